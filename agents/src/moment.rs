@@ -1,0 +1,103 @@
+//! What happened in an agent and what we say back, free of any vendor's format.
+
+use std::path::PathBuf;
+
+use analysis::edit::FileChange;
+
+/// The `<event>` of `agentmash hook <event>`. The names are a fixed interface.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Event {
+    SessionStart,
+    Prompt,
+    PreEdit,
+    PostEdit,
+    Stop,
+    SessionEnd,
+}
+
+impl Event {
+    pub const ALL: [Self; 6] =
+        [Self::SessionStart, Self::Prompt, Self::PreEdit, Self::PostEdit, Self::Stop, Self::SessionEnd];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SessionStart => "session_start",
+            Self::Prompt => "prompt",
+            Self::PreEdit => "pre_edit",
+            Self::PostEdit => "post_edit",
+            Self::Stop => "stop",
+            Self::SessionEnd => "session_end",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|event| event.name() == name)
+    }
+}
+
+/// One hook call.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Moment {
+    pub session_id: String,
+    /// Set when a subagent of the session is acting.
+    pub agent_id: Option<String>,
+    pub agent_type: Option<String>,
+    /// What relative paths start from. It follows the shell's `cd` in some agents.
+    pub cwd: Option<PathBuf>,
+    /// The same in the hooks before and after one tool call, and for one prompt, where the agent has such ids.
+    pub call_id: Option<String>,
+    pub kind: Kind,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Kind {
+    SessionStart(StartCause),
+    /// Text submitted as a prompt, uncleaned. `None` when the agent says that no person wrote it.
+    Prompt(Option<String>),
+    BeforeTool(Tool),
+    AfterTool {
+        tool: Tool,
+        /// A failed command may still have written; a failed edit or read did nothing.
+        failed: bool,
+        duration_ms: Option<u64>,
+        /// The whole file as the edit found it, where the agent reports that.
+        original: Option<String>,
+    },
+    /// The end of a turn, or of a subagent's run when `agent_id` is set.
+    Stop {
+        /// The turn was itself started by a stop hook.
+        continued: bool,
+    },
+    SessionEnd {
+        reason: Option<String>,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum StartCause {
+    New,
+    Resumed,
+    /// The conversation was summarised, so what the agent had read is gone from its context.
+    Compacted,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Tool {
+    /// `name` is the provenance stored in the room, such as `Edit`.
+    Edit { name: String, files: Vec<FileChange> },
+    Read { paths: Vec<PathBuf> },
+    Shell { name: String, command: String },
+    /// Named like an edit, but its input could not be read: the working tree is compared instead.
+    Unreadable { name: String, why: String },
+}
+
+/// What a hook has to say. It can never approve a tool call.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Answer {
+    /// Text for the model.
+    pub note: Option<String>,
+    /// The tool call is refused, with `note` as the reason.
+    pub refuse: bool,
+    /// Text for the person, which the model does not get.
+    pub tell_person: Option<String>,
+}

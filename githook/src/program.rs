@@ -1,0 +1,93 @@
+//! Running the git program as a guest.
+
+use std::ffi::{OsStr, OsString};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::{Error, Result};
+
+/// Variables through which a calling git would point us at its own repository or index.
+pub const REPOSITORY_VARIABLES: [&str; 9] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_CONFIG_PARAMETERS",
+];
+
+/// One call of git. It takes no optional lock, never fetches or prompts, and reads paths literally.
+#[derive(Debug)]
+pub struct Git {
+    dir: PathBuf,
+    args: Vec<OsString>,
+    input: Option<Vec<u8>>,
+}
+
+impl Git {
+    pub fn at(dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), args: Vec::new(), input: None }
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.args.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
+        self
+    }
+
+    pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
+        self.input = Some(bytes.into());
+        self
+    }
+
+    /// Standard output, or an error that quotes git.
+    pub fn bytes(self) -> Result<Vec<u8>> {
+        let mut command = Command::new("git");
+        for name in REPOSITORY_VARIABLES {
+            command.env_remove(name);
+        }
+        command
+            .current_dir(&self.dir)
+            .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_TERMINAL_PROMPT", "0")])
+            .envs([("GIT_LITERAL_PATHSPECS", "1"), ("LC_ALL", "C")])
+            .args(&self.args)
+            .stdin(if self.input.is_some() { Stdio::piped() } else { Stdio::null() })
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(Error::Spawn)?;
+        let output = std::thread::scope(|scope| {
+            if let (Some(mut stdin), Some(input)) = (child.stdin.take(), &self.input) {
+                // A git that stops reading has failed, which its status tells.
+                scope.spawn(move || stdin.write_all(input));
+            }
+            child.wait_with_output()
+        })
+        .map_err(Error::Spawn)?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let words: Vec<_> = self.args.iter().map(|arg| arg.to_string_lossy()).collect();
+        Err(Error::Failed {
+            command: words.join(" "),
+            dir: self.dir,
+            code: output.status.code(),
+            message: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+        })
+    }
+
+    /// Standard output without its last line end.
+    pub fn text(self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes()?).trim_end_matches(['\n', '\r']).to_owned())
+    }
+
+    /// As [`Git::text`], with `None` for exit status 1, which is how git says "there is none".
+    pub fn optional_text(self) -> Result<Option<String>> {
+        match self.text() {
+            Err(Error::Failed { code: Some(1), .. }) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+}
