@@ -4,6 +4,7 @@
 //! a git object, changes a working tree or makes git fetch.
 
 mod error;
+pub mod hooks;
 mod program;
 
 pub use error::{Error, Result};

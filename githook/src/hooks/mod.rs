@@ -1,0 +1,78 @@
+//! Installing, removing and inspecting the post-commit client.
+//!
+//! Every call surveys the repository afresh, because hook managers rewrite hooks without telling anyone.
+//! One pure rule then picks the way in, so that installing and diagnosing cannot disagree.
+
+mod apply;
+mod chain;
+mod config;
+mod exclude;
+mod explain;
+mod file;
+mod findings;
+mod folder;
+mod ledger;
+mod manager;
+mod shim;
+mod survey;
+mod version;
+mod way;
+
+use std::path::{Path, PathBuf};
+
+pub use apply::{install, repair, uninstall};
+pub use findings::inspect;
+
+/// A checkout. All three paths are canonical and absolute.
+#[derive(Debug, Clone, Copy)]
+pub struct Site<'a> {
+    pub top: &'a Path,
+    pub git_dir: &'a Path,
+    pub common_dir: &'a Path,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    /// Lets [`install`] write to a hooks directory that is shared or inside the working tree when there is no
+    /// other way, and lets [`uninstall`] remove a shared shim that another repository put there.
+    pub force_hooks_path: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Installation {
+    /// `how` is one sentence.
+    Done { changed: bool, how: String },
+    /// `why` names the folder and the config that chose it; `advice` has the line to add by hand.
+    Refused { why: String, advice: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Report {
+    /// Whether the git on `PATH` would run the client after a commit in this checkout.
+    pub runs: bool,
+    /// Absent when `core.hooksPath` turns hook files off.
+    pub hooks_dir: Option<PathBuf>,
+    /// The config scope that sets `core.hooksPath`, if any does.
+    pub scope: Option<String>,
+    pub manager: Option<String>,
+    /// One sentence, present when `runs` is true.
+    pub how: Option<String>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Finding {
+    pub name: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    pub fix: Option<String>,
+    /// Whether [`repair`] deals with it.
+    pub repairable: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Ok,
+    Warn,
+    Fail,
+}

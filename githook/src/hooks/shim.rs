@@ -1,0 +1,100 @@
+//! The texts that go into other people's repositories. They are frozen once released.
+
+use super::chain::Chain;
+
+pub const MARKER: &str = "agentmash-git-hook";
+
+/// What a user adds to their own hook. It has no marker, so that their file never looks like ours.
+pub const LINE: &str = r#"{ PATH="$PATH:$HOME/.agentmash/bin" agentmash hook post_commit --client git; } </dev/null >/dev/null 2>&1 || true"#;
+
+/// The config hook. Git appends the hook's arguments, which the closing `:` swallows.
+pub const COMMAND: &str = r#"{ PATH="$PATH:$HOME/.agentmash/bin" agentmash hook post_commit --client git; } </dev/null >/dev/null 2>&1; : agentmash-git-hook"#;
+
+const TEMPLATE: &str = include_str!("shim.sh");
+const SHELL: &str = "agentmash_shell=";
+const FIRST_LINE: &str = "agentmash_first_line=";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shim {
+    Current,
+    /// The Node client's, which starts its own script and not this binary.
+    Node,
+}
+
+pub fn render(chain: &Chain) -> String {
+    let (shell, first_line) = match chain {
+        Chain::Direct => ("", ""),
+        Chain::Sourced { shell, first_line } => (shell.as_str(), first_line.as_str()),
+    };
+    let fill = |line: &str| match line.strip_suffix("''") {
+        Some(SHELL) => format!("{SHELL}{}\n", quote(shell)),
+        Some(FIRST_LINE) => format!("{FIRST_LINE}{}\n", quote(first_line)),
+        _ => format!("{line}\n"),
+    };
+    TEMPLATE.lines().map(fill).collect()
+}
+
+/// A shim that someone edited holds their work, so it is no longer ours to replace or delete.
+pub fn recognise(text: &str) -> Option<Shim> {
+    fn fixed(text: &str) -> impl Iterator<Item = &str> {
+        text.lines().filter(|line| !line.starts_with(SHELL) && !line.starts_with(FIRST_LINE))
+    }
+    if fixed(text).eq(fixed(TEMPLATE)) {
+        Some(Shim::Current)
+    } else {
+        (text.contains(MARKER) && !text.contains("hook post_commit")).then_some(Shim::Node)
+    }
+}
+
+/// Whether a line that is not a comment runs the client.
+pub fn calls_client(text: &str) -> bool {
+    text.lines().filter(|line| !line.trim_start().starts_with('#')).any(|line| {
+        let code = line.split(" #").next().unwrap_or(line);
+        code.split_once(" hook post_commit").is_some_and(|(program, _)| program.contains("agentmash"))
+    })
+}
+
+fn quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sourced(first_line: &str) -> String {
+        render(&Chain::Sourced { shell: "/bin/sh".into(), first_line: first_line.into() })
+    }
+
+    #[test]
+    fn only_an_untouched_shim_is_ours() {
+        assert_eq!(recognise(&render(&Chain::Direct)), Some(Shim::Current));
+        assert_eq!(recognise(&sourced("#!/bin/sh")), Some(Shim::Current));
+        assert_eq!(recognise("#!/bin/sh\n# agentmash-git-hook\nnode x.mjs &\n"), Some(Shim::Node));
+        assert_eq!(recognise(&format!("{TEMPLATE}make tags\n")), None);
+        assert_eq!(recognise(&format!("make tags\n{COMMAND}\n")), None);
+        assert_eq!(recognise(LINE), None);
+        assert_eq!(recognise(""), None);
+    }
+
+    #[test]
+    fn a_hooks_first_line_is_quoted() {
+        assert!(sourced("echo 'a'").contains(r"agentmash_first_line='echo '\''a'\'''"));
+    }
+
+    #[test]
+    fn all_three_texts_run_the_same_command() {
+        let command = LINE.strip_suffix(" || true").unwrap();
+        assert!(TEMPLATE.lines().any(|line| line == command));
+        assert_eq!(COMMAND, format!("{command}; : {MARKER}"));
+    }
+
+    #[test]
+    fn a_comment_does_not_call_the_client() {
+        assert!(calls_client(LINE));
+        assert!(calls_client("\"$HOME/bin/agentmash\" hook post_commit --client git"));
+        assert!(!calls_client(&format!("  # {LINE}")));
+        assert!(!calls_client("true # agentmash hook post_commit"));
+        assert!(!calls_client("agentmash hook pre_edit"));
+    }
+}
