@@ -4,3 +4,5 @@
 //! commands and servers gather facts and pass them in, so all of them give the same answer.
 
 pub mod edit;
+pub mod shell;
+pub mod text;

@@ -1,6 +1,19 @@
 //! What a tool is about to do to a file, in one form for every agent.
 
+mod apply;
+mod envelope;
+mod hunks;
+mod notebook;
+mod replace;
+pub mod summary;
+mod unified;
+
 use std::path::PathBuf;
+
+pub use apply::{Applied, ApplyError};
+pub use envelope::parse_envelope;
+pub use unified::parse_unified;
+pub(crate) use unified::parse_unified_stripping;
 
 /// One file's part in a tool call.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -84,6 +97,8 @@ pub struct PatchHunk {
     pub lines: Vec<PatchLine>,
     /// The hunk must match at the end of the file.
     pub at_end: bool,
+    /// Whether the file ends in a newline afterwards, where a unified diff says so.
+    pub final_newline: Option<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -91,4 +106,36 @@ pub enum PatchLine {
     Context(String),
     Removed(String),
     Added(String),
+}
+
+impl PatchLine {
+    /// Reads a line that starts with its marker. An empty line is context whose space was trimmed away.
+    fn parse(line: &str) -> Option<Self> {
+        let kind = match line.as_bytes().first() {
+            None | Some(b' ') => Self::Context,
+            Some(b'-') => Self::Removed,
+            Some(b'+') => Self::Added,
+            Some(_) => return None,
+        };
+        Some(kind(line.get(1..).unwrap_or_default().to_owned()))
+    }
+
+    /// The text this line expects to find in the file.
+    fn old(&self) -> Option<&str> {
+        match self {
+            Self::Context(text) | Self::Removed(text) => Some(text),
+            Self::Added(_) => None,
+        }
+    }
+}
+
+/// Why a text is not a patch.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum PatchError {
+    #[error("the text holds no patch")]
+    NotAPatch,
+    #[error("the patch stops before its end")]
+    Truncated,
+    #[error("line {line} of the patch should be {expected}")]
+    Malformed { line: usize, expected: &'static str },
 }

@@ -1,0 +1,164 @@
+//! Sorts a command's words into options and operands, and works out what `echo` and `printf` print.
+
+use super::among;
+use super::word::Word;
+
+const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /opt/homebrew/bin";
+
+#[derive(Default)]
+pub(super) struct Arguments<'a> {
+    /// Each option as `-x` or `--long`, with its value if it takes one.
+    options: Vec<(String, Option<Word>)>,
+    pub operands: Vec<&'a Word>,
+}
+
+impl<'a> Arguments<'a> {
+    /// `valued` lists the options that take a value, and `attached` those whose optional value can only be
+    /// the rest of the same word, as in `-i.bak`.
+    pub fn parse(words: &'a [Word], valued: &str, attached: &str) -> Self {
+        let mut parsed = Self::default();
+        let mut words = words.iter();
+        while let Some(word) = words.next() {
+            let text = word.text.as_str();
+            if text == "--" {
+                parsed.operands.extend(words.by_ref());
+            } else if text.starts_with("--") {
+                parsed.options.push(match text.split_once('=') {
+                    Some((name, _)) => (name.to_owned(), Some(word.tail(name.len() + 1))),
+                    None if among(valued, text) => (text.to_owned(), words.next().cloned()),
+                    None => (text.to_owned(), None),
+                });
+            } else if text.len() > 1 && text.starts_with('-') {
+                for (at, letter) in text.char_indices().skip(1) {
+                    let (name, end) = (format!("-{letter}"), at + letter.len_utf8());
+                    if among(valued, &name) || among(attached, &name) {
+                        let next = end == text.len() && among(valued, &name);
+                        parsed
+                            .options
+                            .push((name, if next { words.next().cloned() } else { Some(word.tail(end)) }));
+                        break;
+                    }
+                    parsed.options.push((name, None));
+                }
+            } else {
+                parsed.operands.push(word);
+            }
+        }
+        parsed
+    }
+
+    pub fn has(&self, names: &str) -> bool {
+        self.options.iter().any(|(name, _)| among(names, name))
+    }
+
+    pub fn has_only(&self, names: &str) -> bool {
+        self.options.iter().all(|(name, _)| among(names, name))
+    }
+
+    pub fn values(&self, names: &'static str) -> impl Iterator<Item = &Word> {
+        self.options
+            .iter()
+            .filter(move |(name, _)| among(names, name))
+            .filter_map(|(_, value)| value.as_ref())
+    }
+
+    pub fn value(&self, names: &'static str) -> Option<&Word> {
+        self.values(names).last()
+    }
+
+    /// Removes the first operand when it is the program's script, which it is unless an option gave one.
+    pub fn take_script(&mut self, options: &str) -> Option<&'a Word> {
+        (!self.has(options) && !self.operands.is_empty()).then(|| self.operands.remove(0))
+    }
+}
+
+/// The words of the command that is really run, without assignments and wrappers such as `sudo`.
+pub(super) fn unwrapped(mut words: &[Word]) -> Unwrapped<'_> {
+    let mut dir = None;
+    while let Some((first, mut rest)) = words.split_first() {
+        let name = program(first);
+        let valued = match name {
+            _ if is_assignment(&first.text) => {
+                words = rest;
+                continue;
+            }
+            "command" if rest.first().is_some_and(|word| among("-v -V", &word.text)) => break,
+            "sudo" | "doas" => "-u -g -h -p -D --user --group --chdir",
+            "env" => "-u -C --unset --chdir",
+            "timeout" => "-s -k --signal --kill-after",
+            "nice" => "-n",
+            "time" | "command" | "builtin" | "exec" | "nohup" => "-f -a",
+            _ => break,
+        };
+        while let Some((option, after)) =
+            rest.split_first().filter(|(option, _)| option.text.starts_with('-'))
+        {
+            if among("-C -D --chdir", &option.text) {
+                dir = after.first().cloned();
+            } else if option.text.starts_with("--chdir=") {
+                dir = Some(option.tail("--chdir=".len()));
+            }
+            rest = after.get(usize::from(among(valued, &option.text))..).unwrap_or_default();
+        }
+        words = rest.get(usize::from(name == "timeout")..).unwrap_or_default();
+    }
+    Unwrapped { words, dir }
+}
+
+pub(super) struct Unwrapped<'a> {
+    pub words: &'a [Word],
+    /// Where a wrapper runs the command, as `env -C` does.
+    pub dir: Option<Word>,
+}
+
+/// A program's name. A project's own `./bin/test` is not the `test` that is known here.
+pub(super) fn program(word: &Word) -> &str {
+    match word.text.rsplit_once('/') {
+        Some((dir, name)) if among(SYSTEM_FOLDERS, dir) || name.starts_with("python") => name,
+        _ => &word.text,
+    }
+}
+
+fn is_assignment(text: &str) -> bool {
+    text.split_once('=').is_some_and(|(name, _)| {
+        let name = name.trim_end_matches('+');
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    })
+}
+
+/// What `echo` prints, where all shells agree on it.
+pub(super) fn echoed(words: &[Word]) -> Option<String> {
+    let words: Vec<&str> = words.iter().map(Word::known).collect::<Option<_>>()?;
+    let text = match words.as_slice() {
+        ["-n", rest @ ..] => rest.join(" "),
+        all => all.join(" ") + "\n",
+    };
+    let has_option = text.strip_prefix('-').is_some_and(|rest| rest.starts_with(['e', 'E', 'n']));
+    (!has_option && !text.contains('\\')).then_some(text)
+}
+
+/// What `printf` prints, for a format with only `%s` and the common escapes.
+pub(super) fn printed(words: &[Word]) -> Option<String> {
+    let words: Vec<&str> = words.iter().map(Word::known).collect::<Option<_>>()?;
+    let (format, values) = words.split_first().filter(|(format, _)| !format.starts_with('-'))?;
+    let mut values = values.iter();
+    let mut text = String::new();
+    // The format repeats until the values run out.
+    while text.len() <= super::MAX_LINE_BYTES {
+        let unused = values.len();
+        let mut chars = format.chars();
+        while let Some(c) = chars.next() {
+            match (c, if matches!(c, '%' | '\\') { Some(chars.next()?) } else { None }) {
+                (_, None) | ('%', Some('%')) | ('\\', Some('\\')) => text.push(c),
+                ('%', Some('s')) => text.push_str(values.next().unwrap_or(&"")),
+                ('\\', Some('n')) => text.push('\n'),
+                ('\\', Some('t')) => text.push('\t'),
+                _ => return None,
+            }
+        }
+        if values.len() == 0 || values.len() == unused {
+            return Some(text);
+        }
+    }
+    None
+}

@@ -1,0 +1,95 @@
+//! What a shell command line will read and write, as far as its text alone can tell.
+
+mod arguments;
+mod findings;
+mod git;
+mod programs;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod walk;
+mod word;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::edit::FileChange;
+
+/// A longer line is not looked at, and is simply [`Effect::Any`].
+pub const MAX_LINE_BYTES: usize = 256 * 1024;
+
+/// The files of one command line. Every path is absolute and lexically normalised.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Script {
+    /// Files it plainly writes, each once.
+    pub writes: Vec<FileChange>,
+    /// Words that are written only if they turn out to be existing files.
+    pub guesses: Vec<PathBuf>,
+    /// Moves and copies. Only the disk can say whether a destination is a directory.
+    pub transfers: Vec<Transfer>,
+    /// Files whose content a plain command shows to the agent.
+    pub reads: Vec<PathBuf>,
+    /// Every write target, and every word that could be a path in a command that is not read-only.
+    pub named: Vec<PathBuf>,
+    /// Directories it runs commands in, starting with the one it was given.
+    pub dirs: Vec<PathBuf>,
+    pub effect: Effect,
+}
+
+/// One `mv`, `cp`, `install` or `git mv`.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Transfer {
+    pub sources: Vec<PathBuf>,
+    pub destination: PathBuf,
+    /// The sources are gone afterwards.
+    pub moves: bool,
+}
+
+/// The most that a line can do to a working tree. Each effect includes those before it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    /// Every command is known to write no file and make no commit.
+    ReadOnly,
+    /// Git moves content that it already has, as in a stash, pull or checkout.
+    Git,
+    /// It runs `git commit`.
+    Commit,
+    #[default]
+    Any,
+}
+
+/// Reads a POSIX shell line that starts in the absolute directory `cwd`.
+///
+/// Whatever cannot be understood makes the effect [`Effect::Any`].
+pub fn analyse(command: &str, cwd: &Path, home: Option<&Path>) -> Script {
+    walk::script(command, cwd, home)
+}
+
+/// The text of each simple command, a substitution's before the command that holds it.
+///
+/// Heredoc bodies are left out. A line over [`MAX_LINE_BYTES`] comes back whole.
+pub fn commands(line: &str) -> Vec<String> {
+    fn collect(commands: &[syntax::Command], out: &mut Vec<String>) {
+        for command in commands {
+            command.substitutions.iter().for_each(|inner| collect(inner, out));
+            match &command.group {
+                Some((_, inner)) => collect(inner, out),
+                None if command.header => {}
+                None => out.push(command.text.clone()),
+            }
+        }
+    }
+    if line.len() > MAX_LINE_BYTES {
+        return vec![line.to_owned()];
+    }
+    let mut out = Vec::new();
+    collect(&syntax::parse(line, 0).commands, &mut out);
+    out
+}
+
+/// Whether a list of words separated by spaces holds this one.
+fn among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| entry == word)
+}

@@ -1,0 +1,164 @@
+//! Text that came from someone else, made safe to store and to show.
+
+mod hint;
+mod mask;
+
+pub use hint::task_hint;
+pub use mask::mask;
+
+const MAX_BRANCH_CHARS: usize = 200;
+
+/// One trimmed line with no hidden characters, angle brackets or double quotes, so that it can neither
+/// close the quotes it is shown in nor pass for a harness's markup.
+pub fn sanitise(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    let mut gap = false;
+    for c in text.chars().filter(|&c| !is_hidden(c) && !is_angle(c)) {
+        if c.is_control() || c.is_whitespace() {
+            gap = !out.is_empty();
+            continue;
+        }
+        if std::mem::take(&mut gap) {
+            out.push(' ');
+        }
+        out.push(if c == '"' { '\'' } else { c });
+    }
+    out
+}
+
+/// At most `max` code points, the last of them `…` when something was left out.
+pub fn cut(text: &str, max: usize) -> String {
+    match max.checked_sub(1) {
+        None => String::new(),
+        Some(_) if text.chars().nth(max).is_none() => text.to_owned(),
+        Some(kept) => text.chars().take(kept).chain(['…']).collect(),
+    }
+}
+
+/// The form in which text is stored: masked, sanitised and cut.
+pub fn clean(text: &str, max: usize) -> String {
+    // Sanitising can join the halves of a secret or glue one to the word before it, so masking has to
+    // look at the text on both sides of it.
+    cut(&mask(&sanitise(&mask::mask_through_hidden(text))), max)
+}
+
+/// The form in which stored text is shown: sanitised and cut.
+pub fn quote(text: &str, max: usize) -> String {
+    cut(&sanitise(text), max)
+}
+
+/// A path as it is spelled, with U+FFFD for whatever could hide text or drive a terminal.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if is_unprintable(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
+}
+
+/// The short name of a branch, unless git would refuse it or it is unsafe to quote.
+pub fn branch_name(name: &str) -> Option<String> {
+    let name = name.strip_prefix("refs/heads/").unwrap_or(name);
+    let refused = name.chars().nth(MAX_BRANCH_CHARS).is_some()
+        || matches!(name, "@" | "HEAD")
+        || name.starts_with('-')
+        || name.ends_with('.')
+        || name.contains("..")
+        || name.contains("@{")
+        || name.split('/').any(|part| part.is_empty() || part.starts_with('.') || part.ends_with(".lock"))
+        || name.chars().any(|c| is_unprintable(c) || is_angle(c) || " ~^:?*[\\\"".contains(c));
+    (!refused).then(|| name.to_owned())
+}
+
+/// An age in words, rounded to the nearest unit. A time in the future is "just now".
+pub fn ago(ms: i64) -> String {
+    const MINUTE: i64 = 60_000;
+    let rounded = |unit: i64| ms.saturating_add(unit / 2) / unit;
+    match (rounded(MINUTE), rounded(60 * MINUTE)) {
+        (..=0, _) => "just now".to_owned(),
+        (minutes @ ..60, _) => format!("{minutes} min ago"),
+        (_, ..=1) => "an hour ago".to_owned(),
+        (_, hours @ ..48) => format!("{hours} hours ago"),
+        _ => format!("{} days ago", rounded(24 * 60 * MINUTE)),
+    }
+}
+
+/// A number and a noun whose plural ends in `s`.
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+fn is_unprintable(c: char) -> bool {
+    c.is_control() || is_hidden(c) || matches!(c, '\u{2028}' | '\u{2029}')
+}
+
+/// Unicode's format characters (category Cf), tags and variation selectors.
+#[rustfmt::skip]
+fn is_hidden(c: char) -> bool {
+    !c.is_ascii() && matches!(u32::from(c),
+        0xAD | 0x600..=0x605 | 0x61C | 0x6DD | 0x70F | 0x890..=0x891 | 0x8E2 | 0x180E | 0x200B..=0x200F
+        | 0x202A..=0x202E | 0x2060..=0x2064 | 0x2066..=0x206F | 0xFE00..=0xFE0F | 0xFEFF | 0xFFF9..=0xFFFB
+        | 0x110BD | 0x110CD | 0x13430..=0x1343F | 0x1BCA0..=0x1BCA3 | 0x1D173..=0x1D17A
+        | 0xE0000..=0xE007F | 0xE0100..=0xE01EF)
+}
+
+/// Angle brackets, and the characters that can pass for the start of a tag.
+#[rustfmt::skip]
+fn is_angle(c: char) -> bool {
+    matches!(u32::from(c),
+        0x3C | 0x3E | 0x2C2 | 0x1438 | 0x16B2 | 0x2039 | 0x2329 | 0x276C | 0x276E | 0x2770 | 0x27E8 | 0x27EA
+        | 0x29FC | 0x2D66 | 0x3008 | 0x300A | 0xFE64 | 0xFF1C | 0x1032D | 0x16AEC | 0x1D236)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sanitising_leaves_one_inert_line() {
+        assert_eq!(sanitise("  a\r\n\tb\u{2028}c\u{85}\0d "), "a b c d");
+        assert_eq!(sanitise("<b>\"x\"\u{FF1C}/b>"), "b'x'/b");
+        assert_eq!(sanitise("a\u{200B}\u{E0041}\u{FE0F}b \u{202E} é"), "ab é");
+        assert_eq!(quote("<long> text", 5), "long…");
+        assert_eq!(printable("a  \"<b>\"\x1b\n\u{202E}"), "a  \"<b>\"\u{FFFD}\u{FFFD}\u{FFFD}");
+    }
+
+    #[test]
+    fn cutting_counts_code_points_and_the_ellipsis() {
+        assert_eq!([0, 1, 2, 3, 4].map(|max| cut("é😀z", max)), ["", "…", "é…", "é😀z", "é😀z"]);
+    }
+
+    #[test]
+    fn cleaning_finds_disguised_secrets() {
+        assert_eq!(clean("s\u{200B}k-0123456789abcdef\u{200B}tail", 99), "[hidden]");
+        assert_eq!(clean("key\u{200B}sk-0123456789abcdef", 99), "key[hidden]");
+        assert_eq!(clean("key<sk-0123456789abcdef>", 99), "key[hidden]");
+        assert_eq!(clean("sk-01234567<>89abcdef", 99), "[hidden]");
+        assert_eq!(clean("use sk-0123456789abcdef", 9), "use [hid…");
+    }
+
+    #[test]
+    fn branch_names_follow_git_and_the_protocol() {
+        assert_eq!(branch_name("refs/heads/fix/é-1").as_deref(), Some("fix/é-1"));
+        let long = "a".repeat(201);
+        for bad in
+            ["", "a b", "a..b", "-a", "a/", "a/.b", "a.lock", "a@{1}", "a<b", "a\"", "a\u{200B}", &long]
+        {
+            assert_eq!(branch_name(bad), None, "{bad:?}");
+        }
+    }
+
+    #[test]
+    fn ages_and_counts_read_as_english() {
+        for (seconds, words) in [
+            (-500, "just now"),
+            (29, "just now"),
+            (30, "1 min ago"),
+            (59 * 60, "59 min ago"),
+            (3599, "an hour ago"),
+            (7200, "2 hours ago"),
+            (30 * 3600, "30 hours ago"),
+            (48 * 3600, "2 days ago"),
+        ] {
+            assert_eq!(ago(seconds * 1000), words);
+        }
+        assert!(ago(i64::MAX).ends_with("days ago"));
+        assert_eq!([0, 1, 2].map(|n| count(n, "file")), ["0 files", "1 file", "2 files"]);
+    }
+}
