@@ -84,11 +84,22 @@ pub enum StartCause {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Tool {
     /// `name` is the provenance stored in the room, such as `Edit`.
-    Edit { name: String, files: Vec<FileChange> },
-    Read { paths: Vec<PathBuf> },
-    Shell { name: String, command: String },
+    Edit {
+        name: String,
+        files: Vec<FileChange>,
+    },
+    Read {
+        paths: Vec<PathBuf>,
+    },
+    Shell {
+        name: String,
+        command: String,
+    },
     /// Named like an edit, but its input could not be read: the working tree is compared instead.
-    Unreadable { name: String, why: String },
+    Unreadable {
+        name: String,
+        why: String,
+    },
 }
 
 /// What a hook has to say. It can never approve a tool call.

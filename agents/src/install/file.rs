@@ -1,0 +1,282 @@
+//! Installs into a settings file on disk, and remembers enough to put it back as it was.
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{SettingsError, add, remove};
+use crate::Agent;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Created,
+    Updated,
+    Unchanged,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("{}, {error}. The file was left alone; fix it, then run the command again", path.display())]
+    Broken { path: PathBuf, error: SettingsError },
+    #[error("could not {action} {}: {error}", path.display())]
+    Io { action: &'static str, path: PathBuf, error: io::Error },
+}
+
+/// What a file was before our entries went in.
+#[derive(Serialize, Deserialize)]
+struct Memo {
+    /// What to go back to while the file still equals `installed`.
+    original: String,
+    installed: String,
+    created_file: bool,
+    created_folder: bool,
+}
+
+/// Adds our entries. `memo_dir` is a private folder outside the repository, made if need be.
+pub fn install(agent: &Agent, path: &Path, memo_dir: &Path) -> Result<Outcome, FileError> {
+    let current = read(path)?;
+    let installed = add(agent, current.as_deref()).map_err(broken(path))?;
+    if current.as_ref() == Some(&installed) {
+        return Ok(Outcome::Unchanged);
+    }
+    let text = current.as_deref().unwrap_or_default();
+    let original = remove(agent, text).map_err(broken(path))?;
+    let folder = folder_of(path);
+    let mut memo =
+        Memo { original, installed, created_file: current.is_none(), created_folder: !folder.exists() };
+    fs::create_dir_all(folder).map_err(failed("create", folder))?;
+
+    let memo_path = memo_path(path, memo_dir)?;
+    let is_repair = memo.original != text;
+    if let Some(earlier) = Memo::load(&memo_path).filter(|_| is_repair) {
+        (memo.created_file, memo.created_folder) = (earlier.created_file, earlier.created_folder);
+        if earlier.installed == text {
+            memo.original = earlier.original;
+        }
+    }
+    memo.save(&memo_path).map_err(failed("write", &memo_path))?;
+    write_atomically(path, memo.installed.as_bytes()).map_err(failed("write", path))?;
+    Ok(if current.is_some() { Outcome::Updated } else { Outcome::Created })
+}
+
+/// Takes our entries out, and says whether the file changed.
+///
+/// The file is deleted when nothing is left of it and it is not known to have existed before us, and so is
+/// its folder if that is then empty.
+pub fn uninstall(agent: &Agent, path: &Path, memo_dir: &Path) -> Result<bool, FileError> {
+    let Some(current) = read(path)? else { return Ok(false) };
+    let memo_path = memo_path(path, memo_dir)?;
+    let memo = Memo::load(&memo_path);
+    let restored = match &memo {
+        Some(memo) if memo.installed == current => memo.original.clone(),
+        _ => remove(agent, &current).map_err(broken(path))?,
+    };
+    let changed = restored != current;
+    let is_blank = matches!(restored.trim_start_matches('\u{feff}').trim(), "" | "{}");
+    let is_ours = memo.as_ref().map_or(!path.is_symlink(), |memo| memo.created_file);
+    if changed && is_blank && is_ours {
+        follow_links(path).and_then(fs::remove_file).map_err(failed("delete", path))?;
+        if memo.is_none_or(|memo| memo.created_folder) {
+            // This fails, as it should, when the folder holds anything else.
+            let _ = fs::remove_dir(folder_of(path));
+        }
+    } else if changed {
+        write_atomically(path, restored.as_bytes()).map_err(failed("write", path))?;
+    }
+    // A memo that cannot be deleted does no harm: the next install replaces it.
+    let _ = fs::remove_file(memo_path);
+    Ok(changed)
+}
+
+/// Replaces a file in one step, through symbolic links and keeping its mode. Its folder must exist.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_with_mode(path, bytes, 0o666)
+}
+
+/// `new_mode`, less the umask, is for a file that does not exist yet.
+fn write_with_mode(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
+    let target = follow_links(path)?;
+    let existing = fs::metadata(&target).ok();
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mode = Permissions::from_mode(if existing.is_some() { 0o600 } else { new_mode });
+    let mut file =
+        tempfile::Builder::new().prefix(".agentmash-").permissions(mode).tempfile_in(folder_of(&target))?;
+    file.write_all(bytes)?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(target)?;
+    Ok(())
+}
+
+/// Unlike `canonicalize`, this also follows a link whose target does not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        match fs::read_link(&path) {
+            Ok(target) => path = folder_of(&path).join(target),
+            Err(_) => return Ok(path),
+        }
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn read(path: &Path) -> Result<Option<String>, FileError> {
+    let bytes = match fs::metadata(path) {
+        Ok(metadata) if metadata.is_file() => fs::read(path),
+        Ok(_) => Err(io::Error::other("it is not a regular file")),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) => Err(error),
+    };
+    String::from_utf8(bytes.map_err(failed("read", path))?).map(Some).map_err(|error| {
+        let (text, offset) = (String::from_utf8_lossy(error.as_bytes()), error.utf8_error().valid_up_to());
+        broken(path)(SettingsError::at(&text, offset, "the text is not UTF-8"))
+    })
+}
+
+/// A memo is named by the FNV-1a hash of its file's real place, which is the same in every release.
+fn memo_path(path: &Path, memo_dir: &Path) -> Result<PathBuf, FileError> {
+    let folder = folder_of(path).canonicalize().map_err(failed("find", path))?;
+    let place = folder.join(path.file_name().unwrap_or_default());
+    let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+    let hash = place.as_os_str().as_encoded_bytes().iter().fold(0xcbf2_9ce4_8422_2325, mix);
+    Ok(memo_dir.join(format!("{hash:016x}.json")))
+}
+
+impl Memo {
+    /// A damaged memo counts as none, which only costs the exact restore.
+    fn load(path: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
+    }
+
+    /// Settings can hold secrets, so only their owner may read the copy.
+    fn save(&self, path: &Path) -> io::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder_of(path))?;
+        write_with_mode(path, &serde_json::to_vec(self)?, 0o600)
+    }
+}
+
+fn broken(path: &Path) -> impl FnOnce(SettingsError) -> FileError {
+    move |error| FileError::Broken { path: path.to_owned(), error }
+}
+
+fn failed(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> FileError {
+    move |error| FileError::Io { action, path: path.to_owned(), error }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::CLAUDE;
+
+    struct Place {
+        dir: tempfile::TempDir,
+        path: PathBuf,
+    }
+
+    impl Place {
+        fn new(text: Option<&str>) -> Self {
+            let dir = tempfile::tempdir().unwrap();
+            let path = dir.path().join(CLAUDE.project_settings);
+            if let Some(text) = text {
+                fs::create_dir(folder_of(&path)).unwrap();
+                fs::write(&path, text).unwrap();
+            }
+            Self { dir, path }
+        }
+
+        fn install(&self) -> Result<Outcome, FileError> {
+            install(&CLAUDE, &self.path, &self.dir.path().join("memos"))
+        }
+
+        fn uninstall(&self) -> bool {
+            uninstall(&CLAUDE, &self.path, &self.dir.path().join("memos")).unwrap()
+        }
+
+        fn text(&self) -> String {
+            fs::read_to_string(&self.path).unwrap()
+        }
+
+        fn change(&self, old: &str, new: &str) {
+            fs::write(&self.path, self.text().replacen(old, new, 1)).unwrap();
+        }
+    }
+
+    #[test]
+    fn uninstalling_restores_what_the_text_cannot_tell() {
+        for text in
+            ["", "\n", "// none", "{}", "{ }\n", "{\n}", r#"{"hooks":{}}"#, r#"{"hooks":{"Stop":[ ]}}"#]
+        {
+            let place = Place::new(Some(text));
+            assert_eq!(place.install().unwrap(), Outcome::Updated);
+            assert_eq!(place.install().unwrap(), Outcome::Unchanged);
+            assert_eq!(fs::read_dir(folder_of(&place.path)).unwrap().count(), 1);
+            assert!(place.uninstall());
+            assert!(!place.uninstall());
+            assert_eq!(place.text(), text);
+        }
+    }
+
+    #[test]
+    fn what_we_created_is_deleted_even_after_a_repair() {
+        let place = Place::new(None);
+        assert_eq!(place.install().unwrap(), Outcome::Created);
+        place.change("\"timeout\": 5", "\"timeout\": 1");
+        assert_eq!(place.install().unwrap(), Outcome::Updated);
+        assert!(place.uninstall());
+        assert!(!folder_of(&place.path).exists());
+        assert!(!place.uninstall());
+    }
+
+    #[test]
+    fn a_cloned_file_with_only_our_entries_is_deleted() {
+        let place = Place::new(Some(&add(&CLAUDE, None).unwrap()));
+        assert!(place.uninstall());
+        assert!(!folder_of(&place.path).exists());
+    }
+
+    #[test]
+    fn later_changes_are_kept() {
+        let place = Place::new(None);
+        place.install().unwrap();
+        place.change("{", "{\n  \"model\": \"opus\",");
+        assert!(place.uninstall());
+        assert_eq!(place.text(), "{\n  \"model\": \"opus\"\n}\n");
+    }
+
+    #[test]
+    fn links_and_modes_survive_and_the_memo_is_private() {
+        let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+        let place = Place::new(Some("{}"));
+        let real = place.dir.path().join("real.json");
+        fs::rename(&place.path, &real).unwrap();
+        fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
+        std::os::unix::fs::symlink("../real.json", &place.path).unwrap();
+        place.install().unwrap();
+        assert!(fs::read_to_string(&real).unwrap().contains("agentmash hook"));
+        assert_eq!(mode(&memo_path(&place.path, &place.dir.path().join("memos")).unwrap()), 0o600);
+        assert!(place.uninstall());
+        assert_eq!((place.path.is_symlink(), mode(&real), place.text().as_str()), (true, 0o640, "{}"));
+    }
+
+    #[test]
+    fn a_broken_file_is_named_and_left_alone() {
+        for bytes in [&b"{\n\"a\" 1}"[..], b"{\n\"\xFF\": 1}"] {
+            let place = Place::new(Some(""));
+            fs::write(&place.path, bytes).unwrap();
+            assert!(place.install().unwrap_err().to_string().contains("settings.json, line 2: "));
+            assert_eq!(fs::read(&place.path).unwrap(), bytes);
+        }
+    }
+}
