@@ -1,0 +1,133 @@
+//! Settings for one checkout.
+//!
+//! For each setting the first of these that has a value wins: the process environment, the repository's
+//! `.env`, `.claude/agentmash/.env`, and `.claude/agentmash/config.json`. An empty value is no value.
+
+mod dotenv;
+mod files;
+mod resolver;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use files::Files;
+use resolver::{Name, Resolver, switch_word};
+
+pub const CONFIG_PATH: &str = ".claude/agentmash/config.json";
+
+const DISABLE: &str = "AGENTMASH_DISABLE";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Settings {
+    pub disabled: bool,
+    /// Prompts and commit subjects go to the room as task hints.
+    pub share_hints: bool,
+    /// Files found changed at a prompt go to the room.
+    pub share_worktree: bool,
+    /// The developer's own other sessions count as teammates.
+    pub warn_self: bool,
+    /// An edit that would conflict is refused once, even in an agent that takes notes.
+    pub hold: bool,
+    pub developer: Option<String>,
+    pub timeout_ms: u64,
+    pub window_min: u32,
+    pub activity_min: u32,
+    pub memory_days: u32,
+    /// Edits to other files in the same folder are mentioned too.
+    pub scope_dir: bool,
+    /// The person is told about overlapping work when a turn ends.
+    pub overlap_notice: bool,
+    pub trunk: Option<String>,
+    pub label: Option<String>,
+    pub url: Option<String>,
+    /// A `config.json` was found.
+    pub configured: bool,
+    report: Vec<(String, String, String)>,
+}
+
+impl Settings {
+    /// Reads the files of the checkout at `top`, and those it lacks from `fallback_top`, the main worktree.
+    pub fn load(
+        top: &Path,
+        fallback_top: Option<&Path>,
+        env: &dyn Fn(&str) -> Option<String>,
+    ) -> Result<Self, SettingsError> {
+        let files = Files::read(top, fallback_top)?;
+        let mut from = Resolver::new(env, &files);
+        let name = Name::new;
+        // A word that is neither on nor off errs towards sharing less, and otherwise changes nothing.
+        Ok(Self {
+            disabled: from.switch(Name::personal("disabled", DISABLE), false, true),
+            share_hints: from.switch(name("share_hints", "AGENTMASH_HINTS"), true, false),
+            share_worktree: from.switch(name("share_worktree", "AGENTMASH_WORKTREE"), true, false),
+            warn_self: from.switch(name("warn_self", "AGENTMASH_WARN_SELF"), true, true),
+            hold: from.switch(name("hold", "AGENTMASH_HOLD"), false, false),
+            developer: from.text(Name::personal("developer", "AGENTMASH_DEV"))?,
+            timeout_ms: from.number(name("timeout_ms", "AGENTMASH_TIMEOUT_MS"), 1500, 50..=4000)?.into(),
+            window_min: from.number(name("window_min", "AGENTMASH_WINDOW_MIN"), 30, 1..=YEAR_MINUTES)?,
+            activity_min: from.number(
+                name("activity_min", "AGENTMASH_ACTIVITY_MIN"),
+                60,
+                1..=YEAR_MINUTES,
+            )?,
+            memory_days: from.number(name("memory_days", "AGENTMASH_MEMORY_DAYS"), 7, 1..=365)?,
+            scope_dir: from.choice(name("scope", "AGENTMASH_SCOPE"), &["file", "dir"])? == "dir",
+            overlap_notice: from
+                .choice(name("reconcile_mode", "AGENTMASH_RECONCILE"), &["approve", "auto", "off"])?
+                != "off",
+            trunk: from.text(name("trunk", "AGENTMASH_TRUNK"))?,
+            label: from.text(Name::shared("label"))?,
+            url: from.url(name("url", "AGENTMASH_URL"))?,
+            configured: files.config.is_some(),
+            report: from.into_report(),
+        })
+    }
+
+    /// Each setting's name, value and source, then any file that was not read in full. It holds no secret.
+    pub fn report(&self) -> Vec<(String, String, String)> {
+        self.report.clone()
+    }
+}
+
+const YEAR_MINUTES: u32 = 365 * 24 * 60;
+
+/// Whether the process environment alone turns agentmash off, which a hook asks before it opens any file.
+pub fn disabled_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
+    env(DISABLE).is_some_and(|word| !word.trim().is_empty() && switch_word(word.trim()) != Some(false))
+}
+
+/// Where a value came from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Source {
+    Variable(&'static str),
+    File(PathBuf),
+    Line(PathBuf, usize),
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Variable(name) => write!(out, "environment variable {name}"),
+            Self::File(path) => write!(out, "{}", path.display()),
+            Self::Line(path, line) => write!(out, "{}, line {line}", path.display()),
+        }
+    }
+}
+
+/// The cause never quotes what was written, which could be a secret.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SettingsError {
+    pub place: Source,
+    pub cause: String,
+}
+
+impl fmt::Display for SettingsError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: {}", self.place, self.cause)
+    }
+}
+
+impl std::error::Error for SettingsError {}
+
+#[cfg(test)]
+mod tests;

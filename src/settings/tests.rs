@@ -1,0 +1,170 @@
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::*;
+
+const OWN_DOTENV: &str = ".claude/agentmash/.env";
+
+fn checkout<T: AsRef<[u8]>>(files: &[(&str, T)]) -> TempDir {
+    let top = tempfile::tempdir().unwrap();
+    fs::create_dir_all(top.path().join(".claude/agentmash")).unwrap();
+    for (name, content) in files {
+        fs::write(top.path().join(name), content).unwrap();
+    }
+    top
+}
+
+fn load(top: &TempDir, variables: &[(&str, &str)]) -> Result<Settings, SettingsError> {
+    let env =
+        |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, value)| (*value).to_owned());
+    Settings::load(top.path(), None, &env)
+}
+
+fn with_variable(name: &str, value: &str) -> Settings {
+    load(&checkout::<&str>(&[]), &[(name, value)]).unwrap()
+}
+
+fn values(settings: &Settings) -> String {
+    let pairs: Vec<_> = settings.report().iter().map(|(name, value, _)| format!("{name}={value}")).collect();
+    pairs.join(", ")
+}
+
+#[track_caller]
+fn check_error(name: &str, content: &str, expected: &str) {
+    let top = checkout(&[(name, content)]);
+    let error = load(&top, &[]).unwrap_err().to_string();
+    assert!(error.starts_with(&format!("{}{expected}", top.path().join(name).display())), "{error}");
+    assert!(!error.contains("s3cret"), "{error}");
+}
+
+#[test]
+fn an_empty_checkout_has_the_defaults() {
+    let settings = with_variable("AGENTMASH_NOVEL", "x");
+    assert!(!settings.configured && !settings.scope_dir && settings.overlap_notice);
+    assert_eq!(
+        values(&settings),
+        "disabled=off, share_hints=on, share_worktree=on, warn_self=on, hold=off, developer=not set, \
+         timeout_ms=1500, window_min=30, activity_min=60, memory_days=7, scope=file, reconcile_mode=approve, \
+         trunk=not set, label=not set, url=not set"
+    );
+}
+
+#[test]
+fn the_first_source_with_a_value_wins() {
+    let top = checkout(&[
+        (".env", "AGENTMASH_TRUNK=old\nAGENTMASH_TRUNK=app"),
+        (OWN_DOTENV, "AGENTMASH_TRUNK=own"),
+        (CONFIG_PATH, r#"{"trunk": "config"}"#),
+    ]);
+    let trunk = |exported| load(&top, &[("AGENTMASH_TRUNK", exported)]).unwrap().trunk.unwrap();
+    assert_eq!(trunk("process"), "process");
+    assert_eq!(trunk(""), "app");
+    let source = format!("{}, line 2", top.path().join(".env").display());
+    assert!(load(&top, &[]).unwrap().report().contains(&("trunk".into(), "app".into(), source)));
+    fs::write(top.path().join(".env"), "AGENTMASH_TRUNK=").unwrap();
+    assert_eq!(trunk(""), "own");
+    fs::remove_file(top.path().join(OWN_DOTENV)).unwrap();
+    assert_eq!(trunk(""), "config");
+}
+
+#[test]
+fn a_worktree_borrows_only_the_files_it_lacks() {
+    let main = checkout(&[(".env", "AGENTMASH_DEV=ann"), (CONFIG_PATH, r#"{"trunk": "a", "label": "a"}"#)]);
+    let linked = checkout(&[(CONFIG_PATH, r#"{"trunk": "b"}"#)]);
+    let Settings { developer, trunk, label, .. } =
+        Settings::load(linked.path(), Some(main.path()), &|_| None).unwrap();
+    assert_eq!((developer.as_deref(), trunk.as_deref(), label), (Some("ann"), Some("b"), None));
+}
+
+#[test]
+fn the_config_takes_strings_for_anything_and_cannot_speak_for_a_person() {
+    let config = r#"{"share_hints": "False", "hold": 1, "timeout_ms": "2000", "memory_days": 3, "scope": "DIR",
+        "reconcile_mode": "off", "url": "http://room.test//", "label": null, "novel": [1],
+        "developer": "boss", "disabled": true}"#;
+    let settings = load(&checkout(&[(CONFIG_PATH, config)]), &[]).unwrap();
+    assert!(settings.configured && settings.hold && settings.scope_dir);
+    assert!(!settings.share_hints && !settings.overlap_notice && !settings.disabled);
+    assert_eq!((settings.timeout_ms, settings.memory_days), (2000, 3));
+    assert_eq!(
+        (settings.url.as_deref(), settings.label, settings.developer),
+        (Some("http://room.test"), None, None)
+    );
+}
+
+#[test]
+fn an_unknown_switch_word_shares_less() {
+    for (word, disabled) in [("1", true), (" YES ", true), ("maybe", true), ("Off", false), ("", false)] {
+        assert_eq!(with_variable("AGENTMASH_DISABLE", word).disabled, disabled, "{word}");
+        assert_eq!(disabled_by(&|_| Some(word.to_owned())), disabled, "{word}");
+    }
+    assert!(!with_variable("AGENTMASH_HINTS", "maybe").share_hints);
+    assert!(!with_variable("AGENTMASH_WORKTREE", "maybe").share_worktree);
+    assert!(!with_variable("AGENTMASH_HOLD", "maybe").hold);
+    assert!(!with_variable("AGENTMASH_RECONCILE", "0").overlap_notice);
+}
+
+#[test]
+fn numbers_are_brought_into_range() {
+    for (text, expected) in [("-1", 50), ("700", 700), ("99999999999999999999999", 4000)] {
+        assert_eq!(with_variable("AGENTMASH_TIMEOUT_MS", text).timeout_ms, expected);
+    }
+}
+
+#[test]
+fn files_read_alike_however_they_were_saved() {
+    let savers: [fn(&str) -> Vec<u8>; 5] = [
+        |text| format!("\u{feff}{text}").into(),
+        |text| text.replace('\n', "\r\n").into(),
+        |text| text.replace('\n', "\r").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for save in savers {
+        let dotenv = save("export AGENTMASH_DEV = 'Zoë'\n# note\nAGENTMASH_HOLD=1\n");
+        let top =
+            checkout(&[(".env", dotenv), (CONFIG_PATH, save("// note\n{\"label\": \"é\", /* x */\n}\n"))]);
+        let Settings { developer, label, hold, .. } = load(&top, &[]).unwrap();
+        assert_eq!((developer.as_deref(), label.as_deref(), hold), (Some("Zoë"), Some("é"), true));
+    }
+}
+
+#[test]
+fn errors_name_the_file_and_line_and_quote_nothing() {
+    check_error(CONFIG_PATH, "{\n\"room\": s3cret\n}", ", line 2: not valid JSON");
+    check_error(CONFIG_PATH, "\n[\"s3cret\"]", ", line 2: the settings must be a JSON object");
+    check_error(
+        CONFIG_PATH,
+        "{\"a\": 1,\n\n\"timeout_ms\": \"s3cret\"}",
+        ", line 3: timeout_ms must be a number",
+    );
+    check_error(CONFIG_PATH, "{\"trunk\": [\"s3cret\"]}", ", line 1: trunk must be text");
+    check_error(CONFIG_PATH, &" ".repeat(files::SIZE_LIMIT as usize + 1), ": it is larger than the limit");
+    check_error(".env", "A=1\nAGENTMASH_ROOM=\"s3cret", ", line 2: the quote is not closed");
+    check_error(OWN_DOTENV, "AGENTMASH_TOKEN s3cret", ", line 1: an AGENTMASH_ line must");
+    check_error(OWN_DOTENV, "AGENTMASH_SCOPE=s3cret", ", line 1: scope must be one of: file, dir");
+}
+
+#[test]
+fn the_report_holds_no_secret() {
+    let top = checkout(&[(".env", "AGENTMASH_TOKEN=s3cret"), (CONFIG_PATH, r#"{"room": "s3cret"}"#)]);
+    let settings = load(&top, &[("AGENTMASH_URL", "https://me:s3cret@room.test/r?key=s3cret")]).unwrap();
+    assert!(values(&settings).ends_with("url=https://room.test/..."));
+    assert!(!format!("{:?}", settings.report()).contains("s3cret"));
+}
+
+#[test]
+fn an_odd_dotenv_of_the_applications_is_no_error() {
+    let huge = [&b"A=\xFF\nAGENTMASH_HOLD=1\n"[..], &b"AGENTMASH_X=\"a\"\n".repeat(70_000)].concat();
+    let settings = load(&checkout(&[(".env", huge)]), &[]).unwrap();
+    assert!(settings.hold && values(&settings).ends_with(".env=only the first 1 MiB is read"));
+
+    for program in ["mkdir", "mkfifo"] {
+        let top = checkout::<&str>(&[]);
+        let make = |name| std::process::Command::new(program).arg(top.path().join(name)).status().unwrap();
+        assert!(make(".env").success());
+        assert!(values(&load(&top, &[]).unwrap()).ends_with(".env=not read: not a regular file"));
+        assert!(make(CONFIG_PATH).success());
+        assert_eq!(load(&top, &[]).unwrap_err().place, Source::File(top.path().join(CONFIG_PATH)));
+    }
+}
