@@ -1,0 +1,127 @@
+//! The real Claude Code CLI, in a repository set up by `agentmash init` alone.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::offline::{Offline, offline};
+use super::script::{Script, Step, Transcript};
+use super::{anthropic, session};
+use crate::support::{World, tool};
+
+const ALICE: &str = "alice@example.com";
+const BOB: &str = "bob@example.com";
+
+/// Runs one `claude -p` session in `repo` as this developer.
+fn claude(offline: &Offline, world: &World, repo: &Path, developer: &str, script: Script) -> Transcript {
+    let prompt = script.prompt();
+    session::run(offline, world, script, anthropic::reply, |url| {
+        let mut command = world.command(tool("claude"), repo);
+        command.args(["-p", prompt, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"]);
+        command.args(["--output-format", "stream-json", "--verbose"]).envs([
+            ("AGENTMASH_DEV", developer),
+            ("ANTHROPIC_BASE_URL", url),
+            ("ANTHROPIC_API_KEY", "dummy"),
+            ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+            ("DISABLE_AUTOUPDATER", "1"),
+            ("DISABLE_TELEMETRY", "1"),
+            ("SHELL", "/bin/bash"),
+        ]);
+        command
+    })
+}
+
+fn repository(world: &World) -> PathBuf {
+    let files = r"printf 'hello\nworld\n' > greeting.txt; echo notes > notes.txt";
+    world.sh(
+        &world.root,
+        &format!("git init -q project; cd project; {files}; git add .; git commit -qm Start"),
+    );
+    let repo = world.root.join("project");
+    world.agentmash(&repo, &["init"]).ok();
+    repo
+}
+
+fn read<'a>(path: &Path) -> Step<'a> {
+    Step::new("Read", json!({"file_path": path}))
+}
+
+fn edit<'a>(path: &Path, old: &str, new: &str) -> Step<'a> {
+    Step::new("Edit", json!({"file_path": path, "old_string": old, "new_string": new}))
+}
+
+/// The files that the room credits to a developer's sessions, sorted.
+fn files_of(world: &World, repo: &Path, developer: &str) -> Vec<String> {
+    let status = world.agentmash(repo, &["status", "--json"]).ok().json();
+    let sessions =
+        status["sessions"].as_array().unwrap().iter().filter(|session| session["developer"] == developer);
+    let path = |file: &Value| file["file_path"].as_str().unwrap().to_owned();
+    let mut files: Vec<_> =
+        sessions.flat_map(|session| session["files"].as_array().unwrap()).map(path).collect();
+    files.sort();
+    files
+}
+
+#[test]
+#[ignore = "needs Claude Code and a network namespace; run tests/run"]
+fn a_teammates_edit_reaches_the_model_before_its_own_edit_which_reaches_the_room() {
+    offline(|offline| {
+        let world = World::new();
+        let repo = repository(&world);
+        let greeting = repo.join("greeting.txt");
+
+        let steps = vec![read(&greeting), edit(&greeting, "hello", "good morning")];
+        let alice = claude(offline, &world, &repo, ALICE, Script::new("Make the greeting formal", steps));
+        assert_eq!(alice.first_with("[AgentMash:"), None, "Alice was alone in the repository");
+
+        let shell = Step::new("Bash", json!({"command": "echo more >> notes.txt"}));
+        let steps = vec![shell, read(&greeting), edit(&greeting, "world", "everyone")];
+        let bob = claude(offline, &world, &repo, BOB, Script::new("Greet more people", steps));
+
+        // Only what came with the read counts, so that a heads-up at session start cannot pass for advice.
+        let (after_read, after_edit) = (bob.result_of(1), bob.result_of(2));
+        let news = bob.new_in(after_read);
+        let advised = news.iter().any(|text| text.contains("[AgentMash:") && text.contains(ALICE));
+        assert!(advised, "no advisory came with the read: {news:#?}\n{}", world.log());
+        assert!(after_read < after_edit);
+        assert_eq!(fs::read_to_string(&greeting).unwrap(), "good morning\neveryone\n");
+        assert_eq!(files_of(&world, &repo, ALICE), ["greeting.txt"], "{}", world.log());
+        assert_eq!(files_of(&world, &repo, BOB), ["greeting.txt", "notes.txt"], "{}", world.log());
+    });
+}
+
+#[test]
+#[ignore = "needs Claude Code and a network namespace; run tests/run"]
+fn a_subagents_edit_counts_under_its_session() {
+    offline(|offline| {
+        let world = World::new();
+        let repo = repository(&world);
+        let task = "Write the farewell";
+        let delegate = json!({"description": "Farewell", "prompt": task, "subagent_type": "general-purpose"});
+        let write = Step::new("Write", json!({"file_path": repo.join("farewell.txt"), "content": "bye\n"}));
+        let script = Script::new("Delegate some work", vec![Step::new("Agent", delegate)]);
+
+        claude(offline, &world, &repo, BOB, script.subagent(task, vec![write]));
+
+        assert_eq!(files_of(&world, &repo, BOB), ["farewell.txt"], "{}", world.log());
+    });
+}
+
+#[test]
+#[ignore = "needs Claude Code and a network namespace; run tests/run"]
+fn an_edit_goes_through_after_the_binary_is_removed() {
+    offline(|offline| {
+        let world = World::new();
+        let repo = repository(&world);
+        let greeting = repo.join("greeting.txt");
+        let remove_binary = || {
+            world.sh(&world.root, r#"rm -f bin/agentmash "$HOME/.agentmash/bin/agentmash""#);
+        };
+        let steps = vec![read(&greeting), edit(&greeting, "hello", "hi").before(remove_binary)];
+
+        claude(offline, &world, &repo, BOB, Script::new("Shorten the greeting", steps));
+
+        assert_eq!(fs::read_to_string(&greeting).unwrap(), "hi\nworld\n");
+    });
+}

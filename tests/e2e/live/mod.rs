@@ -1,0 +1,7 @@
+//! Real agent CLIs, run against a scripted model in a network namespace that has loopback alone.
+
+mod anthropic;
+mod claude;
+mod offline;
+mod script;
+mod session;
