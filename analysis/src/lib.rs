@@ -3,6 +3,25 @@
 //! Nothing here touches git, the disk or the network, reads a clock, or knows an agent's name. Hooks,
 //! commands and servers gather facts and pass them in, so all of them give the same answer.
 
+pub mod activity;
+pub mod advisory;
+pub mod blame;
+pub mod content;
+pub mod credit;
+pub mod declaration;
+pub mod diff;
 pub mod edit;
+pub mod fingerprint;
+pub mod footprint;
+pub mod forecast;
+pub mod heads_up;
+pub mod holder;
+pub mod ledger;
+pub mod notice;
+pub mod presence;
+pub mod record;
+pub mod same_tree;
 pub mod shell;
+pub mod teammate;
 pub mod text;
+pub mod time;

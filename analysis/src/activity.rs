@@ -1,0 +1,237 @@
+//! The room at a glance, in the shape of protocol 1's `/activity`.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde::Serialize;
+
+use crate::presence::Presence;
+use crate::record::{Kind, Maker, Record};
+use crate::time::iso;
+
+/// Clients read this many events as "cut off".
+const MOST_EVENTS: usize = 150;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Activity {
+    /// Most recently heard first.
+    pub sessions: Vec<Session>,
+    /// Files edited by two or more developers.
+    pub hot_files: Vec<HotFile>,
+    /// Files edited by two or more teammates, which may be one developer's sessions.
+    pub contested_files: Vec<HotFile>,
+    /// Newest first.
+    pub events: Vec<Event>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Session {
+    pub developer: String,
+    pub session_id: String,
+    /// `agent`, `commit`, or `unknown` for changes with no known author.
+    pub kind: &'static str,
+    pub client: Option<String>,
+    pub checkout_id: Option<String>,
+    pub task_hint: Option<String>,
+    pub prompt_id: Option<String>,
+    pub git_branch: Option<String>,
+    pub agent_type: Option<String>,
+    pub last_touched: String,
+    pub last_ts: i64,
+    pub last_seen_ts: i64,
+    pub presence: Presence,
+    pub presence_label: &'static str,
+    pub ended: bool,
+    /// Newest first.
+    pub files: Vec<File>,
+    #[serde(skip)]
+    pub maker: Maker,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct File {
+    pub file_path: String,
+    pub ts: i64,
+    pub change_summary: Option<String>,
+    pub task_hint: Option<String>,
+    pub prompt_id: Option<String>,
+    pub agent_id: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct HotFile {
+    pub file_path: String,
+    pub developers: Vec<String>,
+    /// How many teammates: sessions, and people outside any session.
+    pub parties: usize,
+    /// How many edits.
+    pub count: usize,
+    pub last_touched: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Event {
+    pub id: i64,
+    #[serde(flatten)]
+    pub record: Record,
+}
+
+/// `records` are those of the window, each with its number in the log.
+pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
+    records.retain(|(_, record)| !matches!(record.event_type, Kind::Footprint | Kind::Other));
+    records.sort_by_key(|(id, record)| std::cmp::Reverse((record.ts, *id)));
+
+    let mut by_session: HashMap<(&str, &str), Vec<&Record>> = HashMap::new();
+    let mut by_file: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
+    for (_, record) in &records {
+        by_session.entry((&record.developer, &record.session_id)).or_default().push(record);
+        if let (Kind::Edit, Some(path)) = (record.event_type, &record.file_path) {
+            by_file.entry(path).or_default().push(record);
+        }
+    }
+    let mut sessions: Vec<Session> =
+        by_session.values().filter_map(|records| session(records, now)).collect();
+    sessions
+        .sort_by(|a, b| b.last_seen_ts.cmp(&a.last_seen_ts).then_with(|| a.session_id.cmp(&b.session_id)));
+
+    let mut contested_files: Vec<HotFile> =
+        by_file.iter().filter_map(|(path, edits)| contested(path, edits)).collect();
+    contested_files.sort_by(|a, b| (b.parties, &b.last_touched).cmp(&(a.parties, &a.last_touched)));
+    let hot_files = contested_files.iter().filter(|file| file.developers.len() > 1).cloned().collect();
+
+    let is_event =
+        |record: &Record| matches!(record.event_type, Kind::Edit | Kind::Prompt | Kind::SessionEnd);
+    let events = records.into_iter().filter(|(_, record)| is_event(record)).take(MOST_EVENTS);
+    let events = events.map(|(id, record)| Event { id, record }).collect();
+    Activity { sessions, hot_files, contested_files, events }
+}
+
+/// `records` come newest first. A session that came and went without a prompt or an edit is left out.
+fn session(records: &[&Record], now: i64) -> Option<Session> {
+    let newest = *records.first()?;
+    let newest_of = |kind: Kind| records.iter().copied().find(|record| record.event_type == kind);
+    let (edit, prompt) = (newest_of(Kind::Edit), newest_of(Kind::Prompt));
+    let maker = edit.map_or(Maker::Agent, Record::maker);
+    let presence = match maker {
+        Maker::Agent => Presence::of(newest.event_type, newest.ts, now),
+        Maker::Commit | Maker::Unknown => Presence::Ended,
+    };
+    if edit.is_none() && prompt.is_none() && !presence.is_here() {
+        return None;
+    }
+    let mut seen = BTreeSet::new();
+    let edits = records.iter().filter(|record| record.event_type == Kind::Edit);
+    let files = edits.filter_map(|record| {
+        let file_path = record.file_path.as_ref().filter(|path| seen.insert(*path))?.clone();
+        Some(File {
+            file_path,
+            ts: record.ts,
+            change_summary: record.change_summary.clone(),
+            task_hint: record.task_hint.clone(),
+            prompt_id: record.prompt_id.clone(),
+            agent_id: record.agent_id.clone(),
+        })
+    });
+    let task = prompt.or(edit).unwrap_or(newest);
+    let last_ts = edit.or(prompt).unwrap_or(newest).ts;
+    let latest =
+        |field: fn(&Record) -> &Option<String>| records.iter().find_map(|record| field(record).clone());
+    Some(Session {
+        developer: newest.developer.clone(),
+        session_id: newest.session_id.clone(),
+        kind: match maker {
+            Maker::Agent => "agent",
+            Maker::Commit => "commit",
+            Maker::Unknown => "unknown",
+        },
+        client: latest(|record| &record.client),
+        checkout_id: latest(|record| &record.checkout_id),
+        task_hint: task.task_hint.clone(),
+        prompt_id: task.prompt_id.clone(),
+        git_branch: latest(|record| &record.git_branch),
+        agent_type: edit.and_then(|edit| edit.agent_type.clone()),
+        last_touched: iso(last_ts),
+        last_ts,
+        last_seen_ts: newest.ts,
+        presence,
+        presence_label: presence.label(),
+        ended: presence == Presence::Ended,
+        files: files.collect(),
+        maker,
+    })
+}
+
+/// `edits` come newest first. A commit of a session's work is that session's, not a second party.
+fn contested(path: &str, edits: &[&Record]) -> Option<HotFile> {
+    let mut parties: BTreeMap<(Option<&str>, Option<&str>), &str> = BTreeMap::new();
+    for edit in edits.iter().rev() {
+        let person = edit.owner().is_none().then_some(edit.developer.as_str());
+        parties.entry((edit.owner(), person)).or_insert(&edit.developer);
+    }
+    let developers: BTreeSet<&str> = parties.values().copied().collect();
+    (parties.len() > 1).then(|| HotFile {
+        file_path: path.to_owned(),
+        developers: developers.into_iter().map(str::to_owned).collect(),
+        parties: parties.len(),
+        count: edits.len(),
+        last_touched: iso(edits[0].ts),
+    })
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+    use crate::record::COMMIT_TOOL;
+
+    pub(crate) fn edit(developer: &str, session: &str, path: &str, ts: i64) -> Record {
+        Record {
+            event_type: Kind::Edit,
+            developer: developer.into(),
+            session_id: session.into(),
+            file_path: Some(path.into()),
+            git_branch: Some("main".into()),
+            ts,
+            ..Record::default()
+        }
+    }
+
+    pub(crate) fn of(records: Vec<Record>) -> Activity {
+        activity((1..).zip(records).collect(), 1000)
+    }
+
+    #[test]
+    fn hot_files_need_two_developers_and_contested_ones_two_sessions() {
+        let found = of(vec![
+            edit("a", "1", "x", 1),
+            edit("a", "2", "x", 2),
+            edit("a", "1", "y", 3),
+            edit("b", "3", "y", 4),
+        ]);
+        let paths = |files: &[HotFile]| files.iter().map(|file| file.file_path.clone()).collect::<Vec<_>>();
+        assert_eq!(
+            (paths(&found.hot_files), paths(&found.contested_files)),
+            (vec!["y".into()], vec!["y".into(), "x".into()])
+        );
+    }
+
+    #[test]
+    fn committing_a_sessions_work_is_no_contest() {
+        let commit = Record {
+            tool: Some(COMMIT_TOOL.into()),
+            author_session: Some("1".into()),
+            ..edit("b", "commit-1", "x", 2)
+        };
+        assert!(of(vec![edit("a", "1", "x", 1), commit]).contested_files.is_empty());
+    }
+
+    #[test]
+    fn the_newest_prompt_names_the_task_and_each_file_keeps_its_own() {
+        let hinted = |record, hint: &str| Record { task_hint: Some(hint.into()), ..record };
+        let prompt = Record { event_type: Kind::Prompt, file_path: None, ..edit("a", "1", "", 2) };
+        let session =
+            of(vec![hinted(edit("a", "1", "x", 1), "first"), hinted(prompt, "second")]).sessions.remove(0);
+        assert_eq!(
+            (session.task_hint.as_deref(), session.files[0].task_hint.as_deref()),
+            (Some("second"), Some("first"))
+        );
+    }
+}

@@ -1,0 +1,222 @@
+//! Whether our version of a file and one in another tree will merge.
+
+use serde::Serialize;
+
+use crate::content::Version;
+use crate::diff::{self, Changed, Hunk, Lines, Region};
+
+/// From best to worst.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Clean,
+    #[default]
+    Unknown,
+    Conflict,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Ours<'a> {
+    /// The file where this branch left trunk.
+    pub start: &'a Version,
+    pub now: &'a Version,
+    /// With the pending edit applied; `now` if there is none.
+    pub next: &'a Version,
+    /// False when the pending edit may change any line, and `next` is only what we know so far.
+    pub certain: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Theirs<'a> {
+    /// The file where their branch left trunk.
+    pub start: &'a Version,
+    pub now: &'a Version,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Forecast {
+    pub verdict: Verdict,
+    /// What they changed and we lack, in our present numbering.
+    pub lines: Vec<Lines>,
+    /// Where the two sides conflict, in our present numbering.
+    pub conflicts: Vec<Lines>,
+    /// Their side of the first conflict, in their numbering.
+    pub their_side: Option<Lines>,
+    /// For each of their hunks, names for its place that do not depend on line numbers.
+    pub spots: Vec<Vec<u32>>,
+}
+
+/// Whether `version` holds everything that `theirs` changed since `base`.
+pub fn contains(version: &Version, base: &Version, theirs: &Version) -> bool {
+    if theirs == base || theirs == version {
+        return true;
+    }
+    let (Version::Lines(base), Version::Lines(version), Version::Lines(theirs)) = (base, version, theirs)
+    else {
+        return false;
+    };
+    diff::regions(base, version, theirs)
+        .iter()
+        .all(|region| matches!(region.changed, Changed::Ours | Changed::Alike))
+}
+
+/// Merges the three versions. Only conflicts between our own work and their own count: a quarrel that either
+/// side has with trunk belongs to trunk.
+pub fn forecast(base: &Version, ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
+    let settled = |verdict| if ours.certain { verdict } else { Verdict::Unknown };
+    match (base, ours.next, theirs.now) {
+        (Version::Lines(_), Version::Lines(_), Version::Lines(_)) => {
+            let mut forecast = by_lines(base.lines(), ours, theirs);
+            if forecast.conflicts.is_empty() {
+                forecast.verdict = settled(Verdict::Clean);
+            }
+            forecast
+        }
+        (_, next, now) => {
+            let we_changed = next != base && (next != ours.start || next != ours.now);
+            let gone = |version: &Version| *version == Version::Absent;
+            let verdict = if next == now {
+                settled(Verdict::Clean)
+            } else if (we_changed || !ours.certain) && (gone(now) || gone(base)) || we_changed && gone(next) {
+                Verdict::Conflict
+            } else if [base, next, now].iter().any(|version| version.is_opaque()) {
+                Verdict::Unknown
+            } else {
+                settled(Verdict::Clean)
+            };
+            let lines = match (base, ours.now, now) {
+                (Version::Lines(base), Version::Lines(_), Version::Lines(_)) => {
+                    by_lines(base, Ours { next: ours.now, ..ours }, theirs).lines
+                }
+                (_, Version::Lines(all), _) => std::iter::once(0..all.len() as u32).collect(),
+                _ => Vec::new(),
+            };
+            let conflicts = if verdict == Verdict::Conflict { lines.clone() } else { Vec::new() };
+            Forecast { verdict, lines, conflicts, their_side: None, spots: vec![vec![u32::from(gone(now))]] }
+        }
+    }
+}
+
+fn by_lines(base: &[u64], ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
+    let (next, their_lines) = (ours.next.lines(), theirs.now.lines());
+    let pending = diff::diff(ours.now.lines(), next);
+    // A side that left trunk at the base has no changes but its own.
+    let own =
+        |start: &Version, lines: &[u64]| (start.lines() != base).then(|| diff::diff(start.lines(), lines));
+    let (our_work, their_work) = (own(ours.start, next), own(theirs.start, their_lines));
+    let hits = |hunks: &[Hunk], lines: &Lines| hunks.iter().any(|hunk| diff::touches(&hunk.after, lines));
+    let is_theirs = |region: &Region| their_work.as_ref().is_none_or(|work| hits(work, &region.theirs));
+    let is_ours = |region: &Region| {
+        our_work.as_ref().is_none_or(|work| hits(work, &region.ours)) || hits(&pending, &region.ours)
+    };
+
+    let mut forecast = Forecast { verdict: Verdict::Conflict, ..Forecast::default() };
+    for region in diff::regions(base, next, their_lines) {
+        let already_ours = region.changed == Changed::Alike && !hits(&pending, &region.ours);
+        if region.changed == Changed::Ours || already_ours || !is_theirs(&region) {
+            continue;
+        }
+        if region.changed == Changed::Both && is_ours(&region) {
+            forecast.conflicts.push(diff::backward(&pending, &region.ours));
+            forecast.their_side.get_or_insert(region.theirs.clone());
+        }
+    }
+    // The places named are their hunks alone, whatever our edit adds to a conflict around them.
+    let to_ours = diff::diff(base, ours.now.lines());
+    for hunk in diff::diff(base, their_lines) {
+        let same = |other: &Hunk| {
+            other.before == hunk.before
+                && diff::slice(ours.now.lines(), &other.after) == diff::slice(their_lines, &hunk.after)
+        };
+        if !to_ours.iter().any(same) && their_work.as_ref().is_none_or(|work| hits(work, &hunk.after)) {
+            forecast.lines.push(diff::forward(&to_ours, &hunk.before));
+            forecast.spots.push(spots(base, &hunk.before));
+        }
+    }
+    forecast.lines = diff::coalesce(forecast.lines);
+    forecast.conflicts = diff::coalesce(forecast.conflicts);
+    forecast
+}
+
+fn spots(base: &[u64], lines: &Lines) -> Vec<u32> {
+    let hash =
+        |line: Option<u32>| line.and_then(|line| base.get(line as usize)).map_or(0, |&hash| hash as u32);
+    let named = if lines.is_empty() { lines.start..lines.start + 1 } else { lines.clone() };
+    named.take(64).map(|line| hash(line.checked_sub(1)).rotate_left(13) ^ hash(Some(line))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::{Clean, Conflict, Unknown};
+    use super::*;
+
+    /// A letter is a line; `-` is no file, and `#n` a binary one.
+    fn version(letters: &str) -> Version {
+        match letters.strip_prefix('#') {
+            Some(number) => Version::Opaque(number.parse().unwrap()),
+            None if letters == "-" => Version::Absent,
+            None => Version::Lines(letters.bytes().map(u64::from).collect()),
+        }
+    }
+
+    fn run(
+        base: &str,
+        [start, now, next]: [&str; 3],
+        [their_start, theirs]: [&str; 2],
+        certain: bool,
+    ) -> Forecast {
+        let ours = Ours { start: &version(start), now: &version(now), next: &version(next), certain };
+        forecast(&version(base), ours, Theirs { start: &version(their_start), now: &version(theirs) })
+    }
+
+    fn verdict(base: &str, next: &str, theirs: &str) -> Verdict {
+        run(base, [base, base, next], [base, theirs], true).verdict
+    }
+
+    #[test]
+    fn lines_decide() {
+        assert_eq!(verdict("abcde", "aXcde", "aYcde"), Conflict);
+        assert_eq!(verdict("abcde", "aXcde", "abcYe"), Clean);
+        assert_eq!(verdict("abcde", "aXcde", "aXcde"), Clean);
+    }
+
+    #[test]
+    fn whole_files_conflict_as_in_git() {
+        assert_eq!(verdict("ab", "aX", "-"), Conflict);
+        assert_eq!(verdict("ab", "-", "aY"), Conflict);
+        assert_eq!(verdict("-", "X", "Y"), Conflict);
+        assert_eq!(verdict("#1", "#2", "-"), Conflict);
+        assert_eq!(verdict("ab", "-", "-"), Clean);
+        assert_eq!(verdict("-", "X", "X"), Clean);
+        assert_eq!(verdict("ab", "ab", "-"), Clean);
+        assert_eq!(verdict("#1", "#2", "#3"), Unknown);
+    }
+
+    #[test]
+    fn an_edit_with_an_unknown_result_is_never_clean() {
+        assert_eq!(run("abc", ["abc"; 3], ["abc", "abY"], false).verdict, Unknown);
+        assert_eq!(run("abc", ["abc", "abX", "abX"], ["abc", "abY"], false).verdict, Conflict);
+        assert_eq!(run("abc", ["abc"; 3], ["abc", "-"], false).verdict, Conflict);
+    }
+
+    #[test]
+    fn a_quarrel_with_trunk_is_not_ours() {
+        assert_eq!(run("abcde", ["Tbcde", "Tbcde", "TbcdX"], ["abcde", "Ybcde"], true).verdict, Clean);
+        assert_eq!(run("abcde", ["Tbcde", "Tbcde", "Xbcde"], ["abcde", "Ybcde"], true).verdict, Conflict);
+        assert_eq!(run("abcde", ["abcde", "abcde", "Xbcde"], ["Tbcde", "TbcdY"], true).verdict, Clean);
+    }
+
+    #[test]
+    fn their_lines_are_given_in_our_numbering() {
+        let forecast = run("abcde", ["abcde", "NNabcde", "NNabcXe"], ["abcde", "abcYe"], true);
+        assert_eq!((&forecast.lines[0], &forecast.conflicts[0]), (&(5..6), &(5..6)));
+        assert_eq!(forecast.their_side, Some(3..4));
+    }
+
+    #[test]
+    fn work_we_have_is_contained() {
+        assert!(contains(&version("XbcdY"), &version("abcde"), &version("abcdY")));
+        assert!(!contains(&version("Xbcde"), &version("abcde"), &version("abcdY")));
+        assert!(!contains(&version("abcdZ"), &version("abcde"), &version("abcdY")));
+    }
+}

@@ -1,0 +1,284 @@
+//! Who else is in a file, and how loudly to say so.
+
+use serde::Serialize;
+
+use crate::diff::Lines;
+use crate::forecast::Verdict;
+use crate::presence::Presence;
+use crate::record::{Maker, Record};
+use crate::time::minutes_ago;
+
+/// The kind of evidence that shows a holder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Room,
+    Worktree,
+    Branch,
+}
+
+/// Where the teammate's version is.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Place {
+    /// In the asker's own working tree.
+    Here,
+    /// In another checkout on this machine, with its folder's name.
+    Checkout(String),
+    /// On another machine.
+    Elsewhere,
+    Branch,
+    Trunk,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Act {
+    Changed,
+    Created,
+    Deleted,
+    Moved(String),
+    /// Their edit was let through and has not been written yet.
+    AboutToWrite,
+    /// They changed another file in the same folder.
+    Neighbour,
+}
+
+/// How a change in the asker's own tree stands to what the asker has read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sight {
+    Read,
+    /// The asker has not read the file at all.
+    Unseen,
+    /// The asker read the file before this change.
+    Stale,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Author {
+    pub developer: String,
+    pub maker: Maker,
+    pub session_id: Option<String>,
+    pub agent_id: Option<String>,
+    pub commit: Option<String>,
+    /// The agent's task, or the commit's subject.
+    pub hint: Option<String>,
+    pub ts: i64,
+    /// Only an agent has one.
+    pub presence: Option<Presence>,
+}
+
+impl Author {
+    /// The writer of a record. `presence` is that of the record's session.
+    pub fn of(record: &Record, presence: Option<Presence>) -> Self {
+        let maker = record.maker();
+        Self {
+            developer: record.developer.clone(),
+            maker,
+            session_id: record.owner().map(str::to_owned),
+            agent_id: record.agent_id.clone(),
+            commit: record.commit.clone(),
+            hint: record.task_hint.clone(),
+            ts: record.ts,
+            presence: presence.filter(|_| maker == Maker::Agent),
+        }
+    }
+
+    pub fn unknown(developer: String, ts: i64) -> Self {
+        let (session_id, agent_id, commit, hint, presence) = Default::default();
+        Self { developer, maker: Maker::Unknown, session_id, agent_id, commit, hint, ts, presence }
+    }
+
+    pub fn of_commit(developer: String, id: String, subject: String, ts: i64) -> Self {
+        Self { maker: Maker::Commit, commit: Some(id), hint: Some(subject), ..Self::unknown(developer, ts) }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Holder {
+    /// The same for one teammate's work from check to check, however it is seen.
+    pub key: String,
+    pub author: Author,
+    pub source: Source,
+    pub place: Place,
+    pub branch: Option<String>,
+    /// The file they changed.
+    pub file_path: String,
+    pub act: Act,
+    pub verdict: Verdict,
+    /// What they changed, in the asker's numbering.
+    pub lines: Vec<Lines>,
+    pub conflicts: Vec<Lines>,
+    /// The declaration around the first conflict.
+    pub declaration: Option<String>,
+    /// Their side of the first conflict, when it is on this machine.
+    pub excerpt: Option<String>,
+    pub sight: Sight,
+    /// The pending edit would erase uncommitted lines of theirs that the asker has not read.
+    pub erases: bool,
+    /// See [`crate::forecast::Forecast::spots`].
+    pub spots: Vec<Vec<u32>>,
+}
+
+/// From quietest to loudest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Nearby,
+    Recent,
+    Parallel,
+    Stale,
+    Active,
+}
+
+impl Level {
+    pub fn tag(self) -> &'static str {
+        match self {
+            Self::Nearby => "NEARBY EDIT",
+            Self::Recent => "RECENT EDIT",
+            Self::Parallel => "PARALLEL EDIT",
+            Self::Stale => "STALE READ",
+            Self::Active => "ACTIVE COLLISION",
+        }
+    }
+}
+
+/// The rows of the delivery table, from mildest to gravest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    /// Worth a sentence or two.
+    Mention,
+    /// Worth a full note, but never a refusal: the change may be the asker's own.
+    Inform,
+    /// A full note, or one refusal where a note cannot be given or the person asked for that.
+    Warn,
+    /// Work would be lost: always refused once.
+    Protect,
+}
+
+impl Holder {
+    /// A holder about whose lines nothing is known yet.
+    pub fn new(key: String, author: Author, source: Source, place: Place, file_path: &str) -> Self {
+        Self {
+            key,
+            author,
+            source,
+            place,
+            branch: None,
+            file_path: file_path.to_owned(),
+            act: Act::Changed,
+            verdict: Verdict::Unknown,
+            lines: Vec::new(),
+            conflicts: Vec::new(),
+            declaration: None,
+            excerpt: None,
+            sight: Sight::Read,
+            erases: false,
+            spots: Vec::new(),
+        }
+    }
+
+    pub fn level(&self, now: i64) -> Level {
+        let present = self.author.presence.is_some_and(Presence::is_here);
+        if self.act == Act::Neighbour {
+            Level::Nearby
+        } else if self.place != Place::Here {
+            Level::Parallel
+        } else if self.sight == Sight::Stale && self.author.maker != Maker::Agent {
+            // A commit's date says nothing about when it arrived under the reader.
+            Level::Stale
+        } else if minutes_ago(self.author.ts, now) > 5 {
+            Level::Recent
+        } else if present {
+            Level::Active
+        } else if self.sight == Sight::Read {
+            Level::Recent
+        } else {
+            Level::Stale
+        }
+    }
+
+    pub fn urgency(&self) -> Urgency {
+        let file_is_gone = matches!(self.act, Act::Deleted | Act::Moved(_));
+        if self.erases {
+            Urgency::Protect
+        } else if self.act == Act::Neighbour {
+            Urgency::Mention
+        } else if self.verdict != Verdict::Clean || self.sight != Sight::Read {
+            let could_be_ours = self.place == Place::Here && self.author.maker == Maker::Unknown;
+            if could_be_ours { Urgency::Inform } else { Urgency::Warn }
+        } else if file_is_gone {
+            Urgency::Inform
+        } else {
+            Urgency::Mention
+        }
+    }
+}
+
+/// Puts the holder to describe first: by what is at stake, then level, verdict and recency.
+pub fn sort(holders: &mut [Holder], now: i64) {
+    holders.sort_by_key(|holder| {
+        let matters = holder.urgency() > Urgency::Mention;
+        std::cmp::Reverse((holder.erases, matters, holder.level(now), holder.verdict, holder.author.ts))
+    });
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+    use crate::time::MINUTE;
+
+    /// A working agent's unread change in this tree, made at time 0.
+    pub(crate) fn agent() -> Holder {
+        let author = Author {
+            maker: Maker::Agent,
+            session_id: Some("theirs".into()),
+            presence: Some(Presence::Working),
+            hint: Some("add soft deletes".into()),
+            ..Author::unknown("alice@example.com".into(), 0)
+        };
+        Holder {
+            branch: Some("main".into()),
+            verdict: Verdict::Clean,
+            lines: vec![39..52, 60..61],
+            sight: Sight::Stale,
+            spots: vec![vec![1, 2]],
+            ..Holder::new("theirs".into(), author, Source::Room, Place::Here, "src/user.ts")
+        }
+    }
+
+    fn level(change: impl FnOnce(&mut Holder), minutes: i64) -> Level {
+        let mut holder = agent();
+        change(&mut holder);
+        holder.level(minutes * MINUTE)
+    }
+
+    #[test]
+    fn the_five_levels() {
+        assert_eq!(level(|_| (), 5), Level::Active);
+        assert_eq!(level(|_| (), 6), Level::Recent);
+        assert_eq!(level(|holder| holder.author.presence = Some(Presence::Idle), 3), Level::Active);
+        assert_eq!(level(|holder| holder.author.presence = Some(Presence::Ended), 1), Level::Stale);
+        assert_eq!(level(|holder| holder.place = Place::Branch, 600), Level::Parallel);
+        assert_eq!(level(|holder| holder.act = Act::Neighbour, 0), Level::Nearby);
+    }
+
+    #[test]
+    fn a_change_already_read_is_not_stale() {
+        let read = |holder: &mut Holder| {
+            (holder.sight, holder.author.presence) = (Sight::Read, Some(Presence::Ended))
+        };
+        assert_eq!(level(read, 1), Level::Recent);
+    }
+
+    #[test]
+    fn an_unreported_write_after_a_read_is_stale_at_any_age() {
+        assert_eq!(level(|holder| holder.author = Author::unknown("dev".into(), 0), 60), Level::Stale);
+    }
+
+    #[test]
+    fn a_change_with_no_author_refuses_only_to_save_work() {
+        let unknown = Holder { author: Author::unknown("dev".into(), 0), ..agent() };
+        assert_eq!(unknown.urgency(), Urgency::Inform);
+        assert_eq!(Holder { erases: true, ..unknown }.urgency(), Urgency::Protect);
+        assert_eq!(agent().urgency(), Urgency::Warn);
+        assert_eq!(Holder { sight: Sight::Read, ..agent() }.urgency(), Urgency::Mention);
+    }
+}

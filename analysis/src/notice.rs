@@ -1,0 +1,83 @@
+//! The overlap notice: what the person is told when their agent's turn ends.
+
+use crate::advisory::lines_phrase;
+use crate::forecast::Verdict;
+use crate::holder::{Act, Holder, Place};
+use crate::record::Maker;
+use crate::text::{ago, count, cut, printable, quote};
+
+const MOST_FILES: usize = 4;
+const MOST_PARTIES: usize = 2;
+
+/// A file that the session and teammates both changed.
+#[derive(Debug, Clone)]
+pub struct Overlap {
+    pub file_path: String,
+    pub line_count: u32,
+    /// The summary of the session's own newest edit.
+    pub mine: Option<String>,
+    pub theirs: Vec<Holder>,
+}
+
+/// Whether a holder is worth interrupting the person for. Their own handwork is not, and neither is trunk
+/// moving on harmlessly.
+pub fn concerns_the_person(holder: &Holder) -> bool {
+    let own_handwork = holder.place == Place::Here && holder.author.maker == Maker::Unknown;
+    let routine = holder.place == Place::Trunk && holder.verdict == Verdict::Clean;
+    !(own_handwork || routine || matches!(holder.act, Act::Neighbour | Act::AboutToWrite))
+}
+
+pub fn notice(mut overlaps: Vec<Overlap>, now: i64, show_hints: bool) -> Option<String> {
+    overlaps
+        .sort_by_key(|overlap| std::cmp::Reverse(overlap.theirs.iter().map(|holder| holder.verdict).max()));
+    let mut lines = vec![format!(
+        "[AgentMash: OVERLAP] Others also changed {} that this session changed:",
+        count(overlaps.len(), "file")
+    )];
+    for overlap in overlaps.iter().take(MOST_FILES) {
+        let mine = overlap.mine.as_deref().map(|summary| format!(" (this session: {})", quote(summary, 160)));
+        lines.push(format!("  {}{}", cut(&printable(&overlap.file_path), 300), mine.unwrap_or_default()));
+        let parties = overlap.theirs.iter().take(MOST_PARTIES);
+        lines.extend(
+            parties.map(|holder| format!("    {}", party(holder, overlap.line_count, now, show_hints))),
+        );
+        if overlap.theirs.len() > MOST_PARTIES {
+            lines.push(format!("    and {} more", overlap.theirs.len() - MOST_PARTIES));
+        }
+    }
+    if overlaps.len() > MOST_FILES {
+        lines.push(format!("  and {}", count(overlaps.len() - MOST_FILES, "more file")));
+    }
+    lines.push("`agentmash check` shows the details.".to_owned());
+    (!overlaps.is_empty()).then(|| lines.join("\n"))
+}
+
+fn party(holder: &Holder, line_count: u32, now: i64, show_hints: bool) -> String {
+    let name = quote(&holder.author.developer, 80);
+    let who = match holder.author.maker {
+        Maker::Agent => format!("{name}'s agent"),
+        Maker::Commit => format!("{name}, committed"),
+        Maker::Unknown => format!("{name}, uncommitted"),
+    };
+    let place = match (&holder.place, &holder.branch) {
+        (Place::Here, _) => "in this working tree".to_owned(),
+        (_, Some(branch)) => format!("on {}", quote(branch, 120)),
+        (_, None) => "in another checkout".to_owned(),
+    };
+    let outcome = match (holder.verdict, lines_phrase(&holder.conflicts, line_count)) {
+        _ if holder.place == Place::Here => {
+            lines_phrase(&holder.lines, line_count).unwrap_or("since rewritten".to_owned())
+        }
+        (Verdict::Conflict, Some(lines)) => format!("will conflict at {lines}"),
+        (Verdict::Conflict, None) => "will conflict".to_owned(),
+        (Verdict::Unknown, _) => "cannot be compared".to_owned(),
+        (Verdict::Clean, _) => "no clash".to_owned(),
+    };
+    let hint =
+        holder.author.hint.as_deref().filter(|_| show_hints).map(|hint| format!(", \"{}\"", quote(hint, 80)));
+    format!(
+        "{who} {place}, {}: {outcome}{}",
+        ago(now.saturating_sub(holder.author.ts)),
+        hint.unwrap_or_default()
+    )
+}

@@ -1,0 +1,108 @@
+//! The entries of a room's log. Field names are those of wire protocol 1; the others extend it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::footprint::Footprint;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Edit,
+    Prompt,
+    SessionStart,
+    SessionEnd,
+    /// The session is at work, though it has had nothing to report for a minute.
+    Heartbeat,
+    /// Replaces a path's footprint without being a new edit.
+    Footprint,
+    /// A kind that this version does not know. It is kept and never counted.
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Edit => "edit",
+            Self::Prompt => "prompt",
+            Self::SessionStart => "session_start",
+            Self::SessionEnd => "session_end",
+            Self::Heartbeat => "heartbeat",
+            Self::Footprint => "footprint",
+            Self::Other => "other",
+        }
+    }
+}
+
+/// The `tool` of a commit's edits.
+pub const COMMIT_TOOL: &str = "git-commit";
+/// The `tool` of a change that was found on disk and that no session can be credited with.
+pub const WORKTREE_TOOL: &str = "worktree";
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    /// Made where the record was written, so storing it twice changes nothing.
+    pub report_id: String,
+    /// Epoch milliseconds.
+    pub ts: i64,
+    pub event_type: Kind,
+    pub developer: String,
+    /// `commit-<7 hex>` for a commit, and `worktree-…` for changes with no known author.
+    pub session_id: String,
+    pub tool: Option<String>,
+    pub file_path: Option<String>,
+    pub git_branch: Option<String>,
+    pub task_hint: Option<String>,
+    pub prompt_id: Option<String>,
+    pub checkout_id: Option<String>,
+    pub change_summary: Option<String>,
+    pub agent_type: Option<String>,
+    pub end_reason: Option<String>,
+    /// The id of the agent program.
+    pub client: Option<String>,
+    /// The subagent that acted.
+    pub agent_id: Option<String>,
+    /// The full id of the commit that this edit is part of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// For a commit: the session that made it, or wrote what it holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author_session: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<String>,
+    /// Orders one checkout's footprints, whatever its clock does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counter: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub footprint: Option<Footprint>,
+}
+
+/// What kind of writer is behind a record.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Maker {
+    Agent,
+    Commit,
+    Unknown,
+}
+
+impl Record {
+    pub fn maker(&self) -> Maker {
+        // The Node client prefixes the tool with its agent's id.
+        match self.tool.as_deref().map(|tool| tool.rsplit(':').next().unwrap_or(tool)) {
+            Some(COMMIT_TOOL) => Maker::Commit,
+            Some(WORKTREE_TOOL) => Maker::Unknown,
+            _ => Maker::Agent,
+        }
+    }
+
+    /// The agent session whose work this is, if any.
+    pub fn owner(&self) -> Option<&str> {
+        match self.maker() {
+            Maker::Agent => Some(&self.session_id),
+            Maker::Commit => self.author_session.as_deref(),
+            Maker::Unknown => None,
+        }
+    }
+}
