@@ -3,9 +3,35 @@
 //! Nothing here knows about agents or the room's storage. Outside [`hooks`], nothing takes a git lock, writes
 //! a git object, changes a working tree or makes git fetch.
 
+mod checkout;
+mod disk;
 mod error;
+mod history;
 pub mod hooks;
+mod objects;
 mod program;
+mod reflog;
+mod refs;
+pub mod remote;
+mod repo;
+mod squash;
+mod status;
+mod tree_diff;
 
+pub use checkout::{Checkout, resolve_links};
+pub use disk::{OnDisk, changed_at};
 pub use error::{Error, Result};
+pub use gix::ObjectId;
+pub use history::Revision;
+pub use objects::Commit;
 pub use program::{Git, REPOSITORY_VARIABLES};
+pub use reflog::{Made, Move};
+pub use refs::{Branch, Head, RefsStamp};
+pub use repo::Repo;
+pub use status::Dirty;
+pub use tree_diff::Changed;
+
+/// Reads a full object id. Anything else, such as text from a teammate's record, is `None`.
+pub fn object_id(hex: &str) -> Option<ObjectId> {
+    ObjectId::from_hex(hex.trim().as_bytes()).ok()
+}

@@ -26,11 +26,12 @@ pub struct Git {
     dir: PathBuf,
     args: Vec<OsString>,
     input: Option<Vec<u8>>,
+    env: Vec<(&'static str, OsString)>,
 }
 
 impl Git {
     pub fn at(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), args: Vec::new(), input: None }
+        Self { dir: dir.to_owned(), args: Vec::new(), input: None, env: Vec::new() }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -40,6 +41,17 @@ impl Git {
 
     pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.input = Some(bytes.into());
+        self
+    }
+
+    /// New objects go to `scratch`, and the repository's own are read from `objects`.
+    pub(crate) fn objects_in(mut self, scratch: &Path, objects: &Path) -> Self {
+        // The variable is a list, so a path with a colon in it has to be quoted.
+        let quoted = format!("\"{}\"", objects.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""));
+        self.env = vec![
+            ("GIT_OBJECT_DIRECTORY", scratch.into()),
+            ("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted.into()),
+        ];
         self
     }
 
@@ -53,6 +65,7 @@ impl Git {
             .current_dir(&self.dir)
             .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_TERMINAL_PROMPT", "0")])
             .envs([("GIT_LITERAL_PATHSPECS", "1"), ("LC_ALL", "C")])
+            .envs(self.env.iter().map(|(name, value)| (name, value)))
             .args(&self.args)
             .stdin(if self.input.is_some() { Stdio::piped() } else { Stdio::null() })
             .stdout(Stdio::piped())

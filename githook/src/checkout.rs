@@ -1,0 +1,146 @@
+//! Working trees and their git directories, found from the file system alone.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+/// A working tree. All three paths are canonical.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Checkout {
+    pub top: PathBuf,
+    pub git_dir: PathBuf,
+    /// The git directory that all worktrees of the repository share.
+    pub common_dir: PathBuf,
+}
+
+/// The first line of a file that holds a path, resolved against `base`.
+fn pointer(file: &Path, prefix: &str, base: &Path) -> Option<PathBuf> {
+    let text = fs::read_to_string(file).ok()?;
+    Some(base.join(text.lines().next()?.strip_prefix(prefix)?.trim_end()))
+}
+
+impl Checkout {
+    /// The innermost checkout that holds `path`, which has been through [`resolve_links`] and need not exist.
+    pub fn containing(path: &Path) -> Option<Self> {
+        path.ancestors().find_map(Self::at)
+    }
+
+    /// The checkout whose top is exactly the canonical path `top`.
+    pub fn at(top: &Path) -> Option<Self> {
+        let dot_git = top.join(".git");
+        let kind = fs::symlink_metadata(&dot_git).ok()?.file_type();
+        let git_dir = if kind.is_dir() {
+            dot_git
+        } else if dot_git.is_file() {
+            pointer(&dot_git, "gitdir: ", top)?.canonicalize().ok()?
+        } else {
+            dot_git.canonicalize().ok()?
+        };
+        let common_dir = match pointer(&git_dir.join("commondir"), "", &git_dir) {
+            Some(common_dir) => common_dir.canonicalize().ok()?,
+            None => git_dir.join("HEAD").exists().then(|| git_dir.clone())?,
+        };
+        Some(Self { top: top.to_owned(), git_dir, common_dir })
+    }
+
+    /// The top of the repository's main worktree, unless it is bare or its git directory is kept apart.
+    pub fn main_top(&self) -> Option<&Path> {
+        if self.git_dir == self.common_dir {
+            return Some(&self.top);
+        }
+        self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"))
+    }
+
+    /// The repository's other worktrees. Some may have been deleted and not pruned: see [`Self::exists`].
+    pub fn siblings(&self) -> Vec<Self> {
+        let sibling =
+            |top: &Path, git_dir| Self { top: top.to_owned(), git_dir, common_dir: self.common_dir.clone() };
+        let main = self.main_top().map(|top| sibling(top, self.common_dir.clone()));
+        let linked =
+            fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().filter_map(|entry| {
+                let git_dir = entry.ok()?.path();
+                let dot_git = pointer(&git_dir.join("gitdir"), "", &git_dir)?;
+                let is_relative = dot_git.components().any(|part| part == Component::ParentDir);
+                let top = if is_relative {
+                    dot_git.parent()?.canonicalize().ok()?
+                } else {
+                    dot_git.parent()?.to_owned()
+                };
+                Some(sibling(&top, git_dir))
+            });
+        let mut all: Vec<Self> =
+            main.into_iter().chain(linked).filter(|other| other.git_dir != self.git_dir).collect();
+        all.sort_by(|a, b| a.top.cmp(&b.top));
+        all
+    }
+
+    /// Whether a working tree is still there. The folder above a bare `.git` is none.
+    pub fn exists(&self) -> bool {
+        let is_main = self.git_dir == self.common_dir;
+        self.top.join(".git").exists() && (!is_main || self.git_dir.join("index").exists())
+    }
+
+    /// `path` as git names it, or `None` when it is outside, under `.git`, or not UTF-8.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let parts: Option<Vec<&str>> =
+            path.strip_prefix(&self.top).ok()?.iter().map(|part| part.to_str()).collect();
+        let parts = parts?;
+        let is_gits = parts.iter().any(|part| part.eq_ignore_ascii_case(".git"));
+        (!parts.is_empty() && !is_gits).then(|| parts.join("/"))
+    }
+
+    pub fn folder_name(&self) -> String {
+        self.top.file_name().unwrap_or(self.top.as_os_str()).to_string_lossy().into_owned()
+    }
+
+    /// The folder in which git keeps a rebase or `git am` that is under way.
+    pub(crate) fn rebase_dir(&self) -> Option<PathBuf> {
+        ["rebase-merge", "rebase-apply"].iter().map(|name| self.git_dir.join(name)).find(|dir| dir.exists())
+    }
+
+    pub fn is_rebasing(&self) -> bool {
+        self.rebase_dir().is_some_and(|dir| !dir.join("applying").exists())
+    }
+
+    /// Whether the rebase has stopped to let its user make commits of their own.
+    pub fn is_at_edit_stop(&self) -> bool {
+        let done = fs::read_to_string(self.git_dir.join("rebase-merge/done")).unwrap_or_default();
+        let command = done.lines().last().and_then(|line| line.split_whitespace().next());
+        matches!(command, Some("edit" | "e" | "break" | "b" | "exec" | "x"))
+    }
+
+    pub(crate) fn uses_reftable(&self) -> bool {
+        self.common_dir.join("reftable").is_dir()
+    }
+
+    pub(crate) fn is_sparse(&self) -> bool {
+        self.git_dir.join("info/sparse-checkout").exists()
+    }
+}
+
+/// An absolute path with every link followed, as a write to it would. Its last parts need not exist.
+pub fn resolve_links(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Some((existing, mut resolved)) =
+            path.ancestors().find_map(|dir| Some((dir, dir.canonicalize().ok()?)))
+        else {
+            break;
+        };
+        let mut missing = path.strip_prefix(existing).unwrap_or(Path::new("")).components();
+        let dangling = missing.clone().next().and_then(|first| fs::read_link(resolved.join(first)).ok());
+        if let Some(target) = dangling {
+            missing.next();
+            path = resolved.join(target).components().chain(missing).collect();
+            continue;
+        }
+        for part in missing {
+            match part {
+                Component::ParentDir => drop(resolved.pop()),
+                part => resolved.push(part),
+            }
+        }
+        return resolved;
+    }
+    path
+}

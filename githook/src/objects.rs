@@ -1,0 +1,126 @@
+//! Commits, trees and blobs, read by id.
+
+use analysis::content::{Content, TEXT_LIMIT};
+use gix::ObjectId;
+use gix::objs::TreeRefIter;
+
+use crate::{Repo, Result};
+
+/// The most that one [`Repo`] keeps of trees, and of blobs, so that a long survey stays small.
+const MOST_KEPT: usize = 4096;
+const MOST_BLOBS: usize = 64;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Commit {
+    pub id: ObjectId,
+    pub tree: ObjectId,
+    pub parents: Vec<ObjectId>,
+    /// The author's email address, or name if there is none.
+    pub author: String,
+    pub committer: String,
+    pub subject: String,
+    /// The committer's time, in epoch milliseconds.
+    pub ts: i64,
+}
+
+impl Repo {
+    pub fn has(&self, id: ObjectId) -> bool {
+        id.kind() == self.gix.object_hash() && self.gix.has_object(id)
+    }
+
+    pub fn commit(&self, id: ObjectId) -> Result<Commit> {
+        let object = self.gix.find_commit(id).map_err(|error| self.fault(error))?;
+        let commit = object.decode().map_err(|error| self.fault(error))?;
+        let name = |person: Option<gix::actor::SignatureRef<'_>>| match person {
+            Some(person) if person.email.is_empty() => person.name.to_string(),
+            Some(person) => person.email.to_string(),
+            None => "unknown".to_owned(),
+        };
+        Ok(Commit {
+            id,
+            tree: commit.tree(),
+            parents: commit.parents().collect(),
+            author: name(commit.author().ok()),
+            committer: name(commit.committer().ok()),
+            subject: commit.message().summary().to_string(),
+            ts: commit.committer().map_or(0, |committer| committer.seconds().saturating_mul(1000)),
+        })
+    }
+
+    pub fn tree_of(&self, commit: ObjectId) -> Result<ObjectId> {
+        if let Some(tree) = self.commit_trees.borrow().get(&commit) {
+            return Ok(*tree);
+        }
+        let object = self.gix.find_object(commit).map_err(|error| self.fault(error))?;
+        let tree = match object.try_into_commit() {
+            Ok(found) => found.tree_id().map_err(|error| self.fault(error))?.detach(),
+            // A tree stands for itself, as `AUTO_MERGE` needs.
+            Err(_) => commit,
+        };
+        self.commit_trees.borrow_mut().insert(commit, tree);
+        Ok(tree)
+    }
+
+    /// The blob at `path` in a commit. A folder or a submodule there is none, and so is no commit.
+    pub fn blob_id(&self, commit: Option<ObjectId>, path: &str) -> Result<Option<ObjectId>> {
+        let Some(commit) = commit else { return Ok(None) };
+        let mut id = self.tree_of(commit)?;
+        let mut trees = self.trees.borrow_mut();
+        if trees.len() > MOST_KEPT {
+            trees.clear();
+        }
+        let mut parts = path.split('/').peekable();
+        while let Some(part) = parts.next() {
+            let data = match trees.entry(id) {
+                std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
+                std::collections::hash_map::Entry::Vacant(new) => {
+                    new.insert(self.gix.find_object(id).map_err(|error| self.fault(error))?.detach().data)
+                }
+            };
+            let wants_folder = parts.peek().is_some();
+            let entry =
+                TreeRefIter::from_bytes(data, id.kind()).flatten().find(|entry| entry.filename == part);
+            match entry.filter(|entry| {
+                if wants_folder { entry.mode.is_tree() } else { entry.mode.is_blob_or_symlink() }
+            }) {
+                Some(entry) => id = entry.oid.to_owned(),
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(id))
+    }
+
+    /// A blob's content. One that a partial clone lacks is opaque, like a binary one.
+    pub fn blob(&self, id: Option<ObjectId>) -> Result<Content> {
+        let Some(id) = id else { return Ok(Content::Absent) };
+        if let Some(content) = self.blobs.borrow().get(&id) {
+            return Ok(content.clone());
+        }
+        let header = self.gix.try_find_header(id).map_err(|error| self.fault(error))?;
+        let data = match header {
+            Some(header) if header.size() <= TEXT_LIMIT as u64 => {
+                Some(self.gix.find_object(id).map_err(|error| self.fault(error))?.detach().data)
+            }
+            _ => None,
+        };
+        let content = data
+            .filter(|data| Content::is_text(data))
+            .map_or_else(|| Content::opaque(id.as_bytes()), Content::text);
+        let mut blobs = self.blobs.borrow_mut();
+        if blobs.len() > MOST_BLOBS {
+            blobs.clear();
+        }
+        blobs.insert(id, content.clone());
+        Ok(content)
+    }
+
+    pub fn content(&self, commit: Option<ObjectId>, path: &str) -> Result<Content> {
+        self.blob(self.blob_id(commit, path)?)
+    }
+
+    /// The id that git would give these bytes. Nothing is written.
+    pub(crate) fn hash(&self, bytes: &[u8]) -> Result<ObjectId> {
+        gix::objs::compute_hash(self.gix.object_hash(), gix::objs::Kind::Blob, bytes)
+            .map_err(|error| self.fault(error))
+    }
+}

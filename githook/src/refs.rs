@@ -1,0 +1,236 @@
+//! HEAD, branches and trunk. Under reftable, which gix cannot read, the git program answers.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use gix::ObjectId;
+use serde::{Deserialize, Serialize};
+
+use crate::{Checkout, Error, Git, Repo, Result, object_id};
+
+const LOCAL: &str = "refs/heads/";
+const REMOTE: &str = "refs/remotes/";
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Head {
+    /// Without `refs/heads/`. During a rebase, the branch being rebased.
+    pub branch: Option<String>,
+    /// `None` before the first commit.
+    pub commit: Option<ObjectId>,
+}
+
+impl Head {
+    /// The branch, or the short id of a detached HEAD.
+    pub fn label(&self) -> Option<String> {
+        self.branch.clone().or_else(|| Some(self.commit?.to_hex_with_len(7).to_string()))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Branch {
+    /// The full name of the ref.
+    pub name: String,
+    pub tip: ObjectId,
+}
+
+impl Branch {
+    pub fn local_ref(short: &str) -> String {
+        format!("{LOCAL}{short}")
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.name.starts_with(REMOTE)
+    }
+
+    /// `topic` or `origin/topic`.
+    pub fn label(&self) -> &str {
+        self.name.strip_prefix(LOCAL).or(self.name.strip_prefix(REMOTE)).unwrap_or(&self.name)
+    }
+
+    /// `topic`, whichever remote has it.
+    pub fn short(&self) -> &str {
+        let label = self.label();
+        label.split_once('/').filter(|_| self.is_remote()).map_or(label, |(_, short)| short)
+    }
+}
+
+impl Checkout {
+    /// HEAD read from plain files, for callers that cannot spare the time to open the repository.
+    /// `resolve` is asked for a branch whose ref is packed.
+    fn head_with(&self, resolve: impl FnOnce(&str) -> Result<Option<ObjectId>>) -> Result<Head> {
+        let file = self.git_dir.join("HEAD");
+        let text = fs::read_to_string(&file).map_err(Error::io(file))?;
+        let mut head = match text.trim().strip_prefix("ref: ") {
+            Some("refs/heads/.invalid") => self.head_from_git()?,
+            Some(name) => {
+                let loose =
+                    fs::read_to_string(self.common_dir.join(name)).ok().and_then(|hex| object_id(&hex));
+                let commit = if loose.is_some() { loose } else { resolve(name)? };
+                Head { branch: name.strip_prefix(LOCAL).map(str::to_owned), commit }
+            }
+            None => Head { branch: None, commit: object_id(&text) },
+        };
+        if head.branch.is_none() {
+            let rebased = self.rebase_dir().and_then(|dir| fs::read_to_string(dir.join("head-name")).ok());
+            head.branch = rebased.and_then(|name| name.trim().strip_prefix(LOCAL).map(str::to_owned));
+        }
+        Ok(head)
+    }
+
+    /// HEAD just after a commit, when its ref is sure to be loose.
+    pub fn head(&self) -> Result<Head> {
+        self.head_with(|_| Ok(self.head_from_git()?.commit))
+    }
+
+    fn head_from_git(&self) -> Result<Head> {
+        let branch = |name: &str| name.strip_prefix(LOCAL).map(str::to_owned);
+        match Git::at(&self.top).args(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]).text() {
+            Ok(text) => {
+                let (id, name) = text.split_once('\n').unwrap_or((&text, ""));
+                Ok(Head { branch: branch(name), commit: object_id(id) })
+            }
+            Err(_) => Ok(Head {
+                branch: branch(&Git::at(&self.top).args(["symbolic-ref", "HEAD"]).text()?),
+                commit: None,
+            }),
+        }
+    }
+}
+
+impl Repo {
+    /// HEAD of this checkout or of one of its siblings.
+    pub fn head_of(&self, checkout: &Checkout) -> Result<Head> {
+        checkout.head_with(|name| self.tip(name))
+    }
+
+    /// What a full ref name points to.
+    pub fn tip(&self, name: &str) -> Result<Option<ObjectId>> {
+        if self.checkout.uses_reftable() {
+            return Ok(self.listed()?.iter().find(|branch| branch.name == name).map(|branch| branch.tip));
+        }
+        let Ok(name) = gix::refs::FullName::try_from(name) else { return Ok(None) };
+        let found = self.gix.try_find_reference(name.as_bstr()).map_err(|error| self.fault(error))?;
+        Ok(found.and_then(|mut found| found.follow_to_object().ok()).map(gix::Id::detach))
+    }
+
+    /// Every local and fetched branch.
+    pub fn branches(&self) -> Result<Vec<Branch>> {
+        if self.checkout.uses_reftable() {
+            return Ok(self
+                .listed()?
+                .iter()
+                .filter(|branch| !branch.name.ends_with("/HEAD"))
+                .cloned()
+                .collect());
+        }
+        let platform = self.gix.references().map_err(|error| self.fault(error))?;
+        let local = platform.local_branches().map_err(|error| self.fault(error))?;
+        let remote = platform.remote_branches().map_err(|error| self.fault(error))?;
+        // A broken ref hides only itself, and a symbolic one is another branch over again.
+        let branches = local.chain(remote).flatten();
+        Ok(branches
+            .filter_map(|found| {
+                Some(Branch { name: found.name().to_string(), tip: found.try_id()?.detach() })
+            })
+            .collect())
+    }
+
+    fn listed(&self) -> Result<&[Branch]> {
+        if let Some(listed) = self.listed.get() {
+            return Ok(listed);
+        }
+        let text =
+            self.git().args(["for-each-ref", "--format=%(objectname) %(refname)", LOCAL, REMOTE]).text()?;
+        let parse = |line: &str| {
+            line.split_once(' ')
+                .and_then(|(id, name)| Some(Branch { name: name.into(), tip: object_id(id)? }))
+        };
+        Ok(self.listed.get_or_init(|| text.lines().filter_map(parse).collect()))
+    }
+
+    fn first_branch(&self, names: impl IntoIterator<Item = String>) -> Result<Option<Branch>> {
+        for name in names {
+            if let Some(tip) = self.tip(&name)? {
+                return Ok(Some(Branch { name, tip }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The `configured` branch, else the remote's HEAD, else its `main` or `master`, else the local one.
+    pub fn trunk(&self, configured: Option<&str>) -> Result<Option<Branch>> {
+        let remote = self.remote().map(|remote| format!("{REMOTE}{remote}/"));
+        let on_remote = |short: &str| remote.as_ref().map(|remote| format!("{remote}{short}"));
+        let chosen = configured.into_iter().flat_map(|name| {
+            [
+                on_remote(name),
+                Some(format!("{REMOTE}{name}")),
+                Some(format!("{LOCAL}{name}")),
+                Some(name.to_owned()),
+            ]
+        });
+        let default = on_remote("HEAD").and_then(|name| self.symbolic_target(&name));
+        let usual = [
+            default,
+            on_remote("main"),
+            on_remote("master"),
+            Some(format!("{LOCAL}main")),
+            Some(format!("{LOCAL}master")),
+        ];
+        self.first_branch(chosen.chain(usual).flatten().filter(|name| name.starts_with("refs/")))
+    }
+
+    fn symbolic_target(&self, name: &str) -> Option<String> {
+        if self.checkout.uses_reftable() {
+            return self.git().args(["symbolic-ref", "-q", name]).optional_text().ok().flatten();
+        }
+        let text = fs::read_to_string(self.checkout.common_dir.join(name)).ok()?;
+        Some(text.trim().strip_prefix("ref: ")?.to_owned())
+    }
+
+    /// The branch that `branch` follows, or else the one of its name on the remote.
+    pub fn upstream(&self, branch: &str) -> Result<Option<Branch>> {
+        let followed = self.config(&format!("branch.{branch}.merge")).and_then(|merge| {
+            match self.config(&format!("branch.{branch}.remote"))?.as_str() {
+                "." => Some(merge),
+                remote => Some(format!("{REMOTE}{remote}/{}", merge.strip_prefix(LOCAL)?)),
+            }
+        });
+        let namesake = self.remote().map(|remote| format!("{REMOTE}{remote}/{branch}"));
+        self.first_branch([namesake, followed].into_iter().flatten())
+    }
+}
+
+/// The modification times of the few places that change whenever a branch does, so that a stale survey can be
+/// noticed without reading any ref.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RefsStamp(Vec<(PathBuf, u64)>);
+
+fn modified(path: &Path) -> u64 {
+    let time = fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
+    time.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).map_or(0, |time| time.as_nanos() as u64)
+}
+
+impl RefsStamp {
+    /// Take it before reading the refs that it is to vouch for.
+    pub fn take(common_dir: &Path) -> Self {
+        let mut pending =
+            ["packed-refs", "reftable", "refs/heads", "refs/remotes"].map(PathBuf::from).to_vec();
+        let mut stamp = Vec::new();
+        while let Some(name) = pending.pop() {
+            let path = common_dir.join(&name);
+            stamp.push((name.clone(), modified(&path)));
+            let entries = fs::read_dir(path).into_iter().flatten().flatten();
+            let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            pending.extend(
+                folders.map(|entry| name.join(entry.file_name())).filter(|name| name.to_str().is_some()),
+            );
+        }
+        Self(stamp)
+    }
+
+    pub fn is_current(&self, common_dir: &Path) -> bool {
+        !self.0.is_empty() && self.0.iter().all(|(name, time)| modified(&common_dir.join(name)) == *time)
+    }
+}

@@ -1,0 +1,62 @@
+//! Telling when two remotes are the same repository.
+
+use std::path::{Path, PathBuf};
+
+use crate::Checkout;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Remote {
+    /// `host/path`, the same for every way of spelling the address, and without credentials.
+    Hosted(String),
+    /// The common git directory of a repository on this machine.
+    Local(PathBuf),
+}
+
+/// `top` is the checkout that a relative path starts from.
+pub fn identify(url: &str, top: &Path) -> Option<Remote> {
+    if let Some(name) = hosted(url) {
+        return Some(Remote::Hosted(name));
+    }
+    let path = top.join(url.strip_prefix("file://").unwrap_or(url));
+    let bare = PathBuf::from(format!("{}.git", path.display()));
+    let path = path.canonicalize().or_else(|_| bare.canonicalize()).ok()?;
+    Some(Remote::Local(Checkout::at(&path).map_or(path, |checkout| checkout.common_dir)))
+}
+
+fn hosted(url: &str) -> Option<String> {
+    let (authority, path) = match url.split_once("://") {
+        Some(("file", _)) => return None,
+        Some((_, rest)) => rest.split_once('/')?,
+        None => url.split_once(':').filter(|(host, _)| host.len() > 1 && !host.contains('/'))?,
+    };
+    let host = authority.rsplit('@').next()?;
+    // The port differs between ssh and https for one repository.
+    let host =
+        host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(host, _)| host);
+    let path = path.trim_matches('/');
+    Some(format!("{host}/{}", path.strip_suffix(".git").unwrap_or(path)).to_lowercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::hosted;
+
+    #[test]
+    fn spellings_of_one_address_agree() {
+        for url in [
+            "git@Example.com:team/Shop.git",
+            "https://user:secret@example.com/team/shop",
+            "ssh://git@example.com:2222/team/shop.git/",
+            "example.com:/team/shop",
+        ] {
+            assert_eq!(hosted(url).as_deref(), Some("example.com/team/shop"), "{url}");
+        }
+    }
+
+    #[test]
+    fn paths_are_not_hosts() {
+        for url in ["/srv/shop.git", "../shop", "file:///srv/shop", "./a:b", "C:/shop"] {
+            assert_eq!(hosted(url), None, "{url}");
+        }
+    }
+}

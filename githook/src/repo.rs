@@ -1,0 +1,70 @@
+//! An open repository, and its configuration.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use analysis::content::Content;
+use gix::ObjectId;
+
+use crate::{Branch, Checkout, Error, Git, Result};
+
+/// A repository as seen from one of its checkouts. It lives as long as one hook or command, and remembers
+/// the objects it has read.
+pub struct Repo {
+    pub checkout: Checkout,
+    pub(crate) gix: gix::Repository,
+    pub(crate) trees: RefCell<HashMap<ObjectId, Vec<u8>>>,
+    pub(crate) commit_trees: RefCell<HashMap<ObjectId, ObjectId>>,
+    pub(crate) blobs: RefCell<HashMap<ObjectId, Content>>,
+    /// All branches, for a ref store that only the git program reads.
+    pub(crate) listed: OnceCell<Vec<Branch>>,
+}
+
+impl Repo {
+    /// Refuses another owner's repository, as git does.
+    pub fn open(checkout: Checkout) -> Result<Self> {
+        let options = gix::open::Options::default().open_path_as_is(true).bail_if_untrusted(true);
+        let gix = gix::open_opts(&checkout.git_dir, options).map_err(|error| fault(&checkout, error))?;
+        let (trees, commit_trees, blobs, listed) = Default::default();
+        Ok(Self { checkout, gix, trees, commit_trees, blobs, listed })
+    }
+
+    pub(crate) fn fault(&self, error: impl Display) -> Error {
+        fault(&self.checkout, error)
+    }
+
+    pub(crate) fn git(&self) -> Git {
+        Git::at(&self.checkout.top)
+    }
+
+    pub fn config(&self, key: &str) -> Option<String> {
+        self.gix
+            .config_snapshot()
+            .string(key)
+            .map(|value| value.to_string())
+            .filter(|value| !value.is_empty())
+    }
+
+    pub fn user_email(&self) -> Option<String> {
+        // gix cannot see the branch under reftable, and would miss an `includeIf "onbranch:"`.
+        if self.checkout.uses_reftable() {
+            return self.git().args(["config", "user.email"]).optional_text().ok().flatten();
+        }
+        self.config("user.email")
+    }
+
+    /// The remote that the repository was cloned from: `origin`, else the first by name.
+    pub fn remote(&self) -> Option<String> {
+        let names: Vec<String> = self.gix.remote_names().iter().map(ToString::to_string).collect();
+        names.iter().find(|name| *name == "origin").or(names.first()).cloned()
+    }
+
+    pub fn remote_url(&self) -> Option<String> {
+        self.config(&format!("remote.{}.url", self.remote()?))
+    }
+}
+
+fn fault(checkout: &Checkout, error: impl Display) -> Error {
+    Error::Repository { path: checkout.top.clone(), message: error.to_string() }
+}

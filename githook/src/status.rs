@@ -1,0 +1,45 @@
+//! What differs from HEAD in a working tree, as the git program says.
+
+use crate::{Checkout, Git, Result};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Dirty {
+    pub path: String,
+    /// HEAD does not have the file.
+    pub new: bool,
+    pub deleted: bool,
+    pub unmerged: bool,
+    /// The index has the file just as it is on disk.
+    pub staged: bool,
+}
+
+impl Checkout {
+    /// The changed, new and deleted files, or only the one at `path`. Ignored files, submodules and names that
+    /// are not UTF-8 are left out.
+    pub fn dirty(&self, path: Option<&str>) -> Result<Vec<Dirty>> {
+        let output = Git::at(&self.top)
+            .args(["-c", "core.fsmonitor=false", "status", "--porcelain=v1", "-z", "--untracked-files=all"])
+            .args(["--no-renames", "--ignore-submodules=all", "--"])
+            .args(path)
+            .bytes()?;
+        let mut entries: Vec<Dirty> = output.split(|&byte| byte == 0).filter_map(parse).collect();
+        // A file taken out of the index and left on disk is listed twice.
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        entries.dedup_by(|a, b| a.path == b.path);
+        Ok(entries)
+    }
+}
+
+fn parse(entry: &[u8]) -> Option<Dirty> {
+    let [index, tree, b' ', path @ ..] = entry else { return None };
+    let path = str::from_utf8(path).ok().filter(|path| !path.ends_with('/'))?;
+    let unmerged = *index == b'U' || *tree == b'U' || (index == tree && matches!(index, b'A' | b'D'));
+    let new = matches!(index, b'?' | b'A') || *tree == b'A';
+    Some(Dirty {
+        path: path.to_owned(),
+        new,
+        deleted: !unmerged && (*index == b'D' || *tree == b'D'),
+        unmerged,
+        staged: *tree == b' ',
+    })
+}
