@@ -1,1 +1,47 @@
-fn main(){}
+//! agentmash tells a coding agent, before it writes, who else is in that code.
+
+mod cli;
+mod clock;
+mod commands;
+mod evidence;
+mod failure;
+mod faults;
+mod history;
+mod home;
+mod hook;
+mod ids;
+mod observe;
+mod room;
+mod settings;
+mod site;
+mod unmerged;
+mod worker;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::time::Duration;
+
+/// A worker that takes longer than this is stuck.
+const WORKER_BUDGET: Duration = Duration::from_secs(300);
+
+fn main() -> ExitCode {
+    forget_calling_git();
+    let args: Vec<OsString> = std::env::args_os().collect();
+    let asks_for_help = args.iter().any(|arg| arg == "--help" || arg == "-h");
+    // Hooks and workers come before the argument parser, for speed and because they may never fail.
+    match args.get(1).and_then(|arg| arg.to_str()) {
+        Some("hook") if !asks_for_help => hook::main(&args[2..]),
+        Some(worker::COMMAND) => hook::guard::run(WORKER_BUDGET, |_| worker::run(&args[2..]).map(|()| None)),
+        _ => return cli::main(args),
+    }
+    ExitCode::SUCCESS
+}
+
+/// Git's hooks inherit variables that name its repository and index, and gix would obey some of them.
+#[allow(unsafe_code)]
+fn forget_calling_git() {
+    for name in githook::REPOSITORY_VARIABLES {
+        // SAFETY: no other thread has been started.
+        unsafe { std::env::remove_var(name) };
+    }
+}

@@ -2,8 +2,11 @@
 
 #![allow(dead_code, unused_imports, reason = "tests and benchmarks each use a part")]
 
+mod room;
+mod session;
 mod tools;
 mod world;
 
+pub use session::{Said, Session, tick};
 pub use tools::tool;
-pub use world::{Ran, World};
+pub use world::{PROJECT, Ran, World, binary};

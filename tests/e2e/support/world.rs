@@ -10,8 +10,12 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_agentmash");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The binary under test: the one that cargo built, unless `AGENTMASH_TEST_BINARY` names another.
+pub fn binary() -> PathBuf {
+    std::env::var_os("AGENTMASH_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_agentmash").into()).into()
+}
 
 pub struct World {
     _dir: TempDir,
@@ -30,7 +34,7 @@ impl World {
         for folder in [&home, &bin, &tmp] {
             fs::create_dir(folder).unwrap();
         }
-        std::os::unix::fs::symlink(BINARY, bin.join("agentmash")).unwrap();
+        std::os::unix::fs::symlink(binary(), bin.join("agentmash")).unwrap();
         let config = "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n\
                       [gc]\nauto = 0\n[maintenance]\nauto = false\n[protocol \"file\"]\nallow = always\n";
         fs::write(home.join(".gitconfig"), config).unwrap();
@@ -77,7 +81,7 @@ impl World {
     }
 
     pub fn agentmash(&self, dir: &Path, args: &[&str]) -> Ran {
-        self.run(self.command(BINARY, dir).args(args), b"")
+        self.run(self.command(binary(), dir).args(args), b"")
     }
 
     /// Runs a shell script that must succeed, and gives its output.

@@ -1,0 +1,97 @@
+//! The command line: its grammar, and how results and errors reach the terminal.
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{ArgAction, CommandFactory, Parser, Subcommand};
+
+use crate::commands::{self, Place, style};
+use crate::failure::fix_of;
+
+/// Tells a coding agent, before it writes, who else is in that code, why, and whether the changes will collide.
+#[derive(Parser)]
+#[command(name = "agentmash", version, disable_version_flag = true, after_help = EXAMPLES)]
+pub struct Cli {
+    /// The repository to work on [default: the enclosing one]
+    #[arg(long, global = true, value_name = "PATH")]
+    repo: Option<PathBuf>,
+    /// Print the version
+    #[arg(short = 'v', short_alias = 'V', long, action = ArgAction::Version)]
+    version: (),
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+const EXAMPLES: &str = "Examples:
+  agentmash init               Set this repository up
+  agentmash status             See who is working on what
+  agentmash check src/user.ts  See who else is in a file";
+
+#[derive(Subcommand)]
+enum Command {
+    Init(commands::init::Args),
+    Status(commands::status::Args),
+    Check(commands::check::Args),
+    Doctor(commands::doctor::Args),
+    GitHook(commands::git_hook::Args),
+    Uninstall(commands::uninstall::Args),
+    /// Handle one event from an agent or from git. The entries that `init` writes run this
+    Hook {
+        /// session_start, prompt, pre_edit, post_edit, stop, session_end or post_commit
+        event: String,
+        /// The agent whose payload is on standard input, or `git`
+        #[arg(long, value_name = "ID")]
+        client: String,
+    },
+    /// Print the version
+    Version,
+}
+
+pub fn main(args: Vec<OsString>) -> ExitCode {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+        }
+    };
+    match run(cli, &mut anstream::stdout()) {
+        Ok(code) => code,
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            let fix = fix_of(&error).map(|fix| format!("\n{fix}")).unwrap_or_default();
+            let _ = writeln!(
+                anstream::stderr(),
+                "{} {}{fix}",
+                style::bad("error:"),
+                analysis::text::printable(&format!("{error:#}"))
+            );
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
+    let place = Place { repo: cli.repo };
+    match cli.command {
+        Some(Command::Init(args)) => commands::init::run(&place, &args, out)?,
+        Some(Command::Status(args)) => commands::status::run(&place, &args, out)?,
+        Some(Command::Check(args)) => return commands::check::run(&place, &args, out),
+        Some(Command::Doctor(args)) => return commands::doctor::run(&place, &args, out),
+        Some(Command::GitHook(args)) => return commands::git_hook::run(&place, &args, out),
+        Some(Command::Uninstall(args)) => commands::uninstall::run(&place, &args, out)?,
+        Some(Command::Hook { .. }) => anyhow::bail!("`hook` has to be the first argument"),
+        Some(Command::Version) => write!(out, "{}", Cli::command().render_version())?,
+        None => write!(out, "{}", Cli::command().render_help().ansi())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

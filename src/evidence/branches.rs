@@ -1,0 +1,161 @@
+//! Holders on trunk and on unmerged branches, local or fetched.
+
+use std::collections::HashMap;
+
+use analysis::content::Content;
+use analysis::forecast::Verdict;
+use analysis::holder::{Holder, Place, Source};
+use anyhow::{Context, Result};
+use githook::Branch;
+
+use super::moves;
+use super::rival::{Authorship, Found, OurSide, Rival};
+use crate::faults;
+use crate::observe::branches::is_current;
+use crate::site::Site;
+
+/// The newest branches in one file that get a forecast.
+const MOST_BRANCHES: usize = 24;
+
+pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
+    let site = ours.question.site;
+    let visit = |branch: &Branch, is_trunk: bool, found: &mut Found| {
+        let holder = examine(ours, branch, is_trunk, found)
+            .with_context(|| format!("passed over the branch {}", branch.label()));
+        holder.map_or_else(faults::fault, |holder| found.holders.extend(holder));
+    };
+    let trunk = site.trunk()?;
+    if let Some(trunk) = trunk.filter(|trunk| Some(trunk.tip) != site.head.commit) {
+        visit(trunk, true, found);
+    }
+    let mut branches = candidates(ours)?;
+    branches.retain(|branch| {
+        Some(branch.tip) != site.head.commit && trunk.is_none_or(|trunk| trunk.name != branch.name)
+    });
+    let already = found.holders.len();
+    for branch in &branches {
+        ours.question.in_time()?;
+        if found.holders.len() - already < MOST_BRANCHES && !is_superseded(site, branch, &branches, found)? {
+            visit(branch, false, found);
+        }
+    }
+    Ok(())
+}
+
+/// The branches that may have changed the file, newest first: those that the survey says did, and any that have
+/// moved since it.
+fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
+    let (site, look) = (ours.question.site, ours.question.look);
+    let (repo_id, horizon) = (site.repo_id(), site.horizon());
+    let fork = || site.head.commit.map_or(Ok(None), |head| site.fork(&site.repo, head));
+    let is_new_on_our_side = look.content != Content::Absent
+        && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_none();
+    let former = if is_new_on_our_side { moves::former_name(site, look, fork()?)? } else { None };
+    let mut branches = Vec::new();
+    for path in std::iter::once(&look.path).chain(&former) {
+        branches.extend(
+            site.room.branches_in(&repo_id, path, horizon)?.into_iter().map(|surveyed| surveyed.branch),
+        );
+    }
+    if is_current(site)? {
+        return Ok(branches);
+    }
+    let surveyed: HashMap<_, _> = site
+        .room
+        .branches(&repo_id)?
+        .into_iter()
+        .map(|known| (known.branch.name, known.branch.tip))
+        .collect();
+    let (unmoved, moved): (Vec<Branch>, Vec<Branch>) =
+        site.repo.branches()?.into_iter().partition(|branch| surveyed.get(&branch.name) == Some(&branch.tip));
+    branches.retain(|branch| unmoved.contains(branch));
+    let on_trunk = site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?;
+    let mut fresh = Vec::new();
+    for branch in moved {
+        ours.question.in_time()?;
+        let Some(ts) = site.repo.commit(branch.tip).ok().map(|commit| commit.ts).filter(|ts| *ts >= horizon)
+        else {
+            continue;
+        };
+        if site
+            .repo
+            .blob_id(Some(branch.tip), &look.path)
+            .is_ok_and(|blob| former.is_some() || (blob != look.head && blob != on_trunk))
+        {
+            fresh.push((std::cmp::Reverse(ts), branch));
+        }
+    }
+    fresh.sort_by_key(|(ts, _)| *ts);
+    Ok(fresh.into_iter().map(|(_, branch)| branch).chain(branches).collect())
+}
+
+/// Whether a checkout, or a ref of the same name, has gone further with this branch.
+fn is_superseded(site: &Site, branch: &Branch, all: &[Branch], found: &Found) -> Result<bool> {
+    let checked_out =
+        found.checked_out.iter().filter(|(name, _)| name == branch.short()).map(|(_, tip)| *tip);
+    let namesakes = all
+        .iter()
+        .filter(|other| other.short() == branch.short() && other.tip != branch.tip)
+        .map(|other| other.tip);
+    for tip in checked_out.chain(namesakes) {
+        if site.repo.has(tip) && site.is_in(branch.tip, tip)? {
+            return Ok(true);
+        }
+    }
+    let local = Branch::local_ref(branch.short());
+    let was_rewritten = || site.repo.former_tips(branch.short()).contains(&branch.tip);
+    Ok(branch.is_remote() && site.repo.tip(&local)?.is_some_and(|tip| tip != branch.tip) && was_rewritten())
+}
+
+fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Found) -> Result<Option<Holder>> {
+    let (site, look) = (ours.question.site, ours.question.look);
+    let (repo, tip) = (&site.repo, Some(branch.tip));
+    if look.head.is_some() && repo.blob_id(tip, &look.path)? == look.head {
+        return Ok(None);
+    }
+    let mut meeting = ours.meet(repo, tip, is_trunk)?;
+    if meeting.base.is_none() && !site.checkout().common_dir.join("shallow").exists() {
+        return Ok(None);
+    }
+    let mut content = repo.content(tip, &meeting.path)?;
+    let mut moved_to = None;
+    if let (Content::Absent, Some(base)) =
+        (&content, meeting.base_commit.filter(|_| meeting.base != Some(Content::Absent)))
+    {
+        moved_to = moves::committed(site, repo, base, branch.tip, &meeting.path)?;
+        if let Some(to) = &moved_to {
+            content = repo.content(tip, to)?;
+            if meeting.start == Content::Absent {
+                meeting.start = repo.content(meeting.start_commit, to)?;
+            }
+        }
+    }
+    if !is_trunk && found.states.contains(&content.state()) {
+        return Ok(None);
+    }
+    let (key, place) = match is_trunk {
+        true => ("trunk".to_owned(), Place::Trunk),
+        false => (ours.key(Some(branch.short()), &branch.name), Place::Branch),
+    };
+    let rival = Rival { key, place, branch: Some(branch.label().to_owned()), repo, tip, content, moved_to };
+    if !rival.has_news(ours, &meeting)? {
+        return Ok(None);
+    }
+    found.states.push(rival.content.state());
+    let from_git = || ours.commit_author(&meeting, repo, branch.tip, &meeting.path);
+    let reported = match ours.reported_author(
+        &meeting,
+        &rival.content,
+        &site.room.marked_on(branch.short(), &meeting.path)?,
+    )? {
+        // Whoever wrote it, trunk's change is a commit now.
+        Authorship::Teammate(_) if is_trunk => Authorship::Unreported,
+        other => other,
+    };
+    let Some((author, source)) = reported.or_else(Source::Branch, from_git)? else { return Ok(None) };
+    let (is_old, is_own) = (author.ts < site.horizon(), ours.question.asker.owns(&author));
+    let holder = rival.into_holder(ours, &meeting, author, source)?;
+    // A conflict with trunk does not go away with age.
+    Ok(Some(holder)
+        .filter(|holder| !is_own && (!is_old || (is_trunk && holder.verdict == Verdict::Conflict))))
+}

@@ -1,0 +1,184 @@
+//! Holders in other checkouts on this machine, as their files are on disk at this moment.
+
+use analysis::content::Content;
+use analysis::fingerprint::Fingerprint;
+use analysis::holder::{Act, Author, Holder, Place, Source};
+use anyhow::{Context, Result};
+use githook::{Checkout, Head, OnDisk, Repo};
+
+use super::moves;
+use super::rival::{Found, Meeting, OurSide, Rival};
+use crate::observe::clones;
+use crate::room::Intent;
+use crate::{clock, faults};
+
+pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
+    let (site, look) = (ours.question.site, ours.question.look);
+    let mut intents = site.room.intents(&look.path)?;
+    intents.retain(|intent| !intent.landed && intent.record.checkout_id.as_ref() != Some(&site.id));
+    for (group, checkouts) in clones::others(site)?.iter().enumerate() {
+        let mut clone = None;
+        for checkout in checkouts {
+            ours.question.in_time()?;
+            let mut visit = || -> Result<()> {
+                let raw = OnDisk::read(&checkout.top.join(&look.path))?;
+                let intent = intents
+                    .iter()
+                    .find(|intent| intent.record.checkout_id == Some(site.ids.of(&checkout.top)));
+                // Most checkouts have the very bytes that we have, or that we started from.
+                let is_ours = matches!(raw, OnDisk::Bytes(_))
+                    && (raw == look.raw || raw.bytes() == look.committed.bytes());
+                let never_had_it =
+                    raw == OnDisk::Missing && look.raw == OnDisk::Missing && look.head.is_none();
+                // In mid-rebase the disk shows half of a branch, which is seen whole as a branch.
+                if ((is_ours || never_had_it) && intent.is_none())
+                    || !checkout.exists()
+                    || checkout.is_rebasing()
+                {
+                    return Ok(());
+                }
+                if group > 0 && clone.is_none() {
+                    clone = Some(Repo::open(checkout.clone())?);
+                }
+                let repo = clone.as_ref().unwrap_or(&site.repo);
+                Visit { ours, repo, checkout, head: repo.head_of(checkout)? }.run(raw, intent, found)
+            };
+            visit()
+                .with_context(|| format!("passed over the checkout {}", checkout.top.display()))
+                .unwrap_or_else(faults::fault);
+        }
+    }
+    Ok(())
+}
+
+struct Visit<'a> {
+    ours: &'a OurSide<'a>,
+    repo: &'a Repo,
+    checkout: &'a Checkout,
+    head: Head,
+}
+
+impl Visit<'_> {
+    fn run(&self, raw: OnDisk, intent: Option<&Intent>, found: &mut Found) -> Result<()> {
+        let (site, look) = (self.ours.question.site, self.ours.question.look);
+        let mut meeting = self.ours.meet(self.repo, self.head.commit, false)?;
+        let raw = match raw {
+            OnDisk::Missing if meeting.path != look.path => {
+                OnDisk::read(&self.checkout.top.join(&meeting.path))?
+            }
+            raw => raw,
+        };
+        let (mut content, mut committed) = self.read(&meeting.path, raw)?;
+        found.checked_out.extend(self.head.branch.clone().zip(self.head.commit));
+        let mut moved_to = None;
+        if content == Content::Absent && meeting.base.as_ref().is_some_and(|base| *base != Content::Absent) {
+            moved_to = self.moved_to(&meeting, &committed)?;
+            if let Some(to) = &moved_to {
+                (content, committed) = self.read(to, OnDisk::read(&self.checkout.top.join(to))?)?;
+            }
+            if let (Some(to), Content::Absent) = (&moved_to, &meeting.start) {
+                // Trunk moved it before they left, so only what they did to it there is theirs.
+                meeting.start = site.repo.content(meeting.start_commit, to)?;
+            }
+        }
+        let id = site.ids.of(&self.checkout.top);
+        let rival = Rival {
+            key: self.ours.key(self.head.branch.as_deref(), &id),
+            place: Place::Checkout(self.checkout.folder_name()),
+            branch: self.head.label(),
+            repo: self.repo,
+            tip: self.head.commit,
+            content,
+            moved_to,
+        };
+        let about_to = intent.map(|intent| self.about_to(&rival, &meeting, intent)).transpose()?.flatten();
+        let state = rival.content.state();
+        let on_disk = if found.states.contains(&state) && rival.content == committed {
+            None
+        } else {
+            self.on_disk(rival, &meeting, &id, &committed)?
+        };
+        found.states.extend([state, committed.state()]);
+        found.holders.extend(match (on_disk, about_to) {
+            (Some(on_disk), Some(about_to)) if about_to.verdict <= on_disk.verdict => Some(on_disk),
+            (on_disk, about_to) => about_to.or(on_disk),
+        });
+        Ok(())
+    }
+
+    /// A file's working and committed content.
+    fn read(&self, path: &str, raw: OnDisk) -> Result<(Content, Content)> {
+        let blob = self.repo.blob_id(self.head.commit, path)?;
+        Ok((self.repo.working_content(self.checkout, path, &raw, blob)?, self.repo.blob(blob)?))
+    }
+
+    fn moved_to(&self, meeting: &Meeting, committed: &Content) -> Result<Option<String>> {
+        let site = self.ours.question.site;
+        match (committed, meeting.base_commit.zip(self.head.commit)) {
+            (Content::Absent, Some((base, tip))) => {
+                moves::committed(site, self.repo, base, tip, &meeting.path)
+            }
+            _ => {
+                moves::uncommitted(site, self.repo, self.checkout, &meeting.path, &Fingerprint::of(committed))
+            }
+        }
+    }
+
+    fn on_disk(
+        &self,
+        rival: Rival<'_>,
+        meeting: &Meeting,
+        id: &str,
+        committed: &Content,
+    ) -> Result<Option<Holder>> {
+        let (site, asker) = (self.ours.question.site, self.ours.question.asker);
+        if !rival.has_news(self.ours, meeting)? {
+            return Ok(None);
+        }
+        let path = rival.moved_to.as_ref().unwrap_or(&meeting.path);
+        let is_committed = rival.content == *committed;
+        let modified = githook::changed_at(&self.checkout.top.join(path))
+            .map_or(0, |(modified, _)| modified)
+            .min(clock::now());
+        let from_git = || match rival.tip.filter(|_| is_committed) {
+            Some(tip) => self.ours.commit_author(meeting, rival.repo, tip, path),
+            None => Ok(Author::unknown(
+                self.repo.user_email().unwrap_or_else(|| asker.developer.clone()),
+                modified,
+            )),
+        };
+        let edits = site.room.marked_in(id, &meeting.path)?;
+        let reported_on = if rival.moved_to.is_some() { &Content::Absent } else { &rival.content };
+        let Some((author, source)) =
+            self.ours.reported_author(meeting, reported_on, &edits)?.or_else(Source::Worktree, from_git)?
+        else {
+            return Ok(None);
+        };
+        let is_abandoned = author.ts.max(if is_committed { 0 } else { modified }) < site.horizon();
+        if is_abandoned || asker.owns(&author) {
+            return Ok(None);
+        }
+        rival.into_holder(self.ours, meeting, author, source).map(Some)
+    }
+
+    /// An agent there was let through on this file, and has not written yet.
+    fn about_to(&self, rival: &Rival<'_>, meeting: &Meeting, intent: &Intent) -> Result<Option<Holder>> {
+        let author = self.ours.question.author(&intent.record)?;
+        let Some(version) = intent.version.as_ref().filter(|_| !self.ours.question.asker.owns(&author))
+        else {
+            return Ok(None);
+        };
+        if self.ours.has(meeting, false, |_| Some(version.clone()))? {
+            return Ok(None);
+        }
+        let holder = Holder::new(rival.key.clone(), author, Source::Room, rival.place.clone(), &meeting.path);
+        self.ours
+            .holder(
+                Holder { branch: rival.branch.clone(), act: Act::AboutToWrite, ..holder },
+                meeting,
+                version,
+                None,
+            )
+            .map(Some)
+    }
+}

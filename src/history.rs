@@ -1,0 +1,113 @@
+//! Questions about commits whose answers never change, so the room remembers them by object id.
+
+use anyhow::Result;
+use githook::{ObjectId, Repo, Revision, object_id};
+
+use crate::site::Site;
+
+fn hex(id: Option<ObjectId>) -> String {
+    id.map(|id| id.to_string()).unwrap_or_default()
+}
+
+/// Enough of an id to tell it from every other in one room's keys.
+fn short(id: ObjectId) -> String {
+    id.to_hex_with_len(16).to_string()
+}
+
+impl Site {
+    /// Having no common base is not remembered for good, since a shallow clone can be deepened.
+    fn base_memo(
+        &self,
+        key: &str,
+        compute: impl FnOnce() -> Result<Option<ObjectId>>,
+    ) -> Result<Option<ObjectId>> {
+        if let Some(known) = self.room.recall::<String>(key)?.and_then(|hex| object_id(&hex)) {
+            return Ok(Some(known));
+        }
+        let boundary = std::fs::metadata(self.checkout().common_dir.join("shallow"))
+            .and_then(|file| file.modified())
+            .ok();
+        let none_key = format!("no {key} {boundary:?}");
+        if self.room.recall::<bool>(&none_key)?.is_some() {
+            return Ok(None);
+        }
+        let base = compute()?;
+        match base {
+            Some(base) => self.room.remember(key, &base.to_string())?,
+            None => self.room.remember(&none_key, &true)?,
+        }
+        Ok(base)
+    }
+
+    /// The merge base of one of our commits and a commit of `repo`.
+    pub fn merge_base(&self, ours: ObjectId, repo: &Repo, theirs: ObjectId) -> Result<Option<ObjectId>> {
+        if ours == theirs {
+            return Ok(Some(ours));
+        }
+        self.base_memo(&format!("base {} {}", short(ours), short(theirs)), || {
+            Ok(self.repo.merge_base(&[ours], repo, theirs)?)
+        })
+    }
+
+    /// The newest commit of `theirs` that this checkout has, or had before an amend or a rebase.
+    pub fn common_base(&self, repo: &Repo, theirs: ObjectId) -> Result<Option<ObjectId>> {
+        let Some(head) = self.head.commit else { return Ok(None) };
+        let Some(branch) = self.head.branch.as_deref().filter(|_| head != theirs) else {
+            return self.merge_base(head, repo, theirs);
+        };
+        let compute = || {
+            Ok(self.repo.merge_base(&[vec![head], self.repo.former_tips(branch)].concat(), repo, theirs)?)
+        };
+        // The reflog can grow and come back to the same HEAD.
+        let log = std::fs::metadata(self.checkout().common_dir.join("logs/refs/heads").join(branch))
+            .map_or(0, |log| log.len());
+        self.base_memo(
+            &format!("common {} {} {} {log} {branch}", short(head), short(theirs), self.id),
+            compute,
+        )
+    }
+
+    /// Where a commit of `repo` left trunk.
+    pub fn fork(&self, repo: &Repo, tip: ObjectId) -> Result<Option<ObjectId>> {
+        self.trunk()?.map_or(Ok(None), |trunk| self.merge_base(trunk.tip, repo, tip))
+    }
+
+    /// Whether one of our commits is `tip` or comes before it.
+    pub fn is_in(&self, commit: ObjectId, tip: ObjectId) -> Result<bool> {
+        Ok(commit == tip
+            || (self.repo.has(commit) && self.merge_base(tip, &self.repo, commit)? == Some(commit)))
+    }
+
+    /// The commits of `repo` after `since` and up to `tip` that changed `path`, newest first.
+    pub fn revisions(
+        &self,
+        repo: &Repo,
+        since: Option<ObjectId>,
+        tip: ObjectId,
+        path: &str,
+    ) -> Result<Vec<Revision>> {
+        if since == Some(tip) {
+            return Ok(Vec::new());
+        }
+        let key = format!("revisions {} {} {path}", since.map(short).unwrap_or_default(), short(tip));
+        let found: Vec<(String, String)> = self.room.memo(&key, || {
+            let revisions = repo.revisions(&repo.commits_between(since.as_slice(), tip)?, path)?;
+            Ok(revisions.iter().map(|revision| (revision.commit.to_string(), hex(revision.blob))).collect())
+        })?;
+        Ok(found
+            .iter()
+            .filter_map(|(commit, blob)| Some(Revision { commit: object_id(commit)?, blob: object_id(blob) }))
+            .collect())
+    }
+
+    /// The old and new paths of the files of `repo` that were renamed between two commits.
+    pub fn renames(&self, repo: &Repo, base: ObjectId, tip: ObjectId) -> Result<Vec<(String, String)>> {
+        if base == tip {
+            return Ok(Vec::new());
+        }
+        self.room.memo(&format!("renames {} {}", short(base), short(tip)), || {
+            let changes = repo.changes_between(&[(Some(base), tip)])?.into_iter().flatten();
+            Ok(changes.filter_map(|change| Some((change.from?, change.path))).collect())
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! `~/.agentmash`, which holds everything that agentmash keeps.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+
+use crate::failure::failure;
+use crate::ids;
+
+#[derive(Debug, Clone)]
+pub struct Home {
+    pub dir: PathBuf,
+}
+
+/// A variable of the process. An empty one is unset.
+pub fn env(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+impl Home {
+    pub fn find() -> Result<Self> {
+        let parent = env("AGENTMASH_HOME").map(PathBuf::from).or_else(std::env::home_dir);
+        let parent = parent.filter(|parent| parent.is_absolute()).ok_or_else(|| {
+            failure(
+                "there is no home directory to keep the room in",
+                "Set HOME or AGENTMASH_HOME to an absolute path.",
+            )
+        })?;
+        Ok(Self { dir: parent.join(".agentmash") })
+    }
+
+    /// A folder inside, made for its owner alone if it is not there.
+    pub fn folder(&self, name: &str) -> Result<PathBuf> {
+        let dir = self.dir.join(name);
+        create_private(&dir).map_err(|error| {
+            let fix = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
+            failure(format!("cannot create {}: {error}", dir.display()), fix)
+        })?;
+        Ok(dir)
+    }
+
+    /// A file to take a lock on. The system releases the lock when its holder dies, so none is ever stale.
+    pub fn lock_file(&self, name: &str) -> Result<File> {
+        let open =
+            |dir: &Path| File::options().create(true).append(true).open(dir.join(format!("{name}.lock")));
+        open(&self.dir.join("run")).or_else(|_| {
+            let dir = self.folder("run")?;
+            open(&dir).map_err(|error| {
+                let fix = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
+                failure(format!("cannot write in {}: {error}", dir.display()), fix)
+            })
+        })
+    }
+
+    pub fn checkout_ids(&self) -> Result<CheckoutIds> {
+        let path = self.dir.join("checkout-key");
+        let key = match fs::read_to_string(&path) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                self.create_key(&path)
+            }
+            other => other.map_err(Into::into),
+        };
+        let key = key.with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(CheckoutIds::new(key.trim(), &gethostname::gethostname().to_string_lossy()))
+    }
+
+    fn create_key(&self, path: &Path) -> Result<String> {
+        let mut file = tempfile::NamedTempFile::new_in(self.folder("")?)?;
+        file.write_all(ids::hex(&ids::random_bytes()?).as_bytes())?;
+        file.as_file().sync_all()?;
+        // Of several first hooks, one wins and all read its key.
+        let _ = file.persist_noclobber(path);
+        Ok(fs::read_to_string(path)?)
+    }
+
+    /// Where hook commands look for the binary when `PATH` is bare. They name `$HOME`, whatever `AGENTMASH_HOME` says.
+    pub fn link() -> Option<PathBuf> {
+        Some(std::env::home_dir()?.join(".agentmash/bin/agentmash"))
+    }
+
+    /// Points [`Self::link`] at this binary.
+    pub fn keep_link() -> Result<()> {
+        let link = Self::link().context("there is no home directory")?;
+        let binary = std::env::current_exe()
+            .and_then(|path| path.canonicalize())
+            .context("cannot find this binary")?;
+        if link.canonicalize().is_ok_and(|target| target == binary) {
+            return Ok(());
+        }
+        let draft = link.with_extension(std::process::id().to_string());
+        create_private(link.parent().unwrap_or(&link))
+            .and_then(|()| std::os::unix::fs::symlink(&binary, &draft))
+            .and_then(|()| fs::rename(&draft, &link))
+            .with_context(|| format!("cannot link {}", link.display()))
+    }
+}
+
+pub fn create_private(dir: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(dir)
+}
+
+/// Names checkouts as the Node client does, without giving their paths away.
+#[derive(Clone)]
+pub struct CheckoutIds(Hmac<Sha256>);
+
+impl CheckoutIds {
+    fn new(key: &str, host: &str) -> Self {
+        let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length");
+        Self(mac.chain_update(host).chain_update([0]))
+    }
+
+    pub fn of(&self, top: &Path) -> String {
+        let mac = self.0.clone().chain_update(top.as_os_str().as_encoded_bytes());
+        format!("co_{}", ids::encode(&mac.finalize().into_bytes(), 22))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn checkout_ids_follow_the_protocol() {
+        assert_eq!(
+            CheckoutIds::new(&"ab".repeat(32), "host").of(Path::new("/srv/shop")),
+            "co_XC3AvPaueWdDGRG5jj7TWa"
+        );
+    }
+}

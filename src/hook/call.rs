@@ -1,0 +1,271 @@
+//! One hook call: who is acting, and in which checkouts.
+
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use agents::{Agent, Kind as MomentKind, Moment};
+use analysis::record::{Kind, Record};
+use analysis::teammate::Asker;
+use analysis::text;
+use analysis::time::MINUTE;
+use anyhow::Result;
+use githook::{Checkout, resolve_links};
+
+use super::guard::Guard;
+use crate::home::env;
+use crate::room::{Actor, Origin, Task};
+use crate::site::{Site, settings_of};
+use crate::worker::{self, Job};
+use crate::{clock, faults, observe};
+
+/// A report, which the agent does not wait on for advice, gets at least this long.
+const REPORT_BUDGET_MS: u64 = 2500;
+
+pub struct Call<'a> {
+    pub agent: &'static Agent,
+    pub moment: &'a Moment,
+    /// What relative paths start from.
+    pub cwd: PathBuf,
+    /// When the hook began, by the clock that files are stamped with.
+    pub began: i64,
+    /// The checkout that the session is in, if any, and then the others that this call has met.
+    sites: RefCell<Vec<Rc<Site>>>,
+    has_home: bool,
+    surveys: RefCell<Vec<Rc<Site>>>,
+    checks_branches: Cell<bool>,
+    guard: &'a Guard,
+}
+
+/// A file in a checkout that agentmash follows.
+#[derive(Clone)]
+pub struct Target {
+    pub site: Rc<Site>,
+    pub path: String,
+}
+
+impl<'a> Call<'a> {
+    /// `None` when agentmash is switched off here.
+    pub fn open(
+        agent: &'static Agent,
+        moment: &'a Moment,
+        guard: &'a Guard,
+        is_late: bool,
+    ) -> Result<Option<Self>> {
+        let began = clock::file_now();
+        let project = agent.env.project_dir.and_then(env).map(PathBuf::from);
+        let cwd = moment.cwd.clone().filter(|cwd| cwd.is_absolute()).or(project.clone());
+        let cwd = cwd.map_or_else(std::env::current_dir, Ok)?;
+        let checkout_of = |dir: &Path| Checkout::containing(&resolve_links(dir));
+        // The shell's directory says which worktree the session is in, but a `cd` does not change its repository.
+        let home = match (
+            checkout_of(&cwd),
+            project.filter(|project| *project != cwd).and_then(|project| checkout_of(&project)),
+        ) {
+            (Some(current), Some(project)) if current.common_dir != project.common_dir => Some(project),
+            (current, project) => current.or(project),
+        };
+        let mut sites = Vec::new();
+        if let Some(checkout) = home {
+            let settings = settings_of(&checkout)?;
+            if settings.disabled {
+                return Ok(None);
+            }
+            let is_awaited = matches!(
+                moment.kind,
+                MomentKind::BeforeTool(_) | MomentKind::Prompt(_) | MomentKind::SessionStart(_)
+            );
+            if !is_late {
+                guard.allow(Duration::from_millis(if is_awaited {
+                    settings.timeout_ms
+                } else {
+                    settings.timeout_ms.max(REPORT_BUDGET_MS)
+                }));
+            }
+            sites.push(Rc::new(Site::open(checkout, settings)?));
+        }
+        let (has_home, surveys, checks_branches) = (!sites.is_empty(), RefCell::default(), Cell::new(false));
+        Ok(Some(Self {
+            agent,
+            moment,
+            cwd,
+            began,
+            sites: RefCell::new(sites),
+            has_home,
+            surveys,
+            checks_branches,
+            guard,
+        }))
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.guard.deadline()
+    }
+
+    /// The checkout that the session is in. Without one, there is nothing to do.
+    pub fn home(&self) -> Option<Rc<Site>> {
+        if !self.has_home {
+            faults::skipped(format!("{} is not in a git repository", self.cwd.display()));
+        }
+        self.sites.borrow().first().filter(|_| self.has_home).cloned()
+    }
+
+    /// The site of a checkout that this session may report in: a worktree of its own repository, or, outside
+    /// that one's folder, any repository that has been set up. A submodule is neither.
+    pub fn site_of(&self, checkout: Checkout) -> Result<Option<Rc<Site>>> {
+        if let Some(known) = self.sites.borrow().iter().find(|site| *site.checkout() == checkout) {
+            return Ok(Some(known.clone()));
+        }
+        let home = self.sites.borrow().first().filter(|_| self.has_home).map(|site| site.checkout().clone());
+        let is_sibling = home.as_ref().is_none_or(|home| home.common_dir == checkout.common_dir);
+        if !is_sibling && home.is_some_and(|home| checkout.top.starts_with(home.top)) {
+            return Ok(None);
+        }
+        let settings = settings_of(&checkout)?;
+        if settings.disabled || !(is_sibling || settings.configured) {
+            return Ok(None);
+        }
+        let site = Rc::new(Site::open(checkout, settings)?);
+        self.sites.borrow_mut().push(site.clone());
+        Ok(Some(site))
+    }
+
+    /// The site of a checkout that the room of `home` knows by this id, if it is still there.
+    pub fn site_by_id(&self, home: &Rc<Site>, id: &str) -> Result<Option<Rc<Site>>> {
+        if id == home.id {
+            return Ok(Some(home.clone()));
+        }
+        let checkout = home
+            .room
+            .checkouts()?
+            .into_iter()
+            .find(|(known, _)| known == id)
+            .and_then(|(_, top)| Checkout::at(&top));
+        Ok(checkout.map(|checkout| self.site_of(checkout)).transpose()?.flatten())
+    }
+
+    /// The file that a write to `path` would change, or why agentmash does not follow it.
+    pub fn target(&self, path: &Path) -> Result<Result<Target, &'static str>> {
+        let full = resolve_links(&self.cwd.join(path));
+        let Some(checkout) = full.parent().and_then(Checkout::containing) else {
+            return Ok(Err("is outside any repository"));
+        };
+        let Some(path) = checkout.relative(&full) else {
+            return Ok(Err("is inside .git, or its name is not UTF-8"));
+        };
+        let Some(site) = self.site_of(checkout)? else {
+            return Ok(Err("is in a submodule or another repository"));
+        };
+        Ok(if site.ignores(&path)? { Err("is ignored") } else { Ok(Target { site, path }) })
+    }
+
+    /// The acting session or subagent in a site's room. A sign of life goes into the log once a minute.
+    pub fn actor(&self, site: &Site) -> Result<Actor> {
+        let (session_id, agent_id) = (
+            text::cut(&self.moment.session_id, 200),
+            self.moment.agent_id.as_deref().map(|id| text::cut(id, 200)),
+        );
+        let now = clock::now();
+        let is_current = |actor: &Actor| (now - actor.reported).abs() < MINUTE && actor.stopped.is_none();
+        if let Some(actor) = site.room.actor(&session_id, agent_id.as_deref())?.filter(is_current) {
+            return Ok(actor);
+        }
+        site.room.write(|| {
+            let mut actor = site.room.actor(&session_id, agent_id.as_deref())?.unwrap_or_else(|| Actor {
+                agent_type: self.moment.agent_type.as_deref().map(|name| text::clean(name, 64)),
+                client: self.agent.id.to_owned(),
+                developer: site.developer(),
+                began: self.began,
+                session_id: session_id.clone(),
+                agent_id: agent_id.clone(),
+                ..Actor::default()
+            });
+            let is_ending = matches!(self.moment.kind, MomentKind::SessionEnd { .. });
+            if !is_current(&actor) && !is_ending {
+                site.room.append(&self.record(site, &actor, Kind::Heartbeat)?, Origin::Here)?;
+                (actor.reported, actor.stopped) = (now, None);
+            }
+            site.room.save_actor(&mut actor)?;
+            Ok(actor)
+        })
+    }
+
+    pub fn record(&self, site: &Site, actor: &Actor, kind: Kind) -> Result<Record> {
+        Ok(Record {
+            client: Some(actor.client.clone()),
+            ..site.record(kind, &actor.developer, &actor.session_id)?
+        })
+    }
+
+    /// The start of an edit's record, with the task that it is for.
+    pub fn edit_record(&self, site: &Site, actor: &Actor, tool: &str, writes: bool) -> Result<Record> {
+        let mut task = actor.task.clone();
+        if task.is_none() && actor.agent_id.is_some() {
+            task = site.room.actor(&actor.session_id, None)?.and_then(|session| session.task);
+            if task.is_some() && writes {
+                site.room.save_actor(&mut Actor { task: task.clone(), ..actor.clone() })?;
+            }
+        }
+        let Task { prompt_id, hint } = task.unwrap_or_default();
+        Ok(Record {
+            tool: Some(text::clean(tool, 100)),
+            task_hint: hint.filter(|_| site.settings.share_hints),
+            prompt_id,
+            agent_id: actor.agent_id.clone(),
+            agent_type: actor.agent_type.clone(),
+            ..self.record(site, actor, Kind::Edit)?
+        })
+    }
+
+    /// Has a worker survey this site once the hook's own work is done.
+    pub fn survey_later(&self, site: &Rc<Site>) {
+        let mut surveys = self.surveys.borrow_mut();
+        if !surveys.iter().any(|known| Rc::ptr_eq(known, site)) {
+            surveys.push(site.clone());
+        }
+    }
+
+    /// Has a worker survey any site whose branches have moved.
+    pub fn watch_branches(&self) {
+        self.checks_branches.set(true);
+    }
+
+    /// Starts the background work that this call has shown to be due.
+    pub fn finish(&self) {
+        for site in self.sites.borrow().iter() {
+            let is_asked = self.surveys.borrow().iter().any(|known| Rc::ptr_eq(known, site));
+            let job = if is_asked
+                || (self.checks_branches.get() && !observe::branches::is_current(site).unwrap_or(true))
+            {
+                Job::Survey
+            } else if site.room.needs_tidying() {
+                Job::Tidy
+            } else {
+                continue;
+            };
+            worker::start(&site.home, &site.checkout().top, &job).unwrap_or_else(faults::fault);
+        }
+    }
+}
+
+/// An actor as the rules about teammates see it.
+pub fn asker(site: &Site, actor: &Actor) -> Result<Asker> {
+    let (mut began, mut earlier_subagents) = (actor.began, Vec::new());
+    if actor.agent_id.is_some() {
+        for other in site.room.actors_of(&actor.session_id)? {
+            began = began.min(other.began);
+            earlier_subagents.extend(
+                other.agent_id.filter(|_| other.stopped.is_some_and(|stopped| stopped <= actor.began)),
+            );
+        }
+    }
+    Ok(Asker {
+        developer: actor.developer.clone(),
+        session_id: Some(actor.session_id.clone()),
+        agent_id: actor.agent_id.clone(),
+        began,
+        warn_self: site.settings.warn_self,
+        earlier_subagents,
+    })
+}

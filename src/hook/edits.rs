@@ -1,0 +1,191 @@
+//! Reads and edits made with an agent's own file tools.
+
+use std::path::{Path, PathBuf};
+
+use agents::Answer;
+use analysis::blame::Marks;
+use analysis::edit::{Change, FileChange, Reach, summary};
+use analysis::record::Record;
+use analysis::text;
+use anyhow::Result;
+use githook::OnDisk;
+
+use super::advise::{MOST_FILES, Subject, advise};
+use super::call::{Call, Target};
+use crate::evidence::Pending;
+use crate::observe::file::{Cause, Look, advance, observe, see};
+use crate::room::{Actor, Intent};
+use crate::{faults, ids};
+
+/// The most files of one call that are reported at once. The next comparison finds the rest.
+const MOST_REPORTED: usize = 50;
+
+/// The target of a write, with the reason logged when there is none.
+pub fn writable(call: &Call<'_>, path: &Path) -> Result<Option<Target>> {
+    Ok(call.target(path)?.map_err(|why| faults::skipped(format!("{} {why}", path.display()))).ok())
+}
+
+/// A move is the end of one path and a write to another.
+fn each_path(files: &[FileChange]) -> impl Iterator<Item = (&PathBuf, Change, Option<&PathBuf>)> {
+    files.iter().flat_map(|file| {
+        let arrival = file.move_to.as_ref().map(|to| (to, Change::Opaque(Reach::Whole), None));
+        [(&file.path, file.change.clone(), file.move_to.as_ref())].into_iter().chain(arrival)
+    })
+}
+
+/// Looks at a file that is about to be read or changed.
+pub fn subject(call: &Call<'_>, target: Target, change: Option<&Change>) -> Result<Subject> {
+    let actor = call.actor(&target.site)?;
+    let look = observe(&target.site, &target.path, Cause::FOUND)?;
+    let pending = change.map(|change| Pending::of(&target.site, &look, change)).transpose()?;
+    Ok(Subject { target, actor, look, pending })
+}
+
+pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answer> {
+    let mut subjects = Vec::new();
+    for (path, change, moved) in each_path(files).take(MOST_FILES) {
+        let Some(target) = writable(call, path)? else { continue };
+        let subject = subject(call, target, Some(&change))?;
+        if moved.is_none() {
+            announce(call, &subject, tool, &summary::of_change(&change))?;
+        }
+        subjects.push(subject);
+    }
+    advise_or_withdraw(call, &subjects)
+}
+
+/// Gives the advice, and takes back the announcements of a call that it refuses.
+pub fn advise_or_withdraw(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
+    let answer = advise(call, subjects)?;
+    for Subject { target, actor, .. } in subjects.iter().filter(|_| answer.refuse) {
+        target.site.room.drop_intents(actor.key, Some(&target.path))?;
+    }
+    Ok(answer)
+}
+
+/// Tells the room what is about to be written. It comes before the search for holders, so that of two agents
+/// which check at the same instant, at least one sees the other.
+pub fn announce(call: &Call<'_>, subject: &Subject, tool: &str, summary: &str) -> Result<()> {
+    let Subject { target, actor, look, pending } = subject;
+    let Some(Pending::Known { content, print, quoted, exact: true }) = pending else { return Ok(()) };
+    if *content == look.content {
+        return Ok(());
+    }
+    let intent = Intent {
+        actor: actor.key,
+        record: record(call, target, actor, tool, summary, content.state())?,
+        call: call.moment.call_id.clone(),
+        state: content.state(),
+        quoted: quoted.clone(),
+        landed: false,
+        version: Some(content.version()),
+        marks: Marks::of(&look.print, print),
+    };
+    target.site.room.write(|| target.site.room.save_intent(&intent))
+}
+
+fn record(
+    call: &Call<'_>,
+    target: &Target,
+    actor: &Actor,
+    tool: &str,
+    summary: &str,
+    state: u64,
+) -> Result<Record> {
+    let summary = text::clean(summary, 300);
+    let mut record = call.edit_record(&target.site, actor, tool, true)?;
+    // Several installs may fire for one tool call.
+    if let Some(id) = &call.moment.call_id {
+        let agent = actor.agent_id.as_deref().unwrap_or_default();
+        record.report_id = ids::derived(&[
+            &actor.session_id,
+            agent,
+            id,
+            &target.site.id,
+            &target.path,
+            &summary,
+            &state.to_string(),
+        ]);
+    }
+    Ok(Record { file_path: Some(target.path.clone()), change_summary: Some(summary), ..record })
+}
+
+pub fn after(
+    call: &Call<'_>,
+    tool: &str,
+    files: &[FileChange],
+    failed: bool,
+    original: Option<&str>,
+) -> Result<Answer> {
+    for (path, change, moved) in each_path(files).take(MOST_REPORTED) {
+        let Some(target) = writable(call, path)? else { continue };
+        let (site, actor) = (&target.site, call.actor(&target.site)?);
+        if failed {
+            site.room.drop_intents(actor.key, Some(&target.path))?;
+            continue;
+        }
+        let moved_to = moved.map(|to| call.target(to)).transpose()?.and_then(Result::ok).map(|to| to.path);
+        site.room.write(|| {
+            let look = Look::take(site, &target.path)?;
+            if let Some(original) = original {
+                catch_up_to(&target, &actor, &look, &change, original)?;
+            }
+            let mut record =
+                record(call, &target, &actor, tool, &summary::of_change(&change), look.content.state())?;
+            if let Some(to) = moved_to {
+                (record.change_summary, record.moved_to) =
+                    (Some(text::cut(&format!("moved to {to}"), 300)), Some(to));
+            }
+            advance(
+                site,
+                &look,
+                Cause::Reported { actor: actor.key, record: &record, call: call.moment.call_id.as_deref() },
+                call.began,
+            )
+        })?;
+    }
+    Ok(Answer::default())
+}
+
+/// Where no hook ran before the edit, the file that it found may hold changes that are not its own.
+fn catch_up_to(target: &Target, actor: &Actor, look: &Look, change: &Change, original: &str) -> Result<()> {
+    let site = &target.site;
+    let was_announced = site.room.intents(&target.path)?.iter().any(|intent| intent.actor == actor.key);
+    let is_seen =
+        site.room.snapshot(&site.id, &target.path)?.is_some_and(|seen| seen.state == look.content.state());
+    let explains = || {
+        matches!(change, Change::Replace(_))
+            && change
+                .apply(Some(original.as_bytes()))
+                .is_ok_and(|applied| applied.text.as_deref() == look.raw.bytes())
+    };
+    if was_announced || is_seen || !explains() {
+        return Ok(());
+    }
+    advance(site, &Look::of(site, &target.path, OnDisk::Bytes(original.into()))?, Cause::FOUND, 0)
+}
+
+/// Advice on a read comes in time for the agent to choose differently. `shown` is false before the read has run.
+pub fn read(call: &Call<'_>, paths: &[PathBuf], shown: bool) -> Result<Answer> {
+    let mut subjects = Vec::new();
+    for path in paths.iter().take(MOST_FILES) {
+        let Ok(target) = call.target(path)? else { continue };
+        let subject = subject(call, target, None)?;
+        if shown {
+            note_read(&subject.target, subject.actor.key, &subject.look)?;
+        }
+        subjects.push(subject);
+    }
+    advise(call, &subjects)
+}
+
+pub fn note_read(Target { site, path }: &Target, actor: i64, look: &Look) -> Result<()> {
+    site.room.write(|| {
+        see(site, actor, look)?;
+        for (holder, mut told) in site.room.told(actor, &site.id, path)? {
+            told.file_was_read();
+            site.room.set_told(actor, &site.id, path, &holder, &told)?;
+        }
+        Ok(())
+    })
+}

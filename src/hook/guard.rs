@@ -1,0 +1,75 @@
+//! Keeps a hook or a worker harmless: silent on any failure, and gone when its time is up.
+
+use std::io::Write;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::{faults, room};
+
+/// The budget in milliseconds.
+static BUDGET: AtomicU64 = AtomicU64::new(0);
+/// Set by whichever of the work and the watchdog ends first, so that an answer is printed whole or not at all.
+static ENDING: AtomicBool = AtomicBool::new(false);
+
+pub struct Guard {
+    started: Instant,
+    watchdog: Option<std::thread::Thread>,
+}
+
+impl Guard {
+    /// Changes the budget, which counts from the start of the process.
+    pub fn allow(&self, budget: Duration) {
+        let is_shorter =
+            (budget.as_millis() as u64) < BUDGET.swap(budget.as_millis() as u64, Ordering::Relaxed);
+        room::set_patience(budget / 2);
+        if let (true, Some(watchdog)) = (is_shorter, &self.watchdog) {
+            watchdog.unpark();
+        }
+    }
+
+    /// When to stop looking, so that what has been found can still be said.
+    pub fn deadline(&self) -> Instant {
+        self.started + Duration::from_millis(BUDGET.load(Ordering::Relaxed)) * 2 / 3
+    }
+}
+
+/// Runs `work`, prints the line that it returns, and exits with 0 whatever happens.
+pub fn run(budget: Duration, work: impl FnOnce(&Guard) -> Result<Option<String>>) -> ! {
+    let started = Instant::now();
+    BUDGET.store(budget.as_millis() as u64, Ordering::Relaxed);
+    room::set_patience(budget / 2);
+    panic::set_hook(Box::new(|panic| faults::fault(format!("a bug in agentmash: {panic}"))));
+    let watchdog = std::thread::Builder::new().stack_size(128 << 10).spawn(move || watch(started));
+    let guard = Guard { started, watchdog: watchdog.ok().map(|handle| handle.thread().clone()) };
+
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(&guard)));
+    if ENDING.swap(true, Ordering::SeqCst) {
+        loop {
+            std::thread::park();
+        }
+    }
+    match outcome {
+        Ok(Ok(Some(line))) => drop(std::io::stdout().write_all(format!("{line}\n").as_bytes())),
+        Ok(Err(error)) => faults::fault(error),
+        // There is nothing to say, or the panic has been logged.
+        Ok(Ok(None)) | Err(_) => (),
+    }
+    std::process::exit(0)
+}
+
+fn watch(started: Instant) {
+    let budget = || Duration::from_millis(BUDGET.load(Ordering::Relaxed));
+    while let Some(left) = budget().checked_sub(started.elapsed()) {
+        std::thread::park_timeout(left);
+    }
+    if !ENDING.swap(true, Ordering::SeqCst) {
+        faults::fault(format!(
+            "gave up after its budget of {} ms, waiting for its input, for git or for the disk",
+            budget().as_millis()
+        ));
+        std::process::exit(0);
+    }
+}

@@ -1,0 +1,173 @@
+//! A session's start, its prompts and its end.
+
+use std::rc::Rc;
+
+use agents::{Answer, StartCause};
+use analysis::activity::activity;
+use analysis::heads_up::{self, Surroundings, Unmerged, heads_up};
+use analysis::holder::Place;
+use analysis::record::{Kind, Record};
+use analysis::text;
+use analysis::time::{MINUTE, SECOND};
+use anyhow::Result;
+
+use super::call::{Call, asker};
+use super::{shell, stop};
+use crate::home::env;
+use crate::room::{Actor, Origin, Task};
+use crate::site::Site;
+use crate::{clock, ids};
+
+/// The newest records that a heads-up is worked out from.
+const MOST_RECORDS: u32 = 2000;
+
+pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
+    let Some(site) = call.home() else { return Ok(Answer::default()) };
+    call.survey_later(&site);
+    let mut actor = call.actor(&site)?;
+    site.room.write(|| {
+        site.room.append(&call.record(&site, &actor, Kind::SessionStart)?, Origin::Here)?;
+        if cause != StartCause::Resumed {
+            site.room.forget_context(actor.key)?;
+        }
+        Ok(())
+    })?;
+    actor.heads_up_reasons.clear();
+    Ok(Answer {
+        note: look_around(call, &site, actor, false)?,
+        refuse: false,
+        tell_person: introduction(call, &site)?,
+    })
+}
+
+/// Once for each machine and room, a person is told what is kept about them.
+fn introduction(call: &Call<'_>, site: &Site) -> Result<Option<String>> {
+    const KEY: &str = "introduced";
+    let is_watching =
+        call.agent.env.interactive.is_some_and(|(name, value)| env(name).as_deref() == Some(value));
+    if !is_watching || site.room.meta::<bool>(KEY)?.is_some() {
+        return Ok(None);
+    }
+    site.room.set_meta(KEY, &true)?;
+    let prompts = match site.settings.share_hints {
+        true => {
+            ", and the start of each prompt with secrets masked. Set AGENTMASH_HINTS=0 to keep prompts out"
+        }
+        false => "",
+    };
+    Ok(Some(format!(
+        "agentmash tells the other agents in this repository on this machine which files this session changes, on which branch{prompts}. Nothing leaves the machine."
+    )))
+}
+
+pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
+    let Some(site) = call.home() else { return Ok(Answer::default()) };
+    call.survey_later(&site);
+    let mut actor = call.actor(&site)?;
+    let Some(hint) = prompt.and_then(text::task_hint) else { return Ok(Answer::default()) };
+    close_open_work(call, &site, &actor)?;
+
+    // Several installs may fire for one prompt.
+    let seed = match &call.moment.call_id {
+        Some(id) => ids::derived(&[&actor.session_id, id, &hint]),
+        None => ids::derived(&[&actor.session_id, &(clock::now() / SECOND).to_string(), &hint]),
+    };
+    let task = Task {
+        prompt_id: Some(format!("p_{}", &ids::derived(&[&seed])[..12])),
+        hint: site.settings.share_hints.then_some(hint),
+    };
+    let record = Record {
+        report_id: seed,
+        prompt_id: task.prompt_id.clone(),
+        task_hint: task.hint.clone(),
+        ..call.record(&site, &actor, Kind::Prompt)?
+    };
+    (actor.task, actor.reported) = (Some(task), record.ts);
+    let is_new = site.room.write(|| {
+        site.room.save_actor(&mut actor)?;
+        Ok(site.room.append(&record, Origin::Here)?.is_some())
+    })?;
+    let is_due = is_new && (clock::now() - actor.heads_up_at).abs() >= heads_up::PAUSE;
+    Ok(Answer {
+        note: if is_due { look_around(call, &site, actor, true)? } else { None },
+        ..Answer::default()
+    })
+}
+
+fn look_around(
+    call: &Call<'_>,
+    site: &Rc<Site>,
+    mut actor: Actor,
+    at_prompt: bool,
+) -> Result<Option<String>> {
+    let now = clock::now();
+    let window = site.room.window(now - i64::from(site.settings.activity_min) * MINUTE, MOST_RECORDS)?;
+    let files: Vec<String> =
+        site.room.files_of(&actor.session_id, 200)?.into_iter().filter_map(|edit| edit.file_path).collect();
+    let mut unmerged = Vec::new();
+    for overlap in if at_prompt { stop::overlaps(call, site, &actor, 8)? } else { Vec::new() } {
+        let on_branches =
+            overlap.1.theirs.into_iter().filter(|holder| !matches!(holder.place, Place::Here | Place::Trunk));
+        let file_path = &overlap.1.file_path;
+        unmerged.extend(on_branches.filter_map(|holder| {
+            Some(Unmerged {
+                branch: holder.branch?,
+                developer: holder.author.developer,
+                file_path: file_path.clone(),
+            })
+        }));
+    }
+    let branch = site.head.label();
+    let around = Surroundings {
+        asker: &asker(site, &actor)?,
+        branch: branch.as_deref(),
+        files: &files,
+        sessions: &activity(window, now).sessions,
+        unmerged: &unmerged,
+        show_hints: site.settings.share_hints,
+    };
+    let found = heads_up(around, &actor.heads_up_reasons);
+    actor.heads_up_reasons = found.reasons;
+    if at_prompt && found.text.is_some() {
+        actor.heads_up_at = now;
+    }
+    site.room.save_actor(&mut actor)?;
+    Ok(found.text)
+}
+
+/// Ends the commands and edits that an actor began and never reported: they were denied, interrupted, or their
+/// hook was cut short. Tells whether there was any such command.
+pub fn close_open_work(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<bool> {
+    let closed = site.room.write(|| {
+        let mut open = site.room.take_open_runs(actor.key, None)?;
+        for run in &mut open {
+            // Whether it ran is not known, so what it would have shown does not count as read.
+            (run.ended, run.reads) = (Some(call.began), Vec::new());
+            site.room.save_run(run)?;
+        }
+        Ok(open)
+    })?;
+    closed.iter().try_for_each(|run| shell::conclude(call, site, run))?;
+    site.room.drop_intents(actor.key, None)?;
+    Ok(!closed.is_empty())
+}
+
+pub fn end(call: &Call<'_>, reason: Option<&str>) -> Result<Answer> {
+    let Some(site) = call.home() else { return Ok(Answer::default()) };
+    let session = call.actor(&site)?;
+    let end = Record {
+        end_reason: reason.map(|reason| text::clean(reason, 50)),
+        ..call.record(&site, &session, Kind::SessionEnd)?
+    };
+    for mut actor in site.room.actors_of(&session.session_id)? {
+        close_open_work(call, &site, &actor)?;
+        // A resumed session shows as present again at its first hook.
+        actor.reported = 0;
+        site.room.save_actor(&mut actor)?;
+    }
+    site.room.write(|| match site.room.presence(&session.session_id, end.ts)? {
+        Some(analysis::presence::Presence::Ended) => Ok(()),
+        _ => site.room.append(&Record { ts: clock::now(), ..end }, Origin::Here).map(drop),
+    })?;
+    Ok(Answer::default())
+}

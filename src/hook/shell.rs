@@ -1,0 +1,246 @@
+//! Shell commands. Their text says which files to advise on; the working tree says afterwards what they changed.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use agents::Answer;
+use analysis::credit;
+use analysis::edit::{Change, FileChange, Reach, summary};
+use analysis::shell::{self, Effect, Script, Transfer};
+use anyhow::Result;
+use githook::{Checkout, resolve_links};
+
+use super::advise::MOST_FILES;
+use super::call::{Call, Target};
+use super::edits;
+use crate::observe::file::{Cause, observe};
+use crate::room::Run;
+use crate::site::Site;
+use crate::{clock, ids};
+
+/// The most paths of one command that are looked up on disk.
+const MOST_PATHS: usize = 64;
+
+/// `command` is `None` for a tool whose input could not be read, which may have written anything.
+fn analyse(call: &Call<'_>, command: Option<&str>) -> Script {
+    let cwd = resolve_links(&call.cwd);
+    match command {
+        Some(command) => shell::analyse(command, &cwd, std::env::home_dir().as_deref()),
+        None => Script { dirs: vec![cwd], ..Script::default() },
+    }
+}
+
+/// Pairs the hooks before and after a command.
+fn call_id(call: &Call<'_>, command: Option<&str>) -> String {
+    ids::derived(&[call.moment.call_id.as_deref().or(command).unwrap_or_default()])
+}
+
+pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answer> {
+    let script = analyse(call, command);
+    let writes = writes(&script);
+    let mut subjects = Vec::new();
+    for write in writes.iter().take(MOST_PATHS) {
+        // Removing a link leaves its target alone.
+        let is_link = write.change == Change::Delete && write.path.is_symlink();
+        if let (Ok(target), true) =
+            (call.target(&write.path)?, !is_link && !write.path.is_dir() && subjects.len() < MOST_FILES)
+        {
+            let subject = edits::subject(call, target, Some(&write.change))?;
+            let summary = if write.change == Change::Delete {
+                summary::of_change(&write.change)
+            } else {
+                summary::of_command(tool)
+            };
+            edits::announce(call, &subject, tool, &summary)?;
+            subjects.push(subject);
+        }
+    }
+    let mut reads = Vec::new();
+    for path in script.reads.iter().take(MOST_PATHS).filter(|path| path.is_file()).take(MOST_FILES) {
+        let Ok(target) = call.target(path)? else { continue };
+        let is_advised = subjects.iter().any(|subject| subject.target.path == target.path);
+        reads.push(target.clone());
+        if !is_advised && subjects.len() < MOST_FILES {
+            // The note arrives with the command's output, by when the agent has seen the file.
+            subjects.push(edits::subject(call, target, None)?);
+        }
+    }
+    let answer = edits::advise_or_withdraw(call, &subjects)?;
+    if !answer.refuse {
+        for (site, run) in runs(call, tool, command, &script, &writes, &reads)? {
+            let written = subjects
+                .iter()
+                .filter(|subject| subject.pending.is_some() && subject.target.site.id == site.id);
+            let announced = written.map(|subject| subject.target.path.clone()).collect();
+            site.room.save_run(&Run { started: clock::file_now(), announced, ..run })?;
+        }
+    }
+    Ok(answer)
+}
+
+pub fn after(call: &Call<'_>, tool: &str, command: Option<&str>, duration_ms: Option<u64>) -> Result<Answer> {
+    let Some(home) = call.home() else { return Ok(Answer::default()) };
+    let (actor, ended) = (call.actor(&home)?, clock::now());
+    let finish = |site: &Site, run: &mut Run| {
+        (run.started, run.ended) = (credit::start_of(run.started, ended, duration_ms), Some(ended));
+        site.room.save_run(run)
+    };
+    let mut finished = home.room.write(|| {
+        let mut open = home.room.take_open_runs(actor.key, Some(&call_id(call, command)))?;
+        open.iter_mut().try_for_each(|run| finish(&home, run))?;
+        Ok(open)
+    })?;
+    let was_ended = || {
+        home.room
+            .runs_during(&home.id, ended - credit::LONGEST_COMMAND, ended)
+            .map(|runs| runs.iter().any(|run| run.actor == actor.key && run.call == call_id(call, command)))
+    };
+    if finished.is_empty() && !(call.moment.call_id.is_some() && was_ended()?) {
+        // No hook ran before the command, so all that is known of its start is how long it took.
+        let script = analyse(call, command);
+        let reads: Vec<Target> =
+            script.reads.iter().take(MOST_FILES).filter_map(|path| call.target(path).ok()?.ok()).collect();
+        for (site, mut run) in runs(call, tool, command, &script, &writes(&script), &reads)? {
+            run.started = if duration_ms.is_some() { 0 } else { ended - analysis::time::MINUTE };
+            finish(&site, &mut run)?;
+            finished.push(run);
+        }
+    }
+    for run in finished {
+        conclude(call, &home, &run)?;
+    }
+    call.watch_branches();
+    Ok(Answer::default())
+}
+
+/// Notes what a command that has ended showed, and has its changes looked for.
+pub fn conclude(call: &Call<'_>, home: &Rc<Site>, run: &Run) -> Result<()> {
+    let Some(site) = call.site_by_id(home, &run.checkout)? else { return Ok(()) };
+    for path in &run.reads {
+        let look = observe(&site, path, Cause::FOUND)?;
+        // What was written while the command ran may have come after it showed the file.
+        if githook::changed_at(&site.checkout().top.join(path))
+            .is_some_and(|(_, when)| *when.start() <= run.started)
+        {
+            edits::note_read(&Target { site: site.clone(), path: path.clone() }, run.actor, &look)?;
+        }
+    }
+    for path in &run.announced {
+        observe(&site, path, Cause::FOUND)?;
+        site.room.drop_intents(run.actor, Some(path))?;
+    }
+    if run.effect != Effect::ReadOnly {
+        call.survey_later(&site);
+    }
+    Ok(())
+}
+
+/// What the command plainly writes, now that the disk can be asked. Existing files come first.
+fn writes(script: &Script) -> Vec<FileChange> {
+    let mut writes: Vec<FileChange> = script.writes.iter().take(MOST_PATHS).cloned().collect();
+    for Transfer { sources, destination, moves } in script.transfers.iter().take(MOST_PATHS) {
+        for source in sources.iter().take(MOST_PATHS) {
+            let into_folder = source.file_name().filter(|_| destination.is_dir());
+            let to = into_folder.map_or_else(|| destination.clone(), |name| destination.join(name));
+            let text = githook::OnDisk::read(source)
+                .ok()
+                .and_then(|file| String::from_utf8(file.bytes()?.to_vec()).ok());
+            writes.extend(moves.then(|| FileChange::new(source, Change::Opaque(Reach::InPlace))));
+            writes.push(FileChange::new(to, text.map_or(Change::Opaque(Reach::Whole), Change::Write)));
+        }
+    }
+    let guesses = script.guesses.iter().take(MOST_PATHS).filter(|path| path.is_file());
+    writes.extend(guesses.map(|path| FileChange::new(path, Change::Opaque(Reach::InPlace))));
+    let removed_folders = script
+        .writes
+        .iter()
+        .filter(|write| write.change == Change::Delete && write.path.is_dir() && !write.path.is_symlink());
+    let inside: Vec<PathBuf> =
+        removed_folders.take(MOST_FILES).flat_map(|write| newest_files(&write.path)).collect();
+    writes.extend(inside.into_iter().map(|path| FileChange::new(path, Change::Delete)));
+    let mut seen = std::collections::HashSet::new();
+    writes.retain(|write| seen.insert(write.path.clone()));
+    writes.sort_by_cached_key(|write| !write.path.is_file());
+    writes
+}
+
+/// The files in a folder that were written last, which are those most likely to hold someone's work.
+fn newest_files(folder: &Path) -> Vec<PathBuf> {
+    const MOST_ENTRIES: usize = 256;
+    let (mut folders, mut files, mut entries) = (vec![folder.to_owned()], Vec::new(), 0);
+    while let Some(folder) = folders.pop() {
+        for entry in std::fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .take(MOST_ENTRIES.saturating_sub(entries))
+        {
+            entries += 1;
+            match entry.metadata() {
+                Ok(found) if found.is_dir() => folders.push(entry.path()),
+                Ok(found) if found.is_file() => {
+                    files.push((std::cmp::Reverse(found.modified().ok()), entry.path()))
+                }
+                _ => (),
+            }
+        }
+    }
+    files.sort();
+    files.into_iter().take(MOST_FILES).map(|(_, path)| path).collect()
+}
+
+/// The command as it bears on each checkout that it runs in or names.
+fn runs(
+    call: &Call<'_>,
+    tool: &str,
+    command: Option<&str>,
+    script: &Script,
+    writes: &[FileChange],
+    reads: &[Target],
+) -> Result<Vec<(Rc<Site>, Run)>> {
+    let mut sites: Vec<Rc<Site>> = reads.iter().map(|target| target.site.clone()).collect();
+    let cwd = resolve_links(&call.cwd);
+    let elsewhere = script.named.iter().filter(|path| path.parent() != Some(&cwd));
+    for path in
+        script.dirs.iter().chain(writes.iter().map(|write| &write.path)).chain(elsewhere).take(MOST_PATHS)
+    {
+        let checkout = Checkout::containing(&if *path == cwd { cwd.clone() } else { resolve_links(path) });
+        sites.extend(checkout.map(|checkout| call.site_of(checkout)).transpose()?.flatten());
+    }
+    sites.sort_by(|a, b| a.id.cmp(&b.id));
+    sites.dedup_by(|a, b| a.id == b.id);
+
+    let makes_commits = |text: &String| {
+        let mut words = text.split_whitespace().skip_while(|word| *word != "git" && !word.ends_with("/git"));
+        words.any(|word| ["commit", "cherry-pick", "revert", "am"].contains(&word))
+    };
+    let commits = script.effect != Effect::ReadOnly
+        && command.is_some_and(|command| shell::commands(command).iter().any(makes_commits));
+    let run = |site: Rc<Site>| {
+        let actor = call.actor(&site)?;
+        let hash = |path: &PathBuf| {
+            site.checkout()
+                .relative(path)
+                .or_else(|| site.checkout().relative(&resolve_links(path)))
+                .map(|path| Run::hash(&path))
+        };
+        let run = Run {
+            checkout: site.id.clone(),
+            actor: actor.key,
+            call: call_id(call, command),
+            effect: script.effect,
+            commits,
+            writes: writes.iter().take(MOST_PATHS).filter_map(|write| hash(&write.path)).collect(),
+            names: script.named.iter().take(4 * MOST_PATHS).filter_map(hash).collect(),
+            reads: reads
+                .iter()
+                .filter(|target| target.site.id == site.id)
+                .map(|target| target.path.clone())
+                .collect(),
+            author: call.edit_record(&site, &actor, tool, script.effect == Effect::Any)?,
+            ..Run::default()
+        };
+        Ok((site, run))
+    };
+    sites.into_iter().map(run).collect()
+}

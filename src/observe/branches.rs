@@ -1,0 +1,166 @@
+//! Surveying a repository's branches, so that a hook need only look at those that changed its one file.
+
+use std::collections::{HashMap, HashSet};
+
+use analysis::forecast::contains;
+use analysis::time::DAY;
+use anyhow::{Context, Result};
+use githook::{Branch, Changed, ObjectId, RefsStamp};
+use serde::{Deserialize, Serialize};
+
+use crate::room::Surveyed;
+use crate::site::Site;
+
+/// The most files of one branch that are followed.
+const MOST_FILES: usize = 5000;
+
+/// What the last survey was made against.
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Survey {
+    stamp: RefsStamp,
+    /// Trunk's tips, and the horizon's length.
+    against: String,
+}
+
+fn key(site: &Site) -> String {
+    format!("survey {}", site.repo_id())
+}
+
+/// Whether no branch has moved since the last survey.
+pub fn is_current(site: &Site) -> Result<bool> {
+    Ok(site
+        .room
+        .meta::<Survey>(&key(site))?
+        .is_some_and(|survey| survey.stamp.is_current(&site.checkout().common_dir)))
+}
+
+pub fn survey(site: &Site) -> Result<()> {
+    let (repo, repo_id) = (&site.repo, site.repo_id());
+    let lock = site.home.lock_file(&format!("{repo_id}-branches"))?;
+    lock.lock().context("cannot lock the repository for surveying")?;
+    let stamp = RefsStamp::take(&site.checkout().common_dir);
+    let trunk = repo.trunk(site.settings.trunk.as_deref())?;
+    // Work that was squashed into the local trunk is settled, though it has not been pushed.
+    let local_trunk = trunk.as_ref().map_or(Ok(None), |trunk| repo.tip(&Branch::local_ref(trunk.short())))?;
+    let Some(trunk_tip) = trunk.as_ref().map(|trunk| trunk.tip).or(repo.head_of(site.checkout())?.commit)
+    else {
+        return site.room.set_meta(&key(site), &Survey { stamp, against: String::new() });
+    };
+    let against =
+        format!("{trunk_tip} {local_trunk:?} {}", (crate::clock::now() - site.horizon() + DAY / 2) / DAY);
+    let same_trunk = site.room.meta::<Survey>(&key(site))?.is_some_and(|last| last.against == against);
+
+    let known: HashMap<String, Surveyed> =
+        site.room.branches(&repo_id)?.into_iter().map(|known| (known.branch.name.clone(), known)).collect();
+    let branches = repo.branches()?;
+    let names: HashSet<&String> = branches.iter().map(|branch| &branch.name).collect();
+    let gone: Vec<String> = known.keys().filter(|name| !names.contains(name)).cloned().collect();
+    let mut changed: Vec<(Surveyed, Vec<String>)> = Vec::new();
+    for branch in &branches {
+        let ts = match known.get(&branch.name).filter(|known| known.branch == *branch) {
+            Some(_) if same_trunk => continue,
+            Some(known) => known.ts,
+            None => repo.commit(branch.tip).map_or(0, |commit| commit.ts),
+        };
+        changed.push((Surveyed { branch: branch.clone(), ts }, Vec::new()));
+    }
+
+    let horizon = site.horizon();
+    let mut live: Vec<&mut (Surveyed, Vec<String>)> =
+        changed.iter_mut().filter(|(found, _)| found.ts >= horizon).collect();
+    let tips: Vec<ObjectId> = live.iter().map(|(found, _)| found.branch.tip).collect();
+    // Without a fork, a branch is unrelated and will never be merged, unless a shallow clone hides the fork.
+    let is_shallow = site.checkout().common_dir.join("shallow").exists();
+    let forks = repo.fork_points(trunk_tip, &tips).into_iter().zip(&tips);
+    let pairs: Vec<_> =
+        forks.map(|(fork, &tip)| (fork.or(Some(if is_shallow { trunk_tip } else { tip })), tip)).collect();
+    let mut landings = Landings { site, commits: HashMap::new() };
+    for ((entry, (fork, tip)), changes) in live.iter_mut().zip(&pairs).zip(repo.changes_between(&pairs)?) {
+        let is_trunk = trunk.as_ref().is_some_and(|trunk| trunk.short() == entry.0.branch.short());
+        let targets: Vec<ObjectId> =
+            [Some(trunk_tip), local_trunk.filter(|local| !is_trunk && *local != trunk_tip)]
+                .into_iter()
+                .flatten()
+                .collect();
+        for change in changes
+            .into_iter()
+            .take(MOST_FILES)
+            .filter(|change| change.old != change.new || change.from.is_some())
+        {
+            if !landings.has_landed(&change, *fork, *tip, &targets)? {
+                entry.1.extend(
+                    landings
+                        .name_on_trunk(&change, *fork, trunk_tip)?
+                        .into_iter()
+                        .chain(change.from)
+                        .chain([change.path]),
+                );
+            }
+        }
+    }
+    site.room.write(|| {
+        site.room.update_branches(&repo_id, &changed, &gone)?;
+        site.room.set_meta(&key(site), &Survey { stamp, against })
+    })
+}
+
+type Commits = Vec<(ObjectId, Vec<ObjectId>)>;
+
+/// What trunk has gained since each fork.
+struct Landings<'a> {
+    site: &'a Site,
+    commits: HashMap<(Option<ObjectId>, ObjectId), Commits>,
+}
+
+impl Landings<'_> {
+    /// Whether some version in trunk's history holds the change. Later versions need not, so work that was
+    /// squashed or rebased in stays settled when its lines are changed again.
+    fn has_landed(
+        &mut self,
+        change: &Changed,
+        fork: Option<ObjectId>,
+        tip: ObjectId,
+        trunks: &[ObjectId],
+    ) -> Result<bool> {
+        let repo = &self.site.repo;
+        for &trunk in trunks.iter().filter(|trunk| Some(**trunk) != fork && **trunk != tip) {
+            if let std::collections::hash_map::Entry::Vacant(new) = self.commits.entry((fork, trunk)) {
+                new.insert(repo.commits_between(fork.as_slice(), trunk)?);
+            }
+            for revision in repo.revisions(&self.commits[&(fork, trunk)], &change.path)? {
+                let version = |blob| repo.blob(blob).map(|content| content.version());
+                let holds = || {
+                    Ok::<_, githook::Error>(contains(
+                        &version(revision.blob)?,
+                        &version(change.old)?,
+                        &version(change.new)?,
+                    ))
+                };
+                if revision.blob == change.new || (revision.blob.is_some() && holds()?) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(trunks.contains(&tip))
+    }
+
+    /// Where trunk has moved the file that the branch changed.
+    fn name_on_trunk(
+        &self,
+        change: &Changed,
+        fork: Option<ObjectId>,
+        trunk: ObjectId,
+    ) -> Result<Option<String>> {
+        let (repo, old_path) = (&self.site.repo, change.from.as_ref().unwrap_or(&change.path));
+        let Some(fork) = fork.filter(|_| change.old.is_some()) else { return Ok(None) };
+        if repo.blob_id(Some(trunk), old_path)?.is_some() {
+            return Ok(None);
+        }
+        Ok(self
+            .site
+            .renames(repo, fork, trunk)?
+            .into_iter()
+            .find(|(from, _)| from == old_path)
+            .map(|(_, to)| to))
+    }
+}

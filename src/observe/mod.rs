@@ -1,0 +1,52 @@
+//! Turning what is in git and on disk into records and local knowledge.
+//!
+//! [`file`] looks at one path, and is cheap enough for any hook. The rest takes a wider look, and runs in a
+//! background worker or in a command.
+
+pub mod branches;
+pub mod clones;
+pub mod commits;
+pub mod file;
+pub mod footprints;
+pub mod tree;
+
+use analysis::time::HOUR;
+use anyhow::{Context, Result};
+
+use crate::site::Site;
+use crate::{clock, faults};
+
+/// Brings the room up to date with one checkout: its new commits, then its working tree.
+pub fn checkout(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
+    let lock = site.home.lock_file(&format!("{}-compare", site.id))?;
+    lock.lock().context("cannot lock the checkout for comparing")?;
+    if site.settings.disabled {
+        return Ok(());
+    }
+    let followed = commits::catch_up(site, reported);
+    tree::compare(site).and(followed)
+}
+
+/// Everything that is too wide a look for a hook. A failed step does not keep the others from running.
+pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
+    let steps = [
+        checkout(site, reported),
+        branches::survey(site),
+        clones::find(site),
+        footprints::refresh(site),
+        prune(site),
+    ];
+    let mut failures = steps.into_iter().filter_map(Result::err);
+    let first = failures.next();
+    failures.for_each(faults::fault);
+    first.map_or(Ok(()), Err)
+}
+
+fn prune(site: &Site) -> Result<()> {
+    let now = clock::now();
+    if site.room.meta::<i64>("pruned")?.is_none_or(|last| (now - last).abs() > HOUR) {
+        site.room.set_meta("pruned", &now)?;
+        site.room.prune(site.horizon())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,54 @@
+//! Comparing a whole working tree with its snapshot.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::file::{Cause, observe};
+use crate::room::Origin;
+use crate::site::{Site, is_ours};
+use crate::{clock, faults};
+
+/// The most changed files that one comparison looks at.
+const MOST_FILES: usize = 5000;
+/// The most that it lists in the room. The rest still have an author in their own tree.
+const MOST_LISTED: usize = 50;
+
+pub fn compare(site: &Site) -> Result<()> {
+    let started = clock::file_now();
+    let seen: HashMap<String, i64> =
+        site.room.dirty_snapshots(&site.id)?.into_iter().map(|(path, ts, _)| (path, ts)).collect();
+    let mut paths: Vec<String> = site.checkout().dirty(None)?.into_iter().map(|entry| entry.path).collect();
+    // A file that is no longer dirty has changed too, or has been committed.
+    let cleaned: Vec<String> =
+        seen.keys().filter(|path| paths.binary_search(path).is_err()).cloned().collect();
+    paths.retain(|path| !is_ours(path));
+
+    let changed_at = |path: &str| {
+        githook::changed_at(&site.checkout().top.join(path)).map_or(started, |(_, when)| *when.end())
+    };
+    let mut changed: Vec<(i64, String)> = paths.into_iter().map(|path| (changed_at(&path), path)).collect();
+    changed.retain(|(time, path)| seen.get(path).is_none_or(|seen| time >= seen));
+    changed.sort_by(|a, b| b.cmp(a));
+    if changed.len() > MOST_FILES {
+        faults::skipped(format!("{} files changed; the newest {MOST_FILES} were compared", changed.len()));
+        changed.truncate(MOST_FILES);
+    }
+
+    let unlisted = changed.len().saturating_sub(MOST_LISTED);
+    let causes = (0..).map(|at| match at {
+        0 => Cause::Found { origin: Origin::Here, more: unlisted },
+        1..MOST_LISTED => Cause::FOUND,
+        _ => Cause::Found { origin: Origin::Private, more: 0 },
+    });
+    for (path, cause) in changed.iter().map(|(_, path)| path).chain(&cleaned).zip(causes) {
+        match observe(site, path, cause) {
+            // One unreadable file must not hide the others.
+            Err(error) if error.is::<githook::Error>() => faults::fault(error),
+            other => drop(other?),
+        }
+    }
+    site.room
+        .update_checkout(&site.id, &site.checkout().top, |known| known.compared = Some(started))
+        .map(drop)
+}

@@ -1,0 +1,107 @@
+//! Which room a repository belongs to.
+//!
+//! A room has a random id. Each alias is a small file that holds it, named by a hash of a remote or of a git
+//! directory, so that clones of one remote meet, and adding a remote or moving the checkout loses nothing.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use githook::remote::{self, Remote};
+use githook::{Checkout, Repo};
+use sha2::{Digest, Sha256};
+
+use super::Room;
+use crate::home::Home;
+use crate::ids;
+
+fn alias_file(home: &Home, alias: &str) -> PathBuf {
+    home.dir.join("rooms/aliases").join(ids::hex(&Sha256::digest(alias)[..16]))
+}
+
+fn room_of(home: &Home, alias: &str) -> Option<String> {
+    let id = fs::read_to_string(alias_file(home, alias)).ok()?;
+    (id.len() == 24 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
+}
+
+fn room_file(home: &Home, id: &str) -> PathBuf {
+    home.dir.join(format!("rooms/{id}.db"))
+}
+
+fn by_path(dir: &Path) -> String {
+    format!("path {}", dir.display())
+}
+
+/// A directory's inode and birth time survive a move, and are not shared by a new repository at the old path.
+fn by_identity(dir: &Path) -> String {
+    let identity = fs::metadata(dir).ok().and_then(|found| Some((found.ino(), found.created().ok()?)));
+    let born = |time: std::time::SystemTime| {
+        time.duration_since(std::time::UNIX_EPOCH).ok().filter(|age| !age.is_zero())
+    };
+    match identity.and_then(|(inode, time)| Some((inode, born(time)?))) {
+        Some((inode, born)) => format!("inode {inode} {}", born.as_nanos()),
+        None => by_path(dir),
+    }
+}
+
+/// The alias of where the repository came from. A clone of a local clone goes back to that one's remote.
+fn by_origin(repo: &Repo, hops: u8) -> Option<String> {
+    match remote::identify(&repo.remote_url()?, &repo.checkout.top)? {
+        Remote::Hosted(name) => Some(format!("remote {name}")),
+        Remote::Local(dir) => {
+            let parent =
+                dir.parent().and_then(Checkout::at).filter(|parent| parent.common_dir == dir && hops > 0);
+            let further = parent.and_then(|parent| by_origin(&Repo::open(parent).ok()?, hops - 1));
+            Some(further.unwrap_or_else(|| by_identity(&dir)))
+        }
+    }
+}
+
+/// Equal for the clones of one repository.
+pub fn lineage(repo: &Repo) -> String {
+    by_origin(repo, 3).unwrap_or_else(|| by_identity(&repo.checkout.common_dir))
+}
+
+/// The repository's room, made if there is none. Usually this reads one alias and no remote.
+pub fn open(home: &Home, repo: &Repo) -> Result<Room> {
+    let known = room_of(home, &by_identity(&repo.checkout.common_dir));
+    match known.filter(|id| room_file(home, id).exists()) {
+        Some(id) => Room::open(id.clone(), room_file(home, &id)),
+        None => reconcile(home, repo).map(|(room, _)| room),
+    }
+}
+
+/// Opens the room with every alias brought up to date. When a new remote leads to another room than the one
+/// that the repository has used, the remote's wins, and the former one comes second.
+pub fn reconcile(home: &Home, repo: &Repo) -> Result<(Room, Option<Room>)> {
+    let dir = &repo.checkout.common_dir;
+    let (origin, identity, path) = (by_origin(repo, 3), by_identity(dir), by_path(dir));
+    let lock = home.lock_file("rooms")?;
+    lock.lock().context("cannot lock the rooms' folder")?;
+    let former = room_of(home, &identity);
+    let id = match &origin {
+        Some(origin) => room_of(home, origin).or(former.clone()),
+        // A repository that was copied back to its place has a new inode.
+        None => former.clone().or_else(|| room_of(home, &path)),
+    };
+    let id = id.map_or_else(|| ids::random_bytes().map(|bytes| ids::hex(&bytes[..12])), Ok)?;
+    let file = room_file(home, &id);
+    home.folder("rooms/aliases")?;
+    if !file.exists() {
+        Room::create(&file).with_context(|| format!("cannot create the room {}", file.display()))?;
+    }
+    // The identity goes last, because finding it is what lets others skip all this.
+    for alias in
+        origin.iter().chain([&path, &identity]).filter(|alias| room_of(home, alias).as_ref() != Some(&id))
+    {
+        let target = alias_file(home, alias);
+        agents::write_atomically(&target, id.as_bytes())
+            .with_context(|| format!("cannot write {}", target.display()))?;
+    }
+    drop(lock);
+    let former = former
+        .filter(|former| *former != id)
+        .and_then(|id| Room::open(id.clone(), room_file(home, &id)).ok());
+    Ok((Room::open(id, file)?, former))
+}

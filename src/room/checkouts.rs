@@ -1,0 +1,60 @@
+//! The checkouts on this machine that belong to the room.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+
+use super::{Room, from_json, to_json};
+
+/// How far a checkout has been followed.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Known {
+    /// When agentmash first ran there. `None` for a clone that was only noticed from outside.
+    pub since: Option<i64>,
+    /// When its working tree was last compared.
+    pub compared: Option<i64>,
+    /// HEAD, its branch and its newest reflog entry when commits were last looked for.
+    pub head: Option<String>,
+    pub branch: Option<String>,
+    pub last_move: String,
+    /// The number of its newest footprint.
+    pub counter: i64,
+}
+
+impl Room {
+    pub fn checkout(&self, id: &str) -> Result<Option<Known>> {
+        self.one("SELECT body FROM checkouts WHERE id = ?", [id], |row| from_json(row, 0))
+    }
+
+    pub fn update_checkout(&self, id: &str, top: &Path, change: impl FnOnce(&mut Known)) -> Result<Known> {
+        self.write(|| {
+            let mut known = self.checkout(id)?.unwrap_or_default();
+            change(&mut known);
+            let values = params![id, crate::clock::now(), top.as_os_str().as_bytes(), to_json(&known)?];
+            self.run("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?)", values)?;
+            Ok(known)
+        })
+    }
+
+    /// Each checkout's id and top.
+    pub fn checkouts(&self) -> Result<Vec<(String, PathBuf)>> {
+        self.all("SELECT id, top FROM checkouts", [], |row| {
+            Ok((row.get(0)?, OsStr::from_bytes(row.get_ref(1)?.as_blob()?).into()))
+        })
+    }
+
+    pub fn forget_checkout(&self, id: &str) -> Result<()> {
+        self.run("DELETE FROM checkouts WHERE id = ?", [id]).map(drop)
+    }
+
+    /// The checkouts that an agent or a commit has reported from since `since`.
+    pub fn reporting_checkouts(&self, since: i64) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT checkout FROM records WHERE ts >= ? AND checkout IS NOT NULL AND session NOT LIKE 'worktree-%'";
+        self.all(sql, [since], |row| row.get(0))
+    }
+}

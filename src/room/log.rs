@@ -1,0 +1,156 @@
+//! The records, and the marks that tie an edit to its lines.
+
+use analysis::blame::Marks;
+use analysis::presence::Presence;
+use analysis::record::{Kind, Record};
+use anyhow::Result;
+use rusqlite::{Row, params};
+
+use super::{Room, from_json, to_json};
+
+/// Of one file's edits, only the newest are asked for the authors of its lines.
+const MOST_MARKED: u32 = 200;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Here = 0,
+    /// Written here, and used only to tell whose lines are whose in its own checkout.
+    Private = 1,
+}
+
+/// An edit's place in the log, and the lines it wrote.
+#[derive(Debug, Clone)]
+pub struct Marked {
+    pub seq: i64,
+    /// The file's state after the edit.
+    pub state: u64,
+    pub marks: Marks,
+}
+
+fn marked(row: &Row<'_>) -> rusqlite::Result<Marked> {
+    Ok(Marked {
+        seq: row.get(0)?,
+        state: row.get::<_, i64>(1)? as u64,
+        marks: Marks::from_bytes(row.get_ref(2)?.as_blob()?),
+    })
+}
+
+/// The time is read from its column, which is what the indexes go by.
+fn record(row: &Row<'_>) -> rusqlite::Result<Record> {
+    Ok(Record { ts: row.get(0)?, ..from_json(row, 1)? })
+}
+
+impl Room {
+    /// The record's number in the log, or `None` when its id is there already.
+    pub fn append(&self, record: &Record, origin: Origin) -> Result<Option<i64>> {
+        let added = self.run(
+            "INSERT OR IGNORE INTO records (id, kind, ts, session, checkout, branch, path, counter, origin, stored, body)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                record.report_id,
+                record.event_type.name(),
+                record.ts,
+                record.session_id,
+                record.checkout_id,
+                record.git_branch,
+                record.file_path,
+                record.counter,
+                origin as i32,
+                crate::clock::now(),
+                to_json(record)?
+            ],
+        )?;
+        Ok((added > 0).then(|| self.db.last_insert_rowid()))
+    }
+
+    pub fn mark(&self, seq: i64, state: u64, marks: &Marks) -> Result<()> {
+        self.run(
+            "INSERT OR REPLACE INTO marks VALUES (?, ?, ?)",
+            params![seq, state as i64, marks.to_bytes()],
+        )
+        .map(drop)
+    }
+
+    pub fn last_seq(&self) -> Result<i64> {
+        Ok(self.one("SELECT max(seq) FROM records", [], |row| row.get(0))?.flatten().unwrap_or(0))
+    }
+
+    pub fn record(&self, seq: i64) -> Result<Option<Record>> {
+        self.one("SELECT ts, body FROM records WHERE seq = ?", [seq], record)
+    }
+
+    /// One checkout's edits of a file, newest first.
+    pub fn marked_in(&self, checkout: &str, path: &str) -> Result<Vec<Marked>> {
+        let sql = "SELECT seq, state, marks FROM marks WHERE seq IN (
+                       SELECT seq FROM records WHERE path = ? AND origin IN (0, 1) AND checkout = ? AND kind = 'edit'
+                       ORDER BY seq DESC LIMIT ?) ORDER BY seq DESC";
+        self.all(sql, params![path, checkout, MOST_MARKED], marked)
+    }
+
+    /// This machine's edits of a file on one branch, newest first.
+    pub fn marked_on(&self, branch: &str, path: &str) -> Result<Vec<Marked>> {
+        let sql = "SELECT seq, state, marks FROM records JOIN marks USING (seq)
+                   WHERE path = ? AND origin = 0 AND branch = ? ORDER BY seq DESC LIMIT ?";
+        self.all(sql, params![path, branch, MOST_MARKED], marked)
+    }
+
+    /// Everyone's edits of a file since `since`, newest first.
+    pub fn edits_of(&self, path: &str, since: i64) -> Result<Vec<Record>> {
+        let sql = "SELECT ts, body FROM records INDEXED BY records_by_path
+                   WHERE path = ? AND origin IN (0, 2) AND kind = 'edit' AND ts >= ? ORDER BY seq DESC LIMIT ?";
+        self.all(sql, params![path, since, MOST_MARKED], record)
+    }
+
+    /// What other machines have said of a file: for each of their checkouts and branches, the newest record of
+    /// each kind. A checkout's counter decides which is newest, since its clock may be wrong.
+    pub fn received_for(&self, path: &str) -> Result<Vec<Record>> {
+        let sql = "SELECT ts, body, max(coalesce(counter, ts)) FROM records WHERE path = ? AND origin = 2
+                   GROUP BY coalesce(checkout, session), branch, kind";
+        self.all(sql, [path], record)
+    }
+
+    /// Edits since `since` of the files directly in `folder`, which is empty or ends in a slash. Newest first.
+    pub fn edits_beside(&self, folder: &str, since: i64) -> Result<Vec<Record>> {
+        let sql = "SELECT ts, body FROM records INDEXED BY records_by_time
+                   WHERE ts >= ?2 AND kind = 'edit' AND origin != 1 AND substr(path, 1, length(?1)) = ?1
+                   AND instr(substr(path, length(?1) + 1), '/') = 0 ORDER BY ts DESC LIMIT ?3";
+        self.all(sql, params![folder, since, MOST_MARKED], record)
+    }
+
+    /// Up to `most` of the newest records since `since`, with their numbers.
+    pub fn window(&self, since: i64, most: u32) -> Result<Vec<(i64, Record)>> {
+        let sql = "SELECT ts, body, seq FROM records WHERE ts >= ? AND origin != 1 AND kind != 'footprint' ORDER BY ts DESC LIMIT ?";
+        self.all(sql, params![since, most], |row| Ok((row.get(2)?, record(row)?)))
+    }
+
+    /// A session's newest edit of each of its `most` latest files.
+    pub fn files_of(&self, session: &str, most: u32) -> Result<Vec<Record>> {
+        let sql = "SELECT max(ts), body FROM records WHERE session = ? AND kind = 'edit' GROUP BY checkout, path ORDER BY 1 DESC LIMIT ?";
+        self.all(sql, params![session, most], record)
+    }
+
+    pub fn presence(&self, session: &str, now: i64) -> Result<Option<Presence>> {
+        let sql = "SELECT kind = 'session_end', ts FROM records WHERE session = ? ORDER BY ts DESC, seq DESC LIMIT 1";
+        let kind = |ended: bool| if ended { Kind::SessionEnd } else { Kind::Heartbeat };
+        self.one(sql, [session], |row| Ok(Presence::of(kind(row.get(0)?), row.get(1)?, now)))
+    }
+
+    /// Copies one checkout's records from the room that it has left.
+    pub fn adopt(&self, former: &Self, checkout: &str) -> Result<()> {
+        let sql = "SELECT ts, body, origin, state, marks FROM records LEFT JOIN marks USING (seq) WHERE checkout = ? AND origin < 2 ORDER BY seq";
+        let read = |row: &Row<'_>| {
+            Ok((
+                record(row)?,
+                row.get::<_, bool>(2)?,
+                row.get::<_, Option<i64>>(3)?.zip(row.get::<_, Option<Vec<u8>>>(4)?),
+            ))
+        };
+        for (record, private, marks) in former.all(sql, [checkout], read)? {
+            let seq = self.append(&record, if private { Origin::Private } else { Origin::Here })?;
+            if let Some((seq, (state, marks))) = seq.zip(marks) {
+                self.mark(seq, state as u64, &Marks::from_bytes(&marks))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,128 @@
+//! One checkout with its settings and its room: what every hook and command works on.
+
+use std::cell::OnceCell;
+
+use analysis::record::{Kind, Record};
+use analysis::text;
+use analysis::time::DAY;
+use anyhow::Result;
+use githook::{Branch, Checkout, Head, Repo};
+
+use crate::failure::failure;
+use crate::home::{CheckoutIds, Home, env};
+use crate::room::{Room, aliases};
+use crate::settings::Settings;
+use crate::{clock, ids};
+
+pub struct Site {
+    pub home: Home,
+    pub settings: Settings,
+    pub repo: Repo,
+    pub head: Head,
+    /// The checkout's id.
+    pub id: String,
+    pub ids: CheckoutIds,
+    pub room: Room,
+    trunk: OnceCell<Option<Branch>>,
+}
+
+pub fn settings_of(checkout: &Checkout) -> Result<Settings> {
+    let main = checkout.main_top().filter(|main| *main != checkout.top);
+    Settings::load(&checkout.top, main, &env)
+        .map_err(|error| failure(error, "Mend that setting, then run the command again."))
+}
+
+impl Site {
+    /// Opens quickly, trusting that the repository is still in the room it was in.
+    pub fn open(checkout: Checkout, settings: Settings) -> Result<Self> {
+        let (home, repo) = (Home::find()?, Repo::open(checkout)?);
+        let room = aliases::open(&home, &repo)?;
+        Self::new(home, settings, repo, room)
+    }
+
+    /// Opens after checking the repository's remote, and follows it to another room if that is where it leads.
+    pub fn open_carefully(checkout: Checkout, settings: Settings) -> Result<Self> {
+        let (home, repo) = (Home::find()?, Repo::open(checkout)?);
+        let (room, former) = aliases::reconcile(&home, &repo)?;
+        if let Some(former) = former {
+            let ids = home.checkout_ids()?;
+            for checkout in repo.checkout.siblings().iter().chain([&repo.checkout]) {
+                let id = ids.of(&checkout.top);
+                if let Some(known) = former.checkout(&id)? {
+                    room.write(|| room.adopt(&former, &id))?;
+                    room.update_checkout(&id, &checkout.top, |new| *new = known)?;
+                    former.forget_checkout(&id)?;
+                }
+            }
+        }
+        Self::new(home, settings, repo, room)
+    }
+
+    fn new(home: Home, settings: Settings, repo: Repo, room: Room) -> Result<Self> {
+        let ids = home.checkout_ids()?;
+        let (id, head) = (ids.of(&repo.checkout.top), repo.head_of(&repo.checkout)?);
+        let site = Self { home, settings, repo, head, id, ids, room, trunk: OnceCell::new() };
+        if site.room.checkout(&site.id)?.is_none_or(|known| known.since.is_none()) {
+            crate::observe::commits::start_following(&site)?;
+        }
+        Ok(site)
+    }
+
+    pub fn checkout(&self) -> &Checkout {
+        &self.repo.checkout
+    }
+
+    /// Names the repository among the room's clones.
+    pub fn repo_id(&self) -> String {
+        self.ids.of(&self.checkout().common_dir)
+    }
+
+    pub fn trunk(&self) -> Result<Option<&Branch>> {
+        if self.trunk.get().is_none() {
+            let _ = self.trunk.set(self.repo.trunk(self.settings.trunk.as_deref())?);
+        }
+        Ok(self.trunk.get().and_then(Option::as_ref))
+    }
+
+    /// Work from before this time is forgotten.
+    pub fn horizon(&self) -> i64 {
+        clock::now() - i64::from(self.settings.memory_days) * DAY
+    }
+
+    pub fn developer(&self) -> String {
+        let name = self
+            .settings
+            .developer
+            .clone()
+            .or_else(|| self.repo.user_email())
+            .or_else(|| env("USER"))
+            .or_else(|| env("LOGNAME"));
+        name.map(|name| text::quote(&name, 200))
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| "unknown".to_owned())
+    }
+
+    /// The start of a record that is made here and now.
+    pub fn record(&self, kind: Kind, developer: &str, session_id: &str) -> Result<Record> {
+        Ok(Record {
+            report_id: ids::random(ids::RECORD)?,
+            ts: clock::now(),
+            event_type: kind,
+            developer: developer.to_owned(),
+            session_id: session_id.to_owned(),
+            git_branch: self.head.label().and_then(|name| text::branch_name(&name)),
+            checkout_id: Some(self.id.clone()),
+            ..Record::default()
+        })
+    }
+
+    /// Whether git would never commit `path`, or it is agentmash's own configuration.
+    pub fn ignores(&self, path: &str) -> Result<bool> {
+        Ok(is_ours(path)
+            || (self.repo.blob_id(self.head.commit, path)?.is_none() && self.repo.is_excluded(path)?))
+    }
+}
+
+pub fn is_ours(path: &str) -> bool {
+    path.starts_with(".claude/agentmash/")
+}

@@ -1,0 +1,154 @@
+//! Work on this machine that has not reached trunk: branches, and what checkouts have not committed.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use analysis::text::clean;
+use analysis::time::minutes_ago;
+use anyhow::Result;
+use githook::{Checkout, Repo};
+use serde::Serialize;
+
+use crate::observe::clones;
+use crate::site::{Site, is_ours};
+use crate::{clock, faults};
+
+/// One branch's work, in the shape of protocol 1's `unmerged`.
+#[derive(Debug, Clone, Serialize)]
+pub struct Work {
+    pub developer: String,
+    pub branch: String,
+    pub last_ts: i64,
+    pub minutes_ago: i64,
+    pub task_hint: Option<String>,
+    pub checkout_id: Option<String>,
+    pub files: Vec<File>,
+    /// How many files there are, where `files` is cut short.
+    pub file_count: usize,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct File {
+    pub file_path: String,
+    pub minutes_ago: i64,
+    pub last_ts: i64,
+    pub commit: Option<String>,
+    pub changed_since_commit: bool,
+    pub uncommitted: bool,
+}
+
+/// A checkout of the room, as it is on disk.
+#[derive(Debug, Clone, Serialize)]
+pub struct Seen {
+    pub checkout_id: String,
+    pub path: PathBuf,
+    pub branch: Option<String>,
+    /// Each uncommitted file, with the time that it was written.
+    #[serde(skip)]
+    pub uncommitted: Vec<(String, i64)>,
+    pub uncommitted_files: usize,
+    #[serde(skip)]
+    developer: Option<String>,
+}
+
+/// This checkout and every other. One that cannot be read is logged and left out.
+pub fn checkouts(site: &Site) -> Result<Vec<Seen>> {
+    let look = |checkout: Checkout| -> Result<Seen> {
+        let written =
+            |path: &str| githook::changed_at(&checkout.top.join(path)).map_or(0, |(modified, _)| modified);
+        let dirty = checkout.dirty(None)?.into_iter().map(|entry| entry.path).filter(|path| !is_ours(path));
+        let uncommitted: Vec<_> =
+            dirty.map(|path| (written(&path), path)).map(|(time, path)| (path, time)).collect();
+        let repo = Repo::open(checkout.clone())?;
+        Ok(Seen {
+            checkout_id: site.ids.of(&checkout.top),
+            path: checkout.top.to_string_lossy().into_owned().into(),
+            branch: repo.head_of(&checkout)?.label(),
+            uncommitted_files: uncommitted.len(),
+            uncommitted,
+            developer: repo.user_email(),
+        })
+    };
+    let others = clones::others(site)?.into_iter().flatten().filter(Checkout::exists);
+    Ok(std::iter::once(site.checkout().clone())
+        .chain(others)
+        .filter_map(|checkout| look(checkout).map_err(faults::fault).ok())
+        .collect())
+}
+
+/// Newest first. A local branch, its remote copies and its checkouts are one piece of work.
+pub fn work(site: &Site, checkouts: &[Seen]) -> Result<Vec<Work>> {
+    let (now, horizon, repo_id) = (clock::now(), site.horizon(), site.repo_id());
+    let file = |file_path: String, last_ts: i64, commit: Option<String>| {
+        let (uncommitted, minutes_ago) = (commit.is_none(), minutes_ago(last_ts, now));
+        File { file_path, minutes_ago, last_ts, commit, changed_since_commit: false, uncommitted }
+    };
+    let new_work = |developer: &str, branch: &str, task_hint| {
+        let (developer, branch) = (clean(developer, 200), branch.to_owned());
+        Work {
+            developer,
+            branch,
+            last_ts: 0,
+            minutes_ago: 0,
+            task_hint,
+            checkout_id: None,
+            files: Vec::new(),
+            file_count: 0,
+        }
+    };
+    let mut paths: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for (name, path) in site.room.branch_files(&repo_id)? {
+        paths.entry(name).or_default().push(path);
+    }
+    let mut branches = site.room.branches(&repo_id)?;
+    branches.sort_by_key(|known| (std::cmp::Reverse(known.ts), known.branch.is_remote()));
+
+    let mut all: BTreeMap<String, Work> = BTreeMap::new();
+    for known in branches.iter().filter(|known| known.ts >= horizon) {
+        let Some(paths) =
+            paths.remove(&known.branch.name).filter(|_| !all.contains_key(known.branch.short()))
+        else {
+            continue;
+        };
+        let commit = site.repo.commit(known.branch.tip)?;
+        let mut work = new_work(
+            &commit.author,
+            known.branch.label(),
+            site.settings.share_hints.then(|| clean(&commit.subject, 200)),
+        );
+        work.files =
+            paths.into_iter().map(|path| file(path, known.ts, Some(commit.id.to_string()))).collect();
+        all.insert(known.branch.short().to_owned(), work);
+    }
+    let trunk = site.trunk()?.map(|trunk| trunk.short());
+    for seen in checkouts {
+        let Some(branch) =
+            seen.branch.as_deref().filter(|branch| Some(*branch) != trunk || all.contains_key(*branch))
+        else {
+            continue;
+        };
+        let work = all
+            .entry(branch.to_owned())
+            .or_insert_with(|| new_work(seen.developer.as_deref().unwrap_or("unknown"), branch, None));
+        work.checkout_id = Some(seen.checkout_id.clone());
+        for (path, written) in seen.uncommitted.iter().filter(|(_, written)| *written >= horizon) {
+            match work.files.iter_mut().find(|known| known.commit.is_some() && known.file_path == *path) {
+                Some(known) => {
+                    *known = File {
+                        changed_since_commit: true,
+                        ..file(path.clone(), *written, known.commit.clone())
+                    }
+                }
+                None => work.files.push(file(path.clone(), *written, None)),
+            }
+        }
+    }
+    let mut all: Vec<Work> = all.into_values().filter(|work| !work.files.is_empty()).collect();
+    for work in &mut all {
+        work.files.sort_by_key(|file| std::cmp::Reverse(file.last_ts));
+        (work.last_ts, work.minutes_ago, work.file_count) =
+            (work.files[0].last_ts, work.files[0].minutes_ago, work.files.len());
+    }
+    all.sort_by_key(|work| std::cmp::Reverse(work.last_ts));
+    Ok(all)
+}

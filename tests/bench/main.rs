@@ -1,0 +1,24 @@
+//! Benchmarks of the whole product: `cargo bench -- NAME [ARGUMENTS]`. They print figures and assert no time.
+
+#[path = "../e2e/support/mod.rs"]
+mod support;
+
+use std::process::ExitCode;
+
+type Benchmark = fn(&[String]);
+
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    // One line for each benchmark.
+];
+
+fn main() -> ExitCode {
+    let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    let Some((_, run)) = BENCHMARKS.iter().find(|(name, _)| args.first().is_some_and(|asked| asked == name))
+    else {
+        let names: Vec<&str> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
+        eprintln!("Name a benchmark, as in `cargo bench -- NAME`: {}", names.join(", "));
+        return ExitCode::FAILURE;
+    };
+    run(&args[1..]);
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,83 @@
+//! Setting a repository up, and looking into its room.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::World;
+
+impl World {
+    /// `repos/shop.sh`, set up by `agentmash init`, with what that wrote committed.
+    pub fn shop(&self) -> PathBuf {
+        self.recipe("shop", &[]);
+        let shop = self.root.join("shop");
+        self.agentmash(&shop, &["init", "--no-git-hook"]).ok();
+        self.sh(&shop, "git add . && git commit -qm 'Add agentmash'");
+        // The room starts afresh, so that it does not hold the commit above.
+        std::fs::remove_dir_all(self.home.join(".agentmash/rooms")).unwrap();
+        self.agentmash(&shop, &["init"]).ok();
+        shop
+    }
+
+    /// A linked worktree on a new branch of the same name.
+    pub fn worktree(&self, repo: &Path, name: &str) -> PathBuf {
+        self.sh(repo, &format!("git worktree add -q -b {name} ../{name}"));
+        self.root.join(name)
+    }
+
+    pub fn status(&self, repo: &Path) -> Value {
+        self.agentmash(repo, &["status", "--json"]).ok().json()
+    }
+
+    /// The room's edit events, oldest first.
+    pub fn edits(&self, repo: &Path) -> Vec<Value> {
+        let events = self.status(repo)["events"].as_array().unwrap().clone();
+        events.into_iter().rev().filter(|event| event["event_type"] == "edit").collect()
+    }
+
+    /// The holders that `agentmash check` finds in one file.
+    pub fn holders(&self, repo: &Path, path: &str) -> Vec<Value> {
+        self.agentmash(repo, &["check", "--json", "--", path]).ok().json()["files"][0]["holders"]
+            .as_array()
+            .unwrap()
+            .clone()
+    }
+
+    /// The file of this home's only room.
+    pub fn room_file(&self) -> PathBuf {
+        let entries =
+            std::fs::read_dir(self.home.join(".agentmash/rooms")).unwrap().map(|entry| entry.unwrap().path());
+        let rooms: Vec<PathBuf> =
+            entries.filter(|path| path.extension().is_some_and(|ending| ending == "db")).collect();
+        assert_eq!(rooms.len(), 1, "{rooms:?}");
+        rooms[0].clone()
+    }
+
+    pub fn room(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.room_file()).unwrap()
+    }
+
+    /// Makes everything in the room `minutes` older. Files and commits keep their times.
+    pub fn age(&self, minutes: i64) {
+        let ms = minutes * 60_000;
+        let shift = |field: &str| format!("'$.{field}', json_extract(body, '$.{field}') - {ms}");
+        let mut sql = format!(
+            "UPDATE records SET ts = ts - {ms}, stored = stored - {ms}; UPDATE commands SET ts = ts - {ms}, ended = ended - {ms};"
+        );
+        sql += &format!(
+            "UPDATE actors SET body = json_set(body, {});",
+            ["began", "reported", "heads_up_at"].map(shift).join(", ")
+        );
+        sql += &format!("UPDATE meta SET value = value - {ms} WHERE key = 'pruned';");
+        for table in ["actors", "snapshots", "views", "intents", "told", "footprints", "memos"] {
+            sql += &format!("UPDATE {table} SET ts = ts - {ms};");
+        }
+        self.room().execute_batch(&sql).unwrap();
+    }
+
+    /// No hook has logged a fault, so silence meant that there was nothing to say.
+    #[track_caller]
+    pub fn assert_no_faults(&self) {
+        assert!(!self.log().contains(r#""kind":"fault""#), "{}", self.log());
+    }
+}
