@@ -1,7 +1,10 @@
 //! Benchmarks of the whole product: `cargo bench -- NAME [ARGUMENTS]`. They print figures and assert no time.
 
+mod commit;
+mod speed;
 #[path = "../e2e/support/mod.rs"]
 mod support;
+mod timing;
 
 use std::process::ExitCode;
 
@@ -9,6 +12,8 @@ type Benchmark = fn(&[String]);
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     // One line for each benchmark.
+    ("speed", speed::run),
+    ("commit", commit::run),
 ];
 
 fn main() -> ExitCode {
