@@ -1,7 +1,7 @@
 //! Questions about commits whose answers never change, so the room remembers them by object id.
 
 use anyhow::Result;
-use githook::{ObjectId, Repo, Revision, object_id};
+use githook::{Branch, ObjectId, Repo, Revision, object_id};
 
 use crate::site::Site;
 
@@ -56,7 +56,10 @@ impl Site {
             return self.merge_base(head, repo, theirs);
         };
         let compute = || {
-            Ok(self.repo.merge_base(&[vec![head], self.repo.former_tips(branch)].concat(), repo, theirs)?)
+            let mut had = [vec![head], self.repo.former_tips(branch)].concat();
+            // In mid-rebase the branch itself is still at the tip that is being given up.
+            had.extend(self.repo.tip(&Branch::local_ref(branch))?.filter(|tip| *tip != head));
+            Ok(self.repo.merge_base(&had, repo, theirs)?)
         };
         // The reflog can grow and come back to the same HEAD.
         let log = std::fs::metadata(self.checkout().common_dir.join("logs/refs/heads").join(branch))
@@ -109,5 +112,10 @@ impl Site {
             let changes = repo.changes_between(&[(Some(base), tip)])?.into_iter().flatten();
             Ok(changes.filter_map(|change| Some((change.from?, change.path))).collect())
         })
+    }
+
+    /// Where `tip` has the file that `base` had at `path`, if it was renamed between them.
+    pub fn new_name(&self, repo: &Repo, base: ObjectId, tip: ObjectId, path: &str) -> Result<Option<String>> {
+        Ok(self.renames(repo, base, tip)?.into_iter().find(|(from, _)| from == path).map(|(_, to)| to))
     }
 }

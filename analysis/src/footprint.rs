@@ -20,6 +20,10 @@ pub struct Footprint {
     /// The unmerged commits that changed the file, so that a receiver can tell when it shares some.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub commits: Vec<String>,
+    /// Where a commit has moved the file. The hunks then lead to the file at that path, and start from it too in
+    /// a base that has the move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

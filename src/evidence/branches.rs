@@ -8,7 +8,6 @@ use analysis::holder::{Holder, Place, Source};
 use anyhow::{Context, Result};
 use githook::Branch;
 
-use super::moves;
 use super::rival::{Authorship, Found, OurSide, Rival};
 use crate::faults;
 use crate::observe::branches::is_current;
@@ -22,7 +21,7 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let visit = |branch: &Branch, is_trunk: bool, found: &mut Found| {
         let holder = examine(ours, branch, is_trunk, found)
             .with_context(|| format!("passed over the branch {}", branch.label()));
-        holder.map_or_else(faults::fault, |holder| found.holders.extend(holder));
+        holder.map_or_else(faults::fault, |holder| holder.into_iter().for_each(|holder| found.add(holder)));
     };
     let trunk = site.trunk()?;
     if let Some(trunk) = trunk.filter(|trunk| Some(trunk.tip) != site.head.commit) {
@@ -47,12 +46,9 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
     let (site, look) = (ours.question.site, ours.question.look);
     let (repo_id, horizon) = (site.repo_id(), site.horizon());
-    let fork = || site.head.commit.map_or(Ok(None), |head| site.fork(&site.repo, head));
-    let is_new_on_our_side = look.content != Content::Absent
-        && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_none();
-    let former = if is_new_on_our_side { moves::former_name(site, look, fork()?)? } else { None };
+    let former = ours.former_name()?;
     let mut branches = Vec::new();
-    for path in std::iter::once(&look.path).chain(&former) {
+    for path in std::iter::once(&look.path).chain(former) {
         branches.extend(
             site.room.branches_in(&repo_id, path, horizon)?.into_iter().map(|surveyed| surveyed.branch),
         );
@@ -122,7 +118,7 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
     if let (Content::Absent, Some(base)) =
         (&content, meeting.base_commit.filter(|_| meeting.base != Some(Content::Absent)))
     {
-        moved_to = moves::committed(site, repo, base, branch.tip, &meeting.path)?;
+        moved_to = site.new_name(repo, base, branch.tip, &meeting.path)?;
         if let Some(to) = &moved_to {
             content = repo.content(tip, to)?;
             if meeting.start == Content::Absent {
@@ -130,18 +126,15 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
             }
         }
     }
-    if !is_trunk && found.states.contains(&content.state()) {
-        return Ok(None);
-    }
     let (key, place) = match is_trunk {
         true => ("trunk".to_owned(), Place::Trunk),
         false => (ours.key(Some(branch.short()), &branch.name), Place::Branch),
     };
     let rival = Rival { key, place, branch: Some(branch.label().to_owned()), repo, tip, content, moved_to };
-    if !rival.has_news(ours, &meeting)? {
+    if (!is_trunk && found.states.contains(&rival.state())) || !rival.has_news(ours, &meeting)? {
         return Ok(None);
     }
-    found.states.push(rival.content.state());
+    found.states.push(rival.state());
     let from_git = || ours.commit_author(&meeting, repo, branch.tip, &meeting.path);
     let reported = match ours.reported_author(
         &meeting,

@@ -92,13 +92,17 @@ impl Visit<'_> {
             moved_to,
         };
         let about_to = intent.map(|intent| self.about_to(&rival, &meeting, intent)).transpose()?.flatten();
-        let state = rival.content.state();
-        let on_disk = if found.states.contains(&state) && rival.content == committed {
-            None
-        } else {
+        let is_known = found.states.contains(&rival.state()) && rival.content == committed;
+        // Only work counts as dealt with. A checkout from before the file began must not hide its deletion.
+        let on_disk = if !is_known && rival.has_news(self.ours, &meeting)? {
+            found.states.push(rival.state());
+            if committed != meeting.start {
+                found.states.push((committed.state(), rival.moved_to.clone()));
+            }
             self.on_disk(rival, &meeting, &id, &committed)?
+        } else {
+            None
         };
-        found.states.extend([state, committed.state()]);
         found.holders.extend(match (on_disk, about_to) {
             (Some(on_disk), Some(about_to)) if about_to.verdict <= on_disk.verdict => Some(on_disk),
             (on_disk, about_to) => about_to.or(on_disk),
@@ -115,9 +119,7 @@ impl Visit<'_> {
     fn moved_to(&self, meeting: &Meeting, committed: &Content) -> Result<Option<String>> {
         let site = self.ours.question.site;
         match (committed, meeting.base_commit.zip(self.head.commit)) {
-            (Content::Absent, Some((base, tip))) => {
-                moves::committed(site, self.repo, base, tip, &meeting.path)
-            }
+            (Content::Absent, Some((base, tip))) => site.new_name(self.repo, base, tip, &meeting.path),
             _ => {
                 moves::uncommitted(site, self.repo, self.checkout, &meeting.path, &Fingerprint::of(committed))
             }
@@ -132,9 +134,6 @@ impl Visit<'_> {
         committed: &Content,
     ) -> Result<Option<Holder>> {
         let (site, asker) = (self.ours.question.site, self.ours.question.asker);
-        if !rival.has_news(self.ours, meeting)? {
-            return Ok(None);
-        }
         let path = rival.moved_to.as_ref().unwrap_or(&meeting.path);
         let is_committed = rival.content == *committed;
         let modified = githook::changed_at(&self.checkout.top.join(path))

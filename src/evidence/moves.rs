@@ -38,21 +38,11 @@ pub fn uncommitted(
     })
 }
 
-pub fn committed(
-    site: &Site,
-    repo: &Repo,
-    base: ObjectId,
-    tip: ObjectId,
-    path: &str,
-) -> Result<Option<String>> {
-    Ok(site.renames(repo, base, tip)?.into_iter().find(|(from, _)| from == path).map(|(_, to)| to))
-}
-
 /// Where a file that is missing from the asker's own tree has gone, by a `commit` or without one.
 pub fn here(site: &Site, path: &str, former: &Fingerprint, commit: Option<&str>) -> Result<Option<String>> {
     let commit = commit.and_then(object_id).and_then(|id| site.repo.commit(id).ok());
     match commit.and_then(|commit| Some((*commit.parents.first()?, commit.id))) {
-        Some((parent, id)) => committed(site, &site.repo, parent, id, path),
+        Some((parent, id)) => site.new_name(&site.repo, parent, id, path),
         None => uncommitted(site, &site.repo, site.checkout(), path, former),
     }
 }

@@ -1,6 +1,6 @@
 //! Holders on other machines, of whose files the room has only footprints.
 
-use analysis::content::Version;
+use analysis::content::{Content, Version};
 use analysis::footprint::{Footprint, Shape};
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place, Source};
@@ -14,12 +14,31 @@ use crate::site::Site;
 use crate::{clock, faults};
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let records = ours.question.site.room.received_for(&ours.question.look.path)?;
+    let (room, path) = (&ours.question.site.room, &ours.question.look.path);
+    let mut records = room.received_for(path)?;
+    if let Some(former) = ours.former_name()? {
+        let before_our_move = room.received_for(former)?;
+        // Where they made the same move, the old path's footprint has their lines and the new one's has none.
+        let moved_alike = |old: &&Record| moved_to(old) == Some(path);
+        records.retain(|new| {
+            !before_our_move.iter().filter(moved_alike).any(|old| old.checkout_id == new.checkout_id)
+        });
+        gather_from(ours, &before_our_move, found)?;
+    }
+    gather_from(ours, &records, found)
+}
+
+fn moved_to(record: &Record) -> Option<&String> {
+    record.footprint.as_ref()?.moved_to.as_ref()
+}
+
+/// `records` are all of one path.
+fn gather_from(ours: &OurSide<'_>, records: &[Record], found: &mut Found) -> Result<()> {
     let same_checkout = |a: &Record, b: &Record| {
         a.checkout_id == b.checkout_id && (a.checkout_id.is_some() || a.session_id == b.session_id)
     };
     let order = |record: &Record| record.counter.unwrap_or(record.ts);
-    for newest in &records {
+    for newest in records {
         let same_work =
             |other: &&Record| same_checkout(other, newest) && other.git_branch == newest.git_branch;
         if records.iter().filter(same_work).any(|other| order(other) > order(newest)) {
@@ -42,11 +61,16 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 
 /// Their fetched branch is the same work. The room knows who and why, and the branch may know the lines better.
 fn join(holders: &mut Vec<Holder>, new: Holder) {
-    match holders.iter_mut().find(|holder| holder.place == Place::Branch && holder.key == new.key) {
+    // A fetched copy of our own branch goes by the name of its ref.
+    let is_fetched = |holder: &Holder| {
+        let short = holder.key.strip_prefix("refs/remotes/").and_then(|name| name.split_once('/'));
+        holder.key == new.key || short.is_some_and(|(_, short)| new.branch.as_deref() == Some(short))
+    };
+    match holders.iter_mut().find(|holder| holder.place == Place::Branch && is_fetched(holder)) {
         Some(fetched) if new.verdict == Verdict::Unknown || fetched.verdict >= new.verdict => {
             (fetched.author, fetched.source) = (new.author, Source::Room)
         }
-        Some(fetched) => *fetched = new,
+        Some(fetched) => *fetched = Holder { key: std::mem::take(&mut fetched.key), ..new },
         None => holders.push(new),
     }
 }
@@ -60,12 +84,14 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
     }
     let key =
         ours.key(newest.git_branch.as_deref(), newest.checkout_id.as_deref().unwrap_or(&newest.session_id));
-    let act = edit.moved_to.clone().map_or(Act::Changed, Act::Moved);
+    let (path, followed_to) = (newest.file_path.as_ref().unwrap_or(&look.path), moved_to(newest));
+    let to = followed_to.or(edit.moved_to.as_ref()).filter(|to| **to != look.path);
+    let act = to.cloned().map_or(Act::Changed, Act::Moved);
     let unknown = Holder {
         branch: newest.git_branch.clone(),
         act,
         spots: vec![vec![0]],
-        ..Holder::new(key, author, Source::Room, Place::Elsewhere, &look.path)
+        ..Holder::new(key, author, Source::Room, Place::Elsewhere, path)
     };
 
     let Some(footprint) = &newest.footprint else {
@@ -80,16 +106,23 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
         return Ok(None);
     }
     let Some((commit, shape)) = usable_base(site, footprint)? else { return Ok(Some(unknown)) };
-    let meeting = ours.meet(&site.repo, Some(commit), false)?;
-    let (base, tree) = (site.repo.content(Some(commit), &look.path)?.version(), site.repo.tree_of(commit)?);
+    let mut meeting = ours.meet(&site.repo, Some(commit), false)?;
+    let mut base = site.repo.content(Some(commit), path)?;
+    for (content, commit) in [(&mut base, Some(commit)), (&mut meeting.start, meeting.start_commit)] {
+        if let (Content::Absent, Some(to)) = (&content, followed_to) {
+            *content = site.repo.content(commit, to)?;
+        }
+    }
+    let (base, tree) = (base.version(), site.repo.tree_of(commit)?);
     let rebuild = |donor: &Version| shape.rebuild(&base, tree.as_bytes(), donor);
     let Some(theirs) = rebuild(ours.next()) else { return Ok(Some(unknown)) };
-    if theirs == meeting.start.version() || ours.has(&meeting, false, rebuild)? {
+    let is_a_new_move = ours.lacks_move(followed_to.map(String::as_str), false)?;
+    if !is_a_new_move && (theirs == meeting.start.version() || ours.has(&meeting, false, rebuild)?) {
         return Ok(None);
     }
     let mut holder = ours.holder(unknown, &meeting, &theirs, None)?;
-    if matches!(holder.act, Act::Moved(_)) {
-        // The footprint of the old path says only that it is gone, and git may well merge across the move.
+    if matches!(holder.act, Act::Moved(_)) && followed_to.is_none() {
+        // Until the move is committed, the footprint says only that the file is gone, and git may well merge it.
         (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
     }
     Ok(Some(holder))

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use analysis::blame::blame;
 use analysis::content::{Content, Version};
 use analysis::fingerprint::Fingerprint;
-use analysis::forecast::{self, Forecast, Ours, Theirs, contains};
+use analysis::forecast::{self, Forecast, Ours, Theirs, Verdict, contains};
 use analysis::holder::{Act, Author, Holder, Place, Source};
 use analysis::record::Maker;
 use anyhow::Result;
@@ -17,19 +17,40 @@ use crate::room::Marked;
 /// The most versions in our history, and in trunk's, that are searched for a teammate's work.
 const MOST_VERSIONS: usize = 100;
 
+/// A content's state, and the path that it was moved to.
+pub type State = (u64, Option<String>);
+
 #[derive(Default)]
 pub struct Found {
     pub holders: Vec<Holder>,
     /// The states of the file that have been dealt with, so that one piece of work is one holder.
-    pub states: Vec<u64>,
+    pub states: Vec<State>,
     /// The branches that other checkouts have out, with their HEADs.
     pub checked_out: Vec<(String, ObjectId)>,
+}
+
+impl Found {
+    /// Adds a branch's holder. A copy of a branch from before an amend or a rebase is the same work over again, so
+    /// of the two only the graver is kept, or else the one that was found first.
+    pub fn add(&mut self, new: Holder) {
+        let is_same = |known: &&mut Holder| {
+            known.key == new.key
+                && (known.author.developer == new.author.developer
+                    || new.spots.iter().any(|hunk| known.spots.contains(hunk)))
+        };
+        match self.holders.iter_mut().find(is_same) {
+            Some(known) if new.verdict > known.verdict => *known = new,
+            Some(_) => (),
+            None => self.holders.push(new),
+        }
+    }
 }
 
 /// Our side of every merge. Nothing is worked out until some rival needs it.
 pub struct OurSide<'a> {
     pub question: &'a Question<'a>,
     versions: OnceCell<(Version, Option<Version>)>,
+    former_name: OnceCell<Option<String>>,
 }
 
 /// Where a rival's history meets ours and trunk's.
@@ -47,7 +68,28 @@ pub struct Meeting {
 
 impl<'a> OurSide<'a> {
     pub fn new(question: &'a Question<'a>) -> Self {
-        Self { question, versions: OnceCell::new() }
+        Self { question, versions: OnceCell::new(), former_name: OnceCell::new() }
+    }
+
+    /// Where we left trunk.
+    fn fork(&self) -> Result<Option<ObjectId>> {
+        let site = self.question.site;
+        site.head.commit.map_or(Ok(None), |head| site.fork(&site.repo, head))
+    }
+
+    /// The path that the file has on trunk, if we have moved it.
+    pub fn former_name(&self) -> Result<Option<&String>> {
+        let Question { site, look, .. } = self.question;
+        if self.former_name.get().is_none() {
+            let is_new = look.content != Content::Absent
+                && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_none();
+            let _ = self.former_name.set(if is_new {
+                moves::former_name(site, look, self.fork()?)?
+            } else {
+                None
+            });
+        }
+        Ok(self.former_name.get().and_then(Option::as_ref))
     }
 
     pub fn now(&self) -> &Version {
@@ -120,13 +162,22 @@ impl<'a> OurSide<'a> {
         Ok(false)
     }
 
+    /// Whether they moved the file `to` a path where neither trunk nor this checkout has it.
+    pub fn lacks_move(&self, to: Option<&str>, is_trunk: bool) -> Result<bool> {
+        let (Question { site, look, .. }, Some(to)) = (self.question, to) else { return Ok(false) };
+        let moved_on_trunk =
+            !is_trunk && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), to)?.is_some();
+        let we_moved_it_too =
+            to == look.path || (look.content == Content::Absent && site.checkout().top.join(to).exists());
+        Ok(!moved_on_trunk && !we_moved_it_too)
+    }
+
     pub fn forecast(&self, meeting: &Meeting, theirs: &Version) -> Result<Forecast> {
         let Question { site, look, pending, .. } = self.question;
         let Some(base) = &meeting.base else {
             return Ok(Forecast { spots: vec![vec![0]], ..Forecast::default() });
         };
-        let fork = site.head.commit.map_or(Ok(None), |head| site.fork(&site.repo, head))?;
-        let our_start = match self.later(meeting.base_commit, fork)? {
+        let our_start = match self.later(meeting.base_commit, self.fork()?)? {
             commit if commit == meeting.base_commit => base.clone(),
             commit => match site.repo.content(commit, &look.path)? {
                 Content::Absent => site.repo.content(commit, &meeting.path)?,
@@ -206,12 +257,20 @@ impl<'a> OurSide<'a> {
         theirs: &Version,
         text: Option<&Content>,
     ) -> Result<Holder> {
-        let forecast = self.forecast(meeting, theirs)?;
+        let mut forecast = self.forecast(meeting, theirs)?;
         let act = match holder.act {
             Act::Changed if *theirs == Version::Absent => Act::Deleted,
             Act::Changed if meeting.base == Some(Content::Absent) => Act::Created,
             other => other,
         };
+        // Git cannot merge our move with their deletion, or with their move to another place.
+        let Question { site, look, .. } = self.question;
+        if matches!(act, Act::Deleted | Act::Moved(_))
+            && meeting.path != look.path
+            && site.repo.blob_id(self.fork()?, &look.path)?.is_none()
+        {
+            forecast.verdict = Verdict::Conflict;
+        }
         let excerpt = forecast.their_side.zip(text).map(|(lines, text)| {
             let side = text.lines().skip(lines.start as usize).take(lines.len().min(8));
             side.map(|line| String::from_utf8_lossy(&line[..line.len().min(400)]).trim().to_owned())
@@ -282,18 +341,15 @@ pub struct Rival<'a> {
 }
 
 impl Rival<'_> {
+    pub fn state(&self) -> State {
+        (self.content.state(), self.moved_to.clone())
+    }
+
     /// Whether there is work here that we lack.
     pub fn has_news(&self, ours: &OurSide<'_>, meeting: &Meeting) -> Result<bool> {
         let look = ours.question.look;
-        if let Some(to) = &self.moved_to {
-            let site = ours.question.site;
-            let moved_on_trunk = self.place != Place::Trunk
-                && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), to)?.is_some();
-            let we_moved_it_too = *to == look.path
-                || (look.content == Content::Absent && site.checkout().top.join(to).exists());
-            if !moved_on_trunk && !we_moved_it_too {
-                return Ok(true);
-            }
+        if ours.lacks_move(self.moved_to.as_deref(), self.place == Place::Trunk)? {
+            return Ok(true);
         }
         let is_untouched = self.content == meeting.start
             || meeting.base.as_ref().map_or(self.content == Content::Absent, |base| self.content == *base);

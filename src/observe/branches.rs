@@ -156,11 +156,6 @@ impl Landings<'_> {
         if repo.blob_id(Some(trunk), old_path)?.is_some() {
             return Ok(None);
         }
-        Ok(self
-            .site
-            .renames(repo, fork, trunk)?
-            .into_iter()
-            .find(|(from, _)| from == old_path)
-            .map(|(_, to)| to))
+        self.site.new_name(repo, fork, trunk, old_path)
     }
 }

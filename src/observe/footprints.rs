@@ -26,12 +26,25 @@ fn footprint(site: &Site, branch: &str, tip: ObjectId, path: &str, content: &Con
         [Some(tip), upstream_base.filter(is_useful), fork].into_iter().flatten().collect();
     commits.dedup();
 
-    let contents: Vec<Content> =
+    let mut contents: Vec<Content> =
         commits.iter().map(|id| site.repo.content(Some(*id), path)).collect::<Result<_, _>>()?;
     if contents.iter().all(|base| base == content) {
         return Ok(Footprint::default());
     }
-    let now = content.version();
+    let had_it = commits.iter().zip(&contents).rfind(|(_, base)| **base != Content::Absent);
+    let moved_to = match had_it.filter(|_| *content == Content::Absent && contents[0] == Content::Absent) {
+        Some((base, _)) => site.new_name(&site.repo, *base, tip, path)?,
+        None => None,
+    };
+    let mut now = content.version();
+    if let Some(to) = &moved_to {
+        for (commit, base) in commits.iter().zip(&mut contents).filter(|(_, base)| **base == Content::Absent)
+        {
+            *base = site.repo.content(Some(*commit), to)?;
+        }
+        let is_checked_out = site.head.commit == Some(tip);
+        now = if is_checked_out { Look::take(site, to)?.content.version() } else { contents[0].version() };
+    }
     let mut bases = Vec::new();
     for (commit, base) in commits.iter().zip(&contents) {
         let shape = Shape::of(&base.version(), &now, site.repo.tree_of(*commit)?.as_bytes());
@@ -40,7 +53,8 @@ fn footprint(site: &Site, branch: &str, tip: ObjectId, path: &str, content: &Con
     let mut unmerged = site.revisions(&site.repo, commits.last().copied(), tip, path)?;
     // Whoever shares any of them shares the oldest.
     unmerged.drain(..unmerged.len().saturating_sub(MOST_COMMITS));
-    Ok(Footprint { bases, commits: unmerged.iter().map(|revision| revision.commit.to_string()).collect() })
+    let commits = unmerged.iter().map(|revision| revision.commit.to_string()).collect();
+    Ok(Footprint { bases, commits, moved_to })
 }
 
 fn digest(footprint: &Footprint) -> Result<Option<u64>> {

@@ -2,6 +2,7 @@
 
 mod commit;
 mod speed;
+mod accuracy;
 #[path = "../e2e/support/mod.rs"]
 mod support;
 mod timing;
@@ -14,6 +15,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     // One line for each benchmark.
     ("speed", speed::run),
     ("commit", commit::run),
+    ("accuracy", accuracy::run),
 ];
 
 fn main() -> ExitCode {

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, unused_imports, reason = "tests and benchmarks each use a part")]
 
+pub mod merges;
+pub mod replay;
 mod room;
 mod session;
 mod tools;
