@@ -113,7 +113,7 @@ fn session(records: &[&Record], now: i64) -> Option<Session> {
     let maker = edit.map_or(Maker::Agent, Record::maker);
     let presence = match maker {
         Maker::Agent => Presence::of(newest.event_type, newest.ts, now),
-        Maker::Commit | Maker::Unknown => Presence::Ended,
+        Maker::Commit | Maker::Person | Maker::Unknown => Presence::Ended,
     };
     if edit.is_none() && prompt.is_none() && !presence.is_here() {
         return None;
@@ -141,6 +141,7 @@ fn session(records: &[&Record], now: i64) -> Option<Session> {
         kind: match maker {
             Maker::Agent => "agent",
             Maker::Commit => "commit",
+            Maker::Person => "person",
             Maker::Unknown => "unknown",
         },
         client: latest(|record| &record.client),

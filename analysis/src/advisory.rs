@@ -129,7 +129,7 @@ impl Words<'_> {
         match holder.author.maker {
             Maker::Agent if holder.author.agent_id.is_some() => format!("{name}'s subagent"),
             Maker::Agent => format!("{name}'s agent"),
-            Maker::Commit => name,
+            Maker::Commit | Maker::Person => name,
             Maker::Unknown if holder.place == Place::Here => "Someone".to_owned(),
             Maker::Unknown => format!("Someone ({name}'s checkout)"),
         }
@@ -176,6 +176,7 @@ impl Words<'_> {
                 format!(", as {}", quote(id, 64).chars().take(7).collect::<String>())
             }
             (_, Some(presence)) if holder.act != Act::AboutToWrite => format!(", and {}", presence.label()),
+            _ if holder.author.maker == Maker::Person => ", by hand".to_owned(),
             _ if holder.author.maker == Maker::Unknown => {
                 ", by hand or with a tool that does not report".to_owned()
             }

@@ -22,7 +22,7 @@ pub struct Overlap {
 /// Whether a holder is worth interrupting the person for. Their own handwork is not, and neither is trunk
 /// moving on harmlessly.
 pub fn concerns_the_person(holder: &Holder) -> bool {
-    let own_handwork = holder.place == Place::Here && holder.author.maker == Maker::Unknown;
+    let own_handwork = holder.place == Place::Here && holder.author.maker.is_handwork();
     let routine = holder.place == Place::Trunk && holder.verdict == Verdict::Clean;
     !(own_handwork || routine || matches!(holder.act, Act::Neighbour | Act::AboutToWrite))
 }
@@ -57,7 +57,7 @@ fn party(holder: &Holder, line_count: u32, now: i64, show_hints: bool) -> String
     let who = match holder.author.maker {
         Maker::Agent => format!("{name}'s agent"),
         Maker::Commit => format!("{name}, committed"),
-        Maker::Unknown => format!("{name}, uncommitted"),
+        Maker::Person | Maker::Unknown => format!("{name}, uncommitted"),
     };
     let place = match (&holder.place, &holder.branch) {
         (Place::Here, _) => "in this working tree".to_owned(),

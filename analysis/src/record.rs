@@ -39,6 +39,8 @@ impl Kind {
 pub const COMMIT_TOOL: &str = "git-commit";
 /// The `tool` of a change that was found on disk and that no session can be credited with.
 pub const WORKTREE_TOOL: &str = "worktree";
+/// The `tool` of a save that was made while its person ran `agentmash watch`.
+pub const WATCH_TOOL: &str = "watch";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -84,7 +86,16 @@ pub struct Record {
 pub enum Maker {
     Agent,
     Commit,
+    /// A person who has their saves reported.
+    Person,
     Unknown,
+}
+
+impl Maker {
+    /// An uncommitted change that no agent answers for.
+    pub fn is_handwork(self) -> bool {
+        matches!(self, Self::Person | Self::Unknown)
+    }
 }
 
 impl Record {
@@ -92,6 +103,7 @@ impl Record {
         // The Node client prefixes the tool with its agent's id.
         match self.tool.as_deref().map(|tool| tool.rsplit(':').next().unwrap_or(tool)) {
             Some(COMMIT_TOOL) => Maker::Commit,
+            Some(WATCH_TOOL) => Maker::Person,
             Some(WORKTREE_TOOL) => Maker::Unknown,
             _ => Maker::Agent,
         }
@@ -102,7 +114,7 @@ impl Record {
         match self.maker() {
             Maker::Agent => Some(&self.session_id),
             Maker::Commit => self.author_session.as_deref(),
-            Maker::Unknown => None,
+            Maker::Person | Maker::Unknown => None,
         }
     }
 }

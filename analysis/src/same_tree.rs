@@ -128,7 +128,7 @@ pub fn shares(
 ) -> Vec<Share> {
     let mut shares: Vec<Share> = Vec::new();
     for (change, author) in changes {
-        let saves_handwork = change.erased && author.maker == Maker::Unknown;
+        let saves_handwork = change.erased && author.maker.is_handwork();
         let background = (asker.inherits(&author) && !saves_handwork) || author.ts < horizon;
         let arrived = change.sight == Sight::Stale && (author.maker != Maker::Agent || author.ts >= horizon);
         let is_history = !change.uncommitted && change.sight == Sight::Read;

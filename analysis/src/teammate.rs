@@ -2,7 +2,6 @@
 
 use crate::holder::Author;
 use crate::presence::Presence;
-use crate::record::Maker;
 
 /// Who is asking: an agent session, or a person at the command line.
 #[derive(Debug, Clone)]
@@ -23,7 +22,7 @@ impl Asker {
     /// another, when they run side by side.
     pub fn owns(&self, author: &Author) -> bool {
         if author.session_id.is_none() || author.session_id != self.session_id {
-            return !self.warn_self && author.developer == self.developer && author.maker != Maker::Unknown;
+            return !self.warn_self && author.developer == self.developer && !author.maker.is_handwork();
         }
         match (&self.agent_id, &author.agent_id) {
             (Some(ours), Some(theirs)) => ours == theirs || self.earlier_subagents.contains(theirs),
@@ -43,6 +42,7 @@ impl Asker {
 #[cfg(test)]
 pub(crate) mod tests {
     use super::*;
+    use crate::record::Maker;
 
     pub(crate) fn asker() -> Asker {
         let (developer, session_id) = ("dev".into(), Some("mine".into()));

@@ -14,6 +14,18 @@ pub struct Dirty {
 }
 
 impl Checkout {
+    /// The folders that an ignore rule names and that hold nothing tracked.
+    pub fn ignored_folders(&self) -> Result<Vec<String>> {
+        let output = Git::at(&self.top)
+            .args(["-c", "core.fsmonitor=false", "status", "--porcelain=v1", "-z", "--untracked-files=all"])
+            .args(["--no-renames", "--ignore-submodules=all", "--ignored=matching"])
+            .text()?;
+        Ok(output
+            .split('\0')
+            .filter_map(|entry| Some(entry.strip_prefix("!! ")?.strip_suffix('/')?.to_owned()))
+            .collect())
+    }
+
     /// The changed, new and deleted files, or only the one at `path`. Ignored files, submodules and names that
     /// are not UTF-8 are left out.
     pub fn dirty(&self, path: Option<&str>) -> Result<Vec<Dirty>> {

@@ -7,6 +7,7 @@ pub mod init;
 pub mod status;
 pub mod style;
 pub mod uninstall;
+pub mod watch;
 
 use std::io::Write;
 use std::path::PathBuf;

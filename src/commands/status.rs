@@ -186,6 +186,7 @@ fn print_session(session: &Session, now: i64, show_hints: bool, out: &mut dyn Wr
         (Maker::Commit, _) => {
             style::faint(format!("committed {}", quote(session.session_id.trim_start_matches("commit-"), 12)))
         }
+        (Maker::Person, _) => style::faint("editing by hand"),
         (Maker::Unknown, _) => style::faint("changed by hand, or by a tool that does not report"),
         (_, Presence::Working) => style::good("working"),
         (_, Presence::Idle) => style::caution("idle"),

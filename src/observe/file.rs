@@ -13,7 +13,7 @@ use analysis::shell::Effect;
 use anyhow::Result;
 use githook::{ObjectId, OnDisk};
 
-use super::footprints;
+use super::{footprints, saves};
 use crate::room::{Intent, Origin, Run, Snapshot, View};
 use crate::site::Site;
 use crate::{clock, ids};
@@ -227,6 +227,7 @@ impl Step<'_> {
         if is_new_work {
             let (record, origin) = match &run {
                 Some((run, _)) => (self.credited_record(run, *when.start()), origin),
+                None if let Some(save) = saves::record(site, look, &when)? => (save, origin),
                 None => self.authorless_record(modified.clamp(self.before.ts.min(now), now), origin)?,
             };
             let summary = match look.content {

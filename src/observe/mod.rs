@@ -8,6 +8,7 @@ pub mod clones;
 pub mod commits;
 pub mod file;
 pub mod footprints;
+pub mod saves;
 pub mod tree;
 
 use analysis::time::HOUR;

@@ -1,8 +1,8 @@
 //! Benchmarks of the whole product: `cargo bench -- NAME [ARGUMENTS]`. They print figures and assert no time.
 
+mod accuracy;
 mod commit;
 mod speed;
-mod accuracy;
 #[path = "../e2e/support/mod.rs"]
 mod support;
 mod timing;

@@ -2,7 +2,12 @@
 
 mod accuracy;
 mod advice;
+mod branch_memory;
+mod check;
 mod commits;
+mod footprints;
 mod forecast;
 mod live;
+mod quiet;
 mod support;
+mod watch;

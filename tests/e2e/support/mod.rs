@@ -6,9 +6,11 @@ pub mod merges;
 pub mod replay;
 mod room;
 mod session;
+mod team;
 mod tools;
 mod world;
 
 pub use session::{Said, Session, tick};
+pub use team::{Team, commit_line, set_line};
 pub use tools::tool;
 pub use world::{PROJECT, Ran, World, binary};

@@ -1,0 +1,100 @@
+//! The answer of `agentmash check --json`. Scripts depend on these names.
+
+use analysis::advisory::{Context, Occasion, advisory};
+use analysis::diff::{self, Lines};
+use analysis::forecast::Verdict;
+use analysis::holder::{Act, Holder, Place, Source};
+use analysis::presence::Presence;
+use analysis::text::clean;
+use analysis::time::iso;
+use serde::Serialize;
+
+use super::Checked;
+use crate::clock;
+use crate::site::Site;
+
+#[derive(Serialize)]
+pub struct Answer<'a> {
+    files: Vec<WireFile<'a>>,
+}
+
+pub fn answer<'a>(site: &Site, files: &'a [Checked]) -> Answer<'a> {
+    Answer { files: files.iter().map(|file| wire(site, file)).collect() }
+}
+
+#[derive(Serialize)]
+struct WireFile<'a> {
+    path: &'a str,
+    level: Option<&'static str>,
+    advisory: Option<String>,
+    holders: Vec<WireHolder<'a>>,
+}
+
+#[derive(Serialize)]
+struct WireHolder<'a> {
+    developer: &'a str,
+    source: Source,
+    branch: Option<&'a str>,
+    file_path: &'a str,
+    forecast: Verdict,
+    lines: Vec<[u32; 2]>,
+    symbols: [&'a str; 0],
+    confidence: &'static str,
+    level: &'static str,
+    same_tree: bool,
+    change: &'static str,
+    moved_to: Option<&'a str>,
+    conflict_lines: Vec<[u32; 2]>,
+    declaration: Option<&'a str>,
+    session_id: Option<&'a str>,
+    agent_id: Option<&'a str>,
+    commit: Option<&'a str>,
+    task_hint: Option<String>,
+    presence: Option<Presence>,
+    last_touched: String,
+}
+
+fn wire<'a>(site: &Site, file: &'a Checked) -> WireFile<'a> {
+    let (now, show_hints) = (clock::now(), site.settings.share_hints);
+    let numbered =
+        |ranges: &[Lines]| ranges.iter().map(|lines| diff::numbered(lines, file.line_count)).collect();
+    let holder = |holder: &'a Holder| {
+        let (change, moved_to) = match &holder.act {
+            Act::Changed | Act::Neighbour => ("changed", None),
+            Act::Created => ("created", None),
+            Act::Deleted => ("deleted", None),
+            Act::Moved(to) => ("moved", Some(to.as_str())),
+            Act::AboutToWrite => ("pending", None),
+        };
+        WireHolder {
+            developer: &holder.author.developer,
+            source: holder.source,
+            branch: holder.branch.as_deref(),
+            file_path: &holder.file_path,
+            forecast: holder.verdict,
+            lines: numbered(&holder.lines),
+            symbols: [],
+            confidence: if holder.act == Act::Neighbour { "low" } else { "medium" },
+            level: holder.level(now).tag(),
+            same_tree: holder.place == Place::Here,
+            change,
+            moved_to,
+            conflict_lines: numbered(&holder.conflicts),
+            declaration: holder.declaration.as_deref(),
+            session_id: holder.author.session_id.as_deref(),
+            agent_id: holder.author.agent_id.as_deref(),
+            commit: holder.author.commit.as_deref(),
+            task_hint: holder.author.hint.as_deref().filter(|_| show_hints).map(|hint| clean(hint, 500)),
+            presence: holder.author.presence,
+            last_touched: iso(holder.author.ts),
+        }
+    };
+    let context =
+        Context { path: &file.path, line_count: file.line_count, occasion: Occasion::Look, now, show_hints };
+    WireFile {
+        path: &file.path,
+        level: file.holders.first().map(|holder| holder.level(now).tag()),
+        advisory: advisory(&file.holders.iter().collect::<Vec<_>>(), context),
+        holders: file.holders.iter().map(holder).collect(),
+    }
+}

@@ -1,0 +1,60 @@
+//! Telling a person's saves from other changes, while they run `agentmash watch`.
+//!
+//! Any process may be the first to notice a save, so the watcher holds a lock that all of them can see.
+
+use std::fs::{File, TryLockError};
+use std::ops::RangeInclusive;
+
+use analysis::fingerprint::Fingerprint;
+use analysis::record::{Kind, Record, WATCH_TOOL};
+use analysis::shell::Effect;
+use anyhow::{Context, Result};
+
+use super::file::Look;
+use crate::site::Site;
+
+fn lock_name(site: &Site) -> String {
+    format!("{}-saves", site.id)
+}
+
+/// Has this checkout's saves count as its person's for as long as the returned file is open.
+pub fn claim(site: &Site) -> Result<File> {
+    let lock = site.home.lock_file(&lock_name(site))?;
+    lock.lock().context("cannot lock the checkout for watching")?;
+    Ok(lock)
+}
+
+fn is_watched(site: &Site) -> bool {
+    File::open(site.home.dir.join(format!("run/{}.lock", lock_name(site))))
+        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// The start of the record of a change made within `when`, if the checkout is watched and no agent can have made it.
+pub fn record(site: &Site, look: &Look, when: &RangeInclusive<i64>) -> Result<Option<Record>> {
+    if !is_watched(site) {
+        return Ok(None);
+    }
+    let (runs, intents) =
+        (site.room.runs_during(&site.id, *when.start(), *when.end())?, site.room.intents(&look.path)?);
+    let could_be_an_agents = runs.iter().any(|run| run.effect != Effect::ReadOnly)
+        || intents
+            .iter()
+            .any(|intent| !intent.landed && intent.record.checkout_id.as_ref() == Some(&site.id));
+    if could_be_an_agents {
+        return Ok(None);
+    }
+    let hunks = Fingerprint::of(&look.committed).changes(&look.print);
+    let (added, removed) = hunks
+        .iter()
+        .fold((0, 0), |(added, removed), hunk| (added + hunk.after.len(), removed + hunk.before.len()));
+    let summary = match look.content.bytes() {
+        Some(_) => format!("saved, +{added}/-{removed} lines uncommitted"),
+        None => "saved".to_owned(),
+    };
+    Ok(Some(Record {
+        ts: *when.start(),
+        tool: Some(WATCH_TOOL.to_owned()),
+        change_summary: Some(summary),
+        ..site.record(Kind::Edit, &site.developer(), &format!("watch-{}", &site.id[3..11]))?
+    }))
+}

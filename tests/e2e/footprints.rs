@@ -1,0 +1,95 @@
+//! Teammates on another machine, of whose work only the records arrive.
+
+use crate::support::{Said, Session, Team, World, commit_line};
+
+/// A second home, with a clone of the team's remote on `branch`.
+fn far_machine(team: &Team, branch: &str) -> World {
+    let mut far = World::new();
+    far.set("AGENTMASH_TIMEOUT_MS", "4000");
+    let origin = team.world.root.join("origin.git");
+    far.sh(
+        &far.root,
+        &format!("git clone -q '{}' shop && git -C shop checkout -qB {branch}", origin.display()),
+    );
+    far
+}
+
+fn alice(far: &World) -> Session<'_> {
+    far.teammate(&far.root.join("shop"), "alice")
+}
+
+/// What a new session would be told if it edited this line, once the records have arrived.
+fn told(team: &Team, far: &World, line: u32) -> Said {
+    let session = team.world.teammate(&team.shop, &format!("bob{line}"));
+    team.world.receive_from(far);
+    session.begin_edit("notes.txt", &format!("line {line}\n"), "mine\n").said
+}
+
+#[test]
+fn a_footprint_forecasts_without_any_code_and_is_emptied_when_undone() {
+    let team = Team::new();
+    let far = far_machine(&team, "soft");
+    let alice = alice(&far);
+    alice.set_line(5, "a secret plan");
+    told(&team, &far, 5).notes(&["alice@example.com's agent", "soft", "conflict with your edit at line 5"]);
+    told(&team, &far, 30).notes(&["Forecast: clean"]);
+    let sent: String =
+        team.world.room().query_row("SELECT group_concat(body) FROM records", [], |row| row.get(0)).unwrap();
+    assert!(!sent.contains("secret"), "{sent}");
+    alice.bash("git restore notes.txt");
+    told(&team, &far, 6).is_quiet();
+}
+
+#[test]
+fn a_footprint_and_its_fetched_branch_are_one_holder_until_the_squash() {
+    let team = Team::new();
+    let far = far_machine(&team, "soft");
+    let alice = alice(&far);
+    alice.set_line(5, "hers");
+    alice.bash("git commit -qam Soft && git push -q origin soft");
+    team.sh("git fetch -q");
+    told(&team, &far, 5).notes(&["conflict"]).lacks(&["Also here"]);
+    assert_eq!(team.holders("notes.txt"), ["clean room origin/soft"]);
+    let squash = "git fetch -q && git merge -q --squash origin/soft && git commit -qm Squash";
+    team.carol_pushes("main", &format!("{squash} && {}", commit_line(5, "again")));
+    team.sh("git pull -q origin main");
+    told(&team, &far, 6).is_quiet();
+}
+
+#[test]
+fn two_people_on_one_branch_are_compared_from_its_pushed_tip() {
+    let team = Team::new();
+    team.sh(&format!("{} && git push -q origin ours", commit_line(5, "shared")));
+    let far = far_machine(&team, "ours origin/ours");
+    let alice = alice(&far);
+    alice.bash(&commit_line(20, "hers"));
+    told(&team, &far, 6).notes(&["line 20 ", "Forecast: clean"]);
+    told(&team, &far, 20).notes(&["conflict with your edit at line 20"]);
+    alice.bash("git push -q origin ours");
+    team.sh("git fetch -q");
+    told(&team, &far, 21).notes(&["conflict"]).lacks(&["Also here"]);
+}
+
+#[test]
+fn a_footprint_against_a_commit_that_we_lack_is_unknown() {
+    let team = Team::new();
+    team.world.sh(&team.carol, &format!("{} && git push -q", commit_line(30, "not fetched")));
+    let far = far_machine(&team, "soft");
+    alice(&far).set_line(5, "hers");
+    told(&team, &far, 20).notes(&["Forecast: unknown"]);
+}
+
+#[test]
+fn a_footprint_follows_their_move_and_ours() {
+    let team = Team::new();
+    let far = far_machine(&team, "soft");
+    let alice = alice(&far);
+    alice.edit("src/user.ts", "true", "false");
+    alice.bash(&format!("{} && git mv notes.txt hers.txt && git commit -qm Move", commit_line(5, "hers")));
+    told(&team, &far, 30).notes(&["moved notes.txt to hers.txt", "Forecast: clean"]);
+    told(&team, &far, 5).notes(&["moved notes.txt to hers.txt", "conflict with your edit at line 5"]);
+    team.sh("git mv src/user.ts src/people.ts && git commit -qm Move");
+    team.bob()
+        .edit("src/people.ts", "true", "null")
+        .notes(&["src/user.ts", "conflict with your edit at line 2"]);
+}
