@@ -39,6 +39,8 @@ enum Command {
     Doctor(commands::doctor::Args),
     GitHook(commands::git_hook::Args),
     Uninstall(commands::uninstall::Args),
+    /// Watch the real hooks at work, in a throwaway repository and home
+    Demo,
     /// Handle one event from an agent or from git. The entries that `init` writes run this
     Hook {
         /// session_start, prompt, pre_edit, post_edit, stop, session_end or post_commit
@@ -91,6 +93,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::Doctor(args)) => return commands::doctor::run(&place, &args, out),
         Some(Command::GitHook(args)) => return commands::git_hook::run(&place, &args, out),
         Some(Command::Uninstall(args)) => commands::uninstall::run(&place, &args, out)?,
+        Some(Command::Demo) => commands::demo::run(out)?,
         Some(Command::Hook { .. }) => anyhow::bail!("`hook` has to be the first argument"),
         Some(Command::Version) => write!(out, "{}", Cli::command().render_version())?,
         None => write!(out, "{}", Cli::command().render_help().ansi())?,

@@ -1,6 +1,7 @@
 //! One file for each command. They gather, call `analysis`, and print.
 
 pub mod check;
+pub mod demo;
 pub mod doctor;
 pub mod git_hook;
 pub mod init;
