@@ -127,9 +127,15 @@ pub fn work(site: &Site, checkouts: &[Seen]) -> Result<Vec<Work>> {
         else {
             continue;
         };
+        // The room knows better than git's settings whose uncommitted work it is.
+        let newest = seen.uncommitted.iter().max_by_key(|(_, written)| *written);
+        let edits =
+            newest.map(|(path, _)| site.room.edits_of(path, horizon)).transpose()?.unwrap_or_default();
+        let edit = edits.iter().find(|edit| edit.checkout_id.as_ref() == Some(&seen.checkout_id));
+        let developer = edit.map(|edit| edit.developer.as_str()).or(seen.developer.as_deref());
         let work = all
             .entry(branch.to_owned())
-            .or_insert_with(|| new_work(seen.developer.as_deref().unwrap_or("unknown"), branch, None));
+            .or_insert_with(|| new_work(developer.unwrap_or("unknown"), branch, None));
         work.checkout_id = Some(seen.checkout_id.clone());
         for (path, written) in seen.uncommitted.iter().filter(|(_, written)| *written >= horizon) {
             match work.files.iter_mut().find(|known| known.commit.is_some() && known.file_path == *path) {

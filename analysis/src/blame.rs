@@ -3,7 +3,9 @@
 //! An edit leaves [`Marks`]: hashes of the lines it wrote, alone and paired with their neighbours. Marks hold
 //! no positions, so they survive other edits, stashes and rebases, and undone work loses its author by itself.
 
-use crate::diff::{Hunk, Lines};
+use std::collections::BTreeMap;
+
+use crate::diff::{Hunk, Lines, overlaps};
 use crate::fingerprint::Fingerprint;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -46,7 +48,6 @@ impl Marks {
 
     /// The marks of those lines of the change that `keep` accepts.
     pub fn within(before: &Fingerprint, after: &Fingerprint, keep: impl Fn(&Lines) -> bool) -> Self {
-        // Rewrapped lines are marked too, or a formatter would leave uncommitted work with no author.
         let hunks = crate::diff::diff(&before.lines, &after.lines);
         let subjects = hunks.iter().flat_map(|hunk| subjects(before, after, hunk));
         let mut keys: Vec<u32> =
@@ -108,6 +109,30 @@ pub fn blame(before: &Fingerprint, after: &Fingerprint, candidates: &[&Marks]) -
         }
     }
     pieces
+}
+
+/// The marks of those `candidates` whose lines the `hunks` rewrapped, grown to fit the lines of `after`.
+/// `pieces` give the authors of the file as it was before.
+pub fn rewrapped(
+    after: &Fingerprint,
+    hunks: &[Hunk],
+    pieces: &[Piece],
+    candidates: &[&Marks],
+) -> BTreeMap<usize, Marks> {
+    let mut grown: BTreeMap<usize, Marks> = BTreeMap::new();
+    for hunk in hunks {
+        let touched =
+            pieces.iter().filter(|piece| !piece.lines.is_empty() && overlaps(&piece.lines, &hunk.before));
+        for at in touched.filter_map(|piece| piece.author) {
+            let marks = grown.entry(at).or_insert_with(|| candidates[at].clone());
+            marks.0.extend(visible(after, hunk.after.clone()).flat_map(|line| keys(after, line)));
+        }
+    }
+    for Marks(keys) in grown.values_mut() {
+        keys.sort_unstable();
+        keys.dedup();
+    }
+    grown
 }
 
 /// The lines on both sides of a gap name it. At most a few name a longer range.

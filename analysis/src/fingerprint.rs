@@ -67,6 +67,15 @@ impl Fingerprint {
         hunks
     }
 
+    /// The hunks from this state to `after` that only move whitespace.
+    pub fn rewraps(&self, after: &Self) -> Vec<Hunk> {
+        let (mut hunks, changes) = (diff::diff(&self.lines, &after.lines), self.changes(after));
+        // Both lists are in order, and one is a part of the other.
+        let mut changes = changes.iter().peekable();
+        hunks.retain(|hunk| changes.next_if(|change| change.before == hunk.before).is_none());
+        hunks
+    }
+
     /// What a session knows of a file after it changed `before` into `after`, having known `self`. It knows
     /// its own lines and those it `quoted`; the rest of what it had not read stays unread.
     pub fn after_own_change(&self, before: &Self, after: &Self, quoted: &[Lines]) -> Self {

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use agents::install::file::{Outcome, install};
+use agents::install::{Installed, inspect};
 use anyhow::{Context, Result};
 use githook::Checkout;
 
@@ -54,6 +55,8 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     let agent = &agents::CLAUDE;
     let (entries, config) = (checkout.top.join(agent.project_settings), checkout.top.join(CONFIG_PATH));
 
+    let text = fs::read(&entries).unwrap_or_default();
+    let is_repair = matches!(inspect(agent, &String::from_utf8_lossy(&text)), Ok(Installed::Partial(_)));
     let outcome = install(agent, &entries, &memo_dir(&site.home)?).map_err(|error| {
         failure(error, "The file was left as it is. Mend it, then run `agentmash init` again.")
     })?;
@@ -66,7 +69,11 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
             .with_context(|| format!("cannot write {}", config.display()))?;
     }
     if outcome != Outcome::Unchanged {
-        let noted = if had_config { fs::write(&marker, "") } else { fs::remove_file(&marker).or(Ok(())) };
+        let noted = match had_config {
+            true if is_repair => Ok(()),
+            true => fs::write(&marker, ""),
+            false => fs::remove_file(&marker).or(Ok(())),
+        };
         noted.with_context(|| format!("cannot write {}", marker.display()))?;
         // Our own write to the settings is nobody's edit.
         if !site.ignores(agent.project_settings)? {

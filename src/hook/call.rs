@@ -30,6 +30,8 @@ pub struct Call<'a> {
     pub cwd: PathBuf,
     /// When the hook began, by the clock that files are stamped with.
     pub began: i64,
+    /// A worker is handling the event. Nobody hears its answer, so nothing may be noted as said.
+    pub is_late: bool,
     /// The checkout that the session is in, if any, and then the others that this call has met.
     sites: RefCell<Vec<Rc<Site>>>,
     has_home: bool,
@@ -91,6 +93,7 @@ impl<'a> Call<'a> {
             moment,
             cwd,
             began,
+            is_late,
             sites: RefCell::new(sites),
             has_home,
             surveys,
@@ -204,7 +207,7 @@ impl<'a> Call<'a> {
         if task.is_none() && actor.agent_id.is_some() {
             task = site.room.actor(&actor.session_id, None)?.and_then(|session| session.task);
             if task.is_some() && writes {
-                site.room.save_actor(&mut Actor { task: task.clone(), ..actor.clone() })?;
+                site.room.update_actor(actor, |actor| actor.task = task.clone())?;
             }
         }
         let Task { prompt_id, hint } = task.unwrap_or_default();

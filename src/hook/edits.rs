@@ -1,5 +1,6 @@
 //! Reads and edits made with an agent's own file tools.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use agents::Answer;
@@ -47,7 +48,7 @@ pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answe
         let Some(target) = writable(call, path)? else { continue };
         let subject = subject(call, target, Some(&change))?;
         if moved.is_none() {
-            announce(call, &subject, tool, &summary::of_change(&change))?;
+            announce(call, &subject, tool, &change, &summary::of_change(&change))?;
         }
         subjects.push(subject);
     }
@@ -64,8 +65,14 @@ pub fn advise_or_withdraw(call: &Call<'_>, subjects: &[Subject]) -> Result<Answe
 }
 
 /// Tells the room what is about to be written. It comes before the search for holders, so that of two agents
-/// which check at the same instant, at least one sees the other.
-pub fn announce(call: &Call<'_>, subject: &Subject, tool: &str, summary: &str) -> Result<()> {
+/// in different checkouts which check at the same instant, at least one sees the other.
+pub fn announce(
+    call: &Call<'_>,
+    subject: &Subject,
+    tool: &str,
+    change: &Change,
+    summary: &str,
+) -> Result<()> {
     let Subject { target, actor, look, pending } = subject;
     let Some(Pending::Known { content, print, quoted, exact: true }) = pending else { return Ok(()) };
     if *content == look.content {
@@ -73,7 +80,10 @@ pub fn announce(call: &Call<'_>, subject: &Subject, tool: &str, summary: &str) -
     }
     let intent = Intent {
         actor: actor.key,
-        record: record(call, target, actor, tool, summary, content.state())?,
+        record: Record {
+            change_summary: Some(text::clean(summary, 300)),
+            ..record(call, target, actor, tool, change, content.state())?
+        },
         call: call.moment.call_id.clone(),
         state: content.state(),
         quoted: quoted.clone(),
@@ -84,30 +94,28 @@ pub fn announce(call: &Call<'_>, subject: &Subject, tool: &str, summary: &str) -
     target.site.room.write(|| target.site.room.save_intent(&intent))
 }
 
+/// Several installs may fire for one tool call, so the record's id follows from the call. A script may give
+/// no call id, or the same one every time, so the change and its result go into the id too.
 fn record(
     call: &Call<'_>,
     target: &Target,
     actor: &Actor,
     tool: &str,
-    summary: &str,
+    change: &Change,
     state: u64,
 ) -> Result<Record> {
-    let summary = text::clean(summary, 300);
-    let mut record = call.edit_record(&target.site, actor, tool, true)?;
-    // Several installs may fire for one tool call.
-    if let Some(id) = &call.moment.call_id {
-        let agent = actor.agent_id.as_deref().unwrap_or_default();
-        record.report_id = ids::derived(&[
+    let mut digest = DefaultHasher::new();
+    (&actor.agent_id, &call.moment.call_id, change, state).hash(&mut digest);
+    Ok(Record {
+        report_id: ids::derived(&[
             &actor.session_id,
-            agent,
-            id,
             &target.site.id,
             &target.path,
-            &summary,
-            &state.to_string(),
-        ]);
-    }
-    Ok(Record { file_path: Some(target.path.clone()), change_summary: Some(summary), ..record })
+            &digest.finish().to_string(),
+        ]),
+        file_path: Some(target.path.clone()),
+        ..call.edit_record(&target.site, actor, tool, true)?
+    })
 }
 
 pub fn after(
@@ -130,12 +138,13 @@ pub fn after(
             if let Some(original) = original {
                 catch_up_to(&target, &actor, &look, &change, original)?;
             }
-            let mut record =
-                record(call, &target, &actor, tool, &summary::of_change(&change), look.content.state())?;
-            if let Some(to) = moved_to {
-                (record.change_summary, record.moved_to) =
-                    (Some(text::cut(&format!("moved to {to}"), 300)), Some(to));
-            }
+            let summary =
+                moved_to.as_ref().map_or_else(|| summary::of_change(&change), |to| format!("moved to {to}"));
+            let record = Record {
+                change_summary: Some(text::clean(&summary, 300)),
+                moved_to,
+                ..record(call, &target, &actor, tool, &change, look.content.state())?
+            };
             advance(
                 site,
                 &look,

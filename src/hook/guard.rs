@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,9 @@ use crate::{faults, room};
 static BUDGET: AtomicU64 = AtomicU64::new(0);
 /// Set by whichever of the work and the watchdog ends first, so that an answer is printed whole or not at all.
 static ENDING: AtomicBool = AtomicBool::new(false);
+
+/// What the watchdog does before it ends the process.
+static LAST_ACT: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 
 pub struct Guard {
     started: Instant,
@@ -27,6 +31,13 @@ impl Guard {
         room::set_patience(budget / 2);
         if let (true, Some(watchdog)) = (is_shorter, &self.watchdog) {
             watchdog.unpark();
+        }
+    }
+
+    /// Has `act` run if the budget is used up.
+    pub fn on_overrun(&self, act: impl FnOnce() + Send + 'static) {
+        if let Ok(mut last) = LAST_ACT.lock() {
+            *last = Some(Box::new(act));
         }
     }
 
@@ -70,6 +81,9 @@ fn watch(started: Instant) {
             "gave up after its budget of {} ms, waiting for its input, for git or for the disk",
             budget().as_millis()
         ));
+        if let Some(act) = LAST_ACT.lock().ok().and_then(|mut last| last.take()) {
+            let _ = panic::catch_unwind(AssertUnwindSafe(act));
+        }
         std::process::exit(0);
     }
 }

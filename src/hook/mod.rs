@@ -13,6 +13,7 @@ mod shell;
 mod stop;
 
 use std::ffi::OsString;
+use std::sync::Arc;
 use std::time::Duration;
 
 use agents::{Answer, Event, Kind, Moment, Tool};
@@ -54,24 +55,34 @@ fn run(args: &[OsString], is_late: bool, guard: &Guard) -> Result<Option<String>
     }
     let event = Event::from_name(event).with_context(|| format!("unknown event `{event}`"))?;
     let agent = agents::by_id(client).with_context(|| format!("unknown client `{client}`"))?;
-    let payload = agents::payload::read(std::io::stdin().lock())?;
+    let payload = Arc::new(agents::payload::read(std::io::stdin().lock())?);
     let Some(moment) = agent.decode(event, &payload)? else { return Ok(None) };
 
-    let is_report = !matches!(moment.kind, Kind::BeforeTool(_));
+    // Advice that comes late is useless, but a report is not. A read is no report: by the time that a worker
+    // looked, the file might hold lines that the agent never saw.
+    let can_wait = !is_late
+        && !matches!(moment.kind, Kind::BeforeTool(_) | Kind::AfterTool { tool: Tool::Read { .. }, .. });
+    if can_wait {
+        let (args, payload) = (args.to_vec(), payload.clone());
+        guard.on_overrun(move || hand_over(&args, &payload).unwrap_or_else(faults::fault));
+    }
     let handled = Call::open(agent, &moment, guard, is_late).and_then(|call| {
         call.map_or(Ok(Answer::default()), |call| answer(&call, &moment).inspect(|_| call.finish()))
     });
     match handled {
         Ok(answer) => Ok(agent.encode(event, &payload, &answer)),
-        // Advice that comes late is useless, but a report is not, so a worker waits for the room instead.
-        Err(error) if room::is_busy(&error) && is_report && !is_late => {
+        Err(error) if room::is_busy(&error) && can_wait => {
             faults::skipped(format!("{error:#}; the report was left to a background worker"));
-            let args: Vec<OsString> =
-                std::iter::once("hook".into()).chain(args.iter().cloned()).chain([LATE.into()]).collect();
-            worker::spawn(&Home::find()?, &args, Some(&serde_json::to_vec(&payload)?)).map(|()| None)
+            hand_over(args, &payload).map(|()| None)
         }
         Err(error) => Err(error),
     }
+}
+
+/// Has a worker, which can wait for the room, handle the event again.
+fn hand_over(args: &[OsString], payload: &serde_json::Value) -> Result<()> {
+    let args = [&["hook".into()], args, &[LATE.into()]].concat();
+    worker::spawn(&Home::find()?, &args, Some(&serde_json::to_vec(payload)?))
 }
 
 fn answer(call: &Call<'_>, moment: &Moment) -> Result<Answer> {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use agents::{Answer, StartCause};
+use agents::{Answer, Kind as MomentKind, StartCause};
 use analysis::activity::activity;
 use analysis::heads_up::{self, Surroundings, Unmerged, heads_up};
 use analysis::holder::Place;
@@ -20,21 +20,31 @@ use crate::{clock, ids};
 
 /// The newest records that a heads-up is worked out from.
 const MOST_RECORDS: u32 = 2000;
+/// Two starts of a session this close together, for one cause, are one event that several installs fired for.
+const SAME_START: i64 = 5 * SECOND;
 
 pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
     let Some(site) = call.home() else { return Ok(Answer::default()) };
     call.survey_later(&site);
-    let mut actor = call.actor(&site)?;
+    let actor = call.actor(&site)?;
     site.room.write(|| {
         site.room.append(&call.record(&site, &actor, Kind::SessionStart)?, Origin::Here)?;
         if cause != StartCause::Resumed {
             site.room.forget_context(actor.key)?;
         }
-        Ok(())
+        site.room.update_actor(&actor, |actor| {
+            let cause = format!("{cause:?}");
+            let last = actor.started.replace((call.began, cause.clone()));
+            if !last.is_some_and(|(when, why)| why == cause && (call.began - when).abs() < SAME_START) {
+                actor.heads_up_reasons.clear();
+            }
+        })
     })?;
-    actor.heads_up_reasons.clear();
+    if call.is_late {
+        return Ok(Answer::default());
+    }
     Ok(Answer {
-        note: look_around(call, &site, actor, false)?,
+        note: look_around(call, &site, &actor, false)?,
         refuse: false,
         tell_person: introduction(call, &site)?,
     })
@@ -45,10 +55,10 @@ fn introduction(call: &Call<'_>, site: &Site) -> Result<Option<String>> {
     const KEY: &str = "introduced";
     let is_watching =
         call.agent.env.interactive.is_some_and(|(name, value)| env(name).as_deref() == Some(value));
-    if !is_watching || site.room.meta::<bool>(KEY)?.is_some() {
+    let is_first = || Ok(site.room.meta::<bool>(KEY)?.is_none() && site.room.set_meta(KEY, &true).is_ok());
+    if !is_watching || !site.room.write(is_first)? {
         return Ok(None);
     }
-    site.room.set_meta(KEY, &true)?;
     let prompts = match site.settings.share_hints {
         true => {
             ", and the start of each prompt with secrets masked. Set AGENTMASH_HINTS=0 to keep prompts out"
@@ -63,7 +73,7 @@ fn introduction(call: &Call<'_>, site: &Site) -> Result<Option<String>> {
 pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
     let Some(site) = call.home() else { return Ok(Answer::default()) };
     call.survey_later(&site);
-    let mut actor = call.actor(&site)?;
+    let actor = call.actor(&site)?;
     let Some(hint) = prompt.and_then(text::task_hint) else { return Ok(Answer::default()) };
     close_open_work(call, &site, &actor)?;
 
@@ -82,30 +92,24 @@ pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
         task_hint: task.hint.clone(),
         ..call.record(&site, &actor, Kind::Prompt)?
     };
-    (actor.task, actor.reported) = (Some(task), record.ts);
     let is_new = site.room.write(|| {
-        site.room.save_actor(&mut actor)?;
+        site.room.update_actor(&actor, |actor| (actor.task, actor.reported) = (Some(task), record.ts))?;
         Ok(site.room.append(&record, Origin::Here)?.is_some())
     })?;
-    let is_due = is_new && (clock::now() - actor.heads_up_at).abs() >= heads_up::PAUSE;
+    let is_due = is_new && !call.is_late && (clock::now() - actor.heads_up_at).abs() >= heads_up::PAUSE;
     Ok(Answer {
-        note: if is_due { look_around(call, &site, actor, true)? } else { None },
+        note: if is_due { look_around(call, &site, &actor, true)? } else { None },
         ..Answer::default()
     })
 }
 
-fn look_around(
-    call: &Call<'_>,
-    site: &Rc<Site>,
-    mut actor: Actor,
-    at_prompt: bool,
-) -> Result<Option<String>> {
+fn look_around(call: &Call<'_>, site: &Rc<Site>, actor: &Actor, at_prompt: bool) -> Result<Option<String>> {
     let now = clock::now();
     let window = site.room.window(now - i64::from(site.settings.activity_min) * MINUTE, MOST_RECORDS)?;
     let files: Vec<String> =
         site.room.files_of(&actor.session_id, 200)?.into_iter().filter_map(|edit| edit.file_path).collect();
     let mut unmerged = Vec::new();
-    for overlap in if at_prompt { stop::overlaps(call, site, &actor, 8)? } else { Vec::new() } {
+    for overlap in if at_prompt { stop::overlaps(call, site, actor, 8)? } else { Vec::new() } {
         let on_branches =
             overlap.1.theirs.into_iter().filter(|holder| !matches!(holder.place, Place::Here | Place::Trunk));
         let file_path = &overlap.1.file_path;
@@ -119,37 +123,43 @@ fn look_around(
     }
     let branch = site.head.label();
     let around = Surroundings {
-        asker: &asker(site, &actor)?,
+        asker: &asker(site, actor)?,
         branch: branch.as_deref(),
         files: &files,
         sessions: &activity(window, now).sessions,
         unmerged: &unmerged,
         show_hints: site.settings.share_hints,
     };
-    let found = heads_up(around, &actor.heads_up_reasons);
-    actor.heads_up_reasons = found.reasons;
-    if at_prompt && found.text.is_some() {
-        actor.heads_up_at = now;
-    }
-    site.room.save_actor(&mut actor)?;
-    Ok(found.text)
+    site.room.update_actor(actor, |actor| {
+        let found = heads_up(around, &actor.heads_up_reasons);
+        actor.heads_up_reasons = found.reasons;
+        if at_prompt && found.text.is_some() {
+            actor.heads_up_at = now;
+        }
+        found.text
+    })
 }
 
-/// Ends the commands and edits that an actor began and never reported: they were denied, interrupted, or their
-/// hook was cut short. Tells whether there was any such command.
-pub fn close_open_work(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<bool> {
+/// Ends the commands and edits that an actor began and never reported.
+///
+/// Such a command was most likely denied, and what the person has written by hand since is not its work, so it
+/// is forgotten. Only the last moments of a turn are different: a command's report runs in the background, and
+/// the stop can overtake it.
+pub fn close_open_work(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
+    let is_stop = matches!(call.moment.kind, MomentKind::Stop { .. });
     let closed = site.room.write(|| {
         let mut open = site.room.take_open_runs(actor.key, None)?;
         for run in &mut open {
             // Whether it ran is not known, so what it would have shown does not count as read.
             (run.ended, run.reads) = (Some(call.began), Vec::new());
-            site.room.save_run(run)?;
+            if !call.agent.can.reports_after_tool || (is_stop && call.began - run.started < MINUTE) {
+                site.room.save_run(run)?;
+            }
         }
         Ok(open)
     })?;
     closed.iter().try_for_each(|run| shell::conclude(call, site, run))?;
-    site.room.drop_intents(actor.key, None)?;
-    Ok(!closed.is_empty())
+    site.room.drop_intents(actor.key, None)
 }
 
 pub fn end(call: &Call<'_>, reason: Option<&str>) -> Result<Answer> {
@@ -159,11 +169,10 @@ pub fn end(call: &Call<'_>, reason: Option<&str>) -> Result<Answer> {
         end_reason: reason.map(|reason| text::clean(reason, 50)),
         ..call.record(&site, &session, Kind::SessionEnd)?
     };
-    for mut actor in site.room.actors_of(&session.session_id)? {
+    for actor in site.room.actors_of(&session.session_id)? {
         close_open_work(call, &site, &actor)?;
         // A resumed session shows as present again at its first hook.
-        actor.reported = 0;
-        site.room.save_actor(&mut actor)?;
+        site.room.update_actor(&actor, |actor| (actor.reported, actor.started) = (0, None))?;
     }
     site.room.write(|| match site.room.presence(&session.session_id, end.ts)? {
         Some(analysis::presence::Presence::Ended) => Ok(()),

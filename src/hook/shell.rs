@@ -51,7 +51,7 @@ pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answ
             } else {
                 summary::of_command(tool)
             };
-            edits::announce(call, &subject, tool, &summary)?;
+            edits::announce(call, &subject, tool, &write.change, &summary)?;
             subjects.push(subject);
         }
     }
@@ -90,18 +90,17 @@ pub fn after(call: &Call<'_>, tool: &str, command: Option<&str>, duration_ms: Op
         open.iter_mut().try_for_each(|run| finish(&home, run))?;
         Ok(open)
     })?;
-    let was_ended = || {
-        home.room
-            .runs_during(&home.id, ended - credit::LONGEST_COMMAND, ended)
-            .map(|runs| runs.iter().any(|run| run.actor == actor.key && run.call == call_id(call, command)))
-    };
-    if finished.is_empty() && !(call.moment.call_id.is_some() && was_ended()?) {
+    if finished.is_empty() {
         // No hook ran before the command, so all that is known of its start is how long it took.
         let script = analyse(call, command);
         let reads: Vec<Target> =
             script.reads.iter().take(MOST_FILES).filter_map(|path| call.target(path).ok()?.ok()).collect();
         for (site, mut run) in runs(call, tool, command, &script, &writes(&script), &reads)? {
-            run.started = if duration_ms.is_some() { 0 } else { ended - analysis::time::MINUTE };
+            let guess = if duration_ms.is_some() { 0 } else { ended - analysis::time::MINUTE };
+            // An end under the same id came from a second install, or from a script that uses one id for all.
+            let earlier = site.room.runs_during(&site.id, ended - credit::LONGEST_COMMAND, ended)?;
+            let same = earlier.iter().filter(|other| other.actor == run.actor && other.call == run.call);
+            run.started = same.filter_map(|other| other.ended).fold(guess, i64::max);
             finish(&site, &mut run)?;
             finished.push(run);
         }

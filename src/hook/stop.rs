@@ -27,13 +27,13 @@ const MOST_FILES: u32 = 40;
 
 pub fn run(call: &Call<'_>, continued: bool) -> Result<Answer> {
     let Some(site) = call.home() else { return Ok(Answer::default()) };
-    let mut actor = call.actor(&site)?;
+    let actor = call.actor(&site)?;
     close_open_work(call, &site, &actor)?;
     if actor.agent_id.is_some() {
-        actor.stopped = Some(call.began);
-        return site.room.save_actor(&mut actor).map(|()| Answer::default());
+        site.room.update_actor(&actor, |actor| actor.stopped = Some(call.began))?;
+        return Ok(Answer::default());
     }
-    if continued || !site.settings.overlap_notice {
+    if continued || call.is_late || !site.settings.overlap_notice {
         return Ok(Answer::default());
     }
     // The turn's last command may have written files that no worker has found yet.

@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use analysis::blame::{Marks, blame};
+use analysis::blame::{Marks, blame, rewrapped};
 use analysis::content::Content;
 use analysis::credit::{Command, credit};
 use analysis::diff::{self, Lines};
 use analysis::edit::summary;
 use analysis::fingerprint::Fingerprint;
-use analysis::record::{Kind, Record, WORKTREE_TOOL};
+use analysis::record::{Kind, Maker, Record, WORKTREE_TOOL};
 use analysis::shell::Effect;
 use anyhow::Result;
 use githook::{ObjectId, OnDisk};
@@ -103,6 +103,9 @@ pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()
     let changed = step.before.state != look.content.state();
     let intents =
         if changed || matches!(cause, Cause::Reported { .. }) { step.intents()? } else { Vec::new() };
+    if changed {
+        step.follow_rewrapping()?;
+    }
     match cause {
         Cause::Found { .. } if !changed => (),
         Cause::Found { origin, more } => {
@@ -135,6 +138,23 @@ impl Step<'_> {
         Ok(intents)
     }
 
+    /// Lines that a formatter only rewrapped stay their author's.
+    fn follow_rewrapping(&self) -> Result<()> {
+        if !self.before.dirty || !self.look.is_dirty() {
+            return Ok(());
+        }
+        let hunks = self.before.print.rewraps(&self.look.print);
+        if hunks.is_empty() {
+            return Ok(());
+        }
+        let edits = self.site.room.marked_in(&self.site.id, &self.look.path)?;
+        let marks: Vec<&Marks> = edits.iter().map(|edit| &edit.marks).collect();
+        let pieces = blame(&Fingerprint::of(&self.look.committed), &self.before.print, &marks);
+        rewrapped(&self.look.print, &hunks, &pieces, &marks)
+            .iter()
+            .try_for_each(|(at, marks)| self.site.room.mark(edits[*at].seq, edits[*at].state, marks))
+    }
+
     /// Records the edits that were let through, are now on disk, and have not reported yet.
     fn land(&self, intents: &[Intent]) -> Result<Vec<Intent>> {
         let mut landed = Vec::new();
@@ -143,11 +163,7 @@ impl Step<'_> {
                 || Marks::of(&self.before.print, &self.look.print).includes(&intent.marks)
             {
                 let intent = Intent { landed: true, ..intent.clone() };
-                self.append(
-                    Record { ts: clock::now(), ..intent.record.clone() },
-                    Origin::Here,
-                    &intent.marks,
-                )?;
+                self.append_change(Record { ts: clock::now(), ..intent.record.clone() }, &intent.marks)?;
                 self.note_own(intent.actor, &intent.quoted)?;
                 self.site.room.save_intent(&intent)?;
                 landed.push(intent);
@@ -156,7 +172,7 @@ impl Step<'_> {
         Ok(landed)
     }
 
-    /// The marks of the lines that neither the `landed` edits nor a move of HEAD account for.
+    /// The marks of the lines that neither the `landed` edits, a formatter nor a move of HEAD account for.
     fn rest(&self, landed: &[Intent]) -> Marks {
         let (before, after) = (&self.before.print, &self.look.print);
         let claimed = match landed {
@@ -165,8 +181,10 @@ impl Step<'_> {
         };
         let uncommitted = (self.before.head != self.look.head)
             .then(|| Fingerprint::of(&self.look.committed).changes(after));
+        let rewraps = before.rewraps(after);
         Marks::within(before, after, |lines| {
-            !claimed.iter().any(|piece| piece.author.is_some() && diff::overlaps(&piece.lines, lines))
+            !rewraps.iter().any(|hunk| diff::overlaps(&hunk.after, lines))
+                && !claimed.iter().any(|piece| piece.author.is_some() && diff::overlaps(&piece.lines, lines))
                 && uncommitted
                     .as_ref()
                     .is_none_or(|hunks| hunks.iter().any(|hunk| diff::overlaps(&hunk.after, lines)))
@@ -186,10 +204,14 @@ impl Step<'_> {
             // Another hook saw the write first, and could not tell whose it was.
             None => self.unclaimed_marks()?,
         };
-        self.append(record.clone(), Origin::Here, &marks)?;
-        match (&intent, changed) {
-            (_, true) => self.note_own(actor, intent.as_ref().map_or(&[], |intent| &intent.quoted)),
-            (_, false) => see(site, actor, self.look),
+        if changed {
+            self.append_change(record.clone(), &marks)?;
+            self.note_own(actor, intent.as_ref().map_or(&[], |intent| &intent.quoted))
+        } else if self.append(record.clone(), Origin::Here, &marks)? {
+            see(site, actor, self.look)
+        } else {
+            // A second install's report must not make the rest of the file count as read.
+            Ok(())
         }
     }
 
@@ -198,7 +220,12 @@ impl Step<'_> {
         let Some(newest) = newest.filter(|edit| edit.state == self.look.content.state()) else {
             return Ok(Marks::default());
         };
-        let is_unclaimed = self.site.room.record(newest.seq)?.is_some_and(|record| record.owner().is_none());
+        let found = self.site.room.record(newest.seq)?;
+        if found.as_ref().is_some_and(|record| record.maker() == Maker::Unknown) {
+            // Otherwise the one change would show as the work of two.
+            self.site.room.make_private(newest.seq)?;
+        }
+        let is_unclaimed = found.is_some_and(|record| record.owner().is_none());
         Ok(if is_unclaimed { newest.marks } else { Marks::default() })
     }
 
@@ -273,13 +300,22 @@ impl Step<'_> {
         Ok((record, if is_noise || !site.settings.share_worktree { Origin::Private } else { origin }))
     }
 
-    fn append(&self, mut record: Record, origin: Origin, marks: &Marks) -> Result<()> {
+    /// The file really changed, so an id that is taken is that of an earlier edit just like this one.
+    fn append_change(&self, record: Record, marks: &Marks) -> Result<()> {
+        if !self.append(record.clone(), Origin::Here, marks)? {
+            self.append(Record { report_id: ids::random(ids::RECORD)?, ..record }, Origin::Here, marks)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the record was new.
+    fn append(&self, mut record: Record, origin: Origin, marks: &Marks) -> Result<bool> {
         if origin == Origin::Here {
             footprints::attach(self.site, &mut record, self.site.head.commit, &self.look.content)?;
         }
         match self.site.room.append(&record, origin)? {
-            Some(seq) => self.site.room.mark(seq, self.look.content.state(), marks),
-            None => Ok(()),
+            Some(seq) => self.site.room.mark(seq, self.look.content.state(), marks).map(|()| true),
+            None => Ok(false),
         }
     }
 

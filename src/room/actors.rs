@@ -32,6 +32,8 @@ pub struct Actor {
     pub task: Option<Task>,
     /// When the log last heard from it.
     pub reported: i64,
+    /// When its newest start was reported, and why it started.
+    pub started: Option<(i64, String)>,
     pub heads_up_at: i64,
     pub heads_up_reasons: Vec<String>,
 }
@@ -65,6 +67,17 @@ impl Room {
         ];
         actor.key = self.one(sql, values, |row| row.get(0))?.unwrap_or(actor.key);
         Ok(())
+    }
+
+    /// Changes an actor as it is now, which another hook may have changed since `actor` was read.
+    pub fn update_actor<T>(&self, actor: &Actor, change: impl FnOnce(&mut Actor) -> T) -> Result<T> {
+        self.write(|| {
+            let stored = self.actor(&actor.session_id, actor.agent_id.as_deref())?;
+            let mut actor = stored.unwrap_or_else(|| actor.clone());
+            let value = change(&mut actor);
+            self.save_actor(&mut actor)?;
+            Ok(value)
+        })
     }
 
     /// Forgets what an actor has read and been told, as it has itself.

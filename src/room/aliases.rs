@@ -88,9 +88,6 @@ pub fn reconcile(home: &Home, repo: &Repo) -> Result<(Room, Option<Room>)> {
     let id = id.map_or_else(|| ids::random_bytes().map(|bytes| ids::hex(&bytes[..12])), Ok)?;
     let file = room_file(home, &id);
     home.folder("rooms/aliases")?;
-    if !file.exists() {
-        Room::create(&file).with_context(|| format!("cannot create the room {}", file.display()))?;
-    }
     // The identity goes last, because finding it is what lets others skip all this.
     for alias in
         origin.iter().chain([&path, &identity]).filter(|alias| room_of(home, alias).as_ref() != Some(&id))
@@ -98,6 +95,10 @@ pub fn reconcile(home: &Home, repo: &Repo) -> Result<(Room, Option<Room>)> {
         let target = alias_file(home, alias);
         agents::write_atomically(&target, id.as_bytes())
             .with_context(|| format!("cannot write {}", target.display()))?;
+    }
+    // The file comes after its aliases, so that a kill in between leaves no room that nothing leads to.
+    if !file.exists() {
+        Room::create(&file).with_context(|| format!("cannot create the room {}", file.display()))?;
     }
     drop(lock);
     let former = former

@@ -71,6 +71,11 @@ impl Room {
         .map(drop)
     }
 
+    /// Takes a record of this machine's out of what the room shows.
+    pub fn make_private(&self, seq: i64) -> Result<()> {
+        self.run("UPDATE records SET origin = 1 WHERE seq = ? AND origin = 0", [seq]).map(drop)
+    }
+
     pub fn last_seq(&self) -> Result<i64> {
         Ok(self.one("SELECT max(seq) FROM records", [], |row| row.get(0))?.flatten().unwrap_or(0))
     }

@@ -123,12 +123,20 @@ impl Room {
         let transaction =
             rusqlite::Transaction::new_unchecked(&self.db, rusqlite::TransactionBehavior::Immediate)?;
         let value = work()?;
-        transaction.commit()?;
+        self.explained(|| transaction.commit())?;
         Ok(value)
     }
 
+    /// Damage or a full disk can show at any statement, long after the file opened well.
+    fn explained<T>(&self, statement: impl FnOnce() -> rusqlite::Result<T>) -> Result<T> {
+        statement().map_err(|error| match error.sqlite_error_code() {
+            Some(ErrorCode::ConstraintViolation | ErrorCode::Unknown) => error.into(),
+            _ => explain(&self.path, error.into()),
+        })
+    }
+
     fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
-        Ok(self.db.prepare_cached(sql)?.execute(params)?)
+        self.explained(|| self.db.prepare_cached(sql)?.execute(params))
     }
 
     fn one<T>(
@@ -137,7 +145,7 @@ impl Room {
         params: impl Params,
         read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_row(params, read).optional()?)
+        self.explained(|| self.db.prepare_cached(sql)?.query_row(params, read).optional())
     }
 
     fn all<T>(
@@ -146,7 +154,7 @@ impl Room {
         params: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
+        self.explained(|| self.db.prepare_cached(sql)?.query_map(params, read)?.collect())
     }
 
     pub fn meta<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {

@@ -32,7 +32,7 @@ impl FileChange {
 }
 
 /// The shape of an edit.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Change {
     /// Replacements applied one after another.
     Replace(Vec<Replacement>),
@@ -52,7 +52,7 @@ pub enum Change {
 }
 
 /// How much of a file a write with an unknown result can disturb.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reach {
     /// Only its end, as `>>` does.
     End,
@@ -62,7 +62,7 @@ pub enum Reach {
     Whole,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Replacement {
     pub old: String,
     pub new: String,
@@ -70,7 +70,7 @@ pub struct Replacement {
     pub all: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct CellEdit {
     pub cell_id: Option<String>,
     pub mode: CellMode,
@@ -79,7 +79,7 @@ pub struct CellEdit {
     pub source: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum CellMode {
     Replace,
     Insert,
@@ -87,7 +87,7 @@ pub enum CellMode {
 }
 
 /// A run of context, removed and added lines.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct PatchHunk {
     /// Lines to find, in order, before looking for `old` (an envelope's `@@` headers).
     pub anchors: Vec<String>,
@@ -101,7 +101,7 @@ pub struct PatchHunk {
     pub final_newline: Option<bool>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum PatchLine {
     Context(String),
     Removed(String),
