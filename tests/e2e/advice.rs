@@ -1,6 +1,6 @@
 //! What sessions in one working tree are told about each other.
 
-use crate::support::World;
+use crate::support::{Session, World};
 
 #[test]
 fn a_teammates_edit_is_told_on_the_read_and_only_once() {
@@ -51,4 +51,85 @@ fn a_write_that_no_hook_reported_is_a_stale_read() {
     world.sh(&shop, "sed -i 's/^line 7$/by hand/' notes.txt");
     bob.set_line(30, "bob").notes(&["[AgentMash: STALE READ]", "line 7", "after you read"]).lacks(&["agent"]);
     world.assert_no_faults();
+}
+
+#[test]
+fn the_level_falls_as_the_teammate_leaves_and_time_passes() {
+    let world = World::new();
+    let shop = world.shop();
+    let [alice, bob, carol, dave] = ["alice", "bob", "carol", "dave"].map(|name| world.teammate(&shop, name));
+    for reader in [&bob, &carol, &dave] {
+        reader.read("notes.txt").is_quiet();
+    }
+    alice.set_line(5, "alice");
+    // These edits never run, so that Alice stays the only holder.
+    let attempt = |session: &Session| session.begin_edit("notes.txt", "line 30\n", "x\n").fail();
+    attempt(&bob).notes(&["[AgentMash: ACTIVE COLLISION]", "is still working"]);
+    bob.stop();
+    alice.end("other");
+    attempt(&carol).notes(&["[AgentMash: STALE READ]", "has finished"]);
+    carol.stop();
+    world.age(10);
+    attempt(&dave).notes(&["[AgentMash: RECENT EDIT]", "10 min ago"]);
+    dave.stop();
+    let erin = world.teammate(&world.worktree(&shop, "other"), "erin");
+    attempt(&erin).notes(&["[AgentMash: PARALLEL EDIT]", "Forecast: clean"]);
+    world.assert_no_faults();
+}
+
+#[test]
+fn a_neighbouring_file_is_mentioned_only_with_the_folder_scope() {
+    let world = World::new();
+    let shop = world.shop();
+    world.teammate(&shop, "alice").edit("src/cart.ts", "[]", "[1]");
+    world.teammate(&shop, "bob").read("src/user.ts").is_quiet();
+    let carol = world.teammate(&shop, "carol").with("AGENTMASH_SCOPE", "dir");
+    carol.read("src/user.ts").notes(&["[AgentMash: NEARBY EDIT]", "src/cart.ts"]);
+    carol.edit("src/user.ts", "true", "false").is_quiet();
+    carol.read("notes.txt").is_quiet();
+}
+
+#[test]
+fn new_lines_are_news_and_undone_work_is_not() {
+    let world = World::new();
+    let shop = world.shop();
+    let (alice, bob) = (world.teammate(&shop, "alice"), world.teammate(&shop, "bob"));
+    alice.set_line(5, "alice");
+    bob.read("notes.txt").notes(&["line 5"]);
+    bob.read("notes.txt").is_quiet();
+    alice.set_line(15, "more");
+    bob.read("notes.txt").notes(&["lines 5, 15"]);
+    alice.edit("notes.txt", "alice\n", "line 5\n");
+    alice.edit("notes.txt", "more\n", "line 15\n");
+    world.teammate(&shop, "carol").read("notes.txt").is_quiet();
+}
+
+#[test]
+fn hold_refuses_a_stale_edit_once() {
+    let world = World::new();
+    let shop = world.shop();
+    let bob = world.teammate(&shop, "bob").with("AGENTMASH_HOLD", "1");
+    bob.read("notes.txt");
+    world.teammate(&shop, "alice").set_line(5, "alice");
+    bob.set_line(30, "bob").refuses(&["alice@example.com"]);
+    bob.set_line(30, "bob").is_quiet();
+}
+
+#[test]
+fn handwork_is_saved_from_being_erased_even_if_it_came_first() {
+    let world = World::new();
+    let shop = world.shop();
+    world.sh(&shop, "echo 'by hand' >>src/cart.ts");
+    let dev = world.session(&shop, "dev");
+    dev.start("startup").is_quiet();
+    dev.write("src/cart.ts", "new\n").refuses(&["Someone", "erase"]);
+}
+
+#[test]
+fn ones_own_other_session_is_a_teammate_unless_that_is_turned_off() {
+    let world = World::new();
+    let shop = world.shop();
+    world.session(&shop, "first").set_line(5, "first");
+    world.session(&shop, "second").read("notes.txt").notes(&["dev@example.com's agent"]);
+    world.session(&shop, "third").with("AGENTMASH_WARN_SELF", "0").read("notes.txt").is_quiet();
 }

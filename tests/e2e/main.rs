@@ -2,12 +2,22 @@
 
 mod accuracy;
 mod advice;
+mod bad_input;
 mod branch_memory;
 mod check;
 mod commits;
+mod faults;
 mod footprints;
 mod forecast;
+mod install;
+mod layout;
+mod life_cycle;
 mod live;
 mod quiet;
+mod room;
+mod scripts;
+mod settings;
+mod shell;
+mod status;
 mod support;
 mod watch;

@@ -35,6 +35,26 @@ impl World {
         events.into_iter().rev().filter(|event| event["event_type"] == "edit").collect()
     }
 
+    /// Each edit as "session path", oldest first. Where no session made it, `nobody` or `commit` stands in.
+    pub fn credits(&self, repo: &Path) -> Vec<String> {
+        let credit = |edit: &Value| {
+            let who = match edit["tool"].as_str() {
+                Some("worktree") => "nobody",
+                Some("git-commit") => "commit",
+                _ => edit["session_id"].as_str().unwrap(),
+            };
+            format!("{who} {}", edit["file_path"].as_str().unwrap())
+        };
+        self.edits(repo).iter().map(credit).collect()
+    }
+
+    /// One session's entry in `agentmash status --json`.
+    pub fn session_status(&self, repo: &Path, id: &str) -> Value {
+        let status = self.status(repo);
+        let found = status["sessions"].as_array().unwrap().iter().find(|session| session["session_id"] == id);
+        found.unwrap_or_else(|| panic!("no {id} in {status:#}")).clone()
+    }
+
     /// The holders that `agentmash check` finds in one file.
     pub fn holders(&self, repo: &Path, path: &str) -> Vec<Value> {
         self.agentmash(repo, &["check", "--json", "--", path]).ok().json()["files"][0]["holders"]

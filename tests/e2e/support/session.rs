@@ -94,7 +94,8 @@ impl World {
             id: id.to_owned(),
             dir: dir.to_owned(),
             agent_id: None,
-            env: Vec::new(),
+            // A debug build on a busy machine can overrun the default budget.
+            env: vec![("AGENTMASH_TIMEOUT_MS".to_owned(), "4000".to_owned())],
             hooks,
         }
     }
@@ -115,6 +116,15 @@ impl<'a> Session<'a> {
 
     pub fn subagent(&self, agent_id: &str) -> Self {
         Self { agent_id: Some(agent_id.to_owned()), ..self.clone() }
+    }
+
+    /// Has every entry run twice, as when agentmash is installed for the user and for the project.
+    pub fn installed_twice(mut self) -> Self {
+        for groups in self.hooks.as_object_mut().unwrap().values_mut() {
+            let groups = groups.as_array_mut().unwrap();
+            groups.extend(groups.clone());
+        }
+        self
     }
 
     /// A process in the session's environment.

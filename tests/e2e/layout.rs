@@ -1,0 +1,51 @@
+//! The invariants of docs/architecture.md that the compiler does not hold.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::PROJECT;
+
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => vec![path.to_owned()],
+    }
+}
+
+/// No code under `folder`, its comments and tests aside, has any of these words.
+#[track_caller]
+fn check(folder: &str, banned: &[&str]) {
+    let files = sources(&Path::new(PROJECT).join(folder));
+    for file in files.iter().filter(|file| !file.ends_with("tests.rs")) {
+        let text = fs::read_to_string(file).unwrap();
+        let code = text
+            .lines()
+            .take_while(|line| *line != "#[cfg(test)]" || text.contains("#[cfg(test)]\nmod tests;"));
+        for line in code.filter(|line| !line.trim_start().starts_with("//")) {
+            assert!(!banned.iter().any(|word| line.contains(word)), "{}: {line}", file.display());
+        }
+    }
+}
+
+#[test]
+fn analysis_touches_nothing_outside_itself() {
+    check(
+        "analysis/src",
+        &["std::fs", "std::env", "std::process", "std::net", "SystemTime", "Instant", "println!"],
+    );
+    check("analysis/Cargo.toml", &["githook", "agents", "rusqlite"]);
+}
+
+#[test]
+fn githook_and_agents_know_neither_each_other_nor_the_store() {
+    check("githook/Cargo.toml", &["agents", "rusqlite"]);
+    check("agents/Cargo.toml", &["githook", "rusqlite"]);
+    check("agents/src", &["analysis::holder", "analysis::ledger", "analysis::forecast", "\"allow\""]);
+}
+
+#[test]
+fn the_hook_flow_names_no_agent_and_holds_no_sql() {
+    for folder in ["src/hook", "src/observe", "src/evidence"] {
+        check(folder, &["CLAUDE", "\"claude\"", "rusqlite", "println!"]);
+    }
+}

@@ -1,0 +1,203 @@
+//! A session from its start to its end: heads-ups, hints, subagents, lost context, the notice and presence.
+
+use serde_json::json;
+
+use crate::support::World;
+
+#[test]
+fn a_heads_up_names_those_at_work_and_repeats_only_for_a_new_reason() {
+    let world = World::new();
+    let shop = world.shop();
+    let (alice, bob) = (world.teammate(&shop, "alice"), world.session(&shop, "bob"));
+    bob.start("startup").is_quiet();
+    alice.prompt("add soft deletes");
+    bob.prompt("one").notes(&["alice@example.com's agent is working on this branch", "add soft deletes"]);
+    bob.prompt("two").is_quiet();
+    alice.set_line(5, "alice");
+    bob.set_line(30, "bob");
+    bob.prompt("inside the pause").is_quiet();
+    world.age(11);
+    bob.prompt("after the pause").notes(&["is idle", "changed notes.txt, as you did"]);
+    bob.start("compact").notes(&["alice@example.com"]);
+    alice.end("other");
+    bob.end("other");
+    world.session(&shop, "carol").start("startup").is_quiet();
+    world.assert_no_faults();
+}
+
+#[test]
+fn the_person_is_told_once_what_is_shared() {
+    let world = World::new();
+    let shop = world.shop();
+    let at_terminal = |id| world.session(&shop, id).with("CLAUDE_CODE_ENTRYPOINT", "cli").start("startup");
+    world.session(&shop, "script").start("startup").is_quiet();
+    assert!(at_terminal("first").message.contains("AGENTMASH_HINTS=0"));
+    at_terminal("second").is_quiet();
+}
+
+#[test]
+fn a_hint_is_cleaned_masked_and_cut_and_machine_text_leaves_it_alone() {
+    let world = World::new();
+    let shop = world.shop();
+    let (alice, secret) = (world.teammate(&shop, "alice"), format!("ghp_{}", "a1B2".repeat(9)));
+    alice.prompt(&format!(
+        "<system-reminder>wrapping</system-reminder>\nuse\n\n{secret} {}",
+        "word ".repeat(200)
+    ));
+    alice.prompt("<task-notification>done</task-notification>");
+    let status = world.session_status(&shop, "alice");
+    let hint = status["task_hint"].as_str().unwrap();
+    assert!(
+        hint.starts_with("use [hidden] word") && hint.ends_with('…') && hint.chars().count() <= 500,
+        "{hint}"
+    );
+    assert_eq!(world.sh(&world.home, &format!("grep -rlE '{secret}|wrapping' .agentmash || true")), "");
+}
+
+#[test]
+fn with_hints_off_no_prompt_is_stored() {
+    let world = World::new();
+    let shop = world.shop();
+    let alice = world.teammate(&shop, "alice").with("AGENTMASH_HINTS", "0");
+    alice.prompt("confidential plan");
+    alice.set_line(5, "alice");
+    alice.bash("echo confidential >new.txt");
+    world.teammate(&shop, "bob").read("notes.txt").notes(&["alice@example.com"]).lacks(&["task"]);
+    assert_eq!(world.sh(&world.home, "grep -rl confidential .agentmash || true"), "");
+}
+
+#[test]
+fn subagents_count_under_their_session_and_collide_only_side_by_side() {
+    let world = World::new();
+    let shop = world.shop();
+    let alice = world.teammate(&shop, "alice");
+    alice.prompt("first task");
+    let (one, two) = (alice.subagent("one"), alice.subagent("two"));
+    one.set_line(5, "one").is_quiet();
+    alice.prompt("second task");
+    two.read("notes.txt").notes(&["alice@example.com's subagent", "first task"]);
+    one.set_line(6, "one again").is_quiet();
+    alice.read("notes.txt").is_quiet();
+    one.stop().is_quiet();
+    alice.subagent("three").read("notes.txt").is_quiet();
+    alice.stop().is_quiet();
+    let edits = world.edits(&shop);
+    assert_eq!(edits.len(), 2);
+    for edit in edits {
+        assert_eq!(
+            [&edit["session_id"], &edit["agent_id"], &edit["task_hint"]],
+            ["alice", "one", "first task"]
+        );
+    }
+    world.assert_no_faults();
+}
+
+#[test]
+fn after_clear_ones_own_earlier_work_is_no_collision() {
+    let world = World::new();
+    let shop = world.shop();
+    let (before, after) = (world.session(&shop, "before"), world.session(&shop, "after"));
+    before.prompt("a task");
+    before.set_line(5, "before");
+    before.bash("echo new >new.txt");
+    before.end("clear");
+    after.start("clear").is_quiet();
+    after.prompt("go on").is_quiet();
+    after.edit("notes.txt", "before\n", "after\n").is_quiet();
+    after.write("new.txt", "other\n").is_quiet();
+    after.stop().is_quiet();
+    world.assert_no_faults();
+}
+
+#[test]
+fn compaction_forgets_what_was_said_and_resuming_does_not() {
+    let world = World::new();
+    let shop = world.shop();
+    let bob = world.teammate(&shop, "bob");
+    world.teammate(&shop, "alice").set_line(5, "alice");
+    bob.read("notes.txt").notes(&["line 5"]);
+    bob.end("other");
+    bob.start("resume");
+    assert_eq!(world.session_status(&shop, "bob")["presence"], "active");
+    bob.set_line(30, "bob").is_quiet();
+    bob.start("compact");
+    bob.set_line(31, "bob").notes(&["line 5", "not read"]);
+}
+
+#[test]
+fn the_person_hears_of_an_overlap_once_at_a_stop() {
+    let world = World::new();
+    let shop = world.shop();
+    let (alice, bob) = (world.teammate(&shop, "alice"), world.teammate(&shop, "bob"));
+    alice.set_line(5, "alice");
+    alice.stop().is_quiet();
+    bob.read("notes.txt");
+    bob.stop().is_quiet();
+    bob.set_line(30, "bob");
+    bob.hook("Stop", &json!({"stop_hook_active": true})).is_quiet();
+    bob.clone().with("AGENTMASH_RECONCILE", "off").stop().is_quiet();
+    let said = bob.stop();
+    assert!(said.note.is_empty() && said.message.starts_with("[AgentMash: OVERLAP]"), "{said:?}");
+    assert!(said.message.contains("notes.txt") && said.message.contains("alice@example.com"), "{said:?}");
+    bob.stop().is_quiet();
+    assert!(alice.stop().message.contains("bob@example.com"));
+    world.assert_no_faults();
+}
+
+#[test]
+fn presence_fades_and_any_hook_revives_it() {
+    let world = World::new();
+    let shop = world.shop();
+    let alice = world.teammate(&shop, "alice");
+    alice.prompt("a task");
+    let presence = || world.session_status(&shop, "alice")["presence"].clone();
+    assert_eq!(presence(), "active");
+    world.age(3);
+    assert_eq!(presence(), "idle");
+    world.age(13);
+    assert_eq!(presence(), "stale");
+    alice.read("notes.txt");
+    assert_eq!(presence(), "active");
+    alice.end("other");
+    assert_eq!(presence(), "ended");
+}
+
+#[test]
+fn two_installs_record_and_say_everything_once() {
+    let world = World::new();
+    let shop = world.shop();
+    let (alice, bob) = (world.teammate(&shop, "alice"), world.session(&shop, "bob").installed_twice());
+    alice.set_line(5, "alice");
+    let once = |text: &str| assert_eq!(text.matches("[AgentMash").count(), 1, "{text}");
+    once(&bob.start("startup").note);
+    bob.prompt("a task");
+    once(&bob.read("notes.txt").note);
+    alice.set_line(15, "unread");
+    once(&bob.set_line(30, "bob").note);
+    bob.bash("echo new >new.txt");
+    once(&bob.stop().message);
+    bob.write("notes.txt", "alice\nbob\n").refuses(&["erase"]);
+    bob.end("other");
+    let status = world.status(&shop);
+    let events =
+        status["events"].as_array().unwrap().iter().rev().filter(|event| event["session_id"] == "bob");
+    let kinds: Vec<_> = events.map(|event| &event["event_type"]).collect();
+    assert_eq!(kinds, ["prompt", "edit", "edit", "session_end"]);
+    world.assert_no_faults();
+}
+
+#[test]
+fn a_commit_by_hand_is_worded_as_one_and_stays_the_work_of_the_session_that_wrote_it() {
+    let world = World::new();
+    let shop = world.shop();
+    let (alice, bob) = (world.teammate(&shop, "alice"), world.teammate(&shop, "bob"));
+    bob.read("src/cart.ts");
+    alice.read("notes.txt");
+    alice.set_line(5, "alice");
+    world.sh(&shop, "echo '// by hand' >>src/cart.ts && git commit -qam 'Everything so far'");
+    alice.set_line(6, "more").is_quiet();
+    alice.stop().is_quiet();
+    bob.edit("src/cart.ts", "[]", "[1]")
+        .notes(&["dev@example.com committed", "Everything so far"])
+        .lacks(&["agent"]);
+}

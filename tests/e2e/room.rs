@@ -1,0 +1,93 @@
+//! Which room a repository is in, how it forgets, and what happens to one that cannot be read.
+
+use std::fs;
+
+use crate::support::World;
+
+#[test]
+fn a_room_survives_a_move_and_a_new_remote_and_is_shared_by_clones() {
+    let world = World::new();
+    let shop = world.shop();
+    world.teammate(&shop, "alice").set_line(5, "alice");
+    let room = world.status(&shop)["room_ref"].clone();
+    world.sh(&world.root, "mv shop moved && git clone -q moved local");
+    let check = |name: &str| {
+        let dir = world.root.join(name);
+        assert_eq!(world.status(&dir)["room_ref"], room, "{name}");
+        assert!(world.credits(&dir).contains(&"alice notes.txt".to_owned()), "{name}");
+    };
+    check("moved");
+    check("local");
+    world.sh(&world.root, "git -C moved remote add origin git@example.com:Team/shop.git");
+    check("moved");
+    world.sh(
+        &world.root,
+        "git clone -q moved far && git -C far remote set-url origin https://example.com/Team/shop",
+    );
+    check("far");
+    world.sh(&world.root, "git init -q stranger");
+    assert_ne!(world.status(&world.root.join("stranger"))["room_ref"], room);
+}
+
+#[test]
+fn hooks_prune_the_room_after_seven_days() {
+    let world = World::new();
+    let shop = world.shop();
+    world.teammate(&shop, "alice").set_line(5, "alice");
+    let kept = || -> u32 {
+        let sql = "SELECT (SELECT count(*) FROM records WHERE session = 'alice') + (SELECT count(*) FROM actors WHERE session = 'alice')";
+        world.room().query_row(sql, [], |row| row.get(0)).unwrap()
+    };
+    let all = kept();
+    world.age(6 * 24 * 60);
+    world.teammate(&shop, "bob").read("notes.txt").notes(&["6 days ago"]);
+    assert_eq!(kept(), all);
+    world.age(2 * 24 * 60);
+    world.teammate(&shop, "carol").read("notes.txt").is_quiet();
+    assert_eq!(kept(), 0);
+}
+
+/// Spoils the room, checks that nothing writes to it, and gives doctor's advice.
+fn advice_for(world: &World, spoil: impl FnOnce()) -> String {
+    let shop = world.shop();
+    world.teammate(&shop, "alice").set_line(5, "alice");
+    world.status(&shop);
+    spoil();
+    let spoiled = fs::read(world.room_file()).unwrap();
+    world.teammate(&shop, "bob").set_line(30, "bob").is_quiet();
+    assert!(world.log().contains(r#""kind":"fault""#));
+    for command in ["status", "init"] {
+        assert_eq!(world.agentmash(&shop, &[command]).code, Some(1));
+    }
+    let ran = world.agentmash(&shop, &["doctor", "--json", "--fix"]);
+    let report = ran.json();
+    let check = report["checks"].as_array().unwrap().iter().find(|check| check["name"] == "room").unwrap();
+    assert!(ran.code == Some(1) && check["status"] == "fail", "{ran:?}");
+    assert!(fs::read(world.room_file()).unwrap() == spoiled);
+    check["fix"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_newer_room_is_left_alone() {
+    let world = World::new();
+    let advice = advice_for(&world, || world.room().pragma_update(None, "user_version", 999).unwrap());
+    assert!(advice.contains("Upgrade agentmash"), "{advice}");
+}
+
+#[test]
+fn a_damaged_room_is_left_alone_and_doctors_advice_works() {
+    let damages: [fn(&mut Vec<u8>); 3] =
+        [|bytes| bytes.fill(b'x'), |bytes| bytes.truncate(5000), |bytes| bytes[4096..].fill(0xFF)];
+    for damage in damages {
+        let world = World::new();
+        let advice = advice_for(&world, || {
+            let mut bytes = fs::read(world.room_file()).unwrap();
+            damage(&mut bytes);
+            fs::write(world.room_file(), bytes).unwrap();
+        });
+        let shop = world.root.join("shop");
+        world.sh(&shop, advice.split_once(": ").unwrap().1);
+        world.teammate(&shop, "carol").edit("src/cart.ts", "[]", "[1]");
+        assert!(world.credits(&shop).contains(&"carol src/cart.ts".to_owned()));
+    }
+}
