@@ -44,8 +44,8 @@ impl Room {
     /// The record's number in the log, or `None` when its id is there already.
     pub fn append(&self, record: &Record, origin: Origin) -> Result<Option<i64>> {
         let added = self.run(
-            "INSERT OR IGNORE INTO records (id, kind, ts, session, checkout, branch, path, counter, origin, stored, body)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO records (id, kind, ts, session, checkout, branch, path, counter, origin, stored, emptied, body)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 record.report_id,
                 record.event_type.name(),
@@ -57,6 +57,7 @@ impl Room {
                 record.counter,
                 origin as i32,
                 crate::clock::now(),
+                record.footprint.as_ref().is_some_and(|footprint| footprint.bases.is_empty()),
                 to_json(record)?
             ],
         )?;
@@ -109,9 +110,19 @@ impl Room {
     /// What other machines have said of a file: for each of their checkouts and branches, the newest record of
     /// each kind. A checkout's counter decides which is newest, since its clock may be wrong.
     pub fn received_for(&self, path: &str) -> Result<Vec<Record>> {
-        let sql = "SELECT ts, body, max(coalesce(counter, ts)) FROM records WHERE path = ? AND origin = 2
+        // Most of a busy file's records are of work that has been merged, which the index alone can tell.
+        let sql = "SELECT checkout, emptied, max(counter) FROM records INDEXED BY received_work
+                   WHERE path = ? AND origin = 2 GROUP BY checkout, branch";
+        let newest =
+            self.all(sql, [path], |row| Ok((row.get::<_, Option<String>>(0)?, row.get::<_, bool>(1)?)))?;
+        let mut live: Vec<_> =
+            newest.into_iter().filter(|(_, emptied)| !emptied).map(|(checkout, _)| checkout).collect();
+        live.dedup();
+        let sql = "SELECT ts, body, max(coalesce(counter, ts)) FROM records
+                   WHERE path = ? AND origin = 2 AND checkout IS ? AND kind IN ('edit', 'footprint')
                    GROUP BY coalesce(checkout, session), branch, kind";
-        self.all(sql, [path], record)
+        let of_checkout = |checkout| self.all(sql, params![path, checkout], record);
+        Ok(live.into_iter().map(of_checkout).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// Edits since `since` of the files directly in `folder`, which is empty or ends in a slash. Newest first.

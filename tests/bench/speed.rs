@@ -46,8 +46,8 @@ impl Project {
              model AS (SELECT * FROM records WHERE kind = 'edit' ORDER BY seq DESC LIMIT 1),
              copies AS (SELECT n, n / 3000 % 2 AS far, 'session-' || (n / 200) AS who, 'topic-' || (n / 2000) AS topic,
                  iif(n % 3000 = 0, '{TARGET}', printf('src/area%d/part%d/file%d.ts', n % 3000 / 900, n % 3000 / 30, n % 3000)) AS file FROM numbers)
-             INSERT INTO records (id, kind, ts, session, checkout, branch, path, counter, origin, stored, body)
-             SELECT 'copy-' || n, kind, ts - ({count} - n) * 500, who, iif(far, 'co_far' || (n % 47), checkout), topic, file, n, 2 * far, stored,
+             INSERT INTO records (id, kind, ts, session, checkout, branch, path, counter, origin, stored, emptied, body)
+             SELECT 'copy-' || n, kind, ts - ({count} - n) * 500, who, iif(far, 'co_far' || (n % 47), checkout), topic, file, n, 2 * far, stored, emptied,
                  json_set(body, '$.report_id', 'copy-' || n, '$.session_id', who, '$.git_branch', topic, '$.file_path', file, '$.counter', n,
                      '$.checkout_id', iif(far, 'co_far' || (n % 47), checkout))
              FROM copies, model;

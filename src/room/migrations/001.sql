@@ -1,12 +1,15 @@
 -- The log. It is the only table that is ever shared; `body` is the record, and the rest is for finding it.
 -- `origin`: 0 written here, 1 written here and never to be shown or sent, 2 received from a server.
 -- `stored` is when it arrived, which is what retention counts from. `server_seq` is its place in a server's log.
+-- `emptied` marks a footprint that says the work is undone or merged.
 CREATE TABLE records (
     seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, ts INTEGER NOT NULL,
     session TEXT NOT NULL, checkout TEXT, branch TEXT, path TEXT, counter INTEGER,
-    origin INTEGER NOT NULL, stored INTEGER NOT NULL, server_seq INTEGER, body TEXT NOT NULL
+    origin INTEGER NOT NULL, stored INTEGER NOT NULL, server_seq INTEGER, emptied INTEGER NOT NULL DEFAULT 0,
+    body TEXT NOT NULL
 );
 CREATE INDEX records_by_path ON records (path, origin, checkout) WHERE path IS NOT NULL;
+CREATE INDEX received_work ON records (path, checkout, branch, counter, emptied, origin) WHERE origin = 2;
 CREATE INDEX records_by_session ON records (session, ts);
 CREATE INDEX records_by_time ON records (ts);
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
