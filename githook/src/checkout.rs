@@ -101,6 +101,11 @@ impl Checkout {
         self.rebase_dir().is_some_and(|dir| !dir.join("applying").exists())
     }
 
+    /// The commit that an unfinished merge is bringing in.
+    pub fn merge_head(&self) -> Option<crate::ObjectId> {
+        crate::object_id(fs::read_to_string(self.git_dir.join("MERGE_HEAD")).ok()?.lines().next()?)
+    }
+
     /// Whether the rebase has stopped to let its user make commits of their own.
     pub fn is_at_edit_stop(&self) -> bool {
         let done = fs::read_to_string(self.git_dir.join("rebase-merge/done")).unwrap_or_default();

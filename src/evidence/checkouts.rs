@@ -4,7 +4,7 @@ use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
 use analysis::holder::{Act, Author, Holder, Place, Source};
 use anyhow::{Context, Result};
-use githook::{Checkout, Head, OnDisk, Repo};
+use githook::{Branch, Checkout, Head, OnDisk, Repo};
 
 use super::moves;
 use super::rival::{Found, Meeting, OurSide, Rival};
@@ -30,18 +30,14 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
                     && (raw == look.raw || raw.bytes() == look.committed.bytes());
                 let never_had_it =
                     raw == OnDisk::Missing && look.raw == OnDisk::Missing && look.head.is_none();
-                // In mid-rebase the disk shows half of a branch, which is seen whole as a branch.
-                if ((is_ours || never_had_it) && intent.is_none())
-                    || !checkout.exists()
-                    || checkout.is_rebasing()
-                {
+                if ((is_ours || never_had_it) && intent.is_none()) || !checkout.exists() {
                     return Ok(());
                 }
                 if group > 0 && clone.is_none() {
                     clone = Some(Repo::open(checkout.clone())?);
                 }
                 let repo = clone.as_ref().unwrap_or(&site.repo);
-                Visit { ours, repo, checkout, head: repo.head_of(checkout)? }.run(raw, intent, found)
+                Visit::new(ours, repo, checkout)?.run(raw, intent, found)
             };
             visit()
                 .with_context(|| format!("passed over the checkout {}", checkout.top.display()))
@@ -56,9 +52,19 @@ struct Visit<'a> {
     repo: &'a Repo,
     checkout: &'a Checkout,
     head: Head,
+    is_rebasing: bool,
 }
 
-impl Visit<'_> {
+impl<'a> Visit<'a> {
+    fn new(ours: &'a OurSide<'a>, repo: &'a Repo, checkout: &'a Checkout) -> Result<Self> {
+        let (mut head, is_rebasing) = (repo.head_of(checkout)?, checkout.is_rebasing());
+        // In mid-rebase HEAD has half of the branch, whose ref still has all of it.
+        if let Some(branch) = head.branch.as_deref().filter(|_| is_rebasing) {
+            head.commit = repo.tip(&Branch::local_ref(branch))?.or(head.commit);
+        }
+        Ok(Self { ours, repo, checkout, head, is_rebasing })
+    }
+
     fn run(&self, raw: OnDisk, intent: Option<&Intent>, found: &mut Found) -> Result<()> {
         let (site, look) = (self.ours.question.site, self.ours.question.look);
         let mut meeting = self.ours.meet(self.repo, self.head.commit, false)?;
@@ -110,10 +116,15 @@ impl Visit<'_> {
         Ok(())
     }
 
-    /// A file's working and committed content.
+    /// A file's working and committed content. While git is merging other people's lines into the working file,
+    /// only what is committed is known to be this checkout's.
     fn read(&self, path: &str, raw: OnDisk) -> Result<(Content, Content)> {
         let blob = self.repo.blob_id(self.head.commit, path)?;
-        Ok((self.repo.working_content(self.checkout, path, &raw, blob)?, self.repo.blob(blob)?))
+        let (committed, incoming) = (self.repo.blob(blob)?, self.checkout.merge_head());
+        if self.is_rebasing || (incoming.is_some() && self.repo.blob_id(incoming, path)? != blob) {
+            return Ok((committed.clone(), committed));
+        }
+        Ok((self.repo.working_content(self.checkout, path, &raw, blob)?, committed))
     }
 
     fn moved_to(&self, meeting: &Meeting, committed: &Content) -> Result<Option<String>> {

@@ -10,14 +10,16 @@ use anyhow::Result;
 use githook::{ObjectId, object_id};
 
 use super::rival::{Found, OurSide};
+use crate::observe::footprints;
 use crate::site::Site;
 use crate::{clock, faults};
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let (room, path) = (&ours.question.site.room, &ours.question.look.path);
     let mut records = room.received_for(path)?;
-    if let Some(former) = ours.former_name()? {
-        let before_our_move = room.received_for(former)?;
+    let moved_by_trunk = || footprints::name_elsewhere(ours.question.site, path);
+    if let Some(former) = ours.former_name()?.cloned().map_or_else(moved_by_trunk, |name| Ok(Some(name)))? {
+        let before_our_move = room.received_for(&former)?;
         // Where they made the same move, the old path's footprint has their lines and the new one's has none.
         let moved_alike = |old: &&Record| moved_to(old) == Some(path);
         records.retain(|new| {
@@ -107,6 +109,10 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
     }
     let Some((commit, shape)) = usable_base(site, footprint)? else { return Ok(Some(unknown)) };
     let mut meeting = ours.meet(&site.repo, Some(commit), false)?;
+    if meeting.path != *path && *path != look.path && followed_to != Some(&look.path) {
+        // They have the move too, so what they keep at the old path is another file.
+        return Ok(None);
+    }
     let mut base = site.repo.content(Some(commit), path)?;
     for (content, commit) in [(&mut base, Some(commit)), (&mut meeting.start, meeting.start_commit)] {
         if let (Content::Absent, Some(to)) = (&content, followed_to) {

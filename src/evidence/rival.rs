@@ -51,6 +51,7 @@ pub struct OurSide<'a> {
     pub question: &'a Question<'a>,
     versions: OnceCell<(Version, Option<Version>)>,
     former_name: OnceCell<Option<String>>,
+    overlap_verdict: OnceCell<Verdict>,
 }
 
 /// Where a rival's history meets ours and trunk's.
@@ -68,7 +69,20 @@ pub struct Meeting {
 
 impl<'a> OurSide<'a> {
     pub fn new(question: &'a Question<'a>) -> Self {
-        Self { question, versions: OnceCell::new(), former_name: OnceCell::new() }
+        Self {
+            question,
+            versions: OnceCell::new(),
+            former_name: OnceCell::new(),
+            overlap_verdict: OnceCell::new(),
+        }
+    }
+
+    fn overlap_verdict(&self) -> Result<Verdict> {
+        if let Some(verdict) = self.overlap_verdict.get() {
+            return Ok(*verdict);
+        }
+        let verdict = self.question.site.repo.overlap_verdict(&self.question.look.path)?;
+        Ok(*self.overlap_verdict.get_or_init(|| verdict))
     }
 
     /// Where we left trunk.
@@ -263,8 +277,14 @@ impl<'a> OurSide<'a> {
             Act::Changed if meeting.base == Some(Content::Absent) => Act::Created,
             other => other,
         };
-        // Git cannot merge our move with their deletion, or with their move to another place.
         let Question { site, look, .. } = self.question;
+        if forecast.their_side.is_some() {
+            forecast.verdict = self.overlap_verdict()?;
+            if forecast.verdict != Verdict::Conflict {
+                (forecast.conflicts, forecast.their_side) = (Vec::new(), None);
+            }
+        }
+        // Git cannot merge our move with their deletion, or with their move to another place.
         if matches!(act, Act::Deleted | Act::Moved(_))
             && meeting.path != look.path
             && site.repo.blob_id(self.fork()?, &look.path)?.is_none()

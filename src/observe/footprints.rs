@@ -4,7 +4,7 @@ use analysis::content::Content;
 use analysis::footprint::{Base, Footprint, Shape};
 use analysis::record::{Kind, Record, WORKTREE_TOOL};
 use anyhow::Result;
-use githook::{Branch, ObjectId};
+use githook::{Branch, ObjectId, object_id};
 
 use super::file::Look;
 use crate::room::Origin;
@@ -87,6 +87,35 @@ pub fn follow<'a>(site: &Site, branch: Option<&str>, paths: impl Iterator<Item =
     paths.take(MOST_FOLLOWED).try_for_each(|path| {
         site.room.set_footprint(&site.id, branch.unwrap_or_default(), path, Some(0), None)
     })
+}
+
+fn moved_key(site: &Site, path: &str) -> String {
+    format!("moved from {} {path}", site.id)
+}
+
+/// Notes where this checkout has the files that other machines still change under a name from before a move.
+pub fn note_moves(site: &Site) -> Result<()> {
+    let Some(head) = site.head.commit else { return Ok(()) };
+    for path in site.room.received_paths()? {
+        if site.repo.blob_id(Some(head), &path)?.is_some() {
+            continue;
+        }
+        let footprints = site.room.received_for(&path)?.into_iter().filter_map(|record| record.footprint);
+        let forks = footprints.filter_map(|footprint| object_id(&footprint.bases.last()?.commit));
+        for fork in forks.filter(|fork| site.repo.commit(*fork).is_ok()) {
+            if site.repo.blob_id(Some(fork), &path)?.is_some()
+                && let Some(to) = site.new_name(&site.repo, fork, head, &path)?
+            {
+                site.room.remember(&moved_key(site, &to), &path)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The name under which other machines change the file at `path`, as [`note_moves`] last found.
+pub fn name_elsewhere(site: &Site, path: &str) -> Result<Option<String>> {
+    site.room.recall(&moved_key(site, path))
 }
 
 /// Replaces each footprint that no longer fits, without making it look like new work.

@@ -35,6 +35,7 @@ pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
         branches::survey(site),
         clones::find(site),
         footprints::refresh(site),
+        footprints::note_moves(site),
         prune(site),
     ];
     let mut failures = steps.into_iter().filter_map(Result::err);

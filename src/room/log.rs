@@ -125,6 +125,12 @@ impl Room {
         Ok(live.into_iter().map(of_checkout).collect::<Result<Vec<_>>>()?.concat())
     }
 
+    /// Every path that other machines have reported.
+    pub fn received_paths(&self) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT path FROM records INDEXED BY records_by_path WHERE path IS NOT NULL AND origin = 2";
+        self.all(sql, [], |row| row.get(0))
+    }
+
     /// Edits since `since` of the files directly in `folder`, which is empty or ends in a slash. Newest first.
     pub fn edits_beside(&self, folder: &str, since: i64) -> Result<Vec<Record>> {
         let sql = "SELECT ts, body FROM records INDEXED BY records_by_time

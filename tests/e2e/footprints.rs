@@ -93,3 +93,16 @@ fn a_footprint_follows_their_move_and_ours() {
         .edit("src/people.ts", "true", "null")
         .notes(&["src/user.ts", "conflict with your edit at line 2"]);
 }
+
+#[test]
+fn a_footprint_from_before_trunk_moved_the_file_still_counts() {
+    let team = Team::new();
+    let far = far_machine(&team, "soft");
+    alice(&far).set_line(5, "hers");
+    team.carol_pushes("main", "git mv notes.txt moved.txt && git commit -qm Move");
+    team.sh("git merge -q origin/main && agentmash status");
+    team.world.receive_from(&far);
+    let bob = team.bob();
+    bob.edit("moved.txt", "line 30\n", "mine\n").notes(&["line 5 of notes.txt", "Forecast: clean"]);
+    bob.edit("moved.txt", "line 5\n", "mine\n").notes(&["conflict with your edit at line 5"]);
+}

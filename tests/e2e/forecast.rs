@@ -204,7 +204,7 @@ fn broken_checkouts_and_strange_branches_silence_nobody() {
     let mut holders = team.holders("notes.txt");
     holders.sort();
     let others = [
-        "clean branch a-rebase",
+        "clean worktree a-rebase",
         "conflict branch origin/topic",
         "unknown worktree a-binary",
         "unknown worktree a-huge",

@@ -142,3 +142,36 @@ fn work_abandoned_past_the_horizon_holds_nothing() {
     team.carol_pushes("topic", &format!("{long_ago} && {}", commit_line(5, "hers")));
     team.assert_nobody_at(&holding(&team), 5);
 }
+
+#[test]
+fn trunks_lines_are_not_those_of_a_checkout_that_is_merging_or_rebasing_onto_them() {
+    let team = Team::new();
+    let own_work = |text| format!("{} && {}", commit_line(20, text), commit_line(30, text));
+    let merging = team.in_worktree("merging", &own_work("merging"));
+    team.sh(&format!(
+        "git clone -q ../origin.git ../beside && cd ../beside && git switch -qc rebasing && {}",
+        own_work("rebasing")
+    ));
+    team.carol_pushes("main", &format!("{} && {}", commit_line(5, "trunk"), commit_line(20, "trunk")));
+    team.world.sh(&merging, "! git merge origin/main");
+    team.sh("git merge -q origin/main && cd ../beside && git fetch -q && ! git rebase origin/main");
+    let bob = holding(&team);
+    bob.edit("notes.txt", "line 8\n", "mine\n").notes(&["lines 20, 30 ", "Forecast: clean"]);
+    bob.set_line(30, "mine").refuses(&["conflict"]);
+    bob.set_line(30, "mine").is_quiet();
+    let mut holders = team.holders("notes.txt");
+    holders.sort();
+    assert_eq!(holders, ["conflict worktree merging", "conflict worktree rebasing"]);
+}
+
+#[test]
+fn the_merge_attribute_decides_what_an_overlap_means() {
+    let team = Team::new();
+    team.carol_pushes("topic", &commit_line(5, "hers"));
+    team.sh(&format!("{} && echo 'notes.txt merge=union' >.gitattributes", set_line(5, "mine")));
+    assert_eq!(team.holders("notes.txt"), ["clean branch origin/topic"]);
+    team.sh("echo 'notes.txt merge=tool' >.gitattributes");
+    assert_eq!(team.holders("notes.txt"), ["conflict branch origin/topic"]);
+    team.sh("git config merge.tool.driver true");
+    assert_eq!(team.holders("notes.txt"), ["unknown branch origin/topic"]);
+}

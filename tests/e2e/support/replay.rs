@@ -171,7 +171,7 @@ impl Layout {
             &repo,
             &format!(
                 "git remote add origin ../origin.git
-                 mkdir -p .git/info && echo '* -text -eol -filter -ident' >.git/info/attributes
+                 mkdir -p .git/info && echo '* -text -eol -filter -ident !merge' >.git/info/attributes
                  git symbolic-ref HEAD refs/heads/{branch} && git reset -q --hard
                  agentmash check --json nothing
                  git read-tree -u --reset refs/replay/work && git commit -q --allow-empty -m '{stage:?}'"
