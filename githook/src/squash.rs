@@ -1,11 +1,15 @@
 //! Recognising a squash merge from its content.
 
+use std::fs;
+
 use gix::ObjectId;
 
 use crate::{Changed, Commit, Error, Repo, Result, object_id};
 
 /// Trial merges are not free, and more than one or two branches rarely get that far.
 const MOST_TRIALS: usize = 8;
+/// This many of a commit's files are enough to rule an unrelated branch out.
+const MOST_SAMPLED: usize = 20;
 
 impl Repo {
     /// The one of `tips` whose merge into the parent of `commit` gives exactly that commit's tree.
@@ -15,43 +19,65 @@ impl Repo {
         changes: &[Changed],
         tips: &[ObjectId],
     ) -> Result<Option<ObjectId>> {
-        let [parent] = commit.parents[..] else { return Ok(None) };
-        let mut trials = 0;
-        for &tip in tips {
-            // A branch that was squashed has its own version of every file that the commit changed.
-            let differs_from = |other: ObjectId| {
-                let differs = |change: &Changed| {
-                    self.blob_id(Some(tip), &change.path).ok() != self.blob_id(Some(other), &change.path).ok()
-                };
-                changes.iter().take(20).any(differs)
-                    && changes
-                        .iter()
-                        .filter(|change| change.from.is_none() && change.old != change.new)
-                        .take(20)
-                        .all(|change| differs(change) || self.was_renamed(parent, tip, change))
-            };
-            if tip == commit.id || !self.has(tip) || !differs_from(parent) {
-                continue;
-            }
-            let Some(base) = self.merge_base(&[commit.id], self, tip)? else { continue };
-            if base == tip || base == commit.id || !differs_from(base) {
-                continue;
-            }
-            if self.merged_tree(parent, tip)? == Some(commit.tree) {
+        let ([parent], [_, ..]) = (&commit.parents[..], changes) else { return Ok(None) };
+        for tip in self.suspects(commit, *parent, changes, tips).into_iter().take(MOST_TRIALS) {
+            if self.merged_tree(*parent, tip)? == Some(commit.tree) {
                 return Ok(Some(tip));
-            }
-            trials += 1;
-            if trials == MOST_TRIALS {
-                break;
             }
         }
         Ok(None)
     }
 
-    /// The branch may have changed the file under a name that trunk has since replaced.
-    fn was_renamed(&self, parent: ObjectId, tip: ObjectId, change: &Changed) -> bool {
-        let has = |commit| self.blob_id(Some(commit), &change.path).is_ok_and(|blob| blob.is_some());
-        has(parent) && !has(tip)
+    /// The tips that are worth a trial merge, likeliest first. Each test costs more than the one before.
+    fn suspects(
+        &self,
+        commit: &Commit,
+        parent: ObjectId,
+        changes: &[Changed],
+        tips: &[ObjectId],
+    ) -> Vec<ObjectId> {
+        // A change of mode alone does not show in a blob.
+        let sample: Vec<&Changed> =
+            changes.iter().filter(|change| change.old != change.new).take(MOST_SAMPLED).collect();
+        let blob = |at: ObjectId, file: &Changed| self.blob_id(Some(at), &file.path).ok().flatten();
+
+        // A merge leaves a file alone when both sides have the same version of it.
+        let differs = |tip: &ObjectId| sample.iter().all(|file| blob(*tip, file) != blob(parent, file));
+        let tips: Vec<ObjectId> = tips
+            .iter()
+            .copied()
+            .filter(|tip| self.has(*tip) && differs(tip) && !self.came_after(*tip, commit))
+            .collect();
+
+        // It also leaves alone a file that the branch never changed, unless the branch knows it by an older name.
+        let changed_all = |tip, fork| {
+            sample.iter().all(|file| blob(tip, file).is_none_or(|theirs| Some(theirs) != blob(fork, file)))
+        };
+        let forks = self.fork_points(commit.id, &tips).into_iter().zip(tips);
+        let mut suspects: Vec<ObjectId> = forks
+            .filter_map(|(fork, tip)| {
+                fork.filter(|&fork| fork != tip && fork != commit.id && changed_all(tip, fork)).map(|_| tip)
+            })
+            .collect();
+        suspects.sort_by_cached_key(|tip| sample.iter().filter(|file| blob(*tip, file) != file.new).count());
+        suspects
+    }
+
+    /// A later copy of a commit merges to the same tree, but the commit is no squash of it.
+    fn came_after(&self, tip: ObjectId, commit: &Commit) -> bool {
+        match self.written_at(tip).zip(self.written_at(commit.id)) {
+            Some((theirs, ours)) => theirs > ours,
+            None => self.commit(tip).is_ok_and(|tip| tip.ts > commit.ts),
+        }
+    }
+
+    /// What the last fetch brought, which `git pull --squash` merges whether or not a branch names it.
+    pub fn fetched_tips(&self) -> Vec<ObjectId> {
+        let listing = fs::read(self.checkout.git_dir.join("FETCH_HEAD")).unwrap_or_default();
+        String::from_utf8_lossy(&listing)
+            .lines()
+            .filter_map(|line| object_id(line.split('\t').next()?))
+            .collect()
     }
 
     /// The tree of a clean merge. Its objects go to a temporary folder, never into the repository.

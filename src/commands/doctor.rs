@@ -82,13 +82,16 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
             checks.extend(site.as_ref().map(room));
             let declined =
                 site.and_then(Result::ok).is_some_and(|site| git_hook::is_declined(&site).unwrap_or(false));
+            let configured = shown.as_ref().is_some_and(|settings| settings.configured);
             if args.fix {
-                fixed =
-                    fix(&checkout, !declined && shown.as_ref().is_some_and(|settings| settings.configured))?;
+                match fix(&checkout, configured && !declined) {
+                    Ok(done) => fixed = done,
+                    Err(error) => checks.push(Check::of_error("fix", &error)),
+                }
             }
             checks.extend(agents::ALL.iter().flat_map(|agent| entries(agent, &checkout)));
             checks.push(binary());
-            checks.extend(git_hook_checks(&checkout, declined));
+            checks.extend(git_hook_checks(&checkout, configured, declined));
         }
     }
     checks.push(recent_faults());
@@ -118,10 +121,9 @@ fn fix(checkout: &Checkout, wants_git_hook: bool) -> Result<Vec<String>> {
         fixed.push("Linked this binary into ~/.agentmash/bin.".to_owned());
     }
     let site = hooks_site(checkout);
-    let is_merely_absent = |report: hooks::Report| {
-        report.findings.iter().all(|finding| finding.severity == Severity::Ok || finding.name == "git-hook")
-    };
-    if wants_git_hook || !is_merely_absent(hooks::inspect(&site)?) {
+    // A hook that is only absent is not added against the person's choice, or where nothing is set up.
+    let is_damage = |finding: &hooks::Finding| finding.repairable && finding.name != "git-hook";
+    if wants_git_hook || hooks::inspect(&site)?.findings.iter().any(is_damage) {
         fixed.extend(hooks::repair(&site)?);
     }
     Ok(fixed)
@@ -243,12 +245,14 @@ fn binary() -> Check {
     }
 }
 
-fn git_hook_checks(checkout: &Checkout, declined: bool) -> Vec<Check> {
+fn git_hook_checks(checkout: &Checkout, configured: bool, declined: bool) -> Vec<Check> {
     let report = match hooks::inspect(&hooks_site(checkout)) {
         Ok(report) => report,
         Err(error) => return vec![Check::of_error("git-hook", &error.into())],
     };
-    let check = |finding: hooks::Finding| {
+    let is_only_absent =
+        report.findings.iter().all(|finding| finding.severity == Severity::Ok || finding.name == "git-hook");
+    let check = |mut finding: hooks::Finding| {
         let status = match finding.severity {
             Severity::Ok => Status::Ok,
             Severity::Warn => Status::Warn,
@@ -257,6 +261,9 @@ fn git_hook_checks(checkout: &Checkout, declined: bool) -> Vec<Check> {
         if declined && finding.name == "git-hook" && !report.runs {
             let message = "There is no post-commit hook, by your choice. Commits are noticed the next time agentmash runs.";
             return Check::warn(finding.name, message, "`agentmash git-hook install` adds it.");
+        }
+        if configured && is_only_absent && finding.name == "git-hook" && finding.repairable {
+            finding.message += " The settings come with a clone or a pull, but a git hook does not.";
         }
         Check { name: finding.name.to_owned(), status, message: finding.message, fix: finding.fix }
     };
@@ -300,7 +307,10 @@ fn print(
             Status::Warn => style::caution("warn"),
             Status::Fail => style::bad("fail"),
         };
-        writeln!(out, "{status}  {:width$}  {}", check.name, printable(&check.message))?;
+        // A message may quote several lines from git.
+        let message =
+            check.message.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>();
+        writeln!(out, "{status}  {:width$}  {}", check.name, printable(&message.join(" ")))?;
         for line in check.fix.iter().filter(|_| check.status != Status::Ok).flat_map(|fix| fix.lines()) {
             writeln!(out, "      {:width$}  {}", "", style::strong(printable(line)))?;
         }

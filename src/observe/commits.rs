@@ -39,8 +39,8 @@ struct Candidate {
 
 /// Begins to follow a checkout. Commits from before this moment are history.
 pub fn start_following(site: &Site) -> Result<()> {
-    let (since, last_move) =
-        (clock::file_now(), site.repo.moves().first().map(Move::mark).unwrap_or_default());
+    let since = clock::file_now();
+    let last_move = Move::mark(&site.repo.moves()).unwrap_or_else(|| (since / 1000).to_string());
     let known = site.room.update_checkout(&site.id, &site.checkout().top, |known| {
         if known.since.is_none() {
             (known.since, known.last_move) = (Some(since), last_move);
@@ -53,50 +53,32 @@ pub fn start_following(site: &Site) -> Result<()> {
 
 pub fn catch_up(site: &Site, reported: Option<Reported>) -> Result<()> {
     let known = site.room.checkout(&site.id)?.unwrap_or_default();
-    let (moves, head) = (site.repo.moves(), site.repo.head_of(site.checkout())?);
+    // HEAD is read first, so that a commit made meanwhile cannot look like one that the reflog lacks.
+    let (head, is_rebasing) = (site.repo.head_of(site.checkout())?, site.checkout().is_rebasing());
+    let moves = site.repo.moves();
     let old_head = known.head.as_deref().and_then(object_id);
-    let previous = |at: usize| moves.get(at + 1).map(|entry| entry.to);
 
-    let mut candidates = Vec::new();
-    let mut branch = head.label();
-    for (at, entry) in moves.iter().enumerate().take(Move::count_since(&moves, &known.last_move)) {
-        if let Some(made) = entry.made() {
-            candidates.push(Candidate {
-                id: entry.to,
-                previous: previous(at),
-                made,
-                branch: branch.clone(),
-                session: None,
-            });
-        }
-        if let Some(left) = entry.left_branch() {
-            branch =
-                Some(object_id(left).map_or_else(|| left.to_owned(), |id| id.to_hex_with_len(7).to_string()));
-        }
-    }
-    candidates.reverse();
-    let has_no_reflog = moves.first().map(|entry| entry.to) != head.commit && head.commit != old_head;
-    if has_no_reflog
+    let mut candidates = logged(&moves, Move::count_since(&moves, &known.last_move), head.label());
+    let is_unlogged = head.commit != old_head && !moves.iter().any(|entry| Some(entry.to) == head.commit);
+    if is_unlogged
+        && !is_rebasing
         && head.branch == known.branch
         && old_head.zip(head.commit).map_or(Ok(true), |(old, new)| site.is_in(old, new))?
     {
         let found =
             |id| Candidate { id, previous: None, made: Made::ByCommit, branch: head.label(), session: None };
-        candidates = site.repo.unpushed_since(old_head).into_iter().map(found).collect();
+        candidates.extend(site.repo.made_since(old_head, &head).into_iter().map(found));
     }
     if let Some(Reported { commit, branch, session }) = reported {
-        let logged = moves.iter().position(|entry| entry.to == commit);
         match candidates.iter_mut().find(|candidate| candidate.id == commit) {
             Some(candidate) => (candidate.branch, candidate.session) = (branch, session),
             None => {
-                let made = logged.and_then(|at| moves[at].made()).unwrap_or(Made::ByCommit);
-                candidates.push(Candidate {
-                    id: commit,
-                    previous: logged.map_or(old_head, previous),
-                    made,
-                    branch,
-                    session,
-                });
+                // Later entries for the commit only moved HEAD back to it.
+                let at = moves.iter().rposition(|entry| entry.to == commit);
+                let stayed = known.branch.is_none() || known.branch == branch;
+                let previous = at.map_or(old_head.filter(|_| stayed), |at| before(&moves, at));
+                let made = at.and_then(|at| moves[at].made()).unwrap_or(Made::ByCommit);
+                candidates.push(Candidate { id: commit, previous, made, branch, session });
             }
         }
     }
@@ -105,10 +87,38 @@ pub fn catch_up(site: &Site, reported: Option<Reported>) -> Result<()> {
         report(site, candidate, &moves)?;
     }
     let updated = site.room.update_checkout(&site.id, &site.checkout().top, |known| {
-        known.last_move = moves.first().map(Move::mark).unwrap_or_default();
-        (known.head, known.branch) = (head.commit.map(|id| id.to_string()), head.branch.clone());
+        // Git shows no reflog while HEAD is unborn, and the old entries come back afterwards.
+        if let Some(mark) = Move::mark(&moves) {
+            known.last_move = mark;
+        }
+        // The commits that a rebase has yet to replay would look like new ones on top of this HEAD.
+        if !is_rebasing {
+            (known.head, known.branch) = (head.commit.map(|id| id.to_string()), head.branch.clone());
+        }
     });
     updated.map(drop)
+}
+
+/// The commits that the newest `count` of `moves` made, oldest first. HEAD is now on `branch`.
+fn logged(moves: &[Move], count: usize, mut branch: Option<String>) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for (at, entry) in moves.iter().enumerate().take(count) {
+        if let Some(made) = entry.made() {
+            let (previous, branch) = (before(moves, at), branch.clone());
+            candidates.push(Candidate { id: entry.to, previous, made, branch, session: None });
+        }
+        if let Some(left) = entry.left_branch() {
+            branch =
+                Some(object_id(left).map_or_else(|| left.to_owned(), |id| id.to_hex_with_len(7).to_string()));
+        }
+    }
+    candidates.reverse();
+    candidates
+}
+
+/// Where HEAD was before the move at `at`.
+fn before(moves: &[Move], at: usize) -> Option<ObjectId> {
+    moves.get(at + 1).filter(|_| !moves[at].is_initial()).map(|entry| entry.to)
 }
 
 fn report(site: &Site, candidate: &Candidate, moves: &[Move]) -> Result<()> {
@@ -123,9 +133,10 @@ fn report(site: &Site, candidate: &Candidate, moves: &[Move]) -> Result<()> {
     {
         return Ok(());
     }
-    let is_amended = |old: &ObjectId| {
-        *old != commit.id && site.repo.commit(*old).is_ok_and(|old| old.parents == commit.parents)
-    };
+    // To git, the oldest commit of a shallow clone has no parent, and so neither has an amend of it.
+    let has_same_parents =
+        |old: Commit| old.parents.iter().filter(|parent| site.repo.has(**parent)).eq(&commit.parents);
+    let is_amended = |old: &ObjectId| *old != commit.id && site.repo.commit(*old).is_ok_and(has_same_parents);
     let amended = candidate.previous.filter(is_amended);
     let base = amended.or(parent);
     let changes = site.repo.commit_changes(base, commit.id)?;
@@ -194,8 +205,16 @@ fn is_squash(site: &Site, commit: &Commit, changes: &[Changed], moves: &[Move]) 
     let mut tips: Vec<ObjectId> =
         site.repo.branches()?.into_iter().chain(surveyed).map(|branch| branch.tip).collect();
     tips.extend(moves.windows(2).filter(|pair| pair[0].made().is_none()).map(|pair| pair[1].to).take(32));
+    tips.extend(site.repo.fetched_tips());
     tips.sort_unstable();
     tips.dedup();
+    // What was made here after this commit, such as its own amend, was not there to be merged.
+    let (later, earlier) = moves.split_at(moves.iter().rposition(|entry| entry.to == commit.id).unwrap_or(0));
+    let was_made_later = |tip: &ObjectId| {
+        later.iter().any(|entry| entry.to == *tip && entry.made().is_some())
+            && !earlier.iter().any(|entry| entry.to == *tip)
+    };
+    tips.retain(|tip| !was_made_later(tip));
     Ok(site.repo.squashed_branch(commit, changes, &tips)?.is_some())
 }
 

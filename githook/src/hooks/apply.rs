@@ -98,17 +98,9 @@ impl<'a> Work<'a> {
             }
             (Way::Shim, Some(dir)) => {
                 let others = self.survey.nearby_dirs().into_iter().filter(|other| *other != dir).collect();
-                let is_new = !Folder::read(&dir).slot().is_ours();
                 folder::tidy(&dir, &mut self.survey.ledger, &mut self.done)?;
                 folder::place(&dir, &mut self.survey.ledger, &mut self.done)?;
                 self.hide()?;
-                // A .gitignore can overrule our exclusion, and only force accepts a shim that shows.
-                if is_new && !facts.forced && self.survey.shows_in_status(&Folder::read(&dir).slot().path)? {
-                    folder::clear(&dir, &mut self.survey.ledger, &mut self.done)?;
-                    self.finish()?;
-                    self.done.clear();
-                    return Ok(Some(Obstacle::WorkingTree));
-                }
                 self.unregister()?;
                 self.clear(others)?;
             }

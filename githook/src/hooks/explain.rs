@@ -30,6 +30,9 @@ impl Survey<'_> {
             Obstacle::WorkingTree => "is inside the working tree",
             Obstacle::Shared => "may be shared with other repositories",
             Obstacle::Tracked => "has a post-commit that is tracked by git",
+            Obstacle::Visible => {
+                "is inside the working tree, and an ignore rule would show the shim in `git status`"
+            }
             Obstacle::ManagerOff => "has a manager's post-commit that is not executable",
             Obstacle::LocalTaken => "already has a post-commit.local",
             Obstacle::OldTaken => "has a post-commit.old, so a shim would make `lefthook install` fail",

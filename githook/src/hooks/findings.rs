@@ -221,7 +221,7 @@ impl Doctor<'_> {
             Local::Taken if folder.hook.is_foreign() && folder.hook.text.contains(".local") => return,
             Local::Superseded if is_run => (format!("{path} runs its manager a second time."), Remedy::Tidy),
             Local::Superseded => {
-                (format!("{path} is a leftover of a hook that was reinstalled."), Remedy::Tidy)
+                (format!("{path} is a leftover of a hook that its manager has written afresh."), Remedy::Tidy)
             }
             Local::Orphaned => {
                 (format!("Your own hook {path} no longer runs: the shim is gone."), Remedy::Tidy)

@@ -78,7 +78,8 @@ impl<'a> Survey<'a> {
     }
 
     fn is_vacant(&self, scripts: &Folder) -> bool {
-        scripts.hook.kind == Kind::Absent && !self.is_tracked(&scripts.hook.path)
+        let path = &scripts.hook.path;
+        scripts.hook.kind == Kind::Absent && !self.is_tracked(path) && self.can_hide(path)
     }
 
     pub fn is_husky_script(&self, folder: &Folder) -> bool {
@@ -141,6 +142,21 @@ impl<'a> Survey<'a> {
 
     pub fn shows_in_status(&self, path: &Path) -> Result<bool> {
         self.lists(path, &["--others", "--exclude-standard"])
+    }
+
+    /// Whether listing the file in `info/exclude` would keep it out of `git status`. A `!` rule there or in a
+    /// `.gitignore` overrules that, and one in the user's global file does not.
+    fn can_hide(&self, path: &Path) -> bool {
+        let Some(top) = self.worktree_of(path) else { return true };
+        let ask = ["--no-literal-pathspecs", "check-ignore", "--verbose", "--no-index", "--stdin", "-z"];
+        let input = [path.as_os_str().as_encoded_bytes(), b"\0"].concat();
+        let Ok(answer) = Git::at(top).args(ask).input(input).optional_text() else { return false };
+        match answer.unwrap_or_default().split('\0').collect::<Vec<_>>()[..] {
+            [source, _, rule, ..] if rule.starts_with('!') => {
+                Path::new(source).is_absolute() && !source.ends_with("info/exclude")
+            }
+            _ => true,
+        }
     }
 
     fn lists(&self, path: &Path, which: &[&str]) -> Result<bool> {
@@ -242,8 +258,11 @@ impl<'a> Survey<'a> {
             || Manager::threatening(self.site.top).is_some()
             || !version::on_path("git-lfs").is_empty();
         let lefthook = occupant.manager() == Some(Manager::Lefthook);
+        let stays_hidden =
+            self.can_hide(&slot.path) && (!slot.is_foreign() || self.can_hide(&folder.local.path));
         facts.obstacle = [
             (tracked, Obstacle::Tracked),
+            (!slot.is_ours() && !stays_hidden, Obstacle::Visible),
             (borrowed, Obstacle::Shared),
             (slot.path != folder.hook.path && !folder.hook.executable, Obstacle::ManagerOff),
             (local == Local::Taken, Obstacle::LocalTaken),

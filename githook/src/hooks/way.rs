@@ -20,6 +20,8 @@ pub enum Obstacle {
     WorkingTree,
     Shared,
     Tracked,
+    /// An ignore rule would bring the shim back into `git status`.
+    Visible,
     /// The manager's hook is not executable, so nothing that hangs from it runs.
     ManagerOff,
     LocalTaken,
