@@ -9,6 +9,7 @@ mod commits;
 mod faults;
 mod footprints;
 mod forecast;
+mod git_client;
 mod install;
 mod layout;
 mod life_cycle;

@@ -56,3 +56,26 @@ need_network_namespace() {
     [[ $(id -u) != 0 ]] || flags=-n
     unshare "$flags" ip link set lo up || fail "This user may not make a network namespace (unshare $flags)."
 }
+
+# need_conda_package NAME VERSION: installs it from conda-forge into a folder of its own, and links its program.
+need_conda_package() {
+    local folder=$AGENTMASH_TEST_TOOLS/conda/$1-$2
+    if [[ ! -e $folder/installed ]]; then
+        command -v micromamba >/dev/null ||
+            fail "micromamba is missing, and $1 $2 comes from conda-forge. Install micromamba to run these tests."
+        rm -rf "$folder"
+        micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$1=$2"
+        touch "$folder/installed"
+    fi
+    link_tool "$1" "$folder/bin/$1"
+}
+
+# Installs what requirements.txt pins into $AGENTMASH_TEST_TOOLS/python, unless that is already done.
+need_python_packages() {
+    local folder=$AGENTMASH_TEST_TOOLS/python
+    cmp -s tests/tools/requirements.txt "$folder/installed.txt" && return
+    need_program python3 python3
+    python3 -m venv --clear "$folder" || fail "python3 cannot make a virtual environment. Install python3-venv."
+    "$folder/bin/pip" install --quiet --disable-pip-version-check --no-deps -r tests/tools/requirements.txt
+    cp tests/tools/requirements.txt "$folder/installed.txt"
+}
