@@ -78,6 +78,7 @@ pub struct Event {
 /// `records` are those of the window, each with its number in the log.
 pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
     records.retain(|(_, record)| !matches!(record.event_type, Kind::Footprint | Kind::Other));
+    records.retain(|(_, record)| !record.event_type.is_agreement());
     records.sort_by_key(|(id, record)| std::cmp::Reverse((record.ts, *id)));
 
     let mut by_session: HashMap<(&str, &str), Vec<&Record>> = HashMap::new();

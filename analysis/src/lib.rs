@@ -6,6 +6,7 @@
 pub mod activity;
 pub mod advisory;
 pub mod blame;
+pub mod claims;
 pub mod content;
 pub mod credit;
 pub mod declaration;
@@ -20,6 +21,7 @@ pub mod ledger;
 pub mod notice;
 pub mod presence;
 pub mod record;
+pub mod resolutions;
 pub mod same_tree;
 pub mod shell;
 pub mod teammate;

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::claims::Terms;
 use crate::footprint::Footprint;
+use crate::resolutions::Resolution;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -15,6 +17,14 @@ pub enum Kind {
     Heartbeat,
     /// Replaces a path's footprint without being a new edit.
     Footprint,
+    /// Makes a claim, or renews the one with the same id.
+    Claim,
+    /// Ends the claims in `released`.
+    Release,
+    /// Closes a collision in `file_path`.
+    Resolution,
+    /// The developer's `git_branch` has no unmerged work left.
+    Settled,
     /// A kind that this version does not know. It is kept and never counted.
     #[default]
     #[serde(other)]
@@ -30,8 +40,17 @@ impl Kind {
             Self::SessionEnd => "session_end",
             Self::Heartbeat => "heartbeat",
             Self::Footprint => "footprint",
+            Self::Claim => "claim",
+            Self::Release => "release",
+            Self::Resolution => "resolution",
+            Self::Settled => "settled",
             Self::Other => "other",
         }
+    }
+
+    /// Whether it is about claims or collisions, and so says nothing of who is at work.
+    pub fn is_agreement(self) -> bool {
+        matches!(self, Self::Claim | Self::Release | Self::Resolution | Self::Settled)
     }
 }
 
@@ -79,6 +98,26 @@ pub struct Record {
     pub counter: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub footprint: Option<Footprint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub claim: Option<Box<Terms>>,
+    /// The ids of the claims that a release ends.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub released: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resolution: Option<Box<Resolution>>,
+    /// How a branch was settled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settled: Option<Settled>,
+}
+
+/// The `state` of protocol 1's `/branches/settled`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Settled {
+    Merged,
+    /// Its changes reached trunk in other commits, as by a squash or a rebase.
+    Landed,
+    Gone,
 }
 
 /// What kind of writer is behind a record.

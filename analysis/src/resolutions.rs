@@ -1,0 +1,183 @@
+//! Resolutions: someone's word that a collision in a file has been dealt with.
+//!
+//! A resolution closes pairs of parties. A pair stays closed while the resolution is newer than both their
+//! last edits.
+
+use serde::{Deserialize, Serialize};
+
+use crate::claims::same_developer;
+use crate::record::{Kind, Record};
+use crate::text::clean;
+use crate::time::DAY;
+
+/// How far back a resolution looks for the parties to a collision.
+pub const LOOK_BACK: i64 = 7 * DAY;
+pub const MOST_NOTE_CHARS: usize = 500;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Pr,
+    Merged,
+    NoConflict,
+    Dismissed,
+}
+
+/// One side of a collision: a session, or with none named, all of a developer's work, as in protocol 1.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Party {
+    pub developer: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session_id: Option<String>,
+}
+
+impl Party {
+    fn includes(&self, other: &Self) -> bool {
+        match &self.session_id {
+            Some(_) => self.session_id == other.session_id,
+            None => same_developer(&self.developer, &other.developer),
+        }
+    }
+}
+
+/// A party, and when it last edited the file.
+pub type Editor = (Party, i64);
+
+/// The body of `POST /resolutions`, less who is asking and the file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Request {
+    pub outcome: Outcome,
+    #[serde(default)]
+    pub url: Option<String>,
+    #[serde(default)]
+    pub note: Option<String>,
+}
+
+/// What a resolution record says.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resolution {
+    #[serde(flatten)]
+    pub request: Request,
+    /// Everyone in `pairs`.
+    pub developers: Vec<String>,
+    pub pairs: Vec<[Party; 2]>,
+}
+
+/// The answer to `POST /resolutions`, less `ok`, and the record to append.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Resolved {
+    #[serde(skip)]
+    pub record: Record,
+    pub resolution: Stored,
+    pub settled: Sides,
+    /// Two others still collide in the file.
+    pub still_open: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Stored {
+    pub id: String,
+    pub file_path: Option<String>,
+    pub developer: String,
+    pub ts: i64,
+    #[serde(flatten)]
+    pub resolution: Resolution,
+}
+
+/// The developers that the caller settled with, or, if it did not edit the file, between.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Sides {
+    pub with: Vec<String>,
+    pub between: Vec<String>,
+}
+
+/// Whether a resolution among one file's `records` has closed this pair.
+pub fn is_closed(records: &[Record], (a, a_ts): &Editor, (b, b_ts): &Editor) -> bool {
+    let newer = records.iter().filter(|record| record.ts > *a_ts.max(b_ts));
+    let mut pairs = newer.filter_map(|record| record.resolution.as_deref()).flat_map(|found| &found.pairs);
+    pairs.any(|[x, y]| (x.includes(a) && y.includes(b)) || (x.includes(b) && y.includes(a)))
+}
+
+/// Settles the caller with each of the file's other `editors`, or those with each other if the caller is not
+/// among them. `by` gives the record its id, time, author and `file_path`; `earlier` are the file's resolutions.
+pub fn resolve(
+    request: &Request,
+    by: Record,
+    caller: &Party,
+    editors: &[Editor],
+    earlier: &[Record],
+) -> Resolved {
+    let recent = editors.iter().filter(|(_, ts)| *ts >= by.ts.saturating_sub(LOOK_BACK));
+    let (own, others): (Vec<&Editor>, Vec<&Editor>) = recent.partition(|(party, _)| caller.includes(party));
+    let among_others: Vec<[&Editor; 2]> =
+        others.iter().enumerate().flat_map(|(at, a)| others[..at].iter().map(|b| [*b, *a])).collect();
+    let mut settled = Sides::default();
+    let pairs: Vec<[Party; 2]> = if own.is_empty() {
+        settled.between = developers(among_others.iter().flatten().map(|(party, _)| party));
+        among_others.iter().map(|[a, b]| [a.0.clone(), b.0.clone()]).collect()
+    } else {
+        settled.with = developers(others.iter().map(|(party, _)| party));
+        others.iter().map(|(party, _)| [caller.clone(), party.clone()]).collect()
+    };
+    let still_open = !own.is_empty() && among_others.iter().any(|[a, b]| !is_closed(earlier, a, b));
+    let cleaned = |text: &Option<String>| text.as_deref().map(|text| clean(text, MOST_NOTE_CHARS));
+    let request =
+        Request { outcome: request.outcome, url: cleaned(&request.url), note: cleaned(&request.note) };
+    let resolution = Resolution { request, developers: developers(pairs.iter().flatten()), pairs };
+    let stored = Stored {
+        id: by.report_id.clone(),
+        file_path: by.file_path.clone(),
+        developer: by.developer.clone(),
+        ts: by.ts,
+        resolution: resolution.clone(),
+    };
+    let record = Record { event_type: Kind::Resolution, resolution: Some(Box::new(resolution)), ..by };
+    Resolved { record, resolution: stored, settled, still_open }
+}
+
+fn developers<'a>(parties: impl Iterator<Item = &'a Party>) -> Vec<String> {
+    let names: std::collections::BTreeSet<&String> = parties.map(|party| &party.developer).collect();
+    names.into_iter().cloned().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::claims::tests::by;
+
+    fn editor(developer: &str, ts: i64) -> Editor {
+        (Party { developer: developer.into(), session_id: None }, ts)
+    }
+
+    fn resolved(caller: &Editor, editors: &[Editor]) -> Resolved {
+        let request = Request { outcome: Outcome::NoConflict, url: None, note: None };
+        resolve(&request, by(&caller.0.developer, "1", 10), &caller.0, editors, &[])
+    }
+
+    #[test]
+    fn an_editor_settles_with_each_other_party_until_a_newer_edit() {
+        let [ann, bob, cy] = [editor("ann", 1), editor("bob", 2), editor("cy", 3)];
+        let done = resolved(&ann, &[ann.clone(), bob.clone(), cy.clone()]);
+        assert_eq!((done.settled.with, done.still_open), (vec!["bob".into(), "cy".into()], true));
+        let log = [serde_json::from_value(serde_json::to_value(done.record).unwrap()).unwrap()];
+        assert!(is_closed(&log, &bob, &ann) && !is_closed(&log, &bob, &cy));
+        assert!(!is_closed(&log, &ann, &editor("bob", 11)) && !is_closed(&log, &editor("ann", 11), &bob));
+    }
+
+    #[test]
+    fn an_outsider_settles_the_others_with_each_other() {
+        let [ann, bob] = [editor("ann", 1), editor("bob", 2)];
+        let done = resolved(&editor("cy", 0), &[ann.clone(), bob.clone(), editor("old", -8 * DAY)]);
+        assert_eq!((done.settled.between, done.still_open), (vec!["ann".into(), "bob".into()], false));
+        assert!(is_closed(&[done.record], &ann, &bob));
+    }
+
+    #[test]
+    fn one_developers_sessions_are_settled_apart() {
+        let session = |id: &str| (Party { developer: "ann".into(), session_id: Some(id.into()) }, 1);
+        let log = [resolved(&session("1"), &[session("1"), session("2")]).record];
+        assert!(
+            is_closed(&log, &session("2"), &session("1")) && !is_closed(&log, &session("1"), &session("3"))
+        );
+    }
+}
