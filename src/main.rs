@@ -1,5 +1,7 @@
 //! agentmash tells a coding agent, before it writes, who else is in that code.
 
+mod caller;
+mod claims;
 mod cli;
 mod clock;
 mod commands;
@@ -9,11 +11,15 @@ mod faults;
 mod history;
 mod home;
 mod hook;
+mod host;
 mod ids;
+mod mcp;
 mod observe;
+mod resolutions;
 mod room;
 mod settings;
 mod site;
+mod strict;
 mod unmerged;
 mod worker;
 

@@ -5,6 +5,7 @@
 //! A new agent is one file with an [`Agent`] constant, and one item in [`ALL`].
 
 mod agent;
+pub mod caller;
 mod claude;
 pub mod install;
 pub mod jsonc;

@@ -18,6 +18,8 @@ pub enum Occasion {
     /// An edit that goes ahead. The model may get the words only after it has run.
     Edit,
     Refusal,
+    /// A refusal in strict mode, which repeating the call does not lift.
+    Block,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -247,7 +249,7 @@ impl Words<'_> {
             (_, Urgency::Mention) => return None,
             _ if here => match (self.context.occasion, holder.sight) {
                 (Occasion::Look, _) => "Read the file as it is now, and keep their work.",
-                (Occasion::Refusal, _) => {
+                (Occasion::Refusal | Occasion::Block, _) => {
                     "Read the file again, then rebuild your edit so that it keeps their work."
                 }
                 (Occasion::Edit, Sight::Read) => {

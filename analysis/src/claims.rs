@@ -3,6 +3,8 @@
 //! The log holds what was said, and these functions say what still stands. Their answers serialise to the
 //! shapes of protocol 1.
 
+pub mod words;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};

@@ -24,6 +24,7 @@ pub mod record;
 pub mod resolutions;
 pub mod same_tree;
 pub mod shell;
+pub mod strict;
 pub mod teammate;
 pub mod text;
 pub mod time;

@@ -52,7 +52,8 @@ pub fn notice(mut overlaps: Vec<Overlap>, now: i64, show_hints: bool) -> Option<
     (!overlaps.is_empty()).then(|| lines.join("\n"))
 }
 
-fn party(holder: &Holder, line_count: u32, now: i64, show_hints: bool) -> String {
+/// One teammate's part in an overlap, in a line.
+pub fn party(holder: &Holder, line_count: u32, now: i64, show_hints: bool) -> String {
     let name = quote(&holder.author.developer, 80);
     let who = match holder.author.maker {
         Maker::Agent => format!("{name}'s agent"),

@@ -1,6 +1,8 @@
 //! One file for each command. They gather, call `analysis`, and print.
 
+pub mod ack;
 pub mod check;
+pub mod claim;
 pub mod demo;
 pub mod doctor;
 pub mod git_hook;

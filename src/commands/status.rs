@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use analysis::activity::{Activity, Session, activity};
+use analysis::claims::Claim;
 use analysis::presence::Presence;
 use analysis::record::Maker;
 use analysis::text::{ago, count, printable, quote};
@@ -13,10 +14,10 @@ use serde::Serialize;
 use super::{Place, print_json, style};
 use crate::site::Site;
 use crate::unmerged::{self, Seen, Work};
-use crate::{clock, faults};
+use crate::{claims, clock, faults};
 
 /// The newest records that the answer is worked out from.
-const MOST_RECORDS: u32 = 50_000;
+pub const MOST_RECORDS: u32 = 50_000;
 /// Protocol 1's limits on `unmerged`.
 const MOST_BRANCHES: usize = 8;
 const MOST_BRANCH_FILES: usize = 10;
@@ -42,7 +43,7 @@ struct Status {
     label: String,
     #[serde(flatten)]
     activity: Activity,
-    claims: [(); 0],
+    claims: Vec<Claim>,
     unmerged: Vec<Work>,
     unmerged_count: usize,
     /// Checkouts that the room sees only on disk.
@@ -79,7 +80,7 @@ fn gather(site: &Site, minutes: u32) -> Result<Status> {
         room_ref: format!("rm_{}", site.room.id),
         label: site.settings.label.clone().or_else(folder).unwrap_or_else(|| site.checkout().folder_name()),
         activity: activity(site.room.window(now - i64::from(minutes) * MINUTE, MOST_RECORDS)?, now),
-        claims: [],
+        claims: claims::live(site)?,
         unmerged: work,
         unmerged_count,
         unreported_checkouts: checkouts,
@@ -113,6 +114,11 @@ fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
         print_session(session, now, site.settings.share_hints, out)?;
     }
     print_rest(out, "\n", sessions.len(), SHOWN_SESSIONS, "more session")?;
+
+    if !status.claims.is_empty() {
+        writeln!(out, "\n{}", style::strong("Claims"))?;
+    }
+    status.claims.iter().try_for_each(|claim| writeln!(out, "  {}", claim.line(now)))?;
 
     if !contested_files.is_empty() {
         writeln!(out, "\n{}", style::strong("Changed by more than one"))?;

@@ -77,7 +77,12 @@ pub struct Question<'a> {
     pub deadline: Option<Instant>,
 }
 
-impl Question<'_> {
+impl<'a> Question<'a> {
+    /// About the file as it is, with no edit pending and no hurry.
+    pub fn at_rest(site: &'a Site, asker: &'a Asker, actor: Option<i64>, look: &'a Look) -> Self {
+        Self { site, asker, actor, shown: false, look, pending: &Pending::Nothing, deadline: None }
+    }
+
     /// Everyone else in the file, the one to describe first.
     pub fn holders(&self) -> Vec<Holder> {
         let ours = rival::OurSide::new(self);

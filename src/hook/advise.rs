@@ -7,6 +7,8 @@ use analysis::ledger::{Channel, Delivery};
 use anyhow::Result;
 
 use super::call::{Call, Target, asker};
+use super::claims;
+use super::strict::{self, Gate};
 use crate::clock;
 use crate::evidence::{Pending, Question};
 use crate::observe::file::Look;
@@ -24,9 +26,16 @@ pub struct Subject {
     pub pending: Option<Pending>,
 }
 
+impl Subject {
+    pub fn context(&self, occasion: Occasion) -> Context<'_> {
+        let (Target { site, path }, line_count) = (&self.target, self.look.content.lines().count() as u32);
+        Context { path, line_count, occasion, now: clock::now(), show_hints: site.settings.share_hints }
+    }
+}
+
 pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
     let can = call.agent.can;
-    let mut news = Vec::new();
+    let (mut news, mut blocked) = (Vec::new(), None);
     for subject in subjects {
         let Subject { target: Target { site, path }, actor, look, pending } = subject;
         call.watch_branches();
@@ -41,13 +50,24 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
             deadline,
         };
         let holders = question.holders();
-        if holders.is_empty() {
-            continue;
-        }
-        let channel = match pending {
+        let mut channel = match pending {
             Some(_) => Channel { note: can.note_before_tool, refuse: can.refuse, hold: site.settings.hold },
             None => Channel { note: can.note_after_read, refuse: false, hold: false },
         };
+        match strict::gate(call, subject, &holders)? {
+            Gate::Open => (),
+            Gate::Acknowledged => channel.refuse = false,
+            Gate::Blocked(text) => {
+                // One file is blocked at a time, and the rest get their advice at the retry.
+                blocked = Some(text);
+                break;
+            }
+        }
+        let claimed = claims::tell(subject, &asker, channel)?;
+        if holders.is_empty() {
+            news.push((subject, Vec::new(), claimed));
+            continue;
+        }
         // A refusal is written down before it is given. Otherwise the retry would be refused as well.
         let told = site.room.write(|| {
             let ledger = site.room.told(actor.key, &site.id, path)?;
@@ -65,23 +85,23 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
             }
             Ok(told)
         })?;
-        news.push((subject, told));
+        news.push((subject, told, claimed));
     }
 
-    let refuse = news.iter().flat_map(|(_, told)| told).any(|(delivery, _)| *delivery == Delivery::Refusal);
-    let text = |(subject, mut told): (&Subject, Vec<(Delivery, Holder)>)| {
+    let (mut refuse, mut texts) = (blocked.is_some(), Vec::from_iter(blocked));
+    let is_blocked = refuse;
+    for (subject, mut told, claimed) in news {
         told.sort_by_key(|(delivery, _)| *delivery != Delivery::Refusal);
-        let occasion = match told.first()? {
-            (Delivery::Refusal, _) => Occasion::Refusal,
+        let occasion = match told.first() {
+            _ if is_blocked => Occasion::Block,
+            Some((Delivery::Refusal, _)) => Occasion::Refusal,
             _ if subject.pending.is_some() => Occasion::Edit,
             _ => Occasion::Look,
         };
-        let line_count = subject.look.content.lines().count() as u32;
-        let show_hints = subject.target.site.settings.share_hints;
-        let context =
-            Context { path: &subject.target.path, line_count, occasion, now: clock::now(), show_hints };
-        advisory(&told.iter().map(|(_, holder)| holder).collect::<Vec<_>>(), context)
-    };
-    let texts: Vec<String> = news.into_iter().filter_map(text).collect();
+        refuse |= occasion == Occasion::Refusal || matches!(claimed, Some((Delivery::Refusal, _)));
+        let holders: Vec<&Holder> = told.iter().map(|(_, holder)| holder).collect();
+        texts.extend((!holders.is_empty()).then(|| advisory(&holders, subject.context(occasion))).flatten());
+        texts.extend(claimed.map(|(_, text)| text));
+    }
     Ok(Answer { note: (!texts.is_empty()).then(|| texts.join("\n\n")), refuse, tell_person: None })
 }

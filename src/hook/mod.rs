@@ -5,12 +5,14 @@
 
 mod advise;
 mod call;
+mod claims;
 mod edits;
 pub mod guard;
 mod post_commit;
 mod session;
 mod shell;
 mod stop;
+mod strict;
 
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -24,6 +26,7 @@ use crate::{faults, room, settings, worker};
 use call::Call;
 pub use call::asker;
 use guard::Guard;
+pub use stop::others_in;
 
 /// The budget until the settings have been read.
 const FIRST_BUDGET: Duration = Duration::from_millis(1500);

@@ -27,6 +27,7 @@ pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
     let Some(site) = call.home() else { return Ok(Answer::default()) };
     call.survey_later(&site);
     let actor = call.actor(&site)?;
+    crate::host::note_session(&site, &actor.session_id)?;
     site.room.write(|| {
         site.room.append(&call.record(&site, &actor, Kind::SessionStart)?, Origin::Here)?;
         if cause != StartCause::Resumed {
@@ -74,6 +75,7 @@ pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
     let Some(site) = call.home() else { return Ok(Answer::default()) };
     call.survey_later(&site);
     let actor = call.actor(&site)?;
+    crate::host::note_session(&site, &actor.session_id)?;
     let Some(hint) = prompt.and_then(text::task_hint) else { return Ok(Answer::default()) };
     close_open_work(call, &site, &actor)?;
 

@@ -36,6 +36,7 @@ fn call_id(call: &Call<'_>, command: Option<&str>) -> String {
 }
 
 pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answer> {
+    super::strict::take_acknowledgements(call, command.unwrap_or_default())?;
     let script = analyse(call, command);
     let writes = writes(&script);
     let mut subjects = Vec::new();

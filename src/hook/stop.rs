@@ -16,11 +16,11 @@ use anyhow::Result;
 
 use super::call::{Call, asker};
 use super::session::close_open_work;
-use crate::evidence::{Pending, Question};
+use crate::evidence::Question;
 use crate::observe::file::{Cause, observe};
 use crate::room::Actor;
 use crate::site::Site;
-use crate::{clock, observe};
+use crate::{clock, observe, resolutions};
 
 /// The session's newest files that are checked.
 const MOST_FILES: u32 = 40;
@@ -85,27 +85,26 @@ pub fn overlaps(
     {
         let (Some(path), Some(checkout)) = (edit.file_path, edit.checkout_id) else { continue };
         let Some(site) = call.site_by_id(home, &checkout)? else { continue };
-        let (look, asker) = (observe(&site, &path, Cause::FOUND)?, asker(&site, actor)?);
-        let question = Question {
-            site: &site,
-            asker: &asker,
-            actor: Some(actor.key),
-            shown: false,
-            look: &look,
-            pending: &Pending::Nothing,
-            deadline: None,
-        };
-        let mut theirs = question.holders();
-        if look.is_dirty() {
-            add_overwritten(&site, &asker, &path, &mut theirs)?;
-        }
-        theirs.retain(concerns_the_person);
+        let (line_count, mut theirs) = others_in(&site, &asker(&site, actor)?, Some(actor.key), &path)?;
+        let ours = (resolutions::party(&actor.developer, &actor.session_id), edit.ts);
+        resolutions::drop_settled(&site, &path, &ours, &mut theirs)?;
         if !theirs.is_empty() {
-            let line_count = look.content.lines().count() as u32;
             overlaps.push((site, Overlap { file_path: path, line_count, mine: edit.change_summary, theirs }));
         }
     }
     Ok(overlaps)
+}
+
+/// A file's length in lines, and the others in it whom the person should hear of.
+pub fn others_in(site: &Site, asker: &Asker, actor: Option<i64>, path: &str) -> Result<(u32, Vec<Holder>)> {
+    let look = observe(site, path, Cause::FOUND)?;
+    let question = Question::at_rest(site, asker, actor, &look);
+    let mut theirs = question.holders();
+    if look.is_dirty() {
+        add_overwritten(site, asker, path, &mut theirs)?;
+    }
+    theirs.retain(concerns_the_person);
+    Ok((look.content.lines().count() as u32, theirs))
 }
 
 /// Adds the sessions whose uncommitted edits in this tree have no line left. They hold nothing any more, which

@@ -311,6 +311,7 @@ impl Step<'_> {
     /// Whether the record was new.
     fn append(&self, mut record: Record, origin: Origin, marks: &Marks) -> Result<bool> {
         if origin == Origin::Here {
+            crate::strict::add_owed_note(self.site, &mut record)?;
             footprints::attach(self.site, &mut record, self.site.head.commit, &self.look.content)?;
         }
         match self.site.room.append(&record, origin)? {

@@ -32,7 +32,7 @@ pub fn checkout(site: &Site, reported: Option<commits::Reported>) -> Result<()> 
 pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
     let steps = [
         checkout(site, reported),
-        branches::survey(site),
+        branches::survey(site).and_then(|()| crate::claims::settle(site)),
         clones::find(site),
         footprints::refresh(site),
         footprints::note_moves(site),

@@ -36,7 +36,7 @@ fn marked(row: &Row<'_>) -> rusqlite::Result<Marked> {
 }
 
 /// The time is read from its column, which is what the indexes go by.
-fn record(row: &Row<'_>) -> rusqlite::Result<Record> {
+pub(super) fn record(row: &Row<'_>) -> rusqlite::Result<Record> {
     Ok(Record { ts: row.get(0)?, ..from_json(row, 1)? })
 }
 
@@ -152,7 +152,8 @@ impl Room {
     }
 
     pub fn presence(&self, session: &str, now: i64) -> Result<Option<Presence>> {
-        let sql = "SELECT kind = 'session_end', ts FROM records WHERE session = ? ORDER BY ts DESC, seq DESC LIMIT 1";
+        let sql = "SELECT kind = 'session_end', ts FROM records WHERE session = ?
+                   AND kind NOT IN ('claim', 'release', 'resolution', 'settled') ORDER BY ts DESC, seq DESC LIMIT 1";
         let kind = |ended: bool| if ended { Kind::SessionEnd } else { Kind::Heartbeat };
         self.one(sql, [session], |row| Ok(Presence::of(kind(row.get(0)?), row.get(1)?, now)))
     }

@@ -6,6 +6,7 @@ mod actors;
 pub mod aliases;
 mod branches;
 mod checkouts;
+mod claims;
 mod commands;
 mod files;
 mod log;

@@ -28,6 +28,8 @@ pub struct Settings {
     pub warn_self: bool,
     /// An edit that would conflict is refused once, even in an agent that takes notes.
     pub hold: bool,
+    /// Such an edit is blocked until the agent has given its reason.
+    pub strict: bool,
     pub developer: Option<String>,
     pub timeout_ms: u64,
     pub window_min: u32,
@@ -62,6 +64,7 @@ impl Settings {
             share_worktree: from.switch(name("share_worktree", "AGENTMASH_WORKTREE"), true, false),
             warn_self: from.switch(name("warn_self", "AGENTMASH_WARN_SELF"), true, true),
             hold: from.switch(name("hold", "AGENTMASH_HOLD"), false, false),
+            strict: from.switch(name("strict", "AGENTMASH_STRICT"), false, false),
             developer: from.text(Name::personal("developer", "AGENTMASH_DEV"))?,
             timeout_ms: from.number(name("timeout_ms", "AGENTMASH_TIMEOUT_MS"), 1500, 50..=4000)?.into(),
             window_min: from.number(name("window_min", "AGENTMASH_WINDOW_MIN"), 30, 1..=YEAR_MINUTES)?,

@@ -44,8 +44,8 @@ fn an_empty_checkout_has_the_defaults() {
     assert!(!settings.configured && !settings.scope_dir && settings.overlap_notice);
     assert_eq!(
         values(&settings),
-        "disabled=off, share_hints=on, share_worktree=on, warn_self=on, hold=off, developer=not set, \
-         timeout_ms=1500, window_min=30, activity_min=60, memory_days=7, scope=file, reconcile_mode=approve, \
+        "disabled=off, share_hints=on, share_worktree=on, warn_self=on, hold=off, strict=off, \
+         developer=not set, timeout_ms=1500, window_min=30, activity_min=60, memory_days=7, scope=file, reconcile_mode=approve, \
          trunk=not set, label=not set, url=not set"
     );
 }

@@ -49,7 +49,7 @@ fn check_answers_in_json_in_a_repository_that_was_never_set_up() {
         world.agentmash(&shop.join("src"), &["check", "--json", "../notes.txt", "cart.ts"]).ok().json();
     assert_eq!(
         answer["files"][1],
-        json!({"path": "src/cart.ts", "level": null, "advisory": null, "holders": []})
+        json!({"path": "src/cart.ts", "level": null, "advisory": null, "holders": [], "claims": []})
     );
     let file = &answer["files"][0];
     assert!(file["advisory"].as_str().unwrap().starts_with("[AgentMash: PARALLEL EDIT] "));

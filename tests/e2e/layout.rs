@@ -46,6 +46,6 @@ fn githook_and_agents_know_neither_each_other_nor_the_store() {
 #[test]
 fn the_hook_flow_names_no_agent_and_holds_no_sql() {
     for folder in ["src/hook", "src/observe", "src/evidence"] {
-        check(folder, &["CLAUDE", "\"claude\"", "rusqlite", "println!"]);
+        check(folder, &["CLAUDE", "\"claude\"", "rusqlite", "println!", "tokio"]);
     }
 }

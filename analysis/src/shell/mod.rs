@@ -71,21 +71,28 @@ pub fn analyse(command: &str, cwd: &Path, home: Option<&Path>) -> Script {
 ///
 /// Heredoc bodies are left out. A line over [`MAX_LINE_BYTES`] comes back whole.
 pub fn commands(line: &str) -> Vec<String> {
-    fn collect(commands: &[syntax::Command], out: &mut Vec<String>) {
-        for command in commands {
-            command.substitutions.iter().for_each(|inner| collect(inner, out));
-            match &command.group {
-                Some((_, inner)) => collect(inner, out),
-                None if command.header => {}
-                None => out.push(command.text.clone()),
-            }
-        }
-    }
     if line.len() > MAX_LINE_BYTES {
         return vec![line.to_owned()];
     }
+    each_command(&syntax::parse(line, 0).commands, &|command| command.text.clone())
+}
+
+/// The words of each simple command, without their quotes and with nothing expanded.
+pub fn words(line: &str) -> Vec<Vec<String>> {
+    let words = |command: &syntax::Command| command.words.iter().map(|word| word.text.clone()).collect();
+    each_command(&syntax::parse(line, 0).commands, &words)
+}
+
+fn each_command<T>(commands: &[syntax::Command], read: &impl Fn(&syntax::Command) -> T) -> Vec<T> {
     let mut out = Vec::new();
-    collect(&syntax::parse(line, 0).commands, &mut out);
+    for command in commands {
+        out.extend(command.substitutions.iter().flat_map(|inner| each_command(inner, read)));
+        match &command.group {
+            Some((_, inner)) => out.extend(each_command(inner, read)),
+            None if command.header => {}
+            None => out.push(read(command)),
+        }
+    }
     out
 }
 

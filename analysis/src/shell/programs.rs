@@ -114,6 +114,9 @@ impl<'a> Call<'a, '_> {
                     |word: &&Word| among(READERS, &word.text) || among("cat head tail ls", &word.text);
                 return arguments.operands.first().is_none_or(harmless).then(Stream::default).ok_or(input);
             }
+            "agentmash" if self.words.first().is_some_and(|word| among("ack claim release", &word.text)) => {
+                return Ok(Stream::default());
+            }
             name if among(READERS, name) => false,
             name if among(INERT, name) => return Ok(Stream::default()),
             _ => return Err(input),

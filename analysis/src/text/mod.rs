@@ -84,6 +84,15 @@ pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
+/// The first `most` items, each quoted to `longest` characters, and how many more there are.
+pub fn listed(items: &[impl AsRef<str>], most: usize, longest: usize) -> String {
+    let shown: Vec<String> = items.iter().take(most).map(|item| quote(item.as_ref(), longest)).collect();
+    match items.len() - shown.len() {
+        0 => shown.join(", "),
+        rest => format!("{} and {rest} more", shown.join(", ")),
+    }
+}
+
 fn is_unprintable(c: char) -> bool {
     c.is_control() || is_hidden(c) || matches!(c, '\u{2028}' | '\u{2029}')
 }

@@ -1,6 +1,6 @@
 //! The answer of `agentmash check --json`. Scripts depend on these names.
 
-use analysis::advisory::{Context, Occasion, advisory};
+use analysis::claims::Match;
 use analysis::diff::{self, Lines};
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place, Source};
@@ -28,6 +28,7 @@ struct WireFile<'a> {
     level: Option<&'static str>,
     advisory: Option<String>,
     holders: Vec<WireHolder<'a>>,
+    claims: &'a [Match],
 }
 
 #[derive(Serialize)]
@@ -89,12 +90,11 @@ fn wire<'a>(site: &Site, file: &'a Checked) -> WireFile<'a> {
             last_touched: iso(holder.author.ts),
         }
     };
-    let context =
-        Context { path: &file.path, line_count: file.line_count, occasion: Occasion::Look, now, show_hints };
     WireFile {
         path: &file.path,
-        level: file.holders.first().map(|holder| holder.level(now).tag()),
-        advisory: advisory(&file.holders.iter().collect::<Vec<_>>(), context),
+        level: file.level(),
+        advisory: file.advisory(site),
         holders: file.holders.iter().map(holder).collect(),
+        claims: &file.claims,
     }
 }

@@ -8,20 +8,21 @@ use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
+use analysis::advisory::{Context, Occasion, advisory};
+use analysis::claims::{Match, covers, words};
 use analysis::forecast::Verdict;
 use analysis::holder::Holder;
-use analysis::teammate::Asker;
 use analysis::text::printable;
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
 use super::{Place, print_json, style};
-use crate::evidence::{Pending, Question, former_name};
+use crate::caller::Caller;
+use crate::evidence::{Question, former_name};
 use crate::failure::failure;
-use crate::home::env;
 use crate::observe::file::{Cause, Look, observe};
 use crate::site::Site;
-use crate::{clock, faults, unmerged};
+use crate::{claims, clock, faults, unmerged};
 
 /// The newest records that are searched for the files under a folder.
 const MOST_RECORDS: u32 = 50_000;
@@ -40,34 +41,46 @@ pub struct Args {
     exit_code: bool,
 }
 
-pub(super) struct Checked {
+pub struct Checked {
     pub path: String,
     pub line_count: u32,
     pub holders: Vec<Holder>,
+    pub claims: Vec<Match>,
+}
+
+impl Checked {
+    pub fn level(&self) -> Option<&'static str> {
+        let claimed = (!self.claims.is_empty()).then_some(words::TAG);
+        self.holders.first().map(|holder| holder.level(clock::now()).tag()).or(claimed)
+    }
+
+    pub fn advisory(&self, site: &Site) -> Option<String> {
+        let (path, line_count, show_hints) = (&self.path, self.line_count, site.settings.share_hints);
+        let context = Context { path, line_count, occasion: Occasion::Look, now: clock::now(), show_hints };
+        let written = advisory(&self.holders.iter().collect::<Vec<_>>(), context);
+        written.into_iter().chain(words::advisory(&self.claims, context)).reduce(|a, b| format!("{a}\n\n{b}"))
+    }
 }
 
 /// Finds everyone else in one file, whatever has been said of them before.
-pub(super) fn examine(site: &Site, path: String) -> Result<Checked> {
-    if site.ignores(&path)? {
-        return Ok(Checked { path, line_count: 0, holders: Vec::new() });
+pub fn examine(site: &Site, caller: &Caller, path: String) -> Result<Checked> {
+    let (asker, actor) = (&caller.asker, caller.key());
+    let claims = claims::on_path(site, asker, &claims::live(site)?, &path);
+    if site.ignores(&path)? || site.checkout().top.join(&path).is_dir() {
+        return Ok(Checked { path, line_count: 0, holders: Vec::new(), claims });
     }
-    let ((asker, actor), look) = (asker(site)?, observe(site, &path, Cause::FOUND)?);
-    let question = Question {
-        site,
-        asker: &asker,
-        actor,
-        shown: false,
-        look: &look,
-        pending: &Pending::Nothing,
-        deadline: None,
-    };
-    Ok(Checked { path, line_count: look.content.lines().count() as u32, holders: question.holders() })
+    let look = observe(site, &path, Cause::FOUND)?;
+    let question = Question::at_rest(site, asker, actor, &look);
+    Ok(Checked { path, line_count: look.content.lines().count() as u32, holders: question.holders(), claims })
 }
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     let (started, site) = (clock::now(), place.surveyed_site()?);
-    let paths = if args.paths.is_empty() { changed_here(&site)? } else { named(&site, place, &args.paths)? };
-    let files: Vec<Checked> = paths.into_iter().map(|path| examine(&site, path)).collect::<Result<_>>()?;
+    let paths =
+        if args.paths.is_empty() { changed_here(&site)? } else { named(&site, &place.dir()?, &args.paths)? };
+    let caller = Caller::of_command(&site)?;
+    let files: Vec<Checked> =
+        paths.into_iter().map(|path| examine(&site, &caller, path)).collect::<Result<_>>()?;
     if args.json {
         print_json(out, &json::answer(&site, &files))?;
     } else {
@@ -82,28 +95,8 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
     Ok(if args.exit_code && conflicts { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-/// An agent that runs this in its shell asks as its session. Anyone else asks as a person in this checkout.
-fn asker(site: &Site) -> Result<(Asker, Option<i64>)> {
-    let session = agents::ALL.iter().find_map(|agent| env(agent.env.session_id?));
-    if let Some(actor) = session.map(|session| site.room.actor(&session, None)).transpose()?.flatten() {
-        return Ok((crate::hook::asker(site, &actor)?, Some(actor.key)));
-    }
-    let (developer, began, warn_self) = (site.developer(), clock::now(), site.settings.warn_self);
-    Ok((
-        Asker {
-            developer,
-            session_id: None,
-            agent_id: None,
-            began,
-            warn_self,
-            earlier_subagents: Vec::new(),
-        },
-        None,
-    ))
-}
-
 /// The files that differ from where this checkout left trunk. A moved file is checked under its new name.
-fn changed_here(site: &Site) -> Result<Vec<String>> {
+pub fn changed_here(site: &Site) -> Result<Vec<String>> {
     let mut paths: BTreeSet<String> =
         site.checkout().dirty(None)?.into_iter().map(|entry| entry.path).collect();
     let Some(head) = site.head.commit else { return Ok(paths.into_iter().collect()) };
@@ -149,34 +142,38 @@ fn changed_anywhere(site: &Site) -> Result<BTreeSet<String>> {
     Ok(changed)
 }
 
-/// A folder stands for the files under it that anyone has changed.
-fn named(site: &Site, place: &Place, given: &[PathBuf]) -> Result<Vec<String>> {
-    let (dir, checkout) = (place.dir()?, site.checkout());
+/// A path that starts from `dir`, relative to the top of the checkout. The top itself is empty.
+pub fn inside(site: &Site, dir: &Path, path: &Path) -> Result<String> {
+    let (checkout, full) = (site.checkout(), resolve_links(&dir.join(path)));
+    let is_inside = Checkout::containing(&full).is_some_and(|found| found == *checkout);
+    let relative = if full == checkout.top { Some(String::new()) } else { checkout.relative(&full) };
+    relative.filter(|_| is_inside).ok_or_else(|| {
+        failure(
+            format!("{} is not part of the repository at {}", path.display(), checkout.top.display()),
+            "Name a file in this working tree, or choose its repository with --repo.",
+        )
+    })
+}
+
+/// A folder stands for the files under it that anyone has changed, and the paths there that are claimed.
+pub fn named(site: &Site, dir: &Path, given: &[PathBuf]) -> Result<Vec<String>> {
+    let top = &site.checkout().top;
     // A path in a teammate's record could lead anywhere.
     let is_plain = |path: &str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
     let mut paths: Vec<String> = Vec::new();
     for path in given {
-        let full = resolve_links(&dir.join(path));
-        let is_inside = Checkout::containing(&full).is_some_and(|found| found == *checkout);
-        let relative = if full == checkout.top { Some(String::new()) } else { checkout.relative(&full) };
-        let Some(relative) = relative.filter(|_| is_inside) else {
-            let cause =
-                format!("{} is not part of the repository at {}", path.display(), checkout.top.display());
-            return Err(failure(
-                cause,
-                "Name a file in this working tree, or choose its repository with --repo.",
-            ));
-        };
+        let relative = inside(site, dir, path)?;
+        let full = top.join(&relative);
         if !full.is_dir() {
             paths.push(relative);
             continue;
         }
-        let changed = changed_anywhere(site)?;
-        paths.extend(
-            changed.into_iter().filter(|path| is_plain(path) && checkout.top.join(path).starts_with(&full)),
-        );
+        let mut found = changed_anywhere(site)?;
+        let claimed = claims::live(site)?.into_iter().flat_map(|claim| claim.terms.paths);
+        found.extend(claimed.map(|path| if covers(&path, &relative) { relative.clone() } else { path }));
+        paths.extend(found.into_iter().filter(|path| is_plain(path) && top.join(path).starts_with(&full)));
     }
     let mut seen = BTreeSet::new();
-    paths.retain(|path| seen.insert(path.clone()));
+    paths.retain(|path| !path.is_empty() && seen.insert(path.clone()));
     Ok(paths)
 }

@@ -27,17 +27,20 @@ pub fn print(site: &Site, files: &[Checked], out: &mut dyn Write) -> Result<()> 
     let mut ordered: Vec<&Checked> = files.iter().collect();
     ordered.sort_by_key(|file| std::cmp::Reverse(worst(file)));
     for file in ordered {
-        let Some(first) = file.holders.first() else {
+        let Some(level) = file.level() else {
             writeln!(out, "{}  {}", printable(&file.path), style::faint("nobody else"))?;
             continue;
         };
-        writeln!(out, "{}  {}", style::strong(printable(&file.path)), style::faint(first.level(now).tag()))?;
+        writeln!(out, "{}  {}", style::strong(printable(&file.path)), style::faint(level))?;
         file.holders
             .iter()
             .try_for_each(|holder| print_holder(holder, file.line_count, site.settings.share_hints, out))?;
+        for found in &file.claims {
+            writeln!(out, "  {}  {}", style::caution("claimed "), found.claim.line(now))?;
+        }
     }
     let conflicts = files.iter().filter(|file| worst(file) == Some(Verdict::Conflict)).count();
-    let shared = files.iter().filter(|file| !file.holders.is_empty()).count();
+    let shared = files.iter().filter(|file| file.level().is_some()).count();
     Ok(writeln!(
         out,
         "\n{} checked: {shared} with someone else in it, {conflicts} forecast to conflict.",

@@ -12,6 +12,8 @@ CREATE INDEX records_by_path ON records (path, origin, checkout) WHERE path IS N
 CREATE INDEX received_work ON records (path, checkout, branch, counter, emptied, origin) WHERE origin = 2;
 CREATE INDEX records_by_session ON records (session, ts);
 CREATE INDEX records_by_time ON records (ts);
+CREATE INDEX claims_by_expiry ON records (body ->> '$.claim.expires_ts') WHERE kind = 'claim';
+CREATE INDEX claim_ends ON records (ts) WHERE kind IN ('release', 'settled', 'session_end');
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 -- What this machine knows besides. Files appear only as hashes.

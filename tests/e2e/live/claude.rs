@@ -18,7 +18,14 @@ fn claude(offline: &Offline, world: &World, repo: &Path, developer: &str, script
     let prompt = script.prompt();
     session::run(offline, world, script, anthropic::reply, |url| {
         let mut command = world.command(tool("claude"), repo);
-        command.args(["-p", prompt, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"]);
+        command.args([
+            "-p",
+            prompt,
+            "--permission-mode",
+            "acceptEdits",
+            "--allowedTools",
+            "Bash,mcp__agentmash",
+        ]);
         command.args(["--output-format", "stream-json", "--verbose"]).envs([
             ("AGENTMASH_DEV", developer),
             ("ANTHROPIC_BASE_URL", url),
@@ -123,5 +130,34 @@ fn an_edit_goes_through_after_the_binary_is_removed() {
         claude(offline, &world, &repo, BOB, Script::new("Shorten the greeting", steps));
 
         assert_eq!(fs::read_to_string(&greeting).unwrap(), "hi\nworld\n");
+    });
+}
+
+#[test]
+#[ignore = "needs Claude Code and a network namespace; run tests/run"]
+fn a_claim_over_mcp_is_bound_to_its_session_by_the_agents_process() {
+    offline(|offline| {
+        let world = World::new();
+        let repo = repository(&world);
+        world.sh(&repo, &format!("AGENTMASH_DEV={ALICE} agentmash claim notes.txt -m 'Sort the notes'"));
+        // Without the variable the server knows as little as it does after `/clear`.
+        let server = json!({"command": "env", "args": ["-u", "CLAUDE_CODE_SESSION_ID", "agentmash", "mcp"]});
+        fs::write(repo.join(".mcp.json"), json!({"mcpServers": {"agentmash": server}}).to_string()).unwrap();
+        let claim = json!({"task": "Reword the greeting", "paths": ["greeting.txt"]});
+        let is_bound = || {
+            let status = world.status(&repo);
+            assert_eq!(status["claims"][0]["client"], "claude", "{status}");
+        };
+        let steps = vec![
+            Step::new("mcp__agentmash__claim_work", claim),
+            read(&repo.join("greeting.txt")).before(is_bound),
+            read(&repo.join("notes.txt")),
+        ];
+
+        let bob = claude(offline, &world, &repo, BOB, Script::new("Greet more people", steps));
+
+        assert_eq!(bob.first_with("Claimed greeting.txt"), Some(bob.result_of(0)));
+        assert_eq!(bob.first_with("[AgentMash: CLAIMED]"), Some(bob.result_of(2)));
+        assert_eq!(world.status(&repo)["claims"].as_array().unwrap().len(), 1);
     });
 }

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports, reason = "tests and benchmarks each use a part")]
 
+mod mcp;
 pub mod merges;
 pub mod replay;
 mod room;
@@ -10,6 +11,7 @@ mod team;
 mod tools;
 mod world;
 
+pub use mcp::Mcp;
 pub use session::{Said, Session, tick};
 pub use team::{Team, commit_line, set_line};
 pub use tools::tool;

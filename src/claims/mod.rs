@@ -1,0 +1,110 @@
+//! Claims in this machine's room: making them, ending them, and finding those of teammates.
+
+mod settle;
+
+use analysis::claims::{self, Claim, Granted, Match, Released, Request, Standing, Which};
+use analysis::presence::Presence;
+use analysis::record::Kind;
+use analysis::teammate::Asker;
+use analysis::time::DAY;
+use anyhow::Result;
+
+pub use settle::settle;
+
+use crate::caller::{Caller, is_spare_of_this_host};
+use crate::failure::failure;
+use crate::room::Origin;
+use crate::site::Site;
+use crate::{clock, ids};
+
+/// Every claim that stands, newest first.
+pub fn live(site: &Site) -> Result<Vec<Claim>> {
+    let now = clock::now();
+    Ok(claims::live(&site.room.claim_records(now)?, now))
+}
+
+/// Whether a claim is the asker's own. An until-merged claim outlives its session, and passes to the same
+/// developer's next sessions on that branch in that checkout.
+pub fn is_own(site: &Site, asker: &Asker, claim: &Claim) -> bool {
+    let is_inherited = || {
+        claim.is_until_merged()
+            && claim.client.is_some()
+            && claim.checkout_id.as_ref() == Some(&site.id)
+            && claim.branch == site.head.branch
+            && site
+                .room
+                .presence(&claim.session_id, clock::now())
+                .is_ok_and(|last| !last.is_some_and(Presence::is_here))
+    };
+    asker.session_id.as_ref() == Some(&claim.session_id)
+        || (claim.is_by(&asker.developer) && (is_spare_of_this_host(&claim.session_id) || is_inherited()))
+}
+
+pub fn is_teammates(site: &Site, asker: &Asker, claim: &Claim) -> bool {
+    (asker.warn_self || !claim.is_by(&asker.developer)) && !is_own(site, asker, claim)
+}
+
+/// Those of the `live` claims that teammates hold on `path`, on a folder above it or on anything below it.
+pub fn on_path(site: &Site, asker: &Asker, live: &[Claim], path: &str) -> Vec<Match> {
+    let paths = [path.to_owned()];
+    let matches = live.iter().filter_map(|claim| claim.meeting(&paths, &[]));
+    matches.filter(|found| is_teammates(site, asker, &found.claim)).collect()
+}
+
+/// The one place where a claim is written. Of two callers at the same instant, the second sees the first.
+pub fn make(site: &Site, caller: &Caller, request: &Request) -> Result<Granted> {
+    let trunk = site.trunk()?.map(|trunk| trunk.short());
+    let on_default_branch =
+        site.head.branch.is_none() || trunk.is_none() || site.head.branch.as_deref() == trunk;
+    site.room.write(|| {
+        let mut by = caller.record(site, Kind::Claim)?;
+        // People type this id, and one that began with a dash would pass for an option.
+        by.report_id = format!("c_{}", ids::hex(&ids::random_bytes()?[..8]));
+        let memory = i64::from(site.settings.memory_days) * DAY;
+        let standing = Standing { live: &live(site)?, on_default_branch, memory };
+        let granted = claims::grant(request, by, standing, |claim| is_teammates(site, &caller.asker, claim))
+            .map_err(|invalid| {
+                failure(invalid, "Give a task and the files or folders that it will change.")
+            })?;
+        site.room.append(&granted.record, Origin::Here)?;
+        settle::follow(site, &granted.claim)?;
+        Ok(granted)
+    })
+}
+
+/// Ends one claim, from any session of its owner.
+pub fn release(site: &Site, caller: &Caller, id: &str) -> Result<Released> {
+    site.room.write(|| {
+        let by = caller.record(site, Kind::Release)?;
+        let released =
+            claims::release(&site.room.claim_records(0)?, Which::Id(id), by).map_err(|denied| {
+                failure(denied, "`agentmash status` lists the claims with their ids and owners.")
+            })?;
+        released.record.iter().try_for_each(|record| site.room.append(record, Origin::Here).map(drop))?;
+        Ok(released)
+    })
+}
+
+/// What a release of several claims did.
+#[derive(Default)]
+pub struct Ended {
+    pub released: Vec<Claim>,
+    /// Claims that reach outside the paths that were named, and so still stand.
+    pub partial: Vec<Claim>,
+}
+
+/// Ends the caller's claims that lie wholly inside `paths`.
+pub fn release_inside(site: &Site, caller: &Caller, paths: &[String]) -> Result<Ended> {
+    site.room.write(|| {
+        let mut ended = Ended::default();
+        for claim in live(site)?.into_iter().filter(|claim| is_own(site, &caller.asker, claim)) {
+            if claim.terms.paths.iter().all(|inner| paths.iter().any(|outer| claims::covers(outer, inner))) {
+                release(site, caller, &claim.terms.id)?;
+                ended.released.push(claim);
+            } else if claim.meeting(paths, &[]).is_some() {
+                ended.partial.push(claim);
+            }
+        }
+        Ok(ended)
+    })
+}

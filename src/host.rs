@@ -1,0 +1,90 @@
+//! The agent's own process, which starts both its hooks and its MCP server.
+//!
+//! A server outlives the session that it was started for, as after `/clear`, and some agents name no session
+//! to it at all. So hooks note which sessions run in their host, and the server asks by the same host.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::ids;
+use crate::site::Site;
+
+/// Programs that only stand between an agent and what it starts.
+const GO_BETWEENS: [&str; 12] =
+    ["sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "pwsh", "busybox", "env", "timeout", "agentmash"];
+const MOST_STEPS: usize = 6;
+const MOST_SESSIONS: usize = 32;
+
+/// A session that runs in the host, and the checkout that it was last prompted in.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hosted {
+    pub session_id: String,
+    pub top: PathBuf,
+}
+
+struct Process {
+    parent: u32,
+    name: String,
+    /// Tells it from a later process with the same id.
+    started: String,
+}
+
+#[cfg(target_os = "linux")]
+fn process(pid: u32) -> Option<Process> {
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
+    let mut fields = rest.split_whitespace();
+    Some(Process {
+        parent: fields.nth(1)?.parse().ok()?,
+        name: name.to_owned(),
+        started: fields.nth(17)?.to_owned(),
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+fn process(pid: u32) -> Option<Process> {
+    let mut ps = std::process::Command::new("/bin/ps");
+    let listed = ps.args(["-o", "ppid=,lstart=,comm=", "-p", &pid.to_string()]).env_clear().output().ok()?;
+    let line = String::from_utf8_lossy(&listed.stdout);
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let name = words.get(6..)?.join(" ").rsplit('/').next()?.trim_start_matches('-').to_owned();
+    Some(Process { parent: words[0].parse().ok()?, name, started: words[1..6].join(" ") })
+}
+
+/// Names the nearest ancestor of this process that is not a go-between.
+pub fn id() -> Option<String> {
+    let mut pid = std::os::unix::process::parent_id();
+    for _ in 0..MOST_STEPS {
+        let found = process(pid)?;
+        if !GO_BETWEENS.contains(&found.name.as_str()) {
+            let machine = gethostname::gethostname();
+            return Some(ids::derived(&[&machine.to_string_lossy(), &pid.to_string(), &found.started]));
+        }
+        pid = found.parent;
+    }
+    None
+}
+
+fn key() -> Option<String> {
+    id().map(|id| format!("host {id}"))
+}
+
+/// The sessions of this process's host, the one that was last started or prompted first.
+pub fn sessions(site: &Site) -> Result<Vec<Hosted>> {
+    Ok(key().map(|key| site.room.recall(&key)).transpose()?.flatten().unwrap_or_default())
+}
+
+/// Notes that a session runs in this hook's host.
+pub fn note_session(site: &Site, session_id: &str) -> Result<()> {
+    let Some(key) = key().filter(|_| site.checkout().top.to_str().is_some()) else { return Ok(()) };
+    site.room.write(|| {
+        let mut sessions: Vec<Hosted> = site.room.recall(&key)?.unwrap_or_default();
+        sessions.retain(|known| known.session_id != session_id);
+        sessions.insert(0, Hosted { session_id: session_id.to_owned(), top: site.checkout().top.clone() });
+        sessions.truncate(MOST_SESSIONS);
+        site.room.remember(&key, &sessions)
+    })
+}
