@@ -10,6 +10,7 @@ use githook::{Branch, Checkout, Head, Repo};
 
 use crate::failure::failure;
 use crate::home::{CheckoutIds, Home, env};
+use crate::outlines::Outlines;
 use crate::room::{Room, aliases};
 use crate::settings::Settings;
 use crate::{clock, ids};
@@ -23,6 +24,7 @@ pub struct Site {
     pub id: String,
     pub ids: CheckoutIds,
     pub room: Room,
+    pub outlines: Outlines,
     trunk: OnceCell<Option<Branch>>,
 }
 
@@ -61,7 +63,17 @@ impl Site {
     fn new(home: Home, settings: Settings, repo: Repo, room: Room) -> Result<Self> {
         let ids = home.checkout_ids()?;
         let (id, head) = (ids.of(&repo.checkout.top), repo.head_of(&repo.checkout)?);
-        let site = Self { home, settings, repo, head, id, ids, room, trunk: OnceCell::new() };
+        let site = Self {
+            home,
+            settings,
+            repo,
+            head,
+            id,
+            ids,
+            room,
+            outlines: Outlines::default(),
+            trunk: OnceCell::new(),
+        };
         if site.room.checkout(&site.id)?.is_none_or(|known| known.since.is_none()) {
             crate::observe::commits::start_following(&site)?;
         }

@@ -4,6 +4,7 @@ use crate::diff::{self, Lines};
 use crate::forecast::Verdict;
 use crate::holder::{Act, Holder, Place, Sight, Urgency};
 use crate::record::Maker;
+use crate::symbols::{overlap, wording};
 use crate::text::{ago, clean, cut, printable, quote};
 
 /// Every advisory is shorter than this many characters.
@@ -103,6 +104,7 @@ impl Words<'_> {
         });
         let parts = [
             Some(what),
+            wording::what(first.overlaps_to_tell(), self.room.name / 2),
             self.consequence(first),
             excerpt,
             self.what_to_do(first),
@@ -166,6 +168,8 @@ impl Words<'_> {
             (Act::Deleted, true) => format!("deleted {path} and committed that"),
             (Act::Moved(to), false) => format!("moved {path} to {}", self.path(to)),
             (Act::Moved(to), true) => format!("moved {path} to {} and committed that", self.path(to)),
+            (Act::Neighbour, false) if !holder.overlaps.is_empty() => format!("changed {path}"),
+            (Act::Neighbour, true) if !holder.overlaps.is_empty() => format!("committed {path}"),
             (Act::Neighbour, false) => format!("changed {path}, next to {},", self.path(self.context.path)),
             (Act::Neighbour, true) => format!("committed {path}, next to {},", self.path(self.context.path)),
         };
@@ -228,6 +232,7 @@ impl Words<'_> {
             (Verdict::Clean, Act::Created, _) if looking => {
                 "A different file at that path will collide with it.".to_owned()
             }
+            (Verdict::Clean, ..) if holder.is_confirmed() => "Forecast: clean as text.".to_owned(),
             (Verdict::Clean, ..) if looking => {
                 "Forecast: clean, as long as you keep away from their lines.".to_owned()
             }
@@ -237,7 +242,12 @@ impl Words<'_> {
 
     fn what_to_do(&self, holder: &Holder) -> Option<String> {
         let here = holder.place == Place::Here;
+        let is_by_name =
+            holder.verdict == Verdict::Clean && holder.sight == Sight::Read && holder.is_confirmed();
         let advice = match (&holder.act, holder.urgency()) {
+            (Act::Neighbour | Act::Changed, _) if is_by_name => {
+                wording::advice(holder.overlaps.first()?, here)
+            }
             (Act::Neighbour, _) => return None,
             (Act::Deleted, _) if here => "Do not bring it back without asking the user.",
             (Act::Moved(_), _) if here => "Work on it at its new path, and do not recreate the old one.",
@@ -278,6 +288,7 @@ impl Words<'_> {
                     Act::Neighbour => Some(self.path(&holder.file_path)),
                     _ => self.lines(&holder.lines),
                 },
+                overlap::names(&holder.overlaps).first().map(|name| quote(name, self.room.name / 2)),
                 (holder.verdict == Verdict::Conflict).then(|| "conflict".to_owned()),
                 Some(ago(self.context.now.saturating_sub(holder.author.ts))),
             ];

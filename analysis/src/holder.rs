@@ -6,6 +6,8 @@ use crate::diff::Lines;
 use crate::forecast::Verdict;
 use crate::presence::Presence;
 use crate::record::{Maker, Record};
+use crate::symbols::How;
+use crate::symbols::overlap::{Confidence, Meets, Overlap};
 use crate::time::minutes_ago;
 
 /// The kind of evidence that shows a holder.
@@ -38,7 +40,7 @@ pub enum Act {
     Moved(String),
     /// Their edit was let through and has not been written yet.
     AboutToWrite,
-    /// They changed another file in the same folder.
+    /// They changed another file: one in the same folder, or one that shares a name with this.
     Neighbour,
 }
 
@@ -116,6 +118,8 @@ pub struct Holder {
     pub erases: bool,
     /// See [`crate::forecast::Forecast::spots`].
     pub spots: Vec<Vec<u32>>,
+    /// The names in which their work meets the asker's, surest first.
+    pub overlaps: Vec<Overlap>,
 }
 
 /// From quietest to loudest.
@@ -172,12 +176,34 @@ impl Holder {
             sight: Sight::Read,
             erases: false,
             spots: Vec::new(),
+            overlaps: Vec::new(),
         }
+    }
+
+    pub fn confidence(&self) -> Confidence {
+        let by_file = if self.act == Act::Neighbour { Confidence::Low } else { Confidence::Medium };
+        self.overlaps.first().map_or(by_file, |overlap| overlap.confidence.max(by_file))
+    }
+
+    /// The overlaps, unless they say no more than a forecast conflict does.
+    pub fn overlaps_to_tell(&self) -> &[Overlap] {
+        let is_plain = |overlap: &Overlap| overlap.meets == Meets::BothChanged(How::Body);
+        if self.verdict == Verdict::Conflict && self.overlaps.iter().all(is_plain) {
+            &[]
+        } else {
+            &self.overlaps
+        }
+    }
+
+    pub fn is_confirmed(&self) -> bool {
+        self.confidence() == Confidence::High
     }
 
     pub fn level(&self, now: i64) -> Level {
         let present = self.author.presence.is_some_and(Presence::is_here);
-        if self.act == Act::Neighbour {
+        if self.is_confirmed() {
+            if self.place == Place::Here { Level::Active } else { Level::Parallel }
+        } else if self.act == Act::Neighbour {
             Level::Nearby
         } else if self.place != Place::Here {
             Level::Parallel
@@ -199,9 +225,9 @@ impl Holder {
         let file_is_gone = matches!(self.act, Act::Deleted | Act::Moved(_));
         if self.erases {
             Urgency::Protect
-        } else if self.act == Act::Neighbour {
+        } else if self.act == Act::Neighbour && !self.is_confirmed() {
             Urgency::Mention
-        } else if self.verdict != Verdict::Clean || self.sight != Sight::Read {
+        } else if self.is_confirmed() || self.verdict != Verdict::Clean || self.sight != Sight::Read {
             let could_be_ours = self.place == Place::Here && self.author.maker == Maker::Unknown;
             if could_be_ours { Urgency::Inform } else { Urgency::Warn }
         } else if file_is_gone {
@@ -216,7 +242,14 @@ impl Holder {
 pub fn sort(holders: &mut [Holder], now: i64) {
     holders.sort_by_key(|holder| {
         let matters = holder.urgency() > Urgency::Mention;
-        std::cmp::Reverse((holder.erases, matters, holder.level(now), holder.verdict, holder.author.ts))
+        std::cmp::Reverse((
+            holder.erases,
+            matters,
+            holder.level(now),
+            holder.verdict,
+            holder.confidence(),
+            holder.author.ts,
+        ))
     });
 }
 

@@ -25,6 +25,7 @@ pub mod resolutions;
 pub mod same_tree;
 pub mod shell;
 pub mod strict;
+pub mod symbols;
 pub mod teammate;
 pub mod text;
 pub mod time;

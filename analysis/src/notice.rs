@@ -24,7 +24,8 @@ pub struct Overlap {
 pub fn concerns_the_person(holder: &Holder) -> bool {
     let own_handwork = holder.place == Place::Here && holder.author.maker.is_handwork();
     let routine = holder.place == Place::Trunk && holder.verdict == Verdict::Clean;
-    !(own_handwork || routine || matches!(holder.act, Act::Neighbour | Act::AboutToWrite))
+    let is_slight = routine || matches!(holder.act, Act::Neighbour | Act::AboutToWrite);
+    !own_handwork && (holder.is_confirmed() || !is_slight)
 }
 
 pub fn notice(mut overlaps: Vec<Overlap>, now: i64, show_hints: bool) -> Option<String> {
@@ -66,6 +67,11 @@ pub fn party(holder: &Holder, line_count: u32, now: i64, show_hints: bool) -> St
         (_, None) => "in another checkout".to_owned(),
     };
     let outcome = match (holder.verdict, lines_phrase(&holder.conflicts, line_count)) {
+        (Verdict::Clean, _) if holder.is_confirmed() => {
+            let names = crate::symbols::overlap::names(&holder.overlaps);
+            let names: Vec<String> = names.iter().take(5).map(|name| quote(name, 60)).collect();
+            format!("overlaps in {} ({})", names.join(", "), cut(&printable(&holder.file_path), 300))
+        }
         _ if holder.place == Place::Here => {
             lines_phrase(&holder.lines, line_count).unwrap_or("since rewritten".to_owned())
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::claims::Terms;
 use crate::footprint::Footprint;
 use crate::resolutions::Resolution;
+use crate::symbols::Work;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -98,6 +99,12 @@ pub struct Record {
     pub counter: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub footprint: Option<Footprint>,
+    /// The exported names that the edit's work has changed.
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "names")]
+    pub symbols: Vec<String>,
+    /// What became of each, and what the file has begun to use. Like a footprint, it replaces earlier ones.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "work")]
+    pub exports: Option<Work>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub claim: Option<Box<Terms>>,
     /// The ids of the claims that a release ends.
@@ -118,6 +125,18 @@ pub enum Settled {
     /// Its changes reached trunk in other commits, as by a squash or a rebase.
     Landed,
     Gone,
+}
+
+/// Protocol 1 has junk among the names filtered out, and not the record refused.
+fn names<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    let value = serde_json::Value::deserialize(from)?;
+    let names = value.as_array().into_iter().flatten().filter_map(serde_json::Value::as_str);
+    Ok(names.filter(|name| (1..=120).contains(&name.len())).take(500).map(str::to_owned).collect())
+}
+
+/// A later version may know kinds of change that this one does not.
+fn work<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Work>, D::Error> {
+    Ok(serde_json::from_value(serde_json::Value::deserialize(from)?).ok())
 }
 
 /// What kind of writer is behind a record.

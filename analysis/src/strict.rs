@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use crate::holder::{Holder, Place, Urgency};
 use crate::record::Maker;
 use crate::shell;
+use crate::symbols::overlap;
 use crate::text::{clean, cut, listed, quote};
 use crate::time::MINUTE;
 
@@ -45,6 +46,7 @@ pub fn token(session_id: &str, path: &str, holder: &Holder) -> String {
 /// What a reason can name to show that it is about this holder. Each was in the advisory.
 pub fn terms(holder: &Holder, path: &str, our_branch: Option<&str>) -> Vec<String> {
     let mut terms: Vec<&str> = holder.declaration.as_deref().into_iter().collect();
+    terms.extend(overlap::names(&holder.overlaps).into_iter().take(3));
     if holder.author.maker != Maker::Unknown || holder.place != Place::Here {
         let name = holder.author.developer.as_str();
         let local = name.split('@').next().unwrap_or(name);

@@ -10,6 +10,7 @@ mod moves;
 mod nearby;
 mod received;
 mod rival;
+mod symbols;
 
 use std::time::Instant;
 
@@ -85,6 +86,17 @@ impl<'a> Question<'a> {
 
     /// Everyone else in the file, the one to describe first.
     pub fn holders(&self) -> Vec<Holder> {
+        let (mut holders, versions) = self.file_holders();
+        if self.site.settings.scope_dir && holders.is_empty() {
+            nearby::gather(self, &mut holders).unwrap_or_else(faults::fault);
+        }
+        symbols::gather(self, &versions, &mut holders).unwrap_or_else(faults::fault);
+        holder::sort(&mut holders, clock::now());
+        holders
+    }
+
+    /// Those who changed the file itself, and the versions of it that they were found in.
+    fn file_holders(&self) -> (Vec<Holder>, Vec<symbols::Version>) {
         let ours = rival::OurSide::new(self);
         let mut found = rival::Found::default();
         let sources = [
@@ -94,12 +106,7 @@ impl<'a> Question<'a> {
             received::gather(&ours, &mut found),
         ];
         sources.into_iter().filter_map(Result::err).for_each(faults::fault);
-        let mut holders = found.holders;
-        if self.site.settings.scope_dir && holders.is_empty() {
-            nearby::gather(self, &mut holders).unwrap_or_else(faults::fault);
-        }
-        holder::sort(&mut holders, clock::now());
-        holders
+        (found.holders, ours.met.take())
     }
 
     fn in_time(&self) -> Result<()> {

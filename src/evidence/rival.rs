@@ -11,7 +11,7 @@ use analysis::record::Maker;
 use anyhow::Result;
 use githook::{ObjectId, Repo};
 
-use super::{Pending, Question, moves};
+use super::{Pending, Question, moves, symbols};
 use crate::room::Marked;
 
 /// The most versions in our history, and in trunk's, that are searched for a teammate's work.
@@ -49,6 +49,8 @@ impl Found {
 /// Our side of every merge. Nothing is worked out until some rival needs it.
 pub struct OurSide<'a> {
     pub question: &'a Question<'a>,
+    /// The versions that have turned out to be holders.
+    pub met: symbols::Versions,
     versions: OnceCell<(Version, Option<Version>)>,
     former_name: OnceCell<Option<String>>,
     overlap_verdict: OnceCell<Verdict>,
@@ -71,6 +73,7 @@ impl<'a> OurSide<'a> {
     pub fn new(question: &'a Question<'a>) -> Self {
         Self {
             question,
+            met: symbols::Versions::default(),
             versions: OnceCell::new(),
             former_name: OnceCell::new(),
             overlap_verdict: OnceCell::new(),
@@ -387,6 +390,12 @@ impl Rival<'_> {
         author: Author,
         source: Source,
     ) -> Result<Holder> {
+        ours.met.borrow_mut().push(symbols::Version {
+            key: self.key.clone(),
+            base: meeting.base_commit,
+            start: meeting.start.clone(),
+            now: self.content.clone(),
+        });
         let act = self.moved_to.filter(|to| *to != ours.question.look.path).map_or(Act::Changed, Act::Moved);
         let holder = Holder {
             branch: self.branch,

@@ -239,6 +239,7 @@ impl<'a> Call<'a> {
         for site in self.sites.borrow().iter() {
             let is_asked = self.surveys.borrow().iter().any(|known| Rc::ptr_eq(known, site));
             let job = if is_asked
+                || site.outlines.wants_survey.get()
                 || (self.checks_branches.get() && !observe::branches::is_current(site).unwrap_or(true))
             {
                 Job::Survey

@@ -15,6 +15,7 @@ use super::advise::{MOST_FILES, Subject, advise};
 use super::call::{Call, Target};
 use crate::evidence::Pending;
 use crate::observe::file::{Cause, Look, advance, observe, see};
+use crate::observe::symbols;
 use crate::room::{Actor, Intent};
 use crate::{faults, ids};
 
@@ -37,7 +38,7 @@ fn each_path(files: &[FileChange]) -> impl Iterator<Item = (&PathBuf, Change, Op
 /// Looks at a file that is about to be read or changed.
 pub fn subject(call: &Call<'_>, target: Target, change: Option<&Change>) -> Result<Subject> {
     let actor = call.actor(&target.site)?;
-    let look = observe(&target.site, &target.path, Cause::FOUND)?;
+    let look = target.site.outlines.in_a_hurry(|| observe(&target.site, &target.path, Cause::FOUND))?;
     let pending = change.map(|change| Pending::of(&target.site, &look, change)).transpose()?;
     Ok(Subject { target, actor, look, pending })
 }
@@ -133,6 +134,7 @@ pub fn after(
             continue;
         }
         let moved_to = moved.map(|to| call.target(to)).transpose()?.and_then(Result::ok).map(|to| to.path);
+        symbols::prepare(site, &target.path, call.deadline()).unwrap_or_else(faults::fault);
         site.room.write(|| {
             let look = Look::take(site, &target.path)?;
             if let Some(original) = original {

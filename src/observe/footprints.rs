@@ -79,6 +79,7 @@ fn issue(site: &Site, record: &mut Record, footprint: Footprint) -> Result<()> {
 pub fn attach(site: &Site, record: &mut Record, tip: Option<ObjectId>, content: &Content) -> Result<()> {
     let (Some(tip), Some(path)) = (tip, &record.file_path) else { return Ok(()) };
     let footprint = footprint(site, record.git_branch.as_deref().unwrap_or_default(), tip, path, content)?;
+    super::symbols::attach(site, record, tip, content).unwrap_or_else(crate::faults::fault);
     issue(site, record, footprint)
 }
 
@@ -155,6 +156,9 @@ pub fn refresh(site: &Site) -> Result<()> {
                 file_path: Some(path.clone()),
                 ..site.record(Kind::Footprint, &site.developer(), &format!("worktree-{}", &site.id[3..11]))?
             };
+            if let Some(tip) = tip {
+                super::symbols::attach(site, &mut record, tip, &content).unwrap_or_else(crate::faults::fault);
+            }
             issue(site, &mut record, footprint)?;
             site.room.append(&record, Origin::Here).map(drop)
         })?;

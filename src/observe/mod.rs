@@ -9,6 +9,7 @@ pub mod commits;
 pub mod file;
 pub mod footprints;
 pub mod saves;
+pub mod symbols;
 pub mod tree;
 
 use analysis::time::HOUR;
@@ -36,6 +37,7 @@ pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
         clones::find(site),
         footprints::refresh(site),
         footprints::note_moves(site),
+        symbols::survey(site),
         prune(site),
     ];
     let mut failures = steps.into_iter().filter_map(Result::err);

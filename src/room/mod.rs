@@ -11,6 +11,7 @@ mod commands;
 mod files;
 mod log;
 mod schema;
+mod symbols;
 
 use std::cell::Cell;
 use std::fs;
@@ -28,6 +29,7 @@ pub use branches::Surveyed;
 pub use commands::Run;
 pub use files::{Intent, Snapshot, View};
 pub use log::{Marked, Origin};
+pub use symbols::Leads;
 
 use crate::failure::{failure, shell_quoted};
 

@@ -5,6 +5,7 @@ mod commit;
 mod speed;
 #[path = "../e2e/support/mod.rs"]
 mod support;
+mod symbols;
 mod timing;
 
 use std::process::ExitCode;
@@ -16,6 +17,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("speed", speed::run),
     ("commit", commit::run),
     ("accuracy", accuracy::run),
+    ("symbols", symbols::run),
 ];
 
 fn main() -> ExitCode {

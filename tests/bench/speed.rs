@@ -34,6 +34,22 @@ impl Project {
         self
     }
 
+    /// Another worktree has renamed 200 exports, one in each of as many files.
+    fn with_symbols(self) -> Self {
+        let rename = r#"for file in $(git ls-files src/area1/part3[0-6] | head -n 200); do sed -i 's/ value/ renamed/' "$file"; done"#;
+        self.world.sh(&self.world.root.join("tree-2"), rename);
+        self.world.teammate(&self.shop, "surveyor").end("other");
+        self
+    }
+
+    /// The edit begins to use one of those exports. Its text is new each time, so no outline of it is remembered.
+    fn overlapping_edit(&self, round: usize) -> Sample {
+        let old = "export function step50(";
+        let new = format!("import {{ value900 as used{round} }} from './area1/part30/file900';\n{old}");
+        let input = json!({"file_path": self.shop.join(TARGET), "old_string": old, "new_string": new});
+        self.hook(round, "PreToolUse", "Edit", &input, "renamed `value900`")
+    }
+
     /// A week of a large team's work on the same files, half of it from other machines, and all of it merged.
     fn with_records(self, count: u32) -> Self {
         eprintln!("Adding {count} records");
@@ -119,6 +135,7 @@ fn timed(session: &Session<'_>, event: &str, fields: &Value) -> Sample {
 pub fn run(args: &[String]) {
     let (quiet, conflict) = (Project::new(3000, 8, 20), Project::new(3000, 8, 20).with_conflict());
     let crowded = Project::new(3000, 32, 500).with_conflict();
+    let symbols = Project::new(3000, 8, 20).with_symbols();
     let is_full = !args.iter().any(|arg| arg == "--quick");
     let large =
         is_full.then(|| (Project::new(100_000, 8, 20), Project::new(3000, 8, 20).with_records(1_000_000)));
@@ -133,6 +150,10 @@ pub fn run(args: &[String]) {
         Case::new("A conflict in a 500-line file, 8 worktrees", |round| conflict.pre_edit(round, "conflict")),
         Case::new("The same, 32 worktrees and 500 fetched branches", |round| {
             crowded.pre_edit(round, "conflict")
+        }),
+        Case::new("Nobody else, 200 changed symbols in the room", |round| symbols.pre_edit(round, "")),
+        Case::new("The same, with a confirmed overlap in a 500-line file", |round| {
+            symbols.overlapping_edit(round)
         }),
     ];
     if let Some((files, records)) = &large {
@@ -152,7 +173,7 @@ pub fn run(args: &[String]) {
             .push(Case::new("`clash check`, 8 worktrees", |_| conflict.program("clash", &["check", TARGET])));
     }
     compare(&mut cases, rounds(args, 100));
-    for project in [&quiet, &conflict, &crowded]
+    for project in [&quiet, &conflict, &crowded, &symbols]
         .into_iter()
         .chain(large.iter().flat_map(|(files, records)| [files, records]))
     {

@@ -2,18 +2,6 @@
 
 use crate::support::{Said, Session, Team, World, commit_line};
 
-/// A second home, with a clone of the team's remote on `branch`.
-fn far_machine(team: &Team, branch: &str) -> World {
-    let mut far = World::new();
-    far.set("AGENTMASH_TIMEOUT_MS", "4000");
-    let origin = team.world.root.join("origin.git");
-    far.sh(
-        &far.root,
-        &format!("git clone -q '{}' shop && git -C shop checkout -qB {branch}", origin.display()),
-    );
-    far
-}
-
 fn alice(far: &World) -> Session<'_> {
     far.teammate(&far.root.join("shop"), "alice")
 }
@@ -28,7 +16,7 @@ fn told(team: &Team, far: &World, line: u32) -> Said {
 #[test]
 fn a_footprint_forecasts_without_any_code_and_is_emptied_when_undone() {
     let team = Team::new();
-    let far = far_machine(&team, "soft");
+    let far = team.far_machine("soft");
     let alice = alice(&far);
     alice.set_line(5, "a secret plan");
     told(&team, &far, 5).notes(&["alice@example.com's agent", "soft", "conflict with your edit at line 5"]);
@@ -43,7 +31,7 @@ fn a_footprint_forecasts_without_any_code_and_is_emptied_when_undone() {
 #[test]
 fn a_footprint_and_its_fetched_branch_are_one_holder_until_the_squash() {
     let team = Team::new();
-    let far = far_machine(&team, "soft");
+    let far = team.far_machine("soft");
     let alice = alice(&far);
     alice.set_line(5, "hers");
     alice.bash("git commit -qam Soft && git push -q origin soft");
@@ -60,7 +48,7 @@ fn a_footprint_and_its_fetched_branch_are_one_holder_until_the_squash() {
 fn two_people_on_one_branch_are_compared_from_its_pushed_tip() {
     let team = Team::new();
     team.sh(&format!("{} && git push -q origin ours", commit_line(5, "shared")));
-    let far = far_machine(&team, "ours origin/ours");
+    let far = team.far_machine("ours origin/ours");
     let alice = alice(&far);
     alice.bash(&commit_line(20, "hers"));
     told(&team, &far, 6).notes(&["line 20 ", "Forecast: clean"]);
@@ -74,7 +62,7 @@ fn two_people_on_one_branch_are_compared_from_its_pushed_tip() {
 fn a_footprint_against_a_commit_that_we_lack_is_unknown() {
     let team = Team::new();
     team.world.sh(&team.carol, &format!("{} && git push -q", commit_line(30, "not fetched")));
-    let far = far_machine(&team, "soft");
+    let far = team.far_machine("soft");
     alice(&far).set_line(5, "hers");
     told(&team, &far, 20).notes(&["Forecast: unknown"]);
 }
@@ -82,7 +70,7 @@ fn a_footprint_against_a_commit_that_we_lack_is_unknown() {
 #[test]
 fn a_footprint_follows_their_move_and_ours() {
     let team = Team::new();
-    let far = far_machine(&team, "soft");
+    let far = team.far_machine("soft");
     let alice = alice(&far);
     alice.edit("src/user.ts", "true", "false");
     alice.bash(&format!("{} && git mv notes.txt hers.txt && git commit -qm Move", commit_line(5, "hers")));
@@ -97,7 +85,7 @@ fn a_footprint_follows_their_move_and_ours() {
 #[test]
 fn a_footprint_from_before_trunk_moved_the_file_still_counts() {
     let team = Team::new();
-    let far = far_machine(&team, "soft");
+    let far = team.far_machine("soft");
     alice(&far).set_line(5, "hers");
     team.carol_pushes("main", "git mv notes.txt moved.txt && git commit -qm Move");
     team.sh("git merge -q origin/main && agentmash status");

@@ -24,4 +24,5 @@ mod shell;
 mod status;
 mod strict;
 mod support;
+mod symbols;
 mod watch;

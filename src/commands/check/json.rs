@@ -5,6 +5,7 @@ use analysis::diff::{self, Lines};
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place, Source};
 use analysis::presence::Presence;
+use analysis::symbols::overlap::{self, Confidence};
 use analysis::text::clean;
 use analysis::time::iso;
 use serde::Serialize;
@@ -39,8 +40,8 @@ struct WireHolder<'a> {
     file_path: &'a str,
     forecast: Verdict,
     lines: Vec<[u32; 2]>,
-    symbols: [&'a str; 0],
-    confidence: &'static str,
+    symbols: Vec<&'a str>,
+    confidence: Confidence,
     level: &'static str,
     same_tree: bool,
     change: &'static str,
@@ -74,8 +75,8 @@ fn wire<'a>(site: &Site, file: &'a Checked) -> WireFile<'a> {
             file_path: &holder.file_path,
             forecast: holder.verdict,
             lines: numbered(&holder.lines),
-            symbols: [],
-            confidence: if holder.act == Act::Neighbour { "low" } else { "medium" },
+            symbols: overlap::names(&holder.overlaps),
+            confidence: holder.confidence(),
             level: holder.level(now).tag(),
             same_tree: holder.place == Place::Here,
             change,

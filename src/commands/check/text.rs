@@ -7,6 +7,7 @@ use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place};
 use analysis::presence::Presence;
 use analysis::record::Maker;
+use analysis::symbols::wording;
 use analysis::text::{ago, clean, count, printable, quote};
 use anyhow::Result;
 
@@ -52,6 +53,7 @@ pub fn print_holder(holder: &Holder, line_count: u32, show_hints: bool, out: &mu
     let verdict = match holder.verdict {
         Verdict::Conflict => style::bad("conflict"),
         Verdict::Unknown => style::caution("unknown "),
+        Verdict::Clean if holder.is_confirmed() => style::caution("overlap "),
         Verdict::Clean => style::good("clean   "),
     };
     let lines =
@@ -65,6 +67,7 @@ pub fn print_holder(holder: &Holder, line_count: u32, show_hints: bool, out: &mu
         Act::Created => "created it".to_owned(),
         Act::Deleted => "deleted it".to_owned(),
         Act::Moved(to) => format!("moved it to {}", printable(to)),
+        Act::Neighbour if !holder.overlaps.is_empty() => format!("in {}", printable(&holder.file_path)),
         Act::Neighbour => format!("next door, in {}", printable(&holder.file_path)),
     };
     let how = match (holder.author.maker, holder.author.presence) {
@@ -82,6 +85,8 @@ pub fn print_holder(holder: &Holder, line_count: u32, show_hints: bool, out: &mu
     };
     let facts = style::faint(format!("{how} · {}", ago(clock::now() - holder.author.ts)));
     writeln!(out, "  {verdict}  {what} · {} · {place}  {facts}", quote(&holder.author.developer, 80))?;
+    wording::what(holder.overlaps_to_tell(), 60)
+        .map_or(Ok(()), |names| writeln!(out, "            {names}"))?;
     let hint = holder.author.hint.as_deref().filter(|_| show_hints);
     Ok(hint.map_or(Ok(()), |hint| {
         writeln!(out, "            {}", style::faint(format!("\"{}\"", clean(hint, 100))))

@@ -4,6 +4,7 @@
 
 mod mcp;
 pub mod merges;
+pub mod renames;
 pub mod replay;
 mod room;
 mod session;

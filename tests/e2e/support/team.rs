@@ -36,6 +36,18 @@ impl Team {
         Self { world, shop, carol }
     }
 
+    /// A second home, with a clone of the team's remote on `branch`.
+    pub fn far_machine(&self, branch: &str) -> World {
+        let mut far = World::new();
+        far.set("AGENTMASH_TIMEOUT_MS", "4000");
+        let origin = self.world.root.join("origin.git");
+        far.sh(
+            &far.root,
+            &format!("git clone -q '{}' shop && git -C shop checkout -qB {branch}", origin.display()),
+        );
+        far
+    }
+
     /// A started session in the shop.
     pub fn bob(&self) -> Session<'_> {
         self.world.teammate(&self.shop, "bob")

@@ -1,0 +1,172 @@
+//! The part of outlining that is the same in every language.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
+
+use super::hash::{hashes, mix};
+use super::syntax::Node;
+use super::{DEFAULT, Declaration, EVERYTHING, Family, Language, Link, Outline, Reference, Use};
+
+/// The most names of one dotted path that are kept.
+const MOST_SEGMENTS: usize = 8;
+/// A longer name is generated, and protocol 1 would not carry it.
+const LONGEST_NAME: usize = 120;
+const MOST_DECLARATIONS: usize = 10_000;
+
+pub struct Builder<'a> {
+    pub language: &'a Language,
+    outline: Outline,
+    places: HashMap<String, usize>,
+    /// Every top-level declaration, exported or not.
+    pub locals: HashMap<&'a str, Vec<Node<'a>>>,
+    /// What each imported name stands for.
+    pub bindings: HashMap<&'a str, Reference>,
+    uses: BTreeMap<Reference, Vec<u32>>,
+    /// The import statements, whose names have been counted already.
+    imports: Vec<Range<usize>>,
+}
+
+pub fn outline<'a>(language: &'a Language, root: Node<'a>) -> Outline {
+    let (outline, places, locals, bindings, uses, imports) = Default::default();
+    let mut builder = Builder { language, outline, places, locals, bindings, uses, imports };
+    let declared = language.declared_in(root);
+    for &(name, node) in &declared {
+        builder.locals.entry(name).or_default().push(node);
+    }
+    (language.read_imports)(root, &mut builder);
+    for (name, node) in declared.into_iter().filter(|(_, node)| (language.is_exported)(*node)) {
+        builder.declare(name, name, node);
+    }
+    (language.read_exports)(root, &mut builder);
+    builder.read_uses(root);
+
+    let mut outline = builder.outline;
+    outline.declarations.sort_by_key(|declaration| declaration.lines.start);
+    outline.uses = builder.uses.into_iter().map(|(target, lines)| Use { target, lines }).collect();
+    let mut flaw_end = 0;
+    for flaw in root.walk().filter(|node| node.is_flaw()) {
+        if flaw.at >= flaw_end {
+            flaw_end = flaw.end();
+            let before = mix(outline.flaws.unwrap_or(0), flaw.kind());
+            outline.flaws = Some(flaw.text().split_whitespace().fold(before, mix));
+        }
+    }
+    outline
+}
+
+impl<'a> Builder<'a> {
+    /// Exports `node` as `name`, with its methods. The file itself knows it as `local`.
+    pub fn declare(&mut self, name: &str, local: &str, node: Node<'a>) {
+        self.add(name, local, node);
+        for (member, method) in self.language.methods_of(node) {
+            // Whoever uses a class calls its constructor, under the class's own name.
+            if self.language.constructors.contains(&member) {
+                let signature = hashes(self.language, method, local).signature;
+                if let Some(&at) = self.places.get(name) {
+                    let class = &mut self.outline.declarations[at];
+                    class.signature = class.signature.wrapping_add(signature);
+                }
+            } else {
+                self.declare_method(name, local, member, method);
+            }
+        }
+    }
+
+    pub fn declare_method(&mut self, owner: &str, local: &str, member: &str, method: Node<'a>) {
+        self.add(&format!("{owner}.{member}"), local, method);
+    }
+
+    /// Overloads, and a type and a value of one name, are one declaration.
+    fn add(&mut self, name: &str, local: &str, node: Node<'a>) {
+        if name.is_empty() || name.len() > LONGEST_NAME || self.places.len() >= MOST_DECLARATIONS {
+            return;
+        }
+        let (found, lines) = (hashes(self.language, node, local), node.lines());
+        let declarations = &mut self.outline.declarations;
+        let at = *self.places.entry(name.to_owned()).or_insert_with(|| {
+            let (signature, body, is_function, is_flawed) = Default::default();
+            let (name, lines) = (name.to_owned(), lines.clone());
+            declarations.push(Declaration { name, signature, body, lines, is_function, is_flawed });
+            declarations.len() - 1
+        });
+        let known = &mut declarations[at];
+        known.signature = known.signature.wrapping_add(found.signature);
+        known.body = known.body.wrapping_add(found.body);
+        known.lines = known.lines.start.min(lines.start)..known.lines.end.max(lines.end);
+        known.is_function |= found.is_function;
+        known.is_flawed |= found.is_flawed;
+    }
+
+    /// Notes that `statement` is an import, so that its words are not taken for uses again.
+    pub fn is_import(&mut self, statement: Node<'a>) {
+        self.imports.push(statement.at..statement.end());
+    }
+
+    /// An import of `target` under the name `local`. Naming something in an import is a use of it.
+    pub fn bind(&mut self, local: &'a str, target: Reference, at: Node<'a>) {
+        self.note_use(target.clone(), at);
+        self.bindings.insert(local, target);
+    }
+
+    pub fn link(&mut self, name: &str, target: Reference, at: Node<'a>) {
+        if name.len() <= LONGEST_NAME {
+            self.outline.links.push(Link { name: name.to_owned(), target, line: at.line() });
+        }
+    }
+
+    pub fn note_use(&mut self, mut target: Reference, at: Node<'a>) {
+        target.path.truncate(MOST_SEGMENTS);
+        if !target.path.is_empty() {
+            self.uses.entry(target).or_default().push(at.line());
+        }
+    }
+
+    /// Reads dotted paths from the tokens, which finds them in types, markup and macro arguments alike.
+    fn read_uses(&mut self, root: Node<'a>) {
+        let language = self.language;
+        let has_globs = self.outline.links.iter().any(|link| link.name == EVERYTHING);
+        let is_open = language.family == Family::Go || (has_globs && language.family != Family::JavaScript);
+        self.imports.sort_by_key(|range| range.start);
+        let mut imports = std::mem::take(&mut self.imports).into_iter().peekable();
+        for statement in root.children() {
+            let tokens: Vec<Node<'a>> = statement.walk().filter(|node| node.is_leaf()).collect();
+            let variables: HashSet<&str> = tokens
+                .iter()
+                .filter(|token| language.is_variable(**token))
+                .map(|token| token.text())
+                .collect();
+            for (at, &token) in tokens.iter().enumerate() {
+                while imports.next_if(|range| range.end <= token.at).is_some() {}
+                let follows_dot = at > 0 && [".", "?.", "::"].contains(&tokens[at - 1].kind());
+                if follows_dot
+                    || !language.is_reference(token)
+                    || imports.peek().is_some_and(|range| range.contains(&token.at))
+                {
+                    continue;
+                }
+                let steps = tokens[at + 1..].chunks_exact(2).take(MOST_SEGMENTS);
+                let rest: Vec<&str> = steps
+                    .take_while(|step| language.separators.contains(&step[0].kind()) && step[1].is_named())
+                    .map(|step| step[1].text())
+                    .collect();
+                let name = token.text();
+                // A Rust path never starts at a variable, and may start at any module or crate.
+                let is_path = language.family == Family::Rust && !rest.is_empty();
+                let target = match self.bindings.get(name) {
+                    // A module that is called is its own default export.
+                    Some(module) if module.path.is_empty() && rest.is_empty() => {
+                        let is_called = tokens.get(at + 1).is_some_and(|next| next.kind() == "(");
+                        module.then(if is_called { &[DEFAULT] } else { &[] })
+                    }
+                    Some(bound) => bound.then(&rest),
+                    None if variables.contains(name) && !is_path => continue,
+                    None if self.places.contains_key(name) => Reference::new("", &[name]),
+                    None if self.locals.contains_key(name) => continue,
+                    None if is_open || is_path => Reference::new("", &[name]).then(&rest),
+                    None => continue,
+                };
+                self.note_use(target, token);
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! What became of each export between two versions of a file.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Declaration, EVERYTHING, Link, Outline, Reference, Use, split_member};
+use crate::diff::Lines;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "change", content = "to")]
+pub enum How {
+    Removed,
+    Renamed(String),
+    Signature,
+    Body,
+    Added,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// As it was spelled before the change.
+    pub name: String,
+    #[serde(flatten)]
+    pub how: How,
+}
+
+impl How {
+    /// Whether code that uses the export may stop working.
+    pub fn breaks(&self) -> bool {
+        matches!(self, Self::Removed | Self::Renamed(_) | Self::Signature)
+    }
+}
+
+impl Change {
+    /// Its name in the later version.
+    pub fn new_name(&self) -> &str {
+        if let How::Renamed(to) = &self.how { to } else { &self.name }
+    }
+
+    /// Where it is in `after`. What was removed lies somewhere between the neighbours that are left.
+    pub fn lines(&self, before: &Outline, after: &Outline) -> Lines {
+        let name = self.new_name();
+        let link = after.link(name).map(|link| link.line..link.line + 1);
+        if let Some(lines) = after.declaration(name).map(|found| found.lines.clone()).or(link) {
+            return lines;
+        }
+        let Some(at) = before.declarations.iter().position(|old| old.name == name) else {
+            return 0..u32::MAX;
+        };
+        let now = |old: &Declaration| after.declaration(&old.name).map(|found| found.lines.start);
+        let (above, below) = before.declarations.split_at(at);
+        above.iter().rev().find_map(now).unwrap_or(0)..below.iter().find_map(now).unwrap_or(u32::MAX)
+    }
+}
+
+fn by_name(outline: &Outline) -> HashMap<&str, &Declaration> {
+    outline.declarations.iter().map(|declaration| (declaration.name.as_str(), declaration)).collect()
+}
+
+fn links_by_name(outline: &Outline) -> HashMap<&str, &Link> {
+    outline
+        .links
+        .iter()
+        .filter(|link| link.name != EVERYTHING)
+        .map(|link| (link.name.as_str(), link))
+        .collect()
+}
+
+pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
+    let (old, new) = (by_name(before), by_name(after));
+    let (old_links, new_links) = (links_by_name(before), links_by_name(after));
+    // Syntax that the grammar lacks is the same flaw in both versions, and hides the same things in both.
+    let is_alike = before.flaws == after.flaws;
+    // A new glob may pass on what seems to be gone, unless it is one of a Rust enum's variants.
+    let is_of_variants =
+        |glob: &Reference| glob.path.last().is_some_and(|name| name.starts_with(char::is_uppercase));
+    let has_new_glob =
+        after.globs().any(|glob| !is_of_variants(glob) && before.globs().all(|known| known != glob));
+    let sees_removals = (is_alike || after.flaws.is_none()) && !has_new_glob;
+    let sees_additions = is_alike || before.flaws.is_none();
+
+    let was_there = |name: &str| old.contains_key(name) || old_links.contains_key(name);
+    let is_there = |name: &str| new.contains_key(name) || new_links.contains_key(name);
+    // A method comes and goes with its type.
+    let follows_type = |name: &str| {
+        let (owner, member) = split_member(name);
+        member.is_some() && old.contains_key(owner) != new.contains_key(owner)
+    };
+    let mut added: Vec<&Declaration> = after
+        .declarations
+        .iter()
+        .filter(|found| !was_there(&found.name) && !follows_type(&found.name))
+        .collect();
+    let gone: Vec<&Declaration> = before
+        .declarations
+        .iter()
+        .filter(|found| !is_there(&found.name) && !follows_type(&found.name))
+        .collect();
+    let mut renamed = renames(&gone, &mut added, sees_removals);
+
+    let mut changes = Vec::new();
+    let mut note = |name: &str, how: Option<How>| {
+        changes.extend(how.map(|how| Change { name: name.to_owned(), how }));
+    };
+    for was in &before.declarations {
+        let how = match new.get(was.name.as_str()) {
+            Some(is) if (was.is_flawed || is.is_flawed) && !is_alike => None,
+            Some(is) if was.signature != is.signature => Some(How::Signature),
+            Some(is) => (was.body != is.body).then_some(How::Body),
+            None if is_there(&was.name) || follows_type(&was.name) => None,
+            None => {
+                renamed.remove(was.name.as_str()).map(How::Renamed).or(sees_removals.then_some(How::Removed))
+            }
+        };
+        note(&was.name, how);
+    }
+    let mut fresh: HashMap<_, _> = new_links
+        .values()
+        .filter(|link| !was_there(&link.name))
+        .map(|link| (&link.target, &link.name))
+        .collect();
+    let mut seen = HashSet::new();
+    for link in before.links.iter().filter(|link| link.name != EVERYTHING && !is_there(&link.name)) {
+        if sees_removals && !old.contains_key(link.name.as_str()) && seen.insert(&link.name) {
+            note(&link.name, Some(fresh.remove(&link.target).cloned().map_or(How::Removed, How::Renamed)));
+        }
+    }
+    for found in added.iter().filter(|found| sees_additions && !found.is_flawed) {
+        note(&found.name, Some(How::Added));
+    }
+    changes
+}
+
+/// Pairs what is gone with what is new, and takes those out of `added`. A pair is made only where there is one
+/// way to make it, and in a file that does not parse only of declarations that are the same throughout.
+fn renames<'a>(
+    gone: &[&'a Declaration],
+    added: &mut Vec<&Declaration>,
+    is_sound: bool,
+) -> HashMap<&'a str, String> {
+    type Likeness = fn(&Declaration) -> Option<(u64, u64)>;
+    let likenesses: [Likeness; 3] = [
+        |found| Some((found.signature, found.body)),
+        |found| found.is_function.then_some((0, found.body)),
+        |found| found.is_function.then_some((found.signature, 0)),
+    ];
+    let mut pairs = HashMap::new();
+    for likeness in &likenesses[..if is_sound { 3 } else { 1 }] {
+        let mut groups: HashMap<_, (Vec<&str>, Vec<&str>)> = HashMap::new();
+        let key = |found: &Declaration| {
+            let (owner, member) = split_member(&found.name);
+            Some((member.map(|_| owner.to_owned()), likeness(found)?))
+        };
+        for old in gone.iter().filter(|old| !pairs.contains_key(old.name.as_str())) {
+            key(old).into_iter().for_each(|key| groups.entry(key).or_default().0.push(&old.name));
+        }
+        for new in added.iter() {
+            key(new).into_iter().for_each(|key| groups.entry(key).or_default().1.push(&new.name));
+        }
+        for (old, new) in groups.into_values() {
+            if let ([old], [new]) = (&old[..], &new[..]) {
+                pairs.insert(*old, (*new).to_owned());
+            }
+        }
+        let taken: HashSet<&String> = pairs.values().collect();
+        added.retain(|new| !taken.contains(&new.name));
+    }
+    pairs
+}
+
+/// The uses that `after` has more of than `before`.
+pub fn new_uses<'a>(before: &Outline, after: &'a Outline) -> Vec<&'a Use> {
+    let count = |target| {
+        let place = before.uses.binary_search_by(|known| known.target.cmp(target));
+        place.map_or(0, |at| before.uses[at].lines.len())
+    };
+    after.uses.iter().filter(|found| found.lines.len() > count(&found.target)).collect()
+}

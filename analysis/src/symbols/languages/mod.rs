@@ -1,0 +1,142 @@
+//! A language is a grammar, a table of node kinds, and a reader for its import statements.
+
+mod go;
+mod javascript;
+mod python;
+mod rust;
+
+use super::builder::Builder;
+use super::syntax::Node;
+
+/// Languages of one family import each other, and share their rules for finding modules.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    JavaScript,
+    Python,
+    Rust,
+    Go,
+}
+
+type Kinds = &'static [&'static str];
+/// Pairs of a node's kind and one of its fields.
+type Fields = &'static [(&'static str, &'static str)];
+type Reader = for<'a> fn(Node<'a>, &mut Builder<'a>);
+
+pub struct Language {
+    pub name: &'static str,
+    pub family: Family,
+    pub extensions: Kinds,
+    pub(super) grammar: fn() -> tree_sitter::Language,
+    /// Declarations, with the field that names each.
+    pub(super) declarations: Fields,
+    /// Nodes whose children are still at the top level.
+    pub(super) wrappers: Kinds,
+    /// What a declaration's users cannot see. The rest is its signature.
+    pub(super) bodies: Fields,
+    pub(super) functions: Kinds,
+    /// Declarations whose `body` holds methods.
+    pub(super) classes: Kinds,
+    pub(super) methods: Kinds,
+    pub(super) constructors: Kinds,
+    /// Tokens that can start a dotted path, and those that join it.
+    pub(super) references: Kinds,
+    pub(super) separators: Kinds,
+    /// Where a name is a variable or a label. With no field, any child of that kind of node is one.
+    pub(super) variables: Fields,
+    /// Nodes that a formatter may add or remove.
+    pub(super) groupings: Kinds,
+    /// Nodes whose text is not all in their children.
+    pub(super) literals: Kinds,
+    /// Tokens in which the kind of quotation mark does not matter.
+    pub(super) quotes: Kinds,
+    /// Tokens in which white space does not matter.
+    pub(super) prose: Kinds,
+    /// Whether a node is a comment in all but syntax.
+    pub(super) is_remark: fn(Node<'_>) -> bool,
+    pub(super) is_exported: fn(Node<'_>) -> bool,
+    pub(super) read_imports: Reader,
+    /// Reads the exports that `is_exported` does not find.
+    pub(super) read_exports: Reader,
+}
+
+static ALL: [&Language; 6] = [
+    &javascript::TYPESCRIPT,
+    &javascript::TSX,
+    &javascript::JAVASCRIPT,
+    &python::PYTHON,
+    &rust::RUST,
+    &go::GO,
+];
+
+impl Language {
+    pub fn of(path: &str) -> Option<&'static Self> {
+        let (_, extension) = path.rsplit_once('.')?;
+        ALL.into_iter().find(|language| language.extensions.contains(&extension))
+    }
+
+    pub fn extensions() -> impl Iterator<Item = &'static str> {
+        ALL.into_iter().flat_map(|language| language.extensions.iter().copied())
+    }
+
+    /// The declarations directly in `parent`, each under every name that it declares.
+    pub(super) fn declared_in<'a>(&self, parent: Node<'a>) -> Vec<(&'a str, Node<'a>)> {
+        let (mut found, mut skip_end) = (Vec::new(), 0);
+        for node in parent.walk().skip(1) {
+            if node.at < skip_end || node.kind() == "ERROR" || self.wrappers.contains(&node.kind()) {
+                continue;
+            }
+            skip_end = node.end();
+            if let Some((_, role)) = self.declarations.iter().find(|(kind, _)| *kind == node.kind()) {
+                // Each name hashes the whole node, so a huge pattern would take quadratic time.
+                found.extend(node.fields(role).flat_map(names_in).take(64).map(|name| (name, node)));
+            }
+        }
+        found
+    }
+
+    /// The methods of a class that code outside it can call.
+    pub(super) fn methods_of<'a>(&self, class: Node<'a>) -> Vec<(&'a str, Node<'a>)> {
+        let body = class.field("body").filter(|_| self.classes.contains(&class.kind()));
+        let is_private = |method: Node<'_>| {
+            method.child("accessibility_modifier").is_some_and(|access| access.text() == "private")
+        };
+        body.into_iter()
+            .flat_map(Node::named_children)
+            .map(|member| member.field("definition").unwrap_or(member))
+            .filter(|member| self.methods.contains(&member.kind()) && !is_private(*member))
+            .filter_map(|method| Some((method.field("name").filter(|name| name.is_leaf())?.text(), method)))
+            .filter(|(name, _)| !name.starts_with('#'))
+            .collect()
+    }
+
+    /// A function that is given as a value has a signature and a body of its own.
+    pub(super) fn is_body(&self, node: Node<'_>) -> bool {
+        !node.role().is_empty()
+            && self.bodies.contains(&(node.parent().kind(), node.role()))
+            && (node.role() == "body" || !self.functions.contains(&node.kind()))
+    }
+
+    pub(super) fn is_reference(&self, token: Node<'_>) -> bool {
+        self.references.contains(&token.kind())
+            && !self.declarations.contains(&(token.parent().kind(), token.role()))
+    }
+
+    pub(super) fn is_variable(&self, token: Node<'_>) -> bool {
+        let is_list = |node: Node<'_>| node.kind().ends_with("_list") && !node.role().is_empty();
+        let place = if is_list(token.parent()) { token.parent() } else { token };
+        token.kind() == "identifier" && self.variables.contains(&(place.parent().kind(), place.role()))
+    }
+}
+
+/// The names that a name or a destructuring pattern declares.
+fn names_in<'a>(node: Node<'a>) -> Vec<&'a str> {
+    if node.is_leaf() {
+        return vec![node.text()];
+    }
+    let is_bound = |part: &Node<'_>| {
+        matches!(part.kind(), "identifier" | "shorthand_property_identifier_pattern")
+            && part.role() != "right"
+            && part.parent().kind().contains("pattern")
+    };
+    node.walk().filter(is_bound).map(Node::text).collect()
+}

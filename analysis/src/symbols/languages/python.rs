@@ -1,0 +1,84 @@
+//! Python. Every top-level name can be imported, and so can every name that a module imports.
+
+use super::{Family, Language};
+use crate::symbols::builder::Builder;
+use crate::symbols::syntax::Node;
+use crate::symbols::{EVERYTHING, Reference};
+
+pub const PYTHON: Language = Language {
+    name: "python",
+    family: Family::Python,
+    extensions: &["py", "pyi"],
+    grammar: || tree_sitter_python::LANGUAGE.into(),
+    declarations: &[("function_definition", "name"), ("class_definition", "name"), ("assignment", "left")],
+    wrappers: &[
+        "decorated_definition",
+        "expression_statement",
+        "if_statement",
+        "elif_clause",
+        "else_clause",
+        "try_statement",
+        "except_clause",
+        "block",
+    ],
+    bodies: &[("function_definition", "body"), ("class_definition", "body"), ("assignment", "right")],
+    functions: &["function_definition"],
+    classes: &["class_definition"],
+    methods: &["function_definition"],
+    constructors: &["__init__"],
+    references: &["identifier"],
+    separators: &["."],
+    variables: &[
+        ("assignment", "left"),
+        ("for_statement", "left"),
+        ("for_in_clause", "left"),
+        ("parameters", ""),
+        ("typed_parameter", ""),
+        ("default_parameter", "name"),
+        ("typed_default_parameter", "name"),
+        ("keyword_argument", "name"),
+    ],
+    groupings: &["parenthesized_expression"],
+    literals: &["string_content"],
+    quotes: &["string_start", "string_end"],
+    prose: &[],
+    is_remark: is_docstring,
+    is_exported: |node| node.field("left").is_none_or(|name| name.text() != "__all__"),
+    read_imports,
+    read_exports: |_, _| (),
+};
+
+fn is_docstring(node: Node<'_>) -> bool {
+    let is_statement = |node: Node<'_>| node.parent().kind() == "block";
+    match node.kind() {
+        "expression_statement" => node.children().all(|child| child.kind() == "string"),
+        kind => kind == "string" && is_statement(node),
+    }
+}
+
+fn read_imports<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
+    for statement in
+        root.walk().filter(|node| matches!(node.kind(), "import_statement" | "import_from_statement"))
+    {
+        builder.is_import(statement);
+        let from = statement.field("module_name").map(Node::text);
+        let is_top_level = statement.ancestors().all(|node| node.kind() != "function_definition");
+        if let Some(module) = from.filter(|_| statement.child("wildcard_import").is_some()) {
+            builder.link(EVERYTHING, Reference::new(module, &[]), statement);
+        }
+        for item in statement.fields("name") {
+            let (name, alias) =
+                (item.field("name").unwrap_or(item).text(), item.field("alias").map(Node::text));
+            let package = name.split('.').next().unwrap_or(name);
+            let (local, target) = match (from, alias) {
+                (Some(module), _) => (alias.unwrap_or(name), Reference::new(module, &[name])),
+                (None, Some(alias)) => (alias, Reference::new(name, &[])),
+                (None, None) => (package, Reference::new(package, &[])),
+            };
+            if is_top_level {
+                builder.link(local, target.clone(), item);
+            }
+            builder.bind(local, target, item);
+        }
+    }
+}

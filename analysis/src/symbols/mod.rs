@@ -1,0 +1,135 @@
+//! What a source file exports and uses, and how two versions of it differ in that.
+//!
+//! An [`Outline`] holds names, hashes and line numbers, never code. Finding the file that an import means needs
+//! the disk, so that is the caller's job.
+
+mod builder;
+mod compare;
+mod hash;
+mod languages;
+pub mod migration;
+pub mod overlap;
+mod syntax;
+#[cfg(test)]
+mod tests;
+pub mod wording;
+pub mod words;
+
+use serde::{Deserialize, Serialize};
+
+pub use compare::{Change, How, compare, new_uses};
+pub use languages::{Family, Language};
+
+use crate::diff::Lines;
+
+/// A larger file has no outline, and is compared by its lines alone.
+pub const SIZE_LIMIT: usize = 512 << 10;
+/// The name of a link that passes on every name of its module.
+pub const EVERYTHING: &str = "*";
+/// The name of a JavaScript module's default export.
+pub const DEFAULT: &str = "default";
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outline {
+    /// What other files can use, in the order of the source.
+    pub declarations: Vec<Declaration>,
+    pub links: Vec<Link>,
+    /// Sorted by target.
+    pub uses: Vec<Use>,
+    /// A hash of the text that could not be parsed, if there is any.
+    pub flaws: Option<u64>,
+}
+
+/// An export. A method is one of its own, named `Type.method`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Declaration {
+    pub name: String,
+    /// Neither hash depends on layout, comments or the declaration's own name.
+    pub signature: u64,
+    pub body: u64,
+    pub lines: Lines,
+    pub is_function: bool,
+    /// Part of it could not be parsed.
+    pub is_flawed: bool,
+}
+
+/// A name that a file passes on from another module: a re-export, or any import in Python and Rust.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    pub name: String,
+    pub target: Reference,
+    pub line: u32,
+}
+
+/// A module as the source spells it, and the names that lead on from there. No module means the file's own scope.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Reference {
+    pub module: String,
+    pub path: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Use {
+    pub target: Reference,
+    /// Each line that spells it, once for each time.
+    pub lines: Vec<u32>,
+}
+
+/// An export and the file that has it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Export {
+    pub path: String,
+    pub name: String,
+}
+
+/// What one checkout's unmerged work has done to one file, in names alone. This is all that other machines get.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
+    pub changes: Vec<Change>,
+    /// The exports that it has begun to use.
+    pub uses: Vec<Export>,
+}
+
+impl Reference {
+    pub fn new(module: &str, path: &[&str]) -> Self {
+        Self { module: module.to_owned(), path: path.iter().map(|&name| name.to_owned()).collect() }
+    }
+
+    fn then(&self, names: &[&str]) -> Self {
+        let mut longer = self.clone();
+        longer.path.extend(names.iter().map(|&name| name.to_owned()));
+        longer
+    }
+}
+
+impl Outline {
+    /// `None` for text that is too large, or once `has_time` says no. Broken source gives what can be read.
+    pub fn of(language: &Language, bytes: &[u8], has_time: &mut dyn FnMut() -> bool) -> Option<Self> {
+        if bytes.len() > SIZE_LIMIT {
+            return None;
+        }
+        let text = String::from_utf8_lossy(bytes);
+        let parsed = syntax::parse(language, &text, has_time)?;
+        let tree = syntax::Tree::flatten(&parsed, &text)?;
+        has_time().then(|| builder::outline(language, tree.root()))
+    }
+
+    pub fn declaration(&self, name: &str) -> Option<&Declaration> {
+        self.declarations.iter().find(|declaration| declaration.name == name)
+    }
+
+    pub fn link(&self, name: &str) -> Option<&Link> {
+        self.links.iter().find(|link| link.name == name)
+    }
+
+    /// The modules whose every name this file passes on.
+    pub fn globs(&self) -> impl Iterator<Item = &Reference> {
+        self.links.iter().filter(|link| link.name == EVERYTHING).map(|link| &link.target)
+    }
+}
+
+/// The export that a declaration's name belongs to, and the method if it is one.
+pub fn split_member(name: &str) -> (&str, Option<&str>) {
+    name.split_once('.').map_or((name, None), |(owner, member)| (owner, Some(member)))
+}

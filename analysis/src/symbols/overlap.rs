@@ -1,0 +1,117 @@
+//! How two pieces of work meet in a name, and how sure that is.
+
+use serde::Serialize;
+
+use super::words::{has_word, name_cue};
+use super::{Change, How, Outline, split_member};
+
+/// Only `High` raises a level or interrupts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    Low,
+    Medium,
+    High,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Meets {
+    /// Our file uses what they changed in this way.
+    WeUse(How),
+    /// Their work has begun to use what we change in this way.
+    TheyUse(How),
+    /// We change a declaration that they changed in this way.
+    BothChanged(How),
+    BothAdded,
+    SameMigration,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Overlap {
+    /// The name before the change, or a migration's number.
+    pub name: String,
+    pub meets: Meets,
+    pub confidence: Confidence,
+}
+
+impl Overlap {
+    /// A use, in the file with this `text`, of the export that `change` is about. A method's change matters only
+    /// to a file that spells the method.
+    pub fn of_use(change: &Change, text: Option<&[u8]>, meets: fn(How) -> Meets) -> Option<Self> {
+        let confidence = match (&change.how, split_member(&change.name).1) {
+            (How::Added, _) => return None,
+            (_, Some(member)) if !text.is_some_and(|text| has_word(text, member)) => return None,
+            (How::Body, _) => Confidence::Medium,
+            _ => Confidence::High,
+        };
+        Some(Self { name: change.name.clone(), meets: meets(change.how.clone()), confidence })
+    }
+
+    /// Tells it from every other overlap with one holder, so that each is said once.
+    pub fn spot(&self) -> u32 {
+        // Our own edit may go on to change the same export in other ways, which is no news.
+        let kind = match &self.meets {
+            Meets::WeUse(how) => format!("{how:?}"),
+            Meets::TheyUse(_) => "used".to_owned(),
+            _ => "both".to_owned(),
+        };
+        name_cue(format!("{} {kind} {:?}", self.name, self.confidence))
+    }
+}
+
+/// The declarations of one file that both sides changed or added.
+pub fn shared(ours: &[Change], theirs: &[Change]) -> Vec<Overlap> {
+    let ours: std::collections::HashMap<&str, &Change> = ours
+        .iter()
+        .flat_map(|change| [(change.name.as_str(), change), (change.new_name(), change)])
+        .collect();
+    let overlap = |their: &Change| {
+        let our = ours.get(their.name.as_str()).or(ours.get(their.new_name()))?;
+        let is_new = |change: &Change| change.how == How::Added;
+        let (name, meets) = match our.name == their.name {
+            true if our.how == How::Removed && their.how == How::Removed => return None,
+            true if !(is_new(our) && is_new(their)) => {
+                (their.name.as_str(), Meets::BothChanged(their.how.clone()))
+            }
+            _ if our.new_name() == their.new_name() => (their.new_name(), Meets::BothAdded),
+            _ => (their.new_name(), Meets::BothChanged(their.how.clone())),
+        };
+        Some(Overlap { name: name.to_owned(), meets, confidence: Confidence::High })
+    };
+    theirs.iter().filter_map(overlap).collect()
+}
+
+/// Whether `ours` has the outcome of a change already. `theirs` is known only for a version on this machine.
+pub fn is_had(change: &Change, ours: &Outline, theirs: Option<&Outline>) -> bool {
+    let our = ours.declaration(&change.name);
+    let pair = our.zip(theirs.and_then(|theirs| theirs.declaration(&change.name)));
+    match change.how {
+        How::Removed | How::Renamed(_) => {
+            ours.flaws.is_none() && our.is_none() && ours.link(&change.name).is_none()
+        }
+        How::Signature => pair.is_some_and(|(our, their)| our.signature == their.signature),
+        How::Body | How::Added => {
+            pair.is_some_and(|(our, their)| (our.signature, our.body) == (their.signature, their.body))
+        }
+    }
+}
+
+/// Puts the surest first, and keeps one overlap for each name.
+pub fn settle(overlaps: &mut Vec<Overlap>) {
+    overlaps.sort_by_key(|overlap| std::cmp::Reverse(overlap.confidence));
+    let mut seen = std::collections::HashSet::new();
+    overlaps.retain(|overlap| seen.insert(overlap.name.clone()));
+}
+
+/// The exports that the surest of these settled overlaps are about.
+pub fn names(overlaps: &[Overlap]) -> Vec<&str> {
+    let mut names = Vec::new();
+    for overlap in overlaps.iter().take_while(|overlap| overlap.confidence == overlaps[0].confidence) {
+        let name =
+            if overlap.meets == Meets::SameMigration { &overlap.name } else { split_member(&overlap.name).0 };
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}

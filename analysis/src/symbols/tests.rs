@@ -1,0 +1,267 @@
+use super::overlap::{Meets, shared};
+use super::words::{Sketch, module_word, name_cue, spelled};
+use super::*;
+use crate::content::Content;
+
+fn outline(path: &str, text: &str) -> Outline {
+    Outline::of(Language::of(path).unwrap(), text.as_bytes(), &mut || true).unwrap()
+}
+
+fn spell(target: &Reference) -> String {
+    format!("{}:{}", target.module, target.path.join("."))
+}
+
+#[track_caller]
+fn exports(path: &str, text: &str, expected: &str) {
+    let found = outline(path, text);
+    let links = found.links.iter().map(|link| format!("{}={}", link.name, spell(&link.target)));
+    let names: Vec<String> = found.declarations.iter().map(|found| found.name.clone()).chain(links).collect();
+    assert_eq!(names.join(" "), expected);
+}
+
+#[track_caller]
+fn uses(path: &str, text: &str, expected: &str) {
+    let found: Vec<String> = outline(path, text).uses.iter().map(|found| spell(&found.target)).collect();
+    assert_eq!(found.join(" "), expected);
+}
+
+#[track_caller]
+fn changes(path: &str, before: &str, after: &str, expected: &str) {
+    let found = compare(&outline(path, before), &outline(path, after));
+    let found: Vec<String> = found.iter().map(|change| format!("{} {:?}", change.name, change.how)).collect();
+    assert_eq!(found.join(", ").replace('"', ""), expected);
+}
+
+#[test]
+fn es_module_exports() {
+    exports(
+        "a.ts",
+        "export function f() {}\nfunction g() {}\nexport const a = 1, { b, c: d } = x;",
+        "f a b d",
+    );
+    exports(
+        "a.mts",
+        "export interface I {}\nexport type T = 1;\nexport enum E {}\nexport namespace N {}",
+        "I T E N",
+    );
+    exports(
+        "a.ts",
+        "export declare function f(): void;\nexport abstract class C { m() {} private p() {} }",
+        "f C C.m",
+    );
+    exports("a.js", "function f() {}\nexport { f as g, f as default };", "g default");
+    exports("a.jsx", "export default function App() { return <a/>; }", "default");
+    exports("a.ts", "export * from './b';\nexport * as c from './c';", "*=./b: c=./c:");
+    exports("a.ts", "export type * from './b';", "*=./b:");
+    exports("a.js", "export { a as b, default as c } from './b';", "b=./b:a c=./b:default");
+    exports(
+        "a.ts",
+        "import { a } from './b';\nexport { a as z };\nexport default a;",
+        "z=./b:a default=./b:a",
+    );
+}
+
+#[test]
+fn commonjs_exports() {
+    exports("a.cjs", "exports.a = 1;\nmodule.exports.b = function () {};", "a b");
+    exports(
+        "a.js",
+        "function a() {}\nmodule.exports = { a, b: 1, c() {}, ...require('./d') };",
+        "a b c *=./d:",
+    );
+    exports("a.js", "module.exports = require('./b');", "default=./b:default *=./b:");
+    exports("a.js", "exports.x = require('./b').y;", "x=./b:y");
+    exports("a.cts", "function f() {}\nexport = f;", "default");
+}
+
+#[test]
+fn javascript_uses() {
+    uses("a.ts", "import d, { a as b, type T } from 'm';", "m:T m:a m:default");
+    uses(
+        "a.tsx",
+        "import * as n from 'm';\nlet x: n.T = <n.View a={n?.b} c={n['c']}/>;",
+        "m:T m:View m:b m:c",
+    );
+    uses("a.js", "import * as n from 'm';\nconst { a } = n; other.n.z; // n.y", "m:a");
+    uses(
+        "a.js",
+        "const { a, b: c } = require('m'), n = require('n');\nn.d(); require('o').e;",
+        "m:a m:b n:d o:e",
+    );
+    uses("a.ts", "const { a } = await import('m');\nimport('n').then(x => x.b);", "m:a n:b");
+    uses("a.ts", "type A = import('m').T;\nimport n = require('n');\nn();", "m:T n:default");
+    uses("a.ts", "export function f() {}\nfunction g(f) { f(); }\nconst s = 'f';", "");
+    uses("a.ts", "export function f() {}\nf();", ":f");
+}
+
+#[test]
+fn kinds_of_change() {
+    let f = "export function f(a: string) { return f(a); }";
+    changes("a.ts", f, "", "f Removed");
+    changes("a.ts", f, "export function g(a: string) { return g(a); }", "f Renamed(g)");
+    changes("a.ts", f, "export function g(a: string) { return 1; }", "f Renamed(g)");
+    changes("a.ts", f, "export function f(a: number) { return f(a); }", "f Signature");
+    changes("a.ts", f, "export function f(a: string) { return a; }\nexport let b;", "f Body, b Added");
+    changes("a.ts", "export const f = (a) => 1;", "export const f = (a, b) => 1;", "f Signature");
+    changes("a.ts", "export const a = (1 + 2) * 3;", "export const a = 1 + 2 * 3;", "a Body");
+    changes("a.ts", "export const a = 1;", "export const b = 2;", "a Removed, b Added");
+    changes("a.ts", "export interface I { a: 1 }", "export interface I { a: 2 }", "I Signature");
+    changes("a.ts", "export class C { m(a) {} }", "export class C { m() {} }", "C Body, C.m Signature");
+    changes("a.ts", "export class C { m() {} }", "export class D { m() {} }", "C Renamed(D)");
+    changes(
+        "a.js",
+        "export class C { constructor(a) {} }",
+        "export class C { constructor() {} }",
+        "C Signature",
+    );
+    changes("a.ts", "export { a } from './b';", "export { a as c } from './b';", "a Renamed(c)");
+    changes("a.js", "exports.a = function (x) {};", "exports.a = function (x, y) {};", "a Signature");
+}
+
+#[test]
+fn what_users_cannot_see_is_no_change() {
+    changes(
+        "a.ts",
+        "export const f = a => g('x', [1])",
+        "/** Hi. */\nexport const f = (a) =>\n  g(\"x\", [1,], /* b */);",
+        "",
+    );
+    changes("a.ts", "export type T = 'a' | 'b'", "export type T =\n  | \"a\"\n  | \"b\";", "");
+    changes(
+        "a.tsx",
+        "export const V = () => <a>b c</a>",
+        "export const V = () => (\n <a>\n  b\n  c\n </a>\n);",
+        "",
+    );
+    changes("a.ts", "export function f() {}", "function f() {}\nexport { f };", "");
+    changes("a.ts", "export function f() {}", "export { f } from './moved';", "");
+    changes("a.ts", "export function f() {}", "export * from './moved';", "");
+    changes("a.ts", "export default function a() {}", "export default function b() {}", "");
+    changes(
+        "a.py",
+        "def f(a): return 'x'",
+        "def f(\n    a,\n):\n    \"\"\"Hi.\"\"\"\n    return \"x\"  # b\n",
+        "",
+    );
+    changes("a.rs", "pub fn f(a: u8) { g(a) }", "/// Hi.\npub fn f(\n    a: u8,\n) {\n    g(a) // b\n}", "");
+    changes(
+        "a.go",
+        "package a\nfunc F(a int) { g(a) }",
+        "package a\n// Hi.\nfunc F(a int) {\n\tg(a)\n}\n",
+        "",
+    );
+}
+
+#[test]
+fn python() {
+    exports(
+        "a.py",
+        "from .b import c as d\nX = 1\n@e\ndef f(): pass\nclass C:\n  def m(s): pass",
+        "X f C C.m d=.b:c",
+    );
+    uses("a.py", "import a.b\nimport c.d as e\nfrom . import f\na.b.g(); e.h; f.i", ".:f .:f.i a:b.g c.d:h");
+    uses("a.py", "from m import *\ndef f(a): return a + b", ":b");
+    changes("a.py", "def f(a):\n  if a:\n    g()\n  h()", "def f(a):\n  if a:\n    g()\n    h()", "f Body");
+    changes("a.py", "def f(a): pass", "def f(a, b): pass", "f Signature");
+}
+
+#[test]
+fn rust() {
+    exports("a.rs", "pub use b::C as D;\npub struct S;\nfn p() {}\nimpl S { pub fn m() {} }", "S S.m D=:b.C");
+    uses(
+        "a.rs",
+        "use crate::a::{self, B};\nfn f() { m!(a::c()); super::d(); }",
+        ":crate.a :crate.a.B :crate.a.c :super.d",
+    );
+    changes("a.rs", "pub struct S { pub a: u8 }", "pub struct S { pub a: u8, b: u8 }", "");
+    changes("a.rs", "pub fn f() {}", "fn f() {}", "f Removed");
+    changes("a.rs", "pub fn f() {}", "use Kind::*;", "f Removed");
+}
+
+#[test]
+fn go() {
+    exports("a.go", "package a\nconst (A = 1; b = 2)\ntype T struct{}\nfunc (t *T) M() {}\n", "A b T T.M");
+    uses(
+        "a.go",
+        "package a\nimport \"x/go-m/v2\"\nfunc f(a m.T) { b := G(a); U{K: b} }\n",
+        ":G :U x/go-m/v2:T",
+    );
+    changes("a.go", "package a\nfunc F() {}\n", "package a\nfunc G() {}\n", "F Renamed(G)");
+}
+
+#[test]
+fn half_typed_source_removes_nothing() {
+    let samples = [
+        (
+            "a.ts",
+            "export function a(x: T) {\n  return [x];\n}\nexport class B { m() {} }\nexport const c = `d`;\n",
+        ),
+        ("a.py", "def a(x):\n    return [x]\n\nclass B:\n    def m(self): pass\n"),
+        ("a.rs", "pub fn a(x: T) {\n    g(x)\n}\npub struct B { pub c: u8 }\n"),
+        ("a.go", "package a\nfunc A(x T) {\n\tg(x)\n}\ntype B struct{ C int }\n"),
+    ];
+    for (path, text) in samples {
+        let (whole, mut flawed) = (outline(path, text), 0);
+        let cuts = (0..text.len()).map(|at| text[..at].to_owned());
+        let typos = (0..text.len())
+            .flat_map(|at| ["(", "{", "\""].map(|key| [&text[..at], key, &text[at..]].concat()));
+        for broken in cuts.chain(typos).map(|text| outline(path, &text)).filter(|found| found.flaws.is_some())
+        {
+            flawed += 1;
+            assert!(compare(&whole, &broken).iter().all(|change| change.how != How::Removed), "{broken:?}");
+        }
+        assert!(flawed > text.len(), "{path}");
+    }
+}
+
+#[test]
+fn hostile_source_gives_what_can_be_read() {
+    let nested = format!("{}{}", "[".repeat(10_000), "]".repeat(10_000));
+    changes(
+        "a.ts",
+        "export let a, b;",
+        &format!("export let a: T;\nexport let c = {nested};"),
+        "a Signature",
+    );
+    assert!(outline("a.py", &"(".repeat(10_000)).flaws.is_some());
+    let bundle: String = (0..2000).map(|n| format!("export function f{n}(a){{return a+{n}}}")).collect();
+    assert_eq!(outline("a.js", &bundle).declarations.len(), 2000);
+    let language = Language::of("a.js").unwrap();
+    assert_eq!(Outline::of(language, bundle.as_bytes(), &mut || false), None);
+    assert_eq!(Outline::of(language, &vec![b' '; SIZE_LIMIT + 1], &mut || true), None);
+    assert!(Outline::of(language, b"export let \xff\xfe = 1", &mut || true).is_some());
+}
+
+#[test]
+fn both_sides_meet_in_a_declaration() {
+    let meets = |ours: &str, theirs: &str| {
+        let side = |text| compare(&outline("a.ts", "export let a = 1;"), &outline("a.ts", text));
+        shared(&side(ours), &side(theirs)).into_iter().map(|overlap| overlap.meets).collect::<Vec<_>>()
+    };
+    assert_eq!(meets("export let a = 2;", "export let a = 3;"), [Meets::BothChanged(How::Body)]);
+    assert_eq!(meets("export let a = 1, b = 2;", "export let a = 1, b = 3;"), [Meets::BothAdded]);
+    assert_eq!(meets("export let a = 1, b = 2;", "export let b = 1;"), [Meets::BothAdded]);
+    assert_eq!(meets("export let a = 2;", "export let a = 1, b;"), []);
+    assert_eq!(meets("", ""), []);
+}
+
+#[test]
+fn work_on_the_wire_is_names_alone() {
+    let changes =
+        compare(&outline("a.ts", "export let a = 1, c = 2;"), &outline("a.ts", "export let b = 1;"));
+    let json = serde_json::to_string(&changes).unwrap();
+    assert_eq!(json, r#"[{"name":"a","change":"renamed","to":"b"},{"name":"c","change":"removed"}]"#);
+    assert_eq!(serde_json::from_str::<Vec<Change>>(&json).unwrap(), changes);
+}
+
+#[test]
+fn plain_text_tests() {
+    assert_eq!(spelled(b"createUsers(user)", &[name_cue("createUser")]), [0; 0]);
+    assert_eq!(spelled(b"a.createUser(1)", &[name_cue("createUser")]), [name_cue("createUser")]);
+    assert_eq!(["src/user-card.tsx", "ui/card/index.ts"].map(module_word), ["card", "card"]);
+    let base = "function a() {\n  one;\n  two;\n}\nfunction b() {\n  three;\n}\n";
+    let sketch = |old, new| Sketch::of(&Content::text(base), &Content::text(base.replace(old, new)));
+    assert!(sketch("one", "1").may_meet(&sketch("two", "2")));
+    assert!(sketch("one", "b()").may_meet(&sketch("three", "3")));
+    assert!(!sketch("one", "1").may_meet(&sketch("three", "3")));
+}

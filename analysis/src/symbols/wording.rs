@@ -1,0 +1,63 @@
+//! The sentences of an advisory that are about names.
+
+use super::overlap::{Confidence, Meets, Overlap};
+use super::{DEFAULT, How};
+use crate::text::quote;
+
+/// The most overlaps that are spelled out.
+const MOST_NAMED: usize = 3;
+
+/// What the surest of these settled overlaps are. Each name gets at most `room` characters.
+pub fn what(overlaps: &[Overlap], room: usize) -> Option<String> {
+    let confidence = overlaps.first()?.confidence;
+    let surest: Vec<&Overlap> = overlaps.iter().filter(|overlap| overlap.confidence == confidence).collect();
+    let most = if confidence == Confidence::High && room >= 40 { MOST_NAMED } else { 1 };
+    let mut sentences: Vec<String> =
+        surest.iter().take(most).map(|overlap| sentence(overlap, room)).collect();
+    if surest.len() > most {
+        sentences
+            .push(format!("The two overlap in {}.", crate::text::count(surest.len() - most, "more name")));
+    }
+    Some(sentences.join(" "))
+}
+
+fn sentence(overlap: &Overlap, room: usize) -> String {
+    let code = |name: &str| match name {
+        DEFAULT => "the default export".to_owned(),
+        name => format!("`{}`", quote(name, room).replace('`', "'")),
+    };
+    let name = code(&overlap.name);
+    let did = |how: &How| match how {
+        How::Removed => format!("removed {name}"),
+        How::Renamed(to) => format!("renamed {name} to {}", code(to)),
+        How::Signature => format!("changed the signature of {name}"),
+        How::Body => format!("changed the body of {name}"),
+        How::Added => format!("added {name}"),
+    };
+    match &overlap.meets {
+        Meets::WeUse(how) if overlap.confidence == Confidence::Low => {
+            format!("They {}; this file imports that name from a module that could not be found.", did(how))
+        }
+        Meets::WeUse(how) => format!("They {}, which this file uses.", did(how)),
+        Meets::TheyUse(how) => {
+            format!("Their work has begun to use {name}, and your version has {}.", did(how))
+        }
+        Meets::BothChanged(how) => format!("They {}, and your version changes it too.", did(how)),
+        Meets::BothAdded => format!("You both add an export named {name}."),
+        Meets::SameMigration => format!("You both add a migration numbered {name}."),
+    }
+}
+
+/// What to do about a confirmed overlap. `is_here` when their version is in the asker's own tree.
+pub fn advice(overlap: &Overlap, is_here: bool) -> &'static str {
+    match (&overlap.meets, is_here) {
+        (Meets::SameMigration, _) => "Give yours the next free number, and tell the user.",
+        (Meets::BothAdded, _) => "Choose another name or agree on one version, and tell the user.",
+        (Meets::TheyUse(_), _) => "Keep the old name and shape working beside the new, and tell the user.",
+        (_, true) => "Read their file as it is now, and keep their names and shapes.",
+        (_, false) => {
+            "Their version is not in this tree, and the two can merge cleanly and still break. Keep your change \
+             additive and easy to adapt, and tell the user."
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The other names that barrels give to changed exports, which their users spell instead.
+
+use std::collections::BTreeSet;
+
+use analysis::content::Content;
+use analysis::symbols::words::{Cue, module_word, name_cue, spelled};
+use analysis::symbols::{DEFAULT, Language};
+use anyhow::Result;
+use githook::{Git, OnDisk};
+
+use super::Index;
+use crate::site::Site;
+
+/// Lines that may pass a name on under another.
+const RENAMING: [&str; 5] = [
+    r"^export *(type *)?\{",
+    r"^export (default|=) [[:alnum:]_$]+;?[[:space:]]*$",
+    r"^(module\.)?exports",
+    r"^(from|import|use|pub).* as ",
+    r"^[[:space:]]+[[:alnum:]_]+ as [[:alnum:]_]+,?[[:space:]]*$",
+];
+/// The most renames in a row that are followed.
+const MOST_ROUNDS: usize = 4;
+/// The most files that are searched for them.
+const MOST_BARRELS: usize = 5000;
+
+/// `dirty` are the files whose content HEAD does not vouch for.
+pub fn add(site: &Site, dirty: &[String], index: &mut Index) -> Result<()> {
+    let Some(head) = site.head.commit else { return Ok(()) };
+    let mut fresh: Vec<(String, String)> = index.words.iter().cloned().collect();
+    for _ in 0..MOST_ROUNDS {
+        let cues: BTreeSet<Cue> = fresh.iter().map(|(word, _)| name_cue(word)).collect();
+        let cues: Vec<Cue> = cues.into_iter().collect();
+        if cues.is_empty() {
+            break;
+        }
+        let key = format!("aliases {head} {:x}", xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(&cues)?));
+        let mut pairs = site.room.memo(&key, || {
+            let barrels = site.room.memo(&format!("barrels {head}"), || barrels(site))?;
+            Ok(renames(site, &barrels, &cues))
+        })?;
+        pairs.extend(renames(site, dirty, &cues));
+        let aliased = |(word, path): &(String, String)| {
+            let aliases = pairs.iter().filter(|(original, _)| original == word);
+            aliases.map(|(_, alias)| (alias.clone(), path.clone())).collect::<Vec<_>>()
+        };
+        fresh = fresh.iter().flat_map(aliased).filter(|(alias, path)| index.add_word(alias, path)).collect();
+    }
+    Ok(())
+}
+
+fn barrels(site: &Site) -> Result<Vec<String>> {
+    let pattern = RENAMING.join("|");
+    let patterns = Language::extensions().map(|extension| format!("*.{extension}"));
+    let grep = Git::at(&site.checkout().top).args([
+        "-c",
+        "core.fsmonitor=false",
+        "--no-literal-pathspecs",
+        "grep",
+        "--no-color",
+        "-lzIE",
+        "-e",
+        &pattern,
+        "--",
+    ]);
+    let listed = grep.args(patterns).optional_text()?.unwrap_or_default();
+    Ok(listed.split_terminator('\0').take(MOST_BARRELS).map(str::to_owned).collect())
+}
+
+/// The words that these files pass on under other words, as pairs of the two.
+fn renames(site: &Site, paths: &[String], cues: &[Cue]) -> BTreeSet<(String, String)> {
+    let mut pairs = BTreeSet::new();
+    for path in paths {
+        let raw = OnDisk::read(&site.checkout().top.join(path)).ok();
+        let text = raw.as_ref().and_then(OnDisk::bytes).filter(|text| !spelled(text, cues).is_empty());
+        let Some(outline) = text.and_then(|text| site.outline(path, &Content::text(text), None)) else {
+            continue;
+        };
+        for link in &outline.links {
+            let original = match link.target.path.last().map(String::as_str) {
+                Some(DEFAULT) | None => module_word(&link.target.module),
+                Some(name) => name,
+            };
+            let alias = if link.name == DEFAULT { module_word(path) } else { &link.name };
+            if original != alias && cues.binary_search(&name_cue(original)).is_ok() {
+                pairs.insert((original.to_owned(), alias.to_owned()));
+            }
+        }
+    }
+    pairs
+}

@@ -1,0 +1,174 @@
+//! Working out which exports each piece of work changes and begins to use, so that a hook need not.
+
+mod aliases;
+mod survey;
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use analysis::content::Content;
+use analysis::record::{Kind, Record};
+use analysis::symbols::migration::Migration;
+use analysis::symbols::words::{addition_cue, file_cue, migration_cue, module_word, name_cue};
+use analysis::symbols::{Change, DEFAULT, Export, How, Language, Work, compare, new_uses, split_member};
+use anyhow::Result;
+use githook::ObjectId;
+pub use survey::survey;
+
+use super::file::Look;
+use crate::resolve::Resolver;
+use crate::room::Leads;
+use crate::site::Site;
+
+/// The most names of each kind that one record carries.
+const MOST_SENT: usize = 200;
+/// The most names in protocol 1's `symbols`, as its other clients send it.
+const MOST_SYMBOLS: usize = 24;
+/// The most received records that one hook reads.
+const MOST_CAUGHT_UP: u32 = 200;
+/// How long a report may spend on names, during which it may be the room's writer.
+const REPORT_TIME: Duration = Duration::from_millis(800);
+
+/// What it takes to turn `before` into `after`, with uses resolved in this site's tree.
+fn work(site: &Site, path: &str, [before, after]: [&Content; 2], deadline: Option<Instant>) -> Option<Work> {
+    let outliner = |path: &str, content: &Content| site.outline(path, content, deadline);
+    let (old, new) = (outliner(path, before)?, outliner(path, after)?);
+    let resolver = Resolver::new(&site.checkout().top, vec![path.to_owned()], &outliner);
+    let uses: BTreeSet<Export> = new_uses(&old, &new)
+        .into_iter()
+        .take_while(|_| deadline.is_none_or(|deadline| Instant::now() < deadline))
+        .flat_map(|found| resolver.trace(path, after, &found.target).exports)
+        .collect();
+    Some(Work { changes: compare(&old, &new), uses: uses.into_iter().collect() })
+}
+
+/// The word that a file spells if it uses what `change`, in the file at `path`, is about.
+fn word_of<'a>(path: &'a str, change: &'a Change) -> &'a str {
+    match split_member(&change.name).0 {
+        DEFAULT => module_word(path),
+        name => name,
+    }
+}
+
+/// The index's rows for some work.
+#[derive(Default)]
+struct Index {
+    leads: Leads,
+    /// The words of changed exports, each with its path. Barrels may give them other names.
+    words: BTreeSet<(String, String)>,
+}
+
+impl Index {
+    fn add(&mut self, path: &str, work: &Work) {
+        for change in &work.changes {
+            if change.how == How::Added {
+                self.leads.insert((addition_cue(&change.name), path.to_owned()));
+            } else {
+                self.add_word(word_of(path, change), path);
+            }
+        }
+        let elsewhere = work.uses.iter().filter(|used| used.path != path);
+        self.leads.extend(elsewhere.map(|used| (file_cue(&used.path), path.to_owned())));
+    }
+
+    fn add_word(&mut self, word: &str, path: &str) -> bool {
+        self.leads.insert((name_cue(word), path.to_owned()));
+        self.words.insert((word.to_owned(), path.to_owned()))
+    }
+
+    fn add_received(&mut self, record: &Record) {
+        if let Some(path) = &record.file_path {
+            self.add(path, &received_work(record));
+            self.add_new_file(path);
+        }
+    }
+
+    /// Adds to the room's index, and asks for a survey if barrels may know a new word by other names.
+    fn store(&self, site: &Site) -> Result<()> {
+        let known = site.room.cues()?;
+        if self.words.iter().any(|(word, _)| known.binary_search(&name_cue(word)).is_err()) {
+            site.outlines.wants_survey.set(true);
+        }
+        site.room.add_leads(&site.repo_id(), &self.leads)
+    }
+
+    fn add_new_file(&mut self, path: &str) {
+        self.leads.extend(Migration::of(path).map(|migration| (migration_cue(&migration), path.to_owned())));
+    }
+}
+
+/// What a record from another machine says of its file. Other clients give names alone, so nothing is known to
+/// break.
+pub fn received_work(record: &Record) -> Work {
+    record.exports.clone().unwrap_or_else(|| Work {
+        changes: record.symbols.iter().map(|name| Change { name: name.clone(), how: How::Body }).collect(),
+        uses: Vec::new(),
+    })
+}
+
+/// Puts what other machines have just sent in the index, and leaves the rest to a survey.
+pub fn catch_up(site: &Site) -> Result<()> {
+    let mut index = Index::default();
+    site.room.take_unindexed(MOST_CAUGHT_UP)?.iter().for_each(|record| index.add_received(record));
+    if index.leads.is_empty() {
+        return Ok(());
+    }
+    index.store(site)
+}
+
+/// Parses what a report of `path` will need, so that other hooks do not wait for that while it writes.
+pub fn prepare(site: &Site, path: &str, deadline: Instant) -> Result<()> {
+    if Language::of(path).is_some() {
+        let look = Look::take(site, path)?;
+        work(site, path, [&look.committed, &look.content], Some(deadline.min(Instant::now() + REPORT_TIME)));
+    }
+    Ok(())
+}
+
+/// Gives a record the names of its file's unmerged work, and puts them in the index at once. `content` is the
+/// file after it, and `tip` is HEAD at the time.
+pub fn attach(site: &Site, record: &mut Record, tip: ObjectId, content: &Content) -> Result<()> {
+    let Some(path) = record.file_path.clone() else { return Ok(()) };
+    if Language::of(&path).is_none() && Migration::of(&path).is_none() {
+        return Ok(());
+    }
+    if site.outlines.is_hurried.get() {
+        site.outlines.wants_survey.set(true);
+        return Ok(());
+    }
+    let deadline = Some(Instant::now() + REPORT_TIME);
+    let mut index = Index::default();
+    let committed = site.repo.content(Some(tip), &path)?;
+    let start = site.repo.content(shared_base(site, record, tip)?, &path)?;
+    if start == Content::Absent {
+        index.add_new_file(&path);
+    }
+    let [unmerged, uncommitted] = [&start, &committed].map(|before| {
+        let has_no_names = before == content || Language::of(&path).is_none();
+        if has_no_names { Some(Work::default()) } else { work(site, &path, [before, content], deadline) }
+    });
+    unmerged.iter().chain(&uncommitted).for_each(|work| index.add(&path, work));
+    if record.event_type == Kind::Edit {
+        let changes =
+            uncommitted.filter(|_| committed != *content).or(unmerged.clone()).unwrap_or_default().changes;
+        let names = changes.iter().flat_map(|change| [change.name.as_str(), change.new_name()]);
+        let names: BTreeSet<&str> =
+            names.map(|name| split_member(name).0).filter(|name| *name != DEFAULT).collect();
+        record.symbols = names.into_iter().take(MOST_SYMBOLS).map(str::to_owned).collect();
+    }
+    record.exports = unmerged.map(|mut work| {
+        work.changes.sort_by_key(|change| !change.how.breaks());
+        work.changes.truncate(MOST_SENT);
+        work.uses.truncate(MOST_SENT);
+        work
+    });
+    index.store(site)
+}
+
+/// Where the record's work begins. A commit that is on trunk already is still news to whoever lacks it.
+fn shared_base(site: &Site, record: &Record, tip: ObjectId) -> Result<Option<ObjectId>> {
+    match site.fork(&site.repo, tip)?.unwrap_or(tip) {
+        fork if fork == tip && record.commit.is_some() => Ok(site.repo.commit(tip)?.parents.first().copied()),
+        fork => Ok(Some(fork)),
+    }
+}

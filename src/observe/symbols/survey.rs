@@ -1,0 +1,172 @@
+//! Rebuilding the index of names from every checkout, branch and received record, and from trunk.
+
+use std::collections::{BTreeSet, HashSet};
+
+use analysis::content::Content;
+use analysis::symbols::migration::Migration;
+use analysis::symbols::{Language, Work};
+use anyhow::{Context, Result};
+use githook::{Checkout, ObjectId, OnDisk, Repo, object_id};
+
+use super::{Index, aliases, work};
+use crate::observe::clones;
+use crate::site::Site;
+use crate::{clock, faults};
+
+/// The most source files of one piece of work that are outlined.
+const MOST_FILES: usize = 1000;
+
+pub fn survey(site: &Site) -> Result<()> {
+    let began = clock::now();
+    let mut survey = Survey { site, index: Index::default(), ranges: HashSet::new(), dirty: Vec::new() };
+    let mut groups = clones::others(site)?;
+    groups[0].push(site.checkout().clone());
+    for (group, checkout) in
+        groups.iter().enumerate().flat_map(|(at, group)| group.iter().map(move |one| (at, one)))
+    {
+        let mut visit = || match group {
+            _ if !checkout.exists() => Ok(()),
+            0 => survey.checkout(&site.repo, checkout),
+            _ => survey.checkout(&Repo::open(checkout.clone())?, checkout),
+        };
+        visit()
+            .with_context(|| format!("passed over the names in {}", checkout.top.display()))
+            .unwrap_or_else(faults::fault);
+    }
+    [survey.branches(), survey.arrivals(), survey.received()]
+        .into_iter()
+        .filter_map(Result::err)
+        .for_each(faults::fault);
+    let Survey { mut index, dirty, .. } = survey;
+    aliases::add(site, &dirty, &mut index).unwrap_or_else(faults::fault);
+    site.room.replace_leads(&site.repo_id(), index.leads, began, site.horizon())
+}
+
+fn is_followed(path: &str) -> bool {
+    Language::of(path).is_some() || Migration::of(path).is_some()
+}
+
+/// One file's work, and whether the file is new.
+type Found = (String, bool, Option<Work>);
+
+struct Survey<'a> {
+    site: &'a Site,
+    index: Index,
+    /// The ranges of commits that have been added.
+    ranges: HashSet<(ObjectId, ObjectId)>,
+    /// The uncommitted source files of the site's own checkout.
+    dirty: Vec<String>,
+}
+
+impl Survey<'_> {
+    fn add(&mut self, (path, is_new, work): &Found) {
+        work.iter().for_each(|work| self.index.add(path, work));
+        if *is_new {
+            self.index.add_new_file(path);
+        }
+    }
+
+    fn file(&self, path: &str, before: &Content, after: &Content) -> Result<Found> {
+        let key = format!("names {:x} {:x} {path}", before.state(), after.state());
+        let compute = || Ok(work(self.site, path, [before, after], None));
+        let work = if before == after { None } else { self.site.room.memo(&key, compute)? };
+        Ok((path.to_owned(), *before == Content::Absent && *after != Content::Absent, work))
+    }
+
+    /// Where the work that ends at `tip` may be taken to begin: where it left trunk, and where it left us.
+    fn bases(&self, repo: &Repo, tip: ObjectId) -> Result<BTreeSet<ObjectId>> {
+        let (fork, common) = (self.site.fork(repo, tip)?, self.site.common_base(repo, tip)?);
+        // What lies between an older common base and the fork is trunk's work, and is added once as such.
+        let is_later =
+            |common: &ObjectId| fork.is_none_or(|fork| self.site.is_in(fork, *common).unwrap_or(false));
+        Ok(fork.into_iter().chain(common.filter(is_later)).collect())
+    }
+
+    /// What was committed from `base` to `tip`.
+    fn range(&self, repo: &Repo, base: ObjectId, tip: ObjectId) -> Result<Vec<Found>> {
+        if base == tip {
+            return Ok(Vec::new());
+        }
+        self.site.room.memo(&format!("names {base} {tip}"), || {
+            let changes = repo.changes_between(&[(Some(base), tip)])?.into_iter().flatten();
+            let paths = changes.flat_map(|change| change.from.into_iter().chain([change.path]));
+            let file = |path: String| {
+                self.file(&path, &repo.content(Some(base), &path)?, &repo.content(Some(tip), &path)?)
+            };
+            paths.filter(|path| is_followed(path)).take(MOST_FILES).map(file).collect()
+        })
+    }
+
+    fn add_range(&mut self, repo: &Repo, base: ObjectId, tip: ObjectId) -> Result<()> {
+        if self.ranges.insert((base, tip)) {
+            self.range(repo, base, tip)?.iter().for_each(|found| self.add(found));
+        }
+        Ok(())
+    }
+
+    fn checkout(&mut self, repo: &Repo, checkout: &Checkout) -> Result<()> {
+        let (site, tip) = (self.site, repo.head_of(checkout)?.commit);
+        let mut bases = BTreeSet::from([tip]);
+        if let Some(tip) = tip {
+            for base in self.bases(repo, tip)? {
+                self.add_range(repo, base, tip)?;
+                bases.insert(Some(base));
+            }
+            let is_ours = checkout.common_dir == site.checkout().common_dir;
+            if let Some((fork, trunk)) = site.fork(repo, tip)?.zip(site.trunk()?).filter(|_| is_ours) {
+                self.add_range(&site.repo, fork, trunk.tip)?;
+            }
+        }
+        let dirty = checkout.dirty(None)?.into_iter().map(|entry| entry.path);
+        for path in dirty.filter(|path| is_followed(path)).take(MOST_FILES) {
+            let raw = OnDisk::read(&checkout.top.join(&path))?;
+            let now = repo.working_content(checkout, &path, &raw, repo.blob_id(tip, &path)?)?;
+            for base in &bases {
+                self.add(&self.file(&path, &repo.content(*base, &path)?, &now)?);
+            }
+            self.dirty.extend((checkout == site.checkout()).then_some(path));
+        }
+        Ok(())
+    }
+
+    /// Only the files that the survey of branches found unmerged.
+    fn branches(&mut self) -> Result<()> {
+        let (site, repo_id) = (self.site, self.site.repo_id());
+        let unmerged: HashSet<(String, String)> = site.room.branch_files(&repo_id)?.into_iter().collect();
+        let live: HashSet<&String> = unmerged.iter().map(|(name, _)| name).collect();
+        for known in site.room.branches(&repo_id)? {
+            let (name, tip) = (known.branch.name, known.branch.tip);
+            if known.ts < site.horizon() || !live.contains(&name) {
+                continue;
+            }
+            for base in self.bases(&site.repo, tip)? {
+                let files = self.range(&site.repo, base, tip)?;
+                let is_unmerged = |found: &&Found| unmerged.contains(&(name.clone(), found.0.clone()));
+                files.iter().filter(is_unmerged).for_each(|found| self.add(found));
+            }
+        }
+        Ok(())
+    }
+
+    /// Commits that came into this checkout after a session had read their files.
+    fn arrivals(&mut self) -> Result<()> {
+        let site = self.site;
+        let head = site.repo.head_of(site.checkout())?.commit;
+        for (path, read) in
+            site.room.viewed_blobs(&site.id)?.into_iter().filter(|(path, _)| is_followed(path))
+        {
+            let (read, now) = (object_id(&read), site.repo.blob_id(head, &path)?);
+            if read != now {
+                self.add(&self.file(&path, &site.repo.blob(read)?, &site.repo.blob(now)?)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn received(&mut self) -> Result<()> {
+        for record in self.site.room.received_names(None, self.site.horizon())? {
+            self.index.add_received(&record);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,165 @@
+//! JavaScript and TypeScript specifiers, resolved as the compiler does.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use oxc_resolver::{
+    FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
+};
+
+use super::{Files, Module, folders, join, packages, read_small};
+
+/// Folders that a package's build writes, and the formats that it may sort its output by.
+const BUILT: [&str; 5] = ["dist", "build", "lib", "out", "types"];
+const FORMATS: [&str; 7] = ["esm", "cjs", "es", "types", "modern", "legacy", "src"];
+
+pub struct Modules {
+    tree: Installed,
+    resolver: ResolverGeneric<Installed>,
+}
+
+impl Modules {
+    pub fn new(files: &Files) -> Self {
+        let files = Files { top: files.top.clone(), assumed: files.assumed.clone() };
+        let tree = Installed(Arc::new((files, OnceLock::new())));
+        let options = ResolveOptions {
+            tsconfig: Some(TsconfigDiscovery::Auto),
+            condition_names: ["import", "require", "node"].map(String::from).into(),
+            symlinks: false,
+            node_path: false,
+            ..ResolveOptions::default()
+        };
+        Self { resolver: ResolverGeneric::new_with_file_system(tree.clone(), options), tree }
+    }
+
+    pub fn find(&self, files: &Files, from: &str, specifier: &str) -> Module {
+        let Ok(found) = self.resolver.resolve_dts(files.top.join(from), specifier) else {
+            return if is_external(files, from, specifier) { Module::External } else { Module::Unknown };
+        };
+        let real = githook::resolve_links(&self.tree.real(found.path()));
+        let Some(path) = real.strip_prefix(&files.top).ok().and_then(Path::to_str) else {
+            return Module::External;
+        };
+        if path.split('/').any(|part| part == "node_modules") {
+            return Module::External;
+        }
+        // The compiler stops at a declaration file, but what runs is the script beside it.
+        let script = [(".d.ts", ".js"), (".d.mts", ".mjs"), (".d.cts", ".cjs")]
+            .into_iter()
+            .find_map(|(types, script)| Some(format!("{}{script}", path.strip_suffix(types)?)));
+        match script.filter(|script| files.has(script)) {
+            Some(script) => Module::Twins(path.to_owned(), script),
+            None => Module::Files(vec![path.to_owned()]),
+        }
+    }
+}
+
+/// Whether a specifier that leads to no file is one of Node's, or a dependency that is not installed.
+fn is_external(files: &Files, from: &str, specifier: &str) -> bool {
+    let (name, _) = packages::split(specifier);
+    let manifests = folders(from).filter_map(|folder| packages::manifest(files, folder));
+    let is_dependency = |manifest: serde_json::Value| {
+        let lists = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+        lists
+            .iter()
+            .filter_map(|list| manifest[list][name].as_str())
+            .any(|range| !range.starts_with("workspace:"))
+    };
+    specifier.contains(':')
+        || nodejs_built_in_modules::is_nodejs_builtin_module(specifier)
+        || manifests.into_iter().any(is_dependency)
+}
+
+type Workspace = Vec<(String, String)>;
+
+/// The working tree as it would be with its workspace packages installed, and built by copying their source.
+#[derive(Clone)]
+struct Installed(Arc<(Files, OnceLock<Workspace>)>);
+
+impl Installed {
+    fn workspace(&self) -> &Workspace {
+        self.0.1.get_or_init(|| packages::workspace(&self.0.0))
+    }
+
+    /// The file that stands in for `path`.
+    fn real(&self, path: &Path) -> PathBuf {
+        self.in_workspace(path).map_or_else(|| path.to_owned(), |path| self.0.0.top.join(path))
+    }
+
+    fn in_workspace(&self, path: &Path) -> Option<String> {
+        let files = &self.0.0;
+        let (above, specifier) =
+            path.strip_prefix(&files.top).ok()?.to_str()?.rsplit_once("node_modules/")?;
+        let (name, inner) = packages::split(specifier);
+        let (_, folder) = self.workspace().iter().find(|(known, _)| known == name)?;
+        // A copy from a registry is another package of the same name.
+        let is_linked = match files.top.join(above).join("node_modules").join(name).symlink_metadata() {
+            Ok(entry) => entry.is_symlink(),
+            Err(_) => above.is_empty(),
+        };
+        is_linked.then(|| source_of(files, folder, inner).unwrap_or_else(|| join(folder, inner)))
+    }
+}
+
+/// The source that the package in `folder` builds the file `inner` from, by the usual layout.
+fn source_of(files: &Files, folder: &str, inner: &str) -> Option<String> {
+    let (_, built) = inner.split_once('/').filter(|(first, _)| BUILT.contains(first))?;
+    let unsorted = built.split_once('/').filter(|(format, _)| FORMATS.contains(format)).map(|(_, rest)| rest);
+    let endings = [".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs"];
+    let stems = [built]
+        .into_iter()
+        .chain(unsorted)
+        .filter_map(|name| endings.iter().find_map(|end| name.strip_suffix(end)));
+    stems
+        .flat_map(|stem| {
+            ["ts", "tsx", "mts", "cts", "js"].map(|ending| join(folder, &format!("src/{stem}.{ending}")))
+        })
+        .find(|source| files.has(source))
+}
+
+impl FileSystem for Installed {
+    fn new() -> Self {
+        Self(Arc::new((Files { top: PathBuf::new(), assumed: Vec::new() }, OnceLock::new())))
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        read_small(&self.real(path))
+    }
+
+    fn read_to_string(&self, path: &Path) -> io::Result<String> {
+        String::from_utf8(self.read(path)?).map_err(io::Error::other)
+    }
+
+    fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
+        let (files, real) = (&self.0.0, self.real(path));
+        let error = match real.metadata() {
+            Ok(found) => return Ok(FileMetadata::new(found.is_file(), found.is_dir(), false)),
+            Err(error) => error,
+        };
+        let Ok(inner) = real.strip_prefix(&files.top) else { return Err(error) };
+        let is_file = files.assumed.iter().any(|assumed| Path::new(assumed) == inner);
+        let holds_packages = inner
+            .strip_prefix("node_modules")
+            .is_ok_and(|scope| self.workspace().iter().any(|(name, _)| Path::new(name).starts_with(scope)));
+        let is_unbuilt = real != path
+            && real.extension().is_none()
+            && inner.iter().any(|part| BUILT.iter().any(|built| part == *built));
+        let is_folder = holds_packages
+            || is_unbuilt
+            || files.assumed.iter().any(|assumed| Path::new(assumed).starts_with(inner));
+        if is_file || is_folder { Ok(FileMetadata::new(is_file, !is_file, false)) } else { Err(error) }
+    }
+
+    fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {
+        self.metadata(path)
+    }
+
+    fn read_link(&self, path: &Path) -> Result<PathBuf, ResolveError> {
+        Ok(path.read_link()?)
+    }
+
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        self.real(path).canonicalize()
+    }
+}

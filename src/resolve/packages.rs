@@ -1,0 +1,73 @@
+//! The packages of a JavaScript workspace, found from its manifests so that nothing need be installed.
+
+use serde_json::Value;
+
+use super::{Files, join};
+
+/// The most folders that a workspace's patterns are tried on.
+const MOST_FOLDERS: usize = 4000;
+
+/// A bare specifier's package, and the path inside it.
+pub fn split(specifier: &str) -> (&str, &str) {
+    let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    slash.map_or((specifier, ""), |(at, _)| (&specifier[..at], &specifier[at + 1..]))
+}
+
+pub fn manifest(files: &Files, folder: &str) -> Option<Value> {
+    serde_json::from_str(&files.text(&join(folder, "package.json"))?).ok()
+}
+
+/// Each package's name and folder.
+pub fn workspace(files: &Files) -> Vec<(String, String)> {
+    let named = |folder: String| Some((manifest(files, &folder)?["name"].as_str()?.to_owned(), folder));
+    expand(files, &patterns(files)).into_iter().filter_map(named).collect()
+}
+
+fn patterns(files: &Files) -> Vec<String> {
+    let pnpm = files.text("pnpm-workspace.yaml").unwrap_or_default();
+    let top = manifest(files, "").unwrap_or_default();
+    let lerna: Value =
+        files.text("lerna.json").and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    let lists = [&top["workspaces"], &top["workspaces"]["packages"], &lerna["packages"]];
+    let listed = lists.into_iter().filter_map(Value::as_array).flatten().filter_map(Value::as_str);
+
+    let section = pnpm.split_once("packages:").map_or("", |(_, rest)| rest).split('\n').enumerate();
+    let lines = section.take_while(|(at, line)| *at == 0 || !line.starts_with(char::is_alphabetic));
+    let items = lines.flat_map(|(_, line)| line.split('#').next().unwrap_or(line).split(','));
+    let items = items.map(|item| item.trim_matches([' ', '\r', '-', '[', ']', '"', '\'']));
+    listed.chain(items).filter(|pattern| !pattern.is_empty()).map(str::to_owned).collect()
+}
+
+/// The folders that match any of these patterns, in which `*` is part of a name and `**` any number of folders.
+pub fn expand(files: &Files, patterns: &[String]) -> Vec<String> {
+    let parts: Vec<Vec<&str>> = patterns
+        .iter()
+        .filter(|pattern| !pattern.starts_with('!') && !pattern.contains(".."))
+        .map(|pattern| pattern.split('/').filter(|part| !["", "."].contains(part)).collect())
+        .collect();
+    let mut queue: std::collections::VecDeque<(String, &[&str])> =
+        parts.iter().map(|parts| (String::new(), &parts[..])).collect();
+    let mut found = Vec::new();
+    for _ in 0..MOST_FOLDERS {
+        let Some((folder, parts)) = queue.pop_front() else { break };
+        let Some((&part, rest)) = parts.split_first() else {
+            found.push(folder);
+            continue;
+        };
+        let Some((start, end)) = part.split_once('*') else {
+            queue.push_back((join(&folder, part), rest));
+            continue;
+        };
+        let fits = |path: &String| {
+            let name = path.rsplit('/').next().unwrap_or(path);
+            name != "node_modules"
+                && !name.starts_with('.')
+                && (part == "**" || (name.starts_with(start) && name.ends_with(end)))
+                && files.top.join(path).is_dir()
+        };
+        let next = if part == "**" { parts } else { rest };
+        queue.extend(files.list(&folder).into_iter().filter(fits).map(|path| (path, next)));
+        queue.extend((part == "**").then_some((folder, rest)));
+    }
+    found
+}
