@@ -1,35 +1,110 @@
-//! What describes an agent: data, and two functions for its formats.
+//! What describes an agent. Nearly all of it is data.
 
 use serde_json::Value;
 
-use crate::install::Entry;
-use crate::{Answer, Event, Moment, wire};
+use crate::answers::Reply;
+use crate::decode::Wire;
+use crate::install::{Guard, Part};
+use crate::{Answer, Event, Moment, generic, wire};
 
-#[derive(Debug)]
+/// Looks up an environment variable. An empty one is unset.
+pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+#[derive(Debug, Clone, Copy)]
 pub struct Agent {
     /// The `<id>` of `--client <id>`.
     pub id: &'static str,
     pub name: &'static str,
     pub can: Capabilities,
     pub env: HostEnv,
-    /// The file that holds its hook entries, relative to the top of a repository.
-    pub project_settings: &'static str,
-    pub(crate) entries: &'static [Entry],
-    pub(crate) decode: fn(Event, &Value) -> Result<Option<Moment>, DecodeError>,
-    pub(crate) encode: fn(Event, &Value, &Answer) -> Option<Value>,
+    /// What the person has to do before its hooks run.
+    pub steps: &'static [&'static str],
+    /// What it does that the room does not see, or not at once.
+    pub blind: &'static [&'static str],
+    pub checked: Checked,
+    /// `login` leaves it alone unless it is asked for by name.
+    pub by_name_only: bool,
+    /// Programs on `PATH` that show it to be installed.
+    pub(crate) programs: &'static [&'static str],
+    /// Files and folders that show the same, written like [`Part`]'s folders.
+    pub(crate) traces: &'static [&'static str],
+    pub(crate) user: &'static [Part],
+    pub(crate) project: &'static [Part],
+    pub(crate) borrows: Option<Borrows>,
+    pub(crate) guard: Guard,
+    pub(crate) wire: Wire,
+    /// A string is printed as it is, and anything else as JSON.
+    pub(crate) encode: fn(&Reply) -> Option<Value>,
+}
+
+/// An agent's habit of running the hook entries of others.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Borrows {
+    pub from: &'static [&'static str],
+    /// Whether this call comes from the borrower.
+    pub is_calling: fn(&Value, Env) -> bool,
+    /// A borrowed entry is as good as one of its own. Otherwise it stays silent.
+    pub serves: bool,
 }
 
 impl Agent {
-    /// What happened, or `None` for an event, a tool or another agent's payload that does not concern us.
+    /// An agent with no hooks, which adapters start from.
+    pub(crate) const BASE: Self = Self {
+        id: "",
+        name: "",
+        can: Capabilities::NONE,
+        env: HostEnv::NONE,
+        steps: &[],
+        blind: &[],
+        checked: Checked::Documentation,
+        by_name_only: false,
+        programs: &[],
+        traces: &[],
+        user: &[],
+        project: &[],
+        borrows: None,
+        guard: Guard::Quiet,
+        wire: Wire::USUAL,
+        encode: |_| None,
+    };
+
+    /// What happened, or `None` for an event or a tool that does not concern us.
     ///
     /// The payload's own name for the event wins over `event`, which comes from the command line.
     pub fn decode(&self, event: Event, payload: &Value) -> Result<Option<Moment>, DecodeError> {
-        (self.decode)(event, payload)
+        self.wire.decode(event, payload)
     }
 
-    /// The line to print in answer to `payload`, as pure ASCII, or `None` to print nothing.
+    /// The line to print in answer to `payload`, or `None` to print nothing. JSON is pure ASCII.
     pub fn encode(&self, event: Event, payload: &Value, answer: &Answer) -> Option<String> {
-        (self.encode)(event, payload, answer).map(|value| wire::ascii(&value))
+        let entry = self.wire.entry_for(event, payload).or_else(|| generic::entry_for(event))?;
+        (self.encode)(&Reply::new(self.can, entry, answer)).map(|value| match value {
+            Value::String(text) => text,
+            value => wire::ascii(&value),
+        })
+    }
+
+    /// The line that means "nothing to say", for a host that needs one whatever has gone wrong.
+    pub fn silence(&self, event: Event) -> Option<String> {
+        self.encode(event, &Value::Null, &Answer::default())
+    }
+
+    /// Who is really calling one of this agent's entries, or `None` when the entry should stay silent.
+    pub fn host(&'static self, payload: &Value, env: Env) -> Option<&'static Agent> {
+        let own_session = self.env.session_id.and_then(env);
+        if own_session.is_some() && own_session == wire::optional(payload, self.wire.session) {
+            return Some(self);
+        }
+        let borrower = crate::ALL.iter().find_map(|&agent| {
+            let borrows = agent.borrows.filter(|borrows| borrows.from.contains(&self.id))?;
+            (borrows.is_calling)(payload, env).then_some(borrows.serves.then_some(agent))
+        });
+        borrower.unwrap_or(Some(self))
+    }
+
+    /// Whether `init --tools` has entries to commit for it.
+    pub fn has_project_hooks(&self) -> bool {
+        !self.project.is_empty()
     }
 }
 
@@ -38,7 +113,7 @@ impl Agent {
 pub struct Capabilities {
     /// A note given before a tool runs reaches the model.
     pub note_before_tool: bool,
-    /// A note given after a file is read reaches the model.
+    /// A note given after a read, or after any other tool, reaches the model.
     pub note_after_read: bool,
     pub refuse: bool,
     pub reports_after_tool: bool,
@@ -46,6 +121,73 @@ pub struct Capabilities {
     pub ends_sessions: bool,
     /// A hook that fails makes the agent refuse the tool call.
     pub fails_closed: bool,
+}
+
+impl Capabilities {
+    pub(crate) const NONE: Self = Self {
+        note_before_tool: false,
+        note_after_read: false,
+        refuse: false,
+        reports_after_tool: false,
+        sees_prompts: false,
+        ends_sessions: false,
+        fails_closed: false,
+    };
+    /// A full set of hooks, around which no note reaches the model.
+    pub(crate) const REFUSES: Self =
+        Self { refuse: true, reports_after_tool: true, sees_prompts: true, ends_sessions: true, ..Self::NONE };
+    /// The same, but a note can follow a tool.
+    pub(crate) const NOTES_AFTER: Self = Self { note_after_read: true, ..Self::REFUSES };
+    pub(crate) const NOTES: Self = Self { note_before_tool: true, ..Self::NOTES_AFTER };
+
+    pub fn tier(self) -> Tier {
+        match self {
+            Self { note_before_tool: true, .. } => Tier::Note,
+            Self { refuse: true, .. } => Tier::RefuseOnce,
+            Self { note_after_read: true, .. } => Tier::Afterwards,
+            Self { reports_after_tool: true, .. } => Tier::Reports,
+            _ => Tier::Mcp,
+        }
+    }
+}
+
+/// The best way in which a warning about an edit reaches an agent's model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tier {
+    Note,
+    RefuseOnce,
+    Afterwards,
+    Reports,
+    Mcp,
+}
+
+impl Tier {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::RefuseOnce => "refuse once",
+            Self::Afterwards => "tell afterwards",
+            Self::Reports => "heads-up only",
+            Self::Mcp => "MCP only",
+        }
+    }
+}
+
+/// How far an adapter has been checked against its agent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Checked {
+    /// The test suite runs this version against a scripted model.
+    Live(&'static str),
+    Documentation,
+}
+
+impl std::fmt::Display for Checked {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Live(version) => write!(out, "run live, {version}"),
+            Self::Documentation => write!(out, "documentation only"),
+        }
+    }
 }
 
 /// Names of the environment variables that an agent gives its hooks.
@@ -57,8 +199,18 @@ pub struct HostEnv {
     pub interactive: Option<(&'static str, &'static str)>,
 }
 
+impl HostEnv {
+    pub(crate) const NONE: Self = Self { project_dir: None, session_id: None, interactive: None };
+
+    pub(crate) const fn project(name: &'static str) -> Self {
+        Self { project_dir: Some(name), ..Self::NONE }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
     #[error("the payload has no usable `{0}`; the agent's hook format may have changed")]
     Missing(&'static str),
+    #[error("{0}")]
+    Patch(#[from] analysis::edit::PatchError),
 }

@@ -1,25 +1,32 @@
 //! Adapters between coding agents' hook formats and agentmash.
 //!
-//! An adapter decodes its agent's payload into a [`Moment`], encodes an [`Answer`], and says where its
-//! settings go. It decides nothing about collisions, and no vendor's field name leaves its file.
-//! A new agent is one file with an [`Agent`] constant, and one item in [`ALL`].
+//! An adapter says, mostly as data, how its agent's payload becomes a [`Moment`], how an [`Answer`] is printed,
+//! and where its settings go. It decides nothing about collisions, and no vendor's field name leaves its file.
+//! A new agent is one file in `adapters` with an [`Agent`] constant, one item in [`ALL`], and sample payloads.
 
+mod adapters;
 mod agent;
+mod answers;
 pub mod caller;
-mod claude;
+#[cfg(test)]
+mod contract;
+mod decode;
+mod generic;
 pub mod install;
+mod invocation;
 pub mod jsonc;
+pub mod matrix;
 mod moment;
 pub mod payload;
+mod plugin;
+mod tools;
 mod wire;
 
-pub use agent::{Agent, Capabilities, DecodeError, HostEnv};
-pub use claude::CLAUDE;
+pub use adapters::{ALL, CLAUDE};
+pub use agent::{Agent, Capabilities, Checked, DecodeError, Env, HostEnv, Tier};
 pub use install::file::write_atomically;
-pub use moment::{Answer, Event, Kind, Moment, StartCause, Tool};
-
-/// Every supported agent.
-pub const ALL: &[&Agent] = &[&CLAUDE];
+pub use invocation::{Invocation, UsageError};
+pub use moment::{About, Answer, Event, Kind, Moment, StartCause, Tool};
 
 /// The agent that `--client <id>` names.
 pub fn by_id(id: &str) -> Option<&'static Agent> {

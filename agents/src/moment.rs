@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use analysis::edit::FileChange;
+use analysis::holder::Level;
 
 /// The `<event>` of `agentmash hook <event>`. The names are a fixed interface.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -102,6 +103,36 @@ pub enum Tool {
     },
 }
 
+impl Tool {
+    /// The agent's name for the tool. Reads have none, because they are never stored.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Edit { name, .. } | Self::Shell { name, .. } | Self::Unreadable { name, .. } => Some(name),
+            Self::Read { .. } => None,
+        }
+    }
+}
+
+impl Kind {
+    pub fn tool(&self) -> Option<&Tool> {
+        match self {
+            Self::BeforeTool(tool) | Self::AfterTool { tool, .. } => Some(tool),
+            _ => None,
+        }
+    }
+
+    pub fn event(&self) -> Event {
+        match self {
+            Self::SessionStart(_) => Event::SessionStart,
+            Self::Prompt(_) => Event::Prompt,
+            Self::BeforeTool(_) => Event::PreEdit,
+            Self::AfterTool { .. } => Event::PostEdit,
+            Self::Stop { .. } => Event::Stop,
+            Self::SessionEnd { .. } => Event::SessionEnd,
+        }
+    }
+}
+
 /// What a hook has to say. It can never approve a tool call.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Answer {
@@ -111,4 +142,16 @@ pub struct Answer {
     pub refuse: bool,
     /// Text for the person, which the model does not get.
     pub tell_person: Option<String>,
+    pub about: About,
+}
+
+/// What an advisory concerns, for a host that wants more than its text.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct About {
+    /// The loudest level in it.
+    pub level: Option<Level>,
+    /// Absolute paths.
+    pub files: Vec<PathBuf>,
+    /// The room is in strict mode, where repeating a refused call is not enough.
+    pub strict: bool,
 }

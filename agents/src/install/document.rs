@@ -1,4 +1,4 @@
-//! A settings text in the shape `hooks` → event → groups → handlers, and single edits to it.
+//! A settings text that maps events to lists of handlers or of groups of them, and single edits to it.
 //!
 //! Each edit returns a new text, which is parsed again for the next one.
 
@@ -6,13 +6,15 @@ use jsonc_parser::ast::{self, Object};
 use jsonc_parser::common::Ranged;
 use serde_json::{Value, json};
 
-use super::entry::{Entry, Owner, owner};
+use super::owner::{Owner, owner};
 use super::splice::{Container, Layout};
-use crate::Agent;
+use super::{Entry, Hooks, Setting};
 use crate::jsonc::{self, SettingsError, get};
+use crate::wire::{field, same_name};
 
 pub struct Document<'a> {
-    agent: &'a Agent,
+    setting: &'a Setting,
+    hooks: &'a Hooks,
     text: &'a str,
     root: Option<Object<'a>>,
     layout: Layout,
@@ -21,41 +23,56 @@ pub struct Document<'a> {
 }
 
 pub struct Handler {
-    pub trigger: String,
     pub owner: Owner,
+    trigger: String,
     matcher: Option<String>,
     value: Value,
-    /// From the inside out: its place in the group, the group's in the event, the event's in `hooks`, and
-    /// that of `hooks` in the file.
-    places: [(Container, usize); 4],
+    is_flat: bool,
+    /// From the inside out: its place in its group if it has one, then the places in the event's list, in the
+    /// map of events, and in the file if that is not the map.
+    places: Vec<(Container, usize)>,
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(agent: &'a Agent, text: &'a str) -> Result<Self, SettingsError> {
+    pub fn parse(setting: &'a Setting, hooks: &'a Hooks, text: &'a str) -> Result<Self, SettingsError> {
         let root = jsonc::parse(text)?;
-        let handlers = root.as_ref().and_then(|root| find_handlers(agent, root)).unwrap_or_default();
-        Ok(Self { agent, text, layout: Layout::of(text, root.as_ref()), root, handlers })
+        let layout = Layout::of(text, root.as_ref());
+        let mut document = Self { setting, hooks, text, layout, root, handlers: Vec::new() };
+        document.handlers = document.find_handlers().unwrap_or_default();
+        Ok(document)
     }
 
     pub fn disables_hooks(&self) -> bool {
-        let switch = self.root.as_ref().and_then(|root| get(root, "disableAllHooks"));
-        switch.and_then(|(_, value)| value.as_boolean_lit()).is_some_and(|switch| switch.value)
+        let (keys, off) = self.hooks.switch;
+        self.root.clone().is_some_and(|root| *field(&ast::Value::Object(root).into(), keys) == off)
+    }
+
+    fn under(&self) -> Option<&'static str> {
+        let is_bare = |key| self.root.as_ref().is_some_and(|root| !root.properties.is_empty() && get(root, key).is_none());
+        self.hooks.under.filter(|key| !(self.hooks.follows_style && is_bare(key)))
+    }
+
+    fn is_for(&self, key: &str, entry: &Entry) -> bool {
+        key == entry.trigger || (self.hooks.follows_style && same_name(key, entry.trigger))
     }
 
     /// The handler that does an entry's job: a user's wrapper, else ours exactly as we write it.
     pub fn serving(&self, entry: &Entry) -> Option<&Handler> {
-        let for_event = || self.handlers.iter().filter(|handler| handler.trigger == entry.trigger);
+        let for_event = || self.handlers.iter().filter(|handler| self.is_for(&handler.trigger, entry));
         let wraps =
             |found: &&Handler| found.owner == Owner::Wrapper && entry.overlaps(found.matcher.as_deref());
+        let wanted = self.hooks.handler(self.setting, entry);
         let equals = |found: &&Handler| {
-            found.matcher.as_deref() == entry.matcher && found.value == entry.handler(self.agent)
+            let is_approved = self.hooks.pinned && found.value["command"] == wanted["command"];
+            is_approved || (found.has_matcher_of(entry) && found.value == wanted)
         };
         for_event().find(wraps).or_else(|| for_event().find(equals))
     }
 
     /// The Node client's handlers, and those of ours that are altered, misplaced or doubled.
     pub fn outdated(&self) -> impl Iterator<Item = &Handler> {
-        let serving: Vec<_> = self.agent.entries.iter().filter_map(|entry| self.serving(entry)).collect();
+        let entries = self.setting.agent.wire.entries;
+        let serving: Vec<_> = entries.iter().filter_map(|entry| self.serving(entry)).collect();
         self.handlers.iter().filter(move |&handler| {
             handler.owner != Owner::Wrapper && !serving.iter().any(|&other| std::ptr::eq(other, handler))
         })
@@ -63,76 +80,84 @@ impl<'a> Document<'a> {
 
     /// Takes one step towards holding `entry`, in the place of an outdated handler where there is one.
     pub fn insert(&self, entry: &Entry) -> Result<String, SettingsError> {
-        let Self { agent, text, layout, .. } = self;
-        for old in self.outdated().filter(|old| old.trigger == entry.trigger) {
-            let [(handlers, handler), (groups, group), ..] = &old.places;
-            if old.matcher.as_deref() == entry.matcher {
-                return Ok(layout.replace(text, handlers, *handler, &entry.handler(agent)));
-            } else if handlers.has_one_item() {
-                return Ok(layout.replace(text, groups, *group, &entry.group(agent)));
+        let Self { setting, hooks, text, layout, .. } = self;
+        let item = hooks.item(setting, entry);
+        for old in self.outdated().filter(|old| self.is_for(&old.trigger, entry)) {
+            let replace = |depth: usize, value| layout.replace(text, &old.places[depth].0, old.places[depth].1, value);
+            if old.is_flat {
+                return Ok(replace(0, &item));
+            } else if old.has_matcher_of(entry) && !(hooks.is_flat)(entry) {
+                return Ok(replace(0, &hooks.handler(setting, entry)));
+            } else if old.places[0].0.has_one_item() {
+                return Ok(replace(1, &item));
             }
         }
-        let Some(root) = &self.root else {
-            let line_break = if text.is_empty() || text.ends_with('\n') { "" } else { layout.newline };
-            return Ok(format!("{text}{line_break}{{}}{}", layout.newline));
-        };
+        let Some(root) = &self.root else { return Ok(layout.start(text)) };
         let wrong = |value: &ast::Value, cause: String| Err(SettingsError::at(text, value.start(), cause));
-        let hooks = match get(root, "hooks") {
-            None => return Ok(layout.append(text, &Container::object(root), Some("hooks"), &json!({}))),
-            Some((_, ast::Value::Object(hooks))) => hooks,
-            Some((_, other)) => return wrong(other, "\"hooks\" must be an object".into()),
+        let events = match self.under().map(|key| (key, get(root, key))) {
+            None => root,
+            Some((key, None)) => return Ok(layout.append(text, &Container::object(root), Some(key), &json!({}))),
+            Some((_, Some((_, ast::Value::Object(events))))) => events,
+            Some((key, Some((_, other)))) => return wrong(other, format!("\"{key}\" must be an object")),
         };
-        let group = entry.group(agent);
-        match get(hooks, entry.trigger) {
-            None => Ok(layout.append(text, &Container::object(hooks), Some(entry.trigger), &json!([group]))),
-            Some((_, ast::Value::Array(groups))) => {
-                Ok(layout.append(text, &Container::array(groups), None, &group))
-            }
-            Some((_, other)) => wrong(other, format!("\"{}\" must be an array", entry.trigger)),
+        match events.properties.iter().rfind(|event| self.is_for(event.name.as_str(), entry)).map(|event| &event.value) {
+            None => Ok(layout.append(text, &Container::object(events), Some(entry.trigger), &json!([item]))),
+            Some(ast::Value::Array(items)) => Ok(layout.append(text, &Container::array(items), None, &item)),
+            Some(other) => wrong(other, format!("\"{}\" must be an array", entry.trigger)),
         }
     }
 
     /// Removes a handler, and with it whatever held nothing else, not even a comment.
     pub fn remove(&self, handler: &Handler) -> String {
-        let [inner @ .., top] = &handler.places;
-        let stays = |(container, _): &&(Container, usize)| {
-            !container.has_one_item() || container.has_comment(self.text)
-        };
-        let (container, index) = inner.iter().find(stays).unwrap_or(top);
-        container.remove(self.text, *index)
+        let places = &handler.places;
+        let stays = |(container, _): &(Container, usize)| !container.has_one_item() || container.has_comment(self.text);
+        // An empty group is left where removing it would move a hook that was approved by its position.
+        let holds_a_place = self.hooks.pinned && !handler.is_flat && !places[1].0.is_last(places[1].1);
+        let depth = if holds_a_place { 0 } else { places.iter().position(stays).unwrap_or(places.len() - 1) };
+        places[depth].0.remove(self.text, places[depth].1)
     }
-}
 
-/// Anything in another shape is somebody else's business, and is passed over.
-fn find_handlers(agent: &Agent, root: &Object) -> Option<Vec<Handler>> {
-    let (hooks_index, hooks) = get(root, "hooks")?;
-    let hooks = hooks.as_object()?;
-    let mut found = Vec::new();
-    for (event_index, event) in hooks.properties.iter().enumerate() {
-        let trigger = event.name.as_str();
-        let counts = get(hooks, trigger).is_some_and(|(last, _)| last == event_index);
-        let Some(groups) = event.value.as_array().filter(|_| counts) else { continue };
-        for (group_index, group) in groups.elements.iter().enumerate() {
-            let field = |key| get(group.as_object()?, key).map(|(_, value)| value);
-            let Some(handlers) = field("hooks").and_then(ast::Value::as_array) else { continue };
-            let matcher =
-                field("matcher").and_then(ast::Value::as_string_lit).map(|text| text.value.as_ref());
-            let matcher = matcher.filter(|matcher: &&str| !matches!(*matcher, "" | "*"));
-            for (index, handler) in handlers.elements.iter().enumerate() {
-                let value = Value::from(handler.clone());
-                let owner = owner(agent, &value);
-                if owner != Owner::Other {
-                    let places = [
-                        (Container::array(handlers), index),
-                        (Container::array(groups), group_index),
-                        (Container::object(hooks), event_index),
-                        (Container::object(root), hooks_index),
-                    ];
-                    let (trigger, matcher) = (trigger.to_owned(), matcher.map(str::to_owned));
-                    found.push(Handler { trigger, owner, matcher, value, places });
+    /// Anything in another shape is somebody else's business, and is passed over.
+    fn find_handlers(&self) -> Option<Vec<Handler>> {
+        let root = self.root.as_ref()?;
+        let (events, in_file) = match self.under() {
+            Some(key) => get(root, key).and_then(|(at, map)| Some((map.as_object()?, Some((Container::object(root), at)))))?,
+            None => (root, None),
+        };
+        let mut found = Vec::new();
+        for (event_index, event) in events.properties.iter().enumerate() {
+            let trigger = event.name.as_str();
+            let counts = get(events, trigger).is_some_and(|(last, _)| last == event_index);
+            let Some(items) = event.value.as_array().filter(|_| counts) else { continue };
+            for (item_index, item) in items.elements.iter().enumerate() {
+                let field = |key| get(item.as_object()?, key).map(|(_, value)| value);
+                let matcher = field("matcher").and_then(ast::Value::as_string_lit).map(|text| text.value.as_ref());
+                let group = field("hooks").and_then(ast::Value::as_array);
+                let handlers = group.map_or(std::slice::from_ref(item), |group| &group.elements);
+                for (index, handler) in handlers.iter().enumerate() {
+                    let value = Value::from(handler.clone());
+                    let owner = owner(self.setting, &value);
+                    if owner != Owner::Other {
+                        let in_group = group.map(|group| (Container::array(group), index));
+                        let outer = [(Container::array(items), item_index), (Container::object(events), event_index)];
+                        let places = in_group.into_iter().chain(outer).chain(in_file.clone()).collect();
+                        let (trigger, matcher) = (trigger.to_owned(), tools_of(matcher).map(str::to_owned));
+                        found.push(Handler { trigger, owner, matcher, value, is_flat: group.is_none(), places });
+                    }
                 }
             }
         }
+        Some(found)
     }
-    Some(found)
+}
+
+impl Handler {
+    fn has_matcher_of(&self, entry: &Entry) -> bool {
+        self.matcher.as_deref() == tools_of(entry.matcher)
+    }
+}
+
+/// `None` for a matcher that takes every tool.
+fn tools_of(matcher: Option<&str>) -> Option<&str> {
+    matcher.filter(|matcher| !matches!(*matcher, "" | "*"))
 }

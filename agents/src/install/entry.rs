@@ -1,11 +1,14 @@
-//! The entries we write, and how to recognise them, the Node client's and a user's wrappers.
+//! The hooks that agents are asked to run, and their command lines.
+//!
+//! These strings are committed in people's repositories, and some agents approve a hook by its text. So they
+//! never change: change the binary.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{Agent, Event};
+use super::{Scope, Setting};
+use crate::{Agent, CLAUDE, Event};
 
-const TIMEOUT_SECONDS: u64 = 5;
-const SEARCH_PATH: &str = r#"PATH="$PATH:$HOME/.agentmash/bin""#;
+pub(super) const SEARCH_PATH: &str = r#"PATH="$PATH:$HOME/.agentmash/bin""#;
 const HOW_TO_INSTALL: &str = "This repository uses agentmash, which is missing on this machine: \
                               install agentmash (see its README), then run `agentmash init`";
 
@@ -15,15 +18,30 @@ pub(crate) struct Entry {
     /// The agent's name for the event.
     pub trigger: &'static str,
     pub event: Event,
-    /// Tool names joined by `|`.
+    /// Tool names joined by `|`, as the agent wants them.
     pub matcher: Option<&'static str>,
     /// The agent does not wait for the hook.
     pub background: bool,
+    pub seconds: u64,
+}
+
+/// How the command line passes the binary's answer on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Guard {
+    /// It exits with 0 whatever happens.
+    Quiet,
+    /// Before a tool, an answer that begins with [`Guard::REFUSAL`] goes to standard error, with exit status 2.
+    /// The binary never exits with 2 itself, so no crash or usage error can pass for a refusal.
+    RefusesByStatus,
+}
+
+impl Guard {
+    pub const REFUSAL: &str = "refuse:";
 }
 
 impl Entry {
     pub const fn new(trigger: &'static str, event: Event) -> Self {
-        Self { trigger, event, matcher: None, background: false }
+        Self { trigger, event, matcher: None, background: false, seconds: 5 }
     }
 
     pub const fn matching(self, tools: &'static str) -> Self {
@@ -34,33 +52,22 @@ impl Entry {
         Self { background: true, ..self }
     }
 
-    /// These strings are committed in people's repositories, so they never change: change the binary.
-    pub fn command(&self, agent: &Agent) -> String {
-        let run =
-            format!("{SEARCH_PATH} agentmash hook {} --client {} 2>/dev/null", self.event.name(), agent.id);
-        if self.event == Event::SessionStart {
+    pub const fn within(self, seconds: u64) -> Self {
+        Self { seconds, ..self }
+    }
+
+    pub fn command(&self, setting: &Setting) -> String {
+        self.command_at(setting.agent, setting.scope)
+    }
+
+    pub fn command_at(&self, agent: &Agent, scope: Scope) -> String {
+        if scope == Scope::Project && self.event == Event::SessionStart && agent.id == CLAUDE.id {
             // The exit status cannot tell a missing binary from a broken one, so the shell looks for it.
             let exists = format!("({SEARCH_PATH}; command -v agentmash) >/dev/null 2>&1");
-            format!("{run} || {exists} || echo '{}'", json!({"systemMessage": HOW_TO_INSTALL}))
-        } else {
-            format!("{run} || true")
+            let message = json!({"systemMessage": HOW_TO_INSTALL});
+            return format!("{} || {exists} || echo '{message}'", run(agent, self.event, ""));
         }
-    }
-
-    pub fn handler(&self, agent: &Agent) -> Value {
-        let mut handler =
-            json!({"type": "command", "command": self.command(agent), "timeout": TIMEOUT_SECONDS});
-        if self.background {
-            handler["async"] = true.into();
-        }
-        handler
-    }
-
-    pub fn group(&self, agent: &Agent) -> Value {
-        match self.matcher {
-            Some(matcher) => json!({"matcher": matcher, "hooks": [self.handler(agent)]}),
-            None => json!({"hooks": [self.handler(agent)]}),
-        }
+        command(agent, self.event, if scope == Scope::User { " --global" } else { "" })
     }
 
     /// Whether a group with this matcher may fire for one of the entry's tools. A real regex is assumed to.
@@ -68,57 +75,21 @@ impl Entry {
         let (Some(ours), Some(theirs)) = (self.matcher, matcher) else { return true };
         let is_plain =
             theirs.chars().all(|character| character.is_alphanumeric() || "|_".contains(character));
-        !is_plain || theirs.split('|').any(|tool| ours.split('|').any(|our_tool| our_tool == tool))
+        !is_plain || theirs.split('|').any(|tool| ours.split(['|', '(', ')']).any(|our_tool| our_tool == tool))
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Owner {
-    Us,
-    NodeClient,
-    /// A person's own command that runs our hook.
-    Wrapper,
-    Other,
+fn run(agent: &Agent, event: Event, flags: &str) -> String {
+    format!("{SEARCH_PATH} agentmash hook {} --client {}{flags} 2>/dev/null", event.name(), agent.id)
 }
 
-pub(super) fn owner(agent: &Agent, handler: &Value) -> Owner {
-    let arguments = handler["args"].as_array().into_iter().flatten();
-    let parts: Vec<_> =
-        std::iter::once(&handler["command"]).chain(arguments).filter_map(Value::as_str).collect();
-    let line = parts.join(" ");
-    let words: Vec<_> = line.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect();
-    if agent.entries.iter().any(|entry| entry.command(agent) == line) {
-        Owner::Us
-    } else if words.windows(2).any(|pair| pair[0].ends_with("agentmash") && pair[1] == "hook") {
-        Owner::Wrapper
-    } else if is_node_entry(&line, &words) {
-        Owner::NodeClient
-    } else {
-        Owner::Other
-    }
-}
-
-/// The Node client writes `node <script>`, or one line that both sh and PowerShell can run.
-fn is_node_entry(line: &str, words: &[&str]) -> bool {
-    const SCRIPTS: [&str; 7] = [
-        "session_start",
-        "user_prompt_submit",
-        "prompt_note",
-        "pre_tool_use",
-        "post_tool_use",
-        "stop",
-        "session_end",
-    ];
-    let is_script = |word: &&str| {
-        let path = word.replace('\\', "/");
-        let Some((folder, name)) = path.strip_suffix(".mjs").and_then(|path| path.rsplit_once('/')) else {
-            return false;
-        };
-        SCRIPTS.contains(&name)
-            && (folder.ends_with(".claude/agentmash") || folder.ends_with(".claude/agentmesh"))
-    };
-    match words {
-        ["node", script] => is_script(script),
-        _ => line.starts_with("set `# <#`") && line.ends_with("exit 0") && words.iter().any(is_script),
+pub(crate) fn command(agent: &Agent, event: Event, flags: &str) -> String {
+    let (run, mark) = (run(agent, event, flags), Guard::REFUSAL);
+    match agent.silence(event) {
+        Some(silence) => format!(r#"said=$({run}) && [ -n "$said" ] || said='{silence}'; printf '%s\n' "$said""#),
+        None if agent.guard == Guard::RefusesByStatus && event == Event::PreEdit => format!(
+            r#"said=$({run}) && case "$said" in {mark}*) printf '%s\n' "${{said#{mark}}}" >&2; exit 2;; esac; exit 0"#
+        ),
+        None => format!("{run} || true"),
     }
 }

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{SettingsError, add, remove};
-use crate::Agent;
+use super::{Content, Installed, Setting, SettingsError};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -31,64 +30,88 @@ struct Memo {
     /// What to go back to while the file still equals `installed`.
     original: String,
     installed: String,
-    created_file: bool,
-    created_folder: bool,
+    /// What we started the file from, if it did not exist.
+    created_from: Option<String>,
+    /// How many of the folders above it we made.
+    created_folders: usize,
 }
 
-/// Adds our entries. `memo_dir` is a private folder outside the repository, made if need be.
-pub fn install(agent: &Agent, path: &Path, memo_dir: &Path) -> Result<Outcome, FileError> {
-    let current = read(path)?;
-    let installed = add(agent, current.as_deref()).map_err(broken(path))?;
-    if current.as_ref() == Some(&installed) {
-        return Ok(Outcome::Unchanged);
+impl Setting {
+    /// How much of what we write is in the file now.
+    pub fn state(&self) -> Result<Installed, FileError> {
+        read(&self.path)?.map_or(Ok(Installed::Absent), |text| self.inspect(&text).map_err(broken(&self.path)))
     }
-    let text = current.as_deref().unwrap_or_default();
-    let original = remove(agent, text).map_err(broken(path))?;
-    let folder = folder_of(path);
-    let mut memo =
-        Memo { original, installed, created_file: current.is_none(), created_folder: !folder.exists() };
-    fs::create_dir_all(folder).map_err(failed("create", folder))?;
 
-    let memo_path = memo_path(path, memo_dir)?;
-    let is_repair = memo.original != text;
-    if let Some(earlier) = Memo::load(&memo_path).filter(|_| is_repair) {
-        (memo.created_file, memo.created_folder) = (earlier.created_file, earlier.created_folder);
-        if earlier.installed == text {
-            memo.original = earlier.original;
+    /// Adds our entries. `memo_dir` is a private folder outside the repository, made if need be.
+    pub fn install(&self, memo_dir: &Path) -> Result<Outcome, FileError> {
+        let (path, folder) = (&self.path, folder_of(&self.path));
+        let current = read(path)?;
+        let start = || self.parts.iter().find_map(|part| (part.start)(folder)).unwrap_or_default();
+        let text = current.clone().unwrap_or_else(start);
+        let installed = self.add(Some(&text)).map_err(broken(path))?;
+        if current.as_ref() == Some(&installed) {
+            return Ok(Outcome::Unchanged);
         }
-    }
-    memo.save(&memo_path).map_err(failed("write", &memo_path))?;
-    write_atomically(path, memo.installed.as_bytes()).map_err(failed("write", path))?;
-    Ok(if current.is_some() { Outcome::Updated } else { Outcome::Created })
-}
+        let original = self.remove(&text).map_err(broken(path))?;
+        let mut memo = Memo {
+            created_from: current.is_none().then(|| original.clone()),
+            created_folders: folder.ancestors().take_while(|folder| !folder.exists()).count(),
+            original,
+            installed,
+        };
+        fs::create_dir_all(folder).map_err(failed("create", folder))?;
 
-/// Takes our entries out, and says whether the file changed.
-///
-/// The file is deleted when nothing is left of it and it is not known to have existed before us, and so is
-/// its folder if that is then empty.
-pub fn uninstall(agent: &Agent, path: &Path, memo_dir: &Path) -> Result<bool, FileError> {
-    let Some(current) = read(path)? else { return Ok(false) };
-    let memo_path = memo_path(path, memo_dir)?;
-    let memo = Memo::load(&memo_path);
-    let restored = match &memo {
-        Some(memo) if memo.installed == current => memo.original.clone(),
-        _ => remove(agent, &current).map_err(broken(path))?,
-    };
-    let changed = restored != current;
-    let is_blank = matches!(restored.trim_start_matches('\u{feff}').trim(), "" | "{}");
-    let is_ours = memo.as_ref().map_or(!path.is_symlink(), |memo| memo.created_file);
-    if changed && is_blank && is_ours {
-        follow_links(path).and_then(fs::remove_file).map_err(failed("delete", path))?;
-        if memo.is_none_or(|memo| memo.created_folder) {
-            // This fails, as it should, when the folder holds anything else.
-            let _ = fs::remove_dir(folder_of(path));
+        let memo_path = memo_path(path, memo_dir)?;
+        let is_repair = current.is_some() && memo.original != text;
+        if let Some(earlier) = Memo::load(&memo_path).filter(|_| is_repair) {
+            (memo.created_from, memo.created_folders) = (earlier.created_from, earlier.created_folders);
+            if earlier.installed == text {
+                memo.original = earlier.original;
+            }
         }
-    } else if changed {
-        write_atomically(path, restored.as_bytes()).map_err(failed("write", path))?;
+        memo.save(&memo_path).map_err(failed("write", &memo_path))?;
+        let is_script = self.contents().any(|content| matches!(content, Content::Script(_)));
+        write_with_mode(path, memo.installed.as_bytes(), if is_script { 0o777 } else { 0o666 })
+            .map_err(failed("write", path))?;
+        Ok(if current.is_some() { Outcome::Updated } else { Outcome::Created })
     }
-    // A memo that cannot be deleted does no harm: the next install replaces it.
-    let _ = fs::remove_file(memo_path);
-    Ok(changed)
+
+    /// Takes our entries out, and says whether the file changed.
+    ///
+    /// The file is deleted when nothing is left of it and it is not known to have existed before us, and so are
+    /// the folders that were made for it if they are then empty.
+    pub fn uninstall(&self, memo_dir: &Path) -> Result<bool, FileError> {
+        let path = &self.path;
+        // A file that does not mention us is none of our business, even when it is broken.
+        let Some(current) = read(path)?.filter(|text| text.contains("agentmash")) else { return Ok(false) };
+        let memo_path = memo_path(path, memo_dir)?;
+        let memo = Memo::load(&memo_path);
+        let restored = match &memo {
+            Some(memo) if memo.installed == current => memo.original.clone(),
+            _ => self.remove(&current).map_err(broken(path))?,
+        };
+        let changed = restored != current;
+        let is_blank = matches!(restored.trim_start_matches('\u{feff}').trim(), "" | "{}");
+        let is_whole = self.contents().any(|content| matches!(content, Content::Whole(_) | Content::Script(_)));
+        let is_spent = match memo.as_ref().map(|memo| &memo.created_from) {
+            _ if is_whole => is_blank,
+            Some(Some(start)) => is_blank || *start == restored,
+            Some(None) => false,
+            None => is_blank && !path.is_symlink(),
+        };
+        if changed && is_spent {
+            follow_links(path).and_then(fs::remove_file).map_err(failed("delete", path))?;
+            for folder in folder_of(path).ancestors().take(memo.map_or(1, |memo| memo.created_folders)) {
+                // This fails, as it should, when the folder holds anything else.
+                let _ = fs::remove_dir(folder);
+            }
+        } else if changed {
+            write_atomically(path, restored.as_bytes()).map_err(failed("write", path))?;
+        }
+        // A memo that cannot be deleted does no harm: the next install replaces it.
+        let _ = fs::remove_file(memo_path);
+        Ok(changed)
+    }
 }
 
 /// Replaces a file in one step, through symbolic links and keeping its mode. Its folder must exist.
@@ -188,7 +211,7 @@ mod tests {
     impl Place {
         fn new(text: Option<&str>) -> Self {
             let dir = tempfile::tempdir().unwrap();
-            let path = dir.path().join(CLAUDE.project_settings);
+            let path = dir.path().join(".claude/settings.json");
             if let Some(text) = text {
                 fs::create_dir(folder_of(&path)).unwrap();
                 fs::write(&path, text).unwrap();
@@ -197,11 +220,11 @@ mod tests {
         }
 
         fn install(&self) -> Result<Outcome, FileError> {
-            install(&CLAUDE, &self.path, &self.dir.path().join("memos"))
+            CLAUDE.project_settings(self.dir.path())[0].install(&self.dir.path().join("memos"))
         }
 
         fn uninstall(&self) -> bool {
-            uninstall(&CLAUDE, &self.path, &self.dir.path().join("memos")).unwrap()
+            CLAUDE.project_settings(self.dir.path())[0].uninstall(&self.dir.path().join("memos")).unwrap()
         }
 
         fn text(&self) -> String {
@@ -241,7 +264,7 @@ mod tests {
 
     #[test]
     fn a_cloned_file_with_only_our_entries_is_deleted() {
-        let place = Place::new(Some(&add(&CLAUDE, None).unwrap()));
+        let place = Place::new(Some(&CLAUDE.project_settings(Path::new("/none"))[0].add(None).unwrap()));
         assert!(place.uninstall());
         assert!(!folder_of(&place.path).exists());
     }

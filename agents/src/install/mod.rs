@@ -1,16 +1,27 @@
-//! Puts our hook entries into an agent's settings and takes them out again, as edits to the text.
+//! Puts our entries into an agent's settings and takes them out again, as edits to the text.
 //!
 //! The text alone cannot tell whether an empty `hooks` object or event array was there before our entries,
-//! so [`remove`] drops what it empties. [`file`] remembers the original and restores it exactly.
+//! so [`Setting::remove`] drops what it empties. [`file`] remembers the original and restores it exactly.
 
 mod document;
 mod entry;
 pub mod file;
+mod hooks;
+mod member;
+mod owner;
+mod part;
+mod server;
 mod splice;
+mod toml;
+mod yaml;
 
-use document::Document;
-pub(crate) use entry::Entry;
-use entry::Owner;
+use std::path::PathBuf;
+
+pub(crate) use entry::{Entry, Guard, command};
+pub(crate) use hooks::Hooks;
+pub(crate) use part::{Content, Part};
+pub use part::{Machine, Scope};
+pub(crate) use server::Server;
 
 use crate::Agent;
 pub use crate::jsonc::SettingsError;
@@ -19,65 +30,125 @@ use crate::jsonc::split_bom;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Installed {
     Complete,
-    /// The events whose entries are missing or altered, by the agent's names for them.
+    /// What is missing or altered. Hooks go by the agent's names for their events.
     Partial(Vec<String>),
     Absent,
-    /// The settings turn every hook off with `disableAllHooks`.
+    /// The settings turn every hook off.
     Disabled,
 }
 
-/// The settings with every entry present once. `None` stands for a file that does not exist.
-pub fn add(agent: &Agent, text: Option<&str>) -> Result<String, SettingsError> {
-    let text = text.unwrap_or_default();
-    // A wrong shape is looked for first, while line numbers are still those of the user's file.
-    let original = Document::parse(agent, split_bom(text).1)?;
-    agent.entries.iter().try_for_each(|entry| original.insert(entry).map(drop))?;
-    rewrite(agent, text, |document| {
-        match agent.entries.iter().find(|entry| document.serving(entry).is_none()) {
-            Some(missing) => document.insert(missing).map(Some),
-            None => Ok(document.outdated().next().map(|handler| document.remove(handler))),
+impl Installed {
+    /// The state of several parts together.
+    pub fn of_all(parts: impl IntoIterator<Item = (String, Self)>) -> Self {
+        let (mut lacking, mut is_there) = (Vec::new(), false);
+        for (name, state) in parts {
+            is_there |= state != Self::Absent;
+            match state {
+                Self::Complete => (),
+                Self::Partial(names) => lacking.extend(names),
+                Self::Absent => lacking.push(name),
+                Self::Disabled => return state,
+            }
         }
-    })
-}
-
-/// The settings without our entries. Wrappers and the Node client's entries stay.
-pub fn remove(agent: &Agent, text: &str) -> Result<String, SettingsError> {
-    rewrite(agent, text, |document| {
-        let ours = document.handlers.iter().rfind(|handler| handler.owner == Owner::Us);
-        Ok(ours.map(|handler| document.remove(handler)))
-    })
-}
-
-pub fn inspect(agent: &Agent, text: &str) -> Result<Installed, SettingsError> {
-    let document = Document::parse(agent, split_bom(text).1)?;
-    if document.disables_hooks() {
-        return Ok(Installed::Disabled);
-    }
-    if document.handlers.iter().all(|handler| handler.owner == Owner::NodeClient) {
-        return Ok(Installed::Absent);
-    }
-    let missing = agent.entries.iter().filter(|entry| document.serving(entry).is_none());
-    let mut events: Vec<_> = missing.map(|entry| entry.trigger.to_owned()).collect();
-    events.dedup();
-    Ok(if events.is_empty() { Installed::Complete } else { Installed::Partial(events) })
-}
-
-/// Applies `step` until it has nothing left to do. The last parse also proves that the result is valid.
-fn rewrite(
-    agent: &Agent,
-    text: &str,
-    step: impl Fn(&Document) -> Result<Option<String>, SettingsError>,
-) -> Result<String, SettingsError> {
-    let (bom, body) = split_bom(text);
-    let mut edited = body.to_owned();
-    loop {
-        let next = step(&Document::parse(agent, &edited)?)?;
-        match next {
-            Some(next) => edited = next,
-            None => return Ok(format!("{bom}{edited}")),
+        match (is_there, lacking.is_empty()) {
+            (false, _) => Self::Absent,
+            (true, true) => Self::Complete,
+            (true, false) => Self::Partial(lacking),
         }
     }
 }
 
+/// One file of one agent, and all that we put in it.
+#[derive(Debug, Clone)]
+pub struct Setting {
+    pub path: PathBuf,
+    pub(crate) agent: &'static Agent,
+    pub(crate) scope: Scope,
+    pub(crate) server: Server,
+    parts: Vec<&'static Part>,
+}
+
+impl Setting {
+    /// Whether the agent's hooks depend on this file, and not only its MCP server.
+    pub fn has_hooks(&self) -> bool {
+        self.contents().any(|content| !content.is_server())
+    }
+
+    /// The text with everything present once. `None` stands for a file that does not exist.
+    pub fn add(&self, text: Option<&str>) -> Result<String, SettingsError> {
+        let (bom, body) = split_bom(text.unwrap_or_default());
+        let added = self.contents().try_fold(body.to_owned(), |text, content| self.add_one(content, &text))?;
+        Ok(format!("{bom}{added}"))
+    }
+
+    /// The text without our entries. Wrappers and the Node client's entries stay.
+    pub fn remove(&self, text: &str) -> Result<String, SettingsError> {
+        let (bom, body) = split_bom(text);
+        let mut rest = body.to_owned();
+        for content in self.contents().rev() {
+            rest = match content {
+                Content::Hooks(hooks) => hooks.remove(self, &rest)?,
+                Content::Server(key, _) => member::remove_server(&rest, key)?,
+                Content::Listed(key, file) => member::unlist(&rest, key, file)?,
+                Content::Toml => toml::remove(&rest)?,
+                Content::Yaml(key, _) => yaml::remove(&rest, *key)?,
+                Content::Whole(_) | Content::Script(_) if self.owns_whole(&rest) => return Ok(String::new()),
+                Content::Whole(_) | Content::Script(_) => rest,
+            };
+        }
+        Ok(format!("{bom}{rest}"))
+    }
+
+    pub fn inspect(&self, text: &str) -> Result<Installed, SettingsError> {
+        let body = split_bom(text).1;
+        let mut states = Vec::new();
+        for content in self.contents() {
+            let name = if content.is_server() { "the MCP server" } else { "the hooks" };
+            let state = match content {
+                Content::Hooks(hooks) => hooks.inspect(self, body)?,
+                Content::Whole(_) | Content::Script(_) if !self.owns_whole(body) => Installed::Absent,
+                _ if self.add_one(content, body)? == body => Installed::Complete,
+                Content::Whole(_) | Content::Script(_) if !body.is_empty() && !owner::names_node_client(body) => {
+                    Installed::Partial(vec![name.to_owned()])
+                }
+                _ => Installed::Absent,
+            };
+            states.push((name.to_owned(), state));
+        }
+        Ok(Installed::of_all(states))
+    }
+
+    fn contents(&self) -> impl DoubleEndedIterator<Item = &'static Content> {
+        self.parts.iter().map(|&part| &part.content)
+    }
+
+    fn add_one(&self, content: &Content, text: &str) -> Result<String, SettingsError> {
+        match content {
+            Content::Hooks(hooks) => hooks.add(self, text),
+            Content::Server(key, shape) => member::add_server(text, key, &shape(&self.server)),
+            Content::Listed(key, file) => member::list(text, key, &self.path.with_file_name(file)),
+            Content::Toml => toml::add(text, &self.server),
+            Content::Yaml(key, item) => yaml::add(text, *key, &item(self)),
+            Content::Whole(write) | Content::Script(write) if self.owns_whole(text) => Ok(write(self)),
+            Content::Whole(_) | Content::Script(_) => {
+                Err(SettingsError::at(text, 0, "it holds a hook of your own, where agentmash needs the whole file"))
+            }
+        }
+    }
+
+    /// Whether a file that we write whole is ours to replace: by its name, or because we or the Node client wrote it.
+    fn owns_whole(&self, text: &str) -> bool {
+        self.parts.iter().any(|part| part.usual_path().contains("agentmash"))
+            || text.is_empty()
+            || text.contains(WRITTEN_BY_US)
+            || owner::names_node_client(text)
+    }
+}
+
+/// Marks a whole file of ours whose name is not our choice.
+pub(crate) const WRITTEN_BY_US: &str = "Written by `agentmash login`, which replaces this file.";
+
+#[cfg(test)]
+mod format_tests;
 #[cfg(test)]
 mod tests;

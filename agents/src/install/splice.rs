@@ -34,6 +34,10 @@ impl Container {
         self.items.len() == 1
     }
 
+    pub fn is_last(&self, index: usize) -> bool {
+        index + 1 == self.items.len()
+    }
+
     /// What lies between an item, or the closing bracket, and the item or bracket before it.
     fn gap_before(&self, index: usize) -> Range<usize> {
         let start = index.checked_sub(1).map_or(self.inside.start, |previous| self.items[previous].end);
@@ -82,6 +86,12 @@ impl Layout {
         }
     }
 
+    /// Gives a text of nothing but blanks and comments its top-level object.
+    pub fn start(&self, text: &str) -> String {
+        let line_break = if text.is_empty() || text.ends_with('\n') { "" } else { self.newline };
+        format!("{text}{line_break}{{}}{}", self.newline)
+    }
+
     /// Adds a last item, with `key` when the container is an object.
     pub fn append(&self, text: &str, container: &Container, key: Option<&str>, value: &Value) -> String {
         let tail = container.gap_before(container.items.len());
@@ -116,7 +126,10 @@ impl Layout {
     }
 
     pub fn replace(&self, text: &str, array: &Container, index: usize, value: &Value) -> String {
-        let old = array.items[index].clone();
+        self.replace_range(text, array.items[index].clone(), value)
+    }
+
+    pub fn replace_range(&self, text: &str, old: Range<usize>, value: &Value) -> String {
         let is_inline = !text[old.clone()].contains('\n');
         let new = if is_inline { value.to_string() } else { self.pretty(value, indent_at(text, old.start)) };
         splice(text, old, &new)
@@ -132,7 +145,7 @@ impl Layout {
     }
 }
 
-fn splice(text: &str, range: Range<usize>, new: &str) -> String {
+pub fn splice(text: &str, range: Range<usize>, new: &str) -> String {
     [&text[..range.start], new, &text[range.end..]].concat()
 }
 

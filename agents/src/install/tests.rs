@@ -7,10 +7,14 @@ use serde_json::{Value, json};
 use super::*;
 use crate::{CLAUDE, jsonc};
 
+fn setting() -> Setting {
+    CLAUDE.project_settings("/none".as_ref()).remove(0)
+}
+
 fn added(text: &str) -> String {
-    let added = add(&CLAUDE, Some(text)).unwrap();
-    assert_eq!(inspect(&CLAUDE, &added), Ok(Installed::Complete), "{added}");
-    assert_eq!(add(&CLAUDE, Some(&added)).unwrap(), added);
+    let added = setting().add(Some(text)).unwrap();
+    assert_eq!(setting().inspect(&added), Ok(Installed::Complete), "{added}");
+    assert_eq!(setting().add(Some(&added)).unwrap(), added);
     added
 }
 
@@ -22,7 +26,7 @@ fn hooks(text: &str) -> Value {
 fn check_round_trip(text: &str) {
     let tabs_and_crlf = text.replace("  ", "\t").replace('\n', "\r\n");
     for text in [text, &tabs_and_crlf, &format!("\u{feff}{text}\n")] {
-        assert_eq!(remove(&CLAUDE, &added(text)).unwrap(), text);
+        assert_eq!(setting().remove(&added(text)).unwrap(), text);
     }
 }
 
@@ -36,19 +40,19 @@ fn the_entries_are_frozen() {
     };
     let mut start = run("session_start");
     start["command"] = r#"PATH="$PATH:$HOME/.agentmash/bin" agentmash hook session_start --client claude 2>/dev/null || (PATH="$PATH:$HOME/.agentmash/bin"; command -v agentmash) >/dev/null 2>&1 || echo '{"systemMessage":"This repository uses agentmash, which is missing on this machine: install agentmash (see its README), then run `agentmash init`"}'"#.into();
-    let mut after_shell = json!({"matcher": "Bash|PowerShell", "hooks": [run("post_edit")]});
+    let mut after_shell = json!({"matcher": "Bash|PowerShell|exec", "hooks": [run("post_edit")]});
     after_shell["hooks"][0]["async"] = true.into();
     let expected = json!({"hooks": {
         "SessionStart": [{"hooks": [start]}],
         "UserPromptSubmit": [{"hooks": [run("prompt")]}],
-        "PreToolUse": [{"matcher": "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell", "hooks": [run("pre_edit")]}],
-        "PostToolUse": [{"matcher": "Edit|MultiEdit|Write|NotebookEdit|Read", "hooks": [run("post_edit")]}, after_shell],
+        "PreToolUse": [{"matcher": "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|write|edit|apply_patch|exec", "hooks": [run("pre_edit")]}],
+        "PostToolUse": [{"matcher": "Edit|MultiEdit|Write|NotebookEdit|Read|write|edit|apply_patch|read", "hooks": [run("post_edit")]}, after_shell],
         "PostToolUseFailure": [after_shell],
         "Stop": [{"hooks": [run("stop")]}],
         "SubagentStop": [{"hooks": [run("stop")]}],
         "SessionEnd": [{"hooks": [run("session_end")]}],
     }});
-    assert_eq!(add(&CLAUDE, None).unwrap(), format!("{expected:#}\n"));
+    assert_eq!(setting().add(None).unwrap(), format!("{expected:#}\n"));
 }
 
 #[test]
@@ -61,10 +65,10 @@ fn commands_always_succeed_and_only_a_missing_binary_is_mentioned() {
             fs::write(&path, format!("#!/bin/sh\n{script}\n")).unwrap();
             fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
         }
-        for entry in CLAUDE.entries {
+        for entry in CLAUDE.wire.entries {
             let mut shell = Command::new("/bin/sh");
             shell.env_clear().env("HOME", home.path()).env("PATH", home.path()).current_dir(home.path());
-            let output = shell.arg("-c").arg(entry.command(&CLAUDE)).output().unwrap();
+            let output = shell.arg("-c").arg(entry.command(&setting())).output().unwrap();
             assert!(output.status.success(), "{binary:?} {entry:?}");
             if binary.is_none() && entry.trigger == "SessionStart" {
                 let answer: Value = serde_json::from_slice(&output.stdout).unwrap();
@@ -105,7 +109,7 @@ fn new_text_follows_the_files_layout() {
 fn a_comment_before_our_entry_never_swallows_what_follows() {
     let ours = &hooks(&added(""))["Stop"][0];
     let text = format!("{{\"hooks\":{{\"Stop\":[ // note\n{ours}, 1]}}}}");
-    assert_eq!(hooks(&remove(&CLAUDE, &text).unwrap()), json!({"Stop": [1]}));
+    assert_eq!(hooks(&setting().remove(&text).unwrap()), json!({"Stop": [1]}));
 }
 
 #[test]
@@ -124,7 +128,7 @@ fn the_node_clients_entries_are_replaced_in_place() {
         "Stop": [{"hooks": [older, mine]}],
         "SessionEnd": [{"hooks": [wrapped]}],
     }});
-    assert_eq!(inspect(&CLAUDE, &before.to_string()), Ok(Installed::Absent));
+    assert_eq!(setting().inspect(&before.to_string()), Ok(Installed::Absent));
     let (after, ours) = (hooks(&added(&format!("{before:#}"))), hooks(&added("")));
     assert_eq!(after["PreToolUse"], json!([ours["PreToolUse"][0], {"hooks": [mine]}]));
     let post = &ours["PostToolUse"];
@@ -148,18 +152,18 @@ fn altered_entries_are_named_and_repaired() {
     let altered =
         whole.replace("NotebookEdit|Read", "NotebookEdit").replace("\"async\": true", "\"async\": false");
     let events = vec!["PostToolUse".to_owned(), "PostToolUseFailure".to_owned()];
-    assert_eq!(inspect(&CLAUDE, &altered), Ok(Installed::Partial(events)));
+    assert_eq!(setting().inspect(&altered), Ok(Installed::Partial(events)));
     assert_eq!(added(&altered), whole);
-    assert_eq!(inspect(&CLAUDE, ""), Ok(Installed::Absent));
+    assert_eq!(setting().inspect(""), Ok(Installed::Absent));
     assert_eq!(
-        inspect(&CLAUDE, &whole.replacen('{', "{\"disableAllHooks\": true,", 1)),
+        setting().inspect(&whole.replacen('{', "{\"disableAllHooks\": true,", 1)),
         Ok(Installed::Disabled)
     );
 }
 
 #[test]
 fn faults_name_their_line() {
-    let line = |text| add(&CLAUDE, Some(text)).unwrap_err().line;
+    let line = |text| setting().add(Some(text)).unwrap_err().line;
     assert_eq!(line("\n[]"), 2);
     assert_eq!(line("{\n\n<<<<<<< HEAD\n}"), 3);
     assert_eq!(line("{\n\"hooks\": []}"), 2);

@@ -1,11 +1,10 @@
+use analysis::edit::Replacement;
+
 use super::*;
+use crate::Answer;
+use crate::contract::recorded;
 
 const APP: &str = "/home/dev/project/src/app.txt";
-
-fn recorded(name: &str) -> Value {
-    let path = format!("{}/tests-data/{name}.json", env!("CARGO_MANIFEST_DIR"));
-    crate::payload::read(std::fs::File::open(path).unwrap()).unwrap()
-}
 
 /// The event on the command line is `stop` throughout, to show that the payload's own name wins.
 fn moment(payload: &Value) -> Option<Moment> {
@@ -109,14 +108,9 @@ fn an_edit_in_an_unknown_shape_is_unreadable_rather_than_ignored() {
 }
 
 #[test]
-fn other_events_tools_and_agents_are_not_ours() {
-    for name in ["claude/SubagentStart", "claude/PreToolUse.Agent", "copilot/PreToolUse.Bash"] {
+fn other_events_and_tools_are_not_ours() {
+    for name in ["claude/SubagentStart", "claude/PreToolUse.Agent"] {
         assert_eq!(moment(&recorded(name)), None, "{name}");
-    }
-    for (key, value) in [("cursor_version", "2.0"), ("permission_mode", "auto-low"), ("sessionId", "s")] {
-        let mut payload = recorded("claude/PreToolUse.Edit");
-        payload[key] = value.into();
-        assert_eq!(moment(&payload), None, "{key}");
     }
 }
 
@@ -145,7 +139,7 @@ fn answers_take_the_shape_of_their_event() {
     assert_eq!(said(None, &note), context("UserPromptSubmit"));
     assert_eq!(said(Some("PostToolUse"), &Answer { refuse: true, ..note }), context("PostToolUse"));
 
-    let everything = Answer { note: Some("no".into()), refuse: true, tell_person: Some("hi".into()) };
+    let everything = Answer { note: Some("no".into()), refuse: true, tell_person: Some("hi".into()), ..Answer::default() };
     assert_eq!(
         said(Some("PreToolUse"), &everything),
         r#"{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"no"},"systemMessage":"hi"}"#

@@ -1,0 +1,19 @@
+//! Continue, which runs no hooks.
+
+use super::prelude::*;
+
+pub const CONTINUE: Agent = Agent {
+    id: "continue",
+    name: "Continue",
+    steps: &["Set Continue up first, since only an existing `config.yaml` is added to."],
+    blind: &["It learns of teammates only when it asks, and its edits are found only through git."],
+    traces: &[FOLDER],
+    user: &[Part::new(FOLDER, "config.yaml", Content::Yaml(Some("mcpServers"), server)).if_file_exists()],
+    ..Agent::BASE
+};
+
+const FOLDER: &str = "$CONTINUE_GLOBAL_DIR|~/.continue";
+
+fn server(setting: &Setting) -> Value {
+    json!({"name": "agentmash", "command": setting.server.command, "args": setting.server.args})
+}

@@ -1,0 +1,60 @@
+//! Cursor, the editor and `cursor-agent`, from its documentation and reports of its behaviour.
+
+use super::claude::{MULTI_EDIT};
+use super::prelude::*;
+
+pub const CURSOR: Agent = Agent {
+    id: "cursor",
+    name: "Cursor",
+    can: Capabilities { fails_closed: true, ..Capabilities::REFUSES },
+    env: HostEnv::project("CURSOR_PROJECT_DIR"),
+    blind: &["Tab completions are found only by comparing the working tree."],
+    programs: &["cursor", "cursor-agent"],
+    traces: &["~/.cursor", "mac:/Applications/Cursor.app"],
+    user: &[Part::hooks("~/.cursor", "hooks.json", HOOKS), Part::new("~/.cursor", "mcp.json", Content::MCP)],
+    project: &[Part::hooks(".cursor", "hooks.json", HOOKS), Part::new(".cursor", "mcp.json", Content::MCP)],
+    // What it makes of an answer given through Claude Code's entries is not documented.
+    borrows: Some(Borrows {
+        from: &["claude"],
+        is_calling: |payload, _| payload.get("cursor_version").is_some(),
+        serves: false,
+    }),
+    wire: Wire {
+        entries: &[
+Entry::new("sessionStart", Event::SessionStart),
+Entry::new("beforeSubmitPrompt", Event::Prompt),
+Entry::new("preToolUse", Event::PreEdit).matching("Write|StrReplace|ApplyPatch|Delete|Shell"),
+Entry::new("postToolUse", Event::PostEdit).matching("Read|Delete|Shell"),
+Entry::new("afterFileEdit", Event::PostEdit),
+Entry::new("sessionEnd", Event::SessionEnd),
+],
+        tools: &[
+            ("Read", &[Read(PATH)]),
+            ("Write|StrReplace", &[Replace(PATH, "old_string", "new_string"), Write(PATH, "content|contents"), Touch(PATH)]),
+            ("ApplyPatch", &[Patch("patch|input|.")]),
+            ("Delete", &[Delete(PATH)]),
+            ("Shell", &[Shell("command", "working_directory")]),
+            ("afterFileEdit", &[MULTI_EDIT, Touch("file_path")]),
+        ],
+        session: "conversation_id|session_id",
+        cwd: "cwd|workspace_roots/0",
+        // The report of an edit has no call id to pair it with, and is its own tool and input.
+        call: "",
+        tool: "tool_name|hook_event_name",
+        input: "tool_input|.",
+        ..Wire::USUAL
+    },
+    encode,
+    ..Agent::BASE
+};
+
+const PATH: &str = "path|file_path|target_file";
+const HOOKS: Hooks = Hooks { versioned: true, ..Hooks::FLAT };
+
+/// Before a tool, no output blocks it. The CLI gives its model the message for the user, so both carry the reason.
+fn encode(reply: &Reply) -> Option<Value> {
+    (reply.event == Event::PreEdit).then(|| match reply.refusal {
+        Some(reason) => json!({"permission": "deny", "agent_message": reason, "user_message": reason}),
+        None => json!({"permission": "allow"}),
+    })
+}

@@ -1,0 +1,46 @@
+//! Grok Build, from its documentation. It also runs Claude Code's and Cursor's entries.
+
+use super::claude::{EDIT};
+use super::prelude::*;
+
+pub const GROK: Agent = Agent {
+    id: "grok",
+    name: "Grok Build",
+    can: Capabilities::NOTES,
+    env: HostEnv::project("GROK_WORKSPACE_ROOT"),
+    blind: &["It drops the heads-up at the start of a session.", "A very large edit is found by comparing the working tree."],
+    programs: &["grok"],
+    traces: &[FOLDER],
+    user: &[Part::hooks(FOLDER, "hooks/agentmash.json", Hooks::GROUPED), Part::new(FOLDER, "config.toml", Content::Toml)],
+    project: &[Part::hooks(".grok", "hooks/agentmash.json", Hooks::GROUPED)],
+    borrows: Some(Borrows {
+        from: &["claude", "cursor"],
+        is_calling: |payload, env| payload.get("workspaceRoot").is_some() || env("GROK_HOOK_EVENT").is_some(),
+        serves: true,
+    }),
+    wire: Wire {
+        entries: &[
+Entry::new("SessionStart", Event::SessionStart),
+Entry::new("UserPromptSubmit", Event::Prompt),
+Entry::new("PreToolUse", Event::PreEdit).matching("Edit|Write|Bash"),
+Entry::new("PostToolUse", Event::PostEdit).matching("Edit|Write|Bash|Read"),
+Entry::new("Stop", Event::Stop),
+Entry::new("SessionEnd", Event::SessionEnd),
+],
+        tools: &[
+            ("read_file", &[Read("target_file")]),
+            ("search_replace", &[EDIT]),
+            ("run_terminal_command", &[Shell("command", "")]),
+        ],
+        trigger: "hook_event_name|hookEventName",
+        session: "sessionId|session_id",
+        call: "toolUseId|tool_use_id",
+        tool: "toolName|tool_name",
+        input: "toolInput|tool_input",
+        ..Wire::USUAL
+    },
+    encode: |reply| object([("hookSpecificOutput", reply.specific())]),
+    ..Agent::BASE
+};
+
+const FOLDER: &str = "$GROK_HOME|~/.grok";

@@ -1,0 +1,49 @@
+//! Qwen Code, as observed on 0.24.4.
+
+use super::claude::{EDIT, WRITE};
+use super::prelude::*;
+
+pub const QWEN: Agent = Agent {
+    id: "qwen",
+    name: "Qwen Code",
+    can: Capabilities::NOTES_AFTER,
+    env: HostEnv::project("QWEN_PROJECT_DIR"),
+    blind: &["A run with `-p` reports no end of its session."],
+    checked: Checked::Live("0.24.4"),
+    programs: &["qwen"],
+    traces: &[FOLDER],
+    user: &[Part::hooks(FOLDER, "settings.json", HOOKS), Part::new(FOLDER, "settings.json", Content::MCP)],
+    project: &[Part::hooks(".qwen", "settings.json", HOOKS), Part::new(".qwen", "settings.json", Content::MCP)],
+    wire: Wire {
+        entries: &[
+Entry::new("SessionStart", Event::SessionStart),
+Entry::new("UserPromptSubmit", Event::Prompt),
+Entry::new("PreToolUse", Event::PreEdit).matching(WRITERS),
+Entry::new("PostToolUse", Event::PostEdit).matching("^(edit|write_file|notebook_edit|run_shell_command|read_file)$"),
+Entry::new("PostToolUseFailure", Event::PostEdit).matching(WRITERS),
+Entry::new("Stop", Event::Stop),
+Entry::new("SubagentStop", Event::Stop),
+Entry::new("SessionEnd", Event::SessionEnd),
+],
+        tools: &[
+            ("read_file", &[Read("file_path")]),
+            ("edit", &[EDIT]),
+            ("write_file", &[WRITE]),
+            ("notebook_edit", &[Touch("notebook_path")]),
+            ("run_shell_command", &[Shell("command", "directory")]),
+        ],
+        prompt: "submitted_prompt",
+        original: "tool_response/returnDisplay/originalContent",
+        // The prompt event also follows every batch of tools, with nothing submitted.
+        amend: |_, moment| (moment.kind != Kind::Prompt(None)).then_some(moment),
+        ..Wire::USUAL
+    },
+    encode: like_claude,
+    ..Agent::BASE
+};
+
+const FOLDER: &str = "$QWEN_HOME|~/.qwen";
+const WRITERS: &str = "^(edit|write_file|notebook_edit|run_shell_command)$";
+/// Older releases count in milliseconds, and newer ones take a value this large for milliseconds too.
+const HOOKS: Hooks =
+    Hooks { finish: |entry, handler| handler["timeout"] = (entry.seconds * 1000).into(), ..Hooks::GROUPED };

@@ -1,0 +1,48 @@
+//! The command that starts `agentmash mcp`, and the shapes in which agents take it.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::entry::SEARCH_PATH;
+
+/// The server's name in every agent.
+pub const NAME: &str = "agentmash";
+const LINK: &str = ".agentmash/bin/agentmash";
+
+#[derive(Debug, Clone)]
+pub(crate) struct Server {
+    pub command: String,
+    pub args: Vec<String>,
+}
+
+impl Server {
+    /// Through the link in the home directory, which needs no `PATH` and outlives a move of the binary.
+    pub fn linked(home: &Path) -> Self {
+        Self { command: home.join(LINK).to_string_lossy().into_owned(), args: vec!["mcp".into()] }
+    }
+
+    /// For committed files, which can name nobody's home.
+    pub fn portable() -> Self {
+        Self { command: "/bin/sh".into(), args: vec!["-c".into(), format!("{SEARCH_PATH}; exec agentmash mcp")] }
+    }
+
+    pub fn plain(&self) -> Value {
+        json!({"command": self.command, "args": self.args})
+    }
+
+    pub fn typed(&self) -> Value {
+        json!({"type": "stdio", "command": self.command, "args": self.args})
+    }
+}
+
+/// Whether the source of a server's entry is one that we wrote, perhaps under another home.
+pub fn is_ours(source: &str) -> bool {
+    source.contains(&format!("/{LINK}\"")) || source.contains("/.agentmash/bin\\\"; exec agentmash mcp\"")
+        || source.contains("/.agentmash/bin\"; exec agentmash mcp'")
+}
+
+/// Whether an entry may be overwritten. Any other under our name is the person's own way of starting the server.
+pub fn is_replaceable(source: &str) -> bool {
+    is_ours(source) || source.contains("mcp_server.mjs") || source.contains("mcp_launcher")
+}

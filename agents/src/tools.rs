@@ -1,0 +1,119 @@
+//! Reads a tool's input, given the shapes that it can have.
+
+use std::path::PathBuf;
+
+use analysis::edit::{Change, FileChange, PatchError, Reach, Replacement, parse_envelope, parse_unified};
+use serde_json::Value;
+
+use crate::wire::{Keys, field, optional, required, text};
+use crate::{DecodeError, Tool};
+
+/// Tool names joined by `|`, each with the shapes to try in order.
+pub(crate) type Tools = &'static [(&'static str, &'static [Shape])];
+
+/// One form of a tool's input. The first keys are always those of the file.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Shape {
+    /// The old text and the new.
+    Replace(Keys, Keys, Keys),
+    /// A list, and in each of its items the old text and the new.
+    Replacements(Keys, Keys, Keys, Keys),
+    Write(Keys, Keys),
+    Append(Keys, Keys),
+    Delete(Keys),
+    /// Files that change in a way that the input does not tell.
+    Touch(Keys),
+    /// An `apply_patch` envelope or a unified diff.
+    Patch(Keys),
+    Read(Keys),
+    /// The command, or a list of them, and the folder that it runs in.
+    Shell(Keys, Keys),
+    /// A shape that applies only when a key has this value.
+    When(Keys, &'static str, &'static Shape),
+    Other(fn(&Value) -> Result<FileChange, DecodeError>),
+}
+
+/// `None` for a tool that is not listed. A listed one that fits no shape is [`Tool::Unreadable`].
+pub(crate) fn read(tools: Tools, name: &str, input: &Value, cwd: &mut Option<PathBuf>) -> Option<Tool> {
+    // Some agents put the name of an extension in front. MCP tools are never an agent's own.
+    let bare = if name.starts_with("mcp_") { name } else { name.rsplit("__").next()? };
+    let (_, shapes) = tools.iter().find(|(names, _)| names.split('|').any(|known| known == bare))?;
+    let mut first_error = None;
+    for shape in *shapes {
+        match shape.read(name, input, cwd) {
+            Ok(tool) => return Some(tool),
+            Err(error) => first_error = first_error.or(Some(error)),
+        }
+    }
+    Some(Tool::Unreadable { name: name.to_owned(), why: first_error?.to_string() })
+}
+
+impl Shape {
+    fn read(&self, name: &str, input: &Value, cwd: &mut Option<PathBuf>) -> Result<Tool, DecodeError> {
+        let one = |path, change| Ok::<_, DecodeError>(vec![FileChange::new(required(input, path)?, change)]);
+        let files = match *self {
+            Self::Replace(path, old, new) => one(path, replacements(std::slice::from_ref(input), old, new)?)?,
+            Self::Replacements(path, list, old, new) => {
+                let edits = field(input, list).as_array().filter(|edits| !edits.is_empty());
+                one(path, replacements(edits.ok_or(DecodeError::Missing(list))?, old, new)?)?
+            }
+            Self::Write(path, content) => one(path, Change::Write(text(input, content)?.to_owned()))?,
+            Self::Append(path, content) => one(path, Change::Append(text(input, content)?.to_owned()))?,
+            Self::Delete(path) => one(path, Change::Delete)?,
+            Self::Touch(keys) => {
+                let touched = |path| FileChange::new(path, Change::Opaque(Reach::InPlace));
+                list(input, keys)?.into_iter().map(touched).collect()
+            }
+            Self::Patch(keys) => patch(text(input, keys)?)?,
+            Self::Other(read) => vec![read(input)?],
+            Self::Read(keys) => {
+                return Ok(Tool::Read { paths: list(input, keys)?.into_iter().map(Into::into).collect() });
+            }
+            Self::Shell(command, folder) => {
+                let command = match list(input, command)?.as_slice() {
+                    [only] => (*only).to_owned(),
+                    // Each runs in a shell of its own, so a `cd` in one does not move the next.
+                    several => several.iter().map(|command| format!("(\n{command}\n)\n")).collect(),
+                };
+                if let Some(folder) = optional(input, folder) {
+                    *cwd = Some(cwd.take().unwrap_or_default().join(folder));
+                }
+                return Ok(Tool::Shell { name: name.to_owned(), command });
+            }
+            Self::When(key, value, shape) if field(input, key) == value => return shape.read(name, input, cwd),
+            Self::When(key, ..) => return Err(DecodeError::Missing(key)),
+        };
+        Ok(Tool::Edit { name: name.to_owned(), files })
+    }
+}
+
+/// One text, or a list whose items are texts or objects that name a file.
+fn list(input: &Value, keys: Keys) -> Result<Vec<&str>, DecodeError> {
+    match field(input, keys) {
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().map(|item| required(item, ".|path|filePath")).collect()
+        }
+        _ => Ok(vec![required(input, keys)?]),
+    }
+}
+
+pub(crate) fn patch(text: &str) -> Result<Vec<FileChange>, PatchError> {
+    let files = match parse_envelope(text) {
+        Err(PatchError::NotAPatch) => parse_unified(text)?,
+        other => other?,
+    };
+    if files.is_empty() { Err(PatchError::NotAPatch) } else { Ok(files) }
+}
+
+pub(crate) fn replacements(edits: &[Value], old: Keys, new: Keys) -> Result<Change, DecodeError> {
+    let replacement = |edit| {
+        let all = *field(edit, "replace_all|replaceAll|allow_multiple|AllowMultiple") == true;
+        Ok(Replacement { old: text(edit, old)?.to_owned(), new: text(edit, new)?.to_owned(), all })
+    };
+    let replacements = edits.iter().map(replacement).collect::<Result<Vec<_>, DecodeError>>()?;
+    Ok(match replacements.as_slice() {
+        // An empty old text is how these tools create a file.
+        [only] if only.old.is_empty() => Change::Write(only.new.clone()),
+        _ => Change::Replace(replacements),
+    })
+}
