@@ -1,4 +1,4 @@
-//! Kilo Code, as observed on 7.8.1. It takes OpenCode's plugin.
+//! Kilo Code, as observed on 7.7.9. It takes OpenCode's plugin.
 
 use super::opencode::{OPENCODE, PLUGIN, SERVER};
 use super::prelude::*;
@@ -7,7 +7,7 @@ pub const KILO: Agent = Agent {
     id: "kilo",
     name: "Kilo Code",
     blind: &["`KILO_PURE=1` loads no plugins."],
-    checked: Checked::Live("7.8.1"),
+    checked: Checked::Live("7.7.9"),
     programs: &["kilo", "kilocode"],
     traces: &[FOLDER],
     // A file in `plugin/` would make its start wait for a package install, so the plugin is listed instead.

@@ -116,7 +116,7 @@ pub fn remove(text: &str, key: Option<&str>) -> Result<String, SettingsError> {
     };
     let cut = if list.is_flow_style() {
         let rest = &text[item.end..];
-        item.start..text.len() - rest.trim_start().strip_prefix(',').map_or(rest, str::trim_start).len()
+        item.start..text.len() - rest.strip_prefix(", ").or(rest.trim_start().strip_prefix(',')).unwrap_or(rest).len()
     } else {
         let start = line_start(text, text[..item.start].rfind('-').unwrap_or(item.start));
         // A key that held only our item goes with it.
