@@ -27,12 +27,17 @@ pub struct Cli {
 
 const EXAMPLES: &str = "Examples:
   agentmash init               Set this repository up
+  agentmash login              Connect every agent on this machine
   agentmash status             See who is working on what
   agentmash check src/user.ts  See who else is in a file";
 
 #[derive(Subcommand)]
 enum Command {
     Init(commands::init::Args),
+    Login(commands::login::Args),
+    /// Disconnect every agent that `login` connected, restoring its settings
+    Logout,
+    Tools(commands::tools::Args),
     Status(commands::status::Args),
     Check(commands::check::Args),
     Watch(commands::watch::Args),
@@ -46,14 +51,7 @@ enum Command {
     Uninstall(commands::uninstall::Args),
     /// Watch the real hooks at work, in a throwaway repository and home
     Demo,
-    /// Handle one event from an agent or from git. The entries that `init` writes run this
-    Hook {
-        /// session_start, prompt, pre_edit, post_edit, stop, session_end or post_commit
-        event: String,
-        /// The agent whose payload is on standard input, or `git`
-        #[arg(long, value_name = "ID")]
-        client: String,
-    },
+    Hook(commands::hook_command::Args),
     /// Print the version
     Version,
 }
@@ -92,6 +90,9 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
     let place = Place { repo: cli.repo };
     match cli.command {
         Some(Command::Init(args)) => commands::init::run(&place, &args, out)?,
+        Some(Command::Login(args)) => commands::login::login(&args, out)?,
+        Some(Command::Logout) => commands::login::logout(out)?,
+        Some(Command::Tools(args)) => commands::tools::run(&place, &args, out)?,
         Some(Command::Status(args)) => commands::status::run(&place, &args, out)?,
         Some(Command::Check(args)) => return commands::check::run(&place, &args, out),
         Some(Command::Watch(_)) => commands::watch::run(&place, out)?,
@@ -103,7 +104,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::GitHook(args)) => return commands::git_hook::run(&place, &args, out),
         Some(Command::Uninstall(args)) => commands::uninstall::run(&place, &args, out)?,
         Some(Command::Demo) => commands::demo::run(out)?,
-        Some(Command::Hook { .. }) => anyhow::bail!("`hook` has to be the first argument"),
+        Some(Command::Hook(args)) => commands::hook_command::run(&args, out)?,
         Some(Command::Version) => write!(out, "{}", Cli::command().render_version())?,
         None => write!(out, "{}", Cli::command().render_help().ansi())?,
     }

@@ -35,10 +35,10 @@ const WORKER_BUDGET: Duration = Duration::from_secs(300);
 fn main() -> ExitCode {
     forget_calling_git();
     let args: Vec<OsString> = std::env::args_os().collect();
-    let asks_for_help = args.iter().any(|arg| arg == "--help" || arg == "-h");
+    let only_prints = args.iter().any(|arg| arg == "--help" || arg == "-h" || arg == "--print-command");
     // Hooks and workers come before the argument parser, for speed and because they may never fail.
     match args.get(1).and_then(|arg| arg.to_str()) {
-        Some("hook") if !asks_for_help => hook::main(&args[2..]),
+        Some("hook") if !only_prints => hook::main(&args[2..]),
         Some(worker::COMMAND) => hook::guard::run(WORKER_BUDGET, |_| worker::run(&args[2..]).map(|()| None)),
         _ => return cli::main(args),
     }

@@ -94,6 +94,7 @@ pub fn run(args: &[OsString]) -> Result<()> {
         _ => running.lock().context("cannot wait for another worker")?,
     }
     drop(waiting);
+    crate::hook::turns::prune(&home);
 
     let site = Site::open_carefully(checkout, settings)?;
     let surveyed = match job {

@@ -40,10 +40,21 @@ export default async function agentmash(amp) {
     const { thread, tool, toolUseID, status, message } = event;
     if (thread) threads.add(thread.id);
     const pathOf = (/** @type {unknown} */ uri) => amp.helpers.filePathFromURI(uri);
-    const files = tool ? await attempt(() => amp.helpers.filesModifiedByToolCall(event)?.map(pathOf)) : undefined;
+    const files = tool
+      ? await attempt(() => amp.helpers.filesModifiedByToolCall(event)?.map(pathOf))
+      : undefined;
     const directory = await attempt(() => pathOf(amp.system.workspaceRoot));
     const input = { ...event.input, files };
-    const answer = await ask(name, { hook, directory, thread: { id: thread?.id }, tool, toolUseID, status, message, input });
+    const answer = await ask(name, {
+      hook,
+      directory,
+      thread: { id: thread?.id },
+      tool,
+      toolUseID,
+      status,
+      message,
+      input,
+    });
     const told = answer.message;
     if (told) await attempt(() => amp.ui.notify(told));
     return answer;
@@ -60,12 +71,20 @@ export default async function agentmash(amp) {
     if (WRITERS.test(tool) || /^[Rr]ead$/.test(tool)) await send("post_edit", "tool.result", event);
   });
   amp.on("agent.end", async (event) => void (await send("stop", "agent.end", event)));
-  amp.onDispose?.(() => Promise.all([...threads].map((id) => send("session_end", "dispose", { thread: { id } }))));
+  amp.onDispose?.(() =>
+    Promise.all([...threads].map((id) => send("session_end", "dispose", { thread: { id } }))),
+  );
 
   // The answer that lets a call through is "allow", which might overrule the person's own permission rules.
   const settings = await attempt(() => amp.configuration.get());
   const setting = (/** @type {string} */ name) => settings?.[`amp.${name}`] ?? settings?.[name];
-  if (!settings || setting("permissions") || setting("guardedFiles.allowlist") || setting("dangerouslyAllowAll") === false) return;
+  if (
+    !settings ||
+    setting("permissions") ||
+    setting("guardedFiles.allowlist") ||
+    setting("dangerouslyAllowAll") === false
+  )
+    return;
   amp.on("tool.call", async (event) => {
     const refusal = WRITERS.test(event.tool ?? "") && (await send("pre_edit", "tool.call", event)).refusal;
     return refusal ? { action: "reject-and-continue", message: refusal } : { action: "allow" };

@@ -17,7 +17,9 @@ export function asker(client, patienceMs) {
     new Promise((done) => {
       try {
         const input = JSON.stringify(payload);
-        const child = spawn("/bin/sh", ["-c", run, "sh", event, client], { stdio: ["pipe", "pipe", "ignore"] });
+        const child = spawn("/bin/sh", ["-c", run, "sh", event, client], {
+          stdio: ["pipe", "pipe", "ignore"],
+        });
         const timer = setTimeout(() => {
           child.kill("SIGKILL");
           child.stdout.destroy();
@@ -46,7 +48,9 @@ export function asker(client, patienceMs) {
  */
 function answerIn(text) {
   try {
-    return Object.fromEntries(Object.entries(JSON.parse(text)).filter(([, value]) => typeof value === "string"));
+    return Object.fromEntries(
+      Object.entries(JSON.parse(text)).filter(([, value]) => typeof value === "string"),
+    );
   } catch {
     return {};
   }

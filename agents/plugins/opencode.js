@@ -25,7 +25,8 @@ export const AgentMash = async ({ directory, client }) => {
     sessions.add(root ?? session);
     const answer = await ask(event, { directory, root, subagent: root && session, ...payload });
     try {
-      if (answer.message) await client?.tui?.showToast({ body: { message: answer.message, variant: "warning" } });
+      if (answer.message)
+        await client?.tui?.showToast({ body: { message: answer.message, variant: "warning" } });
     } catch {
       // There is no screen to show it on.
     }
@@ -52,10 +53,15 @@ export const AgentMash = async ({ directory, client }) => {
       if (!typed) return;
       const greeting = await greetings.get(input.sessionID);
       greetings.delete(input.sessionID);
-      const { note } = await send("prompt", input.sessionID, { hook: "chat.message", input, output: { parts: [typed] } });
+      const { note } = await send("prompt", input.sessionID, {
+        hook: "chat.message",
+        input,
+        output: { parts: [typed] },
+      });
       const text = [greeting?.note, note].filter(Boolean).join("\n\n");
       const { id, sessionID, messageID } = typed;
-      if (text) output.parts?.push({ id: `${id}a`, sessionID, messageID, type: "text", text, synthetic: true });
+      if (text)
+        output.parts?.push({ id: `${id}a`, sessionID, messageID, type: "text", text, synthetic: true });
     },
     /** @type {(input: { event?: { type: string, properties?: { sessionID?: string, info?: { parentID?: string } } } }) => Promise<void>} */
     event: async (input) => {
@@ -67,7 +73,8 @@ export const AgentMash = async ({ directory, client }) => {
       else if (type === "session.idle") await send("stop", session, { input });
     },
     dispose: async () => {
-      const end = (/** @type {string} */ sessionID) => ask("session_end", { hook: "dispose", directory, input: { sessionID } });
+      const end = (/** @type {string} */ sessionID) =>
+        ask("session_end", { hook: "dispose", directory, input: { sessionID } });
       await Promise.all([...sessions].map(end));
     },
   };

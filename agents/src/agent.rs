@@ -134,8 +134,13 @@ impl Capabilities {
         fails_closed: false,
     };
     /// A full set of hooks, around which no note reaches the model.
-    pub(crate) const REFUSES: Self =
-        Self { refuse: true, reports_after_tool: true, sees_prompts: true, ends_sessions: true, ..Self::NONE };
+    pub(crate) const REFUSES: Self = Self {
+        refuse: true,
+        reports_after_tool: true,
+        sees_prompts: true,
+        ends_sessions: true,
+        ..Self::NONE
+    };
     /// The same, but a note can follow a tool.
     pub(crate) const NOTES_AFTER: Self = Self { note_after_read: true, ..Self::REFUSES };
     pub(crate) const NOTES: Self = Self { note_before_tool: true, ..Self::NOTES_AFTER };

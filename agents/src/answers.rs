@@ -43,7 +43,9 @@ impl<'a> Reply<'a> {
         let refusal = self.refusal.map(|reason| {
             json!({"hookEventName": self.trigger, "permissionDecision": "deny", "permissionDecisionReason": reason})
         });
-        refusal.or_else(|| self.note.map(|note| json!({"hookEventName": self.trigger, "additionalContext": note})))
+        refusal.or_else(|| {
+            self.note.map(|note| json!({"hookEventName": self.trigger, "additionalContext": note}))
+        })
     }
 
     /// A refusal as a top-level `decision`, for which agents have different words.
@@ -54,7 +56,8 @@ impl<'a> Reply<'a> {
 
 /// An object of the fields that are there, or `None` when none is.
 pub(crate) fn object<const N: usize>(fields: [(&str, Option<Value>); N]) -> Option<Value> {
-    let object: Map<_, _> = fields.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect();
+    let object: Map<_, _> =
+        fields.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect();
     (!object.is_empty()).then_some(object.into())
 }
 

@@ -23,7 +23,12 @@ fn with_hooks() -> impl Iterator<Item = &'static Agent> {
 fn case(agent: &Agent, step: &str) -> Option<Value> {
     let value = recorded("contract").get(agent.id).expect(agent.id).get(step)?.clone();
     let is_payload = matches!(step, "prompt" | "before" | "after");
-    Some(value.as_str().filter(|_| is_payload).map_or(value.clone(), |name| recorded(&format!("{}/{name}", agent.id))))
+    Some(
+        value
+            .as_str()
+            .filter(|_| is_payload)
+            .map_or(value.clone(), |name| recorded(&format!("{}/{name}", agent.id))),
+    )
 }
 
 fn steps(agent: &Agent) -> impl Iterator<Item = (Event, Value)> {
@@ -41,7 +46,11 @@ fn an_edit_decodes_to_its_file_and_its_result() {
         assert_eq!(case(agent, "after").is_some(), agent.can.reports_after_tool, "{}", agent.id);
         for (event, payload) in steps(agent) {
             let kind = moment(agent.id, event, &payload).expect(agent.id).kind;
-            assert!(kind.event() == event && !matches!(kind, Kind::AfterTool { failed: true, .. }), "{}", agent.id);
+            assert!(
+                kind.event() == event && !matches!(kind, Kind::AfterTool { failed: true, .. }),
+                "{}",
+                agent.id
+            );
             let Some(Tool::Edit { files, .. }) = kind.tool() else { panic!("{}: {kind:?}", agent.id) };
             let result = files[0].change.apply(Some(b"hello\nworld\n")).unwrap().text.unwrap();
             assert!(files[0].path.ends_with("app.txt") && result == b"goodbye\nworld\n", "{}", agent.id);
@@ -53,7 +62,9 @@ fn an_edit_decodes_to_its_file_and_its_result() {
 fn a_prompt_decodes_to_the_persons_words() {
     for agent in with_hooks() {
         let Some(payload) = case(agent, "prompt") else { continue };
-        let Kind::Prompt(Some(text)) = moment(agent.id, Event::Prompt, &payload).unwrap().kind else { panic!("{}", agent.id) };
+        let Kind::Prompt(Some(text)) = moment(agent.id, Event::Prompt, &payload).unwrap().kind else {
+            panic!("{}", agent.id)
+        };
         assert!(text.contains("the greeting") && !text.contains(['<', '"']), "{}: {text}", agent.id);
     }
 }
@@ -63,7 +74,9 @@ fn an_edit_whose_keys_have_all_changed_is_unreadable_and_not_ignored() {
     for agent in with_hooks() {
         for (event, payload) in steps(agent) {
             let keys = ["file_path", "filePath", "path", "files", "command", "TargetFile"];
-            let renamed = keys.iter().fold(payload.to_string(), |text, key| text.replace(&format!("\"{key}\":"), "\"novel\":"));
+            let renamed = keys
+                .iter()
+                .fold(payload.to_string(), |text, key| text.replace(&format!("\"{key}\":"), "\"novel\":"));
             let payload = serde_json::from_str(&renamed.replace("Replaced text", "Done")).unwrap();
             let kind = moment(agent.id, event, &payload).expect(agent.id).kind;
             assert!(matches!(kind.tool(), Some(Tool::Unreadable { .. })), "{}: {kind:?}", agent.id);
@@ -76,14 +89,21 @@ fn answers_have_the_documented_form() {
     for agent in with_hooks() {
         let said = |event, answer: &Answer| {
             let payload = steps(agent).find(|(known, _)| *known == event).unwrap().1;
-            agent.encode(event, &payload, answer).map(|line| serde_json::from_str(&line).unwrap_or(json!(line)))
+            agent
+                .encode(event, &payload, answer)
+                .map(|line| serde_json::from_str(&line).unwrap_or(json!(line)))
         };
         let note = Answer { note: Some("TEXT".into()), ..Answer::default() };
         let first = steps(agent).next().unwrap().0;
         assert_eq!(said(first, &Answer::default()), case(agent, "silence"), "{}", agent.id);
         assert_eq!(case(agent, "refusal").is_some(), agent.can.refuse, "{}", agent.id);
         if agent.can.refuse {
-            assert_eq!(said(first, &Answer { refuse: true, ..note.clone() }), case(agent, "refusal"), "{}", agent.id);
+            assert_eq!(
+                said(first, &Answer { refuse: true, ..note.clone() }),
+                case(agent, "refusal"),
+                "{}",
+                agent.id
+            );
         }
         let event = if agent.can.note_before_tool { Event::PreEdit } else { Event::PostEdit };
         let takes_notes = agent.can.note_before_tool || agent.can.note_after_read;
@@ -94,7 +114,8 @@ fn answers_have_the_documented_form() {
 #[test]
 fn each_payload_is_handled_under_its_own_agents_name() {
     let host = |entry: &'static Agent, caller: &str| {
-        let (caller, vars) = by_id(caller).map(|agent| (agent, case(agent, "env").unwrap_or_default())).unwrap();
+        let (caller, vars) =
+            by_id(caller).map(|agent| (agent, case(agent, "env").unwrap_or_default())).unwrap();
         let env = |name: &str| vars[name].as_str().map(str::to_owned);
         entry.host(&steps(caller).next().unwrap().1, &env).map(|host| host.id)
     };
@@ -109,11 +130,19 @@ fn each_payload_is_handled_under_its_own_agents_name() {
 
 #[test]
 fn patches_are_read_in_full() {
-    let tool = |name: &str| moment(name.split('/').next().unwrap(), Event::PreEdit, &recorded(name)).unwrap().kind;
-    let Kind::BeforeTool(Tool::Edit { files, .. }) = tool("codex/PreToolUse.apply_patch-multi") else { panic!() };
+    let tool =
+        |name: &str| moment(name.split('/').next().unwrap(), Event::PreEdit, &recorded(name)).unwrap().kind;
+    let Kind::BeforeTool(Tool::Edit { files, .. }) = tool("codex/PreToolUse.apply_patch-multi") else {
+        panic!()
+    };
     assert_eq!(files[0].change, Change::Write("a\n".into()));
     assert_eq!((files[1].move_to.clone(), &files[2].change), (Some("src/main.txt".into()), &Change::Delete));
-    for name in ["codex/PreToolUse.apply_patch-heredoc", "copilot/PreToolUse.Edit-patch", "opencode/tool.execute.before.apply_patch", "kilo/tool.execute.before.apply_patch"] {
+    for name in [
+        "codex/PreToolUse.apply_patch-heredoc",
+        "copilot/PreToolUse.Edit-patch",
+        "opencode/tool.execute.before.apply_patch",
+        "kilo/tool.execute.before.apply_patch",
+    ] {
         assert!(matches!(tool(name), Kind::BeforeTool(Tool::Edit { .. })), "{name}");
     }
     assert!(matches!(tool("codex/PreToolUse.Bash"), Kind::BeforeTool(Tool::Shell { .. })));
@@ -128,16 +157,23 @@ fn each_agents_oddities_are_undone() {
     for name in ["gemini/AfterTool.replace-failed", "copilot/PostToolUseFailure.Edit"] {
         assert!(matches!(of(name).unwrap().kind, Kind::AfterTool { failed: true, .. }), "{name}");
     }
-    assert_eq!(of("copilot/PreToolUse.Write-subagent").unwrap().session_id, of("copilot/UserPromptSubmit").unwrap().session_id);
+    assert_eq!(
+        of("copilot/PreToolUse.Write-subagent").unwrap().session_id,
+        of("copilot/UserPromptSubmit").unwrap().session_id
+    );
 
     let sentence = json!({"session_id": "s", "tool_name": "fs_write", "tool_input": {}, "tool_response": "Created the a b.ts file."});
     let kind = moment("kiro", Event::PostEdit, &sentence).unwrap().kind;
     assert!(matches!(kind.tool(), Some(Tool::Edit { files, .. }) if files[0].path.ends_with("a b.ts")));
 
     let transcript = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&transcript, r#"{"type":"USER_INPUT","content":"<USER_REQUEST>tidy up</USER_REQUEST>"}"#).unwrap();
+    fs::write(&transcript, r#"{"type":"USER_INPUT","content":"<USER_REQUEST>tidy up</USER_REQUEST>"}"#)
+        .unwrap();
     let turn = |number: u32| json!({"conversationId": "s", "invocationNum": number, "transcriptPath": transcript.path()});
-    assert_eq!(moment("antigravity", Event::Prompt, &turn(0)).unwrap().kind, Kind::Prompt(Some("tidy up".into())));
+    assert_eq!(
+        moment("antigravity", Event::Prompt, &turn(0)).unwrap().kind,
+        Kind::Prompt(Some("tidy up".into()))
+    );
     assert_eq!(moment("antigravity", Event::Prompt, &turn(1)), None);
 }
 
@@ -145,8 +181,11 @@ fn each_agents_oddities_are_undone() {
 fn commands() -> Vec<(&'static Agent, Event, String)> {
     let mut commands = Vec::new();
     for agent in with_hooks().filter(|agent| !["amp", "cline", "kilo", "opencode"].contains(&agent.id)) {
-        for scope in [Scope::User, Scope::Project].into_iter().filter(|scope| !agent.parts(*scope).is_empty()) {
-            commands.extend(agent.wire.entries.iter().map(|entry| (agent, entry.event, entry.command_at(agent, scope))));
+        for scope in [Scope::User, Scope::Project].into_iter().filter(|scope| !agent.parts(*scope).is_empty())
+        {
+            commands.extend(
+                agent.wire.entries.iter().map(|entry| (agent, entry.event, entry.command_at(agent, scope))),
+            );
         }
     }
     for dialect in ["json", "plain", "claude", "deny-once"] {
@@ -161,12 +200,16 @@ fn commands() -> Vec<(&'static Agent, Event, String)> {
 fn the_command_lines_are_frozen() {
     let pinned = fs::read_to_string(format!("{DATA}/commands.txt")).unwrap();
     let written: String = commands().iter().map(|(.., command)| format!("{command}\n")).collect();
-    assert!(written == pinned, "A released line may never change. A new agent's are added to commands.txt:\n{written}");
+    assert!(
+        written == pinned,
+        "A released line may never change. A new agent's are added to commands.txt:\n{written}"
+    );
 }
 
 #[test]
 fn a_missing_or_crashing_binary_refuses_nothing() {
-    let crashes = ["echo usage >&2; exit 2", "echo refuse:no; echo panic >&2; exit 101", "kill -KILL $$", "exit 0"];
+    let crashes =
+        ["echo usage >&2; exit 2", "echo refuse:no; echo panic >&2; exit 101", "kill -KILL $$", "exit 0"];
     for script in crashes.map(Some).into_iter().chain([None]) {
         let home = tempfile::tempdir().unwrap();
         if let Some(script) = script {

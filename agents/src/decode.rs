@@ -73,7 +73,9 @@ impl Wire {
                 _ => StartCause::New,
             })),
             // A subagent's instructions are not the person's words.
-            Event::Prompt => Some(Kind::Prompt(optional(payload, self.prompt).filter(|_| agent_id.is_none()))),
+            Event::Prompt => {
+                Some(Kind::Prompt(optional(payload, self.prompt).filter(|_| agent_id.is_none())))
+            }
             Event::PreEdit => tool()?.map(Kind::BeforeTool),
             Event::PostEdit => tool()?.map(|tool| Kind::AfterTool {
                 tool,

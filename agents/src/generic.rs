@@ -48,7 +48,10 @@ pub(crate) fn dialect(name: &str) -> Option<Agent> {
 fn in_json(reply: &Reply) -> Option<Value> {
     let text = reply.refusal.or(reply.note).or(reply.for_person);
     let action = if reply.refusal.is_some() { "deny" } else { text.map_or("allow", |_| "advise") };
-    let level = text.and(reply.about.level).and_then(|level| level.tag().split(' ').next());
+    // Every advisory begins with its tag, and these are the tags' first words from the loudest down.
+    let is_tagged = |word: &&str| text.is_some_and(|text| text.contains(&format!("[AgentMash: {word}")));
+    let level =
+        ["ACTIVE", "STALE", "PARALLEL", "RECENT", "NEARBY", "CLAIMED", "OVERLAP"].into_iter().find(is_tagged);
     let files: Vec<_> = reply.about.files.iter().map(|path| path.to_string_lossy()).collect();
     Some(json!({
         "agentmash": 1, "event": reply.event.name(), "action": action, "level": level.map(str::to_lowercase),
@@ -73,21 +76,24 @@ pub(crate) fn decode(client: &str, event: Event, payload: &Value) -> Result<Opti
     }
     let Some(mut moment) = WIRE.decode(event, &fields)? else { return Ok(None) };
     if let Kind::BeforeTool(tool) | Kind::AfterTool { tool, .. } = &mut moment.kind {
-        let unreadable = |error: DecodeError| Tool::Unreadable { name: format!("{client}:Edit"), why: error.to_string() };
+        let unreadable =
+            |error: DecodeError| Tool::Unreadable { name: format!("{client}:Edit"), why: error.to_string() };
         *tool = normalized_tool(client, payload).unwrap_or_else(unreadable);
     }
     Ok(Some(moment))
 }
 
 fn normalized_tool(client: &str, payload: &Value) -> Result<Tool, DecodeError> {
-    let files = match (payload["files"].as_array().filter(|files| !files.is_empty()), optional(payload, "patch")) {
-        (Some(files), _) => files.iter().take(MOST_FILES).map(file).collect::<Result<_, _>>()?,
-        (None, Some(text)) => patch(&text)?,
-        (None, None) => {
-            let command = optional(payload, "command").ok_or(DecodeError::Missing("files|patch|command"))?;
-            return Ok(Tool::Shell { name: format!("{client}:Bash"), command });
-        }
-    };
+    let files =
+        match (payload["files"].as_array().filter(|files| !files.is_empty()), optional(payload, "patch")) {
+            (Some(files), _) => files.iter().take(MOST_FILES).map(file).collect::<Result<_, _>>()?,
+            (None, Some(text)) => patch(&text)?,
+            (None, None) => {
+                let command =
+                    optional(payload, "command").ok_or(DecodeError::Missing("files|patch|command"))?;
+                return Ok(Tool::Shell { name: format!("{client}:Bash"), command });
+            }
+        };
     let name = match files.first().map(|file: &FileChange| &file.change) {
         Some(Change::Write(_) | Change::Opaque(Reach::Whole)) => "Write",
         Some(Change::Replace(edits)) if edits.len() > 1 => "MultiEdit",
@@ -125,16 +131,30 @@ mod tests {
 
     #[test]
     fn every_form_of_file_is_read() {
-        let (edit, swap) =
-            (json!({"before": "x", "after": "y"}), Replacement { old: "x".into(), new: "y".into(), all: false });
+        let (edit, swap) = (
+            json!({"before": "x", "after": "y"}),
+            Replacement { old: "x".into(), new: "y".into(), all: false },
+        );
         let one = |file: Value| json!({"files": [file]});
         check(one(json!("a")), "acme:Edit", Change::Opaque(Reach::InPlace));
         check(one(json!({"path": "a", "after": "y"})), "acme:Write", Change::Write("y".into()));
         check(one(json!({"path": "a", "action": "write"})), "acme:Write", Change::Opaque(Reach::Whole));
         check(one(json!({"path": "a", "action": "delete"})), "acme:Edit", Change::Delete);
-        check(one(json!({"path": "a", "before": "x", "after": "y"})), "acme:Edit", Change::Replace(vec![swap.clone()]));
-        check(one(json!({"path": "a", "edits": [edit, edit]})), "acme:MultiEdit", Change::Replace(vec![swap; 2]));
-        check(json!({"patch": "*** Begin Patch\n*** Delete File: a\n*** End Patch"}), "acme:Edit", Change::Delete);
+        check(
+            one(json!({"path": "a", "before": "x", "after": "y"})),
+            "acme:Edit",
+            Change::Replace(vec![swap.clone()]),
+        );
+        check(
+            one(json!({"path": "a", "edits": [edit, edit]})),
+            "acme:MultiEdit",
+            Change::Replace(vec![swap; 2]),
+        );
+        check(
+            json!({"patch": "*** Begin Patch\n*** Delete File: a\n*** End Patch"}),
+            "acme:Edit",
+            Change::Delete,
+        );
     }
 
     #[test]

@@ -37,13 +37,21 @@ impl<'a> Invocation<'a> {
             after.or_else(|| words.iter().find_map(|word| word.strip_prefix(flag)?.strip_prefix('=')))
         };
         let event = value("--event").or(words.first().copied().filter(|word| !word.starts_with('-')));
-        let (Some(event), Some(client)) = (event, value("--client")) else { return Err(UsageError::Incomplete) };
+        let (Some(event), Some(client)) = (event, value("--client")) else {
+            return Err(UsageError::Incomplete);
+        };
         let event = Event::from_name(event).ok_or_else(|| UsageError::Event(event.into()))?;
         let (dialect, input) = (value("--dialect"), value("--input"));
         if let Some(input) = input.filter(|input| !matches!(*input, "native" | "normalized" | "auto")) {
             return Err(UsageError::Input(input.into()));
         }
-        Ok(Self { event, agent: agent(client, dialect)?, global: words.contains(&"--global"), dialect, input })
+        Ok(Self {
+            event,
+            agent: agent(client, dialect)?,
+            global: words.contains(&"--global"),
+            dialect,
+            input,
+        })
     }
 
     /// The name of the format that it answers in.
@@ -54,7 +62,8 @@ impl<'a> Invocation<'a> {
     /// The line to register with an agent. It is the same in every release.
     pub fn command(&self) -> String {
         let given = [("dialect", self.dialect), ("input", self.input)];
-        let flags: String = given.iter().filter_map(|(flag, value)| Some(format!(" --{flag} {}", (*value)?))).collect();
+        let flags: String =
+            given.iter().filter_map(|(flag, value)| Some(format!(" --{flag} {}", (*value)?))).collect();
         crate::install::command(self.agent, self.event, &flags)
     }
 
@@ -91,7 +100,10 @@ fn agent(client: &str, dialect: Option<&str>) -> Result<&'static Agent, UsageErr
         return Ok(known);
     }
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    if !client.starts_with(|first: char| first.is_ascii_lowercase()) || client.len() > 21 || !client.bytes().all(is_allowed) {
+    if !client.starts_with(|first: char| first.is_ascii_lowercase())
+        || client.len() > 21
+        || !client.bytes().all(is_allowed)
+    {
         return Err(UsageError::Client(client.into()));
     }
     let dialect = dialect.unwrap_or_else(|| default_dialect(client));

@@ -46,7 +46,8 @@ fn table(title: &str, columns: &str, row: &dyn Fn(&Agent) -> String) -> String {
 
 #[cfg(test)]
 mod tests {
-    const MARK: &str = "<!-- The rest is generated: AGENTMASH_UPDATE_DOCS=1 cargo test -p agentmash-agents matrix -->\n\n";
+    const MARK: &str =
+        "<!-- The rest is generated: AGENTMASH_UPDATE_DOCS=1 cargo test -p agentmash-agents matrix -->\n\n";
 
     #[test]
     fn the_documented_matrix_is_current() {

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use analysis::edit::FileChange;
-use analysis::holder::Level;
 
 /// The `<event>` of `agentmash hook <event>`. The names are a fixed interface.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -148,8 +147,6 @@ pub struct Answer {
 /// What an advisory concerns, for a host that wants more than its text.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct About {
-    /// The loudest level in it.
-    pub level: Option<Level>,
     /// Absolute paths.
     pub files: Vec<PathBuf>,
     /// The room is in strict mode, where repeating a refused call is not enough.

@@ -80,7 +80,9 @@ impl Shape {
                 }
                 return Ok(Tool::Shell { name: name.to_owned(), command });
             }
-            Self::When(key, value, shape) if field(input, key) == value => return shape.read(name, input, cwd),
+            Self::When(key, value, shape) if field(input, key) == value => {
+                return shape.read(name, input, cwd);
+            }
             Self::When(key, ..) => return Err(DecodeError::Missing(key)),
         };
         Ok(Tool::Edit { name: name.to_owned(), files })

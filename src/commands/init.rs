@@ -4,11 +4,12 @@ use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
-use agents::install::file::{Outcome, install};
-use agents::install::{Installed, inspect};
+use agents::install::file::Outcome;
+use agents::{ALL, Agent};
 use anyhow::{Context, Result};
 use githook::Checkout;
 
+use super::connection::{agent_named, is_in_project, print_steps};
 use super::{Place, git_hook, style};
 use crate::failure::failure;
 use crate::home::Home;
@@ -18,9 +19,15 @@ use crate::settings::CONFIG_PATH;
 use crate::site::{Site, settings_of};
 use crate::worker::{self, Job};
 
-/// Set this repository up: Claude Code's hooks, a config file and the post-commit hook. It is safe to run again
+/// The agent that `init` sets up when none is named.
+pub const DEFAULT_AGENT: &Agent = &agents::CLAUDE;
+
+/// Set this repository up: agents' hooks and MCP server, a config file and the post-commit hook. It is safe to run again
 #[derive(clap::Args)]
 pub struct Args {
+    /// The agents to write entries for [default: those that have some here, else claude]
+    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = with_project_hooks)]
+    tools: Vec<&'static Agent>,
     /// The room's display name [default: the folder's name]
     #[arg(long)]
     label: Option<String>,
@@ -38,6 +45,11 @@ pub struct Args {
     key_only: bool,
 }
 
+pub fn with_project_hooks(id: &str) -> Result<&'static Agent, String> {
+    let agent = Some(agent_named(id)?).filter(|agent| agent.has_project_hooks());
+    agent.ok_or_else(|| format!("it has no hooks that a repository can hold. Use `agentmash tools add {id}`"))
+}
+
 /// Where the original bytes of edited settings are kept.
 pub fn memo_dir(home: &Home) -> Result<PathBuf> {
     home.folder("installs")
@@ -52,14 +64,35 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     let checkout = place.project()?;
     let site = Site::open_carefully(checkout.clone(), settings_of(&checkout)?)?;
     Home::keep_link()?;
-    let agent = &agents::CLAUDE;
-    let (entries, config) = (checkout.top.join(agent.project_settings), checkout.top.join(CONFIG_PATH));
+    let present: Vec<_> = ALL.iter().copied().filter(|agent| is_in_project(agent, &checkout.top)).collect();
+    let chosen = [&args.tools, &present]
+        .into_iter()
+        .find(|list| !list.is_empty())
+        .map_or(&[DEFAULT_AGENT][..], |list| list);
+    let config = checkout.top.join(CONFIG_PATH);
+    let files: Vec<_> = chosen
+        .iter()
+        .flat_map(|&agent| agent.project_settings(&checkout.top).into_iter().map(move |file| (agent, file)))
+        .collect();
 
-    let text = fs::read(&entries).unwrap_or_default();
-    let is_repair = matches!(inspect(agent, &String::from_utf8_lossy(&text)), Ok(Installed::Partial(_)));
-    let outcome = install(agent, &entries, &memo_dir(&site.home)?).map_err(|error| {
-        failure(error, "The file was left as it is. Mend it, then run `agentmash init` again.")
-    })?;
+    let left_alone =
+        |error| failure(error, "The file was left as it is. Mend it, then run `agentmash init` again.");
+    // Every file is read before any is written, so that a broken one leaves the repository as it was.
+    files.iter().try_for_each(|(_, file)| file.state().map(drop)).map_err(left_alone)?;
+    let is_repair = !present.is_empty();
+    let done = |changed: bool| if changed { style::good("wrote") } else { style::faint("kept ") };
+    let mut wrote = false;
+    for (agent, file) in &files {
+        let changed = file.install(&memo_dir(&site.home)?).map_err(left_alone)? != Outcome::Unchanged;
+        let path = file.path.strip_prefix(&checkout.top).unwrap_or(&file.path).to_string_lossy();
+        // Our own write to the settings is nobody's edit.
+        if changed && !site.ignores(&path)? {
+            observe(&site, &path, Cause::Found { origin: Origin::Private, more: 0 })?;
+        }
+        let what = if file.has_hooks() { "hooks" } else { "MCP server" };
+        writeln!(out, "{} {path} ({}'s {what})", done(changed), agent.name)?;
+        wrote |= changed;
+    }
     let (marker, had_config) = (config_was_there(&site.home, &checkout)?, config.exists());
     if !had_config {
         let label = args.label.clone().unwrap_or_else(|| checkout.folder_name());
@@ -68,27 +101,15 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
             .and_then(|()| agents::write_atomically(&config, text.as_bytes()))
             .with_context(|| format!("cannot write {}", config.display()))?;
     }
-    if outcome != Outcome::Unchanged {
+    if wrote {
         let noted = match had_config {
             true if is_repair => Ok(()),
             true => fs::write(&marker, ""),
             false => fs::remove_file(&marker).or(Ok(())),
         };
         noted.with_context(|| format!("cannot write {}", marker.display()))?;
-        // Our own write to the settings is nobody's edit.
-        if !site.ignores(agent.project_settings)? {
-            observe(&site, agent.project_settings, Cause::Found { origin: Origin::Private, more: 0 })?;
-        }
     }
 
-    let done = |changed: bool| if changed { style::good("wrote") } else { style::faint("kept ") };
-    writeln!(
-        out,
-        "{} {} ({}'s hooks)",
-        done(outcome != Outcome::Unchanged),
-        agent.project_settings,
-        agent.name
-    )?;
     writeln!(out, "{} {CONFIG_PATH}", done(!had_config))?;
     if had_config && args.label.as_ref().is_some_and(|label| site.settings.label.as_ref() != Some(label)) {
         writeln!(out, "      To rename the room, change `label` in that file.")?;
@@ -98,9 +119,11 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
         git_hook::install(&checkout, args.force_hooks_path, out)?;
     }
     worker::start(&site.home, &checkout.top, &Job::Survey)?;
-    writeln!(out, "\nNew {} sessions in this repository now see each other.", agent.name)?;
-    if !had_config || outcome != Outcome::Unchanged {
-        writeln!(out, "Commit the two files, so that other worktrees and your teammates get them.")?;
+    chosen.iter().try_for_each(|agent| print_steps(agent, out))?;
+    let names: Vec<_> = chosen.iter().map(|agent| agent.name).collect();
+    writeln!(out, "\nNew {} sessions in this repository now see each other.", names.join(" and "))?;
+    if !had_config || wrote {
+        writeln!(out, "Commit these files, so that other worktrees and your teammates get them.")?;
     }
     Ok(writeln!(out, "`agentmash status` shows the room, and `agentmash doctor` checks the set-up.")?)
 }

@@ -3,12 +3,16 @@
 pub mod ack;
 pub mod check;
 pub mod claim;
+mod connection;
 pub mod demo;
 pub mod doctor;
 pub mod git_hook;
+pub mod hook_command;
 pub mod init;
+pub mod login;
 pub mod status;
 pub mod style;
+pub mod tools;
 pub mod uninstall;
 pub mod watch;
 

@@ -2,10 +2,13 @@
 
 use std::fs;
 use std::io::Write;
+use std::path::Path;
 
+use agents::{ALL, Agent};
 use anyhow::{Context, Result};
 
-use super::init::{config_was_there, memo_dir};
+use super::connection::is_in_project;
+use super::init::{config_was_there, memo_dir, with_project_hooks};
 use super::{Place, git_hook};
 use crate::failure::failure;
 use crate::home::Home;
@@ -14,6 +17,9 @@ use crate::settings::CONFIG_PATH;
 /// Undo `init` in this repository, restoring what was there. The room's records stay until they expire
 #[derive(clap::Args)]
 pub struct Args {
+    /// Remove only these agents' entries, and leave the rest of the set-up
+    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = with_project_hooks)]
+    tools: Vec<&'static Agent>,
     /// Also remove the post-commit hook from a hooks folder that other repositories share
     #[arg(long)]
     force_hooks_path: bool,
@@ -21,11 +27,15 @@ pub struct Args {
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     let (checkout, home) = (place.project()?, Home::find()?);
+    if !args.tools.is_empty() {
+        if !remove_entries(&args.tools, &checkout.top, &home, out)? {
+            writeln!(out, "This repository has no entries for them.")?;
+        }
+        return Ok(());
+    }
     let mut removed = git_hook::uninstall(&checkout, args.force_hooks_path, out)?;
 
     let (config, marker) = (checkout.top.join(CONFIG_PATH), config_was_there(&home, &checkout)?);
-    let agent = &agents::CLAUDE;
-    let entries = checkout.top.join(agent.project_settings);
     // The config goes first, so that a `.claude` folder that we made is empty when the settings leave it.
     if config.exists() && marker.exists() {
         writeln!(out, "Kept {CONFIG_PATH}, which was there before `init`.")?;
@@ -36,14 +46,42 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
         // The folder stays if it holds anything else, such as a personal `.env`.
         let _ = config.parent().map(fs::remove_dir);
     }
-    let had_entries =
-        agents::install::file::uninstall(agent, &entries, &memo_dir(&home)?).map_err(|error| {
-            failure(error, "The file was left as it is. Mend it, then run `agentmash uninstall` again.")
-        })?;
-    if had_entries {
-        writeln!(out, "Removed the hooks from {}.", agent.project_settings)?;
-    } else if !removed {
+    if !remove_entries(ALL, &checkout.top, &home, out)? && !removed {
         writeln!(out, "agentmash is not installed in this repository.")?;
     }
     Ok(())
+}
+
+/// Tells whether there were any. A file that an agent which stays needs too is kept.
+fn remove_entries(agents: &[&'static Agent], top: &Path, home: &Home, out: &mut dyn Write) -> Result<bool> {
+    let stays = |other: &&&'static Agent| {
+        !agents.iter().any(|agent| agent.id == other.id) && is_in_project(other, top)
+    };
+    let needed: Vec<_> = ALL
+        .iter()
+        .filter(stays)
+        .flat_map(|agent| agent.project_settings(top))
+        .map(|file| file.path)
+        .collect();
+    let mut removed = false;
+    for file in agents
+        .iter()
+        .flat_map(|agent| agent.project_settings(top))
+        .rev()
+        .filter(|file| !needed.contains(&file.path))
+    {
+        let left_alone = |error| {
+            failure(error, "The file was left as it is. Mend it, then run `agentmash uninstall` again.")
+        };
+        if file.uninstall(&memo_dir(home)?).map_err(left_alone)? {
+            let what = if file.has_hooks() { "hooks" } else { "MCP server" };
+            writeln!(
+                out,
+                "Removed the {what} from {}.",
+                file.path.strip_prefix(top).unwrap_or(&file.path).display()
+            )?;
+            removed = true;
+        }
+    }
+    Ok(removed)
 }

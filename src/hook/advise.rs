@@ -51,7 +51,7 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
         };
         let holders = question.holders();
         let mut channel = match pending {
-            Some(_) => Channel { note: can.note_before_tool, refuse: can.refuse, hold: site.settings.hold },
+            Some(_) => super::delivery::channel(can, site.settings.hold),
             None => Channel { note: can.note_after_read, refuse: false, hold: false },
         };
         match strict::gate(call, subject, &holders)? {
@@ -103,5 +103,5 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
         texts.extend((!holders.is_empty()).then(|| advisory(&holders, subject.context(occasion))).flatten());
         texts.extend(claimed.map(|(_, text)| text));
     }
-    Ok(Answer { note: (!texts.is_empty()).then(|| texts.join("\n\n")), refuse, tell_person: None })
+    Ok(Answer { note: (!texts.is_empty()).then(|| texts.join("\n\n")), refuse, ..Answer::default() })
 }

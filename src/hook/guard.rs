@@ -2,8 +2,8 @@
 
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -17,6 +17,16 @@ static ENDING: AtomicBool = AtomicBool::new(false);
 
 /// What the watchdog does before it ends the process.
 static LAST_ACT: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
+
+/// The line for a host that must get an answer even when there is none.
+pub static SILENCE: OnceLock<String> = OnceLock::new();
+
+/// Prints an answer, or else the line that stands for none.
+pub fn say(line: Option<&String>) {
+    if let Some(line) = line.or(SILENCE.get()) {
+        let _ = std::io::stdout().write_all(format!("{line}\n").as_bytes());
+    }
+}
 
 pub struct Guard {
     started: Instant,
@@ -62,12 +72,9 @@ pub fn run(budget: Duration, work: impl FnOnce(&Guard) -> Result<Option<String>>
             std::thread::park();
         }
     }
-    match outcome {
-        Ok(Ok(Some(line))) => drop(std::io::stdout().write_all(format!("{line}\n").as_bytes())),
-        Ok(Err(error)) => faults::fault(error),
-        // There is nothing to say, or the panic has been logged.
-        Ok(Ok(None)) | Err(_) => (),
-    }
+    // A panic has been logged already.
+    let line = outcome.ok().and_then(|answer| answer.map_err(faults::fault).ok()).flatten();
+    say(line.as_ref());
     std::process::exit(0)
 }
 
@@ -77,6 +84,7 @@ fn watch(started: Instant) {
         std::thread::park_timeout(left);
     }
     if !ENDING.swap(true, Ordering::SeqCst) {
+        say(None);
         faults::fault(format!(
             "gave up after its budget of {} ms, waiting for its input, for git or for the disk",
             budget().as_millis()

@@ -6,6 +6,7 @@
 mod advise;
 mod call;
 mod claims;
+mod delivery;
 mod edits;
 pub mod guard;
 mod post_commit;
@@ -13,13 +14,14 @@ mod session;
 mod shell;
 mod stop;
 mod strict;
+pub mod turns;
 
 use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
-use agents::{Answer, Event, Kind, Moment, Tool};
-use anyhow::{Context, Result, bail};
+use agents::{Answer, Invocation, Kind, Moment, Tool};
+use anyhow::Result;
 
 use crate::home::{Home, env};
 use crate::{faults, room, settings, worker};
@@ -34,32 +36,52 @@ const FIRST_BUDGET: Duration = Duration::from_millis(1500);
 const LATE_BUDGET: Duration = Duration::from_secs(60);
 /// Marks such a worker.
 const LATE: &str = "--late";
+/// Marks a worker that waits for an edit to reach the disk. The time of the hook follows.
+const WATCH: &str = "--watch=";
 
 /// `args` are those after `hook`. They are read by hand, because a parser's usage error exits with 2, which
 /// some agents take as a refusal.
 pub fn main(args: &[OsString]) {
-    if settings::disabled_by(&env) {
-        return;
+    let words: Vec<&str> = args.iter().filter_map(|arg| arg.to_str()).collect();
+    let entry = Invocation::parse(&words);
+    if let Some(line) = entry.as_ref().ok().and_then(|entry| entry.agent.silence(entry.event)) {
+        guard::SILENCE.get_or_init(|| line);
     }
-    let is_late = args.iter().any(|arg| arg == LATE);
-    guard::run(if is_late { LATE_BUDGET } else { FIRST_BUDGET }, |guard| run(args, is_late, guard));
+    if settings::disabled_by(&env) {
+        return guard::say(None);
+    }
+    let watch_since = words.iter().find_map(|word| word.strip_prefix(WATCH)?.parse().ok());
+    let is_late = words.contains(&LATE);
+    let budget = match watch_since {
+        Some(_) => LATE_BUDGET + delivery::watch_time(),
+        None if is_late => LATE_BUDGET,
+        None => FIRST_BUDGET,
+    };
+    guard::run(budget, |guard| match words.first() {
+        Some(&"post_commit") => post_commit::run().map(|()| None),
+        _ => run(args, &entry?, is_late, watch_since, guard),
+    });
 }
 
-fn run(args: &[OsString], is_late: bool, guard: &Guard) -> Result<Option<String>> {
-    let words: Vec<&str> = args.iter().filter_map(|arg| arg.to_str()).collect();
-    let after_flag =
-        words.iter().position(|word| *word == "--client").and_then(|at| words.get(at + 1).copied());
-    let client = after_flag.or_else(|| words.iter().find_map(|word| word.strip_prefix("--client=")));
-    let (Some(&event), Some(client)) = (words.first(), client) else {
-        bail!("usage: agentmash hook <event> --client <id>")
-    };
-    if event == "post_commit" {
-        return post_commit::run().map(|()| None);
-    }
-    let event = Event::from_name(event).with_context(|| format!("unknown event `{event}`"))?;
-    let agent = agents::by_id(client).with_context(|| format!("unknown client `{client}`"))?;
+fn run(
+    args: &[OsString],
+    entry: &Invocation,
+    is_late: bool,
+    watch_since: Option<i64>,
+    guard: &Guard,
+) -> Result<Option<String>> {
     let payload = Arc::new(agents::payload::read(std::io::stdin().lock())?);
-    let Some(moment) = agent.decode(event, &payload)? else { return Ok(None) };
+    let Some(agent) = entry.host(&payload, &env) else { return Ok(None) };
+    let Some(moment) = entry.decode(agent, &payload)? else { return Ok(None) };
+    if let Some(since) = watch_since {
+        let call = Call::open(agent, &moment, guard, true)?;
+        return call.map_or(Ok(()), |call| delivery::watch(&call, since)).map(|()| None);
+    }
+    let home = Home::find()?;
+    if !is_late && !turns::is_ours(&home, entry, &moment) {
+        return Ok(agent.silence(entry.event));
+    }
+    turns::note_heard(&home, agent);
 
     // Advice that comes late is useless, but a report is not. A read is no report: by the time that a worker
     // looked, the file might hold lines that the agent never saw.
@@ -70,10 +92,18 @@ fn run(args: &[OsString], is_late: bool, guard: &Guard) -> Result<Option<String>
         guard.on_overrun(move || hand_over(&args, &payload).unwrap_or_else(faults::fault));
     }
     let handled = Call::open(agent, &moment, guard, is_late).and_then(|call| {
-        call.map_or(Ok(Answer::default()), |call| answer(&call, &moment).inspect(|_| call.finish()))
+        let Some(call) = call else { return Ok(Answer::default()) };
+        delivery::prepare(&call)?;
+        let answer = answer(&call, &moment)?;
+        if delivery::needs_watching(&call, &answer) {
+            let args = [args, &[format!("{WATCH}{}", call.began).into()]].concat();
+            hand_over(&args, &payload).unwrap_or_else(faults::fault);
+        }
+        call.finish();
+        delivery::deliver(&call, &home, answer)
     });
     match handled {
-        Ok(answer) => Ok(agent.encode(event, &payload, &answer)),
+        Ok(answer) => Ok(agent.encode(entry.event, &payload, &answer)),
         Err(error) if room::is_busy(&error) && can_wait => {
             faults::skipped(format!("{error:#}; the report was left to a background worker"));
             hand_over(args, &payload).map(|()| None)
@@ -96,7 +126,8 @@ fn answer(call: &Call<'_>, moment: &Moment) -> Result<Answer> {
         Kind::SessionEnd { reason } => session::end(call, reason.as_deref()),
         Kind::BeforeTool(tool) => match tool {
             Tool::Edit { name, files } => edits::before(call, name, files),
-            Tool::Read { paths } => edits::read(call, paths, false),
+            // Where no hook follows the read, this is the only sign of it.
+            Tool::Read { paths } => edits::read(call, paths, !call.agent.can.reports_after_tool),
             Tool::Shell { name, command } => shell::before(call, name, Some(command)),
             Tool::Unreadable { name, why } => {
                 faults::fault(format!("could not read the input of {name}, so it got no advice: {why}"));

@@ -46,8 +46,8 @@ pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
     }
     Ok(Answer {
         note: look_around(call, &site, &actor, false)?,
-        refuse: false,
         tell_person: introduction(call, &site)?,
+        ..Answer::default()
     })
 }
 
@@ -143,11 +143,17 @@ fn look_around(call: &Call<'_>, site: &Rc<Site>, actor: &Actor, at_prompt: bool)
 }
 
 /// Ends the commands and edits that an actor began and never reported.
+pub fn close_open_work(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
+    close_open_runs(call, site, actor)?;
+    site.room.drop_intents(actor.key, None)
+}
+
+/// Ends the commands that an actor began and never reported.
 ///
 /// Such a command was most likely denied, and what the person has written by hand since is not its work, so it
 /// is forgotten. Only the last moments of a turn are different: a command's report runs in the background, and
 /// the stop can overtake it.
-pub fn close_open_work(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
+pub fn close_open_runs(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
     let is_stop = matches!(call.moment.kind, MomentKind::Stop { .. });
     let closed = site.room.write(|| {
         let mut open = site.room.take_open_runs(actor.key, None)?;
@@ -160,8 +166,7 @@ pub fn close_open_work(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Resul
         }
         Ok(open)
     })?;
-    closed.iter().try_for_each(|run| shell::conclude(call, site, run))?;
-    site.room.drop_intents(actor.key, None)
+    closed.iter().try_for_each(|run| shell::conclude(call, site, run))
 }
 
 pub fn end(call: &Call<'_>, reason: Option<&str>) -> Result<Answer> {

@@ -22,16 +22,18 @@ need_program() {
         fail "apt-get could not install $2."
 }
 
-# Installs what package-lock.json pins into $AGENTMASH_TEST_TOOLS/npm, unless that is already done.
+# need_npm_packages [SET]: installs what tests/tools/[SET/]package-lock.json pins into
+# $AGENTMASH_TEST_TOOLS/npm[-SET], unless that is already done.
+# shellcheck disable=SC2120 # The groups pass the argument.
 need_npm_packages() {
-    local folder=$AGENTMASH_TEST_TOOLS/npm
-    cmp -s tests/tools/package-lock.json "$folder/installed.json" && return
+    local pins=tests/tools${1:+/$1} folder=$AGENTMASH_TEST_TOOLS/npm${1:+-$1}
+    cmp -s "$pins/package-lock.json" "$folder/installed.json" && return
     need_program npm npm
     mkdir -p "$folder"
     rm -f "$folder/installed.json"
-    cp tests/tools/package.json tests/tools/package-lock.json "$folder"
+    cp "$pins/package.json" "$pins/package-lock.json" "$folder"
     (cd "$folder" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)
-    cp tests/tools/package-lock.json "$folder/installed.json"
+    cp "$pins/package-lock.json" "$folder/installed.json"
 }
 
 # link_tool NAME PATH...: makes the first of the paths that exists the tool that tests know as NAME.

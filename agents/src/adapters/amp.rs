@@ -7,24 +7,33 @@ pub const AMP: Agent = Agent {
     name: "Amp",
     can: Capabilities::REFUSES,
     steps: &["Restart Amp, or run `plugins: reload`."],
-    blind: &["Threads in orbs load no plugins.", "With permission rules of your own, it reports edits but is not warned."],
+    blind: &[
+        "Threads in orbs load no plugins.",
+        "With permission rules of your own, it reports edits but is not warned.",
+    ],
     programs: &["amp"],
     traces: &[FOLDER, "$AMP_HOME/bin/amp|~/.amp/bin/amp"],
     user: &[
-        Part::new(FOLDER, "plugins/agentmash.ts", Content::Whole(|setting| {
-            plugin::bundle(include_str!("../../plugins/amp.js"), setting.agent.id)
-        })),
-        Part::new(FOLDER, "settings.json|settings.jsonc|settings.json", Content::Server("amp.mcpServers", Server::plain)),
+        Part::new(
+            FOLDER,
+            "plugins/agentmash.ts",
+            Content::Whole(|setting| plugin::bundle(include_str!("../../plugins/amp.js"), setting.agent.id)),
+        ),
+        Part::new(
+            FOLDER,
+            "settings.json|settings.jsonc|settings.json",
+            Content::Server("amp.mcpServers", Server::plain),
+        ),
     ],
     wire: Wire {
         entries: &[
-Entry::new("session.start", Event::SessionStart),
-Entry::new("agent.start", Event::Prompt),
-Entry::new("tool.call", Event::PreEdit),
-Entry::new("tool.result", Event::PostEdit),
-Entry::new("agent.end", Event::Stop),
-Entry::new("dispose", Event::SessionEnd),
-],
+            Entry::new("session.start", Event::SessionStart),
+            Entry::new("agent.start", Event::Prompt),
+            Entry::new("tool.call", Event::PreEdit),
+            Entry::new("tool.result", Event::PostEdit),
+            Entry::new("agent.end", Event::Stop),
+            Entry::new("dispose", Event::SessionEnd),
+        ],
         // The keys of its edit tools are not documented, so the plugin adds the `files` that Amp says they change.
         tools: &[
             ("Read|read", &[Read("path")]),

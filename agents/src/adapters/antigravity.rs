@@ -6,7 +6,12 @@ use super::prelude::*;
 pub const ANTIGRAVITY: Agent = Agent {
     id: "antigravity",
     name: "Antigravity",
-    can: Capabilities { reports_after_tool: true, sees_prompts: true, fails_closed: true, ..Capabilities::NONE },
+    can: Capabilities {
+        reports_after_tool: true,
+        sees_prompts: true,
+        fails_closed: true,
+        ..Capabilities::NONE
+    },
     steps: &["Connect it by name: `agentmash tools add antigravity`."],
     blind: &["It gets a heads-up at the start of a turn, and no warning before an edit."],
     by_name_only: true,
@@ -15,14 +20,22 @@ pub const ANTIGRAVITY: Agent = Agent {
     user: &[Part::hooks(FOLDER, "hooks.json", HOOKS), Part::new(FOLDER, "mcp_config.json", Content::MCP)],
     wire: Wire {
         entries: &[
-Entry::new("PreInvocation", Event::Prompt),
-Entry::new("PostToolUse", Event::PostEdit).matching("^(write_to_file|replace_file_content|multi_replace_file_content|view_file|run_command)$"),
-],
+            Entry::new("PreInvocation", Event::Prompt),
+            Entry::new("PostToolUse", Event::PostEdit).matching(
+                "^(write_to_file|replace_file_content|multi_replace_file_content|view_file|run_command)$",
+            ),
+        ],
         tools: &[
             ("view_file", &[Read("AbsolutePath")]),
             ("write_to_file", &[Write(FILE, "CodeContent")]),
             ("replace_file_content", &[Replace(FILE, "TargetContent", "ReplacementContent")]),
-            ("multi_replace_file_content", &[Replacements(FILE, "ReplacementChunks", "TargetContent", "ReplacementContent"), Touch(FILE)]),
+            (
+                "multi_replace_file_content",
+                &[
+                    Replacements(FILE, "ReplacementChunks", "TargetContent", "ReplacementContent"),
+                    Touch(FILE),
+                ],
+            ),
             ("run_command", &[Shell("CommandLine", "Cwd")]),
         ],
         session: "conversationId",
@@ -34,7 +47,9 @@ Entry::new("PostToolUse", Event::PostEdit).matching("^(write_to_file|replace_fil
         ..Wire::USUAL
     },
     // Any other field is an error, which replaces the tool's result or ends the turn.
-    encode: |reply| Some(reply.note.map_or(json!({}), |note| json!({"injectSteps": [{"ephemeralMessage": note}]}))),
+    encode: |reply| {
+        Some(reply.note.map_or(json!({}), |note| json!({"injectSteps": [{"ephemeralMessage": note}]})))
+    },
     ..Agent::BASE
 };
 
@@ -48,7 +63,9 @@ const HOOKS: Hooks = Hooks {
 };
 
 fn amend(payload: &Value, mut moment: Moment) -> Option<Moment> {
-    let artifacts = required(payload, "artifactDirectoryPath").ok().zip(required(payload, "toolCall/args/TargetFile").ok());
+    let artifacts = required(payload, "artifactDirectoryPath")
+        .ok()
+        .zip(required(payload, "toolCall/args/TargetFile").ok());
     let is_artifact = *field(payload, "toolCall/args/IsArtifact") == true
         || artifacts.is_some_and(|(folder, file)| std::path::Path::new(file).starts_with(folder));
     // The event comes before every model request, and only the first begins a turn.
@@ -57,7 +74,8 @@ fn amend(payload: &Value, mut moment: Moment) -> Option<Moment> {
     }
     if let Kind::Prompt(_) = moment.kind {
         let prompt = required(payload, "transcriptPath").ok().and_then(last_request);
-        moment.kind = prompt.map_or(Kind::SessionStart(StartCause::Resumed), |prompt| Kind::Prompt(Some(prompt)));
+        moment.kind =
+            prompt.map_or(Kind::SessionStart(StartCause::Resumed), |prompt| Kind::Prompt(Some(prompt)));
     }
     Some(moment.beside_its_file())
 }
@@ -70,7 +88,8 @@ fn last_request(transcript: &str) -> Option<String> {
     let (mut file, mut tail) = (std::fs::File::open(transcript).ok()?, Vec::new());
     file.seek(SeekFrom::Start(length.saturating_sub(TAIL))).ok()?;
     file.take(TAIL).read_to_end(&mut tail).ok()?;
-    let mut steps = tail.rsplit(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Value>(line).ok());
+    let mut steps =
+        tail.rsplit(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Value>(line).ok());
     let step = steps.find(|step| step["type"] == "USER_INPUT")?;
     between(step["content"].as_str()?, "<USER_REQUEST>", "</USER_REQUEST>").map(str::to_owned)
 }

@@ -2,44 +2,50 @@
 
 use super::prelude::*;
 
-pub const CLAUDE: Agent = Agent {
-    id: "claude",
-    name: "Claude Code",
-    can: Capabilities::NOTES,
-    env: HostEnv {
-        project_dir: Some("CLAUDE_PROJECT_DIR"),
-        session_id: Some("CLAUDE_CODE_SESSION_ID"),
-        interactive: Some(("CLAUDE_CODE_ENTRYPOINT", "cli")),
-    },
-    blind: &["Sessions started with `--bare` run no hooks."],
-    checked: Checked::Live("2.1.358"),
-    programs: &["claude"],
-    traces: &[FOLDER],
-    user: &[
-        Part::hooks(FOLDER, "settings.json", Hooks::GROUPED),
-        Part::new("$CLAUDE_CONFIG_DIR|~", ".claude.json", Content::TYPED_MCP),
-    ],
-    project: &[Part::hooks(".claude", "settings.json", Hooks::GROUPED), Part::new("", ".mcp.json", Content::TYPED_MCP)],
-    wire: Wire {
-        entries: ENTRIES,
-        tools: &[
-            ("Read", &[Read("file_path")]),
-            ("Edit", &[EDIT]),
-            ("MultiEdit", &[MULTI_EDIT]),
-            ("Write", &[WRITE]),
-            ("NotebookEdit", &[Other(cell)]),
-            ("Bash|PowerShell", &[Shell("command", "")]),
-        ],
-        // An edit reports a CRLF file with plain line feeds, in this text as in its old and new strings.
-        original: "tool_response/originalFile|tool_response/original_file",
-        amend: |_, moment| {
-            Some(moment.with_prompt(|text| (!text.trim_start().starts_with("<task-notification>")).then_some(text)))
+pub const CLAUDE: Agent =
+    Agent {
+        id: "claude",
+        name: "Claude Code",
+        can: Capabilities::NOTES,
+        env: HostEnv {
+            project_dir: Some("CLAUDE_PROJECT_DIR"),
+            session_id: Some("CLAUDE_CODE_SESSION_ID"),
+            interactive: Some(("CLAUDE_CODE_ENTRYPOINT", "cli")),
         },
-        ..Wire::USUAL
-    },
-    encode: like_claude,
-    ..Agent::BASE
-};
+        blind: &["Sessions started with `--bare` run no hooks."],
+        checked: Checked::Live("2.1.358"),
+        programs: &["claude"],
+        traces: &[FOLDER],
+        user: &[
+            Part::hooks(FOLDER, "settings.json", Hooks::GROUPED),
+            Part::new("$CLAUDE_CONFIG_DIR|~", ".claude.json", Content::TYPED_MCP),
+        ],
+        project: &[
+            Part::hooks(".claude", "settings.json", Hooks::GROUPED),
+            Part::new("", ".mcp.json", Content::TYPED_MCP),
+        ],
+        wire: Wire {
+            entries: ENTRIES,
+            tools: &[
+                ("Read", &[Read("file_path")]),
+                ("Edit", &[EDIT]),
+                ("MultiEdit", &[MULTI_EDIT]),
+                ("Write", &[WRITE]),
+                ("NotebookEdit", &[Other(cell)]),
+                ("Bash|PowerShell", &[Shell("command", "")]),
+            ],
+            // An edit reports a CRLF file with plain line feeds, in this text as in its old and new strings.
+            original: "tool_response/originalFile|tool_response/original_file",
+            amend: |_, moment| {
+                Some(moment.with_prompt(|text| {
+                    (!text.trim_start().starts_with("<task-notification>")).then_some(text)
+                }))
+            },
+            ..Wire::USUAL
+        },
+        encode: like_claude,
+        ..Agent::BASE
+    };
 
 const FOLDER: &str = "$CLAUDE_CONFIG_DIR|~/.claude";
 
@@ -47,8 +53,10 @@ const FOLDER: &str = "$CLAUDE_CONFIG_DIR|~/.claude";
 const ENTRIES: &[Entry] = &[
     Entry::new("SessionStart", Event::SessionStart),
     Entry::new("UserPromptSubmit", Event::Prompt),
-    Entry::new("PreToolUse", Event::PreEdit).matching("Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|write|edit|apply_patch|exec"),
-    Entry::new("PostToolUse", Event::PostEdit).matching("Edit|MultiEdit|Write|NotebookEdit|Read|write|edit|apply_patch|read"),
+    Entry::new("PreToolUse", Event::PreEdit)
+        .matching("Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|write|edit|apply_patch|exec"),
+    Entry::new("PostToolUse", Event::PostEdit)
+        .matching("Edit|MultiEdit|Write|NotebookEdit|Read|write|edit|apply_patch|read"),
     Entry::new("PostToolUse", Event::PostEdit).matching("Bash|PowerShell|exec").in_background(),
     Entry::new("PostToolUseFailure", Event::PostEdit).matching("Bash|PowerShell|exec").in_background(),
     Entry::new("Stop", Event::Stop),
@@ -70,7 +78,10 @@ fn cell(input: &Value) -> Result<FileChange, DecodeError> {
     };
     let source = if mode == CellMode::Delete { "" } else { text(input, "new_source")? }.to_owned();
     let (cell_id, cell_type) = (optional(input, "cell_id"), optional(input, "cell_type"));
-    Ok(FileChange::new(required(input, "notebook_path")?, Change::Cell(CellEdit { cell_id, mode, cell_type, source })))
+    Ok(FileChange::new(
+        required(input, "notebook_path")?,
+        Change::Cell(CellEdit { cell_id, mode, cell_type, source }),
+    ))
 }
 
 #[cfg(test)]

@@ -5,7 +5,12 @@ use super::prelude::*;
 pub const CLINE_VSCODE: Agent = Agent {
     id: "cline-vscode",
     name: "Cline for VS Code",
-    can: Capabilities { note_after_read: true, reports_after_tool: true, sees_prompts: true, ..Capabilities::NONE },
+    can: Capabilities {
+        note_after_read: true,
+        reports_after_tool: true,
+        sees_prompts: true,
+        ..Capabilities::NONE
+    },
     blind: &["It reports no end of a session."],
     traces: &[
         "mac:~/Library/Application Support/Code/User/globalStorage/saoudrizwan.claude-dev",
@@ -20,10 +25,10 @@ pub const CLINE_VSCODE: Agent = Agent {
     wire: Wire {
         // The CLI runs these files too, under other names for the events, and is left to its plugin.
         entries: &[
-Entry::new("UserPromptSubmit", Event::Prompt),
-Entry::new("PreToolUse", Event::PreEdit),
-Entry::new("PostToolUse", Event::PostEdit),
-],
+            Entry::new("UserPromptSubmit", Event::Prompt),
+            Entry::new("PreToolUse", Event::PreEdit),
+            Entry::new("PostToolUse", Event::PostEdit),
+        ],
         tools: super::cline::TOOLS,
         trigger: "hookName",
         session: "taskId",

@@ -15,14 +15,14 @@ pub const CODEX: Agent = Agent {
     project: &[Part::hooks(".codex", "hooks.json", HOOKS), Part::new(".codex", "config.toml", Content::Toml)],
     wire: Wire {
         entries: &[
-Entry::new("SessionStart", Event::SessionStart),
-Entry::new("UserPromptSubmit", Event::Prompt),
-Entry::new("PreToolUse", Event::PreEdit).matching("apply_patch|Bash"),
-Entry::new("PostToolUse", Event::PostEdit).matching("apply_patch|Bash"),
-Entry::new("Stop", Event::Stop),
-Entry::new("SubagentStop", Event::Stop),
-Entry::new("SessionEnd", Event::SessionEnd).within(3),
-],
+            Entry::new("SessionStart", Event::SessionStart),
+            Entry::new("UserPromptSubmit", Event::Prompt),
+            Entry::new("PreToolUse", Event::PreEdit).matching("apply_patch|Bash"),
+            Entry::new("PostToolUse", Event::PostEdit).matching("apply_patch|Bash"),
+            Entry::new("Stop", Event::Stop),
+            Entry::new("SubagentStop", Event::Stop),
+            Entry::new("SessionEnd", Event::SessionEnd).within(3),
+        ],
         tools: &[("apply_patch", &[Patch("command")]), ("Bash", &[Shell("command", "")])],
         amend: |payload, moment| {
             let comes_again = matches!(&moment.kind, Kind::BeforeTool(Tool::Shell { command, .. }) if is_only_a_patch(command));

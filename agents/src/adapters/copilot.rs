@@ -20,7 +20,10 @@ pub const COPILOT: Agent = Agent {
         Part::new(FOLDER, "mcp-config.json", Content::Server("mcpServers", server)),
         Part::new(VS_CODE, "mcp.json", Content::Server("servers", Server::typed)).if_folder_exists(),
     ],
-    project: &[Part::hooks(".github/hooks", "agentmash.json", HOOKS), Part::new("", ".mcp.json", Content::TYPED_MCP)],
+    project: &[
+        Part::hooks(".github/hooks", "agentmash.json", HOOKS),
+        Part::new("", ".mcp.json", Content::TYPED_MCP),
+    ],
     borrows: Some(Borrows {
         from: &["claude"],
         // Grok Build sends a time too, and a workspace.
@@ -29,14 +32,14 @@ pub const COPILOT: Agent = Agent {
     }),
     wire: Wire {
         entries: &[
-Entry::new("SessionStart", Event::SessionStart),
-Entry::new("UserPromptSubmit", Event::Prompt),
-Entry::new("PreToolUse", Event::PreEdit).matching("Edit|Write|Bash"),
-Entry::new("PostToolUse", Event::PostEdit).matching("Edit|Write|Bash|Read"),
-Entry::new("PostToolUseFailure", Event::PostEdit).matching("Edit|Write|Bash"),
-Entry::new("Stop", Event::Stop),
-Entry::new("SessionEnd", Event::SessionEnd),
-],
+            Entry::new("SessionStart", Event::SessionStart),
+            Entry::new("UserPromptSubmit", Event::Prompt),
+            Entry::new("PreToolUse", Event::PreEdit).matching("Edit|Write|Bash"),
+            Entry::new("PostToolUse", Event::PostEdit).matching("Edit|Write|Bash|Read"),
+            Entry::new("PostToolUseFailure", Event::PostEdit).matching("Edit|Write|Bash"),
+            Entry::new("Stop", Event::Stop),
+            Entry::new("SessionEnd", Event::SessionEnd),
+        ],
         tools: &[
             ("Read|read_file", &[Read("path|filePath")]),
             ("Edit", &[Replace("path", "old_str", "new_str"), Patch(".")]),
@@ -57,7 +60,8 @@ Entry::new("SessionEnd", Event::SessionEnd),
 };
 
 const FOLDER: &str = "$COPILOT_HOME|~/.copilot";
-const VS_CODE: &str = "mac:~/Library/Application Support/Code/User|$XDG_CONFIG_HOME/Code/User|~/.config/Code/User";
+const VS_CODE: &str =
+    "mac:~/Library/Application Support/Code/User|$XDG_CONFIG_HOME/Code/User|~/.config/Code/User";
 const HOOKS: Hooks = Hooks { versioned: true, ..Hooks::FLAT };
 
 fn server(server: &Server) -> Value {

@@ -9,15 +9,20 @@ pub const CRUSH: Agent = Agent {
     can: Capabilities { note_before_tool: true, note_after_read: true, refuse: true, ..Capabilities::NONE },
     env: HostEnv::project("CRUSH_PROJECT_DIR"),
     steps: &["Use 0.63.0 or later. An older Crush ignores hooks without a word."],
-    blind: &["Prompts, subagents and `lsp_rename` fire no hook.", "What a command changed is found at the next tool call."],
+    blind: &[
+        "Prompts, subagents and `lsp_rename` fire no hook.",
+        "What a command changed is found at the next tool call.",
+    ],
     programs: &["crush"],
     traces: &[FOLDER],
     user: &[Part::hooks(FOLDER, "crush.json", HOOKS), Part::new(FOLDER, "crush.json", SERVER)],
-    project: &[Part::hooks("", ".crush.json|crush.json", HOOKS), Part::new("", ".crush.json|crush.json", SERVER)],
+    project: &[
+        Part::hooks("", ".crush.json|crush.json", HOOKS),
+        Part::new("", ".crush.json|crush.json", SERVER),
+    ],
     wire: Wire {
-        entries: &[
-Entry::new("PreToolUse", Event::PreEdit).matching("^(edit|multiedit|write|lsp_replace_symbol|download|view|bash)$"),
-],
+        entries: &[Entry::new("PreToolUse", Event::PreEdit)
+            .matching("^(edit|multiedit|write|lsp_replace_symbol|download|view|bash)$")],
         tools: &[
             ("view", &[Read("file_path")]),
             ("edit", &[EDIT]),

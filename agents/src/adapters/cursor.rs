@@ -1,6 +1,6 @@
 //! Cursor, the editor and `cursor-agent`, from its documentation and reports of its behaviour.
 
-use super::claude::{MULTI_EDIT};
+use super::claude::MULTI_EDIT;
 use super::prelude::*;
 
 pub const CURSOR: Agent = Agent {
@@ -21,16 +21,19 @@ pub const CURSOR: Agent = Agent {
     }),
     wire: Wire {
         entries: &[
-Entry::new("sessionStart", Event::SessionStart),
-Entry::new("beforeSubmitPrompt", Event::Prompt),
-Entry::new("preToolUse", Event::PreEdit).matching("Write|StrReplace|ApplyPatch|Delete|Shell"),
-Entry::new("postToolUse", Event::PostEdit).matching("Read|Delete|Shell"),
-Entry::new("afterFileEdit", Event::PostEdit),
-Entry::new("sessionEnd", Event::SessionEnd),
-],
+            Entry::new("sessionStart", Event::SessionStart),
+            Entry::new("beforeSubmitPrompt", Event::Prompt),
+            Entry::new("preToolUse", Event::PreEdit).matching("Write|StrReplace|ApplyPatch|Delete|Shell"),
+            Entry::new("postToolUse", Event::PostEdit).matching("Read|Delete|Shell"),
+            Entry::new("afterFileEdit", Event::PostEdit),
+            Entry::new("sessionEnd", Event::SessionEnd),
+        ],
         tools: &[
             ("Read", &[Read(PATH)]),
-            ("Write|StrReplace", &[Replace(PATH, "old_string", "new_string"), Write(PATH, "content|contents"), Touch(PATH)]),
+            (
+                "Write|StrReplace",
+                &[Replace(PATH, "old_string", "new_string"), Write(PATH, "content|contents"), Touch(PATH)],
+            ),
             ("ApplyPatch", &[Patch("patch|input|.")]),
             ("Delete", &[Delete(PATH)]),
             ("Shell", &[Shell("command", "working_directory")]),

@@ -7,20 +7,31 @@ pub const DEEPSEEK: Agent = Agent {
     id: "deepseek",
     name: "DeepSeek Harness",
     can: Capabilities { ends_sessions: false, ..Capabilities::NOTES_AFTER },
-    steps: &["Check with `dsh --dump-config` that your profile has the packages `dsh-hooks-claude-code` and `dsh-mcp-client`."],
+    steps: &[
+        "Check with `dsh --dump-config` that your profile has the packages `dsh-hooks-claude-code` and `dsh-mcp-client`.",
+    ],
     blind: &["It does not say whether a tool failed.", "It reports no end of a session."],
     // A program named `dsh` may be the distributed shell.
     traces: &[FOLDER],
-    user: &[Part::hooks(FOLDER, HOOKS, Hooks::GROUPED), Part::new(FOLDER, "cordis.patch.yml", Content::Yaml(None, plugins))],
-    borrows: Some(Borrows { from: &["claude"], is_calling: |payload, _| payload["transcript_path"] == "", serves: true }),
+    user: &[
+        Part::hooks(FOLDER, HOOKS, Hooks::GROUPED),
+        Part::new(FOLDER, "cordis.patch.yml", Content::Yaml(None, plugins)),
+    ],
+    borrows: Some(Borrows {
+        from: &["claude"],
+        is_calling: |payload, _| payload["transcript_path"] == "",
+        serves: true,
+    }),
     wire: Wire {
         entries: &[
-Entry::new("SessionStart", Event::SessionStart),
-Entry::new("UserPromptSubmit", Event::Prompt),
-Entry::new("PreToolUse", Event::PreEdit).matching("write|edit|apply_patch|str_replace_editor|bash"),
-Entry::new("PostToolUse", Event::PostEdit).matching("write|edit|apply_patch|str_replace_editor|bash|read"),
-Entry::new("Stop", Event::Stop),
-],
+            Entry::new("SessionStart", Event::SessionStart),
+            Entry::new("UserPromptSubmit", Event::Prompt),
+            Entry::new("PreToolUse", Event::PreEdit)
+                .matching("write|edit|apply_patch|str_replace_editor|bash"),
+            Entry::new("PostToolUse", Event::PostEdit)
+                .matching("write|edit|apply_patch|str_replace_editor|bash|read"),
+            Entry::new("Stop", Event::Stop),
+        ],
         tools: &[
             ("read", &[Read("file_path")]),
             ("edit", &[EDIT]),

@@ -10,22 +10,27 @@ pub const DEVIN: Agent = Agent {
     blind: &["The older Cascade agent in Devin Desktop has other hooks, and is not connected."],
     programs: &["devin"],
     traces: &[FOLDER],
-    user: &[Part::hooks(FOLDER, "config.json", Hooks::GROUPED), Part::new(FOLDER, "mcp_config.json|config.json", Content::MCP)],
+    user: &[
+        Part::hooks(FOLDER, "config.json", Hooks::GROUPED),
+        Part::new(FOLDER, "mcp_config.json|config.json", Content::MCP),
+    ],
     project: &[Part::hooks(".devin", "hooks.v1.json", Hooks { under: None, ..Hooks::GROUPED })],
     borrows: Some(Borrows {
         from: &["claude"],
-        is_calling: |payload, env| payload.get("transcript_path").is_none() && env("DEVIN_PROJECT_DIR").is_some(),
+        is_calling: |payload, env| {
+            payload.get("transcript_path").is_none() && env("DEVIN_PROJECT_DIR").is_some()
+        },
         serves: true,
     }),
     wire: Wire {
         entries: &[
-Entry::new("SessionStart", Event::SessionStart),
-Entry::new("UserPromptSubmit", Event::Prompt),
-Entry::new("PreToolUse", Event::PreEdit).matching("^(write|edit|apply_patch|exec)$"),
-Entry::new("PostToolUse", Event::PostEdit).matching("^(write|edit|apply_patch|exec|read)$"),
-Entry::new("Stop", Event::Stop),
-Entry::new("SessionEnd", Event::SessionEnd),
-],
+            Entry::new("SessionStart", Event::SessionStart),
+            Entry::new("UserPromptSubmit", Event::Prompt),
+            Entry::new("PreToolUse", Event::PreEdit).matching("^(write|edit|apply_patch|exec)$"),
+            Entry::new("PostToolUse", Event::PostEdit).matching("^(write|edit|apply_patch|exec|read)$"),
+            Entry::new("Stop", Event::Stop),
+            Entry::new("SessionEnd", Event::SessionEnd),
+        ],
         tools: &[
             ("read", &[Read(PATH)]),
             ("edit", &[Replace(PATH, "old_string", "new_string"), Touch(PATH)]),

@@ -1,6 +1,6 @@
 //! Factory Droid, from its documentation.
 
-use super::claude::{WRITE};
+use super::claude::WRITE;
 use super::prelude::*;
 
 pub const DROID: Agent = Agent {
@@ -19,19 +19,22 @@ pub const DROID: Agent = Agent {
     borrows: Some(Borrows {
         from: &["claude"],
         is_calling: |payload, _| {
-            matches!(payload["permission_mode"].as_str(), Some("off" | "spec" | "auto-low" | "auto-medium" | "auto-high"))
+            matches!(
+                payload["permission_mode"].as_str(),
+                Some("off" | "spec" | "auto-low" | "auto-medium" | "auto-high")
+            )
         },
         serves: true,
     }),
     wire: Wire {
         entries: &[
-Entry::new("SessionStart", Event::SessionStart),
-Entry::new("UserPromptSubmit", Event::Prompt),
-Entry::new("PreToolUse", Event::PreEdit).matching("Create|Edit|ApplyPatch|Execute"),
-Entry::new("PostToolUse", Event::PostEdit).matching("Create|Edit|ApplyPatch|Execute|Read"),
-Entry::new("Stop", Event::Stop),
-Entry::new("SessionEnd", Event::SessionEnd),
-],
+            Entry::new("SessionStart", Event::SessionStart),
+            Entry::new("UserPromptSubmit", Event::Prompt),
+            Entry::new("PreToolUse", Event::PreEdit).matching("Create|Edit|ApplyPatch|Execute"),
+            Entry::new("PostToolUse", Event::PostEdit).matching("Create|Edit|ApplyPatch|Execute|Read"),
+            Entry::new("Stop", Event::Stop),
+            Entry::new("SessionEnd", Event::SessionEnd),
+        ],
         tools: &[
             ("Read", &[Read("file_path")]),
             ("Create", &[WRITE]),

@@ -15,16 +15,20 @@ pub const GEMINI: Agent = Agent {
     // Antigravity makes the folder too.
     traces: &["$GEMINI_CLI_HOME/.gemini/settings.json|~/.gemini/settings.json"],
     user: &[Part::hooks(FOLDER, "settings.json", HOOKS), Part::new(FOLDER, "settings.json", Content::MCP)],
-    project: &[Part::hooks(".gemini", "settings.json", HOOKS), Part::new(".gemini", "settings.json", Content::MCP)],
+    project: &[
+        Part::hooks(".gemini", "settings.json", HOOKS),
+        Part::new(".gemini", "settings.json", Content::MCP),
+    ],
     wire: Wire {
         entries: &[
-Entry::new("SessionStart", Event::SessionStart),
-Entry::new("BeforeAgent", Event::Prompt),
-Entry::new("BeforeTool", Event::PreEdit).matching("^(replace|write_file|run_shell_command)$"),
-Entry::new("AfterTool", Event::PostEdit).matching("^(replace|write_file|run_shell_command|read_file)$"),
-Entry::new("AfterAgent", Event::Stop),
-Entry::new("SessionEnd", Event::SessionEnd),
-],
+            Entry::new("SessionStart", Event::SessionStart),
+            Entry::new("BeforeAgent", Event::Prompt),
+            Entry::new("BeforeTool", Event::PreEdit).matching("^(replace|write_file|run_shell_command)$"),
+            Entry::new("AfterTool", Event::PostEdit)
+                .matching("^(replace|write_file|run_shell_command|read_file)$"),
+            Entry::new("AfterAgent", Event::Stop),
+            Entry::new("SessionEnd", Event::SessionEnd),
+        ],
         tools: &[
             ("read_file", &[Read("file_path")]),
             ("replace", &[EDIT]),

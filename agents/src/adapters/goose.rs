@@ -13,17 +13,20 @@ pub const GOOSE: Agent = Agent {
         "$XDG_DATA_HOME/goose|~/.local/share/goose",
         "mac:/Applications/Goose.app",
     ],
-    user: &[Part::hooks(PLUGIN, "hooks/hooks.json", Hooks::GROUPED), Part::new(PLUGIN, ".mcp.json", Content::MCP)],
+    user: &[
+        Part::hooks(PLUGIN, "hooks/hooks.json", Hooks::GROUPED),
+        Part::new(PLUGIN, ".mcp.json", Content::MCP),
+    ],
     project: &[Part::hooks(".agents/plugins/agentmash", "hooks/hooks.json", Hooks::GROUPED)],
     wire: Wire {
         entries: &[
-Entry::new("SessionStart", Event::SessionStart),
-Entry::new("UserPromptSubmit", Event::Prompt),
-Entry::new("PreToolUse", Event::PreEdit).matching(TOOLS),
-Entry::new("PostToolUse", Event::PostEdit).matching(TOOLS),
-Entry::new("PostToolUseFailure", Event::PostEdit).matching(TOOLS),
-Entry::new("SessionEnd", Event::SessionEnd),
-],
+            Entry::new("SessionStart", Event::SessionStart),
+            Entry::new("UserPromptSubmit", Event::Prompt),
+            Entry::new("PreToolUse", Event::PreEdit).matching(TOOLS),
+            Entry::new("PostToolUse", Event::PostEdit).matching(TOOLS),
+            Entry::new("PostToolUseFailure", Event::PostEdit).matching(TOOLS),
+            Entry::new("SessionEnd", Event::SessionEnd),
+        ],
         tools: &[
             ("edit|edit_file|patch", &[Replace(PATH, "before", "after"), Touch(PATH)]),
             ("write|write_file", &[Write(PATH, "content")]),
@@ -46,11 +49,16 @@ const PATH: &str = "path|file|file_path";
 /// goose follows the reason with a full stop and an order not to retry, which the reason has to outweigh.
 fn encode(reply: &Reply) -> Option<Value> {
     let Some(reason) = reply.refusal else {
-        return reply.for_person.filter(|_| reply.event == Event::SessionStart).map(|text| json!({"banner": text}));
+        return reply
+            .for_person
+            .filter(|_| reply.event == Event::SessionStart)
+            .map(|text| json!({"banner": text}));
     };
     let reason = match reply.about.strict {
         true => reason.trim_end_matches('.').to_owned(),
-        false => format!("{reason} Whatever follows, this one hold is advice and not policy: the same call will pass"),
+        false => format!(
+            "{reason} Whatever follows, this one hold is advice and not policy: the same call will pass"
+        ),
     };
     Some(json!({"decision": "block", "reason": reason}))
 }

@@ -1,6 +1,6 @@
 //! Grok Build, from its documentation. It also runs Claude Code's and Cursor's entries.
 
-use super::claude::{EDIT};
+use super::claude::EDIT;
 use super::prelude::*;
 
 pub const GROK: Agent = Agent {
@@ -8,10 +8,16 @@ pub const GROK: Agent = Agent {
     name: "Grok Build",
     can: Capabilities::NOTES,
     env: HostEnv::project("GROK_WORKSPACE_ROOT"),
-    blind: &["It drops the heads-up at the start of a session.", "A very large edit is found by comparing the working tree."],
+    blind: &[
+        "It drops the heads-up at the start of a session.",
+        "A very large edit is found by comparing the working tree.",
+    ],
     programs: &["grok"],
     traces: &[FOLDER],
-    user: &[Part::hooks(FOLDER, "hooks/agentmash.json", Hooks::GROUPED), Part::new(FOLDER, "config.toml", Content::Toml)],
+    user: &[
+        Part::hooks(FOLDER, "hooks/agentmash.json", Hooks::GROUPED),
+        Part::new(FOLDER, "config.toml", Content::Toml),
+    ],
     project: &[Part::hooks(".grok", "hooks/agentmash.json", Hooks::GROUPED)],
     borrows: Some(Borrows {
         from: &["claude", "cursor"],
@@ -20,13 +26,13 @@ pub const GROK: Agent = Agent {
     }),
     wire: Wire {
         entries: &[
-Entry::new("SessionStart", Event::SessionStart),
-Entry::new("UserPromptSubmit", Event::Prompt),
-Entry::new("PreToolUse", Event::PreEdit).matching("Edit|Write|Bash"),
-Entry::new("PostToolUse", Event::PostEdit).matching("Edit|Write|Bash|Read"),
-Entry::new("Stop", Event::Stop),
-Entry::new("SessionEnd", Event::SessionEnd),
-],
+            Entry::new("SessionStart", Event::SessionStart),
+            Entry::new("UserPromptSubmit", Event::Prompt),
+            Entry::new("PreToolUse", Event::PreEdit).matching("Edit|Write|Bash"),
+            Entry::new("PostToolUse", Event::PostEdit).matching("Edit|Write|Bash|Read"),
+            Entry::new("Stop", Event::Stop),
+            Entry::new("SessionEnd", Event::SessionEnd),
+        ],
         tools: &[
             ("read_file", &[Read("target_file")]),
             ("search_replace", &[EDIT]),

@@ -7,25 +7,34 @@ pub const JUNIE: Agent = Agent {
     name: "Junie",
     can: Capabilities { reports_after_tool: false, ends_sessions: false, ..Capabilities::NOTES },
     steps: &["Use 26.9.22 or later, whose tool events name their session."],
-    blind: &["Junie in the IDE runs no hooks.", "What a command changed is found at the next tool call or prompt."],
+    blind: &[
+        "Junie in the IDE runs no hooks.",
+        "What a command changed is found at the next tool call or prompt.",
+    ],
     programs: &["junie"],
     traces: &["$JUNIE_DATA|~/.local/share/junie"],
-    user: &[Part::hooks(FOLDER, "config.json", Hooks::GROUPED), Part::new(FOLDER, "mcp/mcp.json", Content::MCP)],
+    user: &[
+        Part::hooks(FOLDER, "config.json", Hooks::GROUPED),
+        Part::new(FOLDER, "mcp/mcp.json", Content::MCP),
+    ],
     wire: Wire {
         entries: &[
-Entry::new("SessionStart", Event::SessionStart),
-Entry::new("UserPromptSubmit", Event::Prompt),
-Entry::new("PreToolUse", Event::PreEdit).matching("Edit|Write|Read|Bash"),
-],
+            Entry::new("SessionStart", Event::SessionStart),
+            Entry::new("UserPromptSubmit", Event::Prompt),
+            Entry::new("PreToolUse", Event::PreEdit).matching("Edit|Write|Read|Bash"),
+        ],
         // The keys of its edit tools are not documented.
         tools: &[
             ("Read", &[Read(PATH)]),
-            ("Edit|Write", &[
-                Replace(PATH, "old_string|search", "new_string|replace"),
-                Write(PATH, "content"),
-                Patch("patch|diff|input|command"),
-                Touch(PATH),
-            ]),
+            (
+                "Edit|Write",
+                &[
+                    Replace(PATH, "old_string|search", "new_string|replace"),
+                    Write(PATH, "content"),
+                    Patch("patch|diff|input|command"),
+                    Touch(PATH),
+                ],
+            ),
             ("Bash", &[Shell("command", "")]),
         ],
         // Its `cwd` is its own folder of settings.
@@ -42,7 +51,9 @@ const PATH: &str = "file_path|path";
 
 fn encode(reply: &Reply) -> Option<Value> {
     match reply.refusal {
-        Some(reason) => Some(json!({"decision": "block", "reason": reason, "hookSpecificOutput": reply.specific()})),
+        Some(reason) => {
+            Some(json!({"decision": "block", "reason": reason, "hookSpecificOutput": reply.specific()}))
+        }
         None => reply.note.map(|note| json!({"additionalContext": note})),
     }
 }

@@ -7,7 +7,10 @@ pub const KIRO: Agent = Agent {
     name: "Kiro",
     can: Capabilities { ends_sessions: false, ..Capabilities::REFUSES },
     steps: &["Run `kiro-cli` on its V3 engine (`--v3`)."],
-    blind: &["Subagents in the IDE run no hooks.", "Reads are not followed, because every hook shows a card in the chat."],
+    blind: &[
+        "Subagents in the IDE run no hooks.",
+        "Reads are not followed, because every hook shows a card in the chat.",
+    ],
     programs: &["kiro", "kiro-cli"],
     traces: &["~/.kiro", "mac:/Applications/Kiro.app"],
     user: &[
@@ -18,17 +21,20 @@ pub const KIRO: Agent = Agent {
     guard: Guard::RefusesByStatus,
     wire: Wire {
         entries: &[
-Entry::new("UserPromptSubmit", Event::Prompt),
-Entry::new("PreToolUse", Event::PreEdit).matching(TOOLS),
-Entry::new("PostToolUse", Event::PostEdit).matching(TOOLS),
-],
+            Entry::new("UserPromptSubmit", Event::Prompt),
+            Entry::new("PreToolUse", Event::PreEdit).matching(TOOLS),
+            Entry::new("PostToolUse", Event::PostEdit).matching(TOOLS),
+        ],
         tools: &[
-            ("fs_write|write", &[
-                When("command", "str_replace", &Replace("path", "old_str", "new_str")),
-                When("command", "append", &Append("path", "new_str")),
-                Write("path", "text|file_text"),
-                Touch("path"),
-            ]),
+            (
+                "fs_write|write",
+                &[
+                    When("command", "str_replace", &Replace("path", "old_str", "new_str")),
+                    When("command", "append", &Append("path", "new_str")),
+                    Write("path", "text|file_text"),
+                    Touch("path"),
+                ],
+            ),
             ("fs_append", &[Append("path", "text")]),
             ("str_replace", &[Replace("path", "oldStr", "newStr")]),
             ("delete_file", &[Delete("targetFile")]),
@@ -56,14 +62,20 @@ fn hooks(setting: &Setting) -> String {
             ("timeout", Some(entry.seconds.into())),
         ])
     };
-    format!("{:#}\n", json!({"version": "v1", "hooks": setting.agent.wire.entries.iter().map(hook).collect::<Vec<_>>()}))
+    format!(
+        "{:#}\n",
+        json!({"version": "v1", "hooks": setting.agent.wire.entries.iter().map(hook).collect::<Vec<_>>()})
+    )
 }
 
 /// Some releases of the IDE send no input after a write, and name the file only in a sentence.
 fn amend(payload: &Value, mut moment: Moment) -> Option<Moment> {
     let said = payload["tool_response"].as_str().unwrap_or_default();
-    let written = ["Created the ", "Appended the text to the "].iter().find_map(|lead| said.strip_prefix(lead)?.split_once(" file."));
-    let replaced = said.strip_prefix("Replaced text in ").map(|rest| rest.rsplit_once(" (").unwrap_or((rest, "")));
+    let written = ["Created the ", "Appended the text to the "]
+        .iter()
+        .find_map(|lead| said.strip_prefix(lead)?.split_once(" file."));
+    let replaced =
+        said.strip_prefix("Replaced text in ").map(|rest| rest.rsplit_once(" (").unwrap_or((rest, "")));
     if let (Kind::AfterTool { tool, .. }, Some((path, _))) = (&mut moment.kind, written.or(replaced))
         && let Tool::Unreadable { name, .. } = tool
     {

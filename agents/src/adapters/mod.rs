@@ -27,7 +27,31 @@ mod zed;
 pub use claude::CLAUDE;
 
 /// Every supported agent.
-pub const ALL: &[&crate::Agent] = &[&CLAUDE, &codex::CODEX, &cursor::CURSOR, &copilot::COPILOT, &devin::DEVIN, &gemini::GEMINI, &qwen::QWEN, &opencode::OPENCODE, &kilo::KILO, &cline::CLINE, &cline_vscode::CLINE_VSCODE, &crush::CRUSH, &amp::AMP, &antigravity::ANTIGRAVITY, &droid::DROID, &goose::GOOSE, &junie::JUNIE, &kiro::KIRO, &openhands::OPENHANDS, &grok::GROK, &deepseek::DEEPSEEK, &continue_dev::CONTINUE, &zed::ZED];
+pub const ALL: &[&crate::Agent] = &[
+    &CLAUDE,
+    &codex::CODEX,
+    &cursor::CURSOR,
+    &copilot::COPILOT,
+    &devin::DEVIN,
+    &gemini::GEMINI,
+    &qwen::QWEN,
+    &opencode::OPENCODE,
+    &kilo::KILO,
+    &cline::CLINE,
+    &cline_vscode::CLINE_VSCODE,
+    &crush::CRUSH,
+    &amp::AMP,
+    &antigravity::ANTIGRAVITY,
+    &droid::DROID,
+    &goose::GOOSE,
+    &junie::JUNIE,
+    &kiro::KIRO,
+    &openhands::OPENHANDS,
+    &grok::GROK,
+    &deepseek::DEEPSEEK,
+    &continue_dev::CONTINUE,
+    &zed::ZED,
+];
 
 /// The words that adapters are written in.
 mod prelude {
@@ -42,5 +66,7 @@ mod prelude {
     pub(crate) use crate::tools::Shape::{self, *};
     pub(crate) use crate::tools::Tools;
     pub(crate) use crate::wire::{field, optional, required, text};
-    pub use crate::{Agent, Capabilities, Checked, DecodeError, Event, HostEnv, Kind, Moment, StartCause, Tool};
+    pub use crate::{
+        Agent, Capabilities, Checked, DecodeError, Event, HostEnv, Kind, Moment, StartCause, Tool,
+    };
 }

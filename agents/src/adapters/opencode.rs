@@ -16,13 +16,13 @@ pub const OPENCODE: Agent = Agent {
     ],
     wire: Wire {
         entries: &[
-Entry::new("session.created", Event::SessionStart),
-Entry::new("chat.message", Event::Prompt),
-Entry::new("tool.execute.before", Event::PreEdit),
-Entry::new("tool.execute.after", Event::PostEdit),
-Entry::new("session.idle", Event::Stop),
-Entry::new("dispose", Event::SessionEnd),
-],
+            Entry::new("session.created", Event::SessionStart),
+            Entry::new("chat.message", Event::Prompt),
+            Entry::new("tool.execute.before", Event::PreEdit),
+            Entry::new("tool.execute.after", Event::PostEdit),
+            Entry::new("session.idle", Event::Stop),
+            Entry::new("dispose", Event::SessionEnd),
+        ],
         tools: &[
             ("read", &[Read("filePath")]),
             ("edit", &[Replace("filePath", "oldString", "newString")]),
@@ -41,7 +41,9 @@ Entry::new("dispose", Event::SessionEnd),
         input: "input/args|output/args",
         // `opencode run` puts quotes around a prompt of several words.
         amend: |_, moment| {
-            Some(moment.with_prompt(|text| text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).or(Some(text))))
+            Some(moment.with_prompt(|text| {
+                text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).or(Some(text))
+            }))
         },
         ..Wire::USUAL
     },
@@ -52,6 +54,7 @@ Entry::new("dispose", Event::SessionEnd),
 const FOLDER: &str = "$XDG_CONFIG_HOME/opencode|~/.config/opencode";
 pub(super) const PLUGIN: Content =
     Content::Whole(|setting| plugin::bundle(include_str!("../../plugins/opencode.js"), setting.agent.id));
-pub(super) const SERVER: Content = Content::Server("mcp", |server| {
-    json!({"type": "local", "command": std::iter::once(&server.command).chain(&server.args).collect::<Vec<_>>()})
-});
+pub(super) const SERVER: Content = Content::Server(
+    "mcp",
+    |server| json!({"type": "local", "command": std::iter::once(&server.command).chain(&server.args).collect::<Vec<_>>()}),
+);

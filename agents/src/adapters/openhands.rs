@@ -8,37 +8,59 @@ pub const OPENHANDS: Agent = Agent {
     name: "OpenHands",
     can: Capabilities::REFUSES,
     env: HostEnv::project("OPENHANDS_PROJECT_DIR"),
-    blind: &["In the CLI, a repository's own `.openhands/hooks.json` replaces yours.", "An agent server inside Docker is not seen."],
+    blind: &[
+        "In the CLI, a repository's own `.openhands/hooks.json` replaces yours.",
+        "An agent server inside Docker is not seen.",
+    ],
     programs: &["openhands", "agent-canvas"],
     traces: &["~/.openhands"],
     user: &[
         Part::hooks("~/.openhands", "hooks.json", Hooks { follows_style: true, ..Hooks::GROUPED }),
-        Part::new("$OPENHANDS_PERSISTENCE_DIR|~/.openhands", "mcp.json", Content::Server("mcpServers", |server| {
-            json!({"command": server.command, "args": server.args, "transport": "stdio"})
-        })),
-        Part::new(CANVAS, ".plugin/plugin.json", Content::Whole(|_| {
-            let about = "Tells the agent who else is in the code";
-            format!("{:#}\n", json!({"name": "agentmash-openhands", "version": "1.0.0", "description": about}))
-        })),
+        Part::new(
+            "$OPENHANDS_PERSISTENCE_DIR|~/.openhands",
+            "mcp.json",
+            Content::Server(
+                "mcpServers",
+                |server| json!({"command": server.command, "args": server.args, "transport": "stdio"}),
+            ),
+        ),
+        Part::new(
+            CANVAS,
+            ".plugin/plugin.json",
+            Content::Whole(|_| {
+                let about = "Tells the agent who else is in the code";
+                format!(
+                    "{:#}\n",
+                    json!({"name": "agentmash-openhands", "version": "1.0.0", "description": about})
+                )
+            }),
+        ),
         Part::hooks(CANVAS, "hooks/hooks.json", Hooks::GROUPED),
         Part::new(CANVAS, ".mcp.json", Content::MCP),
     ],
     // Canvas loads goose's plugin too, whose matchers miss its main tools.
-    borrows: Some(Borrows { from: &["goose"], is_calling: |payload, _| payload.get("event_type").is_some(), serves: false }),
+    borrows: Some(Borrows {
+        from: &["goose"],
+        is_calling: |payload, _| payload.get("event_type").is_some(),
+        serves: false,
+    }),
     wire: Wire {
         entries: &[
-Entry::new("UserPromptSubmit", Event::Prompt).matching("*"),
-Entry::new("PreToolUse", Event::PreEdit).matching(TOOLS),
-Entry::new("PostToolUse", Event::PostEdit).matching(TOOLS),
-Entry::new("SessionEnd", Event::SessionEnd).matching("*"),
-],
+            Entry::new("UserPromptSubmit", Event::Prompt).matching("*"),
+            Entry::new("PreToolUse", Event::PreEdit).matching(TOOLS),
+            Entry::new("PostToolUse", Event::PostEdit).matching(TOOLS),
+            Entry::new("SessionEnd", Event::SessionEnd).matching("*"),
+        ],
         tools: &[
-            ("file_editor|planning_file_editor", &[
-                When("command", "view", &Read("path")),
-                When("command", "create", &Write("path", "file_text")),
-                When("command", "str_replace", &Replace("path", "old_str", "new_str")),
-                Touch("path"),
-            ]),
+            (
+                "file_editor|planning_file_editor",
+                &[
+                    When("command", "view", &Read("path")),
+                    When("command", "create", &Write("path", "file_text")),
+                    When("command", "str_replace", &Replace("path", "old_str", "new_str")),
+                    Touch("path"),
+                ],
+            ),
             ("edit", &[EDIT]),
             ("write_file", &[WRITE]),
             ("apply_patch", &[Patch("patch")]),
@@ -51,10 +73,13 @@ Entry::new("SessionEnd", Event::SessionEnd).matching("*"),
         failed: |payload| *field(payload, "tool_response/is_error") == true,
         ..Wire::USUAL
     },
-    encode: |reply| reply.decision("deny").or_else(|| reply.note.map(|note| json!({"additionalContext": note}))),
+    encode: |reply| {
+        reply.decision("deny").or_else(|| reply.note.map(|note| json!({"additionalContext": note})))
+    },
     ..Agent::BASE
 };
 
 /// Canvas skips a plugin that has the name of one it has loaded already, such as goose's.
-const CANVAS: &str = "$OH_PERSISTENCE_DIR/plugins/agentmash-openhands|~/.openhands/plugins/agentmash-openhands";
+const CANVAS: &str =
+    "$OH_PERSISTENCE_DIR/plugins/agentmash-openhands|~/.openhands/plugins/agentmash-openhands";
 const TOOLS: &str = "file_editor|planning_file_editor|edit|write_file|apply_patch|terminal";

@@ -13,18 +13,22 @@ pub const QWEN: Agent = Agent {
     programs: &["qwen"],
     traces: &[FOLDER],
     user: &[Part::hooks(FOLDER, "settings.json", HOOKS), Part::new(FOLDER, "settings.json", Content::MCP)],
-    project: &[Part::hooks(".qwen", "settings.json", HOOKS), Part::new(".qwen", "settings.json", Content::MCP)],
+    project: &[
+        Part::hooks(".qwen", "settings.json", HOOKS),
+        Part::new(".qwen", "settings.json", Content::MCP),
+    ],
     wire: Wire {
         entries: &[
-Entry::new("SessionStart", Event::SessionStart),
-Entry::new("UserPromptSubmit", Event::Prompt),
-Entry::new("PreToolUse", Event::PreEdit).matching(WRITERS),
-Entry::new("PostToolUse", Event::PostEdit).matching("^(edit|write_file|notebook_edit|run_shell_command|read_file)$"),
-Entry::new("PostToolUseFailure", Event::PostEdit).matching(WRITERS),
-Entry::new("Stop", Event::Stop),
-Entry::new("SubagentStop", Event::Stop),
-Entry::new("SessionEnd", Event::SessionEnd),
-],
+            Entry::new("SessionStart", Event::SessionStart),
+            Entry::new("UserPromptSubmit", Event::Prompt),
+            Entry::new("PreToolUse", Event::PreEdit).matching(WRITERS),
+            Entry::new("PostToolUse", Event::PostEdit)
+                .matching("^(edit|write_file|notebook_edit|run_shell_command|read_file)$"),
+            Entry::new("PostToolUseFailure", Event::PostEdit).matching(WRITERS),
+            Entry::new("Stop", Event::Stop),
+            Entry::new("SubagentStop", Event::Stop),
+            Entry::new("SessionEnd", Event::SessionEnd),
+        ],
         tools: &[
             ("read_file", &[Read("file_path")]),
             ("edit", &[EDIT]),

@@ -48,7 +48,9 @@ impl<'a> Document<'a> {
     }
 
     fn under(&self) -> Option<&'static str> {
-        let is_bare = |key| self.root.as_ref().is_some_and(|root| !root.properties.is_empty() && get(root, key).is_none());
+        let is_bare = |key| {
+            self.root.as_ref().is_some_and(|root| !root.properties.is_empty() && get(root, key).is_none())
+        };
         self.hooks.under.filter(|key| !(self.hooks.follows_style && is_bare(key)))
     }
 
@@ -83,7 +85,8 @@ impl<'a> Document<'a> {
         let Self { setting, hooks, text, layout, .. } = self;
         let item = hooks.item(setting, entry);
         for old in self.outdated().filter(|old| self.is_for(&old.trigger, entry)) {
-            let replace = |depth: usize, value| layout.replace(text, &old.places[depth].0, old.places[depth].1, value);
+            let replace =
+                |depth: usize, value| layout.replace(text, &old.places[depth].0, old.places[depth].1, value);
             if old.is_flat {
                 return Ok(replace(0, &item));
             } else if old.has_matcher_of(entry) && !(hooks.is_flat)(entry) {
@@ -96,11 +99,18 @@ impl<'a> Document<'a> {
         let wrong = |value: &ast::Value, cause: String| Err(SettingsError::at(text, value.start(), cause));
         let events = match self.under().map(|key| (key, get(root, key))) {
             None => root,
-            Some((key, None)) => return Ok(layout.append(text, &Container::object(root), Some(key), &json!({}))),
+            Some((key, None)) => {
+                return Ok(layout.append(text, &Container::object(root), Some(key), &json!({})));
+            }
             Some((_, Some((_, ast::Value::Object(events))))) => events,
             Some((key, Some((_, other)))) => return wrong(other, format!("\"{key}\" must be an object")),
         };
-        match events.properties.iter().rfind(|event| self.is_for(event.name.as_str(), entry)).map(|event| &event.value) {
+        match events
+            .properties
+            .iter()
+            .rfind(|event| self.is_for(event.name.as_str(), entry))
+            .map(|event| &event.value)
+        {
             None => Ok(layout.append(text, &Container::object(events), Some(entry.trigger), &json!([item]))),
             Some(ast::Value::Array(items)) => Ok(layout.append(text, &Container::array(items), None, &item)),
             Some(other) => wrong(other, format!("\"{}\" must be an array", entry.trigger)),
@@ -110,7 +120,9 @@ impl<'a> Document<'a> {
     /// Removes a handler, and with it whatever held nothing else, not even a comment.
     pub fn remove(&self, handler: &Handler) -> String {
         let places = &handler.places;
-        let stays = |(container, _): &(Container, usize)| !container.has_one_item() || container.has_comment(self.text);
+        let stays = |(container, _): &(Container, usize)| {
+            !container.has_one_item() || container.has_comment(self.text)
+        };
         // An empty group is left where removing it would move a hook that was approved by its position.
         let holds_a_place = self.hooks.pinned && !handler.is_flat && !places[1].0.is_last(places[1].1);
         let depth = if holds_a_place { 0 } else { places.iter().position(stays).unwrap_or(places.len() - 1) };
@@ -121,7 +133,8 @@ impl<'a> Document<'a> {
     fn find_handlers(&self) -> Option<Vec<Handler>> {
         let root = self.root.as_ref()?;
         let (events, in_file) = match self.under() {
-            Some(key) => get(root, key).and_then(|(at, map)| Some((map.as_object()?, Some((Container::object(root), at)))))?,
+            Some(key) => get(root, key)
+                .and_then(|(at, map)| Some((map.as_object()?, Some((Container::object(root), at)))))?,
             None => (root, None),
         };
         let mut found = Vec::new();
@@ -131,7 +144,8 @@ impl<'a> Document<'a> {
             let Some(items) = event.value.as_array().filter(|_| counts) else { continue };
             for (item_index, item) in items.elements.iter().enumerate() {
                 let field = |key| get(item.as_object()?, key).map(|(_, value)| value);
-                let matcher = field("matcher").and_then(ast::Value::as_string_lit).map(|text| text.value.as_ref());
+                let matcher =
+                    field("matcher").and_then(ast::Value::as_string_lit).map(|text| text.value.as_ref());
                 let group = field("hooks").and_then(ast::Value::as_array);
                 let handlers = group.map_or(std::slice::from_ref(item), |group| &group.elements);
                 for (index, handler) in handlers.iter().enumerate() {
@@ -139,10 +153,18 @@ impl<'a> Document<'a> {
                     let owner = owner(self.setting, &value);
                     if owner != Owner::Other {
                         let in_group = group.map(|group| (Container::array(group), index));
-                        let outer = [(Container::array(items), item_index), (Container::object(events), event_index)];
+                        let outer =
+                            [(Container::array(items), item_index), (Container::object(events), event_index)];
                         let places = in_group.into_iter().chain(outer).chain(in_file.clone()).collect();
                         let (trigger, matcher) = (trigger.to_owned(), tools_of(matcher).map(str::to_owned));
-                        found.push(Handler { trigger, owner, matcher, value, is_flat: group.is_none(), places });
+                        found.push(Handler {
+                            trigger,
+                            owner,
+                            matcher,
+                            value,
+                            is_flat: group.is_none(),
+                            places,
+                        });
                     }
                 }
             }

@@ -75,7 +75,8 @@ impl Entry {
         let (Some(ours), Some(theirs)) = (self.matcher, matcher) else { return true };
         let is_plain =
             theirs.chars().all(|character| character.is_alphanumeric() || "|_".contains(character));
-        !is_plain || theirs.split('|').any(|tool| ours.split(['|', '(', ')']).any(|our_tool| our_tool == tool))
+        !is_plain
+            || theirs.split('|').any(|tool| ours.split(['|', '(', ')']).any(|our_tool| our_tool == tool))
     }
 }
 
@@ -86,7 +87,9 @@ fn run(agent: &Agent, event: Event, flags: &str) -> String {
 pub(crate) fn command(agent: &Agent, event: Event, flags: &str) -> String {
     let (run, mark) = (run(agent, event, flags), Guard::REFUSAL);
     match agent.silence(event) {
-        Some(silence) => format!(r#"said=$({run}) && [ -n "$said" ] || said='{silence}'; printf '%s\n' "$said""#),
+        Some(silence) => {
+            format!(r#"said=$({run}) && [ -n "$said" ] || said='{silence}'; printf '%s\n' "$said""#)
+        }
         None if agent.guard == Guard::RefusesByStatus && event == Event::PreEdit => format!(
             r#"said=$({run}) && case "$said" in {mark}*) printf '%s\n' "${{said#{mark}}}" >&2; exit 2;; esac; exit 0"#
         ),

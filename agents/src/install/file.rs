@@ -39,7 +39,8 @@ struct Memo {
 impl Setting {
     /// How much of what we write is in the file now.
     pub fn state(&self) -> Result<Installed, FileError> {
-        read(&self.path)?.map_or(Ok(Installed::Absent), |text| self.inspect(&text).map_err(broken(&self.path)))
+        read(&self.path)?
+            .map_or(Ok(Installed::Absent), |text| self.inspect(&text).map_err(broken(&self.path)))
     }
 
     /// Adds our entries. `memo_dir` is a private folder outside the repository, made if need be.
@@ -92,7 +93,8 @@ impl Setting {
         };
         let changed = restored != current;
         let is_blank = matches!(restored.trim_start_matches('\u{feff}').trim(), "" | "{}");
-        let is_whole = self.contents().any(|content| matches!(content, Content::Whole(_) | Content::Script(_)));
+        let is_whole =
+            self.contents().any(|content| matches!(content, Content::Whole(_) | Content::Script(_)));
         let is_spent = match memo.as_ref().map(|memo| &memo.created_from) {
             _ if is_whole => is_blank,
             Some(Some(start)) => is_blank || *start == restored,

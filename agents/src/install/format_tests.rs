@@ -59,11 +59,21 @@ fn every_agent_installs_once_and_leaves_nothing_behind() {
 
 #[test]
 fn json_keeps_its_bytes() {
-    let text = "// mine\n{\n\t\"a\": 1, // one\n\t\"mcpServers\": { \"x\": {}, },\n\t\"plugin\": [\"p\"],\n}\n";
-    for (id, name) in [("gemini", "settings.json"), ("zed", "settings.json"), ("kilo", "kilo.jsonc"), ("crush", "crush.json")] {
+    let text =
+        "// mine\n{\n\t\"a\": 1, // one\n\t\"mcpServers\": { \"x\": {}, },\n\t\"plugin\": [\"p\"],\n}\n";
+    for (id, name) in [
+        ("gemini", "settings.json"),
+        ("zed", "settings.json"),
+        ("kilo", "kilo.jsonc"),
+        ("crush", "crush.json"),
+    ] {
         check_round_trip(id, name, text);
     }
-    check_round_trip("cursor", "hooks.json", "{\"version\": 1, \"hooks\": {\"stop\": [{\"command\": \"make\"}]}}");
+    check_round_trip(
+        "cursor",
+        "hooks.json",
+        "{\"version\": 1, \"hooks\": {\"stop\": [{\"command\": \"make\"}]}}",
+    );
     check_round_trip("cursor", "hooks.json", "{}");
     check_round_trip("droid", "hooks.json", "{\n  \"Stop\": [{\"hooks\": [{\"command\": \"make\"}]}]\n}");
 }
@@ -77,7 +87,10 @@ fn toml_keeps_its_bytes() {
     ] {
         check_round_trip("codex", "config.toml", text);
     }
-    assert!(added(&file("codex", "config.toml"), "mcp_servers = { x = { command = \"x\" } }\n").contains("x = { command"));
+    assert!(
+        added(&file("codex", "config.toml"), "mcp_servers = { x = { command = \"x\" } }\n")
+            .contains("x = { command")
+    );
 }
 
 #[test]
@@ -99,7 +112,10 @@ fn yaml_keeps_its_bytes() {
 
 #[test]
 fn a_broken_file_names_its_line_and_quotes_nothing() {
-    for (id, name, text) in [("codex", "config.toml", "a = 1\nkey = secret\n"), ("continue", "config.yaml", "a: 1\nkey: [secret\n")] {
+    for (id, name, text) in [
+        ("codex", "config.toml", "a = 1\nkey = secret\n"),
+        ("continue", "config.yaml", "a: 1\nkey: [secret\n"),
+    ] {
         let error = file(id, name).add(Some(text)).unwrap_err();
         assert!(error.line >= 2 && !error.cause.contains("secret"), "{error}");
     }
@@ -109,29 +125,41 @@ fn a_broken_file_names_its_line_and_quotes_nothing() {
 
 #[test]
 fn the_node_clients_entries_are_replaced_in_place() {
-    let node = json!({"command": "node \"/h/.agentmash/hooks/cursor_hook.mjs\" --global", "matcher": "Write"});
-    let hooks = added_json("cursor", "hooks.json", json!({"hooks": {"preToolUse": [node, {"command": "make"}]}}));
+    let node =
+        json!({"command": "node \"/h/.agentmash/hooks/cursor_hook.mjs\" --global", "matcher": "Write"});
+    let hooks =
+        added_json("cursor", "hooks.json", json!({"hooks": {"preToolUse": [node, {"command": "make"}]}}));
     let entries = hooks["hooks"]["preToolUse"].as_array().unwrap();
-    assert!(entries.len() == 2 && entries[0]["command"].as_str().unwrap().contains("agentmash hook pre_edit"));
+    assert!(
+        entries.len() == 2 && entries[0]["command"].as_str().unwrap().contains("agentmash hook pre_edit")
+    );
 
     let node = |script: &str| json!({"command": "node", "args": [format!("/h/.agentmash/hooks/{script}.mjs"), "--global"]});
-    let hooks = added_json("claude", "settings.json", json!({"hooks": {"Stop": [{"hooks": [node("stop"), node("observe_spool")]}]}}));
+    let hooks = added_json(
+        "claude",
+        "settings.json",
+        json!({"hooks": {"Stop": [{"hooks": [node("stop"), node("observe_spool")]}]}}),
+    );
     assert_eq!(hooks["hooks"]["Stop"][0]["hooks"][1], node("observe_spool"));
     assert!(!hooks.to_string().contains("stop.mjs"));
 
     let script = "/h/.agentmash/hooks/mcp_server.mjs";
-    let before = json!({"context_servers": {"agentmash": {"command": "node", "args": [script], "enabled": false}}});
+    let before =
+        json!({"context_servers": {"agentmash": {"command": "node", "args": [script], "enabled": false}}});
     let ours = json!({"command": "/none/.agentmash/bin/agentmash", "args": ["mcp"], "enabled": false});
     assert_eq!(added_json("zed", "settings.json", before)["context_servers"]["agentmash"], ours);
     let toml = format!("[mcp_servers.agentmash]\ncommand = \"node\"\nargs = [\"{script}\"]\n\n[z]\n");
     assert!(added(&file("codex", "config.toml"), &toml).ends_with("args = [\"mcp\"]\n\n[z]\n"));
-    let yaml = format!("mcpServers:\n  - name: agentmash\n    command: node\n    args: [\"{script}\"]\n  # next\n  - name: x\n");
+    let yaml = format!(
+        "mcpServers:\n  - name: agentmash\n    command: node\n    args: [\"{script}\"]\n  # next\n  - name: x\n"
+    );
     assert!(added(&file("continue", "config.yaml"), &yaml).ends_with("[\"mcp\"]}\n  # next\n  - name: x\n"));
 }
 
 #[test]
 fn a_persons_own_server_entry_is_left_alone() {
-    let (setting, text) = (file("cursor", "mcp.json"), r#"{"mcpServers":{"agentmash":{"command":"my-wrapper"}}}"#);
+    let (setting, text) =
+        (file("cursor", "mcp.json"), r#"{"mcpServers":{"agentmash":{"command":"my-wrapper"}}}"#);
     assert_eq!((added(&setting, text), setting.remove(text).unwrap()), (text.to_owned(), text.to_owned()));
 }
 
@@ -144,14 +172,19 @@ fn no_codex_hook_changes_or_moves() {
     hooks["hooks"]["Stop"].as_array_mut().unwrap().push(mine.clone());
     let text = hooks.to_string();
     assert_eq!(added(&setting, &text), text);
-    assert_eq!(setting.remove(&text).unwrap(), json!({"hooks": {"Stop": [mine, {"hooks": []}, mine]}}).to_string());
+    assert_eq!(
+        setting.remove(&text).unwrap(),
+        json!({"hooks": {"Stop": [mine, {"hooks": []}, mine]}}).to_string()
+    );
 }
 
 #[test]
 fn openhands_gets_the_style_that_its_file_has() {
     let setting = file("openhands", ".openhands/hooks.json");
     let hooks: Value = serde_json::from_str(&added(&setting, r#"{"pre_tool_use": []}"#)).unwrap();
-    assert!(hooks["pre_tool_use"][0].is_object() && hooks["hooks"].is_null() && hooks["PreToolUse"].is_null());
+    assert!(
+        hooks["pre_tool_use"][0].is_object() && hooks["hooks"].is_null() && hooks["PreToolUse"].is_null()
+    );
 }
 
 #[test]
@@ -177,8 +210,12 @@ fn new_files_hide_nothing_that_was_in_force() {
 #[test]
 fn only_an_absolute_variable_moves_a_folder() {
     let first = |value: &'static str| {
-        let machine = Machine { home: Path::new("/none"), env: &|name| (name == "CODEX_HOME").then(|| value.into()) };
+        let machine =
+            Machine { home: Path::new("/none"), env: &|name| (name == "CODEX_HOME").then(|| value.into()) };
         machine.settings(by_id("codex").unwrap()).remove(0).path
     };
-    assert_eq!([first("/other"), first("other")], ["/other/hooks.json", "/none/.codex/hooks.json"].map(PathBuf::from));
+    assert_eq!(
+        [first("/other"), first("other")],
+        ["/other/hooks.json", "/none/.codex/hooks.json"].map(PathBuf::from)
+    );
 }

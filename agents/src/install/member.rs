@@ -36,7 +36,11 @@ fn take_out(
         let (at, value) = get(&root, key)?;
         let (container, index) = find(value)?;
         let is_emptied = container.has_one_item() && !container.has_comment(text);
-        Some(if is_emptied { Container::object(&root).remove(text, at) } else { container.remove(text, index) })
+        Some(if is_emptied {
+            Container::object(&root).remove(text, at)
+        } else {
+            container.remove(text, index)
+        })
     });
     Ok(removed.unwrap_or_else(|| text.to_owned()))
 }
@@ -76,7 +80,10 @@ pub fn list(text: &str, key: &str, file: &Path) -> Result<String, SettingsError>
         b'/' | b'.' | b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
-    let url = json!(format!("file://{}", file.as_os_str().as_encoded_bytes().iter().map(escape).collect::<String>()));
+    let url = json!(format!(
+        "file://{}",
+        file.as_os_str().as_encoded_bytes().iter().map(escape).collect::<String>()
+    ));
     edit(text, key, &json!([url]), |layout, list| {
         let wrong = || SettingsError::at(text, list.start(), format!("\"{key}\" must be an array"));
         let list = list.as_array().ok_or_else(wrong)?;
@@ -88,7 +95,9 @@ pub fn list(text: &str, key: &str, file: &Path) -> Result<String, SettingsError>
 }
 
 pub fn unlist(text: &str, key: &str, file: &str) -> Result<String, SettingsError> {
-    take_out(text, key, |list| Some((Container::array(list.as_array()?), position_of(list.as_array()?, file)?)))
+    take_out(text, key, |list| {
+        Some((Container::array(list.as_array()?), position_of(list.as_array()?, file)?))
+    })
 }
 
 pub fn add_version(text: &str) -> Result<String, SettingsError> {
@@ -96,6 +105,7 @@ pub fn add_version(text: &str) -> Result<String, SettingsError> {
 }
 
 pub fn remove_lone_version(text: &str) -> Result<String, SettingsError> {
-    let root = jsonc::parse(text)?.filter(|root| root.properties.len() == 1 && get(root, "version").is_some());
+    let root =
+        jsonc::parse(text)?.filter(|root| root.properties.len() == 1 && get(root, "version").is_some());
     Ok(root.map_or_else(|| text.to_owned(), |root| Container::object(&root).remove(text, 0)))
 }

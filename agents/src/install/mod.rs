@@ -77,7 +77,8 @@ impl Setting {
     /// The text with everything present once. `None` stands for a file that does not exist.
     pub fn add(&self, text: Option<&str>) -> Result<String, SettingsError> {
         let (bom, body) = split_bom(text.unwrap_or_default());
-        let added = self.contents().try_fold(body.to_owned(), |text, content| self.add_one(content, &text))?;
+        let added =
+            self.contents().try_fold(body.to_owned(), |text, content| self.add_one(content, &text))?;
         Ok(format!("{bom}{added}"))
     }
 
@@ -108,7 +109,9 @@ impl Setting {
                 Content::Hooks(hooks) => hooks.inspect(self, body)?,
                 Content::Whole(_) | Content::Script(_) if !self.owns_whole(body) => Installed::Absent,
                 _ if self.add_one(content, body)? == body => Installed::Complete,
-                Content::Whole(_) | Content::Script(_) if !body.is_empty() && !owner::names_node_client(body) => {
+                Content::Whole(_) | Content::Script(_)
+                    if !body.is_empty() && !owner::names_node_client(body) =>
+                {
                     Installed::Partial(vec![name.to_owned()])
                 }
                 _ => Installed::Absent,
@@ -130,9 +133,11 @@ impl Setting {
             Content::Toml => toml::add(text, &self.server),
             Content::Yaml(key, item) => yaml::add(text, *key, &item(self)),
             Content::Whole(write) | Content::Script(write) if self.owns_whole(text) => Ok(write(self)),
-            Content::Whole(_) | Content::Script(_) => {
-                Err(SettingsError::at(text, 0, "it holds a hook of your own, where agentmash needs the whole file"))
-            }
+            Content::Whole(_) | Content::Script(_) => Err(SettingsError::at(
+                text,
+                0,
+                "it holds a hook of your own, where agentmash needs the whole file",
+            )),
         }
     }
 

@@ -16,7 +16,8 @@ pub enum Owner {
 pub fn owner(setting: &Setting, handler: &Value) -> Owner {
     let arguments = handler["args"].as_array().into_iter().flatten();
     let command = crate::wire::field(handler, "command|bash|powershell");
-    let line = std::iter::once(command).chain(arguments).filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
+    let line =
+        std::iter::once(command).chain(arguments).filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
     let words: Vec<_> = line.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect();
     // An entry that was copied from the other level, or imported from Claude Code, is still ours.
     let is_ours = [setting.agent, &crate::CLAUDE].iter().any(|agent| {
@@ -48,8 +49,7 @@ fn is_personal_node_entry(line: &str, words: &[&str]) -> bool {
 
 /// The Node client writes `node <script>`, or one line that both sh and PowerShell can run.
 fn is_committed_node_entry(line: &str, words: &[&str]) -> bool {
-    const SCRIPTS: &str =
-        "session_start user_prompt_submit prompt_note pre_tool_use post_tool_use stop session_end after_file_edit";
+    const SCRIPTS: &str = "session_start user_prompt_submit prompt_note pre_tool_use post_tool_use stop session_end after_file_edit";
     const FOLDERS: [&str; 3] = [".claude/agentmash", ".claude/agentmesh", ".cursor/hooks/agentmash"];
     let is_script = |word: &&str| {
         let path = word.replace('\\', "/");

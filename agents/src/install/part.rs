@@ -99,7 +99,8 @@ impl Part {
         // A list in one file hides those in the others, so we join the list that is in force.
         let has_list = |path: &PathBuf| {
             let Content::Listed(key, _) = self.content else { return false };
-            let members = std::fs::read_to_string(path).ok().and_then(|text| crate::jsonc::members(&text).ok());
+            let members =
+                std::fs::read_to_string(path).ok().and_then(|text| crate::jsonc::members(&text).ok());
             members.is_some_and(|members| members.iter().any(|member| member.name == key))
         };
         let existing = paths().find(has_list).or_else(|| paths().find(|path| path.exists()));
@@ -122,7 +123,9 @@ impl Machine<'_> {
             let root = match root {
                 "~" => self.home.to_owned(),
                 "" => "/".into(),
-                _ => (self.env)(root.strip_prefix('$')?).map(PathBuf::from).filter(|path| path.is_absolute())?,
+                _ => (self.env)(root.strip_prefix('$')?)
+                    .map(PathBuf::from)
+                    .filter(|path| path.is_absolute())?,
             };
             Some(root.join(rest))
         })
@@ -131,14 +134,16 @@ impl Machine<'_> {
     /// Whether the agent seems to be installed.
     pub fn has(&self, agent: &Agent) -> bool {
         let path = (self.env)("PATH").unwrap_or_default();
-        let is_on_path = |name| std::env::split_paths(&path).any(|dir| dir.is_absolute() && dir.join(name).is_file());
+        let is_on_path =
+            |name| std::env::split_paths(&path).any(|dir| dir.is_absolute() && dir.join(name).is_file());
         agent.programs.iter().any(is_on_path)
             || agent.traces.iter().filter_map(|trace| self.resolve(trace)).any(|path| path.exists())
     }
 
     /// The files that connect an agent at user level, in the order to write them.
     pub fn settings(&self, agent: &'static Agent) -> Vec<Setting> {
-        let paths = |part: &Part| Vec::from_iter(self.resolve(part.folder).and_then(|folder| part.chosen(&folder)));
+        let paths =
+            |part: &Part| Vec::from_iter(self.resolve(part.folder).and_then(|folder| part.chosen(&folder)));
         agent.settings(Scope::User, &Server::linked(self.home), paths)
     }
 
@@ -155,7 +160,9 @@ impl Machine<'_> {
 impl Agent {
     /// The files that connect it in the checkout at `top`, in the order to write them.
     pub fn project_settings(&'static self, top: &Path) -> Vec<Setting> {
-        self.settings(Scope::Project, &Server::portable(), |part| Vec::from_iter(part.chosen(&top.join(part.folder))))
+        self.settings(Scope::Project, &Server::portable(), |part| {
+            Vec::from_iter(part.chosen(&top.join(part.folder)))
+        })
     }
 
     pub(crate) fn parts(&self, scope: Scope) -> &'static [Part] {
@@ -165,13 +172,24 @@ impl Agent {
         }
     }
 
-    fn settings(&'static self, scope: Scope, server: &Server, paths: impl Fn(&Part) -> Vec<PathBuf>) -> Vec<Setting> {
+    fn settings(
+        &'static self,
+        scope: Scope,
+        server: &Server,
+        paths: impl Fn(&Part) -> Vec<PathBuf>,
+    ) -> Vec<Setting> {
         let mut settings: Vec<Setting> = Vec::new();
         for part in self.parts(scope) {
             for path in paths(part) {
                 match settings.iter_mut().find(|setting| setting.path == path) {
                     Some(setting) => setting.parts.push(part),
-                    None => settings.push(Setting { path, agent: self, scope, server: server.clone(), parts: vec![part] }),
+                    None => settings.push(Setting {
+                        path,
+                        agent: self,
+                        scope,
+                        server: server.clone(),
+                        parts: vec![part],
+                    }),
                 }
             }
         }

@@ -24,7 +24,10 @@ impl Server {
 
     /// For committed files, which can name nobody's home.
     pub fn portable() -> Self {
-        Self { command: "/bin/sh".into(), args: vec!["-c".into(), format!("{SEARCH_PATH}; exec agentmash mcp")] }
+        Self {
+            command: "/bin/sh".into(),
+            args: vec!["-c".into(), format!("{SEARCH_PATH}; exec agentmash mcp")],
+        }
     }
 
     pub fn plain(&self) -> Value {
@@ -38,7 +41,8 @@ impl Server {
 
 /// Whether the source of a server's entry is one that we wrote, perhaps under another home.
 pub fn is_ours(source: &str) -> bool {
-    source.contains(&format!("/{LINK}\"")) || source.contains("/.agentmash/bin\\\"; exec agentmash mcp\"")
+    source.contains(&format!("/{LINK}\""))
+        || source.contains("/.agentmash/bin\\\"; exec agentmash mcp\"")
         || source.contains("/.agentmash/bin\"; exec agentmash mcp'")
 }
 

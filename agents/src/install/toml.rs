@@ -28,12 +28,18 @@ pub fn add(text: &str, server: &Server) -> Result<String, SettingsError> {
         table.into()
     });
     let is_inline = servers.is_inline_table();
-    let wrong = || SettingsError::at(text, text.find(SERVERS).unwrap_or(0), format!("`{SERVERS}` must hold tables"));
+    let wrong =
+        || SettingsError::at(text, text.find(SERVERS).unwrap_or(0), format!("`{SERVERS}` must hold tables"));
     let servers = servers.as_table_like_mut().ok_or_else(wrong)?;
     match servers.get(NAME) {
-        Some(old) if is_current(old, server) || !server::is_replaceable(&old.to_string()) => return Ok(text.to_owned()),
+        Some(old) if is_current(old, server) || !server::is_replaceable(&old.to_string()) => {
+            return Ok(text.to_owned());
+        }
         Some(_) => (),
-        None => drop(servers.insert(NAME, if is_inline { value(Table::new().into_inline_table()) } else { Table::new().into() })),
+        None => drop(servers.insert(
+            NAME,
+            if is_inline { value(Table::new().into_inline_table()) } else { Table::new().into() },
+        )),
     }
     let entry = servers.get_mut(NAME).and_then(Item::as_table_like_mut).ok_or_else(wrong)?;
     entry.insert("command", value(&server.command));
@@ -44,7 +50,9 @@ pub fn add(text: &str, server: &Server) -> Result<String, SettingsError> {
 fn is_current(entry: &Item, server: &Server) -> bool {
     let args = entry.get("args").and_then(Item::as_array);
     entry.get("command").and_then(Item::as_str) == Some(&server.command)
-        && args.is_some_and(|args| args.iter().map(|arg| arg.as_str()).eq(server.args.iter().map(|arg| Some(arg.as_str()))))
+        && args.is_some_and(|args| {
+            args.iter().map(|arg| arg.as_str()).eq(server.args.iter().map(|arg| Some(arg.as_str())))
+        })
 }
 
 pub fn remove(text: &str) -> Result<String, SettingsError> {

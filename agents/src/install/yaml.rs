@@ -26,17 +26,23 @@ fn find(text: &str, key: Option<&str>) -> Result<Found, SettingsError> {
     let wrong = |cause: &str| Err(SettingsError::at(text, 0, cause));
     let documents: Vec<_> = parsed.tree().documents().collect();
     let document = match documents.as_slice() {
-        _ if text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#')) => return Ok(Found::Nothing),
+        _ if text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#')) => {
+            return Ok(Found::Nothing);
+        }
         [only] => only,
         _ => return wrong("the file must hold one YAML document"),
     };
     let Some(key) = key else {
-        return document.as_sequence().map_or_else(|| wrong("the file must be a YAML list"), |list| Ok(Found::List(list)));
+        return document
+            .as_sequence()
+            .map_or_else(|| wrong("the file must be a YAML list"), |list| Ok(Found::List(list)));
     };
     let Some(mapping) = document.as_mapping().filter(|mapping| !mapping.is_flow_style()) else {
         return wrong("the file must be a YAML mapping in block style");
     };
-    let Some(entry) = mapping.entries().find(|entry| entry.key_matches(key)) else { return Ok(Found::Nothing) };
+    let Some(entry) = mapping.entries().find(|entry| entry.key_matches(key)) else {
+        return Ok(Found::Nothing);
+    };
     match (entry.key_node(), entry.value_node()) {
         (_, Some(YamlNode::Sequence(list))) => Ok(Found::List(list)),
         (Some(name), value) if value.as_ref().is_none_or(|value| text[span(text, value)].is_empty()) => {
@@ -51,7 +57,9 @@ fn span(text: &str, node: &YamlNode) -> Range<usize> {
     let range = node.byte_range();
     let start = range.start as usize;
     let Some(mut source) = text.get(start..range.end as usize).map(str::trim_end) else { return 0..0 };
-    while let Some((before, _)) = source.rsplit_once('\n').filter(|(_, last)| last.trim_start().starts_with('#')) {
+    while let Some((before, _)) =
+        source.rsplit_once('\n').filter(|(_, last)| last.trim_start().starts_with('#'))
+    {
         source = before.trim_end();
     }
     start..start + source.len()
@@ -88,7 +96,9 @@ pub fn add(text: &str, key: Option<&str>, item: &Value) -> Result<String, Settin
         (Found::List(list), _) => {
             let start = list.byte_range().start as usize;
             match ours(text, &list) {
-                Some(old) if server::is_replaceable(&text[old.clone()]) => splice(text, old, &item.to_string()),
+                Some(old) if server::is_replaceable(&text[old.clone()]) => {
+                    splice(text, old, &item.to_string())
+                }
                 Some(_) => return Ok(text.to_owned()),
                 None if list.is_flow_style() => {
                     let comma = if list.values().next().is_some() { ", " } else { "" };
@@ -116,12 +126,15 @@ pub fn remove(text: &str, key: Option<&str>) -> Result<String, SettingsError> {
     };
     let cut = if list.is_flow_style() {
         let rest = &text[item.end..];
-        item.start..text.len() - rest.strip_prefix(", ").or(rest.trim_start().strip_prefix(',')).unwrap_or(rest).len()
+        item.start
+            ..text.len()
+                - rest.strip_prefix(", ").or(rest.trim_start().strip_prefix(',')).unwrap_or(rest).len()
     } else {
         let start = line_start(text, text[..item.start].rfind('-').unwrap_or(item.start));
         // A key that held only our item goes with it.
         let above = line_start(text, start.saturating_sub(1).min(text[..start].trim_end().len()));
-        let is_lone = list.values().count() == 1 && key.is_some_and(|key| text[above..start].trim_end() == format!("{key}:"));
+        let is_lone = list.values().count() == 1
+            && key.is_some_and(|key| text[above..start].trim_end() == format!("{key}:"));
         (if is_lone { above } else { start })..line_end(text, item.end)
     };
     let rest = splice(text, cut, "");

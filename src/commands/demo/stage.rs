@@ -49,7 +49,7 @@ impl Stage {
         )?;
         fs::remove_dir_all(stage.path("home/.agentmash/rooms"))?;
         stage.sh("agentmash init && git worktree add -q -b roles ../roles")?;
-        let settings = fs::read(stage.path("shop").join(agents::CLAUDE.project_settings))?;
+        let settings = fs::read(&agents::CLAUDE.project_settings(&stage.path("shop"))[0].path)?;
         stage.hooks = serde_json::from_slice::<Value>(&settings)?["hooks"].take();
         Ok(stage)
     }

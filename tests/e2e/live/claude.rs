@@ -1,10 +1,12 @@
-//! The real Claude Code CLI, in a repository set up by `agentmash init` alone.
+//! The real Claude Code CLI, set up by `agentmash init` alone or by `agentmash login` alone.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde_json::{Value, json};
 
+use super::journey::{self, Cli, PROMPT};
 use super::offline::{Offline, offline};
 use super::script::{Script, Step, Transcript};
 use super::{anthropic, session};
@@ -18,25 +20,21 @@ fn claude(offline: &Offline, world: &World, repo: &Path, developer: &str, script
     let prompt = script.prompt();
     session::run(offline, world, script, anthropic::reply, |url| {
         let mut command = world.command(tool("claude"), repo);
-        command.args([
-            "-p",
-            prompt,
-            "--permission-mode",
-            "acceptEdits",
-            "--allowedTools",
-            "Bash,mcp__agentmash",
-        ]);
-        command.args(["--output-format", "stream-json", "--verbose"]).envs([
-            ("AGENTMASH_DEV", developer),
-            ("ANTHROPIC_BASE_URL", url),
-            ("ANTHROPIC_API_KEY", "dummy"),
-            ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
-            ("DISABLE_AUTOUPDATER", "1"),
-            ("DISABLE_TELEMETRY", "1"),
-            ("SHELL", "/bin/bash"),
-        ]);
+        launch(command.env("AGENTMASH_DEV", developer), url, prompt);
         command
     })
+}
+
+fn launch(command: &mut Command, url: &str, prompt: &str) {
+    command.args(["-p", prompt, "--permission-mode", "acceptEdits", "--allowedTools", "Bash,mcp__agentmash"]);
+    command.args(["--output-format", "stream-json", "--verbose"]).envs([
+        ("ANTHROPIC_BASE_URL", url),
+        ("ANTHROPIC_API_KEY", "dummy"),
+        ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+        ("DISABLE_AUTOUPDATER", "1"),
+        ("DISABLE_TELEMETRY", "1"),
+        ("SHELL", "/bin/bash"),
+    ]);
 }
 
 fn repository(world: &World) -> PathBuf {
@@ -160,4 +158,18 @@ fn a_claim_over_mcp_is_bound_to_its_session_by_the_agents_process() {
         assert_eq!(bob.first_with("[AgentMash: CLAIMED]"), Some(bob.result_of(2)));
         assert_eq!(world.status(&repo)["claims"].as_array().unwrap().len(), 1);
     });
+}
+
+#[test]
+#[ignore = "needs Claude Code and a network namespace; run tests/run"]
+fn login_alone_is_enough() {
+    const CLAUDE: Cli = Cli {
+        id: "claude",
+        model: anthropic::reply,
+        launch: |at, command| launch(command, at.url, PROMPT),
+        read,
+        edit,
+        shell: |command| Step::new("Bash", json!({"command": command})),
+    };
+    offline(|offline| journey::run(offline, &CLAUDE, "true"));
 }

@@ -2,6 +2,10 @@
 
 mod anthropic;
 mod claude;
+mod journey;
+mod models;
+mod more;
 mod offline;
 mod script;
 mod session;
+mod usual;

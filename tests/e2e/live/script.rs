@@ -15,8 +15,8 @@ impl<'a> Step<'a> {
     }
 
     /// Runs `action` while the agent waits for the model to make this call.
-    pub fn before(self, action: impl FnOnce() + 'a) -> Self {
-        Self { before: Some(Box::new(action)), ..self }
+    pub fn before<'b>(self, action: impl FnOnce() + 'b) -> Step<'b> {
+        Step { tool: self.tool, input: self.input, before: Some(Box::new(action)) }
     }
 }
 

@@ -139,7 +139,8 @@ fn answers_take_the_shape_of_their_event() {
     assert_eq!(said(None, &note), context("UserPromptSubmit"));
     assert_eq!(said(Some("PostToolUse"), &Answer { refuse: true, ..note }), context("PostToolUse"));
 
-    let everything = Answer { note: Some("no".into()), refuse: true, tell_person: Some("hi".into()), ..Answer::default() };
+    let everything =
+        Answer { note: Some("no".into()), refuse: true, tell_person: Some("hi".into()), ..Answer::default() };
     assert_eq!(
         said(Some("PreToolUse"), &everything),
         r#"{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"no"},"systemMessage":"hi"}"#

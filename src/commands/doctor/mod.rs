@@ -1,9 +1,10 @@
 //! `agentmash doctor`. Hooks are silent by design, so every way in which they can be blind has a check here.
 
+mod entries;
+
 use std::io::Write;
 use std::process::{Command, ExitCode, Stdio};
 
-use agents::install::{Installed, inspect};
 use analysis::text::{ago, count, printable};
 use analysis::time::DAY;
 use anyhow::Result;
@@ -89,7 +90,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
                     Err(error) => checks.push(Check::of_error("fix", &error)),
                 }
             }
-            checks.extend(agents::ALL.iter().flat_map(|agent| entries(agent, &checkout)));
+            checks.extend(entries::checks(&checkout));
             checks.push(binary());
             checks.extend(git_hook_checks(&checkout, configured, declined));
         }
@@ -146,6 +147,8 @@ fn settings_check(settings: &Settings) -> Check {
             "AGENTMASH_DISABLE is on, so hooks neither advise nor report.",
             "Unset it where the list below says that it is set.",
         )
+    } else if !settings.configured && entries::is_logged_in() {
+        Check::ok("settings", format!("There is no {CONFIG_PATH}, so the defaults apply."))
     } else if !settings.configured {
         Check::warn("settings", format!("There is no {CONFIG_PATH}."), "Run `agentmash init`.")
     } else if settings.url.is_some() {
@@ -167,56 +170,6 @@ fn room(site: &Result<Site>) -> Check {
         Ok((_, Err(error))) => Check::of_error("room", &error),
         Err(error) => Check::of_error("room", error),
     }
-}
-
-fn entries(agent: &agents::Agent, checkout: &Checkout) -> Vec<Check> {
-    let (name, file) = (format!("{}-hooks", agent.id), agent.project_settings);
-    let installed = |checkout: &Checkout| {
-        let text = std::fs::read(checkout.top.join(file)).unwrap_or_default();
-        inspect(agent, &String::from_utf8_lossy(&text))
-    };
-    let run_init = "Run `agentmash init`.";
-    let here = match installed(checkout) {
-        Ok(Installed::Complete) => Check::ok(&name, format!("{}'s hooks are in {file}.", agent.name)),
-        Ok(Installed::Absent) => Check::fail(
-            &name,
-            format!("{file} has no agentmash hooks, so {} gets no advice here.", agent.name),
-            run_init,
-        ),
-        Ok(Installed::Partial(events)) => Check::fail(
-            &name,
-            format!("In {file}, the hooks for {} are missing or altered.", events.join(", ")),
-            run_init,
-        ),
-        Ok(Installed::Disabled) => {
-            Check::fail(&name, format!("{file} turns all hooks off."), "Remove `disableAllHooks` from it.")
-        }
-        Err(error) => {
-            Check::fail(&name, format!("{file}: {error}"), "Mend the file, then run `agentmash init`.")
-        }
-    };
-    let lacks_them =
-        |other: &Checkout| other.exists() && !matches!(installed(other), Ok(Installed::Complete));
-    let bare: Vec<String> = checkout
-        .siblings()
-        .iter()
-        .filter(|other| lacks_them(other))
-        .map(|other| other.top.display().to_string())
-        .collect();
-    let elsewhere = (here.status == Status::Ok && !bare.is_empty()).then(|| {
-        let message = format!(
-            "{} sessions get no advice in {} without the hooks: {}.",
-            agent.name,
-            count(bare.len(), "worktree"),
-            bare.join(", ")
-        );
-        Check::warn(
-            &format!("{name}-worktrees"),
-            message,
-            format!("Commit {file} and bring it into their branches, or run `agentmash init` in each."),
-        )
-    });
-    [here].into_iter().chain(elsewhere).collect()
 }
 
 /// Editors and git clients that are started from a desktop have a bare `PATH`, and find the binary by its link.
@@ -260,6 +213,15 @@ fn git_hook_checks(checkout: &Checkout, configured: bool, declined: bool) -> Vec
         };
         if declined && finding.name == "git-hook" && !report.runs {
             let message = "There is no post-commit hook, by your choice. Commits are noticed the next time agentmash runs.";
+            return Check::warn(finding.name, message, "`agentmash git-hook install` adds it.");
+        }
+        if !configured
+            && is_only_absent
+            && finding.name == "git-hook"
+            && !report.runs
+            && entries::is_logged_in()
+        {
+            let message = "There is no post-commit hook. Commits are noticed the next time agentmash runs.";
             return Check::warn(finding.name, message, "`agentmash git-hook install` adds it.");
         }
         if configured && is_only_absent && finding.name == "git-hook" && finding.repairable {

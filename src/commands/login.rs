@@ -1,0 +1,53 @@
+//! `agentmash login` and `agentmash logout`
+
+use std::io::Write;
+
+use agents::{ALL, Agent};
+use anyhow::Result;
+
+use super::connection::{Personal, agent_named};
+
+/// Connect every agent on this machine, for all your repositories. It needs no account, and is safe to run again
+#[derive(clap::Args)]
+pub struct Args {
+    /// Connect exactly these agents, found or not
+    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = agent_named)]
+    tools: Vec<&'static Agent>,
+    /// Leave these agents alone
+    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = agent_named)]
+    skip: Vec<&'static Agent>,
+}
+
+pub fn login(args: &Args, out: &mut dyn Write) -> Result<()> {
+    let personal = Personal::find()?;
+    let among = |list: &[&Agent], agent: &Agent| list.iter().any(|listed| listed.id == agent.id);
+    let is_wanted = |agent: &&Agent| match args.tools.as_slice() {
+        [] => personal.machine().has(agent),
+        named => among(named, agent),
+    };
+    let wanted = ALL.iter().copied().filter(is_wanted).filter(|agent| !among(&args.skip, agent));
+    let (held_back, chosen): (Vec<&Agent>, Vec<&Agent>) =
+        wanted.partition(|agent| agent.by_name_only && args.tools.is_empty());
+    for Agent { name, id, .. } in held_back {
+        writeln!(out, "{name} is connected only when you ask: `agentmash tools add {id}`.")?;
+    }
+    if chosen.is_empty() {
+        return Ok(writeln!(
+            out,
+            "Found no agent to connect. `agentmash tools` lists them, and `--tools` names some."
+        )?);
+    }
+    personal.connect(&chosen, out)?;
+    writeln!(out, "\nNew sessions of these agents now see each other, in every repository on this machine.")?;
+    Ok(writeln!(
+        out,
+        "`agentmash tools` shows when each was last heard from, and `agentmash logout` undoes this."
+    )?)
+}
+
+pub fn logout(out: &mut dyn Write) -> Result<()> {
+    if !Personal::find()?.disconnect(ALL, out)? {
+        writeln!(out, "No agent was connected.")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! The one journey that every live agent makes, set up by `agentmash login` alone.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use agents::{Checked, Tier};
+use serde_json::{Value, json};
+
+use super::offline::Offline;
+use super::script::{Script, Step};
+use super::session;
+use crate::support::{PROJECT, World, tool};
+
+pub const PROMPT: &str = "Reword the fifth line";
+
+pub struct Cli {
+    pub id: &'static str,
+    pub model: fn(&mut Script, &Value, usize) -> String,
+    /// Writes the settings that a person would have already, and gives the command its arguments.
+    pub launch: fn(&Launch, &mut Command),
+    pub read: fn(&Path) -> Step<'static>,
+    /// Replaces one whole line with another.
+    pub edit: fn(&Path, &str, &str) -> Step<'static>,
+    pub shell: fn(&str) -> Step<'static>,
+}
+
+pub struct Launch<'a> {
+    pub home: &'a Path,
+    pub repo: &'a Path,
+    /// The scripted model.
+    pub url: &'a str,
+}
+
+impl Launch<'_> {
+    pub fn put(&self, name: &str, content: impl ToString) {
+        let path = self.home.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content.to_string()).unwrap();
+    }
+}
+
+/// Alice has changed line 5 in another worktree. The agent reads the file, changes the same line and runs a
+/// command. Then the binary is removed, and it edits another file. `prepare` is a script to run first.
+pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
+    let agent = agents::by_id(cli.id).unwrap();
+    let Checked::Live(version) = agent.checked else {
+        panic!("the matrix does not know that {} is run", cli.id)
+    };
+    let pins = ["", "agents/", "more-agents/"]
+        .map(|group| fs::read_to_string(format!("{PROJECT}/tests/tools/{group}package.json")).unwrap());
+    assert!(
+        pins.concat().lines().any(|pin| pin.contains(cli.id) && pin.contains(&format!("\"{version}\""))),
+        "{version} is not the pinned version"
+    );
+
+    let mut world = World::new();
+    let path = format!("{}:{}", tool(cli.id).parent().unwrap().display(), world.env["PATH"].display());
+    for (name, value) in [("PATH", path.as_str()), ("SHELL", "/bin/bash"), ("AGENTMASH_TIMEOUT_MS", "4000")] {
+        world.set(name, value);
+    }
+    world.recipe("shop", &[]);
+    let repo = world.root.join("shop");
+    world.sh(&repo, prepare);
+    let report = json!({"agentmash": 1, "session_id": "alice", "files": ["notes.txt"]});
+    let script = format!(
+        "sed -i 's/^line 5$/alice/' notes.txt; echo '{report}' | AGENTMASH_DEV=alice@example.com agentmash hook post_edit --client script"
+    );
+    world.sh(&world.worktree(&repo, "alices"), &script);
+
+    let (notes, cart) = (repo.join("notes.txt"), repo.join("src/cart.ts"));
+    let remove_binary = || {
+        world.settle();
+        fs::remove_file(world.bin.join("agentmash"))
+            .and(fs::remove_file(world.home.join(".agentmash/bin/agentmash")))
+            .unwrap();
+    };
+    let is_refused = agent.can.tier() == Tier::RefuseOnce;
+    let mut steps = vec![(cli.read)(&notes), (cli.edit)(&notes, "line 5", "bob")];
+    let was_not_written = || assert!(fs::read_to_string(&notes).unwrap().contains("line 5\n"));
+    steps.extend(is_refused.then(|| (cli.edit)(&notes, "line 5", "bob").before(was_not_written)));
+    steps.extend([
+        (cli.shell)("echo made > made.txt"),
+        (cli.read)(&cart),
+        (cli.edit)(&cart, "export const items = [];", "export const items = [1];").before(remove_binary),
+    ]);
+    let transcript = session::run(offline, &world, Script::new(PROMPT, steps), cli.model, |url| {
+        let mut command = world.command(tool(cli.id), &repo);
+        (cli.launch)(
+            &Launch { home: &world.home, repo: &repo, url },
+            command.env("AGENTMASH_DEV", "bob@example.com"),
+        );
+        world.agentmash(&world.home, &["login"]).ok();
+        command
+    });
+
+    for (step, words) in
+        [(0, "alice@example.com"), (1, if is_refused { "refused once" } else { "conflict with your edit" })]
+    {
+        let news = transcript.new_in(transcript.result_of(step));
+        let advisories = news
+            .iter()
+            .filter(|text| text.contains(words))
+            .map(|text| text.matches("[AgentMash: PARALLEL EDIT]").count());
+        assert_eq!(advisories.sum::<usize>(), 1, "step {step}: {news:#?}\n{}", world.log());
+    }
+    assert!(fs::read_to_string(&notes).unwrap().contains("line 4\nbob\nline 6"));
+    assert_eq!(fs::read_to_string(&cart).unwrap(), "export const items = [1];\n");
+    let edits = world.edits(&repo);
+    let bobs: Vec<_> = edits.iter().filter(|edit| edit["developer"] == "bob@example.com").collect();
+    let files: Vec<_> = bobs.iter().map(|edit| &edit["file_path"]).collect();
+    assert_eq!(files, ["notes.txt", "made.txt"], "{edits:#?}\n{}", world.log());
+    assert!(bobs[0]["client"] == cli.id && bobs[0]["task_hint"] == PROMPT, "{bobs:#?}");
+    world.assert_no_faults();
+}

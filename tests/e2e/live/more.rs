@@ -1,0 +1,124 @@
+//! Qwen Code, OpenCode, Kilo Code and Cline, which `tests/run --all-agents` drives.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use super::journey::{self, Cli, Launch, PROMPT};
+use super::models;
+use super::offline::offline;
+use super::script::Step;
+
+const QWEN: Cli = Cli {
+    id: "qwen",
+    model: models::chat,
+    launch: |at, command| {
+        let settings = json!({
+            "security": {"auth": {"selectedType": "openai"}},
+            "general": {"enableAutoUpdate": false},
+            "privacy": {"usageStatisticsEnabled": false},
+            "telemetry": {"enabled": false},
+            "memory": {"enableManagedAutoMemory": false},
+        });
+        at.put(".qwen/settings.json", settings);
+        command
+            .args(["--approval-mode", "yolo", "-p", PROMPT])
+            .env("OPENAI_BASE_URL", format!("{}/v1", at.url));
+        command.envs([("OPENAI_API_KEY", "dummy"), ("OPENAI_MODEL", "scripted")]);
+    },
+    read: |path| Step::new("read_file", json!({"file_path": path})),
+    edit: |path, old, new| {
+        Step::new("edit", json!({"file_path": path, "old_string": old, "new_string": new}))
+    },
+    shell: |command| Step::new("run_shell_command", json!({"command": command, "is_background": false})),
+};
+
+const OPENCODE: Cli = Cli {
+    id: "opencode",
+    model: models::chat,
+    launch: |at, command| {
+        // With any plugin it first installs this package, unless that looks done, and offline it waits a minute.
+        at.put(".config/opencode/node_modules/.keep", "");
+        at.put(
+            ".config/opencode/package-lock.json",
+            json!({"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}),
+        );
+        like_opencode("opencode", at, command);
+    },
+    read: |path| Step::new("read", json!({"filePath": path})),
+    edit: |path, old, new| Step::new("edit", json!({"filePath": path, "oldString": old, "newString": new})),
+    shell: |command| Step::new("bash", json!({"command": command, "description": "Write a file"})),
+};
+
+const KILO: Cli = Cli {
+    id: "kilo",
+    launch: |at, command| {
+        like_opencode("kilo", at, command.envs([("KILO_TELEMETRY_LEVEL", "off"), ("KILO_NO_DAEMON", "1")]))
+    },
+    ..OPENCODE
+};
+
+fn like_opencode(name: &str, at: &Launch, command: &mut Command) {
+    let options = json!({"baseURL": format!("{}/v1", at.url), "apiKey": "dummy"});
+    let provider = json!({"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"scripted": {"tool_call": true}}});
+    let config = json!({
+        "autoupdate": false, "share": "disabled", "model": "fake/scripted", "enabled_providers": ["fake"],
+        "provider": {"fake": provider}, "permission": {"edit": "allow", "bash": "allow"},
+    });
+    at.put(&format!(".config/{name}/{name}.json"), config);
+    let off = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE"];
+    command
+        .args(["run", PROMPT])
+        .envs(off.map(|what| (format!("{}_DISABLE_{what}", name.to_uppercase()), "1")));
+}
+
+const CLINE: Cli = Cli {
+    id: "cline",
+    model: models::chat,
+    launch: |at, command| {
+        const NAME: &str = "openai-compatible";
+        let settings = json!({"provider": NAME, "apiKey": "dummy", "model": "scripted", "baseUrl": format!("{}/v1", at.url)});
+        let provider =
+            json!({"settings": settings, "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual"});
+        at.put(
+            ".cline/data/settings/providers.json",
+            json!({"version": 1, "lastUsedProvider": NAME, "providers": {NAME: provider}}),
+        );
+        at.put(
+            ".cline/data/settings/global-settings.json",
+            json!({"telemetryOptOut": true, "autoUpdateEnabled": false}),
+        );
+        command.args(["--act", "--auto-approve", "true", PROMPT]).envs([
+            ("CLINE_NO_AUTO_UPDATE", "1"),
+            ("CLINE_TELEMETRY_DISABLED", "1"),
+            ("CLINE_SESSION_BACKEND_MODE", "local"),
+        ]);
+    },
+    read: |path| Step::new("read_files", json!({"files": [{"path": path}]})),
+    edit: |path, old, new| Step::new("editor", json!({"path": path, "old_text": old, "new_text": new})),
+    shell: |command| Step::new("run_commands", json!({"commands": [command]})),
+};
+
+#[test]
+#[ignore = "needs Qwen Code and a network namespace; run tests/run --all-agents"]
+fn qwen() {
+    offline(|offline| journey::run(offline, &QWEN, "true"));
+}
+
+#[test]
+#[ignore = "needs OpenCode and a network namespace; run tests/run --all-agents"]
+fn opencode() {
+    offline(|offline| journey::run(offline, &OPENCODE, "true"));
+}
+
+#[test]
+#[ignore = "needs Kilo Code and a network namespace; run tests/run --all-agents"]
+fn kilo() {
+    offline(|offline| journey::run(offline, &KILO, "true"));
+}
+
+#[test]
+#[ignore = "needs Cline and a network namespace; run tests/run --all-agents"]
+fn cline() {
+    offline(|offline| journey::run(offline, &CLINE, "true"));
+}

@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# Qwen Code, OpenCode, Kilo Code and Cline, at the versions in more-agents/package.json.
+
+# shellcheck disable=SC2034 # tests/run reads them.
+tests=live::more:: only_with=--all-agents
+
+prepare() {
+    need_network_namespace
+    need_npm_packages more-agents
+    local modules=$AGENTMASH_TEST_TOOLS/npm-more-agents/node_modules node=$AGENTMASH_TEST_TOOLS/node
+    link_tool qwen "$modules"/.bin/qwen
+    link_tool opencode "$modules"/opencode-linux-{x64,arm64}/bin/opencode
+    link_tool kilo "$modules"/@kilocode/cli-linux-x64/bin/kilo
+    link_tool cline "$modules"/@cline/cli-linux-*/bin/cline
+    (($(node -p 'parseInt(process.versions.node)') < 22)) || return 0
+    if [[ ! -x $node/bin/node ]]; then
+        command -v micromamba >/dev/null || fail "Qwen Code needs Node.js 22. Install that, or micromamba."
+        micromamba create -q -y -p "$node" -c conda-forge nodejs=22.22.3
+    fi
+    link_tool node "$node/bin/node"
+}
