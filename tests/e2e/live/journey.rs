@@ -107,7 +107,10 @@ pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
     assert!(fs::read_to_string(&notes).unwrap().contains("line 4\nbob\nline 6"));
     assert_eq!(fs::read_to_string(&cart).unwrap(), "export const items = [1];\n");
     let edits = world.edits(&repo);
-    let bobs: Vec<_> = edits.iter().filter(|edit| edit["developer"] == "bob@example.com").collect();
+    let bobs: Vec<_> = edits
+        .iter()
+        .filter(|edit| edit["developer"] == "bob@example.com" && edit["commit"].is_null())
+        .collect();
     let files: Vec<_> = bobs.iter().map(|edit| &edit["file_path"]).collect();
     assert_eq!(files, ["notes.txt", "made.txt"], "{edits:#?}\n{}", world.log());
     assert!(bobs[0]["client"] == cli.id && bobs[0]["task_hint"] == PROMPT, "{bobs:#?}");
