@@ -1,6 +1,6 @@
 //! From holders to an answer: what is new to this actor, and whether it is said or refused.
 
-use agents::Answer;
+use agents::{About, Answer};
 use analysis::advisory::{Context, Occasion, advisory};
 use analysis::holder::Holder;
 use analysis::ledger::{Channel, Delivery};
@@ -63,7 +63,9 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
                 break;
             }
         }
-        let claimed = claims::tell(subject, &asker, channel)?;
+        // A claim is worth a refusal where a note would come only after the edit.
+        let in_time = can.note_before_tool || !channel.refuse;
+        let claimed = claims::tell(subject, &asker, Channel { note: channel.note && in_time, ..channel })?;
         if holders.is_empty() {
             news.push((subject, Vec::new(), claimed));
             continue;
@@ -103,5 +105,9 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
         texts.extend((!holders.is_empty()).then(|| advisory(&holders, subject.context(occasion))).flatten());
         texts.extend(claimed.map(|(_, text)| text));
     }
-    Ok(Answer { note: (!texts.is_empty()).then(|| texts.join("\n\n")), refuse, ..Answer::default() })
+    let about = About {
+        strict: subjects.iter().any(|subject| subject.target.site.settings.strict),
+        ..About::default()
+    };
+    Ok(Answer { note: (!texts.is_empty()).then(|| texts.join("\n\n")), refuse, tell_person: None, about })
 }

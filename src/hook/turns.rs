@@ -43,7 +43,7 @@ pub fn is_ours(home: &Home, entry: &Invocation, moment: &Moment) -> bool {
         let (file, holder) = locked(home, moment, &format!("{} {tool}", moment.kind.event().name()))?;
         let ours = format!("{:21} {:5}", entry.agent.id, entry.global);
         let is_held =
-            || Ok::<_, io::Error>(file.metadata()?.modified()?.elapsed().map_or(true, |age| age < LEASE));
+            || Ok::<_, io::Error>(file.metadata()?.modified()?.elapsed().is_ok_and(|age| age < LEASE));
         if !holder.is_empty() && holder != ours && is_held()? {
             return Ok(false);
         }

@@ -157,6 +157,31 @@ fn every_agent_is_warned_once_and_reported_once_through_both_levels_of_entry() {
 }
 
 #[test]
+fn strict_mode_blocks_the_retry_too_in_every_agent_that_can_refuse() {
+    for Agent { id, .. } in agents::ALL.iter().filter(|agent| agent.can.refuse) {
+        let (mut world, repo) = contested();
+        world.set("AGENTMASH_STRICT", "1");
+        world.agentmash(&repo, &["login", "--tools", id]).ok();
+        let agent = Driver { world: &world, repo: &repo, id, runs: &[id] };
+        for _ in 0..2 {
+            let heard = agent.send("pre_edit", agent.case("before"));
+            assert!(heard.refused && !heard.text.contains("will pass"), "{id}: {heard:?}");
+        }
+    }
+}
+
+#[test]
+fn a_claim_is_one_refusal_where_a_note_would_come_after_the_edit() {
+    let (world, repo) = contested();
+    world.agentmash(&repo, &["login", "--tools", "qwen"]).ok();
+    world.sh(&repo, "AGENTMASH_DEV=carol@example.com agentmash claim new.txt -m 'Write it'");
+    let qwen = Driver { world: &world, repo: &repo, id: "qwen", runs: &["qwen"] };
+    let ask =
+        || qwen.send("pre_edit", qwen.case("before").map(|payload| payload.replace("app.txt", "new.txt")));
+    assert_eq!([ask().refused, ask().refused], [true, false]);
+}
+
+#[test]
 fn an_agent_that_runs_claude_codes_entries_is_served_under_its_own_name() {
     for (id, runs) in [
         ("copilot", &["claude"][..]),

@@ -12,6 +12,8 @@ prepare() {
     link_tool opencode "$modules"/opencode-linux-{x64,arm64}/bin/opencode
     link_tool kilo "$modules"/@kilocode/cli-linux-x64/bin/kilo
     link_tool cline "$modules"/@cline/cli-linux-*/bin/cline
+    link_tool droid "$modules"/@factory/cli-linux-x64/bin/droid
+    link_tool goose "$modules"/@aaif/goose-binary-linux-x64/bin/goose
     (($(node -p 'parseInt(process.versions.node)') < 22)) || return 0
     if [[ ! -x $node/bin/node ]]; then
         command -v micromamba >/dev/null || fail "Qwen Code needs Node.js 22. Install that, or micromamba."

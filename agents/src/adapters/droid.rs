@@ -9,6 +9,7 @@ pub const DROID: Agent = Agent {
     can: Capabilities::REFUSES,
     env: HostEnv::project("FACTORY_PROJECT_DIR"),
     steps: &["Use 0.202.0 or later."],
+    checked: Checked::Live("0.225.2"),
     programs: &["droid"],
     traces: &["~/.factory"],
     user: &[

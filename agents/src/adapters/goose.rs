@@ -7,6 +7,7 @@ pub const GOOSE: Agent = Agent {
     name: "goose",
     can: Capabilities::REFUSES,
     blind: &["Subagents run no hooks.", "Desktop reports no end of a session."],
+    checked: Checked::Live("1.52.0"),
     // A program of this name may be an unrelated tool for database migrations.
     traces: &[
         "$XDG_CONFIG_HOME/goose|~/.config/goose",

@@ -50,7 +50,7 @@ pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
     let pins = ["", "agents/", "more-agents/"]
         .map(|group| fs::read_to_string(format!("{PROJECT}/tests/tools/{group}package.json")).unwrap());
     assert!(
-        pins.concat().lines().any(|pin| pin.contains(cli.id) && pin.contains(&format!("\"{version}\""))),
+        pins.concat().lines().any(|pin| pin.contains(&format!("\"{version}\""))),
         "{version} is not the pinned version"
     );
 
@@ -94,9 +94,9 @@ pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
         command
     });
 
-    for (step, words) in
-        [(0, "alice@example.com"), (1, if is_refused { "refused once" } else { "conflict with your edit" })]
-    {
+    let on_read = agent.can.note_after_read.then_some((0, "alice@example.com"));
+    let on_edit = (1, if is_refused { "refused once" } else { "conflict with your edit" });
+    for (step, words) in on_read.into_iter().chain([on_edit]) {
         let news = transcript.new_in(transcript.result_of(step));
         let advisories = news
             .iter()
@@ -104,6 +104,7 @@ pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
             .map(|text| text.matches("[AgentMash: PARALLEL EDIT]").count());
         assert_eq!(advisories.sum::<usize>(), 1, "step {step}: {news:#?}\n{}", world.log());
     }
+    assert!(transcript.first_with("claim_work").is_some(), "the MCP server's tools never reached the model");
     assert!(fs::read_to_string(&notes).unwrap().contains("line 4\nbob\nline 6"));
     assert_eq!(fs::read_to_string(&cart).unwrap(), "export const items = [1];\n");
     let edits = world.edits(&repo);

@@ -99,6 +99,61 @@ const CLINE: Cli = Cli {
     shell: |command| Step::new("run_commands", json!({"commands": [command]})),
 };
 
+const DROID: Cli = Cli {
+    id: "droid",
+    model: models::chat,
+    launch: |at, command| {
+        let model = json!({
+            "model": "scripted", "id": "custom:scripted", "baseUrl": format!("{}/v1", at.url), "apiKey": "dummy",
+            "provider": "generic-chat-completion-api",
+        });
+        at.put(".factory/settings.json", json!({"customModels": [model]}));
+        command
+            .args(["exec", "--auto", "high", "--model", "custom:scripted", PROMPT])
+            .env("FACTORY_API_KEY", "dummy");
+    },
+    read: |path| Step::new("Read", json!({"file_path": path})),
+    edit: |path, old, new| Step::new("Edit", json!({"file_path": path, "old_str": old, "new_str": new})),
+    shell: |command| {
+        Step::new(
+            "Execute",
+            json!({"command": command, "summary": "Write", "riskLevel": "low", "riskLevelReason": "It writes a file"}),
+        )
+    },
+};
+
+const GOOSE: Cli = Cli {
+    id: "goose",
+    model: models::chat,
+    launch: |at, command| {
+        at.put(
+            ".config/goose/config.yaml",
+            "GOOSE_PROVIDER: openai\nGOOSE_MODEL: scripted\nGOOSE_MODE: auto\n",
+        );
+        command.args(["run", "--with-builtin", "developer", "-t", PROMPT]).envs([
+            ("OPENAI_HOST", at.url),
+            ("OPENAI_API_KEY", "dummy"),
+            ("GOOSE_DISABLE_KEYRING", "1"),
+            ("GOOSE_TELEMETRY_OFF", "1"),
+        ]);
+    },
+    read: |path| Step::new("shell", json!({"command": format!("cat {}", path.display())})),
+    edit: |path, old, new| Step::new("edit", json!({"path": path, "before": old, "after": new})),
+    shell: |command| Step::new("shell", json!({"command": command})),
+};
+
+#[test]
+#[ignore = "needs goose and a network namespace; run tests/run --all-agents"]
+fn goose() {
+    offline(|offline| journey::run(offline, &GOOSE, "true"));
+}
+
+#[test]
+#[ignore = "needs Factory Droid and a network namespace; run tests/run --all-agents"]
+fn droid() {
+    offline(|offline| journey::run(offline, &DROID, "true"));
+}
+
 #[test]
 #[ignore = "needs Qwen Code and a network namespace; run tests/run --all-agents"]
 fn qwen() {
