@@ -44,7 +44,7 @@ fn usage_errors_exit_0() {
     check(&world, &["hook"], b"{}", "usage");
     check(&world, &["hook", "pre_edit", "--client"], b"{}", "usage");
     check(&world, &["hook", "later", "--client", "claude"], b"{}", "unknown event");
-    check(&world, &["hook", "pre_edit", "--client=other", "--new-flag"], b"{}", "unknown client");
+    check(&world, &["hook", "pre_edit", "--client=Other", "--new-flag"], b"{}", "is no client id");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Qwen Code, OpenCode, Kilo Code and Cline, at the versions in more-agents/package.json.
+# Qwen Code, OpenCode, Kilo Code, Cline, Factory Droid and goose, at the versions in more-agents/package.json.
 
 # shellcheck disable=SC2034 # tests/run reads them.
 tests=live::more:: only_with=--all-agents

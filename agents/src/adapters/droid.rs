@@ -1,4 +1,4 @@
-//! Factory Droid, from its documentation.
+//! Factory Droid, from its documentation and as observed on 0.225.2.
 
 use super::claude::WRITE;
 use super::prelude::*;
@@ -9,6 +9,7 @@ pub const DROID: Agent = Agent {
     can: Capabilities::REFUSES,
     env: HostEnv::project("FACTORY_PROJECT_DIR"),
     steps: &["Use 0.202.0 or later."],
+    blind: &["`droid exec` reports no prompt, so its edits have no task."],
     checked: Checked::Live("0.225.2"),
     programs: &["droid"],
     traces: &["~/.factory"],

@@ -1,4 +1,4 @@
-//! goose, from its documentation.
+//! goose, from its documentation and as observed on 1.52.0.
 
 use super::prelude::*;
 

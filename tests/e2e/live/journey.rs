@@ -114,6 +114,8 @@ pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
         .collect();
     let files: Vec<_> = bobs.iter().map(|edit| &edit["file_path"]).collect();
     assert_eq!(files, ["notes.txt", "made.txt"], "{edits:#?}\n{}", world.log());
-    assert!(bobs[0]["client"] == cli.id && bobs[0]["task_hint"] == PROMPT, "{bobs:#?}");
+    // Without a terminal, Droid fires no hook for the prompt.
+    let hint = (cli.id != "droid").then_some(PROMPT);
+    assert!(bobs[0]["client"] == cli.id && bobs[0]["task_hint"].as_str() == hint, "{bobs:#?}");
     world.assert_no_faults();
 }

@@ -1,4 +1,4 @@
-//! Qwen Code, OpenCode, Kilo Code and Cline, which `tests/run --all-agents` drives.
+//! Qwen Code, OpenCode, Kilo Code, Cline, Factory Droid and goose, which `tests/run --all-agents` drives.
 
 use std::process::Command;
 
