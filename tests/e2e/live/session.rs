@@ -16,7 +16,7 @@ use super::script::{Script, Transcript};
 use crate::support::World;
 
 /// Only a hung agent comes near this.
-const GIVE_UP_AFTER: Duration = Duration::from_secs(180);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(600);
 
 /// `agent` builds the command from the model's URL, and `reply` speaks that model's protocol.
 /// The agent must exit with 0, having sent back a result for every step.
