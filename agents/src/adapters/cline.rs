@@ -8,7 +8,11 @@ pub const CLINE: Agent =
         id: "cline",
         name: "Cline CLI",
         can: Capabilities { ends_sessions: false, ..Capabilities::NOTES },
-        blind: &["It reports no end of a session.", "A subagent counts as a session of its own."],
+        blind: &[
+            "It reports no end of a session.",
+            "A subagent counts as a session of its own.",
+            "On a very busy machine it drops a plugin that is slow to load or answer.",
+        ],
         checked: Checked::Live("3.0.76"),
         programs: &["cline"],
         traces: &[FOLDER],

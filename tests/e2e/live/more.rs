@@ -92,6 +92,8 @@ const CLINE: Cli = Cli {
             ("CLINE_NO_AUTO_UPDATE", "1"),
             ("CLINE_TELEMETRY_DISABLED", "1"),
             ("CLINE_SESSION_BACKEND_MODE", "local"),
+            // It gives a plugin four seconds to load, which a busy machine can overrun.
+            ("CLINE_PLUGIN_IMPORT_TIMEOUT_MS", "60000"),
         ]);
     },
     read: |path| Step::new("read_files", json!({"files": [{"path": path}]})),
