@@ -48,6 +48,7 @@ enum Command {
     Mcp,
     Doctor(commands::doctor::Args),
     GitHook(commands::git_hook::Args),
+    Serve(commands::serve::Args),
     Uninstall(commands::uninstall::Args),
     /// Watch the real hooks at work, in a throwaway repository and home
     Demo,
@@ -102,6 +103,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::Mcp) => crate::mcp::run(place)?,
         Some(Command::Doctor(args)) => return commands::doctor::run(&place, &args, out),
         Some(Command::GitHook(args)) => return commands::git_hook::run(&place, &args, out),
+        Some(Command::Serve(args)) => commands::serve::run(&args, out)?,
         Some(Command::Uninstall(args)) => commands::uninstall::run(&place, &args, out)?,
         Some(Command::Demo) => commands::demo::run(out)?,
         Some(Command::Hook(args)) => commands::hook_command::run(&args, out)?,

@@ -19,6 +19,7 @@ mod outlines;
 mod resolutions;
 mod resolve;
 mod room;
+mod server;
 mod settings;
 mod site;
 mod strict;

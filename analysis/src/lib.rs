@@ -20,6 +20,7 @@ pub mod holder;
 pub mod ledger;
 pub mod notice;
 pub mod presence;
+pub mod protocol;
 pub mod record;
 pub mod resolutions;
 pub mod same_tree;

@@ -10,6 +10,7 @@ pub mod git_hook;
 pub mod hook_command;
 pub mod init;
 pub mod login;
+pub mod serve;
 pub mod status;
 pub mod style;
 pub mod tools;

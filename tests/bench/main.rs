@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod commit;
+mod load;
 mod speed;
 #[path = "../e2e/support/mod.rs"]
 mod support;
@@ -18,6 +19,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("commit", commit::run),
     ("accuracy", accuracy::run),
     ("symbols", symbols::run),
+    ("load", load::run),
 ];
 
 fn main() -> ExitCode {

@@ -54,3 +54,9 @@ fn the_hook_flow_names_no_agent_and_holds_no_sql() {
         check(folder, &["CLAUDE", "\"claude\"", "rusqlite", "println!", "tokio"]);
     }
 }
+
+#[test]
+fn handlers_hold_no_sql_and_hooks_start_no_runtime() {
+    check("src/server/routes", &["SELECT ", "INSERT ", "UPDATE ", "rusqlite", "postgres"]);
+    check("src/hook", &["tokio", "crate::server"]);
+}

@@ -22,6 +22,7 @@ mod plugins;
 mod quiet;
 mod room;
 mod scripts;
+mod server;
 mod settings;
 mod shell;
 mod status;

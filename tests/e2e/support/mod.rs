@@ -2,17 +2,23 @@
 
 #![allow(dead_code, unused_imports, reason = "tests and benchmarks each use a part")]
 
+mod api;
 mod mcp;
 pub mod merges;
 pub mod renames;
+mod postgres;
 pub mod replay;
 mod room;
+mod server;
 mod session;
 mod team;
 mod tools;
 mod world;
 
+pub use api::{Api, Reply};
 pub use mcp::Mcp;
+pub use postgres::Postgres;
+pub use server::{Server, eventually};
 pub use session::{Said, Session, tick};
 pub use team::{Team, commit_line, set_line};
 pub use tools::tool;

@@ -1,0 +1,313 @@
+//! Branch memory: work that was reported on a branch, and that nobody has said is merged.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::body::{Body, Invalid, invalid, relative};
+use super::view::{Logged, View, grouped};
+use crate::claims::{Claim, same_developer};
+use crate::footprint::Shape;
+use crate::record::{Kind, Maker, Record, Settled};
+use crate::resolutions::{Party, is_closed};
+use crate::time::{DAY, SECOND, iso, minutes_ago};
+
+pub const LONGEST_DAYS: i64 = 7;
+/// The kind of the record that holds a [`Settlement`].
+pub const SETTLEMENT_KIND: &str = "branch_settled";
+
+/// The body of `POST /branches/settled`, less who is asking.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Settlement {
+    pub state: Settled,
+    pub branch: Option<String>,
+    pub commits: Vec<String>,
+    pub files: Vec<String>,
+    pub dirty: Vec<String>,
+    pub into: Option<String>,
+    pub checkout_id: Option<String>,
+    pub at: Option<String>,
+}
+
+fn is_commit(text: &str) -> bool {
+    (7..=40).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_hexdigit())
+}
+
+impl Settlement {
+    pub fn of(body: &Body) -> Result<Self, Invalid> {
+        let commit = |value: &Value| match value.as_str().filter(|id| is_commit(id)) {
+            Some(id) => Ok(id.to_ascii_lowercase()),
+            None => invalid("a commit must be 7 to 40 hexadecimal digits"),
+        };
+        let paths = |name| Ok(body.texts(name, 5000)?.filter_map(|path| relative(path).ok()).collect());
+        let branch = body.branch("branch")?;
+        let state = match body.choice("state", &["merged", "landed", "gone"])? {
+            Some("merged") => Settled::Merged,
+            Some("landed") => Settled::Landed,
+            Some(_) if branch.is_some() => Settled::Gone,
+            Some(_) => return invalid("the state gone needs a branch"),
+            None => return invalid("state is required: merged, landed or gone"),
+        };
+        Ok(Self {
+            state,
+            branch,
+            commits: body.list("commits", 20)?.iter().map(commit).collect::<Result<_, _>>()?,
+            files: paths("files")?,
+            dirty: paths("dirty")?,
+            into: body.branch("into")?,
+            checkout_id: body.id("checkout_id").map(str::to_owned),
+            at: body.get("at").map(commit).transpose()?,
+        })
+    }
+
+    pub fn covers(&self, by: &str, row: &Row<'_>) -> bool {
+        let theirs = &row.last.record;
+        let by_branch = self.branch.is_some()
+            && self.branch == theirs.git_branch
+            && same_developer(by, &theirs.developer)
+            && self
+                .checkout_id
+                .as_ref()
+                .is_none_or(|id| theirs.checkout_id.as_ref().is_none_or(|other| id == other));
+        let by_commit = row
+            .whole_commit()
+            .is_some_and(|id| self.commits.iter().any(|other| id.get(..7) == other.get(..7)));
+        let names = |paths: &[String]| paths.iter().any(|path| path == row.last.path());
+        match self.state {
+            Settled::Merged => by_commit || (by_branch && !names(&self.dirty)),
+            Settled::Landed => (by_commit || by_branch) && names(&self.files),
+            Settled::Gone => by_branch,
+        }
+    }
+}
+
+/// One developer's work in one file on one branch.
+#[derive(Debug, Clone)]
+pub struct Row<'a> {
+    pub last: &'a Logged,
+    /// The newest commit's id and time.
+    pub commit: Option<(&'a str, i64)>,
+    pub changed_since_commit: bool,
+    /// It was seen on disk after the newest commit.
+    pub uncommitted: bool,
+    pub settled: bool,
+    /// The commit that brought it to trunk under another id.
+    pub landed_at: Option<&'a str>,
+}
+
+fn commit_of(record: &Record) -> Option<&str> {
+    let id = record.commit.as_deref().or(record.session_id.strip_prefix("commit-"));
+    id.filter(|id| record.maker() == Maker::Commit && is_commit(id))
+}
+
+/// Our own client says that work is merged or undone by emptying its footprint.
+fn is_emptied(record: &Record) -> bool {
+    let is_empty = |shape: &Shape| match shape {
+        Shape::Text { hunks } => hunks.is_empty(),
+        other => *other == Shape::Unchanged,
+    };
+    record.event_type == Kind::Footprint
+        && record.footprint.as_ref().is_some_and(|print| print.bases.iter().all(|base| is_empty(&base.shape)))
+}
+
+impl<'a> Row<'a> {
+    /// `edits` come newest first, and `ends` are the records that can settle work.
+    fn new(edits: &[&'a Logged], ends: &[&'a Logged]) -> Self {
+        let last = edits[0];
+        let commit = edits.iter().find_map(|edit| Some((commit_of(&edit.record)?, edit.record.ts)));
+        // A commit's date is in whole seconds.
+        let covered = commit.map_or(i64::MIN, |(_, ts)| ts.saturating_add(SECOND));
+        let later = || edits.iter().filter(|edit| edit.record.ts > covered).map(|edit| edit.record.maker());
+        let mut row = Self {
+            last,
+            commit,
+            changed_since_commit: commit.is_some() && later().next().is_some(),
+            uncommitted: later().any(Maker::is_handwork),
+            settled: false,
+            landed_at: None,
+        };
+        for Logged { record: end, settlement, .. } in
+            ends.iter().take_while(|end| end.record.ts >= last.record.ts)
+        {
+            let theirs =
+                same_developer(&end.developer, row.developer()) && end.git_branch == last.record.git_branch;
+            let same_copy =
+                end.file_path == last.record.file_path && end.checkout_id == last.record.checkout_id;
+            match settlement {
+                Some(settlement) if settlement.covers(&end.developer, &row) => {
+                    (row.settled, row.landed_at) = (true, row.landed_at.or(settlement.at.as_deref()));
+                }
+                Some(_) => {}
+                None => row.settled |= theirs && (end.event_type == Kind::Settled || same_copy),
+            }
+        }
+        row
+    }
+
+    pub fn developer(&self) -> &'a str {
+        &self.last.record.developer
+    }
+
+    pub fn branch(&self) -> &'a str {
+        self.last.record.git_branch.as_deref().unwrap_or_default()
+    }
+
+    /// The commit that holds all of this work.
+    pub fn whole_commit(&self) -> Option<&'a str> {
+        self.commit.filter(|_| !self.changed_since_commit).map(|(id, _)| id)
+    }
+
+    /// The fields that every answer about a file's unmerged work has.
+    fn file(&self, now: i64) -> Value {
+        let ts = self.last.record.ts;
+        json!({
+            "file_path": self.last.path(), "minutes_ago": minutes_ago(ts, now), "last_ts": ts,
+            "commit": self.commit.map(|(id, _)| id), "changed_since_commit": self.changed_since_commit,
+            "uncommitted": self.uncommitted,
+        })
+    }
+
+    /// An item of the `unmerged` of `/check`.
+    pub fn described(&self, now: i64) -> Value {
+        let record = &self.last.record;
+        let more = json!({
+            "kind": "branch", "developer": record.developer, "branch": record.git_branch,
+            "last_touched": iso(record.ts), "commit_ts": self.commit.map(|(_, ts)| ts), "task_hint": record.task_hint,
+            "change_summary": record.change_summary, "checkout_id": record.checkout_id,
+        });
+        joined(self.file(now), more)
+    }
+}
+
+/// The fields of two objects.
+pub fn joined(mut object: Value, more: Value) -> Value {
+    if let (Value::Object(fields), Value::Object(more)) = (&mut object, more) {
+        fields.extend(more);
+    }
+    object
+}
+
+/// What a room remembers.
+#[derive(Debug, Clone, Copy)]
+pub struct Memory<'a> {
+    pub on: bool,
+    pub days: i64,
+    pub default_branch: Option<&'a str>,
+}
+
+/// Who is asking, so that their own work is left out.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Caller<'a> {
+    pub developer: Option<&'a str>,
+    pub checkout_id: Option<&'a str>,
+}
+
+impl Memory<'_> {
+    pub fn since(&self, now: i64) -> i64 {
+        now - self.days * DAY
+    }
+
+    /// Whether work on this branch still has to be merged somewhere.
+    pub fn is_side_branch(&self, branch: &str) -> bool {
+        let is_default = match self.default_branch {
+            Some(default) => branch == default,
+            None => matches!(branch, "main" | "master" | "default"),
+        };
+        !(branch.is_empty()
+            || is_default
+            || matches!(branch, "develop" | "dev" | "trunk")
+            || is_commit(branch))
+    }
+
+    /// Every row, settled or not, newest first.
+    pub fn rows<'v>(&self, view: &'v View) -> Vec<Row<'v>> {
+        let can_settle = |logged: &&Logged| {
+            logged.settlement.is_some()
+                || logged.record.event_type == Kind::Settled
+                || is_emptied(&logged.record)
+        };
+        let ends: Vec<&Logged> = view.records.iter().filter(can_settle).collect();
+        let key = |edit: &&'v Logged| (&edit.record.developer, &edit.record.git_branch, edit.path());
+        grouped(view.edits(self.since(view.now)), key).iter().map(|edits| Row::new(edits, &ends)).collect()
+    }
+
+    pub fn open<'v>(&self, view: &'v View) -> Vec<Row<'v>> {
+        let mut rows = if self.on { self.rows(view) } else { Vec::new() };
+        rows.retain(|row| !row.settled && self.is_side_branch(row.branch()));
+        rows
+    }
+
+    /// The open work of others that the caller has not resolved with them.
+    pub fn shown_to<'v>(&self, view: &'v View, caller: Caller<'_>) -> Vec<Row<'v>> {
+        let is_resolved = |row: &Row<'_>, developer: &str| {
+            let asker = (Party { developer: developer.to_owned(), session_id: None }, i64::MIN);
+            is_closed(view.resolutions(row.last.path()), &asker, &row.last.editor())
+        };
+        let mut rows = self.open(view);
+        rows.retain(|row| {
+            let own_copy =
+                caller.checkout_id.is_some() && caller.checkout_id == row.last.record.checkout_id.as_deref();
+            !own_copy
+                && caller.developer.is_none_or(|name| name != row.developer() && !is_resolved(row, name))
+        });
+        rows
+    }
+}
+
+/// The `unmerged` of `/team` and `/activity`.
+pub fn by_branch(rows: Vec<Row<'_>>, now: i64) -> Vec<Value> {
+    let branch = |rows: &Vec<Row<'_>>| {
+        let newest = &rows[0].last.record;
+        json!({
+            "developer": newest.developer, "branch": newest.git_branch, "last_ts": newest.ts,
+            "minutes_ago": minutes_ago(newest.ts, now), "task_hint": newest.task_hint, "checkout_id": newest.checkout_id,
+            "files": rows.iter().take(10).map(|row| row.file(now)).collect::<Vec<_>>(),
+        })
+    };
+    grouped(rows, |row| (row.developer(), row.branch())).iter().take(8).map(branch).collect()
+}
+
+/// The `branches` of `GET /branches`: one developer's open work, and then the branches that only `claims` hold.
+pub fn branches(rows: Vec<Row<'_>>, developer: &str, claims: &[Claim]) -> Vec<Value> {
+    let own = rows.into_iter().filter(|row| row.developer() == developer);
+    let groups = grouped(own, |row| (row.branch(), row.last.record.checkout_id.clone()));
+    let branch = |rows: &Vec<Row<'_>>| {
+        let mut commits: Vec<(&str, i64)> = rows.iter().filter_map(|row| row.commit).collect();
+        commits.sort_by_key(|&(id, ts)| std::cmp::Reverse((ts, id)));
+        commits.dedup();
+        let newest = &rows[0].last.record;
+        json!({
+            "branch": newest.git_branch, "checkout_id": newest.checkout_id, "last_ts": newest.ts,
+            "commits": commits.iter().take(5).map(|(id, _)| id).collect::<Vec<_>>(),
+            "files": rows.iter().take(50).map(|row| row.last.path()).collect::<Vec<_>>(),
+        })
+    };
+    let has_work = |claim: &Claim| groups.iter().any(|rows| rows[0].last.record.git_branch == claim.branch);
+    let claimed =
+        claims.iter().filter(|claim| claim.is_until_merged() && claim.is_by(developer) && !has_work(claim));
+    let claimed = claimed.map(|claim| {
+        json!({
+            "branch": claim.branch, "checkout_id": null, "last_ts": claim.ts, "commits": [],
+            "files": claim.terms.paths, "claimed": true,
+        })
+    });
+    groups.iter().map(branch).chain(claimed).collect()
+}
+
+/// How many of the open rows a settlement closes, and the developers and branches left with no open work.
+pub fn settle<'a>(
+    open: &[Row<'a>],
+    settlement: &'a Settlement,
+    by: &'a str,
+) -> (usize, Vec<(&'a str, &'a str)>) {
+    let (closed, left): (Vec<&Row<'_>>, Vec<&Row<'_>>) =
+        open.iter().partition(|row| settlement.covers(by, row));
+    let named = settlement.branch.as_deref().map(|branch| (by, branch));
+    let mut done: Vec<(&str, &str)> =
+        closed.iter().map(|row| (row.developer(), row.branch())).chain(named).collect();
+    done.sort_unstable();
+    done.dedup();
+    done.retain(|&(who, branch)| {
+        !left.iter().any(|row| same_developer(row.developer(), who) && row.branch() == branch)
+    });
+    (closed.len(), done)
+}

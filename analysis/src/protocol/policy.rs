@@ -1,0 +1,140 @@
+//! What a room's settings and purges mean for the records that come after them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::body::{Body, Invalid};
+use super::intake::{Draft, Effect};
+
+/// What a purge of events removes. Claims, resolutions and settings stay.
+pub const PURGED_KINDS: &[&str] =
+    &["edit", "prompt", "footprint", "session_start", "session_end", "heartbeat", "other"];
+pub const LONGEST_MINUTES: i64 = 365 * 24 * 60;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Prompts,
+    Events,
+}
+
+impl Scope {
+    pub fn of(body: &Body) -> Result<Self, Invalid> {
+        match body.choice("scope", &["prompts", "events"])? {
+            Some("prompts") => Ok(Self::Prompts),
+            Some(_) => Ok(Self::Events),
+            None => super::body::invalid("scope is required: prompts or events"),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Prompts => "prompts",
+            Self::Events => "events",
+        }
+    }
+}
+
+/// Where a setting is `None`, the server's default applies.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub reconcile_mode: String,
+    pub stream_diffs: bool,
+    pub branch_memory: String,
+    pub token_mode: String,
+    pub retention_days: Option<i64>,
+    pub scope: Option<String>,
+    pub window_min: Option<i64>,
+    pub default_branch: Option<String>,
+    /// Settings that only newer clients know.
+    #[serde(flatten)]
+    pub others: Map<String, Value>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            reconcile_mode: "approve".into(),
+            stream_diffs: false,
+            branch_memory: "on".into(),
+            token_mode: "off".into(),
+            retention_days: None,
+            scope: None,
+            window_min: None,
+            default_branch: None,
+            others: Map::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// The known settings that a body changes. Null restores a server's default, and otherwise changes nothing.
+    pub fn changes(body: &Body) -> Result<Map<String, Value>, Invalid> {
+        let chosen = [
+            ("reconcile_mode", json!(body.choice("reconcile_mode", &["approve", "auto", "off"])?)),
+            ("stream_diffs", json!(body.flag("stream_diffs")?)),
+            ("branch_memory", json!(body.choice("branch_memory", &["on", "off"])?)),
+            ("token_mode", json!(body.choice("token_mode", &["off", "any"])?)),
+        ];
+        let optional = [
+            ("retention_days", json!(body.number("retention_days", 1..=365)?)),
+            ("scope", json!(body.choice("scope", &["file", "dir"])?)),
+            ("window_min", json!(body.number("window_min", 1..=LONGEST_MINUTES)?)),
+            ("default_branch", json!(body.branch("default_branch")?)),
+        ];
+        let chosen = chosen.into_iter().filter(|(_, value)| !value.is_null());
+        let optional = optional.into_iter().filter(|(name, _)| body.0.contains_key(*name));
+        Ok(chosen.chain(optional).map(|(name, value)| (name.to_owned(), value)).collect())
+    }
+
+    pub fn knows(name: &str) -> bool {
+        json!(Self::default()).get(name).is_some()
+    }
+
+    pub fn needs_token(&self) -> bool {
+        self.token_mode != "off"
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    pub settings: Settings,
+    /// The number and time of the newest settings record.
+    pub settings_seq: i64,
+    pub settings_ts: i64,
+    pub prompts_purged: Option<i64>,
+    pub events_purged: Option<i64>,
+}
+
+impl Policy {
+    /// Takes in the record that would get the number `seq`. False when it is not to be stored.
+    pub fn admit(&mut self, draft: &mut Draft, seq: i64) -> bool {
+        let ts = Some(draft.ts);
+        if ts <= self.events_purged && PURGED_KINDS.contains(&draft.kind.as_str()) {
+            return false;
+        }
+        if ts <= self.prompts_purged {
+            draft.hint = None;
+        }
+        if !self.settings.stream_diffs {
+            draft.diff = None;
+        }
+        match &draft.effect {
+            Effect::None => {}
+            Effect::Purge(Scope::Prompts) => self.prompts_purged = self.prompts_purged.max(ts),
+            Effect::Purge(Scope::Events) => self.events_purged = self.events_purged.max(ts),
+            // Settings that are sent again must not undo newer ones.
+            Effect::Settings(_) if draft.relayed && draft.ts < self.settings_ts => return false,
+            Effect::Settings(changes) => {
+                let mut all = json!(self.settings);
+                changes.iter().for_each(|(name, value)| all[name] = value.clone());
+                let Ok(settings) = Settings::deserialize(&all) else { return false };
+                draft.ts = draft.ts.max(self.settings_ts);
+                (self.settings, self.settings_seq, self.settings_ts) = (settings, seq, draft.ts);
+                draft.fields.insert("settings".to_owned(), all);
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,66 @@
+//! `GET /team` and `GET /activity`.
+
+use serde_json::{Value, json};
+
+use super::memory::joined;
+use super::view::{Logged, View, grouped};
+use crate::record::Kind;
+use crate::time::minutes_ago;
+
+/// Everyone but the caller who has prompted or edited since `since`, most recently heard first.
+pub fn developers(view: &View, caller: Option<&str>, since: i64) -> Vec<Value> {
+    let counts = |logged: &&Logged| {
+        let record = &logged.record;
+        record.ts >= since
+            && matches!(record.event_type, Kind::Edit | Kind::Prompt)
+            && Some(&*record.developer) != caller
+    };
+    let developer = |records: &Vec<&Logged>| {
+        let name = &records[0].record.developer;
+        let (presence, heard) = view.presence(name)?;
+        let of_kind = |kind| records.iter().copied().filter(move |logged| logged.record.event_type == kind);
+        let edit = of_kind(Kind::Edit).next().map(|logged| &logged.record);
+        let task = of_kind(Kind::Prompt).next().map(|logged| &logged.record).or(edit);
+        let files =
+            grouped(of_kind(Kind::Edit).filter(|edit| edit.record.file_path.is_some()), |edit| edit.path());
+        let files = files.iter().take(5).map(|edits| &edits[0].record);
+        let edits = files
+            .clone()
+            .map(|edit| json!({"file_path": edit.file_path, "task_hint": edit.task_hint, "ts": edit.ts}));
+        let described = json!({
+            "developer": name, "presence": presence, "minutes_ago": minutes_ago(heard, view.now),
+            "branch": records.iter().find_map(|logged| logged.record.git_branch.as_ref()),
+            "checkout_id": edit.and_then(|edit| edit.checkout_id.as_ref()),
+            "prompt": task.and_then(|task| task.task_hint.as_ref()),
+            "agent_type": edit.and_then(|edit| edit.agent_type.as_ref()),
+            "files": files.map(|edit| &edit.file_path).collect::<Vec<_>>(), "edits": edits.collect::<Vec<_>>(),
+        });
+        Some((heard, described))
+    };
+    let groups = grouped(view.records.iter().filter(counts), |logged| logged.record.developer.clone());
+    let mut found: Vec<(i64, Value)> = groups.iter().filter_map(developer).collect();
+    found.sort_by_key(|(heard, _)| std::cmp::Reverse(*heard));
+    found.into_iter().map(|(_, described)| described).collect()
+}
+
+/// [`crate::activity::activity`] since `since`, with the resolution of each hot file that has no open pair.
+pub fn activity(view: &View, since: i64) -> Value {
+    let recent = view.records.iter().take_while(|logged| logged.record.ts >= since);
+    let activity = crate::activity::activity(
+        recent.map(|logged| (logged.seq, logged.record.clone())).collect(),
+        view.now,
+    );
+    let hot_files = activity.hot_files.iter().map(|file| {
+        let edits = view.edits(since).filter(|edit| edit.path() == file.file_path);
+        let newest: Vec<&Logged> =
+            grouped(edits, |edit| edit.record.developer.clone()).iter().map(|edits| edits[0]).collect();
+        let all_closed =
+            newest.iter().enumerate().all(|(at, a)| newest[..at].iter().all(|b| view.is_closed(a, b)));
+        let resolution = view.resolutions(&file.file_path).first().filter(|_| all_closed).map(|record| {
+            let made = json!({"developer": record.developer, "ts": record.ts});
+            json!({"resolution": joined(json!(record.resolution), made)})
+        });
+        joined(json!(file), resolution.unwrap_or_default())
+    });
+    joined(json!(activity), json!({"hot_files": hot_files.collect::<Vec<_>>()}))
+}

@@ -1,0 +1,82 @@
+//! Every way of saying no.
+
+use analysis::protocol::body::Invalid;
+use axum::http::{HeaderValue, header};
+use axum::response::Response;
+use serde_json::json;
+
+use super::call::reply;
+use super::journal;
+
+#[derive(Debug)]
+pub struct Refusal {
+    pub status: u16,
+    pub code: &'static str,
+    message: String,
+    retry_after: Option<i64>,
+}
+
+impl Refusal {
+    pub fn new(status: u16, code: &'static str, message: impl Into<String>) -> Self {
+        Self { status, code, message: message.into(), retry_after: None }
+    }
+
+    pub fn invalid(message: impl ToString) -> Self {
+        Self::new(400, "invalid_request", message.to_string())
+    }
+
+    pub fn not_found(message: impl ToString) -> Self {
+        Self::new(404, "not_found", message.to_string())
+    }
+
+    pub fn deleted() -> Self {
+        Self::new(410, "room_deleted", "this room was deleted")
+    }
+
+    pub fn busy(message: &str) -> Self {
+        Self::new(503, "unavailable", message).retry_after(1)
+    }
+
+    pub fn retry_after(self, seconds: i64) -> Self {
+        Self { retry_after: Some(seconds), ..self }
+    }
+
+    /// `/api/v1` gives the request's id and always a code. Protocol 1 has no code for plain mistakes.
+    pub fn response(self, v1_request: Option<&str>) -> Response {
+        let mut body = json!({"error": self.message});
+        if v1_request.is_some() || !matches!(self.code, "invalid_request" | "not_found" | "body_too_large") {
+            body["code"] = self.code.into();
+        }
+        if let Some(id) = v1_request {
+            body["request_id"] = id.into();
+        }
+        if let Some(flag @ ("rotated" | "deleted")) = self.code.strip_prefix("room_") {
+            body[flag] = true.into();
+        }
+        let mut response = reply(self.status, body);
+        if let Some(seconds) = self.retry_after {
+            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+        }
+        if self.status == 401 {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
+    }
+}
+
+impl From<Invalid> for Refusal {
+    fn from(invalid: Invalid) -> Self {
+        match invalid {
+            Invalid::Path => Self::new(400, "file_path_not_relative", invalid.to_string()),
+            Invalid::Request(message) => Self::invalid(message),
+        }
+    }
+}
+
+/// The cause goes to the log. The client only needs to know that it should send the request again.
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        journal::error("a request failed", &error);
+        Self::busy("the server cannot use its database just now; try again")
+    }
+}

@@ -1,0 +1,141 @@
+//! Protocol 1's frames, over a WebSocket or as server-sent events. Neither replays the past.
+
+use std::time::Duration;
+
+use analysis::claims::Claim;
+use analysis::protocol::memory::{SETTLEMENT_KIND, joined};
+use analysis::protocol::view::{EVENT_KINDS, event_row};
+use axum::extract::ws::{CloseFrame, Message, WebSocket};
+use futures_util::StreamExt;
+use futures_util::stream::{iter, unfold};
+use serde_json::{Value, json};
+
+use super::log::{endless, too_many_streams};
+use crate::server::access::Access;
+use crate::server::call::{Answer, Call};
+use crate::server::follower::{Close, Follower};
+use crate::server::hub::Quota;
+use crate::server::refusal::Refusal;
+
+/// Clients have nothing to say, so this only has to fit a control frame.
+const MOST_RECEIVED_BYTES: usize = 4096;
+
+fn frame(record: Value, diffs: &[Value]) -> Option<Value> {
+    let (developer, branch) = (&record["developer"], &record["git_branch"]);
+    Some(match record["event_type"].as_str()? {
+        kind if EVENT_KINDS.contains(&kind) => {
+            let diff = diffs.iter().find(|diff| diff["event_id"] == record["seq"]);
+            let frame = json!({"type": "event", "event": event_row(&record)});
+            joined(frame, diff.map(|diff| json!({"diff": diff})).unwrap_or_default())
+        }
+        "claim" => json!({"type": "claim", "claim": Claim::of(&serde_json::from_value(record).ok()?)?}),
+        "release" => match (&record["released"].as_array()?[..], &record["reason"]) {
+            ([id], Value::Null) => json!({"type": "claim_released", "claim_id": id, "developer": developer}),
+            (ids, reason) => {
+                json!({"type": "claims_released", "claim_ids": ids, "developer": developer, "reason": reason, "branch": branch})
+            }
+        },
+        "resolution" => {
+            let made = json!({"developer": developer, "file_path": record["file_path"], "ts": record["ts"]});
+            json!({"type": "resolution", "resolution": joined(made, record["resolution"].clone())})
+        }
+        SETTLEMENT_KIND => {
+            joined(json!({"type": "branch_settled", "developer": developer}), record["settlement"].clone())
+        }
+        "settled" if record["cause"].is_null() => {
+            json!({"type": "branch_settled", "developer": developer, "branch": branch, "state": record["settled"]})
+        }
+        _ => return None,
+    })
+}
+
+/// None at all means that the stream is alive and there is nothing to say.
+async fn frames(follower: &mut Follower) -> Result<Vec<Value>, Close> {
+    let step = follower.next().await?;
+    if step.more {
+        return Err(Close::TOO_SLOW);
+    }
+    let records = step.batch.entries.iter().filter_map(|entry| serde_json::from_str(&entry.json).ok());
+    Ok(records.filter_map(|record| frame(record, &step.batch.diffs)).collect())
+}
+
+fn from_now(
+    call: &Call,
+    access: &Access,
+    quotas: Vec<Quota>,
+) -> Result<Result<Follower, &'static str>, Refusal> {
+    let head = call.app.store.room(access.room().id)?.map_or(0, |room| room.seq);
+    Ok(Follower::new(call, access, quotas).map(|mut follower| {
+        follower.cursor = head;
+        follower
+    }))
+}
+
+fn hello(access: &Access) -> Value {
+    json!({"type": "hello", "room_ref": access.room().id.to_string()})
+}
+
+pub fn socket(call: &Call, access: &Access) -> Answer {
+    let upgrade = call
+        .upgrade
+        .take()
+        .ok_or_else(|| Refusal::new(426, "upgrade_required", "this route is a WebSocket"))?;
+    let (follower, hello) = (from_now(call, access, Vec::new())?, hello(access));
+    let upgrade = upgrade.read_buffer_size(MOST_RECEIVED_BYTES).write_buffer_size(0);
+    let upgrade = upgrade.max_message_size(MOST_RECEIVED_BYTES).max_frame_size(MOST_RECEIVED_BYTES);
+    Ok(upgrade.on_upgrade(async move |mut socket| {
+        let close = match follower {
+            Ok(follower) => relay(&mut socket, follower, hello).await,
+            Err(limit) => Some(Close(1013, limit)),
+        };
+        if let Some(Close(code, reason)) = close {
+            let _ = socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await;
+            let goodbye = async { while let Some(Ok(_)) = socket.recv().await {} };
+            let _ = tokio::time::timeout(Duration::from_secs(1), goodbye).await;
+        }
+    }))
+}
+
+/// `None` when the client has gone.
+async fn relay(socket: &mut WebSocket, mut follower: Follower, hello: Value) -> Option<Close> {
+    socket.send(Message::text(hello.to_string())).await.ok()?;
+    loop {
+        let frames = tokio::select! {
+            frames = frames(&mut follower) => frames,
+            received = socket.recv() => {
+                received?.ok()?;
+                continue;
+            }
+        };
+        match frames {
+            Err(close) => return Some(close),
+            Ok(frames) if frames.is_empty() => socket.send(Message::Ping(Default::default())).await.ok()?,
+            Ok(frames) => {
+                for frame in frames {
+                    socket.send(Message::text(frame.to_string())).await.ok()?;
+                }
+            }
+        }
+    }
+}
+
+fn event(frame: &Value) -> String {
+    let id = frame["event"]["id"].as_i64().map(|id| format!("id: {id}\n")).unwrap_or_default();
+    format!("event: {}\n{id}data: {frame}\n\n", frame["type"].as_str().unwrap_or_default())
+}
+
+pub fn event_stream(call: &Call, access: &Access) -> Answer {
+    let quotas = vec![Quota::EventStreamsOf(access.credential().hash.clone()), Quota::EventStreams];
+    let follower = from_now(call, access, quotas)?.map_err(too_many_streams)?;
+    let rest = unfold(Some(follower), |follower| async {
+        let mut follower = follower?;
+        Some(match frames(&mut follower).await {
+            Ok(frames) if frames.is_empty() => (": keepalive\n\n".to_owned(), Some(follower)),
+            Ok(frames) => (frames.iter().map(event).collect(), Some(follower)),
+            Err(Close(code, reason)) => {
+                (event(&json!({"type": "close", "code": code, "reason": reason})), None)
+            }
+        })
+    });
+    Ok(endless("text/event-stream", iter([format!("retry: 5000\n\n{}", event(&hello(access)))]).chain(rest)))
+}
