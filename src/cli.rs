@@ -50,6 +50,12 @@ enum Command {
     GitHook(commands::git_hook::Args),
     Serve(commands::serve::Args),
     Uninstall(commands::uninstall::Args),
+    Join(commands::team::connect::JoinArgs),
+    /// Send this machine's records to the team server and catch up with it, once. Hooks do this by themselves
+    Sync,
+    #[command(flatten)]
+    Admin(commands::team::admin::Command),
+    Token(commands::team::token::Args),
     /// Watch the real hooks at work, in a throwaway repository and home
     Demo,
     Hook(commands::hook_command::Args),
@@ -91,7 +97,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
     let place = Place { repo: cli.repo };
     match cli.command {
         Some(Command::Init(args)) => commands::init::run(&place, &args, out)?,
-        Some(Command::Login(args)) => commands::login::login(&args, out)?,
+        Some(Command::Login(args)) => commands::login::login(&place, &args, out)?,
         Some(Command::Logout) => commands::login::logout(out)?,
         Some(Command::Tools(args)) => commands::tools::run(&place, &args, out)?,
         Some(Command::Status(args)) => commands::status::run(&place, &args, out)?,
@@ -105,6 +111,10 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::GitHook(args)) => return commands::git_hook::run(&place, &args, out),
         Some(Command::Serve(args)) => commands::serve::run(&args, out)?,
         Some(Command::Uninstall(args)) => commands::uninstall::run(&place, &args, out)?,
+        Some(Command::Join(args)) => commands::team::connect::join(&place, &args, out)?,
+        Some(Command::Sync) => commands::team::sync::run(&place, out)?,
+        Some(Command::Admin(command)) => commands::team::admin::run(&place, command, out)?,
+        Some(Command::Token(args)) => commands::team::token::run(&place, &args, out)?,
         Some(Command::Demo) => commands::demo::run(out)?,
         Some(Command::Hook(args)) => commands::hook_command::run(&args, out)?,
         Some(Command::Version) => write!(out, "{}", Cli::command().render_version())?,

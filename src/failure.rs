@@ -22,7 +22,8 @@ pub fn failure(cause: impl fmt::Display, fix: impl Into<String>) -> anyhow::Erro
 }
 
 pub fn fix_of(error: &anyhow::Error) -> Option<&str> {
-    error.downcast_ref::<Failure>().map(|failure| failure.fix.as_str())
+    let of_server = || crate::team::http::Refusal::of(error).map(|refusal| refusal.fix());
+    error.downcast_ref::<Failure>().map(|failure| failure.fix.as_str()).or_else(of_server)
 }
 
 /// A path as a shell needs it, for a command that the person is to copy.

@@ -23,6 +23,7 @@ mod server;
 mod settings;
 mod site;
 mod strict;
+mod team;
 mod unmerged;
 mod worker;
 
@@ -33,6 +34,9 @@ use std::time::Duration;
 /// A worker that takes longer than this is stuck.
 const WORKER_BUDGET: Duration = Duration::from_secs(300);
 
+/// The next hook starts another sync process, which may be of a newer binary.
+const SYNC_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
+
 fn main() -> ExitCode {
     forget_calling_git();
     let args: Vec<OsString> = std::env::args_os().collect();
@@ -41,6 +45,9 @@ fn main() -> ExitCode {
     match args.get(1).and_then(|arg| arg.to_str()) {
         Some("hook") if !only_prints => hook::main(&args[2..]),
         Some(worker::COMMAND) => hook::guard::run(WORKER_BUDGET, |_| worker::run(&args[2..]).map(|()| None)),
+        Some(team::daemon::COMMAND) if args.len() == 3 => {
+            hook::guard::run(SYNC_LIFE, |_| team::daemon::run(args[2].as_ref()).map(|()| None))
+        }
         _ => return cli::main(args),
     }
     ExitCode::SUCCESS

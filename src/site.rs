@@ -13,7 +13,7 @@ use crate::home::{CheckoutIds, Home, env};
 use crate::outlines::Outlines;
 use crate::room::{Room, aliases};
 use crate::settings::Settings;
-use crate::{clock, ids};
+use crate::{clock, ids, team};
 
 pub struct Site {
     pub home: Home,
@@ -25,6 +25,8 @@ pub struct Site {
     pub ids: CheckoutIds,
     pub room: Room,
     pub outlines: Outlines,
+    /// The team server, if the checkout names one that this machine has accepted.
+    pub link: Option<team::Link>,
     trunk: OnceCell<Option<Branch>>,
 }
 
@@ -60,7 +62,8 @@ impl Site {
         Self::new(home, settings, repo, room)
     }
 
-    fn new(home: Home, settings: Settings, repo: Repo, room: Room) -> Result<Self> {
+    fn new(home: Home, mut settings: Settings, repo: Repo, room: Room) -> Result<Self> {
+        let link = team::link(&home, &room, &mut settings)?;
         let ids = home.checkout_ids()?;
         let (id, head) = (ids.of(&repo.checkout.top), repo.head_of(&repo.checkout)?);
         let site = Self {
@@ -71,6 +74,7 @@ impl Site {
             id,
             ids,
             room,
+            link,
             outlines: Outlines::default(),
             trunk: OnceCell::new(),
         };
@@ -94,6 +98,11 @@ impl Site {
             let _ = self.trunk.set(self.repo.trunk(self.settings.trunk.as_deref())?);
         }
         Ok(self.trunk.get().and_then(Option::as_ref))
+    }
+
+    /// How current this machine's copy of a team's room is.
+    pub fn freshness(&self) -> Result<Option<team::state::Freshness>> {
+        self.link.as_ref().map(|link| team::state::Freshness::of(&self.room, &link.url)).transpose()
     }
 
     /// Work from before this time is forgotten.

@@ -102,5 +102,5 @@ pub fn run(args: &[OsString]) -> Result<()> {
         Job::Commit(reported) => observe::survey(&site, Some(reported)),
         Job::Tidy => Ok(()),
     };
-    surveyed.and(site.room.tidy())
+    surveyed.and(crate::team::daemon::wake(&site, None)).and(site.room.tidy())
 }

@@ -2,7 +2,7 @@
 
 mod settle;
 
-use analysis::claims::{self, Claim, Granted, Match, Released, Request, Standing, Which};
+use analysis::claims::{self, Claim, Granted, Match, Released, Request, Standing, Terms, Which};
 use analysis::presence::Presence;
 use analysis::record::Kind;
 use analysis::teammate::Asker;
@@ -15,7 +15,7 @@ use crate::caller::{Caller, is_spare_of_this_host};
 use crate::failure::failure;
 use crate::room::Origin;
 use crate::site::Site;
-use crate::{clock, ids};
+use crate::{clock, ids, team};
 
 /// Every claim that stands, newest first.
 pub fn live(site: &Site) -> Result<Vec<Claim>> {
@@ -56,7 +56,7 @@ pub fn make(site: &Site, caller: &Caller, request: &Request) -> Result<Granted> 
     let trunk = site.trunk()?.map(|trunk| trunk.short());
     let on_default_branch =
         site.head.branch.is_none() || trunk.is_none() || site.head.branch.as_deref() == trunk;
-    site.room.write(|| {
+    let mut granted = site.room.write(|| {
         let mut by = caller.record(site, Kind::Claim)?;
         // People type this id, and one that began with a dash would pass for an option.
         by.report_id = format!("c_{}", ids::hex(&ids::random_bytes()?[..8]));
@@ -69,7 +69,16 @@ pub fn make(site: &Site, caller: &Caller, request: &Request) -> Result<Granted> 
         site.room.append(&granted.record, Origin::Here)?;
         settle::follow(site, &granted.claim)?;
         Ok(granted)
-    })
+    })?;
+    // The server's log has one order, so once this claim is in it, every claim that came first has arrived here.
+    if team::exchange::flush(site)? {
+        let Terms { id, paths, symbols, .. } = &granted.claim.terms;
+        let rivals = live(site)?
+            .into_iter()
+            .filter(|claim| claim.terms.id != *id && is_teammates(site, &caller.asker, claim));
+        granted.overlaps = rivals.filter_map(|claim| claim.meeting(paths, symbols)).collect();
+    }
+    Ok(granted)
 }
 
 /// Ends one claim, from any session of its owner.

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use analysis::advisory::QUOTED_IS_DATA;
 use analysis::claims::{self as rules, EVERYTHING, Granted, Request, Until};
-use analysis::text::{count, listed, quote};
+use analysis::text::{count, listed, printable, quote};
 use anyhow::Result;
 
-use super::{Place, check, print_json};
+use super::{Place, check, print_json, style};
 use crate::caller::Caller;
 use crate::claims::{self, Ended};
 use crate::clock;
@@ -63,6 +63,9 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     if args.json {
         print_json(out, &granted)
     } else {
+        if let Some(copy) = site.freshness()?.filter(|copy| !copy.current) {
+            writeln!(out, "{}", style::caution(printable(&copy.sentence())))?;
+        }
         Ok(writeln!(out, "{}", granted_words(&request, &granted))?)
     }
 }
@@ -70,7 +73,9 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
 pub fn release(place: &Place, args: &ReleaseArgs, out: &mut dyn Write) -> Result<()> {
     let site = place.surveyed_site()?;
     let paths = claimable(&site, &place.dir()?, &args.paths)?;
-    Ok(writeln!(out, "{}", release_in_words(&site, &Caller::of_command(&site)?, args.id.as_deref(), paths)?)?)
+    let words = release_in_words(&site, &Caller::of_command(&site)?, args.id.as_deref(), paths)?;
+    crate::team::exchange::flush(&site)?;
+    Ok(writeln!(out, "{words}")?)
 }
 
 /// Paths that start from `dir`, as claims spell them.

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use githook::Checkout;
 
 use super::connection::{agent_named, is_in_project, print_steps};
+use super::team::connect;
 use super::{Place, git_hook, style};
 use crate::failure::failure;
 use crate::home::Home;
@@ -25,12 +26,24 @@ pub const DEFAULT_AGENT: &Agent = &agents::CLAUDE;
 /// Set this repository up: agents' hooks and MCP server, a config file and the post-commit hook. It is safe to run again
 #[derive(clap::Args)]
 pub struct Args {
-    /// The agents to write entries for [default: those that have some here, else claude]
-    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = with_project_hooks)]
-    tools: Vec<&'static Agent>,
     /// The room's display name [default: the folder's name]
     #[arg(long)]
     label: Option<String>,
+    #[command(flatten)]
+    server: connect::ServerArgs,
+    /// With --server, start a new room even if the repository has one
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+/// What `init` and `join` share.
+#[derive(clap::Args)]
+pub struct Setup {
+    /// The agents to write entries for [default: those that have some here, else claude]
+    #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = with_project_hooks)]
+    tools: Vec<&'static Agent>,
     /// Leave git's hooks alone. Commits are then noticed the next time agentmash runs
     #[arg(long)]
     no_git_hook: bool,
@@ -61,6 +74,13 @@ pub fn config_was_there(home: &Home, checkout: &Checkout) -> Result<PathBuf> {
 }
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+    // The server is asked first, so that nothing is written if it cannot be reached.
+    let found = connect::find_or_create(place, &args.server, args.label.as_deref(), args.force)?;
+    set_up(place, &args.setup, args.label.as_deref(), out)?;
+    found.map_or(Ok(()), |found| connect::settle(place, found, &args.server, out))
+}
+
+pub fn set_up(place: &Place, args: &Setup, label: Option<&str>, out: &mut dyn Write) -> Result<()> {
     let checkout = place.project()?;
     let site = Site::open_carefully(checkout.clone(), settings_of(&checkout)?)?;
     Home::keep_link()?;
@@ -95,7 +115,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     }
     let (marker, had_config) = (config_was_there(&site.home, &checkout)?, config.exists());
     if !had_config {
-        let label = args.label.clone().unwrap_or_else(|| checkout.folder_name());
+        let label = label.map_or_else(|| checkout.folder_name(), str::to_owned);
         let text = format!("{}\n", serde_json::to_string_pretty(&serde_json::json!({ "label": label }))?);
         fs::create_dir_all(config.parent().unwrap_or(&checkout.top))
             .and_then(|()| agents::write_atomically(&config, text.as_bytes()))
@@ -111,7 +131,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     }
 
     writeln!(out, "{} {CONFIG_PATH}", done(!had_config))?;
-    if had_config && args.label.as_ref().is_some_and(|label| site.settings.label.as_ref() != Some(label)) {
+    if had_config && label.is_some_and(|label| site.settings.label.as_deref() != Some(label)) {
         writeln!(out, "      To rename the room, change `label` in that file.")?;
     }
     git_hook::set_declined(&site, args.no_git_hook)?;

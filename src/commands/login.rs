@@ -5,7 +5,9 @@ use std::io::Write;
 use agents::{ALL, Agent};
 use anyhow::Result;
 
+use super::Place;
 use super::connection::{Personal, agent_named};
+use super::team::{Connected, connect};
 
 /// Connect every agent on this machine, for all your repositories. It needs no account, and is safe to run again
 #[derive(clap::Args)]
@@ -16,9 +18,21 @@ pub struct Args {
     /// Leave these agents alone
     #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = agent_named)]
     skip: Vec<&'static Agent>,
+    /// Instead, get a developer token for this repository's team room
+    #[arg(long, conflicts_with_all = ["tools", "skip"])]
+    room: bool,
+    /// The name that the token is for [default: git's user.email]
+    #[arg(long, value_name = "NAME", requires = "room")]
+    developer: Option<String>,
+    /// Accepted for scripts written for the Node client
+    #[arg(long, hide = true, requires = "room")]
+    local: bool,
 }
 
-pub fn login(args: &Args, out: &mut dyn Write) -> Result<()> {
+pub fn login(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+    if args.room {
+        return connect::log_in(Connected::at(place)?, args.developer.as_deref(), out);
+    }
     let personal = Personal::find()?;
     let among = |list: &[&Agent], agent: &Agent| list.iter().any(|listed| listed.id == agent.id);
     let is_wanted = |agent: &&Agent| match args.tools.as_slice() {

@@ -13,6 +13,7 @@ pub mod login;
 pub mod serve;
 pub mod status;
 pub mod style;
+pub mod team;
 pub mod tools;
 pub mod uninstall;
 pub mod watch;
@@ -76,6 +77,7 @@ impl Place {
                 caught_up.unwrap_or_else(crate::faults::fault);
             }
         }
+        crate::team::exchange::refresh(&site);
         site.room.tidy()?;
         Ok(site)
     }

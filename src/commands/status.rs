@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use super::{Place, print_json, style};
 use crate::site::Site;
+use crate::team::state::{Freshness, State};
 use crate::unmerged::{self, Seen, Work};
 use crate::{claims, clock, faults};
 
@@ -53,6 +54,9 @@ struct Status {
     stream_diffs: bool,
     recent_diffs: [(); 0],
     you: Vec<String>,
+    /// Present with a team server.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sync: Option<Freshness>,
 }
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
@@ -77,7 +81,11 @@ fn gather(site: &Site, minutes: u32) -> Result<Status> {
             .map(|name| name.to_string_lossy().into_owned())
     };
     Ok(Status {
-        room_ref: format!("rm_{}", site.room.id),
+        room_ref: site
+            .link
+            .as_ref()
+            .and_then(|link| link.room_ref.clone())
+            .unwrap_or_else(|| format!("rm_{}", site.room.id)),
         label: site.settings.label.clone().or_else(folder).unwrap_or_else(|| site.checkout().folder_name()),
         activity: activity(site.room.window(now - i64::from(minutes) * MINUTE, MOST_RECORDS)?, now),
         claims: claims::live(site)?,
@@ -86,9 +94,10 @@ fn gather(site: &Site, minutes: u32) -> Result<Status> {
         unreported_checkouts: checkouts,
         memory_days: site.settings.memory_days,
         window_minutes: minutes,
-        stream_diffs: false,
+        stream_diffs: site.link.is_some() && State::of(&site.room)?.stream_diffs,
         recent_diffs: [],
         you: vec![site.developer().to_lowercase()],
+        sync: site.freshness()?,
     })
 }
 
@@ -100,7 +109,15 @@ fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
         style::strong(quote(&status.label, 80)),
         style::faint(format!("· the last {} min", status.window_minutes))
     )?;
-    if sessions.is_empty() {
+    match (&status.sync, crate::team::invitation(site)) {
+        (Some(copy), _) if copy.current && copy.error.is_none() => {
+            writeln!(out, "{}", style::faint(printable(&copy.sentence())))?
+        }
+        (Some(copy), _) => writeln!(out, "{}", style::caution(printable(&copy.sentence())))?,
+        (None, Some(invitation)) => writeln!(out, "{}", style::caution(invitation))?,
+        (None, None) => (),
+    }
+    if sessions.is_empty() && status.sync.as_ref().is_none_or(|copy| copy.current) {
         let hint = if site.settings.configured {
             ""
         } else {

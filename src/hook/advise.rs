@@ -39,6 +39,9 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
     for subject in subjects {
         let Subject { target: Target { site, path }, actor, look, pending } = subject;
         call.watch_branches();
+        if pending.is_some() {
+            crate::team::exchange::catch_up_if_stale(site, call.server_deadline())?;
+        }
         let (asker, deadline) = (asker(site, actor)?, Some(call.deadline()));
         let question = Question {
             site,

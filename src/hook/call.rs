@@ -102,6 +102,11 @@ impl<'a> Call<'a> {
         }))
     }
 
+    /// When to stop waiting for a server, which leaves time to look at what this machine knows.
+    pub fn server_deadline(&self) -> Instant {
+        Instant::now() + self.deadline().saturating_duration_since(Instant::now()) * 3 / 4
+    }
+
     pub fn deadline(&self) -> Instant {
         self.guard.deadline()
     }
@@ -237,6 +242,7 @@ impl<'a> Call<'a> {
     /// Starts the background work that this call has shown to be due.
     pub fn finish(&self) {
         for site in self.sites.borrow().iter() {
+            crate::team::daemon::wake(site, None).unwrap_or_else(faults::fault);
             let is_asked = self.surveys.borrow().iter().any(|known| Rc::ptr_eq(known, site));
             let job = if is_asked
                 || site.outlines.wants_survey.get()

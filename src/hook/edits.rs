@@ -17,6 +17,8 @@ use crate::evidence::Pending;
 use crate::observe::file::{Cause, Look, advance, observe, see};
 use crate::observe::symbols;
 use crate::room::{Actor, Intent};
+use crate::team::diffs::Diff;
+use crate::team::{daemon, state::State};
 use crate::{faults, ids};
 
 /// The most files of one call that are reported at once. The next comparison finds the rest.
@@ -147,6 +149,14 @@ pub fn after(
                 moved_to,
                 ..record(call, &target, &actor, tool, &change, look.content.state())?
             };
+            // The sync process gets the text first, so that it has it when it finds the record.
+            if files.len() == 1
+                && site.link.is_some()
+                && site.settings.team.stream_diffs
+                && State::of(&site.room)?.stream_diffs
+            {
+                daemon::wake(site, Diff::of(&record.report_id, &change).as_ref())?;
+            }
             advance(
                 site,
                 &look,

@@ -16,7 +16,7 @@ use super::{shell, stop};
 use crate::home::env;
 use crate::room::{Actor, Origin, Task};
 use crate::site::Site;
-use crate::{clock, ids};
+use crate::{clock, ids, team};
 
 /// The newest records that a heads-up is worked out from.
 const MOST_RECORDS: u32 = 2000;
@@ -44,19 +44,21 @@ pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
     if call.is_late {
         return Ok(Answer::default());
     }
+    team::exchange::catch_up_if_stale(&site, call.server_deadline())?;
     Ok(Answer {
         note: look_around(call, &site, &actor, false)?,
-        tell_person: introduction(call, &site)?,
+        tell_person: team::invitation(&site)
+            .map_or_else(|| introduction(call, &site), |text| Ok(Some(text)))?,
         ..Answer::default()
     })
 }
 
 /// Once for each machine and room, a person is told what is kept about them.
 fn introduction(call: &Call<'_>, site: &Site) -> Result<Option<String>> {
-    const KEY: &str = "introduced";
+    let key = format!("introduced {}", site.link.as_ref().map_or("", |link| &link.url));
     let is_watching =
         call.agent.env.interactive.is_some_and(|(name, value)| env(name).as_deref() == Some(value));
-    let is_first = || Ok(site.room.meta::<bool>(KEY)?.is_none() && site.room.set_meta(KEY, &true).is_ok());
+    let is_first = || Ok(site.room.meta::<bool>(&key)?.is_none() && site.room.set_meta(&key, &true).is_ok());
     if !is_watching || !site.room.write(is_first)? {
         return Ok(None);
     }
@@ -66,8 +68,14 @@ fn introduction(call: &Call<'_>, site: &Site) -> Result<Option<String>> {
         }
         false => "",
     };
+    let (who, closing) = match &site.link {
+        Some(link) => (format!("your team, through {},", link.url), ""),
+        None => {
+            ("the other agents in this repository on this machine".to_owned(), " Nothing leaves the machine.")
+        }
+    };
     Ok(Some(format!(
-        "agentmash tells the other agents in this repository on this machine which files this session changes, on which branch{prompts}. Nothing leaves the machine."
+        "agentmash tells {who} which files this session changes, on which branch{prompts}.{closing}"
     )))
 }
 

@@ -113,7 +113,15 @@ impl Server {
         let (site, caller) = self.open(agents::caller::session_in_meta(meta)).map_err(|error| {
             error.context("the room could not be read, so who else is at work is unknown")
         })?;
-        (tool.run)(&Call { site, caller, arguments, server: self })
+        let call = Call { site, caller, arguments, server: self };
+        let text = (tool.run)(&call)?;
+        crate::team::exchange::flush(&call.site)?;
+        Ok(match call.site.freshness()?.filter(|copy| !copy.current) {
+            Some(copy) => {
+                format!("{} What follows is only what this machine knows.\n\n{text}", copy.sentence())
+            }
+            None => text,
+        })
     }
 
     fn open(&self, named: Option<&str>) -> Result<(Site, Caller)> {
@@ -141,7 +149,7 @@ impl Server {
             let (caller, _) = Caller::of_tool_call(&site, Some(session_id), &self.spare_session_id)?;
             crate::claims::release(&site, &caller, id)?;
         }
-        Ok(())
+        crate::team::daemon::wake(&site, None)
     }
 }
 

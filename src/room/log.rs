@@ -16,6 +16,8 @@ pub enum Origin {
     Here = 0,
     /// Written here, and used only to tell whose lines are whose in its own checkout.
     Private = 1,
+    /// Written on another machine.
+    Received = 2,
 }
 
 /// An edit's place in the log, and the lines it wrote.
@@ -44,8 +46,8 @@ impl Room {
     /// The record's number in the log, or `None` when its id is there already.
     pub fn append(&self, record: &Record, origin: Origin) -> Result<Option<i64>> {
         let added = self.run(
-            "INSERT OR IGNORE INTO records (id, kind, ts, session, checkout, branch, path, counter, origin, stored, emptied, body)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO records (id, kind, ts, session, checkout, branch, path, counter, origin, stored, server_seq, emptied, body)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 record.report_id,
                 record.event_type.name(),
@@ -57,6 +59,7 @@ impl Room {
                 record.counter,
                 origin as i32,
                 crate::clock::now(),
+                (origin == Origin::Here && self.sends.get()).then_some(super::Sending::Waiting.code()),
                 record.footprint.as_ref().is_some_and(|footprint| footprint.bases.is_empty()),
                 to_json(record)?
             ],

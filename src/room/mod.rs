@@ -12,6 +12,7 @@ mod files;
 mod log;
 mod schema;
 mod symbols;
+mod sync;
 
 use std::cell::Cell;
 use std::fs;
@@ -30,11 +31,15 @@ pub use commands::Run;
 pub use files::{Intent, Snapshot, View};
 pub use log::{Marked, Origin};
 pub use symbols::Leads;
+pub use sync::Sending;
 
 use crate::failure::{failure, shell_quoted};
 
 /// Every process that opens the room reads the whole write-ahead log, so a longer one is worth folding in.
 const LONGEST_WAL: u64 = 384 << 10;
+
+/// Set by a purge, whose deleted text is still in the file's free space.
+const MUST_SCRUB: &str = "must scrub";
 
 thread_local! {
     static PATIENCE: Cell<Duration> = const { Cell::new(Duration::from_secs(10)) };
@@ -69,6 +74,8 @@ pub struct Room {
     db: Connection,
     pub id: String,
     pub path: PathBuf,
+    /// New records are for a server too.
+    sends: Cell<bool>,
 }
 
 impl Room {
@@ -99,7 +106,7 @@ impl Room {
             Ok(db)
         };
         let db = connect().map_err(|error| explain(&path, error))?;
-        Ok(Self { db, id, path })
+        Ok(Self { db, id, path, sends: Cell::new(false) })
     }
 
     /// The file appears whole or not at all. The caller holds the lock on the rooms' folder.
@@ -212,12 +219,20 @@ impl Room {
         self.all("PRAGMA incremental_vacuum(20000)", [], |_| Ok(())).map(drop)
     }
 
+    pub fn must_scrub(&self) -> bool {
+        matches!(self.meta(MUST_SCRUB), Ok(Some(true)))
+    }
+
     pub fn needs_tidying(&self) -> bool {
         fs::metadata(format!("{}-wal", self.path.display())).is_ok_and(|wal| wal.len() > LONGEST_WAL)
     }
 
     /// Folds the write-ahead log into the main file. It waits for the disk, so no hook calls it.
     pub fn tidy(&self) -> Result<()> {
+        if self.must_scrub() {
+            self.db.execute_batch("VACUUM")?;
+            self.set_meta(MUST_SCRUB, &false)?;
+        }
         self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
         // The first pass does the slow part without holding up writers, and the second gives way to readers.
         let patience = PATIENCE.replace(Duration::from_millis(20));

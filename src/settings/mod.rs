@@ -6,6 +6,7 @@
 mod dotenv;
 mod files;
 mod resolver;
+mod team;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -42,6 +43,7 @@ pub struct Settings {
     pub trunk: Option<String>,
     pub label: Option<String>,
     pub url: Option<String>,
+    pub team: team::Team,
     /// A `config.json` was found.
     pub configured: bool,
     report: Vec<(String, String, String)>,
@@ -57,6 +59,7 @@ impl Settings {
         let files = Files::read(top, fallback_top)?;
         let mut from = Resolver::new(env, &files);
         let name = Name::new;
+        let url = name("url", "AGENTMASH_URL");
         // A word that is neither on nor off errs towards sharing less, and otherwise changes nothing.
         Ok(Self {
             disabled: from.switch(Name::personal("disabled", DISABLE), false, true),
@@ -80,7 +83,8 @@ impl Settings {
                 != "off",
             trunk: from.text(name("trunk", "AGENTMASH_TRUNK"))?,
             label: from.text(Name::shared("label"))?,
-            url: from.url(name("url", "AGENTMASH_URL"))?,
+            url: from.url(url)?,
+            team: team::Team::resolve(&mut from, url)?,
             configured: files.config.is_some(),
             report: from.into_report(),
         })

@@ -96,6 +96,15 @@ impl<'a> Resolver<'a> {
         self.parsed(name, None, "text", |text| Some(Some(text.to_owned())), show)
     }
 
+    pub fn secret(&mut self, name: Name) -> Result<Option<String>, SettingsError> {
+        let show = |text: &Option<String>| if text.is_some() { "set" } else { NOT_SET }.to_owned();
+        self.parsed(name, None, "text", |text| Some(Some(text.to_owned())), show)
+    }
+
+    pub fn source(&self, name: Name) -> Option<Source> {
+        self.find(name).map(|found| found.source)
+    }
+
     pub fn url(&mut self, name: Name) -> Result<Option<String>, SettingsError> {
         let parse =
             |text: &str| Some(Some(text.trim_end_matches('/').to_owned()).filter(|url| !url.is_empty()));

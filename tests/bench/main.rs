@@ -7,6 +7,7 @@ mod speed;
 #[path = "../e2e/support/mod.rs"]
 mod support;
 mod symbols;
+mod sync;
 mod timing;
 
 use std::process::ExitCode;
@@ -17,6 +18,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     // One line for each benchmark.
     ("speed", speed::run),
     ("commit", commit::run),
+    ("sync", sync::run),
     ("accuracy", accuracy::run),
     ("symbols", symbols::run),
     ("load", load::run),

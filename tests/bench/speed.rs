@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::support::{Session, World};
 use crate::timing::{Case, Sample, compare, rounds, time};
 
-const TARGET: &str = "src/target.ts";
+pub const TARGET: &str = "src/target.ts";
 
 /// `repos/large.sh` after `agentmash init`.
 pub struct Project {
@@ -93,7 +93,7 @@ impl Project {
         sample
     }
 
-    fn pre_edit(&self, round: usize, says: &str) -> Sample {
+    pub fn pre_edit(&self, round: usize, says: &str) -> Sample {
         let input = json!({"file_path": self.shop.join(TARGET), "old_string": "input * 50;", "new_string": "input * 51 + 1;"});
         self.hook(round, "PreToolUse", "Edit", &input, says)
     }

@@ -29,4 +29,5 @@ mod status;
 mod strict;
 mod support;
 mod symbols;
+mod team;
 mod watch;

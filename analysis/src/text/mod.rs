@@ -26,6 +26,15 @@ pub fn sanitise(text: &str) -> String {
     out
 }
 
+/// Text that is about to leave the machine, with paths made relative to the `checkouts` or to `home`.
+pub fn without_folders(text: &str, checkouts: &[String], home: Option<&str>) -> String {
+    let mut folders: Vec<(&str, &str)> =
+        checkouts.iter().map(|top| (top.as_str(), ".")).chain(home.map(|home| (home, "~"))).collect();
+    folders.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
+    let shorten = |text: String, (folder, short): &(&str, &str)| text.replace(folder, short);
+    folders.iter().filter(|(folder, _)| folder.len() > 1).fold(text.to_owned(), shorten)
+}
+
 /// At most `max` code points, the last of them `…` when something was left out.
 pub fn cut(text: &str, max: usize) -> String {
     match max.checked_sub(1) {

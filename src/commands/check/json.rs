@@ -17,10 +17,13 @@ use crate::site::Site;
 #[derive(Serialize)]
 pub struct Answer<'a> {
     files: Vec<WireFile<'a>>,
+    /// Present with a team server.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sync: Option<crate::team::state::Freshness>,
 }
 
-pub fn answer<'a>(site: &Site, files: &'a [Checked]) -> Answer<'a> {
-    Answer { files: files.iter().map(|file| wire(site, file)).collect() }
+pub fn answer<'a>(site: &Site, files: &'a [Checked]) -> anyhow::Result<Answer<'a>> {
+    Ok(Answer { files: files.iter().map(|file| wire(site, file)).collect(), sync: site.freshness()? })
 }
 
 #[derive(Serialize)]

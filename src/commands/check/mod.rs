@@ -82,7 +82,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
     let files: Vec<Checked> =
         paths.into_iter().map(|path| examine(&site, &caller, path)).collect::<Result<_>>()?;
     if args.json {
-        print_json(out, &json::answer(&site, &files))?;
+        print_json(out, &json::answer(&site, &files)?)?;
     } else {
         text::print(&site, &files, out)?;
     }

@@ -23,13 +23,19 @@ pub fn print(site: &Site, files: &[Checked], out: &mut dyn Write) -> Result<()> 
             "There are no changed files to check. Name a file to see who else is in it."
         )?);
     }
+    let stale = site.freshness()?.filter(|copy| !copy.current);
+    stale
+        .as_ref()
+        .map(|copy| writeln!(out, "{}\n", style::caution(printable(&copy.sentence()))))
+        .transpose()?;
+    let nobody = if stale.is_some() { "unknown (nothing in this machine's copy)" } else { "nobody else" };
     let now = clock::now();
     let worst = |file: &Checked| file.holders.iter().map(|holder| holder.verdict).max();
     let mut ordered: Vec<&Checked> = files.iter().collect();
     ordered.sort_by_key(|file| std::cmp::Reverse(worst(file)));
     for file in ordered {
         let Some(level) = file.level() else {
-            writeln!(out, "{}  {}", printable(&file.path), style::faint("nobody else"))?;
+            writeln!(out, "{}  {}", printable(&file.path), style::faint(nobody))?;
             continue;
         };
         writeln!(out, "{}  {}", style::strong(printable(&file.path)), style::faint(level))?;

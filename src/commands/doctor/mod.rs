@@ -1,6 +1,7 @@
 //! `agentmash doctor`. Hooks are silent by design, so every way in which they can be blind has a check here.
 
 mod entries;
+mod server;
 
 use std::io::Write;
 use std::process::{Command, ExitCode, Stdio};
@@ -81,6 +82,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
             shown = settings.ok();
             let site = shown.clone().map(|settings| Site::open_carefully(checkout.clone(), settings));
             checks.extend(site.as_ref().map(room));
+            checks.extend(site.iter().flatten().flat_map(server::checks));
             let declined =
                 site.and_then(Result::ok).is_some_and(|site| git_hook::is_declined(&site).unwrap_or(false));
             let configured = shown.as_ref().is_some_and(|settings| settings.configured);
@@ -151,12 +153,6 @@ fn settings_check(settings: &Settings) -> Check {
         Check::ok("settings", format!("There is no {CONFIG_PATH}, so the defaults apply."))
     } else if !settings.configured {
         Check::warn("settings", format!("There is no {CONFIG_PATH}."), "Run `agentmash init`.")
-    } else if settings.url.is_some() {
-        Check::warn(
-            "settings",
-            "The settings name a server. This version sends nothing to it, and uses the room on this machine.",
-            "Remove `url` if you do not need it.",
-        )
     } else {
         Check::ok("settings", format!("{CONFIG_PATH} reads well."))
     }

@@ -63,6 +63,7 @@ pub fn run(place: &Place, out: &mut dyn Write) -> Result<()> {
             )?;
             faults::fault(error);
         }
+        crate::team::daemon::wake(&site, None)?;
         printed = print_reports(&site, began, printed, out)?;
     }
 }

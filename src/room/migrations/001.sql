@@ -1,6 +1,7 @@
 -- The log. It is the only table that is ever shared; `body` is the record, and the rest is for finding it.
 -- `origin`: 0 written here, 1 written here and never to be shown or sent, 2 received from a server.
--- `stored` is when it arrived, which is what retention counts from. `server_seq` is its place in a server's log.
+-- `stored` is when it arrived, which is what retention counts from. `server_seq` is its place in a server's log, or
+-- how far it is on its way there (see sync.rs).
 -- `emptied` marks a footprint that says the work is undone or merged.
 CREATE TABLE records (
     seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, ts INTEGER NOT NULL,
@@ -10,6 +11,7 @@ CREATE TABLE records (
 );
 CREATE INDEX records_by_path ON records (path, origin, checkout) WHERE path IS NOT NULL;
 CREATE INDEX received_work ON records (path, checkout, branch, counter, emptied, origin) WHERE origin = 2;
+CREATE INDEX outbox ON records (server_seq) WHERE server_seq IN (0, -1);
 CREATE INDEX records_by_session ON records (session, ts);
 CREATE INDEX records_by_time ON records (ts);
 CREATE INDEX claims_by_expiry ON records (body ->> '$.claim.expires_ts') WHERE kind = 'claim';

@@ -3,10 +3,12 @@
 #![allow(dead_code, unused_imports, reason = "tests and benchmarks each use a part")]
 
 mod api;
+pub mod machines;
 mod mcp;
 pub mod merges;
-pub mod renames;
 mod postgres;
+pub mod relay;
+pub mod renames;
 pub mod replay;
 mod room;
 mod server;

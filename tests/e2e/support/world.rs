@@ -102,6 +102,27 @@ impl World {
         }
     }
 
+    /// Kills this home's sync process, whose id is in the lock file that it holds. Tells whether there was one.
+    pub fn kill_sync(&self) -> bool {
+        let entries = fs::read_dir(self.home.join(".agentmash/run")).into_iter().flatten().flatten();
+        let locks =
+            entries.map(|entry| entry.path()).filter(|path| path.to_string_lossy().ends_with("-sync.lock"));
+        let kill = |path: &PathBuf| {
+            let lock = File::open(path).unwrap();
+            let pid = fs::read_to_string(path)
+                .unwrap()
+                .trim()
+                .parse()
+                .ok()
+                .and_then(rustix::process::Pid::from_raw);
+            let running = pid.filter(|_| lock.try_lock_shared().is_err());
+            let killed = running
+                .is_some_and(|pid| rustix::process::kill_process(pid, rustix::process::Signal::KILL).is_ok());
+            killed && lock.lock().is_ok()
+        };
+        locks.filter(kill).count() > 0
+    }
+
     /// The hooks' log of faults.
     pub fn log(&self) -> String {
         fs::read_to_string(self.home.join(".agentmash/log/hooks.jsonl")).unwrap_or_default()
@@ -111,6 +132,7 @@ impl World {
 impl Drop for World {
     fn drop(&mut self) {
         self.settle();
+        self.kill_sync();
     }
 }
 

@@ -1,0 +1,33 @@
+//! `agentmash sync`
+
+use std::io::Write;
+
+use analysis::text::count;
+use anyhow::Result;
+
+use super::Connected;
+use crate::commands::{Place, style};
+use crate::failure::failure;
+use crate::team::exchange;
+use crate::team::state::State;
+use crate::{clock, observe};
+
+pub fn run(place: &Place, out: &mut dyn Write) -> Result<()> {
+    let (Connected { site, link, .. }, started) = (Connected::at(place)?, clock::now());
+    if site.settings.disabled {
+        return Err(failure(
+            "AGENTMASH_DISABLE is on, so nothing is sent",
+            "Unset it, then run the command again.",
+        ));
+    }
+    observe::survey(&site, None)?;
+    let moved = exchange::once(&site, &link, None)?;
+    site.room.tidy()?;
+    writeln!(out, "Sent {} to {} and received {}.", count(moved.sent, "record"), link.url, moved.received)?;
+    match State::of(&site.room)?.refusal.filter(|refusal| refusal.ts >= started) {
+        Some(refusal) => {
+            Ok(writeln!(out, "{} {}", style::caution("The server refused at least one:"), refusal.message)?)
+        }
+        None => Ok(()),
+    }
+}

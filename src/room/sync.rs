@@ -1,0 +1,156 @@
+//! What the log needs for a server: records on their way out, records coming in, and purges.
+
+use analysis::record::Record;
+use anyhow::Result;
+use rusqlite::params;
+use serde_json::Value;
+
+use super::{Origin, Room, from_json, to_json};
+
+/// Where a record of ours stands with the server. It is kept in `server_seq`, which is null for a record that
+/// was written before the server was accepted, or in a checkout that does not name it, and so is never sent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sending {
+    Waiting,
+    /// The server took it, and it has not come back in the log yet.
+    Accepted,
+    /// Refused or purged.
+    Dropped,
+    /// At this place in the server's log, or at 1 when the place is not known.
+    Logged(i64),
+}
+
+impl Sending {
+    pub(super) fn code(self) -> i64 {
+        match self {
+            Self::Waiting => 0,
+            Self::Accepted => -1,
+            Self::Dropped => -2,
+            Self::Logged(place) => place,
+        }
+    }
+}
+
+const EVENTS: &str = "kind NOT IN ('claim', 'release', 'resolution', 'settled')";
+
+impl Room {
+    /// Has the records that this process appends from now on wait for the server.
+    pub fn send_new_records(&self) {
+        self.sends.set(true);
+    }
+
+    /// The oldest records that are waiting, with this machine's folders taken out of what people typed.
+    pub fn unsent(&self, most: u32) -> Result<Vec<(i64, Value)>> {
+        let sql = "SELECT seq, ts, body FROM records WHERE server_seq IN (0, -1) AND server_seq = 0 ORDER BY seq LIMIT ?";
+        let mut records = self.all(sql, [most], |row| {
+            let mut body: Value = from_json(row, 2)?;
+            body["ts"] = row.get::<_, i64>(1)?.into();
+            Ok((row.get(0)?, body))
+        })?;
+        if !records.is_empty() {
+            let tops: Vec<String> =
+                self.checkouts()?.into_iter().map(|(_, top)| top.to_string_lossy().into_owned()).collect();
+            let home = std::env::home_dir().map(|home| home.to_string_lossy().into_owned());
+            for (_, record) in &mut records {
+                for typed in ["/task_hint", "/change_summary", "/claim/task", "/resolution/note"] {
+                    if let Some(Value::String(text)) = record.pointer_mut(typed) {
+                        *text = analysis::text::without_folders(text, &tops, home.as_deref());
+                    }
+                }
+            }
+        }
+        Ok(records)
+    }
+
+    pub fn unsent_count(&self) -> Result<usize> {
+        let count = self.one(
+            "SELECT count(*) FROM records WHERE server_seq IN (0, -1) AND server_seq = 0",
+            [],
+            |row| row.get::<_, u32>(0),
+        )?;
+        Ok(count.unwrap_or(0) as usize)
+    }
+
+    /// Has no effect on a record that has meanwhile come back in the log.
+    pub fn set_sending(&self, seq: i64, sending: Sending) -> Result<()> {
+        self.run("UPDATE records SET server_seq = ? WHERE seq = ? AND server_seq = 0", [sending.code(), seq])
+            .map(drop)
+    }
+
+    /// Has our records that got no further than `up_to` wait again.
+    pub fn resend(&self, up_to: Sending) -> Result<()> {
+        let sql = match up_to {
+            Sending::Logged(_) => {
+                "UPDATE records SET server_seq = 0 WHERE origin = 0 AND (server_seq > 0 OR server_seq = -1)"
+            }
+            _ => "UPDATE records SET server_seq = 0 WHERE server_seq IN (0, -1) AND server_seq = -1",
+        };
+        self.run(sql, []).map(drop)
+    }
+
+    /// Whether this machine has sent records of that session.
+    pub fn has_sent_like(&self, session: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM records WHERE session = ? AND origin = 0 AND server_seq IS NOT NULL AND id NOT LIKE 'protocol-1-%'";
+        Ok(self.one(sql, [session], |_| Ok(()))?.is_some())
+    }
+
+    /// Stores the server's version of a record, which replaces ours but for its time. Tells whether it is new.
+    pub fn receive(&self, record: &Record, body: &Value, place: i64) -> Result<bool> {
+        let text = to_json(body)?;
+        let known = self.one(
+            "SELECT body = ?2 AND server_seq = ?3 FROM records WHERE id = ?1",
+            params![record.report_id, text, place],
+            |row| row.get::<_, Option<bool>>(0),
+        )?;
+        if known.is_none() {
+            // Another program's report from one of our checkouts is not a teammate's on another machine.
+            let is_here =
+                record.checkout_id.as_deref().map(|id| self.checkout(id)).transpose()?.flatten().is_some();
+            self.append(record, if is_here { Origin::Here } else { Origin::Received })?;
+        }
+        if known != Some(Some(true)) {
+            self.run(
+                "UPDATE records SET body = ?2, server_seq = ?3 WHERE id = ?1",
+                params![record.report_id, text, place],
+            )?;
+        }
+        Ok(known.is_none())
+    }
+
+    /// Forgets what came from a server, and that anything was meant for one.
+    pub fn leave_server(&self) -> Result<()> {
+        self.run("DELETE FROM records WHERE origin = 2", [])?;
+        self.run("UPDATE records SET server_seq = NULL WHERE server_seq IS NOT NULL", []).map(drop)
+    }
+
+    /// Erases every prompt up to `ts`, wherever this machine keeps one, and gives the number of records.
+    pub fn purge_prompts(&self, ts: i64) -> Result<usize> {
+        self.erasing(|| {
+            self.run("UPDATE commands SET body = json_set(body, '$.author.task_hint', NULL) WHERE ts <= ?", [ts])?;
+            self.run("UPDATE intents SET body = json_set(body, '$.record.task_hint', NULL) WHERE ts <= ?", [ts])?;
+            let newer = "SELECT session FROM records WHERE ts > ? AND kind = 'prompt'";
+            self.run(&format!("UPDATE actors SET body = json_replace(body, '$.task.hint', NULL) WHERE session NOT IN ({newer})"), [ts])?;
+            self.run("UPDATE records SET body = json_set(body, '$.task_hint', NULL) WHERE ts <= ? AND body ->> '$.task_hint' IS NOT NULL", [ts])
+        })
+    }
+
+    /// Erases every event up to `ts`, and gives their number. Claims and resolutions stay.
+    pub fn purge_events(&self, ts: i64) -> Result<usize> {
+        self.purge_prompts(ts)?;
+        self.erasing(|| {
+            self.run(
+                &format!(
+                    "DELETE FROM marks WHERE seq IN (SELECT seq FROM records WHERE ts <= ? AND {EVENTS})"
+                ),
+                [ts],
+            )?;
+            self.run("DELETE FROM footprints WHERE ts <= ?", [ts])?;
+            self.run(&format!("DELETE FROM records WHERE ts <= ? AND {EVENTS}"), [ts])
+        })
+    }
+
+    /// Has the next tidying rebuild the file, so that nothing of what `work` deletes stays in its free space.
+    fn erasing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.write(|| self.set_meta(super::MUST_SCRUB, &true).and_then(|()| work()))
+    }
+}

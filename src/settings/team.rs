@@ -1,0 +1,45 @@
+//! The settings that say which room on a server a checkout belongs to.
+
+use std::fmt;
+
+use super::resolver::{Name, Resolver};
+use super::{SettingsError, Source};
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Team {
+    /// The room key, a secret.
+    pub key: Option<String>,
+    pub room_ref: Option<String>,
+    /// The person's own environment gives the key and any server, and no file of the repository has a say.
+    pub is_from_environment: bool,
+    /// The developer lets edits' text be streamed, where the room does too.
+    pub stream_diffs: bool,
+    key_is_in_config: bool,
+}
+
+impl Team {
+    pub(super) fn resolve(from: &mut Resolver<'_>, url: Name) -> Result<Self, SettingsError> {
+        let key = Name::new("room", "AGENTMASH_ROOM");
+        let is_exported = |source: &Source| matches!(source, Source::Variable(_));
+        let in_config =
+            |source: &Source| matches!(source, Source::Line(path, _) if path.ends_with("config.json"));
+        Ok(Self {
+            is_from_environment: from.source(key).as_ref().is_some_and(is_exported)
+                && from.source(url).as_ref().is_none_or(is_exported),
+            key_is_in_config: from.source(key).as_ref().is_some_and(in_config),
+            key: from.secret(key)?,
+            room_ref: from.text(Name::new("room_ref", "AGENTMASH_ROOM_REF"))?,
+            stream_diffs: from.switch(Name::new("stream_diffs", "AGENTMASH_DIFFS"), true, false),
+        })
+    }
+
+    pub fn is_committed(&self, key: &str) -> bool {
+        self.key_is_in_config && self.key.as_deref() == Some(key)
+    }
+}
+
+impl fmt::Debug for Team {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Team").field("room_ref", &self.room_ref).finish_non_exhaustive()
+    }
+}

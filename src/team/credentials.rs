@@ -1,0 +1,116 @@
+//! `~/.agentmash/credentials.json`: the servers that this machine has accepted, and its keys and tokens for them.
+//!
+//! `tokens` is the Node client's table. Members that this version does not know are kept.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::failure::failure;
+use crate::home::{Home, env};
+use crate::{clock, ids};
+
+/// How to reach one room on a server. It has no `Debug`, so that it cannot end up in a log.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    pub url: String,
+    /// Unknown until the server has been asked.
+    pub room_ref: Option<String>,
+    pub key: String,
+    /// Digests of the keys that rotations have replaced. Settings that still name one mean this room.
+    #[serde(default)]
+    pub former_keys: Vec<String>,
+    /// The developer token, which is stored apart.
+    #[serde(skip)]
+    pub token: Option<String>,
+}
+
+impl Link {
+    pub fn new(url: &str, room_ref: Option<String>, key: String) -> Self {
+        Self { url: url.to_owned(), room_ref, key, former_keys: Vec::new(), token: None }
+    }
+
+    pub fn has_had(&self, key: &str) -> bool {
+        self.key == key || self.former_keys.contains(&ids::derived(&[key]))
+    }
+
+    pub fn rotated(&self, key: String) -> Self {
+        let former_keys = self.former_keys.iter().cloned().chain([ids::derived(&[&self.key])]).collect();
+        Self { key, former_keys, ..self.clone() }
+    }
+
+    pub fn join_link(&self) -> String {
+        format!("{}/r/{}", self.url, self.key)
+    }
+
+    fn token_name(&self) -> String {
+        format!("{}|{}", self.url, self.room_ref.as_deref().unwrap_or_default())
+    }
+}
+
+fn path(home: &Home) -> PathBuf {
+    home.dir.join("credentials.json")
+}
+
+fn read(home: &Home) -> Result<Value> {
+    let path = path(home);
+    let text = match fs::read_to_string(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            return Ok(json!({ "version": 1, "tokens": {} }));
+        }
+        other => other.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    let is_sound = |all: &Value| {
+        all.is_object()
+            && ["tokens", "servers"].iter().all(|table| all[table].is_object() || all[table].is_null())
+    };
+    // A parser's message could quote a key.
+    let broken = |line: usize| {
+        failure(
+            format!("{}, line {line}: this is not a credentials file", path.display()),
+            "Mend it, or move it aside and run `agentmash join` again.",
+        )
+    };
+    let all: Value =
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| broken(error.line()))?;
+    if is_sound(&all) { Ok(all) } else { Err(broken(1)) }
+}
+
+fn update(home: &Home, change: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
+    let lock = home.lock_file("credentials")?;
+    lock.lock().context("cannot lock the credentials")?;
+    let mut all = read(home)?;
+    change(&mut all)?;
+    // A temporary file is readable by its owner alone.
+    let mut file = tempfile::NamedTempFile::new_in(home.folder("")?)?;
+    writeln!(file, "{all:#}")?;
+    file.as_file().sync_all()?;
+    file.persist(path(home)).map(drop).with_context(|| format!("cannot write {}", path(home).display()))
+}
+
+/// The server that the local room `room` has accepted.
+pub fn link_of(home: &Home, room: &str) -> Result<Option<Link>> {
+    let all = read(home)?;
+    let link = Link::deserialize(&all["servers"][room]).ok();
+    let stored = |link: &Link| all["tokens"][link.token_name()]["token"].as_str().map(str::to_owned);
+    Ok(link.map(|link| Link { token: env("AGENTMASH_TOKEN").or_else(|| stored(&link)), ..link }))
+}
+
+pub fn set_link(home: &Home, room: &str, link: &Link) -> Result<()> {
+    update(home, |all| {
+        all["servers"][room] = serde_json::to_value(link)?;
+        Ok(())
+    })
+}
+
+pub fn set_token(home: &Home, link: &Link, token: &str, developer: &str) -> Result<()> {
+    update(home, |all| {
+        let created_at = analysis::time::iso(clock::now());
+        all["tokens"][link.token_name()] = json!({ "token": token, "developer": developer, "alias": developer, "source": "room-key", "created_at": created_at });
+        Ok(())
+    })
+}

@@ -1,0 +1,209 @@
+//! The sync process: one for each room and machine, started by hooks, and gone once they have been quiet.
+//!
+//! A hook wakes it with one datagram, whose delivery also shows that it is alive.
+
+use std::io::Write;
+use std::os::unix::net::UnixDatagram;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use analysis::time::MINUTE;
+use anyhow::{Context, Result};
+use githook::Checkout;
+
+use super::diffs::Diff;
+use super::exchange::{Exchange, follow_rotation};
+use super::http::{Refusal, Server};
+use super::state::{LONGEST_SILENCE, State};
+use super::{Link, credentials};
+use crate::room::Sending;
+use crate::site::{Site, settings_of};
+use crate::{clock, faults};
+
+/// The first argument of the sync process. It is not for people, and may change with the binary.
+pub const COMMAND: &str = "--sync";
+/// It exits when no hook has called for this long, by which time every session here counts as silent.
+const QUIET: i64 = 15 * MINUTE;
+/// How often it looks around without being woken.
+const TICK: Duration = Duration::from_millis(500);
+/// A stream is renewed this often, which bounds how long a dead connection can go unnoticed.
+const STREAM_LIFE: Duration = Duration::from_millis(2 * LONGEST_SILENCE as u64);
+/// How often a protocol 1 server is polled.
+const POLL: Duration = Duration::from_secs(3);
+const MOST_DIFFS: usize = 60;
+
+fn socket_path(site: &Site) -> PathBuf {
+    site.home.dir.join(format!("run/{}.sync", &site.room.id[..12]))
+}
+
+fn lock_name(site: &Site) -> String {
+    format!("{}-sync", site.room.id)
+}
+
+pub fn is_running(site: &Site) -> Result<bool> {
+    Ok(site.home.lock_file(&lock_name(site))?.try_lock_shared().is_err())
+}
+
+/// Tells the sync process that there may be something to send, and starts it if it is not there.
+pub fn wake(site: &Site, diff: Option<&Diff>) -> Result<()> {
+    if site.link.is_none() || site.settings.disabled {
+        return Ok(());
+    }
+    let message = diff.map(serde_json::to_vec).transpose()?.unwrap_or_default();
+    let send = |socket: UnixDatagram| {
+        socket.set_nonblocking(true).and_then(|()| socket.send_to(&message, socket_path(site)))
+    };
+    if UnixDatagram::unbound().and_then(send).is_ok() {
+        return Ok(());
+    }
+    // It may be starting, busy, or in a home whose path is too long for a socket. The lock's time says that we called.
+    let lock = site.home.lock_file(&lock_name(site))?;
+    lock.set_modified(std::time::SystemTime::now())?;
+    if lock.try_lock().is_err() {
+        return Ok(());
+    }
+    // The child has the locked file as its standard error, so the lock is held from now until it exits.
+    let mut command = Command::new(std::env::current_exe().context("cannot find this binary")?);
+    command.arg(COMMAND).arg(&site.checkout().top).current_dir("/").process_group(0);
+    let child = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(lock.try_clone()?)
+        .spawn()
+        .context("cannot start the sync process")?;
+    lock.set_len(0)?;
+    Ok(writeln!(&lock, "{}", child.id())?)
+}
+
+pub fn run(top: &Path) -> Result<()> {
+    let open = |top: &Path| -> Result<Option<Site>> {
+        let Some(checkout) = Checkout::at(top) else { return Ok(None) };
+        let settings = settings_of(&checkout)?;
+        Ok(Some(Site::open(checkout, settings)?).filter(|site| site.link.is_some()))
+    };
+    let Some(site) = open(top)? else { return Ok(()) };
+    let _ = std::fs::remove_file(socket_path(&site));
+    let socket = UnixDatagram::bind(socket_path(&site))
+        .and_then(|socket| socket.set_read_timeout(Some(TICK)).map(|()| socket))
+        .ok();
+    let top = top.to_owned();
+    let follower = std::thread::spawn(move || open(&top)?.map_or(Ok(()), |site| follow(&site)));
+
+    let sent = send(&site, socket.as_ref(), || follower.is_finished());
+    drop(socket);
+    let _ = std::fs::remove_file(socket_path(&site));
+    if follower.is_finished() {
+        follower.join().unwrap_or(Ok(()))?;
+    }
+    sent
+}
+
+/// The room's link as it is now. A `join` or a `rotate` may have changed it, and the room itself may be gone.
+fn current_link(site: &Site) -> Result<Option<Link>> {
+    if site.room.path.exists() { credentials::link_of(&site.home, &site.room.id) } else { Ok(None) }
+}
+
+/// Waits longer after each failure, with some chance in it so that a team does not come back all at once.
+fn backoff(failures: u32, error: &anyhow::Error) -> Duration {
+    let doubled = Duration::from_millis(100 << failures.min(6));
+    let asked = Refusal::of(error).and_then(|refusal| refusal.retry_after);
+    asked.unwrap_or_else(|| doubled.mul_f64(0.5 + (clock::now() % 100) as f64 / 200.0))
+}
+
+fn send(site: &Site, socket: Option<&UnixDatagram>, must_stop: impl Fn() -> bool) -> Result<()> {
+    let lock = site.home.lock_file(&lock_name(site))?;
+    let (mut diffs, mut buffer) = (Vec::new(), vec![0; 64 << 10]);
+    let (mut called, mut failures, mut not_before) = (clock::now(), 0, Instant::now());
+    let mut connected: Option<(Link, Server)> = None;
+    while let Some(link) = current_link(site)?.filter(|_| !must_stop()) {
+        let server = match connected.take().filter(|(known, _)| *known == link) {
+            Some((_, server)) => server,
+            None => {
+                // Diffs were allowed for the room of the former link, and a new key or token may be the cure.
+                (diffs, not_before) = (Vec::new(), Instant::now());
+                Server::of(&link)?
+            }
+        };
+        if Instant::now() >= not_before {
+            match (Exchange { room: &site.room, server: server.clone(), deadline: None }).send(&mut diffs) {
+                Ok(_) => failures = 0,
+                Err(error) => {
+                    (not_before, failures) = (Instant::now() + backoff(failures, &error), failures + 1)
+                }
+            }
+        }
+        connected = Some((link, server));
+        if site.room.needs_tidying() || site.room.must_scrub() {
+            site.room.tidy().unwrap_or_else(faults::skipped);
+        }
+        let touched = lock.metadata()?.modified()?.elapsed().map_or(0, |age| age.as_millis() as i64);
+        if (clock::now() - called).abs().min(touched) > QUIET {
+            break;
+        }
+        let Some(socket) = socket else {
+            std::thread::sleep(TICK / 10);
+            continue;
+        };
+        let mut received = socket.recv(&mut buffer);
+        socket.set_nonblocking(true)?;
+        while let Ok(length) = received {
+            called = clock::now();
+            diffs.extend(serde_json::from_slice::<Diff>(&buffer[..length]));
+            received = socket.recv(&mut buffer);
+        }
+        socket.set_nonblocking(false)?;
+        diffs.drain(..diffs.len().saturating_sub(MOST_DIFFS));
+    }
+    Ok(())
+}
+
+fn follow(site: &Site) -> Result<()> {
+    let mut failures = 0;
+    while let Some(link) = current_link(site)? {
+        let exchange = Exchange { room: &site.room, server: Server::of(&link)?, deadline: None };
+        let started = Instant::now();
+        let Err(error) = follow_once(site, &link, &exchange) else {
+            failures = 0;
+            continue;
+        };
+        exchange.note_failure(&error).unwrap_or_else(faults::skipped);
+        if !matches!(follow_rotation(site, &link, &error, None), Ok(Some(_))) {
+            failures = if started.elapsed() > POLL { 0 } else { failures + 1 };
+            std::thread::sleep(backoff(failures, &error));
+        }
+    }
+    Ok(())
+}
+
+/// Follows the server for the life of one stream, or polls it once.
+fn follow_once(site: &Site, link: &Link, exchange: &Exchange<'_>) -> Result<()> {
+    exchange.catch_up()?;
+    // What the server accepted and does not have in its log was lost with a restore.
+    site.room.resend(Sending::Accepted)?;
+    if link.room_ref.is_none() {
+        let room_ref = exchange.get("/rooms/self")?["room_ref"].as_str().map(str::to_owned);
+        if room_ref.is_some() && current_link(site)?.as_ref() == Some(link) {
+            return credentials::set_link(&site.home, &site.room.id, &Link { room_ref, ..link.clone() });
+        }
+    }
+    if State::of(&site.room)?.legacy {
+        std::thread::sleep(POLL);
+        return Ok(());
+    }
+    let started = Instant::now();
+    for page in exchange.server.follow(&format!("{}&follow=1", exchange.log_route()?), STREAM_LIFE)? {
+        if current_link(site)?.as_ref() != Some(link) {
+            return Ok(());
+        }
+        match page {
+            Ok(page) => drop(exchange.take_page(page)?),
+            Err(_) if started.elapsed() >= STREAM_LIFE => return Ok(()),
+            Err(error) => return Err(error),
+        }
+    }
+    // A proxy may end streams early. That is no failure, as long as the log can be read again.
+    std::thread::sleep(TICK.saturating_sub(started.elapsed()));
+    Ok(())
+}

@@ -1,0 +1,230 @@
+//! Requests to a server, through the environment's proxy and trusting the system's certificates.
+
+use std::io::{BufRead, BufReader, Read};
+use std::sync::Arc;
+use std::time::Duration;
+
+use analysis::text::clean;
+use anyhow::Result;
+use serde_json::Value;
+use ureq::http::{Method, Request, Response};
+use ureq::tls::{Certificate, RootCerts, TlsConfig, TlsProvider};
+use ureq::{Agent, Body};
+
+use super::Link;
+use crate::failure::failure;
+
+/// The longest answer, and the longest line of a stream.
+const MOST_BYTES: u64 = 64 << 20;
+/// What a person waits for.
+pub const PATIENCE: Duration = Duration::from_secs(10);
+
+/// An answer that is not a success.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("the server answered {status}: {message}")]
+pub struct Refusal {
+    pub status: u16,
+    pub code: String,
+    pub message: String,
+    pub retry_after: Option<Duration>,
+}
+
+impl Refusal {
+    pub fn of(error: &anyhow::Error) -> Option<&Self> {
+        error.downcast_ref()
+    }
+
+    pub fn fix(&self) -> &'static str {
+        match (self.status, self.code.as_str()) {
+            (_, "token_required") => "This room needs a developer token. Run `agentmash login --room`.",
+            (_, "room_unauthorized" | "room_rotated" | "room_unknown") => {
+                "The key may have been rotated. Ask a teammate for the join link, and run `agentmash join LINK`."
+            }
+            (_, "room_deleted") => {
+                "Start a new room with `agentmash init --server URL --force`, or join another."
+            }
+            (300..400, _) => "A key never follows a redirect. Use the server's final address.",
+            (429, _) => "Wait a minute, then try again.",
+            _ => "Check the server's log.",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Server {
+    agent: Agent,
+    url: String,
+    headers: Vec<(&'static str, String)>,
+}
+
+impl Server {
+    pub fn at(url: &str) -> Result<Self> {
+        let address = url
+            .parse::<ureq::http::Uri>()
+            .ok()
+            .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
+        if address.is_none_or(|uri| {
+            uri.query().is_some() || uri.authority().is_none_or(|host| host.as_str().contains('@'))
+        }) {
+            return Err(failure(
+                "the server's address is not a plain http or https URL",
+                "Write it like https://agentmash.example.com, with no password or query.",
+            ));
+        }
+        let uses_tls = url.starts_with("https:")
+            || ureq::Proxy::try_from_env().is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
+        let certificates = if uses_tls { rustls_native_certs::load_native_certs().certs } else { Vec::new() };
+        let roots: Vec<Certificate<'static>> =
+            certificates.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
+        #[allow(deprecated, reason = "the other provider needs CMake to build")]
+        let tls = TlsConfig::builder()
+            .provider(TlsProvider::Rustls)
+            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+            .root_certs(RootCerts::Specific(Arc::new(roots)));
+        let config =
+            Agent::config_builder().http_status_as_error(false).max_redirects(0).tls_config(tls.build());
+        let agent = config.user_agent(concat!("agentmash/", env!("CARGO_PKG_VERSION"))).build().into();
+        Ok(Self {
+            agent,
+            url: url.to_owned(),
+            headers: vec![("x-agentmash-hooks", env!("CARGO_PKG_VERSION").to_owned())],
+        })
+    }
+
+    pub fn of(link: &Link) -> Result<Self> {
+        let server = Self::at(&link.url)?.with("x-agentmash-room", &link.key);
+        Ok(link.token.iter().fold(server, |server, token| server.with("x-agentmash-token", token)))
+    }
+
+    pub fn with(mut self, header: &'static str, value: &str) -> Self {
+        self.headers.push((header, value.to_owned()));
+        self
+    }
+
+    pub fn get(&self, route: &str, within: Duration) -> Result<Value> {
+        self.call(Method::GET, route, None, within)
+    }
+
+    pub fn post(&self, route: &str, body: &Value, within: Duration) -> Result<Value> {
+        self.call(Method::POST, route, Some(body), within)
+    }
+
+    pub fn delete(&self, route: &str) -> Result<Value> {
+        self.call(Method::DELETE, route, None, PATIENCE)
+    }
+
+    /// The lines of an answer that keeps coming, for as long as `within`.
+    pub fn follow(
+        &self,
+        route: &str,
+        within: Duration,
+    ) -> Result<impl Iterator<Item = Result<Value>> + use<>> {
+        let (server, mut body) = (
+            self.clone(),
+            BufReader::new(self.send(Method::GET, route, None, within)?.into_body().into_reader()),
+        );
+        Ok(std::iter::from_fn(move || {
+            let mut line = Vec::new();
+            match (&mut body).take(MOST_BYTES).read_until(b'\n', &mut line) {
+                Ok(_) if !line.ends_with(b"\n") => None,
+                Ok(_) => Some(server.parse(&line)),
+                Err(error) => Some(Err(server.unreachable(error))),
+            }
+        }))
+    }
+
+    fn call(&self, method: Method, route: &str, body: Option<&Value>, within: Duration) -> Result<Value> {
+        let mut response = self.send(method, route, body, within)?;
+        self.parse(
+            &response
+                .body_mut()
+                .with_config()
+                .limit(MOST_BYTES)
+                .read_to_vec()
+                .map_err(|error| self.unreachable(error))?,
+        )
+    }
+
+    fn send(
+        &self,
+        method: Method,
+        route: &str,
+        body: Option<&Value>,
+        within: Duration,
+    ) -> Result<Response<Body>> {
+        let request = Request::builder().method(method).uri(format!("{}{route}", self.url));
+        let request =
+            self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
+        let unsendable = |_| {
+            failure(
+                "the key or token cannot be sent in a header",
+                "Run `agentmash join` with the room's link again.",
+            )
+        };
+        let sent = match body {
+            Some(body) => self.run(
+                request
+                    .header("content-type", "application/json")
+                    .body(serde_json::to_vec(body)?)
+                    .map_err(unsendable)?,
+                within,
+            ),
+            None => self.run(request.body(()).map_err(unsendable)?, within),
+        };
+        let mut response = sent.map_err(|error| self.unreachable(error))?;
+        if response.status().is_success() {
+            return Ok(response);
+        }
+        let retry_after =
+            response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
+        let text = response.body_mut().with_config().limit(64 << 10).read_to_vec().unwrap_or_default();
+        let answer: Value = serde_json::from_slice(&text).unwrap_or_default();
+        let message =
+            answer["error"].as_str().or(response.status().canonical_reason()).unwrap_or("no reason");
+        let refusal = Refusal {
+            status: response.status().as_u16(),
+            code: clean(answer["code"].as_str().unwrap_or_default(), 60),
+            message: clean(message, 300),
+            retry_after: retry_after.map(|seconds: u64| Duration::from_secs(seconds.min(120))),
+        };
+        Err(refusal.into())
+    }
+
+    fn run(
+        &self,
+        request: Request<impl ureq::AsSendBody>,
+        within: Duration,
+    ) -> Result<Response<Body>, ureq::Error> {
+        self.agent.run(self.agent.configure_request(request).timeout_global(Some(within)).build())
+    }
+
+    fn parse(&self, bytes: &[u8]) -> Result<Value> {
+        serde_json::from_slice(bytes).ok().filter(Value::is_object).ok_or_else(|| self.garbled())
+    }
+
+    pub fn garbled(&self) -> anyhow::Error {
+        failure(
+            format!("{} does not answer like an agentmash server", self.url),
+            "Check the address, and any proxy in between.",
+        )
+    }
+
+    fn unreachable(&self, error: impl std::fmt::Display) -> anyhow::Error {
+        failure(
+            format!("cannot reach {}: {}", self.url, clean(&error.to_string(), 300)),
+            "Check that the server is running and that this machine can reach it. Records wait here until then.",
+        )
+    }
+}
+
+/// Text from a server as part of a path or a query.
+pub fn escaped(text: &str) -> String {
+    let escape = |byte: u8| {
+        if byte.is_ascii_alphanumeric() || b"-_".contains(&byte) {
+            char::from(byte).to_string()
+        } else {
+            format!("%{byte:02X}")
+        }
+    };
+    text.bytes().map(escape).collect()
+}

@@ -1,0 +1,92 @@
+//! The client of a team server.
+//!
+//! Hooks read and write only this machine's copy of the room. A [`daemon`] sends the copy's new records and
+//! follows everyone else's, so an outage delays records and loses none.
+
+pub mod config;
+pub mod credentials;
+pub mod daemon;
+pub mod diffs;
+pub mod exchange;
+pub mod http;
+mod legacy;
+pub mod state;
+
+use anyhow::Result;
+
+use crate::home::Home;
+use crate::room::Room;
+use crate::settings::Settings;
+use crate::site::Site;
+pub use credentials::Link;
+use state::State;
+
+/// What hooks use when a room key is set and no server is.
+const DEFAULT_SERVER: &str = "http://127.0.0.1:8787";
+
+/// The server that a checkout's settings name, whether or not this machine has accepted it.
+pub fn named_server(settings: &Settings) -> Option<&str> {
+    settings.url.as_deref().or(settings.team.key.as_ref().map(|_| DEFAULT_SERVER))
+}
+
+/// The link to the server that the checkout names, if this machine has accepted it. The room's own settings
+/// then take the place of the checkout's.
+///
+/// A repository's files alone never make a link, since cloning one must not send anything anywhere. The
+/// environment is the person's own word, and does.
+pub fn link(home: &Home, room: &Room, settings: &mut Settings) -> Result<Option<Link>> {
+    let Some(url) = named_server(settings) else { return Ok(None) };
+    let team = &settings.team;
+    let is_named = |link: &Link| {
+        link.url == url
+            && team
+                .room_ref
+                .as_ref()
+                .is_none_or(|named| link.room_ref.as_ref().is_none_or(|accepted| accepted == named))
+    };
+    let accepted = credentials::link_of(home, &room.id)?.filter(is_named);
+    let link = match (accepted, team.key.as_ref().filter(|_| team.is_from_environment)) {
+        (Some(link), key) if key.is_none_or(|key| link.has_had(key)) => link,
+        (_, Some(key)) => accept(home, room, Link::new(url, team.room_ref.clone(), key.clone()))?,
+        (_, None) => return Ok(None),
+    };
+    room.send_new_records();
+    State::of(room)?.settings.apply(settings);
+    Ok(Some(link))
+}
+
+/// From now on, new records of the checkouts that name this server go to it. What came from another server or
+/// room is dropped, and what was meant for one stays unsent.
+pub fn accept(home: &Home, room: &Room, link: Link) -> Result<Link> {
+    let before = credentials::link_of(home, &room.id)?;
+    let is_same_room = |before: &Link| {
+        before.url == link.url
+            && (before.key == link.key || (before.room_ref.is_some() && before.room_ref == link.room_ref))
+    };
+    room.write(|| match before.as_ref().is_some_and(is_same_room) {
+        true => State::update(room, |state| state.failure = None).map(drop),
+        false => room.leave_server().and_then(|()| State::default().save(room)),
+    })?;
+    credentials::set_link(home, &room.id, &link)?;
+    Ok(credentials::link_of(home, &room.id)?.unwrap_or(link))
+}
+
+/// What to tell a person whose checkout names a server that this machine has not accepted.
+pub fn invitation(site: &Site) -> Option<String> {
+    let url = analysis::text::quote(named_server(&site.settings).filter(|_| site.link.is_none())?, 120);
+    let state =
+        "Nothing is sent there, and teammates on other machines are not seen, until this machine accepts it.";
+    Some(format!(
+        "This repository names the agentmash server {}. {state} {}",
+        analysis::text::mask(&url),
+        how_to_accept(&site.settings)
+    ))
+}
+
+/// The step that accepts the server which the settings name.
+pub fn how_to_accept(settings: &Settings) -> &'static str {
+    match settings.team.key {
+        Some(_) => "If you trust it, run `agentmash join`.",
+        None => "Ask a teammate for the join link, and run `agentmash join LINK`.",
+    }
+}

@@ -1,0 +1,135 @@
+//! How far this machine's copy has followed the server, and whether it can be trusted to be current.
+
+use analysis::text::{ago, count};
+use analysis::time::{MINUTE, SECOND};
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::clock;
+use crate::room::Room;
+use crate::settings::Settings;
+
+const KEY: &str = "sync";
+/// A server says something at least every ten seconds, so a longer silence means a lost connection, or sleep.
+pub const LONGEST_SILENCE: i64 = 25 * SECOND;
+/// After a failure, hooks leave the server to the sync process for this long.
+const RESPITE: i64 = 15 * MINUTE;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    pub epoch: Option<String>,
+    pub cursor: i64,
+    /// The id of the record at the cursor, by which a restored server knows that its log has gone another way.
+    pub last: Option<String>,
+    /// When the copy last had all of the server's log.
+    pub heard: i64,
+    /// Why following failed, and why sending did, until each works again.
+    pub failure: Option<Trouble>,
+    pub send_failure: Option<Trouble>,
+    /// The reason for the last record that the server refused.
+    pub refusal: Option<Trouble>,
+    /// The server speaks only protocol 1.
+    pub legacy: bool,
+    pub stream_diffs: bool,
+    /// Records up to these times, by this machine's clock, have lost their prompts, or are gone.
+    pub prompts_purged: i64,
+    pub events_purged: i64,
+    pub settings: RoomSettings,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trouble {
+    pub ts: i64,
+    pub message: String,
+}
+
+impl Trouble {
+    pub fn of(error: &anyhow::Error) -> Self {
+        Self { ts: clock::now(), message: format!("{error:#}") }
+    }
+}
+
+/// The settings that a room makes for all of its members.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RoomSettings {
+    scope: Option<String>,
+    window_min: Option<u32>,
+    retention_days: Option<u32>,
+    reconcile_mode: Option<String>,
+}
+
+impl RoomSettings {
+    pub fn apply(&self, settings: &mut Settings) {
+        settings.scope_dir = self.scope.as_ref().map_or(settings.scope_dir, |scope| scope == "dir");
+        settings.window_min = self.window_min.map_or(settings.window_min, |minutes| minutes.max(1));
+        settings.memory_days = self.retention_days.map_or(settings.memory_days, |days| days.clamp(1, 365));
+        settings.overlap_notice &= self.reconcile_mode.as_ref().is_none_or(|mode| mode != "off");
+    }
+}
+
+impl State {
+    pub fn of(room: &Room) -> Result<Self> {
+        Ok(room.meta(KEY)?.unwrap_or_default())
+    }
+
+    pub fn save(&self, room: &Room) -> Result<()> {
+        room.set_meta(KEY, self)
+    }
+
+    pub fn update(room: &Room, change: impl FnOnce(&mut Self)) -> Result<Self> {
+        room.write(|| {
+            let mut state = Self::of(room)?;
+            change(&mut state);
+            state.save(room).map(|()| state)
+        })
+    }
+
+    pub fn is_current(&self, now: i64) -> bool {
+        self.failure.is_none() && (now - self.heard).abs() <= LONGEST_SILENCE
+    }
+
+    /// Whether a hook should spend some of its budget on the server. One failure spares the hooks after it.
+    pub fn is_worth_waiting_for(&self, now: i64, is_followed: bool) -> bool {
+        !(is_followed && self.is_current(now))
+            && self.failure.as_ref().is_none_or(|failure| (now - failure.ts).abs() > RESPITE)
+    }
+}
+
+/// The copy's state, as commands and tools show it. It holds no key.
+#[derive(Debug, Clone, Serialize)]
+pub struct Freshness {
+    pub server: String,
+    /// False means that what teammates on other machines are doing is unknown.
+    pub current: bool,
+    pub last_heard_ts: Option<i64>,
+    pub unsent: usize,
+    pub error: Option<String>,
+}
+
+impl Freshness {
+    pub fn of(room: &Room, server: &str) -> Result<Self> {
+        let state = State::of(room)?;
+        let (current, last_heard_ts) =
+            (state.is_current(clock::now()), Some(state.heard).filter(|heard| *heard > 0));
+        let error = state.failure.or(state.send_failure).map(|trouble| trouble.message);
+        Ok(Self { server: server.to_owned(), current, last_heard_ts, unsent: room.unsent_count()?, error })
+    }
+
+    pub fn sentence(&self) -> String {
+        let heard = self.last_heard_ts.map_or("has never been heard from".to_owned(), |ts| {
+            format!("was last heard from {}", ago(clock::now() - ts))
+        });
+        let state = match self.current {
+            true => format!("Up to date with {}.", self.server),
+            false => {
+                format!("What teammates on other machines are doing is unknown: {} {heard}.", self.server)
+            }
+        };
+        let unsent =
+            (self.unsent > 0).then(|| format!(" Waiting to be sent: {}.", count(self.unsent, "record")));
+        let error = self.error.as_ref().map(|error| format!(" The last try failed: {error}."));
+        format!("{state}{}{}", unsent.unwrap_or_default(), error.unwrap_or_default())
+    }
+}

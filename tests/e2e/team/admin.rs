@@ -1,0 +1,140 @@
+//! Managing a room from the command line.
+
+use super::privacy::is_stored;
+use super::team;
+use crate::support::World;
+use crate::support::machines::{eventually, link_in};
+use crate::support::relay::Mode;
+
+#[test]
+fn a_rotated_key_locks_a_teammate_out_until_they_join_again_and_loses_nothing() {
+    let (team, _server) = team();
+    let (alice, bob) = team.alice_and_bob();
+    let link = link_in(&alice.run(&["rotate"]).ok().stdout);
+    bob.sync();
+    assert!(alice.run(&["revoke"]).ok().stdout.contains("1 old key"));
+    bob.session().set_line(3, "bob").is_quiet();
+    assert!(bob.check("server")["fix"].as_str().unwrap().contains("agentmash join LINK"));
+    bob.run(&["join", &link]).ok();
+    alice.sync();
+    assert_eq!(alice.count("origin = 2 AND kind = 'edit' AND path = 'notes.txt'"), 1);
+}
+
+#[test]
+fn a_committed_new_key_is_picked_up_by_a_pull() {
+    let (team, _server) = team();
+    let (alice, link) = team.founder(&["--allow-public-key"]);
+    let bob = team.member("bob", &link);
+    alice.run(&["rotate", "--grace-minutes", "0", "--allow-public-key"]).ok();
+    alice.sh("git commit -qam 'Rotate the key' && git push -q");
+    assert_eq!(bob.run(&["sync"]).code, Some(1));
+    bob.sh("git pull -q");
+    bob.sync();
+}
+
+#[test]
+fn a_secured_room_waits_for_a_token_and_files_records_under_its_name() {
+    let (team, _server) = team();
+    let (alice, bob) = team.alice_and_bob();
+    alice.run(&["login", "--room"]).ok();
+    assert!(alice.run(&["secure", "any", "--retention-days", "30"]).ok().stdout.contains("30 days"));
+    bob.session().set_line(3, "bob");
+    assert!(bob.run(&["sync"]).stderr.contains("agentmash login --room"));
+    assert!(
+        bob.run(&["login", "--room", "--developer", "alice@example.com"])
+            .stderr
+            .contains("already has a token")
+    );
+    bob.run(&["login", "--room", "--developer", "robert"]).ok();
+    bob.sync();
+    for machine in [&alice, &bob] {
+        let edit = machine.world.edits(&machine.shop).pop().unwrap();
+        assert_eq!((&edit["developer"], &edit["file_path"]), (&"robert".into(), &"notes.txt".into()));
+    }
+    assert_eq!(bob.world.status(&bob.shop)["memory_days"], 30);
+    assert!(alice.run(&["revoke", "--developer", "robert"]).ok().stdout.contains("1 token"));
+    assert!(alice.run(&["secure"]).ok().stdout.contains("robert  revoked"));
+}
+
+#[test]
+fn api_tokens_are_made_listed_and_revoked() {
+    let (team, _server) = team();
+    let (alice, _) = team.founder(&[]);
+    let token =
+        alice.run(&["token", "create", "--name", "ci", "--read-only", "--expires", "never"]).ok().stdout;
+    assert!(token.starts_with("amp_") && token.lines().count() == 1, "{token}");
+    let listed = alice.run(&["token", "list"]).ok().stdout;
+    assert!(listed.contains("ci  read  expires never") && !listed.contains(token.trim()), "{listed}");
+    alice.run(&["token", "revoke", "ci"]).ok();
+    assert!(alice.run(&["token", "list", "--json"]).ok().json()["tokens"][0]["revoked_at"].is_string());
+}
+
+#[test]
+fn the_rooms_setting_turns_the_overlap_notice_off_for_everyone() {
+    let (team, _server) = team();
+    let (alice, bob) = team.alice_and_bob();
+    alice.session().set_line(3, "alice");
+    assert!(alice.run(&["reconcile", "off"]).ok().stdout.contains("off"));
+    bob.sync();
+    let his = bob.session();
+    his.set_line(3, "bob");
+    his.stop().is_quiet();
+    alice.run(&["reconcile", "approve"]).ok();
+    bob.sync();
+    assert!(his.stop().message.contains("OVERLAP"));
+}
+
+#[test]
+fn a_purge_reaches_every_copy_and_a_late_resend_brings_nothing_back() {
+    let (team, _server) = team();
+    let (alice, bob) = team.alice_and_bob();
+    let his = bob.session();
+    his.prompt("an embarrassing prompt");
+    his.set_line(3, "bob");
+    bob.sync();
+    alice.sync();
+    assert!(is_stored(&alice, "embarrassing"));
+    team.relay.set(Mode::Down);
+    his.set_line(9, "offline");
+    bob.world.kill_sync();
+    team.relay.set(Mode::Forward);
+
+    assert!(alice.run(&["purge", "prompts"]).stderr.contains("--yes"));
+    alice.run(&["purge", "prompts", "--yes"]).ok();
+    for machine in [&bob, &alice] {
+        eventually("the prompt being erased", || {
+            machine.sync();
+            !is_stored(machine, "embarrassing")
+        });
+    }
+    assert_eq!(alice.count("kind = 'edit' AND path = 'notes.txt'"), 2);
+    alice.run(&["purge", "events", "--yes"]).ok();
+    bob.sync();
+    assert_eq!((alice.count("kind = 'edit'"), bob.count("kind = 'edit'")), (0, 0));
+    assert!(alice.run(&["audit"]).ok().stdout.contains("purge"));
+}
+
+#[test]
+fn without_a_server_a_purge_erases_the_room_on_this_machine() {
+    let world = World::new();
+    let shop = world.shop();
+    let session = world.teammate(&shop, "alice");
+    session.prompt("an embarrassing prompt");
+    session.set_line(3, "alice");
+    world.agentmash(&shop, &["purge", "prompts", "--yes"]).ok();
+    session.set_line(9, "alice");
+    assert!(!world.status(&shop).to_string().contains("embarrassing"));
+    assert!(!String::from_utf8_lossy(&std::fs::read(world.room_file()).unwrap()).contains("embarrassing"));
+    assert!(world.agentmash(&shop, &["rotate"]).stderr.contains("no team server"));
+}
+
+#[test]
+fn a_deleted_room_says_so_and_keeps_its_audit_trail() {
+    let (team, _server) = team();
+    let (alice, bob) = team.alice_and_bob();
+    assert!(alice.run(&["delete"]).stderr.contains("--yes"));
+    alice.run(&["delete", "--yes"]).ok();
+    assert!(bob.run(&["sync"]).stderr.contains("Start a new room"));
+    bob.session().set_line(3, "bob").is_quiet();
+    assert!(alice.run(&["audit"]).ok().stdout.contains("delete"));
+}

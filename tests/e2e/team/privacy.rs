@@ -1,0 +1,88 @@
+//! Exactly what leaves a machine.
+
+use std::fs;
+
+use super::team;
+use crate::support::machines::{Machine, eventually};
+
+const SECRET: &str = "ghp_0123456789abcdefghijABCDEFGHIJ012345";
+
+/// Whether any file under the machine's `~/.agentmash` holds the text.
+pub fn is_stored(machine: &Machine, text: &str) -> bool {
+    let mut grep = machine.world.command("grep", &machine.world.home);
+    machine.world.run(grep.args(["-rqF", "--devices=skip", text, ".agentmash"]), b"").code == Some(0)
+}
+
+#[test]
+fn no_code_no_absolute_path_and_no_secret_crosses_the_wire() {
+    let (team, _server) = team();
+    let (alice, _) = team.founder(&[]);
+    let session = alice.session();
+    alice.sh("git switch -qc payments");
+    session.prompt(&format!("fix {}/src/user.ts and ~/x using token {SECRET}", alice.shop.display()));
+    session.edit(
+        "src/user.ts",
+        "createUser(name: string)",
+        "createMember(fullName: string, plantedParameter: number)",
+    );
+    session
+        .write("src/pay.ts", &format!("export function pay() {{\n  return chargePlanted('{SECRET}');\n}}\n"));
+    session.bash("echo 'plantedShellLine();' >> src/cart.ts");
+    fs::write(alice.shop.join("notes.txt"), "plantedByHand\n").unwrap();
+    session.prompt("commit it");
+    session.bash(&format!("git add . && git commit -qm 'Pay with {SECRET}'"));
+    session.end("other");
+    alice.sync();
+
+    let traffic = team.relay.traffic();
+    for sent in [
+        "src/user.ts",
+        "src/pay.ts",
+        "src/cart.ts",
+        "notes.txt",
+        "payments",
+        "footprint",
+        "Pay with [hidden]",
+        "fix ./src/user.ts",
+    ] {
+        assert!(traffic.contains(sent), "{sent} is missing from {traffic}");
+    }
+    for kept in [
+        "lanted",
+        "fullName",
+        "name: string",
+        "save(user)",
+        "line 1",
+        &SECRET[4..],
+        alice.world.root.to_str().unwrap(),
+    ] {
+        assert!(!traffic.contains(kept), "{kept} is in {traffic}");
+    }
+}
+
+#[test]
+fn a_diff_takes_both_consents_is_masked_and_is_stored_nowhere() {
+    let (team, _server) = team();
+    let (alice, bob) = team.alice_and_bob();
+    let session = alice.session();
+    let all_sent = || eventually("the edit being sent", || alice.count("server_seq <= 0") == 0);
+    all_sent();
+    session.set_line(1, "roomSaidNo");
+    all_sent();
+    alice.run(&["diffs", "on"]).ok();
+    session.clone().with("AGENTMASH_DIFFS", "0").set_line(3, "developerSaidNo");
+    session.set_line(5, &format!("bothSaidYes {SECRET}"));
+    all_sent();
+    bob.sync();
+
+    let traffic = team.relay.traffic();
+    assert!(
+        traffic.contains("bothSaidYes [hidden]") && !traffic.contains("SaidNo") && !traffic.contains(SECRET),
+        "{traffic}"
+    );
+    assert!(!is_stored(&alice, "bothSaidYes") && !is_stored(&bob, "bothSaidYes"));
+    for suffix in ["", "-wal"] {
+        let bytes = fs::read(format!("{}{suffix}", team.database())).unwrap_or_default();
+        assert!(!String::from_utf8_lossy(&bytes).contains("bothSaidYes"));
+    }
+}
