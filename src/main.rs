@@ -8,6 +8,7 @@ mod commands;
 mod evidence;
 mod failure;
 mod faults;
+mod gate;
 mod history;
 mod home;
 mod hook;
@@ -38,9 +39,12 @@ const WORKER_BUDGET: Duration = Duration::from_secs(300);
 const SYNC_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
 
 fn main() -> ExitCode {
-    forget_calling_git();
     let args: Vec<OsString> = std::env::args_os().collect();
     let only_prints = args.iter().any(|arg| arg == "--help" || arg == "-h" || arg == "--print-command");
+    // The gate needs git's variables to see the objects of a push that is still in quarantine.
+    if args.get(1).is_none_or(|arg| arg != "gate") {
+        forget_calling_git();
+    }
     // Hooks and workers come before the argument parser, for speed and because they may never fail.
     match args.get(1).and_then(|arg| arg.to_str()) {
         Some("hook") if !only_prints => hook::main(&args[2..]),

@@ -15,6 +15,7 @@ pub mod edit;
 pub mod fingerprint;
 pub mod footprint;
 pub mod forecast;
+pub mod gate;
 pub mod heads_up;
 pub mod holder;
 pub mod ledger;

@@ -15,6 +15,8 @@ pub enum Error {
     Io { path: PathBuf, cause: io::Error },
     #[error("could not read the repository at {}: {message}", path.display())]
     Repository { path: PathBuf, message: String },
+    #[error("{0}")]
+    Signing(String),
 }
 
 impl Error {

@@ -1,11 +1,12 @@
 //! All of git for agentmash: checkouts, hooks, commits, working-tree comparison and branches.
 //!
-//! Nothing here knows about agents or the room's storage. Outside [`hooks`], nothing takes a git lock, writes
-//! a git object, changes a working tree or makes git fetch.
+//! Nothing here knows about agents or the room's storage. Outside [`hooks`] and [`gate`], nothing takes a git
+//! lock, writes a git object, changes a working tree or makes git fetch.
 
 mod checkout;
 mod disk;
 mod error;
+pub mod gate;
 mod history;
 pub mod hooks;
 mod objects;

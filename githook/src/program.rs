@@ -44,6 +44,11 @@ impl Git {
         self
     }
 
+    pub(crate) fn env(mut self, name: &'static str, value: impl AsRef<OsStr>) -> Self {
+        self.env.push((name, value.as_ref().to_owned()));
+        self
+    }
+
     /// New objects go to `scratch`, and the repository's own are read from `objects`.
     pub(crate) fn objects_in(mut self, scratch: &Path, objects: &Path) -> Self {
         // The variable is a list, so a path with a colon in it has to be quoted.
@@ -57,6 +62,15 @@ impl Git {
 
     /// Standard output, or an error that quotes git.
     pub fn bytes(self) -> Result<Vec<u8>> {
+        Ok(self.run(&[0])?.1)
+    }
+
+    /// Whether git said yes, and its output, for a command that says no with exit status 1.
+    pub(crate) fn answer(self) -> Result<(bool, Vec<u8>)> {
+        self.run(&[0, 1])
+    }
+
+    fn run(self, expected: &[i32]) -> Result<(bool, Vec<u8>)> {
         let mut command = Command::new("git");
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
@@ -79,8 +93,8 @@ impl Git {
             child.wait_with_output()
         })
         .map_err(Error::Spawn)?;
-        if output.status.success() {
-            return Ok(output.stdout);
+        if output.status.code().is_some_and(|code| expected.contains(&code)) {
+            return Ok((output.status.success(), output.stdout));
         }
         let words: Vec<_> = self.args.iter().map(|arg| arg.to_string_lossy()).collect();
         Err(Error::Failed {

@@ -11,6 +11,7 @@ mod connected;
 mod faults;
 mod footprints;
 mod forecast;
+mod gate;
 mod git_client;
 mod install;
 mod layout;

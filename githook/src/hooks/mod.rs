@@ -11,6 +11,7 @@ mod explain;
 mod file;
 mod findings;
 mod folder;
+pub mod gate;
 mod ledger;
 mod manager;
 mod shim;

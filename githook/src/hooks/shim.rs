@@ -54,7 +54,7 @@ pub fn calls_client(text: &str) -> bool {
     })
 }
 
-fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 

@@ -1,0 +1,90 @@
+//! Fetching trunk, merging without a working tree, and pushing.
+
+use gix::ObjectId;
+
+use super::Store;
+use crate::{Branch, Result, object_id};
+
+/// Trunk as a remote has it.
+pub struct Upstream {
+    pub remote: String,
+    /// Without `refs/heads/`.
+    pub branch: String,
+}
+
+impl Upstream {
+    pub fn ref_name(&self) -> String {
+        Branch::local_ref(&self.branch)
+    }
+}
+
+pub enum Merge {
+    Tree(ObjectId),
+    Conflicts(Vec<String>),
+}
+
+impl Store {
+    /// Updates trunk's remote-tracking ref alone, and gives its commit.
+    pub fn fetch(&self, upstream: &Upstream) -> Result<ObjectId> {
+        let tracking = format!("refs/remotes/{}/{}", upstream.remote, upstream.branch);
+        let refspec = format!("+{}:{tracking}", upstream.ref_name());
+        let fetch = || {
+            let git =
+                self.git(&["fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]);
+            git.args(["--", &upstream.remote, &refspec]).bytes()
+        };
+        // A landing in another worktree may move the tracking ref at the same moment.
+        fetch().or_else(|_| fetch())?;
+        self.id(self.git(&["rev-parse", "--verify", &tracking]))
+    }
+
+    pub fn merge_base(&self, one: ObjectId, other: ObjectId) -> Result<ObjectId> {
+        self.id(self.git(&["merge-base", &one.to_string(), &other.to_string()]))
+    }
+
+    pub fn merge(&self, onto: ObjectId, head: ObjectId) -> Result<Merge> {
+        let git = self.git(&["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"]);
+        let (is_clean, output) = git.args([onto.to_string(), head.to_string()]).answer()?;
+        let output = String::from_utf8_lossy(&output);
+        let mut fields = output.split_terminator('\0');
+        match fields.next().and_then(object_id) {
+            Some(tree) if is_clean => Ok(Merge::Tree(tree)),
+            Some(_) => Ok(Merge::Conflicts(fields.map(str::to_owned).collect())),
+            None => Err(self.fault(format!("git could not merge {head} into {onto}"))),
+        }
+    }
+
+    /// Writes a merge commit that no ref points to.
+    pub fn write_merge(&self, tree: ObjectId, parents: [ObjectId; 2], message: &str) -> Result<ObjectId> {
+        self.write_commit(tree, parents, message, "--no-gpg-sign")
+    }
+
+    /// As [`Self::write_merge`], and signed as a commit too if the person signs all of theirs.
+    pub fn write_landing(&self, tree: ObjectId, parents: [ObjectId; 2], message: &str) -> Result<ObjectId> {
+        let signs = self.config("commit.gpgSign", Some("bool"))?.as_deref() == Some("true");
+        self.write_commit(tree, parents, message, if signs { "--gpg-sign" } else { "--no-gpg-sign" })
+    }
+
+    fn write_commit(
+        &self,
+        tree: ObjectId,
+        parents: [ObjectId; 2],
+        text: &str,
+        sign: &str,
+    ) -> Result<ObjectId> {
+        let [onto, head] = parents.map(|parent| parent.to_string());
+        let git =
+            self.git(&["-c", "i18n.commitEncoding=UTF-8", "commit-tree", sign, "-p", &onto, "-p", &head]);
+        self.id(git.args([tree.to_string()]).input(text))
+    }
+
+    /// Pushes without force, so it fails if trunk has commits that `commit` lacks.
+    pub fn push(&self, upstream: &Upstream, commit: ObjectId) -> Result<()> {
+        let git = self.git(&["push", "-q", "--no-follow-tags", "--", &upstream.remote]);
+        git.args([format!("{commit}:{}", upstream.ref_name())]).bytes().map(drop)
+    }
+
+    pub fn has_uncommitted_changes(&self) -> Result<bool> {
+        Ok(!self.git(&["status", "--porcelain", "--untracked-files=normal"]).bytes()?.is_empty())
+    }
+}
