@@ -12,6 +12,7 @@ use githook::{ObjectId, Repo};
 use super::{Place, style};
 use crate::failure::failure;
 use crate::gate::checks::{self, Interrupt};
+use crate::gate::symbols::Merged;
 use crate::gate::{Judge, Terms, short};
 use crate::site::settings_of;
 
@@ -128,6 +129,7 @@ impl Landing {
         })?;
         let (subject, parents) = (format!("Land {}", self.label), [onto, self.head]);
         let merge = store.write_merge(tree, parents, &subject)?;
+        self.refuse_breaks(onto, merge)?;
         let required = gate::required([&terms.policy, &next.policy]);
         for check in &required {
             self.interrupt.heed()?;
@@ -152,6 +154,25 @@ impl Landing {
         let verdict = Judge { store, trunk: &trunk, time: None }.landing(commit, &[&terms]);
         verdict.map_err(|cause| failure(format!("{cause:#}"), ask_to_be_listed(&terms)))?;
         Ok(commit)
+    }
+
+    fn refuse_breaks(&self, onto: ObjectId, merge: ObjectId) -> Result<()> {
+        let base = self.store.merge_base(onto, self.head)?;
+        self.store.fill_in(base, onto)?;
+        self.store.fill_in(base, self.head)?;
+        let merged = Merged::new(&self.repo, base, merge);
+        let mut breaks = Vec::new();
+        for (name, side, other) in [(&self.trunk(), onto, self.head), (&self.label, self.head, onto)] {
+            breaks.extend(merged.broken_by(side, other)?.iter().map(|found| found.describe(name)));
+        }
+        breaks.dedup();
+        if breaks.is_empty() {
+            return Ok(());
+        }
+        Err(failure(
+            format!("the merge is clean, but would break: {}", breaks.join("; ")),
+            self.merge_first(),
+        ))
     }
 
     fn merge_first(&self) -> String {

@@ -1,6 +1,7 @@
 //! Judging commits by the gate's settings, which are always read from git and never from a working tree.
 
 pub mod checks;
+pub mod symbols;
 
 use analysis::gate::{self, Evidence, Policy};
 use anyhow::{Context, Result, anyhow, bail};

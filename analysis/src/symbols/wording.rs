@@ -21,19 +21,28 @@ pub fn what(overlaps: &[Overlap], room: usize) -> Option<String> {
     Some(sentences.join(" "))
 }
 
-fn sentence(overlap: &Overlap, room: usize) -> String {
-    let code = |name: &str| match name {
+fn code(name: &str, room: usize) -> String {
+    match name {
         DEFAULT => "the default export".to_owned(),
         name => format!("`{}`", quote(name, room).replace('`', "'")),
-    };
-    let name = code(&overlap.name);
-    let did = |how: &How| match how {
+    }
+}
+
+/// What somebody did to the export `name`, such as "removed `total`".
+pub fn deed(name: &str, how: &How, room: usize) -> String {
+    let name = code(name, room);
+    match how {
         How::Removed => format!("removed {name}"),
-        How::Renamed(to) => format!("renamed {name} to {}", code(to)),
+        How::Renamed(to) => format!("renamed {name} to {}", code(to, room)),
         How::Signature => format!("changed the signature of {name}"),
         How::Body => format!("changed the body of {name}"),
         How::Added => format!("added {name}"),
-    };
+    }
+}
+
+fn sentence(overlap: &Overlap, room: usize) -> String {
+    let name = code(&overlap.name, room);
+    let did = |how: &How| deed(&overlap.name, how, room);
     match &overlap.meets {
         Meets::WeUse(how) if overlap.confidence == Confidence::Low => {
             format!("They {}; this file imports that name from a module that could not be found.", did(how))

@@ -42,6 +42,12 @@ impl Store {
         self.id(self.git(&["merge-base", &one.to_string(), &other.to_string()]))
     }
 
+    /// Makes a partial clone fetch both versions of each file that differs between two commits.
+    pub fn fill_in(&self, before: ObjectId, after: ObjectId) -> Result<()> {
+        let git = self.git(&["diff-tree", "-r", "--shortstat", &before.to_string(), &after.to_string()]);
+        git.bytes().map(drop)
+    }
+
     pub fn merge(&self, onto: ObjectId, head: ObjectId) -> Result<Merge> {
         let git = self.git(&["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"]);
         let (is_clean, output) = git.args([onto.to_string(), head.to_string()]).answer()?;

@@ -164,3 +164,17 @@ fn verify_judges_a_push_in_a_clone_as_the_hook_would() {
     gated.refuses("has no evidence", || gated.run("ci", &verify));
     gated.refuses("there is no commit", || gated.run("ci", "agentmash gate verify nowhere"));
 }
+
+#[test]
+#[ignore = "needs ssh-keygen"]
+fn an_expired_or_revoked_key_is_refused_whatever_date_its_commit_has() {
+    let mut gated = Gated::new();
+    gated.commit("alice", &format!("sed -i 's/^bob@example.com/& valid-before=\"20200101\"/' {SIGNERS}"));
+    gated.land("alice").ok();
+    gated.sh("origin.git", "git config gpg.ssh.revocationFile ../keys/alice.pub");
+    gated.world.set("GIT_COMMITTER_DATE", "2019-01-01T00:00:00Z");
+    for name in ["alice", "bob"] {
+        gated.commit(name, &format!("git fetch -q; touch {name}"));
+        gated.refuses_push(name, &to_trunk(&gated.craft(name, "origin/main", "")), UNSIGNED);
+    }
+}

@@ -3,6 +3,7 @@
 mod evidence;
 mod install;
 mod land;
+mod symbols;
 mod why;
 
 use std::path::PathBuf;

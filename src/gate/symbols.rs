@@ -1,0 +1,132 @@
+//! Names that merge cleanly and still break: one side changed an export that the other began to use.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use analysis::content::Content;
+use analysis::symbols::overlap::{Meets, Overlap, is_had};
+use analysis::symbols::{Change, Export, How, Language, Outline, compare, new_uses, split_member, wording};
+use anyhow::Result;
+use githook::gate::Scratch;
+use githook::{ObjectId, Repo};
+
+use crate::resolve::{Resolver, Trace};
+
+/// The most characters of one name that a refusal quotes.
+const NAME_ROOM: usize = 80;
+
+pub struct Break {
+    /// Where the export is, and what became of it.
+    pub path: String,
+    pub change: Change,
+    /// The file of the other side's that uses it.
+    pub user: String,
+}
+
+pub struct Merged<'a> {
+    repo: &'a Repo,
+    base: ObjectId,
+    merge: ObjectId,
+    outlines: RefCell<HashMap<String, Option<Rc<Outline>>>>,
+}
+
+impl<'a> Merged<'a> {
+    /// `merge` is the merge of two sides that parted at `base`.
+    pub fn new(repo: &'a Repo, base: ObjectId, merge: ObjectId) -> Self {
+        Self { repo, base, merge, outlines: RefCell::default() }
+    }
+
+    /// Nobody is waiting on a hook, so parsing has no time limit and the answer does not depend on load.
+    fn outline(&self, path: &str, content: &Content) -> Option<Rc<Outline>> {
+        let language = Language::of(path)?;
+        if *content == Content::Absent {
+            return Some(Rc::default());
+        }
+        let parse = || Outline::of(language, content.bytes()?, &mut || true).map(Rc::new);
+        let key = format!("{} {:x}", language.name, content.state());
+        self.outlines.borrow_mut().entry(key).or_insert_with(parse).clone()
+    }
+
+    fn outline_at(&self, commit: ObjectId, path: &str) -> Result<Option<Rc<Outline>>> {
+        if Language::of(path).is_none() {
+            return Ok(None);
+        }
+        Ok(self.outline(path, &self.repo.content(Some(commit), path)?))
+    }
+
+    /// What `side` did that can break a user, less what `other` did too.
+    fn breaking(&self, side: ObjectId, other: ObjectId) -> Result<Vec<(String, Change)>> {
+        let mut found = Vec::new();
+        for file in self.repo.changes_between(&[(Some(self.base), side)])?.into_iter().flatten() {
+            // Git carries an edit across a move, but an import of the old path finds nothing.
+            let path = file.from.unwrap_or(file.path);
+            let [before, after, theirs] =
+                [self.base, side, other].map(|commit| self.outline_at(commit, &path));
+            let (Some(before), Some(after), Some(theirs)) = (before?, after?, theirs?) else { continue };
+            let changes = compare(&before, &after).into_iter();
+            let breaks =
+                changes.filter(|change| change.how.breaks() && !is_had(change, &theirs, Some(&after)));
+            found.extend(breaks.map(|change| (path.clone(), change)));
+        }
+        Ok(found)
+    }
+
+    /// The exports that `side` changed and `other` began to use.
+    pub fn broken_by(&self, side: ObjectId, other: ObjectId) -> Result<Vec<Break>> {
+        let changes = self.breaking(side, other)?;
+        if changes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let scratch = Scratch::of(&self.repo.checkout, self.merge)?;
+        let outliner = |path: &str, content: &Content| self.outline(path, content);
+        let mut assumed: Vec<String> = changes.iter().map(|(path, _)| path.clone()).collect();
+        assumed.dedup();
+        let as_it_was = Resolver::new(&scratch.top, assumed, &outliner);
+        let as_it_is = Resolver::new(&scratch.top, Vec::new(), &outliner);
+        let mut breaks = Vec::new();
+        // Whatever the merge has and `side` lacked is the other side's work.
+        for file in self.repo.changes_between(&[(Some(side), self.merge)])?.into_iter().flatten() {
+            let (user, content) = (&file.path, self.repo.blob(file.new)?);
+            let before = self.outline(user, &self.repo.blob(file.old)?);
+            let Some((before, after)) = before.zip(self.outline(user, &content)) else { continue };
+            for found in new_uses(&before, &after) {
+                let reached = as_it_was.trace(user, &content, &found.target).exports;
+                for (path, change) in &changes {
+                    let export = Export { path: path.clone(), name: split_member(&change.name).0.to_owned() };
+                    if reached.contains(&export)
+                        && Overlap::of_use(change, content.bytes(), Meets::WeUse).is_some()
+                        && !self.is_found_elsewhere(change, &as_it_is.trace(user, &content, &found.target))?
+                    {
+                        breaks.push(Break { path: path.clone(), change: change.clone(), user: user.clone() });
+                    }
+                }
+            }
+        }
+        Ok(breaks)
+    }
+
+    /// Whether a name that left its file still leads somewhere, as when a module becomes a folder.
+    fn is_found_elsewhere(&self, change: &Change, trace: &Trace) -> Result<bool> {
+        let member = split_member(&change.name).1;
+        for export in trace.exports.iter().filter(|_| change.how != How::Signature) {
+            let name = member.map_or(export.name.clone(), |member| format!("{}.{member}", export.name));
+            let outline = self.outline_at(self.merge, &export.path)?;
+            if outline.is_some_and(|outline| outline.declaration(&name).is_some()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl Break {
+    /// `side` is the name of whoever made the change.
+    pub fn describe(&self, side: &str) -> String {
+        let Self { path, change, user } = self;
+        format!(
+            "{side} {} in {path}, and {user} has begun to use it",
+            wording::deed(&change.name, &change.how, NAME_ROOM)
+        )
+    }
+}
