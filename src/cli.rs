@@ -9,7 +9,7 @@ use anyhow::Result;
 use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use crate::commands::{self, Place, style};
-use crate::failure::fix_of;
+use crate::failure::{fix_of, is_misuse};
 
 /// Tells a coding agent, before it writes, who else is in that code, why, and whether the changes will collide.
 #[derive(Parser)]
@@ -49,6 +49,8 @@ enum Command {
     Land(commands::land::Args),
     Gate(commands::gate::Args),
     Why(commands::why::Args),
+    Digest(commands::digest::Args),
+    Scan(commands::scan::Args),
     Doctor(commands::doctor::Args),
     GitHook(commands::git_hook::Args),
     Serve(commands::serve::Args),
@@ -67,11 +69,11 @@ enum Command {
 }
 
 pub fn main(args: Vec<OsString>) -> ExitCode {
-    let cli = match Cli::try_parse_from(args) {
+    let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
-            return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+            return if error.use_stderr() { usage_status(&args) } else { ExitCode::SUCCESS };
         }
     };
     match run(cli, &mut anstream::stdout()) {
@@ -91,9 +93,18 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
                 style::bad("error:"),
                 analysis::text::printable(&format!("{error:#}"))
             );
-            ExitCode::FAILURE
+            if is_misuse(&error) { ExitCode::from(MISUSE) } else { ExitCode::FAILURE }
         }
     }
+}
+
+/// The reports run on a schedule, where a wrong command has to be told from a passing failure.
+const MISUSE: u8 = 2;
+
+fn usage_status(args: &[OsString]) -> ExitCode {
+    let understood = Cli::command().ignore_errors(true).try_get_matches_from(args);
+    let is_report = understood.is_ok_and(|words| matches!(words.subcommand_name(), Some("digest" | "scan")));
+    if is_report { ExitCode::from(MISUSE) } else { ExitCode::FAILURE }
 }
 
 fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
@@ -114,6 +125,8 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::Gate(args)) => commands::gate::run(&place, &args, out)?,
         Some(Command::Why(args)) => return commands::why::run(&place, &args, out),
         Some(Command::Doctor(args)) => return commands::doctor::run(&place, &args, out),
+        Some(Command::Digest(args)) => commands::digest::run(&place, &args, out)?,
+        Some(Command::Scan(args)) => commands::scan::run(&place, &args, out)?,
         Some(Command::GitHook(args)) => return commands::git_hook::run(&place, &args, out),
         Some(Command::Serve(args)) => commands::serve::run(&args, out)?,
         Some(Command::Uninstall(args)) => commands::uninstall::run(&place, &args, out)?,

@@ -7,6 +7,7 @@ use std::fmt;
 pub struct Failure {
     pub cause: String,
     pub fix: String,
+    is_misuse: bool,
 }
 
 impl fmt::Display for Failure {
@@ -18,7 +19,16 @@ impl fmt::Display for Failure {
 impl std::error::Error for Failure {}
 
 pub fn failure(cause: impl fmt::Display, fix: impl Into<String>) -> anyhow::Error {
-    Failure { cause: cause.to_string(), fix: fix.into() }.into()
+    Failure { cause: cause.to_string(), fix: fix.into(), is_misuse: false }.into()
+}
+
+/// A failure that lies in how the command was written.
+pub fn misuse(cause: &str, fix: &str) -> anyhow::Error {
+    Failure { cause: cause.to_owned(), fix: fix.to_owned(), is_misuse: true }.into()
+}
+
+pub fn is_misuse(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<Failure>().is_some_and(|failure| failure.is_misuse)
 }
 
 pub fn fix_of(error: &anyhow::Error) -> Option<&str> {

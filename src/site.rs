@@ -93,6 +93,12 @@ impl Site {
         self.ids.of(&self.checkout().common_dir)
     }
 
+    /// What people call the room.
+    pub fn label(&self) -> String {
+        let folder = || Some(self.checkout().main_top()?.file_name()?.to_string_lossy().into_owned());
+        self.settings.label.clone().or_else(folder).unwrap_or_else(|| self.checkout().folder_name())
+    }
+
     pub fn trunk(&self) -> Result<Option<&Branch>> {
         if self.trunk.get().is_none() {
             let _ = self.trunk.set(self.repo.trunk(self.settings.trunk.as_deref())?);
@@ -108,6 +114,12 @@ impl Site {
     /// Work from before this time is forgotten.
     pub fn horizon(&self) -> i64 {
         clock::now() - i64::from(self.settings.memory_days) * DAY
+    }
+
+    /// Names the room without giving its key away.
+    pub fn room_ref(&self) -> String {
+        let of_server = self.link.as_ref().and_then(|link| link.room_ref.clone());
+        of_server.unwrap_or_else(|| format!("rm_{}", self.room.id))
     }
 
     pub fn developer(&self) -> String {

@@ -1,6 +1,6 @@
 //! Work on this machine that has not reached trunk: branches, and what checkouts have not committed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use analysis::text::clean;
@@ -74,6 +74,18 @@ pub fn checkouts(site: &Site) -> Result<Vec<Seen>> {
         .chain(others)
         .filter_map(|checkout| look(checkout).map_err(faults::fault).ok())
         .collect())
+}
+
+/// The short names of the branches, other than trunk, with unmerged work here or on another machine.
+pub fn branches(site: &Site) -> Result<BTreeSet<String>> {
+    let surveyed = site.room.branches(&site.repo_id())?;
+    let short = |work: Work| {
+        let known = surveyed.iter().find(|known| known.branch.label() == work.branch);
+        known.map_or(work.branch, |known| known.branch.short().to_owned())
+    };
+    let trunk = site.trunk()?.map(|trunk| trunk.short());
+    let all = work(site, &checkouts(site)?)?.into_iter().map(short).chain(site.room.received_branches()?);
+    Ok(all.filter(|branch| Some(branch.as_str()) != trunk).collect())
 }
 
 /// Newest first. A local branch, its remote copies and its checkouts are one piece of work.

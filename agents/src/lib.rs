@@ -19,6 +19,7 @@ pub mod matrix;
 mod moment;
 pub mod payload;
 mod plugin;
+mod signatures;
 mod tools;
 mod wire;
 
@@ -27,6 +28,7 @@ pub use agent::{Agent, Capabilities, Checked, DecodeError, Env, HostEnv, Tier};
 pub use install::file::write_atomically;
 pub use invocation::{Invocation, UsageError};
 pub use moment::{About, Answer, Event, Kind, Moment, StartCause, Tool};
+pub use signatures::SIGNATURES;
 
 /// The agent that `--client <id>` names.
 pub fn by_id(id: &str) -> Option<&'static Agent> {

@@ -4,6 +4,7 @@
 //! lock, writes a git object, changes a working tree or makes git fetch.
 
 mod checkout;
+mod chronicle;
 mod disk;
 mod error;
 pub mod gate;
@@ -20,6 +21,7 @@ mod status;
 mod tree_diff;
 
 pub use checkout::{Checkout, resolve_links};
+pub use chronicle::Chronicle;
 pub use disk::{OnDisk, changed_at};
 pub use error::{Error, Result};
 pub use gix::ObjectId;

@@ -74,19 +74,9 @@ fn gather(site: &Site, minutes: u32) -> Result<Status> {
     work.iter_mut().for_each(|work| work.files.truncate(MOST_BRANCH_FILES));
     let reporting = site.room.reporting_checkouts(now - DAY)?;
     checkouts.retain(|seen| seen.checkout_id != site.id && !reporting.contains(&seen.checkout_id));
-    let folder = || {
-        site.checkout()
-            .main_top()
-            .and_then(|top| top.file_name())
-            .map(|name| name.to_string_lossy().into_owned())
-    };
     Ok(Status {
-        room_ref: site
-            .link
-            .as_ref()
-            .and_then(|link| link.room_ref.clone())
-            .unwrap_or_else(|| format!("rm_{}", site.room.id)),
-        label: site.settings.label.clone().or_else(folder).unwrap_or_else(|| site.checkout().folder_name()),
+        room_ref: site.room_ref(),
+        label: site.label(),
         activity: activity(site.room.window(now - i64::from(minutes) * MINUTE, MOST_RECORDS)?, now),
         claims: claims::live(site)?,
         unmerged: work,

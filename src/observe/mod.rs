@@ -16,6 +16,7 @@ use analysis::time::HOUR;
 use anyhow::{Context, Result};
 
 use crate::site::Site;
+use crate::team::state::State;
 use crate::{clock, faults};
 
 /// Brings the room up to date with one checkout: its new commits, then its working tree.
@@ -50,7 +51,10 @@ fn prune(site: &Site) -> Result<()> {
     let now = clock::now();
     if site.room.meta::<i64>("pruned")?.is_none_or(|last| (now - last).abs() > HOUR) {
         site.room.set_meta("pruned", &now)?;
-        site.room.prune(site.horizon())?;
+        // The digest compares a period with the one before, but a room's own retention is a promise to its team.
+        let is_promised = State::of(&site.room)?.settings.retention_days.is_some();
+        let horizon = site.horizon();
+        site.room.prune(horizon, if is_promised { horizon } else { horizon - (now - horizon) })?;
     }
     Ok(())
 }

@@ -128,6 +128,15 @@ impl Room {
         Ok(live.into_iter().map(of_checkout).collect::<Result<Vec<_>>>()?.concat())
     }
 
+    /// The branches on which another machine has work that it has not said is merged or undone.
+    pub fn received_branches(&self) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT branch FROM (
+                       SELECT branch, emptied, max(counter) FROM records INDEXED BY received_work
+                       WHERE origin = 2 AND path IS NOT NULL GROUP BY path, checkout, branch)
+                   WHERE branch IS NOT NULL AND NOT emptied";
+        self.all(sql, [], |row| row.get(0))
+    }
+
     /// Every path that other machines have reported.
     pub fn received_paths(&self) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT path FROM records INDEXED BY records_by_path WHERE path IS NOT NULL AND origin = 2";

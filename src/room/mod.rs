@@ -10,6 +10,7 @@ mod claims;
 mod commands;
 mod files;
 mod log;
+mod past;
 mod schema;
 mod symbols;
 mod sync;
@@ -204,15 +205,18 @@ impl Room {
     }
 
     /// Forgets what is older than `horizon`, in steps short enough for hooks to write in between.
-    pub fn prune(&self, horizon: i64) -> Result<()> {
+    /// Who changed which file is kept back to `past_horizon`.
+    pub fn prune(&self, horizon: i64, past_horizon: i64) -> Result<()> {
         const OLD: &str = "SELECT seq FROM records WHERE ts < ?1 AND stored < ?1 ORDER BY ts, seq LIMIT 2000";
         while self.write(|| {
+            self.keep_past(OLD, horizon)?;
             self.run(&format!("DELETE FROM marks WHERE seq IN ({OLD})"), [horizon])?;
             self.run(&format!("DELETE FROM records WHERE seq IN ({OLD})"), [horizon])
         })? > 0
         {
             std::thread::sleep(Duration::from_millis(5));
         }
+        self.forget_past(past_horizon)?;
         for table in ["actors", "commands", "snapshots", "views", "intents", "told", "footprints", "memos"] {
             self.run(&format!("DELETE FROM {table} WHERE ts < ?"), [horizon])?;
         }

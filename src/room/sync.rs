@@ -120,6 +120,7 @@ impl Room {
     /// Forgets what came from a server, and that anything was meant for one.
     pub fn leave_server(&self) -> Result<()> {
         self.run("DELETE FROM records WHERE origin = 2", [])?;
+        self.run("DELETE FROM past_edits WHERE origin = 2", [])?;
         self.run("UPDATE records SET server_seq = NULL WHERE server_seq IS NOT NULL", []).map(drop)
     }
 
@@ -145,6 +146,7 @@ impl Room {
                 [ts],
             )?;
             self.run("DELETE FROM footprints WHERE ts <= ?", [ts])?;
+            self.forget_past(ts)?;
             self.run(&format!("DELETE FROM records WHERE ts <= ? AND {EVENTS}"), [ts])
         })
     }

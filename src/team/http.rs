@@ -50,6 +50,22 @@ impl Refusal {
     }
 }
 
+/// It follows no redirect, and gives back an answer of any status.
+pub fn agent_for(url: &str) -> Agent {
+    let uses_tls = url.starts_with("https:")
+        || ureq::Proxy::try_from_env().is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
+    let certificates = if uses_tls { rustls_native_certs::load_native_certs().certs } else { Vec::new() };
+    let roots: Vec<Certificate<'static>> =
+        certificates.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
+    #[allow(deprecated, reason = "the other provider needs CMake to build")]
+    let tls = TlsConfig::builder()
+        .provider(TlsProvider::Rustls)
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .root_certs(RootCerts::Specific(Arc::new(roots)));
+    let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).tls_config(tls.build());
+    config.user_agent(concat!("agentmash/", env!("CARGO_PKG_VERSION"))).build().into()
+}
+
 #[derive(Clone)]
 pub struct Server {
     agent: Agent,
@@ -71,21 +87,8 @@ impl Server {
                 "Write it like https://agentmash.example.com, with no password or query.",
             ));
         }
-        let uses_tls = url.starts_with("https:")
-            || ureq::Proxy::try_from_env().is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
-        let certificates = if uses_tls { rustls_native_certs::load_native_certs().certs } else { Vec::new() };
-        let roots: Vec<Certificate<'static>> =
-            certificates.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
-        #[allow(deprecated, reason = "the other provider needs CMake to build")]
-        let tls = TlsConfig::builder()
-            .provider(TlsProvider::Rustls)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-            .root_certs(RootCerts::Specific(Arc::new(roots)));
-        let config =
-            Agent::config_builder().http_status_as_error(false).max_redirects(0).tls_config(tls.build());
-        let agent = config.user_agent(concat!("agentmash/", env!("CARGO_PKG_VERSION"))).build().into();
         Ok(Self {
-            agent,
+            agent: agent_for(url),
             url: url.to_owned(),
             headers: vec![("x-agentmash-hooks", env!("CARGO_PKG_VERSION").to_owned())],
         })

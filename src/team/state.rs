@@ -56,7 +56,7 @@ impl Trouble {
 pub struct RoomSettings {
     scope: Option<String>,
     window_min: Option<u32>,
-    retention_days: Option<u32>,
+    pub retention_days: Option<u32>,
     reconcile_mode: Option<String>,
 }
 

@@ -3,6 +3,7 @@
 mod accuracy;
 mod commit;
 mod load;
+mod scan;
 mod speed;
 #[path = "../e2e/support/mod.rs"]
 mod support;
@@ -18,6 +19,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     // One line for each benchmark.
     ("speed", speed::run),
     ("commit", commit::run),
+    ("scan", scan::run),
     ("sync", sync::run),
     ("accuracy", accuracy::run),
     ("symbols", symbols::run),

@@ -2,7 +2,7 @@
 # `script`, which runs a command on a terminal of its own.
 
 # shellcheck disable=SC2034 # tests/run reads it.
-tests=status::on_a_terminal_
+tests=::on_a_terminal_
 
 prepare() {
     need_program script bsdutils

@@ -102,6 +102,11 @@ pub fn listed(items: &[impl AsRef<str>], most: usize, longest: usize) -> String 
     }
 }
 
+/// A share, rounded to a whole percentage.
+pub fn percent(part: usize, whole: usize) -> usize {
+    (part * 100 + whole / 2) / whole.max(1)
+}
+
 fn is_unprintable(c: char) -> bool {
     c.is_control() || is_hidden(c) || matches!(c, '\u{2028}' | '\u{2029}')
 }

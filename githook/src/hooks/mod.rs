@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 
 pub use apply::{install, repair, uninstall};
 pub use findings::inspect;
+pub(crate) use version::Version;
 
 /// A checkout. All three paths are canonical and absolute.
 #[derive(Debug, Clone, Copy)]

@@ -32,6 +32,10 @@ impl Version {
         Some(Self(numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
     }
 
+    pub fn has_merge_tree(self) -> bool {
+        self >= Self(2, 38)
+    }
+
     pub fn has_config_hooks(self) -> bool {
         self >= Self(2, 54)
     }

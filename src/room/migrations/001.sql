@@ -19,6 +19,7 @@ CREATE INDEX claim_ends ON records (ts) WHERE kind IN ('release', 'settled', 'se
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 -- What this machine knows besides. Files appear only as hashes.
+CREATE TABLE past_edits (id TEXT PRIMARY KEY, ts INTEGER NOT NULL, origin INTEGER NOT NULL, developer TEXT NOT NULL, path TEXT NOT NULL, branch TEXT) WITHOUT ROWID;
 CREATE TABLE marks (seq INTEGER PRIMARY KEY, state INTEGER NOT NULL, marks BLOB NOT NULL);
 CREATE TABLE checkouts (id TEXT PRIMARY KEY, ts INTEGER NOT NULL, top BLOB NOT NULL, body TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE actors (key INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL, agent TEXT NOT NULL, ts INTEGER NOT NULL, body TEXT NOT NULL, UNIQUE (session, agent));

@@ -88,8 +88,10 @@ impl World {
             "UPDATE actors SET body = json_set(body, {});",
             ["began", "reported", "heads_up_at"].map(shift).join(", ")
         );
-        sql += &format!("UPDATE meta SET value = value - {ms} WHERE key = 'pruned';");
-        for table in ["actors", "snapshots", "views", "intents", "told", "footprints", "memos"] {
+        sql +=
+            &format!("UPDATE meta SET value = value - {ms} WHERE key IN ('pruned', 'began', 'forgotten');");
+        for table in ["actors", "snapshots", "views", "intents", "told", "footprints", "memos", "past_edits"]
+        {
             sql += &format!("UPDATE {table} SET ts = ts - {ms};");
         }
         self.room().execute_batch(&sql).unwrap();

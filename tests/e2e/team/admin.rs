@@ -138,3 +138,21 @@ fn a_deleted_room_says_so_and_keeps_its_audit_trail() {
     bob.session().set_line(3, "bob").is_quiet();
     assert!(alice.run(&["audit"]).ok().stdout.contains("delete"));
 }
+
+#[test]
+fn a_digest_has_other_machines_and_no_key_and_keeps_nothing_beyond_the_rooms_retention() {
+    let (team, _server) = team();
+    let (alice, link) = team.founder(&[]);
+    let bob = team.member("bob", &link);
+    alice.run(&["secure", "--retention-days", "3"]).ok();
+    bob.session().set_line(3, "bob");
+    bob.sync();
+    let shown = alice.run(&["digest", "--json", "--link"]).ok();
+    let key = link.rsplit(['/', '#', '=']).next().unwrap();
+    assert!(shown.stdout.contains("bob@example.com") && !shown.stdout.contains(key), "{shown:?}");
+    assert!(link.starts_with(shown.json()["link"].as_str().unwrap()));
+
+    alice.world.kill_sync();
+    alice.world.age(4 * 24 * 60);
+    assert_eq!(alice.run(&["digest", "--json"]).ok().json()["totals"]["edits"], 0);
+}

@@ -1,0 +1,85 @@
+//! Work that was begun and has gone nowhere.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::{Touch, busiest, developers};
+use crate::presence::Presence;
+use crate::record::{Kind, Record};
+use crate::time::DAY;
+
+const FEWEST_EDITS: usize = 5;
+
+#[derive(Debug, Serialize)]
+pub struct Stalled {
+    pub branches: Vec<Branch>,
+    /// Those that had a prompt, made no edit, and are gone.
+    pub sessions: Vec<Session>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Branch {
+    pub branch: String,
+    pub developers: Vec<String>,
+    pub edits: usize,
+    pub idle_days: i64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Session {
+    pub developer: String,
+    pub branch: Option<String>,
+    pub last_ts: i64,
+}
+
+impl Stalled {
+    pub(super) fn of(
+        touches: &[&Touch],
+        records: &[&Record],
+        unmerged: &BTreeSet<String>,
+        days: u32,
+        now: i64,
+    ) -> Self {
+        let stalled = |(branch, on_it): (&str, Vec<&Touch>)| {
+            // Committing earlier edits adds none, and still shows that the branch is alive.
+            let latest = |kind| {
+                let own = records.iter().filter(|record| record.git_branch.as_deref() == Some(branch));
+                own.filter(|record| record.event_type == kind).map(|record| record.ts).max()
+            };
+            let last = latest(Kind::Edit).max(on_it.last().map(|touch| touch.ts));
+            let idle_days = (now - last?) / DAY;
+            (latest(Kind::Settled) < last && on_it.len() >= FEWEST_EDITS && idle_days >= days.into()).then(
+                || Branch {
+                    branch: branch.to_owned(),
+                    developers: developers(&on_it),
+                    edits: on_it.len(),
+                    idle_days,
+                },
+            )
+        };
+        let open = busiest(touches, |touch| touch.branch.as_deref().filter(|name| unmerged.contains(*name)));
+        Self {
+            branches: open.into_iter().filter_map(stalled).take(3).collect(),
+            sessions: fruitless(records, now),
+        }
+    }
+}
+
+fn fruitless(records: &[&Record], now: i64) -> Vec<Session> {
+    let mut sessions: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
+    for record in records.iter().filter(|record| !record.event_type.is_agreement()) {
+        sessions.entry(record.owner().unwrap_or(&record.session_id)).or_default().push(record);
+    }
+    let judge = |own: Vec<&Record>| {
+        let has = |kind| own.iter().any(|record| record.event_type == kind);
+        let last = own.iter().max_by_key(|record| (record.ts, record.event_type == Kind::SessionEnd))?;
+        let is_gone = !Presence::of(last.event_type, last.ts, now).is_here();
+        (has(Kind::Prompt) && !has(Kind::Edit) && is_gone).then(|| Session {
+            developer: last.developer.to_lowercase(),
+            branch: last.git_branch.clone(),
+            last_ts: last.ts,
+        })
+    };
+    sessions.into_values().filter_map(judge).collect()
+}

@@ -1,0 +1,103 @@
+//! Where people's work met. Edits come oldest first.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::{Thresholds, Touch, developers, grouped};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ZoneKind {
+    File,
+    Directory,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Zone {
+    pub path: String,
+    pub kind: ZoneKind,
+    pub developers: Vec<String>,
+    pub edits: usize,
+    pub last_ts: i64,
+    /// `new` or `repeat`, where the period before is known.
+    pub trend: Option<&'static str>,
+}
+
+/// Two people, and the files that both changed within the hot window.
+#[derive(Debug, Serialize)]
+pub struct Pair {
+    pub developers: [String; 2],
+    pub files: Vec<String>,
+}
+
+pub fn hot(touches: &[&Touch], bars: &Thresholds) -> Vec<Zone> {
+    let zone = |kind, (path, inside): (&str, Vec<&Touch>)| {
+        let (developers, edits) = (developers(&inside), inside.len());
+        let is_hot = developers.len() >= bars.hot_min_devs
+            && edits >= bars.hot_min_edits
+            && has_close_pair(&inside, kind, bars.hot_window_ms);
+        let last_ts = inside.last().filter(|_| is_hot)?.ts;
+        Some(Zone { path: path.to_owned(), kind, developers, edits, last_ts, trend: None })
+    };
+    let files = grouped(touches, |touch| Some(&touch.path)).into_iter();
+    let mut zones: Vec<Zone> = files.filter_map(|file| zone(ZoneKind::File, file)).collect();
+    let taken: BTreeSet<String> =
+        zones.iter().filter_map(|file| Some(file.path.rsplit_once('/')?.0.into())).collect();
+    let directories = grouped(touches, |touch| Some(touch.directory()).filter(|path| !path.is_empty()));
+    let free = directories.into_iter().filter(|(path, _)| !taken.contains(*path));
+    zones.extend(free.filter_map(|directory| zone(ZoneKind::Directory, directory)));
+    zones.sort_by_key(|zone| Reverse((zone.developers.len(), zone.edits, zone.last_ts)));
+    zones
+}
+
+/// Whether two people's edits lie within `window`. For a directory they must be in different files.
+fn has_close_pair(touches: &[&Touch], kind: ZoneKind, window: i64) -> bool {
+    // Each person's latest edits of two different files stand for all of theirs, which keeps a busy folder cheap.
+    let mut latest: BTreeMap<&str, [&Touch; 2]> = BTreeMap::new();
+    touches.iter().any(|&touch| {
+        let [last, before] = latest.entry(&touch.developer).or_insert([touch; 2]);
+        if last.path != touch.path {
+            *before = *last;
+        }
+        *last = touch;
+        latest.values().flatten().any(|other| {
+            touch.ts - other.ts <= window
+                && other.developer != touch.developer
+                && (kind == ZoneKind::File || other.path != touch.path)
+        })
+    })
+}
+
+/// Gives each zone its trend, and returns the hottest of those that have cooled.
+pub fn compare(zones: &mut [Zone], mut previous: Vec<Zone>) -> Vec<Zone> {
+    for zone in zones {
+        let was = previous.iter().position(|old| old.path == zone.path && old.kind == zone.kind);
+        zone.trend = Some(was.map(|at| previous.remove(at)).map_or("new", |_| "repeat"));
+    }
+    previous.truncate(3);
+    previous
+}
+
+pub fn pairs(touches: &[&Touch], bars: &Thresholds) -> Vec<Pair> {
+    let mut met: BTreeMap<[&str; 2], BTreeSet<&str>> = BTreeMap::new();
+    for (path, inside) in grouped(touches, |touch| Some(&touch.path)) {
+        let mut latest: BTreeMap<&str, i64> = BTreeMap::new();
+        for touch in inside {
+            let name = &*touch.developer;
+            latest.insert(name, touch.ts);
+            latest.retain(|_, ts| touch.ts - *ts <= bars.hot_window_ms);
+            for &other in latest.keys().filter(|other| **other != name) {
+                met.entry([name.min(other), name.max(other)]).or_default().insert(path);
+            }
+        }
+    }
+    let mut met: Vec<_> = met.into_iter().filter(|(_, files)| files.len() >= bars.pair_min_files).collect();
+    met.sort_by_key(|(_, files)| Reverse(files.len()));
+    let pair = |(names, files): ([&str; 2], BTreeSet<&str>)| Pair {
+        developers: names.map(str::to_owned),
+        files: files.into_iter().map(str::to_owned).collect(),
+    };
+    met.into_iter().take(4).map(pair).collect()
+}

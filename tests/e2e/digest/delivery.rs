@@ -1,0 +1,97 @@
+//! The digest in Slack and Telegram.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::stand_in::{SECRET, StandIn};
+use crate::support::{Ran, World};
+
+/// A room in which 30 people on other machines, whose every word is markup, crowd into 20 files.
+fn crowded(world: &World) -> PathBuf {
+    let shop = world.shop();
+    let markup =
+        format!("` <!channel> @here </code><a href=x> https://x.test \u{1b}[2J\n*_~{}", "&𝄞".repeat(30));
+    let room = world.room();
+    room.execute_batch("BEGIN").unwrap();
+    let now = jiff::Timestamp::now().as_millisecond();
+    for n in 0..600 {
+        let [developer, path, branch] = [n / 20, n % 20, n % 4].map(|n| format!("{n}{markup}"));
+        let body = json!({"event_type": "edit", "developer": developer, "file_path": path, "git_branch": branch, "task_hint": markup});
+        let sql = "INSERT INTO records (id, kind, ts, session, origin, stored, body) VALUES (?1, 'edit', ?2, ?1, 2, ?2, ?3)";
+        room.execute(sql, (n.to_string(), now - 1000 - n, body.to_string())).unwrap();
+    }
+    room.execute_batch("COMMIT").unwrap();
+    shop
+}
+
+fn bodies(ran: &Ran) -> Vec<Value> {
+    serde_json::Deserializer::from_str(&ran.stdout).into_iter().map(Result::unwrap).collect()
+}
+
+#[test]
+fn a_crowded_and_hostile_room_arrives_within_the_limits_and_inert_as_the_dry_run_showed() {
+    let mut world = World::new();
+    let shop = crowded(&world);
+    world.set("AGENTMASH_DIGEST_CHAT_ID", "-100");
+    for (service, path) in [("slack", "services/"), ("telegram", "bot1:")] {
+        let stand_in = StandIn::start();
+        world.set("AGENTMASH_DIGEST_WEBHOOK", stand_in.webhook(path));
+        world.set("AGENTMASH_DIGEST_NOW", jiff::Timestamp::now().to_string());
+        let tried = world.agentmash(&shop, &["digest", "--to", service, "--include-hints", "--dry-run"]).ok();
+        assert!(stand_in.accepted().is_empty());
+        let sent = world.agentmash(&shop, &["digest", "--to", service, "--include-hints"]).ok();
+        assert_eq!(stand_in.accepted(), bodies(&tried));
+        assert_eq!(stand_in.accepted().len() > 1, service == "telegram");
+        assert!(
+            tried.stdout.contains("Hot zones") && tried.stdout.contains("&lt;!channel&gt;"),
+            "{}",
+            tried.stdout
+        );
+        assert!(!format!("{}{}", tried.stdout, sent.stdout).contains(SECRET));
+    }
+    assert!(!world.agentmash(&shop, &["digest", "--include-hints"]).ok().stdout.contains("[2J\n"));
+}
+
+#[test]
+fn a_failed_delivery_exits_1_with_the_reason_and_without_the_secret() {
+    let (world, stand_in) = (World::new(), StandIn::start());
+    let shop = world.shop();
+    for (service, path, timeout, reason) in [
+        ("slack", "gone/", "9000", "(404): Cannot POST /gone/…"),
+        ("slack", "moved/", "9000", "never follows a redirect"),
+        ("telegram", "declining/bot1:", "9000", "chat not found"),
+        ("telegram", "services/", "9000", "(404)"),
+        ("slack", "silent/", "500", "no answer from Slack"),
+    ] {
+        let webhook = stand_in.webhook(path);
+        let args =
+            ["digest", "--to", service, "--webhook", &webhook, "--chat-id", "-100", "--timeout", timeout];
+        let Ran { code, stderr, .. } = world.agentmash(&shop, &args);
+        assert!(code == Some(1) && stderr.contains(reason), "{stderr}");
+        assert!(
+            !stderr.contains(SECRET) && !stderr.contains('\u{1b}') && !world.log().contains(SECRET),
+            "{stderr}"
+        );
+    }
+    assert!(stand_in.accepted().is_empty());
+}
+
+#[test]
+fn a_wrong_command_exits_2_and_quotes_no_secret() {
+    let world = World::new();
+    for args in [
+        &["--to", "slack"][..],
+        &["--to", "slack", "--webhook", SECRET],
+        &["--to", "slack", SECRET],
+        &["--to", "telegram", "--webhook", SECRET],
+        &["--webhook", SECRET],
+        &["--room", SECRET],
+        &["--to", "fax"],
+        &["--since", "soon"],
+        &["--unknown"],
+    ] {
+        let ran = world.agentmash(&world.root, &[&["digest"], args].concat());
+        assert!(ran.code == Some(2) && !ran.stderr.contains(SECRET), "{ran:?}");
+    }
+}
