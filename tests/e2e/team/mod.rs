@@ -1,3 +1,11 @@
+//! Several machines sharing a room through a real server.
+
+mod admin;
+mod joining;
+mod outages;
+mod privacy;
+mod sharing;
+
 use crate::support::Server;
 use crate::support::machines::Fleet;
 
