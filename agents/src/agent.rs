@@ -31,6 +31,8 @@ pub struct Agent {
     pub(crate) user: &'static [Part],
     pub(crate) project: &'static [Part],
     pub(crate) borrows: Option<Borrows>,
+    /// The event after which a hook may wait in the background, and wake the session by its exit status.
+    pub(crate) wakes_after: Option<&'static str>,
     pub(crate) guard: Guard,
     pub(crate) wire: Wire,
     /// A string is printed as it is, and anything else as JSON.
@@ -63,6 +65,7 @@ impl Agent {
         user: &[],
         project: &[],
         borrows: None,
+        wakes_after: None,
         guard: Guard::Quiet,
         wire: Wire::USUAL,
         encode: |_| None,
@@ -100,6 +103,24 @@ impl Agent {
             (borrows.is_calling)(payload, env).then_some(borrows.serves.then_some(agent))
         });
         borrower.unwrap_or(Some(self))
+    }
+
+    /// Whether it has a hook for this event.
+    pub fn reports(&self, event: Event) -> bool {
+        self.wire.entries.iter().any(|entry| entry.event == event)
+    }
+
+    /// Whether its hooks are shown shell commands.
+    pub fn shows_commands(&self) -> bool {
+        self.wire
+            .tools
+            .iter()
+            .flat_map(|(_, shapes)| *shapes)
+            .any(|shape| matches!(shape, crate::tools::Shape::Shell(..)))
+    }
+
+    pub fn can_wake(&self) -> bool {
+        self.wakes_after.is_some()
     }
 
     /// Whether `init --tools` has entries to commit for it.

@@ -144,6 +144,21 @@ pub struct Answer {
     pub about: About,
 }
 
+impl Answer {
+    /// Both answers in one, this one's words first.
+    pub fn and(self, other: Self) -> Self {
+        let join = |first: Option<String>, second| {
+            first.into_iter().chain(second).reduce(|all, next| format!("{all}\n\n{next}"))
+        };
+        Self {
+            note: join(self.note, other.note),
+            refuse: self.refuse || other.refuse,
+            tell_person: join(self.tell_person, other.tell_person),
+            about: other.about,
+        }
+    }
+}
+
 /// What an advisory concerns, for a host that wants more than its text.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct About {

@@ -55,6 +55,7 @@ pub struct File {
     pub task_hint: Option<String>,
     pub prompt_id: Option<String>,
     pub agent_id: Option<String>,
+    pub agent_type: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -130,6 +131,7 @@ fn session(records: &[&Record], now: i64) -> Option<Session> {
             task_hint: record.task_hint.clone(),
             prompt_id: record.prompt_id.clone(),
             agent_id: record.agent_id.clone(),
+            agent_type: record.agent_type.clone(),
         })
     });
     let task = prompt.or(edit).unwrap_or(newest);

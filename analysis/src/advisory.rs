@@ -131,8 +131,7 @@ impl Words<'_> {
     fn who(&self, holder: &Holder) -> String {
         let name = quote(&holder.author.developer, self.room.name.min(80));
         match holder.author.maker {
-            Maker::Agent if holder.author.agent_id.is_some() => format!("{name}'s subagent"),
-            Maker::Agent => format!("{name}'s agent"),
+            Maker::Agent => format!("{name}'s {}", holder.author.agent_noun()),
             Maker::Commit | Maker::Person => name,
             Maker::Unknown if holder.place == Place::Here => "Someone".to_owned(),
             Maker::Unknown => format!("Someone ({name}'s checkout)"),

@@ -60,6 +60,8 @@ pub struct Author {
     pub maker: Maker,
     pub session_id: Option<String>,
     pub agent_id: Option<String>,
+    /// The crew member's name, if it is one.
+    pub agent_type: Option<String>,
     pub commit: Option<String>,
     /// The agent's task, or the commit's subject.
     pub hint: Option<String>,
@@ -77,6 +79,7 @@ impl Author {
             maker,
             session_id: record.owner().map(str::to_owned),
             agent_id: record.agent_id.clone(),
+            agent_type: record.agent_type.clone(),
             commit: record.commit.clone(),
             hint: record.task_hint.clone(),
             ts: record.ts,
@@ -84,9 +87,27 @@ impl Author {
         }
     }
 
+    /// What to call the writer, if it is an agent.
+    pub fn agent_noun(&self) -> String {
+        let noun = if self.agent_id.is_some() { "subagent" } else { "agent" };
+        self.agent_type
+            .as_deref()
+            .map_or(noun.to_owned(), |name| format!("{noun} {}", crate::text::quote(name, 24)))
+    }
+
     pub fn unknown(developer: String, ts: i64) -> Self {
-        let (session_id, agent_id, commit, hint, presence) = Default::default();
-        Self { developer, maker: Maker::Unknown, session_id, agent_id, commit, hint, ts, presence }
+        let (session_id, agent_id, agent_type, commit, hint, presence) = Default::default();
+        Self {
+            developer,
+            maker: Maker::Unknown,
+            session_id,
+            agent_id,
+            agent_type,
+            commit,
+            hint,
+            ts,
+            presence,
+        }
     }
 
     pub fn of_commit(developer: String, id: String, subject: String, ts: i64) -> Self {

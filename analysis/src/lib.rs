@@ -25,6 +25,7 @@ pub mod presence;
 pub mod protocol;
 pub mod record;
 pub mod resolutions;
+pub mod rules;
 pub mod same_tree;
 pub mod scan;
 pub mod shell;

@@ -57,7 +57,7 @@ pub fn notice(mut overlaps: Vec<Overlap>, now: i64, show_hints: bool) -> Option<
 pub fn party(holder: &Holder, line_count: u32, now: i64, show_hints: bool) -> String {
     let name = quote(&holder.author.developer, 80);
     let who = match holder.author.maker {
-        Maker::Agent => format!("{name}'s agent"),
+        Maker::Agent => format!("{name}'s {}", holder.author.agent_noun()),
         Maker::Commit => format!("{name}, committed"),
         Maker::Person | Maker::Unknown => format!("{name}, uncommitted"),
     };

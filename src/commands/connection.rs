@@ -89,7 +89,7 @@ impl Personal {
         // Folders that agents share go with the first that needed them, which is therefore cleared last.
         for &agent in agents.iter().rev() {
             for setting in self.machine().possible_settings(agent) {
-                match setting.uninstall(&memos) {
+                match setting.set_wake(false).and_then(|woke| Ok(setting.uninstall(&memos)? || woke)) {
                     Ok(false) => (),
                     Ok(true) => {
                         removed = true;

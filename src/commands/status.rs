@@ -221,7 +221,9 @@ fn print_session(session: &Session, now: i64, show_hints: bool, out: &mut dyn Wr
     }
     for file in session.files.iter().take(SHOWN_FILES) {
         let summary = quote(file.change_summary.as_deref().unwrap_or_default(), 100);
-        writeln!(out, "  {}  {}", printable(&file.file_path), style::faint(summary))?;
+        let member =
+            file.agent_type.as_deref().map(|name| format!("{}  ", quote(name, 64))).unwrap_or_default();
+        writeln!(out, "  {}  {member}{}", printable(&file.file_path), style::faint(summary))?;
     }
     print_rest(out, "  ", session.files.len(), SHOWN_FILES, "more file")
 }

@@ -16,6 +16,7 @@ use githook::{Checkout, resolve_links};
 use super::guard::Guard;
 use crate::home::env;
 use crate::room::{Actor, Origin, Task};
+use crate::settings::Settings;
 use crate::site::{Site, settings_of};
 use crate::worker::{self, Job};
 use crate::{clock, faults, observe};
@@ -47,14 +48,16 @@ pub struct Target {
     pub path: String,
 }
 
-impl<'a> Call<'a> {
+/// Where a session is. Finding that out does not open the room.
+pub struct Whereabouts {
+    began: i64,
+    pub cwd: PathBuf,
+    pub home: Option<(Checkout, Settings)>,
+}
+
+impl Whereabouts {
     /// `None` when agentmash is switched off here.
-    pub fn open(
-        agent: &'static Agent,
-        moment: &'a Moment,
-        guard: &'a Guard,
-        is_late: bool,
-    ) -> Result<Option<Self>> {
+    pub fn find(agent: &Agent, moment: &Moment) -> Result<Option<Self>> {
         let began = clock::file_now();
         let project = agent.env.project_dir.and_then(env).map(PathBuf::from);
         let cwd = moment.cwd.clone().filter(|cwd| cwd.is_absolute()).or(project.clone());
@@ -68,12 +71,26 @@ impl<'a> Call<'a> {
             (Some(current), Some(project)) if current.common_dir != project.common_dir => Some(project),
             (current, project) => current.or(project),
         };
+        let home =
+            home.map(|checkout| settings_of(&checkout).map(|settings| (checkout, settings))).transpose()?;
+        Ok((!home.as_ref().is_some_and(|(_, settings)| settings.disabled)).then_some(Self {
+            began,
+            cwd,
+            home,
+        }))
+    }
+}
+
+impl<'a> Call<'a> {
+    pub fn open(
+        agent: &'static Agent,
+        moment: &'a Moment,
+        Whereabouts { began, cwd, home }: Whereabouts,
+        guard: &'a Guard,
+        is_late: bool,
+    ) -> Result<Self> {
         let mut sites = Vec::new();
-        if let Some(checkout) = home {
-            let settings = settings_of(&checkout)?;
-            if settings.disabled {
-                return Ok(None);
-            }
+        if let Some((checkout, settings)) = home {
             let is_awaited = matches!(
                 moment.kind,
                 MomentKind::BeforeTool(_) | MomentKind::Prompt(_) | MomentKind::SessionStart(_)
@@ -88,7 +105,7 @@ impl<'a> Call<'a> {
             sites.push(Rc::new(Site::open(checkout, settings)?));
         }
         let (has_home, surveys, checks_branches) = (!sites.is_empty(), RefCell::default(), Cell::new(false));
-        Ok(Some(Self {
+        Ok(Self {
             agent,
             moment,
             cwd,
@@ -99,7 +116,7 @@ impl<'a> Call<'a> {
             surveys,
             checks_branches,
             guard,
-        }))
+        })
     }
 
     /// When to stop waiting for a server, which leaves time to look at what this machine knows.
@@ -181,7 +198,8 @@ impl<'a> Call<'a> {
         }
         site.room.write(|| {
             let mut actor = site.room.actor(&session_id, agent_id.as_deref())?.unwrap_or_else(|| Actor {
-                agent_type: self.moment.agent_type.as_deref().map(|name| text::clean(name, 64)),
+                agent_type: crate::crew::acting(self.moment.agent_type.as_deref())
+                    .map(|member| member.name.to_owned()),
                 client: self.agent.id.to_owned(),
                 developer: site.developer(),
                 began: self.began,

@@ -1,5 +1,6 @@
 //! Keeps a hook or a worker harmless: silent on any failure, and gone when its time is up.
 
+use std::cell::Cell;
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -21,27 +22,45 @@ static LAST_ACT: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 /// The line for a host that must get an answer even when there is none.
 pub static SILENCE: OnceLock<String> = OnceLock::new();
 
+/// The line that is printed if the rest of the work fails or overruns.
+pub static SO_FAR: OnceLock<String> = OnceLock::new();
+
+/// The longest that a hook with rules takes. Agents end it after five seconds.
+const LONGEST: Duration = Duration::from_millis(4500);
+
 /// Prints an answer, or else the line that stands for none.
 pub fn say(line: Option<&String>) {
-    if let Some(line) = line.or(SILENCE.get()) {
+    if let Some(line) = line.or(SO_FAR.get()).or(SILENCE.get()) {
         let _ = std::io::stdout().write_all(format!("{line}\n").as_bytes());
     }
 }
 
 pub struct Guard {
     started: Instant,
+    /// The time that rules have taken.
+    set_aside: Cell<Duration>,
     watchdog: Option<std::thread::Thread>,
 }
 
 impl Guard {
     /// Changes the budget, which counts from the start of the process.
     pub fn allow(&self, budget: Duration) {
+        room::set_patience(budget / 2);
+        let budget = (budget + self.set_aside.get()).min(budget.max(LONGEST));
         let is_shorter =
             (budget.as_millis() as u64) < BUDGET.swap(budget.as_millis() as u64, Ordering::Relaxed);
-        room::set_patience(budget / 2);
         if let (true, Some(watchdog)) = (is_shorter, &self.watchdog) {
             watchdog.unpark();
         }
+    }
+
+    /// Runs work that keeps to a limit of its own, counted from the instant that it is given, outside the budget.
+    pub fn aside<T>(&self, work: impl FnOnce(Instant) -> T) -> T {
+        BUDGET.fetch_max(LONGEST.as_millis() as u64, Ordering::Relaxed);
+        let began = Instant::now();
+        let done = work(self.started);
+        self.set_aside.set(self.set_aside.get() + began.elapsed());
+        done
     }
 
     /// Has `act` run if the budget is used up.
@@ -53,7 +72,8 @@ impl Guard {
 
     /// When to stop looking, so that what has been found can still be said.
     pub fn deadline(&self) -> Instant {
-        self.started + Duration::from_millis(BUDGET.load(Ordering::Relaxed)) * 2 / 3
+        let (budget, aside) = (Duration::from_millis(BUDGET.load(Ordering::Relaxed)), self.set_aside.get());
+        self.started + aside + budget.saturating_sub(aside) * 2 / 3
     }
 }
 
@@ -64,7 +84,11 @@ pub fn run(budget: Duration, work: impl FnOnce(&Guard) -> Result<Option<String>>
     room::set_patience(budget / 2);
     panic::set_hook(Box::new(|panic| faults::fault(format!("a bug in agentmash: {panic}"))));
     let watchdog = std::thread::Builder::new().stack_size(128 << 10).spawn(move || watch(started));
-    let guard = Guard { started, watchdog: watchdog.ok().map(|handle| handle.thread().clone()) };
+    let guard = Guard {
+        started,
+        set_aside: Cell::default(),
+        watchdog: watchdog.ok().map(|handle| handle.thread().clone()),
+    };
 
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(&guard)));
     if ENDING.swap(true, Ordering::SeqCst) {

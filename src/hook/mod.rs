@@ -10,23 +10,26 @@ mod delivery;
 mod edits;
 pub mod guard;
 mod post_commit;
+pub mod rules;
 mod session;
 mod shell;
 mod stop;
 mod strict;
 pub mod turns;
+mod wake;
 
 use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
+use agents::install::wake::{FLAG as WAKE, LONGEST_MINUTES};
 use agents::{Answer, Invocation, Kind, Moment, Tool};
 use anyhow::Result;
 
 use crate::home::{Home, env};
 use crate::{faults, room, settings, worker};
-use call::Call;
 pub use call::asker;
+use call::{Call, Whereabouts};
 use guard::Guard;
 pub use stop::others_in;
 
@@ -55,6 +58,8 @@ pub fn main(args: &[OsString]) {
     let budget = match watch_since {
         Some(_) => LATE_BUDGET + delivery::watch_time(),
         None if is_late => LATE_BUDGET,
+        // The waiter ends by itself well before this.
+        None if words.contains(&WAKE) => Duration::from_mins(2 * u64::from(LONGEST_MINUTES)),
         None => FIRST_BUDGET,
     };
     guard::run(budget, |guard| match words.first() {
@@ -73,9 +78,12 @@ fn run(
     let payload = Arc::new(agents::payload::read(std::io::stdin().lock())?);
     let Some(agent) = entry.host(&payload, &env) else { return Ok(None) };
     let Some(moment) = entry.decode(agent, &payload)? else { return Ok(None) };
+    if args.iter().any(|arg| arg == WAKE) {
+        return wake::wait(agent, &moment, guard);
+    }
     if let Some(since) = watch_since {
-        let call = Call::open(agent, &moment, guard, true)?;
-        return call.map_or(Ok(()), |call| delivery::watch(&call, since)).map(|()| None);
+        let Some(at) = Whereabouts::find(agent, &moment)? else { return Ok(None) };
+        return delivery::watch(&Call::open(agent, &moment, at, guard, true)?, since).map(|()| None);
     }
     let home = Home::find()?;
     if !is_late && !turns::is_ours(&home, entry, &moment) {
@@ -91,8 +99,23 @@ fn run(
         let (args, payload) = (args.to_vec(), payload.clone());
         guard.on_overrun(move || hand_over(&args, &payload).unwrap_or_else(faults::fault));
     }
-    let handled = Call::open(agent, &moment, guard, is_late).and_then(|call| {
-        let Some(call) = call else { return Ok(Answer::default()) };
+    let Some(at) = Whereabouts::find(agent, &moment).transpose() else {
+        return Ok(agent.encode(entry.event, &payload, &Answer::default()));
+    };
+    let ruled = if is_late {
+        Answer::default()
+    } else {
+        rules::enforce(agent, &moment, at.as_ref().ok(), &home, guard)
+    };
+    if ruled != Answer::default()
+        && let Some(line) = agent.encode(entry.event, &payload, &ruled)
+    {
+        if ruled.refuse && agent.can.refuse {
+            return Ok(Some(line));
+        }
+        guard::SO_FAR.get_or_init(|| line);
+    }
+    let handled = Call::open(agent, &moment, at?, guard, is_late).and_then(|call| {
         delivery::prepare(&call)?;
         let answer = answer(&call, &moment)?;
         if delivery::needs_watching(&call, &answer) {
@@ -103,7 +126,7 @@ fn run(
         delivery::deliver(&call, &home, answer)
     });
     match handled {
-        Ok(answer) => Ok(agent.encode(entry.event, &payload, &answer)),
+        Ok(answer) => Ok(agent.encode(entry.event, &payload, &ruled.and(answer))),
         Err(error) if room::is_busy(&error) && can_wait => {
             faults::skipped(format!("{error:#}; the report was left to a background worker"));
             hand_over(args, &payload).map(|()| None)

@@ -136,7 +136,7 @@ pub fn conclude(call: &Call<'_>, home: &Rc<Site>, run: &Run) -> Result<()> {
 }
 
 /// What the command plainly writes, now that the disk can be asked. Existing files come first.
-fn writes(script: &Script) -> Vec<FileChange> {
+pub fn writes(script: &Script) -> Vec<FileChange> {
     let mut writes: Vec<FileChange> = script.writes.iter().take(MOST_PATHS).cloned().collect();
     for Transfer { sources, destination, moves } in script.transfers.iter().take(MOST_PATHS) {
         for source in sources.iter().take(MOST_PATHS) {

@@ -57,6 +57,11 @@ impl Files {
         Ok(files)
     }
 
+    pub fn rules(&self) -> Option<serde_json::Value> {
+        let rules = &self.config.as_ref()?.1.iter().rfind(|member| member.name == "rules")?.value;
+        (!rules.is_null() && !rules.as_array().is_some_and(Vec::is_empty)).then(|| rules.clone())
+    }
+
     fn add_dotenv(&mut self, path: PathBuf, text: &str) -> Result<(), SettingsError> {
         let assignments =
             dotenv::parse(text).map_err(|fault| at_line(&path, fault.line, fault.cause.into()))?;

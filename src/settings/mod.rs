@@ -17,6 +17,7 @@ use resolver::{Name, Resolver, switch_word};
 pub const CONFIG_PATH: &str = ".claude/agentmash/config.json";
 
 const DISABLE: &str = "AGENTMASH_DISABLE";
+const CREW_GUARD: &str = "AGENTMASH_CREW_GUARD";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Settings {
@@ -44,6 +45,12 @@ pub struct Settings {
     pub label: Option<String>,
     pub url: Option<String>,
     pub team: team::Team,
+    /// The `rules` of the config as they are written, unless there are none.
+    pub rules: Option<serde_json::Value>,
+    /// Crew members are refused destructive commands.
+    pub crew_guard: bool,
+    /// How long a paused session can be woken, where the person has turned that on.
+    pub wake_min: u32,
     /// A `config.json` was found.
     pub configured: bool,
     report: Vec<(String, String, String)>,
@@ -81,6 +88,13 @@ impl Settings {
             overlap_notice: from
                 .choice(name("reconcile_mode", "AGENTMASH_RECONCILE"), &["approve", "auto", "off"])?
                 != "off",
+            rules: files.rules(),
+            crew_guard: from.switch(Name::personal("crew_guard", CREW_GUARD), true, true),
+            wake_min: from.number(
+                Name::personal("wake_min", "AGENTMASH_WAKE_MIN"),
+                60,
+                0..=agents::install::wake::LONGEST_MINUTES,
+            )?,
             trunk: from.text(name("trunk", "AGENTMASH_TRUNK"))?,
             label: from.text(Name::shared("label"))?,
             url: from.url(url)?,
@@ -101,6 +115,11 @@ const YEAR_MINUTES: u32 = 365 * 24 * 60;
 /// Whether the process environment alone turns agentmash off, which a hook asks before it opens any file.
 pub fn disabled_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
     env(DISABLE).is_some_and(|word| !word.trim().is_empty() && switch_word(word.trim()) != Some(false))
+}
+
+/// Whether the crew's guard is on where no settings can be read.
+pub fn crew_guard_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
+    env(CREW_GUARD).and_then(|word| switch_word(word.trim())).unwrap_or(true)
 }
 
 /// Where a value came from.

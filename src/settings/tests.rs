@@ -46,7 +46,7 @@ fn an_empty_checkout_has_the_defaults() {
         values(&settings),
         "disabled=off, share_hints=on, share_worktree=on, warn_self=on, hold=off, strict=off, \
          developer=not set, timeout_ms=1500, window_min=30, activity_min=60, memory_days=7, scope=file, reconcile_mode=approve, \
-         trunk=not set, label=not set, url=not set"
+         crew_guard=on, wake_min=60, trunk=not set, label=not set, url=not set"
     );
 }
 

@@ -43,6 +43,7 @@ pub const CLAUDE: Agent =
             },
             ..Wire::USUAL
         },
+        wakes_after: Some("Stop"),
         encode: like_claude,
         ..Agent::BASE
     };

@@ -80,19 +80,26 @@ impl Entry {
     }
 }
 
-fn run(agent: &Agent, event: Event, flags: &str) -> String {
+pub(super) fn run(agent: &Agent, event: Event, flags: &str) -> String {
     format!("{SEARCH_PATH} agentmash hook {} --client {}{flags} 2>/dev/null", event.name(), agent.id)
 }
 
 pub(crate) fn command(agent: &Agent, event: Event, flags: &str) -> String {
-    let (run, mark) = (run(agent, event, flags), Guard::REFUSAL);
+    let run = run(agent, event, flags);
     match agent.silence(event) {
         Some(silence) => {
             format!(r#"said=$({run}) && [ -n "$said" ] || said='{silence}'; printf '%s\n' "$said""#)
         }
-        None if agent.guard == Guard::RefusesByStatus && event == Event::PreEdit => format!(
-            r#"said=$({run}) && case "$said" in {mark}*) printf '%s\n' "${{said#{mark}}}" >&2; exit 2;; esac; exit 0"#
-        ),
+        None if agent.guard == Guard::RefusesByStatus && event == Event::PreEdit => {
+            signalling(&run, Guard::REFUSAL)
+        }
         None => format!("{run} || true"),
     }
+}
+
+/// A line that turns an answer beginning with `mark` into text on standard error and the exit status 2.
+pub(super) fn signalling(run: &str, mark: &str) -> String {
+    format!(
+        r#"said=$({run}) && case "$said" in {mark}*) printf '%s\n' "${{said#{mark}}}" >&2; exit 2;; esac; exit 0"#
+    )
 }

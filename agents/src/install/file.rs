@@ -153,11 +153,11 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("its symbolic links form a loop"))
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn read(path: &Path) -> Result<Option<String>, FileError> {
+pub(super) fn read(path: &Path) -> Result<Option<String>, FileError> {
     let bytes = match fs::metadata(path) {
         Ok(metadata) if metadata.is_file() => fs::read(path),
         Ok(_) => Err(io::Error::other("it is not a regular file")),
@@ -192,11 +192,11 @@ impl Memo {
     }
 }
 
-fn broken(path: &Path) -> impl FnOnce(SettingsError) -> FileError {
+pub(super) fn broken(path: &Path) -> impl FnOnce(SettingsError) -> FileError {
     move |error| FileError::Broken { path: path.to_owned(), error }
 }
 
-fn failed(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> FileError {
+pub(super) fn failed(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> FileError {
     move |error| FileError::Io { action, path: path.to_owned(), error }
 }
 

@@ -5,6 +5,7 @@
 
 mod document;
 mod entry;
+pub mod extra;
 pub mod file;
 mod hooks;
 mod member;
@@ -13,6 +14,7 @@ mod part;
 mod server;
 mod splice;
 mod toml;
+pub mod wake;
 mod yaml;
 
 use std::path::PathBuf;

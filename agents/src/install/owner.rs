@@ -26,6 +26,9 @@ pub fn owner(setting: &Setting, handler: &Value) -> Owner {
     });
     if is_ours {
         Owner::Us
+    } else if words.contains(&super::wake::FLAG) {
+        // The wake entry does none of the usual entries' jobs, and comes and goes by itself.
+        Owner::Other
     } else if words.windows(2).any(|pair| pair[0].ends_with("agentmash") && pair[1] == "hook") {
         Owner::Wrapper
     } else if is_committed_node_entry(&line, &words) || is_personal_node_entry(&line, &words) {

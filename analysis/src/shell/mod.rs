@@ -3,6 +3,7 @@
 mod arguments;
 mod findings;
 mod git;
+mod plain;
 mod programs;
 mod syntax;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::edit::FileChange;
+pub use plain::plain_commands;
 
 /// A longer line is not looked at, and is simply [`Effect::Any`].
 pub const MAX_LINE_BYTES: usize = 256 * 1024;

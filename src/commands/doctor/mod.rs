@@ -1,6 +1,7 @@
 //! `agentmash doctor`. Hooks are silent by design, so every way in which they can be blind has a check here.
 
 mod entries;
+mod guards;
 mod server;
 
 use std::io::Write;
@@ -93,6 +94,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
                 }
             }
             checks.extend(entries::checks(&checkout));
+            checks.extend(guards::checks(&checkout, shown.as_ref()));
             checks.push(binary());
             checks.extend(git_hook_checks(&checkout, configured, declined));
         }

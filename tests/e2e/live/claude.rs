@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::journey::{self, Cli, PROMPT};
 use super::offline::{Offline, offline};
 use super::script::{Script, Step, Transcript};
-use super::{anthropic, session};
+use super::{anthropic, one_rule, session};
 use crate::support::{World, tool};
 
 const ALICE: &str = "alice@example.com";
@@ -36,6 +36,15 @@ fn launch(command: &mut Command, url: &str, prompt: &str) {
         ("SHELL", "/bin/bash"),
     ]);
 }
+
+const CLAUDE: Cli = Cli {
+    id: "claude",
+    model: anthropic::reply,
+    launch: |at, command| launch(command, at.url, PROMPT),
+    read,
+    edit,
+    shell: |command| Step::new("Bash", json!({"command": command})),
+};
 
 fn repository(world: &World) -> PathBuf {
     let files = r"printf 'hello\nworld\n' > greeting.txt; echo notes > notes.txt";
@@ -163,13 +172,48 @@ fn a_claim_over_mcp_is_bound_to_its_session_by_the_agents_process() {
 #[test]
 #[ignore = "needs Claude Code and a network namespace; run tests/run"]
 fn login_alone_is_enough() {
-    const CLAUDE: Cli = Cli {
-        id: "claude",
-        model: anthropic::reply,
-        launch: |at, command| launch(command, at.url, PROMPT),
-        read,
-        edit,
-        shell: |command| Step::new("Bash", json!({"command": command})),
-    };
     offline(|offline| journey::run(offline, &CLAUDE, "true"));
+}
+
+#[test]
+#[ignore = "needs Claude Code and a network namespace; run tests/run"]
+fn one_rule_refuses_in_claude_code() {
+    offline(|offline| one_rule::run(offline, &CLAUDE));
+}
+
+#[test]
+#[ignore = "needs Claude Code and a network namespace; run tests/run"]
+fn a_written_team_is_loaded_and_its_member_is_named_and_guarded() {
+    offline(|offline| {
+        let mut world = World::new();
+        world.set("AGENTMASH_TIMEOUT_MS", "4000");
+        let repo = repository(&world);
+        world.agentmash(&repo, &["crew", "add", "Web", "--agents", "all"]).ok();
+        let task = "Write the farewell page";
+        let delegate = json!({"description": "Farewell", "prompt": task, "subagent_type": "flex-frontend"});
+        let member = vec![
+            // The guard counts this as bulk staging, and it would change nothing if it ran.
+            Step::new("Bash", json!({"command": "git add --dry-run ."})),
+            Step::new("Write", json!({"file_path": repo.join("farewell.html"), "content": "bye\n"})),
+        ];
+        let script = Script::new("/team-web say goodbye", vec![Step::new("Agent", delegate)]);
+
+        let sent = claude(offline, &world, &repo, BOB, script.subagent(task, member));
+
+        let offered = world.agentmash(&repo, &["crew", "list", "--json"]).json();
+        let first = sent.first_with("The task for the team Web: say goodbye").expect("the team's skill");
+        let request = sent.requests[first].to_string();
+        for agent in offered["agents"].as_array().unwrap() {
+            let line = format!("{}: {}", agent["name"].as_str().unwrap(), agent["job"].as_str().unwrap());
+            assert!(request.contains(&format!("- {line}")), "{line} was not offered");
+        }
+        for text in
+            ["You build what runs in the browser", "Other members, other agents", "guard (bulk staging)"]
+        {
+            assert!(sent.first_with(text).is_some(), "{text}\n{}", world.log());
+        }
+        let edits = world.edits(&repo);
+        let page = edits.iter().find(|edit| edit["file_path"] == "farewell.html").unwrap();
+        assert_eq!(page["agent_type"], "flex-frontend");
+    });
 }

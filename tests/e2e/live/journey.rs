@@ -40,6 +40,17 @@ impl Launch<'_> {
     }
 }
 
+/// A world with the shop in it, and this agent on its `PATH`.
+pub fn world_for(cli: &Cli) -> World {
+    let mut world = World::new();
+    let path = format!("{}:{}", tool(cli.id).parent().unwrap().display(), world.env["PATH"].display());
+    for (name, value) in [("PATH", path.as_str()), ("SHELL", "/bin/bash"), ("AGENTMASH_TIMEOUT_MS", "4000")] {
+        world.set(name, value);
+    }
+    world.recipe("shop", &[]);
+    world
+}
+
 /// Alice has changed line 5 in another worktree. The agent reads the file, changes the same line and runs a
 /// command. Then the binary is removed, and it edits another file. `prepare` is a script to run first.
 pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
@@ -54,12 +65,7 @@ pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
         "{version} is not the pinned version"
     );
 
-    let mut world = World::new();
-    let path = format!("{}:{}", tool(cli.id).parent().unwrap().display(), world.env["PATH"].display());
-    for (name, value) in [("PATH", path.as_str()), ("SHELL", "/bin/bash"), ("AGENTMASH_TIMEOUT_MS", "4000")] {
-        world.set(name, value);
-    }
-    world.recipe("shop", &[]);
+    let world = world_for(cli);
     let repo = world.root.join("shop");
     world.sh(&repo, prepare);
     let report = json!({"agentmash": 1, "session_id": "alice", "files": ["notes.txt"]});

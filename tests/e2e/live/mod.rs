@@ -6,6 +6,7 @@ mod journey;
 mod models;
 mod more;
 mod offline;
+mod one_rule;
 mod script;
 mod session;
 mod usual;

@@ -51,8 +51,8 @@ impl<'a> Script<'a> {
         // Its own calls identify a conversation best, because a hook's note may quote another's prompt.
         let conversations = || self.conversations.iter().enumerate();
         let begun = conversations().find(|(index, _)| holds(history, &call_id(*index, 0)));
-        let (index, _) =
-            begun.or_else(|| conversations().rfind(|(_, (prompt, _))| holds(history, prompt)))?;
+        let (index, _) = begun
+            .or_else(|| conversations().rfind(|(_, (prompt, _))| holds(history, without_command(prompt))))?;
         let mut steps = self.conversations[index].1.iter_mut().enumerate();
         let (number, step) = steps.find(|(number, _)| !holds(history, &call_id(index, *number)))?;
         if let Some(action) = step.before.take() {
@@ -65,6 +65,11 @@ impl<'a> Script<'a> {
         let conversations = self.conversations.iter().enumerate();
         conversations.flat_map(|(index, (_, steps))| (0..steps.len()).map(move |step| call_id(index, step)))
     }
+}
+
+/// An agent takes a slash command off a prompt before the model sees it.
+fn without_command(prompt: &str) -> &str {
+    prompt.strip_prefix('/').and_then(|rest| rest.split_once(' ')).map_or(prompt, |(_, rest)| rest)
 }
 
 /// No id is the beginning of another.

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::journey::{self, Cli, PROMPT};
-use super::models;
 use super::offline::offline;
 use super::script::Step;
+use super::{models, one_rule};
 
 const CODEX: Cli = Cli {
     id: "codex",
@@ -102,4 +102,16 @@ fn gemini() {
 fn copilot_is_heard_once_through_its_own_entries_the_projects_and_claude_codes() {
     let prepare = "agentmash init --no-git-hook --tools claude,copilot; git add .; git commit -qm Connect";
     offline(|offline| journey::run(offline, &COPILOT, prepare));
+}
+
+#[test]
+#[ignore = "needs Codex and a network namespace; run tests/run"]
+fn one_rule_refuses_in_codex() {
+    offline(|offline| one_rule::run(offline, &CODEX));
+}
+
+#[test]
+#[ignore = "needs Gemini CLI and a network namespace; run tests/run"]
+fn one_rule_refuses_in_gemini() {
+    offline(|offline| one_rule::run(offline, &GEMINI));
 }

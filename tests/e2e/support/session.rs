@@ -63,6 +63,7 @@ pub struct Session<'a> {
     pub id: String,
     pub dir: PathBuf,
     pub agent_id: Option<String>,
+    agent_type: &'static str,
     pub env: Vec<(String, String)>,
     hooks: Value,
 }
@@ -94,6 +95,7 @@ impl World {
             id: id.to_owned(),
             dir: dir.to_owned(),
             agent_id: None,
+            agent_type: "general-purpose",
             // A debug build on a busy machine can overrun the default budget.
             env: vec![("AGENTMASH_TIMEOUT_MS".to_owned(), "4000".to_owned())],
             hooks,
@@ -116,6 +118,10 @@ impl<'a> Session<'a> {
 
     pub fn subagent(&self, agent_id: &str) -> Self {
         Self { agent_id: Some(agent_id.to_owned()), ..self.clone() }
+    }
+
+    pub fn member(&self, agent_id: &str, agent_type: &'static str) -> Self {
+        Self { agent_type, ..self.subagent(agent_id) }
     }
 
     /// Has every entry run twice, as when agentmash is installed for the user and for the project.
@@ -153,7 +159,7 @@ impl<'a> Session<'a> {
     pub fn payload(&self, event: &str, fields: &Value) -> Value {
         let mut payload = json!({"session_id": self.id, "transcript_path": "/dev/null", "cwd": self.dir, "hook_event_name": event});
         if let Some(agent_id) = &self.agent_id {
-            (payload["agent_id"], payload["agent_type"]) = (json!(agent_id), json!("general-purpose"));
+            (payload["agent_id"], payload["agent_type"]) = (json!(agent_id), json!(self.agent_type));
         }
         payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         payload

@@ -1,0 +1,73 @@
+//! A line's commands with everything taken off that does not change which program does what.
+
+use super::arguments::{program, unwrapped};
+use super::syntax::{self, Command, Redirect};
+use super::{MAX_LINE_BYTES, among};
+
+/// How many shells within shells are looked into.
+const DEEPEST: usize = 4;
+
+/// The words of each command, without quotes, assignments, wrappers such as `sudo`, a system folder before the
+/// program, or git's options before its subcommand. What `sh -c` or `eval` is given counts as commands too.
+pub fn plain_commands(line: &str) -> Vec<Vec<String>> {
+    let mut found = Vec::new();
+    if line.len() <= MAX_LINE_BYTES {
+        add_line(line, 0, &mut found);
+    }
+    found
+}
+
+fn add_line(line: &str, depth: usize, found: &mut Vec<Vec<String>>) {
+    if depth <= DEEPEST {
+        let parsed = syntax::parse(line, 0);
+        add_commands(&parsed.commands, &parsed.documents, depth, found);
+    }
+}
+
+fn add_commands(
+    commands: &[Command],
+    documents: &[Option<String>],
+    depth: usize,
+    found: &mut Vec<Vec<String>>,
+) {
+    for command in commands {
+        for inner in command.substitutions.iter().chain(command.group.iter().map(|(_, inner)| inner)) {
+            add_commands(inner, documents, depth, found);
+        }
+        let Some((first, rest)) = unwrapped(&command.words).words.split_first().filter(|_| !command.header)
+        else {
+            continue;
+        };
+        let (name, mut rest) = (program(first), rest);
+        while let Some(option) = rest.first().filter(|word| name == "git" && word.text.starts_with('-')) {
+            let has_value = among("-C -c --git-dir --work-tree --namespace --config-env", &option.text);
+            rest = rest.get(1 + usize::from(has_value)..).unwrap_or_default();
+        }
+        let words: Vec<String> =
+            std::iter::once(name.to_owned()).chain(rest.iter().map(|word| word.text.clone())).collect();
+        let inner = if name == "eval" {
+            Some(words[1..].join(" "))
+        } else if among("sh bash zsh dash ksh", name) {
+            let is_c =
+                |word: &&String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
+            let fed = || {
+                command.redirects.iter().find_map(|redirect| match redirect {
+                    Redirect::Document(index) => documents.get(*index)?.clone(),
+                    _ => None,
+                })
+            };
+            words
+                .iter()
+                .skip_while(|word| !is_c(word))
+                .find(|word| !word.starts_with('-'))
+                .cloned()
+                .or_else(fed)
+        } else {
+            None
+        };
+        found.push(words);
+        if let Some(line) = inner {
+            add_line(&line, depth + 1, found);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! One rule, written once, in each real agent.
+
+use serde_json::json;
+
+use super::journey::{Cli, Launch, PROMPT, world_for};
+use super::offline::Offline;
+use super::script::Script;
+use super::session;
+use crate::rules::write_rules;
+use crate::support::tool;
+
+/// The agent tries a harmless command twice, is refused twice, does what the rule asks and is let through.
+pub fn run(offline: &Offline, cli: &Cli) {
+    const REASON: &str = "Run the tests first";
+    const COMMAND: &str = "cd src && touch released";
+    let world = world_for(cli);
+    let repo = world.root.join("shop");
+    write_rules(
+        &repo,
+        &json!([{"on": "shell", "match": "^touch released", "run": "test -f passed", "reason": REASON}]),
+    );
+    world.agentmash(&repo, &["trust"]).ok();
+
+    let released = repo.join("src/released");
+    let steps = vec![
+        (cli.shell)(COMMAND),
+        (cli.shell)(COMMAND),
+        (cli.shell)("touch passed").before(|| assert!(!released.exists(), "{}", world.log())),
+        (cli.shell)(COMMAND),
+    ];
+    let transcript = session::run(offline, &world, Script::new(PROMPT, steps), cli.model, |url| {
+        let mut command = world.command(tool(cli.id), &repo);
+        (cli.launch)(&Launch { home: &world.home, repo: &repo, url }, &mut command);
+        world.agentmash(&world.home, &["login"]).ok();
+        command
+    });
+
+    assert_eq!(transcript.first_with(REASON), Some(transcript.result_of(0)));
+    assert!(released.exists(), "{}", world.log());
+    world.assert_no_faults();
+}
