@@ -28,6 +28,7 @@ mod site;
 mod strict;
 mod team;
 mod unmerged;
+mod view;
 mod worker;
 
 use std::ffi::OsString;

@@ -141,12 +141,7 @@ fn session(records: &[&Record], now: i64) -> Option<Session> {
     Some(Session {
         developer: newest.developer.clone(),
         session_id: newest.session_id.clone(),
-        kind: match maker {
-            Maker::Agent => "agent",
-            Maker::Commit => "commit",
-            Maker::Person => "person",
-            Maker::Unknown => "unknown",
-        },
+        kind: maker.word(),
         client: latest(|record| &record.client),
         checkout_id: latest(|record| &record.checkout_id),
         task_hint: task.task_hint.clone(),

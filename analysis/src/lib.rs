@@ -34,3 +34,4 @@ pub mod symbols;
 pub mod teammate;
 pub mod text;
 pub mod time;
+pub mod view;

@@ -150,6 +150,15 @@ pub enum Maker {
 }
 
 impl Maker {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Agent => "agent",
+            Self::Commit => "commit",
+            Self::Person => "person",
+            Self::Unknown => "unknown",
+        }
+    }
+
     /// An uncommitted change that no agent answers for.
     pub fn is_handwork(self) -> bool {
         matches!(self, Self::Person | Self::Unknown)

@@ -10,6 +10,7 @@ pub mod digest;
 pub mod doctor;
 pub mod gate;
 pub mod git_hook;
+pub mod history;
 pub mod hook_command;
 pub mod init;
 pub mod land;
@@ -18,11 +19,13 @@ pub mod rules;
 pub mod scan;
 pub mod serve;
 pub mod status;
+mod status_watch;
 pub mod style;
 pub mod team;
 pub mod tools;
 pub mod trust;
 pub mod uninstall;
+pub mod view;
 pub mod wake;
 pub mod watch;
 pub mod why;
@@ -38,6 +41,7 @@ use crate::observe;
 use crate::site::{Site, settings_of};
 
 /// Where a command was asked to work.
+#[derive(Clone)]
 pub struct Place {
     pub repo: Option<PathBuf>,
 }
@@ -70,6 +74,13 @@ impl Place {
             return Err(failure(cause, "Run this inside a project, or name one with --repo."));
         }
         Ok(checkout)
+    }
+
+    /// The site as it was last surveyed.
+    pub fn site(&self) -> Result<Site> {
+        let checkout = self.checkout()?;
+        let settings = settings_of(&checkout)?;
+        Site::open(checkout, settings)
     }
 
     /// The site after a full survey, so that a command never answers from stale knowledge.

@@ -32,6 +32,9 @@ pub struct Args {
     /// Print the room as JSON
     #[arg(long)]
     json: bool,
+    /// Keep the answer up to date, with forecast conflicts first, until interrupted
+    #[arg(long, conflicts_with = "json")]
+    watch: bool,
     /// How far back to look [default: 60]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=525_600))]
     minutes: Option<u32>,
@@ -60,6 +63,11 @@ struct Status {
 }
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+    if args.watch {
+        return super::status_watch::run(place, out, &|site, out| {
+            print(site, &gather(site, args.minutes.unwrap_or(site.settings.activity_min))?, out)
+        });
+    }
     let site = place.surveyed_site()?;
     let status = gather(&site, args.minutes.unwrap_or(site.settings.activity_min))?;
     if args.json { print_json(out, &status) } else { print(&site, &status, out) }

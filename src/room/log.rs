@@ -157,6 +157,13 @@ impl Room {
         self.all(sql, params![since, most], |row| Ok((row.get(2)?, record(row)?)))
     }
 
+    /// Up to `most` of the newest records of a period, of every kind.
+    pub fn between(&self, since: i64, until: i64, most: usize) -> Result<Vec<Record>> {
+        let sql =
+            "SELECT ts, body FROM records WHERE ts BETWEEN ? AND ? AND origin != 1 ORDER BY ts DESC LIMIT ?";
+        self.all(sql, params![since, until, most as i64], record)
+    }
+
     /// A session's newest edit of each of its `most` latest files.
     pub fn files_of(&self, session: &str, most: u32) -> Result<Vec<Record>> {
         let sql = "SELECT max(ts), body FROM records WHERE session = ? AND kind = 'edit' GROUP BY checkout, path ORDER BY 1 DESC LIMIT ?";

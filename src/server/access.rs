@@ -94,6 +94,11 @@ pub struct Access {
 }
 
 impl Access {
+    /// For a reader whose key has been checked.
+    pub fn reading(found: Found) -> Self {
+        Self { found, developer: None }
+    }
+
     pub fn credential(&self) -> &Credential {
         &self.found.0
     }

@@ -35,5 +35,6 @@ mod strict;
 mod support;
 mod symbols;
 mod team;
+mod view;
 mod wake;
 mod watch;

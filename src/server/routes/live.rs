@@ -59,7 +59,7 @@ async fn frames(follower: &mut Follower) -> Result<Vec<Value>, Close> {
     Ok(records.filter_map(|record| frame(record, &step.batch.diffs)).collect())
 }
 
-fn from_now(
+pub fn from_now(
     call: &Call,
     access: &Access,
     quotas: Vec<Quota>,

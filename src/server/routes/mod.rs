@@ -10,6 +10,7 @@ mod reading;
 mod rooms;
 mod service;
 mod tokens;
+mod view;
 
 use super::access::{Access, Right};
 use super::call::{Answer, Call};
@@ -80,7 +81,10 @@ pub const ROUTES: &[Route] = &[
     route(Top, "POST", "/rooms/tokens/revoke", Room(Right::Admin, tokens::revoke_developer)),
     route(Top, "GET", "/rooms/{key}", Open(rooms::by_key)),
     route(Top, "GET", "/audit", Room(Right::Audit, rooms::audit)),
-    route(Top, "GET", "/r/{key}", Open(service::join_page)),
+    route(Top, "GET", "/r/{key}", Open(view::join_link)),
+    route(Top, "GET", "/assets/{name}", Open(view::asset)),
+    // This is where the page looks when its link ends in a slash.
+    route(Top, "GET", "/r/assets/{name}", Open(view::asset)),
     route(Top, "GET", "/healthz", Open(service::health)),
     route(Top, "GET", "/metrics", Open(service::metrics)),
     route(Top, "GET", "/api/config", Open(service::no_oauth)),

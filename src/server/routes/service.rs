@@ -31,7 +31,7 @@ pub fn no_sign_in(_: &Call) -> Answer {
     Err(Refusal::new(503, "oauth_unavailable", "this server has no sign-in; rooms use keys and tokens"))
 }
 
-/// Where a join link leads in a browser.
+/// What a join link says to a program that is no browser, and to anyone when it opens no room.
 pub fn join_page(call: &Call) -> Answer {
     let (status, text) = match opened_by(call, &call.tail) {
         Ok(found) => {

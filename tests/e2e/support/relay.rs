@@ -37,7 +37,11 @@ pub struct Relay {
 
 impl Relay {
     pub fn to(server: &super::Server) -> Self {
-        let upstream = server.url.trim_start_matches("http://").parse().unwrap();
+        Self::to_url(&server.url)
+    }
+
+    pub fn to_url(url: &str) -> Self {
+        let upstream = url.trim_start_matches("http://").parse().unwrap();
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let (sent, connections, open, closed, round_trip) = Default::default();
         let shared = Arc::new(Mutex::new(Shared {

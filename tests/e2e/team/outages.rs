@@ -1,9 +1,9 @@
 //! A server that is down, hung, wrong or restored delays records, and loses none.
 
 use super::team;
+use crate::support::Postgres;
 use crate::support::machines::{Fleet, Machine, eventually};
 use crate::support::relay::Mode;
-use crate::support::Postgres;
 
 const EDITS: &str = "kind = 'edit' AND path LIKE 'burst/%'";
 
@@ -152,10 +152,7 @@ fn a_restored_server_gets_back_what_it_lost() {
     hers.write("burst/before.txt", "x\n");
     alice.sync();
     let backup = team.hub.root.join("backup.db");
-    rusqlite::Connection::open(team.database())
-        .unwrap()
-        .execute("VACUUM INTO ?", [backup.to_str()])
-        .unwrap();
+    rusqlite::Connection::open(team.database()).unwrap().execute("VACUUM INTO ?", [backup.to_str()]).unwrap();
     hers.write("burst/lost.txt", "x\n");
     alice.sync();
     bob.sync();

@@ -126,7 +126,9 @@ fn a_rename_reaches_a_file_that_uses_the_name_on_another_machine() {
     let (hers, his) = (alice.session(), bob.session());
     alice.sh("git switch -qc members");
     hers.edit("src/user.ts", "function createUser", "function createMember");
-    eventually("the rename arriving", || bob.count("origin = 2 AND kind = 'edit' AND path = 'src/user.ts'") == 1);
+    eventually("the rename arriving", || {
+        bob.count("origin = 2 AND kind = 'edit' AND path = 'src/user.ts'") == 1
+    });
     let said = his.write("src/signup.ts", "import { createUser } from './user';\ncreateUser('new');\n");
     said.notes(&["PARALLEL EDIT", "alice@example.com", "createUser", "createMember"]);
 }

@@ -1,0 +1,119 @@
+//! History as work blocks: one session's unbroken run on one task, however many edits it took.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde::Serialize;
+
+use super::{Few, is_work, name, path, words};
+use crate::claims::covers;
+use crate::presence::Presence;
+use crate::record::{Kind, Maker, Record};
+use crate::text::quote;
+
+/// A prompt of at most this many characters, such as "go on" or "yes, do that", keeps to the task.
+const FOLLOW_UP_CHARS: usize = 12;
+
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    /// Any part of a developer's name, in any case.
+    pub person: Option<String>,
+    /// A file, or a folder with all below it.
+    pub path: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Block {
+    pub developer: String,
+    pub session_id: String,
+    /// `agent`, `commit`, `person`, or `unknown` for changes with no known author.
+    pub kind: &'static str,
+    pub client: Option<String>,
+    pub branch: Option<String>,
+    pub task: Option<String>,
+    pub start: i64,
+    pub end: i64,
+    pub edits: usize,
+    pub commits: usize,
+    /// Those that the filter names come first, and then the most edited.
+    pub files: Few<String>,
+}
+
+/// A block's records, oldest first. There is always one.
+struct Run<'a> {
+    records: Vec<&'a Record>,
+    task: Option<&'a str>,
+}
+
+impl Run<'_> {
+    fn goes_on_with(&self, record: &Record) -> bool {
+        let is_near = |last: &&Record| Presence::of(last.event_type, last.ts, record.ts).is_here();
+        let asked = record.task_hint.as_deref().filter(|_| record.event_type == Kind::Prompt);
+        let is_another_task = (asked.zip(self.task))
+            .is_some_and(|(asked, task)| asked != task && asked.chars().count() > FOLLOW_UP_CHARS);
+        self.records.last().is_some_and(is_near) && !is_another_task
+    }
+
+    /// A session that came and went without a prompt or an edit did no work.
+    fn block(&self, filter: &Filter, most_files: usize) -> Option<Block> {
+        let first = self.records.iter().find(|it| matches!(it.event_type, Kind::Edit | Kind::Prompt))?;
+        // A session that is closed later was not at work meanwhile.
+        let last = self.records.iter().rfind(|it| !matches!(it.event_type, Kind::SessionEnd))?;
+        let edits = || self.records.iter().filter(|record| record.event_type == Kind::Edit);
+        let mut files: BTreeMap<&str, usize> = BTreeMap::new();
+        for file in edits().filter_map(|edit| edit.file_path.as_deref()) {
+            *files.entry(file).or_default() += 1;
+        }
+        let is_named = |file: &str| filter.path.as_deref().map(|it| covers(it.trim_end_matches('/'), file));
+        if filter.path.is_some() && !files.keys().any(|file| is_named(file) == Some(true)) {
+            return None;
+        }
+        let mut files: Vec<(&str, usize)> = files.into_iter().collect();
+        files.sort_by_key(|(file, edits)| Reverse((is_named(file), *edits)));
+        let latest =
+            |field: fn(&Record) -> &Option<String>| self.records.iter().rev().find_map(|it| words(field(it)));
+        let commits: BTreeSet<&str> =
+            edits().filter(|it| it.maker() == Maker::Commit).map(|it| it.session_id.as_str()).collect();
+        Some(Block {
+            developer: name(&first.developer),
+            session_id: quote(first.owner().unwrap_or(&first.session_id), 200),
+            kind: first.maker().word(),
+            client: latest(|record| &record.client),
+            branch: latest(|record| &record.git_branch),
+            task: words(&self.task.map(str::to_owned)),
+            start: first.ts,
+            end: last.ts,
+            edits: edits().filter(|edit| edit.maker() != Maker::Commit).count(),
+            commits: commits.len(),
+            files: Few {
+                total: files.len(),
+                items: files.iter().take(most_files).map(|it| path(it.0)).collect(),
+            },
+        })
+    }
+}
+
+/// The newest `most` blocks, each with up to `most_files` files. A commit belongs to the session that made it.
+pub fn blocks(records: &[Record], filter: &Filter, most: usize, most_files: usize) -> Few<Block> {
+    let person = filter.person.as_deref().map(str::to_lowercase);
+    let is_meant =
+        |record: &Record| person.as_ref().is_none_or(|it| record.developer.to_lowercase().contains(it));
+    let mut records: Vec<&Record> = records.iter().filter(|it| is_work(it) && is_meant(it)).collect();
+    records.sort_by_key(|it| (it.ts, it.event_type == Kind::SessionEnd, it.event_type != Kind::Prompt));
+
+    let mut runs: Vec<Run<'_>> = Vec::new();
+    let mut newest: HashMap<(&str, &str), usize> = HashMap::new();
+    for record in records {
+        let key = (record.developer.as_str(), record.owner().unwrap_or(&record.session_id));
+        let at = newest.get(&key).copied().filter(|at| runs[*at].goes_on_with(record)).unwrap_or_else(|| {
+            newest.insert(key, runs.len());
+            runs.push(Run { records: Vec::new(), task: None });
+            runs.len() - 1
+        });
+        runs[at].records.push(record);
+        runs[at].task = runs[at].task.or(record.task_hint.as_deref());
+    }
+    let mut blocks: Vec<Block> = runs.iter().filter_map(|run| run.block(filter, most_files)).collect();
+    blocks.sort_by_key(|block| Reverse((block.end, block.start)));
+    Few::of(blocks, most)
+}

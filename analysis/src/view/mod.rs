@@ -1,0 +1,230 @@
+//! What people are shown of a room: the live view's snapshot, and history as work blocks.
+//!
+//! Every list is cut to a size that a page can draw, and says how long it really is. Text is made safe for a
+//! terminal here, so no reader has to.
+
+pub mod blocks;
+pub mod contests;
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
+
+use self::contests::Contest;
+use crate::activity::{self, activity};
+use crate::claims;
+use crate::presence::Presence;
+use crate::record::{Kind, Maker, Record};
+use crate::text::{cut, printable, quote};
+use crate::time::MINUTE;
+
+/// A snapshot is worked out from this many of the newest records.
+pub const MOST_RECORDS: usize = 10_000;
+const MOST_SESSIONS: usize = 120;
+const MOST_FILES: usize = 4;
+const MOST_CONTESTS: usize = 30;
+const MOST_CLAIMS: usize = 50;
+const MOST_CLAIMED_PATHS: usize = 6;
+const MOST_GLIMPSES: usize = 50;
+
+/// A list that may have been cut short.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Few<T> {
+    pub items: Vec<T>,
+    pub total: usize,
+}
+
+impl<T> Few<T> {
+    fn of(mut items: Vec<T>, most: usize) -> Self {
+        let total = items.len();
+        items.truncate(most);
+        Self { items, total }
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Snapshot {
+    pub now: i64,
+    pub window_minutes: i64,
+    /// When there were more records than a snapshot reads, the time of the oldest that it did.
+    pub cut_at: Option<i64>,
+    /// Conflicts first.
+    pub contests: Few<Contest>,
+    pub conflict_count: usize,
+    /// By presence and then by name, so that a session keeps its place while it works.
+    pub sessions: Few<Session>,
+    pub claims: Few<Claim>,
+    pub glimpses: Few<Glimpse>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Session {
+    pub id: String,
+    pub developer: String,
+    pub presence: &'static str,
+    pub client: Option<String>,
+    pub branch: Option<String>,
+    pub task: Option<String>,
+    pub ts: i64,
+    pub files: Few<File>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct File {
+    pub path: String,
+    pub summary: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Claim {
+    pub id: String,
+    pub developer: String,
+    pub task: String,
+    pub paths: Few<String>,
+    pub branch: Option<String>,
+    /// Absent for a claim that lasts until its branch is merged.
+    pub expires: Option<i64>,
+}
+
+/// How the room sees someone who has no agent session in the window, from best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sight {
+    /// They have their saves reported.
+    Saves,
+    /// Their changes were found in a working tree.
+    Disk,
+    Commits,
+    /// They report nothing, and have an unmerged branch here.
+    Branch,
+    /// Their agents have reported, though not lately.
+    Quiet,
+    /// They are in git's recent history, and nowhere else.
+    Unseen,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Glimpse {
+    /// A developer, or the folder of a checkout.
+    pub name: String,
+    pub sight: Sight,
+    pub branch: Option<String>,
+    pub ts: Option<i64>,
+}
+
+/// What only a machine with the repository can know.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Survey {
+    pub checkout_id: String,
+    /// Each file that was compared with other trees from this checkout, and who else was in it.
+    pub examined: BTreeMap<String, Option<Contest>>,
+    pub glimpses: Vec<Glimpse>,
+}
+
+pub struct Facts<'a> {
+    /// The newest [`MOST_RECORDS`] within the room's memory, in any order.
+    pub records: Vec<Record>,
+    pub claims: Vec<claims::Claim>,
+    pub survey: &'a Survey,
+    pub window_minutes: i64,
+    pub now: i64,
+}
+
+pub fn snapshot(Facts { mut records, claims, survey, window_minutes, now }: Facts<'_>) -> Snapshot {
+    let since = now - window_minutes * MINUTE;
+    records.sort_by_key(|record| (record.ts, record.event_type == Kind::SessionEnd));
+    let cut_at = records.first().filter(|_| records.len() >= MOST_RECORDS).map(|oldest| oldest.ts);
+
+    let recent = records.iter().filter(|record| record.ts >= since && is_work(record));
+    let mut sessions = activity((0..).zip(recent.cloned()).collect(), now).sessions;
+    sessions.retain(|session| session.maker == Maker::Agent);
+    sessions.sort_by_cached_key(|it| (it.presence, it.developer.clone(), it.session_id.clone()));
+    let here = sessions.iter().filter(|session| session.presence.is_here());
+    let here: HashSet<&str> = here.map(|session| session.session_id.as_str()).collect();
+
+    let contests = contests::all(&records, survey, &here, since);
+    Snapshot {
+        now,
+        window_minutes,
+        cut_at,
+        conflict_count: contests.iter().filter(|contest| contest.is_conflict()).count(),
+        contests: Few::of(contests, MOST_CONTESTS),
+        glimpses: Few::of(glimpses(&records, &sessions, survey), MOST_GLIMPSES),
+        sessions: Few::of(sessions.iter().map(session).collect(), MOST_SESSIONS),
+        claims: Few::of(claims.iter().map(claim).collect(), MOST_CLAIMS),
+    }
+}
+
+/// Whether a record says that its session was at work.
+fn is_work(record: &Record) -> bool {
+    use Kind::{Edit, Heartbeat, Prompt, SessionEnd, SessionStart};
+    matches!(record.event_type, Edit | Prompt | SessionStart | SessionEnd | Heartbeat)
+}
+
+pub fn name(text: &str) -> String {
+    quote(text, 120)
+}
+
+fn words(text: &Option<String>) -> Option<String> {
+    text.as_deref().map(|text| quote(text, 200)).filter(|text| !text.is_empty())
+}
+
+fn path(text: &str) -> String {
+    printable(&cut(text, 1000))
+}
+
+fn session(session: &activity::Session) -> Session {
+    let file =
+        |file: &activity::File| File { path: path(&file.file_path), summary: words(&file.change_summary) };
+    Session {
+        id: quote(&session.session_id, 200),
+        developer: name(&session.developer),
+        presence: Presence::word(session.presence),
+        client: words(&session.client),
+        branch: words(&session.git_branch),
+        task: words(&session.task_hint),
+        ts: session.last_seen_ts,
+        files: Few {
+            items: session.files.iter().take(MOST_FILES).map(file).collect(),
+            total: session.files.len(),
+        },
+    }
+}
+
+fn claim(claim: &claims::Claim) -> Claim {
+    Claim {
+        id: quote(&claim.terms.id, 200),
+        developer: name(&claim.developer),
+        task: quote(&claim.terms.task, claims::MOST_TASK_CHARS),
+        paths: Few::of(claim.terms.paths.iter().map(|it| path(it)).collect(), MOST_CLAIMED_PATHS),
+        branch: words(&claim.branch),
+        expires: (!claim.is_until_merged()).then_some(claim.terms.expires_ts),
+    }
+}
+
+/// Everyone known who has no session to show, each by the newest sign of them. `records` come oldest first.
+fn glimpses(records: &[Record], sessions: &[activity::Session], survey: &Survey) -> Vec<Glimpse> {
+    let mut seen: HashSet<String> = sessions.iter().map(|it| name(&it.developer).to_lowercase()).collect();
+    let mut spellings = HashSet::new();
+    let newest = records.iter().rev().filter(|record| is_work(record) && spellings.insert(&record.developer));
+    let reported = newest.map(|record| Glimpse {
+        name: name(&record.developer),
+        sight: match record.maker() {
+            _ if record.owner().is_some() => Sight::Quiet,
+            Maker::Person => Sight::Saves,
+            Maker::Unknown => Sight::Disk,
+            Maker::Agent | Maker::Commit => Sight::Commits,
+        },
+        branch: words(&record.git_branch),
+        ts: Some(record.ts),
+    });
+    let surveyed =
+        survey.glimpses.iter().map(|it| Glimpse { name: name(&it.name), branch: words(&it.branch), ..*it });
+    let mut all: Vec<Glimpse> =
+        reported.chain(surveyed).filter(|glimpse| seen.insert(glimpse.name.to_lowercase())).collect();
+    all.sort_by_key(|glimpse| (glimpse.sight, Reverse(glimpse.ts)));
+    all
+}

@@ -1,0 +1,146 @@
+//! The live view: its page, and the answers that the page asks for.
+//!
+//! `agentmash view` and the team server both serve it. The page is at a secret address, and asks that same
+//! address for a [`Part`]. Its files hold nothing of any room, and are at `../assets/`.
+
+pub mod local;
+pub mod survey;
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+
+use analysis::record::Record;
+use analysis::time::{DAY, MINUTE};
+use analysis::view::Snapshot;
+use analysis::view::blocks::{Filter, blocks};
+use anyhow::Result;
+use axum::body::Body;
+use axum::response::{IntoResponse, Response};
+use futures_util::{Stream, StreamExt};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+/// The page's history is worked out from this many of the newest records.
+pub const MOST_HISTORY_RECORDS: usize = 50_000;
+const MOST_BLOCKS: usize = 300;
+const MOST_BLOCK_FILES: usize = 4;
+
+/// The page may run and fetch only what its own server gives it, and cannot turn text into markup.
+const HEADERS: [(&str, &str); 6] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+         base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; \
+         trusted-types 'none'",
+    ),
+    ("referrer-policy", "no-referrer"),
+    ("x-robots-tag", "noindex"),
+    ("x-content-type-options", "nosniff"),
+    ("cache-control", "no-store"),
+    // Without this, nginx would hold a stream back until its buffer is full.
+    ("x-accel-buffering", "no"),
+];
+
+fn respond(content_type: &'static str, body: impl Into<Body>) -> Response {
+    (HEADERS, [("content-type", content_type)], body.into()).into_response()
+}
+
+pub fn page() -> Response {
+    respond("text/html; charset=utf-8", include_str!("page/index.html"))
+}
+
+pub fn asset(name: &str) -> Option<Response> {
+    const STYLE: &str = "text/css; charset=utf-8";
+    const SCRIPT: &str = "text/javascript; charset=utf-8";
+    let (content_type, text) = match name {
+        "style.css" => (STYLE, include_str!("page/style.css")),
+        "now.css" => (STYLE, include_str!("page/now.css")),
+        "timeline.css" => (STYLE, include_str!("page/timeline.css")),
+
+        "icon.svg" => ("image/svg+xml", include_str!("page/icon.svg")),
+        "app.js" => (SCRIPT, include_str!("page/app.js")),
+        "dom.js" => (SCRIPT, include_str!("page/dom.js")),
+        "link.js" => (SCRIPT, include_str!("page/link.js")),
+        "now.js" => (SCRIPT, include_str!("page/now.js")),
+        "timeline.js" => (SCRIPT, include_str!("page/timeline.js")),
+        "words.js" => (SCRIPT, include_str!("page/words.js")),
+        _ => return None,
+    };
+    Some(respond(content_type, text))
+}
+
+/// What the `part` parameter asks for.
+pub enum Part {
+    Page,
+    Snapshot,
+    History(Question),
+    Events,
+}
+
+pub struct Question {
+    pub since: i64,
+    now: i64,
+    filter: Filter,
+}
+
+impl Part {
+    pub fn of(query: &[(String, String)], now: i64) -> Option<Self> {
+        let param = |name: &str| {
+            let (_, value) = query.iter().find(|(found, _)| found == name)?;
+            Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+        };
+        Some(match param("part").as_deref() {
+            None => Self::Page,
+            Some("snapshot") => Self::Snapshot,
+            Some("events") => Self::Events,
+            Some("history") => {
+                let minutes = param("minutes").and_then(|text| text.parse::<i64>().ok());
+                let period = minutes.map_or(DAY, |it| it.saturating_mul(MINUTE).clamp(MINUTE, 365 * DAY));
+                let filter = Filter { person: param("person"), path: param("path") };
+                Self::History(Question { since: now - period, now, filter })
+            }
+            Some(_) => return None,
+        })
+    }
+}
+
+/// What the page says of the room itself.
+#[derive(Serialize)]
+pub struct About {
+    pub label: String,
+    /// On a team server, the link that `agentmash join` takes.
+    pub join_link: Option<String>,
+    /// Why the picture may be incomplete.
+    pub warnings: Vec<String>,
+    /// The latest streamed diffs, or nothing where they are not streamed.
+    pub diffs: Option<Vec<Value>>,
+}
+
+fn json(value: &impl Serialize) -> Result<Response> {
+    Ok(respond("application/json; charset=utf-8", serde_json::to_vec(value)?))
+}
+
+pub fn snapshot(about: &About, snapshot: &Snapshot) -> Result<Response> {
+    let agents: BTreeMap<&str, &str> = agents::ALL.iter().map(|agent| (agent.id, agent.name)).collect();
+    json(&json!({"about": about, "agents": agents, "room": snapshot}))
+}
+
+/// `records` are the newest [`MOST_HISTORY_RECORDS`] since the question's time.
+pub fn history(question: &Question, records: &[Record]) -> Result<Response> {
+    let oldest = records.iter().map(|record| record.ts).min();
+    json(&json!({
+        "since": question.since,
+        "now": question.now,
+        "cut_at": oldest.filter(|_| records.len() >= MOST_HISTORY_RECORDS),
+        "blocks": blocks(records, &question.filter, MOST_BLOCKS, MOST_BLOCK_FILES),
+    }))
+}
+
+/// Server-sent events, from a stream that says at least every ten seconds whether the room has changed.
+pub fn events(changes: impl Stream<Item = bool> + Send + 'static) -> Response {
+    let event = |changed| Ok::<_, Infallible>(if changed { "data: changed\n\n" } else { "data: alive\n\n" });
+    respond(
+        "text/event-stream",
+        Body::from_stream(futures_util::stream::iter([true]).chain(changes).map(event)),
+    )
+}
