@@ -39,6 +39,8 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     // The config goes first, so that a `.claude` folder that we made is empty when the settings leave it.
     if config.exists() && marker.exists() {
         writeln!(out, "Kept {CONFIG_PATH}, which was there before `init`.")?;
+    } else if holds_guards(&config) {
+        writeln!(out, "Kept {CONFIG_PATH}, which holds rules or a gate that you wrote.")?;
     } else if config.exists() {
         fs::remove_file(&config).with_context(|| format!("cannot remove {}", config.display()))?;
         writeln!(out, "Removed {CONFIG_PATH}.")?;
@@ -50,6 +52,11 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "agentmash is not installed in this repository.")?;
     }
     Ok(())
+}
+
+fn holds_guards(config: &Path) -> bool {
+    let members = fs::read_to_string(config).ok().and_then(|text| agents::jsonc::members(&text).ok());
+    members.into_iter().flatten().any(|member| ["rules", "gate"].contains(&member.name.as_str()))
 }
 
 /// Tells whether there were any. A file that an agent which stays needs too is kept.
