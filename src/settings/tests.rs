@@ -46,7 +46,8 @@ fn an_empty_checkout_has_the_defaults() {
         values(&settings),
         "disabled=off, share_hints=on, share_worktree=on, warn_self=on, hold=off, strict=off, \
          developer=not set, timeout_ms=1500, window_min=30, activity_min=60, memory_days=7, scope=file, reconcile_mode=approve, \
-         crew_guard=on, wake_min=60, trunk=not set, label=not set, url=not set"
+         crew_guard=on, wake_min=60, trunk=not set, label=not set, url=not set, room=not set, \
+         room_ref=not set, stream_diffs=on"
     );
 }
 
@@ -149,7 +150,7 @@ fn errors_name_the_file_and_line_and_quote_nothing() {
 fn the_report_holds_no_secret() {
     let top = checkout(&[(".env", "AGENTMASH_TOKEN=s3cret"), (CONFIG_PATH, r#"{"room": "s3cret"}"#)]);
     let settings = load(&top, &[("AGENTMASH_URL", "https://me:s3cret@room.test/r?key=s3cret")]).unwrap();
-    assert!(values(&settings).ends_with("url=https://room.test/..."));
+    assert!(values(&settings).contains("url=https://room.test/..., room=set,"));
     assert!(!format!("{:?}", settings.report()).contains("s3cret"));
 }
 
