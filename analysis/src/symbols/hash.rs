@@ -33,7 +33,11 @@ pub fn hashes(language: &Language, declaration: Node<'_>, name: &str) -> Hashes 
         }
         while open.pop_if(|end| *end <= node.at).is_some() {}
         let (kind, parent) = (node.kind(), node.parent().kind());
-        if (language.is_remark)(node) {
+        // The other names of a destructuring declaration are no part of this one.
+        let is_pattern =
+            node.role() == "name" && kind.ends_with("_pattern") && node.parent().at == declaration.at;
+        let is_quoted_key = kind == "string" && matches!(node.role(), "name" | "key");
+        if is_pattern || (language.is_remark)(node) {
             skip_end = node.end();
             continue;
         }
@@ -47,11 +51,12 @@ pub fn hashes(language: &Language, declaration: Node<'_>, name: &str) -> Hashes 
             *hash = node.text().split_whitespace().fold(*hash, mix);
         } else if node.is_leaf() && language.groupings.contains(&kind) {
             // An empty pair of brackets says nothing.
-        } else if node.is_leaf() || language.literals.contains(&kind) {
+        } else if node.is_leaf() || is_quoted_key || language.literals.contains(&kind) {
             skip_end = node.end();
             let is_layout = !node.is_named()
                 && (PUNCTUATION.contains(&kind) || (kind == "|" && language.groupings.contains(&parent)));
-            let text = if language.quotes.contains(&kind) { node.unquoted() } else { node.text() };
+            let text =
+                if is_quoted_key || language.quotes.contains(&kind) { node.unquoted() } else { node.text() };
             if !is_layout {
                 *hash = mix(hash.wrapping_add(depth), if text == name { "" } else { text });
             }

@@ -33,7 +33,8 @@ impl<'a> Migration<'a> {
         let lower = folder.to_ascii_lowercase();
         let is_home = |part: &str| part.contains("migrat") || part == "alembic" || part == "drizzle";
         let mut parents = lower.rsplit('/').skip(1).take(if name == rest { 2 } else { 1 });
-        (parents.any(is_home) || name.ends_with(".sql")).then_some(Self { folder, number, title })
+        let is_flyways = name.starts_with('V') && name.contains("__") && name.ends_with(".sql");
+        (parents.any(is_home) || is_flyways).then_some(Self { folder, number, title })
     }
 
     /// The same for every spelling of one number in one folder.
@@ -64,6 +65,7 @@ mod tests {
 
     #[test]
     fn other_numbers_folders_and_halves_do_not() {
+        assert!(!clash("reports/2024_revenue.sql", "reports/2024_churn.sql"));
         assert!(!clash("migrations/0007_a.sql", "migrations/0008_b.sql"));
         assert!(!clash("a/migrations/0007_a.sql", "b/migrations/0007_b.sql"));
         assert!(!clash("migrations/7_a.up.sql", "migrations/7_a.down.sql"));

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::words::{has_word, name_cue};
+use super::words::{has_member, name_cue};
 use super::{Change, How, Outline, split_member};
 
 /// Only `High` raises a level or interrupts.
@@ -36,11 +36,11 @@ pub struct Overlap {
 
 impl Overlap {
     /// A use, in the file with this `text`, of the export that `change` is about. A method's change matters only
-    /// to a file that spells the method.
+    /// to a file that reaches for a member of that name.
     pub fn of_use(change: &Change, text: Option<&[u8]>, meets: fn(How) -> Meets) -> Option<Self> {
         let confidence = match (&change.how, split_member(&change.name).1) {
             (How::Added, _) => return None,
-            (_, Some(member)) if !text.is_some_and(|text| has_word(text, member)) => return None,
+            (_, Some(member)) if !text.is_some_and(|text| has_member(text, member)) => return None,
             (How::Body, _) => Confidence::Medium,
             _ => Confidence::High,
         };
@@ -61,6 +61,9 @@ impl Overlap {
 
 /// The declarations of one file that both sides changed or added.
 pub fn shared(ours: &[Change], theirs: &[Change]) -> Vec<Overlap> {
+    // A class's body holds its methods, which are compared one by one.
+    let classes: std::collections::HashSet<&str> =
+        ours.iter().chain(theirs).filter_map(|change| Some(change.name.split_once('.')?.0)).collect();
     let ours: std::collections::HashMap<&str, &Change> = ours
         .iter()
         .flat_map(|change| [(change.name.as_str(), change), (change.new_name(), change)])
@@ -70,6 +73,12 @@ pub fn shared(ours: &[Change], theirs: &[Change]) -> Vec<Overlap> {
         let is_new = |change: &Change| change.how == How::Added;
         let (name, meets) = match our.name == their.name {
             true if our.how == How::Removed && their.how == How::Removed => return None,
+            true if our.how == How::Body
+                && their.how == How::Body
+                && classes.contains(their.name.as_str()) =>
+            {
+                return None;
+            }
             true if !(is_new(our) && is_new(their)) => {
                 (their.name.as_str(), Meets::BothChanged(their.how.clone()))
             }

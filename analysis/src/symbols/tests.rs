@@ -120,6 +120,14 @@ fn kinds_of_change() {
 
 #[test]
 fn what_users_cannot_see_is_no_change() {
+    changes("a.ts", "export interface Q { \"a\": string }", "export interface Q { a: string }", "");
+    changes("a.ts", "export const { a } = s.actions;", "export const { a, b } = s.actions;", "b Added");
+    changes(
+        "a.js",
+        "function f() {}\nmodule.exports = { f };",
+        "function f() {}\nmodule.exports = Object.freeze({ f });",
+        "",
+    );
     changes(
         "a.ts",
         "export const f = a => g('x', [1])",

@@ -32,6 +32,15 @@ pub fn has_word(text: &[u8], word: &str) -> bool {
         .any(|at| is_edge(at.checked_sub(1)) && is_edge(Some(at + word.len())))
 }
 
+/// Whether `word` stands after `.` or `::`, and not merely in prose or as a variable.
+pub fn has_member(text: &[u8], word: &str) -> bool {
+    memchr::memmem::find_iter(text, word).any(|at| {
+        let before = &text[..at];
+        (before.ends_with(b".") || before.ends_with(b"::"))
+            && !text.get(at + word.len()).is_some_and(|&byte| is_in_word(byte))
+    })
+}
+
 /// For a file that spells this name.
 pub fn name_cue(name: impl AsRef<[u8]>) -> Cue {
     xxh3_64(name.as_ref()) as Cue

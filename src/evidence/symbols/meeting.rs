@@ -233,9 +233,12 @@ impl<'a> Ours<'a> {
         }
         // A name that has turned up in another file may have moved behind the same barrel, or within a Go package.
         let is_direct = reaching.iter().any(|trace| trace.exports[0] == export) && !path.ends_with(".go");
-        if change.how == How::Removed && !is_direct {
+        if change.how == How::Removed {
             let added_in = self.question.site.room.paths_cued(&[addition_cue(&change.name)])?;
-            if added_in.iter().any(|other| other != path) {
+            if added_in
+                .iter()
+                .any(|other| other != path && (!is_direct || module_of(other) == module_of(path)))
+            {
                 overlap.confidence = Confidence::Medium;
             }
         }
@@ -289,4 +292,10 @@ fn wrote(holder: &Holder, lines: &diff::Lines) -> bool {
         || holder.lines.iter().any(|theirs| {
             if theirs.is_empty() { diff::touches(theirs, lines) } else { diff::overlaps(theirs, lines) }
         })
+}
+
+/// The same for the files that one import can lead to, such as `a.js`, `a.ts` and `a/index.ts`.
+fn module_of(path: &str) -> &str {
+    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+    ["/index", "/__init__", "/mod"].iter().find_map(|entry| stem.strip_suffix(entry)).unwrap_or(stem)
 }

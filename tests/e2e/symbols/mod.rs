@@ -288,3 +288,31 @@ fn another_machine_sends_names_and_nothing_else() {
     told(&far, "src/b.ts").is_quiet();
     team.world.assert_no_faults();
 }
+
+const SERVICE: &str = r"printf 'export class Service {\n  run() {\n    return 1;\n  }\n\n\n  stop() {\n    return 2;\n  }\n}\n' >src/service.ts";
+
+#[test]
+fn different_methods_of_one_class_are_no_overlap() {
+    let team = team_with(SERVICE);
+    alice_apart(&team).edit("src/service.ts", "return 1", "return 10");
+    team.bob().edit("src/service.ts", "return 2", "return 20");
+    assert_eq!(checked(&team, "src/service.ts"), ["medium src/service.ts []"]);
+}
+
+#[test]
+fn a_methods_name_in_a_comment_is_no_use() {
+    let team = team_with(SERVICE);
+    alice_apart(&team).edit("src/service.ts", "  run() {\n    return 1;\n  }\n", "");
+    let bob = team.bob().with("AGENTMASH_HOLD", "1");
+    let import = "import { Service } from './service';\n";
+    assert!(!bob.write("src/prose.ts", &format!("{import}// run this first\nnew Service();\n")).refused);
+    bob.write("src/call.ts", &format!("{import}new Service().run();\n")).refuses(&["Service.run"]);
+}
+
+#[test]
+fn a_move_that_keeps_the_import_working_is_not_loud() {
+    let team = Team::new();
+    alice_apart(&team).bash("git mv src/user.ts src/user.tsx");
+    assert!(!team.bob().with("AGENTMASH_HOLD", "1").write("src/signup.ts", CALL).refused);
+    assert!(checked(&team, "src/signup.ts").iter().all(|holder| !holder.starts_with("high")));
+}

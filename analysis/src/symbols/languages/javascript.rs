@@ -294,6 +294,12 @@ fn read_assignment<'a>(assignment: Node<'a>, builder: &mut Builder<'a>) {
 
 /// `module.exports = value`, or TypeScript's `export = value`.
 fn export_whole<'a>(value: Node<'a>, holder: Node<'a>, builder: &mut Builder<'a>) {
+    let is_frozen = value.field("function").is_some_and(|function| function.text() == "Object.freeze");
+    let inner = value
+        .field("arguments")
+        .filter(|_| is_frozen)
+        .and_then(|arguments| arguments.named_children().next());
+    let value = inner.unwrap_or(value);
     let whole_module = |value: Node<'a>, builder: &Builder<'a>| {
         loaded_module(value).or(builder
             .bindings
