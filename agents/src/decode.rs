@@ -62,6 +62,7 @@ impl Wire {
         let session_id = required(payload, self.session)?.to_owned();
         let agent_id = optional(payload, self.subagent);
         let mut cwd = optional(payload, self.cwd).map(Into::into);
+        let given = cwd.clone();
         let mut tool = || {
             let name = required(payload, self.tool)?;
             Ok::<_, DecodeError>(tools::read(self.tools, name, field(payload, self.input), &mut cwd))
@@ -92,7 +93,9 @@ impl Wire {
         };
         let call_id = optional(payload, if entry.event == Event::Prompt { "prompt_id" } else { self.call });
         let agent_type = optional(payload, "agent_type");
-        let moment = kind.map(|kind| Moment { session_id, agent_id, agent_type, cwd, call_id, kind });
+        let project = given.filter(|given| Some(given) != cwd.as_ref());
+        let moment =
+            kind.map(|kind| Moment { session_id, agent_id, agent_type, cwd, project, call_id, kind });
         Ok(moment.and_then(|moment| (self.amend)(payload, moment)))
     }
 }

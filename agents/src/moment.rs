@@ -44,6 +44,8 @@ pub struct Moment {
     pub agent_type: Option<String>,
     /// What relative paths start from. It follows the shell's `cd` in some agents.
     pub cwd: Option<PathBuf>,
+    /// The session's own directory, where a tool call names another to run in.
+    pub project: Option<PathBuf>,
     /// The same in the hooks before and after one tool call, and for one prompt, where the agent has such ids.
     pub call_id: Option<String>,
     pub kind: Kind,

@@ -256,6 +256,7 @@ pub fn grant(
             && claim.is_until_merged()
             && claim.is_by(&by.developer)
             && claim.branch == by.git_branch
+            && !is_teammates(claim)
     });
     if let Some(Claim { terms: former, .. }) = former {
         // What was just asked for comes first, so that the cap drops the oldest.

@@ -80,7 +80,11 @@ pub fn release(place: &Place, args: &ReleaseArgs, out: &mut dyn Write) -> Result
 
 /// Paths that start from `dir`, as claims spell them.
 pub fn claimable(site: &Site, dir: &Path, given: &[impl AsRef<Path>]) -> Result<Vec<String>> {
-    let spelled = |path: String| if path.is_empty() { EVERYTHING.to_owned() } else { path };
+    // A claim covers whole folders, so a wildcard stands for the folder that it is in.
+    let spelled = |path: String| {
+        let plain: Vec<&str> = path.split('/').take_while(|part| !part.contains(['*', '?'])).collect();
+        Some(plain.join("/")).filter(|path| !path.is_empty()).unwrap_or_else(|| EVERYTHING.to_owned())
+    };
     given.iter().map(|path| check::inside(site, dir, path.as_ref()).map(spelled)).collect()
 }
 

@@ -51,7 +51,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
         let member = args.member.as_deref().map(crew::member).transpose()?.map(|member| member.name);
         let on = args.on.as_deref().and_then(On::from_name).unwrap_or(On::Shell);
         let is_guarded = on == On::Shell && member.is_some() && settings.crew_guard;
-        objects = match guard::against(sample).filter(|_| is_guarded) {
+        objects = match guard::against(sample, Some(&checkout.top)).filter(|_| is_guarded) {
             Some(guard) => writeln!(out, "{} {}", style::bad("refused"), guard.message()).map(|()| true)?,
             None => Trial { place, checkout: &checkout, on, sample, member }.run(
                 rules,

@@ -59,7 +59,7 @@ impl Whereabouts {
     /// `None` when agentmash is switched off here.
     pub fn find(agent: &Agent, moment: &Moment) -> Result<Option<Self>> {
         let began = clock::file_now();
-        let project = agent.env.project_dir.and_then(env).map(PathBuf::from);
+        let project = agent.env.project_dir.and_then(env).map(PathBuf::from).or(moment.project.clone());
         let cwd = moment.cwd.clone().filter(|cwd| cwd.is_absolute()).or(project.clone());
         let cwd = cwd.map_or_else(std::env::current_dir, Ok)?;
         let checkout_of = |dir: &Path| Checkout::containing(&resolve_links(dir));

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use agents::{Agent, Answer, Kind, Moment, Tool};
+use analysis::edit::{Change, FileChange};
 use analysis::rules::{self, On};
 use analysis::shell;
 use anyhow::Result;
@@ -34,7 +35,7 @@ pub fn enforce(
             || crate::settings::crew_guard_by(&crate::home::env),
             |(_, settings)| settings.crew_guard,
         )
-        && let Some(found) = rules::guard::against(command)
+        && let Some(found) = rules::guard::against(command, own.map(|(checkout, _)| checkout.top.as_path()))
     {
         return Answer { note: Some(found.message()), refuse: true, ..Answer::default() };
     }
@@ -158,12 +159,27 @@ pub fn written_by(tool: Option<&Tool>, cwd: &Path) -> Vec<PathBuf> {
         Some(Tool::Edit { files, .. }) => files.clone(),
         Some(Tool::Shell { command, .. }) => {
             let script = shell::analyse(command, &resolve_links(cwd), std::env::home_dir().as_deref());
-            [super::shell::writes(&script), script.writes].concat()
+            [super::shell::writes(&script), script.writes, wildcard_writes(command)].concat()
         }
         _ => Vec::new(),
     };
     let paths = changes.into_iter().flat_map(|change| std::iter::once(change.path).chain(change.move_to));
     paths.map(|path| cwd.join(path)).collect()
+}
+
+/// Operands that the shell has yet to expand. A rule's glob is matched against them as they are spelled.
+fn wildcard_writes(line: &str) -> Vec<FileChange> {
+    let writes = |words: &Vec<String>| match words.first().map(String::as_str) {
+        Some("rm" | "mv") => true,
+        Some("sed") => words.iter().any(|word| word.starts_with("-i")),
+        _ => false,
+    };
+    let operands =
+        shell::plain_commands(line).into_iter().filter(writes).flat_map(|words| words.into_iter().skip(1));
+    operands
+        .filter(|word| word.contains(['*', '?']))
+        .map(|word| FileChange::new(word, Change::Delete))
+        .collect()
 }
 
 /// Each path as globs see it: from the top of its worktree, or whole if it is outside the repository. A link goes

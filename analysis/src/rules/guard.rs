@@ -118,8 +118,13 @@ impl Guard {
 }
 
 /// The first guard that a command of this line runs into.
-pub fn against(line: &str) -> Option<&'static Guard> {
-    shell::plain_commands(line).iter().find_map(|words| {
+pub fn against(line: &str, top: Option<&std::path::Path>) -> Option<&'static Guard> {
+    // The checkout at `top`, and any folder above it, is everything however it is spelled.
+    let is_top = |word: &String| {
+        word.starts_with('/') && top.is_some_and(|top| top.starts_with(word.trim_end_matches("/*")))
+    };
+    shell::plain_commands(line).iter_mut().find_map(|words| {
+        words.iter_mut().skip(1).filter(|word| is_top(word)).for_each(|word| ".".clone_into(word));
         let command = Command::of(words).filter(|command| !command.says("--help"))?;
         GUARDS.iter().find(|guard| (guard.applies)(&command))
     })

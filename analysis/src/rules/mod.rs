@@ -112,7 +112,10 @@ impl Rule {
             return path.split('/').any(|name| fits(glob, name));
         }
         let glob = glob.strip_prefix("./").or(glob.strip_prefix('/')).unwrap_or(glob);
-        path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]).any(|start| fits(glob, start))
+        // Moving or removing a folder does so to everything in it.
+        let is_inside = glob.strip_prefix(path).is_some_and(|rest| rest.starts_with('/'));
+        is_inside
+            || path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]).any(|start| fits(glob, start))
     }
 
     /// What is said when it does not hold. `detail` is what its command printed, or why that gave no answer.

@@ -65,7 +65,11 @@ fn the_guard_knows_what_reaches_beyond_a_members_files() {
     #[track_caller]
     fn check(expected: Option<&str>, lines: &str) {
         for line in lines.split(" | ") {
-            assert_eq!(guard::against(line).map(|guard| guard.name), expected, "{line}");
+            assert_eq!(
+                guard::against(line, Some("/home/me/shop".as_ref())).map(|guard| guard.name),
+                expected,
+                "{line}"
+            );
         }
     }
     check(Some("bulk staging"), "git add -A | git add . | cd x && git add -u | git commit -am x");
@@ -107,4 +111,15 @@ fn the_guard_knows_what_reaches_beyond_a_members_files() {
         None,
         "npm publish --dry-run | cargo test publish | npm test deploy | terraform plan | kubectl get pods",
     );
+}
+
+#[test]
+fn the_checkout_is_everything_by_its_absolute_path_too() {
+    let refuses = |line| guard::against(line, Some("/home/me/work/shop".as_ref())).is_some();
+    assert!(
+        refuses("rm -rf /home/me/work/shop")
+            && refuses("rm -rf /home/me/work/*")
+            && refuses("git add /home/me/work/shop")
+    );
+    assert!(!refuses("rm -rf /home/me/work/shop/build"));
 }
