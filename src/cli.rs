@@ -63,6 +63,8 @@ enum Command {
     Serve(commands::serve::Args),
     Uninstall(commands::uninstall::Args),
     Join(commands::team::connect::JoinArgs),
+    /// Stop sharing this repository through its team server, and forget the room's key
+    Leave,
     /// Send this machine's records to the team server and catch up with it, once. Hooks do this by themselves
     Sync,
     #[command(flatten)]
@@ -144,6 +146,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::Serve(args)) => commands::serve::run(&args, out)?,
         Some(Command::Uninstall(args)) => commands::uninstall::run(&place, &args, out)?,
         Some(Command::Join(args)) => commands::team::connect::join(&place, &args, out)?,
+        Some(Command::Leave) => commands::team::connect::leave(&place, out)?,
         Some(Command::Sync) => commands::team::sync::run(&place, out)?,
         Some(Command::Admin(command)) => commands::team::admin::run(&place, command, out)?,
         Some(Command::Token(args)) => commands::team::token::run(&place, &args, out)?,

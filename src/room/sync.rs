@@ -129,6 +129,9 @@ impl Room {
         self.erasing(|| {
             self.run("UPDATE commands SET body = json_set(body, '$.author.task_hint', NULL) WHERE ts <= ?", [ts])?;
             self.run("UPDATE intents SET body = json_set(body, '$.record.task_hint', NULL) WHERE ts <= ?", [ts])?;
+            // Later edits carry the prompt that they were made for.
+            let purged = "SELECT body ->> '$.prompt_id' FROM records WHERE kind = 'prompt' AND ts <= ?1";
+            self.run(&format!("UPDATE records SET body = json_set(body, '$.task_hint', NULL) WHERE ts > ?1 AND body ->> '$.prompt_id' IN ({purged})"), [ts])?;
             let newer = "SELECT session FROM records WHERE ts > ? AND kind = 'prompt'";
             self.run(&format!("UPDATE actors SET body = json_replace(body, '$.task.hint', NULL) WHERE session NOT IN ({newer})"), [ts])?;
             self.run("UPDATE records SET body = json_set(body, '$.task_hint', NULL) WHERE ts <= ? AND body ->> '$.task_hint' IS NOT NULL", [ts])

@@ -107,6 +107,13 @@ pub fn set_link(home: &Home, room: &str, link: &Link) -> Result<()> {
     })
 }
 
+pub fn forget_link(home: &Home, room: &str) -> Result<()> {
+    update(home, |all| {
+        all.get_mut("servers").and_then(Value::as_object_mut).map(|servers| servers.remove(room));
+        Ok(())
+    })
+}
+
 pub fn set_token(home: &Home, link: &Link, token: &str, developer: &str) -> Result<()> {
     update(home, |all| {
         let created_at = analysis::time::iso(clock::now());

@@ -126,7 +126,8 @@ fn send(site: &Site, socket: Option<&UnixDatagram>, must_stop: impl Fn() -> bool
                 Server::of(&link)?
             }
         };
-        if Instant::now() >= not_before {
+        // Reading comes first, so that nothing is sent which a purge during an outage has erased.
+        if Instant::now() >= not_before && State::of(&site.room)?.is_current(clock::now()) {
             match (Exchange { room: &site.room, server: server.clone(), deadline: None }).send(&mut diffs) {
                 Ok(_) => failures = 0,
                 Err(error) => {

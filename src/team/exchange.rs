@@ -284,7 +284,9 @@ impl Exchange<'_> {
 }
 
 pub fn is_about_the_record(error: &anyhow::Error) -> bool {
-    Refusal::of(error).is_some_and(|refusal| matches!(refusal.status, 400 | 413 | 422))
+    Refusal::of(error).is_some_and(|refusal| {
+        refusal.status == 413 || (refusal.is_explained && matches!(refusal.status, 400 | 422))
+    })
 }
 
 /// Takes in one record of the server's, whose clock is `skew` ahead of ours. Tells whether it is new here.

@@ -27,6 +27,8 @@ pub struct Refusal {
     pub code: String,
     pub message: String,
     pub retry_after: Option<Duration>,
+    /// It is in the protocol's own shape, and so no error page of a proxy's.
+    pub is_explained: bool,
 }
 
 impl Refusal {
@@ -188,6 +190,7 @@ impl Server {
             status: response.status().as_u16(),
             code: clean(answer["code"].as_str().unwrap_or_default(), 60),
             message: clean(message, 300),
+            is_explained: answer["error"].is_string(),
             retry_after: retry_after.map(|seconds: u64| Duration::from_secs(seconds.min(120))),
         };
         Err(refusal.into())

@@ -2,7 +2,7 @@
 //!
 //! Such a server keeps no footprints, so a teammate on another machine is a holder with an `unknown` forecast.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use analysis::time::MINUTE;
 use anyhow::Result;
@@ -17,7 +17,7 @@ use crate::room::Sending;
 
 const MOST_PAGES: usize = 20;
 const WEEK_MINUTES: i64 = 7 * 24 * 60;
-/// The ids of the teammates' claims that the server listed last time.
+/// The teammates' claims that the server listed last time: each id with its developer.
 const LISTED_CLAIMS: &str = "protocol 1 claims";
 
 fn fields(record: &Value, names: &[&str]) -> Value {
@@ -172,11 +172,11 @@ fn take_all(exchange: &Exchange<'_>, records: impl IntoIterator<Item = Value>) -
 /// The server lists what stands, so a claim that has left the list was released.
 fn poll_claims(exchange: &Exchange<'_>) -> Result<usize> {
     let (room, answer) = (exchange.room, exchange.get("/claims")?);
-    let (mut records, mut listed) = (Vec::new(), HashSet::new());
+    let (mut records, mut listed) = (Vec::new(), HashMap::new());
     for claim in answer["claims"].as_array().into_iter().flatten() {
         let Some(id) = claim["id"].as_str() else { continue };
         if room.recall::<String>(&claim_key(id))?.is_none() {
-            listed.insert(id.to_owned());
+            listed.insert(id.to_owned(), claim["developer"].clone());
             records.push(json!({
                 "report_id": format!("protocol-1-{id}-{}", claim["expires_ts"]), "event_type": "claim", "ts": claim["created_ts"],
                 "developer": claim["developer"], "session_id": id, "git_branch": claim["branch"],
@@ -184,9 +184,10 @@ fn poll_claims(exchange: &Exchange<'_>) -> Result<usize> {
             }));
         }
     }
-    let before: HashSet<String> = room.meta(LISTED_CLAIMS)?.unwrap_or_default();
-    records.extend(before.difference(&listed).map(|id| {
-        json!({ "report_id": format!("protocol-1-{id}-released"), "event_type": "release", "ts": clock::now(), "session_id": id, "released": [id] })
+    let before: HashMap<String, Value> = room.meta(LISTED_CLAIMS)?.unwrap_or_default();
+    records.extend(before.iter().filter(|(id, _)| !listed.contains_key(*id)).map(|(id, developer)| {
+        json!({ "report_id": format!("protocol-1-{id}-released"), "event_type": "release", "ts": clock::now(),
+            "developer": developer, "session_id": id, "released": [id] })
     }));
     let new = take_all(exchange, records)?;
     if before != listed {

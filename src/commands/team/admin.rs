@@ -166,6 +166,10 @@ fn rotate(
             shown(&answer["previous_expires_at"])
         )?,
     }
+    writeln!(
+        out,
+        "API and developer tokens still work. If the key leaked, review `agentmash token list` and `agentmash secure`."
+    )?;
     if config::set(&site.checkout().top, &[("room", allow_public_key.then_some(rotated.key.as_str()))])? {
         writeln!(
             out,
@@ -261,8 +265,5 @@ fn delete(connected: &Connected, out: &mut dyn Write) -> Result<()> {
         "Deleted the room and {}. `agentmash audit` still works for a while.",
         count(number(&answer["events_removed"]), "event")
     )?;
-    Ok(writeln!(
-        out,
-        "Remove `url`, `room` and `room_ref` from {CONFIG_PATH} to go back to the room on this machine."
-    )?)
+    Ok(writeln!(out, "`agentmash leave` goes back to the room on this machine.")?)
 }

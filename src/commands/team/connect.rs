@@ -119,6 +119,17 @@ pub fn find_or_create(
 /// Names the room in the repository, accepts it on this machine, and catches up with it.
 pub fn settle(place: &Place, found: Found, args: &ServerArgs, out: &mut dyn Write) -> Result<()> {
     let (before, Found { link, label, needs_token }) = (site(place)?, found);
+    // Settings may still name one of the room's former keys, which must not take the place of this one.
+    let link = match credentials::link_of(&before.home, &before.room.id)? {
+        Some(old) if old.url == link.url && old.room_ref == link.room_ref => {
+            if old.key == link.key {
+                old
+            } else {
+                old.rotated(link.key)
+            }
+        }
+        _ => link,
+    };
     // A key that is committed already stays, and one for another room goes.
     let commits_key = args.allow_public_key || before.settings.team.is_committed(&link.key);
     let names_this_room = before.settings.team.room_ref == link.room_ref;
@@ -156,7 +167,17 @@ pub fn settle(place: &Place, found: Found, args: &ServerArgs, out: &mut dyn Writ
     } else {
         "no prompts"
     };
-    writeln!(out, "It sends file, branch and symbol names, line ranges, and {prompts}. It sends no code.")?;
+    let code = match (
+        connected.site.settings.team.stream_diffs,
+        team::state::State::of(&connected.site.room)?.stream_diffs,
+    ) {
+        (true, true) => {
+            "This room also streams the text of each edit, masked (AGENTMASH_DIFFS=0 keeps yours out)."
+        }
+        (true, false) => "It sends no code, unless the room turns diffs on (AGENTMASH_DIFFS=0 forbids that).",
+        (false, _) => "It sends no code.",
+    };
+    writeln!(out, "It sends file, branch and symbol names, line ranges, and {prompts}. {code}")?;
     if link.url.starts_with("http:")
         && !["127.", "localhost", "[::1]"].iter().any(|host| link.url["http://".len()..].starts_with(host))
     {
@@ -239,4 +260,22 @@ pub fn log_in(connected: Connected, developer: Option<&str>, out: &mut dyn Write
     let Value::String(token) = &answer["token"] else { return Err(server.garbled()) };
     credentials::set_token(&connected.site.home, &connected.link, token, &developer)?;
     Ok(writeln!(out, "This machine now writes to the room as {}.", shown(&answer["developer"]))?)
+}
+
+/// Goes back to the room on this machine alone. What came from the server is forgotten, since it would go stale.
+pub fn leave(place: &Place, out: &mut dyn Write) -> Result<()> {
+    let site = site(place)?;
+    let changed = site.settings.configured
+        && config::set(&site.checkout().top, &[("url", None), ("room", None), ("room_ref", None)])?;
+    credentials::forget_link(&site.home, &site.room.id)?;
+    site.room
+        .write(|| site.room.leave_server().and_then(|()| team::state::State::default().save(&site.room)))?;
+    writeln!(out, "This machine no longer sends to a server, or follows one, for this repository.")?;
+    if changed {
+        writeln!(
+            out,
+            "{CONFIG_PATH} no longer names the room. Commit that only if the whole team is leaving."
+        )?;
+    }
+    Ok(())
 }

@@ -14,6 +14,8 @@ pub enum Mode {
     /// Connections are accepted and never answered.
     Hung,
     Garbage,
+    /// Every request meets a proxy's error page.
+    ErrorPage,
     /// Every request is redirected to this address.
     Redirect(SocketAddr),
     /// As a server that speaks only protocol 1: the routes of the log are not found.
@@ -123,6 +125,7 @@ fn serve(
         Mode::Garbage => {
             answer(&mut client, "200 OK", "<html>\u{1b}[31m Welcome to the hotel's network</html>")
         }
+        Mode::ErrorPage => answer(&mut client, "400 Bad Request", "<html>Bad request</html>"),
         Mode::Redirect(to) => {
             answer(&mut client, &format!("307 Temporary Redirect\r\nlocation: http://{to}/rooms/self"), "")
         }

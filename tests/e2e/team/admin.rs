@@ -101,13 +101,16 @@ fn a_purge_reaches_every_copy_and_a_late_resend_brings_nothing_back() {
 
     assert!(alice.run(&["purge", "prompts"]).stderr.contains("--yes"));
     alice.run(&["purge", "prompts", "--yes"]).ok();
+    team.relay.set(Mode::Down);
+    his.set_line(12, "after the purge");
+    team.relay.set(Mode::Forward);
     for machine in [&bob, &alice] {
         eventually("the prompt being erased", || {
             machine.sync();
             !is_stored(machine, "embarrassing")
         });
     }
-    assert_eq!(alice.count("kind = 'edit' AND path = 'notes.txt'"), 2);
+    assert_eq!(alice.count("kind = 'edit' AND path = 'notes.txt'"), 3);
     alice.run(&["purge", "events", "--yes"]).ok();
     bob.sync();
     assert_eq!((alice.count("kind = 'edit'"), bob.count("kind = 'edit'")), (0, 0));
@@ -155,4 +158,28 @@ fn a_digest_has_other_machines_and_no_key_and_keeps_nothing_beyond_the_rooms_ret
     alice.world.kill_sync();
     alice.world.age(4 * 24 * 60);
     assert_eq!(alice.run(&["digest", "--json"]).ok().json()["totals"]["edits"], 0);
+}
+
+#[test]
+fn an_old_key_in_the_environment_does_not_undo_a_new_link() {
+    let (team, _server) = team();
+    let (alice, old) = team.founder(&[]);
+    let mut bob = team.member("bob", &old);
+    let (url, key) = old.split_once("/r/").unwrap();
+    bob.world.set("AGENTMASH_URL", url);
+    bob.world.set("AGENTMASH_ROOM", key);
+    bob.run(&["join", &link_in(&alice.run(&["rotate", "--grace-minutes", "0"]).ok().stdout)]).ok();
+    bob.sync();
+}
+
+#[test]
+fn leaving_forgets_the_key_and_what_would_go_stale() {
+    let (team, _server) = team();
+    let (alice, bob) = team.alice_and_bob();
+    alice.session().set_line(3, "alice");
+    alice.sync();
+    assert_eq!(bob.world.holders(&bob.shop, "notes.txt").len(), 1);
+    bob.run(&["leave"]).ok();
+    assert_eq!(bob.world.holders(&bob.shop, "notes.txt").len(), 0);
+    assert!(!is_stored(&bob, "mash_") && bob.run(&["sync"]).stderr.contains("no team server"));
 }

@@ -12,7 +12,7 @@ fn hooks_and_commits_carry_on_in_silence_and_the_room_is_unknown() {
     let (team, _server) = team();
     let (alice, bob) = team.alice_and_bob();
     let session = alice.session();
-    for (round, mode) in (1..).zip([Mode::Down, Mode::Hung, Mode::Garbage]) {
+    for (round, mode) in (1..).zip([Mode::Down, Mode::Hung, Mode::Garbage, Mode::ErrorPage]) {
         alice.sync();
         alice.world.kill_sync();
         team.relay.set(mode);
@@ -48,7 +48,7 @@ fn hooks_and_commits_carry_on_in_silence_and_the_room_is_unknown() {
     team.relay.set(Mode::Forward);
     eventually("the backlog being sent", || alice.count("server_seq <= 0") == 0);
     bob.sync();
-    assert_eq!(bob.count(EDITS), 6);
+    assert_eq!(bob.count(EDITS), 8);
     alice.world.assert_no_faults();
 }
 
