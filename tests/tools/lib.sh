@@ -25,6 +25,7 @@ need_program() {
 # need_npm_packages [SET]: installs what tests/tools/[SET/]package-lock.json pins into
 # $AGENTMASH_TEST_TOOLS/npm[-SET], unless that is already done.
 # shellcheck disable=SC2120 # The groups pass the argument.
+# A second argument replaces npm's `ci`.
 need_npm_packages() {
     local pins=tests/tools${1:+/$1} folder=$AGENTMASH_TEST_TOOLS/npm${1:+-$1}
     cmp -s "$pins/package-lock.json" "$folder/installed.json" && return
@@ -32,7 +33,7 @@ need_npm_packages() {
     mkdir -p "$folder"
     rm -f "$folder/installed.json"
     cp "$pins/package.json" "$pins/package-lock.json" "$folder"
-    (cd "$folder" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error)
+    (cd "$folder" && npm "${2:-ci}" --ignore-scripts --no-audit --no-fund --loglevel=error)
     cp "$pins/package-lock.json" "$folder/installed.json"
 }
 

@@ -6,7 +6,8 @@ tests=live::more:: only_with=--all-agents
 
 prepare() {
     need_network_namespace
-    need_npm_packages more-agents
+    # The lock file lists only Linux's binaries, which `npm ci` refuses. `npm install` keeps to the versions in it.
+    need_npm_packages more-agents install
     local modules=$AGENTMASH_TEST_TOOLS/npm-more-agents/node_modules node=$AGENTMASH_TEST_TOOLS/node
     link_tool qwen "$modules"/.bin/qwen
     link_tool opencode "$modules"/opencode-linux-{x64,arm64}/bin/opencode
