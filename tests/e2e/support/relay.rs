@@ -135,7 +135,11 @@ fn serve(
             // Used as a proxy, the relay tunnels to its one server, whatever host it is asked for.
             let mut start = [0; 7];
             if client.peek(&mut start)? == 7 && &start == b"CONNECT" {
-                let _ = client.read(&mut [0; 4096])?;
+                let (mut head, mut byte) = (Vec::new(), [0]);
+                while !head.ends_with(b"\r\n\r\n") {
+                    client.read_exact(&mut byte)?;
+                    head.extend(byte);
+                }
                 client.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
             }
             let note = |bytes: &mut Vec<u8>| {
