@@ -135,6 +135,11 @@ impl Site {
             .unwrap_or_else(|| "unknown".to_owned())
     }
 
+    /// The session id of this checkout's records that no session is behind.
+    pub fn authorless_session(&self) -> String {
+        format!("worktree-{}", &self.id[3..11])
+    }
+
     /// The start of a record that is made here and now.
     pub fn record(&self, kind: Kind, developer: &str, session_id: &str) -> Result<Record> {
         Ok(Record {

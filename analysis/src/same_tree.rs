@@ -118,6 +118,11 @@ pub struct Share {
     pub spots: Vec<Vec<u32>>,
 }
 
+/// The holder key of a session, or of one of its subagents, in the asker's own tree.
+pub fn session_key(session: &str, agent_id: Option<&str>) -> String {
+    format!("session:{session}:{}", agent_id.unwrap_or_default())
+}
+
 /// Groups changes by teammate, leaving out what is no holder: the asker's own and inherited work, commits that
 /// it has read, and anything from before `horizon`.
 pub fn shares(
@@ -136,9 +141,7 @@ pub fn shares(
             continue;
         }
         let key = match (&author.session_id, &author.commit) {
-            (Some(session), _) => {
-                format!("session:{session}:{}", author.agent_id.as_deref().unwrap_or_default())
-            }
+            (Some(session), _) => session_key(session, author.agent_id.as_deref()),
             (None, Some(commit)) => format!("commit:{commit}"),
             (None, None) => "unknown".to_owned(),
         };

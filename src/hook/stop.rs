@@ -9,6 +9,7 @@ use analysis::holder::{Author, Holder, Place, Source};
 use analysis::ledger::Told;
 use analysis::notice::{Overlap, concerns_the_person, notice};
 use analysis::record::Maker;
+use analysis::same_tree::session_key;
 use analysis::shell::Effect;
 use analysis::teammate::Asker;
 use analysis::time::MINUTE;
@@ -123,7 +124,7 @@ fn add_overwritten(site: &Site, asker: &Asker, path: &str, holders: &mut Vec<Hol
             && !asker.inherits(&author)
             && !holders.iter().any(|holder| holder.author.session_id == author.session_id)
         {
-            let key = format!("session:{}:{}", edit.session_id, edit.agent_id.as_deref().unwrap_or_default());
+            let key = session_key(&edit.session_id, edit.agent_id.as_deref());
             holders.push(Holder {
                 verdict: Verdict::Conflict,
                 ..Holder::new(key, author, Source::Room, Place::Here, path)

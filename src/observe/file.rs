@@ -295,7 +295,7 @@ impl Step<'_> {
             ts,
             tool: Some(WORKTREE_TOOL.to_owned()),
             change_summary: Some(summary::of_worktree(was_there_first, clock::now() - ts)),
-            ..site.record(Kind::Edit, &site.developer(), &format!("worktree-{}", &site.id[3..11]))?
+            ..site.record(Kind::Edit, &site.developer(), &site.authorless_session())?
         };
         Ok((record, if is_noise || !site.settings.share_worktree { Origin::Private } else { origin }))
     }

@@ -154,7 +154,7 @@ pub fn refresh(site: &Site) -> Result<()> {
                 tool: Some(WORKTREE_TOOL.to_owned()),
                 git_branch: Some(branch.clone()).filter(|branch| !branch.is_empty()),
                 file_path: Some(path.clone()),
-                ..site.record(Kind::Footprint, &site.developer(), &format!("worktree-{}", &site.id[3..11]))?
+                ..site.record(Kind::Footprint, &site.developer(), &site.authorless_session())?
             };
             if let Some(tip) = tip {
                 super::symbols::attach(site, &mut record, tip, &content).unwrap_or_else(crate::faults::fault);
