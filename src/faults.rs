@@ -3,12 +3,12 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::home::{Home, create_private};
+use crate::platform;
 
 const FILE: &str = "hooks.jsonl";
 const ROLL_AT: u64 = 256 << 10;
@@ -35,14 +35,13 @@ pub struct Entry {
 
 /// The log's folder, and a second one for when the home cannot be written.
 fn folders() -> impl Iterator<Item = PathBuf> {
-    let spare = std::env::temp_dir().join(format!("agentmash-{}", rustix::process::getuid().as_raw()));
+    let spare = std::env::temp_dir().join(format!("agentmash-{}", platform::user_id()));
     Home::find().ok().map(|home| home.dir.join("log")).into_iter().chain([spare])
 }
 
 /// Anyone can make a folder or a link of that name in the temporary directory.
 fn is_ours(dir: &Path) -> bool {
-    fs::symlink_metadata(dir)
-        .is_ok_and(|found| found.is_dir() && found.uid() == rustix::process::getuid().as_raw())
+    fs::symlink_metadata(dir).is_ok_and(|found| found.is_dir() && platform::is_owned(&found))
 }
 
 pub fn fault(message: impl std::fmt::Display) {

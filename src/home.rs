@@ -1,7 +1,7 @@
 //! `~/.agentmash`, which holds everything that agentmash keeps.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -9,7 +9,8 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
 use crate::failure::failure;
-use crate::ids;
+pub use crate::platform::create_private;
+use crate::{ids, platform};
 
 #[derive(Debug, Clone)]
 pub struct Home {
@@ -45,8 +46,10 @@ impl Home {
 
     /// A file to take a lock on. The system releases the lock when its holder dies, so none is ever stale.
     pub fn lock_file(&self, name: &str) -> Result<File> {
-        let open =
-            |dir: &Path| File::options().create(true).append(true).open(dir.join(format!("{name}.lock")));
+        // Windows locks no file that is open only for appending.
+        let open = |dir: &Path| {
+            File::options().create(true).read(true).append(true).open(dir.join(format!("{name}.lock")))
+        };
         open(&self.dir.join("run")).or_else(|_| {
             let dir = self.folder("run")?;
             open(&dir).map_err(|error| {
@@ -79,7 +82,11 @@ impl Home {
 
     /// Where hook commands look for the binary when `PATH` is bare. They name `$HOME`, whatever `AGENTMASH_HOME` says.
     pub fn link() -> Option<PathBuf> {
-        Some(std::env::home_dir()?.join(".agentmash/bin/agentmash"))
+        Some(
+            std::env::home_dir()?
+                .join(".agentmash/bin/agentmash")
+                .with_extension(std::env::consts::EXE_EXTENSION),
+        )
     }
 
     /// Points [`Self::link`] at this binary.
@@ -93,17 +100,10 @@ impl Home {
         }
         let draft = link.with_extension(std::process::id().to_string());
         create_private(link.parent().unwrap_or(&link))
-            .and_then(|()| std::os::unix::fs::symlink(&binary, &draft))
+            .and_then(|()| platform::link_program(&binary, &draft))
             .and_then(|()| fs::rename(&draft, &link))
             .with_context(|| format!("cannot link {}", link.display()))
     }
-}
-
-pub fn create_private(dir: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(dir)
 }
 
 /// Names checkouts as the Node client does, without giving their paths away.

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::ids;
 use crate::site::Site;
+use crate::{ids, platform};
 
 /// Programs that only stand between an agent and what it starts.
 const GO_BETWEENS: [&str; 12] =
@@ -24,41 +24,11 @@ pub struct Hosted {
     pub top: PathBuf,
 }
 
-struct Process {
-    parent: u32,
-    name: String,
-    /// Tells it from a later process with the same id.
-    started: String,
-}
-
-#[cfg(target_os = "linux")]
-fn process(pid: u32) -> Option<Process> {
-    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
-    let stat = String::from_utf8_lossy(&stat);
-    let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
-    let mut fields = rest.split_whitespace();
-    Some(Process {
-        parent: fields.nth(1)?.parse().ok()?,
-        name: name.to_owned(),
-        started: fields.nth(17)?.to_owned(),
-    })
-}
-
-#[cfg(not(target_os = "linux"))]
-fn process(pid: u32) -> Option<Process> {
-    let mut ps = std::process::Command::new("/bin/ps");
-    let listed = ps.args(["-o", "ppid=,lstart=,comm=", "-p", &pid.to_string()]).env_clear().output().ok()?;
-    let line = String::from_utf8_lossy(&listed.stdout);
-    let words: Vec<&str> = line.split_whitespace().collect();
-    let name = words.get(6..)?.join(" ").rsplit('/').next()?.trim_start_matches('-').to_owned();
-    Some(Process { parent: words[0].parse().ok()?, name, started: words[1..6].join(" ") })
-}
-
 /// Names the nearest ancestor of this process that is not a go-between.
 pub fn id() -> Option<String> {
-    let mut pid = std::os::unix::process::parent_id();
+    let mut pid = platform::parent_id()?;
     for _ in 0..MOST_STEPS {
-        let found = process(pid)?;
+        let found = platform::process(pid)?;
         if !GO_BETWEENS.contains(&found.name.as_str()) {
             let machine = gethostname::gethostname();
             return Some(ids::derived(&[&machine.to_string_lossy(), &pid.to_string(), &found.started]));

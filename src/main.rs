@@ -18,6 +18,7 @@ mod ids;
 mod mcp;
 mod observe;
 mod outlines;
+mod platform;
 mod resolutions;
 mod resolve;
 mod room;

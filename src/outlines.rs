@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use analysis::content::Content;
 use analysis::symbols::{Language, Outline, SIZE_LIMIT};
-use rustix::time::{ClockId, clock_gettime};
 
 use crate::faults;
 use crate::site::Site;
@@ -75,5 +74,5 @@ impl Site {
 
 /// Giving up on a file is remembered, so it must not depend on how busy the machine was.
 fn processor_time() -> Duration {
-    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
+    crate::platform::thread_time()
 }

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -11,6 +10,7 @@ use githook::Checkout;
 
 use crate::home::Home;
 use crate::observe::{self, commits::Reported};
+use crate::platform::OwnGroup;
 use crate::site::{Site, settings_of};
 
 /// The first argument of a worker. It is not for people, and may change with the binary.
@@ -48,7 +48,7 @@ pub fn spawn(home: &Home, args: &[OsString], input: Option<&[u8]>) -> Result<()>
     alive.lock_shared().context("cannot lock the workers' file")?;
     let mut child = Command::new(std::env::current_exe().context("cannot find this binary")?)
         .args(args)
-        .process_group(0)
+        .in_own_group()
         .stdin(if input.is_some() { Stdio::piped() } else { Stdio::null() })
         .stdout(Stdio::null())
         .stderr(alive)

@@ -10,6 +10,7 @@ use super::{Place, style};
 use crate::failure::failure;
 use crate::home::env;
 use crate::ids;
+use crate::platform::{BROWSER_OPENER, OwnGroup};
 use crate::view::local;
 
 const TOKEN_CHARS: usize = 32;
@@ -45,10 +46,9 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
 }
 
 fn open(link: &str) -> bool {
-    let opener = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
-    let mut command = Command::new(env("BROWSER").unwrap_or_else(|| opener.to_owned()));
+    let mut command = Command::new(env("BROWSER").unwrap_or_else(|| BROWSER_OPENER.to_owned()));
     command.arg(link).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // A browser that was not running yet would be ended by the Ctrl-C that is meant for the view.
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command.in_own_group();
     command.spawn().map(|mut child| std::thread::spawn(move || child.wait())).is_ok()
 }

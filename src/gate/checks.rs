@@ -1,6 +1,5 @@
 //! Running a repository's checks. This is the only place where the gate runs a repository's code.
 
-use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,10 +8,9 @@ use std::time::Duration;
 use analysis::gate::Check;
 use anyhow::{Context, Result, bail};
 use githook::gate::Scratch;
-use rustix::process::{Pid, Signal, kill_process_group};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::failure::failure;
+use crate::platform::{self, OwnGroup};
 
 const POLL: Duration = Duration::from_millis(20);
 
@@ -22,7 +20,7 @@ pub struct Interrupt(Arc<AtomicBool>);
 impl Interrupt {
     pub fn watch() -> Result<Self> {
         let flag = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
+        for &signal in platform::STOP_SIGNALS {
             // A second signal ends the process at once, in case git or the signing program hangs.
             signal_hook::flag::register_conditional_shutdown(signal, 1, Arc::clone(&flag))?;
             signal_hook::flag::register(signal, Arc::clone(&flag))?;
@@ -42,13 +40,13 @@ impl Interrupt {
 pub fn run(check: &Check, scratch: &Scratch, interrupt: &Interrupt) -> Result<()> {
     let name = &check.name;
     let mut command = Command::new("sh");
-    command.args(["-c", &check.command]).current_dir(&scratch.top).stdin(Stdio::null()).process_group(0);
+    command.args(["-c", &check.command]).current_dir(&scratch.top).stdin(Stdio::null()).in_own_group();
     let mut child = command.spawn().with_context(|| format!("could not start the check `{name}`"))?;
     while matches!(child.try_wait(), Ok(None)) && interrupt.heed().is_ok() {
         std::thread::sleep(POLL);
     }
-    // Whatever the check left running could still write to the tree. Usually there is nothing.
-    let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+    // Whatever the check left running could still write to the tree.
+    platform::kill_group(child.id());
     let status = child.wait()?;
     interrupt.heed()?;
     if !status.success() {

@@ -1,7 +1,6 @@
 //! Makes up for what an agent's hooks cannot do. Everything here follows from its capabilities.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, Instant};
 
 use agents::{Answer, Capabilities, Kind, Tool};
@@ -82,7 +81,7 @@ pub fn watch(call: &Call<'_>, since: i64) -> Result<()> {
     let Kind::BeforeTool(Tool::Edit { name, files }) = &call.moment.kind else { return Ok(()) };
     let stamp = |file: &FileChange| {
         let found = fs::metadata(call.cwd.join(&file.path)).ok();
-        found.map(|found| (found.len(), found.ctime(), found.ctime_nsec()))
+        found.map(|found| (found.len(), crate::platform::change_stamp(&found)))
     };
     // Each file, its stamp at the last poll, and its stamp when it was last looked at.
     let mut awaited: Vec<_> = files.iter().take(MOST_FILES).map(|file| (file, stamp(file), None)).collect();

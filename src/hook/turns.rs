@@ -3,8 +3,7 @@
 //! They are kept out of the room, because they are needed before it is opened and cost a few system calls.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::FileExt;
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -40,14 +39,15 @@ fn locked(home: &Home, moment: &Moment, purpose: &str) -> io::Result<(File, Stri
 pub fn is_ours(home: &Home, entry: &Invocation, moment: &Moment) -> bool {
     let tool = moment.kind.tool().and_then(Tool::name).unwrap_or_default();
     let take = || {
-        let (file, holder) = locked(home, moment, &format!("{} {tool}", moment.kind.event().name()))?;
+        let (mut file, holder) = locked(home, moment, &format!("{} {tool}", moment.kind.event().name()))?;
         let ours = format!("{:21} {:5}", entry.agent.id, entry.global);
         let is_held =
             || Ok::<_, io::Error>(file.metadata()?.modified()?.elapsed().is_ok_and(|age| age < LEASE));
         if !holder.is_empty() && holder != ours && is_held()? {
             return Ok(false);
         }
-        file.write_all_at(ours.as_bytes(), 0).map(|()| true)
+        file.rewind()?;
+        file.write_all(ours.as_bytes()).map(|()| true)
     };
     take().unwrap_or(true)
 }

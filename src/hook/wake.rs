@@ -3,7 +3,6 @@
 //! The agent starts one waiter at every stop. It cannot loop: what conflicts at the stop is no news, each conflict
 //! wakes once, and a session is woken at most once for each prompt of its person.
 
-use std::os::unix::process::parent_id;
 use std::time::{Duration, Instant};
 
 use agents::install::wake::MARK;
@@ -19,6 +18,7 @@ use super::call::{Call, Whereabouts};
 use super::guard::Guard;
 use super::stop;
 use crate::home::env;
+use crate::platform::parent_id;
 use crate::{clock, host, ids, room};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(500);

@@ -22,12 +22,12 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Map, Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::caller::{Caller, spare_session_id};
 use crate::commands::Place;
 use crate::failure::{failure, fix_of};
 use crate::home::env;
+use crate::platform;
 use crate::site::{Site, settings_of};
 use arguments::Arguments;
 use tools::{TOOLS, Tool};
@@ -67,13 +67,11 @@ pub fn run(place: Place) -> Result<()> {
     let server = Arc::new(Server { place, spare_session_id: spare_session_id()?, claims: Mutex::default() });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
-        let mut terminate = signal(SignalKind::terminate())?;
-        let (mut interrupt, mut hangup) = (signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?);
+        let (stop, hangup) = (platform::asked_to_stop()?, platform::hung_up()?);
         tokio::select! {
             served = serve(server.clone()) => served,
-            _ = terminate.recv() => Ok(()),
-            _ = interrupt.recv() => Ok(()),
-            _ = hangup.recv() => Ok(()),
+            () = stop => Ok(()),
+            () = hangup => Ok(()),
         }
     });
     // The thread that reads standard input cannot be interrupted.

@@ -4,7 +4,6 @@
 //! directory, so that clones of one remote meet, and adding a remote or moving the checkout loses nothing.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -35,7 +34,9 @@ fn by_path(dir: &Path) -> String {
 
 /// A directory's inode and birth time survive a move, and are not shared by a new repository at the old path.
 fn by_identity(dir: &Path) -> String {
-    let identity = fs::metadata(dir).ok().and_then(|found| Some((found.ino(), found.created().ok()?)));
+    let identity = fs::metadata(dir)
+        .ok()
+        .and_then(|found| Some((crate::platform::inode(&found)?, found.created().ok()?)));
     let born = |time: std::time::SystemTime| {
         time.duration_since(std::time::UNIX_EPOCH).ok().filter(|age| !age.is_zero())
     };

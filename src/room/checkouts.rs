@@ -1,7 +1,5 @@
 //! The checkouts on this machine that belong to the room.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -35,7 +33,8 @@ impl Room {
         self.write(|| {
             let mut known = self.checkout(id)?.unwrap_or_default();
             change(&mut known);
-            let values = params![id, crate::clock::now(), top.as_os_str().as_bytes(), to_json(&known)?];
+            let values =
+                params![id, crate::clock::now(), top.as_os_str().as_encoded_bytes(), to_json(&known)?];
             self.run("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?)", values)?;
             Ok(known)
         })
@@ -44,7 +43,7 @@ impl Room {
     /// Each checkout's id and top.
     pub fn checkouts(&self) -> Result<Vec<(String, PathBuf)>> {
         self.all("SELECT id, top FROM checkouts", [], |row| {
-            Ok((row.get(0)?, OsStr::from_bytes(row.get_ref(1)?.as_blob()?).into()))
+            Ok((row.get(0)?, githook::hooks::path_from_bytes(row.get_ref(1)?.as_blob()?)))
         })
     }
 

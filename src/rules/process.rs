@@ -1,14 +1,13 @@
 //! Runs a rule's command so that nothing of it outlasts its time or holds the hook's streams.
 
 use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::thread::Builder;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use crate::platform::{self, OwnGroup};
 
 const KEPT_BYTES: usize = 16 << 10;
 /// A child that left the process group can keep the output open, and is not waited for beyond this.
@@ -41,24 +40,23 @@ pub fn run(
         }
         output_sender.send(String::from_utf8_lossy(&kept).into_owned())
     })?;
-    let mut child = Command::new("/bin/sh")
+    let mut child = Command::new(platform::SHELL)
         .args(["-c", line])
         .current_dir(dir)
         .env(variable.0, variable.1)
-        .process_group(0)
+        .in_own_group()
         .stdin(Stdio::piped())
         .stdout(writer.try_clone()?)
         .stderr(writer)
         .spawn()?;
-    let (group, stdin) = (Pid::from_child(&child), child.stdin.take());
+    let (group, stdin) = (child.id(), child.stdin.take());
     let (status_sender, status) = mpsc::channel();
     // A command need not read its input, so writing it may block or fail.
     let ended = Builder::new()
         .spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())))
         .and_then(|_| Builder::new().spawn(move || status_sender.send(child.wait())))
         .map(|_| status.recv_timeout(allowed));
-    // This fails when nothing of the group is left, as is usual.
-    let _ = kill_process_group(group, Signal::KILL);
+    platform::kill_group(group);
     Ok(match ended?.ok().transpose()? {
         None => Ending::TimedOut,
         Some(status) if status.success() => Ending::Passed,

@@ -11,7 +11,6 @@ use std::time::Duration;
 use axum::body::Body;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::json;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
@@ -30,17 +29,9 @@ const MOST_HEAD_BYTES: usize = 64 * 1024;
 const MOST_TURNED_AWAY: usize = 128;
 
 pub fn raise_file_limit(connections: u32) {
-    let (needed, limit) = (u64::from(connections) + 256, getrlimit(Resource::Nofile));
-    if limit.current.is_some_and(|current| current < needed) {
-        let current = limit.maximum.map_or(needed, |most| most.min(needed));
-        if setrlimit(Resource::Nofile, Rlimit { current: Some(current), ..limit }).is_err()
-            || current < needed
-        {
-            journal::warn(
-                "the limit on open files is too low for --max-connections",
-                json!({"needed": needed}),
-            );
-        }
+    let needed = u64::from(connections) + 256;
+    if !crate::platform::allow_open_files(needed) {
+        journal::warn("the limit on open files is too low for --max-connections", json!({"needed": needed}));
     }
 }
 

@@ -24,7 +24,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 
 pub use store::Database;
@@ -118,8 +117,7 @@ impl Server {
             .enable_all()
             .build()?;
         let served = runtime.block_on(async {
-            let (mut terminate, mut interrupt) =
-                (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+            let stop = crate::platform::asked_to_stop()?;
             connections::raise_file_limit(app.config.max_connections);
             let address = listener.local_addr()?;
             listener.set_nonblocking(true)?;
@@ -132,8 +130,7 @@ impl Server {
             tokio::select! {
                 () = connections::accept(app, listener) => {}
                 () = prune(app) => {}
-                _ = terminate.recv() => {}
-                _ = interrupt.recv() => {}
+                () = stop => {}
             }
             app.stopping.send_replace(true);
             let finished = connections::drain(app).await;

@@ -3,8 +3,6 @@
 //! A hook wakes it with one datagram, whose delivery also shows that it is alive.
 
 use std::io::Write;
-use std::os::unix::net::UnixDatagram;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -18,6 +16,7 @@ use super::exchange::{Exchange, follow_rotation};
 use super::http::{Refusal, Server};
 use super::state::{LONGEST_SILENCE, State};
 use super::{Link, credentials};
+use crate::platform::{Datagram, OwnGroup};
 use crate::room::Sending;
 use crate::site::{Site, settings_of};
 use crate::{clock, faults};
@@ -52,10 +51,10 @@ pub fn wake(site: &Site, diff: Option<&Diff>) -> Result<()> {
         return Ok(());
     }
     let message = diff.map(serde_json::to_vec).transpose()?.unwrap_or_default();
-    let send = |socket: UnixDatagram| {
+    let send = |socket: Datagram| {
         socket.set_nonblocking(true).and_then(|()| socket.send_to(&message, socket_path(site)))
     };
-    if UnixDatagram::unbound().and_then(send).is_ok() {
+    if Datagram::unbound().and_then(send).is_ok() {
         return Ok(());
     }
     // It may be starting, busy, or in a home whose path is too long for a socket. The lock's time says that we called.
@@ -66,7 +65,7 @@ pub fn wake(site: &Site, diff: Option<&Diff>) -> Result<()> {
     }
     // The child has the locked file as its standard error, so the lock is held from now until it exits.
     let mut command = Command::new(std::env::current_exe().context("cannot find this binary")?);
-    command.arg(COMMAND).arg(&site.checkout().top).current_dir("/").process_group(0);
+    command.arg(COMMAND).arg(&site.checkout().top).current_dir("/").in_own_group();
     let child = command
         .stdin(Stdio::null())
         .stdout(Stdio::null())
@@ -85,7 +84,7 @@ pub fn run(top: &Path) -> Result<()> {
     };
     let Some(site) = open(top)? else { return Ok(()) };
     let _ = std::fs::remove_file(socket_path(&site));
-    let socket = UnixDatagram::bind(socket_path(&site))
+    let socket = Datagram::bind(socket_path(&site))
         .and_then(|socket| socket.set_read_timeout(Some(TICK)).map(|()| socket))
         .ok();
     let top = top.to_owned();
@@ -112,7 +111,7 @@ fn backoff(failures: u32, error: &anyhow::Error) -> Duration {
     asked.unwrap_or_else(|| doubled.mul_f64(0.5 + (clock::now() % 100) as f64 / 200.0))
 }
 
-fn send(site: &Site, socket: Option<&UnixDatagram>, must_stop: impl Fn() -> bool) -> Result<()> {
+fn send(site: &Site, socket: Option<&Datagram>, must_stop: impl Fn() -> bool) -> Result<()> {
     let lock = site.home.lock_file(&lock_name(site))?;
     let (mut diffs, mut buffer) = (Vec::new(), vec![0; 64 << 10]);
     let (mut called, mut failures, mut not_before) = (clock::now(), 0, Instant::now());

@@ -1,8 +1,7 @@
 //! Installs into a settings file on disk, and remembers enough to put it back as it was.
 
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs::{self, DirBuilder};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -121,6 +120,14 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     write_with_mode(path, bytes, 0o666)
 }
 
+#[cfg_attr(not(unix), allow(unused_variables, reason = "only Unix has modes"))]
+fn draft_in(folder: &Path, mode: u32) -> io::Result<tempfile::NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    builder.prefix(".agentmash-").tempfile_in(folder)
+}
+
 /// `new_mode`, less the umask, is for a file that does not exist yet.
 fn write_with_mode(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
     let target = follow_links(path)?;
@@ -128,9 +135,7 @@ fn write_with_mode(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let mode = Permissions::from_mode(if existing.is_some() { 0o600 } else { new_mode });
-    let mut file =
-        tempfile::Builder::new().prefix(".agentmash-").permissions(mode).tempfile_in(folder_of(&target))?;
+    let mut file = draft_in(folder_of(&target), if existing.is_some() { 0o600 } else { new_mode })?;
     file.write_all(bytes)?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
@@ -187,7 +192,10 @@ impl Memo {
 
     /// Settings can hold secrets, so only their owner may read the copy.
     fn save(&self, path: &Path) -> io::Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder_of(path))?;
+        let mut folder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        folder.recursive(true).create(folder_of(path))?;
         write_with_mode(path, &serde_json::to_vec(self)?, 0o600)
     }
 }
@@ -202,6 +210,9 @@ pub(super) fn failed(action: &'static str, path: &Path) -> impl FnOnce(io::Error
 
 #[cfg(test)]
 mod tests {
+    use std::fs::Permissions;
+    use std::os::unix::fs::PermissionsExt;
+
     use super::*;
     use crate::CLAUDE;
 

@@ -22,6 +22,7 @@ mod way;
 use std::path::{Path, PathBuf};
 
 pub use apply::{install, repair, uninstall};
+pub use file::path_from_bytes;
 pub use findings::inspect;
 pub(crate) use version::Version;
 

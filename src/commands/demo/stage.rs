@@ -11,6 +11,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::platform;
+
 pub struct Stage {
     dir: TempDir,
     /// The hook entries that `init` wrote.
@@ -38,7 +40,7 @@ impl Stage {
         for folder in ["home", "bin", "shop/src"] {
             fs::create_dir_all(stage.path(folder))?;
         }
-        std::os::unix::fs::symlink(std::env::current_exe()?, stage.path("bin/agentmash"))?;
+        platform::link_program(&std::env::current_exe()?, &stage.path("bin/agentmash"))?;
         let config = "[user]\nname = Dana\nemail = dana@example.com\n[maintenance]\nauto = false\n";
         fs::write(stage.path("home/.gitconfig"), config)?;
         files.iter().try_for_each(|(path, text)| fs::write(stage.path("shop").join(path), text))?;
@@ -63,7 +65,7 @@ impl Stage {
         let inherited = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
         let path =
             std::env::join_paths(std::iter::once(self.path("bin")).chain(std::env::split_paths(&inherited)))?;
-        let mut child = Command::new("/bin/sh")
+        let mut child = Command::new(platform::SHELL)
             .args(["-c", script])
             .current_dir(dir)
             .env_clear()
@@ -76,7 +78,7 @@ impl Stage {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
-            .context("cannot start /bin/sh")?;
+            .context("cannot start a shell")?;
         child.stdin.take().map_or(Ok(()), |mut pipe| pipe.write_all(input.as_bytes()))?;
         let output = child.wait_with_output()?;
         if let Ok(workers) = File::open(self.path("home/.agentmash/run/workers.lock")) {

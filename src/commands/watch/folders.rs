@@ -13,6 +13,7 @@ use notify::event::{EventKind, ModifyKind};
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::failure::failure;
+use crate::platform::TOO_MANY_OPEN_FILES;
 use crate::site::Site;
 
 /// Long enough for an editor to finish an atomic save, and for an agent's own hook to report its edit first.
@@ -157,13 +158,12 @@ fn is_out_of_reach(error: &notify::Error) -> bool {
 }
 
 fn explain(error: notify::Error, folder: &Path) -> anyhow::Error {
-    let too_many_files = Some(rustix::io::Errno::MFILE.raw_os_error());
     let (cause, fix) = match &error.kind {
         notify::ErrorKind::MaxFilesWatch => (
             "the system's limit on watched folders is reached".to_owned(),
             "Raise it with `sudo sysctl fs.inotify.max_user_watches=524288`, or add generated folders to .gitignore.",
         ),
-        notify::ErrorKind::Io(error) if error.raw_os_error() == too_many_files => (
+        notify::ErrorKind::Io(error) if error.raw_os_error() == Some(TOO_MANY_OPEN_FILES) => (
             "the system's limit on watching programs or open files is reached".to_owned(),
             "Close a program that watches files, or run `sudo sysctl fs.inotify.max_user_instances=1024`.",
         ),
@@ -186,6 +186,9 @@ mod tests {
     #[test]
     fn a_limit_is_named_with_the_setting_that_raises_it() {
         check(notify::Error::new(notify::ErrorKind::MaxFilesWatch), "max_user_watches");
-        check(notify::Error::io(rustix::io::Errno::MFILE.into()), "max_user_instances");
+        check(
+            notify::Error::io(std::io::Error::from_raw_os_error(TOO_MANY_OPEN_FILES)),
+            "max_user_instances",
+        );
     }
 }

@@ -1,7 +1,5 @@
 //! One connection to a SQLite file.
 
-use std::fs::File;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -16,7 +14,7 @@ pub struct Sqlite(Connection);
 
 /// Makes the file for its owner alone. SQLite gives its side files the same mode.
 pub fn create(path: &Path) -> std::io::Result<()> {
-    match File::options().write(true).create_new(true).mode(0o600).open(path) {
+    match crate::platform::private_file().write(true).create_new(true).open(path) {
         Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
         _ => Ok(()),
     }

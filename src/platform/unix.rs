@@ -1,0 +1,128 @@
+//! Linux, macOS and their kin.
+
+use std::fs::{DirBuilder, Metadata, OpenOptions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, getuid, kill_process_group, setrlimit};
+use rustix::time::{ClockId, clock_gettime};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::{OwnGroup, Process};
+
+pub use std::os::unix::net::UnixDatagram as Datagram;
+
+pub const SHELL: &str = "/bin/sh";
+pub const BROWSER_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+pub const STOP_SIGNALS: &[i32] = &[SIGINT, SIGTERM, SIGHUP];
+pub const TOO_MANY_OPEN_FILES: i32 = rustix::io::Errno::MFILE.raw_os_error();
+
+impl OwnGroup for Command {
+    fn in_own_group(&mut self) -> &mut Self {
+        self.process_group(0)
+    }
+}
+
+/// Ends what is left of the group that this process was started in. Usually there is nothing.
+pub fn kill_group(leader: u32) {
+    if let Some(group) = i32::try_from(leader).ok().and_then(Pid::from_raw) {
+        let _ = kill_process_group(group, Signal::KILL);
+    }
+}
+
+pub fn parent_id() -> Option<u32> {
+    Some(std::os::unix::process::parent_id())
+}
+
+#[cfg(target_os = "linux")]
+pub fn process(pid: u32) -> Option<Process> {
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
+    let mut fields = rest.split_whitespace();
+    Some(Process {
+        parent: fields.nth(1)?.parse().ok()?,
+        name: name.to_owned(),
+        started: fields.nth(17)?.to_owned(),
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn process(pid: u32) -> Option<Process> {
+    let mut ps = Command::new("/bin/ps");
+    let listed = ps.args(["-o", "ppid=,lstart=,comm=", "-p", &pid.to_string()]).env_clear().output().ok()?;
+    let line = String::from_utf8_lossy(&listed.stdout);
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let name = words.get(6..)?.join(" ").rsplit('/').next()?.trim_start_matches('-').to_owned();
+    Some(Process { parent: words[0].parse().ok()?, name, started: words[1..6].join(" ") })
+}
+
+/// Ends at SIGTERM or SIGINT. It listens from this call on, which needs a running runtime.
+pub fn asked_to_stop() -> io::Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+/// The same for the terminal closing.
+pub fn hung_up() -> io::Result<impl Future<Output = ()>> {
+    let mut hangup = signal(SignalKind::hangup())?;
+    Ok(async move { hangup.recv().await.unwrap_or_default() })
+}
+
+/// Tells whether this many files may now be open at once.
+pub fn allow_open_files(needed: u64) -> bool {
+    let limit = getrlimit(Resource::Nofile);
+    if limit.current.is_none_or(|current| current >= needed) {
+        return true;
+    }
+    let current = limit.maximum.map_or(needed, |most| most.min(needed));
+    setrlimit(Resource::Nofile, Rlimit { current: Some(current), ..limit }).is_ok() && current == needed
+}
+
+/// The processor time that this thread has used.
+pub fn thread_time() -> Duration {
+    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
+}
+
+pub fn user_id() -> u32 {
+    getuid().as_raw()
+}
+
+pub fn is_owned(found: &Metadata) -> bool {
+    found.uid() == user_id()
+}
+
+pub fn inode(found: &Metadata) -> Option<u64> {
+    Some(found.ino())
+}
+
+/// A value that every write to the file changes.
+pub fn change_stamp(found: &Metadata) -> (i64, i64) {
+    (found.ctime(), found.ctime_nsec())
+}
+
+/// Makes a folder and those above it, for their owner alone.
+pub fn create_private(dir: &Path) -> io::Result<()> {
+    DirBuilder::new().mode(0o700).recursive(true).create(dir)
+}
+
+/// Options under which a new file is for its owner alone.
+pub fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.mode(0o600);
+    options
+}
+
+pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(program, link)
+}
