@@ -36,6 +36,7 @@ fn parse(url: &str) -> Result<(Config, Option<String>)> {
         Host::Tcp(name) => {
             name == "localhost" || name.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
         }
+        #[cfg(unix)]
         Host::Unix(_) => true,
     };
     let local =
