@@ -82,7 +82,7 @@ impl Caller {
 
     fn of_actor(site: &Site, actor: Actor) -> Result<Self> {
         Ok(Self {
-            asker: crate::hook::asker(site, &actor)?,
+            asker: asker(site, &actor)?,
             session_id: actor.session_id.clone(),
             client: Some(actor.client.clone()),
             actor: Some(actor),
@@ -130,4 +130,25 @@ pub fn spare_session_id() -> Result<String> {
 
 pub fn is_spare_of_this_host(session_id: &str) -> bool {
     session_id.strip_prefix("mcp-").is_some_and(|rest| host::id().is_some_and(|host| rest.starts_with(&host)))
+}
+
+/// An actor as the rules about teammates see it.
+pub fn asker(site: &Site, actor: &Actor) -> Result<Asker> {
+    let (mut began, mut earlier_subagents) = (actor.began, Vec::new());
+    if actor.agent_id.is_some() {
+        for other in site.room.actors_of(&actor.session_id)? {
+            began = began.min(other.began);
+            earlier_subagents.extend(
+                other.agent_id.filter(|_| other.stopped.is_some_and(|stopped| stopped <= actor.began)),
+            );
+        }
+    }
+    Ok(Asker {
+        developer: actor.developer.clone(),
+        session_id: Some(actor.session_id.clone()),
+        agent_id: actor.agent_id.clone(),
+        began,
+        warn_self: site.settings.warn_self,
+        earlier_subagents,
+    })
 }

@@ -81,6 +81,10 @@ impl Site {
             || (self.repo.has(commit) && self.merge_base(tip, &self.repo, commit)? == Some(commit)))
     }
 
+    pub fn is_in_head(&self, commit: ObjectId) -> Result<bool> {
+        self.head.commit.map_or(Ok(false), |head| self.is_in(commit, head))
+    }
+
     /// The commits of `repo` after `since` and up to `tip` that changed `path`, newest first.
     pub fn revisions(
         &self,

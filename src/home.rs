@@ -1,6 +1,6 @@
 //! `~/.agentmash`, which holds everything that agentmash keeps.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -11,6 +11,8 @@ use sha2::Sha256;
 use crate::failure::failure;
 pub use crate::platform::create_private;
 use crate::{ids, platform};
+
+const MAKE_WRITABLE: &str = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
 
 #[derive(Debug, Clone)]
 pub struct Home {
@@ -37,26 +39,47 @@ impl Home {
     /// A folder inside, made for its owner alone if it is not there.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let dir = self.dir.join(name);
-        create_private(&dir).map_err(|error| {
-            let fix = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
-            failure(format!("cannot create {}: {error}", dir.display()), fix)
-        })?;
+        create_private(&dir)
+            .map_err(|error| failure(format!("cannot create {}: {error}", dir.display()), MAKE_WRITABLE))?;
         Ok(dir)
+    }
+
+    fn lock_path(&self, name: &str) -> PathBuf {
+        self.dir.join(format!("run/{name}.lock"))
     }
 
     /// A file to take a lock on. The system releases the lock when its holder dies, so none is ever stale.
     pub fn lock_file(&self, name: &str) -> Result<File> {
         // Windows locks no file that is open only for appending.
-        let open = |dir: &Path| {
-            File::options().create(true).read(true).append(true).open(dir.join(format!("{name}.lock")))
-        };
-        open(&self.dir.join("run")).or_else(|_| {
+        let open = || File::options().create(true).read(true).append(true).open(self.lock_path(name));
+        open().or_else(|_| {
             let dir = self.folder("run")?;
-            open(&dir).map_err(|error| {
-                let fix = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
-                failure(format!("cannot write in {}: {error}", dir.display()), fix)
+            open().map_err(|error| {
+                failure(format!("cannot write in {}: {error}", dir.display()), MAKE_WRITABLE)
             })
         })
+    }
+
+    /// Waits for a lock, which is held for as long as the returned file is open.
+    pub fn lock(&self, name: &str) -> Result<File> {
+        let file = self.lock_file(name)?;
+        file.lock().with_context(|| format!("cannot lock {}", self.lock_path(name).display()))?;
+        Ok(file)
+    }
+
+    pub fn is_locked(&self, name: &str) -> bool {
+        File::open(self.lock_path(name))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Deletes the lock files of a checkout or a repository that is gone, unless they are still held.
+    pub fn forget_locks(&self, id: &str) {
+        for entry in fs::read_dir(self.dir.join("run")).into_iter().flatten().flatten() {
+            let is_its = entry.file_name().to_str().is_some_and(|name| name.starts_with(id));
+            if is_its && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
     }
 
     pub fn checkout_ids(&self) -> Result<CheckoutIds> {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use analysis::record::{Kind, Record};
 use analysis::text;
-use analysis::time::DAY;
+use analysis::time::{DAY, MINUTE};
 use anyhow::Result;
 use githook::{Branch, Checkout, Head, Repo};
 
@@ -31,8 +31,7 @@ pub struct Site {
 }
 
 pub fn settings_of(checkout: &Checkout) -> Result<Settings> {
-    let main = checkout.main_top().filter(|main| *main != checkout.top);
-    Settings::load(&checkout.top, main, &env)
+    Settings::load(&checkout.top, checkout.main_top(), &env)
         .map_err(|error| failure(error, "Mend that setting, then run the command again."))
 }
 
@@ -116,6 +115,16 @@ impl Site {
         clock::now() - i64::from(self.settings.memory_days) * DAY
     }
 
+    /// An edit from before this time is no longer fresh.
+    pub fn window_start(&self) -> i64 {
+        clock::now() - i64::from(self.settings.window_min) * MINUTE
+    }
+
+    /// What happened before this time no longer counts as activity.
+    pub fn activity_start(&self) -> i64 {
+        clock::now() - i64::from(self.settings.activity_min) * MINUTE
+    }
+
     /// Names the room without giving its key away.
     pub fn room_ref(&self) -> String {
         let of_server = self.link.as_ref().and_then(|link| link.room_ref.clone());
@@ -148,7 +157,7 @@ impl Site {
             event_type: kind,
             developer: developer.to_owned(),
             session_id: session_id.to_owned(),
-            git_branch: self.head.label().and_then(|name| text::branch_name(&name)),
+            git_branch: branch_of(&self.head),
             checkout_id: Some(self.id.clone()),
             ..Record::default()
         })
@@ -161,6 +170,12 @@ impl Site {
     }
 }
 
+/// The `git_branch` of a record that is made at this HEAD.
+pub fn branch_of(head: &Head) -> Option<String> {
+    head.label().and_then(|name| text::branch_name(&name))
+}
+
+/// Whether `path` is agentmash's own configuration.
 pub fn is_ours(path: &str) -> bool {
     path.starts_with(".claude/agentmash/")
 }

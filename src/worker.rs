@@ -1,6 +1,7 @@
 //! The background process that takes the wider looks which a hook has no time for.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -39,21 +40,22 @@ pub fn start(home: &Home, top: &Path, job: &Job) -> Result<()> {
     spawn(home, &args, None)
 }
 
-/// Starts this binary again, holding none of the caller's streams: an agent waits for a hook's streams to close.
+/// This binary, to be started with none of the caller's streams: an agent waits for a hook's streams to close.
 ///
-/// The child's standard error is a file on which a shared lock is already held, and stays held until it exits.
-/// So whoever takes that lock alone knows that no worker is running or about to.
+/// Its standard error is `lock`, so a lock that is held on that file stays held until the child exits.
+pub fn detached(lock: File) -> Result<Command> {
+    let mut command = Command::new(std::env::current_exe().context("cannot find this binary")?);
+    command.in_own_group().stdin(Stdio::null()).stdout(Stdio::null()).stderr(lock);
+    Ok(command)
+}
+
+/// Every worker shares one lock from before it starts, so whoever takes it alone knows that none is running or about to.
 pub fn spawn(home: &Home, args: &[OsString], input: Option<&[u8]>) -> Result<()> {
     let alive = home.lock_file("workers")?;
     alive.lock_shared().context("cannot lock the workers' file")?;
-    let mut child = Command::new(std::env::current_exe().context("cannot find this binary")?)
-        .args(args)
-        .in_own_group()
-        .stdin(if input.is_some() { Stdio::piped() } else { Stdio::null() })
-        .stdout(Stdio::null())
-        .stderr(alive)
-        .spawn()
-        .context("cannot start a background worker")?;
+    let stdin = if input.is_some() { Stdio::piped() } else { Stdio::null() };
+    let mut child =
+        detached(alive)?.args(args).stdin(stdin).spawn().context("cannot start a background worker")?;
     child
         .stdin
         .take()

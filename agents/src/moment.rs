@@ -166,6 +166,6 @@ impl Answer {
 pub struct About {
     /// Absolute paths.
     pub files: Vec<PathBuf>,
-    /// The room is in strict mode, where repeating a refused call is not enough.
+    /// Repeating a refused call is not enough, because the room is in strict mode or a rule refused it.
     pub strict: bool,
 }

@@ -25,6 +25,7 @@ pub mod presence;
 pub mod protocol;
 pub mod record;
 pub mod resolutions;
+pub mod rivals;
 pub mod rules;
 pub mod same_tree;
 pub mod scan;

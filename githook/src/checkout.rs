@@ -106,11 +106,20 @@ impl Checkout {
         crate::object_id(fs::read_to_string(self.git_dir.join("MERGE_HEAD")).ok()?.lines().next()?)
     }
 
-    /// Whether the rebase has stopped to let its user make commits of their own.
-    pub fn is_at_edit_stop(&self) -> bool {
+    /// Whether a rebase is under way that has not stopped to let its user make commits of their own.
+    pub fn is_replaying(&self) -> bool {
+        self.is_rebasing() && !self.is_at_edit_stop()
+    }
+
+    fn is_at_edit_stop(&self) -> bool {
         let done = fs::read_to_string(self.git_dir.join("rebase-merge/done")).unwrap_or_default();
         let command = done.lines().last().and_then(|line| line.split_whitespace().next());
         matches!(command, Some("edit" | "e" | "break" | "b" | "exec" | "x"))
+    }
+
+    /// Whether its history is cut short, so that two commits may have a common base that it lacks.
+    pub fn is_shallow(&self) -> bool {
+        self.common_dir.join("shallow").exists()
     }
 
     pub(crate) fn uses_reftable(&self) -> bool {

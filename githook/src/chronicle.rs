@@ -10,7 +10,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use analysis::scan::Commit;
 
 use crate::hooks::Version;
-use crate::{Error, Git, Result, object_id};
+use crate::merge::Merge;
+use crate::{Error, Git, Result};
 
 /// Enough commits for one git to be worth starting, and few enough to share out and to show progress.
 const BATCH: usize = 1000;
@@ -41,8 +42,7 @@ impl Chronicle {
     }
 
     pub fn commit_named(&self, name: &str) -> Result<Option<String>> {
-        let asked = ["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")];
-        Ok(self.git().args(asked).optional_text()?.filter(|id| object_id(id).is_some()))
+        Ok(self.git().commit_named(name)?.map(|id| id.to_string()))
     }
 
     /// What `tip` gained since `since`, beginning with the tip, and the files of all but the merges.
@@ -117,22 +117,16 @@ impl Chronicle {
         in_batches(&mut merges, 1, progress, |batch| {
             for merge in batch {
                 let git = self.git().objects_in(scratch.path(), &self.objects);
-                let git = git.args(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"]);
-                merge.conflicts = match git.args(&merge.parents).answer() {
-                    Ok((_, answer)) => conflicts_in(&String::from_utf8_lossy(&answer)),
-                    Err(Error::Failed { .. }) => None,
+                merge.conflicts = match git.merge(&merge.parents[0], &merge.parents[1]) {
+                    Ok(Some(Merge::Tree(_))) => Some(Vec::new()),
+                    Ok(Some(Merge::Conflicts(paths))) => Some(paths),
+                    Ok(None) | Err(Error::Failed { .. }) => None,
                     Err(error) => return Err(error),
                 };
             }
             Ok(())
         })
     }
-}
-
-/// Git exits with 1 for some failures as well as for a conflict, and then prints no tree.
-fn conflicts_in(answer: &str) -> Option<Vec<String>> {
-    let mut fields = answer.split('\0').filter(|field| !field.is_empty());
-    object_id(fields.next()?).map(|_| fields.map(str::to_owned).collect())
 }
 
 /// Shares `items` out among the processor's cores.

@@ -63,11 +63,6 @@ impl Repo {
         tips.iter().map(fork).collect()
     }
 
-    /// Whether `commit` is `tip` or comes before it.
-    pub fn is_in(&self, commit: ObjectId, tip: ObjectId) -> Result<bool> {
-        Ok(commit == tip || (self.has(commit) && self.merge_base(&[tip], self, commit)? == Some(commit)))
-    }
-
     /// The commits of `tip` that `hidden` lack, newest first, each with its parents.
     pub fn commits_between(
         &self,

@@ -10,6 +10,7 @@ mod error;
 pub mod gate;
 mod history;
 pub mod hooks;
+mod merge;
 mod objects;
 mod program;
 mod reflog;
@@ -28,11 +29,16 @@ pub use gix::ObjectId;
 pub use history::Revision;
 pub use objects::Commit;
 pub use program::{Git, REPOSITORY_VARIABLES};
-pub use reflog::{Made, Move};
+pub use reflog::{Logged, Made, Reflog};
 pub use refs::{Branch, Head, RefsStamp};
 pub use repo::Repo;
 pub use status::Dirty;
 pub use tree_diff::Changed;
+
+/// The seven digits by which the room names a commit or a detached HEAD.
+pub fn short_id(id: ObjectId) -> String {
+    id.to_hex_with_len(7).to_string()
+}
 
 /// Reads a full object id. Anything else, such as text from a teammate's record, is `None`.
 pub fn object_id(hex: &str) -> Option<ObjectId> {

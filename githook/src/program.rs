@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::{Error, Result};
+use crate::{Error, ObjectId, Result, object_id};
 
 /// Variables through which a calling git would point us at its own repository or index.
 pub const REPOSITORY_VARIABLES: [&str; 9] = [
@@ -39,7 +39,7 @@ impl Git {
         self
     }
 
-    pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
+    pub(crate) fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.input = Some(bytes.into());
         self
     }
@@ -108,6 +108,13 @@ impl Git {
     /// Standard output without its last line end.
     pub fn text(self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes()?).trim_end_matches(['\n', '\r']).to_owned())
+    }
+
+    /// The commit that a revision names, if the repository has it.
+    pub(crate) fn commit_named(self, revision: &str) -> Result<Option<ObjectId>> {
+        let asked =
+            ["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")];
+        Ok(self.args(asked).optional_text()?.as_deref().and_then(object_id))
     }
 
     /// As [`Git::text`], with `None` for exit status 1, which is how git says "there is none".

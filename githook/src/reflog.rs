@@ -4,20 +4,20 @@ use std::fs;
 
 use gix::ObjectId;
 
-use crate::{Branch, Head, Repo, object_id};
+use crate::{Branch, Head, Repo, object_id, short_id};
 
 const MOST_MOVES: &str = "--max-count=400";
 const MOST_TIPS: usize = 32;
 
-/// One entry of HEAD's reflog.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Move {
-    pub to: ObjectId,
+/// One entry of a reflog.
+#[derive(Debug, Clone)]
+struct Move {
+    to: ObjectId,
     /// Epoch seconds.
-    pub time: i64,
-    pub message: String,
-    /// The subject of the commit that HEAD moved to.
-    pub subject: String,
+    time: i64,
+    message: String,
+    /// The subject of the commit that it moved to.
+    subject: String,
 }
 
 /// How a commit came to be made in this checkout.
@@ -29,11 +29,24 @@ pub enum Made {
     ByApplying,
 }
 
+/// A commit that was made in this checkout.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Logged {
+    pub id: ObjectId,
+    /// HEAD before it.
+    pub previous: Option<ObjectId>,
+    pub made: Made,
+    pub branch: Option<String>,
+}
+
 impl Move {
+    fn action_and_detail(&self) -> (&str, &str) {
+        self.message.split_once(": ").unwrap_or((self.message.trim_end_matches(':'), ""))
+    }
+
     /// `None` when HEAD only moved to a commit, or a rebase replayed one.
-    pub fn made(&self) -> Option<Made> {
-        let (action, detail) =
-            self.message.split_once(": ").unwrap_or((self.message.trim_end_matches(':'), ""));
+    fn made(&self) -> Option<Made> {
+        let (action, detail) = self.action_and_detail();
         match action {
             "commit" | "commit (initial)" | "commit (amend)" => Some(Made::ByCommit),
             "cherry-pick" | "commit (cherry-pick)" | "revert" | "am" => {
@@ -45,46 +58,141 @@ impl Move {
         }
     }
 
-    /// Whether this is the first commit of a branch, which amends nothing.
-    pub fn is_initial(&self) -> bool {
-        self.message.starts_with("commit (initial)")
+    /// The step of a rebase that it is, such as `start` or `pick`.
+    fn rebase_step(&self) -> Option<&str> {
+        let (action, step) = self.action_and_detail().0.strip_suffix(')')?.rsplit_once(" (")?;
+        (action != "commit").then_some(step)
     }
 
-    /// The branch that HEAD was on before this move, if the move left it. A detached HEAD gives its id.
-    pub fn left_branch(&self) -> Option<&str> {
-        Some(self.message.strip_prefix("checkout: moving from ")?.split_once(" to ")?.0)
+    /// The branch that HEAD was on before this move, if the move left it.
+    fn left_branch(&self) -> Option<String> {
+        let left = self.message.strip_prefix("checkout: moving from ")?.split_once(" to ")?.0;
+        Some(object_id(left).map_or_else(|| left.to_owned(), short_id))
     }
 
     fn name(&self) -> String {
         format!("{} {} {}", self.time, self.to, self.message.split(':').next().unwrap_or_default())
     }
+}
 
-    /// Names the first of `moves`, which come newest first, to find it again later. A script can come back to
-    /// one commit within a second, so entries that are alike are numbered.
-    pub fn mark(moves: &[Self]) -> Option<String> {
-        let newest = moves.first()?;
-        let alike = moves.iter().filter(|entry| entry.to == newest.to && entry.name() == newest.name());
-        Some(format!("{} {}", newest.name(), alike.count()))
+/// A script can come back to one commit within a second, so entries that are alike are numbered.
+fn mark(moves: &[Move]) -> Option<String> {
+    let newest = moves.first()?;
+    let alike = moves.iter().filter(|entry| entry.to == newest.to && entry.name() == newest.name());
+    Some(format!("{} {}", newest.name(), alike.count()))
+}
+
+/// The latest moves of HEAD. There are none before the first commit, or with the reflog off.
+#[derive(Debug, Clone)]
+pub struct Reflog {
+    /// Newest first.
+    moves: Vec<Move>,
+    /// A rebase is under way, and not at a stop that was asked for.
+    is_replaying: bool,
+}
+
+impl Reflog {
+    /// Names the newest entry, to find it again later.
+    pub fn mark(&self) -> Option<String> {
+        mark(&self.moves)
     }
 
-    /// How many of `moves` followed a [`Self::mark`]. A time in epoch seconds serves as a mark too.
-    pub fn count_since(moves: &[Self], mark: &str) -> usize {
-        let time: i64 = mark.split(' ').next().and_then(|time| time.parse().ok()).unwrap_or(0);
+    fn count_since(&self, marked: &str) -> usize {
+        let moves = &self.moves;
+        let time: i64 = marked.split(' ').next().and_then(|time| time.parse().ok()).unwrap_or(0);
         let is_marked =
-            |at: &usize| moves[*at].time == time && Self::mark(&moves[*at..]).as_deref() == Some(mark);
+            |at: &usize| moves[*at].time == time && mark(&moves[*at..]).as_deref() == Some(marked);
         // The marked entry may have expired.
         let older = || moves.iter().position(|entry| entry.time < time);
         (0..moves.len()).find(is_marked).or_else(older).unwrap_or(moves.len())
     }
+
+    /// The commits made since a [`Self::mark`] or a time in epoch seconds, oldest first. HEAD is now on `branch`.
+    pub fn commits_since(&self, mark: &str, mut branch: Option<String>) -> Vec<Logged> {
+        let mut commits = Vec::new();
+        for (at, entry) in self.moves.iter().enumerate().take(self.count_since(mark)) {
+            if let Some(made) =
+                entry.made().filter(|made| *made != Made::ByCommit || !self.ends_a_conflict(at))
+            {
+                commits.push(Logged {
+                    id: entry.to,
+                    previous: self.before(at),
+                    made,
+                    branch: branch.clone(),
+                });
+            }
+            branch = entry.left_branch().or(branch);
+        }
+        commits.reverse();
+        commits
+    }
+
+    /// How a commit was made that is known to be of `branch`.
+    pub fn commit(&self, id: ObjectId, branch: Option<String>) -> Option<Logged> {
+        let at = self.first_at(id)?;
+        Some(Logged {
+            id,
+            previous: self.before(at),
+            made: self.moves[at].made().unwrap_or(Made::ByCommit),
+            branch,
+        })
+    }
+
+    /// Whether HEAD has been at this commit.
+    pub fn has(&self, id: ObjectId) -> bool {
+        self.first_at(id).is_some()
+    }
+
+    /// Whether HEAD last moved by a commit, a pull or a rebase, and not by going back to some other state.
+    pub fn last_brought_commits(&self) -> bool {
+        let brings =
+            |last: &Move| ["rebase", "pull", "commit"].iter().any(|action| last.message.starts_with(action));
+        self.moves.first().is_some_and(brings)
+    }
+
+    /// Later entries for a commit only moved HEAD back to it.
+    fn first_at(&self, id: ObjectId) -> Option<usize> {
+        self.moves.iter().rposition(|entry| entry.to == id)
+    }
+
+    /// Where HEAD was before the move at `at`. The first commit of a branch amends nothing.
+    fn before(&self, at: usize) -> Option<ObjectId> {
+        let is_initial = self.moves[at].message.starts_with("commit (initial)");
+        self.moves.get(at + 1).filter(|_| !is_initial).map(|entry| entry.to)
+    }
+
+    /// Whether the commit at `at` was made by hand where a rebase had stopped at a conflict, and so only replays one.
+    ///
+    /// An `edit` stop has an entry of its own. A `break` or an `exec` has none, and is known only while it lasts.
+    fn ends_a_conflict(&self, at: usize) -> bool {
+        let stopped_after =
+            self.moves[at..].iter().find(|entry| entry.made().is_none()).and_then(Move::rebase_step);
+        let went_on = self.moves[..at].iter().rev().find_map(Move::rebase_step);
+        stopped_after.is_some_and(|step| !["edit", "finish", "abort"].contains(&step))
+            && went_on.map_or(self.is_replaying, |step| step != "start")
+    }
+
+    /// The commits that HEAD went away from without building on them.
+    pub(crate) fn tips_left(&self) -> impl Iterator<Item = ObjectId> {
+        self.moves.windows(2).filter(|pair| pair[0].made().is_none()).map(|pair| pair[1].to).take(MOST_TIPS)
+    }
+
+    pub(crate) fn was_made_after(&self, id: ObjectId, other: ObjectId) -> bool {
+        let (later, earlier) = self.moves.split_at(self.first_at(other).unwrap_or(0));
+        later.iter().any(|entry| entry.to == id && entry.made().is_some())
+            && !earlier.iter().any(|entry| entry.to == id)
+    }
 }
 
 impl Repo {
-    /// The latest moves of HEAD, newest first. There are none before the first commit, or with the reflog off.
-    pub fn moves(&self) -> Vec<Move> {
-        self.reflog("HEAD")
+    pub fn reflog(&self) -> Reflog {
+        let is_replaying = || self.checkout.is_replaying();
+        // The rebase may go on while the entries are read.
+        let (was_replaying, moves) = (is_replaying(), self.moves("HEAD"));
+        Reflog { moves, is_replaying: was_replaying || is_replaying() }
     }
 
-    fn reflog(&self, name: &str) -> Vec<Move> {
+    fn moves(&self, name: &str) -> Vec<Move> {
         let git = self.git().args([
             "log",
             "--walk-reflogs",
@@ -107,7 +215,7 @@ impl Repo {
     pub fn former_tips(&self, branch: &str) -> Vec<ObjectId> {
         let name = Branch::local_ref(branch);
         let entries: Vec<(ObjectId, String)> = if self.checkout.uses_reftable() {
-            self.reflog(&name).into_iter().map(|entry| (entry.to, entry.message)).collect()
+            self.moves(&name).into_iter().map(|entry| (entry.to, entry.message)).collect()
         } else {
             let log = fs::read(self.checkout.common_dir.join("logs").join(&name)).unwrap_or_default();
             let parse = |line: &str| {
@@ -177,10 +285,31 @@ mod tests {
 
     #[test]
     fn a_mark_is_found_among_entries_that_are_alike() {
-        let moves = [entry("1", "checkout: b"), entry("2", "commit: Fix"), entry("1", "checkout: a")];
-        for at in 0..moves.len() {
-            assert_eq!(Move::count_since(&moves, &Move::mark(&moves[at..]).unwrap()), at);
+        let moves = vec![entry("1", "checkout: b"), entry("2", "commit: Fix"), entry("1", "checkout: a")];
+        let reflog = Reflog { moves, is_replaying: false };
+        for at in 0..3 {
+            assert_eq!(reflog.count_since(&mark(&reflog.moves[at..]).unwrap()), at);
         }
-        assert_eq!((Move::count_since(&moves, "7"), Move::count_since(&moves, "8")), (3, 0));
+        assert_eq!((reflog.count_since("7"), reflog.count_since("8")), (3, 0));
+    }
+
+    /// `actions` are oldest first.
+    fn new_commits(actions: &str, is_replaying: bool) -> usize {
+        let moves = actions.rsplit(", ").map(|action| entry("1", &format!("{action}: x"))).collect();
+        Reflog { moves, is_replaying }.commits_since("0", None).len()
+    }
+
+    #[test]
+    fn a_commit_in_mid_rebase_is_new_only_at_a_stop_that_was_asked_for() {
+        assert_eq!(new_commits("rebase (start), commit, commit, rebase (finish), commit", false), 1);
+        assert_eq!(new_commits("pull --rebase (start), commit, rebase (pick)", false), 0);
+        assert_eq!(new_commits("rebase (start), rebase (pick), commit", true), 0);
+        assert_eq!(
+            new_commits("rebase (start), rebase (edit), commit (amend), commit, rebase (finish)", false),
+            2
+        );
+        // The rebase of a detached HEAD, and one that was quit, end without an entry.
+        assert_eq!(new_commits("rebase (start), rebase (pick), commit", false), 1);
+        assert_eq!(new_commits("rebase (start), rebase (pick), commit, rebase (start)", true), 1);
     }
 }

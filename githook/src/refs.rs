@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 use gix::ObjectId;
 use serde::{Deserialize, Serialize};
 
-use crate::{Checkout, Error, Git, Repo, Result, object_id};
+use crate::{Checkout, Error, Git, Repo, Result, object_id, short_id};
 
 const LOCAL: &str = "refs/heads/";
 const REMOTE: &str = "refs/remotes/";
@@ -23,7 +23,7 @@ pub struct Head {
 impl Head {
     /// The branch, or the short id of a detached HEAD.
     pub fn label(&self) -> Option<String> {
-        self.branch.clone().or_else(|| Some(self.commit?.to_hex_with_len(7).to_string()))
+        self.branch.clone().or_else(|| self.commit.map(short_id))
     }
 }
 
@@ -56,8 +56,7 @@ impl Branch {
 }
 
 impl Checkout {
-    /// HEAD read from plain files, for callers that cannot spare the time to open the repository.
-    /// `resolve` is asked for a branch whose ref is packed.
+    /// HEAD read from plain files. `resolve` is asked for a branch whose ref is packed.
     fn head_with(&self, resolve: impl FnOnce(&str) -> Result<Option<ObjectId>>) -> Result<Head> {
         let file = self.git_dir.join("HEAD");
         let text = fs::read_to_string(&file).map_err(Error::io(file))?;
@@ -78,7 +77,7 @@ impl Checkout {
         Ok(head)
     }
 
-    /// HEAD just after a commit, when its ref is sure to be loose.
+    /// HEAD without opening the repository. This is quick just after a commit, when its ref is sure to be loose.
     pub fn head(&self) -> Result<Head> {
         self.head_with(|_| Ok(self.head_from_git()?.commit))
     }
@@ -189,7 +188,7 @@ impl Repo {
         Some(text.trim().strip_prefix("ref: ")?.to_owned())
     }
 
-    /// The branch that `branch` follows, or else the one of its name on the remote.
+    /// The branch of this name on the remote, or else the one that it follows.
     pub fn upstream(&self, branch: &str) -> Result<Option<Branch>> {
         let followed = self.config(&format!("branch.{branch}.merge")).and_then(|merge| {
             match self.config(&format!("branch.{branch}.remote"))?.as_str() {

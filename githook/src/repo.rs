@@ -38,7 +38,7 @@ impl Repo {
         Git::at(&self.checkout.top)
     }
 
-    pub fn config(&self, key: &str) -> Option<String> {
+    pub(crate) fn config(&self, key: &str) -> Option<String> {
         self.gix
             .config_snapshot()
             .string(key)

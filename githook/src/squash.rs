@@ -4,7 +4,8 @@ use std::fs;
 
 use gix::ObjectId;
 
-use crate::{Changed, Commit, Error, Repo, Result, object_id};
+use crate::merge::Merge;
+use crate::{Changed, Commit, Error, Reflog, Repo, Result, object_id};
 
 /// Trial merges are not free, and more than one or two branches rarely get that far.
 const MOST_TRIALS: usize = 8;
@@ -12,20 +13,30 @@ const MOST_TRIALS: usize = 8;
 const MOST_SAMPLED: usize = 20;
 
 impl Repo {
-    /// The one of `tips` whose merge into the parent of `commit` gives exactly that commit's tree.
-    pub fn squashed_branch(
+    /// Whether the merge of some branch into the parent of `commit` gives exactly that commit's tree.
+    ///
+    /// The branch may be gone by now, so `former` tips, those in the reflog and those last fetched are tried too.
+    pub fn is_squash(
         &self,
         commit: &Commit,
         changes: &[Changed],
-        tips: &[ObjectId],
-    ) -> Result<Option<ObjectId>> {
-        let ([parent], [_, ..]) = (&commit.parents[..], changes) else { return Ok(None) };
-        for tip in self.suspects(commit, *parent, changes, tips).into_iter().take(MOST_TRIALS) {
+        reflog: &Reflog,
+        former: impl IntoIterator<Item = ObjectId>,
+    ) -> Result<bool> {
+        let ([parent], [_, ..]) = (&commit.parents[..], changes) else { return Ok(false) };
+        let branches = self.branches()?.into_iter().map(|branch| branch.tip);
+        let mut tips: Vec<ObjectId> =
+            branches.chain(former).chain(reflog.tips_left()).chain(self.fetched_tips()).collect();
+        tips.sort_unstable();
+        tips.dedup();
+        // What was made here after this commit, such as its own amend, was not there to be merged.
+        tips.retain(|tip| !reflog.was_made_after(*tip, commit.id));
+        for tip in self.suspects(commit, *parent, changes, &tips).into_iter().take(MOST_TRIALS) {
             if self.merged_tree(*parent, tip)? == Some(commit.tree) {
-                return Ok(Some(tip));
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
     /// The tips that are worth a trial merge, likeliest first. Each test costs more than the one before.
@@ -72,7 +83,7 @@ impl Repo {
     }
 
     /// What the last fetch brought, which `git pull --squash` merges whether or not a branch names it.
-    pub fn fetched_tips(&self) -> Vec<ObjectId> {
+    fn fetched_tips(&self) -> Vec<ObjectId> {
         let listing = fs::read(self.checkout.git_dir.join("FETCH_HEAD")).unwrap_or_default();
         String::from_utf8_lossy(&listing)
             .lines()
@@ -85,7 +96,9 @@ impl Repo {
         let scratch = tempfile::tempdir().map_err(Error::io(std::env::temp_dir()))?;
         let git = self.git().objects_in(scratch.path(), &self.checkout.common_dir.join("objects"));
         // A conflict, a missing blob and a git older than 2.38 all mean that no squash can be shown.
-        let merged = git.args(["merge-tree", "--write-tree", &ours.to_string(), &theirs.to_string()]).text();
-        Ok(merged.ok().and_then(|text| object_id(&text)))
+        Ok(match git.merge(ours, theirs) {
+            Ok(Some(Merge::Tree(tree))) => Some(tree),
+            _ => None,
+        })
     }
 }

@@ -7,19 +7,21 @@ pub struct Dirty {
     pub path: String,
     /// HEAD does not have the file.
     pub new: bool,
-    pub deleted: bool,
     pub unmerged: bool,
     /// The index has the file just as it is on disk.
     pub staged: bool,
 }
 
 impl Checkout {
+    fn status(&self) -> Git {
+        Git::at(&self.top)
+            .args(["-c", "core.fsmonitor=false", "status", "--porcelain=v1", "-z", "--untracked-files=all"])
+            .args(["--no-renames", "--ignore-submodules=all"])
+    }
+
     /// The folders that an ignore rule names and that hold nothing tracked.
     pub fn ignored_folders(&self) -> Result<Vec<String>> {
-        let output = Git::at(&self.top)
-            .args(["-c", "core.fsmonitor=false", "status", "--porcelain=v1", "-z", "--untracked-files=all"])
-            .args(["--no-renames", "--ignore-submodules=all", "--ignored=matching"])
-            .text()?;
+        let output = self.status().args(["--ignored=matching"]).text()?;
         Ok(output
             .split('\0')
             .filter_map(|entry| Some(entry.strip_prefix("!! ")?.strip_suffix('/')?.to_owned()))
@@ -29,11 +31,7 @@ impl Checkout {
     /// The changed, new and deleted files, or only the one at `path`. Ignored files, submodules and names that
     /// are not UTF-8 are left out.
     pub fn dirty(&self, path: Option<&str>) -> Result<Vec<Dirty>> {
-        let output = Git::at(&self.top)
-            .args(["-c", "core.fsmonitor=false", "status", "--porcelain=v1", "-z", "--untracked-files=all"])
-            .args(["--no-renames", "--ignore-submodules=all", "--"])
-            .args(path)
-            .bytes()?;
+        let output = self.status().args(["--"]).args(path).bytes()?;
         let mut entries: Vec<Dirty> = output.split(|&byte| byte == 0).filter_map(parse).collect();
         // A file taken out of the index and left on disk is listed twice.
         entries.sort_by(|a, b| a.path.cmp(&b.path));
@@ -47,11 +45,5 @@ fn parse(entry: &[u8]) -> Option<Dirty> {
     let path = str::from_utf8(path).ok().filter(|path| !path.ends_with('/'))?;
     let unmerged = *index == b'U' || *tree == b'U' || (index == tree && matches!(index, b'A' | b'D'));
     let new = matches!(index, b'?' | b'A') || *tree == b'A';
-    Some(Dirty {
-        path: path.to_owned(),
-        new,
-        deleted: !unmerged && (*index == b'D' || *tree == b'D'),
-        unmerged,
-        staged: *tree == b' ',
-    })
+    Some(Dirty { path: path.to_owned(), new, unmerged, staged: *tree == b' ' })
 }

@@ -14,7 +14,7 @@ use serde_json::json;
 use super::{Place, crew, print_json, style};
 use crate::crew::manifest::Manifest;
 use crate::home::Home;
-use crate::hook::rules::{names, written_by};
+use crate::rules::files::{names, written_by};
 use crate::rules::trust::{HOW_TO_TRUST, Standing, Trust};
 use crate::rules::{Happening, Outcome, checked, judge};
 use crate::settings::CONFIG_PATH;

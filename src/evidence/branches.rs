@@ -5,10 +5,13 @@ use std::collections::HashMap;
 use analysis::content::Content;
 use analysis::forecast::Verdict;
 use analysis::holder::{Holder, Place, Source};
+use analysis::rivals;
 use anyhow::{Context, Result};
 use githook::Branch;
 
-use super::rival::{Authorship, Found, OurSide, Rival};
+use super::authors::Authorship;
+use super::ours::OurSide;
+use super::rival::{Found, Rival};
 use crate::faults;
 use crate::observe::branches::is_current;
 use crate::site::Site;
@@ -21,7 +24,9 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let visit = |branch: &Branch, is_trunk: bool, found: &mut Found| {
         let holder = examine(ours, branch, is_trunk, found)
             .with_context(|| format!("passed over the branch {}", branch.label()));
-        holder.map_or_else(faults::fault, |holder| holder.into_iter().for_each(|holder| found.add(holder)));
+        holder.map_or_else(faults::fault, |holder| {
+            holder.into_iter().for_each(|holder| rivals::add_branch(&mut found.holders, holder))
+        });
     };
     let trunk = site.trunk()?;
     if let Some(trunk) = trunk.filter(|trunk| Some(trunk.tip) != site.head.commit) {
@@ -110,7 +115,7 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
         return Ok(None);
     }
     let mut meeting = ours.meet(repo, tip, is_trunk)?;
-    if meeting.base.is_none() && !site.checkout().common_dir.join("shallow").exists() {
+    if meeting.base.is_none() && !site.checkout().is_shallow() {
         return Ok(None);
     }
     let mut content = repo.content(tip, &meeting.path)?;

@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use githook::{Branch, Checkout, Head, OnDisk, Repo};
 
 use super::moves;
-use super::rival::{Found, Meeting, OurSide, Rival};
+use super::ours::{Meeting, OurSide};
+use super::rival::{Found, Rival};
 use crate::observe::clones;
 use crate::room::Intent;
 use crate::{clock, faults};

@@ -7,7 +7,7 @@ use analysis::record::Maker;
 use analysis::same_tree::{self, Tree};
 use anyhow::Result;
 
-use super::{Pending, Question, moves};
+use super::{Pending, Question, authors, moves};
 use crate::room::View;
 
 pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> {
@@ -48,9 +48,7 @@ pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> 
         }
         if !authors.iter().any(|(known, _)| *known == index) {
             let author = match index {
-                Some(at) => {
-                    site.room.record(edits[at].seq)?.map(|record| question.author(&record)).transpose()?
-                }
+                Some(at) => question.author_at(edits[at].seq)?,
                 None => arrived_commit(question, view.as_ref())?,
             };
             authors.push((index, author));
@@ -105,7 +103,9 @@ fn arrived_commit(question: &Question<'_>, view: Option<&View>) -> Result<Option
     // The history must lead from what was read to what is there. A checkout of an older state brings no commit.
     let revisions = site.revisions(&site.repo, None, head, &look.path)?;
     let was_read = revisions.iter().any(|revision| revision.blob == view.head) || view.head.is_none();
-    let Some(newest) = revisions.first().filter(|_| was_read || is_rebased(question)) else {
+    // A rebase or an amend brings commits too, though what was read is no longer in the history.
+    let Some(newest) = revisions.first().filter(|_| was_read || site.repo.reflog().last_brought_commits())
+    else {
         return Ok(None);
     };
     let id = newest.commit.to_string();
@@ -117,14 +117,5 @@ fn arrived_commit(question: &Question<'_>, view: Option<&View>) -> Result<Option
     {
         return question.author(record).map(Some);
     }
-    let commit = site.repo.commit(newest.commit)?;
-    Ok(Some(Author::of_commit(commit.author, id, commit.subject, commit.ts)))
-}
-
-/// A rebase or an amend brings commits too, though what was read is no longer in the history.
-fn is_rebased(question: &Question<'_>) -> bool {
-    let moves = question.site.repo.moves();
-    moves.first().is_some_and(|last| {
-        ["rebase", "pull", "commit"].iter().any(|action| last.message.starts_with(action))
-    })
+    Ok(Some(authors::of_commit(site.repo.commit(newest.commit)?)))
 }

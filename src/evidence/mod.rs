@@ -3,11 +3,15 @@
 //! This is the pre-edit path, so it looks at one path and remembers what it can by object id. A source that
 //! fails is logged and passed over, and never silences the others.
 
+mod authors;
 mod branches;
 mod checkouts;
+mod forecast;
 mod here;
 mod moves;
 mod nearby;
+mod others;
+mod ours;
 mod received;
 mod rival;
 mod symbols;
@@ -24,6 +28,7 @@ use analysis::teammate::Asker;
 use anyhow::{Result, anyhow};
 
 pub use moves::former_name;
+pub use others::others_in;
 
 use crate::observe::file::Look;
 use crate::site::Site;
@@ -97,7 +102,7 @@ impl<'a> Question<'a> {
 
     /// Those who changed the file itself, and the versions of it that they were found in.
     fn file_holders(&self) -> (Vec<Holder>, Vec<symbols::Version>) {
-        let ours = rival::OurSide::new(self);
+        let ours = ours::OurSide::new(self);
         let mut found = rival::Found::default();
         let sources = [
             here::gather(self, &mut found.holders),
@@ -120,6 +125,11 @@ impl<'a> Question<'a> {
 
     fn author(&self, record: &Record) -> Result<Author> {
         Ok(Author::of(record, self.site.room.presence(&record.session_id, clock::now())?))
+    }
+
+    /// The author of the record at this place in the log, unless it has been pruned.
+    fn author_at(&self, seq: i64) -> Result<Option<Author>> {
+        self.site.room.record(seq)?.map(|record| self.author(&record)).transpose()
     }
 
     fn next_version(&self) -> Option<Version> {

@@ -3,28 +3,22 @@
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place, Source};
 use analysis::record::Maker;
-use analysis::time::MINUTE;
 use anyhow::Result;
 
 use super::Question;
-use crate::clock;
 
 pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> {
     let Question { site, look, asker, .. } = question;
     let folder = look.path.rfind('/').map_or("", |at| &look.path[..=at]);
-    for record in
-        site.room.edits_beside(folder, clock::now() - i64::from(site.settings.window_min) * MINUTE)?
-    {
+    for record in site.room.edits_beside(folder, site.window_start())? {
         let key = format!("near:{}", record.owner().unwrap_or(&record.session_id));
         let Some(path) = record.file_path.as_ref().filter(|path| **path != look.path) else { continue };
         if holders.iter().any(|holder| holder.key == key) {
             continue;
         }
         let (author, is_here) = (question.author(&record)?, record.checkout_id.as_ref() == Some(&site.id));
-        let is_in_head = match (record.commit.as_deref().and_then(githook::object_id), site.head.commit) {
-            (Some(commit), Some(head)) => site.is_in(commit, head)?,
-            _ => false,
-        };
+        let commit = record.commit.as_deref().and_then(githook::object_id);
+        let is_in_head = commit.map_or(Ok(false), |commit| site.is_in_head(commit))?;
         if asker.owns(&author)
             || is_in_head
             || (is_here && (asker.inherits(&author) || author.maker == Maker::Unknown))

@@ -4,15 +4,16 @@ use analysis::content::{Content, Version};
 use analysis::footprint::{Footprint, Shape};
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place, Source};
-use analysis::record::{Kind, Record};
-use analysis::time::MINUTE;
+use analysis::record::Record;
+use analysis::rivals;
 use anyhow::Result;
 use githook::{ObjectId, object_id};
 
-use super::rival::{Found, OurSide};
+use super::ours::OurSide;
+use super::rival::Found;
+use crate::faults;
 use crate::observe::footprints;
 use crate::site::Site;
-use crate::{clock, faults};
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let (room, path) = (&ours.question.site.room, &ours.question.look.path);
@@ -36,24 +37,10 @@ fn moved_to(record: &Record) -> Option<&String> {
 
 /// `records` are all of one path.
 fn gather_from(ours: &OurSide<'_>, records: &[Record], found: &mut Found) -> Result<()> {
-    let same_checkout = |a: &Record, b: &Record| {
-        a.checkout_id == b.checkout_id && (a.checkout_id.is_some() || a.session_id == b.session_id)
-    };
-    let order = |record: &Record| record.counter.unwrap_or(record.ts);
-    for newest in records {
-        let same_work =
-            |other: &&Record| same_checkout(other, newest) && other.git_branch == newest.git_branch;
-        if records.iter().filter(same_work).any(|other| order(other) > order(newest)) {
-            continue;
-        }
+    for (edit, newest) in rivals::latest(records) {
         ours.question.in_time()?;
-        // A refreshed footprint has no author of its own. Its edit may be on the branch that the work came from.
-        let edits =
-            records.iter().filter(|other| other.event_type == Kind::Edit && same_checkout(other, newest));
-        let edit =
-            edits.max_by_key(|edit| (edit.git_branch == newest.git_branch, order(edit))).unwrap_or(newest);
         match examine(ours, edit, newest) {
-            Ok(Some(holder)) => join(&mut found.holders, holder),
+            Ok(Some(holder)) => rivals::add_received(&mut found.holders, holder),
             Ok(None) => (),
             Err(error) => faults::fault(error),
         }
@@ -61,26 +48,9 @@ fn gather_from(ours: &OurSide<'_>, records: &[Record], found: &mut Found) -> Res
     Ok(())
 }
 
-/// Their fetched branch is the same work. The room knows who and why, and the branch may know the lines better.
-fn join(holders: &mut Vec<Holder>, new: Holder) {
-    // A fetched copy of our own branch goes by the name of its ref.
-    let is_fetched = |holder: &Holder| {
-        let short = holder.key.strip_prefix("refs/remotes/").and_then(|name| name.split_once('/'));
-        holder.key == new.key || short.is_some_and(|(_, short)| new.branch.as_deref() == Some(short))
-    };
-    match holders.iter_mut().find(|holder| holder.place == Place::Branch && is_fetched(holder)) {
-        Some(fetched) if new.verdict == Verdict::Unknown || fetched.verdict >= new.verdict => {
-            (fetched.author, fetched.source) = (new.author, Source::Room)
-        }
-        Some(fetched) => *fetched = Holder { key: std::mem::take(&mut fetched.key), ..new },
-        None => holders.push(new),
-    }
-}
-
 fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<Holder>> {
     let (site, look) = (ours.question.site, ours.question.look);
     let author = ours.question.author(edit)?;
-    let in_head = |commit: ObjectId| site.head.commit.map_or(Ok(false), |head| site.is_in(commit, head));
     if ours.question.asker.owns(&author) || author.ts < site.horizon() {
         return Ok(None);
     }
@@ -98,9 +68,9 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
 
     let Some(footprint) = &newest.footprint else {
         // Without a footprint, work cannot be seen to land, so it counts only while it is fresh or its commit is not ours.
-        let is_fresh = edit.ts >= clock::now() - i64::from(site.settings.window_min) * MINUTE;
+        let is_fresh = edit.ts >= site.window_start();
         return Ok(match edit.commit.as_deref().and_then(object_id) {
-            Some(commit) => (!in_head(commit)?).then_some(unknown),
+            Some(commit) => (!site.is_in_head(commit)?).then_some(unknown),
             None => is_fresh.then_some(unknown),
         });
     };
@@ -141,8 +111,7 @@ fn usable_base<'a>(site: &Site, footprint: &'a Footprint) -> Result<Option<(Obje
         footprint.bases.iter().take(3).filter_map(|base| Some((object_id(&base.commit)?, &base.shape)));
     let Some((base, shape)) = bases.find(|(commit, _)| site.repo.has(*commit)) else { return Ok(None) };
     for commit in footprint.commits.iter().take(32).filter_map(|hex| object_id(hex)) {
-        let is_shared = site.head.commit.map_or(Ok(false), |head| site.is_in(commit, head))?;
-        if is_shared && !site.is_in(commit, base)? {
+        if site.is_in_head(commit)? && !site.is_in(commit, base)? {
             return Ok(None);
         }
     }

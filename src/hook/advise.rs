@@ -6,9 +6,10 @@ use analysis::holder::Holder;
 use analysis::ledger::{Channel, Delivery};
 use anyhow::Result;
 
-use super::call::{Call, Target, asker};
+use super::call::{Call, Target};
 use super::claims;
 use super::strict::{self, Gate};
+use crate::caller::asker;
 use crate::clock;
 use crate::evidence::{Pending, Question};
 use crate::observe::file::Look;
@@ -28,7 +29,7 @@ pub struct Subject {
 
 impl Subject {
     pub fn context(&self, occasion: Occasion) -> Context<'_> {
-        let (Target { site, path }, line_count) = (&self.target, self.look.content.lines().count() as u32);
+        let (Target { site, path }, line_count) = (&self.target, self.look.line_count());
         Context { path, line_count, occasion, now: clock::now(), show_hints: site.settings.share_hints }
     }
 }

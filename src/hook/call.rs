@@ -7,16 +7,15 @@ use std::time::{Duration, Instant};
 
 use agents::{Agent, Kind as MomentKind, Moment};
 use analysis::record::{Kind, Record};
-use analysis::teammate::Asker;
 use analysis::text;
 use analysis::time::MINUTE;
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
 use super::guard::Guard;
+use super::whereabouts::Whereabouts;
 use crate::home::env;
 use crate::room::{Actor, Origin, Task};
-use crate::settings::Settings;
 use crate::site::{Site, settings_of};
 use crate::worker::{self, Job};
 use crate::{clock, faults, observe};
@@ -48,39 +47,6 @@ pub struct Target {
     pub path: String,
 }
 
-/// Where a session is. Finding that out does not open the room.
-pub struct Whereabouts {
-    began: i64,
-    pub cwd: PathBuf,
-    pub home: Option<(Checkout, Settings)>,
-}
-
-impl Whereabouts {
-    /// `None` when agentmash is switched off here.
-    pub fn find(agent: &Agent, moment: &Moment) -> Result<Option<Self>> {
-        let began = clock::file_now();
-        let project = agent.env.project_dir.and_then(env).map(PathBuf::from).or(moment.project.clone());
-        let cwd = moment.cwd.clone().filter(|cwd| cwd.is_absolute()).or(project.clone());
-        let cwd = cwd.map_or_else(std::env::current_dir, Ok)?;
-        let checkout_of = |dir: &Path| Checkout::containing(&resolve_links(dir));
-        // The shell's directory says which worktree the session is in, but a `cd` does not change its repository.
-        let home = match (
-            checkout_of(&cwd),
-            project.filter(|project| *project != cwd).and_then(|project| checkout_of(&project)),
-        ) {
-            (Some(current), Some(project)) if current.common_dir != project.common_dir => Some(project),
-            (current, project) => current.or(project),
-        };
-        let home =
-            home.map(|checkout| settings_of(&checkout).map(|settings| (checkout, settings))).transpose()?;
-        Ok((!home.as_ref().is_some_and(|(_, settings)| settings.disabled)).then_some(Self {
-            began,
-            cwd,
-            home,
-        }))
-    }
-}
-
 impl<'a> Call<'a> {
     pub fn open(
         agent: &'static Agent,
@@ -91,6 +57,7 @@ impl<'a> Call<'a> {
     ) -> Result<Self> {
         let mut sites = Vec::new();
         if let Some((checkout, settings)) = home {
+            let settings = settings?;
             let is_awaited = matches!(
                 moment.kind,
                 MomentKind::BeforeTool(_) | MomentKind::Prompt(_) | MomentKind::SessionStart(_)
@@ -277,23 +244,7 @@ impl<'a> Call<'a> {
     }
 }
 
-/// An actor as the rules about teammates see it.
-pub fn asker(site: &Site, actor: &Actor) -> Result<Asker> {
-    let (mut began, mut earlier_subagents) = (actor.began, Vec::new());
-    if actor.agent_id.is_some() {
-        for other in site.room.actors_of(&actor.session_id)? {
-            began = began.min(other.began);
-            earlier_subagents.extend(
-                other.agent_id.filter(|_| other.stopped.is_some_and(|stopped| stopped <= actor.began)),
-            );
-        }
-    }
-    Ok(Asker {
-        developer: actor.developer.clone(),
-        session_id: Some(actor.session_id.clone()),
-        agent_id: actor.agent_id.clone(),
-        began,
-        warn_self: site.settings.warn_self,
-        earlier_subagents,
-    })
+/// Whether a person is watching this agent.
+pub fn has_a_terminal(agent: &Agent) -> bool {
+    agent.env.interactive.is_some_and(|(name, value)| env(name).as_deref() == Some(value))
 }

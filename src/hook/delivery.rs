@@ -10,7 +10,8 @@ use anyhow::{Context, Result};
 
 use super::advise::MOST_FILES;
 use super::call::Call;
-use super::{edits, session, turns};
+use super::turns::{self, Kept};
+use super::{edits, session};
 use crate::home::{Home, env};
 use crate::observe::file::{Cause, observe};
 
@@ -43,11 +44,12 @@ pub fn deliver(call: &Call<'_>, home: &Home, mut answer: Answer) -> Result<Answe
     if !can.note_before_tool && can.note_after_read && !call.is_late {
         match moment.kind {
             Kind::BeforeTool(_) if !answer.refuse => {
-                let kept = answer.note.take().map(|note| turns::keep_note(home, moment, &note));
+                let kept = answer.note.take().map(|note| turns::keep(home, moment, Kept::Note, &note));
                 kept.transpose().context("cannot keep a note for after the tool")?;
             }
             Kind::AfterTool { .. } => {
-                let kept = turns::take_notes(home, moment).context("cannot read the notes that were kept")?;
+                let kept =
+                    turns::take(home, moment, Kept::Note).context("cannot read the notes that were kept")?;
                 let notes = kept + answer.note.as_deref().unwrap_or_default();
                 answer.note = Some(notes.trim_end().to_owned()).filter(|notes| !notes.is_empty());
             }

@@ -10,13 +10,14 @@ mod delivery;
 mod edits;
 pub mod guard;
 mod post_commit;
-pub mod rules;
+mod rules;
 mod session;
 mod shell;
 mod stop;
 mod strict;
 pub mod turns;
 mod wake;
+mod whereabouts;
 
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -28,10 +29,9 @@ use anyhow::Result;
 
 use crate::home::{Home, env};
 use crate::{faults, room, settings, worker};
-pub use call::asker;
-use call::{Call, Whereabouts};
+use call::Call;
 use guard::Guard;
-pub use stop::others_in;
+use whereabouts::Whereabouts;
 
 /// The budget until the settings have been read.
 const FIRST_BUDGET: Duration = Duration::from_millis(1500);
@@ -99,23 +99,23 @@ fn run(
         let (args, payload) = (args.to_vec(), payload.clone());
         guard.on_overrun(move || hand_over(&args, &payload).unwrap_or_else(faults::fault));
     }
-    let Some(at) = Whereabouts::find(agent, &moment).transpose() else {
-        return Ok(agent.encode(entry.event, &payload, &Answer::default()));
-    };
+    let encode = |answer: &Answer| agent.encode(entry.event, &payload, answer);
+    let Some(at) = Whereabouts::find(agent, &moment)? else { return Ok(encode(&Answer::default())) };
+    let is_heard = |answer: &Answer| encode(answer) != encode(&Answer::default());
     let ruled = if is_late {
         Answer::default()
     } else {
-        rules::enforce(agent, &moment, at.as_ref().ok(), &home, guard)
+        rules::enforce(agent, &moment, &at, &home, guard, &is_heard)
     };
     if ruled != Answer::default()
-        && let Some(line) = agent.encode(entry.event, &payload, &ruled)
+        && let Some(line) = encode(&ruled)
     {
         if ruled.refuse && agent.can.refuse {
             return Ok(Some(line));
         }
         guard::SO_FAR.get_or_init(|| line);
     }
-    let handled = Call::open(agent, &moment, at?, guard, is_late).and_then(|call| {
+    let handled = Call::open(agent, &moment, at, guard, is_late).and_then(|call| {
         delivery::prepare(&call)?;
         let answer = answer(&call, &moment)?;
         if delivery::needs_watching(&call, &answer) {
@@ -126,7 +126,7 @@ fn run(
         delivery::deliver(&call, &home, answer)
     });
     match handled {
-        Ok(answer) => Ok(agent.encode(entry.event, &payload, &ruled.and(answer))),
+        Ok(answer) => Ok(encode(&ruled.and(answer))),
         Err(error) if room::is_busy(&error) && can_wait => {
             faults::skipped(format!("{error:#}; the report was left to a background worker"));
             hand_over(args, &payload).map(|()| None)

@@ -17,7 +17,7 @@ pub fn run() -> Result<()> {
         return Ok(());
     };
     // A replayed commit is no new work. The next run of agentmash finds any other commit that is missed here.
-    if checkout.is_rebasing() && !checkout.is_at_edit_stop() {
+    if checkout.is_replaying() {
         return Ok(());
     }
     let head = checkout.head()?;

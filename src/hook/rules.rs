@@ -1,67 +1,75 @@
 //! The repository's rules and the crew's guard. They come before the room is opened, and do not depend on it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use agents::{Agent, Answer, Kind, Moment, Tool};
-use analysis::edit::{Change, FileChange};
+use agents::{About, Agent, Answer, Kind, Moment, Tool};
 use analysis::rules::{self, On};
-use analysis::shell;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use githook::{Checkout, resolve_links};
 use serde_json::{Value, json};
 
-use super::call::Whereabouts;
 use super::guard::Guard;
-use crate::home::Home;
+use super::turns::{self, Kept};
+use super::whereabouts::Whereabouts;
+use crate::home::{Home, env};
+use crate::rules::files::{names, written_by};
 use crate::rules::trust::{HOW_TO_TRUST, Trust};
 use crate::rules::{Happening, Outcome, judge};
+use crate::settings::{self, Settings};
 use crate::site::settings_of;
 use crate::{crew, faults};
 
 /// What the rules have to say. A fault in them is logged, and stops nothing else.
 ///
-/// `at` is `None` when the settings are broken. Only the guard can then be applied.
+/// `is_heard` tells whether anything of an answer would reach the agent or its person now.
 pub fn enforce(
     agent: &Agent,
     moment: &Moment,
-    at: Option<&Whereabouts>,
+    at: &Whereabouts,
     home: &Home,
     guard: &Guard,
+    is_heard: &dyn Fn(&Answer) -> bool,
 ) -> Answer {
-    let own = at.and_then(|at| at.home.as_ref());
     if let Kind::BeforeTool(Tool::Shell { command, .. }) = &moment.kind
         && crew::acting(moment.agent_type.as_deref()).is_some()
-        && own.map_or_else(
-            || crate::settings::crew_guard_by(&crate::home::env),
-            |(_, settings)| settings.crew_guard,
-        )
-        && let Some(found) = rules::guard::against(command, own.map(|(checkout, _)| checkout.top.as_path()))
+        && at.settings().map_or_else(|| settings::crew_guard_by(&env), |settings| settings.crew_guard)
+        && let Some(found) = rules::guard::against(command, at.checkout().map(|own| own.top.as_path()))
     {
-        return Answer { note: Some(found.message()), refuse: true, ..Answer::default() };
+        return refusal(found.message());
     }
-    let Some(at) = at else { return Answer::default() };
-    let mut inquiry = Inquiry { agent, moment, at, home, guard, answer: Answer::default() };
-    if let Some((checkout, written)) =
-        own.and_then(|(checkout, settings)| Some((checkout, settings.rules.as_ref()?)))
+    let mut inquiry = Inquiry { agent, moment, at, home, guard, is_heard, answer: Answer::default() };
+    if let Some(own) = at.checkout()
+        && let Some(written) = rules_of(own, at.settings())
     {
-        inquiry.apply(checkout, written, true).unwrap_or_else(faults::fault);
+        inquiry.apply(own, &written, true).unwrap_or_else(faults::fault);
     }
-    for checkout in other_repositories(moment, at) {
-        let applied = settings_of(&checkout).and_then(|settings| match settings.rules {
-            Some(written) if !settings.disabled && !inquiry.answer.refuse => {
-                inquiry.apply(&checkout, &written, false)
-            }
-            _ => Ok(()),
-        });
-        applied.unwrap_or_else(faults::fault);
+    for other in other_repositories(moment, at) {
+        let settings = settings_of(&other).map_err(faults::fault).ok();
+        if let Some(written) = rules_of(&other, settings.as_ref()).filter(|_| !inquiry.answer.refuse) {
+            inquiry.apply(&other, &written, false).unwrap_or_else(faults::fault);
+        }
     }
     inquiry.answer
+}
+
+/// A mistake in some other setting does not switch the rules off.
+fn rules_of(checkout: &Checkout, settings: Option<&Settings>) -> Option<Value> {
+    match settings {
+        Some(settings) => settings.rules.clone().filter(|_| !settings.disabled),
+        None => settings::rules_alone(&checkout.top, checkout.main_top(), &env),
+    }
+}
+
+/// One that repeating the call does not lift.
+fn refusal(message: String) -> Answer {
+    let about = About { strict: true, ..About::default() };
+    Answer { note: Some(message), refuse: true, tell_person: None, about }
 }
 
 /// The repositories outside the session's own that an edit reaches into. Their rules count for their files.
 fn other_repositories(moment: &Moment, at: &Whereabouts) -> Vec<Checkout> {
     let Some(Tool::Edit { files, .. }) = moment.kind.tool() else { return Vec::new() };
-    let own = at.home.as_ref().map(|(checkout, _)| checkout);
+    let own = at.checkout();
     let is_inside = |path: &PathBuf| {
         own.is_some_and(|own| path.starts_with(&own.top)) && !path.iter().any(|part| part == "..")
     };
@@ -84,6 +92,7 @@ struct Inquiry<'a> {
     at: &'a Whereabouts,
     home: &'a Home,
     guard: &'a Guard,
+    is_heard: &'a dyn Fn(&Answer) -> bool,
     answer: Answer,
 }
 
@@ -109,6 +118,12 @@ impl Inquiry<'_> {
             return Ok(());
         }
         let mut rules = rules::parse(written)?;
+        if on.contains(&On::Edit)
+            && rules.iter().any(|rule| rule.on == On::AfterEdit)
+            && self.tell_what_was_kept()
+        {
+            return Ok(());
+        }
         rules.retain(|rule| on.contains(&rule.on));
         if rules.is_empty() {
             return Ok(());
@@ -133,67 +148,47 @@ impl Inquiry<'_> {
             match outcome {
                 Outcome::Holds => (),
                 Outcome::Undecided(why) => faults::fault(why),
-                Outcome::Broken(message) => self.say(rule.on, message),
+                Outcome::Broken(message) => self.say(rule.on, message)?,
             }
         }
         Ok(())
     }
 
     /// Nothing here makes an agent go on after it has stopped, so no rule can loop.
-    fn say(&mut self, on: On, message: String) {
-        let (note, tell_person) = match on {
-            On::Shell | On::Edit => (Some(message), None),
-            On::AfterEdit if self.agent.can.note_after_read => (Some(message), None),
-            On::SessionStart => (Some(message.clone()), Some(message)),
-            On::AfterEdit | On::Stop => (None, Some(message)),
-            On::SessionEnd => return faults::fault(message),
+    fn say(&mut self, on: On, message: String) -> Result<()> {
+        let to = |note, tell_person| Answer { note, tell_person, ..Answer::default() };
+        let more = match on {
+            On::Shell | On::Edit => refusal(message),
+            On::AfterEdit if self.agent.can.note_after_read => to(Some(message), None),
+            On::AfterEdit if self.agent.can.refuse && !(self.is_heard)(&to(None, Some(message.clone()))) => {
+                return turns::keep(self.home, self.moment, Kept::Reason, &message)
+                    .context("cannot keep a rule's reason for the next tool");
+            }
+            On::SessionStart => to(Some(message.clone()), Some(message)),
+            On::AfterEdit | On::Stop => to(None, Some(message)),
+            On::SessionEnd => {
+                faults::fault(message);
+                return Ok(());
+            }
         };
-        let more = Answer { note, tell_person, refuse: on.refuses(), ..Answer::default() };
         self.answer = std::mem::take(&mut self.answer).and(more);
+        Ok(())
     }
-}
 
-/// The files that a tool writes, moves or deletes, as far as its input shows.
-pub fn written_by(tool: Option<&Tool>, cwd: &Path) -> Vec<PathBuf> {
-    let changes = match tool {
-        Some(Tool::Edit { files, .. }) => files.clone(),
-        Some(Tool::Shell { command, .. }) => {
-            let script = shell::analyse(command, &resolve_links(cwd), std::env::home_dir().as_deref());
-            [super::shell::writes(&script), script.writes, wildcard_writes(command)].concat()
+    /// An agent that hears nothing after a tool learns of a broken `after_edit` rule by one refusal of its next.
+    /// Tells whether this is that call.
+    fn tell_what_was_kept(&mut self) -> bool {
+        if self.agent.can.note_after_read || !self.agent.can.refuse {
+            return false;
         }
-        _ => Vec::new(),
-    };
-    let paths = changes.into_iter().flat_map(|change| std::iter::once(change.path).chain(change.move_to));
-    paths.map(|path| cwd.join(path)).collect()
-}
-
-/// Operands that the shell has yet to expand. A rule's glob is matched against them as they are spelled.
-fn wildcard_writes(line: &str) -> Vec<FileChange> {
-    let writes = |words: &Vec<String>| match words.first().map(String::as_str) {
-        Some("rm" | "mv") => true,
-        Some("sed") => words.iter().any(|word| word.starts_with("-i")),
-        _ => false,
-    };
-    let operands =
-        shell::plain_commands(line).into_iter().filter(writes).flat_map(|words| words.into_iter().skip(1));
-    operands
-        .filter(|word| word.contains(['*', '?']))
-        .map(|word| FileChange::new(word, Change::Delete))
-        .collect()
-}
-
-/// Each path as globs see it: from the top of its worktree, or whole if it is outside the repository. A link goes
-/// by its own name and by its target's.
-pub fn names(paths: &[PathBuf], checkout: &Checkout) -> Vec<String> {
-    let name = |path: PathBuf| {
-        let worktree =
-            path.parent().and_then(Checkout::containing).filter(|it| it.common_dir == checkout.common_dir);
-        let top = worktree.as_ref().map_or(&checkout.top, |worktree| &worktree.top);
-        path.strip_prefix(top).unwrap_or(&path).to_string_lossy().into_owned()
-    };
-    let spellings = paths.iter().flat_map(|path| {
-        let link = path.parent().zip(path.file_name()).map(|(folder, name)| resolve_links(folder).join(name));
-        link.into_iter().chain([resolve_links(path)])
-    });
-    spellings.map(name).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+        let reasons = turns::take(self.home, self.moment, Kept::Reason).unwrap_or_default();
+        if reasons.is_empty() {
+            return false;
+        }
+        let note = format!(
+            "{reasons}That is about your last edit. This call was held only to tell you, so repeat it."
+        );
+        self.answer = Answer { note: Some(note), refuse: true, ..Answer::default() };
+        true
+    }
 }

@@ -11,9 +11,9 @@ use analysis::text;
 use analysis::time::{MINUTE, SECOND};
 use anyhow::Result;
 
-use super::call::{Call, asker};
+use super::call::{Call, has_a_terminal};
 use super::{shell, stop};
-use crate::home::env;
+use crate::caller::asker;
 use crate::room::{Actor, Origin, Task};
 use crate::site::Site;
 use crate::{clock, ids, team};
@@ -56,10 +56,8 @@ pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
 /// Once for each machine and room, a person is told what is kept about them.
 fn introduction(call: &Call<'_>, site: &Site) -> Result<Option<String>> {
     let key = format!("introduced {}", site.link.as_ref().map_or("", |link| &link.url));
-    let is_watching =
-        call.agent.env.interactive.is_some_and(|(name, value)| env(name).as_deref() == Some(value));
     let is_first = || Ok(site.room.meta::<bool>(&key)?.is_none() && site.room.set_meta(&key, &true).is_ok());
-    if !is_watching || !site.room.write(is_first)? {
+    if !has_a_terminal(call.agent) || !site.room.write(is_first)? {
         return Ok(None);
     }
     let prompts = match site.settings.share_hints {
@@ -115,7 +113,7 @@ pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
 
 fn look_around(call: &Call<'_>, site: &Rc<Site>, actor: &Actor, at_prompt: bool) -> Result<Option<String>> {
     let now = clock::now();
-    let window = site.room.window(now - i64::from(site.settings.activity_min) * MINUTE, MOST_RECORDS)?;
+    let window = site.room.window(site.activity_start(), MOST_RECORDS)?;
     let files: Vec<String> =
         site.room.files_of(&actor.session_id, 200)?.into_iter().filter_map(|edit| edit.file_path).collect();
     let mut unmerged = Vec::new();

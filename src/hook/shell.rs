@@ -1,12 +1,12 @@
 //! Shell commands. Their text says which files to advise on; the working tree says afterwards what they changed.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use agents::Answer;
 use analysis::credit;
-use analysis::edit::{Change, FileChange, Reach, summary};
-use analysis::shell::{self, Effect, Script, Transfer};
+use analysis::edit::{Change, FileChange, summary};
+use analysis::shell::{self, Effect, Script};
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
@@ -14,12 +14,10 @@ use super::advise::MOST_FILES;
 use super::call::{Call, Target};
 use super::edits;
 use crate::observe::file::{Cause, observe};
+use crate::observe::writes::{MOST_PATHS, writes};
 use crate::room::Run;
 use crate::site::Site;
 use crate::{clock, ids};
-
-/// The most paths of one command that are looked up on disk.
-const MOST_PATHS: usize = 64;
 
 /// `command` is `None` for a tool whose input could not be read, which may have written anything.
 fn analyse(call: &Call<'_>, command: Option<&str>) -> Script {
@@ -135,60 +133,6 @@ pub fn conclude(call: &Call<'_>, home: &Rc<Site>, run: &Run) -> Result<()> {
     Ok(())
 }
 
-/// What the command plainly writes, now that the disk can be asked. Existing files come first.
-pub fn writes(script: &Script) -> Vec<FileChange> {
-    let mut writes: Vec<FileChange> = script.writes.iter().take(MOST_PATHS).cloned().collect();
-    for Transfer { sources, destination, moves } in script.transfers.iter().take(MOST_PATHS) {
-        for source in sources.iter().take(MOST_PATHS) {
-            let into_folder = source.file_name().filter(|_| destination.is_dir());
-            let to = into_folder.map_or_else(|| destination.clone(), |name| destination.join(name));
-            let text = githook::OnDisk::read(source)
-                .ok()
-                .and_then(|file| String::from_utf8(file.bytes()?.to_vec()).ok());
-            writes.extend(moves.then(|| FileChange::new(source, Change::Opaque(Reach::InPlace))));
-            writes.push(FileChange::new(to, text.map_or(Change::Opaque(Reach::Whole), Change::Write)));
-        }
-    }
-    let guesses = script.guesses.iter().take(MOST_PATHS).filter(|path| path.is_file());
-    writes.extend(guesses.map(|path| FileChange::new(path, Change::Opaque(Reach::InPlace))));
-    let removed_folders = script
-        .writes
-        .iter()
-        .filter(|write| write.change == Change::Delete && write.path.is_dir() && !write.path.is_symlink());
-    let inside: Vec<PathBuf> =
-        removed_folders.take(MOST_FILES).flat_map(|write| newest_files(&write.path)).collect();
-    writes.extend(inside.into_iter().map(|path| FileChange::new(path, Change::Delete)));
-    let mut seen = std::collections::HashSet::new();
-    writes.retain(|write| seen.insert(write.path.clone()));
-    writes.sort_by_cached_key(|write| !write.path.is_file());
-    writes
-}
-
-/// The files in a folder that were written last, which are those most likely to hold someone's work.
-fn newest_files(folder: &Path) -> Vec<PathBuf> {
-    const MOST_ENTRIES: usize = 256;
-    let (mut folders, mut files, mut entries) = (vec![folder.to_owned()], Vec::new(), 0);
-    while let Some(folder) = folders.pop() {
-        for entry in std::fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .take(MOST_ENTRIES.saturating_sub(entries))
-        {
-            entries += 1;
-            match entry.metadata() {
-                Ok(found) if found.is_dir() => folders.push(entry.path()),
-                Ok(found) if found.is_file() => {
-                    files.push((std::cmp::Reverse(found.modified().ok()), entry.path()))
-                }
-                _ => (),
-            }
-        }
-    }
-    files.sort();
-    files.into_iter().take(MOST_FILES).map(|(_, path)| path).collect()
-}
-
 /// The command as it bears on each checkout that it runs in or names.
 fn runs(
     call: &Call<'_>,
@@ -210,12 +154,7 @@ fn runs(
     sites.sort_by(|a, b| a.id.cmp(&b.id));
     sites.dedup_by(|a, b| a.id == b.id);
 
-    let makes_commits = |text: &String| {
-        let mut words = text.split_whitespace().skip_while(|word| *word != "git" && !word.ends_with("/git"));
-        words.any(|word| ["commit", "cherry-pick", "revert", "am"].contains(&word))
-    };
-    let commits = script.effect != Effect::ReadOnly
-        && command.is_some_and(|command| shell::commands(command).iter().any(makes_commits));
+    let commits = script.effect != Effect::ReadOnly && command.is_some_and(shell::makes_commits);
     let run = |site: Rc<Site>| {
         let actor = call.actor(&site)?;
         let hash = |path: &PathBuf| {

@@ -52,13 +52,23 @@ pub fn is_ours(home: &Home, entry: &Invocation, moment: &Moment) -> bool {
     take().unwrap_or(true)
 }
 
-/// Keeps a note until the session's next tool has run.
-pub fn keep_note(home: &Home, moment: &Moment, note: &str) -> io::Result<()> {
-    locked(home, moment, "note")?.0.write_all(format!("{note}\n\n").as_bytes())
+/// Text that waits for a moment at which the agent can hear it.
+#[derive(Debug, Clone, Copy)]
+pub enum Kept {
+    /// Advice from before a tool, for after it.
+    Note,
+    /// A rule's reason from after a tool, for before the next.
+    Reason,
 }
 
-pub fn take_notes(home: &Home, moment: &Moment) -> io::Result<String> {
-    let (file, notes) = locked(home, moment, "note")?;
+pub fn keep(home: &Home, moment: &Moment, kind: Kept, text: &str) -> io::Result<()> {
+    let (mut file, kept) = locked(home, moment, &format!("{kind:?}"))?;
+    if kept.contains(text) { Ok(()) } else { file.write_all(format!("{text}\n\n").as_bytes()) }
+}
+
+/// All that was kept, each followed by an empty line.
+pub fn take(home: &Home, moment: &Moment, kind: Kept) -> io::Result<String> {
+    let (file, notes) = locked(home, moment, &format!("{kind:?}"))?;
     if !notes.is_empty() {
         file.set_len(0)?;
     }

@@ -8,22 +8,21 @@ use std::time::{Duration, Instant};
 use agents::install::wake::MARK;
 use agents::{Agent, Kind, Moment};
 use analysis::forecast::Verdict;
-use analysis::ledger::Told;
+use analysis::holder::Holder;
 use analysis::notice::party;
 use analysis::presence::Presence;
 use analysis::text::{cut, printable};
 use anyhow::Result;
 
-use super::call::{Call, Whereabouts};
+use super::call::{Call, has_a_terminal};
 use super::guard::Guard;
 use super::stop;
-use crate::home::env;
+use super::whereabouts::Whereabouts;
 use crate::platform::parent_id;
 use crate::{clock, host, ids, room};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-const MOST_FILES: u32 = 40;
 const MOST_NAMED: usize = 2;
 
 struct Waiter {
@@ -44,9 +43,8 @@ enum Turn {
 /// The line that wakes the session, or `None` when the waiting is over without one.
 pub fn wait(agent: &'static Agent, moment: &Moment, guard: &Guard) -> Result<Option<String>> {
     // Without a terminal nobody pauses, and the agent may be waiting for this process.
-    let is_paused = agent.env.interactive.is_some_and(|(name, value)| env(name).as_deref() == Some(value));
     if !agent.can_wake()
-        || !is_paused
+        || !has_a_terminal(agent)
         || moment.agent_id.is_some()
         || !matches!(moment.kind, Kind::Stop { .. })
     {
@@ -56,7 +54,7 @@ pub fn wait(agent: &'static Agent, moment: &Moment, guard: &Guard) -> Result<Opt
     let mut waiter = Waiter { token: ids::random(ids::RECORD)?, prompt: None, edited: None };
     while (parent_id(), host::id()) == ancestors {
         let Some(at) = Whereabouts::find(agent, moment)? else { break };
-        let minutes = at.home.as_ref().map_or(0, |(_, settings)| settings.wake_min);
+        let minutes = at.settings().map_or(0, |settings| settings.wake_min);
         if started.elapsed() >= Duration::from_mins(minutes.into()) {
             break;
         }
@@ -91,15 +89,13 @@ impl Waiter {
         }
         let edited = site.room.files_of(&session, 1)?.first().map_or(0, |edit| edit.ts);
         let mut news = Vec::new();
-        for (site, overlap) in stop::overlaps(call, &site, &actor, MOST_FILES)? {
-            let known = site.room.told(actor.key, &site.id, &overlap.file_path)?;
-            for holder in overlap.theirs.iter().filter(|holder| holder.verdict == Verdict::Conflict) {
-                let key = format!("notice wake {}", holder.key);
-                if !known.iter().any(|(told, _)| *told == key) {
-                    site.room.set_told(actor.key, &site.id, &overlap.file_path, &key, &Told::default())?;
-                    let who = party(holder, overlap.line_count, now, site.settings.share_hints);
-                    news.push(format!("{}: {}", cut(&printable(&overlap.file_path), 120), cut(&who, 220)));
-                }
+        for (site, mut overlap) in stop::overlaps(call, &site, &actor, stop::MOST_FILES)? {
+            overlap.theirs.retain(|holder| holder.verdict == Verdict::Conflict);
+            let key = |holder: &Holder| format!("wake {}", holder.key);
+            site.room.keep_news(actor.key, &site.id, &overlap.file_path, &mut overlap.theirs, key)?;
+            for holder in &overlap.theirs {
+                let who = party(holder, overlap.line_count, now, site.settings.share_hints);
+                news.push(format!("{}: {}", cut(&printable(&overlap.file_path), 120), cut(&who, 220)));
             }
         }
         // What is there at the first look, or came with the session's own edit, has been advised on already.

@@ -13,7 +13,7 @@ use anyhow::Result;
 use super::{Call, prose, section};
 use crate::commands::check;
 use crate::failure::failure;
-use crate::{clock, hook, resolutions};
+use crate::{clock, evidence, resolutions};
 
 /// The caller's newest files that are compared.
 const MOST_OWN_FILES: u32 = 200;
@@ -34,7 +34,7 @@ fn own_files(Call { site, caller, .. }: &Call<'_>) -> Result<BTreeMap<String, i6
 }
 
 fn others_in(Call { site, caller, .. }: &Call<'_>, path: &str) -> Result<(u32, Vec<Holder>)> {
-    hook::others_in(site, &caller.asker, caller.key(), path)
+    evidence::others_in(site, &caller.asker, caller.key(), path)
 }
 
 pub fn get_collisions(call: &Call<'_>) -> Result<String> {

@@ -4,51 +4,35 @@ use std::collections::{HashMap, HashSet};
 
 use analysis::forecast::contains;
 use analysis::time::DAY;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use githook::{Branch, Changed, ObjectId, RefsStamp};
-use serde::{Deserialize, Serialize};
 
-use crate::room::Surveyed;
+use crate::room::{Survey, Surveyed};
 use crate::site::Site;
 
 /// The most files of one branch that are followed.
 const MOST_FILES: usize = 5000;
 
-/// What the last survey was made against.
-#[derive(Debug, Default, Serialize, Deserialize)]
-struct Survey {
-    stamp: RefsStamp,
-    /// Trunk's tips, and the horizon's length.
-    against: String,
-}
-
-fn key(site: &Site) -> String {
-    format!("survey {}", site.repo_id())
-}
-
 /// Whether no branch has moved since the last survey.
 pub fn is_current(site: &Site) -> Result<bool> {
-    Ok(site
-        .room
-        .meta::<Survey>(&key(site))?
-        .is_some_and(|survey| survey.stamp.is_current(&site.checkout().common_dir)))
+    let survey = site.room.survey(&site.repo_id())?;
+    Ok(survey.is_some_and(|survey| survey.stamp.is_current(&site.checkout().common_dir)))
 }
 
 pub fn survey(site: &Site) -> Result<()> {
     let (repo, repo_id) = (&site.repo, site.repo_id());
-    let lock = site.home.lock_file(&format!("{repo_id}-branches"))?;
-    lock.lock().context("cannot lock the repository for surveying")?;
+    let _alone = site.home.lock(&format!("{repo_id}-branches"))?;
     let stamp = RefsStamp::take(&site.checkout().common_dir);
     let trunk = repo.trunk(site.settings.trunk.as_deref())?;
     // Work that was squashed into the local trunk is settled, though it has not been pushed.
     let local_trunk = trunk.as_ref().map_or(Ok(None), |trunk| repo.tip(&Branch::local_ref(trunk.short())))?;
     let Some(trunk_tip) = trunk.as_ref().map(|trunk| trunk.tip).or(repo.head_of(site.checkout())?.commit)
     else {
-        return site.room.set_meta(&key(site), &Survey { stamp, against: String::new() });
+        return site.room.set_survey(&repo_id, &Survey { stamp, against: String::new() });
     };
     let against =
         format!("{trunk_tip} {local_trunk:?} {}", (crate::clock::now() - site.horizon() + DAY / 2) / DAY);
-    let same_trunk = site.room.meta::<Survey>(&key(site))?.is_some_and(|last| last.against == against);
+    let same_trunk = site.room.survey(&repo_id)?.is_some_and(|last| last.against == against);
 
     let known: HashMap<String, Surveyed> =
         site.room.branches(&repo_id)?.into_iter().map(|known| (known.branch.name.clone(), known)).collect();
@@ -70,7 +54,7 @@ pub fn survey(site: &Site) -> Result<()> {
         changed.iter_mut().filter(|(found, _)| found.ts >= horizon).collect();
     let tips: Vec<ObjectId> = live.iter().map(|(found, _)| found.branch.tip).collect();
     // Without a fork, a branch is unrelated and will never be merged, unless a shallow clone hides the fork.
-    let is_shallow = site.checkout().common_dir.join("shallow").exists();
+    let is_shallow = site.checkout().is_shallow();
     let forks = repo.fork_points(trunk_tip, &tips).into_iter().zip(&tips);
     let pairs: Vec<_> =
         forks.map(|(fork, &tip)| (fork.or(Some(if is_shallow { trunk_tip } else { tip })), tip)).collect();
@@ -100,7 +84,7 @@ pub fn survey(site: &Site) -> Result<()> {
     }
     site.room.write(|| {
         site.room.update_branches(&repo_id, &changed, &gone)?;
-        site.room.set_meta(&key(site), &Survey { stamp, against })
+        site.room.set_survey(&repo_id, &Survey { stamp, against })
     })
 }
 

@@ -7,22 +7,41 @@ use anyhow::Result;
 use githook::remote::{self, Remote};
 use githook::{Checkout, Repo};
 
+use super::footprints;
 use crate::room::aliases;
 use crate::site::Site;
 
 /// The most folders beside a checkout that are looked into.
 const MOST_NEIGHBOURS: usize = 500;
 
-/// Notes the clones that lie beside this checkout and the one it was cloned from, and forgets those that are gone.
-pub fn find(site: &Site) -> Result<()> {
-    let ours = site.checkout();
-    let mut known = Vec::new();
-    for (id, top) in site.room.checkouts()? {
-        match Checkout::at(&top) {
-            Some(_) => known.push(top),
-            None => site.room.forget_checkout(&id)?,
+/// Forgets the checkouts and repositories that are no longer there.
+///
+/// Other machines go on seeing a removed worktree's footprints, so it is kept until its repository has emptied them.
+pub fn forget_the_gone(site: &Site) -> Result<()> {
+    for (id, top) in site.room.checkouts()?.into_iter().filter(|(_, top)| Checkout::at(top).is_none()) {
+        let is_of_this_repo =
+            site.room.checkout(&id)?.is_some_and(|known| known.repo == Some(site.repo_id()));
+        if is_of_this_repo && site.room.has_shared_footprints(&id)? {
+            footprints::refresh_removed(site, &id, &top)?;
+        }
+        if !site.room.has_shared_footprints(&id)? {
+            site.room.forget_checkout(&id)?;
+            site.home.forget_locks(&id);
         }
     }
+    let gone = site.room.write(|| {
+        let checkouts = site.room.checkouts()?.into_iter().filter_map(|(_, top)| Checkout::at(&top));
+        let repos = checkouts.map(|checkout| site.ids.of(&checkout.common_dir));
+        site.room.forget_surveys_but(&repos.chain([site.repo_id()]).collect::<Vec<_>>())
+    })?;
+    gone.iter().for_each(|repo| site.home.forget_locks(repo));
+    Ok(())
+}
+
+/// Notes the clones that lie beside this checkout, and the one it was cloned from.
+pub fn find(site: &Site) -> Result<()> {
+    let ours = site.checkout();
+    let known: Vec<PathBuf> = site.room.checkouts()?.into_iter().map(|(_, top)| top).collect();
     let source = match site.repo.remote_url().and_then(|url| remote::identify(&url, &ours.top)) {
         Some(Remote::Local(git_dir)) => git_dir.parent().map(PathBuf::from),
         _ => None,

@@ -1,5 +1,8 @@
 //! Making footprints, and keeping them true as HEAD, the upstream and trunk move.
 
+use std::collections::HashSet;
+use std::path::Path;
+
 use analysis::content::Content;
 use analysis::footprint::{Base, Footprint, Shape};
 use analysis::record::{Kind, Record, WORKTREE_TOOL};
@@ -8,7 +11,7 @@ use githook::{Branch, ObjectId, object_id};
 
 use super::file::Look;
 use crate::room::Origin;
-use crate::site::Site;
+use crate::site::{Site, branch_of};
 
 const MOST_COMMITS: usize = 16;
 /// The most files of one commit that get a footprint without being listed.
@@ -61,14 +64,14 @@ fn digest(footprint: &Footprint) -> Result<Option<u64>> {
     Ok((!footprint.bases.is_empty()).then_some(xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(footprint)?)))
 }
 
-/// Numbers the record and notes its footprint as the newest. The caller is the room's writer.
-fn issue(site: &Site, record: &mut Record, footprint: Footprint) -> Result<()> {
-    let (branch, path) =
-        (record.git_branch.as_deref().unwrap_or_default(), record.file_path.as_deref().unwrap_or_default());
+/// Numbers a record of the checkout at `top`, and notes its footprint as the newest. The caller is the room's writer.
+fn issue(site: &Site, top: &Path, record: &mut Record, footprint: Footprint) -> Result<()> {
+    let [id, branch, path] = [&record.checkout_id, &record.git_branch, &record.file_path]
+        .map(|text| text.as_deref().unwrap_or_default());
     let worked = (record.event_type == Kind::Edit).then_some(record.ts);
-    site.room.set_footprint(&site.id, branch, path, digest(&footprint)?, worked)?;
+    site.room.set_footprint(id, branch, path, digest(&footprint)?, worked)?;
     // Starting from the clock keeps the order when a room is begun afresh.
-    let known = site.room.update_checkout(&site.id, &site.checkout().top, |known| {
+    let known = site.room.update_checkout(id, top, |known| {
         known.counter = (known.counter + 1).max(known.since.unwrap_or(0))
     })?;
     (record.counter, record.footprint) = (Some(known.counter), Some(footprint));
@@ -80,7 +83,7 @@ pub fn attach(site: &Site, record: &mut Record, tip: Option<ObjectId>, content: 
     let (Some(tip), Some(path)) = (tip, &record.file_path) else { return Ok(()) };
     let footprint = footprint(site, record.git_branch.as_deref().unwrap_or_default(), tip, path, content)?;
     super::symbols::attach(site, record, tip, content).unwrap_or_else(crate::faults::fault);
-    issue(site, record, footprint)
+    issue(site, &site.checkout().top, record, footprint)
 }
 
 /// Has the next refresh give footprints to files that got no record of their own.
@@ -97,18 +100,24 @@ fn moved_key(site: &Site, path: &str) -> String {
 /// Notes where this checkout has the files that other machines still change under a name from before a move.
 pub fn note_moves(site: &Site) -> Result<()> {
     let Some(head) = site.head.commit else { return Ok(()) };
-    for path in site.room.received_paths()? {
-        if site.repo.blob_id(Some(head), &path)?.is_some() {
+    for paths in site.room.received_forks()?.chunk_by(|(one, _), (other, _)| one == other) {
+        let Some(fork) = object_id(&paths[0].0).filter(|fork| site.repo.commit(*fork).is_ok()) else {
             continue;
-        }
-        let footprints = site.room.received_for(&path)?.into_iter().filter_map(|record| record.footprint);
-        let forks = footprints.filter_map(|footprint| object_id(&footprint.bases.last()?.commit));
-        for fork in forks.filter(|fork| site.repo.commit(*fork).is_ok()) {
-            if site.repo.blob_id(Some(fork), &path)?.is_some()
-                && let Some(to) = site.new_name(&site.repo, fork, head, &path)?
+        };
+        let mut lost = HashSet::new();
+        for (_, path) in paths {
+            if site.repo.blob_id(Some(head), path)?.is_none()
+                && site.repo.blob_id(Some(fork), path)?.is_some()
             {
-                site.room.remember(&moved_key(site, &to), &path)?;
+                lost.insert(path);
             }
+        }
+        if !lost.is_empty() {
+            let mut moves =
+                site.renames(&site.repo, fork, head)?.into_iter().filter(|(from, _)| lost.contains(from));
+            site.room.write(|| {
+                moves.try_for_each(|(from, to)| site.room.remember(&moved_key(site, &to), &from))
+            })?;
         }
     }
     Ok(())
@@ -122,7 +131,7 @@ pub fn name_elsewhere(site: &Site, path: &str) -> Result<Option<String>> {
 /// Replaces each footprint that no longer fits, without making it look like new work.
 pub fn refresh(site: &Site) -> Result<()> {
     let head = site.repo.head_of(site.checkout())?;
-    let current = head.label().and_then(|name| analysis::text::branch_name(&name)).unwrap_or_default();
+    let current = branch_of(&head).unwrap_or_default();
     if site.settings.disabled || site.checkout().is_rebasing() {
         return Ok(());
     }
@@ -135,33 +144,75 @@ pub fn refresh(site: &Site) -> Result<()> {
         }
     }
     for (branch, path, old) in live {
-        let look = || Look::take(site, &path).map(|look| look.content);
-        let (tip, content) = match site.repo.tip(&Branch::local_ref(&branch))? {
-            _ if branch == current => (head.commit, look()?),
-            tip => (tip, site.repo.content(tip, &path)?),
-        };
-        let footprint =
-            tip.map_or(Ok(Footprint::default()), |tip| footprint(site, &branch, tip, &path, &content))?;
-        if digest(&footprint)? == Some(old) {
-            continue;
+        let issued =
+            Issued { id: &site.id, top: &site.checkout().top, branch: &branch, path: &path, digest: old };
+        if branch == current {
+            let look = || Look::take(site, &path).map(|look| look.content);
+            let content = look()?;
+            // An edit that was reported meanwhile has brought a newer footprint.
+            issued.replace(site, head.commit, &content, || Ok(look()? == content))?;
+        } else {
+            issued.follow_branch(site)?;
+        }
+    }
+    Ok(())
+}
+
+/// The same for a removed worktree of this repository, of whose work only what its branches hold is left.
+pub fn refresh_removed(site: &Site, id: &str, top: &Path) -> Result<()> {
+    if site.settings.disabled || site.link.is_none() {
+        return Ok(());
+    }
+    let follow = |(branch, path, digest): &(String, String, u64)| {
+        Issued { id, top, branch, path, digest: *digest }.follow_branch(site)
+    };
+    site.room.footprints(id)?.iter().try_for_each(follow)
+}
+
+/// A footprint that the checkout `id` at `top` has given out.
+struct Issued<'a> {
+    id: &'a str,
+    top: &'a Path,
+    branch: &'a str,
+    path: &'a str,
+    digest: u64,
+}
+
+impl Issued<'_> {
+    fn follow_branch(&self, site: &Site) -> Result<()> {
+        let tip = site.repo.tip(&Branch::local_ref(self.branch))?;
+        self.replace(site, tip, &site.repo.content(tip, self.path)?, || Ok(true))
+    }
+
+    /// Gives out the footprint of `content` on `tip`, if that is another and `is_still_so`.
+    fn replace(
+        &self,
+        site: &Site,
+        tip: Option<ObjectId>,
+        content: &Content,
+        is_still_so: impl FnOnce() -> Result<bool>,
+    ) -> Result<()> {
+        let footprint = tip
+            .map_or(Ok(Footprint::default()), |tip| footprint(site, self.branch, tip, self.path, content))?;
+        if digest(&footprint)? == Some(self.digest) {
+            return Ok(());
         }
         site.room.write(|| {
-            // An edit that was reported meanwhile has brought a newer footprint.
-            if branch == current && look()? != content {
+            if !is_still_so()? {
                 return Ok(());
             }
             let mut record = Record {
                 tool: Some(WORKTREE_TOOL.to_owned()),
-                git_branch: Some(branch.clone()).filter(|branch| !branch.is_empty()),
-                file_path: Some(path.clone()),
+                checkout_id: Some(self.id.to_owned()),
+                git_branch: Some(self.branch.to_owned()).filter(|branch| !branch.is_empty()),
+                file_path: Some(self.path.to_owned()),
                 ..site.record(Kind::Footprint, &site.developer(), &site.authorless_session())?
             };
             if let Some(tip) = tip {
-                super::symbols::attach(site, &mut record, tip, &content).unwrap_or_else(crate::faults::fault);
+                super::symbols::attach(site, &mut record, tip, content).unwrap_or_else(crate::faults::fault);
             }
-            issue(site, &mut record, footprint)?;
+            issue(site, self.top, &mut record, footprint)?;
             site.room.append(&record, Origin::Here).map(drop)
-        })?;
+        })
     }
-    Ok(())
 }

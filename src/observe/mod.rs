@@ -11,9 +11,10 @@ pub mod footprints;
 pub mod saves;
 pub mod symbols;
 pub mod tree;
+pub mod writes;
 
 use analysis::time::HOUR;
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::site::Site;
 use crate::team::state::State;
@@ -21,8 +22,7 @@ use crate::{clock, faults};
 
 /// Brings the room up to date with one checkout: its new commits, then its working tree.
 pub fn checkout(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
-    let lock = site.home.lock_file(&format!("{}-compare", site.id))?;
-    lock.lock().context("cannot lock the checkout for comparing")?;
+    let _alone = site.home.lock(&format!("{}-compare", site.id))?;
     if site.settings.disabled {
         return Ok(());
     }
@@ -35,8 +35,9 @@ pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
     let steps = [
         checkout(site, reported),
         branches::survey(site).and_then(|()| crate::claims::settle(site)),
-        clones::find(site),
         footprints::refresh(site),
+        clones::forget_the_gone(site),
+        clones::find(site),
         footprints::note_moves(site),
         symbols::survey(site),
         prune(site),

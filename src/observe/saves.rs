@@ -2,13 +2,13 @@
 //!
 //! Any process may be the first to notice a save, so the watcher holds a lock that all of them can see.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::ops::RangeInclusive;
 
 use analysis::fingerprint::Fingerprint;
 use analysis::record::{Kind, Record, WATCH_TOOL};
 use analysis::shell::Effect;
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::file::Look;
 use crate::site::Site;
@@ -19,19 +19,12 @@ fn lock_name(site: &Site) -> String {
 
 /// Has this checkout's saves count as its person's for as long as the returned file is open.
 pub fn claim(site: &Site) -> Result<File> {
-    let lock = site.home.lock_file(&lock_name(site))?;
-    lock.lock().context("cannot lock the checkout for watching")?;
-    Ok(lock)
-}
-
-fn is_watched(site: &Site) -> bool {
-    File::open(site.home.dir.join(format!("run/{}.lock", lock_name(site))))
-        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    site.home.lock(&lock_name(site))
 }
 
 /// The start of the record of a change made within `when`, if the checkout is watched and no agent can have made it.
 pub fn record(site: &Site, look: &Look, when: &RangeInclusive<i64>) -> Result<Option<Record>> {
-    if !is_watched(site) {
+    if !site.home.is_locked(&lock_name(site)) {
         return Ok(None);
     }
     let (runs, intents) =

@@ -92,6 +92,26 @@ impl Room {
         self.all(sql, params![actor, checkout, path], |row| Ok((row.get(0)?, from_json(row, 1)?)))
     }
 
+    /// Keeps those of `items` whose key an actor has had no notice of for this file, and notes that it now has.
+    /// Notices outlast the actor's context.
+    pub fn keep_news<T>(
+        &self,
+        actor: i64,
+        checkout: &str,
+        path: &str,
+        items: &mut Vec<T>,
+        key: impl Fn(&T) -> String,
+    ) -> Result<()> {
+        let key = |item: &T| format!("notice {}", key(item));
+        self.write(|| {
+            let known = self.told(actor, checkout, path)?;
+            items.retain(|item| !known.iter().any(|(told, _)| *told == key(item)));
+            items
+                .iter()
+                .try_for_each(|item| self.set_told(actor, checkout, path, &key(item), &Told::default()))
+        })
+    }
+
     pub fn set_told(&self, actor: i64, checkout: &str, path: &str, holder: &str, told: &Told) -> Result<()> {
         let values = params![actor, checkout, path, holder, crate::clock::now(), to_json(told)?];
         self.run("INSERT OR REPLACE INTO told VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)

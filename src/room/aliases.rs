@@ -78,8 +78,7 @@ pub fn open(home: &Home, repo: &Repo) -> Result<Room> {
 pub fn reconcile(home: &Home, repo: &Repo) -> Result<(Room, Option<Room>)> {
     let dir = &repo.checkout.common_dir;
     let (origin, identity, path) = (by_origin(repo, 3), by_identity(dir), by_path(dir));
-    let lock = home.lock_file("rooms")?;
-    lock.lock().context("cannot lock the rooms' folder")?;
+    let lock = home.lock("rooms")?;
     let former = room_of(home, &identity);
     let id = match &origin {
         Some(origin) => room_of(home, origin).or(former.clone()),

@@ -1,10 +1,19 @@
 //! The last survey of each repository's branches: which of them have unmerged changes to which files.
 
 use anyhow::Result;
-use githook::{Branch, object_id};
+use githook::{Branch, RefsStamp, object_id};
 use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
 
 use super::Room;
+
+/// What a repository's last survey was made against.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Survey {
+    pub stamp: RefsStamp,
+    /// Trunk's tips, and the horizon's length.
+    pub against: String,
+}
 
 /// A branch at the tip that it was surveyed at.
 #[derive(Debug, Clone)]
@@ -20,6 +29,26 @@ fn surveyed(row: &Row<'_>) -> rusqlite::Result<Surveyed> {
 }
 
 impl Room {
+    pub fn survey(&self, repo: &str) -> Result<Option<Survey>> {
+        self.meta(&format!("survey {repo}"))
+    }
+
+    pub fn set_survey(&self, repo: &str, survey: &Survey) -> Result<()> {
+        self.set_meta(&format!("survey {repo}"), survey)
+    }
+
+    /// Forgets the surveys of all repositories but `kept`, and gives their ids. The caller is the room's writer.
+    pub fn forget_surveys_but(&self, kept: &[String]) -> Result<Vec<String>> {
+        let sql = "DELETE FROM meta WHERE key GLOB 'survey *'
+                   AND substr(key, 8) NOT IN (SELECT value FROM json_each(?)) RETURNING substr(key, 8)";
+        let gone: Vec<String> = self.all(sql, [super::to_json(&kept)?], |row| row.get(0))?;
+        for repo in &gone {
+            self.run("DELETE FROM branches WHERE repo = ?", [repo])?;
+            self.run("DELETE FROM branch_files WHERE repo = ?", [repo])?;
+        }
+        Ok(gone)
+    }
+
     pub fn branches(&self, repo: &str) -> Result<Vec<Surveyed>> {
         self.all("SELECT name, tip, ts FROM branches WHERE repo = ?", [repo], surveyed)
     }

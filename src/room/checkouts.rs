@@ -14,6 +14,8 @@ use super::{Room, from_json, to_json};
 pub struct Known {
     /// When agentmash first ran there. `None` for a clone that was only noticed from outside.
     pub since: Option<i64>,
+    /// The id of its repository, which cannot be worked out once the checkout is gone.
+    pub repo: Option<String>,
     /// When its working tree was last compared.
     pub compared: Option<i64>,
     /// HEAD, its branch and its newest reflog entry when commits were last looked for.
@@ -33,9 +35,8 @@ impl Room {
         self.write(|| {
             let mut known = self.checkout(id)?.unwrap_or_default();
             change(&mut known);
-            let values =
-                params![id, crate::clock::now(), top.as_os_str().as_encoded_bytes(), to_json(&known)?];
-            self.run("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?)", values)?;
+            let values = params![id, top.as_os_str().as_encoded_bytes(), to_json(&known)?];
+            self.run("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?)", values)?;
             Ok(known)
         })
     }

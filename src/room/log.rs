@@ -6,6 +6,7 @@ use analysis::record::{Kind, Record};
 use anyhow::Result;
 use rusqlite::{Row, params};
 
+use super::sync::EVENTS;
 use super::{Room, from_json, to_json};
 
 /// Of one file's edits, only the newest are asked for the authors of its lines.
@@ -110,39 +111,6 @@ impl Room {
         self.all(sql, params![path, since, MOST_MARKED], record)
     }
 
-    /// What other machines have said of a file: for each of their checkouts and branches, the newest record of
-    /// each kind. A checkout's counter decides which is newest, since its clock may be wrong.
-    pub fn received_for(&self, path: &str) -> Result<Vec<Record>> {
-        // Most of a busy file's records are of work that has been merged, which the index alone can tell.
-        let sql = "SELECT checkout, emptied, max(counter) FROM records INDEXED BY received_work
-                   WHERE path = ? AND origin = 2 GROUP BY checkout, branch";
-        let newest =
-            self.all(sql, [path], |row| Ok((row.get::<_, Option<String>>(0)?, row.get::<_, bool>(1)?)))?;
-        let mut live: Vec<_> =
-            newest.into_iter().filter(|(_, emptied)| !emptied).map(|(checkout, _)| checkout).collect();
-        live.dedup();
-        let sql = "SELECT ts, body, max(coalesce(counter, ts)) FROM records
-                   WHERE path = ? AND origin = 2 AND checkout IS ? AND kind IN ('edit', 'footprint')
-                   GROUP BY coalesce(checkout, session), branch, kind";
-        let of_checkout = |checkout| self.all(sql, params![path, checkout], record);
-        Ok(live.into_iter().map(of_checkout).collect::<Result<Vec<_>>>()?.concat())
-    }
-
-    /// The branches on which another machine has work that it has not said is merged or undone.
-    pub fn received_branches(&self) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT branch FROM (
-                       SELECT branch, emptied, max(counter) FROM records INDEXED BY received_work
-                       WHERE origin = 2 AND path IS NOT NULL GROUP BY path, checkout, branch)
-                   WHERE branch IS NOT NULL AND NOT emptied";
-        self.all(sql, [], |row| row.get(0))
-    }
-
-    /// Every path that other machines have reported.
-    pub fn received_paths(&self) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT path FROM records INDEXED BY records_by_path WHERE path IS NOT NULL AND origin = 2";
-        self.all(sql, [], |row| row.get(0))
-    }
-
     /// Edits since `since` of the files directly in `folder`, which is empty or ends in a slash. Newest first.
     pub fn edits_beside(&self, folder: &str, since: i64) -> Result<Vec<Record>> {
         let sql = "SELECT ts, body FROM records INDEXED BY records_by_time
@@ -171,10 +139,11 @@ impl Room {
     }
 
     pub fn presence(&self, session: &str, now: i64) -> Result<Option<Presence>> {
-        let sql = "SELECT kind = 'session_end', ts FROM records WHERE session = ?
-                   AND kind NOT IN ('claim', 'release', 'resolution', 'settled') ORDER BY ts DESC, seq DESC LIMIT 1";
+        let sql = format!(
+            "SELECT kind = 'session_end', ts FROM records WHERE session = ? AND {EVENTS} ORDER BY ts DESC, seq DESC LIMIT 1"
+        );
         let kind = |ended: bool| if ended { Kind::SessionEnd } else { Kind::Heartbeat };
-        self.one(sql, [session], |row| Ok(Presence::of(kind(row.get(0)?), row.get(1)?, now)))
+        self.one(&sql, [session], |row| Ok(Presence::of(kind(row.get(0)?), row.get(1)?, now)))
     }
 
     /// Copies one checkout's records from the room that it has left.

@@ -5,6 +5,7 @@ use anyhow::Result;
 use rusqlite::params;
 use serde_json::Value;
 
+use super::upkeep::MUST_SCRUB;
 use super::{Origin, Room, from_json, to_json};
 
 /// Where a record of ours stands with the server. It is kept in `server_seq`, which is null for a record that
@@ -31,7 +32,8 @@ impl Sending {
     }
 }
 
-const EVENTS: &str = "kind NOT IN ('claim', 'release', 'resolution', 'settled')";
+/// The records that say who is at work, as against agreements.
+pub(super) const EVENTS: &str = "kind NOT IN ('claim', 'release', 'resolution', 'settled')";
 
 impl Room {
     /// Has the records that this process appends from now on wait for the server.
@@ -39,27 +41,16 @@ impl Room {
         self.sends.set(true);
     }
 
-    /// The oldest records that are waiting, with this machine's folders taken out of what people typed.
+    /// The oldest records that are waiting.
+    ///
+    /// Here and below, SQLite uses the index `outbox` only if its condition is spelled out.
     pub fn unsent(&self, most: u32) -> Result<Vec<(i64, Value)>> {
         let sql = "SELECT seq, ts, body FROM records WHERE server_seq IN (0, -1) AND server_seq = 0 ORDER BY seq LIMIT ?";
-        let mut records = self.all(sql, [most], |row| {
+        self.all(sql, [most], |row| {
             let mut body: Value = from_json(row, 2)?;
             body["ts"] = row.get::<_, i64>(1)?.into();
             Ok((row.get(0)?, body))
-        })?;
-        if !records.is_empty() {
-            let tops: Vec<String> =
-                self.checkouts()?.into_iter().map(|(_, top)| top.to_string_lossy().into_owned()).collect();
-            let home = std::env::home_dir().map(|home| home.to_string_lossy().into_owned());
-            for (_, record) in &mut records {
-                for typed in ["/task_hint", "/change_summary", "/claim/task", "/resolution/note"] {
-                    if let Some(Value::String(text)) = record.pointer_mut(typed) {
-                        *text = analysis::text::without_folders(text, &tops, home.as_deref());
-                    }
-                }
-            }
-        }
-        Ok(records)
+        })
     }
 
     pub fn unsent_count(&self) -> Result<usize> {
@@ -77,15 +68,19 @@ impl Room {
             .map(drop)
     }
 
-    /// Has our records that got no further than `up_to` wait again.
-    pub fn resend(&self, up_to: Sending) -> Result<()> {
-        let sql = match up_to {
-            Sending::Logged(_) => {
-                "UPDATE records SET server_seq = 0 WHERE origin = 0 AND (server_seq > 0 OR server_seq = -1)"
-            }
-            _ => "UPDATE records SET server_seq = 0 WHERE server_seq IN (0, -1) AND server_seq = -1",
-        };
-        self.run(sql, []).map(drop)
+    /// Has the records that the server took, and that have not come back in its log, wait again.
+    pub fn resend_accepted(&self) -> Result<()> {
+        self.run("UPDATE records SET server_seq = 0 WHERE server_seq IN (0, -1) AND server_seq = -1", [])
+            .map(drop)
+    }
+
+    /// Has all of our records that the server ever took wait again.
+    pub fn resend_all(&self) -> Result<()> {
+        self.run(
+            "UPDATE records SET server_seq = 0 WHERE origin = 0 AND (server_seq > 0 OR server_seq = -1)",
+            [],
+        )
+        .map(drop)
     }
 
     /// Whether this machine has sent records of that session.
@@ -156,6 +151,6 @@ impl Room {
 
     /// Has the next tidying rebuild the file, so that nothing of what `work` deletes stays in its free space.
     fn erasing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.write(|| self.set_meta(super::MUST_SCRUB, &true).and_then(|()| work()))
+        self.write(|| self.set_meta(MUST_SCRUB, &true).and_then(|()| work()))
     }
 }

@@ -1,5 +1,6 @@
 //! A checkout's rules at work: what happened, which rules that concerns, and what each comes to.
 
+pub mod files;
 mod process;
 pub mod trust;
 

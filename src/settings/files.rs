@@ -30,9 +30,15 @@ struct Content {
 
 impl Files {
     pub fn read(top: &Path, fallback_top: Option<&Path>) -> Result<Self, SettingsError> {
+        let (files, errors) = Self::readable(top, fallback_top);
+        errors.into_iter().next().map_or(Ok(files), Err)
+    }
+
+    /// The files that can be read, and what is wrong with the others.
+    pub fn readable(top: &Path, fallback_top: Option<&Path>) -> (Self, Vec<SettingsError>) {
         let tops = || std::iter::once(top).chain(fallback_top.filter(|&fallback| fallback != top));
         let candidates = |name: &'static str| tops().map(move |top| top.join(name)).filter_map(read);
-        let mut files = Self::default();
+        let (mut files, mut errors) = (Self::default(), Vec::new());
 
         // This file is the application's: it may be a virtualenv, a secret manager's pipe or someone else's.
         for (path, content) in candidates(".env") {
@@ -41,20 +47,25 @@ impl Files {
                     if cut {
                         files.skipped = Some((path.clone(), "only the first 1 MiB is read".into()));
                     }
-                    files.add_dotenv(path, &text)?;
+                    errors.extend(files.add_dotenv(path, &text).err());
                     break;
                 }
                 Err(error) => files.skipped = Some((path, format!("not read: {error}"))),
             }
         }
-        if let Some((path, text)) = candidates(OWN_DOTENV).next().map(whole).transpose()? {
-            files.add_dotenv(path, &text)?;
+        if let Some(own) = candidates(OWN_DOTENV).next() {
+            errors.extend(whole(own).and_then(|(path, text)| files.add_dotenv(path, &text)).err());
         }
-        if let Some((path, text)) = candidates(CONFIG_PATH).next().map(whole).transpose()? {
-            let members = jsonc::members(&text).map_err(|error| at_line(&path, error.line, error.cause))?;
-            files.config = Some((path, members));
+        if let Some(config) = candidates(CONFIG_PATH).next() {
+            errors.extend(whole(config).and_then(|(path, text)| files.set_config(path, &text)).err());
         }
-        Ok(files)
+        (files, errors)
+    }
+
+    fn set_config(&mut self, path: PathBuf, text: &str) -> Result<(), SettingsError> {
+        let members = jsonc::members(text).map_err(|error| at_line(&path, error.line, error.cause))?;
+        self.config = Some((path, members));
+        Ok(())
     }
 
     pub fn rules(&self) -> Option<serde_json::Value> {

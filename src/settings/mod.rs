@@ -117,6 +117,17 @@ pub fn disabled_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
     env(DISABLE).is_some_and(|word| !word.trim().is_empty() && switch_word(word.trim()) != Some(false))
 }
 
+/// The `rules` of a checkout whose other settings cannot be read, unless what can be read turns agentmash off.
+pub fn rules_alone(
+    top: &Path,
+    fallback_top: Option<&Path>,
+    env: &dyn Fn(&str) -> Option<String>,
+) -> Option<serde_json::Value> {
+    let files = Files::readable(top, fallback_top).0;
+    let disabled = Resolver::new(env, &files).switch(Name::personal("disabled", DISABLE), false, true);
+    files.rules().filter(|_| !disabled)
+}
+
 /// Whether the crew's guard is on where no settings can be read.
 pub fn crew_guard_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
     env(CREW_GUARD).and_then(|word| switch_word(word.trim())).unwrap_or(true)

@@ -4,7 +4,6 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use analysis::time::MINUTE;
@@ -16,10 +15,9 @@ use super::exchange::{Exchange, follow_rotation};
 use super::http::{Refusal, Server};
 use super::state::{LONGEST_SILENCE, State};
 use super::{Link, credentials};
-use crate::platform::{Datagram, OwnGroup};
-use crate::room::Sending;
+use crate::platform::Datagram;
 use crate::site::{Site, settings_of};
-use crate::{clock, faults};
+use crate::{clock, faults, worker};
 
 /// The first argument of the sync process. It is not for people, and may change with the binary.
 pub const COMMAND: &str = "--sync";
@@ -41,8 +39,8 @@ fn lock_name(site: &Site) -> String {
     format!("{}-sync", site.room.id)
 }
 
-pub fn is_running(site: &Site) -> Result<bool> {
-    Ok(site.home.lock_file(&lock_name(site))?.try_lock_shared().is_err())
+pub fn is_running(site: &Site) -> bool {
+    site.home.is_locked(&lock_name(site))
 }
 
 /// Tells the sync process that there may be something to send, and starts it if it is not there.
@@ -63,15 +61,9 @@ pub fn wake(site: &Site, diff: Option<&Diff>) -> Result<()> {
     if lock.try_lock().is_err() {
         return Ok(());
     }
-    // The child has the locked file as its standard error, so the lock is held from now until it exits.
-    let mut command = Command::new(std::env::current_exe().context("cannot find this binary")?);
-    command.arg(COMMAND).arg(&site.checkout().top).current_dir("/").in_own_group();
-    let child = command
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(lock.try_clone()?)
-        .spawn()
-        .context("cannot start the sync process")?;
+    let child =
+        worker::detached(lock.try_clone()?)?.arg(COMMAND).arg(&site.checkout().top).current_dir("/").spawn();
+    let child = child.context("cannot start the sync process")?;
     lock.set_len(0)?;
     Ok(writeln!(&lock, "{}", child.id())?)
 }
@@ -181,7 +173,7 @@ fn follow(site: &Site) -> Result<()> {
 fn follow_once(site: &Site, link: &Link, exchange: &Exchange<'_>) -> Result<()> {
     exchange.catch_up()?;
     // What the server accepted and does not have in its log was lost with a restore.
-    site.room.resend(Sending::Accepted)?;
+    site.room.resend_accepted()?;
     if link.room_ref.is_none() {
         let room_ref = exchange.get("/rooms/self")?["room_ref"].as_str().map(str::to_owned);
         if room_ref.is_some() && current_link(site)?.as_ref() == Some(link) {

@@ -321,17 +321,17 @@ fn reporting_takes_no_lock_and_writes_nothing_in_the_repository() {
 }
 
 #[test]
-fn a_replay_that_conflicted_is_no_new_work_unless_committed_by_hand() {
+fn a_replay_that_conflicted_is_no_new_work_however_it_is_committed() {
     let client = diverged();
     client.sh("sed -i 's/^line 3$/drei/' notes.txt && git commit -qam Drei && git branch again topic");
     let resolve = "git checkout -q --theirs notes.txt && git add notes.txt";
     let finish = "git rebase --continue && agentmash status";
     client.reports(&format!("! git rebase -q main topic; {resolve} && {finish}"), &[]);
-    // This is a known limit: the reflog does not tell such a commit from one made at an `edit` stop.
     let by_hand = format!(
         "! git rebase -q main again; {resolve} && echo x >>notes.txt && git commit -qam Three && {finish}"
     );
-    client.reports(&by_hand, &["again notes.txt +2/-2"]);
+    client.reports(&by_hand, &[]);
+    client.reports(MORE, &["again notes.txt +1/-0"]);
 }
 
 #[test]

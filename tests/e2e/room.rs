@@ -47,6 +47,24 @@ fn hooks_prune_the_room_after_seven_days() {
     assert_eq!(kept(), 0);
 }
 
+#[test]
+fn a_deleted_clone_leaves_nothing_but_its_records() {
+    let world = World::new();
+    let shop = world.shop();
+    world.status(&shop);
+    let kept = || {
+        let sql = "SELECT (SELECT count(*) FROM checkouts) + (SELECT count(*) FROM branches)
+                   + (SELECT count(*) FROM branch_files) + (SELECT count(*) FROM meta WHERE key LIKE 'survey %')";
+        let rows: u32 = world.room().query_row(sql, [], |row| row.get(0)).unwrap();
+        (rows, world.sh(&shop, "ls ~/.agentmash/run"))
+    };
+    let before = kept();
+    world.sh(&shop, "git clone -q . ../clone && cd ../clone && echo x >>notes.txt && git commit -qam X && agentmash status");
+    assert_ne!(kept(), before);
+    world.sh(&shop, "rm -rf ../clone && agentmash status");
+    assert_eq!(kept(), before);
+}
+
 /// Spoils the room, checks that nothing writes to it, and gives doctor's advice.
 fn advice_for(world: &World, spoil: impl FnOnce()) -> String {
     let shop = world.shop();

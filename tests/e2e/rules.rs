@@ -158,3 +158,45 @@ fn rules_at_other_moments_speak_and_never_make_the_agent_go_on() {
     world.sh(&shop, "cd ~/.agentmash; mv rooms away; echo >rooms");
     bob.set_line(4, "bob").notes(&["Failed at after_edit"]);
 }
+
+#[test]
+fn a_mistake_in_another_setting_leaves_the_rules_on() {
+    let (world, shop) = trusted(tests_first());
+    let bob = world.teammate(&shop, "bob");
+    for mistake in ["echo AGENTMASH_TIMEOUT_MS=soon >.env", "rm .env; mkdir .claude/agentmash/.env"] {
+        world.sh(&shop, mistake);
+        assert_eq!(world.agentmash(&shop, &["status"]).code, Some(1));
+        ask(&bob, "git commit -m x").refuses(&["Run the tests first"]);
+        ask(&bob, "ls").is_quiet();
+    }
+    world.sh(&shop, "echo AGENTMASH_DISABLE=1 >.env");
+    ask(&bob, "git commit -m x").is_quiet();
+}
+
+/// What a hook prints for goose's call of a tool.
+fn goose(world: &World, repo: &Path, event: &str, tool: &str, input: Value) -> String {
+    let trigger = if event == "pre_edit" { "PreToolUse" } else { "PostToolUse" };
+    let payload = json!({"event": trigger, "session_id": "g", "working_dir": repo, "tool_name": tool, "tool_input": input});
+    let mut hook = world.command("sh", repo);
+    hook.args(["-c", &format!("agentmash hook {event} --client goose")]);
+    world.run(&mut hook, payload.to_string().as_bytes()).ok().stdout
+}
+
+#[test]
+fn an_agent_that_hears_nothing_after_an_edit_gets_the_reason_by_one_refusal() {
+    let (world, shop) = trusted(json!([{"on": "after_edit", "run": "false", "reason": "Format it"}]));
+    fs::write(shop.join("new.txt"), "x").unwrap();
+    assert_eq!(goose(&world, &shop, "post_edit", "write", json!({"path": "new.txt", "content": "x"})), "");
+    let next = || goose(&world, &shop, "pre_edit", "shell", json!({"command": "ls"}));
+    let held = next();
+    assert!(held.contains("\"block\"") && held.contains("Format it"), "{held}");
+    assert_eq!(next(), "");
+    world.assert_no_faults();
+}
+
+#[test]
+fn no_agent_is_told_that_a_call_which_a_rule_refused_will_pass() {
+    let (world, shop) = trusted(tests_first());
+    let refused = goose(&world, &shop, "pre_edit", "shell", json!({"command": "git commit"}));
+    assert!(refused.contains("Run the tests first") && !refused.contains("will pass"), "{refused}");
+}

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::edit::FileChange;
-pub use plain::plain_commands;
+pub use plain::{makes_commits, plain_commands, wildcard_writes};
 
 /// A longer line is not looked at, and is simply [`Effect::Any`].
 pub const MAX_LINE_BYTES: usize = 256 * 1024;

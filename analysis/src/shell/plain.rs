@@ -17,6 +17,26 @@ pub fn plain_commands(line: &str) -> Vec<Vec<String>> {
     found
 }
 
+/// Whether the line has a git command that makes commits.
+pub fn makes_commits(line: &str) -> bool {
+    let commits = |words: &Vec<String>| {
+        words.windows(2).any(|pair| pair[0] == "git" && among("commit cherry-pick revert am", &pair[1]))
+    };
+    plain_commands(line).iter().any(commits)
+}
+
+/// The operands of `rm`, `mv` and `sed -i` that the shell has yet to expand, as they are spelled.
+pub fn wildcard_writes(line: &str) -> Vec<String> {
+    let writes = |words: &Vec<String>| match words.first().map(String::as_str) {
+        Some("rm" | "mv") => true,
+        Some("sed") => words.iter().any(|word| word.starts_with("-i")),
+        _ => false,
+    };
+    let operands =
+        plain_commands(line).into_iter().filter(writes).flat_map(|words| words.into_iter().skip(1));
+    operands.filter(|word| word.contains(['*', '?'])).collect()
+}
+
 fn add_line(line: &str, depth: usize, found: &mut Vec<Vec<String>>) {
     if depth <= DEEPEST {
         let parsed = syntax::parse(line, 0);
@@ -68,6 +88,30 @@ fn add_commands(
         found.push(words);
         if let Some(line) = inner {
             add_line(&line, depth + 1, found);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_subcommand_makes_commits() {
+        for line in [
+            "git -C api commit -m x",
+            "make && /usr/bin/git am <p",
+            "sh -c 'git revert HEAD'",
+            "npx git commit",
+        ] {
+            assert!(makes_commits(line), "{line}");
+        }
+        for line in [
+            "make && git log --grep commit",
+            "git stash push -m 'before I commit it'",
+            "echo 'git commit' >x",
+        ] {
+            assert!(!makes_commits(line), "{line}");
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use gix::ObjectId;
 
-use super::Store;
-use crate::{Branch, Result, object_id};
+use super::{Merge, Store};
+use crate::{Branch, Result};
 
 /// Trunk as a remote has it.
 pub struct Upstream {
@@ -16,11 +16,6 @@ impl Upstream {
     pub fn ref_name(&self) -> String {
         Branch::local_ref(&self.branch)
     }
-}
-
-pub enum Merge {
-    Tree(ObjectId),
-    Conflicts(Vec<String>),
 }
 
 impl Store {
@@ -49,15 +44,8 @@ impl Store {
     }
 
     pub fn merge(&self, onto: ObjectId, head: ObjectId) -> Result<Merge> {
-        let git = self.git(&["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"]);
-        let (is_clean, output) = git.args([onto.to_string(), head.to_string()]).answer()?;
-        let output = String::from_utf8_lossy(&output);
-        let mut fields = output.split_terminator('\0');
-        match fields.next().and_then(object_id) {
-            Some(tree) if is_clean => Ok(Merge::Tree(tree)),
-            Some(_) => Ok(Merge::Conflicts(fields.map(str::to_owned).collect())),
-            None => Err(self.fault(format!("git could not merge {head} into {onto}"))),
-        }
+        let merged = self.git(&[]).merge(onto, head)?;
+        merged.ok_or_else(|| self.fault(format!("git could not merge {head} into {onto}")))
     }
 
     /// Writes a merge commit that no ref points to.

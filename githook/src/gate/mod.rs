@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use analysis::gate::Commit;
 use gix::ObjectId;
 
-pub use landing::{Merge, Upstream};
+pub use crate::merge::Merge;
+pub use landing::Upstream;
 pub use scratch::Scratch;
 pub use ssh::{Signer, Verifier};
 
@@ -76,10 +77,7 @@ impl Store {
 
     /// The commit that a revision names, if this repository has it.
     pub fn resolve(&self, revision: &str) -> Result<Option<ObjectId>> {
-        let commit = format!("{revision}^{{commit}}");
-        let found =
-            self.git(&["rev-parse", "-q", "--verify", "--end-of-options", &commit]).optional_text()?;
-        Ok(found.as_deref().and_then(object_id))
+        self.git(&[]).commit_named(revision)
     }
 
     pub fn commit(&self, id: ObjectId) -> Result<Commit> {

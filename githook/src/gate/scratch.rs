@@ -1,7 +1,7 @@
 //! One commit checked out in a temporary folder, of which the person's repository keeps no record.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use gix::ObjectId;
 use tempfile::TempDir;
@@ -38,7 +38,7 @@ impl Scratch {
         fs::create_dir(&top).map_err(Error::io(&top))?;
         let scratch = Self { folder, git_dir: checkout.git_dir.clone(), top };
         scratch.git(&["read-tree", "--reset", "-u", &commit.to_string()]).bytes()?;
-        scratch.make_repository(&checkout.common_dir, commit)?;
+        scratch.make_repository(checkout, commit)?;
         Ok(scratch)
     }
 
@@ -54,15 +54,15 @@ impl Scratch {
     }
 
     /// Checks often call git. They get a repository of their own, which borrows the objects and has no remote.
-    fn make_repository(&self, common_dir: &Path, commit: ObjectId) -> Result<()> {
-        let own = Store::at(&self.top);
+    fn make_repository(&self, checkout: &Checkout, commit: ObjectId) -> Result<()> {
+        let (own, common_dir) = (Store::at(&self.top), &checkout.common_dir);
         let format = self.git(&["rev-parse", "--show-object-format"]).text()?;
         own.git(&["init", "-q", "--template=", &format!("--object-format={format}")]).bytes()?;
         let dot_git = self.top.join(".git");
         let borrow = || {
             let objects = common_dir.join("objects");
             fs::write(dot_git.join("objects/info/alternates"), objects.as_os_str().as_encoded_bytes())?;
-            if common_dir.join("shallow").exists() {
+            if checkout.is_shallow() {
                 fs::copy(common_dir.join("shallow"), dot_git.join("shallow"))?;
             }
             fs::copy(self.index(), dot_git.join("index"))

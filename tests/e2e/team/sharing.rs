@@ -45,6 +45,25 @@ fn a_commit_is_seen_before_it_is_pushed_and_not_after_it_is_pulled() {
 }
 
 #[test]
+fn of_a_removed_worktree_only_what_its_branch_holds_is_still_seen() {
+    let (team, _server) = team();
+    let (alice, bob) = team.alice_and_bob();
+    let side = alice.world.worktree(&alice.shop, "side");
+    let hers = alice.world.teammate(&side, "alice");
+    hers.set_line(7, "seven");
+    hers.bash("git commit -qam Seven");
+    hers.edit("src/user.ts", "active: true", "active: false");
+    let seen_after = |script: &str| {
+        alice.sh(&format!("{script} && agentmash status && agentmash sync"));
+        ["notes.txt", "src/user.ts"].map(|path| bob.world.holders(&bob.shop, path).len())
+    };
+    assert_eq!(seen_after("true"), [1, 1]);
+    assert_eq!(seen_after("git worktree remove --force ../side"), [1, 0]);
+    assert_eq!(seen_after("git branch -qD side"), [0, 0]);
+    alice.world.assert_no_faults();
+}
+
+#[test]
 fn ones_own_records_coming_back_are_no_teammate() {
     let (team, _server) = team();
     let (alice, _) = team.founder(&[]);

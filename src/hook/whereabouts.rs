@@ -1,0 +1,50 @@
+//! The checkout that a session is in, and its settings.
+
+use std::path::{Path, PathBuf};
+
+use agents::{Agent, Moment};
+use anyhow::Result;
+use githook::{Checkout, resolve_links};
+
+use crate::clock;
+use crate::home::env;
+use crate::settings::Settings;
+use crate::site::settings_of;
+
+/// Where a session is. Finding that out does not open the room.
+pub struct Whereabouts {
+    pub began: i64,
+    pub cwd: PathBuf,
+    /// Settings that cannot be read keep the room shut, and do not stop the rules.
+    pub home: Option<(Checkout, Result<Settings>)>,
+}
+
+impl Whereabouts {
+    /// `None` when agentmash is switched off here.
+    pub fn find(agent: &Agent, moment: &Moment) -> Result<Option<Self>> {
+        let began = clock::file_now();
+        let project = agent.env.project_dir.and_then(env).map(PathBuf::from).or(moment.project.clone());
+        let cwd = moment.cwd.clone().filter(|cwd| cwd.is_absolute()).or(project.clone());
+        let cwd = cwd.map_or_else(std::env::current_dir, Ok)?;
+        let checkout_of = |dir: &Path| Checkout::containing(&resolve_links(dir));
+        // The shell's directory says which worktree the session is in, but a `cd` does not change its repository.
+        let home = match (
+            checkout_of(&cwd),
+            project.filter(|project| *project != cwd).and_then(|project| checkout_of(&project)),
+        ) {
+            (Some(current), Some(project)) if current.common_dir != project.common_dir => Some(project),
+            (current, project) => current.or(project),
+        };
+        let settings = home.as_ref().map(settings_of);
+        let at = Self { began, cwd, home: home.zip(settings) };
+        Ok(at.settings().is_none_or(|settings| !settings.disabled).then_some(at))
+    }
+
+    pub fn checkout(&self) -> Option<&Checkout> {
+        self.home.as_ref().map(|(checkout, _)| checkout)
+    }
+
+    pub fn settings(&self) -> Option<&Settings> {
+        self.home.as_ref()?.1.as_ref().ok()
+    }
+}

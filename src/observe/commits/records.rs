@@ -1,0 +1,179 @@
+//! A commit as records: an edit for each of its files, and then the end of its session.
+
+use analysis::blame::{Marks, blame};
+use analysis::diff;
+use analysis::edit::summary::{self, CommitFile};
+use analysis::fingerprint::Fingerprint;
+use analysis::record::{COMMIT_TOOL, Kind, Record};
+use analysis::shell::Effect;
+use analysis::text;
+use anyhow::Result;
+use githook::{Changed, Commit, ObjectId, short_id};
+
+use crate::observe::{file, footprints};
+use crate::room::{Origin, Run};
+use crate::site::{Site, is_ours};
+use crate::{clock, ids};
+
+/// A commit lists this many of its files in the room, and says how many it has.
+const MOST_FILES: usize = 50;
+
+/// Doing it again for the same commit adds no record.
+pub fn append(
+    site: &Site,
+    commit: &Commit,
+    changes: Vec<Changed>,
+    branch: Option<&str>,
+    session: Option<&str>,
+) -> Result<()> {
+    let files = files_of(changes);
+    // The object's own time has milliseconds, and does not follow GIT_COMMITTER_DATE.
+    let written = site.repo.written_at(commit.id).map_or(commit.ts..=commit.ts + 999, |time| time..=time);
+    let made_it = |run: &Run| run.commits || session == Some(&run.author.session_id);
+    let mut runs = site.room.runs_during(&site.id, *written.start(), *written.end())?;
+    runs.retain(made_it);
+    let committer = runs.first().filter(|first| runs.iter().all(|run| run.actor == first.actor));
+
+    let short = short_id(commit.id);
+    let is_the_developer = site.repo.user_email().is_none_or(|email| email == commit.committer);
+    let developer = if is_the_developer && site.settings.developer.is_some() {
+        site.developer()
+    } else {
+        text::quote(&commit.committer, 200)
+    };
+    let template = Record {
+        ts: if (commit.ts..commit.ts + 1000).contains(written.start()) {
+            *written.start()
+        } else {
+            commit.ts
+        }
+        .min(clock::now()),
+        tool: Some(COMMIT_TOOL.to_owned()),
+        git_branch: branch.and_then(text::branch_name),
+        task_hint: Some(text::clean(&commit.subject, 200))
+            .filter(|subject| site.settings.share_hints && !subject.is_empty()),
+        commit: Some(commit.id.to_string()),
+        author_session: committer.map(|run| run.author.session_id.clone()),
+        agent_id: committer.and_then(|run| run.author.agent_id.clone()),
+        ..site.record(Kind::Edit, &developer, &format!("commit-{short}"))?
+    };
+    let made = Making { site, commit, template: &template, committer };
+    for file in files.iter().take(MOST_FILES) {
+        site.room.write(|| made.report_file(file, &short, files.len()))?;
+    }
+    site.room.write(|| {
+        if !files.is_empty() {
+            let report_id = ids::derived(&[&site.id, &commit.id.to_string(), ""]);
+            let end = Record {
+                report_id,
+                event_type: Kind::SessionEnd,
+                end_reason: Some("other".to_owned()),
+                task_hint: None,
+                ..template.clone()
+            };
+            site.room.append(&end, Origin::Here)?;
+        }
+        footprints::follow(
+            site,
+            template.git_branch.as_deref(),
+            files.iter().skip(MOST_FILES).map(|file| file.path.as_str()),
+        )
+    })
+}
+
+struct File {
+    path: String,
+    old: Option<ObjectId>,
+    new: Option<ObjectId>,
+    counts: Option<(u32, u32)>,
+    moved_to: Option<String>,
+}
+
+/// A rename is the end of one path and a change to another, as protocol 1 has it.
+fn files_of(changes: Vec<Changed>) -> Vec<File> {
+    let split = |Changed { path, from, old, new, counts }| {
+        let gone =
+            from.map(|from| File { path: from, old, new: None, counts: None, moved_to: Some(path.clone()) });
+        gone.into_iter().chain([File { path, old, new, counts, moved_to: None }])
+    };
+    changes.into_iter().flat_map(split).filter(|file| !is_ours(&file.path)).collect()
+}
+
+struct Making<'a> {
+    site: &'a Site,
+    commit: &'a Commit,
+    template: &'a Record,
+    /// The session's command that made the commit.
+    committer: Option<&'a Run>,
+}
+
+impl Making<'_> {
+    /// Lines that a session has already reported stay that session's, and the commit answers for the rest.
+    fn report_file(&self, file: &File, short: &str, files: usize) -> Result<()> {
+        let (site, path) = (self.site, &file.path);
+        let content = site.repo.blob(file.new)?;
+        let (before, after) = (Fingerprint::of(&site.repo.blob(file.old)?), Fingerprint::of(&content));
+        let earlier = site.room.marked_in(&site.id, path)?;
+        let pieces = blame(&before, &after, &earlier.iter().map(|edit| &edit.marks).collect::<Vec<_>>());
+        let (mut owners, mut unowned, mut unseen) = (Vec::new(), Vec::new(), false);
+        for piece in &pieces {
+            let record = piece.author.map(|at| site.room.record(earlier[at].seq)).transpose()?.flatten();
+            unseen |= record.is_none();
+            match record.filter(|record| record.commit.is_none() && record.owner().is_some()) {
+                Some(record) => owners.push(record),
+                None => unowned.push(piece.lines.clone()),
+            }
+        }
+        let mut marks =
+            Marks::within(&before, &after, |lines| unowned.iter().any(|piece| diff::overlaps(piece, lines)));
+        let id = |salt: &str| ids::derived(&[&site.id, &self.commit.id.to_string(), path, salt]);
+
+        if unseen && let Some(run) = self.wrote_and_committed(path)? {
+            let change_summary = run.author.tool.as_deref().map(summary::of_command);
+            let (git_branch, file_path) = (self.template.git_branch.clone(), Some(path.clone()));
+            let mut edit = Record {
+                report_id: id("written"),
+                change_summary,
+                git_branch,
+                file_path,
+                ..run.author.clone()
+            };
+            footprints::attach(site, &mut edit, Some(self.commit.id), &content)?;
+            if let Some(seq) = site.room.append(&edit, Origin::Here)? {
+                site.room.mark(seq, content.state(), &std::mem::take(&mut marks))?;
+            }
+        }
+
+        let what = match (file.new, file.counts) {
+            (None, _) => CommitFile::Deleted,
+            (_, Some((added, removed))) => CommitFile::Lines { added, removed },
+            (_, None) => CommitFile::Binary,
+        };
+        let mut record = Record {
+            report_id: id("committed"),
+            file_path: Some(path.clone()),
+            change_summary: Some(summary::of_commit(short, what, files)),
+            moved_to: file.moved_to.clone(),
+            ..self.template.clone()
+        };
+        let writer = owners.iter().max_by_key(|owner| owner.ts).filter(|_| unowned.is_empty());
+        if let (None, Some(writer)) = (self.committer, writer) {
+            (record.author_session, record.agent_id) =
+                (Some(writer.session_id.clone()), writer.agent_id.clone());
+        }
+        footprints::attach(site, &mut record, Some(self.commit.id), &content)?;
+        site.room
+            .append(&record, Origin::Here)?
+            .map_or(Ok(()), |seq| site.room.mark(seq, content.state(), &marks))
+    }
+
+    /// The committing command, if it also wrote the file.
+    fn wrote_and_committed(&self, path: &str) -> Result<Option<&Run>> {
+        let Some(committer) = self.committer.filter(|run| run.effect == Effect::Any) else { return Ok(None) };
+        let Some((_, when)) = githook::changed_at(&self.site.checkout().top.join(path)) else {
+            return Ok(None);
+        };
+        let credited = file::credited(self.site, path, &when, *when.start())?;
+        Ok(credited.is_some_and(|(run, _)| run.actor == committer.actor).then_some(committer))
+    }
+}

@@ -1,0 +1,123 @@
+//! A change that no edit accounts for: a shell command's, a person's, git's or nobody's.
+
+use std::ops::RangeInclusive;
+
+use analysis::blame::Marks;
+use analysis::content::Content;
+use analysis::credit::{Command, credit};
+use analysis::edit::summary;
+use analysis::record::{Kind, Record, WORKTREE_TOOL};
+use analysis::shell::Effect;
+use anyhow::Result;
+
+use super::step::Step;
+use crate::observe::saves;
+use crate::room::{Intent, Origin, Run};
+use crate::site::{Site, branch_of};
+use crate::{clock, ids};
+
+impl Step<'_> {
+    pub(super) fn found(&self, landed: &[Intent], origin: Origin, more: usize) -> Result<()> {
+        let (site, look, now) = (self.site, self.look, clock::now());
+        let (modified, when) =
+            githook::changed_at(&site.checkout().top.join(&look.path)).unwrap_or((now, now..=now));
+        // A folder's time is that of its last change, so a deletion may have come any time before.
+        let earliest = if look.content == Content::Absent {
+            self.before.ts.max(*when.start() - analysis::credit::LONGEST_COMMAND)
+        } else {
+            *when.start()
+        };
+        let run = credited(site, &look.path, &when, earliest)?;
+        let marks = self.rest(landed);
+        let is_new_work = look.is_dirty()
+            && (landed.is_empty() || marks != Marks::default())
+            && run.as_ref().is_none_or(|(run, _)| run.effect != Effect::Git)
+            && !site
+                .room
+                .marked_in(&site.id, &look.path)?
+                .iter()
+                .any(|edit| edit.state == look.content.state())
+            && (run.as_ref().is_some_and(|(_, writes)| *writes)
+                || !site.repo.made_by_git(&look.path, &look.content, look.head.is_some(), modified)?);
+        if is_new_work {
+            let (record, origin) = match &run {
+                Some((run, _)) => (self.credited_record(run, *when.start()), origin),
+                None if let Some(save) = saves::record(site, look, &when)? => (save, origin),
+                None => self.authorless_record(modified.clamp(self.before.ts.min(now), now), origin)?,
+            };
+            let summary = match look.content {
+                Content::Absent => Some("deleted".to_owned()),
+                _ => record.change_summary.clone(),
+            };
+            let state = format!("{} {when:?}", look.content.state());
+            let record = Record {
+                report_id: ids::derived(&[&site.id, &look.path, &state]),
+                file_path: Some(look.path.clone()),
+                change_summary: summary.map(|summary| summary::with_overflow(summary, more)),
+                ..record
+            };
+            self.append(record, origin, &marks)?;
+        }
+        run.map_or(Ok(()), |(run, _)| self.note_own(run.actor, &[]))
+    }
+
+    fn credited_record(&self, run: &Run, ts: i64) -> Record {
+        let change_summary = run.author.tool.as_deref().map(summary::of_command);
+        let git_branch = branch_of(&self.site.head);
+        Record {
+            ts: ts.max(run.author.ts).min(run.ended.unwrap_or(i64::MAX)),
+            change_summary,
+            git_branch,
+            ..run.author.clone()
+        }
+    }
+
+    fn authorless_record(&self, ts: i64, origin: Origin) -> Result<(Record, Origin)> {
+        let site = self.site;
+        let known = site.room.checkout(&site.id)?.unwrap_or_default();
+        let was_there_first = known.since.is_none_or(|since| ts < since);
+        // Untracked files that predate agentmash are mostly litter, and a formatter's whitespace is no news.
+        let is_noise = (was_there_first && self.look.head.is_none())
+            || (self.look.head.is_some() && self.before.print.changes(&self.look.print).is_empty());
+        let record = Record {
+            ts,
+            tool: Some(WORKTREE_TOOL.to_owned()),
+            change_summary: Some(summary::of_worktree(was_there_first, clock::now() - ts)),
+            ..site.record(Kind::Edit, &site.developer(), &site.authorless_session())?
+        };
+        Ok((record, if is_noise || !site.settings.share_worktree { Origin::Private } else { origin }))
+    }
+}
+
+/// The command that changed `path` within `when`, and whether it plainly writes it. A command that plainly
+/// writes it may also have run as long ago as `earliest`.
+pub fn credited(
+    site: &Site,
+    path: &str,
+    when: &RangeInclusive<i64>,
+    earliest: i64,
+) -> Result<Option<(Run, bool)>> {
+    let mut runs = site.room.runs_during(&site.id, earliest.min(*when.start()), *when.end())?;
+    let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+    let hashes: Vec<u32> = folders.chain([path]).map(Run::hash).collect();
+    let among = |list: &[u32]| hashes.iter().any(|hash| list.contains(hash));
+    let command = |run: &Run| {
+        let writes = among(&run.writes);
+        let ended = if writes && earliest < *when.start() {
+            run.ended.map(|ended| ended.max(*when.start()))
+        } else {
+            run.ended
+        };
+        Command {
+            actor: run.actor,
+            started: run.started,
+            ended,
+            effect: run.effect,
+            writes,
+            names: among(&run.names),
+        }
+    };
+    let commands: Vec<Command> = runs.iter().map(command).collect();
+    Ok(credit(&commands, when)
+        .map(|at| (runs.swap_remove(at), commands[at].writes && commands[at].effect != Effect::Git)))
+}

@@ -1,0 +1,98 @@
+//! Noticing that one working file has changed.
+
+mod found;
+mod step;
+
+use analysis::content::Content;
+use analysis::fingerprint::Fingerprint;
+use analysis::record::Record;
+use anyhow::Result;
+use githook::{ObjectId, OnDisk};
+
+pub use found::credited;
+pub use step::advance;
+
+use crate::clock;
+use crate::room::{Origin, Snapshot, View};
+use crate::site::Site;
+
+/// A working file at one moment.
+#[derive(Debug, Clone)]
+pub struct Look {
+    pub path: String,
+    pub raw: OnDisk,
+    pub content: Content,
+    pub print: Fingerprint,
+    /// Its blob in HEAD.
+    pub head: Option<ObjectId>,
+    pub committed: Content,
+}
+
+impl Look {
+    pub fn take(site: &Site, path: &str) -> Result<Self> {
+        Self::of(site, path, OnDisk::read(&site.checkout().top.join(path))?)
+    }
+
+    pub fn of(site: &Site, path: &str, raw: OnDisk) -> Result<Self> {
+        // HEAD is read again because a worker may outlive a commit or a checkout.
+        let head = site.repo.blob_id(site.repo.head_of(site.checkout())?.commit, path)?;
+        let content = site.repo.working_content(site.checkout(), path, &raw, head)?;
+        let (print, committed) = (Fingerprint::of(&content), site.repo.blob(head)?);
+        Ok(Self { path: path.to_owned(), raw, content, print, head, committed })
+    }
+
+    pub fn is_dirty(&self) -> bool {
+        self.content != self.committed
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.content.lines().count() as u32
+    }
+
+    fn snapshot(&self, ts: i64) -> Snapshot {
+        Snapshot {
+            ts,
+            state: self.content.state(),
+            head: self.head,
+            dirty: self.is_dirty(),
+            print: self.print.clone(),
+        }
+    }
+}
+
+/// Why a file is being looked at.
+#[derive(Debug, Clone, Copy)]
+pub enum Cause<'a> {
+    /// Any change is of unknown origin. It is recorded with `origin`, and `more` changes went unlisted.
+    Found { origin: Origin, more: usize },
+    /// An actor says that it has just made this edit.
+    Reported { actor: i64, record: &'a Record, call: Option<&'a str> },
+}
+
+impl Cause<'_> {
+    pub const FOUND: Self = Self::Found { origin: Origin::Here, more: 0 };
+}
+
+/// Looks at a file, and records any change since it was last seen.
+pub fn observe(site: &Site, path: &str, cause: Cause<'_>) -> Result<Look> {
+    let started = clock::file_now();
+    let look = Look::take(site, path)?;
+    let seen = site.room.snapshot(&site.id, path)?;
+    let is_known = seen.is_some_and(|seen| seen.state == look.content.state() && seen.head == look.head);
+    if site.settings.disabled || (is_known && matches!(cause, Cause::Found { .. })) {
+        return Ok(look);
+    }
+    site.room.write(|| {
+        // Another process may have seen a later state while this one waited for the room.
+        let raw = OnDisk::read(&site.checkout().top.join(path))?;
+        let look = if raw == look.raw { look } else { Look::of(site, path, raw)? };
+        advance(site, &look, cause, started)?;
+        Ok(look)
+    })
+}
+
+/// Notes that an actor knows all of the file as it is.
+pub fn see(site: &Site, actor: i64, look: &Look) -> Result<()> {
+    let view = View { seq: site.room.last_seq()?, head: look.head, print: look.print.clone() };
+    site.room.set_view(actor, &site.id, &look.path, &view)
+}

@@ -1,0 +1,187 @@
+//! Giving a file's change to the edits that were announced or reported for it.
+
+use analysis::blame::{Marks, blame, rewrapped};
+use analysis::diff::{self, Lines};
+use analysis::fingerprint::Fingerprint;
+use analysis::record::{Maker, Record};
+use anyhow::Result;
+
+use super::{Cause, Look, see};
+use crate::observe::footprints;
+use crate::room::{Intent, Origin, Snapshot, View};
+use crate::site::Site;
+use crate::{clock, ids};
+
+/// Moves the file's snapshot on to `look`, which was taken at `ts`. The caller is the room's writer.
+pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()> {
+    let seen = site.room.snapshot(&site.id, &look.path)?;
+    let before = seen.unwrap_or_else(|| Snapshot {
+        ts: 0,
+        state: look.committed.state(),
+        head: look.head,
+        dirty: false,
+        print: Fingerprint::of(&look.committed),
+    });
+    let step = Step { site, look, before };
+    let changed = step.before.state != look.content.state();
+    let intents =
+        if changed || matches!(cause, Cause::Reported { .. }) { step.intents()? } else { Vec::new() };
+    if changed {
+        step.follow_rewrapping()?;
+    }
+    match cause {
+        Cause::Found { .. } if !changed => (),
+        Cause::Found { origin, more } => {
+            let landed = step.land(&intents)?;
+            if !landed.iter().any(|intent| intent.state == look.content.state()) {
+                step.found(&landed, origin, more)?;
+            }
+        }
+        Cause::Reported { actor, record, call } => {
+            let (own, others): (Vec<_>, Vec<_>) =
+                intents.into_iter().partition(|intent| intent.actor == actor);
+            let own = own.into_iter().find(|intent| intent.call.as_deref() == call);
+            step.reported(actor, record, own, &if changed { step.land(&others)? } else { Vec::new() })?;
+        }
+    }
+    site.room.set_snapshot(&site.id, &look.path, &look.snapshot(ts))
+}
+
+/// A file's move from one state to the next.
+pub(super) struct Step<'a> {
+    pub(super) site: &'a Site,
+    pub(super) look: &'a Look,
+    pub(super) before: Snapshot,
+}
+
+impl Step<'_> {
+    fn intents(&self) -> Result<Vec<Intent>> {
+        let mut intents = self.site.room.intents(&self.look.path)?;
+        intents.retain(|intent| intent.record.checkout_id.as_ref() == Some(&self.site.id));
+        Ok(intents)
+    }
+
+    /// Lines that a formatter only rewrapped stay their author's.
+    fn follow_rewrapping(&self) -> Result<()> {
+        if !self.before.dirty || !self.look.is_dirty() {
+            return Ok(());
+        }
+        let hunks = self.before.print.rewraps(&self.look.print);
+        if hunks.is_empty() {
+            return Ok(());
+        }
+        let edits = self.site.room.marked_in(&self.site.id, &self.look.path)?;
+        let marks: Vec<&Marks> = edits.iter().map(|edit| &edit.marks).collect();
+        let pieces = blame(&Fingerprint::of(&self.look.committed), &self.before.print, &marks);
+        rewrapped(&self.look.print, &hunks, &pieces, &marks)
+            .iter()
+            .try_for_each(|(at, marks)| self.site.room.mark(edits[*at].seq, edits[*at].state, marks))
+    }
+
+    /// Records the edits that were let through, are now on disk, and have not reported yet.
+    fn land(&self, intents: &[Intent]) -> Result<Vec<Intent>> {
+        let mut landed = Vec::new();
+        for intent in intents.iter().filter(|intent| !intent.landed) {
+            if intent.state == self.look.content.state()
+                || Marks::of(&self.before.print, &self.look.print).includes(&intent.marks)
+            {
+                let intent = Intent { landed: true, ..intent.clone() };
+                self.append_change(Record { ts: clock::now(), ..intent.record.clone() }, &intent.marks)?;
+                self.note_own(intent.actor, &intent.quoted)?;
+                self.site.room.save_intent(&intent)?;
+                landed.push(intent);
+            }
+        }
+        Ok(landed)
+    }
+
+    /// The marks of the lines that neither the `landed` edits, a formatter nor a move of HEAD account for.
+    pub(super) fn rest(&self, landed: &[Intent]) -> Marks {
+        let (before, after) = (&self.before.print, &self.look.print);
+        let claimed = match landed {
+            [] => Vec::new(),
+            _ => blame(before, after, &landed.iter().map(|intent| &intent.marks).collect::<Vec<_>>()),
+        };
+        let uncommitted = (self.before.head != self.look.head)
+            .then(|| Fingerprint::of(&self.look.committed).changes(after));
+        let rewraps = before.rewraps(after);
+        Marks::within(before, after, |lines| {
+            !rewraps.iter().any(|hunk| diff::overlaps(&hunk.after, lines))
+                && !claimed.iter().any(|piece| piece.author.is_some() && diff::overlaps(&piece.lines, lines))
+                && uncommitted
+                    .as_ref()
+                    .is_none_or(|hunks| hunks.iter().any(|hunk| diff::overlaps(&hunk.after, lines)))
+        })
+    }
+
+    fn reported(&self, actor: i64, record: &Record, intent: Option<Intent>, landed: &[Intent]) -> Result<()> {
+        let (site, path) = (self.site, &self.look.path);
+        site.room.drop_intents(actor, Some(path))?;
+        let changed = self.before.state != self.look.content.state();
+        if intent.as_ref().is_some_and(|intent| intent.landed) {
+            return if changed { self.found(landed, Origin::Here, 0) } else { Ok(()) };
+        }
+        let marks = match &intent {
+            _ if changed => self.rest(landed),
+            Some(intent) => intent.marks.clone(),
+            // Another hook saw the write first, and could not tell whose it was.
+            None => self.unclaimed_marks()?,
+        };
+        if changed {
+            self.append_change(record.clone(), &marks)?;
+            self.note_own(actor, intent.as_ref().map_or(&[], |intent| &intent.quoted))
+        } else if self.append(record.clone(), Origin::Here, &marks)? {
+            see(site, actor, self.look)
+        } else {
+            // A second install's report must not make the rest of the file count as read.
+            Ok(())
+        }
+    }
+
+    fn unclaimed_marks(&self) -> Result<Marks> {
+        let newest = self.site.room.marked_in(&self.site.id, &self.look.path)?.into_iter().next();
+        let Some(newest) = newest.filter(|edit| edit.state == self.look.content.state()) else {
+            return Ok(Marks::default());
+        };
+        let found = self.site.room.record(newest.seq)?;
+        if found.as_ref().is_some_and(|record| record.maker() == Maker::Unknown) {
+            // Otherwise the one change would show as the work of two.
+            self.site.room.make_private(newest.seq)?;
+        }
+        let is_unclaimed = found.is_some_and(|record| record.owner().is_none());
+        Ok(if is_unclaimed { newest.marks } else { Marks::default() })
+    }
+
+    /// The file really changed, so an id that is taken is that of an earlier edit just like this one.
+    fn append_change(&self, record: Record, marks: &Marks) -> Result<()> {
+        if !self.append(record.clone(), Origin::Here, marks)? {
+            self.append(Record { report_id: ids::random(ids::RECORD)?, ..record }, Origin::Here, marks)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the record was new.
+    pub(super) fn append(&self, mut record: Record, origin: Origin, marks: &Marks) -> Result<bool> {
+        if origin == Origin::Here {
+            crate::strict::add_owed_note(self.site, &mut record)?;
+            footprints::attach(self.site, &mut record, self.site.head.commit, &self.look.content)?;
+        }
+        match self.site.room.append(&record, origin)? {
+            Some(seq) => self.site.room.mark(seq, self.look.content.state(), marks).map(|()| true),
+            None => Ok(false),
+        }
+    }
+
+    /// An actor knows what its own edit or command made.
+    pub(super) fn note_own(&self, actor: i64, quoted: &[Lines]) -> Result<()> {
+        let (site, look) = (self.site, self.look);
+        match site.room.view(actor, &site.id, &look.path)?.filter(|view| view.print != self.before.print) {
+            None => see(site, actor, look),
+            Some(view) => {
+                let print = view.print.after_own_change(&self.before.print, &look.print, quoted);
+                let head = if view.head == self.before.head { look.head } else { view.head };
+                site.room.set_view(actor, &site.id, &look.path, &View { print, head, ..view })
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The work that other machines have reported.
+
+use analysis::record::Record;
+use anyhow::Result;
+use rusqlite::params;
+
+use super::Room;
+use super::log::record;
+
+/// The newest record of each path, checkout and branch, unless it says that the work is merged or undone.
+const LIVE: &str = "(SELECT seq, branch, emptied, max(counter) FROM records INDEXED BY received_work
+                     WHERE origin = 2 AND path IS NOT NULL GROUP BY path, checkout, branch) WHERE NOT emptied";
+
+impl Room {
+    /// What other machines have said of a file: for each of their checkouts and branches, the newest record of
+    /// each kind. A checkout's counter decides which is newest, since its clock may be wrong.
+    pub fn received_for(&self, path: &str) -> Result<Vec<Record>> {
+        // Most of a busy file's records are of work that has been merged, which the index alone can tell.
+        let sql = "SELECT checkout, emptied, max(counter) FROM records INDEXED BY received_work
+                   WHERE path = ? AND origin = 2 GROUP BY checkout, branch";
+        let newest =
+            self.all(sql, [path], |row| Ok((row.get::<_, Option<String>>(0)?, row.get::<_, bool>(1)?)))?;
+        let mut live: Vec<_> =
+            newest.into_iter().filter(|(_, emptied)| !emptied).map(|(checkout, _)| checkout).collect();
+        live.dedup();
+        let sql = "SELECT ts, body, max(coalesce(counter, ts)) FROM records
+                   WHERE path = ? AND origin = 2 AND checkout IS ? AND kind IN ('edit', 'footprint')
+                   GROUP BY coalesce(checkout, session), branch, kind";
+        let of_checkout = |checkout| self.all(sql, params![path, checkout], record);
+        Ok(live.into_iter().map(of_checkout).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// The branches on which another machine has work that it has not said is merged or undone.
+    pub fn received_branches(&self) -> Result<Vec<String>> {
+        self.all(&format!("SELECT DISTINCT branch FROM {LIVE} AND branch IS NOT NULL"), [], |row| row.get(0))
+    }
+
+    /// Each path of such work, after the commit at which that work left trunk.
+    pub fn received_forks(&self) -> Result<Vec<(String, String)>> {
+        let sql = format!(
+            "SELECT DISTINCT body ->> '$.footprint.bases[#-1].commit' AS fork, path FROM records
+             WHERE seq IN (SELECT seq FROM {LIVE}) AND fork IS NOT NULL ORDER BY fork"
+        );
+        self.all(&sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+}

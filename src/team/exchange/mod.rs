@@ -1,0 +1,127 @@
+//! An exchange of records with the server, and when commands and hooks have one.
+
+mod incoming;
+mod outgoing;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+pub use incoming::take_record;
+pub use outgoing::is_about_the_record;
+
+use super::http::{PATIENCE, Refusal, Server};
+use super::state::State;
+use super::{Link, credentials};
+use crate::clock;
+use crate::room::Room;
+use crate::site::Site;
+
+const LOG: &str = "/api/v1/log";
+const COMMAND_PATIENCE: Duration = Duration::from_secs(4);
+
+pub struct Exchange<'a> {
+    pub room: &'a Room,
+    pub server: Server,
+    /// When to give up. Without one, each request gets the usual patience.
+    pub deadline: Option<Instant>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Moved {
+    pub sent: usize,
+    pub received: usize,
+}
+
+/// Sends and catches up once, within `budget`. Whatever happens is noted for `status` and `doctor`.
+pub fn once(site: &Site, link: &Link, budget: Option<Duration>) -> Result<Moved> {
+    let deadline = budget.map(|budget| Instant::now() + budget);
+    let exchange = Exchange { room: &site.room, server: Server::of(link)?, deadline };
+    let (exchange, received) = match exchange.catch_up() {
+        Err(error) => match follow_rotation(site, link, &error, deadline)? {
+            Some(link) => {
+                let exchange = Exchange { server: Server::of(&link)?, ..exchange };
+                let received = exchange.catch_up()?;
+                (exchange, received)
+            }
+            None => return Err(error),
+        },
+        Ok(received) => (exchange, received),
+    };
+    site.room.resend_accepted()?;
+    let sent = exchange.send(&mut Vec::new())?;
+    // What others wrote just before ours was stored is now certain to be there.
+    Ok(Moved { sent, received: received + if sent > 0 { exchange.catch_up()? } else { 0 } })
+}
+
+/// For a command or a tool that can answer from this machine's copy: syncs, without waiting long. A failure is
+/// noted, and the answer then says that what others are doing is unknown.
+pub fn refresh(site: &Site) -> bool {
+    let link = site.link.as_ref().filter(|_| !site.settings.disabled);
+    link.is_some_and(|link| once(site, link, Some(COMMAND_PATIENCE)).is_ok())
+}
+
+/// Sends what a command has just written, unless the server has just failed it. Tells whether it synced.
+pub fn flush(site: &Site) -> Result<bool> {
+    if site.link.is_none() || site.room.unsent_count()? == 0 {
+        return Ok(false);
+    }
+    let synced = State::of(&site.room)?.failure.is_none() && refresh(site);
+    if !synced {
+        super::daemon::wake(site, None)?;
+    }
+    Ok(synced)
+}
+
+/// For a hook: catches up if the copy is not known to be current, and no one has just failed to.
+pub fn catch_up_if_stale(site: &Site, deadline: Instant) -> Result<()> {
+    let Some(link) = &site.link else { return Ok(()) };
+    if State::of(&site.room)?.is_worth_waiting_for(clock::now(), super::daemon::is_running(site)) {
+        // The failure is on record, where `doctor` finds it, and the hook goes on with what this machine knows.
+        let _ = Exchange { room: &site.room, server: Server::of(link)?, deadline: Some(deadline) }.catch_up();
+    }
+    Ok(())
+}
+
+/// When the server no longer takes our key, a newer one may have been committed. It is used only if the server
+/// says that it opens the room which this machine accepted.
+pub fn follow_rotation(
+    site: &Site,
+    link: &Link,
+    error: &anyhow::Error,
+    deadline: Option<Instant>,
+) -> Result<Option<Link>> {
+    if Refusal::of(error).is_none_or(|refusal| refusal.status != 401) {
+        return Ok(None);
+    }
+    let key = crate::site::settings_of(site.checkout())?.team.key;
+    let Some(key) = key.filter(|key| !link.has_had(key)) else { return Ok(None) };
+    let rotated = link.rotated(key);
+    let room = Exchange { room: &site.room, server: Server::of(&rotated)?, deadline }.get("/rooms/self");
+    if !room
+        .is_ok_and(|room| link.room_ref.is_some() && room["room_ref"].as_str() == link.room_ref.as_deref())
+    {
+        return Ok(None);
+    }
+    credentials::set_link(&site.home, &site.room.id, &rotated)?;
+    Ok(Some(rotated))
+}
+
+impl Exchange<'_> {
+    fn patience(&self) -> Result<Duration> {
+        match self.deadline.map(|deadline| deadline.checked_duration_since(Instant::now())) {
+            None => Ok(PATIENCE),
+            Some(Some(left)) => Ok(left),
+            Some(None) => bail!("the server took too long"),
+        }
+    }
+
+    pub fn get(&self, route: &str) -> Result<Value> {
+        self.server.get(route, self.patience()?)
+    }
+
+    pub fn post(&self, route: &str, body: &Value) -> Result<Value> {
+        self.server.post(route, body, self.patience()?)
+    }
+}

@@ -1,0 +1,120 @@
+//! Sending this machine's records.
+
+use analysis::text;
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{Exchange, LOG};
+use crate::room::Sending;
+use crate::team::diffs::Diff;
+use crate::team::http::Refusal;
+use crate::team::legacy;
+use crate::team::state::{State, Trouble};
+use crate::{clock, faults};
+
+const BATCH_RECORDS: u32 = 200;
+/// Servers take a body of 1 MiB.
+const BATCH_BYTES: usize = 900 << 10;
+/// Where a record holds what people typed.
+const TYPED: [&str; 4] = ["/task_hint", "/change_summary", "/claim/task", "/resolution/note"];
+
+impl Exchange<'_> {
+    /// Sends all that is waiting, with those of `diffs` that belong to it, and gives the number of records.
+    pub fn send(&self, diffs: &mut Vec<Diff>) -> Result<usize> {
+        let mut send_all = || {
+            let mut sent = 0;
+            loop {
+                let batch = self.next_batch(diffs)?;
+                if batch.is_empty() {
+                    return Ok(sent);
+                }
+                if State::of(self.room)?.legacy {
+                    legacy::send(self, &batch)?
+                } else {
+                    self.send_batch(&batch)?
+                }
+                sent += batch.len();
+            }
+        };
+        let outcome = send_all();
+        let trouble = outcome.as_ref().err().map(Trouble::of);
+        if trouble.is_some() || State::of(self.room)?.send_failure.is_some() {
+            State::update(self.room, |state| state.send_failure = trouble)?;
+        }
+        outcome
+    }
+
+    /// The oldest records that are waiting, with this machine's folders taken out of what people typed.
+    fn next_batch(&self, diffs: &mut Vec<Diff>) -> Result<Vec<(i64, Value)>> {
+        let waiting = self.room.unsent(BATCH_RECORDS)?;
+        if waiting.is_empty() {
+            return Ok(waiting);
+        }
+        let tops: Vec<String> =
+            self.room.checkouts()?.into_iter().map(|(_, top)| top.to_string_lossy().into_owned()).collect();
+        let home = std::env::home_dir().map(|home| home.to_string_lossy().into_owned());
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        for (seq, mut record) in waiting {
+            for typed in TYPED {
+                if let Some(Value::String(typed)) = record.pointer_mut(typed) {
+                    *typed = text::without_folders(typed, &tops, home.as_deref());
+                }
+            }
+            let diff = diffs.iter().position(|diff| record["report_id"] == diff.report_id);
+            if let Some(Diff { before, after, truncated, edits, .. }) = diff.map(|at| &diffs[at]) {
+                record["diff"] =
+                    json!({ "before": before, "after": after, "truncated": truncated, "edits": edits });
+            }
+            bytes += record.to_string().len();
+            if bytes > BATCH_BYTES && !batch.is_empty() {
+                break;
+            }
+            if let Some(at) = diff {
+                diffs.remove(at);
+            }
+            batch.push((seq, record));
+        }
+        Ok(batch)
+    }
+
+    fn send_batch(&self, batch: &[(i64, Value)]) -> Result<()> {
+        let records: Vec<&Value> = batch.iter().map(|(_, record)| record).collect();
+        let answer = match (self.post(LOG, &json!({ "sent_at": clock::now(), "records": records })), batch) {
+            (Err(error), [(seq, _)]) if is_about_the_record(&error) => {
+                return self.refused(*seq, &error.to_string());
+            }
+            // One record must not hold up those behind it, so it is found by halving.
+            (Err(error), _) if is_about_the_record(&error) => {
+                return batch.chunks(batch.len().div_ceil(2)).try_for_each(|half| self.send_batch(half));
+            }
+            (answer, _) => answer?,
+        };
+        let results = answer["results"]
+            .as_array()
+            .filter(|results| results.len() == batch.len())
+            .ok_or_else(|| self.server.garbled())?;
+        self.room.write(|| {
+            batch.iter().zip(results).try_for_each(|((seq, _), result)| match result["status"].as_str() {
+                Some("stored") => self.room.set_sending(*seq, Sending::Accepted),
+                Some("duplicate") => self.room.set_sending(*seq, Sending::Logged(1)),
+                Some("purged") => self.room.set_sending(*seq, Sending::Dropped),
+                Some("refused") => self.refused(*seq, result["error"].as_str().unwrap_or("no reason")),
+                _ => Err(self.server.garbled()),
+            })
+        })
+    }
+
+    pub fn refused(&self, seq: i64, why: &str) -> Result<()> {
+        let message = text::clean(why, 300);
+        faults::skipped(format!("the server refused record {seq}: {message}"));
+        self.room.set_sending(seq, Sending::Dropped)?;
+        State::update(self.room, |state| state.refusal = Some(Trouble { ts: clock::now(), message }))
+            .map(drop)
+    }
+}
+
+pub fn is_about_the_record(error: &anyhow::Error) -> bool {
+    Refusal::of(error).is_some_and(|refusal| {
+        refusal.status == 413 || (refusal.is_explained && matches!(refusal.status, 400 | 422))
+    })
+}
