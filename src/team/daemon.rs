@@ -119,7 +119,7 @@ fn send(site: &Site, socket: Option<&Datagram>, must_stop: impl Fn() -> bool) ->
         };
         // Reading comes first, so that nothing is sent which a purge during an outage has erased.
         if Instant::now() >= not_before && State::of(&site.room)?.is_current(clock::now()) {
-            match (Exchange { room: &site.room, server: server.clone(), deadline: None }).send(&mut diffs) {
+            match Exchange::new(site, server.clone(), None).send(&mut diffs) {
                 Ok(_) => failures = 0,
                 Err(error) => {
                     (not_before, failures) = (Instant::now() + backoff(failures, &error), failures + 1)
@@ -154,7 +154,7 @@ fn send(site: &Site, socket: Option<&Datagram>, must_stop: impl Fn() -> bool) ->
 fn follow(site: &Site) -> Result<()> {
     let mut failures = 0;
     while let Some(link) = current_link(site)? {
-        let exchange = Exchange { room: &site.room, server: Server::of(&link)?, deadline: None };
+        let exchange = Exchange::new(site, Server::of(&link)?, None);
         let started = Instant::now();
         let Err(error) = follow_once(site, &link, &exchange) else {
             failures = 0;

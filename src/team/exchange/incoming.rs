@@ -49,7 +49,7 @@ impl Exchange<'_> {
                 let route = self.log_route()?;
                 let (new, more) = match self.get(&route) {
                     Err(error) if Refusal::of(&error).is_some_and(|refusal| refusal.status == 404) => {
-                        return legacy::poll(self);
+                        return self.take_turn().and_then(|_turn| legacy::poll(self));
                     }
                     page => self.take_page(page?)?,
                 };

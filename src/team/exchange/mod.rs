@@ -3,6 +3,7 @@
 mod incoming;
 mod outgoing;
 
+use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -15,17 +16,20 @@ use super::http::{PATIENCE, Refusal, Server};
 use super::state::State;
 use super::{Link, credentials};
 use crate::clock;
+use crate::home::Home;
 use crate::room::Room;
 use crate::site::Site;
 
 const LOG: &str = "/api/v1/log";
 const COMMAND_PATIENCE: Duration = Duration::from_secs(4);
+const TURN_POLL: Duration = Duration::from_millis(5);
 
 pub struct Exchange<'a> {
+    home: &'a Home,
     pub room: &'a Room,
     pub server: Server,
     /// When to give up. Without one, each request gets the usual patience.
-    pub deadline: Option<Instant>,
+    deadline: Option<Instant>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -37,7 +41,7 @@ pub struct Moved {
 /// Sends and catches up once, within `budget`. Whatever happens is noted for `status` and `doctor`.
 pub fn once(site: &Site, link: &Link, budget: Option<Duration>) -> Result<Moved> {
     let deadline = budget.map(|budget| Instant::now() + budget);
-    let exchange = Exchange { room: &site.room, server: Server::of(link)?, deadline };
+    let exchange = Exchange::new(site, Server::of(link)?, deadline);
     let (exchange, received) = match exchange.catch_up() {
         Err(error) => match follow_rotation(site, link, &error, deadline)? {
             Some(link) => {
@@ -79,7 +83,7 @@ pub fn catch_up_if_stale(site: &Site, deadline: Instant) -> Result<()> {
     let Some(link) = &site.link else { return Ok(()) };
     if State::of(&site.room)?.is_worth_waiting_for(clock::now(), super::daemon::is_running(site)) {
         // The failure is on record, where `doctor` finds it, and the hook goes on with what this machine knows.
-        let _ = Exchange { room: &site.room, server: Server::of(link)?, deadline: Some(deadline) }.catch_up();
+        let _ = Exchange::new(site, Server::of(link)?, Some(deadline)).catch_up();
     }
     Ok(())
 }
@@ -98,7 +102,7 @@ pub fn follow_rotation(
     let key = crate::site::settings_of(site.checkout())?.team.key;
     let Some(key) = key.filter(|key| !link.has_had(key)) else { return Ok(None) };
     let rotated = link.rotated(key);
-    let room = Exchange { room: &site.room, server: Server::of(&rotated)?, deadline }.get("/rooms/self");
+    let room = Exchange::new(site, Server::of(&rotated)?, deadline).get("/rooms/self");
     if !room
         .is_ok_and(|room| link.room_ref.is_some() && room["room_ref"].as_str() == link.room_ref.as_deref())
     {
@@ -108,7 +112,25 @@ pub fn follow_rotation(
     Ok(Some(rotated))
 }
 
-impl Exchange<'_> {
+impl<'a> Exchange<'a> {
+    pub fn new(site: &'a Site, server: Server, deadline: Option<Instant>) -> Self {
+        Self { home: &site.home, room: &site.room, server, deadline }
+    }
+
+    /// Waits to be the only one on this machine who talks to a protocol 1 server, for as long as the file is open.
+    ///
+    /// Such a server gives a claim an id of its own. Sent twice it is two claims, and listed before its id has
+    /// been noted it is a teammate's.
+    fn take_turn(&self) -> Result<File> {
+        let turn = self.home.lock_file(&format!("{}-turn", self.room.id))?;
+        loop {
+            match turn.try_lock() {
+                Err(TryLockError::WouldBlock) => std::thread::sleep(self.patience()?.min(TURN_POLL)),
+                taken => return Ok(taken.map(|()| turn)?),
+            }
+        }
+    }
+
     fn patience(&self) -> Result<Duration> {
         match self.deadline.map(|deadline| deadline.checked_duration_since(Instant::now())) {
             None => Ok(PATIENCE),

@@ -22,13 +22,17 @@ impl Exchange<'_> {
     /// Sends all that is waiting, with those of `diffs` that belong to it, and gives the number of records.
     pub fn send(&self, diffs: &mut Vec<Diff>) -> Result<usize> {
         let mut send_all = || {
-            let mut sent = 0;
+            let (mut sent, is_legacy) = (0, State::of(self.room)?.legacy);
+            if self.room.unsent_count()? == 0 {
+                return Ok(0);
+            }
+            let _turn = is_legacy.then(|| self.take_turn()).transpose()?;
             loop {
                 let batch = self.next_batch(diffs)?;
                 if batch.is_empty() {
                     return Ok(sent);
                 }
-                if State::of(self.room)?.legacy {
+                if is_legacy {
                     legacy::send(self, &batch)?
                 } else {
                     self.send_batch(&batch)?
@@ -46,15 +50,11 @@ impl Exchange<'_> {
 
     /// The oldest records that are waiting, with this machine's folders taken out of what people typed.
     fn next_batch(&self, diffs: &mut Vec<Diff>) -> Result<Vec<(i64, Value)>> {
-        let waiting = self.room.unsent(BATCH_RECORDS)?;
-        if waiting.is_empty() {
-            return Ok(waiting);
-        }
         let tops: Vec<String> =
             self.room.checkouts()?.into_iter().map(|(_, top)| top.to_string_lossy().into_owned()).collect();
         let home = std::env::home_dir().map(|home| home.to_string_lossy().into_owned());
         let (mut batch, mut bytes) = (Vec::new(), 0);
-        for (seq, mut record) in waiting {
+        for (seq, mut record) in self.room.unsent(BATCH_RECORDS)? {
             for typed in TYPED {
                 if let Some(Value::String(typed)) = record.pointer_mut(typed) {
                     *typed = text::without_folders(typed, &tops, home.as_deref());

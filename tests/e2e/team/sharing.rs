@@ -139,6 +139,20 @@ fn claims_cross_a_server_of_protocol_1() {
 }
 
 #[test]
+fn a_claim_reaches_a_server_of_protocol_1_once_however_many_send_it() {
+    let (team, _server) = team();
+    team.relay.set(Mode::Protocol1);
+    let (alice, bob) = team.alice_and_bob();
+    team.relay.set(Mode::Down);
+    alice.run(&["claim", "src", "--task", "rework the users"]).ok();
+    team.relay.set(Mode::Protocol1);
+    alice.sh("for n in 1 2 3 4 5 6; do agentmash sync & done; wait");
+    for machine in [alice, bob] {
+        assert_eq!(machine.world.status(&machine.shop)["claims"].as_array().unwrap().len(), 1);
+    }
+}
+
+#[test]
 fn a_rename_reaches_a_file_that_uses_the_name_on_another_machine() {
     let (team, _server) = team();
     let (alice, bob) = team.alice_and_bob();
