@@ -34,6 +34,8 @@ pub struct Agent {
     /// The event after which a hook may wait in the background, and wake the session by its exit status.
     pub(crate) wakes_after: Option<&'static str>,
     pub(crate) guard: Guard,
+    /// Its own timeout is not known to end a hanging hook and let the tool run, so the command line does that.
+    pub(crate) needs_timer: bool,
     pub(crate) wire: Wire,
     /// A string is printed as it is, and anything else as JSON.
     pub(crate) encode: fn(&Reply) -> Option<Value>,
@@ -67,6 +69,7 @@ impl Agent {
         borrows: None,
         wakes_after: None,
         guard: Guard::Quiet,
+        needs_timer: false,
         wire: Wire::USUAL,
         encode: |_| None,
     };

@@ -1,14 +1,13 @@
 //! What every adapter has to do, checked on the cases of `tests-data/contract.json`.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::process::{Command, Stdio};
 
 use analysis::edit::Change;
 use serde_json::{Value, json};
 
-use crate::install::Scope;
-use crate::{ALL, Agent, Answer, CLAUDE, Event, Invocation, Kind, Moment, Tool, by_id};
+use crate::{ALL, Agent, Answer, CLAUDE, Event, Kind, Moment, Tool, by_id};
+
+mod commands;
 
 const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests-data");
 
@@ -152,6 +151,8 @@ fn patches_are_read_in_full() {
 fn each_agents_oddities_are_undone() {
     let of = |name: &str| moment(name.split('/').next().unwrap(), Event::Stop, &recorded(name));
     assert_eq!(of("codex/PreToolUse.Bash-heredoc"), None);
+    assert_eq!(of("grok/Stop.shutdown"), None);
+    assert!(matches!(of("grok/PreToolUse.write").unwrap().kind, Kind::BeforeTool(Tool::Edit { .. })));
     assert_eq!(of("qwen/UserPromptSubmit.continuation"), None);
     assert_eq!(moment("cline-vscode", Event::PreEdit, &recorded("cline/PreToolUse.editor")), None);
     for name in ["gemini/AfterTool.replace-failed", "copilot/PostToolUseFailure.Edit"] {
@@ -175,59 +176,4 @@ fn each_agents_oddities_are_undone() {
         Kind::Prompt(Some("tidy up".into()))
     );
     assert_eq!(moment("antigravity", Event::Prompt, &turn(1)), None);
-}
-
-/// Agents whose hooks are plugins have no command lines.
-fn commands() -> Vec<(&'static Agent, Event, String)> {
-    let mut commands = Vec::new();
-    for agent in with_hooks().filter(|agent| !["amp", "cline", "kilo", "opencode"].contains(&agent.id)) {
-        for scope in [Scope::User, Scope::Project].into_iter().filter(|scope| !agent.parts(*scope).is_empty())
-        {
-            commands.extend(
-                agent.wire.entries.iter().map(|entry| (agent, entry.event, entry.command_at(agent, scope))),
-            );
-        }
-    }
-    for dialect in ["json", "plain", "claude", "deny-once"] {
-        let generic = Invocation::parse(&["pre_edit", "--client", "acme", "--dialect", dialect]).unwrap();
-        commands.push((generic.agent, generic.event, generic.command()));
-    }
-    commands.dedup_by(|one, other| one.2 == other.2);
-    commands
-}
-
-#[test]
-fn the_command_lines_are_frozen() {
-    let pinned = fs::read_to_string(format!("{DATA}/commands.txt")).unwrap();
-    let written: String = commands().iter().map(|(.., command)| format!("{command}\n")).collect();
-    assert!(
-        written == pinned,
-        "A released line may never change. A new agent's are added to commands.txt:\n{written}"
-    );
-}
-
-#[test]
-fn a_missing_or_crashing_binary_refuses_nothing() {
-    let crashes =
-        ["echo usage >&2; exit 2", "echo refuse:no; echo panic >&2; exit 101", "kill -KILL $$", "exit 0"];
-    for script in crashes.map(Some).into_iter().chain([None]) {
-        let home = tempfile::tempdir().unwrap();
-        if let Some(script) = script {
-            let path = home.path().join("agentmash");
-            fs::write(&path, format!("#!/bin/sh\n{script}\n")).unwrap();
-            fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
-        }
-        for (agent, event, command) in commands() {
-            if event != Event::PreEdit && agent.silence(event).is_none() {
-                continue;
-            }
-            let mut shell = Command::new("/bin/sh");
-            shell.env_clear().env("HOME", home.path()).env("PATH", home.path()).stdin(Stdio::null());
-            let output = shell.args(["-c", &command]).current_dir(home.path()).output().unwrap();
-            assert!(output.status.success(), "{script:?}: {command}");
-            if let Some(silence) = agent.silence(event) {
-                assert_eq!(String::from_utf8_lossy(&output.stdout).trim_end(), silence, "{script:?}");
-            }
-        }
-    }
 }

@@ -18,6 +18,7 @@ pub const ANTIGRAVITY: Agent = Agent {
     programs: &["agy"],
     traces: &["~/.gemini/antigravity-cli", "~/.gemini/antigravity-ide"],
     user: &[Part::hooks(FOLDER, "hooks.json", HOOKS), Part::new(FOLDER, "mcp_config.json", Content::MCP)],
+    needs_timer: true,
     wire: Wire {
         entries: &[
             Entry::new("PreInvocation", Event::Prompt),

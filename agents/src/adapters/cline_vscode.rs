@@ -22,6 +22,8 @@ pub const CLINE_VSCODE: Agent = Agent {
         Part::new(FOLDER, "PreToolUse", SCRIPT),
         Part::new(FOLDER, "PostToolUse", SCRIPT),
     ],
+    // A hook file has no timeout to set, and the CLI waits two minutes for one.
+    needs_timer: true,
     wire: Wire {
         // The CLI runs these files too, under other names for the events, and is left to its plugin.
         entries: &[

@@ -1,4 +1,4 @@
-//! Continue, which runs no hooks.
+//! Continue, which runs no hooks. Its CLI was observed on 1.5.47.
 
 use super::prelude::*;
 
@@ -7,6 +7,7 @@ pub const CONTINUE: Agent = Agent {
     name: "Continue",
     steps: &["Set Continue up first, since only an existing `config.yaml` is added to."],
     blind: &["It learns of teammates only when it asks, and its edits are found only through git."],
+    checked: Checked::Live("1.5.47"),
     traces: &[FOLDER],
     user: &[Part::new(FOLDER, "config.yaml", Content::Yaml(Some("mcpServers"), server)).if_file_exists()],
     ..Agent::BASE

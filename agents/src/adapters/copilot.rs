@@ -30,6 +30,8 @@ pub const COPILOT: Agent = Agent {
         is_calling: |payload, _| payload.get("timestamp").is_some() && payload.get("workspaceRoot").is_none(),
         serves: true,
     }),
+    // VS Code's timeout ends only the shell, and it then waits for the output to close.
+    needs_timer: true,
     wire: Wire {
         entries: &[
             Entry::new("SessionStart", Event::SessionStart),

@@ -19,6 +19,7 @@ pub const CURSOR: Agent = Agent {
         is_calling: |payload, _| payload.get("cursor_version").is_some(),
         serves: false,
     }),
+    needs_timer: true,
     wire: Wire {
         entries: &[
             Entry::new("sessionStart", Event::SessionStart),

@@ -19,6 +19,8 @@ pub const GEMINI: Agent = Agent {
         Part::hooks(".gemini", "settings.json", HOOKS),
         Part::new(".gemini", "settings.json", Content::MCP),
     ],
+    // Its timeout ends only the shell, and it then waits for the output to close.
+    needs_timer: true,
     wire: Wire {
         entries: &[
             Entry::new("SessionStart", Event::SessionStart),
@@ -48,9 +50,13 @@ pub const GEMINI: Agent = Agent {
 const FOLDER: &str = "$GEMINI_CLI_HOME/.gemini|~/.gemini";
 const HOOKS: Hooks = Hooks {
     finish: |entry, handler| {
-        handler["timeout"] = (entry.seconds * 1000).into();
+        in_milliseconds(handler);
         handler["name"] = format!("agentmash-{}", entry.event.name()).into();
     },
     switch: ("hooksConfig/enabled", false),
     ..Hooks::GROUPED
 };
+
+pub(super) fn in_milliseconds(handler: &mut Value) {
+    handler["timeout"] = handler["timeout"].as_u64().map(|seconds| seconds * 1000).into();
+}

@@ -1,6 +1,6 @@
-//! Grok Build, from its documentation. It also runs Claude Code's and Cursor's entries.
+//! Grok Build, as observed on 1.0.41. It also runs Claude Code's entries, and Cursor's by its documentation.
 
-use super::claude::EDIT;
+use super::claude::{EDIT, WRITE};
 use super::prelude::*;
 
 pub const GROK: Agent = Agent {
@@ -12,6 +12,7 @@ pub const GROK: Agent = Agent {
         "It drops the heads-up at the start of a session.",
         "A very large edit is found by comparing the working tree.",
     ],
+    checked: Checked::Live("1.0.41"),
     programs: &["grok"],
     traces: &[FOLDER],
     user: &[
@@ -36,6 +37,7 @@ pub const GROK: Agent = Agent {
         tools: &[
             ("read_file", &[Read("target_file")]),
             ("search_replace", &[EDIT]),
+            ("write", &[WRITE]),
             ("run_terminal_command", &[Shell("command", "")]),
         ],
         trigger: "hook_event_name|hookEventName",
@@ -43,6 +45,10 @@ pub const GROK: Agent = Agent {
         call: "toolUseId|tool_use_id",
         tool: "toolName|tool_name",
         input: "toolInput|tool_input",
+        // One more stop follows the end of the session.
+        amend: |payload, moment| {
+            (moment.kind.event() != Event::Stop || payload["reason"] != "shutdown").then_some(moment)
+        },
         ..Wire::USUAL
     },
     encode: |reply| object([("hookSpecificOutput", reply.specific())]),

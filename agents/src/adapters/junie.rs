@@ -17,6 +17,8 @@ pub const JUNIE: Agent = Agent {
         Part::hooks(FOLDER, "config.json", Hooks::GROUPED),
         Part::new(FOLDER, "mcp/mcp.json", Content::MCP),
     ],
+    // What its timeout does is not documented.
+    needs_timer: true,
     wire: Wire {
         entries: &[
             Entry::new("SessionStart", Event::SessionStart),

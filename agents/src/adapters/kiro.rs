@@ -19,6 +19,8 @@ pub const KIRO: Agent = Agent {
     ],
     project: &[Part::new(".kiro", "hooks/agentmash.json", Content::Whole(hooks))],
     guard: Guard::RefusesByStatus,
+    // What its timeout does is not documented.
+    needs_timer: true,
     wire: Wire {
         entries: &[
             Entry::new("UserPromptSubmit", Event::Prompt),
@@ -59,7 +61,7 @@ fn hooks(setting: &Setting) -> String {
             ("trigger", Some(entry.trigger.into())),
             ("matcher", entry.matcher.map(Value::from)),
             ("action", Some(json!({"type": "command", "command": entry.command(setting)}))),
-            ("timeout", Some(entry.seconds.into())),
+            ("timeout", Some(entry.timeout(setting.agent).into())),
         ])
     };
     format!(

@@ -1,4 +1,4 @@
-//! OpenHands, the CLI and Agent Canvas, from the SDK's source.
+//! OpenHands: the CLI as observed on 1.16.0, and Agent Canvas from the SDK's source.
 
 use super::claude::{EDIT, WRITE};
 use super::prelude::*;
@@ -6,12 +6,14 @@ use super::prelude::*;
 pub const OPENHANDS: Agent = Agent {
     id: "openhands",
     name: "OpenHands",
-    can: Capabilities::REFUSES,
+    can: Capabilities { ends_sessions: false, ..Capabilities::REFUSES },
     env: HostEnv::project("OPENHANDS_PROJECT_DIR"),
     blind: &[
         "In the CLI, a repository's own `.openhands/hooks.json` replaces yours.",
         "An agent server inside Docker is not seen.",
+        "It reports no end of a session.",
     ],
+    checked: Checked::Live("1.16.0"),
     programs: &["openhands", "agent-canvas"],
     traces: &["~/.openhands"],
     user: &[
@@ -45,11 +47,11 @@ pub const OPENHANDS: Agent = Agent {
         serves: false,
     }),
     wire: Wire {
+        // With any hook for the end of a session, the CLI leaves with a traceback and skips its cleaning up.
         entries: &[
             Entry::new("UserPromptSubmit", Event::Prompt).matching("*"),
             Entry::new("PreToolUse", Event::PreEdit).matching(TOOLS),
             Entry::new("PostToolUse", Event::PostEdit).matching(TOOLS),
-            Entry::new("SessionEnd", Event::SessionEnd).matching("*"),
         ],
         tools: &[
             (
@@ -69,7 +71,7 @@ pub const OPENHANDS: Agent = Agent {
         trigger: "event_type",
         cwd: "working_dir",
         prompt: "message",
-        end_reason: "metadata/reason",
+        original: "tool_response/old_content",
         failed: |payload| *field(payload, "tool_response/is_error") == true,
         ..Wire::USUAL
     },

@@ -49,5 +49,4 @@ pub const QWEN: Agent = Agent {
 const FOLDER: &str = "$QWEN_HOME|~/.qwen";
 const WRITERS: &str = "^(edit|write_file|notebook_edit|run_shell_command)$";
 /// Older releases count in milliseconds, and newer ones take a value this large for milliseconds too.
-const HOOKS: Hooks =
-    Hooks { finish: |entry, handler| handler["timeout"] = (entry.seconds * 1000).into(), ..Hooks::GROUPED };
+const HOOKS: Hooks = Hooks { finish: |_, handler| super::gemini::in_milliseconds(handler), ..Hooks::GROUPED };

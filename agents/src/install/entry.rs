@@ -11,6 +11,8 @@ use crate::{Agent, CLAUDE, Event};
 pub(super) const SEARCH_PATH: &str = r#"PATH="$PATH:$HOME/.agentmash/bin""#;
 const HOW_TO_INSTALL: &str = "This repository uses agentmash, which is missing on this machine: \
                               install agentmash (see its README), then run `agentmash init`";
+/// How long a timed line waits for the binary, whose own watchdog ends it sooner.
+const TIMER_SECONDS: u64 = 5;
 
 /// One hook that an agent is asked to run.
 #[derive(Debug)]
@@ -22,7 +24,7 @@ pub(crate) struct Entry {
     pub matcher: Option<&'static str>,
     /// The agent does not wait for the hook.
     pub background: bool,
-    pub seconds: u64,
+    seconds: u64,
 }
 
 /// How the command line passes the binary's answer on.
@@ -56,6 +58,11 @@ impl Entry {
         Self { seconds, ..self }
     }
 
+    /// The seconds that the agent is asked to wait, which a timed line never uses up.
+    pub fn timeout(&self, agent: &Agent) -> u64 {
+        self.seconds + if agent.needs_timer { TIMER_SECONDS } else { 0 }
+    }
+
     pub fn command(&self, setting: &Setting) -> String {
         self.command_at(setting.agent, setting.scope)
     }
@@ -86,6 +93,7 @@ pub(super) fn run(agent: &Agent, event: Event, flags: &str) -> String {
 
 pub(crate) fn command(agent: &Agent, event: Event, flags: &str) -> String {
     let run = run(agent, event, flags);
+    let run = if agent.needs_timer { timed(&run) } else { run };
     match agent.silence(event) {
         Some(silence) => {
             format!(r#"said=$({run}) && [ -n "$said" ] || said='{silence}'; printf '%s\n' "$said""#)
@@ -93,8 +101,25 @@ pub(crate) fn command(agent: &Agent, event: Event, flags: &str) -> String {
         None if agent.guard == Guard::RefusesByStatus && event == Event::PreEdit => {
             signalling(&run, Guard::REFUSAL)
         }
+        None if agent.needs_timer => format!("({run}) || true"),
         None => format!("{run} || true"),
     }
+}
+
+/// The body of a subshell that ends as `run` does, or kills it and fails when the time is up.
+///
+/// macOS has no `timeout`, and sh cannot wait for the first of two jobs. So the subshell waits for a `sleep`,
+/// which a second job cuts short when the binary ends. If the `sleep` runs out, that job is told to kill the
+/// binary, and first its children, which would hold the output open if it is a script. A job in the background
+/// loses standard input, so that travels as descriptor 3.
+fn timed(run: &str) -> String {
+    let job = format!(
+        r#"{run} <&3 3<&- & trap "pkill -9 -P $!; kill -9 $!" ALRM; wait $!; ended=$?; kill -9 $timer; exit $ended"#
+    );
+    format!(
+        "exec 2>/dev/null 3<&0; sleep {TIMER_SECONDS} >/dev/null 3<&- & timer=$!; \
+         {{ {job}; }} & wait $timer && kill -ALRM $!; wait $!"
+    )
 }
 
 /// A line that turns an answer beginning with `mark` into text on standard error and the exit status 2.

@@ -39,8 +39,7 @@ impl Hooks {
     pub const FLAT: Self = Self { is_flat: |_| true, ..Self::GROUPED };
 
     pub(super) fn handler(&self, setting: &Setting, entry: &Entry) -> Value {
-        let mut handler =
-            json!({"type": "command", "command": entry.command(setting), "timeout": entry.seconds});
+        let mut handler = json!({"type": "command", "command": entry.command(setting), "timeout": entry.timeout(setting.agent)});
         if entry.background {
             handler["async"] = true.into();
         }
