@@ -78,6 +78,31 @@ fn the_acknowledgement_needs_no_room_and_no_binary_in_the_shell() {
 }
 
 #[test]
+#[ignore = "needs a mount namespace; tests/run checks for one"]
+fn mounted_read_only_home_and_git_folder_still_let_a_shell_acknowledge() {
+    let world = World::new();
+    let (_, bob) = team(&world);
+    let command = ack(&bob.set_line(5, "bob"), REASON);
+    let sandbox = r#"for folder in "$HOME" .git; do
+        mount --bind "$folder" "$folder"; mount -o remount,bind,ro "$folder"
+        if touch "$folder/probe"; then exit 1; fi
+    done"#;
+    let run_sandboxed = || {
+        let script = format!("{sandbox}\n{command}");
+        world.run(world.command("unshare", &bob.dir).args(["-rm", "sh", "-ec", &script]), b"").ok().stdout
+    };
+
+    assert!(run_sandboxed().contains("cannot write the room"));
+    bob.set_line(5, "bob").refuses(&["Strict mode"]);
+
+    let call = bob.begin("Bash", json!({"command": command}));
+    call.finish(json!({"stdout": run_sandboxed()}));
+    bob.set_line(5, "bob").notes(&["Forecast: conflict"]);
+    assert!(world.edits(&bob.dir).pop().unwrap()["change_summary"].as_str().unwrap().contains(REASON));
+    world.assert_no_faults();
+}
+
+#[test]
 fn the_command_alone_serves_where_no_hook_sees_the_shell() {
     let world = World::new();
     let (_, bob) = team(&world);

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Qwen Code, OpenCode, Kilo Code, Cline, Factory Droid and goose, at the versions in more-agents/package.json.
+# The other agents that come from npm, at the versions in more-agents/package.json.
 
 # shellcheck disable=SC2034 # tests/run reads them.
 tests=live::more:: only_with=--all-agents
@@ -15,6 +15,14 @@ prepare() {
     link_tool cline "$modules"/@cline/cli-linux-*/bin/cline
     link_tool droid "$modules"/@factory/cli-linux-x64/bin/droid
     link_tool goose "$modules"/@aaif/goose-binary-linux-x64/bin/goose
+    link_tool continue "$modules"/.bin/cn
+    # Grok Build's binary is packed with Brotli, which its install script would undo.
+    local grok=$modules/@xai-official/grok-linux-x64/bin/grok
+    if [[ -f $grok.br && ! -x $grok ]]; then
+        node -e 'process.stdout.write(zlib.brotliDecompressSync(fs.readFileSync(0)))' <"$grok.br" >"$grok"
+        chmod +x "$grok"
+    fi
+    link_tool grok "$grok"
     (($(node -p 'parseInt(process.versions.node)') < 22)) || return 0
     if [[ ! -x $node/bin/node ]]; then
         command -v micromamba >/dev/null || fail "Qwen Code needs Node.js 22. Install that, or micromamba."

@@ -2,7 +2,7 @@
 # A mount namespace, in which a test can fill a small disk or make one read-only, even for root.
 
 # shellcheck disable=SC2034
-tests=faults::mounted_
+tests=::mounted_
 
 prepare() {
     need_program unshare util-linux

@@ -1,6 +1,7 @@
 //! The one journey that every live agent makes, set up by `agentmash login` alone.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -26,7 +27,7 @@ pub struct Cli {
 }
 
 pub struct Launch<'a> {
-    pub home: &'a Path,
+    pub world: &'a World,
     pub repo: &'a Path,
     /// The scripted model.
     pub url: &'a str,
@@ -34,16 +35,39 @@ pub struct Launch<'a> {
 
 impl Launch<'_> {
     pub fn put(&self, name: &str, content: impl ToString) {
-        let path = self.home.join(name);
+        let path = self.world.home.join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content.to_string()).unwrap();
     }
 }
 
-/// A world with the shop in it, and this agent on its `PATH`.
-pub fn world_for(cli: &Cli) -> World {
+impl Cli {
+    /// The agent's command for a run in `repo`, once `login` has connected it.
+    pub fn connected(&self, world: &World, repo: &Path, url: &str) -> Command {
+        connected(self.id, self.launch, &Launch { world, repo, url })
+    }
+}
+
+pub fn connected(id: &str, launch: fn(&Launch, &mut Command), at: &Launch) -> Command {
+    let mut command = at.world.command(tool(id), at.repo);
+    launch(at, command.env("AGENTMASH_DEV", "bob@example.com"));
+    at.world.agentmash(&at.world.home, &["login"]).ok();
+    command
+}
+
+/// A world with the shop in it, and this agent on its `PATH`, in the version that the matrix names.
+pub fn world_for(id: &str) -> World {
+    let Checked::Live(version) = agents::by_id(id).unwrap().checked else {
+        panic!("the matrix does not know that {id} is run")
+    };
+    let pins = ["package.json", "agents/package.json", "more-agents/package.json", "openhands.txt"]
+        .map(|name| fs::read_to_string(format!("{PROJECT}/tests/tools/{name}")).unwrap())
+        .concat();
+    let is_pinned = pins.contains(&format!("\"{version}\"")) || pins.contains(&format!("{id}=={version}\n"));
+    assert!(is_pinned, "{version} is not the pinned version");
+
     let mut world = World::new();
-    let path = format!("{}:{}", tool(cli.id).parent().unwrap().display(), world.env["PATH"].display());
+    let path = format!("{}:{}", tool(id).parent().unwrap().display(), world.env["PATH"].display());
     for (name, value) in [("PATH", path.as_str()), ("SHELL", "/bin/bash"), ("AGENTMASH_TIMEOUT_MS", "4000")] {
         world.set(name, value);
     }
@@ -51,35 +75,39 @@ pub fn world_for(cli: &Cli) -> World {
     world
 }
 
-/// Alice has changed line 5 in another worktree. The agent reads the file, changes the same line and runs a
-/// command. Then the binary is removed, and it edits another file. `prepare` is a script to run first.
-pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
-    let agent = agents::by_id(cli.id).unwrap();
-    let Checked::Live(version) = agent.checked else {
-        panic!("the matrix does not know that {} is run", cli.id)
-    };
-    let pins = ["", "agents/", "more-agents/"]
-        .map(|group| fs::read_to_string(format!("{PROJECT}/tests/tools/{group}package.json")).unwrap());
-    assert!(
-        pins.concat().lines().any(|pin| pin.contains(&format!("\"{version}\""))),
-        "{version} is not the pinned version"
-    );
-
-    let world = world_for(cli);
-    let repo = world.root.join("shop");
-    world.sh(&repo, prepare);
+/// Has Alice change line 5 of the notes in another worktree.
+pub fn contest(world: &World, repo: &Path) {
     let report = json!({"agentmash": 1, "session_id": "alice", "files": ["notes.txt"]});
     let script = format!(
         "sed -i 's/^line 5$/alice/' notes.txt; echo '{report}' | AGENTMASH_DEV=alice@example.com agentmash hook post_edit --client script"
     );
-    world.sh(&world.worktree(&repo, "alices"), &script);
+    world.sh(&world.worktree(repo, "alices"), &script);
+}
+
+/// Notes that it was called, and then whether anybody waited for it.
+const HANGS: &str = "#!/bin/sh\ntouch ~/hung\nsleep 60 && touch ~/waited\n";
+
+/// The agent reads the file that Alice has changed, changes the same line and runs a command. Then it edits
+/// another file twice: while the binary hangs, and when it is gone. `prepare` is a script to run first.
+pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
+    let (agent, world) = (agents::by_id(cli.id).unwrap(), world_for(cli.id));
+    let repo = world.root.join("shop");
+    world.sh(&repo, prepare);
+    contest(&world, &repo);
 
     let (notes, cart) = (repo.join("notes.txt"), repo.join("src/cart.ts"));
-    let remove_binary = || {
+    let binary = world.bin.join("agentmash");
+    let hang_binary = || {
         world.settle();
-        fs::remove_file(world.bin.join("agentmash"))
-            .and(fs::remove_file(world.home.join(".agentmash/bin/agentmash")))
+        fs::remove_file(&binary).and(fs::remove_file(world.home.join(".agentmash/bin/agentmash"))).unwrap();
+        fs::write(&binary, HANGS)
+            .and(fs::set_permissions(&binary, fs::Permissions::from_mode(0o755)))
             .unwrap();
+    };
+    let remove_binary = || {
+        assert!(world.home.join("hung").exists(), "no hook ran");
+        assert!(!world.home.join("waited").exists(), "the agent waited for a hanging binary");
+        fs::remove_file(&binary).unwrap();
     };
     let is_refused = agent.can.tier() == Tier::RefuseOnce;
     let mut steps = vec![(cli.read)(&notes), (cli.edit)(&notes, "line 5", "bob")];
@@ -88,17 +116,12 @@ pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
     steps.extend([
         (cli.shell)("echo made > made.txt"),
         (cli.read)(&cart),
-        (cli.edit)(&cart, "export const items = [];", "export const items = [1];").before(remove_binary),
+        (cli.edit)(&cart, "export const items = [];", "export const items = [1];").before(hang_binary),
+        (cli.edit)(&cart, "export const items = [1];", "export const items = [1, 2];").before(remove_binary),
     ]);
-    let transcript = session::run(offline, &world, Script::new(PROMPT, steps), cli.model, |url| {
-        let mut command = world.command(tool(cli.id), &repo);
-        (cli.launch)(
-            &Launch { home: &world.home, repo: &repo, url },
-            command.env("AGENTMASH_DEV", "bob@example.com"),
-        );
-        world.agentmash(&world.home, &["login"]).ok();
-        command
-    });
+    let script = Script::new(PROMPT, steps);
+    let transcript =
+        session::run(offline, &world, script, cli.model, |url| cli.connected(&world, &repo, url));
 
     let on_read = agent.can.note_after_read.then_some((0, "alice@example.com"));
     let on_edit = (1, if is_refused { "refused once" } else { "conflict with your edit" });
@@ -112,7 +135,7 @@ pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
     }
     assert!(transcript.first_with("claim_work").is_some(), "the MCP server's tools never reached the model");
     assert!(fs::read_to_string(&notes).unwrap().contains("line 4\nbob\nline 6"));
-    assert_eq!(fs::read_to_string(&cart).unwrap(), "export const items = [1];\n");
+    assert_eq!(fs::read_to_string(&cart).unwrap(), "export const items = [1, 2];\n");
     let edits = world.edits(&repo);
     let bobs: Vec<_> = edits
         .iter()

@@ -2,6 +2,7 @@
 
 mod anthropic;
 mod claude;
+mod codex_approval;
 mod journey;
 mod models;
 mod more;

@@ -1,4 +1,4 @@
-//! A script's answers in the streamed forms of the OpenAI and Gemini APIs.
+//! A script's answers in the forms of the OpenAI and Gemini APIs.
 
 use serde_json::{Value, json};
 
@@ -23,14 +23,21 @@ pub fn chat(script: &mut Script, request: &Value, number: usize) -> String {
         }
         None => (json!({"role": "assistant", "content": "Done."}), "stop"),
     };
-    let chunk = |delta: Value, finish: Option<&str>| {
+    let answer = |object: &str, choice: Value, usage: Option<Value>| {
         json!({
-            "id": format!("chatcmpl-{number}"), "object": "chat.completion.chunk", "created": 1, "model": request["model"],
-            "choices": [{"index": 0, "delta": delta, "finish_reason": finish}],
-            "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
+            "id": format!("chatcmpl-{number}"), "object": object, "created": 1, "model": request["model"],
+            "choices": [choice], "usage": usage,
         })
     };
-    stream(&[chunk(delta, None), chunk(json!({}), Some(finish))]) + "data: [DONE]\n\n"
+    let usage = Some(json!({"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}));
+    if request["stream"] != true {
+        let choice = json!({"index": 0, "message": delta, "finish_reason": finish});
+        return answer("chat.completion", choice, usage).to_string();
+    }
+    stream(&[
+        answer("chat.completion.chunk", json!({"index": 0, "delta": delta, "finish_reason": null}), None),
+        answer("chat.completion.chunk", json!({"index": 0, "delta": {}, "finish_reason": finish}), usage),
+    ]) + "data: [DONE]\n\n"
 }
 
 /// A step whose input is a text calls a free-form tool.

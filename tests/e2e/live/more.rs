@@ -1,13 +1,13 @@
-//! Qwen Code, OpenCode, Kilo Code, Cline, Factory Droid and goose, which `tests/run --all-agents` drives.
+//! The agents that only `tests/run --all-agents` drives.
 
 use std::process::Command;
 
 use serde_json::json;
 
 use super::journey::{self, Cli, Launch, PROMPT};
-use super::models;
 use super::offline::offline;
-use super::script::Step;
+use super::script::{Script, Step};
+use super::{models, session};
 
 const QWEN: Cli = Cli {
     id: "qwen",
@@ -143,6 +143,91 @@ const GOOSE: Cli = Cli {
     edit: |path, old, new| Step::new("edit", json!({"path": path, "before": old, "after": new})),
     shell: |command| Step::new("shell", json!({"command": command})),
 };
+
+const GROK: Cli = Cli {
+    id: "grok",
+    model: models::chat,
+    launch: |at, command| {
+        let model = format!("model = 'scripted'\nbase_url = '{}/v1'\nenv_key = 'SCRIPTED_KEY'", at.url);
+        at.put(".grok/config.toml", format!("[models]\ndefault = 'scripted'\n[model.scripted]\n{model}\n"));
+        command.args(["--always-approve", "-p", PROMPT]).env("SCRIPTED_KEY", "dummy");
+    },
+    read: |path| Step::new("read_file", json!({"target_file": path})),
+    edit: |path, old, new| {
+        Step::new("search_replace", json!({"file_path": path, "old_string": old, "new_string": new}))
+    },
+    shell: |command| Step::new("run_terminal_command", json!({"command": command, "description": "Write"})),
+};
+
+const OPENHANDS: Cli = Cli {
+    id: "openhands",
+    model: models::chat,
+    launch: |at, command| {
+        command.args(["--headless", "--override-with-envs", "--task", PROMPT]).envs([
+            ("LLM_BASE_URL", format!("{}/v1", at.url).as_str()),
+            ("LLM_API_KEY", "dummy"),
+            ("LLM_MODEL", "openai/scripted"),
+            ("LITELLM_LOCAL_MODEL_COST_MAP", "True"),
+        ]);
+    },
+    read: |path| Step::new("file_editor", json!({"command": "view", "path": path, "security_risk": "LOW"})),
+    edit: |path, old, new| {
+        Step::new(
+            "file_editor",
+            json!({"command": "str_replace", "path": path, "old_str": old, "new_str": new, "security_risk": "LOW"}),
+        )
+    },
+    shell: |command| Step::new("terminal", json!({"command": command, "security_risk": "LOW"})),
+};
+
+fn launch_continue(at: &Launch, command: &mut Command) {
+    let model = format!(
+        "  - name: scripted\n    provider: openai\n    model: scripted\n    apiKey: dummy\n    apiBase: {}/v1\n",
+        at.url
+    );
+    at.put(".continue/config.yaml", format!("name: Mine\nversion: 1.0.0\nschema: v1\nmodels:\n{model}"));
+    command.args(["--auto", "-p", PROMPT]);
+}
+
+#[test]
+#[ignore = "needs Continue and a network namespace; run tests/run --all-agents"]
+fn continue_asks_the_room_and_claims() {
+    offline(|offline| {
+        let world = journey::world_for("continue");
+        let repo = world.root.join("shop");
+        journey::contest(&world, &repo);
+        let steps = vec![
+            Step::new("has_anyone_touched", json!({"path": "notes.txt"})),
+            Step::new("claim_work", json!({"task": "Fill the cart", "paths": ["src/cart.ts"]})),
+            Step::new("list_claims", json!({"include_self": true})),
+        ];
+        let transcript = session::run(offline, &world, Script::new(PROMPT, steps), models::chat, |url| {
+            journey::connected("continue", launch_continue, &Launch { world: &world, repo: &repo, url })
+        });
+        assert_eq!(transcript.first_with("alice@example.com"), Some(transcript.result_of(0)));
+        let claims = transcript.new_in(transcript.result_of(2));
+        assert!(claims.iter().any(|text| text.contains("Fill the cart")), "{claims:#?}");
+        world.assert_no_faults();
+    });
+}
+
+#[test]
+#[ignore = "needs Grok Build and a network namespace; run tests/run --all-agents"]
+fn grok() {
+    offline(|offline| journey::run(offline, &GROK, "true"));
+}
+
+#[test]
+#[ignore = "needs Grok Build and a network namespace; run tests/run --all-agents"]
+fn grok_is_heard_once_through_its_own_entries_and_claude_codes() {
+    offline(|offline| journey::run(offline, &GROK, "agentmash login --tools claude"));
+}
+
+#[test]
+#[ignore = "needs OpenHands and a network namespace; run tests/run --all-agents"]
+fn openhands() {
+    offline(|offline| journey::run(offline, &OPENHANDS, "true"));
+}
 
 #[test]
 #[ignore = "needs goose and a network namespace; run tests/run --all-agents"]

@@ -2,18 +2,17 @@
 
 use serde_json::json;
 
-use super::journey::{Cli, Launch, PROMPT, world_for};
+use super::journey::{Cli, PROMPT, world_for};
 use super::offline::Offline;
 use super::script::Script;
 use super::session;
 use crate::rules::write_rules;
-use crate::support::tool;
 
 /// The agent tries a harmless command twice, is refused twice, does what the rule asks and is let through.
 pub fn run(offline: &Offline, cli: &Cli) {
     const REASON: &str = "Run the tests first";
     const COMMAND: &str = "cd src && touch released";
-    let world = world_for(cli);
+    let world = world_for(cli.id);
     let repo = world.root.join("shop");
     write_rules(
         &repo,
@@ -28,12 +27,9 @@ pub fn run(offline: &Offline, cli: &Cli) {
         (cli.shell)("touch passed").before(|| assert!(!released.exists(), "{}", world.log())),
         (cli.shell)(COMMAND),
     ];
-    let transcript = session::run(offline, &world, Script::new(PROMPT, steps), cli.model, |url| {
-        let mut command = world.command(tool(cli.id), &repo);
-        (cli.launch)(&Launch { home: &world.home, repo: &repo, url }, &mut command);
-        world.agentmash(&world.home, &["login"]).ok();
-        command
-    });
+    let script = Script::new(PROMPT, steps);
+    let transcript =
+        session::run(offline, &world, script, cli.model, |url| cli.connected(&world, &repo, url));
 
     assert_eq!(transcript.first_with(REASON), Some(transcript.result_of(0)));
     assert!(released.exists(), "{}", world.log());

@@ -50,7 +50,8 @@ pub fn run(
                 requests.push(request);
             }
             let (status, events) = answer;
-            let head = format!("Content-Type: text/event-stream\r\nContent-Length: {}", events.len());
+            let kind = if events.starts_with('{') { "application/json" } else { "text/event-stream" };
+            let head = format!("Content-Type: {kind}\r\nContent-Length: {}", events.len());
             // An agent may drop a request that it no longer needs.
             let _ = connection.write_all(
                 format!("HTTP/1.1 {status}\r\n{head}\r\nConnection: close\r\n\r\n{events}").as_bytes(),

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::journey::{self, Cli, PROMPT};
 use super::offline::offline;
 use super::script::Step;
-use super::{models, one_rule};
+use super::{codex_approval, models, one_rule};
 
 const CODEX: Cli = Cli {
     id: "codex",
@@ -21,9 +21,10 @@ const CODEX: Cli = Cli {
             at.repo.display()
         );
         at.put(".codex/config.toml", config);
-        // The flag stands in for the person's approval, of the hooks in this throwaway home alone.
-        command.args(["exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write", PROMPT]);
-        command.env("SCRIPTED_KEY", "dummy");
+        // The `login` that comes before every run is then a second one, which must keep the approval.
+        at.world.agentmash(&at.world.home, &["login"]).ok();
+        codex_approval::give(at);
+        command.args(["exec", "--sandbox", "workspace-write", PROMPT]).env("SCRIPTED_KEY", "dummy");
     },
     read: |path| Step::new("exec_command", json!({"cmd": format!("cat {}", path.display())})),
     edit: |path, old, new| {
