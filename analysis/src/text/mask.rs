@@ -32,6 +32,9 @@ const NAME_ENDINGS: &[&str] = &[
 /// How far to look for the quote that closes a value.
 const MAX_QUOTED_VALUE: usize = 256;
 
+/// A secret may begin this near to the end of another and reach beyond it, as in `token: Bearer …`.
+const OVERLAP: usize = 2 * MAX_QUOTED_VALUE;
+
 /// A user name this long with no password beside it is itself a token.
 const MIN_URL_TOKEN: usize = 20;
 
@@ -73,15 +76,13 @@ fn mask_with(text: &str, seams: &[usize]) -> String {
             no_jwt_before = at + run(rest, is_url_safe);
             found = found.or_else(|| jwt(rest).map(|len| 0..len));
         }
-        match found {
-            Some(secret) => {
-                out.push_str(&text[copied..at + secret.start]);
-                out.push_str("[hidden]");
-                at += secret.end;
-                copied = at;
+        if let Some(secret) = found.map(|secret| at + secret.start..at + secret.end) {
+            if secret.start >= copied {
+                out.extend([&text[copied..secret.start], "[hidden]"]);
             }
-            None => at += 1,
+            copied = copied.max(secret.end);
         }
+        at = (at + 1).max(copied.saturating_sub(OVERLAP));
     }
     out + &text[copied..]
 }
@@ -209,6 +210,15 @@ mod tests {
         );
         check("{\"passwd\": \"a b\" }", "{\"[hidden] }");
         check("postgres://me:p@ss@db/app", "postgres://[hidden]@db/app");
+    }
+
+    #[test]
+    fn a_secret_that_begins_inside_another_is_masked_to_its_own_end() {
+        check("Bearer DATABASE_PASSWORD = hunter2 ok", "[hidden] ok");
+        check("AUTH_TOKEN=Bearer 0123456789abcdef ok", "[hidden] ok");
+        check("private_key: -----BEGIN RSA KEY-----\nabc\n-----END RSA KEY----- ok", "[hidden] ok");
+        check("password: password = hunter2 ok", "[hidden] ok");
+        check(&"sk-".repeat(100_000), "[hidden]");
     }
 
     #[test]
