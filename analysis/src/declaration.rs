@@ -1,26 +1,30 @@
-//! The declaration around a line, found by indentation so that it needs no parser and works in any language.
+//! Declarations, found by their keywords and indentation, which needs no parser and works in any language.
 
 use crate::content::Content;
+use crate::text::among;
 
-const KEYWORDS: [&str; 15] = [
-    "function",
-    "class",
-    "interface",
-    "type",
-    "enum",
-    "struct",
-    "trait",
-    "impl",
-    "def",
-    "fn",
-    "func",
-    "module",
-    "const",
-    "let",
-    "var",
-];
-const CONTROL: [&str; 12] =
-    ["if", "else", "for", "while", "switch", "match", "catch", "return", "with", "elif", "await", "new"];
+const KEYWORDS: &str =
+    "function class interface type enum struct trait impl def fn func module const let var";
+const CONTROL: &str = "if else for while switch match catch return with elif await new";
+const MAX_NAME_BYTES: usize = 80;
+
+/// Each name that follows a declaring keyword, outside comments.
+pub(crate) fn names(text: &str) -> impl Iterator<Item = &str> {
+    let is_comment = |line: &str| ["#", "*", "//", "/*"].iter().any(|mark| line.starts_with(mark));
+    text.lines().map(str::trim_start).filter(move |line| !is_comment(line)).flat_map(|line| {
+        let tokens = line.split_whitespace().filter(|&token| token != "mut");
+        tokens.clone().zip(tokens.skip(1)).filter_map(|(before, token)| {
+            let keyword = before.trim_end_matches('*').rsplit(ends_name).next()?;
+            let name = token.split(ends_name).next()?;
+            let is_name = name.starts_with(|c: char| !c.is_numeric()) && name.len() <= MAX_NAME_BYTES;
+            (is_name && among(KEYWORDS, keyword) && !among(KEYWORDS, name)).then_some(name)
+        })
+    })
+}
+
+fn ends_name(c: char) -> bool {
+    !c.is_alphanumeric() && c != '_' && c != '$'
+}
 
 /// The name of the innermost function, type or top-level value that holds the zero-based `line`.
 pub fn enclosing(content: &Content, line: u32) -> Option<String> {
@@ -46,20 +50,19 @@ fn declared(line: &str, top_level: bool) -> Option<&str> {
     if line.starts_with(['/', '#', '*', '"', '\'', '-']) {
         return None;
     }
-    let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     // A Go method has its receiver before its name.
     if let Some((_, rest)) = line.strip_prefix("func (").and_then(|rest| rest.split_once(") ")) {
-        return rest.split(|c| !is_name(c)).next().filter(|name| !name.is_empty());
+        return rest.split(ends_name).next().filter(|name| !name.is_empty());
     }
     let line = line.strip_prefix("pub(").and_then(|rest| rest.split_once(')')).map_or(line, |(_, rest)| rest);
     let head = line.split(['(', '=', '{', ':', '<']).next()?;
-    let words: Vec<&str> = head.split(|c| !is_name(c)).filter(|word| !word.is_empty()).collect();
-    if words.iter().any(|word| CONTROL.contains(word))
+    let words: Vec<&str> = head.split(ends_name).filter(|word| !word.is_empty()).collect();
+    if words.iter().any(|word| among(CONTROL, word))
         && !words.iter().any(|word| matches!(*word, "fn" | "def" | "impl"))
     {
         return None;
     }
-    if let Some(at) = words.iter().rposition(|word| KEYWORDS.contains(word)) {
+    if let Some(at) = words.iter().rposition(|word| among(KEYWORDS, word)) {
         let is_value = matches!(words[at], "const" | "let" | "var");
         let is_function = line.contains("=>") || line.contains("function");
         return words.get(at + 1).copied().filter(|_| !is_value || top_level || is_function);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Change, hunks, notebook, replace};
+use crate::diff::{self, Lines};
 
 pub(super) const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -12,7 +13,7 @@ pub struct Applied {
     /// `None` when the file is deleted.
     pub text: Option<Vec<u8>>,
     /// The zero-based lines of the old file that the edit quotes, sorted and disjoint.
-    pub quoted: Vec<Range<u32>>,
+    pub quoted: Vec<Lines>,
 }
 
 /// Why the result of an edit is not known.
@@ -56,25 +57,17 @@ impl Change {
         if !text.starts_with(bom) {
             text.splice(..0, bom.iter().copied());
         }
-        Ok(Applied { text: Some(text), quoted: merged(quoted) })
+        let narrow = |line: usize| u32::try_from(line).unwrap_or(u32::MAX);
+        let quoted = quoted
+            .iter()
+            .filter(|lines| !lines.is_empty())
+            .map(|lines| narrow(lines.start)..narrow(lines.end));
+        Ok(Applied { text: Some(text), quoted: diff::coalesce(quoted) })
     }
 }
 
 /// New content, and the lines of the old content that were quoted, in any order.
 pub(super) type Edited = (Vec<u8>, Vec<Range<usize>>);
-
-fn merged(mut lines: Vec<Range<usize>>) -> Vec<Range<u32>> {
-    let narrow = |line: usize| u32::try_from(line).unwrap_or(u32::MAX);
-    lines.sort_by_key(|range| range.start);
-    let mut out: Vec<Range<u32>> = Vec::new();
-    for range in lines.iter().filter(|range| !range.is_empty()) {
-        match out.last_mut() {
-            Some(last) if narrow(range.start) <= last.end => last.end = last.end.max(narrow(range.end)),
-            _ => out.push(narrow(range.start)..narrow(range.end)),
-        }
-    }
-    out
-}
 
 /// Whether most lines end in CRLF.
 pub(super) fn is_crlf(text: &[u8]) -> bool {

@@ -1,25 +1,10 @@
 //! The one-line `change_summary` of an edit. Other clients parse its words, so they are fixed.
 
 use super::{CellMode, Change, PatchLine, Reach};
+use crate::declaration;
 use crate::text::{ago, count};
 
-const DECLARING_WORDS: &[&str] = &[
-    "function",
-    "class",
-    "interface",
-    "type",
-    "enum",
-    "struct",
-    "trait",
-    "impl",
-    "def",
-    "fn",
-    "const",
-    "let",
-    "var",
-];
 const MAX_NAMES: usize = 3;
-const MAX_NAME_BYTES: usize = 80;
 
 /// A commit with more files than this says how many it has.
 const LARGE_COMMIT: usize = 50;
@@ -100,24 +85,13 @@ pub fn with_overflow(summary: String, more: usize) -> String {
 
 /// `, <verb> a, b, c` for the first names that the texts declare.
 fn declared<'a>(verb: &str, texts: impl IntoIterator<Item = &'a str>) -> String {
-    let in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     let mut names = Vec::new();
-    for line in texts.into_iter().flat_map(str::lines).map(str::trim_start) {
-        if line.starts_with(['#', '*']) || line.starts_with("//") || line.starts_with("/*") {
-            continue;
+    for name in texts.into_iter().flat_map(declaration::names) {
+        if !names.contains(&name) {
+            names.push(name);
         }
-        let mut expects_name = false;
-        for token in line.split_whitespace().filter(|&token| token != "mut") {
-            let name = token.split(|c| !in_name(c)).next().unwrap_or_default();
-            let usable = name.starts_with(|c: char| !c.is_numeric()) && name.len() <= MAX_NAME_BYTES;
-            if expects_name && usable && !DECLARING_WORDS.contains(&name) && !names.contains(&name) {
-                names.push(name);
-            }
-            let last_word = token.trim_end_matches('*').rsplit(|c| !in_name(c)).next().unwrap_or_default();
-            expects_name = DECLARING_WORDS.contains(&last_word);
-            if names.len() == MAX_NAMES {
-                return format!(", {verb} {}", names.join(", "));
-            }
+        if names.len() == MAX_NAMES {
+            break;
         }
     }
     if names.is_empty() { String::new() } else { format!(", {verb} {}", names.join(", ")) }
@@ -140,6 +114,7 @@ mod tests {
                 Change::Write("// let me\nclass A: def b; var c; var d".into()),
                 "wrote 2 lines, defining A, b, c",
             ),
+            (Change::Write("func Run() {}".into()), "wrote 1 line, defining Run"),
             (Change::Write("a\n".into()), "wrote 1 line"),
             (Change::Cell(cell), "notebook cell insert, 1 line"),
             (Change::Patch(vec![hunk]), "+1/-0 lines, in a patch"),

@@ -3,6 +3,7 @@
 //! They look at words and not at text, so a commit message or a search that mentions a command is let through.
 
 use crate::shell;
+use crate::text::among;
 
 pub struct Guard {
     pub name: &'static str,
@@ -186,10 +187,6 @@ impl<'a> Command<'a> {
             _ => *word == long,
         })
     }
-}
-
-fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
 }
 
 fn is_everything(path: &str) -> bool {

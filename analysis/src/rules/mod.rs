@@ -13,9 +13,9 @@ pub use parse::{RuleError, parse};
 use crate::{shell, text};
 
 /// The time that all the rules of one event share. Agents end a hook after five seconds.
-pub const TIME_MS: u64 = 3000;
+const TIME_MS: u64 = 3000;
 /// The same at a session's end, where some allow three.
-pub const TIME_AT_END_MS: u64 = 2000;
+const TIME_AT_END_MS: u64 = 2000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum On {

@@ -17,6 +17,8 @@ fn a_pattern_is_tried_on_each_command() {
         "A=1 sudo /usr/bin/git -C x -c a=b commit",
         "bash -lc 'ls; git commit'",
         "sh <<'EOF'\ngit commit\nEOF",
+        "bash +x -c -o pipefail 'git commit' _ -n",
+        "bash -s x <<EOF\ngit commit\nEOF",
         "eval \"git commit\"",
     ] {
         assert!(check(line), "{line}");

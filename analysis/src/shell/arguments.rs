@@ -111,6 +111,28 @@ pub(super) struct Unwrapped<'a> {
     pub dir: Option<Word>,
 }
 
+/// Where an inner shell gets its commands.
+pub(super) enum Inner<'a> {
+    Word(&'a Word),
+    Input,
+}
+
+/// `None` unless the program is a shell that runs commands which the line itself may show.
+pub(super) fn inner_shell<'a>(name: &str, words: &'a [Word]) -> Option<Inner<'a>> {
+    let parse = |words| Arguments::parse(words, "-o -O", "");
+    let operands = among("sh bash zsh dash ksh", name).then(|| parse(words))?.operands;
+    let first = operands.into_iter().find(|word| !word.text.starts_with('+'));
+    // The options that follow it are the script's own.
+    let is_first = |word: &Word| first.is_some_and(|first| std::ptr::eq(first, word));
+    let arguments = parse(&words[..words.iter().position(is_first).unwrap_or(words.len())]);
+    match first {
+        _ if arguments.has("-n") => None,
+        Some(word) if arguments.has("-c") => Some(Inner::Word(word)),
+        Some(word) if word.text != "-" && !arguments.has("-s") => None,
+        _ => Some(Inner::Input),
+    }
+}
+
 /// A program's name. A project's own `./bin/test` is not the `test` that is known here.
 pub(super) fn program(word: &Word) -> &str {
     match word.text.rsplit_once('/') {

@@ -84,6 +84,8 @@ pub(super) struct Findings {
     pub inputs: BTreeSet<PathBuf>,
     /// The targets of redirections as they are spelled, so that `"$tmp"` is recognised later.
     pub outputs: BTreeSet<String>,
+    /// The length of the line, and of all that inner shells have been given so far.
+    pub parsed_bytes: usize,
     writes: Vec<Option<FileChange>>,
     write_index: BTreeMap<PathBuf, usize>,
     transfers: Vec<Transfer>,

@@ -2,6 +2,7 @@
 
 use super::programs::Call;
 use super::walk::Stream;
+use super::word::Word;
 use super::{Effect, among};
 use crate::edit::{Change, parse_unified_stripping};
 
@@ -13,6 +14,18 @@ const READ_ONLY: &str = "status log diff show fetch push add blame grep branch t
 
 const MOVING: &str =
     "stash pull checkout switch merge rebase reset restore cherry-pick revert clean worktree";
+
+/// Parts git's own options, each with its value if it takes one, from the subcommand and what follows.
+pub(super) fn split_options(mut words: &[Word]) -> (Vec<&[Word]>, &[Word]) {
+    let mut options = Vec::new();
+    while let Some(option) = words.first().filter(|word| word.text.starts_with('-')) {
+        let has_value = among("-C -c --git-dir --work-tree --namespace --config-env", &option.text);
+        let (option, rest) = words.split_at(words.len().min(1 + usize::from(has_value)));
+        options.push(option);
+        words = rest;
+    }
+    (options, words)
+}
 
 impl Call<'_, '_> {
     pub fn git(&mut self, input: Stream) {
@@ -64,21 +77,16 @@ impl Call<'_, '_> {
 
     /// Consumes git's own options, following `-C`, and the subcommand after them.
     fn subcommand(&mut self) -> String {
-        while let Some((word, rest)) = self.words.split_first() {
-            self.words = rest;
-            if !word.text.starts_with('-') {
-                return if word.expands { "$".to_owned() } else { word.text.clone() };
-            }
-            if among("-C -c --git-dir --work-tree --namespace", &word.text)
-                && let Some((value, rest)) = rest.split_first()
+        let (options, words) = split_options(self.words);
+        for option in options {
+            if let [name, dir] = option
+                && name.text == "-C"
             {
-                self.words = rest;
-                if word.text == "-C" {
-                    self.scope.cwd = self.scope.resolve(value);
-                    self.found.dirs.extend(self.scope.cwd.clone());
-                }
+                self.scope.cwd = self.scope.resolve(dir);
+                self.found.dirs.extend(self.scope.cwd.clone());
             }
         }
-        String::new()
+        self.words = words.get(1..).unwrap_or_default();
+        words.first().map_or("", |word| if word.expands { "$" } else { &word.text }).to_owned()
     }
 }

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::edit::FileChange;
+use crate::text::among;
 pub use plain::{makes_commits, plain_commands, wildcard_writes};
 
 /// A longer line is not looked at, and is simply [`Effect::Any`].
@@ -96,9 +97,4 @@ fn each_command<T>(commands: &[syntax::Command], read: &impl Fn(&syntax::Command
         }
     }
     out
-}
-
-/// Whether a list of words separated by spaces holds this one.
-fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
 }

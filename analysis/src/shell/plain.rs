@@ -1,8 +1,8 @@
 //! A line's commands with everything taken off that does not change which program does what.
 
-use super::arguments::{program, unwrapped};
+use super::arguments::{Inner, inner_shell, program, unwrapped};
 use super::syntax::{self, Command, Redirect};
-use super::{MAX_LINE_BYTES, among};
+use super::{MAX_LINE_BYTES, among, git};
 
 /// How many shells within shells are looked into.
 const DEEPEST: usize = 4;
@@ -58,32 +58,18 @@ fn add_commands(
         else {
             continue;
         };
-        let (name, mut rest) = (program(first), rest);
-        while let Some(option) = rest.first().filter(|word| name == "git" && word.text.starts_with('-')) {
-            let has_value = among("-C -c --git-dir --work-tree --namespace --config-env", &option.text);
-            rest = rest.get(1 + usize::from(has_value)..).unwrap_or_default();
-        }
+        let name = program(first);
+        let rest = if name == "git" { git::split_options(rest).1 } else { rest };
         let words: Vec<String> =
             std::iter::once(name.to_owned()).chain(rest.iter().map(|word| word.text.clone())).collect();
-        let inner = if name == "eval" {
-            Some(words[1..].join(" "))
-        } else if among("sh bash zsh dash ksh", name) {
-            let is_c =
-                |word: &&String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
-            let fed = || {
-                command.redirects.iter().find_map(|redirect| match redirect {
-                    Redirect::Document(index) => documents.get(*index)?.clone(),
-                    _ => None,
-                })
-            };
-            words
-                .iter()
-                .skip_while(|word| !is_c(word))
-                .find(|word| !word.starts_with('-'))
-                .cloned()
-                .or_else(fed)
-        } else {
-            None
+        let fed = command.redirects.iter().rev().find_map(|redirect| match redirect {
+            Redirect::Document(index) => documents.get(*index)?.as_deref(),
+            _ => None,
+        });
+        let inner = match inner_shell(name, rest) {
+            Some(Inner::Word(word)) => Some(word.text.clone()),
+            Some(Inner::Input) => fed.map(str::to_owned),
+            None => (name == "eval").then(|| words[1..].join(" ")),
         };
         found.push(words);
         if let Some(line) = inner {

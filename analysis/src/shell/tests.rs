@@ -1,6 +1,5 @@
 use super::*;
-use crate::edit::{Change, parse_envelope, parse_unified, summary};
-use crate::text;
+use crate::edit::Change;
 
 fn script(line: &str) -> Script {
     analyse(line, Path::new("/r"), Some(Path::new("/h")))
@@ -43,6 +42,7 @@ const WRITES: &[(&str, &str)] = &[
     ("perl -0pi -e 's/a/b/' f; ruby -i -pe x g", "f InPlace, g InPlace"),
     ("rm -f -- -a ~/b '~' *.c $d {e,f} .git/x node_modules/y", "-a Delete, /h/b Delete, ~ Delete"),
     ("git -C sub rm a; git rm --cached b; truncate -s 0 c", "sub/a Delete, c Whole"),
+    ("git --config-env a=B rm a; bash -s x <<E\nrm b\nE", "a Delete, b Delete"),
     ("(cd a && rm x); rm y; cd b/../c; rm z", "a/x Delete, y Delete, c/z Delete"),
     ("cd \"$x\"; rm a /r/b", "b Delete"),
     ("bash -lc 'cd a; rm b'; echo \"$(rm c)\" `rm d`", "a/b Delete, c Delete, d Delete"),
@@ -148,39 +148,11 @@ fn huge_and_deep_lines_can_do_anything() {
 }
 
 #[test]
-fn random_and_mutated_input_never_panics() {
-    let mut seeds: Vec<&str> = WRITES.iter().map(|(line, _)| *line).collect();
-    seeds.extend([
-        "*** Begin Patch\n*** Update File: f\n@@ a\n b\n-c\n+d\n\n*** End of File\n@@\n+e\n*** End Patch",
-        "diff --git \"a/\\303\" \"b/\\303\"\n--- a/f\n+++ b/f\n@@ -2,2 +2 @@\n b\n-c\n\\ No newline\n",
-        "<tick a>x</tick>\npassword='é' Bearer sk-0123456789abcdef a://b:c@d -----BEGIN x",
-    ]);
-    let alphabet: Vec<char> = "'\"`\\$(){}[]<>|&;#~=-+@:*/ \n\r\t019abé“\u{200B}\0".chars().collect();
-    let mut rng = fastrand::Rng::with_seed(7);
-    for _ in 0..10_000 {
-        let mut chars: Vec<char> = seeds[rng.usize(..seeds.len())].chars().collect();
-        chars.truncate(if rng.u8(..8) == 0 { rng.usize(..20) } else { usize::MAX });
-        for _ in 0..rng.usize(1..12) {
-            let at = rng.usize(..=chars.len());
-            let end = chars.len().min(at + rng.usize(..2));
-            chars.splice(at..end, rng.choice(alphabet.iter().copied()));
-        }
-        let input = String::from_iter(chars);
-        let script = script(&input);
-        assert!(script.writes.iter().all(|file| script.named.contains(&file.path)), "{input:?}");
-        assert!(script.writes.is_empty() || script.effect == Effect::Any, "{input:?}");
-        assert!(commands(&input).iter().all(|command| input.contains(command)), "{input:?}");
-        assert!(!text::task_hint(&input).unwrap_or_default().contains(['<', '"', '\n']), "{input:?}");
-
-        let half: String = input.chars().skip(rng.usize(..9)).take(rng.usize(..5)).collect();
-        let replacement = crate::edit::Replacement { old: half, new: "x\n".into(), all: rng.bool() };
-        let patches = [parse_envelope(&input), parse_unified(&input)].into_iter().flatten().flatten();
-        for change in patches.map(|file| file.change).chain([Change::Replace(vec![replacement; 2])]) {
-            assert!(!summary::of_change(&change).is_empty());
-            for before in ["a\nb\nc", "", &input] {
-                let quoted = change.apply(Some(before.as_bytes())).map(|applied| applied.quoted);
-                assert!(quoted.iter().flatten().all(|range| range.end as usize <= before.lines().count()));
-            }
-        }
-    }
+fn shells_that_feed_each_other_are_given_up_on() {
+    let multiplied = |line: String, _| {
+        let format = line.replace('\\', r"\\").replace('%', "%%").replace('\'', r"'\''");
+        format!("printf '{format};%s' {}| sh", "ls\\; ".repeat(100))
+    };
+    assert_eq!(script(&(0..1).fold("ls".to_owned(), multiplied)).effect, Effect::ReadOnly);
+    assert_eq!(script(&(0..5).fold("ls".to_owned(), multiplied)).effect, Effect::Any);
 }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::arguments::{Arguments, Unwrapped, program, unwrapped};
+use super::arguments::{Arguments, Inner, Unwrapped, inner_shell, program, unwrapped};
 use super::findings::{Findings, Scope, is_device, normalised};
 use super::syntax::{self, Command, Group, Redirect, Separator};
 use super::word::Word;
-use super::{Effect, Script, among, programs};
+use super::{Effect, MAX_LINE_BYTES, Script, among, programs};
 use crate::edit::{Change, Reach};
 
 /// What flows into or out of a command.
@@ -44,6 +44,12 @@ pub(super) fn script(line: &str, cwd: &Path, home: Option<&Path>) -> Script {
 }
 
 fn run_line(line: &str, scope: &mut Scope, found: &mut Findings) -> Stream {
+    // `printf` can give an inner shell far more text than the line has, and so can that shell in turn.
+    found.parsed_bytes += line.len();
+    if found.parsed_bytes > 4 * MAX_LINE_BYTES {
+        found.raise(Effect::Any);
+        return Stream::default();
+    }
     let parsed = syntax::parse(line, scope.depth);
     if !parsed.understood {
         found.raise(Effect::Any);
@@ -148,15 +154,12 @@ impl Walk<'_> {
             scope.cwd = scope.resolve(&dir);
             self.found.dirs.extend(scope.cwd.clone());
         }
-        if among("sh bash zsh dash ksh", name) {
-            let arguments = Arguments::parse(rest, "-o -O", "");
-            let line = match arguments.operands.first() {
-                Some(word) => word.known().filter(|_| arguments.has("-c")),
-                None => input.text.as_deref(),
-            };
-            if let Some(line) = line.filter(|_| !arguments.has("-n")) {
-                return run_line(line, &mut scope, self.found);
-            }
+        let line = inner_shell(name, rest).and_then(|inner| match inner {
+            Inner::Word(word) => word.known(),
+            Inner::Input => input.text.as_deref(),
+        });
+        if let Some(line) = line {
+            return run_line(line, &mut scope, self.found);
         }
         programs::Call { name, words: rest, text: &command.text, scope, found: self.found }.run(input)
     }

@@ -65,7 +65,7 @@ fn without_blocks(mut rest: &str) -> (String, String) {
 
 fn opening_tag(text: &str) -> Option<&str> {
     let name = text.strip_prefix('<')?.split(|c: char| c.is_whitespace() || c == '>' || c == '/').next()?;
-    (name == PASTED || HARNESS_TAGS.split(' ').any(|tag| tag == name)).then_some(name)
+    (name == PASTED || super::among(HARNESS_TAGS, name)).then_some(name)
 }
 
 /// What follows the `>` of a tag that ends on this line.
