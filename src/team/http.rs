@@ -11,7 +11,7 @@ use ureq::http::{Method, Request, Response};
 use ureq::tls::{Certificate, RootCerts, TlsConfig, TlsProvider};
 use ureq::{Agent, Body};
 
-use super::Link;
+use super::{Link, tls};
 use crate::failure::failure;
 
 /// The longest answer, and the longest line of a stream.
@@ -56,13 +56,12 @@ impl Refusal {
 pub fn agent_for(url: &str) -> Agent {
     let uses_tls = url.starts_with("https:")
         || ureq::Proxy::try_from_env().is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
-    let certificates = if uses_tls { rustls_native_certs::load_native_certs().certs } else { Vec::new() };
+    let certificates = if uses_tls { tls::authorities() } else { Vec::new() };
     let roots: Vec<Certificate<'static>> =
         certificates.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
-    #[allow(deprecated, reason = "the other provider needs CMake to build")]
     let tls = TlsConfig::builder()
         .provider(TlsProvider::Rustls)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .unversioned_rustls_crypto_provider(tls::provider())
         .root_certs(RootCerts::Specific(Arc::new(roots)));
     let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).tls_config(tls.build());
     config.user_agent(concat!("agentmash/", env!("CARGO_PKG_VERSION"))).build().into()
@@ -216,10 +215,13 @@ impl Server {
     }
 
     fn unreachable(&self, error: impl std::fmt::Display) -> anyhow::Error {
-        failure(
-            format!("cannot reach {}: {}", self.url, clean(&error.to_string(), 300)),
-            "Check that the server is running and that this machine can reach it. Records wait here until then.",
-        )
+        let cause = clean(&error.to_string(), 300);
+        let fix = if cause.contains("invalid peer certificate") {
+            "If the server's certificate is from your own authority, add that to the system's, or name its file in SSL_CERT_FILE."
+        } else {
+            "Check that the server is running and that this machine can reach it. Records wait here until then."
+        };
+        failure(format!("cannot reach {}: {cause}", self.url), fix)
     }
 }
 

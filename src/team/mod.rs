@@ -11,6 +11,7 @@ pub mod exchange;
 pub mod http;
 mod legacy;
 pub mod state;
+pub mod tls;
 
 use anyhow::Result;
 

@@ -1,6 +1,5 @@
 //! A PostgreSQL URL, and the TLS that it asks for.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -9,6 +8,8 @@ use rustls::pki_types::pem::PemObject;
 use tokio_postgres::Config;
 use tokio_postgres::config::{Host, SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
+
+use crate::team::tls;
 
 #[derive(Clone)]
 pub struct Target {
@@ -61,14 +62,9 @@ impl Target {
                 CertificateDer::pem_file_iter(&file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
             roots.add_parsable_certificates(certificates.with_context(|| format!("cannot read {file}"))?);
         } else if config.get_ssl_mode() != SslMode::Disable {
-            roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+            roots.add_parsable_certificates(tls::authorities());
         }
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but builds wherever a C compiler does"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = rustls::ClientConfig::builder_with_provider(provider)
+        let tls = rustls::ClientConfig::builder_with_provider(tls::provider())
             .with_safe_default_protocol_versions()?
             .with_root_certificates(roots)
             .with_no_client_auth();

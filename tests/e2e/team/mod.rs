@@ -1,6 +1,7 @@
 //! Several machines sharing a room through a real server.
 
 mod admin;
+mod https;
 mod joining;
 mod outages;
 mod privacy;
