@@ -9,21 +9,15 @@ use crate::caller::Caller;
 use crate::room::Origin;
 use crate::site::Site;
 
-/// Work that no session made is told apart by its holder's key, since it may bear the caller's own name.
-fn editor(holder: &Holder) -> Editor {
-    let session_id = holder.author.session_id.clone().unwrap_or_else(|| holder.key.clone());
-    (Party { developer: holder.author.developer.clone(), session_id: Some(session_id) }, holder.author.ts)
-}
-
 pub fn party(developer: &str, session_id: &str) -> Party {
-    Party { developer: developer.to_owned(), session_id: Some(session_id.to_owned()) }
+    Party::session(developer, session_id)
 }
 
 /// Drops the holders with whom `ours` has settled this file since either last edited it.
 pub fn drop_settled(site: &Site, path: &str, ours: &Editor, holders: &mut Vec<Holder>) -> Result<()> {
     if !holders.is_empty() {
         let records = site.room.resolutions_of(path)?;
-        holders.retain(|holder| !resolutions::is_closed(&records, ours, &editor(holder)));
+        holders.retain(|holder| !resolutions::is_closed(&records, ours, &holder.editor()));
     }
     Ok(())
 }
@@ -39,7 +33,7 @@ pub fn resolve(
 ) -> Result<Resolved> {
     let ours = party(&caller.asker.developer, &caller.session_id);
     let editors: Vec<Editor> =
-        holders.iter().map(editor).chain(edited.map(|ts| (ours.clone(), ts))).collect();
+        holders.iter().map(Holder::editor).chain(edited.map(|ts| (ours.clone(), ts))).collect();
     let by = Record { file_path: Some(path.to_owned()), ..caller.record(site, Kind::Resolution)? };
     let resolved = resolutions::resolve(request, by, &ours, &editors, &site.room.resolutions_of(path)?);
     if !resolved.resolution.resolution.pairs.is_empty() {

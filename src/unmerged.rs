@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use analysis::text::clean;
-use analysis::time::minutes_ago;
+pub use analysis::unmerged::Work;
+use analysis::unmerged::{File, newest_first};
 use anyhow::Result;
 use githook::{Checkout, Repo};
 use serde::Serialize;
@@ -12,30 +13,6 @@ use serde::Serialize;
 use crate::observe::clones;
 use crate::site::{Site, is_ours};
 use crate::{clock, faults};
-
-/// One branch's work, in the shape of protocol 1's `unmerged`.
-#[derive(Debug, Clone, Serialize)]
-pub struct Work {
-    pub developer: String,
-    pub branch: String,
-    pub last_ts: i64,
-    pub minutes_ago: i64,
-    pub task_hint: Option<String>,
-    pub checkout_id: Option<String>,
-    pub files: Vec<File>,
-    /// How many files there are, where `files` is cut short.
-    pub file_count: usize,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub struct File {
-    pub file_path: String,
-    pub minutes_ago: i64,
-    pub last_ts: i64,
-    pub commit: Option<String>,
-    pub changed_since_commit: bool,
-    pub uncommitted: bool,
-}
 
 /// A checkout of the room, as it is on disk.
 #[derive(Debug, Clone, Serialize)]
@@ -91,23 +68,9 @@ pub fn branches(site: &Site) -> Result<BTreeSet<String>> {
 /// Newest first. A local branch, its remote copies and its checkouts are one piece of work.
 pub fn work(site: &Site, checkouts: &[Seen]) -> Result<Vec<Work>> {
     let (now, horizon, repo_id) = (clock::now(), site.horizon(), site.repo_id());
-    let file = |file_path: String, last_ts: i64, commit: Option<String>| {
-        let (uncommitted, minutes_ago) = (commit.is_none(), minutes_ago(last_ts, now));
-        File { file_path, minutes_ago, last_ts, commit, changed_since_commit: false, uncommitted }
-    };
-    let new_work = |developer: &str, branch: &str, task_hint| {
-        let (developer, branch) = (clean(developer, 200), branch.to_owned());
-        Work {
-            developer,
-            branch,
-            last_ts: 0,
-            minutes_ago: 0,
-            task_hint,
-            checkout_id: None,
-            files: Vec::new(),
-            file_count: 0,
-        }
-    };
+    let file = |path: String, last_ts: i64, commit: Option<String>| File::new(path, last_ts, commit, now);
+    let new_work =
+        |developer: &str, branch: &str, hint| Work::new(&clean(developer, 200), branch, hint, Vec::new());
     let mut paths: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (name, path) in site.room.branch_files(&repo_id)? {
         paths.entry(name).or_default().push(path);
@@ -161,12 +124,5 @@ pub fn work(site: &Site, checkouts: &[Seen]) -> Result<Vec<Work>> {
             }
         }
     }
-    let mut all: Vec<Work> = all.into_values().filter(|work| !work.files.is_empty()).collect();
-    for work in &mut all {
-        work.files.sort_by_key(|file| std::cmp::Reverse(file.last_ts));
-        (work.last_ts, work.minutes_ago, work.file_count) =
-            (work.files[0].last_ts, work.files[0].minutes_ago, work.files.len());
-    }
-    all.sort_by_key(|work| std::cmp::Reverse(work.last_ts));
-    Ok(all)
+    Ok(newest_first(all.into_values()))
 }

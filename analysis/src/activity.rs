@@ -78,8 +78,7 @@ pub struct Event {
 
 /// `records` are those of the window, each with its number in the log.
 pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
-    records.retain(|(_, record)| !matches!(record.event_type, Kind::Footprint | Kind::Other));
-    records.retain(|(_, record)| !record.event_type.is_agreement());
+    records.retain(|(_, record)| record.event_type.is_work());
     records.sort_by_key(|(id, record)| std::cmp::Reverse((record.ts, *id)));
 
     let mut by_session: HashMap<(&str, &str), Vec<&Record>> = HashMap::new();
@@ -161,12 +160,13 @@ fn session(records: &[&Record], now: i64) -> Option<Session> {
 
 /// `edits` come newest first. A commit of a session's work is that session's, not a second party.
 fn contested(path: &str, edits: &[&Record]) -> Option<HotFile> {
-    let mut parties: BTreeMap<(Option<&str>, Option<&str>), &str> = BTreeMap::new();
+    let mut parties: BTreeMap<(Option<&str>, Option<String>), &str> = BTreeMap::new();
     for edit in edits.iter().rev() {
-        let person = edit.owner().is_none().then_some(edit.developer.as_str());
+        let person = edit.owner().is_none().then(|| edit.developer.to_lowercase());
         parties.entry((edit.owner(), person)).or_insert(&edit.developer);
     }
-    let developers: BTreeSet<&str> = parties.values().copied().collect();
+    let people: BTreeMap<String, &str> = parties.values().map(|name| (name.to_lowercase(), *name)).collect();
+    let developers: BTreeSet<&str> = people.into_values().collect();
     (parties.len() > 1).then(|| HotFile {
         file_path: path.to_owned(),
         developers: developers.into_iter().map(str::to_owned).collect(),
@@ -232,5 +232,11 @@ pub(crate) mod tests {
             (session.task_hint.as_deref(), session.files[0].task_hint.as_deref()),
             (Some("second"), Some("first"))
         );
+    }
+
+    #[test]
+    fn one_person_in_two_spellings_makes_no_hot_file() {
+        let found = of(vec![edit("ann", "1", "x", 1), edit("Ann", "2", "x", 2)]);
+        assert_eq!((found.hot_files.len(), found.contested_files.len()), (0, 1));
     }
 }

@@ -8,7 +8,7 @@ const MULTIPLIER: u32 = 0x9E37_79B1;
 /// A line without its whitespace. The hash is a polynomial, so that the hashes of several lines combine into
 /// the hash of their concatenation and a rewrapped statement is seen to be the same.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Ink {
+pub(crate) struct Ink {
     pub(crate) hash: u32,
     len: u32,
 }

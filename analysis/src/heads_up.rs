@@ -1,7 +1,7 @@
 //! Who is around, told to an agent when its session starts and when that changes.
 
 use crate::activity::Session;
-use crate::advisory::QUOTED_IS_DATA;
+use crate::advisory::{QUOTED_IS_DATA, first_that_fits};
 use crate::record::Maker;
 use crate::teammate::Asker;
 use crate::text::{cut, printable, quote};
@@ -78,17 +78,13 @@ pub fn heads_up(around: Surroundings<'_>, known: &[String]) -> HeadsUp {
         let closing = if body.contains('"') { format!(" {QUOTED_IS_DATA}") } else { String::new() };
         format!("[AgentMash] {body}{more} You will be told if an edit of yours meets theirs.{closing}")
     });
-    let mut tries = tries.peekable();
-    let text = std::iter::from_fn(|| tries.next().map(|text| (tries.peek().is_none(), text)))
-        .find(|(last, text)| *last || text.chars().count() <= LIMIT)
-        .map(|(_, text)| cut(&text, LIMIT));
+    let text = first_that_fits(tries, LIMIT);
     HeadsUp { text: text.filter(|_| !items.is_empty()), reasons }
 }
 
 fn teammate(session: &Session, around: Surroundings<'_>) -> Option<Item> {
     let asker = around.asker;
-    let is_ours = asker.session_id.as_ref() == Some(&session.session_id)
-        || (!asker.warn_self && session.developer == asker.developer);
+    let is_ours = asker.session_id.as_ref() == Some(&session.session_id) || asker.mutes(&session.developer);
     // A window that was opened and never used is nobody.
     let has_begun = session.prompt_id.is_some() || !session.files.is_empty();
     if is_ours || session.maker != Maker::Agent || !session.presence.is_here() || !has_begun {

@@ -88,7 +88,7 @@ impl Author {
     }
 
     /// What to call the writer, if it is an agent.
-    pub fn agent_noun(&self) -> String {
+    pub(crate) fn agent_noun(&self) -> String {
         let noun = if self.agent_id.is_some() { "subagent" } else { "agent" };
         self.agent_type
             .as_deref()
@@ -167,7 +167,7 @@ impl Level {
 
 /// The rows of the delivery table, from mildest to gravest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Urgency {
+pub(crate) enum Urgency {
     /// Worth a sentence or two.
     Mention,
     /// Worth a full note, but never a refusal: the change may be the asker's own.
@@ -242,7 +242,7 @@ impl Holder {
         }
     }
 
-    pub fn urgency(&self) -> Urgency {
+    pub(crate) fn urgency(&self) -> Urgency {
         let file_is_gone = matches!(self.act, Act::Deleted | Act::Moved(_));
         if self.erases {
             Urgency::Protect

@@ -18,12 +18,15 @@ pub enum Presence {
 }
 
 impl Presence {
+    /// A session is silent once nothing has been heard of it for this long.
+    pub const SILENT_AFTER: i64 = 15 * MINUTE;
+
     /// From the kind and time of the session's newest record.
     pub fn of(kind: Kind, ts: i64, now: i64) -> Self {
         match now.saturating_sub(ts) {
             _ if kind == Kind::SessionEnd => Self::Ended,
             age if age <= 2 * MINUTE => Self::Working,
-            age if age <= 15 * MINUTE => Self::Idle,
+            age if age <= Self::SILENT_AFTER => Self::Idle,
             _ => Self::Silent,
         }
     }

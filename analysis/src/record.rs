@@ -33,6 +33,10 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// The kinds that say that their session was at work.
+    pub const WORK: [Self; 5] =
+        [Self::Edit, Self::Prompt, Self::SessionStart, Self::SessionEnd, Self::Heartbeat];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Edit => "edit",
@@ -47,6 +51,10 @@ impl Kind {
             Self::Settled => "settled",
             Self::Other => "other",
         }
+    }
+
+    pub(crate) fn is_work(self) -> bool {
+        Self::WORK.contains(&self)
     }
 
     /// Whether it is about claims or collisions, and so says nothing of who is at work.
@@ -131,7 +139,7 @@ pub enum Settled {
 fn names<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
     let value = serde_json::Value::deserialize(from)?;
     let names = value.as_array().into_iter().flatten().filter_map(serde_json::Value::as_str);
-    Ok(names.filter(|name| (1..=120).contains(&name.len())).take(500).map(str::to_owned).collect())
+    Ok(names.filter(|name| (1..=120).contains(&name.chars().count())).take(500).map(str::to_owned).collect())
 }
 
 /// A later version may know kinds of change that this one does not.
@@ -183,5 +191,10 @@ impl Record {
             Maker::Commit => self.author_session.as_deref(),
             Maker::Person | Maker::Unknown => None,
         }
+    }
+
+    /// The session that its work is counted under: its owner, or else the stand-in that it was recorded with.
+    pub fn acting_session(&self) -> &str {
+        self.owner().unwrap_or(&self.session_id)
     }
 }

@@ -5,13 +5,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::claims::same_developer;
+use crate::holder::Holder;
 use crate::record::{Kind, Record};
+use crate::teammate::same_developer;
 use crate::text::clean;
-use crate::time::DAY;
+use crate::time::SECOND;
 
-/// How far back a resolution looks for the parties to a collision.
-pub const LOOK_BACK: i64 = 7 * DAY;
+/// An edit that the resolver has seen may be dated so far ahead by another machine's clock.
+const CLOCK_LEAD: i64 = 5 * SECOND;
 pub const MOST_NOTE_CHARS: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +24,11 @@ pub enum Outcome {
     Dismissed,
 }
 
+impl Outcome {
+    /// Each outcome as a request spells it.
+    pub const WORDS: [&str; 4] = ["pr", "merged", "no_conflict", "dismissed"];
+}
+
 /// One side of a collision: a session, or with none named, all of a developer's work, as in protocol 1.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Party {
@@ -32,6 +38,14 @@ pub struct Party {
 }
 
 impl Party {
+    pub fn session(developer: &str, session_id: &str) -> Self {
+        Self { developer: developer.to_owned(), session_id: Some(session_id.to_owned()) }
+    }
+
+    pub(crate) fn developer(developer: &str) -> Self {
+        Self { developer: developer.to_owned(), session_id: None }
+    }
+
     fn includes(&self, other: &Self) -> bool {
         match &self.session_id {
             Some(_) => self.session_id == other.session_id,
@@ -42,6 +56,20 @@ impl Party {
 
 /// A party, and when it last edited the file.
 pub type Editor = (Party, i64);
+
+impl Record {
+    pub fn editor(&self) -> Editor {
+        (Party::session(&self.developer, self.acting_session()), self.ts)
+    }
+}
+
+impl Holder {
+    /// Work that no session made is told apart by its holder's key, since it may bear the caller's own name.
+    pub fn editor(&self) -> Editor {
+        let session_id = self.author.session_id.as_ref().unwrap_or(&self.key);
+        (Party::session(&self.author.developer, session_id), self.author.ts)
+    }
+}
 
 /// The body of `POST /resolutions`, less who is asking and the file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,13 +130,16 @@ pub fn is_closed(records: &[Record], (a, a_ts): &Editor, (b, b_ts): &Editor) -> 
 /// among them. `by` gives the record its id, time, author and `file_path`; `earlier` are the file's resolutions.
 pub fn resolve(
     request: &Request,
-    by: Record,
+    mut by: Record,
     caller: &Party,
     editors: &[Editor],
     earlier: &[Record],
 ) -> Resolved {
-    let recent = editors.iter().filter(|(_, ts)| *ts >= by.ts.saturating_sub(LOOK_BACK));
-    let (own, others): (Vec<&Editor>, Vec<&Editor>) = recent.partition(|(party, _)| caller.includes(party));
+    // A resolution closes only what is older, and an edit may have come in the same millisecond.
+    let after_each = editors.iter().map(|(_, ts)| ts.saturating_add(1));
+    by.ts = after_each.filter(|ts| *ts <= by.ts.saturating_add(CLOCK_LEAD)).fold(by.ts, i64::max);
+    let (own, others): (Vec<&Editor>, Vec<&Editor>) =
+        editors.iter().partition(|(party, _)| caller.includes(party));
     let among_others: Vec<[&Editor; 2]> =
         others.iter().enumerate().flat_map(|(at, a)| others[..at].iter().map(|b| [*b, *a])).collect();
     let mut settled = Sides::default();
@@ -146,7 +177,7 @@ mod tests {
     use crate::claims::tests::by;
 
     fn editor(developer: &str, ts: i64) -> Editor {
-        (Party { developer: developer.into(), session_id: None }, ts)
+        (Party::developer(developer), ts)
     }
 
     fn resolved(caller: &Editor, editors: &[Editor]) -> Resolved {
@@ -167,17 +198,23 @@ mod tests {
     #[test]
     fn an_outsider_settles_the_others_with_each_other() {
         let [ann, bob] = [editor("ann", 1), editor("bob", 2)];
-        let done = resolved(&editor("cy", 0), &[ann.clone(), bob.clone(), editor("old", -8 * DAY)]);
+        let done = resolved(&editor("cy", 0), &[ann.clone(), bob.clone()]);
         assert_eq!((done.settled.between, done.still_open), (vec!["ann".into(), "bob".into()], false));
         assert!(is_closed(&[done.record], &ann, &bob));
     }
 
     #[test]
     fn one_developers_sessions_are_settled_apart() {
-        let session = |id: &str| (Party { developer: "ann".into(), session_id: Some(id.into()) }, 1);
+        let session = |id: &str| (Party::session("ann", id), 1);
         let log = [resolved(&session("1"), &[session("1"), session("2")]).record];
         assert!(
             is_closed(&log, &session("2"), &session("1")) && !is_closed(&log, &session("1"), &session("3"))
         );
+    }
+
+    #[test]
+    fn an_edit_of_any_age_is_settled_even_in_the_same_millisecond() {
+        let [ann, bob] = [editor("ann", -30 * crate::time::DAY), editor("bob", 10)];
+        assert!(is_closed(&[resolved(&ann, &[ann.clone(), bob.clone()]).record], &ann, &bob));
     }
 }

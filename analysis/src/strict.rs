@@ -15,7 +15,7 @@ use crate::time::MINUTE;
 /// For how long an acknowledgement lets edits through once used, and is owed to the file's next report.
 pub const VALID_FOR: i64 = 10 * MINUTE;
 /// Every token starts so, which lets a hook pass over other commands without parsing them.
-pub const TOKEN_PREFIX: &str = "ack_";
+const TOKEN_PREFIX: &str = "ack_";
 const PLACEHOLDER: &str = "YOUR REASON HERE";
 const SHORTEST_REASON: usize = 25;
 const MOST_KEPT: usize = 200;

@@ -3,6 +3,11 @@
 use crate::holder::Author;
 use crate::presence::Presence;
 
+/// Git and the forges take an address in any case for the same person, so one person's records may differ in it.
+pub(crate) fn same_developer(a: &str, b: &str) -> bool {
+    a == b || a.to_lowercase() == b.to_lowercase()
+}
+
 /// Who is asking: an agent session, or a person at the command line.
 #[derive(Debug, Clone)]
 pub struct Asker {
@@ -18,11 +23,16 @@ pub struct Asker {
 }
 
 impl Asker {
+    /// Whether the asker wants to hear nothing of this developer's other sessions.
+    pub fn mutes(&self, developer: &str) -> bool {
+        !self.warn_self && same_developer(developer, &self.developer)
+    }
+
     /// The asker's own work, in any tree. Subagents work for their session, and are teammates only to one
     /// another, when they run side by side.
     pub fn owns(&self, author: &Author) -> bool {
         if author.session_id.is_none() || author.session_id != self.session_id {
-            return !self.warn_self && author.developer == self.developer && !author.maker.is_handwork();
+            return self.mutes(&author.developer) && !author.maker.is_handwork();
         }
         match (&self.agent_id, &author.agent_id) {
             (Some(ours), Some(theirs)) => ours == theirs || self.earlier_subagents.contains(theirs),
@@ -33,7 +43,7 @@ impl Asker {
     /// Work that the developer left in this tree before the session began, by hand or through a session that
     /// is gone. It is what the session was started on, not a collision.
     pub fn inherits(&self, author: &Author) -> bool {
-        author.developer == self.developer
+        same_developer(&author.developer, &self.developer)
             && author.ts <= self.began
             && !author.presence.is_some_and(Presence::is_here)
     }
@@ -87,5 +97,11 @@ pub(crate) mod tests {
         assert!(
             !asker().inherits(&Author { developer: "alice".into(), ..session("hers", 50, Presence::Ended) })
         );
+    }
+
+    #[test]
+    fn an_address_in_another_case_is_the_same_person() {
+        let earlier = Author { developer: "Dev".into(), ..session("cleared", 50, Presence::Ended) };
+        assert!(asker().inherits(&earlier) && Asker { warn_self: false, ..asker() }.owns(&earlier));
     }
 }

@@ -2,7 +2,7 @@
 
 mod settle;
 
-use analysis::claims::{self, Claim, Granted, Match, Released, Request, Standing, Terms, Which};
+use analysis::claims::{self, Claim, Granted, Match, Released, Request, Standing, Which};
 use analysis::presence::Presence;
 use analysis::record::Kind;
 use analysis::teammate::Asker;
@@ -41,7 +41,7 @@ pub fn is_own(site: &Site, asker: &Asker, claim: &Claim) -> bool {
 }
 
 pub fn is_teammates(site: &Site, asker: &Asker, claim: &Claim) -> bool {
-    (asker.warn_self || !claim.is_by(&asker.developer)) && !is_own(site, asker, claim)
+    !asker.mutes(&claim.developer) && !is_own(site, asker, claim)
 }
 
 /// Those of the `live` claims that teammates hold on `path`, on a folder above it or on anything below it.
@@ -72,11 +72,8 @@ pub fn make(site: &Site, caller: &Caller, request: &Request) -> Result<Granted> 
     })?;
     // The server's log has one order, so once this claim is in it, every claim that came first has arrived here.
     if team::exchange::flush(site)? {
-        let Terms { id, paths, symbols, .. } = &granted.claim.terms;
-        let rivals = live(site)?
-            .into_iter()
-            .filter(|claim| claim.terms.id != *id && is_teammates(site, &caller.asker, claim));
-        granted.overlaps = rivals.filter_map(|claim| claim.meeting(paths, symbols)).collect();
+        granted.overlaps =
+            granted.claim.overlaps(&live(site)?, |claim| is_teammates(site, &caller.asker, claim));
     }
     Ok(granted)
 }

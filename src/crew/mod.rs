@@ -79,4 +79,15 @@ mod tests {
         assert_eq!(acting(Some("agentmash-crew:probe-qa")).unwrap().name, "probe-qa");
         assert!(acting(Some("probe")).or(acting(Some("other:probe-qa"))).or(acting(None)).is_none());
     }
+
+    #[test]
+    fn a_server_keeps_the_name_of_each_member() {
+        use analysis::protocol::{body::Body, intake};
+        for Member { name, .. } in &MEMBERS {
+            let event = format!(r#"{{"event_type": "edit", "session_id": "s", "agent_type": "{name}"}}"#);
+            let sender = intake::Sender { developer: Some("ann"), now: 0 };
+            let draft = intake::event(&Body::parse(event.as_bytes()).unwrap(), sender, "id".into()).unwrap();
+            assert_eq!(draft.text("agent_type"), Some(*name));
+        }
+    }
 }

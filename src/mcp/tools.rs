@@ -3,7 +3,7 @@
 use analysis::claims::{
     LONGEST_TTL_MINUTES, MOST_PATHS, MOST_SYMBOLS, MOST_TASK_CHARS, SHORTEST_TTL_MINUTES,
 };
-use analysis::resolutions::MOST_NOTE_CHARS;
+use analysis::resolutions::{MOST_NOTE_CHARS, Outcome};
 use anyhow::Result;
 use rmcp::model::ToolAnnotations;
 
@@ -134,11 +134,7 @@ pub const TOOLS: &[Tool] = &[
         writes: true,
         parameters: &[
             required("file_path", PATH, "The file, relative to the top of the repository."),
-            required(
-                "outcome",
-                Shape::Choice(&["pr", "merged", "no_conflict", "dismissed"]),
-                "How it was dealt with.",
-            ),
+            required("outcome", Shape::Choice(&Outcome::WORDS), "How it was dealt with."),
             optional(
                 "url",
                 Shape::Text(0, MOST_NOTE_CHARS),

@@ -1,70 +1,14 @@
 //! Who may do what in which room. A request's room comes from its credential and from nowhere else.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
-
-use analysis::protocol::intake::{Draft, Sender};
-use analysis::time::MINUTE;
+use analysis::protocol::draft::Draft;
+use analysis::protocol::intake::Sender;
 use anyhow::Result;
 
 use super::call::Call;
+use super::known::{Found, look_up};
 use super::limits::Rate;
 use super::refusal::Refusal;
-use super::store::{Credential, Deed, Kind, Outcome, Room, Signal, hash};
-use super::{App, lock};
-
-/// Every change is signalled, so this bounds only the harm of a signal that is late.
-const REMEMBERED_FOR: Duration = Duration::from_secs(2);
-const MOST_REMEMBERED: usize = 20_000;
-
-pub type Found = Arc<(Credential, Room)>;
-
-/// The credentials seen lately, so that most requests need no query to be let in.
-#[derive(Default)]
-pub struct Known(Mutex<Remembered>);
-
-#[derive(Default)]
-struct Remembered {
-    /// Keeps out an answer that was read before a change and arrives after it.
-    changes: u64,
-    by_hash: HashMap<String, (Instant, Found)>,
-}
-
-impl Known {
-    pub fn hear(&self, signal: &Signal) {
-        let changed = match signal {
-            Signal::Changed(room) => Some(*room),
-            Signal::Missed => None,
-            Signal::Records(_) | Signal::Grew(_) => return,
-        };
-        let mut known = lock(&self.0);
-        known.changes += 1;
-        known.by_hash.retain(|_, (_, found)| changed.is_some_and(|room| room != found.1.id));
-    }
-}
-
-pub fn look_up(app: &App, hash: &str, now: i64) -> Result<Option<Found>> {
-    let changes = {
-        let known = lock(&app.known.0);
-        match known.by_hash.get(hash) {
-            Some((at, found)) if at.elapsed() < REMEMBERED_FOR => return Ok(Some(found.clone())),
-            _ => known.changes,
-        }
-    };
-    let Some(found) = app.store.credential(hash)?.map(Arc::new) else { return Ok(None) };
-    if found.0.kind != Kind::Key && found.0.is_live(now) && found.0.used < Some(now - MINUTE) {
-        app.store.mark_used(hash, now)?;
-    }
-    let mut known = lock(&app.known.0);
-    if known.by_hash.len() >= MOST_REMEMBERED {
-        known.by_hash.clear();
-    }
-    if known.changes == changes {
-        known.by_hash.insert(hash.to_owned(), (Instant::now(), found.clone()));
-    }
-    Ok(Some(found))
-}
+use super::store::{Credential, Deed, Kind, Outcome, Room, hash};
 
 /// What a route asks of a credential.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -11,13 +11,14 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::App;
-use super::access::{Access, look_up};
+use super::access::Access;
 use super::call::Call;
 use super::hub::{Quota, Seat};
+use super::known::look_up;
 use super::store::{Batch, RoomId, Signal};
 use crate::clock;
 
-/// How often a follower asks the store whether it may stay and has missed nothing.
+/// How often a follower makes sure that it may stay and has missed nothing.
 const PULSE: Duration = Duration::from_secs(8);
 const RETRY: Duration = Duration::from_millis(500);
 pub const MOST_IN_A_PAGE: usize = 1000;
@@ -51,6 +52,8 @@ pub struct Follower {
     /// The newest record given, to tell whether the log is still the same one.
     last: Option<(i64, String)>,
     pulse: Instant,
+    /// Where it stood when it last made sure.
+    checked: Option<i64>,
     doubts: Doubts,
     /// Diffs that came with a commit which has to be read from the store.
     diffs: Vec<Value>,
@@ -82,6 +85,7 @@ impl Follower {
             limit: MOST_IN_A_PAGE,
             last: None,
             pulse: Instant::now() + PULSE,
+            checked: None,
             // Something may have changed between letting the request in and taking the seat.
             doubts: Doubts { access: true, log: false, behind: true, silent: true },
             diffs: Vec::new(),
@@ -144,24 +148,10 @@ impl Follower {
 
     async fn ask_the_store(&mut self) -> Result<Option<Result<Step, Close>>> {
         let (room, cursor, limit) = (self.room, self.cursor, self.limit);
-        if self.doubts.access {
-            let (hash, now) = (self.credential.clone(), clock::now());
-            match self
-                .app
-                .blocking(move |app| {
-                    look_up(app, &hash, now).and_then(|found| Ok((found, app.store.room(room)?)))
-                })
-                .await??
-            {
-                (_, Some(room)) if room.deleted.is_some() => return Ok(Some(Err(Close::DELETED))),
-                (Some(found), Some(room)) if found.0.is_live(now) => {
-                    self.stream_diffs = room.policy.settings.stream_diffs;
-                    self.doubts.behind |= room.seq > cursor;
-                    self.doubts.log |= room.seq < cursor;
-                }
-                _ => return Ok(Some(Err(Close::REVOKED))),
-            }
-            self.doubts.access = false;
+        if self.doubts.access
+            && let Some(close) = self.check_access().await?
+        {
+            return Ok(Some(Err(close)));
         }
         if self.doubts.log {
             let last = self.last.as_ref().filter(|(seq, _)| *seq == cursor);
@@ -191,6 +181,28 @@ impl Follower {
         }
         let batch = Batch { room, entries, diffs: std::mem::take(&mut self.diffs), forget_diffs: false };
         Ok(Some(Ok(self.step(Arc::new(batch), reached, self.doubts.behind))))
+    }
+
+    /// Followers that connected together all come here together, so they share what is known of their credential.
+    async fn check_access(&mut self) -> Result<Option<Close>> {
+        let (room, hash, now) = (self.room, self.credential.clone(), clock::now());
+        let found = match self.app.known.recall(&hash) {
+            None => self.app.blocking(move |app| look_up(app, &hash, now)).await??,
+            found => found,
+        };
+        let Some(found) = found.filter(|found| found.0.is_live(now) && found.1.deleted.is_none()) else {
+            // A deleted room's tokens are gone, so only the room can tell which of the two it is.
+            let room = self.app.blocking(move |app| app.store.room(room)).await??;
+            let is_deleted = room.is_some_and(|room| room.deleted.is_some());
+            return Ok(Some(if is_deleted { Close::DELETED } else { Close::REVOKED }));
+        };
+        let room = &found.1;
+        self.stream_diffs = room.policy.settings.stream_diffs;
+        self.doubts.behind |= room.seq > self.cursor;
+        // What is known may be older than the newest records given, but not than those of a pulse ago.
+        self.doubts.log |= room.seq < self.checked.replace(self.cursor).unwrap_or(self.cursor);
+        self.doubts.access = false;
+        Ok(None)
     }
 
     fn step(&mut self, batch: Arc<Batch>, cursor: i64, more: bool) -> Step {

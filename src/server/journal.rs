@@ -4,7 +4,7 @@
 
 use std::io::Write;
 
-use analysis::protocol::memory::joined;
+use analysis::protocol::joined;
 use serde_json::{Value, json};
 
 fn write(level: &str, message: &str, fields: Value) {

@@ -11,6 +11,7 @@ mod follower;
 mod gate;
 mod hub;
 mod journal;
+mod known;
 mod limits;
 mod metrics;
 mod openapi;
@@ -54,7 +55,7 @@ struct App {
     config: Config,
     store: store::Store,
     hub: Arc<hub::Hub>,
-    known: Arc<access::Known>,
+    known: Arc<known::Known>,
     limits: limits::Limits,
     metrics: metrics::Metrics,
     stopping: watch::Sender<bool>,
@@ -83,7 +84,7 @@ pub struct Server(Arc<App>);
 
 impl Server {
     pub fn new(config: Config, database: &Database) -> Result<Self> {
-        let (hub, known) = (Arc::new(hub::Hub::default()), Arc::new(access::Known::default()));
+        let (hub, known) = (Arc::new(hub::Hub::default()), Arc::new(known::Known::default()));
         let listener = {
             let (hub, known) = (hub.clone(), known.clone());
             move |signal| {

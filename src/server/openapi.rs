@@ -1,7 +1,7 @@
 //! The OpenAPI document of `/api/v1`. Its paths come from the table of routes, and a test fails for a route
 //! that is not described here.
 
-use analysis::protocol::memory::joined;
+use analysis::protocol::joined;
 use serde_json::{Map, Value, json};
 
 use super::access::Right;

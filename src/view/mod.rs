@@ -56,7 +56,6 @@ pub fn asset(name: &str) -> Option<Response> {
         "style.css" => (STYLE, include_str!("page/style.css")),
         "now.css" => (STYLE, include_str!("page/now.css")),
         "timeline.css" => (STYLE, include_str!("page/timeline.css")),
-
         "icon.svg" => ("image/svg+xml", include_str!("page/icon.svg")),
         "app.js" => (SCRIPT, include_str!("page/app.js")),
         "dom.js" => (SCRIPT, include_str!("page/dom.js")),

@@ -13,7 +13,7 @@ use crate::caller::Caller;
 use crate::commands::check::{changed_here, examine};
 use crate::observe::file::Look;
 use crate::site::Site;
-use crate::{claims, clock, faults, unmerged};
+use crate::{claims, clock, faults, resolutions, unmerged};
 
 /// Of this checkout's changed files, so many are compared with other trees. Footprints speak for the rest.
 const MOST_EXAMINED: usize = 200;
@@ -48,6 +48,7 @@ fn contest(site: &Site, caller: &Caller, path: &str) -> Result<Option<Contest>> 
     let edit = edits.into_iter().find(|edit| edit.checkout_id.as_ref() == Some(&site.id));
     let unreported = Record { ts: 0, ..site.record(Kind::Edit, &site.developer(), "")? };
     let mut ours = Record { git_branch: site.head.label(), ..edit.unwrap_or(unreported) };
+    resolutions::drop_settled(site, path, &ours.editor(), &mut checked.holders)?;
     if !site.settings.share_hints {
         ours.task_hint = None;
         checked.holders.iter_mut().for_each(|holder| holder.author.hint = None);

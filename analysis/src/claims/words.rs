@@ -1,7 +1,7 @@
 //! The words an agent or a person gets about a claim.
 
 use super::{Claim, Match};
-use crate::advisory::{Context, LIMIT, Occasion, QUOTED_IS_DATA};
+use crate::advisory::{Context, LIMIT, Occasion, QUOTED_IS_DATA, REFUSED_ONCE, first_that_fits};
 use crate::text::{ago, count, listed, quote};
 use crate::time::minutes_ago;
 
@@ -9,7 +9,7 @@ pub const TAG: &str = "CLAIMED";
 
 impl Claim {
     /// "ann's agent", or "ann" for a person's own claim.
-    pub fn who(&self, most: usize) -> String {
+    fn who(&self, most: usize) -> String {
         format!("{}{}", quote(&self.developer, most), if self.client.is_some() { "'s agent" } else { "" })
     }
 
@@ -31,13 +31,14 @@ impl Claim {
 
     fn sentence(&self, what: &str, now: i64, most: usize) -> String {
         let branch = self.branch.as_deref().map(|branch| format!(" on branch {}", quote(branch, most / 2)));
+        let task = Some(quote(&self.terms.task, most)).filter(|task| !task.is_empty());
         format!(
-            "{} claimed {what}{} {}, {} (task: \"{}\")",
+            "{} claimed {what}{} {}, {}{}",
             self.who(most / 2),
             branch.unwrap_or_default(),
             ago(now.saturating_sub(self.ts)),
             self.lasts(now),
-            quote(&self.terms.task, most)
+            task.map(|task| format!(" (task: \"{task}\")")).unwrap_or_default()
         )
     }
 }
@@ -53,7 +54,7 @@ pub fn advisory(matches: &[Match], context: Context<'_>) -> Option<String> {
             listed(&[context.path], 1, most)
         );
         if context.occasion == Occasion::Refusal {
-            text += " This call was refused once and did not run; it will go through if you repeat it.";
+            text += &format!(" {REFUSED_ONCE}");
         }
         let mut names: Vec<String> = others.iter().take(2).map(|other| other.claim.who(most / 2)).collect();
         names.extend((others.len() > 2).then(|| count(others.len() - 2, "other")));
@@ -62,11 +63,7 @@ pub fn advisory(matches: &[Match], context: Context<'_>) -> Option<String> {
         }
         format!("{text} {QUOTED_IS_DATA}")
     };
-    [300, 160, 80]
-        .into_iter()
-        .map(draft)
-        .find(|text| text.chars().count() < LIMIT)
-        .or_else(|| Some(draft(40)))
+    first_that_fits([300, 160, 80, 40].into_iter().map(draft), LIMIT - 1)
 }
 
 #[cfg(test)]

@@ -41,9 +41,8 @@ impl Touch {
         Some(Self { ts: record.ts, developer, path, branch })
     }
 
-    /// Empty at the top of the repository.
     fn directory(&self) -> &str {
-        self.path.rsplit_once('/').map_or("", |(directory, _)| directory)
+        crate::path::folder(&self.path)
     }
 }
 

@@ -69,7 +69,7 @@ impl Stalled {
 fn fruitless(records: &[&Record], now: i64) -> Vec<Session> {
     let mut sessions: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
     for record in records.iter().filter(|record| !record.event_type.is_agreement()) {
-        sessions.entry(record.owner().unwrap_or(&record.session_id)).or_default().push(record);
+        sessions.entry(record.acting_session()).or_default().push(record);
     }
     let judge = |own: Vec<&Record>| {
         let has = |kind| own.iter().any(|record| record.event_type == kind);

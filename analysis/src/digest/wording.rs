@@ -13,14 +13,14 @@ const MOST_NAMED: usize = 3;
 const NAME_CHARS: usize = 160;
 
 #[derive(Debug, Clone)]
-pub enum Piece {
+pub(super) enum Piece {
     Ours(String),
     /// One printable line, which may still hold any markup.
     Theirs(String),
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Line(pub Vec<Piece>);
+pub struct Line(pub(super) Vec<Piece>);
 
 impl Line {
     pub fn ours(mut self, text: impl Into<String>) -> Self {

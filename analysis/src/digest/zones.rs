@@ -44,7 +44,7 @@ pub fn hot(touches: &[&Touch], bars: &Thresholds) -> Vec<Zone> {
     let files = grouped(touches, |touch| Some(&touch.path)).into_iter();
     let mut zones: Vec<Zone> = files.filter_map(|file| zone(ZoneKind::File, file)).collect();
     let taken: BTreeSet<String> =
-        zones.iter().filter_map(|file| Some(file.path.rsplit_once('/')?.0.into())).collect();
+        zones.iter().map(|file| crate::path::folder(&file.path).to_owned()).collect();
     let directories = grouped(touches, |touch| Some(touch.directory()).filter(|path| !path.is_empty()));
     let free = directories.into_iter().filter(|(path, _)| !taken.contains(*path));
     zones.extend(free.filter_map(|directory| zone(ZoneKind::Directory, directory)));

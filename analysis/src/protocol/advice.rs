@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
-use super::check::{Answer, Ask, Found, Meeting};
-use crate::advisory::{Context, Occasion, QUOTED_IS_DATA, advisory};
+use super::check::{Answer, Ask, Found};
+use crate::advisory::{Context, Occasion, QUOTED_IS_DATA, advisory, worded};
 use crate::claims::{Match, words};
+use crate::forecast::Verdict;
 use crate::holder::{Act, Author, Holder, Level, Place, Sight, Source};
 use crate::record::Record;
-use crate::text::quote;
+use crate::symbols::overlap::{Confidence, Meets, Overlap};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Advice {
@@ -32,21 +33,13 @@ pub struct Part {
 /// One part each for the loudest write, the newest unmerged work and the newest claim.
 pub fn advice(answer: &Answer<'_>, ask: &Ask<'_>, now: i64, show_hints: bool) -> Option<Advice> {
     let context = Context { path: &ask.path, line_count: 0, occasion: Occasion::Look, now, show_hints };
-    let mut writes: Vec<(Level, Holder, &Found<'_>)> =
-        answer.holders.iter().map(|found| ranked(found, ask, now)).collect();
-    writes.sort_by_key(|(level, holder, _)| std::cmp::Reverse((*level, holder.author.ts)));
-    let written = writes.first().and_then(|(level, first, found)| {
-        let holders: Vec<&Holder> = writes.iter().map(|(_, holder, _)| holder).collect();
-        let mut text = advisory(&holders, context)?.replacen(first.level(now).tag(), level.tag(), 1);
-        // The hook always knows whose tree it is in. A caller that names no checkout must not be told.
-        if ask.caller.checkout_id.is_none() || found.edit.record.checkout_id.is_none() {
-            text = text.replacen(" in this working tree", "", 1);
-        }
-        if !found.symbols.is_empty() {
-            let names: Vec<String> = found.symbols.iter().take(3).map(|name| quote(name, 120)).collect();
-            text += &format!(" Their change touches {}, which yours depends on.", names.join(", "));
-        }
-        Some(part(*level, &first.author.developer, text))
+    let mut writes: Vec<Holder> = answer.holders.iter().map(|found| writer(found, ask)).collect();
+    writes.sort_by_key(|holder| std::cmp::Reverse((holder.level(now), holder.author.ts)));
+    let written = writes.first().and_then(|first| {
+        // The hook always knows whose tree it is in. Here that takes a checkout's id from both sides.
+        let here = if ask.caller.checkout_id == Some(&first.key) { " in this working tree" } else { "" };
+        let text = worded(&writes.iter().collect::<Vec<_>>(), context, here)?;
+        Some(part(first.level(now), &first.author.developer, text))
     });
     let branches: Vec<Holder> =
         answer.unmerged.iter().map(|row| holder(&row.last.record, Place::Branch)).collect();
@@ -82,11 +75,13 @@ fn part(level: Level, developer: &str, text: String) -> Part {
     Part { level, severity, developer: developer.to_owned(), text }
 }
 
+/// Its key is its checkout's id.
 fn holder(record: &Record, place: Place) -> Holder {
     let path = record.file_path.as_deref().unwrap_or_default();
     let summary = record.change_summary.as_deref().unwrap_or_default();
     let change = summary.split_once(" · ").map_or(summary, |(_, change)| change);
-    let mut holder = Holder::new(String::new(), Author::of(record, None), Source::Room, place, path);
+    let key = record.checkout_id.clone().unwrap_or_default();
+    let mut holder = Holder::new(key, Author::of(record, None), Source::Room, place, path);
     holder.branch.clone_from(&record.git_branch);
     holder.sight = Sight::Unseen;
     if let Some(to) = record.moved_to.as_deref().or(change.strip_prefix("moved to ")) {
@@ -97,20 +92,25 @@ fn holder(record: &Record, place: Place) -> Holder {
     holder
 }
 
-fn ranked<'a>(found: &'a Found<'a>, ask: &Ask<'_>, now: i64) -> (Level, Holder, &'a Found<'a>) {
+fn writer(found: &Found<'_>, ask: &Ask<'_>) -> Holder {
     let record = &found.edit.record;
     let differ = |ours: Option<&str>, theirs: &Option<String>| {
         ours.zip(theirs.as_deref()).is_some_and(|(a, b)| a != b)
     };
     let elsewhere =
         differ(ask.branch, &record.git_branch) || differ(ask.caller.checkout_id, &record.checkout_id);
-    let mut holder = holder(record, if elsewhere { Place::Elsewhere } else { Place::Here });
-    holder.author = Author::of(record, Some(found.presence));
-    if found.meeting == Meeting::Dir {
-        holder.act = Act::Neighbour;
+    let overlap =
+        |name: &&str| Overlap { name: (*name).to_owned(), meets: Meets::Named, confidence: Confidence::High };
+    let holder = Holder {
+        author: Author::of(record, Some(found.presence)),
+        overlaps: found.symbols.iter().map(overlap).collect(),
+        ..holder(record, if elsewhere { Place::Elsewhere } else { Place::Here })
+    };
+    if found.edit.path() == ask.path {
+        holder
+    } else {
+        Holder { act: Act::Neighbour, verdict: Verdict::Clean, sight: Sight::Read, ..holder }
     }
-    let confirmed_here = found.meeting == Meeting::Symbol && !elsewhere;
-    (if confirmed_here { Level::Active } else { holder.level(now) }, holder, found)
 }
 
 fn claimed(answer: &Answer<'_>, context: Context<'_>) -> Option<Part> {
@@ -120,6 +120,6 @@ fn claimed(answer: &Answer<'_>, context: Context<'_>) -> Option<Part> {
         first.terms.task.clear();
     }
     let developer = first.developer.clone();
-    let text = words::advisory(&matches, context)?.replacen(" (task: \"\")", "", 1);
+    let text = words::advisory(&matches, context)?;
     Some(Part { level: "claimed", severity: -1, developer, text })
 }

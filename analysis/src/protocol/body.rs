@@ -33,7 +33,7 @@ impl Body {
         }
     }
 
-    pub fn of(value: Value) -> Result<Self, Invalid> {
+    pub(super) fn of(value: Value) -> Result<Self, Invalid> {
         match value {
             Value::Object(fields) => Ok(Self(fields)),
             _ => invalid("expected a JSON object"),
@@ -94,7 +94,7 @@ impl Body {
     }
 
     /// A soft field: one that is not an identifier is absent.
-    pub fn id(&self, name: &str) -> Option<&str> {
+    pub(super) fn id(&self, name: &str) -> Option<&str> {
         self.get(name)?.as_str().filter(|id| is_id(id))
     }
 
@@ -105,7 +105,7 @@ impl Body {
 }
 
 /// JavaScript has no integers, so any number will do.
-pub fn whole(value: &Value) -> Option<i64> {
+pub(super) fn whole(value: &Value) -> Option<i64> {
     value.as_i64().or_else(|| value.as_f64().map(|number| number as i64))
 }
 
@@ -115,12 +115,15 @@ pub fn is_id(text: &str) -> bool {
 }
 
 /// The stored spelling of a path. It is empty for the top of the repository.
-pub fn relative(path: &str) -> Result<String, Invalid> {
+pub(super) fn relative(path: &str) -> Result<String, Invalid> {
     let path = path.replace('\\', "/");
-    let has_drive = matches!(path.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
-    let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-    let leaves = has_drive || path.starts_with('/') || path.starts_with("~/") || parts.contains(&"..");
-    if leaves { Err(Invalid::Path) } else { Ok(parts.join("/")) }
+    crate::path::normalised(&path).filter(|_| !path.starts_with("~/")).ok_or(Invalid::Path)
+}
+
+/// The file that a request is about.
+pub fn file_path(given: Option<&str>) -> Result<String, Invalid> {
+    let path = relative(given.unwrap_or_default())?;
+    if path.is_empty() { invalid("file_path is required") } else { Ok(path) }
 }
 
 fn without_lone_surrogates(json: &str) -> String {

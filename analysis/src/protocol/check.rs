@@ -2,9 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::memory::{Caller, Memory, Row, joined};
-use super::view::{Logged, View, grouped, symbols_of};
+use super::memory::{Caller, Memory, Row};
+use super::view::{Logged, View, symbols_of};
+use super::{grouped, joined};
 use crate::claims::Match;
+use crate::path::folder;
 use crate::presence::Presence;
 use crate::record::{Maker, Record};
 use crate::time::{HOUR, MINUTE, iso, minutes_ago};
@@ -45,14 +47,14 @@ impl Ask<'_> {
 
 /// From closest to farthest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Meeting {
+pub(super) enum Meeting {
     Symbol,
     File,
     Dir,
 }
 
 #[derive(Debug, Clone)]
-pub struct Found<'a> {
+pub(super) struct Found<'a> {
     pub edit: &'a Logged,
     pub meeting: Meeting,
     /// The names that both sides share.
@@ -64,14 +66,10 @@ pub struct Found<'a> {
 
 #[derive(Debug, Clone)]
 pub struct Answer<'a> {
-    pub holders: Vec<Found<'a>>,
-    pub unmerged: Vec<Row<'a>>,
+    pub(super) holders: Vec<Found<'a>>,
+    pub(super) unmerged: Vec<Row<'a>>,
     /// With each, whether it is that of another of the caller's sessions.
-    pub claims: Vec<(Match, bool)>,
-}
-
-fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    pub(super) claims: Vec<(Match, bool)>,
 }
 
 pub fn check<'a>(view: &'a View, ask: &Ask<'_>, memory: Memory<'_>) -> Answer<'a> {
@@ -153,6 +151,15 @@ pub(super) fn is_fresh_and_foreign(view: &View, row: &Row<'_>, caller: Caller<'_
 }
 
 impl Answer<'_> {
+    pub fn has_unmerged_work(&self) -> bool {
+        !self.unmerged.is_empty()
+    }
+
+    /// The `advice` that `/api/v1/check` adds, which is null where nobody is there.
+    pub fn advice(&self, view: &View, ask: &Ask<'_>, show_hints: bool) -> Value {
+        json!(super::advice::advice(self, ask, view.now, show_hints))
+    }
+
     /// The fields of the answer that come from the records.
     pub fn json(&self, view: &View, ask: &Ask<'_>) -> Value {
         let mut holders: Vec<Value> = self.holders.iter().map(|found| found.json(view.now)).collect();

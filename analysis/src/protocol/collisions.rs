@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::check::is_fresh_and_foreign;
-use super::memory::{Caller, Memory, joined};
-use super::view::{Logged, View, grouped, symbols_of};
+use super::memory::{Caller, Memory};
+use super::view::{Logged, View, symbols_of};
+use super::{grouped, joined};
 use crate::time::minutes_ago;
 
 #[derive(Debug, Clone, Copy)]

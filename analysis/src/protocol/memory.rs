@@ -1,97 +1,36 @@
 //! Branch memory: work that was reported on a branch, and that nobody has said is merged.
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::body::{Body, Invalid, invalid, relative};
-use super::view::{Logged, View, grouped};
-use crate::claims::{Claim, same_developer};
+use super::view::{Logged, View};
+use super::{grouped, joined};
+use crate::claims::Claim;
 use crate::footprint::Shape;
-use crate::record::{Kind, Maker, Record, Settled};
+use crate::record::{Kind, Maker, Record};
 use crate::resolutions::{Party, is_closed};
-use crate::time::{DAY, SECOND, iso, minutes_ago};
+use crate::teammate::same_developer;
+use crate::time::{DAY, SECOND, iso};
+use crate::unmerged::{File, Work, at_a_glance, newest_first};
 
 pub const LONGEST_DAYS: i64 = 7;
-/// The kind of the record that holds a [`Settlement`].
-pub const SETTLEMENT_KIND: &str = "branch_settled";
 
-/// The body of `POST /branches/settled`, less who is asking.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Settlement {
-    pub state: Settled,
-    pub branch: Option<String>,
-    pub commits: Vec<String>,
-    pub files: Vec<String>,
-    pub dirty: Vec<String>,
-    pub into: Option<String>,
-    pub checkout_id: Option<String>,
-    pub at: Option<String>,
-}
-
-fn is_commit(text: &str) -> bool {
-    (7..=40).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_hexdigit())
-}
-
-impl Settlement {
-    pub fn of(body: &Body) -> Result<Self, Invalid> {
-        let commit = |value: &Value| match value.as_str().filter(|id| is_commit(id)) {
-            Some(id) => Ok(id.to_ascii_lowercase()),
-            None => invalid("a commit must be 7 to 40 hexadecimal digits"),
-        };
-        let paths = |name| Ok(body.texts(name, 5000)?.filter_map(|path| relative(path).ok()).collect());
-        let branch = body.branch("branch")?;
-        let state = match body.choice("state", &["merged", "landed", "gone"])? {
-            Some("merged") => Settled::Merged,
-            Some("landed") => Settled::Landed,
-            Some(_) if branch.is_some() => Settled::Gone,
-            Some(_) => return invalid("the state gone needs a branch"),
-            None => return invalid("state is required: merged, landed or gone"),
-        };
-        Ok(Self {
-            state,
-            branch,
-            commits: body.list("commits", 20)?.iter().map(commit).collect::<Result<_, _>>()?,
-            files: paths("files")?,
-            dirty: paths("dirty")?,
-            into: body.branch("into")?,
-            checkout_id: body.id("checkout_id").map(str::to_owned),
-            at: body.get("at").map(commit).transpose()?,
-        })
-    }
-
-    pub fn covers(&self, by: &str, row: &Row<'_>) -> bool {
-        let theirs = &row.last.record;
-        let by_branch = self.branch.is_some()
-            && self.branch == theirs.git_branch
-            && same_developer(by, &theirs.developer)
-            && self
-                .checkout_id
-                .as_ref()
-                .is_none_or(|id| theirs.checkout_id.as_ref().is_none_or(|other| id == other));
-        let by_commit = row
-            .whole_commit()
-            .is_some_and(|id| self.commits.iter().any(|other| id.get(..7) == other.get(..7)));
-        let names = |paths: &[String]| paths.iter().any(|path| path == row.last.path());
-        match self.state {
-            Settled::Merged => by_commit || (by_branch && !names(&self.dirty)),
-            Settled::Landed => (by_commit || by_branch) && names(&self.files),
-            Settled::Gone => by_branch,
-        }
-    }
+/// An id of either of git's hashes, whole or cut short.
+pub(super) fn is_commit(text: &str) -> bool {
+    matches!(text.len(), 7..=40 | 64) && text.bytes().all(|b| b.is_ascii_hexdigit())
 }
 
 /// One developer's work in one file on one branch.
 #[derive(Debug, Clone)]
 pub struct Row<'a> {
-    pub last: &'a Logged,
+    pub(super) last: &'a Logged,
     /// The newest commit's id and time.
-    pub commit: Option<(&'a str, i64)>,
-    pub changed_since_commit: bool,
+    pub(super) commit: Option<(&'a str, i64)>,
+    pub(super) changed_since_commit: bool,
     /// It was seen on disk after the newest commit.
-    pub uncommitted: bool,
-    pub settled: bool,
+    pub(super) uncommitted: bool,
+    pub(super) settled: bool,
     /// The commit that brought it to trunk under another id.
-    pub landed_at: Option<&'a str>,
+    pub(super) landed_at: Option<&'a str>,
 }
 
 fn commit_of(record: &Record) -> Option<&str> {
@@ -143,47 +82,35 @@ impl<'a> Row<'a> {
         row
     }
 
-    pub fn developer(&self) -> &'a str {
+    pub(super) fn developer(&self) -> &'a str {
         &self.last.record.developer
     }
 
-    pub fn branch(&self) -> &'a str {
+    pub(super) fn branch(&self) -> &'a str {
         self.last.record.git_branch.as_deref().unwrap_or_default()
     }
 
     /// The commit that holds all of this work.
-    pub fn whole_commit(&self) -> Option<&'a str> {
+    pub(super) fn whole_commit(&self) -> Option<&'a str> {
         self.commit.filter(|_| !self.changed_since_commit).map(|(id, _)| id)
     }
 
-    /// The fields that every answer about a file's unmerged work has.
-    fn file(&self, now: i64) -> Value {
-        let ts = self.last.record.ts;
-        json!({
-            "file_path": self.last.path(), "minutes_ago": minutes_ago(ts, now), "last_ts": ts,
-            "commit": self.commit.map(|(id, _)| id), "changed_since_commit": self.changed_since_commit,
-            "uncommitted": self.uncommitted,
-        })
+    fn file(&self, now: i64) -> File {
+        let (path, commit) = (self.last.path().to_owned(), self.commit.map(|(id, _)| id.to_owned()));
+        let Self { changed_since_commit, uncommitted, .. } = *self;
+        File { changed_since_commit, uncommitted, ..File::new(path, self.last.record.ts, commit, now) }
     }
 
     /// An item of the `unmerged` of `/check`.
-    pub fn described(&self, now: i64) -> Value {
+    pub(super) fn described(&self, now: i64) -> Value {
         let record = &self.last.record;
         let more = json!({
             "kind": "branch", "developer": record.developer, "branch": record.git_branch,
             "last_touched": iso(record.ts), "commit_ts": self.commit.map(|(_, ts)| ts), "task_hint": record.task_hint,
             "change_summary": record.change_summary, "checkout_id": record.checkout_id,
         });
-        joined(self.file(now), more)
+        joined(json!(self.file(now)), more)
     }
-}
-
-/// The fields of two objects.
-pub fn joined(mut object: Value, more: Value) -> Value {
-    if let (Value::Object(fields), Value::Object(more)) = (&mut object, more) {
-        fields.extend(more);
-    }
-    object
 }
 
 /// What a room remembers.
@@ -207,7 +134,7 @@ impl Memory<'_> {
     }
 
     /// Whether work on this branch still has to be merged somewhere.
-    pub fn is_side_branch(&self, branch: &str) -> bool {
+    pub(super) fn is_side_branch(&self, branch: &str) -> bool {
         let is_default = match self.default_branch {
             Some(default) => branch == default,
             None => matches!(branch, "main" | "master" | "default"),
@@ -219,7 +146,7 @@ impl Memory<'_> {
     }
 
     /// Every row, settled or not, newest first.
-    pub fn rows<'v>(&self, view: &'v View) -> Vec<Row<'v>> {
+    pub(super) fn rows<'v>(&self, view: &'v View) -> Vec<Row<'v>> {
         let can_settle = |logged: &&Logged| {
             logged.settlement.is_some()
                 || logged.record.event_type == Kind::Settled
@@ -239,8 +166,8 @@ impl Memory<'_> {
     /// The open work of others that the caller has not resolved with them.
     pub fn shown_to<'v>(&self, view: &'v View, caller: Caller<'_>) -> Vec<Row<'v>> {
         let is_resolved = |row: &Row<'_>, developer: &str| {
-            let asker = (Party { developer: developer.to_owned(), session_id: None }, i64::MIN);
-            is_closed(view.resolutions(row.last.path()), &asker, &row.last.editor())
+            let asker = (Party::developer(developer), i64::MIN);
+            is_closed(view.resolutions(row.last.path()), &asker, &row.last.record.editor())
         };
         let mut rows = self.open(view);
         rows.retain(|row| {
@@ -254,16 +181,13 @@ impl Memory<'_> {
 }
 
 /// The `unmerged` of `/team` and `/activity`.
-pub fn by_branch(rows: Vec<Row<'_>>, now: i64) -> Vec<Value> {
-    let branch = |rows: &Vec<Row<'_>>| {
-        let newest = &rows[0].last.record;
-        json!({
-            "developer": newest.developer, "branch": newest.git_branch, "last_ts": newest.ts,
-            "minutes_ago": minutes_ago(newest.ts, now), "task_hint": newest.task_hint, "checkout_id": newest.checkout_id,
-            "files": rows.iter().take(10).map(|row| row.file(now)).collect::<Vec<_>>(),
-        })
+pub fn by_branch(rows: Vec<Row<'_>>, now: i64) -> Vec<Work> {
+    let work = |rows: &Vec<Row<'_>>| {
+        let (newest, files) = (&rows[0].last.record, rows.iter().map(|row| row.file(now)).collect());
+        let work = Work::new(&newest.developer, rows[0].branch(), newest.task_hint.clone(), files);
+        Work { checkout_id: newest.checkout_id.clone(), ..work }
     };
-    grouped(rows, |row| (row.developer(), row.branch())).iter().take(8).map(branch).collect()
+    at_a_glance(newest_first(grouped(rows, |row| (row.developer(), row.branch())).iter().map(work)))
 }
 
 /// The `branches` of `GET /branches`: one developer's open work, and then the branches that only `claims` hold.
@@ -291,23 +215,4 @@ pub fn branches(rows: Vec<Row<'_>>, developer: &str, claims: &[Claim]) -> Vec<Va
         })
     });
     groups.iter().map(branch).chain(claimed).collect()
-}
-
-/// How many of the open rows a settlement closes, and the developers and branches left with no open work.
-pub fn settle<'a>(
-    open: &[Row<'a>],
-    settlement: &'a Settlement,
-    by: &'a str,
-) -> (usize, Vec<(&'a str, &'a str)>) {
-    let (closed, left): (Vec<&Row<'_>>, Vec<&Row<'_>>) =
-        open.iter().partition(|row| settlement.covers(by, row));
-    let named = settlement.branch.as_deref().map(|branch| (by, branch));
-    let mut done: Vec<(&str, &str)> =
-        closed.iter().map(|row| (row.developer(), row.branch())).chain(named).collect();
-    done.sort_unstable();
-    done.dedup();
-    done.retain(|&(who, branch)| {
-        !left.iter().any(|row| same_developer(row.developer(), who) && row.branch() == branch)
-    });
-    (closed.len(), done)
 }

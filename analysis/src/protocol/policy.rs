@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::body::{Body, Invalid};
-use super::intake::{Draft, Effect};
+use super::draft::{Draft, Effect};
 
 /// What a purge of events removes. Claims, resolutions and settings stay.
 pub const PURGED_KINDS: &[&str] =
@@ -87,7 +87,7 @@ impl Settings {
         Ok(chosen.chain(optional).map(|(name, value)| (name.to_owned(), value)).collect())
     }
 
-    pub fn knows(name: &str) -> bool {
+    pub(super) fn knows(name: &str) -> bool {
         json!(Self::default()).get(name).is_some()
     }
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::memory::joined;
-use super::view::{Logged, View, grouped};
+use super::view::{Logged, View};
+use super::{grouped, joined};
 use crate::record::Kind;
 use crate::time::minutes_ago;
 

@@ -5,9 +5,11 @@ use super::body::Body;
 use super::check::{Ask, check};
 use super::collisions::{self, collisions};
 use super::intake::{self, Sender};
-use super::memory::{Caller, Memory, Settlement, joined};
+use super::joined;
+use super::memory::{Caller, Memory};
 use super::policy::Policy;
-use super::view::{Logged, View};
+use super::settlement::Settlement;
+use super::view::View;
 use crate::time::{DAY, MINUTE};
 
 const NOW: i64 = 20_000 * DAY;
@@ -28,9 +30,8 @@ fn commit(minutes_ago: i64) -> Value {
 }
 
 fn view(records: &[Value]) -> View {
-    let logged =
-        records.iter().zip(1..).map(|(record, seq)| joined(record.clone(), json!({"seq": seq})).to_string());
-    View::new(logged.map(|json| Logged::parse(&json).unwrap()).collect(), NOW)
+    let served: Vec<String> = records.iter().map(Value::to_string).collect();
+    View::new((1..).zip(served.iter().map(String::as_str)), NOW)
 }
 
 fn bob() -> Ask<'static> {
@@ -119,6 +120,24 @@ fn advice_has_the_levels_of_the_protocol() {
 }
 
 #[test]
+fn advice_words_shared_names_as_the_hook_does() {
+    let names: Vec<String> = (0..9).map(|n| format!("total{n}").repeat(15)).collect();
+    let text = |symbols: &[String], checkout_id| {
+        let more = json!({"symbols": symbols, "file_path": "src/b.ts", "task_hint": "Add tax ".repeat(60)});
+        let ask = Ask { imports: symbols.to_vec(), caller: Caller { checkout_id, ..bob().caller }, ..bob() };
+        advice(&check(&view(&[edit(20, more)]), &ask, MEMORY), &ask, NOW, symbols.len() > 1).unwrap().text
+    };
+    assert_eq!(
+        text(&["total".into()], Some("co_a")),
+        "[AgentMash: ACTIVE COLLISION] alice's agent changed src/b.ts in this working tree on branch tax 20 min ago, \
+         and has gone silent. They changed `total`, which your edit touches or uses. Read their file as it is now, \
+         and keep their names and shapes."
+    );
+    let long = text(&names, Some("co_b"));
+    assert!(long.chars().count() < crate::advisory::LIMIT && long.contains("more names"), "{long}");
+}
+
+#[test]
 fn work_is_open_until_something_settles_it() {
     let is_open = |records: &[Value]| !MEMORY.open(&view(records)).is_empty();
     let said = |by: &str, body: Value| {
@@ -132,6 +151,9 @@ fn work_is_open_until_something_settles_it() {
         assert!(!is_open(&[edit(60, json!({"git_branch": branch}))]), "{branch}");
     }
     assert!(!is_open(&[plain(70), commit(60), by_commit()]));
+    let sha256 = joined(commit(60), json!({"commit": format!("abc1234{:057}", 0)}));
+    assert!(!is_open(&[sha256, by_commit()]));
+    assert!(is_open(&[commit(60), joined(by_commit(), json!({"event_type": "heartbeat"}))]));
     assert!(is_open(&[commit(60), plain(50), by_commit()]));
     assert!(is_open(&[commit(60), by_commit(), plain(5)]));
     assert!(!is_open(&[plain(60), said("alice", json!({"state": "gone", "branch": "tax"}))]));

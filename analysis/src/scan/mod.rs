@@ -36,7 +36,7 @@ pub struct Commit {
 }
 
 impl Commit {
-    pub fn is_merge(&self) -> bool {
+    fn is_merge(&self) -> bool {
         self.parents.len() > 1
     }
 

@@ -24,6 +24,8 @@ pub enum Meets {
     BothChanged(How),
     BothAdded,
     SameMigration,
+    /// They changed a name that our side mentions. A server of protocol 1 knows no more than that.
+    Named,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -52,6 +52,7 @@ fn sentence(overlap: &Overlap, room: usize) -> String {
             format!("Their work has begun to use {name}, and your version has {}.", did(how))
         }
         Meets::BothChanged(how) => format!("They {}, and your version changes it too.", did(how)),
+        Meets::Named => format!("They changed {name}, which your edit touches or uses."),
         Meets::BothAdded => format!("You both add an export named {name}."),
         Meets::SameMigration => format!("You both add a migration numbered {name}."),
     }

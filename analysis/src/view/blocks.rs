@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use super::{Few, is_work, name, path, words};
-use crate::claims::covers;
+use super::{Few, name, path, words};
+use crate::path::covers;
 use crate::presence::Presence;
 use crate::record::{Kind, Maker, Record};
 use crate::text::quote;
@@ -76,7 +76,7 @@ impl Run<'_> {
             edits().filter(|it| it.maker() == Maker::Commit).map(|it| it.session_id.as_str()).collect();
         Some(Block {
             developer: name(&first.developer),
-            session_id: quote(first.owner().unwrap_or(&first.session_id), 200),
+            session_id: quote(first.acting_session(), 200),
             kind: first.maker().word(),
             client: latest(|record| &record.client),
             branch: latest(|record| &record.git_branch),
@@ -98,13 +98,14 @@ pub fn blocks(records: &[Record], filter: &Filter, most: usize, most_files: usiz
     let person = filter.person.as_deref().map(str::to_lowercase);
     let is_meant =
         |record: &Record| person.as_ref().is_none_or(|it| record.developer.to_lowercase().contains(it));
-    let mut records: Vec<&Record> = records.iter().filter(|it| is_work(it) && is_meant(it)).collect();
+    let mut records: Vec<&Record> =
+        records.iter().filter(|it| it.event_type.is_work() && is_meant(it)).collect();
     records.sort_by_key(|it| (it.ts, it.event_type == Kind::SessionEnd, it.event_type != Kind::Prompt));
 
     let mut runs: Vec<Run<'_>> = Vec::new();
     let mut newest: HashMap<(&str, &str), usize> = HashMap::new();
     for record in records {
-        let key = (record.developer.as_str(), record.owner().unwrap_or(&record.session_id));
+        let key = (record.developer.as_str(), record.acting_session());
         let at = newest.get(&key).copied().filter(|at| runs[*at].goes_on_with(record)).unwrap_or_else(|| {
             newest.insert(key, runs.len());
             runs.push(Run { records: Vec::new(), task: None });

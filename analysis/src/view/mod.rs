@@ -7,6 +7,7 @@ pub mod blocks;
 pub mod contests;
 #[cfg(test)]
 mod tests;
+mod trees;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
@@ -138,7 +139,7 @@ pub fn snapshot(Facts { mut records, claims, survey, window_minutes, now }: Fact
     records.sort_by_key(|record| (record.ts, record.event_type == Kind::SessionEnd));
     let cut_at = records.first().filter(|_| records.len() >= MOST_RECORDS).map(|oldest| oldest.ts);
 
-    let recent = records.iter().filter(|record| record.ts >= since && is_work(record));
+    let recent = records.iter().filter(|record| record.ts >= since && record.event_type.is_work());
     let mut sessions = activity((0..).zip(recent.cloned()).collect(), now).sessions;
     sessions.retain(|session| session.maker == Maker::Agent);
     sessions.sort_by_cached_key(|it| (it.presence, it.developer.clone(), it.session_id.clone()));
@@ -156,12 +157,6 @@ pub fn snapshot(Facts { mut records, claims, survey, window_minutes, now }: Fact
         sessions: Few::of(sessions.iter().map(session).collect(), MOST_SESSIONS),
         claims: Few::of(claims.iter().map(claim).collect(), MOST_CLAIMS),
     }
-}
-
-/// Whether a record says that its session was at work.
-fn is_work(record: &Record) -> bool {
-    use Kind::{Edit, Heartbeat, Prompt, SessionEnd, SessionStart};
-    matches!(record.event_type, Edit | Prompt | SessionStart | SessionEnd | Heartbeat)
 }
 
 pub fn name(text: &str) -> String {
@@ -209,7 +204,10 @@ fn claim(claim: &claims::Claim) -> Claim {
 fn glimpses(records: &[Record], sessions: &[activity::Session], survey: &Survey) -> Vec<Glimpse> {
     let mut seen: HashSet<String> = sessions.iter().map(|it| name(&it.developer).to_lowercase()).collect();
     let mut spellings = HashSet::new();
-    let newest = records.iter().rev().filter(|record| is_work(record) && spellings.insert(&record.developer));
+    let newest = records
+        .iter()
+        .rev()
+        .filter(|record| record.event_type.is_work() && spellings.insert(&record.developer));
     let reported = newest.map(|record| Glimpse {
         name: name(&record.developer),
         sight: match record.maker() {

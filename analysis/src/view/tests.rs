@@ -83,6 +83,23 @@ fn work_that_is_undone_or_settled_is_not_contested() {
 }
 
 #[test]
+fn a_resolution_between_sessions_covers_their_commits() {
+    use crate::resolutions::{Outcome, Party, Request, resolve};
+    let a = wrote("a", "1", &[(4, 1, "x")]);
+    let commit = Record {
+        tool: Some(COMMIT_TOOL.into()),
+        session_id: "commit-1234567".into(),
+        author_session: Some("b".into()),
+        ..wrote("b", "1", &[(4, 1, "y")])
+    };
+    let request = Request { outcome: Outcome::Dismissed, url: None, note: None };
+    let [ours, theirs] = ["a", "b"].map(|who| (Party::session(who, who), a.ts));
+    let resolved = resolve(&request, at(0, "a", Kind::Edit), &ours.0.clone(), &[ours, theirs], &[]).record;
+    check_contest(&[a.clone(), commit.clone()], "Conflict[(5, 5)] a[(5, 5)] b[(5, 5)]");
+    check_contest(&[a, commit, resolved], "");
+}
+
+#[test]
 fn in_one_tree_a_hunk_is_its_first_writers() {
     let first = Record { ts: NOW - 2 * MINUTE, ..wrote("a", "1", &[(4, 1, "x")]) };
     let second =

@@ -1,14 +1,12 @@
 //! Claims, their release, and resolutions.
 
-use analysis::claims::{self, Claim, Denied, EVERYTHING, Standing, Until, Which};
-use analysis::protocol::body::{is_id, relative};
-use analysis::protocol::intake::Draft;
-use analysis::protocol::memory::joined;
-use analysis::protocol::view::grouped;
+use analysis::claims::{self, Claim, Denied, Which};
+use analysis::protocol::agreements::{self, claimed_path};
+use analysis::protocol::body::{file_path, is_id};
+use analysis::protocol::draft::Draft;
+use analysis::protocol::joined;
 use analysis::record::Record;
-use analysis::resolutions::{self, Editor, LOOK_BACK, MOST_NOTE_CHARS, Party};
 use analysis::text::sanitise;
-use analysis::time::DAY;
 use serde_json::{Value, json};
 
 use super::facts::{self, Facts};
@@ -28,11 +26,6 @@ pub fn author(call: &Call, access: &Access) -> Result<Record, Refusal> {
     })
 }
 
-fn claimed_path(path: &str) -> Option<String> {
-    let stored = relative(path).ok().filter(|_| !path.trim().is_empty())?;
-    Some(if stored.is_empty() { EVERYTHING.to_owned() } else { stored })
-}
-
 fn ok(answer: &impl serde::Serialize) -> Value {
     joined(json!({"ok": true}), json!(answer))
 }
@@ -45,25 +38,12 @@ pub fn claim(call: &Call, access: &Access) -> Answer {
         git_branch: body.branch("branch")?,
         ..author(call, access)?
     };
-    let request = claims::Request {
-        task: body.text("task", 2000)?.unwrap_or_default().to_owned(),
-        paths: body.texts("paths", 500)?.filter_map(claimed_path).collect(),
-        symbols: body.texts("symbols", 500)?.map(str::to_owned).collect(),
-        ttl_minutes: body.number("ttl_minutes", i64::MIN..=i64::MAX)?,
-        until: body.choice("until", &["merged"])?.map(|_| Until::Merged),
-    };
-    let memory = facts::memory(call, access);
-    let on_default_branch =
-        !memory.on || !memory.is_side_branch(by.git_branch.as_deref().unwrap_or_default());
-    let live = Facts::new(call, access)?.view().claims();
-    let standing = Standing { live: &live, on_default_branch, memory: memory.days * DAY };
-    let mut granted = claims::grant(&request, by, standing, |_| false).map_err(Refusal::invalid)?;
+    let mut granted =
+        agreements::claim(body, by, &Facts::new(call, access)?.view(), facts::memory(call, access))?;
     access.append(call, vec![Draft::of(&granted.record)])?;
     // Overlaps are read after the claim is in, so of two that race at least one learns of the other.
     let (own, live) = (&granted.claim, Facts::new(call, access)?.view().claims());
-    let others = live.iter().filter(|claim| !claim.is_by(&own.developer));
-    granted.overlaps =
-        others.filter_map(|claim| claim.meeting(&own.terms.paths, &own.terms.symbols)).collect();
+    granted.overlaps = own.overlaps(&live, |claim| !claim.is_by(&own.developer));
     Ok(reply(if granted.renewed { 200 } else { 201 }, ok(&granted)))
 }
 
@@ -102,34 +82,9 @@ pub fn release(call: &Call, access: &Access) -> Answer {
 
 pub fn resolve(call: &Call, access: &Access) -> Answer {
     let (body, by) = (call.body()?, author(call, access)?);
-    let path = relative(body.text("file_path", 1024)?.unwrap_or_default())?;
-    if path.is_empty() {
-        return Err(Refusal::invalid("file_path is required"));
-    }
-    let outcome = body.choice("outcome", &["pr", "merged", "no_conflict", "dismissed"])?;
-    let request = resolutions::Request {
-        outcome: serde_json::from_value(outcome.into())
-            .map_err(|_| Refusal::invalid("outcome is required"))?,
-        url: body.text("url", 2000)?.map(str::to_owned),
-        note: body.text("note", MOST_NOTE_CHARS)?.map(str::to_owned),
-    };
+    let path = file_path(body.text("file_path", 1024)?)?;
     let view = Facts::new(call, access)?.about(&path)?.view();
-    // In protocol 1 a party is a developer, whatever sessions they had.
-    let party = |developer: &str| Party { developer: developer.to_owned(), session_id: None };
-    let edits = view.edits(call.now - LOOK_BACK).filter(|edit| edit.path() == path);
-    let editors = grouped(edits.map(|edit| &edit.record), |edit| edit.developer.clone());
-    let editors: Vec<Editor> =
-        editors.iter().map(|edits| (party(&edits[0].developer), edits[0].ts)).collect();
-    // A resolution only closes what is older, and an edit may have come in the same millisecond.
-    let ts = editors.iter().map(|(_, ts)| ts + 1).fold(call.now, i64::max);
-    let (caller, earlier) = (party(&by.developer), view.resolutions(&path));
-    let resolved = resolutions::resolve(
-        &request,
-        Record { file_path: Some(path), ts, ..by },
-        &caller,
-        &editors,
-        earlier,
-    );
+    let resolved = agreements::resolve(body, Record { file_path: Some(path), ..by }, &view)?;
     access.append(call, vec![Draft::of(&resolved.record)])?;
     Ok(reply(201, ok(&resolved)))
 }

@@ -1,7 +1,7 @@
 //! Protocol 1's events, one at a time in and a page at a time out.
 
+use analysis::protocol::frames::{EVENT_KINDS, event_row};
 use analysis::protocol::intake;
-use analysis::protocol::view::{EVENT_KINDS, event_row};
 use analysis::time::MINUTE;
 use serde_json::{Value, json};
 

@@ -1,8 +1,11 @@
 //! Gathers the records that an answer is computed from.
 
 use analysis::claims::LONGEST_TTL_MINUTES;
-use analysis::protocol::memory::{LONGEST_DAYS, Memory, SETTLEMENT_KIND};
-use analysis::protocol::view::{Logged, View};
+use analysis::presence::Presence;
+use analysis::protocol::memory::{LONGEST_DAYS, Memory};
+use analysis::protocol::settlement::SETTLEMENT_KIND;
+use analysis::protocol::view::View;
+use analysis::record::Kind;
 use analysis::time::{DAY, MINUTE};
 use anyhow::Result;
 
@@ -12,8 +15,6 @@ use crate::server::store::Entry;
 
 /// No answer looks at more than this many of the newest records of one sort.
 const MOST: i64 = 20_000;
-/// Presence is decided within this time.
-const PRESENCE_MINUTES: i64 = 15;
 
 pub fn retention_days(call: &Call, access: &Access) -> i64 {
     access.room().policy.settings.retention_days.unwrap_or(call.app.config.retention_days)
@@ -57,8 +58,8 @@ impl<'a> Facts<'a> {
 
     /// What sessions have done lately.
     pub fn recent(self, minutes: i64) -> Result<Self> {
-        let since = self.call.now - minutes.max(PRESENCE_MINUTES) * MINUTE;
-        self.and(&["edit", "prompt", "session_start", "session_end", "heartbeat"], since)
+        let since = self.call.now - (minutes * MINUTE).max(Presence::SILENT_AFTER);
+        self.and(&Kind::WORK.map(Kind::name), since)
     }
 
     /// All the work that the room remembers.
@@ -75,9 +76,7 @@ impl<'a> Facts<'a> {
         Ok(self)
     }
 
-    pub fn view(mut self) -> View {
-        self.entries.sort_unstable_by_key(|entry| entry.seq);
-        self.entries.dedup_by_key(|entry| entry.seq);
-        View::new(self.entries.iter().filter_map(|entry| Logged::parse(&entry.json)).collect(), self.call.now)
+    pub fn view(self) -> View {
+        View::new(self.entries.iter().map(|entry| (entry.seq, &*entry.json)), self.call.now)
     }
 }

@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use analysis::claims::Claim;
-use analysis::protocol::memory::{SETTLEMENT_KIND, joined};
-use analysis::protocol::view::{EVENT_KINDS, event_row};
+use analysis::protocol::frames::frame;
 use axum::extract::ws::{CloseFrame, Message, WebSocket};
 use futures_util::StreamExt;
 use futures_util::stream::{iter, unfold};
@@ -19,35 +17,6 @@ use crate::server::refusal::Refusal;
 
 /// Clients have nothing to say, so this only has to fit a control frame.
 const MOST_RECEIVED_BYTES: usize = 4096;
-
-fn frame(record: Value, diffs: &[Value]) -> Option<Value> {
-    let (developer, branch) = (&record["developer"], &record["git_branch"]);
-    Some(match record["event_type"].as_str()? {
-        kind if EVENT_KINDS.contains(&kind) => {
-            let diff = diffs.iter().find(|diff| diff["event_id"] == record["seq"]);
-            let frame = json!({"type": "event", "event": event_row(&record)});
-            joined(frame, diff.map(|diff| json!({"diff": diff})).unwrap_or_default())
-        }
-        "claim" => json!({"type": "claim", "claim": Claim::of(&serde_json::from_value(record).ok()?)?}),
-        "release" => match (&record["released"].as_array()?[..], &record["reason"]) {
-            ([id], Value::Null) => json!({"type": "claim_released", "claim_id": id, "developer": developer}),
-            (ids, reason) => {
-                json!({"type": "claims_released", "claim_ids": ids, "developer": developer, "reason": reason, "branch": branch})
-            }
-        },
-        "resolution" => {
-            let made = json!({"developer": developer, "file_path": record["file_path"], "ts": record["ts"]});
-            json!({"type": "resolution", "resolution": joined(made, record["resolution"].clone())})
-        }
-        SETTLEMENT_KIND => {
-            joined(json!({"type": "branch_settled", "developer": developer}), record["settlement"].clone())
-        }
-        "settled" if record["cause"].is_null() => {
-            json!({"type": "branch_settled", "developer": developer, "branch": branch, "state": record["settled"]})
-        }
-        _ => return None,
-    })
-}
 
 /// None at all means that the stream is alive and there is nothing to say.
 async fn frames(follower: &mut Follower) -> Result<Vec<Value>, Close> {

@@ -3,7 +3,8 @@
 use std::convert::Infallible;
 
 use analysis::protocol::body::invalid;
-use analysis::protocol::intake::{self, Effect};
+use analysis::protocol::draft::Effect;
+use analysis::protocol::intake;
 use axum::body::Body;
 use axum::http::HeaderValue;
 use axum::response::Response;

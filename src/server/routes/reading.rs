@@ -1,25 +1,20 @@
 //! Who is where.
 
-use analysis::protocol::advice::advice;
-use analysis::protocol::body::relative;
-use analysis::protocol::memory::{Caller, by_branch, joined};
-use analysis::protocol::{check, collisions, team};
+use analysis::protocol::body::file_path;
+use analysis::protocol::memory::{Caller, by_branch};
+use analysis::protocol::{check, collisions, joined, team};
 use analysis::time::MINUTE;
 use serde_json::json;
 
 use super::facts::{self, Facts};
 use crate::server::access::Access;
 use crate::server::call::{Answer, Call, reply};
-use crate::server::refusal::Refusal;
 
 const MOST_NAMES: usize = 60;
 const TEAM_MINUTES: i64 = 60;
 
 pub fn check(call: &Call, access: &Access) -> Answer {
-    let path = relative(call.param("file_path").unwrap_or_default())?;
-    if path.is_empty() {
-        return Err(Refusal::invalid("file_path is required"));
-    }
+    let path = file_path(call.param("file_path"))?;
     let (settings, config, developer) =
         (&access.room().policy.settings, &call.app.config, call.name("developer"));
     let ask = check::Ask {
@@ -40,7 +35,7 @@ pub fn check(call: &Call, access: &Access) -> Answer {
     let gather = || Facts::new(call, access)?.recent(ask.window_minutes)?.about(&ask.path);
     let mut view = gather()?.view();
     // Only the whole memory can tell whether an old client has ever been on a branch.
-    if !ask.memory && !check::check(&view, &ask, memory).unmerged.is_empty() {
+    if !ask.memory && check::check(&view, &ask, memory).has_unmerged_work() {
         view = gather()?.remembered()?.view();
     }
     let found = check::check(&view, &ask, memory);
@@ -50,7 +45,7 @@ pub fn check(call: &Call, access: &Access) -> Answer {
         answer["memory_days"] = memory.days.into();
     }
     if call.v1 {
-        answer["advice"] = json!(advice(&found, &ask, call.now, call.param("hints") != Some("0")));
+        answer["advice"] = found.advice(&view, &ask, call.param("hints") != Some("0"));
     }
     Ok(reply(200, answer))
 }

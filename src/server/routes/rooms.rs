@@ -1,15 +1,16 @@
 //! Creating a room, and what its key can do to it.
 
-use analysis::protocol::intake::Draft;
-use analysis::protocol::memory::joined;
+use analysis::protocol::draft::Draft;
+use analysis::protocol::joined;
 use analysis::protocol::policy::{LONGEST_MINUTES, Scope, Settings};
 use analysis::text::clean;
 use analysis::time::{MINUTE, iso};
 use serde_json::{Value, json};
 
 use super::facts::Facts;
-use crate::server::access::{Access, Found, is_key, look_up, named_room, server_admin};
+use crate::server::access::{Access, is_key, named_room, server_admin};
 use crate::server::call::{Answer, Call, fresh, fresh_id, reply};
+use crate::server::known::{Found, look_up};
 use crate::server::limits::Rate;
 use crate::server::refusal::Refusal;
 use crate::server::store::{Kind, Outcome, Room, Store, hash};
@@ -20,7 +21,7 @@ fn fresh_key() -> Result<String, Refusal> {
     fresh("mash_", 32)
 }
 
-fn link(call: &Call, key: &str) -> String {
+pub fn link(call: &Call, key: &str) -> String {
     format!("{}/r/{key}", call.server_url())
 }
 

@@ -3,7 +3,7 @@
 use axum::http::HeaderValue;
 use serde_json::json;
 
-use super::rooms::opened_by;
+use super::rooms::{link, opened_by};
 use crate::server::call::{Answer, Call, reply, reply_with};
 use crate::server::refusal::Refusal;
 use crate::server::{metrics, openapi};
@@ -41,9 +41,8 @@ pub fn join_page(call: &Call) -> Answer {
                 });
             let text = format!(
                 "This link opens {room}.\n\nTo join, install agentmash and run this in your clone of the repository:\n\n    \
-                 agentmash join {}/r/{}\n\nAnyone who has the link can read and write the room, so share it only with your team.\n",
-                call.server_url(),
-                call.tail
+                 agentmash join {}\n\nAnyone who has the link can read and write the room, so share it only with your team.\n",
+                link(call, &call.tail)
             );
             (200, text)
         }

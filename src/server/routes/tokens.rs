@@ -1,6 +1,6 @@
 //! Developer tokens, which put a name on writes, and API tokens, which stand in for the key.
 
-use analysis::protocol::memory::joined;
+use analysis::protocol::joined;
 use analysis::text::sanitise;
 use analysis::time::{DAY, iso};
 use serde_json::{Value, json};

@@ -1,6 +1,6 @@
 //! The live view, at the join link.
 
-use analysis::record::Record;
+use analysis::record::{Kind, Record};
 use analysis::time::DAY;
 use analysis::view::{self as model, Survey};
 use futures_util::stream::unfold;
@@ -8,14 +8,13 @@ use futures_util::stream::unfold;
 use super::facts::{self, Facts};
 use super::live::from_now;
 use super::log::too_many_streams;
-use super::rooms::opened_by;
+use super::rooms::{link, opened_by};
 use super::service::join_page;
 use crate::server::access::Access;
 use crate::server::call::{Answer, Call};
 use crate::server::refusal::Refusal;
 use crate::view::{self, About, MOST_HISTORY_RECORDS, Part};
 
-const WORK: &[&str] = &["edit", "prompt", "session_start", "session_end", "heartbeat"];
 const MOST_DIFFS: usize = 12;
 
 pub fn asset(call: &Call) -> Answer {
@@ -31,7 +30,7 @@ pub fn join_link(call: &Call) -> Answer {
         Part::Snapshot => snapshot(call, &access?),
         Part::History(question) => Ok(view::history(
             &question,
-            &newest(call, &access?, WORK, question.since, MOST_HISTORY_RECORDS)?,
+            &newest(call, &access?, &Kind::WORK, question.since, MOST_HISTORY_RECORDS)?,
         )?),
         Part::Events => {
             let follower = from_now(call, &access?, Vec::new())?.map_err(too_many_streams)?;
@@ -45,16 +44,18 @@ pub fn join_link(call: &Call) -> Answer {
 fn newest(
     call: &Call,
     access: &Access,
-    kinds: &[&'static str],
+    kinds: &[Kind],
     since: i64,
     most: usize,
 ) -> Result<Vec<Record>, Refusal> {
-    let entries = call.app.store.newest(access.room().id, kinds, since, None, most as i64)?;
+    let kinds: Vec<&str> = kinds.iter().map(|kind| kind.name()).collect();
+    let entries = call.app.store.newest(access.room().id, &kinds, since, None, most as i64)?;
     Ok(entries.iter().rev().filter_map(|entry| serde_json::from_str(&entry.json).ok()).collect())
 }
 
 fn snapshot(call: &Call, access: &Access) -> Answer {
-    let (room, kinds) = (access.room(), [WORK, &["footprint", "resolution", "settled"]].concat());
+    let (room, kinds) =
+        (access.room(), [&Kind::WORK[..], &[Kind::Footprint, Kind::Resolution, Kind::Settled]].concat());
     let since = call.now - facts::memory(call, access).days * DAY;
     let snapshot = model::snapshot(model::Facts {
         records: newest(call, access, &kinds, since, model::MOST_RECORDS)?,
@@ -71,7 +72,7 @@ fn snapshot(call: &Call, access: &Access) -> Answer {
     });
     let about = About {
         label: model::name(room.label.as_deref().unwrap_or("Team room")),
-        join_link: Some(format!("{}/r/{}", call.server_url(), call.tail)),
+        join_link: Some(link(call, &call.tail)),
         warnings: Vec::new(),
         diffs,
     };

@@ -1,11 +1,11 @@
 //! Writing to logs. Whatever has queued up during one commit goes into the next, so many writers share a
-//! flush to disk and a few round trips.
+//! flush to disk and, on PostgreSQL, six round trips.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 
-use analysis::protocol::intake::{Draft, Effect};
+use analysis::protocol::draft::{Draft, Effect};
 use analysis::protocol::policy::{PURGED_KINDS, Scope};
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
@@ -13,11 +13,27 @@ use serde_json::{Value, json};
 
 use super::records::{Entry, digest, kind_list};
 use super::rooms::{self, Deed, Room, RoomId, note};
-use super::sql::{Param, Sql, params};
+use super::sql::{Bulk, Param, Sql, params};
 use super::{Signal, Store, Writer};
 
 /// A commit takes no further requests once it has this many records.
 const MOST_IN_A_COMMIT: usize = 2000;
+
+/// A subquery looks each id up in the index. A join could be planned as a scan while the table is still small.
+const FIND: Bulk = Bulk {
+    each: "SELECT room, id, seq FROM records WHERE room = $1 AND id = $2",
+    arrays: "SELECT room, id, (SELECT seq FROM records WHERE records.room = new.room AND records.id = new.id)
+             FROM unnest($1::BIGINT[], $2::TEXT[]) AS new (room, id)",
+};
+const INSERT: Bulk = Bulk {
+    each: "INSERT INTO records VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+    arrays: "INSERT INTO records SELECT * FROM unnest($1::BIGINT[], $2::BIGINT[], $3::TEXT[], $4::TEXT[],
+             $5::BIGINT[], $6::BIGINT[], $7::BIGINT[], $8::TEXT[], $9::TEXT[])",
+};
+const RAISE_HEADS: Bulk = Bulk {
+    each: "UPDATE rooms SET seq = $2 WHERE id = $1",
+    arrays: "UPDATE rooms SET seq = ($2::BIGINT[])[array_position($1::BIGINT[], id)] WHERE id = ANY($1)",
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -147,9 +163,9 @@ fn append(db: &mut dyn Sql, group: &mut [Request], signals: &mut Vec<Signal>) ->
     open.retain(|_, open| !open.rows.is_empty());
 
     let rows = open.values().flat_map(|open| open.rows.iter().map(|row| row.params(open.room.id)));
-    db.each("INSERT INTO records VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)", &rows.collect::<Vec<_>>())?;
+    db.bulk(&INSERT, &rows.collect::<Vec<_>>())?;
     let heads: Vec<_> = open.values().map(|open| params![open.room.id.0, open.room.seq]).collect();
-    db.each("UPDATE rooms SET seq = $2 WHERE id = $1", &heads)?;
+    db.bulk(&RAISE_HEADS, &heads)?;
 
     for (id, open) in open {
         for Purge { scope, ts, place: (request, record) } in &open.purges {
@@ -173,13 +189,11 @@ fn append(db: &mut dyn Sql, group: &mut [Request], signals: &mut Vec<Signal>) ->
     Ok(outcomes)
 }
 
-/// Locks the rooms, in one order on every server, and finds which of the records they have.
+/// Locks the rooms, and finds which of the records they have.
 fn lock(db: &mut dyn Sql, group: &[Request]) -> Result<BTreeMap<RoomId, Open>> {
     let ids: BTreeSet<RoomId> = group.iter().map(|request| request.room).collect();
     let mut open = BTreeMap::new();
-    for row in
-        db.each(rooms::LOCK, &ids.iter().map(|id| params![id.0]).collect::<Vec<_>>())?.iter_mut().flatten()
-    {
+    for row in &mut db.bulk(&rooms::LOCK, &ids.iter().map(|id| params![id.0]).collect::<Vec<_>>())? {
         let (room, (known, rows, diffs, purges, forget_diffs, changed)) =
             (rooms::room(row)?, Default::default());
         open.insert(room.id, Open { room, known, rows, diffs, purges, forget_diffs, changed });
@@ -187,10 +201,10 @@ fn lock(db: &mut dyn Sql, group: &[Request]) -> Result<BTreeMap<RoomId, Open>> {
     let asked = group
         .iter()
         .flat_map(|request| request.drafts.iter().map(|draft| params![request.room.0, &*draft.id]));
-    let sql = "SELECT room, id, seq FROM records WHERE room = $1 AND id = $2";
-    for row in db.each(sql, &asked.collect::<Vec<_>>())?.iter_mut().flatten() {
-        if let Some(open) = open.get_mut(&RoomId(row.int()?)) {
-            open.known.insert(row.text()?, row.int()?);
+    for row in &mut db.bulk(&FIND, &asked.collect::<Vec<_>>())? {
+        let (room, id, seq) = (RoomId(row.int()?), row.text()?, row.maybe_int()?);
+        if let Some((open, seq)) = open.get_mut(&room).zip(seq) {
+            open.known.insert(id, seq);
         }
     }
     Ok(open)

@@ -3,6 +3,7 @@
 mod append;
 mod credentials;
 mod postgres;
+mod readers;
 mod records;
 mod rooms;
 mod sql;
@@ -13,22 +14,17 @@ mod tls;
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 pub use append::{Batch, Outcome};
 pub use credentials::{Credential, Kind, Minted, hash};
+use readers::{Connect, Readers};
 pub use records::Entry;
 pub use rooms::{Deed, Room, RoomId};
 use sql::Sql;
-
-use super::lock;
-
-const MOST_READERS: usize = 8;
-const READER_WITHIN: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub enum Database {
@@ -79,13 +75,6 @@ fn read_batch<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Arc<Batch>, D
 }
 
 pub type Listener = dyn Fn(Signal) + Send + Sync;
-type Connect = Box<dyn Fn() -> Result<Box<dyn Sql>> + Send + Sync>;
-
-#[derive(Default)]
-struct Readers {
-    idle: Vec<Box<dyn Sql>>,
-    busy: usize,
-}
 
 /// The one connection that writes.
 struct Writer {
@@ -114,9 +103,7 @@ impl Writer {
 }
 
 pub struct Store {
-    connect: Connect,
-    readers: Mutex<Readers>,
-    returned: Condvar,
+    readers: Readers,
     writer: Arc<Writer>,
     queue: append::Queue,
 }
@@ -142,40 +129,14 @@ impl Store {
             postgres::listen(target, sender, Arc::downgrade(&writer.listener))?;
         }
         let queue = append::Queue::start(writer.clone())?;
-        Ok(Self { connect, readers: Mutex::default(), returned: Condvar::new(), writer, queue })
+        Ok(Self { readers: Readers::new(connect), writer, queue })
     }
 
     fn read<T>(&self, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
-        let all_busy = |readers: &mut Readers| readers.busy == MOST_READERS;
-        let waited = self.returned.wait_timeout_while(lock(&self.readers), READER_WITHIN, all_busy);
-        let (mut readers, waited) = waited.unwrap_or_else(PoisonError::into_inner);
-        if waited.timed_out() {
-            bail!("every connection to the database is busy");
-        }
-        readers.busy += 1;
-        let mut loan = Loan { store: self, db: readers.idle.pop() };
-        drop(readers);
-        match &mut loan.db {
-            Some(db) => work(&mut **db),
-            none => work(&mut **none.insert((self.connect)()?)),
-        }
+        self.readers.lend(work)
     }
 
     pub fn ping(&self) -> Result<()> {
         self.read(|db| db.number("SELECT max(version) FROM migrations", Vec::new()).map(drop))
-    }
-}
-
-struct Loan<'a> {
-    store: &'a Store,
-    db: Option<Box<dyn Sql>>,
-}
-
-impl Drop for Loan<'_> {
-    fn drop(&mut self) {
-        let mut readers = lock(&self.store.readers);
-        readers.idle.extend(self.db.take());
-        readers.busy -= 1;
-        self.store.returned.notify_one();
     }
 }

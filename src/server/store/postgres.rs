@@ -5,7 +5,7 @@ use std::sync::Weak;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use futures_util::future::try_join_all;
+use futures_util::future::try_join;
 use serde_json::json;
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc;
@@ -14,7 +14,7 @@ use tokio_postgres::error::Severity;
 use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres::{AsyncMessage, Client, Statement};
 
-use super::sql::{Cell, Param, Row, Sql};
+use super::sql::{Bulk, Cell, Param, Row, Sql};
 use super::tls::Target;
 use super::{Listener, Signal};
 use crate::server::journal;
@@ -76,6 +76,13 @@ impl Postgres {
         Ok(Self { target, sender, link: None, in_transaction: false, runtime: runtime()? })
     }
 
+    fn rows(&mut self, sql: &str, values: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>> {
+        self.call(async |link| {
+            let statement = link.prepared(sql).await?;
+            link.client.query(&statement, values).await?.iter().map(row).collect()
+        })
+    }
+
     /// A connection that died while idle, as when PostgreSQL restarted, is replaced and the call repeated.
     /// That is safe because only reads run outside a transaction.
     fn call<T>(&mut self, work: impl AsyncFn(&mut Link) -> Result<T, tokio_postgres::Error>) -> Result<T> {
@@ -117,6 +124,18 @@ fn values<'a>(params: &'a [Param<'_>]) -> Vec<&'a (dyn ToSql + Sync)> {
     params.iter().map(value).collect()
 }
 
+/// A column's values are all of one type.
+fn array<'a>(column: &[Param<'a>]) -> Box<dyn ToSql + Sync + 'a> {
+    let (mut numbers, mut texts) = (Vec::new(), Vec::new());
+    for param in column {
+        match *param {
+            Param::Int(number) => numbers.push(number),
+            Param::Text(text) => texts.push(text),
+        }
+    }
+    if texts.is_empty() { Box::new(numbers) } else { Box::new(texts) }
+}
+
 fn row(row: &tokio_postgres::Row) -> Result<Row, tokio_postgres::Error> {
     let cell = |(index, column): (usize, &tokio_postgres::Column)| match *column.type_() {
         Type::INT8 => row.try_get::<_, Option<i64>>(index).map(|number| number.map_or(Cell::Null, Cell::Int)),
@@ -143,14 +162,16 @@ fn payloads(sender: &str, signals: &[Signal]) -> Vec<String> {
 }
 
 impl Sql for Postgres {
-    fn each(&mut self, sql: &str, lists: &[Vec<Param<'_>>]) -> Result<Vec<Vec<Row>>> {
-        self.call(async |link| {
-            let statement = link.prepared(sql).await?;
-            let lists: Vec<_> = lists.iter().map(|params| values(params)).collect();
-            let answers =
-                try_join_all(lists.iter().map(|params| link.client.query(&statement, params))).await?;
-            answers.iter().map(|rows| rows.iter().map(row).collect()).collect()
-        })
+    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
+        self.rows(sql, &values(params))
+    }
+
+    fn bulk(&mut self, sql: &Bulk, rows: &[Vec<Param<'_>>]) -> Result<Vec<Row>> {
+        let Some(first) = rows.first() else { return Ok(Vec::new()) };
+        let columns: Vec<Vec<Param<'_>>> =
+            (0..first.len()).map(|column| rows.iter().map(|row| row[column]).collect()).collect();
+        let arrays: Vec<_> = columns.iter().map(|column| array(column)).collect();
+        self.rows(sql.arrays, &arrays.iter().map(|array| &**array).collect::<Vec<_>>())
     }
 
     fn run(&mut self, sql: &str, params: Vec<Param<'_>>) -> Result<u64> {
@@ -175,9 +196,12 @@ impl Sql for Postgres {
 
     fn commit(&mut self, signals: &[Signal]) -> Result<()> {
         let payloads = payloads(&self.sender, signals);
-        let lists: Vec<_> = payloads.iter().map(|payload| vec![payload.as_str().into()]).collect();
-        self.each("SELECT pg_notify('agentmash', $1)", &lists)?;
-        self.script("COMMIT")?;
+        // One round trip. Requests go out in the order in which they are first polled, and if the first fails
+        // the second rolls back.
+        self.call(async |link| {
+            let statement = link.prepared("SELECT pg_notify('agentmash', unnest($1::TEXT[]))").await?;
+            try_join(link.client.execute(&statement, &[&payloads]), link.client.batch_execute("COMMIT")).await
+        })?;
         self.in_transaction = false;
         Ok(())
     }

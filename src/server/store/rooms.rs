@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::credentials::{Credential, insert};
-use super::sql::{Row, Sql, params};
+use super::sql::{Bulk, Row, Sql, params};
 use super::{Signal, Store};
 use crate::ids;
 
@@ -46,9 +46,11 @@ pub struct AuditEntry {
 }
 
 pub(super) const COLUMNS: &str = "rooms.id, label, epoch, seq, policy, deleted";
-/// Takes the room's row lock, in a way that both databases understand.
-pub(super) const LOCK: &str =
-    "UPDATE rooms SET seq = seq WHERE id = $1 RETURNING id, label, epoch, seq, policy, deleted";
+/// Takes the rooms' row locks, in one order on every server. A transaction on SQLite has the whole file.
+pub(super) const LOCK: Bulk = Bulk {
+    each: "SELECT id, label, epoch, seq, policy, deleted FROM rooms WHERE id = $1",
+    arrays: "SELECT id, label, epoch, seq, policy, deleted FROM rooms WHERE id = ANY($1) ORDER BY id FOR UPDATE",
+};
 
 pub(super) fn room(row: &mut Row) -> Result<Room> {
     Ok(Room {
@@ -83,7 +85,7 @@ impl Store {
     /// A transaction under the room's lock, after which every server reconsiders who may enter.
     pub(super) fn change<T>(&self, id: RoomId, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
         self.writer.write(|db, signals| {
-            db.one(LOCK, params![id.0], room)?;
+            db.bulk(&LOCK, &[params![id.0]])?;
             signals.push(Signal::Changed(id));
             work(db)
         })

@@ -1,4 +1,5 @@
-//! The little that the store asks of a database. Statements are written once, in SQL that both understand.
+//! The little that the store asks of a database. Statements are written once, in SQL that both understand,
+//! except for the few that run for every record.
 
 use anyhow::{Context, Result, bail};
 
@@ -83,9 +84,16 @@ impl Row {
     }
 }
 
+/// A statement about many rows. SQLite runs it for each, which costs no message.
+pub struct Bulk {
+    pub each: &'static str,
+    /// For PostgreSQL, which runs it once. Each parameter is an array of that column's values.
+    pub arrays: &'static str,
+}
+
 pub trait Sql: Send {
-    /// Runs a statement once for each list of parameters, in order and in one round trip.
-    fn each(&mut self, sql: &str, lists: &[Vec<Param<'_>>]) -> Result<Vec<Vec<Row>>>;
+    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>>;
+    fn bulk(&mut self, sql: &Bulk, rows: &[Vec<Param<'_>>]) -> Result<Vec<Row>>;
     /// Gives the number of rows changed.
     fn run(&mut self, sql: &str, params: Vec<Param<'_>>) -> Result<u64>;
     fn script(&mut self, sql: &str) -> Result<()>;
@@ -104,7 +112,7 @@ impl dyn Sql + '_ {
         params: Vec<Param<'_>>,
         read: impl Fn(&mut Row) -> Result<T>,
     ) -> Result<Vec<T>> {
-        self.each(sql, &[params])?.iter_mut().flatten().map(read).collect()
+        self.query(sql, &params)?.iter_mut().map(read).collect()
     }
 
     pub fn one<T>(

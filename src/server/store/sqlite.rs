@@ -8,7 +8,7 @@ use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ToSql, params_from_iter};
 
 use super::Signal;
-use super::sql::{Cell, Param, Row, Sql};
+use super::sql::{Bulk, Cell, Param, Row, Sql};
 
 pub struct Sqlite(Connection);
 
@@ -60,10 +60,19 @@ fn numbered(sql: &str) -> String {
 }
 
 impl Sql for Sqlite {
-    fn each(&mut self, sql: &str, lists: &[Vec<Param<'_>>]) -> Result<Vec<Vec<Row>>> {
+    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Row>> {
         let mut statement = self.0.prepare_cached(&numbered(sql))?;
-        let rows = |params: &Vec<Param<'_>>| statement.query_map(params_from_iter(params), row)?.collect();
-        Ok(lists.iter().map(rows).collect::<rusqlite::Result<_>>()?)
+        Ok(statement.query_map(params_from_iter(params), row)?.collect::<rusqlite::Result<_>>()?)
+    }
+
+    fn bulk(&mut self, sql: &Bulk, rows: &[Vec<Param<'_>>]) -> Result<Vec<Row>> {
+        let (mut statement, mut found) = (self.0.prepare_cached(&numbered(sql.each))?, Vec::new());
+        for params in rows {
+            for answer in statement.query_map(params_from_iter(params), row)? {
+                found.push(answer?);
+            }
+        }
+        Ok(found)
     }
 
     fn run(&mut self, sql: &str, params: Vec<Param<'_>>) -> Result<u64> {

@@ -1,6 +1,6 @@
 //! One contract, which both databases keep.
 
-use analysis::protocol::intake::Draft;
+use analysis::protocol::draft::Draft;
 use analysis::protocol::policy::Scope;
 use analysis::time::DAY;
 use serde_json::{Map, Value, json};
@@ -38,6 +38,7 @@ fn open(database: &Database) -> Result<Store> {
 fn check(database: &Database) {
     let (store, other) = (open(database).unwrap(), open(database).unwrap());
     numbers_have_no_gaps_whoever_writes(&store, &other);
+    rooms_that_share_a_commit_keep_their_own_numbers(&store, &other);
     queries_find_their_records(&store);
     a_purge_holds_against_resends(&store);
     keys_rotate_and_tokens_end(&store);
@@ -87,6 +88,24 @@ fn numbers_have_no_gaps_whoever_writes(store: &Store, other: &Store) {
     let knows = |epoch: &str, after, last| store.recognises(deed.room, epoch, after, last).unwrap();
     assert!(knows(&epoch, 1, Some("0-0")) && knows(&epoch, 250, None) && knows(&epoch, 0, Some("x")));
     assert!(!knows(&epoch, 1, Some("0-1")) && !knows(&epoch, 251, None) && !knows("other", 1, None));
+}
+
+fn rooms_that_share_a_commit_keep_their_own_numbers(store: &Store, other: &Store) {
+    let deeds = [1, 2, 3, 4, 5, 6].map(|size| (size, new_room(store, &format!("sharing-{size}"))));
+    let write = |store: &Store, (size, deed): (i64, Deed<'_>)| {
+        for round in 0..10 {
+            store.append(deed, (0..size).map(|n| edit(&format!("{round}-{n}"), "a", NOW)).collect()).unwrap();
+        }
+    };
+    std::thread::scope(|scope| {
+        for deed in deeds {
+            [store, other].into_iter().for_each(|store| drop(scope.spawn(move || write(store, deed))));
+        }
+    });
+    for (size, deed) in deeds {
+        assert_eq!(logged(store, deed, "seq"), (1..=10 * size).collect::<Value>());
+        assert_eq!(store.room(deed.room).unwrap().unwrap().seq, 10 * size);
+    }
 }
 
 fn queries_find_their_records(store: &Store) {

@@ -29,7 +29,7 @@ fn now() -> i64 {
 /// An edit that serves as a protocol 1 event and, with a `report_id`, as a record.
 fn edit(developer: &str, path: &str, more: Value) -> Value {
     let event = json!({"developer": developer, "session_id": format!("{developer}-1"), "event_type": "edit", "file_path": path});
-    analysis::protocol::memory::joined(event, more)
+    analysis::protocol::joined(event, more)
 }
 
 fn record(id: &str) -> Value {

@@ -18,7 +18,7 @@ fn a_session_from_init_to_its_end() {
     let nulls = json!({"tool": null, "file_path": null, "git_branch": "", "symbols": null, "diff": null, "agent_type": null});
     let prompt =
         json!({"event_type": "prompt", "task_hint": "Add soft deletes", "prompt_id": "p_abcdefghijkl"});
-    room.post("/events", edit("Alice", "", analysis::protocol::memory::joined(nulls, prompt))).is(201);
+    room.post("/events", edit("Alice", "", analysis::protocol::joined(nulls, prompt))).is(201);
     let more = json!({
         "tool": "Edit", "git_branch": "soft", "task_hint": "Add soft deletes", "checkout_id": "co_a", "symbols": ["createUser", 7],
         "change_summary": "+2/-1 lines, touching createUser", "report_id": "r".repeat(22), "delayed_ms": 5, "repo": "a/b",

@@ -1,5 +1,9 @@
 //! What the person who runs a server sees.
 
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::time::Duration;
+
 use super::*;
 use crate::support::eventually;
 
@@ -57,6 +61,41 @@ fn a_connection_too_many_is_told_so() {
     server.anonymous().get("/healthz").is_refusal(503, "connection_limit");
     drop(held);
     eventually("a free connection", || (server.anonymous().get("/healthz").status == 200).then_some(()));
+}
+
+/// The three wait side by side, since the longest limit is 30 s.
+#[test]
+fn clients_that_stall_are_let_go() {
+    let (_world, server, room) = start();
+    // This is more than the sockets' buffers hold.
+    for number in 0..200 {
+        let more = json!({"report_id": number.to_string(), "padding": "x".repeat(120_000)});
+        assert_eq!(room.append(json!([edit("alice", "a.ts", more)])), ["stored"]);
+    }
+    let send = |request: String| {
+        let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
+        stream
+    };
+    let head =
+        |start: &str| format!("{start} HTTP/1.1\r\nhost: test\r\nx-agentmash-room: {}\r\n", room.key());
+    let in_head = send(head("GET /team"));
+    let in_body = send(head("POST /events") + "content-length: 100\r\n\r\n{");
+    let _deaf = send(head("GET /api/v1/log?follow=1") + "\r\n");
+    let has_followers = |count: u32| {
+        let metrics = server.anonymous().get("/metrics").text;
+        metrics.contains(&format!("\nagentmash_followers {count}\n")).then_some(())
+    };
+    eventually("the stream's start", || has_followers(1));
+
+    let last_words = |mut stream: TcpStream| {
+        let mut answer = String::new();
+        stream.read_to_string(&mut answer).map(|_| answer).unwrap()
+    };
+    assert!(last_words(in_body).starts_with("HTTP/1.1 408"));
+    assert_eq!(last_words(in_head), "");
+    eventually("the stream's end", || has_followers(0));
 }
 
 #[test]

@@ -54,6 +54,19 @@ fn status_watch_shows_new_work_with_conflicts_first() {
 }
 
 #[test]
+fn a_resolved_conflict_leaves_the_view() {
+    let team = Team::new();
+    team.world.teammate(&team.in_worktree("hers", ""), "alice").set_line(5, "hers");
+    let bob = team.bob();
+    bob.set_line(5, "his");
+    let frame = || Running::start(&team.world, &team.shop, &["status", "--watch"]).printed("the last 60 min");
+    assert!(frame().contains("1 conflict forecast"));
+    let resolved = serde_json::json!({"file_path": "notes.txt", "outcome": "dismissed"});
+    bob.mcp().says("mark_resolved", resolved, &["settled with alice@example.com"]);
+    assert!(!frame().contains("conflict forecast"));
+}
+
+#[test]
 fn a_teammates_text_cannot_drive_the_terminal() {
     let mut world = World::new();
     let shop = world.shop();
