@@ -1,17 +1,19 @@
 //! Names that merge cleanly and still break: one side changed an export that the other began to use.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::path::Path;
 use std::rc::Rc;
 
 use analysis::content::Content;
 use analysis::symbols::overlap::{Meets, Overlap, is_had};
+use analysis::symbols::reexports::Versions;
 use analysis::symbols::{Change, Export, How, Language, Outline, compare, new_uses, split_member, wording};
 use anyhow::Result;
 use githook::gate::Scratch;
 use githook::{ObjectId, Repo};
 
-use crate::resolve::{Resolver, Trace};
+use crate::resolve::{Resolver, Trace, Tree};
 
 /// The most characters of one name that a refusal quotes.
 const NAME_ROOM: usize = 80;
@@ -29,12 +31,22 @@ pub struct Merged<'a> {
     base: ObjectId,
     merge: ObjectId,
     outlines: RefCell<HashMap<String, Option<Rc<Outline>>>>,
+    scratch: OnceCell<Scratch>,
 }
 
 impl<'a> Merged<'a> {
     /// `merge` is the merge of two sides that parted at `base`.
     pub fn new(repo: &'a Repo, base: ObjectId, merge: ObjectId) -> Self {
-        Self { repo, base, merge, outlines: RefCell::default() }
+        Self { repo, base, merge, outlines: RefCell::default(), scratch: OnceCell::new() }
+    }
+
+    /// The merge on disk, where imports can be followed.
+    fn top(&self) -> Result<&Path> {
+        if let Some(scratch) = self.scratch.get() {
+            return Ok(&scratch.top);
+        }
+        let scratch = Scratch::of(&self.repo.checkout, self.merge)?;
+        Ok(&self.scratch.get_or_init(|| scratch).top)
     }
 
     /// Nobody is waiting on a hook, so parsing has no time limit and the answer does not depend on load.
@@ -58,16 +70,25 @@ impl<'a> Merged<'a> {
     /// What `side` did that can break a user, less what `other` did too.
     fn breaking(&self, side: ObjectId, other: ObjectId) -> Result<Vec<(String, Change)>> {
         let mut found = Vec::new();
-        for file in self.repo.changes_between(&[(Some(self.base), side)])?.into_iter().flatten() {
-            // Git carries an edit across a move, but an import of the old path finds nothing.
-            let path = file.from.unwrap_or(file.path);
+        let files = self.repo.changes_between(&[(Some(self.base), side)])?.into_iter().flatten();
+        // Git carries an edit across a move, but an import of the old path finds nothing.
+        let changed: Vec<String> = files.map(|file| file.from.unwrap_or(file.path)).collect();
+        for path in &changed {
+            let Some(language) = Language::of(path) else { continue };
             let [before, after, theirs] =
-                [self.base, side, other].map(|commit| self.outline_at(commit, &path));
+                [self.base, side, other].map(|commit| self.outline_at(commit, path));
             let (Some(before), Some(after), Some(theirs)) = (before?, after?, theirs?) else { continue };
-            let changes = compare(&before, &after).into_iter();
-            let breaks =
-                changes.filter(|change| change.how.breaks() && !is_had(change, &theirs, Some(&after)));
-            found.extend(breaks.map(|change| (path.clone(), change)));
+            let mut changes = compare(&before, &after);
+            if (Versions { family: language.family, before: &before, after: &after }).may_differ() {
+                let (repo, top, commits) = (self.repo, self.top()?, [Some(self.base), Some(side)]);
+                let outliner = |path: &str, content: &Content| self.outline(path, content);
+                let trees = commits.map(|commit| Tree::Commit { repo, commit, top, changed: &changed });
+                let [old, new] = commits.map(|commit| repo.content(commit, path));
+                let followed = Tree::reexports(trees, &outliner, path, [&old?, &new?], &|| true);
+                changes = followed.unwrap_or_default().amend(changes);
+            }
+            changes.retain(|change| change.how.breaks() && !is_had(change, &theirs, Some(&after)));
+            found.extend(changes.into_iter().map(|change| (path.clone(), change)));
         }
         Ok(found)
     }
@@ -78,12 +99,12 @@ impl<'a> Merged<'a> {
         if changes.is_empty() {
             return Ok(Vec::new());
         }
-        let scratch = Scratch::of(&self.repo.checkout, self.merge)?;
+        let top = self.top()?;
         let outliner = |path: &str, content: &Content| self.outline(path, content);
         let mut assumed: Vec<String> = changes.iter().map(|(path, _)| path.clone()).collect();
         assumed.dedup();
-        let as_it_was = Resolver::new(&scratch.top, assumed, &outliner);
-        let as_it_is = Resolver::new(&scratch.top, Vec::new(), &outliner);
+        let as_it_was = Resolver::new(top, assumed, &outliner);
+        let as_it_is = Resolver::new(top, Vec::new(), &outliner);
         let mut breaks = Vec::new();
         // Whatever the merge has and `side` lacked is the other side's work.
         for file in self.repo.changes_between(&[(Some(side), self.merge)])?.into_iter().flatten() {

@@ -5,6 +5,7 @@ mod javascript;
 mod packages;
 mod python;
 mod rust;
+mod scope;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +17,9 @@ use std::rc::Rc;
 use analysis::content::Content;
 use analysis::symbols::words::has_word;
 use analysis::symbols::{DEFAULT, Export, Family, Language, Outline, Reference, SIZE_LIMIT};
+use githook::{ObjectId, Repo};
+
+pub use scope::Tree;
 
 /// The most links that lead from one use to its declaration.
 const MOST_HOPS: usize = 32;
@@ -42,6 +46,9 @@ pub struct Trace {
     pub exports: Vec<Export>,
     /// A module on the way could not be found.
     pub is_lost: bool,
+    /// The way left the repository, or led through a file that may have more names than can be read from it.
+    is_blind: bool,
+    reached: Reached,
     seen: HashSet<(String, Vec<String>)>,
 }
 
@@ -98,6 +105,8 @@ fn join(folder: &str, name: &str) -> String {
 pub struct Resolver<'a> {
     files: Files,
     outliner: Outliner<'a>,
+    /// Where source files are read from instead of the disk.
+    commit: Option<(&'a Repo, Option<ObjectId>)>,
     javascript: OnceCell<javascript::Modules>,
     crates: OnceCell<Vec<(String, String)>>,
     contents: RefCell<HashMap<String, Content>>,
@@ -111,6 +120,7 @@ impl<'a> Resolver<'a> {
         Self {
             files: Files { top: top.to_owned(), assumed },
             outliner,
+            commit: None,
             javascript,
             crates,
             contents,
@@ -123,7 +133,8 @@ impl<'a> Resolver<'a> {
         let mut trace = Trace::default();
         let Some(language) = Language::of(from) else { return trace };
         let on_disk = self.contents.borrow_mut().insert(from.to_owned(), content.clone());
-        Search { resolver: self, family: language.family, trace: &mut trace }.reference(from, target, &[], 0);
+        let mut search = Search { resolver: self, family: language.family, trace: &mut trace };
+        trace.reached = search.reference(from, target, &[], 0);
         match on_disk {
             Some(content) => self.contents.borrow_mut().insert(from.to_owned(), content),
             None => self.contents.borrow_mut().remove(from),
@@ -132,7 +143,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn content(&self, path: &str) -> Content {
-        let read = || read_small(&self.files.top.join(path)).map_or(Content::Absent, Content::text);
+        let read = || match self.commit {
+            Some((repo, commit)) => repo.content(commit, path).unwrap_or(Content::Absent),
+            None => read_small(&self.files.top.join(path)).map_or(Content::Absent, Content::text),
+        };
         self.contents.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
     }
 
@@ -171,12 +185,17 @@ impl Search<'_> {
             Module::Twins(types, script) => {
                 self.file(&types, &path, hops + 1).max(self.file(&script, &path, hops + 1))
             }
-            Module::External => None,
+            Module::External => self.blind(),
             Module::Unknown => {
                 self.trace.is_lost = true;
                 None
             }
         }
+    }
+
+    fn blind(&mut self) -> Reached {
+        self.trace.is_blind = true;
+        None
     }
 
     /// Tries each place. If any has the name, the others are no part of the way.
@@ -204,7 +223,7 @@ impl Search<'_> {
     fn file(&mut self, file: &str, path: &[String], hops: usize) -> Reached {
         let Some((name, rest)) = path.split_first() else { return Some(0) };
         if hops > MOST_HOPS {
-            return None;
+            return self.blind();
         }
         let (files, is_rust) = (&self.resolver.files, self.family == Family::Rust);
         // Rust keeps modules apart from functions of the same name.
@@ -221,7 +240,10 @@ impl Search<'_> {
             Family::Python => self.file(&python::submodule(files, file, name)?, rest, hops + 1),
             Family::Rust if !rest.is_empty() => {
                 let crates = self.resolver.crates.get_or_init(|| rust::crates(files, file));
-                self.file(&crates.iter().find(|(known, _)| known == name)?.1, rest, hops + 1)
+                match crates.iter().find(|(known, _)| known == name) {
+                    Some((_, root)) => self.file(root, rest, hops + 1),
+                    None => self.blind(),
+                }
             }
             // The default import of a CommonJS module is all of its exports.
             Family::JavaScript if name == DEFAULT && !rest.is_empty() => self.file(file, rest, hops + 1),
@@ -234,20 +256,22 @@ impl Search<'_> {
         let (name, rest) = path.split_first()?;
         self.trace.exports.push(Export { path: file.to_owned(), name: name.clone() });
         let content = self.resolver.content(file);
-        if !self.may_provide(content.bytes()?, name) {
+        let Some(text) = content.bytes() else { return self.blind() };
+        if !self.may_provide(text, name) {
             return None;
         }
-        let outline = (self.resolver.outliner)(file, &content)?;
+        let Some(outline) = (self.resolver.outliner)(file, &content) else { return self.blind() };
         if outline.declaration(name).is_some() {
             return Some(rest.len());
         }
         if let Some(link) = outline.link(name) {
             return self.reference(file, &link.target, rest, hops);
         }
+        // A macro or a branch may declare a name that the outline lacks.
+        self.trace.is_blind |=
+            outline.flaws.is_some() || self.family != Family::JavaScript && has_word(text, name);
         // A Go file's dot imports are its own, and `export *` leaves the default out.
-        let globs = outline
-            .globs()
-            .filter(|_| name != DEFAULT || content.bytes().is_some_and(|text| has_word(text, "require")));
+        let globs = outline.globs().filter(|_| name != DEFAULT || has_word(text, "require"));
         let is_private = self.family == Family::Go && hops > 1;
         self.among(globs.filter(|_| !is_private), |search, glob| {
             // A glob's own path must not be sought through the same globs again.

@@ -41,16 +41,34 @@ impl Change {
     /// Where it is in `after`. What was removed lies somewhere between the neighbours that are left.
     pub fn lines(&self, before: &Outline, after: &Outline) -> Lines {
         let name = self.new_name();
-        let link = after.link(name).map(|link| link.line..link.line + 1);
-        if let Some(lines) = after.declaration(name).map(|found| found.lines.clone()).or(link) {
+        let place = |outline: &Outline| {
+            let link = || outline.link(split_member(name).0).map(|link| link.line..link.line + 1);
+            outline.declaration(name).map(|found| found.lines.clone()).or_else(link)
+        };
+        let globs = |outline: &Outline, other: &Outline| {
+            let beyond: Vec<&Reference> = outline.globs_beyond(other).collect();
+            let lines = outline.links.iter().filter(|link| beyond.contains(&&link.target));
+            let lines: Vec<u32> = lines.map(|link| link.line).collect();
+            Some(*lines.first()?..*lines.last()? + 1)
+        };
+        if let Some(lines) = place(after).or_else(|| globs(after, before).filter(|_| self.how == How::Added))
+        {
             return lines;
         }
-        let Some(at) = before.declarations.iter().position(|old| old.name == name) else {
-            return 0..u32::MAX;
-        };
-        let now = |old: &Declaration| after.declaration(&old.name).map(|found| found.lines.start);
-        let (above, below) = before.declarations.split_at(at);
-        above.iter().rev().find_map(now).unwrap_or(0)..below.iter().find_map(now).unwrap_or(u32::MAX)
+        let Some(old) = place(before).or_else(|| globs(before, after)) else { return 0..u32::MAX };
+        // Each neighbour's old first line, and where a gap below and above it may begin and end now.
+        let declarations = before.declarations.iter().filter_map(|was| {
+            let start = after.declaration(&was.name)?.lines.start;
+            Some((was.lines.start, start, start))
+        });
+        let links = before.links.iter().filter_map(|was| {
+            let line = after.links.iter().find(|is| is.name == was.name && is.target == was.target)?.line;
+            Some((was.line, if was.line == old.start { line } else { line + 1 }, line))
+        });
+        let neighbours: Vec<(u32, u32, u32)> = declarations.chain(links).collect();
+        let start = neighbours.iter().filter(|one| one.0 <= old.start).max().map_or(0, |one| one.1);
+        let end = neighbours.iter().filter(|one| one.0 >= old.end).min().map_or(u32::MAX, |one| one.2);
+        start.min(end)..start.max(end)
     }
 }
 
@@ -75,8 +93,7 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
     // A new glob may pass on what seems to be gone, unless it is one of a Rust enum's variants.
     let is_of_variants =
         |glob: &Reference| glob.path.last().is_some_and(|name| name.starts_with(char::is_uppercase));
-    let has_new_glob =
-        after.globs().any(|glob| !is_of_variants(glob) && before.globs().all(|known| known != glob));
+    let has_new_glob = after.globs_beyond(before).any(|glob| !is_of_variants(glob));
     let sees_removals = (is_alike || after.flaws.is_none()) && !has_new_glob;
     let sees_additions = is_alike || before.flaws.is_none();
 

@@ -9,6 +9,7 @@ mod hash;
 mod languages;
 pub mod migration;
 pub mod overlap;
+pub mod reexports;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -96,7 +97,7 @@ impl Reference {
         Self { module: module.to_owned(), path: path.iter().map(|&name| name.to_owned()).collect() }
     }
 
-    fn then(&self, names: &[&str]) -> Self {
+    pub fn then(&self, names: &[&str]) -> Self {
         let mut longer = self.clone();
         longer.path.extend(names.iter().map(|&name| name.to_owned()));
         longer
@@ -126,6 +127,22 @@ impl Outline {
     /// The modules whose every name this file passes on.
     pub fn globs(&self) -> impl Iterator<Item = &Reference> {
         self.links.iter().filter(|link| link.name == EVERYTHING).map(|link| &link.target)
+    }
+
+    /// Those of its globs that `other` lacks.
+    fn globs_beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Reference> {
+        self.globs().filter(|glob| other.globs().all(|known| known != *glob))
+    }
+
+    pub fn spells(&self, name: &str) -> bool {
+        self.declaration(name).is_some() || self.link(name).is_some()
+    }
+
+    /// The exports that it spells out, methods aside.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let declared = self.declarations.iter().map(|declaration| declaration.name.as_str());
+        let linked = self.links.iter().map(|link| link.name.as_str());
+        declared.chain(linked).filter(|name| *name != EVERYTHING && split_member(name).1.is_none())
     }
 }
 

@@ -96,9 +96,22 @@ pub fn shared(ours: &[Change], theirs: &[Change]) -> Vec<Overlap> {
 pub fn is_had(change: &Change, ours: &Outline, theirs: Option<&Outline>) -> bool {
     let our = ours.declaration(&change.name);
     let pair = our.zip(theirs.and_then(|theirs| theirs.declaration(&change.name)));
+    // What neither version declares is had if both pass it on in the same way.
+    let owner = split_member(&change.name).0;
+    let is_passed_on = |outline: &Outline| outline.declaration(owner).is_none();
+    let has_their_way = theirs.is_some_and(|theirs| match (ours.link(owner), theirs.link(owner)) {
+        _ if !is_passed_on(ours) || !is_passed_on(theirs) => false,
+        (Some(our), Some(their)) => our.target == their.target,
+        (None, None) if change.how == How::Added => theirs.globs_beyond(ours).next().is_none(),
+        (None, None) => ours.globs_beyond(theirs).next().is_none(),
+        _ => false,
+    });
     match change.how {
+        _ if has_their_way => ours.flaws.is_none(),
         How::Removed | How::Renamed(_) => {
-            ours.flaws.is_none() && our.is_none() && ours.link(&change.name).is_none()
+            let may_pass_it_on =
+                ours.link(owner).is_some() || is_passed_on(ours) && ours.globs().next().is_some();
+            ours.flaws.is_none() && our.is_none() && !may_pass_it_on
         }
         How::Signature => pair.is_some_and(|(our, their)| our.signature == their.signature),
         How::Body | How::Added => {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::migration::Migration;
-use super::{How, Work};
+use super::{Change, How, Work};
 use crate::content::Content;
 use crate::diff::{self, Lines};
 
@@ -106,12 +106,16 @@ impl Sketch {
 
     /// For work on another machine, of which only names are known.
     pub fn of_work(work: &Work) -> Self {
-        let names = work.changes.iter().flat_map(|change| [change.name.as_str(), change.new_name()]);
-        Self {
-            subjects: names.flat_map(|name| name.split('.')).map(name_cue).collect(),
-            written: work.uses.iter().map(|used| name_cue(&used.name)).collect(),
-            changes_heading: work.changes.iter().any(|change| change.how != How::Body),
-        }
+        let written = work.uses.iter().map(|used| name_cue(&used.name)).collect();
+        Self { written, ..Self::default() }.with(&work.changes)
+    }
+
+    /// Adds changes that the text does not show.
+    pub fn with(mut self, changes: &[Change]) -> Self {
+        let names = changes.iter().flat_map(|change| [change.name.as_str(), change.new_name()]);
+        self.subjects.extend(names.flat_map(|name| name.split('.')).map(name_cue));
+        self.changes_heading |= changes.iter().any(|change| change.how != How::Body);
+        self
     }
 
     fn add_subjects(&mut self, lines: &[&[u8]], changed: &Lines) {

@@ -8,6 +8,7 @@ use analysis::diff;
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place, Sight};
 use analysis::symbols::overlap::{Confidence, Meets, Overlap, is_had, shared};
+use analysis::symbols::reexports::Reexports;
 use analysis::symbols::words::{Cue, Sketch, addition_cue, name_cue};
 use analysis::symbols::{
     Change, DEFAULT, Export, How, Language, Outline, Use, Work, compare, new_uses, split_member,
@@ -18,7 +19,7 @@ use githook::ObjectId;
 use super::Version;
 use crate::evidence::Question;
 use crate::observe::file::Look;
-use crate::observe::symbols::received_work;
+use crate::observe::symbols::{received_work, reexports};
 use crate::resolve::{Resolver, Trace};
 
 /// The asker's file with the pending edit applied. Nothing is parsed until some holder needs it.
@@ -36,7 +37,7 @@ pub struct Ours<'a> {
 
 /// What is known of a holder's work on one file.
 enum Theirs {
-    Files { start: Content, now: Content },
+    Files { start: Content, now: Content, reexports: Reexports },
     Names(Work),
 }
 
@@ -100,9 +101,12 @@ impl<'a> Ours<'a> {
             .then(|| self.outline(self.path(), &start).zip(self.outline(self.path(), self.next)));
         let mut overlaps = Vec::new();
         if let Some((before, after)) = ours.flatten() {
-            let our_changes = compare(&before, &after);
+            let our_changes = self.our_reexports(&start).amend(compare(&before, &after));
             if is_same_file {
-                overlaps = shared(&our_changes, &changes);
+                // Both sides may have added one glob, which gives each name once.
+                let is_spelled = |change: &&Change| change.how != How::Added || after.spells(&change.name);
+                let spelled: Vec<Change> = our_changes.iter().filter(is_spelled).cloned().collect();
+                overlaps = shared(&spelled, &changes);
                 let own =
                     new_uses(&before, &after).into_iter().filter(|found| found.target.module.is_empty());
                 let names: Vec<&String> = own.filter_map(|found| found.target.path.first()).collect();
@@ -127,23 +131,31 @@ impl<'a> Ours<'a> {
         Ok(overlaps)
     }
 
+    /// What the asker has done to the names that its file passes on, with both versions followed on disk.
+    fn our_reexports(&self, start: &Content) -> Reexports {
+        let has_time = || self.question.in_time().is_ok();
+        let followed = Resolver::reexports([self.resolver; 2], self.path(), [start, self.next], &has_time);
+        followed.unwrap_or_default()
+    }
+
     fn theirs(&self, look: &Look, holder: &Holder, version: Option<&Version>) -> Result<Option<Theirs>> {
         let Question { site, actor, .. } = self.question;
+        let files = |start: Content, now: Content| {
+            let reexports = reexports(site, &look.path, [&start, &now])?;
+            Ok(Some(Theirs::Files { start, now, reexports }))
+        };
         if holder.place == Place::Here {
             // A commit is a holder here only to a session that read the file before it came.
             let view = actor
                 .filter(|_| holder.sight == Sight::Stale)
                 .map(|actor| site.room.view(actor, &site.id, &look.path));
             let start = site.repo.blob(view.transpose()?.flatten().map_or(look.head, |view| view.head))?;
-            return Ok(Some(Theirs::Files { start, now: look.content.clone() }));
+            return files(start, look.content.clone());
         }
         if let Some(Version { start, now, .. }) = version.filter(|_| holder.place != Place::Elsewhere) {
             // Git carries an edit across a move, but an import of the old path finds nothing.
             let is_gone = matches!(holder.act, Act::Moved(_)) && look.path != self.path();
-            return Ok(Some(Theirs::Files {
-                start: start.clone(),
-                now: if is_gone { Content::Absent } else { now.clone() },
-            }));
+            return files(start.clone(), if is_gone { Content::Absent } else { now.clone() });
         }
         let mut records = site.room.received_names(Some(&look.path), site.horizon())?;
         records.retain(|record| record.git_branch == holder.branch && holder.place == Place::Elsewhere);
@@ -173,7 +185,7 @@ impl<'a> Ours<'a> {
             return start != self.next;
         }
         let theirs = match theirs {
-            Theirs::Files { start, now } => Sketch::of(start, now),
+            Theirs::Files { start, now, reexports } => Sketch::of(start, now).with(&reexports.changes),
             Theirs::Names(work) => Sketch::of_work(work),
         };
         let ours = Sketch::of(start, self.next);
@@ -186,9 +198,9 @@ impl<'a> Ours<'a> {
     fn their_changes(&self, look: &Look, holder: &Holder, theirs: &Theirs) -> Option<Vec<Change>> {
         let (mut changes, after) = match theirs {
             Theirs::Names(work) => (work.changes.clone(), None),
-            Theirs::Files { start, now } => {
+            Theirs::Files { start, now, reexports } => {
                 let (before, after) = (self.outline(&look.path, start)?, self.outline(&look.path, now)?);
-                let mut changes = compare(&before, &after);
+                let mut changes = reexports.amend(compare(&before, &after));
                 if holder.place == Place::Here {
                     changes.retain(|change| wrote(holder, &change.lines(&before, &after)));
                     return Some(changes);
@@ -255,7 +267,7 @@ impl<'a> Ours<'a> {
         changes.iter().find(|change| change.how != How::Added)?;
         let (used, text) = match theirs {
             Theirs::Names(work) => (work.uses.clone(), None),
-            Theirs::Files { start, now } => {
+            Theirs::Files { start, now, .. } => {
                 let (before, after) = (self.outline(&look.path, start)?, self.outline(&look.path, now)?);
                 let is_theirs = |found: &&Use| {
                     holder.place != Place::Here

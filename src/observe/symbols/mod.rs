@@ -1,6 +1,7 @@
 //! Working out which exports each piece of work changes and begins to use, so that a hook need not.
 
 mod aliases;
+mod reexports;
 mod survey;
 
 use std::collections::BTreeSet;
@@ -9,14 +10,15 @@ use std::time::{Duration, Instant};
 use analysis::content::Content;
 use analysis::record::{Kind, Record};
 use analysis::symbols::migration::Migration;
-use analysis::symbols::words::{addition_cue, file_cue, migration_cue, module_word, name_cue};
+use analysis::symbols::words::{Cue, addition_cue, file_cue, migration_cue, module_word, name_cue};
 use analysis::symbols::{Change, DEFAULT, Export, How, Language, Work, compare, new_uses, split_member};
 use anyhow::Result;
 use githook::ObjectId;
+pub use reexports::recall as reexports;
 pub use survey::survey;
 
 use super::file::Look;
-use crate::resolve::Resolver;
+use crate::resolve::{Resolver, Tree};
 use crate::room::Leads;
 use crate::site::Site;
 
@@ -56,6 +58,7 @@ struct Index {
     leads: Leads,
     /// The words of changed exports, each with its path. Barrels may give them other names.
     words: BTreeSet<(String, String)>,
+    additions: BTreeSet<String>,
 }
 
 impl Index {
@@ -63,6 +66,7 @@ impl Index {
         for change in &work.changes {
             if change.how == How::Added {
                 self.leads.insert((addition_cue(&change.name), path.to_owned()));
+                self.additions.insert(change.name.clone());
             } else {
                 self.add_word(word_of(path, change), path);
             }
@@ -83,10 +87,14 @@ impl Index {
         }
     }
 
-    /// Adds to the room's index, and asks for a survey if barrels may know a new word by other names.
+    /// Adds to the room's index, and asks for a survey if barrels may know a new word by other names, or
+    /// may lead to a name that was missing and has turned up.
     fn store(&self, site: &Site) -> Result<()> {
         let known = site.room.cues()?;
-        if self.words.iter().any(|(word, _)| known.binary_search(&name_cue(word)).is_err()) {
+        let is_known = |cue: Cue| known.binary_search(&cue).is_ok();
+        let has_new_word = self.words.iter().any(|(word, _)| !is_known(name_cue(word)));
+        let has_turned_up = |name: &String| is_known(name_cue(name)) && !is_known(addition_cue(name));
+        if has_new_word || self.additions.iter().any(has_turned_up) {
             site.outlines.wants_survey.set(true);
         }
         site.room.add_leads(&site.repo_id(), &self.leads)
@@ -139,13 +147,30 @@ pub fn attach(site: &Site, record: &mut Record, tip: ObjectId, content: &Content
     let deadline = Some(Instant::now() + REPORT_TIME);
     let mut index = Index::default();
     let committed = site.repo.content(Some(tip), &path)?;
-    let start = site.repo.content(shared_base(site, record, tip)?, &path)?;
+    let base = shared_base(site, record, tip)?;
+    let start = site.repo.content(base, &path)?;
     if start == Content::Absent {
         index.add_new_file(&path);
     }
-    let [unmerged, uncommitted] = [&start, &committed].map(|before| {
+    let [unmerged, uncommitted] = [(&start, base), (&committed, Some(tip))].map(|(before, commit)| {
         let has_no_names = before == content || Language::of(&path).is_none();
-        if has_no_names { Some(Work::default()) } else { work(site, &path, [before, content], deadline) }
+        if has_no_names {
+            return Some(Work::default());
+        }
+        let mut work = work(site, &path, [before, content], deadline)?;
+        let top = &site.checkout().top;
+        let trees = [Tree::Commit { repo: &site.repo, commit, top, changed: &[] }, Tree::Disk(top)];
+        let followed = reexports::follow(site, &path, [before, content], trees, deadline);
+        // A lost glob's module may be gone too, and only a survey knows which files are.
+        let is_partial = followed.is_none()
+            || commit == Some(tip)
+                && reexports::ask(site, &path, [before, content], deadline, |two| two.loses_a_glob());
+        site.outlines.wants_survey.update(|wants| wants || is_partial);
+        if let Some(followed) = followed {
+            work.changes = followed.amend(work.changes);
+            index.add_reexports(site, &path, [before.state(), content.state()], &followed);
+        }
+        Some(work)
     });
     unmerged.iter().chain(&uncommitted).for_each(|work| index.add(&path, work));
     if record.event_type == Kind::Edit {

@@ -4,12 +4,15 @@ use std::collections::{BTreeSet, HashSet};
 
 use analysis::content::Content;
 use analysis::symbols::migration::Migration;
+use analysis::symbols::reexports::Reexports;
 use analysis::symbols::{Language, Work};
 use anyhow::{Context, Result};
 use githook::{Checkout, ObjectId, OnDisk, Repo, object_id};
+use serde::{Deserialize, Serialize};
 
-use super::{Index, aliases, work};
+use super::{Index, aliases, reexports, work};
 use crate::observe::clones;
+use crate::resolve::Tree;
 use crate::site::Site;
 use crate::{clock, faults};
 
@@ -46,8 +49,15 @@ fn is_followed(path: &str) -> bool {
     Language::of(path).is_some() || Migration::of(path).is_some()
 }
 
-/// One file's work, and whether the file is new.
-type Found = (String, bool, Option<Work>);
+/// One file's work.
+#[derive(Serialize, Deserialize)]
+struct Found {
+    path: String,
+    is_new: bool,
+    work: Option<Work>,
+    /// The states of its two versions, and what became of the names that it passes on.
+    reexports: Option<([u64; 2], Reexports)>,
+}
 
 struct Survey<'a> {
     site: &'a Site,
@@ -59,18 +69,38 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    fn add(&mut self, (path, is_new, work): &Found) {
+    fn add(&mut self, Found { path, is_new, work, reexports }: &Found) {
         work.iter().for_each(|work| self.index.add(path, work));
+        if let Some((states, reexports)) = reexports {
+            self.index.add_reexports(self.site, path, *states, reexports);
+        }
         if *is_new {
             self.index.add_new_file(path);
         }
     }
 
-    fn file(&self, path: &str, before: &Content, after: &Content) -> Result<Found> {
+    fn file(&self, path: &str, versions: [&Content; 2], trees: [Tree<'_>; 2]) -> Result<Found> {
+        let (site, [before, after]) = (self.site, versions);
         let key = format!("names {:x} {:x} {path}", before.state(), after.state());
-        let compute = || Ok(work(self.site, path, [before, after], None));
-        let work = if before == after { None } else { self.site.room.memo(&key, compute)? };
-        Ok((path.to_owned(), *before == Content::Absent && *after != Content::Absent, work))
+        let compute = || {
+            Ok((
+                work(site, path, versions, None),
+                reexports::ask(site, path, versions, None, |two| two.may_differ()),
+            ))
+        };
+        let (mut work, follows) =
+            if before == after { (None, false) } else { site.room.memo(&key, compute)? };
+        // This depends on other files too, so it is not remembered with the rest.
+        let followed = follows.then(|| reexports::follow(site, path, versions, trees, None)).flatten();
+        if let Some((work, followed)) = work.as_mut().zip(followed.as_ref()) {
+            work.changes = followed.amend(std::mem::take(&mut work.changes));
+        }
+        Ok(Found {
+            path: path.to_owned(),
+            is_new: *before == Content::Absent && *after != Content::Absent,
+            work,
+            reexports: followed.map(|followed| (versions.map(Content::state), followed)),
+        })
     }
 
     /// Where the work that ends at `tip` may be taken to begin: where it left trunk, and where it left us.
@@ -90,10 +120,13 @@ impl Survey<'_> {
         self.site.room.memo(&format!("names {base} {tip}"), || {
             let changes = repo.changes_between(&[(Some(base), tip)])?.into_iter().flatten();
             let paths = changes.flat_map(|change| change.from.into_iter().chain([change.path]));
-            let file = |path: String| {
-                self.file(&path, &repo.content(Some(base), &path)?, &repo.content(Some(tip), &path)?)
+            let changed: Vec<String> = paths.filter(|path| is_followed(path)).take(MOST_FILES).collect();
+            let top = &self.site.checkout().top;
+            let trees = [base, tip].map(|id| Tree::Commit { repo, commit: Some(id), top, changed: &changed });
+            let file = |path: &String| {
+                self.file(path, [&repo.content(Some(base), path)?, &repo.content(Some(tip), path)?], trees)
             };
-            paths.filter(|path| is_followed(path)).take(MOST_FILES).map(file).collect()
+            changed.iter().map(file).collect()
         })
     }
 
@@ -118,13 +151,18 @@ impl Survey<'_> {
             }
         }
         let dirty = checkout.dirty(None)?.into_iter().map(|entry| entry.path);
-        for path in dirty.filter(|path| is_followed(path)).take(MOST_FILES) {
-            let raw = OnDisk::read(&checkout.top.join(&path))?;
-            let now = repo.working_content(checkout, &path, &raw, repo.blob_id(tip, &path)?)?;
-            for base in &bases {
-                self.add(&self.file(&path, &repo.content(*base, &path)?, &now)?);
+        let dirty: Vec<String> = dirty.filter(|path| is_followed(path)).take(MOST_FILES).collect();
+        let top = &checkout.top;
+        for path in &dirty {
+            let raw = OnDisk::read(&top.join(path))?;
+            let now = repo.working_content(checkout, path, &raw, repo.blob_id(tip, path)?)?;
+            for &commit in &bases {
+                let trees = [Tree::Commit { repo, commit, top, changed: &dirty }, Tree::Disk(top)];
+                self.add(&self.file(path, [&repo.content(commit, path)?, &now], trees)?);
             }
-            self.dirty.extend((checkout == site.checkout()).then_some(path));
+        }
+        if checkout == site.checkout() {
+            self.dirty = dirty;
         }
         Ok(())
     }
@@ -141,7 +179,7 @@ impl Survey<'_> {
             }
             for base in self.bases(&site.repo, tip)? {
                 let files = self.range(&site.repo, base, tip)?;
-                let is_unmerged = |found: &&Found| unmerged.contains(&(name.clone(), found.0.clone()));
+                let is_unmerged = |found: &&Found| unmerged.contains(&(name.clone(), found.path.clone()));
                 files.iter().filter(is_unmerged).for_each(|found| self.add(found));
             }
         }
@@ -157,7 +195,9 @@ impl Survey<'_> {
         {
             let (read, now) = (object_id(&read), site.repo.blob_id(head, &path)?);
             if read != now {
-                self.add(&self.file(&path, &site.repo.blob(read)?, &site.repo.blob(now)?)?);
+                // Which commit it was read in is not known, so its links are followed in the tree as it is.
+                let trees = [Tree::Disk(&site.checkout().top); 2];
+                self.add(&self.file(&path, [&site.repo.blob(read)?, &site.repo.blob(now)?], trees)?);
             }
         }
         Ok(())

@@ -64,3 +64,23 @@ fn a_partial_clone_sees_a_break_in_a_file_that_it_has_not_fetched() {
     gated.commit("thin", USE);
     gated.refuses("renamed `findUser`", || gated.land("thin"));
 }
+
+#[test]
+#[ignore = "needs ssh-keygen"]
+fn a_barrel_that_stops_passing_a_name_on_is_a_break() {
+    for (line, refusal) in
+        [("{ createUser }", Some("removed `findUser` in src/index.ts")), ("{ findUser }", None)]
+    {
+        let gated = Gated::new();
+        gated.commit("bob", r#"echo 'export * from "./user";' >src/index.ts"#);
+        gated.land("bob").ok();
+        gated.sh("alice", "git fetch -q && git merge -q origin/main");
+        gated.commit("bob", &format!(r#"echo 'export {line} from "./user";' >src/index.ts"#));
+        gated.land("bob").ok();
+        gated.commit("alice", &USE.replace("./user", "./index"));
+        match refusal {
+            Some(reason) => gated.refuses(reason, || gated.land("alice")),
+            None => drop(gated.land("alice").ok()),
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! Changes that merge cleanly and still break each other.
 
+mod barrels;
 mod oracle;
 
 use serde_json::json;

@@ -1,0 +1,223 @@
+//! What became of the names that a file passes on, which its two versions alone do not tell.
+//!
+//! A lost `export *` takes along whatever its module declares, and a re-export that points elsewhere has changed
+//! as much as the two declarations differ.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Change, DEFAULT, Declaration, EVERYTHING, Export, Family, How, Outline, Reference, compare, split_member,
+};
+
+/// The most names of one file that are followed.
+pub const MOST_FOLLOWED: usize = 2000;
+
+/// What a reference stands for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Meaning {
+    /// Its declaration and those of its methods, as the declaring file spells them.
+    Declared(Export, Vec<Declaration>),
+    Module,
+    /// Every file on the way was read, and none has it.
+    Nothing,
+    /// The way leads out of the repository, or through a file that cannot be found or read.
+    Unsure,
+}
+
+/// One version of a file, in the tree that it belongs to.
+pub trait Scope {
+    fn meaning(&self, target: &Reference) -> Meaning;
+    /// The names of the module that `target` stands for.
+    fn names(&self, target: &Reference) -> BTreeSet<String>;
+}
+
+/// What to put right in the result of [`compare`].
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reexports {
+    pub changes: Vec<Change>,
+    /// Names that the file still provides, by another way.
+    kept: BTreeSet<String>,
+    /// Names whose new way could not be followed to its end, which may be a file that is yet to be written.
+    pub unsure: BTreeSet<String>,
+}
+
+/// How a file comes by a name.
+#[derive(PartialEq)]
+enum Way<'a> {
+    Declared,
+    Link(&'a Reference),
+    Globs,
+}
+
+fn way<'a>(outline: &'a Outline, name: &str) -> Way<'a> {
+    match outline.link(name) {
+        _ if outline.declaration(name).is_some() => Way::Declared,
+        Some(link) => Way::Link(&link.target),
+        None => Way::Globs,
+    }
+}
+
+fn own(name: &str) -> Reference {
+    Reference::new("", &[name])
+}
+
+/// Two versions of one file.
+#[derive(Clone, Copy)]
+pub struct Versions<'a> {
+    pub family: Family,
+    pub before: &'a Outline,
+    pub after: &'a Outline,
+}
+
+impl<'a> Versions<'a> {
+    /// Whether there is anything to follow. A Go file passes nothing on, and a half-typed one shows nothing.
+    pub fn may_differ(&self) -> bool {
+        let Self { before, after, .. } = self;
+        self.family != Family::Go
+            && (after.flaws.is_none() || before.flaws == after.flaws)
+            && (self.loses_a_glob()
+                || self.rerouted().next().is_some()
+                || self.new_links().next().is_some()
+                || self.tells_additions() && after.globs_beyond(before).next().is_some())
+    }
+
+    pub fn loses_a_glob(&self) -> bool {
+        self.before.globs_beyond(self.after).next().is_some()
+    }
+
+    /// Elsewhere than in JavaScript, a new link is mostly an import for the file's own use.
+    fn tells_additions(&self) -> bool {
+        self.family == Family::JavaScript
+            && (self.before.flaws.is_none() || self.before.flaws == self.after.flaws)
+    }
+
+    /// The names that were spelled out before, and may now come another way.
+    fn rerouted(&self) -> impl Iterator<Item = &'a str> {
+        let Self { before, after, .. } = *self;
+        let has_globs = after.globs().next().is_some();
+        before.names().filter(move |name| match way(after, name) {
+            Way::Globs => has_globs,
+            now => now != way(before, name),
+        })
+    }
+
+    fn new_links(&self) -> impl Iterator<Item = &'a str> {
+        let Self { before, after, .. } = *self;
+        let links = if self.tells_additions() { &after.links[..] } else { &[] };
+        let names = links.iter().map(|link| link.name.as_str());
+        names.filter(move |name| *name != EVERYTHING && way(before, name) == Way::Globs)
+    }
+
+    /// Follows each such name in both trees. `None` once `has_time` says no.
+    pub fn follow(&self, [was, is]: [&dyn Scope; 2], has_time: &dyn Fn() -> bool) -> Option<Reexports> {
+        let Self { before, after, .. } = self;
+        let mut found = Reexports::default();
+        if !self.may_differ() {
+            return Some(found);
+        }
+        // A glob leaves the default out, and what the file spells out itself hides the glob's.
+        let behind = |scope: &dyn Scope, outline: &Outline, other: &Outline| -> BTreeSet<String> {
+            let names = outline.globs_beyond(other).flat_map(|glob| scope.names(glob));
+            names.filter(|name| name != DEFAULT && way(outline, name) == Way::Globs).collect()
+        };
+        let mut old = behind(was, before, after);
+        old.extend(self.rerouted().map(str::to_owned));
+        let mut new = if self.tells_additions() { behind(is, after, before) } else { BTreeSet::new() };
+        new.retain(|name| way(before, name) == Way::Globs);
+        new.extend(self.new_links().map(str::to_owned));
+
+        for name in old.iter().chain(new.difference(&old)).take(MOST_FOLLOWED) {
+            has_time().then_some(())?;
+            let earlier = was.meaning(&own(name));
+            // A second way to the same declaration counts too: the first may be closing in another file.
+            let is_added = || {
+                !matches!(earlier, Meaning::Declared(..) | Meaning::Module)
+                    || earlier == is.meaning(&own(name))
+            };
+            if !old.contains(name) && is_added() {
+                found.changes.push(Change { name: name.clone(), how: How::Added });
+                continue;
+            }
+            match (earlier, self.meaning_now(is, name)) {
+                (_, Meaning::Unsure) => drop(found.unsure.insert(name.clone())),
+                // It led nowhere before either.
+                (Meaning::Nothing, Meaning::Nothing) => {}
+                (earlier, Meaning::Nothing) => {
+                    let successor = |link: &&str| match (&earlier, is.meaning(&own(link))) {
+                        (Meaning::Declared(old, _), Meaning::Declared(new, _)) => *old == new,
+                        _ => false,
+                    };
+                    let renamed = self.new_links().find(successor).map(|to| How::Renamed(to.to_owned()));
+                    found.changes.push(Change { name: name.clone(), how: renamed.unwrap_or(How::Removed) });
+                }
+                (earlier, now) => {
+                    found.changes.extend(differences(name, [(was, earlier), (is, now)]));
+                    found.kept.insert(name.clone());
+                }
+            }
+        }
+        // A parse that was cut short looks like a file that cannot be read.
+        has_time().then_some(found)
+    }
+
+    /// A glob that was there all along is no reason to doubt that a name is gone, even if it cannot be followed.
+    fn meaning_now(&self, is: &dyn Scope, name: &str) -> Meaning {
+        let is_unsure = |glob: &Reference| is.meaning(&glob.then(&[name])) == Meaning::Unsure;
+        match is.meaning(&own(name)) {
+            Meaning::Unsure
+                if way(self.after, name) == Way::Globs
+                    && !self.after.globs_beyond(self.before).any(is_unsure) =>
+            {
+                Meaning::Nothing
+            }
+            meaning => meaning,
+        }
+    }
+}
+
+/// How what `name` stood for differs from what it stands for now, to its users. A module's names are its members.
+fn differences(name: &str, sides: [(&dyn Scope, Meaning); 2]) -> Vec<Change> {
+    let [(_, earlier), (_, now)] = &sides;
+    match (earlier, now) {
+        // A change to that declaration is its own file's.
+        (Meaning::Declared(old, _), Meaning::Declared(new, _)) if old == new => return Vec::new(),
+        (Meaning::Declared(..), Meaning::Declared(..)) | (Meaning::Module, Meaning::Module) => {}
+        _ => return Vec::new(),
+    }
+    let [before, after] = sides.map(|(scope, meaning)| {
+        let mut outline = Outline::default();
+        let mut declare = |member: Option<&str>, found: &Declaration| {
+            let name = member.map_or(name.to_owned(), |member| format!("{name}.{member}"));
+            outline.declarations.push(Declaration { name, ..found.clone() });
+        };
+        if let Meaning::Declared(_, declarations) = meaning {
+            declarations.iter().for_each(|found| declare(split_member(&found.name).1, found));
+        } else {
+            for member in scope.names(&own(name)).iter().take(MOST_FOLLOWED) {
+                if let Meaning::Declared(_, declarations) = scope.meaning(&own(name).then(&[member])) {
+                    declarations.first().into_iter().for_each(|found| declare(Some(member), found));
+                }
+            }
+        }
+        outline
+    });
+    compare(&before, &after).into_iter().filter(|change| change.how != How::Added).collect()
+}
+
+impl Reexports {
+    /// `changes` are what [`compare`] makes of the same two versions.
+    pub fn amend(&self, mut changes: Vec<Change>) -> Vec<Change> {
+        // A declaration that takes the place of what a glob gave is no new name.
+        changes.retain(|change| {
+            !(matches!(change.how, How::Removed | How::Added) && self.kept.contains(&change.name))
+        });
+        let told: BTreeSet<String> = changes.iter().map(|change| change.name.clone()).collect();
+        changes.extend(self.changes.iter().filter(|change| !told.contains(&change.name)).cloned());
+        let renames = changes.iter().filter(|change| matches!(change.how, How::Renamed(_)));
+        let successors: BTreeSet<String> = renames.map(|change| change.new_name().to_owned()).collect();
+        changes.retain(|change| change.how != How::Added || !successors.contains(&change.name));
+        changes
+    }
+}
