@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::team;
+use crate::support::PROJECT;
 use crate::support::machines::{Machine, eventually};
 
 const SECRET: &str = "ghp_0123456789abcdefghijABCDEFGHIJ012345";
@@ -31,8 +32,22 @@ fn no_code_no_absolute_path_and_no_secret_crosses_the_wire() {
     fs::write(alice.shop.join("notes.txt"), "plantedByHand\n").unwrap();
     session.prompt("commit it");
     session.bash(&format!("git add . && git commit -qm 'Pay with {SECRET}'"));
+    alice.run(&["claim", "src/pay.ts", "--task", "Take payments"]).ok();
+    alice.run(&["release"]).ok();
     session.end("other");
     alice.sync();
+
+    let room = alice.world.room();
+    let keys = "SELECT DISTINCT part.key FROM records, json_tree(body) part WHERE typeof(part.key) = 'text'";
+    let fields: Vec<String> =
+        room.prepare(keys).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
+    assert!(
+        ["hunks", "changes", "paths", "released"].iter().all(|deep| fields.iter().any(|one| one == deep))
+    );
+    let page = fs::read_to_string(format!("{PROJECT}/docs/privacy.md")).unwrap();
+    for field in fields {
+        assert!(page.contains(&format!("`{field}`")), "docs/privacy.md does not name {field}");
+    }
 
     let traffic = team.relay.traffic();
     for sent in [
