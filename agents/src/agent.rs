@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::answers::Reply;
 use crate::decode::Wire;
 use crate::install::{Guard, Part};
-use crate::{Answer, Event, Moment, generic, wire};
+use crate::{Answer, Capabilities, DecodeError, Event, Moment, generic, wire};
 
 /// Looks up an environment variable. An empty one is unset.
 pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -132,76 +132,6 @@ impl Agent {
     }
 }
 
-/// What an agent's hooks can do. The hook flow picks a delivery from these, never from the agent's name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Capabilities {
-    /// A note given before a tool runs reaches the model.
-    pub note_before_tool: bool,
-    /// A note given after a read, or after any other tool, reaches the model.
-    pub note_after_read: bool,
-    pub refuse: bool,
-    pub reports_after_tool: bool,
-    pub sees_prompts: bool,
-    pub ends_sessions: bool,
-    /// A hook that fails makes the agent refuse the tool call.
-    pub fails_closed: bool,
-}
-
-impl Capabilities {
-    pub(crate) const NONE: Self = Self {
-        note_before_tool: false,
-        note_after_read: false,
-        refuse: false,
-        reports_after_tool: false,
-        sees_prompts: false,
-        ends_sessions: false,
-        fails_closed: false,
-    };
-    /// A full set of hooks, around which no note reaches the model.
-    pub(crate) const REFUSES: Self = Self {
-        refuse: true,
-        reports_after_tool: true,
-        sees_prompts: true,
-        ends_sessions: true,
-        ..Self::NONE
-    };
-    /// The same, but a note can follow a tool.
-    pub(crate) const NOTES_AFTER: Self = Self { note_after_read: true, ..Self::REFUSES };
-    pub(crate) const NOTES: Self = Self { note_before_tool: true, ..Self::NOTES_AFTER };
-
-    pub fn tier(self) -> Tier {
-        match self {
-            Self { note_before_tool: true, .. } => Tier::Note,
-            Self { refuse: true, .. } => Tier::RefuseOnce,
-            Self { note_after_read: true, .. } => Tier::Afterwards,
-            Self { reports_after_tool: true, .. } => Tier::Reports,
-            _ => Tier::Mcp,
-        }
-    }
-}
-
-/// The best way in which a warning about an edit reaches an agent's model.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tier {
-    Note,
-    RefuseOnce,
-    Afterwards,
-    Reports,
-    Mcp,
-}
-
-impl Tier {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Note => "note",
-            Self::RefuseOnce => "refuse once",
-            Self::Afterwards => "tell afterwards",
-            Self::Reports => "heads-up only",
-            Self::Mcp => "MCP only",
-        }
-    }
-}
-
 /// How far an adapter has been checked against its agent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Checked {
@@ -234,12 +164,4 @@ impl HostEnv {
     pub(crate) const fn project(name: &'static str) -> Self {
         Self { project_dir: Some(name), ..Self::NONE }
     }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum DecodeError {
-    #[error("the payload has no usable `{0}`; the agent's hook format may have changed")]
-    Missing(&'static str),
-    #[error("{0}")]
-    Patch(#[from] analysis::edit::PatchError),
 }

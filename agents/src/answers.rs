@@ -64,3 +64,8 @@ pub(crate) fn object<const N: usize>(fields: [(&str, Option<Value>); N]) -> Opti
 pub(crate) fn like_claude(reply: &Reply) -> Option<Value> {
     object([("hookSpecificOutput", reply.specific()), ("systemMessage", reply.for_person.map(Value::from))])
 }
+
+/// The same, for an agent that shows the person nothing.
+pub(crate) fn only_specific(reply: &Reply) -> Option<Value> {
+    object([("hookSpecificOutput", reply.specific())])
+}

@@ -7,7 +7,15 @@ use serde_json::Value;
 use crate::install::Entry;
 use crate::tools::{self, Tools};
 use crate::wire::{Keys, field, optional, required, same_name, text};
-use crate::{DecodeError, Event, Kind, Moment, StartCause, Tool};
+use crate::{Event, Kind, Moment, StartCause, Tool};
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    #[error("the payload has no usable `{0}`; the agent's hook format may have changed")]
+    Missing(&'static str),
+    #[error("{0}")]
+    Patch(#[from] analysis::edit::PatchError),
+}
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Wire {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Agent, DecodeError, Env, Event, Moment, by_id, generic};
+use crate::{Agent, DecodeError, Env, Event, Moment, by_id, generic, normalized};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum UsageError {
@@ -77,7 +77,7 @@ impl<'a> Invocation<'a> {
 
     pub fn decode(&self, host: &Agent, payload: &Value) -> Result<Option<Moment>, DecodeError> {
         if self.is_normalized(payload) {
-            return generic::decode(host.id, self.event, payload);
+            return normalized::decode(host.id, self.event, payload);
         }
         host.decode(self.event, payload)
     }

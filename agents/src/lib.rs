@@ -8,6 +8,7 @@ mod adapters;
 mod agent;
 mod answers;
 pub mod caller;
+mod capabilities;
 #[cfg(test)]
 mod contract;
 mod decode;
@@ -15,16 +16,21 @@ mod generic;
 pub mod install;
 mod invocation;
 pub mod jsonc;
-pub mod matrix;
+#[cfg(test)]
+mod matrix;
 mod moment;
+mod normalized;
 pub mod payload;
 mod plugin;
 mod signatures;
 mod tools;
+mod usual;
 mod wire;
 
 pub use adapters::{ALL, CLAUDE};
-pub use agent::{Agent, Capabilities, Checked, DecodeError, Env, HostEnv, Tier};
+pub use agent::{Agent, Checked, Env, HostEnv};
+pub use capabilities::{Capabilities, Tier};
+pub use decode::DecodeError;
 pub use install::file::write_atomically;
 pub use invocation::{Invocation, UsageError};
 pub use moment::{About, Answer, Event, Kind, Moment, StartCause, Tool};

@@ -4,7 +4,7 @@ use crate::install::{Part, Scope};
 use crate::{ALL, Agent};
 
 /// Markdown: what each agent can do, where it is connected, and what is left to say about it.
-pub fn markdown() -> String {
+fn markdown() -> String {
     let can = |agent: &Agent| {
         let (can, id) = (agent.can, agent.id);
         let flags = [

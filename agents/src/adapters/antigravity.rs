@@ -22,7 +22,7 @@ pub const ANTIGRAVITY: Agent = Agent {
     wire: Wire {
         entries: &[
             Entry::new("PreInvocation", Event::Prompt),
-            Entry::new("PostToolUse", Event::PostEdit).matching(
+            AFTER_TOOL.matching(
                 "^(write_to_file|replace_file_content|multi_replace_file_content|view_file|run_command)$",
             ),
         ],

@@ -52,23 +52,16 @@ const FOLDER: &str = "$CLAUDE_CONFIG_DIR|~/.claude";
 
 /// The names in lower case are for Devin, which runs these entries too.
 const ENTRIES: &[Entry] = &[
-    Entry::new("SessionStart", Event::SessionStart),
-    Entry::new("UserPromptSubmit", Event::Prompt),
-    Entry::new("PreToolUse", Event::PreEdit)
-        .matching("Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|write|edit|apply_patch|exec"),
-    Entry::new("PostToolUse", Event::PostEdit)
-        .matching("Edit|MultiEdit|Write|NotebookEdit|Read|write|edit|apply_patch|read"),
-    Entry::new("PostToolUse", Event::PostEdit).matching("Bash|PowerShell|exec").in_background(),
-    Entry::new("PostToolUseFailure", Event::PostEdit).matching("Bash|PowerShell|exec").in_background(),
-    Entry::new("Stop", Event::Stop),
-    Entry::new("SubagentStop", Event::Stop),
-    Entry::new("SessionEnd", Event::SessionEnd),
+    SESSION_START,
+    PROMPT,
+    BEFORE_TOOL.matching("Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|write|edit|apply_patch|exec"),
+    AFTER_TOOL.matching("Edit|MultiEdit|Write|NotebookEdit|Read|write|edit|apply_patch|read"),
+    AFTER_TOOL.matching("Bash|PowerShell|exec").in_background(),
+    AFTER_FAILURE.matching("Bash|PowerShell|exec").in_background(),
+    STOP,
+    SUBAGENT_STOP,
+    SESSION_END,
 ];
-
-// Many agents took these inputs over unchanged.
-pub(super) const EDIT: Shape = Replace("file_path", "old_string", "new_string");
-pub(super) const MULTI_EDIT: Shape = Replacements("file_path", "edits", "old_string", "new_string");
-pub(super) const WRITE: Shape = Write("file_path", "content");
 
 fn cell(input: &Value) -> Result<FileChange, DecodeError> {
     let mode = match input["edit_mode"].as_str() {

@@ -26,11 +26,7 @@ pub const CLINE_VSCODE: Agent = Agent {
     needs_timer: true,
     wire: Wire {
         // The CLI runs these files too, under other names for the events, and is left to its plugin.
-        entries: &[
-            Entry::new("UserPromptSubmit", Event::Prompt),
-            Entry::new("PreToolUse", Event::PreEdit),
-            Entry::new("PostToolUse", Event::PostEdit),
-        ],
+        entries: &[PROMPT, BEFORE_TOOL, AFTER_TOOL],
         tools: super::cline::TOOLS,
         trigger: "hookName",
         session: "taskId",

@@ -15,13 +15,13 @@ pub const CODEX: Agent = Agent {
     project: &[Part::hooks(".codex", "hooks.json", HOOKS), Part::new(".codex", "config.toml", Content::Toml)],
     wire: Wire {
         entries: &[
-            Entry::new("SessionStart", Event::SessionStart),
-            Entry::new("UserPromptSubmit", Event::Prompt),
-            Entry::new("PreToolUse", Event::PreEdit).matching("apply_patch|Bash"),
-            Entry::new("PostToolUse", Event::PostEdit).matching("apply_patch|Bash"),
-            Entry::new("Stop", Event::Stop),
-            Entry::new("SubagentStop", Event::Stop),
-            Entry::new("SessionEnd", Event::SessionEnd).within(3),
+            SESSION_START,
+            PROMPT,
+            BEFORE_TOOL.matching("apply_patch|Bash"),
+            AFTER_TOOL.matching("apply_patch|Bash"),
+            STOP,
+            SUBAGENT_STOP,
+            SESSION_END.within(3),
         ],
         tools: &[("apply_patch", &[Patch("command")]), ("Bash", &[Shell("command", "")])],
         amend: |payload, moment| {

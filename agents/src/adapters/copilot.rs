@@ -34,13 +34,13 @@ pub const COPILOT: Agent = Agent {
     needs_timer: true,
     wire: Wire {
         entries: &[
-            Entry::new("SessionStart", Event::SessionStart),
-            Entry::new("UserPromptSubmit", Event::Prompt),
-            Entry::new("PreToolUse", Event::PreEdit).matching("Edit|Write|Bash"),
-            Entry::new("PostToolUse", Event::PostEdit).matching("Edit|Write|Bash|Read"),
-            Entry::new("PostToolUseFailure", Event::PostEdit).matching("Edit|Write|Bash"),
-            Entry::new("Stop", Event::Stop),
-            Entry::new("SessionEnd", Event::SessionEnd),
+            SESSION_START,
+            PROMPT,
+            BEFORE_TOOL.matching("Edit|Write|Bash"),
+            AFTER_TOOL.matching("Edit|Write|Bash|Read"),
+            AFTER_FAILURE.matching("Edit|Write|Bash"),
+            STOP,
+            SESSION_END,
         ],
         tools: &[
             ("Read|read_file", &[Read("path|filePath")]),

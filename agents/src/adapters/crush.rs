@@ -1,6 +1,5 @@
 //! Crush, from its documentation. Its only hook runs before a tool.
 
-use super::claude::{EDIT, MULTI_EDIT, WRITE};
 use super::prelude::*;
 
 pub const CRUSH: Agent = Agent {
@@ -21,8 +20,7 @@ pub const CRUSH: Agent = Agent {
         Part::new("", ".crush.json|crush.json", SERVER),
     ],
     wire: Wire {
-        entries: &[Entry::new("PreToolUse", Event::PreEdit)
-            .matching("^(edit|multiedit|write|lsp_replace_symbol|download|view|bash)$")],
+        entries: &[BEFORE_TOOL.matching("^(edit|multiedit|write|lsp_replace_symbol|download|view|bash)$")],
         tools: &[
             ("view", &[Read("file_path")]),
             ("edit", &[EDIT]),

@@ -1,6 +1,5 @@
 //! Cursor, the editor and `cursor-agent`, from its documentation and reports of its behaviour.
 
-use super::claude::MULTI_EDIT;
 use super::prelude::*;
 
 pub const CURSOR: Agent = Agent {

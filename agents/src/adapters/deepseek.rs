@@ -1,6 +1,5 @@
 //! DeepSeek Harness, from its source. Its own plugin for Claude Code's hooks runs our entries.
 
-use super::claude::{EDIT, WRITE};
 use super::prelude::*;
 
 pub const DEEPSEEK: Agent = Agent {
@@ -24,13 +23,11 @@ pub const DEEPSEEK: Agent = Agent {
     }),
     wire: Wire {
         entries: &[
-            Entry::new("SessionStart", Event::SessionStart),
-            Entry::new("UserPromptSubmit", Event::Prompt),
-            Entry::new("PreToolUse", Event::PreEdit)
-                .matching("write|edit|apply_patch|str_replace_editor|bash"),
-            Entry::new("PostToolUse", Event::PostEdit)
-                .matching("write|edit|apply_patch|str_replace_editor|bash|read"),
-            Entry::new("Stop", Event::Stop),
+            SESSION_START,
+            PROMPT,
+            BEFORE_TOOL.matching("write|edit|apply_patch|str_replace_editor|bash"),
+            AFTER_TOOL.matching("write|edit|apply_patch|str_replace_editor|bash|read"),
+            STOP,
         ],
         tools: &[
             ("read", &[Read("file_path")]),
@@ -42,7 +39,7 @@ pub const DEEPSEEK: Agent = Agent {
         ],
         ..Wire::USUAL
     },
-    encode: |reply| object([("hookSpecificOutput", reply.specific())]),
+    encode: only_specific,
     ..Agent::BASE
 };
 

@@ -24,12 +24,12 @@ pub const DEVIN: Agent = Agent {
     }),
     wire: Wire {
         entries: &[
-            Entry::new("SessionStart", Event::SessionStart),
-            Entry::new("UserPromptSubmit", Event::Prompt),
-            Entry::new("PreToolUse", Event::PreEdit).matching("^(write|edit|apply_patch|exec)$"),
-            Entry::new("PostToolUse", Event::PostEdit).matching("^(write|edit|apply_patch|exec|read)$"),
-            Entry::new("Stop", Event::Stop),
-            Entry::new("SessionEnd", Event::SessionEnd),
+            SESSION_START,
+            PROMPT,
+            BEFORE_TOOL.matching("^(write|edit|apply_patch|exec)$"),
+            AFTER_TOOL.matching("^(write|edit|apply_patch|exec|read)$"),
+            STOP,
+            SESSION_END,
         ],
         tools: &[
             ("read", &[Read(PATH)]),
@@ -40,7 +40,7 @@ pub const DEVIN: Agent = Agent {
         ],
         ..Wire::USUAL
     },
-    encode: |reply| reply.decision("block").or_else(|| object([("hookSpecificOutput", reply.specific())])),
+    encode: |reply| reply.decision("block").or_else(|| only_specific(reply)),
     ..Agent::BASE
 };
 

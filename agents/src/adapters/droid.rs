@@ -1,6 +1,5 @@
 //! Factory Droid, from its documentation and as observed on 0.225.2.
 
-use super::claude::WRITE;
 use super::prelude::*;
 
 pub const DROID: Agent = Agent {
@@ -30,12 +29,12 @@ pub const DROID: Agent = Agent {
     }),
     wire: Wire {
         entries: &[
-            Entry::new("SessionStart", Event::SessionStart),
-            Entry::new("UserPromptSubmit", Event::Prompt),
-            Entry::new("PreToolUse", Event::PreEdit).matching("Create|Edit|ApplyPatch|Execute"),
-            Entry::new("PostToolUse", Event::PostEdit).matching("Create|Edit|ApplyPatch|Execute|Read"),
-            Entry::new("Stop", Event::Stop),
-            Entry::new("SessionEnd", Event::SessionEnd),
+            SESSION_START,
+            PROMPT,
+            BEFORE_TOOL.matching("Create|Edit|ApplyPatch|Execute"),
+            AFTER_TOOL.matching("Create|Edit|ApplyPatch|Execute|Read"),
+            STOP,
+            SESSION_END,
         ],
         tools: &[
             ("Read", &[Read("file_path")]),

@@ -1,6 +1,5 @@
 //! Gemini CLI, as observed on 0.72.0.
 
-use super::claude::{EDIT, WRITE};
 use super::prelude::*;
 
 pub const GEMINI: Agent = Agent {
@@ -23,13 +22,13 @@ pub const GEMINI: Agent = Agent {
     needs_timer: true,
     wire: Wire {
         entries: &[
-            Entry::new("SessionStart", Event::SessionStart),
+            SESSION_START,
             Entry::new("BeforeAgent", Event::Prompt),
             Entry::new("BeforeTool", Event::PreEdit).matching("^(replace|write_file|run_shell_command)$"),
             Entry::new("AfterTool", Event::PostEdit)
                 .matching("^(replace|write_file|run_shell_command|read_file)$"),
             Entry::new("AfterAgent", Event::Stop),
-            Entry::new("SessionEnd", Event::SessionEnd),
+            SESSION_END,
         ],
         tools: &[
             ("read_file", &[Read("file_path")]),

@@ -21,12 +21,12 @@ pub const GOOSE: Agent = Agent {
     project: &[Part::hooks(".agents/plugins/agentmash", "hooks/hooks.json", Hooks::GROUPED)],
     wire: Wire {
         entries: &[
-            Entry::new("SessionStart", Event::SessionStart),
-            Entry::new("UserPromptSubmit", Event::Prompt),
-            Entry::new("PreToolUse", Event::PreEdit).matching(TOOLS),
-            Entry::new("PostToolUse", Event::PostEdit).matching(TOOLS),
-            Entry::new("PostToolUseFailure", Event::PostEdit).matching(TOOLS),
-            Entry::new("SessionEnd", Event::SessionEnd),
+            SESSION_START,
+            PROMPT,
+            BEFORE_TOOL.matching(TOOLS),
+            AFTER_TOOL.matching(TOOLS),
+            AFTER_FAILURE.matching(TOOLS),
+            SESSION_END,
         ],
         tools: &[
             ("edit|edit_file|patch", &[Replace(PATH, "before", "after"), Touch(PATH)]),

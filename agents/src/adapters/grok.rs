@@ -1,6 +1,5 @@
 //! Grok Build, as observed on 1.0.41. It also runs Claude Code's entries, and Cursor's by its documentation.
 
-use super::claude::{EDIT, WRITE};
 use super::prelude::*;
 
 pub const GROK: Agent = Agent {
@@ -27,12 +26,12 @@ pub const GROK: Agent = Agent {
     }),
     wire: Wire {
         entries: &[
-            Entry::new("SessionStart", Event::SessionStart),
-            Entry::new("UserPromptSubmit", Event::Prompt),
-            Entry::new("PreToolUse", Event::PreEdit).matching("Edit|Write|Bash"),
-            Entry::new("PostToolUse", Event::PostEdit).matching("Edit|Write|Bash|Read"),
-            Entry::new("Stop", Event::Stop),
-            Entry::new("SessionEnd", Event::SessionEnd),
+            SESSION_START,
+            PROMPT,
+            BEFORE_TOOL.matching("Edit|Write|Bash"),
+            AFTER_TOOL.matching("Edit|Write|Bash|Read"),
+            STOP,
+            SESSION_END,
         ],
         tools: &[
             ("read_file", &[Read("target_file")]),
@@ -51,7 +50,7 @@ pub const GROK: Agent = Agent {
         },
         ..Wire::USUAL
     },
-    encode: |reply| object([("hookSpecificOutput", reply.specific())]),
+    encode: only_specific,
     ..Agent::BASE
 };
 

@@ -20,11 +20,7 @@ pub const JUNIE: Agent = Agent {
     // What its timeout does is not documented.
     needs_timer: true,
     wire: Wire {
-        entries: &[
-            Entry::new("SessionStart", Event::SessionStart),
-            Entry::new("UserPromptSubmit", Event::Prompt),
-            Entry::new("PreToolUse", Event::PreEdit).matching("Edit|Write|Read|Bash"),
-        ],
+        entries: &[SESSION_START, PROMPT, BEFORE_TOOL.matching("Edit|Write|Read|Bash")],
         // The keys of its edit tools are not documented.
         tools: &[
             ("Read", &[Read(PATH)]),

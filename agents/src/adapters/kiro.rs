@@ -22,11 +22,7 @@ pub const KIRO: Agent = Agent {
     // What its timeout does is not documented.
     needs_timer: true,
     wire: Wire {
-        entries: &[
-            Entry::new("UserPromptSubmit", Event::Prompt),
-            Entry::new("PreToolUse", Event::PreEdit).matching(TOOLS),
-            Entry::new("PostToolUse", Event::PostEdit).matching(TOOLS),
-        ],
+        entries: &[PROMPT, BEFORE_TOOL.matching(TOOLS), AFTER_TOOL.matching(TOOLS)],
         tools: &[
             (
                 "fs_write|write",

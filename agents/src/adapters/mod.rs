@@ -59,12 +59,13 @@ mod prelude {
     pub use serde_json::{Value, json};
 
     pub(crate) use crate::agent::Borrows;
-    pub(crate) use crate::answers::{Reply, like_claude, object};
+    pub(crate) use crate::answers::{Reply, like_claude, object, only_specific};
     pub(crate) use crate::decode::{Wire, between};
     pub(crate) use crate::install::{Content, Entry, Guard, Hooks, Part, Server, Setting, WRITTEN_BY_US};
     pub(crate) use crate::plugin;
-    pub(crate) use crate::tools::Shape::{self, *};
+    pub(crate) use crate::tools::Shape::*;
     pub(crate) use crate::tools::Tools;
+    pub(crate) use crate::usual::*;
     pub(crate) use crate::wire::{field, optional, required, text};
     pub use crate::{
         Agent, Capabilities, Checked, DecodeError, Event, HostEnv, Kind, Moment, StartCause, Tool,

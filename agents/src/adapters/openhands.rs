@@ -1,6 +1,5 @@
 //! OpenHands: the CLI as observed on 1.16.0, and Agent Canvas from the SDK's source.
 
-use super::claude::{EDIT, WRITE};
 use super::prelude::*;
 
 pub const OPENHANDS: Agent = Agent {
@@ -48,11 +47,7 @@ pub const OPENHANDS: Agent = Agent {
     }),
     wire: Wire {
         // With any hook for the end of a session, the CLI leaves with a traceback and skips its cleaning up.
-        entries: &[
-            Entry::new("UserPromptSubmit", Event::Prompt).matching("*"),
-            Entry::new("PreToolUse", Event::PreEdit).matching(TOOLS),
-            Entry::new("PostToolUse", Event::PostEdit).matching(TOOLS),
-        ],
+        entries: &[PROMPT.matching("*"), BEFORE_TOOL.matching(TOOLS), AFTER_TOOL.matching(TOOLS)],
         tools: &[
             (
                 "file_editor|planning_file_editor",

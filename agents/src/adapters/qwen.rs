@@ -1,6 +1,5 @@
 //! Qwen Code, as observed on 0.24.4.
 
-use super::claude::{EDIT, WRITE};
 use super::prelude::*;
 
 pub const QWEN: Agent = Agent {
@@ -19,15 +18,14 @@ pub const QWEN: Agent = Agent {
     ],
     wire: Wire {
         entries: &[
-            Entry::new("SessionStart", Event::SessionStart),
-            Entry::new("UserPromptSubmit", Event::Prompt),
-            Entry::new("PreToolUse", Event::PreEdit).matching(WRITERS),
-            Entry::new("PostToolUse", Event::PostEdit)
-                .matching("^(edit|write_file|notebook_edit|run_shell_command|read_file)$"),
-            Entry::new("PostToolUseFailure", Event::PostEdit).matching(WRITERS),
-            Entry::new("Stop", Event::Stop),
-            Entry::new("SubagentStop", Event::Stop),
-            Entry::new("SessionEnd", Event::SessionEnd),
+            SESSION_START,
+            PROMPT,
+            BEFORE_TOOL.matching(WRITERS),
+            AFTER_TOOL.matching("^(edit|write_file|notebook_edit|run_shell_command|read_file)$"),
+            AFTER_FAILURE.matching(WRITERS),
+            STOP,
+            SUBAGENT_STOP,
+            SESSION_END,
         ],
         tools: &[
             ("read_file", &[Read("file_path")]),

@@ -2,16 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::models::next_call;
 use super::script::Script;
 
 /// The server-sent events that answer the session's request with this number.
 pub fn reply(script: &mut Script, request: &Value, number: usize) -> String {
-    // Side requests, such as the one for a title, offer no tools.
-    let offers_tools = request["tools"].as_array().is_some_and(|tools| !tools.is_empty());
-    let (block, delta, stop_reason) = match offers_tools
-        .then(|| script.next_call(&request["messages"]))
-        .flatten()
-    {
+    let (block, delta, stop_reason) = match next_call(script, request, "messages") {
         Some(call) => (
             json!({"type": "tool_use", "id": call.id, "name": call.tool, "input": {}}),
             json!({"type": "input_json_delta", "partial_json": call.input.to_string()}),

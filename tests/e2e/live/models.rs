@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::script::{Call, Script};
 
 /// Side requests, such as the one for a title, offer no tools.
-fn next_call(script: &mut Script, request: &Value, history: &str) -> Option<Call> {
+pub fn next_call(script: &mut Script, request: &Value, history: &str) -> Option<Call> {
     let offers_tools = request["tools"].as_array().is_some_and(|tools| !tools.is_empty());
     offers_tools.then(|| script.next_call(&request[history])).flatten()
 }
