@@ -1,6 +1,9 @@
 //! Errors that know what to do next.
 
 use std::fmt;
+use std::io::{self, ErrorKind};
+
+use agents::install::file::FileError;
 
 /// A cause, and apart from it the step that mends it.
 #[derive(Debug)]
@@ -34,6 +37,53 @@ pub fn is_misuse(error: &anyhow::Error) -> bool {
 pub fn fix_of(error: &anyhow::Error) -> Option<&str> {
     let of_server = || crate::team::http::Refusal::of(error).map(|refusal| refusal.fix());
     error.downcast_ref::<Failure>().map(|failure| failure.fix.as_str()).or_else(of_server)
+}
+
+/// What a person should do about any error: its own fix, or else the usual one for its kind. There is none only
+/// where the message itself says it.
+pub fn next_step(error: &anyhow::Error) -> Option<&str> {
+    if matches!(error.downcast_ref(), Some(FileError::Broken { .. })) {
+        return None;
+    }
+    if crate::room::is_busy(error) {
+        return Some(
+            "Try again. If it lasts, close whatever has that file open, such as a database browser.",
+        );
+    }
+    let usual = || error.chain().find_map(usual_fix);
+    Some(
+        fix_of(error).or_else(usual).unwrap_or("Run `agentmash doctor` to check the set-up, then try again."),
+    )
+}
+
+fn usual_fix(cause: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
+    match (cause.downcast_ref(), cause.downcast_ref()) {
+        (Some(githook::Error::Spawn(_)), _) => Some("Install git, and put it on PATH."),
+        (Some(githook::Error::Failed { .. } | githook::Error::Repository { .. }), _) => {
+            Some("Mend what git complains of, then try again. `git status` and `git fsck` may say more.")
+        }
+        (Some(githook::Error::Signing(_)), _) => Some(
+            "Check that ssh-keygen is installed, and that git's user.signingKey names a key that you can use.",
+        ),
+        (Some(githook::Error::Io { cause, .. }), _) | (_, Some(FileError::Io { error: cause, .. })) => {
+            io_fix(cause)
+        }
+        _ => io_fix(cause.downcast_ref()?),
+    }
+}
+
+fn io_fix(error: &io::Error) -> Option<&'static str> {
+    Some(match error.kind() {
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            "Check the owner and permissions of that path, and that its disk can be written."
+        }
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "Make room on that disk, then try again.",
+        ErrorKind::NotADirectory | ErrorKind::IsADirectory | ErrorKind::AlreadyExists => {
+            "A file stands where a folder belongs, or the reverse. Move it aside, then try again."
+        }
+        ErrorKind::NotFound => "Check that the path exists, and that no link on it dangles.",
+        _ => return None,
+    })
 }
 
 /// A path as a shell needs it, for a command that the person is to copy.

@@ -16,7 +16,7 @@ use crate::site::Site;
 
 const SHOWN_OVERLAPS: usize = 5;
 
-/// Tell teammates and their agents that you are about to work in some files or folders
+/// Tell teammates and their agents where you are about to work
 #[derive(clap::Args)]
 pub struct Args {
     /// Files or folders, which need not exist yet

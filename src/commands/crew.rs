@@ -27,6 +27,7 @@ pub struct Args {
 enum Action {
     /// Create a team, or add members to one. mash is always on it
     Add {
+        /// The team's name, by which you call it in a session
         name: String,
         /// Full or short names, or `all`
         #[arg(long, required = true, value_name = "NAMES", value_delimiter = ',')]

@@ -12,9 +12,10 @@ use super::{Place, hooks_site, style};
 use crate::home::Home;
 use crate::site::{Site, settings_of};
 
-/// Install, remove or inspect the post-commit hook, through which the room sees commits made by anyone
+/// Install, remove or inspect the post-commit hook. Through it the room sees commits made by anyone
 #[derive(clap::Args)]
 pub struct Args {
+    /// What to do with the hook
     #[arg(value_enum, default_value_t = Action::Install)]
     action: Action,
     /// Use a hooks folder even if it is shared or inside the working tree

@@ -3,12 +3,13 @@
 use std::io::Write;
 
 use agents::Invocation;
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::print_json;
+use crate::failure::failure;
 use crate::home::Home;
 
-/// Handle one event from an agent or from git, or print the line that registers such a hook
+/// Handle one event from an agent or from git. It also prints the line that registers such a hook
 #[derive(clap::Args)]
 pub struct Args {
     /// session_start, prompt, pre_edit, post_edit, stop, session_end or post_commit
@@ -36,7 +37,8 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     if !args.print_command {
-        bail!("`hook` has to be the first argument");
+        let fix = "Put it first. A hook finds its repository from the payload, and takes no --repo.";
+        return Err(failure("`hook` has to be the first argument", fix));
     }
     let flags = [
         ("--event", args.event.as_ref().or(args.named_event.as_ref())),
@@ -46,7 +48,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     ];
     let words: Vec<&str> =
         flags.iter().filter_map(|(flag, value)| Some([*flag, (*value)?.as_str()])).flatten().collect();
-    let hook = Invocation::parse(&words)?;
+    let hook = Invocation::parse(&words)
+        .map_err(|error| failure(error, "`agentmash hook --help` has an example."))?;
     if !args.json {
         return Ok(writeln!(out, "{}", hook.command())?);
     }

@@ -21,7 +21,7 @@ const MOST_ATTEMPTS: usize = 5;
 /// How long a push that holds the lock on trunk is given to finish moving it.
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
-/// Merge this branch with trunk, run the gate's checks on the result, sign the evidence, and push it
+/// Merge this branch with trunk, check the result, sign it and push it
 #[derive(clap::Args)]
 pub struct Args {}
 

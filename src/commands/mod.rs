@@ -33,7 +33,7 @@ pub mod why;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use githook::Checkout;
 
 use crate::failure::failure;
@@ -50,7 +50,12 @@ impl Place {
     /// What relative paths start from.
     pub fn dir(&self) -> Result<PathBuf> {
         let dir = self.repo.clone().unwrap_or_else(|| ".".into());
-        dir.canonicalize().with_context(|| format!("cannot open {}", dir.display()))
+        dir.canonicalize().map_err(|error| {
+            failure(
+                format!("cannot open {}: {error}", dir.display()),
+                "Run this in a repository, or give the path of one that exists.",
+            )
+        })
     }
 
     pub fn checkout(&self) -> Result<Checkout> {
@@ -87,7 +92,10 @@ impl Place {
     pub fn surveyed_site(&self) -> Result<Site> {
         let checkout = self.checkout()?;
         let settings = settings_of(&checkout)?;
-        let site = Site::open_carefully(checkout, settings)?;
+        Self::surveyed(Site::open_carefully(checkout, settings)?)
+    }
+
+    fn surveyed(site: Site) -> Result<Site> {
         observe::survey(&site, None)?;
         // Commits that no hook reported may be waiting in the other checkouts that agentmash follows.
         for other in observe::clones::others(&site)?.into_iter().flatten().filter(Checkout::exists) {

@@ -20,7 +20,7 @@ use crate::rules::{Happening, Outcome, checked, judge};
 use crate::settings::CONFIG_PATH;
 use crate::site::settings_of;
 
-/// List this repository's rules with the agents that can enforce each, or try them on a sample
+/// List this repository's rules, or try them on a sample. The list says which agents can enforce each
 #[derive(clap::Args)]
 pub struct Args {
     /// Try the rules on this shell line, or with --on on this path. The line is not run. It exits 1 if a rule objects

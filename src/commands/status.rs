@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use agents::install::Installed;
 use analysis::activity::{Activity, Session, activity};
 use analysis::claims::Claim;
 use analysis::presence::Presence;
@@ -11,6 +12,7 @@ use analysis::time::{DAY, MINUTE};
 use anyhow::Result;
 use serde::Serialize;
 
+use super::connection::{Personal, state_of};
 use super::{Place, print_json, style};
 use crate::site::Site;
 use crate::team::state::{Freshness, State};
@@ -99,6 +101,14 @@ fn gather(site: &Site, minutes: u32) -> Result<Status> {
     })
 }
 
+fn is_set_up(site: &Site) -> bool {
+    let is_connected = |personal: Personal| {
+        let state = |agent| state_of(&personal.machine().settings(agent), true);
+        agents::ALL.iter().any(|&agent| state(agent).is_ok_and(|state| state != Installed::Absent))
+    };
+    site.settings.configured || Personal::find().is_ok_and(is_connected)
+}
+
 fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
     let (now, Activity { sessions, contested_files, .. }) = (clock::now(), &status.activity);
     writeln!(
@@ -116,10 +126,9 @@ fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
         (None, None) => (),
     }
     if sessions.is_empty() && status.sync.as_ref().is_none_or(|copy| copy.current) {
-        let hint = if site.settings.configured {
-            ""
-        } else {
-            " Run `agentmash init` so that agents and commits report."
+        let hint = match is_set_up(site) {
+            true => "",
+            false => " Run `agentmash login` or `agentmash init`, so that agents report.",
         };
         writeln!(out, "\nNobody has reported any work.{hint}")?;
     }

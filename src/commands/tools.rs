@@ -10,7 +10,7 @@ use serde_json::json;
 use super::connection::{Personal, agent_named, is_in_project, print_steps, state_of};
 use super::{Place, print_json, style};
 
-/// List the agents: which are connected, how each is warned, what it cannot see and when it was last heard from
+/// List, connect or disconnect agents. The list says how each is warned, and what it cannot see
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
@@ -31,6 +31,7 @@ enum Action {
 
 #[derive(clap::Args)]
 struct Named {
+    /// The agents' ids, as `agentmash tools` lists them
     #[arg(required = true, value_name = "ID", value_delimiter = ',', value_parser = agent_named)]
     agents: Vec<&'static Agent>,
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::connection::Personal;
 
-/// Have your paused sessions woken when a teammate's change begins to conflict with their work
+/// Have your paused sessions woken by a new conflict with their work
 #[derive(clap::Args)]
 pub struct Args {
     /// Without this, it shows whether waking is on

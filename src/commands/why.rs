@@ -14,7 +14,7 @@ use crate::failure::failure;
 use crate::gate::{Judge, Passed, Terms, short};
 use crate::site::settings_of;
 
-/// Show which checks passed when a commit landed on trunk, and who signed for them
+/// Show which checks passed when a commit landed, and who signed
 #[derive(clap::Args)]
 pub struct Args {
     /// A landing, or any commit that one brought to trunk

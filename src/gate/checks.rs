@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use analysis::gate::Check;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use githook::gate::Scratch;
 
 use crate::failure::failure;
@@ -30,7 +30,10 @@ impl Interrupt {
 
     pub fn heed(&self) -> Result<()> {
         if self.0.load(Ordering::Relaxed) {
-            bail!("interrupted, and nothing was landed");
+            return Err(failure(
+                "interrupted, and nothing was landed",
+                "Run `agentmash land` to start over.",
+            ));
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ mod bad_input;
 mod branch_memory;
 mod check;
 mod claims;
+mod command_line;
 mod commits;
 mod connected;
 mod crew;

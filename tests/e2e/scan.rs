@@ -90,7 +90,7 @@ fn trouble_with_git_exits_1_and_a_wrong_command_2() {
         [&["../home"][..], &["../empty"], &["--branch", "none"], &["--branch=--all"]].map(code),
         [1; 4]
     );
-    assert_eq!([&["--days", "0"][..], &["--window", "x"], &["--card"], &["a", "b"]].map(code), [2; 4]);
+    assert_eq!([&["--days", "0"][..], &["--window", "x"], &["--unknown"], &["a", "b"]].map(code), [2; 4]);
 }
 
 #[test]

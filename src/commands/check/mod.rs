@@ -27,7 +27,7 @@ use crate::{claims, clock, faults, unmerged};
 /// The newest records that are searched for the files under a folder.
 const MOST_RECORDS: u32 = 50_000;
 
-/// Show who else is in some files, where, and whether their work will conflict with this checkout's
+/// Show who else is in some files, and whether their work will conflict
 #[derive(clap::Args)]
 pub struct Args {
     /// Files or folders [default: every file that this checkout has changed since it left trunk]

@@ -35,7 +35,10 @@ pub fn print(site: &Site, files: &[Checked], out: &mut dyn Write) -> Result<()> 
     ordered.sort_by_key(|file| std::cmp::Reverse(worst(file)));
     for file in ordered {
         let Some(level) = file.level() else {
-            writeln!(out, "{}  {}", printable(&file.path), style::faint(nobody))?;
+            // A mistyped name must not pass for a free file.
+            let is_missing = site.checkout().top.join(&file.path).symlink_metadata().is_err();
+            let note = if is_missing { " (there is no such file here)" } else { "" };
+            writeln!(out, "{}  {}{note}", printable(&file.path), style::faint(nobody))?;
             continue;
         };
         writeln!(out, "{}  {}", style::strong(printable(&file.path)), style::faint(level))?;

@@ -32,6 +32,7 @@ pub struct Heard {
 impl Stage {
     /// The repository `shop` with these files, and its worktree `roles`.
     pub fn build(files: &[(&str, &str)]) -> Result<Self> {
+        Command::new("git").arg("--version").output().map_err(githook::Error::Spawn)?;
         let dir = tempfile::Builder::new()
             .prefix("agentmash-demo-")
             .tempdir()

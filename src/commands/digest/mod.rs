@@ -13,11 +13,13 @@ use anyhow::Result;
 use clap::builder::RangedU64ValueParser;
 use serde::Serialize;
 
+use super::team::connect::{address, is_key};
 use super::{Place, print_json, style};
 use crate::failure::misuse;
 use crate::home::env;
-use crate::site::Site;
+use crate::site::{Site, settings_of};
 use crate::team::state::Freshness;
+use crate::team::{Link, credentials};
 use crate::{clock, unmerged};
 use webhook::Webhook;
 
@@ -68,11 +70,13 @@ pub struct Args {
     /// How long each request to Slack or Telegram may take
     #[arg(long, default_value_t = 10_000, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
-    // The Node client's flags, and stray words, are caught here because the parser's own error would quote a secret.
-    #[arg(long, hide = true)]
+    /// The team's server, for a clone that has not joined it [default: AGENTMASH_URL]
+    #[arg(long, value_name = "URL")]
     server: Option<String>,
-    #[arg(long, hide = true)]
+    /// That room's key [default: AGENTMASH_ROOM]
+    #[arg(long, value_name = "KEY")]
     room: Option<String>,
+    // Stray words are caught here because the parser's own error would quote a secret.
     #[arg(hide = true)]
     stray: Vec<String>,
 }
@@ -104,7 +108,7 @@ struct Report {
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     let chat_id = args.chat_id.clone().or_else(|| env("AGENTMASH_DIGEST_CHAT_ID"));
     let (webhook, pinned) = (destination(args, chat_id.is_some())?, pinned_time()?);
-    let site = place.surveyed_site()?;
+    let site = Place::surveyed(site(place, args)?)?;
     let report = gather(&site, args, pinned.unwrap_or_else(clock::now))?;
     let page = report.digest.page(&report.label, notes(&site, &report));
     let bodies = match args.to {
@@ -120,6 +124,30 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     Ok(writeln!(out, "Sent the digest to {} in {}.", webhook.service(), count(bodies.len(), "message"))?)
 }
 
+/// `--server` and `--room` count as their variables do, except that they never make a machine leave its room.
+fn site(place: &Place, args: &Args) -> Result<Site> {
+    let checkout = place.checkout()?;
+    let usual = Site::open_carefully(checkout.clone(), settings_of(&checkout)?)?;
+    let (url, key) = (args.server.as_deref().map(address), args.room.as_deref());
+    let is_asked =
+        |link: &Link| url.is_none_or(|url| url == link.url) && key.is_none_or(|key| link.has_had(key));
+    if url.or(key).is_none() || usual.link.as_ref().is_some_and(is_asked) {
+        return Ok(usual);
+    }
+    if credentials::link_of(&usual.home, &usual.room.id)?.is_some_and(|joined| !is_asked(&joined)) {
+        let fix = "Leave --server and --room out, or run `agentmash leave` first.";
+        return Err(misuse("this repository has joined another room", fix));
+    }
+    let mut settings = settings_of(&checkout)?;
+    settings.url = url.map(str::to_owned).or_else(|| env("AGENTMASH_URL"));
+    settings.team.key = key.map(str::to_owned).or_else(|| env("AGENTMASH_ROOM"));
+    if settings.url.is_none() || settings.team.key.is_none() {
+        return Err(misuse("a room needs its server and its key", "Give both --server and --room."));
+    }
+    settings.team.is_from_environment = true;
+    Site::open_carefully(checkout, settings)
+}
+
 /// Refuses what cannot work before anything runs. Secrets come from the person, never from a repository's files.
 fn destination(args: &Args, has_chat: bool) -> Result<Option<Webhook>> {
     if !args.stray.is_empty() {
@@ -128,9 +156,11 @@ fn destination(args: &Args, has_chat: bool) -> Result<Option<Webhook>> {
             "Give a webhook with --webhook, and a period with --since.",
         ));
     }
-    if args.server.is_some() || args.room.is_some() {
-        let fix = "Run `agentmash join LINK` once, or set AGENTMASH_URL and AGENTMASH_ROOM.";
-        return Err(misuse("`digest` reads this repository's room, and takes no --server or --room", fix));
+    if args.room.as_deref().is_some_and(|key| !is_key(key)) {
+        return Err(misuse(
+            "--room is not a room key",
+            "Give the last part of the join link, from `mash_` on.",
+        ));
     }
     let parse = match args.to {
         To::Slack => Webhook::slack,

@@ -16,7 +16,7 @@ use super::{Place, print_json};
 use crate::clock;
 use crate::failure::failure;
 
-/// Show from git history alone how often agents and people got in each other's way
+/// Show from git history alone how often work has collided
 #[derive(clap::Args)]
 pub struct Args {
     /// The repository, which may be bare [default: the enclosing one]
@@ -58,8 +58,10 @@ const CAVEAT: &str = "These counts are a lower bound: history does not show unco
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     let dir = Place { repo: Some(place.dir()?.join(args.path.clone().unwrap_or_default())) }.dir()?;
-    let history = Chronicle::containing(&dir)
-        .map_err(|error| failure(error, "Run this inside a git repository, or give the path of one."))?;
+    let history = Chronicle::containing(&dir).map_err(|error| match error {
+        githook::Error::Spawn(_) => error.into(),
+        _ => failure(error, "Run this inside a git repository, or give the path of one."),
+    })?;
     let tip = history.commit_named(&args.branch)?.ok_or_else(|| {
         let cause = format!("{} names no commit in {}", args.branch, dir.display());
         failure(cause, "Name a branch that has commits with --branch.")

@@ -26,33 +26,38 @@ pub enum Command {
         #[arg(long)]
         allow_public_key: bool,
     },
-    /// End the grace period of old room keys, or revoke one developer's tokens
+    /// End old room keys now, or revoke one developer's tokens
     Revoke {
+        /// Revoke this developer's tokens, and leave the keys alone
         #[arg(long, value_name = "NAME")]
         developer: Option<String>,
     },
-    /// Make the team's room demand developer tokens, or set how long it keeps records. Alone, list its tokens
+    /// Demand developer tokens, or set how long the room keeps records. Alone, list its tokens
     Secure {
+        /// With `any`, every write needs a developer token
         #[arg(value_parser = ["off", "any"])]
         mode: Option<String>,
         /// 1 to 365, or `default`
         #[arg(long, value_name = "DAYS", value_parser = retention)]
         retention_days: Option<Value>,
     },
-    /// Show or set whether people are told of overlaps when their agent's turn ends
+    /// Show or set whether people hear of overlaps when a turn ends
     Reconcile {
+        /// `approve` and `auto` both turn the notice on
         #[arg(value_parser = ["approve", "auto", "off"])]
         mode: Option<String>,
     },
-    /// Show or set whether edits' text is streamed to those who watch the team's room. It is never stored
+    /// Show or set whether edits' text is streamed to the live view. It is never stored
     Diffs {
+        /// Without this, it shows the setting
         #[arg(value_parser = ["on", "off"])]
         mode: Option<String>,
     },
     /// Print what has been done to the team's room
     Audit,
-    /// Delete the room's prompts or its events, on the server and in every copy
+    /// Delete the room's prompts or its events, in every copy
     Purge {
+        /// What to delete
         #[arg(value_enum)]
         scope: Scope,
         /// Confirm that this cannot be undone

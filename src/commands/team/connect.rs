@@ -32,9 +32,6 @@ impl ServerArgs {
 
 /// Join a team's room, and set this repository up as `init` does
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  agentmash join https://agentmash.example.com/r/mash_…   Join by a teammate's link
-  agentmash join                                          Accept the server and key that the repository names")]
 pub struct JoinArgs {
     /// The join link, or the room key [default: the key in the repository's settings]
     #[arg(value_name = "LINK")]
@@ -53,7 +50,7 @@ pub fn is_key(text: &str) -> bool {
     text.strip_prefix("mash_").is_some_and(is_tail)
 }
 
-fn address(url: &str) -> &str {
+pub fn address(url: &str) -> &str {
     url.trim().trim_end_matches('/')
 }
 
@@ -265,6 +262,10 @@ pub fn log_in(connected: Connected, developer: Option<&str>, out: &mut dyn Write
 /// Goes back to the room on this machine alone. What came from the server is forgotten, since it would go stale.
 pub fn leave(place: &Place, out: &mut dyn Write) -> Result<()> {
     let site = site(place)?;
+    let was_joined = credentials::link_of(&site.home, &site.room.id)?.is_some();
+    if !was_joined && team::named_server(&site.settings).is_none() {
+        return Ok(writeln!(out, "This repository has no team server, so there is nothing to leave.")?);
+    }
     let changed = site.settings.configured
         && config::set(&site.checkout().top, &[("url", None), ("room", None), ("room_ref", None)])?;
     credentials::forget_link(&site.home, &site.room.id)?;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use githook::Checkout;
 use notify::event::{EventKind, ModifyKind};
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
@@ -83,7 +83,10 @@ impl Folders {
     pub fn wait(&mut self, site: &Site) -> Result<()> {
         let mut verdicts = HashMap::new();
         loop {
-            let event = self.events.recv().context("the file watcher has stopped")?;
+            let event = self
+                .events
+                .recv()
+                .map_err(|_| failure("the file watcher has stopped", "Run `agentmash watch` again."))?;
             if self.matters(event, site, &mut verdicts)? {
                 break;
             }

@@ -23,7 +23,7 @@ use crate::{clock, faults};
 /// The most records that are searched for one round's reports.
 const MOST_RECORDS: u32 = 5000;
 
-/// Report your own saves as they happen, so that teammates see your work before you commit it
+/// Report your own saves as they happen. Teammates then see your work before you commit it
 #[derive(clap::Args)]
 pub struct Args {}
 

@@ -1,90 +1,37 @@
-//! The command line: its grammar, and how results and errors reach the terminal.
+//! The command line: from arguments to a command, and from its result to the terminal.
+
+mod examples;
+mod grammar;
+mod help;
+mod manuals;
+mod node_only;
+#[cfg(test)]
+mod tests;
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{ArgAction, CommandFactory, Parser, Subcommand};
+use clap::FromArgMatches;
 
 use crate::commands::{self, Place, style};
-use crate::failure::{fix_of, is_misuse};
-
-/// Tells a coding agent, before it writes, who else is in that code, why, and whether the changes will collide.
-#[derive(Parser)]
-#[command(name = "agentmash", version, disable_version_flag = true, after_help = EXAMPLES)]
-pub struct Cli {
-    /// The repository to work on [default: the enclosing one]
-    #[arg(long, global = true, value_name = "PATH")]
-    repo: Option<PathBuf>,
-    /// Print the version
-    #[arg(short = 'v', short_alias = 'V', long, action = ArgAction::Version)]
-    version: (),
-    #[command(subcommand)]
-    command: Option<Command>,
-}
-
-const EXAMPLES: &str = "Examples:
-  agentmash init               Set this repository up
-  agentmash login              Connect every agent on this machine
-  agentmash status             See who is working on what
-  agentmash check src/user.ts  See who else is in a file";
-
-#[derive(Subcommand)]
-enum Command {
-    Init(commands::init::Args),
-    Login(commands::login::Args),
-    /// Disconnect every agent that `login` connected, restoring its settings
-    Logout,
-    Tools(commands::tools::Args),
-    Status(commands::status::Args),
-    View(commands::view::Args),
-    History(commands::history::Args),
-    Check(commands::check::Args),
-    Watch(commands::watch::Args),
-    Claim(commands::claim::Args),
-    Release(commands::claim::ReleaseArgs),
-    Ack(commands::ack::Args),
-    /// Serve the room's tools to an agent, over standard input and output
-    Mcp,
-    Land(commands::land::Args),
-    Gate(commands::gate::Args),
-    Why(commands::why::Args),
-    Digest(commands::digest::Args),
-    Scan(commands::scan::Args),
-    Rules(commands::rules::Args),
-    Trust(commands::trust::Args),
-    Wake(commands::wake::Args),
-    #[command(visible_alias = "team")]
-    Crew(commands::crew::Args),
-    Doctor(commands::doctor::Args),
-    GitHook(commands::git_hook::Args),
-    Serve(commands::serve::Args),
-    Uninstall(commands::uninstall::Args),
-    Join(commands::team::connect::JoinArgs),
-    /// Stop sharing this repository through its team server, and forget the room's key
-    Leave,
-    /// Send this machine's records to the team server and catch up with it, once. Hooks do this by themselves
-    Sync,
-    #[command(flatten)]
-    Admin(commands::team::admin::Command),
-    Token(commands::team::token::Args),
-    /// Watch the real hooks at work, in a throwaway repository and home
-    Demo,
-    Hook(commands::hook_command::Args),
-    /// Print the version
-    Version,
-}
+use crate::failure::{is_misuse, next_step};
+use grammar::{Cli, Command};
 
 pub fn main(args: Vec<OsString>) -> ExitCode {
-    let cli = match Cli::try_parse_from(&args) {
-        Ok(cli) => cli,
-        Err(error) => {
-            let _ = error.print();
-            return if error.use_stderr() { usage_status(&args) } else { ExitCode::SUCCESS };
-        }
-    };
+    if let Some(line) = node_only::explain(&args) {
+        complain(&line);
+        return ExitCode::FAILURE;
+    }
+    let cli =
+        match help::command().try_get_matches_from(&args).and_then(|words| Cli::from_arg_matches(&words)) {
+            Ok(cli) => cli,
+            Err(error) => {
+                let _ = error.print();
+                return if error.use_stderr() { usage_status(&args) } else { ExitCode::SUCCESS };
+            }
+        };
     match run(cli, &mut anstream::stdout()) {
         Ok(code) => code,
         Err(error)
@@ -95,23 +42,22 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            let fix = fix_of(&error).map(|fix| format!("\n{fix}")).unwrap_or_default();
-            let _ = writeln!(
-                anstream::stderr(),
-                "{} {}{fix}",
-                style::bad("error:"),
-                analysis::text::printable(&format!("{error:#}"))
-            );
+            let fix = next_step(&error).map(|fix| format!("\n{fix}")).unwrap_or_default();
+            complain(&(analysis::text::printable(&format!("{error:#}")) + &fix));
             if is_misuse(&error) { ExitCode::from(MISUSE) } else { ExitCode::FAILURE }
         }
     }
+}
+
+fn complain(message: &str) {
+    let _ = writeln!(anstream::stderr(), "{} {message}", style::bad("error:"));
 }
 
 /// The reports run on a schedule, where a wrong command has to be told from a passing failure.
 const MISUSE: u8 = 2;
 
 fn usage_status(args: &[OsString]) -> ExitCode {
-    let understood = Cli::command().ignore_errors(true).try_get_matches_from(args);
+    let understood = help::command().ignore_errors(true).try_get_matches_from(args);
     let is_report = understood.is_ok_and(|words| matches!(words.subcommand_name(), Some("digest" | "scan")));
     if is_report { ExitCode::from(MISUSE) } else { ExitCode::FAILURE }
 }
@@ -120,7 +66,10 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
     let place = Place { repo: cli.repo };
     match cli.command {
         Some(Command::Init(args)) => commands::init::run(&place, &args, out)?,
-        Some(Command::Login(args)) => commands::login::login(&place, &args, out)?,
+        Some(Command::Login { args, server }) => {
+            server.map(|_| writeln!(out, "{}", node_only::NO_SIGN_IN)).transpose()?;
+            commands::login::login(&place, &args, out)?;
+        }
         Some(Command::Logout) => commands::login::logout(out)?,
         Some(Command::Tools(args)) => commands::tools::run(&place, &args, out)?,
         Some(Command::Status(args)) => commands::status::run(&place, &args, out)?,
@@ -152,8 +101,10 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::Token(args)) => commands::team::token::run(&place, &args, out)?,
         Some(Command::Demo) => commands::demo::run(out)?,
         Some(Command::Hook(args)) => commands::hook_command::run(&args, out)?,
-        Some(Command::Version) => write!(out, "{}", Cli::command().render_version())?,
-        None => write!(out, "{}", Cli::command().render_help().ansi())?,
+        Some(Command::Completions { shell }) => manuals::completions(shell, out)?,
+        Some(Command::Manpages { folder }) => manuals::man_pages(&folder, out)?,
+        Some(Command::Version) => write!(out, "{}", help::command().render_version())?,
+        None => write!(out, "{}", help::command().render_help().ansi())?,
     }
     Ok(ExitCode::SUCCESS)
 }
