@@ -89,6 +89,17 @@ pub fn allow_open_files(needed: u64) -> bool {
     setrlimit(Resource::Nofile, Rlimit { current: Some(current), ..limit }).is_ok() && current == needed
 }
 
+/// The clock that files are stamped from, in epoch milliseconds, where that is not the usual one.
+pub fn file_clock() -> Option<i64> {
+    #[cfg(target_os = "linux")]
+    {
+        let time = clock_gettime(ClockId::RealtimeCoarse);
+        Some(time.tv_sec * 1000 + time.tv_nsec / 1_000_000)
+    }
+    #[cfg(not(target_os = "linux"))]
+    None
+}
+
 /// The processor time that this thread has used.
 pub fn thread_time() -> Duration {
     Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()

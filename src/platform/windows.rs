@@ -56,6 +56,10 @@ pub fn allow_open_files(_: u64) -> bool {
     true
 }
 
+pub fn file_clock() -> Option<i64> {
+    None
+}
+
 /// Elapsed time, which is never less than a thread's own.
 pub fn thread_time() -> Duration {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);

@@ -49,6 +49,14 @@ fn githook_and_agents_know_neither_each_other_nor_the_store() {
 }
 
 #[test]
+fn only_the_platform_module_needs_unix() {
+    let folders = fs::read_dir(Path::new(PROJECT).join("src")).unwrap().map(|entry| entry.unwrap().path());
+    for path in folders.filter(|path| !path.ends_with("platform")) {
+        check(path.to_str().unwrap(), &["os::unix", "signal::unix", "rustix", "\"/proc"]);
+    }
+}
+
+#[test]
 fn the_hook_flow_names_no_agent_and_holds_no_sql() {
     for folder in ["src/hook", "src/observe", "src/evidence"] {
         check(folder, &["CLAUDE", "\"claude\"", "rusqlite", "println!", "tokio"]);
