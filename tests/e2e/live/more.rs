@@ -163,6 +163,8 @@ const OPENHANDS: Cli = Cli {
     id: "openhands",
     model: models::chat,
     launch: |at, command| {
+        // Its terminal is a tmux server, which it would otherwise share with the person's own OpenHands.
+        command.env("TMUX_TMPDIR", &at.world.root);
         command.args(["--headless", "--override-with-envs", "--task", PROMPT]).envs([
             ("LLM_BASE_URL", format!("{}/v1", at.url).as_str()),
             ("LLM_API_KEY", "dummy"),
