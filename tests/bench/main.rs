@@ -4,6 +4,8 @@ mod accuracy;
 mod commit;
 mod load;
 mod scan;
+#[cfg(target_os = "linux")]
+mod soak;
 mod speed;
 #[path = "../e2e/support/mod.rs"]
 mod support;
@@ -24,6 +26,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("accuracy", accuracy::run),
     ("symbols", symbols::run),
     ("load", load::run),
+    #[cfg(target_os = "linux")]
+    ("soak", soak::run),
 ];
 
 fn main() -> ExitCode {

@@ -31,6 +31,8 @@ mod scripts;
 mod server;
 mod settings;
 mod shell;
+#[cfg(target_os = "linux")]
+mod soak;
 mod status;
 mod strict;
 mod support;

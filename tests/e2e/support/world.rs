@@ -18,7 +18,7 @@ pub fn binary() -> PathBuf {
 }
 
 pub struct World {
-    _dir: TempDir,
+    dir: TempDir,
     pub root: PathBuf,
     pub home: PathBuf,
     /// First on `PATH`; holds a link to the binary under test.
@@ -49,7 +49,13 @@ impl World {
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
             ("GIT_EDITOR", "true".into()),
         ];
-        Self { _dir: dir, root, home, bin, env: env.map(|(name, value)| (name.to_owned(), value)).into() }
+        Self { dir, root, home, bin, env: env.map(|(name, value)| (name.to_owned(), value)).into() }
+    }
+
+    /// Leaves the world's folder in place, for a look at what went wrong.
+    pub fn keep(&mut self) -> &Path {
+        self.dir.disable_cleanup(true);
+        &self.root
     }
 
     pub fn set(&mut self, name: &str, value: impl AsRef<OsStr>) {
