@@ -101,6 +101,11 @@ impl Checkout {
         self.rebase_dir().is_some_and(|dir| !dir.join("applying").exists())
     }
 
+    /// Git holds this lock for as long as it writes working files.
+    pub fn is_index_locked(&self) -> bool {
+        self.git_dir.join("index.lock").exists()
+    }
+
     /// The commit that an unfinished merge is bringing in.
     pub fn merge_head(&self) -> Option<crate::ObjectId> {
         crate::object_id(fs::read_to_string(self.git_dir.join("MERGE_HEAD")).ok()?.lines().next()?)

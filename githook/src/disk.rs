@@ -228,8 +228,14 @@ impl Repo {
         }
         // A staged blob that is older than the file is where the file came from. `git add` makes a newer one.
         let id = self.hash(bytes)?;
-        let is_older = tracked && self.has(id) && self.written_at(id).is_none_or(|time| time < written);
-        Ok(is_older && self.checkout.dirty(Some(path))?.iter().any(|entry| entry.staged))
+        if !self.has(id) || self.written_at(id).is_some_and(|time| time >= written) {
+            return Ok(false);
+        }
+        // A checkout under way writes the file, then the index, then HEAD, and a rebase goes on to the next.
+        Ok(self.checkout.is_index_locked()
+            || (tracked && self.checkout.dirty(Some(path))?.iter().any(|entry| entry.staged))
+            || self.blob_id(self.head_of(&self.checkout)?.commit, path)? == Some(id)
+            || changed_at(&self.checkout.top.join(path)).is_none_or(|(modified, _)| modified != written))
     }
 
     /// When an object was written, as long as it is loose.

@@ -10,8 +10,12 @@ use super::moves;
 use super::ours::{Meeting, OurSide};
 use super::rival::{Found, Rival};
 use crate::observe::clones;
+use crate::observe::file::read_settled;
 use crate::room::Intent;
 use crate::{clock, faults};
+
+/// A file that is written without a pause is taken as it is after this many more looks.
+const MOST_REREADS: u32 = 3;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let (site, look) = (ours.question.site, ours.question.look);
@@ -22,7 +26,8 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
         for checkout in checkouts {
             ours.question.in_time()?;
             let mut visit = || -> Result<()> {
-                let raw = OnDisk::read(&checkout.top.join(&look.path))?;
+                let read = || read_settled(site, checkout, &look.path);
+                let mut raw = read()?;
                 let intent = intents
                     .iter()
                     .find(|intent| intent.record.checkout_id == Some(site.ids.of(&checkout.top)));
@@ -38,7 +43,15 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
                     clone = Some(Repo::open(checkout.clone())?);
                 }
                 let repo = clone.as_ref().unwrap_or(&site.repo);
-                Visit::new(ours, repo, checkout)?.run(raw, intent, found)
+                // A file from before a rebase or a switch, on the HEAD from after it, would seem to undo all that came.
+                let mut tries = 0;
+                loop {
+                    let (visit, again) = (Visit::new(ours, repo, checkout)?, read()?);
+                    if again == raw || tries == MOST_REREADS {
+                        return visit.run(raw, intent, found);
+                    }
+                    (raw, tries) = (again, tries + 1);
+                }
             };
             visit()
                 .with_context(|| format!("passed over the checkout {}", checkout.top.display()))

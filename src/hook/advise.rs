@@ -4,19 +4,22 @@ use agents::{About, Answer};
 use analysis::advisory::{Context, Occasion, advisory};
 use analysis::holder::Holder;
 use analysis::ledger::{Channel, Delivery};
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 
 use super::call::{Call, Target};
 use super::claims;
 use super::strict::{self, Gate};
+use super::turns::Unheard;
 use crate::caller::asker;
-use crate::clock;
 use crate::evidence::{Pending, Question};
 use crate::observe::file::Look;
 use crate::room::Actor;
+use crate::{clock, ids};
 
 /// The most files of one call that get advice.
 pub const MOST_FILES: usize = 8;
+
+const NO_TURN: &str = "cannot note what is about to be said";
 
 /// One file of a call.
 pub struct Subject {
@@ -36,9 +39,9 @@ impl Subject {
 
 pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
     let can = call.agent.can;
-    let (mut news, mut blocked) = (Vec::new(), None);
+    let (mut news, mut blocked, mut unheard) = (Vec::new(), None, None);
     for subject in subjects {
-        let Subject { target: Target { site, path }, actor, look, pending } = subject;
+        let Subject { target: Target { site, .. }, actor, look, pending } = subject;
         call.watch_branches();
         if pending.is_some() {
             crate::team::exchange::catch_up_if_stale(site, call.server_deadline())?;
@@ -74,25 +77,14 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
             news.push((subject, Vec::new(), claimed));
             continue;
         }
-        // A refusal is written down before it is given. Otherwise the retry would be refused as well.
-        let told = site.room.write(|| {
-            let ledger = site.room.told(actor.key, &site.id, path)?;
-            let mut told = Vec::new();
-            for holder in holders {
-                let mut entry = ledger
-                    .iter()
-                    .find(|(key, _)| *key == holder.key)
-                    .map(|(_, entry)| entry.clone())
-                    .unwrap_or_default();
-                if let Some(delivery) = entry.decide(&holder, channel) {
-                    site.room.set_told(actor.key, &site.id, path, &holder.key, &entry)?;
-                    told.push((delivery, holder));
-                }
-            }
-            Ok(told)
-        })?;
+        let unheard = match &mut unheard {
+            Some(unheard) => unheard,
+            None => unheard.insert(Unheard::open(&site.home, call.moment).context(NO_TURN)?),
+        };
+        let told = decide(subject, holders, channel, unheard)?;
         news.push((subject, told, claimed));
     }
+    unheard.into_iter().for_each(Unheard::clear_once_said);
 
     let (mut refuse, mut texts) = (blocked.is_some(), Vec::from_iter(blocked));
     let is_blocked = refuse;
@@ -114,4 +106,31 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
         ..About::default()
     };
     Ok(Answer { note: (!texts.is_empty()).then(|| texts.join("\n\n")), refuse, tell_person: None, about })
+}
+
+/// The holders that are news to the subject's actor, and how each is told.
+fn decide(
+    Subject { target: Target { site, path }, actor, .. }: &Subject,
+    holders: Vec<Holder>,
+    channel: Channel,
+    unheard: &mut Unheard,
+) -> Result<Vec<(Delivery, Holder)>> {
+    // A refusal is written down before it is given. Otherwise the retry would be refused as well.
+    site.room.write(|| {
+        let ledger = site.room.told(actor.key, &site.id, path)?;
+        let mut told = Vec::new();
+        for holder in holders {
+            let name = ids::derived(&[&site.id, path, &holder.key]);
+            let was_lost = unheard.take(&name);
+            let known = ledger.iter().find(|(key, _)| *key == holder.key && !was_lost);
+            let mut entry = known.map(|(_, entry)| entry.clone()).unwrap_or_default();
+            let delivery = entry.decide(&holder, channel);
+            if delivery.is_some() || was_lost {
+                unheard.add(&name).context(NO_TURN)?;
+                site.room.set_told(actor.key, &site.id, path, &holder.key, &entry)?;
+            }
+            told.extend(delivery.map(|delivery| (delivery, holder)));
+        }
+        Ok(told)
+    })
 }

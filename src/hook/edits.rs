@@ -138,7 +138,8 @@ pub fn after(
         let moved_to = moved.map(|to| call.target(to)).transpose()?.and_then(Result::ok).map(|to| to.path);
         symbols::prepare(site, &target.path, call.deadline()).unwrap_or_else(faults::fault);
         site.room.write(|| {
-            let look = Look::take(site, &target.path)?;
+            // The tool has finished, so there is no write to wait for.
+            let look = Look::of(site, &target.path, OnDisk::read(&site.checkout().top.join(&target.path))?)?;
             if let Some(original) = original {
                 catch_up_to(&target, &actor, &look, &change, original)?;
             }

@@ -19,6 +19,9 @@ static ENDING: AtomicBool = AtomicBool::new(false);
 /// What the watchdog does before it ends the process.
 static LAST_ACT: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 
+/// What is done once the work's answer has been printed.
+static ONCE_SAID: Mutex<Vec<Box<dyn FnOnce() + Send>>> = Mutex::new(Vec::new());
+
 /// The line for a host that must get an answer even when there is none.
 pub static SILENCE: OnceLock<String> = OnceLock::new();
 
@@ -30,8 +33,19 @@ const LONGEST: Duration = Duration::from_millis(4500);
 
 /// Prints an answer, or else the line that stands for none.
 pub fn say(line: Option<&String>) {
-    if let Some(line) = line.or(SO_FAR.get()).or(SILENCE.get()) {
-        let _ = std::io::stdout().write_all(format!("{line}\n").as_bytes());
+    let _ = print(line);
+}
+
+fn print(line: Option<&String>) -> std::io::Result<()> {
+    let line = line.or(SO_FAR.get()).or(SILENCE.get());
+    line.map_or(Ok(()), |line| std::io::stdout().write_all(format!("{line}\n").as_bytes()))
+}
+
+/// Has `act` run after the answer is printed, and never if the hook fails, overruns or is killed before that.
+/// Nothing watches the time by then, so it may not wait for anything.
+pub fn once_said(act: impl FnOnce() + Send + 'static) {
+    if let Ok(mut acts) = ONCE_SAID.lock() {
+        acts.push(Box::new(act));
     }
 }
 
@@ -97,8 +111,14 @@ pub fn run(budget: Duration, work: impl FnOnce(&Guard) -> Result<Option<String>>
         }
     }
     // A panic has been logged already.
-    let line = outcome.ok().and_then(|answer| answer.map_err(faults::fault).ok()).flatten();
-    say(line.as_ref());
+    match outcome.ok().and_then(|answer| answer.map_err(faults::fault).ok()) {
+        Some(line) => {
+            if let (Ok(()), Ok(mut acts)) = (print(line.as_ref()), ONCE_SAID.lock()) {
+                acts.drain(..).for_each(|act| act());
+            }
+        }
+        None => say(None),
+    }
     std::process::exit(0)
 }
 

@@ -14,9 +14,10 @@ use anyhow::Result;
 use super::call::{Call, has_a_terminal};
 use super::{shell, stop};
 use crate::caller::asker;
+use crate::observe::file::observe_announced;
 use crate::room::{Actor, Origin, Task};
 use crate::site::Site;
-use crate::{clock, ids, team};
+use crate::{clock, faults, ids, team};
 
 /// The newest records that a heads-up is worked out from.
 const MOST_RECORDS: u32 = 2000;
@@ -151,6 +152,7 @@ fn look_around(call: &Call<'_>, site: &Rc<Site>, actor: &Actor, at_prompt: bool)
 /// Ends the commands and edits that an actor began and never reported.
 pub fn close_open_work(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
     close_open_runs(call, site, actor)?;
+    observe_announced(site).unwrap_or_else(faults::fault);
     site.room.drop_intents(actor.key, None)
 }
 

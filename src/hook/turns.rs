@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use agents::{Agent, Invocation, Moment, Tool};
 
+use super::guard;
 use crate::home::{Home, create_private};
 use crate::ids;
 
@@ -66,13 +67,58 @@ pub fn keep(home: &Home, moment: &Moment, kind: Kept, text: &str) -> io::Result<
     if kept.contains(text) { Ok(()) } else { file.write_all(format!("{text}\n\n").as_bytes()) }
 }
 
-/// All that was kept, each followed by an empty line.
+/// All that was kept, each followed by an empty line. It stays kept until this hook has answered.
 pub fn take(home: &Home, moment: &Moment, kind: Kept) -> io::Result<String> {
     let (file, notes) = locked(home, moment, &format!("{kind:?}"))?;
     if !notes.is_empty() {
-        file.set_len(0)?;
+        guard::once_said(move || drop(file.set_len(0)));
     }
     Ok(notes)
+}
+
+/// What the room has down as said to a session, though no hook has lived to print it.
+///
+/// The lock on the file is held until the answer is out, so whatever the next hook finds in it was never heard.
+pub struct Unheard {
+    file: File,
+    /// The names that were found and that this hook has not dealt with.
+    names: Vec<String>,
+    has_changed: bool,
+}
+
+impl Unheard {
+    pub fn open(home: &Home, moment: &Moment) -> io::Result<Self> {
+        let (file, names) = locked(home, moment, "unheard")?;
+        Ok(Self { file, names: names.lines().map(str::to_owned).collect(), has_changed: false })
+    }
+
+    /// Whether an earlier hook was about to say this. It is now up to this one.
+    pub fn take(&mut self, name: &str) -> bool {
+        let before = self.names.len();
+        self.names.retain(|other| other != name);
+        self.has_changed |= self.names.len() < before;
+        self.names.len() < before
+    }
+
+    /// Notes that this hook is about to say it.
+    pub fn add(&mut self, name: &str) -> io::Result<()> {
+        self.has_changed = true;
+        self.file.write_all(format!("{name}\n").as_bytes())
+    }
+
+    pub fn clear_once_said(self) {
+        let Self { mut file, names, has_changed } = self;
+        let rest: String = names.iter().map(|name| format!("{name}\n")).collect();
+        if has_changed {
+            guard::once_said(move || {
+                drop(
+                    file.set_len(0)
+                        .and_then(|()| file.rewind())
+                        .and_then(|()| file.write_all(rest.as_bytes())),
+                )
+            });
+        }
+    }
 }
 
 /// A home that cannot be written is reported by the room, so a failure here is not.

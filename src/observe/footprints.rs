@@ -130,8 +130,7 @@ pub fn name_elsewhere(site: &Site, path: &str) -> Result<Option<String>> {
 
 /// Replaces each footprint that no longer fits, without making it look like new work.
 pub fn refresh(site: &Site) -> Result<()> {
-    let head = site.repo.head_of(site.checkout())?;
-    let current = branch_of(&head).unwrap_or_default();
+    let current = branch_of(&site.repo.head_of(site.checkout())?).unwrap_or_default();
     if site.settings.disabled || site.checkout().is_rebasing() {
         return Ok(());
     }
@@ -143,19 +142,23 @@ pub fn refresh(site: &Site) -> Result<()> {
             live.push((current.clone(), path, 0));
         }
     }
-    for (branch, path, old) in live {
-        let issued =
-            Issued { id: &site.id, top: &site.checkout().top, branch: &branch, path: &path, digest: old };
-        if branch == current {
-            let look = || Look::take(site, &path).map(|look| look.content);
-            let content = look()?;
-            // An edit that was reported meanwhile has brought a newer footprint.
-            issued.replace(site, head.commit, &content, || Ok(look()? == content))?;
-        } else {
-            issued.follow_branch(site)?;
-        }
+    live.iter().try_for_each(|(branch, path, old)| Issued::here(site, branch, path, Some(*old)).follow(site))
+}
+
+/// Runs `report`, which records a commit of `path` and gives its record. A commit is reported late, and its
+/// footprint must not stand in place of a later edit's. The caller is the room's writer.
+pub fn keeping_later_work(
+    site: &Site,
+    branch: Option<&str>,
+    path: &str,
+    report: impl FnOnce() -> Result<Record>,
+) -> Result<()> {
+    let branch = branch.unwrap_or_default();
+    let had_one = site.room.has_footprint(&site.id, branch, path)?;
+    match report()?.footprint.filter(|_| had_one) {
+        Some(given) => Issued::here(site, branch, path, digest(&given)?).follow(site),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// The same for a removed worktree of this repository, of whose work only what its branches hold is left.
@@ -164,7 +167,7 @@ pub fn refresh_removed(site: &Site, id: &str, top: &Path) -> Result<()> {
         return Ok(());
     }
     let follow = |(branch, path, digest): &(String, String, u64)| {
-        Issued { id, top, branch, path, digest: *digest }.follow_branch(site)
+        Issued { id, top, branch, path, digest: Some(*digest) }.follow_branch(site)
     };
     site.room.footprints(id)?.iter().try_for_each(follow)
 }
@@ -175,10 +178,33 @@ struct Issued<'a> {
     top: &'a Path,
     branch: &'a str,
     path: &'a str,
-    digest: u64,
+    digest: Option<u64>,
 }
 
-impl Issued<'_> {
+impl<'a> Issued<'a> {
+    fn here(site: &'a Site, branch: &'a str, path: &'a str, digest: Option<u64>) -> Self {
+        Self { id: &site.id, top: &site.checkout().top, branch, path, digest }
+    }
+
+    /// Follows the working file while the branch is checked out here, and else the branch.
+    fn follow(&self, site: &Site) -> Result<()> {
+        let at_rest = || {
+            Ok::<_, anyhow::Error>(
+                Some(site.repo.head_of(site.checkout())?).filter(|_| !site.checkout().is_rebasing()),
+            )
+        };
+        let Some(head) = at_rest()? else { return Ok(()) };
+        if branch_of(&head).unwrap_or_default() != self.branch {
+            return self.follow_branch(site);
+        }
+        let look = || Look::take(site, self.path).map(|look| look.content);
+        let content = look()?;
+        // An edit that was reported meanwhile has brought a newer footprint, and what git is writing is not this branch's.
+        self.replace(site, head.commit, &content, || {
+            Ok(look()? == content && at_rest()?.as_ref() == Some(&head))
+        })
+    }
+
     fn follow_branch(&self, site: &Site) -> Result<()> {
         let tip = site.repo.tip(&Branch::local_ref(self.branch))?;
         self.replace(site, tip, &site.repo.content(tip, self.path)?, || Ok(true))
@@ -194,7 +220,7 @@ impl Issued<'_> {
     ) -> Result<()> {
         let footprint = tip
             .map_or(Ok(Footprint::default()), |tip| footprint(site, self.branch, tip, self.path, content))?;
-        if digest(&footprint)? == Some(self.digest) {
+        if digest(&footprint)? == self.digest {
             return Ok(());
         }
         site.room.write(|| {

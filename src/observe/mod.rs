@@ -26,8 +26,10 @@ pub fn checkout(site: &Site, reported: Option<commits::Reported>) -> Result<()> 
     if site.settings.disabled {
         return Ok(());
     }
+    // These come first, so that a commit of them stays their session's work.
+    let announced = file::observe_announced(site);
     let followed = commits::catch_up(site, reported);
-    tree::compare(site).and(followed)
+    tree::compare(site).and(followed).and(announced)
 }
 
 /// Everything that is too wide a look for a hook. A failed step does not keep the others from running.

@@ -128,6 +128,13 @@ impl Room {
         })
     }
 
+    /// The paths of a checkout's edits that have been let through and not seen on disk.
+    pub fn announced_paths(&self, checkout: &str) -> Result<Vec<String>> {
+        let sql =
+            "SELECT DISTINCT path FROM intents WHERE checkout = ? AND ts >= ? AND NOT body ->> '$.landed'";
+        self.all(sql, params![checkout, crate::clock::now() - INTENT_LIFE], |row| row.get(0))
+    }
+
     /// Replaces the actor's earlier intent for the same file.
     pub fn save_intent(&self, intent: &Intent) -> Result<()> {
         let (path, checkout) = (&intent.record.file_path, &intent.record.checkout_id);

@@ -19,6 +19,11 @@ impl Room {
         self.all(sql, [checkout], |row| Ok((row.get(0)?, row.get(1)?, row.get::<_, i64>(2)? as u64)))
     }
 
+    pub fn has_footprint(&self, checkout: &str, branch: &str, path: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM footprints WHERE checkout = ? AND branch = ? AND path = ?";
+        Ok(self.one(sql, [checkout, branch, path], |_| Ok(()))?.is_some())
+    }
+
     /// `None` for a footprint that has been emptied. Only new work, with its `ts`, puts off its expiry.
     pub fn set_footprint(
         &self,

@@ -76,9 +76,11 @@ impl Room {
         .map(drop)
     }
 
-    /// Takes a record of this machine's out of what the room shows.
+    /// Takes a record of this machine's out of what the room shows, and of what waits for the server.
     pub fn make_private(&self, seq: i64) -> Result<()> {
-        self.run("UPDATE records SET origin = 1 WHERE seq = ? AND origin = 0", [seq]).map(drop)
+        let sql =
+            "UPDATE records SET origin = 1, server_seq = nullif(server_seq, ?) WHERE seq = ? AND origin = 0";
+        self.run(sql, [super::Sending::Waiting.code(), seq]).map(drop)
     }
 
     pub fn last_seq(&self) -> Result<i64> {

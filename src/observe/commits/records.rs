@@ -59,7 +59,10 @@ pub fn append(
     };
     let made = Making { site, commit, template: &template, committer };
     for file in files.iter().take(MOST_FILES) {
-        site.room.write(|| made.report_file(file, &short, files.len()))?;
+        let report = || made.report_file(file, &short, files.len());
+        site.room.write(|| {
+            footprints::keeping_later_work(site, template.git_branch.as_deref(), &file.path, report)
+        })?;
     }
     site.room.write(|| {
         if !files.is_empty() {
@@ -109,7 +112,7 @@ struct Making<'a> {
 
 impl Making<'_> {
     /// Lines that a session has already reported stay that session's, and the commit answers for the rest.
-    fn report_file(&self, file: &File, short: &str, files: usize) -> Result<()> {
+    fn report_file(&self, file: &File, short: &str, files: usize) -> Result<Record> {
         let (site, path) = (self.site, &file.path);
         let content = site.repo.blob(file.new)?;
         let (before, after) = (Fingerprint::of(&site.repo.blob(file.old)?), Fingerprint::of(&content));
@@ -162,9 +165,10 @@ impl Making<'_> {
                 (Some(writer.session_id.clone()), writer.agent_id.clone());
         }
         footprints::attach(site, &mut record, Some(self.commit.id), &content)?;
-        site.room
-            .append(&record, Origin::Here)?
-            .map_or(Ok(()), |seq| site.room.mark(seq, content.state(), &marks))
+        if let Some(seq) = site.room.append(&record, Origin::Here)? {
+            site.room.mark(seq, content.state(), &marks)?;
+        }
+        Ok(record)
     }
 
     /// The committing command, if it also wrote the file.

@@ -1,6 +1,7 @@
 //! Noticing that one working file has changed.
 
 mod found;
+mod settled;
 mod step;
 
 use analysis::content::Content;
@@ -10,6 +11,7 @@ use anyhow::Result;
 use githook::{ObjectId, OnDisk};
 
 pub use found::credited;
+pub use settled::read_settled;
 pub use step::advance;
 
 use crate::clock;
@@ -30,7 +32,7 @@ pub struct Look {
 
 impl Look {
     pub fn take(site: &Site, path: &str) -> Result<Self> {
-        Self::of(site, path, OnDisk::read(&site.checkout().top.join(path))?)
+        Self::of(site, path, read_settled(site, site.checkout(), path)?)
     }
 
     pub fn of(site: &Site, path: &str, raw: OnDisk) -> Result<Self> {
@@ -84,11 +86,19 @@ pub fn observe(site: &Site, path: &str, cause: Cause<'_>) -> Result<Look> {
     }
     site.room.write(|| {
         // Another process may have seen a later state while this one waited for the room.
-        let raw = OnDisk::read(&site.checkout().top.join(path))?;
+        let raw = read_settled(site, site.checkout(), path)?;
         let look = if raw == look.raw { look } else { Look::of(site, path, raw)? };
         advance(site, &look, cause, started)?;
         Ok(look)
     })
+}
+
+/// Records the edits that were let through and are on disk, whose reports may never come: a hook can be killed.
+pub fn observe_announced(site: &Site) -> Result<()> {
+    site.room
+        .announced_paths(&site.id)?
+        .iter()
+        .try_for_each(|path| observe(site, path, Cause::FOUND).map(drop))
 }
 
 /// Notes that an actor knows all of the file as it is.

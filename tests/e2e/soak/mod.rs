@@ -1,5 +1,6 @@
 //! The short soak, and proof that each of its checks can fail. `cargo bench -- soak` is the long one.
 
+mod interruptions;
 mod run;
 
 use std::time::Duration;
@@ -58,7 +59,7 @@ fn each_check_can_fail(good: &Outcome) {
     check("unwarned: nobody", &|run| {
         run.ledger.advice.clear();
         let edits = run.pairs.iter_mut().flat_map(|pair| pair.edits.as_flattened_mut());
-        edits.for_each(|edit| edit.report = Report::Killed);
+        edits.for_each(|edit| edit.has_killed_hook = true);
     });
     check("unwarned: Edit", &|run| run.ledger.advice.iter_mut().for_each(|advice| advice.at = i64::MAX));
     check("false alarm:", &|run| {

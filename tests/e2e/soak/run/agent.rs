@@ -43,7 +43,8 @@ struct Heard {
 pub struct Used {
     /// A moment after the last hook before the tool.
     pub running: i64,
-    pub was_killed: bool,
+    /// Whether a hook was killed before the tool, and after it.
+    pub killed: [bool; 2],
     pub has_report: bool,
 }
 
@@ -119,7 +120,7 @@ impl<'a> Agent<'a> {
         act();
         let after = self.fire(Event::After, fields);
         tick();
-        Used { running, was_killed: was_killed || after.was_killed, has_report: after.ran }
+        Used { running, killed: [was_killed, after.was_killed], has_report: after.ran }
     }
 
     fn fire(&mut self, event: Event, mut fields: Value) -> Heard {

@@ -175,7 +175,7 @@ impl Judge<'_> {
         });
         match second.report {
             Report::None => Some(How::AfterAPersonsEdit),
-            Report::Killed => Some(How::AfterAKilledHook),
+            _ if second.has_killed_hook => Some(How::AfterAKilledHook),
             _ if second.is_opaque => Some(How::AfterAnOpaqueCommand),
             _ if !is_fetched && (has_landed || !is_near) => Some(How::AfterAFetch),
             _ if first.ended >= second.began || !(is_near || has_landed || has_come) => {

@@ -190,15 +190,29 @@ impl Desk<'_> {
         assert_eq!(fs::read_to_string(dir.join(path)).unwrap(), rewrite.result);
         let report = match used {
             None => Report::None,
-            Some(Used { was_killed: true, .. }) => Report::Killed,
-            Some(Used { has_report: false, .. }) => Report::Watched,
+            Some(Used { killed: [true, _], .. }) => Report::Perhaps,
+            Some(Used { killed: [_, true], .. }) if how == 0 => Report::Perhaps,
+            Some(Used { killed: [_, true], .. } | Used { has_report: false, .. }) => Report::Later,
             Some(_) => Report::AtOnce,
         };
+        let has_killed_hook = used.as_ref().is_some_and(|used| used.killed.contains(&true));
         let (branch, writing) = (self.at.branch.clone(), used.map_or(began, |used| used.running));
         let (path, ended, is_opaque) = (path.to_owned(), now(), how == 0);
         self.changed.insert(path.clone(), function);
         self.uncommitted.insert(path.clone());
-        let edit = Edit { name, branch, path, function, began, writing, ended, fetched, report, is_opaque };
+        let edit = Edit {
+            name,
+            branch,
+            path,
+            function,
+            began,
+            writing,
+            ended,
+            fetched,
+            report,
+            has_killed_hook,
+            is_opaque,
+        };
         self.at.office.ledger().edits.push(edit);
     }
 

@@ -43,6 +43,7 @@ pub struct Edit {
     /// How many of trunk's squashes its clone had fetched.
     pub fetched: usize,
     pub report: Report,
+    pub has_killed_hook: bool,
     /// Its hook could not know which lines it would change.
     pub is_opaque: bool,
 }
@@ -51,10 +52,10 @@ pub struct Edit {
 pub enum Report {
     /// By its own hooks, which all ran to their end.
     AtOnce,
-    /// By a background process, since its agent has no hook after a tool.
-    Watched,
-    /// One of its hooks was killed.
-    Killed,
+    /// It was announced, and the hook after it was killed, or its agent has none.
+    Later,
+    /// A hook was killed, and no other knew its result.
+    Perhaps,
     /// It is a person's, and has no hooks.
     None,
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::conflicts::{How, Judge, Pair, Warning, warnings_in};
-use super::ledger::{Ledger, Report};
+use super::ledger::Ledger;
 use super::office::files_in;
 use super::processes;
 use super::records::Logs;
@@ -114,10 +114,9 @@ impl Outcome {
             &format!("{} of {}", unknown.count(), ledger.advice.len()),
         );
         row("Rebases given up at a conflict", &ledger.counts.aborted_rebases);
-        row(
-            "Edits with a killed hook",
-            &ledger.edits.iter().filter(|edit| edit.report == Report::Killed).count(),
-        );
+        row("Edits with a killed hook", &ledger.edits.iter().filter(|edit| edit.has_killed_hook).count());
+        let superseded = self.logs.server.iter().filter(|entry| self.logs.is_superseded(entry, ledger));
+        row("Those also sent with no author", &superseded.count());
         let mut hooks: Vec<_> = ledger.hooks.iter().collect();
         hooks.sort_by_key(|hook| hook.took);
         let [median, high, slowest] = [50, 99, 100].map(|percent| hooks[(hooks.len() - 1) * percent / 100]);

@@ -92,15 +92,14 @@ impl Logs {
         [self.edit_errors(ledger), self.commit_errors(ledger), self.event_errors(ledger)].concat()
     }
 
-    /// An edit whose hooks ran has one record, under its session. A person's edit, or one with a killed hook, may
-    /// have one: it can be committed before anything has looked, and then the commit stands for it.
+    /// An edit that a hook announced has one record, under its session. Any other may have one: it can be
+    /// committed before anything has looked, and then the commit stands for it.
     fn edit_errors(&self, ledger: &Ledger) -> Vec<String> {
         let mut left: Vec<&Entry> = self.server.iter().filter(|entry| entry.is_uncommitted_edit()).collect();
         left.sort_by_key(|entry| entry.ts);
         let (mut found, mut edits) = (Vec::new(), ledger.edits.iter().collect::<Vec<&Edit>>());
         // The edits with the least leeway choose first.
-        edits
-            .sort_by_key(|edit| (edit.report != Report::AtOnce, edit.report != Report::Watched, -edit.began));
+        edits.sort_by_key(|edit| (edit.report != Report::AtOnce, edit.report != Report::Later, -edit.began));
         for edit in edits {
             let branch = ledger.branch_of(edit);
             let is_its = |entry: &&Entry| {
@@ -111,18 +110,32 @@ impl Logs {
                     && entry.ts >= edit.began
                     && match edit.report {
                         Report::AtOnce => is_credited && entry.ts <= edit.ended,
-                        Report::Watched => is_credited,
-                        Report::Killed | Report::None => is_credited || is_from_desk(),
+                        Report::Later => is_credited,
+                        Report::Perhaps | Report::None => is_credited || is_from_desk(),
                     }
             };
             match left.iter().rposition(is_its) {
                 Some(at) => drop(left.remove(at)),
-                None if matches!(edit.report, Report::Killed | Report::None) => (),
+                None if matches!(edit.report, Report::Perhaps | Report::None) => (),
                 None => found.push(format!("lost: no record of {edit:?}")),
             }
         }
+        left.retain(|entry| !self.is_superseded(entry, ledger));
         found.extend(left.iter().map(|entry| format!("doubled: no edit is left for {}", entry.describe())));
         found
+    }
+
+    /// With the hook before an edit killed, a worker may find the change and send it with no author before the
+    /// report names one. A log takes nothing back, but that home must have withdrawn it.
+    pub fn is_superseded(&self, entry: &Entry, ledger: &Ledger) -> bool {
+        let is_during = |edit: &Edit| {
+            (edit.report, &*edit.branch, &*edit.path)
+                == (Report::Perhaps, entry.text("git_branch"), entry.text("file_path"))
+                && (edit.began..=edit.ended).contains(&entry.ts)
+        };
+        let mut withdrawn = self.homes.iter().flatten().filter(|kept| kept.is_private);
+        ledger.edits.iter().any(is_during)
+            && withdrawn.any(|kept| kept.body["report_id"] == entry.body["report_id"])
     }
 
     /// Each file of a commit has one record, whatever was killed. A rebase and a squash have none.

@@ -1,0 +1,122 @@
+//! The moments that the soak hits by chance, each held still: a write half done, a hook killed, a worker late.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::support::machines::Fleet;
+use crate::support::relay::Mode;
+use crate::support::{Team, World, commit_line, set_line};
+
+/// Leaves `notes.txt` in `dir` empty or missing by `start`, and restores it once `look` has had time to see that.
+fn while_half_written<T: Send>(world: &World, dir: &Path, start: &str, look: impl FnOnce() -> T + Send) -> T {
+    let (file, lock) =
+        (dir.join("notes.txt"), world.sh(dir, "git rev-parse --path-format=absolute --git-path index.lock"));
+    let text = fs::read(&file).unwrap();
+    world.sh(dir, &start.replace("LOCK", &lock));
+    std::thread::scope(|scope| {
+        let looking = scope.spawn(look);
+        std::thread::sleep(std::time::Duration::from_millis(400));
+        fs::write(&file, text).unwrap();
+        let _ = fs::remove_file(lock);
+        looking.join().unwrap()
+    })
+}
+
+#[test]
+fn a_file_in_the_middle_of_a_write_is_no_change() {
+    let team = Team::new();
+    let (other, bob) = (team.in_worktree("other", ""), team.bob());
+    for start in [": >notes.txt", "touch LOCK && rm notes.txt"] {
+        while_half_written(&team.world, &other, start, || bob.read("notes.txt")).is_quiet();
+        while_half_written(&team.world, &team.shop, start, || bob.read("notes.txt")).is_quiet();
+        assert_eq!(team.world.credits(&team.shop), [""; 0]);
+    }
+    team.world.sh(&other, ": >notes.txt");
+    bob.set_line(5, "his").notes(&["branch other", "Forecast: conflict"]);
+    team.world.assert_no_faults();
+}
+
+#[test]
+fn what_git_is_checking_out_is_nobodys_edit() {
+    let team = Team::new();
+    team.carol_pushes("main", &commit_line(5, "hers"));
+    team.bob();
+    team.sh("touch .git/index.lock && git show origin/main:notes.txt >notes.txt");
+    assert_eq!(team.world.credits(&team.shop), [""; 0]);
+}
+
+#[test]
+fn a_warning_that_was_never_printed_is_given_again() {
+    let team = Team::new();
+    team.carol_pushes("topic", &commit_line(5, "hers"));
+    for (name, hold) in [("noted", "0"), ("held", "1")] {
+        let session = team.world.teammate(&team.shop, name).with("AGENTMASH_HOLD", hold);
+        let input = json!({"file_path": team.shop.join("notes.txt"), "old_string": "line 5\n", "new_string": "mine\n"});
+        let payload = session.payload("PreToolUse", &json!({"tool_name": "Edit", "tool_input": input}));
+        let unheard = format!("exec >/dev/full; {}", session.entries("PreToolUse", Some("Edit"))[0]);
+        team.world.run(&mut session.command(&unheard), payload.to_string().as_bytes()).ok();
+
+        let said = session.begin("Edit", input.clone()).said;
+        assert!(said.note.contains("Forecast: conflict") && said.refused == (hold == "1"), "{said:?}");
+        session.begin("Edit", input).said.is_quiet();
+    }
+}
+
+#[test]
+fn an_edit_keeps_its_author_when_its_report_is_killed() {
+    let team = Team::new();
+    let bob = team.bob();
+    bob.begin_edit("notes.txt", "line 5\n", "five\n");
+    team.sh(&set_line(5, "five"));
+    bob.prompt("Go on");
+    assert_eq!(team.world.credits(&team.shop), ["bob notes.txt"]);
+    team.sh("git commit -qam Five && agentmash status");
+
+    bob.begin_edit("notes.txt", "line 9\n", "nine\n");
+    team.sh(&commit_line(9, "nine"));
+    let credits = team.world.credits(&team.shop);
+    assert_eq!(credits.iter().filter(|credit| *credit == "bob notes.txt").count(), 2, "{credits:?}");
+}
+
+#[test]
+fn a_change_that_found_its_author_in_time_is_sent_once() {
+    let (fleet, _server) = Fleet::on("server.db");
+    let (alice, bob) = fleet.alice_and_bob();
+    fleet.relay.set(Mode::Down);
+    let session = alice.session();
+    alice.sh(&set_line(5, "hers"));
+    session.prompt("Go on");
+    let input =
+        json!({"file_path": alice.shop.join("notes.txt"), "old_string": "line 5", "new_string": "hers"});
+    session.hook("PostToolUse", &json!({"tool_name": "Edit", "tool_input": input}));
+    assert_eq!(alice.count("kind = 'edit' AND path = 'notes.txt'"), 2);
+    fleet.relay.set(Mode::Forward);
+    alice.sync();
+    bob.sync();
+    assert_eq!(
+        bob.world
+            .credits(&bob.shop)
+            .iter()
+            .filter(|credit| credit.ends_with("notes.txt"))
+            .collect::<Vec<_>>(),
+        ["alice notes.txt"]
+    );
+}
+
+#[test]
+fn a_commit_that_is_reported_late_does_not_hide_a_later_edit() {
+    let team = Team::new();
+    let far = team.far_machine("main");
+    let shop = far.root.join("shop");
+    let alice = far.teammate(&shop, "alice");
+    let edit = alice.begin_edit("notes.txt", "line 5\n", "hers\n");
+    far.sh(&shop, &format!("{} && git push -q && {}", commit_line(20, "pushed"), set_line(5, "hers")));
+    edit.finish(json!({}));
+    far.status(&shop);
+    team.sh("git pull -q origin main");
+    let bob = team.bob();
+    team.world.receive_from(&far);
+    bob.set_line(5, "his").notes(&["alice@example.com", "conflict with your edit at line 5"]);
+}
