@@ -52,7 +52,10 @@ pub fn latest(records: &[Record]) -> impl Iterator<Item = (&Record, &Record)> {
             return None;
         }
         let edits = of_checkout.filter(|other| other.event_type == Kind::Edit);
-        Some((edits.max_by_key(|edit| (is_on_branch(edit), order(edit))).unwrap_or(newest), newest))
+        let last = edits.clone().max_by_key(|edit| (is_on_branch(edit), order(edit))).unwrap_or(newest);
+        // A commit can be reported after an edit that followed it.
+        let follows = |edit: &&Record| last.commit.is_some() && is_on_branch(edit) && edit.ts > last.ts;
+        Some((edits.filter(follows).max_by_key(|edit| order(edit)).unwrap_or(last), newest))
     })
 }
 

@@ -13,7 +13,7 @@ const LIVE: &str = "(SELECT seq, branch, emptied, max(counter) FROM records INDE
 
 impl Room {
     /// What other machines have said of a file: for each of their checkouts and branches, the newest record of
-    /// each kind. A checkout's counter decides which is newest, since its clock may be wrong.
+    /// each kind, with commits apart. A checkout's counter decides which is newest, since its clock may be wrong.
     pub fn received_for(&self, path: &str) -> Result<Vec<Record>> {
         // Most of a busy file's records are of work that has been merged, which the index alone can tell.
         let sql = "SELECT checkout, emptied, max(counter) FROM records INDEXED BY received_work
@@ -25,7 +25,7 @@ impl Room {
         live.dedup();
         let sql = "SELECT ts, body, max(coalesce(counter, ts)) FROM records
                    WHERE path = ? AND origin = 2 AND checkout IS ? AND kind IN ('edit', 'footprint')
-                   GROUP BY coalesce(checkout, session), branch, kind";
+                   GROUP BY coalesce(checkout, session), branch, kind, session GLOB 'commit-*'";
         let of_checkout = |checkout| self.all(sql, params![path, checkout], record);
         Ok(live.into_iter().map(of_checkout).collect::<Result<Vec<_>>>()?.concat())
     }
