@@ -98,8 +98,8 @@ impl Logs {
         let mut left: Vec<&Entry> = self.server.iter().filter(|entry| entry.is_uncommitted_edit()).collect();
         left.sort_by_key(|entry| entry.ts);
         let (mut found, mut edits) = (Vec::new(), ledger.edits.iter().collect::<Vec<&Edit>>());
-        // The edits with the least leeway choose first.
-        edits.sort_by_key(|edit| (edit.report != Report::AtOnce, edit.report != Report::Later, -edit.began));
+        // The edits with the least leeway choose first, and each takes the earliest record that can be its own.
+        edits.sort_by_key(|edit| (edit.report != Report::AtOnce, edit.report != Report::Later, edit.began));
         for edit in edits {
             let branch = ledger.branch_of(edit);
             let is_its = |entry: &&Entry| {
@@ -114,7 +114,7 @@ impl Logs {
                         Report::Perhaps | Report::None => is_credited || is_from_desk(),
                     }
             };
-            match left.iter().rposition(is_its) {
+            match left.iter().position(is_its) {
                 Some(at) => drop(left.remove(at)),
                 None if matches!(edit.report, Report::Perhaps | Report::None) => (),
                 None => found.push(format!("lost: no record of {edit:?}")),
