@@ -27,6 +27,7 @@ mod server;
 mod settings;
 mod site;
 mod strict;
+mod switching;
 mod team;
 mod unmerged;
 mod view;

@@ -77,6 +77,7 @@ impl Site {
             outlines: Outlines::default(),
             trunk: OnceCell::new(),
         };
+        crate::switching::send_nothing_twice(&site);
         if site.room.checkout(&site.id)?.is_none_or(|known| known.since.is_none()) {
             crate::observe::commits::start_following(&site)?;
         }
@@ -177,5 +178,6 @@ pub fn branch_of(head: &Head) -> Option<String> {
 
 /// Whether `path` is agentmash's own configuration.
 pub fn is_ours(path: &str) -> bool {
-    path.starts_with(".claude/agentmash/")
+    let is_in = |folder: &&str| path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
+    agents::install::node::FOLDERS.iter().any(is_in)
 }

@@ -9,7 +9,6 @@ use agents::{ALL, Agent};
 use analysis::text::{ago, printable};
 use anyhow::{Context, Result};
 
-use super::init::memo_dir;
 use super::style;
 use crate::failure::failure;
 use crate::home::{Home, env};
@@ -19,6 +18,21 @@ use crate::hook::turns;
 pub fn agent_named(id: &str) -> Result<&'static Agent, String> {
     let ids = || ALL.iter().map(|agent| agent.id).collect::<Vec<_>>().join(", ");
     agents::by_id(id).ok_or_else(|| format!("there is no such agent. The ids are: {}", ids()))
+}
+
+/// Where the original bytes of edited settings are kept.
+pub fn memo_dir(home: &Home) -> Result<PathBuf> {
+    home.folder("installs")
+}
+
+/// What we put in this file.
+pub fn purpose(setting: &Setting) -> &'static str {
+    if setting.has_hooks() { "hooks" } else { "MCP server" }
+}
+
+/// The word that begins the line about a file.
+pub fn wrote_or_kept(changed: bool) -> String {
+    if changed { style::good("wrote") } else { style::faint("kept ") }
 }
 
 /// How much of these files is in place. Where there are hooks, `hooks_only` leaves the MCP server out.
@@ -51,6 +65,11 @@ impl Personal {
         Machine { home: &self.dir, env: &env }
     }
 
+    /// The agent's files that still run the Node client.
+    pub fn with_node_entries(&self, agent: &'static Agent) -> Vec<Setting> {
+        self.machine().possible_settings(agent).into_iter().filter(Setting::has_node_entries).collect()
+    }
+
     pub fn last_heard_ms(&self, agent: &Agent) -> Option<i64> {
         turns::last_heard(&self.home, agent).map(|age| age.as_millis() as i64)
     }
@@ -71,10 +90,18 @@ impl Personal {
                 style::strong(agent.name),
                 style::faint(format!("({})", agent.can.tier().name()))
             )?;
-            for setting in self.machine().settings(agent) {
+            let settings = self.machine().settings(agent);
+            for setting in &settings {
                 match setting.install(&memos) {
-                    Ok(Outcome::Unchanged) => self.say(style::faint("kept "), &setting, out)?,
-                    Ok(_) => self.say(style::good("wrote"), &setting, out)?,
+                    Ok(outcome) => self.say(wrote_or_kept(outcome != Outcome::Unchanged), setting, out)?,
+                    Err(error) => failed.push(complain(agent, &error, out)?),
+                }
+            }
+            // Some agents merge several files, and the Node client may have chosen another than we do.
+            let is_passed_over = |other: &Setting| settings.iter().all(|setting| setting.path != other.path);
+            for other in self.with_node_entries(agent).into_iter().filter(is_passed_over) {
+                match other.uninstall(&memos) {
+                    Ok(_) => self.say("Removed the Node client's entries from".to_owned(), &other, out)?,
                     Err(error) => failed.push(complain(agent, &error, out)?),
                 }
             }

@@ -8,6 +8,7 @@ use anyhow::Result;
 use githook::Checkout;
 use githook::hooks::{self, Installation, Options, Severity};
 
+use super::connection::wrote_or_kept;
 use super::{Place, hooks_site, style};
 use crate::home::Home;
 use crate::site::{Site, settings_of};
@@ -71,11 +72,7 @@ pub fn is_declined(site: &Site) -> Result<bool> {
 pub fn install(checkout: &Checkout, force_hooks_path: bool, out: &mut dyn Write) -> Result<bool> {
     match hooks::install(&hooks_site(checkout), &Options { force_hooks_path })? {
         Installation::Done { changed, how } => {
-            writeln!(
-                out,
-                "{} the post-commit hook. {how}",
-                if changed { style::good("wrote") } else { style::faint("kept ") }
-            )?;
+            writeln!(out, "{} the post-commit hook. {how}", wrote_or_kept(changed))?;
             Ok(true)
         }
         Installation::Refused { why, advice } => {

@@ -5,19 +5,21 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use agents::install::file::Outcome;
+use agents::install::node;
 use agents::{ALL, Agent};
 use anyhow::{Context, Result};
 use githook::Checkout;
 
-use super::connection::{agent_named, is_in_project, print_steps};
+use super::connection::{agent_named, is_in_project, memo_dir, print_steps, purpose, wrote_or_kept};
 use super::team::connect;
-use super::{Place, git_hook, style};
+use super::{Place, git_hook, takeover};
 use crate::failure::failure;
 use crate::home::Home;
 use crate::observe::file::{Cause, observe};
 use crate::room::Origin;
 use crate::settings::CONFIG_PATH;
 use crate::site::{Site, settings_of};
+use crate::team::config;
 use crate::worker::{self, Job};
 
 /// The agent that `init` sets up when none is named.
@@ -63,11 +65,6 @@ pub fn with_project_hooks(id: &str) -> Result<&'static Agent, String> {
     agent.ok_or_else(|| format!("it has no hooks that a repository can hold. Use `agentmash tools add {id}`"))
 }
 
-/// Where the original bytes of edited settings are kept.
-pub fn memo_dir(home: &Home) -> Result<PathBuf> {
-    home.folder("installs")
-}
-
 /// Exists when the checkout had a config file before it had our hook entries, so that `uninstall` leaves it.
 pub fn config_was_there(home: &Home, checkout: &Checkout) -> Result<PathBuf> {
     Ok(memo_dir(home)?.join(format!("{}.config", home.checkout_ids()?.of(&checkout.top))))
@@ -82,68 +79,81 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
 
 pub fn set_up(place: &Place, args: &Setup, label: Option<&str>, out: &mut dyn Write) -> Result<()> {
     let checkout = place.project()?;
-    let site = Site::open_carefully(checkout.clone(), settings_of(&checkout)?)?;
+    let (top, site) = (&checkout.top, Site::open_carefully(checkout.clone(), settings_of(&checkout)?)?);
     Home::keep_link()?;
-    let present: Vec<_> = ALL.iter().copied().filter(|agent| is_in_project(agent, &checkout.top)).collect();
+    let has_entries = |&agent: &&'static Agent| {
+        is_in_project(agent, top) || node::has_hooks_in(&agent.project_settings(top))
+    };
+    let present: Vec<_> = ALL.iter().copied().filter(has_entries).collect();
+    let is_repair = ALL.iter().any(|agent| is_in_project(agent, top));
     let chosen = [&args.tools, &present]
         .into_iter()
         .find(|list| !list.is_empty())
         .map_or(&[DEFAULT_AGENT][..], |list| list);
-    let config = checkout.top.join(CONFIG_PATH);
-    let files: Vec<_> = chosen
-        .iter()
-        .flat_map(|&agent| agent.project_settings(&checkout.top).into_iter().map(move |file| (agent, file)))
-        .collect();
 
-    let left_alone =
-        |error| failure(error, "The file was left as it is. Mend it, then run `agentmash init` again.");
-    // Every file is read before any is written, so that a broken one leaves the repository as it was.
-    files.iter().try_for_each(|(_, file)| file.state().map(drop)).map_err(left_alone)?;
-    let is_repair = !present.is_empty();
-    let done = |changed: bool| if changed { style::good("wrote") } else { style::faint("kept ") };
-    let mut wrote = false;
-    for (agent, file) in &files {
-        let changed = file.install(&memo_dir(&site.home)?).map_err(left_alone)? != Outcome::Unchanged;
-        let path = file.path.strip_prefix(&checkout.top).unwrap_or(&file.path).to_string_lossy();
-        // Our own write to the settings is nobody's edit.
-        if changed && !site.ignores(&path)? {
-            observe(&site, &path, Cause::Found { origin: Origin::Private, more: 0 })?;
-        }
-        let what = if file.has_hooks() { "hooks" } else { "MCP server" };
-        writeln!(out, "{} {path} ({}'s {what})", done(changed), agent.name)?;
-        wrote |= changed;
-    }
-    let (marker, had_config) = (config_was_there(&site.home, &checkout)?, config.exists());
-    if !had_config {
-        let label = label.map_or_else(|| checkout.folder_name(), str::to_owned);
-        let text = format!("{}\n", serde_json::to_string_pretty(&serde_json::json!({ "label": label }))?);
-        fs::create_dir_all(config.parent().unwrap_or(&checkout.top))
-            .and_then(|()| agents::write_atomically(&config, text.as_bytes()))
-            .with_context(|| format!("cannot write {}", config.display()))?;
-    }
-    if wrote {
-        let noted = match had_config {
-            true if is_repair => Ok(()),
-            true => fs::write(&marker, ""),
-            false => fs::remove_file(&marker).or(Ok(())),
-        };
+    let wrote = write_entries(&site, chosen, out)?;
+    let created = write_config(&site, label, out)?;
+    if wrote && (created || !is_repair) {
+        let marker = config_was_there(&site.home, &checkout)?;
+        let noted = if created { fs::remove_file(&marker).or(Ok(())) } else { fs::write(&marker, "") };
         noted.with_context(|| format!("cannot write {}", marker.display()))?;
-    }
-
-    writeln!(out, "{} {CONFIG_PATH}", done(!had_config))?;
-    if had_config && label.is_some_and(|label| site.settings.label.as_deref() != Some(label)) {
-        writeln!(out, "      To rename the room, change `label` in that file.")?;
     }
     git_hook::set_declined(&site, args.no_git_hook)?;
     if !args.no_git_hook {
         git_hook::install(&checkout, args.force_hooks_path, out)?;
     }
-    worker::start(&site.home, &checkout.top, &Job::Survey)?;
+    let removed = takeover::scripts(top, out)?;
+    takeover::outbox(&site, out)?;
+    worker::start(&site.home, top, &Job::Survey)?;
+
     chosen.iter().try_for_each(|agent| print_steps(agent, out))?;
     let names: Vec<_> = chosen.iter().map(|agent| agent.name).collect();
     writeln!(out, "\nNew {} sessions in this repository now see each other.", names.join(" and "))?;
-    if !had_config || wrote {
+    if created || wrote || removed {
         writeln!(out, "Commit these files, so that other worktrees and your teammates get them.")?;
     }
     Ok(writeln!(out, "`agentmash status` shows the room, and `agentmash doctor` checks the set-up.")?)
+}
+
+/// Tells whether any file changed.
+fn write_entries(site: &Site, agents: &[&'static Agent], out: &mut dyn Write) -> Result<bool> {
+    let top = &site.checkout().top;
+    let files: Vec<_> = agents
+        .iter()
+        .flat_map(|&agent| agent.project_settings(top).into_iter().map(move |file| (agent, file)))
+        .collect();
+    let left_alone =
+        |error| failure(error, "The file was left as it is. Mend it, then run `agentmash init` again.");
+    // Every file is read before any is written, so that a broken one leaves the repository as it was.
+    files.iter().try_for_each(|(_, file)| file.state().map(drop)).map_err(left_alone)?;
+    if agents.iter().any(|agent| agent.id == DEFAULT_AGENT.id) {
+        takeover::crew(top, out)?;
+    }
+    let mut wrote = false;
+    for (agent, file) in &files {
+        let changed = file.install(&memo_dir(&site.home)?).map_err(left_alone)? != Outcome::Unchanged;
+        let path = file.path.strip_prefix(top).unwrap_or(&file.path).to_string_lossy();
+        // Our own write to the settings is nobody's edit.
+        if changed && !site.ignores(&path)? {
+            observe(site, &path, Cause::Found { origin: Origin::Private, more: 0 })?;
+        }
+        writeln!(out, "{} {path} ({}'s {})", wrote_or_kept(changed), agent.name, purpose(file))?;
+        wrote |= changed;
+    }
+    Ok(wrote)
+}
+
+/// Tells whether the checkout had none.
+fn write_config(site: &Site, label: Option<&str>, out: &mut dyn Write) -> Result<bool> {
+    let checkout = site.checkout();
+    let moved = config::move_former(&checkout.top)?;
+    let is_new = !checkout.top.join(CONFIG_PATH).exists();
+    if is_new {
+        config::set(&checkout.top, &[("label", Some(label.unwrap_or(&checkout.folder_name())))])?;
+    }
+    writeln!(out, "{} {CONFIG_PATH}", wrote_or_kept(is_new || moved))?;
+    if !is_new && label.is_some_and(|label| site.settings.label.as_deref() != Some(label)) {
+        writeln!(out, "      To rename the room, change `label` in that file.")?;
+    }
+    Ok(is_new)
 }

@@ -35,13 +35,15 @@ pub fn login(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     }
     let personal = Personal::find()?;
     let among = |list: &[&Agent], agent: &Agent| list.iter().any(|listed| listed.id == agent.id);
-    let is_wanted = |agent: &&Agent| match args.tools.as_slice() {
-        [] => personal.machine().has(agent),
+    // An agent that the Node client was connected to has been asked for already, found or not.
+    let is_switching = |agent: &'static Agent| !personal.with_node_entries(agent).is_empty();
+    let is_wanted = |agent: &&'static Agent| match args.tools.as_slice() {
+        [] => personal.machine().has(agent) || is_switching(agent),
         named => among(named, agent),
     };
     let wanted = ALL.iter().copied().filter(is_wanted).filter(|agent| !among(&args.skip, agent));
     let (held_back, chosen): (Vec<&Agent>, Vec<&Agent>) =
-        wanted.partition(|agent| agent.by_name_only && args.tools.is_empty());
+        wanted.partition(|agent| agent.by_name_only && args.tools.is_empty() && !is_switching(agent));
     for Agent { name, id, .. } in held_back {
         writeln!(out, "{name} is connected only when you ask: `agentmash tools add {id}`.")?;
     }

@@ -21,6 +21,7 @@ pub mod serve;
 pub mod status;
 mod status_watch;
 pub mod style;
+mod takeover;
 pub mod team;
 pub mod tools;
 pub mod trust;

@@ -7,9 +7,9 @@ use std::path::Path;
 use agents::{ALL, Agent};
 use anyhow::{Context, Result};
 
-use super::connection::is_in_project;
-use super::init::{config_was_there, memo_dir, with_project_hooks};
-use super::{Place, git_hook};
+use super::connection::{is_in_project, memo_dir, purpose};
+use super::init::{config_was_there, with_project_hooks};
+use super::{Place, git_hook, takeover};
 use crate::failure::failure;
 use crate::home::Home;
 use crate::settings::CONFIG_PATH;
@@ -48,7 +48,9 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
         // The folder stays if it holds anything else, such as a personal `.env`.
         let _ = config.parent().map(fs::remove_dir);
     }
-    if !remove_entries(ALL, &checkout.top, &home, out)? && !removed {
+    removed |= remove_entries(ALL, &checkout.top, &home, out)?;
+    removed |= takeover::scripts(&checkout.top, out)?;
+    if !removed {
         writeln!(out, "agentmash is not installed in this repository.")?;
     }
     Ok(())
@@ -81,12 +83,8 @@ fn remove_entries(agents: &[&'static Agent], top: &Path, home: &Home, out: &mut 
             failure(error, "The file was left as it is. Mend it, then run `agentmash uninstall` again.")
         };
         if file.uninstall(&memo_dir(home)?).map_err(left_alone)? {
-            let what = if file.has_hooks() { "hooks" } else { "MCP server" };
-            writeln!(
-                out,
-                "Removed the {what} from {}.",
-                file.path.strip_prefix(top).unwrap_or(&file.path).display()
-            )?;
+            let path = file.path.strip_prefix(top).unwrap_or(&file.path);
+            writeln!(out, "Removed the {} from {}.", purpose(&file), path.display())?;
             removed = true;
         }
     }

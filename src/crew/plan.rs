@@ -11,7 +11,7 @@ use super::team;
 use crate::failure::failure;
 
 /// The Node client's guard, and the file whose entry runs it.
-const NODE_GUARD: &str = ".claude/agentmash-crew/crew-guard.mjs";
+pub const NODE_GUARD: &str = ".claude/agentmash-crew/crew-guard.mjs";
 const SETTINGS: &str = ".claude/settings.json";
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -89,7 +89,9 @@ impl Room {
     /// What an actor has been told of a file, by holder.
     pub fn told(&self, actor: i64, checkout: &str, path: &str) -> Result<Vec<(String, Told)>> {
         let sql = "SELECT holder, body FROM told WHERE actor = ? AND checkout = ? AND path = ?";
-        self.all(sql, params![actor, checkout, path], |row| Ok((row.get(0)?, from_json(row, 1)?)))
+        // What another version noted in another form is only said once more.
+        let read = |row: &Row<'_>| Ok(Some(row.get(0)?).zip(from_json(row, 1).ok()));
+        Ok(self.all(sql, params![actor, checkout, path], read)?.into_iter().flatten().collect())
     }
 
     /// Keeps those of `items` whose key an actor has had no notice of for this file, and notes that it now has.

@@ -30,7 +30,7 @@ fn surveyed(row: &Row<'_>) -> rusqlite::Result<Surveyed> {
 
 impl Room {
     pub fn survey(&self, repo: &str) -> Result<Option<Survey>> {
-        self.meta(&format!("survey {repo}"))
+        self.cached(&format!("survey {repo}"))
     }
 
     pub fn set_survey(&self, repo: &str, survey: &Survey) -> Result<()> {

@@ -12,6 +12,13 @@ impl Room {
         self.one("SELECT value FROM meta WHERE key = ?", [key], |row| from_json(row, 0))
     }
 
+    /// A value of `meta` that can be worked out again, so that one in another version's form counts as none.
+    pub(super) fn cached<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let found =
+            self.one("SELECT value FROM meta WHERE key = ?", [key], |row| Ok(from_json(row, 0).ok()))?;
+        Ok(found.flatten())
+    }
+
     pub fn set_meta(&self, key: &str, value: &impl Serialize) -> Result<()> {
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", params![key, to_json(value)?]).map(drop)
     }
@@ -31,11 +38,13 @@ impl Room {
         .map(drop)
     }
 
+    /// What `compute` gave before, in this version. Another version's answer may mean something else.
     pub fn memo<T: Serialize + DeserializeOwned>(
         &self,
         key: &str,
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
+        let key = &format!("{} {key}", env!("CARGO_PKG_VERSION"));
         if let Some(value) = self.recall(key)? {
             return Ok(value);
         }

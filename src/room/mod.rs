@@ -20,7 +20,7 @@ mod symbols;
 mod sync;
 mod upkeep;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -70,6 +70,8 @@ pub struct Room {
     pub path: PathBuf,
     /// New records are for a server too.
     sends: Cell<bool>,
+    /// Tells which of them are not.
+    withheld: OnceCell<sync::Rule>,
 }
 
 impl Room {
@@ -100,7 +102,7 @@ impl Room {
             Ok(db)
         };
         let db = connect().map_err(|error| explain(&path, error))?;
-        Ok(Self { db, id, path, sends: Cell::new(false) })
+        Ok(Self { db, id, path, sends: Cell::new(false), withheld: OnceCell::new() })
     }
 
     /// The file appears whole or not at all. The caller holds the lock on the rooms' folder.

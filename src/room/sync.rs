@@ -1,6 +1,6 @@
 //! What the log needs for a server: records on their way out, records coming in, and purges.
 
-use analysis::record::Record;
+use analysis::record::{Kind, Record};
 use anyhow::Result;
 use rusqlite::params;
 use serde_json::Value;
@@ -32,6 +32,8 @@ impl Sending {
     }
 }
 
+pub(super) type Rule = Box<dyn Fn(&Record) -> bool + Send>;
+
 /// The records that say who is at work, as against agreements.
 pub(super) const EVENTS: &str = "kind NOT IN ('claim', 'release', 'resolution', 'settled')";
 
@@ -39,6 +41,34 @@ impl Room {
     /// Has the records that this process appends from now on wait for the server.
     pub fn send_new_records(&self) {
         self.sends.set(true);
+    }
+
+    /// Makes an exception of the records that fit `rule`.
+    pub fn never_send(&self, rule: impl Fn(&Record) -> bool + Send + 'static) {
+        self.withheld.get_or_init(|| Box::new(rule));
+    }
+
+    /// Makes an exception of the records that `work` appends.
+    pub fn without_sending<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (sends, value) = (self.sends.replace(false), work());
+        self.sends.set(sends);
+        value
+    }
+
+    pub(super) fn is_to_be_sent(&self, record: &Record) -> bool {
+        self.sends.get() && !self.withheld.get().is_some_and(|rule| rule(record))
+    }
+
+    /// Whether this is the Node client's report of a session or a commit that our own hooks followed too.
+    pub fn has_own_account_of(&self, record: &Record) -> Result<bool> {
+        let is_event = matches!(record.event_type, Kind::Edit | Kind::Prompt | Kind::SessionEnd);
+        if !is_event || record.client.is_some() || record.commit.is_some() {
+            return Ok(false);
+        }
+        // Its hook for the session's first event may have run a moment before ours.
+        let sql = "SELECT 1 FROM actors WHERE session = ?1 AND body ->> '$.developer' = ?2 AND body ->> '$.began' <= ?3 + 5000
+                   UNION ALL SELECT 1 FROM records WHERE session = ?1 AND ?1 LIKE 'commit-%' AND origin = 0 AND body -> '$.commit' IS NOT NULL";
+        Ok(self.one(sql, params![record.session_id, record.developer, record.ts], |_| Ok(()))?.is_some())
     }
 
     /// The oldest records that are waiting.
@@ -98,6 +128,9 @@ impl Room {
             |row| row.get::<_, Option<bool>>(0),
         )?;
         if known.is_none() {
+            if self.has_own_account_of(record)? {
+                return Ok(false);
+            }
             // Another program's report from one of our checkouts is not a teammate's on another machine.
             let is_here =
                 record.checkout_id.as_deref().map(|id| self.checkout(id)).transpose()?.flatten().is_some();

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use agents::jsonc::{self, Member};
 
 use super::dotenv::{self, Assignment};
-use super::{CONFIG_PATH, SettingsError, Source};
+use super::{CONFIG_PATH, FORMER_CONFIG_PATH, SettingsError, Source};
 
 /// Our own files may be this large. Of a larger `.env` of the application's, this much is read.
 pub const SIZE_LIMIT: u64 = 1 << 20;
 
-const OWN_DOTENV: &str = ".claude/agentmash/.env";
+const OWN_DOTENVS: [&str; 2] = [".claude/agentmash/.env", ".claude/agentmesh/.env"];
 
 #[derive(Default)]
 pub struct Files {
@@ -53,10 +53,10 @@ impl Files {
                 Err(error) => files.skipped = Some((path, format!("not read: {error}"))),
             }
         }
-        if let Some(own) = candidates(OWN_DOTENV).next() {
+        if let Some(own) = OWN_DOTENVS.into_iter().flat_map(candidates).next() {
             errors.extend(whole(own).and_then(|(path, text)| files.add_dotenv(path, &text)).err());
         }
-        if let Some(config) = candidates(CONFIG_PATH).next() {
+        if let Some(config) = [CONFIG_PATH, FORMER_CONFIG_PATH].into_iter().flat_map(candidates).next() {
             errors.extend(whole(config).and_then(|(path, text)| files.set_config(path, &text)).err());
         }
         (files, errors)

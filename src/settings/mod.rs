@@ -15,6 +15,8 @@ use files::Files;
 use resolver::{Name, Resolver, switch_word};
 
 pub const CONFIG_PATH: &str = ".claude/agentmash/config.json";
+/// Where the Node client's first releases kept it. It is read until `init` moves it.
+pub const FORMER_CONFIG_PATH: &str = ".claude/agentmesh/config.json";
 
 const DISABLE: &str = "AGENTMASH_DISABLE";
 const CREW_GUARD: &str = "AGENTMASH_CREW_GUARD";

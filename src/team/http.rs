@@ -13,6 +13,7 @@ use ureq::{Agent, Body};
 
 use super::{Link, tls};
 use crate::failure::failure;
+use crate::switching;
 
 /// The longest answer, and the longest line of a stream.
 const MOST_BYTES: u64 = 64 << 20;
@@ -76,6 +77,10 @@ pub struct Server {
 
 impl Server {
     pub fn at(url: &str) -> Result<Self> {
+        if switching::is_hosted(url) {
+            let cause = "that is the Node client's hosted service, which agentmash never contacts";
+            return Err(failure(cause, switching::HOW_TO_MOVE));
+        }
         let address = url
             .parse::<ureq::http::Uri>()
             .ok()

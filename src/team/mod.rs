@@ -19,6 +19,7 @@ use crate::home::Home;
 use crate::room::Room;
 use crate::settings::Settings;
 use crate::site::Site;
+use crate::switching::{HOW_TO_MOVE, is_hosted};
 pub use credentials::Link;
 use state::State;
 
@@ -36,7 +37,7 @@ pub fn named_server(settings: &Settings) -> Option<&str> {
 /// A repository's files alone never make a link, since cloning one must not send anything anywhere. The
 /// environment is the person's own word, and does.
 pub fn link(home: &Home, room: &Room, settings: &mut Settings) -> Result<Option<Link>> {
-    let Some(url) = named_server(settings) else { return Ok(None) };
+    let Some(url) = named_server(settings).filter(|url| !is_hosted(url)) else { return Ok(None) };
     let team = &settings.team;
     let is_named = |link: &Link| {
         link.url == url
@@ -74,7 +75,14 @@ pub fn accept(home: &Home, room: &Room, link: Link) -> Result<Link> {
 
 /// What to tell a person whose checkout names a server that this machine has not accepted.
 pub fn invitation(site: &Site) -> Option<String> {
-    let url = analysis::text::quote(named_server(&site.settings).filter(|_| site.link.is_none())?, 120);
+    let url = named_server(&site.settings).filter(|_| site.link.is_none())?;
+    if is_hosted(url) {
+        return Some(format!(
+            "This repository names the Node client's hosted service, which agentmash never contacts, so teammates \
+             on other machines are seen only through git. {HOW_TO_MOVE}"
+        ));
+    }
+    let url = analysis::text::quote(url, 120);
     let state =
         "Nothing is sent there, and teammates on other machines are not seen, until this machine accepts it.";
     Some(format!(
@@ -87,6 +95,7 @@ pub fn invitation(site: &Site) -> Option<String> {
 /// The step that accepts the server which the settings name.
 pub fn how_to_accept(settings: &Settings) -> &'static str {
     match settings.team.key {
+        _ if named_server(settings).is_some_and(is_hosted) => HOW_TO_MOVE,
         Some(_) => "If you trust it, run `agentmash join`.",
         None => "Ask a teammate for the join link, and run `agentmash join LINK`.",
     }

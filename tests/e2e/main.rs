@@ -36,6 +36,7 @@ mod soak;
 mod status;
 mod strict;
 mod support;
+mod switching;
 mod symbols;
 mod team;
 mod view;

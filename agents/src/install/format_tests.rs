@@ -140,8 +140,7 @@ fn the_node_clients_entries_are_replaced_in_place() {
         "settings.json",
         json!({"hooks": {"Stop": [{"hooks": [node("stop"), node("observe_spool")]}]}}),
     );
-    assert_eq!(hooks["hooks"]["Stop"][0]["hooks"][1], node("observe_spool"));
-    assert!(!hooks.to_string().contains("stop.mjs"));
+    assert_eq!(hooks, added_json("claude", "settings.json", json!({})));
 
     let script = "/h/.agentmash/hooks/mcp_server.mjs";
     let before =

@@ -76,7 +76,7 @@ impl Hooks {
 
     pub(super) fn remove(&self, setting: &Setting, text: &str) -> Result<String, SettingsError> {
         let rest = self.rewrite(setting, text.to_owned(), |document| {
-            let ours = document.handlers.iter().rfind(|handler| handler.owner == Owner::Us);
+            let ours = document.handlers.iter().rfind(|handler| handler.owner != Owner::Wrapper);
             Ok(ours.map(|handler| document.remove(handler)))
         })?;
         if self.versioned && rest != text { member::remove_lone_version(&rest) } else { Ok(rest) }

@@ -9,6 +9,7 @@ pub mod extra;
 pub mod file;
 mod hooks;
 mod member;
+pub mod node;
 mod owner;
 mod part;
 mod server;
@@ -84,7 +85,7 @@ impl Setting {
         Ok(format!("{bom}{added}"))
     }
 
-    /// The text without our entries. Wrappers and the Node client's entries stay.
+    /// The text without our entries and the Node client's. Wrappers stay.
     pub fn remove(&self, text: &str) -> Result<String, SettingsError> {
         let (bom, body) = split_bom(text);
         let mut rest = body.to_owned();
@@ -112,7 +113,7 @@ impl Setting {
                 Content::Whole(_) | Content::Script(_) if !self.owns_whole(body) => Installed::Absent,
                 _ if self.add_one(content, body)? == body => Installed::Complete,
                 Content::Whole(_) | Content::Script(_)
-                    if !body.is_empty() && !owner::names_node_client(body) =>
+                    if !body.is_empty() && !node::names_personal_scripts(body) =>
                 {
                     Installed::Partial(vec![name.to_owned()])
                 }
@@ -148,7 +149,7 @@ impl Setting {
         self.parts.iter().any(|part| part.usual_path().contains("agentmash"))
             || text.is_empty()
             || text.contains(WRITTEN_BY_US)
-            || owner::names_node_client(text)
+            || node::names_personal_scripts(text)
     }
 }
 

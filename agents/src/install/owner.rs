@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Scope, Setting};
+use super::{Scope, Setting, node};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Owner {
@@ -31,38 +31,9 @@ pub fn owner(setting: &Setting, handler: &Value) -> Owner {
         Owner::Other
     } else if words.windows(2).any(|pair| pair[0].ends_with("agentmash") && pair[1] == "hook") {
         Owner::Wrapper
-    } else if is_committed_node_entry(&line, &words) || is_personal_node_entry(&line, &words) {
+    } else if node::is_entry(&line, &words) {
         Owner::NodeClient
     } else {
         Owner::Other
-    }
-}
-
-/// Whether a text names the Node client's user-level scripts.
-pub fn names_node_client(text: &str) -> bool {
-    text.replace("\\\\", "/").replace('\\', "/").contains("/.agentmash/hooks")
-}
-
-/// Its connectors wrap the generic script in several ways. Its `observe` entries do a job that ours do not.
-fn is_personal_node_entry(line: &str, words: &[&str]) -> bool {
-    let runs_node = words.first().is_some_and(|first| first.trim_end_matches(".exe").ends_with("node"));
-    let is_alone = runs_node && !line.contains("&&") && !line.contains(';');
-    names_node_client(line) && !line.contains("observe_") && (is_alone || line.contains("agent_hook.mjs"))
-}
-
-/// The Node client writes `node <script>`, or one line that both sh and PowerShell can run.
-fn is_committed_node_entry(line: &str, words: &[&str]) -> bool {
-    const SCRIPTS: &str = "session_start user_prompt_submit prompt_note pre_tool_use post_tool_use stop session_end after_file_edit";
-    const FOLDERS: [&str; 3] = [".claude/agentmash", ".claude/agentmesh", ".cursor/hooks/agentmash"];
-    let is_script = |word: &&str| {
-        let path = word.replace('\\', "/");
-        let Some((folder, name)) = path.strip_suffix(".mjs").and_then(|path| path.rsplit_once('/')) else {
-            return false;
-        };
-        SCRIPTS.split(' ').any(|script| script == name) && FOLDERS.iter().any(|known| folder.ends_with(known))
-    };
-    match words {
-        ["node", script] => is_script(script),
-        _ => line.starts_with("set `# <#`") && line.ends_with("exit 0") && words.iter().any(is_script),
     }
 }

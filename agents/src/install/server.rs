@@ -46,7 +46,7 @@ pub fn is_ours(source: &str) -> bool {
         || source.contains("/.agentmash/bin\"; exec agentmash mcp'")
 }
 
-/// Whether an entry may be overwritten. Any other under our name is the person's own way of starting the server.
+/// Whether an entry may be overwritten or removed. Any other under our name is the person's own way of starting the server.
 pub fn is_replaceable(source: &str) -> bool {
-    is_ours(source) || source.contains("mcp_server.mjs") || source.contains("mcp_launcher")
+    is_ours(source) || super::node::is_server(source)
 }

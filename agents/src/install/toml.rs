@@ -2,10 +2,12 @@
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
+use super::node::TOML_COMMENT;
 use super::server::{self, NAME, Server};
 use crate::jsonc::SettingsError;
 
 const SERVERS: &str = "mcp_servers";
+const HEADER: &str = "[mcp_servers.agentmash]";
 
 fn parse(text: &str) -> Result<DocumentMut, SettingsError> {
     // The parser's own message quotes the line, which could hold a secret.
@@ -41,6 +43,7 @@ pub fn add(text: &str, server: &Server) -> Result<String, SettingsError> {
             if is_inline { value(Table::new().into_inline_table()) } else { Table::new().into() },
         )),
     }
+    servers.get_mut(NAME).map(tidy_comments);
     let entry = servers.get_mut(NAME).and_then(Item::as_table_like_mut).ok_or_else(wrong)?;
     entry.insert("command", value(&server.command));
     entry.insert("args", value(Array::from_iter(&server.args)));
@@ -58,10 +61,28 @@ fn is_current(entry: &Item, server: &Server) -> bool {
 pub fn remove(text: &str) -> Result<String, SettingsError> {
     let mut document = parse(text)?;
     let servers = document.get_mut(SERVERS).and_then(Item::as_table_like_mut);
-    let is_ours = |entry: &Item| server::is_ours(&entry.to_string());
+    let is_ours = |entry: &Item| server::is_replaceable(&entry.to_string());
     let Some(servers) = servers.filter(|servers| servers.get(NAME).is_some_and(is_ours)) else {
         return Ok(text.to_owned());
     };
+    // The library would drop the comments above a table together with it, so there only its header is cut out.
+    if text.lines().filter(|line| *line == HEADER).count() == 1
+        && let Some(entry) = servers.get_mut(NAME)
+        && tidy_comments(entry)
+    {
+        entry.as_table_mut().map(Table::clear);
+        let printed = print(&document, text);
+        return Ok(printed.split_inclusive('\n').filter(|line| line.trim_end() != HEADER).collect());
+    }
     servers.remove(NAME);
     Ok(print(&document, text))
+}
+
+/// Takes the Node client's comment from above the table, and tells whether any of the person's own are there.
+fn tidy_comments(entry: &mut Item) -> bool {
+    let Some(decor) = entry.as_table_mut().map(Table::decor_mut) else { return false };
+    let Some(above) = decor.prefix().and_then(|prefix| prefix.as_str()) else { return false };
+    let rest: String = above.split_inclusive('\n').filter(|line| !line.starts_with(TOML_COMMENT)).collect();
+    decor.set_prefix(&rest);
+    rest.contains('#')
 }

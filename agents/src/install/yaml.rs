@@ -121,7 +121,7 @@ pub fn add(text: &str, key: Option<&str>, item: &Value) -> Result<String, Settin
 
 pub fn remove(text: &str, key: Option<&str>) -> Result<String, SettingsError> {
     let Found::List(list) = find(text, key)? else { return Ok(text.to_owned()) };
-    let Some(item) = ours(text, &list).filter(|item| server::is_ours(&text[item.clone()])) else {
+    let Some(item) = ours(text, &list).filter(|item| server::is_replaceable(&text[item.clone()])) else {
         return Ok(text.to_owned());
     };
     let cut = if list.is_flow_style() {

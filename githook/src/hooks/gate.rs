@@ -5,15 +5,13 @@ use std::path::{Path, PathBuf};
 use super::Installation;
 use super::chain::Chain;
 use super::file::{self, HookFile, Kind};
-use super::shim::quote;
+use super::template::Template;
 use crate::gate::Store;
 use crate::{Error, Result};
 
-const TEMPLATE: &str = include_str!("gate.sh");
+pub(super) const TEMPLATE: Template<2> =
+    Template { text: include_str!("gate.sh"), blanks: ["agentmash_program=", "agentmash_trunk="] };
 const MARKER: &str = "# agentmash-gate:";
-/// The variables that installing fills in.
-const BLANKS: [&str; 4] =
-    ["agentmash_program=", "agentmash_trunk=", "agentmash_shell=", "agentmash_first_line="];
 
 struct Hooks {
     hook: HookFile,
@@ -37,30 +35,13 @@ impl Hooks {
         })
     }
 
-    /// A hook that someone edited holds their work, so it is no longer ours to replace or delete.
     fn is_ours(&self) -> bool {
-        fn fixed(text: &str) -> impl Iterator<Item = &str> {
-            text.lines().filter(|line| !BLANKS.iter().any(|blank| line.starts_with(blank)))
-        }
-        self.hook.kind == Kind::File && fixed(&self.hook.text).eq(fixed(TEMPLATE))
+        self.hook.kind == Kind::File && TEMPLATE.wrote(&self.hook.text)
     }
 
     fn is_edited(&self) -> bool {
         !self.is_ours() && self.hook.text.contains(MARKER)
     }
-}
-
-fn render(program: &Path, trunk: &str, chain: &Chain) -> String {
-    let (shell, first_line) = match chain {
-        Chain::Direct => ("", ""),
-        Chain::Sourced { shell, first_line } => (shell.as_str(), first_line.as_str()),
-    };
-    let values = [&*program.to_string_lossy(), trunk, shell, first_line].map(quote);
-    let fill = |line: &str| match BLANKS.iter().position(|blank| line.starts_with(blank)) {
-        Some(at) => format!("{}{}\n", BLANKS[at], values[at]),
-        None => format!("{line}\n"),
-    };
-    TEMPLATE.lines().map(fill).collect()
 }
 
 /// Makes `program` judge every push to the ref `trunk`.
@@ -90,7 +71,7 @@ pub fn install(store: &Store, program: &Path, trunk: &str) -> Result<Installatio
         None if moves => return refuse("depends on its own name, so it cannot be moved aside"),
         None => Chain::Direct,
     };
-    let text = render(program, trunk, &chain);
+    let text = TEMPLATE.fill([&program.to_string_lossy(), trunk], &chain);
     let changed = hook.text != text || !hook.executable;
     if changed {
         let folder = hook.path.parent().unwrap_or(&hook.path);

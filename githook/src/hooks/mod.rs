@@ -16,6 +16,7 @@ mod ledger;
 mod manager;
 mod shim;
 mod survey;
+mod template;
 mod version;
 mod way;
 
@@ -24,7 +25,16 @@ use std::path::{Path, PathBuf};
 pub use apply::{install, repair, uninstall};
 pub use file::path_from_bytes;
 pub use findings::inspect;
+pub use shim::is_node_shim;
 pub(crate) use version::Version;
+
+/// Every text that goes into other people's repositories, by its name. None may change once it is released.
+pub const FROZEN: [(&str, &str); 4] = [
+    ("post-commit shim", shim::TEMPLATE.text),
+    ("config hook", shim::COMMAND),
+    ("line to add by hand", shim::LINE),
+    ("pre-receive gate", gate::TEMPLATE.text),
+];
 
 /// A checkout. All three paths are canonical and absolute.
 #[derive(Debug, Clone, Copy)]

@@ -1,6 +1,9 @@
 //! The texts that go into other people's repositories. They are frozen once released.
 
+use std::path::Path;
+
 use super::chain::Chain;
+use super::template::Template;
 
 pub const MARKER: &str = "agentmash-git-hook";
 
@@ -10,9 +13,7 @@ pub const LINE: &str = r#"{ PATH="$PATH:$HOME/.agentmash/bin" agentmash hook pos
 /// The config hook. Git appends the hook's arguments, which the closing `:` swallows.
 pub const COMMAND: &str = r#"{ PATH="$PATH:$HOME/.agentmash/bin" agentmash hook post_commit --client git; } </dev/null >/dev/null 2>&1; : agentmash-git-hook"#;
 
-const TEMPLATE: &str = include_str!("shim.sh");
-const SHELL: &str = "agentmash_shell=";
-const FIRST_LINE: &str = "agentmash_first_line=";
+pub const TEMPLATE: Template<0> = Template { text: include_str!("shim.sh"), blanks: [] };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shim {
@@ -22,28 +23,20 @@ pub enum Shim {
 }
 
 pub fn render(chain: &Chain) -> String {
-    let (shell, first_line) = match chain {
-        Chain::Direct => ("", ""),
-        Chain::Sourced { shell, first_line } => (shell.as_str(), first_line.as_str()),
-    };
-    let fill = |line: &str| match line.strip_suffix("''") {
-        Some(SHELL) => format!("{SHELL}{}\n", quote(shell)),
-        Some(FIRST_LINE) => format!("{FIRST_LINE}{}\n", quote(first_line)),
-        _ => format!("{line}\n"),
-    };
-    TEMPLATE.lines().map(fill).collect()
+    TEMPLATE.fill([], chain)
 }
 
-/// A shim that someone edited holds their work, so it is no longer ours to replace or delete.
 pub fn recognise(text: &str) -> Option<Shim> {
-    fn fixed(text: &str) -> impl Iterator<Item = &str> {
-        text.lines().filter(|line| !line.starts_with(SHELL) && !line.starts_with(FIRST_LINE))
-    }
-    if fixed(text).eq(fixed(TEMPLATE)) {
+    if TEMPLATE.wrote(text) {
         Some(Shim::Current)
     } else {
         (text.contains(MARKER) && !text.contains("hook post_commit")).then_some(Shim::Node)
     }
+}
+
+/// Whether the hook at `path` is the Node client's shim.
+pub fn is_node_shim(path: &Path) -> bool {
+    recognise(&super::file::read_text(path)) == Some(Shim::Node)
 }
 
 /// Whether a line that is not a comment runs the client.
@@ -52,10 +45,6 @@ pub fn calls_client(text: &str) -> bool {
         let code = line.split(" #").next().unwrap_or(line);
         code.split_once(" hook post_commit").is_some_and(|(program, _)| program.contains("agentmash"))
     })
-}
-
-pub fn quote(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 #[cfg(test)]
@@ -71,7 +60,7 @@ mod tests {
         assert_eq!(recognise(&render(&Chain::Direct)), Some(Shim::Current));
         assert_eq!(recognise(&sourced("#!/bin/sh")), Some(Shim::Current));
         assert_eq!(recognise("#!/bin/sh\n# agentmash-git-hook\nnode x.mjs &\n"), Some(Shim::Node));
-        assert_eq!(recognise(&format!("{TEMPLATE}make tags\n")), None);
+        assert_eq!(recognise(&format!("{}make tags\n", TEMPLATE.text)), None);
         assert_eq!(recognise(&format!("make tags\n{COMMAND}\n")), None);
         assert_eq!(recognise(LINE), None);
         assert_eq!(recognise(""), None);
@@ -85,7 +74,7 @@ mod tests {
     #[test]
     fn all_three_texts_run_the_same_command() {
         let command = LINE.strip_suffix(" || true").unwrap();
-        assert!(TEMPLATE.lines().any(|line| line == command));
+        assert!(TEMPLATE.text.lines().any(|line| line == command));
         assert_eq!(COMMAND, format!("{command}; : {MARKER}"));
     }
 

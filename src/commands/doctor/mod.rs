@@ -2,24 +2,24 @@
 
 mod entries;
 mod guards;
+mod machine;
+mod node_client;
+mod post_commit;
 mod server;
 
 use std::io::Write;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 
-use analysis::text::{ago, count, printable};
-use analysis::time::DAY;
+use analysis::text::printable;
 use anyhow::Result;
-use githook::hooks::{self, Severity};
 use githook::{Checkout, Git};
 use serde::Serialize;
 
-use super::{Place, git_hook, hooks_site, print_json, style};
+use super::{Place, git_hook, print_json, style};
 use crate::failure::fix_of;
 use crate::home::Home;
 use crate::settings::{CONFIG_PATH, Settings};
 use crate::site::{Site, settings_of};
-use crate::{clock, faults};
 
 /// Check the set-up, and say how to mend what is wrong
 #[derive(clap::Args)]
@@ -84,8 +84,8 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
             let site = shown.clone().map(|settings| Site::open_carefully(checkout.clone(), settings));
             checks.extend(site.as_ref().map(room));
             checks.extend(site.iter().flatten().flat_map(server::checks));
-            let declined =
-                site.and_then(Result::ok).is_some_and(|site| git_hook::is_declined(&site).unwrap_or(false));
+            let site = site.and_then(Result::ok);
+            let declined = site.as_ref().is_some_and(|site| git_hook::is_declined(site).unwrap_or(false));
             let configured = shown.as_ref().is_some_and(|settings| settings.configured);
             if args.fix {
                 match fix(&checkout, configured && !declined) {
@@ -95,11 +95,12 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
             }
             checks.extend(entries::checks(&checkout));
             checks.extend(guards::checks(&checkout, shown.as_ref()));
-            checks.push(binary());
-            checks.extend(git_hook_checks(&checkout, configured, declined));
+            checks.extend(node_client::checks(&checkout, site.as_ref()));
+            checks.push(machine::binary());
+            checks.extend(post_commit::checks(&checkout, configured, declined));
         }
     }
-    checks.push(recent_faults());
+    checks.push(machine::recent_faults());
 
     let settings = shown.map(|settings| settings.report()).unwrap_or_default();
     if args.json {
@@ -121,16 +122,11 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
 
 fn fix(checkout: &Checkout, wants_git_hook: bool) -> Result<Vec<String>> {
     let mut fixed = Vec::new();
-    if binary().status != Status::Ok {
+    if machine::binary().status != Status::Ok {
         Home::keep_link()?;
         fixed.push("Linked this binary into ~/.agentmash/bin.".to_owned());
     }
-    let site = hooks_site(checkout);
-    // A hook that is only absent is not added against the person's choice, or where nothing is set up.
-    let is_damage = |finding: &hooks::Finding| finding.repairable && finding.name != "git-hook";
-    if wants_git_hook || hooks::inspect(&site)?.findings.iter().any(is_damage) {
-        fixed.extend(hooks::repair(&site)?);
-    }
+    fixed.extend(post_commit::repair(checkout, wants_git_hook)?);
     Ok(fixed)
 }
 
@@ -168,87 +164,6 @@ fn room(site: &Result<Site>) -> Check {
         Ok((_, Err(error))) => Check::of_error("room", &error),
         Err(error) => Check::of_error("room", error),
     }
-}
-
-/// Editors and git clients that are started from a desktop have a bare `PATH`, and find the binary by its link.
-fn binary() -> Check {
-    let fix = "Run `agentmash doctor --fix`.";
-    let Some(link) = Home::link() else {
-        return Check::fail("binary", "There is no home directory.", "Set HOME.");
-    };
-    let version = Command::new(&link).arg("--version").stdin(Stdio::null()).output();
-    match version.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned()) {
-        Ok(version) if version == concat!("agentmash ", env!("CARGO_PKG_VERSION")) => {
-            Check::ok("binary", format!("Hooks find it at {}, even with a bare PATH.", link.display()))
-        }
-        Ok(version) => Check::warn(
-            "binary",
-            format!("{} is not this binary: it says \"{version}\".", link.display()),
-            fix,
-        ),
-        Err(error) => {
-            let message = format!(
-                "{} does not run ({error}), so an editor or git client with a bare PATH would miss agentmash.",
-                link.display()
-            );
-            Check::warn("binary", message, fix)
-        }
-    }
-}
-
-fn git_hook_checks(checkout: &Checkout, configured: bool, declined: bool) -> Vec<Check> {
-    let report = match hooks::inspect(&hooks_site(checkout)) {
-        Ok(report) => report,
-        Err(error) => return vec![Check::of_error("git-hook", &error.into())],
-    };
-    let is_only_absent =
-        report.findings.iter().all(|finding| finding.severity == Severity::Ok || finding.name == "git-hook");
-    let check = |mut finding: hooks::Finding| {
-        let status = match finding.severity {
-            Severity::Ok => Status::Ok,
-            Severity::Warn => Status::Warn,
-            Severity::Fail => Status::Fail,
-        };
-        if declined && finding.name == "git-hook" && !report.runs {
-            let message = "There is no post-commit hook, by your choice. Commits are noticed the next time agentmash runs.";
-            return Check::warn(finding.name, message, "`agentmash git-hook install` adds it.");
-        }
-        if !configured
-            && is_only_absent
-            && finding.name == "git-hook"
-            && !report.runs
-            && entries::is_logged_in()
-        {
-            let message = "There is no post-commit hook. Commits are noticed the next time agentmash runs.";
-            return Check::warn(finding.name, message, "`agentmash git-hook install` adds it.");
-        }
-        if configured && is_only_absent && finding.name == "git-hook" && finding.repairable {
-            finding.message += " The settings come with a clone or a pull, but a git hook does not.";
-        }
-        Check { name: finding.name.to_owned(), status, message: finding.message, fix: finding.fix }
-    };
-    report.findings.iter().cloned().map(check).collect()
-}
-
-fn recent_faults() -> Check {
-    let now = clock::now();
-    let faults = faults::since(now - DAY);
-    let Some((file, last)) = faults.last() else {
-        return Check::ok("hook-faults", "No hook has failed in the last day.");
-    };
-    let message = format!(
-        "Hooks logged {} in the last day, so advice or reports may be missing. The last was `{}` in {}, {}: {}",
-        count(faults.len(), "fault"),
-        last.hook,
-        last.dir.display(),
-        ago(now - last.ts),
-        last.message
-    );
-    Check::warn(
-        "hook-faults",
-        message,
-        format!("Mend the cause. All of them are in {}, which you may then delete.", file.display()),
-    )
 }
 
 fn print(

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Connected, shown, site};
-use crate::commands::{Place, init, style};
+use crate::commands::{Place, init, style, takeover};
 use crate::failure::failure;
 use crate::home::env;
 use crate::settings::CONFIG_PATH;
@@ -151,6 +151,7 @@ pub fn settle(place: &Place, found: Found, args: &ServerArgs, out: &mut dyn Writ
     } else {
         connected
     };
+    takeover::outbox(&connected.site, out)?;
     exchange::once(&connected.site, &connected.link, None)?;
 
     writeln!(

@@ -86,6 +86,7 @@ fn report(site: &Site, logged: &Logged, session: Option<&str>, reflog: &Reflog) 
     if commit.parents.len() > 1
         || parent.is_some_and(|parent| !site.repo.has(parent))
         || site.room.recall::<bool>(&key)?.is_some()
+        || crate::switching::has_reported(site.checkout(), commit.id)
     {
         return Ok(());
     }

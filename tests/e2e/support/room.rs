@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use hmac::{Hmac, KeyInit, Mac};
 use serde_json::Value;
 
 use super::World;
@@ -61,6 +64,14 @@ impl World {
             .as_array()
             .unwrap()
             .clone()
+    }
+
+    /// The id that protocol 1 gives a folder of this machine.
+    pub fn checkout_id(&self, top: &Path) -> String {
+        let key = std::fs::read(self.home.join(".agentmash/checkout-key")).unwrap();
+        let place = format!("{}\0{}", gethostname::gethostname().to_string_lossy(), top.display());
+        let mac = Hmac::<sha2::Sha256>::new_from_slice(&key).unwrap().chain_update(place);
+        format!("co_{}", &URL_SAFE_NO_PAD.encode(mac.finalize().into_bytes())[..22])
     }
 
     /// The file of this home's only room.

@@ -1,0 +1,80 @@
+//! The scripts that the Node client keeps in a repository.
+
+use std::fs;
+use std::path::Path;
+
+use agents::install::node::{ENDING, FOLDERS, SCRIPTS};
+use anyhow::{Context, Result};
+use githook::Git;
+
+/// Agents' settings that git ignores, and so would not search.
+const UNSEARCHED: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+
+/// The scripts in a checkout, by their paths from its top.
+pub struct Scripts {
+    /// Those that git can bring back as they are.
+    pub committed: Vec<String>,
+    /// The rest, which may hold somebody's changes.
+    pub uncommitted: Vec<String>,
+    /// The other files that name one, and so may run it.
+    pub named_in: Vec<String>,
+}
+
+impl Scripts {
+    /// `None` when there are none.
+    pub fn find(top: &Path) -> Result<Option<Self>> {
+        let paths = |folder| SCRIPTS.split(' ').map(move |script| format!("{folder}/{script}{ENDING}"));
+        let found: Vec<_> = FOLDERS.iter().flat_map(paths).filter(|path| top.join(path).is_file()).collect();
+        if found.is_empty() {
+            return Ok(None);
+        }
+        let lines = |text: &str| text.split_terminator('\0').map(str::to_owned).collect::<Vec<_>>();
+        let git = |args: &[&str]| Git::at(top).args(args);
+        let tracked = lines(&git(&["ls-files", "-z", "--"]).args(&found).text()?);
+        let changed = git(&["status", "--porcelain", "-z", "--"]).args(&found).text()?;
+        let names = found.iter().flat_map(|path| ["-e", path]);
+        let search = git(&["grep", "-zlIF", "--untracked"]).args(names);
+        let mut named_in = lines(&search.optional_text()?.unwrap_or_default());
+        named_in.retain(|file| !found.contains(file));
+        let names_one = |file: &&str| {
+            fs::read_to_string(top.join(file)).is_ok_and(|text| found.iter().any(|path| text.contains(path)))
+        };
+        named_in.extend(UNSEARCHED.into_iter().filter(names_one).map(str::to_owned));
+        named_in.sort();
+        named_in.dedup();
+        let (committed, uncommitted) =
+            found.into_iter().partition(|path| tracked.contains(path) && !changed.contains(path));
+        Ok(Some(Self { committed, uncommitted, named_in }))
+    }
+
+    /// The scripts import each other, so none goes while any is named.
+    pub fn removable(&self) -> &[String] {
+        if self.named_in.is_empty() { &self.committed } else { &[] }
+    }
+
+    pub fn remove(&self, top: &Path) -> Result<()> {
+        for path in self.removable() {
+            let file = top.join(path);
+            fs::remove_file(&file).with_context(|| format!("cannot remove {path}"))?;
+            // This stops, as it should, at the first folder that holds anything else.
+            let _ = file.ancestors().skip(1).take_while(|folder| *folder != top).try_for_each(fs::remove_dir);
+        }
+        Ok(())
+    }
+
+    /// Why some have to stay, and what the person can do about it.
+    pub fn obstacle(&self) -> Option<(String, &'static str)> {
+        if !self.named_in.is_empty() {
+            let why = format!("The Node client's scripts are still named in {}.", self.named_in.join(", "));
+            Some((why, "Take them out of there, then run `agentmash init`."))
+        } else if !self.uncommitted.is_empty() {
+            let why = format!(
+                "These scripts of the Node client are not as committed: {}.",
+                self.uncommitted.join(", ")
+            );
+            Some((why, "Nothing runs them. Delete them unless they hold work of yours."))
+        } else {
+            None
+        }
+    }
+}
