@@ -39,9 +39,9 @@ impl Report {
     }
 
     fn record(&self) -> Option<Record> {
-        let body = Body::of(self.body.clone()).ok().filter(|body| body.id("report_id").is_some())?;
-        let draft =
-            intake::event(&body, Sender { developer: None, now: clock::now() }, String::new()).ok()?;
+        let (body, sender) =
+            (Body(self.body.as_object()?.clone()), Sender { developer: None, now: clock::now() });
+        let draft = intake::event(&body, sender, String::new()).ok().filter(|draft| !draft.id.is_empty())?;
         Some(Record { task_hint: draft.hint.clone(), ..serde_json::from_str(&draft.body()).ok()? })
     }
 

@@ -24,6 +24,7 @@ mod login;
 mod mcp;
 mod plugins;
 mod quiet;
+mod released;
 mod room;
 mod rules;
 mod scan;

@@ -1,0 +1,120 @@
+//! What each release promised, in a folder for each, and the checks that this version still keeps it.
+//!
+//! docs/compatibility.md says what is promised, and how a release is recorded.
+
+mod dump;
+mod facts;
+mod interface;
+mod stored;
+mod story;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use crate::support::{PROJECT, Postgres};
+use facts::Facts;
+use story::Story;
+
+const MIGRATIONS: [&str; 2] = ["src/room/migrations", "src/server/store/migrations"];
+
+fn listing(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn folder() -> PathBuf {
+    Path::new(PROJECT).join("tests/e2e/released")
+}
+
+fn releases() -> Vec<PathBuf> {
+    let releases: Vec<_> = listing(&folder()).into_iter().filter(|path| path.is_dir()).collect();
+    assert!(!releases.is_empty(), "no release has been recorded");
+    releases
+}
+
+/// Each migration, with a digest of its text.
+fn migrations() -> Facts {
+    let mut facts = Facts::default();
+    for file in MIGRATIONS.iter().flat_map(|folder| listing(&Path::new(PROJECT).join(folder))) {
+        let digest = Sha256::digest(fs::read_to_string(&file).unwrap().replace("\r\n", "\n"));
+        let digest: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+        facts.add(&file.strip_prefix(PROJECT).unwrap().display().to_string(), &digest);
+    }
+    facts
+}
+
+/// Writes all of this version's fixtures into a folder.
+fn record(release: &Path) {
+    let (story, cluster) = (Story::tell("server.db"), Postgres::start());
+    let parts = interface::of(&story).into_iter().chain([("migrations", migrations())]);
+    parts.for_each(|(name, facts)| facts.save(release, name));
+    stored::record(story, release);
+    stored::record_postgres(&Story::tell(&cluster.url()), &cluster, release);
+    for file in listing(release) {
+        let text = fs::read_to_string(&file).unwrap();
+        assert!(
+            !text.contains("agentmash-test-") && !text.contains(PROJECT),
+            "a path is in {}",
+            file.display()
+        );
+    }
+}
+
+#[test]
+fn the_interface_has_only_grown() {
+    let current = interface::of(&Story::tell("server.db"));
+    for release in releases() {
+        let breaks = current.iter().flat_map(|(name, facts)| Facts::load(&release, name).broken_by(facts));
+        let breaks: Vec<_> = breaks.collect();
+        assert!(breaks.is_empty(), "this breaks {}:\n{}", release.display(), breaks.join("\n"));
+    }
+}
+
+#[test]
+fn no_released_migration_was_edited_and_each_format_has_a_fixture() {
+    let (current, released) =
+        (migrations(), releases().into_iter().map(|release| Facts::load(&release, "migrations")));
+    let released: Vec<_> = released.collect();
+    for release in &released {
+        assert_eq!(release.broken_by(&current), [""; 0], "A change to a format is one more migration.");
+    }
+    assert!(released.contains(&current), "This format has no fixture: see docs/compatibility.md.");
+}
+
+#[test]
+fn rooms_and_settings_open_whole() {
+    releases().iter().for_each(|release| stored::check(release));
+}
+
+#[test]
+fn caches_in_another_form_do_no_harm() {
+    releases().iter().for_each(|release| stored::check_with_strange_caches(release));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn servers_open_whole_on_postgres() {
+    releases().iter().for_each(|release| stored::check_postgres(release));
+}
+
+/// `AGENTMASH_RECORD=new` keeps the recording as this version's, and `again` replaces one that is not yet released.
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn recording_works_on_postgres_and_sqlite() {
+    let (draft, release) = (tempfile::tempdir().unwrap(), folder().join(env!("CARGO_PKG_VERSION")));
+    let keeps = std::env::var("AGENTMASH_RECORD").ok();
+    let is_allowed = keeps.as_deref().is_none_or(|how| how == "again" || (how == "new" && !release.exists()));
+    assert!(is_allowed, "AGENTMASH_RECORD is `new` for a version that has no fixtures yet, or else `again`");
+    record(draft.path());
+    stored::check(draft.path());
+    stored::check_postgres(draft.path());
+    if keeps.is_some() {
+        fs::create_dir_all(&release).unwrap();
+        for file in listing(draft.path()) {
+            fs::copy(&file, release.join(file.file_name().unwrap())).unwrap();
+        }
+    }
+}
