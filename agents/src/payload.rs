@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
+use analysis::text::lenient_json;
 use serde_json::Value;
 
 /// The most bytes that a payload may have.
@@ -51,7 +52,11 @@ pub fn read(input: impl Read) -> Result<Value, PayloadError> {
             kept.extend_from_slice(part);
         }
         if end.is_some() {
-            return if size <= LIMIT { parse(kept) } else { Err(PayloadError::TooLarge) };
+            return if size <= LIMIT {
+                lenient_json(&kept).map_err(PayloadError::Malformed)
+            } else {
+                Err(PayloadError::TooLarge)
+            };
         }
         input.consume(length);
     }
@@ -98,34 +103,6 @@ impl Framer {
         }
         None
     }
-}
-
-fn parse(mut bytes: Vec<u8>) -> Result<Value, PayloadError> {
-    serde_json::from_slice(&bytes).or_else(|_| {
-        replace_lone_surrogates(&mut bytes);
-        serde_json::from_str(&String::from_utf8_lossy(&bytes)).map_err(PayloadError::Malformed)
-    })
-}
-
-/// JavaScript writes half of a surrogate pair when it cuts a string in the middle of a character.
-fn replace_lone_surrogates(bytes: &mut [u8]) {
-    let mut at = 0;
-    while let Some(offset) = bytes.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
-        at += offset;
-        at += match (escaped_unit(bytes, at), escaped_unit(bytes, at + 6)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 12,
-            (Some(0xD800..=0xDFFF), _) => {
-                bytes[at..at + 6].copy_from_slice(br"\ufffd");
-                6
-            }
-            _ => 2,
-        };
-    }
-}
-
-fn escaped_unit(bytes: &[u8], at: usize) -> Option<u16> {
-    let digits = bytes.get(at..at + 6)?.strip_prefix(br"\u")?;
-    u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
 }
 
 #[cfg(test)]

@@ -69,7 +69,7 @@ impl Section {
             ("copy to ", &mut self.copied_to),
         ] {
             if let Some(path) = line.strip_prefix(header) {
-                *field = Some(name(path));
+                *field = Some(name(path)).filter(|path| !path.is_empty());
             }
         }
     }
@@ -182,6 +182,7 @@ mod tests {
         check("diff --git a/x y b/x y\nnew file mode 100644\n", "x y", Change::Write(String::new()));
         check("diff --git \"a/\\303\\251\\t\" \"b/\\303\\251\\t\"\nold mode 100644\n", "é\t", Change::Keep);
         check("diff --git a/p b/p\nGIT binary patch\nliteral 1\n", "p", Change::Opaque(Reach::InPlace));
+        check("diff --git a/p b/p\nrename to \ncopy to \"\"\n", "p", Change::Keep);
         check("diff --git a/p b/qq\ncopy from p\ncopy to qq\n", "qq", Change::Opaque(Reach::Whole));
     }
 

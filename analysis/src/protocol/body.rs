@@ -26,8 +26,7 @@ impl Body {
         if bytes.trim_ascii().is_empty() {
             return Ok(Self::default());
         }
-        let lossy = |_| serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(bytes)));
-        match serde_json::from_slice(bytes).or_else(lossy) {
+        match crate::text::lenient_json(bytes) {
             Ok(value) => Self::of(value),
             Err(error) => invalid(format!("the body is not JSON: {error}")),
         }
@@ -124,28 +123,6 @@ pub(super) fn relative(path: &str) -> Result<String, Invalid> {
 pub fn file_path(given: Option<&str>) -> Result<String, Invalid> {
     let path = relative(given.unwrap_or_default())?;
     if path.is_empty() { invalid("file_path is required") } else { Ok(path) }
-}
-
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut out, mut rest) = (String::with_capacity(json.len()), json);
-    while let Some(at) = rest.find('\\') {
-        out.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let kept = match (unit(rest), rest.get(6..).and_then(unit)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 12,
-            (Some(0xD800..=0xDFFF), _) => {
-                out.push(char::REPLACEMENT_CHARACTER);
-                rest = &rest[6..];
-                continue;
-            }
-            _ if rest.starts_with("\\\\") => 2,
-            _ => 1,
-        };
-        out.push_str(&rest[..kept]);
-        rest = &rest[kept..];
-    }
-    out + rest
 }
 
 #[cfg(test)]

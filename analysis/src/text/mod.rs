@@ -2,10 +2,12 @@
 
 mod english;
 mod hint;
+mod json;
 mod mask;
 
 pub use english::{ago, count, listed, percent};
 pub use hint::task_hint;
+pub use json::lenient_json;
 pub use mask::mask;
 
 const MAX_BRANCH_CHARS: usize = 200;
