@@ -84,13 +84,13 @@ fn toml_keeps_its_bytes() {
         "model = 'x' # mine\n",
         "# top\n[a]\nb = [ 1,2 ]\n\n[mcp_servers.x]\ncommand = \"x\"  # why\n\n[z]\n# end\n",
         "[mcp_servers]\nx = { command = \"x\" }\n",
+        "mcp_servers = { x = { command = \"x\" } }\n",
+        "a.b = 1\nc = 2\na.d = 3\n",
     ] {
         check_round_trip("codex", "config.toml", text);
     }
-    assert!(
-        added(&file("codex", "config.toml"), "mcp_servers = { x = { command = \"x\" } }\n")
-            .contains("x = { command")
-    );
+    let (setting, mixed) = (file("codex", "config.toml"), "a = 1\r\n\n");
+    assert_eq!(setting.remove(&added(&setting, mixed)).unwrap(), mixed);
 }
 
 #[test]
@@ -99,6 +99,7 @@ fn yaml_keeps_its_bytes() {
         "name: mine # why\nmodels:\n  - name: a\n    apiKey: 'k'\n",
         "mcpServers:\n  # first\n  - name: x\n    command: x\n\n# end\nz: &z 1\n",
         "mcpServers:\n- name: x\n",
+        "# top\nrule: |\n  no line end",
         "mcpServers: []\n",
         "mcpServers: [ {name: x} ]\n",
     ] {
@@ -119,7 +120,11 @@ fn a_broken_file_names_its_line_and_quotes_nothing() {
         let error = file(id, name).add(Some(text)).unwrap_err();
         assert!(error.line >= 2 && !error.cause.contains("secret"), "{error}");
     }
-    assert!(file("continue", "config.yaml").add(Some("mcpServers: 7\n")).is_err());
+    for text in
+        ["mcpServers: 7\n".into(), " ? c".into(), " a: 1\n".into(), "- ".repeat(30_000), "[".repeat(60_000)]
+    {
+        assert!(file("continue", "config.yaml").add(Some(&text)).is_err());
+    }
     assert!(file("cline-vscode", "PreToolUse").add(Some("#!/bin/sh\nmake lint\n")).is_err());
 }
 

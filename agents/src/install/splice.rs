@@ -55,7 +55,7 @@ impl Container {
         let (before, after) = (self.gap_before(index), self.gap_before(index + 1));
         let comma = find_comma(text, after.clone()).or_else(|| find_comma(text, before.clone()));
         let rest_of_line = text[self.items[index].end..].lines().next().unwrap_or_default();
-        let ends_line = rest_of_line.trim_matches([',', ' ', '\t']).is_empty();
+        let ends_line = rest_of_line.chars().all(|c| c == ',' || c.is_whitespace());
         // The line break that ends a comment has to stay unless another one follows.
         let keeps_break = text[before.clone()].contains("//") && !ends_line;
         let start = if keeps_break { before.end } else { text[..before.end].trim_end().len() };
@@ -149,9 +149,18 @@ pub fn splice(text: &str, range: Range<usize>, new: &str) -> String {
     [&text[..range.start], new, &text[range.end..]].concat()
 }
 
+pub fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |at| at + 1)
+}
+
+/// The offset past the end of the line.
+pub fn line_end(text: &str, at: usize) -> usize {
+    text[at..].find('\n').map_or(text.len(), |end| at + end + 1)
+}
+
 /// The blanks that begin the line holding `offset`.
 fn indent_at(text: &str, offset: usize) -> &str {
-    let line = &text[text[..offset].rfind('\n').map_or(0, |at| at + 1)..offset];
+    let line = &text[line_start(text, offset)..offset];
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 

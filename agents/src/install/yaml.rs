@@ -7,27 +7,45 @@ use serde_json::Value;
 use yaml_edit::{Sequence, YamlFile, YamlNode};
 
 use super::server::{self, NAME};
-use super::splice::splice;
+use super::splice::{line_end, line_start, splice};
 use crate::jsonc::SettingsError;
 
 enum Found {
     List(Sequence),
     /// The key is there with no value. This is where its line ends.
     BareKey(usize),
-    Nothing,
+    /// This is where a new key or a first item can go.
+    Nothing(usize),
+}
+
+/// The library's time grows with the square of the depth.
+const MAX_DEPTH: usize = 500;
+
+/// Counts open brackets and the marks that begin a line, so it errs towards too deep.
+fn is_too_deep(text: &str) -> bool {
+    let mut open = 0_usize;
+    let by_brackets = text.bytes().any(|byte| {
+        open = (open + usize::from(b"[{".contains(&byte))).saturating_sub(b"]}".contains(&byte).into());
+        open > MAX_DEPTH
+    });
+    let marks = |line: &str| line.split(' ').take_while(|mark| matches!(*mark, "" | "-" | "?" | ":")).count();
+    by_brackets || text.lines().any(|line| marks(line) > MAX_DEPTH)
 }
 
 fn find(text: &str, key: Option<&str>) -> Result<Found, SettingsError> {
+    let wrong = |cause: &str| Err(SettingsError::at(text, 0, cause));
+    if is_too_deep(text) {
+        return wrong("it is nested too deeply");
+    }
     let parsed = YamlFile::parse(text);
     if !parsed.errors().is_empty() {
         let at = parsed.positioned_errors().first().map_or(0, |error| error.range.start as usize);
         return Err(SettingsError::at(text, at, "not valid YAML"));
     }
-    let wrong = |cause: &str| Err(SettingsError::at(text, 0, cause));
     let documents: Vec<_> = parsed.tree().documents().collect();
     let document = match documents.as_slice() {
         _ if text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#')) => {
-            return Ok(Found::Nothing);
+            return Ok(Found::Nothing(text.len()));
         }
         [only] => only,
         _ => return wrong("the file must hold one YAML document"),
@@ -40,8 +58,13 @@ fn find(text: &str, key: Option<&str>) -> Result<Found, SettingsError> {
     let Some(mapping) = document.as_mapping().filter(|mapping| !mapping.is_flow_style()) else {
         return wrong("the file must be a YAML mapping in block style");
     };
+    let first = mapping.entries().next().and_then(|entry| entry.key_node()).map(|key| span(text, &key).start);
+    let Some(first) = first.filter(|&first| line_start(text, first) == first) else {
+        return wrong("the file's top-level keys must begin their lines");
+    };
     let Some(entry) = mapping.entries().find(|entry| entry.key_matches(key)) else {
-        return Ok(Found::Nothing);
+        // Ending the last line would add to a block scalar there, so the key then goes before the first one.
+        return Ok(Found::Nothing(if text.ends_with('\n') { text.len() } else { first }));
     };
     match (entry.key_node(), entry.value_node()) {
         (_, Some(YamlNode::Sequence(list))) => Ok(Found::List(list)),
@@ -65,15 +88,6 @@ fn span(text: &str, node: &YamlNode) -> Range<usize> {
     start..start + source.len()
 }
 
-fn line_start(text: &str, at: usize) -> usize {
-    text[..at].rfind('\n').map_or(0, |at| at + 1)
-}
-
-/// The offset past the end of the line.
-fn line_end(text: &str, at: usize) -> usize {
-    text[at..].find('\n').map_or(text.len(), |end| at + end + 1)
-}
-
 /// The item that is ours, the Node client's, or the person's own under our name.
 fn ours(text: &str, list: &Sequence) -> Option<Range<usize>> {
     let has_our_name = |item: &YamlNode| {
@@ -90,8 +104,8 @@ pub fn add(text: &str, key: Option<&str>, item: &Value) -> Result<String, Settin
         splice(text, at..at, &format!("{lead}{lines}{newline}"))
     };
     let added = match (find(text, key)?, key) {
-        (Found::Nothing, None) => lines_at(text.len(), format!("- {item}")),
-        (Found::Nothing, Some(key)) => lines_at(text.len(), format!("{key}:{newline}  - {item}")),
+        (Found::Nothing(at), None) => lines_at(at, format!("- {item}")),
+        (Found::Nothing(at), Some(key)) => lines_at(at, format!("{key}:{newline}  - {item}")),
         (Found::BareKey(end), _) => lines_at(end, format!("  - {item}")),
         (Found::List(list), _) => {
             let start = list.byte_range().start as usize;
