@@ -14,6 +14,7 @@ mod digest;
 mod faults;
 mod footprints;
 mod forecast;
+mod fuzz;
 mod gate;
 mod git_client;
 mod install;
