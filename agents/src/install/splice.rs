@@ -57,7 +57,7 @@ impl Container {
         let rest_of_line = text[self.items[index].end..].lines().next().unwrap_or_default();
         let ends_line = rest_of_line.chars().all(|c| c == ',' || c.is_whitespace());
         // The line break that ends a comment has to stay unless another one follows.
-        let keeps_break = text[before.clone()].contains("//") && !ends_line;
+        let keeps_break = ends_in_line_comment(&text[before.clone()]) && !ends_line;
         let start = if keeps_break { before.end } else { text[..before.end].trim_end().len() };
         let item = start..after.start;
         match comma {
@@ -162,6 +162,17 @@ pub fn line_end(text: &str, at: usize) -> usize {
 fn indent_at(text: &str, offset: usize) -> &str {
     let line = &text[line_start(text, offset)..offset];
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// Whether the last comment in a gap between items is one that runs to the end of its line.
+fn ends_in_line_comment(mut gap: &str) -> bool {
+    let mut is_line = false;
+    while let Some((_, comment)) = gap.split_once('/') {
+        is_line = comment.starts_with('/');
+        let inside = comment.get(1..).unwrap_or_default();
+        gap = inside.split_once(if is_line { "\n" } else { "*/" }).map_or("", |(_, rest)| rest);
+    }
+    is_line
 }
 
 /// The comma in a gap between items, which otherwise holds only blanks and comments.

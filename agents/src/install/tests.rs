@@ -91,6 +91,7 @@ fn removing_undoes_adding() {
     check_round_trip("// top\n{\n    \"a\": 1 // one, two  \n    /* end, */\n}\n// bottom");
     check_round_trip("{\n  // nothing yet\n}");
     check_round_trip("{\"a\": 1 // one\n}");
+    check_round_trip("{\"a\": 1 /* //\n*/ }");
     check_round_trip("{\"a\": 1 // one\u{2028}\n}");
     check_round_trip("{\n  \"hooks\": {\n    // later\n  },\n  \"z\": 1\n}");
     check_round_trip("{\n  \"hooks\": {\n    \"Stop\": [\n      // later\n    ]\n  }\n}");
