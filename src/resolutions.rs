@@ -9,10 +9,6 @@ use crate::caller::Caller;
 use crate::room::Origin;
 use crate::site::Site;
 
-pub fn party(developer: &str, session_id: &str) -> Party {
-    Party::session(developer, session_id)
-}
-
 /// Drops the holders with whom `ours` has settled this file since either last edited it.
 pub fn drop_settled(site: &Site, path: &str, ours: &Editor, holders: &mut Vec<Holder>) -> Result<()> {
     if !holders.is_empty() {
@@ -31,7 +27,7 @@ pub fn resolve(
     edited: Option<i64>,
     holders: &[Holder],
 ) -> Result<Resolved> {
-    let ours = party(&caller.asker.developer, &caller.session_id);
+    let ours = Party::session(&caller.asker.developer, &caller.session_id);
     let editors: Vec<Editor> =
         holders.iter().map(Holder::editor).chain(edited.map(|ts| (ours.clone(), ts))).collect();
     let by = Record { file_path: Some(path.to_owned()), ..caller.record(site, Kind::Resolution)? };

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use analysis::text::clean;
-pub use analysis::unmerged::Work;
-use analysis::unmerged::{File, newest_first};
+use analysis::time::DAY;
+use analysis::unmerged::{File, Work, newest_first};
 use anyhow::Result;
 use githook::{Checkout, Repo};
 use serde::Serialize;
@@ -51,6 +51,13 @@ pub fn checkouts(site: &Site) -> Result<Vec<Seen>> {
         .chain(others)
         .filter_map(|checkout| look(checkout).map_err(faults::fault).ok())
         .collect())
+}
+
+/// The other checkouts from which the room has heard nothing for a day, and which it so sees only on disk.
+pub fn unreported(site: &Site, mut checkouts: Vec<Seen>) -> Result<Vec<Seen>> {
+    let reporting = site.room.reporting_checkouts(clock::now() - DAY)?;
+    checkouts.retain(|seen| seen.checkout_id != site.id && !reporting.contains(&seen.checkout_id));
+    Ok(checkouts)
 }
 
 /// The short names of the branches, other than trunk, with unmerged work here or on another machine.

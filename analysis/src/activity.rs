@@ -6,8 +6,11 @@ use serde::Serialize;
 
 use crate::presence::Presence;
 use crate::record::{Kind, Maker, Record};
+use crate::text::{count, listed};
 use crate::time::iso;
 
+/// The room at a glance is worked out from this many of the newest records.
+pub const MOST_RECORDS: u32 = 50_000;
 /// Clients read this many events as "cut off".
 const MOST_EVENTS: usize = 150;
 
@@ -67,6 +70,14 @@ pub struct HotFile {
     /// How many edits.
     pub count: usize,
     pub last_touched: String,
+}
+
+impl HotFile {
+    /// "3 edits by 2 teammates (ann, bob)".
+    pub fn facts(&self) -> String {
+        let (edits, parties) = (count(self.count, "edit"), count(self.parties, "teammate"));
+        format!("{edits} by {parties} ({})", listed(&self.developers, 5, 80))
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]

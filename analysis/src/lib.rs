@@ -21,7 +21,7 @@ pub mod heads_up;
 pub mod holder;
 pub mod ledger;
 pub mod notice;
-mod path;
+pub mod path;
 pub mod presence;
 pub mod protocol;
 pub mod record;

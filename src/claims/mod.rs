@@ -1,17 +1,23 @@
-//! Claims in this machine's room: making them, ending them, and finding those of teammates.
+//! Claims in this machine's room: making them, and finding those of teammates.
 
+mod release;
 mod settle;
 
-use analysis::claims::{self, Claim, Granted, Match, Released, Request, Standing, Which};
+use std::path::Path;
+
+use analysis::claims::{self, Claim, Granted, Match, Request, Standing};
+use analysis::path::EVERYTHING;
 use analysis::presence::Presence;
 use analysis::record::Kind;
 use analysis::teammate::Asker;
 use analysis::time::DAY;
 use anyhow::Result;
 
+pub use release::{release, release_in_words};
 pub use settle::settle;
 
 use crate::caller::{Caller, is_spare_of_this_host};
+use crate::commands::check;
 use crate::failure::failure;
 use crate::room::Origin;
 use crate::site::Site;
@@ -25,7 +31,7 @@ pub fn live(site: &Site) -> Result<Vec<Claim>> {
 
 /// Whether a claim is the asker's own. An until-merged claim outlives its session, and passes to the same
 /// developer's next sessions on that branch in that checkout.
-pub fn is_own(site: &Site, asker: &Asker, claim: &Claim) -> bool {
+fn is_own(site: &Site, asker: &Asker, claim: &Claim) -> bool {
     let is_inherited = || {
         claim.is_until_merged()
             && claim.client.is_some()
@@ -49,6 +55,16 @@ pub fn on_path(site: &Site, asker: &Asker, live: &[Claim], path: &str) -> Vec<Ma
     let paths = [path.to_owned()];
     let matches = live.iter().filter_map(|claim| claim.meeting(&paths, &[]));
     matches.filter(|found| is_teammates(site, asker, &found.claim)).collect()
+}
+
+/// Paths that start from `dir`, as claims spell them.
+pub fn claimable(site: &Site, dir: &Path, given: &[impl AsRef<Path>]) -> Result<Vec<String>> {
+    // A claim covers whole folders, so a wildcard stands for the folder that it is in.
+    let spelled = |path: String| {
+        let plain: Vec<&str> = path.split('/').take_while(|part| !part.contains(['*', '?'])).collect();
+        Some(plain.join("/")).filter(|path| !path.is_empty()).unwrap_or_else(|| EVERYTHING.to_owned())
+    };
+    given.iter().map(|path| check::inside(site, dir, path.as_ref()).map(spelled)).collect()
 }
 
 /// The one place where a claim is written. Of two callers at the same instant, the second sees the first.
@@ -76,41 +92,4 @@ pub fn make(site: &Site, caller: &Caller, request: &Request) -> Result<Granted> 
             granted.claim.overlaps(&live(site)?, |claim| is_teammates(site, &caller.asker, claim));
     }
     Ok(granted)
-}
-
-/// Ends one claim, from any session of its owner.
-pub fn release(site: &Site, caller: &Caller, id: &str) -> Result<Released> {
-    site.room.write(|| {
-        let by = caller.record(site, Kind::Release)?;
-        let released =
-            claims::release(&site.room.claim_records(0)?, Which::Id(id), by).map_err(|denied| {
-                failure(denied, "`agentmash status` lists the claims with their ids and owners.")
-            })?;
-        released.record.iter().try_for_each(|record| site.room.append(record, Origin::Here).map(drop))?;
-        Ok(released)
-    })
-}
-
-/// What a release of several claims did.
-#[derive(Default)]
-pub struct Ended {
-    pub released: Vec<Claim>,
-    /// Claims that reach outside the paths that were named, and so still stand.
-    pub partial: Vec<Claim>,
-}
-
-/// Ends the caller's claims that lie wholly inside `paths`.
-pub fn release_inside(site: &Site, caller: &Caller, paths: &[String]) -> Result<Ended> {
-    site.room.write(|| {
-        let mut ended = Ended::default();
-        for claim in live(site)?.into_iter().filter(|claim| is_own(site, &caller.asker, claim)) {
-            if claim.terms.paths.iter().all(|inner| paths.iter().any(|outer| claims::covers(outer, inner))) {
-                release(site, caller, &claim.terms.id)?;
-                ended.released.push(claim);
-            } else if claim.meeting(paths, &[]).is_some() {
-                ended.partial.push(claim);
-            }
-        }
-        Ok(ended)
-    })
 }

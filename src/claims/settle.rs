@@ -1,6 +1,7 @@
 //! Ending until-merged claims once their branch has no open work.
 
-use analysis::claims::{Claim, covers};
+use analysis::claims::Claim;
+use analysis::path::covers;
 use analysis::record::{Kind, Record, Settled};
 use analysis::time::SECOND;
 use anyhow::Result;

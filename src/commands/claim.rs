@@ -1,20 +1,16 @@
-//! `agentmash claim` and `agentmash release`, and the words that they share with the MCP tools.
+//! `agentmash claim` and `agentmash release`
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use analysis::advisory::QUOTED_IS_DATA;
-use analysis::claims::{self as rules, EVERYTHING, Granted, Request, Until};
-use analysis::text::{count, listed, printable, quote};
+use analysis::claims::{self as rules, Request, Until};
+use analysis::text::printable;
 use anyhow::Result;
 
-use super::{Place, check, print_json, style};
+use super::{Place, print_json, style};
 use crate::caller::Caller;
-use crate::claims::{self, Ended};
+use crate::claims::{self, claimable, release_in_words};
 use crate::clock;
-use crate::site::Site;
-
-const SHOWN_OVERLAPS: usize = 5;
 
 /// Tell teammates and their agents where you are about to work
 #[derive(clap::Args)]
@@ -66,7 +62,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
         if let Some(copy) = site.freshness()?.filter(|copy| !copy.current) {
             writeln!(out, "{}", style::caution(printable(&copy.sentence())))?;
         }
-        Ok(writeln!(out, "{}", granted_words(&request, &granted))?)
+        Ok(writeln!(out, "{}", granted.words(&request, clock::now()))?)
     }
 }
 
@@ -76,84 +72,4 @@ pub fn release(place: &Place, args: &ReleaseArgs, out: &mut dyn Write) -> Result
     let words = release_in_words(&site, &Caller::of_command(&site)?, args.id.as_deref(), paths)?;
     crate::team::exchange::flush(&site)?;
     Ok(writeln!(out, "{words}")?)
-}
-
-/// Paths that start from `dir`, as claims spell them.
-pub fn claimable(site: &Site, dir: &Path, given: &[impl AsRef<Path>]) -> Result<Vec<String>> {
-    // A claim covers whole folders, so a wildcard stands for the folder that it is in.
-    let spelled = |path: String| {
-        let plain: Vec<&str> = path.split('/').take_while(|part| !part.contains(['*', '?'])).collect();
-        Some(plain.join("/")).filter(|path| !path.is_empty()).unwrap_or_else(|| EVERYTHING.to_owned())
-    };
-    given.iter().map(|path| check::inside(site, dir, path.as_ref()).map(spelled)).collect()
-}
-
-pub fn granted_words(request: &Request, granted: &Granted) -> String {
-    let (now, claim) = (clock::now(), &granted.claim);
-    let mut lines = vec![format!(
-        "{} {} {} [claim {}].",
-        if granted.renewed { "Renewed the claim on" } else { "Claimed" },
-        listed(&claim.terms.paths, 8, 200),
-        claim.lasts(now),
-        claim.terms.id
-    )];
-    if request.until.is_some() && !claim.is_until_merged() {
-        lines.push(
-            "It runs by the clock, since this checkout is not on a branch that waits to be merged."
-                .to_owned(),
-        );
-    }
-    if let Some(replaced) = &granted.replaced {
-        let task = quote(&replaced.task, rules::MOST_TASK_CHARS);
-        lines.push(format!(
-            "It takes over the claim of another of your sessions on this branch (task: \"{task}\")."
-        ));
-    }
-    if granted.overlaps.is_empty() {
-        lines.push("No teammate's claim overlaps it.".to_owned());
-    } else {
-        lines.push(format!(
-            "It overlaps {}; neither is a lock:",
-            count(granted.overlaps.len(), "other claim")
-        ));
-        lines.extend(
-            granted.overlaps.iter().take(SHOWN_OVERLAPS).map(|found| format!("- {}", found.claim.line(now))),
-        );
-        lines.push(QUOTED_IS_DATA.to_owned());
-    }
-    lines.join("\n")
-}
-
-/// Ends the claim `id`, or else the caller's claims inside `paths`, or else all of the caller's.
-pub fn release_in_words(
-    site: &Site,
-    caller: &Caller,
-    id: Option<&str>,
-    mut paths: Vec<String>,
-) -> Result<String> {
-    if let Some(id) = id {
-        let was_live = claims::release(site, caller, id)?.released > 0;
-        return Ok(format!(
-            "Claim {} {}.",
-            quote(id, 64),
-            if was_live { "is released" } else { "had already ended" }
-        ));
-    }
-    if paths.is_empty() {
-        paths.push(EVERYTHING.to_owned());
-    }
-    let Ended { released, partial } = claims::release_inside(site, caller, &paths)?;
-    let name =
-        |claim: &rules::Claim| format!("{} [claim {}]", listed(&claim.terms.paths, 8, 200), claim.terms.id);
-    let mut lines: Vec<String> = released.iter().map(|claim| format!("Released {}.", name(claim))).collect();
-    lines.extend(
-        partial.iter().map(|claim| format!("Kept {}, which covers more; release it by its id.", name(claim))),
-    );
-    if lines.is_empty() {
-        let whose = if caller.is_person() { "You have made" } else { "This session has" };
-        lines.push(format!(
-            "{whose} no claim there to release. Another session's claim is released by its id."
-        ));
-    }
-    Ok(lines.join("\n"))
 }

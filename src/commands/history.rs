@@ -4,7 +4,7 @@ use std::io::Write;
 
 use analysis::claims::relative_path;
 use analysis::text::count;
-use analysis::time::{DAY, HOUR, MINUTE, iso};
+use analysis::time::{duration, iso};
 use analysis::view::blocks::{Block, Filter, blocks};
 use anyhow::Result;
 use serde_json::json;
@@ -41,9 +41,8 @@ pub struct Args {
 }
 
 fn moment(text: &str) -> Result<i64, &'static str> {
-    let age = [('m', MINUTE), ('h', HOUR), ('d', DAY)].into_iter().find_map(|(suffix, unit)| {
-        Some(clock::now() - i64::from(text.strip_suffix(suffix)?.parse::<u32>().ok()?) * unit)
-    });
+    let age =
+        duration(text).ok().filter(|_| text.ends_with(char::is_alphabetic)).map(|age| clock::now() - age);
     let time = |text: &str| text.parse::<jiff::Timestamp>().ok().map(|time| time.as_millisecond());
     age.or_else(|| time(text))
         .or_else(|| time(&format!("{text}T00:00Z")))

@@ -3,12 +3,13 @@
 use std::io::Write;
 
 use agents::install::Installed;
-use analysis::activity::{Activity, Session, activity};
+use analysis::activity::{Activity, MOST_RECORDS, Session, activity};
 use analysis::claims::Claim;
 use analysis::presence::Presence;
 use analysis::record::Maker;
 use analysis::text::{ago, count, printable, quote};
 use analysis::time::{DAY, MINUTE};
+use analysis::unmerged::{Work, at_a_glance};
 use anyhow::Result;
 use serde::Serialize;
 
@@ -16,14 +17,9 @@ use super::connection::{Personal, state_of};
 use super::{Place, print_json, style};
 use crate::site::Site;
 use crate::team::state::{Freshness, State};
-use crate::unmerged::{self, Seen, Work};
+use crate::unmerged::{self, Seen};
 use crate::{claims, clock, faults};
 
-/// The newest records that the answer is worked out from.
-pub const MOST_RECORDS: u32 = 50_000;
-/// Protocol 1's limits on `unmerged`.
-const MOST_BRANCHES: usize = 8;
-const MOST_BRANCH_FILES: usize = 10;
 /// What fits a screen.
 const SHOWN_FILES: usize = 5;
 const SHOWN_SESSIONS: usize = 20;
@@ -77,21 +73,16 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
 
 fn gather(site: &Site, minutes: u32) -> Result<Status> {
     let now = clock::now();
-    let mut checkouts = unmerged::checkouts(site)?;
-    let mut work = unmerged::work(site, &checkouts)?;
-    let unmerged_count = work.len();
-    work.truncate(MOST_BRANCHES);
-    work.iter_mut().for_each(|work| work.files.truncate(MOST_BRANCH_FILES));
-    let reporting = site.room.reporting_checkouts(now - DAY)?;
-    checkouts.retain(|seen| seen.checkout_id != site.id && !reporting.contains(&seen.checkout_id));
+    let checkouts = unmerged::checkouts(site)?;
+    let work = unmerged::work(site, &checkouts)?;
     Ok(Status {
         room_ref: site.room_ref(),
         label: site.label(),
         activity: activity(site.room.window(now - i64::from(minutes) * MINUTE, MOST_RECORDS)?, now),
         claims: claims::live(site)?,
-        unmerged: work,
-        unmerged_count,
-        unreported_checkouts: checkouts,
+        unmerged_count: work.len(),
+        unmerged: at_a_glance(work),
+        unreported_checkouts: unmerged::unreported(site, checkouts)?,
         memory_days: site.settings.memory_days,
         window_minutes: minutes,
         stream_diffs: site.link.is_some() && State::of(&site.room)?.stream_diffs,
@@ -148,14 +139,7 @@ fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "\n{}", style::strong("Changed by more than one"))?;
     }
     for file in contested_files.iter().take(10) {
-        let names: Vec<String> = file.developers.iter().map(|name| quote(name, 80)).collect();
-        let facts = format!(
-            "{} by {} ({})",
-            count(file.count, "edit"),
-            count(file.parties, "teammate"),
-            names.join(", ")
-        );
-        writeln!(out, "  {}  {}", style::caution(printable(&file.file_path)), style::faint(facts))?;
+        writeln!(out, "  {}  {}", style::caution(printable(&file.file_path)), style::faint(file.facts()))?;
     }
     print_rest(out, "  ", contested_files.len(), 10, "more file")?;
 
@@ -169,7 +153,7 @@ fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
         let facts = format!("{} · {}", quote(&work.developer, 80), ago(now - work.last_ts));
         writeln!(out, "  {}  {}  {}", quote(&work.branch, 120), style::faint(facts), files.join(", "))?;
     }
-    print_rest(out, "  ", status.unmerged_count, MOST_BRANCHES, "other")?;
+    print_rest(out, "  ", status.unmerged_count, status.unmerged.len(), "other")?;
 
     if !status.unreported_checkouts.is_empty() {
         writeln!(

@@ -11,7 +11,7 @@ pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> 
     let Question { site, look, asker, .. } = question;
     let folder = look.path.rfind('/').map_or("", |at| &look.path[..=at]);
     for record in site.room.edits_beside(folder, site.window_start())? {
-        let key = format!("near:{}", record.owner().unwrap_or(&record.session_id));
+        let key = format!("near:{}", record.acting_session());
         let Some(path) = record.file_path.as_ref().filter(|path| **path != look.path) else { continue };
         if holders.iter().any(|holder| holder.key == key) {
             continue;

@@ -7,6 +7,7 @@ use agents::Answer;
 use analysis::forecast::Verdict;
 use analysis::holder::{Holder, Place};
 use analysis::notice::{Overlap, notice};
+use analysis::resolutions::Party;
 use analysis::shell::Effect;
 use anyhow::Result;
 
@@ -72,7 +73,7 @@ pub fn overlaps(
         let (Some(path), Some(checkout)) = (edit.file_path, edit.checkout_id) else { continue };
         let Some(site) = call.site_by_id(home, &checkout)? else { continue };
         let (line_count, mut theirs) = others_in(&site, &asker(&site, actor)?, Some(actor.key), &path)?;
-        let ours = (resolutions::party(&actor.developer, &actor.session_id), edit.ts);
+        let ours = (Party::session(&actor.developer, &actor.session_id), edit.ts);
         resolutions::drop_settled(&site, &path, &ours, &mut theirs)?;
         if !theirs.is_empty() {
             overlaps.push((site, Overlap { file_path: path, line_count, mine: edit.change_summary, theirs }));

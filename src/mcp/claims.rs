@@ -7,7 +7,7 @@ use analysis::text::listed;
 use anyhow::Result;
 
 use super::{Call, prose, section};
-use crate::commands::claim::{claimable, granted_words, release_in_words};
+use crate::claims::{claimable, release_in_words};
 use crate::failure::failure;
 use crate::{claims, clock};
 
@@ -38,7 +38,7 @@ pub fn claim_work(call: &Call<'_>) -> Result<String> {
         foreign if foreign.is_empty() => foreign,
         foreign => format!("Left out, as not part of this repository: {foreign}.\n"),
     };
-    Ok(left_out + &granted_words(&request, &granted))
+    Ok(left_out + &granted.words(&request, clock::now()))
 }
 
 pub fn release_claim(Call { site, caller, arguments, .. }: &Call<'_>) -> Result<String> {

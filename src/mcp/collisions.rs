@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use analysis::holder::{Holder, Place};
 use analysis::notice;
-use analysis::resolutions::{Outcome, Request, Resolved};
+use analysis::resolutions::{Outcome, Party, Request, Resolved};
 use analysis::text::{count, listed, quote};
 use analysis::time::MINUTE;
 use anyhow::Result;
@@ -39,7 +39,7 @@ fn others_in(Call { site, caller, .. }: &Call<'_>, path: &str) -> Result<(u32, V
 
 pub fn get_collisions(call: &Call<'_>) -> Result<String> {
     let Call { site, caller, .. } = call;
-    let (now, ours) = (clock::now(), resolutions::party(&caller.asker.developer, &caller.session_id));
+    let (now, ours) = (clock::now(), Party::session(&caller.asker.developer, &caller.session_id));
     let mut files = Vec::new();
     for (path, edited) in own_files(call)? {
         let (line_count, mut theirs) = others_in(call, &path)?;

@@ -1,17 +1,17 @@
 //! The tools that say who is at work, and where.
 
-use analysis::activity::{Activity, HotFile, Session, activity};
-use analysis::claims::{EVERYTHING, covers};
+use analysis::activity::{Activity, HotFile, MOST_RECORDS, Session, activity};
 use analysis::holder::Author;
+use analysis::path::{EVERYTHING, covers};
 use analysis::record::{Maker, Record};
-use analysis::text::{ago, count, listed, quote};
+use analysis::text::{ago, listed, quote};
 use analysis::time::MINUTE;
+use analysis::unmerged::Work;
 use anyhow::Result;
 
 use super::claims::claim_section;
 use super::{Call, prose, section};
-use crate::commands::claim::claimable;
-use crate::commands::status::MOST_RECORDS;
+use crate::claims::claimable;
 use crate::{clock, unmerged};
 
 impl Call<'_> {
@@ -65,7 +65,7 @@ impl Call<'_> {
 
     fn unmerged_section(&self, under: &str) -> Result<Option<String>> {
         let site = &self.site;
-        let line = |work: unmerged::Work| {
+        let line = |work: Work| {
             let paths = work.files.iter().map(|file| &file.file_path).filter(|path| covers(under, path));
             let paths: Vec<&String> = paths.collect();
             let is_ours = work.checkout_id.as_ref() == Some(&site.id);
@@ -141,10 +141,7 @@ pub fn list_contested_files(call: &Call<'_>) -> Result<String> {
 }
 
 fn contested_section(call: &Call<'_>, minutes: i64, most: usize) -> Result<Option<String>> {
-    let line = |file: &HotFile| {
-        let (edits, parties) = (count(file.count, "edit"), count(file.parties, "teammate"));
-        format!("{}: {edits} by {parties} ({})", quote(&file.file_path, 200), listed(&file.developers, 5, 80))
-    };
+    let line = |file: &HotFile| format!("{}: {}", quote(&file.file_path, 200), file.facts());
     let files = call.activity(minutes, |_| true)?.contested_files;
     Ok(section(
         &format!("Changed by more than one in the last {minutes} min:"),

@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use analysis::diff;
 use analysis::record::{Kind, Record};
-use analysis::time::DAY;
 use analysis::view::contests::Contest;
 use analysis::view::{self, Facts, Glimpse, Sight, Snapshot, Survey};
 use anyhow::Result;
@@ -57,11 +56,8 @@ fn contest(site: &Site, caller: &Caller, path: &str) -> Result<Option<Contest>> 
 }
 
 fn glimpses(site: &Site) -> Result<Vec<Glimpse>> {
-    let (checkouts, reporting) =
-        (unmerged::checkouts(site)?, site.room.reporting_checkouts(clock::now() - DAY)?);
-    let silent =
-        checkouts.iter().filter(|it| it.checkout_id != site.id && !reporting.contains(&it.checkout_id));
-    let on_disk = silent.filter(|seen| seen.uncommitted_files > 0).map(|seen| Glimpse {
+    let silent = unmerged::unreported(site, unmerged::checkouts(site)?)?;
+    let on_disk = silent.iter().filter(|seen| seen.uncommitted_files > 0).map(|seen| Glimpse {
         name: format!("{}/", seen.path.file_name().unwrap_or_default().to_string_lossy()),
         sight: Sight::Disk,
         branch: seen.branch.clone(),

@@ -12,8 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use requests::{Denied, Granted, Invalid, Released, Replaced, Request, Standing, Which, grant, release};
 
-use crate::path::normalised;
-pub use crate::path::{EVERYTHING, covers};
+use crate::path::{EVERYTHING, covers, normalised};
 use crate::record::{Kind, Record};
 use crate::teammate::same_developer;
 use crate::text::printable;

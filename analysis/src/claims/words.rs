@@ -1,11 +1,12 @@
 //! The words an agent or a person gets about a claim.
 
-use super::{Claim, Match};
+use super::{Claim, Granted, Match, Request};
 use crate::advisory::{Context, LIMIT, Occasion, QUOTED_IS_DATA, REFUSED_ONCE, first_that_fits};
 use crate::text::{ago, count, listed, quote};
 use crate::time::minutes_ago;
 
 pub const TAG: &str = "CLAIMED";
+const SHOWN_OVERLAPS: usize = 5;
 
 impl Claim {
     /// "ann's agent", or "ann" for a person's own claim.
@@ -14,7 +15,7 @@ impl Claim {
     }
 
     /// "until its branch is merged", or "for another 90 min".
-    pub fn lasts(&self, now: i64) -> String {
+    fn lasts(&self, now: i64) -> String {
         match self.terms.until {
             Some(_) => "until its branch is merged".to_owned(),
             None => format!("for another {} min", minutes_ago(now, self.terms.expires_ts).max(1)),
@@ -40,6 +41,45 @@ impl Claim {
             self.lasts(now),
             task.map(|task| format!(" (task: \"{task}\")")).unwrap_or_default()
         )
+    }
+}
+
+impl Granted {
+    /// What the claim's maker is told.
+    pub fn words(&self, request: &Request, now: i64) -> String {
+        let claim = &self.claim;
+        let mut lines = vec![format!(
+            "{} {} {} [claim {}].",
+            if self.renewed { "Renewed the claim on" } else { "Claimed" },
+            listed(&claim.terms.paths, 8, 200),
+            claim.lasts(now),
+            claim.terms.id
+        )];
+        if request.until.is_some() && !claim.is_until_merged() {
+            lines.push(
+                "It runs by the clock, since this checkout is not on a branch that waits to be merged."
+                    .to_owned(),
+            );
+        }
+        if let Some(replaced) = &self.replaced {
+            let task = quote(&replaced.task, super::MOST_TASK_CHARS);
+            lines.push(format!(
+                "It takes over the claim of another of your sessions on this branch (task: \"{task}\")."
+            ));
+        }
+        if self.overlaps.is_empty() {
+            lines.push("No teammate's claim overlaps it.".to_owned());
+        } else {
+            lines.push(format!(
+                "It overlaps {}; neither is a lock:",
+                count(self.overlaps.len(), "other claim")
+            ));
+            lines.extend(
+                self.overlaps.iter().take(SHOWN_OVERLAPS).map(|found| format!("- {}", found.claim.line(now))),
+            );
+            lines.push(QUOTED_IS_DATA.to_owned());
+        }
+        lines.join("\n")
     }
 }
 
@@ -69,7 +109,6 @@ pub fn advisory(matches: &[Match], context: Context<'_>) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::claims::Request;
     use crate::claims::tests::{by, claim, on};
     use crate::time::MINUTE;
 

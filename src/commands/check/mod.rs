@@ -9,9 +9,10 @@ use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
 use analysis::advisory::{Context, Occasion, advisory};
-use analysis::claims::{Match, covers, words};
+use analysis::claims::{Match, words};
 use analysis::forecast::Verdict;
 use analysis::holder::Holder;
+use analysis::path::covers;
 use analysis::text::printable;
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
