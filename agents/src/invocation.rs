@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Agent, DecodeError, Env, Event, Moment, by_id, generic, normalized};
+use crate::{Agent, Answer, DecodeError, Env, Event, Moment, by_id, generic, normalized};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum UsageError {
@@ -82,6 +82,11 @@ impl<'a> Invocation<'a> {
         host.decode(self.event, payload)
     }
 
+    /// The line to print. Normalized input takes its event from the command line, here as in decoding.
+    pub fn encode(&self, host: &Agent, payload: &Value, answer: &Answer) -> Option<String> {
+        host.encode(self.event, if self.is_normalized(payload) { &Value::Null } else { payload }, answer)
+    }
+
     fn is_normalized(&self, payload: &Value) -> bool {
         self.input == Some("normalized") || (self.input != Some("native") && payload["agentmash"] == 1)
     }
@@ -112,4 +117,17 @@ fn agent(client: &str, dialect: Option<&str>) -> Result<&'static Agent, UsageErr
     // A process handles one call, so this is made once.
     let id: &str = String::leak(client.to_owned());
     Ok(Box::leak(Box::new(Agent { id, name: id, ..like })))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stray_event_name_in_normalized_input_costs_no_refusal() {
+        let call = Invocation::parse(&["pre_edit", "--client", "claude"]).unwrap();
+        let payload = serde_json::json!({"agentmash": 1, "hook_event_name": "PostToolUse", "files": ["a"]});
+        let refusal = Answer { refuse: true, ..Answer::default() };
+        assert!(call.encode(call.agent, &payload, &refusal).unwrap().contains("deny"));
+    }
 }

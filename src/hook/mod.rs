@@ -99,7 +99,7 @@ fn run(
         let (args, payload) = (args.to_vec(), payload.clone());
         guard.on_overrun(move || hand_over(&args, &payload).unwrap_or_else(faults::fault));
     }
-    let encode = |answer: &Answer| agent.encode(entry.event, &payload, answer);
+    let encode = |answer: &Answer| entry.encode(agent, &payload, answer);
     let Some(at) = Whereabouts::find(agent, &moment)? else { return Ok(encode(&Answer::default())) };
     let is_heard = |answer: &Answer| encode(answer) != encode(&Answer::default());
     let ruled = if is_late {

@@ -71,7 +71,7 @@ fn payload(input: &[u8]) {
     let say = |note: &str, refuse| {
         let text = Some(format!("{note}."));
         let answer = Answer { note: text.clone(), refuse, tell_person: text, ..Answer::default() };
-        host.encode(call.event, &payload, &answer)
+        call.encode(host, &payload, &answer)
     };
     for refuse in [false, true] {
         let Some(line) = say(&note, refuse) else { continue };
