@@ -63,31 +63,46 @@ impl Repo {
 
     /// The blob at `path` in a commit. A folder or a submodule there is none, and so is no commit.
     pub fn blob_id(&self, commit: Option<ObjectId>, path: &str) -> Result<Option<ObjectId>> {
-        let Some(commit) = commit else { return Ok(None) };
-        let mut id = self.tree_of(commit)?;
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let Some(tree) = self.folder_id(commit, folder)? else { return Ok(None) };
+        self.read_tree(tree, |entries| {
+            let entry = entries.flatten().find(|entry| entry.filename == name)?;
+            entry.mode.is_blob_or_symlink().then(|| entry.oid.to_owned())
+        })
+    }
+
+    /// The names in one folder of a commit, and whether each is a folder.
+    pub fn entries(&self, commit: Option<ObjectId>, folder: &str) -> Result<Vec<(String, bool)>> {
+        let Some(tree) = self.folder_id(commit, folder)? else { return Ok(Vec::new()) };
+        self.read_tree(tree, |entries| {
+            entries.flatten().map(|entry| (entry.filename.to_string(), entry.mode.is_tree())).collect()
+        })
+    }
+
+    fn folder_id(&self, commit: Option<ObjectId>, folder: &str) -> Result<Option<ObjectId>> {
+        let mut id = commit.map(|commit| self.tree_of(commit)).transpose()?;
+        for name in folder.split('/').filter(|_| !folder.is_empty()) {
+            let Some(tree) = id else { break };
+            id = self.read_tree(tree, |entries| {
+                let entry = entries.flatten().find(|entry| entry.filename == name)?;
+                entry.mode.is_tree().then(|| entry.oid.to_owned())
+            })?;
+        }
+        Ok(id)
+    }
+
+    fn read_tree<T>(&self, id: ObjectId, read: impl FnOnce(TreeRefIter<'_>) -> T) -> Result<T> {
         let mut trees = self.trees.borrow_mut();
         if trees.len() > MOST_KEPT {
             trees.clear();
         }
-        let mut parts = path.split('/').peekable();
-        while let Some(part) = parts.next() {
-            let data = match trees.entry(id) {
-                std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-                std::collections::hash_map::Entry::Vacant(new) => {
-                    new.insert(self.gix.find_object(id).map_err(|error| self.fault(error))?.detach().data)
-                }
-            };
-            let wants_folder = parts.peek().is_some();
-            let entry =
-                TreeRefIter::from_bytes(data, id.kind()).flatten().find(|entry| entry.filename == part);
-            match entry.filter(|entry| {
-                if wants_folder { entry.mode.is_tree() } else { entry.mode.is_blob_or_symlink() }
-            }) {
-                Some(entry) => id = entry.oid.to_owned(),
-                None => return Ok(None),
+        let data = match trees.entry(id) {
+            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
+            std::collections::hash_map::Entry::Vacant(new) => {
+                new.insert(self.gix.find_object(id).map_err(|error| self.fault(error))?.detach().data)
             }
-        }
-        Ok(Some(id))
+        };
+        Ok(read(TreeRefIter::from_bytes(data, id.kind())))
     }
 
     /// A blob's content. One that a partial clone lacks is opaque, like a binary one.

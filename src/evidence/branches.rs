@@ -135,7 +135,16 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
         true => ("trunk".to_owned(), Place::Trunk),
         false => (ours.key(Some(branch.short()), &branch.name), Place::Branch),
     };
-    let rival = Rival { key, place, branch: Some(branch.label().to_owned()), repo, tip, content, moved_to };
+    let rival = Rival {
+        key,
+        place,
+        branch: Some(branch.label().to_owned()),
+        repo,
+        tip,
+        top: None,
+        content,
+        moved_to,
+    };
     if (!is_trunk && found.states.contains(&rival.state())) || !rival.has_news(ours, &meeting)? {
         return Ok(None);
     }

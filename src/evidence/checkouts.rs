@@ -108,6 +108,7 @@ impl<'a> Visit<'a> {
             branch: self.head.label(),
             repo: self.repo,
             tip: self.head.commit,
+            top: Some(&self.checkout.top),
             content,
             moved_to,
         };

@@ -14,7 +14,7 @@ impl OurSide<'_> {
         let Some(base) = &meeting.base else {
             return Ok(Forecast { spots: vec![vec![0]], ..Forecast::default() });
         };
-        let our_start = match self.later(meeting.base_commit, self.fork()?)? {
+        let our_start = match self.question.later(meeting.base_commit, self.fork()?)? {
             commit if commit == meeting.base_commit => base.clone(),
             commit => match site.repo.content(commit, &look.path)? {
                 Content::Absent => site.repo.content(commit, &meeting.path)?,

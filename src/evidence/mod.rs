@@ -26,6 +26,7 @@ use analysis::holder::{self, Author, Holder};
 use analysis::record::Record;
 use analysis::teammate::Asker;
 use anyhow::{Result, anyhow};
+use githook::ObjectId;
 
 pub use moves::former_name;
 pub use others::others_in;
@@ -84,6 +85,14 @@ pub struct Question<'a> {
 }
 
 impl<'a> Question<'a> {
+    /// The later of a common base and a fork from trunk.
+    fn later(&self, base: Option<ObjectId>, fork: Option<ObjectId>) -> Result<Option<ObjectId>> {
+        Ok(match (base, fork) {
+            (Some(base), Some(fork)) if !self.site.is_in(base, fork)? => Some(base),
+            _ => fork.or(base),
+        })
+    }
+
     /// About the file as it is, with no edit pending and no hurry.
     pub fn at_rest(site: &'a Site, asker: &'a Asker, actor: Option<i64>, look: &'a Look) -> Self {
         Self { site, asker, actor, shown: false, look, pending: &Pending::Nothing, deadline: None }

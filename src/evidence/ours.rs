@@ -87,20 +87,12 @@ impl<'a> OurSide<'a> {
         self.versions.get_or_init(|| (self.question.look.content.version(), self.question.next_version()))
     }
 
-    /// The later of a common base and a fork from trunk.
-    pub fn later(&self, base: Option<ObjectId>, fork: Option<ObjectId>) -> Result<Option<ObjectId>> {
-        Ok(match (base, fork) {
-            (Some(base), Some(fork)) if !self.question.site.is_in(base, fork)? => Some(base),
-            _ => fork.or(base),
-        })
-    }
-
     /// Meets the history that ends at `tip` in `repo`. Trunk's own work begins at the base.
     pub fn meet(&self, repo: &Repo, tip: Option<ObjectId>, is_trunk: bool) -> Result<Meeting> {
         let Question { site, look, .. } = self.question;
         let base_commit = tip.map_or(Ok(None), |tip| site.common_base(repo, tip))?;
         let fork = tip.filter(|_| !is_trunk).map_or(Ok(None), |tip| site.fork(repo, tip))?;
-        let start_commit = self.later(base_commit, fork)?;
+        let start_commit = self.question.later(base_commit, fork)?;
         let path = match repo.blob_id(tip, &look.path)? {
             Some(_) => None,
             None => moves::former_name(site, look, base_commit)?,

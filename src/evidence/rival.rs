@@ -1,5 +1,7 @@
 //! A version of the file in another tree on this machine, and those that have been found so far.
 
+use std::path::Path;
+
 use analysis::content::Content;
 use analysis::holder::{Act, Author, Holder, Place, Source};
 use anyhow::Result;
@@ -27,6 +29,8 @@ pub struct Rival<'a> {
     pub branch: Option<String>,
     pub repo: &'a Repo,
     pub tip: Option<ObjectId>,
+    /// Their working tree, if they have one.
+    pub top: Option<&'a Path>,
     pub content: Content,
     /// Where they moved the file. `content` is then what is at the new path.
     pub moved_to: Option<String>,
@@ -64,6 +68,8 @@ impl Rival<'_> {
             base: meeting.base_commit,
             start: meeting.start.clone(),
             now: self.content.clone(),
+            top: self.top.map(Path::to_owned),
+            tip: self.tip,
         });
         let act = self.moved_to.filter(|to| *to != ours.question.look.path).map_or(Act::Changed, Act::Moved);
         let holder = Holder {

@@ -8,12 +8,12 @@ use std::rc::Rc;
 use analysis::content::Content;
 use analysis::symbols::overlap::{Meets, Overlap, is_had};
 use analysis::symbols::reexports::Versions;
-use analysis::symbols::{Change, Export, How, Language, Outline, compare, new_uses, split_member, wording};
+use analysis::symbols::{Change, Export, Language, Outline, compare, new_uses, split_member, wording};
 use anyhow::Result;
 use githook::gate::Scratch;
 use githook::{ObjectId, Repo};
 
-use crate::resolve::{Resolver, Trace, Tree};
+use crate::resolve::{Outcome, Tree};
 
 /// The most characters of one name that a refusal quotes.
 const NAME_ROOM: usize = 80;
@@ -49,6 +49,10 @@ impl<'a> Merged<'a> {
         Ok(&self.scratch.get_or_init(|| scratch).top)
     }
 
+    fn tree(&self, commit: ObjectId) -> Result<Tree<'_>> {
+        Ok(Tree::Commit { repo: self.repo, commit: Some(commit), top: self.top()? })
+    }
+
     /// Nobody is waiting on a hook, so parsing has no time limit and the answer does not depend on load.
     fn outline(&self, path: &str, content: &Content) -> Option<Rc<Outline>> {
         let language = Language::of(path)?;
@@ -70,21 +74,19 @@ impl<'a> Merged<'a> {
     /// What `side` did that can break a user, less what `other` did too.
     fn breaking(&self, side: ObjectId, other: ObjectId) -> Result<Vec<(String, Change)>> {
         let mut found = Vec::new();
-        let files = self.repo.changes_between(&[(Some(self.base), side)])?.into_iter().flatten();
-        // Git carries an edit across a move, but an import of the old path finds nothing.
-        let changed: Vec<String> = files.map(|file| file.from.unwrap_or(file.path)).collect();
-        for path in &changed {
-            let Some(language) = Language::of(path) else { continue };
+        let outliner = |path: &str, content: &Content| self.outline(path, content);
+        for file in self.repo.changes_between(&[(Some(self.base), side)])?.into_iter().flatten() {
+            // Git carries an edit across a move, but an import of the old path finds nothing.
+            let path = &file.from.unwrap_or(file.path);
             let [before, after, theirs] =
                 [self.base, side, other].map(|commit| self.outline_at(commit, path));
             let (Some(before), Some(after), Some(theirs)) = (before?, after?, theirs?) else { continue };
             let mut changes = compare(&before, &after);
-            if (Versions { family: language.family, before: &before, after: &after }).may_differ() {
-                let (repo, top, commits) = (self.repo, self.top()?, [Some(self.base), Some(side)]);
-                let outliner = |path: &str, content: &Content| self.outline(path, content);
-                let trees = commits.map(|commit| Tree::Commit { repo, commit, top, changed: &changed });
-                let [old, new] = commits.map(|commit| repo.content(commit, path));
-                let followed = Tree::reexports(trees, &outliner, path, [&old?, &new?], &|| true);
+            let versions = Versions { path, before: &before, after: &after };
+            if versions.may_differ() {
+                let [old, new] = [self.tree(self.base)?, self.tree(side)?]
+                    .map(|tree| tree.resolver(Vec::new(), &outliner));
+                let followed = versions.follow([&old.file(path, None), &new.file(path, None)], &|| true);
                 changes = followed.unwrap_or_default().amend(changes);
             }
             changes.retain(|change| change.how.breaks() && !is_had(change, &theirs, Some(&after)));
@@ -99,12 +101,9 @@ impl<'a> Merged<'a> {
         if changes.is_empty() {
             return Ok(Vec::new());
         }
-        let top = self.top()?;
         let outliner = |path: &str, content: &Content| self.outline(path, content);
-        let mut assumed: Vec<String> = changes.iter().map(|(path, _)| path.clone()).collect();
-        assumed.dedup();
-        let as_it_was = Resolver::new(top, assumed, &outliner);
-        let as_it_is = Resolver::new(top, Vec::new(), &outliner);
+        let trees = [self.tree(self.base)?, self.tree(other)?, Tree::Disk(self.top()?)];
+        let [base, theirs, merged] = trees.map(|tree| tree.resolver(Vec::new(), &outliner));
         let mut breaks = Vec::new();
         // Whatever the merge has and `side` lacked is the other side's work.
         for file in self.repo.changes_between(&[(Some(side), self.merge)])?.into_iter().flatten() {
@@ -112,32 +111,27 @@ impl<'a> Merged<'a> {
             let before = self.outline(user, &self.repo.blob(file.old)?);
             let Some((before, after)) = before.zip(self.outline(user, &content)) else { continue };
             for found in new_uses(&before, &after) {
-                let reached = as_it_was.trace(user, &content, &found.target).exports;
+                let reached = theirs.trace(user, &content, &found.target).exports;
+                let [was, is] = [&base, &merged].map(|tree| tree.file(user, Some(&content)));
                 for (path, change) in &changes {
                     let export = Export { path: path.clone(), name: split_member(&change.name).0.to_owned() };
-                    if reached.contains(&export)
-                        && Overlap::of_use(change, content.bytes(), Meets::WeUse).is_some()
-                        && !self.is_found_elsewhere(change, &as_it_is.trace(user, &content, &found.target))?
-                    {
-                        breaks.push(Break { path: path.clone(), change: change.clone(), user: user.clone() });
+                    if !reached.contains(&export) {
+                        continue;
                     }
+                    let changes = match is.outcome(&was, &found.target, &export) {
+                        Outcome::Becomes(changes) => changes,
+                        Outcome::Stands | Outcome::Unsure => vec![change.clone()],
+                    };
+                    let is_break = |change: &Change| {
+                        change.how.breaks()
+                            && Overlap::of_use(change, content.bytes(), Meets::WeUse).is_some()
+                    };
+                    let broken = |change| Break { path: path.clone(), change, user: user.clone() };
+                    breaks.extend(changes.into_iter().filter(is_break).map(broken));
                 }
             }
         }
         Ok(breaks)
-    }
-
-    /// Whether a name that left its file still leads somewhere, as when a module becomes a folder.
-    fn is_found_elsewhere(&self, change: &Change, trace: &Trace) -> Result<bool> {
-        let member = split_member(&change.name).1;
-        for export in trace.exports.iter().filter(|_| change.how != How::Signature) {
-            let name = member.map_or(export.name.clone(), |member| format!("{}.{member}", export.name));
-            let outline = self.outline_at(self.merge, &export.path)?;
-            if outline.is_some_and(|outline| outline.declaration(&name).is_some()) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }
 

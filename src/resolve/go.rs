@@ -7,7 +7,7 @@ pub fn module(files: &Files, from: &str, name: &str) -> Module {
     let folder = if name.is_empty() { Some(parent(from).to_owned()) } else { folder_of(files, from, name) };
     let Some(folder) = folder else { return Module::External };
     let sees_tests = name.is_empty() && from.ends_with("_test.go");
-    let mut members = files.list(&folder);
+    let mut members = files.sources(&folder);
     members.retain(|file| file.ends_with(".go") && (sees_tests || !file.ends_with("_test.go")));
     if members.is_empty() { Module::Unknown } else { Module::Files(members) }
 }

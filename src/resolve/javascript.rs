@@ -8,7 +8,7 @@ use oxc_resolver::{
     FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
 };
 
-use super::{Files, Module, folders, join, packages, read_small};
+use super::{Files, Kind, Module, folders, join, packages, read_small};
 
 /// Folders that a package's build writes, and the formats that it may sort its output by.
 const BUILT: [&str; 5] = ["dist", "build", "lib", "out", "types"];
@@ -20,9 +20,8 @@ pub struct Modules {
 }
 
 impl Modules {
-    pub fn new(files: &Files) -> Self {
-        let files = Files { top: files.top.clone(), assumed: files.assumed.clone() };
-        let tree = Installed(Arc::new((files, OnceLock::new())));
+    pub fn new(files: &Arc<Files>) -> Self {
+        let tree = Installed(Arc::new((files.clone(), OnceLock::new())));
         let options = ResolveOptions {
             tsconfig: Some(TsconfigDiscovery::Auto),
             condition_names: ["import", "require", "node"].map(String::from).into(),
@@ -31,6 +30,11 @@ impl Modules {
             ..ResolveOptions::default()
         };
         Self { resolver: ResolverGeneric::new_with_file_system(tree.clone(), options), tree }
+    }
+
+    /// Drops what it has learned of which files there are.
+    pub fn forget(&self) {
+        self.resolver.clear_cache();
     }
 
     pub fn find(&self, files: &Files, from: &str, specifier: &str) -> Module {
@@ -75,7 +79,7 @@ type Workspace = Vec<(String, String)>;
 
 /// The working tree as it would be with its workspace packages installed, and built by copying their source.
 #[derive(Clone)]
-struct Installed(Arc<(Files, OnceLock<Workspace>)>);
+struct Installed(Arc<(Arc<Files>, OnceLock<Workspace>)>);
 
 impl Installed {
     fn workspace(&self) -> &Workspace {
@@ -120,7 +124,7 @@ fn source_of(files: &Files, folder: &str, inner: &str) -> Option<String> {
 
 impl FileSystem for Installed {
     fn new() -> Self {
-        Self(Arc::new((Files { top: PathBuf::new(), assumed: Vec::new() }, OnceLock::new())))
+        Self(Arc::default())
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -133,12 +137,13 @@ impl FileSystem for Installed {
 
     fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
         let (files, real) = (&self.0.0, self.real(path));
-        let error = match real.metadata() {
-            Ok(found) => return Ok(FileMetadata::new(found.is_file(), found.is_dir(), false)),
-            Err(error) => error,
+        let Some(name) = real.strip_prefix(&files.top).ok().and_then(Path::to_str) else {
+            return real.metadata().map(|found| FileMetadata::new(found.is_file(), found.is_dir(), false));
         };
-        let Ok(inner) = real.strip_prefix(&files.top) else { return Err(error) };
-        let is_file = files.assumed.iter().any(|assumed| Path::new(assumed) == inner);
+        if let Some(kind) = files.kind(name) {
+            return Ok(FileMetadata::new(kind == Kind::File, kind == Kind::Folder, false));
+        }
+        let inner = Path::new(name);
         let holds_packages = inner
             .strip_prefix("node_modules")
             .is_ok_and(|scope| self.workspace().iter().any(|(name, _)| Path::new(name).starts_with(scope)));
@@ -148,7 +153,11 @@ impl FileSystem for Installed {
         let is_folder = holds_packages
             || is_unbuilt
             || files.assumed.iter().any(|assumed| Path::new(assumed).starts_with(inner));
-        if is_file || is_folder { Ok(FileMetadata::new(is_file, !is_file, false)) } else { Err(error) }
+        if is_folder {
+            Ok(FileMetadata::new(false, true, false))
+        } else {
+            Err(io::ErrorKind::NotFound.into())
+        }
     }
 
     fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {

@@ -1,5 +1,6 @@
 //! Following a use to the declaration that it means, through a working tree's modules and barrels.
 
+mod files;
 mod go;
 mod javascript;
 mod packages;
@@ -11,15 +12,18 @@ mod tests;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use analysis::content::Content;
 use analysis::symbols::words::has_word;
-use analysis::symbols::{DEFAULT, Export, Family, Language, Outline, Reference, SIZE_LIMIT};
+use analysis::symbols::{DEFAULT, Export, Family, Language, Outline, Reference};
 use githook::{ObjectId, Repo};
 
-pub use scope::Tree;
+pub use scope::Outcome;
+
+use self::files::{Files, Kind, folders, join, parent, read_small};
 
 /// The most links that lead from one use to its declaration.
 const MOST_HOPS: usize = 32;
@@ -52,100 +56,82 @@ pub struct Trace {
     seen: HashSet<(String, Vec<String>)>,
 }
 
-/// The files of a working tree, by the paths that git knows them by.
-pub struct Files {
-    top: PathBuf,
-    /// Paths that count as files though they are not on disk, because one side deleted or has yet to write them.
-    assumed: Vec<String>,
+/// Where one version of a repository's files is.
+#[derive(Clone, Copy)]
+pub enum Tree<'a> {
+    Disk(&'a Path),
+    /// Its manifests and installed packages are taken from the working tree at `top`.
+    Commit {
+        repo: &'a Repo,
+        commit: Option<ObjectId>,
+        top: &'a Path,
+    },
 }
 
-impl Files {
-    fn has(&self, path: &str) -> bool {
-        self.assumed.iter().any(|assumed| assumed == path) || self.top.join(path).is_file()
+impl<'a> Tree<'a> {
+    /// `assumed` paths count as files even where they are missing.
+    pub fn resolver(self, assumed: Vec<String>, outliner: Outliner<'a>) -> Resolver<'a> {
+        let files = Arc::new(match self {
+            Self::Disk(top) => Files::on_disk(top, assumed),
+            Self::Commit { top, .. } => Files::in_commit(top, assumed),
+        });
+        let (javascript, crates, contents, modules) = Default::default();
+        Resolver { tree: self, files, outliner, javascript, crates, contents, modules }
     }
 
-    fn text(&self, path: &str) -> Option<String> {
-        read_small(&self.top.join(path)).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    /// For the tree as it will be once `path` has this content.
+    pub fn resolver_with(self, path: &str, content: &Content, outliner: Outliner<'a>) -> Resolver<'a> {
+        let assumed = (*content != Content::Absent).then(|| path.to_owned());
+        let resolver = self.resolver(assumed.into_iter().collect(), outliner);
+        resolver.contents.borrow_mut().insert(path.to_owned(), content.clone());
+        resolver
     }
-
-    /// The paths of what is directly in `folder`, sorted.
-    fn list(&self, folder: &str) -> Vec<String> {
-        let entries = std::fs::read_dir(self.top.join(folder)).into_iter().flatten().flatten();
-        let mut paths: Vec<String> =
-            entries.filter_map(|entry| Some(join(folder, entry.file_name().to_str()?))).collect();
-        paths.extend(self.assumed.iter().filter(|path| parent(path) == folder).cloned());
-        paths.sort();
-        paths.dedup();
-        paths
-    }
-}
-
-/// Reads a regular file within the size limit. Opening a pipe would wait for ever.
-fn read_small(path: &Path) -> std::io::Result<Vec<u8>> {
-    let metadata = std::fs::metadata(path)?;
-    match metadata.is_file() && metadata.len() <= SIZE_LIMIT as u64 {
-        true => std::fs::read(path),
-        false => Err(std::io::ErrorKind::InvalidData.into()),
-    }
-}
-
-fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// The folders that hold `path`, innermost first, ending with the top.
-fn folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
-}
-
-fn join(folder: &str, name: &str) -> String {
-    [folder, name].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
 }
 
 pub struct Resolver<'a> {
-    files: Files,
+    tree: Tree<'a>,
+    files: Arc<Files>,
     outliner: Outliner<'a>,
-    /// Where source files are read from instead of the disk.
-    commit: Option<(&'a Repo, Option<ObjectId>)>,
     javascript: OnceCell<javascript::Modules>,
     crates: OnceCell<Vec<(String, String)>>,
     contents: RefCell<HashMap<String, Content>>,
     modules: RefCell<HashMap<(String, String), Module>>,
 }
 
-impl<'a> Resolver<'a> {
-    /// `assumed` paths count as files even where they are missing.
-    pub fn new(top: &Path, assumed: Vec<String>, outliner: Outliner<'a>) -> Self {
-        let (javascript, crates, contents, modules) = Default::default();
-        Self {
-            files: Files { top: top.to_owned(), assumed },
-            outliner,
-            commit: None,
-            javascript,
-            crates,
-            contents,
-            modules,
-        }
-    }
-
-    /// Follows a use in the file at `from`, whose own links are taken from `content` and not from the disk.
+impl Resolver<'_> {
+    /// Follows a use in the file at `from`, whose own links are taken from `content` and not from the tree.
     pub fn trace(&self, from: &str, content: &Content, target: &Reference) -> Trace {
-        let mut trace = Trace::default();
-        let Some(language) = Language::of(from) else { return trace };
-        let on_disk = self.contents.borrow_mut().insert(from.to_owned(), content.clone());
-        let mut search = Search { resolver: self, family: language.family, trace: &mut trace };
-        trace.reached = search.reference(from, target, &[], 0);
-        match on_disk {
+        let Some(language) = Language::of(from) else { return Trace::default() };
+        let in_tree = self.contents.borrow_mut().insert(from.to_owned(), content.clone());
+        let search = || {
+            let mut trace = Trace::default();
+            let mut search = Search { resolver: self, family: language.family, trace: &mut trace };
+            trace.reached = search.reference(from, target, &[], 0);
+            (!self.was_misled()).then_some(trace)
+        };
+        let trace = (0..MOST_HOPS).find_map(|_| search());
+        match in_tree {
             Some(content) => self.contents.borrow_mut().insert(from.to_owned(), content),
             None => self.contents.borrow_mut().remove(from),
         };
-        trace
+        trace.unwrap_or(Trace { is_lost: true, ..Trace::default() })
+    }
+
+    /// Whether the disk has answered wrongly for a commit. What was built on its answers is then forgotten.
+    fn was_misled(&self) -> bool {
+        let Tree::Commit { repo, commit, .. } = self.tree else { return false };
+        let is_wrong = self.files.correct(|folder| repo.entries(commit, folder).unwrap_or_default());
+        if is_wrong {
+            self.modules.borrow_mut().clear();
+            self.javascript.get().into_iter().for_each(javascript::Modules::forget);
+        }
+        is_wrong
     }
 
     fn content(&self, path: &str) -> Content {
-        let read = || match self.commit {
-            Some((repo, commit)) => repo.content(commit, path).unwrap_or(Content::Absent),
-            None => read_small(&self.files.top.join(path)).map_or(Content::Absent, Content::text),
+        let read = || match self.tree {
+            Tree::Commit { repo, commit, .. } => repo.content(commit, path).unwrap_or(Content::Absent),
+            Tree::Disk(top) => read_small(&top.join(path)).map_or(Content::Absent, Content::text),
         };
         self.contents.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
     }
@@ -271,9 +257,14 @@ impl Search<'_> {
         self.trace.is_blind |=
             outline.flaws.is_some() || self.family != Family::JavaScript && has_word(text, name);
         // A Go file's dot imports are its own, and `export *` leaves the default out.
-        let globs = outline.globs().filter(|_| name != DEFAULT || has_word(text, "require"));
+        let mut globs: Vec<_> =
+            outline.globs().filter(|_| name != DEFAULT || has_word(text, "require")).collect();
+        // In Python a later import replaces an earlier one.
+        if self.family == Family::Python {
+            globs.reverse();
+        }
         let is_private = self.family == Family::Go && hops > 1;
-        self.among(globs.filter(|_| !is_private), |search, glob| {
+        self.among(globs.into_iter().filter(|_| !is_private), |search, glob| {
             // A glob's own path must not be sought through the same globs again.
             let key = (format!("{file} *"), [std::slice::from_ref(&glob.module), &glob.path].concat());
             search.trace.seen.insert(key.clone()).then_some(())?;

@@ -1,6 +1,6 @@
 //! Python modules, by the folders that a project usually puts on its path.
 
-use super::{Files, Module, folders, join, parent};
+use super::{Files, Kind, Module, folders, join, parent};
 
 pub fn module(files: &Files, from: &str, name: &str) -> Module {
     let dotted = name.trim_start_matches('.');
@@ -28,6 +28,6 @@ fn file_of(files: &Files, module: &str) -> Option<String> {
     let package = join(module, "__init__.py");
     let candidates =
         [package.clone(), format!("{module}.py"), format!("{package}i"), format!("{module}.pyi")];
-    let is_namespace = || files.top.join(module).is_dir();
+    let is_namespace = || files.kind(module) == Some(Kind::Folder);
     candidates.into_iter().find(|file| files.has(file)).or_else(|| is_namespace().then_some(package))
 }

@@ -1,79 +1,71 @@
-//! What a file's names stand for in one version of the tree.
+//! What a file's names stand for, and how that differs between two trees.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::rc::Rc;
 
 use analysis::content::Content;
-use analysis::symbols::reexports::{Meaning, Reexports, Scope, Versions};
-use analysis::symbols::{Declaration, Export, Language, Outline, Reference, split_member};
-use githook::{ObjectId, Repo};
+use analysis::symbols::reexports::{Meaning, Scope, differences};
+use analysis::symbols::{Change, Declaration, Export, Language, Outline, Reference, split_member};
 
-use super::{Outliner, Resolver};
+use super::{Resolver, Trace};
 
 /// No file has this name, so a search for it visits every file behind a module.
 const NO_NAME: &str = "\0";
 
-/// Where one version of a repository's files is.
-#[derive(Clone, Copy)]
-pub enum Tree<'a> {
-    Disk(&'a Path),
-    /// Modules are found among the files under `top` and the `changed` paths, and then read from the commit.
-    Commit {
-        repo: &'a Repo,
-        commit: Option<ObjectId>,
-        top: &'a Path,
-        changed: &'a [String],
-    },
+/// One version of a file, in one tree.
+pub struct File<'a> {
+    resolver: &'a Resolver<'a>,
+    path: &'a str,
+    content: Content,
 }
 
-impl<'a> Tree<'a> {
-    fn resolver(self, outliner: Outliner<'a>) -> Resolver<'a> {
-        match self {
-            Self::Disk(top) => Resolver::new(top, Vec::new(), outliner),
-            Self::Commit { repo, commit, top, changed } => {
-                Resolver { commit: Some((repo, commit)), ..Resolver::new(top, changed.to_vec(), outliner) }
-            }
-        }
-    }
-
-    /// As [`Resolver::reexports`].
-    pub fn reexports(
-        trees: [Self; 2],
-        outliner: Outliner<'a>,
-        path: &str,
-        versions: [&Content; 2],
-        has_time: &dyn Fn() -> bool,
-    ) -> Option<Reexports> {
-        Resolver::reexports(trees.map(|tree| tree.resolver(outliner)).each_ref(), path, versions, has_time)
-    }
+/// What a change comes to for one use, once that is followed in the tree that has the change.
+pub enum Outcome {
+    Stands,
+    /// The use gets past the change by another way, to a declaration that differs in these ways if at all.
+    Becomes(Vec<Change>),
+    Unsure,
 }
 
 impl Resolver<'_> {
-    /// What became of the names that `path` passes on, with each of its two versions followed by its own resolver.
-    pub fn reexports(
-        resolvers: [&Self; 2],
-        path: &str,
-        versions: [&Content; 2],
-        has_time: &dyn Fn() -> bool,
-    ) -> Option<Reexports> {
-        let [was, is] = [0, 1].map(|at| File { resolver: resolvers[at], path, content: versions[at] });
-        let [before, after] = [&was, &is].map(|file| (file.resolver.outliner)(path, file.content));
-        Versions { family: Language::of(path)?.family, before: &*before?, after: &*after? }
-            .follow([&was, &is], has_time)
+    /// The file at `path`, with this content instead of the tree's if there is any.
+    pub fn file<'a>(&'a self, path: &'a str, content: Option<&Content>) -> File<'a> {
+        File { resolver: self, path, content: content.cloned().unwrap_or_else(|| self.content(path)) }
     }
 }
 
-struct File<'a> {
-    resolver: &'a Resolver<'a>,
-    path: &'a str,
-    content: &'a Content,
-}
-
 impl File<'_> {
+    pub fn trace(&self, target: &Reference) -> Trace {
+        self.resolver.trace(self.path, &self.content, target)
+    }
+
+    /// For a use that leads through `export`. This is the file that has the use, in the tree with the change, and
+    /// `before` is the same in a tree without it.
+    pub fn outcome(&self, before: &Self, target: &Reference, export: &Export) -> Outcome {
+        let trace = self.trace(target);
+        match (self.meaning_of(&trace), Language::of(self.path)) {
+            (Meaning::Unsure, _) | (_, None) => Outcome::Unsure,
+            (now, Some(language)) if now != Meaning::Nothing && !trace.exports.contains(export) => {
+                let sides = [(before as &dyn Scope, before.meaning(target)), (self, now)];
+                Outcome::Becomes(differences(language.family, &export.name, target, sides))
+            }
+            _ => Outcome::Stands,
+        }
+    }
+
     fn outline(&self, path: &str) -> Option<Rc<Outline>> {
         let content = if path == self.path { self.content.clone() } else { self.resolver.content(path) };
         (self.resolver.outliner)(path, &content)
+    }
+
+    fn meaning_of(&self, trace: &Trace) -> Meaning {
+        match trace.reached {
+            Some(_) => {
+                trace.exports.iter().find_map(|export| self.declared(export)).unwrap_or(Meaning::Module)
+            }
+            None if trace.is_lost || trace.is_blind => Meaning::Unsure,
+            None => Meaning::Nothing,
+        }
     }
 
     /// The declaration of an export, and then those of its methods.
@@ -89,18 +81,11 @@ impl File<'_> {
 
 impl Scope for File<'_> {
     fn meaning(&self, target: &Reference) -> Meaning {
-        let trace = self.resolver.trace(self.path, self.content, target);
-        match trace.reached {
-            Some(0) => {
-                trace.exports.iter().find_map(|export| self.declared(export)).unwrap_or(Meaning::Module)
-            }
-            None if !trace.is_lost && !trace.is_blind => Meaning::Nothing,
-            _ => Meaning::Unsure,
-        }
+        self.meaning_of(&self.trace(target))
     }
 
     fn names(&self, target: &Reference) -> BTreeSet<String> {
-        let visited = self.resolver.trace(self.path, self.content, &target.then(&[NO_NAME])).exports;
+        let visited = self.trace(&target.then(&[NO_NAME])).exports;
         let files = visited.iter().filter(|export| export.name == NO_NAME && export.path != self.path);
         let outlines: Vec<_> = files.filter_map(|export| self.outline(&export.path)).collect();
         outlines.iter().flat_map(|outline| outline.names()).map(str::to_owned).collect()

@@ -15,7 +15,7 @@ fn check(tree: &str, expected: &str) {
         Outline::of(Language::of(path)?, content.bytes()?, &mut || true).map(Rc::new)
     };
     let (resolver, from, content) =
-        (Resolver::new(&top, Vec::new(), &outliner), files[0].0, Content::text(files[0].1));
+        (Tree::Disk(&top).resolver(Vec::new(), &outliner), files[0].0, Content::text(files[0].1));
     let end = |target: &Reference| match resolver.trace(from, &content, target) {
         Trace { is_lost: true, .. } => "lost".to_owned(),
         Trace { exports, .. } => {

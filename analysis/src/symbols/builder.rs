@@ -86,7 +86,8 @@ impl<'a> Builder<'a> {
         let at = *self.places.entry(name.to_owned()).or_insert_with(|| {
             let (signature, body, is_function, is_flawed) = Default::default();
             let (name, lines) = (name.to_owned(), lines.clone());
-            declarations.push(Declaration { name, signature, body, lines, is_function, is_flawed });
+            let is_alias = self.language.is_alias(node);
+            declarations.push(Declaration { name, signature, body, lines, is_function, is_alias, is_flawed });
             declarations.len() - 1
         });
         let known = &mut declarations[at];

@@ -99,10 +99,12 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
 
     let was_there = |name: &str| old.contains_key(name) || old_links.contains_key(name);
     let is_there = |name: &str| new.contains_key(name) || new_links.contains_key(name);
-    // A method comes and goes with its type.
+    // A method comes and goes with its type, and an alias hides those that it has.
+    let has_own =
+        |names: &HashMap<&str, &Declaration>, owner: &str| names.get(owner).map(|found| !found.is_alias);
     let follows_type = |name: &str| {
         let (owner, member) = split_member(name);
-        member.is_some() && old.contains_key(owner) != new.contains_key(owner)
+        member.is_some() && has_own(&old, owner) != has_own(&new, owner)
     };
     let mut added: Vec<&Declaration> = after
         .declarations
@@ -123,6 +125,7 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
     for was in &before.declarations {
         let how = match new.get(was.name.as_str()) {
             Some(is) if (was.is_flawed || is.is_flawed) && !is_alike => None,
+            Some(is) if was.is_alias != is.is_alias => Some(How::Body),
             Some(is) if was.signature != is.signature => Some(How::Signature),
             Some(is) => (was.body != is.body).then_some(How::Body),
             None if is_there(&was.name) || follows_type(&was.name) => None,

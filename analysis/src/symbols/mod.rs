@@ -50,6 +50,8 @@ pub struct Declaration {
     pub body: u64,
     pub lines: Lines,
     pub is_function: bool,
+    /// It is only another name for something, whose shape is not known here.
+    pub is_alias: bool,
     /// Part of it could not be parsed.
     pub is_flawed: bool,
 }
@@ -90,6 +92,9 @@ pub struct Work {
     pub changes: Vec<Change>,
     /// The exports that it has begun to use.
     pub uses: Vec<Export>,
+    /// The names that it still passes on, by a new way.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kept: Vec<String>,
 }
 
 impl Reference {
@@ -132,10 +137,6 @@ impl Outline {
     /// Those of its globs that `other` lacks.
     fn globs_beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Reference> {
         self.globs().filter(|glob| other.globs().all(|known| known != *glob))
-    }
-
-    pub fn spells(&self, name: &str) -> bool {
-        self.declaration(name).is_some() || self.link(name).is_some()
     }
 
     /// The exports that it spells out, methods aside.

@@ -102,7 +102,6 @@ pub fn is_had(change: &Change, ours: &Outline, theirs: Option<&Outline>) -> bool
     let has_their_way = theirs.is_some_and(|theirs| match (ours.link(owner), theirs.link(owner)) {
         _ if !is_passed_on(ours) || !is_passed_on(theirs) => false,
         (Some(our), Some(their)) => our.target == their.target,
-        (None, None) if change.how == How::Added => theirs.globs_beyond(ours).next().is_none(),
         (None, None) => ours.globs_beyond(theirs).next().is_none(),
         _ => false,
     });

@@ -8,11 +8,12 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Change, DEFAULT, Declaration, EVERYTHING, Export, Family, How, Outline, Reference, compare, split_member,
+    Change, DEFAULT, Declaration, Export, Family, How, Language, Outline, Reference, Work, compare,
+    split_member,
 };
 
 /// The most names of one file that are followed.
-pub const MOST_FOLLOWED: usize = 2000;
+const MOST_FOLLOWED: usize = 2000;
 
 /// What a reference stands for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,6 +27,12 @@ pub enum Meaning {
     Unsure,
 }
 
+impl Meaning {
+    fn is_found(&self) -> bool {
+        matches!(self, Self::Declared(..) | Self::Module)
+    }
+}
+
 /// One version of a file, in the tree that it belongs to.
 pub trait Scope {
     fn meaning(&self, target: &Reference) -> Meaning;
@@ -37,10 +44,10 @@ pub trait Scope {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reexports {
     pub changes: Vec<Change>,
-    /// Names that the file still provides, by another way.
-    kept: BTreeSet<String>,
-    /// Names whose new way could not be followed to its end, which may be a file that is yet to be written.
-    pub unsure: BTreeSet<String>,
+    /// The names that it provided and now comes by otherwise, if at all.
+    pub followed: BTreeSet<String>,
+    /// Those of them that it still provides.
+    pub kept: BTreeSet<String>,
 }
 
 /// How a file comes by a name.
@@ -66,48 +73,51 @@ fn own(name: &str) -> Reference {
 /// Two versions of one file.
 #[derive(Clone, Copy)]
 pub struct Versions<'a> {
-    pub family: Family,
+    pub path: &'a str,
     pub before: &'a Outline,
     pub after: &'a Outline,
 }
 
 impl<'a> Versions<'a> {
-    /// Whether there is anything to follow. A Go file passes nothing on, and a half-typed one shows nothing.
-    pub fn may_differ(&self) -> bool {
-        let Self { before, after, .. } = self;
-        self.family != Family::Go
-            && (after.flaws.is_none() || before.flaws == after.flaws)
-            && (self.loses_a_glob()
-                || self.rerouted().next().is_some()
-                || self.new_links().next().is_some()
-                || self.tells_additions() && after.globs_beyond(before).next().is_some())
+    /// A Go file passes nothing on, and a half-typed one shows nothing.
+    fn family(&self) -> Option<Family> {
+        let is_readable = self.after.flaws.is_none() || self.before.flaws == self.after.flaws;
+        Some(Language::of(self.path)?.family).filter(|family| *family != Family::Go && is_readable)
     }
 
-    pub fn loses_a_glob(&self) -> bool {
-        self.before.globs_beyond(self.after).next().is_some()
+    /// Whether there is anything to follow.
+    pub fn may_differ(&self) -> bool {
+        let Self { before, after, .. } = self;
+        self.family().is_some()
+            && (before.globs_beyond(after).next().is_some()
+                || self.rerouted().chain(self.newly_spelled()).next().is_some()
+                || self.tells_additions() && after.globs_beyond(before).next().is_some())
     }
 
     /// Elsewhere than in JavaScript, a new link is mostly an import for the file's own use.
     fn tells_additions(&self) -> bool {
-        self.family == Family::JavaScript
+        self.family() == Some(Family::JavaScript)
             && (self.before.flaws.is_none() || self.before.flaws == self.after.flaws)
     }
 
     /// The names that were spelled out before, and may now come another way.
     fn rerouted(&self) -> impl Iterator<Item = &'a str> {
-        let Self { before, after, .. } = *self;
-        let has_globs = after.globs().next().is_some();
+        let Self { path, before, after } = *self;
+        // A Python package provides its modules without naming them.
+        let has_more = after.globs().next().is_some() || path.rsplit('/').next() == Some("__init__.py");
         before.names().filter(move |name| match way(after, name) {
-            Way::Globs => has_globs,
+            Way::Globs => has_more,
             now => now != way(before, name),
         })
     }
 
-    fn new_links(&self) -> impl Iterator<Item = &'a str> {
+    /// New re-exports, and new declarations that may hide what a glob gave.
+    fn newly_spelled(&self) -> impl Iterator<Item = &'a str> {
         let Self { before, after, .. } = *self;
-        let links = if self.tells_additions() { &after.links[..] } else { &[] };
-        let names = links.iter().map(|link| link.name.as_str());
-        names.filter(move |name| *name != EVERYTHING && way(before, name) == Way::Globs)
+        let (tells, had_globs) = (self.tells_additions(), before.globs().next().is_some());
+        after.names().filter(move |name| {
+            tells && (had_globs || after.link(name).is_some()) && way(before, name) == Way::Globs
+        })
     }
 
     /// Follows each such name in both trees. `None` once `has_time` says no.
@@ -125,41 +135,48 @@ impl<'a> Versions<'a> {
         let mut old = behind(was, before, after);
         old.extend(self.rerouted().map(str::to_owned));
         let mut new = if self.tells_additions() { behind(is, after, before) } else { BTreeSet::new() };
-        new.retain(|name| way(before, name) == Way::Globs);
-        new.extend(self.new_links().map(str::to_owned));
+        new.extend(self.newly_spelled().map(str::to_owned));
 
         for name in old.iter().chain(new.difference(&old)).take(MOST_FOLLOWED) {
             has_time().then_some(())?;
-            let earlier = was.meaning(&own(name));
-            // A second way to the same declaration counts too: the first may be closing in another file.
-            let is_added = || {
-                !matches!(earlier, Meaning::Declared(..) | Meaning::Module)
-                    || earlier == is.meaning(&own(name))
-            };
-            if !old.contains(name) && is_added() {
+            if old.contains(name) || was.meaning(&own(name)).is_found() {
+                self.judge(name, [was, is], &mut found);
+            } else if matches!(way(after, name), Way::Link(_)) {
                 found.changes.push(Change { name: name.clone(), how: How::Added });
-                continue;
-            }
-            match (earlier, self.meaning_now(is, name)) {
-                (_, Meaning::Unsure) => drop(found.unsure.insert(name.clone())),
-                // It led nowhere before either.
-                (Meaning::Nothing, Meaning::Nothing) => {}
-                (earlier, Meaning::Nothing) => {
-                    let successor = |link: &&str| match (&earlier, is.meaning(&own(link))) {
-                        (Meaning::Declared(old, _), Meaning::Declared(new, _)) => *old == new,
-                        _ => false,
-                    };
-                    let renamed = self.new_links().find(successor).map(|to| How::Renamed(to.to_owned()));
-                    found.changes.push(Change { name: name.clone(), how: renamed.unwrap_or(How::Removed) });
-                }
-                (earlier, now) => {
-                    found.changes.extend(differences(name, [(was, earlier), (is, now)]));
-                    found.kept.insert(name.clone());
-                }
             }
         }
         // A parse that was cut short looks like a file that cannot be read.
         has_time().then_some(found)
+    }
+
+    /// Replaces what was `found` of these names by what the trees say now.
+    pub fn follow_again(&self, found: &mut Reexports, names: BTreeSet<&str>, scopes: [&dyn Scope; 2]) {
+        for name in names {
+            if found.followed.contains(name) {
+                found.changes.retain(|change| split_member(&change.name).0 != name);
+                found.kept.remove(name);
+                self.judge(name, scopes, found);
+            }
+        }
+    }
+
+    fn judge(&self, name: &str, [was, is]: [&dyn Scope; 2], found: &mut Reexports) {
+        found.followed.insert(name.to_owned());
+        match (was.meaning(&own(name)), self.meaning_now(is, name), self.family()) {
+            (_, Meaning::Unsure, _) | (Meaning::Nothing, Meaning::Nothing, _) | (_, _, None) => {}
+            (earlier, Meaning::Nothing, _) => {
+                let successor = |link: &&str| match (&earlier, is.meaning(&own(link))) {
+                    (Meaning::Declared(old, _), Meaning::Declared(new, _)) => *old == new,
+                    _ => false,
+                };
+                let renamed = self.newly_spelled().find(successor).map(|to| How::Renamed(to.to_owned()));
+                found.changes.push(Change { name: name.to_owned(), how: renamed.unwrap_or(How::Removed) });
+            }
+            (earlier, now, Some(family)) => {
+                found.changes.extend(differences(family, name, &own(name), [(was, earlier), (is, now)]));
+                found.kept.insert(name.to_owned());
+            }
+        }
     }
 
     /// A glob that was there all along is no reason to doubt that a name is gone, even if it cannot be followed.
@@ -177,13 +194,22 @@ impl<'a> Versions<'a> {
     }
 }
 
-/// How what `name` stood for differs from what it stands for now, to its users. A module's names are its members.
-fn differences(name: &str, sides: [(&dyn Scope, Meaning); 2]) -> Vec<Change> {
+/// How what `target` stood for differs from what it stands for now, as changes to `name`. A module's names are
+/// its members.
+pub fn differences(
+    family: Family,
+    name: &str,
+    target: &Reference,
+    sides: [(&dyn Scope, Meaning); 2],
+) -> Vec<Change> {
     let [(_, earlier), (_, now)] = &sides;
     match (earlier, now) {
         // A change to that declaration is its own file's.
         (Meaning::Declared(old, _), Meaning::Declared(new, _)) if old == new => return Vec::new(),
         (Meaning::Declared(..), Meaning::Declared(..)) | (Meaning::Module, Meaning::Module) => {}
+        (Meaning::Module, Meaning::Declared(_, found)) if found[0].is_function => {
+            return vec![Change { name: name.to_owned(), how: How::Signature }];
+        }
         _ => return Vec::new(),
     }
     let [before, after] = sides.map(|(scope, meaning)| {
@@ -195,18 +221,29 @@ fn differences(name: &str, sides: [(&dyn Scope, Meaning); 2]) -> Vec<Change> {
         if let Meaning::Declared(_, declarations) = meaning {
             declarations.iter().for_each(|found| declare(split_member(&found.name).1, found));
         } else {
-            for member in scope.names(&own(name)).iter().take(MOST_FOLLOWED) {
-                if let Meaning::Declared(_, declarations) = scope.meaning(&own(name).then(&[member])) {
+            for member in scope.names(target).iter().take(MOST_FOLLOWED) {
+                if let Meaning::Declared(_, declarations) = scope.meaning(&target.then(&[member])) {
                     declarations.first().into_iter().for_each(|found| declare(Some(member), found));
                 }
             }
         }
         outline
     });
-    compare(&before, &after).into_iter().filter(|change| change.how != How::Added).collect()
+    // A Rust type's methods may be in any file of its crate.
+    let is_sure = |change: &Change| match change.how {
+        How::Added => false,
+        How::Removed | How::Renamed(_) => family != Family::Rust,
+        How::Signature | How::Body => true,
+    };
+    compare(&before, &after).into_iter().filter(is_sure).collect()
 }
 
 impl Reexports {
+    pub fn amend_work(&self, work: &mut Work) {
+        work.changes = self.amend(std::mem::take(&mut work.changes));
+        work.kept = self.kept.iter().cloned().collect();
+    }
+
     /// `changes` are what [`compare`] makes of the same two versions.
     pub fn amend(&self, mut changes: Vec<Change>) -> Vec<Change> {
         // A declaration that takes the place of what a glob gave is no new name.

@@ -56,6 +56,11 @@ pub fn addition_cue(name: &str) -> Cue {
     name_cue(format!("added {name}"))
 }
 
+/// For a name that the barrel at this path now comes by in a new way.
+pub fn kept_cue(path: &str, name: &str) -> Cue {
+    name_cue(format!("kept {name} {path}"))
+}
+
 pub fn migration_cue(migration: &Migration<'_>) -> Cue {
     name_cue(format!("migration {}", migration.slot()))
 }

@@ -8,19 +8,20 @@ use analysis::diff;
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place, Sight};
 use analysis::symbols::overlap::{Confidence, Meets, Overlap, is_had, shared};
-use analysis::symbols::reexports::Reexports;
-use analysis::symbols::words::{Cue, Sketch, addition_cue, name_cue};
+use analysis::symbols::reexports::{Reexports, Versions};
+use analysis::symbols::words::{Cue, Sketch, name_cue};
 use analysis::symbols::{
-    Change, DEFAULT, Export, How, Language, Outline, Use, Work, compare, new_uses, split_member,
+    Change, DEFAULT, How, Language, Outline, Use, Work, compare, new_uses, split_member,
 };
 use anyhow::Result;
 use githook::ObjectId;
 
 use super::Version;
+use super::uses::{self, Changed, Usage};
 use crate::evidence::Question;
 use crate::observe::file::Look;
 use crate::observe::symbols::{received_work, reexports};
-use crate::resolve::{Resolver, Trace};
+use crate::resolve::{Resolver, Tree};
 
 /// The asker's file with the pending edit applied. Nothing is parsed until some holder needs it.
 pub struct Ours<'a> {
@@ -31,14 +32,26 @@ pub struct Ours<'a> {
     hits: &'a [Cue],
     /// The index says that somebody has begun to use one of its exports.
     is_used: bool,
-    /// Its uses of those names, each with its last name and where it leads.
-    traces: OnceCell<Vec<(String, Trace)>>,
+    /// Its uses of those names.
+    usages: OnceCell<Vec<Usage>>,
 }
 
 /// What is known of a holder's work on one file.
 enum Theirs {
     Files { start: Content, now: Content, reexports: Reexports },
     Names(Work),
+}
+
+/// The asker and one holder of the file that this checkout has as `look`.
+struct Meeting<'a> {
+    ours: &'a Ours<'a>,
+    look: &'a Look,
+    holder: &'a Holder,
+    theirs: Theirs,
+    /// The tree before the work of either, the asker's with the pending edit, and theirs if it is on this machine.
+    base: Resolver<'a>,
+    our_tree: Resolver<'a>,
+    their_tree: Option<Resolver<'a>>,
 }
 
 impl<'a> Ours<'a> {
@@ -49,7 +62,7 @@ impl<'a> Ours<'a> {
         hits: &'a [Cue],
         is_used: bool,
     ) -> Self {
-        Self { question, next, resolver, hits, is_used, traces: OnceCell::new() }
+        Self { question, next, resolver, hits, is_used, usages: OnceCell::new() }
     }
 
     fn path(&self) -> &str {
@@ -60,82 +73,61 @@ impl<'a> Ours<'a> {
         self.question.site.outline(path, content, self.question.deadline)
     }
 
-    fn traces(&self) -> &[(String, Trace)] {
-        self.traces.get_or_init(|| {
+    fn has_time(&self) -> bool {
+        self.question.in_time().is_ok()
+    }
+
+    fn usages(&self) -> &[Usage] {
+        self.usages.get_or_init(|| {
             let is_hit = |name: &String| name == DEFAULT || self.hits.binary_search(&name_cue(name)).is_ok();
             let outline = (!self.hits.is_empty()).then(|| self.outline(self.path(), self.next)).flatten();
-            let uses = outline
-                .iter()
-                .flat_map(|outline| &outline.uses)
-                .take_while(|_| self.question.in_time().is_ok());
-            let traced = |found: &Use| {
-                let name = found.target.path.iter().find(|name| is_hit(name))?;
-                Some((name.clone(), self.resolver.trace(self.path(), self.next, &found.target)))
-            };
-            uses.filter_map(traced).collect()
+            let uses = outline.iter().flat_map(|outline| &outline.uses).take_while(|_| self.has_time());
+            let uses = uses.filter(|found| found.target.path.iter().any(is_hit));
+            uses.map(|found| usage(self.resolver, self.path(), self.next, found)).collect()
         })
     }
 
     pub fn may_use(&self, path: &str) -> bool {
-        self.traces()
-            .iter()
-            .any(|(_, trace)| trace.is_lost || trace.exports.iter().any(|export| export.path == path))
+        let mut traces = self.usages().iter().map(|usage| &usage.trace);
+        traces.any(|trace| trace.is_lost || trace.exports.iter().any(|export| export.path == path))
     }
 
     /// The overlaps with `holder`, who holds the file that this checkout has as `look`.
     pub fn meet(&self, look: &Look, holder: &Holder, versions: &[Version]) -> Result<Vec<Overlap>> {
+        let site = self.question.site;
         let family = |path| Language::of(path).map(|language| language.family);
         let version = versions.iter().find(|version| version.key == holder.key);
         let is_kin = family(&look.path).is_some() && family(&look.path) == family(self.path());
         let Some(theirs) = is_kin.then(|| self.theirs(look, holder, version)).transpose()?.flatten() else {
             return Ok(Vec::new());
         };
-        let start = self.start(holder, version.and_then(|version| version.base))?;
-        let is_same_file = look.path == self.path();
-        if is_same_file && !self.may_meet(holder, &start, &theirs) {
+        let commit = self.start(holder, version.and_then(|version| version.base))?;
+        let start = match holder.place {
+            Place::Here => self.question.look.content.clone(),
+            _ => site.repo.content(commit, self.path())?,
+        };
+        if look.path == self.path() && !self.may_meet(holder, &start, &theirs) {
             return Ok(Vec::new());
         }
 
-        let mut changes = self.their_changes(look, holder, &theirs).unwrap_or_default();
-        let ours = ((is_same_file || self.is_used) && start != *self.next)
-            .then(|| self.outline(self.path(), &start).zip(self.outline(self.path(), self.next)));
-        let mut overlaps = Vec::new();
-        if let Some((before, after)) = ours.flatten() {
-            let our_changes = self.our_reexports(&start).amend(compare(&before, &after));
-            if is_same_file {
-                // Both sides may have added one glob, which gives each name once.
-                let is_spelled = |change: &&Change| change.how != How::Added || after.spells(&change.name);
-                let spelled: Vec<Change> = our_changes.iter().filter(is_spelled).cloned().collect();
-                overlaps = shared(&spelled, &changes);
-                let own =
-                    new_uses(&before, &after).into_iter().filter(|found| found.target.module.is_empty());
-                let names: Vec<&String> = own.filter_map(|found| found.target.path.first()).collect();
-                changes.retain(|change| names.iter().any(|name| *name == split_member(&change.name).0));
-                overlaps.extend(
-                    changes
-                        .iter()
-                        .filter_map(|change| Overlap::of_use(change, self.next.bytes(), Meets::WeUse)),
-                );
-            }
-            overlaps.extend(self.used_by_them(look, holder, &theirs, &our_changes).unwrap_or_default());
-        }
-        for change in changes.iter().filter(|_| !is_same_file) {
-            overlaps.extend(self.used_by_us(&look.path, change)?);
-        }
-        // An asker who has read the new signature is writing against it.
-        for overlap in overlaps.iter_mut().filter(|overlap| overlap.meets == Meets::WeUse(How::Signature)) {
-            if holder.place == Place::Here && holder.sight == Sight::Read {
-                overlap.confidence = overlap.confidence.min(Confidence::Medium);
-            }
-        }
-        Ok(overlaps)
-    }
-
-    /// What the asker has done to the names that its file passes on, with both versions followed on disk.
-    fn our_reexports(&self, start: &Content) -> Reexports {
-        let has_time = || self.question.in_time().is_ok();
-        let followed = Resolver::reexports([self.resolver; 2], self.path(), [start, self.next], &has_time);
-        followed.unwrap_or_default()
+        let outliner = |path: &str, content: &Content| self.outline(path, content);
+        let top = site.checkout().top.as_path();
+        let in_commit = |commit| Tree::Commit { repo: &site.repo, commit, top };
+        let their_tree = match (&holder.place, version) {
+            (Place::Here, _) => Some(Tree::Disk(top)),
+            (Place::Elsewhere, _) | (_, None) => None,
+            (_, Some(version)) => Some(version.top.as_deref().map_or(in_commit(version.tip), Tree::Disk)),
+        };
+        let meeting = Meeting {
+            ours: self,
+            look,
+            holder,
+            theirs,
+            base: in_commit(commit).resolver(Vec::new(), &outliner),
+            our_tree: Tree::Disk(top).resolver_with(self.path(), self.next, &outliner),
+            their_tree: their_tree.map(|tree| tree.resolver(Vec::new(), &outliner)),
+        };
+        meeting.overlaps(&start)
     }
 
     fn theirs(&self, look: &Look, holder: &Holder, version: Option<&Version>) -> Result<Option<Theirs>> {
@@ -166,17 +158,13 @@ impl<'a> Ours<'a> {
         Ok(record.map(|record| Theirs::Names(received_work(record))))
     }
 
-    /// The asker's file before the work that `holder` lacks. In one tree, that is only the pending edit.
-    fn start(&self, holder: &Holder, base: Option<ObjectId>) -> Result<Content> {
-        let Question { site, look, .. } = self.question;
+    /// The commit before the asker's work that `holder` lacks. In one tree, that work is only the pending edit.
+    fn start(&self, holder: &Holder, base: Option<ObjectId>) -> Result<Option<ObjectId>> {
+        let site = self.question.site;
         let Some(head) = site.head.commit.filter(|_| holder.place != Place::Here) else {
-            return Ok(if holder.place == Place::Here { look.content.clone() } else { Content::Absent });
+            return Ok(site.head.commit);
         };
-        let commit = match (base, site.fork(&site.repo, head)?) {
-            (Some(base), Some(fork)) if !site.is_in(base, fork)? => base,
-            (base, fork) => fork.or(base).unwrap_or(head),
-        };
-        Ok(site.repo.content(Some(commit), &look.path)?)
+        Ok(self.question.later(base, site.fork(&site.repo, head)?)?.or(Some(head)))
     }
 
     /// Whether two changes to one file are worth parsing it for.
@@ -193,14 +181,72 @@ impl<'a> Ours<'a> {
         let is_told = holder.place != Place::Here && holder.verdict == Verdict::Conflict;
         ours.may_meet(&theirs) && (!is_told || ours.changes_heading || theirs.changes_heading)
     }
+}
+
+impl Meeting<'_> {
+    /// `start` is the asker's file before its own work.
+    fn overlaps(&self, start: &Content) -> Result<Vec<Overlap>> {
+        let Self { ours, look, holder, .. } = self;
+        let (path, text, is_same_file) = (ours.path(), ours.next.bytes(), look.path == ours.path());
+        let room = &ours.question.site.room;
+        let mut changes = self.their_changes().unwrap_or_default();
+        let outlines = ((is_same_file || ours.is_used) && start != ours.next)
+            .then(|| ours.outline(path, start).zip(ours.outline(path, ours.next)));
+        let mut overlaps = Vec::new();
+        if let Some((before, after)) = outlines.flatten() {
+            let our_changes = self.our_changes(start, Versions { path, before: &before, after: &after });
+            if is_same_file {
+                overlaps = shared(&our_changes, &changes);
+                let own =
+                    new_uses(&before, &after).into_iter().filter(|found| found.target.module.is_empty());
+                let names: Vec<&String> = own.filter_map(|found| found.target.path.first()).collect();
+                changes.retain(|change| names.iter().any(|name| *name == split_member(&change.name).0));
+                overlaps
+                    .extend(changes.iter().filter_map(|change| Overlap::of_use(change, text, Meets::WeUse)));
+            }
+            if our_changes.iter().any(|change| change.how != How::Added) {
+                let (before, after, is_gone) =
+                    (&self.base, Some(&self.our_tree), *ours.next == Content::Absent);
+                let changed = Changed { room, path, is_gone, before, after, meets: Meets::TheyUse };
+                let (usages, text) = self.their_usages().unwrap_or_default();
+                for change in &our_changes {
+                    let found = changed.overlap(change, &usages, text)?;
+                    overlaps.extend(found.filter(|overlap| overlap.confidence > Confidence::Low));
+                }
+            }
+        }
+        let is_gone = matches!(self.theirs, Theirs::Files { now: Content::Absent, .. });
+        let (before, after) = (&self.base, self.their_tree.as_ref());
+        let changed = Changed { room, path: &look.path, is_gone, before, after, meets: Meets::WeUse };
+        for change in changes.iter().filter(|change| !is_same_file && change.how != How::Added) {
+            overlaps.extend(changed.overlap(change, ours.usages(), text)?);
+        }
+        // An asker who has read the new signature is writing against it.
+        for overlap in overlaps.iter_mut().filter(|overlap| overlap.meets == Meets::WeUse(How::Signature)) {
+            if holder.place == Place::Here && holder.sight == Sight::Read {
+                overlap.confidence = overlap.confidence.min(Confidence::Medium);
+            }
+        }
+        Ok(overlaps)
+    }
+
+    fn our_changes(&self, start: &Content, versions: Versions<'_>) -> Vec<Change> {
+        let earlier = if self.holder.place == Place::Here { &self.our_tree } else { &self.base };
+        let (was, is) = (earlier.file(versions.path, Some(start)), self.our_tree.file(versions.path, None));
+        let reexports = versions.follow([&was, &is], &|| self.ours.has_time()).unwrap_or_default();
+        reexports.amend(compare(versions.before, versions.after))
+    }
 
     /// Their changes, less those that this checkout has, and in one tree less those of the file's other authors.
-    fn their_changes(&self, look: &Look, holder: &Holder, theirs: &Theirs) -> Option<Vec<Change>> {
-        let (mut changes, after) = match theirs {
+    fn their_changes(&self) -> Option<Vec<Change>> {
+        let Self { ours, look, holder, .. } = self;
+        let (mut changes, after) = match &self.theirs {
             Theirs::Names(work) => (work.changes.clone(), None),
             Theirs::Files { start, now, reexports } => {
-                let (before, after) = (self.outline(&look.path, start)?, self.outline(&look.path, now)?);
-                let mut changes = reexports.amend(compare(&before, &after));
+                let (before, after) = (ours.outline(&look.path, start)?, ours.outline(&look.path, now)?);
+                let versions = Versions { path: &look.path, before: &before, after: &after };
+                let mut changes =
+                    self.refreshed(reexports, versions, [start, now]).amend(compare(&before, &after));
                 if holder.place == Place::Here {
                     changes.retain(|change| wrote(holder, &change.lines(&before, &after)));
                     return Some(changes);
@@ -208,12 +254,11 @@ impl<'a> Ours<'a> {
                 (changes, Some(after))
             }
         };
-        if let Some(here) =
-            self.outline(&look.path, if look.path == self.path() { self.next } else { &look.content })
-        {
+        let is_same_file = look.path == ours.path();
+        if let Some(here) = ours.outline(&look.path, if is_same_file { ours.next } else { &look.content }) {
             let is_ours_too = |change: &Change| match &change.how {
                 // In the asker's own file, a name may be gone because both sides did different things to it.
-                How::Renamed(to) if look.path == self.path() => {
+                How::Renamed(to) if is_same_file => {
                     here.declaration(to).is_some() && here.declaration(&change.name).is_none()
                 }
                 _ => is_had(change, &here, after.as_deref()),
@@ -223,79 +268,41 @@ impl<'a> Ours<'a> {
         Some(changes)
     }
 
-    fn used_by_us(&self, path: &str, change: &Change) -> Result<Option<Overlap>> {
-        let Some(mut overlap) = Overlap::of_use(change, self.next.bytes(), Meets::WeUse) else {
-            return Ok(None);
-        };
-        let export = Export { path: path.to_owned(), name: split_member(&change.name).0.to_owned() };
-        let reaching: Vec<&Trace> = self
-            .traces()
-            .iter()
-            .map(|(_, trace)| trace)
-            .filter(|trace| trace.exports.contains(&export))
-            .collect();
-        if reaching.is_empty() {
-            let may_be_it =
-                |(name, trace): &(String, Trace)| trace.is_lost && *name == export.name && name != DEFAULT;
-            return Ok(self
-                .traces()
-                .iter()
-                .any(may_be_it)
-                .then_some(Overlap { confidence: Confidence::Low, ..overlap }));
+    /// What a survey found may be stale, or another tree's, so the names that the asker uses are followed again.
+    fn refreshed(&self, found: &Reexports, versions: Versions<'_>, [start, now]: [&Content; 2]) -> Reexports {
+        let mut found = found.clone();
+        if let Some(tree) = self.their_tree.as_ref().filter(|_| !found.followed.is_empty()) {
+            let used = self.ours.usages().iter().flat_map(|usage| &usage.trace.exports);
+            let names = used.filter(|export| export.path == versions.path).map(|export| export.name.as_str());
+            let (was, is) = (self.base.file(versions.path, Some(start)), tree.file(versions.path, Some(now)));
+            versions.follow_again(&mut found, names.collect(), [&was, &is]);
         }
-        // A name that has turned up in another file may have moved behind the same barrel, or within a Go package.
-        let is_direct = reaching.iter().any(|trace| trace.exports[0] == export) && !path.ends_with(".go");
-        if change.how == How::Removed {
-            let added_in = self.question.site.room.paths_cued(&[addition_cue(&change.name)])?;
-            if added_in
-                .iter()
-                .any(|other| other != path && (!is_direct || module_of(other) == module_of(path)))
-            {
-                overlap.confidence = Confidence::Medium;
-            }
-        }
-        Ok(Some(overlap))
+        found
     }
 
-    fn used_by_them(
-        &self,
-        look: &Look,
-        holder: &Holder,
-        theirs: &Theirs,
-        changes: &[Change],
-    ) -> Option<Vec<Overlap>> {
-        changes.iter().find(|change| change.how != How::Added)?;
-        let (used, text) = match theirs {
-            Theirs::Names(work) => (work.uses.clone(), None),
-            Theirs::Files { start, now, .. } => {
-                let (before, after) = (self.outline(&look.path, start)?, self.outline(&look.path, now)?);
-                let is_theirs = |found: &&Use| {
-                    holder.place != Place::Here
-                        || found.lines.iter().any(|&line| wrote(holder, &(line..line + 1)))
-                };
-                let uses = new_uses(&before, &after)
-                    .into_iter()
-                    .filter(is_theirs)
-                    .take_while(|_| self.question.in_time().is_ok());
-                (
-                    uses.flat_map(|found| self.resolver.trace(&look.path, now, &found.target).exports)
-                        .collect(),
-                    now.bytes(),
-                )
+    /// What their file has begun to use, and its text if that is known.
+    fn their_usages(&self) -> Option<(Vec<Usage>, Option<&[u8]>)> {
+        let Self { ours, look, holder, .. } = self;
+        let (start, now) = match &self.theirs {
+            Theirs::Files { start, now, .. } => (start, now),
+            Theirs::Names(work) => {
+                return Some((uses::received(&work.uses, &self.base, &|| ours.has_time()), None));
             }
         };
-        let is_used = |change: &&Change| {
-            used.iter()
-                .any(|export| export.path == self.path() && export.name == split_member(&change.name).0)
+        // In one tree, a file that the pending edit deletes must still be found.
+        let tree = if holder.place == Place::Here { ours.resolver } else { self.their_tree.as_ref()? };
+        let (before, after) = (ours.outline(&look.path, start)?, ours.outline(&look.path, now)?);
+        let is_theirs = |found: &&Use| {
+            holder.place != Place::Here || found.lines.iter().any(|&line| wrote(holder, &(line..line + 1)))
         };
-        Some(
-            changes
-                .iter()
-                .filter(is_used)
-                .filter_map(|change| Overlap::of_use(change, text, Meets::TheyUse))
-                .collect(),
-        )
+        let uses = new_uses(&before, &after).into_iter().filter(is_theirs).take_while(|_| ours.has_time());
+        Some((uses.map(|found| usage(tree, &look.path, now, found)).collect(), now.bytes()))
     }
+}
+
+fn usage(tree: &Resolver<'_>, path: &str, content: &Content, found: &Use) -> Usage {
+    let trace = tree.trace(path, content, &found.target);
+    Usage { path: path.to_owned(), content: Some(content.clone()), target: found.target.clone(), trace }
 }
 
 /// Whether a holder in the asker's own tree wrote any of these lines. One who deleted the file has no lines.
@@ -304,10 +311,4 @@ fn wrote(holder: &Holder, lines: &diff::Lines) -> bool {
         || holder.lines.iter().any(|theirs| {
             if theirs.is_empty() { diff::touches(theirs, lines) } else { diff::overlaps(theirs, lines) }
         })
-}
-
-/// The same for the files that one import can lead to, such as `a.js`, `a.ts` and `a/index.ts`.
-fn module_of(path: &str) -> &str {
-    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-    ["/index", "/__init__", "/mod"].iter().find_map(|entry| stem.strip_suffix(entry)).unwrap_or(stem)
 }

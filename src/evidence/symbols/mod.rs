@@ -4,8 +4,10 @@
 //! is undone, merged, the asker's own or too old is never spoken of, and the names come from the file as it is.
 
 mod meeting;
+mod uses;
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use analysis::content::Content;
@@ -21,7 +23,7 @@ use githook::ObjectId;
 use self::meeting::Ours;
 use super::{Pending, Question};
 use crate::observe::file::Look;
-use crate::resolve::Resolver;
+use crate::resolve::Tree;
 
 /// With more files than this to look at, parsing the asker's file first is the cheaper way to rule them out.
 const FEW: usize = 2;
@@ -34,6 +36,9 @@ pub struct Version {
     /// The file before their work, and now.
     pub start: Content,
     pub now: Content,
+    /// Their other files are in the checkout at `top`, or else in the commit `tip`.
+    pub top: Option<PathBuf>,
+    pub tip: Option<ObjectId>,
 }
 
 pub type Versions = RefCell<Vec<Version>>;
@@ -72,7 +77,7 @@ pub fn gather(question: &Question<'_>, versions: &[Version], holders: &mut Vec<H
         site.outline(path, content, question.deadline)
     };
     let assumed = changed.iter().chain(&using).chain([&look.path]).cloned().collect();
-    let resolver = Resolver::new(&site.checkout().top, assumed, &outliner);
+    let resolver = Tree::Disk(&site.checkout().top).resolver(assumed, &outliner);
     let ours = Ours::new(question, next, &resolver, &hits, !using.is_empty());
     for holder in holders.iter_mut().filter(|holder| language.is_some() && holder.act != Act::Neighbour) {
         let overlaps = ours.meet(look, holder, versions)?;

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use analysis::content::Content;
 use analysis::record::{Kind, Record};
 use analysis::symbols::migration::Migration;
-use analysis::symbols::words::{Cue, addition_cue, file_cue, migration_cue, module_word, name_cue};
+use analysis::symbols::words::{addition_cue, file_cue, kept_cue, migration_cue, module_word, name_cue};
 use analysis::symbols::{Change, DEFAULT, Export, How, Language, Work, compare, new_uses, split_member};
 use anyhow::Result;
 use githook::ObjectId;
@@ -18,7 +18,7 @@ pub use reexports::recall as reexports;
 pub use survey::survey;
 
 use super::file::Look;
-use crate::resolve::{Resolver, Tree};
+use crate::resolve::Tree;
 use crate::room::Leads;
 use crate::site::Site;
 
@@ -31,17 +31,23 @@ const MOST_CAUGHT_UP: u32 = 200;
 /// How long a report may spend on names, during which it may be the room's writer.
 const REPORT_TIME: Duration = Duration::from_millis(800);
 
-/// What it takes to turn `before` into `after`, with uses resolved in this site's tree.
-fn work(site: &Site, path: &str, [before, after]: [&Content; 2], deadline: Option<Instant>) -> Option<Work> {
+/// What it takes to turn `before` into `after`, with uses resolved in the `tree` that has the latter.
+fn work(
+    site: &Site,
+    path: &str,
+    [before, after]: [&Content; 2],
+    tree: Tree<'_>,
+    deadline: Option<Instant>,
+) -> Option<Work> {
     let outliner = |path: &str, content: &Content| site.outline(path, content, deadline);
     let (old, new) = (outliner(path, before)?, outliner(path, after)?);
-    let resolver = Resolver::new(&site.checkout().top, vec![path.to_owned()], &outliner);
+    let resolver = tree.resolver(vec![path.to_owned()], &outliner);
     let uses: BTreeSet<Export> = new_uses(&old, &new)
         .into_iter()
         .take_while(|_| deadline.is_none_or(|deadline| Instant::now() < deadline))
         .flat_map(|found| resolver.trace(path, after, &found.target).exports)
         .collect();
-    Some(Work { changes: compare(&old, &new), uses: uses.into_iter().collect() })
+    Some(Work { changes: compare(&old, &new), uses: uses.into_iter().collect(), kept: Vec::new() })
 }
 
 /// The word that a file spells if it uses what `change`, in the file at `path`, is about.
@@ -58,7 +64,6 @@ struct Index {
     leads: Leads,
     /// The words of changed exports, each with its path. Barrels may give them other names.
     words: BTreeSet<(String, String)>,
-    additions: BTreeSet<String>,
 }
 
 impl Index {
@@ -66,11 +71,11 @@ impl Index {
         for change in &work.changes {
             if change.how == How::Added {
                 self.leads.insert((addition_cue(&change.name), path.to_owned()));
-                self.additions.insert(change.name.clone());
             } else {
                 self.add_word(word_of(path, change), path);
             }
         }
+        self.leads.extend(work.kept.iter().map(|name| (kept_cue(path, name), path.to_owned())));
         let elsewhere = work.uses.iter().filter(|used| used.path != path);
         self.leads.extend(elsewhere.map(|used| (file_cue(&used.path), path.to_owned())));
     }
@@ -87,14 +92,10 @@ impl Index {
         }
     }
 
-    /// Adds to the room's index, and asks for a survey if barrels may know a new word by other names, or
-    /// may lead to a name that was missing and has turned up.
+    /// Adds to the room's index, and asks for a survey if barrels may know a new word by other names.
     fn store(&self, site: &Site) -> Result<()> {
         let known = site.room.cues()?;
-        let is_known = |cue: Cue| known.binary_search(&cue).is_ok();
-        let has_new_word = self.words.iter().any(|(word, _)| !is_known(name_cue(word)));
-        let has_turned_up = |name: &String| is_known(name_cue(name)) && !is_known(addition_cue(name));
-        if has_new_word || self.additions.iter().any(has_turned_up) {
+        if self.words.iter().any(|(word, _)| known.binary_search(&name_cue(word)).is_err()) {
             site.outlines.wants_survey.set(true);
         }
         site.room.add_leads(&site.repo_id(), &self.leads)
@@ -110,7 +111,7 @@ impl Index {
 pub fn received_work(record: &Record) -> Work {
     record.exports.clone().unwrap_or_else(|| Work {
         changes: record.symbols.iter().map(|name| Change { name: name.clone(), how: How::Body }).collect(),
-        uses: Vec::new(),
+        ..Work::default()
     })
 }
 
@@ -128,7 +129,11 @@ pub fn catch_up(site: &Site) -> Result<()> {
 pub fn prepare(site: &Site, path: &str, deadline: Instant) -> Result<()> {
     if Language::of(path).is_some() {
         let look = Look::take(site, path)?;
-        work(site, path, [&look.committed, &look.content], Some(deadline.min(Instant::now() + REPORT_TIME)));
+        let (top, deadline) = (&site.checkout().top, Some(deadline.min(Instant::now() + REPORT_TIME)));
+        let versions = [&look.committed, &look.content];
+        let trees = [Tree::Commit { repo: &site.repo, commit: site.head.commit, top }, Tree::Disk(top)];
+        work(site, path, versions, trees[1], deadline);
+        reexports::follow(site, path, versions, trees, deadline);
     }
     Ok(())
 }
@@ -157,18 +162,15 @@ pub fn attach(site: &Site, record: &mut Record, tip: ObjectId, content: &Content
         if has_no_names {
             return Some(Work::default());
         }
-        let mut work = work(site, &path, [before, content], deadline)?;
         let top = &site.checkout().top;
-        let trees = [Tree::Commit { repo: &site.repo, commit, top, changed: &[] }, Tree::Disk(top)];
-        let followed = reexports::follow(site, &path, [before, content], trees, deadline);
-        // A lost glob's module may be gone too, and only a survey knows which files are.
-        let is_partial = followed.is_none()
-            || commit == Some(tip)
-                && reexports::ask(site, &path, [before, content], deadline, |two| two.loses_a_glob());
-        site.outlines.wants_survey.update(|wants| wants || is_partial);
-        if let Some(followed) = followed {
-            work.changes = followed.amend(work.changes);
-            index.add_reexports(site, &path, [before.state(), content.state()], &followed);
+        let trees = [Tree::Commit { repo: &site.repo, commit, top }, Tree::Disk(top)];
+        let mut work = work(site, &path, [before, content], trees[1], deadline)?;
+        match reexports::follow(site, &path, [before, content], trees, deadline) {
+            Some(followed) => {
+                followed.amend_work(&mut work);
+                index.add_reexports(site, &path, [before.state(), content.state()], &followed);
+            }
+            None => site.outlines.wants_survey.set(true),
         }
         Some(work)
     });
@@ -185,6 +187,7 @@ pub fn attach(site: &Site, record: &mut Record, tip: ObjectId, content: &Content
         work.changes.sort_by_key(|change| !change.how.breaks());
         work.changes.truncate(MOST_SENT);
         work.uses.truncate(MOST_SENT);
+        work.kept.truncate(MOST_SENT);
         work
     });
     index.store(site)

@@ -1,9 +1,8 @@
-//! Following a changed barrel's names in its own tree, and keeping the result for hooks, which have only the file.
+//! Following a changed barrel's names in its own tree, and keeping the result for hooks.
 
 use std::time::Instant;
 
 use analysis::content::Content;
-use analysis::symbols::Language;
 use analysis::symbols::reexports::{Reexports, Versions};
 use anyhow::Result;
 
@@ -29,26 +28,24 @@ pub(super) fn follow(
     deadline: Option<Instant>,
 ) -> Option<Reexports> {
     let outliner = |path: &str, content: &Content| site.outline(path, content, deadline);
-    Tree::reexports(trees, &outliner, path, versions, &|| deadline.is_none_or(|end| Instant::now() < end))
+    let [before, after] = versions.map(|content| outliner(path, content));
+    let [old, new] = trees.map(|tree| tree.resolver(Vec::new(), &outliner));
+    let (was, is) = (old.file(path, Some(versions[0])), new.file(path, Some(versions[1])));
+    let has_time = || deadline.is_none_or(|end| Instant::now() < end);
+    Versions { path, before: &*before?, after: &*after? }.follow([&was, &is], &has_time)
 }
 
-/// Puts a question to the outlines of two versions, if there are any.
-pub(super) fn ask(
-    site: &Site,
-    path: &str,
-    versions: [&Content; 2],
-    deadline: Option<Instant>,
-    question: impl Fn(&Versions<'_>) -> bool,
-) -> bool {
-    let [before, after] = versions.map(|content| site.outline(path, content, deadline));
-    Language::of(path).zip(before.zip(after)).is_some_and(|(language, (before, after))| {
-        question(&Versions { family: language.family, before: &before, after: &after })
-    })
+pub(super) fn may_differ(site: &Site, path: &str, versions: [&Content; 2]) -> bool {
+    let [before, after] = versions.map(|content| site.outline(path, content, None));
+    before
+        .zip(after)
+        .is_some_and(|(before, after)| Versions { path, before: &before, after: &after }.may_differ())
 }
 
 impl Index {
     pub(super) fn add_reexports(&mut self, site: &Site, path: &str, states: [u64; 2], found: &Reexports) {
-        for name in &found.unsure {
+        // What a name leads to may change later, in a file that the barrel's other users know nothing of.
+        for name in &found.followed {
             self.add_word(name, path);
         }
         let key = key(path, states);

@@ -82,18 +82,14 @@ impl Survey<'_> {
     fn file(&self, path: &str, versions: [&Content; 2], trees: [Tree<'_>; 2]) -> Result<Found> {
         let (site, [before, after]) = (self.site, versions);
         let key = format!("names {:x} {:x} {path}", before.state(), after.state());
-        let compute = || {
-            Ok((
-                work(site, path, versions, None),
-                reexports::ask(site, path, versions, None, |two| two.may_differ()),
-            ))
-        };
+        let compute =
+            || Ok((work(site, path, versions, trees[1], None), reexports::may_differ(site, path, versions)));
         let (mut work, follows) =
             if before == after { (None, false) } else { site.room.memo(&key, compute)? };
         // This depends on other files too, so it is not remembered with the rest.
         let followed = follows.then(|| reexports::follow(site, path, versions, trees, None)).flatten();
         if let Some((work, followed)) = work.as_mut().zip(followed.as_ref()) {
-            work.changes = followed.amend(std::mem::take(&mut work.changes));
+            followed.amend_work(work);
         }
         Ok(Found {
             path: path.to_owned(),
@@ -122,7 +118,7 @@ impl Survey<'_> {
             let paths = changes.flat_map(|change| change.from.into_iter().chain([change.path]));
             let changed: Vec<String> = paths.filter(|path| is_followed(path)).take(MOST_FILES).collect();
             let top = &self.site.checkout().top;
-            let trees = [base, tip].map(|id| Tree::Commit { repo, commit: Some(id), top, changed: &changed });
+            let trees = [base, tip].map(|id| Tree::Commit { repo, commit: Some(id), top });
             let file = |path: &String| {
                 self.file(path, [&repo.content(Some(base), path)?, &repo.content(Some(tip), path)?], trees)
             };
@@ -157,7 +153,7 @@ impl Survey<'_> {
             let raw = OnDisk::read(&top.join(path))?;
             let now = repo.working_content(checkout, path, &raw, repo.blob_id(tip, path)?)?;
             for &commit in &bases {
-                let trees = [Tree::Commit { repo, commit, top, changed: &dirty }, Tree::Disk(top)];
+                let trees = [Tree::Commit { repo, commit, top }, Tree::Disk(top)];
                 self.add(&self.file(path, [&repo.content(commit, path)?, &now], trees)?);
             }
         }

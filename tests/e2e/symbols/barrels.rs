@@ -90,7 +90,7 @@ fn what_takes_a_globs_place() {
         check(&start, &replace(line), "src/signup.ts", &[]);
     }
     let lifted = format!("{DROP} && echo \"export * from './src/user';\" >>outer.ts");
-    check(&start, &lifted, "app.ts", &["medium src/index.ts [createUser]"]);
+    check(&start, &lifted, "app.ts", &[]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod barrels;
 mod oracle;
+mod refactors;
 
 use serde_json::json;
 

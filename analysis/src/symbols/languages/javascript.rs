@@ -294,12 +294,14 @@ fn read_assignment<'a>(assignment: Node<'a>, builder: &mut Builder<'a>) {
 
 /// `module.exports = value`, or TypeScript's `export = value`.
 fn export_whole<'a>(value: Node<'a>, holder: Node<'a>, builder: &mut Builder<'a>) {
-    let is_frozen = value.field("function").is_some_and(|function| function.text() == "Object.freeze");
-    let inner = value
-        .field("arguments")
-        .filter(|_| is_frozen)
-        .and_then(|arguments| arguments.named_children().next());
-    let value = inner.unwrap_or(value);
+    let function = value.field("function").map(Node::text);
+    match value.field("arguments").filter(|_| matches!(function, Some("Object.freeze" | "Object.assign"))) {
+        Some(parts) => parts.named_children().for_each(|part| export_part(part, holder, builder)),
+        None => export_part(value, holder, builder),
+    }
+}
+
+fn export_part<'a>(value: Node<'a>, holder: Node<'a>, builder: &mut Builder<'a>) {
     let whole_module = |value: Node<'a>, builder: &Builder<'a>| {
         loaded_module(value).or(builder
             .bindings

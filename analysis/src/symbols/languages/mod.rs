@@ -116,6 +116,22 @@ impl Language {
             && (node.role() == "body" || !self.functions.contains(&node.kind()))
     }
 
+    /// Whether a declaration with no type of its own has a dotted name for its value.
+    pub(super) fn is_alias(&self, declaration: Node<'_>) -> bool {
+        let value = match declaration.field("value").or(declaration.field("right")) {
+            Some(value) => declaration.field("type").is_none().then_some(value),
+            None => declaration.field("type").filter(|_| declaration.kind() == "type_item"),
+        };
+        value.is_some_and(|value| {
+            let is_step = |(at, token): (usize, Node<'_>)| match at {
+                0 => self.references.contains(&token.kind()),
+                _ if at % 2 == 1 => self.separators.contains(&token.kind()),
+                _ => token.is_named(),
+            };
+            value.walk().filter(|node| node.is_leaf()).enumerate().all(is_step)
+        })
+    }
+
     pub(super) fn is_reference(&self, token: Node<'_>) -> bool {
         self.references.contains(&token.kind())
             && !self.declarations.contains(&(token.parent().kind(), token.role()))

@@ -1,0 +1,115 @@
+//! Whether one side's change reaches a use on the other side.
+
+use analysis::content::Content;
+use analysis::symbols::overlap::{Confidence, Meets, Overlap};
+use analysis::symbols::words::{Cue, addition_cue, kept_cue};
+use analysis::symbols::{Change, DEFAULT, Export, How, Reference, split_member};
+use anyhow::Result;
+
+use crate::resolve::{Outcome, Resolver, Trace};
+use crate::room::Room;
+
+/// A use, and the exports that it leads through in its own tree.
+pub struct Usage {
+    pub path: String,
+    /// None when it is not the using file that is known, but an export on the way.
+    pub content: Option<Content>,
+    pub target: Reference,
+    pub trace: Trace,
+}
+
+/// One side's changes to one file.
+pub struct Changed<'a> {
+    pub room: &'a Room,
+    pub path: &'a str,
+    pub is_gone: bool,
+    /// A tree without the changes, and theirs unless it is on another machine.
+    pub before: &'a Resolver<'a>,
+    pub after: Option<&'a Resolver<'a>>,
+    pub meets: fn(How) -> Meets,
+}
+
+impl Changed<'_> {
+    /// The surest overlap of `change` with any of the `usages`, which are in a file with this `text`.
+    pub fn overlap(&self, change: &Change, usages: &[Usage], text: Option<&[u8]>) -> Result<Option<Overlap>> {
+        let Some(overlap) = Overlap::of_use(change, text, self.meets) else { return Ok(None) };
+        let export = Export { path: self.path.to_owned(), name: split_member(&change.name).0.to_owned() };
+        let mut found = Vec::new();
+        let mut reaching = usages.iter().filter(|usage| usage.trace.exports.contains(&export)).peekable();
+        if reaching.peek().is_none() {
+            let may_be_it = |usage: &Usage| usage.trace.is_lost && usage.target.path.contains(&export.name);
+            let is_namesake = export.name != DEFAULT && usages.iter().any(may_be_it);
+            return Ok(is_namesake.then_some(Overlap { confidence: Confidence::Low, ..overlap }));
+        }
+        for usage in reaching {
+            match self.outcome(change, &export, usage) {
+                Outcome::Becomes(changes) => {
+                    found.extend(
+                        changes.iter().filter_map(|change| Overlap::of_use(change, text, self.meets)),
+                    );
+                }
+                Outcome::Unsure if self.may_get_past(change, &export, usage)? => {
+                    found.push(Overlap { confidence: Confidence::Medium, ..overlap.clone() });
+                }
+                _ => return Ok(Some(overlap)),
+            }
+        }
+        Ok(found.into_iter().max_by_key(|overlap| overlap.confidence))
+    }
+
+    /// Nothing lies between the use and the file. A Go import names a package, and so no file.
+    fn is_direct(&self, export: &Export, usage: &Usage) -> bool {
+        usage.trace.exports[0] == *export && !self.path.ends_with(".go")
+    }
+
+    fn outcome(&self, change: &Change, export: &Export, usage: &Usage) -> Outcome {
+        let Some(after) = self.after else { return Outcome::Unsure };
+        if self.is_direct(export, usage) && !(self.is_gone && change.how == How::Removed) {
+            return Outcome::Stands;
+        }
+        let [before, after] = [self.before, after].map(|tree| tree.file(&usage.path, usage.content.as_ref()));
+        after.outcome(&before, &usage.target, export)
+    }
+
+    /// Going by the index alone: a barrel on the way now comes by the name otherwise, or it has turned up in
+    /// another file, and so may have moved behind the same barrel.
+    fn may_get_past(&self, change: &Change, export: &Export, usage: &Usage) -> Result<bool> {
+        let barrels = usage.trace.exports.iter().take_while(|earlier| *earlier != export);
+        let cues: Vec<Cue> = barrels.map(|barrel| kept_cue(&barrel.path, &barrel.name)).collect();
+        if !cues.is_empty() && !self.room.paths_cued(&cues)?.is_empty() {
+            return Ok(true);
+        }
+        let may_stand_in = |other: &String| {
+            other != self.path && (!self.is_direct(export, usage) || module_of(other) == module_of(self.path))
+        };
+        Ok(change.how == How::Removed
+            && self.room.paths_cued(&[addition_cue(&change.name)])?.iter().any(may_stand_in))
+    }
+}
+
+/// Another machine names the exports that a file's uses lead through, in no order. Each use begins at one that
+/// none of the others leads to in `tree`.
+pub fn received(exports: &[Export], tree: &Resolver<'_>, has_time: &dyn Fn() -> bool) -> Vec<Usage> {
+    let usage = |export: &Export| {
+        let target = Reference::new("", &[&export.name]);
+        let trace = tree.file(&export.path, None).trace(&target);
+        Usage { path: export.path.clone(), content: None, target, trace }
+    };
+    let inside = exports.iter().filter(|export| super::is_inside(&export.path));
+    let mut usages: Vec<Usage> = inside.take_while(|_| has_time()).map(usage).collect();
+    let inner: Vec<Export> =
+        usages.iter().flat_map(|usage| usage.trace.exports.iter().skip(1)).cloned().collect();
+    // A search through a Go package visits its files in one order, wherever it begins.
+    let is_first = |usage: &Usage| {
+        let own = Export { path: usage.path.clone(), name: usage.target.path[0].clone() };
+        !inner.contains(&own) || usage.trace.exports.iter().skip(1).any(|later| *later == own)
+    };
+    usages.retain(is_first);
+    usages
+}
+
+/// The same for the files that one import can lead to, such as `a.js`, `a.ts` and `a/index.ts`.
+fn module_of(path: &str) -> &str {
+    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+    ["/index", "/__init__", "/mod"].iter().find_map(|entry| stem.strip_suffix(entry)).unwrap_or(stem)
+}
