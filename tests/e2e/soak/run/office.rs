@@ -122,7 +122,8 @@ impl Office {
 
     fn kill_one(&self, role: &str, random: &mut Rng) -> bool {
         let running = self.homes.iter().flat_map(|home| processes::within(&home.root));
-        let victim = random.choice(running.filter(|process| process.is(role)).collect::<Vec<_>>());
+        let victim = random
+            .choice(running.filter(|process| process.is(role) && process.is_detached()).collect::<Vec<_>>());
         let Some(victim) = victim.filter(processes::Process::kill) else { return false };
         let mut ledger = self.ledger();
         ledger.note("killed", &victim.args[1..].join(" "));

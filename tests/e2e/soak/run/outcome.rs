@@ -13,8 +13,8 @@ use super::records::Logs;
 /// A home may hold this much, and [`DISK_PER_RECORD`] for each record of the room.
 const DISK_AT_REST: u64 = 8 << 20;
 const DISK_PER_RECORD: u64 = 4 << 10;
-/// A room's file once all its records have expired.
-const EMPTY_ROOM: u64 = 512 << 10;
+/// A room's file once all its records have expired, when it holds only a fresh survey of the team's branches.
+const EMPTY_ROOM: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub struct Outcome {

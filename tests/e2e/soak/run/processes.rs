@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, getpgid, kill_process};
 
 use crate::support::binary;
 
@@ -20,6 +20,11 @@ impl Process {
     /// Whether its first argument is this.
     pub fn is(&self, role: &str) -> bool {
         self.args.get(1).is_some_and(|first| first == role)
+    }
+
+    /// A detached process leads its own group. A child that it is starting, such as git, has its arguments for a moment.
+    pub fn is_detached(&self) -> bool {
+        Pid::from_raw(self.id).is_some_and(|id| getpgid(Some(id)) == Ok(id))
     }
 
     pub fn kill(&self) -> bool {
