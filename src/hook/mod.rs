@@ -20,7 +20,7 @@ mod wake;
 mod whereabouts;
 
 use std::ffi::OsString;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use agents::install::wake::{FLAG as WAKE, LONGEST_MINUTES};
@@ -28,7 +28,7 @@ use agents::{Answer, Invocation, Kind, Moment, Tool};
 use anyhow::Result;
 
 use crate::home::{Home, env};
-use crate::{faults, room, settings, worker};
+use crate::{clock, faults, room, settings, worker};
 use call::Call;
 use guard::Guard;
 use whereabouts::Whereabouts;
@@ -37,10 +37,18 @@ use whereabouts::Whereabouts;
 const FIRST_BUDGET: Duration = Duration::from_millis(1500);
 /// A report that a worker took over may wait this long for the room.
 const LATE_BUDGET: Duration = Duration::from_secs(60);
-/// Marks such a worker.
-const LATE: &str = "--late";
+/// Marks such a worker. The time of the hook follows.
+const LATE: &str = "--late=";
 /// Marks a worker that waits for an edit to reach the disk. The time of the hook follows.
 const WATCH: &str = "--watch=";
+
+static FIRED: OnceLock<i64> = OnceLock::new();
+
+/// When the agent ran this hook. A worker that takes it over has the same time, so an id made from it keeps the
+/// worker from storing again what the hook had stored before it ran out of time.
+fn fired() -> i64 {
+    *FIRED.get_or_init(clock::now)
+}
 
 /// `args` are those after `hook`. They are read by hand, because a parser's usage error exits with 2, which
 /// some agents take as a refusal.
@@ -54,7 +62,9 @@ pub fn main(args: &[OsString]) {
         return guard::say(None);
     }
     let watch_since = words.iter().find_map(|word| word.strip_prefix(WATCH)?.parse().ok());
-    let is_late = words.contains(&LATE);
+    let handed_over = words.iter().find_map(|word| word.strip_prefix(LATE)?.parse().ok());
+    let is_late = handed_over.is_some();
+    FIRED.get_or_init(|| handed_over.unwrap_or_else(clock::now));
     let budget = match watch_since {
         Some(_) => LATE_BUDGET + delivery::watch_time(),
         None if is_late => LATE_BUDGET,
@@ -137,7 +147,7 @@ fn run(
 
 /// Has a worker, which can wait for the room, handle the event again.
 fn hand_over(args: &[OsString], payload: &serde_json::Value) -> Result<()> {
-    let args = [&["hook".into()], args, &[LATE.into()]].concat();
+    let args = [&["hook".into()], args, &[format!("{LATE}{}", fired()).into()]].concat();
     worker::spawn(&Home::find()?, &args, Some(&serde_json::to_vec(payload)?))
 }
 

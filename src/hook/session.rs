@@ -12,7 +12,7 @@ use analysis::time::{MINUTE, SECOND};
 use anyhow::Result;
 
 use super::call::{Call, has_a_terminal};
-use super::{shell, stop};
+use super::{fired, shell, stop};
 use crate::caller::asker;
 use crate::observe::file::observe_announced;
 use crate::room::{Actor, Origin, Task};
@@ -30,7 +30,9 @@ pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
     let actor = call.actor(&site)?;
     crate::host::note_session(&site, &actor.session_id)?;
     site.room.write(|| {
-        site.room.append(&call.record(&site, &actor, Kind::SessionStart)?, Origin::Here)?;
+        let report_id = ids::derived(&[&actor.session_id, &fired().to_string(), &format!("{cause:?}")]);
+        site.room
+            .append(&Record { report_id, ..call.record(&site, &actor, Kind::SessionStart)? }, Origin::Here)?;
         if cause != StartCause::Resumed {
             site.room.forget_context(actor.key)?;
         }
@@ -89,7 +91,7 @@ pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
     // Several installs may fire for one prompt.
     let seed = match &call.moment.call_id {
         Some(id) => ids::derived(&[&actor.session_id, id, &hint]),
-        None => ids::derived(&[&actor.session_id, &(clock::now() / SECOND).to_string(), &hint]),
+        None => ids::derived(&[&actor.session_id, &(fired() / SECOND).to_string(), &hint]),
     };
     let task = Task {
         prompt_id: Some(format!("p_{}", &ids::derived(&[&seed])[..12])),

@@ -120,3 +120,19 @@ fn a_commit_that_is_reported_late_does_not_hide_a_later_edit() {
     team.world.receive_from(&far);
     bob.set_line(5, "his").notes(&["alice@example.com", "conflict with your edit at line 5"]);
 }
+
+#[test]
+fn a_worker_that_takes_over_stores_nothing_again() {
+    let team = Team::new();
+    let session = team.world.session(&team.shop, "bob");
+    for _ in 0..2 {
+        for (trigger, event) in [("SessionStart", "session_start"), ("UserPromptSubmit", "prompt")] {
+            let payload = session.payload(trigger, &json!({"prompt": "Go on"})).to_string();
+            let late = format!("agentmash hook {event} --client claude --late=1798190747304");
+            team.world.run(&mut session.command(&late), payload.as_bytes()).ok();
+        }
+        std::thread::sleep(std::time::Duration::from_secs(1));
+    }
+    let sql = "SELECT count(*) FROM records WHERE kind IN ('session_start', 'prompt')";
+    assert_eq!(team.world.room().query_row(sql, [], |row| row.get(0)), Ok(2));
+}
