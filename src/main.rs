@@ -1,6 +1,7 @@
 //! agentmash tells a coding agent, before it writes, who else is in that code.
 
 mod caller;
+mod checking;
 mod claims;
 mod cli;
 mod clock;
@@ -18,6 +19,7 @@ mod ids;
 mod mcp;
 mod observe;
 mod outlines;
+mod place;
 mod platform;
 mod resolutions;
 mod resolve;

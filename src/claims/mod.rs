@@ -17,7 +17,7 @@ pub use release::{release, release_in_words};
 pub use settle::settle;
 
 use crate::caller::{Caller, is_spare_of_this_host};
-use crate::commands::check;
+use crate::checking;
 use crate::failure::failure;
 use crate::room::Origin;
 use crate::site::Site;
@@ -64,7 +64,7 @@ pub fn claimable(site: &Site, dir: &Path, given: &[impl AsRef<Path>]) -> Result<
         let plain: Vec<&str> = path.split('/').take_while(|part| !part.contains(['*', '?'])).collect();
         Some(plain.join("/")).filter(|path| !path.is_empty()).unwrap_or_else(|| EVERYTHING.to_owned())
     };
-    given.iter().map(|path| check::inside(site, dir, path.as_ref()).map(spelled)).collect()
+    given.iter().map(|path| checking::inside(site, dir, path.as_ref()).map(spelled)).collect()
 }
 
 /// The one place where a claim is written. Of two callers at the same instant, the second sees the first.

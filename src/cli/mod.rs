@@ -15,8 +15,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::FromArgMatches;
 
-use crate::commands::{self, Place, style};
+use crate::commands::{self, style};
 use crate::failure::{is_misuse, next_step};
+use crate::place::Place;
 use grammar::{Cli, Command};
 
 pub fn main(args: Vec<OsString>) -> ExitCode {

@@ -11,7 +11,7 @@ use analysis::time::MINUTE;
 use anyhow::Result;
 
 use super::{Call, prose, section};
-use crate::commands::check;
+use crate::checking;
 use crate::failure::failure;
 use crate::{clock, evidence, resolutions};
 
@@ -25,7 +25,7 @@ fn own_files(Call { site, caller, .. }: &Call<'_>) -> Result<BTreeMap<String, i6
     if caller.actor.is_none() {
         let written =
             |path: &str| githook::changed_at(&site.checkout().top.join(path)).map_or(0, |(at, _)| at);
-        let paths = check::changed_here(site)?.into_iter().take(MOST_OWN_FILES as usize);
+        let paths = checking::changed_here(site)?.into_iter().take(MOST_OWN_FILES as usize);
         return Ok(paths.map(|path| (written(&path), path)).map(|(at, path)| (path, at)).collect());
     }
     let edits = site.room.files_of(&caller.session_id, MOST_OWN_FILES)?.into_iter();
@@ -98,9 +98,9 @@ pub fn mark_resolved(call: &Call<'_>) -> Result<String> {
 
 pub fn forecast_paths(Call { site, caller, arguments, .. }: &Call<'_>) -> Result<String> {
     let given: Vec<PathBuf> = arguments.list("paths").into_iter().map(PathBuf::from).collect();
-    let paths = check::named(site, &site.checkout().top, &given)?;
+    let paths = checking::named(site, &site.checkout().top, &given)?;
     let mut files =
-        paths.into_iter().map(|path| check::examine(site, caller, path)).collect::<Result<Vec<_>>>()?;
+        paths.into_iter().map(|path| checking::examine(site, caller, path)).collect::<Result<Vec<_>>>()?;
     files.sort_by_key(|file| std::cmp::Reverse(file.holders.iter().map(|holder| holder.verdict).max()));
     let (mut advisories, mut free) = (Vec::new(), Vec::new());
     for file in &files {

@@ -24,9 +24,9 @@ use serde_json::{Map, Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 
 use crate::caller::{Caller, spare_session_id};
-use crate::commands::Place;
 use crate::failure::{failure, fix_of};
 use crate::home::env;
+use crate::place::Place;
 use crate::platform;
 use crate::site::{Site, settings_of};
 use arguments::Arguments;

@@ -17,7 +17,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Sleep, sleep, timeout};
 
-use super::{App, gate, journal};
+use super::{App, front, journal};
 
 /// For a request's head to arrive, which is also how long an idle connection is kept.
 const HEAD_WITHIN: Duration = Duration::from_secs(30);
@@ -66,7 +66,7 @@ pub async fn drain(app: &App) -> bool {
 async fn serve(app: Arc<App>, socket: Socket, peer: IpAddr) {
     let service = service_fn(|request: hyper::Request<_>| {
         let app = app.clone();
-        async move { Ok::<_, Infallible>(gate::answer(app, request.map(Body::new), peer).await) }
+        async move { Ok::<_, Infallible>(front::answer(app, request.map(Body::new), peer).await) }
     });
     let mut http = hyper::server::conn::http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_WITHIN).max_buf_size(MOST_HEAD_BYTES);

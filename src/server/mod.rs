@@ -1,6 +1,6 @@
 //! The team server: protocol 1, `/api/v1` and the log that machines sync through.
 //!
-//! A request passes `connections`, `gate` and `access`, and then a handler in `routes`. Handlers run on
+//! A request passes `connections`, `front` and `access`, and then a handler in `routes`. Handlers run on
 //! threads that may block: they read and write the `store`, and leave every rule to `analysis::protocol`.
 //! What the store commits goes through the `hub` to each `follower`.
 
@@ -8,7 +8,7 @@ mod access;
 mod call;
 mod connections;
 mod follower;
-mod gate;
+mod front;
 mod hub;
 mod journal;
 mod known;

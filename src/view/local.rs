@@ -19,7 +19,7 @@ use tokio::sync::watch;
 
 use super::{About, MOST_HISTORY_RECORDS, Part, survey};
 use crate::clock;
-use crate::commands::Place;
+use crate::place::Place;
 
 /// How often the log is asked whether it has grown.
 const POLL: Duration = Duration::from_millis(200);

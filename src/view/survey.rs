@@ -9,7 +9,7 @@ use analysis::view::{self, Facts, Glimpse, Sight, Snapshot, Survey};
 use anyhow::Result;
 
 use crate::caller::Caller;
-use crate::commands::check::{changed_here, examine};
+use crate::checking::{changed_here, examine};
 use crate::observe::file::Look;
 use crate::site::Site;
 use crate::{claims, clock, faults, resolutions, unmerged};

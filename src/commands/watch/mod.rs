@@ -97,7 +97,7 @@ fn print_reports(site: &Site, began: i64, printed: i64, out: &mut dyn Write) -> 
         facts.extend(record.git_branch.as_deref().map(|branch| format!(" · {}", quote(branch, 120))));
         writeln!(out, "{}  {}", printable(&path), style::faint(facts))?;
         if record.maker() == Maker::Person {
-            let file = check::examine(site, &crate::caller::Caller::of_command(site)?, path)?;
+            let file = crate::checking::examine(site, &crate::caller::Caller::of_command(site)?, path)?;
             for holder in file.holders.iter().filter(|holder| holder.verdict == Verdict::Conflict) {
                 check::text::print_holder(holder, file.line_count, site.settings.share_hints, out)?;
             }
