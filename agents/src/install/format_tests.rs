@@ -125,6 +125,7 @@ fn a_broken_file_names_its_line_and_quotes_nothing() {
     {
         assert!(file("continue", "config.yaml").add(Some(&text)).is_err());
     }
+    assert!(file("continue", "config.yaml").add(Some("mcpServers:\n\r: |\n  a\n")).is_err());
     assert!(file("cline-vscode", "PreToolUse").add(Some("#!/bin/sh\nmake lint\n")).is_err());
 }
 

@@ -37,6 +37,10 @@ fn find(text: &str, key: Option<&str>) -> Result<Found, SettingsError> {
     if is_too_deep(text) {
         return wrong("it is nested too deeply");
     }
+    // YAML ends a line there, and nothing else here does.
+    if let Some((at, _)) = text.match_indices('\r').find(|(at, _)| !text[at + 1..].starts_with('\n')) {
+        return Err(SettingsError::at(text, at, "a carriage return stands alone"));
+    }
     let parsed = YamlFile::parse(text);
     if !parsed.errors().is_empty() {
         let at = parsed.positioned_errors().first().map_or(0, |error| error.range.start as usize);
@@ -128,7 +132,7 @@ pub fn add(text: &str, key: Option<&str>, item: &Value) -> Result<String, Settin
         }
     };
     match find(&added, key) {
-        Ok(Found::List(list)) if ours(&added, &list).is_some() => Ok(added),
+        Ok(Found::List(list)) if ours(&added, &list).is_some() && remove(&added, key).is_ok() => Ok(added),
         _ => Err(SettingsError::at(text, 0, "its layout is not one that agentmash can add to safely")),
     }
 }
