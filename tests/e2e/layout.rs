@@ -64,6 +64,13 @@ fn the_hook_flow_names_no_agent_and_holds_no_sql() {
 }
 
 #[test]
+fn only_the_command_line_depends_on_commands() {
+    for folder in ["claims", "evidence", "hook", "mcp", "observe", "room", "server", "team", "view"] {
+        check(&format!("src/{folder}"), &["crate::commands"]);
+    }
+}
+
+#[test]
 fn handlers_hold_no_sql_and_hooks_start_no_runtime() {
     check("src/server/routes", &["SELECT ", "INSERT ", "UPDATE ", "rusqlite", "postgres"]);
     check("src/hook", &["tokio", "crate::server"]);

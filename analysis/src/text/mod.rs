@@ -35,7 +35,13 @@ pub fn without_folders(text: &str, checkouts: &[String], home: Option<&str>) -> 
     let mut folders: Vec<(&str, &str)> =
         checkouts.iter().map(|top| (top.as_str(), ".")).chain(home.map(|home| (home, "~"))).collect();
     folders.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
-    let shorten = |text: String, (folder, short): &(&str, &str)| text.replace(folder, short);
+    // A longer name that begins alike is another folder.
+    let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-');
+    let shorten = |text: String, (folder, short): &(&str, &str)| {
+        let mut parts = text.split(folder);
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |done, rest| done + if goes_on(rest) { folder } else { short } + rest)
+    };
     folders.iter().filter(|(folder, _)| folder.len() > 1).fold(text.to_owned(), shorten)
 }
 
@@ -109,6 +115,13 @@ fn is_angle(c: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_whole_folders_are_shortened() {
+        let text = "/home/me/shop/a.ts, /home/me/shop-2/a.ts and /home/meg are not /home/me.";
+        let short = without_folders(text, &["/home/me/shop".to_owned()], Some("/home/me"));
+        assert_eq!(short, "./a.ts, ~/shop-2/a.ts and /home/meg are not ~.");
+    }
 
     #[test]
     fn sanitising_leaves_one_inert_line() {
