@@ -48,6 +48,7 @@ pub struct ReleaseArgs {
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     let site = place.surveyed_site()?;
+    site.settings.require_enabled()?;
     let request = Request {
         task: args.task.clone(),
         paths: claimable(&site, &place.dir()?, &args.paths)?,

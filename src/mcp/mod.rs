@@ -123,9 +123,7 @@ impl Server {
     }
 
     fn open(&self, named: Option<&str>) -> Result<(Site, Caller)> {
-        if settings_of(&self.place.checkout()?)?.disabled {
-            return Err(failure("agentmash is switched off here", "Unset AGENTMASH_DISABLE to use it."));
-        }
+        settings_of(&self.place.checkout()?)?.require_enabled()?;
         let site = self.place.surveyed_site()?;
         let (caller, moved_to) = Caller::of_tool_call(&site, named, &self.spare_session_id)?;
         match moved_to.filter(|top| self.place.repo.is_none() && Checkout::at(top).is_some()) {

@@ -59,6 +59,17 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// For what would write to the room or send it.
+    pub fn require_enabled(&self) -> anyhow::Result<()> {
+        match self.disabled {
+            true => Err(crate::failure::failure(
+                "agentmash is switched off here",
+                "Unset AGENTMASH_DISABLE, then try again.",
+            )),
+            false => Ok(()),
+        }
+    }
+
     /// Reads the files of the checkout at `top`, and those it lacks from `fallback_top`, the main worktree.
     pub fn load(
         top: &Path,

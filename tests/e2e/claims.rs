@@ -116,3 +116,13 @@ fn a_squash_ends_an_until_merged_claim() {
 fn deleting_the_branch_ends_an_until_merged_claim() {
     check_settles("git worktree remove ../feature && git branch -qD feature");
 }
+
+#[test]
+fn nothing_is_claimed_while_switched_off() {
+    let mut world = World::new();
+    let shop = world.shop();
+    world.set("AGENTMASH_DISABLE", "1");
+    let refused = world.agentmash(&shop, &["claim", "src", "-m", "split the user module"]);
+    assert!(refused.code == Some(1) && refused.stderr.contains("Unset AGENTMASH_DISABLE"), "{refused:?}");
+    assert_eq!(claims(&world, &shop), 0);
+}

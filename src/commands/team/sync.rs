@@ -7,19 +7,13 @@ use anyhow::Result;
 
 use super::Connected;
 use crate::commands::{Place, style};
-use crate::failure::failure;
 use crate::team::exchange;
 use crate::team::state::State;
 use crate::{clock, observe};
 
 pub fn run(place: &Place, out: &mut dyn Write) -> Result<()> {
     let (Connected { site, link, .. }, started) = (Connected::at(place)?, clock::now());
-    if site.settings.disabled {
-        return Err(failure(
-            "AGENTMASH_DISABLE is on, so nothing is sent",
-            "Unset it, then run the command again.",
-        ));
-    }
+    site.settings.require_enabled()?;
     observe::survey(&site, None)?;
     let moved = exchange::once(&site, &link, None)?;
     site.room.tidy()?;

@@ -69,12 +69,7 @@ pub fn run(place: &Place, out: &mut dyn Write) -> Result<()> {
 }
 
 fn require_sharing(site: &Site) -> Result<()> {
-    if site.settings.disabled {
-        return Err(failure(
-            "agentmash is switched off here",
-            "Unset AGENTMASH_DISABLE, then run this again.",
-        ));
-    }
+    site.settings.require_enabled()?;
     if !site.settings.share_worktree {
         let cause = "sharing the working tree's changes is switched off here";
         return Err(failure(cause, "Set AGENTMASH_WORKTREE=1, then run this again."));
