@@ -102,7 +102,8 @@ pub fn work(site: &Site, checkouts: &[Seen]) -> Result<Vec<Work>> {
             paths.into_iter().map(|path| file(path, known.ts, Some(commit.id.to_string()))).collect();
         all.insert(known.branch.short().to_owned(), work);
     }
-    let trunk = site.trunk()?.map(|trunk| trunk.short());
+    // Before the first commit, the branch that is checked out is all the trunk there is.
+    let trunk = site.trunk()?.map(|trunk| trunk.short()).or(site.head.branch.as_deref());
     for seen in checkouts {
         let Some(branch) =
             seen.branch.as_deref().filter(|branch| Some(*branch) != trunk || all.contains_key(*branch))

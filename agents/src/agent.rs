@@ -17,6 +17,8 @@ pub struct Agent {
     pub name: &'static str,
     pub can: Capabilities,
     pub env: HostEnv,
+    /// What the person has to do before it can be connected.
+    pub first: Option<&'static str>,
     /// What the person has to do before its hooks run.
     pub steps: &'static [&'static str],
     /// What it does that the room does not see, or not at once.
@@ -52,12 +54,18 @@ pub(crate) struct Borrows {
 }
 
 impl Agent {
+    /// What is left to the person.
+    pub fn to_do(&self, is_connected: bool) -> Vec<&'static str> {
+        self.first.filter(|_| !is_connected).into_iter().chain(self.steps.iter().copied()).collect()
+    }
+
     /// An agent with no hooks, which adapters start from.
     pub(crate) const BASE: Self = Self {
         id: "",
         name: "",
         can: Capabilities::NONE,
         env: HostEnv::NONE,
+        first: None,
         steps: &[],
         blind: &[],
         checked: Checked::Documentation,

@@ -27,7 +27,7 @@ fn markdown() -> String {
         };
         format!("{} | {}", names(Scope::User), names(Scope::Project))
     };
-    let limits = |agent: &Agent| format!("{} | {}", agent.steps.join(" "), agent.blind.join(" "));
+    let limits = |agent: &Agent| format!("{} | {}", agent.to_do(false).join(" "), agent.blind.join(" "));
     let abilities = "Id | Tier | Note before a tool | Note after a read | Can refuse | Reports after a tool | \
                      Sees prompts | Ends sessions | Fails closed | Checked";
     [

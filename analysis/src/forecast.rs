@@ -111,6 +111,7 @@ fn by_lines(base: &[u64], ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
     };
 
     let mut forecast = Forecast { verdict: Verdict::Conflict, ..Forecast::default() };
+    let their_hunks = diff::diff(base, their_lines);
     for region in diff::regions(base, next, their_lines) {
         let already_ours = region.changed == Changed::Alike && !hits(&pending, &region.ours);
         if region.changed == Changed::Ours || already_ours || !is_theirs(&region) {
@@ -118,12 +119,14 @@ fn by_lines(base: &[u64], ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
         }
         if region.changed == Changed::Both && is_ours(&region) {
             forecast.conflicts.push(diff::backward(&pending, &region.ours));
-            forecast.their_side.get_or_insert(region.theirs.clone());
+            // Our edit may stretch the region over lines that they never changed.
+            let first = their_hunks.iter().find(|hunk| diff::touches(&hunk.after, &region.theirs));
+            forecast.their_side.get_or_insert(first.map_or(&region.theirs, |hunk| &hunk.after).clone());
         }
     }
     // The places named are their hunks alone, whatever our edit adds to a conflict around them.
     let to_ours = diff::diff(base, ours.now.lines());
-    for hunk in diff::diff(base, their_lines) {
+    for hunk in their_hunks {
         let same = |other: &Hunk| {
             other.before == hunk.before
                 && diff::slice(ours.now.lines(), &other.after) == diff::slice(their_lines, &hunk.after)
@@ -211,6 +214,7 @@ mod tests {
         let forecast = run("abcde", ["abcde", "NNabcde", "NNabcXe"], ["abcde", "abcYe"], true);
         assert_eq!((&forecast.lines[0], &forecast.conflicts[0]), (&(5..6), &(5..6)));
         assert_eq!(forecast.their_side, Some(3..4));
+        assert_eq!(run("abcde", ["abcde", "abcde", "X"], ["abcde", "abcYe"], true).their_side, Some(3..4));
     }
 
     #[test]

@@ -105,7 +105,7 @@ impl Personal {
                     Err(error) => failed.push(complain(agent, &error, out)?),
                 }
             }
-            print_steps(agent, out)?;
+            print_steps(agent, !self.machine().settings(agent).is_empty(), out)?;
         }
         conclude("connect", failed)
     }
@@ -138,8 +138,11 @@ impl Personal {
     }
 }
 
-pub fn print_steps(agent: &Agent, out: &mut dyn Write) -> Result<()> {
-    Ok(agent.steps.iter().try_for_each(|step| writeln!(out, "  {} {step}", style::caution("to do")))?)
+pub fn print_steps(agent: &Agent, is_connected: bool, out: &mut dyn Write) -> Result<()> {
+    Ok(agent
+        .to_do(is_connected)
+        .iter()
+        .try_for_each(|step| writeln!(out, "  {} {step}", style::caution("to do")))?)
 }
 
 fn complain(agent: &Agent, error: &FileError, out: &mut dyn Write) -> Result<&'static str> {

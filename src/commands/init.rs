@@ -106,9 +106,13 @@ pub fn set_up(place: &Place, args: &Setup, label: Option<&str>, out: &mut dyn Wr
     takeover::outbox(&site, out)?;
     worker::start(&site.home, top, &Job::Survey)?;
 
-    chosen.iter().try_for_each(|agent| print_steps(agent, out))?;
+    chosen.iter().try_for_each(|agent| print_steps(agent, true, out))?;
     let names: Vec<_> = chosen.iter().map(|agent| agent.name).collect();
-    writeln!(out, "\nNew {} sessions in this repository now see each other.", names.join(" and "))?;
+    let names = match names.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    };
+    writeln!(out, "\nNew {names} sessions in this repository now see each other.")?;
     if created || wrote || removed {
         writeln!(out, "Commit these files, so that other worktrees and your teammates get them.")?;
     }

@@ -63,10 +63,11 @@ fn list(place: &Place, personal: &Personal, as_json: bool, out: &mut dyn Write) 
     };
     let rows = ALL.iter().map(|&agent| (agent, standing(agent)));
     if as_json {
-        let row = |(agent, standing): (&Agent, _)| {
+        let row = |(agent, standing): (&Agent, &str)| {
             json!({
                 "id": agent.id, "name": agent.name, "state": standing, "tier": agent.can.tier().name(),
-                "steps": agent.steps, "blind_spots": agent.blind, "checked": agent.checked.to_string(),
+                "steps": agent.to_do(standing.starts_with("connected")),
+                "blind_spots": agent.blind, "checked": agent.checked.to_string(),
                 "last_heard_ms_ago": personal.last_heard_ms(agent),
             })
         };
@@ -78,7 +79,7 @@ fn list(place: &Place, personal: &Personal, as_json: bool, out: &mut dyn Write) 
         writeln!(out, "{} ({}): {}", style::strong(agent.name), agent.id, paint(standing))?;
         writeln!(out, "  tier  {}; {}; {}", agent.can.tier().name(), personal.heard(agent), agent.checked)?;
         agent.blind.iter().try_for_each(|spot| writeln!(out, "  {} {spot}", style::faint("blind")))?;
-        print_steps(agent, out)?;
+        print_steps(agent, standing.starts_with("connected"), out)?;
     }
     let absent: Vec<_> = absent.iter().map(|(agent, _)| agent.id).collect();
     if !absent.is_empty() {

@@ -57,8 +57,13 @@ impl Report {
 /// This repository's reports, oldest first. A file that cannot be read as one is left where it is.
 fn reports(site: &Site) -> Vec<(Report, Record)> {
     let is_from_here = |report: &Report| {
-        Checkout::containing(&report.project)
-            .is_some_and(|from| from.common_dir == site.checkout().common_dir)
+        // Of a worktree that is gone, only the room that it named tells whose it was.
+        let is_orphan = !report.project.exists()
+            && report.room_ref.is_some()
+            && report.room_ref == site.settings.team.room_ref;
+        is_orphan
+            || Checkout::containing(&report.project)
+                .is_some_and(|from| from.common_dir == site.checkout().common_dir)
     };
     let entries = fs::read_dir(site.home.dir.join("outbox")).into_iter().flatten().flatten();
     let files =

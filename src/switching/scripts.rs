@@ -66,7 +66,10 @@ impl Scripts {
     pub fn obstacle(&self) -> Option<(String, &'static str)> {
         if !self.named_in.is_empty() {
             let why = format!("The Node client's scripts are still named in {}.", self.named_in.join(", "));
-            Some((why, "Take them out of there, then run `agentmash init`."))
+            Some((
+                why,
+                "Run `agentmash init` with no `--tools`. Take out by hand what it leaves, and run it again.",
+            ))
         } else if !self.uncommitted.is_empty() {
             let why = format!(
                 "These scripts of the Node client are not as committed: {}.",

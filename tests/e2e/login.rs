@@ -134,3 +134,18 @@ fn the_registered_mcp_commands_find_the_binary_with_a_bare_path() {
         assert_eq!(world.run(&mut command, b"").ok().stdout, "mcp\n");
     }
 }
+
+#[test]
+fn doctor_checks_and_mends_the_machine_outside_a_repository() {
+    let world = World::new();
+    world.sh(&world.home, "mkdir .claude && agentmash login && agentmash tools add antigravity");
+    world.sh(&world.home, "rm .agentmash/bin/agentmash");
+    let statuses = |flags: &[&str]| {
+        let report = world.agentmash(&world.home, &[&["doctor", "--json"], flags].concat()).ok().json();
+        let of =
+            |name| report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).cloned();
+        ["claude-hooks", "antigravity-hooks", "binary"].map(|name| of(name).unwrap()["status"].take())
+    };
+    assert_eq!(statuses(&[]), ["ok", "ok", "warn"]);
+    assert_eq!(statuses(&["--fix"]), ["ok"; 3]);
+}

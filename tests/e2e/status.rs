@@ -60,3 +60,10 @@ fn the_demo_shows_real_advisories_whatever_the_environment_and_leaves_nothing() 
     assert!(!text.contains('\u{1b}') && !text.contains("fault"), "{}", ran.stdout);
     assert_eq!(world.sh(&world.root, "find . | sort"), before);
 }
+
+#[test]
+fn a_repository_with_no_commit_has_no_unmerged_branch() {
+    let world = World::new();
+    world.sh(&world.root, "git init -q empty && echo x >empty/a.txt");
+    assert_eq!(world.status(&world.root.join("empty"))["unmerged"], serde_json::json!([]));
+}

@@ -12,7 +12,7 @@ pub const ANTIGRAVITY: Agent = Agent {
         fails_closed: true,
         ..Capabilities::NONE
     },
-    steps: &["Connect it by name: `agentmash tools add antigravity`."],
+    first: Some("Connect it by name: `agentmash tools add antigravity`."),
     blind: &["It gets a heads-up at the start of a turn, and no warning before an edit."],
     by_name_only: true,
     programs: &["agy"],

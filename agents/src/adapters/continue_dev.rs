@@ -5,7 +5,7 @@ use super::prelude::*;
 pub const CONTINUE: Agent = Agent {
     id: "continue",
     name: "Continue",
-    steps: &["Set Continue up first, since only an existing `config.yaml` is added to."],
+    first: Some("Set Continue up first, since only an existing `config.yaml` is added to."),
     blind: &["It learns of teammates only when it asks, and its edits are found only through git."],
     checked: Checked::Live("1.5.47"),
     traces: &[FOLDER],

@@ -138,6 +138,12 @@ fn a_hanging_binary_is_ended_by_the_line_itself_wherever_a_timeout_might_refuse(
 }
 
 #[test]
+fn an_interrupt_does_not_disarm_the_timer() {
+    let (home, lines) = (home_with(Some("kill -INT 0; exec sleep 600")), timed());
+    assert_all_ended(&[run("/bin/sh", &home, &lines[0].2).1]);
+}
+
+#[test]
 fn a_timed_line_passes_the_payload_and_the_answer_and_takes_its_timer_away() {
     let home = home_with(Some("cat"));
     for (agent, event, line) in timed() {

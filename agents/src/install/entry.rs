@@ -111,13 +111,13 @@ pub(crate) fn command(agent: &Agent, event: Event, flags: &str) -> String {
 /// macOS has no `timeout`, and sh cannot wait for the first of two jobs. So the subshell waits for a `sleep`,
 /// which a second job cuts short when the binary ends. If the `sleep` runs out, that job is told to kill the
 /// binary, and first its children, which would hold the output open if it is a script. A job in the background
-/// loses standard input, so that travels as descriptor 3.
+/// loses standard input, so that travels as descriptor 3. It also ignores Ctrl-C, so the subshell has to outlive that.
 fn timed(run: &str) -> String {
     let job = format!(
-        r#"{run} <&3 3<&- & trap "pkill -9 -P $!; kill -9 $!" ALRM; wait $!; ended=$?; kill -9 $timer; exit $ended"#
+        r#"{run} <&3 3<&- & trap "pkill -9 -P $!; kill -9 $!; exit 1" ALRM; wait $!; ended=$?; kill -9 $timer; exit $ended"#
     );
     format!(
-        "exec 2>/dev/null 3<&0; sleep {TIMER_SECONDS} >/dev/null 3<&- & timer=$!; \
+        "trap \"\" INT QUIT; exec 2>/dev/null 3<&0; sleep {TIMER_SECONDS} >/dev/null 3<&- & timer=$!; \
          {{ {job}; }} & wait $timer && kill -ALRM $!; wait $!"
     )
 }

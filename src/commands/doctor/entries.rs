@@ -20,12 +20,13 @@ fn is_whole(settings: &[Setting], hooks_only: bool) -> bool {
     matches!(state_of(settings, hooks_only), Ok(Installed::Complete))
 }
 
-pub fn checks(checkout: &Checkout) -> Vec<Check> {
+pub fn checks(checkout: Option<&Checkout>) -> Vec<Check> {
     let personal = match Personal::find() {
         Ok(personal) => personal,
         Err(error) => return vec![Check::of_error("agents", &error)],
     };
-    let is_bare = !is_logged_in() && !ALL.iter().any(|agent| is_in_project(agent, &checkout.top));
+    let is_set_up = |checkout: &Checkout| ALL.iter().any(|agent| is_in_project(agent, &checkout.top));
+    let is_bare = !is_logged_in() && !checkout.is_some_and(is_set_up);
     let of = |&agent: &&'static Agent| {
         of_agent(agent, checkout, &personal, is_bare && agent.id == DEFAULT_AGENT.id)
     };
@@ -33,10 +34,16 @@ pub fn checks(checkout: &Checkout) -> Vec<Check> {
 }
 
 /// `is_needed` makes it a failure that the agent is not connected.
-fn of_agent(agent: &'static Agent, checkout: &Checkout, personal: &Personal, is_needed: bool) -> Vec<Check> {
+fn of_agent(
+    agent: &'static Agent,
+    checkout: Option<&Checkout>,
+    personal: &Personal,
+    is_needed: bool,
+) -> Vec<Check> {
     let Agent { id, name: title, .. } = agent;
     let name = format!("{id}-hooks");
-    let (project, user) = (agent.project_settings(&checkout.top), personal.machine().settings(agent));
+    let project = checkout.map(|checkout| agent.project_settings(&checkout.top)).unwrap_or_default();
+    let user = personal.machine().settings(agent);
     let init = if *id == DEFAULT_AGENT.id {
         "agentmash init".to_owned()
     } else {
@@ -50,8 +57,7 @@ fn of_agent(agent: &'static Agent, checkout: &Checkout, personal: &Personal, is_
             .find(|setting| setting.has_hooks())
             .or(settings.first())
             .map(|setting| &setting.path);
-        path.map(|path| path.strip_prefix(&checkout.top).unwrap_or(path).display().to_string())
-            .unwrap_or_default()
+        path.map(|path| super::shown(path, checkout)).unwrap_or_default()
     };
     let serving = levels.iter().find(|(settings, _)| is_whole(settings, true));
 
@@ -114,7 +120,7 @@ fn of_agent(agent: &'static Agent, checkout: &Checkout, personal: &Personal, is_
         let message = format!("{title} does not have the MCP server in all its settings.");
         checks.push(Check::warn(&format!("{id}-mcp"), message, format!("Run `{mend}`.")));
     }
-    if !is_whole(&user, true) {
+    if let Some(checkout) = checkout.filter(|_| !is_whole(&user, true)) {
         checks.extend(other_worktrees(agent, checkout, &file_of(settings), mend));
     }
     checks

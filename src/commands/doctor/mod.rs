@@ -8,6 +8,7 @@ mod post_commit;
 mod server;
 
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use analysis::text::printable;
@@ -72,7 +73,19 @@ impl Check {
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     let (mut checks, mut fixed, mut shown) = (Vec::new(), Vec::new(), None);
+    if args.fix && machine::binary().status != Status::Ok {
+        match Home::keep_link() {
+            Ok(()) => fixed.push("Linked this binary into ~/.agentmash/bin.".to_owned()),
+            Err(error) => checks.push(Check::of_error("fix", &error)),
+        }
+    }
     match place.checkout() {
+        Err(_) if place.repo.is_none() && entries::is_logged_in() => {
+            checks.push(Check::ok("repository", "This is no repository, so only this machine is checked."));
+            checks.extend(entries::checks(None));
+            checks.extend(node_client::checks(None, None));
+            checks.push(machine::binary());
+        }
         Err(error) => checks.push(Check::of_error("repository", &error)),
         Ok(checkout) => {
             checks.push(git(&checkout));
@@ -88,14 +101,14 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
             let declined = site.as_ref().is_some_and(|site| git_hook::is_declined(site).unwrap_or(false));
             let configured = shown.as_ref().is_some_and(|settings| settings.configured);
             if args.fix {
-                match fix(&checkout, configured && !declined) {
-                    Ok(done) => fixed = done,
+                match post_commit::repair(&checkout, configured && !declined) {
+                    Ok(done) => fixed.extend(done),
                     Err(error) => checks.push(Check::of_error("fix", &error)),
                 }
             }
-            checks.extend(entries::checks(&checkout));
+            checks.extend(entries::checks(Some(&checkout)));
             checks.extend(guards::checks(&checkout, shown.as_ref()));
-            checks.extend(node_client::checks(&checkout, site.as_ref()));
+            checks.extend(node_client::checks(Some(&checkout), site.as_ref()));
             checks.push(machine::binary());
             checks.extend(post_commit::checks(&checkout, configured, declined));
         }
@@ -120,14 +133,9 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
     })
 }
 
-fn fix(checkout: &Checkout, wants_git_hook: bool) -> Result<Vec<String>> {
-    let mut fixed = Vec::new();
-    if machine::binary().status != Status::Ok {
-        Home::keep_link()?;
-        fixed.push("Linked this binary into ~/.agentmash/bin.".to_owned());
-    }
-    fixed.extend(post_commit::repair(checkout, wants_git_hook)?);
-    Ok(fixed)
+/// A file's path, from the top of the checkout if it is in one.
+fn shown(path: &Path, checkout: Option<&Checkout>) -> String {
+    checkout.and_then(|checkout| path.strip_prefix(&checkout.top).ok()).unwrap_or(path).display().to_string()
 }
 
 fn git(checkout: &Checkout) -> Check {

@@ -11,16 +11,16 @@ use crate::site::Site;
 use crate::switching::outbox;
 use crate::switching::scripts::Scripts;
 
-pub fn checks(checkout: &Checkout, site: Option<&Site>) -> Vec<Check> {
-    let project: Vec<_> = ALL.iter().flat_map(|agent| agent.project_settings(&checkout.top)).collect();
+pub fn checks(checkout: Option<&Checkout>, site: Option<&Site>) -> Vec<Check> {
+    let of_project =
+        |checkout: &Checkout| ALL.iter().flat_map(|agent| agent.project_settings(&checkout.top)).collect();
+    let project: Vec<_> = checkout.map(of_project).unwrap_or_default();
     let of_user = |personal: Personal| -> Vec<_> {
         ALL.iter().flat_map(|agent| personal.machine().possible_settings(agent)).collect()
     };
     let user = Personal::find().map(of_user).unwrap_or_default();
     let files = |settings: &[Setting], is_named: fn(&Setting) -> bool| {
-        let name = |setting: &Setting| {
-            setting.path.strip_prefix(&checkout.top).unwrap_or(&setting.path).display().to_string()
-        };
+        let name = |setting: &Setting| super::shown(&setting.path, checkout);
         let names: std::collections::BTreeSet<_> =
             settings.iter().filter(|file| is_named(file)).map(name).collect();
         (!names.is_empty()).then(|| Vec::from_iter(names).join(", "))
@@ -36,7 +36,7 @@ pub fn checks(checkout: &Checkout, site: Option<&Site>) -> Vec<Check> {
     let committed =
         entries("node-client-repository", &project, "Run `agentmash init`, and commit what it changes.");
     [
-        committed.or_else(|| scripts(checkout)),
+        committed.or_else(|| scripts(checkout?)),
         entries("node-client-user", &user, "Run `agentmash login`."),
         wrappers,
         site.and_then(undelivered),

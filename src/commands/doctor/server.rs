@@ -19,7 +19,8 @@ pub(super) fn checks(site: &Site) -> Vec<Check> {
             connected(site, link).unwrap_or_else(|error| vec![Check::of_error("server", &error)])
         }
         (None, Some(invitation)) => {
-            vec![Check::warn("server", invitation, team::how_to_accept(&site.settings))]
+            let fix = team::how_to_accept(&site.settings);
+            vec![Check::warn("server", invitation.trim_end_matches(fix).trim_end(), fix)]
         }
         (None, None) => Vec::new(),
     }

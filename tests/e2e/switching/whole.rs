@@ -110,7 +110,7 @@ fn a_commit_that_it_reported_is_not_reported_again() {
 #[test]
 fn its_outbox_is_neither_lost_nor_doubled() {
     let it = Switcher::new();
-    it.keep_in_outbox("unsent.ts", json!({}));
+    it.keep_in_outbox("unsent.ts", json!({"project": it.world.root.join("removed-worktree")}));
     it.room.post("/events", it.keep_in_outbox("unanswered.ts", json!({}))).is(201);
     it.keep_in_outbox("other-room.ts", json!({"room_ref": "rm_01"}));
     it.keep_in_outbox("other-repository.ts", json!({"project": it.world.root}));
