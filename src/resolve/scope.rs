@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use analysis::content::Content;
 use analysis::symbols::reexports::{Meaning, Scope, differences};
-use analysis::symbols::{Change, Declaration, Export, Language, Outline, Reference, split_member};
+use analysis::symbols::{Change, Declaration, Export, Family, Language, Outline, Reference, split_member};
 
 use super::{Resolver, Trace};
 
@@ -43,13 +43,22 @@ impl File<'_> {
     /// `before` is the same in a tree without it.
     pub fn outcome(&self, before: &Self, target: &Reference, export: &Export) -> Outcome {
         let trace = self.trace(target);
-        match (self.meaning_of(&trace), Language::of(self.path)) {
-            (Meaning::Unsure, _) | (_, None) => Outcome::Unsure,
-            (now, Some(language)) if now != Meaning::Nothing && !trace.exports.contains(export) => {
+        let Some(family) = Language::of(self.path).map(|language| language.family) else {
+            return Outcome::Unsure;
+        };
+        // Go declares one name in several files, each for another platform, and one does not stand in for another.
+        let is_twin = || {
+            let known = before.trace(target).exports;
+            trace.exports.iter().all(|reached| known.contains(reached))
+        };
+        match self.meaning_of(&trace) {
+            Meaning::Unsure => Outcome::Unsure,
+            Meaning::Nothing => Outcome::Stands,
+            _ if trace.exports.contains(export) || family == Family::Go && is_twin() => Outcome::Stands,
+            now => {
                 let sides = [(before as &dyn Scope, before.meaning(target)), (self, now)];
-                Outcome::Becomes(differences(language.family, &export.name, target, sides))
+                Outcome::Becomes(differences(family, &export.name, target, sides))
             }
-            _ => Outcome::Stands,
         }
     }
 

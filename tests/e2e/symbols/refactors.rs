@@ -122,12 +122,16 @@ fn what_other_module_systems_allow() {
         w u.js 'exports.f = function (a) {};'; w all.js 'module.exports = { ...require("./u") };'
         w app.js 'const { f } = require("./all");'
         w src/lib.rs 'mod a; pub struct S;' 'impl S { pub fn m(&self) {} }'
-        w src/a.rs 'fn f(s: crate::S) { s.m() }'"#,
+        w src/a.rs 'fn f(s: crate::S) { s.m() }'
+        w go.mod 'module shop'; w g/use.go 'package g' 'var x = open()'
+        for os in linux windows; do w g/open_$os.go 'package g' 'func open() int { return 1 }'; done"#,
     ));
     let soft = team.in_worktree("soft", "");
     for (change, user, breaks) in [
         ("sed -i 1,2d p/__init__.py", "app.py", false),
         ("sed -i 3d p/__init__.py", "app.py", true),
+        ("sed -i s/open/start/ g/open_linux.go", "g/use.go", true),
+        ("mv g/open_linux.go g/file_linux.go", "g/use.go", false),
         (r#"w all.js 'module.exports = Object.assign({}, require("./u"));'"#, "app.js", false),
         (
             "sed -i 's/pub struct S;/mod s; pub use s::S;/' src/lib.rs; w src/s.rs 'pub struct S;'",
