@@ -228,12 +228,17 @@ impl Repo {
         }
         // A staged blob that is older than the file is where the file came from. `git add` makes a newer one.
         let id = self.hash(bytes)?;
-        if !self.has(id) || self.written_at(id).is_some_and(|time| time >= written) {
+        let stored = self.written_at(id);
+        if !self.has(id) || stored.is_some_and(|time| time > written) {
             return Ok(false);
         }
         // A checkout under way writes the file, then the index, then HEAD, and a rebase goes on to the next.
+        // A merge stores its result just before it writes the file, which may be within one tick of the clock.
         Ok(self.checkout.is_index_locked()
-            || (tracked && self.checkout.dirty(Some(path))?.iter().any(|entry| entry.staged))
+            || self.checkout.is_rebasing()
+            || (tracked
+                && stored != Some(written)
+                && self.checkout.dirty(Some(path))?.iter().any(|entry| entry.staged))
             || self.blob_id(self.head_of(&self.checkout)?.commit, path)? == Some(id)
             || changed_at(&self.checkout.top.join(path)).is_none_or(|(modified, _)| modified != written))
     }

@@ -85,7 +85,13 @@ fn run(
     watch_since: Option<i64>,
     guard: &Guard,
 ) -> Result<Option<String>> {
-    let payload = Arc::new(agents::payload::read(std::io::stdin().lock())?);
+    let payload = match agents::payload::read(std::io::stdin().lock()) {
+        Err(error) if is_late => {
+            faults::skipped(format!("the hook was killed while it handed its work over: {error}"));
+            return Ok(None);
+        }
+        read => Arc::new(read?),
+    };
     let Some(agent) = entry.host(&payload, &env) else { return Ok(None) };
     let Some(moment) = entry.decode(agent, &payload)? else { return Ok(None) };
     if args.iter().any(|arg| arg == WAKE) {

@@ -136,3 +136,23 @@ fn a_worker_that_takes_over_stores_nothing_again() {
     let sql = "SELECT count(*) FROM records WHERE kind IN ('session_start', 'prompt')";
     assert_eq!(team.world.room().query_row(sql, [], |row| row.get(0)), Ok(2));
 }
+
+#[test]
+fn a_hook_that_is_killed_while_it_hands_over_is_no_fault_of_the_worker() {
+    let team = Team::new();
+    team.sh("agentmash hook prompt --client claude --late=1798190747304 </dev/null");
+    assert!(team.world.log().contains("killed while it handed its work over"));
+    team.world.assert_no_faults();
+}
+
+#[test]
+fn a_merges_result_is_gits_even_if_stored_in_the_same_instant() {
+    let team = Team::new();
+    team.bob();
+    team.sh(&format!(
+        "{} && id=$(git hash-object -w notes.txt | sed 's,..,&/,') && touch -r notes.txt .git/objects/$id
+         touch .git/index.lock",
+        set_line(5, "merged")
+    ));
+    assert_eq!(team.world.credits(&team.shop), [""; 0]);
+}
