@@ -124,7 +124,8 @@ impl<'a> Merged<'a> {
                     };
                     let is_break = |change: &Change| {
                         change.how.breaks()
-                            && Overlap::of_use(change, content.bytes(), Meets::WeUse).is_some()
+                            && Overlap::of_use(change, content.bytes(), found.needs_value, Meets::WeUse)
+                                .is_some()
                     };
                     let broken = |change| Break { path: path.clone(), change, user: user.clone() };
                     breaks.extend(changes.into_iter().filter(is_break).map(broken));

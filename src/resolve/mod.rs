@@ -52,6 +52,8 @@ pub struct Trace {
     pub is_lost: bool,
     /// The way left the repository, or led through a file that may have more names than can be read from it.
     is_blind: bool,
+    /// A link on the way passes on no value.
+    is_type_only: bool,
     reached: Reached,
     seen: HashSet<(String, Vec<String>)>,
 }
@@ -251,7 +253,9 @@ impl Search<'_> {
             return Some(rest.len());
         }
         if let Some(link) = outline.link(name) {
-            return self.reference(file, &link.target, rest, hops);
+            let reached = self.reference(file, &link.target, rest, hops);
+            self.trace.is_type_only |= link.is_type_only && reached.is_some();
+            return reached;
         }
         // A macro or a branch may declare a name that the outline lacks.
         self.trace.is_blind |=
@@ -263,8 +267,11 @@ impl Search<'_> {
         if self.family == Family::Python {
             globs.reverse();
         }
+        // A module that is passed on in both ways keeps its values.
+        globs.sort_by_key(|link| link.is_type_only);
         let is_private = self.family == Family::Go && hops > 1;
-        self.among(globs.into_iter().filter(|_| !is_private), |search, glob| {
+        self.among(globs.into_iter().filter(|_| !is_private), |search, link| {
+            let glob = &link.target;
             // A glob's own path must not be sought through the same globs again.
             let key = (format!("{file} *"), [std::slice::from_ref(&glob.module), &glob.path].concat());
             search.trace.seen.insert(key.clone()).then_some(())?;
@@ -276,6 +283,7 @@ impl Search<'_> {
                 search.trace.exports.truncate(mark);
                 return None;
             }
+            search.trace.is_type_only |= link.is_type_only && reached.is_some();
             reached
         })
     }

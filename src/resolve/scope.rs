@@ -70,7 +70,8 @@ impl File<'_> {
     fn meaning_of(&self, trace: &Trace) -> Meaning {
         match trace.reached {
             Some(_) => {
-                trace.exports.iter().find_map(|export| self.declared(export)).unwrap_or(Meaning::Module)
+                let declared = |export| self.declared(export, trace.is_type_only);
+                trace.exports.iter().find_map(declared).unwrap_or(Meaning::Module)
             }
             None if trace.is_lost || trace.is_blind => Meaning::Unsure,
             None => Meaning::Nothing,
@@ -78,9 +79,10 @@ impl File<'_> {
     }
 
     /// The declaration of an export, and then those of its methods.
-    fn declared(&self, export: &Export) -> Option<Meaning> {
+    fn declared(&self, export: &Export, is_type_only: bool) -> Option<Meaning> {
         let outline = self.outline(&export.path)?;
         let mut declarations = vec![outline.declaration(&export.name)?.clone()];
+        declarations[0].is_type_only |= is_type_only;
         let is_method = |found: &&Declaration| matches!(split_member(&found.name), (owner, Some(_)) if owner == export.name);
         declarations.extend(outline.declarations.iter().filter(is_method).cloned());
         let is_sound = declarations.iter().all(|found| !found.is_flawed);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::hash::{hashes, mix};
 use super::syntax::Node;
-use super::{DEFAULT, Declaration, EVERYTHING, Family, Language, Link, Outline, Reference, Use};
+use super::{DEFAULT, Declaration, Family, Language, Link, Outline, Reference, Use};
 
 /// The most names of one dotted path that are kept.
 const MOST_SEGMENTS: usize = 8;
@@ -21,14 +21,32 @@ pub struct Builder<'a> {
     pub locals: HashMap<&'a str, Vec<Node<'a>>>,
     /// What each imported name stands for.
     pub bindings: HashMap<&'a str, Reference>,
-    uses: BTreeMap<Reference, Vec<u32>>,
+    uses: BTreeMap<Reference, (Vec<u32>, bool)>,
     /// The import statements, whose names have been counted already.
     imports: Vec<Range<usize>>,
+    /// What is being exported just now is exported as a type alone.
+    pub is_type_only: bool,
+    /// The imported names that stand for types alone.
+    pub type_bindings: HashSet<&'a str>,
+    /// The errors that are only syntax which the grammar lacks.
+    pub excused: HashSet<usize>,
 }
 
 pub fn outline<'a>(language: &'a Language, root: Node<'a>) -> Outline {
     let (outline, places, locals, bindings, uses, imports) = Default::default();
-    let mut builder = Builder { language, outline, places, locals, bindings, uses, imports };
+    let (is_type_only, type_bindings, excused) = Default::default();
+    let mut builder = Builder {
+        language,
+        outline,
+        places,
+        locals,
+        bindings,
+        uses,
+        imports,
+        is_type_only,
+        type_bindings,
+        excused,
+    };
     let declared = language.declared_in(root);
     for &(name, node) in &declared {
         builder.locals.entry(name).or_default().push(node);
@@ -42,9 +60,14 @@ pub fn outline<'a>(language: &'a Language, root: Node<'a>) -> Outline {
 
     let mut outline = builder.outline;
     outline.declarations.sort_by_key(|declaration| declaration.lines.start);
-    outline.uses = builder.uses.into_iter().map(|(target, lines)| Use { target, lines }).collect();
+    let uses = builder.uses.into_iter();
+    outline.uses = uses.map(|(target, (lines, needs_value))| Use { target, lines, needs_value }).collect();
+    let private = builder.locals.into_keys().filter(|name| !builder.places.contains_key(*name));
+    outline.private = private.filter(|name| name.len() <= LONGEST_NAME).map(str::to_owned).collect();
+    outline.private.sort_unstable();
+    outline.private.truncate(MOST_DECLARATIONS);
     let mut flaw_end = 0;
-    for flaw in root.walk().filter(|node| node.is_flaw()) {
+    for flaw in root.walk().filter(|node| node.is_flaw() && !builder.excused.contains(&node.at)) {
         if flaw.at >= flaw_end {
             flaw_end = flaw.end();
             let before = mix(outline.flaws.unwrap_or(0), flaw.kind());
@@ -84,10 +107,13 @@ impl<'a> Builder<'a> {
         let (found, lines) = (hashes(self.language, node, local), node.lines());
         let declarations = &mut self.outline.declarations;
         let at = *self.places.entry(name.to_owned()).or_insert_with(|| {
-            let (signature, body, is_function, is_flawed) = Default::default();
-            let (name, lines) = (name.to_owned(), lines.clone());
-            let is_alias = self.language.is_alias(node);
-            declarations.push(Declaration { name, signature, body, lines, is_function, is_alias, is_flawed });
+            declarations.push(Declaration {
+                name: name.to_owned(),
+                lines: lines.clone(),
+                is_alias: self.language.is_alias(node),
+                is_type_only: true,
+                ..Declaration::default()
+            });
             declarations.len() - 1
         });
         let known = &mut declarations[at];
@@ -96,6 +122,8 @@ impl<'a> Builder<'a> {
         known.lines = known.lines.start.min(lines.start)..known.lines.end.max(lines.end);
         known.is_function |= found.is_function;
         known.is_flawed |= found.is_flawed;
+        // A method is reached through a value that came some other way.
+        known.is_type_only &= !name.contains('.') && (self.is_type_only || self.language.is_type(node));
     }
 
     /// Notes that `statement` is an import, so that its words are not taken for uses again.
@@ -111,21 +139,25 @@ impl<'a> Builder<'a> {
 
     pub fn link(&mut self, name: &str, target: Reference, at: Node<'a>) {
         if name.len() <= LONGEST_NAME {
-            self.outline.links.push(Link { name: name.to_owned(), target, line: at.line() });
+            let (name, line, is_type_only) = (name.to_owned(), at.line(), self.is_type_only);
+            self.outline.links.push(Link { name, target, line, is_type_only });
         }
     }
 
     pub fn note_use(&mut self, mut target: Reference, at: Node<'a>) {
         target.path.truncate(MOST_SEGMENTS);
         if !target.path.is_empty() {
-            self.uses.entry(target).or_default().push(at.line());
+            let (lines, needs_value) = self.uses.entry(target).or_default();
+            lines.push(at.line());
+            *needs_value = *needs_value
+                || !at.ancestors().take(MOST_SEGMENTS).chain([at]).any(|node| self.language.is_type(node));
         }
     }
 
     /// Reads dotted paths from the tokens, which finds them in types, markup and macro arguments alike.
     fn read_uses(&mut self, root: Node<'a>) {
         let language = self.language;
-        let has_globs = self.outline.links.iter().any(|link| link.name == EVERYTHING);
+        let has_globs = self.outline.globs().next().is_some();
         let is_open = language.family == Family::Go || (has_globs && language.family != Family::JavaScript);
         self.imports.sort_by_key(|range| range.start);
         let mut imports = std::mem::take(&mut self.imports).into_iter().peekable();

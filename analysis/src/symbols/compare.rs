@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Declaration, EVERYTHING, Link, Outline, Reference, Use, split_member};
+use super::{Declaration, EVERYTHING, Link, Outline, Use, split_member};
 use crate::diff::Lines;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +13,8 @@ pub enum How {
     Removed,
     Renamed(String),
     Signature,
+    /// It was a value, and is now exported as a type alone.
+    TypeOnly,
     Body,
     Added,
 }
@@ -28,7 +30,7 @@ pub struct Change {
 impl How {
     /// Whether code that uses the export may stop working.
     pub fn breaks(&self) -> bool {
-        matches!(self, Self::Removed | Self::Renamed(_) | Self::Signature)
+        matches!(self, Self::Removed | Self::Renamed(_) | Self::Signature | Self::TypeOnly)
     }
 }
 
@@ -41,18 +43,20 @@ impl Change {
     /// Where it is in `after`. What was removed lies somewhere between the neighbours that are left.
     pub fn lines(&self, before: &Outline, after: &Outline) -> Lines {
         let name = self.new_name();
+        // The `export type` of a declaration may stand anywhere in its file.
+        if self.how == How::TypeOnly && after.declaration(name).is_some() {
+            return 0..u32::MAX;
+        }
         let place = |outline: &Outline| {
             let link = || outline.link(split_member(name).0).map(|link| link.line..link.line + 1);
             outline.declaration(name).map(|found| found.lines.clone()).or_else(link)
         };
         let globs = |outline: &Outline, other: &Outline| {
-            let beyond: Vec<&Reference> = outline.globs_beyond(other).collect();
-            let lines = outline.links.iter().filter(|link| beyond.contains(&&link.target));
-            let lines: Vec<u32> = lines.map(|link| link.line).collect();
+            let lines: Vec<u32> = outline.globs_beyond(other).map(|link| link.line).collect();
             Some(*lines.first()?..*lines.last()? + 1)
         };
-        if let Some(lines) = place(after).or_else(|| globs(after, before).filter(|_| self.how == How::Added))
-        {
+        let may_be_by_glob = matches!(self.how, How::Added | How::TypeOnly);
+        if let Some(lines) = place(after).or_else(|| globs(after, before).filter(|_| may_be_by_glob)) {
             return lines;
         }
         let Some(old) = place(before).or_else(|| globs(before, after)) else { return 0..u32::MAX };
@@ -92,7 +96,7 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
     let is_alike = before.flaws == after.flaws;
     // A new glob may pass on what seems to be gone, unless it is one of a Rust enum's variants.
     let is_of_variants =
-        |glob: &Reference| glob.path.last().is_some_and(|name| name.starts_with(char::is_uppercase));
+        |glob: &Link| glob.target.path.last().is_some_and(|name| name.starts_with(char::is_uppercase));
     let has_new_glob = after.globs_beyond(before).any(|glob| !is_of_variants(glob));
     let sees_removals = (is_alike || after.flaws.is_none()) && !has_new_glob;
     let sees_additions = is_alike || before.flaws.is_none();
@@ -127,6 +131,7 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
             Some(is) if (was.is_flawed || is.is_flawed) && !is_alike => None,
             Some(is) if was.is_alias != is.is_alias => Some(How::Body),
             Some(is) if was.signature != is.signature => Some(How::Signature),
+            Some(is) if is.is_type_only && !was.is_type_only => Some(How::TypeOnly),
             Some(is) => (was.body != is.body).then_some(How::Body),
             None if is_there(&was.name) || follows_type(&was.name) => None,
             None => {

@@ -39,10 +39,12 @@ pub struct Outline {
     pub uses: Vec<Use>,
     /// A hash of the text that could not be parsed, if there is any.
     pub flaws: Option<u64>,
+    /// The names that it declares for its own use alone.
+    pub private: Vec<String>,
 }
 
 /// An export. A method is one of its own, named `Type.method`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Declaration {
     pub name: String,
     /// Neither hash depends on layout, comments or the declaration's own name.
@@ -54,6 +56,8 @@ pub struct Declaration {
     pub is_alias: bool,
     /// Part of it could not be parsed.
     pub is_flawed: bool,
+    /// Other files get no value by it: it is an interface or the like, or is exported with `export type`.
+    pub is_type_only: bool,
 }
 
 /// A name that a file passes on from another module: a re-export, or any import in Python and Rust.
@@ -62,6 +66,8 @@ pub struct Link {
     pub name: String,
     pub target: Reference,
     pub line: u32,
+    /// It passes on types, and no values.
+    pub is_type_only: bool,
 }
 
 /// A module as the source spells it, and the names that lead on from there. No module means the file's own scope.
@@ -76,6 +82,8 @@ pub struct Use {
     pub target: Reference,
     /// Each line that spells it, once for each time.
     pub lines: Vec<u32>,
+    /// Somewhere it stands for a value, and not just for a type.
+    pub needs_value: bool,
 }
 
 /// An export and the file that has it.
@@ -109,6 +117,13 @@ impl Reference {
     }
 }
 
+impl Link {
+    /// Whether both pass on the same, under whatever name.
+    fn leads_like(&self, other: &Self) -> bool {
+        self.target == other.target && self.is_type_only == other.is_type_only
+    }
+}
+
 impl Outline {
     /// `None` for text that is too large, or once `has_time` says no. Broken source gives what can be read.
     pub fn of(language: &Language, bytes: &[u8], has_time: &mut dyn FnMut() -> bool) -> Option<Self> {
@@ -129,14 +144,14 @@ impl Outline {
         self.links.iter().find(|link| link.name == name)
     }
 
-    /// The modules whose every name this file passes on.
-    pub fn globs(&self) -> impl Iterator<Item = &Reference> {
-        self.links.iter().filter(|link| link.name == EVERYTHING).map(|link| &link.target)
+    /// The links that pass on every name of a module.
+    pub fn globs(&self) -> impl Iterator<Item = &Link> {
+        self.links.iter().filter(|link| link.name == EVERYTHING)
     }
 
     /// Those of its globs that `other` lacks.
-    fn globs_beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Reference> {
-        self.globs().filter(|glob| other.globs().all(|known| known != *glob))
+    fn globs_beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Link> {
+        self.globs().filter(|glob| !other.globs().any(|known| known.leads_like(glob)))
     }
 
     /// The exports that it spells out, methods aside.

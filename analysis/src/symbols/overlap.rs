@@ -38,11 +38,19 @@ pub struct Overlap {
 
 impl Overlap {
     /// A use, in the file with this `text`, of the export that `change` is about. A method's change matters only
-    /// to a file that reaches for a member of that name.
-    pub fn of_use(change: &Change, text: Option<&[u8]>, meets: fn(How) -> Meets) -> Option<Self> {
+    /// to a file that reaches for a member of that name, and a lost value only to a use that `needs_value`.
+    pub fn of_use(
+        change: &Change,
+        text: Option<&[u8]>,
+        needs_value: bool,
+        meets: fn(How) -> Meets,
+    ) -> Option<Self> {
         let confidence = match (&change.how, split_member(&change.name).1) {
             (How::Added, _) => return None,
             (_, Some(member)) if !text.is_some_and(|text| has_member(text, member)) => return None,
+            // Another machine does not say how it uses a name.
+            (How::TypeOnly, _) if text.is_none() => Confidence::Medium,
+            (How::TypeOnly, _) if !needs_value => return None,
             (How::Body, _) => Confidence::Medium,
             _ => Confidence::High,
         };
@@ -101,7 +109,7 @@ pub fn is_had(change: &Change, ours: &Outline, theirs: Option<&Outline>) -> bool
     let is_passed_on = |outline: &Outline| outline.declaration(owner).is_none();
     let has_their_way = theirs.is_some_and(|theirs| match (ours.link(owner), theirs.link(owner)) {
         _ if !is_passed_on(ours) || !is_passed_on(theirs) => false,
-        (Some(our), Some(their)) => our.target == their.target,
+        (Some(our), Some(their)) => our.leads_like(their),
         (None, None) => ours.globs_beyond(theirs).next().is_none(),
         _ => false,
     });
@@ -113,6 +121,9 @@ pub fn is_had(change: &Change, ours: &Outline, theirs: Option<&Outline>) -> bool
             ours.flaws.is_none() && our.is_none() && !may_pass_it_on
         }
         How::Signature => pair.is_some_and(|(our, their)| our.signature == their.signature),
+        How::TypeOnly => {
+            our.map_or(ours.link(owner).is_some_and(|link| link.is_type_only), |our| our.is_type_only)
+        }
         How::Body | How::Added => {
             pair.is_some_and(|(our, their)| (our.signature, our.body) == (their.signature, their.body))
         }

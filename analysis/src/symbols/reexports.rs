@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Change, DEFAULT, Declaration, Export, Family, How, Language, Outline, Reference, Work, compare,
+    Change, DEFAULT, Declaration, Export, Family, How, Language, Link, Outline, Reference, Work, compare,
     split_member,
 };
 
@@ -54,14 +54,14 @@ pub struct Reexports {
 #[derive(PartialEq)]
 enum Way<'a> {
     Declared,
-    Link(&'a Reference),
+    Link { target: &'a Reference, is_type_only: bool },
     Globs,
 }
 
 fn way<'a>(outline: &'a Outline, name: &str) -> Way<'a> {
     match outline.link(name) {
         _ if outline.declaration(name).is_some() => Way::Declared,
-        Some(link) => Way::Link(&link.target),
+        Some(link) => Way::Link { target: &link.target, is_type_only: link.is_type_only },
         None => Way::Globs,
     }
 }
@@ -129,7 +129,7 @@ impl<'a> Versions<'a> {
         }
         // A glob leaves the default out, and what the file spells out itself hides the glob's.
         let behind = |scope: &dyn Scope, outline: &Outline, other: &Outline| -> BTreeSet<String> {
-            let names = outline.globs_beyond(other).flat_map(|glob| scope.names(glob));
+            let names = outline.globs_beyond(other).flat_map(|glob| scope.names(&glob.target));
             names.filter(|name| name != DEFAULT && way(outline, name) == Way::Globs).collect()
         };
         let mut old = behind(was, before, after);
@@ -141,7 +141,7 @@ impl<'a> Versions<'a> {
             has_time().then_some(())?;
             if old.contains(name) || was.meaning(&own(name)).is_found() {
                 self.judge(name, [was, is], &mut found);
-            } else if matches!(way(after, name), Way::Link(_)) {
+            } else if matches!(way(after, name), Way::Link { .. }) {
                 found.changes.push(Change { name: name.clone(), how: How::Added });
             }
         }
@@ -181,7 +181,7 @@ impl<'a> Versions<'a> {
 
     /// A glob that was there all along is no reason to doubt that a name is gone, even if it cannot be followed.
     fn meaning_now(&self, is: &dyn Scope, name: &str) -> Meaning {
-        let is_unsure = |glob: &Reference| is.meaning(&glob.then(&[name])) == Meaning::Unsure;
+        let is_unsure = |glob: &Link| is.meaning(&glob.target.then(&[name])) == Meaning::Unsure;
         match is.meaning(&own(name)) {
             Meaning::Unsure
                 if way(self.after, name) == Way::Globs
@@ -204,8 +204,11 @@ pub fn differences(
 ) -> Vec<Change> {
     let [(_, earlier), (_, now)] = &sides;
     match (earlier, now) {
-        // A change to that declaration is its own file's.
-        (Meaning::Declared(old, _), Meaning::Declared(new, _)) if old == new => return Vec::new(),
+        // A change to that declaration is its own file's, but the way there may have lost its value.
+        (Meaning::Declared(old, was), Meaning::Declared(new, is)) if old == new => {
+            let is_lost = is[0].is_type_only && !was[0].is_type_only;
+            return Vec::from_iter(is_lost.then(|| Change { name: name.to_owned(), how: How::TypeOnly }));
+        }
         (Meaning::Declared(..), Meaning::Declared(..)) | (Meaning::Module, Meaning::Module) => {}
         (Meaning::Module, Meaning::Declared(_, found)) if found[0].is_function => {
             return vec![Change { name: name.to_owned(), how: How::Signature }];
@@ -233,7 +236,7 @@ pub fn differences(
     let is_sure = |change: &Change| match change.how {
         How::Added => false,
         How::Removed | How::Renamed(_) => family != Family::Rust,
-        How::Signature | How::Body => true,
+        How::Signature | How::TypeOnly | How::Body => true,
     };
     compare(&before, &after).into_iter().filter(is_sure).collect()
 }

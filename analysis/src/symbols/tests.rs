@@ -161,6 +161,36 @@ fn what_users_cannot_see_is_no_change() {
 }
 
 #[test]
+fn only_a_value_can_be_lost_to_a_type_only_export() {
+    let export = |declaration: &str, expected| {
+        let [before, after] =
+            ["export { A };", "export type { A };"].map(|line| format!("{declaration}\n{line}"));
+        changes("a.ts", &before, &after, expected);
+        changes("a.ts", &after, &before, "");
+    };
+    export("class A { m() {} }", "A TypeOnly");
+    export("enum A {}", "A TypeOnly");
+    export("interface A {}\nconst A = 1;", "A TypeOnly");
+    export("interface A {}", "");
+    export("type A = 1;", "");
+
+    let needs_value = |line: &str| {
+        let found = outline("a.tsx", &format!("import {{ A }} from './a';\n{line}"));
+        found.uses.iter().any(|found| found.needs_value)
+    };
+    for line in
+        ["A();", "<A/>;", "let b = { A };", "class B extends A {}", "let b: A = A.one;", "export default A;"]
+    {
+        assert!(needs_value(line), "{line}");
+    }
+    for line in
+        ["", "let b: A.One;", "let b: typeof A.one;", "class B implements A {}", "f<A>();", "export { A };"]
+    {
+        assert!(!needs_value(line), "{line}");
+    }
+}
+
+#[test]
 fn python() {
     exports(
         "a.py",

@@ -35,6 +35,7 @@ pub fn deed(name: &str, how: &How, room: usize) -> String {
         How::Removed => format!("removed {name}"),
         How::Renamed(to) => format!("renamed {name} to {}", code(to, room)),
         How::Signature => format!("changed the signature of {name}"),
+        How::TypeOnly => format!("made {name} a type-only export"),
         How::Body => format!("changed the body of {name}"),
         How::Added => format!("added {name}"),
     }
@@ -47,6 +48,7 @@ fn sentence(overlap: &Overlap, room: usize) -> String {
         Meets::WeUse(how) if overlap.confidence == Confidence::Low => {
             format!("They {}; this file imports that name from a module that could not be found.", did(how))
         }
+        Meets::WeUse(how @ How::TypeOnly) => format!("They {}, and this file uses its value.", did(how)),
         Meets::WeUse(how) => format!("They {}, which this file uses.", did(how)),
         Meets::TheyUse(how) => {
             format!("Their work has begun to use {name}, and your version has {}.", did(how))

@@ -201,8 +201,9 @@ impl Meeting<'_> {
                     new_uses(&before, &after).into_iter().filter(|found| found.target.module.is_empty());
                 let names: Vec<&String> = own.filter_map(|found| found.target.path.first()).collect();
                 changes.retain(|change| names.iter().any(|name| *name == split_member(&change.name).0));
-                overlaps
-                    .extend(changes.iter().filter_map(|change| Overlap::of_use(change, text, Meets::WeUse)));
+                changes.retain(|change| !self.spares_own_file(change));
+                let of_use = |change| Overlap::of_use(change, text, true, Meets::WeUse);
+                overlaps.extend(changes.iter().filter_map(of_use));
             }
             if our_changes.iter().any(|change| change.how != How::Added) {
                 let (before, after, is_gone) =
@@ -228,6 +229,18 @@ impl Meeting<'_> {
             }
         }
         Ok(overlaps)
+    }
+
+    /// Whether they only took away an export, and the file itself still has the name.
+    fn spares_own_file(&self, change: &Change) -> bool {
+        match (&change.how, &self.theirs) {
+            (How::TypeOnly, _) => true,
+            (How::Removed | How::Renamed(_), Theirs::Files { now, .. }) => self
+                .ours
+                .outline(&self.look.path, now)
+                .is_some_and(|after| after.private.contains(&change.name)),
+            _ => false,
+        }
     }
 
     fn our_changes(&self, start: &Content, versions: Versions<'_>) -> Vec<Change> {
@@ -302,7 +315,8 @@ impl Meeting<'_> {
 
 fn usage(tree: &Resolver<'_>, path: &str, content: &Content, found: &Use) -> Usage {
     let trace = tree.trace(path, content, &found.target);
-    Usage { path: path.to_owned(), content: Some(content.clone()), target: found.target.clone(), trace }
+    let (path, content) = (path.to_owned(), Some(content.clone()));
+    Usage { path, content, target: found.target.clone(), needs_value: found.needs_value, trace }
 }
 
 /// Whether a holder in the asker's own tree wrote any of these lines. One who deleted the file has no lines.

@@ -15,6 +15,7 @@ pub struct Usage {
     /// None when it is not the using file that is known, but an export on the way.
     pub content: Option<Content>,
     pub target: Reference,
+    pub needs_value: bool,
     pub trace: Trace,
 }
 
@@ -32,7 +33,8 @@ pub struct Changed<'a> {
 impl Changed<'_> {
     /// The surest overlap of `change` with any of the `usages`, which are in a file with this `text`.
     pub fn overlap(&self, change: &Change, usages: &[Usage], text: Option<&[u8]>) -> Result<Option<Overlap>> {
-        let Some(overlap) = Overlap::of_use(change, text, self.meets) else { return Ok(None) };
+        let of_use = |change: &Change, needs_value| Overlap::of_use(change, text, needs_value, self.meets);
+        let Some(overlap) = of_use(change, true) else { return Ok(None) };
         let export = Export { path: self.path.to_owned(), name: split_member(&change.name).0.to_owned() };
         let mut found = Vec::new();
         let mut reaching = usages.iter().filter(|usage| usage.trace.exports.contains(&export)).peekable();
@@ -44,10 +46,9 @@ impl Changed<'_> {
         for usage in reaching {
             match self.outcome(change, &export, usage) {
                 Outcome::Becomes(changes) => {
-                    found.extend(
-                        changes.iter().filter_map(|change| Overlap::of_use(change, text, self.meets)),
-                    );
+                    found.extend(changes.iter().filter_map(|change| of_use(change, usage.needs_value)));
                 }
+                _ if of_use(change, usage.needs_value).is_none() => (),
                 Outcome::Unsure if self.may_get_past(change, &export, usage)? => {
                     found.push(Overlap { confidence: Confidence::Medium, ..overlap.clone() });
                 }
@@ -93,7 +94,7 @@ pub fn received(exports: &[Export], tree: &Resolver<'_>, has_time: &dyn Fn() -> 
     let usage = |export: &Export| {
         let target = Reference::new("", &[&export.name]);
         let trace = tree.file(&export.path, None).trace(&target);
-        Usage { path: export.path.clone(), content: None, target, trace }
+        Usage { path: export.path.clone(), content: None, target, needs_value: true, trace }
     };
     let inside = exports.iter().filter(|export| super::is_inside(&export.path));
     let mut usages: Vec<Usage> = inside.take_while(|_| has_time()).map(usage).collect();

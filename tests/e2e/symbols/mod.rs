@@ -3,6 +3,7 @@
 mod barrels;
 mod oracle;
 mod refactors;
+mod type_only;
 
 use serde_json::json;
 

@@ -27,7 +27,7 @@ const BREAKING: [&str; 5] = [
     "rm a.ts; w new/n.ts 'export function f(a, b) {}'; sed -i s,./a,./new/n, mid.ts",
 ];
 
-fn script(text: &str) -> String {
+pub fn script(text: &str) -> String {
     format!("{WRITE}\n{text}\n")
 }
 
@@ -44,7 +44,7 @@ fn each_change(is_told: impl Fn(&str) -> bool) {
     }
 }
 
-const RESET: &str = "git reset -q --hard origin/main && git clean -qfd";
+pub const RESET: &str = "git reset -q --hard origin/main && git clean -qfd";
 
 #[test]
 fn in_another_worktree() {

@@ -38,6 +38,7 @@ pub const GO: Language = Language {
         ("var_spec", "name"),
         ("const_spec", "name"),
     ],
+    types: &[],
     groupings: &["parenthesized_expression"],
     literals: &[],
     quotes: &[],

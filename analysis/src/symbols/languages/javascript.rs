@@ -71,6 +71,17 @@ pub const TYPESCRIPT: Language = Language {
         ("arrow_function", "parameter"),
         ("formal_parameters", ""),
     ],
+    types: &[
+        "interface_declaration",
+        "type_alias_declaration",
+        "type_identifier",
+        "nested_type_identifier",
+        "type_query",
+        "type_annotation",
+        "type_arguments",
+        "import_clause",
+        "export_clause",
+    ],
     groupings: &[
         "parenthesized_expression",
         "parenthesized_type",
@@ -136,21 +147,25 @@ fn read_import<'a>(statement: Node<'a>, builder: &mut Builder<'a>) {
     let source = statement.child("import_require_clause").unwrap_or(statement).field("source");
     let Some(module) = source.map(Node::unquoted).filter(|module| !module.is_empty()) else { return };
     for node in statement.walk() {
-        match (node.parent().kind(), node.kind()) {
-            ("import_clause", "identifier") => {
-                builder.bind(node.text(), Reference::new(module, &[DEFAULT]), node)
-            }
-            ("namespace_import" | "import_require_clause", "identifier") => {
-                builder.bind(node.text(), Reference::new(module, &[]), node);
-            }
+        let (local, path) = match (node.parent().kind(), node.kind()) {
+            ("import_clause", "identifier") => (node, Some(DEFAULT)),
+            ("namespace_import" | "import_require_clause", "identifier") => (node, None),
             (_, "import_specifier") => {
                 let Some(name) = node.field("name") else { continue };
-                let local = node.field("alias").unwrap_or(name).text();
-                builder.bind(local, Reference::new(module, &[name.unquoted()]), node);
+                (node.field("alias").unwrap_or(name), Some(name.unquoted()))
             }
-            _ => (),
+            _ => continue,
+        };
+        builder.bind(local.text(), Reference::new(module, path.as_slice()), node);
+        if says_type(statement) || says_type(node) {
+            builder.type_bindings.insert(local.text());
         }
     }
+}
+
+/// Whether an import, an export or one of their names has the keyword `type`.
+fn says_type(node: Node<'_>) -> bool {
+    node.children().any(|part| part.kind() == "type" && part.role().is_empty())
 }
 
 /// The module of `require("…")` or `import("…")`.
@@ -213,6 +228,7 @@ fn bind_pattern<'a>(pattern: Node<'a>, target: &Reference, builder: &mut Builder
 
 fn read_exports<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
     for statement in root.named_children() {
+        builder.is_type_only = false;
         match statement.kind() {
             "export_statement" => read_export(statement, builder),
             "expression_statement" => {
@@ -229,7 +245,6 @@ fn read_exports<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
 }
 
 fn read_export<'a>(statement: Node<'a>, builder: &mut Builder<'a>) {
-    // The grammar does not know `export type *`, and leaves the `type` out as an error.
     let module = statement.field("source").map(Node::unquoted);
     if let Some(clause) = statement.child("export_clause") {
         builder.is_import(statement);
@@ -237,6 +252,7 @@ fn read_export<'a>(statement: Node<'a>, builder: &mut Builder<'a>) {
             let mut names = specifier.children().filter(|part| !part.role().is_empty()).map(Node::unquoted);
             let Some(original) = names.next() else { continue };
             let name = names.next().unwrap_or(original);
+            builder.is_type_only = says_type(statement) || says_type(specifier);
             match module {
                 Some(module) => {
                     builder.note_use(Reference::new(module, &[original]), specifier);
@@ -246,6 +262,10 @@ fn read_export<'a>(statement: Node<'a>, builder: &mut Builder<'a>) {
             }
         }
     } else if let Some(module) = module {
+        // The grammar does not know `export type *`, and leaves the `type` out as an error.
+        let keyword = statement.child("ERROR").filter(|error| error.text() == "type");
+        builder.excused.extend(keyword.map(|error| error.at));
+        builder.is_type_only = keyword.is_some();
         let alias = statement.child("namespace_export").and_then(|export| export.children().last());
         builder.link(alias.map_or(EVERYTHING, Node::unquoted), Reference::new(module, &[]), statement);
     } else if let Some(declaration) = statement.field("declaration") {
@@ -262,6 +282,7 @@ fn read_export<'a>(statement: Node<'a>, builder: &mut Builder<'a>) {
 /// Exports what the file knows as `local`, and says whether it knows anything by that name.
 fn export_local<'a>(name: &str, local: &str, at: Node<'a>, builder: &mut Builder<'a>) -> bool {
     if let Some(target) = builder.bindings.get(local).cloned() {
+        builder.is_type_only |= builder.type_bindings.contains(local);
         builder.link(name, target, at);
         return true;
     }

@@ -43,6 +43,8 @@ pub struct Language {
     pub(super) separators: Kinds,
     /// Where a name is a variable or a label. With no field, any child of that kind of node is one.
     pub(super) variables: Fields,
+    /// Declarations that give no value, and the nodes in which a name asks for none.
+    pub(super) types: Kinds,
     /// Nodes that a formatter may add or remove.
     pub(super) groupings: Kinds,
     /// Nodes whose text is not all in their children.
@@ -130,6 +132,10 @@ impl Language {
             };
             value.walk().filter(|node| node.is_leaf()).enumerate().all(is_step)
         })
+    }
+
+    pub(super) fn is_type(&self, node: Node<'_>) -> bool {
+        self.types.contains(&node.kind())
     }
 
     pub(super) fn is_reference(&self, token: Node<'_>) -> bool {

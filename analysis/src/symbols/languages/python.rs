@@ -38,6 +38,7 @@ pub const PYTHON: Language = Language {
         ("typed_default_parameter", "name"),
         ("keyword_argument", "name"),
     ],
+    types: &[],
     groupings: &["parenthesized_expression"],
     literals: &["string_content"],
     quotes: &["string_start", "string_end"],

@@ -37,6 +37,7 @@ pub const RUST: Language = Language {
         ("tuple_struct_pattern", ""),
         ("enum_variant", "name"),
     ],
+    types: &[],
     groupings: &["parenthesized_expression"],
     literals: &[],
     quotes: &[],
