@@ -1,6 +1,7 @@
 //! A commit as records: an edit for each of its files, and then the end of its session.
 
 use analysis::blame::{Marks, blame};
+use analysis::content::Content;
 use analysis::diff;
 use analysis::edit::summary::{self, CommitFile};
 use analysis::fingerprint::Fingerprint;
@@ -10,7 +11,8 @@ use analysis::text;
 use anyhow::Result;
 use githook::{Changed, Commit, ObjectId, short_id};
 
-use crate::observe::{file, footprints};
+use crate::observe::file::{self, Look};
+use crate::observe::footprints;
 use crate::room::{Origin, Run};
 use crate::site::{Site, is_ours};
 use crate::{clock, ids};
@@ -131,7 +133,7 @@ impl Making<'_> {
             Marks::within(&before, &after, |lines| unowned.iter().any(|piece| diff::overlaps(piece, lines)));
         let id = |salt: &str| ids::derived(&[&site.id, &self.commit.id.to_string(), path, salt]);
 
-        if unseen && let Some(run) = self.wrote_and_committed(path)? {
+        if unseen && let Some(run) = self.writer(path, &content)? {
             let change_summary = run.author.tool.as_deref().map(summary::of_command);
             let (git_branch, file_path) = (self.template.git_branch.clone(), Some(path.clone()));
             let mut edit = Record {
@@ -145,6 +147,8 @@ impl Making<'_> {
             if let Some(seq) = site.room.append(&edit, Origin::Here)? {
                 site.room.mark(seq, content.state(), &std::mem::take(&mut marks))?;
             }
+            unowned.clear();
+            owners.push(edit);
         }
 
         let what = match (file.new, file.counts) {
@@ -171,13 +175,18 @@ impl Making<'_> {
         Ok(record)
     }
 
-    /// The committing command, if it also wrote the file.
-    fn wrote_and_committed(&self, path: &str) -> Result<Option<&Run>> {
-        let Some(committer) = self.committer.filter(|run| run.effect == Effect::Any) else { return Ok(None) };
-        let Some((_, when)) = githook::changed_at(&self.site.checkout().top.join(path)) else {
-            return Ok(None);
-        };
-        let credited = file::credited(self.site, path, &when, *when.start())?;
-        Ok(credited.is_some_and(|(run, _)| run.actor == committer.actor).then_some(committer))
+    /// The command that wrote this `content` before anything had looked: the committing one, or one that plainly
+    /// writes the file and whose report has not come.
+    fn writer(&self, path: &str, content: &Content) -> Result<Option<Run>> {
+        let site = self.site;
+        let Some((_, when)) = githook::changed_at(&site.checkout().top.join(path)) else { return Ok(None) };
+        let Some((run, writes)) = file::credited(site, path, &when, *when.start())? else { return Ok(None) };
+        if let Some(committer) = self.committer.filter(|by| by.effect == Effect::Any && by.actor == run.actor)
+        {
+            return Ok(Some(committer.clone()));
+        }
+        // The file's time says nothing of a version that has been written over.
+        let came_first = writes && *when.start() <= self.template.ts;
+        Ok((came_first && Look::take(site, path)?.content == *content).then_some(run))
     }
 }

@@ -81,6 +81,25 @@ fn an_edit_keeps_its_author_when_its_report_is_killed() {
 }
 
 #[test]
+fn a_commands_write_keeps_its_author_when_a_commit_overtakes_its_report() {
+    let team = Team::new();
+    let bob = team.bob();
+    for (line, command) in [(5, "sed -i 5s/line/his/ notes.txt"), (9, "make")] {
+        let call = bob.begin("Bash", json!({"command": command}));
+        team.sh(&format!("sed -i {line}s/line/his/ notes.txt; sleep 0.02; git commit -qam 'Line {line}'"));
+        team.world.status(&team.shop);
+        call.finish(json!({}));
+    }
+    // What is committed by hand while some unrelated command runs is not that command's.
+    let edits = team.world.edits(&team.shop);
+    let author_of =
+        |subject: &str| &edits.iter().find(|edit| edit["task_hint"] == subject).unwrap()["author_session"];
+    assert_eq!([author_of("Line 5"), author_of("Line 9")], [&json!("bob"), &json!(null)]);
+    let credits = team.world.credits(&team.shop);
+    assert_eq!(credits.iter().filter(|credit| *credit == "bob notes.txt").count(), 1, "{credits:?}");
+}
+
+#[test]
 fn a_change_that_found_its_author_in_time_is_sent_once() {
     let (fleet, _server) = Fleet::on("server.db");
     let (alice, bob) = fleet.alice_and_bob();
