@@ -9,6 +9,9 @@ use gix::ObjectId;
 
 use crate::{Branch, Checkout, Error, Git, Result};
 
+/// How many bytes of objects gix keeps. Each teammate's history is walked, and they share most of their commits.
+const OBJECT_CACHE: usize = 1 << 20;
+
 /// A repository as seen from one of its checkouts. It lives as long as one hook or command, and remembers
 /// the objects it has read.
 pub struct Repo {
@@ -25,7 +28,8 @@ impl Repo {
     /// Refuses another owner's repository, as git does.
     pub fn open(checkout: Checkout) -> Result<Self> {
         let options = gix::open::Options::default().open_path_as_is(true).bail_if_untrusted(true);
-        let gix = gix::open_opts(&checkout.git_dir, options).map_err(|error| fault(&checkout, error))?;
+        let mut gix = gix::open_opts(&checkout.git_dir, options).map_err(|error| fault(&checkout, error))?;
+        gix.object_cache_size(OBJECT_CACHE);
         let (trees, commit_trees, blobs, listed) = Default::default();
         Ok(Self { checkout, gix, trees, commit_trees, blobs, listed })
     }

@@ -1,5 +1,7 @@
 //! The others in a file that the asker has changed, as a person should hear of them.
 
+use std::time::Instant;
+
 use analysis::forecast::Verdict;
 use analysis::holder::{Author, Holder, Place, Source};
 use analysis::notice::concerns_the_person;
@@ -14,9 +16,15 @@ use crate::observe::file::{Cause, observe};
 use crate::site::Site;
 
 /// A file's length in lines, and the others in it whom the person should hear of.
-pub fn others_in(site: &Site, asker: &Asker, actor: Option<i64>, path: &str) -> Result<(u32, Vec<Holder>)> {
+pub fn others_in(
+    site: &Site,
+    asker: &Asker,
+    actor: Option<i64>,
+    path: &str,
+    deadline: Option<Instant>,
+) -> Result<(u32, Vec<Holder>)> {
     let look = observe(site, path, Cause::FOUND)?;
-    let question = Question::at_rest(site, asker, actor, &look);
+    let question = Question { deadline, ..Question::at_rest(site, asker, actor, &look) };
     let mut theirs = question.holders();
     if look.is_dirty() {
         add_overwritten(site, asker, path, &mut theirs)?;

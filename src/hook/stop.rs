@@ -1,7 +1,7 @@
 //! The end of a turn, when the person is told of files that others changed too.
 
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use agents::Answer;
 use analysis::forecast::Verdict;
@@ -17,7 +17,7 @@ use crate::caller::asker;
 use crate::evidence::others_in;
 use crate::room::Actor;
 use crate::site::Site;
-use crate::{clock, observe, resolutions};
+use crate::{clock, faults, observe, resolutions};
 
 /// The session's newest files that are checked.
 pub const MOST_FILES: u32 = 40;
@@ -64,17 +64,25 @@ pub fn overlaps(
     most: u32,
 ) -> Result<Vec<(Rc<Site>, Overlap)>> {
     let mut overlaps = Vec::new();
-    for edit in home
-        .room
-        .files_of(&actor.session_id, most)?
-        .into_iter()
-        .take_while(|_| Instant::now() < call.deadline())
-    {
+    let edits = home.room.files_of(&actor.session_id, most)?;
+    let (deadline, total) = (call.deadline(), edits.len());
+    let mut longest = Duration::ZERO;
+    for (done, edit) in edits.into_iter().enumerate() {
+        // A file is begun only if it is likely to be finished.
+        let began = Instant::now();
+        if began + 2 * longest > deadline {
+            faults::skipped(format!(
+                "there was time to look for overlaps in {done} of the session's {total} files"
+            ));
+            break;
+        }
         let (Some(path), Some(checkout)) = (edit.file_path, edit.checkout_id) else { continue };
         let Some(site) = call.site_by_id(home, &checkout)? else { continue };
-        let (line_count, mut theirs) = others_in(&site, &asker(&site, actor)?, Some(actor.key), &path)?;
+        let (line_count, mut theirs) =
+            others_in(&site, &asker(&site, actor)?, Some(actor.key), &path, Some(deadline))?;
         let ours = (Party::session(&actor.developer, &actor.session_id), edit.ts);
         resolutions::drop_settled(&site, &path, &ours, &mut theirs)?;
+        longest = longest.max(began.elapsed());
         if !theirs.is_empty() {
             overlaps.push((site, Overlap { file_path: path, line_count, mine: edit.change_summary, theirs }));
         }

@@ -34,7 +34,7 @@ fn own_files(Call { site, caller, .. }: &Call<'_>) -> Result<BTreeMap<String, i6
 }
 
 fn others_in(Call { site, caller, .. }: &Call<'_>, path: &str) -> Result<(u32, Vec<Holder>)> {
-    evidence::others_in(site, &caller.asker, caller.key(), path)
+    evidence::others_in(site, &caller.asker, caller.key(), path, None)
 }
 
 pub fn get_collisions(call: &Call<'_>) -> Result<String> {
