@@ -17,6 +17,7 @@ mod stop;
 mod strict;
 pub mod turns;
 mod wake;
+mod watch;
 mod whereabouts;
 
 use std::ffi::OsString;
@@ -66,7 +67,7 @@ pub fn main(args: &[OsString]) {
     let is_late = handed_over.is_some();
     FIRED.get_or_init(|| handed_over.unwrap_or_else(clock::now));
     let budget = match watch_since {
-        Some(_) => LATE_BUDGET + delivery::watch_time(),
+        Some(_) => LATE_BUDGET + watch::patience(),
         None if is_late => LATE_BUDGET,
         // The waiter ends by itself well before this.
         None if words.contains(&WAKE) => Duration::from_mins(2 * u64::from(LONGEST_MINUTES)),
@@ -98,8 +99,9 @@ fn run(
         return wake::wait(agent, &moment, guard);
     }
     if let Some(since) = watch_since {
-        let Some(at) = Whereabouts::find(agent, &moment)? else { return Ok(None) };
-        return delivery::watch(&Call::open(agent, &moment, at, guard, true)?, since).map(|()| None);
+        let open = |at| Call::open(agent, &moment, at, guard, true);
+        return watch::run(&|| Whereabouts::find(agent, &moment)?.map(open).transpose(), since)
+            .map(|()| None);
     }
     let home = Home::find()?;
     if !is_late && !turns::is_ours(&home, entry, &moment) {
@@ -134,7 +136,7 @@ fn run(
     let handled = Call::open(agent, &moment, at, guard, is_late).and_then(|call| {
         delivery::prepare(&call)?;
         let answer = answer(&call, &moment)?;
-        if delivery::needs_watching(&call, &answer) {
+        if watch::is_needed(&call, &answer) {
             let args = [args, &[format!("{WATCH}{}", call.began).into()]].concat();
             hand_over(&args, &payload).unwrap_or_else(faults::fault);
         }

@@ -28,6 +28,10 @@ fn analyse(call: &Call<'_>, command: Option<&str>) -> Script {
     }
 }
 
+pub fn plain_writes(call: &Call<'_>, command: &str) -> Vec<FileChange> {
+    writes(&analyse(call, Some(command)))
+}
+
 /// Pairs the hooks before and after a command.
 fn call_id(call: &Call<'_>, command: Option<&str>) -> String {
     ids::derived(&[call.moment.call_id.as_deref().or(command).unwrap_or_default()])

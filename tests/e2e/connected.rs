@@ -207,6 +207,25 @@ fn without_a_hook_after_the_tool_a_declined_edit_is_never_reported() {
 }
 
 #[test]
+fn without_a_hook_after_the_tool_a_commands_write_is_reported_when_it_lands() {
+    let (world, repo) = contested();
+    world.agentmash(&repo, &["login", "--tools", "crush"]).ok();
+    let crush = Driver { world: &world, repo: &repo, id: "crush", runs: &["crush"] };
+    let command = "git switch -qc later && sed -i s/world/all/ app.txt && rm src/app.txt && date >new.txt";
+    let payload =
+        json!({"session_id": "s1", "cwd": repo, "tool_name": "bash", "tool_input": {"command": command}});
+    crush.send("pre_edit", Some(payload.to_string()));
+    // The watcher is at work before HEAD moves.
+    world.sh(&repo, &format!("sleep 0.5; {command}"));
+    let recorded =
+        "SELECT group_concat(path || ' ' || (body ->> 'git_branch'), ', ' ORDER BY path) FROM records
+        WHERE kind = 'edit' AND body ->> 'client' = 'crush'";
+    let found = world.room().query_row(recorded, [], |row| row.get::<_, String>(0));
+    assert_eq!(found.as_deref(), Ok("app.txt later, new.txt later, src/app.txt later"));
+    world.assert_no_faults();
+}
+
+#[test]
 fn lesser_news_reaches_an_agent_that_can_only_refuse_after_its_edit() {
     let (world, repo) = contested();
     world.sh(&repo, "seq 9 >>app.txt; git commit -qam Longer");

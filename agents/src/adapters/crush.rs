@@ -10,7 +10,7 @@ pub const CRUSH: Agent = Agent {
     steps: &["Use 0.63.0 or later. An older Crush ignores hooks without a word."],
     blind: &[
         "Prompts, subagents and `lsp_rename` fire no hook.",
-        "What a command changed is found at the next tool call.",
+        "A write that a command does not spell out is found at the next tool call.",
     ],
     programs: &["crush"],
     traces: &[FOLDER],

@@ -9,7 +9,7 @@ pub const JUNIE: Agent = Agent {
     steps: &["Use 26.9.22 or later, whose tool events name their session."],
     blind: &[
         "Junie in the IDE runs no hooks.",
-        "What a command changed is found at the next tool call or prompt.",
+        "A write that a command does not spell out is found at the next tool call or prompt.",
     ],
     programs: &["junie"],
     traces: &["$JUNIE_DATA|~/.local/share/junie"],

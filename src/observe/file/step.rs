@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::{Cause, Look, see};
 use crate::observe::footprints;
 use crate::room::{Intent, Origin, Snapshot, View};
-use crate::site::Site;
+use crate::site::{Site, branch_of};
 use crate::{clock, ids};
 
 /// Moves the file's snapshot on to `look`, which was taken at `ts`. The caller is the room's writer.
@@ -86,7 +86,9 @@ impl Step<'_> {
                 || Marks::of(&self.before.print, &self.look.print).includes(&intent.marks)
             {
                 let intent = Intent { landed: true, ..intent.clone() };
-                self.append_change(Record { ts: clock::now(), ..intent.record.clone() }, &intent.marks)?;
+                // The command that announced it may have switched branches first.
+                let (ts, git_branch) = (clock::now(), branch_of(&self.site.head));
+                self.append_change(Record { ts, git_branch, ..intent.record.clone() }, &intent.marks)?;
                 self.note_own(intent.actor, &intent.quoted)?;
                 self.site.room.save_intent(&intent)?;
                 landed.push(intent);
