@@ -71,8 +71,8 @@ impl<'a> Merged<'a> {
         Ok(self.outline(path, &self.repo.content(Some(commit), path)?))
     }
 
-    /// What `side` did that can break a user, less what `other` did too.
-    fn breaking(&self, side: ObjectId, other: ObjectId) -> Result<Vec<(String, Change)>> {
+    /// What `side` did that can break a user, less what `other` did too, and whether it spares its own file.
+    fn breaking(&self, side: ObjectId, other: ObjectId) -> Result<Vec<(String, Change, bool)>> {
         let mut found = Vec::new();
         let outliner = |path: &str, content: &Content| self.outline(path, content);
         for file in self.repo.changes_between(&[(Some(self.base), side)])?.into_iter().flatten() {
@@ -90,7 +90,10 @@ impl<'a> Merged<'a> {
                 changes = followed.unwrap_or_default().amend(changes);
             }
             changes.retain(|change| change.how.breaks() && !is_had(change, &theirs, Some(&after)));
-            found.extend(changes.into_iter().map(|change| (path.clone(), change)));
+            for change in changes {
+                let spares_own_file = change.spares_own_file(&before, &after);
+                found.push((path.clone(), change, spares_own_file));
+            }
         }
         Ok(found)
     }
@@ -113,9 +116,9 @@ impl<'a> Merged<'a> {
             for found in new_uses(&before, &after) {
                 let reached = theirs.trace(user, &content, &found.target).exports;
                 let [was, is] = [&base, &merged].map(|tree| tree.file(user, Some(&content)));
-                for (path, change) in &changes {
+                for (path, change, spares_own_file) in &changes {
                     let export = Export { path: path.clone(), name: split_member(&change.name).0.to_owned() };
-                    if !reached.contains(&export) {
+                    if !reached.contains(&export) || *spares_own_file && user == path {
                         continue;
                     }
                     let changes = match is.outcome(&was, &found.target, &export) {
@@ -124,7 +127,7 @@ impl<'a> Merged<'a> {
                     };
                     let is_break = |change: &Change| {
                         change.how.breaks()
-                            && Overlap::of_use(change, content.bytes(), found.needs_value, Meets::WeUse)
+                            && Overlap::of_use(change, content.bytes(), found.values > 0, Meets::WeUse)
                                 .is_some()
                     };
                     let broken = |change| Break { path: path.clone(), change, user: user.clone() };

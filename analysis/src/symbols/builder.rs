@@ -21,7 +21,7 @@ pub struct Builder<'a> {
     pub locals: HashMap<&'a str, Vec<Node<'a>>>,
     /// What each imported name stands for.
     pub bindings: HashMap<&'a str, Reference>,
-    uses: BTreeMap<Reference, (Vec<u32>, bool)>,
+    uses: BTreeMap<Reference, (Vec<u32>, usize)>,
     /// The import statements, whose names have been counted already.
     imports: Vec<Range<usize>>,
     /// What is being exported just now is exported as a type alone.
@@ -52,20 +52,19 @@ pub fn outline<'a>(language: &'a Language, root: Node<'a>) -> Outline {
         builder.locals.entry(name).or_default().push(node);
     }
     (language.read_imports)(root, &mut builder);
-    for (name, node) in declared.into_iter().filter(|(_, node)| (language.is_exported)(*node)) {
+    for &(name, node) in declared.iter().filter(|(_, node)| (language.is_exported)(*node)) {
         builder.declare(name, name, node);
     }
     (language.read_exports)(root, &mut builder);
     builder.read_uses(root);
+    if language.family == Family::JavaScript {
+        builder.read_private(&declared);
+    }
 
     let mut outline = builder.outline;
     outline.declarations.sort_by_key(|declaration| declaration.lines.start);
     let uses = builder.uses.into_iter();
-    outline.uses = uses.map(|(target, (lines, needs_value))| Use { target, lines, needs_value }).collect();
-    let private = builder.locals.into_keys().filter(|name| !builder.places.contains_key(*name));
-    outline.private = private.filter(|name| name.len() <= LONGEST_NAME).map(str::to_owned).collect();
-    outline.private.sort_unstable();
-    outline.private.truncate(MOST_DECLARATIONS);
+    outline.uses = uses.map(|(target, (lines, values))| Use { target, lines, values }).collect();
     let mut flaw_end = 0;
     for flaw in root.walk().filter(|node| node.is_flaw() && !builder.excused.contains(&node.at)) {
         if flaw.at >= flaw_end {
@@ -126,6 +125,25 @@ impl<'a> Builder<'a> {
         known.is_type_only &= !name.contains('.') && (self.is_type_only || self.language.is_type(node));
     }
 
+    /// Notes the place from which a declaration elsewhere is exported as `name`.
+    pub fn note_listing(&mut self, name: &str, at: Node<'a>) {
+        if let Some(&place) = self.places.get(name) {
+            self.outline.declarations[place].listed = Some(at.statement().lines());
+        }
+    }
+
+    /// Hashes what is not exported just as an export would be. No export may be added after this.
+    fn read_private(&mut self, declared: &[(&'a str, Node<'a>)]) {
+        let exported = self.outline.declarations.len();
+        for &(name, node) in declared {
+            if self.places.get(name).is_none_or(|at| *at >= exported) {
+                self.declare(name, name, node);
+            }
+        }
+        let private = self.outline.declarations.drain(exported..).filter(|found| !found.name.contains('.'));
+        self.outline.private = private.map(|found| (found.name, found.signature)).collect();
+    }
+
     /// Notes that `statement` is an import, so that its words are not taken for uses again.
     pub fn is_import(&mut self, statement: Node<'a>) {
         self.imports.push(statement.at..statement.end());
@@ -140,17 +158,23 @@ impl<'a> Builder<'a> {
     pub fn link(&mut self, name: &str, target: Reference, at: Node<'a>) {
         if name.len() <= LONGEST_NAME {
             let (name, line, is_type_only) = (name.to_owned(), at.line(), self.is_type_only);
-            self.outline.links.push(Link { name, target, line, is_type_only });
+            self.outline.links.push(Link {
+                name,
+                target,
+                line,
+                statement: at.statement().lines(),
+                is_type_only,
+            });
         }
     }
 
     pub fn note_use(&mut self, mut target: Reference, at: Node<'a>) {
         target.path.truncate(MOST_SEGMENTS);
         if !target.path.is_empty() {
-            let (lines, needs_value) = self.uses.entry(target).or_default();
+            let mut around = at.ancestors().take(MOST_SEGMENTS).chain([at]);
+            let (lines, values) = self.uses.entry(target).or_default();
             lines.push(at.line());
-            *needs_value = *needs_value
-                || !at.ancestors().take(MOST_SEGMENTS).chain([at]).any(|node| self.language.is_type(node));
+            *values += usize::from(!around.any(|node| self.language.is_type(node)));
         }
     }
 

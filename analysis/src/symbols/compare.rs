@@ -40,12 +40,28 @@ impl Change {
         if let How::Renamed(to) = &self.how { to } else { &self.name }
     }
 
+    /// Whether only the export is gone, so that the file's own uses of the name still work.
+    pub fn spares_own_file(&self, before: &Outline, after: &Outline) -> bool {
+        let is_kept = |was: &Declaration| {
+            after.private.iter().any(|(name, is)| *name == was.name && *is == was.signature)
+        };
+        match self.how {
+            How::TypeOnly => true,
+            How::Removed | How::Renamed(_) => before.declaration(&self.name).is_some_and(is_kept),
+            _ => false,
+        }
+    }
+
     /// Where it is in `after`. What was removed lies somewhere between the neighbours that are left.
     pub fn lines(&self, before: &Outline, after: &Outline) -> Lines {
         let name = self.new_name();
-        // The `export type` of a declaration may stand anywhere in its file.
-        if self.how == How::TypeOnly && after.declaration(name).is_some() {
-            return 0..u32::MAX;
+        let statement = match after.declaration(split_member(name).0) {
+            Some(found) => found.listed.clone().filter(|_| self.how == How::TypeOnly),
+            None => after.link(split_member(name).0).map(|link| link.statement.clone()),
+        };
+        let is_rerouted = matches!(self.how, How::Signature | How::TypeOnly | How::Body);
+        if let Some(lines) = statement.filter(|_| is_rerouted) {
+            return lines;
         }
         let place = |outline: &Outline| {
             let link = || outline.link(split_member(name).0).map(|link| link.line..link.line + 1);
@@ -196,9 +212,11 @@ fn renames<'a>(
 
 /// The uses that `after` has more of than `before`.
 pub fn new_uses<'a>(before: &Outline, after: &'a Outline) -> Vec<&'a Use> {
-    let count = |target| {
-        let place = before.uses.binary_search_by(|known| known.target.cmp(target));
-        place.map_or(0, |at| before.uses[at].lines.len())
+    let is_new = |found: &&Use| {
+        let place = before.uses.binary_search_by(|known| known.target.cmp(&found.target)).ok();
+        place
+            .map(|at| &before.uses[at])
+            .is_none_or(|was| found.lines.len() > was.lines.len() || found.values > was.values)
     };
-    after.uses.iter().filter(|found| found.lines.len() > count(&found.target)).collect()
+    after.uses.iter().filter(is_new).collect()
 }

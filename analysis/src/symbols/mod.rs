@@ -39,8 +39,8 @@ pub struct Outline {
     pub uses: Vec<Use>,
     /// A hash of the text that could not be parsed, if there is any.
     pub flaws: Option<u64>,
-    /// The names that it declares for its own use alone.
-    pub private: Vec<String>,
+    /// In JavaScript, the names that it declares for its own use alone, each with its signature.
+    pub private: Vec<(String, u64)>,
 }
 
 /// An export. A method is one of its own, named `Type.method`.
@@ -58,6 +58,8 @@ pub struct Declaration {
     pub is_flawed: bool,
     /// Other files get no value by it: it is an interface or the like, or is exported with `export type`.
     pub is_type_only: bool,
+    /// The statement that exports it, if that stands apart.
+    pub listed: Option<Lines>,
 }
 
 /// A name that a file passes on from another module: a re-export, or any import in Python and Rust.
@@ -66,6 +68,8 @@ pub struct Link {
     pub name: String,
     pub target: Reference,
     pub line: u32,
+    /// The whole statement, any line of which may say where it leads.
+    pub statement: Lines,
     /// It passes on types, and no values.
     pub is_type_only: bool,
 }
@@ -82,8 +86,8 @@ pub struct Use {
     pub target: Reference,
     /// Each line that spells it, once for each time.
     pub lines: Vec<u32>,
-    /// Somewhere it stands for a value, and not just for a type.
-    pub needs_value: bool,
+    /// How many of those times it stands for a value, and not just for a type.
+    pub values: usize,
 }
 
 /// An export and the file that has it.

@@ -143,6 +143,11 @@ impl<'a> Node<'a> {
         std::iter::successors(Some(self), |node| (node.at > 0).then(|| node.parent())).skip(1)
     }
 
+    /// The top-level statement that it is part of.
+    pub fn statement(self) -> Self {
+        self.ancestors().take_while(|node| node.at > 0).last().unwrap_or(self)
+    }
+
     pub fn children(self) -> impl Iterator<Item = Self> {
         let within = move |at: usize| (at < self.end()).then_some(Self { at, ..self });
         std::iter::successors(within(self.at + 1), move |child| within(child.end()))

@@ -176,7 +176,7 @@ fn only_a_value_can_be_lost_to_a_type_only_export() {
 
     let needs_value = |line: &str| {
         let found = outline("a.tsx", &format!("import {{ A }} from './a';\n{line}"));
-        found.uses.iter().any(|found| found.needs_value)
+        found.uses.iter().any(|found| found.values > 0)
     };
     for line in
         ["A();", "<A/>;", "let b = { A };", "class B extends A {}", "let b: A = A.one;", "export default A;"]

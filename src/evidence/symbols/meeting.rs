@@ -206,11 +206,12 @@ impl Meeting<'_> {
                 overlaps.extend(changes.iter().filter_map(of_use));
             }
             if our_changes.iter().any(|change| change.how != How::Added) {
-                let (before, after, is_gone) =
-                    (&self.base, Some(&self.our_tree), *ours.next == Content::Absent);
-                let changed = Changed { room, path, is_gone, before, after, meets: Meets::TheyUse };
+                let (is_gone, meets) = (*ours.next == Content::Absent, Meets::TheyUse);
+                let changed =
+                    Changed { room, path, is_gone, before: &self.base, after: Some(&self.our_tree), meets };
                 let (usages, text) = self.their_usages().unwrap_or_default();
-                for change in &our_changes {
+                let may_reach = |change: &&Change| !(is_same_file && change.spares_own_file(&before, &after));
+                for change in our_changes.iter().filter(may_reach) {
                     let found = changed.overlap(change, &usages, text)?;
                     overlaps.extend(found.filter(|overlap| overlap.confidence > Confidence::Low));
                 }
@@ -231,16 +232,11 @@ impl Meeting<'_> {
         Ok(overlaps)
     }
 
-    /// Whether they only took away an export, and the file itself still has the name.
+    /// Which of their changes spare the file's own uses. Of another machine's, only the kind tells.
     fn spares_own_file(&self, change: &Change) -> bool {
-        match (&change.how, &self.theirs) {
-            (How::TypeOnly, _) => true,
-            (How::Removed | How::Renamed(_), Theirs::Files { now, .. }) => self
-                .ours
-                .outline(&self.look.path, now)
-                .is_some_and(|after| after.private.contains(&change.name)),
-            _ => false,
-        }
+        let Theirs::Files { start, now, .. } = &self.theirs else { return change.how == How::TypeOnly };
+        let [before, after] = [start, now].map(|content| self.ours.outline(&self.look.path, content));
+        before.zip(after).is_some_and(|(before, after)| change.spares_own_file(&before, &after))
     }
 
     fn our_changes(&self, start: &Content, versions: Versions<'_>) -> Vec<Change> {
@@ -316,7 +312,7 @@ impl Meeting<'_> {
 fn usage(tree: &Resolver<'_>, path: &str, content: &Content, found: &Use) -> Usage {
     let trace = tree.trace(path, content, &found.target);
     let (path, content) = (path.to_owned(), Some(content.clone()));
-    Usage { path, content, target: found.target.clone(), needs_value: found.needs_value, trace }
+    Usage { path, content, target: found.target.clone(), needs_value: found.values > 0, trace }
 }
 
 /// Whether a holder in the asker's own tree wrote any of these lines. One who deleted the file has no lines.

@@ -47,6 +47,36 @@ fn what_still_works_is_no_break() {
     let namesake =
         format!("echo 'export const findUser = String;' >src/own.ts; {}", USE.replace("./user", "./own"));
     check(RENAME, &namesake, None);
+    check(
+        "sed -i 's/export function findUser/function findUser/' src/user.ts",
+        "echo 'findUser(\"1\");' >>src/user.ts",
+        None,
+    );
+}
+
+#[test]
+#[ignore = "needs ssh-keygen"]
+fn a_type_only_export_breaks_a_use_that_has_become_one_of_its_value() {
+    for (line, refusal) in
+        [("let a = new Cart();", Some("made `Cart` a type-only")), ("let a: Cart, b: Cart;", None)]
+    {
+        let gated = Gated::new();
+        let page =
+            |line: &str| format!(r#"printf 'import {{ Cart }} from "./till";\n{line}\n' >src/page.ts"#);
+        gated.commit(
+            "bob",
+            &format!("echo 'class Cart {{}} export {{ Cart }};' >src/till.ts; {}", page("let a: Cart;")),
+        );
+        gated.land("bob").ok();
+        gated.sh("alice", "git pull -q origin main");
+        gated.commit("bob", "sed -i 's/export/& type/' src/till.ts");
+        gated.land("bob").ok();
+        gated.commit("alice", &page(line));
+        match refusal {
+            Some(reason) => gated.refuses(reason, || gated.land("alice")),
+            None => drop(gated.land("alice").ok()),
+        }
+    }
 }
 
 #[test]

@@ -65,9 +65,34 @@ fn a_barrel_that_gains_a_glob_of_types_is_not_half_typed() {
 fn a_name_that_is_no_longer_exported_still_serves_its_own_file() {
     let team = team_with(&script("w a.ts 'export function f() {}' '' '' '' 'export function g() {}'"));
     let soft = team.in_worktree("soft", "");
-    team.sh("echo 'f();' >>a.ts");
-    for (change, expected) in [("1s/export //", "medium a.ts []"), ("1d", "high a.ts [f]")] {
-        team.world.sh(&soft, &format!("{RESET}\nsed -i '{change}' a.ts"));
-        assert_eq!(checked(&team, "a.ts"), [expected], "after {change}");
+    let [quiet, loud] = ["medium a.ts []", "high a.ts [f]"];
+    for (change, expected) in [("1s/export //", quiet), ("1s/export \\(.*(\\)/\\1a/", loud), ("1d", loud)] {
+        let change = format!("{RESET}\nsed -i '{change}' a.ts");
+        let call = format!("{RESET}\necho 'f();' >>a.ts");
+        for [ours, theirs] in [[&call, &change], [&change, &call]] {
+            team.sh(ours);
+            team.world.sh(&soft, theirs);
+            assert_eq!(checked(&team, "a.ts"), [expected], "after {ours} here");
+        }
+    }
+}
+
+#[test]
+fn in_one_tree_it_is_told_of_whoever_changed_the_statement() {
+    let files = r#"w cart.ts '// Carts.' 'class Cart {}' 'export {' '  Cart,' '};'; cp cart.ts next.ts
+        sed -i 's/Cart {}/Cart<T> {}/' next.ts; w index.ts '// Carts.' '' 'export {' '  Cart,' '} from "./cart";'"#;
+    for (path, old, new) in [
+        ("cart.ts", "export {", "export type {"),
+        ("index.ts", "export {", "export type {"),
+        ("index.ts", "./cart", "./next"),
+    ] {
+        let team = team_with(&script(files));
+        let [alice, carol] = ["alice", "carol"].map(|name| team.world.teammate(&team.shop, name));
+        alice.edit(path, old, new);
+        carol.edit(path, "Carts.", "All carts.");
+        team.bob()
+            .write("value.ts", "import { Cart } from './index';\nnew Cart();\n")
+            .notes(&["ACTIVE COLLISION", "alice@example.com", "`Cart`"])
+            .lacks(&["carol"]);
     }
 }

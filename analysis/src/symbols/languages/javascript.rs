@@ -288,6 +288,7 @@ fn export_local<'a>(name: &str, local: &str, at: Node<'a>, builder: &mut Builder
     }
     let nodes = builder.locals.get(local).cloned().unwrap_or_default();
     nodes.iter().for_each(|node| builder.declare(name, local, *node));
+    builder.note_listing(name, at);
     !nodes.is_empty()
 }
 
