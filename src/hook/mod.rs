@@ -136,7 +136,7 @@ fn run(
     let handled = Call::open(agent, &moment, at, guard, is_late).and_then(|call| {
         delivery::prepare(&call)?;
         let answer = answer(&call, &moment)?;
-        if watch::is_needed(&call, &answer) {
+        if watch::is_needed(&call, &answer)? {
             let args = [args, &[format!("{WATCH}{}", call.began).into()]].concat();
             hand_over(&args, &payload).unwrap_or_else(faults::fault);
         }

@@ -7,6 +7,7 @@ use agents::Answer;
 use analysis::credit;
 use analysis::edit::{Change, FileChange, summary};
 use analysis::shell::{self, Effect, Script};
+use analysis::text;
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
@@ -28,13 +29,19 @@ fn analyse(call: &Call<'_>, command: Option<&str>) -> Script {
     }
 }
 
-pub fn plain_writes(call: &Call<'_>, command: &str) -> Vec<FileChange> {
-    writes(&analyse(call, Some(command)))
-}
-
 /// Pairs the hooks before and after a command.
 fn call_id(call: &Call<'_>, command: Option<&str>) -> String {
     ids::derived(&[call.moment.call_id.as_deref().or(command).unwrap_or_default()])
+}
+
+/// The files of the session's checkout that this command plainly writes, unless it is known to have ended.
+pub fn still_writing(call: &Call<'_>, command: &str) -> Result<Vec<String>> {
+    let Some(site) = call.home() else { return Ok(Vec::new()) };
+    let (id, session, now) =
+        (call_id(call, Some(command)), text::cut(&call.moment.session_id, 200), clock::now());
+    let mut runs = site.room.runs_during(&site.id, now, now)?;
+    runs.retain(|run| run.ended.is_none() && run.call == id && run.author.session_id == session);
+    Ok(runs.pop().map(|run| run.announced).unwrap_or_default())
 }
 
 pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answer> {

@@ -66,12 +66,12 @@ pub fn overlaps(
     let mut overlaps = Vec::new();
     let edits = home.room.files_of(&actor.session_id, most)?;
     let (deadline, total) = (call.deadline(), edits.len());
-    let mut longest = Duration::ZERO;
+    let mut last_took = Duration::ZERO;
     for (done, edit) in edits.into_iter().enumerate() {
         // A file is begun only if it is likely to be finished.
         let began = Instant::now();
-        if began + 2 * longest > deadline {
-            faults::skipped(format!(
+        if began + last_took > deadline {
+            faults::fault(format!(
                 "there was time to look for overlaps in {done} of the session's {total} files"
             ));
             break;
@@ -82,7 +82,7 @@ pub fn overlaps(
             others_in(&site, &asker(&site, actor)?, Some(actor.key), &path, Some(deadline))?;
         let ours = (Party::session(&actor.developer, &actor.session_id), edit.ts);
         resolutions::drop_settled(&site, &path, &ours, &mut theirs)?;
-        longest = longest.max(began.elapsed());
+        last_took = began.elapsed();
         if !theirs.is_empty() {
             overlaps.push((site, Overlap { file_path: path, line_count, mine: edit.change_summary, theirs }));
         }

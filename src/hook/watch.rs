@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use agents::{Answer, Kind, Tool};
-use analysis::edit::{Change, FileChange, Reach};
+use analysis::edit::{Change, FileChange};
 use anyhow::Result;
 
 use super::advise::MOST_FILES;
@@ -15,10 +15,20 @@ use crate::home::env;
 use crate::observe::file::{Cause, observe};
 
 const POLL: Duration = Duration::from_millis(50);
+/// How long a command's watcher goes without asking whether it has ended, and the most that it pauses.
+const SLOW_POLL: Duration = Duration::from_secs(1);
+
+/// Each look has a call of its own, since HEAD may move during the wait.
+type Open<'a, 'b> = &'b dyn Fn() -> Result<Option<Call<'a>>>;
 
 /// Whether a write is on its way that no hook will report.
-pub fn is_needed(call: &Call<'_>, answer: &Answer) -> bool {
-    !call.agent.can.reports_after_tool && !answer.refuse && !written(call).is_empty()
+pub fn is_needed(call: &Call<'_>, answer: &Answer) -> Result<bool> {
+    Ok(match &call.moment.kind {
+        _ if call.agent.can.reports_after_tool || answer.refuse => false,
+        Kind::BeforeTool(Tool::Edit { .. }) => true,
+        Kind::BeforeTool(Tool::Shell { command, .. }) => !shell::still_writing(call, command)?.is_empty(),
+        _ => false,
+    })
 }
 
 /// How long an edit may wait for the person's approval and still be reported at once. The name is the Node client's.
@@ -27,29 +37,27 @@ pub fn patience() -> Duration {
     given.unwrap_or(Duration::from_mins(5)).min(Duration::from_mins(30))
 }
 
-/// The followed files that the tool is about to write, as far as its input shows.
-fn written(call: &Call<'_>) -> Vec<FileChange> {
-    let files = match &call.moment.kind {
-        Kind::BeforeTool(Tool::Edit { files, .. }) => files.clone(),
-        Kind::BeforeTool(Tool::Shell { command, .. }) => shell::plain_writes(call, command),
-        _ => Vec::new(),
-    };
-    let is_followed = |file: &FileChange| {
-        !call.cwd.join(&file.path).is_dir() && matches!(call.target(&file.path), Ok(Ok(_)))
-    };
-    files.into_iter().filter(is_followed).take(MOST_FILES).collect()
+/// Reports the writes of a tool that was let through at `since`, when its files have really changed.
+pub fn run(open: Open<'_, '_>, since: i64) -> Result<()> {
+    let Some(call) = open()? else { return Ok(()) };
+    let (moment, cwd) = (call.moment, call.cwd.clone());
+    drop(call);
+    match &moment.kind {
+        Kind::BeforeTool(Tool::Edit { name, files }) => watch_edit(open, &cwd, name, files, since),
+        Kind::BeforeTool(Tool::Shell { command, .. }) => watch_command(open, command),
+        _ => Ok(()),
+    }
 }
 
-/// Reports a write that was let through at `since` when its files have really changed. Each look has a call of its
-/// own from `open`, since HEAD may move during the wait.
-pub fn run<'a>(open: &dyn Fn() -> Result<Option<Call<'a>>>, since: i64) -> Result<()> {
-    let Some((cwd, files)) = open()?.map(|call| (call.cwd.clone(), written(&call))) else { return Ok(()) };
-    let stamp = |file: &FileChange| {
-        let found = fs::metadata(cwd.join(&file.path)).ok();
-        found.map(|found| (found.len(), crate::platform::change_stamp(&found)))
-    };
+/// A file's length, and a value that each write changes.
+fn stamp(path: &Path) -> Option<(u64, (i64, i64))> {
+    fs::metadata(path).ok().map(|found| (found.len(), crate::platform::change_stamp(&found)))
+}
+
+fn watch_edit(open: Open<'_, '_>, cwd: &Path, tool: &str, files: &[FileChange], since: i64) -> Result<()> {
+    let stamp = |file: &FileChange| stamp(&cwd.join(&file.path));
     // Each file, its stamp at the last poll, and its stamp when it was last looked at.
-    let mut awaited: Vec<_> = files.iter().map(|file| (file, stamp(file), None)).collect();
+    let mut awaited: Vec<_> = files.iter().take(MOST_FILES).map(|file| (file, stamp(file), None)).collect();
     let deadline = Instant::now() + patience();
     while !awaited.is_empty() && Instant::now() < deadline {
         std::thread::sleep(POLL);
@@ -62,7 +70,7 @@ pub fn run<'a>(open: &dyn Fn() -> Result<Option<Call<'a>>>, since: i64) -> Resul
                 continue;
             }
             let Some(call) = open()? else { return Ok(()) };
-            if !has_landed(&call, file, since)? {
+            if !has_landed(&call, tool, file, since)? {
                 left.push((file, now, Some(now)));
             }
             call.finish();
@@ -73,33 +81,52 @@ pub fn run<'a>(open: &dyn Fn() -> Result<Option<Call<'a>>>, since: i64) -> Resul
 }
 
 /// An edit whose result was known is recorded only if that result is on disk. Of any other, only the time tells.
-fn has_landed(call: &Call<'_>, file: &FileChange, since: i64) -> Result<bool> {
+fn has_landed(call: &Call<'_>, tool: &str, file: &FileChange, since: i64) -> Result<bool> {
     let Ok(target) = call.target(&file.path)? else { return Ok(true) };
-    let path = call.cwd.join(&file.path);
-    match call.moment.kind.tool() {
-        Some(Tool::Edit { name, .. }) if matches!(file.change, Change::Opaque(_)) => {
-            let changed = has_changed(&path, since);
-            if changed {
-                edits::after(call, name, std::slice::from_ref(file), false, None)?;
-            }
-            Ok(changed)
+    if matches!(file.change, Change::Opaque(_)) {
+        let path = call.cwd.join(&file.path);
+        let changed =
+            path.exists() && githook::changed_at(&path).is_some_and(|(_, when)| *when.end() > since);
+        if changed {
+            edits::after(call, tool, std::slice::from_ref(file), false, None)?;
         }
-        Some(Tool::Edit { .. }) => {
-            observe(&target.site, &target.path, Cause::FOUND)?;
-            let actor = call.actor(&target.site)?.key;
-            let intents = target.site.room.intents(&target.path)?;
-            Ok(!intents.iter().any(|intent| intent.actor == actor && !intent.landed))
-        }
-        // The command is known to be running, and so is credited with what is found.
-        _ => {
-            let may_go = matches!(file.change, Change::Delete | Change::Opaque(Reach::InPlace));
-            let changed = has_changed(&path, since) || may_go && !path.exists();
-            observe(&target.site, &target.path, Cause::FOUND)?;
-            Ok(changed)
-        }
+        return Ok(changed);
     }
+    observe(&target.site, &target.path, Cause::FOUND)?;
+    let actor = call.actor(&target.site)?.key;
+    Ok(!target.site.room.intents(&target.path)?.iter().any(|intent| intent.actor == actor && !intent.landed))
 }
 
-fn has_changed(path: &Path, since: i64) -> bool {
-    path.exists() && githook::changed_at(path).is_some_and(|(_, when)| *when.end() > since)
+/// A command may write a file many times, so it is watched until the session's next hook ends it.
+fn watch_command(open: Open<'_, '_>, command: &str) -> Result<()> {
+    let Some(call) = open()? else { return Ok(()) };
+    let Some(top) = call.home().map(|site| site.checkout().top.clone()) else { return Ok(()) };
+    let paths = shell::still_writing(&call, command)?;
+    drop(call);
+    let stamps = || paths.iter().map(|path| stamp(&top.join(path))).collect::<Vec<_>>();
+    let (mut polled, mut looked_at, mut pause) = (stamps(), None, POLL);
+    let (deadline, mut asked) = (Instant::now() + patience(), Instant::now());
+    while Instant::now() < deadline {
+        std::thread::sleep(pause);
+        let earlier = std::mem::replace(&mut polled, stamps());
+        let is_due = earlier == polled && looked_at.as_ref() != Some(&polled);
+        if !is_due && asked.elapsed() < SLOW_POLL {
+            continue;
+        }
+        asked = Instant::now();
+        let Some(call) = open()? else { break };
+        let Some(site) = call.home() else { break };
+        if shell::still_writing(&call, command)?.is_empty() {
+            break;
+        }
+        if is_due {
+            // A redirection leaves its file empty for as long as the program takes.
+            for (path, _) in paths.iter().zip(&polled).filter(|(_, stamp)| !matches!(stamp, Some((0, _)))) {
+                observe(&site, path, Cause::FOUND)?;
+            }
+            call.finish();
+            (looked_at, pause) = (Some(polled.clone()), (pause * 2).min(SLOW_POLL));
+        }
+    }
+    Ok(())
 }

@@ -5,6 +5,8 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::thread::sleep;
+use std::time::Duration;
 
 use agents::{Agent, Tier};
 use serde_json::{Value, json};
@@ -207,21 +209,41 @@ fn without_a_hook_after_the_tool_a_declined_edit_is_never_reported() {
 }
 
 #[test]
-fn without_a_hook_after_the_tool_a_commands_write_is_reported_when_it_lands() {
+fn without_a_hook_after_the_tool_a_commands_writes_are_watched_until_the_next_call() {
     let (world, repo) = contested();
     world.agentmash(&repo, &["login", "--tools", "crush"]).ok();
     let crush = Driver { world: &world, repo: &repo, id: "crush", runs: &["crush"] };
-    let command = "git switch -qc later && sed -i s/world/all/ app.txt && rm src/app.txt && date >new.txt";
-    let payload =
-        json!({"session_id": "s1", "cwd": repo, "tool_name": "bash", "tool_input": {"command": command}});
-    crush.send("pre_edit", Some(payload.to_string()));
-    // The watcher is at work before HEAD moves.
-    world.sh(&repo, &format!("sleep 0.5; {command}"));
-    let recorded =
-        "SELECT group_concat(path || ' ' || (body ->> 'git_branch'), ', ' ORDER BY path) FROM records
-        WHERE kind = 'edit' AND body ->> 'client' = 'crush'";
-    let found = world.room().query_row(recorded, [], |row| row.get::<_, String>(0));
-    assert_eq!(found.as_deref(), Ok("app.txt later, new.txt later, src/app.txt later"));
+    let (line, room) = (crush.commands("pre_edit").remove(0), world.room());
+    // Unlike `world.sh`, this does not wait for the watcher to end.
+    let run =
+        |script: &str| assert!(world.command("sh", &repo).args(["-ec", script]).status().unwrap().success());
+    let announce = |command: &str| {
+        let input = json!({"command": command});
+        let payload = json!({"session_id": "s1", "cwd": repo, "tool_name": "bash", "tool_input": input});
+        run(&format!("echo '{payload}' | ({line}) >/dev/null"));
+    };
+    let leads_to = |script: &str, expected: &str| {
+        run(script);
+        let sql =
+            "SELECT coalesce(group_concat(path || ' ' || (body ->> 'git_branch'), ', ' ORDER BY path), '')
+            FROM records WHERE kind = 'edit' AND body ->> 'client' = 'crush'";
+        let recorded = || room.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap();
+        let _ =
+            (0..600).take_while(|_| recorded() != expected).map(|_| sleep(Duration::from_millis(50))).count();
+        assert_eq!(recorded(), expected);
+    };
+    announce("git switch -qc later && rm -r src && generate >app.txt && sed -i s/a/b/ app.txt");
+    leads_to("sleep 0.5; git switch -qc later; : >app.txt; rm -r src", "src/app.txt later");
+    leads_to("sleep 3", "src/app.txt later");
+    leads_to("echo a >app.txt", "app.txt later, src/app.txt later");
+    leads_to("sed -i s/a/b/ app.txt", "app.txt later, app.txt later, src/app.txt later");
+    announce("ls");
+    let workers = fs::File::open(world.home.join(".agentmash/run/workers.lock")).unwrap();
+    let has_ended = |_| {
+        sleep(Duration::from_millis(50));
+        workers.try_lock().is_ok()
+    };
+    assert!((0..600).any(has_ended), "the watcher outlived its command");
     world.assert_no_faults();
 }
 
