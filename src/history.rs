@@ -15,10 +15,12 @@ fn short(id: ObjectId) -> String {
 }
 
 impl Site {
-    /// Having no common base is not remembered for good, since a shallow clone can be deepened.
+    /// Having no common base is not remembered for good, since a shallow clone can be deepened. Nor is anything
+    /// of a commit whose tree is missing: a fetch brings all commits first, and may not have brought its parents.
     fn base_memo(
         &self,
         key: &str,
+        (repo, theirs): (&Repo, ObjectId),
         compute: impl FnOnce() -> Result<Option<ObjectId>>,
     ) -> Result<Option<ObjectId>> {
         if let Some(known) = self.room.recall::<String>(key)?.and_then(|hex| object_id(&hex)) {
@@ -31,8 +33,10 @@ impl Site {
         if self.room.recall::<bool>(&none_key)?.is_some() {
             return Ok(None);
         }
+        let is_whole = repo.tree_of(theirs).is_ok_and(|tree| repo.has(tree));
         let base = compute()?;
         match base {
+            _ if !is_whole => (),
             Some(base) => self.room.remember(key, &base.to_string())?,
             None => self.room.remember(&none_key, &true)?,
         }
@@ -44,7 +48,7 @@ impl Site {
         if ours == theirs {
             return Ok(Some(ours));
         }
-        self.base_memo(&format!("base {} {}", short(ours), short(theirs)), || {
+        self.base_memo(&format!("base {} {}", short(ours), short(theirs)), (repo, theirs), || {
             Ok(self.repo.merge_base(&[ours], repo, theirs)?)
         })
     }
@@ -66,6 +70,7 @@ impl Site {
             .map_or(0, |log| log.len());
         self.base_memo(
             &format!("common {} {} {} {log} {branch}", short(head), short(theirs), self.id),
+            (repo, theirs),
             compute,
         )
     }

@@ -77,7 +77,7 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
     if footprint.bases.is_empty() {
         return Ok(None);
     }
-    let Some((commit, shape)) = usable_base(site, footprint)? else { return Ok(Some(unknown)) };
+    let Some((commit, shape)) = usable_base(site, footprint, path)? else { return Ok(Some(unknown)) };
     let mut meeting = ours.meet(&site.repo, Some(commit), false)?;
     if meeting.path != *path && *path != look.path && followed_to != Some(&look.path) {
         // They have the move too, so what they keep at the old path is another file.
@@ -106,10 +106,16 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
 
 /// The newest base that we have, unless it hides commits of theirs that are in our history too: their hunks
 /// would then seem to conflict with our copy of them.
-fn usable_base<'a>(site: &Site, footprint: &'a Footprint) -> Result<Option<(ObjectId, &'a Shape)>> {
+fn usable_base<'a>(
+    site: &Site,
+    footprint: &'a Footprint,
+    path: &str,
+) -> Result<Option<(ObjectId, &'a Shape)>> {
     let mut bases =
         footprint.bases.iter().take(3).filter_map(|base| Some((object_id(&base.commit)?, &base.shape)));
-    let Some((base, shape)) = bases.find(|(commit, _)| site.repo.has(*commit)) else { return Ok(None) };
+    // A fetch that is under way, or was cut short, has brought commits without their trees.
+    let is_here = |commit| site.repo.has(commit) && site.repo.blob_id(Some(commit), path).is_ok();
+    let Some((base, shape)) = bases.find(|(commit, _)| is_here(*commit)) else { return Ok(None) };
     for commit in footprint.commits.iter().take(32).filter_map(|hex| object_id(hex)) {
         if site.is_in_head(commit)? && !site.is_in(commit, base)? {
             return Ok(None);

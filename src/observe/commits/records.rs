@@ -2,7 +2,7 @@
 
 use analysis::blame::{Marks, blame};
 use analysis::content::Content;
-use analysis::diff;
+use analysis::diff::{self, Lines};
 use analysis::edit::summary::{self, CommitFile};
 use analysis::fingerprint::Fingerprint;
 use analysis::record::{COMMIT_TOOL, Kind, Record};
@@ -120,20 +120,25 @@ impl Making<'_> {
         let (before, after) = (Fingerprint::of(&site.repo.blob(file.old)?), Fingerprint::of(&content));
         let earlier = site.room.marked_in(&site.id, path)?;
         let pieces = blame(&before, &after, &earlier.iter().map(|edit| &edit.marks).collect::<Vec<_>>());
-        let (mut owners, mut unowned, mut unseen) = (Vec::new(), Vec::new(), false);
+        let (mut owners, mut unowned, mut unseen) = (Vec::new(), Vec::new(), Vec::new());
         for piece in &pieces {
             let record = piece.author.map(|at| site.room.record(earlier[at].seq)).transpose()?.flatten();
-            unseen |= record.is_none();
-            match record.filter(|record| record.commit.is_none() && record.owner().is_some()) {
-                Some(record) => owners.push(record),
-                None => unowned.push(piece.lines.clone()),
+            match record {
+                Some(record) if record.commit.is_none() && record.owner().is_some() => owners.push(record),
+                Some(_) => unowned.push(piece.lines.clone()),
+                None => unseen.push(piece.lines.clone()),
             }
         }
-        let mut marks =
-            Marks::within(&before, &after, |lines| unowned.iter().any(|piece| diff::overlaps(piece, lines)));
+        let marks_of = |pieces: &[Lines]| {
+            Marks::within(&before, &after, |lines| pieces.iter().any(|piece| diff::overlaps(piece, lines)))
+        };
         let id = |salt: &str| ids::derived(&[&site.id, &self.commit.id.to_string(), path, salt]);
 
-        if unseen && let Some(run) = self.writer(path, &content)? {
+        let is_recorded = earlier.iter().any(|edit| edit.state == content.state());
+        if !unseen.is_empty()
+            && !is_recorded
+            && let Some(run) = self.writer(path, &content)?
+        {
             let change_summary = run.author.tool.as_deref().map(summary::of_command);
             let (git_branch, file_path) = (self.template.git_branch.clone(), Some(path.clone()));
             let mut edit = Record {
@@ -145,10 +150,11 @@ impl Making<'_> {
             };
             footprints::attach(site, &mut edit, Some(self.commit.id), &content)?;
             if let Some(seq) = site.room.append(&edit, Origin::Here)? {
-                site.room.mark(seq, content.state(), &std::mem::take(&mut marks))?;
+                site.room.mark(seq, content.state(), &marks_of(&unseen))?;
             }
-            unowned.clear();
             owners.push(edit);
+        } else {
+            unowned.append(&mut unseen);
         }
 
         let what = match (file.new, file.counts) {
@@ -170,7 +176,7 @@ impl Making<'_> {
         }
         footprints::attach(site, &mut record, Some(self.commit.id), &content)?;
         if let Some(seq) = site.room.append(&record, Origin::Here)? {
-            site.room.mark(seq, content.state(), &marks)?;
+            site.room.mark(seq, content.state(), &marks_of(&unowned))?;
         }
         Ok(record)
     }

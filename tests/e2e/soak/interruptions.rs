@@ -100,6 +100,26 @@ fn a_commands_write_keeps_its_author_when_a_commit_overtakes_its_report() {
 }
 
 #[test]
+fn a_command_is_not_credited_with_the_other_lines_of_such_a_commit() {
+    let team = Team::new();
+    let bob = team.bob();
+    team.sh(&format!("{} && agentmash status", set_line(20, "by hand")));
+    let call = bob.begin("Bash", json!({"command": "sed -i 5s/line/his/ notes.txt"}));
+    team.sh("sed -i 5s/line/his/ notes.txt; sleep 0.02; git commit -qam Both; agentmash status");
+    call.finish(json!({}));
+    let edits = team.world.edits(&team.shop);
+    assert_eq!(edits.iter().find(|edit| edit["task_hint"] == "Both").unwrap()["author_session"], json!(null));
+
+    // Lines that git brought are nobody's, and do not make a reported command count again.
+    team.carol_pushes("topic", &commit_line(30, "hers"));
+    bob.bash("git restore --source origin/topic notes.txt");
+    bob.bash("sed -i 9s/line/his/ notes.txt");
+    team.sh("git commit -qam Again");
+    let credits = team.world.credits(&team.shop);
+    assert_eq!(credits.iter().filter(|credit| *credit == "bob notes.txt").count(), 2, "{credits:?}");
+}
+
+#[test]
 fn a_change_that_found_its_author_in_time_is_sent_once() {
     let (fleet, _server) = Fleet::on("server.db");
     let (alice, bob) = fleet.alice_and_bob();
@@ -138,6 +158,27 @@ fn a_commit_that_is_reported_late_does_not_hide_a_later_edit() {
     let bob = team.bob();
     team.world.receive_from(&far);
     bob.set_line(5, "his").notes(&["alice@example.com", "conflict with your edit at line 5"]);
+}
+
+#[test]
+fn a_commit_that_a_fetch_has_half_brought_is_no_base() {
+    let team = Team::new();
+    let far = team.far_machine("topic");
+    let shop = far.root.join("shop");
+    far.sh(&shop, &format!("{} && {}", commit_line(20, "one"), commit_line(30, "two")));
+    far.teammate(&shop, "alice").set_line(5, "hers");
+    team.sh(&format!(
+        "git -C '{}' cat-file commit HEAD | git hash-object -t commit -w --stdin",
+        shop.display()
+    ));
+    let bob = team.bob();
+    team.world.receive_from(&far);
+    bob.set_line(5, "his").notes(&["alice@example.com", "conflict with your edit at line 5"]);
+    team.world.assert_no_faults();
+
+    team.sh(&format!("git fetch -q '{}' topic", shop.display()));
+    let holders = team.world.holders(&team.shop, "notes.txt");
+    assert_eq!(holders.iter().find(|holder| holder["same_tree"] == false).unwrap()["forecast"], "conflict");
 }
 
 #[test]
