@@ -56,36 +56,44 @@ pub fn run(call: &Call<'_>, continued: bool) -> Result<Answer> {
     Ok(Answer { tell_person: notice(news, clock::now(), site.settings.share_hints), ..Answer::default() })
 }
 
-/// The session's `most` newest files that others have changed too, as far as there is time to look.
+/// The session's `most` newest files that others have changed too, as far as there is time to look. The next
+/// look begins with the files that this one did not get to.
 pub fn overlaps(
     call: &Call<'_>,
     home: &Rc<Site>,
     actor: &Actor,
     most: u32,
 ) -> Result<Vec<(Rc<Site>, Overlap)>> {
-    let mut overlaps = Vec::new();
-    let edits = home.room.files_of(&actor.session_id, most)?;
-    let (deadline, total) = (call.deadline(), edits.len());
+    let key = format!("overlaps left {} {most}", actor.key);
+    let left_before = home.room.recall::<Option<String>>(&key)?.flatten();
+    let mut edits = home.room.files_of(&actor.session_id, most)?;
+    let first = edits.iter().position(|edit| left_before.is_some() && edit.file_path == left_before);
+    edits.rotate_left(first.unwrap_or(0));
+
+    let (mut overlaps, mut left, deadline) = (Vec::new(), None, call.deadline());
+    // A file that has been begun may take half of the time that is kept in reserve.
+    let last_moment = deadline + deadline.saturating_duration_since(Instant::now()) / 4;
     let mut last_took = Duration::ZERO;
-    for (done, edit) in edits.into_iter().enumerate() {
-        // A file is begun only if it is likely to be finished.
+    for edit in edits {
+        let (Some(path), Some(checkout)) = (edit.file_path, edit.checkout_id) else { continue };
         let began = Instant::now();
         if began + last_took > deadline {
-            faults::fault(format!(
-                "there was time to look for overlaps in {done} of the session's {total} files"
-            ));
+            faults::skipped(format!("the look for overlaps ran out of time, and will go on at {path}"));
+            left = Some(path);
             break;
         }
-        let (Some(path), Some(checkout)) = (edit.file_path, edit.checkout_id) else { continue };
         let Some(site) = call.site_by_id(home, &checkout)? else { continue };
         let (line_count, mut theirs) =
-            others_in(&site, &asker(&site, actor)?, Some(actor.key), &path, Some(deadline))?;
+            others_in(&site, &asker(&site, actor)?, Some(actor.key), &path, Some(last_moment))?;
         let ours = (Party::session(&actor.developer, &actor.session_id), edit.ts);
         resolutions::drop_settled(&site, &path, &ours, &mut theirs)?;
         last_took = began.elapsed();
         if !theirs.is_empty() {
             overlaps.push((site, Overlap { file_path: path, line_count, mine: edit.change_summary, theirs }));
         }
+    }
+    if left != left_before {
+        home.room.remember(&key, &left)?;
     }
     Ok(overlaps)
 }

@@ -145,6 +145,25 @@ fn the_person_hears_of_an_overlap_once_at_a_stop() {
 }
 
 #[test]
+fn the_notice_goes_on_where_the_last_one_ran_out_of_time() {
+    let world = World::new();
+    let shop = world.shop();
+    let (alice, bob) =
+        (world.teammate(&world.worktree(&shop, "hers"), "alice"), world.teammate(&shop, "bob"));
+    for path in ["a.txt", "b.txt", "c.txt"] {
+        alice.write(path, "hers\n");
+        bob.write(path, "his\n");
+    }
+    let left = "INSERT INTO memos SELECT 'overlaps left ' || rowid || ' 40', unixepoch() * 1000, '\"b.txt\"' FROM actors";
+    world.room().execute(left, []).unwrap();
+    let message = bob.stop().message;
+    let named: Vec<&str> = message.split_whitespace().filter(|word| word.ends_with(".txt")).collect();
+    assert_eq!(named, ["b.txt", "a.txt", "c.txt"], "{message}");
+    let done = "SELECT count(*) FROM memos WHERE key LIKE 'overlaps left %' AND body = 'null'";
+    assert_eq!(world.room().query_row(done, [], |row| row.get(0)), Ok(1));
+}
+
+#[test]
 fn presence_fades_and_any_hook_revives_it() {
     let world = World::new();
     let shop = world.shop();
