@@ -16,7 +16,7 @@ fn short(id: ObjectId) -> String {
 
 impl Site {
     /// Having no common base is not remembered for good, since a shallow clone can be deepened. Nor is anything
-    /// of a commit whose tree is missing: a fetch brings all commits first, and may not have brought its parents.
+    /// of a half-fetched commit.
     fn base_memo(
         &self,
         key: &str,
@@ -33,7 +33,7 @@ impl Site {
         if self.room.recall::<bool>(&none_key)?.is_some() {
             return Ok(None);
         }
-        let is_whole = repo.tree_of(theirs).is_ok_and(|tree| repo.has(tree));
+        let is_whole = repo.can_look_up(theirs, "");
         let base = compute()?;
         match base {
             _ if !is_whole => (),

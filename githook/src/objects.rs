@@ -71,6 +71,12 @@ impl Repo {
         })
     }
 
+    /// Whether the trees that lead to `path` are here. A fetch that is under way, or was cut short, has brought
+    /// commits without their trees, and perhaps without their parents.
+    pub fn can_look_up(&self, commit: ObjectId, path: &str) -> bool {
+        self.has(commit) && self.blob_id(Some(commit), path).is_ok()
+    }
+
     /// The names in one folder of a commit, and whether each is a folder.
     pub fn entries(&self, commit: Option<ObjectId>, folder: &str) -> Result<Vec<(String, bool)>> {
         let Some(tree) = self.folder_id(commit, folder)? else { return Ok(Vec::new()) };

@@ -113,9 +113,9 @@ fn usable_base<'a>(
 ) -> Result<Option<(ObjectId, &'a Shape)>> {
     let mut bases =
         footprint.bases.iter().take(3).filter_map(|base| Some((object_id(&base.commit)?, &base.shape)));
-    // A fetch that is under way, or was cut short, has brought commits without their trees.
-    let is_here = |commit| site.repo.has(commit) && site.repo.blob_id(Some(commit), path).is_ok();
-    let Some((base, shape)) = bases.find(|(commit, _)| is_here(*commit)) else { return Ok(None) };
+    let Some((base, shape)) = bases.find(|(commit, _)| site.repo.can_look_up(*commit, path)) else {
+        return Ok(None);
+    };
     for commit in footprint.commits.iter().take(32).filter_map(|hex| object_id(hex)) {
         if site.is_in_head(commit)? && !site.is_in(commit, base)? {
             return Ok(None);

@@ -40,11 +40,9 @@ pub fn patience() -> Duration {
 /// Reports the writes of a tool that was let through at `since`, when its files have really changed.
 pub fn run(open: Open<'_, '_>, since: i64) -> Result<()> {
     let Some(call) = open()? else { return Ok(()) };
-    let (moment, cwd) = (call.moment, call.cwd.clone());
-    drop(call);
-    match &moment.kind {
-        Kind::BeforeTool(Tool::Edit { name, files }) => watch_edit(open, &cwd, name, files, since),
-        Kind::BeforeTool(Tool::Shell { command, .. }) => watch_command(open, command),
+    match &call.moment.kind {
+        Kind::BeforeTool(Tool::Edit { name, files }) => watch_edit(call, open, name, files, since),
+        Kind::BeforeTool(Tool::Shell { command, .. }) => watch_command(call, open, command),
         _ => Ok(()),
     }
 }
@@ -54,7 +52,15 @@ fn stamp(path: &Path) -> Option<(u64, (i64, i64))> {
     fs::metadata(path).ok().map(|found| (found.len(), crate::platform::change_stamp(&found)))
 }
 
-fn watch_edit(open: Open<'_, '_>, cwd: &Path, tool: &str, files: &[FileChange], since: i64) -> Result<()> {
+fn watch_edit(
+    call: Call<'_>,
+    open: Open<'_, '_>,
+    tool: &str,
+    files: &[FileChange],
+    since: i64,
+) -> Result<()> {
+    let cwd = call.cwd.clone();
+    drop(call);
     let stamp = |file: &FileChange| stamp(&cwd.join(&file.path));
     // Each file, its stamp at the last poll, and its stamp when it was last looked at.
     let mut awaited: Vec<_> = files.iter().take(MOST_FILES).map(|file| (file, stamp(file), None)).collect();
@@ -98,8 +104,7 @@ fn has_landed(call: &Call<'_>, tool: &str, file: &FileChange, since: i64) -> Res
 }
 
 /// A command may write a file many times, so it is watched until the session's next hook ends it.
-fn watch_command(open: Open<'_, '_>, command: &str) -> Result<()> {
-    let Some(call) = open()? else { return Ok(()) };
+fn watch_command(call: Call<'_>, open: Open<'_, '_>, command: &str) -> Result<()> {
     let Some(top) = call.home().map(|site| site.checkout().top.clone()) else { return Ok(()) };
     let paths = shell::still_writing(&call, command)?;
     drop(call);

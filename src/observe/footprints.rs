@@ -107,7 +107,8 @@ pub fn note_moves(site: &Site) -> Result<()> {
         let mut lost = HashSet::new();
         for (_, path) in paths {
             if site.repo.blob_id(Some(head), path)?.is_none()
-                && site.repo.blob_id(Some(fork), path).is_ok_and(|blob| blob.is_some())
+                && site.repo.can_look_up(fork, path)
+                && site.repo.blob_id(Some(fork), path)?.is_some()
             {
                 lost.insert(path);
             }

@@ -1,6 +1,7 @@
 //! The records, and the marks that tie an edit to its lines.
 
 use analysis::blame::Marks;
+use analysis::content::Content;
 use analysis::presence::Presence;
 use analysis::record::{Kind, Record};
 use anyhow::Result;
@@ -97,6 +98,11 @@ impl Room {
                        SELECT seq FROM records WHERE path = ? AND origin IN (0, 1) AND checkout = ? AND kind = 'edit'
                        ORDER BY seq DESC LIMIT ?) ORDER BY seq DESC";
         self.all(sql, params![path, checkout, MOST_MARKED], marked)
+    }
+
+    /// Whether one of those edits left the file with this `content`, which is then nobody's new work.
+    pub fn has_recorded(&self, checkout: &str, path: &str, content: &Content) -> Result<bool> {
+        Ok(self.marked_in(checkout, path)?.iter().any(|edit| edit.state == content.state()))
     }
 
     /// This machine's edits of a file on one branch, newest first.

@@ -122,9 +122,9 @@ impl Reference {
 }
 
 impl Link {
-    /// Whether both pass on the same, under whatever name.
-    fn leads_like(&self, other: &Self) -> bool {
-        self.target == other.target && self.is_type_only == other.is_type_only
+    /// Equal for links that pass on the same, under whatever name.
+    fn lead(&self) -> (&Reference, bool) {
+        (&self.target, self.is_type_only)
     }
 }
 
@@ -155,7 +155,7 @@ impl Outline {
 
     /// Those of its globs that `other` lacks.
     fn globs_beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Link> {
-        self.globs().filter(|glob| !other.globs().any(|known| known.leads_like(glob)))
+        self.globs().filter(|glob| !other.globs().any(|known| known.lead() == glob.lead()))
     }
 
     /// The exports that it spells out, methods aside.

@@ -109,7 +109,7 @@ pub fn is_had(change: &Change, ours: &Outline, theirs: Option<&Outline>) -> bool
     let is_passed_on = |outline: &Outline| outline.declaration(owner).is_none();
     let has_their_way = theirs.is_some_and(|theirs| match (ours.link(owner), theirs.link(owner)) {
         _ if !is_passed_on(ours) || !is_passed_on(theirs) => false,
-        (Some(our), Some(their)) => our.leads_like(their),
+        (Some(our), Some(their)) => our.lead() == their.lead(),
         (None, None) => ours.globs_beyond(theirs).next().is_none(),
         _ => false,
     });

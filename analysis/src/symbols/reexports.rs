@@ -54,14 +54,14 @@ pub struct Reexports {
 #[derive(PartialEq)]
 enum Way<'a> {
     Declared,
-    Link { target: &'a Reference, is_type_only: bool },
+    Link((&'a Reference, bool)),
     Globs,
 }
 
 fn way<'a>(outline: &'a Outline, name: &str) -> Way<'a> {
     match outline.link(name) {
         _ if outline.declaration(name).is_some() => Way::Declared,
-        Some(link) => Way::Link { target: &link.target, is_type_only: link.is_type_only },
+        Some(link) => Way::Link(link.lead()),
         None => Way::Globs,
     }
 }
@@ -141,7 +141,7 @@ impl<'a> Versions<'a> {
             has_time().then_some(())?;
             if old.contains(name) || was.meaning(&own(name)).is_found() {
                 self.judge(name, [was, is], &mut found);
-            } else if matches!(way(after, name), Way::Link { .. }) {
+            } else if matches!(way(after, name), Way::Link(_)) {
                 found.changes.push(Change { name: name.clone(), how: How::Added });
             }
         }

@@ -134,9 +134,8 @@ impl Making<'_> {
         };
         let id = |salt: &str| ids::derived(&[&site.id, &self.commit.id.to_string(), path, salt]);
 
-        let is_recorded = earlier.iter().any(|edit| edit.state == content.state());
         if !unseen.is_empty()
-            && !is_recorded
+            && !site.room.has_recorded(&site.id, path, &content)?
             && let Some(run) = self.writer(path, &content)?
         {
             let change_summary = run.author.tool.as_deref().map(summary::of_command);

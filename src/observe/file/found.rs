@@ -32,11 +32,7 @@ impl Step<'_> {
         let is_new_work = look.is_dirty()
             && (landed.is_empty() || marks != Marks::default())
             && run.as_ref().is_none_or(|(run, _)| run.effect != Effect::Git)
-            && !site
-                .room
-                .marked_in(&site.id, &look.path)?
-                .iter()
-                .any(|edit| edit.state == look.content.state())
+            && !site.room.has_recorded(&site.id, &look.path, &look.content)?
             && (run.as_ref().is_some_and(|(_, writes)| *writes)
                 || !site.repo.made_by_git(&look.path, &look.content, look.head.is_some(), modified)?);
         if is_new_work {

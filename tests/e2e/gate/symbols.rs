@@ -5,6 +5,14 @@ use super::Gated;
 const USE: &str = r#"echo 'import { findUser } from "./user"; findUser("1");' >src/page.ts"#;
 const RENAME: &str = "sed -i s/findUser/lookUp/ src/user.ts";
 
+#[track_caller]
+fn alice_lands(gated: &Gated, refusal: Option<&str>) {
+    match refusal {
+        Some(reason) => gated.refuses(reason, || gated.land("alice")),
+        None => drop(gated.land("alice").ok()),
+    }
+}
+
 /// Bob lands `theirs`. Then Alice, who has not seen it, lands `ours`.
 #[track_caller]
 fn check(theirs: &str, ours: &str, refusal: Option<&str>) -> Gated {
@@ -12,10 +20,7 @@ fn check(theirs: &str, ours: &str, refusal: Option<&str>) -> Gated {
     gated.commit("bob", theirs);
     gated.land("bob").ok();
     gated.commit("alice", ours);
-    match refusal {
-        Some(reason) => gated.refuses(reason, || gated.land("alice")),
-        None => drop(gated.land("alice").ok()),
-    }
+    alice_lands(&gated, refusal);
     gated
 }
 
@@ -72,10 +77,7 @@ fn a_type_only_export_breaks_a_use_that_has_become_one_of_its_value() {
         gated.commit("bob", "sed -i 's/export/& type/' src/till.ts");
         gated.land("bob").ok();
         gated.commit("alice", &page(line));
-        match refusal {
-            Some(reason) => gated.refuses(reason, || gated.land("alice")),
-            None => drop(gated.land("alice").ok()),
-        }
+        alice_lands(&gated, refusal);
     }
 }
 
@@ -108,9 +110,6 @@ fn a_barrel_that_stops_passing_a_name_on_is_a_break() {
         gated.commit("bob", &format!(r#"echo 'export {line} from "./user";' >src/index.ts"#));
         gated.land("bob").ok();
         gated.commit("alice", &USE.replace("./user", "./index"));
-        match refusal {
-            Some(reason) => gated.refuses(reason, || gated.land("alice")),
-            None => drop(gated.land("alice").ok()),
-        }
+        alice_lands(&gated, refusal);
     }
 }
