@@ -232,8 +232,7 @@ fn bad_input_neither_alarms_nor_blinds() {
         (0, vec!["medium src/user.ts []".into()])
     );
     team.world.sh(&soft, &format!("git restore src && {RENAME}"));
-    let nested = format!("{CALL}const deep = {}{};\n", "[".repeat(1100), "]".repeat(1100));
-    // This is just past the depth limit, since a debug build can spend its whole time limit on ten thousand.
+    let nested = format!("{CALL}const deep = {}{};\n", "[".repeat(10_000), "]".repeat(10_000));
     std::fs::write(team.shop.join("src/b.ts"), nested).unwrap();
     assert_eq!(checked(&team, "src/b.ts"), ["high src/user.ts [createUser]"]);
     team.bob().read("src/b.ts").notes(&[RENAMED]);
