@@ -39,7 +39,10 @@ console.log(JSON.stringify(await Promise.all([
 ])));
 "#;
 
-fn outcomes(world: &World, repo: &Path) -> Value {
+/// The outcomes where somebody else is in the file.
+pub const WARNED: [&str; 5] = ["refused", "refused", "noted", "refused", "not asked"];
+
+pub fn outcomes(world: &World, repo: &Path) -> Value {
     world.run(world.command("node", repo).arg("--input-type=module"), HOSTS.as_bytes()).ok().json()
 }
 
@@ -49,7 +52,7 @@ fn they_pass_answers_on_and_refuse_nothing_when_the_binary_is_missing_crashes_or
     let (world, repo) = contested();
     world.agentmash(&repo, &["login", "--tools", "opencode,kilo,cline,amp"]).ok();
     fs::remove_file(world.bin.join("agentmash")).unwrap();
-    assert_eq!(outcomes(&world, &repo), json!(["refused", "refused", "noted", "refused", "not asked"]));
+    assert_eq!(outcomes(&world, &repo), json!(WARNED));
 
     let unhindered = json!(["ran", "ran", "ran", "ran", "not asked"]);
     fs::remove_file(world.home.join(".agentmash/bin/agentmash")).unwrap();

@@ -1,7 +1,8 @@
-//! A database as SQL text that belongs to no machine and no day.
+//! Databases and small files as text that belongs to no machine and no day.
 //!
-//! Its first line is a comment with JSON: when it was recorded, and whatever else opening it takes.
+//! A database is SQL, whose first line is a comment with JSON: when it was recorded, and whatever else opening it takes.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -9,17 +10,46 @@ use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 use serde_json::{Value, json};
 
+use crate::support::World;
+
 const YEAR: i64 = 365 * 24 * 60 * 60 * 1000;
 
 /// Each placeholder, with what it stands for in one world.
 pub type Locals = Vec<(&'static str, String)>;
 
-pub fn hide(text: &str, locals: &Locals) -> String {
+fn hide(text: &str, locals: &Locals) -> String {
     locals.iter().fold(text.to_owned(), |text, (placeholder, value)| text.replace(value, placeholder))
 }
 
-pub fn fill(text: &str, locals: &Locals) -> String {
+fn fill(text: &str, locals: &Locals) -> String {
     locals.iter().fold(text.to_owned(), |text, (placeholder, value)| text.replace(placeholder, value))
+}
+
+/// Texts by their paths from a world's root.
+pub struct Files(pub BTreeMap<String, String>);
+
+impl Files {
+    /// Those whose paths the script `list` prints.
+    pub fn read(world: &World, list: &str, locals: &Locals) -> Self {
+        let read = |path: &str| hide(&fs::read_to_string(world.root.join(path)).unwrap(), locals);
+        Self(world.sh(&world.root, list).lines().map(|path| (hide(path, locals), read(path))).collect())
+    }
+
+    pub fn save(&self, file: &Path) {
+        fs::write(file, format!("{:#}\n", json!(self.0))).unwrap();
+    }
+
+    pub fn load(file: &Path) -> Self {
+        Self(serde_json::from_slice(&fs::read(file).unwrap()).unwrap())
+    }
+
+    pub fn restore(&self, world: &World, locals: &Locals) {
+        for (path, text) in &self.0 {
+            let file = world.root.join(fill(path, locals));
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, fill(text, locals)).unwrap();
+        }
+    }
 }
 
 pub fn save(file: &Path, sql: &str, about: &Value, locals: &Locals) {

@@ -9,6 +9,8 @@ use super::story::Story;
 use crate::support::World;
 
 const DIALECTS: [&str; 4] = ["json", "plain", "claude", "deny-once"];
+/// The switches that the help leaves out, which scripts for the Node client give.
+const HIDDEN: [[&str; 2]; 3] = [["init", "--no-open"], ["init", "--key-only"], ["login", "--local"]];
 
 /// Each part, by the name of its file in a release's folder.
 pub fn of(story: &Story) -> [(&'static str, Facts); 5] {
@@ -18,6 +20,10 @@ pub fn of(story: &Story) -> [(&'static str, Facts); 5] {
         cli.note("agentmash token create --name").contains("takes a value"),
         "the help has another layout"
     );
+    for [command, flag] in HIDDEN {
+        story.alice.run(&[command, flag, "-h"]).ok();
+        cli.add(&format!("agentmash {command} {flag}"), "a switch");
+    }
     [
         ("cli", cli),
         ("commands", commands()),

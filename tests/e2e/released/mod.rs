@@ -4,6 +4,7 @@
 
 mod dump;
 mod facts;
+mod installed;
 mod interface;
 mod stored;
 mod story;
@@ -52,6 +53,7 @@ fn record(release: &Path) {
     let parts = interface::of(&story).into_iter().chain([("migrations", migrations())]);
     parts.for_each(|(name, facts)| facts.save(release, name));
     stored::record(story, release);
+    installed::record(release);
     stored::record_postgres(&Story::tell(&cluster.url()), &cluster, release);
     for file in listing(release) {
         let text = fs::read_to_string(&file).unwrap();
@@ -90,6 +92,12 @@ fn rooms_and_settings_open_whole() {
 }
 
 #[test]
+#[ignore = "needs Node.js; run tests/run"]
+fn plugins_memos_and_trust_outlast_an_upgrade() {
+    releases().iter().for_each(|release| installed::check(release));
+}
+
+#[test]
 fn caches_in_another_form_do_no_harm() {
     releases().iter().for_each(|release| stored::check_with_strange_caches(release));
 }
@@ -102,14 +110,15 @@ fn servers_open_whole_on_postgres() {
 
 /// `AGENTMASH_RECORD=new` keeps the recording as this version's, and `again` replaces one that is not yet released.
 #[test]
-#[ignore = "needs PostgreSQL"]
-fn recording_works_on_postgres_and_sqlite() {
+#[ignore = "needs PostgreSQL and Node.js"]
+fn recording_works_on_postgres_on_sqlite_and_for_plugins() {
     let (draft, release) = (tempfile::tempdir().unwrap(), folder().join(env!("CARGO_PKG_VERSION")));
     let keeps = std::env::var("AGENTMASH_RECORD").ok();
     let is_allowed = keeps.as_deref().is_none_or(|how| how == "again" || (how == "new" && !release.exists()));
     assert!(is_allowed, "AGENTMASH_RECORD is `new` for a version that has no fixtures yet, or else `again`");
     record(draft.path());
     stored::check(draft.path());
+    installed::check(draft.path());
     stored::check_postgres(draft.path());
     if keeps.is_some() {
         fs::create_dir_all(&release).unwrap();

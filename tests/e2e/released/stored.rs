@@ -1,12 +1,10 @@
 //! What the story left on disk: recording it, and checking that this binary opens all of it.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::dump::{self, Dump, Locals};
+use super::dump::{self, Dump, Files, Locals};
 use super::story::{self, Story};
 use crate::support::machines::Machine;
 use crate::support::{Postgres, Server, World, tool};
@@ -44,10 +42,7 @@ pub fn record(story: Story, release: &Path) {
         "ls {KEY} home/.agentmash/credentials.json home/.agentmash/rooms/aliases/* shop/.mcp.json \
                         shop/.claude/settings.json shop/.claude/agentmash/config.json"
     );
-    let read = |path: &str| dump::hide(&fs::read_to_string(alice.world.root.join(path)).unwrap(), &locals);
-    let paths = alice.world.sh(&alice.world.root, &list);
-    let files: BTreeMap<_, _> = paths.lines().map(|path| (path, read(path))).collect();
-    fs::write(release.join(FILES), format!("{:#}\n", json!(files))).unwrap();
+    Files::read(&alice.world, &list, &locals).save(&release.join(FILES));
 }
 
 /// Runs a program from beside the cluster's own.
@@ -76,18 +71,14 @@ struct Restored {
 fn restore(release: &Path) -> Restored {
     let alice = story::machine("alice");
     alice.sh(&story::alices_work());
-    let write = |path: &str, text: &str| {
-        let file = alice.world.root.join(path);
-        fs::create_dir_all(file.parent().unwrap()).and_then(|()| fs::write(file, text)).unwrap();
-    };
-    let files: BTreeMap<String, String> =
-        serde_json::from_slice(&fs::read(release.join(FILES)).unwrap()).unwrap();
-    write(KEY, &files[KEY]);
+    let mut files = Files::load(&release.join(FILES));
+    // A checkout's id is made with the key.
+    Files([files.0.remove_entry(KEY).unwrap()].into()).restore(&alice.world, &Locals::new());
     let log = Dump::load(&release.join(SERVER), &locals(&alice, ""));
     log.restore(&alice.world.root.join("server.db"));
     let server = Server::start(&alice.world);
     let locals = locals(&alice, &server.url);
-    files.iter().for_each(|(path, text)| write(path, &dump::fill(text, &locals)));
+    files.restore(&alice.world, &locals);
     let room = Dump::load(&release.join(ROOM), &locals);
     room.restore(&alice.world.root.join(room.about["file"].as_str().unwrap()));
     Restored { alice, room, server, log }
