@@ -7,12 +7,11 @@ use std::sync::{Arc, OnceLock};
 use oxc_resolver::{
     FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
 };
+use serde::de::IgnoredAny;
 
-use super::{Files, Kind, Module, folders, join, packages, read_small};
+use super::{Files, Kind, Module, built, folders, join, packages, read_small};
 
-/// Folders that a package's build writes, and the formats that it may sort its output by.
-const BUILT: [&str; 5] = ["dist", "build", "lib", "out", "types"];
-const FORMATS: [&str; 7] = ["esm", "cjs", "es", "types", "modern", "legacy", "src"];
+const BOM: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Modules {
     tree: Installed,
@@ -39,7 +38,13 @@ impl Modules {
 
     pub fn find(&self, files: &Files, from: &str, specifier: &str) -> Module {
         let Ok(found) = self.resolver.resolve_dts(files.top.join(from), specifier) else {
-            return if is_external(files, from, specifier) { Module::External } else { Module::Unknown };
+            let is_member =
+                || self.tree.workspace().iter().any(|(name, _)| name == packages::split(specifier).0);
+            return if is_external(files, from, specifier) && !is_member() {
+                Module::External
+            } else {
+                Module::Unknown
+            };
         };
         let real = githook::resolve_links(&self.tree.real(found.path()));
         let Some(path) = real.strip_prefix(&files.top).ok().and_then(Path::to_str) else {
@@ -64,11 +69,10 @@ fn is_external(files: &Files, from: &str, specifier: &str) -> bool {
     let (name, _) = packages::split(specifier);
     let manifests = folders(from).filter_map(|folder| packages::manifest(files, folder));
     let is_dependency = |manifest: serde_json::Value| {
-        let lists = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
-        lists
+        packages::DEPENDENCIES
             .iter()
             .filter_map(|list| manifest[list][name].as_str())
-            .any(|range| !range.starts_with("workspace:"))
+            .any(|range| !range.starts_with("workspace:") && packages::linked(range).is_none())
     };
     specifier.contains(':')
         || nodejs_built_in_modules::is_nodejs_builtin_module(specifier)
@@ -88,7 +92,9 @@ impl Installed {
 
     /// The file that stands in for `path`.
     fn real(&self, path: &Path) -> PathBuf {
-        self.in_workspace(path).map_or_else(|| path.to_owned(), |path| self.0.0.top.join(path))
+        let files = &self.0.0;
+        let compiled = || built::compiled_from(files, path.strip_prefix(&files.top).ok()?.to_str()?);
+        self.in_workspace(path).or_else(compiled).map_or_else(|| path.to_owned(), |path| files.top.join(path))
     }
 
     fn in_workspace(&self, path: &Path) -> Option<String> {
@@ -102,24 +108,8 @@ impl Installed {
             Ok(entry) => entry.is_symlink(),
             Err(_) => above.is_empty(),
         };
-        is_linked.then(|| source_of(files, folder, inner).unwrap_or_else(|| join(folder, inner)))
+        is_linked.then(|| built::source_of(files, folder, inner).unwrap_or_else(|| join(folder, inner)))
     }
-}
-
-/// The source that the package in `folder` builds the file `inner` from, by the usual layout.
-fn source_of(files: &Files, folder: &str, inner: &str) -> Option<String> {
-    let (_, built) = inner.split_once('/').filter(|(first, _)| BUILT.contains(first))?;
-    let unsorted = built.split_once('/').filter(|(format, _)| FORMATS.contains(format)).map(|(_, rest)| rest);
-    let endings = [".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs"];
-    let stems = [built]
-        .into_iter()
-        .chain(unsorted)
-        .filter_map(|name| endings.iter().find_map(|end| name.strip_suffix(end)));
-    stems
-        .flat_map(|stem| {
-            ["ts", "tsx", "mts", "cts", "js"].map(|ending| join(folder, &format!("src/{stem}.{ending}")))
-        })
-        .find(|source| files.has(source))
 }
 
 impl FileSystem for Installed {
@@ -128,7 +118,11 @@ impl FileSystem for Installed {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        read_small(&self.real(path))
+        let bytes = read_small(&self.real(path))?;
+        // A half-typed manifest would make every specifier below it fail.
+        let is_json =
+            || serde_json::from_slice::<IgnoredAny>(bytes.strip_prefix(BOM).unwrap_or(&bytes)).is_ok();
+        Ok(if path.ends_with("package.json") && !is_json() { b"{}".to_vec() } else { bytes })
     }
 
     fn read_to_string(&self, path: &Path) -> io::Result<String> {
@@ -149,7 +143,7 @@ impl FileSystem for Installed {
             .is_ok_and(|scope| self.workspace().iter().any(|(name, _)| Path::new(name).starts_with(scope)));
         let is_unbuilt = real != path
             && real.extension().is_none()
-            && inner.iter().any(|part| BUILT.iter().any(|built| part == *built));
+            && inner.iter().any(|part| built::FOLDERS.iter().any(|built| part == *built));
         let is_folder = holds_packages
             || is_unbuilt
             || files.assumed.iter().any(|assumed| Path::new(assumed).starts_with(inner));

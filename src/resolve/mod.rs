@@ -1,5 +1,6 @@
 //! Following a use to the declaration that it means, through a working tree's modules and barrels.
 
+mod built;
 mod files;
 mod go;
 mod javascript;
@@ -258,8 +259,9 @@ impl Search<'_> {
             return reached;
         }
         // A macro or a branch may declare a name that the outline lacks.
-        self.trace.is_blind |=
-            outline.flaws.is_some() || self.family != Family::JavaScript && has_word(text, name);
+        self.trace.is_blind |= outline.flaws.is_some()
+            || outline.is_open
+            || self.family != Family::JavaScript && has_word(text, name);
         // A Go file's dot imports are its own, and `export *` leaves the default out.
         let mut globs: Vec<_> =
             outline.globs().filter(|_| name != DEFAULT || has_word(text, "require")).collect();

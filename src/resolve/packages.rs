@@ -7,6 +7,14 @@ use super::{Files, join};
 /// The most folders that a workspace's patterns are tried on.
 const MOST_FOLDERS: usize = 4000;
 
+pub const DEPENDENCIES: [&str; 4] =
+    ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+
+/// The folder that a dependency's range names in place of a version.
+pub fn linked(range: &str) -> Option<&str> {
+    range.strip_prefix("file:").or(range.strip_prefix("link:"))
+}
+
 /// A bare specifier's package, and the path inside it.
 pub fn split(specifier: &str) -> (&str, &str) {
     let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
@@ -14,7 +22,7 @@ pub fn split(specifier: &str) -> (&str, &str) {
 }
 
 pub fn manifest(files: &Files, folder: &str) -> Option<Value> {
-    serde_json::from_str(&files.text(&join(folder, "package.json"))?).ok()
+    serde_json::from_str(files.text(&join(folder, "package.json"))?.trim_start_matches('\u{feff}')).ok()
 }
 
 /// Each package's name and folder.
@@ -30,6 +38,8 @@ fn patterns(files: &Files) -> Vec<String> {
         files.text("lerna.json").and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
     let lists = [&top["workspaces"], &top["workspaces"]["packages"], &lerna["packages"]];
     let listed = lists.into_iter().filter_map(Value::as_array).flatten().filter_map(Value::as_str);
+    let ranges = DEPENDENCIES.iter().filter_map(|list| top[list].as_object()).flat_map(|list| list.values());
+    let listed = listed.chain(ranges.filter_map(|range| linked(range.as_str()?)));
 
     let section = pnpm.split_once("packages:").map_or("", |(_, rest)| rest).split('\n').enumerate();
     let lines = section.take_while(|(at, line)| *at == 0 || !line.starts_with(char::is_alphabetic));

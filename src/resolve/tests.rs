@@ -75,6 +75,36 @@ fn workspace_packages_need_no_install() {
         "p/b/src/index.ts:x",
     );
     check(&package(pnpm, r#""exports": {"types": "./dist/esm/index.d.ts"}"#), "p/b/src/index.ts:x");
+    check(&package(npm, r#""main": "dist/b.cjs.js""#), "p/b/src/index.ts:x");
+    check(&package(npm, r#""exports": {".": "./dist/b.mjs", "./c": "./dist/c.mjs"}"#), "p/b/src/index.ts:x");
+    let depends = |range: &str| {
+        format!("-- package.json\n{{\"workspaces\": [\"p/a\"], \"dependencies\": {{\"@s/b\": \"{range}\"}}}}")
+    };
+    check(&package(&depends("file:./p/b"), r#""main": "dist/index.js""#), "p/b/src/index.ts:x");
+    check(&package(&depends("*").replace("p/a", "p/*"), r#""main": "elsewhere.js""#), "lost");
+}
+
+#[test]
+fn a_tsconfig_says_what_its_output_is_built_from() {
+    let package = r##"-- p/source/b.ts
+export let x
+-- p/tsconfig.json
+{"compilerOptions": {"rootDir": "./source", "outDir": "dist/",}} // built
+-- p/package.json
+{"name": "p", "main": "dist/b.js", "imports": {"#own/*": "./dist/*.js"}}
+-- package.json
+{"workspaces": ["p"]}"##;
+    check(&format!("-- a.ts\nimport {{ x }} from 'p'\n{package}"), "p/source/b.ts:x");
+    check(&format!("-- p/source/a.ts\nimport {{ x }} from '#own/b'\n{package}"), "p/source/b.ts:x");
+    check(
+        "-- a.ts\nimport { x } from './lib/b.js'\n-- lib/b.js\nexport let x\n-- src/b.ts\nexport let x",
+        "lib/b.js:x",
+    );
+}
+
+#[test]
+fn a_half_typed_manifest_hides_no_file() {
+    check("-- a.ts\nimport { x } from './b'\n-- b.ts\nexport let x\n-- package.json\n{ \"name\": ", "b.ts:x");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
+use super::bindings::Bindings;
 use super::hash::{hashes, mix};
 use super::syntax::Node;
 use super::{DEFAULT, Declaration, Family, Language, Link, Outline, Reference, Use};
@@ -19,8 +20,7 @@ pub struct Builder<'a> {
     places: HashMap<String, usize>,
     /// Every top-level declaration, exported or not.
     pub locals: HashMap<&'a str, Vec<Node<'a>>>,
-    /// What each imported name stands for.
-    pub bindings: HashMap<&'a str, Reference>,
+    pub bindings: Bindings<'a>,
     uses: BTreeMap<Reference, (Vec<u32>, usize)>,
     /// The import statements, whose names have been counted already.
     imports: Vec<Range<usize>>,
@@ -80,7 +80,7 @@ impl<'a> Builder<'a> {
     /// Exports `node` as `name`, with its methods. The file itself knows it as `local`.
     pub fn declare(&mut self, name: &str, local: &str, node: Node<'a>) {
         self.add(name, local, node);
-        for (member, method) in self.language.methods_of(node) {
+        for (member, method) in self.language.methods_of(self.language.held_by(node).unwrap_or(node)) {
             // Whoever uses a class calls its constructor, under the class's own name.
             if self.language.constructors.contains(&member) {
                 let signature = hashes(self.language, method, local).signature;
@@ -110,6 +110,7 @@ impl<'a> Builder<'a> {
                 name: name.to_owned(),
                 lines: lines.clone(),
                 is_alias: self.language.is_alias(node),
+                inherits: self.language.inherits(self.language.held_by(node).unwrap_or(node)),
                 is_type_only: true,
                 ..Declaration::default()
             });
@@ -144,6 +145,19 @@ impl<'a> Builder<'a> {
         self.outline.private = private.map(|found| (found.name, found.signature)).collect();
     }
 
+    /// Notes a member that `owner` has, though it is no export of its own.
+    pub fn note_member(&mut self, owner: &str, member: &str) {
+        let name = format!("{owner}.{member}");
+        if name.len() <= LONGEST_NAME && self.outline.private.len() < MOST_DECLARATIONS {
+            self.outline.private.push((name, 0));
+        }
+    }
+
+    /// Notes that there may be exports which have not been read.
+    pub fn note_open(&mut self) {
+        self.outline.is_open = true;
+    }
+
     /// Notes that `statement` is an import, so that its words are not taken for uses again.
     pub fn is_import(&mut self, statement: Node<'a>) {
         self.imports.push(statement.at..statement.end());
@@ -151,8 +165,12 @@ impl<'a> Builder<'a> {
 
     /// An import of `target` under the name `local`. Naming something in an import is a use of it.
     pub fn bind(&mut self, local: &'a str, target: Reference, at: Node<'a>) {
+        self.bind_in(at.scope(), local, target, at);
+    }
+
+    pub fn bind_in(&mut self, scope: Node<'a>, local: &'a str, target: Reference, at: Node<'a>) {
         self.note_use(target.clone(), at);
-        self.bindings.insert(local, target);
+        self.bindings.add(local, scope, target);
     }
 
     pub fn link(&mut self, name: &str, target: Reference, at: Node<'a>) {
@@ -209,7 +227,7 @@ impl<'a> Builder<'a> {
                 let name = token.text();
                 // A Rust path never starts at a variable, and may start at any module or crate.
                 let is_path = language.family == Family::Rust && !rest.is_empty();
-                let target = match self.bindings.get(name) {
+                let target = match self.bindings.get(token) {
                     // A module that is called is its own default export.
                     Some(module) if module.path.is_empty() && rest.is_empty() => {
                         let is_called = tokens.get(at + 1).is_some_and(|next| next.kind() == "(");

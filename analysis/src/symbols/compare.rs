@@ -114,7 +114,8 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
     let is_of_variants =
         |glob: &Link| glob.target.path.last().is_some_and(|name| name.starts_with(char::is_uppercase));
     let has_new_glob = after.globs_beyond(before).any(|glob| !is_of_variants(glob));
-    let sees_removals = (is_alike || after.flaws.is_none()) && !has_new_glob;
+    let sees_removals =
+        (is_alike || after.flaws.is_none()) && !has_new_glob && after.is_open <= before.is_open;
     let sees_additions = is_alike || before.flaws.is_none();
 
     let was_there = |name: &str| old.contains_key(name) || old_links.contains_key(name);
@@ -125,6 +126,12 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
     let follows_type = |name: &str| {
         let (owner, member) = split_member(name);
         member.is_some() && has_own(&old, owner) != has_own(&new, owner)
+    };
+    // A member may still be there by way of a base class, a trait or a constructor.
+    let beside: HashSet<&str> = after.private.iter().map(|(name, _)| name.as_str()).collect();
+    let may_be_kept = |name: &str| match split_member(name) {
+        (owner, Some(_)) => beside.contains(name) || new.get(owner).is_some_and(|found| found.inherits),
+        _ => false,
     };
     let mut added: Vec<&Declaration> = after
         .declarations
@@ -151,7 +158,8 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
             Some(is) => (was.body != is.body).then_some(How::Body),
             None if is_there(&was.name) || follows_type(&was.name) => None,
             None => {
-                renamed.remove(was.name.as_str()).map(How::Renamed).or(sees_removals.then_some(How::Removed))
+                let removed = (sees_removals && !may_be_kept(&was.name)).then_some(How::Removed);
+                renamed.remove(was.name.as_str()).map(How::Renamed).or(removed)
             }
         };
         note(&was.name, how);
@@ -213,9 +221,8 @@ fn renames<'a>(
 /// The uses that `after` has more of than `before`.
 pub fn new_uses<'a>(before: &Outline, after: &'a Outline) -> Vec<&'a Use> {
     let is_new = |found: &&Use| {
-        let place = before.uses.binary_search_by(|known| known.target.cmp(&found.target)).ok();
-        place
-            .map(|at| &before.uses[at])
+        before
+            .use_of(&found.target)
             .is_none_or(|was| found.lines.len() > was.lines.len() || found.values > was.values)
     };
     after.uses.iter().filter(is_new).collect()

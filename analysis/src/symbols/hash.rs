@@ -24,11 +24,19 @@ pub fn mix(hash: u64, text: &str) -> u64 {
 /// `name` is left out wherever it occurs, so that a renamed declaration keeps its hashes.
 pub fn hashes(language: &Language, declaration: Node<'_>, name: &str) -> Hashes {
     let mut found = Hashes::default();
-    let (mut body_end, mut skip_end) = (0, 0);
+    // However a function or a class comes by its name, it is the same one. Any other value is all body.
+    let root = language.held_by(declaration).unwrap_or(declaration);
+    let has_heading = language.functions.contains(&root.kind()) || language.classes.contains(&root.kind());
+    let (mut body_end, mut skip_end) =
+        (if has_heading || root.at == declaration.at { 0 } else { root.end() }, 0);
     let mut open: Vec<usize> = Vec::new();
-    for node in declaration.walk() {
-        found.is_flawed |= node.is_flaw();
-        if node.at < skip_end {
+    found.signature = u64::from(has_heading);
+    found.is_flawed = declaration.walk().any(Node::is_flaw);
+    for node in root.walk().skip(usize::from(has_heading)) {
+        let is_own = has_heading && node.parent().at == root.at;
+        if node.at < skip_end
+            || is_own && (node.role() == "name" || ["function", "=>"].contains(&node.kind()))
+        {
             continue;
         }
         while open.pop_if(|end| *end <= node.at).is_some() {}
@@ -41,7 +49,7 @@ pub fn hashes(language: &Language, declaration: Node<'_>, name: &str) -> Hashes 
             skip_end = node.end();
             continue;
         }
-        if node.at >= body_end && language.is_body(node) {
+        if node.at >= body_end && (language.is_body(node) || (language.is_internal)(node)) {
             body_end = node.end();
             found.is_function |= language.functions.contains(&parent);
         }

@@ -1,5 +1,8 @@
 //! Numbered migrations, of which two with one number merge cleanly and then cannot both run.
 
+/// The endings of guides and data, which may be numbered in a folder about migrating too.
+const DOCUMENTS: [&str; 10] = ["md", "mdx", "rst", "adoc", "txt", "html", "pdf", "csv", "png", "svg"];
+
 /// A migration's place in its directory's sequence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Migration<'a> {
@@ -31,10 +34,19 @@ impl<'a> Migration<'a> {
         let title = &name[..name[number.len()..].find('.').map_or(name.len(), |at| number.len() + at)];
         let title = title.trim_end_matches("_up").trim_end_matches("_down");
         let lower = folder.to_ascii_lowercase();
-        let is_home = |part: &str| part.contains("migrat") || part == "alembic" || part == "drizzle";
+        let is_home = |part: &str| {
+            (part.contains("migrat") && !part.contains("mmigrat")) || part == "alembic" || part == "drizzle"
+        };
+        let is_document = rest.rsplit_once('.').is_some_and(|(_, ending)| DOCUMENTS.contains(&ending));
+        // A day with no time orders nothing.
+        let is_day = number.split(['_', '-', '.']).map(str::len).eq([4, 2, 2]);
         let mut parents = lower.rsplit('/').skip(1).take(if name == rest { 2 } else { 1 });
         let is_flyways = name.starts_with('V') && name.contains("__") && name.ends_with(".sql");
-        (parents.any(is_home) || is_flyways).then_some(Self { folder, number, title })
+        (is_flyways || parents.any(is_home) && !is_document && !is_day).then_some(Self {
+            folder,
+            number,
+            title,
+        })
     }
 
     /// The same for every spelling of one number in one folder.
@@ -71,6 +83,9 @@ mod tests {
         assert!(!clash("migrations/7_a.up.sql", "migrations/7_a.down.sql"));
         assert!(!clash("migrations/2024_05_01_1200_a.php", "migrations/2024_05_01_1300_b.php"));
         assert!(!clash("docs/01-intro.md", "docs/01-start.md"));
+        assert!(!clash("docs/migration/01-from-jest.md", "docs/migration/01-from-mocha.md"));
+        assert!(!clash("immigration/2024_us.py", "immigration/2024_uk.py"));
+        assert!(!clash("alembic/versions/2024_05_01_3a1f_a.py", "alembic/versions/2024_05_01_b2e4_b.py"));
         assert!(!clash("migrations/3é", "migrations/V"));
     }
 }

@@ -3,6 +3,7 @@
 //! An [`Outline`] holds names, hashes and line numbers, never code. Finding the file that an import means needs
 //! the disk, so that is the caller's job.
 
+mod bindings;
 mod builder;
 mod compare;
 mod hash;
@@ -39,8 +40,11 @@ pub struct Outline {
     pub uses: Vec<Use>,
     /// A hash of the text that could not be parsed, if there is any.
     pub flaws: Option<u64>,
-    /// In JavaScript, the names that it declares for its own use alone, each with its signature.
+    /// What it declares beside its exports, each with its signature: JavaScript's own names, the methods of
+    /// Rust's trait implementations, and the attributes that Python's methods set.
     pub private: Vec<(String, u64)>,
+    /// It may export more than can be read from it.
+    pub is_open: bool,
 }
 
 /// An export. A method is one of its own, named `Type.method`.
@@ -52,8 +56,10 @@ pub struct Declaration {
     pub body: u64,
     pub lines: Lines,
     pub is_function: bool,
-    /// It is only another name for something, whose shape is not known here.
+    /// It is only another name for something, or for a call's result, whose shape is not known here.
     pub is_alias: bool,
+    /// It has the members of another type too.
+    pub inherits: bool,
     /// Part of it could not be parsed.
     pub is_flawed: bool,
     /// Other files get no value by it: it is an interface or the like, or is exported with `export type`.
@@ -136,7 +142,7 @@ impl Outline {
         }
         let text = String::from_utf8_lossy(bytes);
         let parsed = syntax::parse(language, &text, has_time)?;
-        let tree = syntax::Tree::flatten(&parsed, &text)?;
+        let tree = syntax::Tree::flatten(language, &parsed, &text)?;
         has_time().then(|| builder::outline(language, tree.root()))
     }
 
@@ -146,6 +152,10 @@ impl Outline {
 
     pub fn link(&self, name: &str) -> Option<&Link> {
         self.links.iter().find(|link| link.name == name)
+    }
+
+    pub fn use_of(&self, target: &Reference) -> Option<&Use> {
+        Some(&self.uses[self.uses.binary_search_by(|known| known.target.cmp(target)).ok()?])
     }
 
     /// The links that pass on every name of a module.

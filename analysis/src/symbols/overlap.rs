@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use super::words::{has_member, name_cue};
 use super::{Change, How, Outline, split_member};
+use crate::content::Content;
+use crate::diff;
 
 /// Only `High` raises a level or interrupts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -128,6 +130,18 @@ pub fn is_had(change: &Change, ours: &Outline, theirs: Option<&Outline>) -> bool
             pair.is_some_and(|(our, their)| (our.signature, our.body) == (their.signature, their.body))
         }
     }
+}
+
+/// Whether two sides added a name at different places of `start`, so that a merge has it twice.
+pub fn is_added_apart(name: &str, start: &Content, sides: [(&Content, &Outline); 2]) -> bool {
+    let [one, other] = sides.map(|(content, outline)| {
+        let declared =
+            outline.declaration(name).map(|found| found.listed.as_ref().unwrap_or(&found.lines).start);
+        let line = declared.or(outline.link(name).map(|link| link.line))?;
+        let hunks = diff::diff(start.version().lines(), content.version().lines());
+        hunks.into_iter().find(|hunk| hunk.after.contains(&line)).map(|hunk| hunk.before)
+    });
+    one.zip(other).is_some_and(|(one, other)| !diff::touches(&one, &other))
 }
 
 /// Puts the surest first, and keeps one overlap for each name.

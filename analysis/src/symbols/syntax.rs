@@ -9,6 +9,7 @@ use crate::diff::Lines;
 
 /// No person writes source that is nested deeper.
 const MOST_DEPTH: usize = 1000;
+const MOST_SCOPES: usize = 32;
 
 pub fn parse(
     language: &Language,
@@ -29,6 +30,8 @@ struct Entry<'a> {
     bytes: Range<usize>,
     line: u32,
     parent: usize,
+    /// The nearest node around it that is one of its language's scopes.
+    scope: usize,
     /// Where the entries of its descendants end.
     end: usize,
     is_named: bool,
@@ -42,14 +45,17 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     /// Leaves out comments. What is nested too deeply is kept as one flaw.
-    pub fn flatten(tree: &'a tree_sitter::Tree, text: &'a str) -> Option<Self> {
+    pub fn flatten(language: &Language, tree: &'a tree_sitter::Tree, text: &'a str) -> Option<Self> {
         let mut entries: Vec<Entry<'a>> = Vec::with_capacity(text.len() / 4);
-        let (mut cursor, mut open) = (tree.walk(), Vec::new());
+        let (mut cursor, mut open, mut scopes) = (tree.walk(), Vec::new(), Vec::new());
         loop {
             let node = cursor.node();
             if !node.is_extra() || node.is_error() {
                 let is_too_deep = open.len() >= MOST_DEPTH;
+                let is_misread = language.references.contains(&node.kind())
+                    && text.get(node.byte_range()).is_some_and(|word| language.reserved.contains(&word));
                 entries.push(Entry {
+                    scope: scopes.last().copied().unwrap_or(0),
                     kind: node.kind(),
                     field: cursor.field_name().unwrap_or_default(),
                     bytes: node.byte_range(),
@@ -57,10 +63,11 @@ impl<'a> Tree<'a> {
                     parent: open.last().copied().unwrap_or(0),
                     end: entries.len() + 1,
                     is_named: node.is_named(),
-                    is_flaw: is_too_deep || node.is_error() || node.is_missing(),
+                    is_flaw: is_too_deep || is_misread || node.is_error() || node.is_missing(),
                 });
                 if !is_too_deep && cursor.goto_first_child() {
                     open.push(entries.len() - 1);
+                    scopes.extend(language.scopes.contains(&node.kind()).then(|| entries.len() - 1));
                     continue;
                 }
             }
@@ -69,6 +76,7 @@ impl<'a> Tree<'a> {
                     return (!entries.is_empty()).then_some(Self { text, entries });
                 };
                 cursor.goto_parent();
+                scopes.pop_if(|scope| *scope == parent);
                 entries[parent].end = entries.len();
             }
         }
@@ -141,6 +149,17 @@ impl<'a> Node<'a> {
 
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), |node| (node.at > 0).then(|| node.parent())).skip(1)
+    }
+
+    /// The nearest scope around it, which may be the root.
+    pub fn scope(self) -> Self {
+        Self { at: self.entry().scope, ..self }
+    }
+
+    /// The innermost scopes around it, and last the root.
+    pub fn scopes(self) -> impl Iterator<Item = Self> {
+        let inner = std::iter::successors(Some(self.scope()), |scope| Some(scope.scope()));
+        inner.take_while(|scope| scope.at > 0).take(MOST_SCOPES).chain([self.tree.root()])
     }
 
     /// The top-level statement that it is part of.

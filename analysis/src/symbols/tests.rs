@@ -95,6 +95,117 @@ fn javascript_uses() {
 }
 
 #[test]
+fn commonjs_exports_by_other_names() {
+    for (text, expected) in [
+        ("const api = {};\napi.a = 1;\nmodule.exports = api;", "a"),
+        ("var app = exports = module.exports = {};\napp.a = 1;", "a"),
+        ("function f() {}\nf.a = 1;\nmodule.exports = f;", "default a"),
+        ("class S { a() {} static b() {} }\nmodule.exports = new S();", "a default"),
+        ("class S { a() {} static b() {} }\nmodule.exports = S;", "default default.a default.b b"),
+        ("Object.assign(module.exports, { a: 1 });", "a"),
+        ("const more = { a: 1, ...more };\nmodule.exports = { ...more };", "a"),
+        ("if (typeof module !== 'undefined') { module.exports = { a: 1 }; }", "a"),
+        ("const other = {};\nother.a = 1;", ""),
+    ] {
+        exports("a.js", text, expected);
+    }
+}
+
+#[test]
+fn exports_that_cannot_be_read_are_not_removed() {
+    let before = "module.exports = { a: 1 };";
+    for after in
+        ["module.exports = { ...make() };", "(function () { module.exports = x; })();", "fill(exports);"]
+    {
+        changes("a.js", before, after, "");
+    }
+    changes("a.js", before, "module.exports = make();", "default Added");
+    changes("a.js", "fill(exports);\nexports.a = 1;", "fill(exports);", "a Removed");
+}
+
+#[test]
+fn an_import_holds_in_its_own_scope() {
+    uses("a.ts", "[import('m').then(x => x.a), import('n').then(x => x.b)];", "m:a n:b");
+    uses("a.js", "{ const x = require('m'); x.a; }\n{ const x = require('n'); x.b; }", "m:a n:b");
+    uses("a.js", "try { var x = require('m'); } catch {}\nx.a;", "m:a");
+    uses("a.js", "function f() { let x; g(() => { x = require('m'); }); x.a; }\nx.b;", "m:a");
+    uses("a.ts", "import * as x from 'm';\nfunction f(x: x.T) { x.a; }\n({ x }) => x.b;", "m:T");
+    uses("a.ts", "import * as x from 'm';\nfunction f() { let g: (x: T) => void; x.a; }", "m:a");
+    uses("a.py", "def f():\n  import m as x\n  x.a\ndef g():\n  import n as x\n  x.b", "m:a n:b");
+    uses("a.rs", "fn f() { use m as x; x::a() }\nfn g() { use n as x; x::b() }", ":m :m.a :n :n.b");
+}
+
+#[test]
+fn modules_that_are_loaded_later() {
+    uses("a.tsx", "React.lazy(() => import('m')); other(() => import('n'));", "m:default");
+    uses("a.js", "const [, { a }, x] = await Promise.all([1, import('m'), import('n')]);\nx.b;", "m:a n:b");
+    uses("a.js", "Promise.all([import('m')]).then(([x]) => x.a);", "m:a");
+}
+
+#[test]
+fn a_function_is_the_same_however_it_is_written() {
+    let forms = [
+        "export function f(a) { g(); }",
+        "export const f = (a) => { g(); };",
+        "export const f = function named(a) { g(); };",
+        "exports.f = function (a) { g(); };",
+        "module.exports.f = a => { g(); };",
+        "module.exports = { f(a) { g(); } };",
+        "module.exports = { f: function (a) { g(); } };",
+        "function f(a) { g(); }\nmodule.exports = { f };",
+    ];
+    for (path, form) in ["a.js", "a.ts"].into_iter().flat_map(|path| forms.map(|form| (path, form))) {
+        changes(path, forms[0], form, "");
+        changes(path, &forms[0].replace("(a)", "(a, b)"), form, "f Signature");
+    }
+    changes("a.ts", "export function f() {}", "export const f = 1;", "f Signature");
+    changes("a.ts", forms[0], "export const f = async (a) => { g(); };", "f Signature");
+    changes("a.js", "export class C { m(a) {} }", "export class C { m = (a) => {} }", "C Body");
+    changes("a.js", "exports.a = 1;", "const a = 1;\nmodule.exports = { a };", "");
+}
+
+#[test]
+fn what_cannot_break_a_user_is_no_new_signature() {
+    let class = "export class C { constructor(private a: A) {} }";
+    changes("a.ts", class, &class.replace("private", "@Inject() private readonly"), "C Body");
+    changes("a.tsx", "export function A(p) {}", "export const A = memo((p) => {});", "A Body");
+    changes("a.ts", "export function f(a = 1) {}", "export function f(a = 2) {}", "f Body");
+    changes("a.ts", "export function f(a = 1) {}", "export function f(a) {}", "f Signature");
+    changes("a.py", "def f(a=1): pass", "def f(a=2): pass", "f Body");
+    changes("a.rs", "pub fn f(a: u8) {}", "pub fn f(mut a: u8) {}", "f Body");
+    changes("a.rs", "pub fn f(a: &u8) {}", "pub fn f(a: &mut u8) {}", "f Signature");
+    changes("a.rs", "pub struct S { pub a: u8 }", "pub struct S { #[b] pub a: u8, #[c] d: u8 }", "");
+    let go = |before: &str, after: &str, expected| {
+        changes("a.go", &format!("package a\n{before}\n"), &format!("package a\n{after}\n"), expected);
+    };
+    go("func (s S) M() {}", "func (t S) M() {}", "S.M Body");
+    go("type S struct { A int }", "type S struct { A int; b int }", "S.b Added");
+    go("type S struct { b int }", "type S struct { b bool }", "S.b Signature");
+    go("type S struct { A int }", "type S struct { A bool }", "S Signature");
+}
+
+#[test]
+fn a_member_that_may_come_another_way_is_not_removed() {
+    changes("a.ts", "export class C { m() {} }", "export class C {}", "C Body, C.m Removed");
+    changes(
+        "a.ts",
+        "export class C implements I { m() {} }",
+        "export class C implements I {}",
+        "C Body, C.m Removed",
+    );
+    changes("a.ts", "export class C extends B { m() {} }", "export class C extends B {}", "C Body");
+    changes("a.py", "class C(B):\n  def m(self): pass", "class C(B):\n  pass", "C Body");
+    changes(
+        "a.py",
+        "class C:\n  a = 1",
+        "class C:\n  def __new__(self): self.a = 1",
+        "C Body, C.__new__ Added",
+    );
+    changes("a.rs", "impl S { pub fn m() {} }", "impl T for S { fn m() {} }", "");
+    changes("a.rs", "impl S { pub fn m() {} }", "impl super::S { fn m() {} }", "S.m Removed");
+}
+
+#[test]
 fn kinds_of_change() {
     let f = "export function f(a: string) { return f(a); }";
     changes("a.ts", f, "", "f Removed");
@@ -201,6 +312,10 @@ fn python() {
     uses("a.py", "from m import *\ndef f(a): return a + b", ":b");
     changes("a.py", "def f(a):\n  if a:\n    g()\n  h()", "def f(a):\n  if a:\n    g()\n    h()", "f Body");
     changes("a.py", "def f(a): pass", "def f(a, b): pass", "f Signature");
+    exports("a.py", "type A[T] = list[T]\nB = C = 1\nwith f():\n  D = 1", "A B C D");
+    changes("a.py", "A = 1\nB = 1", "A = B = 1", "");
+    changes("a.py", "class C(Enum):\n  A = 1", "class C(Enum):\n  B = 1", "C Body, C.A Renamed(C.B)");
+    changes("a.py", "class C:\n  a: int", "class C:\n  a: str", "C Body, C.a Signature");
 }
 
 #[test]
@@ -249,6 +364,13 @@ fn half_typed_source_removes_nothing() {
             assert!(compare(&whole, &broken).iter().all(|change| change.how != How::Removed), "{broken:?}");
         }
         assert!(flawed > text.len(), "{path}");
+    }
+}
+
+#[test]
+fn a_half_typed_line_swallows_no_export() {
+    for line in ["const z =", "type Z =", "z +", "f(z,"] {
+        changes("a.ts", "export const a = 1;", &format!("{line}\nexport const a = 1;"), "");
     }
 }
 

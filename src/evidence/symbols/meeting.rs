@@ -1,13 +1,13 @@
 //! Setting one holder's work on one file against the asker's file, name by name.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::rc::Rc;
 
 use analysis::content::Content;
 use analysis::diff;
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place, Sight};
-use analysis::symbols::overlap::{Confidence, Meets, Overlap, is_had, shared};
+use analysis::symbols::overlap::{Confidence, Meets, Overlap, is_added_apart, is_had, shared};
 use analysis::symbols::reexports::{Reexports, Versions};
 use analysis::symbols::words::{Cue, Sketch, name_cue};
 use analysis::symbols::{
@@ -17,6 +17,7 @@ use anyhow::Result;
 use githook::ObjectId;
 
 use super::Version;
+use super::mending::Mending;
 use super::uses::{self, Changed, Usage};
 use crate::evidence::Question;
 use crate::observe::file::Look;
@@ -32,6 +33,8 @@ pub struct Ours<'a> {
     hits: &'a [Cue],
     /// The index says that somebody has begun to use one of its exports.
     is_used: bool,
+    /// The keys of its own holders, and those of their versions that are on this machine.
+    sharers: (Vec<String>, &'a [Version]),
     /// Its uses of those names.
     usages: OnceCell<Vec<Usage>>,
 }
@@ -61,8 +64,9 @@ impl<'a> Ours<'a> {
         resolver: &'a Resolver<'a>,
         hits: &'a [Cue],
         is_used: bool,
+        sharers: (Vec<String>, &'a [Version]),
     ) -> Self {
-        Self { question, next, resolver, hits, is_used, usages: OnceCell::new() }
+        Self { question, next, resolver, hits, is_used, sharers, usages: OnceCell::new() }
     }
 
     fn path(&self) -> &str {
@@ -167,6 +171,16 @@ impl<'a> Ours<'a> {
         Ok(self.question.later(base, site.fork(&site.repo, head)?)?.or(Some(head)))
     }
 
+    /// `None` unless `holder` has changed this file too, in another tree. `start` is it before the asker's work.
+    fn mending(&self, holder: &Holder, start: &Content) -> Option<Mending<'_>> {
+        let (keys, versions) = &self.sharers;
+        (holder.place != Place::Here && keys.contains(&holder.key)).then_some(())?;
+        let version = versions.iter().find(|version| version.key == holder.key);
+        let outlined = |content| Some((content, self.outline(self.path(), content)?));
+        let theirs = version.and_then(|version| outlined(&version.now));
+        Some(Mending::new(version.map_or(start, |version| &version.start), outlined(self.next)?, theirs))
+    }
+
     /// Whether two changes to one file are worth parsing it for.
     fn may_meet(&self, holder: &Holder, start: &Content, theirs: &Theirs) -> bool {
         if start == self.next || self.question.deadline.is_none() {
@@ -207,8 +221,15 @@ impl Meeting<'_> {
             }
             if our_changes.iter().any(|change| change.how != How::Added) {
                 let (is_gone, meets) = (*ours.next == Content::Absent, Meets::TheyUse);
-                let changed =
-                    Changed { room, path, is_gone, before: &self.base, after: Some(&self.our_tree), meets };
+                let changed = Changed {
+                    room,
+                    path,
+                    is_gone,
+                    before: &self.base,
+                    after: Some(&self.our_tree),
+                    meets,
+                    is_mended: &|_, _| false,
+                };
                 let (usages, text) = self.their_usages().unwrap_or_default();
                 let may_reach = |change: &&Change| !(is_same_file && change.spares_own_file(&before, &after));
                 for change in our_changes.iter().filter(may_reach) {
@@ -219,7 +240,12 @@ impl Meeting<'_> {
         }
         let is_gone = matches!(self.theirs, Theirs::Files { now: Content::Absent, .. });
         let (before, after) = (&self.base, self.their_tree.as_ref());
-        let changed = Changed { room, path: &look.path, is_gone, before, after, meets: Meets::WeUse };
+        let mending = LazyCell::new(|| ours.mending(holder, start));
+        let is_mended = &|change: &Change, usage: &Usage| {
+            mending.as_ref().is_some_and(|mending| mending.covers(change, &usage.target))
+        };
+        let changed =
+            Changed { room, path: &look.path, is_gone, before, after, meets: Meets::WeUse, is_mended };
         for change in changes.iter().filter(|change| !is_same_file && change.how != How::Added) {
             overlaps.extend(changed.overlap(change, ours.usages(), text)?);
         }
@@ -265,11 +291,20 @@ impl Meeting<'_> {
         };
         let is_same_file = look.path == ours.path();
         if let Some(here) = ours.outline(&look.path, if is_same_file { ours.next } else { &look.content }) {
+            let is_added_twice = |change: &Change| match (&self.theirs, &after) {
+                (Theirs::Files { start, now, .. }, Some(after))
+                    if here.names().any(|name| name == change.name) =>
+                {
+                    is_added_apart(&change.name, start, [(now, after), (ours.next, &here)])
+                }
+                _ => false,
+            };
             let is_ours_too = |change: &Change| match &change.how {
                 // In the asker's own file, a name may be gone because both sides did different things to it.
                 How::Renamed(to) if is_same_file => {
                     here.declaration(to).is_some() && here.declaration(&change.name).is_none()
                 }
+                How::Added if is_same_file && is_added_twice(change) => false,
                 _ => is_had(change, &here, after.as_deref()),
             };
             changes.retain(|change| !is_ours_too(change));

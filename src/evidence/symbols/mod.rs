@@ -4,6 +4,7 @@
 //! is undone, merged, the asker's own or too old is never spoken of, and the names come from the file as it is.
 
 mod meeting;
+mod mending;
 mod uses;
 
 use std::cell::RefCell;
@@ -78,7 +79,9 @@ pub fn gather(question: &Question<'_>, versions: &[Version], holders: &mut Vec<H
     };
     let assumed = changed.iter().chain(&using).chain([&look.path]).cloned().collect();
     let resolver = Tree::Disk(&site.checkout().top).resolver(assumed, &outliner);
-    let ours = Ours::new(question, next, &resolver, &hits, !using.is_empty());
+    let sharers =
+        holders.iter().filter(|holder| holder.act != Act::Neighbour).map(|holder| holder.key.clone());
+    let ours = Ours::new(question, next, &resolver, &hits, !using.is_empty(), (sharers.collect(), versions));
     for holder in holders.iter_mut().filter(|holder| language.is_some() && holder.act != Act::Neighbour) {
         let overlaps = ours.meet(look, holder, versions)?;
         confirm(holder, overlaps);

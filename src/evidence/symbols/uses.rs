@@ -3,7 +3,7 @@
 use analysis::content::Content;
 use analysis::symbols::overlap::{Confidence, Meets, Overlap};
 use analysis::symbols::words::{Cue, addition_cue, kept_cue};
-use analysis::symbols::{Change, DEFAULT, Export, How, Reference, split_member};
+use analysis::symbols::{Change, DEFAULT, Export, Family, How, Language, Reference, split_member};
 use anyhow::Result;
 
 use crate::resolve::{Outcome, Resolver, Trace};
@@ -28,6 +28,8 @@ pub struct Changed<'a> {
     pub before: &'a Resolver<'a>,
     pub after: Option<&'a Resolver<'a>>,
     pub meets: fn(How) -> Meets,
+    /// Whether the side that made a change has seen to a use itself.
+    pub is_mended: &'a dyn Fn(&Change, &Usage) -> bool,
 }
 
 impl Changed<'_> {
@@ -43,15 +45,20 @@ impl Changed<'_> {
             let is_namesake = export.name != DEFAULT && usages.iter().any(may_be_it);
             return Ok(is_namesake.then_some(Overlap { confidence: Confidence::Low, ..overlap }));
         }
+        let unsure =
+            |overlap: Overlap| Overlap { confidence: overlap.confidence.min(Confidence::Medium), ..overlap };
         for usage in reaching {
+            let is_mended = || change.how.breaks() && (self.is_mended)(change, usage);
             match self.outcome(change, &export, usage) {
                 Outcome::Becomes(changes) => {
-                    found.extend(changes.iter().filter_map(|change| of_use(change, usage.needs_value)));
+                    let overlaps = changes.iter().filter_map(|change| of_use(change, usage.needs_value));
+                    found.extend(overlaps.map(|found| if is_mended() { unsure(found) } else { found }));
                 }
                 _ if of_use(change, usage.needs_value).is_none() => (),
                 Outcome::Unsure if self.may_get_past(change, &export, usage)? => {
-                    found.push(Overlap { confidence: Confidence::Medium, ..overlap.clone() });
+                    found.push(unsure(overlap.clone()))
                 }
+                _ if self.has_moved_member(change)? || is_mended() => found.push(unsure(overlap.clone())),
                 _ => return Ok(Some(overlap)),
             }
         }
@@ -70,6 +77,15 @@ impl Changed<'_> {
         }
         let [before, after] = [self.before, after].map(|tree| tree.file(&usage.path, usage.content.as_ref()));
         after.outcome(&before, &usage.target, export)
+    }
+
+    /// In Rust and Go, a method that has turned up in another file is still its type's.
+    fn has_moved_member(&self, change: &Change) -> Result<bool> {
+        let family = Language::of(self.path).map(|language| language.family);
+        Ok(matches!(family, Some(Family::Rust | Family::Go))
+            && change.how == How::Removed
+            && split_member(&change.name).1.is_some()
+            && self.room.paths_cued(&[addition_cue(&change.name)])?.iter().any(|other| other != self.path))
     }
 
     /// Going by the index alone: a barrel on the way now comes by the name otherwise, or it has turned up in

@@ -115,6 +115,54 @@ fn the_old_name_kept_as_an_alias_is_what_the_advisory_asks_for() {
 }
 
 #[test]
+fn a_use_that_their_own_work_has_mended_is_loud_only_when_we_add_one() {
+    let team = team_with(&script(
+        r#"w a.ts 'export function f(a) {}' 'export class S { m() {} }'
+        w app.ts 'import { f, S } from "./a";' '' 'f(new S().m());' '' '' 'let end = 1;'"#,
+    ));
+    let soft = team.in_worktree("soft", "");
+    for (change, added, is_mended) in [
+        ("sed -i 's/\\bf\\b/g/' a.ts app.ts", "f(2);", true),
+        ("git mv a.ts b.ts; sed -i s,./a,./b, app.ts", "f(2);", true),
+        ("sed -i 's/f(/f(b, /' a.ts app.ts", "f(2);", true),
+        ("sed -i 's/m()/n()/' a.ts app.ts", "other.m();", true),
+        ("sed -i 's/ f(/ g(/' a.ts; sed -i '1i // Soon.' app.ts", "f(2);", false),
+    ] {
+        team.world.sh(&soft, &format!("{RESET}\n{change}"));
+        team.sh(&format!("{RESET}; sed -i s/1/2/ app.ts"));
+        assert_eq!(is_loud(&team, &["app.ts"]), !is_mended, "after {change}");
+        team.sh(&format!("echo '{added}' >>app.ts"));
+        assert!(is_loud(&team, &["app.ts"]), "after {change} and {added}");
+    }
+}
+
+#[test]
+fn another_machine_is_taken_to_have_mended_the_files_that_it_changed() {
+    let team = team_with(&script(&format!("{SHOP}\n{USE}; printf '\\n\\n\\n' >>app.ts")));
+    let far = team.far_machine("soft");
+    team.bob();
+    far.teammate(&far.root.join("shop"), "alice").bash("sed -i 's/\\bf\\b/g/g' a.ts app.ts");
+    team.world.receive_from(&far);
+    team.sh("echo 'let end;' >>app.ts");
+    assert!(checked(&team, "app.ts").contains(&"medium a.ts [f]".to_owned()));
+    team.sh("echo 'f(2);' >>app.ts");
+    assert!(is_loud(&team, &["app.ts"]));
+}
+
+#[test]
+fn the_same_addition_breaks_only_at_another_place() {
+    let team = team_with(&script(&format!("{SHOP}; printf '\\n\\nlet end;\\n' >>b.ts")));
+    let soft = team.in_worktree("soft", "");
+    for line in ["export function h() {}", r#"export { f } from "./a";"#] {
+        team.world.sh(&soft, &format!("{RESET}; sed -i -e '1i {line}' -e '2a // Theirs.' b.ts"));
+        team.sh(&format!("{RESET}; sed -i '1i {line}' b.ts"));
+        assert!(!is_loud(&team, &["b.ts"]), "{line}");
+        team.sh(&format!("{RESET}; echo '{line}' >>b.ts"));
+        assert!(is_loud(&team, &["b.ts"]), "{line}");
+    }
+}
+
+#[test]
 fn what_other_module_systems_allow() {
     let team = team_with(&script(
         r#"w p/a.py 'def load(x): pass'; w p/b.py 'def load(x, y): pass'
@@ -123,7 +171,8 @@ fn what_other_module_systems_allow() {
         w app.js 'const { f } = require("./all");'
         w src/lib.rs 'mod a; pub struct S;' 'impl S { pub fn m(&self) {} }'
         w src/a.rs 'fn f(s: crate::S) { s.m() }'
-        w go.mod 'module shop'; w g/use.go 'package g' 'var x = open()'
+        w go.mod 'module shop'; w g/use.go 'package g' 'var x = open()' 'var y = T{}.M()'
+        w g/t.go 'package g' 'type T struct{}' 'func (t T) M() int { return 1 }'
         for os in linux windows; do w g/open_$os.go 'package g' 'func open() int { return 1 }'; done"#,
     ));
     let soft = team.in_worktree("soft", "");
@@ -131,6 +180,8 @@ fn what_other_module_systems_allow() {
         ("sed -i 1,2d p/__init__.py", "app.py", false),
         ("sed -i 3d p/__init__.py", "app.py", true),
         ("sed -i s/open/start/ g/open_linux.go", "g/use.go", true),
+        ("sed -i 3d g/t.go", "g/use.go", true),
+        ("sed 2d g/t.go >g/m.go; sed -i 3d g/t.go", "g/use.go", false),
         ("mv g/open_linux.go g/file_linux.go", "g/use.go", false),
         (r#"w all.js 'module.exports = Object.assign({}, require("./u"));'"#, "app.js", false),
         (

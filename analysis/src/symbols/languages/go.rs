@@ -24,10 +24,13 @@ pub const GO: Language = Language {
         ("const_spec", "value"),
         ("var_spec", "value"),
     ],
+    holders: &[],
+    scopes: &[],
     functions: &["function_declaration", "method_declaration"],
     classes: &[],
     methods: &[],
     constructors: &[],
+    reserved: &[],
     references: &["identifier", "type_identifier", "package_identifier"],
     separators: &["."],
     variables: &[
@@ -43,13 +46,34 @@ pub const GO: Language = Language {
     literals: &[],
     quotes: &[],
     prose: &[],
-    is_remark: |_| false,
+    is_remark: is_unexported_field,
+    is_internal: |node| node.role() == "name" && node.parent().parent().role() == "receiver",
     is_exported: |node| node.field("name").is_some_and(|name| !matches!(name.text(), "_" | "init" | "main")),
     read_imports,
     read_exports: read_methods,
 };
 
+/// Only its own package sees it, so it is a member of its own and no part of its type's signature.
+fn is_unexported_field(node: Node<'_>) -> bool {
+    let is_unexported = |name: Node<'_>| !name.text().starts_with(char::is_uppercase);
+    node.kind() == "field_declaration"
+        && node.parent().parent().parent().kind() == "type_spec"
+        && node.field("name").is_some()
+        && node.fields("name").all(is_unexported)
+}
+
 fn read_methods<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
+    for (owner, declaration) in
+        GO.declared_in(root).into_iter().filter(|(_, node)| node.kind() == "type_spec")
+    {
+        for field in declaration.walk().filter(|node| is_unexported_field(*node)) {
+            for (name, kind) in
+                field.fields("name").take(64).filter_map(|name| Some(name).zip(field.field("type")))
+            {
+                builder.declare_method(owner, owner, name.text(), kind);
+            }
+        }
+    }
     for method in root.children().filter(|node| node.kind() == "method_declaration") {
         let receiver = method.field("receiver").into_iter().flat_map(Node::walk);
         let owner = receiver.filter(|node| node.kind() == "type_identifier").map(Node::text).next();

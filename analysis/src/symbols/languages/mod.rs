@@ -33,11 +33,17 @@ pub struct Language {
     pub(super) wrappers: Kinds,
     /// What a declaration's users cannot see. The rest is its signature.
     pub(super) bodies: Fields,
+    /// Declarations that only give a value a name, with the field of that value.
+    pub(super) holders: Fields,
+    /// Nodes outside which an import inside them means nothing.
+    pub(super) scopes: Kinds,
     pub(super) functions: Kinds,
     /// Declarations whose `body` holds methods.
     pub(super) classes: Kinds,
     pub(super) methods: Kinds,
     pub(super) constructors: Kinds,
+    /// Keywords that the grammar also takes for names, so that a half-typed line swallows one unnoticed.
+    pub(super) reserved: Kinds,
     /// Tokens that can start a dotted path, and those that join it.
     pub(super) references: Kinds,
     pub(super) separators: Kinds,
@@ -55,6 +61,8 @@ pub struct Language {
     pub(super) prose: Kinds,
     /// Whether a node is a comment in all but syntax.
     pub(super) is_remark: fn(Node<'_>) -> bool,
+    /// Whether a part of a heading is of no concern to users, and so counts as body.
+    pub(super) is_internal: fn(Node<'_>) -> bool,
     pub(super) is_exported: fn(Node<'_>) -> bool,
     pub(super) read_imports: Reader,
     /// Reads the exports that `is_exported` does not find.
@@ -87,7 +95,10 @@ impl Language {
             if node.at < skip_end || node.kind() == "ERROR" || self.wrappers.contains(&node.kind()) {
                 continue;
             }
-            skip_end = node.end();
+            // `a = b = 1` declares both, in a chain that is not absurdly long.
+            let is_chained =
+                |right: &Node<'_>| right.kind() == node.kind() && node.ancestors().nth(16).is_none();
+            skip_end = node.field("right").filter(is_chained).map_or(node.end(), |right| right.at);
             if let Some((_, role)) = self.declarations.iter().find(|(kind, _)| *kind == node.kind()) {
                 // Each name hashes the whole node, so a huge pattern would take quadratic time.
                 found.extend(node.fields(role).flat_map(names_in).take(64).map(|name| (name, node)));
@@ -96,17 +107,40 @@ impl Language {
         found
     }
 
-    /// The methods of a class that code outside it can call.
+    /// The value that a declaration gives a name, if it says nothing more of it.
+    pub(super) fn held_by<'a>(&self, declaration: Node<'a>) -> Option<Node<'a>> {
+        let held = |holder: &Node<'a>| {
+            let (_, role) = self.holders.iter().find(|(kind, _)| *kind == holder.kind())?;
+            holder.field(role).filter(|_| holder.field("type").is_none() && holder.child("static").is_none())
+        };
+        std::iter::successors(held(&declaration), held).take(8).last()
+    }
+
+    pub(super) fn inherits(&self, class: Node<'_>) -> bool {
+        let extends = |heritage: Node<'_>| heritage.text().starts_with("extends");
+        let is_embedded =
+            |field: Node<'_>| field.kind() == "field_declaration" && field.field("name").is_none();
+        match self.family {
+            Family::JavaScript => class.child("class_heritage").is_some_and(extends),
+            Family::Python => class.field("superclasses").is_some(),
+            Family::Go => class.kind() == "type_spec" && class.walk().any(is_embedded),
+            Family::Rust => false,
+        }
+    }
+
+    /// The methods and fields of a class that code outside it can reach.
     pub(super) fn methods_of<'a>(&self, class: Node<'a>) -> Vec<(&'a str, Node<'a>)> {
+        let name_of =
+            |member: Node<'a>| ["name", "property", "left"].iter().find_map(|role| member.field(role));
         let body = class.field("body").filter(|_| self.classes.contains(&class.kind()));
         let is_private = |method: Node<'_>| {
             method.child("accessibility_modifier").is_some_and(|access| access.text() == "private")
         };
         body.into_iter()
             .flat_map(Node::named_children)
-            .map(|member| member.field("definition").unwrap_or(member))
+            .map(|member| member.field("definition").or(member.child("assignment")).unwrap_or(member))
             .filter(|member| self.methods.contains(&member.kind()) && !is_private(*member))
-            .filter_map(|method| Some((method.field("name").filter(|name| name.is_leaf())?.text(), method)))
+            .filter_map(|method| Some((name_of(method).filter(|name| name.is_leaf())?.text(), method)))
             .filter(|(name, _)| !name.starts_with('#'))
             .collect()
     }
@@ -118,7 +152,7 @@ impl Language {
             && (node.role() == "body" || !self.functions.contains(&node.kind()))
     }
 
-    /// Whether a declaration with no type of its own has a dotted name for its value.
+    /// Whether a declaration with no type of its own has a dotted name or a call for its value.
     pub(super) fn is_alias(&self, declaration: Node<'_>) -> bool {
         let value = match declaration.field("value").or(declaration.field("right")) {
             Some(value) => declaration.field("type").is_none().then_some(value),
@@ -130,7 +164,8 @@ impl Language {
                 _ if at % 2 == 1 => self.separators.contains(&token.kind()),
                 _ => token.is_named(),
             };
-            value.walk().filter(|node| node.is_leaf()).enumerate().all(is_step)
+            matches!(value.kind(), "call_expression" | "call")
+                || value.walk().filter(|node| node.is_leaf()).enumerate().all(is_step)
         })
     }
 
@@ -151,9 +186,10 @@ impl Language {
 }
 
 /// The names that a name or a destructuring pattern declares.
-fn names_in<'a>(node: Node<'a>) -> Vec<&'a str> {
-    if node.is_leaf() {
-        return vec![node.text()];
+pub(super) fn names_in<'a>(node: Node<'a>) -> Vec<&'a str> {
+    // Python's `type Pair[T] = …` has its name in the place of a type.
+    if node.is_leaf() || node.kind() == "type" {
+        return node.walk().filter(|part| part.is_leaf()).map(Node::text).take(1).collect();
     }
     let is_bound = |part: &Node<'_>| {
         matches!(part.kind(), "identifier" | "shorthand_property_identifier_pattern")

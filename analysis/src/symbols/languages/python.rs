@@ -1,5 +1,7 @@
 //! Python. Every top-level name can be imported, and so can every name that a module imports.
 
+use std::collections::BTreeSet;
+
 use super::{Family, Language};
 use crate::symbols::builder::Builder;
 use crate::symbols::syntax::Node;
@@ -10,7 +12,12 @@ pub const PYTHON: Language = Language {
     family: Family::Python,
     extensions: &["py", "pyi"],
     grammar: || tree_sitter_python::LANGUAGE.into(),
-    declarations: &[("function_definition", "name"), ("class_definition", "name"), ("assignment", "left")],
+    declarations: &[
+        ("function_definition", "name"),
+        ("class_definition", "name"),
+        ("assignment", "left"),
+        ("type_alias_statement", "left"),
+    ],
     wrappers: &[
         "decorated_definition",
         "expression_statement",
@@ -19,13 +26,24 @@ pub const PYTHON: Language = Language {
         "else_clause",
         "try_statement",
         "except_clause",
+        "finally_clause",
+        "with_statement",
         "block",
     ],
-    bodies: &[("function_definition", "body"), ("class_definition", "body"), ("assignment", "right")],
+    bodies: &[
+        ("function_definition", "body"),
+        ("class_definition", "body"),
+        ("assignment", "right"),
+        ("default_parameter", "value"),
+        ("typed_default_parameter", "value"),
+    ],
+    holders: &[("assignment", "right"), ("type_alias_statement", "right")],
+    scopes: &["function_definition"],
     functions: &["function_definition"],
     classes: &["class_definition"],
-    methods: &["function_definition"],
+    methods: &["function_definition", "assignment"],
     constructors: &["__init__"],
+    reserved: &[],
     references: &["identifier"],
     separators: &["."],
     variables: &[
@@ -44,9 +62,10 @@ pub const PYTHON: Language = Language {
     quotes: &["string_start", "string_end"],
     prose: &[],
     is_remark: is_docstring,
+    is_internal: |_| false,
     is_exported: |node| node.field("left").is_none_or(|name| name.text() != "__all__"),
     read_imports,
-    read_exports: |_, _| (),
+    read_exports: read_attributes,
 };
 
 fn is_docstring(node: Node<'_>) -> bool {
@@ -54,6 +73,20 @@ fn is_docstring(node: Node<'_>) -> bool {
     match node.kind() {
         "expression_statement" => node.children().all(|child| child.kind() == "string"),
         kind => kind == "string" && is_statement(node),
+    }
+}
+
+/// `self.name = …`, which a class's attribute or property may become.
+fn read_attributes<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
+    for (name, class) in
+        PYTHON.declared_in(root).into_iter().filter(|(_, node)| node.kind() == "class_definition")
+    {
+        let targets = class.walk().filter(|node| node.kind() == "attribute" && node.role() == "left");
+        let own =
+            targets.filter(|target| target.field("object").is_some_and(|object| object.text() == "self"));
+        let members: BTreeSet<&str> =
+            own.filter_map(|target| target.field("attribute")).map(Node::text).collect();
+        members.into_iter().for_each(|member| builder.note_member(name, member));
     }
 }
 

@@ -22,10 +22,13 @@ pub const RUST: Language = Language {
     ],
     wrappers: &[],
     bodies: &[("function_item", "body"), ("const_item", "value"), ("static_item", "value")],
+    holders: &[],
+    scopes: &["block", "declaration_list"],
     functions: &["function_item"],
     classes: &[],
     methods: &[],
     constructors: &[],
+    reserved: &[],
     references: &["identifier", "type_identifier", "crate", "self", "super"],
     separators: &["::"],
     variables: &[
@@ -42,7 +45,10 @@ pub const RUST: Language = Language {
     literals: &[],
     quotes: &[],
     prose: &[],
-    is_remark: |node| node.kind() == "visibility_modifier" || is_private_field(node),
+    is_remark: |node| {
+        matches!(node.kind(), "visibility_modifier" | "attribute_item") || is_private_field(node)
+    },
+    is_internal: |node| node.kind() == "mutable_specifier" && node.parent().kind() == "parameter",
     is_exported: is_public,
     read_imports,
     read_exports: read_methods,
@@ -59,14 +65,17 @@ fn is_private_field(node: Node<'_>) -> bool {
 
 fn read_methods<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
     for block in root.children().filter(|item| item.kind() == "impl_item") {
-        let Some(owner) = block.field("type").map(|owner| owner.field("type").unwrap_or(owner).text()) else {
+        let Some(owner) = block.field("type").map(|owner| owner.field("type").unwrap_or(owner)) else {
             continue;
         };
+        let owner = owner.field("name").unwrap_or(owner).text();
         let items = block.field("body").into_iter().flat_map(Node::named_children);
-        for (name, method) in
-            items.filter(|item| is_public(*item)).filter_map(|item| Some((item.field("name")?, item)))
-        {
-            builder.declare_method(owner, owner, name.text(), method);
+        for (name, method) in items.filter_map(|item| Some((item.field("name")?.text(), item))) {
+            if is_public(method) {
+                builder.declare_method(owner, owner, name, method);
+            } else if block.field("trait").is_some() {
+                builder.note_member(owner, name);
+            }
         }
     }
 }
