@@ -155,6 +155,15 @@ fn each_agents_oddities_are_undone() {
     assert!(matches!(of("grok/PreToolUse.write").unwrap().kind, Kind::BeforeTool(Tool::Edit { .. })));
     assert_eq!(of("qwen/UserPromptSubmit.continuation"), None);
     assert_eq!(moment("cline-vscode", Event::PreEdit, &recorded("cline/PreToolUse.editor")), None);
+    let unknown = |tool: &str, input: Value| {
+        moment("claude", Event::PreEdit, &json!({"session_id": "s", "tool_name": tool, "tool_input": input}))
+    };
+    assert_eq!(unknown("Remember", json!({"file_path": "a", "content": "b"})), None);
+    assert_eq!(
+        unknown("mcp__wiki__change", json!({"file_path": "a", "old_string": "b", "new_string": "c"})),
+        None
+    );
+    assert!(unknown("WriteFile", json!({"file_path": "a", "content": "b"})).is_some());
     for name in ["gemini/AfterTool.replace-failed", "copilot/PostToolUseFailure.Edit"] {
         assert!(matches!(of(name).unwrap().kind, Kind::AfterTool { failed: true, .. }), "{name}");
     }

@@ -9,9 +9,11 @@ use crate::tools::{self, Tools};
 use crate::wire::{Keys, field, optional, required, same_name, text};
 use crate::{Event, Kind, Moment, StartCause, Tool};
 
+pub(crate) const CHANGED: &str = "the agent's hook format may have changed";
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
-    #[error("the payload has no usable `{0}`; the agent's hook format may have changed")]
+    #[error("the payload has no usable `{0}`; {CHANGED}")]
     Missing(&'static str),
     #[error("{0}")]
     Patch(#[from] analysis::edit::PatchError),
@@ -21,6 +23,8 @@ pub enum DecodeError {
 pub(crate) struct Wire {
     /// The first entry for each of our events also names it when a payload does not.
     pub entries: &'static [Entry],
+    /// Events that come to those entries too, and are not ours to handle.
+    pub passed_over: &'static [&'static str],
     pub tools: Tools,
     pub trigger: Keys,
     pub session: Keys,
@@ -43,6 +47,7 @@ impl Wire {
     /// The keys that Claude Code introduced, and most others took over.
     pub const USUAL: Self = Self {
         entries: &[],
+        passed_over: &[],
         tools: &[],
         trigger: "hook_event_name",
         session: "session_id",
@@ -65,8 +70,36 @@ impl Wire {
         }
     }
 
+    /// An edit under an event that we do not know is taken for the one that our entry was registered for.
+    fn under_new_name(&self, event: Event, payload: &Value) -> Result<Option<Moment>, DecodeError> {
+        let Ok(Some(mut moment)) = self
+            .entries
+            .iter()
+            .find(|entry| entry.event == event)
+            .map_or(Ok(None), |entry| self.decode_as(entry, payload))
+        else {
+            return Ok(None);
+        };
+        let (Kind::BeforeTool(tool) | Kind::AfterTool { tool, .. }) = &mut moment.kind else {
+            return Ok(None);
+        };
+        let (Tool::Edit { name, .. } | Tool::Unreadable { name, .. }) = tool else { return Ok(None) };
+        let why = format!("the event `{}` is not known; {CHANGED}", required(payload, self.trigger)?);
+        *tool = Tool::Unreadable { name: name.clone(), why };
+        Ok(Some(moment))
+    }
+
     pub fn decode(&self, event: Event, payload: &Value) -> Result<Option<Moment>, DecodeError> {
-        let Some(entry) = self.entry_for(event, payload) else { return Ok(None) };
+        match self.entry_for(event, payload) {
+            Some(entry) => self.decode_as(entry, payload),
+            None if required(payload, self.trigger).is_ok_and(|name| self.passed_over.contains(&name)) => {
+                Ok(None)
+            }
+            None => self.under_new_name(event, payload),
+        }
+    }
+
+    fn decode_as(&self, entry: &Entry, payload: &Value) -> Result<Option<Moment>, DecodeError> {
         let session_id = required(payload, self.session)?.to_owned();
         let agent_id = optional(payload, self.subagent);
         let mut cwd = optional(payload, self.cwd).map(Into::into);
@@ -109,6 +142,9 @@ impl Wire {
 }
 
 impl Moment {
+    /// The session of a normalized payload that names none.
+    pub const NO_SESSION: &str = "unknown";
+
     /// Rewrites a prompt, to take off what the agent wrapped around the person's words.
     pub(crate) fn with_prompt(mut self, unwrap: impl Fn(&str) -> Option<&str>) -> Self {
         if let Kind::Prompt(prompt) = &mut self.kind {

@@ -54,6 +54,12 @@ impl<'a> Invocation<'a> {
         })
     }
 
+    /// The line that means "nothing to say" to whoever gave these words, even if their `--input` is wrong.
+    pub fn silence(words: &[&str]) -> Option<String> {
+        let words: Vec<&str> = words.iter().copied().filter(|word| !word.starts_with("--input")).collect();
+        Invocation::parse(&words).ok().and_then(|entry| entry.agent.silence(entry.event))
+    }
+
     /// The name of the format that it answers in.
     pub fn dialect(&self) -> &str {
         self.dialect.unwrap_or_else(|| default_dialect(self.agent.id))

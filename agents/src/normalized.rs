@@ -21,7 +21,7 @@ pub(crate) fn decode(client: &str, event: Event, payload: &Value) -> Result<Opti
         end_reason: "end_reason",
         ..Wire::USUAL
     };
-    let mut fields = json!({"session_id": "unknown", "tool_name": "stand-in"});
+    let mut fields = json!({"session_id": Moment::NO_SESSION, "tool_name": "stand-in"});
     let known = "session_id cwd prompt agent_id agent_type end_reason source stop_hook_active";
     for key in known.split(' ').filter(|key| !payload[key].is_null() && payload[key] != "") {
         fields[key] = payload[key].clone();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use analysis::edit::{Change, FileChange, PatchError, Reach, Replacement, parse_envelope, parse_unified};
 use serde_json::Value;
 
+use crate::decode::CHANGED;
 use crate::wire::{Keys, field, optional, required, text};
 use crate::{DecodeError, Tool};
 
@@ -33,11 +34,17 @@ pub(crate) enum Shape {
     Other(fn(&Value) -> Result<FileChange, DecodeError>),
 }
 
-/// `None` for a tool that is not listed. A listed one that fits no shape is [`Tool::Unreadable`].
+/// `None` for a tool that is not listed, unless it looks like an edit. That, and a listed one that fits no shape,
+/// is [`Tool::Unreadable`].
 pub(crate) fn read(tools: Tools, name: &str, input: &Value, cwd: &mut Option<PathBuf>) -> Option<Tool> {
     // Some agents put the name of an extension in front. MCP tools are never an agent's own.
     let bare = if name.starts_with("mcp_") { name } else { name.rsplit("__").next()? };
-    let (_, shapes) = tools.iter().find(|(names, _)| names.split('|').any(|known| known == bare))?;
+    let Some((_, shapes)) = tools.iter().find(|(names, _)| names.split('|').any(|known| known == bare))
+    else {
+        let why = format!("no tool of this name is known; {CHANGED}");
+        return looks_like_an_edit(tools, name, input)
+            .then(|| Tool::Unreadable { name: name.to_owned(), why });
+    };
     let mut first_error = None;
     for shape in *shapes {
         match shape.read(name, input, cwd) {
@@ -46,6 +53,18 @@ pub(crate) fn read(tools: Tools, name: &str, input: &Value, cwd: &mut Option<Pat
         }
     }
     Some(Tool::Unreadable { name: name.to_owned(), why: first_error?.to_string() })
+}
+
+fn looks_like_an_edit(tools: Tools, name: &str, input: &Value) -> bool {
+    let lower = name.to_lowercase();
+    let is_telling = |shape: &&Shape| match shape {
+        Shape::Replace(..) | Shape::Replacements(..) | Shape::Patch(_) => true,
+        // Many tools take a path and some content.
+        Shape::Write(..) => lower.contains("write") || lower.contains("edit"),
+        _ => false,
+    };
+    let mut shapes = tools.iter().flat_map(|(_, shapes)| *shapes).filter(is_telling);
+    !lower.starts_with("mcp") && shapes.any(|shape| shape.read(name, input, &mut None).is_ok())
 }
 
 impl Shape {

@@ -167,7 +167,7 @@ impl Level {
 
 /// The rows of the delivery table, from mildest to gravest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Urgency {
+pub enum Urgency {
     /// Worth a sentence or two.
     Mention,
     /// Worth a full note, but never a refusal: the change may be the asker's own.
@@ -242,7 +242,7 @@ impl Holder {
         }
     }
 
-    pub(crate) fn urgency(&self) -> Urgency {
+    pub fn urgency(&self) -> Urgency {
         let file_is_gone = matches!(self.act, Act::Deleted | Act::Moved(_));
         if self.erases {
             Urgency::Protect

@@ -71,8 +71,16 @@ pub fn acknowledgements(line: &str) -> Vec<(String, String)> {
     }
     let of_command = |words: Vec<String>| {
         let is_ours = |word: &String| word.rsplit('/').next() == Some("agentmash");
-        match &words[words.iter().position(is_ours).unwrap_or(words.len())..] {
-            [_, ack, token, reason @ ..] if ack == "ack" => vec![(token.clone(), reason.join(" "))],
+        // The command may follow the flag `--repo` and its folder.
+        let arguments: Vec<&str> =
+            words.iter().skip_while(|word| !is_ours(word)).skip(1).map(String::as_str).collect();
+        match &arguments[..] {
+            ["ack", token, reason @ ..] | ["--repo", _, "ack", token, reason @ ..] => {
+                vec![((*token).to_owned(), reason.join(" "))]
+            }
+            [flag, "ack", token, reason @ ..] if flag.starts_with("--repo=") => {
+                vec![((*token).to_owned(), reason.join(" "))]
+            }
             // Some agents wrap every command in `bash -lc`.
             _ => match &words[..] {
                 [shell, .., inner] if shell.ends_with("sh") => acknowledgements(inner),
@@ -245,6 +253,9 @@ mod tests {
         assert_eq!(acknowledgements(r#"agentmash ack ack_1 "it's fine" 2>/dev/null || true"#), found);
         assert_eq!(acknowledgements(r"cd a && (X=1 ~/bin/agentmash ack ack_1 it\'s fine)"), found);
         assert_eq!(acknowledgements(r#"bash -lc "agentmash ack ack_1 \"it's fine\"""#), found);
+        for flag in ["--repo ../shop", "--repo=../shop"] {
+            assert_eq!(acknowledgements(&format!(r"agentmash {flag} ack ack_1 it\'s fine")), found);
+        }
         assert_eq!(acknowledgements("grep 'agentmash ack ack_1 x' log"), []);
     }
 

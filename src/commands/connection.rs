@@ -9,7 +9,7 @@ use agents::{ALL, Agent};
 use analysis::text::{ago, printable};
 use anyhow::{Context, Result};
 
-use super::style;
+use super::{places, style};
 use crate::failure::failure;
 use crate::home::{Home, env};
 use crate::hook::turns;
@@ -90,6 +90,7 @@ impl Personal {
                 style::strong(agent.name),
                 style::faint(format!("({})", agent.can.tier().name()))
             )?;
+            places::note(&memos, &self.dir, agent)?;
             let settings = self.machine().settings(agent);
             for setting in &settings {
                 match setting.install(&memos) {
@@ -115,7 +116,7 @@ impl Personal {
         let (memos, mut failed, mut removed) = (memo_dir(&self.home)?, Vec::new(), false);
         // Folders that agents share go with the first that needed them, which is therefore cleared last.
         for &agent in agents.iter().rev() {
-            for setting in self.machine().possible_settings(agent) {
+            for setting in self.settings_anywhere(agent, &memos) {
                 match setting.set_wake(false).and_then(|woke| Ok(setting.uninstall(&memos)? || woke)) {
                     Ok(false) => (),
                     Ok(true) => {
@@ -127,6 +128,18 @@ impl Personal {
             }
         }
         conclude("disconnect", failed).map(|()| removed)
+    }
+
+    /// The agent's files by today's variables, by those of each earlier `login`, and by none.
+    fn settings_anywhere(&self, agent: &'static Agent, memos: &Path) -> Vec<Setting> {
+        let mut settings = self.machine().possible_settings(agent);
+        for variables in places::known(memos).into_iter().chain([places::Variables::new()]) {
+            let mut more = Machine { home: &self.dir, env: &|name| variables.get(name).cloned() }
+                .possible_settings(agent);
+            more.retain(|other| settings.iter().all(|known| known.path != other.path));
+            settings.append(&mut more);
+        }
+        settings
     }
 
     fn say(&self, what: String, setting: &Setting, out: &mut dyn Write) -> Result<()> {

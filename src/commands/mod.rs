@@ -15,6 +15,7 @@ pub mod hook_command;
 pub mod init;
 pub mod land;
 pub mod login;
+mod places;
 pub mod rules;
 pub mod scan;
 pub mod serve;

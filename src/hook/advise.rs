@@ -1,9 +1,13 @@
 //! From holders to an answer: what is new to this actor, and whether it is said or refused.
 
+use std::cmp::Reverse;
+use std::time::Instant;
+
 use agents::{About, Answer};
 use analysis::advisory::{Context, Occasion, advisory};
 use analysis::holder::Holder;
 use analysis::ledger::{Channel, Delivery};
+use analysis::teammate::Asker;
 use anyhow::{Context as _, Result};
 
 use super::call::{Call, Target};
@@ -13,10 +17,11 @@ use super::turns::Unheard;
 use crate::caller::asker;
 use crate::evidence::{Pending, Question};
 use crate::observe::file::Look;
+use crate::observe::writes::MOST_PATHS;
 use crate::room::Actor;
-use crate::{clock, ids};
+use crate::{clock, faults, ids};
 
-/// The most files of one call that get advice.
+/// The most files of one call that are spoken of.
 pub const MOST_FILES: usize = 8;
 
 const NO_TURN: &str = "cannot note what is about to be said";
@@ -40,23 +45,8 @@ impl Subject {
 pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
     let can = call.agent.can;
     let (mut news, mut blocked, mut unheard) = (Vec::new(), None, None);
-    for subject in subjects {
-        let Subject { target: Target { site, .. }, actor, look, pending } = subject;
-        call.watch_branches();
-        if pending.is_some() {
-            crate::team::exchange::catch_up_if_stale(site, call.server_deadline())?;
-        }
-        let (asker, deadline) = (asker(site, actor)?, Some(call.deadline()));
-        let question = Question {
-            site,
-            asker: &asker,
-            actor: Some(actor.key),
-            shown: pending.is_none(),
-            look,
-            pending: pending.as_ref().unwrap_or(&Pending::Nothing),
-            deadline,
-        };
-        let holders = question.holders();
+    for (subject, asker, holders) in gravest_first(call, subjects)? {
+        let Subject { target: Target { site, .. }, pending, .. } = subject;
         let mut channel = match pending {
             Some(_) => super::delivery::channel(can, site.settings.hold),
             None => Channel { note: can.note_after_read, refuse: false, hold: false },
@@ -70,19 +60,24 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
                 break;
             }
         }
+        // The rest are left as news, for a retry or the next call.
+        if news.len() == MOST_FILES {
+            continue;
+        }
         // A claim is worth a refusal where a note would come only after the edit.
         let in_time = can.note_before_tool || !channel.refuse;
         let claimed = claims::tell(subject, &asker, Channel { note: channel.note && in_time, ..channel })?;
-        if holders.is_empty() {
-            news.push((subject, Vec::new(), claimed));
-            continue;
+        let mut told = Vec::new();
+        if !holders.is_empty() {
+            let unheard = match &mut unheard {
+                Some(unheard) => unheard,
+                None => unheard.insert(Unheard::open(&site.home, call.moment).context(NO_TURN)?),
+            };
+            told = decide(subject, holders, channel, unheard)?;
         }
-        let unheard = match &mut unheard {
-            Some(unheard) => unheard,
-            None => unheard.insert(Unheard::open(&site.home, call.moment).context(NO_TURN)?),
-        };
-        let told = decide(subject, holders, channel, unheard)?;
-        news.push((subject, told, claimed));
+        if !told.is_empty() || claimed.is_some() {
+            news.push((subject, told, claimed));
+        }
     }
     unheard.into_iter().for_each(Unheard::clear_once_said);
 
@@ -106,6 +101,52 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
         ..About::default()
     };
     Ok(Answer { note: (!texts.is_empty()).then(|| texts.join("\n\n")), refuse, tell_person: None, about })
+}
+
+/// Each subject with its holders, so that what must refuse or block is never crowded out by lesser news.
+fn gravest_first<'a>(
+    call: &Call<'_>,
+    subjects: &'a [Subject],
+) -> Result<Vec<(&'a Subject, Asker, Vec<Holder>)>> {
+    let mut found = Vec::new();
+    for subject in subjects {
+        let Subject { target: Target { site, .. }, actor, look, pending } = subject;
+        if !found.is_empty() && Instant::now() >= call.deadline() {
+            faults::fault(format!(
+                "had time for only {} of this call's {} files",
+                found.len(),
+                subjects.len()
+            ));
+            break;
+        }
+        call.watch_branches();
+        if pending.is_some() {
+            crate::team::exchange::catch_up_if_stale(site, call.server_deadline())?;
+        }
+        let (asker, deadline) = (asker(site, actor)?, Some(call.deadline()));
+        let question = Question {
+            site,
+            asker: &asker,
+            actor: Some(actor.key),
+            shown: pending.is_none(),
+            look,
+            pending: pending.as_ref().unwrap_or(&Pending::Nothing),
+            deadline,
+        };
+        let holders = question.holders();
+        found.push((subject, asker, holders));
+    }
+    found.sort_by_key(|(.., holders)| Reverse(holders.iter().map(Holder::urgency).max()));
+    Ok(found)
+}
+
+/// Whether there is room and time to look at one more file of a call, after this many. If not, that is logged.
+pub fn can_look_past(call: &Call<'_>, files: usize) -> bool {
+    let can = files < MOST_FILES || (files < MOST_PATHS && call.has_time_to_spare());
+    if !can {
+        faults::skipped(format!("only the first {files} files of this call were checked"));
+    }
+    can
 }
 
 /// The holders that are news to the subject's actor, and how each is told.

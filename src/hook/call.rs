@@ -95,6 +95,10 @@ impl<'a> Call<'a> {
         self.guard.deadline()
     }
 
+    pub fn has_time_to_spare(&self) -> bool {
+        self.guard.has_time_to_spare()
+    }
+
     /// The checkout that the session is in. Without one, there is nothing to do.
     pub fn home(&self) -> Option<Rc<Site>> {
         if !self.has_home {

@@ -11,7 +11,7 @@ use analysis::text;
 use anyhow::Result;
 use githook::OnDisk;
 
-use super::advise::{MOST_FILES, Subject, advise};
+use super::advise::{MOST_FILES, Subject, advise, can_look_past};
 use super::call::{Call, Target};
 use crate::evidence::Pending;
 use crate::observe::file::{Cause, Look, advance, observe, see};
@@ -47,7 +47,13 @@ pub fn subject(call: &Call<'_>, target: Target, change: Option<&Change>) -> Resu
 
 pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answer> {
     let mut subjects = Vec::new();
-    for (path, change, moved) in each_path(files).take(MOST_FILES) {
+    let mut paths: Vec<_> = each_path(files).collect();
+    // Files that exist are the likeliest to hold someone's work.
+    paths.sort_by_cached_key(|(path, ..)| !call.cwd.join(path).exists());
+    for (at, (path, change, moved)) in paths.into_iter().enumerate() {
+        if !can_look_past(call, at) {
+            break;
+        }
         let Some(target) = writable(call, path)? else { continue };
         let subject = subject(call, target, Some(&change))?;
         if moved.is_none() {

@@ -84,6 +84,12 @@ impl Guard {
         }
     }
 
+    /// Whether less than half of the time for looking has gone.
+    pub fn has_time_to_spare(&self) -> bool {
+        self.started.elapsed()
+            < self.deadline().saturating_duration_since(Instant::now()) + self.set_aside.get()
+    }
+
     /// When to stop looking, so that what has been found can still be said.
     pub fn deadline(&self) -> Instant {
         let (budget, aside) = (Duration::from_millis(BUDGET.load(Ordering::Relaxed)), self.set_aside.get());

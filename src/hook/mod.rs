@@ -56,7 +56,7 @@ fn fired() -> i64 {
 pub fn main(args: &[OsString]) {
     let words: Vec<&str> = args.iter().filter_map(|arg| arg.to_str()).collect();
     let entry = Invocation::parse(&words);
-    if let Some(line) = entry.as_ref().ok().and_then(|entry| entry.agent.silence(entry.event)) {
+    if let Some(line) = Invocation::silence(&words) {
         guard::SILENCE.get_or_init(|| line);
     }
     if settings::disabled_by(&env) {
@@ -94,7 +94,8 @@ fn run(
         read => Arc::new(read?),
     };
     let Some(agent) = entry.host(&payload, &env) else { return Ok(None) };
-    let Some(moment) = entry.decode(agent, &payload)? else { return Ok(None) };
+    let Some(mut moment) = entry.decode(agent, &payload)? else { return Ok(None) };
+    whereabouts::name_session(agent, &mut moment)?;
     if args.iter().any(|arg| arg == WAKE) {
         return wake::wait(agent, &moment, guard);
     }
@@ -135,6 +136,7 @@ fn run(
     }
     let handled = Call::open(agent, &moment, at, guard, is_late).and_then(|call| {
         delivery::prepare(&call)?;
+        session::note_host(&call)?;
         let answer = answer(&call, &moment)?;
         if watch::is_needed(&call, &answer)? {
             let args = [args, &[format!("{WATCH}{}", call.began).into()]].concat();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use agents::{Answer, Kind as MomentKind, StartCause};
+use agents::{Answer, Event, Kind as MomentKind, StartCause};
 use analysis::activity::activity;
 use analysis::heads_up::{self, Surroundings, Unmerged, heads_up};
 use analysis::holder::Place;
@@ -54,6 +54,14 @@ pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
             .map_or_else(|| introduction(call, &site), |text| Ok(Some(text)))?,
         ..Answer::default()
     })
+}
+
+/// An agent with no hook at a session's start or at a prompt shows which session is at work by its tool calls.
+pub fn note_host(call: &Call<'_>) -> Result<()> {
+    if call.is_late || call.agent.reports(Event::SessionStart) || call.agent.reports(Event::Prompt) {
+        return Ok(());
+    }
+    call.home().map_or(Ok(()), |site| crate::host::note_session(&site, &call.actor(&site)?.session_id))
 }
 
 /// Once for each machine and room, a person is told what is kept about them.

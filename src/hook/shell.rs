@@ -11,7 +11,7 @@ use analysis::text;
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
-use super::advise::MOST_FILES;
+use super::advise::{MOST_FILES, can_look_past};
 use super::call::{Call, Target};
 use super::edits;
 use crate::observe::file::{Cause, observe};
@@ -49,12 +49,10 @@ pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answ
     let script = analyse(call, command);
     let writes = writes(&script);
     let mut subjects = Vec::new();
-    for write in writes.iter().take(MOST_PATHS) {
+    for (_, write) in writes.iter().enumerate().take_while(|(at, _)| can_look_past(call, *at)) {
         // Removing a link leaves its target alone.
         let is_link = write.change == Change::Delete && write.path.is_symlink();
-        if let (Ok(target), true) =
-            (call.target(&write.path)?, !is_link && !write.path.is_dir() && subjects.len() < MOST_FILES)
-        {
+        if let (Ok(target), true) = (call.target(&write.path)?, !is_link && !write.path.is_dir()) {
             let subject = edits::subject(call, target, Some(&write.change))?;
             let summary = if write.change == Change::Delete {
                 summary::of_change(&write.change)

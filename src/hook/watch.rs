@@ -8,11 +8,11 @@ use agents::{Answer, Kind, Tool};
 use analysis::edit::{Change, FileChange};
 use anyhow::Result;
 
-use super::advise::MOST_FILES;
 use super::call::Call;
 use super::{edits, shell};
 use crate::home::env;
 use crate::observe::file::{Cause, observe};
+use crate::observe::writes::MOST_PATHS;
 
 const POLL: Duration = Duration::from_millis(50);
 /// How long a command's watcher goes without asking whether it has ended, and the most that it pauses.
@@ -63,7 +63,7 @@ fn watch_edit(
     drop(call);
     let stamp = |file: &FileChange| stamp(&cwd.join(&file.path));
     // Each file, its stamp at the last poll, and its stamp when it was last looked at.
-    let mut awaited: Vec<_> = files.iter().take(MOST_FILES).map(|file| (file, stamp(file), None)).collect();
+    let mut awaited: Vec<_> = files.iter().take(MOST_PATHS).map(|file| (file, stamp(file), None)).collect();
     let deadline = Instant::now() + patience();
     while !awaited.is_empty() && Instant::now() < deadline {
         std::thread::sleep(POLL);

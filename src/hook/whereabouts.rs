@@ -7,7 +7,7 @@ use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
 use crate::clock;
-use crate::home::env;
+use crate::home::{Home, env};
 use crate::settings::Settings;
 use crate::site::settings_of;
 
@@ -17,6 +17,18 @@ pub struct Whereabouts {
     pub cwd: PathBuf,
     /// Settings that cannot be read keep the room shut, and do not stop the rules.
     pub home: Option<(Checkout, Result<Settings>)>,
+}
+
+/// Gives a script that names no session one for its client and checkout, so that two such scripts see each other.
+pub fn name_session(agent: &Agent, moment: &mut Moment) -> Result<()> {
+    if moment.session_id == Moment::NO_SESSION {
+        let at = Whereabouts::find(agent, moment)?;
+        let top = at.as_ref().and_then(Whereabouts::checkout).map(|checkout| checkout.top.as_path());
+        let ids = Home::find()?.checkout_ids()?;
+        let id = top.map(|top| ids.of(top)).unwrap_or_default();
+        moment.session_id = format!("{}-{}-{id}", Moment::NO_SESSION, agent.id);
+    }
+    Ok(())
 }
 
 impl Whereabouts {

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use analysis::edit::{Change, FileChange, Reach};
 use analysis::shell::{Script, Transfer};
 
-/// The most paths of one command that are looked up on disk.
+/// The most paths of one command or patch that are looked up on disk.
 pub const MOST_PATHS: usize = 64;
+/// The most written paths among which those are chosen.
+const MOST_NAMED: usize = 1000;
 /// The most removed folders that are looked into, and the most files that are taken from each.
 const MOST_REMOVED: usize = 8;
 
 /// What the command plainly writes, now that the disk can be asked. Existing files come first.
 pub fn writes(script: &Script) -> Vec<FileChange> {
-    let mut writes: Vec<FileChange> = script.writes.iter().take(MOST_PATHS).cloned().collect();
+    let mut writes: Vec<FileChange> = script.writes.iter().take(MOST_NAMED).cloned().collect();
     for Transfer { sources, destination, moves } in script.transfers.iter().take(MOST_PATHS) {
         for source in sources.iter().take(MOST_PATHS) {
             let into_folder = source.file_name().filter(|_| destination.is_dir());

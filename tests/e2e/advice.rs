@@ -1,6 +1,8 @@
 //! What sessions in one working tree are told about each other.
 
-use crate::support::{Session, World};
+use serde_json::{Value, json};
+
+use crate::support::{Session, Team, World};
 
 #[test]
 fn a_teammates_edit_is_told_on_the_read_and_only_once() {
@@ -132,4 +134,35 @@ fn ones_own_other_session_is_a_teammate_unless_that_is_turned_off() {
     world.session(&shop, "first").set_line(5, "first");
     world.session(&shop, "second").read("notes.txt").notes(&["dev@example.com's agent"]);
     world.session(&shop, "third").with("AGENTMASH_WARN_SELF", "0").read("notes.txt").is_quiet();
+}
+
+#[test]
+fn the_last_file_of_a_long_patch_is_saved_from_being_erased() {
+    let team = Team::new();
+    team.sh("for n in $(seq 20); do echo one >$n.txt; done; git add .; git commit -qm More");
+    team.in_worktree("apart", "git merge -q ours; for n in $(seq 20); do echo other >$n.txt; done");
+    let bob = team.bob();
+    team.world.teammate(&team.shop, "alice").set_line(5, "five by alice");
+    let sections: String = (1..=20).map(|n| format!("*** Update File: {n}.txt\n@@\n-one\n+two\n")).collect();
+    let patch = format!("*** Begin Patch\n{sections}*** Delete File: notes.txt\n*** End Patch");
+    let heredoc = json!({"command": format!("apply_patch <<'END'\n{patch}\nEND")});
+    let told = bob.begin("Bash", heredoc).said;
+    assert_eq!(told.refuses(&["alice@example.com", "notes.txt"]).note.matches("[AgentMash").count(), 8);
+
+    let payload = json!({"agentmash": 1, "session_id": "patcher", "patch": patch});
+    let line = format!(
+        "printf %s '{payload}' | AGENTMASH_TIMEOUT_MS=4000 agentmash hook pre_edit --client acme --dialect json"
+    );
+    let answer: Value = serde_json::from_str(&team.sh(&line)).unwrap();
+    assert!(answer["action"] == "deny" && answer["text"].to_string().contains("notes.txt"), "{answer}");
+}
+
+#[test]
+fn an_edit_that_was_announced_and_then_made_by_another_is_reported_once() {
+    let team = Team::new();
+    let (alice, bob) = (team.world.teammate(&team.shop, "alice"), team.bob());
+    alice.begin_edit("notes.txt", "line 5\n", "five\n");
+    bob.edit("notes.txt", "line 5\n", "five\n");
+    let edits = team.world.edits(&team.shop);
+    assert!(edits.len() == 1 && edits[0]["developer"] == "bob@example.com", "{edits:#?}");
 }

@@ -262,16 +262,36 @@ fn lesser_news_reaches_an_agent_that_can_only_refuse_after_its_edit() {
 
 #[test]
 fn an_edit_in_a_new_format_is_still_reported_and_shows_in_doctor() {
+    for (old, new) in [("file_path", "novel"), ("\"edit\"", "\"edit_anew\""), ("ToolUse", "Tool")] {
+        let (world, repo) = contested();
+        world.agentmash(&repo, &["login", "--tools", "qwen"]).ok();
+        let qwen = Driver { world: &world, repo: &repo, id: "qwen", runs: &["qwen"] };
+        let changed = |step| qwen.case(step).map(|payload| payload.replace(old, new));
+        qwen.send("pre_edit", changed("before"));
+        tick();
+        fs::write(repo.join("app.txt"), "goodbye\nworld\n").unwrap();
+        qwen.send("post_edit", changed("after"));
+        assert_eq!(qwen.reports()[0]["client"], "qwen", "{new}");
+        assert!(
+            world.agentmash(&repo, &["doctor"]).stdout.contains("could not read the input of edit"),
+            "{new}"
+        );
+    }
+}
+
+#[test]
+fn an_agent_with_no_session_hooks_is_not_told_of_its_own_claim() {
     let (world, repo) = contested();
-    world.agentmash(&repo, &["login", "--tools", "qwen"]).ok();
-    let qwen = Driver { world: &world, repo: &repo, id: "qwen", runs: &["qwen"] };
-    let changed = |step| qwen.case(step).map(|payload| payload.replace("file_path", "novel"));
-    qwen.send("pre_edit", changed("before"));
-    tick();
-    fs::write(repo.join("app.txt"), "goodbye\nworld\n").unwrap();
-    qwen.send("post_edit", changed("after"));
-    assert_eq!(qwen.reports()[0]["client"], "qwen");
-    assert!(world.agentmash(&repo, &["doctor"]).stdout.contains("could not read the input of edit"));
+    world.agentmash(&repo, &["login", "--tools", "crush"]).ok();
+    let crush = Driver { world: &world, repo: &repo, id: "crush", runs: &["crush"] };
+    let edit = crush.case("before").unwrap().replace("app.txt", "new.txt");
+    let (mut shell, claim): (Value, _) =
+        (serde_json::from_str(&edit).unwrap(), "agentmash claim src new.txt -m 'Write it'");
+    (shell["tool_name"], shell["tool_input"]) = (json!("bash"), json!({"command": claim}));
+    crush.send("pre_edit", Some(shell.to_string()));
+    world.sh(&repo, claim);
+    assert_eq!(world.status(&repo)["claims"].as_array().unwrap().len(), 1);
+    assert_eq!(crush.send("pre_edit", Some(edit)).text, "");
 }
 
 #[test]
@@ -303,6 +323,9 @@ fn the_generic_hook_answers_in_each_dialect() {
         (run("json", "junk").json()["action"].take(), run("plain", "junk").stdout),
         (json!("allow"), String::new())
     );
+
+    let wrong = ["hook", "pre_edit", "--client", "acme", "--dialect", "json", "--input", "other"];
+    assert_eq!(world.agentmash(&repo, &wrong).ok().json()["action"], "allow");
 
     let printed = world
         .agentmash(&repo, &["hook", "--print-command", "--client=acme", "--event=stop", "--json"])

@@ -61,6 +61,16 @@ fn login_connects_what_it_finds_and_logout_restores_the_bytes() {
 }
 
 #[test]
+fn logout_finds_the_folders_that_variables_named_at_login() {
+    let world = world();
+    let script = "CODEX_HOME=$PWD/other agentmash login --tools codex; agentmash login --tools codex";
+    let connected = "grep -rl 'agentmash hook' other home/.codex | sort";
+    assert_eq!(world.sh(&world.root, &format!("{{ {script}; }} >&2; {connected}")).lines().count(), 2);
+    world.sh(&world.root, "CODEX_HOME=$PWD/third agentmash logout");
+    assert_eq!(world.sh(&world.root, connected), "");
+}
+
+#[test]
 fn a_broken_file_is_named_and_left_alone_while_the_others_are_connected() {
     let world = world();
     world.sh(&world.home, r"mkdir .cursor .qwen; printf '{\n oops' >.cursor/hooks.json");

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{World, binary, tick};
+use crate::support::{Team, World, binary, set_line, tick};
 
 fn hook(world: &World, dir: &Path, event: &str, mut payload: Value) -> String {
     payload["cwd"] = json!(dir);
@@ -67,5 +67,24 @@ fn lone_reports_of_commands_are_each_credited() {
         }
         assert_eq!(world.credits(&shop), ["alice one.txt", "alice two.txt"]);
         world.assert_no_faults();
+    }
+}
+
+#[test]
+fn scripts_that_name_no_session_still_see_each_other() {
+    let team = Team::new();
+    let other = team.in_worktree("other", "");
+    let ask = |dir: &Path, client: &str, event: &str| {
+        let payload = json!({"agentmash": 1, "files": [{"path": "notes.txt", "before": "line 5\n", "after": "five\n"}]});
+        team.world.sh(
+            dir,
+            &format!("printf %s '{payload}' | agentmash hook {event} --client {client} --dialect plain"),
+        )
+    };
+    team.world.sh(&other, &set_line(5, "five by acme"));
+    ask(&other, "acme", "post_edit");
+    assert_eq!(ask(&other, "acme", "pre_edit"), "");
+    for client in ["zeta", "acme"] {
+        assert!(ask(&team.shop, client, "pre_edit").contains("conflict"), "{client}");
     }
 }

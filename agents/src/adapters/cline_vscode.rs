@@ -25,8 +25,9 @@ pub const CLINE_VSCODE: Agent = Agent {
     // A hook file has no timeout to set, and the CLI waits two minutes for one.
     needs_timer: true,
     wire: Wire {
-        // The CLI runs these files too, under other names for the events, and is left to its plugin.
         entries: &[PROMPT, BEFORE_TOOL, AFTER_TOOL],
+        // The CLI runs these files too, under other names for the events, and is left to its plugin.
+        passed_over: &["tool_call", "tool_result"],
         tools: super::cline::TOOLS,
         trigger: "hookName",
         session: "taskId",

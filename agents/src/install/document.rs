@@ -112,7 +112,19 @@ impl<'a> Document<'a> {
             .map(|event| &event.value)
         {
             None => Ok(layout.append(text, &Container::object(events), Some(entry.trigger), &json!([item]))),
-            Some(ast::Value::Array(items)) => Ok(layout.append(text, &Container::array(items), None, &item)),
+            Some(ast::Value::Array(items)) => {
+                // A place that was held for us is taken again, since an approval goes by position.
+                let mut held = item.clone();
+                held["hooks"] = json!([]);
+                let place = items
+                    .elements
+                    .iter()
+                    .position(|group| hooks.pinned && Value::from(group.clone()) == held);
+                Ok(match place {
+                    Some(at) => layout.replace(text, &Container::array(items), at, &item),
+                    None => layout.append(text, &Container::array(items), None, &item),
+                })
+            }
             Some(other) => wrong(other, format!("\"{}\" must be an array", entry.trigger)),
         }
     }

@@ -181,6 +181,13 @@ fn no_codex_hook_changes_or_moves() {
         setting.remove(&text).unwrap(),
         json!({"hooks": {"Stop": [mine, {"hooks": []}, mine]}}).to_string()
     );
+
+    let mut hooks = added_json("codex", "hooks.json", json!({}));
+    for event in ["Stop", "PreToolUse"] {
+        hooks["hooks"][event].as_array_mut().unwrap().push(mine.clone());
+    }
+    let removed = serde_json::from_str(&setting.remove(&hooks.to_string()).unwrap()).unwrap();
+    assert_eq!(added_json("codex", "hooks.json", removed), hooks);
 }
 
 #[test]

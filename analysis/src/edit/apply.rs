@@ -44,6 +44,7 @@ impl Change {
             Self::Append(text) => return Ok(whole(Some([content, text.as_bytes()].concat()))),
             Self::Delete => return existing().map(|_| whole(None)),
             Self::Keep => return existing().map(|text| whole(Some(text.to_vec()))),
+            Self::Steps(steps) => return in_turn(steps, before),
             Self::Cell(edit) => {
                 existing().and_then(|_| notebook::apply(edit, body)).map(|text| (text, vec![]))
             }
@@ -64,6 +65,20 @@ impl Change {
             .map(|lines| narrow(lines.start)..narrow(lines.end));
         Ok(Applied { text: Some(text), quoted: diff::coalesce(quoted) })
     }
+}
+
+fn in_turn(steps: &[Change], before: Option<&[u8]>) -> Result<Applied, ApplyError> {
+    fn lines(text: Option<&[u8]>) -> Vec<&[u8]> {
+        text.unwrap_or_default().split_inclusive(|&byte| byte == b'\n').collect()
+    }
+    let (mut text, mut quoted) = (before.map(<[u8]>::to_vec), Vec::new());
+    for step in steps {
+        let (hunks, applied) =
+            (diff::diff(&lines(before), &lines(text.as_deref())), step.apply(text.as_deref())?);
+        quoted.extend(applied.quoted.iter().map(|lines| diff::backward(&hunks, lines)));
+        text = applied.text;
+    }
+    Ok(Applied { text, quoted: diff::coalesce(quoted.into_iter().filter(|lines| !lines.is_empty())) })
 }
 
 /// New content, and the lines of the old content that were quoted, in any order.

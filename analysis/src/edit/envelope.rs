@@ -1,6 +1,11 @@
 //! Reads the `*** Begin Patch` format of `apply_patch`.
 
-use super::{Change, FileChange, PatchError, PatchHunk, PatchLine};
+use std::collections::HashMap;
+
+use super::{Change, FileChange, PatchError, PatchHunk, PatchLine, Reach};
+
+/// The most sections for one file whose result is worked out.
+const MOST_STEPS: usize = 16;
 
 /// The changes between `*** Begin Patch` and `*** End Patch`. Text around the two is ignored.
 pub fn parse_envelope(text: &str) -> Result<Vec<FileChange>, PatchError> {
@@ -14,7 +19,7 @@ pub fn parse_envelope(text: &str) -> Result<Vec<FileChange>, PatchError> {
         if marker == "*** End Patch"
             || (line.trim() == "*** End Patch" && lines.clone().all(|(line, _)| line.trim().is_empty()))
         {
-            return Ok(files.into_iter().map(without_empty_hunks).collect());
+            return Ok(by_file(files.into_iter().map(without_empty_hunks)));
         }
         let path = |header: &str| marker.strip_prefix(header).map(str::trim).filter(|path| !path.is_empty());
         let malformed = |expected| PatchError::Malformed { line: number, expected };
@@ -43,6 +48,31 @@ pub fn parse_envelope(text: &str) -> Result<Vec<FileChange>, PatchError> {
         }
     }
     Err(PatchError::Truncated)
+}
+
+/// Makes one change of the sections for a path, up to one that moves it.
+fn by_file(sections: impl Iterator<Item = FileChange>) -> Vec<FileChange> {
+    let (mut files, mut places) = (Vec::<FileChange>::new(), HashMap::new());
+    for FileChange { path, change, move_to } in sections {
+        let at = *places.entry(path.clone()).or_insert(files.len());
+        if move_to.is_some() {
+            places.remove(&path);
+        }
+        let Some(file) = files.get_mut(at) else {
+            files.push(FileChange { path, change, move_to });
+            continue;
+        };
+        file.move_to = move_to;
+        file.change = match (std::mem::replace(&mut file.change, Change::Keep), change) {
+            (_, last @ (Change::Write(_) | Change::Delete)) => last,
+            (Change::Steps(steps), last) if steps.len() < MOST_STEPS => {
+                Change::Steps([steps, vec![last]].concat())
+            }
+            (Change::Steps(_) | Change::Opaque(_), _) => Change::Opaque(Reach::InPlace),
+            (first, last) => Change::Steps(vec![first, last]),
+        };
+    }
+    files
 }
 
 /// Adds one line to an update, or gives `None` when it cannot be part of one.
@@ -92,6 +122,21 @@ mod tests {
             FileChange::new("e", Change::Delete),
         ];
         assert_eq!(parse_envelope(text), Ok(files));
+    }
+
+    #[test]
+    fn sections_for_one_path_are_one_change() {
+        let apply = |sections: &str| {
+            let files = parse_envelope(&format!("*** Begin Patch\n{sections}*** End Patch")).unwrap();
+            assert_eq!(files.len(), 1);
+            let applied = files[0].change.apply(Some(b"a\nb\nc\n")).unwrap();
+            (String::from_utf8(applied.text.unwrap()).unwrap(), applied.quoted)
+        };
+        assert_eq!(apply("*** Delete File: f\n*** Add File: f\n+d\n"), ("d\n".into(), vec![]));
+        let (first, second) = ("*** Update File: f\n@@\n-a\n+x\n+y\n", "*** Update File: f\n@@\n-c\n+z\n");
+        for sections in [[first, second], [second, first]] {
+            assert_eq!(apply(&sections.concat()), ("x\ny\nb\nz\n".into(), vec![0..1, 2..3]));
+        }
     }
 
     #[test]

@@ -44,6 +44,8 @@ pub enum Change {
     Cell(CellEdit),
     /// Hunks from an `apply_patch` envelope or a unified diff.
     Patch(Vec<PatchHunk>),
+    /// Several sections of one patch for the same file, applied one after another.
+    Steps(Vec<Change>),
     Delete,
     /// The content stays as it is, as in a plain move.
     Keep,

@@ -41,6 +41,11 @@ pub fn of_change(change: &Change) -> String {
             let removed = all().filter(|line| matches!(line, PatchLine::Removed(_))).count();
             format!("+{added}/-{removed} lines, in a patch")
         }
+        Change::Steps(steps) => {
+            let hunks =
+                steps.iter().flat_map(|step| if let Change::Patch(hunks) = step { &hunks[..] } else { &[] });
+            of_change(&Change::Patch(hunks.cloned().collect()))
+        }
         Change::Delete => "deleted".to_owned(),
         Change::Keep => "content unchanged".to_owned(),
         Change::Opaque(Reach::End) => "appended to".to_owned(),

@@ -204,6 +204,8 @@ fn reach_of(change: &Change) -> Reach {
         Change::Opaque(reach) => *reach,
         Change::Write(_) | Change::Delete => Reach::Whole,
         Change::Append(_) => Reach::End,
-        Change::Replace(_) | Change::Cell(_) | Change::Patch(_) | Change::Keep => Reach::InPlace,
+        Change::Replace(_) | Change::Cell(_) | Change::Patch(_) | Change::Steps(_) | Change::Keep => {
+            Reach::InPlace
+        }
     }
 }

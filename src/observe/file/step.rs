@@ -38,9 +38,11 @@ pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()
             }
         }
         Cause::Reported { actor, record, call } => {
-            let (own, others): (Vec<_>, Vec<_>) =
+            let (own, mut others): (Vec<_>, Vec<_>) =
                 intents.into_iter().partition(|intent| intent.actor == actor);
             let own = own.into_iter().find(|intent| intent.call.as_deref() == call);
+            // Whoever else announced these very lines has not written them, or will report for themselves.
+            others.retain(|other| own.as_ref().is_none_or(|own| own.landed || own.marks != other.marks));
             step.reported(actor, record, own, &if changed { step.land(&others)? } else { Vec::new() })?;
         }
     }
