@@ -5,6 +5,7 @@
 
 mod meeting;
 mod mending;
+mod ours;
 mod uses;
 
 use std::cell::RefCell;
@@ -21,7 +22,7 @@ use analysis::symbols::{Language, Outline};
 use anyhow::Result;
 use githook::ObjectId;
 
-use self::meeting::Ours;
+use self::ours::Ours;
 use super::{Pending, Question};
 use crate::observe::file::Look;
 use crate::resolve::Tree;

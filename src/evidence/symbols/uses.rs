@@ -3,7 +3,7 @@
 use analysis::content::Content;
 use analysis::symbols::overlap::{Confidence, Meets, Overlap};
 use analysis::symbols::words::{Cue, addition_cue, kept_cue};
-use analysis::symbols::{Change, DEFAULT, Export, Family, How, Language, Reference, split_member};
+use analysis::symbols::{Change, DEFAULT, Export, Family, How, Language, Reference, Use, split_member};
 use anyhow::Result;
 
 use crate::resolve::{Outcome, Resolver, Trace};
@@ -17,6 +17,14 @@ pub struct Usage {
     pub target: Reference,
     pub needs_value: bool,
     pub trace: Trace,
+}
+
+impl Usage {
+    pub fn of(tree: &Resolver<'_>, path: &str, content: &Content, found: &Use) -> Self {
+        let trace = tree.trace(path, content, &found.target);
+        let (path, content) = (path.to_owned(), Some(content.clone()));
+        Self { path, content, target: found.target.clone(), needs_value: found.values > 0, trace }
+    }
 }
 
 /// One side's changes to one file.
