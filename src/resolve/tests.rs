@@ -135,6 +135,13 @@ fn rust() {
         &format!("-- d/src/main.rs\nuse my_c::x;\n-- Cargo.toml\n[workspace]\nmembers = ['*']\n{library}"),
         "c/src/b/mod.rs:x",
     );
+    let facade = "-- e/Cargo.toml\n[package]\nname = 'e'\n-- e/src/lib.rs\npub extern crate my_c as c;";
+    check(
+        &format!(
+            "-- d/src/main.rs\nuse e::c::x;\n-- Cargo.toml\n[workspace]\nmembers = ['*']\n{facade}\n{library}"
+        ),
+        "c/src/b/mod.rs:x",
+    );
 }
 
 #[test]

@@ -81,6 +81,14 @@ fn read_methods<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
 }
 
 fn read_imports<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
+    for statement in root.children().filter(|node| node.kind() == "extern_crate_declaration") {
+        builder.is_import(statement);
+        if let Some((name, alias)) = statement.field("name").zip(statement.field("alias")) {
+            let target = Reference::new("", &[if name.text() == "self" { "crate" } else { name.text() }]);
+            builder.link(alias.text(), target.clone(), statement);
+            builder.bind(alias.text(), target, statement);
+        }
+    }
     for statement in root.walk().filter(|node| node.kind() == "use_declaration") {
         builder.is_import(statement);
         let inline_modules = statement.ancestors().filter(|node| node.kind() == "mod_item").count();
