@@ -127,8 +127,13 @@ impl<'a> Merged<'a> {
                     };
                     let is_break = |change: &Change| {
                         change.how.breaks()
-                            && Overlap::of_use(change, content.bytes(), found.values > 0, Meets::WeUse)
-                                .is_some()
+                            && Overlap::of_use(
+                                (path, change),
+                                content.bytes(),
+                                found.values > 0,
+                                Meets::WeUse,
+                            )
+                            .is_some()
                     };
                     let broken = |change| Break { path: path.clone(), change, user: user.clone() };
                     breaks.extend(changes.into_iter().filter(is_break).map(broken));

@@ -21,7 +21,7 @@ use crate::observe::writes::MOST_PATHS;
 use crate::room::Actor;
 use crate::{clock, faults, ids};
 
-/// The most files of one call that are spoken of.
+/// The most files of one call whose holders are spoken of, and the same for claims.
 pub const MOST_FILES: usize = 8;
 
 const NO_TURN: &str = "cannot note what is about to be said";
@@ -45,6 +45,7 @@ impl Subject {
 pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
     let can = call.agent.can;
     let (mut news, mut blocked, mut unheard) = (Vec::new(), None, None);
+    let (mut claims_told, mut files_told) = (0, 0);
     for (subject, asker, holders) in gravest_first(call, subjects)? {
         let Subject { target: Target { site, .. }, pending, .. } = subject;
         let mut channel = match pending {
@@ -60,24 +61,23 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
                 break;
             }
         }
-        // The rest are left as news, for a retry or the next call.
-        if news.len() == MOST_FILES {
-            continue;
-        }
         // A claim is worth a refusal where a note would come only after the edit.
         let in_time = can.note_before_tool || !channel.refuse;
-        let claimed = claims::tell(subject, &asker, Channel { note: channel.note && in_time, ..channel })?;
-        let mut told = Vec::new();
-        if !holders.is_empty() {
+        let (mut told, mut claimed) = (Vec::new(), None);
+        // What there is no room for stays news, for a retry or the next call.
+        if claims_told < MOST_FILES {
+            claimed = claims::tell(subject, &asker, Channel { note: channel.note && in_time, ..channel })?;
+        }
+        if !holders.is_empty() && files_told < MOST_FILES {
             let unheard = match &mut unheard {
                 Some(unheard) => unheard,
                 None => unheard.insert(Unheard::open(&site.home, call.moment).context(NO_TURN)?),
             };
             told = decide(subject, holders, channel, unheard)?;
         }
-        if !told.is_empty() || claimed.is_some() {
-            news.push((subject, told, claimed));
-        }
+        claims_told += usize::from(claimed.is_some());
+        files_told += usize::from(!told.is_empty());
+        news.push((subject, told, claimed));
     }
     unheard.into_iter().for_each(Unheard::clear_once_said);
 
@@ -112,7 +112,7 @@ fn gravest_first<'a>(
     for subject in subjects {
         let Subject { target: Target { site, .. }, actor, look, pending } = subject;
         if !found.is_empty() && Instant::now() >= call.deadline() {
-            faults::fault(format!(
+            faults::skipped(format!(
                 "had time for only {} of this call's {} files",
                 found.len(),
                 subjects.len()

@@ -143,11 +143,17 @@ fn the_last_file_of_a_long_patch_is_saved_from_being_erased() {
     team.in_worktree("apart", "git merge -q ours; for n in $(seq 20); do echo other >$n.txt; done");
     let bob = team.bob();
     team.world.teammate(&team.shop, "alice").set_line(5, "five by alice");
+    team.sh("AGENTMASH_DEV=carol@example.com agentmash claim new.txt -m 'Write it'");
     let sections: String = (1..=20).map(|n| format!("*** Update File: {n}.txt\n@@\n-one\n+two\n")).collect();
-    let patch = format!("*** Begin Patch\n{sections}*** Delete File: notes.txt\n*** End Patch");
+    let patch = format!(
+        "*** Begin Patch\n{sections}*** Add File: new.txt\n+new\n*** Delete File: notes.txt\n*** End Patch"
+    );
     let heredoc = json!({"command": format!("apply_patch <<'END'\n{patch}\nEND")});
     let told = bob.begin("Bash", heredoc).said;
-    assert_eq!(told.refuses(&["alice@example.com", "notes.txt"]).note.matches("[AgentMash").count(), 8);
+    assert_eq!(
+        told.refuses(&["alice@example.com", "notes.txt", "CLAIMED"]).note.matches("[AgentMash").count(),
+        8 + 1
+    );
 
     let payload = json!({"agentmash": 1, "session_id": "patcher", "patch": patch});
     let line = format!(

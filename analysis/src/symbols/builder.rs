@@ -80,7 +80,9 @@ impl<'a> Builder<'a> {
     /// Exports `node` as `name`, with its methods. The file itself knows it as `local`.
     pub fn declare(&mut self, name: &str, local: &str, node: Node<'a>) {
         self.add(name, local, node);
-        for (member, method) in self.language.methods_of(self.language.held_by(node).unwrap_or(node)) {
+        let class = self.language.held_by(node);
+        self.language.attributes_of(class).into_iter().for_each(|member| self.note_member(name, member));
+        for (member, method) in self.language.methods_of(class) {
             // Whoever uses a class calls its constructor, under the class's own name.
             if self.language.constructors.contains(&member) {
                 let signature = hashes(self.language, method, local).signature;
@@ -110,7 +112,7 @@ impl<'a> Builder<'a> {
                 name: name.to_owned(),
                 lines: lines.clone(),
                 is_alias: self.language.is_alias(node),
-                inherits: self.language.inherits(self.language.held_by(node).unwrap_or(node)),
+                inherits: (self.language.inherits)(self.language.held_by(node)),
                 is_type_only: true,
                 ..Declaration::default()
             });
@@ -135,14 +137,15 @@ impl<'a> Builder<'a> {
 
     /// Hashes what is not exported just as an export would be. No export may be added after this.
     fn read_private(&mut self, declared: &[(&'a str, Node<'a>)]) {
-        let exported = self.outline.declarations.len();
+        let (exported, noted) = (self.outline.declarations.len(), self.outline.private.len());
         for &(name, node) in declared {
             if self.places.get(name).is_none_or(|at| *at >= exported) {
                 self.declare(name, name, node);
             }
         }
+        self.outline.private.truncate(noted);
         let private = self.outline.declarations.drain(exported..).filter(|found| !found.name.contains('.'));
-        self.outline.private = private.map(|found| (found.name, found.signature)).collect();
+        self.outline.private.extend(private.map(|found| (found.name, found.signature)));
     }
 
     /// Notes a member that `owner` has, though it is no export of its own.

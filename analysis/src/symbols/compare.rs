@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Declaration, EVERYTHING, Link, Outline, Use, split_member};
+use super::{Declaration, EVERYTHING, Link, MODULE, Outline, Use, split_member};
 use crate::diff::Lines;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,6 +105,12 @@ fn links_by_name(outline: &Outline) -> HashMap<&str, &Link> {
         .collect()
 }
 
+/// Whether a field has become a method or the reverse, as with a getter, or has gained or lost its annotation.
+fn is_recast(was: &Declaration, is: &Declaration) -> bool {
+    let form = |found: &Declaration| (found.is_function, found.signature == 0);
+    split_member(&was.name).1.is_some() && form(was) != form(is)
+}
+
 pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
     let (old, new) = (by_name(before), by_name(after));
     let (old_links, new_links) = (links_by_name(before), links_by_name(after));
@@ -114,8 +120,7 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
     let is_of_variants =
         |glob: &Link| glob.target.path.last().is_some_and(|name| name.starts_with(char::is_uppercase));
     let has_new_glob = after.globs_beyond(before).any(|glob| !is_of_variants(glob));
-    let sees_removals =
-        (is_alike || after.flaws.is_none()) && !has_new_glob && after.is_open <= before.is_open;
+    let sees_removals = (is_alike || after.flaws.is_none()) && !has_new_glob && !after.is_open;
     let sees_additions = is_alike || before.flaws.is_none();
 
     let was_there = |name: &str| old.contains_key(name) || old_links.contains_key(name);
@@ -131,7 +136,7 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
     let beside: HashSet<&str> = after.private.iter().map(|(name, _)| name.as_str()).collect();
     let may_be_kept = |name: &str| match split_member(name) {
         (owner, Some(_)) => beside.contains(name) || new.get(owner).is_some_and(|found| found.inherits),
-        _ => false,
+        _ => beside.contains(format!("{MODULE}.{name}").as_str()),
     };
     let mut added: Vec<&Declaration> = after
         .declarations
@@ -152,7 +157,7 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
     for was in &before.declarations {
         let how = match new.get(was.name.as_str()) {
             Some(is) if (was.is_flawed || is.is_flawed) && !is_alike => None,
-            Some(is) if was.is_alias != is.is_alias => Some(How::Body),
+            Some(is) if was.is_alias != is.is_alias || is_recast(was, is) => Some(How::Body),
             Some(is) if was.signature != is.signature => Some(How::Signature),
             Some(is) if is.is_type_only && !was.is_type_only => Some(How::TypeOnly),
             Some(is) => (was.body != is.body).then_some(How::Body),

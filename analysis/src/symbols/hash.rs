@@ -23,15 +23,28 @@ pub fn mix(hash: u64, text: &str) -> u64 {
 
 /// `name` is left out wherever it occurs, so that a renamed declaration keeps its hashes.
 pub fn hashes(language: &Language, declaration: Node<'_>, name: &str) -> Hashes {
-    let mut found = Hashes::default();
-    // However a function or a class comes by its name, it is the same one. Any other value is all body.
-    let root = language.held_by(declaration).unwrap_or(declaration);
-    let has_heading = language.functions.contains(&root.kind()) || language.classes.contains(&root.kind());
-    let (mut body_end, mut skip_end) =
-        (if has_heading || root.at == declaration.at { 0 } else { root.end() }, 0);
+    let value = language.value_of(declaration);
+    let is_variable =
+        language.is_holder(declaration) && !value.is_some_and(|value| language.has_heading(value));
+    let found = if is_variable {
+        let whole = |part: Node<'_>| {
+            let Hashes { signature, body, .. } = of_tree(language, part, name);
+            signature.wrapping_add(body)
+        };
+        let (signature, body) = (declaration.field("type").map_or(0, whole), value.map_or(0, whole));
+        Hashes { signature, body, ..Hashes::default() }
+    } else {
+        // However a function or a class comes by its name, it is the same one.
+        of_tree(language, language.held_by(declaration), name)
+    };
+    Hashes { is_flawed: declaration.walk().any(Node::is_flaw), ..found }
+}
+
+fn of_tree(language: &Language, root: Node<'_>, name: &str) -> Hashes {
+    let has_heading = language.has_heading(root);
+    let mut found = Hashes { signature: u64::from(has_heading), ..Hashes::default() };
+    let (mut body_end, mut skip_end) = (0, 0);
     let mut open: Vec<usize> = Vec::new();
-    found.signature = u64::from(has_heading);
-    found.is_flawed = declaration.walk().any(Node::is_flaw);
     for node in root.walk().skip(usize::from(has_heading)) {
         let is_own = has_heading && node.parent().at == root.at;
         if node.at < skip_end
@@ -41,11 +54,8 @@ pub fn hashes(language: &Language, declaration: Node<'_>, name: &str) -> Hashes 
         }
         while open.pop_if(|end| *end <= node.at).is_some() {}
         let (kind, parent) = (node.kind(), node.parent().kind());
-        // The other names of a destructuring declaration are no part of this one.
-        let is_pattern =
-            node.role() == "name" && kind.ends_with("_pattern") && node.parent().at == declaration.at;
         let is_quoted_key = kind == "string" && matches!(node.role(), "name" | "key");
-        if is_pattern || (language.is_remark)(node) {
+        if (language.is_remark)(node) {
             skip_end = node.end();
             continue;
         }

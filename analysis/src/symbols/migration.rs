@@ -35,7 +35,7 @@ impl<'a> Migration<'a> {
         let title = title.trim_end_matches("_up").trim_end_matches("_down");
         let lower = folder.to_ascii_lowercase();
         let is_home = |part: &str| {
-            (part.contains("migrat") && !part.contains("mmigrat")) || part == "alembic" || part == "drizzle"
+            (part.contains("migrat") && !part.contains("immigrat")) || part == "alembic" || part == "drizzle"
         };
         let is_document = rest.rsplit_once('.').is_some_and(|(_, ending)| DOCUMENTS.contains(&ending));
         // A day with no time orders nothing.
@@ -71,6 +71,7 @@ mod tests {
     fn one_number_in_one_folder_clashes() {
         assert!(clash("app/migrations/0007_tags.py", "app/migrations/0007_roles.py"));
         assert!(clash("db/migrate/7_tags.rb", "db/migrate/007_roles.rb"));
+        assert!(clash("db/customMigrations/3_a.sql", "db/customMigrations/3_b.sql"));
         assert!(clash("sql/V1.2__tags.sql", "sql/V1.2__roles.sql"));
         assert!(clash("migrations/0003_a/up.sql", "migrations/0003_b/up.sql"));
     }

@@ -28,6 +28,8 @@ use crate::diff::Lines;
 pub const SIZE_LIMIT: usize = 512 << 10;
 /// The name of a link that passes on every name of its module.
 pub const EVERYTHING: &str = "*";
+/// Stands for a CommonJS module as the owner of names that it may set later on.
+const MODULE: &str = "exports";
 /// The name of a JavaScript module's default export.
 pub const DEFAULT: &str = "default";
 
@@ -41,7 +43,7 @@ pub struct Outline {
     /// A hash of the text that could not be parsed, if there is any.
     pub flaws: Option<u64>,
     /// What it declares beside its exports, each with its signature: JavaScript's own names, the methods of
-    /// Rust's trait implementations, and the attributes that Python's methods set.
+    /// Rust's trait implementations, and the attributes that methods set.
     pub private: Vec<(String, u64)>,
     /// It may export more than can be read from it.
     pub is_open: bool,

@@ -39,17 +39,17 @@ pub struct Overlap {
 }
 
 impl Overlap {
-    /// A use, in the file with this `text`, of the export that `change` is about. A method's change matters only
-    /// to a file that reaches for a member of that name, and a lost value only to a use that `needs_value`.
+    /// A use, in the file with this `text`, of the export that a change at `path` is about. A method's change matters
+    /// only to a file that reaches for a member of that name, and a lost value only to a use that `needs_value`.
     pub fn of_use(
-        change: &Change,
+        (path, change): (&str, &Change),
         text: Option<&[u8]>,
         needs_value: bool,
         meets: fn(How) -> Meets,
     ) -> Option<Self> {
         let confidence = match (&change.how, split_member(&change.name).1) {
             (How::Added, _) => return None,
-            (_, Some(member)) if !text.is_some_and(|text| has_member(text, member)) => return None,
+            (_, Some(member)) if !text.is_some_and(|text| has_member(path, text, member)) => return None,
             // Another machine does not say how it uses a name.
             (How::TypeOnly, _) if text.is_none() => Confidence::Medium,
             (How::TypeOnly, _) if !needs_value => return None,

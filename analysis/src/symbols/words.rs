@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::migration::Migration;
-use super::{Change, How, Work};
+use super::{Change, Family, How, Language, Work};
 use crate::content::Content;
 use crate::diff::{self, Lines};
 
@@ -32,12 +32,17 @@ pub fn has_word(text: &[u8], word: &str) -> bool {
         .any(|at| is_edge(at.checked_sub(1)) && is_edge(Some(at + word.len())))
 }
 
-/// Whether `word` stands after `.` or `::`, and not merely in prose or as a variable.
-pub fn has_member(text: &[u8], word: &str) -> bool {
+/// Whether `word` stands after `.` or `::`, or is a key in a Go literal, and not merely in prose or as a variable.
+/// `path` is that of any file in the language.
+pub fn has_member(path: &str, text: &[u8], word: &str) -> bool {
+    let has_keys = Language::of(path).is_some_and(|language| language.family == Family::Go);
     memchr::memmem::find_iter(text, word).any(|at| {
-        let before = &text[..at];
-        (before.ends_with(b".") || before.ends_with(b"::"))
-            && !text.get(at + word.len()).is_some_and(|&byte| is_in_word(byte))
+        let (before, after) = (&text[..at], &text[at + word.len()..]);
+        let is_key =
+            has_keys && after.starts_with(b":") && !before.last().is_some_and(|&byte| is_in_word(byte));
+        is_key
+            || (before.ends_with(b".") || before.ends_with(b"::"))
+                && !after.first().is_some_and(|&byte| is_in_word(byte))
     })
 }
 

@@ -52,7 +52,7 @@ impl Meeting<'_> {
                 let names: Vec<&String> = own.filter_map(|found| found.target.path.first()).collect();
                 changes.retain(|change| names.iter().any(|name| *name == split_member(&change.name).0));
                 changes.retain(|change| !self.spares_own_file(change));
-                let of_use = |change| Overlap::of_use(change, text, true, Meets::WeUse);
+                let of_use = |change| Overlap::of_use((path, change), text, true, Meets::WeUse);
                 overlaps.extend(changes.iter().filter_map(of_use));
             }
             if our_changes.iter().any(|change| change.how != How::Added) {
@@ -78,7 +78,7 @@ impl Meeting<'_> {
         let (before, after) = (&self.base, self.their_tree.as_ref());
         let mending = LazyCell::new(|| ours.mending(holder, start));
         let is_mended = &|change: &Change, usage: &Usage| {
-            mending.as_ref().is_some_and(|mending| mending.covers(change, &usage.target))
+            mending.as_ref().is_some_and(|mending| mending.covers((path, change), &usage.target))
         };
         let changed =
             Changed { room, path: &look.path, is_gone, before, after, meets: Meets::WeUse, is_mended };

@@ -28,17 +28,19 @@ impl<'a> Mending<'a> {
     }
 
     /// Whether the asker has left this use alone, and their version has lost it or may have adapted it.
-    pub fn covers(&self, change: &Change, target: &Reference) -> bool {
+    pub fn covers(&self, (path, change): (&str, &Change), target: &Reference) -> bool {
         let member = split_member(&change.name).1;
         let is_written = |line: &u32| self.written.iter().any(|written| written.contains(line));
         let is_ours = self.outline.use_of(target).is_some_and(|found| found.lines.iter().any(is_written))
             || member.is_some_and(|member| {
-                (0..).zip(self.ours.lines()).any(|(line, text)| has_member(text, member) && is_written(&line))
+                (0..)
+                    .zip(self.ours.lines())
+                    .any(|(line, text)| has_member(path, text, member) && is_written(&line))
             });
         let is_left = |(text, outline): &(&Content, Rc<Outline>)| {
-            matches!(change.how, How::Removed | How::Renamed(_))
-                && outline.use_of(target).is_some()
-                && member.is_none_or(|member| text.bytes().is_some_and(|text| has_member(text, member)))
+            change.how != How::Signature
+                && outline.use_of(target).is_some_and(|found| change.how != How::TypeOnly || found.values > 0)
+                && member.is_none_or(|member| text.bytes().is_some_and(|text| has_member(path, text, member)))
         };
         !is_ours && !self.theirs.as_ref().is_some_and(is_left)
     }

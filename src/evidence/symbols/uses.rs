@@ -43,7 +43,9 @@ pub struct Changed<'a> {
 impl Changed<'_> {
     /// The surest overlap of `change` with any of the `usages`, which are in a file with this `text`.
     pub fn overlap(&self, change: &Change, usages: &[Usage], text: Option<&[u8]>) -> Result<Option<Overlap>> {
-        let of_use = |change: &Change, needs_value| Overlap::of_use(change, text, needs_value, self.meets);
+        let of_use = |change: &Change, needs_value| {
+            Overlap::of_use((self.path, change), text, needs_value, self.meets)
+        };
         let Some(overlap) = of_use(change, true) else { return Ok(None) };
         let export = Export { path: self.path.to_owned(), name: split_member(&change.name).0.to_owned() };
         let mut found = Vec::new();

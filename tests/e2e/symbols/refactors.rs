@@ -127,6 +127,11 @@ fn a_use_that_their_own_work_has_mended_is_loud_only_when_we_add_one() {
         ("sed -i 's/f(/f(b, /' a.ts app.ts", "f(2);", true),
         ("sed -i 's/m()/n()/' a.ts app.ts", "other.m();", true),
         ("sed -i 's/ f(/ g(/' a.ts; sed -i '1i // Soon.' app.ts", "f(2);", false),
+        (
+            "sed -i '2s/export \\(.*\\)/\\1 export type { S };/' a.ts; sed -i '1i // Soon.' app.ts",
+            "f(2);",
+            false,
+        ),
     ] {
         team.world.sh(&soft, &format!("{RESET}\n{change}"));
         team.sh(&format!("{RESET}; sed -i s/1/2/ app.ts"));

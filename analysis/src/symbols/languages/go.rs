@@ -46,8 +46,11 @@ pub const GO: Language = Language {
     literals: &[],
     quotes: &[],
     prose: &[],
-    is_remark: is_unexported_field,
-    is_internal: |node| node.role() == "name" && node.parent().parent().role() == "receiver",
+    is_remark: |_| false,
+    is_internal: |node| {
+        is_unexported_field(node) || node.role() == "name" && node.parent().parent().role() == "receiver"
+    },
+    inherits: |_| false,
     is_exported: |node| node.field("name").is_some_and(|name| !matches!(name.text(), "_" | "init" | "main")),
     read_imports,
     read_exports: read_methods,

@@ -5,6 +5,8 @@ mod javascript;
 mod python;
 mod rust;
 
+use std::collections::BTreeSet;
+
 use super::builder::Builder;
 use super::syntax::Node;
 
@@ -63,6 +65,8 @@ pub struct Language {
     pub(super) is_remark: fn(Node<'_>) -> bool,
     /// Whether a part of a heading is of no concern to users, and so counts as body.
     pub(super) is_internal: fn(Node<'_>) -> bool,
+    /// Whether a class may have members from another.
+    pub(super) inherits: fn(Node<'_>) -> bool,
     pub(super) is_exported: fn(Node<'_>) -> bool,
     pub(super) read_imports: Reader,
     /// Reads the exports that `is_exported` does not find.
@@ -107,39 +111,57 @@ impl Language {
         found
     }
 
-    /// The value that a declaration gives a name, if it says nothing more of it.
-    pub(super) fn held_by<'a>(&self, declaration: Node<'a>) -> Option<Node<'a>> {
-        let held = |holder: &Node<'a>| {
-            let (_, role) = self.holders.iter().find(|(kind, _)| *kind == holder.kind())?;
-            holder.field(role).filter(|_| holder.field("type").is_none() && holder.child("static").is_none())
-        };
-        std::iter::successors(held(&declaration), held).take(8).last()
+    pub(super) fn is_holder(&self, node: Node<'_>) -> bool {
+        self.holders.iter().any(|(kind, _)| *kind == node.kind())
     }
 
-    pub(super) fn inherits(&self, class: Node<'_>) -> bool {
-        let extends = |heritage: Node<'_>| heritage.text().starts_with("extends");
-        let is_embedded =
-            |field: Node<'_>| field.kind() == "field_declaration" && field.field("name").is_none();
-        match self.family {
-            Family::JavaScript => class.child("class_heritage").is_some_and(extends),
-            Family::Python => class.field("superclasses").is_some(),
-            Family::Go => class.kind() == "type_spec" && class.walk().any(is_embedded),
-            Family::Rust => false,
-        }
+    /// The value that a holder gives a name, at the end of a chain such as `a = b = 1`.
+    pub(super) fn value_of<'a>(&self, holder: Node<'a>) -> Option<Node<'a>> {
+        let held =
+            |holder: &Node<'a>| holder.field(self.holders.iter().find(|(kind, _)| *kind == holder.kind())?.1);
+        std::iter::successors(held(&holder), held).take(8).last()
+    }
+
+    /// That value if the declaration says nothing more of it, and otherwise the declaration.
+    pub(super) fn held_by<'a>(&self, declaration: Node<'a>) -> Node<'a> {
+        let is_plain = declaration.field("type").is_none() && declaration.child("static").is_none();
+        self.value_of(declaration).filter(|_| is_plain).unwrap_or(declaration)
+    }
+
+    pub(super) fn has_heading(&self, node: Node<'_>) -> bool {
+        self.functions.contains(&node.kind()) || self.classes.contains(&node.kind())
+    }
+
+    /// The members that a class's methods set on `this` or `self`.
+    pub(super) fn attributes_of<'a>(&self, class: Node<'a>) -> BTreeSet<&'a str> {
+        let targets = class.walk().take_while(|_| self.classes.contains(&class.kind()));
+        let is_own = |target: &Node<'_>| {
+            target.role() == "left"
+                && target.field("object").is_some_and(|object| matches!(object.text(), "this" | "self"))
+        };
+        targets.filter(is_own).filter_map(|target| target.named_children().last()).map(Node::text).collect()
     }
 
     /// The methods and fields of a class that code outside it can reach.
     pub(super) fn methods_of<'a>(&self, class: Node<'a>) -> Vec<(&'a str, Node<'a>)> {
-        let name_of =
-            |member: Node<'a>| ["name", "property", "left"].iter().find_map(|role| member.field(role));
+        let name_of = |member: Node<'a>| {
+            ["name", "property", "left", "pattern"].iter().find_map(|role| member.field(role))
+        };
         let body = class.field("body").filter(|_| self.classes.contains(&class.kind()));
         let is_private = |method: Node<'_>| {
             method.child("accessibility_modifier").is_some_and(|access| access.text() == "private")
         };
+        // TypeScript's `constructor(public id)` declares a field.
+        let fields = |member: Node<'a>| {
+            let parameters = member.field("parameters").into_iter().flat_map(Node::named_children);
+            parameters.filter(|one| one.child("accessibility_modifier").or(one.child("readonly")).is_some())
+        };
         body.into_iter()
             .flat_map(Node::named_children)
             .map(|member| member.field("definition").or(member.child("assignment")).unwrap_or(member))
-            .filter(|member| self.methods.contains(&member.kind()) && !is_private(*member))
+            .filter(|member| self.methods.contains(&member.kind()))
+            .flat_map(|member| [member].into_iter().chain(fields(member)))
+            .filter(|member| !is_private(*member))
             .filter_map(|method| Some((name_of(method).filter(|name| name.is_leaf())?.text(), method)))
             .filter(|(name, _)| !name.starts_with('#'))
             .collect()

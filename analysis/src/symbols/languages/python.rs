@@ -1,11 +1,13 @@
 //! Python. Every top-level name can be imported, and so can every name that a module imports.
 
-use std::collections::BTreeSet;
-
 use super::{Family, Language};
 use crate::symbols::builder::Builder;
 use crate::symbols::syntax::Node;
 use crate::symbols::{EVERYTHING, Reference};
+
+/// Base classes that give a class none of the members that its author would write.
+const BARE: [&str; 9] =
+    ["object", "ABC", "Generic", "Protocol", "Enum", "IntEnum", "StrEnum", "NamedTuple", "TypedDict"];
 
 pub const PYTHON: Language = Language {
     name: "python",
@@ -63,9 +65,10 @@ pub const PYTHON: Language = Language {
     prose: &[],
     is_remark: is_docstring,
     is_internal: |_| false,
+    inherits,
     is_exported: |node| node.field("left").is_none_or(|name| name.text() != "__all__"),
     read_imports,
-    read_exports: read_attributes,
+    read_exports: |_, _| (),
 };
 
 fn is_docstring(node: Node<'_>) -> bool {
@@ -76,18 +79,12 @@ fn is_docstring(node: Node<'_>) -> bool {
     }
 }
 
-/// `self.name = …`, which a class's attribute or property may become.
-fn read_attributes<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
-    for (name, class) in
-        PYTHON.declared_in(root).into_iter().filter(|(_, node)| node.kind() == "class_definition")
-    {
-        let targets = class.walk().filter(|node| node.kind() == "attribute" && node.role() == "left");
-        let own =
-            targets.filter(|target| target.field("object").is_some_and(|object| object.text() == "self"));
-        let members: BTreeSet<&str> =
-            own.filter_map(|target| target.field("attribute")).map(Node::text).collect();
-        members.into_iter().for_each(|member| builder.note_member(name, member));
-    }
+fn inherits(class: Node<'_>) -> bool {
+    let mut bases = class.field("superclasses").into_iter().flat_map(Node::named_children);
+    bases.any(|base| {
+        let base = base.field("value").filter(|_| base.kind() == "subscript").unwrap_or(base);
+        base.kind() != "keyword_argument" && !BARE.contains(&base.field("attribute").unwrap_or(base).text())
+    })
 }
 
 fn read_imports<'a>(root: Node<'a>, builder: &mut Builder<'a>) {

@@ -49,6 +49,7 @@ pub const RUST: Language = Language {
         matches!(node.kind(), "visibility_modifier" | "attribute_item") || is_private_field(node)
     },
     is_internal: |node| node.kind() == "mutable_specifier" && node.parent().kind() == "parameter",
+    inherits: |_| false,
     is_exported: is_public,
     read_imports,
     read_exports: read_methods,

@@ -88,13 +88,26 @@ fn exports_that_cannot_be_read_are_not_removed() {
         changes("a.js", before, after, "");
     }
     changes("a.js", before, "module.exports = make();", "default Added");
-    changes("a.js", "fill(exports);\nexports.a = 1;", "fill(exports);", "a Removed");
+    changes("a.js", before, "function f() { exports.a = 1; }", "");
+    for rest in [
+        "Object.keys(exports);",
+        "function f() { exports.b = 1; }",
+        "Object.defineProperty(exports, 'b', {});",
+    ] {
+        changes("a.js", before, rest, "a Removed");
+    }
+    let instance = "class S { a() {} }\nmodule.exports = new S();";
+    changes("a.js", instance, &instance.replace("a() {}", ""), "a Removed");
+    changes("a.js", instance, &instance.replace("new S()", "wrap(new S())"), "default Body");
+    changes("a.js", instance, &instance.replace("{ a() {} }", "extends B {}"), "");
 }
 
 #[test]
 fn modules_that_are_loaded_later() {
     uses("a.tsx", "React.lazy(() => import('m')); other(() => import('n'));", "m:default");
     uses("a.js", "const [, { a }, x] = await Promise.all([1, import('m'), import('n')]);\nx.b;", "m:a n:b");
+    uses("a.js", "let x = require('m');\nif (y) x = require('n');\nx.a;", "m:a");
+    uses("a.js", "const x = require('m');\n{ for (let x = 0;;) x.b; x.a; }", "m:a");
     uses("a.js", "Promise.all([import('m')]).then(([x]) => x.a);", "m:a");
 }
 

@@ -1,7 +1,7 @@
 mod javascript;
 
 use super::overlap::{Meets, shared};
-use super::words::{Sketch, module_word, name_cue, spelled};
+use super::words::{Sketch, has_member, module_word, name_cue, spelled};
 use super::*;
 use crate::content::Content;
 
@@ -61,9 +61,34 @@ fn what_cannot_break_a_user_is_no_new_signature() {
         changes("a.go", &format!("package a\n{before}\n"), &format!("package a\n{after}\n"), expected);
     };
     go("func (s S) M() {}", "func (t S) M() {}", "S.M Body");
-    go("type S struct { A int }", "type S struct { A int; b int }", "S.b Added");
-    go("type S struct { b int }", "type S struct { b bool }", "S.b Signature");
+    go("type S struct { A int }", "type S struct { A int; b int }", "S Body, S.b Added");
+    go("type S struct { b int }", "type S struct { b bool }", "S Body, S.b Signature");
     go("type S struct { A int }", "type S struct { A bool }", "S Signature");
+}
+
+#[test]
+fn a_field_breaks_its_readers_by_its_type_or_by_going() {
+    let check = |path, before: &str, after: &str, expected: &str| {
+        let class = |inside| {
+            if path == "a.py" {
+                format!("class C:\n  {inside}")
+            } else {
+                format!("export class C {{ {inside} }}")
+            }
+        };
+        changes(path, &class(before), &class(after), format!("C Body, {expected}").trim_end_matches(", "));
+    };
+    check("a.py", "a: str", "a: str = ''", "C.a Body");
+    check("a.py", "a = False", "a: bool = False", "C.a Body");
+    check("a.py", "a = 1", "@property\n  def a(self): pass", "C.a Body");
+    check("a.js", "a;", "a = 0;", "C.a Body");
+    check("a.js", "a = 0;", "get a() {}", "C.a Body");
+    check("a.js", "a = 0; constructor() {}", "constructor() { this.a = 0; }", "");
+    check("a.ts", "a: T;", "a: U;", "C.a Signature");
+    check("a.ts", "a: T; constructor(a: T) {}", "constructor(public a: T) {}", "");
+    check("a.ts", "constructor(public a: T) {}", "constructor(private a: T) {}", "C.a Removed");
+    assert!(has_member("a.go", b"T{a: 1}", "a") && !has_member("a.go", b"T{ba: a}", "a"));
+    assert!(!has_member("a.ts", b"({a: 1})", "a"));
 }
 
 #[test]
@@ -76,6 +101,8 @@ fn a_member_that_may_come_another_way_is_not_removed() {
         "C Body, C.m Removed",
     );
     changes("a.ts", "export class C extends B { m() {} }", "export class C extends B {}", "C Body");
+    let bare = "class C(abc.ABC, Generic[T], metaclass=M):\n  ";
+    changes("a.py", &format!("{bare}def m(self): pass"), &format!("{bare}pass"), "C Body, C.m Removed");
     changes("a.py", "class C(B):\n  def m(self): pass", "class C(B):\n  pass", "C Body");
     changes(
         "a.py",

@@ -4,11 +4,15 @@ use std::collections::HashSet;
 
 use super::exports::export_value;
 use super::imports::loaded_module;
+use super::is_function;
 use crate::symbols::builder::Builder;
 use crate::symbols::syntax::Node;
-use crate::symbols::{DEFAULT, EVERYTHING, Reference};
+use crate::symbols::{DEFAULT, EVERYTHING, MODULE, Reference};
 
 const WHOLE: &str = "module.exports";
+/// Functions that add nothing to an object that they are given.
+const READERS: [&str; 6] =
+    ["Object.freeze", "Object.keys", "Object.values", "Object.entries", "JSON.stringify", "console.log"];
 /// The most names, spreads and wrapping calls that are followed from one value.
 const MOST_STEPS: usize = 4;
 
@@ -24,7 +28,7 @@ pub fn read<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
     let mut reader = Reader { builder, owners: ["exports", WHOLE].into(), seen: HashSet::new() };
     for statement in root.children().filter(|statement| statement.kind() == "export_statement") {
         let value = statement.child("=").and(statement.named_children().last());
-        value.into_iter().for_each(|value| reader.whole(value, statement));
+        value.into_iter().for_each(|value| reader.whole(value, value));
     }
     for node in root.walk() {
         match node.kind() {
@@ -48,7 +52,7 @@ pub fn read<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
 
 /// Whether it is outside every function.
 fn is_on_loading(node: Node<'_>) -> bool {
-    node.scopes().all(|scope| scope.at == 0 || scope.kind() == "statement_block")
+    !node.scopes().any(is_function)
 }
 
 /// What is assigned, then what that assigns if it is an assignment, and so on.
@@ -71,8 +75,9 @@ impl<'a> Reader<'a, '_> {
                 let Some(left) = node.field("left").filter(|left| is_owner(left.field("object"))) else {
                     return;
                 };
-                match left.field("property").filter(|_| is_on_loading(node)) {
+                match left.field("property") {
                     Some(name) if name.text() == "prototype" => (),
+                    Some(name) if !is_on_loading(node) => self.builder.note_member(MODULE, name.text()),
                     Some(name) => export_value(name.text(), value_of(node), node, self.builder),
                     None => self.builder.note_open(),
                 }
@@ -82,7 +87,13 @@ impl<'a> Reader<'a, '_> {
                     Some("Object.assign") if is_on_loading(node) => {
                         node.named_children().skip(1).for_each(|part| self.part(part, node, 1));
                     }
-                    Some("Object.freeze") => (),
+                    Some("Object.defineProperty") => match node.named_children().nth(1) {
+                        Some(name) if name.kind() == "string" => {
+                            self.builder.note_member(MODULE, name.unquoted())
+                        }
+                        _ => self.builder.note_open(),
+                    },
+                    Some(reader) if READERS.contains(&reader) => (),
                     _ => self.builder.note_open(),
                 }
             }
@@ -130,7 +141,7 @@ impl<'a> Reader<'a, '_> {
         self.owners.extend((value.kind() == "identifier").then(|| value.text()));
         let (language, definition) = (self.builder.language, self.definition(value));
         let class = definition.field("constructor").map_or(definition, |class| self.definition(class));
-        if !self.seen.insert(definition.at) || language.functions.contains(&definition.kind()) {
+        if !self.seen.insert(definition.at) || is_function(definition) {
             return;
         }
         if language.classes.contains(&class.kind()) {
@@ -140,8 +151,8 @@ impl<'a> Reader<'a, '_> {
                     self.builder.declare(name, name, method);
                 }
             }
-            // A constructor may add more.
-            if is_instance || language.inherits(class) {
+            language.attributes_of(class).into_iter().for_each(|name| self.builder.note_member(MODULE, name));
+            if (language.inherits)(class) {
                 self.builder.note_open();
             }
         } else if definition.kind() == "object" && steps <= MOST_STEPS {

@@ -1,6 +1,6 @@
 //! What a file takes from other modules: `import`, `require` and `import()`.
 
-use super::{TYPESCRIPT, says_type};
+use super::{is_function, says_type};
 use crate::symbols::builder::Builder;
 use crate::symbols::languages::names_in;
 use crate::symbols::syntax::Node;
@@ -40,7 +40,7 @@ fn read_variables<'a>(node: Node<'a>, builder: &mut Builder<'a>) {
         ("variable_declarator", _) => (node.field("name").unwrap_or(node), scope_of(node)),
         ("identifier", "parameter") => (node, node.scope()),
         // The parameters of a function's type belong to no scope.
-        ("formal_parameters", _) if TYPESCRIPT.functions.contains(&node.parent().kind()) => {
+        ("formal_parameters", _) if is_function(node.parent()) => {
             let patterns =
                 node.named_children().map(|parameter| parameter.field("pattern").unwrap_or(parameter));
             return patterns
@@ -55,7 +55,7 @@ fn read_variables<'a>(node: Node<'a>, builder: &mut Builder<'a>) {
 /// A `var` belongs to its function, whichever block it is in.
 fn scope_of(declarator: Node<'_>) -> Node<'_> {
     let is_var = declarator.parent().kind() == "variable_declaration";
-    declarator.scopes().find(|scope| !is_var || scope.kind() != "statement_block").unwrap_or(declarator)
+    declarator.scopes().find(|scope| !is_var || scope.at == 0 || is_function(*scope)).unwrap_or(declarator)
 }
 
 fn read_import<'a>(statement: Node<'a>, builder: &mut Builder<'a>) {
@@ -106,7 +106,10 @@ fn read_value<'a>(mut value: Node<'a>, mut target: Reference, builder: &mut Buil
             }
             ("variable_declarator", "value") => parent.field("name"),
             ("assignment_expression", "right") => {
-                let Some(left) = parent.field("left").filter(|left| left.field("object").is_none()) else {
+                let Some(left) = parent
+                    .field("left")
+                    .filter(|left| left.field("object").is_none() && builder.bindings.get(*left).is_none())
+                else {
                     break;
                 };
                 Some(left)

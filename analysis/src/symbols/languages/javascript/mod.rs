@@ -61,9 +61,12 @@ pub const TYPESCRIPT: Language = Language {
         ("export_statement", "value"),
         ("assignment_expression", "right"),
         ("pair", "value"),
+        ("required_parameter", "value"),
+        ("optional_parameter", "value"),
     ],
     scopes: &[
         "statement_block",
+        "for_statement",
         "function_declaration",
         "generator_function_declaration",
         "function_expression",
@@ -122,6 +125,9 @@ pub const TYPESCRIPT: Language = Language {
     prose: &["jsx_text"],
     is_remark: |node| node.kind() == "comment",
     is_internal,
+    inherits: |class| {
+        class.child("class_heritage").is_some_and(|heritage| heritage.text().starts_with("extends"))
+    },
     is_exported: |node| export_of(node).is_some_and(|export| export.child(DEFAULT).is_none()),
     read_imports: imports::read,
     read_exports: exports::read,
@@ -143,6 +149,10 @@ pub const JAVASCRIPT: Language = Language {
 
 fn export_of(declaration: Node<'_>) -> Option<Node<'_>> {
     declaration.ancestors().find(|node| node.kind() == "export_statement")
+}
+
+fn is_function(node: Node<'_>) -> bool {
+    TYPESCRIPT.functions.contains(&node.kind())
 }
 
 /// Whether an import, an export or one of their names has the keyword `type`.
