@@ -57,6 +57,7 @@ impl Site {
                     former.forget_checkout(&id)?;
                 }
             }
+            crate::team::carry_over(&home, &former, &room)?;
         }
         Self::new(home, settings, repo, room)
     }

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
+use agents::install::node;
 use agents::{ALL, Agent};
 use anyhow::{Context, Result};
 
@@ -13,6 +14,9 @@ use super::{Place, git_hook, takeover};
 use crate::failure::failure;
 use crate::home::Home;
 use crate::settings::CONFIG_PATH;
+
+/// What `init` and `join` put in the config.
+const WRITTEN: [&str; 4] = ["label", "url", "room", "room_ref"];
 
 /// Undo `init` in this repository, restoring what was there. The room's records stay until they expire
 #[derive(clap::Args)]
@@ -37,10 +41,11 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
 
     let (config, marker) = (checkout.top.join(CONFIG_PATH), config_was_there(&home, &checkout)?);
     // The config goes first, so that a `.claude` folder that we made is empty when the settings leave it.
-    if config.exists() && marker.exists() {
+    let is_nodes = || ALL.iter().any(|agent| node::has_hooks_in(&agent.project_settings(&checkout.top)));
+    if config.exists() && (marker.exists() || is_nodes()) {
         writeln!(out, "Kept {CONFIG_PATH}, which was there before `init`.")?;
-    } else if holds_guards(&config) {
-        writeln!(out, "Kept {CONFIG_PATH}, which holds rules or a gate that you wrote.")?;
+    } else if config.exists() && !is_all_ours(&config) {
+        writeln!(out, "Kept {CONFIG_PATH}, which holds more than `init` wrote.")?;
     } else if config.exists() {
         fs::remove_file(&config).with_context(|| format!("cannot remove {}", config.display()))?;
         writeln!(out, "Removed {CONFIG_PATH}.")?;
@@ -56,9 +61,10 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
-fn holds_guards(config: &Path) -> bool {
+/// A file that cannot be read may hold anything.
+fn is_all_ours(config: &Path) -> bool {
     let members = fs::read_to_string(config).ok().and_then(|text| agents::jsonc::members(&text).ok());
-    members.into_iter().flatten().any(|member| ["rules", "gate"].contains(&member.name.as_str()))
+    members.is_some_and(|members| members.iter().all(|member| WRITTEN.contains(&member.name.as_str())))
 }
 
 /// Tells whether there were any. A file that an agent which stays needs too is kept.

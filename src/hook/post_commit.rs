@@ -4,10 +4,10 @@
 use anyhow::{Context, Result};
 use githook::Checkout;
 
-use crate::faults;
 use crate::home::{Home, env};
-use crate::observe::commits::Reported;
+use crate::observe::commits::{Reported, unhinted};
 use crate::worker::{self, Job};
+use crate::{faults, settings};
 
 pub fn run() -> Result<()> {
     // Git starts its hooks at the top of the working tree.
@@ -22,6 +22,10 @@ pub fn run() -> Result<()> {
     }
     let head = checkout.head()?;
     let Some(commit) = head.commit else { return Ok(()) };
+    let home = Home::find()?;
+    if settings::hints_off_by(&env) {
+        unhinted::note(&home, commit)?;
+    }
     let session = agents::ALL.iter().find_map(|agent| env(agent.env.session_id?));
     // At an `edit` stop the replayed commit comes this way too, and only the reflog tells it from a new one.
     let job = if checkout.is_rebasing() {
@@ -29,5 +33,5 @@ pub fn run() -> Result<()> {
     } else {
         Job::Commit(Reported { commit, branch: head.label(), session })
     };
-    worker::start(&Home::find()?, &top, &job)
+    worker::start(&home, &top, &job)
 }

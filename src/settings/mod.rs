@@ -83,7 +83,7 @@ impl Settings {
         // A word that is neither on nor off errs towards sharing less, and otherwise changes nothing.
         Ok(Self {
             disabled: from.switch(Name::personal("disabled", DISABLE), false, true),
-            share_hints: from.switch(name("share_hints", "AGENTMASH_HINTS"), true, false),
+            share_hints: from.switch(name("share_hints", HINTS), true, false),
             share_worktree: from.switch(name("share_worktree", "AGENTMASH_WORKTREE"), true, false),
             warn_self: from.switch(name("warn_self", "AGENTMASH_WARN_SELF"), true, true),
             hold: from.switch(name("hold", "AGENTMASH_HOLD"), false, false),
@@ -123,11 +123,17 @@ impl Settings {
     }
 }
 
+const HINTS: &str = "AGENTMASH_HINTS";
 const YEAR_MINUTES: u32 = 365 * 24 * 60;
 
 /// Whether the process environment alone turns agentmash off, which a hook asks before it opens any file.
 pub fn disabled_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
     env(DISABLE).is_some_and(|word| !word.trim().is_empty() && switch_word(word.trim()) != Some(false))
+}
+
+/// Whether the process environment alone keeps prompts and subjects out of the room.
+pub fn hints_off_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
+    env(HINTS).is_some_and(|word| !word.trim().is_empty() && switch_word(word.trim()) != Some(true))
 }
 
 /// The `rules` of a checkout whose other settings cannot be read, unless what can be read turns agentmash off.

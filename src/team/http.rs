@@ -41,7 +41,8 @@ impl Refusal {
         match (self.status, self.code.as_str()) {
             (_, "token_required") => "This room needs a developer token. Run `agentmash login --room`.",
             (_, "room_unauthorized" | "room_rotated" | "room_unknown") => {
-                "The key may have been rotated. Ask a teammate for the join link, and run `agentmash join LINK`."
+                "The key may have been rotated. Ask a teammate for the join link, and run `agentmash join LINK`. \
+                 If the server has lost the room, start a new one with `agentmash init --server URL --force`."
             }
             (_, "room_deleted") => {
                 "Start a new room with `agentmash init --server URL --force`, or join another."

@@ -73,6 +73,18 @@ pub fn accept(home: &Home, room: &Room, link: Link) -> Result<Link> {
     Ok(credentials::link_of(home, &room.id)?.unwrap_or(link))
 }
 
+/// When a repository moves to another local room, its acceptance of a server goes with it.
+pub fn carry_over(home: &Home, former: &Room, room: &Room) -> Result<()> {
+    let Some(link) = credentials::link_of(home, &former.id)? else { return Ok(()) };
+    if credentials::link_of(home, &room.id)?.is_none() {
+        credentials::set_link(home, &room.id, &link)?;
+        if former.checkouts()?.is_empty() {
+            credentials::forget_link(home, &former.id)?;
+        }
+    }
+    Ok(())
+}
+
 /// What to tell a person whose checkout names a server that this machine has not accepted.
 pub fn invitation(site: &Site) -> Option<String> {
     let url = named_server(&site.settings).filter(|_| site.link.is_none())?;

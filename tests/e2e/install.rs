@@ -88,12 +88,14 @@ fn entries_find_the_binary_by_its_link_and_survive_its_loss_or_crash() {
 }
 
 #[test]
-fn uninstall_keeps_a_config_that_has_gained_rules() {
+fn uninstall_keeps_a_config_that_has_gained_anything() {
     let world = World::new();
     let shop = world.shop();
     let config = shop.join(".claude/agentmash/config.json");
-    let text = r#"{"rules": [{"on": "shell", "match": "^git push", "reason": "Ask first"}]}"#;
-    std::fs::write(&config, text).unwrap();
-    assert!(world.agentmash(&shop, &["uninstall"]).ok().stdout.contains("holds rules"));
-    assert_eq!(std::fs::read_to_string(config).unwrap(), text);
+    let rules = r#"{"rules": [{"on": "shell", "match": "^git push", "reason": "Ask first"}]}"#;
+    for text in [rules, &rules.replace(',', ""), r#"{"label": "shop", "share_hints": false}"#] {
+        std::fs::write(&config, text).unwrap();
+        assert!(world.agentmash(&shop, &["uninstall"]).ok().stdout.contains("holds more"));
+        assert_eq!(std::fs::read_to_string(&config).unwrap(), text);
+    }
 }

@@ -39,7 +39,7 @@ impl<'a> Migration<'a> {
         };
         let is_document = rest.rsplit_once('.').is_some_and(|(_, ending)| DOCUMENTS.contains(&ending));
         // A day with no time orders nothing.
-        let is_day = number.split(['_', '-', '.']).map(str::len).eq([4, 2, 2]);
+        let is_day = number.starts_with("20") && number.split(['_', '-', '.']).map(str::len).eq([4, 2, 2]);
         let mut parents = lower.rsplit('/').skip(1).take(if name == rest { 2 } else { 1 });
         let is_flyways = name.starts_with('V') && name.contains("__") && name.ends_with(".sql");
         (is_flyways || parents.any(is_home) && !is_document && !is_day).then_some(Self {

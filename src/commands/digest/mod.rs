@@ -70,7 +70,7 @@ pub struct Args {
     /// How long each request to Slack or Telegram may take
     #[arg(long, default_value_t = 10_000, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
-    /// The team's server, for a clone that has not joined it [default: AGENTMASH_URL]
+    /// The team's server, for a clone that has not joined it. It stays accepted until `agentmash leave` [default: AGENTMASH_URL]
     #[arg(long, value_name = "URL")]
     server: Option<String>,
     /// That room's key [default: AGENTMASH_ROOM]
@@ -145,6 +145,11 @@ fn site(place: &Place, args: &Args) -> Result<Site> {
         return Err(misuse("a room needs its server and its key", "Give both --server and --room."));
     }
     settings.team.is_from_environment = true;
+    if credentials::link_of(&usual.home, &usual.room.id)?.is_none() {
+        let notice = "This machine now accepts that server. Checkouts that name it send their work there, with the \
+                      start of each prompt, until you run `agentmash leave`.";
+        writeln!(anstream::stderr(), "{notice}")?;
+    }
     Site::open_carefully(checkout, settings)
 }
 

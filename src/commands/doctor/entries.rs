@@ -69,7 +69,7 @@ fn of_agent(
             ),
             Ok(Installed::Partial(parts)) if serving.is_none() => (
                 format!(
-                    "In {}, the hooks for {} are missing or altered.",
+                    "Of the hooks in {}, these are missing or altered: {}.",
                     file_of(settings),
                     parts.join(", ")
                 ),

@@ -86,6 +86,11 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
             checks.extend(node_client::checks(None, None));
             checks.push(machine::binary());
         }
+        Err(error) if place.repo.is_none() => checks.push(Check::fail(
+            "repository",
+            format!("{error:#}, and no agent is connected"),
+            "Run `agentmash login` to connect this machine's agents, or run this inside a repository.",
+        )),
         Err(error) => checks.push(Check::of_error("repository", &error)),
         Ok(checkout) => {
             checks.push(git(&checkout));

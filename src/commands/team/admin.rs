@@ -102,7 +102,10 @@ pub fn run(place: &Place, command: Command, out: &mut dyn Write) -> Result<()> {
         }
         Command::Revoke { developer: Some(name) } => {
             let answer = Connected::at(place)?.post("/rooms/tokens/revoke", &json!({ "developer": name }))?;
-            Ok(writeln!(out, "Revoked {}.", count(number(&answer["revoked"]), "token"))?)
+            Ok(match number(&answer["revoked"]) {
+                0 => writeln!(out, "That name has no token. `agentmash secure` lists those that have."),
+                revoked => writeln!(out, "Revoked {}.", count(revoked, "token")),
+            }?)
         }
         Command::Secure { mode, retention_days } => secure(&Connected::at(place)?, mode, retention_days, out),
         Command::Reconcile { mode } => reconcile(place, mode, out),
@@ -232,7 +235,7 @@ fn reconcile(place: &Place, mode: Option<String>, out: &mut dyn Write) -> Result
 
 fn purge(place: &Place, scope: Scope, out: &mut dyn Write) -> Result<()> {
     let (site, now) = (site(place)?, clock::now());
-    let (name, noun) = if scope == Scope::Prompts { ("prompts", "prompt") } else { ("events", "event") };
+    let (name, noun) = if scope == Scope::Prompts { ("prompts", "prompt text") } else { ("events", "event") };
     let here = |room: &crate::room::Room| {
         let erased = if scope == Scope::Prompts { room.purge_prompts(now) } else { room.purge_events(now) }?;
         room.tidy().map(|()| erased)

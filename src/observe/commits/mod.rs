@@ -1,6 +1,7 @@
 //! Finding the commits made in a checkout that are new work, each once, whether or not a hook announced them.
 
 mod records;
+pub mod unhinted;
 
 use anyhow::Result;
 use githook::{Commit, Logged, Made, ObjectId, Reflog, object_id};
@@ -61,7 +62,11 @@ pub fn catch_up(site: &Site, reported: Option<Reported>) -> Result<()> {
 
     for logged in made.iter().filter(|logged| site.repo.has(logged.id)) {
         let reported = reported.as_ref().filter(|reported| reported.commit == logged.id);
+        if reported.is_none() {
+            unhinted::wait_for_hook(site, logged.id);
+        }
         report(site, logged, reported.and_then(|reported| reported.session.as_deref()), &reflog)?;
+        unhinted::forget(&site.home, logged.id);
     }
     let updated = site.room.update_checkout(&site.id, &site.checkout().top, |known| {
         // Git shows no reflog while HEAD is unborn, and the old entries come back afterwards.

@@ -52,8 +52,9 @@ pub fn append(
         .min(clock::now()),
         tool: Some(COMMIT_TOOL.to_owned()),
         git_branch: branch.and_then(text::branch_name),
-        task_hint: Some(text::clean(&commit.subject, 200))
-            .filter(|subject| site.settings.share_hints && !subject.is_empty()),
+        task_hint: Some(text::clean(&commit.subject, 200)).filter(|subject| {
+            site.settings.share_hints && !subject.is_empty() && !super::unhinted::has(&site.home, commit.id)
+        }),
         commit: Some(commit.id.to_string()),
         author_session: committer.map(|run| run.author.session_id.clone()),
         agent_id: committer.and_then(|run| run.author.agent_id.clone()),

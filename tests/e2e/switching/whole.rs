@@ -59,6 +59,14 @@ fn switch(it: &Switcher, commands: [&str; 2]) {
 }
 
 #[test]
+fn uninstall_alone_keeps_the_node_clients_config() {
+    let it = Switcher::new();
+    let config = ".claude/agentmash/config.json";
+    it.sh(&format!(r#"echo '{{"label": "Theirs"}}' >{config}; agentmash uninstall"#));
+    assert!(it.sh(&format!("cat {config}")).contains("Theirs"));
+}
+
+#[test]
 fn init_then_login_replaces_everything() {
     switch(&Switcher::new(), ["init", "login"]);
 }

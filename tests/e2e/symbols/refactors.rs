@@ -156,7 +156,7 @@ fn another_machine_is_taken_to_have_mended_the_files_that_it_changed() {
 
 #[test]
 fn the_same_addition_breaks_only_at_another_place() {
-    let team = team_with(&script(&format!("{SHOP}; printf '\\n\\nlet end;\\n' >>b.ts")));
+    let team = team_with(&script(&format!("{SHOP}; printf '\\n\\nlet end;\\n' >>b.ts; w b.py a=1 b=2 c=3")));
     let soft = team.in_worktree("soft", "");
     for line in ["export function h() {}", r#"export { f } from "./a";"#] {
         team.world.sh(&soft, &format!("{RESET}; sed -i -e '1i {line}' -e '2a // Theirs.' b.ts"));
@@ -165,6 +165,9 @@ fn the_same_addition_breaks_only_at_another_place() {
         team.sh(&format!("{RESET}; echo '{line}' >>b.ts"));
         assert!(is_loud(&team, &["b.ts"]), "{line}");
     }
+    team.world.sh(&soft, "sed -i '1i log = logger()' b.py");
+    team.sh("echo 'log = logger()' >>b.py");
+    assert_eq!(checked(&team, "b.py"), ["medium b.py []"]);
 }
 
 #[test]

@@ -137,3 +137,16 @@ fn the_environments_proxy_is_used() {
     alice.sync();
     assert!(proxy.traffic().contains("/api/v1/log"));
 }
+
+#[test]
+fn a_new_remote_that_has_a_room_already_keeps_the_team() {
+    let (team, _server) = team();
+    let (alice, bob) = team.alice_and_bob();
+    alice.sh("git init -q ../other; git -C ../other remote add origin git@example.invalid:new.git
+        agentmash --repo ../other status; git remote set-url origin git@example.invalid:new.git; agentmash status");
+    alice.session().prompt("After the move");
+    alice.sync();
+    bob.sync();
+    assert_eq!(bob.count("kind = 'prompt' AND body LIKE '%After the move%'"), 1);
+    assert!(!alice.sh("agentmash leave >&2; cat ~/.agentmash/credentials.json").contains("mash_"));
+}

@@ -101,3 +101,25 @@ fn a_diff_takes_both_consents_is_masked_and_is_stored_nowhere() {
         assert!(!String::from_utf8_lossy(&bytes).contains("bothSaidYes"));
     }
 }
+
+#[test]
+fn a_subject_kept_back_at_the_commit_is_not_sent_by_another_process() {
+    let (team, _server) = team();
+    let (alice, bob) = team.alice_and_bob();
+    alice.sh("agentmash git-hook install");
+    alice.world.settle();
+    // With its worker held back, it is `status` that finds the commit.
+    let lock = format!("{}-running", alice.world.checkout_id(&alice.shop));
+    let lock = alice.sh(&format!("find ~/.agentmash -name '{lock}*'"));
+    let running = fs::File::open(lock).unwrap();
+    running.lock().unwrap();
+    let script = "echo a >a.txt; git add .; AGENTMASH_HINTS=0 git commit -qm Secret
+        echo b >b.txt; git add .; git commit -qm Public; agentmash status";
+    assert!(alice.world.command("sh", &alice.shop).args(["-ec", script]).output().unwrap().status.success());
+    drop(running);
+    alice.world.settle();
+    alice.sync();
+    bob.sync();
+    let count = |condition: &str| bob.count(&format!("kind = 'edit' AND {condition}"));
+    assert_eq!(["path = 'a.txt'", "body LIKE '%Secret%'", "body LIKE '%Public%'"].map(count), [1, 0, 1]);
+}
