@@ -48,10 +48,11 @@ pub fn record(release: &Path) {
     fs::create_dir_all(world.home.join(".claude")).unwrap();
     fs::write(world.home.join(SETTINGS), ORIGINAL).unwrap();
     world.sh(&repo, "agentmash login --tools claude,opencode,kilo,cline,amp; agentmash trust");
+    world.sh(&repo, "CODEX_HOME=$HOME/elsewhere agentmash login --tools codex");
     let locals = locals(&world, &repo);
     let list = format!(
         "ls home/{SETTINGS} home/.agentmash/installs/{}.json home/.agentmash/trust/{}/*
-         find home -name 'agentmash.[jt]s'",
+         ls home/elsewhere/hooks.json home/.agentmash/installs/places.json; find home -name 'agentmash.[jt]s'",
         locals[1].1, locals[2].1
     );
     Files::read(&world, &list, &locals).save(&release.join(FILES));
@@ -67,6 +68,6 @@ pub fn check(release: &Path) {
 
     world.agentmash(&repo, &["logout"]).ok();
     assert_eq!(fs::read_to_string(world.home.join(SETTINGS)).unwrap(), ORIGINAL);
-    assert_eq!(world.sh(&world.home, "find . -name 'agentmash.[jt]s'"), "");
+    assert_eq!(world.sh(&world.home, "find . -name 'agentmash.[jt]s' -o -name hooks.json"), "");
     world.assert_no_faults();
 }

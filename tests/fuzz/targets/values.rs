@@ -33,6 +33,8 @@ pub fn of_yaml(text: &str) -> Option<Value> {
             }
             Yaml::Array(items) => items.iter().map(convert).collect(),
             Yaml::Null => Value::Null,
+            // Unlike other parsers, this one gives an empty block a line end when it is the last in the file.
+            Yaml::String(text) if text == "\n" => "".into(),
             scalar => name(scalar).into(),
         }
     }
