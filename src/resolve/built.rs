@@ -27,7 +27,10 @@ pub fn source_of(files: &Files, folder: &str, inner: &str) -> Option<String> {
     let (_, built) = inner.split_once('/').filter(|(first, _)| FOLDERS.contains(first))?;
     let unsorted = built.split_once('/').filter(|(format, _)| FORMATS.contains(format)).map(|(_, rest)| rest);
     let (src, mut stems) = (join(folder, "src"), [stem(built)?].into_iter().chain(unsorted.and_then(stem)));
-    let as_entry = || is_entry(files, folder, inner).then(|| source(files, &src, "index")).flatten();
+    // A `lib` folder that is there may well be written by hand.
+    let is_own = || inner.starts_with("lib/") && files.has(&join(folder, inner));
+    let as_entry =
+        || (is_entry(files, folder, inner) && !is_own()).then(|| source(files, &src, "index")).flatten();
     stems
         .find_map(|stem| source(files, &src, stem))
         .or_else(|| compiled(files, folder, inner))

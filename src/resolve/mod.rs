@@ -260,7 +260,7 @@ impl Search<'_> {
         }
         // A macro or a branch may declare a name that the outline lacks.
         self.trace.is_blind |= outline.flaws.is_some()
-            || outline.is_open
+            || outline.openings.is_some()
             || self.family != Family::JavaScript && has_word(text, name);
         // A Go file's dot imports are its own, and `export *` leaves the default out.
         let mut globs: Vec<_> =

@@ -77,6 +77,8 @@ fn workspace_packages_need_no_install() {
     check(&package(pnpm, r#""exports": {"types": "./dist/esm/index.d.ts"}"#), "p/b/src/index.ts:x");
     check(&package(npm, r#""main": "dist/b.cjs.js""#), "p/b/src/index.ts:x");
     check(&package(npm, r#""exports": {".": "./dist/b.mjs", "./c": "./dist/c.mjs"}"#), "p/b/src/index.ts:x");
+    let own = format!("{npm}\n-- p/b/lib/main.js\nexports.x = 1");
+    check(&package(&own, r#""main": "lib/main.js""#), "p/b/lib/main.js:x");
     let depends = |range: &str| {
         format!("-- package.json\n{{\"workspaces\": [\"p/a\"], \"dependencies\": {{\"@s/b\": \"{range}\"}}}}")
     };

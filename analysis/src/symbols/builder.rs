@@ -156,9 +156,10 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Notes that there may be exports which have not been read.
-    pub fn note_open(&mut self) {
-        self.outline.is_open = true;
+    /// Notes that `code` may give exports which have not been read. Its start and length stand for all of it.
+    pub fn note_opening(&mut self, code: Node<'a>) {
+        let before = self.outline.openings.unwrap_or(0).wrapping_add(code.text().len() as u64);
+        self.outline.openings = Some(code.text().split_whitespace().take(32).fold(before, mix));
     }
 
     /// Notes that `statement` is an import, so that its words are not taken for uses again.

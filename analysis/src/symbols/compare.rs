@@ -120,7 +120,9 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
     let is_of_variants =
         |glob: &Link| glob.target.path.last().is_some_and(|name| name.starts_with(char::is_uppercase));
     let has_new_glob = after.globs_beyond(before).any(|glob| !is_of_variants(glob));
-    let sees_removals = (is_alike || after.flaws.is_none()) && !has_new_glob && !after.is_open;
+    let sees_removals = (is_alike || after.flaws.is_none())
+        && !has_new_glob
+        && after.openings.is_none_or(|now| before.openings == Some(now));
     let sees_additions = is_alike || before.flaws.is_none();
 
     let was_there = |name: &str| old.contains_key(name) || old_links.contains_key(name);

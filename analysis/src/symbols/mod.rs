@@ -45,8 +45,8 @@ pub struct Outline {
     /// What it declares beside its exports, each with its signature: JavaScript's own names, the methods of
     /// Rust's trait implementations, and the attributes that methods set.
     pub private: Vec<(String, u64)>,
-    /// It may export more than can be read from it.
-    pub is_open: bool,
+    /// A hash of the code through which it may export more than can be read, if there is any.
+    pub openings: Option<u64>,
 }
 
 /// An export. A method is one of its own, named `Type.method`.

@@ -96,6 +96,11 @@ fn exports_that_cannot_be_read_are_not_removed() {
     ] {
         changes("a.js", before, rest, "a Removed");
     }
+    for rest in ["module.exports = make();", "class E extends Error {}\nmodule.exports = E;"] {
+        changes("a.js", &format!("{rest}\nmodule.exports.a = 1;"), rest, "a Removed");
+    }
+    let heir = "class S extends B { a() {} }\nmodule.exports = new S();";
+    changes("a.js", heir, &heir.replace("a() {}", ""), "");
     let instance = "class S { a() {} }\nmodule.exports = new S();";
     changes("a.js", instance, &instance.replace("a() {}", ""), "a Removed");
     changes("a.js", instance, &instance.replace("new S()", "wrap(new S())"), "default Body");

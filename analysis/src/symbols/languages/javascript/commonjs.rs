@@ -35,7 +35,7 @@ pub fn read<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
             "assignment_expression" if node.field("left").is_some_and(|left| left.text() == WHOLE) => {
                 match is_on_loading(node) {
                     true => reader.whole(value_of(node), node),
-                    false => reader.builder.note_open(),
+                    false => reader.builder.note_opening(node),
                 }
             }
             // In `var app = exports = module.exports = {}`, each name stands for them.
@@ -79,7 +79,7 @@ impl<'a> Reader<'a, '_> {
                     Some(name) if name.text() == "prototype" => (),
                     Some(name) if !is_on_loading(node) => self.builder.note_member(MODULE, name.text()),
                     Some(name) => export_value(name.text(), value_of(node), node, self.builder),
-                    None => self.builder.note_open(),
+                    None => self.builder.note_opening(node),
                 }
             }
             "arguments" if is_owner(node.named_children().next()) => {
@@ -91,10 +91,10 @@ impl<'a> Reader<'a, '_> {
                         Some(name) if name.kind() == "string" => {
                             self.builder.note_member(MODULE, name.unquoted())
                         }
-                        _ => self.builder.note_open(),
+                        _ => self.builder.note_opening(node),
                     },
                     Some(reader) if READERS.contains(&reader) => (),
-                    _ => self.builder.note_open(),
+                    _ => self.builder.note_opening(node),
                 }
             }
             _ => (),
@@ -153,7 +153,7 @@ impl<'a> Reader<'a, '_> {
             }
             language.attributes_of(class).into_iter().for_each(|name| self.builder.note_member(MODULE, name));
             if (language.inherits)(class) {
-                self.builder.note_open();
+                self.builder.note_opening(class);
             }
         } else if definition.kind() == "object" && steps <= MOST_STEPS {
             for property in definition.named_children() {
@@ -169,7 +169,7 @@ impl<'a> Reader<'a, '_> {
                 }
             }
         } else {
-            self.builder.note_open();
+            self.builder.note_opening(definition);
         }
     }
 }
