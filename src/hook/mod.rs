@@ -56,7 +56,9 @@ fn fired() -> i64 {
 pub fn main(args: &[OsString]) {
     let words: Vec<&str> = args.iter().filter_map(|arg| arg.to_str()).collect();
     let entry = Invocation::parse(&words);
-    if let Some(line) = Invocation::silence(&words) {
+    let silence =
+        entry.as_ref().map_or_else(|_| Invocation::silence(&words), |entry| entry.agent.silence(entry.event));
+    if let Some(line) = silence {
         guard::SILENCE.get_or_init(|| line);
     }
     if settings::disabled_by(&env) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use analysis::content::Content;
 use analysis::symbols::reexports::{Meaning, Scope, differences};
-use analysis::symbols::{Change, Declaration, Export, Family, Language, Outline, Reference, split_member};
+use analysis::symbols::{Change, Declaration, Export, Family, Outline, Reference, split_member};
 
 use super::{Resolver, Trace};
 
@@ -43,7 +43,7 @@ impl File<'_> {
     /// `before` is the same in a tree without it.
     pub fn outcome(&self, before: &Self, target: &Reference, export: &Export) -> Outcome {
         let trace = self.trace(target);
-        let Some(family) = Language::of(self.path).map(|language| language.family) else {
+        let Some(family) = Family::of(self.path) else {
             return Outcome::Unsure;
         };
         // Go declares one name in several files, each for another platform, and one does not stand in for another.

@@ -128,12 +128,17 @@ const YEAR_MINUTES: u32 = 365 * 24 * 60;
 
 /// Whether the process environment alone turns agentmash off, which a hook asks before it opens any file.
 pub fn disabled_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
-    env(DISABLE).is_some_and(|word| !word.trim().is_empty() && switch_word(word.trim()) != Some(false))
+    overrides(env, DISABLE, false)
 }
 
 /// Whether the process environment alone keeps prompts and subjects out of the room.
 pub fn hints_off_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
-    env(HINTS).is_some_and(|word| !word.trim().is_empty() && switch_word(word.trim()) != Some(true))
+    overrides(env, HINTS, true)
+}
+
+/// Whether a switch's variable is set to anything but a word for its `default`.
+fn overrides(env: &dyn Fn(&str) -> Option<String>, name: &str, default: bool) -> bool {
+    env(name).is_some_and(|word| !word.trim().is_empty() && switch_word(word.trim()) != Some(default))
 }
 
 /// The `rules` of a checkout whose other settings cannot be read, unless what can be read turns agentmash off.

@@ -8,8 +8,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Change, DEFAULT, Declaration, Export, Family, How, Language, Link, Outline, Reference, Work, compare,
-    split_member,
+    Change, DEFAULT, Declaration, Export, Family, How, Link, Outline, Reference, Work, compare, split_member,
 };
 
 /// The most names of one file that are followed.
@@ -82,7 +81,7 @@ impl<'a> Versions<'a> {
     /// A Go file passes nothing on, and a half-typed one shows nothing.
     fn family(&self) -> Option<Family> {
         let is_readable = self.after.flaws.is_none() || self.before.flaws == self.after.flaws;
-        Some(Language::of(self.path)?.family).filter(|family| *family != Family::Go && is_readable)
+        Family::of(self.path).filter(|family| *family != Family::Go && is_readable)
     }
 
     /// Whether there is anything to follow.

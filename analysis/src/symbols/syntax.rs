@@ -67,7 +67,7 @@ impl<'a> Tree<'a> {
                 });
                 if !is_too_deep && cursor.goto_first_child() {
                     open.push(entries.len() - 1);
-                    scopes.extend(language.scopes.contains(&node.kind()).then(|| entries.len() - 1));
+                    scopes.extend(language.is_scope(node.kind()).then(|| entries.len() - 1));
                     continue;
                 }
             }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::migration::Migration;
-use super::{Change, Family, How, Language, Work};
+use super::{Change, Family, How, Work};
 use crate::content::Content;
 use crate::diff::{self, Lines};
 
@@ -35,7 +35,7 @@ pub fn has_word(text: &[u8], word: &str) -> bool {
 /// Whether `word` stands after `.` or `::`, or is a key in a Go literal, and not merely in prose or as a variable.
 /// `path` is that of any file in the language.
 pub fn has_member(path: &str, text: &[u8], word: &str) -> bool {
-    let has_keys = Language::of(path).is_some_and(|language| language.family == Family::Go);
+    let has_keys = Family::of(path) == Some(Family::Go);
     memchr::memmem::find_iter(text, word).any(|at| {
         let (before, after) = (&text[..at], &text[at + word.len()..]);
         let is_key =

@@ -134,7 +134,8 @@ fn site(place: &Place, args: &Args) -> Result<Site> {
     if url.or(key).is_none() || usual.link.as_ref().is_some_and(is_asked) {
         return Ok(usual);
     }
-    if credentials::link_of(&usual.home, &usual.room.id)?.is_some_and(|joined| !is_asked(&joined)) {
+    let joined = credentials::link_of(&usual.home, &usual.room.id)?;
+    if joined.as_ref().is_some_and(|joined| !is_asked(joined)) {
         let fix = "Leave --server and --room out, or run `agentmash leave` first.";
         return Err(misuse("this repository has joined another room", fix));
     }
@@ -145,7 +146,7 @@ fn site(place: &Place, args: &Args) -> Result<Site> {
         return Err(misuse("a room needs its server and its key", "Give both --server and --room."));
     }
     settings.team.is_from_environment = true;
-    if credentials::link_of(&usual.home, &usual.room.id)?.is_none() {
+    if joined.is_none() {
         let notice = "This machine now accepts that server. Checkouts that name it send their work there, with the \
                       start of each prompt, until you run `agentmash leave`.";
         writeln!(anstream::stderr(), "{notice}")?;

@@ -7,7 +7,7 @@ use analysis::diff;
 use analysis::holder::{Holder, Place, Sight};
 use analysis::symbols::overlap::{Confidence, Meets, Overlap, is_added_apart, is_had, shared};
 use analysis::symbols::reexports::{Reexports, Versions};
-use analysis::symbols::{Change, Family, How, Language, Use, Work, compare, new_uses, split_member};
+use analysis::symbols::{Change, Family, How, Use, Work, compare, new_uses, split_member};
 use anyhow::Result;
 
 use super::ours::Ours;
@@ -128,8 +128,7 @@ impl Meeting<'_> {
         let is_same_file = look.path == ours.path();
         if let Some(here) = ours.outline(&look.path, if is_same_file { ours.next } else { &look.content }) {
             // In Python, the same definition twice is as good as once.
-            let may_repeat =
-                Language::of(&look.path).is_some_and(|language| language.family == Family::Python);
+            let may_repeat = Family::of(&look.path) == Some(Family::Python);
             let is_added_twice = |change: &Change| match (&self.theirs, &after) {
                 (Theirs::Files { start, now, .. }, Some(after))
                     if here.names().any(|name| name == change.name) =>

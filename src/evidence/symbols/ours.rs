@@ -8,7 +8,7 @@ use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place, Sight};
 use analysis::symbols::overlap::Overlap;
 use analysis::symbols::words::{Cue, Sketch, name_cue};
-use analysis::symbols::{DEFAULT, Language, Outline};
+use analysis::symbols::{DEFAULT, Family, Outline};
 use anyhow::Result;
 use githook::ObjectId;
 
@@ -78,9 +78,8 @@ impl<'a> Ours<'a> {
     /// The overlaps with `holder`, who holds the file that this checkout has as `look`.
     pub fn meet(&self, look: &Look, holder: &Holder, versions: &[Version]) -> Result<Vec<Overlap>> {
         let site = self.question.site;
-        let family = |path| Language::of(path).map(|language| language.family);
         let version = versions.iter().find(|version| version.key == holder.key);
-        let is_kin = family(&look.path).is_some() && family(&look.path) == family(self.path());
+        let is_kin = Family::of(&look.path).is_some_and(|family| Family::of(self.path()) == Some(family));
         let Some(theirs) = is_kin.then(|| self.theirs(look, holder, version)).transpose()?.flatten() else {
             return Ok(Vec::new());
         };

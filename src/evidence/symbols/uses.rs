@@ -3,7 +3,7 @@
 use analysis::content::Content;
 use analysis::symbols::overlap::{Confidence, Meets, Overlap};
 use analysis::symbols::words::{Cue, addition_cue, kept_cue};
-use analysis::symbols::{Change, DEFAULT, Export, Family, How, Language, Reference, Use, split_member};
+use analysis::symbols::{Change, DEFAULT, Export, Family, How, Reference, Use, split_member};
 use anyhow::Result;
 
 use crate::resolve::{Outcome, Resolver, Trace};
@@ -91,8 +91,7 @@ impl Changed<'_> {
 
     /// In Rust and Go, a method that has turned up in another file is still its type's.
     fn has_moved_member(&self, change: &Change) -> Result<bool> {
-        let family = Language::of(self.path).map(|language| language.family);
-        Ok(matches!(family, Some(Family::Rust | Family::Go))
+        Ok(matches!(Family::of(self.path), Some(Family::Rust | Family::Go))
             && change.how == How::Removed
             && split_member(&change.name).1.is_some()
             && self.room.paths_cued(&[addition_cue(&change.name)])?.iter().any(|other| other != self.path))

@@ -60,12 +60,12 @@ fn the_gate_is_installed_only_where_it_can_work() {
     refused("origin.git", &format!("{INSTALL} --trunk absent"), "there is no refs/heads/absent");
     refused(
         "origin.git",
-        &format!("git config core.hooksPath ../shared; {INSTALL}"),
+        &format!("git config core.hooksPath ../common-hooks; {INSTALL}"),
         "outside the repository",
     );
     gated.sh(
         "origin.git",
-        "git config --unset core.hooksPath; test ! -e hooks/pre-receive; test ! -e ../shared",
+        "git config --unset core.hooksPath; test ! -e hooks/pre-receive; test ! -e ../common-hooks",
     );
     refused("origin.git", &format!("touch hooks/pre-receive hooks/pre-receive.local; {INSTALL}"), "is taken");
     gated

@@ -77,7 +77,7 @@ fn many_files() {
 
 #[test]
 fn alternates_and_a_multi_pack_index() {
-    check("git repack -qd && git multi-pack-index write && git clone -q --shared . ../shared", "shared");
+    check("git repack -qd && git multi-pack-index write && git clone -q --shared . ../borrower", "borrower");
 }
 
 #[test]

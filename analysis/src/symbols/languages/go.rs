@@ -25,7 +25,7 @@ pub const GO: Language = Language {
         ("var_spec", "value"),
     ],
     holders: &[],
-    scopes: &[],
+    blocks: &[],
     functions: &["function_declaration", "method_declaration"],
     classes: &[],
     methods: &[],

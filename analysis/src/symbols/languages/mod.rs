@@ -19,6 +19,12 @@ pub enum Family {
     Go,
 }
 
+impl Family {
+    pub fn of(path: &str) -> Option<Self> {
+        Language::of(path).map(|language| language.family)
+    }
+}
+
 type Kinds = &'static [&'static str];
 /// Pairs of a node's kind and one of its fields.
 type Fields = &'static [(&'static str, &'static str)];
@@ -33,12 +39,12 @@ pub struct Language {
     pub(super) declarations: Fields,
     /// Nodes whose children are still at the top level.
     pub(super) wrappers: Kinds,
-    /// What a declaration's users cannot see. The rest is its signature.
+    /// What a declaration's users cannot see, beside the values of `holders`. The rest is its signature.
     pub(super) bodies: Fields,
     /// Declarations that only give a value a name, with the field of that value.
     pub(super) holders: Fields,
-    /// Nodes outside which an import inside them means nothing.
-    pub(super) scopes: Kinds,
+    /// Scopes other than functions.
+    pub(super) blocks: Kinds,
     pub(super) functions: Kinds,
     /// Declarations whose `body` holds methods.
     pub(super) classes: Kinds,
@@ -115,17 +121,26 @@ impl Language {
         self.holders.iter().any(|(kind, _)| *kind == node.kind())
     }
 
-    /// The value that a holder gives a name, at the end of a chain such as `a = b = 1`.
-    pub(super) fn value_of<'a>(&self, holder: Node<'a>) -> Option<Node<'a>> {
+    /// What a holder is given, then what that is given if it is a holder too, as in `a = b = 1`.
+    pub(super) fn chain_of<'a>(&self, holder: Node<'a>) -> impl Iterator<Item = Node<'a>> {
         let held =
             |holder: &Node<'a>| holder.field(self.holders.iter().find(|(kind, _)| *kind == holder.kind())?.1);
-        std::iter::successors(held(&holder), held).take(8).last()
+        std::iter::successors(held(&holder), held).take(8)
+    }
+
+    pub(super) fn value_of<'a>(&self, holder: Node<'a>) -> Option<Node<'a>> {
+        self.chain_of(holder).last()
     }
 
     /// That value if the declaration says nothing more of it, and otherwise the declaration.
     pub(super) fn held_by<'a>(&self, declaration: Node<'a>) -> Node<'a> {
         let is_plain = declaration.field("type").is_none() && declaration.child("static").is_none();
         self.value_of(declaration).filter(|_| is_plain).unwrap_or(declaration)
+    }
+
+    /// Whether an import inside a node of this kind means nothing outside it.
+    pub(super) fn is_scope(&self, kind: &str) -> bool {
+        self.functions.contains(&kind) || self.blocks.contains(&kind)
     }
 
     pub(super) fn has_heading(&self, node: Node<'_>) -> bool {
@@ -170,7 +185,9 @@ impl Language {
     /// A function that is given as a value has a signature and a body of its own.
     pub(super) fn is_body(&self, node: Node<'_>) -> bool {
         !node.role().is_empty()
-            && self.bodies.contains(&(node.parent().kind(), node.role()))
+            && [self.bodies, self.holders]
+                .iter()
+                .any(|places| places.contains(&(node.parent().kind(), node.role())))
             && (node.role() == "body" || !self.functions.contains(&node.kind()))
     }
 

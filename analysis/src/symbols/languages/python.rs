@@ -35,12 +35,11 @@ pub const PYTHON: Language = Language {
     bodies: &[
         ("function_definition", "body"),
         ("class_definition", "body"),
-        ("assignment", "right"),
         ("default_parameter", "value"),
         ("typed_default_parameter", "value"),
     ],
     holders: &[("assignment", "right"), ("type_alias_statement", "right")],
-    scopes: &["function_definition"],
+    blocks: &[],
     functions: &["function_definition"],
     classes: &["class_definition"],
     methods: &["function_definition", "assignment"],

@@ -23,7 +23,7 @@ pub const RUST: Language = Language {
     wrappers: &[],
     bodies: &[("function_item", "body"), ("const_item", "value"), ("static_item", "value")],
     holders: &[],
-    scopes: &["block", "declaration_list"],
+    blocks: &["block", "declaration_list"],
     functions: &["function_item"],
     classes: &[],
     methods: &[],

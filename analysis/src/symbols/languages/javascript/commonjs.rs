@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::exports::export_value;
 use super::imports::loaded_module;
-use super::is_function;
+use super::{JAVASCRIPT, is_function};
 use crate::symbols::builder::Builder;
 use crate::symbols::syntax::Node;
 use crate::symbols::{DEFAULT, EVERYTHING, MODULE, Reference};
@@ -40,8 +40,9 @@ pub fn read<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
             }
             // In `var app = exports = module.exports = {}`, each name stands for them.
             "variable_declarator" if is_on_loading(node) => {
-                let spelled = chain(node).map(|value| value.field("left").unwrap_or(value).text());
-                let is_owner = spelled.into_iter().any(|text| text == WHOLE || text == "exports");
+                let mut spelled =
+                    JAVASCRIPT.chain_of(node).map(|value| value.field("left").unwrap_or(value).text());
+                let is_owner = spelled.any(|text| text == WHOLE || text == "exports");
                 reader.owners.extend(node.field("name").filter(|_| is_owner).map(Node::text));
             }
             _ => (),
@@ -55,15 +56,8 @@ fn is_on_loading(node: Node<'_>) -> bool {
     !node.scopes().any(is_function)
 }
 
-/// What is assigned, then what that assigns if it is an assignment, and so on.
-fn chain(holder: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let first = holder.field("value").or(holder.field("right"));
-    let next = |outer: &Node<'_>| outer.kind() == "assignment_expression";
-    std::iter::successors(first, move |outer| outer.field("right").filter(|_| next(outer))).take(8)
-}
-
 fn value_of(holder: Node<'_>) -> Node<'_> {
-    chain(holder).last().unwrap_or(holder)
+    JAVASCRIPT.value_of(holder).unwrap_or(holder)
 }
 
 impl<'a> Reader<'a, '_> {
