@@ -89,19 +89,23 @@ pub struct Event {
 
 /// `records` are those of the window, each with its number in the log.
 pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
-    records.retain(|(_, record)| record.event_type.is_work());
     records.sort_by_key(|(id, record)| std::cmp::Reverse((record.ts, *id)));
+    let undone: Vec<_> = records.extract_if(.., |(_, record)| record.event_type == Kind::Undone).collect();
+    let gone = Gone::of(undone.iter().map(|(_, record)| record));
+    records.retain(|(_, record)| record.event_type.is_work());
 
     let mut by_session: HashMap<(&str, &str), Vec<&Record>> = HashMap::new();
     let mut by_file: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
     for (_, record) in &records {
         by_session.entry((&record.developer, &record.session_id)).or_default().push(record);
-        if let (Kind::Edit, Some(path)) = (record.event_type, &record.file_path) {
+        if let (Kind::Edit, Some(path)) = (record.event_type, &record.file_path)
+            && !gone.has(record)
+        {
             by_file.entry(path).or_default().push(record);
         }
     }
     let mut sessions: Vec<Session> =
-        by_session.values().filter_map(|records| session(records, now)).collect();
+        by_session.values().filter_map(|records| session(records, &gone, now)).collect();
     sessions
         .sort_by(|a, b| b.last_seen_ts.cmp(&a.last_seen_ts).then_with(|| a.session_id.cmp(&b.session_id)));
 
@@ -117,8 +121,30 @@ pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
     Activity { sessions, hot_files, contested_files, events }
 }
 
+/// For each checkout, file and session, when its work there vanished, unless that has come back.
+struct Gone<'a>(HashMap<(&'a Option<String>, &'a Option<String>, &'a str), Option<i64>>);
+
+impl<'a> Gone<'a> {
+    /// `records` come newest first.
+    fn of(records: impl Iterator<Item = &'a Record>) -> Self {
+        let mut gone = HashMap::new();
+        for (record, undone) in records.filter_map(|record| Some((record, record.undone.as_ref()?))) {
+            for session in &undone.sessions {
+                let key = (&record.checkout_id, &record.file_path, session.as_str());
+                gone.entry(key).or_insert((!undone.back).then_some(record.ts));
+            }
+        }
+        Self(gone)
+    }
+
+    fn has(&self, edit: &Record) -> bool {
+        let key = (&edit.checkout_id, &edit.file_path, edit.session_id.as_str());
+        self.0.get(&key).copied().flatten().is_some_and(|ts| edit.ts <= ts)
+    }
+}
+
 /// `records` come newest first. A session that came and went without a prompt or an edit is left out.
-fn session(records: &[&Record], now: i64) -> Option<Session> {
+fn session(records: &[&Record], gone: &Gone<'_>, now: i64) -> Option<Session> {
     let newest = *records.first()?;
     let newest_of = |kind: Kind| records.iter().copied().find(|record| record.event_type == kind);
     let (edit, prompt) = (newest_of(Kind::Edit), newest_of(Kind::Prompt));
@@ -131,7 +157,10 @@ fn session(records: &[&Record], now: i64) -> Option<Session> {
         return None;
     }
     let mut seen = BTreeSet::new();
-    let edits = records.iter().filter(|record| record.event_type == Kind::Edit);
+    let edits = records.iter().filter(|record| record.event_type == Kind::Edit && !gone.has(record));
+    if maker.is_handwork() && edits.clone().next().is_none() {
+        return None;
+    }
     let files = edits.filter_map(|record| {
         let file_path = record.file_path.as_ref().filter(|path| seen.insert(*path))?.clone();
         Some(File {
@@ -243,6 +272,24 @@ pub(crate) mod tests {
             (session.task_hint.as_deref(), session.files[0].task_hint.as_deref()),
             (Some("second"), Some("first"))
         );
+    }
+
+    #[test]
+    fn work_that_is_gone_is_not_shown_until_it_is_back() {
+        let undone = |back, ts| Record {
+            event_type: Kind::Undone,
+            undone: Some(crate::record::Undone { sessions: vec!["1".into()], back }),
+            ..edit("a", "worktree-1", "x", ts)
+        };
+        let mut records =
+            vec![edit("a", "1", "x", 1), edit("a", "1", "y", 1), edit("b", "2", "x", 2), undone(false, 3)];
+        let shown = |records: &[Record]| {
+            let found = of(records.to_vec());
+            (found.sessions.iter().map(|session| session.files.len()).sum::<usize>(), found.hot_files.len())
+        };
+        assert_eq!(shown(&records), (2, 0));
+        records.push(undone(true, 4));
+        assert_eq!(shown(&records), (3, 1));
     }
 
     #[test]

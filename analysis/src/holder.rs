@@ -95,6 +95,16 @@ impl Author {
             .map_or(noun.to_owned(), |name| format!("{noun} {}", crate::text::quote(name, 24)))
     }
 
+    /// The writer as a sentence names them, where the work is in the reader's own tree.
+    pub fn noun(&self) -> String {
+        let name = crate::text::quote(&self.developer, 80);
+        match self.maker {
+            Maker::Unknown => "a person or a tool that does not report".to_owned(),
+            _ if self.session_id.is_some() => format!("{name}'s {}", self.agent_noun()),
+            _ => name,
+        }
+    }
+
     pub fn unknown(developer: String, ts: i64) -> Self {
         let (session_id, agent_id, agent_type, commit, hint, presence) = Default::default();
         Self {

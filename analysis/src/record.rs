@@ -18,6 +18,8 @@ pub enum Kind {
     Heartbeat,
     /// Replaces a path's footprint without being a new edit.
     Footprint,
+    /// Some sessions' uncommitted work in `file_path` has vanished, or has come back.
+    Undone,
     /// Makes a claim, or renews the one with the same id.
     Claim,
     /// Ends the claims in `released`.
@@ -37,6 +39,10 @@ impl Kind {
     pub const WORK: [Self; 5] =
         [Self::Edit, Self::Prompt, Self::SessionStart, Self::SessionEnd, Self::Heartbeat];
 
+    /// The kinds that the room at a glance is worked out from.
+    pub const ACTIVITY: [Self; 6] =
+        [Self::Edit, Self::Prompt, Self::SessionStart, Self::SessionEnd, Self::Heartbeat, Self::Undone];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Edit => "edit",
@@ -45,6 +51,7 @@ impl Kind {
             Self::SessionEnd => "session_end",
             Self::Heartbeat => "heartbeat",
             Self::Footprint => "footprint",
+            Self::Undone => "undone",
             Self::Claim => "claim",
             Self::Release => "release",
             Self::Resolution => "resolution",
@@ -123,6 +130,17 @@ pub struct Record {
     /// How a branch was settled.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub settled: Option<Settled>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undone: Option<Undone>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Undone {
+    /// Those whose earlier edits of the file, in the record's checkout, have no line left.
+    pub sessions: Vec<String>,
+    /// The lines are there again.
+    pub back: bool,
 }
 
 /// The `state` of protocol 1's `/branches/settled`.

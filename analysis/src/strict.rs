@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::hazard::Risk;
 use crate::holder::{Holder, Place, Urgency};
 use crate::record::Maker;
 use crate::shell;
@@ -39,7 +40,11 @@ pub fn token(session_id: &str, path: &str, holder: &Holder) -> String {
     let state =
         if author.maker == Maker::Unknown { format!("{:?}", holder.spots) } else { author.ts.to_string() };
     let parts = [session_id, path, &author.developer, &holder.file_path, &state, branch];
-    let digest = Sha256::digest(parts.join("\0"));
+    token_of(&parts.join("\0"))
+}
+
+pub fn token_of(what: &str) -> String {
+    let digest = Sha256::digest(what);
     digest.iter().take(5).fold(TOKEN_PREFIX.to_owned(), |token, byte| format!("{token}{byte:02x}"))
 }
 
@@ -48,9 +53,7 @@ pub fn terms(holder: &Holder, path: &str, our_branch: Option<&str>) -> Vec<Strin
     let mut terms: Vec<&str> = holder.declaration.as_deref().into_iter().collect();
     terms.extend(overlap::names(&holder.overlaps).into_iter().take(3));
     if holder.author.maker != Maker::Unknown || holder.place != Place::Here {
-        let name = holder.author.developer.as_str();
-        let local = name.split('@').next().unwrap_or(name);
-        terms.extend(local.split(|c: char| !c.is_alphanumeric()).chain([local, name]));
+        terms.extend(names_of(&holder.author.developer));
     }
     terms.extend(holder.file_path.rsplit('/').next().filter(|_| holder.file_path != path));
     if let Some(branch) = holder.branch.as_deref().filter(|branch| Some(*branch) != our_branch) {
@@ -59,6 +62,23 @@ pub fn terms(holder: &Holder, path: &str, our_branch: Option<&str>) -> Vec<Strin
             Some(short).filter(|short| Some(*short) != our_branch && !LANDING_BRANCHES.contains(short)),
         );
     }
+    distinct(terms)
+}
+
+/// The same for a command: the files and their owners.
+pub fn terms_at_risk(risks: &[Risk]) -> Vec<String> {
+    let holdings = || risks.iter().flat_map(|risk| &risk.holdings);
+    let files = holdings().flat_map(|holding| &holding.paths).filter_map(|path| path.rsplit('/').next());
+    let known = holdings().filter(|holding| holding.author.maker != Maker::Unknown);
+    distinct(files.chain(known.flat_map(|holding| names_of(&holding.author.developer))).collect())
+}
+
+fn names_of(developer: &str) -> impl Iterator<Item = &str> {
+    let local = developer.split('@').next().unwrap_or(developer);
+    local.split(|c: char| !c.is_alphanumeric()).chain([local, developer])
+}
+
+fn distinct(mut terms: Vec<&str>) -> Vec<String> {
     let mut seen = BTreeSet::new();
     terms.retain(|term| term.chars().count() >= 3 && seen.insert(term.to_lowercase()));
     terms.into_iter().map(str::to_owned).collect()
@@ -179,14 +199,14 @@ fn content_words(text: &str) -> BTreeSet<String> {
         .collect()
 }
 
-/// What follows the advisory of a blocked edit. The command succeeds in a shell that has no `agentmash`, since
+/// What follows the advisory of a blocked edit or command, which `what` names. The line succeeds in a shell that has no `agentmash`, since
 /// it is the hook before it that takes the reason down.
-pub fn instructions(token: &str, terms: &[String], refusal: Option<Refusal>) -> String {
+pub fn instructions(what: &str, token: &str, terms: &[String], refusal: Option<Refusal>) -> String {
     let refused =
         refusal.map(|refusal| format!(" Your reason was not accepted ({}).", refusal.explanation()));
     let naming = Some(listed(terms, 4, 60)).filter(|terms| !terms.is_empty());
     format!(
-        "Strict mode blocked this call, and it did not run.{} Change your edit so that it keeps clear of their \
+        "Strict mode blocked this call, and it did not run.{} Change your {what} so that it keeps clear of their \
          work, or say in a sentence of your own why it should go ahead{}. To do that, run this in the shell, then \
          repeat the call:\nagentmash ack {token} \"{PLACEHOLDER}\" 2>/dev/null || true",
         refused.unwrap_or_default(),

@@ -101,6 +101,12 @@ impl Checkout {
         self.rebase_dir().is_some_and(|dir| !dir.join("applying").exists())
     }
 
+    /// Whether a merge, a rebase or the like has stopped half-way.
+    pub fn is_interrupted(&self) -> bool {
+        let states = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer"];
+        self.rebase_dir().is_some() || states.iter().any(|name| self.git_dir.join(name).exists())
+    }
+
     /// Git holds this lock for as long as it writes working files.
     pub fn is_index_locked(&self) -> bool {
         self.git_dir.join("index.lock").exists()

@@ -18,6 +18,7 @@ mod refs;
 pub mod remote;
 mod repo;
 mod squash;
+mod stash;
 mod status;
 mod tree_diff;
 
@@ -32,7 +33,8 @@ pub use program::{Git, REPOSITORY_VARIABLES};
 pub use reflog::{Logged, Made, Reflog};
 pub use refs::{Branch, Head, RefsStamp};
 pub use repo::Repo;
-pub use status::Dirty;
+pub use stash::Stash;
+pub use status::{Dirty, Status, StatusLine};
 pub use tree_diff::Changed;
 
 /// The seven digits by which the room names a commit or a detached HEAD.

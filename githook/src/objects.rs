@@ -140,7 +140,7 @@ impl Repo {
     }
 
     /// The id that git would give these bytes. Nothing is written.
-    pub(crate) fn hash(&self, bytes: &[u8]) -> Result<ObjectId> {
+    pub fn hash(&self, bytes: &[u8]) -> Result<ObjectId> {
         gix::objs::compute_hash(self.gix.object_hash(), gix::objs::Kind::Blob, bytes)
             .map_err(|error| self.fault(error))
     }

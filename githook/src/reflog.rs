@@ -1,13 +1,16 @@
 //! Where HEAD and branches have been. The reflog is only a hint: it can be off, and its messages can be replaced.
 
 use std::fs;
+use std::time::{Duration, UNIX_EPOCH};
 
 use gix::ObjectId;
 
-use crate::{Branch, Head, Repo, object_id, short_id};
+use crate::{Branch, Head, Repo, Result, object_id, short_id};
 
 const MOST_MOVES: &str = "--max-count=400";
 const MOST_TIPS: usize = 32;
+/// A file that is younger than this can be written again without its time changing.
+const SAME_TICK: Duration = Duration::from_millis(10);
 
 /// One entry of a reflog.
 #[derive(Debug, Clone)]
@@ -192,6 +195,35 @@ impl Repo {
         Reflog { moves, is_replaying: was_replaying || is_replaying() }
     }
 
+    /// The commits made in this checkout since a time in epoch milliseconds, oldest first, each after the one
+    /// that HEAD was at before. Asking for many files reads the reflog once.
+    pub fn commits_made_since(&self, ts: i64) -> Result<Vec<(Option<ObjectId>, ObjectId)>> {
+        let log = if self.checkout.uses_reftable() { "reftable" } else { "logs/HEAD" };
+        let Ok(written) = fs::metadata(self.checkout.git_dir.join(log)).and_then(|log| log.modified()) else {
+            let head = self.head_of(&self.checkout)?.commit.map(|id| self.commit(id)).transpose()?;
+            let is_new = |commit: &crate::Commit| commit.ts >= ts - ts % 1000;
+            return Ok(Vec::from_iter(head.filter(is_new).map(|it| (it.parents.first().copied(), it.id))));
+        };
+        if written < UNIX_EPOCH + Duration::from_millis(ts.max(0) as u64) {
+            return Ok(Vec::new());
+        }
+        let mut known = self.reflog.borrow_mut();
+        known.take_if(|(read, _)| *read != written || written.elapsed().is_ok_and(|age| age < SAME_TICK));
+        let (_, reflog) = known.get_or_insert_with(|| (written, self.reflog()));
+        let recent = reflog.moves.iter().enumerate().take_while(|(_, entry)| entry.time >= ts / 1000);
+        let commits = |entry: &Move| {
+            entry.made().is_some()
+                || entry.message.starts_with("commit")
+                || entry.rebase_step() == Some("continue")
+        };
+        let mut made: Vec<_> = recent
+            .filter(|(_, entry)| commits(entry))
+            .map(|(at, entry)| (reflog.before(at), entry.to))
+            .collect();
+        made.reverse();
+        Ok(made)
+    }
+
     fn moves(&self, name: &str) -> Vec<Move> {
         let git = self.git().args([
             "log",
@@ -211,21 +243,24 @@ impl Repo {
         git.args([name, "--"]).text().unwrap_or_default().lines().filter_map(parse).collect()
     }
 
+    /// Where a ref has pointed and why, newest first.
+    pub(crate) fn log_of(&self, name: &str) -> Vec<(ObjectId, String)> {
+        if self.checkout.uses_reftable() {
+            return self.moves(name).into_iter().map(|entry| (entry.to, entry.message)).collect();
+        }
+        let log = fs::read(self.checkout.common_dir.join("logs").join(name)).unwrap_or_default();
+        let parse = |line: &str| {
+            Some((
+                object_id(line.split(' ').nth(1)?)?,
+                line.split_once('\t').unwrap_or_default().1.to_owned(),
+            ))
+        };
+        String::from_utf8_lossy(&log).lines().rev().take(400).filter_map(parse).collect()
+    }
+
     /// The tips that `branch` gave up by an amend, a rebase or a reset, newest first.
     pub fn former_tips(&self, branch: &str) -> Vec<ObjectId> {
-        let name = Branch::local_ref(branch);
-        let entries: Vec<(ObjectId, String)> = if self.checkout.uses_reftable() {
-            self.moves(&name).into_iter().map(|entry| (entry.to, entry.message)).collect()
-        } else {
-            let log = fs::read(self.checkout.common_dir.join("logs").join(&name)).unwrap_or_default();
-            let parse = |line: &str| {
-                Some((
-                    object_id(line.split(' ').nth(1)?)?,
-                    line.split_once('\t').unwrap_or_default().1.to_owned(),
-                ))
-            };
-            String::from_utf8_lossy(&log).lines().rev().take(400).filter_map(parse).collect()
-        };
+        let entries = self.log_of(&Branch::local_ref(branch));
         // A plain commit builds on the tip before it, which therefore says nothing new.
         let given_up =
             entries.windows(2).filter(|pair| !pair[0].1.starts_with("commit: ")).map(|pair| pair[1].0);

@@ -113,6 +113,21 @@ impl Repo {
         Ok(found.and_then(|mut found| found.follow_to_object().ok()).map(gix::Id::detach))
     }
 
+    /// The commit that a revision such as `HEAD~2` or `@{u}` names.
+    pub fn commit_named(&self, revision: &str) -> Option<ObjectId> {
+        if self.checkout.uses_reftable() {
+            return self.git().commit_named(revision).ok()?;
+        }
+        let object = self.gix.rev_parse_single(revision).ok()?.object().ok()?;
+        Some(object.peel_to_commit().ok()?.id)
+    }
+
+    /// Whether a remote has a branch of this name, which `git checkout` would make a local one from.
+    pub fn has_remote_branch(&self, name: &str) -> bool {
+        let has = |remote: String| matches!(self.tip(&format!("{REMOTE}{remote}/{name}")), Ok(Some(_)));
+        self.gix.remote_names().iter().map(ToString::to_string).any(has)
+    }
+
     /// Every local and fetched branch.
     pub fn branches(&self) -> Result<Vec<Branch>> {
         if self.checkout.uses_reftable() {

@@ -3,11 +3,12 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::time::SystemTime;
 
 use analysis::content::Content;
 use gix::ObjectId;
 
-use crate::{Branch, Checkout, Error, Git, Result};
+use crate::{Branch, Checkout, Error, Git, Reflog, Result};
 
 /// How many bytes of objects gix keeps. Each teammate's history is walked, and they share most of their commits.
 const OBJECT_CACHE: usize = 1 << 20;
@@ -22,6 +23,8 @@ pub struct Repo {
     pub(crate) blobs: RefCell<HashMap<ObjectId, Content>>,
     /// All branches, for a ref store that only the git program reads.
     pub(crate) listed: OnceCell<Vec<Branch>>,
+    /// HEAD's reflog, and when its file had last been written.
+    pub(crate) reflog: RefCell<Option<(SystemTime, Reflog)>>,
 }
 
 impl Repo {
@@ -30,8 +33,8 @@ impl Repo {
         let options = gix::open::Options::default().open_path_as_is(true).bail_if_untrusted(true);
         let mut gix = gix::open_opts(&checkout.git_dir, options).map_err(|error| fault(&checkout, error))?;
         gix.object_cache_size(OBJECT_CACHE);
-        let (trees, commit_trees, blobs, listed) = Default::default();
-        Ok(Self { checkout, gix, trees, commit_trees, blobs, listed })
+        let (trees, commit_trees, blobs, listed, reflog) = Default::default();
+        Ok(Self { checkout, gix, trees, commit_trees, blobs, listed, reflog })
     }
 
     pub(crate) fn fault(&self, error: impl Display) -> Error {
@@ -42,7 +45,7 @@ impl Repo {
         Git::at(&self.checkout.top)
     }
 
-    pub(crate) fn config(&self, key: &str) -> Option<String> {
+    pub fn config(&self, key: &str) -> Option<String> {
         self.gix
             .config_snapshot()
             .string(key)
@@ -56,6 +59,12 @@ impl Repo {
             return self.git().args(["config", "user.email"]).optional_text().ok().flatten();
         }
         self.config("user.email")
+    }
+
+    /// The folders that `.gitmodules` names, read without starting git.
+    pub fn listed_submodules(&self) -> Vec<String> {
+        let Ok(Some(modules)) = self.gix.open_modules_file() else { return Vec::new() };
+        modules.names().filter_map(|name| Some(modules.path(name).ok()?.to_string())).collect()
     }
 
     /// The remote that the repository was cloned from: `origin`, else the first by name.

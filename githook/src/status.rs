@@ -1,6 +1,8 @@
 //! What differs from HEAD in a working tree, as the git program says.
 
-use crate::{Checkout, Git, Result};
+use analysis::hazard::Entry;
+
+use crate::{Checkout, Git, ObjectId, Result, object_id};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Dirty {
@@ -12,38 +14,92 @@ pub struct Dirty {
     pub staged: bool,
 }
 
+/// A working tree's status in full. Ignored files, submodules and names that are not UTF-8 are left out.
+#[derive(Debug, Clone, Default)]
+pub struct Status {
+    /// In the order of their paths.
+    pub files: Vec<StatusLine>,
+    /// The untracked folders that are repositories of their own.
+    pub repositories: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct StatusLine {
+    pub entry: Entry,
+    pub unmerged: bool,
+    /// Its blob in the index.
+    pub index: Option<ObjectId>,
+}
+
 impl Checkout {
-    fn status(&self) -> Git {
+    fn status_command(&self) -> Git {
         Git::at(&self.top)
-            .args(["-c", "core.fsmonitor=false", "status", "--porcelain=v1", "-z", "--untracked-files=all"])
+            .args(["-c", "core.fsmonitor=false", "status", "--porcelain=v2", "-z", "--untracked-files=all"])
             .args(["--no-renames", "--ignore-submodules=all"])
     }
 
     /// The folders that an ignore rule names and that hold nothing tracked.
     pub fn ignored_folders(&self) -> Result<Vec<String>> {
-        let output = self.status().args(["--ignored=matching"]).text()?;
+        let output = self.status_command().args(["--ignored=matching"]).text()?;
         Ok(output
             .split('\0')
-            .filter_map(|entry| Some(entry.strip_prefix("!! ")?.strip_suffix('/')?.to_owned()))
+            .filter_map(|entry| Some(entry.strip_prefix("! ")?.strip_suffix('/')?.to_owned()))
             .collect())
     }
 
-    /// The changed, new and deleted files, or only the one at `path`. Ignored files, submodules and names that
-    /// are not UTF-8 are left out.
-    pub fn dirty(&self, path: Option<&str>) -> Result<Vec<Dirty>> {
-        let output = self.status().args(["--"]).args(path).bytes()?;
-        let mut entries: Vec<Dirty> = output.split(|&byte| byte == 0).filter_map(parse).collect();
+    /// The status at and below `paths`, or with none of everything.
+    pub fn status(&self, paths: &[&str]) -> Result<Status> {
+        let output = self.status_command().args(["--"]).args(paths).bytes()?;
+        let (mut files, folders): (Vec<StatusLine>, Vec<StatusLine>) = output
+            .split(|&byte| byte == 0)
+            .filter_map(parse)
+            .partition(|line| !line.entry.path.ends_with('/'));
+        files.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
         // A file taken out of the index and left on disk is listed twice.
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
-        entries.dedup_by(|a, b| a.path == b.path);
-        Ok(entries)
+        files.dedup_by(|untracked, removed| {
+            let is_one = untracked.entry.path == removed.entry.path;
+            if is_one {
+                (removed.entry.untracked, removed.entry.missing) = (true, false);
+            }
+            is_one
+        });
+        let repositories =
+            folders.iter().map(|line| line.entry.path.trim_end_matches('/').to_owned()).collect();
+        Ok(Status { files, repositories })
+    }
+
+    /// The changed, new and deleted files, or only the one at `path`.
+    pub fn dirty(&self, path: Option<&str>) -> Result<Vec<Dirty>> {
+        let dirty = |StatusLine { entry, unmerged, .. }| Dirty {
+            staged: entry.staged && !entry.unstaged,
+            new: entry.new,
+            path: entry.path,
+            unmerged,
+        };
+        Ok(self.status(path.as_slice())?.files.into_iter().map(dirty).collect())
     }
 }
 
-fn parse(entry: &[u8]) -> Option<Dirty> {
-    let [index, tree, b' ', path @ ..] = entry else { return None };
-    let path = str::from_utf8(path).ok().filter(|path| !path.ends_with('/'))?;
-    let unmerged = *index == b'U' || *tree == b'U' || (index == tree && matches!(index, b'A' | b'D'));
-    let new = matches!(index, b'?' | b'A') || *tree == b'A';
-    Some(Dirty { path: path.to_owned(), new, unmerged, staged: *tree == b' ' })
+fn parse(line: &[u8]) -> Option<StatusLine> {
+    let (kind, rest) = str::from_utf8(line).ok()?.split_once(' ')?;
+    if kind == "?" {
+        let entry = Entry { path: rest.to_owned(), untracked: true, new: true, ..Entry::default() };
+        return Some(StatusLine { entry, unmerged: false, index: None });
+    }
+    let unmerged = kind == "u";
+    let fields: Vec<&str> = rest.splitn(if unmerged { 10 } else { 8 }, ' ').collect();
+    let ([states, _, _, _, on_disk, _, index, path] | [states, _, _, _, _, on_disk, _, index, _, path]) =
+        fields[..]
+    else {
+        return None;
+    };
+    let entry = Entry {
+        path: path.to_owned(),
+        staged: !states.starts_with('.'),
+        unstaged: !states.ends_with('.'),
+        untracked: false,
+        new: states.contains('A'),
+        missing: on_disk == "000000",
+    };
+    Some(StatusLine { entry, unmerged, index: object_id(index).filter(|id| !id.is_null()) })
 }

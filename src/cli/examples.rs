@@ -59,6 +59,8 @@ pub const TOPICS: &[(&str, &[Example])] = &[
         ("release src/billing", "End those inside a folder"),
         ("watch", "Report your saves until you press Ctrl-C"),
         ("ack TOKEN \"Alice asked me to finish this function\"", "Answer a refusal, with the token that it gave"),
+        ("rescue", "List the uncommitted work that was wiped"),
+        ("rescue src/user.ts", "Merge that file's lost work back in"),
         ("wake on", "Have new sessions woken by conflicts"),
         ("wake", "See whether that is on"),
     ]),
@@ -101,6 +103,7 @@ pub const TOPICS: &[(&str, &[Example])] = &[
         ("diffs on", "Stream the text of edits to the live view"),
         ("audit", "See who changed the room's keys, tokens and settings"),
         ("purge prompts --yes", "Erase every task hint, and keep the edits"),
+        ("purge copies --yes", "Erase this machine's copies of uncommitted files"),
         ("delete --yes", "Delete the room for everyone"),
     ]),
     ("For agents, scripts and shells", &[

@@ -41,6 +41,7 @@ pub enum Command {
     Claim(commands::claim::Args),
     Release(commands::claim::ReleaseArgs),
     Ack(commands::ack::Args),
+    Rescue(commands::rescue::Args),
     /// Serve the room's tools to an agent, over standard input and output
     Mcp,
     Land(commands::land::Args),

@@ -81,6 +81,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::Claim(args)) => commands::claim::run(&place, &args, out)?,
         Some(Command::Release(args)) => commands::claim::release(&place, &args, out)?,
         Some(Command::Ack(args)) => commands::ack::run(&place, &args, out)?,
+        Some(Command::Rescue(args)) => return commands::rescue::run(&place, &args, out),
         Some(Command::Mcp) => crate::mcp::run(place)?,
         Some(Command::Land(_)) => commands::land::run(&place, out)?,
         Some(Command::Gate(args)) => commands::gate::run(&place, &args, out)?,

@@ -16,6 +16,7 @@ pub mod init;
 pub mod land;
 pub mod login;
 mod places;
+pub mod rescue;
 pub mod rules;
 pub mod scan;
 pub mod serve;

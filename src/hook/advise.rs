@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use agents::{About, Answer};
 use analysis::advisory::{Context, Occasion, advisory};
-use analysis::holder::Holder;
+use analysis::holder::{Act, Holder, Place};
 use analysis::ledger::{Channel, Delivery};
 use analysis::teammate::Asker;
 use anyhow::{Context as _, Result};
@@ -33,6 +33,8 @@ pub struct Subject {
     pub look: Look,
     /// `None` when the file is only being read.
     pub pending: Option<Pending>,
+    /// The call wipes the file, so the command guard speaks for those who have work in it here.
+    pub is_guarded: bool,
 }
 
 impl Subject {
@@ -110,7 +112,7 @@ fn gravest_first<'a>(
 ) -> Result<Vec<(&'a Subject, Asker, Vec<Holder>)>> {
     let mut found = Vec::new();
     for subject in subjects {
-        let Subject { target: Target { site, .. }, actor, look, pending } = subject;
+        let Subject { target: Target { site, .. }, actor, look, pending, .. } = subject;
         if !found.is_empty() && Instant::now() >= call.deadline() {
             faults::skipped(format!(
                 "had time for only {} of this call's {} files",
@@ -133,7 +135,8 @@ fn gravest_first<'a>(
             pending: pending.as_ref().unwrap_or(&Pending::Nothing),
             deadline,
         };
-        let holders = question.holders();
+        let mut holders = question.holders();
+        holders.retain(|it| !subject.is_guarded || it.place != Place::Here || it.act == Act::Neighbour);
         found.push((subject, asker, holders));
     }
     found.sort_by_key(|(.., holders)| Reverse(holders.iter().map(Holder::urgency).max()));

@@ -156,6 +156,13 @@ impl<'a> Call<'a> {
         Ok(if site.ignores(&path)? { Err("is ignored") } else { Ok(Target { site, path }) })
     }
 
+    /// A file of the checkout at `top` as the session would name it.
+    pub fn shown(&self, top: &Path, path: &str) -> String {
+        let (full, sites) = (top.join(path), self.sites.borrow());
+        let within = sites.first().filter(|_| self.has_home).and_then(|home| home.checkout().relative(&full));
+        within.unwrap_or_else(|| full.to_string_lossy().into_owned())
+    }
+
     /// The acting session or subagent in a site's room. A sign of life goes into the log once a minute.
     pub fn actor(&self, site: &Site) -> Result<Actor> {
         let (session_id, agent_id) = (

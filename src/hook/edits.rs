@@ -9,10 +9,11 @@ use analysis::edit::{Change, FileChange, Reach, summary};
 use analysis::record::Record;
 use analysis::text;
 use anyhow::Result;
-use githook::OnDisk;
+use githook::{OnDisk, resolve_links};
 
 use super::advise::{MOST_FILES, Subject, advise, can_look_past};
 use super::call::{Call, Target};
+use super::hazards::{self, Ruling};
 use crate::evidence::Pending;
 use crate::observe::file::{Cause, Look, advance, observe, see};
 use crate::observe::symbols;
@@ -42,10 +43,13 @@ pub fn subject(call: &Call<'_>, target: Target, change: Option<&Change>) -> Resu
     let actor = call.actor(&target.site)?;
     let look = target.site.outlines.in_a_hurry(|| observe(&target.site, &target.path, Cause::FOUND))?;
     let pending = change.map(|change| Pending::of(&target.site, &look, change)).transpose()?;
-    Ok(Subject { target, actor, look, pending })
+    Ok(Subject { target, actor, look, pending, is_guarded: false })
 }
 
 pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answer> {
+    let deleted = files.iter().filter(|file| file.change == Change::Delete && file.move_to.is_none());
+    let deleted = deleted.take(MOST_REPORTED).map(|file| resolve_links(&call.cwd.join(&file.path)));
+    let ruling = hazards::deletion(call, tool, deleted.collect());
     let mut subjects = Vec::new();
     let mut paths: Vec<_> = each_path(files).collect();
     // Files that exist are the likeliest to hold someone's work.
@@ -61,12 +65,14 @@ pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answe
         }
         subjects.push(subject);
     }
-    advise_or_withdraw(call, &subjects)
+    advise_or_withdraw(call, &mut subjects, &ruling)
 }
 
-/// Gives the advice, and takes back the announcements of a call that it refuses.
-pub fn advise_or_withdraw(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
-    let answer = advise(call, subjects)?;
+/// Gives the guard's ruling and the advice, and takes back the announcements of a call that either refuses.
+pub fn advise_or_withdraw(call: &Call<'_>, subjects: &mut [Subject], ruling: &Ruling) -> Result<Answer> {
+    subjects.iter_mut().for_each(|subject| subject.is_guarded = ruling.covers(&subject.target));
+    let mut answer = ruling.answer.clone().and(advise(call, subjects)?);
+    answer.about.strict |= ruling.answer.about.strict;
     for Subject { target, actor, .. } in subjects.iter().filter(|_| answer.refuse) {
         target.site.room.drop_intents(actor.key, Some(&target.path))?;
     }
@@ -82,7 +88,7 @@ pub fn announce(
     change: &Change,
     summary: &str,
 ) -> Result<()> {
-    let Subject { target, actor, look, pending } = subject;
+    let Subject { target, actor, look, pending, .. } = subject;
     let Some(Pending::Known { content, print, quoted, exact: true }) = pending else { return Ok(()) };
     if *content == look.content {
         return Ok(());

@@ -9,6 +9,8 @@ mod claims;
 mod delivery;
 mod edits;
 pub mod guard;
+mod hazards;
+mod losses;
 mod post_commit;
 mod rules;
 mod session;
@@ -139,7 +141,8 @@ fn run(
     let handled = Call::open(agent, &moment, at, guard, is_late).and_then(|call| {
         delivery::prepare(&call)?;
         session::note_host(&call)?;
-        let answer = answer(&call, &moment)?;
+        let lost = losses::tell(&call, &home, &is_heard).map_err(faults::fault).unwrap_or_default();
+        let answer = if lost.refuse { lost } else { lost.and(answer(&call, &moment)?) };
         if watch::is_needed(&call, &answer)? {
             let args = [args, &[format!("{WATCH}{}", call.began).into()]].concat();
             hand_over(&args, &payload).unwrap_or_else(faults::fault);

@@ -14,6 +14,7 @@ use githook::{Checkout, resolve_links};
 use super::advise::{MOST_FILES, can_look_past};
 use super::call::{Call, Target};
 use super::edits;
+use super::hazards::{self, Ruling, ThisMachine};
 use crate::observe::file::{Cause, observe};
 use crate::observe::writes::{MOST_PATHS, writes};
 use crate::room::Run;
@@ -24,7 +25,9 @@ use crate::{clock, ids};
 fn analyse(call: &Call<'_>, command: Option<&str>) -> Script {
     let cwd = resolve_links(&call.cwd);
     match command {
-        Some(command) => shell::analyse(command, &cwd, std::env::home_dir().as_deref()),
+        Some(command) => {
+            shell::analyse_on(&ThisMachine(call), command, &cwd, std::env::home_dir().as_deref())
+        }
         None => Script { dirs: vec![cwd], ..Script::default() },
     }
 }
@@ -47,6 +50,7 @@ pub fn still_writing(call: &Call<'_>, command: &str) -> Result<Vec<String>> {
 pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answer> {
     super::strict::take_acknowledgements(call, command.unwrap_or_default())?;
     let script = analyse(call, command);
+    let ruling = hazards::rule(call, command.unwrap_or_default(), &script.hazards);
     let writes = writes(&script);
     let mut subjects = Vec::new();
     for (_, write) in writes.iter().enumerate().take_while(|(at, _)| can_look_past(call, *at)) {
@@ -73,9 +77,9 @@ pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answ
             subjects.push(edits::subject(call, target, None)?);
         }
     }
-    let answer = edits::advise_or_withdraw(call, &subjects)?;
+    let answer = edits::advise_or_withdraw(call, &mut subjects, &ruling)?;
     if !answer.refuse {
-        for (site, run) in runs(call, tool, command, &script, &writes, &reads)? {
+        for (site, run) in runs(call, tool, command, &script, &writes, &reads, &ruling)? {
             let written = subjects
                 .iter()
                 .filter(|subject| subject.pending.is_some() && subject.target.site.id == site.id);
@@ -103,7 +107,9 @@ pub fn after(call: &Call<'_>, tool: &str, command: Option<&str>, duration_ms: Op
         let script = analyse(call, command);
         let reads: Vec<Target> =
             script.reads.iter().take(MOST_FILES).filter_map(|path| call.target(path).ok()?.ok()).collect();
-        for (site, mut run) in runs(call, tool, command, &script, &writes(&script), &reads)? {
+        for (site, mut run) in
+            runs(call, tool, command, &script, &writes(&script), &reads, &Ruling::default())?
+        {
             let guess = if duration_ms.is_some() { 0 } else { ended - analysis::time::MINUTE };
             // An end under the same id came from a second install, or from a script that uses one id for all.
             let earlier = site.room.runs_during(&site.id, ended - credit::LONGEST_COMMAND, ended)?;
@@ -122,6 +128,7 @@ pub fn after(call: &Call<'_>, tool: &str, command: Option<&str>, duration_ms: Op
 
 /// Notes what a command that has ended showed, and has its changes looked for.
 pub fn conclude(call: &Call<'_>, home: &Rc<Site>, run: &Run) -> Result<()> {
+    run.excuse.as_ref().map(|key| home.room.remember(key, &())).transpose()?;
     let Some(site) = call.site_by_id(home, &run.checkout)? else { return Ok(()) };
     for path in &run.reads {
         let look = observe(&site, path, Cause::FOUND)?;
@@ -150,8 +157,10 @@ fn runs(
     script: &Script,
     writes: &[FileChange],
     reads: &[Target],
+    ruling: &Ruling,
 ) -> Result<Vec<(Rc<Site>, Run)>> {
-    let mut sites: Vec<Rc<Site>> = reads.iter().map(|target| target.site.clone()).collect();
+    let mut sites: Vec<Rc<Site>> =
+        reads.iter().chain(&ruling.threatened).map(|target| target.site.clone()).collect();
     let cwd = resolve_links(&call.cwd);
     let elsewhere = script.named.iter().filter(|path| path.parent() != Some(&cwd));
     for path in
@@ -172,12 +181,16 @@ fn runs(
                 .or_else(|| site.checkout().relative(&resolve_links(path)))
                 .map(|path| Run::hash(&path))
         };
+        let threatened = ruling.threatened.iter().filter(|target| target.site.id == site.id);
         let run = Run {
             checkout: site.id.clone(),
             actor: actor.key,
             call: call_id(call, command),
             effect: script.effect,
             commits,
+            discards: script.hazards.iter().any(|hazard| hazard.action.discards()),
+            threatens: threatened.take(Run::MAX_THREATENED).map(|it| Run::hash(&it.path)).collect(),
+            excuse: ruling.excuse.clone(),
             writes: writes.iter().take(MOST_PATHS).filter_map(|write| hash(&write.path)).collect(),
             names: script.named.iter().take(4 * MOST_PATHS).filter_map(hash).collect(),
             reads: reads

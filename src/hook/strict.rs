@@ -48,7 +48,7 @@ pub fn gate(call: &Call<'_>, subject: &Subject, holders: &[Holder]) -> Result<Ga
     };
     crate::strict::issue(&home.room, &token, &actor.session_id)?;
     let what = advisory(&blockers, subject.context(Occasion::Block)).unwrap_or_default();
-    Ok(Gate::Blocked(format!("{what}\n\n{}", strict::instructions(&token, &terms, refusal))))
+    Ok(Gate::Blocked(format!("{what}\n\n{}", strict::instructions("edit", &token, &terms, refusal))))
 }
 
 pub fn take_acknowledgements(call: &Call<'_>, command: &str) -> Result<()> {

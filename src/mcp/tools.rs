@@ -8,12 +8,12 @@ use anyhow::Result;
 use rmcp::model::ToolAnnotations;
 
 use super::arguments::{Parameter, Shape, schema};
-use super::{Call, claims, collisions, room};
+use super::{Call, claims, collisions, rescue, room};
 
 pub struct Tool {
     pub name: &'static str,
     about: &'static str,
-    /// It adds a record to the room. No tool changes the repository.
+    /// It adds a record to the room, or lost lines to a file. No tool takes anything away.
     writes: bool,
     pub parameters: &'static [Parameter],
     pub run: fn(&Call<'_>) -> Result<String>,
@@ -152,5 +152,18 @@ pub const TOOLS: &[Tool] = &[
         writes: false,
         parameters: &[PATHS],
         run: collisions::forecast_paths,
+    },
+    Tool {
+        name: "rescue_lost_work",
+        about: "List the uncommitted work that was wiped here, as by `git reset --hard` or `rm`, or put some \
+                back. Putting back merges with the file as it is now, and never overwrites newer work.",
+        writes: true,
+        parameters: &[optional(
+            "target",
+            PATH,
+            "What to put back: ids from the list, or a file or folder relative to the top of the repository. \
+             Without it, nothing is changed.",
+        )],
+        run: rescue::rescue_lost_work,
     },
 ];

@@ -32,10 +32,17 @@ pub fn checkout(site: &Site, reported: Option<commits::Reported>) -> Result<()> 
     tree::compare(site).and(followed).and(announced)
 }
 
+/// Reports this checkout's new commits, unless a worker is at that already.
+pub fn catch_up_with_commits(site: &Site) -> Result<()> {
+    let lock = site.home.lock_file(&format!("{}-compare", site.id))?;
+    if lock.try_lock().is_ok() { commits::catch_up(site, None) } else { Ok(()) }
+}
+
 /// Everything that is too wide a look for a hook. A failed step does not keep the others from running.
 pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
     let steps = [
         checkout(site, reported),
+        crate::lost::survey(site),
         branches::survey(site).and_then(|()| crate::claims::settle(site)),
         footprints::refresh(site),
         clones::forget_the_gone(site),
@@ -57,6 +64,7 @@ fn prune(site: &Site) -> Result<()> {
         // The digest compares a period with the one before, but a room's own retention is a promise to its team.
         let is_promised = State::of(&site.room)?.settings.retention_days.is_some();
         let horizon = site.horizon();
+        crate::copies::prune(&site.home, now)?;
         site.room.prune(horizon, if is_promised { horizon } else { horizon - (now - horizon) })?;
     }
     Ok(())

@@ -137,3 +137,19 @@ pub fn private_file() -> OpenOptions {
 pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(program, link)
 }
+
+pub fn link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+/// Whether git would store the file as executable.
+pub fn is_program(found: &Metadata) -> bool {
+    found.mode() & 0o100 != 0
+}
+
+/// Lets whoever can read the file run it, or nobody.
+pub fn set_program(file: &std::fs::File, is_program: bool) -> io::Result<()> {
+    let mode = file.metadata()?.mode() & 0o666;
+    let runs = if is_program { (mode & 0o444) >> 2 } else { 0 };
+    file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode | runs))
+}

@@ -96,6 +96,19 @@ pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_file(program, link).or_else(|_| fs::copy(program, link).map(drop))
 }
 
+pub fn link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::windows::fs::symlink_file(target, link)
+}
+
+/// Files have no such mode here.
+pub fn is_program(_: &Metadata) -> bool {
+    false
+}
+
+pub fn set_program(_: &fs::File, _: bool) -> io::Result<()> {
+    Ok(())
+}
+
 /// There are no datagram sockets with a path, so none can be made, and the sync process polls.
 pub enum Datagram {}
 

@@ -55,6 +55,11 @@ impl Room {
         self.all("SELECT key, body FROM actors WHERE session = ?", [session], actor)
     }
 
+    /// Those that a hook has run for since `since`, give or take a minute.
+    pub fn actors_since(&self, since: i64) -> Result<Vec<Actor>> {
+        self.all("SELECT key, body FROM actors WHERE ts >= ?", [since], actor)
+    }
+
     /// Gives a new actor its key.
     pub fn save_actor(&self, actor: &mut Actor) -> Result<()> {
         let sql = "INSERT INTO actors (session, agent, ts, body) VALUES (?, ?, ?, ?)

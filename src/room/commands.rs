@@ -33,11 +33,20 @@ pub struct Run {
     pub reads: Vec<String>,
     /// The files that it was let through to write.
     pub announced: Vec<String>,
+    /// It has a command that can destroy uncommitted work.
+    pub discards: bool,
+    /// Hashes of the uncommitted files that it was expected to discard or stash.
+    pub threatens: Vec<u32>,
+    /// The key of the refusal that it repeated, which is forgotten when it ends.
+    pub excuse: Option<String>,
     /// Who ran it and for which task: the start of each edit credited to it.
     pub author: Record,
 }
 
 impl Run {
+    /// A run that lists this many files may threaten more.
+    pub const MAX_THREATENED: usize = 256;
+
     pub fn hash(path: &str) -> u32 {
         xxhash_rust::xxh3::xxh3_64(path.as_bytes()) as u32
     }

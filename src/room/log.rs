@@ -1,5 +1,7 @@
 //! The records, and the marks that tie an edit to its lines.
 
+use std::collections::HashSet;
+
 use analysis::blame::Marks;
 use analysis::content::Content;
 use analysis::presence::Presence;
@@ -144,6 +146,13 @@ impl Room {
     pub fn files_of(&self, session: &str, most: u32) -> Result<Vec<Record>> {
         let sql = "SELECT max(ts), body FROM records WHERE session = ? AND kind = 'edit' GROUP BY checkout, path ORDER BY 1 DESC LIMIT ?";
         self.all(sql, params![session, most], record)
+    }
+
+    /// The files of a checkout that this session has edited and nobody else has.
+    pub fn paths_edited_only_by(&self, checkout: &str, session: &str) -> Result<HashSet<String>> {
+        let sql = "SELECT path FROM records WHERE path IS NOT NULL AND checkout = ? AND kind = 'edit'
+                   GROUP BY path HAVING min(session = ?)";
+        Ok(self.all(sql, [checkout, session], |row| row.get(0))?.into_iter().collect())
     }
 
     pub fn presence(&self, session: &str, now: i64) -> Result<Option<Presence>> {

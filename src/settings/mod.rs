@@ -28,6 +28,8 @@ pub struct Settings {
     pub share_hints: bool,
     /// Files found changed at a prompt go to the room.
     pub share_worktree: bool,
+    /// A copy of each uncommitted file is kept on this machine, for `agentmash rescue`.
+    pub keep_copies: bool,
     /// The developer's own other sessions count as teammates.
     pub warn_self: bool,
     /// An edit that would conflict is refused once, even in an agent that takes notes.
@@ -85,6 +87,7 @@ impl Settings {
             disabled: from.switch(Name::personal("disabled", DISABLE), false, true),
             share_hints: from.switch(name("share_hints", HINTS), true, false),
             share_worktree: from.switch(name("share_worktree", "AGENTMASH_WORKTREE"), true, false),
+            keep_copies: from.switch(name("keep_copies", "AGENTMASH_COPIES"), true, true),
             warn_self: from.switch(name("warn_self", "AGENTMASH_WARN_SELF"), true, true),
             hold: from.switch(name("hold", "AGENTMASH_HOLD"), false, false),
             strict: from.switch(name("strict", "AGENTMASH_STRICT"), false, false),

@@ -8,7 +8,7 @@ use super::draft::{Draft, Effect};
 
 /// What a purge of events removes. Claims, resolutions and settings stay.
 pub const PURGED_KINDS: &[&str] =
-    &["edit", "prompt", "footprint", "session_start", "session_end", "heartbeat", "other"];
+    &["edit", "prompt", "footprint", "undone", "session_start", "session_end", "heartbeat", "other"];
 pub const LONGEST_MINUTES: i64 = 365 * 24 * 60;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -10,23 +10,37 @@ pub(super) struct Arguments<'a> {
     /// Each option as `-x` or `--long`, with its value if it takes one.
     options: Vec<(String, Option<Word>)>,
     pub operands: Vec<&'a Word>,
+    /// How many operands came before a `--`, if there is one.
+    pub before_dashes: Option<usize>,
 }
 
 impl<'a> Arguments<'a> {
     /// `valued` lists the options that take a value, and `attached` those whose optional value can only be
     /// the rest of the same word, as in `-i.bak`.
     pub fn parse(words: &'a [Word], valued: &str, attached: &str) -> Self {
+        Self::abbreviated(words, valued, attached, "")
+    }
+
+    /// For a program that takes the start of a long option for the whole. `flags` lists those without a value.
+    pub fn abbreviated(words: &'a [Word], valued: &str, attached: &str, flags: &str) -> Self {
+        let whole = |name: &str| {
+            let known = || flags.split(' ').chain(valued.split(' ').filter(|_| !flags.is_empty()));
+            let mut fitting = known().filter(|long| long.starts_with(name));
+            let only = fitting.next().filter(|_| fitting.next().is_none());
+            known().find(|long| *long == name).or(only).unwrap_or(name).to_owned()
+        };
         let mut parsed = Self::default();
         let mut words = words.iter();
         while let Some(word) = words.next() {
             let text = word.text.as_str();
             if text == "--" {
+                parsed.before_dashes = Some(parsed.operands.len());
                 parsed.operands.extend(words.by_ref());
             } else if text.starts_with("--") {
                 parsed.options.push(match text.split_once('=') {
-                    Some((name, _)) => (name.to_owned(), Some(word.tail(name.len() + 1))),
-                    None if among(valued, text) => (text.to_owned(), words.next().cloned()),
-                    None => (text.to_owned(), None),
+                    Some((name, _)) => (whole(name), Some(word.tail(name.len() + 1))),
+                    None if among(valued, &whole(text)) => (whole(text), words.next().cloned()),
+                    None => (whole(text), None),
                 });
             } else if text.len() > 1 && text.starts_with('-') {
                 for (at, letter) in text.char_indices().skip(1) {
@@ -49,6 +63,15 @@ impl<'a> Arguments<'a> {
 
     pub fn has(&self, names: &str) -> bool {
         self.options.iter().any(|(name, _)| among(names, name))
+    }
+
+    pub fn count(&self, names: &str) -> usize {
+        self.options.iter().filter(|(name, _)| among(names, name)).count()
+    }
+
+    /// The last of these options, which is the one that counts.
+    pub fn last(&self, names: &str) -> Option<&str> {
+        self.options.iter().map(|(name, _)| name.as_str()).rfind(|name| among(names, name))
     }
 
     pub fn has_only(&self, names: &str) -> bool {
@@ -86,7 +109,7 @@ pub(super) fn unwrapped(mut words: &[Word]) -> Unwrapped<'_> {
             "sudo" | "doas" => "-u -g -h -p -D --user --group --chdir",
             "env" => "-u -C --unset --chdir",
             "timeout" => "-s -k --signal --kill-after",
-            "nice" => "-n",
+            "nice" | "stdbuf" => "-n",
             "time" | "command" | "builtin" | "exec" | "nohup" => "-f -a",
             _ => break,
         };
@@ -141,7 +164,7 @@ pub(super) fn program(word: &Word) -> &str {
     }
 }
 
-fn is_assignment(text: &str) -> bool {
+pub(super) fn is_assignment(text: &str) -> bool {
     text.split_once('=').is_some_and(|(name, _)| {
         let name = name.trim_end_matches('+');
         !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
+use super::expand::Variables;
 use super::word::Word;
-use super::{Effect, Script, Transfer};
+use super::{Effect, Machine, Script, Transfer};
 use crate::edit::{Change, FileChange, Reach};
+use crate::hazard::Hazard;
 
 const MAX_PATH_BYTES: usize = 1024;
 
@@ -15,6 +17,8 @@ pub(super) struct Scope<'a> {
     /// `None` after a `cd` to somewhere unknown.
     pub cwd: Option<PathBuf>,
     pub home: Option<&'a Path>,
+    pub machine: &'a dyn Machine,
+    pub variables: Variables,
     pub conditional: bool,
     pub repeated: bool,
     pub depth: usize,
@@ -86,6 +90,11 @@ pub(super) struct Findings {
     pub outputs: BTreeSet<String>,
     /// The length of the line, and of all that inner shells have been given so far.
     pub parsed_bytes: usize,
+    /// How many commands have been followed. Loops multiply them.
+    pub steps: usize,
+    pub hazards: Vec<Hazard>,
+    /// An earlier command of the line may have made a branch that does not exist yet.
+    pub makes_refs: bool,
     writes: Vec<Option<FileChange>>,
     write_index: BTreeMap<PathBuf, usize>,
     transfers: Vec<Transfer>,
@@ -175,6 +184,7 @@ impl Findings {
             reads: self.reads.list,
             named: self.named.list,
             dirs: self.dirs.list,
+            hazards: self.hazards,
             effect: self.effect.unwrap_or(Effect::ReadOnly),
         }
     }

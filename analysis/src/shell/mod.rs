@@ -1,8 +1,12 @@
-//! What a shell command line will read and write, as far as its text alone can tell.
+//! What a shell command line will read, write and discard, as far as its text can tell.
 
 mod arguments;
+mod deleting;
+mod expand;
+mod find;
 mod findings;
 mod git;
+mod listing;
 mod plain;
 mod programs;
 mod syntax;
@@ -16,6 +20,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::edit::FileChange;
+use crate::hazard::Hazard;
 use crate::text::among;
 pub use plain::{makes_commits, plain_commands, wildcard_writes};
 
@@ -37,8 +42,45 @@ pub struct Script {
     pub named: Vec<PathBuf>,
     /// Directories it runs commands in, starting with the one it was given.
     pub dirs: Vec<PathBuf>,
+    /// The commands that can discard or take uncommitted work, in order.
+    pub hazards: Vec<Hazard>,
     pub effect: Effect,
 }
+
+/// What a line's meaning depends on beyond its text. Each is asked only by a command that needs it.
+pub trait Machine {
+    /// A variable of the shell's environment.
+    fn variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// An absolute path with its links followed.
+    fn real(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+
+    /// The top of the checkout around `dir`.
+    fn top(&self, _dir: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    fn git_config(&self, _dir: &Path, _key: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether `git checkout` would take this name for a branch or a commit.
+    fn is_revision(&self, _dir: &Path, _name: &str) -> bool {
+        false
+    }
+
+    /// The tops of the submodules that are checked out in the checkout around `dir`, at any depth.
+    fn submodules(&self, _dir: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}
+
+/// A machine of which nothing is known.
+impl Machine for () {}
 
 /// One `mv`, `cp`, `install` or `git mv`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -67,7 +109,12 @@ pub enum Effect {
 ///
 /// Whatever cannot be understood makes the effect [`Effect::Any`].
 pub fn analyse(command: &str, cwd: &Path, home: Option<&Path>) -> Script {
-    walk::script(command, cwd, home)
+    analyse_on(&(), command, cwd, home)
+}
+
+/// The same, with the variables, aliases and checkouts of a real machine.
+pub fn analyse_on(machine: &dyn Machine, command: &str, cwd: &Path, home: Option<&Path>) -> Script {
+    walk::script(command, cwd, home, machine)
 }
 
 /// The text of each simple command, a substitution's before the command that holds it.

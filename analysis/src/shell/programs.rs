@@ -59,15 +59,17 @@ pub(super) struct Call<'a, 'home> {
 impl<'a> Call<'a, '_> {
     pub fn run(mut self, input: Stream) -> Stream {
         if self.name == "git" {
-            self.git(input);
-            return Stream::default();
+            return self.git(input);
         }
-        self.read_only(input).unwrap_or_else(|input| {
+        let names = self.listed(&input);
+        self.note_deletions(&input);
+        let output = self.read_only(input).unwrap_or_else(|input| {
             self.found.raise(Effect::Any);
             let output = self.writer(input);
             self.found.name(&self.scope, self.words);
             output
-        })
+        });
+        Stream { names, ..output }
     }
 
     pub fn arguments(&self, valued: &str) -> Arguments<'a> {
@@ -127,7 +129,7 @@ impl<'a> Call<'a, '_> {
             input.files.append(&mut read);
             read = input.files;
         }
-        Ok(Stream { text: None, files: if shows { read } else { Vec::new() } })
+        Ok(Stream { files: if shows { read } else { Vec::new() }, ..Stream::default() })
     }
 
     fn sed(&self) -> Arguments<'a> {

@@ -40,7 +40,10 @@ const WRITES: &[(&str, &str)] = &[
     ("sed -i.bak -e s/a/b/ f g", "f InPlace, g InPlace"),
     ("LC_ALL=C timeout 5 sed -i '' \"s/$a/b/\" f", "f InPlace"),
     ("perl -0pi -e 's/a/b/' f; ruby -i -pe x g", "f InPlace, g InPlace"),
-    ("rm -f -- -a ~/b '~' *.c $d {e,f} .git/x node_modules/y", "-a Delete, /h/b Delete, ~ Delete"),
+    (
+        "rm -f -- -a ~/b '~' *.c $d {e,f} .git/x node_modules/y",
+        "-a Delete, /h/b Delete, ~ Delete, e Delete, f Delete",
+    ),
     ("git -C sub rm a; git rm --cached b; truncate -s 0 c", "sub/a Delete, c Whole"),
     ("git --config-env a=B rm a; bash -s x <<E\nrm b\nE", "a Delete, b Delete"),
     ("(cd a && rm x); rm y; cd b/../c; rm z", "a/x Delete, y Delete, c/z Delete"),

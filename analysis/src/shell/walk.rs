@@ -6,8 +6,14 @@ use super::arguments::{Arguments, Inner, Unwrapped, inner_shell, program, unwrap
 use super::findings::{Findings, Scope, is_device, normalised};
 use super::syntax::{self, Command, Group, Redirect, Separator};
 use super::word::Word;
-use super::{Effect, MAX_LINE_BYTES, Script, among, programs};
+use super::{Effect, MAX_LINE_BYTES, Machine, Script, among, programs};
 use crate::edit::{Change, Reach};
+use crate::hazard::Files;
+
+/// A loop over more words than this is followed once, for all of them together.
+const MAX_ROUNDS: usize = 32;
+/// After this many commands, no loop is followed more than once.
+const MAX_STEPS: usize = 4096;
 
 /// What flows into or out of a command.
 #[derive(Default)]
@@ -16,11 +22,26 @@ pub(super) struct Stream {
     pub text: Option<String>,
     /// Files whose content it carries in readable form.
     pub files: Vec<PathBuf>,
+    /// The words that it consists of, where it is a list of files or folders.
+    pub names: Option<Vec<Word>>,
+    /// It is git's stored version of a file.
+    pub is_committed: bool,
+    /// It is the uncommitted changes to these files, as a patch.
+    pub diff_of: Option<Files>,
 }
 
 impl Stream {
     pub fn of_text(text: Option<String>) -> Self {
-        Self { text, files: Vec::new() }
+        Self { text, ..Self::default() }
+    }
+
+    pub fn of_names(names: Option<Vec<Word>>) -> Self {
+        Self { names, ..Self::default() }
+    }
+
+    /// What `xargs`, `read` or a substitution makes of it.
+    pub fn items(&self) -> Option<Vec<Word>> {
+        self.names.clone().or_else(|| Some(self.text.as_deref()?.lines().map(Word::literal).collect()))
     }
 
     /// The change that writing this stream to a file makes.
@@ -34,8 +55,9 @@ impl Stream {
     }
 }
 
-pub(super) fn script(line: &str, cwd: &Path, home: Option<&Path>) -> Script {
-    let mut scope = Scope { cwd: Some(normalised(cwd)), home, conditional: false, repeated: false, depth: 0 };
+pub(super) fn script(line: &str, cwd: &Path, home: Option<&Path>, machine: &dyn Machine) -> Script {
+    let (cwd, variables) = (Some(normalised(cwd)), Default::default());
+    let mut scope = Scope { cwd, home, machine, variables, conditional: false, repeated: false, depth: 0 };
     let mut found = Findings::default();
     found.dirs.extend(scope.cwd.clone());
     let shown = run_line(line, &mut scope, &mut found);
@@ -43,7 +65,7 @@ pub(super) fn script(line: &str, cwd: &Path, home: Option<&Path>) -> Script {
     found.finish()
 }
 
-fn run_line(line: &str, scope: &mut Scope, found: &mut Findings) -> Stream {
+pub(super) fn run_line(line: &str, scope: &mut Scope, found: &mut Findings) -> Stream {
     // `printf` can give an inner shell far more text than the line has, and so can that shell in turn.
     found.parsed_bytes += line.len();
     if found.parsed_bytes > 4 * MAX_LINE_BYTES {
@@ -77,6 +99,8 @@ impl Walk<'_> {
                 };
             }
             output.files.append(&mut stream.files);
+            // What comes before the last command is mostly a `cd`.
+            output.names = stream.items();
             scope.conditional = conditional || pipeline.last().is_some_and(|last| last.then == Separator::Or);
         }
         scope.depth -= 1;
@@ -85,13 +109,18 @@ impl Walk<'_> {
     }
 
     fn command(&mut self, command: &Command, mut input: Stream, scope: &mut Scope) -> Stream {
-        for inner in &command.substitutions {
-            self.list(inner, &mut scope.clone());
-        }
+        self.found.steps += 1;
+        let outputs: Vec<Option<Vec<Word>>> =
+            command.substitutions.iter().map(|inner| self.list(inner, &mut scope.clone()).names).collect();
         for redirect in &command.redirects {
             match redirect {
+                // Only `< <(…)` has no text.
+                Redirect::Input(word) if word.text.is_empty() => {
+                    input = Stream::of_names(outputs.last().cloned().flatten());
+                }
                 Redirect::Input(word) => {
-                    input = Stream { text: None, files: Vec::from_iter(scope.file(word)) };
+                    let files = Vec::from_iter(scope.file(&scope.expand_one(word, &outputs)));
+                    input = Stream { files, ..Stream::default() };
                     self.found.inputs.extend(input.files.iter().cloned());
                 }
                 Redirect::Document(index) => input = Stream::of_text(self.documents[*index].clone()),
@@ -101,13 +130,14 @@ impl Walk<'_> {
         // The shell opens redirections before the command can change directory.
         let outer = scope.clone();
         let mut output = match &command.group {
-            Some((group, inner)) => self.group(*group, inner, scope),
+            Some((group, inner)) => self.group(*group, inner, &input, scope),
             None if command.header => Stream::default(),
-            None => self.simple(command, input, scope),
+            None => self.simple(command, &outputs, input, scope),
         };
         // Going backwards lets the last redirection of standard output take the stream.
         for redirect in command.redirects.iter().rev() {
             let Redirect::Output { target, append, stdout } = redirect else { continue };
+            let target = &outer.expand_one(target, &outputs);
             if among("/dev/stdout /dev/stderr", &target.text) {
                 continue;
             }
@@ -115,54 +145,132 @@ impl Walk<'_> {
             if !is_device(Path::new(&target.text)) {
                 self.found.raise(Effect::Any);
                 self.found.outputs.insert(target.text.clone());
+                if !append && (stream.is_committed || stream.text.as_deref() == Some("")) {
+                    self.found.overwrite(&outer, &command.text, &[target]);
+                }
                 self.found.write(&outer, [target], &stream.written(*append));
             }
         }
         output
     }
 
-    fn group(&mut self, group: Group, commands: &[Command], scope: &mut Scope) -> Stream {
+    fn group(&mut self, group: Group, commands: &[Command], input: &Stream, scope: &mut Scope) -> Stream {
         let mut inner = scope.clone();
         inner.conditional |= matches!(group, Group::Branch | Group::Loop);
         inner.repeated |= group == Group::Loop;
-        let output = self.list(commands, &mut inner);
+        let output = match commands.split_first().filter(|_| group == Group::Loop) {
+            Some((first, body)) if first.header || first.words.iter().any(|word| word.text == "read") => {
+                self.rounds(first, body, input, &mut inner)
+            }
+            _ => self.list(commands, &mut inner),
+        };
         match group {
-            Group::Braces => scope.cwd = inner.cwd,
-            Group::Branch | Group::Loop if inner.cwd != scope.cwd => scope.cwd = None,
-            _ => {}
+            Group::Braces => (scope.cwd, scope.variables) = (inner.cwd, inner.variables),
+            Group::Branch | Group::Loop => {
+                scope.cwd.take_if(|cwd| inner.cwd.as_ref() != Some(cwd));
+                scope.forget_what_changed(&inner);
+            }
+            Group::Subshell => {}
         }
         output
     }
 
-    fn simple(&mut self, command: &Command, input: Stream, scope: &mut Scope) -> Stream {
-        let Unwrapped { words, dir } = unwrapped(&command.words);
-        let Some((first, rest)) = words.split_first() else {
-            return Stream::of_text(command.words.is_empty().then(String::new));
+    /// Follows the body of `for name in …` or `while read name` for each value.
+    fn rounds(&mut self, first: &Command, body: &[Command], input: &Stream, scope: &mut Scope) -> Stream {
+        let outputs: Vec<_> =
+            first.substitutions.iter().map(|inner| self.list(inner, &mut scope.clone()).names).collect();
+        let (name, values) = match &first.words[..] {
+            [name, keyword, values @ ..] if first.header && keyword.text == "in" => {
+                (Some(name), Some(scope.expand(values, &outputs)))
+            }
+            words if first.header => (words.first(), None),
+            words => {
+                self.command(
+                    &Command { words: words.to_vec(), ..Command::default() },
+                    Stream::default(),
+                    scope,
+                );
+                (words.last(), input.items())
+            }
         };
-        let name = program(first);
-        if among("cd pushd popd", name) {
-            scope.cwd = match Arguments::parse(rest, "", "").operands.first() {
-                Some(target) if name != "popd" => scope.resolve(target),
-                None if name == "cd" => scope.home.map(normalised),
-                _ => None,
-            };
-            self.found.dirs.extend(scope.cwd.clone());
-            return Stream::default();
+        let values = values.filter(|values| !values.is_empty()).unwrap_or_else(|| vec![Word::unknown("$")]);
+        let is_many = values.len() > MAX_ROUNDS || self.found.steps > MAX_STEPS;
+        let mut output = Stream::default();
+        for value in values.chunks(if is_many { values.len() } else { 1 }) {
+            scope.set(name.map_or("", |name| &name.text), value.to_vec());
+            output.files.append(&mut self.list(body, scope).files);
+            if self.found.steps > 2 * MAX_STEPS {
+                self.found.raise(Effect::Any);
+                break;
+            }
         }
-        let mut scope = scope.clone();
-        if let Some(dir) = dir {
-            scope.cwd = scope.resolve(&dir);
-            self.found.dirs.extend(scope.cwd.clone());
-        }
-        let line = inner_shell(name, rest).and_then(|inner| match inner {
-            Inner::Word(word) => word.known(),
-            Inner::Input => input.text.as_deref(),
-        });
-        if let Some(line) = line {
-            return run_line(line, &mut scope, self.found);
-        }
-        programs::Call { name, words: rest, text: &command.text, scope, found: self.found }.run(input)
+        output
     }
+
+    fn simple(
+        &mut self,
+        command: &Command,
+        outputs: &[Option<Vec<Word>>],
+        input: Stream,
+        scope: &mut Scope,
+    ) -> Stream {
+        scope.assign(&command.words, outputs);
+        let words = scope.expand(&command.words, outputs);
+        run_words(&words, &command.text, input, scope, self.found)
+    }
+}
+
+/// Runs one command whose words have been expanded. `text` is how the line spells it.
+pub(super) fn run_words(
+    all: &[Word],
+    text: &str,
+    input: Stream,
+    scope: &mut Scope,
+    found: &mut Findings,
+) -> Stream {
+    let Unwrapped { words, dir } = unwrapped(all);
+    let Some((first, rest)) = words.split_first() else {
+        return Stream::of_text(all.is_empty().then(String::new));
+    };
+    let name = program(first);
+    if among("cd pushd popd", name) {
+        let to = match Arguments::parse(rest, "", "").operands.first() {
+            Some(target) if name != "popd" && target.text != "-" => scope.resolve(target),
+            None if name == "cd" => scope.home.map(normalised),
+            _ => scope.former_dir(name),
+        };
+        scope.change_dir(to, name);
+        found.dirs.extend(scope.cwd.clone());
+        return Stream::default();
+    }
+    if name == "eval"
+        && let Some(words) = rest.iter().map(Word::as_typed).collect::<Option<Vec<_>>>()
+    {
+        return run_line(&words.join(" "), scope, found);
+    }
+    let mut scope = scope.clone();
+    scope.depth += 1;
+    if scope.depth > syntax::MAX_DEPTH {
+        found.raise(Effect::Any);
+        return Stream::default();
+    }
+    scope.export(&all[..all.len() - words.len()]);
+    if let Some(dir) = dir {
+        scope.cwd = scope.resolve(&dir);
+        found.dirs.extend(scope.cwd.clone());
+    }
+    let line = inner_shell(name, rest).and_then(|inner| match inner {
+        Inner::Word(word) => {
+            let after = rest.iter().skip_while(|other| !std::ptr::eq(*other, word)).skip(1);
+            scope.set_arguments(&after.cloned().collect::<Vec<_>>());
+            word.known()
+        }
+        Inner::Input => input.text.as_deref(),
+    });
+    if let Some(line) = line {
+        return run_line(line, &mut scope, found);
+    }
+    programs::Call { name, words: rest, text, scope, found }.run(input)
 }
 
 /// The paths among some operands.

@@ -1,6 +1,10 @@
 //! Reads one shell word: its quotes, escapes and expansions.
 
+use std::ops::Range;
+use std::rc::Rc;
+
 use super::syntax::{Command, Parser, ends_word};
+use crate::hazard::Files;
 
 #[derive(Clone, Default)]
 pub(super) struct Word {
@@ -11,6 +15,35 @@ pub(super) struct Word {
     /// It starts with a `~` that stands for the home directory.
     pub tilde: bool,
     pub quoted: bool,
+    /// The stretches of `text` that the shell does not take as they stand, in order.
+    pub specials: Vec<(Range<usize>, Special)>,
+    /// What an expanded word stands for, where that is some files and not a text.
+    pub many: Option<Many>,
+}
+
+#[derive(Clone)]
+pub(super) enum Special {
+    /// An unquoted character of a glob or of braces.
+    Wild,
+    /// What follows the `$`, without braces.
+    Variable {
+        spelled: String,
+        quoted: bool,
+    },
+    /// An index into [`Command::substitutions`].
+    Output {
+        index: usize,
+        quoted: bool,
+    },
+    Unknown,
+}
+
+#[derive(Clone)]
+pub(super) enum Many {
+    /// A glob, with a backslash before each character that is meant literally.
+    Glob(String),
+    /// What a program such as `find` lists.
+    Listed(Rc<Files>),
 }
 
 impl Word {
@@ -22,14 +55,31 @@ impl Word {
         Self { expands: true, ..Self::literal(text) }
     }
 
+    /// One listing can be made from others, so one that has grown too large counts as unknown.
+    pub fn listing(files: Files) -> Self {
+        Self { many: (files.size() <= 512).then(|| Many::Listed(Rc::new(files))), ..Self::unknown("$") }
+    }
+
+    /// Notes that the text from `start` on is special.
+    fn mark(&mut self, start: usize, special: Special) {
+        self.specials.push((start..self.text.len(), special));
+    }
+
     /// The text, if that is exactly what the program receives.
     pub fn known(&self) -> Option<&str> {
         (!self.expands && !self.tilde).then_some(&self.text)
     }
 
+    /// The word as `eval` reads it again, unless a variable in it is not known.
+    pub fn as_typed(&self) -> Option<&str> {
+        (!self.expands || matches!(self.many, Some(Many::Glob(_)))).then_some(&self.text)
+    }
+
     /// The word from a byte offset on, as in the value of `--out=x`.
     pub fn tail(&self, from: usize) -> Self {
-        Self { expands: self.expands, ..Self::literal(self.text.get(from..).unwrap_or_default()) }
+        let later = self.specials.iter().filter(|(range, _)| range.start >= from);
+        let specials = later.map(|(range, it)| (range.start - from..range.end - from, it.clone())).collect();
+        Self { expands: self.expands, specials, ..Self::literal(self.text.get(from..).unwrap_or_default()) }
     }
 }
 
@@ -41,6 +91,7 @@ impl<'a> Parser<'a> {
         while let Some(c) = self.rest.chars().next() {
             if !in_quotes && (self.eat("<(") || self.eat(">(")) {
                 word.expands = true;
+                word.mark(word.text.len(), Special::Unknown);
                 command.substitutions.push(self.list(")"));
                 continue;
             }
@@ -63,6 +114,8 @@ impl<'a> Parser<'a> {
                     word.expands = true;
                     let inside = self.until('`', true);
                     let after = std::mem::replace(&mut self.rest, inside);
+                    let index = command.substitutions.len();
+                    word.mark(word.text.len(), Special::Output { index, quoted: in_quotes });
                     command.substitutions.push(self.list(""));
                     self.understood &= !inside.contains("\\`");
                     self.rest = after;
@@ -76,29 +129,50 @@ impl<'a> Parser<'a> {
                         brace |= c == '{';
                     }
                     word.text.push(c);
+                    if !in_quotes && "*?[]{},".contains(c) {
+                        word.mark(word.text.len() - 1, Special::Wild);
+                    }
                 }
             }
         }
         if in_quotes {
             self.understood = false;
             word.expands = true;
+            word.mark(word.text.len(), Special::Unknown);
         }
         word
     }
 
-    fn dollar(&mut self, word: &mut Word, command: &mut Command, in_quotes: bool) {
+    fn dollar(&mut self, word: &mut Word, command: &mut Command, quoted: bool) {
+        let start = word.text.len();
         word.text.push('$');
-        if self.rest.starts_with("((") {
+        let special = if self.rest.starts_with("((") {
             self.balanced('(', ')');
+            Special::Unknown
         } else if self.rest.starts_with('{') {
-            word.text.push_str(self.balanced('{', '}'));
+            let spelled = self.balanced('{', '}').to_owned();
+            word.text.push_str(&spelled);
+            Special::Variable { spelled, quoted }
         } else if self.eat("(") {
-            command.substitutions.push(self.list(")"));
-        } else if !in_quotes && self.eat("'") {
+            let inner = self.list(")");
+            command.substitutions.push(inner);
+            Special::Output { index: command.substitutions.len() - 1, quoted }
+        } else if !quoted && self.eat("'") {
             self.until('\'', true);
-        } else if !self.rest.starts_with(|c| starts_expansion(c) || (c == '"' && !in_quotes)) {
+            Special::Unknown
+        } else if self.rest.starts_with(starts_expansion) {
+            let name = self.rest.split(|c| !is_of_a_name(c)).next().unwrap_or_default();
+            let is_one_character = name.is_empty() || name.starts_with(|c: char| c.is_ascii_digit());
+            let (spelled, rest) = self.rest.split_at(if is_one_character { 1 } else { name.len() });
+            self.rest = rest;
+            word.text.push_str(spelled);
+            Special::Variable { spelled: spelled.to_owned(), quoted }
+        } else if !quoted && self.rest.starts_with('"') {
+            Special::Unknown
+        } else {
             return;
-        }
+        };
+        word.mark(start, special);
         word.expands = true;
     }
 
@@ -156,4 +230,8 @@ impl<'a> Parser<'a> {
 
 fn starts_expansion(c: char) -> bool {
     c.is_ascii_alphanumeric() || "_{[@*#?$!-".contains(c)
+}
+
+pub(super) fn is_of_a_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
 }

@@ -1,6 +1,6 @@
 //! Ages, counts and lists, as a sentence has them.
 
-use super::quote;
+use super::{cut, printable, quote};
 
 /// An age in words, rounded to the nearest unit. A time in the future is "just now".
 pub fn ago(ms: i64) -> String {
@@ -26,6 +26,16 @@ pub fn listed(items: &[impl AsRef<str>], most: usize, longest: usize) -> String 
     match items.len() - shown.len() {
         0 => shown.join(", "),
         rest => format!("{} and {rest} more", shown.join(", ")),
+    }
+}
+
+/// The first `most` paths as they are spelled, and how many more there are.
+pub fn paths(paths: &[impl AsRef<str>], most: usize) -> String {
+    let shown: Vec<String> =
+        paths.iter().take(most).map(|path| cut(&printable(path.as_ref()), 160)).collect();
+    match paths.len() - shown.len() {
+        0 => shown.join(", "),
+        rest => format!("{} and {}", shown.join(", "), count(rest, "more file")),
     }
 }
 

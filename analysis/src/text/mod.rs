@@ -5,7 +5,7 @@ mod hint;
 mod json;
 mod mask;
 
-pub use english::{ago, count, listed, percent};
+pub use english::{ago, count, listed, paths, percent};
 pub use hint::task_hint;
 pub use json::lenient_json;
 pub use mask::mask;
@@ -69,6 +69,15 @@ pub fn quote(text: &str, max: usize) -> String {
 /// A path as it is spelled, with U+FFFD for whatever could hide text or drive a terminal.
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if is_unprintable(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
+}
+
+/// Text as one word of a command that its reader is to run.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "._-/+@=,".contains(c);
+    match !text.is_empty() && text.chars().all(is_plain) {
+        true => text.to_owned(),
+        false => format!("'{}'", printable(text).replace('\'', r"'\''")),
+    }
 }
 
 /// The short name of a branch, unless git would refuse it or it is unsafe to quote.

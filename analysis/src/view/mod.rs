@@ -139,7 +139,8 @@ pub fn snapshot(Facts { mut records, claims, survey, window_minutes, now }: Fact
     records.sort_by_key(|record| (record.ts, record.event_type == Kind::SessionEnd));
     let cut_at = records.first().filter(|_| records.len() >= MOST_RECORDS).map(|oldest| oldest.ts);
 
-    let recent = records.iter().filter(|record| record.ts >= since && record.event_type.is_work());
+    let recent =
+        records.iter().filter(|record| record.ts >= since && Kind::ACTIVITY.contains(&record.event_type));
     let mut sessions = activity((0..).zip(recent.cloned()).collect(), now).sessions;
     sessions.retain(|session| session.maker == Maker::Agent);
     sessions.sort_by_cached_key(|it| (it.presence, it.developer.clone(), it.session_id.clone()));

@@ -55,7 +55,7 @@ pub enum Command {
     },
     /// Print what has been done to the team's room
     Audit,
-    /// Delete the room's prompts or its events, in every copy
+    /// Delete the room's prompts or its events on every machine, or this machine's copies of files
     Purge {
         /// What to delete
         #[arg(value_enum)]
@@ -76,6 +76,7 @@ pub enum Command {
 pub enum Scope {
     Prompts,
     Events,
+    Copies,
 }
 
 fn retention(text: &str) -> Result<Value, &'static str> {
@@ -235,6 +236,13 @@ fn reconcile(place: &Place, mode: Option<String>, out: &mut dyn Write) -> Result
 
 fn purge(place: &Place, scope: Scope, out: &mut dyn Write) -> Result<()> {
     let (site, now) = (site(place)?, clock::now());
+    if scope != Scope::Prompts {
+        let erased = count(crate::lost::erase_copies(&site)?, "uncommitted file");
+        writeln!(out, "Deleted this machine's copies of {erased}.")?;
+    }
+    if scope == Scope::Copies {
+        return Ok(());
+    }
     let (name, noun) = if scope == Scope::Prompts { ("prompts", "prompt text") } else { ("events", "event") };
     let here = |room: &crate::room::Room| {
         let erased = if scope == Scope::Prompts { room.purge_prompts(now) } else { room.purge_events(now) }?;

@@ -93,6 +93,15 @@ pub fn observe(site: &Site, path: &str, cause: Cause<'_>) -> Result<Look> {
     })
 }
 
+/// Takes a file into which lost work has just been put back. Its lines keep the authors that they had, so this is
+/// nobody's edit. The caller is the room's writer.
+pub fn observe_restored(site: &Site, path: &str) -> Result<()> {
+    let ts = clock::file_now();
+    let look = Look::of(site, path, OnDisk::read(&site.checkout().top.join(path))?)?;
+    crate::lost::follow_rescue(site, &look).unwrap_or_else(crate::faults::fault);
+    site.room.set_snapshot(&site.id, path, &look.snapshot(ts))
+}
+
 /// Records the edits that were let through and are on disk, whose reports may never come: a hook can be killed.
 pub fn observe_announced(site: &Site) -> Result<()> {
     site.room

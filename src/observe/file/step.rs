@@ -22,6 +22,8 @@ pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()
         dirty: false,
         print: Fingerprint::of(&look.committed),
     });
+    // A copy that cannot be written must not cost the edit its record.
+    crate::lost::follow(site, &before, look, cause).unwrap_or_else(crate::faults::fault);
     let step = Step { site, look, before };
     let changed = step.before.state != look.content.state();
     let intents =

@@ -59,7 +59,7 @@ impl<'a> Facts<'a> {
     /// What sessions have done lately.
     pub fn recent(self, minutes: i64) -> Result<Self> {
         let since = self.call.now - (minutes * MINUTE).max(Presence::SILENT_AFTER);
-        self.and(&Kind::WORK.map(Kind::name), since)
+        self.and(&Kind::ACTIVITY.map(Kind::name), since)
     }
 
     /// All the work that the room remembers.

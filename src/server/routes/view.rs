@@ -55,7 +55,7 @@ fn newest(
 
 fn snapshot(call: &Call, access: &Access) -> Answer {
     let (room, kinds) =
-        (access.room(), [&Kind::WORK[..], &[Kind::Footprint, Kind::Resolution, Kind::Settled]].concat());
+        (access.room(), [&Kind::ACTIVITY[..], &[Kind::Footprint, Kind::Resolution, Kind::Settled]].concat());
     let since = call.now - facts::memory(call, access).days * DAY;
     let snapshot = model::snapshot(model::Facts {
         records: newest(call, access, &kinds, since, model::MOST_RECORDS)?,
