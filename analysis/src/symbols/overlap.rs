@@ -26,13 +26,14 @@ pub enum Meets {
     BothChanged(How),
     BothAdded,
     SameMigration,
+    SameDocument,
     /// They changed a name that our side mentions. A server of protocol 1 knows no more than that.
     Named,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Overlap {
-    /// The name before the change, or a migration's number.
+    /// The name before the change, or the number of a migration or a document.
     pub name: String,
     pub meets: Meets,
     pub confidence: Confidence,
@@ -155,8 +156,11 @@ pub fn settle(overlaps: &mut Vec<Overlap>) {
 pub fn names(overlaps: &[Overlap]) -> Vec<&str> {
     let mut names = Vec::new();
     for overlap in overlaps.iter().take_while(|overlap| overlap.confidence == overlaps[0].confidence) {
-        let name =
-            if overlap.meets == Meets::SameMigration { &overlap.name } else { split_member(&overlap.name).0 };
+        let name = if matches!(overlap.meets, Meets::SameMigration | Meets::SameDocument) {
+            &overlap.name
+        } else {
+            split_member(&overlap.name).0
+        };
         if !names.contains(&name) {
             names.push(name);
         }

@@ -57,13 +57,16 @@ fn sentence(overlap: &Overlap, room: usize) -> String {
         Meets::Named => format!("They changed {name}, which your edit touches or uses."),
         Meets::BothAdded => format!("You both add an export named {name}."),
         Meets::SameMigration => format!("You both add a migration numbered {name}."),
+        Meets::SameDocument => format!("You both add a document numbered {name}."),
     }
 }
 
 /// What to do about a confirmed overlap. `is_here` when their version is in the asker's own tree.
 pub fn advice(overlap: &Overlap, is_here: bool) -> &'static str {
     match (&overlap.meets, is_here) {
-        (Meets::SameMigration, _) => "Give yours the next free number, and tell the user.",
+        (Meets::SameMigration | Meets::SameDocument, _) => {
+            "Give yours the next free number, and tell the user."
+        }
         (Meets::BothAdded, _) => "Choose another name or agree on one version, and tell the user.",
         (Meets::TheyUse(_), _) => "Keep the old name and shape working beside the new, and tell the user.",
         (_, true) => "Read their file as it is now, and keep their names and shapes.",

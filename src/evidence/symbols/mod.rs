@@ -160,7 +160,7 @@ fn same_number(
         site.repo.blob_id(fork, &look.path)?.is_none() && site.repo.blob_id(fork, &theirs.path)?.is_none();
     Ok(are_new.then(|| Overlap {
         name: their.number.to_owned(),
-        meets: Meets::SameMigration,
+        meets: if their.is_document { Meets::SameDocument } else { Meets::SameMigration },
         confidence: Confidence::High,
     }))
 }

@@ -188,6 +188,17 @@ fn one_file_one_declaration_or_one_new_name() {
 }
 
 #[test]
+fn two_decision_records_with_one_number() {
+    let team = Team::new();
+    let (alice, bob) = (alice_apart(&team), team.bob());
+    alice.write("docs/adr/0007-queues.md", "# Use queues\n");
+    alice.write("docs/guide/03-install.md", "# Install\n");
+    bob.write("docs/guide/03-upgrade.md", "# Upgrade\n").is_quiet();
+    bob.write("docs/adr/0007-cache.md", "# Drop the cache\n")
+        .notes(&["0007-queues.md", "a document numbered `0007`"]);
+}
+
+#[test]
 fn two_migrations_with_one_number() {
     let team = Team::new();
     let (alice, bob) = (alice_apart(&team), team.bob());
