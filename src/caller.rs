@@ -80,6 +80,26 @@ impl Caller {
         Ok((caller, top.filter(|top| *top != site.checkout().top)))
     }
 
+    /// The same caller in the room of a nested checkout.
+    pub fn within(&self, site: &Site) -> Result<Self> {
+        let known =
+            self.actor.as_ref().map(|actor| site.room.actor(&actor.session_id, actor.agent_id.as_deref()));
+        match known.transpose()?.flatten() {
+            Some(actor) => Self::of_actor(site, actor),
+            None => {
+                let developer =
+                    if self.asker.is_person { site.developer() } else { self.asker.developer.clone() };
+                let asker = Asker { developer, earlier_subagents: Vec::new(), ..self.asker.clone() };
+                Ok(Self {
+                    asker,
+                    actor: None,
+                    session_id: self.session_id.clone(),
+                    client: self.client.clone(),
+                })
+            }
+        }
+    }
+
     fn of_actor(site: &Site, actor: Actor) -> Result<Self> {
         Ok(Self {
             asker: asker(site, &actor)?,
@@ -95,6 +115,8 @@ impl Caller {
             session_id: Some(session_id.clone()),
             agent_id: None,
             began: clock::now(),
+            // An agent that no hook has reported still gives itself away by its environment.
+            is_person: client.is_none() && named_sessions().is_empty(),
             warn_self: site.settings.warn_self,
             earlier_subagents: Vec::new(),
         };
@@ -148,6 +170,7 @@ pub fn asker(site: &Site, actor: &Actor) -> Result<Asker> {
         session_id: Some(actor.session_id.clone()),
         agent_id: actor.agent_id.clone(),
         began,
+        is_person: false,
         warn_self: site.settings.warn_self,
         earlier_subagents,
     })

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use analysis::advisory::{Context, Occasion, advisory};
 use analysis::claims::{Match, words};
-use analysis::holder::Holder;
+use analysis::holder::{Act, Holder};
 use analysis::path::covers;
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
@@ -14,8 +14,9 @@ use crate::caller::Caller;
 use crate::evidence::{Question, former_name};
 use crate::failure::failure;
 use crate::observe::file::{Cause, Look, observe};
+use crate::place::Place;
 use crate::site::Site;
-use crate::{claims, clock, unmerged};
+use crate::{claims, clock, nested, unmerged};
 
 /// The newest records that are searched for the files under a folder.
 const MOST_RECORDS: u32 = 50_000;
@@ -28,6 +29,19 @@ pub struct Checked {
 }
 
 impl Checked {
+    /// With its paths as they are from outside the `folder` that its repository is.
+    fn under(mut self, folder: &str) -> Self {
+        let lengthen = |path: &mut String| *path = format!("{folder}/{path}");
+        lengthen(&mut self.path);
+        for holder in &mut self.holders {
+            lengthen(&mut holder.file_path);
+            if let Act::Moved(to) = &mut holder.act {
+                lengthen(to);
+            }
+        }
+        self
+    }
+
     pub fn level(&self) -> Option<&'static str> {
         let claimed = (!self.claims.is_empty()).then_some(words::TAG);
         self.holders.first().map(|holder| holder.level(clock::now()).tag()).or(claimed)
@@ -51,6 +65,45 @@ pub fn examine(site: &Site, caller: &Caller, path: String) -> Result<Checked> {
     let look = observe(site, &path, Cause::FOUND)?;
     let question = Question::at_rest(site, asker, actor, &look);
     Ok(Checked { path, line_count: look.content.lines().count() as u32, holders: question.holders(), claims })
+}
+
+/// The repository inside this checkout that a path from `dir` lies in, surveyed, and the folder that it is.
+pub fn nested_site(site: &Site, dir: &Path, path: &Path) -> Result<Option<(Site, String)>> {
+    let ours = site.checkout();
+    let inner =
+        Checkout::containing(&resolve_links(&dir.join(path))).filter(|inner| nested::is_within(inner, ours));
+    let Some((folder, inner)) = inner.and_then(|inner| Some((ours.relative(&inner.top)?, inner))) else {
+        return Ok(None);
+    };
+    Ok(Some((Place { repo: Some(inner.top) }.surveyed_site()?, folder)))
+}
+
+/// Examines the files that `given` stands for, each in the room of its own repository. All paths in the answer start
+/// from the top of `site`.
+pub fn examine_named(site: &Site, caller: &Caller, dir: &Path, given: &[PathBuf]) -> Result<Vec<Checked>> {
+    let mut groups: Vec<(Option<Checkout>, Vec<PathBuf>)> = Vec::new();
+    for path in given {
+        let checkout = Checkout::containing(&resolve_links(&dir.join(path)));
+        match groups.iter_mut().find(|(known, _)| *known == checkout) {
+            Some((_, paths)) => paths.push(path.clone()),
+            None => groups.push((checkout, vec![path.clone()])),
+        }
+    }
+    let mut files = Vec::new();
+    for (_, given) in groups {
+        let examine_in = |site: &Site, caller: &Caller| -> Result<Vec<Checked>> {
+            named(site, dir, &given)?.into_iter().map(|path| examine(site, caller, path)).collect()
+        };
+        match nested_site(site, dir, &given[0])? {
+            None => files.extend(examine_in(site, caller)?),
+            Some((inner, folder)) => {
+                files.extend(
+                    examine_in(&inner, &caller.within(&inner)?)?.into_iter().map(|file| file.under(&folder)),
+                );
+            }
+        }
+    }
+    Ok(files)
 }
 
 /// The files that differ from where this checkout left trunk. A moved file is checked under its new name.
@@ -114,7 +167,7 @@ pub fn inside(site: &Site, dir: &Path, path: &Path) -> Result<String> {
 }
 
 /// A folder stands for the files under it that anyone has changed, and the paths there that are claimed.
-pub fn named(site: &Site, dir: &Path, given: &[PathBuf]) -> Result<Vec<String>> {
+fn named(site: &Site, dir: &Path, given: &[PathBuf]) -> Result<Vec<String>> {
     let top = &site.checkout().top;
     // A path in a teammate's record could lead anywhere.
     let is_plain = |path: &str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));

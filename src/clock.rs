@@ -2,8 +2,14 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use analysis::reckoning::Reading;
+
 pub fn now() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_millis() as i64)
+}
+
+pub fn reading() -> Reading {
+    Reading { wall: now(), uptime: crate::platform::uptime().as_millis() as i64 }
 }
 
 /// The time that a file written now would get. Linux stamps files from a clock that lags by up to one tick,

@@ -17,6 +17,7 @@ mod hook;
 mod host;
 mod ids;
 mod mcp;
+mod nested;
 mod observe;
 mod outlines;
 mod place;

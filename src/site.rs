@@ -13,7 +13,7 @@ use crate::home::{CheckoutIds, Home, env};
 use crate::outlines::Outlines;
 use crate::room::{Room, aliases};
 use crate::settings::Settings;
-use crate::{clock, ids, team};
+use crate::{clock, ids, nested, team};
 
 pub struct Site {
     pub home: Home,
@@ -31,7 +31,7 @@ pub struct Site {
 }
 
 pub fn settings_of(checkout: &Checkout) -> Result<Settings> {
-    Settings::load(&checkout.top, checkout.main_top(), &env)
+    Settings::load(&checkout.top, checkout.main_top(), &nested::around(checkout), &env)
         .map_err(|error| failure(error, "Mend that setting, then run the command again."))
 }
 
@@ -63,6 +63,7 @@ impl Site {
     }
 
     fn new(home: Home, mut settings: Settings, repo: Repo, room: Room) -> Result<Self> {
+        room.mend_dates()?;
         let link = team::link(&home, &room, &mut settings)?;
         let ids = home.checkout_ids()?;
         let (id, head) = (ids.of(&repo.checkout.top), repo.head_of(&repo.checkout)?);
@@ -112,9 +113,19 @@ impl Site {
         self.link.as_ref().map(|link| team::state::Freshness::of(&self.room, &link.url)).transpose()
     }
 
+    /// For how long work counts.
+    pub fn memory(&self) -> i64 {
+        i64::from(self.settings.memory_days) * DAY
+    }
+
     /// Work from before this time is forgotten.
     pub fn horizon(&self) -> i64 {
-        clock::now() - i64::from(self.settings.memory_days) * DAY
+        clock::now() - self.memory()
+    }
+
+    /// The horizon for what a survey stores, which must still be there if the clock turns out to be ahead.
+    pub fn kept_since(&self) -> Result<i64> {
+        Ok(self.room.trusted_time()? - self.memory())
     }
 
     /// An edit from before this time is no longer fresh.
@@ -138,12 +149,20 @@ impl Site {
             .settings
             .developer
             .clone()
-            .or_else(|| self.repo.user_email())
+            .or_else(|| self.email())
             .or_else(|| env("USER"))
             .or_else(|| env("LOGNAME"));
         name.map(|name| text::quote(&name, 200))
             .filter(|name| !name.is_empty())
             .unwrap_or_else(|| "unknown".to_owned())
+    }
+
+    /// A nested repository that names nobody is worked in by whoever works in the checkout around it.
+    fn email(&self) -> Option<String> {
+        let outer = || {
+            nested::around(self.checkout()).into_iter().find_map(|outer| Repo::open(outer).ok()?.own_email())
+        };
+        self.repo.own_email().is_none().then(outer).flatten().or_else(|| self.repo.user_email())
     }
 
     /// The session id of this checkout's records that no session is behind.

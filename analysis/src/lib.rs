@@ -24,6 +24,7 @@ pub mod notice;
 pub mod path;
 pub mod presence;
 pub mod protocol;
+pub mod reckoning;
 pub mod record;
 pub mod resolutions;
 pub mod rivals;

@@ -16,6 +16,8 @@ pub struct Asker {
     pub agent_id: Option<String>,
     /// When the session was first heard from. For a person, now.
     pub began: i64,
+    /// A person, whose own agents in this tree work for them.
+    pub is_person: bool,
     /// The developer's own other sessions count as teammates.
     pub warn_self: bool,
     /// The session's subagents that had finished before the asking one began.
@@ -41,11 +43,12 @@ impl Asker {
     }
 
     /// Work that the developer left in this tree before the session began, by hand or through a session that
-    /// is gone. It is what the session was started on, not a collision.
+    /// is gone. It is what the session was started on, not a collision. To a person, neither is what their agents are
+    /// doing here now.
     pub fn inherits(&self, author: &Author) -> bool {
         same_developer(&author.developer, &self.developer)
-            && author.ts <= self.began
-            && !author.presence.is_some_and(Presence::is_here)
+            && (self.is_person
+                || (author.ts <= self.began && !author.presence.is_some_and(Presence::is_here)))
     }
 }
 
@@ -61,6 +64,7 @@ pub(crate) mod tests {
             session_id,
             agent_id: None,
             began: 100,
+            is_person: false,
             warn_self: true,
             earlier_subagents: Vec::new(),
         }
@@ -97,6 +101,14 @@ pub(crate) mod tests {
         assert!(
             !asker().inherits(&Author { developer: "alice".into(), ..session("hers", 50, Presence::Ended) })
         );
+    }
+
+    #[test]
+    fn a_persons_own_agent_is_a_teammate_only_in_another_tree() {
+        let (person, agent) =
+            (Asker { is_person: true, ..asker() }, session("running", 150, Presence::Working));
+        assert!(person.inherits(&agent) && !person.owns(&agent));
+        assert!(!person.inherits(&Author { developer: "alice".into(), ..agent }));
     }
 
     #[test]

@@ -58,6 +58,18 @@ impl Repo {
         self.config("user.email")
     }
 
+    /// The address that the repository's own configuration gives, as against the user's or the system's.
+    pub fn own_email(&self) -> Option<String> {
+        let is_own =
+            |from: &gix::config::file::Metadata| from.source.kind() == gix::config::source::Kind::Repository;
+        let config = self.gix.config_snapshot();
+        config
+            .plumbing()
+            .string_filter("user.email", is_own)
+            .map(|value| value.to_string())
+            .filter(|value| !value.is_empty())
+    }
+
     /// The remote that the repository was cloned from: `origin`, else the first by name.
     pub fn remote(&self) -> Option<String> {
         let names: Vec<String> = self.gix.remote_names().iter().map(ToString::to_string).collect();

@@ -31,13 +31,34 @@ impl Checkout {
     /// The changed, new and deleted files, or only the one at `path`. Ignored files, submodules and names that
     /// are not UTF-8 are left out.
     pub fn dirty(&self, path: Option<&str>) -> Result<Vec<Dirty>> {
-        let output = self.status().args(["--"]).args(path).bytes()?;
-        let mut entries: Vec<Dirty> = output.split(|&byte| byte == 0).filter_map(parse).collect();
-        // A file taken out of the index and left on disk is listed twice.
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
-        entries.dedup_by(|a, b| a.path == b.path);
-        Ok(entries)
+        Ok(files(&self.status().args(["--"]).args(path).bytes()?))
     }
+
+    /// All of those files, and the folders that are repositories of their own and neither tracked nor ignored.
+    pub fn dirty_and_nested(&self) -> Result<(Vec<Dirty>, Vec<String>)> {
+        let output = self.status().bytes()?;
+        let folder =
+            |entry| Some(str::from_utf8(entry).ok()?.strip_prefix("?? ")?.strip_suffix('/')?.to_owned());
+        Ok((files(&output), output.split(|&byte| byte == 0).filter_map(folder).collect()))
+    }
+
+    /// The folders that the index has as repositories of their own, whether or not they are checked out.
+    pub fn submodules(&self) -> Result<Vec<String>> {
+        let output =
+            Git::at(&self.top).args(["-c", "core.fsmonitor=false", "ls-files", "--stage", "-z"]).bytes()?;
+        let links = output.split(|&byte| byte == 0).filter(|entry| entry.starts_with(b"160000 "));
+        Ok(links
+            .filter_map(|entry| Some(str::from_utf8(entry).ok()?.split_once('\t')?.1.to_owned()))
+            .collect())
+    }
+}
+
+fn files(status: &[u8]) -> Vec<Dirty> {
+    let mut entries: Vec<Dirty> = status.split(|&byte| byte == 0).filter_map(parse).collect();
+    // A file taken out of the index and left on disk is listed twice.
+    entries.sort_by(|a, b| a.path.cmp(&b.path));
+    entries.dedup_by(|a, b| a.path == b.path);
+    entries
 }
 
 fn parse(entry: &[u8]) -> Option<Dirty> {

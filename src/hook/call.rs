@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use agents::{Agent, Kind as MomentKind, Moment};
+use agents::{Agent, Kind as MomentKind, Moment, Tool};
+use analysis::edit::Change;
 use analysis::record::{Kind, Record};
+use analysis::shell::{self, Effect};
 use analysis::text;
 use analysis::time::MINUTE;
 use anyhow::Result;
@@ -15,10 +17,10 @@ use githook::{Checkout, resolve_links};
 use super::guard::Guard;
 use super::whereabouts::Whereabouts;
 use crate::home::env;
-use crate::room::{Actor, Origin, Task};
+use crate::room::{Actor, Origin, Task, aliases};
 use crate::site::{Site, settings_of};
 use crate::worker::{self, Job};
-use crate::{clock, faults, observe};
+use crate::{clock, faults, nested, observe};
 
 /// A report, which the agent does not wait on for advice, gets at least this long.
 const REPORT_BUDGET_MS: u64 = 2500;
@@ -107,24 +109,79 @@ impl<'a> Call<'a> {
         self.sites.borrow().first().filter(|_| self.has_home).cloned()
     }
 
-    /// The site of a checkout that this session may report in: a worktree of its own repository, or, outside
-    /// that one's folder, any repository that has been set up. A submodule is neither.
+    /// The site of a checkout that this session may report in: a worktree of its own repository, a submodule or
+    /// other repository inside one, or any repository that has been set up.
     pub fn site_of(&self, checkout: Checkout) -> Result<Option<Rc<Site>>> {
         if let Some(known) = self.sites.borrow().iter().find(|site| *site.checkout() == checkout) {
             return Ok(Some(known.clone()));
         }
-        let home = self.sites.borrow().first().filter(|_| self.has_home).map(|site| site.checkout().clone());
-        let is_sibling = home.as_ref().is_none_or(|home| home.common_dir == checkout.common_dir);
-        if !is_sibling && home.is_some_and(|home| checkout.top.starts_with(home.top)) {
+        let home = self.sites.borrow().first().filter(|_| self.has_home).cloned();
+        let is_sibling = home.is_none_or(|home| home.checkout().common_dir == checkout.common_dir);
+        let outer = self.home_around(&checkout);
+        let folder = outer.as_ref().and_then(|outer| outer.checkout().relative(&checkout.top));
+        if let Some((outer, folder)) = outer.as_ref().zip(folder.as_ref())
+            && !aliases::has_room(&outer.home, &checkout)
+            && !self.works_in(&checkout.top)
+            && outer.repo.is_excluded(&format!("{folder}/any"))?
+        {
+            // Using a dependency is no work in it.
             return Ok(None);
         }
         let settings = settings_of(&checkout)?;
-        if settings.disabled || !(is_sibling || settings.configured) {
+        if settings.disabled || !(is_sibling || outer.is_some() || settings.configured) {
             return Ok(None);
         }
         let site = Rc::new(Site::open(checkout, settings)?);
         self.sites.borrow_mut().push(site.clone());
         Ok(Some(site))
+    }
+
+    /// The session's own site, if `checkout` is nested in its repository.
+    fn home_around(&self, checkout: &Checkout) -> Option<Rc<Site>> {
+        let home = self.sites.borrow().first().filter(|_| self.has_home).cloned()?;
+        (home.checkout() != checkout && nested::is_within(checkout, home.checkout())).then_some(home)
+    }
+
+    /// Whether this call may change files under `top`, as against reading, running or throwing away what is there.
+    fn works_in(&self, top: &Path) -> bool {
+        let script = match self.moment.kind.tool() {
+            Some(Tool::Read { .. }) => return false,
+            Some(Tool::Shell { command, .. }) => {
+                shell::analyse(command, &self.cwd, std::env::home_dir().as_deref())
+            }
+            _ => return true,
+        };
+        let writes = observe::writes::writes(&script);
+        let written = writes.iter().filter(|write| write.change != Change::Delete).map(|write| &write.path);
+        script.effect != Effect::ReadOnly
+            && written.chain(&script.dirs).any(|path| resolve_links(path).starts_with(top))
+    }
+
+    /// A site for each other room that knows this session from a checkout nested in its own.
+    pub fn nested_sites(&self, home: &Site) -> Result<Vec<Rc<Site>>> {
+        let session_id = text::cut(&self.moment.session_id, 200);
+        let (mut waiting, mut found) = (nested::visited(&home.room, &session_id)?, Vec::<Rc<Site>>::new());
+        while let Some(top) = waiting.pop() {
+            // Trouble in one of them must not cost the session its own room.
+            let opened = Checkout::at(&top).map_or(Ok(None), |checkout| self.site_of(checkout));
+            let Some(site) = opened.map_err(faults::fault).ok().flatten() else { continue };
+            if site.room.id != home.room.id && found.iter().all(|known| known.room.id != site.room.id) {
+                waiting.extend(nested::visited(&site.room, &session_id)?);
+                found.push(site);
+            }
+        }
+        Ok(found)
+    }
+
+    /// An actor of the session's own room, and then the same actor in each nested room that knows it.
+    pub fn everywhere(&self, home: &Rc<Site>, actor: &Actor) -> Result<Vec<(Rc<Site>, Actor)>> {
+        let mut all = vec![(home.clone(), actor.clone())];
+        for site in self.nested_sites(home)? {
+            all.extend(
+                site.room.actor(&actor.session_id, actor.agent_id.as_deref())?.map(|actor| (site, actor)),
+            );
+        }
+        Ok(all)
     }
 
     /// The site of a checkout that the room of `home` knows by this id, if it is still there.
@@ -151,7 +208,7 @@ impl<'a> Call<'a> {
             return Ok(Err("is inside .git, or its name is not UTF-8"));
         };
         let Some(site) = self.site_of(checkout)? else {
-            return Ok(Err("is in a submodule or another repository"));
+            return Ok(Err("is in another repository"));
         };
         Ok(if site.ignores(&path)? { Err("is ignored") } else { Ok(Target { site, path }) })
     }
@@ -163,23 +220,41 @@ impl<'a> Call<'a> {
             self.moment.agent_id.as_deref().map(|id| text::cut(id, 200)),
         );
         let now = clock::now();
-        let is_current = |actor: &Actor| (now - actor.reported).abs() < MINUTE && actor.stopped.is_none();
-        if let Some(actor) = site.room.actor(&session_id, agent_id.as_deref())?.filter(is_current) {
+        if let Some(actor) =
+            site.room.actor(&session_id, agent_id.as_deref())?.filter(|actor| is_current(actor, now))
+        {
             return Ok(actor);
         }
+        if let Some(home) = self.home_around(site.checkout()) {
+            self.actor(&home)?;
+            nested::admit(&home, site, &session_id, agent_id.as_deref())?;
+            observe::nested::note(&home, Vec::from_iter(home.checkout().relative(&site.checkout().top)))?;
+        }
+        let actor = self.sign_in(site, &session_id, agent_id.as_deref())?;
+        // The session still stands behind its work in a nested repository while it is busy elsewhere.
+        for inner in self.nested_sites(site)? {
+            if inner.room.presence(&session_id, now)?.is_some() {
+                self.sign_in(&inner, &session_id, None)?;
+            }
+        }
+        Ok(actor)
+    }
+
+    fn sign_in(&self, site: &Site, session_id: &str, agent_id: Option<&str>) -> Result<Actor> {
+        let now = clock::now();
         site.room.write(|| {
-            let mut actor = site.room.actor(&session_id, agent_id.as_deref())?.unwrap_or_else(|| Actor {
+            let mut actor = site.room.actor(session_id, agent_id)?.unwrap_or_else(|| Actor {
                 agent_type: crate::crew::acting(self.moment.agent_type.as_deref())
                     .map(|member| member.name.to_owned()),
                 client: self.agent.id.to_owned(),
                 developer: site.developer(),
                 began: self.began,
-                session_id: session_id.clone(),
-                agent_id: agent_id.clone(),
+                session_id: session_id.to_owned(),
+                agent_id: agent_id.map(str::to_owned),
                 ..Actor::default()
             });
             let is_ending = matches!(self.moment.kind, MomentKind::SessionEnd { .. });
-            if !is_current(&actor) && !is_ending {
+            if !is_current(&actor, now) && !is_ending {
                 site.room.append(&self.record(site, &actor, Kind::Heartbeat)?, Origin::Here)?;
                 (actor.reported, actor.stopped) = (now, None);
             }
@@ -246,6 +321,11 @@ impl<'a> Call<'a> {
             worker::start(&site.home, &site.checkout().top, &job).unwrap_or_else(faults::fault);
         }
     }
+}
+
+/// Whether the log has heard of an actor lately enough.
+fn is_current(actor: &Actor, now: i64) -> bool {
+    (now - actor.reported).abs() < MINUTE && actor.stopped.is_none()
 }
 
 /// Whether a person is watching this agent.

@@ -141,7 +141,9 @@ pub fn after(
             site.room.drop_intents(actor.key, Some(&target.path))?;
             continue;
         }
-        let moved_to = moved.map(|to| call.target(to)).transpose()?.and_then(Result::ok).map(|to| to.path);
+        let moved_to = moved.map(|to| call.target(to)).transpose()?.and_then(Result::ok);
+        // A path in another repository means nothing in this room, and is not for its team to see.
+        let moved_to = moved_to.filter(|to| to.site.id == site.id).map(|to| to.path);
         symbols::prepare(site, &target.path, call.deadline()).unwrap_or_else(faults::fault);
         site.room.write(|| {
             // The tool has finished, so there is no write to wait for.

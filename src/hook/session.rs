@@ -44,6 +44,11 @@ pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
             }
         })
     })?;
+    for (inner, actor) in
+        call.everywhere(&site, &actor)?.iter().skip(1).filter(|_| cause != StartCause::Resumed)
+    {
+        inner.room.forget_context(actor.key)?;
+    }
     if call.is_late {
         return Ok(Answer::default());
     }
@@ -101,24 +106,41 @@ pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
         Some(id) => ids::derived(&[&actor.session_id, id, &hint]),
         None => ids::derived(&[&actor.session_id, &(fired() / SECOND).to_string(), &hint]),
     };
+    // A follow-up is a new turn at the task that stands.
+    let standing = actor.task.as_ref().filter(|_| text::is_follow_up(&hint));
+    let hint = standing.map_or(Some(hint), |task| task.hint.clone());
     let task = Task {
         prompt_id: Some(format!("p_{}", &ids::derived(&[&seed])[..12])),
-        hint: site.settings.share_hints.then_some(hint),
+        hint: hint.filter(|_| site.settings.share_hints),
     };
-    let record = Record {
-        report_id: seed,
-        prompt_id: task.prompt_id.clone(),
-        task_hint: task.hint.clone(),
-        ..call.record(&site, &actor, Kind::Prompt)?
-    };
-    let is_new = site.room.write(|| {
-        site.room.update_actor(&actor, |actor| (actor.task, actor.reported) = (Some(task), record.ts))?;
-        Ok(site.room.append(&record, Origin::Here)?.is_some())
-    })?;
+    let is_new = report_task(call, &site, &actor, &seed, &task)?;
+    for (inner, actor) in call.everywhere(&site, &actor)?.iter().skip(1) {
+        let task = Task { hint: task.hint.clone().filter(|_| inner.settings.share_hints), ..task.clone() };
+        // A nested repository may have a team of its own, which hears only of sessions that have changed it.
+        match inner.room.files_of(&actor.session_id, 1)?.is_empty() {
+            true => inner.room.update_actor(actor, |actor| actor.task = Some(task))?,
+            false => drop(report_task(call, inner, actor, &seed, &task)?),
+        }
+    }
     let is_due = is_new && !call.is_late && (clock::now() - actor.heads_up_at).abs() >= heads_up::PAUSE;
     Ok(Answer {
         note: if is_due { look_around(call, &site, &actor, true)? } else { None },
         ..Answer::default()
+    })
+}
+
+/// Tells whether the room had not heard of this prompt.
+fn report_task(call: &Call<'_>, site: &Site, actor: &Actor, id: &str, task: &Task) -> Result<bool> {
+    let record = Record {
+        report_id: id.to_owned(),
+        prompt_id: task.prompt_id.clone(),
+        task_hint: task.hint.clone(),
+        ..call.record(site, actor, Kind::Prompt)?
+    };
+    site.room.write(|| {
+        site.room
+            .update_actor(actor, |actor| (actor.task, actor.reported) = (Some(task.clone()), record.ts))?;
+        Ok(site.room.append(&record, Origin::Here)?.is_some())
     })
 }
 
@@ -161,7 +183,11 @@ fn look_around(call: &Call<'_>, site: &Rc<Site>, actor: &Actor, at_prompt: bool)
 
 /// Ends the commands and edits that an actor began and never reported.
 pub fn close_open_work(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
-    close_open_runs(call, site, actor)?;
+    call.everywhere(site, actor)?.iter().try_for_each(|(site, actor)| close_work_in(call, site, actor))
+}
+
+fn close_work_in(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
+    close_runs_in(call, site, actor)?;
     observe_announced(site).unwrap_or_else(faults::fault);
     site.room.drop_intents(actor.key, None)
 }
@@ -172,6 +198,10 @@ pub fn close_open_work(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Resul
 /// is forgotten. Only the last moments of a turn are different: a command's report runs in the background, and
 /// the stop can overtake it.
 pub fn close_open_runs(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
+    call.everywhere(site, actor)?.iter().try_for_each(|(site, actor)| close_runs_in(call, site, actor))
+}
+
+fn close_runs_in(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
     let is_stop = matches!(call.moment.kind, MomentKind::Stop { .. });
     let closed = site.room.write(|| {
         let mut open = site.room.take_open_runs(actor.key, None)?;
@@ -189,19 +219,25 @@ pub fn close_open_runs(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Resul
 
 pub fn end(call: &Call<'_>, reason: Option<&str>) -> Result<Answer> {
     let Some(site) = call.home() else { return Ok(Answer::default()) };
-    let session = call.actor(&site)?;
+    let session = Actor { agent_id: None, ..call.actor(&site)? };
+    call.everywhere(&site, &session)?
+        .iter()
+        .try_for_each(|(site, session)| end_in(call, site, session, reason))?;
+    Ok(Answer::default())
+}
+
+fn end_in(call: &Call<'_>, site: &Rc<Site>, session: &Actor, reason: Option<&str>) -> Result<()> {
     let end = Record {
         end_reason: reason.map(|reason| text::clean(reason, 50)),
-        ..call.record(&site, &session, Kind::SessionEnd)?
+        ..call.record(site, session, Kind::SessionEnd)?
     };
     for actor in site.room.actors_of(&session.session_id)? {
-        close_open_work(call, &site, &actor)?;
+        close_work_in(call, site, &actor)?;
         // A resumed session shows as present again at its first hook.
         site.room.update_actor(&actor, |actor| (actor.reported, actor.started) = (0, None))?;
     }
     site.room.write(|| match site.room.presence(&session.session_id, end.ts)? {
         Some(analysis::presence::Presence::Ended) => Ok(()),
         _ => site.room.append(&Record { ts: clock::now(), ..end }, Origin::Here).map(drop),
-    })?;
-    Ok(Answer::default())
+    })
 }

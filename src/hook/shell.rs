@@ -93,11 +93,15 @@ pub fn after(call: &Call<'_>, tool: &str, command: Option<&str>, duration_ms: Op
         (run.started, run.ended) = (credit::start_of(run.started, ended, duration_ms), Some(ended));
         site.room.save_run(run)
     };
-    let mut finished = home.room.write(|| {
-        let mut open = home.room.take_open_runs(actor.key, Some(&call_id(call, command)))?;
-        open.iter_mut().try_for_each(|run| finish(&home, run))?;
-        Ok(open)
-    })?;
+    let mut finished = Vec::new();
+    for (site, actor) in call.everywhere(&home, &actor)? {
+        let open = site.room.write(|| {
+            let mut open = site.room.take_open_runs(actor.key, Some(&call_id(call, command)))?;
+            open.iter_mut().try_for_each(|run| finish(&site, run))?;
+            Ok(open)
+        })?;
+        finished.extend(open.into_iter().map(|run| (site.clone(), run)));
+    }
     if finished.is_empty() {
         // No hook ran before the command, so all that is known of its start is how long it took.
         let script = analyse(call, command);
@@ -110,11 +114,11 @@ pub fn after(call: &Call<'_>, tool: &str, command: Option<&str>, duration_ms: Op
             let same = earlier.iter().filter(|other| other.actor == run.actor && other.call == run.call);
             run.started = same.filter_map(|other| other.ended).fold(guess, i64::max);
             finish(&site, &mut run)?;
-            finished.push(run);
+            finished.push((site, run));
         }
     }
-    for run in finished {
-        conclude(call, &home, &run)?;
+    for (site, run) in finished {
+        conclude(call, &site, &run)?;
     }
     call.watch_branches();
     Ok(Answer::default())

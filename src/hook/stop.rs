@@ -27,12 +27,24 @@ pub fn run(call: &Call<'_>, continued: bool) -> Result<Answer> {
     let actor = call.actor(&site)?;
     close_open_work(call, &site, &actor)?;
     if actor.agent_id.is_some() {
-        site.room.update_actor(&actor, |actor| actor.stopped = Some(call.began))?;
+        for (site, actor) in call.everywhere(&site, &actor)? {
+            site.room.update_actor(&actor, |actor| actor.stopped = Some(call.began))?;
+        }
         return Ok(Answer::default());
     }
     if continued || call.is_late || !site.settings.overlap_notice {
         return Ok(Answer::default());
     }
+    let mut news = Vec::new();
+    for (room, actor) in call.everywhere(&site, &actor)? {
+        news.extend(news_in(call, &site, &room, &actor)?);
+    }
+    Ok(Answer { tell_person: notice(news, clock::now(), site.settings.share_hints), ..Answer::default() })
+}
+
+/// The overlaps in the room of `site` that the person has not heard of. `home` is the session's own checkout.
+fn news_in(call: &Call<'_>, home: &Site, site: &Rc<Site>, actor: &Actor) -> Result<Vec<Overlap>> {
+    let folder = home.checkout().relative(&site.checkout().top);
     // The turn's last command may have written files that no worker has found yet.
     let compared = site.room.checkout(&site.id)?.and_then(|known| known.compared).unwrap_or(actor.began);
     if site
@@ -41,19 +53,22 @@ pub fn run(call: &Call<'_>, continued: bool) -> Result<Answer> {
         .iter()
         .any(|run| run.actor == actor.key && run.effect != Effect::ReadOnly)
     {
-        observe::checkout(&site, None)?;
+        observe::checkout(site, None)?;
     }
 
     let mut news = Vec::new();
-    for (site, mut overlap) in overlaps(call, &site, &actor, MOST_FILES)? {
+    for (site, mut overlap) in overlaps(call, site, actor, MOST_FILES)? {
         // A forecast that turns into a conflict is news again.
         let key = |holder: &Holder| {
             format!("{} {}", holder.place != Place::Here && holder.verdict == Verdict::Conflict, holder.key)
         };
         site.room.keep_news(actor.key, &site.id, &overlap.file_path, &mut overlap.theirs, key)?;
+        if let Some(folder) = &folder {
+            overlap.file_path = format!("{folder}/{}", overlap.file_path);
+        }
         news.extend((!overlap.theirs.is_empty()).then_some(overlap));
     }
-    Ok(Answer { tell_person: notice(news, clock::now(), site.settings.share_hints), ..Answer::default() })
+    Ok(news)
 }
 
 /// The session's `most` newest files that others have changed too, as far as there is time to look. The next

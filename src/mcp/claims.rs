@@ -6,7 +6,7 @@ use analysis::claims::{Claim, Request, Until};
 use analysis::text::listed;
 use anyhow::Result;
 
-use super::{Call, prose, section};
+use super::{Call, Made, prose, section};
 use crate::claims::{claimable, release_in_words};
 use crate::failure::failure;
 use crate::{claims, clock};
@@ -14,10 +14,10 @@ use crate::{claims, clock};
 const MOST_LISTED: usize = 20;
 
 pub fn claim_work(call: &Call<'_>) -> Result<String> {
-    let Call { site, caller, arguments, server } = call;
+    let Call { site, caller, arguments, server, top } = call;
     let (mut paths, mut foreign) = (Vec::new(), Vec::new());
     for path in arguments.list("paths") {
-        match claimable(site, &site.checkout().top, &[&path]) {
+        match claimable(site, top, &[&path]) {
             Ok(inside) => paths.extend(inside),
             Err(_) => foreign.push(path),
         }
@@ -30,10 +30,12 @@ pub fn claim_work(call: &Call<'_>) -> Result<String> {
         until: arguments.switch("until_merged").unwrap_or(true).then_some(Until::Merged),
     };
     let granted = claims::make(site, caller, &request)?;
-    if !granted.claim.is_until_merged() {
-        let made = (granted.claim.terms.id.clone(), caller.session_id.clone());
-        server.claims.lock().unwrap_or_else(PoisonError::into_inner).push(made);
-    }
+    server.claims.lock().unwrap_or_else(PoisonError::into_inner).push(Made {
+        id: granted.claim.terms.id.clone(),
+        session_id: caller.session_id.clone(),
+        top: site.checkout().top.clone(),
+        ends_with_server: !granted.claim.is_until_merged(),
+    });
     let left_out = match listed(&foreign, 8, 200) {
         foreign if foreign.is_empty() => foreign,
         foreign => format!("Left out, as not part of this repository: {foreign}.\n"),
@@ -41,12 +43,12 @@ pub fn claim_work(call: &Call<'_>) -> Result<String> {
     Ok(left_out + &granted.words(&request, clock::now()))
 }
 
-pub fn release_claim(Call { site, caller, arguments, .. }: &Call<'_>) -> Result<String> {
+pub fn release_claim(Call { site, caller, arguments, top, .. }: &Call<'_>) -> Result<String> {
     let (id, paths) = (arguments.text("claim_id"), arguments.list("paths"));
     if id.is_some() && !paths.is_empty() {
         return Err(failure("both `claim_id` and `paths` were given", "Give one of them, or neither."));
     }
-    release_in_words(site, caller, id, claimable(site, &site.checkout().top, &paths)?)
+    release_in_words(site, caller, id, claimable(site, top, &paths)?)
 }
 
 pub fn list_claims(call: &Call<'_>) -> Result<String> {

@@ -98,9 +98,7 @@ pub fn mark_resolved(call: &Call<'_>) -> Result<String> {
 
 pub fn forecast_paths(Call { site, caller, arguments, .. }: &Call<'_>) -> Result<String> {
     let given: Vec<PathBuf> = arguments.list("paths").into_iter().map(PathBuf::from).collect();
-    let paths = checking::named(site, &site.checkout().top, &given)?;
-    let mut files =
-        paths.into_iter().map(|path| checking::examine(site, caller, path)).collect::<Result<Vec<_>>>()?;
+    let mut files = checking::examine_named(site, caller, &site.checkout().top, &given)?;
     files.sort_by_key(|file| std::cmp::Reverse(file.holders.iter().map(|holder| holder.verdict).max()));
     let (mut advisories, mut free) = (Vec::new(), Vec::new());
     for file in &files {

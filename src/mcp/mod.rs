@@ -10,10 +10,11 @@ mod tools;
 
 use std::borrow::Cow;
 use std::io::Cursor;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
-use githook::Checkout;
+use githook::{Checkout, resolve_links};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode, Implementation,
     ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
@@ -49,6 +50,8 @@ const VERSIONS: &[ProtocolVersion] = &[
 struct Call<'a> {
     site: Site,
     caller: Caller,
+    /// What the path in an argument starts from. `site` may be that of a repository inside it.
+    top: PathBuf,
     arguments: Arguments,
     server: &'a Server,
 }
@@ -56,8 +59,16 @@ struct Call<'a> {
 struct Server {
     place: Place,
     spare_session_id: String,
-    /// The ordinary claims made through this server, each with its session. They end when it does.
-    claims: Mutex<Vec<(String, String)>>,
+    claims: Mutex<Vec<Made>>,
+}
+
+/// A claim that was made through this server.
+struct Made {
+    id: String,
+    session_id: String,
+    /// The checkout whose room has it.
+    top: PathBuf,
+    ends_with_server: bool,
 }
 
 pub fn run(place: Place) -> Result<()> {
@@ -111,8 +122,21 @@ impl Server {
         let (site, caller) = self.open(agents::caller::session_in_meta(meta)).map_err(|error| {
             error.context("the room could not be read, so who else is at work is unknown")
         })?;
-        let call = Call { site, caller, arguments, server: self };
-        let text = (tool.run)(&call)?;
+        let top = site.checkout().top.clone();
+        let path = self.deciding_path(tool, &arguments, &top);
+        let inner = path.map(|path| crate::checking::nested_site(&site, &top, &path)).transpose()?.flatten();
+        let (caller, site, heading) = match inner {
+            Some((inner, folder)) => {
+                if tool.writes {
+                    crate::nested::admit(&site, &inner, &caller.session_id, None)?;
+                }
+                let heading = format!("In the repository at {}/:\n", analysis::text::quote(&folder, 200));
+                (caller.within(&inner)?, inner, heading)
+            }
+            None => (caller, site, String::new()),
+        };
+        let call = Call { site, caller, top, arguments, server: self };
+        let text = heading + &(tool.run)(&call)?;
         crate::team::exchange::flush(&call.site)?;
         Ok(match call.site.freshness()?.filter(|copy| !copy.current) {
             Some(copy) => {
@@ -132,20 +156,34 @@ impl Server {
         }
     }
 
+    /// A path in the one repository that a call is about, if its arguments name one.
+    fn deciding_path(&self, tool: &Tool, arguments: &Arguments, top: &Path) -> Option<PathBuf> {
+        if let Some(id) = arguments.text("claim_id") {
+            let claims = self.claims.lock().unwrap_or_else(PoisonError::into_inner);
+            return claims.iter().find(|made| made.id == id).map(|made| made.top.clone());
+        }
+        let one = ["path", "file_path"].into_iter().find_map(|name| arguments.text(name)).map(str::to_owned);
+        // A record goes to one room, but a question may span several.
+        let paths = if tool.writes { arguments.list("paths") } else { Vec::new() };
+        let mut paths = one.into_iter().chain(paths).map(|path| resolve_links(&top.join(path)));
+        let first = paths.next()?;
+        paths.all(|path| Checkout::containing(&path) == Checkout::containing(&first)).then_some(first)
+    }
+
     fn release_claims(&self) -> Result<()> {
         let claims = std::mem::take(&mut *self.claims.lock().unwrap_or_else(PoisonError::into_inner));
-        if claims.is_empty() {
-            return Ok(());
+        for made in claims.iter().filter(|made| made.ends_with_server) {
+            // A worktree that has been removed shared its room with the server's own checkout.
+            let checkout = Checkout::at(&made.top).map_or_else(|| self.place.checkout(), Ok)?;
+            let site = Site::open(checkout.clone(), settings_of(&checkout)?)?;
+            if crate::claims::live(&site)?.iter().any(|claim| claim.terms.id == made.id) {
+                let (caller, _) =
+                    Caller::of_tool_call(&site, Some(&made.session_id), &self.spare_session_id)?;
+                crate::claims::release(&site, &caller, &made.id)?;
+                crate::team::daemon::wake(&site, None)?;
+            }
         }
-        let checkout = self.place.checkout()?;
-        let site = Site::open(checkout.clone(), settings_of(&checkout)?)?;
-        let live = crate::claims::live(&site)?;
-        for (id, session_id) in claims.iter().filter(|(id, _)| live.iter().any(|claim| claim.terms.id == *id))
-        {
-            let (caller, _) = Caller::of_tool_call(&site, Some(session_id), &self.spare_session_id)?;
-            crate::claims::release(&site, &caller, id)?;
-        }
-        crate::team::daemon::wake(&site, None)
+        Ok(())
     }
 }
 

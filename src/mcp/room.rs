@@ -23,10 +23,10 @@ impl Call<'_> {
         self.arguments.number("minutes").unwrap_or(default)
     }
 
-    /// The path in an argument, relative to the top of the repository.
+    /// The path in an argument, relative to the top of the repository that it lies in.
     pub(super) fn path(&self, name: &str) -> Result<String> {
         let given = [self.arguments.text(name).unwrap_or_default()];
-        Ok(claimable(&self.site, &self.site.checkout().top, &given)?.concat())
+        Ok(claimable(&self.site, &self.top, &given)?.concat())
     }
 
     fn activity(&self, minutes: i64, wanted: impl Fn(&Record) -> bool) -> Result<Activity> {

@@ -14,7 +14,7 @@ pub struct Tool {
     pub name: &'static str,
     about: &'static str,
     /// It adds a record to the room. No tool changes the repository.
-    writes: bool,
+    pub writes: bool,
     pub parameters: &'static [Parameter],
     pub run: fn(&Call<'_>) -> Result<String>,
 }

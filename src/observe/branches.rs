@@ -30,8 +30,7 @@ pub fn survey(site: &Site) -> Result<()> {
     else {
         return site.room.set_survey(&repo_id, &Survey { stamp, against: String::new() });
     };
-    let against =
-        format!("{trunk_tip} {local_trunk:?} {}", (crate::clock::now() - site.horizon() + DAY / 2) / DAY);
+    let against = format!("{trunk_tip} {local_trunk:?} {}", site.memory() / DAY);
     let same_trunk = site.room.survey(&repo_id)?.is_some_and(|last| last.against == against);
 
     let known: HashMap<String, Surveyed> =
@@ -49,7 +48,7 @@ pub fn survey(site: &Site) -> Result<()> {
         changed.push((Surveyed { branch: branch.clone(), ts }, Vec::new()));
     }
 
-    let horizon = site.horizon();
+    let horizon = site.kept_since()?;
     let mut live: Vec<&mut (Surveyed, Vec<String>)> =
         changed.iter_mut().filter(|(found, _)| found.ts >= horizon).collect();
     let tips: Vec<ObjectId> = live.iter().map(|(found, _)| found.branch.tip).collect();

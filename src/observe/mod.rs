@@ -8,6 +8,7 @@ pub mod clones;
 pub mod commits;
 pub mod file;
 pub mod footprints;
+pub mod nested;
 pub mod saves;
 pub mod symbols;
 pub mod tree;
@@ -43,6 +44,7 @@ pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
         footprints::note_moves(site),
         symbols::survey(site),
         prune(site),
+        nested::survey(site),
     ];
     let mut failures = steps.into_iter().filter_map(Result::err);
     let first = failures.next();
@@ -54,10 +56,11 @@ fn prune(site: &Site) -> Result<()> {
     let now = clock::now();
     if site.room.meta::<i64>("pruned")?.is_none_or(|last| (now - last).abs() > HOUR) {
         site.room.set_meta("pruned", &now)?;
+        let trusted = site.room.reckon()?;
         // The digest compares a period with the one before, but a room's own retention is a promise to its team.
         let is_promised = State::of(&site.room)?.settings.retention_days.is_some();
-        let horizon = site.horizon();
-        site.room.prune(horizon, if is_promised { horizon } else { horizon - (now - horizon) })?;
+        let horizon = trusted - site.memory();
+        site.room.prune(horizon, if is_promised { horizon } else { horizon - site.memory() })?;
     }
     Ok(())
 }

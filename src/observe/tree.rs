@@ -18,7 +18,9 @@ pub fn compare(site: &Site) -> Result<()> {
     let started = clock::file_now();
     let seen: HashMap<String, i64> =
         site.room.dirty_snapshots(&site.id)?.into_iter().map(|(path, ts, _)| (path, ts)).collect();
-    let mut paths: Vec<String> = site.checkout().dirty(None)?.into_iter().map(|entry| entry.path).collect();
+    let (dirty, repositories) = site.checkout().dirty_and_nested()?;
+    super::nested::note(site, repositories)?;
+    let mut paths: Vec<String> = dirty.into_iter().map(|entry| entry.path).collect();
     // A file that is no longer dirty has changed too, or has been committed.
     let cleaned: Vec<String> =
         seen.keys().filter(|path| paths.binary_search(path).is_err()).cloned().collect();

@@ -100,6 +100,15 @@ pub fn file_clock() -> Option<i64> {
     None
 }
 
+/// How long the machine has been on, asleep or awake. Setting the clock does not change it.
+pub fn uptime() -> Duration {
+    #[cfg(target_os = "linux")]
+    let clock = ClockId::Boottime;
+    #[cfg(not(target_os = "linux"))]
+    let clock = ClockId::Monotonic;
+    Duration::try_from(clock_gettime(clock)).unwrap_or_default()
+}
+
 /// The processor time that this thread has used.
 pub fn thread_time() -> Duration {
     Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()

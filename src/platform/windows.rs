@@ -60,6 +60,11 @@ pub fn file_clock() -> Option<i64> {
     None
 }
 
+/// The standard library does not tell, so no time is vouched for and pruning comes later.
+pub fn uptime() -> Duration {
+    Duration::ZERO
+}
+
 /// Elapsed time, which is never less than a thread's own.
 pub fn thread_time() -> Duration {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);

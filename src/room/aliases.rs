@@ -64,6 +64,11 @@ pub fn lineage(repo: &Repo) -> String {
     by_origin(repo, 3).unwrap_or_else(|| by_identity(&repo.checkout.common_dir))
 }
 
+/// Whether agentmash has opened this repository before.
+pub fn has_room(home: &Home, checkout: &Checkout) -> bool {
+    room_of(home, &by_identity(&checkout.common_dir)).is_some()
+}
+
 /// The repository's room, made if there is none. Usually this reads one alias and no remote.
 pub fn open(home: &Home, repo: &Repo) -> Result<Room> {
     let known = room_of(home, &by_identity(&repo.checkout.common_dir));

@@ -139,7 +139,7 @@ impl Room {
     pub fn save_intent(&self, intent: &Intent) -> Result<()> {
         let (path, checkout) = (&intent.record.file_path, &intent.record.checkout_id);
         let sql = "DELETE FROM intents WHERE (path = ? AND checkout = ? AND actor = ?) OR ts < ?";
-        self.run(sql, params![path, checkout, intent.actor, intent.record.ts - INTENT_LIFE])?;
+        self.run(sql, params![path, checkout, intent.actor, self.trusted_time()? - INTENT_LIFE])?;
         let version = intent.version.as_ref().map(Version::to_bytes).unwrap_or_default();
         let values = params![
             path,

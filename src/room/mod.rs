@@ -8,6 +8,7 @@ mod branches;
 mod checkouts;
 mod claims;
 mod commands;
+mod dates;
 mod errors;
 mod files;
 mod footprints;

@@ -144,10 +144,16 @@ impl Server {
 }
 
 async fn prune(app: &Arc<App>) {
+    let mut reckoning = None;
     loop {
-        match app.blocking(|app| app.store.prune(app.config.retention_days, clock::now())).await.flatten() {
-            Ok(0) => {}
-            Ok(records) => journal::info("pruned", json!({"records": records})),
+        let round = move |app: &Arc<App>| -> Result<_> {
+            let now = app.store.reckon(reckoning, clock::reading())?;
+            Ok((now, app.store.prune(app.config.retention_days, now.trusted())?))
+        };
+        let done = app.blocking(round).await.flatten();
+        match done.map(|(now, records)| (reckoning.replace(now), records)) {
+            Ok((_, 0)) => {}
+            Ok((_, records)) => journal::info("pruned", json!({"records": records})),
             Err(error) => journal::error("cannot prune", &error),
         }
         tokio::time::sleep(PRUNE_EVERY).await;

@@ -21,6 +21,8 @@ pub struct Files {
     pub config: Option<(PathBuf, Vec<Member>)>,
     /// The application's `.env`, when it was not read in full, and why.
     pub skipped: Option<(PathBuf, String)>,
+    /// Those of the checkouts that this one lies in, innermost first.
+    pub outer: Vec<Files>,
 }
 
 struct Content {

@@ -12,6 +12,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use files::Files;
+use githook::Checkout;
 use resolver::{Name, Resolver, switch_word};
 
 pub const CONFIG_PATH: &str = ".claude/agentmash/config.json";
@@ -71,15 +72,18 @@ impl Settings {
     }
 
     /// Reads the files of the checkout at `top`, and those it lacks from `fallback_top`, the main worktree.
+    /// What they leave unset comes from the `outer` checkouts that it lies in.
     pub fn load(
         top: &Path,
         fallback_top: Option<&Path>,
+        outer: &[Checkout],
         env: &dyn Fn(&str) -> Option<String>,
     ) -> Result<Self, SettingsError> {
-        let files = Files::read(top, fallback_top)?;
+        let outer = outer.iter().map(|outer| Files::read(&outer.top, outer.main_top()));
+        let files = Files { outer: outer.collect::<Result<_, _>>()?, ..Files::read(top, fallback_top)? };
         let mut from = Resolver::new(env, &files);
         let name = Name::new;
-        let url = name("url", "AGENTMASH_URL");
+        let url = name("url", "AGENTMASH_URL").not_inherited();
         // A word that is neither on nor off errs towards sharing less, and otherwise changes nothing.
         Ok(Self {
             disabled: from.switch(Name::personal("disabled", DISABLE), false, true),
@@ -108,10 +112,10 @@ impl Settings {
                 60,
                 0..=agents::install::wake::LONGEST_MINUTES,
             )?,
-            trunk: from.text(name("trunk", "AGENTMASH_TRUNK"))?,
-            label: from.text(Name::shared("label"))?,
+            trunk: from.text(name("trunk", "AGENTMASH_TRUNK").not_inherited())?,
+            label: from.text(Name::shared("label").not_inherited())?,
             url: from.url(url)?,
-            team: team::Team::resolve(&mut from, url)?,
+            team: team::Team::resolve(&mut from, url, !files.outer.is_empty())?,
             configured: files.config.is_some(),
             report: from.into_report(),
         })

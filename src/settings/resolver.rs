@@ -13,21 +13,28 @@ pub struct Name {
     key: &'static str,
     variable: Option<&'static str>,
     in_config: bool,
+    /// A nested repository takes it from the checkout around it.
+    is_inherited: bool,
 }
 
 impl Name {
     pub fn new(key: &'static str, variable: &'static str) -> Self {
-        Self { key, variable: Some(variable), in_config: true }
+        Self { key, variable: Some(variable), in_config: true, is_inherited: true }
     }
 
     /// A setting that the committed config cannot make for the whole team.
     pub fn personal(key: &'static str, variable: &'static str) -> Self {
-        Self { key, variable: Some(variable), in_config: false }
+        Self { key, variable: Some(variable), in_config: false, is_inherited: true }
     }
 
     /// A setting that only the config has.
     pub fn shared(key: &'static str) -> Self {
-        Self { key, variable: None, in_config: true }
+        Self { key, variable: None, in_config: true, is_inherited: true }
+    }
+
+    /// A setting that is about one repository, and says nothing of those inside it.
+    pub fn not_inherited(self) -> Self {
+        Self { is_inherited: false, ..self }
     }
 }
 
@@ -137,21 +144,24 @@ impl<'a> Resolver<'a> {
     }
 
     fn find(&self, name: Name) -> Option<Found> {
-        name.variable.and_then(|variable| self.variable(variable)).or_else(|| self.config_key(name))
+        let layers =
+            || std::iter::once(self.files).chain(self.files.outer.iter().filter(|_| name.is_inherited));
+        let assigned = name.variable.and_then(|variable| self.variable(variable, layers()));
+        assigned.or_else(|| layers().find_map(|files| Self::config_key(files, name)))
     }
 
-    fn variable(&self, variable: &'static str) -> Option<Found> {
+    fn variable(&self, variable: &'static str, layers: impl Iterator<Item = &'a Files>) -> Option<Found> {
         let exported = (self.env)(variable).and_then(|text| filled(&text, Source::Variable(variable)));
         exported.or_else(|| {
-            self.files.dotenvs.iter().find_map(|(path, assignments)| {
+            layers.flat_map(|files| &files.dotenvs).find_map(|(path, assignments)| {
                 let last = assignments.iter().rfind(|assignment| assignment.name == variable)?;
                 filled(&last.value, Source::Line(path.clone(), last.line))
             })
         })
     }
 
-    fn config_key(&self, name: Name) -> Option<Found> {
-        let (path, members) = self.files.config.as_ref().filter(|_| name.in_config)?;
+    fn config_key(files: &Files, name: Name) -> Option<Found> {
+        let (path, members) = files.config.as_ref().filter(|_| name.in_config)?;
         let member = members.iter().rfind(|member| member.name == name.key)?;
         let source = Source::Line(path.clone(), member.line);
         match &member.value {

@@ -18,17 +18,23 @@ pub struct Team {
 }
 
 impl Team {
-    pub(super) fn resolve(from: &mut Resolver<'_>, url: Name) -> Result<Self, SettingsError> {
-        let key = Name::new("room", "AGENTMASH_ROOM");
+    pub(super) fn resolve(
+        from: &mut Resolver<'_>,
+        url: Name,
+        is_nested: bool,
+    ) -> Result<Self, SettingsError> {
+        let key = Name::new("room", "AGENTMASH_ROOM").not_inherited();
         let is_exported = |source: &Source| matches!(source, Source::Variable(_));
         let in_config =
             |source: &Source| matches!(source, Source::Line(path, _) if path.ends_with("config.json"));
         Ok(Self {
-            is_from_environment: from.source(key).as_ref().is_some_and(is_exported)
+            // What is exported for a project was not meant for the repositories inside it.
+            is_from_environment: !is_nested
+                && from.source(key).as_ref().is_some_and(is_exported)
                 && from.source(url).as_ref().is_none_or(is_exported),
             key_is_in_config: from.source(key).as_ref().is_some_and(in_config),
             key: from.secret(key)?,
-            room_ref: from.text(Name::new("room_ref", "AGENTMASH_ROOM_REF"))?,
+            room_ref: from.text(Name::new("room_ref", "AGENTMASH_ROOM_REF").not_inherited())?,
             stream_diffs: from.switch(Name::new("stream_diffs", "AGENTMASH_DIFFS"), true, false),
         })
     }

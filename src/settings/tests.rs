@@ -18,7 +18,7 @@ fn checkout<T: AsRef<[u8]>>(files: &[(&str, T)]) -> TempDir {
 fn load(top: &TempDir, variables: &[(&str, &str)]) -> Result<Settings, SettingsError> {
     let env =
         |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, value)| (*value).to_owned());
-    Settings::load(top.path(), None, &env)
+    Settings::load(top.path(), None, &[], &env)
 }
 
 fn with_variable(name: &str, value: &str) -> Settings {
@@ -74,7 +74,7 @@ fn a_worktree_borrows_only_the_files_it_lacks() {
     let main = checkout(&[(".env", "AGENTMASH_DEV=ann"), (CONFIG_PATH, r#"{"trunk": "a", "label": "a"}"#)]);
     let linked = checkout(&[(CONFIG_PATH, r#"{"trunk": "b"}"#)]);
     let Settings { developer, trunk, label, .. } =
-        Settings::load(linked.path(), Some(main.path()), &|_| None).unwrap();
+        Settings::load(linked.path(), Some(main.path()), &[], &|_| None).unwrap();
     assert_eq!((developer.as_deref(), trunk.as_deref(), label), (Some("ann"), Some("b"), None));
 }
 

@@ -115,13 +115,13 @@ fn links_lead_to_the_real_file() {
 fn files_that_are_not_the_repositorys_are_passed_over() {
     let world = World::new();
     let shop = world.shop();
-    world.sh(&shop, "git init -q ../lib; git -C ../lib commit -q --allow-empty -m Start; git submodule -q add ../lib lib; git commit -qm Lib");
+    world.sh(&shop, "git init -q ../lib; git -C ../lib commit -q --allow-empty -m Start");
     let (alice, bob) = (world.teammate(&shop, "alice"), world.teammate(&shop, "bob"));
     let before = world.credits(&shop);
     let cases = [
         ("../outside.txt", "outside"),
         ("build/out.js", "ignored"),
-        ("lib/inner.txt", "submodule"),
+        ("../lib/inner.txt", "another repository"),
         (".git/note", "inside .git"),
     ];
     for (path, why) in cases {
@@ -129,7 +129,7 @@ fn files_that_are_not_the_repositorys_are_passed_over() {
         bob.write(path, "bob\n").is_quiet();
         assert!(world.log().lines().last().unwrap().contains(why), "{}", world.log());
     }
-    alice.bash("echo x >lib/more.txt; git -C lib add .; git -C lib commit -qm More");
+    alice.bash("echo x >../lib/more.txt; git -C ../lib add .; git -C ../lib commit -qm More");
     assert_eq!(world.credits(&shop), before);
     world.assert_no_faults();
 }

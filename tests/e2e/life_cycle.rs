@@ -220,3 +220,41 @@ fn a_commit_by_hand_is_worded_as_one_and_stays_the_work_of_the_session_that_wrot
         .notes(&["dev@example.com committed", "Everything so far"])
         .lacks(&["agent"]);
 }
+
+#[test]
+fn a_follow_up_keeps_the_task_and_a_short_task_replaces_it() {
+    let world = World::new();
+    let shop = world.shop();
+    let (alice, bob) = (world.teammate(&shop, "alice"), world.teammate(&shop, "bob"));
+    alice.prompt("add soft deletes");
+    alice.prompt("Yes, that looks good, go ahead");
+    alice.set_line(5, "alice");
+    bob.read("notes.txt").notes(&["add soft deletes"]);
+    assert_eq!(world.session_status(&shop, "alice")["task_hint"], "add soft deletes");
+    alice.prompt("fix login");
+    assert_eq!(world.session_status(&shop, "alice")["task_hint"], "fix login");
+    let history = world.agentmash(&shop, &["history"]).ok().stdout;
+    assert!(
+        history.contains("fix login")
+            && history.contains("add soft deletes")
+            && !history.contains("go ahead")
+    );
+}
+
+#[test]
+fn a_persons_own_agent_is_a_holder_to_them_only_in_another_worktree() {
+    let world = World::new();
+    let shop = world.shop();
+    let side = world.worktree(&shop, "side");
+    world.session(&shop, "own").set_line(5, "own");
+    let sessions = || -> Vec<_> {
+        world.holders(&shop, "notes.txt").iter().map(|it| it["session_id"].clone()).collect()
+    };
+    assert_eq!(sessions(), [""; 0]);
+    let second = world.session(&shop, "second");
+    second.start("startup");
+    assert!(world.run(&mut second.command("agentmash check"), b"").ok().stdout.contains("ACTIVE COLLISION"));
+    world.session(&side, "apart").set_line(20, "apart");
+    world.teammate(&shop, "bob").set_line(30, "bob");
+    assert_eq!(sessions(), ["bob", "apart"]);
+}

@@ -1,11 +1,13 @@
 //! Text that came from someone else, made safe to store and to show.
 
 mod english;
+mod follow_up;
 mod hint;
 mod json;
 mod mask;
 
 pub use english::{ago, count, listed, percent};
+pub use follow_up::is_follow_up;
 pub use hint::task_hint;
 pub use json::lenient_json;
 pub use mask::mask;

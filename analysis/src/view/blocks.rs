@@ -11,9 +11,6 @@ use crate::presence::Presence;
 use crate::record::{Kind, Maker, Record};
 use crate::text::quote;
 
-/// A prompt of at most this many characters, such as "go on" or "yes, do that", keeps to the task.
-const FOLLOW_UP_CHARS: usize = 12;
-
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
     /// Any part of a developer's name, in any case.
@@ -50,7 +47,7 @@ impl Run<'_> {
         let is_near = |last: &&Record| Presence::of(last.event_type, last.ts, record.ts).is_here();
         let asked = record.task_hint.as_deref().filter(|_| record.event_type == Kind::Prompt);
         let is_another_task = (asked.zip(self.task))
-            .is_some_and(|(asked, task)| asked != task && asked.chars().count() > FOLLOW_UP_CHARS);
+            .is_some_and(|(asked, task)| asked != task && !crate::text::is_follow_up(asked));
         self.records.last().is_some_and(is_near) && !is_another_task
     }
 

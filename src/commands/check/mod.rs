@@ -13,7 +13,7 @@ use anyhow::Result;
 
 use super::{Place, print_json, style};
 use crate::caller::Caller;
-use crate::checking::{Checked, changed_here, examine, named};
+use crate::checking::{Checked, changed_here, examine, examine_named};
 use crate::{clock, faults};
 
 /// Show who else is in some files, and whether their work will conflict
@@ -32,11 +32,14 @@ pub struct Args {
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     let (started, site) = (clock::now(), place.surveyed_site()?);
-    let paths =
-        if args.paths.is_empty() { changed_here(&site)? } else { named(&site, &place.dir()?, &args.paths)? };
     let caller = Caller::of_command(&site)?;
-    let files: Vec<Checked> =
-        paths.into_iter().map(|path| examine(&site, &caller, path)).collect::<Result<_>>()?;
+    let files: Vec<Checked> = match args.paths.is_empty() {
+        true => changed_here(&site)?
+            .into_iter()
+            .map(|path| examine(&site, &caller, path))
+            .collect::<Result<_>>()?,
+        false => examine_named(&site, &caller, &place.dir()?, &args.paths)?,
+    };
     if args.json {
         print_json(out, &json::answer(&site, &files)?)?;
     } else {

@@ -42,7 +42,7 @@ pub fn survey(site: &Site) -> Result<()> {
         .for_each(faults::fault);
     let Survey { mut index, dirty, .. } = survey;
     aliases::add(site, &dirty, &mut index).unwrap_or_else(faults::fault);
-    site.room.replace_leads(&site.repo_id(), index.leads, began, site.horizon())
+    site.room.replace_leads(&site.repo_id(), index.leads, began, site.kept_since()?)
 }
 
 fn is_followed(path: &str) -> bool {
@@ -170,7 +170,7 @@ impl Survey<'_> {
         let live: HashSet<&String> = unmerged.iter().map(|(name, _)| name).collect();
         for known in site.room.branches(&repo_id)? {
             let (name, tip) = (known.branch.name, known.branch.tip);
-            if known.ts < site.horizon() || !live.contains(&name) {
+            if known.ts < site.kept_since()? || !live.contains(&name) {
                 continue;
             }
             for base in self.bases(&site.repo, tip)? {
@@ -200,7 +200,7 @@ impl Survey<'_> {
     }
 
     fn received(&mut self) -> Result<()> {
-        for record in self.site.room.received_names(None, self.site.horizon())? {
+        for record in self.site.room.received_names(None, self.site.kept_since()?)? {
             self.index.add_received(&record);
         }
         Ok(())

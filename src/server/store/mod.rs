@@ -2,6 +2,7 @@
 
 mod append;
 mod credentials;
+mod dates;
 mod postgres;
 mod readers;
 mod records;

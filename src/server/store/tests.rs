@@ -31,6 +31,28 @@ fn the_contract_holds_on_postgres() {
     check(&Database::Postgres(cluster.url()));
 }
 
+#[test]
+fn a_clock_that_jumps_ahead_prunes_nothing_and_leaves_no_future_dates() {
+    let dir = tempfile::tempdir().unwrap();
+    let store = open(&Database::Sqlite(dir.path().join("server.db"))).unwrap();
+    let (deed, ahead) = (new_room(&store, "jump"), NOW + 30 * DAY);
+    let round = |last, wall, uptime| {
+        let reckoning = store.reckon(last, analysis::reckoning::Reading { wall, uptime }).unwrap();
+        store.prune(7, reckoning.trusted()).unwrap();
+        Some(reckoning)
+    };
+    store.append(deed, vec![edit("before", "x", NOW)]).unwrap();
+    let running = round(round(None, NOW, 0), ahead, 0);
+    store.append(Deed { now: ahead, ..deed }, vec![edit("meanwhile", "x", ahead)]).unwrap();
+    // A server that starts under the wrong clock is no less careful.
+    round(None, ahead + 1, 0);
+    assert_eq!(logged(&store, deed, "ts"), json!([NOW, ahead]));
+    let running = round(running, NOW + 5, 5);
+    assert_eq!(logged(&store, deed, "ts"), json!([NOW, NOW + 5]));
+    round(running, NOW + 8 * DAY, 8 * DAY);
+    assert_eq!(logged(&store, deed, "ts"), json!([]));
+}
+
 fn open(database: &Database) -> Result<Store> {
     Store::open(database, Arc::new(|_| {}))
 }

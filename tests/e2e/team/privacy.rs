@@ -123,3 +123,23 @@ fn a_subject_kept_back_at_the_commit_is_not_sent_by_another_process() {
     let count = |condition: &str| bob.count(&format!("kind = 'edit' AND {condition}"));
     assert_eq!(["path = 'a.txt'", "body LIKE '%Secret%'", "body LIKE '%Public%'"].map(count), [1, 0, 1]);
 }
+
+#[test]
+fn nothing_of_a_nested_repository_goes_to_the_outer_ones_server() {
+    let (team, _server) = team();
+    let (alice, link) = team.founder(&[]);
+    alice.sh("git init -q service && git -C service commit -q --allow-empty -m Start");
+    let exported = [
+        ("AGENTMASH_URL", team.relay.url()),
+        ("AGENTMASH_ROOM", link.rsplit(['/', '#', '=']).next().unwrap().to_owned()),
+    ];
+    let session = exported.iter().fold(alice.session(), |session, (name, value)| session.with(name, value));
+    session.write("service/planted.txt", "inner\n");
+    session.write("outer.txt", "outer\n");
+    alice.sync();
+    assert_ne!(alice.world.run(&mut session.command("cd service && agentmash sync"), b"").code, Some(0));
+    assert_eq!(alice.world.credits(&alice.shop.join("service")), ["alice planted.txt"]);
+    let bob = team.member("bob", &link);
+    bob.sync();
+    assert!(is_stored(&bob, "outer.txt") && !is_stored(&bob, "planted"));
+}

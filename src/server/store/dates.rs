@@ -1,0 +1,54 @@
+//! Keeping a wrong clock from harming the logs.
+
+use analysis::reckoning::{PROBATION, Reading, Reckoning, SLACK};
+use anyhow::Result;
+use serde_json::Value;
+
+use super::Store;
+use super::sql::{Row, params};
+
+impl Store {
+    /// Carries the reckoning of a running server on to `now`, or begins one. Where the clock has come back, the
+    /// records that were received while it was ahead are dated `now`.
+    pub fn reckon(&self, last: Option<Reckoning>, now: Reading) -> Result<Reckoning> {
+        let (reckoning, came_back) = match last {
+            Some(last) => (last.at(now), now.wall < last.wall() - SLACK && !last.at(now).is_clock_behind()),
+            None => {
+                // The server may have been restarted under a wrong clock, so its latest receipts vouch for nothing.
+                let doubted = now.wall - PROBATION;
+                let known = self.newest_receipt(doubted)?.unwrap_or(doubted);
+                // A clock that is behind stands before the log or amid it. One that came back stands in a gap.
+                let (before, soon) =
+                    (self.newest_receipt(now.wall)?, self.newest_receipt(now.wall + PROBATION)?);
+                (Reckoning::starting_from(known, now), before.is_some() && before == soon)
+            }
+        };
+        if came_back {
+            self.mend_dates(now.wall)?;
+        }
+        Ok(reckoning)
+    }
+
+    fn newest_receipt(&self, until: i64) -> Result<Option<i64>> {
+        let sql = "SELECT received FROM records WHERE received <= $1 ORDER BY received DESC LIMIT 1";
+        self.read(|db| db.number(sql, params![until]))
+    }
+
+    fn mend_dates(&self, now: i64) -> Result<()> {
+        let sql = "SELECT room, seq, received, body FROM records WHERE received > $1";
+        let row = |row: &mut Row| Ok((row.int()?, row.int()?, row.int()?, row.text()?));
+        for (room, seq, received, body) in self.read(|db| db.all(sql, params![now + SLACK], row))? {
+            let (lead, mut body) = (received - now, serde_json::from_str::<Value>(&body)?);
+            for time in ["/ts", "/claim/created_ts", "/claim/expires_ts"] {
+                if let Some(time) = body.pointer_mut(time) {
+                    *time = time.as_i64().map(|time| time.saturating_sub(lead)).into();
+                }
+            }
+            let sql = "UPDATE records SET ts = ts - $1, received = received - $1, body = $2
+                       WHERE room = $3 AND seq = $4 AND received = $5";
+            let body = body.to_string();
+            self.writer.write(|db, _| db.run(sql, params![lead, body.as_str(), room, seq, received]))?;
+        }
+        Ok(())
+    }
+}
