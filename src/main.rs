@@ -19,6 +19,7 @@ mod host;
 mod ids;
 mod lost;
 mod mcp;
+mod nested;
 mod observe;
 mod outlines;
 mod place;

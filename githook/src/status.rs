@@ -78,6 +78,16 @@ impl Checkout {
         };
         Ok(self.status(path.as_slice())?.files.into_iter().map(dirty).collect())
     }
+
+    /// The folders that the index has as repositories of their own, whether or not they are checked out.
+    pub fn submodules(&self) -> Result<Vec<String>> {
+        let output =
+            Git::at(&self.top).args(["-c", "core.fsmonitor=false", "ls-files", "--stage", "-z"]).bytes()?;
+        let links = output.split(|&byte| byte == 0).filter(|entry| entry.starts_with(b"160000 "));
+        Ok(links
+            .filter_map(|entry| Some(str::from_utf8(entry).ok()?.split_once('\t')?.1.to_owned()))
+            .collect())
+    }
 }
 
 fn parse(line: &[u8]) -> Option<StatusLine> {

@@ -42,9 +42,14 @@ fn files(dir: &Path) -> Vec<(PathBuf, u64, i64)> {
     fs::read_dir(dir).into_iter().flatten().flatten().flat_map(list).collect()
 }
 
-/// Deletes what is more than [`KEPT_DAYS`] older than `now`, which has to be a time that can be trusted.
-pub fn prune(home: &Home, now: i64) -> Result<()> {
-    for (file, _, written) in files(&home.dir.join(FOLDER)) {
+/// Deletes what is more than [`KEPT_DAYS`] older than `now`, which has to be a time that can be trusted: in one
+/// room's shelves, or with none named everywhere.
+pub fn prune(home: &Home, room_id: Option<&str>, now: i64) -> Result<()> {
+    let folders = match room_id {
+        Some(id) => Shelf::all(home).into_iter().filter(|it| it.room_id == id).map(|it| it.dir).collect(),
+        None => vec![home.dir.join(FOLDER)],
+    };
+    for (file, _, written) in folders.iter().flat_map(|folder| files(folder)) {
         if written < now - KEPT_DAYS * DAY && !file.ends_with(LABEL) {
             remove(&file)?;
             let _ = file.parent().filter(|dir| dir.extension().is_some()).map(fs::remove_dir);
@@ -131,9 +136,10 @@ mod tests {
     #[test]
     fn copies_last_a_week() {
         let (_dir, home, shelf) = shelf_with(&[10]);
-        prune(&home, crate::clock::now() + 6 * DAY).unwrap();
+        prune(&home, None, crate::clock::now() + 6 * DAY).unwrap();
+        prune(&home, Some("another"), crate::clock::now() + 8 * DAY).unwrap();
         assert!(shelf.has("10"));
-        prune(&home, crate::clock::now() + 8 * DAY).unwrap();
+        prune(&home, Some("room"), crate::clock::now() + 8 * DAY).unwrap();
         assert!(!shelf.has("10"));
     }
 }

@@ -14,7 +14,7 @@ pub struct Tool {
     pub name: &'static str,
     about: &'static str,
     /// It adds a record to the room, or lost lines to a file. No tool takes anything away.
-    writes: bool,
+    pub writes: bool,
     pub parameters: &'static [Parameter],
     pub run: fn(&Call<'_>) -> Result<String>,
 }
