@@ -69,8 +69,7 @@ fn prune(site: &Site) -> Result<()> {
         let horizon = trusted - site.memory();
         site.room.prune(horizon, if is_promised { horizon } else { horizon - site.memory() })?;
         // A room that was made while the clock was ahead believes it, and must not prune other rooms' copies.
-        let since = site.room.checkout(&site.id)?.and_then(|known| known.since);
-        let is_seasoned = since.is_some_and(|since| since < trusted - DAY);
+        let is_seasoned = site.room.known_since()?.is_some_and(|since| since < trusted - DAY);
         crate::copies::prune(&site.home, (!is_seasoned).then_some(&site.room.id), trusted)?;
     }
     Ok(())

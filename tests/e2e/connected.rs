@@ -172,6 +172,64 @@ fn strict_mode_blocks_the_retry_too_in_every_agent_that_can_refuse() {
     }
 }
 
+impl Driver<'_> {
+    /// The payload before an edit, made into one before a shell command.
+    fn before_command(&self, command: &str) -> Option<String> {
+        let tool = match self.id {
+            "cursor" => "Shell",
+            "devin" => "exec",
+            "gemini" | "qwen" => "run_shell_command",
+            "opencode" | "kilo" | "crush" | "deepseek" => "bash",
+            "cline" => "execute_command",
+            "droid" => "Execute",
+            "goose" | "kiro" => "shell",
+            "openhands" => "terminal",
+            "grok" => "run_terminal_command",
+            _ => "Bash",
+        };
+        let mut payload: Value = serde_json::from_str(&self.case("before")?).unwrap();
+        let names = ["/tool_name", "/toolName", "/tool", "/toolCall/toolName", "/input/tool"];
+        let inputs = ["/tool_input", "/toolInput", "/output/args", "/input"];
+        let has_args = payload.pointer("/output/args").is_some();
+        let inputs = inputs.into_iter().filter(|input| !has_args || *input != "/input");
+        let inputs = inputs.map(|input| (input, json!({"command": command})));
+        for (place, value) in names.map(|name| (name, json!(tool))).into_iter().chain(inputs) {
+            if let Some(field) = payload.pointer_mut(place) {
+                *field = value;
+            }
+        }
+        Some(payload.to_string())
+    }
+}
+
+#[test]
+fn every_agent_that_can_refuse_is_refused_a_wipe_once_and_hears_of_its_own_loss() {
+    for Agent { id, .. } in agents::ALL.iter().filter(|agent| agent.can.refuse) {
+        let (world, repo) = contested();
+        world.agentmash(&repo, &["login", "--tools", id]).ok();
+        let agent = Driver { world: &world, repo: &repo, id, runs: &[id] };
+        while agent.send("pre_edit", agent.case("before")).refused {}
+        tick();
+        fs::write(repo.join(agent.file()), "goodbye\nworld\n").unwrap();
+        agent.send("post_edit", agent.case("after"));
+        world.settle();
+        tick();
+        world.sh(&repo, "git checkout .");
+        // An agent that takes notes only after a tool gets this one there.
+        let next = agent.send("pre_edit", agent.before_command("ls")).text
+            + &agent.send("post_edit", agent.case("after")).text;
+        assert!(next.contains("WORK LOST"), "{id}: {next}\n{}", world.log());
+
+        let wipe = || agent.send("pre_edit", agent.before_command("git -C ../alices reset --hard"));
+        let (first, repeat) = (wipe(), wipe());
+        assert!(
+            first.refused && first.text.contains("WORK AT RISK") && !repeat.refused,
+            "{id}: {first:?} {repeat:?}"
+        );
+        world.assert_no_faults();
+    }
+}
+
 #[test]
 fn a_claim_is_one_refusal_where_a_note_would_come_after_the_edit() {
     let (world, repo) = contested();

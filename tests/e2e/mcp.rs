@@ -25,7 +25,7 @@ fn the_reading_tools_describe_the_room() {
     assert_eq!(
         names.join(" "),
         "who_is_working_on_what has_anyone_touched list_contested_files claim_work release_claim list_claims \
-         get_collisions mark_resolved forecast_paths"
+         get_collisions mark_resolved forecast_paths rescue_lost_work"
     );
     mcp.says("who_is_working_on_what", json!({}), &["alice@example.com's agent (working)", "no edits yet"]);
     mcp.says("list_contested_files", json!({"unknown": 1, "minutes": null}), &["No file"]);

@@ -136,7 +136,7 @@ fn check_git_by_others(by_session: bool) {
     let run = |script: &str| {
         tick();
         if by_session {
-            drop(alice.bash(script))
+            while alice.bash(script).refused {}
         } else {
             drop(world.sh(&shop, script))
         }
@@ -277,7 +277,7 @@ fn a_repository_with_no_commit_is_followed_from_a_subfolder() {
     let src = world.root.join("shop/src");
     let (alice, bob) = (world.teammate(&src, "alice"), world.teammate(&src, "bob"));
     alice.bash("date >one.txt && mv one.txt two.txt");
-    bob.bash("rm -r ../src").refuses(&["alice@example.com's agent created src/two.txt"]);
+    bob.bash("rm -r ../src").refuses(&["src/two.txt, by alice@example.com's agent"]);
     assert_eq!(world.credits(&src), ["alice src/two.txt"]);
     world.assert_no_faults();
 }

@@ -100,7 +100,7 @@ struct Play<'a> {
 }
 
 impl Play<'_> {
-    fn step(&mut self, Hazard { action, dir, .. }: &Hazard) {
+    fn step(&mut self, Hazard { action, .. }: &Hazard) {
         let tree = self.tree;
         match action {
             Action::Delete(files) => self.wipe(files, |entry| !entry.missing, |_| Fate::Deleted),
@@ -129,7 +129,7 @@ impl Play<'_> {
                 let is_reached = |entry: &Entry| {
                     let folder = crate::path::folder(&entry.path);
                     *folders
-                        || tree.top().join(folder) == *dir
+                        || folder.is_empty()
                         || tree.has_folder(folder)
                         || staged.iter().any(|path| crate::path::covers(folder, path))
                 };
