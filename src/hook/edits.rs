@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use agents::Answer;
 use analysis::blame::Marks;
+use analysis::content::Content;
 use analysis::edit::{Change, FileChange, Reach, summary};
 use analysis::record::Record;
 use analysis::text;
@@ -70,7 +71,10 @@ pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answe
 
 /// Gives the guard's ruling and the advice, and takes back the announcements of a call that either refuses.
 pub fn advise_or_withdraw(call: &Call<'_>, subjects: &mut [Subject], ruling: &Ruling) -> Result<Answer> {
-    subjects.iter_mut().for_each(|subject| subject.is_guarded = ruling.covers(&subject.target));
+    for subject in subjects.iter_mut() {
+        let is_deleted = matches!(subject.pending, Some(Pending::Known { content: Content::Absent, .. }));
+        subject.is_guarded = is_deleted || ruling.covers(&subject.target);
+    }
     let mut answer = ruling.answer.clone().and(advise(call, subjects)?);
     answer.about.strict |= ruling.answer.about.strict;
     for Subject { target, actor, .. } in subjects.iter().filter(|_| answer.refuse) {

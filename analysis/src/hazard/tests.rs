@@ -219,6 +219,7 @@ fn deletions_follow_globs_variables_and_listings() {
     check(&[
         ("rm -rf *", "D:a D:added D:new D:staged D:x"),
         ("rm *.ts", ""),
+        ("apply_patch <<'E'\n*** Begin Patch\n*** Delete File: src/new.ts\n*** End Patch\nE", "D:new"),
         ("rm -r */", "D:a D:added D:new D:staged D:x"),
         ("git ls-files -o --exclude-standard | xargs rm", UNTRACKED),
         ("git checkout -- $(git diff --name-only)", "R:a R:gone"),

@@ -8,6 +8,7 @@ use super::walk::{Stream, files};
 use super::word::Word;
 use super::{Effect, among};
 use crate::edit::{Change, FileChange, Reach, parse_envelope, parse_unified_stripping};
+use crate::hazard::Files;
 
 /// Programs that write nothing and do not read their operands' content.
 const INERT: &str = "ls pwd test [ [[ true false sleep wait exit return break continue which type command \
@@ -207,6 +208,9 @@ impl<'a> Call<'a, '_> {
             let Some(path) = resolve(&file.path) else { continue };
             let move_to = file.move_to.as_deref().and_then(resolve).filter(|_| exact);
             let change = if exact { file.change } else { Change::Opaque(Reach::InPlace) };
+            if change == Change::Delete {
+                self.found.delete(self.name, Files::Exactly(self.scope.real(&path)));
+            }
             self.found.record(&self.scope, FileChange { path, change, move_to });
         }
     }

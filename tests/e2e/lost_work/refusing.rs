@@ -102,7 +102,8 @@ fn an_agent_that_tidies_up_after_itself_never_hears_a_word() {
         "git checkout side -- notes.txt",
     ] {
         work(&agent);
-        agent.bash(command).is_quiet();
+        // The branch `side` is still worth a word.
+        assert!(!agent.bash(command).lacks(&["WORK", "this working tree"]).refused, "{command}");
         agent.bash("git reset -q --hard && git clean -fdq").is_quiet();
         agent.prompt("and once more").lacks(&["WORK LOST"]);
         assert!(!agent.stop().message.contains("WORK LOST"));
