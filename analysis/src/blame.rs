@@ -14,13 +14,20 @@ pub struct Marks(Vec<u32>);
 /// Keeps the marks of deleted lines apart from those of written ones.
 const DELETED: u32 = 0x5BD1_E995;
 
-/// A line alone, with the line before, and with the line after.
-fn keys(file: &Fingerprint, line: u32) -> [u32; 3] {
+/// Keeps the marks of what a line says apart from those of how it is written.
+const GIST: u32 = 0x27D4_EB2F;
+
+type Keys = [u32; 4];
+
+/// A line alone, with the line before, with the line after, and in whichever format.
+fn keys(file: &Fingerprint, line: u32) -> Keys {
     let hash = |at: Option<u32>| at.and_then(|at| file.lines.get(at as usize)).map_or(1, |ink| ink.hash);
     let pair =
         |first: u32, second: u32| (first.rotate_left(13) ^ 0x85EB_CA6B).wrapping_mul(0xC2B2_AE35) ^ second;
     let own = hash(Some(line));
-    [own, pair(hash(line.checked_sub(1)), own), pair(own, hash(Some(line + 1)))]
+    let gist =
+        file.gists().get(line as usize).filter(|gist| gist.is_telling()).map_or(own, |gist| gist.hash ^ GIST);
+    [own, pair(hash(line.checked_sub(1)), own), pair(own, hash(Some(line + 1))), gist]
 }
 
 fn visible(file: &Fingerprint, lines: Lines) -> impl Iterator<Item = u32> {
@@ -28,7 +35,7 @@ fn visible(file: &Fingerprint, lines: Lines) -> impl Iterator<Item = u32> {
 }
 
 /// The keys of what a hunk wrote, each with the lines it stands for; for a pure deletion, of what it removed.
-fn subjects(before: &Fingerprint, after: &Fingerprint, hunk: &Hunk) -> Vec<([u32; 3], Lines)> {
+fn subjects(before: &Fingerprint, after: &Fingerprint, hunk: &Hunk) -> Vec<(Keys, Lines)> {
     let written: Vec<_> =
         visible(after, hunk.after.clone()).map(|line| (keys(after, line), line..line + 1)).collect();
     if !written.is_empty() {
@@ -48,7 +55,7 @@ impl Marks {
 
     /// The marks of those lines of the change that `keep` accepts.
     pub fn within(before: &Fingerprint, after: &Fingerprint, keep: impl Fn(&Lines) -> bool) -> Self {
-        let hunks = crate::diff::diff(&before.lines, &after.lines);
+        let hunks = before.changes(after);
         let subjects = hunks.iter().flat_map(|hunk| subjects(before, after, hunk));
         let mut keys: Vec<u32> =
             subjects.filter(|(_, lines)| keep(lines)).flat_map(|(keys, _)| keys).collect();
@@ -58,9 +65,9 @@ impl Marks {
     }
 
     /// How well these marks fit a line: 0 for not at all, and more for each neighbour that fits as well.
-    fn fit(&self, keys: [u32; 3]) -> usize {
+    fn fit(&self, keys: Keys) -> usize {
         let has = |key: &&u32| self.0.binary_search(key).is_ok();
-        if has(&&keys[0]) { keys.iter().filter(has).count() } else { 0 }
+        if has(&&keys[0]) { 1 + keys[..3].iter().filter(has).count() } else { has(&&keys[3]).into() }
     }
 
     /// Whether every line that `other` wrote is among these, between the same neighbours.
@@ -111,7 +118,7 @@ pub fn blame(before: &Fingerprint, after: &Fingerprint, candidates: &[&Marks]) -
     pieces
 }
 
-/// The marks of those `candidates` whose lines the `hunks` rewrapped, grown to fit the lines of `after`.
+/// The marks of those `candidates` whose lines the `hunks` reformatted, grown to fit the lines of `after`.
 /// `pieces` give the authors of the file as it was before.
 pub fn rewrapped(
     after: &Fingerprint,

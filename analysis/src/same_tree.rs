@@ -94,12 +94,13 @@ impl Tree<'_> {
 
     /// The lines that the edit removes and does not put back somewhere else.
     fn dropped(&self, next: &Fingerprint, hunks: &[Hunk]) -> HashSet<u32> {
-        let written: HashSet<_> =
-            hunks.iter().flat_map(|hunk| diff::slice(&next.lines, &hunk.after)).collect();
+        let (now, added) = (self.now, || hunks.iter().map(|hunk| &hunk.after));
+        let written: HashSet<_> = added().flat_map(|lines| diff::slice(&next.lines, lines)).collect();
+        let said: HashSet<_> = added().flat_map(|lines| diff::slice(next.gists(), lines)).collect();
         let removed = hunks.iter().flat_map(|hunk| hunk.before.clone());
         let is_lost = |line: &u32| {
-            let ink = &self.now.lines[*line as usize];
-            !ink.is_blank() && !written.contains(ink)
+            let (ink, gist) = (&now.lines[*line as usize], &now.gists()[*line as usize]);
+            !(ink.is_blank() || written.contains(ink) || (gist.is_telling() && said.contains(gist)))
         };
         removed.filter(is_lost).collect()
     }
