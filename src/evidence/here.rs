@@ -1,13 +1,13 @@
 //! Holders in the asker's own working tree.
 
 use analysis::content::Content;
-use analysis::fingerprint::Fingerprint;
 use analysis::holder::{Act, Author, Holder, Place, Sight, Source};
 use analysis::record::Maker;
 use analysis::same_tree::{self, Tree};
 use anyhow::Result;
 
 use super::{Pending, Question, authors, moves};
+use crate::observe::file::baseline;
 use crate::room::View;
 
 pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> {
@@ -21,7 +21,7 @@ pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> 
         return Ok(());
     }
     let edits = site.room.marked_in(&site.id, &look.path)?;
-    let head = Fingerprint::of(&look.committed);
+    let head = baseline(site, look)?;
     let pending = match question.pending {
         Pending::Nothing => same_tree::Pending::Nothing,
         Pending::Known { print, quoted, .. } => same_tree::Pending::Becomes { next: print, quoted },

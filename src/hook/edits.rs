@@ -15,7 +15,7 @@ use super::advise::{MOST_FILES, Subject, advise, can_look_past};
 use super::call::{Call, Target};
 use super::hazards::{self, Ruling};
 use crate::evidence::Pending;
-use crate::observe::file::{Cause, Look, advance, observe, see};
+use crate::observe::file::{Cause, Look, advance, arrive, observe, see};
 use crate::observe::symbols;
 use crate::room::{Actor, Intent};
 use crate::team::diffs::Diff;
@@ -150,6 +150,9 @@ pub fn after(
         let moved_to = moved.map(|to| call.target(to)).transpose()?.and_then(Result::ok);
         // A path in another repository means nothing in this room, and is not for its team to see.
         let moved_to = moved_to.filter(|to| to.site.id == site.id).map(|to| to.path);
+        let source = files.iter().find(|file| file.move_to.as_ref() == Some(path));
+        let source = source.map(|file| call.target(&file.path)).transpose()?.and_then(Result::ok);
+        let from = source.filter(|from| from.site.id == site.id).map(|from| from.path);
         symbols::prepare(site, &target.path, call.deadline()).unwrap_or_else(faults::fault);
         site.room.write(|| {
             // The tool has finished, so there is no write to wait for.
@@ -172,12 +175,9 @@ pub fn after(
             {
                 daemon::wake(site, Diff::of(&record.report_id, &change).as_ref())?;
             }
-            advance(
-                site,
-                &look,
-                Cause::Reported { actor: actor.key, record: &record, call: call.moment.call_id.as_deref() },
-                call.began,
-            )
+            let cause =
+                Cause::Reported { actor: actor.key, record: &record, call: call.moment.call_id.as_deref() };
+            arrive(site, &look, from.as_deref(), || advance(site, &look, cause, call.began))
         })?;
     }
     Ok(Answer::default())

@@ -1,10 +1,10 @@
 //! Comparing a whole working tree with its snapshot.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::file::{Cause, observe};
+use super::file::{Cause, Sources, is_missing, observe_among};
 use crate::room::Origin;
 use crate::site::{Site, is_ours};
 use crate::{clock, faults};
@@ -16,8 +16,11 @@ const MOST_LISTED: usize = 50;
 
 pub fn compare(site: &Site) -> Result<()> {
     let started = clock::file_now();
-    let seen: HashMap<String, i64> =
-        site.room.dirty_snapshots(&site.id)?.into_iter().map(|(path, ts, _)| (path, ts)).collect();
+    let snapshots = site.room.dirty_snapshots(&site.id)?;
+    let lost: HashSet<String> =
+        snapshots.iter().filter(|(.., missing)| *missing).map(|(path, ..)| path.clone()).collect();
+    let mut seen: HashMap<String, i64> = snapshots.into_iter().map(|(path, ts, _)| (path, ts)).collect();
+    seen.extend(site.room.outdated_snapshots(&site.id)?.into_iter().map(|path| (path, 0)));
     let status = site.checkout().status(&[])?;
     super::nested::note(site, status.repositories)?;
     let mut paths: Vec<String> = status.files.into_iter().map(|line| line.entry.path).collect();
@@ -30,7 +33,12 @@ pub fn compare(site: &Site) -> Result<()> {
         githook::changed_at(&site.checkout().top.join(path)).map_or(started, |(_, when)| *when.end())
     };
     let mut changed: Vec<(i64, String)> = paths.into_iter().map(|path| (changed_at(&path), path)).collect();
-    changed.retain(|(time, path)| seen.get(path).is_none_or(|seen| time >= seen));
+    // A file that comes back with its folder has its old time.
+    changed.retain(|(time, path)| {
+        seen.get(path).is_none_or(|seen| time >= seen) || (lost.contains(path) && !is_missing(site, path))
+    });
+    let missing = changed.iter().map(|(_, path)| path).chain(&cleaned).filter(|path| is_missing(site, path));
+    let sources = Sources::with(site, missing)?;
     changed.sort_by(|a, b| b.cmp(a));
     if changed.len() > MOST_FILES {
         faults::skipped(format!("{} files changed; the newest {MOST_FILES} were compared", changed.len()));
@@ -44,7 +52,7 @@ pub fn compare(site: &Site) -> Result<()> {
         _ => Cause::Found { origin: Origin::Private, more: 0 },
     });
     for (path, cause) in changed.iter().map(|(_, path)| path).chain(&cleaned).zip(causes) {
-        match observe(site, path, cause) {
+        match observe_among(site, path, cause, Some(&sources)) {
             // One unreadable file must not hide the others.
             Err(error) if error.is::<githook::Error>() => faults::fault(error),
             other => drop(other?),

@@ -101,6 +101,19 @@ impl Room {
         self.all(sql, [checkout], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
     }
 
+    /// The files among those whose fingerprints are [outdated](Fingerprint::is_outdated).
+    pub fn outdated_snapshots(&self, checkout: &str) -> Result<Vec<String>> {
+        let sql = "SELECT path FROM snapshots WHERE checkout = ? AND dirty AND length(print) > 0 AND length(print) % 8 = 0";
+        self.all(sql, [checkout], |row| row.get(0))
+    }
+
+    /// The actors that have a view of a file.
+    pub fn readers(&self, checkout: &str, path: &str) -> Result<Vec<i64>> {
+        let sql =
+            "SELECT actor FROM views WHERE actor IN (SELECT key FROM actors) AND checkout = ? AND path = ?";
+        self.all(sql, [checkout, path], |row| row.get(0))
+    }
+
     pub fn view(&self, actor: i64, checkout: &str, path: &str) -> Result<Option<View>> {
         let sql = "SELECT seq, head, print FROM views WHERE actor = ? AND checkout = ? AND path = ?";
         self.one(sql, params![actor, checkout, path], |row| {

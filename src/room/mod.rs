@@ -9,6 +9,7 @@ mod checkouts;
 mod claims;
 mod commands;
 mod dates;
+mod departures;
 mod errors;
 mod files;
 mod footprints;

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod advice;
+mod authorship;
 mod bad_input;
 mod branch_memory;
 mod check;

@@ -60,7 +60,7 @@ need_network_namespace() {
     unshare "$flags" ip link set lo up || fail "This user may not make a network namespace (unshare $flags)."
 }
 
-# need_conda_package NAME VERSION: installs it from conda-forge into a folder of its own, and links its program.
+# need_conda_package NAME VERSION [PROGRAM]: installs it from conda-forge into its own folder, and links its program.
 need_conda_package() {
     local folder=$AGENTMASH_TEST_TOOLS/conda/$1-$2
     if [[ ! -e $folder/installed ]]; then
@@ -70,7 +70,7 @@ need_conda_package() {
         micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$1=$2"
         touch "$folder/installed"
     fi
-    link_tool "$1" "$folder/bin/$1"
+    link_tool "${3:-$1}" "$folder/bin/${3:-$1}"
 }
 
 # Installs what requirements.txt pins into $AGENTMASH_TEST_TOOLS/python, unless that is already done.

@@ -185,6 +185,10 @@ impl Code<'_, '_> {
 
     fn opens_a_type(&self, open: usize, around: &Group) -> bool {
         let head = &self.tokens[around.statement.max(open.saturating_sub(12)).min(open)..open];
+        // With no semicolon between them, the statement before may be in there too.
+        let starts =
+            |token: &Token<'_>| matches!(token.text, b"const" | b"let" | b"var" | b"export" | b"return");
+        let head = &head[head.iter().rposition(starts).unwrap_or(0)..];
         let previous = self.text(open.wrapping_sub(1));
         self.dialect == Dialect::Script
             && (around.has_members

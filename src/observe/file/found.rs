@@ -10,6 +10,7 @@ use analysis::record::{Kind, Record, WORKTREE_TOOL};
 use analysis::shell::Effect;
 use anyhow::Result;
 
+use super::moved;
 use super::step::Step;
 use crate::observe::saves;
 use crate::room::{Intent, Origin, Run};
@@ -21,6 +22,9 @@ impl Step<'_> {
         let (site, look, now) = (self.site, self.look, clock::now());
         let (modified, when) =
             githook::changed_at(&site.checkout().top.join(&look.path)).unwrap_or((now, now..=now));
+        let arrived =
+            if self.is_move() { moved::arrived_at(site, &look.path, self.before.ts)? } else { None };
+        let (written, when) = arrived.map_or((modified, when), |when| (*when.start(), when));
         // A folder's time is that of its last change, so a deletion may have come any time before.
         let earliest = if look.content == Content::Absent {
             self.before.ts.max(*when.start() - analysis::credit::LONGEST_COMMAND)
@@ -39,7 +43,7 @@ impl Step<'_> {
             let (record, origin) = match &run {
                 Some((run, _)) => (self.credited_record(run, *when.start()), origin),
                 None if let Some(save) = saves::record(site, look, &when)? => (save, origin),
-                None => self.authorless_record(modified.clamp(self.before.ts.min(now), now), origin)?,
+                None => self.authorless_record(written.clamp(self.before.ts.min(now), now), origin)?,
             };
             let summary = match look.content {
                 Content::Absent => Some("deleted".to_owned()),
@@ -72,9 +76,11 @@ impl Step<'_> {
         let site = self.site;
         let known = site.room.checkout(&site.id)?.unwrap_or_default();
         let was_there_first = known.since.is_none_or(|since| ts < since);
-        // Untracked files that predate agentmash are mostly litter, and a formatter's whitespace is no news.
+        let was_here = self.look.head.is_some()
+            || (self.before.state != 0 && self.look.content.bytes().is_some() && !self.is_move());
+        // Untracked files that predate agentmash are mostly litter, and a formatter's work is no news.
         let is_noise = (was_there_first && self.look.head.is_none())
-            || (self.look.head.is_some() && self.before.print.changes(&self.look.print).is_empty());
+            || (was_here && self.before.print.changes(&self.look.print).is_empty());
         let record = Record {
             ts,
             tool: Some(WORKTREE_TOOL.to_owned()),

@@ -1,7 +1,9 @@
 //! Noticing that one working file has changed.
 
 mod found;
+mod moved;
 mod settled;
+mod sources;
 mod step;
 
 use analysis::content::Content;
@@ -11,7 +13,9 @@ use anyhow::Result;
 use githook::{ObjectId, OnDisk};
 
 pub use found::credited;
+pub use moved::{arrive, baseline};
 pub use settled::read_settled;
+pub use sources::{Sources, is_missing};
 pub use step::advance;
 
 use crate::clock;
@@ -77,18 +81,26 @@ impl Cause<'_> {
 
 /// Looks at a file, and records any change since it was last seen.
 pub fn observe(site: &Site, path: &str, cause: Cause<'_>) -> Result<Look> {
+    observe_among(site, path, cause, None)
+}
+
+/// The same, for a caller that knows all the missing files which this one may have been moved from.
+pub fn observe_among(site: &Site, path: &str, cause: Cause<'_>, sources: Option<&Sources>) -> Result<Look> {
     let started = clock::file_now();
     let look = Look::take(site, path)?;
     let seen = site.room.snapshot(&site.id, path)?;
-    let is_known = seen.is_some_and(|seen| seen.state == look.content.state() && seen.head == look.head);
+    let is_known = seen.as_ref().is_some_and(|seen| {
+        seen.state == look.content.state() && seen.head == look.head && !seen.print.is_outdated()
+    });
     if site.settings.disabled || (is_known && matches!(cause, Cause::Found { .. })) {
         return Ok(look);
     }
+    let from = moved::source(site, &look, seen.as_ref(), sources)?;
     site.room.write(|| {
         // Another process may have seen a later state while this one waited for the room.
         let raw = read_settled(site, site.checkout(), path)?;
         let look = if raw == look.raw { look } else { Look::of(site, path, raw)? };
-        advance(site, &look, cause, started)?;
+        arrive(site, &look, from.as_deref(), || advance(site, &look, cause, started))?;
         Ok(look)
     })
 }

@@ -1,12 +1,13 @@
 //! Giving a file's change to the edits that were announced or reported for it.
 
 use analysis::blame::{Marks, blame, rewrapped};
+use analysis::content::Content;
 use analysis::diff::{self, Lines};
 use analysis::fingerprint::Fingerprint;
 use analysis::record::{Maker, Record};
 use anyhow::Result;
 
-use super::{Cause, Look, see};
+use super::{Cause, Look, baseline, moved, see};
 use crate::observe::footprints;
 use crate::room::{Intent, Origin, Snapshot, View};
 use crate::site::{Site, branch_of};
@@ -22,14 +23,18 @@ pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()
         dirty: false,
         print: Fingerprint::of(&look.committed),
     });
+    let mut step = Step { site, look, before };
+    step.update_prints()?;
     // A copy that cannot be written must not cost the edit its record.
-    crate::lost::follow(site, &before, look, cause).unwrap_or_else(crate::faults::fault);
-    let step = Step { site, look, before };
+    crate::lost::follow(site, &step.before, look, cause).unwrap_or_else(crate::faults::fault);
     let changed = step.before.state != look.content.state();
     let intents =
         if changed || matches!(cause, Cause::Reported { .. }) { step.intents()? } else { Vec::new() };
     if changed {
         step.follow_rewrapping()?;
+        if look.content == Content::Absent {
+            moved::depart(site, &look.path, &step.before)?;
+        }
     }
     match cause {
         Cause::Found { .. } if !changed => (),
@@ -65,9 +70,36 @@ impl Step<'_> {
         Ok(intents)
     }
 
-    /// Lines that a formatter only rewrapped stay their author's.
+    pub(super) fn is_move(&self) -> bool {
+        self.before.state == moved::ELSEWHERE
+    }
+
+    /// Brings what release 0.1.0 stored of the file up to date, while the text of its lines is at hand.
+    fn update_prints(&mut self) -> Result<()> {
+        let (site, look) = (self.site, self.look);
+        if !self.before.print.is_outdated() {
+            return Ok(());
+        }
+        let known = [&Fingerprint::of(&look.committed), &look.print];
+        self.before.print = self.before.print.updated(&known);
+        for actor in site.room.readers(&site.id, &look.path)? {
+            if let Some(view) =
+                site.room.view(actor, &site.id, &look.path)?.filter(|view| view.print.is_outdated())
+            {
+                site.room.set_view(
+                    actor,
+                    &site.id,
+                    &look.path,
+                    &View { print: view.print.updated(&known), ..view },
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lines that were only reformatted stay their author's.
     fn follow_rewrapping(&self) -> Result<()> {
-        if !self.before.dirty || !self.look.is_dirty() {
+        if !self.before.dirty {
             return Ok(());
         }
         let hunks = self.before.print.rewraps(&self.look.print);
@@ -76,7 +108,12 @@ impl Step<'_> {
         }
         let edits = self.site.room.marked_in(&self.site.id, &self.look.path)?;
         let marks: Vec<&Marks> = edits.iter().map(|edit| &edit.marks).collect();
-        let pieces = blame(&Fingerprint::of(&self.look.committed), &self.before.print, &marks);
+        // A commit's own hook may have run the formatter, and then the lines are in HEAD by now.
+        let committed = match self.before.head {
+            head if head == self.look.head => baseline(self.site, self.look)?,
+            head => Fingerprint::of(&self.site.repo.blob(head.filter(|id| self.site.repo.has(*id)))?),
+        };
+        let pieces = blame(&committed, &self.before.print, &marks);
         rewrapped(&self.look.print, &hunks, &pieces, &marks)
             .iter()
             .try_for_each(|(at, marks)| self.site.room.mark(edits[*at].seq, edits[*at].state, marks))
@@ -89,7 +126,9 @@ impl Step<'_> {
             if intent.state == self.look.content.state()
                 || Marks::of(&self.before.print, &self.look.print).includes(&intent.marks)
             {
-                let intent = Intent { landed: true, ..intent.clone() };
+                // A move is announced as a write of every line.
+                let marks = if self.is_move() { self.rest(&[]) } else { intent.marks.clone() };
+                let intent = Intent { landed: true, marks, ..intent.clone() };
                 // The command that announced it may have switched branches first.
                 let (ts, git_branch) = (clock::now(), branch_of(&self.site.head));
                 self.append_change(Record { ts, git_branch, ..intent.record.clone() }, &intent.marks)?;
@@ -110,10 +149,8 @@ impl Step<'_> {
         };
         let uncommitted = (self.before.head != self.look.head)
             .then(|| Fingerprint::of(&self.look.committed).changes(after));
-        let rewraps = before.rewraps(after);
         Marks::within(before, after, |lines| {
-            !rewraps.iter().any(|hunk| diff::overlaps(&hunk.after, lines))
-                && !claimed.iter().any(|piece| piece.author.is_some() && diff::overlaps(&piece.lines, lines))
+            !claimed.iter().any(|piece| piece.author.is_some() && diff::overlaps(&piece.lines, lines))
                 && uncommitted
                     .as_ref()
                     .is_none_or(|hunks| hunks.iter().any(|hunk| diff::overlaps(&hunk.after, lines)))
@@ -178,10 +215,18 @@ impl Step<'_> {
         }
     }
 
-    /// An actor knows what its own edit or command made.
+    /// An actor knows what its own edit or command made, but not the lines that it only moved or formatted.
     pub(super) fn note_own(&self, actor: i64, quoted: &[Lines]) -> Result<()> {
-        let (site, look) = (self.site, self.look);
-        match site.room.view(actor, &site.id, &look.path)?.filter(|view| view.print != self.before.print) {
+        let (site, look, before) = (self.site, self.look, &self.before);
+        let mut view = site.room.view(actor, &site.id, &look.path)?;
+        if view.is_none() && before.dirty && (self.is_move() || !before.print.rewraps(&look.print).is_empty())
+        {
+            if before.print.changes(&look.print).is_empty() {
+                return Ok(());
+            }
+            view = Some(View { seq: 0, head: before.head, print: baseline(site, look)? });
+        }
+        match view.filter(|view| view.print != before.print) {
             None => see(site, actor, look),
             Some(view) => {
                 let print = view.print.after_own_change(&self.before.print, &look.print, quoted);
