@@ -34,7 +34,11 @@ pub(super) fn gists(text: &[u8], count: usize) -> Vec<Ink> {
         add_remarks(&mut gists, token.line);
         let starts_a_line = at == 0 || code[at - 1].line != token.line;
         if let Some(end) = starts_a_line.then(|| import_end(&code, at, dialect)).flatten() {
-            add_import(&mut gists, &code[at..end], dialect);
+            // An import that goes into a function, or out of one, has not merely been sorted.
+            let offset = token.text.as_ptr().addr() - text.as_ptr().addr();
+            let is_nested = matches!(dialect, Dialect::Python | Dialect::Rust)
+                && matches!(text[..offset].last(), Some(b' ' | b'\t'));
+            add_import(&mut gists, &code[at..end], dialect, is_nested);
             at = end;
             continue;
         }
@@ -90,7 +94,7 @@ fn import_end(code: &[Token<'_>], start: usize, dialect: Dialect) -> Option<usiz
 }
 
 /// Adds each name of an import to its line, hashed with where it comes from.
-fn add_import(gists: &mut [Ink], import: &[Token<'_>], dialect: Dialect) {
+fn add_import(gists: &mut [Ink], import: &[Token<'_>], dialect: Dialect, is_nested: bool) {
     let find = |text: &[u8]| import.iter().position(|token| token.text == text);
     let list: Range<usize> = match (find(b"{"), import.iter().rposition(|token| token.text == b"}")) {
         (Some(open), Some(close)) if open < close => open + 1..close,
@@ -106,7 +110,7 @@ fn add_import(gists: &mut [Ink], import: &[Token<'_>], dialect: Dialect) {
         .chain(&import[list.end..])
         .filter(counts)
         .filter(|token| !is_brace(token));
-    let source = around.fold(1, |hash, token| mix(hash, token.hash));
+    let source = around.fold(1 + u32::from(is_nested), |hash, token| mix(hash, token.hash));
     let (mut stems, mut name, mut line, mut is_empty) = (vec![source], None, import[0].line, true);
     let mut add = |name: Option<u32>, line: u32| {
         let gist = &mut gists[line as usize];

@@ -118,7 +118,6 @@ pub(super) fn optional(tokens: &[Token<'_>], dialect: Dialect) -> Vec<bool> {
             b"|" if dialect == Dialect::Script && matches!(previous, b"=" | b":" | b"(" | b"<") => {
                 optional[at] = true
             }
-            b"\\" if dialect == Dialect::Python => optional[at] = true,
             text => {
                 group.has_members |=
                     text == b"=>" && dialect == Dialect::Rust && code.text(group.open) == b"{";

@@ -34,7 +34,9 @@ fn is_word(byte: u8) -> bool {
 pub(super) fn tokens(text: &[u8], dialect: Dialect) -> Vec<Token<'_>> {
     let mut lexer = Lexer { rest: text, line: 0, dialect, tokens: Vec::with_capacity(text.len() / 5) };
     while let Some(&byte) = lexer.rest.first() {
-        if byte.is_ascii_whitespace() {
+        if byte.is_ascii_whitespace()
+            || (byte == b'\\' && dialect == Dialect::Python && !lexer.is_in_import())
+        {
             lexer.line += u32::from(byte == b'\n');
             lexer.rest = &lexer.rest[1..];
         } else {
@@ -99,6 +101,12 @@ impl<'a> Lexer<'a> {
         self.rest = rest;
     }
 
+    /// Whether this line began an import, whose end only a backslash can put off.
+    fn is_in_import(&self) -> bool {
+        let line = self.tokens.iter().rev().take(32).take_while(|token| token.line == self.line);
+        line.last().is_some_and(|first| matches!(first.text, b"from" | b"import"))
+    }
+
     fn follows_a_value(&self) -> bool {
         self.tokens.last().is_some_and(|last| {
             last.line == self.line
@@ -139,11 +147,12 @@ impl<'a> Lexer<'a> {
     fn pattern(&mut self) -> bool {
         let can_be =
             self.dialect == Dialect::Script && !self.follows_a_value() && self.rest.get(1) != Some(&b'>');
-        can_be
-            .then(|| self.closing(1, b"/", false))
-            .flatten()
-            .map(|at| self.push(Kind::Literal, at + 1))
-            .is_some()
+        let Some(end) = can_be.then(|| self.closing(1, b"/", false)).flatten() else { return false };
+        // Its flags may come in any order.
+        let flags = self.rest[end + 1..].iter().take_while(|byte| byte.is_ascii_lowercase());
+        let (count, set) = flags.fold((0, 0), |(count, set), flag| (count + 1, set | 1 << (flag - b'a')));
+        self.push_as(Kind::Literal, end + 1 + count, mix(hash(&self.rest[..end]), set));
+        true
     }
 
     /// Takes the string whose quote follows `prefix` letters, if it is one.
@@ -222,6 +231,10 @@ impl<'a> Lexer<'a> {
     }
 }
 
+fn ends_parameters(text: &[u8]) -> bool {
+    text.strip_prefix(b")").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"=>"))
+}
+
 /// The hash of a string's text, whichever quotes are escaped and whatever the case of its hexadecimal escapes.
 fn spelled(seed: u32, text: &[u8], is_raw: bool, is_template: bool) -> u32 {
     let (mut hash, mut rest, mut hex_digits, mut in_code) = (mix(0, seed), text, 0_u8, false);
@@ -241,6 +254,14 @@ fn spelled(seed: u32, text: &[u8], is_raw: bool, is_template: bool) -> u32 {
                 (byte, hex_digits) = (byte.to_ascii_lowercase(), hex_digits - 1);
             }
             (b'$', Some(b'{')) => in_code = is_template,
+            // The parentheses of an arrow function's one parameter.
+            (b'(', _)
+                if in_code
+                    && ends_parameters(&after[after.iter().take_while(|&&byte| is_word(byte)).count()..]) =>
+            {
+                continue;
+            }
+            (b')', _) if in_code && after.trim_ascii_start().starts_with(b"=>") => continue,
             (b'}', _) => in_code = false,
             (b'\'', _) if in_code => byte = b'"',
             _ => hex_digits = 0,
