@@ -9,7 +9,7 @@ use crate::room::Origin;
 use crate::site::{Site, is_ours};
 use crate::{clock, faults};
 
-/// The most changed files that one comparison looks at.
+/// The most changed files that one comparison looks at, and the most missing ones, since a move makes one of each.
 const MOST_FILES: usize = 5000;
 /// The most that it lists in the room. The rest still have an author in their own tree.
 const MOST_LISTED: usize = 50;
@@ -40,9 +40,14 @@ pub fn compare(site: &Site) -> Result<()> {
     let missing = changed.iter().map(|(_, path)| path).chain(&cleaned).filter(|path| is_missing(site, path));
     let sources = Sources::with(site, missing)?;
     changed.sort_by(|a, b| b.cmp(a));
-    if changed.len() > MOST_FILES {
-        faults::skipped(format!("{} files changed; the newest {MOST_FILES} were compared", changed.len()));
-        changed.truncate(MOST_FILES);
+    let (total, mut counts) = (changed.len(), [0; 2]);
+    changed.retain(|(_, path)| {
+        let count = &mut counts[usize::from(is_missing(site, path))];
+        *count += 1;
+        *count <= MOST_FILES
+    });
+    if changed.len() < total {
+        faults::skipped(format!("{total} files changed; the newest {} were compared", changed.len()));
     }
 
     let unlisted = changed.len().saturating_sub(MOST_LISTED);

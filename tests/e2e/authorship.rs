@@ -277,7 +277,7 @@ fn a_mover_owns_only_the_lines_that_it_changed() {
                 "PostToolUse",
                 &json!({"tool_name": "apply_patch", "tool_input": {"command": patch}}),
             );
-            let mut hook = bob.command("agentmash hook post --client codex");
+            let mut hook = bob.command("agentmash hook post_edit --client codex");
             world.run(&mut hook, payload.to_string().as_bytes()).ok();
         } else {
             insist(&bob, script);

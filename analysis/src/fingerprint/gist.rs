@@ -85,7 +85,8 @@ fn import_end(code: &[Token<'_>], start: usize, dialect: Dialect) -> Option<usiz
             b")" | b"}" => depth -= 1,
             _ => (),
         }
-        let ends_a_line = code.get(at + 1).is_none_or(|next| next.line != token.line) && token.text != b"\\";
+        let ends_a_line = code.get(at + 1).is_none_or(|next| next.line != token.line)
+            && !matches!(token.text, b"," | b"import");
         if depth <= 0 && (ends_a_line || token.text == b";") {
             return Some(at + 1);
         }
@@ -103,7 +104,7 @@ fn add_import(gists: &mut [Ink], import: &[Token<'_>], dialect: Dialect, is_nest
         }
         _ => find(b"import").map_or(1, |at| at + 1)..import.len(),
     };
-    let counts = |token: &&Token<'_>| !matches!(token.text, b"(" | b")" | b";" | b"\\");
+    let counts = |token: &&Token<'_>| !matches!(token.text, b"(" | b")" | b";");
     let is_brace = |token: &&Token<'_>| dialect == Dialect::Rust && matches!(token.text, b"{" | b"}");
     let around = import[..list.start]
         .iter()

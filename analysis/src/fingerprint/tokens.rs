@@ -34,9 +34,7 @@ fn is_word(byte: u8) -> bool {
 pub(super) fn tokens(text: &[u8], dialect: Dialect) -> Vec<Token<'_>> {
     let mut lexer = Lexer { rest: text, line: 0, dialect, tokens: Vec::with_capacity(text.len() / 5) };
     while let Some(&byte) = lexer.rest.first() {
-        if byte.is_ascii_whitespace()
-            || (byte == b'\\' && dialect == Dialect::Python && !lexer.is_in_import())
-        {
+        if byte.is_ascii_whitespace() || (byte == b'\\' && dialect == Dialect::Python) {
             lexer.line += u32::from(byte == b'\n');
             lexer.rest = &lexer.rest[1..];
         } else {
@@ -99,12 +97,6 @@ impl<'a> Lexer<'a> {
         let (text, rest) = self.rest.split_at(len);
         self.tokens.push(Token { kind, text, hash, line: self.line });
         self.rest = rest;
-    }
-
-    /// Whether this line began an import, whose end only a backslash can put off.
-    fn is_in_import(&self) -> bool {
-        let line = self.tokens.iter().rev().take(32).take_while(|token| token.line == self.line);
-        line.last().is_some_and(|first| matches!(first.text, b"from" | b"import"))
     }
 
     fn follows_a_value(&self) -> bool {
