@@ -56,6 +56,17 @@ pub fn follow_rescue(site: &Site, look: &Look) -> Result<()> {
     close_what_is_back(site, &shelf, look).and_then(|()| keep(site, &shelf, look))
 }
 
+/// Closes the losses of the path that a file was moved `from`, if it has their work.
+pub fn follow_move(site: &Site, from: &str, look: &Look) -> Result<()> {
+    let shelf = shelf(site);
+    for loss in shelf.losses_of(from).iter().filter(|loss| loss.how == How::Deleted) {
+        if has_work(site, loss, &look.content)? {
+            shelf.close(loss)?;
+        }
+    }
+    Ok(())
+}
+
 /// Copies an uncommitted file that the room knows and that has no copy.
 pub fn ensure_copy(site: &Site, path: &str) -> Result<()> {
     let shelf = shelf(site);

@@ -64,12 +64,14 @@ pub(super) fn last_known(site: &Site, path: &str) -> Result<Option<Snapshot>> {
     }))
 }
 
+/// Whether a file was found at another path after this `last` look at it.
+pub(super) fn has_turned_up(site: &Site, path: &str, last: &Snapshot) -> Result<bool> {
+    Ok(site.room.departure(&site.id, path)?.is_some_and(|known| known.state == 0 && known.ts > last.ts))
+}
+
 /// Sets aside the `last` state of a file that is found missing, unless it has already turned up elsewhere.
 pub(super) fn depart(site: &Site, path: &str, last: &Snapshot) -> Result<()> {
-    if site.room.departure(&site.id, path)?.is_some_and(|known| known.state == 0 && known.ts > last.ts) {
-        return Ok(());
-    }
-    set_aside(site, path, last)
+    if has_turned_up(site, path, last)? { Ok(()) } else { set_aside(site, path, last) }
 }
 
 fn set_aside(site: &Site, path: &str, last: &Snapshot) -> Result<()> {
@@ -136,6 +138,9 @@ pub fn arrive(
     // A file that only resembles it may be one of several that it was split into.
     if last.state == look.content.state() {
         site.room.end_departure(&site.id, from, clock::now())?;
+    }
+    if last.dirty {
+        crate::lost::follow_move(site, from, look).unwrap_or_else(crate::faults::fault);
     }
     let committed = origin(site, from, last.head)?.filter(|_| last.dirty).or(last.head);
     set_origin(site, look, committed)?;

@@ -25,8 +25,18 @@ pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()
     });
     let mut step = Step { site, look, before };
     step.update_prints()?;
+    // What a file lost while it moved is filed under its old path, which has the copy. One that has
+    // already turned up whole has lost nothing.
+    let nothing = Snapshot { state: 0, dirty: false, print: Fingerprint::default(), ..step.before };
+    let was_here = if step.is_move()
+        || (look.content == Content::Absent && moved::has_turned_up(site, &look.path, &step.before)?)
+    {
+        &nothing
+    } else {
+        &step.before
+    };
     // A copy that cannot be written must not cost the edit its record.
-    crate::lost::follow(site, &step.before, look, cause).unwrap_or_else(crate::faults::fault);
+    crate::lost::follow(site, was_here, look, cause).unwrap_or_else(crate::faults::fault);
     let changed = step.before.state != look.content.state();
     let intents =
         if changed || matches!(cause, Cause::Reported { .. }) { step.intents()? } else { Vec::new() };
