@@ -1,7 +1,7 @@
 //! Streamed diffs. One goes from a hook's memory to the sync process's and on to the server, and is never stored.
 
 use analysis::edit::Change;
-use analysis::text::{cut, mask};
+use analysis::text::{cut, mask_start};
 use serde::{Deserialize, Serialize};
 
 const MOST_CHARS: usize = 4000;
@@ -25,7 +25,8 @@ impl Diff {
             Change::Cell(cell) => (None, &cell.source, 1),
             _ => return None,
         };
-        let (before, after) = (before.map(|text| mask(text)), mask(after));
+        let (before, after) =
+            (before.map(|text| mask_start(text, MOST_CHARS)), mask_start(after, MOST_CHARS));
         let truncated =
             edits > 1 || before.iter().chain([&after]).any(|text| text.chars().count() > MOST_CHARS);
         let before = before.map(|text| cut(&text, MOST_CHARS));

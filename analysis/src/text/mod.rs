@@ -10,7 +10,7 @@ pub use english::{ago, count, listed, paths, percent};
 pub use follow_up::is_follow_up;
 pub use hint::task_hint;
 pub use json::lenient_json;
-pub use mask::mask;
+pub use mask::{mask, mask_start};
 
 const MAX_BRANCH_CHARS: usize = 200;
 
@@ -60,7 +60,7 @@ pub fn cut(text: &str, max: usize) -> String {
 pub fn clean(text: &str, max: usize) -> String {
     // Sanitising can join the halves of a secret or glue one to the word before it, so masking has to
     // look at the text on both sides of it.
-    cut(&mask(&sanitise(&mask::mask_through_hidden(text))), max)
+    cut(&mask_start(&sanitise(&mask_start(text, max)), max), max)
 }
 
 /// The form in which stored text is shown: sanitised and cut.
