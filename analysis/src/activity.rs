@@ -121,8 +121,11 @@ pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
     Activity { sessions, hot_files, contested_files, events }
 }
 
-/// For each checkout, file and session, when its work there vanished, unless that has come back.
-struct Gone<'a>(HashMap<(&'a Option<String>, &'a Option<String>, &'a str), Option<i64>>);
+/// A checkout, a file and a session.
+type Whose<'a> = (&'a Option<String>, &'a Option<String>, &'a str);
+
+/// When each piece of work vanished, unless it has come back.
+struct Gone<'a>(HashMap<Whose<'a>, Option<i64>>);
 
 impl<'a> Gone<'a> {
     /// `records` come newest first.

@@ -78,6 +78,7 @@ impl<'a> Call<'a, '_> {
     }
 
     /// The output of a program that is known to write nothing. Any other gets its input back.
+    #[expect(clippy::result_large_err, reason = "both sides are the same stream")]
     fn read_only(&mut self, mut input: Stream) -> Result<Stream, Stream> {
         let mentions = |list| self.words.iter().any(|word| among(list, &word.text));
         let mut arguments = match self.name {
