@@ -4,6 +4,7 @@ mod accuracy;
 mod commit;
 mod load;
 mod scan;
+mod shell;
 #[cfg(target_os = "linux")]
 mod soak;
 mod speed;

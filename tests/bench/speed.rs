@@ -1,10 +1,11 @@
-//! `cargo bench -- speed [--rounds N] [--quick]`: what the installed hook commands cost an agent.
-//! `--quick` leaves out the two cases that take minutes to build.
+//! `cargo bench -- speed [--rounds N] [--quick|--shell]`: what the installed hook commands cost an agent.
+//! `--quick` leaves out the two cases that take minutes to build. `--shell` times only shell commands.
 
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use crate::shell::Busy;
 use crate::support::{Session, World};
 use crate::timing::{Case, Sample, compare, rounds, time};
 
@@ -116,6 +117,10 @@ impl Project {
         time(self.world.command(program, &self.shop).args(args), "")
     }
 
+    fn unit(&self) -> Case<'_> {
+        Case::new("`git rev-parse HEAD` (G)", |_| self.program("git", &["rev-parse", "HEAD"]))
+    }
+
     fn has(&self, program: &str) -> bool {
         let found = self.world.command(program, &self.shop).arg("--version").output().is_ok();
         if !found {
@@ -125,7 +130,7 @@ impl Project {
     }
 }
 
-fn timed(session: &Session<'_>, event: &str, fields: &Value) -> Sample {
+pub fn timed(session: &Session<'_>, event: &str, fields: &Value) -> Sample {
     let [entry] = &session.entries(event, fields["tool_name"].as_str())[..] else {
         panic!("one entry for {event}")
     };
@@ -133,6 +138,13 @@ fn timed(session: &Session<'_>, event: &str, fields: &Value) -> Sample {
 }
 
 pub fn run(args: &[String]) {
+    let busy = Busy::new();
+    if args.iter().any(|arg| arg == "--shell") {
+        let mut cases = vec![busy.project.unit()];
+        cases.extend(busy.cases());
+        compare(&mut cases, rounds(args, 100));
+        return busy.project.world.assert_no_faults();
+    }
     let (quiet, conflict) = (Project::new(3000, 8, 20), Project::new(3000, 8, 20).with_conflict());
     let crowded = Project::new(3000, 32, 500).with_conflict();
     let symbols = Project::new(3000, 8, 20).with_symbols();
@@ -145,7 +157,7 @@ pub fn run(args: &[String]) {
     );
 
     let mut cases = vec![
-        Case::new("`git rev-parse HEAD` (G)", |_| quiet.program("git", &["rev-parse", "HEAD"])),
+        quiet.unit(),
         Case::new("Nobody else in the file, 8 worktrees", |round| quiet.pre_edit(round, "")),
         Case::new("A conflict in a 500-line file, 8 worktrees", |round| conflict.pre_edit(round, "conflict")),
         Case::new("The same, 32 worktrees and 500 fetched branches", |round| {
@@ -164,6 +176,7 @@ pub fn run(args: &[String]) {
     cases.push(Case::new("A shell command that names no file", |round| {
         quiet.hook(round, "PreToolUse", "Bash", &shell, "")
     }));
+    cases.extend(busy.cases());
     cases.push(Case::new("The report after an edit", |round| quiet.report(round)));
     if quiet.has("node") {
         cases.push(Case::new("`node -e 0`", |_| quiet.program("node", &["-e", "0"])));
@@ -173,7 +186,7 @@ pub fn run(args: &[String]) {
             .push(Case::new("`clash check`, 8 worktrees", |_| conflict.program("clash", &["check", TARGET])));
     }
     compare(&mut cases, rounds(args, 100));
-    for project in [&quiet, &conflict, &crowded, &symbols]
+    for project in [&quiet, &conflict, &crowded, &symbols, &busy.project]
         .into_iter()
         .chain(large.iter().flat_map(|(files, records)| [files, records]))
     {
