@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::journey::{self, Cli, PROMPT};
 use super::offline::{Offline, offline};
 use super::script::{Script, Step, Transcript};
-use super::{anthropic, one_rule, session};
+use super::{anthropic, lost_work, one_rule, session};
 use crate::support::{World, tool};
 
 const ALICE: &str = "alice@example.com";
@@ -179,6 +179,13 @@ fn login_alone_is_enough() {
 #[ignore = "needs Claude Code and a network namespace; run tests/run"]
 fn one_rule_refuses_in_claude_code() {
     offline(|offline| one_rule::run(offline, &CLAUDE));
+}
+
+#[test]
+#[ignore = "needs Claude Code and a network namespace; run tests/run"]
+fn work_wiped_in_claude_code_is_guarded_and_rescued() {
+    let rescue = |input| Step::new("mcp__agentmash__rescue_lost_work", input);
+    offline(|offline| lost_work::run(offline, &CLAUDE, rescue, &[]));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod anthropic;
 mod claude;
 mod codex_approval;
 mod journey;
+mod lost_work;
 mod models;
 mod more;
 mod offline;

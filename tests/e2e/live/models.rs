@@ -40,14 +40,19 @@ pub fn chat(script: &mut Script, request: &Value, number: usize) -> String {
     ]) + "data: [DONE]\n\n"
 }
 
-/// A step whose input is a text calls a free-form tool.
+/// A step whose input is a text calls a free-form tool. A tool in a namespace is written `namespace.tool`.
 pub fn responses(script: &mut Script, request: &Value, number: usize) -> String {
     let item = match next_call(script, request, "input") {
         Some(Call { id, tool, input }) if input.is_string() => {
             json!({"type": "custom_tool_call", "call_id": id, "name": tool, "input": input})
         }
         Some(Call { id, tool, input }) => {
-            json!({"type": "function_call", "call_id": id, "name": tool, "arguments": input.to_string()})
+            let mut call =
+                json!({"type": "function_call", "call_id": id, "name": tool, "arguments": input.to_string()});
+            if let Some((namespace, name)) = tool.split_once('.') {
+                (call["namespace"], call["name"]) = (json!(namespace), json!(name));
+            }
+            call
         }
         None => {
             json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]})

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::journey::{self, Cli, PROMPT};
 use super::offline::offline;
 use super::script::Step;
-use super::{codex_approval, models, one_rule};
+use super::{codex_approval, lost_work, models, one_rule};
 
 const CODEX: Cli = Cli {
     id: "codex",
@@ -109,6 +109,14 @@ fn copilot_is_heard_once_through_its_own_entries_the_projects_and_claude_codes()
 #[ignore = "needs Codex and a network namespace; run tests/run"]
 fn one_rule_refuses_in_codex() {
     offline(|offline| one_rule::run(offline, &CODEX));
+}
+
+#[test]
+#[ignore = "needs Codex and a network namespace; run tests/run"]
+fn work_wiped_in_codex_is_guarded_and_rescued() {
+    let rescue = |input| Step::new("mcp__agentmash.rescue_lost_work", input);
+    // Codex's sandbox keeps `.git` read-only unless the person names it.
+    offline(|offline| lost_work::run(offline, &CODEX, rescue, &["--add-dir", ".git"]));
 }
 
 #[test]
