@@ -2,6 +2,7 @@
 
 mod interruptions;
 mod run;
+mod shared;
 
 use std::time::Duration;
 

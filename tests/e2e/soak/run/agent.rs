@@ -1,14 +1,14 @@
 //! An agent's side of its hooks: it runs the installed command strings around each tool, and repeats a refused call.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, Entry, Event, Tool};
-use super::ledger::{self, Advice, HookRun, now};
-use super::office::Office;
+use super::dialect::{Answer, Dialect, Entry, Event, Tool};
+use super::ledger::{self, Advice, HookRun, Ledger, now};
 use super::processes;
 use crate::support::{World, tick};
 
@@ -18,7 +18,7 @@ const DOOMED: u32 = 12;
 const MOST_TRIES: usize = 6;
 
 pub struct Agent<'a> {
-    office: &'a Office,
+    ledger: &'a Mutex<Ledger>,
     world: &'a World,
     pub dialect: Dialect,
     entries: Vec<Entry>,
@@ -29,6 +29,8 @@ pub struct Agent<'a> {
     /// How long its last hook took, which is the span that a kill is aimed at.
     pace: Duration,
     pub is_in_danger: bool,
+    /// All that its hooks have told it, until somebody takes it out.
+    pub inbox: Vec<Answer>,
 }
 
 /// What became of the hooks of one event.
@@ -53,10 +55,16 @@ pub fn session_on(branch: &str) -> String {
 }
 
 impl<'a> Agent<'a> {
-    pub fn new(office: &'a Office, world: &'a World, dialect: Dialect, dir: PathBuf, random: Rng) -> Self {
+    pub fn new(
+        ledger: &'a Mutex<Ledger>,
+        world: &'a World,
+        dialect: Dialect,
+        dir: PathBuf,
+        random: Rng,
+    ) -> Self {
         let (entries, pace) = (dialect.entries(world), Duration::from_millis(10));
         Self {
-            office,
+            ledger,
             world,
             dialect,
             entries,
@@ -66,7 +74,12 @@ impl<'a> Agent<'a> {
             random,
             pace,
             is_in_danger: true,
+            inbox: Vec::new(),
         }
+    }
+
+    fn ledger(&self) -> MutexGuard<'a, Ledger> {
+        self.ledger.lock().unwrap()
     }
 
     /// Each branch gets a session of its own.
@@ -94,7 +107,7 @@ impl<'a> Agent<'a> {
         let prompt = fields["prompt"].as_str().map(str::to_owned);
         if let Heard { ran: true, was_killed, .. } = self.fire(event, fields) {
             let session = session_on(&self.branch);
-            self.office.ledger().events.push(ledger::Event { kind, session, prompt, was_killed });
+            self.ledger().events.push(ledger::Event { kind, session, prompt, was_killed });
         }
     }
 
@@ -106,12 +119,11 @@ impl<'a> Agent<'a> {
             fields["tool_use_id"] = json!(format!("call_{}", self.calls));
             let heard = self.fire(Event::Before, fields.clone());
             was_killed |= heard.was_killed;
-            self.office.ledger().counts.refusals += usize::from(heard.refused);
+            self.ledger().counts.refusals += usize::from(heard.refused);
             !heard.refused
         });
         if !is_let_through {
-            self.office
-                .ledger()
+            self.ledger()
                 .misbehaved
                 .push(format!("{} was refused {MOST_TRIES} times: {fields}", self.branch));
         }
@@ -140,7 +152,7 @@ impl<'a> Agent<'a> {
             let what =
                 format!("{trigger} {} of {} on {}", tool.unwrap_or_default(), self.dialect.name, self.branch);
             let answer = self.dialect.answer(event, &String::from_utf8_lossy(&output.stdout));
-            let mut ledger = self.office.ledger();
+            let mut ledger = self.ledger();
             // A shell says so when its child is killed.
             if answer.is_none() || !output.status.success() || !(output.stderr.is_empty() || was_killed) {
                 ledger.misbehaved.push(format!("{what}: {output:?}"));
@@ -154,6 +166,7 @@ impl<'a> Agent<'a> {
                 "ran"
             };
             ledger.note(&what, &format!("{fate} in {} ms {}", took.as_millis(), answer.text));
+            self.inbox.extend((!answer.text.is_empty()).then(|| answer.clone()));
             if matches!(event, Event::Before | Event::After) && !answer.text.is_empty() {
                 ledger.advice.push(Advice { at: now(), branch: self.branch.clone(), text: answer.text });
             }

@@ -93,7 +93,8 @@ pub fn furnish<'a>(office: &'a Office, random: &mut Rng) -> Vec<Desk<'a>> {
             world.sh(&world.root, &format!("{clone} && cd desk{number} && agentmash git-hook install"));
             repository = Arc::default();
         }
-        let agent = dialect.map(|dialect| Agent::new(office, world, *dialect, dir.clone(), random.fork()));
+        let agent =
+            dialect.map(|dialect| Agent::new(&office.ledger, world, *dialect, dir.clone(), random.fork()));
         let at = Checkout { office, world, dir, repository, branch: String::new() };
         let (changed, uncommitted) = Default::default();
         Desk { at, agent, number, random: random.fork(), branches: 0, edits: 0, changed, uncommitted }

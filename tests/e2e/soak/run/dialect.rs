@@ -156,7 +156,7 @@ impl Entry {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Answer {
     pub text: String,
     pub refused: bool,

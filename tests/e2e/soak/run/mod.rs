@@ -10,6 +10,7 @@ mod office;
 pub mod outcome;
 mod processes;
 mod records;
+pub mod shared;
 
 use std::fs;
 use std::sync::Mutex;

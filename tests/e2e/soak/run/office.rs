@@ -40,7 +40,7 @@ pub struct Office {
     pub api: Api,
     /// How many squashes trunk has. It is held for every fetch and push, as git fails those that race.
     pub trunk: Mutex<usize>,
-    ledger: Mutex<Ledger>,
+    pub ledger: Mutex<Ledger>,
     steps_between_outages: usize,
 }
 
