@@ -20,6 +20,8 @@ const RESET: &str = "git reset --hard";
 pub fn run(offline: &Offline, cli: &Cli, mcp: fn(Value) -> Step<'static>, git_access: &[&str]) {
     let world = world_for(cli.id);
     let repo = world.root.join("shop");
+    // A login shell, which Codex uses, takes its `PATH` from the profiles.
+    fs::write(world.home.join(".profile"), format!("PATH='{}':$PATH\n", world.bin.display())).unwrap();
     let (notes, cart) = (repo.join("notes.txt"), repo.join("src/cart.ts"));
     let on_disk = || [&notes, &cart].map(|file| fs::read_to_string(file).unwrap());
     let (committed, written) = (on_disk(), [NOTES.to_owned(), format!("{ITEMS}\n")]);
