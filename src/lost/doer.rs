@@ -92,7 +92,9 @@ impl Doer {
         if expected.is_some() {
             return Ok(expected);
         }
-        let likely = credited(site, &look.path, &when, earliest)?.map(|(run, _)| run);
+        // The command that wrote a file is not the one that deleted it after that command had ended.
+        let is_able = |run: &Run| run.discards || run.ended.is_none_or(|ended| ended >= *when.start());
+        let likely = credited(site, &look.path, &when, earliest)?.map(|(run, _)| run).filter(is_able);
         Ok(likely.or_else(|| sole(&|run| run.discards && run.threatens.len() >= Run::MAX_THREATENED)))
     }
 

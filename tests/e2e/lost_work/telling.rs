@@ -44,6 +44,21 @@ fn a_wipe_with_no_hook_is_told_at_the_very_next_one() {
 }
 
 #[test]
+fn the_command_that_made_a_file_is_not_blamed_for_its_later_deletion() {
+    let world = World::new();
+    let (shop, alice, _) = shared(&world);
+    let command = "echo 'export const made = 1;' >src/made.ts";
+    let call = alice.begin("Bash", json!({"command": command}));
+    world.sh(&shop, command);
+    tick();
+    // The file is last seen while the command is still running.
+    world.status(&shop);
+    call.finish(json!({"stdout": ""}));
+    world.sh(&shop, "rm src/made.ts");
+    alice.read("src/cart.ts").notes(&["WORK LOST", "src/made.ts", "by hand"]);
+}
+
+#[test]
 fn work_that_is_committed_moved_back_or_only_edited_is_not_lost() {
     for command in [
         "git add -A && git commit -qm All",
