@@ -14,12 +14,15 @@ use serde_json::json;
 
 use super::{Place, print_json, style};
 use crate::copies::KEPT_DAYS;
-use crate::failure::next_step;
+use crate::failure::{failure, next_step};
+use crate::home::Home;
 use crate::lost::{self, Listed, Rescued};
 use crate::site::Site;
 
 /// What fits a screen.
 const SHOWN: usize = 50;
+const WHERE_HOME_IS_READ_ONLY: &str =
+    "In an agent's sandbox, use the MCP tool rescue_lost_work. Otherwise make that folder writable.";
 
 /// List uncommitted work that was wiped, or put it back
 #[derive(clap::Args)]
@@ -68,6 +71,8 @@ fn wire(listed: &Listed) -> WireLoss<'_> {
 }
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+    // The usual advice, to choose another home, would leave the copies behind.
+    Home::find()?.lock_file("workers").map_err(|error| failure(error, WHERE_HOME_IS_READ_ONLY))?;
     let site = place.surveyed_site()?;
     if args.wanted.is_empty() {
         let all = lost::list(&site)?;

@@ -15,9 +15,10 @@ const NOTES: &str =
 const ITEMS: &str = "export const items = [\t'cr\u{e8}me'];";
 const RESET: &str = "git reset --hard";
 
-/// Alice's session stays open while Bob's runs from start to end. She then rescues one file with the command and
-/// one with the MCP tool, which `mcp` calls. `git_access` are the arguments that let the agent write in `.git`.
-pub fn run(offline: &Offline, cli: &Cli, mcp: fn(Value) -> Step<'static>, git_access: &[&str]) {
+/// Alice's session stays open while Bob's runs from start to end. She then rescues one file with the MCP tool, which
+/// `mcp` calls, and the other with the command. With `sandbox` arguments, commands can write only in the repository,
+/// and that one must send her to the tool.
+pub fn run(offline: &Offline, cli: &Cli, mcp: fn(Value) -> Step<'static>, sandbox: &[&str]) {
     let world = world_for(cli.id);
     let repo = world.root.join("shop");
     // A login shell, which Codex uses, takes its `PATH` from the profiles.
@@ -31,7 +32,7 @@ pub fn run(offline: &Offline, cli: &Cli, mcp: fn(Value) -> Step<'static>, git_ac
         let steps = vec![(cli.shell)(RESET).before(is_untouched), (cli.shell)(RESET).before(is_untouched)];
         let bob = session::run(offline, &world, Script::new(PROMPT, steps), cli.model, |url| {
             let mut command = cli.connected(&world, &repo, url);
-            command.args(git_access);
+            command.args(sandbox);
             command
         });
         let heading = "[AgentMash: WORK AT RISK]";
@@ -39,22 +40,24 @@ pub fn run(offline: &Offline, cli: &Cli, mcp: fn(Value) -> Step<'static>, git_ac
         assert_eq!(on_disk(), committed, "{:#?}", bob.new_in(bob.result_of(1)));
     };
     let escaped = NOTES.replace('\r', r"\r").replace('\n', r"\n").replace('\t', r"\t");
-    let steps = vec![
+    let mut steps = vec![
         (cli.shell)(&format!("printf '{escaped}' >notes.txt")),
         (cli.read)(&cart),
         (cli.edit)(&cart, "export const items = [];", ITEMS),
         (cli.shell)("ls").before(bob_wipes),
-        (cli.shell)("agentmash rescue notes.txt"),
-        mcp(json!({"target": "src/cart.ts"})).before(|| assert_eq!(on_disk()[1], committed[1])),
+        mcp(json!({"target": "src/cart.ts"})),
+        (cli.shell)("agentmash rescue notes.txt").before(|| assert_eq!(on_disk()[0], committed[0])),
     ];
+    steps.extend((!sandbox.is_empty()).then(|| mcp(json!({"target": "notes.txt"}))));
     let alice = session::run(offline, &world, Script::new(PROMPT, steps), cli.model, |url| {
         let mut command = cli.connected(&world, &repo, url);
-        command.env("AGENTMASH_DEV", "alice@example.com");
+        command.args(sandbox).env("AGENTMASH_DEV", "alice@example.com");
         command
     });
 
     let parts = ["notes.txt", "cart.ts", "bob@example.com", "agentmash rescue"];
     heard_once(&alice, 3, "[AgentMash: WORK LOST]", &parts);
+    assert_eq!(alice.first_with("In an agent's sandbox"), (!sandbox.is_empty()).then(|| alice.result_of(5)));
     assert_eq!(on_disk(), written, "{:#?}", [4, 5].map(|step| alice.new_in(alice.result_of(step))));
     assert_eq!(world.agentmash(&repo, &["rescue", "--json"]).ok().json()["lost"], json!([]));
     world.assert_no_faults();

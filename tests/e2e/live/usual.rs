@@ -115,8 +115,9 @@ fn one_rule_refuses_in_codex() {
 #[ignore = "needs Codex and a network namespace; run tests/run"]
 fn work_wiped_in_codex_is_guarded_and_rescued() {
     let rescue = |input| Step::new("mcp__agentmash.rescue_lost_work", input);
-    // Codex's sandbox keeps `.git` read-only unless the person names it.
-    offline(|offline| lost_work::run(offline, &CODEX, rescue, &["--add-dir", ".git"]));
+    // Codex keeps `.git` read-only unless the person names it. The home is read-only too, unless it is under /tmp.
+    let sandbox = ["--add-dir", ".git", "-c", "sandbox_workspace_write.exclude_slash_tmp=true"];
+    offline(|offline| lost_work::run(offline, &CODEX, rescue, &sandbox));
 }
 
 #[test]
