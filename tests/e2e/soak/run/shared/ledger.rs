@@ -29,8 +29,8 @@ struct Line {
     sight: Sight,
     /// Somebody read it and wrote another in its place, so nobody wants it back.
     is_replaced: bool,
-    /// The step at which it last went from the disk and all commits, and by whose hand.
-    wiped: Option<(usize, Who)>,
+    /// The step at which it last went from the disk, and by whose hand.
+    went: Option<(usize, Who)>,
 }
 
 /// A command that an agent ran.
@@ -77,7 +77,7 @@ impl Ledger {
 
     pub fn new_line(&mut self, author: Who, sight: Sight) -> String {
         let text = format!("export const mark{} = \"by {author}\";", self.lines.len());
-        self.lines.insert(text.clone(), Line { author, sight, is_replaced: false, wiped: None });
+        self.lines.insert(text.clone(), Line { author, sight, is_replaced: false, went: None });
         self.count(WRITTEN, 1);
         text
     }
@@ -170,7 +170,7 @@ impl Ledger {
         let staged = lines_of(&after.index);
         let mut theirs = self.wiped(after);
         theirs.retain(|text| self.lines[text].author != who && !staged.contains(text));
-        if act.refusals.is_empty() && !theirs.is_empty() {
+        if refusal.is_none() && !theirs.is_empty() {
             self.fail("unguarded", &format!("agent {who} was let run `{command}`, which wiped {theirs:?}"));
         }
     }
@@ -193,13 +193,12 @@ impl Ledger {
 
         let wiped = self.wiped(&after);
         self.count(if who == PERSON { WIPED_BY_HAND } else { WIPED_BY_AGENTS }, wiped.len());
-        for text in &wiped {
-            self.lines.get_mut(text).unwrap().wiped = Some((self.step, who));
-        }
-        // An agent's command has a hook before it, which is agentmash's chance to see what goes.
-        if who != PERSON {
-            for text in lines_of(&self.state.disk).difference(&lines_of(&after.disk)) {
-                self.lines.get_mut(*text).into_iter().for_each(|line| line.sight = Sight::Seen);
+        for text in lines_of(&self.state.disk).difference(&lines_of(&after.disk)) {
+            let Some(line) = self.lines.get_mut(*text) else { continue };
+            line.went = Some((self.step, who));
+            // An agent's command has a hook before it, which is agentmash's chance to see what goes.
+            if who != PERSON {
+                line.sight = Sight::Seen;
             }
         }
 
@@ -227,14 +226,14 @@ impl Ledger {
         owed.map(|(text, _)| text).filter(|text| !kept.contains(text)).cloned().collect()
     }
 
-    /// Each agent must have heard of a loss since another hand wiped a line of its own that is still missing.
+    /// Each agent must have heard of a loss since another hand took a line of its own that is still missing.
     pub fn judge_notes(&mut self) {
         for text in self.missing() {
-            let Line { author, wiped: Some((step, by)), .. } = self.lines[&text] else { continue };
+            let Line { author, went: Some((step, by)), .. } = self.lines[&text] else { continue };
             if author != PERSON && author != by && self.told.get(&author).is_none_or(|told| *told < step) {
                 self.fail(
                     "untold",
-                    &format!("agent {author} never heard that {by} wiped `{text}` at step {step}"),
+                    &format!("agent {author} never heard that {by} took `{text}` at step {step}"),
                 );
             }
         }
