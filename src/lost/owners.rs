@@ -1,6 +1,7 @@
 //! Whose uncommitted work a version of a file holds.
 
 use analysis::blame::{Piece, blame};
+use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
 use analysis::holder::Author;
 use analysis::record::Record;
@@ -38,8 +39,12 @@ pub fn owners(
     }
     let mut pieces = blame(base, print, &edits.iter().map(|edit| &edit.marks).collect::<Vec<_>>());
     // An empty file, a move and a change of layout are work that wrote no line.
-    if pieces.iter().all(|piece| piece.author.is_none()) {
-        pieces = Vec::from_iter(edits.iter().position(|edit| edit.state == state).map(|at| whole(Some(at))));
+    // A deleted file is the work of whoever deleted it last, whatever lines it had then.
+    let last = edits.iter().position(|edit| edit.state == state);
+    if pieces.iter().all(|piece| piece.author.is_none())
+        || (last.is_some() && state == Content::Absent.state())
+    {
+        pieces = Vec::from_iter(last.map(|at| whole(Some(at))));
     }
     let mut known: Vec<Option<Option<(Author, Record)>>> = vec![None; edits.len()];
     let mut owned = Vec::new();

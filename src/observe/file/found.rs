@@ -33,10 +33,12 @@ impl Step<'_> {
         };
         let run = credited(site, &look.path, &when, earliest)?;
         let marks = self.rest(landed);
+        // All deletions of a file look alike, so an earlier one says nothing of who made this one.
+        let is_deleted_by_a_command = look.content == Content::Absent && run.is_some();
         let is_new_work = look.is_dirty()
             && (landed.is_empty() || marks != Marks::default())
             && run.as_ref().is_none_or(|(run, _)| run.effect != Effect::Git)
-            && !site.room.has_recorded(&site.id, &look.path, &look.content)?
+            && (is_deleted_by_a_command || !site.room.has_recorded(&site.id, &look.path, &look.content)?)
             && (run.as_ref().is_some_and(|(_, writes)| *writes)
                 || !site.repo.made_by_git(&look.path, &look.content, look.head.is_some(), modified)?);
         if is_new_work {

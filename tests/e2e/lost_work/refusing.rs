@@ -66,6 +66,23 @@ fn a_deletion_is_spoken_of_as_one_and_refused_only_once() {
 }
 
 #[test]
+fn a_deletion_belongs_to_whoever_made_it_last() {
+    for command in ["rm src/cart.ts", "rm src/c*.ts", "mv src/cart.ts src/basket.ts", "git rm -f src/cart.ts"]
+    {
+        let world = World::new();
+        let shop = world.shop();
+        let (alice, bob) = (world.teammate(&shop, "alice"), world.teammate(&shop, "bob"));
+        alice.bash("rm src/cart.ts");
+        alice.bash("git reset --hard");
+        // What Bob deletes is then not the line that HEAD has, which Alice's deletion matches.
+        bob.edit("src/cart.ts", "[]", "[1]");
+        assert!(!bob.bash(command).refused, "{command}");
+        assert_eq!(ask(&bob, "git reset --hard").note, "", "{command}");
+        ask(&alice, "git reset --hard").refuses(&["bob@example.com", "src/cart.ts"]);
+    }
+}
+
+#[test]
 fn handwork_and_a_finished_sessions_work_are_guarded_from_wipes_but_may_be_committed() {
     let world = World::new();
     let shop = world.shop();
