@@ -14,7 +14,7 @@ fn check_settles(branch: &str, script: &str) {
     team.sh("git merge -q origin/main");
     team.assert_nobody_at(&bob, 5);
 
-    team.sh("git restore notes.txt");
+    bob.bash("git restore notes.txt");
     team.carol_pushes("main", &commit_line(5, "changed again"));
     team.sh("git merge -q origin/main");
     bob.read("notes.txt").is_quiet();
