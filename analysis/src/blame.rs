@@ -57,22 +57,28 @@ impl Marks {
     pub fn within(before: &Fingerprint, after: &Fingerprint, keep: impl Fn(&Lines) -> bool) -> Self {
         let hunks = before.changes(after);
         let subjects = hunks.iter().flat_map(|hunk| subjects(before, after, hunk));
-        let mut keys: Vec<u32> =
-            subjects.filter(|(_, lines)| keep(lines)).flat_map(|(keys, _)| keys).collect();
+        Self::of_keys(subjects.filter(|(_, lines)| keep(lines)).flat_map(|(keys, _)| keys).collect())
+    }
+
+    pub(crate) fn of_keys(mut keys: Vec<u32>) -> Self {
         keys.sort_unstable();
         keys.dedup();
         Self(keys)
     }
 
+    pub(crate) fn has(&self, key: u32) -> bool {
+        self.0.binary_search(&key).is_ok()
+    }
+
     /// How well these marks fit a line: 0 for not at all, and more for each neighbour that fits as well.
     fn fit(&self, keys: Keys) -> usize {
-        let has = |key: &&u32| self.0.binary_search(key).is_ok();
+        let has = |key: &&u32| self.has(**key);
         if has(&&keys[0]) { 1 + keys[..3].iter().filter(has).count() } else { has(&&keys[3]).into() }
     }
 
     /// Whether every line that `other` wrote is among these, between the same neighbours.
     pub fn includes(&self, other: &Self) -> bool {
-        !other.0.is_empty() && other.0.iter().all(|key| self.0.binary_search(key).is_ok())
+        !other.0.is_empty() && other.0.iter().all(|key| self.has(*key))
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

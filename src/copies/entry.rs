@@ -55,6 +55,9 @@ pub struct Loss {
     pub left_nothing: bool,
     /// The lines that were lost, unless it was every change.
     pub lines: Option<Vec<Lines>>,
+    /// Names the lost lines of which only the layout was work.
+    #[serde(default)]
+    pub layout: Vec<u32>,
     pub owners: Vec<Who>,
     pub by: Option<Who>,
     /// The sessions whose edits of the file the room has stopped showing.

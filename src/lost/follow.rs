@@ -2,13 +2,13 @@
 
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
-use analysis::loss::{Hand, How, Transition};
+use analysis::loss::{Hand, How, Transition, layout};
 use analysis::record::{Kind, Record, Undone, WORKTREE_TOOL};
 use anyhow::Result;
 use githook::{ObjectId, OnDisk};
 
 use super::doer::Doer;
-use super::owners::{Owned, owners};
+use super::owners::{Owned, has_layout, owners};
 use super::review::has_work;
 use super::shelf;
 use crate::copies::watchlist::{News, Watchlist};
@@ -157,7 +157,9 @@ impl Vanishing<'_> {
         let committed = site.repo.blob(before.head.filter(|id| site.repo.has(*id)))?;
         let base = Fingerprint::of(&committed);
         let is_bare = !look.is_dirty() || look.print.line_count() == 0;
-        if !is_bare && !(Transition { base: &base, was: &before.print, now: &look.print }).may_lose() {
+        let edits = site.room.marked_in(&site.id, &look.path)?;
+        let step = Transition { base: &base, was: &before.print, now: &look.print };
+        if !is_bare && !has_layout(&edits) && !step.may_lose() {
             return Ok(());
         }
         // What a commit has taken meanwhile is safe, whatever has become of the file since.
@@ -170,13 +172,16 @@ impl Vanishing<'_> {
             Some((_, bytes)) => Ok(site.repo.has(site.repo.hash(bytes)?)),
             None => Ok(true),
         };
-        let edits = site.room.marked_in(&site.id, &look.path)?;
-        let owned = owners(site, &edits, &base, (&before.print, before.state), git_has_it)?;
+        let text = copy.as_ref().filter(|(_, bytes)| has_layout(&edits) && Content::is_text(bytes));
+        let typed = text.map(|(_, bytes)| Fingerprint::of(&Content::text(bytes)));
+        let was = typed.as_ref().filter(|typed| **typed == before.print).unwrap_or(&before.print);
+        let owned = owners(site, &edits, &base, (was, before.state), git_has_it)?;
         let wiped = is_bare && saved.is_none();
-        let lost = self.lost(&owned, &base, saved.as_ref(), wiped);
+        let lost = self.lost(&owned, Transition { was, ..step }, saved.as_ref(), wiped);
         if lost.is_empty() {
             return Ok(());
         }
+        let lines: Vec<_> = lost.iter().map(|it| it.piece.lines.clone()).collect();
         let (file, bytes) = copy.unwrap_or_else(|| {
             let (path, base) = (look.path.clone(), before.head.map(|id| id.to_string()));
             let (ts, state, form) = (before.ts, before.state, Form::NotKept);
@@ -192,7 +197,8 @@ impl Vanishing<'_> {
                 _ => How::Discarded,
             },
             left_nothing: look.content == Content::Absent,
-            lines: (!wiped).then(|| lost.iter().map(|it| it.piece.lines.clone()).collect()),
+            layout: layout::keys(&base, was, &lines),
+            lines: (!wiped).then_some(lines),
             owners: Vec::new(),
             by: None,
             undone: Vec::new(),
@@ -212,20 +218,16 @@ impl Vanishing<'_> {
     fn lost<'o>(
         &self,
         owned: &'o [Owned],
-        base: &Fingerprint,
+        step: Transition<'_>,
         saved: Option<&Content>,
         wiped: bool,
     ) -> Vec<&'o Owned> {
-        let (was, saved) = (&self.before.print, saved.map(Fingerprint::of));
+        let saved = saved.map(Fingerprint::of);
         let hand = |it: &Owned| self.doer.map_or(Hand::Unknown, |doer| doer.hand(&it.author));
-        if wiped && base.changes(was).is_empty() {
-            // Only the layout had changed, or the file was empty.
-            return owned.iter().filter(|it| !matches!(hand(it), Hand::Edit { own: true, .. })).collect();
-        }
         let pieces: Vec<_> = owned.iter().map(|it| (&it.piece, hand(it))).collect();
-        let from = |now| Transition { base, was, now }.lost(&pieces, wiped);
+        let from = |now| Transition { now, ..step }.lost(&pieces, wiped);
         let uncommitted = saved.as_ref().map(from);
-        let lost = from(&self.look.print).into_iter();
+        let lost = from(step.now).into_iter();
         lost.filter(|at| uncommitted.as_ref().is_none_or(|all| all.contains(at)))
             .map(|at| &owned[at])
             .collect()

@@ -10,7 +10,7 @@ use analysis::holder::Author;
 use anyhow::Result;
 
 pub use follow::{ensure_copy, follow, follow_move, follow_rescue};
-pub use owners::{Owned, owners};
+pub use owners::{Owned, has_layout, owners};
 pub use restore::{Listed, Rescued, list, rescue};
 pub use review::{Review, Standing, sweep_removed};
 

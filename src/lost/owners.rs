@@ -4,6 +4,7 @@ use analysis::blame::{Piece, blame};
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
 use analysis::holder::Author;
+use analysis::loss::layout;
 use analysis::record::Record;
 use anyhow::Result;
 
@@ -17,6 +18,11 @@ pub struct Owned {
     pub author: Author,
     /// `None` where the room has lost it.
     pub record: Option<Record>,
+}
+
+/// Whether one of these edits changed only layout. Its lines are found only in a fingerprint that has its text.
+pub fn has_layout(edits: &[Marked]) -> bool {
+    edits.iter().any(|edit| layout::is_marked(&edit.marks))
 }
 
 /// The work in a version with this `print` and `state`, going by `edits`, which come newest first. Lines that git
@@ -37,7 +43,8 @@ pub fn owners(
             record: None,
         })));
     }
-    let mut pieces = blame(base, print, &edits.iter().map(|edit| &edit.marks).collect::<Vec<_>>());
+    let marks: Vec<_> = edits.iter().map(|edit| &edit.marks).collect();
+    let mut pieces = blame(base, print, &marks);
     // An empty file, a move and a change of layout are work that wrote no line.
     // A deleted file is the work of whoever deleted it last, whatever lines it had then.
     let last = edits.iter().position(|edit| edit.state == state);
@@ -45,6 +52,9 @@ pub fn owners(
         || (last.is_some() && state == Content::Absent.state())
     {
         pieces = Vec::from_iter(last.map(|at| whole(Some(at))));
+    }
+    if has_layout(edits) {
+        pieces.extend(layout::pieces(base, print, &marks));
     }
     let mut known: Vec<Option<Option<(Author, Record)>>> = vec![None; edits.len()];
     let mut owned = Vec::new();

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
-use analysis::loss::{How, Transition};
+use analysis::loss::{How, Transition, layout};
 use anyhow::Result;
 use githook::{Branch, Checkout, OnDisk, object_id};
 
@@ -43,10 +43,12 @@ pub(super) fn has_work(site: &Site, loss: &Loss, content: &Content) -> Result<bo
     let all = || base.changes(&was).into_iter().map(|hunk| hunk.after).collect();
     let lines: Vec<_> = loss.lines.clone().unwrap_or_else(all);
     let is_deletion = loss.file.state == Content::Absent.state();
-    Ok(!lines.is_empty()
+    let now = Fingerprint::of(content);
+    Ok(!(lines.is_empty() && loss.layout.is_empty())
         && !is_deletion
         && *content != Content::Absent
-        && Transition { base: &base, was: &was, now: &Fingerprint::of(content) }.has(&lines))
+        && Transition { base: &base, was: &was, now: &now }.has(&lines)
+        && layout::is_in(&loss.layout, &base, &now))
 }
 
 fn working_content(site: &Site, checkout: &Checkout, path: &str) -> Result<Content> {
@@ -168,6 +170,7 @@ fn sweep(site: &Site, shelf: &Shelf, path: &str, living: &[Checkout]) -> Result<
         how: How::CheckoutRemoved,
         left_nothing: false,
         lines: None,
+        layout: Vec::new(),
         owners: Vec::new(),
         by: None,
         undone: Vec::new(),

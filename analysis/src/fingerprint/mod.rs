@@ -120,6 +120,11 @@ impl Fingerprint {
         Self { lines: self.lines.clone(), gists: gists.into(), text: None }
     }
 
+    /// `None` for one that was stored.
+    pub(crate) fn text(&self) -> Option<&Content> {
+        self.text.as_ref()
+    }
+
     pub fn line_count(&self) -> u32 {
         self.lines.len() as u32
     }

@@ -1,5 +1,6 @@
 //! Uncommitted work that has vanished: telling it from an ordinary edit, putting it back, and saying so.
 
+pub mod layout;
 mod merge;
 #[cfg(test)]
 mod tests;
@@ -74,8 +75,25 @@ impl Transition<'_> {
         };
         let replaced = self.was.line_count() >= FEWEST_TO_REPLACE
             && self.was.closest([((), self.now.clone())]).is_none();
+        let written = self.base.changes(self.was);
+        let is_layout = |piece: &Piece| {
+            written.is_empty()
+                || !piece.lines.is_empty()
+                    && !written.iter().any(|it| diff::overlaps(&it.after, &piece.lines))
+        };
+        let undone = std::cell::LazyCell::new(|| layout::undone(self));
         let is_lost = |&at: &usize| match (pieces[at], outcomes[at]) {
-            (_, Outcome::Kept) | ((_, Hand::Edit { own: true, .. }), _) => false,
+            ((_, Hand::Edit { own: true, .. }), _) => false,
+            ((piece, hand), outcome) if is_layout(piece) => {
+                // Any other hand may be a formatter's.
+                let is_no_formatter =
+                    matches!(hand, Hand::Edit { .. } | Hand::Command { discards: true, .. });
+                wiped
+                    || is_no_formatter
+                        && outcome == Outcome::Kept
+                        && piece.lines.clone().any(|line| undone.contains(&line))
+            }
+            (_, Outcome::Kept) => false,
             _ if wiped => true,
             ((_, Hand::Command { discards: true, .. }), _) => true,
             ((_, Hand::Command { own: true, .. }), _) => false,

@@ -6,7 +6,7 @@ use std::time::Instant;
 use analysis::fingerprint::Fingerprint;
 use analysis::hazard::{Action, Entry, Fate, Holding, Part, Risk, Subject, Threat, Tree, threats};
 use analysis::holder::Author;
-use analysis::loss::Transition;
+use analysis::loss::{Transition, layout};
 use analysis::presence::Presence;
 use analysis::shell::Effect;
 use analysis::teammate::Asker;
@@ -211,10 +211,14 @@ impl Scales<'_> {
 
     fn owners_of(&self, entry: &Entry, part: Part) -> Result<Vec<Owned>> {
         let (site, path) = (self.site, &entry.path);
-        let Some(seen) = self.seen(path)? else { return Ok(Vec::new()) };
+        let Some(mut seen) = self.seen(path)? else { return Ok(Vec::new()) };
         let lines = &self.reached.full_status().files;
         let line = lines.binary_search_by(|line| line.entry.path.cmp(path)).ok().map(|at| &lines[at]);
         let index = line.filter(|line| line.entry.staged && !line.unmerged).map(|line| line.index);
+        let edits = site.room.marked_in(&site.id, path)?;
+        if lost::has_layout(&edits) {
+            seen.print = Look::take(site, path)?.print;
+        }
         let (base, print, state) = match (part, index) {
             (Part::Staged, Some(index)) => {
                 let staged = site.repo.blob(index)?;
@@ -231,7 +235,7 @@ impl Scales<'_> {
             Ok(site.checkout().is_interrupted() || entry.missing || blob.is_some_and(|id| site.repo.has(id)))
         };
         let base = Fingerprint::of(&site.repo.blob(base)?);
-        owners(site, &site.room.marked_in(&site.id, path)?, &base, (&print, state), git_has_it)
+        owners(site, &edits, &base, (&print, state), git_has_it)
     }
 
     /// The active teammates who have edited this checkout on its present branch.
@@ -321,10 +325,11 @@ impl Scales<'_> {
             }
             let now = Look::take(site, &path)?;
             let has = |it: &Owned| {
+                let lines = std::slice::from_ref(&it.piece.lines);
                 now.content == content
                     || (!base.changes(&print).is_empty() && it.record.is_some())
-                        && Transition { base: &base, was: &print, now: &now.print }
-                            .has(std::slice::from_ref(&it.piece.lines))
+                        && Transition { base: &base, was: &print, now: &now.print }.has(lines)
+                        && layout::is_in(&layout::keys(&base, &print, lines), &base, &now.print)
             };
             for it in owned.iter().filter(|it| !self.asker.owns(&it.author)) {
                 let is_from_elsewhere =

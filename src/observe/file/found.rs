@@ -58,7 +58,8 @@ impl Step<'_> {
                 change_summary: summary.map(|summary| summary::with_overflow(summary, more)),
                 ..record
             };
-            self.append(record, origin, &marks)?;
+            let is_plain_write = run.as_ref().is_some_and(|(_, writes)| *writes);
+            self.append(record, origin, &if is_plain_write { self.or_layout(marks) } else { marks })?;
         }
         run.map_or(Ok(()), |(run, _)| self.note_own(run.actor, &[]))
     }

@@ -4,6 +4,7 @@ use analysis::blame::{Marks, blame, rewrapped};
 use analysis::content::Content;
 use analysis::diff::{self, Lines};
 use analysis::fingerprint::Fingerprint;
+use analysis::loss::layout;
 use analysis::record::{Maker, Record};
 use anyhow::Result;
 
@@ -207,10 +208,19 @@ impl Step<'_> {
 
     /// The file really changed, so an id that is taken is that of an earlier edit just like this one.
     fn append_change(&self, record: Record, marks: &Marks) -> Result<()> {
+        let marks = &self.or_layout(marks.clone());
         if !self.append(record.clone(), Origin::Here, marks)? {
             self.append(Record { report_id: ids::random(ids::RECORD)?, ..record }, Origin::Here, marks)?;
         }
         Ok(())
+    }
+
+    /// For a change that was made on purpose. If it wrote no line, then the layout was the point of it.
+    pub(super) fn or_layout(&self, marks: Marks) -> Marks {
+        if marks != Marks::default() {
+            return marks;
+        }
+        layout::marks(&Fingerprint::of(&self.look.committed), &self.look.print)
     }
 
     /// Whether the record was new.

@@ -1,6 +1,7 @@
 //! Uncommitted work in a shared checkout: guarded from commands, told when it goes, and put back.
 
 mod against_git;
+mod layout;
 mod refusing;
 mod rescuing;
 mod telling;
