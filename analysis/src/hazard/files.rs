@@ -48,6 +48,8 @@ pub enum State {
     Unstaged,
     Untracked,
     Missing,
+    /// HEAD does not have it.
+    New,
 }
 
 impl Files {
@@ -93,6 +95,7 @@ impl Files {
                 State::Unstaged => entry.unstaged,
                 State::Untracked => entry.untracked,
                 State::Missing => entry.missing,
+                State::New => entry.new,
             }),
             Self::Within(files) => {
                 files.has(path, entry) || path.ancestors().skip(1).any(|folder| files.has(folder, None))

@@ -69,6 +69,8 @@ pub enum Action {
         amend: bool,
     },
     Stash(Files),
+    /// Stashes the tracked files, and puts them back at the end.
+    Autostash,
     Unstash {
         entry: usize,
         drops: bool,
@@ -105,6 +107,7 @@ impl Action {
             | Self::Unstage(_)
             | Self::Commit { .. }
             | Self::Stash(_)
+            | Self::Autostash
             | Self::Unstash { .. }
             | Self::Rebase => false,
             _ => true,
@@ -113,6 +116,6 @@ impl Action {
 
     /// Whether uncommitted lines can leave the working tree by it.
     pub fn removes_work(&self) -> bool {
-        self.discards() || matches!(self, Self::Stash(_))
+        self.discards() || matches!(self, Self::Stash(_) | Self::Autostash)
     }
 }

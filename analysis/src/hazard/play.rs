@@ -1,5 +1,6 @@
 //! Plays a line's commands through on one checkout, in order, since each changes what the next one finds.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::{Action, Files, Hazard, Reset};
@@ -124,14 +125,13 @@ impl Play<'_> {
             Action::Abort(mode) if tree.is_interrupted() => self.reset(*mode, None),
             Action::Abort(_) => (),
             Action::Clean { files, folders } => {
-                let staged: Vec<String> =
-                    self.status().iter().filter(|it| it.staged).map(|it| it.path.clone()).collect();
+                let staged = self.status().iter().filter(|it| it.staged).map(|it| &it.path);
+                let with_staged: HashSet<String> = staged
+                    .flat_map(|path| path.match_indices('/').map(|(at, _)| path[..at].to_owned()))
+                    .collect();
                 let is_reached = |entry: &Entry| {
                     let folder = crate::path::folder(&entry.path);
-                    *folders
-                        || folder.is_empty()
-                        || tree.has_folder(folder)
-                        || staged.iter().any(|path| crate::path::covers(folder, path))
+                    *folders || folder.is_empty() || with_staged.contains(folder) || tree.has_folder(folder)
                 };
                 self.wipe(files, |entry| entry.untracked && is_reached(entry), |_| Fate::Deleted);
             }
@@ -153,6 +153,12 @@ impl Play<'_> {
                 taken.iter().for_each(|it| self.note(Threat::File(it.clone(), Fate::Stashed, Part::All)));
                 if !taken.is_empty() {
                     self.stash().insert(0, Stashed::ByThisLine(taken));
+                }
+            }
+            Action::Autostash => {
+                for entry in self.take(&Files::EVERY, |entry| !entry.untracked) {
+                    self.note(Threat::File(entry.clone(), Fate::Stashed, Part::All));
+                    self.put(entry);
                 }
             }
             Action::Unstash { entry, drops } => self.unstash(*entry, *drops),
@@ -228,9 +234,11 @@ impl Play<'_> {
     }
 
     fn unstage(&mut self, files: &Files) {
-        for entry in self.take(files, |entry| entry.staged) {
-            self.found
-                .retain(|(_, it)| !matches!(it, Threat::File(it, Fate::Staged, _) if it.path == entry.path));
+        let taken = self.take(files, |entry| entry.staged);
+        let paths: HashSet<&str> = taken.iter().map(|entry| &*entry.path).collect();
+        self.found
+            .retain(|(_, it)| !matches!(it, Threat::File(it, Fate::Staged, _) if paths.contains(&*it.path)));
+        for entry in taken {
             self.put(Entry { staged: false, unstaged: !entry.new, untracked: entry.new, ..entry });
         }
     }

@@ -22,8 +22,12 @@ impl Machine for Shop {
         (name == "SRC").then(|| "src".to_owned())
     }
 
-    fn top(&self, _: &Path) -> Option<PathBuf> {
-        Some("/r".into())
+    fn is_folder(&self, path: &Path) -> bool {
+        !path.ends_with("removed")
+    }
+
+    fn top(&self, dir: &Path) -> Option<PathBuf> {
+        dir.starts_with("/r").then(|| "/r".into())
     }
 
     fn git_config(&self, _: &Path, key: &str) -> Option<String> {
@@ -228,6 +232,57 @@ fn deletions_follow_globs_variables_and_listings() {
 }
 
 #[test]
+fn a_listing_is_narrowed_as_its_filters_narrow_it() {
+    check(&[
+        ("git diff --name-only --diff-filter=U | xargs git checkout --theirs", ""),
+        ("git diff --name-only --diff-filter D | xargs git restore", "R:gone"),
+        ("git diff --name-only --diff-filter=d | xargs git restore", "R:a"),
+        ("git diff --cached --name-only --diff-filter=A | xargs rm", "D:added"),
+        ("git diff --name-only topic | xargs git checkout topic --", "R:a R:gone R:staged"),
+        ("git diff --name-only main topic | xargs git restore", ""),
+        ("git status -s | awk '$1 == \"D\" {print $2}' | xargs git restore", "R:gone"),
+        ("git status -s | awk '/^\\?\\?/ {print $2}' | xargs rm", UNTRACKED),
+        ("git status -s | awk 'NR == 9 {print $2}' | xargs rm", ""),
+        ("git status -s | sed 's/^...//' | xargs git restore", "R:a R:gone"),
+        ("git diff --name-only | sed -n /docs/p | xargs git restore", ""),
+    ]);
+}
+
+#[test]
+fn work_is_wiped_by_other_means_too() {
+    check(&[
+        ("mv src /tmp/old", SOURCES),
+        ("mv src/*.ts /tmp/", SOURCES),
+        ("mv src lib; mv /r /tmp/moved; cp -r src /tmp", ""),
+        ("pnpm exec rimraf src", SOURCES),
+        ("pnpm add rimraf src", ""),
+        ("cp /dev/null src/a.ts", "R:a"),
+        ("git show HEAD:src/a.ts | tee src/a.ts", "R:a"),
+        ("git diff src >/tmp/p && git apply -R /tmp/p", "R:a"),
+        ("git diff >/tmp/p; patch -Rp1 </tmp/p", "R:a R:gone"),
+        ("git diff >/tmp/p; git apply -R /tmp/other", ""),
+        ("git -c clean.requireforce=false clean -d", UNTRACKED),
+    ]);
+}
+
+#[test]
+fn a_command_acts_where_the_shell_will_really_be() {
+    check(&[
+        ("git worktree add -b x .trees/x && cd .trees/x && git reset --hard topic", ""),
+        ("git clone --depth 1 git@example.com:a/lib.git && git -C lib checkout -f main", ""),
+        ("gh repo clone a/lib tmp/lib; cd tmp/lib; git clean -fd", ""),
+        ("mkdir -p t && cd t && git init -b main && git add -A && git commit -m x", ""),
+        ("git init && git reset --hard", TRACKED),
+        ("git clone ../lib && git reset --hard", TRACKED),
+        ("cd ../removed; git reset --hard", TRACKED),
+        ("cd ../removed\ngit reset --hard", TRACKED),
+        ("cd ../removed && git reset --hard", ""),
+        ("cd ../removed || exit; git reset --hard", ""),
+        ("mkdir ../removed; cd ../removed; rm -rf *", ""),
+    ]);
+}
+
+#[test]
 fn commands_that_take_work() {
     check(&[
         ("git add -A", "A:a A:env A:gone A:new A:x"),
@@ -243,6 +298,10 @@ fn commands_that_take_work() {
         ("git checkout topic", "Switch"),
         ("git switch -c new", "Switch"),
         ("git fetch && git checkout fetched", "Switch"),
+        ("gh pr checkout 12", "Switch"),
+        ("git pull --autostash", "S:a S:added S:gone S:staged"),
+        ("GIT_INDEX_FILE=/tmp/index git add -A", ""),
+        ("git -c pull.rebase pull", "Rebase"),
         ("git pull --rebase", "Rebase"),
         ("git rebase -i topic", "Rebase"),
     ]);

@@ -1,5 +1,7 @@
 //! The refusal of a command: whose work it would cost, and the narrower command that spares it.
 
+use std::collections::HashSet;
+
 use super::{Entry, Fate, Part};
 use crate::advisory::{LIMIT, QUOTED_IS_DATA, REFUSED_ONCE, first_that_fits};
 use crate::holder::Author;
@@ -63,7 +65,7 @@ pub fn warning(risks: &[Risk], show_hints: bool, passes_on_repeat: bool) -> Opti
         let others = first.holdings.len() - whose.len();
         whose.extend((others > 0).then(|| format!("and the work of {}", count(others, "other"))));
         let whose = whose.join("; ");
-        let named: Vec<&String> = first.holdings.iter().flat_map(|it| &it.paths).collect();
+        let named: HashSet<&String> = first.holdings.iter().flat_map(|it| &it.paths).collect();
         let mut more: Vec<&String> =
             risks.iter().flat_map(|it| &it.holdings).flat_map(|it| &it.paths).collect();
         more.retain(|path| !named.contains(path));
@@ -99,7 +101,8 @@ impl Holding {
         ];
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let facts = if facts.is_empty() { facts } else { format!(" ({facts})") };
-        let changed: Vec<&String> = self.paths.iter().filter(|path| !self.deleted.contains(path)).collect();
+        let deleted: HashSet<&String> = self.deleted.iter().collect();
+        let changed: Vec<&String> = self.paths.iter().filter(|path| !deleted.contains(path)).collect();
         let what = [
             (!changed.is_empty()).then(|| paths(&changed, files)),
             (!self.deleted.is_empty()).then(|| format!("the deletion of {}", paths(&self.deleted, files))),
@@ -209,6 +212,10 @@ impl Risk {
             _ => format!("{git} restore --staged --worktree"),
         };
         let mut commands: Vec<(String, Vec<String>)> = Vec::new();
+        // A stash finds its paths in the index, which a staged deletion has left.
+        let unindexed = own.iter().filter(|(it, ..)| fate == Fate::Stashed && it.missing && !it.unstaged);
+        let unindexed: Vec<String> = unindexed.map(|(it, ..)| shell_word(&it.path)).collect();
+        commands.extend((!unindexed.is_empty()).then(|| (format!("{git} restore --staged"), unindexed)));
         for file in own {
             let (command, path) = (command(file), shell_word(&file.0.path));
             match commands.iter_mut().find(|(known, _)| *known == command) {

@@ -88,10 +88,17 @@ impl Call<'_, '_> {
                 (arguments.operands, recursive)
             }
             "rimraf" | "trash" | "trash-put" => (self.arguments("").operands, true),
-            "npx" | "pnpx" | "bunx" => match self.arguments("").operands.split_first() {
-                Some((program, rest)) if program.text == "rimraf" => (rest.to_vec(), true),
-                _ => return,
-            },
+            "npx" | "pnpx" | "bunx" | "npm" | "pnpm" | "yarn" => {
+                let operands = self.arguments("").operands;
+                let mut words = operands.into_iter().skip_while(|word| among("exec dlx", &word.text));
+                if words.next().is_none_or(|program| program.text != "rimraf") {
+                    return;
+                }
+                (words.collect(), true)
+            }
+            "tee" | "sponge" if input.wipes() && !self.arguments("").has("-a --append") => {
+                return self.found.overwrite(&self.scope, self.text, &self.arguments("").operands);
+            }
             "truncate" => {
                 let operands = self.arguments("-s -r --size --reference").operands;
                 return self.found.overwrite(&self.scope, self.text, &operands);
@@ -106,6 +113,26 @@ impl Call<'_, '_> {
         };
         let files = self.scope.named_by_all(&operands);
         self.found.delete(self.text, if recursive { files.within() } else { files });
+    }
+
+    /// A file that is moved out of its checkout is as gone from it as one that is deleted.
+    pub fn note_wiping_transfer(&mut self, sources: &[&Word], destination: &Word, moves: bool) {
+        if !moves {
+            if matches!(sources, [only] if only.text == "/dev/null") {
+                self.found.overwrite(&self.scope, self.text, &[destination]);
+            }
+            return;
+        }
+        let (machine, Some(to)) = (self.scope.machine, self.scope.resolve(destination)) else { return };
+        let to = machine.top(&to);
+        // A checkout that moves as a whole takes its work along.
+        let leaves = |files: &Files| {
+            let is_whole = |top: &Path| matches!(files, Files::Exactly(path) if path == top);
+            let top = files.roots().first().and_then(|root| machine.top(root));
+            top.is_some_and(|top| Some(&top) != to.as_ref() && !is_whole(&top))
+        };
+        let leaving = sources.iter().filter_map(|source| self.scope.named_by(source)).filter(leaves);
+        self.found.delete(self.text, Files::Any(leaving.collect()).within());
     }
 
     /// With `--delete`, whatever the source lacks goes, and the rest is written over.

@@ -7,7 +7,7 @@ use super::expand::Variables;
 use super::word::Word;
 use super::{Effect, Machine, Script, Transfer};
 use crate::edit::{Change, FileChange, Reach};
-use crate::hazard::Hazard;
+use crate::hazard::{Files, Hazard};
 
 const MAX_PATH_BYTES: usize = 1024;
 
@@ -95,6 +95,10 @@ pub(super) struct Findings {
     pub hazards: Vec<Hazard>,
     /// An earlier command of the line may have made a branch that does not exist yet.
     pub makes_refs: bool,
+    /// The repositories and worktrees that the line makes. Nobody has work in them yet.
+    pub new_checkouts: Vec<PathBuf>,
+    /// The files into which the line has saved a patch, each with the files whose uncommitted changes it holds.
+    pub patches: BTreeMap<PathBuf, Files>,
     writes: Vec<Option<FileChange>>,
     write_index: BTreeMap<PathBuf, usize>,
     transfers: Vec<Transfer>,
@@ -105,6 +109,11 @@ pub(super) struct Findings {
 impl Findings {
     pub fn raise(&mut self, effect: Effect) {
         self.effect = self.effect.max(Some(effect));
+    }
+
+    /// Whether the disk is still as it was before the line.
+    pub fn has_only_read(&self) -> bool {
+        self.effect <= Some(Effect::ReadOnly)
     }
 
     pub fn guess<'w>(&mut self, scope: &Scope, words: impl IntoIterator<Item = &'w Word>) {

@@ -27,12 +27,37 @@ impl Call<'_, '_> {
             },
             "find" => self.find(),
             "grep" | "egrep" | "fgrep" => self.grep(input.names.as_deref()?),
+            "awk" if !self.keeps_every_line() => self.awk(input.names.as_deref()?),
             // These take the columns of a status off, or change only order and separators.
-            "sort" | "uniq" | "tr" | "cut" | "awk" | "sed" | "cat" | "tee" => {
+            "sort" | "uniq" | "tr" | "cut" | "awk" | "sed" | "cat" | "tee" if self.keeps_every_line() => {
                 input.names.clone().filter(|names| names.iter().all(|name| name.many.is_some()))
             }
             _ => None,
         }
+    }
+
+    fn keeps_every_line(&self) -> bool {
+        let arguments = self.arguments("-F");
+        let script = arguments.operands.first().map_or("", |word| word.text.trim_start());
+        match self.name {
+            "awk" => script.starts_with('{') && !script.contains("if"),
+            "sed" => script.starts_with('s') && !arguments.has("-n"),
+            _ => true,
+        }
+    }
+
+    /// A program that picks lines of a status by their first column, as in `$1 == "??" { print $2 }`.
+    fn awk(&self, names: &[Word]) -> Option<Vec<Word>> {
+        let test = self.arguments("-F").operands.first()?.known()?.split_once('{')?.0.trim();
+        let column = match test.strip_prefix("$1") {
+            Some(rest) => rest.trim_start().strip_prefix("==")?.trim().trim_matches('"'),
+            None => test.strip_prefix('/')?.strip_suffix('/')?,
+        };
+        Some(vec![Word::listing(self.all_of(names)?.and(in_status_column(column)?))])
+    }
+
+    fn all_of(&self, names: &[Word]) -> Option<Files> {
+        names.iter().map(|name| self.scope.named_by(name)).collect::<Option<_>>().map(Files::Any)
     }
 
     fn grep(&self, names: &[Word]) -> Option<Vec<Word>> {
@@ -41,11 +66,9 @@ impl Call<'_, '_> {
         if !arguments.operands.is_empty() || !arguments.has_only("-e --regexp -v -E -F -i -z") {
             return None;
         }
-        // The first columns of `git status --short` are no part of a path.
-        let wanted = match pattern.trim_start_matches('^').replace('\\', "").trim_end() {
-            "??" => Files::That(State::Untracked),
-            " M" | ".M" => Files::That(State::Unstaged),
-            _ => {
+        let wanted = match in_status_column(pattern) {
+            Some(files) => files,
+            None => {
                 let regex = match self.name {
                     name if name == "fgrep" || arguments.has("-F") => regex_lite::escape(pattern),
                     name if name == "egrep" || arguments.has("-E") => pattern.to_owned(),
@@ -56,7 +79,7 @@ impl Call<'_, '_> {
                 Files::Mentioning(self.scope.real(self.scope.cwd.as_deref()?), format!("{flags}{regex}"))
             }
         };
-        let all = Files::Any(names.iter().map(|name| self.scope.named_by(name)).collect::<Option<_>>()?);
+        let all = self.all_of(names)?;
         Some(vec![Word::listing(if arguments.has("-v") { all.except(wanted) } else { all.and(wanted) })])
     }
 
@@ -69,7 +92,7 @@ impl Call<'_, '_> {
         if !among("rev-parse show cat-file diff ls-files status", subcommand) {
             return None;
         }
-        let (arguments, cwd) = (self.arguments(""), self.scope.cwd.as_deref()?);
+        let (arguments, cwd) = (self.arguments("--diff-filter"), self.scope.cwd.as_deref()?);
         let any = |states: &[State]| Files::Any(states.iter().copied().map(Files::That).collect());
         let listing = |paths: &[&Word], files: Files| Some(self.pathspecs_or_here(paths)?.and(files));
         let names = |files| Stream::of_names(Some(vec![Word::listing(files)]));
@@ -81,13 +104,22 @@ impl Call<'_, '_> {
                 Stream { is_committed: true, ..Stream::default() }
             }
             "diff" => {
-                let with_head = arguments.operands.first().is_some_and(|word| word.text == "HEAD");
-                let states: &[State] = match with_head {
+                // Against any one commit, the uncommitted changes are among those shown.
+                let is_commit = |word: &Word| {
+                    word.text == "HEAD"
+                        || !word.text.contains("..") && self.scope.machine.is_revision(cwd, &word.text)
+                };
+                let commits = arguments.operands.iter().take(2).take_while(|word| is_commit(word)).count();
+                let with_commit = (commits < 2).then_some(commits == 1)?;
+                let states: &[State] = match with_commit {
                     _ if arguments.has("--cached --staged") => &[State::Staged],
                     true => &[State::Staged, State::Unstaged],
                     false => &[State::Unstaged],
                 };
-                let files = listing(&arguments.operands[usize::from(with_head)..], any(states))?;
+                let mut files = listing(&arguments.operands[commits..], any(states))?;
+                if let Some(letters) = arguments.value("--diff-filter") {
+                    files = files.and(of_diff_filter(letters.known()?));
+                }
                 match arguments.has("--name-only") {
                     true => names(files),
                     false => Stream { diff_of: Some(files), ..Stream::default() },
@@ -110,4 +142,30 @@ impl Call<'_, '_> {
             _ => return None,
         })
     }
+}
+
+/// The files that a pattern picks by the first columns of `git status --short`, which are no part of a path.
+fn in_status_column(pattern: &str) -> Option<Files> {
+    Some(match pattern.trim_start_matches('^').replace('\\', "").trim_end() {
+        "??" => Files::That(State::Untracked),
+        " M" | ".M" => Files::That(State::Unstaged).and(of_diff_filter("M")),
+        " D" | ".D" | "D" => of_diff_filter("D"),
+        "M" => of_diff_filter("M"),
+        _ => return None,
+    })
+}
+
+/// Capitals pick kinds of change, and small letters leave them out. Conflicts, `U`, are git's doing and nobody's work.
+fn of_diff_filter(letters: &str) -> Files {
+    let (new, missing) = (Files::That(State::New), Files::That(State::Missing));
+    let kind = |letter: char| match letter.to_ascii_uppercase() {
+        'A' => new.clone(),
+        'D' => missing.clone(),
+        'M' => Files::EVERY.except(Files::Any(vec![new.clone(), missing.clone()])),
+        _ => Files::NONE,
+    };
+    let of = |case: fn(&char) -> bool| Files::Any(letters.chars().filter(case).take(8).map(kind).collect());
+    let picked =
+        if letters.contains(char::is_uppercase) { of(char::is_ascii_uppercase) } else { Files::EVERY };
+    picked.except(of(char::is_ascii_lowercase))
 }

@@ -59,6 +59,10 @@ pub trait Machine {
         path.to_owned()
     }
 
+    fn is_folder(&self, _path: &Path) -> bool {
+        true
+    }
+
     /// The top of the checkout around `dir`.
     fn top(&self, _dir: &Path) -> Option<PathBuf> {
         None

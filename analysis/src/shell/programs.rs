@@ -62,6 +62,9 @@ impl<'a> Call<'a, '_> {
         if self.name == "git" {
             return self.git(input);
         }
+        if self.name == "gh" {
+            self.gh();
+        }
         let names = self.listed(&input);
         self.note_deletions(&input);
         let output = self.read_only(input).unwrap_or_else(|input| {
@@ -198,6 +201,7 @@ impl<'a> Call<'a, '_> {
             && !sources.is_empty()
             && !(self.name == "install" && arguments.has("-d --directory"))
         {
+            self.note_wiping_transfer(sources, destination, moves);
             self.found.transfer(&self.scope, sources, destination, moves);
         }
     }
@@ -226,6 +230,9 @@ impl<'a> Call<'a, '_> {
         }
         if let Some(output) = arguments.value("-o --output") {
             return self.write(&[output], Change::Opaque(Reach::Whole));
+        }
+        if arguments.has("-R --reverse") && arguments.operands.is_empty() {
+            self.reverse_patch(arguments.value("-i --input"), input);
         }
         let strip = arguments.value("-p --strip").and_then(|word| word.text.parse().ok());
         let mut patch = input.text.as_deref().and_then(|text| parse_unified_stripping(text, strip).ok());

@@ -38,6 +38,7 @@ pub(super) enum Group {
 pub(super) enum Separator {
     #[default]
     Sequence,
+    And,
     Or,
     Pipe,
     Background,
@@ -230,7 +231,7 @@ impl<'a> Parser<'a> {
 
     fn separator(&mut self) -> Option<Separator> {
         use Separator::*;
-        [("&&", Sequence), ("||", Or), ("|&", Pipe), ("|", Pipe), (";", Sequence), ("&", Background)]
+        [("&&", And), ("||", Or), ("|&", Pipe), ("|", Pipe), (";", Sequence), ("&", Background)]
             .into_iter()
             .find_map(|(text, separator)| {
                 (!self.rest.starts_with("&>") && self.eat(text)).then_some(separator)

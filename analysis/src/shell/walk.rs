@@ -44,6 +44,11 @@ impl Stream {
         self.names.clone().or_else(|| Some(self.text.as_deref()?.lines().map(Word::literal).collect()))
     }
 
+    /// Whether a file that is replaced by it is left with no uncommitted work.
+    pub fn wipes(&self) -> bool {
+        self.is_committed || self.text.as_deref() == Some("")
+    }
+
     /// The change that writing this stream to a file makes.
     pub fn written(self, append: bool) -> Change {
         match (self.text, append) {
@@ -90,13 +95,21 @@ impl Walk<'_> {
         let conditional = scope.conditional;
         scope.depth += 1;
         for pipeline in commands.split_inclusive(|command| command.then != Separator::Pipe) {
-            let mut stream = Stream::default();
+            let (mut stream, from) = (Stream::default(), scope.cwd.clone());
             for command in pipeline {
                 stream = if pipeline.len() > 1 || command.then == Separator::Background {
                     self.command(command, stream, &mut scope.clone())
                 } else {
                     self.command(command, stream, scope)
                 };
+            }
+            // After a `cd` that fails, as into a worktree that has been removed, the rest runs where the shell was.
+            if pipeline.last().is_some_and(|last| last.then == Separator::Sequence)
+                && scope.cwd != from
+                && self.found.has_only_read()
+                && scope.cwd.as_deref().is_some_and(|to| !scope.machine.is_folder(to))
+            {
+                scope.cwd = from;
             }
             output.files.append(&mut stream.files);
             // What comes before the last command is mostly a `cd`.
@@ -120,7 +133,8 @@ impl Walk<'_> {
                 }
                 Redirect::Input(word) => {
                     let files = Vec::from_iter(scope.file(&scope.expand_one(word, &outputs)));
-                    input = Stream { files, ..Stream::default() };
+                    let diff_of = files.first().and_then(|file| self.found.patches.get(file)).cloned();
+                    input = Stream { files, diff_of, ..Stream::default() };
                     self.found.inputs.extend(input.files.iter().cloned());
                 }
                 Redirect::Document(index) => input = Stream::of_text(self.documents[*index].clone()),
@@ -145,9 +159,10 @@ impl Walk<'_> {
             if !is_device(Path::new(&target.text)) {
                 self.found.raise(Effect::Any);
                 self.found.outputs.insert(target.text.clone());
-                if !append && (stream.is_committed || stream.text.as_deref() == Some("")) {
+                if !append && stream.wipes() {
                     self.found.overwrite(&outer, &command.text, &[target]);
                 }
+                self.found.patches.extend(outer.file(target).zip(stream.diff_of.clone()));
                 self.found.write(&outer, [target], &stream.written(*append));
             }
         }

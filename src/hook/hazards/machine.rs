@@ -28,6 +28,10 @@ impl Machine for ThisMachine<'_> {
         resolve_links(path)
     }
 
+    fn is_folder(&self, path: &Path) -> bool {
+        path.is_dir()
+    }
+
     fn top(&self, dir: &Path) -> Option<PathBuf> {
         Checkout::containing(&resolve_links(dir)).map(|checkout| checkout.top)
     }

@@ -4,6 +4,7 @@ mod checkouts;
 mod machine;
 mod stakes;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -86,7 +87,7 @@ fn decide(
 
     // Whoever insisted on staging a teammate's work need not insist again to commit it.
     let staged_key = format!("staged anyway {}", actor.key);
-    let staged: Vec<String> = home.room.recall(&staged_key)?.unwrap_or_default();
+    let staged: BTreeSet<String> = home.room.recall(&staged_key)?.unwrap_or_default();
     risks.retain(|risk| {
         risk.subject != Subject::Files(Fate::Committed)
             || !stakes_of(risk, true).all(|it| staged.contains(&it))
@@ -105,8 +106,7 @@ fn decide(
         let stakes: Vec<String> = risks.iter().flat_map(|risk| stakes_of(risk, false)).collect();
         let told =
             home.room.recall::<(i64, Vec<String>)>(&key)?.filter(|(ts, _)| (now - ts).abs() < REPEAT_WITHIN);
-        let mut told: std::collections::BTreeSet<String> =
-            told.into_iter().flat_map(|(_, told)| told).collect();
+        let mut told: BTreeSet<String> = told.into_iter().flat_map(|(_, told)| told).collect();
         if stakes.iter().all(|stake| told.contains(stake)) {
             ruling.excuse = Some(key);
             None

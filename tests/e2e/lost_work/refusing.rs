@@ -41,6 +41,7 @@ fn the_narrower_command_does_the_callers_part_in_silence() {
         bob.edit("src/cart.ts", "[]", "[1]");
         bob.write("src/it's.ts", "bob\n");
         bob.write("my [x]/a.ts", "bob\n");
+        bob.bash("git mv src/user.ts src/person.ts");
         let (before, hers) = (world.sh(&shop, "git status --short"), " M notes.txt\n");
         bob.dir = shop.join(from);
         let refusal = ask(&bob, command);
@@ -230,6 +231,18 @@ fn repositories_inside_the_checkout_are_guarded_too() {
     ask(&bob, "git clean -ffd").refuses(&["vendor/tool/notes.txt"]).lacks(&["lib/"]);
     bob.bash("git reset --hard && git clean -fd && git submodule update").is_quiet();
     world.assert_no_faults();
+}
+
+#[test]
+fn a_checkout_that_the_line_makes_is_not_taken_for_the_one_around_it() {
+    let world = World::new();
+    let (_, _, bob) = shared(&world);
+    ask(&bob, "git worktree add -q .trees/x && cd .trees/x && git reset --hard main").is_quiet();
+    ask(&bob, "mkdir -p tmp/demo && cd tmp/demo && git init -q && git add -A").is_quiet();
+    ask(&bob, "mkdir -p tmp/demo && cd tmp/demo && git add -A").refuses(&["notes.txt"]);
+    ask(&bob, "cd ../removed; git reset --hard").refuses(&["notes.txt"]);
+    ask(&bob, "mv src ../old").refuses(&[NEW]);
+    ask(&bob, "mv src lib").lacks(&["WORK"]);
 }
 
 #[test]

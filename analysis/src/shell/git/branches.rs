@@ -48,6 +48,17 @@ impl Call<'_, '_> {
         self.move_to(&arguments, new.or(arguments.operands.first().copied()), new.is_some(), force)
     }
 
+    /// GitHub's client runs git for these.
+    pub(in crate::shell) fn gh(&mut self) -> Option<()> {
+        match self.arguments("-b --branch -R --repo -u --upstream-remote-name").operands[..] {
+            [noun, verb, ..] if noun.text == "pr" && among("checkout co", &verb.text) => {
+                self.act(Action::Switch { to: None, creates: false, start: None, force: false })
+            }
+            [noun, verb, ref rest @ ..] if noun.text == "repo" && verb.text == "clone" => self.clones(rest),
+            _ => None,
+        }
+    }
+
     fn move_to(
         &mut self,
         arguments: &Arguments<'_>,
@@ -64,7 +75,7 @@ impl Call<'_, '_> {
     /// The commands that apply commits one by one, or go through them.
     pub(super) fn replay(&mut self, subcommand: &str) -> Option<()> {
         let flags = "--abort --skip --continue --quit --edit-todo --show-current-patch --rebase --no-rebase \
-                     --ff-only --interactive";
+                     --ff-only --interactive --autostash";
         let arguments = Arguments::abbreviated(self.words, "-m -x -s -X --onto --exec", "", flags);
         let rebases = || match arguments.last("-r --rebase --no-rebase --ff-only") {
             Some("-r" | "--rebase") => arguments.value("--rebase").is_none_or(|how| is_true(&how.text)),
@@ -80,6 +91,7 @@ impl Call<'_, '_> {
             _ if arguments.has("--abort --skip") => Action::Abort(Reset::Merge),
             "rebase" => Action::Rebase,
             "pull" if rebases() => Action::Rebase,
+            "pull" | "merge" if arguments.has("--autostash") => Action::Autostash,
             "bisect" if arguments.operands.first().is_some_and(moves) => {
                 Action::Switch { to: None, creates: false, start: None, force: false }
             }

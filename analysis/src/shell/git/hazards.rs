@@ -24,6 +24,7 @@ impl<'a> Call<'a, '_> {
             "stash" => self.stash(),
             "rm" => self.remove(),
             "worktree" => self.worktree(),
+            "init" | "clone" => self.init_or_clone(subcommand),
             "submodule" => self.submodule(),
             "rebase" | "pull" | "merge" | "cherry-pick" | "revert" | "am" | "bisect" => {
                 self.replay(subcommand)
@@ -41,8 +42,8 @@ impl<'a> Call<'a, '_> {
 
     pub(super) fn act(&mut self, action: Action) -> Option<()> {
         let dir = self.scope.real(self.scope.cwd.as_deref()?);
-        self.found.hazard(dir, self.text, action);
-        Some(())
+        let is_new = self.found.new_checkouts.iter().any(|top| dir.starts_with(top));
+        (!is_new).then(|| self.found.hazard(dir, self.text, action))
     }
 
     /// Resets the submodules among `files`.
@@ -141,7 +142,9 @@ impl<'a> Call<'a, '_> {
     fn add(&mut self) -> Option<()> {
         let flags = "--all --update --intent-to-add --force --verbose --edit --refresh";
         let arguments = self.options("--chmod", flags, "-n -p -i -e -N --edit --intent-to-add --refresh")?;
-        if arguments.operands.is_empty() && !arguments.has("-A --all -u --update") {
+        let is_idle = arguments.operands.is_empty() && !arguments.has("-A --all -u --update");
+        // An index of the caller's own is how a snapshot is made without disturbing anyone.
+        if is_idle || self.scope.recall("GIT_INDEX_FILE").is_some() {
             return None;
         }
         let files = self.pathspecs_or_all(&arguments.operands);
@@ -206,8 +209,11 @@ impl<'a> Call<'a, '_> {
     }
 
     fn worktree(&mut self) -> Option<()> {
-        let arguments = self.options("", "--force", "-n")?;
-        let [verb, target] = arguments.operands[..] else { return None };
+        let arguments = self.options("-b -B --reason", "--force", "-n")?;
+        let [verb, target, ..] = arguments.operands[..] else { return None };
+        if verb.text == "add" {
+            return self.makes_checkout(target);
+        }
         if verb.text != "remove" || !arguments.has("-f --force") {
             return None;
         }
@@ -262,9 +268,20 @@ impl<'a> Call<'a, '_> {
                     overlay: false,
                 }
             }
-            "apply" if arguments.has("-R --reverse") => from_index(input.diff_of.clone()?),
+            "apply" if arguments.has("-R --reverse") => {
+                return self.reverse_patch(arguments.operands.first().copied(), input);
+            }
             _ => return None,
         })
+    }
+
+    /// For a patch, in `file` or else on the input, that the line has made from uncommitted changes.
+    pub(in crate::shell) fn reverse_patch(&mut self, file: Option<&Word>, input: &Stream) -> Option<()> {
+        let files = match file.filter(|word| word.text != "-") {
+            Some(word) => self.found.patches.get(&self.scope.file(word)?),
+            None => input.diff_of.as_ref(),
+        };
+        self.act(Action::Restore { files: files?.clone(), source: None, overlay: true })
     }
 }
 

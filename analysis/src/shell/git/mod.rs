@@ -2,6 +2,7 @@
 
 mod branches;
 mod hazards;
+mod making;
 mod pathspec;
 
 use super::programs::Call;
@@ -34,11 +35,15 @@ pub(super) fn split_options(mut words: &[Word]) -> (Vec<&[Word]>, &[Word]) {
     (options, words)
 }
 
+/// What `-c` sets is kept among the variables, under a name that no variable can have.
+fn setting(key: &str) -> String {
+    format!("git setting {}", key.to_ascii_lowercase())
+}
+
 impl Call<'_, '_> {
     pub fn git(&mut self, input: Stream) -> Stream {
-        let options = split_options(self.words).0;
         let subcommand = self.subcommand();
-        if let Some(alias) = self.alias(&subcommand, &options) {
+        if let Some(alias) = self.alias(&subcommand) {
             return self.run_alias(&alias, input);
         }
         self.found.makes_refs |= among("fetch pull branch tag remote", &subcommand);
@@ -48,20 +53,18 @@ impl Call<'_, '_> {
         output
     }
 
-    fn alias(&self, name: &str, options: &[&[Word]]) -> Option<String> {
+    fn alias(&self, name: &str) -> Option<String> {
         if matches!(name, "" | "$") || [READ_ONLY, MOVING, OTHERS].iter().any(|list| among(list, name)) {
             return None;
         }
-        let key = format!("alias.{name}");
-        let given = options.iter().rev().find_map(|option| match option {
-            [flag, setting] if flag.text == "-c" => setting.known()?.strip_prefix(&key)?.strip_prefix('='),
-            _ => None,
-        });
-        given.map(str::to_owned).or_else(|| self.config(&key))
+        self.config(&format!("alias.{name}"))
     }
 
     fn config(&self, key: &str) -> Option<String> {
-        self.scope.machine.git_config(self.scope.cwd.as_deref()?, key)
+        match self.scope.recall(&setting(key)) {
+            Some(given) => Some(given.text),
+            None => self.scope.machine.git_config(self.scope.cwd.as_deref()?, key),
+        }
     }
 
     /// Git gives an alias that starts with `!` to a shell at the top of the checkout, with the arguments after it.
@@ -144,6 +147,10 @@ impl Call<'_, '_> {
                 [name, dir] if name.text == "-C" && dir.known() != Some("") => {
                     self.scope.cwd = self.scope.resolve(dir);
                     self.found.dirs.extend(self.scope.cwd.clone());
+                }
+                [name, given] if name.text == "-c" && !given.expands => {
+                    let (key, value) = given.text.split_once('=').unwrap_or((&given.text, "true"));
+                    self.scope.set(&setting(key), vec![Word::literal(value)]);
                 }
                 [name, dir] if name.text == "--work-tree" => work_tree = Some(dir.clone()),
                 [both] if both.text.starts_with("--work-tree=") => {
