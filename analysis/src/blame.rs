@@ -66,6 +66,11 @@ impl Marks {
         Self(keys)
     }
 
+    pub fn without(mut self, others: &[Self]) -> Self {
+        self.0.retain(|key| !others.iter().any(|other| other.has(*key)));
+        self
+    }
+
     pub(crate) fn has(&self, key: u32) -> bool {
         self.0.binary_search(&key).is_ok()
     }

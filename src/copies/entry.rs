@@ -26,6 +26,8 @@ pub struct Kept {
     pub base: Option<String>,
     pub branch: Option<String>,
     pub form: Form,
+    /// Only its owner could read it, as with a key.
+    pub private: bool,
     /// Of the bytes, to notice a copy that a power cut has damaged.
     pub checksum: u64,
 }
@@ -53,10 +55,11 @@ pub struct Loss {
     pub how: How,
     /// The file was not there afterwards.
     pub left_nothing: bool,
+    /// The id as a blob of what was left, if that was an earlier uncommitted version, such as the staged one.
+    pub went_back_to: Option<String>,
     /// The lines that were lost, unless it was every change.
     pub lines: Option<Vec<Lines>>,
     /// Names the lost lines of which only the layout was work.
-    #[serde(default)]
     pub layout: Vec<u32>,
     pub owners: Vec<Who>,
     pub by: Option<Who>,

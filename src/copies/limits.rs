@@ -118,7 +118,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for size in sizes {
             let (path, form) = (size.to_string(), Form::File);
-            let kept = Kept { path, ts: 0, state: 1, base: None, branch: None, form, checksum: 0 };
+            let kept =
+                Kept { path, ts: 0, state: 1, base: None, branch: None, form, private: false, checksum: 0 };
             shelf.keep(&kept, &(0..*size).map(|_| random.u8(..)).collect::<Vec<_>>()).unwrap();
         }
         (dir, home, shelf)

@@ -1,5 +1,6 @@
 //! What happens to a file's copy when the file changes, and whether the change has lost work.
 
+use analysis::blame::Marks;
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
 use analysis::loss::{Hand, How, Transition, layout};
@@ -9,7 +10,7 @@ use githook::{ObjectId, OnDisk};
 
 use super::doer::Doer;
 use super::owners::{Owned, has_layout, owners};
-use super::review::has_work;
+use super::review::{base_of, has_work};
 use super::shelf;
 use crate::copies::watchlist::{News, Watchlist};
 use crate::copies::{Form, Kept, Loss, Shelf, Who};
@@ -19,11 +20,14 @@ use crate::room::{Origin, Snapshot};
 use crate::site::{Site, branch_of};
 use crate::{clock, platform};
 
-/// Runs before a file's snapshot moves on from `before` to `look`. The caller is the room's writer.
-pub fn follow(site: &Site, before: &Snapshot, look: &Look, cause: Cause<'_>) -> Result<()> {
-    let shelf = shelf(site);
+/// Runs before a file's snapshot moves on from `before` to `look`. The caller is the room's writer. Gives the
+/// marks of the lost work that has come back with it.
+pub fn follow(site: &Site, before: &Snapshot, look: &Look, cause: Cause<'_>) -> Result<Vec<Marks>> {
+    let (shelf, mut returned) = (shelf(site), Vec::new());
     if before.state != look.content.state() {
-        close_what_is_back(site, &shelf, look)?;
+        for loss in close_what_is_back(site, &shelf, look)? {
+            returned.push(Marks::of(&Fingerprint::of(&base_of(site, &loss)?), &loss.print()));
+        }
         let doer = Doer::of(site, look, &before.print, before.ts, cause)?;
         let ahead = copy_ahead_of(&shelf, before, look);
         let before = ahead.as_ref().unwrap_or(before);
@@ -37,7 +41,7 @@ pub fn follow(site: &Site, before: &Snapshot, look: &Look, cause: Cause<'_>) -> 
     } else if let Cause::Reported { record, .. } = cause {
         Watchlist::update(&site.home, &record.session_id, |list| list.watch(&shelf.top, &look.path))?;
     }
-    keep(site, &shelf, look)
+    keep(site, &shelf, look).map(|()| returned)
 }
 
 /// The state of a copy that is newer than the snapshot, as when a hook was killed between writing the two.
@@ -53,7 +57,7 @@ fn copy_ahead_of(shelf: &Shelf, seen: &Snapshot, look: &Look) -> Option<Snapshot
 /// The same for a file that a rescue has written.
 pub fn follow_rescue(site: &Site, look: &Look) -> Result<()> {
     let shelf = shelf(site);
-    close_what_is_back(site, &shelf, look).and_then(|()| keep(site, &shelf, look))
+    close_what_is_back(site, &shelf, look).and_then(|_| keep(site, &shelf, look))
 }
 
 /// Closes the losses of the path that a file was moved `from`, if it has their work.
@@ -85,6 +89,7 @@ fn keep(site: &Site, shelf: &Shelf, look: &Look) -> Result<()> {
         return shelf.forget(&look.path);
     }
     let found = shelf.top.join(&look.path).symlink_metadata();
+    let private = found.as_ref().is_ok_and(platform::is_private);
     let form = match (&look.raw, found) {
         (OnDisk::Missing, _) => Form::Deletion,
         (OnDisk::Huge(_), _) => Form::NotKept,
@@ -100,19 +105,22 @@ fn keep(site: &Site, shelf: &Shelf, look: &Look) -> Result<()> {
         base: look.head.map(|id| id.to_string()),
         branch: site.head.branch.clone(),
         form,
+        private,
         checksum: xxhash_rust::xxh3::xxh3_64(bytes),
     };
     shelf.keep(&kept, bytes)
 }
 
 /// Closes the file's losses whose work it has again, as after `git stash pop`.
-fn close_what_is_back(site: &Site, shelf: &Shelf, look: &Look) -> Result<()> {
+fn close_what_is_back(site: &Site, shelf: &Shelf, look: &Look) -> Result<Vec<Loss>> {
+    let mut closed = Vec::new();
     for loss in shelf.losses_of(&look.path) {
         if has_work(site, &loss, &look.content)? {
             welcome_back(site, shelf, &loss)?;
+            closed.push(loss);
         }
     }
-    Ok(())
+    Ok(closed)
 }
 
 /// Has the room show a loss's work again, and its owners watch it.
@@ -185,8 +193,10 @@ impl Vanishing<'_> {
         let (file, bytes) = copy.unwrap_or_else(|| {
             let (path, base) = (look.path.clone(), before.head.map(|id| id.to_string()));
             let (ts, state, form) = (before.ts, before.state, Form::NotKept);
-            (Kept { path, ts, state, base, branch: None, form, checksum: 0 }, Vec::new())
+            (Kept { path, ts, state, base, branch: None, form, private: false, checksum: 0 }, Vec::new())
         });
+        let is_earlier = look.is_dirty() && edits.iter().any(|edit| edit.state == look.content.state());
+        let earlier = look.content.bytes().filter(|_| is_earlier).map(|bytes| site.repo.hash(bytes));
         let mut loss = Loss {
             id: String::new(),
             file,
@@ -197,6 +207,7 @@ impl Vanishing<'_> {
                 _ => How::Discarded,
             },
             left_nothing: look.content == Content::Absent,
+            went_back_to: earlier.transpose()?.map(|id| id.to_string()),
             layout: layout::keys(&base, was, &lines),
             lines: (!wiped).then_some(lines),
             owners: Vec::new(),

@@ -15,7 +15,7 @@ use githook::{Checkout, OnDisk, resolve_links};
 use super::follow::welcome_back;
 use super::review::{Review, Standing, base_of};
 use super::{author, shelf};
-use crate::copies::{Form, KEPT_DAYS, Loss, Shelf};
+use crate::copies::{Form, KEPT_DAYS, Kept, Loss, Shelf};
 use crate::failure::failure;
 use crate::observe::file::{Cause, Look, observe, observe_restored};
 use crate::place::Place;
@@ -173,14 +173,14 @@ fn put(site: &Site, Listed { loss, shelf: from, target, path, .. }: &Listed) -> 
                 Rescued::Deleted
             }
             Some(merged) => {
-                write(&full, &merged, loss.file.form, merged == bytes)?;
+                write(&full, &merged, &loss.file, merged == bytes)?;
                 if merged == bytes { Rescued::PutBack } else { Rescued::Merged }
             }
             None if loss.file.form == Form::Deletion => {
                 let cause = format!("the lost work deleted {path}, which has been changed since");
                 return Err(failure(cause, "Delete it yourself if that is still right."));
             }
-            None => return beside(site, target, &bytes, loss.file.form),
+            None => return beside(site, target, &bytes, &loss.file),
         };
         if from.checkout_id == site.id {
             observe_restored(site, target)?;
@@ -196,7 +196,15 @@ fn put(site: &Site, Listed { loss, shelf: from, target, path, .. }: &Listed) -> 
 
 /// What the file is to hold. `None` where that would cost something that is there now.
 fn merged(site: &Site, loss: &Loss, bytes: &[u8], now: &Look, full: &Path) -> Result<Option<Vec<u8>>> {
-    let base = base_of(site, loss)?;
+    // What a file fell back to is no newer work, though HEAD does not have it.
+    let earlier = loss.went_back_to.as_deref().and_then(githook::object_id);
+    if earlier.is_some() && earlier == now.content.bytes().map(|bytes| site.repo.hash(bytes)).transpose()? {
+        return Ok(Some(bytes.to_vec()));
+    }
+    let base = match earlier.filter(|id| site.repo.has(*id)) {
+        Some(id) => site.repo.blob(Some(id))?,
+        None => base_of(site, loss)?,
+    };
     let is_text = |content: &Content| !matches!(content, Content::Opaque(_));
     Ok(match &now.raw {
         _ if full.is_dir() && !full.is_symlink() => None,
@@ -220,13 +228,13 @@ fn merged(site: &Site, loss: &Loss, bytes: &[u8], now: &Look, full: &Path) -> Re
     })
 }
 
-fn beside(site: &Site, path: &str, bytes: &[u8], form: Form) -> Result<Rescued> {
+fn beside(site: &Site, path: &str, bytes: &[u8], kept: &Kept) -> Result<Rescued> {
     let top = &site.checkout().top;
     let names = (1..).map(|n| if n == 1 { format!("{path}.rescued") } else { format!("{path}.rescued-{n}") });
     for name in names {
         let full = top.join(&name);
         if full.symlink_metadata().is_err() {
-            write(&full, bytes, form, true)?;
+            write(&full, bytes, kept, true)?;
         } else if OnDisk::read(&full)?.bytes() != Some(bytes) {
             continue;
         }
@@ -236,25 +244,27 @@ fn beside(site: &Site, path: &str, bytes: &[u8], form: Form) -> Result<Rescued> 
 }
 
 /// Replaces the file in one step. A file that is merged into keeps its mode, and one that is `whole` gets the copy's.
-fn write(full: &Path, bytes: &[u8], form: Form, whole: bool) -> Result<()> {
+fn write(full: &Path, bytes: &[u8], kept: &Kept, whole: bool) -> Result<()> {
     let write = || {
         let folder = full.parent().unwrap_or(full);
         fs::create_dir_all(folder)?;
         let mut builder = tempfile::Builder::new();
         let draft = builder.prefix(".agentmash-");
-        let draft = match form {
+        let draft = match kept.form {
             Form::Link => {
                 let to = githook::hooks::path_from_bytes(bytes);
                 draft.make_in(folder, |link| platform::link(&to, link))?.into_temp_path()
             }
             _ => {
-                let mut draft = draft.make_in(folder, |path| fs::File::create_new(path))?;
+                let mut options = if kept.private { platform::private_file() } else { fs::File::options() };
+                let mut draft =
+                    draft.make_in(folder, |path| options.write(true).create_new(true).open(path))?;
                 draft.as_file_mut().write_all(bytes)?;
                 if let Some(old) = full.symlink_metadata().ok().filter(|old| old.is_file()) {
                     draft.as_file().set_permissions(old.permissions())?;
                 }
                 if whole {
-                    platform::set_program(draft.as_file(), form == Form::Program)?;
+                    platform::set_program(draft.as_file(), kept.form == Form::Program)?;
                 }
                 draft.into_temp_path()
             }

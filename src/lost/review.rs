@@ -169,6 +169,7 @@ fn sweep(site: &Site, shelf: &Shelf, path: &str, living: &[Checkout]) -> Result<
         lost_ts: clock::now(),
         how: How::CheckoutRemoved,
         left_nothing: false,
+        went_back_to: None,
         lines: None,
         layout: Vec::new(),
         owners: Vec::new(),

@@ -156,6 +156,10 @@ pub fn is_program(found: &Metadata) -> bool {
     found.mode() & 0o100 != 0
 }
 
+pub fn is_private(found: &Metadata) -> bool {
+    found.mode() & 0o077 == 0
+}
+
 /// Lets whoever can read the file run it, or nobody.
 pub fn set_program(file: &std::fs::File, is_program: bool) -> io::Result<()> {
     let mode = file.metadata()?.mode() & 0o666;

@@ -110,6 +110,10 @@ pub fn is_program(_: &Metadata) -> bool {
     false
 }
 
+pub fn is_private(_: &Metadata) -> bool {
+    false
+}
+
 pub fn set_program(_: &fs::File, _: bool) -> io::Result<()> {
     Ok(())
 }

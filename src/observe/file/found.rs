@@ -32,11 +32,11 @@ impl Step<'_> {
             *when.start()
         };
         let run = credited(site, &look.path, &when, earliest)?;
-        let marks = self.rest(landed);
+        let marks = self.rest(landed).without(&self.returned);
         // All deletions of a file look alike, so an earlier one says nothing of who made this one.
         let is_deleted_by_a_command = look.content == Content::Absent && run.is_some();
         let is_new_work = look.is_dirty()
-            && (landed.is_empty() || marks != Marks::default())
+            && ((landed.is_empty() && self.returned.is_empty()) || marks != Marks::default())
             && run.as_ref().is_none_or(|(run, _)| run.effect != Effect::Git)
             && (is_deleted_by_a_command || !site.room.has_recorded(&site.id, &look.path, &look.content)?)
             && (run.as_ref().is_some_and(|(_, writes)| *writes)

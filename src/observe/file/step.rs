@@ -24,7 +24,7 @@ pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()
         dirty: false,
         print: Fingerprint::of(&look.committed),
     });
-    let mut step = Step { site, look, before };
+    let mut step = Step { site, look, before, returned: Vec::new() };
     step.update_prints()?;
     // What a file lost while it moved is filed under its old path, which has the copy. One that has
     // already turned up whole has lost nothing.
@@ -37,7 +37,8 @@ pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()
         &step.before
     };
     // A copy that cannot be written must not cost the edit its record.
-    crate::lost::follow(site, was_here, look, cause).unwrap_or_else(crate::faults::fault);
+    step.returned =
+        crate::lost::follow(site, was_here, look, cause).map_err(crate::faults::fault).unwrap_or_default();
     let changed = step.before.state != look.content.state();
     let intents =
         if changed || matches!(cause, Cause::Reported { .. }) { step.intents()? } else { Vec::new() };
@@ -72,6 +73,8 @@ pub(super) struct Step<'a> {
     pub(super) site: &'a Site,
     pub(super) look: &'a Look,
     pub(super) before: Snapshot,
+    /// Lost work that is in the file again, as from a patch. It keeps the authors that it had.
+    pub(super) returned: Vec<Marks>,
 }
 
 impl Step<'_> {

@@ -53,7 +53,9 @@ fn a_refusal_names_exactly_the_files_whose_work_the_command_destroys() {
     alice.end("other");
     for command in COMMANDS {
         let said = ask(&bob, command);
-        let named: Vec<&str> = FILES.into_iter().filter(|path| said.note.contains(path)).collect();
+        // An advisory about the other branch may follow.
+        let refusal = said.note.split("\n\n").find(|note| note.contains("WORK AT RISK")).unwrap_or_default();
+        let named: Vec<&str> = FILES.into_iter().filter(|path| refusal.contains(path)).collect();
         // The command runs on a copy, which no hook knows of.
         world.sh(
             &world.root,

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use super::{NEW, NEW_TEXT, insist, lost, shared, text, work};
+use super::{NEW, NEW_TEXT, ask, insist, lost, shared, text, work};
 use crate::support::World;
 
 #[test]
@@ -37,6 +37,46 @@ fn handwork_that_no_survey_had_seen_is_copied_before_the_command_runs() {
     insist(&agent, "git checkout .");
     world.agentmash(&shop.join("src"), &["rescue", "../notes.txt"]).ok();
     assert!(text(&shop, "notes.txt").ends_with("line 40\nby hand\n"));
+}
+
+#[test]
+fn what_was_staged_is_not_taken_for_newer_work() {
+    for is_edited_since in [false, true] {
+        let world = World::new();
+        let (shop, alice, bob) = shared(&world);
+        alice.bash("git add notes.txt");
+        alice.edit("notes.txt", "soft deletes", "softer deletes");
+        let mut expected = text(&shop, "notes.txt");
+        insist(&bob, "git checkout .");
+        if is_edited_since {
+            bob.set_line(30, "newer");
+            expected = expected.replace("line 30", "newer");
+        }
+        world.agentmash(&shop, &["rescue", "notes.txt"]).ok();
+        assert_eq!(text(&shop, "notes.txt"), expected);
+    }
+}
+
+#[test]
+fn a_private_file_comes_back_private() {
+    let world = World::new();
+    let shop = world.shop();
+    world
+        .sh(&shop, "echo secret >key && chmod 600 key && agentmash status && rm key && agentmash rescue key");
+    assert_eq!(fs::metadata(shop.join("key")).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn work_that_comes_back_from_a_patch_keeps_its_author() {
+    let world = World::new();
+    let (_, alice, bob) = shared(&world);
+    insist(&bob, "git diff >../saved.patch && git checkout .");
+    bob.set_line(30, "committed since");
+    bob.bash("git commit -qam Newer");
+    bob.bash("git apply ../saved.patch");
+    ask(&bob, "git reset --hard").refuses(&["notes.txt, by alice@example.com"]);
+    ask(&alice, "git reset --hard").lacks(&["WORK"]);
+    world.assert_no_faults();
 }
 
 #[test]
