@@ -21,6 +21,10 @@ impl Repo {
         self.log_of("refs/stash").len()
     }
 
+    pub fn has_stash(&self, id: &str) -> bool {
+        self.log_of("refs/stash").iter().any(|(known, _)| known.to_string() == id)
+    }
+
     /// `stash@{entry}`, if there is one.
     pub fn stash(&self, entry: usize) -> Result<Option<Stash>> {
         let Some((id, message)) = self.log_of("refs/stash").into_iter().nth(entry) else { return Ok(None) };

@@ -41,6 +41,8 @@ pub struct News {
     /// The subagent whose work it was.
     pub agent_id: Option<String>,
     pub person_knows: bool,
+    /// The session stashed the work itself, so this is news only once that stash is gone.
+    pub own_stash: Option<String>,
 }
 
 /// A value that every write to the file changes. `None` where there is no file.

@@ -12,7 +12,7 @@ use githook::Checkout;
 use super::call::Call;
 use super::guard;
 use crate::copies::watchlist::{News, Watchlist, stamp};
-use crate::copies::{Loss, Shelf};
+use crate::copies::{Loss, Shelf, Who};
 use crate::home::Home;
 use crate::lost::{self, Review, Standing};
 use crate::observe::file::{Cause, observe};
@@ -46,6 +46,9 @@ pub fn tell(call: &Call<'_>, home: &Home, is_heard: &dyn Fn(&Answer) -> bool) ->
         return Ok(Answer::default());
     }
     let (notices, dealt_with) = gather(call, home, list.news)?;
+    if dealt_with.is_empty() {
+        return Ok(Answer::default());
+    }
     let show_hints = call.home().is_some_and(|site| site.settings.share_hints);
     let words = notice(&notices, clock::now(), show_hints, way == Way::Person);
     let home = home.clone();
@@ -65,6 +68,20 @@ pub fn tell(call: &Call<'_>, home: &Home, is_heard: &dyn Fn(&Answer) -> bool) ->
         }
         (_, note) => Answer { note, ..Answer::default() },
     })
+}
+
+/// Under this key the room remembers when a stash was dropped, and by whom.
+pub fn dropped_key(stash: &str) -> String {
+    format!("dropped stash {stash}")
+}
+
+/// A session that pops or drops a stash itself is not to hear that its stash is gone.
+pub fn forget_own_stashes(call: &Call<'_>, home: &Home) -> Result<()> {
+    let session_id = text::cut(&call.moment.session_id, 200);
+    if Watchlist::of(home, &session_id).news.iter().all(|news| news.own_stash.is_none()) {
+        return Ok(());
+    }
+    Watchlist::update(home, &session_id, |list| list.news.retain(|news| news.own_stash.is_none()))
 }
 
 fn way(call: &Call<'_>, is_heard: &dyn Fn(&Answer) -> bool) -> Option<Way> {
@@ -135,7 +152,15 @@ fn gather(call: &Call<'_>, home: &Home, mut all: Vec<News>) -> Result<(Vec<Notic
         let site: Option<Rc<Site>> = own.or_else(|| call.home());
         let review = site.as_deref().map(Review::of);
         for news in group.iter().take_while(|_| call.has_time_to_spare()) {
-            let loss = shelf.losses_of(&news.path).into_iter().find(|loss| loss.id == news.loss_id);
+            let mut loss = shelf.losses_of(&news.path).into_iter().find(|loss| loss.id == news.loss_id);
+            if let (Some(stash), Some(loss), Some(site)) = (&news.own_stash, &mut loss, &site) {
+                if site.repo.has_stash(stash) {
+                    continue;
+                }
+                let dropped = site.room.recall::<(i64, Who)>(&dropped_key(stash))?;
+                loss.lost_ts = dropped.as_ref().map_or_else(clock::now, |(ts, _)| *ts);
+                (loss.how, loss.by) = (How::Discarded, dropped.map(|(_, who)| who));
+            }
             if let Some(loss) =
                 loss.filter(|loss| notices.iter().all(|it: &Notice| it.id.as_ref() != Some(&loss.id)))
             {
@@ -166,9 +191,7 @@ fn may_come_back(site: &Site, loss: &Loss) -> Result<bool> {
 }
 
 fn of_loss(call: &Call<'_>, site: Option<&Site>, shelf: &Shelf, loss: Loss) -> Result<Notice> {
-    let by = |who| {
-        site.map_or(Ok(crate::copies::Who::author(who, 0)), |site| lost::author(site, who, loss.lost_ts))
-    };
+    let by = |who| site.map_or(Ok(Who::author(who, 0)), |site| lost::author(site, who, loss.lost_ts));
     Ok(Notice {
         path: call.shown(&shelf.top, &loss.file.path),
         how: loss.how,

@@ -292,14 +292,19 @@ pub(super) fn report(
     }
     shelf.file_loss(&loss, bytes)?;
     record_undone(site, &shelf.checkout_id, &path, Undone { sessions: loss.undone.clone(), back: false })?;
-    for owner in loss.owners.iter().filter(|owner| doer.is_none_or(|doer| !doer.owns(&owner.author(0)))) {
-        let Some(session_id) = &owner.session_id else { continue };
+    let stash = if loss.how == How::Stashed { site.repo.stash(0)? } else { None };
+    for owner in &loss.owners {
+        let is_own_doing = doer.is_some_and(|doer| doer.owns(&owner.author(0)));
+        let Some(session_id) = owner.session_id.as_ref().filter(|_| !is_own_doing || stash.is_some()) else {
+            continue;
+        };
         let news = News {
             checkout_id: shelf.checkout_id.clone(),
             path: path.clone(),
             loss_id: loss.id.clone(),
             agent_id: owner.agent_id.clone(),
             person_knows: doer.is_none(),
+            own_stash: stash.as_ref().filter(|_| is_own_doing).map(|stash| stash.id.to_string()),
         };
         Watchlist::update(&site.home, session_id, |list| {
             list.news.retain(|known| *known != news);

@@ -17,6 +17,8 @@ use anyhow::Result;
 pub use machine::ThisMachine;
 
 use super::call::{Call, Target};
+use super::losses;
+use crate::copies::Who;
 use crate::room::Actor;
 use crate::site::Site;
 use crate::{clock, faults, ids};
@@ -69,6 +71,10 @@ pub fn rule(call: &Call<'_>, spelled: &str, hazards: &[Hazard]) -> Ruling {
     if let Some(site) = first {
         decide(call, &site, spelled, risks, &mut ruling).unwrap_or_else(faults::fault);
     }
+    let ends_stash = |it: &Hazard| matches!(it.action, Action::DropStash(_) | Action::Unstash { .. });
+    if let Some(site) = call.home().filter(|_| !ruling.answer.refuse && hazards.iter().any(ends_stash)) {
+        losses::forget_own_stashes(call, &site.home).unwrap_or_else(faults::fault);
+    }
     ruling
 }
 
@@ -119,8 +125,22 @@ fn decide(
     if refusal.is_some() {
         let about = About { strict: is_strict, ..About::default() };
         ruling.answer = Answer { note: refusal, refuse: true, tell_person: None, about };
-    } else if let Some(risk) = risks.iter().find(|risk| risk.subject == Subject::Files(Fate::Staged)) {
+        return Ok(());
+    }
+    if let Some(risk) = risks.iter().find(|risk| risk.subject == Subject::Files(Fate::Staged)) {
         home.room.remember(&staged_key, &stakes_of(risk, true).collect::<Vec<_>>())?;
+    }
+    for risk in &risks {
+        if let Subject::DropStash { entry } | Subject::PopStash { entry, .. } = risk.subject
+            && let Some(stash) = site.repo.stash(entry)?
+        {
+            let who = Who {
+                developer: site.developer(),
+                session_id: Some(actor.session_id.clone()),
+                agent_id: None,
+            };
+            site.room.remember(&losses::dropped_key(&stash.id.to_string()), &(now, who))?;
+        }
     }
     Ok(())
 }

@@ -107,6 +107,28 @@ fn a_stash_that_its_command_is_about_to_pop_is_not_told() {
 }
 
 #[test]
+fn a_session_hears_that_its_own_stash_is_gone_unless_it_dropped_it() {
+    let world = World::new();
+    let (shop, alice, bob) = shared(&world);
+    alice.bash("git stash -q").is_quiet();
+    alice.read("src/cart.ts").is_quiet();
+    insist(&bob, "git stash drop");
+    alice
+        .read("src/cart.ts")
+        .notes(&["notes.txt was discarded just now by bob@example.com's agent", "rescue"]);
+
+    alice.set_line(9, "second");
+    alice.bash("git stash -q").is_quiet();
+    alice.bash("git stash drop -q").is_quiet();
+    alice.read("src/cart.ts").is_quiet();
+
+    alice.set_line(9, "third");
+    alice.bash("git stash -q").is_quiet();
+    world.sh(&shop, "git stash clear");
+    alice.read("src/cart.ts").notes(&["notes.txt was discarded just now by hand"]);
+}
+
+#[test]
 fn status_and_the_server_show_only_work_that_is_there() {
     let (team, _server) = Fleet::on("server.db");
     let (alice, bob) = team.alice_and_bob();
