@@ -66,12 +66,8 @@ impl OurSide<'_> {
         {
             forecast.verdict = Verdict::Conflict;
         }
-        let excerpt = forecast.their_side.zip(text).map(|(lines, text)| {
-            let side = text.lines().skip(lines.start as usize).take(lines.len().min(8));
-            side.map(|line| String::from_utf8_lossy(&line[..line.len().min(400)]).trim().to_owned())
-                .collect::<Vec<_>>()
-                .join(" ⏎ ")
-        });
+        let excerpt =
+            forecast.their_side.zip(text).map(|(lines, text)| analysis::text::excerpt(text, &lines));
         let enclosing = |lines: &analysis::diff::Lines| {
             analysis::declaration::enclosing(&self.question.look.content, lines.start)
         };

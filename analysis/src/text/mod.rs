@@ -1,12 +1,14 @@
 //! Text that came from someone else, made safe to store and to show.
 
 mod english;
+mod fence;
 mod follow_up;
 mod hint;
 mod json;
 mod mask;
 
 pub use english::{ago, count, listed, paths, percent};
+pub use fence::{excerpt, fenced};
 pub use follow_up::is_follow_up;
 pub use hint::task_hint;
 pub use json::lenient_json;
