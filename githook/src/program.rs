@@ -27,11 +27,18 @@ pub struct Git {
     args: Vec<OsString>,
     input: Option<Vec<u8>>,
     env: Vec<(&'static str, OsString)>,
+    is_guest: bool,
 }
 
 impl Git {
     pub fn at(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), args: Vec::new(), input: None, env: Vec::new() }
+        Self { dir: dir.to_owned(), args: Vec::new(), input: None, env: Vec::new(), is_guest: true }
+    }
+
+    /// A call as the person would type it, for a command that runs their hooks. Those inherit all that git is
+    /// given, so it gets none of a guest's settings.
+    pub(crate) fn for_the_person(dir: &Path) -> Self {
+        Self { is_guest: false, ..Self::at(dir) }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -75,10 +82,13 @@ impl Git {
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
+        if self.is_guest {
+            command
+                .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_TERMINAL_PROMPT", "0")])
+                .envs([("GIT_LITERAL_PATHSPECS", "1"), ("LC_ALL", "C")]);
+        }
         command
             .current_dir(&self.dir)
-            .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_TERMINAL_PROMPT", "0")])
-            .envs([("GIT_LITERAL_PATHSPECS", "1"), ("LC_ALL", "C")])
             .envs(self.env.iter().map(|(name, value)| (name, value)))
             .args(&self.args)
             .stdin(if self.input.is_some() { Stdio::piped() } else { Stdio::null() })
@@ -97,11 +107,13 @@ impl Git {
             return Ok((output.status.success(), output.stdout));
         }
         let words: Vec<_> = self.args.iter().map(|arg| arg.to_string_lossy()).collect();
+        // A hook may give its reason on either stream.
+        let said = if self.is_guest { output.stderr } else { [output.stdout, output.stderr].concat() };
         Err(Error::Failed {
             command: words.join(" "),
             dir: self.dir,
             code: output.status.code(),
-            message: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+            message: String::from_utf8_lossy(&said).trim().to_owned(),
         })
     }
 

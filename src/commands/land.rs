@@ -91,11 +91,13 @@ impl Landing {
             let commit = self.prepare(onto, out)?;
             self.interrupt.heed()?;
             if let Err(refusal) = self.store.push(&self.upstream, commit) {
-                if refusal.to_string().contains("cannot lock ref") {
+                // Git words a lost race in many ways and languages, and a push can arrive though its answer is lost.
+                let moved = || self.store.fetch(&self.upstream).ok().filter(|now| *now != onto);
+                let moved_later = || {
                     std::thread::sleep(LOCK_PATIENCE);
-                }
-                // Git words a lost race in several ways, and a push can arrive though its answer is lost.
-                match self.store.fetch(&self.upstream).ok().filter(|now| *now != onto) {
+                    moved()
+                };
+                match moved().or_else(moved_later) {
                     Some(now) if self.store.is_in(commit, now)? => {}
                     Some(now) => {
                         onto = now;

@@ -3,7 +3,7 @@
 use gix::ObjectId;
 
 use super::{Merge, Store};
-use crate::{Branch, Result};
+use crate::{Branch, Git, Result};
 
 /// Trunk as a remote has it.
 pub struct Upstream {
@@ -24,8 +24,9 @@ impl Store {
         let tracking = format!("refs/remotes/{}/{}", upstream.remote, upstream.branch);
         let refspec = format!("+{}:{tracking}", upstream.ref_name());
         let fetch = || {
+            let git = Git::for_the_person(&self.dir);
             let git =
-                self.git(&["fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]);
+                git.args(["fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]);
             git.args(["--", &upstream.remote, &refspec]).bytes()
         };
         // A landing in another worktree may move the tracking ref at the same moment.
@@ -74,7 +75,8 @@ impl Store {
 
     /// Pushes without force, so it fails if trunk has commits that `commit` lacks.
     pub fn push(&self, upstream: &Upstream, commit: ObjectId) -> Result<()> {
-        let git = self.git(&["push", "-q", "--no-follow-tags", "--", &upstream.remote]);
+        let git =
+            Git::for_the_person(&self.dir).args(["push", "-q", "--no-follow-tags", "--", &upstream.remote]);
         git.args([format!("{commit}:{}", upstream.ref_name())]).bytes().map(drop)
     }
 

@@ -9,8 +9,12 @@ use tempfile::TempDir;
 use super::Store;
 use crate::{Checkout, Error, Git, Result};
 
+/// The person's hooks are for their own checkouts, and would inherit the way to this one.
+const NO_HOOKS: &str = "core.hooksPath=/dev/null";
+
 /// Settings of the person's that would leave files out, hide a change, or write in their git directory.
-const OVERRIDES: [&str; 10] = [
+const OVERRIDES: [&str; 11] = [
+    NO_HOOKS,
     "core.sparseCheckout=false",
     "index.sparse=false",
     "core.splitIndex=false",
@@ -57,7 +61,8 @@ impl Scratch {
     fn make_repository(&self, checkout: &Checkout, commit: ObjectId) -> Result<()> {
         let (own, common_dir) = (Store::at(&self.top), &checkout.common_dir);
         let format = self.git(&["rev-parse", "--show-object-format"]).text()?;
-        own.git(&["init", "-q", "--template=", &format!("--object-format={format}")]).bytes()?;
+        own.git(&["-c", NO_HOOKS, "init", "-q", "--template=", &format!("--object-format={format}")])
+            .bytes()?;
         let dot_git = self.top.join(".git");
         let borrow = || {
             let objects = common_dir.join("objects");
@@ -68,7 +73,7 @@ impl Scratch {
             fs::copy(self.index(), dot_git.join("index"))
         };
         borrow().map_err(Error::io(&dot_git))?;
-        own.git(&["update-ref", "--no-deref", "HEAD", &commit.to_string()]).bytes().map(drop)
+        own.git(&["-c", NO_HOOKS, "update-ref", "--no-deref", "HEAD", &commit.to_string()]).bytes().map(drop)
     }
 
     /// The commit's files that are no longer as they were checked out.

@@ -164,3 +164,25 @@ fn shallow_partial_and_sha256_clones_land_from_a_linked_worktree() {
         gated.land_while("topic", "test -s a && test -s b && git log >/dev/null").ok();
     }
 }
+
+#[test]
+#[ignore = "needs ssh-keygen"]
+fn the_persons_hooks_run_as_under_their_own_git() {
+    let gated = Gated::new();
+    gated.commit("alice", "touch a");
+    gated.sh(
+        "alice",
+        r#"cat >.git/hooks/pre-push <<'HOOK'
+#!/bin/sh
+env | grep -E '^(GIT|LC)_' | sort >../hook-env
+read _ new _ old
+git diff --quiet $old $new -- '*.pem' || { echo No keys; exit 1; }
+HOOK
+        printf '#!/bin/sh\necho "$GIT_INDEX_FILE" >>"$HOME/indexes"' >.git/hooks/post-index-change
+        chmod +x .git/hooks/*; git push -q --dry-run origin HEAD:main; mv ../hook-env ../own-env"#,
+    );
+    gated.land("alice").ok();
+    gated.sh("", "diff own-env hook-env; test ! -e ~/indexes");
+    gated.commit("alice", "mkdir certs; touch certs/server.pem");
+    gated.refuses("No keys", || gated.land("alice"));
+}
