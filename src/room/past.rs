@@ -1,6 +1,7 @@
-//! What is left of edits once their records are pruned: who changed which file when, on which branch.
+//! What is left of edits once their records are pruned: who changed which file when, on which branch, and with
+//! which agent.
 
-use analysis::digest::Touch;
+use analysis::digest::{Agent, Touch};
 use analysis::record::Record;
 use anyhow::Result;
 use rusqlite::params;
@@ -11,6 +12,19 @@ use super::{Room, from_json};
 const BEGAN: &str = "began";
 /// Edits up to this time may have been deleted.
 const FORGOTTEN: &str = "forgotten";
+
+/// The agent shares the branch's column, after a line end, which no branch's name has.
+fn pack(branch: Option<String>, agent: Option<Agent>) -> Result<Option<String>> {
+    let Some(agent) = agent else { return Ok(branch) };
+    Ok(Some(format!("{}\n{}", branch.unwrap_or_default(), serde_json::to_string(&agent)?)))
+}
+
+fn unpack(column: Option<String>) -> (Option<String>, Option<Agent>) {
+    let Some((branch, agent)) = column.as_deref().and_then(|text| text.split_once('\n')) else {
+        return (column, None);
+    };
+    ((!branch.is_empty()).then(|| branch.to_owned()), serde_json::from_str(agent).ok())
+}
 
 impl Room {
     /// Notes the edits among the records that the query `doomed` selects, given `horizon`.
@@ -26,7 +40,8 @@ impl Room {
             self.set_meta(BEGAN, &self.meta(BEGAN)?.unwrap_or(i64::MAX).min(oldest.ts))?;
         }
         for (record, origin) in &rows {
-            if let Some(Touch { ts, developer, path, branch }) = Touch::of(record) {
+            if let Some(Touch { ts, developer, path, branch, agent }) = Touch::of(record) {
+                let branch = pack(branch, agent)?;
                 let values = params![record.report_id, ts, origin, developer, path, branch];
                 self.run("INSERT OR IGNORE INTO past_edits VALUES (?, ?, ?, ?, ?, ?)", values)?;
             }
@@ -47,7 +62,8 @@ impl Room {
         let sql = "SELECT ts, developer, path, branch FROM past_edits
                    WHERE ts >= ? AND NOT EXISTS (SELECT 1 FROM records WHERE records.id = past_edits.id)";
         self.all(sql, [since], |row| {
-            Ok(Touch { ts: row.get(0)?, developer: row.get(1)?, path: row.get(2)?, branch: row.get(3)? })
+            let (branch, agent) = unpack(row.get(3)?);
+            Ok(Touch { ts: row.get(0)?, developer: row.get(1)?, path: row.get(2)?, branch, agent })
         })
     }
 

@@ -1,5 +1,6 @@
 //! A period of a room's work, summed up and compared with the period before.
 
+mod agents;
 pub mod chat;
 mod stalled;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+pub use agents::Agent;
 pub use stalled::Stalled;
 pub use zones::{Pair, Zone, ZoneKind};
 
@@ -30,6 +32,8 @@ pub struct Touch {
     pub developer: String,
     pub path: String,
     pub branch: Option<String>,
+    #[serde(skip)]
+    pub agent: Option<Agent>,
 }
 
 impl Touch {
@@ -38,7 +42,7 @@ impl Touch {
         let is_repeat = record.maker() == Maker::Commit && record.author_session.is_some();
         let path = record.file_path.clone().filter(|_| record.event_type == Kind::Edit && !is_repeat)?;
         let (developer, branch) = (record.developer.to_lowercase(), record.git_branch.clone());
-        Some(Self { ts: record.ts, developer, path, branch })
+        Some(Self { ts: record.ts, developer, path, branch, agent: Agent::of(record) })
     }
 
     fn directory(&self) -> &str {
@@ -155,9 +159,10 @@ pub fn digest(facts: Facts) -> Digest {
     let records: Vec<&Record> =
         facts.records.iter().filter(|record| from < record.ts && record.ts <= now).collect();
 
-    let mut hot_zones = zones::hot(&current, &thresholds);
+    let lives = agents::Lives::of(&facts.records, &touches);
+    let mut hot_zones = zones::hot(&current, &lives, &thresholds);
     let comparison = (known_since <= previous_from).then(|| {
-        let were_hot = zones::hot(&previous, &thresholds);
+        let were_hot = zones::hot(&previous, &lives, &thresholds);
         let (before, change) = (previous.len() as f64, current.len() as f64 - previous.len() as f64);
         Comparison {
             previous: totals(&previous),

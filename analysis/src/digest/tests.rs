@@ -76,6 +76,24 @@ fn a_directory_is_hot_only_across_files_and_with_no_hot_file() {
 }
 
 #[test]
+fn one_persons_agents_make_a_hot_file_unless_they_took_turns() {
+    let agents = |hands: [&str; 4]| {
+        let mut facts = facts("a x 4, a x 3, a x 2, a x 1");
+        for (record, hand) in facts.records.iter_mut().zip(hands) {
+            let words: Vec<String> = hand.split(' ').map(str::to_owned).collect();
+            record.session_id = words[0].clone();
+            (record.checkout_id, record.agent_id) = (words.get(1).cloned(), words.get(2).cloned());
+        }
+        digest(facts).hot_zones.first().map(|zone| zone.agents)
+    };
+    assert_eq!(agents(["1 here", "2 here", "1 here", "2 here"]), Some(2));
+    assert_eq!(agents(["1 here", "1 here", "2 there", "3 far"]), Some(3));
+    assert_eq!(agents(["1 here p", "1 here q", "1 here p", "1 here q"]), Some(2));
+    assert_eq!(agents(["1 here", "1 here", "2 here", "2 here"]), None);
+    assert_eq!(agents(["1 here", "1 here p", "1 there", "1 here q"]), None);
+}
+
+#[test]
 fn zones_go_by_people_then_edits_then_recency() {
     let edits = "a w 9, a w 9, b w 9, b w 9, a x 1, a x 1, b x 1, b x 1, a y 9, a y 9, a y 9, b y 9, b y 9, \
                  a z 9, a z 9, b z 9, c z 9";

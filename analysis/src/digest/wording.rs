@@ -172,7 +172,8 @@ impl Digest {
         let zone = |zone: &Zone| {
             let trend = zone.trend.map(|trend| format!(" ({trend})")).unwrap_or_default();
             let start = line().theirs(&place(zone)).ours(format!("{trend}: {}", count(zone.edits, "edit")));
-            start.list(" by ", zone.developers.iter().map(|name| self.name(name)))
+            let by = start.list(" by ", zone.developers.iter().map(|name| self.name(name)));
+            if zone.agents == 0 { by } else { by.ours(format!(", with {} agents in parallel", zone.agents)) }
         };
         let mut lines = at_most(MOST_ZONES, self.hot_zones.iter().map(zone));
         lines.extend((lines.is_empty() && says_none).then(|| line().ours("None.")));

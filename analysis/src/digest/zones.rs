@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::agents::Lives;
 use super::{Thresholds, Touch, developers, grouped};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -19,6 +20,8 @@ pub struct Zone {
     pub path: String,
     pub kind: ZoneKind,
     pub developers: Vec<String>,
+    /// How many agents met another of the same person's in the file.
+    pub agents: usize,
     pub edits: usize,
     pub last_ts: i64,
     /// `new` or `repeat`, where the period before is known.
@@ -32,14 +35,17 @@ pub struct Pair {
     pub files: Vec<String>,
 }
 
-pub fn hot(touches: &[&Touch], bars: &Thresholds) -> Vec<Zone> {
+pub fn hot(touches: &[&Touch], lives: &Lives, bars: &Thresholds) -> Vec<Zone> {
     let zone = |kind, (path, inside): (&str, Vec<&Touch>)| {
         let (developers, edits) = (developers(&inside), inside.len());
-        let is_hot = developers.len() >= bars.hot_min_devs
+        let met =
+            if kind == ZoneKind::File { lives.met(&inside, bars.hot_window_ms) } else { BTreeMap::new() };
+        let agents: usize = met.values().sum();
+        let is_hot = developers.len() - met.len() + agents >= bars.hot_min_devs
             && edits >= bars.hot_min_edits
-            && has_close_pair(&inside, kind, bars.hot_window_ms);
+            && (agents > 0 || has_close_pair(&inside, kind, bars.hot_window_ms));
         let last_ts = inside.last().filter(|_| is_hot)?.ts;
-        Some(Zone { path: path.to_owned(), kind, developers, edits, last_ts, trend: None })
+        Some(Zone { path: path.to_owned(), kind, developers, agents, edits, last_ts, trend: None })
     };
     let files = grouped(touches, |touch| Some(&touch.path)).into_iter();
     let mut zones: Vec<Zone> = files.filter_map(|file| zone(ZoneKind::File, file)).collect();

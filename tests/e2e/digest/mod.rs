@@ -67,6 +67,29 @@ fn the_week_before_outlives_its_records_for_one_more_week_or_until_a_purge() {
 }
 
 #[test]
+fn one_persons_agents_make_a_hot_zone_that_outlives_its_records() {
+    let world = World::new();
+    let shop = world.shop();
+    for name in ["one", "two"] {
+        let agent = world.session(&world.worktree(&shop, name), name);
+        agent.set_line(1, name);
+        agent.set_line(2, name);
+    }
+    let text = world.agentmash(&shop, &["digest"]).ok().stdout;
+    assert!(text.contains("notes.txt: 4 edits by dev, with 2 agents in parallel"), "{text}");
+
+    world.age(6 * DAY);
+    let agents = ["one", "two"].map(|name| world.session(&world.root.join(name), &format!("{name} again")));
+    for line in [3, 4] {
+        agents.iter().for_each(|agent| drop(agent.set_line(line, &agent.id)));
+    }
+    world.age(9 * DAY);
+    world.teammate(&shop, "carol").set_line(30, "carol");
+    let cooled = digest(&world, &shop)["comparison"]["cooled"].clone();
+    assert_eq!((past_edits(&world), &cooled[0]["agents"]), (4, &json!(2)));
+}
+
+#[test]
 fn an_idle_branch_has_stalled_until_it_is_merged() {
     let mut world = World::new();
     let shop = world.shop();
