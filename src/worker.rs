@@ -98,6 +98,9 @@ pub fn run(args: &[OsString]) -> Result<()> {
     drop(waiting);
     crate::hook::turns::prune(&home);
 
+    githook::hooks::keep_up(&crate::commands::hooks_site(&checkout))
+        .unwrap_or_else(|error| crate::faults::fault(anyhow::Error::from(error)));
+
     let site = Site::open_carefully(checkout, settings)?;
     let surveyed = match job {
         Job::Survey => observe::survey(&site, None),

@@ -40,7 +40,7 @@ use githook::Checkout;
 
 use crate::place::Place;
 
-fn hooks_site(checkout: &Checkout) -> githook::hooks::Site<'_> {
+pub fn hooks_site(checkout: &Checkout) -> githook::hooks::Site<'_> {
     githook::hooks::Site { top: &checkout.top, git_dir: &checkout.git_dir, common_dir: &checkout.common_dir }
 }
 

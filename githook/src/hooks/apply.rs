@@ -1,14 +1,13 @@
 //! Carrying out an install, a repair or a removal.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::config::{self, Registration};
 use super::folder::{self, Folder};
-use super::ledger::Deed;
+use super::ledger::{Deed, Ledger};
 use super::survey::Survey;
 use super::way::{self, Obstacle, Way};
-use super::{Installation, Options, Site, exclude, inspect};
+use super::{Installation, Options, Site, exclude, husky, inspect};
 use crate::{Error, Result};
 
 /// Makes git run the client after each commit, in exactly one way. A second call changes nothing.
@@ -58,6 +57,29 @@ pub fn repair(site: &Site) -> Result<Vec<String>> {
         work.finish()?;
     }
     Ok(work.done)
+}
+
+/// Follows what others have done to a shim inside this working tree. It costs one file read where there is none.
+///
+/// husky writes its hooks afresh at every package install, so there the shim is put back. Anywhere else, a hook that
+/// has taken the shim's place is let show in `git status`.
+pub fn keep_up(site: &Site) -> Result<()> {
+    let ledger = Ledger::read(site.common_dir)?;
+    for dir in ledger.paths(Deed::Placed).iter().filter(|dir| !dir.starts_with(site.common_dir)) {
+        let Ok(inside) = dir.strip_prefix(site.top) else { continue };
+        let folder = Folder::read(dir);
+        let is_displaced = !folder.hook.is_ours();
+        if (is_displaced && husky::generated(&folder)) || husky::was_placed_among_scripts(dir, &ledger) {
+            let mut work = Work::begin(site, &Options::default())?;
+            let is_in_use = work.survey.hooks.iter().chain(&work.survey.husky).any(|used| used.dir == *dir);
+            if !is_in_use || work.install()?.is_some() {
+                work.finish()?;
+            }
+        } else if is_displaced && exclude::lists(site.common_dir, &inside.join("post-commit"))? {
+            Work::begin(site, &Options::default())?.finish()?;
+        }
+    }
+    Ok(())
 }
 
 struct Work<'a> {
@@ -150,13 +172,7 @@ impl<'a> Work<'a> {
     }
 
     fn hide(&mut self) -> Result<()> {
-        let mut files = BTreeSet::new();
-        for dir in self.survey.ledger.paths(Deed::Placed) {
-            let Some(top) = self.survey.worktree_of(&dir) else { continue };
-            let folder = Folder::read(&dir);
-            let ours = folder.shims().chain(Some(&folder.local).filter(|local| local.is_foreign()));
-            files.extend(ours.filter_map(|file| Some(file.path.strip_prefix(top).ok()?.to_owned())));
-        }
+        let files = self.survey.files_to_hide();
         if exclude::list(self.survey.site.common_dir, &files, &mut self.survey.ledger)? {
             self.done
                 .push(format!("Updated {}.", self.survey.site.common_dir.join("info/exclude").display()));

@@ -25,6 +25,24 @@ pub fn list(common_dir: &Path, files: &BTreeSet<PathBuf>, ledger: &mut Ledger) -
     Ok(true)
 }
 
+/// Whether `info/exclude` has our entry for this file.
+pub fn lists(common_dir: &Path, file: &Path) -> Result<bool> {
+    let entry = rewrite(b"", &BTreeSet::from([file.to_owned()]));
+    Ok(read(common_dir)?.windows(entry.len()).any(|part| part == entry))
+}
+
+/// Whether `info/exclude` has an entry of ours for anything but these files.
+pub fn lists_more_than(common_dir: &Path, files: &BTreeSet<PathBuf>) -> Result<bool> {
+    let entries =
+        read(common_dir)?.split_inclusive(|byte| *byte == b'\n').filter(|line| *line == NOTE).count();
+    let wanted = files.iter().map(|file| lists(common_dir, file).map(usize::from)).sum::<Result<usize>>()?;
+    Ok(entries > wanted)
+}
+
+fn read(common_dir: &Path) -> Result<Vec<u8>> {
+    Ok(file::read_optional(&common_dir.join("info/exclude"))?.unwrap_or_default())
+}
+
 /// Our lines go first, so that taking them out restores even a file with no final line end.
 fn rewrite(before: &[u8], files: &BTreeSet<PathBuf>) -> Vec<u8> {
     let body = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);

@@ -7,7 +7,7 @@ use super::manager::Manager;
 use super::shim::Shim;
 use super::survey::Survey;
 use super::way::{self, Way};
-use super::{Finding, Report, Severity, Site, version};
+use super::{Finding, Report, Severity, Site, exclude, husky, version};
 use crate::Result;
 
 const INSTALL: &str = "Run `agentmash git-hook install`.";
@@ -28,6 +28,7 @@ pub fn inspect(site: &Site) -> Result<Report> {
         doctor.displaced(&folder);
         doctor.local(&folder);
     }
+    doctor.hiding()?;
     doctor.lfs();
     Ok(Report {
         runs: doctor.runs,
@@ -233,6 +234,26 @@ impl Doctor<'_> {
             }
         };
         self.add("git-hook-stranded", Severity::Warn, message, remedy);
+    }
+
+    /// An entry of ours in `info/exclude` that keeps a hook of the team's from git, or will.
+    fn hiding(&mut self) -> Result<()> {
+        let survey = self.survey;
+        let is_in_the_way = |scripts: &&Folder| {
+            scripts.hook.is_ours()
+                && husky::was_placed_among_scripts(&scripts.dir, &survey.ledger)
+                && !survey.is_tracked(&scripts.hook.path)
+        };
+        if exclude::lists_more_than(survey.site.common_dir, &survey.files_to_hide())? {
+            let list = survey.site.common_dir.join("info/exclude");
+            let message = format!("{} hides a post-commit hook that is no longer the shim.", list.display());
+            self.add("git-hook-hiding", Severity::Fail, message, Remedy::Tidy);
+        } else if let Some(scripts) = survey.husky.as_ref().filter(is_in_the_way) {
+            let path = scripts.hook.path.display();
+            let message = format!("The shim {path} would hide a husky script of that name from git.");
+            self.add("git-hook-hiding", Severity::Warn, message, Remedy::Install);
+        }
+        Ok(())
     }
 
     fn lfs(&mut self) {

@@ -12,6 +12,7 @@ mod file;
 mod findings;
 mod folder;
 pub mod gate;
+mod husky;
 mod ledger;
 mod manager;
 mod shim;
@@ -22,7 +23,7 @@ mod way;
 
 use std::path::{Path, PathBuf};
 
-pub use apply::{install, repair, uninstall};
+pub use apply::{install, keep_up, repair, uninstall};
 pub use file::path_from_bytes;
 pub use findings::inspect;
 pub use shim::is_node_shim;

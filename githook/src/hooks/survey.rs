@@ -1,8 +1,8 @@
 //! Everything that decides whether, and how, git runs the client in one checkout.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::Site;
 use super::config::{Config, Registration};
 use super::file::{self, HookFile, Kind, path_from_bytes, read_text};
 use super::folder::{Folder, Local};
@@ -11,6 +11,7 @@ use super::manager::Manager;
 use super::shim::Shim;
 use super::version::{self, Version};
 use super::way::{Facts, Obstacle, Occupant, Place};
+use super::{Site, husky};
 use crate::{Git, Result};
 
 /// Hooks whose text shows who manages the folder, the one that matters most first.
@@ -59,7 +60,7 @@ impl<'a> Survey<'a> {
             site: *site,
             version: Version::current(site.top)?,
             ledger: Ledger::read(site.common_dir)?,
-            husky: hooks.as_ref().and_then(husky_scripts),
+            husky: hooks.as_ref().and_then(husky::scripts),
             worktrees: worktrees(site)?,
             config,
             hooks,
@@ -68,22 +69,22 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// The folder that holds the shim, or would.
+    /// The folder that holds the shim, or would. One that the team has committed among its husky scripts stays.
     pub fn target(&self) -> Option<&Folder> {
-        let suits = |scripts: &&Folder| {
-            scripts.hook.is_ours()
-                || (self.is_vacant(scripts) && !self.hooks.iter().any(|f| f.hook.is_ours()))
-        };
-        self.husky.as_ref().filter(suits).or(self.hooks.as_ref())
+        let is_committed = |scripts: &&Folder| scripts.hook.is_ours() && self.is_tracked(&scripts.hook.path);
+        self.husky.as_ref().filter(is_committed).or(self.hooks.as_ref())
     }
 
-    fn is_vacant(&self, scripts: &Folder) -> bool {
-        let path = &scripts.hook.path;
-        scripts.hook.kind == Kind::Absent && !self.is_tracked(path) && self.can_hide(path)
-    }
-
-    pub fn is_husky_script(&self, folder: &Folder) -> bool {
-        self.husky.as_ref().is_some_and(|scripts| scripts.dir == folder.dir)
+    /// The files that `info/exclude` should list, each relative to its working tree.
+    pub fn files_to_hide(&self) -> BTreeSet<PathBuf> {
+        let mut files = BTreeSet::new();
+        for dir in self.ledger.paths(Deed::Placed) {
+            let Some(top) = self.worktree_of(&dir) else { continue };
+            let folder = Folder::read(&dir);
+            let ours = folder.shims().chain(Some(&folder.local).filter(|local| local.is_foreign()));
+            files.extend(ours.filter_map(|file| Some(file.path.strip_prefix(top).ok()?.to_owned())));
+        }
+        files
     }
 
     /// The folders where an earlier install for this checkout may have left something.
@@ -243,9 +244,8 @@ impl<'a> Survey<'a> {
         let borrowed = slot.is_ours() && !self.owns(&folder.dir) && !forced;
         facts.provided |= (borrowed || tracked) && self.running_shim().is_some();
         facts.place = self.place(&folder.dir);
-        facts.forced |= self.ledger.has(Deed::Placed, &folder.dir) && !self.is_husky_script(folder);
-        facts.husky_vacancy =
-            self.is_husky_script(folder) && facts.place != Place::Shared && !slot.is_foreign();
+        facts.forced |= self.ledger.has(Deed::Placed, &folder.dir);
+        facts.generated = facts.place != Place::Shared && husky::generated(folder);
         facts.occupant = match (occupant.is_ours(), occupant.kind) {
             (true, _) => Occupant::Shim,
             (false, Kind::Absent) => Occupant::Nobody,
@@ -293,17 +293,6 @@ fn hooks_dir(site: &Site, config: &Config) -> Result<Option<PathBuf>> {
     // A folder that is missing can be made, but not through /dev/null or a dangling link.
     let usable = dir.ancestors().find(|part| part.symlink_metadata().is_ok()).is_some_and(Path::is_dir);
     Ok(usable.then_some(dir))
-}
-
-/// husky 9 points git at `_` under the team's scripts; husky 5 to 8 point it at the scripts themselves.
-fn husky_scripts(hooks: &Folder) -> Option<Folder> {
-    let has_stub =
-        [&hooks.hook, &hooks.local].iter().any(|f| f.executable && f.manager() == Some(Manager::Husky));
-    if has_stub && hooks.dir.join("h").is_file() {
-        hooks.dir.parent().map(Folder::read)
-    } else {
-        hooks.dir.join("_/husky.sh").is_file().then(|| Folder::read(&hooks.dir))
-    }
 }
 
 fn worktrees(site: &Site) -> Result<Vec<PathBuf>> {

@@ -49,8 +49,8 @@ pub struct Facts {
     pub occupant: Occupant,
     /// Something that rules out a shim even when it is forced.
     pub obstacle: Option<Obstacle>,
-    /// The team has no husky script for post-commit, so an untracked one can be ours.
-    pub husky_vacancy: bool,
+    /// The folder is in the working tree, but is husky's own and holds nothing of the team's.
+    pub generated: bool,
     /// A manager has the hook file, or is likely to want it.
     pub contested: bool,
     pub uses_lfs: bool,
@@ -84,7 +84,7 @@ pub fn choose(facts: &Facts) -> Way {
     }
     match (facts.obstacle, facts.place) {
         (Some(obstacle), _) => Way::Refuse(obstacle),
-        (None, _) if facts.forced || facts.husky_vacancy => Way::Shim,
+        (None, _) if facts.forced || facts.generated => Way::Shim,
         (None, Place::Local) => Way::Shim,
         (None, Place::WorkingTree) => Way::Refuse(Obstacle::WorkingTree),
         (None, Place::Shared) => Way::Refuse(Obstacle::Shared),
@@ -111,7 +111,7 @@ mod tests {
         check(|_| (), Shim, Shim);
         check(|f| f.occupant = Occupant::Foreign, Shim, Config);
         check(|f| f.contested = true, Shim, Config);
-        check(|f| (f.place, f.husky_vacancy) = (Place::WorkingTree, true), Shim, Config);
+        check(|f| (f.place, f.generated) = (Place::WorkingTree, true), Shim, Config);
     }
 
     #[test]

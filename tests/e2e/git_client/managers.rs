@@ -49,9 +49,6 @@ impl Manager {
     fn check(&self, git: Git) {
         let client = self.client(git);
         let by_config = client.has_config_hooks();
-        // The hooks directory of husky is inside the working tree.
-        let install =
-            if self.name == "husky" && !by_config { "install --force-hooks-path" } else { "install" };
         // prek makes way for no file on new git: it is a config hook, and ours is registered after it.
         let runs = if !by_config {
             self.with_shim
@@ -61,9 +58,9 @@ impl Manager {
             "client team"
         };
         has(&client.check("git-hooks-directory"), &[&format!("managed by {}", self.name)]);
-        client.round_trip(install, runs);
+        client.round_trip("install", runs);
 
-        client.hook(install).ok();
+        client.hook("install").ok();
         for _ in 0..2 {
             client.sh(self.reinstall);
             if let Some(check) = self.displaced.filter(|_| !by_config) {
@@ -134,7 +131,11 @@ on_both_gits! {
 #[test]
 #[ignore = "needs the hook managers, which tests/run installs"]
 fn the_lines_that_a_refusal_prints_work() {
-    HUSKY.check_advice(":", "cat ~/advice >>.husky/post-commit", "team client");
+    HUSKY.check_advice(
+        "touch .husky/_/post-commit.local",
+        "cat ~/advice >>.husky/post-commit",
+        "team client",
+    );
     LEFTHOOK.check_advice(
         "touch .git/hooks/post-commit.old",
         "cp ~/advice lefthook-local.yml",
@@ -155,6 +156,7 @@ fn check_husky_arriving_later(git: Git) {
     }
     client.commit_runs("client");
     assert_eq!(client.sh("husky && git status --porcelain"), "");
+    client.fix();
     client.commit_runs("client");
 }
 
@@ -162,13 +164,10 @@ fn check_husky_arriving_later(git: Git) {
 #[ignore = "needs husky, which tests/run installs"]
 fn doctor_promises_no_repair_that_would_show_under_husky() {
     let client = HUSKY.client(Git::Old);
-    client.sh(
-        "git rm -q .husky/post-commit && echo '!.husky/post-commit' >>.gitignore && git commit -qam Rule",
-    );
+    client.sh("printf '\\n!post-commit\\n' >>.husky/_/.gitignore");
     has(&client.agentmash("init").ok().stdout, &["skipped"]);
     has(&client.check("git-hook"), &["warn", "Add this line to .husky/post-commit"]);
     assert!(client.fix().is_empty());
-    client.round_trip("install --force-hooks-path", "client");
 }
 
 /// A commit passes through the hook of Git LFS once and ours once, and `git lfs install` works or is explained.

@@ -1,6 +1,7 @@
 //! The git client under every hook set-up and in every kind of repository, and what `doctor` says about it.
 
 mod doctor;
+mod husky;
 mod install;
 mod kinds;
 mod managers;
