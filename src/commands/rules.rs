@@ -44,6 +44,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
     let trust = Trust::of(&Home::find()?, &checkout);
     let standing = settings.rules.as_ref().map(|written| trust.standing(written));
     let obstacle = standing.and_then(Standing::obstacle);
+    let trusted = settings.rules.as_ref().map(|written| trust.accepted(written)).unwrap_or_default();
     let has_crew = Manifest::load(&checkout.top).is_ok_and(|manifest| !manifest.teams.is_empty());
     let guards = if has_crew && settings.crew_guard { &guard::GUARDS[..] } else { &[] };
     let mut objects = false;
@@ -53,18 +54,14 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
         let is_guarded = on == On::Shell && member.is_some() && settings.crew_guard;
         objects = match guard::against(sample, Some(&checkout.top)).filter(|_| is_guarded) {
             Some(guard) => writeln!(out, "{} {}", style::bad("refused"), guard.message()).map(|()| true)?,
-            None => Trial { place, checkout: &checkout, on, sample, member }.run(
-                rules,
-                obstacle.is_none(),
-                out,
-            )?,
+            None => Trial { place, checkout: &checkout, on, sample, member }.run(rules, &trusted, out)?,
         };
     } else if args.json {
         let rule = |rule: &Rule| {
             json!({
                 "number": rule.number, "name": rule.name, "on": rule.on.name(), "match": rule.pattern, "run": rule.run,
                 "reason": rule.reason, "fail": if rule.fails_closed { "closed" } else { "open" },
-                "timeout_ms": rule.timeout_ms, "agents": agents_that(rule.on, true),
+                "timeout_ms": rule.timeout_ms, "trusted": trusted.contains(rule), "agents": agents_that(rule.on, true),
             })
         };
         let (rules, guards): (Vec<_>, Vec<_>) =
@@ -72,7 +69,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
         let list = json!({"trust": standing.map(Standing::name), "rules": rules, "crew_guard": guards});
         return print_json(out, &list).map(|()| ExitCode::SUCCESS);
     } else {
-        list(&rules, guards, out)?;
+        list(&rules, &trusted, guards, out)?;
     }
     if let Some(obstacle) = obstacle {
         writeln!(out, "\n{} {HOW_TO_TRUST}", style::caution(obstacle))?;
@@ -95,12 +92,15 @@ fn agents_that(on: On, can: bool) -> Vec<&'static str> {
     ALL.iter().filter(|agent| can_enforce(agent, on) == can).map(|agent| agent.id).collect()
 }
 
-fn list(rules: &[Rule], guards: &[guard::Guard], out: &mut dyn Write) -> Result<()> {
+fn list(rules: &[Rule], trusted: &[Rule], guards: &[guard::Guard], out: &mut dyn Write) -> Result<()> {
     if rules.is_empty() {
         writeln!(out, "There are no `rules` in {CONFIG_PATH}.")?;
     }
     for rule in rules {
         print_rule(rule, out)?;
+        if !trusted.contains(rule) {
+            writeln!(out, "  {}", style::caution("not trusted, so it does not run"))?;
+        }
         writeln!(out, "  agents  {}", agents_that(rule.on, true).join(", "))?;
         writeln!(out, "  {}", style::faint(format!("not in  {}", agents_that(rule.on, false).join(", "))))?;
     }
@@ -141,7 +141,7 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     /// Tells whether a rule objects. The commands of rules that are not trusted are not run here either.
-    fn run(&self, mut rules: Vec<Rule>, is_trusted: bool, out: &mut dyn Write) -> Result<bool> {
+    fn run(&self, mut rules: Vec<Rule>, trusted: &[Rule], out: &mut dyn Write) -> Result<bool> {
         let Self { checkout, on, sample, .. } = *self;
         let cwd = self.place.dir()?;
         let (moments, paths) = match on {
@@ -162,7 +162,7 @@ impl Trial<'_> {
             }),
         };
         let mut lines = Vec::new();
-        for mut rule in rules.extract_if(.., |rule| !is_trusted && rule.run.is_some()) {
+        for mut rule in rules.extract_if(.., |rule| !trusted.contains(rule) && rule.run.is_some()) {
             rule.run = None;
             if !judge(std::slice::from_ref(&rule), &happening, &checkout.top, Instant::now())?.is_empty() {
                 lines.push(format!(

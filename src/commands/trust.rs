@@ -36,9 +36,10 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     let rules = checked(&written)?;
     rules.iter().try_for_each(|rule| print_rule(rule, out))?;
     trust.accept(&written)?;
+    trust.note_seen(&checkout.top, &written)?;
     writeln!(
         out,
-        "\nTrusted {}. Any change to them needs `agentmash trust` again.",
+        "\nTrusted {}. A rule that is added or changed needs `agentmash trust` again.",
         analysis::text::count(rules.len(), "rule")
     )?;
     if rules.iter().any(|rule| rule.run.is_some()) {

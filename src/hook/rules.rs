@@ -6,13 +6,14 @@ use agents::{About, Agent, Answer, Kind, Moment, Tool};
 use analysis::rules::{self, On};
 use anyhow::{Context, Result};
 use githook::{Checkout, resolve_links};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::guard::Guard;
 use super::turns::{self, Kept};
 use super::whereabouts::Whereabouts;
 use crate::home::{Home, env};
 use crate::rules::files::{names, written_by};
+use crate::rules::in_force::in_force;
 use crate::rules::trust::{HOW_TO_TRUST, Trust};
 use crate::rules::{Happening, Outcome, judge};
 use crate::settings::{self, Settings};
@@ -38,26 +39,16 @@ pub fn enforce(
         return refusal(found.message());
     }
     let mut inquiry = Inquiry { agent, moment, at, home, guard, is_heard, answer: Answer::default() };
-    if let Some(own) = at.checkout()
-        && let Some(written) = rules_of(own, at.settings())
-    {
-        inquiry.apply(own, &written, true).unwrap_or_else(faults::fault);
+    if let Some(own) = at.checkout() {
+        inquiry.apply(own, at.settings(), true).unwrap_or_else(faults::fault);
     }
     for other in other_repositories(moment, at) {
         let settings = settings_of(&other).map_err(faults::fault).ok();
-        if let Some(written) = rules_of(&other, settings.as_ref()).filter(|_| !inquiry.answer.refuse) {
-            inquiry.apply(&other, &written, false).unwrap_or_else(faults::fault);
+        if !inquiry.answer.refuse {
+            inquiry.apply(&other, settings.as_ref(), false).unwrap_or_else(faults::fault);
         }
     }
     inquiry.answer
-}
-
-/// A mistake in some other setting does not switch the rules off.
-fn rules_of(checkout: &Checkout, settings: Option<&Settings>) -> Option<Value> {
-    match settings {
-        Some(settings) => settings.rules.clone().filter(|_| !settings.disabled),
-        None => settings::rules_alone(&checkout.top, checkout.main_top(), &env),
-    }
 }
 
 /// One that repeating the call does not lift.
@@ -97,7 +88,7 @@ struct Inquiry<'a> {
 }
 
 impl Inquiry<'_> {
-    fn apply(&mut self, checkout: &Checkout, written: &Value, is_own: bool) -> Result<()> {
+    fn apply(&mut self, checkout: &Checkout, settings: Option<&Settings>, is_own: bool) -> Result<()> {
         let (moment, tool) = (self.moment, self.moment.kind.tool());
         let on: &[On] = match &moment.kind {
             Kind::BeforeTool(Tool::Shell { .. }) => &[On::Shell, On::Edit],
@@ -110,14 +101,21 @@ impl Inquiry<'_> {
             Kind::SessionEnd { .. } => &[On::SessionEnd],
             _ => return Ok(()),
         };
-        if let Some(obstacle) = Trust::of(self.home, checkout).standing(written).obstacle() {
-            // The model is not told, or it would accept them on the person's behalf.
-            if on == [On::SessionStart] {
-                self.answer.tell_person = Some(format!("agentmash: {obstacle} {HOW_TO_TRUST}"));
-            }
+        // A mistake in some other setting does not switch the rules off.
+        let (written, disabled) = match settings {
+            Some(settings) => (settings.rules.clone(), settings.disabled),
+            None => settings::rules_alone(&checkout.top, checkout.main_top(), &env),
+        };
+        if disabled {
             return Ok(());
         }
-        let mut rules = rules::parse(written)?;
+        let trust = Trust::of(self.home, checkout);
+        let at_start = written.as_ref().filter(|_| on == [On::SessionStart]);
+        if let Some(obstacle) = at_start.and_then(|written| trust.standing(written).obstacle()) {
+            // The model is not told, or it would accept them on the person's behalf.
+            self.answer.tell_person = Some(format!("agentmash: {obstacle} {HOW_TO_TRUST}"));
+        }
+        let mut rules = in_force(&trust, checkout, written.as_ref());
         if on.contains(&On::Edit)
             && rules.iter().any(|rule| rule.on == On::AfterEdit)
             && self.tell_what_was_kept()

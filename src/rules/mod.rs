@@ -1,6 +1,7 @@
 //! A checkout's rules at work: what happened, which rules that concerns, and what each comes to.
 
 pub mod files;
+pub mod in_force;
 mod process;
 pub mod trust;
 
@@ -113,6 +114,11 @@ fn ask(rule: &Rule, command: &str, input: &Value, top: &Path, since: Instant) ->
                 (!output.is_empty()).then(|| format!("Its check printed: \"{cut}{}\"", &output[from..]));
             return Outcome::Broken(rule.message(detail.as_deref()));
         }
+        Ok(Ending::NotStarted(said)) => {
+            let last = said.lines().next_back().unwrap_or("its program is missing");
+            format!("could not run ({})", text::clean(last, MOST_OUTPUT_CHARS))
+        }
+        Ok(Ending::Killed) => "was ended by a signal".to_owned(),
         Ok(Ending::TimedOut) => format!("did not finish in {} ms", allowed.as_millis()),
         Err(error) => format!("could not run ({error})"),
     };

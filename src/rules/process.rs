@@ -17,6 +17,9 @@ pub enum Ending {
     Passed,
     /// With the end of what it printed on both streams.
     Failed(String),
+    /// The shell could not find or start the program, with what it said.
+    NotStarted(String),
+    Killed,
     TimedOut,
 }
 
@@ -60,6 +63,13 @@ pub fn run(
     Ok(match ended?.ok().transpose()? {
         None => Ending::TimedOut,
         Some(status) if status.success() => Ending::Passed,
-        Some(_) => Ending::Failed(output.recv_timeout(LAST_OUTPUT).unwrap_or_default()),
+        Some(status) => {
+            let said = output.recv_timeout(LAST_OUTPUT).unwrap_or_default();
+            match status.code() {
+                Some(126 | 127) => Ending::NotStarted(said),
+                Some(_) => Ending::Failed(said),
+                None => Ending::Killed,
+            }
+        }
     })
 }

@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
+use analysis::rules::{self, Rule};
 use anyhow::{Context, Result};
 use githook::Checkout;
 use serde_json::Value;
@@ -15,7 +16,7 @@ use crate::ids;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
     Trusted,
-    /// Other rules were accepted in this repository.
+    /// Rules were accepted in this repository, but not all of these.
     Changed,
     Untrusted,
 }
@@ -29,13 +30,13 @@ impl Standing {
         }
     }
 
-    /// Why the rules do not run, if they do not.
+    /// Why rules do not run, if any do not.
     pub fn obstacle(self) -> Option<&'static str> {
         match self {
             Self::Trusted => None,
-            Self::Changed => {
-                Some("This repository's rules have changed since you trusted them, so none of them runs.")
-            }
+            Self::Changed => Some(
+                "This repository's rules have changed since you trusted them. Those that are new or different do not run.",
+            ),
             Self::Untrusted => {
                 Some("This repository has rules that you have not trusted, so none of them runs.")
             }
@@ -61,14 +62,53 @@ impl Trust {
         self.0.join(ids::derived(&[&rules.to_string()]))
     }
 
-    pub fn standing(&self, rules: &Value) -> Standing {
-        if self.file(rules).is_file() {
+    pub fn standing(&self, written: &Value) -> Standing {
+        if written.as_array().is_some_and(|all| all.len() == self.accepted(written).len()) {
             Standing::Trusted
         } else if self.0.is_dir() {
             Standing::Changed
         } else {
             Standing::Untrusted
         }
+    }
+
+    /// Those of the `written` rules that were in any list which was accepted. A slip in another does not stop them.
+    pub fn accepted(&self, written: &Value) -> Vec<Rule> {
+        let lists = if self.file(written).is_file() { vec![written.clone()] } else { self.versions() };
+        let known: Vec<&Value> = lists.iter().filter_map(Value::as_array).flatten().collect();
+        let numbered = written.as_array().into_iter().flatten().zip(1..);
+        let trusted = numbered.filter(|(rule, _)| known.contains(rule));
+        trusted.filter_map(|(rule, number)| rules::parse_one(number, rule).ok()).collect()
+    }
+
+    /// The lists that were accepted, oldest first.
+    fn versions(&self) -> Vec<Value> {
+        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let mut dated: Vec<_> = entries
+            .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok(), read(&entry.path())?)))
+            .collect();
+        dated.sort_by_key(|(accepted, _)| *accepted);
+        dated.into_iter().map(|(_, list)| list).collect()
+    }
+
+    fn last_seen_file(&self, top: &Path) -> PathBuf {
+        self.0.join("seen").join(ids::derived(&[&ids::hex(top.as_os_str().as_encoded_bytes())]))
+    }
+
+    /// The rules that the checkout at `top` had when its config was last read, or else those accepted last.
+    /// `None` where nothing was ever accepted.
+    pub fn last_seen(&self, top: &Path) -> Option<Value> {
+        read(&self.last_seen_file(top)).or_else(|| self.versions().pop())
+    }
+
+    /// Hooks run side by side, so the file is replaced in one step.
+    pub fn note_seen(&self, top: &Path, written: &Value) -> Result<()> {
+        let file = self.last_seen_file(top);
+        let staged = file.with_extension(std::process::id().to_string());
+        create_private(&self.0.join("seen"))
+            .and_then(|()| fs::write(&staged, written.to_string()))
+            .and_then(|()| fs::rename(&staged, &file))
+            .with_context(|| format!("cannot write in {}", self.0.display()))
     }
 
     pub fn accept(&self, rules: &Value) -> Result<()> {
@@ -84,4 +124,8 @@ impl Trust {
             removed => removed.map(|()| true).with_context(|| format!("cannot delete {}", self.0.display())),
         }
     }
+}
+
+fn read(path: &Path) -> Option<Value> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
 }

@@ -148,15 +148,22 @@ fn overrides(env: &dyn Fn(&str) -> Option<String>, name: &str, default: bool) ->
     env(name).is_some_and(|word| !word.trim().is_empty() && switch_word(word.trim()) != Some(default))
 }
 
-/// The `rules` of a checkout whose other settings cannot be read, unless what can be read turns agentmash off.
+/// The `rules` of a checkout whose other settings cannot be read, and whether what can be read turns agentmash off.
 pub fn rules_alone(
     top: &Path,
     fallback_top: Option<&Path>,
     env: &dyn Fn(&str) -> Option<String>,
-) -> Option<serde_json::Value> {
+) -> (Option<serde_json::Value>, bool) {
     let files = Files::readable(top, fallback_top).0;
     let disabled = Resolver::new(env, &files).switch(Name::personal("disabled", DISABLE), false, true);
-    files.rules().filter(|_| !disabled)
+    (files.rules(), disabled)
+}
+
+/// Whether the checkout has a config that cannot be read.
+pub fn is_config_broken(top: &Path, fallback_top: Option<&Path>) -> bool {
+    let has_one = |top: &Path| [CONFIG_PATH, FORMER_CONFIG_PATH].iter().any(|name| top.join(name).exists());
+    (has_one(top) || fallback_top.is_some_and(has_one))
+        && Files::readable(top, fallback_top).0.config.is_none()
 }
 
 /// Whether the crew's guard is on where no settings can be read.

@@ -173,6 +173,60 @@ fn a_mistake_in_another_setting_leaves_the_rules_on() {
     ask(&bob, "git commit -m x").is_quiet();
 }
 
+#[test]
+fn a_check_that_gives_no_answer_goes_by_the_rules_fail() {
+    let rule = |name: &str, run: &str, fail: &str| json!({"on": "shell", "match": format!("^{name}"), "run": run, "fail": fail});
+    let (world, shop) = trusted(json!([
+        rule("missing", "policy-checker --push", "open"),
+        rule("plain", "./notes.txt", "open"),
+        rule("crash", "kill -9 $$", "open"),
+        rule("closed", "policy-checker --push", "closed"),
+    ]));
+    let bob = world.teammate(&shop, "bob");
+    for command in ["missing", "plain", "crash"] {
+        ask(&bob, command).is_quiet();
+    }
+    assert!(world.log().contains("rule 1 could not run"), "{}", world.log());
+    ask(&bob, "closed").refuses(&["could not run", "policy-checker"]);
+}
+
+#[test]
+fn a_trusted_rule_holds_whatever_is_added_beside_it() {
+    let (world, shop) = trusted(tests_first());
+    let bob = world.teammate(&shop, "bob");
+    let new = json!({"on": "shell", "match": "^make", "run": "touch ../ran; false"});
+    write_rules(&shop, &json!([new, {"on": "a slip"}, tests_first()[0]]));
+    ask(&bob, "git commit -m x").refuses(&["Run the tests first", "rule 3"]);
+    ask(&bob, "make").is_quiet();
+    assert!(bob.start("resume").message.contains("agentmash trust"));
+
+    write_rules(&shop, &json!([new, tests_first()[0]]));
+    assert_eq!(world.agentmash(&shop, &["rules", "--try", "make; git commit"]).code, Some(1));
+    let listed = world.agentmash(&shop, &["rules", "--json"]).ok().json();
+    assert_eq!([&listed["rules"][0]["trusted"], &listed["rules"][1]["trusted"]], [false, true]);
+    assert!(!world.root.join("ran").exists());
+}
+
+#[test]
+fn rules_that_fail_closed_hold_as_last_seen_while_the_config_is_broken() {
+    let rule = |name: &str, fail: &str| json!({"on": "shell", "match": format!("^{name}"), "reason": name, "fail": fail});
+    let (world, shop) =
+        trusted(json!([rule("kept", "closed"), rule("dropped", "closed"), rule("open", "open")]));
+    let bob = world.teammate(&shop, "bob");
+    let refused = || ["kept", "dropped", "open", "new"].map(|command| ask(&bob, command).refused);
+    let conflict = "echo '<<<<<<< HEAD' >>.claude/agentmash/config.json";
+    // Release 0.1.0 kept only what was accepted.
+    world.sh(&shop, &format!("rm -r ~/.agentmash/trust/*/seen; {conflict}"));
+    assert_eq!(refused(), [true, true, false, false]);
+
+    write_rules(&shop, &json!([rule("kept", "closed"), rule("open", "open"), rule("new", "closed")]));
+    assert_eq!(refused(), [true, false, true, false]);
+    world.sh(&shop, conflict);
+    assert_eq!(refused(), [true, false, false, false]);
+    world.sh(&shop, "echo AGENTMASH_DISABLE=1 >.env");
+    assert_eq!(refused(), [false; 4]);
+}
+
 /// What a hook prints for goose's call of a tool.
 fn goose(world: &World, repo: &Path, event: &str, tool: &str, input: Value) -> String {
     let trigger = if event == "pre_edit" { "PreToolUse" } else { "PostToolUse" };

@@ -8,7 +8,7 @@ mod tests;
 use gix_glob::wildmatch::Mode;
 use regex_lite::Regex;
 
-pub use parse::{RuleError, parse};
+pub use parse::{RuleError, parse, parse_one};
 
 use crate::{shell, text};
 
@@ -65,7 +65,7 @@ pub struct Rule {
     pub pattern: Option<String>,
     pub run: Option<String>,
     pub reason: Option<String>,
-    /// A `run` that gives no answer in time counts as failed.
+    /// A `run` that gives no answer counts as failed, and the rule holds while the config cannot be read.
     pub fails_closed: bool,
     pub timeout_ms: u64,
 }

@@ -19,10 +19,12 @@ pub fn parse(rules: &Value) -> Result<Vec<Rule>, RuleError> {
     let list = rules
         .as_array()
         .ok_or_else(|| RuleError { rule: "`rules`".into(), cause: "it must be a list".into() })?;
-    let read = |(value, number): (&Value, usize)| {
-        rule(number, value).map_err(|cause| RuleError { rule: label(number, value["name"].as_str()), cause })
-    };
-    list.iter().zip(1..).map(read).collect()
+    list.iter().zip(1..).map(|(value, number)| parse_one(number, value)).collect()
+}
+
+/// `number` is its place in the list, from 1.
+pub fn parse_one(number: usize, value: &Value) -> Result<Rule, RuleError> {
+    rule(number, value).map_err(|cause| RuleError { rule: label(number, value["name"].as_str()), cause })
 }
 
 fn rule(number: usize, value: &Value) -> Result<Rule, String> {
