@@ -1,5 +1,7 @@
 //! Who is around, told to an agent when its session starts and when that changes.
 
+use std::collections::BTreeSet;
+
 use crate::activity::Session;
 use crate::advisory::{QUOTED_IS_DATA, first_that_fits};
 use crate::record::Maker;
@@ -42,6 +44,17 @@ struct Item {
     reasons: Vec<String>,
     shares_files: bool,
     is_branch: bool,
+}
+
+/// The files that a heads-up could name, those that the asker changed too coming first.
+pub fn files_to_name(around: Surroundings<'_>) -> Vec<String> {
+    let near = around.sessions.iter().filter(|session| teammate(session, around).is_some());
+    let mut files: Vec<(usize, &String)> =
+        near.flat_map(|session| session.files.iter().map(|file| &file.file_path).enumerate()).collect();
+    // Each teammate's newest file comes before anybody's second.
+    files.sort_by_key(|(at, path)| (!around.files.contains(path), *at));
+    let mut seen = BTreeSet::new();
+    files.into_iter().filter(|(_, path)| seen.insert(*path)).map(|(_, path)| path.clone()).collect()
 }
 
 /// Speaks only for reasons that are not among `known`.

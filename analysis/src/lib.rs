@@ -33,6 +33,7 @@ pub mod rivals;
 pub mod rules;
 pub mod same_tree;
 pub mod scan;
+pub mod share;
 pub mod shell;
 pub mod strict;
 pub mod symbols;

@@ -14,7 +14,7 @@ const MOST_PARTIES: usize = 2;
 pub struct Overlap {
     pub file_path: String,
     pub line_count: u32,
-    /// The summary of the session's own newest edit.
+    /// The size of what is left of the session's own work in it.
     pub mine: Option<String>,
     pub theirs: Vec<Holder>,
 }

@@ -29,7 +29,7 @@ use anyhow::{Result, anyhow};
 use githook::ObjectId;
 
 pub use moves::former_name;
-pub use others::others_in;
+pub use others::{others_in, overlap_in, sessions_in};
 
 use crate::observe::file::Look;
 use crate::site::Site;

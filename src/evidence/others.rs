@@ -2,17 +2,17 @@
 
 use std::time::Instant;
 
+use analysis::blame::Marks;
 use analysis::forecast::Verdict;
 use analysis::holder::{Author, Holder, Place, Source};
-use analysis::notice::concerns_the_person;
-use analysis::record::Maker;
+use analysis::notice::{Overlap, concerns_the_person};
 use analysis::same_tree::session_key;
+use analysis::share::{Share, share};
 use analysis::teammate::Asker;
 use anyhow::Result;
 
 use super::Question;
-use crate::clock;
-use crate::observe::file::{Cause, observe};
+use crate::observe::file::{Cause, observe, rewrites};
 use crate::site::Site;
 
 /// A file's length in lines, and the others in it whom the person should hear of.
@@ -25,34 +25,108 @@ pub fn others_in(
 ) -> Result<(u32, Vec<Holder>)> {
     let look = observe(site, path, Cause::FOUND)?;
     let question = Question { deadline, ..Question::at_rest(site, asker, actor, &look) };
-    let mut theirs = question.holders();
-    if look.is_dirty() {
-        add_overwritten(site, asker, path, &mut theirs)?;
-    }
-    theirs.retain(concerns_the_person);
-    Ok((look.line_count(), theirs))
+    Ok((look.line_count(), others(&question)?))
 }
 
-/// Adds the sessions whose uncommitted edits in this tree have no line left. They hold nothing any more, which
-/// is just what the person needs to hear.
-fn add_overwritten(site: &Site, asker: &Asker, path: &str, holders: &mut Vec<Holder>) -> Result<()> {
-    let now = clock::now();
-    let edits = site.room.edits_of(path, site.activity_start())?;
-    let here = edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&site.id));
-    for edit in here.take_while(|edit| edit.commit.is_none()).filter(|edit| edit.maker() == Maker::Agent) {
-        let author = Author::of(edit, site.room.presence(&edit.session_id, now)?);
-        let was_undone = edit.footprint.as_ref().is_some_and(|footprint| footprint.bases.is_empty());
-        if was_undone {
-            break;
+/// The same for a file that the session has edited. Nobody overlaps work that it has undone, or that trunk has.
+pub fn overlap_in(
+    site: &Site,
+    asker: &Asker,
+    actor: i64,
+    path: &str,
+    deadline: Option<Instant>,
+) -> Result<Overlap> {
+    let look = observe(site, path, Cause::FOUND)?;
+    let question = Question { deadline, ..Question::at_rest(site, asker, Some(actor), &look) };
+    let (mut theirs, mut mine) = (others(&question)?, None);
+    if !theirs.is_empty() {
+        match own_share(&question)? {
+            Share::Some(summary) => mine = summary,
+            Share::None => {
+                let mut writers = written_over(&question)?;
+                writers.retain(|(earlier, _)| asker.owns(earlier));
+                theirs.retain(|holder| {
+                    writers.iter().any(|(_, later)| later.session_id == holder.author.session_id)
+                });
+            }
         }
-        if !asker.owns(&author)
+    }
+    Ok(Overlap { file_path: path.to_owned(), line_count: look.line_count(), mine, theirs })
+}
+
+/// The sessions whose work in a file is still there, and not yet in this checkout's history.
+pub fn sessions_in(
+    site: &Site,
+    asker: &Asker,
+    actor: i64,
+    path: &str,
+    deadline: Option<Instant>,
+) -> Result<(Share, Vec<String>)> {
+    let look = observe(site, path, Cause::FOUND)?;
+    let question = Question { deadline, ..Question::at_rest(site, asker, Some(actor), &look) };
+    let sessions = question.file_holders().0.into_iter().filter(|holder| holder.place != Place::Trunk);
+    Ok((own_share(&question)?, sessions.filter_map(|holder| holder.author.session_id).collect()))
+}
+
+fn others(question: &Question<'_>) -> Result<Vec<Holder>> {
+    let mut theirs = question.holders();
+    add_overwritten(question, &mut theirs)?;
+    theirs.retain(concerns_the_person);
+    Ok(theirs)
+}
+
+/// The asker's part in what this checkout has done to the file since it left trunk.
+fn own_share(question: &Question<'_>) -> Result<Share> {
+    let Question { site, look, asker, .. } = question;
+    let fork = site.head.commit.map_or(Ok(None), |head| site.fork(&site.repo, head))?;
+    let start = fork.map_or(Ok(look.committed.clone()), |fork| site.repo.content(Some(fork), &look.path))?;
+    let marked = site.room.marked_in(&site.id, &look.path)?;
+    let mut edits: Vec<(&Marks, bool)> = Vec::new();
+    for edit in &marked {
+        let owner = site.room.record(edit.seq)?.and_then(|record| record.owner().map(str::to_owned));
+        edits.push((&edit.marks, owner.is_some() && owner == asker.session_id));
+    }
+    Ok(share(&start, &look.committed, &look.content, &edits))
+}
+
+/// The authors of each edit that was written over in this tree and of the one that did it, newest first.
+fn written_over(question: &Question<'_>) -> Result<Vec<(Author, Author)>> {
+    let Question { site, look, .. } = question;
+    let mut pairs = Vec::new();
+    if !look.is_dirty() {
+        return Ok(pairs);
+    }
+    let seqs = rewrites(site, &look.path)?;
+    let edits = if seqs.is_empty() { Vec::new() } else { site.room.edits_of(&look.path, site.horizon())? };
+    let here = edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&site.id));
+    let uncommitted: Vec<_> = here.take_while(|edit| edit.commit.is_none()).collect();
+    for (earlier, later) in seqs.into_iter().rev() {
+        let (Some(earlier), Some(later)) = (site.room.record(earlier)?, site.room.record(later)?) else {
+            continue;
+        };
+        if earlier.ts >= site.activity_start() && uncommitted.iter().any(|it| it.report_id == later.report_id)
+        {
+            pairs.push((question.author(&earlier)?, question.author(&later)?));
+        }
+    }
+    Ok(pairs)
+}
+
+/// Adds the sessions whose uncommitted lines in this tree the asker wrote over. They hold nothing any more, which
+/// is just what the person needs to hear.
+fn add_overwritten(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> {
+    let Question { asker, look, .. } = question;
+    for (author, later) in written_over(question)? {
+        if (question.actor.is_none() || later.session_id == asker.session_id)
+            && !asker.owns(&author)
             && !asker.inherits(&author)
             && !holders.iter().any(|holder| holder.author.session_id == author.session_id)
         {
-            let key = session_key(&edit.session_id, edit.agent_id.as_deref());
+            let key =
+                session_key(author.session_id.as_deref().unwrap_or_default(), author.agent_id.as_deref());
             holders.push(Holder {
                 verdict: Verdict::Conflict,
-                ..Holder::new(key, author, Source::Room, Place::Here, path)
+                ..Holder::new(key, author, Source::Room, Place::Here, &look.path)
             });
         }
     }

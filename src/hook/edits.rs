@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use agents::Answer;
 use analysis::blame::Marks;
 use analysis::content::Content;
+use analysis::edit::summary::Counts;
 use analysis::edit::{Change, FileChange, Reach, summary};
 use analysis::record::Record;
 use analysis::text;
@@ -62,7 +63,11 @@ pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answe
         let Some(target) = writable(call, path)? else { continue };
         let subject = subject(call, target, Some(&change))?;
         if moved.is_none() {
-            announce(call, &subject, tool, &change, &summary::of_change(&change))?;
+            let counts = match &subject.pending {
+                Some(Pending::Known { content, .. }) => Counts::between(&subject.look.content, content),
+                _ => None,
+            };
+            announce(call, &subject, tool, &change, &summary::of_result(&change, counts))?;
         }
         subjects.push(subject);
     }
@@ -164,8 +169,10 @@ pub fn after(
             if let Some(original) = original {
                 catch_up_to(&target, &actor, &look, &change, original)?;
             }
-            let summary =
-                moved_to.as_ref().map_or_else(|| summary::of_change(&change), |to| format!("moved to {to}"));
+            let summary = match &moved_to {
+                Some(to) => format!("moved to {to}"),
+                None => summary_of(&target, &actor, &look, &change, original)?,
+            };
             let record = Record {
                 change_summary: Some(text::clean(&summary, 300)),
                 moved_to,
@@ -185,6 +192,25 @@ pub fn after(
         })?;
     }
     Ok(Answer::default())
+}
+
+/// An edit is counted on the file as it was before, which the hook before it saw, or else the tool may tell.
+fn summary_of(
+    target: &Target,
+    actor: &Actor,
+    look: &Look,
+    change: &Change,
+    original: Option<&str>,
+) -> Result<String> {
+    let mut intents = target.site.room.intents(&target.path)?.into_iter();
+    let announced = intents.find(|intent| intent.actor == actor.key && intent.state == look.content.state());
+    Ok(announced.and_then(|intent| intent.record.change_summary).unwrap_or_else(|| {
+        let counts = original.and_then(|original| {
+            let after = change.apply(Some(original.as_bytes())).ok()?.text?;
+            Counts::between(&Content::text(original), &Content::text(after))
+        });
+        summary::of_result(change, counts)
+    }))
 }
 
 /// Where no hook ran before the edit, the file that it found may hold changes that are not its own.

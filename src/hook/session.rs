@@ -1,12 +1,15 @@
 //! A session's start, its prompts and its end.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::Instant;
 
 use agents::{Answer, Event, Kind as MomentKind, StartCause};
 use analysis::activity::activity;
 use analysis::heads_up::{self, Surroundings, Unmerged, heads_up};
 use analysis::holder::Place;
 use analysis::record::{Kind, Record};
+use analysis::share::Share;
 use analysis::text;
 use analysis::time::{MINUTE, SECOND};
 use anyhow::Result;
@@ -14,6 +17,7 @@ use anyhow::Result;
 use super::call::{Call, has_a_terminal};
 use super::{fired, shell, stop};
 use crate::caller::asker;
+use crate::evidence::sessions_in;
 use crate::observe::file::observe_announced;
 use crate::room::{Actor, Origin, Task};
 use crate::site::Site;
@@ -21,6 +25,8 @@ use crate::{clock, faults, ids, team};
 
 /// The newest records that a heads-up is worked out from.
 const MOST_RECORDS: u32 = 2000;
+/// The most files in which a heads-up looks whether the work that was reported is still there.
+const MOST_CONFIRMED: usize = 12;
 /// Two starts of a session this close together, for one cause, are one event that several installs fired for.
 const SAME_START: i64 = 5 * SECOND;
 
@@ -163,14 +169,29 @@ fn look_around(call: &Call<'_>, site: &Rc<Site>, actor: &Actor, at_prompt: bool)
         }));
     }
     let branch = site.head.label();
+    let (asker, reported) = (asker(site, actor)?, activity(window, now).sessions);
     let around = Surroundings {
-        asker: &asker(site, actor)?,
+        asker: &asker,
         branch: branch.as_deref(),
         files: &files,
-        sessions: &activity(window, now).sessions,
+        sessions: &reported,
         unmerged: &unmerged,
         show_hints: site.settings.share_hints,
     };
+    // The log says what was done. Only the files show what has been undone or merged since.
+    let (mut present, deadline) = (BTreeMap::new(), call.deadline());
+    let named = heads_up::files_to_name(around).into_iter().take(MOST_CONFIRMED);
+    for path in named.take_while(|_| Instant::now() < deadline) {
+        let found = sessions_in(site, &asker, actor.key, &path, Some(deadline));
+        present.extend(found.map_err(faults::fault).ok().map(|found| (path, found)));
+    }
+    let (mut files, mut sessions) = (files.clone(), reported.clone());
+    files.retain(|path| present.get(path).is_some_and(|(own, _)| *own != Share::None));
+    for session in &mut sessions {
+        let id = &session.session_id;
+        session.files.retain(|file| present.get(&file.file_path).is_some_and(|(_, ids)| ids.contains(id)));
+    }
+    let around = Surroundings { files: &files, sessions: &sessions, ..around };
     site.room.update_actor(actor, |actor| {
         let found = heads_up(around, &actor.heads_up_reasons);
         actor.heads_up_reasons = found.reasons;

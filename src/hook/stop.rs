@@ -14,7 +14,7 @@ use anyhow::Result;
 use super::call::Call;
 use super::session::close_open_work;
 use crate::caller::asker;
-use crate::evidence::others_in;
+use crate::evidence::overlap_in;
 use crate::room::Actor;
 use crate::site::Site;
 use crate::{clock, faults, observe, resolutions};
@@ -98,13 +98,12 @@ pub fn overlaps(
             break;
         }
         let Some(site) = call.site_by_id(home, &checkout)? else { continue };
-        let (line_count, mut theirs) =
-            others_in(&site, &asker(&site, actor)?, Some(actor.key), &path, Some(last_moment))?;
+        let mut overlap = overlap_in(&site, &asker(&site, actor)?, actor.key, &path, Some(last_moment))?;
         let ours = (Party::session(&actor.developer, &actor.session_id), edit.ts);
-        resolutions::drop_settled(&site, &path, &ours, &mut theirs)?;
+        resolutions::drop_settled(&site, &path, &ours, &mut overlap.theirs)?;
         last_took = began.elapsed();
-        if !theirs.is_empty() {
-            overlaps.push((site, Overlap { file_path: path, line_count, mine: edit.change_summary, theirs }));
+        if !overlap.theirs.is_empty() {
+            overlaps.push((site, overlap));
         }
     }
     if left != left_before {

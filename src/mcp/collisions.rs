@@ -42,7 +42,11 @@ pub fn get_collisions(call: &Call<'_>) -> Result<String> {
     let (now, ours) = (clock::now(), Party::session(&caller.asker.developer, &caller.session_id));
     let mut files = Vec::new();
     for (path, edited) in own_files(call)? {
-        let (line_count, mut theirs) = others_in(call, &path)?;
+        let (line_count, mut theirs) = match caller.key() {
+            Some(actor) => evidence::overlap_in(site, &caller.asker, actor, &path, None)
+                .map(|overlap| (overlap.line_count, overlap.theirs))?,
+            None => others_in(call, &path)?,
+        };
         // Work in another tree collides until it is merged, however old it is.
         theirs.retain(|holder| {
             holder.place != Place::Here || holder.author.ts >= now - call.minutes(60) * MINUTE
@@ -103,7 +107,7 @@ pub fn forecast_paths(Call { site, caller, arguments, .. }: &Call<'_>) -> Result
     let (mut advisories, mut free) = (Vec::new(), Vec::new());
     for file in &files {
         match file.advisory(site) {
-            Some(advisory) => advisories.push(advisory.replace("\n\n", "\n  ")),
+            Some(advisory) => advisories.push(advisory.replace("\n\n[AgentMash", "\n  [AgentMash")),
             None => free.push(&file.path),
         }
     }

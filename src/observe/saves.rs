@@ -5,7 +5,7 @@
 use std::fs::File;
 use std::ops::RangeInclusive;
 
-use analysis::fingerprint::Fingerprint;
+use analysis::edit::summary::Counts;
 use analysis::record::{Kind, Record, WATCH_TOOL};
 use analysis::shell::Effect;
 use anyhow::Result;
@@ -36,14 +36,8 @@ pub fn record(site: &Site, look: &Look, when: &RangeInclusive<i64>) -> Result<Op
     if could_be_an_agents {
         return Ok(None);
     }
-    let hunks = Fingerprint::of(&look.committed).changes(&look.print);
-    let (added, removed) = hunks
-        .iter()
-        .fold((0, 0), |(added, removed), hunk| (added + hunk.after.len(), removed + hunk.before.len()));
-    let summary = match look.content.bytes() {
-        Some(_) => format!("saved, +{added}/-{removed} lines uncommitted"),
-        None => "saved".to_owned(),
-    };
+    let counts = look.content.bytes().and_then(|_| Counts::between(&look.committed, &look.content));
+    let summary = counts.map_or("saved".to_owned(), |counts| format!("saved, {counts} uncommitted"));
     Ok(Some(Record {
         ts: *when.start(),
         tool: Some(WATCH_TOOL.to_owned()),

@@ -40,6 +40,7 @@ mod shell;
 #[cfg(target_os = "linux")]
 mod soak;
 mod status;
+mod still_true;
 mod strict;
 mod support;
 mod switching;

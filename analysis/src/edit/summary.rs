@@ -1,7 +1,13 @@
 //! The one-line `change_summary` of an edit. Other clients parse its words, so they are fixed.
 
-use super::{CellMode, Change, PatchLine, Reach};
+use std::fmt;
+
+use gix_imara_diff::{Algorithm, Diff, InternedInput};
+
+use super::{CellMode, Change, PatchHunk, PatchLine, Reach};
+use crate::content::Content;
 use crate::declaration;
+use crate::diff::Hunk;
 use crate::text::{ago, count};
 
 const MAX_NAMES: usize = 3;
@@ -17,16 +23,67 @@ pub enum CommitFile {
     Binary,
 }
 
-/// Describes a tool's edit. The counts are the sizes of its old and new text, not a diff.
+/// Lines added and removed, as `git diff --numstat` counts them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Counts {
+    added: usize,
+    removed: usize,
+}
+
+impl Counts {
+    pub fn of(hunks: &[Hunk]) -> Self {
+        let sum = |size: fn(&Hunk) -> usize| hunks.iter().map(size).sum();
+        Self { added: sum(|hunk| hunk.after.len()), removed: sum(|hunk| hunk.before.len()) }
+    }
+
+    /// `None` unless both versions are text or absent.
+    pub fn between(before: &Content, after: &Content) -> Option<Self> {
+        changed_lines(before, after).map(|hunks| Self::of(&hunks))
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "+{}/-{} lines", self.added, self.removed)
+    }
+}
+
+/// The hunks of `git diff`, which has another algorithm than git's merge and overlooks no whitespace.
+pub(crate) fn changed_lines(before: &Content, after: &Content) -> Option<Vec<Hunk>> {
+    let has_lines = |content: &Content| !matches!(content, Content::Opaque(_));
+    (has_lines(before) && has_lines(after)).then(|| myers(before.lines(), after.lines()))
+}
+
+fn myers<'a>(before: impl Iterator<Item = &'a [u8]>, after: impl Iterator<Item = &'a [u8]>) -> Vec<Hunk> {
+    let mut input = InternedInput::default();
+    input.update_before(before);
+    input.update_after(after);
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_no_heuristic(&input);
+    diff.hunks().map(|hunk| Hunk { before: hunk.before, after: hunk.after }).collect()
+}
+
+/// Describes a tool's edit by its own text, where the file is not known as it was before.
 pub fn of_change(change: &Change) -> String {
+    of_result(change, None)
+}
+
+/// Describes a tool's edit. `counts` are those of the file before and after it.
+pub fn of_result(change: &Change, counts: Option<Counts>) -> String {
     let lines = |text: &str| count(text.lines().count(), "line");
     match change {
+        // Only the file shows how many places there were.
+        Change::Replace(edits) if counts.is_none() && edits.iter().any(|edit| edit.all) => {
+            of_change(&Change::Opaque(Reach::InPlace))
+        }
         Change::Replace(edits) => {
             let several = if edits.len() > 1 { format!("{} edits, ", edits.len()) } else { String::new() };
-            let added: usize = edits.iter().map(|edit| edit.new.lines().count()).sum();
-            let removed: usize = edits.iter().map(|edit| edit.old.lines().count()).sum();
+            let counts = counts.unwrap_or_else(|| {
+                let hunks = edits.iter().flat_map(|edit| myers(pieces(&edit.old), pieces(&edit.new)));
+                Counts::of(&hunks.collect::<Vec<_>>())
+            });
             let names = declared("touching", edits.iter().map(|edit| edit.new.as_str()));
-            format!("{several}+{added}/-{removed} lines{names}")
+            format!("{several}{counts}{names}")
         }
         Change::Write(text) => format!("wrote {}{}", lines(text), declared("defining", [text.as_str()])),
         Change::Append(text) => format!("appended {}", lines(text)),
@@ -36,15 +93,13 @@ pub fn of_change(change: &Change) -> String {
             CellMode::Delete => "notebook cell delete".to_owned(),
         },
         Change::Patch(hunks) => {
-            let all = || hunks.iter().flat_map(|hunk| &hunk.lines);
-            let added = all().filter(|line| matches!(line, PatchLine::Added(_))).count();
-            let removed = all().filter(|line| matches!(line, PatchLine::Removed(_))).count();
-            format!("+{added}/-{removed} lines, in a patch")
+            let own = || Counts::of(&hunks.iter().flat_map(changed_by).collect::<Vec<_>>());
+            format!("{}, in a patch", counts.unwrap_or_else(own))
         }
         Change::Steps(steps) => {
             let hunks =
                 steps.iter().flat_map(|step| if let Change::Patch(hunks) = step { &hunks[..] } else { &[] });
-            of_change(&Change::Patch(hunks.cloned().collect()))
+            of_result(&Change::Patch(hunks.cloned().collect()), counts)
         }
         Change::Delete => "deleted".to_owned(),
         Change::Keep => "content unchanged".to_owned(),
@@ -52,6 +107,20 @@ pub fn of_change(change: &Change) -> String {
         Change::Opaque(Reach::InPlace) => "edited in place".to_owned(),
         Change::Opaque(Reach::Whole) => "rewritten".to_owned(),
     }
+}
+
+/// A replacement may end within a line, so what follows its last line end is a line too.
+fn pieces(text: &str) -> impl Iterator<Item = &[u8]> {
+    text.split('\n').map(str::as_bytes)
+}
+
+/// A patch may remove a line and add it again.
+fn changed_by(hunk: &PatchHunk) -> Vec<Hunk> {
+    let new = hunk.lines.iter().filter_map(|line| match line {
+        PatchLine::Context(text) | PatchLine::Added(text) => Some(text.as_bytes()),
+        PatchLine::Removed(_) => None,
+    });
+    myers(hunk.lines.iter().filter_map(PatchLine::old).map(str::as_bytes), new)
 }
 
 /// Describes a change found after a shell command.
@@ -105,11 +174,11 @@ fn declared<'a>(verb: &str, texts: impl IntoIterator<Item = &'a str>) -> String 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::edit::{CellEdit, PatchHunk, Replacement};
+    use crate::edit::{CellEdit, Replacement};
 
     #[test]
     fn edits_are_counted_and_named() {
-        let edit = Replacement { old: "a".into(), new: "const fn f() {\n let mut x;\n".into(), all: false };
+        let edit = Replacement { old: "a".into(), new: "const fn f() {\n let mut x;".into(), all: false };
         let cell = CellEdit { cell_id: None, mode: CellMode::Insert, cell_type: None, source: "a".into() };
         let hunk = PatchHunk { lines: vec![PatchLine::Added("a".into())], ..PatchHunk::default() };
         for (change, summary) in [
@@ -127,6 +196,20 @@ mod tests {
         ] {
             assert_eq!(of_change(&change), summary);
         }
+    }
+
+    #[test]
+    fn lines_that_an_edit_only_quotes_are_not_counted() {
+        let replace = |old: &str, new: &str, all| {
+            of_change(&Change::Replace(vec![Replacement { old: old.into(), new: new.into(), all }]))
+        };
+        assert_eq!(replace("a\nb\nc", "a\nB\nc", false), "+1/-1 lines");
+        assert_eq!(replace("a\n", "", false), "+0/-1 lines");
+        assert_eq!(replace("a", "b", true), "edited in place");
+        let lines =
+            vec![PatchLine::Removed("a".into()), PatchLine::Added("a".into()), PatchLine::Added("b".into())];
+        let patch = Change::Patch(vec![PatchHunk { lines, ..PatchHunk::default() }]);
+        assert_eq!(of_change(&patch), "+1/-0 lines, in a patch");
     }
 
     #[test]

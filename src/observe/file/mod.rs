@@ -2,6 +2,7 @@
 
 mod found;
 mod moved;
+mod rewrites;
 mod settled;
 mod sources;
 mod step;
@@ -14,6 +15,7 @@ use githook::{ObjectId, OnDisk};
 
 pub use found::credited;
 pub use moved::{arrive, baseline};
+pub use rewrites::rewrites;
 pub use settled::read_settled;
 pub use sources::{Sources, is_missing};
 pub use step::advance;

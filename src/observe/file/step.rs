@@ -8,7 +8,7 @@ use analysis::loss::layout;
 use analysis::record::{Maker, Record};
 use anyhow::Result;
 
-use super::{Cause, Look, baseline, moved, see};
+use super::{Cause, Look, baseline, moved, rewrites, see};
 use crate::observe::footprints;
 use crate::room::{Intent, Origin, Snapshot, View};
 use crate::site::{Site, branch_of};
@@ -232,10 +232,11 @@ impl Step<'_> {
             crate::strict::add_owed_note(self.site, &mut record)?;
             footprints::attach(self.site, &mut record, self.site.head.commit, &self.look.content)?;
         }
-        match self.site.room.append(&record, origin)? {
-            Some(seq) => self.site.room.mark(seq, self.look.content.state(), marks).map(|()| true),
-            None => Ok(false),
+        let Some(seq) = self.site.room.append(&record, origin)? else { return Ok(false) };
+        if self.before.dirty {
+            rewrites::note(self.site, &self.before.print, self.look, seq, &record)?;
         }
+        self.site.room.mark(seq, self.look.content.state(), marks).map(|()| true)
     }
 
     /// An actor knows what its own edit or command made, but not the lines that it only moved or formatted.

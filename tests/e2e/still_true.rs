@@ -1,0 +1,79 @@
+//! What is said about a teammate's work is so at the moment when it is said.
+
+use crate::support::{Session, World};
+
+/// The ways in which a session takes back its change to line 5.
+const UNDOINGS: [fn(&Session<'_>); 2] =
+    [|it| drop(it.bash("git checkout -- notes.txt")), |it| drop(it.edit("notes.txt", "first\n", "line 5\n"))];
+
+#[test]
+fn their_side_is_their_code() {
+    let world = World::new();
+    let shop = world.shop();
+    let code = "if (a <= b && c > \"d\") {\n\n\treturn 'e';\n}";
+    world.teammate(&world.worktree(&shop, "hers"), "alice").set_line(5, code);
+    world.teammate(&shop, "bob").set_line(5, "bob").notes(&[&format!("Their side:\n```\n{code}\n```\n")]);
+}
+
+#[test]
+fn the_heads_up_names_no_work_that_was_undone_or_merged() {
+    let heads_up = |then: &dyn Fn(&Session<'_>, &Session<'_>)| {
+        let world = World::new();
+        let shop = world.shop();
+        let (alice, bob) =
+            (world.teammate(&world.worktree(&shop, "hers"), "alice"), world.teammate(&shop, "bob"));
+        alice.set_line(5, "first");
+        bob.set_line(30, "bob");
+        then(&alice, &bob);
+        let note = bob.prompt("Go on with the notes").note;
+        world.assert_no_faults();
+        note
+    };
+    assert!(heads_up(&|_, _| ()).contains("changed notes.txt, as you did"));
+    for undo in UNDOINGS {
+        assert_eq!(heads_up(&|alice, _| undo(alice)), "");
+    }
+    assert_eq!(heads_up(&|_, bob| drop(bob.edit("notes.txt", "bob\n", "line 30\n"))), "");
+    let merged = heads_up(&|alice, bob| {
+        alice.bash("git commit -qam Notes");
+        bob.bash("git merge -q --autostash hers");
+    });
+    assert_eq!(merged, "");
+}
+
+#[test]
+fn the_notice_names_work_that_was_written_over_and_none_that_was_undone() {
+    for undo in UNDOINGS {
+        let world = World::new();
+        let shop = world.shop();
+        let (alice, bob) = (world.teammate(&shop, "alice"), world.teammate(&shop, "bob"));
+        alice.set_line(5, "first");
+        undo(&alice);
+        bob.set_line(5, "second");
+        bob.stop().is_quiet();
+        alice.stop().is_quiet();
+
+        alice.read("notes.txt");
+        alice.edit("notes.txt", "second", "third");
+        assert!(alice.stop().message.contains("bob@example.com's agent in this working tree"));
+        assert!(bob.stop().message.contains("alice@example.com's agent in this working tree"));
+        world.assert_no_faults();
+    }
+}
+
+#[test]
+fn lines_are_counted_as_git_counts_them() {
+    let world = World::new();
+    let shop = world.shop();
+    world.teammate(&world.worktree(&shop, "hers"), "alice").set_line(30, "alice");
+    let bob = world.teammate(&shop, "bob");
+    bob.edit("notes.txt", "line 4\nline 5\nline 6\n", "line 4\nfirst\nline 6\n");
+    bob.edit("notes.txt", "fir", "fir\n");
+    bob.set_line(9, "bob");
+    let edits = world.edits(&shop);
+    let summaries: Vec<_> = edits[1..].iter().map(|edit| edit["change_summary"].as_str().unwrap()).collect();
+    assert_eq!(summaries, ["+1/-1 lines", "+2/-1 lines", "+1/-1 lines"]);
+    assert_eq!(world.sh(&shop, "git diff --numstat"), "3\t2\tnotes.txt");
+    let message = bob.stop().message;
+    assert!(message.contains("notes.txt (this session: +3/-2 lines)"), "{message}");
+}
