@@ -158,7 +158,7 @@ impl Moment {
     pub(crate) fn beside_its_file(mut self) -> Self {
         let file = match self.kind.tool() {
             Some(Tool::Edit { files, .. }) => files.first().map(|file| &file.path),
-            Some(Tool::Read { paths }) => paths.first(),
+            Some(Tool::Read { paths, .. }) => paths.first(),
             _ => None,
         };
         let is_elsewhere = |file: &Path| !self.cwd.as_ref().is_some_and(|cwd| file.starts_with(cwd));

@@ -92,6 +92,7 @@ pub enum Tool {
     },
     Read {
         paths: Vec<PathBuf>,
+        part: analysis::part::Part,
     },
     Shell {
         name: String,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use analysis::edit::{Change, FileChange, PatchError, Reach, Replacement, parse_envelope, parse_unified};
+use analysis::part::{Cut, Part};
 use serde_json::Value;
 
 use crate::decode::CHANGED;
@@ -86,7 +87,8 @@ impl Shape {
             Self::Patch(keys) => patch(text(input, keys)?)?,
             Self::Other(read) => vec![read(input)?],
             Self::Read(keys) => {
-                return Ok(Tool::Read { paths: list(input, keys)?.into_iter().map(Into::into).collect() });
+                let paths = list(input, keys)?.into_iter().map(Into::into).collect();
+                return Ok(Tool::Read { paths, part: part(input) });
             }
             Self::Shell(command, folder) => {
                 let command = match list(input, command)?.as_slice() {
@@ -106,6 +108,18 @@ impl Shape {
         };
         Ok(Tool::Edit { name: name.to_owned(), files })
     }
+}
+
+/// The lines that a read asks for. Tools differ on whether an offset counts from 0 or 1, so both readings are covered.
+fn part(input: &Value) -> Part {
+    let number = |value: &Value| u32::try_from(value.as_u64()?).ok();
+    let range = field(input, "view_range|read_range");
+    let first = number(field(input, "offset|start_line|startLine|StartLine")).or(number(&range[0]));
+    let limit = number(field(input, "limit")).filter(|limit| *limit > 0);
+    let last = number(field(input, "end_line|endLine|EndLine")).or(number(&range[1]));
+    let last = last.or(limit.map(|limit| limit.saturating_add(first.unwrap_or(0))));
+    let cut = Cut::Span(first.unwrap_or(1), last.unwrap_or(u32::MAX));
+    Part(first.or(last).map(|_| cut).into_iter().collect())
 }
 
 /// One text, or a list whose items are texts or objects that name a file.

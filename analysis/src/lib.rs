@@ -23,6 +23,7 @@ pub mod holder;
 pub mod ledger;
 pub mod loss;
 pub mod notice;
+pub mod part;
 pub mod path;
 pub mod presence;
 pub mod protocol;

@@ -80,6 +80,8 @@ impl Tree<'_> {
                 sight: match (unread, self.view) {
                     (false, _) => Sight::Read,
                     (true, None) => Sight::Unseen,
+                    // It was there already, in a part of the file that the asker did not read.
+                    (true, Some(_)) if piece.author.is_some_and(|at| at >= self.since_view) => Sight::Unseen,
                     (true, Some(_)) => Sight::Stale,
                 },
                 rewritten: edit.iter().any(|hunk| diff::overlaps(&hunk.before, &piece.lines)),

@@ -8,6 +8,7 @@ use analysis::blame::Marks;
 use analysis::content::Content;
 use analysis::edit::summary::Counts;
 use analysis::edit::{Change, FileChange, Reach, summary};
+use analysis::part::Part;
 use analysis::record::Record;
 use analysis::text;
 use anyhow::Result;
@@ -17,7 +18,7 @@ use super::advise::{MOST_FILES, Subject, advise, can_look_past};
 use super::call::{Call, Target};
 use super::hazards::{self, Ruling};
 use crate::evidence::Pending;
-use crate::observe::file::{Cause, Look, advance, arrive, observe, see};
+use crate::observe::file::{Cause, Look, advance, arrive, observe, see_parts};
 use crate::observe::symbols;
 use crate::room::{Actor, Intent};
 use crate::team::diffs::Diff;
@@ -232,22 +233,25 @@ fn catch_up_to(target: &Target, actor: &Actor, look: &Look, change: &Change, ori
 }
 
 /// Advice on a read comes in time for the agent to choose differently. `shown` is false before the read has run.
-pub fn read(call: &Call<'_>, paths: &[PathBuf], shown: bool) -> Result<Answer> {
+pub fn read(call: &Call<'_>, paths: &[PathBuf], part: &Part, shown: bool) -> Result<Answer> {
     let mut subjects = Vec::new();
     for path in paths.iter().take(MOST_FILES) {
         let Ok(target) = call.target(path)? else { continue };
         let subject = subject(call, target, None)?;
         if shown {
-            note_read(&subject.target, subject.actor.key, &subject.look)?;
+            note_read(&subject.target, subject.actor.key, &subject.look, &[part])?;
         }
         subjects.push(subject);
     }
     advise(call, &subjects)
 }
 
-pub fn note_read(Target { site, path }: &Target, actor: i64, look: &Look) -> Result<()> {
+/// With no `parts`, all of the file was shown.
+pub fn note_read(Target { site, path }: &Target, actor: i64, look: &Look, parts: &[&Part]) -> Result<()> {
     site.room.write(|| {
-        see(site, actor, look)?;
+        if !see_parts(site, actor, look, parts)? {
+            return Ok(());
+        }
         for (holder, mut told) in site.room.told(actor, &site.id, path)? {
             told.file_was_read();
             site.room.set_told(actor, &site.id, path, &holder, &told)?;

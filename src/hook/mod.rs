@@ -175,7 +175,7 @@ fn answer(call: &Call<'_>, moment: &Moment) -> Result<Answer> {
         Kind::BeforeTool(tool) => match tool {
             Tool::Edit { name, files } => edits::before(call, name, files),
             // Where no hook follows the read, this is the only sign of it.
-            Tool::Read { paths } => edits::read(call, paths, !call.agent.can.reports_after_tool),
+            Tool::Read { paths, part } => edits::read(call, paths, part, !call.agent.can.reports_after_tool),
             Tool::Shell { name, command } => shell::before(call, name, Some(command)),
             Tool::Unreadable { name, why } => {
                 faults::fault(format!("could not read the input of {name}, so it got no advice: {why}"));
@@ -185,7 +185,7 @@ fn answer(call: &Call<'_>, moment: &Moment) -> Result<Answer> {
         Kind::AfterTool { tool, failed, duration_ms, original } => match tool {
             Tool::Edit { name, files } => edits::after(call, name, files, *failed, original.as_deref()),
             Tool::Read { .. } if *failed => Ok(Answer::default()),
-            Tool::Read { paths } => edits::read(call, paths, true),
+            Tool::Read { paths, part } => edits::read(call, paths, part, true),
             Tool::Shell { name, command } => shell::after(call, name, Some(command), *duration_ms),
             Tool::Unreadable { name, why } => {
                 faults::fault(format!(

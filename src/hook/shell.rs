@@ -140,7 +140,9 @@ pub fn conclude(call: &Call<'_>, home: &Rc<Site>, run: &Run) -> Result<()> {
         if githook::changed_at(&site.checkout().top.join(path))
             .is_some_and(|(_, when)| *when.start() <= run.started)
         {
-            edits::note_read(&Target { site: site.clone(), path: path.clone() }, run.actor, &look)?;
+            let parts = run.parts.iter().filter(|(hash, _)| *hash == Run::hash(path));
+            let parts: Vec<_> = parts.map(|(_, part)| part).collect();
+            edits::note_read(&Target { site: site.clone(), path: path.clone() }, run.actor, &look, &parts)?;
         }
     }
     for path in &run.announced {
@@ -186,6 +188,7 @@ fn runs(
                 .map(|path| Run::hash(&path))
         };
         let threatened = ruling.threatened.iter().filter(|target| target.site.id == site.id);
+        let parts = script.parts.iter().take(MOST_PATHS);
         let run = Run {
             checkout: site.id.clone(),
             actor: actor.key,
@@ -201,6 +204,9 @@ fn runs(
                 .iter()
                 .filter(|target| target.site.id == site.id)
                 .map(|target| target.path.clone())
+                .collect(),
+            parts: parts
+                .filter_map(|(path, part)| Some((hash(&resolve_links(path))?, part.clone())))
                 .collect(),
             author: call.edit_record(&site, &actor, tool, script.effect == Effect::Any)?,
             ..Run::default()

@@ -31,6 +31,8 @@ pub struct Run {
     pub names: Vec<u32>,
     /// The files that it shows.
     pub reads: Vec<String>,
+    /// The stretches of them that it shows, by the hash of the path. A file with none is shown whole.
+    pub parts: Vec<(u32, analysis::part::Part)>,
     /// The files that it was let through to write.
     pub announced: Vec<String>,
     /// It has a command that can destroy uncommitted work.

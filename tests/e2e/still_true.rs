@@ -1,5 +1,7 @@
 //! What is said about a teammate's work is so at the moment when it is said.
 
+use serde_json::json;
+
 use crate::support::{Session, World};
 
 /// The ways in which a session takes back its change to line 5.
@@ -76,4 +78,31 @@ fn lines_are_counted_as_git_counts_them() {
     assert_eq!(world.sh(&shop, "git diff --numstat"), "3\t2\tnotes.txt");
     let message = bob.stop().message;
     assert!(message.contains("notes.txt (this session: +3/-2 lines)"), "{message}");
+}
+
+#[test]
+fn lines_outside_the_part_that_was_read_are_still_unread() {
+    let world = World::new();
+    let shop = world.shop();
+    let original = std::fs::read_to_string(shop.join("notes.txt")).unwrap();
+    let alice = world.teammate(&shop, "alice");
+    alice.set_line(20, "one\ntwo\nthree\nfour");
+    let read = |session: &Session<'_>, offset: u32, limit: u32| {
+        let input = json!({"file_path": shop.join("notes.txt"), "offset": offset, "limit": limit});
+        session.begin("Read", input).finish(json!({"type": "text"}));
+    };
+    let overwrite = |session: &Session<'_>| {
+        session.begin("Write", json!({"file_path": shop.join("notes.txt"), "content": original})).said
+    };
+    let [bob, carol, dave, erin] = ["bob", "carol", "dave", "erin"].map(|name| world.teammate(&shop, name));
+    read(&bob, 1, 10);
+    overwrite(&bob).refuses(&["You have not read that change", "would erase"]);
+    carol.bash("sed -n 1,21p notes.txt; tail -3 notes.txt");
+    overwrite(&carol).refuses(&["would erase"]);
+
+    read(&dave, 1, 20);
+    read(&dave, 22, 10);
+    erin.bash("head -n 25 notes.txt");
+    assert!(!overwrite(&dave).refused && !overwrite(&erin).refused);
+    world.assert_no_faults();
 }

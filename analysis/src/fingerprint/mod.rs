@@ -169,6 +169,26 @@ impl Fingerprint {
         Self { lines, gists: gists.into(), text: None }
     }
 
+    /// What a session knows of the file `now` after it was `shown` these lines, having known `self`.
+    pub fn after_reading(&self, now: &Self, shown: &Lines) -> Self {
+        let (mut lines, mut gists, mut copied) = (Vec::new(), Vec::new(), 0);
+        let mut take = |from: &Self, range: Lines| {
+            lines.extend(diff::slice(&from.lines, &range));
+            gists.extend(diff::slice(from.gists(), &range));
+        };
+        for Hunk { before: known, after: changed } in self.changes(now) {
+            if shown.is_empty() || changed.start < shown.start || shown.end < changed.end {
+                let within = |line: u32| line.clamp(changed.start, changed.end);
+                take(now, copied..changed.start.max(copied));
+                take(now, within(shown.start)..within(shown.end));
+                take(self, known);
+                copied = changed.end.max(copied);
+            }
+        }
+        take(now, copied..now.line_count());
+        Self { lines, gists: gists.into(), text: None }
+    }
+
     /// The candidate that this file most likely became. As in git, half of the content has to be the same.
     pub fn closest<T>(&self, candidates: impl IntoIterator<Item = (T, Self)>) -> Option<T> {
         let weight = |lines: &[Ink]| lines.iter().map(|ink| u64::from(ink.len)).sum::<u64>();

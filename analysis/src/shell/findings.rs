@@ -191,6 +191,7 @@ impl Findings {
             guesses: self.guesses.list,
             transfers: self.transfers,
             reads: self.reads.list,
+            parts: Vec::new(),
             named: self.named.list,
             dirs: self.dirs.list,
             hazards: self.hazards,

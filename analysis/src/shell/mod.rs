@@ -1,6 +1,7 @@
 //! What a shell command line will read, write and discard, as far as its text can tell.
 
 mod arguments;
+mod cuts;
 mod deleting;
 mod expand;
 mod find;
@@ -38,6 +39,8 @@ pub struct Script {
     pub transfers: Vec<Transfer>,
     /// Files whose content a plain command shows to the agent.
     pub reads: Vec<PathBuf>,
+    /// Each stretch of those files that it shows.
+    pub parts: Vec<(PathBuf, crate::part::Part)>,
     /// Every write target, and every word that could be a path in a command that is not read-only.
     pub named: Vec<PathBuf>,
     /// Directories it runs commands in, starting with the one it was given.

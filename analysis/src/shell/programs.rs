@@ -1,14 +1,16 @@
 //! What well-known programs do with their arguments.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::arguments::{Arguments, echoed, printed};
+use super::cuts::{MOST_STRETCHES, cuts};
 use super::findings::{Findings, Scope};
 use super::walk::{Stream, files};
 use super::word::Word;
 use super::{Effect, among};
 use crate::edit::{Change, FileChange, Reach, parse_envelope, parse_unified_stripping};
 use crate::hazard::Files;
+use crate::part::Part;
 
 /// Programs that write nothing and do not read their operands' content.
 const INERT: &str = "ls pwd test [ [[ true false sleep wait exit return break continue which type command \
@@ -128,11 +130,22 @@ impl<'a> Call<'a, '_> {
             name if among(INERT, name) => return Ok(Stream::default()),
             _ => return Err(input),
         };
-        let mut read = files(&self.scope, &arguments.operands);
-        self.found.inputs.extend(read.iter().cloned());
+        let operands = files(&self.scope, &arguments.operands);
+        self.found.inputs.extend(operands.iter().cloned());
+        let mut read: Vec<_> = operands.into_iter().map(|path| (path, Part::default())).collect();
         if arguments.operands.is_empty() || arguments.operands.iter().any(|word| word.text == "-") {
             input.files.append(&mut read);
             read = input.files;
+        }
+        let mut cuts = cuts(self.name, self.words, &arguments);
+        if read.len() > MOST_STRETCHES {
+            cuts.truncate(1);
+        }
+        if !cuts.is_empty() {
+            let cut = |(path, Part(earlier)): &(PathBuf, Part), cut| {
+                (path.clone(), Part([&earlier[..], &[cut]].concat()))
+            };
+            read = read.iter().flat_map(|file| cuts.iter().map(move |next| cut(file, *next))).collect();
         }
         Ok(Stream { files: if shows { read } else { Vec::new() }, ..Stream::default() })
     }

@@ -102,6 +102,19 @@ fn the_effect_is_the_worst_of_all_commands() {
 }
 
 #[test]
+fn a_command_shows_the_lines_that_it_picks() {
+    let rows = [
+        ("cat a; sed -n p a; bat a", "0..100 0..100 0..100"),
+        ("head a; head -3 a; head -n 500 a; tail -n5 a; tail -n +91 a", "0..10 0..3 0..100 95..100 90..100"),
+        ("sed -n '5,9p;20p;21q' a; sed -n -e '98,$p' a; bat -r 2:+3 a", "4..9 19..20 97..100 1..5"),
+        ("nl -ba a | sed -n 11,30p | tail -3", "27..30"),
+        ("sed -n /x/p a; head -c 9 a", "100..100 100..100"),
+    ];
+    let lines = |(_, part): &(_, crate::part::Part)| format!("{:?}", part.lines(100));
+    check(&rows, |script| script.parts.iter().map(lines).collect::<Vec<_>>().join(" "));
+}
+
+#[test]
 fn only_content_that_is_shown_is_read() {
     let rows = [
         ("cat a b; head -n 5 c; sed -n 1,2p d; cat < e", "a b c d e"),

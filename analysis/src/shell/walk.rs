@@ -9,6 +9,7 @@ use super::word::Word;
 use super::{Effect, MAX_LINE_BYTES, Machine, Script, among, programs};
 use crate::edit::{Change, Reach};
 use crate::hazard::Files;
+use crate::part::Part;
 
 /// A loop over more words than this is followed once, for all of them together.
 const MAX_ROUNDS: usize = 32;
@@ -20,8 +21,8 @@ const MAX_STEPS: usize = 4096;
 pub(super) struct Stream {
     /// The exact text, when it is known.
     pub text: Option<String>,
-    /// Files whose content it carries in readable form.
-    pub files: Vec<PathBuf>,
+    /// Files whose content it carries in readable form, once for each stretch of them.
+    pub files: Vec<(PathBuf, Part)>,
     /// The words that it consists of, where it is a list of files or folders.
     pub names: Option<Vec<Word>>,
     /// It is git's stored version of a file.
@@ -66,8 +67,8 @@ pub(super) fn script(line: &str, cwd: &Path, home: Option<&Path>, machine: &dyn 
     let mut found = Findings::default();
     found.dirs.extend(scope.cwd.clone());
     let shown = run_line(line, &mut scope, &mut found);
-    found.reads.extend(shown.files);
-    found.finish()
+    found.reads.extend(shown.files.iter().map(|(path, _)| path.clone()));
+    Script { parts: shown.files, ..found.finish() }
 }
 
 pub(super) fn run_line(line: &str, scope: &mut Scope, found: &mut Findings) -> Stream {
@@ -132,10 +133,11 @@ impl Walk<'_> {
                     input = Stream::of_names(outputs.last().cloned().flatten());
                 }
                 Redirect::Input(word) => {
-                    let files = Vec::from_iter(scope.file(&scope.expand_one(word, &outputs)));
-                    let diff_of = files.first().and_then(|file| self.found.patches.get(file)).cloned();
+                    let file = scope.file(&scope.expand_one(word, &outputs));
+                    let diff_of = file.as_ref().and_then(|file| self.found.patches.get(file)).cloned();
+                    self.found.inputs.extend(file.clone());
+                    let files = Vec::from_iter(file.map(|path| (path, Part::default())));
                     input = Stream { files, diff_of, ..Stream::default() };
-                    self.found.inputs.extend(input.files.iter().cloned());
                 }
                 Redirect::Document(index) => input = Stream::of_text(self.documents[*index].clone()),
                 Redirect::Output { .. } => {}

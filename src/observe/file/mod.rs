@@ -9,6 +9,7 @@ mod step;
 
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
+use analysis::part::Part;
 use analysis::record::Record;
 use anyhow::Result;
 use githook::{ObjectId, OnDisk};
@@ -128,4 +129,25 @@ pub fn observe_announced(site: &Site) -> Result<()> {
 pub fn see(site: &Site, actor: i64, look: &Look) -> Result<()> {
     let view = View { seq: site.room.last_seq()?, head: look.head, print: look.print.clone() };
     site.room.set_view(actor, &site.id, &look.path, &view)
+}
+
+/// Notes that an actor was shown these parts of the file, or with none all of it. Tells whether it is now any wiser,
+/// or has nothing left to read.
+pub fn see_parts(site: &Site, actor: i64, look: &Look, parts: &[&Part]) -> Result<bool> {
+    let total = look.print.line_count();
+    if parts.is_empty() || parts.iter().any(|part| part.lines(total) == (0..total)) {
+        return see(site, actor, look).map(|()| true);
+    }
+    let knew = match site.room.view(actor, &site.id, &look.path)? {
+        Some(view) => view,
+        None => View { seq: site.room.last_seq()?, head: look.head, print: baseline(site, look)? },
+    };
+    let print = parts
+        .iter()
+        .fold(knew.print.clone(), |knew, part| knew.after_reading(&look.print, &part.lines(total)));
+    if print.changes(&look.print).is_empty() {
+        return see(site, actor, look).map(|()| true);
+    }
+    let is_wiser = !knew.print.changes(&print).is_empty();
+    site.room.set_view(actor, &site.id, &look.path, &View { print, ..knew }).map(|()| is_wiser)
 }

@@ -47,7 +47,10 @@ fn a_recorded_session_decodes() {
     check("SessionStart", Kind::SessionStart(StartCause::New));
     check("UserPromptSubmit", Kind::Prompt(Some("SCRIPT-main: update the greeting".into())));
     check("UserPromptSubmit.task-notification", Kind::Prompt(None));
-    check("PostToolUse.Read", after(Tool::Read { paths: vec![APP.into()] }, false, 39, None));
+    check(
+        "PostToolUse.Read",
+        after(Tool::Read { paths: vec![APP.into()], part: Default::default() }, false, 39, None),
+    );
     check("PreToolUse.Edit", Kind::BeforeTool(greeting.clone()));
     check("PostToolUse.Edit", after(greeting, false, 29, Some("hello\nworld\n")));
     check("PostToolUse.Write", after(new_file, false, 23, None));
