@@ -7,6 +7,7 @@ use analysis::advisory::{Context, Occasion, advisory};
 use analysis::claims::{Match, words};
 use analysis::holder::{Act, Holder};
 use analysis::path::covers;
+use analysis::teammate::Asker;
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
@@ -25,6 +26,8 @@ pub struct Checked {
     pub path: String,
     pub line_count: u32,
     pub holders: Vec<Holder>,
+    /// A person's own agents in this tree. They are in the file, and are no collision.
+    pub own: Vec<Holder>,
     pub claims: Vec<Match>,
 }
 
@@ -33,7 +36,7 @@ impl Checked {
     fn under(mut self, folder: &str) -> Self {
         let lengthen = |path: &mut String| *path = format!("{folder}/{path}");
         lengthen(&mut self.path);
-        for holder in &mut self.holders {
+        for holder in self.holders.iter_mut().chain(&mut self.own) {
             lengthen(&mut holder.file_path);
             if let Act::Moved(to) = &mut holder.act {
                 lengthen(to);
@@ -60,11 +63,16 @@ pub fn examine(site: &Site, caller: &Caller, path: String) -> Result<Checked> {
     let (asker, actor) = (&caller.asker, caller.key());
     let claims = claims::on_path(site, asker, &claims::live(site)?, &path);
     if site.ignores(&path)? || site.checkout().top.join(&path).is_dir() {
-        return Ok(Checked { path, line_count: 0, holders: Vec::new(), claims });
+        return Ok(Checked { path, line_count: 0, holders: Vec::new(), own: Vec::new(), claims });
     }
     let look = observe(site, &path, Cause::FOUND)?;
-    let question = Question::at_rest(site, asker, actor, &look);
-    Ok(Checked { path, line_count: look.content.lines().count() as u32, holders: question.holders(), claims })
+    let everyone =
+        Question::at_rest(site, &Asker { is_person: false, ..asker.clone() }, actor, &look).holders();
+    let is_own = |holder: &Holder| {
+        asker.is_person && holder.place == analysis::holder::Place::Here && asker.inherits(&holder.author)
+    };
+    let (own, holders) = everyone.into_iter().partition(is_own);
+    Ok(Checked { path, line_count: look.content.lines().count() as u32, holders, own, claims })
 }
 
 /// The repository inside this checkout that a path from `dir` lies in, surveyed, and the folder that it is.

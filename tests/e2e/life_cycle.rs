@@ -242,15 +242,17 @@ fn a_follow_up_keeps_the_task_and_a_short_task_replaces_it() {
 }
 
 #[test]
-fn a_persons_own_agent_is_a_holder_to_them_only_in_another_worktree() {
+fn a_persons_own_agent_is_a_collision_to_them_only_in_another_worktree() {
     let world = World::new();
     let shop = world.shop();
     let side = world.worktree(&shop, "side");
     world.session(&shop, "own").set_line(5, "own");
     let sessions = || -> Vec<_> {
-        world.holders(&shop, "notes.txt").iter().map(|it| it["session_id"].clone()).collect()
+        let holders = world.holders(&shop, "notes.txt");
+        holders.iter().filter(|it| it["level"] != "YOUR AGENT").map(|it| it["session_id"].clone()).collect()
     };
     assert_eq!(sessions(), [""; 0]);
+    assert_eq!(world.holders(&shop, "notes.txt")[0]["session_id"], "own");
     let second = world.session(&shop, "second");
     second.start("startup");
     assert!(world.run(&mut second.command("agentmash check"), b"").ok().stdout.contains("ACTIVE COLLISION"));

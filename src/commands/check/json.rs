@@ -94,11 +94,12 @@ fn wire<'a>(site: &Site, file: &'a Checked) -> WireFile<'a> {
             last_touched: iso(holder.author.ts),
         }
     };
+    let own = |agent: &'a Holder| WireHolder { level: "YOUR AGENT", ..holder(agent) };
     WireFile {
         path: &file.path,
         level: file.level(),
         advisory: file.advisory(site),
-        holders: file.holders.iter().map(holder).collect(),
+        holders: file.holders.iter().map(holder).chain(file.own.iter().map(own)).collect(),
         claims: &file.claims,
     }
 }

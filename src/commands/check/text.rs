@@ -37,7 +37,11 @@ pub fn print(site: &Site, files: &[Checked], out: &mut dyn Write) -> Result<()> 
         let Some(level) = file.level() else {
             // A mistyped name must not pass for a free file.
             let is_missing = site.checkout().top.join(&file.path).symlink_metadata().is_err();
-            let note = if is_missing { " (there is no such file here)" } else { "" };
+            let note = match (is_missing, file.own.is_empty()) {
+                (_, false) => " (your own agent has changed it)",
+                (true, _) => " (there is no such file here)",
+                (false, _) => "",
+            };
             writeln!(out, "{}  {}{note}", printable(&file.path), style::faint(nobody))?;
             continue;
         };
