@@ -128,9 +128,7 @@ pub fn check(release: &Path) {
     assert_has(&status["sessions"], json!({"session_id": "earlier", "presence": "ended"}));
     assert_has(&status["claims"], json!({"developer": "bob@example.com", "task": "Write the plan"}));
     assert!(!status["claims"].to_string().contains("second thought"), "a release was forgotten");
-    // To Alice herself, her own agent in this tree is no holder.
-    let checked = alice.sh("AGENTMASH_DEV=guest@example.com agentmash check --json notes.txt");
-    let holders = serde_json::from_str::<Value>(&checked).unwrap()["files"][0]["holders"].take();
+    let holders = json!(alice.world.holders(&alice.shop, "notes.txt"));
     assert_has(&holders, json!({"developer": "bob@example.com", "forecast": "conflict"}));
     assert_has(&holders, json!({"same_tree": true, "task_hint": "Tidy the notes"}));
     carry_on(&alice);
