@@ -75,11 +75,6 @@ impl Site {
         )
     }
 
-    /// Where a commit of `repo` left trunk.
-    pub fn fork(&self, repo: &Repo, tip: ObjectId) -> Result<Option<ObjectId>> {
-        self.trunk()?.map_or(Ok(None), |trunk| self.merge_base(trunk.tip, repo, tip))
-    }
-
     /// Whether one of our commits is `tip` or comes before it.
     pub fn is_in(&self, commit: ObjectId, tip: ObjectId) -> Result<bool> {
         Ok(commit == tip

@@ -5,10 +5,10 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hmac::{Hmac, KeyInit, Mac};
-use sha2::Sha256;
 
+use crate::checkout_ids::CheckoutIds;
 use crate::failure::failure;
+use crate::machine::Machine;
 pub use crate::platform::create_private;
 use crate::{ids, platform};
 
@@ -91,7 +91,7 @@ impl Home {
             other => other.map_err(Into::into),
         };
         let key = key.with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(CheckoutIds::new(key.trim(), &gethostname::gethostname().to_string_lossy()))
+        Ok(CheckoutIds::new(key.trim(), Machine::find(self, &path)))
     }
 
     fn create_key(&self, path: &Path) -> Result<String> {
@@ -126,34 +126,5 @@ impl Home {
             .and_then(|()| platform::link_program(&binary, &draft))
             .and_then(|()| fs::rename(&draft, &link))
             .with_context(|| format!("cannot link {}", link.display()))
-    }
-}
-
-/// Names checkouts as the Node client does, without giving their paths away.
-#[derive(Clone)]
-pub struct CheckoutIds(Hmac<Sha256>);
-
-impl CheckoutIds {
-    fn new(key: &str, host: &str) -> Self {
-        let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length");
-        Self(mac.chain_update(host).chain_update([0]))
-    }
-
-    pub fn of(&self, top: &Path) -> String {
-        let mac = self.0.clone().chain_update(top.as_os_str().as_encoded_bytes());
-        format!("co_{}", ids::encode(&mac.finalize().into_bytes(), 22))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn checkout_ids_follow_the_protocol() {
-        assert_eq!(
-            CheckoutIds::new(&"ab".repeat(32), "host").of(Path::new("/srv/shop")),
-            "co_XC3AvPaueWdDGRG5jj7TWa"
-        );
     }
 }

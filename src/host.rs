@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::home::Home;
 use crate::site::Site;
 use crate::{ids, platform};
 
@@ -30,8 +31,8 @@ pub fn id() -> Option<String> {
     for _ in 0..MOST_STEPS {
         let found = platform::process(pid)?;
         if !GO_BETWEENS.contains(&found.name.as_str()) {
-            let machine = gethostname::gethostname();
-            return Some(ids::derived(&[&machine.to_string_lossy(), &pid.to_string(), &found.started]));
+            let machine = Home::find().and_then(|home| home.checkout_ids()).ok()?.machine;
+            return Some(ids::derived(&[&machine.name, &pid.to_string(), &found.started]));
         }
         pid = found.parent;
     }

@@ -2,6 +2,7 @@
 
 mod caller;
 mod checking;
+mod checkout_ids;
 mod claims;
 mod cli;
 mod clock;
@@ -17,7 +18,9 @@ mod home;
 mod hook;
 mod host;
 mod ids;
+mod lines;
 mod lost;
+mod machine;
 mod mcp;
 mod nested;
 mod observe;
@@ -34,6 +37,7 @@ mod site;
 mod strict;
 mod switching;
 mod team;
+mod trunk;
 mod unmerged;
 mod view;
 mod worker;

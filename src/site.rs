@@ -6,10 +6,13 @@ use analysis::record::{Kind, Record};
 use analysis::text;
 use analysis::time::{DAY, MINUTE};
 use anyhow::Result;
-use githook::{Branch, Checkout, Head, Repo};
+use githook::{Branch, Checkout, Commit, Head, Repo};
 
+use crate::checkout_ids::CheckoutIds;
 use crate::failure::failure;
-use crate::home::{CheckoutIds, Home, env};
+use crate::home::{Home, env};
+use crate::lines::Line;
+use crate::observe::relocation;
 use crate::outlines::Outlines;
 use crate::room::{Room, aliases};
 use crate::settings::Settings;
@@ -27,7 +30,9 @@ pub struct Site {
     pub outlines: Outlines,
     /// The team server, if the checkout names one that this machine has accepted.
     pub link: Option<team::Link>,
-    trunk: OnceCell<Option<Branch>>,
+    /// What [`Site::trunk`] and [`Site::lines`] have found.
+    pub trunk: OnceCell<Option<Branch>>,
+    pub lines: OnceCell<Vec<Line>>,
 }
 
 pub fn settings_of(checkout: &Checkout) -> Result<Settings> {
@@ -47,6 +52,7 @@ impl Site {
     pub fn open_carefully(checkout: Checkout, settings: Settings) -> Result<Self> {
         let (home, repo) = (Home::find()?, Repo::open(checkout)?);
         let (room, former) = aliases::reconcile(&home, &repo)?;
+        let mut adopted = Vec::new();
         if let Some(former) = former {
             let ids = home.checkout_ids()?;
             for checkout in repo.checkout.siblings().iter().chain([&repo.checkout]) {
@@ -55,17 +61,25 @@ impl Site {
                     room.write(|| room.adopt(&former, &id))?;
                     room.update_checkout(&id, &checkout.top, |new| *new = known)?;
                     former.forget_checkout(&id)?;
+                    adopted.push((id, checkout.top.clone()));
                 }
             }
             crate::team::carry_over(&home, &former, &room)?;
         }
-        Self::new(home, settings, repo, room)
+        let site = Self::new(home, settings, repo, room)?;
+        adopted.iter().try_for_each(|(id, top)| relocation::relabel(&site, id, top))?;
+        relocation::follow(&site).unwrap_or_else(crate::faults::fault);
+        Ok(site)
     }
 
     fn new(home: Home, mut settings: Settings, repo: Repo, room: Room) -> Result<Self> {
         room.mend_dates()?;
         let link = team::link(&home, &room, &mut settings)?;
         let ids = home.checkout_ids()?;
+        let last_top = room.top_of(&ids.of(&repo.checkout.top))?;
+        if last_top.is_none() {
+            relocation::keep_former_ids(&ids, &room)?;
+        }
         let (id, head) = (ids.of(&repo.checkout.top), repo.head_of(&repo.checkout)?);
         let site = Self {
             home,
@@ -78,7 +92,11 @@ impl Site {
             link,
             outlines: Outlines::default(),
             trunk: OnceCell::new(),
+            lines: OnceCell::new(),
         };
+        if last_top.is_some_and(|top| top != site.checkout().top) {
+            relocation::follow(&site).unwrap_or_else(crate::faults::fault);
+        }
         crate::switching::send_nothing_twice(&site);
         if site.room.checkout(&site.id)?.is_none_or(|known| known.since.is_none()) {
             crate::observe::commits::start_following(&site)?;
@@ -99,13 +117,6 @@ impl Site {
     pub fn label(&self) -> String {
         let folder = || Some(self.checkout().main_top()?.file_name()?.to_string_lossy().into_owned());
         self.settings.label.clone().or_else(folder).unwrap_or_else(|| self.checkout().folder_name())
-    }
-
-    pub fn trunk(&self) -> Result<Option<&Branch>> {
-        if self.trunk.get().is_none() {
-            let _ = self.trunk.set(self.repo.trunk(self.settings.trunk.as_deref())?);
-        }
-        Ok(self.trunk.get().and_then(Option::as_ref))
     }
 
     /// How current this machine's copy of a team's room is.
@@ -155,6 +166,12 @@ impl Site {
         name.map(|name| text::quote(&name, 200))
             .filter(|name| !name.is_empty())
             .unwrap_or_else(|| "unknown".to_owned())
+    }
+
+    /// Who a commit is by: the name that it was reported under, else its author.
+    pub fn author_of(&self, commit: &Commit) -> Result<String> {
+        let reported = self.room.developer_of(&format!("commit-{}", githook::short_id(commit.id)))?;
+        Ok(reported.unwrap_or_else(|| commit.author.clone()))
     }
 
     /// A nested repository that names nobody is worked in by whoever works in the checkout around it.

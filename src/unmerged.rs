@@ -60,16 +60,16 @@ pub fn unreported(site: &Site, mut checkouts: Vec<Seen>) -> Result<Vec<Seen>> {
     Ok(checkouts)
 }
 
-/// The short names of the branches, other than trunk, with unmerged work here or on another machine.
+/// The short names of the branches, other than the long-lived lines, with unmerged work here or on another machine.
 pub fn branches(site: &Site) -> Result<BTreeSet<String>> {
     let surveyed = site.room.branches(&site.repo_id())?;
     let short = |work: Work| {
         let known = surveyed.iter().find(|known| known.branch.label() == work.branch);
         known.map_or(work.branch, |known| known.branch.short().to_owned())
     };
-    let trunk = site.trunk()?.map(|trunk| trunk.short());
+    let lines = site.lines()?;
     let all = work(site, &checkouts(site)?)?.into_iter().map(short).chain(site.room.received_branches()?);
-    Ok(all.filter(|branch| Some(branch.as_str()) != trunk).collect())
+    Ok(all.filter(|branch| lines.iter().all(|line| line.branch.short() != branch)).collect())
 }
 
 /// Newest first. A local branch, its remote copies and its checkouts are one piece of work.
@@ -94,7 +94,7 @@ pub fn work(site: &Site, checkouts: &[Seen]) -> Result<Vec<Work>> {
         };
         let commit = site.repo.commit(known.branch.tip)?;
         let mut work = new_work(
-            &commit.author,
+            &site.author_of(&commit)?,
             known.branch.label(),
             site.settings.share_hints.then(|| clean(&commit.subject, 200)),
         );
@@ -103,13 +103,12 @@ pub fn work(site: &Site, checkouts: &[Seen]) -> Result<Vec<Work>> {
         all.insert(known.branch.short().to_owned(), work);
     }
     // Before the first commit, the branch that is checked out is all the trunk there is.
-    let trunk = site.trunk()?.map(|trunk| trunk.short()).or(site.head.branch.as_deref());
+    let unborn = site.head.branch.as_deref().filter(|_| site.lines().is_ok_and(<[_]>::is_empty));
     for seen in checkouts {
-        let Some(branch) =
-            seen.branch.as_deref().filter(|branch| Some(*branch) != trunk || all.contains_key(*branch))
-        else {
+        let Some(branch) = seen.branch.as_deref() else { continue };
+        if (Some(branch) == unborn || site.is_line(branch)?) && !all.contains_key(branch) {
             continue;
-        };
+        }
         // The room knows better than git's settings whose uncommitted work it is.
         let newest = seen.uncommitted.iter().max_by_key(|(_, written)| *written);
         let edits =

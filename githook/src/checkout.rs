@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use crate::{Git, ObjectId, object_id, relink};
+
 /// A working tree. All three paths are canonical.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Checkout {
@@ -13,7 +15,7 @@ pub struct Checkout {
 }
 
 /// The first line of a file that holds a path, resolved against `base`.
-fn pointer(file: &Path, prefix: &str, base: &Path) -> Option<PathBuf> {
+pub(crate) fn pointer(file: &Path, prefix: &str, base: &Path) -> Option<PathBuf> {
     let text = fs::read_to_string(file).ok()?;
     Some(base.join(text.lines().next()?.strip_prefix(prefix)?.trim_end()))
 }
@@ -31,7 +33,7 @@ impl Checkout {
         let git_dir = if kind.is_dir() {
             dot_git
         } else if dot_git.is_file() {
-            pointer(&dot_git, "gitdir: ", top)?.canonicalize().ok()?
+            relink::named_git_dir(top)?.canonicalize().ok().or_else(|| relink::git_dir_of(top))?
         } else {
             dot_git.canonicalize().ok()?
         };
@@ -58,12 +60,13 @@ impl Checkout {
         let linked =
             fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().filter_map(|entry| {
                 let git_dir = entry.ok()?.path();
-                let dot_git = pointer(&git_dir.join("gitdir"), "", &git_dir)?;
-                let is_relative = dot_git.components().any(|part| part == Component::ParentDir);
-                let top = if is_relative {
-                    dot_git.parent()?.canonicalize().ok()?
+                let named = relink::named_top(&git_dir)?;
+                let top = if named.components().any(|part| part == Component::ParentDir) {
+                    named.canonicalize().ok()?
+                } else if named.join(".git").exists() {
+                    named
                 } else {
-                    dot_git.parent()?.to_owned()
+                    relink::top_of(&git_dir, &named).unwrap_or(named)
                 };
                 Some(sibling(&top, git_dir))
             });
@@ -76,7 +79,7 @@ impl Checkout {
     /// Whether a working tree is still there. The folder above a bare `.git` is none.
     pub fn exists(&self) -> bool {
         let is_main = self.git_dir == self.common_dir;
-        self.top.join(".git").exists() && (!is_main || self.git_dir.join("index").exists())
+        self.top.join(".git").exists() && (!is_main || self.is_populated())
     }
 
     /// `path` as git names it, or `None` when it is outside, under `.git`, or not UTF-8.
@@ -103,8 +106,31 @@ impl Checkout {
 
     /// Whether a merge, a rebase or the like has stopped half-way.
     pub fn is_interrupted(&self) -> bool {
-        let states = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer"];
-        self.rebase_dir().is_some() || states.iter().any(|name| self.git_dir.join(name).exists())
+        let has = |name: &str| self.git_dir.join(name).exists();
+        self.rebase_dir().is_some()
+            || ["MERGE_HEAD", "sequencer"].into_iter().any(has)
+            || ((has("MERGE_MSG") || !self.uses_reftable())
+                && !self.states(&["CHERRY_PICK_HEAD", "REVERT_HEAD"]).is_empty())
+    }
+
+    /// Those of `names`, such as `ORIG_HEAD`, that git has set in this checkout. Under reftable they are no files.
+    pub(crate) fn states<'a>(&self, names: &[&'a str]) -> Vec<(&'a str, ObjectId)> {
+        let values: Vec<String> = if self.uses_reftable() {
+            let git = self.git().args(["cat-file", "--batch-check=%(objectname)"]);
+            git.input(names.join("\n") + "\n").text().unwrap_or_default().lines().map(str::to_owned).collect()
+        } else {
+            names.iter().map(|name| fs::read_to_string(self.git_dir.join(name)).unwrap_or_default()).collect()
+        };
+        names.iter().zip(values).filter_map(|(name, value)| Some((*name, object_id(&value)?))).collect()
+    }
+
+    /// Git in this checkout. Where a move has broken the way to its git directory, git is told the way.
+    pub fn git(&self) -> Git {
+        let is_linked = self.git_dir != self.common_dir;
+        if is_linked && relink::named_git_dir(&self.top).is_some_and(|named| !named.exists()) {
+            return Git::at(&self.top).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.top);
+        }
+        Git::at(&self.top)
     }
 
     /// Git holds this lock for as long as it writes working files.
@@ -113,8 +139,8 @@ impl Checkout {
     }
 
     /// The commit that an unfinished merge is bringing in.
-    pub fn merge_head(&self) -> Option<crate::ObjectId> {
-        crate::object_id(fs::read_to_string(self.git_dir.join("MERGE_HEAD")).ok()?.lines().next()?)
+    pub fn merge_head(&self) -> Option<ObjectId> {
+        object_id(fs::read_to_string(self.git_dir.join("MERGE_HEAD")).ok()?.lines().next()?)
     }
 
     /// Whether a rebase is under way that has not stopped to let its user make commits of their own.
@@ -137,8 +163,9 @@ impl Checkout {
         self.common_dir.join("reftable").is_dir()
     }
 
-    pub(crate) fn is_sparse(&self) -> bool {
-        self.git_dir.join("info/sparse-checkout").exists()
+    /// Whether git has ever written its files. After `--no-checkout` it has not, and none of them is deleted.
+    pub(crate) fn is_populated(&self) -> bool {
+        self.git_dir.join("index").exists()
     }
 }
 

@@ -112,9 +112,13 @@ impl Repo {
             })
         };
         match raw {
-            OnDisk::Missing if head.is_some() && checkout.is_sparse() => {
-                let folder_is_there = checkout.top.join(path).parent().is_some_and(Path::exists);
-                if folder_is_there { unless_clean(Content::Absent) } else { Ok(committed.clone()) }
+            OnDisk::Missing if head.is_some() && !checkout.is_populated() => Ok(committed),
+            OnDisk::Missing if head.is_some() && checkout.was_ever_sparse() => {
+                if checkout.leaves_out(path) {
+                    Ok(committed)
+                } else {
+                    unless_clean(Content::Absent)
+                }
             }
             OnDisk::Missing => Ok(Content::Absent),
             OnDisk::Huge(identity) => unless_clean(Content::opaque(identity.as_bytes())),
@@ -206,10 +210,8 @@ impl Repo {
     /// Whether git itself put this uncommitted `content` in the working tree: by a merge that stopped, a stash,
     /// a reset, or a checkout of one file from elsewhere. `written` is the file's modification time.
     pub fn made_by_git(&self, path: &str, content: &Content, tracked: bool, written: i64) -> Result<bool> {
-        let read_id =
-            |name: &str| crate::object_id(&fs::read_to_string(self.checkout.git_dir.join(name)).ok()?);
         let states = ["AUTO_MERGE", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "ORIG_HEAD"];
-        for (name, id) in states.into_iter().filter_map(|name| Some((name, read_id(name)?))) {
+        for (name, id) in self.checkout.states(&states) {
             // `ORIG_HEAD` and `AUTO_MERGE` stay behind, and a file they lack may since have been deleted by hand.
             let proves_absence = name.ends_with("_HEAD") && name != "ORIG_HEAD";
             let same = self.has(id) && self.content(Some(id), path)? == *content;

@@ -57,14 +57,10 @@ impl Git {
     }
 
     /// New objects go to `scratch`, and the repository's own are read from `objects`.
-    pub(crate) fn objects_in(mut self, scratch: &Path, objects: &Path) -> Self {
+    pub(crate) fn objects_in(self, scratch: &Path, objects: &Path) -> Self {
         // The variable is a list, so a path with a colon in it has to be quoted.
         let quoted = format!("\"{}\"", objects.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""));
-        self.env = vec![
-            ("GIT_OBJECT_DIRECTORY", scratch.into()),
-            ("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted.into()),
-        ];
-        self
+        self.env("GIT_OBJECT_DIRECTORY", scratch).env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted)
     }
 
     /// Standard output, or an error that quotes git.

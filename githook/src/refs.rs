@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 use gix::ObjectId;
 use serde::{Deserialize, Serialize};
 
-use crate::{Checkout, Error, Git, Repo, Result, object_id, short_id};
+use crate::{Checkout, Error, Repo, Result, object_id, short_id};
 
 const LOCAL: &str = "refs/heads/";
 const REMOTE: &str = "refs/remotes/";
@@ -35,6 +35,10 @@ pub struct Branch {
 }
 
 impl Branch {
+    pub fn remote_ref(remote: &str, short: &str) -> String {
+        format!("{REMOTE}{remote}/{short}")
+    }
+
     pub fn local_ref(short: &str) -> String {
         format!("{LOCAL}{short}")
     }
@@ -84,15 +88,14 @@ impl Checkout {
 
     fn head_from_git(&self) -> Result<Head> {
         let branch = |name: &str| name.strip_prefix(LOCAL).map(str::to_owned);
-        match Git::at(&self.top).args(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]).text() {
+        match self.git().args(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]).text() {
             Ok(text) => {
                 let (id, name) = text.split_once('\n').unwrap_or((&text, ""));
                 Ok(Head { branch: branch(name), commit: object_id(id) })
             }
-            Err(_) => Ok(Head {
-                branch: branch(&Git::at(&self.top).args(["symbolic-ref", "HEAD"]).text()?),
-                commit: None,
-            }),
+            Err(_) => {
+                Ok(Head { branch: branch(&self.git().args(["symbolic-ref", "HEAD"]).text()?), commit: None })
+            }
         }
     }
 }
@@ -100,17 +103,26 @@ impl Checkout {
 impl Repo {
     /// HEAD of this checkout or of one of its siblings.
     pub fn head_of(&self, checkout: &Checkout) -> Result<Head> {
-        checkout.head_with(|name| self.tip(name))
+        let mut head = checkout.head_with(|name| self.tip(name))?;
+        // A crash can leave HEAD empty, or its branch at a commit that was never written.
+        match &head.branch {
+            _ if head.commit.is_some_and(|id| self.has(id)) => (),
+            Some(branch) if head.commit.is_some() => head.commit = self.tip(&Branch::local_ref(branch))?,
+            Some(_) => (),
+            None => head.commit = self.last_logged(&checkout.git_dir.join("logs/HEAD")),
+        }
+        Ok(head)
     }
 
-    /// What a full ref name points to.
+    /// What a full ref name points to, or pointed to before it was damaged.
     pub fn tip(&self, name: &str) -> Result<Option<ObjectId>> {
         if self.checkout.uses_reftable() {
             return Ok(self.listed()?.iter().find(|branch| branch.name == name).map(|branch| branch.tip));
         }
-        let Ok(name) = gix::refs::FullName::try_from(name) else { return Ok(None) };
-        let found = self.gix.try_find_reference(name.as_bstr()).map_err(|error| self.fault(error))?;
-        Ok(found.and_then(|mut found| found.follow_to_object().ok()).map(gix::Id::detach))
+        let Ok(full) = gix::refs::FullName::try_from(name) else { return Ok(None) };
+        let Ok(found) = self.gix.try_find_reference(full.as_bstr()) else { return Ok(self.salvage(name)) };
+        let id = found.and_then(|mut found| found.follow_to_object().ok()).map(gix::Id::detach);
+        Ok(id.and_then(|id| if self.has(id) { Some(id) } else { self.salvage(name) }))
     }
 
     /// The commit that a revision such as `HEAD~2` or `@{u}` names.
@@ -138,16 +150,24 @@ impl Repo {
                 .cloned()
                 .collect());
         }
-        let platform = self.gix.references().map_err(|error| self.fault(error))?;
-        let local = platform.local_branches().map_err(|error| self.fault(error))?;
-        let remote = platform.remote_branches().map_err(|error| self.fault(error))?;
-        // A broken ref hides only itself, and a symbolic one is another branch over again.
-        let branches = local.chain(remote).flatten();
-        Ok(branches
-            .filter_map(|found| {
-                Some(Branch { name: found.name().to_string(), tip: found.try_id()?.detach() })
-            })
-            .collect())
+        if let Some(branches) = self.sound_branches() {
+            return Ok(branches);
+        }
+        let names = self.names_on_disk([LOCAL, REMOTE]).into_iter();
+        let names = names.filter(|name| !name.ends_with("/HEAD") && self.symbolic_target(name).is_none());
+        Ok(names.filter_map(|name| Some(Branch { tip: self.tip(&name).ok()??, name })).collect())
+    }
+
+    /// `None` if any of them is damaged.
+    fn sound_branches(&self) -> Option<Vec<Branch>> {
+        let (platform, mut branches) = (self.gix.references().ok()?, Vec::new());
+        for found in platform.local_branches().ok()?.chain(platform.remote_branches().ok()?) {
+            let found = found.ok()?;
+            // A symbolic ref is another branch over again.
+            let Some(tip) = found.try_id().map(gix::Id::detach) else { continue };
+            branches.push(self.has(tip).then(|| Branch { name: found.name().to_string(), tip })?);
+        }
+        Some(branches)
     }
 
     fn listed(&self) -> Result<&[Branch]> {
@@ -170,6 +190,12 @@ impl Repo {
             }
         }
         Ok(None)
+    }
+
+    /// The HEAD of `remote`, else its branch with the `likely` name, else its `main` or `master`.
+    pub fn default_branch(&self, remote: &str, likely: &str) -> Result<Option<Branch>> {
+        let usual = [likely, "main", "master"].map(|short| Branch::remote_ref(remote, short));
+        self.first_branch(self.symbolic_target(&Branch::remote_ref(remote, "HEAD")).into_iter().chain(usual))
     }
 
     /// The `configured` branch, else the remote's HEAD, else its `main` or `master`, else the local one.

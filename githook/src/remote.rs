@@ -23,6 +23,11 @@ pub fn identify(url: &str, top: &Path) -> Option<Remote> {
     Some(Remote::Local(Checkout::at(&path).map_or(path, |checkout| checkout.common_dir)))
 }
 
+/// Whether `url` means the same repository to everyone, unlike a shorthand such as `work:shop`.
+pub fn is_full_address(url: &str) -> bool {
+    hosted(url).is_some_and(|name| name.split('/').next().is_some_and(|host| host.contains('.')))
+}
+
 fn hosted(url: &str) -> Option<String> {
     let (authority, path) = match url.split_once("://") {
         Some(("file", _)) => return None,

@@ -1,14 +1,15 @@
 //! An open repository, and its configuration.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use analysis::content::Content;
 use gix::ObjectId;
 
-use crate::{Branch, Checkout, Error, Git, Reflog, Result};
+use crate::{Branch, Checkout, Error, Git, Reflog, Result, relink};
 
 /// How many bytes of objects gix keeps. Each teammate's history is walked, and they share most of their commits.
 const OBJECT_CACHE: usize = 1 << 20;
@@ -25,16 +26,29 @@ pub struct Repo {
     pub(crate) listed: OnceCell<Vec<Branch>>,
     /// HEAD's reflog, and when its file had last been written.
     pub(crate) reflog: RefCell<Option<(SystemTime, Reflog)>>,
+    /// The ref files that could not be read, and whether each has been told of.
+    pub(crate) damaged: RefCell<BTreeMap<String, bool>>,
 }
 
 impl Repo {
     /// Refuses another owner's repository, as git does.
     pub fn open(checkout: Checkout) -> Result<Self> {
         let options = gix::open::Options::default().open_path_as_is(true).bail_if_untrusted(true);
+        // gix would ask who owns the place that the worktree has been moved from.
+        let is_owned =
+            |path: &PathBuf| gix::sec::identity::is_path_owned_by_current_user(path).unwrap_or(false);
+        let has_moved = relink::named_top(&checkout.git_dir).is_some_and(|named| !named.exists());
+        let is_ours =
+            has_moved && [&checkout.top, &checkout.git_dir, &checkout.common_dir].into_iter().all(is_owned);
+        let options = if is_ours { options.with_enforced_trust(gix::sec::Trust::Full) } else { options };
         let mut gix = gix::open_opts(&checkout.git_dir, options).map_err(|error| fault(&checkout, error))?;
+        // A linked worktree's git directory still names the place that it was moved from.
+        if checkout.git_dir != checkout.common_dir && gix.workdir() != Some(&checkout.top) {
+            gix.set_workdir(checkout.top.clone()).map_err(|error| fault(&checkout, error))?;
+        }
         gix.object_cache_size(OBJECT_CACHE);
-        let (trees, commit_trees, blobs, listed, reflog) = Default::default();
-        Ok(Self { checkout, gix, trees, commit_trees, blobs, listed, reflog })
+        let (trees, commit_trees, blobs, listed, reflog, damaged) = Default::default();
+        Ok(Self { checkout, gix, trees, commit_trees, blobs, listed, reflog, damaged })
     }
 
     pub(crate) fn fault(&self, error: impl Display) -> Error {
@@ -42,7 +56,7 @@ impl Repo {
     }
 
     pub(crate) fn git(&self) -> Git {
-        Git::at(&self.checkout.top)
+        self.checkout.git()
     }
 
     pub fn config(&self, key: &str) -> Option<String> {
@@ -85,8 +99,28 @@ impl Repo {
         names.iter().find(|name| *name == "origin").or(names.first()).cloned()
     }
 
+    /// The address that git fetches from, with `url.<base>.insteadOf` applied.
     pub fn remote_url(&self) -> Option<String> {
-        self.config(&format!("remote.{}.url", self.remote()?))
+        let (written, config) = (self.written_url()?, self.gix.config_snapshot());
+        let mut longest: Option<(usize, String)> = None;
+        for section in config.plumbing().sections_by_name("url").into_iter().flatten() {
+            let Some(base) = section.header().subsection_name() else { continue };
+            for prefix in section.values("insteadOf") {
+                if written.as_bytes().starts_with(&prefix)
+                    && longest.as_ref().is_none_or(|(known, _)| prefix.len() > *known)
+                {
+                    longest = Some((prefix.len(), base.to_string()));
+                }
+            }
+        }
+        longest.and_then(|(length, base)| Some(base + written.get(length..)?)).or(Some(written))
+    }
+
+    /// The remote's address as its configuration spells it. Any after the first are only pushed to.
+    pub fn written_url(&self) -> Option<String> {
+        let key = format!("remote.{}.url", self.remote()?);
+        let urls = self.gix.config_snapshot().plumbing().strings(key.as_str())?;
+        urls.iter().find(|url| !url.is_empty()).map(ToString::to_string)
     }
 }
 

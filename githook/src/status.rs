@@ -1,5 +1,7 @@
 //! What differs from HEAD in a working tree, as the git program says.
 
+use std::collections::HashMap;
+
 use analysis::hazard::Entry;
 
 use crate::{Checkout, Git, ObjectId, Result, object_id};
@@ -33,7 +35,7 @@ pub struct StatusLine {
 
 impl Checkout {
     fn status_command(&self) -> Git {
-        Git::at(&self.top)
+        self.git()
             .args(["-c", "core.fsmonitor=false", "status", "--porcelain=v2", "-z", "--untracked-files=all"])
             .args(["--no-renames", "--ignore-submodules=all"])
     }
@@ -54,6 +56,9 @@ impl Checkout {
             .split(|&byte| byte == 0)
             .filter_map(parse)
             .partition(|line| !line.entry.path.ends_with('/'));
+        if let Some(head) = self.lost_head() {
+            self.compare_index_with(head, paths, &mut files)?;
+        }
         files.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
         // A file taken out of the index and left on disk is listed twice.
         files.dedup_by(|untracked, removed| {
@@ -63,9 +68,41 @@ impl Checkout {
             }
             is_one
         });
+        if !self.is_populated() {
+            files.retain(|line| !line.entry.missing);
+        }
         let repositories =
             folders.iter().map(|line| line.entry.path.trim_end_matches('/').to_owned()).collect();
         Ok(Status { files, repositories })
+    }
+
+    /// Git takes a branch whose ref is damaged for one without commits, and so every file for a newly staged one.
+    fn compare_index_with(&self, head: ObjectId, paths: &[&str], files: &mut Vec<StatusLine>) -> Result<()> {
+        let asked = [
+            "-c",
+            "core.fsmonitor=false",
+            "diff-index",
+            "--cached",
+            "--name-status",
+            "--ignore-submodules",
+            "-z",
+        ];
+        let listing = self.git().args(asked).args([&head.to_string(), "--"]).args(paths).text()?;
+        let fields: Vec<&str> = listing.split('\0').collect();
+        let staged: HashMap<&str, &str> =
+            fields.as_chunks().0.iter().map(|&[how, path]| (path, how)).collect();
+        files.retain_mut(|StatusLine { entry, .. }| {
+            let how = staged.get(entry.path.as_str()).filter(|_| !entry.untracked);
+            (entry.staged, entry.new) = (how.is_some(), entry.untracked || how == Some(&"A"));
+            entry.staged || entry.unstaged || entry.untracked
+        });
+        let removed = staged.into_iter().filter(|(_, how)| *how == "D").map(|(path, _)| StatusLine {
+            entry: Entry { path: path.to_owned(), staged: true, missing: true, ..Entry::default() },
+            unmerged: false,
+            index: None,
+        });
+        files.splice(..0, removed);
+        Ok(())
     }
 
     /// The changed, new and deleted files, or only the one at `path`.
@@ -81,8 +118,7 @@ impl Checkout {
 
     /// The folders that the index has as repositories of their own, whether or not they are checked out.
     pub fn submodules(&self) -> Result<Vec<String>> {
-        let output =
-            Git::at(&self.top).args(["-c", "core.fsmonitor=false", "ls-files", "--stage", "-z"]).bytes()?;
+        let output = self.git().args(["-c", "core.fsmonitor=false", "ls-files", "--stage", "-z"]).bytes()?;
         let links = output.split(|&byte| byte == 0).filter(|entry| entry.starts_with(b"160000 "));
         Ok(links
             .filter_map(|entry| Some(str::from_utf8(entry).ok()?.split_once('\t')?.1.to_owned()))

@@ -55,7 +55,7 @@ impl Shelf {
     }
 
     /// Makes the shelf, or brings its label up to date.
-    fn label(&self) -> Result<()> {
+    pub fn label(&self) -> Result<()> {
         let label = [self.room_id.as_bytes(), b"\n", self.top.as_os_str().as_encoded_bytes()].concat();
         if fs::read(self.dir.join(LABEL)).is_ok_and(|known| known == label) {
             return Ok(());

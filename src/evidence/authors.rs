@@ -10,6 +10,7 @@ use githook::{Commit, ObjectId, Repo};
 
 use super::ours::{Meeting, OurSide};
 use crate::room::Marked;
+use crate::site::Site;
 
 pub enum Authorship {
     /// All of it is the asker's own.
@@ -72,10 +73,10 @@ impl OurSide<'_> {
             .revisions(repo, meeting.start_commit, tip, path)?
             .first()
             .map(|revision| revision.commit);
-        Ok(of_commit(repo.commit(newest.unwrap_or(tip))?))
+        of_commit(self.question.site, repo.commit(newest.unwrap_or(tip))?)
     }
 }
 
-pub fn of_commit(commit: Commit) -> Author {
-    Author::of_commit(commit.author, commit.id.to_string(), commit.subject, commit.ts)
+pub fn of_commit(site: &Site, commit: Commit) -> Result<Author> {
+    Ok(Author::of_commit(site.author_of(&commit)?, commit.id.to_string(), commit.subject, commit.ts))
 }

@@ -114,6 +114,10 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
     if look.head.is_some() && repo.blob_id(tip, &look.path)? == look.head {
         return Ok(None);
     }
+    let is_a_line = site.lines()?.iter().any(|line| line.branch.name == branch.name);
+    if !is_trunk && (is_a_line || !site.will_meet(repo, tip, Some(branch.short()))?) {
+        return Ok(None);
+    }
     let mut meeting = ours.meet(repo, tip, is_trunk)?;
     if meeting.base.is_none() && !site.checkout().is_shallow() {
         return Ok(None);

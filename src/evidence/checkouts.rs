@@ -81,6 +81,9 @@ impl<'a> Visit<'a> {
 
     fn run(&self, raw: OnDisk, intent: Option<&Intent>, found: &mut Found) -> Result<()> {
         let (site, look) = (self.ours.question.site, self.ours.question.look);
+        if !site.will_meet(self.repo, self.head.commit, self.head.branch.as_deref())? {
+            return Ok(());
+        }
         let mut meeting = self.ours.meet(self.repo, self.head.commit, false)?;
         let raw = match raw {
             OnDisk::Missing if meeting.path != look.path => {

@@ -117,5 +117,5 @@ fn arrived_commit(question: &Question<'_>, view: Option<&View>) -> Result<Option
     {
         return question.author(record).map(Some);
     }
-    Ok(Some(authors::of_commit(site.repo.commit(newest.commit)?)))
+    Ok(Some(authors::of_commit(site, site.repo.commit(newest.commit)?)?))
 }

@@ -78,6 +78,9 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
         return Ok(None);
     }
     let Some((commit, shape)) = usable_base(site, footprint, path)? else { return Ok(Some(unknown)) };
+    if !site.will_meet(&site.repo, Some(commit), newest.git_branch.as_deref())? {
+        return Ok(None);
+    }
     let mut meeting = ours.meet(&site.repo, Some(commit), false)?;
     if meeting.path != *path && *path != look.path && followed_to != Some(&look.path) {
         // They have the move too, so what they keep at the old path is another file.

@@ -142,9 +142,10 @@ fn name(path: &str) -> &str {
 
 /// Files as lost what was uncommitted in the checkouts that are gone: those of this room, and those inside this one.
 pub fn sweep_removed(site: &Site) -> Result<()> {
+    crate::observe::relocation::follow(site)?;
     let is_ours =
         |shelf: &Shelf| shelf.room_id == site.room.id || shelf.top.starts_with(&site.checkout().top);
-    for shelf in Shelf::all(&site.home).iter().filter(|it| is_ours(it) && Checkout::at(&it.top).is_none()) {
+    for shelf in Shelf::all(&site.home).iter().filter(|it| is_ours(it) && !it.top.join(".git").exists()) {
         let paths = shelf.kept_paths();
         if paths.is_empty() {
             continue;

@@ -7,8 +7,10 @@ use analysis::time::DAY;
 use anyhow::Result;
 use githook::{Branch, Changed, ObjectId, RefsStamp};
 
+use crate::lines::Line;
 use crate::room::{Survey, Surveyed};
 use crate::site::Site;
+use crate::{faults, ids};
 
 /// The most files of one branch that are followed.
 const MOST_FILES: usize = 5000;
@@ -23,19 +25,27 @@ pub fn survey(site: &Site) -> Result<()> {
     let (repo, repo_id) = (&site.repo, site.repo_id());
     let _alone = site.home.lock(&format!("{repo_id}-branches"))?;
     let stamp = RefsStamp::take(&site.checkout().common_dir);
-    let trunk = repo.trunk(site.settings.trunk.as_deref())?;
-    // Work that was squashed into the local trunk is settled, though it has not been pushed.
-    let local_trunk = trunk.as_ref().map_or(Ok(None), |trunk| repo.tip(&Branch::local_ref(trunk.short())))?;
-    let Some(trunk_tip) = trunk.as_ref().map(|trunk| trunk.tip).or(repo.head_of(site.checkout())?.commit)
+    let branches = repo.branches()?;
+    let lines = site.survey_lines(&branches)?;
+    repo.take_damage().into_iter().for_each(faults::fault);
+    let noted = lines.iter().map(Line::noted).collect();
+    let Some(trunk_tip) = lines.first().map(|line| line.branch.tip).or(repo.head_of(site.checkout())?.commit)
     else {
-        return site.room.set_survey(&repo_id, &Survey { stamp, against: String::new() });
+        return site.room.set_survey(&repo_id, &Survey { stamp, against: String::new(), lines: noted });
     };
-    let against = format!("{trunk_tip} {local_trunk:?} {}", site.memory() / DAY);
+    // Work that was squashed into the local copy of a line is settled, though it has not been pushed.
+    let local_tips: HashMap<&str, ObjectId> = branches
+        .iter()
+        .filter(|branch| !branch.is_remote())
+        .map(|branch| (branch.short(), branch.tip))
+        .collect();
+    let local = |line: &Line| local_tips.get(line.branch.short()).copied();
+    let tips: Vec<_> = lines.iter().map(|line| (line.branch.tip, local(line))).collect();
+    let against = ids::derived(&[&format!("{trunk_tip} {tips:?} {}", site.memory() / DAY)]);
     let same_trunk = site.room.survey(&repo_id)?.is_some_and(|last| last.against == against);
 
     let known: HashMap<String, Surveyed> =
         site.room.branches(&repo_id)?.into_iter().map(|known| (known.branch.name.clone(), known)).collect();
-    let branches = repo.branches()?;
     let names: HashSet<&String> = branches.iter().map(|branch| &branch.name).collect();
     let gone: Vec<String> = known.keys().filter(|name| !names.contains(name)).cloned().collect();
     let mut changed: Vec<(Surveyed, Vec<String>)> = Vec::new();
@@ -49,31 +59,45 @@ pub fn survey(site: &Site) -> Result<()> {
     }
 
     let horizon = site.kept_since()?;
+    let is_line = |branch: &Branch| lines.iter().any(|line| line.branch.name == branch.name);
     let mut live: Vec<&mut (Surveyed, Vec<String>)> =
-        changed.iter_mut().filter(|(found, _)| found.ts >= horizon).collect();
+        changed.iter_mut().filter(|(found, _)| found.ts >= horizon && !is_line(&found.branch)).collect();
     let tips: Vec<ObjectId> = live.iter().map(|(found, _)| found.branch.tip).collect();
     // Without a fork, a branch is unrelated and will never be merged, unless a shallow clone hides the fork.
     let is_shallow = site.checkout().is_shallow();
-    let forks = repo.fork_points(trunk_tip, &tips).into_iter().zip(&tips);
-    let pairs: Vec<_> =
-        forks.map(|(fork, &tip)| (fork.or(Some(if is_shallow { trunk_tip } else { tip })), tip)).collect();
+    let (mut pairs, mut targets) = (Vec::new(), Vec::new());
+    for ((entry, &tip), fork) in live.iter().zip(&tips).zip(repo.fork_points(trunk_tip, &tips)) {
+        let short = entry.0.branch.short();
+        let left = site.departure_from(&lines, (repo, tip), Some(short), Some(fork))?;
+        let trunk = left.lines.first().map_or(trunk_tip, |line| line.branch.tip);
+        let fork = if lines.is_empty() { fork } else { left.fork };
+        pairs.push((fork.or(Some(if is_shallow { trunk } else { tip })), tip));
+        // A fix that was picked for a release has yet to reach the line that it is meant for.
+        let mut bound_for = vec![trunk];
+        for (_, line) in
+            left.lines.iter().enumerate().filter(|(at, line)| *at == 0 || line.role.flows_to_main())
+        {
+            let unpushed = local(line).filter(|_| line.branch.short() != short);
+            for tip in unpushed.into_iter().chain([line.branch.tip]) {
+                if !bound_for.contains(&tip) {
+                    bound_for.push(tip);
+                }
+            }
+        }
+        targets.push(bound_for);
+    }
     let mut landings = Landings { site, commits: HashMap::new() };
-    for ((entry, (fork, tip)), changes) in live.iter_mut().zip(&pairs).zip(repo.changes_between(&pairs)?) {
-        let is_trunk = trunk.as_ref().is_some_and(|trunk| trunk.short() == entry.0.branch.short());
-        let targets: Vec<ObjectId> =
-            [Some(trunk_tip), local_trunk.filter(|local| !is_trunk && *local != trunk_tip)]
-                .into_iter()
-                .flatten()
-                .collect();
+    let found = pairs.iter().zip(&targets).zip(repo.changes_between(&pairs)?);
+    for (entry, (((fork, tip), targets), changes)) in live.iter_mut().zip(found) {
         for change in changes
             .into_iter()
             .take(MOST_FILES)
             .filter(|change| change.old != change.new || change.from.is_some())
         {
-            if !landings.has_landed(&change, *fork, *tip, &targets)? {
+            if !landings.has_landed(&change, *fork, *tip, targets)? {
                 entry.1.extend(
                     landings
-                        .name_on_trunk(&change, *fork, trunk_tip)?
+                        .name_on_trunk(&change, *fork, targets[0])?
                         .into_iter()
                         .chain(change.from)
                         .chain([change.path]),
@@ -83,7 +107,7 @@ pub fn survey(site: &Site) -> Result<()> {
     }
     site.room.write(|| {
         site.room.update_branches(&repo_id, &changed, &gone)?;
-        site.room.set_survey(&repo_id, &Survey { stamp, against })
+        site.room.set_survey(&repo_id, &Survey { stamp, against, lines: noted })
     })
 }
 

@@ -1,24 +1,21 @@
 //! Finding other clones of the repository on this machine, including ones where nothing reports.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use githook::remote::{self, Remote};
-use githook::{Checkout, Repo};
+use githook::{Checkout, Repo, folders_beside};
 
 use super::footprints;
 use crate::room::aliases;
 use crate::site::Site;
 
-/// The most folders beside a checkout that are looked into.
-const MOST_NEIGHBOURS: usize = 500;
-
 /// Forgets the checkouts and repositories that are no longer there.
 ///
 /// Other machines go on seeing a removed worktree's footprints, so it is kept until its repository has emptied them.
 pub fn forget_the_gone(site: &Site) -> Result<()> {
-    for (id, top) in site.room.checkouts()?.into_iter().filter(|(_, top)| Checkout::at(top).is_none()) {
+    for (id, top) in site.room.checkouts()?.into_iter().filter(|(_, top)| !top.join(".git").exists()) {
         let is_of_this_repo =
             site.room.checkout(&id)?.is_some_and(|known| known.repo == Some(site.repo_id()));
         if is_of_this_repo && site.room.has_shared_footprints(&id)? {
@@ -38,7 +35,7 @@ pub fn forget_the_gone(site: &Site) -> Result<()> {
     Ok(())
 }
 
-/// Notes the clones that lie beside this checkout, and the one it was cloned from.
+/// Notes the clones that lie beside this checkout, the one it was cloned from, and worktrees that were moved by hand.
 pub fn find(site: &Site) -> Result<()> {
     let ours = site.checkout();
     let known: Vec<PathBuf> = site.room.checkouts()?.into_iter().map(|(_, top)| top).collect();
@@ -46,32 +43,29 @@ pub fn find(site: &Site) -> Result<()> {
         Some(Remote::Local(git_dir)) => git_dir.parent().map(PathBuf::from),
         _ => None,
     };
-    let beside = ours.main_top().unwrap_or(&ours.top).parent().and_then(|parent| fs::read_dir(parent).ok());
-    let folders = beside
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    let siblings = ours.siblings();
+    let missing = siblings.iter().filter(|sibling| !sibling.exists()).map(|sibling| sibling.top.as_path());
+    let mut centres: Vec<&Path> = missing.chain([ours.main_top().unwrap_or(&ours.top)]).collect();
+    centres.dedup_by_key(|top| top.parent());
     let lineage = aliases::lineage(&site.repo);
-    for top in folders
-        .map(|entry| entry.path())
-        .take(MOST_NEIGHBOURS)
-        .chain(source)
-        .filter(|top| !known.contains(top))
-    {
-        let Some(other) = Checkout::at(&top).filter(|other| other.common_dir != ours.common_dir) else {
+    for top in centres.into_iter().flat_map(folders_beside).chain(source).filter(|top| !known.contains(top)) {
+        let Some(other) = Checkout::at(&top) else { continue };
+        if other.common_dir == ours.common_dir {
+            if siblings.iter().any(|sibling| sibling.git_dir == other.git_dir && !sibling.exists()) {
+                site.room.update_checkout(&site.ids.of(&top), &top, |_| ())?;
+            }
             continue;
-        };
+        }
         // The answer holds until that clone's configuration changes.
         let configured = fs::metadata(other.common_dir.join("config")).and_then(|file| file.modified()).ok();
         let key = format!(
-            "clone {}",
-            crate::ids::derived(&[&lineage, &top.to_string_lossy(), &format!("{configured:?}")])
+            "kin {}",
+            crate::ids::derived(&[&lineage.join(" "), &top.to_string_lossy(), &format!("{configured:?}")])
         );
-        if site
-            .room
-            .memo(&key, || Ok(Repo::open(other).is_ok_and(|other| aliases::lineage(&other) == lineage)))?
-        {
+        if site.room.memo(&key, || {
+            Ok(Repo::open(other)
+                .is_ok_and(|other| aliases::lineage(&other).iter().any(|it| lineage.contains(it))))
+        })? {
             site.room.update_checkout(&site.ids.of(&top), &top, |_| ())?;
         }
     }

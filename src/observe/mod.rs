@@ -9,6 +9,7 @@ pub mod commits;
 pub mod file;
 pub mod footprints;
 pub mod nested;
+pub mod relocation;
 pub mod saves;
 pub mod symbols;
 pub mod tree;
@@ -63,6 +64,8 @@ fn prune(site: &Site) -> Result<()> {
     let now = clock::now();
     if site.room.meta::<i64>("pruned")?.is_none_or(|last| (now - last).abs() > HOUR) {
         site.room.set_meta("pruned", &now)?;
+        site.ids.prune();
+        crate::machine::Machine::prune(&site.home);
         let trusted = site.room.reckon()?;
         // The digest compares a period with the one before, but a room's own retention is a promise to its team.
         let is_promised = State::of(&site.room)?.settings.retention_days.is_some();

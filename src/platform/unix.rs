@@ -114,6 +114,23 @@ pub fn thread_time() -> Duration {
     Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
 }
 
+/// Something that is made once for each installed system or container. The root of macOS is replaced by updates.
+pub const INSTALLATION: &str =
+    if cfg!(target_os = "macos") { "/private/var/db/.AppleSetupDone" } else { "/" };
+
+/// The id that the system gave itself when it was installed.
+pub fn system_id() -> Option<String> {
+    let read = |file| std::fs::read_to_string(file).ok().filter(|id| !id.trim().is_empty());
+    ["/etc/machine-id", "/var/lib/dbus/machine-id", "/etc/hostid"].into_iter().find_map(read)
+}
+
+/// In a container, the device and inode of its root, which no other running container has.
+pub fn container_root() -> Option<(u64, u64)> {
+    let signs = ["/.dockerenv", "/run/.containerenv", "/run/secrets/kubernetes.io"];
+    signs.iter().find(|sign| Path::new(sign).exists())?;
+    std::fs::metadata("/").ok().map(|root| (root.dev(), root.ino()))
+}
+
 pub fn user_id() -> u32 {
     getuid().as_raw()
 }

@@ -88,6 +88,18 @@ pub fn private_file() -> OpenOptions {
     OpenOptions::new()
 }
 
+/// Something that is made once for each installed system.
+pub const INSTALLATION: &str = r"C:\Windows";
+
+/// Clones of one image differ by their names, which no network changes.
+pub fn system_id() -> Option<String> {
+    std::env::var("COMPUTERNAME").ok()
+}
+
+pub fn container_root() -> Option<(u64, u64)> {
+    None
+}
+
 pub fn inode(_: &Metadata) -> Option<u64> {
     None
 }

@@ -46,22 +46,29 @@ fn by_identity(dir: &Path) -> String {
     }
 }
 
-/// The alias of where the repository came from. A clone of a local clone goes back to that one's remote.
-fn by_origin(repo: &Repo, hops: u8) -> Option<String> {
-    match remote::identify(&repo.remote_url()?, &repo.checkout.top)? {
-        Remote::Hosted(name) => Some(format!("remote {name}")),
+/// The aliases of where the repository came from. A clone of a local clone goes back to that one's remote.
+///
+/// An address that `insteadOf` sends to a mirror counts too, since other clones may use it as it is.
+fn by_origin(repo: &Repo, hops: u8) -> Vec<String> {
+    let written = repo.written_url().filter(|url| remote::is_full_address(url));
+    let mut urls: Vec<String> = repo.remote_url().into_iter().chain(written).collect();
+    urls.dedup();
+    let aliases = |remote| match remote {
+        Remote::Hosted(name) => vec![format!("remote {name}")],
         Remote::Local(dir) => {
             let parent =
                 dir.parent().and_then(Checkout::at).filter(|parent| parent.common_dir == dir && hops > 0);
-            let further = parent.and_then(|parent| by_origin(&Repo::open(parent).ok()?, hops - 1));
-            Some(further.unwrap_or_else(|| by_identity(&dir)))
+            let further = parent.and_then(|parent| Some(by_origin(&Repo::open(parent).ok()?, hops - 1)));
+            further.filter(|aliases| !aliases.is_empty()).unwrap_or_else(|| vec![by_identity(&dir)])
         }
-    }
+    };
+    urls.iter().filter_map(|url| remote::identify(url, &repo.checkout.top)).flat_map(aliases).collect()
 }
 
-/// Equal for the clones of one repository.
-pub fn lineage(repo: &Repo) -> String {
-    by_origin(repo, 3).unwrap_or_else(|| by_identity(&repo.checkout.common_dir))
+/// The clones of one repository have at least one of these in common.
+pub fn lineage(repo: &Repo) -> Vec<String> {
+    let origins = by_origin(repo, 3);
+    if origins.is_empty() { vec![by_identity(&repo.checkout.common_dir)] } else { origins }
 }
 
 /// Whether agentmash has opened this repository before.
@@ -83,19 +90,23 @@ pub fn open(home: &Home, repo: &Repo) -> Result<Room> {
 pub fn reconcile(home: &Home, repo: &Repo) -> Result<(Room, Option<Room>)> {
     let dir = &repo.checkout.common_dir;
     let (origin, identity, path) = (by_origin(repo, 3), by_identity(dir), by_path(dir));
+    let own = format!("repository {}", home.checkout_ids()?.of(dir));
     let lock = home.lock("rooms")?;
     let former = room_of(home, &identity);
-    let id = match &origin {
-        Some(origin) => room_of(home, origin).or(former.clone()),
-        // A repository that was copied back to its place has a new inode.
-        None => former.clone().or_else(|| room_of(home, &path)),
+    let id = match origin.is_empty() {
+        // Where two addresses have a room each, every clone must choose the same one.
+        false => origin.iter().filter_map(|alias| room_of(home, alias)).min().or(former.clone()),
+        // A repository that was copied back to its place, or moved to another disk, has a new inode.
+        true => former.clone().or_else(|| room_of(home, &own)).or_else(|| room_of(home, &path)),
     };
     let id = id.map_or_else(|| ids::random_bytes().map(|bytes| ids::hex(&bytes[..12])), Ok)?;
     let file = room_file(home, &id);
     home.folder("rooms/aliases")?;
     // The identity goes last, because finding it is what lets others skip all this.
-    for alias in
-        origin.iter().chain([&path, &identity]).filter(|alias| room_of(home, alias).as_ref() != Some(&id))
+    for alias in origin
+        .iter()
+        .chain([&own, &path, &identity])
+        .filter(|alias| room_of(home, alias).as_ref() != Some(&id))
     {
         let target = alias_file(home, alias);
         agents::write_atomically(&target, id.as_bytes())

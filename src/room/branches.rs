@@ -11,8 +11,9 @@ use super::Room;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Survey {
     pub stamp: RefsStamp,
-    /// Trunk's tips, and the horizon's length.
+    /// The tips of the lines, and the horizon's length.
     pub against: String,
+    pub lines: Vec<crate::lines::Noted>,
 }
 
 /// A branch at the tip that it was surveyed at.

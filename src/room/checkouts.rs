@@ -31,6 +31,13 @@ impl Room {
         self.one("SELECT body FROM checkouts WHERE id = ?", [id], |row| from_json(row, 0))
     }
 
+    /// Where a checkout was last seen.
+    pub fn top_of(&self, id: &str) -> Result<Option<PathBuf>> {
+        self.one("SELECT top FROM checkouts WHERE id = ?", [id], |row| {
+            Ok(githook::hooks::path_from_bytes(row.get_ref(0)?.as_blob()?))
+        })
+    }
+
     pub fn update_checkout(&self, id: &str, top: &Path, change: impl FnOnce(&mut Known)) -> Result<Known> {
         self.write(|| {
             let mut known = self.checkout(id)?.unwrap_or_default();

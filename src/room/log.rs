@@ -107,6 +107,12 @@ impl Room {
         Ok(self.marked_in(checkout, path)?.iter().any(|edit| edit.state == content.state()))
     }
 
+    /// Whom a session's newest record is filed under.
+    pub fn developer_of(&self, session: &str) -> Result<Option<String>> {
+        let sql = "SELECT body ->> '$.developer' FROM records WHERE session = ? ORDER BY ts DESC LIMIT 1";
+        Ok(self.one(sql, [session], |row| row.get(0))?.flatten())
+    }
+
     /// This machine's edits of a file on one branch, newest first.
     pub fn marked_on(&self, branch: &str, path: &str) -> Result<Vec<Marked>> {
         let sql = "SELECT seq, state, marks FROM records JOIN marks USING (seq)

@@ -37,11 +37,12 @@ pub fn append(
     let committer = runs.first().filter(|first| runs.iter().all(|run| run.actor == first.actor));
 
     let short = short_id(commit.id);
-    let is_the_developer = site.repo.user_email().is_none_or(|email| email == commit.committer);
+    let is_the_developer =
+        site.repo.user_email().is_none_or(|email| email.eq_ignore_ascii_case(&commit.author));
     let developer = if is_the_developer && site.settings.developer.is_some() {
         site.developer()
     } else {
-        text::quote(&commit.committer, 200)
+        text::quote(&commit.author, 200)
     };
     let template = Record {
         ts: if (commit.ts..commit.ts + 1000).contains(written.start()) {
@@ -135,7 +136,9 @@ impl Making<'_> {
         };
         let id = |salt: &str| ids::derived(&[&site.id, &self.commit.id.to_string(), path, salt]);
 
+        // A command that picks or applies somebody else's commit has not written its lines.
         if !unseen.is_empty()
+            && self.commit.author.eq_ignore_ascii_case(&self.commit.committer)
             && !site.room.has_recorded(&site.id, path, &content)?
             && let Some(run) = self.writer(path, &content)?
         {

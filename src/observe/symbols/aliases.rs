@@ -6,7 +6,7 @@ use analysis::content::Content;
 use analysis::symbols::words::{Cue, module_word, name_cue, spelled};
 use analysis::symbols::{DEFAULT, Language};
 use anyhow::Result;
-use githook::{Git, OnDisk};
+use githook::OnDisk;
 
 use super::Index;
 use crate::site::Site;
@@ -52,7 +52,7 @@ pub fn add(site: &Site, dirty: &[String], index: &mut Index) -> Result<()> {
 fn barrels(site: &Site) -> Result<Vec<String>> {
     let pattern = RENAMING.join("|");
     let patterns = Language::extensions().map(|extension| format!("*.{extension}"));
-    let grep = Git::at(&site.checkout().top).args([
+    let grep = site.checkout().git().args([
         "-c",
         "core.fsmonitor=false",
         "--no-literal-pathspecs",

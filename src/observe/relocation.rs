@@ -1,0 +1,44 @@
+//! Following checkouts that have been moved, so that they are not taken for removed ones.
+
+use std::path::Path;
+
+use anyhow::Result;
+use githook::Checkout;
+
+use crate::checkout_ids::CheckoutIds;
+use crate::copies::Shelf;
+use crate::room::Room;
+use crate::site::Site;
+
+/// Has the room and the copies name each checkout by the path that it has now.
+pub fn follow(site: &Site) -> Result<()> {
+    for checkout in site.checkout().siblings() {
+        // Asking for an id notes where that checkout is.
+        site.ids.of(&checkout.top);
+    }
+    for (id, top) in site.room.checkouts()? {
+        if let Some(checkout) = site.ids.moved_to(&id, &top).and_then(|top| Checkout::at(&top)) {
+            let repo = site.ids.of(&checkout.common_dir);
+            site.room.update_checkout(&id, &checkout.top, |known| known.repo = known.since.map(|_| repo))?;
+            relabel(site, &id, &checkout.top)?;
+        }
+    }
+    Ok(())
+}
+
+/// Has a checkout's copies, if there are any, name this room and this path.
+pub fn relabel(site: &Site, id: &str, top: &Path) -> Result<()> {
+    Shelf::by_id(&site.home, id).map_or(Ok(()), |_| Shelf::of(&site.home, id, &site.room.id, top).label())
+}
+
+/// Release 0.1.0 kept no note of the host name, so after a change of it only the room knows a checkout's id.
+pub fn keep_former_ids(ids: &CheckoutIds, room: &Room) -> Result<()> {
+    for (id, top) in room.checkouts()? {
+        let is_of_this_machine =
+            room.checkout(&id)?.is_some_and(|known| known.since >= Some(ids.machine.since));
+        if is_of_this_machine && Checkout::at(&top).is_some() && room.checkout(&ids.of(&top))?.is_none() {
+            ids.take_over(&top, &id);
+        }
+    }
+    Ok(())
+}
