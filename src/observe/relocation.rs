@@ -33,11 +33,16 @@ pub fn relabel(site: &Site, id: &str, top: &Path) -> Result<()> {
 
 /// Release 0.1.0 kept no note of the host name, so after a change of it only the room knows a checkout's id.
 pub fn keep_former_ids(ids: &CheckoutIds, room: &Room) -> Result<()> {
+    let mut former = Vec::new();
     for (id, top) in room.checkouts()? {
-        let is_of_this_machine =
-            room.checkout(&id)?.is_some_and(|known| known.since >= Some(ids.machine.since));
-        if is_of_this_machine && Checkout::at(&top).is_some() && room.checkout(&ids.of(&top))?.is_none() {
-            ids.take_over(&top, &id);
+        let known = room.checkout(&id)?.filter(|known| known.since >= Some(ids.machine.since));
+        former.extend(known.map(|known| (known.compared, id, top)));
+    }
+    // A checkout that had several ids keeps the one that was last in use.
+    former.sort();
+    for (_, id, top) in former.iter().rev() {
+        if Checkout::at(top).is_some() && room.checkout(&ids.of(top))?.is_none() {
+            ids.take_over(top, id);
         }
     }
     Ok(())

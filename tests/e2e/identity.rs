@@ -51,6 +51,8 @@ fn mounted_or_renamed_a_checkout_keeps_its_id_and_on_another_machine_it_has_its_
     let shop = world.shop();
     let id = world.checkout_id(&shop);
     assert_eq!(id_after(&world, &shop, "hostname at-home", "renamed"), id);
+    // The first release noted no machine.
+    assert_eq!(id_after(&world, &shop, "rm -r ~/.agentmash/machines && hostname at-work", "upgraded"), id);
     let mounted = "mkdir ../mount && mount --bind . ../mount && cd ../mount";
     assert_eq!(id_after(&world, &shop, mounted, "mounted"), id);
     let copied = "cp -a ~ ../copied && export HOME=$PWD/../copied && hostname twin";
@@ -59,8 +61,6 @@ fn mounted_or_renamed_a_checkout_keeps_its_id_and_on_another_machine_it_has_its_
         let shared = "echo 1234 >../id && mount --bind ../id /etc/machine-id && hostname other";
         assert_ne!(id_after(&world, &shop, shared, "shared"), id);
     }
-    // The first release noted no machine.
-    assert_eq!(id_after(&world, &shop, "rm -r ~/.agentmash/machines && hostname at-work", "upgraded"), id);
 }
 
 #[test]
