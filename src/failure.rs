@@ -86,7 +86,13 @@ fn io_fix(error: &io::Error) -> Option<&'static str> {
     })
 }
 
-/// A path as a shell needs it, for a command that the person is to copy.
-pub fn shell_quoted(path: &std::path::Path) -> String {
-    format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"))
+/// Whether the home cannot be written, for its permissions or for want of space.
+pub fn is_unwritable(error: &anyhow::Error) -> bool {
+    let of_disk = |cause: &(dyn std::error::Error + 'static)| {
+        use ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        let kind = cause.downcast_ref::<io::Error>().map(io::Error::kind);
+        matches!(kind, Some(PermissionDenied | ReadOnlyFilesystem | StorageFull | QuotaExceeded))
+    };
+    fix_of(error).is_some_and(|fix| [crate::home::MAKE_WRITABLE, crate::room::MAKE_USABLE].contains(&fix))
+        || error.chain().any(of_disk)
 }

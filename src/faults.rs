@@ -1,9 +1,9 @@
-//! The log of what kept a hook from doing its job. A hook says nothing when it fails, so without this a blind
-//! hook would look like a quiet one.
+//! The log of what kept a hook or a command from doing its job.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,10 @@ use crate::platform;
 
 const FILE: &str = "hooks.jsonl";
 const ROLL_AT: u64 = 256 << 10;
+const MOST_UNTOLD: usize = 10;
+
+/// This process's faults that nobody has been told of.
+static UNTOLD: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,19 +37,41 @@ pub struct Entry {
     pub message: String,
 }
 
-/// The log's folder, and a second one for when the home cannot be written.
+/// For when the home cannot be written.
+pub fn spare_folder() -> PathBuf {
+    std::env::temp_dir().join(format!("agentmash-{}", platform::user_id()))
+}
+
 fn folders() -> impl Iterator<Item = PathBuf> {
-    let spare = std::env::temp_dir().join(format!("agentmash-{}", platform::user_id()));
-    Home::find().ok().map(|home| home.dir.join("log")).into_iter().chain([spare])
+    let lasting = Home::find().ok().filter(|_| !crate::stand_in::is_in_use());
+    lasting.map(|home| home.dir.join("log")).into_iter().chain([spare_folder()])
 }
 
 /// Anyone can make a folder or a link of that name in the temporary directory.
-fn is_ours(dir: &Path) -> bool {
+pub fn is_ours(dir: &Path) -> bool {
     fs::symlink_metadata(dir).is_ok_and(|found| found.is_dir() && platform::is_owned(&found))
 }
 
 pub fn fault(message: impl std::fmt::Display) {
-    write(Kind::Fault, &format!("{message:#}"));
+    let message = format!("{message:#}");
+    write(Kind::Fault, &message);
+    let mut untold = UNTOLD.lock().unwrap_or_else(PoisonError::into_inner);
+    if untold.len() < MOST_UNTOLD && !untold.contains(&message) {
+        untold.push(message);
+    }
+}
+
+/// This process's faults since they were last taken, for an answer to own up to.
+pub fn take() -> Vec<String> {
+    replace(Vec::new())
+}
+
+pub fn are_untold() -> bool {
+    !UNTOLD.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+}
+
+pub fn replace(untold: Vec<String>) -> Vec<String> {
+    std::mem::replace(&mut UNTOLD.lock().unwrap_or_else(PoisonError::into_inner), untold)
 }
 
 pub fn skipped(message: impl std::fmt::Display) {

@@ -12,7 +12,7 @@ use crate::failure::failure;
 pub use crate::platform::create_private;
 use crate::{ids, platform};
 
-const MAKE_WRITABLE: &str = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
+pub const MAKE_WRITABLE: &str = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
 
 #[derive(Debug, Clone)]
 pub struct Home {
@@ -26,6 +26,9 @@ pub fn env(name: &str) -> Option<String> {
 
 impl Home {
     pub fn find() -> Result<Self> {
+        if let Some(dir) = crate::stand_in::dir() {
+            return Ok(Self { dir });
+        }
         let parent = env("AGENTMASH_HOME").map(PathBuf::from).or_else(std::env::home_dir);
         let parent = parent.filter(|parent| parent.is_absolute()).ok_or_else(|| {
             failure(

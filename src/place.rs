@@ -6,8 +6,9 @@ use anyhow::Result;
 use githook::Checkout;
 
 use crate::failure::failure;
-use crate::observe;
-use crate::site::{Site, settings_of};
+use crate::settings::Settings;
+use crate::site::Site;
+use crate::{faults, observe, room};
 
 /// Where a command was asked to work.
 #[derive(Clone)]
@@ -53,29 +54,56 @@ impl Place {
     /// The site as it was last surveyed.
     pub fn site(&self) -> Result<Site> {
         let checkout = self.checkout()?;
-        let settings = settings_of(&checkout)?;
+        let settings = Settings::of(&checkout);
         Site::open(checkout, settings)
     }
 
     /// The site after a full survey, so that a command never answers from stale knowledge.
     pub fn surveyed_site(&self) -> Result<Site> {
+        once_more_if_damaged(|| Self::surveyed(self.careful_site()?))
+    }
+
+    /// Works an answer out after a survey of whatever can be seen. What cannot is logged, for the answer's caveats.
+    pub fn look<T>(&self, work: impl Fn(Site) -> Result<T>) -> Result<T> {
+        let met_before = faults::take();
+        once_more_if_damaged(|| {
+            faults::replace(met_before.clone());
+            let site = self.careful_site()?;
+            observe::survey(&site, None).unwrap_or_else(faults::fault);
+            catch_up(&site).unwrap_or_else(faults::fault);
+            site.room.require_in_place()?;
+            work(site)
+        })
+    }
+
+    fn careful_site(&self) -> Result<Site> {
         let checkout = self.checkout()?;
-        let settings = settings_of(&checkout)?;
-        Self::surveyed(Site::open_carefully(checkout, settings)?)
+        let settings = Settings::of(&checkout);
+        Site::open_carefully(checkout, settings)
     }
 
     pub fn surveyed(site: Site) -> Result<Site> {
         observe::survey(&site, None)?;
-        // Commits that no hook reported may be waiting in the other checkouts that agentmash follows.
-        for other in observe::clones::others(&site)?.into_iter().flatten().filter(Checkout::exists) {
-            if site.room.checkout(&site.ids.of(&other.top))?.is_some_and(|known| known.since.is_some()) {
-                let caught_up = settings_of(&other)
-                    .and_then(|settings| observe::checkout(&Site::open(other, settings)?, None));
-                caught_up.unwrap_or_else(crate::faults::fault);
-            }
-        }
-        crate::team::exchange::refresh(&site);
-        site.room.tidy()?;
-        Ok(site)
+        catch_up(&site).map(|()| site)
     }
+}
+
+/// Damage shows only when its part of the room is read, and by then a fresh room has taken the file's place.
+fn once_more_if_damaged<T>(work: impl Fn() -> Result<T>) -> Result<T> {
+    work().or_else(|error| if room::is_damaged(&error) { work() } else { Err(error) })
+}
+
+/// Takes in what the other checkouts and the server have.
+fn catch_up(site: &Site) -> Result<()> {
+    // Commits that no hook reported may be waiting in the other checkouts that agentmash follows.
+    for other in observe::clones::others(site)?.into_iter().flatten().filter(Checkout::exists) {
+        if site.room.checkout(&site.ids.of(&other.top))?.is_some_and(|known| known.since.is_some()) {
+            let settings = Settings::of(&other);
+            Site::open(other, settings)
+                .and_then(|site| observe::checkout(&site, None))
+                .unwrap_or_else(faults::fault);
+        }
+    }
+    crate::team::exchange::refresh(site);
+    site.room.tidy()
 }

@@ -13,6 +13,7 @@ use crate::home::{CheckoutIds, Home, env};
 use crate::outlines::Outlines;
 use crate::room::{Room, aliases};
 use crate::settings::Settings;
+use crate::trouble::Trouble;
 use crate::{clock, ids, nested, team};
 
 pub struct Site {
@@ -27,12 +28,18 @@ pub struct Site {
     pub outlines: Outlines,
     /// The team server, if the checkout names one that this machine has accepted.
     pub link: Option<team::Link>,
+    /// Why there is no link, where the repository has a team.
+    pub cut_off: Option<Trouble>,
     trunk: OnceCell<Option<Branch>>,
 }
 
+/// For a command that writes the config or acts on what it says, and so cannot make do without it.
 pub fn settings_of(checkout: &Checkout) -> Result<Settings> {
-    Settings::load(&checkout.top, checkout.main_top(), &nested::around(checkout), &env)
-        .map_err(|error| failure(error, "Mend that setting, then run the command again."))
+    let settings = Settings::of(checkout);
+    match settings.troubles.iter().find(|trouble| trouble.blinds) {
+        Some(trouble) => Err(failure(&trouble.cause, format!("{} Then run the command again.", trouble.fix))),
+        None => Ok(settings),
+    }
 }
 
 impl Site {
@@ -64,7 +71,7 @@ impl Site {
 
     fn new(home: Home, mut settings: Settings, repo: Repo, room: Room) -> Result<Self> {
         room.mend_dates()?;
-        let link = team::link(&home, &room, &mut settings)?;
+        let (link, cut_off) = team::membership::find(&home, &repo, &room, &mut settings)?;
         let ids = home.checkout_ids()?;
         let (id, head) = (ids.of(&repo.checkout.top), repo.head_of(&repo.checkout)?);
         let site = Self {
@@ -76,6 +83,7 @@ impl Site {
             ids,
             room,
             link,
+            cut_off,
             outlines: Outlines::default(),
             trunk: OnceCell::new(),
         };

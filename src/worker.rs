@@ -9,10 +9,14 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 use githook::Checkout;
 
+use crate::faults;
 use crate::home::Home;
 use crate::observe::{self, commits::Reported};
 use crate::platform::OwnGroup;
-use crate::site::{Site, settings_of};
+use crate::settings::Settings;
+use crate::site::Site;
+use crate::trouble::Trouble;
+use crate::trouble::ledger::{Ledger, Spell};
 
 /// The first argument of a worker. It is not for people, and may change with the binary.
 pub const COMMAND: &str = "--worker";
@@ -79,7 +83,7 @@ pub fn run(args: &[OsString]) -> Result<()> {
     };
     // The checkout may have been removed since the hook ran.
     let Some(checkout) = Checkout::at(Path::new(&args[0])) else { return Ok(()) };
-    let settings = settings_of(&checkout)?;
+    let settings = Settings::of(&checkout);
     if settings.disabled {
         return Ok(());
     }
@@ -99,8 +103,29 @@ pub fn run(args: &[OsString]) -> Result<()> {
     crate::hook::turns::prune(&home);
 
     githook::hooks::keep_up(&crate::commands::hooks_site(&checkout))
-        .unwrap_or_else(|error| crate::faults::fault(anyhow::Error::from(error)));
+        .unwrap_or_else(|error| faults::fault(anyhow::Error::from(error)));
+    // That is no fault of sight, and `doctor` tells of it.
+    faults::take();
 
+    let git_dir = checkout.common_dir.clone();
+    let work = || work(checkout.clone(), settings.clone(), job.clone());
+    let done = work().or_else(|error| {
+        if crate::room::is_damaged(&error) {
+            faults::take();
+            work()
+        } else {
+            Err(error)
+        }
+    });
+    // Nobody reads a worker's output, so the next hook speaks for it.
+    let fault = || faults::take().first().map(|message| Trouble::of_fault(message));
+    if let Some(trouble) = done.as_ref().err().map(Trouble::of_error).or_else(fault) {
+        Ledger::of(&git_dir).note(Spell::BackgroundFault, &trouble);
+    }
+    done
+}
+
+fn work(checkout: Checkout, settings: Settings, job: Job) -> Result<()> {
     let site = Site::open_carefully(checkout, settings)?;
     let surveyed = match job {
         Job::Survey => observe::survey(&site, None),

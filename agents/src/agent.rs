@@ -16,6 +16,8 @@ pub struct Agent {
     pub id: &'static str,
     pub name: &'static str,
     pub can: Capabilities,
+    /// The events at which it shows the person a message, if its format has a place for one.
+    pub shows_messages_at: &'static [Event],
     pub env: HostEnv,
     /// What the person has to do before it can be connected.
     pub first: Option<&'static str>,
@@ -64,6 +66,7 @@ impl Agent {
         id: "",
         name: "",
         can: Capabilities::NONE,
+        shows_messages_at: &Event::ALL,
         env: HostEnv::NONE,
         first: None,
         steps: &[],

@@ -90,7 +90,12 @@ impl<'a> Invocation<'a> {
 
     /// The line to print. Normalized input takes its event from the command line, here as in decoding.
     pub fn encode(&self, host: &Agent, payload: &Value, answer: &Answer) -> Option<String> {
-        host.encode(self.event, if self.is_normalized(payload) { &Value::Null } else { payload }, answer)
+        host.encode(self.event, self.native(payload), answer)
+    }
+
+    /// The payload where it is the host's own, and else null.
+    pub fn native<'p>(&self, payload: &'p Value) -> &'p Value {
+        if self.is_normalized(payload) { &Value::Null } else { payload }
     }
 
     fn is_normalized(&self, payload: &Value) -> bool {

@@ -5,7 +5,8 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::Place;
-use crate::site::{Site, settings_of};
+use crate::settings::Settings;
+use crate::site::Site;
 
 /// Give the reason for an edit that strict mode blocked
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ pub struct Args {
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     let stored = || {
         let checkout = place.checkout()?;
-        let settings = settings_of(&checkout)?;
+        let settings = Settings::of(&checkout);
         crate::strict::acknowledge(&Site::open(checkout, settings)?.room, &args.token, &args.reason.join(" "))
     };
     let answer = match stored() {

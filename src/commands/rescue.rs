@@ -14,15 +14,13 @@ use serde_json::json;
 
 use super::{Place, print_json, style};
 use crate::copies::KEPT_DAYS;
-use crate::failure::{failure, next_step};
-use crate::home::Home;
+use crate::failure::next_step;
 use crate::lost::{self, Listed, Rescued};
 use crate::site::Site;
+use crate::stand_in::StandIn;
 
 /// What fits a screen.
 const SHOWN: usize = 50;
-const WHERE_HOME_IS_READ_ONLY: &str =
-    "In an agent's sandbox, use the MCP tool rescue_lost_work. Otherwise make that folder writable.";
 
 /// List uncommitted work that was wiped, or put it back
 #[derive(clap::Args)]
@@ -71,9 +69,12 @@ fn wire(listed: &Listed) -> WireLoss<'_> {
 }
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
-    // The usual advice, to choose another home, would leave the copies behind.
-    Home::find()?.lock_file("workers").map_err(|error| failure(error, WHERE_HOME_IS_READ_ONLY))?;
-    let site = place.surveyed_site()?;
+    let checkout = place.checkout()?;
+    let _stand_in = StandIn::if_needed(&checkout)?.inspect(|stand_in| stand_in.add_copies(&checkout));
+    let site = place.look(Ok)?;
+    for message in crate::faults::take() {
+        writeln!(anstream::stderr(), "{} {}", style::caution("warning:"), printable(&message))?;
+    }
     if args.wanted.is_empty() {
         let all = lost::list(&site)?;
         match args.json {

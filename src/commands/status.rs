@@ -16,7 +16,9 @@ use serde::Serialize;
 use super::connection::{Personal, state_of};
 use super::{Place, print_json, style};
 use crate::site::Site;
+use crate::stand_in::StandIn;
 use crate::team::state::{Freshness, State};
+use crate::trouble::Caveats;
 use crate::unmerged::{self, Seen};
 use crate::{claims, clock, faults};
 
@@ -58,16 +60,19 @@ struct Status {
     /// Present with a team server.
     #[serde(skip_serializing_if = "Option::is_none")]
     sync: Option<Freshness>,
+    #[serde(flatten)]
+    caveats: Caveats,
 }
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+    let _stand_in = if args.watch { None } else { StandIn::if_needed(&place.checkout()?)? };
     if args.watch {
         return super::status_watch::run(place, out, &|site, out| {
             print(site, &gather(site, args.minutes.unwrap_or(site.settings.activity_min))?, out)
         });
     }
-    let site = place.surveyed_site()?;
-    let status = gather(&site, args.minutes.unwrap_or(site.settings.activity_min))?;
+    let (status, site) =
+        place.look(|site| Ok((gather(&site, args.minutes.unwrap_or(site.settings.activity_min))?, site)))?;
     if args.json { print_json(out, &status) } else { print(&site, &status, out) }
 }
 
@@ -89,6 +94,7 @@ fn gather(site: &Site, minutes: u32) -> Result<Status> {
         recent_diffs: [],
         you: vec![site.developer().to_lowercase()],
         sync: site.freshness()?,
+        caveats: Caveats::of(site)?,
     })
 }
 
@@ -108,15 +114,11 @@ fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
         style::strong(quote(&status.label, 80)),
         style::faint(format!("· the last {} min", status.window_minutes))
     )?;
-    match (&status.sync, crate::team::invitation(site)) {
-        (Some(copy), _) if copy.current && copy.error.is_none() => {
-            writeln!(out, "{}", style::faint(printable(&copy.sentence())))?
-        }
-        (Some(copy), _) => writeln!(out, "{}", style::caution(printable(&copy.sentence())))?,
-        (None, Some(invitation)) => writeln!(out, "{}", style::caution(invitation))?,
-        (None, None) => (),
+    if let Some(copy) = status.sync.as_ref().filter(|copy| copy.current && copy.error.is_none()) {
+        writeln!(out, "{}", style::faint(printable(&copy.sentence())))?;
     }
-    if sessions.is_empty() && status.sync.as_ref().is_none_or(|copy| copy.current) {
+    status.caveats.sentences().try_for_each(|sentence| writeln!(out, "{}", style::caution(sentence)))?;
+    if sessions.is_empty() && !status.caveats.is_blind() {
         let hint = match is_set_up(site) {
             true => "",
             false => " Run `agentmash login` or `agentmash init`, so that agents report.",

@@ -18,7 +18,8 @@ use super::guard::Guard;
 use super::whereabouts::Whereabouts;
 use crate::home::env;
 use crate::room::{Actor, Origin, Task, aliases};
-use crate::site::{Site, settings_of};
+use crate::settings::Settings;
+use crate::site::Site;
 use crate::worker::{self, Job};
 use crate::{clock, faults, nested, observe};
 
@@ -59,7 +60,6 @@ impl<'a> Call<'a> {
     ) -> Result<Self> {
         let mut sites = Vec::new();
         if let Some((checkout, settings)) = home {
-            let settings = settings?;
             let is_awaited = matches!(
                 moment.kind,
                 MomentKind::BeforeTool(_) | MomentKind::Prompt(_) | MomentKind::SessionStart(_)
@@ -127,7 +127,7 @@ impl<'a> Call<'a> {
             // Using a dependency is no work in it.
             return Ok(None);
         }
-        let settings = settings_of(&checkout)?;
+        let settings = Settings::of(&checkout);
         if settings.disabled || !(is_sibling || outer.is_some() || settings.configured) {
             return Ok(None);
         }

@@ -1,4 +1,4 @@
-//! Keeps a hook or a worker harmless: silent on any failure, and gone when its time is up.
+//! Keeps a hook or a worker harmless: it survives any failure, and is gone when its time is up.
 
 use std::cell::Cell;
 use std::io::Write;
@@ -19,14 +19,26 @@ static ENDING: AtomicBool = AtomicBool::new(false);
 /// What the watchdog does before it ends the process.
 static LAST_ACT: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 
+/// Gives the line to print when the work never comes to its own.
+type LastWord = Box<dyn FnOnce(Cut) -> Option<String> + Send>;
+static LAST_WORD: Mutex<Option<LastWord>> = Mutex::new(None);
+
+/// What cut the work short.
+pub enum Cut {
+    Overrun,
+    Panic,
+}
+
+fn last_word(cut: Cut) -> Option<String> {
+    let word = LAST_WORD.lock().ok()?.take()?;
+    panic::catch_unwind(AssertUnwindSafe(|| word(cut))).ok()?
+}
+
 /// What is done once the work's answer has been printed.
 static ONCE_SAID: Mutex<Vec<Box<dyn FnOnce() + Send>>> = Mutex::new(Vec::new());
 
 /// The line for a host that must get an answer even when there is none.
 pub static SILENCE: OnceLock<String> = OnceLock::new();
-
-/// The line that is printed if the rest of the work fails or overruns.
-pub static SO_FAR: OnceLock<String> = OnceLock::new();
 
 /// The longest that a hook with rules takes. Agents end it after five seconds.
 const LONGEST: Duration = Duration::from_millis(4500);
@@ -37,7 +49,7 @@ pub fn say(line: Option<&String>) {
 }
 
 fn print(line: Option<&String>) -> std::io::Result<()> {
-    let line = line.or(SO_FAR.get()).or(SILENCE.get());
+    let line = line.or(SILENCE.get());
     line.map_or(Ok(()), |line| std::io::stdout().write_all(format!("{line}\n").as_bytes()))
 }
 
@@ -46,6 +58,13 @@ fn print(line: Option<&String>) -> std::io::Result<()> {
 pub fn once_said(act: impl FnOnce() + Send + 'static) {
     if let Ok(mut acts) = ONCE_SAID.lock() {
         acts.push(Box::new(act));
+    }
+}
+
+/// Drops what was to be done once said, for an answer that is being given up.
+pub fn unsay() {
+    if let Ok(mut acts) = ONCE_SAID.lock() {
+        acts.clear();
     }
 }
 
@@ -84,6 +103,13 @@ impl Guard {
         }
     }
 
+    /// Has `word` give the answer if the work panics or overruns. It takes the place of any earlier one.
+    pub fn if_cut_short(&self, word: impl FnOnce(Cut) -> Option<String> + Send + 'static) {
+        if let Ok(mut last) = LAST_WORD.lock() {
+            *last = Some(Box::new(word));
+        }
+    }
+
     /// Whether less than half of the time for looking has gone.
     pub fn has_time_to_spare(&self) -> bool {
         self.started.elapsed()
@@ -116,14 +142,18 @@ pub fn run(budget: Duration, work: impl FnOnce(&Guard) -> Result<Option<String>>
             std::thread::park();
         }
     }
-    // A panic has been logged already.
-    match outcome.ok().and_then(|answer| answer.map_err(faults::fault).ok()) {
-        Some(line) => {
+    match outcome {
+        Ok(Ok(line)) => {
             if let (Ok(()), Ok(mut acts)) = (print(line.as_ref()), ONCE_SAID.lock()) {
                 acts.drain(..).for_each(|act| act());
             }
         }
-        None => say(None),
+        Ok(Err(error)) => {
+            faults::fault(error);
+            say(None);
+        }
+        // A panic has been logged already.
+        Err(_) => say(last_word(Cut::Panic).as_ref()),
     }
     std::process::exit(0)
 }
@@ -134,7 +164,7 @@ fn watch(started: Instant) {
         std::thread::park_timeout(left);
     }
     if !ENDING.swap(true, Ordering::SeqCst) {
-        say(None);
+        say(last_word(Cut::Overrun).as_ref());
         faults::fault(format!(
             "gave up after its budget of {} ms, waiting for its input, for git or for the disk",
             budget().as_millis()

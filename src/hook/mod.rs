@@ -1,7 +1,7 @@
 //! `agentmash hook <event> --client <id>`: the one entry point for every agent and for git.
 //!
 //! A hook is a guest. Whatever goes wrong, it exits 0, prints nothing but its host's format, is over within
-//! its budget, and logs the cause.
+//! its budget, logs the cause, and tells the person once.
 
 mod advise;
 mod call;
@@ -17,6 +17,7 @@ mod session;
 mod shell;
 mod stop;
 mod strict;
+mod troubles;
 pub mod turns;
 mod wake;
 mod watch;
@@ -27,13 +28,15 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use agents::install::wake::{FLAG as WAKE, LONGEST_MINUTES};
-use agents::{Answer, Invocation, Kind, Moment, Tool};
+use agents::{Agent, Answer, Invocation, Kind, Moment, Tool};
 use anyhow::Result;
 
 use crate::home::{Home, env};
-use crate::{clock, faults, room, settings, worker};
+use crate::stand_in::StandIn;
+use crate::{clock, failure, faults, room, settings, worker};
 use call::Call;
-use guard::Guard;
+use guard::{Cut, Guard};
+use troubles::Teller;
 use whereabouts::Whereabouts;
 
 /// The budget until the settings have been read.
@@ -63,7 +66,9 @@ pub fn main(args: &[OsString]) {
     if let Some(line) = silence {
         guard::SILENCE.get_or_init(|| line);
     }
-    if settings::disabled_by(&env) {
+    // A mistyped switch turns agentmash off too, but an agent's hook goes on far enough to say so.
+    let is_gits = words.first() == Some(&"post_commit");
+    if settings::plainly_disabled_by(&env) || (is_gits && settings::disabled_by(&env)) {
         return guard::say(None);
     }
     let watch_since = words.iter().find_map(|word| word.strip_prefix(WATCH)?.parse().ok());
@@ -77,9 +82,9 @@ pub fn main(args: &[OsString]) {
         None if words.contains(&WAKE) => Duration::from_mins(2 * u64::from(LONGEST_MINUTES)),
         None => FIRST_BUDGET,
     };
-    guard::run(budget, |guard| match words.first() {
-        Some(&"post_commit") => post_commit::run().map(|()| None),
-        _ => run(args, &entry?, is_late, watch_since, guard),
+    guard::run(budget, |guard| match is_gits {
+        true => post_commit::run().map(|()| None),
+        false => run(args, &entry?, is_late, watch_since, guard),
     });
 }
 
@@ -108,7 +113,16 @@ fn run(
         return watch::run(&|| Whereabouts::find(agent, &moment)?.map(open).transpose(), since)
             .map(|()| None);
     }
-    let home = Home::find()?;
+    let teller_at = |at: &Whereabouts| Teller::new(agent, entry, &moment, &payload, at, is_late);
+    let home = match Home::find() {
+        Ok(home) => home,
+        Err(error) => {
+            let mut teller = teller_at(&Whereabouts::of(agent, &moment)?);
+            teller.note_failure(&error);
+            faults::fault(error);
+            return Ok(teller.encode(Answer::default()));
+        }
+    };
     if !is_late && !turns::is_ours(&home, entry, &moment) {
         return Ok(agent.silence(entry.event));
     }
@@ -123,22 +137,33 @@ fn run(
         guard.on_overrun(move || hand_over(&args, &payload).unwrap_or_else(faults::fault));
     }
     let encode = |answer: &Answer| entry.encode(agent, &payload, answer);
-    let Some(at) = Whereabouts::find(agent, &moment)? else { return Ok(encode(&Answer::default())) };
+    let at = Whereabouts::of(agent, &moment)?;
+    let mut teller = teller_at(&at);
+    if at.is_disabled() {
+        return Ok(teller.encode(Answer::default()));
+    }
     let is_heard = |answer: &Answer| encode(answer) != encode(&Answer::default());
     let ruled = if is_late {
         Answer::default()
     } else {
         rules::enforce(agent, &moment, &at, &home, guard, &is_heard)
     };
-    if ruled != Answer::default()
-        && let Some(line) = encode(&ruled)
-    {
-        if ruled.refuse && agent.can.refuse {
-            return Ok(Some(line));
-        }
-        guard::SO_FAR.get_or_init(|| line);
+    if ruled.refuse && agent.can.refuse && is_heard(&ruled) {
+        return Ok(teller.encode(ruled));
     }
-    let handled = Call::open(agent, &moment, at, guard, is_late).and_then(|call| {
+    let (last, so_far) = (teller.clone(), ruled.clone());
+    guard.if_cut_short(move |cut| {
+        match cut {
+            Cut::Overrun => last.note_slowness(),
+            Cut::Panic => last.note_bug(),
+        }
+        last.encode(so_far)
+    });
+
+    let mut handle = || {
+        // A fault in a rule, or in an attempt that is being made again, hides nobody's work.
+        faults::take();
+        let call = Call::open(agent, &moment, at.clone(), guard, is_late)?;
         delivery::prepare(&call)?;
         session::note_host(&call)?;
         let lost = losses::tell(&call, &home, &is_heard).map_err(faults::fault).unwrap_or_default();
@@ -147,17 +172,53 @@ fn run(
             let args = [args, &[format!("{WATCH}{}", call.began).into()]].concat();
             hand_over(&args, &payload).unwrap_or_else(faults::fault);
         }
+        teller.look_at(&call)?;
         call.finish();
         delivery::deliver(&call, &home, answer)
+    };
+    let handled = handle().or_else(|error| {
+        guard::unsay();
+        // A fresh room has taken the damaged one's place by now.
+        if room::is_damaged(&error) { handle() } else { Err(error) }
     });
-    match handled {
-        Ok(answer) => Ok(encode(&ruled.and(answer))),
+    let answer = match handled {
+        Ok(answer) => {
+            teller.note_faults(guard.deadline());
+            answer
+        }
         Err(error) if room::is_busy(&error) && can_wait => {
             faults::skipped(format!("{error:#}; the report was left to a background worker"));
-            hand_over(args, &payload).map(|()| None)
+            hand_over(args, &payload).unwrap_or_else(faults::fault);
+            Answer::default()
         }
-        Err(error) => Err(error),
-    }
+        Err(error) => {
+            teller.note_failure(&error);
+            let is_unwritable = failure::is_unwritable(&error);
+            faults::fault(error);
+            let advice = is_unwritable.then(|| advise_from_a_copy(agent, &moment, at, guard));
+            advice.and_then(|advice| advice.map_err(faults::skipped).ok()).unwrap_or_default()
+        }
+    };
+    Ok(teller.encode(ruled.and(answer)))
+}
+
+/// Advises an edit where the home cannot be written. Nothing would remember a refusal, so that repeating the call
+/// could never lift it, and it becomes a note.
+fn advise_from_a_copy(
+    agent: &'static Agent,
+    moment: &Moment,
+    at: Whereabouts,
+    guard: &Guard,
+) -> Result<Answer> {
+    let (Kind::BeforeTool(Tool::Edit { name, files }), Some(checkout), true) =
+        (&moment.kind, at.checkout(), agent.can.note_before_tool)
+    else {
+        return Ok(Answer::default());
+    };
+    let _stand_in = StandIn::new(checkout)?;
+    let advice = edits::before(&Call::open(agent, moment, at, guard, false)?, name, files);
+    guard::unsay();
+    Ok(Answer { refuse: false, ..advice? })
 }
 
 /// Has a worker, which can wait for the room, handle the event again.

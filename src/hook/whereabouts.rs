@@ -9,14 +9,13 @@ use githook::{Checkout, resolve_links};
 use crate::clock;
 use crate::home::{Home, env};
 use crate::settings::Settings;
-use crate::site::settings_of;
 
 /// Where a session is. Finding that out does not open the room.
+#[derive(Clone)]
 pub struct Whereabouts {
     pub began: i64,
     pub cwd: PathBuf,
-    /// Settings that cannot be read keep the room shut, and do not stop the rules.
-    pub home: Option<(Checkout, Result<Settings>)>,
+    pub home: Option<(Checkout, Settings)>,
 }
 
 /// Gives a script that names no session one for its client and checkout, so that two such scripts see each other.
@@ -34,6 +33,14 @@ pub fn name_session(agent: &Agent, moment: &mut Moment) -> Result<()> {
 impl Whereabouts {
     /// `None` when agentmash is switched off here.
     pub fn find(agent: &Agent, moment: &Moment) -> Result<Option<Self>> {
+        Ok(Some(Self::of(agent, moment)?).filter(|at| !at.is_disabled()))
+    }
+
+    pub fn is_disabled(&self) -> bool {
+        self.settings().map_or_else(|| crate::settings::disabled_by(&env), |settings| settings.disabled)
+    }
+
+    pub fn of(agent: &Agent, moment: &Moment) -> Result<Self> {
         let began = clock::file_now();
         let project = agent.env.project_dir.and_then(env).map(PathBuf::from).or(moment.project.clone());
         let cwd = moment.cwd.clone().filter(|cwd| cwd.is_absolute()).or(project.clone());
@@ -47,9 +54,8 @@ impl Whereabouts {
             (Some(current), Some(project)) if current.common_dir != project.common_dir => Some(project),
             (current, project) => current.or(project),
         };
-        let settings = home.as_ref().map(settings_of);
-        let at = Self { began, cwd, home: home.zip(settings) };
-        Ok(at.settings().is_none_or(|settings| !settings.disabled).then_some(at))
+        let settings = home.as_ref().map(Settings::of);
+        Ok(Self { began, cwd, home: home.zip(settings) })
     }
 
     pub fn checkout(&self) -> Option<&Checkout> {
@@ -57,6 +63,6 @@ impl Whereabouts {
     }
 
     pub fn settings(&self) -> Option<&Settings> {
-        self.home.as_ref()?.1.as_ref().ok()
+        self.home.as_ref().map(|(_, settings)| settings)
     }
 }

@@ -14,7 +14,7 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use githook::{Checkout, resolve_links};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode, Implementation,
@@ -30,7 +30,10 @@ use crate::failure::{failure, fix_of};
 use crate::home::env;
 use crate::place::Place;
 use crate::platform;
-use crate::site::{Site, settings_of};
+use crate::settings::Settings;
+use crate::site::Site;
+use crate::stand_in::StandIn;
+use crate::trouble::Caveats;
 use arguments::Arguments;
 use tools::{TOOLS, Tool};
 
@@ -120,9 +123,11 @@ async fn after_discovery() -> Result<impl AsyncRead + Send + Unpin + 'static> {
 impl Server {
     fn answer(&self, tool: &Tool, given: Map<String, Value>, meta: &Map<String, Value>) -> Result<String> {
         let arguments = Arguments::check(tool.parameters, given)?;
-        let (site, caller) = self.open(agents::caller::session_in_meta(meta)).map_err(|error| {
-            error.context("the room could not be read, so who else is at work is unknown")
-        })?;
+        // Faults of an earlier call are not this one's.
+        crate::faults::take();
+        let unknown = "the room could not be read, so who else is at work is unknown";
+        let _stand_in = self.stand_in(tool).context(unknown)?;
+        let (site, caller) = self.open(agents::caller::session_in_meta(meta)).context(unknown)?;
         let top = site.checkout().top.clone();
         let path = self.deciding_path(tool, &arguments, &top);
         let inner = path.map(|path| crate::checking::nested_site(&site, &top, &path)).transpose()?.flatten();
@@ -139,20 +144,31 @@ impl Server {
         let call = Call { site, caller, top, arguments, server: self };
         let text = heading + &(tool.run)(&call)?;
         crate::team::exchange::flush(&call.site)?;
-        Ok(match call.site.freshness()?.filter(|copy| !copy.current) {
-            Some(copy) => {
-                format!("{} What follows is only what this machine knows.\n\n{text}", copy.sentence())
-            }
-            None => text,
-        })
+        let caveats = Caveats::of(&call.site)?;
+        let mut parts: Vec<String> = caveats.sentences().collect();
+        if caveats.is_blind() {
+            parts.push("What follows is only what this machine could see, so a file with nobody in it is not known to be free.".to_owned());
+        }
+        parts.push(text);
+        Ok(parts.join("\n\n"))
+    }
+
+    /// A claim or a resolution in a copy of the home would reach nobody, so those tools get none, and fail.
+    fn stand_in(&self, tool: &Tool) -> Result<Option<StandIn>> {
+        let checkout = self.place.checkout()?;
+        match tool.name {
+            rescue::NAME => Ok(StandIn::if_needed(&checkout)?.inspect(|it| it.add_copies(&checkout))),
+            _ if tool.writes => Ok(None),
+            _ => StandIn::if_needed(&checkout),
+        }
     }
 
     fn open(&self, named: Option<&str>) -> Result<(Site, Caller)> {
-        settings_of(&self.place.checkout()?)?.require_enabled()?;
-        let site = self.place.surveyed_site()?;
+        Settings::of(&self.place.checkout()?).require_enabled()?;
+        let site = self.place.look(Ok)?;
         let (caller, moved_to) = Caller::of_tool_call(&site, named, &self.spare_session_id)?;
         match moved_to.filter(|top| self.place.repo.is_none() && Checkout::at(top).is_some()) {
-            Some(top) => Ok((Place { repo: Some(top) }.surveyed_site()?, caller)),
+            Some(top) => Ok((Place { repo: Some(top) }.look(Ok)?, caller)),
             None => Ok((site, caller)),
         }
     }
@@ -176,7 +192,7 @@ impl Server {
         for made in claims.iter().filter(|made| made.ends_with_server) {
             // A worktree that has been removed shared its room with the server's own checkout.
             let checkout = Checkout::at(&made.top).map_or_else(|| self.place.checkout(), Ok)?;
-            let site = Site::open(checkout.clone(), settings_of(&checkout)?)?;
+            let site = Site::open(checkout.clone(), Settings::of(&checkout))?;
             if crate::claims::live(&site)?.iter().any(|claim| claim.terms.id == made.id) {
                 let (caller, _) =
                     Caller::of_tool_call(&site, Some(&made.session_id), &self.spare_session_id)?;

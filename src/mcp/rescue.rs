@@ -8,6 +8,8 @@ use crate::copies::KEPT_DAYS;
 use crate::failure::fix_of;
 use crate::lost::{self, Listed};
 
+pub const NAME: &str = "rescue_lost_work";
+
 pub fn rescue_lost_work(call: &Call<'_>) -> Result<String> {
     let Some(target) = call.arguments.text("target") else {
         let line = |listed: &Listed| {

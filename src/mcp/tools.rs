@@ -154,7 +154,7 @@ pub const TOOLS: &[Tool] = &[
         run: collisions::forecast_paths,
     },
     Tool {
-        name: "rescue_lost_work",
+        name: super::rescue::NAME,
         about: "List the uncommitted work that was wiped here, as by `git reset --hard` or `rm`, or put some \
                 back. Putting back merges with the file as it is now, and never overwrites newer work.",
         writes: true,

@@ -61,8 +61,11 @@ pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
 
 fn prune(site: &Site) -> Result<()> {
     let now = clock::now();
-    if site.room.meta::<i64>("pruned")?.is_none_or(|last| (now - last).abs() > HOUR) {
+    if !site.settings.memory_is_in_doubt
+        && site.room.meta::<i64>("pruned")?.is_none_or(|last| (now - last).abs() > HOUR)
+    {
         site.room.set_meta("pruned", &now)?;
+        crate::trouble::ledger::prune();
         let trusted = site.room.reckon()?;
         // The digest compares a period with the one before, but a room's own retention is a promise to its team.
         let is_promised = State::of(&site.room)?.settings.retention_days.is_some();

@@ -5,7 +5,8 @@ use anyhow::{Context, Result};
 use githook::{Checkout, Status, resolve_links};
 
 use crate::room::{Run, aliases};
-use crate::site::{Site, settings_of};
+use crate::settings::Settings;
+use crate::site::Site;
 use crate::{clock, faults, nested};
 
 fn key(site: &Site) -> String {
@@ -49,7 +50,7 @@ pub fn survey(site: &Site) -> Result<()> {
 }
 
 fn look_into(outer: &Site, checkout: Checkout) -> Result<()> {
-    let settings = settings_of(&checkout)?;
+    let settings = Settings::of(&checkout);
     if settings.disabled {
         return Ok(());
     }

@@ -90,6 +90,7 @@ pub fn reconcile(home: &Home, repo: &Repo) -> Result<(Room, Option<Room>)> {
         // A repository that was copied back to its place has a new inode.
         None => former.clone().or_else(|| room_of(home, &path)),
     };
+    let was_known = id.is_some();
     let id = id.map_or_else(|| ids::random_bytes().map(|bytes| ids::hex(&bytes[..12])), Ok)?;
     let file = room_file(home, &id);
     home.folder("rooms/aliases")?;
@@ -103,7 +104,8 @@ pub fn reconcile(home: &Home, repo: &Repo) -> Result<(Room, Option<Room>)> {
     }
     // The file comes after its aliases, so that a kill in between leaves no room that nothing leads to.
     if !file.exists() {
-        Room::create(&file).with_context(|| format!("cannot create the room {}", file.display()))?;
+        Room::provide(&file, was_known)
+            .with_context(|| format!("cannot create the room {}", file.display()))?;
     }
     drop(lock);
     let former = former

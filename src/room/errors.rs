@@ -4,7 +4,11 @@ use std::path::Path;
 
 use rusqlite::ErrorCode;
 
-use crate::failure::{failure, shell_quoted};
+use crate::failure::{failure, fix_of};
+
+pub const MAKE_USABLE: &str =
+    "Check that its folder is writable and its disk is not full, or set AGENTMASH_HOME to another place.";
+const ONCE_SET_ASIDE: &str = "Try again: a damaged room is set aside, and a fresh one serves.";
 
 fn code(error: &anyhow::Error) -> Option<ErrorCode> {
     error.chain().find_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code())
@@ -14,14 +18,12 @@ pub fn is_busy(error: &anyhow::Error) -> bool {
     code(error) == Some(ErrorCode::DatabaseBusy)
 }
 
+pub fn is_damaged(error: &anyhow::Error) -> bool {
+    fix_of(error) == Some(ONCE_SET_ASIDE)
+}
+
 pub(super) fn damaged(path: &Path, why: &str) -> anyhow::Error {
-    let aside = path.with_extension("damaged");
-    let fix = format!(
-        "Move it aside, and a new room starts by itself: mv {} {}",
-        shell_quoted(path),
-        shell_quoted(&aside)
-    );
-    failure(format!("the room {} is damaged: {why}", path.display()), fix)
+    failure(format!("the room {} is damaged: {why}", path.display()), ONCE_SET_ASIDE)
 }
 
 pub(super) fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
@@ -31,9 +33,6 @@ pub(super) fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
         Some(ErrorCode::DatabaseBusy) => {
             error.context(format!("another process keeps the room {} locked", path.display()))
         }
-        Some(_) => failure(
-            format!("cannot use the room {}: {error}", path.display()),
-            "Check that its folder is writable and its disk is not full, or set AGENTMASH_HOME to another place.",
-        ),
+        Some(_) => failure(format!("cannot use the room {}: {error}", path.display()), MAKE_USABLE),
     }
 }

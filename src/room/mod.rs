@@ -17,6 +17,7 @@ mod log;
 mod memos;
 mod past;
 mod received;
+mod recovery;
 mod schema;
 mod symbols;
 mod sync;
@@ -36,7 +37,7 @@ use serde::de::DeserializeOwned;
 pub use actors::{Actor, Task};
 pub use branches::{Survey, Surveyed};
 pub use commands::Run;
-pub use errors::is_busy;
+pub use errors::{MAKE_USABLE, is_busy, is_damaged};
 pub use files::{Intent, Snapshot, View};
 pub use log::{Marked, Origin};
 pub use symbols::Leads;
@@ -70,6 +71,7 @@ pub struct Room {
     db: Connection,
     pub id: String,
     pub path: PathBuf,
+    identity: recovery::Identity,
     /// New records are for a server too.
     sends: Cell<bool>,
     /// Tells which of them are not.
@@ -77,8 +79,22 @@ pub struct Room {
 }
 
 impl Room {
-    /// Opens the file and brings it up to this version's format. One that is newer or damaged is left as it is.
+    /// Opens the file, or a fresh one in the place of a damaged one.
     fn open(id: String, path: PathBuf) -> Result<Self> {
+        let found = recovery::identity(&path);
+        match Self::connect(id.clone(), path.clone()) {
+            // Another process may be in the middle of setting it aside, which this waits for.
+            Err(error) if is_damaged(&error) || recovery::identity(&path) != found => {
+                recovery::set_aside(&path, found)?;
+                Self::connect(id, path)
+            }
+            opened => opened,
+        }
+    }
+
+    /// Opens the file and brings it up to this version's format. One that is newer is left as it is.
+    fn connect(id: String, path: PathBuf) -> Result<Self> {
+        let identity = recovery::identity(&path);
         let connect = || -> Result<Connection> {
             let mut db = Connection::open_with_flags(
                 &path,
@@ -104,7 +120,7 @@ impl Room {
             Ok(db)
         };
         let db = connect().map_err(|error| explain(&path, error))?;
-        Ok(Self { db, id, path, sends: Cell::new(false), withheld: OnceCell::new() })
+        Ok(Self { db, id, path, identity, sends: Cell::new(false), withheld: OnceCell::new() })
     }
 
     /// The file appears whole or not at all. The caller holds the lock on the rooms' folder.
@@ -140,8 +156,26 @@ impl Room {
     fn explained<T>(&self, statement: impl FnOnce() -> rusqlite::Result<T>) -> Result<T> {
         statement().map_err(|error| match error.sqlite_error_code() {
             Some(ErrorCode::ConstraintViolation | ErrorCode::Unknown) => error.into(),
-            _ => explain(&self.path, error.into()),
+            _ => self.failed(error.into()),
         })
+    }
+
+    /// Explains an error, and sets the file aside if it shows damage, so that the next to open the room finds it sound.
+    fn failed(&self, error: anyhow::Error) -> anyhow::Error {
+        let error = explain(&self.path, error);
+        match is_damaged(&error).then(|| recovery::set_aside(&self.path, self.identity)) {
+            Some(Err(stuck)) => stuck,
+            _ => error,
+        }
+    }
+
+    /// Undoes [`Self::send_new_records`].
+    pub fn keep_new_records_here(&self) {
+        self.sends.set(false);
+    }
+
+    pub fn has_written(&self) -> bool {
+        self.db.total_changes() > 0
     }
 
     fn run(&self, sql: &str, params: impl Params) -> Result<usize> {

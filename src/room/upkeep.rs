@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::errors::{damaged, explain};
+use super::errors::damaged;
 use super::{PATIENCE, Room, schema};
 
 /// Every process that opens the room reads the whole write-ahead log, so a longer one is worth folding in.
@@ -56,7 +56,7 @@ impl Room {
         });
         PATIENCE.set(patience);
         self.db.execute_batch("PRAGMA synchronous = OFF")?;
-        Ok(folded?)
+        self.explained(|| folded)
     }
 
     /// Reads the whole file, and proves that it can be written. Gives the format version.
@@ -69,6 +69,6 @@ impl Room {
             self.set_meta("verified", &crate::clock::now())?;
             Ok(schema::version(&self.db)?)
         };
-        check().map_err(|error| explain(&self.path, error))
+        check().map_err(|error| self.failed(error))
     }
 }

@@ -3,24 +3,19 @@
 //! The file belongs to the application and may be in any dialect. General parsers stop at the first line
 //! they dislike and expand variables, so this one passes over whatever is not ours and expands nothing.
 
-const PREFIX: &str = "AGENTMASH_";
+use super::spelling::is_ours;
 
 pub struct Assignment {
     pub name: String,
-    pub value: String,
+    /// The error says what is wrong with the line.
+    pub value: Result<String, &'static str>,
     pub line: usize,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Fault {
-    pub line: usize,
-    pub cause: &'static str,
 }
 
 /// `text` has plain line feeds.
-pub fn parse(text: &str) -> Result<Vec<Assignment>, Fault> {
+pub fn parse(text: &str) -> Vec<Assignment> {
     let mut assignments = Vec::new();
-    let (mut rest, mut line) = (if text.contains(PREFIX) { text } else { "" }, 1);
+    let (mut rest, mut line) = (text, 1);
     while !rest.is_empty() {
         let mut end = line_end(rest, 0);
         let statement =
@@ -32,20 +27,14 @@ pub fn parse(text: &str) -> Result<Vec<Assignment>, Fault> {
             statement.split_at(statement.find(|next| !is_name(next)).unwrap_or(statement.len()));
         let raw = after.trim_start().strip_prefix('=');
 
-        if name.starts_with(PREFIX) {
-            let fault = |cause| Fault { line, cause };
-            match raw {
-                Some(raw) => {
-                    assignments.push(Assignment {
-                        name: name.to_owned(),
-                        value: value(raw).map_err(fault)?,
-                        line,
-                    });
-                }
+        if is_ours(name) {
+            let value = match raw {
+                Some(raw) => Some(value(raw)),
                 // A shell script may export a name on a line of its own.
-                None if exported.is_some() && is_blank(after) => {}
-                None => return Err(fault("an AGENTMASH_ line must have the form NAME=value")),
-            }
+                None if exported.is_some() && is_blank(after) => None,
+                None => Some(Err("an AGENTMASH_ line must have the form NAME=value")),
+            };
+            assignments.extend(value.map(|value| Assignment { name: name.to_owned(), value, line }));
         } else if let Some(raw) = raw {
             // Another variable's quoted value can span lines, and nothing inside it is a setting. A quote
             // with more text after it opens some later value, so this one was never closed.
@@ -59,7 +48,7 @@ pub fn parse(text: &str) -> Result<Vec<Assignment>, Fault> {
         line += 1 + rest[..end].matches('\n').count();
         rest = rest.get(end + 1..).unwrap_or_default();
     }
-    Ok(assignments)
+    assignments
 }
 
 fn value(raw: &str) -> Result<String, &'static str> {
@@ -116,9 +105,9 @@ mod tests {
 
     #[track_caller]
     fn check(text: &str, expected: &[(&str, usize)]) {
-        let found = parse(text).unwrap();
+        let found = parse(text);
         assert_eq!(
-            found.iter().map(|found| (found.value.as_str(), found.line)).collect::<Vec<_>>(),
+            found.iter().map(|found| (found.value.as_deref().unwrap(), found.line)).collect::<Vec<_>>(),
             expected
         );
     }
@@ -147,7 +136,7 @@ mod tests {
     }
 
     #[test]
-    fn a_broken_line_of_ours_is_a_fault() {
+    fn a_broken_line_of_ours_costs_only_itself() {
         for line in [
             "AGENTMASH_DEV",
             "AGENTMASH_DEV: a",
@@ -155,11 +144,9 @@ mod tests {
             "AGENTMASH_DEV='a'b",
             "AGENTMASH_DEV=\0",
         ] {
-            assert_eq!(
-                parse(&format!("A=1\n{line}\nB=\"\n")).err().map(|fault| fault.line),
-                Some(2),
-                "{line}"
-            );
+            let found = parse(&format!("A=1\n{line}\nAGENTMASH_HOLD=1\nB=\"\n"));
+            let found: Vec<_> = found.iter().map(|found| (found.line, found.value.is_ok())).collect();
+            assert_eq!(found, [(2, false), (3, true)], "{line}");
         }
     }
 }

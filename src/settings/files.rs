@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use agents::jsonc::{self, Member};
 
 use super::dotenv::{self, Assignment};
-use super::{CONFIG_PATH, FORMER_CONFIG_PATH, SettingsError, Source};
+use super::{CONFIG_PATH, FORMER_CONFIG_PATH, Source};
 
 /// Our own files may be this large. Of a larger `.env` of the application's, this much is read.
 pub const SIZE_LIMIT: u64 = 1 << 20;
@@ -17,12 +17,23 @@ const OWN_DOTENVS: [&str; 2] = [".claude/agentmash/.env", ".claude/agentmesh/.en
 #[derive(Default)]
 pub struct Files {
     /// In order of precedence.
-    pub dotenvs: Vec<(PathBuf, Vec<Assignment>)>,
-    pub config: Option<(PathBuf, Vec<Member>)>,
+    pub dotenvs: Vec<(PathBuf, Result<Vec<Assignment>, Broken>)>,
+    pub config: Option<Config>,
+    /// Trunk's config, where this checkout's own does not name the team's server.
+    pub borrowed: Option<Config>,
     /// The application's `.env`, when it was not read in full, and why.
     pub skipped: Option<(PathBuf, String)>,
     /// Those of the checkouts that this one lies in, innermost first.
     pub outer: Vec<Files>,
+}
+
+pub type Config = (PathBuf, Result<Vec<Member>, Broken>);
+
+/// A file of which nothing can be read. The cause never quotes what was written, which could be a secret.
+pub struct Broken {
+    pub place: Source,
+    pub cause: String,
+    pub fix: &'static str,
 }
 
 struct Content {
@@ -31,77 +42,93 @@ struct Content {
 }
 
 impl Files {
-    pub fn read(top: &Path, fallback_top: Option<&Path>) -> Result<Self, SettingsError> {
-        let (files, errors) = Self::readable(top, fallback_top);
-        errors.into_iter().next().map_or(Ok(files), Err)
-    }
-
-    /// The files that can be read, and what is wrong with the others.
-    pub fn readable(top: &Path, fallback_top: Option<&Path>) -> (Self, Vec<SettingsError>) {
+    pub fn read(top: &Path, fallback_top: Option<&Path>) -> Self {
         let tops = || std::iter::once(top).chain(fallback_top.filter(|&fallback| fallback != top));
         let candidates = |name: &'static str| tops().map(move |top| top.join(name)).filter_map(read);
-        let (mut files, mut errors) = (Self::default(), Vec::new());
+        let mut files = Self::default();
 
-        // This file is the application's: it may be a virtualenv, a secret manager's pipe or someone else's.
+        // This file is the application's: it may be a virtualenv or a secret manager's pipe.
         for (path, content) in candidates(".env") {
-            match content {
-                Ok(Content { text, cut }) => {
-                    if cut {
-                        files.skipped = Some((path.clone(), "only the first 1 MiB is read".into()));
-                    }
-                    errors.extend(files.add_dotenv(path, &text).err());
-                    break;
+            let assignments = match content {
+                Err(error) if error.kind() == NOT_A_FILE => {
+                    files.skipped = Some((path, format!("not read: {error}")));
+                    continue;
                 }
-                Err(error) => files.skipped = Some((path, format!("not read: {error}"))),
-            }
+                Ok(Content { text, cut: true }) => {
+                    files.skipped = Some((path.clone(), "only the first 1 MiB is read".into()));
+                    Ok(dotenv::parse(&text))
+                }
+                content => whole(&path, content).map(|text| dotenv::parse(&text)),
+            };
+            files.dotenvs.push((path, assignments));
+            break;
         }
-        if let Some(own) = OWN_DOTENVS.into_iter().flat_map(candidates).next() {
-            errors.extend(whole(own).and_then(|(path, text)| files.add_dotenv(path, &text)).err());
+        if let Some((path, content)) = OWN_DOTENVS.into_iter().flat_map(candidates).next() {
+            let assignments = whole(&path, content).and_then(|text| legible(&path, text));
+            files.dotenvs.push((path, assignments.map(|text| dotenv::parse(&text))));
         }
-        if let Some(config) = [CONFIG_PATH, FORMER_CONFIG_PATH].into_iter().flat_map(candidates).next() {
-            errors.extend(whole(config).and_then(|(path, text)| files.set_config(path, &text)).err());
+        if let Some((path, content)) =
+            [CONFIG_PATH, FORMER_CONFIG_PATH].into_iter().flat_map(candidates).next()
+        {
+            let members = whole(&path, content).and_then(|text| members(&path, &text));
+            files.config = Some((path, members));
         }
-        (files, errors)
+        files
     }
 
-    fn set_config(&mut self, path: PathBuf, text: &str) -> Result<(), SettingsError> {
-        let members = jsonc::members(text).map_err(|error| at_line(&path, error.line, error.cause))?;
-        self.config = Some((path, members));
-        Ok(())
+    pub fn borrow(&mut self, config: &[u8]) {
+        let path = PathBuf::from(format!("trunk's {CONFIG_PATH}"));
+        let members = members(&path, &decode(config));
+        self.borrowed = Some((path, members));
+    }
+
+    /// A key of the checkout's own config as it is written.
+    pub fn member(&self, key: &str) -> Option<&Member> {
+        self.config.as_ref()?.1.as_ref().ok()?.iter().rfind(|member| member.name == key)
     }
 
     pub fn rules(&self) -> Option<serde_json::Value> {
-        let rules = &self.config.as_ref()?.1.iter().rfind(|member| member.name == "rules")?.value;
+        let rules = &self.member("rules")?.value;
         (!rules.is_null() && !rules.as_array().is_some_and(Vec::is_empty)).then(|| rules.clone())
     }
-
-    fn add_dotenv(&mut self, path: PathBuf, text: &str) -> Result<(), SettingsError> {
-        let assignments =
-            dotenv::parse(text).map_err(|fault| at_line(&path, fault.line, fault.cause.into()))?;
-        self.dotenvs.push((path, assignments));
-        Ok(())
-    }
 }
 
-fn at_line(path: &Path, line: usize, cause: String) -> SettingsError {
-    SettingsError { place: Source::Line(path.to_owned(), line), cause }
+const NOT_A_FILE: ErrorKind = ErrorKind::Unsupported;
+
+fn members(path: &Path, text: &str) -> Result<Vec<Member>, Broken> {
+    jsonc::members(text).map_err(|error| Broken {
+        place: Source::Line(path.to_owned(), error.line),
+        cause: error.cause,
+        fix: "Mend that line.",
+    })
 }
 
-/// One of our own files has to be readable to its end.
-fn whole((path, content): (PathBuf, io::Result<Content>)) -> Result<(PathBuf, String), SettingsError> {
-    let cause = match content {
-        Ok(Content { text, cut: false }) => return Ok((path, text)),
-        Ok(_) => "it is larger than the limit of 1 MiB; shorten or remove it".to_owned(),
-        Err(error) => format!("it cannot be read ({error}); make it a readable file or remove it"),
+fn whole(path: &Path, content: io::Result<Content>) -> Result<String, Broken> {
+    let (cause, fix) = match content {
+        Ok(Content { text, cut: false }) => return Ok(text),
+        Ok(_) => ("it is larger than the limit of 1 MiB".to_owned(), "Shorten or remove it."),
+        Err(error) => (format!("it cannot be read ({error})"), "Make it a readable file, or remove it."),
     };
-    Err(SettingsError { place: Source::File(path), cause })
+    Err(Broken { place: Source::File(path.to_owned()), cause, fix })
+}
+
+/// In a file that is not text no line would look like ours, and it would pass for an empty one.
+fn legible(path: &Path, text: String) -> Result<String, Broken> {
+    match text.contains('\0') {
+        true => Err(Broken {
+            place: Source::File(path.to_owned()),
+            cause: "it is not text".into(),
+            fix: "Save it as UTF-8.",
+        }),
+        false => Ok(text),
+    }
 }
 
 /// `None` when nothing is there. The kind of file is checked first, since opening a pipe would block.
 fn read(path: PathBuf) -> Option<(PathBuf, io::Result<Content>)> {
     let content = match fs::metadata(&path) {
         Ok(metadata) if metadata.is_file() => read_regular(&path, metadata.len()),
-        Ok(_) => Err(io::Error::other("not a regular file")),
+        Ok(_) => Err(io::Error::new(NOT_A_FILE, "not a regular file")),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return None,
         Err(error) => Err(error),
     };
@@ -121,13 +148,6 @@ fn read_regular(path: &Path, size: u64) -> io::Result<Content> {
 
 /// Gives text with plain line feeds, whatever encoding and line ends an editor saved it with.
 fn decode(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    };
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
 }

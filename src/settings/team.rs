@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use super::Source;
 use super::resolver::{Name, Resolver};
-use super::{SettingsError, Source};
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Team {
@@ -18,25 +18,21 @@ pub struct Team {
 }
 
 impl Team {
-    pub(super) fn resolve(
-        from: &mut Resolver<'_>,
-        url: Name,
-        is_nested: bool,
-    ) -> Result<Self, SettingsError> {
+    pub(super) fn resolve(from: &mut Resolver<'_>, url: Name, is_nested: bool) -> Self {
         let key = Name::new("room", "AGENTMASH_ROOM").not_inherited();
         let is_exported = |source: &Source| matches!(source, Source::Variable(_));
         let in_config =
             |source: &Source| matches!(source, Source::Line(path, _) if path.ends_with("config.json"));
-        Ok(Self {
+        Self {
             // What is exported for a project was not meant for the repositories inside it.
             is_from_environment: !is_nested
                 && from.source(key).as_ref().is_some_and(is_exported)
                 && from.source(url).as_ref().is_none_or(is_exported),
             key_is_in_config: from.source(key).as_ref().is_some_and(in_config),
-            key: from.secret(key)?,
-            room_ref: from.text(Name::new("room_ref", "AGENTMASH_ROOM_REF").not_inherited())?,
+            key: from.secret(key),
+            room_ref: from.text(Name::new("room_ref", "AGENTMASH_ROOM_REF").not_inherited()),
             stream_diffs: from.switch(Name::new("stream_diffs", "AGENTMASH_DIFFS"), true, false),
-        })
+        }
     }
 
     pub fn is_committed(&self, key: &str) -> bool {

@@ -16,7 +16,8 @@ use super::http::{Refusal, Server};
 use super::state::{LONGEST_SILENCE, State};
 use super::{Link, credentials};
 use crate::platform::Datagram;
-use crate::site::{Site, settings_of};
+use crate::settings::Settings;
+use crate::site::Site;
 use crate::{clock, faults, worker};
 
 /// The first argument of the sync process. It is not for people, and may change with the binary.
@@ -45,7 +46,7 @@ pub fn is_running(site: &Site) -> bool {
 
 /// Tells the sync process that there may be something to send, and starts it if it is not there.
 pub fn wake(site: &Site, diff: Option<&Diff>) -> Result<()> {
-    if site.link.is_none() || site.settings.disabled {
+    if site.link.is_none() || site.settings.disabled || crate::stand_in::is_in_use() {
         return Ok(());
     }
     let message = diff.map(serde_json::to_vec).transpose()?.unwrap_or_default();
@@ -71,7 +72,7 @@ pub fn wake(site: &Site, diff: Option<&Diff>) -> Result<()> {
 pub fn run(top: &Path) -> Result<()> {
     let open = |top: &Path| -> Result<Option<Site>> {
         let Some(checkout) = Checkout::at(top) else { return Ok(None) };
-        let settings = settings_of(&checkout)?;
+        let settings = Settings::of(&checkout);
         Ok(Some(Site::open(checkout, settings)?).filter(|site| site.link.is_some()))
     };
     let Some(site) = open(top)? else { return Ok(()) };
@@ -93,7 +94,7 @@ pub fn run(top: &Path) -> Result<()> {
 
 /// The room's link as it is now. A `join` or a `rotate` may have changed it, and the room itself may be gone.
 fn current_link(site: &Site) -> Result<Option<Link>> {
-    if site.room.path.exists() { credentials::link_of(&site.home, &site.room.id) } else { Ok(None) }
+    if site.room.is_in_place() { credentials::link_of(&site.home, &site.room.id) } else { Ok(None) }
 }
 
 /// Waits longer after each failure, with some chance in it so that a team does not come back all at once.

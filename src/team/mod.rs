@@ -10,6 +10,7 @@ pub mod diffs;
 pub mod exchange;
 pub mod http;
 mod legacy;
+pub mod membership;
 pub mod state;
 pub mod tls;
 
@@ -87,7 +88,7 @@ pub fn carry_over(home: &Home, former: &Room, room: &Room) -> Result<()> {
 
 /// What to tell a person whose checkout names a server that this machine has not accepted.
 pub fn invitation(site: &Site) -> Option<String> {
-    let url = named_server(&site.settings).filter(|_| site.link.is_none())?;
+    let url = named_server(&site.settings).filter(|_| site.link.is_none() && site.cut_off.is_none())?;
     if is_hosted(url) {
         return Some(format!(
             "This repository names the Node client's hosted service, which agentmash never contacts, so teammates \

@@ -5,7 +5,9 @@ use analysis::time::{MINUTE, SECOND};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::http::Refusal;
 use crate::clock;
+use crate::failure::fix_of;
 use crate::room::Room;
 use crate::settings::Settings;
 
@@ -42,11 +44,33 @@ pub struct State {
 pub struct Trouble {
     pub ts: i64,
     pub message: String,
+    /// The server turned the key or the token down, which trying again does not mend.
+    #[serde(default)]
+    pub is_refusal: bool,
+    #[serde(default)]
+    pub fix: Option<String>,
+    /// When this run of failures began, and how many have followed the first.
+    #[serde(default)]
+    pub since: i64,
+    #[serde(default)]
+    pub repeats: u32,
 }
 
 impl Trouble {
-    pub fn of(error: &anyhow::Error) -> Self {
-        Self { ts: clock::now(), message: format!("{error:#}") }
+    pub fn new(message: String) -> Self {
+        let ts = clock::now();
+        Self { ts, message, is_refusal: false, fix: None, since: ts, repeats: 0 }
+    }
+
+    /// `last` is the failure before it, unless something has worked in between.
+    pub fn after(last: Option<&Self>, error: &anyhow::Error) -> Self {
+        let is_refusal = Refusal::of(error).is_some_and(|refusal| matches!(refusal.status, 401 | 403));
+        let first =
+            Self { is_refusal, fix: fix_of(error).map(str::to_owned), ..Self::new(format!("{error:#}")) };
+        match last {
+            Some(last) => Self { since: last.since, repeats: last.repeats.saturating_add(1), ..first },
+            None => first,
+        }
     }
 }
 

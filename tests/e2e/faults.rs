@@ -95,7 +95,7 @@ fn a_home_that_cannot_hold_a_room_is_logged_elsewhere() {
     // Permissions do not stop root, but nobody can make a folder inside a file.
     world.set("AGENTMASH_HOME", shop.join("notes.txt"));
     let alice = world.session(&shop, "alice");
-    alice.start("startup").is_quiet();
+    assert!(alice.start("startup").message.contains("set AGENTMASH_HOME"));
     alice.set_line(5, "alice").is_quiet();
     let ran = world.agentmash(&shop, &["doctor"]);
     let parts = ["set AGENTMASH_HOME", "Hooks logged 3 faults"];
@@ -115,7 +115,9 @@ fn check_on_spoiled_disk(spoil: &str, mend: &str) {
         hook() {{ printf %s "$PAYLOAD" | agentmash hook "$1" --client claude; }}
         agentmash status >/dev/null; cp -a ~ ../copy; mount -t tmpfs -o size=4m tmpfs ~; cp -a ../copy/. ~
         {spoil}
-        test -z "$(hook pre_edit 2>&1 || echo failed)"
+        said=$(hook pre_edit 2>&1)
+        case $said in *deny*) exit 8;; *systemMessage*AGENTMASH_HOME*) ;; *) exit 7;; esac
+        agentmash check notes.txt | grep -q alice
         agentmash doctor && exit 9
         {mend}
         hook pre_edit; flock ~/.agentmash/run/workers.lock true"#
@@ -131,12 +133,12 @@ fn check_on_spoiled_disk(spoil: &str, mend: &str) {
 
 #[test]
 #[ignore = "needs a mount namespace; tests/run checks for one"]
-fn mounted_read_only_home_is_logged_and_refuses_nothing() {
+fn mounted_read_only_home_is_told_and_refuses_nothing() {
     check_on_spoiled_disk("mount -o remount,bind,ro ~", "mount -o remount,bind,rw ~");
 }
 
 #[test]
 #[ignore = "needs a mount namespace; tests/run checks for one"]
-fn mounted_full_disk_is_logged_and_refuses_nothing() {
+fn mounted_full_disk_is_told_and_refuses_nothing() {
     check_on_spoiled_disk("cat /dev/zero >~/filler 2>/dev/null || true", "rm ~/filler");
 }

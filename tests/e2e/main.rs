@@ -4,6 +4,7 @@ mod accuracy;
 mod advice;
 mod authorship;
 mod bad_input;
+mod blindness;
 mod branch_memory;
 mod check;
 mod claims;

@@ -187,7 +187,7 @@ fn invalid_arguments_and_an_unreadable_room_are_errors() {
     mcp.fails("mark_resolved", json!({"file_path": "a", "outcome": "won"}), &["no_conflict"]);
     mcp.fails("mark_resolved", json!({"file_path": "a", "outcome": "pr"}), &["`url`"]);
     std::fs::write(shop.join(".claude/agentmash/config.json"), "{").unwrap();
-    mcp.fails("list_claims", json!({}), &["unknown", "config.json"]);
+    mcp.says("list_claims", json!({}), &["config.json", "only what this machine could see"]);
     bare(&world, &world.home).fails("list_claims", json!({}), &["unknown", "not in a git working tree"]);
 }
 

@@ -72,7 +72,8 @@ fn advice_for(world: &World, spoil: impl FnOnce()) -> String {
     world.status(&shop);
     spoil();
     let spoiled = fs::read(world.room_file()).unwrap();
-    world.teammate(&shop, "bob").set_line(30, "bob").is_quiet();
+    let said = world.session(&shop, "bob").set_line(30, "bob");
+    assert!(said.note.is_empty() && said.message.contains("Upgrade agentmash"), "{said:?}");
     assert!(world.log().contains(r#""kind":"fault""#));
     for command in ["status", "init"] {
         assert_eq!(world.agentmash(&shop, &[command]).code, Some(1));
@@ -90,22 +91,4 @@ fn a_newer_room_is_left_alone() {
     let world = World::new();
     let advice = advice_for(&world, || world.room().pragma_update(None, "user_version", 999).unwrap());
     assert!(advice.contains("Upgrade agentmash"), "{advice}");
-}
-
-#[test]
-fn a_damaged_room_is_left_alone_and_doctors_advice_works() {
-    let damages: [fn(&mut Vec<u8>); 3] =
-        [|bytes| bytes.fill(b'x'), |bytes| bytes.truncate(5000), |bytes| bytes[4096..].fill(0xFF)];
-    for damage in damages {
-        let world = World::new();
-        let advice = advice_for(&world, || {
-            let mut bytes = fs::read(world.room_file()).unwrap();
-            damage(&mut bytes);
-            fs::write(world.room_file(), bytes).unwrap();
-        });
-        let shop = world.root.join("shop");
-        world.sh(&shop, advice.split_once(": ").unwrap().1);
-        world.teammate(&shop, "carol").edit("src/cart.ts", "[]", "[1]");
-        assert!(world.credits(&shop).contains(&"carol src/cart.ts".to_owned()));
-    }
 }

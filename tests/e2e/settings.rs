@@ -26,19 +26,14 @@ fn the_nearest_source_wins_however_its_file_was_saved() {
 }
 
 #[test]
-fn a_broken_file_is_named_with_its_line_and_silences_hooks() {
-    for (path, text) in [(CONFIG, "{\n  \"label\": oops\n}"), (".env", "A=1\nAGENTMASH_DEV=\"open\n")] {
-        let world = World::new();
-        let shop = world.shop();
-        world.teammate(&shop, "alice").set_line(5, "alice");
-        fs::write(shop.join(path), text).unwrap();
-        let place = format!("{path}, line 2");
-        for command in ["status", "check", "init", "doctor"] {
-            let ran = world.agentmash(&shop, &[command]);
-            assert!(ran.code == Some(1) && (ran.stderr.clone() + &ran.stdout).contains(&place), "{ran:?}");
-        }
-        world.session(&shop, "bob").read("notes.txt").is_quiet();
-        assert!(world.log().contains(&place));
+fn a_broken_config_stops_the_commands_that_would_write_it() {
+    let world = World::new();
+    let shop = world.shop();
+    fs::write(shop.join(CONFIG), "{\n  \"label\": oops\n}").unwrap();
+    for command in ["init", "leave", "trust", "doctor"] {
+        let ran = world.agentmash(&shop, &[command]);
+        let printed = ran.stderr.clone() + &ran.stdout;
+        assert!(ran.code == Some(1) && printed.contains(&format!("{CONFIG}, line 2")), "{ran:?}");
     }
 }
 

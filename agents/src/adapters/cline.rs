@@ -53,6 +53,7 @@ pub const CLINE: Agent =
             },
             ..Wire::USUAL
         },
+        shows_messages_at: &[],
         encode: plugin::encode,
         ..Agent::BASE
     };

@@ -57,6 +57,7 @@ pub const COPILOT: Agent = Agent {
         session: "parent_agent_id|session_id|sessionId",
         ..Wire::USUAL
     },
+    shows_messages_at: &[Event::Stop],
     encode,
     ..Agent::BASE
 };

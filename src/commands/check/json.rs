@@ -13,6 +13,7 @@ use serde::Serialize;
 use super::Checked;
 use crate::clock;
 use crate::site::Site;
+use crate::trouble::Caveats;
 
 #[derive(Serialize)]
 pub struct Answer<'a> {
@@ -20,10 +21,16 @@ pub struct Answer<'a> {
     /// Present with a team server.
     #[serde(skip_serializing_if = "Option::is_none")]
     sync: Option<crate::team::state::Freshness>,
+    #[serde(flatten)]
+    caveats: &'a Caveats,
 }
 
-pub fn answer<'a>(site: &Site, files: &'a [Checked]) -> anyhow::Result<Answer<'a>> {
-    Ok(Answer { files: files.iter().map(|file| wire(site, file)).collect(), sync: site.freshness()? })
+pub fn answer<'a>(site: &Site, files: &'a [Checked], caveats: &'a Caveats) -> anyhow::Result<Answer<'a>> {
+    Ok(Answer {
+        files: files.iter().map(|file| wire(site, file)).collect(),
+        sync: site.freshness()?,
+        caveats,
+    })
 }
 
 #[derive(Serialize)]

@@ -8,13 +8,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use analysis::forecast::Verdict;
-use analysis::text::printable;
 use anyhow::Result;
 
-use super::{Place, print_json, style};
+use super::{Place, print_json};
 use crate::caller::Caller;
 use crate::checking::{Checked, changed_here, examine, examine_named};
-use crate::{clock, faults};
+use crate::stand_in::StandIn;
+use crate::trouble::Caveats;
+
+/// The status of `--exit-code` when no conflict was found, and one may have been missed.
+const COULD_NOT_SEE: u8 = 3;
 
 /// Show who else is in some files, and whether their work will conflict
 #[derive(clap::Args)]
@@ -25,31 +28,35 @@ pub struct Args {
     /// Print the answer as JSON
     #[arg(long)]
     json: bool,
-    /// Exit with 1 if a conflict is forecast
+    /// Exit with 1 if a conflict is forecast, and else with 3 if some work could not be seen
     #[arg(long)]
     exit_code: bool,
 }
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
-    let (started, site) = (clock::now(), place.surveyed_site()?);
-    let caller = Caller::of_command(&site)?;
-    let files: Vec<Checked> = match args.paths.is_empty() {
-        true => changed_here(&site)?
-            .into_iter()
-            .map(|path| examine(&site, &caller, path))
-            .collect::<Result<_>>()?,
-        false => examine_named(&site, &caller, &place.dir()?, &args.paths)?,
-    };
+    let _stand_in = StandIn::if_needed(&place.checkout()?)?;
+    let (site, files) = place.look(|site| {
+        let caller = Caller::of_command(&site)?;
+        let files: Vec<Checked> = match args.paths.is_empty() {
+            true => changed_here(&site)?
+                .into_iter()
+                .map(|path| examine(&site, &caller, path))
+                .collect::<Result<_>>()?,
+            false => examine_named(&site, &caller, &place.dir()?, &args.paths)?,
+        };
+        site.room.require_in_place().map(|()| (site, files))
+    })?;
+    let caveats = Caveats::of(&site)?;
     if args.json {
-        print_json(out, &json::answer(&site, &files)?)?;
+        print_json(out, &json::answer(&site, &files, &caveats)?)?;
     } else {
-        text::print(&site, &files, out)?;
-    }
-    // What could not be read must not pass for a free file.
-    for (_, entry) in faults::since(started).iter().filter(|(_, entry)| entry.pid == std::process::id()) {
-        writeln!(anstream::stderr(), "{} {}", style::caution("warning:"), printable(&entry.message))?;
+        text::print(&site, &files, &caveats, out)?;
     }
     let conflicts =
         files.iter().flat_map(|file| &file.holders).any(|holder| holder.verdict == Verdict::Conflict);
-    Ok(if args.exit_code && conflicts { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(match args.exit_code {
+        true if conflicts => ExitCode::FAILURE,
+        true if caveats.is_blind() => ExitCode::from(COULD_NOT_SEE),
+        _ => ExitCode::SUCCESS,
+    })
 }

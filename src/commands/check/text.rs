@@ -15,20 +15,17 @@ use super::Checked;
 use crate::clock;
 use crate::commands::style;
 use crate::site::Site;
+use crate::trouble::Caveats;
 
-pub fn print(site: &Site, files: &[Checked], out: &mut dyn Write) -> Result<()> {
+pub fn print(site: &Site, files: &[Checked], caveats: &Caveats, out: &mut dyn Write) -> Result<()> {
+    caveats.sentences().try_for_each(|sentence| writeln!(out, "{}\n", style::caution(sentence)))?;
     if files.is_empty() {
         return Ok(writeln!(
             out,
             "There are no changed files to check. Name a file to see who else is in it."
         )?);
     }
-    let stale = site.freshness()?.filter(|copy| !copy.current);
-    stale
-        .as_ref()
-        .map(|copy| writeln!(out, "{}\n", style::caution(printable(&copy.sentence()))))
-        .transpose()?;
-    let nobody = if stale.is_some() { "unknown (nothing in this machine's copy)" } else { "nobody else" };
+    let nobody = if caveats.is_blind() { "unknown (nobody in what could be seen)" } else { "nobody else" };
     let now = clock::now();
     let worst = |file: &Checked| file.holders.iter().map(|holder| holder.verdict).max();
     let mut ordered: Vec<&Checked> = files.iter().collect();

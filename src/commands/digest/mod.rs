@@ -17,7 +17,8 @@ use super::team::connect::{address, is_key};
 use super::{Place, print_json, style};
 use crate::failure::misuse;
 use crate::home::env;
-use crate::site::{Site, settings_of};
+use crate::settings::Settings;
+use crate::site::Site;
 use crate::team::state::Freshness;
 use crate::team::{Link, credentials};
 use crate::{clock, unmerged};
@@ -127,7 +128,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
 /// `--server` and `--room` count as their variables do, except that they never make a machine leave its room.
 fn site(place: &Place, args: &Args) -> Result<Site> {
     let checkout = place.checkout()?;
-    let usual = Site::open_carefully(checkout.clone(), settings_of(&checkout)?)?;
+    let usual = Site::open_carefully(checkout.clone(), Settings::of(&checkout))?;
     let (url, key) = (args.server.as_deref().map(address), args.room.as_deref());
     let is_asked =
         |link: &Link| url.is_none_or(|url| url == link.url) && key.is_none_or(|key| link.has_had(key));
@@ -139,7 +140,7 @@ fn site(place: &Place, args: &Args) -> Result<Site> {
         let fix = "Leave --server and --room out, or run `agentmash leave` first.";
         return Err(misuse("this repository has joined another room", fix));
     }
-    let mut settings = settings_of(&checkout)?;
+    let mut settings = Settings::of(&checkout);
     settings.url = url.map(str::to_owned).or_else(|| env("AGENTMASH_URL"));
     settings.team.key = key.map(str::to_owned).or_else(|| env("AGENTMASH_ROOM"));
     if settings.url.is_none() || settings.team.key.is_none() {

@@ -1,4 +1,4 @@
-//! `agentmash doctor`. Hooks are silent by design, so every way in which they can be blind has a check here.
+//! `agentmash doctor`. Every way in which hooks can be blind has a check here.
 
 mod entries;
 mod guards;
@@ -12,6 +12,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use analysis::text::printable;
+use analysis::time::DAY;
 use anyhow::Result;
 use githook::{Checkout, Git};
 use serde::Serialize;
@@ -20,7 +21,8 @@ use super::{Place, git_hook, print_json, style};
 use crate::failure::fix_of;
 use crate::home::Home;
 use crate::settings::{CONFIG_PATH, Settings};
-use crate::site::{Site, settings_of};
+use crate::site::Site;
+use crate::trouble::{self, Trouble};
 
 /// Check the set-up, and say how to mend what is wrong
 #[derive(clap::Args)]
@@ -94,15 +96,19 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
         Err(error) => checks.push(Check::of_error("repository", &error)),
         Ok(checkout) => {
             checks.push(git(&checkout));
-            let settings = settings_of(&checkout);
-            checks.push(
-                settings.as_ref().map_or_else(|error| Check::of_error("settings", error), settings_check),
-            );
-            shown = settings.ok();
-            let site = shown.clone().map(|settings| Site::open_carefully(checkout.clone(), settings));
-            checks.extend(site.as_ref().map(room));
-            checks.extend(site.iter().flatten().flat_map(server::checks));
-            let site = site.and_then(Result::ok);
+            let settings = Settings::of(&checkout);
+            checks.extend(settings_checks(&settings));
+            let open = || Site::open_carefully(checkout.clone(), settings.clone());
+            let mut site = open();
+            let mut soundness = room(&site);
+            if site.as_ref().is_ok_and(|site| !site.room.is_in_place()) {
+                site = open();
+                soundness = room(&site);
+            }
+            checks.push(soundness);
+            checks.extend(site.iter().flat_map(server::checks));
+            shown = Some(settings);
+            let site = site.ok();
             let declined = site.as_ref().is_some_and(|site| git_hook::is_declined(site).unwrap_or(false));
             let configured = shown.as_ref().is_some_and(|settings| settings.configured);
             if args.fix {
@@ -153,6 +159,17 @@ fn git(checkout: &Checkout) -> Check {
     }
 }
 
+fn settings_checks(settings: &Settings) -> Vec<Check> {
+    let of_trouble = |trouble: &Trouble| match crate::settings::is_unknown_name(trouble) {
+        true => Check::warn("settings", &trouble.cause, &trouble.fix),
+        false => Check::fail("settings", &trouble.cause, &trouble.fix),
+    };
+    match settings.troubles.is_empty() {
+        true => vec![settings_check(settings)],
+        false => settings.troubles.iter().map(of_trouble).collect(),
+    }
+}
+
 fn settings_check(settings: &Settings) -> Check {
     if settings.disabled {
         Check::warn(
@@ -171,9 +188,10 @@ fn settings_check(settings: &Settings) -> Check {
 
 fn room(site: &Result<Site>) -> Check {
     match site.as_ref().map(|site| (site, site.room.verify())) {
-        Ok((site, Ok(format))) => {
-            Check::ok("room", format!("{} is sound (format {format}).", site.room.path.display()))
-        }
+        Ok((site, Ok(format))) => match trouble::of_fresh_start(site, crate::clock::now() - DAY) {
+            Ok(Some(trouble)) => Check::warn("room", trouble.cause, trouble.fix),
+            _ => Check::ok("room", format!("{} is sound (format {format}).", site.room.path.display())),
+        },
         Ok((_, Err(error))) => Check::of_error("room", &error),
         Err(error) => Check::of_error("room", error),
     }

@@ -22,7 +22,10 @@ pub(super) fn checks(site: &Site) -> Vec<Check> {
             let fix = team::how_to_accept(&site.settings);
             vec![Check::warn("server", invitation.trim_end_matches(fix).trim_end(), fix)]
         }
-        (None, None) => Vec::new(),
+        (None, None) => Vec::from_iter(site.cut_off.as_ref().map(|trouble| match trouble.blinds {
+            true => Check::fail("server", &trouble.cause, &trouble.fix),
+            false => Check::warn("server", &trouble.cause, &trouble.fix),
+        })),
     }
 }
 

@@ -17,7 +17,8 @@ use self::folders::Folders;
 use super::{Place, check, style};
 use crate::failure::failure;
 use crate::observe::{self, saves};
-use crate::site::{Site, settings_of};
+use crate::settings::Settings;
+use crate::site::Site;
 use crate::{clock, faults};
 
 /// The most records that are searched for one round's reports.
@@ -51,7 +52,7 @@ pub fn run(place: &Place, out: &mut dyn Write) -> Result<()> {
         folders.wait(&site)?;
         // HEAD, trunk and the settings may all have changed.
         let checkout = site.checkout().clone();
-        site = Site::open(checkout.clone(), settings_of(&checkout)?)?;
+        site = Site::open(checkout.clone(), Settings::of(&checkout))?;
         require_sharing(&site)?;
         // The next save tries again, so a busy room or a git in mid-step is no reason to stop.
         if let Err(error) = observe::survey(&site, None).and_then(|()| site.room.tidy()) {

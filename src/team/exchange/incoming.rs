@@ -66,7 +66,8 @@ impl Exchange<'_> {
     }
 
     pub fn note_failure(&self, error: &anyhow::Error) -> Result<()> {
-        State::update(self.room, |state| state.failure = Some(Trouble::of(error))).map(drop)
+        State::update(self.room, |state| state.failure = Some(Trouble::after(state.failure.as_ref(), error)))
+            .map(drop)
     }
 
     /// Stores a page together with its cursor. Gives the number of new records, and whether more are waiting.

@@ -99,7 +99,7 @@ pub fn follow_rotation(
     if Refusal::of(error).is_none_or(|refusal| refusal.status != 401) {
         return Ok(None);
     }
-    let key = crate::site::settings_of(site.checkout())?.team.key;
+    let key = crate::settings::Settings::of(site.checkout()).team.key;
     let Some(key) = key.filter(|key| !link.has_had(key)) else { return Ok(None) };
     let rotated = link.rotated(key);
     let room = Exchange::new(site, Server::of(&rotated)?, deadline).get("/rooms/self");

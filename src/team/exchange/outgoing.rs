@@ -23,7 +23,8 @@ impl Exchange<'_> {
     pub fn send(&self, diffs: &mut Vec<Diff>) -> Result<usize> {
         let mut send_all = || {
             let (mut sent, is_legacy) = (0, State::of(self.room)?.legacy);
-            if self.room.unsent_count()? == 0 {
+            // The real room would find the same work, and send it again under other ids.
+            if self.room.unsent_count()? == 0 || crate::stand_in::is_in_use() {
                 return Ok(0);
             }
             let _turn = is_legacy.then(|| self.take_turn()).transpose()?;
@@ -41,9 +42,11 @@ impl Exchange<'_> {
             }
         };
         let outcome = send_all();
-        let trouble = outcome.as_ref().err().map(Trouble::of);
-        if trouble.is_some() || State::of(self.room)?.send_failure.is_some() {
-            State::update(self.room, |state| state.send_failure = trouble)?;
+        if outcome.is_err() || State::of(self.room)?.send_failure.is_some() {
+            State::update(self.room, |state| {
+                let last = state.send_failure.take();
+                state.send_failure = outcome.as_ref().err().map(|error| Trouble::after(last.as_ref(), error));
+            })?;
         }
         outcome
     }
@@ -108,8 +111,7 @@ impl Exchange<'_> {
         let message = text::clean(why, 300);
         faults::skipped(format!("the server refused record {seq}: {message}"));
         self.room.set_sending(seq, Sending::Dropped)?;
-        State::update(self.room, |state| state.refusal = Some(Trouble { ts: clock::now(), message }))
-            .map(drop)
+        State::update(self.room, |state| state.refusal = Some(Trouble::new(message))).map(drop)
     }
 }
 

@@ -16,8 +16,7 @@ const ITEMS: &str = "export const items = [\t'cr\u{e8}me'];";
 const RESET: &str = "git reset --hard";
 
 /// Alice's session stays open while Bob's runs from start to end. She then rescues one file with the MCP tool, which
-/// `mcp` calls, and the other with the command. With `sandbox` arguments, commands can write only in the repository,
-/// and that one must send her to the tool.
+/// `mcp` calls, and the other with the command. With `sandbox` arguments, commands can write only in the repository.
 pub fn run(offline: &Offline, cli: &Cli, mcp: fn(Value) -> Step<'static>, sandbox: &[&str]) {
     let world = world_for(cli.id);
     let repo = world.root.join("shop");
@@ -40,7 +39,7 @@ pub fn run(offline: &Offline, cli: &Cli, mcp: fn(Value) -> Step<'static>, sandbo
         assert_eq!(on_disk(), committed, "{:#?}", bob.new_in(bob.result_of(1)));
     };
     let escaped = NOTES.replace('\r', r"\r").replace('\n', r"\n").replace('\t', r"\t");
-    let mut steps = vec![
+    let steps = vec![
         (cli.shell)(&format!("printf '{escaped}' >notes.txt")),
         (cli.read)(&cart),
         (cli.edit)(&cart, "export const items = [];", ITEMS),
@@ -48,7 +47,6 @@ pub fn run(offline: &Offline, cli: &Cli, mcp: fn(Value) -> Step<'static>, sandbo
         mcp(json!({"target": "src/cart.ts"})),
         (cli.shell)("agentmash rescue notes.txt").before(|| assert_eq!(on_disk()[0], committed[0])),
     ];
-    steps.extend((!sandbox.is_empty()).then(|| mcp(json!({"target": "notes.txt"}))));
     let alice = session::run(offline, &world, Script::new(PROMPT, steps), cli.model, |url| {
         let mut command = cli.connected(&world, &repo, url);
         command.args(sandbox).env("AGENTMASH_DEV", "alice@example.com");
@@ -57,7 +55,6 @@ pub fn run(offline: &Offline, cli: &Cli, mcp: fn(Value) -> Step<'static>, sandbo
 
     let parts = ["notes.txt", "cart.ts", "bob@example.com", "agentmash rescue"];
     heard_once(&alice, 3, "[AgentMash: WORK LOST]", &parts);
-    assert_eq!(alice.first_with("In an agent's sandbox"), (!sandbox.is_empty()).then(|| alice.result_of(5)));
     assert_eq!(on_disk(), written, "{:#?}", [4, 5].map(|step| alice.new_in(alice.result_of(step))));
     assert_eq!(world.agentmash(&repo, &["rescue", "--json"]).ok().json()["lost"], json!([]));
     world.assert_no_faults();

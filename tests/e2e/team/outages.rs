@@ -8,7 +8,7 @@ use crate::support::relay::Mode;
 const EDITS: &str = "kind = 'edit' AND path LIKE 'burst/%'";
 
 #[test]
-fn hooks_and_commits_carry_on_in_silence_and_the_room_is_unknown() {
+fn hooks_and_commits_carry_on_and_the_room_is_unknown() {
     let (team, _server) = team();
     let (alice, bob) = team.alice_and_bob();
     let session = alice.session();
@@ -16,7 +16,8 @@ fn hooks_and_commits_carry_on_in_silence_and_the_room_is_unknown() {
         alice.sync();
         alice.world.kill_sync();
         team.relay.set(mode);
-        session.write(&format!("burst/{round}.txt"), "x\n").is_quiet();
+        let said = session.write(&format!("burst/{round}.txt"), "x\n");
+        assert!(said.note.is_empty() && said.message.contains("is unknown"), "{said:?}");
         let failure: Option<String> = alice
             .world
             .room()

@@ -1,0 +1,71 @@
+//! Keeping a checkout with its team when its own files do not say how: on a branch from before the set-up, with a
+//! broken `config.json`, or with credentials that cannot be read.
+
+use anyhow::Result;
+use githook::Repo;
+
+use super::state::State;
+use super::{Link, credentials, named_server};
+use crate::failure::next_step;
+use crate::home::Home;
+use crate::room::Room;
+use crate::settings::{CONFIG_PATH, Settings};
+use crate::trouble::Trouble;
+
+const COST: &str = "so teammates on other machines are not seen from here";
+
+/// The checkout's link, or else what has cut it off from its team.
+pub fn find(
+    home: &Home,
+    repo: &Repo,
+    room: &Room,
+    settings: &mut Settings,
+) -> Result<(Option<Link>, Option<Trouble>)> {
+    if named_server(settings).is_none()
+        && let Ok(Some(accepted)) = credentials::link_of(home, &room.id)
+        && !rejoin(repo, &accepted, settings)
+    {
+        let cause = format!(
+            "This machine has joined the team server {}, but neither this checkout's settings nor trunk's name it, {COST}.",
+            accepted.url
+        );
+        let fix = format!("Bring back the {CONFIG_PATH} that names it, or run `agentmash leave`.");
+        // A config that names no server is how a team leaves.
+        return Ok((None, Some(Trouble { blinds: !settings.configured, ..Trouble::new(cause, fix) })));
+    }
+    let found = match super::link(home, room, settings) {
+        Ok(link) => (link, None),
+        Err(error) => {
+            let Err(unreadable) = credentials::link_of(home, &room.id) else { return Err(error) };
+            // The room has followed a server, so what is done meanwhile can wait for it as in an outage.
+            if State::of(room)?.heard > 0 {
+                room.send_new_records();
+            }
+            let cause = format!("This machine's keys cannot be read, {COST}: {unreadable:#}.");
+            (None, Some(Trouble::new(cause, next_step(&unreadable).unwrap_or_default()).blinding()))
+        }
+    };
+    if settings.sends_nothing {
+        room.keep_new_records_here();
+    }
+    Ok(found)
+}
+
+/// Takes what the checkout's settings leave unset from trunk's config, if that names the accepted server. What the
+/// team keeps back there is then kept back here too.
+fn rejoin(repo: &Repo, accepted: &Link, settings: &mut Settings) -> bool {
+    let of_trunk = || {
+        let trunk = repo.trunk(settings.trunk.as_deref()).ok()??;
+        let config = repo.content(Some(trunk.tip), CONFIG_PATH).ok()?;
+        Some(Settings::with_trunks_config(&repo.checkout, config.bytes()?))
+    };
+    match of_trunk().filter(|borrowed| named_server(borrowed) == Some(&accepted.url)) {
+        Some(borrowed) => *settings = borrowed,
+        // The file may well name the server. Listening to it gives nothing away.
+        None if settings.config_is_broken => {
+            (settings.url, settings.sends_nothing) = (Some(accepted.url.clone()), true)
+        }
+        None => return false,
+    }
+    true
+}
