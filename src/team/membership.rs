@@ -23,15 +23,9 @@ pub fn find(
 ) -> Result<(Option<Link>, Option<Trouble>)> {
     if named_server(settings).is_none()
         && let Ok(Some(accepted)) = credentials::link_of(home, &room.id)
-        && !rejoin(repo, &accepted, settings)
+        && let Err(trouble) = rejoin(repo, &accepted, settings)
     {
-        let cause = format!(
-            "This machine has joined the team server {}, but neither this checkout's settings nor trunk's name it, {COST}.",
-            accepted.url
-        );
-        let fix = format!("Bring back the {CONFIG_PATH} that names it, or run `agentmash leave`.");
-        // A config that names no server is how a team leaves.
-        return Ok((None, Some(Trouble { blinds: !settings.configured, ..Trouble::new(cause, fix) })));
+        return Ok((None, Some(trouble)));
     }
     let found = match super::link(home, room, settings) {
         Ok(link) => (link, None),
@@ -53,19 +47,39 @@ pub fn find(
 
 /// Takes what the checkout's settings leave unset from trunk's config, if that names the accepted server. What the
 /// team keeps back there is then kept back here too.
-fn rejoin(repo: &Repo, accepted: &Link, settings: &mut Settings) -> bool {
+fn rejoin(repo: &Repo, accepted: &Link, settings: &mut Settings) -> Result<(), Trouble> {
     let of_trunk = || {
         let trunk = repo.trunk(settings.trunk.as_deref()).ok()??;
         let config = repo.content(Some(trunk.tip), CONFIG_PATH).ok()?;
         Some(Settings::with_trunks_config(&repo.checkout, config.bytes()?))
     };
-    match of_trunk().filter(|borrowed| named_server(borrowed) == Some(&accepted.url)) {
-        Some(borrowed) => *settings = borrowed,
+    let borrowed = of_trunk().filter(|borrowed| named_server(borrowed) == Some(&accepted.url));
+    // Taking the server out of the config, or deleting the file, is a way to keep one checkout to oneself.
+    let never_had_one = || {
+        let head = repo.head_of(&repo.checkout).ok().and_then(|head| head.commit);
+        !settings.configured && matches!(repo.blob_id(head, CONFIG_PATH), Ok(None))
+    };
+    match borrowed {
+        Some(borrowed) if settings.config_is_broken || never_had_one() => *settings = borrowed,
         // The file may well name the server. Listening to it gives nothing away.
         None if settings.config_is_broken => {
             (settings.url, settings.sends_nothing) = (Some(accepted.url.clone()), true)
         }
-        None => return false,
+        borrowed => {
+            let cause = format!(
+                "This machine has joined the team server {}, but this checkout's settings do not name it, {COST} \
+                 and nothing is sent.",
+                accepted.url
+            );
+            let (fix, has_team_left) = match borrowed {
+                Some(_) => (format!("Take {CONFIG_PATH} from trunk."), false),
+                None => (
+                    format!("Bring back the {CONFIG_PATH} that names it, or run `agentmash leave`."),
+                    settings.configured,
+                ),
+            };
+            return Err(Trouble { blinds: !has_team_left, ..Trouble::new(cause, fix) });
+        }
     }
-    true
+    Ok(())
 }

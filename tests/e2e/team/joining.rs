@@ -89,7 +89,8 @@ fn a_checkout_that_does_not_name_the_server_sends_nothing() {
     let (alice, _) = team.founder(&[]);
     let side = alice.world.worktree(&alice.shop, "side");
     fs::write(side.join(CONFIG), "{}").unwrap();
-    alice.world.teammate(&side, "quiet").write("unshared.txt", "x\n");
+    let said = alice.world.session(&side, "quiet").write("unshared.txt", "x\n");
+    assert!(said.message.contains("do not name it"), "{said:?}");
     alice.sync();
     assert_eq!(alice.count("path = 'unshared.txt'"), 1);
     assert!(!team.relay.traffic().contains("unshared"));

@@ -70,7 +70,7 @@ fn after_one_failure_no_edit_waits_for_the_server() {
     lock.lock_shared().unwrap();
     team.relay.set(Mode::Hung);
     let before = team.relay.connections();
-    (1..4).for_each(|line| session.set_line(line, "alice").is_quiet());
+    (1..4).for_each(|line| assert_eq!(session.set_line(line, "alice").note, ""));
     assert_eq!(team.relay.connections() - before, 1);
 }
 
@@ -80,7 +80,7 @@ fn a_record_that_the_server_refuses_does_not_block_those_behind_it() {
     let (alice, bob) = team.alice_and_bob();
     team.relay.set(Mode::Down);
     let session = alice.session();
-    (1..=4).for_each(|n| session.write(&format!("burst/{n}.txt"), "x\n").is_quiet());
+    (1..=4).for_each(|n| assert_eq!(session.write(&format!("burst/{n}.txt"), "x\n").note, ""));
     alice.world.kill_sync();
     let spoil = "UPDATE records SET body = json_set(body, '$.file_path', '../out') WHERE path = 'burst/1.txt';
                  UPDATE records SET body = json_set(body, '$.padding', hex(zeroblob(600000))) WHERE path = 'burst/2.txt'";
@@ -99,7 +99,7 @@ fn burst(team: &Fleet, mut interrupt: impl FnMut(u32, &Machine, &Machine)) {
     team.relay.set_round_trip(std::time::Duration::from_millis(60));
     let (hers, his) = (alice.session(), bob.session());
     for n in 0..FILES {
-        hers.write(&format!("burst/{n}.txt"), "x\n").is_quiet();
+        assert_eq!(hers.write(&format!("burst/{n}.txt"), "x\n").note, "");
         interrupt(n, &alice, &bob);
     }
     hers.read("notes.txt");
