@@ -165,7 +165,7 @@ fn a_mistake_in_another_setting_leaves_the_rules_on() {
     let bob = world.teammate(&shop, "bob");
     for mistake in ["echo AGENTMASH_TIMEOUT_MS=soon >.env", "rm .env; mkdir .claude/agentmash/.env"] {
         world.sh(&shop, mistake);
-        assert_eq!(world.agentmash(&shop, &["status"]).code, Some(1));
+        assert_ne!(world.status(&shop)["warnings"], json!([]));
         ask(&bob, "git commit -m x").refuses(&["Run the tests first"]);
         ask(&bob, "ls").is_quiet();
     }

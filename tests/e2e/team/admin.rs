@@ -13,7 +13,7 @@ fn a_rotated_key_locks_a_teammate_out_until_they_join_again_and_loses_nothing() 
     let link = link_in(&alice.run(&["rotate"]).ok().stdout);
     bob.sync();
     assert!(alice.run(&["revoke"]).ok().stdout.contains("1 old key"));
-    bob.session().set_line(3, "bob").is_quiet();
+    assert_eq!(bob.session().set_line(3, "bob").note, "");
     assert!(bob.check("server")["fix"].as_str().unwrap().contains("agentmash join LINK"));
     bob.run(&["join", &link]).ok();
     alice.sync();
@@ -138,7 +138,7 @@ fn a_deleted_room_says_so_and_keeps_its_audit_trail() {
     assert!(alice.run(&["delete"]).stderr.contains("--yes"));
     alice.run(&["delete", "--yes"]).ok();
     assert!(bob.run(&["sync"]).stderr.contains("Start a new room"));
-    bob.session().set_line(3, "bob").is_quiet();
+    assert_eq!(bob.session().set_line(3, "bob").note, "");
     assert!(alice.run(&["audit"]).ok().stdout.contains("delete"));
 }
 
