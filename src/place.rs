@@ -69,7 +69,13 @@ impl Place {
         once_more_if_damaged(|| {
             faults::replace(met_before.clone());
             let site = self.careful_site()?;
-            observe::survey(&site, None).unwrap_or_else(faults::fault);
+            match observe::survey(&site, None) {
+                // Without git there is next to nothing left to see with.
+                Err(error) if matches!(error.downcast_ref(), Some(githook::Error::Spawn(_))) => {
+                    return Err(error);
+                }
+                surveyed => surveyed.unwrap_or_else(faults::fault),
+            }
             catch_up(&site).unwrap_or_else(faults::fault);
             site.room.require_in_place()?;
             work(site)

@@ -58,7 +58,10 @@ impl Files {
                     files.skipped = Some((path.clone(), "only the first 1 MiB is read".into()));
                     Ok(dotenv::parse(&text))
                 }
-                content => whole(&path, content).map(|text| dotenv::parse(&text)),
+                content => whole(&path, content).and_then(|text| {
+                    let has_ours = text.replace('\0', "").contains(super::spelling::PREFIX);
+                    Ok(dotenv::parse(&if has_ours { legible(&path, text)? } else { text }))
+                }),
             };
             files.dotenvs.push((path, assignments));
             break;
@@ -112,16 +115,14 @@ fn whole(path: &Path, content: io::Result<Content>) -> Result<String, Broken> {
     Err(Broken { place: Source::File(path.to_owned()), cause, fix })
 }
 
-/// In a file that is not text no line would look like ours, and it would pass for an empty one.
+/// A `.env` that is not text would pass for an empty one, and in a merge conflict the lower side would quietly win.
 fn legible(path: &Path, text: String) -> Result<String, Broken> {
-    match text.contains('\0') {
-        true => Err(Broken {
-            place: Source::File(path.to_owned()),
-            cause: "it is not text".into(),
-            fix: "Save it as UTF-8.",
-        }),
-        false => Ok(text),
-    }
+    let (place, cause, fix) = match text.lines().position(|line| line.starts_with("<<<<<<< ")) {
+        Some(above) => (Source::Line(path.to_owned(), above + 1), "a merge conflict", "Resolve it."),
+        None if text.contains('\0') => (Source::File(path.to_owned()), "it is not text", "Save it as UTF-8."),
+        None => return Ok(text),
+    };
+    Err(Broken { place, cause: cause.to_owned(), fix })
 }
 
 /// `None` when nothing is there. The kind of file is checked first, since opening a pipe would block.
