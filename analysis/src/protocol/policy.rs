@@ -6,10 +6,25 @@ use serde_json::{Map, Value, json};
 use super::body::{Body, Invalid};
 use super::draft::{Draft, Effect};
 
-/// What a purge of events removes. Claims, resolutions and settings stay.
+/// What a purge of events removes. Settings stay, and so do claims and resolutions, less their text.
 pub const PURGED_KINDS: &[&str] =
     &["edit", "prompt", "footprint", "undone", "session_start", "session_end", "heartbeat", "other"];
+/// The kinds that [`erase_text`] changes.
+pub const WORDED_KINDS: &[&str] = &["claim", "resolution"];
 pub const LONGEST_MINUTES: i64 = 365 * 24 * 60;
+
+/// Takes what was typed out of a claim's or a resolution's fields, and tells whether there was any. Either kind of
+/// purge does so. The claim still covers its paths, and the resolution still closes its collision.
+pub fn erase_text(fields: &mut Map<String, Value>) -> bool {
+    let task = fields.get_mut("claim").and_then(|claim| claim.get_mut("task"));
+    let mut erased = task.is_some_and(|task| std::mem::replace(task, json!("")) != "");
+    if let Some(Value::Object(resolution)) = fields.get_mut("resolution") {
+        for name in ["note", "url"] {
+            erased |= resolution.remove(name).is_some_and(|text| !text.is_null());
+        }
+    }
+    erased
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
@@ -114,8 +129,9 @@ impl Policy {
         if ts <= self.events_purged && PURGED_KINDS.contains(&draft.kind.as_str()) {
             return false;
         }
-        if ts <= self.prompts_purged {
+        if ts <= self.prompts_purged.max(self.events_purged) {
             draft.hint = None;
+            erase_text(&mut draft.fields);
         }
         if !self.settings.stream_diffs {
             draft.diff = None;

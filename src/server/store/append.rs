@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 
 use analysis::protocol::draft::{Draft, Effect};
-use analysis::protocol::policy::{PURGED_KINDS, Scope};
+use analysis::protocol::policy::{PURGED_KINDS, Scope, WORDED_KINDS, erase_text};
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -273,7 +273,24 @@ fn purge(db: &mut dyn Sql, room: RoomId, scope: Scope, ts: i64) -> Result<u64> {
             )
         }
     };
-    db.run(&sql, params![room.0, ts])
+    let (affected, erased) = (db.run(&sql, params![room.0, ts])?, erase_agreements(db, room, ts)?);
+    Ok(affected + if scope == Scope::Prompts { erased } else { 0 })
+}
+
+/// The two databases share no JSON functions, so each body is rewritten here.
+fn erase_agreements(db: &mut dyn Sql, room: RoomId, ts: i64) -> Result<u64> {
+    let kinds = kind_list(WORDED_KINDS);
+    let sql = format!("SELECT seq, body FROM records WHERE room = $1 AND ts <= $2 AND kind IN ({kinds})");
+    let mut erased = 0;
+    for row in &mut db.query(&sql, &params![room.0, ts])? {
+        let (seq, mut fields) = (row.int()?, serde_json::from_str(&row.text()?)?);
+        if erase_text(&mut fields) {
+            let body = Value::Object(fields).to_string();
+            let sql = "UPDATE records SET hint = NULL, body = $3 WHERE room = $1 AND seq = $2";
+            erased += db.run(sql, params![room.0, seq, body.as_str()])?;
+        }
+    }
+    Ok(erased)
 }
 
 impl Outcome {

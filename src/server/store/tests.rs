@@ -158,6 +158,20 @@ fn a_purge_holds_against_resends(store: &Store) {
         [Outcome::Purged, Outcome::Duplicate { seq: 2 }]
     );
     assert_eq!(logged(store, deed, "report_id"), json!(["b", "p", "q"]));
+
+    for scope in [Scope::Prompts, Scope::Events] {
+        let deed = new_room(store, scope.name());
+        let claim =
+            |id: &str, ts| Draft::new(id.into(), "claim", ts, json!({"claim": {"task": "Why\0", "id": id}}));
+        let said = json!({"resolution": {"outcome": "pr", "note": "Because", "url": "there"}});
+        let before = vec![claim("a", 10), Draft::new("b".into(), "resolution", 10, said), claim("c", 30)];
+        for drafts in [before, vec![Draft::purge("p".into(), scope, 20)], vec![claim("late", 10)]] {
+            store.append(deed, drafts).unwrap();
+        }
+        let claims = logged(store, deed, "claim");
+        assert_eq!([0, 2, 4].map(|at| &claims[at]["task"]), ["", "Why\0", ""]);
+        assert_eq!(logged(store, deed, "resolution")[1], json!({"outcome": "pr"}));
+    }
 }
 
 fn keys_rotate_and_tokens_end(store: &Store) {
