@@ -36,6 +36,7 @@ mod switching;
 mod team;
 mod unmerged;
 mod view;
+mod withheld;
 mod worker;
 
 use std::ffi::OsString;

@@ -80,6 +80,10 @@ impl Site {
             trunk: OnceCell::new(),
         };
         crate::switching::send_nothing_twice(&site);
+        if site.settings.disabled {
+            crate::withheld::pauses::note(&site.home, site.checkout(), "", clock::now())
+                .unwrap_or_else(crate::faults::skipped);
+        }
         if site.room.checkout(&site.id)?.is_none_or(|known| known.since.is_none()) {
             crate::observe::commits::start_following(&site)?;
         }

@@ -43,3 +43,4 @@ pub mod text;
 pub mod time;
 pub mod unmerged;
 pub mod view;
+pub mod withheld;

@@ -19,7 +19,7 @@ use crate::observe::file::{Cause, observe};
 use crate::room::Origin;
 use crate::settings::CONFIG_PATH;
 use crate::site::{Site, settings_of};
-use crate::team::config;
+use crate::team::{config, personal_env};
 use crate::worker::{self, Job};
 
 /// The agent that `init` sets up when none is named.
@@ -152,10 +152,17 @@ fn write_config(site: &Site, label: Option<&str>, out: &mut dyn Write) -> Result
     let checkout = site.checkout();
     let moved = config::move_former(&checkout.top)?;
     let is_new = !checkout.top.join(CONFIG_PATH).exists();
+    let is_ignored_now = personal_env::ignore(&checkout.top)?;
     if is_new {
         config::set(&checkout.top, &[("label", Some(label.unwrap_or(&checkout.folder_name())))])?;
     }
     writeln!(out, "{} {CONFIG_PATH}", wrote_or_kept(is_new || moved))?;
+    writeln!(
+        out,
+        "{} {} (keeps your .env out of commits)",
+        wrote_or_kept(is_ignored_now),
+        personal_env::IGNORE_PATH
+    )?;
     if !is_new && label.is_some_and(|label| site.settings.label.as_deref() != Some(label)) {
         writeln!(out, "      To rename the room, change `label` in that file.")?;
     }

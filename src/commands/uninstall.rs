@@ -40,6 +40,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     let mut removed = git_hook::uninstall(&checkout, args.force_hooks_path, out)?;
 
     let (config, marker) = (checkout.top.join(CONFIG_PATH), config_was_there(&home, &checkout)?);
+    crate::team::personal_env::stop_ignoring(&checkout.top)?;
     // The config goes first, so that a `.claude` folder that we made is empty when the settings leave it.
     let is_nodes = || ALL.iter().any(|agent| node::has_hooks_in(&agent.project_settings(&checkout.top)));
     if config.exists() && (marker.exists() || is_nodes()) {

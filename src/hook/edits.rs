@@ -21,8 +21,8 @@ use crate::evidence::Pending;
 use crate::observe::file::{Cause, Look, advance, arrive, observe, see_parts};
 use crate::observe::symbols;
 use crate::room::{Actor, Intent};
-use crate::team::diffs::Diff;
-use crate::team::{daemon, state::State};
+use crate::team::daemon;
+use crate::team::diffs::{self, Diff};
 use crate::{faults, ids};
 
 /// The most files of one call that are reported at once. The next comparison finds the rest.
@@ -180,11 +180,7 @@ pub fn after(
                 ..record(call, &target, &actor, tool, &change, look.content.state())?
             };
             // The sync process gets the text first, so that it has it when it finds the record.
-            if files.len() == 1
-                && site.link.is_some()
-                && site.settings.team.stream_diffs
-                && State::of(&site.room)?.stream_diffs
-            {
+            if files.len() == 1 && diffs::are_streamed(site, &look.path, [&look.committed, &look.content])? {
                 daemon::wake(site, Diff::of(&record.report_id, &change).as_ref())?;
             }
             let cause =

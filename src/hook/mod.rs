@@ -17,6 +17,7 @@ mod session;
 mod shell;
 mod stop;
 mod strict;
+mod switched_off;
 pub mod turns;
 mod wake;
 mod watch;
@@ -63,9 +64,6 @@ pub fn main(args: &[OsString]) {
     if let Some(line) = silence {
         guard::SILENCE.get_or_init(|| line);
     }
-    if settings::disabled_by(&env) {
-        return guard::say(None);
-    }
     let watch_since = words.iter().find_map(|word| word.strip_prefix(WATCH)?.parse().ok());
     let handed_over = words.iter().find_map(|word| word.strip_prefix(LATE)?.parse().ok());
     let is_late = handed_over.is_some();
@@ -79,6 +77,7 @@ pub fn main(args: &[OsString]) {
     };
     guard::run(budget, |guard| match words.first() {
         Some(&"post_commit") => post_commit::run().map(|()| None),
+        _ if settings::disabled_by(&env) => entry.map_or(Ok(()), |it| switched_off::run(&it)).map(|()| None),
         _ => run(args, &entry?, is_late, watch_since, guard),
     });
 }
@@ -123,7 +122,10 @@ fn run(
         guard.on_overrun(move || hand_over(&args, &payload).unwrap_or_else(faults::fault));
     }
     let encode = |answer: &Answer| entry.encode(agent, &payload, answer);
-    let Some(at) = Whereabouts::find(agent, &moment)? else { return Ok(encode(&Answer::default())) };
+    let Some(at) = Whereabouts::find(agent, &moment)? else {
+        switched_off::note(agent, &moment).unwrap_or_else(faults::fault);
+        return Ok(encode(&Answer::default()));
+    };
     let is_heard = |answer: &Answer| encode(answer) != encode(&Answer::default());
     let ruled = if is_late {
         Answer::default()

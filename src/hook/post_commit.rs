@@ -2,12 +2,15 @@
 //! the rest to a worker.
 
 use anyhow::{Context, Result};
-use githook::Checkout;
+use githook::{Checkout, Repo};
 
 use crate::home::{Home, env};
-use crate::observe::commits::{Reported, unhinted};
+use crate::observe::commits::Reported;
+use crate::site::settings_of;
+use crate::withheld::commits::{Seen, withhold_subject};
+use crate::withheld::{files, pauses};
 use crate::worker::{self, Job};
-use crate::{faults, settings};
+use crate::{clock, faults, settings};
 
 pub fn run() -> Result<()> {
     // Git starts its hooks at the top of the working tree.
@@ -16,15 +19,28 @@ pub fn run() -> Result<()> {
         faults::skipped(format!("{} is not the top of a checkout", top.display()));
         return Ok(());
     };
-    // A replayed commit is no new work. The next run of agentmash finds any other commit that is missed here.
-    if checkout.is_replaying() {
-        return Ok(());
-    }
     let head = checkout.head()?;
     let Some(commit) = head.commit else { return Ok(()) };
-    let home = Home::find()?;
-    if settings::hints_off_by(&env) {
-        unhinted::note(&home, commit)?;
+    let (home, is_replaying, seen) = (Home::find()?, checkout.is_replaying(), seen(&checkout));
+    if seen == Seen::Off && !home.dir.exists() {
+        return Ok(());
+    }
+    if !is_replaying {
+        seen.note(&home, commit)?;
+    }
+    if seen != Seen::Open {
+        let repo = Repo::open(checkout.clone())?;
+        let commit = repo.commit(commit)?;
+        // A rebase can reword a commit.
+        withhold_subject(&home, &commit.subject)?;
+        if seen == Seen::Off {
+            pauses::note(&home, &checkout, "", clock::now())?;
+            return if is_replaying { Ok(()) } else { files::withhold_commit(&home, &repo, &commit) };
+        }
+    }
+    // A replayed commit is no new work. The next run of agentmash finds any other commit that is missed here.
+    if is_replaying {
+        return Ok(());
     }
     let session = agents::ALL.iter().find_map(|agent| env(agent.env.session_id?));
     // At an `edit` stop the replayed commit comes this way too, and only the reflog tells it from a new one.
@@ -34,4 +50,13 @@ pub fn run() -> Result<()> {
         Job::Commit(Reported { commit, branch: head.label(), session })
     };
     worker::start(&home, &top, &job)
+}
+
+fn seen(checkout: &Checkout) -> Seen {
+    match settings_of(checkout) {
+        Ok(settings) if settings.disabled => Seen::Off,
+        Ok(settings) if settings.share_hints => Seen::Open,
+        Err(_) if settings::disabled_by(&env) => Seen::Off,
+        _ => Seen::Unhinted,
+    }
 }

@@ -10,7 +10,6 @@ use anyhow::Result;
 use githook::{Branch, ObjectId, object_id};
 
 use super::file::Look;
-use crate::room::Origin;
 use crate::site::{Site, branch_of};
 
 const MOST_COMMITS: usize = 16;
@@ -239,7 +238,7 @@ impl<'a> Issued<'a> {
                 super::symbols::attach(site, &mut record, tip, content).unwrap_or_else(crate::faults::fault);
             }
             issue(site, self.top, &mut record, footprint)?;
-            site.room.append(&record, Origin::Here).map(drop)
+            crate::withheld::append(site, &record, content, content).map(drop)
         })
     }
 }

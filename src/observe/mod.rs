@@ -51,6 +51,8 @@ pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
         footprints::note_moves(site),
         symbols::survey(site),
         prune(site),
+        crate::withheld::pauses::prune(site),
+        crate::team::personal_env::exclude(site),
         nested::survey(site),
     ];
     let mut failures = steps.into_iter().filter_map(Result::err);

@@ -63,7 +63,7 @@ impl Room {
                 record.counter,
                 origin as i32,
                 crate::clock::now(),
-                (origin == Origin::Here && self.is_to_be_sent(record)).then_some(super::Sending::Waiting.code()),
+                (origin == Origin::Here && self.is_to_be_sent(record)?).then_some(super::Sending::Waiting.code()),
                 record.footprint.as_ref().is_some_and(|footprint| footprint.bases.is_empty()),
                 to_json(record)?
             ],

@@ -107,6 +107,13 @@ impl Room {
         Ok(Self { db, id, path, sends: Cell::new(false), withheld: OnceCell::new() })
     }
 
+    /// An empty room in `folder` that no repository leads to.
+    pub fn scratch(folder: &Path) -> Result<Self> {
+        let path = folder.join("room.db");
+        Self::create(&path)?;
+        Self::open(crate::ids::hex(&crate::ids::random_bytes()?[..12]), path)
+    }
+
     /// The file appears whole or not at all. The caller holds the lock on the rooms' folder.
     fn create(path: &Path) -> Result<()> {
         let sibling = |suffix: &str| PathBuf::from(format!("{}{suffix}", path.display()));

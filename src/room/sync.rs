@@ -55,8 +55,32 @@ impl Room {
         value
     }
 
-    pub(super) fn is_to_be_sent(&self, record: &Record) -> bool {
-        self.sends.get() && !self.withheld.get().is_some_and(|rule| rule(record))
+    pub(super) fn is_to_be_sent(&self, record: &Record) -> Result<bool> {
+        if !self.sends.get() || self.withheld.get().is_some_and(|rule| rule(record)) {
+            return Ok(false);
+        }
+        if !matches!(record.event_type, Kind::Footprint | Kind::Undone) {
+            return Ok(true);
+        }
+        // These follow up earlier work, and must not be the first to name a file whose work stayed here.
+        let sql =
+            "SELECT max(server_seq IS NOT NULL) FROM records WHERE path = ? AND origin = 0 AND checkout = ?";
+        let was_sent = self.one(sql, [&record.file_path, &record.checkout_id], |row| row.get(0))?;
+        Ok(was_sent.flatten().unwrap_or(true))
+    }
+
+    /// Whether a session's prompt with this hint was typed while nothing was being sent. Its later edits and
+    /// follow-ups carry the hint too.
+    pub fn was_typed_apart(&self, session: &str, hint: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM records WHERE session = ? AND kind = 'prompt' AND server_seq IS NULL AND body ->> '$.task_hint' = ?";
+        Ok(self.one(sql, [session, hint], |_| Ok(()))?.is_some())
+    }
+
+    /// Has the sessions' standing tasks, and the commands and edits that are under way, go on without their hints.
+    pub fn forget_standing_hints(&self) -> Result<()> {
+        self.run("UPDATE commands SET body = json_replace(body, '$.author.task_hint', NULL)", [])?;
+        self.run("UPDATE intents SET body = json_replace(body, '$.record.task_hint', NULL)", [])?;
+        self.run("UPDATE actors SET body = json_replace(body, '$.task.hint', NULL)", []).map(drop)
     }
 
     /// Whether this is the Node client's report of a session or a commit that our own hooks followed too.
@@ -113,6 +137,12 @@ impl Room {
         .map(drop)
     }
 
+    /// The ids of this machine's records since `since` that were never meant for a server.
+    pub fn kept_here(&self, since: i64) -> Result<Vec<String>> {
+        let sql = "SELECT id FROM records WHERE ts >= ? AND origin = 0 AND server_seq IS NULL";
+        self.all(sql, [since], |row| row.get(0))
+    }
+
     /// Whether this machine has sent records of that session.
     pub fn has_sent_like(&self, session: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM records WHERE session = ? AND origin = 0 AND server_seq IS NOT NULL AND id NOT LIKE 'protocol-1-%'";
@@ -152,7 +182,8 @@ impl Room {
         self.run("UPDATE records SET server_seq = NULL WHERE server_seq IS NOT NULL", []).map(drop)
     }
 
-    /// Erases every prompt up to `ts`, wherever this machine keeps one, and gives the number of records.
+    /// Erases every prompt and the text of every claim and resolution up to `ts`, wherever this machine keeps one,
+    /// and gives the number of records.
     pub fn purge_prompts(&self, ts: i64) -> Result<usize> {
         self.erasing(|| {
             self.run("UPDATE commands SET body = json_set(body, '$.author.task_hint', NULL) WHERE ts <= ?", [ts])?;
@@ -162,11 +193,13 @@ impl Room {
             self.run(&format!("UPDATE records SET body = json_set(body, '$.task_hint', NULL) WHERE ts > ?1 AND body ->> '$.prompt_id' IN ({purged})"), [ts])?;
             let newer = "SELECT session FROM records WHERE ts > ? AND kind = 'prompt'";
             self.run(&format!("UPDATE actors SET body = json_replace(body, '$.task.hint', NULL) WHERE session NOT IN ({newer})"), [ts])?;
-            self.run("UPDATE records SET body = json_set(body, '$.task_hint', NULL) WHERE ts <= ? AND body ->> '$.task_hint' IS NOT NULL", [ts])
+            let sql = "UPDATE records SET body = json_remove(json_replace(body, '$.task_hint', NULL, '$.claim.task', ''), '$.resolution.note', '$.resolution.url')
+                       WHERE ts <= ? AND coalesce(body ->> '$.task_hint', nullif(body ->> '$.claim.task', ''), body ->> '$.resolution.note', body ->> '$.resolution.url') IS NOT NULL";
+            self.run(sql, [ts])
         })
     }
 
-    /// Erases every event up to `ts`, and gives their number. Claims and resolutions stay.
+    /// Erases every event up to `ts`, and gives their number. Claims and resolutions stay, less their text.
     pub fn purge_events(&self, ts: i64) -> Result<usize> {
         self.purge_prompts(ts)?;
         self.erasing(|| {

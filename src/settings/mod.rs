@@ -138,11 +138,6 @@ pub fn disabled_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
     overrides(env, DISABLE, false)
 }
 
-/// Whether the process environment alone keeps prompts and subjects out of the room.
-pub fn hints_off_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
-    overrides(env, HINTS, true)
-}
-
 /// Whether a switch's variable is set to anything but a word for its `default`.
 fn overrides(env: &dyn Fn(&str) -> Option<String>, name: &str, default: bool) -> bool {
     env(name).is_some_and(|word| !word.trim().is_empty() && switch_word(word.trim()) != Some(default))

@@ -108,6 +108,11 @@ impl<'a> Resolver<'a> {
         self.parsed(name, None, "text", |text| Some(Some(text.to_owned())), show)
     }
 
+    /// What the checkout's own files say, whatever the environment does.
+    pub fn in_files(&self, name: Name) -> Option<String> {
+        Resolver::new(&|_| None, self.files).find(name)?.text
+    }
+
     pub fn source(&self, name: Name) -> Option<Source> {
         self.find(name).map(|found| found.source)
     }

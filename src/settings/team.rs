@@ -12,9 +12,18 @@ pub struct Team {
     pub room_ref: Option<String>,
     /// The person's own environment gives the key and any server, and no file of the repository has a say.
     pub is_from_environment: bool,
-    /// The developer lets edits' text be streamed, where the room does too.
+    pub in_files: Named,
+    /// Nothing forbids streaming edits' text. Allowing it takes `agentmash diffs on`.
     pub stream_diffs: bool,
     key_is_in_config: bool,
+}
+
+/// The room that the checkout's files name, which the environment may hide.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Named {
+    pub url: Option<String>,
+    pub key: Option<String>,
+    pub room_ref: Option<String>,
 }
 
 impl Team {
@@ -24,6 +33,7 @@ impl Team {
         is_nested: bool,
     ) -> Result<Self, SettingsError> {
         let key = Name::new("room", "AGENTMASH_ROOM").not_inherited();
+        let room_ref = Name::new("room_ref", "AGENTMASH_ROOM_REF").not_inherited();
         let is_exported = |source: &Source| matches!(source, Source::Variable(_));
         let in_config =
             |source: &Source| matches!(source, Source::Line(path, _) if path.ends_with("config.json"));
@@ -32,9 +42,14 @@ impl Team {
             is_from_environment: !is_nested
                 && from.source(key).as_ref().is_some_and(is_exported)
                 && from.source(url).as_ref().is_none_or(is_exported),
+            in_files: Named {
+                url: from.in_files(url).map(|url| url.trim_end_matches('/').to_owned()),
+                key: from.in_files(key),
+                room_ref: from.in_files(room_ref),
+            },
             key_is_in_config: from.source(key).as_ref().is_some_and(in_config),
             key: from.secret(key)?,
-            room_ref: from.text(Name::new("room_ref", "AGENTMASH_ROOM_REF").not_inherited())?,
+            room_ref: from.text(room_ref)?,
             stream_diffs: from.switch(Name::new("stream_diffs", "AGENTMASH_DIFFS"), true, false),
         })
     }

@@ -27,11 +27,14 @@ pub struct Link {
     /// The developer token, which is stored apart.
     #[serde(skip)]
     pub token: Option<String>,
+    /// Only the environment gives it, so it is never stored.
+    #[serde(skip)]
+    pub is_guest: bool,
 }
 
 impl Link {
     pub fn new(url: &str, room_ref: Option<String>, key: String) -> Self {
-        Self { url: url.to_owned(), room_ref, key, former_keys: Vec::new(), token: None }
+        Self { url: url.to_owned(), room_ref, key, former_keys: Vec::new(), token: None, is_guest: false }
     }
 
     pub fn has_had(&self, key: &str) -> bool {
@@ -95,9 +98,16 @@ fn update(home: &Home, change: impl FnOnce(&mut Value) -> Result<()>) -> Result<
 /// The server that the local room `room` has accepted.
 pub fn link_of(home: &Home, room: &str) -> Result<Option<Link>> {
     let all = read(home)?;
-    let link = Link::deserialize(&all["servers"][room]).ok();
-    let stored = |link: &Link| all["tokens"][link.token_name()]["token"].as_str().map(str::to_owned);
-    Ok(link.map(|link| Link { token: env("AGENTMASH_TOKEN").or_else(|| stored(&link)), ..link }))
+    Ok(Link::deserialize(&all["servers"][room]).ok().map(|link| add_token(&all, link)))
+}
+
+pub fn with_token(home: &Home, link: Link) -> Result<Link> {
+    Ok(add_token(&read(home)?, link))
+}
+
+fn add_token(all: &Value, link: Link) -> Link {
+    let stored = || all["tokens"][link.token_name()]["token"].as_str().map(str::to_owned);
+    Link { token: env("AGENTMASH_TOKEN").or_else(stored), ..link }
 }
 
 pub fn set_link(home: &Home, room: &str, link: &Link) -> Result<()> {
@@ -112,6 +122,23 @@ pub fn forget_link(home: &Home, room: &str) -> Result<()> {
         all.get_mut("servers").and_then(Value::as_object_mut).map(|servers| servers.remove(room));
         Ok(())
     })
+}
+
+/// Forgets the developer token for a link's room, unless another repository here has joined that room too. Gives
+/// the name that the token was for.
+pub fn forget_token(home: &Home, link: &Link) -> Result<Option<String>> {
+    let mut forgotten = None;
+    update(home, |all| {
+        let mut others = all["servers"].as_object().into_iter().flat_map(|servers| servers.values());
+        if !others
+            .any(|other| Link::deserialize(other).is_ok_and(|other| other.token_name() == link.token_name()))
+        {
+            let tokens = all.get_mut("tokens").and_then(Value::as_object_mut);
+            forgotten = tokens.and_then(|tokens| tokens.remove(&link.token_name()));
+        }
+        Ok(())
+    })?;
+    Ok(forgotten.and_then(|token| Some(token["developer"].as_str()?.to_owned())))
 }
 
 pub fn set_token(home: &Home, link: &Link, token: &str, developer: &str) -> Result<()> {

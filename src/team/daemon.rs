@@ -14,7 +14,7 @@ use super::diffs::Diff;
 use super::exchange::{Exchange, follow_rotation};
 use super::http::{Refusal, Server};
 use super::state::{LONGEST_SILENCE, State};
-use super::{Link, credentials};
+use super::{Link, credentials, guest};
 use crate::platform::Datagram;
 use crate::site::{Site, settings_of};
 use crate::{clock, faults, worker};
@@ -93,7 +93,14 @@ pub fn run(top: &Path) -> Result<()> {
 
 /// The room's link as it is now. A `join` or a `rotate` may have changed it, and the room itself may be gone.
 fn current_link(site: &Site) -> Result<Option<Link>> {
-    if site.room.path.exists() { credentials::link_of(&site.home, &site.room.id) } else { Ok(None) }
+    match &site.link {
+        _ if !site.room.path.exists() => Ok(None),
+        Some(link) if link.is_guest => match guest::is_current(&site.room, link)? {
+            true => credentials::with_token(&site.home, link.clone()).map(Some),
+            false => Ok(None),
+        },
+        _ => credentials::link_of(&site.home, &site.room.id),
+    }
 }
 
 /// Waits longer after each failure, with some chance in it so that a team does not come back all at once.
@@ -174,7 +181,7 @@ fn follow_once(site: &Site, link: &Link, exchange: &Exchange<'_>) -> Result<()> 
     exchange.catch_up()?;
     // What the server accepted and does not have in its log was lost with a restore.
     site.room.resend_accepted()?;
-    if link.room_ref.is_none() {
+    if link.room_ref.is_none() && !link.is_guest {
         let room_ref = exchange.get("/rooms/self")?["room_ref"].as_str().map(str::to_owned);
         if room_ref.is_some() && current_link(site)?.as_ref() == Some(link) {
             return credentials::set_link(&site.home, &site.room.id, &Link { room_ref, ..link.clone() });

@@ -1,10 +1,38 @@
 //! Streamed diffs. One goes from a hook's memory to the sync process's and on to the server, and is never stored.
 
+use analysis::content::Content;
 use analysis::edit::Change;
 use analysis::text::{cut, mask_start};
+use analysis::withheld::Telling;
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::state::State;
+use crate::room::Room;
+use crate::site::{Site, branch_of};
+use crate::withheld;
+
 const MOST_CHARS: usize = 4000;
+const CONSENT: &str = "diffs allowed";
+
+/// Only a command gives consent. A variable cannot, since a repository's files can set an agent's environment.
+pub fn set_consent(room: &Room, is_given: bool) -> Result<()> {
+    room.set_meta(CONSENT, &is_given)
+}
+
+/// Whether this machine's owner lets the text of edits go to the room, where that streams diffs.
+pub fn has_consent(site: &Site) -> Result<bool> {
+    Ok(site.link.is_some() && site.settings.team.stream_diffs && site.room.meta(CONSENT)? == Some(true))
+}
+
+/// Whether to stream the edit of a file that has these `versions`, in HEAD and on disk.
+pub fn are_streamed(site: &Site, path: &str, versions: [&Content; 2]) -> Result<bool> {
+    let branch = branch_of(&site.head);
+    let is_open = |content| {
+        matches!(withheld::telling(site, branch.as_deref(), path, content), Ok(Telling::Everything))
+    };
+    Ok(has_consent(site)? && State::of(&site.room)?.stream_diffs && versions.into_iter().all(is_open))
+}
 
 /// Protocol 1's `diff`, with the id of the record that it belongs to.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

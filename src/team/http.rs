@@ -54,6 +54,15 @@ impl Refusal {
     }
 }
 
+/// Whether what is sent to `url` stays on this machine.
+pub fn is_loopback(url: &str) -> bool {
+    let is_ours = |host: &str| {
+        let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
+        host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|ip| ip.to_canonical().is_loopback())
+    };
+    url.parse::<ureq::http::Uri>().is_ok_and(|uri| uri.host().is_some_and(is_ours))
+}
+
 /// It follows no redirect, and gives back an answer of any status.
 pub fn agent_for(url: &str) -> Agent {
     let uses_tls = url.starts_with("https:")
@@ -241,4 +250,21 @@ pub fn escaped(text: &str) -> String {
         }
     };
     text.bytes().map(escape).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_loopback;
+
+    #[test]
+    fn a_name_that_only_starts_like_loopback_is_not() {
+        for host in ["localhost", "LocalHost:8787", "127.0.0.1:1/x", "127.8.9.1", "[::1]:8787"] {
+            assert!(is_loopback(&format!("http://{host}")), "{host}");
+        }
+        for host in
+            ["localhost.example.com", "127.0.0.1.example.com", "127.example.com", "localhost@example.com"]
+        {
+            assert!(!is_loopback(&format!("http://{host}")), "{host}");
+        }
+    }
 }

@@ -7,20 +7,24 @@ use std::time::Duration;
 
 use analysis::digest::wording::{Line, Page};
 use analysis::digest::{Digest, Facts, Thresholds, chat, digest};
-use analysis::text::count;
+use analysis::text::{count, quote};
 use analysis::time::duration;
 use anyhow::Result;
 use clap::builder::RangedU64ValueParser;
 use serde::Serialize;
+use tempfile::TempDir;
 
 use super::team::connect::{address, is_key};
 use super::{Place, print_json, style};
 use crate::failure::misuse;
 use crate::home::env;
-use crate::site::{Site, settings_of};
+use crate::room::Room;
+use crate::site::Site;
+use crate::team::exchange::Exchange;
+use crate::team::http::{PATIENCE, Server};
 use crate::team::state::Freshness;
 use crate::team::{Link, credentials};
-use crate::{clock, unmerged};
+use crate::{clock, observe, unmerged, withheld};
 use webhook::Webhook;
 
 const MOST_RECORDS: u32 = 200_000;
@@ -70,7 +74,7 @@ pub struct Args {
     /// How long each request to Slack or Telegram may take
     #[arg(long, default_value_t = 10_000, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
-    /// The team's server, for a clone that has not joined it. It stays accepted until `agentmash leave` [default: AGENTMASH_URL]
+    /// The team's server, for a clone that has not joined it. It is only read [default: AGENTMASH_URL]
     #[arg(long, value_name = "URL")]
     server: Option<String>,
     /// That room's key [default: AGENTMASH_ROOM]
@@ -108,7 +112,8 @@ struct Report {
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     let chat_id = args.chat_id.clone().or_else(|| env("AGENTMASH_DIGEST_CHAT_ID"));
     let (webhook, pinned) = (destination(args, chat_id.is_some())?, pinned_time()?);
-    let site = Place::surveyed(site(place, args)?)?;
+    let mut site = place.surveyed_site()?;
+    let _scratch = other_room(&site, args)?.map(|link| visit(&mut site, link)).transpose()?;
     let report = gather(&site, args, pinned.unwrap_or_else(clock::now))?;
     let page = report.digest.page(&report.label, notes(&site, &report));
     let bodies = match args.to {
@@ -124,34 +129,38 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     Ok(writeln!(out, "Sent the digest to {} in {}.", webhook.service(), count(bodies.len(), "message"))?)
 }
 
-/// `--server` and `--room` count as their variables do, except that they never make a machine leave its room.
-fn site(place: &Place, args: &Args) -> Result<Site> {
-    let checkout = place.checkout()?;
-    let usual = Site::open_carefully(checkout.clone(), settings_of(&checkout)?)?;
+/// The room that `--server` and `--room`, or their variables, name, unless the site follows it already.
+fn other_room(site: &Site, args: &Args) -> Result<Option<Link>> {
     let (url, key) = (args.server.as_deref().map(address), args.room.as_deref());
     let is_asked =
         |link: &Link| url.is_none_or(|url| url == link.url) && key.is_none_or(|key| link.has_had(key));
-    if url.or(key).is_none() || usual.link.as_ref().is_some_and(is_asked) {
-        return Ok(usual);
+    let is_exported = site.settings.team.is_from_environment && env("AGENTMASH_URL").is_some();
+    if site.link.as_ref().map_or(url.or(key).is_none() && !is_exported, is_asked) {
+        return Ok(None);
     }
-    let joined = credentials::link_of(&usual.home, &usual.room.id)?;
-    if joined.as_ref().is_some_and(|joined| !is_asked(joined)) {
+    if credentials::link_of(&site.home, &site.room.id)?.is_some_and(|joined| !is_asked(&joined)) {
         let fix = "Leave --server and --room out, or run `agentmash leave` first.";
         return Err(misuse("this repository has joined another room", fix));
     }
-    let mut settings = settings_of(&checkout)?;
-    settings.url = url.map(str::to_owned).or_else(|| env("AGENTMASH_URL"));
-    settings.team.key = key.map(str::to_owned).or_else(|| env("AGENTMASH_ROOM"));
-    if settings.url.is_none() || settings.team.key.is_none() {
-        return Err(misuse("a room needs its server and its key", "Give both --server and --room."));
-    }
-    settings.team.is_from_environment = true;
-    if joined.is_none() {
-        let notice = "This machine now accepts that server. Checkouts that name it send their work there, with the \
-                      start of each prompt, until you run `agentmash leave`.";
-        writeln!(anstream::stderr(), "{notice}")?;
-    }
-    Site::open_carefully(checkout, settings)
+    let url = url.map(str::to_owned).or_else(|| env("AGENTMASH_URL"));
+    let key = key.map(str::to_owned).or_else(|| env("AGENTMASH_ROOM"));
+    let link = url.zip(key).map(|(url, key)| Some(Link::new(address(&url), None, key)));
+    link.ok_or_else(|| misuse("a room needs its server and its key", "Give both --server and --room."))
+}
+
+/// Reads a room into a copy that lasts as long as the returned folder, so that the repository neither joins the
+/// room nor keeps anything of it.
+fn visit(site: &mut Site, link: Link) -> Result<TempDir> {
+    let (server, folder) = (Server::of(&link)?, tempfile::tempdir_in(site.home.folder("run")?)?);
+    let about = server.get("/rooms/self", PATIENCE)?;
+    let told = |name: &str| about[name].as_str().map(|text| quote(text, 80));
+    site.settings.label = told("label").or(site.settings.label.take());
+    (site.room, site.link) =
+        (Room::scratch(folder.path())?, Some(Link { room_ref: told("room_ref"), ..link }));
+    Exchange::new(site, server, None).catch_up()?;
+    site.home.forget_locks(&site.room.id);
+    observe::branches::survey(site)?;
+    Ok(folder)
 }
 
 /// Refuses what cannot work before anything runs. Secrets come from the person, never from a repository's files.
@@ -216,9 +225,13 @@ fn gather(site: &Site, args: &Args, now: i64) -> Result<Report> {
         ));
     }
     let since = now - 2 * args.since;
-    let records: Vec<_> =
+    let mut records: Vec<_> =
         site.room.window(since, MOST_RECORDS)?.into_iter().map(|(_, record)| record).collect();
     let cut_at = records.get(MOST_RECORDS as usize - 1).map(|oldest| oldest.ts);
+    let mut older = site.room.past_edits(cut_at.unwrap_or(since))?;
+    if matches!(args.to, To::Slack | To::Telegram) {
+        withheld::report::censor(site, &mut records, &mut older)?;
+    }
     let digest = digest(Facts {
         now,
         span: args.since,
@@ -230,7 +243,7 @@ fn gather(site: &Site, args: &Args, now: i64) -> Result<Report> {
             stall_days: args.stall_days,
         },
         include_hints: args.include_hints,
-        older: site.room.past_edits(cut_at.unwrap_or(since))?,
+        older,
         known_since: site.room.known_since()?.max(cut_at).unwrap_or(now),
         truncated: cut_at.is_some(),
         unmerged: unmerged::branches(site)?,

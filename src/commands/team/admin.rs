@@ -47,7 +47,7 @@ pub enum Command {
         #[arg(value_parser = ["approve", "auto", "off"])]
         mode: Option<String>,
     },
-    /// Show or set whether edits' text is streamed to the live view. It is never stored
+    /// Show or set whether edits' text is streamed to the live view. Each person turns it on for their own
     Diffs {
         /// Without this, it shows the setting
         #[arg(value_parser = ["on", "off"])]
@@ -110,18 +110,7 @@ pub fn run(place: &Place, command: Command, out: &mut dyn Write) -> Result<()> {
         }
         Command::Secure { mode, retention_days } => secure(&Connected::at(place)?, mode, retention_days, out),
         Command::Reconcile { mode } => reconcile(place, mode, out),
-        Command::Diffs { mode } => {
-            let connected = Connected::at(place)?;
-            let room = setting(&connected, "stream_diffs", mode.map(|mode| (mode == "on").into()))?;
-            Ok(match (room == true, connected.site.settings.team.stream_diffs) {
-                (false, _) => writeln!(out, "Diffs are off: no code leaves anyone's machine."),
-                (true, true) => writeln!(
-                    out,
-                    "Diffs are on: the text of each edit is streamed, masked and never stored. AGENTMASH_DIFFS=0 keeps yours out."
-                ),
-                (true, false) => writeln!(out, "Diffs are on in the room, and off for you."),
-            }?)
-        }
+        Command::Diffs { mode } => diffs(&Connected::at(place)?, mode.map(|mode| mode == "on"), out),
         Command::Audit => {
             for entry in Connected::at(place)?.get("/audit")?["entries"].as_array().into_iter().flatten() {
                 let when = entry["ts"].as_i64().map_or_else(|| shown(&entry["ts"]), analysis::time::iso);
@@ -150,6 +139,28 @@ fn setting(connected: &Connected, name: &str, value: Option<Value>) -> Result<Va
     Ok(answer[name].take())
 }
 
+fn diffs(connected: &Connected, wanted: Option<bool>, out: &mut dyn Write) -> Result<()> {
+    let site = &connected.site;
+    // Taking consent back must not wait on the server.
+    if wanted == Some(false) {
+        team::diffs::set_consent(&site.room, false)?;
+    }
+    let is_on = setting(connected, "stream_diffs", wanted.map(Value::from))? == true;
+    if wanted == Some(true) {
+        team::diffs::set_consent(&site.room, true)?;
+    }
+    let state = match (is_on, team::diffs::has_consent(site)?, site.settings.team.stream_diffs) {
+        (false, ..) => "off: no code leaves anyone's machine.",
+        (true, true, _) => {
+            "on: the text of each of your edits is streamed, masked and never stored. A teammate's is once they \
+             run `agentmash diffs on` too."
+        }
+        (true, false, true) => "on in the room, and off for you until you run `agentmash diffs on`.",
+        (true, false, false) => "on in the room, and off for you by AGENTMASH_DIFFS or `stream_diffs`.",
+    };
+    Ok(writeln!(out, "Diffs are {state}")?)
+}
+
 fn rotate(
     connected: &Connected,
     grace_minutes: Option<u32>,
@@ -166,7 +177,9 @@ fn rotate(
     );
     // The key is shown before anything else can fail, since the server will not tell it again.
     writeln!(out, "The room has a new key. Teammates run:\n  agentmash join {}", rotated.join_link())?;
-    credentials::set_link(&site.home, &site.room.id, &rotated)?;
+    if !link.is_guest {
+        credentials::set_link(&site.home, &site.room.id, &rotated)?;
+    }
     match number(&answer["grace_minutes"]) {
         0 => writeln!(out, "The old key has stopped working.")?,
         _ => writeln!(
@@ -248,7 +261,8 @@ fn purge(place: &Place, scope: Scope, out: &mut dyn Write) -> Result<()> {
         let erased = if scope == Scope::Prompts { room.purge_prompts(now) } else { room.purge_events(now) }?;
         room.tidy().map(|()| erased)
     };
-    if team::named_server(&site.settings).is_none() {
+    let is_unrelated = site.link.is_none() && site.settings.team.is_from_environment;
+    if is_unrelated || team::named_server(&site.settings).is_none() {
         return Ok(writeln!(
             out,
             "Deleted {} from the room on this machine.",

@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use super::{Connected, shown, site};
 use crate::commands::{Place, init, style, takeover};
 use crate::failure::failure;
-use crate::home::env;
+use crate::home::{Home, env};
 use crate::settings::CONFIG_PATH;
-use crate::team::http::{PATIENCE, Refusal, Server};
+use crate::team::http::{PATIENCE, Refusal, Server, is_loopback};
 use crate::team::{self, Link, config, credentials, exchange};
 
 #[derive(clap::Args)]
@@ -165,20 +165,12 @@ pub fn settle(place: &Place, found: Found, args: &ServerArgs, out: &mut dyn Writ
     } else {
         "no prompts"
     };
-    let code = match (
-        connected.site.settings.team.stream_diffs,
-        team::state::State::of(&connected.site.room)?.stream_diffs,
-    ) {
-        (true, true) => {
-            "This room also streams the text of each edit, masked (AGENTMASH_DIFFS=0 keeps yours out)."
-        }
-        (true, false) => "It sends no code, unless the room turns diffs on (AGENTMASH_DIFFS=0 forbids that).",
-        (false, _) => "It sends no code.",
+    let code = match team::diffs::has_consent(&connected.site)? {
+        true => "You have also let it stream the text of your edits, masked (AGENTMASH_DIFFS=0 stops that).",
+        false => "It sends no code, unless you run `agentmash diffs on` yourself.",
     };
     writeln!(out, "It sends file, branch and symbol names, line ranges, and {prompts}. {code}")?;
-    if link.url.starts_with("http:")
-        && !["127.", "localhost", "[::1]"].iter().any(|host| link.url["http://".len()..].starts_with(host))
-    {
+    if !link.url.starts_with("https:") && !is_loopback(&link.url) {
         writeln!(
             out,
             "{}",
@@ -260,19 +252,35 @@ pub fn log_in(connected: Connected, developer: Option<&str>, out: &mut dyn Write
     Ok(writeln!(out, "This machine now writes to the room as {}.", shown(&answer["developer"]))?)
 }
 
+/// The token is revoked as well as forgotten, since its name could otherwise never be had again.
+fn log_out(home: &Home, link: &Link, out: &mut dyn Write) -> Result<()> {
+    let Some(developer) = credentials::forget_token(home, link)? else { return Ok(()) };
+    let revoke =
+        |server: Server| server.post("/rooms/tokens/revoke", &json!({ "developer": developer }), PATIENCE);
+    Ok(match Server::of(link).and_then(revoke) {
+        Ok(_) => writeln!(out, "Your developer token is revoked."),
+        Err(_) => writeln!(
+            out,
+            "Your developer token is forgotten, but the server did not revoke it. A teammate can, with \
+             `agentmash revoke --developer {}`.",
+            quote(&developer, 200)
+        ),
+    }?)
+}
+
 /// Goes back to the room on this machine alone. What came from the server is forgotten, since it would go stale.
 pub fn leave(place: &Place, out: &mut dyn Write) -> Result<()> {
     let site = site(place)?;
-    let was_joined = credentials::link_of(&site.home, &site.room.id)?.is_some();
-    if !was_joined && team::named_server(&site.settings).is_none() {
+    let joined = credentials::link_of(&site.home, &site.room.id)?.or(site.link.clone());
+    if joined.is_none() && team::named_server(&site.settings).is_none() {
         return Ok(writeln!(out, "This repository has no team server, so there is nothing to leave.")?);
     }
     let changed = site.settings.configured
         && config::set(&site.checkout().top, &[("url", None), ("room", None), ("room_ref", None)])?;
     credentials::forget_link(&site.home, &site.room.id)?;
-    site.room
-        .write(|| site.room.leave_server().and_then(|()| team::state::State::default().save(&site.room)))?;
+    site.room.write(|| team::part(&site.room))?;
     writeln!(out, "This machine no longer sends to a server, or follows one, for this repository.")?;
+    joined.map_or(Ok(()), |link| log_out(&site.home, &link, out))?;
     if changed {
         writeln!(
             out,

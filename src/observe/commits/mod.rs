@@ -1,13 +1,12 @@
 //! Finding the commits made in a checkout that are new work, each once, whether or not a hook announced them.
 
 mod records;
-pub mod unhinted;
 
 use anyhow::Result;
 use githook::{Commit, Logged, Made, ObjectId, Reflog, object_id};
 
-use crate::clock;
 use crate::site::Site;
+use crate::{clock, withheld};
 
 /// What the post-commit hook saw at the moment of a commit.
 #[derive(Debug, Clone)]
@@ -62,11 +61,8 @@ pub fn catch_up(site: &Site, reported: Option<Reported>) -> Result<()> {
 
     for logged in made.iter().filter(|logged| site.repo.has(logged.id)) {
         let reported = reported.as_ref().filter(|reported| reported.commit == logged.id);
-        if reported.is_none() {
-            unhinted::wait_for_hook(site, logged.id);
-        }
         report(site, logged, reported.and_then(|reported| reported.session.as_deref()), &reflog)?;
-        unhinted::forget(&site.home, logged.id);
+        withheld::commits::forget(&site.home, logged.id);
     }
     let updated = site.room.update_checkout(&site.id, &site.checkout().top, |known| {
         // Git shows no reflog while HEAD is unborn, and the old entries come back afterwards.
@@ -107,8 +103,11 @@ fn report(site: &Site, logged: &Logged, session: Option<&str>, reflog: &Reflog) 
     let is_squash = amended.is_none()
         && logged.made == Made::ByCommit
         && site.repo.is_squash(&commit, &changes, reflog, surveyed)?;
+    let cleared = withheld::commits::clear(site, &commit, amended)?;
     if !is_squash {
-        records::append(site, &commit, changes, logged.branch.as_deref(), session)?;
+        withheld::keeping_back(site, !cleared.is_sent, || {
+            records::append(site, &commit, changes, logged.branch.as_deref(), session, cleared)
+        })?;
     }
     site.room.remember(&key, &true)
 }

@@ -15,7 +15,8 @@ use crate::observe::file::{self, Look};
 use crate::observe::footprints;
 use crate::room::{Origin, Run};
 use crate::site::{Site, is_ours};
-use crate::{clock, ids};
+use crate::withheld::commits::Clearance;
+use crate::{clock, ids, withheld};
 
 /// A commit lists this many of its files in the room, and says how many it has.
 const MOST_FILES: usize = 50;
@@ -27,6 +28,7 @@ pub fn append(
     changes: Vec<Changed>,
     branch: Option<&str>,
     session: Option<&str>,
+    cleared: Clearance,
 ) -> Result<()> {
     let files = files_of(changes);
     // The object's own time has milliseconds, and does not follow GIT_COMMITTER_DATE.
@@ -52,9 +54,8 @@ pub fn append(
         .min(clock::now()),
         tool: Some(COMMIT_TOOL.to_owned()),
         git_branch: branch.and_then(text::branch_name),
-        task_hint: Some(text::clean(&commit.subject, 200)).filter(|subject| {
-            site.settings.share_hints && !subject.is_empty() && !super::unhinted::has(&site.home, commit.id)
-        }),
+        task_hint: Some(text::clean(&commit.subject, 200))
+            .filter(|subject| cleared.has_subject && !subject.is_empty()),
         commit: Some(commit.id.to_string()),
         author_session: committer.map(|run| run.author.session_id.clone()),
         agent_id: committer.and_then(|run| run.author.agent_id.clone()),
@@ -77,7 +78,11 @@ pub fn append(
                 task_hint: None,
                 ..template.clone()
             };
-            site.room.append(&end, Origin::Here)?;
+            let is_unheard_of = !site.room.has_sent_like(&end.session_id)?;
+            withheld::keeping_back(site, is_unheard_of, || site.room.append(&end, Origin::Here))?;
+        }
+        if !cleared.is_sent {
+            return Ok(());
         }
         footprints::follow(
             site,
@@ -117,8 +122,9 @@ impl Making<'_> {
     /// Lines that a session has already reported stay that session's, and the commit answers for the rest.
     fn report_file(&self, file: &File, short: &str, files: usize) -> Result<Record> {
         let (site, path) = (self.site, &file.path);
-        let content = site.repo.blob(file.new)?;
-        let (before, after) = (Fingerprint::of(&site.repo.blob(file.old)?), Fingerprint::of(&content));
+        let (old, content) = (site.repo.blob(file.old)?, site.repo.blob(file.new)?);
+        withheld::pauses::withhold_swept(site, path, [&old, &content])?;
+        let (before, after) = (Fingerprint::of(&old), Fingerprint::of(&content));
         let earlier = site.room.marked_in(&site.id, path)?;
         let pieces = blame(&before, &after, &earlier.iter().map(|edit| &edit.marks).collect::<Vec<_>>());
         let (mut owners, mut unowned, mut unseen) = (Vec::new(), Vec::new(), Vec::new());
@@ -149,7 +155,7 @@ impl Making<'_> {
                 ..run.author.clone()
             };
             footprints::attach(site, &mut edit, Some(self.commit.id), &content)?;
-            if let Some(seq) = site.room.append(&edit, Origin::Here)? {
+            if let Some(seq) = withheld::append(site, &edit, &old, &content)? {
                 site.room.mark(seq, content.state(), &marks_of(&unseen))?;
             }
             owners.push(edit);
@@ -175,7 +181,7 @@ impl Making<'_> {
                 (Some(writer.session_id.clone()), writer.agent_id.clone());
         }
         footprints::attach(site, &mut record, Some(self.commit.id), &content)?;
-        if let Some(seq) = site.room.append(&record, Origin::Here)? {
+        if let Some(seq) = withheld::append(site, &record, &old, &content)? {
             site.room.mark(seq, content.state(), &marks_of(&unowned))?;
         }
         Ok(record)

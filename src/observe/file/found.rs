@@ -15,7 +15,7 @@ use super::step::Step;
 use crate::observe::saves;
 use crate::room::{Intent, Origin, Run};
 use crate::site::{Site, branch_of};
-use crate::{clock, ids};
+use crate::{clock, ids, team, withheld};
 
 impl Step<'_> {
     pub(super) fn found(&self, landed: &[Intent], origin: Origin, more: usize) -> Result<()> {
@@ -59,7 +59,12 @@ impl Step<'_> {
                 ..record
             };
             let is_plain_write = run.as_ref().is_some_and(|(_, writes)| *writes);
-            self.append(record, origin, &if is_plain_write { self.or_layout(marks) } else { marks })?;
+            let marks = if is_plain_write { self.or_layout(marks) } else { marks };
+            let (versions, ts) = ([&look.committed, &look.content], *when.start());
+            let is_kept_back = !is_plain_write
+                && (withheld::pauses::withhold_found(site, &look.path, versions, self.before.ts, ts)?
+                    || team::is_before_acceptance(&site.room, ts)?);
+            withheld::keeping_back(site, is_kept_back, || self.append(record, origin, &marks))?;
         }
         run.map_or(Ok(()), |(run, _)| self.note_own(run.actor, &[]))
     }

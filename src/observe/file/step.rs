@@ -232,7 +232,13 @@ impl Step<'_> {
             crate::strict::add_owed_note(self.site, &mut record)?;
             footprints::attach(self.site, &mut record, self.site.head.commit, &self.look.content)?;
         }
-        let Some(seq) = self.site.room.append(&record, origin)? else { return Ok(false) };
+        let appended = match origin {
+            Origin::Here => {
+                crate::withheld::append(self.site, &record, &self.look.committed, &self.look.content)
+            }
+            _ => self.site.room.append(&record, origin),
+        };
+        let Some(seq) = appended? else { return Ok(false) };
         if self.before.dirty {
             rewrites::note(self.site, &self.before.print, self.look, seq, &record)?;
         }

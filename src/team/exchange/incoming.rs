@@ -1,12 +1,13 @@
 //! Taking in the server's log.
 
+use analysis::protocol::policy::erase_text;
 use analysis::record::Record;
 use analysis::time::SECOND;
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Exchange, LOG};
+use super::{Exchange, LOG, PURGES_LOST};
 use crate::room::Room;
 use crate::team::http::{Refusal, escaped};
 use crate::team::legacy;
@@ -44,6 +45,7 @@ impl Exchange<'_> {
     /// Reads to the end of the server's log, and gives the number of new records.
     pub fn catch_up(&self) -> Result<usize> {
         let read_all = || {
+            self.confirm()?;
             let mut received = 0;
             loop {
                 let route = self.log_route()?;
@@ -81,6 +83,7 @@ impl Exchange<'_> {
             if starts_over {
                 // The server may have lost what it had acknowledged. It drops whatever it still has.
                 self.room.resend_all()?;
+                self.room.set_meta(PURGES_LOST, &true)?;
             }
             let last = page.records.last().and_then(|record| record["report_id"].as_str()).map(str::to_owned);
             // A hook and the sync process may be reading the same pages.
@@ -123,8 +126,9 @@ pub fn take_record(room: &Room, state: &mut State, mut body: Value, skew: i64) -
         }
         (Some("purge"), _) => (),
         _ => {
-            if ts <= state.prompts_purged {
+            if ts <= state.prompts_purged.max(state.events_purged) {
                 body["task_hint"] = Value::Null;
+                body.as_object_mut().map(erase_text);
             }
             return match Record::deserialize(&body) {
                 Ok(record)

@@ -21,6 +21,8 @@ use crate::room::Room;
 use crate::site::Site;
 
 const LOG: &str = "/api/v1/log";
+/// Set when the server's log has started over.
+const PURGES_LOST: &str = "purges lost";
 const COMMAND_PATIENCE: Duration = Duration::from_secs(4);
 const TURN_POLL: Duration = Duration::from_millis(5);
 
@@ -28,6 +30,8 @@ pub struct Exchange<'a> {
     home: &'a Home,
     pub room: &'a Room,
     pub server: Server,
+    /// The site's link, if only the environment gives it.
+    guest: Option<&'a Link>,
     /// When to give up. Without one, each request gets the usual patience.
     deadline: Option<Instant>,
 }
@@ -96,7 +100,7 @@ pub fn follow_rotation(
     error: &anyhow::Error,
     deadline: Option<Instant>,
 ) -> Result<Option<Link>> {
-    if Refusal::of(error).is_none_or(|refusal| refusal.status != 401) {
+    if link.is_guest || Refusal::of(error).is_none_or(|refusal| refusal.status != 401) {
         return Ok(None);
     }
     let key = crate::site::settings_of(site.checkout())?.team.key;
@@ -114,7 +118,12 @@ pub fn follow_rotation(
 
 impl<'a> Exchange<'a> {
     pub fn new(site: &'a Site, server: Server, deadline: Option<Instant>) -> Self {
-        Self { home: &site.home, room: &site.room, server, deadline }
+        let guest = site.link.as_ref().filter(|link| link.is_guest);
+        Self { home: &site.home, room: &site.room, server, guest, deadline }
+    }
+
+    fn confirm(&self) -> Result<()> {
+        self.guest.map_or(Ok(()), |link| super::guest::confirm(self, link))
     }
 
     /// Waits to be the only one on this machine who talks to a protocol 1 server, for as long as the file is open.

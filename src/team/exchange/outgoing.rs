@@ -4,13 +4,13 @@ use analysis::text;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Exchange, LOG};
+use super::{Exchange, LOG, PURGES_LOST};
 use crate::room::Sending;
 use crate::team::diffs::Diff;
 use crate::team::http::Refusal;
 use crate::team::legacy;
 use crate::team::state::{State, Trouble};
-use crate::{clock, faults};
+use crate::{clock, faults, ids};
 
 const BATCH_RECORDS: u32 = 200;
 /// Servers take a body of 1 MiB.
@@ -23,9 +23,11 @@ impl Exchange<'_> {
     pub fn send(&self, diffs: &mut Vec<Diff>) -> Result<usize> {
         let mut send_all = || {
             let (mut sent, is_legacy) = (0, State::of(self.room)?.legacy);
+            self.repeat_purges()?;
             if self.room.unsent_count()? == 0 {
                 return Ok(0);
             }
+            self.confirm()?;
             let _turn = is_legacy.then(|| self.take_turn()).transpose()?;
             loop {
                 let batch = self.next_batch(diffs)?;
@@ -48,6 +50,25 @@ impl Exchange<'_> {
         outcome
     }
 
+    /// A server that was restored from a backup may have lost a purge, and have again what that erased.
+    fn repeat_purges(&self) -> Result<()> {
+        if self.room.meta(PURGES_LOST)? != Some(true) {
+            return Ok(());
+        }
+        let state = State::of(self.room)?;
+        let purges = [("prompts", state.prompts_purged), ("events", state.events_purged)];
+        let record = |(scope, ts): (&str, i64)| json!({ "report_id": ids::derived(&[scope, &ts.to_string()]), "event_type": "purge", "scope": scope, "ts": ts });
+        let records: Vec<Value> = purges.into_iter().filter(|(_, ts)| *ts > 0).map(record).collect();
+        if !records.is_empty() {
+            match self.post(LOG, &json!({ "sent_at": clock::now(), "records": records })) {
+                // A key that may not purge leaves that to a teammate's.
+                Err(error) if Refusal::of(&error).is_some_and(|refusal| refusal.status == 403) => (),
+                answer => drop(answer?),
+            }
+        }
+        self.room.set_meta(PURGES_LOST, &false)
+    }
+
     /// The oldest records that are waiting, with this machine's folders taken out of what people typed.
     fn next_batch(&self, diffs: &mut Vec<Diff>) -> Result<Vec<(i64, Value)>> {
         let tops: Vec<String> =
@@ -55,6 +76,11 @@ impl Exchange<'_> {
         let home = std::env::home_dir().map(|home| home.to_string_lossy().into_owned());
         let (mut batch, mut bytes) = (Vec::new(), 0);
         for (seq, mut record) in self.room.unsent(BATCH_RECORDS)? {
+            if let (Some(session), Some(hint)) = (record["session_id"].as_str(), record["task_hint"].as_str())
+                && self.room.was_typed_apart(session, hint)?
+            {
+                record["task_hint"] = Value::Null;
+            }
             for typed in TYPED {
                 if let Some(Value::String(typed)) = record.pointer_mut(typed) {
                     *typed = text::without_folders(typed, &tops, home.as_deref());

@@ -183,3 +183,38 @@ fn leaving_forgets_the_key_and_what_would_go_stale() {
     assert_eq!(bob.world.holders(&bob.shop, "notes.txt").len(), 0);
     assert!(!is_stored(&bob, "mash_") && bob.run(&["sync"]).stderr.contains("no team server"));
 }
+
+#[test]
+fn leaving_ends_the_developer_token_and_frees_its_name() {
+    let (team, _server) = team();
+    let (alice, link) = team.founder(&[]);
+    alice.run(&["secure", "any"]).ok();
+    let bob = team.member("bob", &link);
+    assert!(is_stored(&bob, "amt_"));
+    bob.run(&["leave"]).ok();
+    assert!(!is_stored(&bob, "amt_"));
+    assert!(bob.run(&["join", &link]).ok().stdout.contains("as bob@example.com"));
+}
+
+#[test]
+fn a_purge_erases_a_claims_text_everywhere_and_outlasts_a_restore() {
+    let (team, mut server) = team();
+    let (alice, bob) = team.alice_and_bob();
+    bob.run(&["claim", "src/user.ts", "--task", "Remove those laid off"]).ok();
+    alice.sync();
+    assert!(is_stored(&alice, "laid off"));
+    server.stop();
+    team.hub.sh(&team.hub.root, "mkdir backup; cp server.db* backup");
+    server.resume();
+    alice.run(&["purge", "prompts", "--yes"]).ok();
+    server.stop();
+    team.hub.sh(&team.hub.root, "rm server.db*; cp backup/* .");
+    server.resume();
+    for machine in [&alice, &bob] {
+        eventually("the text being erased", || {
+            machine.sync();
+            !is_stored(machine, "laid off")
+        });
+    }
+    assert_eq!(alice.world.status(&alice.shop)["claims"][0]["paths"][0], "src/user.ts");
+}

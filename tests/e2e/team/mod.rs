@@ -1,11 +1,13 @@
 //! Several machines sharing a room through a real server.
 
 mod admin;
+mod guests;
 mod https;
 mod joining;
 mod outages;
 mod privacy;
 mod sharing;
+mod withholding;
 
 use crate::support::Server;
 use crate::support::machines::Fleet;

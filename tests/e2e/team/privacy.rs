@@ -78,11 +78,18 @@ fn no_code_no_absolute_path_and_no_secret_crosses_the_wire() {
 #[test]
 fn a_diff_takes_both_consents_is_masked_and_is_stored_nowhere() {
     let (team, _server) = team();
-    let (alice, bob) = team.alice_and_bob();
+    let (mut alice, bob) = team.alice_and_bob();
+    // The copy of an uncommitted file would hold the text too.
+    alice.world.set("AGENTMASH_COPIES", "0");
     let session = alice.session();
     let all_sent = || eventually("the edit being sent", || alice.count("server_seq <= 0") == 0);
     all_sent();
     session.set_line(1, "roomSaidNo");
+    all_sent();
+    bob.run(&["diffs", "on"]).ok();
+    alice.sync();
+    // A repository's files can set an agent's environment, so the variable is no consent.
+    session.clone().with("AGENTMASH_DIFFS", "1").set_line(2, "nobodyAskedAndOwnerSaidNo");
     all_sent();
     alice.run(&["diffs", "on"]).ok();
     session.clone().with("AGENTMASH_DIFFS", "0").set_line(3, "developerSaidNo");

@@ -1,0 +1,79 @@
+//! A link that the server's variables give. It lasts for as long as they are set, so it is stored nowhere, and it
+//! serves only a repository whose own files name that room.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::exchange::Exchange;
+use super::{Link, credentials};
+use crate::failure::failure;
+use crate::home::Home;
+use crate::ids;
+use crate::room::Room;
+use crate::settings::Settings;
+
+const KEY: &str = "guest";
+
+/// Which room the copy's cursor and waiting records belong to, without its key.
+#[derive(Serialize, Deserialize)]
+struct Visit {
+    digest: String,
+    /// The server has said that the key opens the room which the repository names.
+    is_confirmed: bool,
+}
+
+fn digest(link: &Link) -> String {
+    ids::derived(&[&link.url, &link.key, link.room_ref.as_deref().unwrap_or_default()])
+}
+
+fn visit(room: &Room, link: &Link) -> Result<Option<Visit>> {
+    Ok(room.meta::<Option<Visit>>(KEY)?.flatten().filter(|visit| visit.digest == digest(link)))
+}
+
+pub fn link(home: &Home, room: &Room, settings: &Settings, url: &str) -> Result<Option<Link>> {
+    let team = &settings.team;
+    let Some(key) = team.key.as_ref().filter(|_| team.is_from_environment) else { return Ok(None) };
+    let named = &team.in_files;
+    // With neither a public name nor a key, as the Node client allows, the address is all that names the room.
+    let may_be_its_room = named.room_ref.is_some()
+        || named.key.as_ref().map_or(named.url.as_deref() == Some(url), |named| named == key);
+    if !may_be_its_room {
+        return Ok(None);
+    }
+    let link = Link { is_guest: true, ..Link::new(url, named.room_ref.clone(), key.clone()) };
+    if !is_current(room, &link)? {
+        room.write(|| {
+            if is_current(room, &link)? {
+                return Ok(());
+            }
+            super::start_afresh(room)?;
+            room.set_meta(KEY, &Visit { digest: digest(&link), is_confirmed: link.room_ref.is_none() })
+        })?;
+    }
+    credentials::with_token(home, link).map(Some)
+}
+
+/// Whether the copy still follows this link, which a `join`, a `leave` or other variables put an end to.
+pub fn is_current(room: &Room, link: &Link) -> Result<bool> {
+    Ok(visit(room, link)?.is_some())
+}
+
+pub fn end(room: &Room) -> Result<()> {
+    room.set_meta(KEY, &None::<Visit>)
+}
+
+/// Comes before any record goes either way: one server may hold the rooms of many repositories.
+pub fn confirm(exchange: &Exchange<'_>, link: &Link) -> Result<()> {
+    let room = exchange.room;
+    if visit(room, link)?.is_some_and(|visit| visit.is_confirmed) {
+        return Ok(());
+    }
+    let is_its_room = exchange.get("/rooms/self")?["room_ref"].as_str() == link.room_ref.as_deref();
+    room.write(|| match is_its_room && is_current(room, link)? {
+        true => room.set_meta(KEY, &Visit { digest: digest(link), is_confirmed: true }),
+        false => Err(failure(
+            "AGENTMASH_ROOM opens another room than the one that this repository names",
+            "Unset it here, or run `agentmash join LINK` with this repository's own link.",
+        )),
+    })
+}
