@@ -42,6 +42,7 @@ mod trouble;
 mod trunk;
 mod unmerged;
 mod view;
+mod withheld;
 mod worker;
 
 use std::ffi::OsString;

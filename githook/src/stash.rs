@@ -21,8 +21,8 @@ impl Repo {
         self.log_of("refs/stash").len()
     }
 
-    pub fn has_stash(&self, id: &str) -> bool {
-        self.log_of("refs/stash").iter().any(|(known, _)| known.to_string() == id)
+    pub fn has_stash(&self, id: ObjectId) -> bool {
+        self.log_of("refs/stash").iter().any(|(known, _)| *known == id)
     }
 
     /// `stash@{entry}`, if there is one.

@@ -154,7 +154,7 @@ fn gather(call: &Call<'_>, home: &Home, mut all: Vec<News>) -> Result<(Vec<Notic
         for news in group.iter().take_while(|_| call.has_time_to_spare()) {
             let mut loss = shelf.losses_of(&news.path).into_iter().find(|loss| loss.id == news.loss_id);
             if let (Some(stash), Some(loss), Some(site)) = (&news.own_stash, &mut loss, &site) {
-                if site.repo.has_stash(stash) {
+                if githook::object_id(stash).is_some_and(|id| site.repo.has_stash(id)) {
                     continue;
                 }
                 let dropped = site.room.recall::<(i64, Who)>(&dropped_key(stash))?;

@@ -17,6 +17,7 @@ mod session;
 mod shell;
 mod stop;
 mod strict;
+mod switched_off;
 mod troubles;
 pub mod turns;
 mod wake;
@@ -66,11 +67,6 @@ pub fn main(args: &[OsString]) {
     if let Some(line) = silence {
         guard::SILENCE.get_or_init(|| line);
     }
-    // A mistyped switch turns agentmash off too, but an agent's hook goes on far enough to say so.
-    let is_gits = words.first() == Some(&"post_commit");
-    if settings::plainly_disabled_by(&env) || (is_gits && settings::disabled_by(&env)) {
-        return guard::say(None);
-    }
     let watch_since = words.iter().find_map(|word| word.strip_prefix(WATCH)?.parse().ok());
     let handed_over = words.iter().find_map(|word| word.strip_prefix(LATE)?.parse().ok());
     let is_late = handed_over.is_some();
@@ -82,9 +78,11 @@ pub fn main(args: &[OsString]) {
         None if words.contains(&WAKE) => Duration::from_mins(2 * u64::from(LONGEST_MINUTES)),
         None => FIRST_BUDGET,
     };
-    guard::run(budget, |guard| match is_gits {
-        true => post_commit::run().map(|()| None),
-        false => run(args, &entry?, is_late, watch_since, guard),
+    guard::run(budget, |guard| match words.first() {
+        Some(&"post_commit") => post_commit::run().map(|()| None),
+        // A mistyped switch turns agentmash off too, but then the hook goes on far enough to say so.
+        _ if settings::plainly_disabled_by(&env) => entry.map_or(Ok(()), |it| switched_off::run(&it)).map(|()| None),
+        _ => run(args, &entry?, is_late, watch_since, guard),
     });
 }
 
@@ -140,6 +138,7 @@ fn run(
     let at = Whereabouts::of(agent, &moment)?;
     let mut teller = teller_at(&at);
     if at.is_disabled() {
+        switched_off::note(agent, &moment).unwrap_or_else(faults::fault);
         return Ok(teller.encode(Answer::default()));
     }
     let is_heard = |answer: &Answer| encode(answer) != encode(&Answer::default());

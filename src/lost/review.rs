@@ -44,7 +44,8 @@ pub(super) fn has_work(site: &Site, loss: &Loss, content: &Content) -> Result<bo
     let lines: Vec<_> = loss.lines.clone().unwrap_or_else(all);
     let is_deletion = loss.file.state == Content::Absent.state();
     let now = Fingerprint::of(content);
-    Ok(!(lines.is_empty() && loss.layout.is_empty())
+    let has_lines = !lines.is_empty() || !loss.layout.is_empty();
+    Ok(has_lines
         && !is_deletion
         && *content != Content::Absent
         && Transition { base: &base, was: &was, now: &now }.has(&lines)

@@ -173,11 +173,6 @@ pub fn plainly_disabled_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
     env(DISABLE).is_some_and(|word| switch_word(word.trim()) == Some(true))
 }
 
-/// Whether the process environment alone keeps prompts and subjects out of the room.
-pub fn hints_off_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
-    overrides(env, Name::new("share_hints", HINTS), true)
-}
-
 /// Whether a switch's variable, or a slip of the pen for it, is set to anything but a word for its `default`.
 fn overrides(env: &dyn Fn(&str) -> Option<String>, name: Name, default: bool) -> bool {
     Resolver::new(env, &spelling::exported(), &Files::default()).switch(name, default, !default) != default
