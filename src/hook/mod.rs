@@ -81,7 +81,9 @@ pub fn main(args: &[OsString]) {
     guard::run(budget, |guard| match words.first() {
         Some(&"post_commit") => post_commit::run().map(|()| None),
         // A mistyped switch turns agentmash off too, but then the hook goes on far enough to say so.
-        _ if settings::plainly_disabled_by(&env) => entry.map_or(Ok(()), |it| switched_off::run(&it)).map(|()| None),
+        _ if settings::plainly_disabled_by(&env) => {
+            entry.map_or(Ok(()), |it| switched_off::run(&it)).map(|()| None)
+        }
         _ => run(args, &entry?, is_late, watch_since, guard),
     });
 }

@@ -63,12 +63,13 @@ impl Teller {
         is_late: bool,
     ) -> Self {
         let (event, is_subagent) = (moment.kind.event(), moment.agent_id.is_some());
-        let is_read = !is_late
-            && !matches!(
+        let may_be_dropped = is_late
+            || matches!(
                 moment.kind,
                 Kind::AfterTool { tool: Tool::Shell { .. }, .. } | Kind::SessionEnd { .. }
             )
-            && !(is_subagent && event == Event::Stop);
+            || (is_subagent && event == Event::Stop);
+        let is_read = !may_be_dropped;
         let git_dir = at.checkout().map_or(&at.cwd, |checkout| &checkout.common_dir).clone();
         let payload = if entry.native(payload).is_null() { Arc::default() } else { payload.clone() };
         let mut teller = Self {

@@ -18,13 +18,14 @@ const FOLDER: &str = "withheld/files";
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
-    /// Either name is enough, so that neither a new remote nor another clone loses the entry.
-    repository: [String; 2],
+    /// Any one name is enough, so that neither a new remote nor another clone loses the entry.
+    repository: Vec<String>,
     work: Withheld,
 }
 
-fn names(repo: &Repo) -> [String; 2] {
-    [&*repo.checkout.common_dir.to_string_lossy(), &aliases::lineage(repo)].map(|name| ids::derived(&[name]))
+fn names(repo: &Repo) -> Vec<String> {
+    let folder = repo.checkout.common_dir.to_string_lossy().into_owned();
+    [folder].iter().chain(&aliases::lineage(repo)).map(|name| ids::derived(&[name])).collect()
 }
 
 fn file(home: &Home, path: &str) -> PathBuf {
