@@ -1,4 +1,4 @@
-//! Line diffs as git's merge computes them, and arithmetic on line ranges.
+//! Line diffs, and arithmetic on line ranges.
 
 use std::hash::Hash;
 use std::ops::Range;
@@ -14,8 +14,8 @@ pub struct Hunk {
     pub after: Lines,
 }
 
-/// Histogram without the indent heuristic, as in `git merge`: any other choice moves hunks, and with them
-/// the verdict.
+/// A quick diff for following lines from one version to the next. Where lines repeat it may not be the one that
+/// git's merge picks, so a verdict comes from [`crate::merge::Rules`].
 pub fn diff<T: Hash + Eq + Copy + Default>(before: &[T], after: &[T]) -> Vec<Hunk> {
     if before == after {
         return Vec::new();
@@ -103,7 +103,12 @@ pub enum Changed {
 
 /// The regions of a three-way merge. Hunks that touch form one region, as they do in git.
 pub fn regions<T: Hash + Eq + Copy + Default>(base: &[T], ours: &[T], theirs: &[T]) -> Vec<Region> {
-    let mut sides = [ours, theirs].map(|side| diff(base, side).into_iter().peekable());
+    regions_from([&diff(base, ours), &diff(base, theirs)], ours, theirs)
+}
+
+/// The same, from each side's diff against the base.
+pub fn regions_from<T: Eq>(hunks: [&[Hunk]; 2], ours: &[T], theirs: &[T]) -> Vec<Region> {
+    let mut sides = hunks.map(|side| side.iter().peekable());
     let mut shift = [0_i64; 2];
     let mut regions = Vec::new();
     while let Some(start) = sides.iter_mut().filter_map(|side| Some(side.peek()?.before.start)).min() {

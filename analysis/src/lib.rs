@@ -22,6 +22,7 @@ pub mod heads_up;
 pub mod holder;
 pub mod ledger;
 pub mod loss;
+pub mod merge;
 pub mod notice;
 pub mod part;
 pub mod path;

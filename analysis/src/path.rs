@@ -9,8 +9,13 @@ pub fn covers(outer: &str, inner: &str) -> bool {
         || inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// Whether one path lies below the other.
+pub fn are_nested(one: &str, other: &str) -> bool {
+    one != other && (covers(one, other) || covers(other, one))
+}
+
 /// Empty at the top of the repository.
-pub(crate) fn folder(path: &str) -> &str {
+pub fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
