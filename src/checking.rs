@@ -12,7 +12,7 @@ use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
 use crate::caller::Caller;
-use crate::evidence::{Question, former_name};
+use crate::evidence::{Question, former_name, stranded};
 use crate::failure::failure;
 use crate::observe::file::{Cause, Look, observe};
 use crate::place::Place;
@@ -114,7 +114,8 @@ pub fn examine_named(site: &Site, caller: &Caller, dir: &Path, given: &[PathBuf]
     Ok(files)
 }
 
-/// The files that differ from where this checkout left trunk. A moved file is checked under its new name.
+/// The files that differ from where this checkout left trunk. A moved file is checked under its new name, and
+/// a moved folder stands for what others have added to it as well.
 pub fn changed_here(site: &Site) -> Result<Vec<String>> {
     let mut paths: BTreeSet<String> =
         site.checkout().dirty(None)?.into_iter().map(|entry| entry.path).collect();
@@ -138,6 +139,7 @@ pub fn changed_here(site: &Site) -> Result<Vec<String>> {
             former_name(site, &Look::take(site, &path)?, Some(head))?.map(|former| paths.remove(&former));
         }
     }
+    paths.extend(stranded(site)?);
     Ok(paths.into_iter().collect())
 }
 

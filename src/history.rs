@@ -21,55 +21,63 @@ impl Site {
         &self,
         key: &str,
         (repo, theirs): (&Repo, ObjectId),
-        compute: impl FnOnce() -> Result<Option<ObjectId>>,
-    ) -> Result<Option<ObjectId>> {
-        if let Some(known) = self.room.recall::<String>(key)?.and_then(|hex| object_id(&hex)) {
-            return Ok(Some(known));
+        compute: impl FnOnce() -> Result<Vec<ObjectId>>,
+    ) -> Result<Vec<ObjectId>> {
+        if let Some(known) = self.room.recall::<Vec<String>>(key)? {
+            return Ok(known.iter().filter_map(|hex| object_id(hex)).collect());
         }
         let boundary = std::fs::metadata(self.checkout().common_dir.join("shallow"))
             .and_then(|file| file.modified())
             .ok();
         let none_key = format!("no {key} {boundary:?}");
         if self.room.recall::<bool>(&none_key)?.is_some() {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         let is_whole = repo.can_look_up(theirs, "");
-        let base = compute()?;
-        match base {
+        let bases = compute()?;
+        match bases[..] {
             _ if !is_whole => (),
-            Some(base) => self.room.remember(key, &base.to_string())?,
-            None => self.room.remember(&none_key, &true)?,
+            [] => self.room.remember(&none_key, &true)?,
+            _ => self.room.remember(key, &bases.iter().map(ObjectId::to_string).collect::<Vec<_>>())?,
         }
-        Ok(base)
+        Ok(bases)
     }
 
-    /// The merge base of one of our commits and a commit of `repo`.
-    pub fn merge_base(&self, ours: ObjectId, repo: &Repo, theirs: ObjectId) -> Result<Option<ObjectId>> {
+    /// The merge bases of one of our commits and a commit of `repo`, newest first.
+    pub fn merge_bases(&self, ours: ObjectId, repo: &Repo, theirs: ObjectId) -> Result<Vec<ObjectId>> {
         if ours == theirs {
-            return Ok(Some(ours));
+            return Ok(vec![ours]);
         }
-        self.base_memo(&format!("base {} {}", short(ours), short(theirs)), (repo, theirs), || {
-            Ok(self.repo.merge_base(&[ours], repo, theirs)?)
+        self.base_memo(&format!("bases {} {}", short(ours), short(theirs)), (repo, theirs), || {
+            Ok(self.repo.merge_bases(&[ours], repo, theirs)?)
         })
     }
 
-    /// The newest commit of `theirs` that this checkout has, or had before an amend or a rebase.
+    pub fn merge_base(&self, ours: ObjectId, repo: &Repo, theirs: ObjectId) -> Result<Option<ObjectId>> {
+        Ok(self.merge_bases(ours, repo, theirs)?.first().copied())
+    }
+
     pub fn common_base(&self, repo: &Repo, theirs: ObjectId) -> Result<Option<ObjectId>> {
-        let Some(head) = self.head.commit else { return Ok(None) };
+        Ok(self.common_bases(repo, theirs)?.first().copied())
+    }
+
+    /// The newest commits of `theirs` that this checkout has, or had before an amend or a rebase.
+    pub fn common_bases(&self, repo: &Repo, theirs: ObjectId) -> Result<Vec<ObjectId>> {
+        let Some(head) = self.head.commit else { return Ok(Vec::new()) };
         let Some(branch) = self.head.branch.as_deref().filter(|_| head != theirs) else {
-            return self.merge_base(head, repo, theirs);
+            return self.merge_bases(head, repo, theirs);
         };
         let compute = || {
             let mut had = [vec![head], self.repo.former_tips(branch)].concat();
             // In mid-rebase the branch itself is still at the tip that is being given up.
             had.extend(self.repo.tip(&Branch::local_ref(branch))?.filter(|tip| *tip != head));
-            Ok(self.repo.merge_base(&had, repo, theirs)?)
+            Ok(self.repo.merge_bases(&had, repo, theirs)?)
         };
         // The reflog can grow and come back to the same HEAD.
         let log = std::fs::metadata(self.checkout().common_dir.join("logs/refs/heads").join(branch))
             .map_or(0, |log| log.len());
         self.base_memo(
-            &format!("common {} {} {} {log} {branch}", short(head), short(theirs), self.id),
+            &format!("commons {} {} {} {log} {branch}", short(head), short(theirs), self.id),
             (repo, theirs),
             compute,
         )
@@ -114,6 +122,8 @@ impl Site {
         }
         self.room.memo(&format!("renames {} {}", short(base), short(tip)), || {
             let changes = repo.changes_between(&[(Some(base), tip)])?.into_iter().flatten();
+            // A merge does not take one empty file for another that has moved.
+            let changes = changes.filter(|change| !change.old.is_some_and(|old| old.is_empty_blob()));
             Ok(changes.filter_map(|change| Some((change.from?, change.path))).collect())
         })
     }

@@ -240,6 +240,14 @@ impl Words<'_> {
         }
         let yours = if looking { "this checkout's version" } else { "your edit" };
         Some(match (holder.verdict, &holder.act, at) {
+            (Verdict::Conflict, Act::Created | Act::Changed | Act::AboutToWrite, _)
+                if crate::path::are_nested(&holder.file_path, self.context.path) =>
+            {
+                format!("Forecast: conflict with {yours}, as one path cannot be both a file and a folder.")
+            }
+            (Verdict::Conflict, Act::Created, _) if self.context.line_count == 0 && looking => {
+                "Forecast: conflict, as this checkout has moved its folder.".to_owned()
+            }
             (Verdict::Conflict, Act::Created, _) => {
                 format!("Forecast: conflict, as {yours} creates it differently.")
             }

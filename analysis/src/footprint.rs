@@ -1,13 +1,18 @@
 //! Where a checkout changed a file, in a form that can leave the machine: line ranges and digests, no code.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::content::Version;
-use crate::diff::{self, Lines};
+use crate::diff::{self, Hunk, Lines};
+use crate::merge::Mode;
 
 /// A file with more hunks than this has a footprint that says only "changed".
 const MOST_HUNKS: usize = 400;
+/// Further repeated lines are rebuilt as new ones.
+const MOST_ECHOES: usize = 1000;
 /// No text file within the size limit has more lines.
 const MOST_LINES: u64 = crate::content::TEXT_LIMIT as u64;
 
@@ -24,6 +29,9 @@ pub struct Footprint {
     /// a base that has the move.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_to: Option<String>,
+    /// Left out for a file that is plain, and was so in every base.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +46,8 @@ pub struct Base {
 pub enum Shape {
     Text {
         hunks: Vec<Print>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        echoes: Vec<Echo>,
     },
     Deleted,
     /// Binary or huge, and the same as in this base.
@@ -50,6 +60,33 @@ pub enum Shape {
 /// A hunk: its zero-based start and length in the base, its new length, and a digest of its new text.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Print(pub u32, pub u32, pub u32, pub String);
+
+/// New lines that repeat lines of the base: their start in the new version, their start in the base, and how many.
+/// Which lines are equal is all that a diff goes by, so with these the receiver gets git's diff without the text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Echo(pub u32, pub u32, pub u32);
+
+fn echoes(base: &[u64], lines: &[u64], hunks: &[Hunk]) -> Vec<Echo> {
+    let written = || hunks.iter().flat_map(|hunk| hunk.after.clone());
+    if written().next().is_none() {
+        return Vec::new();
+    }
+    let places: HashMap<u64, u32> = base.iter().copied().zip(0..base.len() as u32).rev().collect();
+    let mut echoes: Vec<Echo> = Vec::new();
+    for at in written() {
+        let line = &lines[at as usize];
+        match echoes.last_mut() {
+            Some(Echo(start, from, len))
+                if *start + *len == at && base.get((*from + *len) as usize) == Some(line) =>
+            {
+                *len += 1
+            }
+            _ => echoes.extend(places.get(line).map(|from| Echo(at, *from, 1))),
+        }
+    }
+    echoes.truncate(MOST_ECHOES);
+    echoes
+}
 
 /// `key` is the base commit's tree id. Only people who have the repository know it, so nobody else can
 /// confirm a guess at the text.
@@ -75,31 +112,37 @@ impl Shape {
             let text = digest(key, diff::slice(lines, &hunk.after));
             Print(hunk.before.start, hunk.before.len() as u32, hunk.after.len() as u32, text)
         };
-        Self::Text { hunks: hunks.iter().map(print).collect() }
+        Self::Text { hunks: hunks.iter().map(print).collect(), echoes: echoes(base.lines(), lines, &hunks) }
     }
 
-    /// Their version, with placeholders for the lines we cannot know. Where `donor` made the same change to
+    /// Their version, with placeholders for the lines we cannot know. Where one of `donors` made the same change to
     /// `base`, its lines are used, so that the same change on both sides is no conflict. `None` when the
     /// footprint does not say enough, or does not fit the base.
-    pub fn rebuild(&self, base: &Version, key: &[u8], donor: &Version) -> Option<Version> {
-        let hunks = match self {
+    pub fn rebuild(&self, base: &Version, key: &[u8], donors: &[&Version]) -> Option<Version> {
+        let (hunks, echoes) = match self {
             Self::Deleted => return Some(Version::Absent),
             Self::Unchanged => return Some(base.clone()),
-            Self::Text { hunks } if !base.is_opaque() && hunks.len() <= MOST_HUNKS => hunks,
+            Self::Text { hunks, echoes } if !base.is_opaque() => (hunks, echoes),
             _ => return None,
         };
-        if hunks.iter().map(|print| u64::from(print.2)).sum::<u64>() > MOST_LINES {
+        if hunks.len() > MOST_HUNKS
+            || hunks.iter().map(|print| u64::from(print.2)).sum::<u64>() > MOST_LINES
+            || echoes.iter().map(|echo| u64::from(echo.2)).sum::<u64>() > MOST_LINES
+        {
             return None;
         }
-        let (base, donor) = (base.lines(), donor.lines());
-        let donor_hunks = diff::diff(base, donor);
+        let base = base.lines();
+        let donors: Vec<_> =
+            donors.iter().map(|donor| (donor.lines(), diff::diff(base, donor.lines()))).collect();
         let mut lines = Vec::with_capacity(base.len());
         let mut copied = 0;
         for Print(start, old_len, new_len, text) in hunks {
             let replaced = *start..start.checked_add(*old_len)?;
             lines.extend(base.get(copied..*start as usize)?);
             copied = replaced.end as usize;
-            match find_text(donor, &donor_hunks, &replaced, *new_len, |lines| digest(key, lines) == *text) {
+            let is_it = |lines: &[u64]| digest(key, lines) == *text;
+            match donors.iter().find_map(|(donor, hunks)| find_text(donor, hunks, &replaced, *new_len, is_it))
+            {
                 Some(known) => lines.extend(known),
                 None => {
                     let seed = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
@@ -108,22 +151,35 @@ impl Shape {
             }
         }
         lines.extend(base.get(copied..)?);
+        for Echo(start, from, len) in echoes {
+            let repeated = base.get(*from as usize..)?.get(..*len as usize)?;
+            lines.get_mut(*start as usize..)?.get_mut(..repeated.len())?.copy_from_slice(repeated);
+        }
         Some(Version::Lines(lines))
     }
 }
 
-/// Looks for a hunk's text among the lines that the donor wrote in the same place.
+/// Looks for a hunk's text among the lines that the donor wrote in about the same place.
 fn find_text<'a>(
     donor: &'a [u64],
-    donor_hunks: &[diff::Hunk],
+    donor_hunks: &[Hunk],
     place: &Lines,
     len: u32,
     matches: impl Fn(&[u64]) -> bool,
 ) -> Option<&'a [u64]> {
-    const MOST_TRIES: usize = 32;
-    let near = donor_hunks.iter().filter(|hunk| len > 0 && diff::touches(&hunk.before, place));
-    let windows = near.flat_map(|hunk| diff::slice(donor, &hunk.after).windows(len as usize));
-    windows.take(MOST_TRIES).find(|window| matches(window))
+    const MOST_TRIES: usize = 48;
+    /// Among repeated lines, two diffs can put one change this far apart.
+    const SLACK: u32 = 8;
+    let around = place.start.saturating_sub(SLACK)..place.end.saturating_add(SLACK);
+    let near =
+        |place: Lines| donor_hunks.iter().filter(move |hunk| len > 0 && diff::touches(&hunk.before, &place));
+    let within =
+        near(place.clone()).flat_map(|hunk| hunk.after.start..(hunk.after.end + 1).saturating_sub(len));
+    let across =
+        near(around).flat_map(|hunk| hunk.after.start.saturating_sub(SLACK.min(len - 1))..hunk.after.end);
+    let mut windows =
+        within.chain(across).take(MOST_TRIES).filter_map(|at| donor.get(at as usize..)?.get(..len as usize));
+    windows.find(|window| matches(window))
 }
 
 #[cfg(test)]
@@ -137,7 +193,7 @@ mod tests {
     #[test]
     fn a_rebuilt_version_has_their_shape_and_none_of_their_text() {
         let (base, theirs) = (version("abcdef"), version("aXYcdf"));
-        let rebuilt = Shape::of(&base, &theirs, b"tree").rebuild(&base, b"tree", &base).unwrap();
+        let rebuilt = Shape::of(&base, &theirs, b"tree").rebuild(&base, b"tree", &[]).unwrap();
         assert_eq!(diff::diff(base.lines(), rebuilt.lines()), diff::diff(base.lines(), theirs.lines()));
         assert!(!rebuilt.lines().contains(&u64::from(b'X')));
     }
@@ -146,8 +202,14 @@ mod tests {
     fn the_same_change_is_recognised_only_with_the_key() {
         let (base, theirs) = (version("abcdef"), version("aXYcdef"));
         let shape = Shape::of(&base, &theirs, b"tree");
-        assert_eq!(shape.rebuild(&base, b"tree", &version("aXYcdeZ")), Some(theirs.clone()));
-        assert_ne!(shape.rebuild(&base, b"other", &theirs), Some(theirs));
+        assert_eq!(shape.rebuild(&base, b"tree", &[&version("aXYcdeZ")]), Some(theirs.clone()));
+        assert_ne!(shape.rebuild(&base, b"other", &[&theirs]), Some(theirs));
+    }
+
+    #[test]
+    fn moved_lines_are_rebuilt_without_a_donor() {
+        let (base, theirs) = (version("bfabcde"), version("deabfbc"));
+        assert_eq!(Shape::of(&base, &theirs, b"tree").rebuild(&base, b"tree", &[]), Some(theirs));
     }
 
     #[test]
@@ -160,7 +222,10 @@ mod tests {
             vec![print(0, 1, u32::MAX)],
             vec![print(2, 1, 1), print(0, 1, 1)],
         ] {
-            assert_eq!(Shape::Text { hunks }.rebuild(&base, b"", &base), None);
+            assert_eq!(Shape::Text { hunks, echoes: Vec::new() }.rebuild(&base, b"", &[&base]), None);
+        }
+        for echo in [Echo(3, 0, 1), Echo(0, 2, 2), Echo(0, u32::MAX, u32::MAX)] {
+            assert_eq!(Shape::Text { hunks: Vec::new(), echoes: vec![echo] }.rebuild(&base, b"", &[]), None);
         }
     }
 

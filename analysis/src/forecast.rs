@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::content::Version;
 use crate::diff::{self, Changed, Hunk, Lines, Region};
+use crate::merge::{Driver, Rules};
 
 /// From best to worst.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -62,20 +63,49 @@ pub fn contains(version: &Version, base: &Version, theirs: &Version) -> bool {
 
 /// Merges the three versions. Only conflicts between our own work and their own count: a quarrel that either
 /// side has with trunk belongs to trunk.
-pub fn forecast(base: &Version, ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
+pub fn forecast(rules: Rules, base: &Version, ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
+    let forecast = as_text(rules, base, ours, theirs);
+    // Git asks the driver only for a file that both sides have, and changed differently.
+    let sides = [ours.next, theirs.now];
+    let is_for_the_driver = !sides.contains(&&Version::Absent)
+        && ![base, theirs.start].contains(&theirs.now)
+        && (!ours.certain || (ours.has_changed(base) && ours.next != theirs.now));
+    let verdict = match rules.driver {
+        _ if !is_for_the_driver => return forecast,
+        Driver::Text => return forecast,
+        Driver::Binary => {
+            return Forecast { verdict: Verdict::Conflict, conflicts: forecast.lines.clone(), ..forecast };
+        }
+        Driver::Union if !base.is_opaque() && !sides.iter().any(|side| side.is_opaque()) => Verdict::Clean,
+        Driver::Union | Driver::Program => Verdict::Unknown,
+    };
+    Forecast { verdict, conflicts: Vec::new(), their_side: None, ..forecast }
+}
+
+impl Ours<'_> {
+    /// Whether we differ from the base by our own doing.
+    fn has_changed(&self, base: &Version) -> bool {
+        self.next != base && (self.next != self.start || self.next != self.now)
+    }
+}
+
+fn as_text(rules: Rules, base: &Version, ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
     let settled = |verdict| if ours.certain { verdict } else { Verdict::Unknown };
     match (base, ours.next, theirs.now) {
         (Version::Lines(_), Version::Lines(_), Version::Lines(_)) => {
-            let mut forecast = by_lines(base.lines(), ours, theirs);
+            let mut forecast = by_lines(rules, base.lines(), ours, theirs);
             if forecast.conflicts.is_empty() {
                 forecast.verdict = settled(Verdict::Clean);
             }
             forecast
         }
         (_, next, now) => {
-            let we_changed = next != base && (next != ours.start || next != ours.now);
+            let we_changed = ours.has_changed(base);
             let gone = |version: &Version| *version == Version::Absent;
-            let verdict = if next == now {
+            // Two new files are merged as changes to an empty one.
+            let fills_an_empty_file = gone(base)
+                && matches!((next, now), (Version::Lines(a), Version::Lines(b)) if a.is_empty() || b.is_empty());
+            let verdict = if next == now || fills_an_empty_file {
                 settled(Verdict::Clean)
             } else if (we_changed || !ours.certain) && (gone(now) || gone(base)) || we_changed && gone(next) {
                 Verdict::Conflict
@@ -86,7 +116,7 @@ pub fn forecast(base: &Version, ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast 
             };
             let lines = match (base, ours.now, now) {
                 (Version::Lines(base), Version::Lines(_), Version::Lines(_)) => {
-                    by_lines(base, Ours { next: ours.now, ..ours }, theirs).lines
+                    by_lines(rules, base, Ours { next: ours.now, ..ours }, theirs).lines
                 }
                 (_, Version::Lines(all), _) => std::iter::once(0..all.len() as u32).collect(),
                 _ => Vec::new(),
@@ -97,27 +127,33 @@ pub fn forecast(base: &Version, ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast 
     }
 }
 
-fn by_lines(base: &[u64], ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
+fn by_lines(rules: Rules, base: &[u64], ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
     let (next, their_lines) = (ours.next.lines(), theirs.now.lines());
-    let pending = diff::diff(ours.now.lines(), next);
+    let pending = rules.diff(ours.now.lines(), next);
+    let (our_hunks, their_hunks) = (rules.diff(base, next), rules.diff(base, their_lines));
     // A side that left trunk at the base has no changes but its own.
     let own =
-        |start: &Version, lines: &[u64]| (start.lines() != base).then(|| diff::diff(start.lines(), lines));
+        |start: &Version, lines: &[u64]| (start.lines() != base).then(|| rules.diff(start.lines(), lines));
     let (our_work, their_work) = (own(ours.start, next), own(theirs.start, their_lines));
     let hits = |hunks: &[Hunk], lines: &Lines| hunks.iter().any(|hunk| diff::touches(&hunk.after, lines));
-    let is_theirs = |region: &Region| their_work.as_ref().is_none_or(|work| hits(work, &region.theirs));
+    // Work elsewhere in a file can change how its repeated lines pair up, and so cause a conflict far from itself.
+    let is_there_without = |start: &Version, other: &[u64], region: &Region| {
+        let is_it = |it: &Region| it.changed == Changed::Both && diff::touches(&it.base, &region.base);
+        !matches!(start, Version::Lines(_)) || rules.regions(base, start.lines(), other).iter().any(is_it)
+    };
+    let is_theirs = |region: &Region| {
+        their_work.as_ref().is_none_or(|work| hits(work, &region.theirs))
+            || !is_there_without(theirs.start, next, region)
+    };
     let is_ours = |region: &Region| {
-        our_work.as_ref().is_none_or(|work| hits(work, &region.ours)) || hits(&pending, &region.ours)
+        our_work.as_ref().is_none_or(|work| hits(work, &region.ours))
+            || hits(&pending, &region.ours)
+            || !is_there_without(ours.start, their_lines, region)
     };
 
     let mut forecast = Forecast { verdict: Verdict::Conflict, ..Forecast::default() };
-    let their_hunks = diff::diff(base, their_lines);
-    for region in diff::regions(base, next, their_lines) {
-        let already_ours = region.changed == Changed::Alike && !hits(&pending, &region.ours);
-        if region.changed == Changed::Ours || already_ours || !is_theirs(&region) {
-            continue;
-        }
-        if region.changed == Changed::Both && is_ours(&region) {
+    for region in rules.regions_from([&our_hunks, &their_hunks], next, their_lines) {
+        if region.changed == Changed::Both && is_theirs(&region) && is_ours(&region) {
             forecast.conflicts.push(diff::backward(&pending, &region.ours));
             // Our edit may stretch the region over lines that they never changed.
             let first = their_hunks.iter().find(|hunk| diff::touches(&hunk.after, &region.theirs));
@@ -125,7 +161,7 @@ fn by_lines(base: &[u64], ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
         }
     }
     // The places named are their hunks alone, whatever our edit adds to a conflict around them.
-    let to_ours = diff::diff(base, ours.now.lines());
+    let to_ours = if pending.is_empty() { our_hunks } else { rules.diff(base, ours.now.lines()) };
     for hunk in their_hunks {
         let same = |other: &Hunk| {
             other.before == hunk.before
@@ -135,6 +171,11 @@ fn by_lines(base: &[u64], ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
             forecast.lines.push(diff::forward(&to_ours, &hunk.before));
             forecast.spots.push(spots(base, &hunk.before));
         }
+    }
+    if forecast.lines.is_empty() {
+        // What conflicts is work of theirs that we have, and are changing again.
+        forecast.lines = forecast.conflicts.clone();
+        forecast.spots.extend(forecast.conflicts.iter().map(|lines| spots(ours.now.lines(), lines)));
     }
     forecast.lines = diff::coalesce(forecast.lines);
     forecast.conflicts = diff::coalesce(forecast.conflicts);
@@ -169,7 +210,8 @@ mod tests {
         certain: bool,
     ) -> Forecast {
         let ours = Ours { start: &version(start), now: &version(now), next: &version(next), certain };
-        forecast(&version(base), ours, Theirs { start: &version(their_start), now: &version(theirs) })
+        let theirs = Theirs { start: &version(their_start), now: &version(theirs) };
+        forecast(Rules::default(), &version(base), ours, theirs)
     }
 
     fn verdict(base: &str, next: &str, theirs: &str) -> Verdict {
@@ -181,6 +223,12 @@ mod tests {
         assert_eq!(verdict("abcde", "aXcde", "aYcde"), Conflict);
         assert_eq!(verdict("abcde", "aXcde", "abcYe"), Clean);
         assert_eq!(verdict("abcde", "aXcde", "aXcde"), Clean);
+    }
+
+    #[test]
+    fn repeated_lines_pair_up_as_in_git() {
+        assert_eq!(verdict("bfabc", "bfabX", "abfbc"), Conflict);
+        assert_eq!(verdict("baddab", "badXab", "bddaab"), Clean);
     }
 
     #[test]

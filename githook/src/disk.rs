@@ -7,7 +7,6 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use analysis::content::{Content, TEXT_LIMIT};
-use analysis::forecast::Verdict;
 use gix::ObjectId;
 use gix::attrs::StateRef;
 use gix::worktree::stack::state::{attributes, ignore};
@@ -149,28 +148,13 @@ impl Repo {
         }
     }
 
-    fn attributes(&self, path: &str, names: &[&str]) -> Result<gix::attrs::search::Outcome> {
+    pub(crate) fn attributes(&self, path: &str, names: &[&str]) -> Result<gix::attrs::search::Outcome> {
         let index = gix::index::State::new(self.gix.object_hash());
         let source = attributes::Source::WorktreeThenIdMapping;
         let mut stack = self.gix.attributes_only(&index, source).map_err(|error| self.fault(error))?;
         let mut found = stack.selected_attribute_matches(names.iter().copied());
         stack.at_entry(path, None).map_err(|error| self.fault(error))?.matching_attributes(&mut found);
         Ok(found)
-    }
-
-    /// What becomes of lines of `path` that both sides changed: its `merge` attribute may have git keep both, or
-    /// hand the file to a program.
-    pub fn overlap_verdict(&self, path: &str) -> Result<Verdict> {
-        let found = self.attributes(path, &["merge"])?;
-        let driver = found
-            .iter_selected()
-            .next()
-            .and_then(|found| Some(found.assignment.state.as_bstr()?.to_string()));
-        Ok(match driver {
-            Some(name) if self.config(&format!("merge.{name}.driver")).is_some() => Verdict::Unknown,
-            Some(name) if name == "union" => Verdict::Clean,
-            _ => Verdict::Conflict,
-        })
     }
 
     fn conversion(&self, path: &str) -> Result<Conversion> {

@@ -31,16 +31,16 @@ impl gix::objs::Find for Both<'_> {
 }
 
 impl Repo {
-    /// The newest commit that `theirs`, a commit of `their_repo`, shares with any of `ours`. There is none for
-    /// an orphan branch, or where a shallow clone cuts the two apart.
-    pub fn merge_base(
+    /// The newest commits that `theirs`, a commit of `their_repo`, shares with any of `ours`, newest first. There is
+    /// none for an orphan branch, or where a shallow clone cuts the two apart.
+    pub fn merge_bases(
         &self,
         ours: &[ObjectId],
         their_repo: &Repo,
         theirs: ObjectId,
-    ) -> Result<Option<ObjectId>> {
+    ) -> Result<Vec<ObjectId>> {
         if ours.is_empty() || theirs.kind() != self.gix.object_hash() {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         let index = self.gix.commit_graph_if_enabled().ok().flatten();
         let mut graph = if std::ptr::eq(self, their_repo) {
@@ -50,7 +50,7 @@ impl Repo {
         };
         let bases = gix::revision::plumbing::merge_base(theirs, ours, &mut graph)
             .map_err(|error| self.fault(error))?;
-        Ok(bases.map(|bases| *bases.first()))
+        Ok(bases.into_iter().flatten().collect())
     }
 
     /// Where each of `tips` left `trunk`, in one walk of the history.

@@ -3,6 +3,7 @@
 use analysis::content::{Content, TEXT_LIMIT};
 use gix::ObjectId;
 use gix::objs::TreeRefIter;
+use gix::objs::tree::EntryMode;
 
 use crate::{Repo, Result};
 
@@ -63,11 +64,19 @@ impl Repo {
 
     /// The blob at `path` in a commit. A folder or a submodule there is none, and so is no commit.
     pub fn blob_id(&self, commit: Option<ObjectId>, path: &str) -> Result<Option<ObjectId>> {
+        Ok(self.file_entry(commit, path)?.map(|(id, _)| id))
+    }
+
+    pub(crate) fn file_entry(
+        &self,
+        commit: Option<ObjectId>,
+        path: &str,
+    ) -> Result<Option<(ObjectId, EntryMode)>> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         let Some(tree) = self.folder_id(commit, folder)? else { return Ok(None) };
         self.read_tree(tree, |entries| {
             let entry = entries.flatten().find(|entry| entry.filename == name)?;
-            entry.mode.is_blob_or_symlink().then(|| entry.oid.to_owned())
+            entry.mode.is_blob_or_symlink().then(|| (entry.oid.to_owned(), entry.mode))
         })
     }
 
@@ -85,7 +94,7 @@ impl Repo {
         })
     }
 
-    fn folder_id(&self, commit: Option<ObjectId>, folder: &str) -> Result<Option<ObjectId>> {
+    pub fn folder_id(&self, commit: Option<ObjectId>, folder: &str) -> Result<Option<ObjectId>> {
         let mut id = commit.map(|commit| self.tree_of(commit)).transpose()?;
         for name in folder.split('/').filter(|_| !folder.is_empty()) {
             let Some(tree) = id else { break };

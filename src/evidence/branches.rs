@@ -7,16 +7,18 @@ use analysis::forecast::Verdict;
 use analysis::holder::{Holder, Place, Source};
 use analysis::rivals;
 use anyhow::{Context, Result};
-use githook::Branch;
+use githook::{Branch, ObjectId};
 
 use super::authors::Authorship;
 use super::ours::OurSide;
 use super::rival::{Found, Rival};
+use super::{Pending, Question};
 use crate::faults;
 use crate::observe::branches::is_current;
+use crate::room::quiet_path;
 use crate::site::Site;
 
-/// The newest branches in one file that get a forecast.
+/// A hook that has found this many branches in one file, and a conflict, has enough to say.
 const MOST_BRANCHES: usize = 24;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
@@ -39,7 +41,14 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let already = found.holders.len();
     for branch in &branches {
         ours.question.in_time()?;
-        if found.holders.len() - already < MOST_BRANCHES && !is_superseded(site, branch, &branches, found)? {
+        let seen = &found.holders[already..];
+        if ours.question.deadline.is_some()
+            && seen.len() >= MOST_BRANCHES
+            && seen.iter().any(|holder| holder.verdict == Verdict::Conflict)
+        {
+            break;
+        }
+        if !is_superseded(site, branch, &branches, found)? {
             visit(branch, false, found);
         }
     }
@@ -53,22 +62,13 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
     let (repo_id, horizon) = (site.repo_id(), site.horizon());
     let former = ours.former_name()?;
     let mut branches = Vec::new();
-    for path in std::iter::once(&look.path).chain(former) {
+    let paths = || std::iter::once(&look.path).chain(former);
+    for path in paths().cloned().chain(paths().map(|path| quiet_path(path))) {
         branches.extend(
-            site.room.branches_in(&repo_id, path, horizon)?.into_iter().map(|surveyed| surveyed.branch),
+            site.room.branches_in(&repo_id, &path, horizon)?.into_iter().map(|surveyed| surveyed.branch),
         );
     }
-    if is_current(site)? {
-        return Ok(branches);
-    }
-    let surveyed: HashMap<_, _> = site
-        .room
-        .branches(&repo_id)?
-        .into_iter()
-        .map(|known| (known.branch.name, known.branch.tip))
-        .collect();
-    let (unmoved, moved): (Vec<Branch>, Vec<Branch>) =
-        site.repo.branches()?.into_iter().partition(|branch| surveyed.get(&branch.name) == Some(&branch.tip));
+    let Some((unmoved, moved)) = since_the_survey(site)? else { return Ok(branches) };
     branches.retain(|branch| unmoved.contains(branch));
     let on_trunk = site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?;
     let mut fresh = Vec::new();
@@ -90,6 +90,34 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
     Ok(fresh.into_iter().map(|(_, branch)| branch).chain(branches).collect())
 }
 
+/// The branches that are where the survey found them, and the rest. `None` if the survey is current.
+pub fn since_the_survey(site: &Site) -> Result<Option<(Vec<Branch>, Vec<Branch>)>> {
+    if is_current(site)? {
+        return Ok(None);
+    }
+    let known = site.room.branches(&site.repo_id())?.into_iter();
+    let surveyed: HashMap<_, _> = known.map(|known| (known.branch.name, known.branch.tip)).collect();
+    Ok(Some(
+        site.repo.branches()?.into_iter().partition(|branch| surveyed.get(&branch.name) == Some(&branch.tip)),
+    ))
+}
+
+/// Whether `tip` has the file just as our HEAD has it, and that leaves nothing to merge. It does not if we are
+/// changing a file that both sides came by on their own, as after a squash.
+fn has_our_file(ours: &OurSide<'_>, tip: Option<ObjectId>, is_trunk: bool) -> Result<bool> {
+    let Question { site, look, pending, .. } = ours.question;
+    let entry = |commit| {
+        Ok::<_, githook::Error>((site.repo.blob_id(commit, &look.path)?, site.repo.mode(commit, &look.path)?))
+    };
+    let theirs = entry(tip)?;
+    if look.head.is_none() || theirs.0 != look.head {
+        return Ok(false);
+    }
+    let is_at_rest =
+        matches!(pending, Pending::Nothing) && !look.is_dirty() && theirs.1 == Some(ours.mode()?);
+    Ok(is_at_rest || (is_trunk && entry(ours.fork()?)? == theirs))
+}
+
 /// Whether a checkout, or a ref of the same name, has gone further with this branch.
 fn is_superseded(site: &Site, branch: &Branch, all: &[Branch], found: &Found) -> Result<bool> {
     let checked_out =
@@ -109,9 +137,9 @@ fn is_superseded(site: &Site, branch: &Branch, all: &[Branch], found: &Found) ->
 }
 
 fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Found) -> Result<Option<Holder>> {
-    let (site, look) = (ours.question.site, ours.question.look);
+    let site = ours.question.site;
     let (repo, tip) = (&site.repo, Some(branch.tip));
-    if look.head.is_some() && repo.blob_id(tip, &look.path)? == look.head {
+    if has_our_file(ours, tip, is_trunk)? {
         return Ok(None);
     }
     let is_a_line = site.lines()?.iter().any(|line| line.branch.name == branch.name);
@@ -152,7 +180,8 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
     if (!is_trunk && found.states.contains(&rival.state())) || !rival.has_news(ours, &meeting)? {
         return Ok(None);
     }
-    found.states.push(rival.state());
+    // A branch with trunk's version of the file is settled by that, unless it goes on.
+    found.states.extend((!is_trunk).then(|| rival.state()));
     let from_git = || ours.commit_author(&meeting, repo, branch.tip, &meeting.path);
     let reported = match ours.reported_author(
         &meeting,

@@ -3,39 +3,81 @@
 use analysis::content::{Content, Version};
 use analysis::forecast::{self, Forecast, Ours, Theirs, Verdict};
 use analysis::holder::{Act, Holder};
+use analysis::merge::{Entry, Mode, modes_conflict};
 use anyhow::Result;
+use githook::ObjectId;
 
 use super::ours::{Meeting, OurSide};
-use super::{Pending, Question};
+use super::{Pending, Question, folders};
 
 impl OurSide<'_> {
-    fn forecast(&self, meeting: &Meeting, theirs: &Version) -> Result<Forecast> {
+    /// The commit at which our own work begins, and the file's path there.
+    fn start<'a>(&'a self, meeting: &'a Meeting) -> Result<(Option<ObjectId>, &'a str)> {
+        let Question { site, look, .. } = self.question;
+        let commit = self.question.later(meeting.base_commit, self.fork()?)?;
+        let has_our_path = commit != meeting.base_commit && site.repo.blob_id(commit, &look.path)?.is_some();
+        Ok((commit, if has_our_path { &look.path } else { &meeting.base_path }))
+    }
+
+    /// Merges our file with theirs, which they have `moved` to another path than ours or not. Without a `mode`,
+    /// theirs is taken to be the one that they started from.
+    pub fn forecast(
+        &self,
+        meeting: &Meeting,
+        theirs: &Version,
+        mode: Option<Mode>,
+        moved: bool,
+    ) -> Result<Forecast> {
         let Question { site, look, pending, .. } = self.question;
         let Some(base) = &meeting.base else {
             return Ok(Forecast { spots: vec![vec![0]], ..Forecast::default() });
         };
-        let our_start = match self.question.later(meeting.base_commit, self.fork()?)? {
-            commit if commit == meeting.base_commit => base.clone(),
-            commit => match site.repo.content(commit, &look.path)? {
-                Content::Absent => site.repo.content(commit, &meeting.path)?,
-                content => content,
-            },
+        let (start_commit, start_path) = self.start(meeting)?;
+        let our_start = match start_commit == meeting.base_commit {
+            true => base.clone(),
+            false => site.repo.content(start_commit, start_path)?,
         };
         let base_version = base.version();
         let unless_base = |content: &Content| (content != base).then(|| content.version());
         let (our_start, their_start) = (unless_base(&our_start), unless_base(&meeting.start));
+        let [our_start, their_start] =
+            [&our_start, &their_start].map(|it| it.as_ref().unwrap_or(&base_version));
         let certain = !matches!(pending, Pending::Unknown);
-        let ours = Ours {
-            start: our_start.as_ref().unwrap_or(&base_version),
-            now: self.now(),
-            next: self.next(),
-            certain,
-        };
-        Ok(forecast::forecast(
+        let ours = Ours { start: our_start, now: self.now(), next: self.next(), certain };
+        let mut forecast = forecast::forecast(
+            self.rules()?,
             &base_version,
             ours,
-            Theirs { start: their_start.as_ref().unwrap_or(&base_version), now: theirs },
-        ))
+            Theirs { start: their_start, now: theirs },
+        );
+
+        let base = Entry { mode: meeting.base_mode.unwrap_or_default(), version: &base_version };
+        let our_start = match start_commit == meeting.base_commit {
+            true => base,
+            false => Entry {
+                mode: site.repo.mode(start_commit, start_path)?.unwrap_or_default(),
+                version: our_start,
+            },
+        };
+        let their_start = Entry { mode: meeting.start_mode.unwrap_or_default(), version: their_start };
+        let ours = Entry { mode: self.mode()?, version: self.next() };
+        let theirs = Entry { mode: mode.unwrap_or(their_start.mode), version: theirs };
+        let we_changed = !ours.is_same(&our_start) || self.next() != self.now();
+        let they_changed = !theirs.is_same(&their_start);
+        let we_moved = meeting.path != look.path && site.repo.blob_id(self.fork()?, &look.path)?.is_none();
+        let is_gone = |side: Entry<'_>| *side.version == Version::Absent;
+        // Git cannot merge a move with a deletion, or with a move to another place.
+        let moves_conflict = (we_moved && (moved || is_gone(theirs)))
+            || (((we_moved && they_changed) || (moved && we_changed && !is_gone(ours)))
+                && !site.repo.merge_follows_moves());
+        let is_theirs_alone = is_gone(base) && is_gone(ours) && !is_gone(theirs);
+        if moves_conflict
+            || (we_changed && they_changed && modes_conflict(base, ours, theirs))
+            || (is_theirs_alone && folders::is_in_a_folder_we_moved(site, &meeting.path)?)
+        {
+            forecast.verdict = Verdict::Conflict;
+        }
+        Ok(forecast)
     }
 
     /// Completes a holder with the forecast against `theirs`, whose text is given where it is on this machine.
@@ -46,26 +88,22 @@ impl OurSide<'_> {
         theirs: &Version,
         text: Option<&Content>,
     ) -> Result<Holder> {
-        let mut forecast = self.forecast(meeting, theirs)?;
+        self.holder_with_mode(holder, meeting, (theirs, None), text)
+    }
+
+    pub fn holder_with_mode(
+        &self,
+        holder: Holder,
+        meeting: &Meeting,
+        (theirs, mode): (&Version, Option<Mode>),
+        text: Option<&Content>,
+    ) -> Result<Holder> {
+        let forecast = self.forecast(meeting, theirs, mode, matches!(holder.act, Act::Moved(_)))?;
         let act = match holder.act {
             Act::Changed if *theirs == Version::Absent => Act::Deleted,
             Act::Changed if meeting.base == Some(Content::Absent) => Act::Created,
             other => other,
         };
-        let Question { site, look, .. } = self.question;
-        if forecast.their_side.is_some() {
-            forecast.verdict = self.overlap_verdict()?;
-            if forecast.verdict != Verdict::Conflict {
-                (forecast.conflicts, forecast.their_side) = (Vec::new(), None);
-            }
-        }
-        // Git cannot merge our move with their deletion, or with their move to another place.
-        if matches!(act, Act::Deleted | Act::Moved(_))
-            && meeting.path != look.path
-            && site.repo.blob_id(self.fork()?, &look.path)?.is_none()
-        {
-            forecast.verdict = Verdict::Conflict;
-        }
         let excerpt =
             forecast.their_side.zip(text).map(|(lines, text)| analysis::text::excerpt(text, &lines));
         let enclosing = |lines: &analysis::diff::Lines| {

@@ -6,7 +6,9 @@
 mod authors;
 mod branches;
 mod checkouts;
+mod folders;
 mod forecast;
+mod glance;
 mod here;
 mod moves;
 mod nearby;
@@ -14,6 +16,7 @@ mod others;
 mod ours;
 mod received;
 mod rival;
+mod settled;
 mod symbols;
 
 use std::time::Instant;
@@ -28,6 +31,7 @@ use analysis::teammate::Asker;
 use anyhow::{Result, anyhow};
 use githook::ObjectId;
 
+pub use folders::stranded;
 pub use moves::former_name;
 pub use others::{others_in, overlap_in, sessions_in};
 
@@ -118,6 +122,7 @@ impl<'a> Question<'a> {
             checkouts::gather(&ours, &mut found),
             branches::gather(&ours, &mut found),
             received::gather(&ours, &mut found),
+            folders::gather(&ours, &mut found),
         ];
         sources.into_iter().filter_map(Result::err).for_each(faults::fault);
         (found.holders, ours.met.take())

@@ -1,16 +1,17 @@
-//! Our side against any other tree: where the histories meet, and whether we have their work already.
+//! Our side against any other tree: where the histories meet.
 
 use std::cell::OnceCell;
 
 use analysis::content::{Content, Version};
-use analysis::forecast::{Verdict, contains};
+use analysis::merge::{self, Mode, Rules};
 use anyhow::Result;
-use githook::{ObjectId, Repo};
+use githook::{GitTraits, ObjectId, Repo};
 
-use super::{Question, moves, symbols};
+use super::{Pending, Question, moves, symbols};
+use crate::observe::file::Look;
 
-/// The most versions in our history, and in trunk's, that are searched for a teammate's work.
-const MOST_VERSIONS: usize = 100;
+/// How many rounds of merges that cross each other are followed back.
+const MOST_CROSSINGS: u32 = 6;
 
 /// Our side of every merge. Nothing is worked out until some rival needs it.
 pub struct OurSide<'a> {
@@ -19,7 +20,7 @@ pub struct OurSide<'a> {
     pub met: symbols::Versions,
     versions: OnceCell<(Version, Option<Version>)>,
     former_name: OnceCell<Option<String>>,
-    overlap_verdict: OnceCell<Verdict>,
+    rules: OnceCell<Rules>,
 }
 
 /// Where a rival's history meets ours and trunk's.
@@ -28,11 +29,22 @@ pub struct Meeting {
     /// The file's path on their side, which is not ours if we have moved it.
     pub path: String,
     pub base_commit: Option<ObjectId>,
+    /// Its path in the base, which is not theirs if both sides have made the same move.
+    pub base_path: String,
     /// `None` when there is no common base.
     pub base: Option<Content>,
+    pub base_mode: Option<Mode>,
     /// Where their own work begins: their fork from trunk, or the base if that is later.
     pub start_commit: Option<ObjectId>,
     pub start: Content,
+    pub start_mode: Option<Mode>,
+}
+
+/// A file in a commit. It has a mode if it is there.
+type Stored = (Content, Option<Mode>);
+
+fn stored(repo: &Repo, commit: Option<ObjectId>, path: &str) -> Result<Stored> {
+    Ok((repo.content(commit, path)?, repo.mode(commit, path)?))
 }
 
 impl<'a> OurSide<'a> {
@@ -42,16 +54,33 @@ impl<'a> OurSide<'a> {
             met: symbols::Versions::default(),
             versions: OnceCell::new(),
             former_name: OnceCell::new(),
-            overlap_verdict: OnceCell::new(),
+            rules: OnceCell::new(),
         }
     }
 
-    pub fn overlap_verdict(&self) -> Result<Verdict> {
-        if let Some(verdict) = self.overlap_verdict.get() {
-            return Ok(*verdict);
+    /// How git would merge the file here.
+    pub fn rules(&self) -> Result<Rules> {
+        if let Some(rules) = self.rules.get() {
+            return Ok(*rules);
         }
-        let verdict = self.question.site.repo.overlap_verdict(&self.question.look.path)?;
-        Ok(*self.overlap_verdict.get_or_init(|| verdict))
+        let Question { site, look, .. } = self.question;
+        let ask = || Ok(GitTraits::ask(&site.checkout().top)?);
+        let rules = site
+            .repo
+            .merge_rules(&look.path, site.room.memo(&format!("git {}", GitTraits::stamp()), ask)?)?;
+        Ok(*self.rules.get_or_init(|| rules))
+    }
+
+    pub fn mode(&self) -> Result<Mode> {
+        let Question { site, look, .. } = self.question;
+        Ok(site.repo.working_mode(&site.checkout().top, site.head.commit, &look.path)?)
+    }
+
+    /// Asks about another of our files, as it is.
+    pub fn at<T>(&self, path: &str, ask: impl FnOnce(&OurSide<'_>) -> Result<T>) -> Result<T> {
+        self.question.in_time()?;
+        let look = Look::take(self.question.site, path)?;
+        ask(&OurSide::new(&Question { look: &look, pending: &Pending::Nothing, ..*self.question }))
     }
 
     /// Where we left trunk.
@@ -60,17 +89,11 @@ impl<'a> OurSide<'a> {
         site.head.commit.map_or(Ok(None), |head| site.fork(&site.repo, head))
     }
 
-    /// The path that the file has on trunk, if we have moved it.
+    /// The path that the file had where we left trunk, if we have moved it.
     pub fn former_name(&self) -> Result<Option<&String>> {
         let Question { site, look, .. } = self.question;
         if self.former_name.get().is_none() {
-            let is_new = look.content != Content::Absent
-                && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_none();
-            let _ = self.former_name.set(if is_new {
-                moves::former_name(site, look, self.fork()?)?
-            } else {
-                None
-            });
+            let _ = self.former_name.set(moves::former_name(site, look, self.fork()?)?);
         }
         Ok(self.former_name.get().and_then(Option::as_ref))
     }
@@ -90,61 +113,64 @@ impl<'a> OurSide<'a> {
     /// Meets the history that ends at `tip` in `repo`. Trunk's own work begins at the base.
     pub fn meet(&self, repo: &Repo, tip: Option<ObjectId>, is_trunk: bool) -> Result<Meeting> {
         let Question { site, look, .. } = self.question;
-        let base_commit = tip.map_or(Ok(None), |tip| site.common_base(repo, tip))?;
+        let bases = tip.map_or(Ok(Vec::new()), |tip| site.common_bases(repo, tip))?;
+        let base_commit = bases.first().copied();
         let fork = tip.filter(|_| !is_trunk).map_or(Ok(None), |tip| site.fork(repo, tip))?;
         let start_commit = self.question.later(base_commit, fork)?;
-        let path = match repo.blob_id(tip, &look.path)? {
-            Some(_) => None,
-            None => moves::former_name(site, look, base_commit)?,
+        let former = moves::former_name(site, look, base_commit)?;
+        let (path, base_path) = match (former, base_commit.zip(tip)) {
+            (Some(former), _) if repo.blob_id(tip, &look.path)?.is_none() => (former.clone(), former),
+            (Some(former), Some((base, tip)))
+                if site.new_name(repo, base, tip, &former)?.as_ref() == Some(&look.path) =>
+            {
+                (look.path.clone(), former)
+            }
+            _ => (look.path.clone(), look.path.clone()),
         };
-        let path = path.unwrap_or_else(|| look.path.clone());
         // Two checkouts without any commit start from nothing, which is a base they share.
         let has_base = base_commit.is_some() || (tip.is_none() && site.head.commit.is_none());
-        let base = has_base.then(|| site.repo.content(base_commit, &path)).transpose()?;
-        Ok(Meeting { start: site.repo.content(start_commit, &path)?, path, base_commit, base, start_commit })
+        let merged = self.base_of(&bases, &base_path, MOST_CROSSINGS)?;
+        let (start, start_mode) = match site.repo.blob_id(start_commit, &path)? {
+            _ if start_commit == base_commit => merged.clone(),
+            Some(_) => stored(&site.repo, start_commit, &path)?,
+            None => stored(&site.repo, start_commit, &base_path)?,
+        };
+        let (base, base_mode) = (has_base.then_some(merged.0), merged.1);
+        Ok(Meeting { path, base_commit, base_path, base, base_mode, start_commit, start, start_mode })
     }
 
-    /// Whether their work is in this checkout or on trunk, now or in any version since. `theirs` gives their
-    /// version for comparing with one of ours.
-    pub fn has(
-        &self,
-        meeting: &Meeting,
-        is_trunk: bool,
-        theirs: impl Fn(&Version) -> Option<Version>,
-    ) -> Result<bool> {
-        let Question { site, look, .. } = self.question;
-        let start = meeting.start.version();
-        let holds =
-            |version: &Version| theirs(version).is_some_and(|theirs| contains(version, &start, &theirs));
-        if holds(self.now()) {
-            return Ok(true);
+    /// The file in the merge base. Of several bases git makes one, by merging them from the oldest on.
+    fn base_of(&self, bases: &[ObjectId], path: &str, crossings: u32) -> Result<Stored> {
+        let (site, repo) = (self.question.site, &self.question.site.repo);
+        let (Some(&tip), older @ [_, ..], 1..) =
+            (bases.first(), bases.get(1..).unwrap_or_default(), crossings)
+        else {
+            return stored(repo, bases.first().copied(), path);
+        };
+        let (mut newest, mut merged) =
+            (stored(repo, Some(tip), path)?, self.base_of(older, path, crossings)?);
+        if merged == newest {
+            return Ok(newest);
         }
-        let trunk = site.trunk()?.filter(|_| !is_trunk).map(|trunk| trunk.tip);
-        for (since, tip) in [(meeting.base_commit, site.head.commit), (meeting.start_commit, trunk)] {
-            let Some(tip) = tip.filter(|_| since.is_some()) else { continue };
-            let mut revisions = site.revisions(&site.repo, since, tip, &meeting.path)?;
-            if meeting.path != look.path {
-                // Our move took the file from their path, which is not their deletion arriving.
-                revisions.retain(|revision| revision.blob.is_some());
-                revisions.extend(site.revisions(&site.repo, since, tip, &look.path)?);
-            }
-            for revision in revisions.iter().take(MOST_VERSIONS) {
-                if holds(&site.repo.blob(revision.blob)?.version()) {
-                    return Ok(true);
-                }
+        let roots = match older {
+            [only] => site.merge_bases(*only, repo, tip)?,
+            _ => repo.merge_bases(older, repo, tip)?,
+        };
+        // One of the two may have moved the file, to this path or away from it.
+        let mut root_path = path.to_owned();
+        if let Some(&root) = roots.first().filter(|_| newest.1.is_none() || merged.1.is_none()) {
+            let (lacking, lacks, has) =
+                if newest.1.is_none() { (&mut newest, tip, older[0]) } else { (&mut merged, older[0], tip) };
+            if let Some((from, _)) = site.renames(repo, root, has)?.into_iter().find(|(_, to)| to == path) {
+                *lacking = stored(repo, Some(lacks), &from)?;
+                root_path = from;
+            } else if let Some(to) = site.new_name(repo, root, lacks, path)? {
+                *lacking = stored(repo, Some(lacks), &to)?;
             }
         }
-        Ok(false)
-    }
-
-    /// Whether they moved the file `to` a path where neither trunk nor this checkout has it.
-    pub fn lacks_move(&self, to: Option<&str>, is_trunk: bool) -> Result<bool> {
-        let (Question { site, look, .. }, Some(to)) = (self.question, to) else { return Ok(false) };
-        let moved_on_trunk =
-            !is_trunk && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), to)?.is_some();
-        let we_moved_it_too =
-            to == look.path || (look.content == Content::Absent && site.checkout().top.join(to).exists());
-        Ok(!moved_on_trunk && !we_moved_it_too)
+        let root = self.base_of(&roots, &root_path, crossings - 1)?;
+        let mode = if newest.1 == root.1 { merged.1 } else { newest.1 };
+        Ok((merge::common_base(self.rules()?, &root.0, &merged.0, &newest.0), mode))
     }
 
     /// Names their work by its branch where that tells it from ours, so that it keeps its name when it is

@@ -1,5 +1,7 @@
 //! Holders on other machines, of whose files the room has only footprints.
 
+use std::path::{Component, Path};
+
 use analysis::content::{Content, Version};
 use analysis::footprint::{Footprint, Shape};
 use analysis::forecast::Verdict;
@@ -31,7 +33,7 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     gather_from(ours, &records, found)
 }
 
-fn moved_to(record: &Record) -> Option<&String> {
+pub fn moved_to(record: &Record) -> Option<&String> {
     record.footprint.as_ref()?.moved_to.as_ref()
 }
 
@@ -39,7 +41,12 @@ fn moved_to(record: &Record) -> Option<&String> {
 fn gather_from(ours: &OurSide<'_>, records: &[Record], found: &mut Found) -> Result<()> {
     for (edit, newest) in rivals::latest(records) {
         ours.question.in_time()?;
-        match examine(ours, edit, newest) {
+        let holder = examine(ours, edit, newest).and_then(|standing| match standing {
+            Some(Standing::Lacked(holder)) => Ok(Some(holder)),
+            Some(Standing::Had(holder)) => Ok(goes_on(ours, newest)?.then_some(holder)),
+            None => Ok(None),
+        });
+        match holder {
             Ok(Some(holder)) => rivals::add_received(&mut found.holders, holder),
             Ok(None) => (),
             Err(error) => faults::fault(error),
@@ -48,14 +55,46 @@ fn gather_from(ours: &OurSide<'_>, records: &[Record], found: &mut Found) -> Res
     Ok(())
 }
 
-fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<Holder>> {
+enum Standing {
+    Lacked(Holder),
+    /// We have this work, and git will conflict on it if their branch is merged again.
+    Had(Holder),
+}
+
+/// Whether the branch of `record` has work in any other file that we lack.
+fn goes_on(ours: &OurSide<'_>, record: &Record) -> Result<bool> {
+    let room = &ours.question.site.room;
+    let paths = room.received_paths(record.checkout_id.as_deref(), record.git_branch.as_deref())?;
+    for path in paths.iter().filter(|path| record.file_path.as_ref() != Some(*path) && is_plain(path)) {
+        let records = room.received_for(path)?;
+        let mut latest = rivals::latest(&records);
+        let is_same =
+            |it: &Record| (&it.checkout_id, &it.git_branch) == (&record.checkout_id, &record.git_branch);
+        if let Some((edit, newest)) = latest.find(|(_, newest)| is_same(newest))
+            && let Some(Standing::Lacked(_)) = ours.at(path, |ours| examine(ours, edit, newest))?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// A path in a teammate's record could lead anywhere.
+pub fn is_plain(path: &str) -> bool {
+    Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// The name of a record's work among the holders.
+pub fn key(ours: &OurSide<'_>, record: &Record) -> String {
+    ours.key(record.git_branch.as_deref(), record.checkout_id.as_deref().unwrap_or(&record.session_id))
+}
+
+fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<Standing>> {
     let (site, look) = (ours.question.site, ours.question.look);
     let author = ours.question.author(edit)?;
     if ours.question.asker.owns(&author) || author.ts < site.horizon() {
         return Ok(None);
     }
-    let key =
-        ours.key(newest.git_branch.as_deref(), newest.checkout_id.as_deref().unwrap_or(&newest.session_id));
     let (path, followed_to) = (newest.file_path.as_ref().unwrap_or(&look.path), moved_to(newest));
     let to = followed_to.or(edit.moved_to.as_ref()).filter(|to| **to != look.path);
     let act = to.cloned().map_or(Act::Changed, Act::Moved);
@@ -63,21 +102,23 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
         branch: newest.git_branch.clone(),
         act,
         spots: vec![vec![0]],
-        ..Holder::new(key, author, Source::Room, Place::Elsewhere, path)
+        ..Holder::new(key(ours, newest), author, Source::Room, Place::Elsewhere, path)
     };
 
     let Some(footprint) = &newest.footprint else {
         // Without a footprint, work cannot be seen to land, so it counts only while it is fresh or its commit is not ours.
         let is_fresh = edit.ts >= site.window_start();
         return Ok(match edit.commit.as_deref().and_then(object_id) {
-            Some(commit) => (!site.is_in_head(commit)?).then_some(unknown),
-            None => is_fresh.then_some(unknown),
+            Some(commit) => (!site.is_in_head(commit)?).then_some(Standing::Lacked(unknown)),
+            None => is_fresh.then_some(Standing::Lacked(unknown)),
         });
     };
     if footprint.bases.is_empty() {
         return Ok(None);
     }
-    let Some((commit, shape)) = usable_base(site, footprint, path)? else { return Ok(Some(unknown)) };
+    let Some((commit, shape)) = usable_base(site, footprint, path)? else {
+        return Ok(Some(Standing::Lacked(unknown)));
+    };
     if !site.will_meet(&site.repo, Some(commit), newest.git_branch.as_deref())? {
         return Ok(None);
     }
@@ -93,18 +134,36 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
         }
     }
     let (base, tree) = (base.version(), site.repo.tree_of(commit)?);
-    let rebuild = |donor: &Version| shape.rebuild(&base, tree.as_bytes(), donor);
-    let Some(theirs) = rebuild(ours.next()) else { return Ok(Some(unknown)) };
+    let rebuild = |donor: &Version| shape.rebuild(&base, tree.as_bytes(), &[donor]);
+    // Where they undo something from before their base, the text is in the base that we share.
+    let shared = meeting.base.as_ref().filter(|_| meeting.base_commit != Some(commit)).map(Content::version);
+    let mut donors: Vec<&Version> = [ours.next(), ours.now()].into_iter().chain(&shared).collect();
+    donors.dedup();
+    let Some(theirs) = shape.rebuild(&base, tree.as_bytes(), &donors) else {
+        return Ok(Some(Standing::Lacked(unknown)));
+    };
+    // A footprint from before modes were sent has none.
+    let mode = footprint.mode.or(site.repo.mode(Some(commit), path)?).unwrap_or_default();
     let is_a_new_move = ours.lacks_move(followed_to.map(String::as_str), false)?;
-    if !is_a_new_move && (theirs == meeting.start.version() || ours.has(&meeting, false, rebuild)?) {
+    let is_untouched = theirs == meeting.start.version();
+    let lacks_mode = theirs != Version::Absent && !ours.has_mode(&meeting, mode)?;
+    let keeps_mode = theirs == Version::Absent || meeting.start_mode.is_none_or(|was| was == mode);
+    let is_had = !is_a_new_move && (is_untouched || ours.has(&meeting, false, rebuild)?);
+    // Under its old name, a file that both sides moved would seem to be one that we deleted.
+    if is_had && ((is_untouched && keeps_mode) || (to.is_some() && look.content == Content::Absent)) {
         return Ok(None);
     }
-    let mut holder = ours.holder(unknown, &meeting, &theirs, None)?;
+    let mut holder = ours.holder_with_mode(unknown, &meeting, (&theirs, Some(mode)), None)?;
     if matches!(holder.act, Act::Moved(_)) && followed_to.is_none() {
         // Until the move is committed, the footprint says only that the file is gone, and git may well merge it.
         (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
     }
-    Ok(Some(holder))
+    Ok(match holder.verdict {
+        _ if !is_had => Some(Standing::Lacked(holder)),
+        Verdict::Conflict if lacks_mode => Some(Standing::Lacked(holder)),
+        Verdict::Conflict => Some(Standing::Had(holder)),
+        _ => None,
+    })
 }
 
 /// The newest base that we have, unless it hides commits of theirs that are in our history too: their hunks

@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use analysis::content::Content;
+use analysis::forecast::Verdict;
 use analysis::holder::{Act, Author, Holder, Place, Source};
+use analysis::merge::Mode;
 use anyhow::Result;
 use githook::{ObjectId, Repo};
 
 use super::ours::{Meeting, OurSide};
-use super::symbols;
+use super::{Question, symbols};
 
 /// A content's state, and the path that it was moved to.
 pub type State = (u64, Option<String>);
@@ -41,19 +43,42 @@ impl Rival<'_> {
         (self.content.state(), self.moved_to.clone())
     }
 
-    /// Whether there is work here that we lack.
+    fn mode(&self, meeting: &Meeting) -> Result<Mode> {
+        let path = self.moved_to.as_ref().unwrap_or(&meeting.path);
+        Ok(match self.top {
+            Some(top) => self.repo.working_mode(top, self.tip, path)?,
+            None => self.repo.mode(self.tip, path)?.unwrap_or_default(),
+        })
+    }
+
+    /// Whether there is work here that we lack, or work that we have and that git will conflict on all the same.
     pub fn has_news(&self, ours: &OurSide<'_>, meeting: &Meeting) -> Result<bool> {
-        let look = ours.question.look;
-        if ours.lacks_move(self.moved_to.as_deref(), self.place == Place::Trunk)? {
+        let (Question { look, .. }, is_trunk) = (ours.question, self.place == Place::Trunk);
+        if ours.lacks_move(self.moved_to.as_deref(), is_trunk)? {
             return Ok(true);
         }
         let is_untouched = self.content == meeting.start
             || meeting.base.as_ref().map_or(self.content == Content::Absent, |base| self.content == *base);
-        if is_untouched || self.content == look.content {
+        let mode = self.mode(meeting)?;
+        let keeps_mode = meeting.start_mode.is_none_or(|was| was == mode);
+        if is_untouched && (self.content == Content::Absent || keeps_mode) {
             return Ok(false);
         }
         let theirs = self.content.version();
-        Ok(!ours.has(meeting, self.place == Place::Trunk, |_| Some(theirs.clone()))?)
+        if !is_untouched
+            && self.content != look.content
+            && !ours.has(meeting, is_trunk, |_| Some(theirs.clone()))?
+        {
+            return Ok(true);
+        }
+        let is_moved = self.moved_to.as_ref().is_some_and(|to| *to != look.path);
+        let goes_on = || self.tip.map_or(Ok(false), |tip| ours.goes_on(self.repo, tip, meeting.start_commit));
+        // Under its old name, a file that both sides moved would seem to be one that we deleted.
+        Ok(!(is_moved && look.content == Content::Absent)
+            && ours.forecast(meeting, &theirs, Some(mode), is_moved)?.verdict == Verdict::Conflict
+            && (is_trunk
+                || (self.content != Content::Absent && !ours.has_mode(meeting, mode)?)
+                || goes_on()?))
     }
 
     pub fn into_holder(
@@ -71,12 +96,13 @@ impl Rival<'_> {
             top: self.top.map(Path::to_owned),
             tip: self.tip,
         });
+        let mode = self.mode(meeting)?;
         let act = self.moved_to.filter(|to| *to != ours.question.look.path).map_or(Act::Changed, Act::Moved);
         let holder = Holder {
             branch: self.branch,
             act,
             ..Holder::new(self.key, author, source, self.place, &meeting.path)
         };
-        ours.holder(holder, meeting, &self.content.version(), Some(&self.content))
+        ours.holder_with_mode(holder, meeting, (&self.content.version(), Some(mode)), Some(&self.content))
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use githook::{Branch, Changed, ObjectId, RefsStamp};
 
 use crate::lines::Line;
-use crate::room::{Survey, Surveyed};
+use crate::room::{Survey, Surveyed, quiet_path};
 use crate::site::Site;
 use crate::{faults, ids};
 
@@ -89,12 +89,13 @@ pub fn survey(site: &Site) -> Result<()> {
     let mut landings = Landings { site, commits: HashMap::new() };
     let found = pairs.iter().zip(&targets).zip(repo.changes_between(&pairs)?);
     for (entry, (((fork, tip), targets), changes)) in live.iter_mut().zip(found) {
-        for change in changes
-            .into_iter()
-            .take(MOST_FILES)
-            .filter(|change| change.old != change.new || change.from.is_some())
-        {
-            if !landings.has_landed(&change, *fork, *tip, targets)? {
+        let mut landed = Vec::new();
+        for change in changes.into_iter().take(MOST_FILES) {
+            if change.old == change.new && change.from.is_none() {
+                entry.1.push(quiet_path(&change.path));
+            } else if landings.has_landed(&change, *fork, *tip, targets)? {
+                landed.extend(change.from.iter().chain([&change.path]).map(|path| quiet_path(path)));
+            } else {
                 entry.1.extend(
                     landings
                         .name_on_trunk(&change, *fork, targets[0])?
@@ -103,6 +104,9 @@ pub fn survey(site: &Site) -> Result<()> {
                         .chain([change.path]),
                 );
             }
+        }
+        if !entry.1.is_empty() {
+            entry.1.extend(landed);
         }
     }
     site.room.write(|| {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use analysis::content::Content;
 use analysis::footprint::{Base, Footprint, Shape};
+use analysis::merge::Mode;
 use analysis::record::{Kind, Record, WORKTREE_TOOL};
 use anyhow::Result;
 use githook::{Branch, ObjectId, object_id};
@@ -30,7 +31,14 @@ fn footprint(site: &Site, branch: &str, tip: ObjectId, path: &str, content: &Con
 
     let mut contents: Vec<Content> =
         commits.iter().map(|id| site.repo.content(Some(*id), path)).collect::<Result<_, _>>()?;
-    if contents.iter().all(|base| base == content) {
+    let modes: Vec<Option<Mode>> =
+        commits.iter().map(|id| site.repo.mode(Some(*id), path)).collect::<Result<_, _>>()?;
+    let mode_of = |path: &str| match site.head.commit == Some(tip) {
+        true => site.repo.working_mode(&site.checkout().top, Some(tip), path),
+        false => site.repo.mode(Some(tip), path).map(Option::unwrap_or_default),
+    };
+    let mut mode = mode_of(path)?;
+    if contents.iter().all(|base| base == content) && modes.iter().flatten().all(|base| *base == mode) {
         return Ok(Footprint::default());
     }
     let had_it = commits.iter().zip(&contents).rfind(|(_, base)| **base != Content::Absent);
@@ -44,6 +52,7 @@ fn footprint(site: &Site, branch: &str, tip: ObjectId, path: &str, content: &Con
         {
             *base = site.repo.content(Some(*commit), to)?;
         }
+        mode = mode_of(to)?;
         let is_checked_out = site.head.commit == Some(tip);
         now = if is_checked_out { Look::take(site, to)?.content.version() } else { contents[0].version() };
     }
@@ -56,7 +65,8 @@ fn footprint(site: &Site, branch: &str, tip: ObjectId, path: &str, content: &Con
     // Whoever shares any of them shares the oldest.
     unmerged.drain(..unmerged.len().saturating_sub(MOST_COMMITS));
     let commits = unmerged.iter().map(|revision| revision.commit.to_string()).collect();
-    Ok(Footprint { bases, commits, moved_to })
+    let is_plain = modes.iter().flatten().chain([&mode]).all(|mode| *mode == Mode::Plain);
+    Ok(Footprint { bases, commits, moved_to, mode: (!is_plain).then_some(mode) })
 }
 
 fn digest(footprint: &Footprint) -> Result<Option<u64>> {

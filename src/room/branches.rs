@@ -29,6 +29,12 @@ fn surveyed(row: &Row<'_>) -> rusqlite::Result<Surveyed> {
     Ok(Surveyed { branch: Branch { name: row.get(0)?, tip }, ts: row.get(2)? })
 }
 
+/// Files a change that can matter only as a conflict: one that trunk has, on a branch that will be merged again, or
+/// one of mode alone. No real path starts with a slash.
+pub fn quiet_path(path: &str) -> String {
+    format!("/{path}")
+}
+
 impl Room {
     pub fn survey(&self, repo: &str) -> Result<Option<Survey>> {
         self.cached(&format!("survey {repo}"))
@@ -63,9 +69,16 @@ impl Room {
 
     /// Each unmerged change as its branch's name and its path.
     pub fn branch_files(&self, repo: &str) -> Result<Vec<(String, String)>> {
-        self.all("SELECT name, path FROM branch_files WHERE repo = ?", [repo], |row| {
+        self.all("SELECT name, path FROM branch_files WHERE repo = ? AND path NOT GLOB '/*'", [repo], |row| {
             Ok((row.get(0)?, row.get(1)?))
         })
+    }
+
+    /// The paths below `folder` that some branch has unmerged changes to.
+    pub fn branch_files_under(&self, repo: &str, folder: &str) -> Result<Vec<String>> {
+        // `0` comes right after `/`.
+        let sql = "SELECT DISTINCT path FROM branch_files WHERE repo = ?1 AND path > ?2 || '/' AND path < ?2 || '0'";
+        self.all(sql, [repo, folder], |row| row.get(0))
     }
 
     /// Replaces the `changed` branches, each with its unmerged files, and forgets those that are `gone`.

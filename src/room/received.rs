@@ -30,6 +30,23 @@ impl Room {
         Ok(live.into_iter().map(of_checkout).collect::<Result<Vec<_>>>()?.concat())
     }
 
+    /// The newest record of each path below `folder`, checkout and branch, unless the work is merged or undone.
+    pub fn received_under(&self, folder: &str) -> Result<Vec<Record>> {
+        let sql = "SELECT ts, body FROM records WHERE seq IN (SELECT seq FROM (
+                       SELECT seq, emptied, max(counter) FROM records INDEXED BY received_work
+                       WHERE origin = 2 AND path IS NOT NULL AND path > ?1 || '/' AND path < ?1 || '0'
+                       GROUP BY path, checkout, branch) WHERE NOT emptied)";
+        self.all(sql, [folder], record)
+    }
+
+    /// The paths of such work on one branch of one checkout.
+    pub fn received_paths(&self, checkout: Option<&str>, branch: Option<&str>) -> Result<Vec<String>> {
+        let sql = format!(
+            "SELECT path FROM records WHERE seq IN (SELECT seq FROM {LIVE}) AND checkout IS ? AND branch IS ?"
+        );
+        self.all(&sql, [checkout, branch], |row| row.get(0))
+    }
+
     /// The branches on which another machine has work that it has not said is merged or undone.
     pub fn received_branches(&self) -> Result<Vec<String>> {
         self.all(&format!("SELECT DISTINCT branch FROM {LIVE} AND branch IS NOT NULL"), [], |row| row.get(0))

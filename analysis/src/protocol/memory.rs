@@ -41,7 +41,7 @@ fn commit_of(record: &Record) -> Option<&str> {
 /// Our own client says that work is merged or undone by emptying its footprint.
 fn is_emptied(record: &Record) -> bool {
     let is_empty = |shape: &Shape| match shape {
-        Shape::Text { hunks } => hunks.is_empty(),
+        Shape::Text { hunks, .. } => hunks.is_empty(),
         other => *other == Shape::Unchanged,
     };
     record.event_type == Kind::Footprint

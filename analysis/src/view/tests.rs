@@ -31,7 +31,7 @@ fn shaped(who: &str, base: &str, shape: Shape) -> Record {
 /// Each hunk is a zero-based start, a length and its new text.
 fn wrote(who: &str, base: &str, hunks: &[(u32, u32, &str)]) -> Record {
     let hunks = hunks.iter().map(|&(start, length, text)| Print(start, length, 1, text.to_owned())).collect();
-    shaped(who, base, Shape::Text { hunks })
+    shaped(who, base, Shape::Text { hunks, echoes: Vec::new() })
 }
 
 fn view(records: &[Record]) -> Snapshot {

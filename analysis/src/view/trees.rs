@@ -62,7 +62,7 @@ pub fn hand(edit: &Record) -> &str {
 }
 
 fn hunks(shape: &Shape) -> &[Print] {
-    if let Shape::Text { hunks } = shape { hunks } else { &[] }
+    if let Shape::Text { hunks, .. } = shape { hunks } else { &[] }
 }
 
 fn place(print: &Print) -> Lines {
@@ -105,11 +105,11 @@ pub fn meet(a: Option<&Footprint>, b: Option<&Footprint>, conflicts: &mut Vec<Li
     // Work that both have and their base has not would pass for a conflict where one of them changed it again.
     let is_fork = a.bases.last() == Some(ours) && b.bases.last() == Some(theirs);
     let hides_shared_work = is_fork && a.commits.iter().any(|commit| b.commits.contains(commit));
-    let is_idle = |shape: &Shape| matches!(shape, Shape::Text { hunks } if hunks.is_empty());
+    let is_idle = |shape: &Shape| matches!(shape, Shape::Text { hunks, .. } if hunks.is_empty());
     match (&ours.shape, &theirs.shape) {
         (Shape::Unchanged, _) | (_, Shape::Unchanged) | (Shape::Deleted, Shape::Deleted) => None,
         (ours, theirs) if is_idle(ours) || is_idle(theirs) => None,
-        (Shape::Text { hunks: ours }, Shape::Text { hunks: theirs }) => {
+        (Shape::Text { hunks: ours, .. }, Shape::Text { hunks: theirs, .. }) => {
             let only = |these: &[Print], those: &[Print]| -> Vec<Lines> {
                 these.iter().filter(|print| !those.contains(print)).map(place).collect()
             };

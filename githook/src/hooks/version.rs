@@ -36,6 +36,15 @@ impl Version {
         self >= Self(2, 38)
     }
 
+    /// From 2.47 the setting was read for a merge, but the default strategy then overrode it.
+    pub fn merge_obeys_diff_algorithm(self) -> bool {
+        self >= Self(2, 50)
+    }
+
+    pub fn rediffs_slid_hunks(self) -> bool {
+        self >= Self(2, 54)
+    }
+
     pub fn has_config_hooks(self) -> bool {
         self >= Self(2, 54)
     }

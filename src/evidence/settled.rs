@@ -1,0 +1,102 @@
+//! Whether we have a teammate's work already, and whether it will be merged again all the same.
+
+use analysis::content::{Content, Version};
+use analysis::forecast::contains;
+use analysis::merge::Mode;
+use anyhow::Result;
+use githook::{Changed, ObjectId, Repo};
+
+use super::Question;
+use super::ours::{Meeting, OurSide};
+
+/// The most versions in our history, and in trunk's, that a hook searches for a teammate's work.
+const MOST_VERSIONS: usize = 100;
+
+impl OurSide<'_> {
+    /// Whether their work is in this checkout or on trunk, now or in any version since. `theirs` gives their
+    /// version for comparing with one of ours.
+    pub fn has(
+        &self,
+        meeting: &Meeting,
+        is_trunk: bool,
+        theirs: impl Fn(&Version) -> Option<Version>,
+    ) -> Result<bool> {
+        let Question { site, look, .. } = self.question;
+        let start = meeting.start.version();
+        let holds =
+            |version: &Version| theirs(version).is_some_and(|theirs| contains(version, &start, &theirs));
+        if holds(self.now()) {
+            return Ok(true);
+        }
+        let trunk = site.trunk()?.filter(|_| !is_trunk).map(|trunk| trunk.tip);
+        for (since, tip) in [(meeting.base_commit, site.head.commit), (meeting.start_commit, trunk)] {
+            let Some(tip) = tip.filter(|_| since.is_some()) else { continue };
+            let mut revisions = site.revisions(&site.repo, since, tip, &meeting.path)?;
+            if meeting.path != look.path {
+                // Our move took the file from their path, which is not their deletion arriving.
+                revisions.retain(|revision| revision.blob.is_some());
+                revisions.extend(site.revisions(&site.repo, since, tip, &look.path)?);
+            }
+            for revision in
+                revisions.iter().take(self.question.deadline.map_or(usize::MAX, |_| MOST_VERSIONS))
+            {
+                if holds(&site.repo.blob(revision.blob)?.version()) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether they moved the file `to` a path where neither trunk nor this checkout has it.
+    pub fn lacks_move(&self, to: Option<&str>, is_trunk: bool) -> Result<bool> {
+        let (Question { site, look, .. }, Some(to)) = (self.question, to) else { return Ok(false) };
+        let moved_on_trunk =
+            !is_trunk && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), to)?.is_some();
+        let we_moved_it_too =
+            to == look.path || (look.content == Content::Absent && site.checkout().top.join(to).exists());
+        Ok(!moved_on_trunk && !we_moved_it_too)
+    }
+
+    /// Whether their file's `mode` is the one that they started from, or one that this branch or trunk has.
+    pub fn has_mode(&self, meeting: &Meeting, mode: Mode) -> Result<bool> {
+        let Question { site, look, .. } = self.question;
+        let start = meeting.start_mode;
+        let mut known = Vec::new();
+        for commit in [site.head.commit, site.trunk()?.map(|trunk| trunk.tip)] {
+            known.extend(site.repo.mode(commit, &look.path)?);
+        }
+        Ok(start == Some(mode) || known.contains(&mode) || (known.is_empty() && start.is_none()))
+    }
+
+    /// Whether the commits up to `tip` have any change that this checkout and trunk both lack. They will then be merged,
+    /// and git will compare the files that came in by a squash or a cherry-pick along with the rest.
+    pub fn goes_on(&self, repo: &Repo, tip: ObjectId, start: Option<ObjectId>) -> Result<bool> {
+        let site = self.question.site;
+        let trunk = site.trunk()?.map(|trunk| trunk.tip);
+        let is_had = |change: &Changed| -> Result<bool> {
+            let mode = repo.mode(Some(tip), &change.path)?;
+            if change.from.is_none()
+                && site.repo.blob_id(trunk, &change.path)? == change.new
+                && site.repo.mode(trunk, &change.path)? == mode
+            {
+                return Ok(true);
+            }
+            self.at(&change.path, |ours| {
+                let (meeting, theirs) =
+                    (ours.meet(repo, Some(tip), false)?, repo.blob(change.new)?.version());
+                Ok(ours.has(&meeting, false, |_| Some(theirs.clone()))?
+                    && mode.map_or(Ok(true), |mode| ours.has_mode(&meeting, mode))?)
+            })
+        };
+        let key = format!("goes on {tip} {start:?} {:?} {trunk:?}", site.head.commit);
+        site.room.memo(&key, || {
+            for change in repo.changes_between(&[(start, tip)])?.into_iter().flatten() {
+                if !is_had(&change)? {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+}
