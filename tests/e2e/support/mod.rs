@@ -11,6 +11,7 @@ pub mod relay;
 pub mod renames;
 pub mod replay;
 mod room;
+pub mod scenes;
 mod server;
 mod session;
 mod team;

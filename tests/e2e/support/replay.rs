@@ -210,7 +210,7 @@ impl World {
     pub fn receive_from(&self, other: &World) {
         let room = self.room();
         room.execute("ATTACH ? AS other", [Path::to_str(&other.room_file()).unwrap()]).unwrap();
-        let columns = "id, kind, ts, session, checkout, branch, path, counter, stored, body";
+        let columns = "id, kind, ts, session, checkout, branch, path, counter, stored, emptied, body";
         let copy = format!(
             "INSERT OR IGNORE INTO records ({columns}, origin) SELECT {columns}, 2 FROM other.records WHERE origin = 0 ORDER BY seq"
         );
