@@ -150,10 +150,8 @@ fn the_last_file_of_a_long_patch_is_saved_from_being_erased() {
     );
     let heredoc = json!({"command": format!("apply_patch <<'END'\n{patch}\nEND")});
     let told = bob.begin("Bash", heredoc).said;
-    assert_eq!(
-        told.refuses(&["alice@example.com", "notes.txt", "CLAIMED"]).note.matches("[AgentMash").count(),
-        8 + 1
-    );
+    told.refuses(&["WORK AT RISK", "alice@example.com", "notes.txt", "CLAIMED"]);
+    assert_eq!(told.note.matches("[AgentMash").count(), 1 + 8 + 1);
 
     let payload = json!({"agentmash": 1, "session_id": "patcher", "patch": patch});
     let line = format!(

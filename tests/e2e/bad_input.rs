@@ -91,7 +91,7 @@ fn odd_paths_are_followed_like_any_other() {
         bob.read(path).notes(&["alice@example.com's agent created"]);
     }
     assert_eq!(world.credits(&shop), paths.map(|path| format!("alice {path}")));
-    bob.bash("echo x >>'a b/c d.txt'; rm -- -rf");
+    crate::lost_work::insist(&bob, "echo x >>'a b/c d.txt'; rm -- -rf");
     assert_eq!(world.credits(&shop).iter().filter(|credit| credit.starts_with("bob ")).count(), 2);
     world.assert_no_faults();
 }

@@ -61,7 +61,7 @@ fn with_hints_off_no_prompt_is_stored() {
     let alice = world.teammate(&shop, "alice").with("AGENTMASH_HINTS", "0");
     alice.prompt("confidential plan");
     alice.set_line(5, "alice");
-    alice.bash("echo confidential >new.txt");
+    alice.bash("echo x >new.txt; echo confidential");
     world.teammate(&shop, "bob").read("notes.txt").notes(&["alice@example.com"]).lacks(&["task"]);
     assert_eq!(world.sh(&world.home, "grep -rl confidential .agentmash || true"), "");
 }

@@ -36,7 +36,7 @@ fn ask(session: &Session<'_>, command: &str) -> Said {
 
 /// Runs a command that is refused once, and gives the refusal.
 #[track_caller]
-fn insist(session: &Session<'_>, command: &str) -> Said {
+pub fn insist(session: &Session<'_>, command: &str) -> Said {
     let refusal = session.bash(command);
     refusal.refuses(&["[AgentMash: WORK AT RISK]", "if you repeat it"]);
     assert!(!session.bash(command).refused, "the repeat of {command} was refused");

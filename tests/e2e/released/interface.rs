@@ -116,6 +116,8 @@ fn commands() -> Facts {
 fn answers(story: &Story) -> Facts {
     let (alice, mut facts) = (&story.alice, Facts::default());
     alice.world.recipe("agents-history", &[]);
+    // The story's own subagent has had its work discarded, so `status` lists no file of it.
+    alice.world.session(&alice.shop, "later").member("helper", "flex-frontend").write("later.txt", "later\n");
     // The help does not list this alias of `crew`.
     alice.run(&["team", "add", "Web", "--agents", "flex"]).ok();
     for line in [
