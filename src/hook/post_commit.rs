@@ -57,6 +57,10 @@ fn seen(checkout: &Checkout) -> Seen {
         Ok(settings) if settings.disabled => Seen::Off,
         Ok(settings) if settings.share_hints => Seen::Open,
         Err(_) if settings::disabled_by(&env) => Seen::Off,
-        _ => Seen::Unhinted,
+        Ok(_) => Seen::Unhinted,
+        Err(error) => {
+            faults::fault(error);
+            Seen::Unhinted
+        }
     }
 }

@@ -51,7 +51,7 @@ pub fn record(release: &Path) {
     world.sh(&repo, "CODEX_HOME=$HOME/elsewhere agentmash login --tools codex");
     let locals = locals(&world, &repo);
     let list = format!(
-        "ls home/{SETTINGS} home/.agentmash/installs/{}.json home/.agentmash/trust/{}/*
+        "ls home/{SETTINGS} home/.agentmash/installs/{}.json; find home/.agentmash/trust/{} -type f
          ls home/elsewhere/hooks.json home/.agentmash/installs/places.json; find home -name 'agentmash.[jt]s'",
         locals[1].1, locals[2].1
     );

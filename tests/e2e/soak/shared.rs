@@ -43,6 +43,7 @@ fn an_agent_that_is_taken_for_a_stranger_is_found_to_be_refused_over_its_own_wor
 #[test]
 fn an_agent_that_is_taken_for_the_author_is_found_to_wipe_unguarded_and_untold() {
     let failed = failed_checks(World::new(), |crowd| {
+        crowd.agents[0].start("stranger");
         crowd.agents[1].start("agent-0");
         crowd.run(1, Kind::Reset, WIPE);
     });

@@ -76,7 +76,8 @@ fn ones_own_records_coming_back_are_no_teammate() {
     std::fs::remove_file(alice.world.room_file()).unwrap();
     alice.sync();
     assert_eq!((alice.count("path = 'notes.txt' AND session = 'alice'"), alice.count("origin = 2")), (1, 0));
-    alice.world.session(&alice.shop, "next").edit("notes.txt", "three", "THREE").is_quiet();
+    let said = alice.world.session(&alice.shop, "next").edit("notes.txt", "three", "THREE");
+    assert!(said.note.is_empty() && !said.refused && said.message.contains("found deleted"), "{said:?}");
 }
 
 #[test]
