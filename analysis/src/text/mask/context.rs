@@ -7,7 +7,7 @@ use crate::text::among;
 
 /// Words for what a person chose, so that the value need not be random. The last few are not English.
 const CHOSEN: &str = "password passwords passwd passphrase passcode pass pwd pw pin passwort kennwort senha \
-                      contraseña wachtwoord passe пароль";
+                      storepass keypass psk contraseña wachtwoord passe пароль";
 
 /// Words for what a service issued.
 const ISSUED: &str = "token tokens secret secrets key keys apikey credential credentials creds auth \
@@ -34,10 +34,13 @@ const OPTIONS: &[(&str, &str)] = &[
     ("curl", "--user"),
     ("sqlcmd zip unzip", "-P"),
     ("ldapsearch ldapmodify ldapadd", "-w"),
+    ("smbclient", "-U"),
 ];
 
 pub fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
     named_values(text, secrets);
+    values_named_afterwards(text, secrets);
+    logins(text, secrets);
     command_options(text, secrets);
     cookies(text, secrets);
 }
@@ -60,7 +63,10 @@ fn named_values(text: &str, secrets: &mut Vec<Range<usize>>) {
             let value = match (cue, is_next) {
                 _ if text[..word.start].ends_with('[') && spelled == HIDDEN.trim_matches(['[', ']']) => None,
                 (Cue::Chosen, true) => {
-                    chosen_value(text, word.start, distance > 0 || gap.contains([':', '=']))
+                    // SQL has no link: `PASSWORD 'x'`.
+                    let is_sql = text[..word.start].ends_with("PASSWORD '");
+                    let is_linked = distance > 0 || is_sql || gap.contains([':', '=']);
+                    chosen_value(text, word.start, is_linked, distance == 0 && gap == "=")
                 }
                 _ => None,
             };
@@ -73,7 +79,71 @@ fn named_values(text: &str, secrets: &mut Vec<Range<usize>>) {
         // Alone, these are ordinary verbs.
         let is_verb = among("pass Pass pin Pin", spelled)
             && ![":", "=", "\"", " is "].iter().any(|link| text[word.end..].starts_with(link));
-        open = cue_of(spelled).filter(|_| !is_verb).map(|cue| (cue, 0, true)).or(open);
+        let cue = cue_of(spelled).filter(|_| !is_verb).or_else(|| cue_within(spelled, &text[word.end..]));
+        open = cue.map(|cue| (cue, 0, true)).or(open);
+    }
+}
+
+/// A variable such as `SECRET_KEY_BASE`, right before its value. In `KEY_COMMIT`, a commit id would be no secret.
+fn cue_within(name: &str, after: &str) -> Option<Cue> {
+    let is_secret =
+        after.starts_with(['=', ':']) && name.split('_').any(|word| among("SECRET PASSWORD", word));
+    is_secret.then_some(Cue::Issued)
+}
+
+/// The words between blanks, less the quotes and the punctuation around each.
+fn bare_words(text: &str) -> Vec<Range<usize>> {
+    let bare = |word: Range<usize>| {
+        let rest = text[word.clone()].trim_start_matches(['"', '\'', '`', '(']);
+        let start = word.end - rest.len();
+        start..start + rest.trim_end_matches(['"', '\'', '`', ')', '.', ',', ';', '?']).len()
+    };
+    runs(text, |b| !b.is_ascii_whitespace()).map(bare).collect()
+}
+
+/// "Use … as the password", "… is my API key".
+fn values_named_afterwards(text: &str, secrets: &mut Vec<Range<usize>>) {
+    let words = bare_words(text);
+    for (at, value) in words.iter().enumerate() {
+        let mut later = words[at + 1..].iter().map(|word| &text[word.clone()]);
+        if !later.next().is_some_and(|link| among("as is", link)) {
+            continue;
+        }
+        let name = later.take(3).take_while(|word| !among("in of for with to on from that where", word));
+        let spelled = &text[value.clone()];
+        // A name such as `argon2id` may well be "the password hash", so this takes more than a digit.
+        let is_key = |cue| is_issued(spelled, cue == Cue::Chosen || random::is_hex(spelled));
+        if name.filter_map(cue_of).any(is_key) {
+            secrets.push(value.clone());
+        }
+    }
+}
+
+/// Passwords that only their place gives away, in SQL, in a database's address or in a command.
+fn logins(text: &str, secrets: &mut Vec<Range<usize>>) {
+    let words = bare_words(text);
+    let spelled = |at: usize| words.get(at).map_or("", |word| &text[word.clone()]);
+    for (at, word) in words.iter().enumerate() {
+        let between = |word: &Range<usize>, before: char, after: &str| {
+            let (login, _) = text[word.clone()].rsplit_once(after)?;
+            Some(word.start + login.find(before)? + 1..word.start + login.len())
+        };
+        let password = match spelled(at) {
+            "IDENTIFIED" | "identified" if among("BY by", spelled(at + 1)) => {
+                words.get(at + 2).filter(|value| text[..value.start].ends_with('\'')).cloned()
+            }
+            "sqlplus" => words.get(at + 1).and_then(|login| between(login, '/', "@")),
+            "htpasswd" if spelled(at + 1).starts_with('-') && spelled(at + 1).contains('b') => {
+                words.get(at + if spelled(at + 1).contains('n') { 3 } else { 4 }).cloned()
+            }
+            "echo" if (2..5).map(|ahead| spelled(at + ahead)).eq(["|", "sudo", "-S"]) => {
+                words.get(at + 1).cloned()
+            }
+            _ => between(word, ':', "@tcp("),
+        };
+        let is_new =
+            |password: &str| !password.is_empty() && !password.starts_with('$') && !password.contains(HIDDEN);
+        secrets.extend(password.filter(|password| is_new(&text[password.clone()])));
     }
 }
 
@@ -86,8 +156,8 @@ fn cue_of(name: &str) -> Option<Cue> {
     among(CHOSEN, &last).then_some(Cue::Chosen).or_else(|| among(ISSUED, &last).then_some(Cue::Issued))
 }
 
-/// A password: quoted after a link such as "is", or with a digit or a sign that no word has.
-fn chosen_value(text: &str, start: usize, is_linked: bool) -> Option<Range<usize>> {
+/// A password: quoted after a link such as "is", assigned as in a shell, or with a digit or a sign that no word has.
+fn chosen_value(text: &str, start: usize, is_linked: bool, is_assigned: bool) -> Option<Range<usize>> {
     let rest = &text[start..text.floor_char_boundary(start + 128)];
     let quote = text[..start].chars().next_back().filter(|&c| c == '"' || c == '\'');
     if let Some((value, _)) = quote.filter(|_| is_linked).and_then(|quote| rest.split_once(quote)) {
@@ -96,6 +166,8 @@ fn chosen_value(text: &str, start: usize, is_linked: bool) -> Option<Range<usize
     let value = rest[..run(rest.as_bytes(), |b| !b.is_ascii_whitespace())]
         .trim_end_matches(['.', ',', ';', '"', '\'', '`', ')', '?']);
     let is_odd = value.contains(|c: char| c.is_ascii_digit())
+        || (is_assigned && !among("false False", value))
+        || (is_linked && value.matches('-').count() >= 3)
         || value.trim_end_matches('!').contains(['!', '@', '#', '$', '%', '^', '*']);
     let is_code = value.contains(['/', '(']) || value.starts_with(['$', '#']) || is_file(value);
     (is_odd && !is_code && value.len() >= 5).then(|| start..start + value.len())
@@ -131,7 +203,9 @@ fn command_options(text: &str, secrets: &mut Vec<Range<usize>>) {
         let spelled = text[word.clone()].trim_start_matches(['`', '(', '"', '\'']);
         let name = spelled.rsplit('/').next().unwrap_or_default();
         if !spelled.starts_with('-') {
-            if among("&& || ; |", spelled) || OPTIONS.iter().any(|(programs, _)| among(programs, name)) {
+            if among("&& || ; | docker podman", spelled)
+                || OPTIONS.iter().any(|(programs, _)| among(programs, name))
+            {
                 program = name;
             }
             continue;
@@ -145,8 +219,8 @@ fn command_options(text: &str, secrets: &mut Vec<Range<usize>>) {
             _ => continue,
         };
         let spelled = &text[value.clone()];
-        let is_pair = among("curl http https", program);
-        let password = if is_pair { spelled.find(':').map(|colon| colon + 1) } else { Some(0) };
+        let is_pair = among("curl http https smbclient", program);
+        let password = if is_pair { spelled.find([':', '%']).map(|colon| colon + 1) } else { Some(0) };
         // Another option, or a variable, is no password.
         let is_other = |password: &str| password.starts_with(['-', '$']) || password.contains(HIDDEN);
         let password = password.filter(|&at| at < spelled.len() && !is_other(&spelled[at..]));

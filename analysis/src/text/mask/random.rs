@@ -70,6 +70,20 @@ pub fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
             secrets.push(string);
         }
     }
+    let words = runs(text, |b| !b.is_ascii_whitespace() && !b"\"'`".contains(&b));
+    secrets.extend(words.filter(|word| is_generated_password(&text[word.clone()])));
+}
+
+/// What a password manager makes: letters of both cases, with signs among them that break it into short runs.
+fn is_generated_password(word: &str) -> bool {
+    let word = word.trim_end_matches(['.', ',', ';', '?']);
+    let is_sign = |b: u8| b"!@#$%^&*".contains(&b);
+    let is_mixed = (12..=128).contains(&word.len())
+        && word.bytes().all(|b| b.is_ascii_alphanumeric() || is_sign(b))
+        && word.bytes().skip(1).any(is_sign)
+        && word.bytes().any(|b| b.is_ascii_uppercase())
+        && word.bytes().any(|b| b.is_ascii_lowercase());
+    is_mixed && bits(&words(word).collect::<String>()) >= LEAST_BITS
 }
 
 /// The evidence, in bits, that the text's letters and digits were drawn by lot. A name gives less than zero.

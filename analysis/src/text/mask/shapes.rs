@@ -138,7 +138,15 @@ fn is_secret_name(name: &[u8]) -> bool {
 fn url_credentials(text: &[u8]) -> Option<Range<usize>> {
     let rest = text.strip_prefix(b"://")?;
     let authority = &rest[..run(rest, |b| !b.is_ascii_whitespace() && !b"/\"'".contains(&b))];
-    let user = &authority[..authority.iter().rposition(|&b| b == b'@')?];
+    // A password may hold a slash that nobody escaped. What follows the colon is then no port.
+    let with_slashes = || {
+        let port = &authority[authority.iter().rposition(|&b| b == b':')? + 1..];
+        let is_port = port.first().is_some_and(|b| b"${<".contains(b)) || port.iter().all(u8::is_ascii_digit);
+        let near = &rest[..rest.len().min(MAX_QUOTED_VALUE)];
+        let address = &near[..run(near, |b| !b.is_ascii_whitespace() && !b"\"'".contains(&b))];
+        address.iter().position(|&b| b == b'@').filter(|_| !is_port && !authority.ends_with(b"]"))
+    };
+    let user = &rest[..authority.iter().rposition(|&b| b == b'@').or_else(with_slashes)?];
     (user.contains(&b':') || user.len() >= MIN_URL_TOKEN).then(|| 3..3 + user.len())
 }
 

@@ -112,6 +112,10 @@ fn pasted_credentials_do_not_leak() {
         ("{\"clientId\": \"shop\", \"clientSecret\": \"{}\"}", mixed, 16),
         ("registry:\n  token: {}\n  port: 443", mixed, 16),
         ("<password>{}</password>", mixed, 16),
+        ("Use {} as the password", mixed, 14),
+        ("{} is the API key", hex, 40),
+        ("SECRET_KEY_BASE={}", hex, 40),
+        ("Try {}", &format!("{mixed}!@#$%^&*"), 24),
     ] {
         // A short random string sometimes spells something like a name.
         leaking.extend(Some((prompt, leaks(prompt, alphabet, length))).filter(|(_, leaks)| *leaks > 3));
@@ -126,6 +130,26 @@ fn a_chosen_password_need_not_be_random() {
     check("my passphrase is 'correct horse' ok", "my passphrase is '[hidden]' ok");
     check("user admin, pw p@ssword", "user admin, pw [hidden]");
     check("the token is 123e4567-e89b-12d3-a456-426614174000.", "the token is [hidden].");
+}
+
+#[test]
+fn a_password_is_known_by_its_place() {
+    for (text, password) in [
+        ("DB_PASS={} make", "swordfish"),
+        ("the password is {}", "correct-horse-battery-staple"),
+        ("postgres://{}@db/app", "me:pa/ss"),
+        ("CREATE USER bob IDENTIFIED BY '{}';", "swordfish"),
+        ("ALTER ROLE bob PASSWORD '{}';", "swordfish"),
+        ("bob:{}@tcp(db:3306)/shop", "swordfish"),
+        ("sqlplus scott/{}@orcl", "swordfish"),
+        ("htpasswd -bc users bob {}", "swordfish"),
+        ("smbclient -U bob%{}", "swordfish"),
+        ("echo {} | sudo -S ls", "swordfish"),
+        ("keytool -storepass {}", "hunter2"),
+        ("log in with admin / {}", "Xk9#mP2$vL7q"),
+    ] {
+        check(&text.replace("{}", password), &text.replace("{}", HIDDEN));
+    }
 }
 
 #[test]
@@ -145,6 +169,11 @@ fn paths_names_and_ids_stay_readable() {
         "mkdir -p build && git push -u origin main && docker run -p 8080:80 -u 1000:1000 app",
         "mysql -u root -p shop && curl -u $USER:$PASS https://example.com",
         "The cookie banner sets theme=midnight",
+        "docker login fails, and so does docker run -p 8080:80 app",
+        "Use argon2id as the password hash, and orderId2 is the key",
+        &format!("{id} is where the token broke"),
+        "Rows are identified by name, in UserController#showV2 and x*Math2Utils&&isReady",
+        "Open http://localhost:3000/@bob and http://localhost:$PORT/@vite/client with PWD=/srv/app",
     ] {
         check(text, text);
     }
