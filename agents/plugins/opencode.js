@@ -4,6 +4,7 @@ const ask = asker("CLIENT_ID", 5000);
 const TOOLS = /^(read|edit|write|apply_patch|notebook_edit|bash)$/;
 
 /** @typedef {{ sessionID: string, tool?: string }} Input */
+/** @typedef {{ lineStart?: number, lineEnd?: number, totalLines?: number }} Shown */
 /** @typedef {{ id: string, sessionID: string, messageID: string, type: string, text?: string, synthetic?: boolean }} Part */
 
 /**
@@ -41,10 +42,13 @@ export const AgentMash = async ({ directory, client }) => {
       const { refusal } = await send("pre_edit", input.sessionID, payload);
       if (refusal) throw new Error(refusal);
     },
-    /** @type {(input: Input, output: { output?: unknown }) => Promise<void>} */
+    /** @type {(input: Input, output: { output?: unknown, metadata?: { display?: Shown } }) => Promise<void>} */
     "tool.execute.after": async (input, output) => {
       if (!TOOLS.test(input?.tool ?? "")) return;
-      const { note } = await send("post_edit", input.sessionID, { hook: "tool.execute.after", input });
+      const { lineStart, lineEnd, totalLines } = output?.metadata?.display ?? {};
+      const shown = totalLines ? { metadata: { display: { lineStart, lineEnd, totalLines } } } : undefined;
+      const payload = { hook: "tool.execute.after", input, output: shown };
+      const { note } = await send("post_edit", input.sessionID, payload);
       if (note && typeof output?.output === "string") output.output += `\n\n${note}`;
     },
     /** @type {(input: Input, output: { parts?: Part[] }) => Promise<void>} */

@@ -120,7 +120,7 @@ impl Wire {
             }
             Event::PreEdit => tool()?.map(Kind::BeforeTool),
             Event::PostEdit => tool()?.map(|tool| Kind::AfterTool {
-                tool,
+                tool: tools::as_shown(tool, payload),
                 failed: entry.trigger.ends_with("Failure") || (self.failed)(payload),
                 duration_ms: payload["duration_ms"].as_u64(),
                 original: text(payload, self.original).ok().map(str::to_owned),

@@ -122,6 +122,23 @@ fn part(input: &Value) -> Part {
     Part(first.or(last).map(|_| cut).into_iter().collect())
 }
 
+/// Narrows a read to the lines that its result says were shown, where the agent's program stopped short of the end.
+pub(crate) fn as_shown(tool: Tool, payload: &Value) -> Tool {
+    let number = |value: &Value| u32::try_from(value.as_u64()?).ok();
+    let in_fields = || {
+        let shown = field(payload, "tool_response/file|output/metadata/display");
+        let first = number(field(shown, "startLine|lineStart"))?.max(1);
+        let counted = || Some((first - 1).saturating_add(number(&shown["numLines"])?));
+        Some((first, number(&shown["lineEnd"]).or_else(counted)?, number(&shown["totalLines"])?))
+    };
+    match (tool, in_fields()) {
+        (Tool::Read { paths, .. }, Some((first, last, total))) if last < total => {
+            Tool::Read { paths, part: Part(vec![Cut::Span(first, last)]) }
+        }
+        (tool, _) => tool,
+    }
+}
+
 /// One text, or a list whose items are texts or objects that name a file.
 fn list(input: &Value, keys: Keys) -> Result<Vec<&str>, DecodeError> {
     match field(input, keys) {
@@ -151,4 +168,25 @@ pub(crate) fn replacements(edits: &[Value], old: Keys, new: Keys) -> Result<Chan
         [only] if only.old.is_empty() => Change::Write(only.new.clone()),
         _ => Change::Replace(replacements),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_read_that_was_cut_short_has_only_the_lines_shown() {
+        let lines = |payload: Value| {
+            let whole = Tool::Read { paths: Vec::new(), part: Part::default() };
+            let Tool::Read { part, .. } = as_shown(whole, &payload) else { panic!("no longer a read") };
+            part.lines(50)
+        };
+        let claude = |count: u32| json!({"tool_response": {"file": {"startLine": 1, "numLines": count, "totalLines": 50}}});
+        assert_eq!([lines(claude(20)), lines(claude(50))], [0..20, 0..50]);
+        let display = json!({"lineStart": 11, "lineEnd": 20, "totalLines": 50});
+        assert_eq!(lines(json!({"output": {"metadata": {"display": display}}})), 10..20);
+        assert_eq!(lines(json!({"tool_response": "text"})), 0..50);
+    }
 }

@@ -100,6 +100,13 @@ fn lines_outside_the_part_that_was_read_are_still_unread() {
     carol.bash("sed -n 1,21p notes.txt; tail -3 notes.txt");
     overwrite(&carol).refuses(&["would erase"]);
 
+    let (frank, file) =
+        (world.teammate(&shop, "frank"), json!({"startLine": 1, "numLines": 10, "totalLines": 40}));
+    frank
+        .begin("Read", json!({"file_path": shop.join("notes.txt")}))
+        .finish(json!({"type": "text", "file": file}));
+    overwrite(&frank).refuses(&["would erase"]);
+
     read(&dave, 1, 20);
     read(&dave, 22, 10);
     erin.bash("head -n 25 notes.txt");
