@@ -65,12 +65,12 @@ struct Status {
 }
 
 pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
-    let _stand_in = if args.watch { None } else { StandIn::if_needed(&place.checkout()?)? };
     if args.watch {
         return super::status_watch::run(place, out, &|site, out| {
             print(site, &gather(site, args.minutes.unwrap_or(site.settings.activity_min))?, out)
         });
     }
+    let _stand_in = StandIn::if_needed(&place.checkout()?)?;
     let (status, site) =
         place.look(|site| Ok((gather(&site, args.minutes.unwrap_or(site.settings.activity_min))?, site)))?;
     if args.json { print_json(out, &status) } else { print(&site, &status, out) }

@@ -10,6 +10,7 @@ use anyhow::Result;
 
 use super::{Place, style};
 use crate::site::Site;
+use crate::stand_in::StandIn;
 use crate::view::survey::{rest_after, snapshot, survey};
 
 const POLL: Duration = Duration::from_millis(250);
@@ -23,7 +24,7 @@ pub fn run(place: &Place, out: &mut dyn Write, status: Print<'_>) -> Result<()> 
     loop {
         let began = Instant::now();
         let (site, frame) = match look(place, status) {
-            Ok((site, frame)) => (Some(site), frame),
+            Ok(looked) => looked,
             Err(error) if shown.is_none() => return Err(error),
             Err(error) => {
                 (None, format!("{} {}\n", style::bad("Out of date:"), printable(&format!("{error:#}"))))
@@ -48,7 +49,10 @@ pub fn run(place: &Place, out: &mut dyn Write, status: Print<'_>) -> Result<()> 
 }
 
 /// The site with the end of its log, and what there is to show.
-fn look(place: &Place, status: Print<'_>) -> Result<((Site, i64), String)> {
+///
+/// A copy of the home hears of nothing new, and Ctrl-C would leave it behind, so it lasts for one look.
+fn look(place: &Place, status: Print<'_>) -> Result<(Option<(Site, i64)>, String)> {
+    let stand_in = StandIn::if_needed(&place.checkout()?)?;
     let (site, mut frame) = (place.surveyed_site()?, Vec::new());
     let (last_seq, room) = (site.room.last_seq()?, snapshot(&site, &survey(&site)?)?);
     if room.conflict_count > 0 {
@@ -59,7 +63,7 @@ fn look(place: &Place, status: Print<'_>) -> Result<((Site, i64), String)> {
         writeln!(frame)?;
     }
     status(&site, &mut frame)?;
-    Ok(((site, last_seq), String::from_utf8(frame)?))
+    Ok((stand_in.is_none().then_some((site, last_seq)), String::from_utf8(frame)?))
 }
 
 fn describe(contest: &Contest) -> String {

@@ -1,8 +1,9 @@
 //! Commands and tools in a sandbox that can write the checkout and not the home.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde_json::json;
 
@@ -65,6 +66,20 @@ fn check_status_and_mcp_answer_and_leave_nothing_behind() {
         mcp.fails("claim_work", json!({"task": "Tidy", "paths": ["notes.txt"]}), &["AGENTMASH_HOME"]);
         assert_eq!(world.sh(&world.root, "find . -name '*stand-in*'"), "");
     }
+}
+
+#[test]
+fn status_can_be_watched() {
+    let world = World::new();
+    let shop = rivals(&world);
+    world.sh(&shop, &set_line(5, "bob"));
+    let sandbox = Sandbox::of(&world);
+    let mut watch =
+        sandbox.command(&shop, "exec agentmash status --watch").stdout(Stdio::piped()).spawn().unwrap();
+    let first = BufReader::new(watch.stdout.take().unwrap()).lines().next();
+    watch.kill().and_then(|()| watch.wait()).unwrap();
+    assert_eq!(first.unwrap().unwrap(), "1 conflict forecast");
+    assert_eq!(world.sh(&world.root, "find . -name '*stand-in*'"), "");
 }
 
 #[test]
