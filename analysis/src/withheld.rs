@@ -60,6 +60,11 @@ impl Withheld {
         self.lines.extend(more.lines);
     }
 
+    /// The same work in a file whose existence is no secret.
+    pub fn lines_alone(self) -> Self {
+        Self { created: false, ..self }
+    }
+
     /// Whether all that lies between two versions is this work, or its undoing.
     pub fn accounts_for(&self, before: &Content, after: &Content) -> bool {
         let ours: BTreeSet<u64> = self.lines.iter().map(|(line, ..)| *line).collect();

@@ -92,12 +92,15 @@ pub fn clear(site: &Site, commit: &Commit, amended: Option<ObjectId>) -> Result<
     if is_off {
         files::withhold_commit(home, &site.repo, commit)?;
     }
-    let rewords_a_secret = amended
-        .and_then(|old| site.repo.commit(old).ok())
-        .is_some_and(|old| is_subject_withheld(home, &old.subject));
+    let amended = amended.and_then(|old| site.repo.commit(old).ok());
+    let rewords_a_secret = amended.as_ref().is_some_and(|old| is_subject_withheld(home, &old.subject));
+    let was_typed_earlier = match amended.filter(|old| old.subject == commit.subject) {
+        Some(old) => team::is_before_acceptance(&site.room, made_at(site, &old))?,
+        None => false,
+    };
     // Where no hook saw the commit, nobody knows what its environment said.
     let is_vouched_for = seen.map_or(site.link.is_none(), |seen| seen == Seen::Open);
-    if is_off || !is_vouched_for || rewords_a_secret {
+    if is_off || !is_vouched_for || rewords_a_secret || was_typed_earlier {
         withhold_subject(home, &commit.subject)?;
     }
     let is_earlier = seen.is_none() && team::is_before_acceptance(&site.room, made_at(site, commit))?;

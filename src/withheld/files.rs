@@ -54,10 +54,11 @@ pub fn of(home: &Home, repo: &Repo, path: &str) -> Result<Option<Withheld>> {
 }
 
 pub fn withhold(home: &Home, repo: &Repo, path: &str, before: &Content, after: &Content) -> Result<()> {
-    if before == after {
-        return Ok(());
-    }
-    let (repository, work) = (names(repo), Withheld::between(before, after));
+    if before == after { Ok(()) } else { add(home, repo, path, Withheld::between(before, after)) }
+}
+
+pub(super) fn add(home: &Home, repo: &Repo, path: &str, work: Withheld) -> Result<()> {
+    let repository = names(repo);
     let _alone = home.lock("withheld")?;
     let mut entries = read(home, path)?;
     match entries.iter_mut().find(|entry| entry.repository == repository) {

@@ -38,6 +38,21 @@ pub fn telling(site: &Site, branch: Option<&str>, path: &str, content: &Content)
     Ok(work.telling(content, &pushed))
 }
 
+/// Has what is kept back of a file stay so at the path that it was moved `to`, where it holds `content`.
+pub fn follow_move(
+    site: &Site,
+    branch: Option<&str>,
+    [from, to]: [&str; 2],
+    content: impl FnOnce() -> Result<Content>,
+) -> Result<()> {
+    let Some(work) = files::of(&site.home, &site.repo, from)? else { return Ok(()) };
+    match telling(site, branch, from, &content()?)? {
+        Telling::Everything => Ok(()),
+        Telling::Name => files::add(&site.home, &site.repo, to, work.lines_alone()),
+        Telling::Nothing => files::add(&site.home, &site.repo, to, work),
+    }
+}
+
 /// Whether a file that a record only mentions has a name that is itself kept back.
 fn is_nameless(site: &Site, record: &Record, path: &str) -> bool {
     let telling = telling(site, record.git_branch.as_deref(), path, &Content::Absent);

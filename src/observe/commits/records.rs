@@ -30,6 +30,11 @@ pub fn append(
     session: Option<&str>,
     cleared: Clearance,
 ) -> Result<()> {
+    for Changed { path, from, new, .. } in &changes {
+        if let Some(from) = from {
+            withheld::follow_move(site, branch, [from, path], || Ok(site.repo.blob(*new)?))?;
+        }
+    }
     let files = files_of(changes);
     // The object's own time has milliseconds, and does not follow GIT_COMMITTER_DATE.
     let written = site.repo.written_at(commit.id).map_or(commit.ts..=commit.ts + 999, |time| time..=time);

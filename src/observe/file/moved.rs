@@ -131,6 +131,8 @@ pub fn arrive(
         }
         return advance();
     };
+    let branch = site.head.branch.as_deref();
+    crate::withheld::follow_move(site, branch, [from, &look.path], || Ok(look.content.clone()))?;
     if site.room.snapshot(&site.id, from)?.is_none_or(|seen| seen.state != 0) {
         set_aside(site, from, &last)?;
     }

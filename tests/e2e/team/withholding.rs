@@ -66,6 +66,27 @@ fn an_agents_work_while_off_stays_back_and_is_still_protected_here() {
 }
 
 #[test]
+fn withheld_work_stays_back_when_its_file_is_moved() {
+    let (team, _server) = team();
+    let (alice, _) = team.founder(&[]);
+    let off = alice.world.session(&alice.shop, "off").with("AGENTMASH_DISABLE", "1");
+    off.write("plan.ts", "export function dismiss() {}\n");
+    off.bash(
+        "echo 'export function buyOut() {}' >offer.ts; echo 'export const severance = 1;' >>src/cart.ts",
+    );
+    off.bash("git add offer.ts src/cart.ts; git commit -qm Takeover");
+    let secrets = ["plan.ts", "dismiss", "offer.ts", "buyOut", "severance"];
+    assert_kept_back(&team, &alice, &secrets);
+    assert!(!alice.session().bash("mv plan.ts src/plan.ts").refused);
+    alice.sh("git mv offer.ts src; git mv src/cart.ts src/basket.ts; git commit -qm Move");
+    assert_kept_back(&team, &alice, &secrets);
+
+    alice.sh("git push -q origin HEAD; git mv src/offer.ts src/public.ts; git commit -qm Rename");
+    alice.sync();
+    assert!(team.relay.traffic().contains("src/public.ts"));
+}
+
+#[test]
 fn a_file_switches_off_as_well_even_if_nothing_ran_meanwhile() {
     let (team, _server) = team();
     let (alice, _) = team.founder(&[]);
@@ -138,6 +159,18 @@ fn nothing_typed_or_changed_before_a_join_follows_later() {
     his.prompt("Number the notes again");
     bob.sync();
     assert!(team.relay.traffic().contains("Number the notes again"));
+}
+
+#[test]
+fn an_amend_does_not_send_a_subject_from_before_a_join() {
+    let (team, _server) = team();
+    let (_alice, link) = team.founder(&[]);
+    let bob = team.machine("bob");
+    bob.sh("agentmash git-hook install; echo 1 >letter.txt; git add letter.txt; git commit -qm Resignation; sleep 0.1");
+    bob.run(&["join", &link]).ok();
+    bob.sh("echo 2 >letter.txt; git commit -q --amend --no-edit letter.txt");
+    assert_kept_back(&team, &bob, &["Resignation"]);
+    assert!(team.relay.traffic().contains("letter.txt"));
 }
 
 #[test]
