@@ -112,6 +112,9 @@ impl Teller {
         let fresh = trouble::of_fresh_start(&site, call.began - FRESH_START_IS_NEWS)?;
         self.found("fresh start", Vec::from_iter(fresh), true);
         self.found(format!("link of {}", site.id), Vec::from_iter(trouble::of_link(&site)), true);
+        if matches!(self.event, Event::SessionStart | Event::Prompt) {
+            self.found(format!("trunk of {}", site.id), Vec::from_iter(trouble::of_trunk(&site)), true);
+        }
         // Each spell of failure has a key of its own, so finding none need not heal anything.
         let server = trouble::of_server(&site, Some(call.began))?;
         self.found("server", Vec::from_iter(server.clone()), server.is_some());

@@ -15,12 +15,23 @@ use super::Room;
 use crate::home::Home;
 use crate::ids;
 
+const SPARES: &str = "run/rooms";
+
 fn alias_file(home: &Home, alias: &str) -> PathBuf {
     home.dir.join("rooms/aliases").join(ids::hex(&Sha256::digest(alias)[..16]))
 }
 
+/// A second copy of an alias, which outlives the rooms' folder, so that deleting that is not taken for a first use.
+fn spare_file(home: &Home, alias: &str) -> PathBuf {
+    home.dir.join(SPARES).join(ids::derived(&[alias]))
+}
+
 fn room_of(home: &Home, alias: &str) -> Option<String> {
-    let id = fs::read_to_string(alias_file(home, alias)).ok()?;
+    id_in(&alias_file(home, alias))
+}
+
+fn id_in(file: &Path) -> Option<String> {
+    let id = fs::read_to_string(file).ok()?;
     (id.len() == 24 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
 }
 
@@ -99,10 +110,16 @@ pub fn reconcile(home: &Home, repo: &Repo) -> Result<(Room, Option<Room>)> {
         // A repository that was copied back to its place, or moved to another disk, has a new inode.
         true => former.clone().or_else(|| room_of(home, &own)).or_else(|| room_of(home, &path)),
     };
+    let spare = spare_file(home, &identity);
+    let last = id_in(&spare);
+    let id = id.or_else(|| last.clone());
     let was_known = id.is_some();
     let id = id.map_or_else(|| ids::random_bytes().map(|bytes| ids::hex(&bytes[..12])), Ok)?;
     let file = room_file(home, &id);
     home.folder("rooms/aliases")?;
+    if !was_known {
+        Room::announce(&file).with_context(|| format!("cannot create the room {}", file.display()))?;
+    }
     // The identity goes last, because finding it is what lets others skip all this.
     for alias in origin
         .iter()
@@ -117,6 +134,10 @@ pub fn reconcile(home: &Home, repo: &Repo) -> Result<(Room, Option<Room>)> {
     if !file.exists() {
         Room::provide(&file, was_known)
             .with_context(|| format!("cannot create the room {}", file.display()))?;
+    }
+    if last.as_ref() != Some(&id) {
+        let noted = home.folder(SPARES).and_then(|_| Ok(fs::write(&spare, &id)?));
+        noted.unwrap_or_else(crate::faults::skipped);
     }
     drop(lock);
     let former = former

@@ -133,9 +133,11 @@ impl Room {
     /// The file appears whole or not at all. The caller holds the lock on the rooms' folder.
     fn create(path: &Path) -> Result<()> {
         let sibling = |suffix: &str| PathBuf::from(format!("{}{suffix}", path.display()));
-        for leftover in ["-wal", "-shm", ".new", ".new-journal", ".new-wal", ".new-shm"] {
+        for leftover in ["-wal", "-shm", ".new-journal", ".new-wal", ".new-shm"] {
             let _ = fs::remove_file(sibling(leftover));
         }
+        // An earlier draft is emptied in place, since it says that the room has never been made.
+        Self::announce(path)?;
         let mut db = Connection::open(sibling(".new"))?;
         db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = OFF")?;
         db.pragma_update(None, "application_id", schema::APPLICATION_ID)?;

@@ -56,6 +56,29 @@ fn start_afresh(path: &Path, kept_at: Option<PathBuf>) -> Result<()> {
 }
 
 impl Room {
+    /// Leaves a draft for a room that is about to get its first aliases, so that it does not pass for a deleted one
+    /// if this process is killed before it has made the file.
+    pub(super) fn announce(path: &Path) -> Result<()> {
+        Ok(fs::write(path.with_extension("db.new"), "")?)
+    }
+
+    /// Deletes this room's files that were set aside, since nothing can erase a part of a damaged file.
+    pub(super) fn erase_set_aside(&self) -> Result<()> {
+        let Some(folder) = self.path.parent() else { return Ok(()) };
+        for entry in fs::read_dir(folder)?.flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.starts_with(&format!("{}.", self.id)) && name.contains(".damaged") {
+                match fs::remove_file(entry.path()) {
+                    Err(error) if error.kind() == std::io::ErrorKind::NotFound => (),
+                    removed => {
+                        removed.with_context(|| format!("cannot delete {}", entry.path().display()))?
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Makes the file of a room that has none. The caller holds the lock on the rooms' folder.
     pub(super) fn provide(path: &Path, was_known: bool) -> Result<()> {
         // A draft is what a first attempt leaves when it is killed, or meets a full disk.

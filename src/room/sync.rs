@@ -185,6 +185,7 @@ impl Room {
     /// Erases every prompt and the text of every claim and resolution up to `ts`, wherever this machine keeps one,
     /// and gives the number of records.
     pub fn purge_prompts(&self, ts: i64) -> Result<usize> {
+        self.erase_set_aside()?;
         self.erasing(|| {
             self.run("UPDATE commands SET body = json_set(body, '$.author.task_hint', NULL) WHERE ts <= ?", [ts])?;
             self.run("UPDATE intents SET body = json_set(body, '$.record.task_hint', NULL) WHERE ts <= ?", [ts])?;

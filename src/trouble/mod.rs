@@ -65,11 +65,24 @@ fn shown(message: &str) -> String {
     clean(&mask(message), 400).trim_end_matches('.').to_owned()
 }
 
+/// That the configured trunk is not there, so that the one which git suggests serves in its place.
+pub fn of_trunk(site: &Site) -> Option<Trouble> {
+    let found = site.repo.trunk(Some(site.settings.trunk.as_deref()?)).ok()??;
+    (!site.is_configured(&found)).then(|| {
+        Trouble::new(
+            "The setting trunk names no branch that this repository has, so trunk is worked out from git.",
+            "Fetch that branch, or mend the name in config.json or AGENTMASH_TRUNK.",
+        )
+    })
+}
+
 /// That the room has started afresh, if that was since `since`.
 pub fn of_fresh_start(site: &Site, since: i64) -> Result<Option<Trouble>> {
     let Some(start) = site.room.fresh_start()?.filter(|start| start.ts >= since) else { return Ok(None) };
     let (what, fix) = match &start.kept_at {
-        Some(_) if stand_in::is_in_use() => ("found damaged", "Nothing needs doing.".to_owned()),
+        Some(path) if stand_in::is_in_use() || !path.exists() => {
+            ("found damaged", "Nothing needs doing.".to_owned())
+        }
         Some(path) => {
             ("found damaged", format!("The old file is kept as {}, which you may delete.", path.display()))
         }
@@ -95,6 +108,7 @@ impl Caveats {
     /// To be asked once the answer has been worked out, since it takes in the faults that were met on the way.
     pub fn of(site: &Site) -> Result<Self> {
         let mut all = site.settings.troubles.clone();
+        all.extend(of_trunk(site));
         all.extend(of_link(site));
         all.extend(of_server(site, None)?);
         all.extend(of_fresh_start(site, clock::now() - HOUR)?);

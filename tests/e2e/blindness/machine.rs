@@ -85,6 +85,34 @@ fn a_damaged_room_is_kept_and_a_fresh_one_serves() {
 }
 
 #[test]
+fn a_purge_deletes_a_room_that_was_set_aside() {
+    let world = World::new();
+    let shop = world.shop();
+    world.session(&shop, "bob").prompt("Plan the layoffs");
+    world.status(&shop);
+    world.sh(&shop, "printf junk | dd conv=notrunc status=none of=$(ls ~/.agentmash/rooms/*.db)");
+    world.status(&shop);
+    let holders = || world.sh(&shop, "grep -rl layoffs ~/.agentmash || true");
+    assert!(holders().contains(".damaged"));
+    world.agentmash(&shop, &["purge", "prompts", "--yes"]).ok();
+    assert_eq!(holders(), "");
+    assert!(!world.agentmash(&shop, &["status"]).ok().stdout.contains("kept as"));
+}
+
+#[test]
+fn a_room_whose_making_stopped_among_its_aliases_is_not_taken_for_deleted() {
+    let world = World::new();
+    let shop = world.shop();
+    world.status(&shop);
+    // A folder in an alias's place stops the making there, as a kill would. Each alias gets its turn.
+    for alias in world.sh(&shop, "ls ~/.agentmash/rooms/aliases").lines() {
+        let alias = format!("~/.agentmash/rooms/aliases/{alias}");
+        world.sh(&shop, &format!("rm -r ~/.agentmash/rooms ~/.agentmash/run/rooms; mkdir -p {alias}; ! agentmash status && rmdir {alias}"));
+        assert!(!world.agentmash(&shop, &["status"]).ok().stdout.contains("found deleted"));
+    }
+}
+
+#[test]
 fn a_deleted_room_is_told_and_still_knows_the_other_clones() {
     let world = World::new();
     let shop = world.shop();
@@ -93,6 +121,27 @@ fn a_deleted_room_is_told_and_still_knows_the_other_clones() {
     fs::remove_file(world.room_file()).unwrap();
     assert_eq!(world.holders(&shop, "notes.txt").len(), 1);
     is_told_once(&world.session(&shop, "bob"), &["found deleted", "a fresh one serves"]);
+}
+
+#[test]
+fn deleting_the_folder_of_rooms_is_told_too_and_keeps_the_rooms_id() {
+    let world = World::new();
+    let shop = rivals(&world);
+    let file = world.room_file();
+    fs::remove_dir_all(file.parent().unwrap()).unwrap();
+    is_told_once(&world.session(&shop, "bob"), &["found deleted"]);
+    assert_eq!(world.room_file(), file);
+}
+
+#[test]
+fn a_trunk_that_names_no_branch_is_told_and_advice_goes_on() {
+    let world = World::new();
+    let shop = rivals(&world);
+    fs::write(shop.join(CONFIG), r#"{"trunk": "mian"}"#).unwrap();
+    let bob = world.session(&shop, "bob");
+    is_told_once(&bob, &["trunk names no branch"]);
+    is_warned(&bob);
+    assert!(world.agentmash(&shop, &["check", "notes.txt"]).ok().stdout.contains("trunk names no branch"));
 }
 
 #[test]

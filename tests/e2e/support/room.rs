@@ -17,7 +17,9 @@ impl World {
         self.agentmash(&shop, &["init", "--no-git-hook"]).ok();
         self.sh(&shop, "git add . && git commit -qm 'Add agentmash'");
         // The room starts afresh, so that it does not hold the commit above.
-        std::fs::remove_dir_all(self.home.join(".agentmash/rooms")).unwrap();
+        for folder in [".agentmash/rooms", ".agentmash/run/rooms"] {
+            std::fs::remove_dir_all(self.home.join(folder)).unwrap();
+        }
         self.agentmash(&shop, &["init"]).ok();
         shop
     }

@@ -30,7 +30,10 @@ impl Team {
         world.recipe("shop", &[]);
         let (shop, carol) = (world.root.join("shop"), world.root.join("far/carol"));
         world.agentmash(&shop, &["init", "--no-git-hook"]).ok();
-        world.sh(&shop, "git add . && git commit -qm 'Add agentmash' && rm -r ~/.agentmash/rooms");
+        world.sh(
+            &shop,
+            "git add . && git commit -qm 'Add agentmash' && rm -r ~/.agentmash/rooms ~/.agentmash/run/rooms",
+        );
         world.recipe("team", &[]);
         world.sh(&shop, "git switch -qc ours");
         Self { world, shop, carol }
