@@ -41,6 +41,7 @@ pub fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
     named_values(text, secrets);
     values_named_afterwards(text, secrets);
     logins(text, secrets);
+    pairs_in_code(text, secrets);
     command_options(text, secrets);
     cookies(text, secrets);
 }
@@ -144,6 +145,21 @@ fn logins(text: &str, secrets: &mut Vec<Range<usize>>) {
         let is_new =
             |password: &str| !password.is_empty() && !password.starts_with('$') && !password.contains(HIDDEN);
         secrets.extend(password.filter(|password| is_new(&text[password.clone()])));
+    }
+}
+
+/// The second string of `auth=("bob", "…")` or `BasicAuth("bob", "…")`.
+fn pairs_in_code(text: &str, secrets: &mut Vec<Range<usize>>) {
+    for (at, opening) in text.match_indices("auth=(").chain(text.match_indices("BasicAuth(")) {
+        let start = at + opening.len();
+        let near = &text[start..text.floor_char_boundary(start + 200)];
+        if let ["", user, between, password, _] = near.splitn(5, ['"', '\'']).collect::<Vec<_>>()[..]
+            && between.trim() == ","
+            && !password.is_empty()
+        {
+            let start = start + user.len() + between.len() + 3;
+            secrets.push(start..start + password.len());
+        }
     }
 }
 

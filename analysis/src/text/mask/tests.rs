@@ -128,6 +128,7 @@ fn a_chosen_password_need_not_be_random() {
     check("the password is hunter2, thanks", "the password is [hidden], thanks");
     check("set the admin password to Summer2026! now", "set the admin password to [hidden] now");
     check("my passphrase is 'correct horse' ok", "my passphrase is '[hidden]' ok");
+    check("get(url, auth=('bob', 'open sesame'))", "get(url, auth=('bob', '[hidden]'))");
     check("user admin, pw p@ssword", "user admin, pw [hidden]");
     check("the token is 123e4567-e89b-12d3-a456-426614174000.", "the token is [hidden].");
 }
