@@ -68,6 +68,13 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
             site.room.branches_in(&repo_id, &path, horizon)?.into_iter().map(|surveyed| surveyed.branch),
         );
     }
+    let may_have_any_name = ours.may_have_any_name()?;
+    if may_have_any_name {
+        let mut recent = site.room.branches(&repo_id)?;
+        recent.retain(|surveyed| surveyed.ts >= horizon && !branches.contains(&surveyed.branch));
+        recent.sort_by_key(|surveyed| std::cmp::Reverse(surveyed.ts));
+        branches.extend(recent.into_iter().map(|surveyed| surveyed.branch));
+    }
     let Some((unmoved, moved)) = since_the_survey(site)? else { return Ok(branches) };
     branches.retain(|branch| unmoved.contains(branch));
     let on_trunk = site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?;
@@ -78,11 +85,9 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
         else {
             continue;
         };
-        if site
-            .repo
-            .blob_id(Some(branch.tip), &look.path)
-            .is_ok_and(|blob| former.is_some() || (blob != look.head && blob != on_trunk))
-        {
+        if site.repo.blob_id(Some(branch.tip), &look.path).is_ok_and(|blob| {
+            former.is_some() || may_have_any_name || (blob != look.head && blob != on_trunk)
+        }) {
             fresh.push((std::cmp::Reverse(ts), branch));
         }
     }
@@ -103,14 +108,15 @@ pub fn since_the_survey(site: &Site) -> Result<Option<(Vec<Branch>, Vec<Branch>)
 }
 
 /// Whether `tip` has the file just as our HEAD has it, and that leaves nothing to merge. It does not if we are
-/// changing a file that both sides came by on their own, as after a squash.
+/// changing a file that both sides came by on their own, as after a squash, or if we moved it here and git may pair it
+/// with another of theirs.
 fn has_our_file(ours: &OurSide<'_>, tip: Option<ObjectId>, is_trunk: bool) -> Result<bool> {
     let Question { site, look, pending, .. } = ours.question;
     let entry = |commit| {
         Ok::<_, githook::Error>((site.repo.blob_id(commit, &look.path)?, site.repo.mode(commit, &look.path)?))
     };
     let theirs = entry(tip)?;
-    if look.head.is_none() || theirs.0 != look.head {
+    if look.head.is_none() || theirs.0 != look.head || ours.former_name()?.is_some() {
         return Ok(false);
     }
     let is_at_rest =
@@ -136,6 +142,12 @@ fn is_superseded(site: &Site, branch: &Branch, all: &[Branch], found: &Found) ->
     Ok(branch.is_remote() && site.repo.tip(&local)?.is_some_and(|tip| tip != branch.tip) && was_rewritten())
 }
 
+/// The holder on the branch at `tip`, which the survey may not list for this path.
+pub fn holder_at(ours: &OurSide<'_>, tip: ObjectId) -> Result<Option<Holder>> {
+    let branch = ours.question.site.repo.branches()?.into_iter().find(|branch| branch.tip == tip);
+    branch.map_or(Ok(None), |branch| examine(ours, &branch, false, &mut Found::default()))
+}
+
 fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Found) -> Result<Option<Holder>> {
     let site = ours.question.site;
     let (repo, tip) = (&site.repo, Some(branch.tip));
@@ -152,10 +164,8 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
     }
     let mut content = repo.content(tip, &meeting.path)?;
     let mut moved_to = None;
-    if let (Content::Absent, Some(base)) =
-        (&content, meeting.base_commit.filter(|_| meeting.base != Some(Content::Absent)))
-    {
-        moved_to = site.new_name(repo, base, branch.tip, &meeting.path)?;
+    if content == Content::Absent && meeting.base != Some(Content::Absent) {
+        moved_to = ours.new_name(&meeting.bases, repo, branch.tip, &meeting.path)?;
         if let Some(to) = &moved_to {
             content = repo.content(tip, to)?;
             if meeting.start == Content::Absent {

@@ -31,9 +31,11 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
                 let intent = intents
                     .iter()
                     .find(|intent| intent.record.checkout_id == Some(site.ids.of(&checkout.top)));
-                // Most checkouts have the very bytes that we have, or that we started from.
+                // Most checkouts have the very bytes that we have, or that we started from. That settles nothing
+                // for a file that we moved, which git may pair with another of theirs.
                 let is_ours = matches!(raw, OnDisk::Bytes(_))
-                    && (raw == look.raw || raw.bytes() == look.committed.bytes());
+                    && (raw == look.raw || raw.bytes() == look.committed.bytes())
+                    && ours.former_name()?.is_none();
                 let never_had_it =
                     raw == OnDisk::Missing && look.raw == OnDisk::Missing && look.head.is_none();
                 if ((is_ours || never_had_it) && intent.is_none()) || !checkout.exists() {
@@ -85,12 +87,10 @@ impl<'a> Visit<'a> {
             return Ok(());
         }
         let mut meeting = self.ours.meet(self.repo, self.head.commit, false)?;
-        let raw = match raw {
-            OnDisk::Missing if meeting.path != look.path => {
-                OnDisk::read(&self.checkout.top.join(&meeting.path))?
-            }
-            raw => raw,
-        };
+        // What they have at our path is the moved file only while they have not committed it there.
+        let is_elsewhere = meeting.path != look.path
+            && (raw == OnDisk::Missing || self.repo.blob_id(self.head.commit, &look.path)?.is_some());
+        let raw = if is_elsewhere { OnDisk::read(&self.checkout.top.join(&meeting.path))? } else { raw };
         let (mut content, mut committed) = self.read(&meeting.path, raw)?;
         found.checked_out.extend(self.head.branch.clone().zip(self.head.commit));
         let mut moved_to = None;
@@ -147,8 +147,8 @@ impl<'a> Visit<'a> {
 
     fn moved_to(&self, meeting: &Meeting, committed: &Content) -> Result<Option<String>> {
         let site = self.ours.question.site;
-        match (committed, meeting.base_commit.zip(self.head.commit)) {
-            (Content::Absent, Some((base, tip))) => site.new_name(self.repo, base, tip, &meeting.path),
+        match (committed, self.head.commit) {
+            (Content::Absent, Some(tip)) => self.ours.new_name(&meeting.bases, self.repo, tip, &meeting.path),
             _ => {
                 moves::uncommitted(site, self.repo, self.checkout, &meeting.path, &Fingerprint::of(committed))
             }

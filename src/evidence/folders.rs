@@ -50,8 +50,9 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
     let Question { site, look, .. } = ours.question;
     let mut paths: Vec<String> = glance.files_under(&look.path)?.into_iter().take(MOST_ASKED).collect();
+    let disputed: BTreeSet<String> = ours.disputed_paths()?.into_iter().map(|(path, _)| path).collect();
     for above in folders_above(&look.path) {
-        paths.extend(glance.may_have_file(above)?.then(|| above.to_owned()));
+        paths.extend((disputed.contains(above) || glance.may_have_file(above)?).then(|| above.to_owned()));
     }
     let mut holders = Vec::new();
     for path in paths {
@@ -61,6 +62,10 @@ fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
         }
         for holder in holders_of(ours, &path)?.0 {
             let verdict = match holder.act {
+                // A merge of ours dropped the file for the folder, and theirs kept it under another name.
+                Act::Moved(_) if disputed.contains(&path) && holder.verdict == Verdict::Conflict => {
+                    Verdict::Conflict
+                }
                 Act::Deleted | Act::Moved(_) => continue,
                 Act::Changed if holder.verdict == Verdict::Unknown => Verdict::Unknown,
                 _ => Verdict::Conflict,
@@ -102,7 +107,20 @@ fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Hold
     let (holders, versions) = holders_of(ours, witness)?;
     let mut movers = Vec::new();
     for holder in holders.into_iter().filter(|holder| matches!(holder.act, Act::Deleted | Act::Moved(_))) {
-        let moves = match versions.iter().find(|version| version.key == holder.key) {
+        let version = versions.iter().find(|version| version.key == holder.key);
+        // A file from a commit that we share is not new to them, and their move took it along.
+        if let Some(version) = version.filter(|version| version.base.is_some()) {
+            let tip = version.tip.filter(|tip| site.repo.has(*tip));
+            let bases =
+                tip.map_or(Ok(Vec::from_iter(version.base)), |tip| site.common_bases(&site.repo, tip))?;
+            if ours.base_of(&bases, &ours.question.look.path)?.1.is_some() {
+                if let (Some(tip), None) = (tip, &version.top) {
+                    movers.extend(branches::holder_at(ours, tip)?);
+                }
+                continue;
+            }
+        }
+        let moves = match version {
             Some(version) => moves_emptying(site, folder, version, &holder)?,
             None => reported_moves_emptying(ours, folder, &holder.key)?,
         };
@@ -222,6 +240,6 @@ fn holders_of(ours: &OurSide<'_>, path: &str) -> Result<(Vec<Holder>, Vec<symbol
 }
 
 /// The lines of a holder of another path are not those of the asker's file.
-fn without_lines(holder: Holder, verdict: Verdict) -> Holder {
+pub fn without_lines(holder: Holder, verdict: Verdict) -> Holder {
     Holder { verdict, lines: Vec::new(), conflicts: Vec::new(), declaration: None, excerpt: None, ..holder }
 }

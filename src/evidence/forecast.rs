@@ -7,6 +7,7 @@ use analysis::merge::{Entry, Mode, modes_conflict};
 use anyhow::Result;
 use githook::ObjectId;
 
+use super::bases::Tangle;
 use super::ours::{Meeting, OurSide};
 use super::{Pending, Question, folders};
 
@@ -64,11 +65,13 @@ impl OurSide<'_> {
         let theirs = Entry { mode: mode.unwrap_or(their_start.mode), version: theirs };
         let we_changed = !ours.is_same(&our_start) || self.next() != self.now();
         let they_changed = !theirs.is_same(&their_start);
-        let we_moved = meeting.path != look.path && site.repo.blob_id(self.fork()?, &look.path)?.is_none();
+        let we_moved =
+            meeting.base_path != look.path && site.repo.blob_id(self.fork()?, &look.path)?.is_none();
+        let we_alone_moved = we_moved && meeting.path != look.path;
         let is_gone = |side: Entry<'_>| *side.version == Version::Absent;
         // Git cannot merge a move with a deletion, or with a move to another place.
         let moves_conflict = (we_moved && (moved || is_gone(theirs)))
-            || (((we_moved && they_changed) || (moved && we_changed && !is_gone(ours)))
+            || (((we_alone_moved && they_changed) || (moved && we_changed && !is_gone(ours)))
                 && !site.repo.merge_follows_moves());
         let is_theirs_alone = is_gone(base) && is_gone(ours) && !is_gone(theirs);
         if moves_conflict
@@ -77,7 +80,24 @@ impl OurSide<'_> {
         {
             forecast.verdict = Verdict::Conflict;
         }
+        match self.verdict_on_tangle(meeting, theirs.version, moved) {
+            Some(Verdict::Unknown) => {
+                (forecast.verdict, forecast.conflicts, forecast.their_side) =
+                    (Verdict::Unknown, Vec::new(), None)
+            }
+            verdict => forecast.verdict = verdict.unwrap_or(forecast.verdict),
+        }
         Ok(forecast)
+    }
+
+    /// The verdict, where the file's name in a base made of several decides it.
+    pub fn verdict_on_tangle(&self, meeting: &Meeting, theirs: &Version, moved: bool) -> Option<Verdict> {
+        let [we_keep, they_keep] = [self.next(), theirs].map(|side| *side != Version::Absent);
+        let is_apart = moved || meeting.path != self.question.look.path;
+        match meeting.tangle? {
+            Tangle::Doubled => Some(Verdict::Unknown),
+            Tangle::SetAside => (we_keep != they_keep || (we_keep && is_apart)).then_some(Verdict::Conflict),
+        }
     }
 
     /// Completes a holder with the forecast against `theirs`, whose text is given where it is on this machine.

@@ -4,6 +4,7 @@
 //! fails is logged and passed over, and never silences the others.
 
 mod authors;
+mod bases;
 mod branches;
 mod checkouts;
 mod folders;

@@ -3,15 +3,13 @@
 use std::cell::OnceCell;
 
 use analysis::content::{Content, Version};
-use analysis::merge::{self, Mode, Rules};
+use analysis::merge::{Mode, Rules};
 use anyhow::Result;
 use githook::{GitTraits, ObjectId, Repo};
 
+use super::bases::{Tangle, stored};
 use super::{Pending, Question, moves, symbols};
 use crate::observe::file::Look;
-
-/// How many rounds of merges that cross each other are followed back.
-const MOST_CROSSINGS: u32 = 6;
 
 /// Our side of every merge. Nothing is worked out until some rival needs it.
 pub struct OurSide<'a> {
@@ -28,6 +26,9 @@ pub struct OurSide<'a> {
 pub struct Meeting {
     /// The file's path on their side, which is not ours if we have moved it.
     pub path: String,
+    /// Newest first. There are several where merges have crossed.
+    pub bases: Vec<ObjectId>,
+    pub tangle: Option<Tangle>,
     pub base_commit: Option<ObjectId>,
     /// Its path in the base, which is not theirs if both sides have made the same move.
     pub base_path: String,
@@ -38,13 +39,6 @@ pub struct Meeting {
     pub start_commit: Option<ObjectId>,
     pub start: Content,
     pub start_mode: Option<Mode>,
-}
-
-/// A file in a commit. It has a mode if it is there.
-type Stored = (Content, Option<Mode>);
-
-fn stored(repo: &Repo, commit: Option<ObjectId>, path: &str) -> Result<Stored> {
-    Ok((repo.content(commit, path)?, repo.mode(commit, path)?))
 }
 
 impl<'a> OurSide<'a> {
@@ -117,60 +111,40 @@ impl<'a> OurSide<'a> {
         let base_commit = bases.first().copied();
         let fork = tip.filter(|_| !is_trunk).map_or(Ok(None), |tip| site.fork(repo, tip))?;
         let start_commit = self.question.later(base_commit, fork)?;
-        let former = moves::former_name(site, look, base_commit)?;
-        let (path, base_path) = match (former, base_commit.zip(tip)) {
-            (Some(former), _) if repo.blob_id(tip, &look.path)?.is_none() => (former.clone(), former),
-            (Some(former), Some((base, tip)))
-                if site.new_name(repo, base, tip, &former)?.as_ref() == Some(&look.path) =>
-            {
-                (look.path.clone(), former)
+        let (path, base_path) = match (self.names_in(&bases)?.pop_first(), tip) {
+            (Some(former), Some(tip)) if repo.blob_id(Some(tip), &look.path)?.is_some() => {
+                match self.new_name(&bases, repo, tip, &former)? {
+                    Some(to) if to == look.path => (to, former),
+                    // Git pairs the file with another of theirs, whatever they have at our path.
+                    Some(_) => (former.clone(), former),
+                    None => (look.path.clone(), look.path.clone()),
+                }
             }
-            _ => (look.path.clone(), look.path.clone()),
+            (Some(former), _) => (former.clone(), former),
+            (None, _) => (look.path.clone(), look.path.clone()),
         };
         // Two checkouts without any commit start from nothing, which is a base they share.
         let has_base = base_commit.is_some() || (tip.is_none() && site.head.commit.is_none());
-        let merged = self.base_of(&bases, &base_path, MOST_CROSSINGS)?;
+        let merged = self.base_of(&bases, &base_path)?;
         let (start, start_mode) = match site.repo.blob_id(start_commit, &path)? {
             _ if start_commit == base_commit => merged.clone(),
             Some(_) => stored(&site.repo, start_commit, &path)?,
             None => stored(&site.repo, start_commit, &base_path)?,
         };
         let (base, base_mode) = (has_base.then_some(merged.0), merged.1);
-        Ok(Meeting { path, base_commit, base_path, base, base_mode, start_commit, start, start_mode })
-    }
-
-    /// The file in the merge base. Of several bases git makes one, by merging them from the oldest on.
-    fn base_of(&self, bases: &[ObjectId], path: &str, crossings: u32) -> Result<Stored> {
-        let (site, repo) = (self.question.site, &self.question.site.repo);
-        let (Some(&tip), older @ [_, ..], 1..) =
-            (bases.first(), bases.get(1..).unwrap_or_default(), crossings)
-        else {
-            return stored(repo, bases.first().copied(), path);
+        let meeting = Meeting {
+            path,
+            bases,
+            tangle: None,
+            base_commit,
+            base_path,
+            base,
+            base_mode,
+            start_commit,
+            start,
+            start_mode,
         };
-        let (mut newest, mut merged) =
-            (stored(repo, Some(tip), path)?, self.base_of(older, path, crossings)?);
-        if merged == newest {
-            return Ok(newest);
-        }
-        let roots = match older {
-            [only] => site.merge_bases(*only, repo, tip)?,
-            _ => repo.merge_bases(older, repo, tip)?,
-        };
-        // One of the two may have moved the file, to this path or away from it.
-        let mut root_path = path.to_owned();
-        if let Some(&root) = roots.first().filter(|_| newest.1.is_none() || merged.1.is_none()) {
-            let (lacking, lacks, has) =
-                if newest.1.is_none() { (&mut newest, tip, older[0]) } else { (&mut merged, older[0], tip) };
-            if let Some((from, _)) = site.renames(repo, root, has)?.into_iter().find(|(_, to)| to == path) {
-                *lacking = stored(repo, Some(lacks), &from)?;
-                root_path = from;
-            } else if let Some(to) = site.new_name(repo, root, lacks, path)? {
-                *lacking = stored(repo, Some(lacks), &to)?;
-            }
-        }
-        let root = self.base_of(&roots, &root_path, crossings - 1)?;
-        let mode = if newest.1 == root.1 { merged.1 } else { newest.1 };
-        Ok((merge::common_base(self.rules()?, &root.0, &merged.0, &newest.0), mode))
+        Ok(Meeting { tangle: self.tangle(&meeting, repo, tip)?, ..meeting })
     }
 
     /// Names their work by its branch where that tells it from ours, so that it keeps its name when it is

@@ -20,8 +20,11 @@ use crate::site::Site;
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let (room, path) = (&ours.question.site.room, &ours.question.look.path);
     let mut records = room.received_for(path)?;
-    let moved_by_trunk = || footprints::name_elsewhere(ours.question.site, path);
-    if let Some(former) = ours.former_name()?.cloned().map_or_else(moved_by_trunk, |name| Ok(Some(name)))? {
+    // They may know the file by the name that it had at our fork, or by one from before a move on trunk.
+    let moved_by_trunk = footprints::name_elsewhere(ours.question.site, path)?;
+    let mut names: Vec<String> = ours.former_name()?.cloned().into_iter().chain(moved_by_trunk).collect();
+    names.dedup();
+    for former in names {
         let before_our_move = room.received_for(&former)?;
         // Where they made the same move, the old path's footprint has their lines and the new one's has none.
         let moved_alike = |old: &&Record| moved_to(old) == Some(path);
@@ -30,7 +33,66 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
         });
         gather_from(ours, &before_our_move, found)?;
     }
-    gather_from(ours, &records, found)
+    gather_from(ours, &records, found)?;
+    ours.former_name()?.map_or(Ok(()), |former| gather_second_copies(ours, former, found))
+}
+
+/// Those who took our move of the file `former` from trunk, and have a new file that git may pair it with instead.
+/// Their footprints start from after the move, so none of them is of the old path.
+fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> Result<()> {
+    let (site, look) = (ours.question.site, ours.question.look);
+    let (repo, room) = (&site.repo, &site.room);
+    if !ours.shares_move_with_trunk()? {
+        return Ok(());
+    }
+    for (hex, path) in room.received_forks()? {
+        ours.question.in_time()?;
+        let Some(fork) = object_id(&hex).filter(|fork| repo.can_look_up(*fork, &look.path)) else { continue };
+        if !is_plain(&path) || repo.blob_id(Some(fork), &path)?.is_some() {
+            continue;
+        }
+        let meeting = ours.meet(repo, Some(fork), false)?;
+        let Some(base) = meeting.base.filter(|_| meeting.path == look.path && meeting.base_path == former)
+        else {
+            continue;
+        };
+        let (original, tree) = (base.version(), repo.tree_of(fork)?);
+        let records = room.received_for(&path)?;
+        for (edit, newest) in rivals::latest(&records) {
+            let against_fork =
+                newest.footprint.as_ref().and_then(|it| it.bases.last()).filter(|it| it.commit == hex);
+            let Some(shape) = against_fork.map(|base| &base.shape) else { continue };
+            let is_theirs = |it: &Record| it.checkout_id == newest.checkout_id;
+            let has_changed_ours = rivals::latest(&room.received_for(&look.path)?)
+                .any(|(_, it)| is_theirs(it) && it.git_branch == newest.git_branch);
+            let ours_is_exact = !has_changed_ours && repo.content(Some(fork), &look.path)? == base;
+            let is_exact =
+                shape.rebuild(&Version::Absent, tree.as_bytes(), &[&original]).as_ref() == Some(&original);
+            let came_of_it =
+                |it: &Record| is_theirs(it) && moved_to(it).or(it.moved_to.as_ref()) == Some(&path);
+            // Git takes the first exact copy, and else the most similar one, which footprints do not tell.
+            let verdict = match (is_exact, ours_is_exact) {
+                (true, false) => Verdict::Conflict,
+                (true, true) if path < look.path => Verdict::Conflict,
+                (false, false) if room.edits_of(former, site.horizon())?.iter().any(came_of_it) => {
+                    Verdict::Unknown
+                }
+                _ => continue,
+            };
+            if let Some(Standing::Lacked(holder)) = ours.at(&path, |ours| examine(ours, edit, newest))? {
+                let holder = Holder { file_path: former.to_owned(), act: Act::Moved(path.clone()), ..holder };
+                let holder = super::folders::without_lines(holder, verdict);
+                match found.holders.iter_mut().find(|known| known.key == holder.key) {
+                    // Their fetched branch has the text.
+                    Some(known) if verdict == Verdict::Unknown && known.place != Place::Elsewhere => (),
+                    Some(known) if verdict > known.verdict => *known = holder,
+                    Some(_) => (),
+                    None => found.holders.push(holder),
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 pub fn moved_to(record: &Record) -> Option<&String> {
@@ -144,7 +206,7 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
     };
     // A footprint from before modes were sent has none.
     let mode = footprint.mode.or(site.repo.mode(Some(commit), path)?).unwrap_or_default();
-    let is_a_new_move = ours.lacks_move(followed_to.map(String::as_str), false)?;
+    let is_a_new_move = ours.lacks_move(&meeting, followed_to.map(String::as_str), false)?;
     let is_untouched = theirs == meeting.start.version();
     let lacks_mode = theirs != Version::Absent && !ours.has_mode(&meeting, mode)?;
     let keeps_mode = theirs == Version::Absent || meeting.start_mode.is_none_or(|was| was == mode);

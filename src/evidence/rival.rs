@@ -54,7 +54,16 @@ impl Rival<'_> {
     /// Whether there is work here that we lack, or work that we have and that git will conflict on all the same.
     pub fn has_news(&self, ours: &OurSide<'_>, meeting: &Meeting) -> Result<bool> {
         let (Question { look, .. }, is_trunk) = (ours.question, self.place == Place::Trunk);
-        if ours.lacks_move(self.moved_to.as_deref(), is_trunk)? {
+        if ours.lacks_move(meeting, self.moved_to.as_deref(), is_trunk)? {
+            return Ok(true);
+        }
+        let is_moved = self.moved_to.as_ref().is_some_and(|to| *to != look.path);
+        // Under its old name, a file that both sides moved would seem to be one that we deleted.
+        let is_old_name = is_moved && look.content == Content::Absent;
+        if meeting.tangle.is_some()
+            && !is_old_name
+            && ours.verdict_on_tangle(meeting, &self.content.version(), is_moved).is_some()
+        {
             return Ok(true);
         }
         let is_untouched = self.content == meeting.start
@@ -71,10 +80,8 @@ impl Rival<'_> {
         {
             return Ok(true);
         }
-        let is_moved = self.moved_to.as_ref().is_some_and(|to| *to != look.path);
         let goes_on = || self.tip.map_or(Ok(false), |tip| ours.goes_on(self.repo, tip, meeting.start_commit));
-        // Under its old name, a file that both sides moved would seem to be one that we deleted.
-        Ok(!(is_moved && look.content == Content::Absent)
+        Ok(!is_old_name
             && ours.forecast(meeting, &theirs, Some(mode), is_moved)?.verdict == Verdict::Conflict
             && (is_trunk
                 || (self.content != Content::Absent && !ours.has_mode(meeting, mode)?)

@@ -49,13 +49,15 @@ impl OurSide<'_> {
     }
 
     /// Whether they moved the file `to` a path where neither trunk nor this checkout has it.
-    pub fn lacks_move(&self, to: Option<&str>, is_trunk: bool) -> Result<bool> {
+    pub fn lacks_move(&self, meeting: &Meeting, to: Option<&str>, is_trunk: bool) -> Result<bool> {
         let (Question { site, look, .. }, Some(to)) = (self.question, to) else { return Ok(false) };
         let moved_on_trunk =
             !is_trunk && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), to)?.is_some();
         let we_moved_it_too =
             to == look.path || (look.content == Content::Absent && site.checkout().top.join(to).exists());
-        Ok(!moved_on_trunk && !we_moved_it_too)
+        // We have trunk's move and one of our own, and git pairs the file with ours.
+        let is_outdone = meeting.base_path != look.path && site.repo.blob_id(self.fork()?, to)?.is_some();
+        Ok((!moved_on_trunk || is_outdone) && !we_moved_it_too)
     }
 
     /// Whether their file's `mode` is the one that they started from, or one that this branch or trunk has.

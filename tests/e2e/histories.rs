@@ -1,7 +1,7 @@
 //! The forecast held to `git merge-tree` on seeded random histories: from footprints, a fetched branch and a worktree.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 
@@ -27,9 +27,11 @@ enum Step {
 use Step::*;
 use Who::*;
 
-/// The seeds to try: one, unless `AGENTMASH_TEST_ROUNDS` asks for more.
+/// The seeds to try: one, unless `AGENTMASH_TEST_ROUNDS` asks for more. `AGENTMASH_TEST_SEED` is the first.
 pub fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("AGENTMASH_TEST_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap())
+    let number = |name| std::env::var(name).ok().map(|number| number.parse::<u64>().unwrap());
+    let first = number("AGENTMASH_TEST_SEED").unwrap_or(0);
+    first..first + number("AGENTMASH_TEST_ROUNDS").unwrap_or(1)
 }
 
 #[test]
@@ -90,10 +92,99 @@ fn merges_cross() {
     replay(&[Commits(Ours), Commits(Theirs), Cross, Commits(Ours), Commits(Theirs)]);
 }
 
+/// Trunk and one side move a file to different paths, and that side keeps both. The other side moves it as trunk did.
+#[test]
+fn a_moved_file_has_two_copies() {
+    let scenes = [
+        (["mv a c", "mv a c", "mv a b", ""], "conflict"),
+        (["mv a b", "mv a b", "mv a c", ""], "clean"),
+        (["mv a b", "mv a b", "mv a c", "edit b 1"], "conflict"),
+        (["mv a c", "mv a c", "mv a b", "edit b 1"], "clean"),
+        (["mv a c", "mv a c", "mv a b", "rm c"], "conflict"),
+        (["mv a c", "mv a c", "mv a b", "rm b"], "clean"),
+        (["", "mv a c", "cp a b; mv a c", ""], "conflict"),
+        (["mv a c", "mv a c", "mv a b", "edit b 1; edit c 5,9"], "conflict"),
+    ];
+    let steps = |one, other| [Commits(Trunk), Commits(other), Commits(one), MergesTrunk(one), Commits(one)];
+    // Footprints do not tell which of two edited copies is more like the original.
+    act_out(&steps(Theirs, Ours), &scenes, &[("footprints", 7)]);
+    act_out(&steps(Ours, Theirs), &scenes, &[]);
+}
+
+#[test]
+fn merge_bases_conflict_over_paths() {
+    const FOLDER: &str = "mkdir new; text inner >new/inner";
+    let scenes = [
+        (["mv a b", "mv a c", "", ""], "clean"),
+        (["mv a b; edit b 1", "mv a c; edit c 9", "edit b 1", "edit c 9"], "clean"),
+        (["mv a b", "mv a c", "rm c", "rm b"], "clean"),
+        (["mv a b", "mv a c", "rm c; edit b 1", "rm b"], "conflict"),
+        (["mv a b", "rm a", "edit b 1", "rm b"], "conflict"),
+        (["text new >new", FOLDER, "", ""], "conflict"),
+        ([FOLDER, "text new >new", "", ""], "conflict"),
+        (["text new >new", FOLDER, "mv new~* kept", "mv new~* kept"], "clean"),
+        (["text new >new", FOLDER, "mv new~* kept", "rm new~*"], "conflict"),
+        (["text new >new", FOLDER, "rm -r new; mv new~* new", "rm -r new; mv new~* kept"], "conflict"),
+        (["text new >new", FOLDER, "rm new~*", "rm new~*"], "clean"),
+        (["text new >new", FOLDER, "rm new~*", "mv new~* kept"], "conflict"),
+        (["chmod +x a", "ln -sf one a", "rm a~*; ln -sf two a", "rm a~*"], "conflict"),
+        (["mv a b", "mv a c", "rm c; mv b d", "edit c 1"], "conflict"),
+        (["mv a b", "mv a c", "edit c 1", "rm c; mv b d"], "conflict"),
+    ];
+    // The base has the file at two paths, and either may be the one that was moved to a third.
+    let unknown = [("branch", 13), ("worktree", 13), ("branch", 14), ("worktree", 14)];
+    act_out(&[Commits(Ours), Commits(Theirs), Cross, Commits(Ours), Commits(Theirs)], &scenes, &unknown);
+}
+
+/// A file that came with a commit which both sides have is not new in a folder that one of them moves later.
+#[test]
+fn a_shared_file_moves_with_its_folder() {
+    const ADD: &str = "text new >old/new";
+    let scenes = [
+        ([ADD, "", "", "mv old moved"], "clean"),
+        ([ADD, "", "edit old/new 1", "mv old moved; edit moved/new 9"], "clean"),
+        ([ADD, "", "edit old/new 1", "mv old moved; edit moved/new 2"], "conflict"),
+        (["", "", ADD, "mv old moved"], "conflict"),
+        (["", "edit a 1", "", ""], "clean"),
+    ];
+    act_out(&[Commits(Ours), Commits(Theirs), Cross, Commits(Ours), Commits(Theirs)], &scenes, &[]);
+}
+
 fn replay(steps: &[Step]) {
-    let wrong: Vec<String> =
-        seeds().flat_map(|seed| Stage::play(steps, seed).disagreements(steps, seed)).collect();
+    let mut wrong = Vec::new();
+    for seed in seeds() {
+        let (stage, mut rng) = (Stage::new(), Rng::with_seed(seed));
+        scenes::lay_out(&stage.top(Trunk), &mut rng);
+        stage.play(steps, |who, top| scenes::work(top, if who == Trunk { 40 } else { 75 }, &mut rng));
+        let found = stage.disagreements(steps, &[]).into_iter();
+        wrong.extend(found.map(|text| format!("seed {seed}, {text}")));
+        let conflicts = stage.conflicts("HEAD", "theirs");
+        assert!((5..SCENES - 5).contains(&conflicts.len()), "{conflicts:?}");
+    }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// Plays scenes that have a script for each commit, and git's verdict. The forecast must be `unknown` for just the
+/// given evidence and scenes.
+fn act_out<'a>(steps: &[Step], scenes: &[([&'a str; 4], &str)], unknown: &[(&str, usize)]) {
+    const WORDS: &str = r#"text() { seq -f "$scene $1 %g" 10 40; }
+        edit() { sed "$2s/$/ edited/" "$1" >edited && mv edited "$1"; }"#;
+    let stage = Stage::new();
+    let run = |who, script: &dyn Fn(usize) -> &'a str| {
+        let each = |at| format!("(scene={at}; mkdir -p {at}; cd {at}; {}\n)\n", script(at));
+        stage.sh(who, &format!("set -e\n{WORDS}\n{}", (0..scenes.len()).map(each).collect::<String>()));
+    };
+    std::fs::create_dir_all(stage.top(Trunk)).unwrap();
+    run(Trunk, &|_| "text a >a; text stays >stays; mkdir old; text old >old/a");
+    let mut commit = 0;
+    stage.play(steps, |who, _| {
+        run(who, &|at| scenes[at].0[commit]);
+        commit += 1;
+    });
+    let wrong = stage.disagreements(steps, unknown);
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    let conflicts = (0..scenes.len()).filter(|at| scenes[*at].1 == "conflict").collect();
+    assert_eq!(stage.conflicts("HEAD", "theirs"), conflicts);
 }
 
 /// A machine for each of [`Who`], with a clone.
@@ -120,43 +211,45 @@ impl Stage {
         );
     }
 
-    fn play(steps: &[Step], seed: u64) -> Self {
-        let (stage, mut rng) = (Self([(); 3].map(|()| World::new())), Rng::with_seed(seed));
-        scenes::lay_out(&stage.top(Trunk), &mut rng);
-        stage.sh(Trunk, "git init -q && git add -A && git commit -qm Start");
+    fn new() -> Self {
+        Self([(); 3].map(|()| World::new()))
+    }
+
+    /// Starts from the files in trunk's folder. `work` changes those of a clone before each commit.
+    fn play(&self, steps: &[Step], mut work: impl FnMut(Who, &Path)) {
+        self.sh(Trunk, "git init -q && git add -A && git commit -qm Start");
         for (who, branch) in [(Ours, "ours"), (Theirs, "theirs")] {
-            let (world, origin) = (&stage.0[who as usize], stage.top(Trunk));
+            let (world, origin) = (&self.0[who as usize], self.top(Trunk));
             world.sh(&world.root, &format!("git clone -q '{}' clone", origin.display()));
-            stage.sh(who, &format!("git switch -qc {branch}"));
+            self.sh(who, &format!("git switch -qc {branch}"));
         }
-        let report = || stage.sh(Theirs, "agentmash check --json nothing");
+        let report = || self.sh(Theirs, "agentmash check --json nothing");
         report();
         for step in steps {
             match *step {
                 Commits(who) => {
-                    scenes::work(&stage.top(who), if who == Trunk { 40 } else { 75 }, &mut rng);
-                    stage.sh(who, &format!("git add -A && git commit -qm '{who:?}'"));
+                    work(who, &self.top(who));
+                    self.sh(who, &format!("git add -A && git commit -qm '{who:?}'"));
                 }
                 MergesTrunk(who) => {
-                    stage.sh(who, "git fetch -q");
-                    stage.merge(who, "origin/main");
+                    self.sh(who, "git fetch -q");
+                    self.merge(who, "origin/main");
                 }
                 IsSquashed(who) => {
-                    stage.fetch(Trunk, who, "refs/incoming");
-                    stage.sh(Trunk, "git merge -q --squash refs/incoming && git commit -qm Squash");
+                    self.fetch(Trunk, who, "refs/incoming");
+                    self.sh(Trunk, "git merge -q --squash refs/incoming && git commit -qm Squash");
                 }
                 Cross => {
-                    stage.fetch(Ours, Theirs, "refs/incoming");
-                    stage.fetch(Theirs, Ours, "refs/incoming");
-                    [Ours, Theirs].into_iter().for_each(|who| stage.merge(who, "refs/incoming"));
+                    self.fetch(Ours, Theirs, "refs/incoming");
+                    self.fetch(Theirs, Ours, "refs/incoming");
+                    [Ours, Theirs].into_iter().for_each(|who| self.merge(who, "refs/incoming"));
                 }
             }
             if matches!(step, Commits(Theirs) | MergesTrunk(Theirs) | Cross) {
                 report();
             }
         }
-        stage.sh(Ours, "git fetch -q");
-        stage
+        self.sh(Ours, "git fetch -q");
     }
 
     /// The gravest forecast in each scene, for trunk and for their branch.
@@ -185,7 +278,7 @@ impl Stage {
         self.sh(Ours, &merge).lines().skip(1).filter_map(scene_of).collect()
     }
 
-    fn disagreements(&self, steps: &[Step], seed: u64) -> Vec<String> {
+    fn disagreements(&self, steps: &[Step], unknown: &[(&str, usize)]) -> Vec<String> {
         let our_world = &self.0[Ours as usize];
         self.sh(Ours, "agentmash check --json nothing");
         our_world.receive_from(&self.0[Theirs as usize]);
@@ -198,15 +291,9 @@ impl Stage {
 
         let (with_trunk, with_them) =
             (self.conflicts("HEAD", "origin/main"), self.conflicts("HEAD", "theirs"));
-        assert!((5..SCENES - 5).contains(&with_them.len()), "{with_them:?}");
         // A side's quarrel with what the other has taken from trunk is not a conflict of the two.
         let mut quarrels = self.conflicts("HEAD", "$(git merge-base theirs origin/main)");
         quarrels.extend(self.conflicts("$(git merge-base HEAD origin/main)", "theirs"));
-        if steps.contains(&Cross) {
-            // The base that git makes of two that conflict in their paths has files under names of its own making.
-            quarrels
-                .extend(self.sh(Ours, "touch ../unmerged && cat ../unmerged").lines().filter_map(scene_of));
-        }
         let mut wrong = Vec::new();
         for (evidence, said) in
             [("trunk", trunk), ("footprints", footprints), ("branch", branch), ("worktree", worktree)]
@@ -219,14 +306,14 @@ impl Stage {
                 if evidence == "trunk" { ("origin/main", &with_trunk) } else { ("theirs", &with_them) };
             for (scene, said) in said.into_iter().enumerate() {
                 let git = if conflicts.contains(&scene) { "conflict" } else { "clean" };
-                if said != git && (evidence == "trunk" || !quarrels.contains(&scene)) {
+                let right = if unknown.contains(&(evidence, scene)) { "unknown" } else { git };
+                if said != right && (evidence == "trunk" || !quarrels.contains(&scene)) {
                     let changes = |span: String| {
                         self.sh(Ours, &format!("git diff -M --raw --abbrev=4 {span} -- {scene}"))
                             .replace('\n', " ")
                     };
                     wrong.push(format!(
-                        "seed {seed}, scene {scene} ({:?}), {evidence}: {said}, but git says {git}\n  ours {}\n  theirs {}",
-                        scenes::theme(scene),
+                        "scene {scene}, {evidence}: {said}, not {right}; git says {git}\n  ours {}\n  theirs {}",
                         changes(format!("{other}...HEAD")),
                         changes(format!("HEAD...{other}")),
                     ));
