@@ -20,6 +20,7 @@ use super::glance::{Glance, MOST_LISTED, committed_under, folders_above, on_disk
 use super::ours::OurSide;
 use super::rival::Found;
 use super::{Pending, Question, branches, checkouts, moves, received, symbols};
+use crate::room::quiet_path;
 use crate::site::Site;
 
 /// The most files below one of ours whose holders are asked for.
@@ -60,7 +61,7 @@ fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
         if site.ignores(&path)? || our_moves(site)?.iter().any(|(from, _)| *from == path) {
             continue;
         }
-        for holder in holders_of(ours, &path)?.0 {
+        for holder in holders_of(ours, &path, false)?.0 {
             let verdict = match holder.act {
                 // A merge of ours dropped the file for the folder, and theirs kept it under another name.
                 Act::Moved(_) if disputed.contains(&path) && holder.verdict == Verdict::Conflict => {
@@ -104,7 +105,7 @@ fn moving_our_folder(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Hold
 /// Those who have moved `folder`, found by the file `witness` in it.
 fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Holder>> {
     let site = ours.question.site;
-    let (holders, versions) = holders_of(ours, witness)?;
+    let (holders, versions) = holders_of(ours, witness, true)?;
     let mut movers = Vec::new();
     for holder in holders.into_iter().filter(|holder| matches!(holder.act, Act::Deleted | Act::Moved(_))) {
         let version = versions.iter().find(|version| version.key == holder.key);
@@ -188,12 +189,35 @@ pub fn stranded(site: &Site) -> Result<Vec<String>> {
     let (glance, fork, mut paths) = (Glance::take(site)?, our_fork(site)?, Vec::new());
     for folder in gone {
         for path in glance.files_under(folder)? {
-            if site.repo.blob_id(fork, &path)?.is_none() && is_in_a_folder_we_moved(site, &path)? {
+            if (site.repo.blob_id(fork, &path)?.is_none() || is_still_new(site, &path)?)
+                && is_in_a_folder_we_moved(site, &path)?
+            {
                 paths.push(path);
             }
         }
     }
     Ok(paths)
+}
+
+/// Whether a file that came to us by a squash is still a new one on the branch that it came from.
+fn is_still_new(site: &Site, path: &str) -> Result<bool> {
+    let mut tips: Vec<ObjectId> = Vec::new();
+    for listed in [path.to_owned(), quiet_path(path)] {
+        let branches = site.room.branches_in(&site.repo_id(), &listed, site.horizon())?;
+        tips.extend(branches.into_iter().map(|surveyed| surveyed.branch.tip));
+    }
+    let fork = |record: &Record| object_id(&record.footprint.as_ref()?.bases.last()?.commit);
+    tips.extend(site.room.received_for(path)?.iter().filter_map(fork));
+    for tip in tips.into_iter().filter(|tip| site.repo.can_look_up(*tip, path)) {
+        // A base after our fork, as with our own branch, lacks the file because we moved it.
+        if let Some((base, fork)) = site.common_base(&site.repo, tip)?.zip(our_fork(site)?)
+            && site.is_in(base, fork)?
+            && site.repo.blob_id(Some(base), path)?.is_none()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 pub fn is_in_a_folder_we_moved(site: &Site, path: &str) -> Result<bool> {
@@ -229,8 +253,13 @@ fn our_moves(site: &Site) -> Result<Vec<(String, String)>> {
 }
 
 /// The holders of another path in other trees, and the versions that those on this machine were found in.
-fn holders_of(ours: &OurSide<'_>, path: &str) -> Result<(Vec<Holder>, Vec<symbols::Version>)> {
+fn holders_of(
+    ours: &OurSide<'_>,
+    path: &str,
+    seeks_moves: bool,
+) -> Result<(Vec<Holder>, Vec<symbols::Version>)> {
     ours.at(path, |ours| {
+        ours.seeks_moves.set(seeks_moves);
         let mut found = Found::default();
         checkouts::gather(ours, &mut found)?;
         branches::gather(ours, &mut found)?;

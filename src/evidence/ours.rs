@@ -1,6 +1,6 @@
 //! Our side against any other tree: where the histories meet.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use analysis::content::{Content, Version};
 use analysis::merge::{Mode, Rules};
@@ -16,6 +16,8 @@ pub struct OurSide<'a> {
     pub question: &'a Question<'a>,
     /// The versions that have turned out to be holders.
     pub met: symbols::Versions,
+    /// Whether a settled move counts even without a conflict in this file, as the sign of a moved folder.
+    pub seeks_moves: Cell<bool>,
     versions: OnceCell<(Version, Option<Version>)>,
     former_name: OnceCell<Option<String>>,
     rules: OnceCell<Rules>,
@@ -46,6 +48,7 @@ impl<'a> OurSide<'a> {
         Self {
             question,
             met: symbols::Versions::default(),
+            seeks_moves: Cell::new(false),
             versions: OnceCell::new(),
             former_name: OnceCell::new(),
             rules: OnceCell::new(),

@@ -211,8 +211,9 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
     let lacks_mode = theirs != Version::Absent && !ours.has_mode(&meeting, mode)?;
     let keeps_mode = theirs == Version::Absent || meeting.start_mode.is_none_or(|was| was == mode);
     let is_had = !is_a_new_move && (is_untouched || ours.has(&meeting, false, rebuild)?);
-    // Under its old name, a file that both sides moved would seem to be one that we deleted.
-    if is_had && ((is_untouched && keeps_mode) || (to.is_some() && look.content == Content::Absent)) {
+    let is_their_move = ours.is_their_move(&meeting, followed_to.map(String::as_str))?;
+    let is_old_name = ours.is_old_name(to.map(String::as_str).filter(|to| is_plain(to)));
+    if is_had && ((is_untouched && keeps_mode && !is_their_move) || is_old_name) {
         return Ok(None);
     }
     let mut holder = ours.holder_with_mode(unknown, &meeting, (&theirs, Some(mode)), None)?;
@@ -224,7 +225,7 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
         _ if !is_had => Some(Standing::Lacked(holder)),
         Verdict::Conflict if lacks_mode => Some(Standing::Lacked(holder)),
         Verdict::Conflict => Some(Standing::Had(holder)),
-        _ => None,
+        _ => (is_their_move && ours.seeks_moves.get()).then_some(Standing::Had(holder)),
     })
 }
 

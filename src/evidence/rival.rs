@@ -58,8 +58,8 @@ impl Rival<'_> {
             return Ok(true);
         }
         let is_moved = self.moved_to.as_ref().is_some_and(|to| *to != look.path);
-        // Under its old name, a file that both sides moved would seem to be one that we deleted.
-        let is_old_name = is_moved && look.content == Content::Absent;
+        let is_old_name = ours.is_old_name(self.moved_to.as_deref());
+        let is_their_move = ours.is_their_move(meeting, self.moved_to.as_deref())?;
         if meeting.tangle.is_some()
             && !is_old_name
             && ours.verdict_on_tangle(meeting, &self.content.version(), is_moved).is_some()
@@ -70,7 +70,7 @@ impl Rival<'_> {
             || meeting.base.as_ref().map_or(self.content == Content::Absent, |base| self.content == *base);
         let mode = self.mode(meeting)?;
         let keeps_mode = meeting.start_mode.is_none_or(|was| was == mode);
-        if is_untouched && (self.content == Content::Absent || keeps_mode) {
+        if is_untouched && !is_their_move && (self.content == Content::Absent || keeps_mode) {
             return Ok(false);
         }
         let theirs = self.content.version();
@@ -82,7 +82,8 @@ impl Rival<'_> {
         }
         let goes_on = || self.tip.map_or(Ok(false), |tip| ours.goes_on(self.repo, tip, meeting.start_commit));
         Ok(!is_old_name
-            && ours.forecast(meeting, &theirs, Some(mode), is_moved)?.verdict == Verdict::Conflict
+            && ((is_their_move && ours.seeks_moves.get())
+                || ours.forecast(meeting, &theirs, Some(mode), is_moved)?.verdict == Verdict::Conflict)
             && (is_trunk
                 || (self.content != Content::Absent && !ours.has_mode(meeting, mode)?)
                 || goes_on()?))

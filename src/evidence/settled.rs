@@ -60,6 +60,19 @@ impl OurSide<'_> {
         Ok((!moved_on_trunk || is_outdone) && !we_moved_it_too)
     }
 
+    /// Whether their move `to` a path is their own work, and not one that they took from trunk.
+    pub fn is_their_move(&self, meeting: &Meeting, to: Option<&str>) -> Result<bool> {
+        let Some(to) = to.filter(|to| *to != self.question.look.path) else { return Ok(false) };
+        Ok(self.question.site.repo.blob_id(meeting.start_commit, to)?.is_none())
+    }
+
+    /// Whether both sides moved the file `to` one path. Under its old name it would seem to be one that we deleted.
+    pub fn is_old_name(&self, to: Option<&str>) -> bool {
+        let Question { site, look, .. } = self.question;
+        look.content == Content::Absent
+            && to.is_some_and(|to| to != look.path && site.checkout().top.join(to).symlink_metadata().is_ok())
+    }
+
     /// Whether their file's `mode` is the one that they started from, or one that this branch or trunk has.
     pub fn has_mode(&self, meeting: &Meeting, mode: Mode) -> Result<bool> {
         let Question { site, look, .. } = self.question;

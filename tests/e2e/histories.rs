@@ -150,6 +150,39 @@ fn a_shared_file_moves_with_its_folder() {
     act_out(&[Commits(Ours), Commits(Theirs), Cross, Commits(Ours), Commits(Theirs)], &scenes, &[]);
 }
 
+#[test]
+fn a_branch_goes_on_after_its_paths_are_squashed() {
+    let goes_on = (["", "", "edit a 1", "edit a 1,2"], "conflict");
+    let scenes = [
+        (["text new >old/new", "", "", "mv old moved"], "conflict"),
+        (["", "", "edit old/a 1", "mv old moved"], "clean"),
+        goes_on,
+    ];
+    let steps = [
+        Commits(Theirs),
+        IsSquashed(Theirs),
+        MergesTrunk(Ours),
+        Commits(Trunk),
+        Commits(Theirs),
+        Commits(Ours),
+    ];
+    act_out(&steps, &scenes, &[]);
+
+    let scenes = [
+        (["mv a b", "", "", "rm a"], "conflict"),
+        (["mv a b", "", "", "mv a c"], "conflict"),
+        (["mv a b", "", "", "mv a b"], "clean"),
+        (["mv a b", "", "", "edit a 1"], "clean"),
+        (["mv old moved", "", "", "text new >old/new"], "conflict"),
+        goes_on,
+    ];
+    act_out(
+        &[Commits(Theirs), IsSquashed(Theirs), Commits(Trunk), Commits(Theirs), Commits(Ours)],
+        &scenes,
+        &[],
+    );
+}
+
 fn replay(steps: &[Step]) {
     let mut wrong = Vec::new();
     for seed in seeds() {
@@ -229,7 +262,7 @@ impl Stage {
             match *step {
                 Commits(who) => {
                     work(who, &self.top(who));
-                    self.sh(who, &format!("git add -A && git commit -qm '{who:?}'"));
+                    self.sh(who, &format!("git add -A && git commit --allow-empty -qm '{who:?}'"));
                 }
                 MergesTrunk(who) => {
                     self.sh(who, "git fetch -q");
