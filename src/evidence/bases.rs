@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 
 use analysis::content::Content;
+use analysis::forecast::Verdict;
 use analysis::merge::{self, Mode};
 use anyhow::Result;
 use githook::{Changed, ObjectId, Repo};
 
 use super::glance::{committed_under, folders_above};
 use super::ours::{Meeting, OurSide};
-use super::{Question, moves};
+use super::{Pending, Question, moves};
 use crate::site::Site;
 
 /// How many rounds of merges that cross each other are followed back.
@@ -26,13 +27,16 @@ pub fn stored(repo: &Repo, commit: Option<ObjectId>, path: &str) -> Result<Store
     Ok((repo.content(commit, path)?, repo.mode(commit, path)?))
 }
 
-/// What merging several bases has done to the name of a file.
+/// What has become of a file's name, where that decides the merge.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tangle {
-    /// A folder took its path, so git gave it a name of its own making. Whoever has the file has moved it from there.
+    /// A folder in another base took its path, so git gave it a name of its own making. Whoever has the file has moved it from there.
     SetAside,
-    /// It is there under two names, and a side has moved one of them. Which one git will pick is not known.
+    /// The merged bases have it under two names, and a side has moved one of them. Which one git will pick is not known.
     Doubled,
+    /// They changed it at its old path, and have a file at its new one. Git merges their change into our file, and takes
+    /// the result and theirs for two new files, which gives this verdict.
+    Copied(Verdict),
 }
 
 impl OurSide<'_> {
@@ -139,6 +143,9 @@ impl OurSide<'_> {
 
     pub fn tangle(&self, meeting: &Meeting, repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
         let (site, Meeting { bases, base_path, .. }) = (self.question.site, meeting);
+        if meeting.base == Some(Content::Absent) {
+            return self.copied(bases, repo, tip);
+        }
         let (Some(tip), [_, _, ..], Some(_)) = (tip, &bases[..], meeting.base_mode) else { return Ok(None) };
         if self.names_in(bases)?.len() > 1 {
             return Ok(Some(Tangle::Doubled));
@@ -157,6 +164,24 @@ impl OurSide<'_> {
             }
         }
         Ok(None)
+    }
+
+    fn copied(&self, bases: &[ObjectId], repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
+        let Question { look, pending, .. } = self.question;
+        let Some(former) = self.names_in(bases)?.pop_first() else { return Ok(None) };
+        let (base, kept) = (self.base_of(bases, &former)?.0, repo.content(tip, &former)?);
+        let copy = repo.content(tip, &look.path)?;
+        if kept == base || kept == Content::Absent || copy == Content::Absent {
+            return Ok(None);
+        }
+        let ours = match pending {
+            Pending::Nothing => &look.content,
+            Pending::Known { content, .. } => content,
+            Pending::Unknown => return Ok(Some(Tangle::Copied(Verdict::Unknown))),
+        };
+        // Git settles two equal files before it follows the move.
+        let is_same = *ours == copy || merge::common_base(self.rules()?, &base, ours, &kept) == copy;
+        Ok(Some(Tangle::Copied(if is_same { Verdict::Clean } else { Verdict::Conflict })))
     }
 
     /// Whether a branch may have the file under a name that neither we nor trunk know. That is so if it got its path

@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 
 use analysis::content::Version;
 use analysis::fingerprint::Fingerprint;
-use analysis::footprint::Shape;
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder};
 use analysis::merge::moved_folder;
@@ -158,16 +157,11 @@ fn moves_emptying(
 fn reported_moves_emptying(ours: &OurSide<'_>, folder: &str, key: &str) -> Result<Vec<(String, String)>> {
     let mut records = ours.question.site.room.received_under(folder)?;
     records.retain(|record| received::key(ours, record) == key);
-    let is_gone = |record: &Record| {
-        let shape =
-            record.footprint.as_ref().and_then(|footprint| footprint.bases.first()).map(|base| &base.shape);
-        received::moved_to(record).is_some() || shape == Some(&Shape::Deleted)
-    };
     let repo = &ours.question.site.repo;
     let fork = records.iter().find_map(|record| object_id(&record.footprint.as_ref()?.bases.last()?.commit));
     let files = committed_under(repo, fork.filter(|fork| repo.has(*fork)), folder, MOST_LISTED)?;
     let reported: BTreeSet<&String> = records.iter().filter_map(|record| record.file_path.as_ref()).collect();
-    if !records.iter().all(is_gone) || !files.iter().all(|path| reported.contains(path)) {
+    if !records.iter().all(received::has_left) || !files.iter().all(|path| reported.contains(path)) {
         return Ok(Vec::new());
     }
     Ok(records

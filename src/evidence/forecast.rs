@@ -81,20 +81,20 @@ impl OurSide<'_> {
             forecast.verdict = Verdict::Conflict;
         }
         match self.verdict_on_tangle(meeting, theirs.version, moved) {
-            Some(Verdict::Unknown) => {
-                (forecast.verdict, forecast.conflicts, forecast.their_side) =
-                    (Verdict::Unknown, Vec::new(), None)
+            Some(verdict @ (Verdict::Unknown | Verdict::Clean)) => {
+                (forecast.verdict, forecast.conflicts, forecast.their_side) = (verdict, Vec::new(), None)
             }
             verdict => forecast.verdict = verdict.unwrap_or(forecast.verdict),
         }
         Ok(forecast)
     }
 
-    /// The verdict, where the file's name in a base made of several decides it.
+    /// The verdict, where the file's name decides it.
     pub fn verdict_on_tangle(&self, meeting: &Meeting, theirs: &Version, moved: bool) -> Option<Verdict> {
         let [we_keep, they_keep] = [self.next(), theirs].map(|side| *side != Version::Absent);
         let is_apart = moved || meeting.path != self.question.look.path;
         match meeting.tangle? {
+            Tangle::Copied(verdict) => Some(verdict),
             Tangle::Doubled => Some(Verdict::Unknown),
             Tangle::SetAside => (we_keep != they_keep || (we_keep && is_apart)).then_some(Verdict::Conflict),
         }

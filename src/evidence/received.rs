@@ -24,6 +24,7 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let moved_by_trunk = footprints::name_elsewhere(ours.question.site, path)?;
     let mut names: Vec<String> = ours.former_name()?.cloned().into_iter().chain(moved_by_trunk).collect();
     names.dedup();
+    let mut copiers = Vec::new();
     for former in names {
         let before_our_move = room.received_for(&former)?;
         // Where they made the same move, the old path's footprint has their lines and the new one's has none.
@@ -31,9 +32,23 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
         records.retain(|new| {
             !before_our_move.iter().filter(moved_alike).any(|old| old.checkout_id == new.checkout_id)
         });
+        for (_, new) in rivals::latest(&records) {
+            let is_theirs =
+                |old: &Record| (&new.checkout_id, &new.git_branch) == (&old.checkout_id, &old.git_branch);
+            let is_gone = rivals::latest(&before_our_move).any(|(_, old)| is_theirs(old) && has_left(old));
+            if !is_gone && is_another_new_file(ours, new, &former)? {
+                copiers.push(key(ours, new));
+            }
+        }
         gather_from(ours, &before_our_move, found)?;
     }
     gather_from(ours, &records, found)?;
+    // Git compares their file at the new path with the merge of ours and their old one, which takes the text.
+    for holder in
+        found.holders.iter_mut().filter(|it| it.place == Place::Elsewhere && copiers.contains(&it.key))
+    {
+        (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
+    }
     ours.former_name()?.map_or(Ok(()), |former| gather_second_copies(ours, former, found))
 }
 
@@ -93,6 +108,34 @@ fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> 
         }
     }
     Ok(())
+}
+
+/// Whether the record's file was moved or deleted.
+pub fn has_left(record: &Record) -> bool {
+    let shape =
+        record.footprint.as_ref().and_then(|footprint| footprint.bases.first()).map(|base| &base.shape);
+    moved_to(record).is_some() || shape == Some(&Shape::Deleted)
+}
+
+/// Whether the record adds a file other than ours at our path, to a fork that has ours under its `former` name.
+fn is_another_new_file(ours: &OurSide<'_>, record: &Record, former: &str) -> Result<bool> {
+    let (repo, path) = (&ours.question.site.repo, &ours.question.look.path);
+    let Some(base) = record.footprint.as_ref().and_then(|footprint| footprint.bases.last()) else {
+        return Ok(false);
+    };
+    let Some(fork) = object_id(&base.commit)
+        .filter(|fork| repo.can_look_up(*fork, path) && repo.can_look_up(*fork, former))
+    else {
+        return Ok(false);
+    };
+    if has_left(record)
+        || repo.blob_id(Some(fork), path)?.is_some()
+        || repo.blob_id(Some(fork), former)?.is_none()
+    {
+        return Ok(false);
+    }
+    let theirs = base.shape.rebuild(&Version::Absent, repo.tree_of(fork)?.as_bytes(), &[ours.next()]);
+    Ok(theirs.as_ref() != Some(ours.next()))
 }
 
 pub fn moved_to(record: &Record) -> Option<&String> {

@@ -112,6 +112,20 @@ fn a_moved_file_has_two_copies() {
 }
 
 #[test]
+fn a_moved_file_is_copied_to_its_new_path() {
+    let scenes = [
+        (["mv a c", "cp a c", "", ""], "clean"),
+        (["mv a c", "cp a c", "", "edit a 1; edit c 9"], "conflict"),
+        (["mv a c", "cp a c", "", "edit a 1; edit c 1"], "clean"),
+        (["mv a c", "cp a c", "", "edit a 1"], "clean"),
+        (["mv a c", "cp a c", "", "edit c 1"], "conflict"),
+    ];
+    // Footprints do not tell whether the merged original equals the copy.
+    let unknown = [("footprints", 1), ("footprints", 2), ("footprints", 4)];
+    act_out(&[Commits(Ours), Commits(Theirs), Commits(Ours), Commits(Theirs)], &scenes, &unknown);
+}
+
+#[test]
 fn merge_bases_conflict_over_paths() {
     const FOLDER: &str = "mkdir new; text inner >new/inner";
     let scenes = [
