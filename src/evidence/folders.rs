@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 
 use analysis::content::Version;
 use analysis::fingerprint::Fingerprint;
-use analysis::footprint::Shape;
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder};
 use analysis::merge::moved_folder;
@@ -20,6 +19,7 @@ use super::glance::{Glance, MOST_LISTED, committed_under, folders_above, on_disk
 use super::ours::OurSide;
 use super::rival::Found;
 use super::{Pending, Question, branches, checkouts, moves, received, symbols};
+use crate::room::quiet_path;
 use crate::site::Site;
 
 /// The most files below one of ours whose holders are asked for.
@@ -50,8 +50,9 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
     let Question { site, look, .. } = ours.question;
     let mut paths: Vec<String> = glance.files_under(&look.path)?.into_iter().take(MOST_ASKED).collect();
+    let disputed: BTreeSet<String> = ours.disputed_paths()?.into_iter().map(|(path, _)| path).collect();
     for above in folders_above(&look.path) {
-        paths.extend(glance.may_have_file(above)?.then(|| above.to_owned()));
+        paths.extend((disputed.contains(above) || glance.may_have_file(above)?).then(|| above.to_owned()));
     }
     let mut holders = Vec::new();
     for path in paths {
@@ -59,8 +60,12 @@ fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
         if site.ignores(&path)? || our_moves(site)?.iter().any(|(from, _)| *from == path) {
             continue;
         }
-        for holder in holders_of(ours, &path)?.0 {
+        for holder in holders_of(ours, &path, false)?.0 {
             let verdict = match holder.act {
+                // A merge of ours dropped the file for the folder, and theirs kept it under another name.
+                Act::Moved(_) if disputed.contains(&path) && holder.verdict == Verdict::Conflict => {
+                    Verdict::Conflict
+                }
                 Act::Deleted | Act::Moved(_) => continue,
                 Act::Changed if holder.verdict == Verdict::Unknown => Verdict::Unknown,
                 _ => Verdict::Conflict,
@@ -99,10 +104,23 @@ fn moving_our_folder(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Hold
 /// Those who have moved `folder`, found by the file `witness` in it.
 fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Holder>> {
     let site = ours.question.site;
-    let (holders, versions) = holders_of(ours, witness)?;
+    let (holders, versions) = holders_of(ours, witness, true)?;
     let mut movers = Vec::new();
     for holder in holders.into_iter().filter(|holder| matches!(holder.act, Act::Deleted | Act::Moved(_))) {
-        let moves = match versions.iter().find(|version| version.key == holder.key) {
+        let version = versions.iter().find(|version| version.key == holder.key);
+        // A file from a commit that we share is not new to them, and their move took it along.
+        if let Some(version) = version.filter(|version| version.base.is_some()) {
+            let tip = version.tip.filter(|tip| site.repo.has(*tip));
+            let bases =
+                tip.map_or(Ok(Vec::from_iter(version.base)), |tip| site.common_bases(&site.repo, tip))?;
+            if ours.base_of(&bases, &ours.question.look.path)?.1.is_some() {
+                if let (Some(tip), None) = (tip, &version.top) {
+                    movers.extend(branches::holder_at(ours, tip)?);
+                }
+                continue;
+            }
+        }
+        let moves = match version {
             Some(version) => moves_emptying(site, folder, version, &holder)?,
             None => reported_moves_emptying(ours, folder, &holder.key)?,
         };
@@ -139,16 +157,11 @@ fn moves_emptying(
 fn reported_moves_emptying(ours: &OurSide<'_>, folder: &str, key: &str) -> Result<Vec<(String, String)>> {
     let mut records = ours.question.site.room.received_under(folder)?;
     records.retain(|record| received::key(ours, record) == key);
-    let is_gone = |record: &Record| {
-        let shape =
-            record.footprint.as_ref().and_then(|footprint| footprint.bases.first()).map(|base| &base.shape);
-        received::moved_to(record).is_some() || shape == Some(&Shape::Deleted)
-    };
     let repo = &ours.question.site.repo;
     let fork = records.iter().find_map(|record| object_id(&record.footprint.as_ref()?.bases.last()?.commit));
     let files = committed_under(repo, fork.filter(|fork| repo.has(*fork)), folder, MOST_LISTED)?;
     let reported: BTreeSet<&String> = records.iter().filter_map(|record| record.file_path.as_ref()).collect();
-    if !records.iter().all(is_gone) || !files.iter().all(|path| reported.contains(path)) {
+    if !records.iter().all(received::has_left) || !files.iter().all(|path| reported.contains(path)) {
         return Ok(Vec::new());
     }
     Ok(records
@@ -170,12 +183,35 @@ pub fn stranded(site: &Site) -> Result<Vec<String>> {
     let (glance, fork, mut paths) = (Glance::take(site)?, our_fork(site)?, Vec::new());
     for folder in gone {
         for path in glance.files_under(folder)? {
-            if site.repo.blob_id(fork, &path)?.is_none() && is_in_a_folder_we_moved(site, &path)? {
+            if (site.repo.blob_id(fork, &path)?.is_none() || is_still_new(site, &path)?)
+                && is_in_a_folder_we_moved(site, &path)?
+            {
                 paths.push(path);
             }
         }
     }
     Ok(paths)
+}
+
+/// Whether a file that came to us by a squash is still a new one on the branch that it came from.
+fn is_still_new(site: &Site, path: &str) -> Result<bool> {
+    let mut tips: Vec<ObjectId> = Vec::new();
+    for listed in [path.to_owned(), quiet_path(path)] {
+        let branches = site.room.branches_in(&site.repo_id(), &listed, site.horizon())?;
+        tips.extend(branches.into_iter().map(|surveyed| surveyed.branch.tip));
+    }
+    let fork = |record: &Record| object_id(&record.footprint.as_ref()?.bases.last()?.commit);
+    tips.extend(site.room.received_for(path)?.iter().filter_map(fork));
+    for tip in tips.into_iter().filter(|tip| site.repo.can_look_up(*tip, path)) {
+        // A base after our fork, as with our own branch, lacks the file because we moved it.
+        if let Some((base, fork)) = site.common_base(&site.repo, tip)?.zip(our_fork(site)?)
+            && site.is_in(base, fork)?
+            && site.repo.blob_id(Some(base), path)?.is_none()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 pub fn is_in_a_folder_we_moved(site: &Site, path: &str) -> Result<bool> {
@@ -211,8 +247,13 @@ fn our_moves(site: &Site) -> Result<Vec<(String, String)>> {
 }
 
 /// The holders of another path in other trees, and the versions that those on this machine were found in.
-fn holders_of(ours: &OurSide<'_>, path: &str) -> Result<(Vec<Holder>, Vec<symbols::Version>)> {
+fn holders_of(
+    ours: &OurSide<'_>,
+    path: &str,
+    seeks_moves: bool,
+) -> Result<(Vec<Holder>, Vec<symbols::Version>)> {
     ours.at(path, |ours| {
+        ours.seeks_moves.set(seeks_moves);
         let mut found = Found::default();
         checkouts::gather(ours, &mut found)?;
         branches::gather(ours, &mut found)?;
@@ -222,6 +263,6 @@ fn holders_of(ours: &OurSide<'_>, path: &str) -> Result<(Vec<Holder>, Vec<symbol
 }
 
 /// The lines of a holder of another path are not those of the asker's file.
-fn without_lines(holder: Holder, verdict: Verdict) -> Holder {
+pub fn without_lines(holder: Holder, verdict: Verdict) -> Holder {
     Holder { verdict, lines: Vec::new(), conflicts: Vec::new(), declaration: None, excerpt: None, ..holder }
 }

@@ -20,17 +20,122 @@ use crate::site::Site;
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let (room, path) = (&ours.question.site.room, &ours.question.look.path);
     let mut records = room.received_for(path)?;
-    let moved_by_trunk = || footprints::name_elsewhere(ours.question.site, path);
-    if let Some(former) = ours.former_name()?.cloned().map_or_else(moved_by_trunk, |name| Ok(Some(name)))? {
+    // They may know the file by the name that it had at our fork, or by one from before a move on trunk.
+    let moved_by_trunk = footprints::name_elsewhere(ours.question.site, path)?;
+    let mut names: Vec<String> = ours.former_name()?.cloned().into_iter().chain(moved_by_trunk).collect();
+    names.dedup();
+    let mut copiers = Vec::new();
+    for former in names {
         let before_our_move = room.received_for(&former)?;
         // Where they made the same move, the old path's footprint has their lines and the new one's has none.
         let moved_alike = |old: &&Record| moved_to(old) == Some(path);
         records.retain(|new| {
             !before_our_move.iter().filter(moved_alike).any(|old| old.checkout_id == new.checkout_id)
         });
+        for (_, new) in rivals::latest(&records) {
+            let is_theirs =
+                |old: &Record| (&new.checkout_id, &new.git_branch) == (&old.checkout_id, &old.git_branch);
+            let is_gone = rivals::latest(&before_our_move).any(|(_, old)| is_theirs(old) && has_left(old));
+            if !is_gone && is_another_new_file(ours, new, &former)? {
+                copiers.push(key(ours, new));
+            }
+        }
         gather_from(ours, &before_our_move, found)?;
     }
-    gather_from(ours, &records, found)
+    gather_from(ours, &records, found)?;
+    // Git compares their file at the new path with the merge of ours and their old one, which takes the text.
+    for holder in
+        found.holders.iter_mut().filter(|it| it.place == Place::Elsewhere && copiers.contains(&it.key))
+    {
+        (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
+    }
+    ours.former_name()?.map_or(Ok(()), |former| gather_second_copies(ours, former, found))
+}
+
+/// Those who took our move of the file `former` from trunk, and have a new file that git may pair it with instead.
+/// Their footprints start from after the move, so none of them is of the old path.
+fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> Result<()> {
+    let (site, look) = (ours.question.site, ours.question.look);
+    let (repo, room) = (&site.repo, &site.room);
+    if !ours.shares_move_with_trunk()? {
+        return Ok(());
+    }
+    for (hex, path) in room.received_forks()? {
+        ours.question.in_time()?;
+        let Some(fork) = object_id(&hex).filter(|fork| repo.can_look_up(*fork, &look.path)) else { continue };
+        if !is_plain(&path) || repo.blob_id(Some(fork), &path)?.is_some() {
+            continue;
+        }
+        let meeting = ours.meet(repo, Some(fork), false)?;
+        let Some(base) = meeting.base.filter(|_| meeting.path == look.path && meeting.base_path == former)
+        else {
+            continue;
+        };
+        let (original, tree) = (base.version(), repo.tree_of(fork)?);
+        let records = room.received_for(&path)?;
+        for (edit, newest) in rivals::latest(&records) {
+            let against_fork =
+                newest.footprint.as_ref().and_then(|it| it.bases.last()).filter(|it| it.commit == hex);
+            let Some(shape) = against_fork.map(|base| &base.shape) else { continue };
+            let is_theirs = |it: &Record| it.checkout_id == newest.checkout_id;
+            let has_changed_ours = rivals::latest(&room.received_for(&look.path)?)
+                .any(|(_, it)| is_theirs(it) && it.git_branch == newest.git_branch);
+            let ours_is_exact = !has_changed_ours && repo.content(Some(fork), &look.path)? == base;
+            let is_exact =
+                shape.rebuild(&Version::Absent, tree.as_bytes(), &[&original]).as_ref() == Some(&original);
+            let came_of_it =
+                |it: &Record| is_theirs(it) && moved_to(it).or(it.moved_to.as_ref()) == Some(&path);
+            // Git takes the first exact copy, and else the most similar one, which footprints do not tell.
+            let verdict = match (is_exact, ours_is_exact) {
+                (true, false) => Verdict::Conflict,
+                (true, true) if path < look.path => Verdict::Conflict,
+                (false, false) if room.edits_of(former, site.horizon())?.iter().any(came_of_it) => {
+                    Verdict::Unknown
+                }
+                _ => continue,
+            };
+            if let Some(Standing::Lacked(holder)) = ours.at(&path, |ours| examine(ours, edit, newest))? {
+                let holder = Holder { file_path: former.to_owned(), act: Act::Moved(path.clone()), ..holder };
+                let holder = super::folders::without_lines(holder, verdict);
+                match found.holders.iter_mut().find(|known| known.key == holder.key) {
+                    // Their fetched branch has the text.
+                    Some(known) if verdict == Verdict::Unknown && known.place != Place::Elsewhere => (),
+                    Some(known) if verdict > known.verdict => *known = holder,
+                    Some(_) => (),
+                    None => found.holders.push(holder),
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether the record's file was moved or deleted.
+pub fn has_left(record: &Record) -> bool {
+    let shape =
+        record.footprint.as_ref().and_then(|footprint| footprint.bases.first()).map(|base| &base.shape);
+    moved_to(record).is_some() || shape == Some(&Shape::Deleted)
+}
+
+/// Whether the record adds a file other than ours at our path, to a fork that has ours under its `former` name.
+fn is_another_new_file(ours: &OurSide<'_>, record: &Record, former: &str) -> Result<bool> {
+    let (repo, path) = (&ours.question.site.repo, &ours.question.look.path);
+    let Some(base) = record.footprint.as_ref().and_then(|footprint| footprint.bases.last()) else {
+        return Ok(false);
+    };
+    let Some(fork) = object_id(&base.commit)
+        .filter(|fork| repo.can_look_up(*fork, path) && repo.can_look_up(*fork, former))
+    else {
+        return Ok(false);
+    };
+    if has_left(record)
+        || repo.blob_id(Some(fork), path)?.is_some()
+        || repo.blob_id(Some(fork), former)?.is_none()
+    {
+        return Ok(false);
+    }
+    let theirs = base.shape.rebuild(&Version::Absent, repo.tree_of(fork)?.as_bytes(), &[ours.next()]);
+    Ok(theirs.as_ref() != Some(ours.next()))
 }
 
 pub fn moved_to(record: &Record) -> Option<&String> {
@@ -144,13 +249,14 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
     };
     // A footprint from before modes were sent has none.
     let mode = footprint.mode.or(site.repo.mode(Some(commit), path)?).unwrap_or_default();
-    let is_a_new_move = ours.lacks_move(followed_to.map(String::as_str), false)?;
+    let is_a_new_move = ours.lacks_move(&meeting, followed_to.map(String::as_str), false)?;
     let is_untouched = theirs == meeting.start.version();
     let lacks_mode = theirs != Version::Absent && !ours.has_mode(&meeting, mode)?;
     let keeps_mode = theirs == Version::Absent || meeting.start_mode.is_none_or(|was| was == mode);
     let is_had = !is_a_new_move && (is_untouched || ours.has(&meeting, false, rebuild)?);
-    // Under its old name, a file that both sides moved would seem to be one that we deleted.
-    if is_had && ((is_untouched && keeps_mode) || (to.is_some() && look.content == Content::Absent)) {
+    let is_their_move = ours.is_their_move(&meeting, followed_to.map(String::as_str))?;
+    let is_old_name = ours.is_old_name(to.map(String::as_str).filter(|to| is_plain(to)));
+    if is_had && ((is_untouched && keeps_mode && !is_their_move) || is_old_name) {
         return Ok(None);
     }
     let mut holder = ours.holder_with_mode(unknown, &meeting, (&theirs, Some(mode)), None)?;
@@ -162,7 +268,7 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
         _ if !is_had => Some(Standing::Lacked(holder)),
         Verdict::Conflict if lacks_mode => Some(Standing::Lacked(holder)),
         Verdict::Conflict => Some(Standing::Had(holder)),
-        _ => None,
+        _ => (is_their_move && ours.seeks_moves.get()).then_some(Standing::Had(holder)),
     })
 }
 
