@@ -62,7 +62,8 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
     let (repo_id, horizon) = (site.repo_id(), site.horizon());
     let former = ours.former_name()?;
     let mut branches = Vec::new();
-    let paths = || std::iter::once(&look.path).chain(former);
+    let later = ours.names_on_trunk()?;
+    let paths = || std::iter::once(&look.path).chain(former).chain(later);
     for path in paths().cloned().chain(paths().map(|path| quiet_path(path))) {
         branches.extend(
             site.room.branches_in(&repo_id, &path, horizon)?.into_iter().map(|surveyed| surveyed.branch),
@@ -86,7 +87,10 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
             continue;
         };
         if site.repo.blob_id(Some(branch.tip), &look.path).is_ok_and(|blob| {
-            former.is_some() || may_have_any_name || (blob != look.head && blob != on_trunk)
+            former.is_some()
+                || !later.is_empty()
+                || may_have_any_name
+                || (blob != look.head && blob != on_trunk)
         }) {
             fresh.push((std::cmp::Reverse(ts), branch));
         }

@@ -16,7 +16,7 @@ use anyhow::Result;
 use githook::{ObjectId, object_id};
 
 use super::glance::{Glance, MOST_LISTED, committed_under, folders_above, on_disk_under};
-use super::ours::OurSide;
+use super::ours::{OurSide, Sought};
 use super::rival::Found;
 use super::{Pending, Question, branches, checkouts, moves, received, symbols};
 use crate::room::quiet_path;
@@ -60,7 +60,7 @@ fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
         if site.ignores(&path)? || our_moves(site)?.iter().any(|(from, _)| *from == path) {
             continue;
         }
-        for holder in holders_of(ours, &path, false)?.0 {
+        for holder in holders_of(ours, &path, Sought::File)?.0 {
             let verdict = match holder.act {
                 // A merge of ours dropped the file for the folder, and theirs kept it under another name.
                 Act::Moved(_) if disputed.contains(&path) && holder.verdict == Verdict::Conflict => {
@@ -104,7 +104,7 @@ fn moving_our_folder(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Hold
 /// Those who have moved `folder`, found by the file `witness` in it.
 fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Holder>> {
     let site = ours.question.site;
-    let (holders, versions) = holders_of(ours, witness, true)?;
+    let (holders, versions) = holders_of(ours, witness, Sought::Move)?;
     let mut movers = Vec::new();
     for holder in holders.into_iter().filter(|holder| matches!(holder.act, Act::Deleted | Act::Moved(_))) {
         let version = versions.iter().find(|version| version.key == holder.key);
@@ -250,10 +250,10 @@ fn our_moves(site: &Site) -> Result<Vec<(String, String)>> {
 fn holders_of(
     ours: &OurSide<'_>,
     path: &str,
-    seeks_moves: bool,
+    sought: Sought,
 ) -> Result<(Vec<Holder>, Vec<symbols::Version>)> {
     ours.at(path, |ours| {
-        ours.seeks_moves.set(seeks_moves);
+        ours.seeks.set(Some(sought));
         let mut found = Found::default();
         checkouts::gather(ours, &mut found)?;
         branches::gather(ours, &mut found)?;

@@ -8,6 +8,7 @@ use githook::{Checkout, ObjectId, Repo};
 
 use super::{branches, received};
 use crate::observe::clones;
+use crate::room::quiet_path;
 use crate::site::Site;
 
 /// The most files below one folder that are taken from one tree.
@@ -52,7 +53,8 @@ impl<'a> Glance<'a> {
             |checkout: &Checkout| checkout.top.join(path).symlink_metadata().is_ok_and(|it| !it.is_dir());
         Ok(self.checkouts.iter().any(is_file)
             || self.tips.iter().any(|tip| matches!(self.site.repo.blob_id(Some(*tip), path), Ok(Some(_))))
-            || self.is_in_the_room(path)?)
+            || self.is_in_the_room(path)?
+            || self.is_in_the_room(&quiet_path(path))?)
     }
 
     /// Whether anyone may have emptied a folder that had `file` in it.
@@ -66,6 +68,8 @@ impl<'a> Glance<'a> {
         let (site, room) = (self.site, &self.site.room);
         let mut paths: BTreeSet<String> =
             room.branch_files_under(&site.repo_id(), folder)?.into_iter().collect();
+        let quiet = room.branch_files_under(&site.repo_id(), &quiet_path(folder))?;
+        paths.extend(quiet.iter().filter_map(|path| path.strip_prefix(&quiet_path(""))).map(str::to_owned));
         let reported = room.received_under(folder)?.into_iter().filter_map(|record| record.file_path);
         paths.extend(reported.filter(|path| received::is_plain(path)));
         paths.extend(self.checkouts.iter().flat_map(|checkout| on_disk_under(&checkout.top, folder)));

@@ -10,6 +10,8 @@ use crate::site::Site;
 
 /// The most files that are compared with a missing one.
 const MOST_CANDIDATES: usize = 64;
+/// The most moves of one file on trunk that are followed.
+const MOST_MOVES: usize = 16;
 
 /// Where a file that a checkout has lost without committing now lies, going by its `former` content.
 ///
@@ -45,6 +47,26 @@ pub fn here(site: &Site, path: &str, former: &Fingerprint, commit: Option<&str>)
         Some((parent, id)) => site.new_name(&site.repo, parent, id, path),
         None => uncommitted(site, &site.repo, site.checkout(), path, former),
     }
+}
+
+/// Each path that trunk has given to the file that `fork` has at `path`.
+pub fn names_on_trunk(site: &Site, path: &str, fork: Option<ObjectId>) -> Result<Vec<String>> {
+    let (repo, mut names) = (&site.repo, Vec::new());
+    let (Some(mut since), Some(trunk)) = (fork, site.trunk()?.map(|trunk| trunk.tip)) else {
+        return Ok(names);
+    };
+    if since == trunk || repo.blob_id(Some(trunk), path)?.is_some() || repo.blob_id(fork, path)?.is_none() {
+        return Ok(names);
+    }
+    let mut name = path.to_owned();
+    while names.len() < MOST_MOVES && repo.blob_id(Some(trunk), &name)?.is_none() {
+        let revisions = site.revisions(repo, Some(since), trunk, &name)?;
+        let Some(gone) = revisions.iter().find(|revision| revision.blob.is_none()) else { break };
+        let Some(to) = site.new_name(repo, since, gone.commit, &name)? else { break };
+        names.push(to.clone());
+        (since, name) = (gone.commit, to);
+    }
+    Ok(names)
 }
 
 /// The path that our file had in `base`, when we have moved it since.

@@ -16,11 +16,20 @@ pub struct OurSide<'a> {
     pub question: &'a Question<'a>,
     /// The versions that have turned out to be holders.
     pub met: symbols::Versions,
-    /// Whether a settled move counts even without a conflict in this file, as the sign of a moved folder.
-    pub seeks_moves: Cell<bool>,
+    pub seeks: Cell<Option<Sought>>,
     versions: OnceCell<(Version, Option<Version>)>,
     former_name: OnceCell<Option<String>>,
+    names_on_trunk: OnceCell<Vec<String>>,
     rules: OnceCell<Rules>,
+}
+
+/// Settled work that counts even without a conflict in this file, because it may cause one at another path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sought {
+    /// The sign of a moved folder.
+    Move,
+    /// It is in the way of one of ours.
+    File,
 }
 
 /// Where a rival's history meets ours and trunk's.
@@ -48,9 +57,10 @@ impl<'a> OurSide<'a> {
         Self {
             question,
             met: symbols::Versions::default(),
-            seeks_moves: Cell::new(false),
+            seeks: Cell::new(None),
             versions: OnceCell::new(),
             former_name: OnceCell::new(),
+            names_on_trunk: OnceCell::new(),
             rules: OnceCell::new(),
         }
     }
@@ -95,6 +105,23 @@ impl<'a> OurSide<'a> {
         Ok(self.former_name.get().and_then(Option::as_ref))
     }
 
+    /// The paths that trunk has moved the file to since we left it. Those who left later change it there.
+    pub fn names_on_trunk(&self) -> Result<&[String]> {
+        let Question { site, look, .. } = self.question;
+        if self.names_on_trunk.get().is_none() {
+            let _ = self.names_on_trunk.set(moves::names_on_trunk(site, &look.path, self.fork()?)?);
+        }
+        Ok(self.names_on_trunk.get().map_or(&[], Vec::as_slice))
+    }
+
+    /// Whether their work is what is sought: a move of their own, or a file that they keep at this path.
+    pub fn is_sought(&self, is_their_move: bool, is_kept: bool) -> bool {
+        self.seeks.get().is_some_and(|sought| match sought {
+            Sought::Move => is_their_move,
+            Sought::File => is_kept,
+        })
+    }
+
     pub fn now(&self) -> &Version {
         &self.versions().0
     }
@@ -132,7 +159,16 @@ impl<'a> OurSide<'a> {
         let (start, start_mode) = match site.repo.blob_id(start_commit, &path)? {
             _ if start_commit == base_commit => merged.clone(),
             Some(_) => stored(&site.repo, start_commit, &path)?,
-            None => stored(&site.repo, start_commit, &base_path)?,
+            None => {
+                // Trunk may have moved the file before they left it.
+                let to = match start_commit.filter(|_| merged.1.is_some()) {
+                    Some(start) if site.repo.blob_id(start_commit, &base_path)?.is_none() => {
+                        self.new_name(&bases, &site.repo, start, &base_path)?
+                    }
+                    _ => None,
+                };
+                stored(&site.repo, start_commit, to.as_ref().unwrap_or(&base_path))?
+            }
         };
         let (base, base_mode) = (has_base.then_some(merged.0), merged.1);
         let meeting = Meeting {

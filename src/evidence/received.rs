@@ -1,5 +1,6 @@
 //! Holders on other machines, of whose files the room has only footprints.
 
+use std::collections::HashMap;
 use std::path::{Component, Path};
 
 use analysis::content::{Content, Version};
@@ -43,6 +44,9 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
         gather_from(ours, &before_our_move, found)?;
     }
     gather_from(ours, &records, found)?;
+    for later in ours.names_on_trunk()? {
+        gather_from(ours, &room.received_for(later)?, found)?;
+    }
     // Git compares their file at the new path with the merge of ours and their old one, which takes the text.
     for holder in
         found.holders.iter_mut().filter(|it| it.place == Place::Elsewhere && copiers.contains(&it.key))
@@ -228,7 +232,12 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
         return Ok(None);
     }
     let mut meeting = ours.meet(&site.repo, Some(commit), false)?;
-    if meeting.path != *path && *path != look.path && followed_to != Some(&look.path) {
+    // They took a move from trunk that we lack, and the record is of the file's new path.
+    let took_move = ours.names_on_trunk()?.contains(path)
+        && ours
+            .new_name(&meeting.bases, &site.repo, commit, &meeting.path)?
+            .is_some_and(|new| new == *path || Some(&new) == followed_to);
+    if !took_move && meeting.path != *path && *path != look.path && followed_to != Some(&look.path) {
         // They have the move too, so what they keep at the old path is another file.
         return Ok(None);
     }
@@ -259,8 +268,23 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
     if is_had && ((is_untouched && keeps_mode && !is_their_move) || is_old_name) {
         return Ok(None);
     }
-    let mut holder = ours.holder_with_mode(unknown, &meeting, (&theirs, Some(mode)), None)?;
-    if matches!(holder.act, Act::Moved(_)) && followed_to.is_none() {
+    let mut holder = unknown;
+    if took_move {
+        holder.file_path = meeting.path.clone();
+        if to.is_none() && theirs != Version::Absent {
+            holder.act = Act::Moved(path.clone());
+        }
+    }
+    let mut holder = ours.holder_with_mode(holder, &meeting, (&theirs, Some(mode)), None)?;
+    if let Some(shared) = meeting.base.as_ref().filter(|_| took_move).map(Content::version)
+        && holder.verdict == Verdict::Clean
+        && *ours.next() != shared
+        && is_rewritten(&shared, &theirs)
+    {
+        // Git may take the move for a deletion. It goes by bytes, which a footprint does not count.
+        holder.verdict = Verdict::Unknown;
+    }
+    if to.is_some() && followed_to.is_none() {
         // Until the move is committed, the footprint says only that the file is gone, and git may well merge it.
         (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
     }
@@ -268,8 +292,19 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
         _ if !is_had => Some(Standing::Lacked(holder)),
         Verdict::Conflict if lacks_mode => Some(Standing::Lacked(holder)),
         Verdict::Conflict => Some(Standing::Had(holder)),
-        _ => (is_their_move && ours.seeks_moves.get()).then_some(Standing::Had(holder)),
+        _ => ours
+            .is_sought(is_their_move, theirs != Version::Absent && to.is_none())
+            .then_some(Standing::Had(holder)),
     })
+}
+
+/// Whether two versions share less than two thirds of the longer one's lines. Git follows a move down to half.
+fn is_rewritten(old: &Version, new: &Version) -> bool {
+    let (Version::Lines(old), Version::Lines(new)) = (old, new) else { return false };
+    let mut left: HashMap<u64, usize> = HashMap::new();
+    old.iter().for_each(|line| *left.entry(*line).or_default() += 1);
+    let mut take = |line: &u64| left.get_mut(line).filter(|count| **count > 0).map(|count| *count -= 1);
+    new.iter().filter_map(&mut take).count() * 3 < old.len().max(new.len()) * 2
 }
 
 /// The newest base that we have, unless it hides commits of theirs that are in our history too: their hunks

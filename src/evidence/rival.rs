@@ -82,7 +82,7 @@ impl Rival<'_> {
         }
         let goes_on = || self.tip.map_or(Ok(false), |tip| ours.goes_on(self.repo, tip, meeting.start_commit));
         Ok(!is_old_name
-            && ((is_their_move && ours.seeks_moves.get())
+            && (ours.is_sought(is_their_move, self.content != Content::Absent && self.moved_to.is_none())
                 || ours.forecast(meeting, &theirs, Some(mode), is_moved)?.verdict == Verdict::Conflict)
             && (is_trunk
                 || (self.content != Content::Absent && !ours.has_mode(meeting, mode)?)

@@ -37,6 +37,12 @@ impl OurSide<'_> {
                 revisions.retain(|revision| revision.blob.is_some());
                 revisions.extend(site.revisions(&site.repo, since, tip, &look.path)?);
             }
+            if Some(tip) == trunk {
+                for name in self.names_on_trunk()? {
+                    let moved = site.revisions(&site.repo, since, tip, name)?;
+                    revisions.extend(moved.into_iter().filter(|revision| revision.blob.is_some()));
+                }
+            }
             for revision in
                 revisions.iter().take(self.question.deadline.map_or(usize::MAX, |_| MOST_VERSIONS))
             {

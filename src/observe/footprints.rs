@@ -220,6 +220,14 @@ impl<'a> Issued<'a> {
         self.replace(site, tip, &site.repo.content(tip, self.path)?, || Ok(true))
     }
 
+    /// Where trunk has moved the file, between the fork that the footprint was made from and that of `tip`.
+    fn moved_by_trunk(&self, site: &Site, tip: ObjectId) -> Result<Option<String>> {
+        let old = site.room.footprint_fork(self.id, self.branch, self.path)?;
+        let old = old.as_deref().and_then(object_id).filter(|old| site.repo.can_look_up(*old, self.path));
+        let Some((old, new)) = old.zip(site.fork(&site.repo, tip)?) else { return Ok(None) };
+        site.new_name(&site.repo, old, new, self.path)
+    }
+
     /// Gives out the footprint of `content` on `tip`, if that is another and `is_still_so`.
     fn replace(
         &self,
@@ -232,6 +240,18 @@ impl<'a> Issued<'a> {
             .map_or(Ok(Footprint::default()), |tip| footprint(site, self.branch, tip, self.path, content))?;
         if digest(&footprint)? == self.digest {
             return Ok(());
+        }
+        // A merge or a rebase takes the work along to the file's new path, of which no edit was ever reported.
+        // What is kept back under the old name must not get out under the new one.
+        if let Some(tip) = tip.filter(|_| footprint.bases.is_empty() && *content == Content::Absent)
+            && let Some(to) = self.moved_by_trunk(site, tip)?
+            && !site.ignores(self.path)?
+            && !site.ignores(&to)?
+            && crate::withheld::files::of(&site.home, &site.repo, self.path)?.is_none()
+            && !site.room.has_footprint(self.id, self.branch, &to)?
+        {
+            let moved = Issued { path: &to, digest: None, ..*self };
+            if self.id == site.id { moved.follow(site)? } else { moved.follow_branch(site)? }
         }
         site.room.write(|| {
             if !is_still_so()? {

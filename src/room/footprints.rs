@@ -24,6 +24,14 @@ impl Room {
         Ok(self.one(sql, [checkout, branch, path], |_| Ok(()))?.is_some())
     }
 
+    /// The oldest base of the footprint that a checkout last gave out for a path.
+    pub fn footprint_fork(&self, checkout: &str, branch: &str, path: &str) -> Result<Option<String>> {
+        let sql = "SELECT body ->> '$.footprint.bases[#-1].commit' AS fork FROM records
+                   WHERE path = ?3 AND checkout = ?1 AND coalesce(branch, '') = ?2 AND fork IS NOT NULL
+                   ORDER BY seq DESC LIMIT 1";
+        self.one(sql, [checkout, branch, path], |row| row.get(0))
+    }
+
     /// `None` for a footprint that has been emptied. Only new work, with its `ts`, puts off its expiry.
     pub fn set_footprint(
         &self,

@@ -197,6 +197,72 @@ fn a_branch_goes_on_after_its_paths_are_squashed() {
     );
 }
 
+/// Their work on the file is all under a name that we have never had.
+#[test]
+fn they_take_a_move_from_trunk() {
+    let scenes = [
+        (["mv a c", "edit a 1", "edit a 1,2", ""], "conflict"),
+        (["mv a c", "edit a 1", "edit a 9", ""], "clean"),
+        (["mv a c", "edit a 1", "", "edit c 2"], "conflict"),
+        (["mv a c", "edit a 1", "", "edit c 9"], "clean"),
+        (["mv a c", "edit a 1", "", ""], "clean"),
+        (["mv a c", "edit a 1", "", "rm c"], "conflict"),
+        (["mv a c", "edit a 1", "", "mv c d; edit d 2"], "conflict"),
+        (["mv a c", "edit a 1", "", "mv c d; edit d 9"], "clean"),
+        (["mv a c", "edit a 1", "", "edit c 5,31"], "conflict"),
+        (["mv old moved", "edit old/a 1", "", "edit moved/a 2"], "conflict"),
+    ];
+    let steps = [Commits(Trunk), Commits(Ours), Commits(Theirs), MergesTrunk(Theirs), Commits(Theirs)];
+    // Footprints do not tell whether enough of the file is left for git to follow the move.
+    act_out(&steps, &scenes, &[("footprints", 8)]);
+
+    // We have the move too, and they have reported nothing under the new name.
+    let scenes = [
+        (["mv a c", "edit a 1", "", "edit c 2"], "conflict"),
+        (["mv a c", "edit a 1", "", "edit c 9"], "clean"),
+    ];
+    let steps = [
+        Commits(Trunk),
+        Commits(Theirs),
+        MergesTrunk(Theirs),
+        MergesTrunk(Ours),
+        Commits(Ours),
+        Commits(Ours),
+    ];
+    act_out(&steps, &scenes, &[]);
+
+    let scenes = [
+        (["mv a c", "edit a 1", "edit c 2", "mv c d"], "conflict"),
+        (["mv a c", "edit a 1", "edit c 9", "mv c d"], "clean"),
+        (["mv a c", "edit a 1", "edit c 2", "rm c"], "conflict"),
+    ];
+    act_out(
+        &[Commits(Trunk), Commits(Ours), MergesTrunk(Theirs), Commits(Theirs), Commits(Trunk)],
+        &scenes,
+        &[],
+    );
+}
+
+/// Trunk has their file too, which does not get it out of the way when their branch is merged.
+#[test]
+fn a_settled_file_is_in_the_way() {
+    const FILE: &str = "text new >new";
+    const FOLDER: &str = "mkdir new; text inner >new/inner";
+    let scenes = [
+        ([FILE, "", "", FOLDER], "conflict"),
+        ([FOLDER, "", "", FILE], "conflict"),
+        ([FILE, "rm new", "", FOLDER], "conflict"),
+        ([FOLDER, "rm -r new", "", FILE], "conflict"),
+        ([FILE, "", "rm new", FOLDER], "clean"),
+        (["", "", "edit a 1", ""], "clean"),
+    ];
+    act_out(
+        &[Commits(Theirs), IsSquashed(Theirs), Commits(Trunk), Commits(Theirs), Commits(Ours)],
+        &scenes,
+        &[],
+    );
+}
+
 fn replay(steps: &[Step]) {
     let mut wrong = Vec::new();
     for seed in seeds() {
