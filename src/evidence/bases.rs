@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use analysis::content::Content;
+use analysis::content::{Content, Version};
 use analysis::forecast::Verdict;
 use analysis::merge::{self, Mode};
 use anyhow::Result;
@@ -186,10 +186,11 @@ impl OurSide<'_> {
 
     /// Whether a branch may have the file under a name that neither we nor trunk know. That is so if it got its path
     /// in a merge whose parents disagreed on it, or by a move that trunk has too, and that they may have copied.
+    /// It is also so if they may have saved it from trunk's deletion.
     pub fn may_have_any_name(&self) -> Result<bool> {
         let Question { site, look, .. } = self.question;
         if site.repo.blob_id(self.fork()?, &look.path)?.is_some() {
-            return Ok(false);
+            return self.shares_deletion_with_trunk();
         }
         for (path, parent) in self.disputed_paths()? {
             if path == look.path || moves::former_name(site, look, Some(parent))? == Some(path) {
@@ -197,6 +198,15 @@ impl OurSide<'_> {
             }
         }
         self.shares_move_with_trunk()
+    }
+
+    pub fn shares_deletion_with_trunk(&self) -> Result<bool> {
+        let Question { site, look, .. } = self.question;
+        Ok(look.content == Content::Absent
+            && *self.next() == Version::Absent
+            && site.repo.blob_id(self.fork()?, &look.path)?.is_some()
+            && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_none()
+            && self.names_on_trunk()?.is_empty())
     }
 
     pub fn shares_move_with_trunk(&self) -> Result<bool> {
@@ -236,14 +246,17 @@ fn disputed(site: &Site, fork: ObjectId, head: ObjectId, most: usize) -> Result<
     Ok(paths)
 }
 
-/// The files of one `side` of a merge where the `other` has a folder, and those that it moved somewhere else.
+/// The files of one `side` of a merge where the `other` has a folder, and those that the `other` deleted
+/// or moved somewhere else.
 fn disputed_by<'a>(side: &'a [Changed], other: &'a [Changed]) -> impl Iterator<Item = String> + 'a {
     let written = |changes: &'a [Changed]| changes.iter().filter(|change| change.new.is_some());
     let folders: BTreeSet<&str> = written(other).flat_map(|change| folders_above(&change.path)).collect();
     let moves: HashMap<&String, &String> =
         other.iter().filter_map(|change| Some((change.from.as_ref()?, &change.path))).collect();
+    let deleted: BTreeSet<&String> = other.iter().filter(|it| it.new.is_none()).map(|it| &it.path).collect();
     let is_disputed = move |change: &&Changed| {
         folders.contains(change.path.as_str())
+            || deleted.contains(change.from.as_ref().unwrap_or(&change.path))
             || change.from.as_ref().and_then(|from| moves.get(from)).is_some_and(|to| **to != change.path)
     };
     written(side).filter(is_disputed).map(|change| change.path.clone())

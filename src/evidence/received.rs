@@ -53,7 +53,45 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     {
         (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
     }
+    if ours.shares_deletion_with_trunk()? {
+        gather_savers(ours, found)?;
+    }
     ours.former_name()?.map_or(Ok(()), |former| gather_second_copies(ours, former, found))
+}
+
+/// Those who took trunk's deletion of the file that we deleted too, and keep it at a path that they moved it to.
+/// Their footprints show a new file there, which git pairs with the old one if it is similar enough.
+fn gather_savers(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
+    let (site, path) = (ours.question.site, &ours.question.look.path);
+    let repo = &site.repo;
+    for (checkout, to) in site.room.received_moves(path)?.iter().filter(|(_, to)| is_plain(to)) {
+        ours.question.in_time()?;
+        let records = site.room.received_for(to)?;
+        for (edit, newest) in rivals::latest(&records).filter(|(_, it)| it.checkout_id == *checkout) {
+            let Some(base) = newest.footprint.as_ref().and_then(|it| it.bases.last()) else { continue };
+            let Some(fork) = object_id(&base.commit).filter(|fork| repo.can_look_up(*fork, path)) else {
+                continue;
+            };
+            if has_left(newest) || repo.blob_id(Some(fork), path)?.is_some() {
+                continue;
+            }
+            let Some(original @ (Version::Lines(_) | Version::Opaque(_))) =
+                ours.meet(repo, Some(fork), false)?.base.as_ref().map(Content::version)
+            else {
+                continue;
+            };
+            let theirs = base.shape.rebuild(&Version::Absent, repo.tree_of(fork)?.as_bytes(), &[&original]);
+            let verdict =
+                if theirs.as_ref() == Some(&original) { Verdict::Conflict } else { Verdict::Unknown };
+            if let Some(Standing::Lacked(holder)) = ours.at(to, |ours| examine(ours, edit, newest))?
+                && !found.holders.iter().any(|known| known.key == holder.key && known.place != Place::Branch)
+            {
+                let holder = Holder { file_path: path.clone(), act: Act::Moved(to.clone()), ..holder };
+                rivals::add_received(&mut found.holders, super::folders::without_lines(holder, verdict));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Those who took our move of the file `former` from trunk, and have a new file that git may pair it with instead.

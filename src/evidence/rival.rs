@@ -69,7 +69,7 @@ impl Rival<'_> {
         let is_untouched = self.content == meeting.start
             || meeting.base.as_ref().map_or(self.content == Content::Absent, |base| self.content == *base);
         let mode = self.mode(meeting)?;
-        let keeps_mode = meeting.start_mode.is_none_or(|was| was == mode);
+        let keeps_mode = meeting.start_mode.or(meeting.base_mode).is_none_or(|was| was == mode);
         if is_untouched && !is_their_move && (self.content == Content::Absent || keeps_mode) {
             return Ok(false);
         }

@@ -30,6 +30,13 @@ impl Room {
         Ok(live.into_iter().map(of_checkout).collect::<Result<Vec<_>>>()?.concat())
     }
 
+    /// Each checkout elsewhere that has ever reported a move of `path`, and where to.
+    pub fn received_moves(&self, path: &str) -> Result<Vec<(Option<String>, String)>> {
+        let sql = "SELECT DISTINCT checkout, coalesce(body ->> '$.footprint.moved_to', body ->> '$.moved_to') AS new
+                   FROM records WHERE path = ? AND origin = 2 AND new IS NOT NULL";
+        self.all(sql, [path], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
     /// The newest record of each path below `folder`, checkout and branch, unless the work is merged or undone.
     pub fn received_under(&self, folder: &str) -> Result<Vec<Record>> {
         let sql = "SELECT ts, body FROM records WHERE seq IN (SELECT seq FROM (

@@ -243,6 +243,24 @@ fn they_take_a_move_from_trunk() {
     );
 }
 
+/// Trunk and one side delete a file, and the other side keeps it when it merges trunk.
+#[test]
+fn a_file_is_saved_from_trunks_deletion() {
+    let scenes = [
+        (["rm a", "rm a", "mv a b", ""], "conflict"),
+        (["rm a", "rm a", "mv a b", "edit b 1"], "conflict"),
+        (["rm a", "rm a", "edit a 1", "mv a b"], "conflict"),
+        (["rm a", "rm a", "chmod +x a", ""], "conflict"),
+        (["rm a", "rm a", "mv a b", "rm b"], "clean"),
+        (["rm a", "rm a", "", "text new >b"], "clean"),
+        (["", "edit stays 1", "", ""], "clean"),
+    ];
+    let steps = |one, other| [Commits(Trunk), Commits(other), Commits(one), MergesTrunk(one), Commits(one)];
+    // Footprints do not tell how much of the deleted file is in the new one.
+    act_out(&steps(Theirs, Ours), &scenes, &[("footprints", 1), ("footprints", 2)]);
+    act_out(&steps(Ours, Theirs), &scenes, &[]);
+}
+
 /// Trunk has their file too, which does not get it out of the way when their branch is merged.
 #[test]
 fn a_settled_file_is_in_the_way() {
@@ -426,9 +444,10 @@ impl Stage {
                             .replace('\n', " ")
                     };
                     wrong.push(format!(
-                        "scene {scene}, {evidence}: {said}, not {right}; git says {git}\n  ours {}\n  theirs {}",
+                        "scene {scene}, {evidence}: {said}, not {right}; git says {git}\n  ours {}\n  theirs {}\n{}",
                         changes(format!("{other}...HEAD")),
                         changes(format!("HEAD...{other}")),
+                        self.sh(Ours, &format!("git log --all --graph --full-history -m -M --raw --abbrev=4 --format=%s -- {scene}")),
                     ));
                 }
             }
