@@ -120,13 +120,13 @@ fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Hold
                 continue;
             }
         }
-        let moves = match version {
-            Some(version) => moves_emptying(site, folder, version, &holder)?,
+        let (moves, verdict) = match version {
+            Some(version) => (moves_emptying(site, folder, version, &holder)?, Verdict::Conflict),
             None => reported_moves_emptying(ours, folder, &holder.key)?,
         };
         if let Some(to) = moves.iter().find_map(|(from, to)| moved_folder(folder, from, to)) {
             let holder = Holder { file_path: folder.to_owned(), act: Act::Moved(to), ..holder };
-            movers.push(without_lines(holder, Verdict::Conflict));
+            movers.push(without_lines(holder, verdict));
         }
     }
     Ok(movers)
@@ -153,21 +153,33 @@ fn moves_emptying(
     Ok(moves)
 }
 
-/// The same for the work called `key` on another machine.
-fn reported_moves_emptying(ours: &OurSide<'_>, folder: &str, key: &str) -> Result<Vec<(String, String)>> {
+/// The same for the work called `key` on another machine, with the verdict on a new file there.
+fn reported_moves_emptying(
+    ours: &OurSide<'_>,
+    folder: &str,
+    key: &str,
+) -> Result<(Vec<(String, String)>, Verdict)> {
     let mut records = ours.question.site.room.received_under(folder)?;
     records.retain(|record| received::key(ours, record) == key);
     let repo = &ours.question.site.repo;
     let fork = records.iter().find_map(|record| object_id(&record.footprint.as_ref()?.bases.last()?.commit));
     let files = committed_under(repo, fork.filter(|fork| repo.has(*fork)), folder, MOST_LISTED)?;
     let reported: BTreeSet<&String> = records.iter().filter_map(|record| record.file_path.as_ref()).collect();
-    if !records.iter().all(received::has_left) || !files.iter().all(|path| reported.contains(path)) {
-        return Ok(Vec::new());
+    let unreported: Vec<&String> = files.iter().filter(|path| !reported.contains(path)).collect();
+    // What trunk added to the folder may have followed the move in a merge, which is not reported.
+    let base = match fork.filter(|_| !unreported.is_empty()) {
+        Some(fork) => ours.question.site.common_base(repo, fork)?,
+        None => None,
+    };
+    let came_later = |path: &&String| base.is_some() && matches!(repo.blob_id(base, path), Ok(None));
+    if !records.iter().all(received::has_left) || !unreported.iter().all(came_later) {
+        return Ok((Vec::new(), Verdict::Clean));
     }
-    Ok(records
+    let moves = records
         .iter()
         .filter_map(|record| record.file_path.clone().zip(received::moved_to(record).cloned()))
-        .collect())
+        .collect();
+    Ok((moves, if unreported.is_empty() { Verdict::Conflict } else { Verdict::Unknown }))
 }
 
 /// The new files of others that lie in a folder which this checkout has moved.

@@ -243,6 +243,14 @@ fn they_take_a_move_from_trunk() {
     );
 }
 
+#[test]
+fn trunks_new_file_follows_their_folder() {
+    let scenes = [(["text late >old/late", "text new >old/new", "mv old moved", ""], "conflict")];
+    let steps = [Commits(Trunk), Commits(Ours), Commits(Theirs), MergesTrunk(Theirs), Commits(Theirs)];
+    // Footprints do not tell whether the merge left trunk's file in the old folder.
+    act_out(&steps, &scenes, &[("footprints", 0)]);
+}
+
 /// Trunk and one side delete a file, and the other side keeps it when it merges trunk.
 #[test]
 fn a_file_is_saved_from_trunks_deletion() {
