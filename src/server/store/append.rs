@@ -282,7 +282,7 @@ fn erase_agreements(db: &mut dyn Sql, room: RoomId, ts: i64) -> Result<u64> {
     let kinds = kind_list(WORDED_KINDS);
     let sql = format!("SELECT seq, body FROM records WHERE room = $1 AND ts <= $2 AND kind IN ({kinds})");
     let mut erased = 0;
-    for row in &mut db.query(&sql, &params![room.0, ts])? {
+    for row in &mut db.query(&sql, &[room.0.into(), ts.into()])? {
         let (seq, mut fields) = (row.int()?, serde_json::from_str(&row.text()?)?);
         if erase_text(&mut fields) {
             let body = Value::Object(fields).to_string();
