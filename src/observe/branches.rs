@@ -15,6 +15,9 @@ use crate::{faults, ids};
 /// The most files of one branch that are followed.
 const MOST_FILES: usize = 5000;
 
+/// The most commits of one branch that are searched for a change which it has undone.
+const MAX_COMMITS: usize = 200;
+
 /// Whether no branch has moved since the last survey.
 pub fn is_current(site: &Site) -> Result<bool> {
     let survey = site.room.survey(&site.repo_id())?;
@@ -109,10 +112,46 @@ pub fn survey(site: &Site) -> Result<()> {
             entry.1.extend(landed);
         }
     }
+    for (entry, touched) in live.iter_mut().zip(touched_on_the_way(site, &pairs)?) {
+        let listed: HashSet<&String> = entry.1.iter().collect();
+        let undone = touched.iter().filter(|path| !listed.contains(path)).map(|path| quiet_path(path));
+        let undone: Vec<String> = undone.filter(|quiet| !listed.contains(quiet)).collect();
+        entry.1.extend(undone);
+    }
     site.room.write(|| {
         site.room.update_branches(&repo_id, &changed, &gone)?;
         site.room.set_survey(&repo_id, &Survey { stamp, against, lines: noted })
     })
+}
+
+/// The files that each branch's commits changed and its tip has as its fork did. That is no work to trunk, but it
+/// conflicts with a branch that shares the first commit and edits its lines.
+fn touched_on_the_way(
+    site: &Site,
+    branches: &[(Option<ObjectId>, ObjectId)],
+) -> Result<Vec<HashSet<String>>> {
+    let (mut owners, mut steps) = (Vec::new(), Vec::new());
+    for (at, (fork, tip)) in branches.iter().enumerate() {
+        let commits = site.repo.commits_between(fork.as_slice(), *tip).unwrap_or_default();
+        for (commit, parents) in commits.iter().filter(|_| commits.len() > 1).take(MAX_COMMITS) {
+            if let [parent] = parents[..]
+                && site.repo.has(parent)
+            {
+                owners.push(at);
+                steps.push((Some(parent), *commit));
+            }
+        }
+    }
+    let mut touched = vec![HashSet::new(); branches.len()];
+    for (at, changes) in owners.into_iter().zip(site.repo.changes_between(&steps)?) {
+        let (fork, tip) = branches[at];
+        for path in changes.into_iter().take(MOST_FILES).map(|change| change.path) {
+            if site.repo.blob_id(fork, &path)? == site.repo.blob_id(Some(tip), &path)? {
+                touched[at].insert(path);
+            }
+        }
+    }
+    Ok(touched)
 }
 
 type Commits = Vec<(ObjectId, Vec<ObjectId>)>;

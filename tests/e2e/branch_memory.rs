@@ -83,3 +83,12 @@ fn a_clone_that_amended_its_pushed_branch_is_one_holder() {
     ));
     assert_eq!(team.holders("notes.txt"), ["clean worktree topic"]);
 }
+
+#[test]
+fn a_branch_that_undoes_a_change_which_we_share_conflicts_with_our_edit_of_it() {
+    let team = Team::new();
+    team.carol_pushes("topic", &commit_line(5, "shared"));
+    team.sh(&format!("git merge -q origin/topic && {}", commit_line(5, "mine")));
+    team.carol_pushes("topic", "git revert --no-edit HEAD");
+    assert_eq!(team.holders("notes.txt"), ["conflict branch origin/topic"]);
+}
