@@ -1,53 +1,20 @@
 //! agentmash tells a coding agent, before it writes, who else is in that code.
 
-mod caller;
-mod checking;
-mod checkout_ids;
-mod claims;
-mod cli;
-mod clock;
-mod commands;
-mod copies;
-mod crew;
-mod evidence;
-mod failure;
-mod faults;
-mod gate;
-mod history;
-mod home;
-mod hook;
-mod host;
-mod ids;
-mod lines;
-mod lost;
-mod machine;
-mod mcp;
-mod nested;
+mod base;
+mod collisions;
+mod frontends;
 mod observe;
-mod outlines;
-mod place;
-mod platform;
-mod resolutions;
-mod resolve;
-mod room;
-mod rules;
-mod server;
-mod settings;
-mod site;
-mod stand_in;
-mod strict;
-mod switching;
+mod services;
+mod store;
 mod team;
-mod trouble;
-mod trunk;
-mod unmerged;
-mod view;
-mod withheld;
-mod worker;
+mod workspace;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 use std::time::Duration;
+
+use frontends::{cli, hook};
+use services::worker;
 
 /// A worker that takes longer than this is stuck.
 const WORKER_BUDGET: Duration = Duration::from_secs(300);

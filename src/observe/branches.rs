@@ -7,10 +7,10 @@ use analysis::time::DAY;
 use anyhow::Result;
 use githook::{Branch, Changed, ObjectId, RefsStamp};
 
-use crate::lines::Line;
-use crate::room::{Survey, Surveyed, quiet_path};
-use crate::site::Site;
-use crate::{faults, ids};
+use crate::base::{faults, ids};
+use crate::store::room::{Survey, Surveyed, quiet_path};
+use crate::workspace::lines::Line;
+use crate::workspace::site::Site;
 
 /// The most files of one branch that are followed.
 const MOST_FILES: usize = 5000;

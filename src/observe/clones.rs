@@ -8,8 +8,8 @@ use githook::remote::{self, Remote};
 use githook::{Checkout, Repo, folders_beside};
 
 use super::footprints;
-use crate::room::aliases;
-use crate::site::Site;
+use crate::store::room::aliases;
+use crate::workspace::site::Site;
 
 /// Forgets the checkouts and repositories that are no longer there.
 ///
@@ -60,7 +60,11 @@ pub fn find(site: &Site) -> Result<()> {
         let configured = fs::metadata(other.common_dir.join("config")).and_then(|file| file.modified()).ok();
         let key = format!(
             "kin {}",
-            crate::ids::derived(&[&lineage.join(" "), &top.to_string_lossy(), &format!("{configured:?}")])
+            crate::base::ids::derived(&[
+                &lineage.join(" "),
+                &top.to_string_lossy(),
+                &format!("{configured:?}")
+            ])
         );
         if site.room.memo(&key, || {
             Ok(Repo::open(other)

@@ -11,7 +11,7 @@ use anyhow::Result;
 use githook::{Branch, ObjectId, object_id};
 
 use super::file::Look;
-use crate::site::{Site, branch_of};
+use crate::workspace::site::{Site, branch_of};
 
 const MOST_COMMITS: usize = 16;
 /// The most files of one commit that get a footprint without being listed.
@@ -91,7 +91,7 @@ fn issue(site: &Site, top: &Path, record: &mut Record, footprint: Footprint) -> 
 pub fn attach(site: &Site, record: &mut Record, tip: Option<ObjectId>, content: &Content) -> Result<()> {
     let (Some(tip), Some(path)) = (tip, &record.file_path) else { return Ok(()) };
     let footprint = footprint(site, record.git_branch.as_deref().unwrap_or_default(), tip, path, content)?;
-    super::symbols::attach(site, record, tip, content).unwrap_or_else(crate::faults::fault);
+    super::symbols::attach(site, record, tip, content).unwrap_or_else(crate::base::faults::fault);
     issue(site, &site.checkout().top, record, footprint)
 }
 
@@ -247,7 +247,7 @@ impl<'a> Issued<'a> {
             && let Some(to) = self.moved_by_trunk(site, tip)?
             && !site.ignores(self.path)?
             && !site.ignores(&to)?
-            && crate::withheld::files::of(&site.home, &site.repo, self.path)?.is_none()
+            && crate::observe::withheld::files::of(&site.home, &site.repo, self.path)?.is_none()
             && !site.room.has_footprint(self.id, self.branch, &to)?
         {
             let moved = Issued { path: &to, digest: None, ..*self };
@@ -265,10 +265,11 @@ impl<'a> Issued<'a> {
                 ..site.record(Kind::Footprint, &site.developer(), &site.authorless_session())?
             };
             if let Some(tip) = tip {
-                super::symbols::attach(site, &mut record, tip, content).unwrap_or_else(crate::faults::fault);
+                super::symbols::attach(site, &mut record, tip, content)
+                    .unwrap_or_else(crate::base::faults::fault);
             }
             issue(site, self.top, &mut record, footprint)?;
-            crate::withheld::append(site, &record, content, content).map(drop)
+            crate::observe::withheld::append(site, &record, content, content).map(drop)
         })
     }
 }

@@ -8,19 +8,22 @@ pub mod clones;
 pub mod commits;
 pub mod file;
 pub mod footprints;
+pub mod lost;
 pub mod nested;
 pub mod relocation;
 pub mod saves;
 pub mod symbols;
 pub mod tree;
+pub mod unmerged;
+pub mod withheld;
 pub mod writes;
 
 use analysis::time::{DAY, HOUR};
 use anyhow::Result;
 
-use crate::site::Site;
+use crate::base::{clock, faults};
 use crate::team::state::State;
-use crate::{clock, faults};
+use crate::workspace::site::Site;
 
 /// Brings the room up to date with one checkout: its new commits, then its working tree.
 pub fn checkout(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
@@ -44,15 +47,15 @@ pub fn catch_up_with_commits(site: &Site) -> Result<()> {
 pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
     let steps = [
         checkout(site, reported),
-        crate::lost::survey(site),
-        branches::survey(site).and_then(|()| crate::claims::settle(site)),
+        crate::observe::lost::survey(site),
+        branches::survey(site).and_then(|()| crate::team::claims::settle(site)),
         footprints::refresh(site),
         clones::forget_the_gone(site),
         clones::find(site),
         footprints::note_moves(site),
         symbols::survey(site),
         prune(site),
-        crate::withheld::pauses::prune(site),
+        crate::observe::withheld::pauses::prune(site),
         crate::team::personal_env::exclude(site),
         nested::survey(site),
     ];
@@ -69,8 +72,8 @@ fn prune(site: &Site) -> Result<()> {
     {
         site.room.set_meta("pruned", &now)?;
         site.ids.prune();
-        crate::machine::Machine::prune(&site.home);
-        crate::trouble::ledger::prune();
+        crate::base::machine::Machine::prune(&site.home);
+        crate::services::trouble::ledger::prune();
         let trusted = site.room.reckon()?;
         // The digest compares a period with the one before, but a room's own retention is a promise to its team.
         let is_promised = State::of(&site.room)?.settings.retention_days.is_some();
@@ -78,7 +81,7 @@ fn prune(site: &Site) -> Result<()> {
         site.room.prune(horizon, if is_promised { horizon } else { horizon - site.memory() })?;
         // A room that was made while the clock was ahead believes it, and must not prune other rooms' copies.
         let is_seasoned = site.room.known_since()?.is_some_and(|since| since < trusted - DAY);
-        crate::copies::prune(&site.home, (!is_seasoned).then_some(&site.room.id), trusted)?;
+        crate::store::copies::prune(&site.home, (!is_seasoned).then_some(&site.room.id), trusted)?;
     }
     Ok(())
 }

@@ -4,10 +4,11 @@ use analysis::shell::Effect;
 use anyhow::{Context, Result};
 use githook::{Checkout, Status, resolve_links};
 
-use crate::room::{Run, aliases};
-use crate::settings::Settings;
-use crate::site::Site;
-use crate::{clock, faults, nested};
+use crate::base::settings::Settings;
+use crate::base::{clock, faults};
+use crate::store::room::{Run, aliases};
+use crate::workspace::nested;
+use crate::workspace::site::Site;
 
 fn key(site: &Site) -> String {
     format!("repositories in {}", site.id)

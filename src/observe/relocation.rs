@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 use githook::Checkout;
 
-use crate::checkout_ids::CheckoutIds;
-use crate::copies::Shelf;
-use crate::room::Room;
-use crate::site::Site;
+use crate::base::checkout_ids::CheckoutIds;
+use crate::store::copies::Shelf;
+use crate::store::room::Room;
+use crate::workspace::site::Site;
 
 /// Has the room and the copies name each checkout by the path that it has now.
 pub fn follow(site: &Site) -> Result<()> {

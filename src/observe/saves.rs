@@ -11,7 +11,7 @@ use analysis::shell::Effect;
 use anyhow::Result;
 
 use super::file::Look;
-use crate::site::Site;
+use crate::workspace::site::Site;
 
 fn lock_name(site: &Site) -> String {
     format!("{}-saves", site.id)

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::file::{Cause, Sources, is_missing, observe_among};
-use crate::room::Origin;
-use crate::site::{Site, is_ours};
-use crate::{clock, faults};
+use crate::base::{clock, faults};
+use crate::store::room::Origin;
+use crate::workspace::site::{Site, is_ours};
 
 /// The most changed files that one comparison looks at, and the most missing ones, since a move makes one of each.
 const MOST_FILES: usize = 5000;

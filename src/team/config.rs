@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
 
-use crate::failure::failure;
-use crate::settings::{CONFIG_PATH, FORMER_CONFIG_PATH};
+use crate::base::failure::failure;
+use crate::base::settings::{CONFIG_PATH, FORMER_CONFIG_PATH};
 
 /// Brings the file from its former folder, if it is only there, and tells whether it did.
 pub fn move_former(top: &Path) -> Result<bool> {

@@ -10,9 +10,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::failure::failure;
-use crate::home::{Home, env};
-use crate::{clock, ids};
+use crate::base::failure::failure;
+use crate::base::home::{Home, env};
+use crate::base::{clock, ids};
 
 /// How to reach one room on a server. It has no `Debug`, so that it cannot end up in a log.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -15,10 +15,11 @@ use super::exchange::{Exchange, follow_rotation};
 use super::http::{Refusal, Server};
 use super::state::{LONGEST_SILENCE, State};
 use super::{Link, credentials, guest};
-use crate::platform::Datagram;
-use crate::settings::Settings;
-use crate::site::Site;
-use crate::{clock, faults, worker};
+use crate::base::platform::Datagram;
+use crate::base::settings::Settings;
+use crate::base::{clock, faults};
+use crate::services::worker;
+use crate::workspace::site::Site;
 
 /// The first argument of the sync process. It is not for people, and may change with the binary.
 pub const COMMAND: &str = "--sync";
@@ -46,7 +47,7 @@ pub fn is_running(site: &Site) -> bool {
 
 /// Tells the sync process that there may be something to send, and starts it if it is not there.
 pub fn wake(site: &Site, diff: Option<&Diff>) -> Result<()> {
-    if site.link.is_none() || site.settings.disabled || crate::stand_in::is_in_use() {
+    if site.link.is_none() || site.settings.disabled || crate::base::stand_in::is_in_use() {
         return Ok(());
     }
     let message = diff.map(serde_json::to_vec).transpose()?.unwrap_or_default();

@@ -8,9 +8,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::state::State;
-use crate::room::Room;
-use crate::site::{Site, branch_of};
-use crate::withheld;
+use crate::observe::withheld;
+use crate::store::room::Room;
+use crate::workspace::site::{Site, branch_of};
 
 const MOST_CHARS: usize = 4000;
 const CONSENT: &str = "diffs allowed";

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::exchange::Exchange;
 use super::{Link, credentials};
-use crate::failure::failure;
-use crate::home::Home;
-use crate::ids;
-use crate::room::Room;
-use crate::settings::Settings;
+use crate::base::failure::failure;
+use crate::base::home::Home;
+use crate::base::ids;
+use crate::base::settings::Settings;
+use crate::store::room::Room;
 
 const KEY: &str = "guest";
 

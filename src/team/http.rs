@@ -12,8 +12,8 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig, TlsProvider};
 use ureq::{Agent, Body};
 
 use super::{Link, tls};
-use crate::failure::failure;
-use crate::switching;
+use crate::base::failure::failure;
+use crate::services::switching;
 
 /// The longest answer, and the longest line of a stream.
 const MOST_BYTES: u64 = 64 << 20;

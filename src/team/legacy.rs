@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use super::exchange::{Exchange, is_about_the_record, take_record};
 use super::http::{Refusal, escaped};
 use super::state::State;
-use crate::clock;
-use crate::room::Sending;
+use crate::base::clock;
+use crate::store::room::Sending;
 
 const MOST_PAGES: usize = 20;
 const WEEK_MINUTES: i64 = 7 * 24 * 60;

@@ -6,11 +6,11 @@ use githook::Repo;
 
 use super::state::State;
 use super::{Link, credentials, named_server};
-use crate::failure::next_step;
-use crate::home::Home;
-use crate::room::Room;
-use crate::settings::{CONFIG_PATH, Settings};
-use crate::trouble::Trouble;
+use crate::base::failure::next_step;
+use crate::base::home::Home;
+use crate::base::settings::{CONFIG_PATH, Settings};
+use crate::services::trouble::Trouble;
+use crate::store::room::Room;
 
 const COST: &str = "so teammates on other machines are not seen from here";
 

@@ -3,6 +3,7 @@
 //! Hooks read and write only this machine's copy of the room. A [`daemon`] sends the copy's new records and
 //! follows everyone else's, so an outage delays records and loses none.
 
+pub mod claims;
 pub mod config;
 pub mod credentials;
 pub mod daemon;
@@ -18,12 +19,12 @@ pub mod tls;
 
 use anyhow::Result;
 
-use crate::clock;
-use crate::home::Home;
-use crate::room::Room;
-use crate::settings::Settings;
-use crate::site::Site;
-use crate::switching::{HOW_TO_MOVE, is_hosted};
+use crate::base::clock;
+use crate::base::home::Home;
+use crate::base::settings::Settings;
+use crate::services::switching::{HOW_TO_MOVE, is_hosted};
+use crate::store::room::Room;
+use crate::workspace::site::Site;
 pub use credentials::Link;
 use state::State;
 

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::settings::{CONFIG_PATH, FORMER_CONFIG_PATH};
-use crate::site::Site;
+use crate::base::settings::{CONFIG_PATH, FORMER_CONFIG_PATH};
+use crate::workspace::site::Site;
 
 /// It is committed, so it also covers teammates who never run `init`.
 pub const IGNORE_PATH: &str = ".claude/agentmash/.gitignore";

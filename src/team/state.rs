@@ -6,10 +6,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::http::Refusal;
-use crate::clock;
-use crate::failure::fix_of;
-use crate::room::Room;
-use crate::settings::Settings;
+use crate::base::clock;
+use crate::base::failure::fix_of;
+use crate::base::settings::Settings;
+use crate::store::room::Room;
 
 const KEY: &str = "sync";
 /// A server says something at least every ten seconds, so a longer silence means a lost connection, or sleep.

@@ -58,7 +58,7 @@ fn only_the_platform_module_needs_unix() {
 
 #[test]
 fn the_hook_flow_names_no_agent_and_holds_no_sql() {
-    for folder in ["src/hook", "src/observe", "src/evidence"] {
+    for folder in ["src/frontends/hook", "src/observe", "src/collisions"] {
         check(folder, &["CLAUDE", "\"claude\"", "rusqlite", "println!", "tokio"]);
     }
 }
@@ -72,6 +72,6 @@ fn only_the_command_line_depends_on_commands() {
 
 #[test]
 fn handlers_hold_no_sql_and_hooks_start_no_runtime() {
-    check("src/server/routes", &["SELECT ", "INSERT ", "UPDATE ", "rusqlite", "postgres"]);
-    check("src/hook", &["tokio", "crate::server"]);
+    check("src/frontends/server/routes", &["SELECT ", "INSERT ", "UPDATE ", "rusqlite", "postgres"]);
+    check("src/frontends/hook", &["tokio", "frontends::server"]);
 }

@@ -5,8 +5,9 @@ mod records;
 use anyhow::Result;
 use githook::{Commit, Logged, Made, ObjectId, Reflog, object_id};
 
-use crate::site::Site;
-use crate::{clock, withheld};
+use crate::base::clock;
+use crate::observe::withheld;
+use crate::workspace::site::Site;
 
 /// What the post-commit hook saw at the moment of a commit.
 #[derive(Debug, Clone)]
@@ -87,7 +88,7 @@ fn report(site: &Site, logged: &Logged, session: Option<&str>, reflog: &Reflog) 
     if commit.parents.len() > 1
         || parent.is_some_and(|parent| !site.repo.has(parent))
         || site.room.recall::<bool>(&key)?.is_some()
-        || crate::switching::has_reported(site.checkout(), commit.id)
+        || crate::services::switching::has_reported(site.checkout(), commit.id)
     {
         return Ok(());
     }

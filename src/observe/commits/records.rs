@@ -11,12 +11,12 @@ use analysis::text;
 use anyhow::Result;
 use githook::{Changed, Commit, ObjectId, short_id};
 
+use crate::base::{clock, ids};
 use crate::observe::file::{self, Look};
-use crate::observe::footprints;
-use crate::room::{Origin, Run};
-use crate::site::{Site, is_ours};
-use crate::withheld::commits::Clearance;
-use crate::{clock, ids, withheld};
+use crate::observe::withheld::commits::Clearance;
+use crate::observe::{footprints, withheld};
+use crate::store::room::{Origin, Run};
+use crate::workspace::site::{Site, is_ours};
 
 /// A commit lists this many of its files in the room, and says how many it has.
 const MOST_FILES: usize = 50;

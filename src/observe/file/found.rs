@@ -12,10 +12,11 @@ use anyhow::Result;
 
 use super::moved;
 use super::step::Step;
-use crate::observe::saves;
-use crate::room::{Intent, Origin, Run};
-use crate::site::{Site, branch_of};
-use crate::{clock, ids, team, withheld};
+use crate::base::{clock, ids};
+use crate::observe::{saves, withheld};
+use crate::store::room::{Intent, Origin, Run};
+use crate::team;
+use crate::workspace::site::{Site, branch_of};
 
 impl Step<'_> {
     pub(super) fn found(&self, landed: &[Intent], origin: Origin, more: usize) -> Result<()> {

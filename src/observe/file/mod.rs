@@ -21,9 +21,9 @@ pub use settled::read_settled;
 pub use sources::{Sources, is_missing};
 pub use step::advance;
 
-use crate::clock;
-use crate::room::{Origin, Snapshot, View};
-use crate::site::Site;
+use crate::base::clock;
+use crate::store::room::{Origin, Snapshot, View};
+use crate::workspace::site::Site;
 
 /// A working file at one moment.
 #[derive(Debug, Clone)]
@@ -113,7 +113,7 @@ pub fn observe_among(site: &Site, path: &str, cause: Cause<'_>, sources: Option<
 pub fn observe_restored(site: &Site, path: &str) -> Result<()> {
     let ts = clock::file_now();
     let look = Look::of(site, path, OnDisk::read(&site.checkout().top.join(path))?)?;
-    crate::lost::follow_rescue(site, &look).unwrap_or_else(crate::faults::fault);
+    crate::observe::lost::follow_rescue(site, &look).unwrap_or_else(crate::base::faults::fault);
     site.room.set_snapshot(&site.id, path, &look.snapshot(ts))
 }
 

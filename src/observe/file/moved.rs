@@ -12,9 +12,9 @@ use githook::{ObjectId, object_id};
 
 use super::Look;
 use super::sources::Sources;
-use crate::room::{Origin, Snapshot};
-use crate::site::Site;
-use crate::{clock, ids};
+use crate::base::{clock, ids};
+use crate::store::room::{Origin, Snapshot};
+use crate::workspace::site::Site;
 
 /// Stands for a state that the file had under another path. It equals no content's, so the move is a change.
 pub(super) const ELSEWHERE: u64 = u64::MAX;
@@ -132,7 +132,7 @@ pub fn arrive(
         return advance();
     };
     let branch = site.head.branch.as_deref();
-    crate::withheld::follow_move(site, branch, [from, &look.path], || Ok(look.content.clone()))?;
+    crate::observe::withheld::follow_move(site, branch, [from, &look.path], || Ok(look.content.clone()))?;
     if site.room.snapshot(&site.id, from)?.is_none_or(|seen| seen.state != 0) {
         set_aside(site, from, &last)?;
     }
@@ -142,7 +142,7 @@ pub fn arrive(
         site.room.end_departure(&site.id, from, clock::now())?;
     }
     if last.dirty {
-        crate::lost::follow_move(site, from, look).unwrap_or_else(crate::faults::fault);
+        crate::observe::lost::follow_move(site, from, look).unwrap_or_else(crate::base::faults::fault);
     }
     let committed = origin(site, from, last.head)?.filter(|_| last.dirty).or(last.head);
     set_origin(site, look, committed)?;

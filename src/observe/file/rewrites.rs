@@ -8,7 +8,7 @@ use analysis::record::Record;
 use anyhow::Result;
 
 use super::{Look, baseline};
-use crate::site::Site;
+use crate::workspace::site::Site;
 
 const MOST_KEPT: usize = 200;
 

@@ -10,7 +10,7 @@ use analysis::content::Version;
 use anyhow::Result;
 use githook::{Checkout, OnDisk};
 
-use crate::site::Site;
+use crate::workspace::site::Site;
 
 const POLL: Duration = Duration::from_millis(2);
 /// After one wait in vain there is no other for this long, so that many emptied files cost no more than one.

@@ -11,8 +11,8 @@ use anyhow::Result;
 
 use super::Look;
 use super::moved::last_known;
-use crate::clock;
-use crate::site::Site;
+use crate::base::clock;
+use crate::workspace::site::Site;
 
 /// How many missing files a new one is compared with, on either side of it in the order of their names' endings.
 const MOST_COMPARED: usize = 12;

@@ -9,10 +9,10 @@ use analysis::record::{Maker, Record};
 use anyhow::Result;
 
 use super::{Cause, Look, baseline, moved, rewrites, see};
+use crate::base::{clock, ids};
 use crate::observe::footprints;
-use crate::room::{Intent, Origin, Snapshot, View};
-use crate::site::{Site, branch_of};
-use crate::{clock, ids};
+use crate::store::room::{Intent, Origin, Snapshot, View};
+use crate::workspace::site::{Site, branch_of};
 
 /// Moves the file's snapshot on to `look`, which was taken at `ts`. The caller is the room's writer.
 pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()> {
@@ -37,8 +37,9 @@ pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()
         &step.before
     };
     // A copy that cannot be written must not cost the edit its record.
-    step.returned =
-        crate::lost::follow(site, was_here, look, cause).map_err(crate::faults::fault).unwrap_or_default();
+    step.returned = crate::observe::lost::follow(site, was_here, look, cause)
+        .map_err(crate::base::faults::fault)
+        .unwrap_or_default();
     let changed = step.before.state != look.content.state();
     let intents =
         if changed || matches!(cause, Cause::Reported { .. }) { step.intents()? } else { Vec::new() };
@@ -229,12 +230,12 @@ impl Step<'_> {
     /// Whether the record was new.
     pub(super) fn append(&self, mut record: Record, origin: Origin, marks: &Marks) -> Result<bool> {
         if origin == Origin::Here {
-            crate::strict::add_owed_note(self.site, &mut record)?;
+            crate::workspace::strict::add_owed_note(self.site, &mut record)?;
             footprints::attach(self.site, &mut record, self.site.head.commit, &self.look.content)?;
         }
         let appended = match origin {
             Origin::Here => {
-                crate::withheld::append(self.site, &record, &self.look.committed, &self.look.content)
+                crate::observe::withheld::append(self.site, &record, &self.look.committed, &self.look.content)
             }
             _ => self.site.room.append(&record, origin),
         };

@@ -9,7 +9,7 @@ use anyhow::Result;
 use githook::OnDisk;
 
 use super::Index;
-use crate::site::Site;
+use crate::workspace::site::Site;
 
 /// Lines that may pass a name on under another.
 const RENAMING: [&str; 5] = [

@@ -18,9 +18,9 @@ pub use reexports::recall as reexports;
 pub use survey::survey;
 
 use super::file::Look;
-use crate::resolve::Tree;
-use crate::room::Leads;
-use crate::site::Site;
+use crate::store::room::Leads;
+use crate::workspace::resolve::Tree;
+use crate::workspace::site::Site;
 
 /// The most names of each kind that one record carries.
 const MOST_SENT: usize = 200;

@@ -7,9 +7,9 @@ use analysis::symbols::reexports::{Reexports, Versions};
 use anyhow::Result;
 
 use super::Index;
-use crate::faults;
-use crate::resolve::Tree;
-use crate::site::Site;
+use crate::base::faults;
+use crate::workspace::resolve::Tree;
+use crate::workspace::site::Site;
 
 fn key(path: &str, [before, after]: [u64; 2]) -> String {
     format!("reexports {before:x} {after:x} {path}")

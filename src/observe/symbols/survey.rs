@@ -11,10 +11,10 @@ use githook::{Checkout, ObjectId, OnDisk, Repo, object_id};
 use serde::{Deserialize, Serialize};
 
 use super::{Index, aliases, reexports, work};
+use crate::base::{clock, faults};
 use crate::observe::clones;
-use crate::resolve::Tree;
-use crate::site::Site;
-use crate::{clock, faults};
+use crate::workspace::resolve::Tree;
+use crate::workspace::site::Site;
 
 /// The most source files of one piece of work that are outlined.
 const MOST_FILES: usize = 1000;

@@ -8,11 +8,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Exchange, LOG, PURGES_LOST};
-use crate::room::Room;
+use crate::base::{clock, faults};
+use crate::store::room::Room;
 use crate::team::http::{Refusal, escaped};
 use crate::team::legacy;
 use crate::team::state::{State, Trouble};
-use crate::{clock, faults};
 
 /// Clocks that differ by less than this are taken to agree, since the network's delay is not known.
 const CLOCK_SLACK: i64 = 5 * SECOND;

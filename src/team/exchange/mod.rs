@@ -15,10 +15,10 @@ pub use outgoing::is_about_the_record;
 use super::http::{PATIENCE, Refusal, Server};
 use super::state::State;
 use super::{Link, credentials};
-use crate::clock;
-use crate::home::Home;
-use crate::room::Room;
-use crate::site::Site;
+use crate::base::clock;
+use crate::base::home::Home;
+use crate::store::room::Room;
+use crate::workspace::site::Site;
 
 const LOG: &str = "/api/v1/log";
 /// Set when the server's log has started over.
@@ -103,7 +103,7 @@ pub fn follow_rotation(
     if link.is_guest || Refusal::of(error).is_none_or(|refusal| refusal.status != 401) {
         return Ok(None);
     }
-    let key = crate::settings::Settings::of(site.checkout()).team.key;
+    let key = crate::base::settings::Settings::of(site.checkout()).team.key;
     let Some(key) = key.filter(|key| !link.has_had(key)) else { return Ok(None) };
     let rotated = link.rotated(key);
     let room = Exchange::new(site, Server::of(&rotated)?, deadline).get("/rooms/self");

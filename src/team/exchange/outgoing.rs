@@ -5,12 +5,12 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Exchange, LOG, PURGES_LOST};
-use crate::room::Sending;
+use crate::base::{clock, faults, ids};
+use crate::store::room::Sending;
 use crate::team::diffs::Diff;
 use crate::team::http::Refusal;
 use crate::team::legacy;
 use crate::team::state::{State, Trouble};
-use crate::{clock, faults, ids};
 
 const BATCH_RECORDS: u32 = 200;
 /// Servers take a body of 1 MiB.
@@ -24,7 +24,7 @@ impl Exchange<'_> {
         let mut send_all = || {
             let (mut sent, is_legacy) = (0, State::of(self.room)?.legacy);
             // The real room would find the same work, and send it again under other ids.
-            if crate::stand_in::is_in_use() {
+            if crate::base::stand_in::is_in_use() {
                 return Ok(0);
             }
             self.repeat_purges()?;

@@ -18,7 +18,11 @@ use crate::support::{PROJECT, Postgres};
 use facts::Facts;
 use story::Story;
 
-const MIGRATIONS: [&str; 2] = ["src/room/migrations", "src/server/store/migrations"];
+/// Each folder of migrations, and the name under which the fixtures know it.
+const MIGRATIONS: [(&str, &str); 2] = [
+    ("src/store/room/migrations", "src/room/migrations"),
+    ("src/frontends/server/store/migrations", "src/server/store/migrations"),
+];
 
 fn listing(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -39,10 +43,12 @@ fn releases() -> Vec<PathBuf> {
 /// Each migration, with a digest of its text.
 fn migrations() -> Facts {
     let mut facts = Facts::default();
-    for file in MIGRATIONS.iter().flat_map(|folder| listing(&Path::new(PROJECT).join(folder))) {
-        let digest = Sha256::digest(fs::read_to_string(&file).unwrap().replace("\r\n", "\n"));
-        let digest: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
-        facts.add(&file.strip_prefix(PROJECT).unwrap().display().to_string(), &digest);
+    for (folder, name) in MIGRATIONS {
+        for file in listing(&Path::new(PROJECT).join(folder)) {
+            let digest = Sha256::digest(fs::read_to_string(&file).unwrap().replace("\r\n", "\n"));
+            let digest: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+            facts.add(&format!("{name}/{}", file.file_name().unwrap().display()), &digest);
+        }
     }
     facts
 }

@@ -4,7 +4,7 @@ use super::*;
 
 /// Every route in the server's own table, so that a new one cannot be forgotten here.
 fn routes() -> Vec<(&'static str, String)> {
-    let table = include_str!("../../../src/server/routes/mod.rs");
+    let table = include_str!("../../../src/frontends/server/routes/mod.rs");
     let mut routes = Vec::new();
     for line in table.lines().filter_map(|line| line.trim().strip_prefix("route(")) {
         let quoted: Vec<&str> = line.split('"').collect();

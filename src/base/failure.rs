@@ -1,0 +1,99 @@
+//! Errors that know what to do next.
+
+use std::fmt;
+use std::io::{self, ErrorKind};
+
+use agents::install::file::FileError;
+
+/// A cause, and apart from it the step that mends it.
+#[derive(Debug)]
+pub struct Failure {
+    pub cause: String,
+    pub fix: String,
+    is_misuse: bool,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+pub fn failure(cause: impl fmt::Display, fix: impl Into<String>) -> anyhow::Error {
+    Failure { cause: cause.to_string(), fix: fix.into(), is_misuse: false }.into()
+}
+
+/// A failure that lies in how the command was written.
+pub fn misuse(cause: &str, fix: &str) -> anyhow::Error {
+    Failure { cause: cause.to_owned(), fix: fix.to_owned(), is_misuse: true }.into()
+}
+
+pub fn is_misuse(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<Failure>().is_some_and(|failure| failure.is_misuse)
+}
+
+pub fn fix_of(error: &anyhow::Error) -> Option<&str> {
+    let of_server = || crate::team::http::Refusal::of(error).map(|refusal| refusal.fix());
+    error.downcast_ref::<Failure>().map(|failure| failure.fix.as_str()).or_else(of_server)
+}
+
+/// What a person should do about any error: its own fix, or else the usual one for its kind. There is none only
+/// where the message itself says it.
+pub fn next_step(error: &anyhow::Error) -> Option<&str> {
+    if matches!(error.downcast_ref(), Some(FileError::Broken { .. })) {
+        return None;
+    }
+    if crate::store::room::is_busy(error) {
+        return Some(
+            "Try again. If it lasts, close whatever has that file open, such as a database browser.",
+        );
+    }
+    let usual = || error.chain().find_map(usual_fix);
+    Some(
+        fix_of(error).or_else(usual).unwrap_or("Run `agentmash doctor` to check the set-up, then try again."),
+    )
+}
+
+fn usual_fix(cause: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
+    match (cause.downcast_ref(), cause.downcast_ref()) {
+        (Some(githook::Error::Spawn(_)), _) => Some("Install git, and put it on PATH."),
+        (Some(githook::Error::Failed { .. } | githook::Error::Repository { .. }), _) => {
+            Some("Mend what git complains of, then try again. `git status` and `git fsck` may say more.")
+        }
+        (Some(githook::Error::Signing(_)), _) => Some(
+            "Check that ssh-keygen is installed, and that git's user.signingKey names a key that you can use.",
+        ),
+        (Some(githook::Error::Io { cause, .. }), _) | (_, Some(FileError::Io { error: cause, .. })) => {
+            io_fix(cause)
+        }
+        _ => io_fix(cause.downcast_ref()?),
+    }
+}
+
+fn io_fix(error: &io::Error) -> Option<&'static str> {
+    Some(match error.kind() {
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            "Check the owner and permissions of that path, and that its disk can be written."
+        }
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "Make room on that disk, then try again.",
+        ErrorKind::NotADirectory | ErrorKind::IsADirectory | ErrorKind::AlreadyExists => {
+            "A file stands where a folder belongs, or the reverse. Move it aside, then try again."
+        }
+        ErrorKind::NotFound => "Check that the path exists, and that no link on it dangles.",
+        _ => return None,
+    })
+}
+
+/// Whether the home cannot be written, for its permissions or for want of space.
+pub fn is_unwritable(error: &anyhow::Error) -> bool {
+    let of_disk = |cause: &(dyn std::error::Error + 'static)| {
+        use ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        let kind = cause.downcast_ref::<io::Error>().map(io::Error::kind);
+        matches!(kind, Some(PermissionDenied | ReadOnlyFilesystem | StorageFull | QuotaExceeded))
+    };
+    fix_of(error)
+        .is_some_and(|fix| [crate::base::home::MAKE_WRITABLE, crate::store::room::MAKE_USABLE].contains(&fix))
+        || error.chain().any(of_disk)
+}

@@ -1,0 +1,133 @@
+//! `~/.agentmash`, which holds everything that agentmash keeps.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::base::checkout_ids::CheckoutIds;
+use crate::base::failure::failure;
+use crate::base::machine::Machine;
+pub use crate::base::platform::create_private;
+use crate::base::{ids, platform};
+
+pub const MAKE_WRITABLE: &str = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
+
+#[derive(Debug, Clone)]
+pub struct Home {
+    pub dir: PathBuf,
+}
+
+/// A variable of the process. An empty one is unset.
+pub fn env(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+impl Home {
+    pub fn find() -> Result<Self> {
+        if let Some(dir) = crate::base::stand_in::dir() {
+            return Ok(Self { dir });
+        }
+        let parent = env("AGENTMASH_HOME").map(PathBuf::from).or_else(std::env::home_dir);
+        let parent = parent.filter(|parent| parent.is_absolute()).ok_or_else(|| {
+            failure(
+                "there is no home directory to keep the room in",
+                "Set HOME or AGENTMASH_HOME to an absolute path.",
+            )
+        })?;
+        Ok(Self { dir: parent.join(".agentmash") })
+    }
+
+    /// A folder inside, made for its owner alone if it is not there.
+    pub fn folder(&self, name: &str) -> Result<PathBuf> {
+        let dir = self.dir.join(name);
+        create_private(&dir)
+            .map_err(|error| failure(format!("cannot create {}: {error}", dir.display()), MAKE_WRITABLE))?;
+        Ok(dir)
+    }
+
+    fn lock_path(&self, name: &str) -> PathBuf {
+        self.dir.join(format!("run/{name}.lock"))
+    }
+
+    /// A file to take a lock on. The system releases the lock when its holder dies, so none is ever stale.
+    pub fn lock_file(&self, name: &str) -> Result<File> {
+        // Windows locks no file that is open only for appending.
+        let open = || File::options().create(true).read(true).append(true).open(self.lock_path(name));
+        open().or_else(|_| {
+            let dir = self.folder("run")?;
+            open().map_err(|error| {
+                failure(format!("cannot write in {}: {error}", dir.display()), MAKE_WRITABLE)
+            })
+        })
+    }
+
+    /// Waits for a lock, which is held for as long as the returned file is open.
+    pub fn lock(&self, name: &str) -> Result<File> {
+        let file = self.lock_file(name)?;
+        file.lock().with_context(|| format!("cannot lock {}", self.lock_path(name).display()))?;
+        Ok(file)
+    }
+
+    pub fn is_locked(&self, name: &str) -> bool {
+        File::open(self.lock_path(name))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Deletes the lock files of a checkout or a repository that is gone, unless they are still held.
+    pub fn forget_locks(&self, id: &str) {
+        for entry in fs::read_dir(self.dir.join("run")).into_iter().flatten().flatten() {
+            let is_its = entry.file_name().to_str().is_some_and(|name| name.starts_with(id));
+            if is_its && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+
+    pub fn checkout_ids(&self) -> Result<CheckoutIds> {
+        let path = self.dir.join("checkout-key");
+        let key = match fs::read_to_string(&path) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                self.create_key(&path)
+            }
+            other => other.map_err(Into::into),
+        };
+        let key = key.with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(CheckoutIds::new(key.trim(), Machine::find(self, &path)))
+    }
+
+    fn create_key(&self, path: &Path) -> Result<String> {
+        let mut file = tempfile::NamedTempFile::new_in(self.folder("")?)?;
+        file.write_all(ids::hex(&ids::random_bytes()?).as_bytes())?;
+        file.as_file().sync_all()?;
+        // Of several first hooks, one wins and all read its key.
+        let _ = file.persist_noclobber(path);
+        Ok(fs::read_to_string(path)?)
+    }
+
+    /// Where hook commands look for the binary when `PATH` is bare. They name `$HOME`, whatever `AGENTMASH_HOME` says.
+    pub fn link() -> Option<PathBuf> {
+        Some(
+            std::env::home_dir()?
+                .join(".agentmash/bin/agentmash")
+                .with_extension(std::env::consts::EXE_EXTENSION),
+        )
+    }
+
+    /// Points [`Self::link`] at this binary.
+    pub fn keep_link() -> Result<()> {
+        let link = Self::link().context("there is no home directory")?;
+        let binary = std::env::current_exe()
+            .and_then(|path| path.canonicalize())
+            .context("cannot find this binary")?;
+        if link.canonicalize().is_ok_and(|target| target == binary) {
+            return Ok(());
+        }
+        let draft = link.with_extension(std::process::id().to_string());
+        create_private(link.parent().unwrap_or(&link))
+            .and_then(|()| platform::link_program(&binary, &draft))
+            .and_then(|()| fs::rename(&draft, &link))
+            .with_context(|| format!("cannot link {}", link.display()))
+    }
+}

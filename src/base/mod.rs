@@ -1,0 +1,12 @@
+//! What any part may need: the clock, ids, errors, the home folder, the platform and the settings.
+
+pub mod checkout_ids;
+pub mod clock;
+pub mod failure;
+pub mod faults;
+pub mod home;
+pub mod ids;
+pub mod machine;
+pub mod platform;
+pub mod settings;
+pub mod stand_in;

@@ -1,0 +1,86 @@
+//! The words for a settings file that cannot be read, and for a name that is no setting's.
+
+use analysis::text::{mask, quote};
+
+use super::Source;
+use super::files::{Broken, Files};
+use super::resolver::Name;
+use super::spelling::{self, ENVIRONMENT_ONLY, OTHER_KEYS, PREFIX};
+use crate::services::trouble::Trouble;
+
+/// A file with more unknown names than this is not ours at all.
+const MOST_NAMED: usize = 6;
+const RENAME: &str = "Rename or remove it.";
+
+pub fn broken_files(files: &Files) -> Vec<Trouble> {
+    let described = |Broken { place, cause, fix }: &Broken, kept: &str| {
+        Trouble::new(format!("{place}: {cause}. Its settings are not applied, and {kept}."), *fix)
+    };
+    let mut all = Vec::new();
+    for files in std::iter::once(files).chain(&files.outer) {
+        let dotenvs = files.dotenvs.iter().filter_map(|(_, read)| read.as_ref().err());
+        all.extend(
+            dotenvs.map(|broken| described(broken, "no prompt is stored and nothing is sent meanwhile")),
+        );
+        let config = files.config.iter().filter_map(|(_, read)| read.as_ref().err());
+        all.extend(config.map(|broken| {
+            described(broken, "no prompt, diff or change by hand is shared meanwhile").blinding()
+        }));
+    }
+    all
+}
+
+/// `known` are all the settings of a checkout.
+pub fn unknown_names(files: &Files, exported: &[String], known: &[Name]) -> Vec<Trouble> {
+    let is_unknown = |variable: &str| {
+        !known.iter().any(|name| name.variable == Some(variable)) && !spelling::has_other_use(variable)
+    };
+    let mut all = Vec::new();
+    for variable in exported.iter().filter(|variable| is_unknown(variable)) {
+        all.push(unknown(&Source::Variable(shown(variable)), variable, known, false));
+    }
+    for (path, read) in &files.dotenvs {
+        let lines = read.iter().flatten().filter(|line| is_unknown(&line.name));
+        all.extend(
+            lines.map(|line| unknown(&Source::Line(path.clone(), line.line), &line.name, known, false)),
+        );
+    }
+    if let Some((path, Ok(members))) = &files.config {
+        let is_key = |key: &str| {
+            known.iter().any(|name| name.in_config && name.key == key) || OTHER_KEYS.contains(&key)
+        };
+        let members =
+            members.iter().filter(|member| !is_key(&member.name) && !spelling::is_remark(&member.name));
+        all.extend(members.map(|it| unknown(&Source::Line(path.clone(), it.line), &it.name, known, true)));
+    }
+    all.truncate(MOST_NAMED);
+    all
+}
+
+fn shown(name: &str) -> String {
+    quote(&mask(name), 60)
+}
+
+fn unknown(place: &Source, written: &str, known: &[Name], is_in_config: bool) -> Trouble {
+    let as_written_here = |name: &Name| match name.variable {
+        Some(variable) if !is_in_config => variable.to_owned(),
+        Some(variable) if !name.in_config => format!("the variable {variable}, which this file cannot set"),
+        None if !is_in_config => format!("{} in config.json", name.key),
+        _ => name.key.to_owned(),
+    };
+    let settings = known.iter().flat_map(|name| name.spellings().map(|real| (real, as_written_here(name))));
+    let others = if is_in_config { OTHER_KEYS } else { ENVIRONMENT_ONLY }.iter();
+    let others = others.map(|real| (*real, format!("{}{real}", if is_in_config { "" } else { PREFIX })));
+    let rated = settings.chain(others).map(|(real, words)| (spelling::likeness(written, real), words));
+    let nearest = rated.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, words)| words).unwrap_or_default();
+    let cause = match place {
+        Source::Variable(_) => format!("{place}: there is no such setting. The nearest is {nearest}."),
+        _ => format!("{place}: there is no setting {}. The nearest is {nearest}.", shown(written)),
+    };
+    Trouble::new(cause, RENAME)
+}
+
+/// Such a name may be a newer release's.
+pub fn is_unknown_name(trouble: &Trouble) -> bool {
+    trouble.fix == RENAME
+}

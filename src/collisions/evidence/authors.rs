@@ -1,0 +1,82 @@
+//! Who did the work in another tree: a session that reported it, or whoever git names.
+
+use analysis::blame::blame;
+use analysis::content::Content;
+use analysis::fingerprint::Fingerprint;
+use analysis::holder::{Author, Source};
+use analysis::record::Maker;
+use anyhow::Result;
+use githook::{Commit, ObjectId, Repo};
+
+use super::ours::{Meeting, OurSide};
+use crate::store::room::Marked;
+use crate::workspace::site::Site;
+
+pub enum Authorship {
+    /// All of it is the asker's own.
+    Asker,
+    Teammate(Author),
+    Unreported,
+}
+
+impl Authorship {
+    /// The author and the source, or `None` for the asker's own work. `from_git` says what git knows.
+    pub fn or_else(
+        self,
+        source: Source,
+        from_git: impl FnOnce() -> Result<Author>,
+    ) -> Result<Option<(Author, Source)>> {
+        Ok(match self {
+            Self::Asker => None,
+            Self::Teammate(author) => Some((author, Source::Room)),
+            Self::Unreported => Some((from_git()?, source)),
+        })
+    }
+}
+
+impl OurSide<'_> {
+    /// The reported author of their work, from `edits`: the newest who is not the asker.
+    pub fn reported_author(
+        &self,
+        meeting: &Meeting,
+        theirs: &Content,
+        edits: &[Marked],
+    ) -> Result<Authorship> {
+        let question = self.question;
+        if edits.is_empty() {
+            return Ok(Authorship::Unreported);
+        }
+        let marks: Vec<_> = edits.iter().map(|edit| &edit.marks).collect();
+        let pieces = blame(&Fingerprint::of(&meeting.start), &Fingerprint::of(theirs), &marks);
+        let mut indexes: Vec<Option<usize>> = pieces.iter().map(|piece| piece.author).collect();
+        if indexes.is_empty() {
+            indexes.push(edits.iter().position(|edit| edit.state == theirs.state()));
+        }
+        indexes.sort_unstable();
+        indexes.dedup();
+        let mut unreported = indexes.contains(&None);
+        for at in indexes.into_iter().flatten() {
+            match question.author_at(edits[at].seq)? {
+                Some(author) if question.asker.owns(&author) => (),
+                Some(author) if author.maker != Maker::Unknown => return Ok(Authorship::Teammate(author)),
+                _ => unreported = true,
+            }
+        }
+        Ok(if unreported { Authorship::Unreported } else { Authorship::Asker })
+    }
+
+    /// The author of the newest commit of theirs that changed `path`.
+    pub fn commit_author(&self, meeting: &Meeting, repo: &Repo, tip: ObjectId, path: &str) -> Result<Author> {
+        let newest = self
+            .question
+            .site
+            .revisions(repo, meeting.start_commit, tip, path)?
+            .first()
+            .map(|revision| revision.commit);
+        of_commit(self.question.site, repo.commit(newest.unwrap_or(tip))?)
+    }
+}
+
+pub fn of_commit(site: &Site, commit: Commit) -> Result<Author> {
+    Ok(Author::of_commit(site.author_of(&commit)?, commit.id.to_string(), commit.subject, commit.ts))
+}

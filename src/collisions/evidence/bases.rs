@@ -1,0 +1,263 @@
+//! The base of a merge, which git makes up where merges have crossed and left several, and the moves since it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use analysis::content::{Content, Version};
+use analysis::forecast::Verdict;
+use analysis::merge::{self, Mode};
+use anyhow::Result;
+use githook::{Changed, ObjectId, Repo};
+
+use super::glance::{committed_under, folders_above};
+use super::ours::{Meeting, OurSide};
+use super::{Pending, Question, moves};
+use crate::workspace::site::Site;
+
+/// How many rounds of merges that cross each other are followed back.
+const MOST_CROSSINGS: u32 = 6;
+/// The most files of a folder that are tried, to see whether it is still there once the bases are merged.
+const MOST_WITNESSES: usize = 64;
+/// The most of our merges that a hook searches for paths that their parents disagreed on.
+const MOST_MERGES: usize = 4;
+
+/// A file in a commit. It has a mode if it is there.
+pub type Stored = (Content, Option<Mode>);
+
+pub fn stored(repo: &Repo, commit: Option<ObjectId>, path: &str) -> Result<Stored> {
+    Ok((repo.content(commit, path)?, repo.mode(commit, path)?))
+}
+
+/// What has become of a file's name, where that decides the merge.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tangle {
+    /// A folder in another base took its path, so git gave it a name of its own making. Whoever has the file has moved it from there.
+    SetAside,
+    /// The merged bases have it under two names, and a side has moved one of them. Which one git will pick is not known.
+    Doubled,
+    /// They changed it at its old path, and have a file at its new one. Git merges their change into our file, and takes
+    /// the result and theirs for two new files, which gives this verdict.
+    Copied(Verdict),
+}
+
+impl OurSide<'_> {
+    /// The file in the merge base. Of several bases git makes one, by merging them from the oldest on.
+    pub fn base_of(&self, bases: &[ObjectId], path: &str) -> Result<Stored> {
+        self.merged(bases, path, MOST_CROSSINGS)
+    }
+
+    fn is_in_base(&self, bases: &[ObjectId], path: &str) -> Result<bool> {
+        Ok(self.base_of(bases, path)?.1.is_some())
+    }
+
+    fn merged(&self, bases: &[ObjectId], path: &str, crossings: u32) -> Result<Stored> {
+        let (site, repo) = (self.question.site, &self.question.site.repo);
+        let (Some(&tip), older @ [_, ..], 1..) =
+            (bases.first(), bases.get(1..).unwrap_or_default(), crossings)
+        else {
+            return stored(repo, bases.first().copied(), path);
+        };
+        let (mut newest, mut merged) = (stored(repo, Some(tip), path)?, self.merged(older, path, crossings)?);
+        if merged == newest {
+            return Ok(newest);
+        }
+        let roots = match older {
+            [only] => site.merge_bases(*only, repo, tip)?,
+            _ => repo.merge_bases(older, repo, tip)?,
+        };
+        // Either may have moved the file here. Where the other moved it elsewhere, both paths get the merged file.
+        let mut root_path = path.to_owned();
+        if let Some(&root) = roots.first() {
+            let (lacking, lacks, has) =
+                if newest.1.is_none() { (&mut newest, tip, older[0]) } else { (&mut merged, older[0], tip) };
+            let from = site.renames(repo, root, has)?.into_iter().find(|(_, to)| to == path).map(|it| it.0);
+            match (from, lacking.1) {
+                (Some(from), None) => {
+                    let to = site.new_name(repo, root, lacks, &from)?;
+                    *lacking = stored(repo, Some(lacks), to.as_ref().unwrap_or(&from))?;
+                    root_path = from;
+                }
+                (Some(from), Some(_))
+                    if site.new_name(repo, root, lacks, &from)?.as_deref() == Some(path) =>
+                {
+                    root_path = from
+                }
+                (None, None) if site.new_name(repo, root, lacks, path)?.is_some() => {
+                    return Ok((Content::Absent, None));
+                }
+                _ => (),
+            }
+        }
+        let root = self.merged(&roots, &root_path, crossings - 1)?;
+        let has_no_lines = |(_, mode): &Stored| matches!(mode, None | Some(Mode::Link));
+        Ok(if root_path != path && (newest.1.is_none() || merged.1.is_none()) {
+            // A move against a deletion leaves the file as it was, at its new path.
+            root
+        } else if newest == root {
+            merged
+        } else if merged == root {
+            newest
+        } else if has_no_lines(&newest) || has_no_lines(&merged) {
+            root
+        } else {
+            let mode = if newest.1 == root.1 { merged.1 } else { newest.1 };
+            (merge::common_base(self.rules()?, &root.0, &merged.0, &newest.0), mode)
+        })
+    }
+
+    /// The paths that our file may have in the base, if we have moved it since. Only several bases give several.
+    pub fn names_in(&self, bases: &[ObjectId]) -> Result<BTreeSet<String>> {
+        let Question { site, look, .. } = self.question;
+        let mut names = BTreeSet::new();
+        for base in bases {
+            if let Some(name) = moves::former_name(site, look, Some(*base))?
+                && self.is_move(bases, &name, &look.path)?
+            {
+                names.insert(name);
+            }
+        }
+        Ok(names)
+    }
+
+    /// Whether a move since one of the bases is also one since their merge.
+    fn is_move(&self, bases: &[ObjectId], from: &str, to: &str) -> Result<bool> {
+        Ok(bases.len() == 1 || (self.is_in_base(bases, from)? && !self.is_in_base(bases, to)?))
+    }
+
+    /// Where `tip` has the file that the base has at `path`, if it was moved.
+    pub fn new_name(
+        &self,
+        bases: &[ObjectId],
+        repo: &Repo,
+        tip: ObjectId,
+        path: &str,
+    ) -> Result<Option<String>> {
+        for base in bases {
+            if let Some(to) = self.question.site.new_name(repo, *base, tip, path)?
+                && self.is_move(bases, path, &to)?
+            {
+                return Ok(Some(to));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn tangle(&self, meeting: &Meeting, repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
+        let (site, Meeting { bases, base_path, .. }) = (self.question.site, meeting);
+        if meeting.base == Some(Content::Absent) {
+            return self.copied(bases, repo, tip);
+        }
+        let (Some(tip), [_, _, ..], Some(_)) = (tip, &bases[..], meeting.base_mode) else { return Ok(None) };
+        if self.names_in(bases)?.len() > 1 {
+            return Ok(Some(Tangle::Doubled));
+        }
+        let to = self.new_name(bases, repo, tip, base_path)?;
+        for base in bases {
+            for (from, _) in site.renames(repo, *base, tip)?.iter().filter(|it| Some(&it.1) == to.as_ref()) {
+                if from != base_path && self.is_in_base(bases, from)? {
+                    return Ok(Some(Tangle::Doubled));
+                }
+            }
+            for inner in committed_under(&site.repo, Some(*base), base_path, MOST_WITNESSES)? {
+                if self.is_in_base(bases, &inner)? {
+                    return Ok(Some(Tangle::SetAside));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn copied(&self, bases: &[ObjectId], repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
+        let Question { look, pending, .. } = self.question;
+        let Some(former) = self.names_in(bases)?.pop_first() else { return Ok(None) };
+        let (base, kept) = (self.base_of(bases, &former)?.0, repo.content(tip, &former)?);
+        let copy = repo.content(tip, &look.path)?;
+        if kept == base || kept == Content::Absent || copy == Content::Absent {
+            return Ok(None);
+        }
+        let ours = match pending {
+            Pending::Nothing => &look.content,
+            Pending::Known { content, .. } => content,
+            Pending::Unknown => return Ok(Some(Tangle::Copied(Verdict::Unknown))),
+        };
+        // Git settles two equal files before it follows the move.
+        let is_same = *ours == copy || merge::common_base(self.rules()?, &base, ours, &kept) == copy;
+        Ok(Some(Tangle::Copied(if is_same { Verdict::Clean } else { Verdict::Conflict })))
+    }
+
+    /// Whether a branch may have the file under a name that neither we nor trunk know. That is so if it got its path
+    /// in a merge whose parents disagreed on it, or by a move that trunk has too, and that they may have copied.
+    /// It is also so if they may have saved it from trunk's deletion.
+    pub fn may_have_any_name(&self) -> Result<bool> {
+        let Question { site, look, .. } = self.question;
+        if site.repo.blob_id(self.fork()?, &look.path)?.is_some() {
+            return self.shares_deletion_with_trunk();
+        }
+        for (path, parent) in self.disputed_paths()? {
+            if path == look.path || moves::former_name(site, look, Some(parent))? == Some(path) {
+                return Ok(true);
+            }
+        }
+        self.shares_move_with_trunk()
+    }
+
+    pub fn shares_deletion_with_trunk(&self) -> Result<bool> {
+        let Question { site, look, .. } = self.question;
+        Ok(look.content == Content::Absent
+            && *self.next() == Version::Absent
+            && site.repo.blob_id(self.fork()?, &look.path)?.is_some()
+            && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_none()
+            && self.names_on_trunk()?.is_empty())
+    }
+
+    pub fn shares_move_with_trunk(&self) -> Result<bool> {
+        let Question { site, look, .. } = self.question;
+        Ok(self.former_name()?.is_some()
+            && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_some())
+    }
+
+    /// The paths that the parents of our merges disagreed on, each with the parent that had a file there.
+    pub fn disputed_paths(&self) -> Result<Vec<(String, ObjectId)>> {
+        let Question { site, deadline, .. } = self.question;
+        let (Some(head), Some(fork)) = (site.head.commit, self.fork()?) else { return Ok(Vec::new()) };
+        disputed(site, fork, head, deadline.map_or(usize::MAX, |_| MOST_MERGES))
+    }
+}
+
+/// Goes by the `most` newest merges between `fork` and `head`.
+fn disputed(site: &Site, fork: ObjectId, head: ObjectId, most: usize) -> Result<Vec<(String, ObjectId)>> {
+    if fork == head {
+        return Ok(Vec::new());
+    }
+    let merges: Vec<[String; 2]> = site.room.memo(&format!("merges {fork} {head}"), || {
+        let commits = site.repo.commits_between(&[fork], head)?.into_iter();
+        Ok(commits.filter_map(|(_, parents)| Some(parents.first_chunk()?.map(|id| id.to_string()))).collect())
+    })?;
+    let mut paths = Vec::new();
+    for [one, other] in merges.iter().take(most) {
+        let (Some(one), Some(other)) = (githook::object_id(one), githook::object_id(other)) else { continue };
+        let found: Vec<(String, bool)> = site.room.memo(&format!("disputed {one} {other}"), || {
+            let Some(root) = site.merge_base(one, &site.repo, other)? else { return Ok(Vec::new()) };
+            let sides = site.repo.changes_between(&[(Some(root), one), (Some(root), other)])?;
+            let of_one = disputed_by(&sides[0], &sides[1]).map(|path| (path, true));
+            Ok(of_one.chain(disputed_by(&sides[1], &sides[0]).map(|path| (path, false))).collect())
+        })?;
+        paths.extend(found.into_iter().map(|(path, is_first)| (path, if is_first { one } else { other })));
+    }
+    Ok(paths)
+}
+
+/// The files of one `side` of a merge where the `other` has a folder, and those that the `other` deleted
+/// or moved somewhere else.
+fn disputed_by<'a>(side: &'a [Changed], other: &'a [Changed]) -> impl Iterator<Item = String> + 'a {
+    let written = |changes: &'a [Changed]| changes.iter().filter(|change| change.new.is_some());
+    let folders: BTreeSet<&str> = written(other).flat_map(|change| folders_above(&change.path)).collect();
+    let moves: HashMap<&String, &String> =
+        other.iter().filter_map(|change| Some((change.from.as_ref()?, &change.path))).collect();
+    let deleted: BTreeSet<&String> = other.iter().filter(|it| it.new.is_none()).map(|it| &it.path).collect();
+    let is_disputed = move |change: &&Changed| {
+        folders.contains(change.path.as_str())
+            || deleted.contains(change.from.as_ref().unwrap_or(&change.path))
+            || change.from.as_ref().and_then(|from| moves.get(from)).is_some_and(|to| **to != change.path)
+    };
+    written(side).filter(is_disputed).map(|change| change.path.clone())
+}

@@ -1,0 +1,215 @@
+//! Holders on trunk and on unmerged branches, local or fetched.
+
+use std::collections::HashMap;
+
+use analysis::content::Content;
+use analysis::forecast::Verdict;
+use analysis::holder::{Holder, Place, Source};
+use analysis::rivals;
+use anyhow::{Context, Result};
+use githook::{Branch, ObjectId};
+
+use super::authors::Authorship;
+use super::ours::OurSide;
+use super::rival::{Found, Rival};
+use super::{Pending, Question};
+use crate::base::faults;
+use crate::observe::branches::is_current;
+use crate::store::room::quiet_path;
+use crate::workspace::site::Site;
+
+/// A hook that has found this many branches in one file, and a conflict, has enough to say.
+const MOST_BRANCHES: usize = 24;
+
+pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
+    let site = ours.question.site;
+    let visit = |branch: &Branch, is_trunk: bool, found: &mut Found| {
+        let holder = examine(ours, branch, is_trunk, found)
+            .with_context(|| format!("passed over the branch {}", branch.label()));
+        holder.map_or_else(faults::fault, |holder| {
+            holder.into_iter().for_each(|holder| rivals::add_branch(&mut found.holders, holder))
+        });
+    };
+    let trunk = site.trunk()?;
+    if let Some(trunk) = trunk.filter(|trunk| Some(trunk.tip) != site.head.commit) {
+        visit(trunk, true, found);
+    }
+    let mut branches = candidates(ours)?;
+    branches.retain(|branch| {
+        Some(branch.tip) != site.head.commit && trunk.is_none_or(|trunk| trunk.name != branch.name)
+    });
+    let already = found.holders.len();
+    for branch in &branches {
+        ours.question.in_time()?;
+        let seen = &found.holders[already..];
+        if ours.question.deadline.is_some()
+            && seen.len() >= MOST_BRANCHES
+            && seen.iter().any(|holder| holder.verdict == Verdict::Conflict)
+        {
+            break;
+        }
+        if !is_superseded(site, branch, &branches, found)? {
+            visit(branch, false, found);
+        }
+    }
+    Ok(())
+}
+
+/// The branches that may have changed the file, newest first: those that the survey says did, and any that have
+/// moved since it.
+fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
+    let (site, look) = (ours.question.site, ours.question.look);
+    let (repo_id, horizon) = (site.repo_id(), site.horizon());
+    let former = ours.former_name()?;
+    let mut branches = Vec::new();
+    let later = ours.names_on_trunk()?;
+    let paths = || std::iter::once(&look.path).chain(former).chain(later);
+    for path in paths().cloned().chain(paths().map(|path| quiet_path(path))) {
+        branches.extend(
+            site.room.branches_in(&repo_id, &path, horizon)?.into_iter().map(|surveyed| surveyed.branch),
+        );
+    }
+    let may_have_any_name = ours.may_have_any_name()?;
+    if may_have_any_name {
+        let mut recent = site.room.branches(&repo_id)?;
+        recent.retain(|surveyed| surveyed.ts >= horizon && !branches.contains(&surveyed.branch));
+        recent.sort_by_key(|surveyed| std::cmp::Reverse(surveyed.ts));
+        branches.extend(recent.into_iter().map(|surveyed| surveyed.branch));
+    }
+    let Some((unmoved, moved)) = since_the_survey(site)? else { return Ok(branches) };
+    branches.retain(|branch| unmoved.contains(branch));
+    let on_trunk = site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?;
+    let mut fresh = Vec::new();
+    for branch in moved {
+        ours.question.in_time()?;
+        let Some(ts) = site.repo.commit(branch.tip).ok().map(|commit| commit.ts).filter(|ts| *ts >= horizon)
+        else {
+            continue;
+        };
+        if site.repo.blob_id(Some(branch.tip), &look.path).is_ok_and(|blob| {
+            former.is_some()
+                || !later.is_empty()
+                || may_have_any_name
+                || (blob != look.head && blob != on_trunk)
+        }) {
+            fresh.push((std::cmp::Reverse(ts), branch));
+        }
+    }
+    fresh.sort_by_key(|(ts, _)| *ts);
+    Ok(fresh.into_iter().map(|(_, branch)| branch).chain(branches).collect())
+}
+
+/// The branches that are where the survey found them, and the rest. `None` if the survey is current.
+pub fn since_the_survey(site: &Site) -> Result<Option<(Vec<Branch>, Vec<Branch>)>> {
+    if is_current(site)? {
+        return Ok(None);
+    }
+    let known = site.room.branches(&site.repo_id())?.into_iter();
+    let surveyed: HashMap<_, _> = known.map(|known| (known.branch.name, known.branch.tip)).collect();
+    Ok(Some(
+        site.repo.branches()?.into_iter().partition(|branch| surveyed.get(&branch.name) == Some(&branch.tip)),
+    ))
+}
+
+/// Whether `tip` has the file just as our HEAD has it, and that leaves nothing to merge. It does not if we are
+/// changing a file that both sides came by on their own, as after a squash, or if we moved it here and git may pair it
+/// with another of theirs.
+fn has_our_file(ours: &OurSide<'_>, tip: Option<ObjectId>, is_trunk: bool) -> Result<bool> {
+    let Question { site, look, pending, .. } = ours.question;
+    let entry = |commit| {
+        Ok::<_, githook::Error>((site.repo.blob_id(commit, &look.path)?, site.repo.mode(commit, &look.path)?))
+    };
+    let theirs = entry(tip)?;
+    if look.head.is_none() || theirs.0 != look.head || ours.former_name()?.is_some() {
+        return Ok(false);
+    }
+    let is_at_rest =
+        matches!(pending, Pending::Nothing) && !look.is_dirty() && theirs.1 == Some(ours.mode()?);
+    Ok(is_at_rest || (is_trunk && entry(ours.fork()?)? == theirs))
+}
+
+/// Whether a checkout, or a ref of the same name, has gone further with this branch.
+fn is_superseded(site: &Site, branch: &Branch, all: &[Branch], found: &Found) -> Result<bool> {
+    let checked_out =
+        found.checked_out.iter().filter(|(name, _)| name == branch.short()).map(|(_, tip)| *tip);
+    let namesakes = all
+        .iter()
+        .filter(|other| other.short() == branch.short() && other.tip != branch.tip)
+        .map(|other| other.tip);
+    for tip in checked_out.chain(namesakes) {
+        if site.repo.has(tip) && site.is_in(branch.tip, tip)? {
+            return Ok(true);
+        }
+    }
+    let local = Branch::local_ref(branch.short());
+    let was_rewritten = || site.repo.former_tips(branch.short()).contains(&branch.tip);
+    Ok(branch.is_remote() && site.repo.tip(&local)?.is_some_and(|tip| tip != branch.tip) && was_rewritten())
+}
+
+/// The holder on the branch at `tip`, which the survey may not list for this path.
+pub fn holder_at(ours: &OurSide<'_>, tip: ObjectId) -> Result<Option<Holder>> {
+    let branch = ours.question.site.repo.branches()?.into_iter().find(|branch| branch.tip == tip);
+    branch.map_or(Ok(None), |branch| examine(ours, &branch, false, &mut Found::default()))
+}
+
+fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Found) -> Result<Option<Holder>> {
+    let site = ours.question.site;
+    let (repo, tip) = (&site.repo, Some(branch.tip));
+    if has_our_file(ours, tip, is_trunk)? {
+        return Ok(None);
+    }
+    let is_a_line = site.lines()?.iter().any(|line| line.branch.name == branch.name);
+    if !is_trunk && (is_a_line || !site.will_meet(repo, tip, Some(branch.short()))?) {
+        return Ok(None);
+    }
+    let mut meeting = ours.meet(repo, tip, is_trunk)?;
+    if meeting.base.is_none() && !site.checkout().is_shallow() {
+        return Ok(None);
+    }
+    let mut content = repo.content(tip, &meeting.path)?;
+    let mut moved_to = None;
+    if content == Content::Absent && meeting.base != Some(Content::Absent) {
+        moved_to = ours.new_name(&meeting.bases, repo, branch.tip, &meeting.path)?;
+        if let Some(to) = &moved_to {
+            content = repo.content(tip, to)?;
+            if meeting.start == Content::Absent {
+                meeting.start = repo.content(meeting.start_commit, to)?;
+            }
+        }
+    }
+    let (key, place) = match is_trunk {
+        true => ("trunk".to_owned(), Place::Trunk),
+        false => (ours.key(Some(branch.short()), &branch.name), Place::Branch),
+    };
+    let rival = Rival {
+        key,
+        place,
+        branch: Some(branch.label().to_owned()),
+        repo,
+        tip,
+        top: None,
+        content,
+        moved_to,
+    };
+    if (!is_trunk && found.states.contains(&rival.state())) || !rival.has_news(ours, &meeting)? {
+        return Ok(None);
+    }
+    // A branch with trunk's version of the file is settled by that, unless it goes on.
+    found.states.extend((!is_trunk).then(|| rival.state()));
+    let from_git = || ours.commit_author(&meeting, repo, branch.tip, &meeting.path);
+    let reported = match ours.reported_author(
+        &meeting,
+        &rival.content,
+        &site.room.marked_on(branch.short(), &meeting.path)?,
+    )? {
+        // Whoever wrote it, trunk's change is a commit now.
+        Authorship::Teammate(_) if is_trunk => Authorship::Unreported,
+        other => other,
+    };
+    let Some((author, source)) = reported.or_else(Source::Branch, from_git)? else { return Ok(None) };
+    let (is_old, is_own) = (author.ts < site.horizon(), ours.question.asker.owns(&author));
+    let holder = rival.into_holder(ours, &meeting, author, source)?;
+    // A conflict with trunk does not go away with age.
+    Ok(Some(holder)
+        .filter(|holder| !is_own && (!is_old || (is_trunk && holder.verdict == Verdict::Conflict))))
+}

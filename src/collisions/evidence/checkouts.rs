@@ -1,0 +1,212 @@
+//! Holders in other checkouts on this machine, as their files are on disk at this moment.
+
+use analysis::content::Content;
+use analysis::fingerprint::Fingerprint;
+use analysis::holder::{Act, Author, Holder, Place, Source};
+use anyhow::{Context, Result};
+use githook::{Branch, Checkout, Head, OnDisk, Repo};
+
+use super::moves;
+use super::ours::{Meeting, OurSide};
+use super::rival::{Found, Rival};
+use crate::base::{clock, faults};
+use crate::observe::clones;
+use crate::observe::file::read_settled;
+use crate::store::room::Intent;
+
+/// A file that is written without a pause is taken as it is after this many more looks.
+const MOST_REREADS: u32 = 3;
+
+pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
+    let (site, look) = (ours.question.site, ours.question.look);
+    let mut intents = site.room.intents(&look.path)?;
+    intents.retain(|intent| !intent.landed && intent.record.checkout_id.as_ref() != Some(&site.id));
+    for (group, checkouts) in clones::others(site)?.iter().enumerate() {
+        let mut clone = None;
+        for checkout in checkouts {
+            ours.question.in_time()?;
+            let mut visit = || -> Result<()> {
+                let read = || read_settled(site, checkout, &look.path);
+                let mut raw = read()?;
+                let intent = intents
+                    .iter()
+                    .find(|intent| intent.record.checkout_id == Some(site.ids.of(&checkout.top)));
+                // Most checkouts have the very bytes that we have, or that we started from. That settles nothing
+                // for a file that we moved, which git may pair with another of theirs.
+                let is_ours = matches!(raw, OnDisk::Bytes(_))
+                    && (raw == look.raw || raw.bytes() == look.committed.bytes())
+                    && ours.former_name()?.is_none();
+                let never_had_it =
+                    raw == OnDisk::Missing && look.raw == OnDisk::Missing && look.head.is_none();
+                if ((is_ours || never_had_it) && intent.is_none()) || !checkout.exists() {
+                    return Ok(());
+                }
+                if group > 0 && clone.is_none() {
+                    clone = Some(Repo::open(checkout.clone())?);
+                }
+                let repo = clone.as_ref().unwrap_or(&site.repo);
+                // A file from before a rebase or a switch, on the HEAD from after it, would seem to undo all that came.
+                let mut tries = 0;
+                loop {
+                    let (visit, again) = (Visit::new(ours, repo, checkout)?, read()?);
+                    if again == raw || tries == MOST_REREADS {
+                        return visit.run(raw, intent, found);
+                    }
+                    (raw, tries) = (again, tries + 1);
+                }
+            };
+            visit()
+                .with_context(|| format!("passed over the checkout {}", checkout.top.display()))
+                .unwrap_or_else(faults::fault);
+        }
+    }
+    Ok(())
+}
+
+struct Visit<'a> {
+    ours: &'a OurSide<'a>,
+    repo: &'a Repo,
+    checkout: &'a Checkout,
+    head: Head,
+    is_rebasing: bool,
+}
+
+impl<'a> Visit<'a> {
+    fn new(ours: &'a OurSide<'a>, repo: &'a Repo, checkout: &'a Checkout) -> Result<Self> {
+        let (mut head, is_rebasing) = (repo.head_of(checkout)?, checkout.is_rebasing());
+        // In mid-rebase HEAD has half of the branch, whose ref still has all of it.
+        if let Some(branch) = head.branch.as_deref().filter(|_| is_rebasing) {
+            head.commit = repo.tip(&Branch::local_ref(branch))?.or(head.commit);
+        }
+        Ok(Self { ours, repo, checkout, head, is_rebasing })
+    }
+
+    fn run(&self, raw: OnDisk, intent: Option<&Intent>, found: &mut Found) -> Result<()> {
+        let (site, look) = (self.ours.question.site, self.ours.question.look);
+        if !site.will_meet(self.repo, self.head.commit, self.head.branch.as_deref())? {
+            return Ok(());
+        }
+        let mut meeting = self.ours.meet(self.repo, self.head.commit, false)?;
+        // What they have at our path is the moved file only while they have not committed it there.
+        let is_elsewhere = meeting.path != look.path
+            && (raw == OnDisk::Missing || self.repo.blob_id(self.head.commit, &look.path)?.is_some());
+        let raw = if is_elsewhere { OnDisk::read(&self.checkout.top.join(&meeting.path))? } else { raw };
+        let (mut content, mut committed) = self.read(&meeting.path, raw)?;
+        found.checked_out.extend(self.head.branch.clone().zip(self.head.commit));
+        let mut moved_to = None;
+        if content == Content::Absent && meeting.base.as_ref().is_some_and(|base| *base != Content::Absent) {
+            moved_to = self.moved_to(&meeting, &committed)?;
+            if let Some(to) = &moved_to {
+                (content, committed) = self.read(to, OnDisk::read(&self.checkout.top.join(to))?)?;
+            }
+            if let (Some(to), Content::Absent) = (&moved_to, &meeting.start) {
+                // Trunk moved it before they left, so only what they did to it there is theirs.
+                meeting.start = site.repo.content(meeting.start_commit, to)?;
+            }
+        }
+        let id = site.ids.of(&self.checkout.top);
+        let rival = Rival {
+            key: self.ours.key(self.head.branch.as_deref(), &id),
+            place: Place::Checkout(self.checkout.folder_name()),
+            branch: self.head.label(),
+            repo: self.repo,
+            tip: self.head.commit,
+            top: Some(&self.checkout.top),
+            content,
+            moved_to,
+        };
+        let about_to = intent.map(|intent| self.about_to(&rival, &meeting, intent)).transpose()?.flatten();
+        let is_known = found.states.contains(&rival.state()) && rival.content == committed;
+        // Only work counts as dealt with. A checkout from before the file began must not hide its deletion.
+        let on_disk = if !is_known && rival.has_news(self.ours, &meeting)? {
+            found.states.push(rival.state());
+            if committed != meeting.start {
+                found.states.push((committed.state(), rival.moved_to.clone()));
+            }
+            self.on_disk(rival, &meeting, &id, &committed)?
+        } else {
+            None
+        };
+        found.holders.extend(match (on_disk, about_to) {
+            (Some(on_disk), Some(about_to)) if about_to.verdict <= on_disk.verdict => Some(on_disk),
+            (on_disk, about_to) => about_to.or(on_disk),
+        });
+        Ok(())
+    }
+
+    /// A file's working and committed content. While git is merging other people's lines into the working file,
+    /// only what is committed is known to be this checkout's.
+    fn read(&self, path: &str, raw: OnDisk) -> Result<(Content, Content)> {
+        let blob = self.repo.blob_id(self.head.commit, path)?;
+        let (committed, incoming) = (self.repo.blob(blob)?, self.checkout.merge_head());
+        if self.is_rebasing || (incoming.is_some() && self.repo.blob_id(incoming, path)? != blob) {
+            return Ok((committed.clone(), committed));
+        }
+        Ok((self.repo.working_content(self.checkout, path, &raw, blob)?, committed))
+    }
+
+    fn moved_to(&self, meeting: &Meeting, committed: &Content) -> Result<Option<String>> {
+        let site = self.ours.question.site;
+        match (committed, self.head.commit) {
+            (Content::Absent, Some(tip)) => self.ours.new_name(&meeting.bases, self.repo, tip, &meeting.path),
+            _ => {
+                moves::uncommitted(site, self.repo, self.checkout, &meeting.path, &Fingerprint::of(committed))
+            }
+        }
+    }
+
+    fn on_disk(
+        &self,
+        rival: Rival<'_>,
+        meeting: &Meeting,
+        id: &str,
+        committed: &Content,
+    ) -> Result<Option<Holder>> {
+        let (site, asker) = (self.ours.question.site, self.ours.question.asker);
+        let path = rival.moved_to.as_ref().unwrap_or(&meeting.path);
+        let is_committed = rival.content == *committed;
+        let modified = githook::changed_at(&self.checkout.top.join(path))
+            .map_or(0, |(modified, _)| modified)
+            .min(clock::now());
+        let from_git = || match rival.tip.filter(|_| is_committed) {
+            Some(tip) => self.ours.commit_author(meeting, rival.repo, tip, path),
+            None => Ok(Author::unknown(
+                self.repo.user_email().unwrap_or_else(|| asker.developer.clone()),
+                modified,
+            )),
+        };
+        let edits = site.room.marked_in(id, &meeting.path)?;
+        let reported_on = if rival.moved_to.is_some() { &Content::Absent } else { &rival.content };
+        let Some((author, source)) =
+            self.ours.reported_author(meeting, reported_on, &edits)?.or_else(Source::Worktree, from_git)?
+        else {
+            return Ok(None);
+        };
+        let is_abandoned = author.ts.max(if is_committed { 0 } else { modified }) < site.horizon();
+        if is_abandoned || asker.owns(&author) {
+            return Ok(None);
+        }
+        rival.into_holder(self.ours, meeting, author, source).map(Some)
+    }
+
+    /// An agent there was let through on this file, and has not written yet.
+    fn about_to(&self, rival: &Rival<'_>, meeting: &Meeting, intent: &Intent) -> Result<Option<Holder>> {
+        let author = self.ours.question.author(&intent.record)?;
+        let Some(version) = intent.version.as_ref().filter(|_| !self.ours.question.asker.owns(&author))
+        else {
+            return Ok(None);
+        };
+        if self.ours.has(meeting, false, |_| Some(version.clone()))? {
+            return Ok(None);
+        }
+        let holder = Holder::new(rival.key.clone(), author, Source::Room, rival.place.clone(), &meeting.path);
+        self.ours
+            .holder(
+                Holder { branch: rival.branch.clone(), act: Act::AboutToWrite, ..holder },
+                meeting,
+                version,
+                None,
+            )
+            .map(Some)
+    }
+}

@@ -1,0 +1,116 @@
+//! A look at the names in other trees, which says where it is worth asking who is there.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+use githook::{Checkout, ObjectId, Repo};
+
+use super::{branches, received};
+use crate::observe::clones;
+use crate::store::room::quiet_path;
+use crate::workspace::site::Site;
+
+/// The most files below one folder that are taken from one tree.
+pub const MOST_LISTED: usize = 1000;
+
+/// Outermost first.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at])
+}
+
+/// The other trees, for a look at names alone. The room stands for surveyed branches and other machines.
+pub struct Glance<'a> {
+    site: &'a Site,
+    checkouts: Vec<Checkout>,
+    /// Trunk, and the branches that have moved since the survey.
+    tips: Vec<ObjectId>,
+}
+
+impl<'a> Glance<'a> {
+    pub fn take(site: &'a Site) -> Result<Self> {
+        let moved = branches::since_the_survey(site)?
+            .into_iter()
+            .flat_map(|(_, moved)| moved)
+            .map(|branch| branch.tip);
+        let is_recent =
+            |tip: &ObjectId| site.repo.commit(*tip).is_ok_and(|commit| commit.ts >= site.horizon());
+        let mut tips: Vec<ObjectId> =
+            moved.filter(is_recent).chain(site.trunk()?.map(|trunk| trunk.tip)).collect();
+        tips.retain(|tip| site.repo.can_look_up(*tip, ""));
+        let checkouts = clones::others(site)?.into_iter().flatten().filter(Checkout::exists).collect();
+        Ok(Self { site, checkouts, tips })
+    }
+
+    fn is_in_the_room(&self, path: &str) -> Result<bool> {
+        let site = self.site;
+        Ok(!site.room.branches_in(&site.repo_id(), path, site.horizon())?.is_empty()
+            || !site.room.received_for(path)?.is_empty())
+    }
+
+    pub fn may_have_file(&self, path: &str) -> Result<bool> {
+        let is_file =
+            |checkout: &Checkout| checkout.top.join(path).symlink_metadata().is_ok_and(|it| !it.is_dir());
+        Ok(self.checkouts.iter().any(is_file)
+            || self.tips.iter().any(|tip| matches!(self.site.repo.blob_id(Some(*tip), path), Ok(Some(_))))
+            || self.is_in_the_room(path)?
+            || self.is_in_the_room(&quiet_path(path))?)
+    }
+
+    /// Whether anyone may have emptied a folder that had `file` in it.
+    pub fn may_lack_folder(&self, folder: &str, file: &str) -> Result<bool> {
+        Ok(self.checkouts.iter().any(|checkout| checkout.top.join(file).symlink_metadata().is_err())
+            || self.tips.iter().any(|tip| matches!(self.site.repo.folder_id(Some(*tip), folder), Ok(None)))
+            || self.is_in_the_room(file)?)
+    }
+
+    pub fn files_under(&self, folder: &str) -> Result<BTreeSet<String>> {
+        let (site, room) = (self.site, &self.site.room);
+        let mut paths: BTreeSet<String> =
+            room.branch_files_under(&site.repo_id(), folder)?.into_iter().collect();
+        let quiet = room.branch_files_under(&site.repo_id(), &quiet_path(folder))?;
+        paths.extend(quiet.iter().filter_map(|path| path.strip_prefix(&quiet_path(""))).map(str::to_owned));
+        let reported = room.received_under(folder)?.into_iter().filter_map(|record| record.file_path);
+        paths.extend(reported.filter(|path| received::is_plain(path)));
+        paths.extend(self.checkouts.iter().flat_map(|checkout| on_disk_under(&checkout.top, folder)));
+        for tip in &self.tips {
+            paths.extend(committed_under(&site.repo, Some(*tip), folder, MOST_LISTED).unwrap_or_default());
+        }
+        Ok(paths)
+    }
+}
+
+/// Up to `most` of the files below a folder of a commit, a folder's own before those of the folders in it.
+pub fn committed_under(
+    repo: &Repo,
+    commit: Option<ObjectId>,
+    folder: &str,
+    most: usize,
+) -> Result<Vec<String>> {
+    let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(folder) = folders.pop().filter(|_| files.len() < most) {
+        for (name, is_folder) in repo.entries(commit, &folder)? {
+            if is_folder { &mut folders } else { &mut files }.push(format!("{folder}/{name}"));
+        }
+    }
+    files.truncate(most);
+    Ok(files)
+}
+
+/// The same in a working tree. A link is a file, whatever it points to, and a repository is nobody's folder.
+pub fn on_disk_under(top: &Path, folder: &str) -> Vec<String> {
+    let is_folder = |path: &str| top.join(path).symlink_metadata().is_ok_and(|it| it.is_dir());
+    let is_reachable = folders_above(folder).chain([folder]).all(is_folder);
+    let (mut files, mut folders) = (Vec::new(), Vec::from_iter(is_reachable.then(|| folder.to_owned())));
+    while let Some(folder) = folders.pop().filter(|_| files.len() < MOST_LISTED) {
+        if top.join(&folder).join(".git").exists() {
+            continue;
+        }
+        for entry in std::fs::read_dir(top.join(&folder)).into_iter().flatten().flatten() {
+            let Ok(name) = entry.file_name().into_string() else { continue };
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            if is_folder { &mut folders } else { &mut files }.push(format!("{folder}/{name}"));
+        }
+    }
+    files
+}

@@ -1,0 +1,121 @@
+//! Holders in the asker's own working tree.
+
+use analysis::content::Content;
+use analysis::holder::{Act, Author, Holder, Place, Sight, Source};
+use analysis::record::Maker;
+use analysis::same_tree::{self, Tree};
+use anyhow::Result;
+
+use super::{Pending, Question, authors, moves};
+use crate::observe::file::baseline;
+use crate::store::room::View;
+
+pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> {
+    let Question { site, look, .. } = question;
+    let view = match question.actor {
+        _ if question.shown => Some(View { seq: i64::MAX, head: look.head, print: look.print.clone() }),
+        Some(actor) => site.room.view(actor, &site.id, &look.path)?,
+        None => None,
+    };
+    if !look.is_dirty() && view.as_ref().is_none_or(|view| view.print == look.print) {
+        return Ok(());
+    }
+    let edits = site.room.marked_in(&site.id, &look.path)?;
+    let head = baseline(site, look)?;
+    let pending = match question.pending {
+        Pending::Nothing => same_tree::Pending::Nothing,
+        Pending::Known { print, quoted, .. } => same_tree::Pending::Becomes { next: print, quoted },
+        Pending::Unknown => same_tree::Pending::Unknown,
+    };
+    let tree = Tree {
+        head: &head,
+        now: &look.print,
+        view: view.as_ref().map(|view| &view.print),
+        edits: &edits.iter().map(|edit| &edit.marks).collect::<Vec<_>>(),
+        since_view: view
+            .as_ref()
+            .map_or(0, |view| edits.iter().take_while(|edit| edit.seq > view.seq).count()),
+        pending,
+    };
+
+    let mut authors: Vec<(Option<usize>, Option<Author>)> = Vec::new();
+    let mut changes = Vec::new();
+    for change in tree.changes() {
+        // Lines that no edit accounts for were put there by git. They matter only if a commit brought them.
+        let index = change.piece.author;
+        if index.is_none() && (change.uncommitted || change.sight != Sight::Stale) {
+            continue;
+        }
+        if !authors.iter().any(|(known, _)| *known == index) {
+            let author = match index {
+                Some(at) => question.author_at(edits[at].seq)?,
+                None => arrived_commit(question, view.as_ref())?,
+            };
+            authors.push((index, author));
+        }
+        let author = authors.iter().find(|(known, _)| *known == index).and_then(|(_, author)| author.clone());
+        changes.extend(author.map(|author| (change, author)));
+    }
+
+    for share in same_tree::shares(changes, question.asker, pending, site.horizon()) {
+        let act = match look.content {
+            Content::Absent => {
+                let before = view.as_ref().filter(|_| look.head.is_none()).map_or(&head, |view| &view.print);
+                moves::here(site, &look.path, before, share.author.commit.as_deref())?
+                    .map_or(Act::Deleted, Act::Moved)
+            }
+            _ if look.head.is_none()
+                && share.lines.iter().any(|lines| lines.len() as u32 == look.print.line_count()) =>
+            {
+                Act::Created
+            }
+            _ => Act::Changed,
+        };
+        let source = if share.author.maker == Maker::Unknown { Source::Worktree } else { Source::Room };
+        let has_lines = look.content.bytes().is_some();
+        let shown = |lines| if has_lines { lines } else { Vec::new() };
+        holders.push(Holder {
+            branch: site.head.label(),
+            act,
+            verdict: share.verdict,
+            declaration: share
+                .conflicts
+                .first()
+                .and_then(|lines| analysis::declaration::enclosing(&look.content, lines.start)),
+            lines: shown(share.lines),
+            conflicts: shown(share.conflicts),
+            sight: share.sight,
+            erases: share.erases,
+            spots: share.spots,
+            ..Holder::new(share.key, share.author, source, Place::Here, &look.path)
+        });
+    }
+    Ok(())
+}
+
+/// The author of the commit that changed the file under the asker, if one did.
+fn arrived_commit(question: &Question<'_>, view: Option<&View>) -> Result<Option<Author>> {
+    let Question { site, look, .. } = question;
+    let (Some(view), Some(head)) = (view, site.head.commit) else { return Ok(None) };
+    if view.head == look.head {
+        return Ok(None);
+    }
+    // The history must lead from what was read to what is there. A checkout of an older state brings no commit.
+    let revisions = site.revisions(&site.repo, None, head, &look.path)?;
+    let was_read = revisions.iter().any(|revision| revision.blob == view.head) || view.head.is_none();
+    // A rebase or an amend brings commits too, though what was read is no longer in the history.
+    let Some(newest) = revisions.first().filter(|_| was_read || site.repo.reflog().last_brought_commits())
+    else {
+        return Ok(None);
+    };
+    let id = newest.commit.to_string();
+    if let Some(record) = site
+        .room
+        .edits_of(&look.path, site.horizon())?
+        .iter()
+        .find(|record| record.commit.as_ref() == Some(&id))
+    {
+        return question.author(record).map(Some);
+    }
+    Ok(Some(authors::of_commit(site, site.repo.commit(newest.commit)?)?))
+}

@@ -1,0 +1,156 @@
+//! Gathering who else is in one file, from the room, other checkouts and branches.
+//!
+//! This is the pre-edit path, so it looks at one path and remembers what it can by object id. A source that
+//! fails is logged and passed over, and never silences the others.
+
+mod authors;
+mod bases;
+mod branches;
+mod checkouts;
+mod folders;
+mod forecast;
+mod glance;
+mod here;
+mod moves;
+mod nearby;
+mod others;
+mod ours;
+mod received;
+mod rival;
+mod settled;
+mod symbols;
+
+use std::time::Instant;
+
+use analysis::content::{Content, Version};
+use analysis::diff::Lines;
+use analysis::edit::{Applied, Change, Reach};
+use analysis::fingerprint::Fingerprint;
+use analysis::holder::{self, Author, Holder};
+use analysis::record::Record;
+use analysis::teammate::Asker;
+use anyhow::{Result, anyhow};
+use githook::ObjectId;
+
+pub use folders::stranded;
+pub use moves::former_name;
+pub use others::{others_in, overlap_in, sessions_in};
+
+use crate::base::{clock, faults};
+use crate::observe::file::Look;
+use crate::workspace::site::Site;
+
+/// What the asker is about to do to the file.
+#[derive(Debug, Clone)]
+pub enum Pending {
+    Nothing,
+    /// The edit applied in memory. `exact` is false when lines whose text is not known stand in for the new ones.
+    Known {
+        content: Content,
+        print: Fingerprint,
+        quoted: Vec<Lines>,
+        exact: bool,
+    },
+    /// It starts from the present content, and may change any line.
+    Unknown,
+}
+
+impl Pending {
+    pub fn of(site: &Site, look: &Look, change: &Change) -> Result<Self> {
+        const UNKNOWN_LINE: &str = "\u{1}a line that the command will write\n";
+        let (change, exact) = match change {
+            Change::Keep => return Ok(Self::Nothing),
+            Change::Opaque(Reach::End) => (&Change::Append(UNKNOWN_LINE.to_owned()), false),
+            Change::Opaque(Reach::Whole) => (&Change::Write(UNKNOWN_LINE.to_owned()), false),
+            other => (other, true),
+        };
+        let is_huge = matches!(look.raw, githook::OnDisk::Huge(_));
+        let applied = change
+            .apply(look.raw.bytes())
+            .ok()
+            .filter(|_| !is_huge || matches!(change, Change::Write(_) | Change::Delete));
+        let Some(Applied { text, quoted }) = applied else { return Ok(Self::Unknown) };
+        let content =
+            text.map_or(Ok(Content::Absent), |text| site.repo.pending_content(&look.path, &text, look.head))?;
+        Ok(Self::Known { print: Fingerprint::of(&content), content, quoted, exact })
+    }
+}
+
+pub struct Question<'a> {
+    pub site: &'a Site,
+    pub asker: &'a Asker,
+    /// The asker's key in the room, if it is a session.
+    pub actor: Option<i64>,
+    /// The asker is reading the file, and will have seen it as it is by the time that it gets the answer.
+    pub shown: bool,
+    pub look: &'a Look,
+    pub pending: &'a Pending,
+    /// When to stop looking and answer with what has been found.
+    pub deadline: Option<Instant>,
+}
+
+impl<'a> Question<'a> {
+    /// The later of a common base and a fork from trunk.
+    fn later(&self, base: Option<ObjectId>, fork: Option<ObjectId>) -> Result<Option<ObjectId>> {
+        Ok(match (base, fork) {
+            (Some(base), Some(fork)) if !self.site.is_in(base, fork)? => Some(base),
+            _ => fork.or(base),
+        })
+    }
+
+    /// About the file as it is, with no edit pending and no hurry.
+    pub fn at_rest(site: &'a Site, asker: &'a Asker, actor: Option<i64>, look: &'a Look) -> Self {
+        Self { site, asker, actor, shown: false, look, pending: &Pending::Nothing, deadline: None }
+    }
+
+    /// Everyone else in the file, the one to describe first.
+    pub fn holders(&self) -> Vec<Holder> {
+        let (mut holders, versions) = self.file_holders();
+        if self.site.settings.scope_dir && holders.is_empty() {
+            nearby::gather(self, &mut holders).unwrap_or_else(faults::fault);
+        }
+        symbols::gather(self, &versions, &mut holders).unwrap_or_else(faults::fault);
+        holder::sort(&mut holders, clock::now());
+        holders
+    }
+
+    /// Those who changed the file itself, and the versions of it that they were found in.
+    fn file_holders(&self) -> (Vec<Holder>, Vec<symbols::Version>) {
+        let ours = ours::OurSide::new(self);
+        let mut found = rival::Found::default();
+        let sources = [
+            here::gather(self, &mut found.holders),
+            checkouts::gather(&ours, &mut found),
+            branches::gather(&ours, &mut found),
+            received::gather(&ours, &mut found),
+            folders::gather(&ours, &mut found),
+        ];
+        sources.into_iter().filter_map(Result::err).for_each(faults::fault);
+        (found.holders, ours.met.take())
+    }
+
+    fn in_time(&self) -> Result<()> {
+        match self.deadline {
+            Some(deadline) if Instant::now() > deadline => {
+                Err(anyhow!("ran out of time before every holder of {} was found", self.look.path))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn author(&self, record: &Record) -> Result<Author> {
+        Ok(Author::of(record, self.site.room.presence(&record.session_id, clock::now())?))
+    }
+
+    /// The author of the record at this place in the log, unless it has been pruned.
+    fn author_at(&self, seq: i64) -> Result<Option<Author>> {
+        self.site.room.record(seq)?.map(|record| self.author(&record)).transpose()
+    }
+
+    fn next_version(&self) -> Option<Version> {
+        match self.pending {
+            Pending::Known { content, .. } => Some(content.version()),
+            _ => None,
+        }
+    }
+}

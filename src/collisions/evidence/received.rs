@@ -1,0 +1,366 @@
+//! Holders on other machines, of whose files the room has only footprints.
+
+use std::collections::HashMap;
+use std::path::{Component, Path};
+
+use analysis::content::{Content, Version};
+use analysis::footprint::{Footprint, Shape};
+use analysis::forecast::Verdict;
+use analysis::holder::{Act, Holder, Place, Source};
+use analysis::record::Record;
+use analysis::rivals;
+use anyhow::Result;
+use githook::{ObjectId, object_id};
+
+use super::ours::OurSide;
+use super::rival::Found;
+use crate::base::faults;
+use crate::observe::footprints;
+use crate::workspace::site::Site;
+
+pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
+    let (room, path) = (&ours.question.site.room, &ours.question.look.path);
+    let mut records = room.received_for(path)?;
+    // They may know the file by the name that it had at our fork, or by one from before a move on trunk.
+    let moved_by_trunk = footprints::name_elsewhere(ours.question.site, path)?;
+    let mut names: Vec<String> = ours.former_name()?.cloned().into_iter().chain(moved_by_trunk).collect();
+    names.dedup();
+    let mut copiers = Vec::new();
+    for former in names {
+        let before_our_move = room.received_for(&former)?;
+        // Where they made the same move, the old path's footprint has their lines and the new one's has none.
+        let moved_alike = |old: &&Record| moved_to(old) == Some(path);
+        records.retain(|new| {
+            !before_our_move.iter().filter(moved_alike).any(|old| old.checkout_id == new.checkout_id)
+        });
+        for (_, new) in rivals::latest(&records) {
+            let is_theirs =
+                |old: &Record| (&new.checkout_id, &new.git_branch) == (&old.checkout_id, &old.git_branch);
+            let is_gone = rivals::latest(&before_our_move).any(|(_, old)| is_theirs(old) && has_left(old));
+            if !is_gone && is_another_new_file(ours, new, &former)? {
+                copiers.push(key(ours, new));
+            }
+        }
+        gather_from(ours, &before_our_move, found)?;
+    }
+    gather_from(ours, &records, found)?;
+    for later in ours.names_on_trunk()? {
+        gather_from(ours, &room.received_for(later)?, found)?;
+    }
+    // Git compares their file at the new path with the merge of ours and their old one, which takes the text.
+    for holder in
+        found.holders.iter_mut().filter(|it| it.place == Place::Elsewhere && copiers.contains(&it.key))
+    {
+        (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
+    }
+    if ours.shares_deletion_with_trunk()? {
+        gather_savers(ours, found)?;
+    }
+    ours.former_name()?.map_or(Ok(()), |former| gather_second_copies(ours, former, found))
+}
+
+/// Those who took trunk's deletion of the file that we deleted too, and keep it at a path that they moved it to.
+/// Their footprints show a new file there, which git pairs with the old one if it is similar enough.
+fn gather_savers(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
+    let (site, path) = (ours.question.site, &ours.question.look.path);
+    let repo = &site.repo;
+    for (checkout, to) in site.room.received_moves(path)?.iter().filter(|(_, to)| is_plain(to)) {
+        ours.question.in_time()?;
+        let records = site.room.received_for(to)?;
+        for (edit, newest) in rivals::latest(&records).filter(|(_, it)| it.checkout_id == *checkout) {
+            let Some(base) = newest.footprint.as_ref().and_then(|it| it.bases.last()) else { continue };
+            let Some(fork) = object_id(&base.commit).filter(|fork| repo.can_look_up(*fork, path)) else {
+                continue;
+            };
+            if has_left(newest) || repo.blob_id(Some(fork), path)?.is_some() {
+                continue;
+            }
+            let Some(original @ (Version::Lines(_) | Version::Opaque(_))) =
+                ours.meet(repo, Some(fork), false)?.base.as_ref().map(Content::version)
+            else {
+                continue;
+            };
+            let theirs = base.shape.rebuild(&Version::Absent, repo.tree_of(fork)?.as_bytes(), &[&original]);
+            let verdict =
+                if theirs.as_ref() == Some(&original) { Verdict::Conflict } else { Verdict::Unknown };
+            if let Some(Standing::Lacked(holder)) = ours.at(to, |ours| examine(ours, edit, newest))?
+                && !found.holders.iter().any(|known| known.key == holder.key && known.place != Place::Branch)
+            {
+                let holder = Holder { file_path: path.clone(), act: Act::Moved(to.clone()), ..holder };
+                rivals::add_received(&mut found.holders, super::folders::without_lines(holder, verdict));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Those who took our move of the file `former` from trunk, and have a new file that git may pair it with instead.
+/// Their footprints start from after the move, so none of them is of the old path.
+fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> Result<()> {
+    let (site, look) = (ours.question.site, ours.question.look);
+    let (repo, room) = (&site.repo, &site.room);
+    if !ours.shares_move_with_trunk()? {
+        return Ok(());
+    }
+    for (hex, path) in room.received_forks()? {
+        ours.question.in_time()?;
+        let Some(fork) = object_id(&hex).filter(|fork| repo.can_look_up(*fork, &look.path)) else { continue };
+        if !is_plain(&path) || repo.blob_id(Some(fork), &path)?.is_some() {
+            continue;
+        }
+        let meeting = ours.meet(repo, Some(fork), false)?;
+        let Some(base) = meeting.base.filter(|_| meeting.path == look.path && meeting.base_path == former)
+        else {
+            continue;
+        };
+        let (original, tree) = (base.version(), repo.tree_of(fork)?);
+        let records = room.received_for(&path)?;
+        for (edit, newest) in rivals::latest(&records) {
+            let against_fork =
+                newest.footprint.as_ref().and_then(|it| it.bases.last()).filter(|it| it.commit == hex);
+            let Some(shape) = against_fork.map(|base| &base.shape) else { continue };
+            let is_theirs = |it: &Record| it.checkout_id == newest.checkout_id;
+            let has_changed_ours = rivals::latest(&room.received_for(&look.path)?)
+                .any(|(_, it)| is_theirs(it) && it.git_branch == newest.git_branch);
+            let ours_is_exact = !has_changed_ours && repo.content(Some(fork), &look.path)? == base;
+            let is_exact =
+                shape.rebuild(&Version::Absent, tree.as_bytes(), &[&original]).as_ref() == Some(&original);
+            let came_of_it =
+                |it: &Record| is_theirs(it) && moved_to(it).or(it.moved_to.as_ref()) == Some(&path);
+            // Git takes the first exact copy, and else the most similar one, which footprints do not tell.
+            let verdict = match (is_exact, ours_is_exact) {
+                (true, false) => Verdict::Conflict,
+                (true, true) if path < look.path => Verdict::Conflict,
+                (false, false) if room.edits_of(former, site.horizon())?.iter().any(came_of_it) => {
+                    Verdict::Unknown
+                }
+                _ => continue,
+            };
+            if let Some(Standing::Lacked(holder)) = ours.at(&path, |ours| examine(ours, edit, newest))? {
+                let holder = Holder { file_path: former.to_owned(), act: Act::Moved(path.clone()), ..holder };
+                let holder = super::folders::without_lines(holder, verdict);
+                match found.holders.iter_mut().find(|known| known.key == holder.key) {
+                    // Their fetched branch has the text.
+                    Some(known) if verdict == Verdict::Unknown && known.place != Place::Elsewhere => (),
+                    Some(known) if verdict > known.verdict => *known = holder,
+                    Some(_) => (),
+                    None => found.holders.push(holder),
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether the record's file was moved or deleted.
+pub fn has_left(record: &Record) -> bool {
+    let shape =
+        record.footprint.as_ref().and_then(|footprint| footprint.bases.first()).map(|base| &base.shape);
+    moved_to(record).is_some() || shape == Some(&Shape::Deleted)
+}
+
+/// Whether the record adds a file other than ours at our path, to a fork that has ours under its `former` name.
+fn is_another_new_file(ours: &OurSide<'_>, record: &Record, former: &str) -> Result<bool> {
+    let (repo, path) = (&ours.question.site.repo, &ours.question.look.path);
+    let Some(base) = record.footprint.as_ref().and_then(|footprint| footprint.bases.last()) else {
+        return Ok(false);
+    };
+    let Some(fork) = object_id(&base.commit)
+        .filter(|fork| repo.can_look_up(*fork, path) && repo.can_look_up(*fork, former))
+    else {
+        return Ok(false);
+    };
+    if has_left(record)
+        || repo.blob_id(Some(fork), path)?.is_some()
+        || repo.blob_id(Some(fork), former)?.is_none()
+    {
+        return Ok(false);
+    }
+    let theirs = base.shape.rebuild(&Version::Absent, repo.tree_of(fork)?.as_bytes(), &[ours.next()]);
+    Ok(theirs.as_ref() != Some(ours.next()))
+}
+
+pub fn moved_to(record: &Record) -> Option<&String> {
+    record.footprint.as_ref()?.moved_to.as_ref()
+}
+
+/// `records` are all of one path.
+fn gather_from(ours: &OurSide<'_>, records: &[Record], found: &mut Found) -> Result<()> {
+    for (edit, newest) in rivals::latest(records) {
+        ours.question.in_time()?;
+        let holder = examine(ours, edit, newest).and_then(|standing| match standing {
+            Some(Standing::Lacked(holder)) => Ok(Some(holder)),
+            Some(Standing::Had(holder)) => Ok(goes_on(ours, newest)?.then_some(holder)),
+            None => Ok(None),
+        });
+        match holder {
+            Ok(Some(holder)) => rivals::add_received(&mut found.holders, holder),
+            Ok(None) => (),
+            Err(error) => faults::fault(error),
+        }
+    }
+    Ok(())
+}
+
+enum Standing {
+    Lacked(Holder),
+    /// We have this work, and git will conflict on it if their branch is merged again.
+    Had(Holder),
+}
+
+/// Whether the branch of `record` has work in any other file that we lack.
+fn goes_on(ours: &OurSide<'_>, record: &Record) -> Result<bool> {
+    let room = &ours.question.site.room;
+    let paths = room.received_paths(record.checkout_id.as_deref(), record.git_branch.as_deref())?;
+    for path in paths.iter().filter(|path| record.file_path.as_ref() != Some(*path) && is_plain(path)) {
+        let records = room.received_for(path)?;
+        let mut latest = rivals::latest(&records);
+        let is_same =
+            |it: &Record| (&it.checkout_id, &it.git_branch) == (&record.checkout_id, &record.git_branch);
+        if let Some((edit, newest)) = latest.find(|(_, newest)| is_same(newest))
+            && let Some(Standing::Lacked(_)) = ours.at(path, |ours| examine(ours, edit, newest))?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// A path in a teammate's record could lead anywhere.
+pub fn is_plain(path: &str) -> bool {
+    Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// The name of a record's work among the holders.
+pub fn key(ours: &OurSide<'_>, record: &Record) -> String {
+    ours.key(record.git_branch.as_deref(), record.checkout_id.as_deref().unwrap_or(&record.session_id))
+}
+
+fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<Standing>> {
+    let (site, look) = (ours.question.site, ours.question.look);
+    let author = ours.question.author(edit)?;
+    if ours.question.asker.owns(&author) || author.ts < site.horizon() {
+        return Ok(None);
+    }
+    let (path, followed_to) = (newest.file_path.as_ref().unwrap_or(&look.path), moved_to(newest));
+    let to = followed_to.or(edit.moved_to.as_ref()).filter(|to| **to != look.path);
+    let act = to.cloned().map_or(Act::Changed, Act::Moved);
+    let unknown = Holder {
+        branch: newest.git_branch.clone(),
+        act,
+        spots: vec![vec![0]],
+        ..Holder::new(key(ours, newest), author, Source::Room, Place::Elsewhere, path)
+    };
+
+    let Some(footprint) = &newest.footprint else {
+        // Without a footprint, work cannot be seen to land, so it counts only while it is fresh or its commit is not ours.
+        let is_fresh = edit.ts >= site.window_start();
+        return Ok(match edit.commit.as_deref().and_then(object_id) {
+            Some(commit) => (!site.is_in_head(commit)?).then_some(Standing::Lacked(unknown)),
+            None => is_fresh.then_some(Standing::Lacked(unknown)),
+        });
+    };
+    if footprint.bases.is_empty() {
+        return Ok(None);
+    }
+    let Some((commit, shape)) = usable_base(site, footprint, path)? else {
+        return Ok(Some(Standing::Lacked(unknown)));
+    };
+    if !site.will_meet(&site.repo, Some(commit), newest.git_branch.as_deref())? {
+        return Ok(None);
+    }
+    let mut meeting = ours.meet(&site.repo, Some(commit), false)?;
+    // They took a move from trunk that we lack, and the record is of the file's new path.
+    let took_move = ours.names_on_trunk()?.contains(path)
+        && ours
+            .new_name(&meeting.bases, &site.repo, commit, &meeting.path)?
+            .is_some_and(|new| new == *path || Some(&new) == followed_to);
+    if !took_move && meeting.path != *path && *path != look.path && followed_to != Some(&look.path) {
+        // They have the move too, so what they keep at the old path is another file.
+        return Ok(None);
+    }
+    let mut base = site.repo.content(Some(commit), path)?;
+    for (content, commit) in [(&mut base, Some(commit)), (&mut meeting.start, meeting.start_commit)] {
+        if let (Content::Absent, Some(to)) = (&content, followed_to) {
+            *content = site.repo.content(commit, to)?;
+        }
+    }
+    let (base, tree) = (base.version(), site.repo.tree_of(commit)?);
+    let rebuild = |donor: &Version| shape.rebuild(&base, tree.as_bytes(), &[donor]);
+    // Where they undo something from before their base, the text is in the base that we share.
+    let shared = meeting.base.as_ref().filter(|_| meeting.base_commit != Some(commit)).map(Content::version);
+    let mut donors: Vec<&Version> = [ours.next(), ours.now()].into_iter().chain(&shared).collect();
+    donors.dedup();
+    let Some(theirs) = shape.rebuild(&base, tree.as_bytes(), &donors) else {
+        return Ok(Some(Standing::Lacked(unknown)));
+    };
+    // A footprint from before modes were sent has none.
+    let mode = footprint.mode.or(site.repo.mode(Some(commit), path)?).unwrap_or_default();
+    let is_a_new_move = ours.lacks_move(&meeting, followed_to.map(String::as_str), false)?;
+    let is_untouched = theirs == meeting.start.version();
+    let lacks_mode = theirs != Version::Absent && !ours.has_mode(&meeting, mode)?;
+    let keeps_mode = theirs == Version::Absent || meeting.start_mode.is_none_or(|was| was == mode);
+    let is_had = !is_a_new_move && (is_untouched || ours.has(&meeting, false, rebuild)?);
+    let is_their_move = ours.is_their_move(&meeting, followed_to.map(String::as_str))?;
+    let is_old_name = ours.is_old_name(to.map(String::as_str).filter(|to| is_plain(to)));
+    if is_had && ((is_untouched && keeps_mode && !is_their_move) || is_old_name) {
+        return Ok(None);
+    }
+    let mut holder = unknown;
+    if took_move {
+        holder.file_path = meeting.path.clone();
+        if to.is_none() && theirs != Version::Absent {
+            holder.act = Act::Moved(path.clone());
+        }
+    }
+    let mut holder = ours.holder_with_mode(holder, &meeting, (&theirs, Some(mode)), None)?;
+    if let Some(shared) = meeting.base.as_ref().filter(|_| took_move).map(Content::version)
+        && holder.verdict == Verdict::Clean
+        && *ours.next() != shared
+        && is_rewritten(&shared, &theirs)
+    {
+        // Git may take the move for a deletion. It goes by bytes, which a footprint does not count.
+        holder.verdict = Verdict::Unknown;
+    }
+    if to.is_some() && followed_to.is_none() {
+        // Until the move is committed, the footprint says only that the file is gone, and git may well merge it.
+        (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
+    }
+    Ok(match holder.verdict {
+        _ if !is_had => Some(Standing::Lacked(holder)),
+        Verdict::Conflict if lacks_mode => Some(Standing::Lacked(holder)),
+        Verdict::Conflict => Some(Standing::Had(holder)),
+        _ => ours
+            .is_sought(is_their_move, theirs != Version::Absent && to.is_none())
+            .then_some(Standing::Had(holder)),
+    })
+}
+
+/// Whether two versions share less than two thirds of the longer one's lines. Git follows a move down to half.
+fn is_rewritten(old: &Version, new: &Version) -> bool {
+    let (Version::Lines(old), Version::Lines(new)) = (old, new) else { return false };
+    let mut left: HashMap<u64, usize> = HashMap::new();
+    old.iter().for_each(|line| *left.entry(*line).or_default() += 1);
+    let mut take = |line: &u64| left.get_mut(line).filter(|count| **count > 0).map(|count| *count -= 1);
+    new.iter().filter_map(&mut take).count() * 3 < old.len().max(new.len()) * 2
+}
+
+/// The newest base that we have, unless it hides commits of theirs that are in our history too: their hunks
+/// would then seem to conflict with our copy of them.
+fn usable_base<'a>(
+    site: &Site,
+    footprint: &'a Footprint,
+    path: &str,
+) -> Result<Option<(ObjectId, &'a Shape)>> {
+    let mut bases =
+        footprint.bases.iter().take(3).filter_map(|base| Some((object_id(&base.commit)?, &base.shape)));
+    let Some((base, shape)) = bases.find(|(commit, _)| site.repo.can_look_up(*commit, path)) else {
+        return Ok(None);
+    };
+    for commit in footprint.commits.iter().take(32).filter_map(|hex| object_id(hex)) {
+        if site.is_in_head(commit)? && !site.is_in(commit, base)? {
+            return Ok(None);
+        }
+    }
+    Ok(Some((base, shape)))
+}

@@ -1,0 +1,166 @@
+//! Holders whose work meets the asker's in a name, in this file or in another.
+//!
+//! The index says which other files are worth a look. Who holds those is decided as for any file, so work that
+//! is undone, merged, the asker's own or too old is never spoken of, and the names come from the file as it is.
+
+mod meeting;
+mod mending;
+mod ours;
+mod uses;
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use analysis::content::Content;
+use analysis::forecast::Verdict;
+use analysis::holder::{Act, Holder, Sight};
+use analysis::symbols::migration::Migration;
+use analysis::symbols::overlap::{self, Confidence, Meets, Overlap};
+use analysis::symbols::words::{Cue, file_cue, migration_cue, spelled};
+use analysis::symbols::{Language, Outline};
+use anyhow::Result;
+use githook::ObjectId;
+
+use self::ours::Ours;
+use super::{Pending, Question};
+use crate::observe::file::Look;
+use crate::workspace::resolve::Tree;
+
+/// With more files than this to look at, parsing the asker's file first is the cheaper way to rule them out.
+const FEW: usize = 2;
+
+/// A version on this machine that a holder was found in.
+pub struct Version {
+    pub key: String,
+    /// The newest commit that it shares with the asker.
+    pub base: Option<ObjectId>,
+    /// The file before their work, and now.
+    pub start: Content,
+    pub now: Content,
+    /// Their other files are in the checkout at `top`, or else in the commit `tip`.
+    pub top: Option<PathBuf>,
+    pub tip: Option<ObjectId>,
+}
+
+pub type Versions = RefCell<Vec<Version>>;
+
+/// Adds to the `holders` of the file what they share with the asker, and adds the holders of other files.
+pub fn gather(question: &Question<'_>, versions: &[Version], holders: &mut Vec<Holder>) -> Result<()> {
+    let Question { site, look, .. } = question;
+    let (language, migration) = (Language::of(&look.path), Migration::of(&look.path));
+    if language.is_none() && migration.is_none() {
+        return Ok(());
+    }
+    let next = match question.pending {
+        Pending::Known { content, exact: true, .. } => content,
+        _ => &look.content,
+    };
+    crate::observe::symbols::catch_up(site)?;
+    let cues = site.room.cues()?;
+    let known = |cue: &Cue| cues.binary_search(cue).is_ok();
+    let hits = match next.bytes().filter(|_| language.is_some() && !cues.is_empty()) {
+        Some(text) => spelled(text, &cues),
+        None => Vec::new(),
+    };
+    let place_hits: Vec<Cue> =
+        migration.iter().map(migration_cue).chain([file_cue(&look.path)]).filter(known).collect();
+    if hits.is_empty() && place_hits.is_empty() && holders.is_empty() {
+        return Ok(());
+    }
+    let cued = |cues: &[Cue]| -> Result<Vec<String>> {
+        let mut paths = if cues.is_empty() { Vec::new() } else { site.room.paths_cued(cues)? };
+        paths.retain(|path| *path != look.path && is_inside(path));
+        Ok(paths)
+    };
+    let (mut changed, using) = (cued(&hits)?, cued(&place_hits)?);
+
+    let outliner = |path: &str, content: &Content| -> Option<Rc<Outline>> {
+        site.outline(path, content, question.deadline)
+    };
+    let assumed = changed.iter().chain(&using).chain([&look.path]).cloned().collect();
+    let resolver = Tree::Disk(&site.checkout().top).resolver(assumed, &outliner);
+    let sharers =
+        holders.iter().filter(|holder| holder.act != Act::Neighbour).map(|holder| holder.key.clone());
+    let ours = Ours::new(question, next, &resolver, &hits, !using.is_empty(), (sharers.collect(), versions));
+    for holder in holders.iter_mut().filter(|holder| language.is_some() && holder.act != Act::Neighbour) {
+        let overlaps = ours.meet(look, holder, versions)?;
+        confirm(holder, overlaps);
+    }
+
+    if changed.len() > FEW {
+        changed.retain(|path| ours.may_use(path));
+    }
+    changed.extend(using.into_iter().filter(|path| !changed.contains(path)).collect::<Vec<_>>());
+    for path in changed {
+        question.in_time()?;
+        let theirs = Look::take(site, &path)?;
+        let about = Question { look: &theirs, pending: &Pending::Nothing, shown: false, ..*question };
+        let (found, versions) = about.file_holders();
+        for holder in found {
+            let mut overlaps = ours.meet(&theirs, &holder, &versions)?;
+            overlaps.extend(same_number(question, migration, &theirs, &holder)?);
+            // A name that may be another's is not worth an agent's attention unless neighbours are.
+            let is_asked = question.deadline.is_none();
+            overlaps.retain(|overlap| {
+                is_asked || site.settings.scope_dir || overlap.confidence > Confidence::Low
+            });
+            if !overlaps.is_empty() {
+                holders.retain(|known| {
+                    !(known.act == Act::Neighbour && known.overlaps.is_empty() && known.file_path == path)
+                });
+                holders.push(from_afar(holder, overlaps));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Paths in the index may come from another machine's records.
+fn is_inside(path: &str) -> bool {
+    path.split('/').all(|part| !["", ".", "..", ".git"].contains(&part))
+}
+
+fn confirm(holder: &mut Holder, mut overlaps: Vec<Overlap>) {
+    overlap::settle(&mut overlaps);
+    let is_neighbour = holder.act == Act::Neighbour;
+    let told = overlaps.iter().filter(|overlap| is_neighbour || overlap.confidence == Confidence::High);
+    holder.spots.extend(told.map(|overlap| vec![overlap.spot()]));
+    holder.overlaps = overlaps;
+}
+
+/// The holder of another file, as it concerns the asker's: its lines and its forecast are not about this one.
+fn from_afar(holder: Holder, overlaps: Vec<Overlap>) -> Holder {
+    let key = format!("{} in {}", holder.key, holder.file_path);
+    let mut afar = Holder {
+        branch: holder.branch,
+        act: Act::Neighbour,
+        verdict: Verdict::Clean,
+        sight: Sight::Read,
+        ..Holder::new(key, holder.author, holder.source, holder.place, &holder.file_path)
+    };
+    confirm(&mut afar, overlaps);
+    afar
+}
+
+fn same_number(
+    question: &Question<'_>,
+    ours: Option<Migration<'_>>,
+    theirs: &Look,
+    holder: &Holder,
+) -> Result<Option<Overlap>> {
+    let Question { site, look, pending, .. } = question;
+    let Some((ours, their)) = ours.zip(Migration::of(&theirs.path)) else { return Ok(None) };
+    let is_leaving = matches!(pending, Pending::Known { content: Content::Absent, .. });
+    if !ours.clashes_with(&their) || is_leaving || matches!(holder.act, Act::Deleted | Act::Moved(_)) {
+        return Ok(None);
+    }
+    let fork = site.head.commit.map_or(Ok(None), |head| site.fork(&site.repo, head))?.or(site.head.commit);
+    let are_new =
+        site.repo.blob_id(fork, &look.path)?.is_none() && site.repo.blob_id(fork, &theirs.path)?.is_none();
+    Ok(are_new.then(|| Overlap {
+        name: their.number.to_owned(),
+        meets: if their.is_document { Meets::SameDocument } else { Meets::SameMigration },
+        confidence: Confidence::High,
+    }))
+}

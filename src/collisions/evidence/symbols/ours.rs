@@ -1,0 +1,176 @@
+//! The asker's file, and what is needed to set a holder's work against it.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use analysis::content::Content;
+use analysis::forecast::Verdict;
+use analysis::holder::{Act, Holder, Place, Sight};
+use analysis::symbols::overlap::Overlap;
+use analysis::symbols::words::{Cue, Sketch, name_cue};
+use analysis::symbols::{DEFAULT, Family, Outline};
+use anyhow::Result;
+use githook::ObjectId;
+
+use super::Version;
+use super::meeting::{Meeting, Theirs};
+use super::mending::Mending;
+use super::uses::Usage;
+use crate::collisions::evidence::Question;
+use crate::observe::file::Look;
+use crate::observe::symbols::{received_work, reexports};
+use crate::workspace::resolve::{Resolver, Tree};
+
+/// The asker's file with the pending edit applied. Nothing is parsed until some holder needs it.
+pub struct Ours<'a> {
+    pub question: &'a Question<'a>,
+    pub next: &'a Content,
+    pub resolver: &'a Resolver<'a>,
+    /// The changed names that it spells, sorted.
+    hits: &'a [Cue],
+    /// The index says that somebody has begun to use one of its exports.
+    pub is_used: bool,
+    /// The keys of its own holders, and those of their versions that are on this machine.
+    sharers: (Vec<String>, &'a [Version]),
+    /// Its uses of those names.
+    usages: OnceCell<Vec<Usage>>,
+}
+
+impl<'a> Ours<'a> {
+    pub fn new(
+        question: &'a Question<'a>,
+        next: &'a Content,
+        resolver: &'a Resolver<'a>,
+        hits: &'a [Cue],
+        is_used: bool,
+        sharers: (Vec<String>, &'a [Version]),
+    ) -> Self {
+        Self { question, next, resolver, hits, is_used, sharers, usages: OnceCell::new() }
+    }
+
+    pub fn path(&self) -> &str {
+        &self.question.look.path
+    }
+
+    pub fn outline(&self, path: &str, content: &Content) -> Option<Rc<Outline>> {
+        self.question.site.outline(path, content, self.question.deadline)
+    }
+
+    pub fn has_time(&self) -> bool {
+        self.question.in_time().is_ok()
+    }
+
+    pub fn usages(&self) -> &[Usage] {
+        self.usages.get_or_init(|| {
+            let is_hit = |name: &String| name == DEFAULT || self.hits.binary_search(&name_cue(name)).is_ok();
+            let outline = (!self.hits.is_empty()).then(|| self.outline(self.path(), self.next)).flatten();
+            let uses = outline.iter().flat_map(|outline| &outline.uses).take_while(|_| self.has_time());
+            let uses = uses.filter(|found| found.target.path.iter().any(is_hit));
+            uses.map(|found| Usage::of(self.resolver, self.path(), self.next, found)).collect()
+        })
+    }
+
+    pub fn may_use(&self, path: &str) -> bool {
+        let mut traces = self.usages().iter().map(|usage| &usage.trace);
+        traces.any(|trace| trace.is_lost || trace.exports.iter().any(|export| export.path == path))
+    }
+
+    /// The overlaps with `holder`, who holds the file that this checkout has as `look`.
+    pub fn meet(&self, look: &Look, holder: &Holder, versions: &[Version]) -> Result<Vec<Overlap>> {
+        let site = self.question.site;
+        let version = versions.iter().find(|version| version.key == holder.key);
+        let is_kin = Family::of(&look.path).is_some_and(|family| Family::of(self.path()) == Some(family));
+        let Some(theirs) = is_kin.then(|| self.theirs(look, holder, version)).transpose()?.flatten() else {
+            return Ok(Vec::new());
+        };
+        let commit = self.start(holder, version.and_then(|version| version.base))?;
+        let start = match holder.place {
+            Place::Here => self.question.look.content.clone(),
+            _ => site.repo.content(commit, self.path())?,
+        };
+        if look.path == self.path() && !self.may_meet(holder, &start, &theirs) {
+            return Ok(Vec::new());
+        }
+
+        let outliner = |path: &str, content: &Content| self.outline(path, content);
+        let top = site.checkout().top.as_path();
+        let in_commit = |commit| Tree::Commit { repo: &site.repo, commit, top };
+        let their_tree = match (&holder.place, version) {
+            (Place::Here, _) => Some(Tree::Disk(top)),
+            (Place::Elsewhere, _) | (_, None) => None,
+            (_, Some(version)) => Some(version.top.as_deref().map_or(in_commit(version.tip), Tree::Disk)),
+        };
+        let meeting = Meeting {
+            ours: self,
+            look,
+            holder,
+            theirs,
+            base: in_commit(commit).resolver(Vec::new(), &outliner),
+            our_tree: Tree::Disk(top).resolver_with(self.path(), self.next, &outliner),
+            their_tree: their_tree.map(|tree| tree.resolver(Vec::new(), &outliner)),
+        };
+        meeting.overlaps(&start)
+    }
+
+    fn theirs(&self, look: &Look, holder: &Holder, version: Option<&Version>) -> Result<Option<Theirs>> {
+        let Question { site, actor, .. } = self.question;
+        let files = |start: Content, now: Content| {
+            let reexports = reexports(site, &look.path, [&start, &now])?;
+            Ok(Some(Theirs::Files { start, now, reexports }))
+        };
+        if holder.place == Place::Here {
+            // A commit is a holder here only to a session that read the file before it came.
+            let view = actor
+                .filter(|_| holder.sight == Sight::Stale)
+                .map(|actor| site.room.view(actor, &site.id, &look.path));
+            let start = site.repo.blob(view.transpose()?.flatten().map_or(look.head, |view| view.head))?;
+            return files(start, look.content.clone());
+        }
+        if let Some(Version { start, now, .. }) = version.filter(|_| holder.place != Place::Elsewhere) {
+            // Git carries an edit across a move, but an import of the old path finds nothing.
+            let is_gone = matches!(holder.act, Act::Moved(_)) && look.path != self.path();
+            return files(start.clone(), if is_gone { Content::Absent } else { now.clone() });
+        }
+        let mut records = site.room.received_names(Some(&look.path), site.horizon())?;
+        records.retain(|record| record.git_branch == holder.branch && holder.place == Place::Elsewhere);
+        let is_theirs = |id: Option<&String>| id.is_some_and(|id| *id == holder.key);
+        let record = records.iter().max_by_key(|record| {
+            (is_theirs(record.checkout_id.as_ref()), record.developer == holder.author.developer, record.ts)
+        });
+        Ok(record.map(|record| Theirs::Names(received_work(record))))
+    }
+
+    /// The commit before the asker's work that `holder` lacks. In one tree, that work is only the pending edit.
+    fn start(&self, holder: &Holder, base: Option<ObjectId>) -> Result<Option<ObjectId>> {
+        let site = self.question.site;
+        let Some(head) = site.head.commit.filter(|_| holder.place != Place::Here) else {
+            return Ok(site.head.commit);
+        };
+        Ok(self.question.later(base, site.fork(&site.repo, head)?)?.or(Some(head)))
+    }
+
+    /// `None` unless `holder` has changed this file too, in another tree. `start` is it before the asker's work.
+    pub fn mending(&self, holder: &Holder, start: &Content) -> Option<Mending<'_>> {
+        let (keys, versions) = &self.sharers;
+        (holder.place != Place::Here && keys.contains(&holder.key)).then_some(())?;
+        let version = versions.iter().find(|version| version.key == holder.key);
+        let outlined = |content| Some((content, self.outline(self.path(), content)?));
+        let theirs = version.and_then(|version| outlined(&version.now));
+        Some(Mending::new(version.map_or(start, |version| &version.start), outlined(self.next)?, theirs))
+    }
+
+    /// Whether two changes to one file are worth parsing it for.
+    fn may_meet(&self, holder: &Holder, start: &Content, theirs: &Theirs) -> bool {
+        if start == self.next || self.question.deadline.is_none() {
+            return start != self.next;
+        }
+        let theirs = match theirs {
+            Theirs::Files { start, now, reexports } => Sketch::of(start, now).with(&reexports.changes),
+            Theirs::Names(work) => Sketch::of_work(work),
+        };
+        let ours = Sketch::of(start, self.next);
+        // A conflict between two bodies is as loud as it can be already, and its advisory names the declaration.
+        let is_told = holder.place != Place::Here && holder.verdict == Verdict::Conflict;
+        ours.may_meet(&theirs) && (!is_told || ours.changes_heading || theirs.changes_heading)
+    }
+}

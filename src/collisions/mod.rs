@@ -1,0 +1,5 @@
+//! Feeds the collision engine of `analysis` with what git and the room know.
+
+pub mod checking;
+pub mod evidence;
+pub mod resolutions;

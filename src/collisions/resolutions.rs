@@ -1,0 +1,39 @@
+//! Resolutions in this machine's room.
+
+use analysis::holder::Holder;
+use analysis::record::{Kind, Record};
+use analysis::resolutions::{self, Editor, Party, Request, Resolved};
+use anyhow::Result;
+
+use crate::store::room::Origin;
+use crate::workspace::caller::Caller;
+use crate::workspace::site::Site;
+
+/// Drops the holders with whom `ours` has settled this file since either last edited it.
+pub fn drop_settled(site: &Site, path: &str, ours: &Editor, holders: &mut Vec<Holder>) -> Result<()> {
+    if !holders.is_empty() {
+        let records = site.room.resolutions_of(path)?;
+        holders.retain(|holder| !resolutions::is_closed(&records, ours, &holder.editor()));
+    }
+    Ok(())
+}
+
+/// Records a resolution. `edited` is when the caller last changed the file, if it has.
+pub fn resolve(
+    site: &Site,
+    caller: &Caller,
+    path: &str,
+    request: &Request,
+    edited: Option<i64>,
+    holders: &[Holder],
+) -> Result<Resolved> {
+    let ours = Party::session(&caller.asker.developer, &caller.session_id);
+    let editors: Vec<Editor> =
+        holders.iter().map(Holder::editor).chain(edited.map(|ts| (ours.clone(), ts))).collect();
+    let by = Record { file_path: Some(path.to_owned()), ..caller.record(site, Kind::Resolution)? };
+    let resolved = resolutions::resolve(request, by, &ours, &editors, &site.room.resolutions_of(path)?);
+    if !resolved.resolution.resolution.pairs.is_empty() {
+        site.room.append(&resolved.record, Origin::Here)?;
+    }
+    Ok(resolved)
+}

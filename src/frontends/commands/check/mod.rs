@@ -1,0 +1,62 @@
+//! `agentmash check`
+
+mod json;
+pub(super) mod text;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use analysis::forecast::Verdict;
+use anyhow::Result;
+
+use super::{Place, print_json};
+use crate::base::stand_in::StandIn;
+use crate::collisions::checking::{Checked, changed_here, examine, examine_named};
+use crate::services::trouble::Caveats;
+use crate::workspace::caller::Caller;
+
+/// The status of `--exit-code` when no conflict was found, and one may have been missed.
+const COULD_NOT_SEE: u8 = 3;
+
+/// Show who else is in some files, and whether their work will conflict
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files or folders [default: every file that this checkout has changed since it left trunk]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print the answer as JSON
+    #[arg(long)]
+    json: bool,
+    /// Exit with 1 if a conflict is forecast, and else with 3 if some work could not be seen
+    #[arg(long)]
+    exit_code: bool,
+}
+
+pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+    let _stand_in = StandIn::if_needed(&place.checkout()?)?;
+    let (site, files) = place.look(|site| {
+        let caller = Caller::of_command(&site)?;
+        let files: Vec<Checked> = match args.paths.is_empty() {
+            true => changed_here(&site)?
+                .into_iter()
+                .map(|path| examine(&site, &caller, path))
+                .collect::<Result<_>>()?,
+            false => examine_named(&site, &caller, &place.dir()?, &args.paths)?,
+        };
+        site.room.require_in_place().map(|()| (site, files))
+    })?;
+    let caveats = Caveats::of(&site)?;
+    if args.json {
+        print_json(out, &json::answer(&site, &files, &caveats)?)?;
+    } else {
+        text::print(&site, &files, &caveats, out)?;
+    }
+    let conflicts =
+        files.iter().flat_map(|file| &file.holders).any(|holder| holder.verdict == Verdict::Conflict);
+    Ok(match args.exit_code {
+        true if conflicts => ExitCode::FAILURE,
+        true if caveats.is_blind() => ExitCode::from(COULD_NOT_SEE),
+        _ => ExitCode::SUCCESS,
+    })
+}

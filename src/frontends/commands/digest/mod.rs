@@ -1,0 +1,277 @@
+//! `agentmash digest`: a period of the room's work, for a terminal, a script or a chat.
+
+mod webhook;
+
+use std::io::Write;
+use std::time::Duration;
+
+use analysis::digest::wording::{Line, Page};
+use analysis::digest::{Digest, Facts, Thresholds, chat, digest};
+use analysis::text::{count, quote};
+use analysis::time::duration;
+use anyhow::Result;
+use clap::builder::RangedU64ValueParser;
+use serde::Serialize;
+use tempfile::TempDir;
+
+use super::team::connect::{address, is_key};
+use super::{Place, print_json, style};
+use crate::base::clock;
+use crate::base::failure::misuse;
+use crate::base::home::env;
+use crate::observe::{self, unmerged, withheld};
+use crate::store::room::Room;
+use crate::team::exchange::Exchange;
+use crate::team::http::{PATIENCE, Server};
+use crate::team::state::Freshness;
+use crate::team::{Link, credentials};
+use crate::workspace::site::Site;
+use webhook::Webhook;
+
+const MOST_RECORDS: u32 = 200_000;
+
+/// Sum up who worked on what, where their work met, and what stalled
+#[derive(clap::Args)]
+pub struct Args {
+    /// The period, which ends now, as in 7d, 36h or 90m
+    #[arg(long, default_value = "7d", value_name = "DURATION", value_parser = duration)]
+    since: i64,
+    /// Where the digest goes
+    #[arg(long, value_enum, default_value_t = To::Text)]
+    to: To,
+    /// The same as --to json
+    #[arg(long, conflicts_with = "to")]
+    json: bool,
+    /// Slack's webhook URL, or Telegram's bot token or URL [default: AGENTMASH_DIGEST_WEBHOOK]
+    #[arg(long, value_name = "SECRET")]
+    webhook: Option<String>,
+    /// The Telegram chat [default: AGENTMASH_DIGEST_CHAT_ID]
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
+    chat_id: Option<String>,
+    /// Print what would be sent, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Show each person's latest task, which is the text of a prompt
+    #[arg(long)]
+    include_hints: bool,
+    /// Add the address of the team's server, without the room key
+    #[arg(long)]
+    link: bool,
+    /// The fewest developers in a hot zone
+    #[arg(long, default_value_t = 2, value_name = "N", value_parser = at_least(2))]
+    hot_min_devs: usize,
+    /// The fewest edits in a hot zone
+    #[arg(long, default_value_t = 4, value_name = "N", value_parser = at_least(1))]
+    hot_min_edits: usize,
+    /// How close two people's edits must be for them to have met
+    #[arg(long, default_value = "48h", value_name = "DURATION", value_parser = duration)]
+    hot_window: i64,
+    /// The fewest files that a listed pair met in
+    #[arg(long, default_value_t = 2, value_name = "N", value_parser = at_least(1))]
+    pair_min_files: usize,
+    /// After how many idle days a branch has stalled
+    #[arg(long, default_value_t = 3, value_name = "DAYS", value_parser = clap::value_parser!(u32).range(1..))]
+    stall_days: u32,
+    /// How long each request to Slack or Telegram may take
+    #[arg(long, default_value_t = 10_000, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// The team's server, for a clone that has not joined it. It is only read [default: AGENTMASH_URL]
+    #[arg(long, value_name = "URL")]
+    server: Option<String>,
+    /// That room's key [default: AGENTMASH_ROOM]
+    #[arg(long, value_name = "KEY")]
+    room: Option<String>,
+    // Stray words are caught here because the parser's own error would quote a secret.
+    #[arg(hide = true)]
+    stray: Vec<String>,
+}
+
+fn at_least(least: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(least..)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum To {
+    Text,
+    Json,
+    Slack,
+    Telegram,
+}
+
+#[derive(Serialize)]
+struct Report {
+    /// The room's public reference, never its key.
+    room: String,
+    label: String,
+    #[serde(flatten)]
+    digest: Digest,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    link: Option<String>,
+    sync: Option<Freshness>,
+}
+
+pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+    let chat_id = args.chat_id.clone().or_else(|| env("AGENTMASH_DIGEST_CHAT_ID"));
+    let (webhook, pinned) = (destination(args, chat_id.is_some())?, pinned_time()?);
+    let mut site = place.surveyed_site()?;
+    let _scratch = other_room(&site, args)?.map(|link| visit(&mut site, link)).transpose()?;
+    let report = gather(&site, args, pinned.unwrap_or_else(clock::now))?;
+    let page = report.digest.page(&report.label, notes(&site, &report));
+    let bodies = match args.to {
+        To::Text if !args.json => return print(&page, out),
+        To::Text | To::Json => return print_json(out, &report),
+        To::Slack => vec![chat::slack(&page)],
+        To::Telegram => chat::telegram(&page, chat_id.as_deref()),
+    };
+    let Some(webhook) = webhook.filter(|_| !args.dry_run) else {
+        return bodies.iter().try_for_each(|body| print_json(out, body));
+    };
+    webhook.send(&bodies, Duration::from_millis(args.timeout.into()))?;
+    Ok(writeln!(out, "Sent the digest to {} in {}.", webhook.service(), count(bodies.len(), "message"))?)
+}
+
+/// The room that `--server` and `--room`, or their variables, name, unless the site follows it already.
+fn other_room(site: &Site, args: &Args) -> Result<Option<Link>> {
+    let (url, key) = (args.server.as_deref().map(address), args.room.as_deref());
+    let is_asked =
+        |link: &Link| url.is_none_or(|url| url == link.url) && key.is_none_or(|key| link.has_had(key));
+    let is_exported = site.settings.team.is_from_environment && env("AGENTMASH_URL").is_some();
+    if site.link.as_ref().map_or(url.or(key).is_none() && !is_exported, is_asked) {
+        return Ok(None);
+    }
+    if credentials::link_of(&site.home, &site.room.id)?.is_some_and(|joined| !is_asked(&joined)) {
+        let fix = "Leave --server and --room out, or run `agentmash leave` first.";
+        return Err(misuse("this repository has joined another room", fix));
+    }
+    let url = url.map(str::to_owned).or_else(|| env("AGENTMASH_URL"));
+    let key = key.map(str::to_owned).or_else(|| env("AGENTMASH_ROOM"));
+    let link = url.zip(key).map(|(url, key)| Some(Link::new(address(&url), None, key)));
+    link.ok_or_else(|| misuse("a room needs its server and its key", "Give both --server and --room."))
+}
+
+/// Reads a room into a copy that lasts as long as the returned folder, so that the repository neither joins the
+/// room nor keeps anything of it.
+fn visit(site: &mut Site, link: Link) -> Result<TempDir> {
+    let (server, folder) = (Server::of(&link)?, tempfile::tempdir_in(site.home.folder("run")?)?);
+    let about = server.get("/rooms/self", PATIENCE)?;
+    let told = |name: &str| about[name].as_str().map(|text| quote(text, 80));
+    site.settings.label = told("label").or(site.settings.label.take());
+    (site.room, site.link) =
+        (Room::scratch(folder.path())?, Some(Link { room_ref: told("room_ref"), ..link }));
+    Exchange::new(site, server, None).catch_up()?;
+    site.home.forget_locks(&site.room.id);
+    observe::branches::survey(site)?;
+    Ok(folder)
+}
+
+/// Refuses what cannot work before anything runs. Secrets come from the person, never from a repository's files.
+fn destination(args: &Args, has_chat: bool) -> Result<Option<Webhook>> {
+    if !args.stray.is_empty() {
+        return Err(misuse(
+            "`digest` takes only options",
+            "Give a webhook with --webhook, and a period with --since.",
+        ));
+    }
+    if args.room.as_deref().is_some_and(|key| !is_key(key)) {
+        return Err(misuse(
+            "--room is not a room key",
+            "Give the last part of the join link, from `mash_` on.",
+        ));
+    }
+    let parse = match args.to {
+        To::Slack => Webhook::slack,
+        To::Telegram if has_chat || args.dry_run => Webhook::telegram,
+        To::Telegram => {
+            return Err(misuse("no chat is named", "Give --chat-id, or set AGENTMASH_DIGEST_CHAT_ID."));
+        }
+        _ if args.webhook.is_none() && args.chat_id.is_none() => return Ok(None),
+        _ => {
+            return Err(misuse("--webhook and --chat-id need a service", "Add --to slack or --to telegram."));
+        }
+    };
+    match args.webhook.clone().or_else(|| env("AGENTMASH_DIGEST_WEBHOOK")) {
+        Some(secret) => parse(secret.trim()).map(Some),
+        None if args.dry_run => Ok(None),
+        None => Err(misuse(
+            "no webhook is given",
+            "Set AGENTMASH_DIGEST_WEBHOOK, give --webhook, or add --dry-run.",
+        )),
+    }
+}
+
+fn pinned_time() -> Result<Option<i64>> {
+    let parse = |text: String| {
+        let from_number = || jiff::Timestamp::from_millisecond(text.parse().ok()?).ok();
+        let time = text
+            .parse::<jiff::Timestamp>()
+            .or_else(|_| format!("{text}T00:00Z").parse())
+            .ok()
+            .or_else(from_number);
+        time.map(jiff::Timestamp::as_millisecond).ok_or_else(|| {
+            misuse(
+                "AGENTMASH_DIGEST_NOW is not a time",
+                "Write it like 2026-01-31T09:00:00Z, or in epoch milliseconds.",
+            )
+        })
+    };
+    env("AGENTMASH_DIGEST_NOW").map(parse).transpose()
+}
+
+fn gather(site: &Site, args: &Args, now: i64) -> Result<Report> {
+    let link = site.link.as_ref().filter(|_| args.link).map(|link| link.url.clone());
+    if args.link && link.is_none() {
+        return Err(misuse(
+            "this room has no server to link to",
+            "Leave --link out, or run `agentmash join LINK`.",
+        ));
+    }
+    let since = now - 2 * args.since;
+    let mut records: Vec<_> =
+        site.room.window(since, MOST_RECORDS)?.into_iter().map(|(_, record)| record).collect();
+    let cut_at = records.get(MOST_RECORDS as usize - 1).map(|oldest| oldest.ts);
+    let mut older = site.room.past_edits(cut_at.unwrap_or(since))?;
+    if matches!(args.to, To::Slack | To::Telegram) {
+        withheld::report::censor(site, &mut records, &mut older)?;
+    }
+    let digest = digest(Facts {
+        now,
+        span: args.since,
+        thresholds: Thresholds {
+            hot_min_devs: args.hot_min_devs,
+            hot_min_edits: args.hot_min_edits,
+            hot_window_ms: args.hot_window,
+            pair_min_files: args.pair_min_files,
+            stall_days: args.stall_days,
+        },
+        include_hints: args.include_hints,
+        older,
+        known_since: site.room.known_since()?.max(cut_at).unwrap_or(now),
+        truncated: cut_at.is_some(),
+        unmerged: unmerged::branches(site)?,
+        records,
+    });
+    Ok(Report { room: site.room_ref(), label: site.label(), digest, link, sync: site.freshness()? })
+}
+
+fn notes(site: &Site, report: &Report) -> Vec<Line> {
+    let is_behind = report.sync.as_ref().is_some_and(|copy| !copy.current);
+    let is_apart = crate::team::invitation(site).is_some();
+    let gap = "This machine is not up to date with the team's server, so work done elsewhere may be missing.";
+    let gap = (is_behind || is_apart).then(|| Line::default().ours(gap));
+    gap.into_iter()
+        .chain(report.link.iter().map(|url| Line::default().ours(format!("The room is at {url}"))))
+        .collect()
+}
+
+fn print(page: &Page, out: &mut dyn Write) -> Result<()> {
+    let plain = |line: &Line| line.render(str::to_owned, str::to_owned);
+    if !page.sections.is_empty() {
+        writeln!(out, "{}", style::strong(plain(&page.title)))?;
+    }
+    writeln!(out, "{}", page.headline)?;
+    for section in &page.sections {
+        writeln!(out, "\n{}", style::strong(section.heading))?;
+        section.lines.iter().try_for_each(|line| writeln!(out, "  {}", plain(line)))?;
+    }
+    Ok(())
+}

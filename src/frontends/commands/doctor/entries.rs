@@ -1,0 +1,142 @@
+//! The checks of each agent's entries. User-level hooks do as well as a project's.
+
+use agents::install::{Installed, Setting};
+use agents::{ALL, Agent};
+use analysis::text::count;
+use githook::Checkout;
+
+use super::Check;
+use crate::frontends::commands::connection::{Personal, is_in_project, state_of};
+use crate::frontends::commands::init::DEFAULT_AGENT;
+
+/// Whether some agent is connected for every repository, so that this one needs no `init`.
+pub fn is_logged_in() -> bool {
+    let is_connected =
+        |personal: Personal| ALL.iter().any(|agent| is_whole(&personal.machine().settings(agent), true));
+    Personal::find().is_ok_and(is_connected)
+}
+
+fn is_whole(settings: &[Setting], hooks_only: bool) -> bool {
+    matches!(state_of(settings, hooks_only), Ok(Installed::Complete))
+}
+
+pub fn checks(checkout: Option<&Checkout>) -> Vec<Check> {
+    let personal = match Personal::find() {
+        Ok(personal) => personal,
+        Err(error) => return vec![Check::of_error("agents", &error)],
+    };
+    let is_set_up = |checkout: &Checkout| ALL.iter().any(|agent| is_in_project(agent, &checkout.top));
+    let is_bare = !is_logged_in() && !checkout.is_some_and(is_set_up);
+    let of = |&agent: &&'static Agent| {
+        of_agent(agent, checkout, &personal, is_bare && agent.id == DEFAULT_AGENT.id)
+    };
+    ALL.iter().flat_map(of).collect()
+}
+
+/// `is_needed` makes it a failure that the agent is not connected.
+fn of_agent(
+    agent: &'static Agent,
+    checkout: Option<&Checkout>,
+    personal: &Personal,
+    is_needed: bool,
+) -> Vec<Check> {
+    let Agent { id, name: title, .. } = agent;
+    let name = format!("{id}-hooks");
+    let project = checkout.map(|checkout| agent.project_settings(&checkout.top)).unwrap_or_default();
+    let user = personal.machine().settings(agent);
+    let init = if *id == DEFAULT_AGENT.id {
+        "agentmash init".to_owned()
+    } else {
+        format!("agentmash init --tools {id}")
+    };
+    let add = format!("agentmash tools add {id}");
+    let levels = [(&project, &init), (&user, &add)];
+    let file_of = |settings: &[Setting]| {
+        let path = settings
+            .iter()
+            .find(|setting| setting.has_hooks())
+            .or(settings.first())
+            .map(|setting| &setting.path);
+        path.map(|path| super::shown(path, checkout)).unwrap_or_default()
+    };
+    let serving = levels.iter().find(|(settings, _)| is_whole(settings, true));
+
+    let fault = levels.iter().find_map(|(settings, mend)| {
+        let (message, fix) = match state_of(settings, true) {
+            Ok(Installed::Disabled) => (
+                format!("{} turns all hooks off.", file_of(settings)),
+                "Remove that setting, such as `disableAllHooks`.".into(),
+            ),
+            Ok(Installed::Partial(parts)) if serving.is_none() => (
+                format!(
+                    "Of the hooks in {}, these are missing or altered: {}.",
+                    file_of(settings),
+                    parts.join(", ")
+                ),
+                format!("Run `{mend}`."),
+            ),
+            Err(error) => (error.to_string(), format!("Mend the file, then run `{mend}`.")),
+            Ok(_) => return None,
+        };
+        Some(Check::fail(&name, message, fix))
+    });
+    let Some((settings, mend)) = serving.filter(|_| fault.is_none()) else {
+        let absent = if is_needed {
+            let message =
+                format!("{} has no agentmash hooks, so {title} gets no advice here.", file_of(&project));
+            Some(Check::fail(
+                &name,
+                message,
+                "Run `agentmash init`, or `agentmash login` for all your repositories.",
+            ))
+        } else {
+            let message = format!("{title} is on this machine and is not connected.");
+            (personal.machine().has(agent) && !agent.by_name_only)
+                .then(|| Check::warn(&name, message, format!("Run `{add}`.")))
+        };
+        return Vec::from_iter(fault.or(absent));
+    };
+
+    let has_hooks = settings.iter().any(Setting::has_hooks);
+    let blind = if agent.blind.is_empty() {
+        String::new()
+    } else {
+        format!(" Blind spots: {}", agent.blind.join(" "))
+    };
+    let message = format!(
+        "{title}'s {} in {} (tier: {}{}).{blind}",
+        if has_hooks { "hooks are" } else { "MCP server is" },
+        file_of(settings),
+        agent.can.tier().name(),
+        if has_hooks { format!("; {}", personal.heard(agent)) } else { String::new() },
+    );
+    // A hook that has run shows that the steps were taken.
+    let mut checks =
+        vec![match has_hooks && !agent.steps.is_empty() && personal.last_heard_ms(agent).is_none() {
+            true => Check::warn(&name, message, agent.steps.join(" ")),
+            false => Check::ok(&name, message),
+        }];
+    if !is_whole(&project, false) && !is_whole(&user, false) {
+        let message = format!("{title} does not have the MCP server in all its settings.");
+        checks.push(Check::warn(&format!("{id}-mcp"), message, format!("Run `{mend}`.")));
+    }
+    if let Some(checkout) = checkout.filter(|_| !is_whole(&user, true)) {
+        checks.extend(other_worktrees(agent, checkout, &file_of(settings), mend));
+    }
+    checks
+}
+
+fn other_worktrees(agent: &'static Agent, checkout: &Checkout, file: &str, init: &str) -> Option<Check> {
+    let lacks_them =
+        |other: &&Checkout| other.exists() && !is_whole(&agent.project_settings(&other.top), true);
+    let bare: Vec<_> =
+        checkout.siblings().iter().filter(lacks_them).map(|other| other.top.display().to_string()).collect();
+    let message = format!(
+        "{} sessions get no advice in {} without the hooks: {}.",
+        agent.name,
+        count(bare.len(), "worktree"),
+        bare.join(", ")
+    );
+    let fix = format!("Commit {file} and bring it into their branches, or run `{init}` in each.");
+    (!bare.is_empty()).then(|| Check::warn(&format!("{}-hooks-worktrees", agent.id), message, fix))
+}

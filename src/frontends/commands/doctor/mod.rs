@@ -1,0 +1,232 @@
+//! `agentmash doctor`. Every way in which hooks can be blind has a check here.
+
+mod entries;
+mod guards;
+mod machine;
+mod node_client;
+mod post_commit;
+mod server;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use analysis::text::printable;
+use analysis::time::DAY;
+use anyhow::Result;
+use githook::{Checkout, Git};
+use serde::Serialize;
+
+use super::{Place, git_hook, print_json, style};
+use crate::base::failure::fix_of;
+use crate::base::home::Home;
+use crate::base::settings::{CONFIG_PATH, Settings};
+use crate::services::trouble::{self, Trouble};
+use crate::workspace::site::Site;
+
+/// Check the set-up, and say how to mend what is wrong
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the checks as JSON
+    #[arg(long)]
+    json: bool,
+    /// Apply the fixes that are safe, then check
+    #[arg(long)]
+    fix: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Ok,
+    Warn,
+    Fail,
+}
+
+#[derive(Debug, Serialize)]
+struct Check {
+    name: String,
+    status: Status,
+    message: String,
+    fix: Option<String>,
+}
+
+impl Check {
+    fn ok(name: &str, message: impl Into<String>) -> Self {
+        Self { name: name.to_owned(), status: Status::Ok, message: message.into(), fix: None }
+    }
+
+    fn warn(name: &str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { status: Status::Warn, fix: Some(fix.into()), ..Self::ok(name, message) }
+    }
+
+    fn fail(name: &str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { status: Status::Fail, ..Self::warn(name, message, fix) }
+    }
+
+    fn of_error(name: &str, error: &anyhow::Error) -> Self {
+        Self::fail(
+            name,
+            format!("{error:#}"),
+            fix_of(error).unwrap_or("Mend that, then run `agentmash doctor` again."),
+        )
+    }
+}
+
+pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+    let (mut checks, mut fixed, mut shown) = (Vec::new(), Vec::new(), None);
+    if args.fix && machine::binary().status != Status::Ok {
+        match Home::keep_link() {
+            Ok(()) => fixed.push("Linked this binary into ~/.agentmash/bin.".to_owned()),
+            Err(error) => checks.push(Check::of_error("fix", &error)),
+        }
+    }
+    match place.checkout() {
+        Err(_) if place.repo.is_none() && entries::is_logged_in() => {
+            checks.push(Check::ok("repository", "This is no repository, so only this machine is checked."));
+            checks.extend(entries::checks(None));
+            checks.extend(node_client::checks(None, None));
+            checks.push(machine::binary());
+        }
+        Err(error) if place.repo.is_none() => checks.push(Check::fail(
+            "repository",
+            format!("{error:#}, and no agent is connected"),
+            "Run `agentmash login` to connect this machine's agents, or run this inside a repository.",
+        )),
+        Err(error) => checks.push(Check::of_error("repository", &error)),
+        Ok(checkout) => {
+            checks.push(git(&checkout));
+            let settings = Settings::of(&checkout);
+            checks.extend(settings_checks(&settings));
+            let open = || Site::open_carefully(checkout.clone(), settings.clone());
+            let mut site = open();
+            let mut soundness = room(&site);
+            if site.as_ref().is_ok_and(|site| !site.room.is_in_place()) {
+                site = open();
+                soundness = room(&site);
+            }
+            checks.push(soundness);
+            checks.extend(site.iter().flat_map(server::checks));
+            shown = Some(settings);
+            let site = site.ok();
+            let declined = site.as_ref().is_some_and(|site| git_hook::is_declined(site).unwrap_or(false));
+            let configured = shown.as_ref().is_some_and(|settings| settings.configured);
+            if args.fix {
+                match post_commit::repair(&checkout, configured && !declined) {
+                    Ok(done) => fixed.extend(done),
+                    Err(error) => checks.push(Check::of_error("fix", &error)),
+                }
+            }
+            checks.extend(entries::checks(Some(&checkout)));
+            checks.extend(guards::checks(&checkout, shown.as_ref()));
+            checks.extend(node_client::checks(Some(&checkout), site.as_ref()));
+            checks.push(machine::binary());
+            checks.extend(post_commit::checks(&checkout, configured, declined));
+        }
+    }
+    checks.push(machine::recent_faults());
+
+    let settings = shown.map(|settings| settings.report()).unwrap_or_default();
+    if args.json {
+        let setting =
+            |(name, value, source)| serde_json::json!({ "name": name, "value": value, "source": source });
+        print_json(
+            out,
+            &serde_json::json!({ "checks": checks, "fixed": fixed, "settings": settings.into_iter().map(setting).collect::<Vec<_>>() }),
+        )?;
+    } else {
+        print(&checks, &fixed, &settings, out)?;
+    }
+    Ok(if checks.iter().any(|check| check.status == Status::Fail) {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
+}
+
+/// A file's path, from the top of the checkout if it is in one.
+fn shown(path: &Path, checkout: Option<&Checkout>) -> String {
+    checkout.and_then(|checkout| path.strip_prefix(&checkout.top).ok()).unwrap_or(path).display().to_string()
+}
+
+fn git(checkout: &Checkout) -> Check {
+    let git = |args: &[&str]| Git::at(&checkout.top).args(args).text();
+    match git(&["rev-parse", "--git-dir"]).and_then(|_| git(&["--version"])) {
+        Ok(version) => Check::ok("repository", format!("{}, with {version}", checkout.top.display())),
+        Err(error) => {
+            Check::fail("repository", error.to_string(), "Make `git status` work in this folder first.")
+        }
+    }
+}
+
+fn settings_checks(settings: &Settings) -> Vec<Check> {
+    let of_trouble = |trouble: &Trouble| match crate::base::settings::is_unknown_name(trouble) {
+        true => Check::warn("settings", &trouble.cause, &trouble.fix),
+        false => Check::fail("settings", &trouble.cause, &trouble.fix),
+    };
+    match settings.troubles.is_empty() {
+        true => vec![settings_check(settings)],
+        false => settings.troubles.iter().map(of_trouble).collect(),
+    }
+}
+
+fn settings_check(settings: &Settings) -> Check {
+    if settings.disabled {
+        Check::warn(
+            "settings",
+            "AGENTMASH_DISABLE is on, so hooks neither advise nor report.",
+            "Unset it where the list below says that it is set.",
+        )
+    } else if !settings.configured && entries::is_logged_in() {
+        Check::ok("settings", format!("There is no {CONFIG_PATH}, so the defaults apply."))
+    } else if !settings.configured {
+        Check::warn("settings", format!("There is no {CONFIG_PATH}."), "Run `agentmash init`.")
+    } else {
+        Check::ok("settings", format!("{CONFIG_PATH} reads well."))
+    }
+}
+
+fn room(site: &Result<Site>) -> Check {
+    match site.as_ref().map(|site| (site, site.room.verify())) {
+        Ok((site, Ok(format))) => match trouble::of_fresh_start(site, crate::base::clock::now() - DAY) {
+            Ok(Some(trouble)) => Check::warn("room", trouble.cause, trouble.fix),
+            _ => Check::ok("room", format!("{} is sound (format {format}).", site.room.path.display())),
+        },
+        Ok((_, Err(error))) => Check::of_error("room", &error),
+        Err(error) => Check::of_error("room", error),
+    }
+}
+
+fn print(
+    checks: &[Check],
+    fixed: &[String],
+    settings: &[(String, String, String)],
+    out: &mut dyn Write,
+) -> Result<()> {
+    for sentence in fixed {
+        writeln!(out, "{} {}", style::good("fixed"), printable(sentence))?;
+    }
+    let width = checks.iter().map(|check| check.name.len()).max().unwrap_or(0);
+    for check in checks {
+        let status = match check.status {
+            Status::Ok => style::good("ok  "),
+            Status::Warn => style::caution("warn"),
+            Status::Fail => style::bad("fail"),
+        };
+        // A message may quote several lines from git.
+        let message =
+            check.message.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>();
+        writeln!(out, "{status}  {:width$}  {}", check.name, printable(&message.join(" ")))?;
+        for line in check.fix.iter().filter(|_| check.status != Status::Ok).flat_map(|fix| fix.lines()) {
+            writeln!(out, "      {:width$}  {}", "", style::strong(printable(line)))?;
+        }
+    }
+    if !settings.is_empty() {
+        writeln!(out, "\n{}", style::strong("Settings"))?;
+    }
+    let width = settings.iter().map(|(name, ..)| name.len()).max().unwrap_or(0);
+    for (name, value, source) in settings {
+        writeln!(out, "  {name:width$}  {}  {}", printable(value), style::faint(printable(source)))?;
+    }
+    Ok(())
+}

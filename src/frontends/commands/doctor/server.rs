@@ -1,0 +1,55 @@
+//! The checks of a team server, as this machine sees it.
+
+use std::time::Instant;
+
+use analysis::text::ago;
+use analysis::time::DAY;
+use anyhow::Result;
+
+use super::Check;
+use crate::base::clock;
+use crate::team::state::State;
+use crate::team::{self, Link, exchange};
+use crate::workspace::site::Site;
+
+pub(super) fn checks(site: &Site) -> Vec<Check> {
+    match (&site.link, team::invitation(site)) {
+        _ if site.settings.disabled => Vec::new(),
+        (Some(link), _) => {
+            connected(site, link).unwrap_or_else(|error| vec![Check::of_error("server", &error)])
+        }
+        (None, Some(invitation)) => {
+            let fix = team::how_to_accept(&site.settings);
+            vec![Check::warn("server", invitation.trim_end_matches(fix).trim_end(), fix)]
+        }
+        (None, None) => Vec::from_iter(site.cut_off.as_ref().map(|trouble| match trouble.blinds {
+            true => Check::fail("server", &trouble.cause, &trouble.fix),
+            false => Check::warn("server", &trouble.cause, &trouble.fix),
+        })),
+    }
+}
+
+fn connected(site: &Site, link: &Link) -> Result<Vec<Check>> {
+    let started = Instant::now();
+    let exchanged = exchange::once(site, link, Some(team::http::PATIENCE));
+    let (took, state) = (started.elapsed().as_millis(), State::of(&site.room)?);
+    let copy = team::state::Freshness::of(&site.room, &link.url)?;
+    let mut checks = vec![match exchanged {
+        Ok(_) => Check::ok("server", format!("{} Syncing took {took} ms.", copy.sentence())),
+        Err(error) => Check { message: copy.sentence(), ..Check::of_error("server", &error) },
+    }];
+    if state.legacy {
+        let message = "The server speaks only protocol 1, so it is polled, and work on other machines gets no forecast.";
+        checks.push(Check::warn("server-protocol", message, "Run `agentmash serve` in its place."));
+    }
+    if let Some(refusal) = state.refusal.filter(|refusal| clock::now() - refusal.ts < DAY) {
+        let message =
+            format!("The server refused a record {}: {}", ago(clock::now() - refusal.ts), refusal.message);
+        checks.push(Check::warn(
+            "server-refusals",
+            message,
+            "Later records were not held up. Upgrade the server if this goes on.",
+        ));
+    }
+    Ok(checks)
+}

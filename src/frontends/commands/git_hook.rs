@@ -1,0 +1,116 @@
+//! `agentmash git-hook`
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use analysis::text::printable;
+use anyhow::Result;
+use githook::Checkout;
+use githook::hooks::{self, Installation, Options, Severity};
+
+use super::connection::wrote_or_kept;
+use super::{Place, hooks_site, style};
+use crate::base::home::Home;
+use crate::workspace::site::{Site, settings_of};
+
+/// Install, remove or inspect the post-commit hook. Through it the room sees commits made by anyone
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to do with the hook
+    #[arg(value_enum, default_value_t = Action::Install)]
+    action: Action,
+    /// Use a hooks folder even if it is shared or inside the working tree
+    #[arg(long)]
+    force_hooks_path: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Action {
+    Install,
+    Uninstall,
+    Status,
+}
+
+pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+    let site = |checkout: &Checkout| Site::open_carefully(checkout.clone(), settings_of(checkout)?);
+    match args.action {
+        Action::Install => {
+            let checkout = place.project()?;
+            set_declined(&site(&checkout)?, false)?;
+            Home::keep_link()?;
+            if !install(&checkout, args.force_hooks_path, out)? {
+                return Ok(ExitCode::FAILURE);
+            }
+        }
+        Action::Uninstall => {
+            let checkout = place.project()?;
+            if !uninstall(&checkout, args.force_hooks_path, out)? {
+                writeln!(out, "There is no post-commit hook of ours to remove.")?;
+            }
+            // Removing the hook has to work even when the room or the settings are broken.
+            let _ = site(&checkout).and_then(|site| set_declined(&site, true));
+        }
+        Action::Status => status(&place.checkout()?, out)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn declined_key(site: &Site) -> String {
+    format!("no git hook {}", site.repo_id())
+}
+
+/// Notes whether the person chose to do without the hook, so that `doctor --fix` respects that.
+pub fn set_declined(site: &Site, declined: bool) -> Result<()> {
+    site.room.set_meta(&declined_key(site), &declined)
+}
+
+pub fn is_declined(site: &Site) -> Result<bool> {
+    Ok(site.room.meta(&declined_key(site))?.unwrap_or(false))
+}
+
+/// Whether the hook is now in place. A refusal is explained, and is no error.
+pub fn install(checkout: &Checkout, force_hooks_path: bool, out: &mut dyn Write) -> Result<bool> {
+    match hooks::install(&hooks_site(checkout), &Options { force_hooks_path })? {
+        Installation::Done { changed, how } => {
+            writeln!(out, "{} the post-commit hook. {how}", wrote_or_kept(changed))?;
+            Ok(true)
+        }
+        Installation::Refused { why, advice } => {
+            writeln!(out, "{} the post-commit hook. {why}\n{advice}", style::caution("skipped"))?;
+            Ok(false)
+        }
+    }
+}
+
+/// Whether there was anything to tell.
+pub fn uninstall(checkout: &Checkout, force_hooks_path: bool, out: &mut dyn Write) -> Result<bool> {
+    let done = hooks::uninstall(&hooks_site(checkout), &Options { force_hooks_path })?;
+    done.iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
+    Ok(!done.is_empty())
+}
+
+fn status(checkout: &Checkout, out: &mut dyn Write) -> Result<()> {
+    let report = hooks::inspect(&hooks_site(checkout))?;
+    match report.runs {
+        true => writeln!(
+            out,
+            "The post-commit hook is {}. {}",
+            style::good("installed"),
+            report.how.unwrap_or_default()
+        )?,
+        false => writeln!(out, "Git will {} agentmash after a commit here.", style::caution("not run"))?,
+    }
+    let folder = report.hooks_dir.map(|dir| dir.display().to_string());
+    for (name, value) in [
+        ("hooks folder", folder),
+        ("set by", report.scope.map(|scope| format!("{scope} config"))),
+        ("manager", report.manager),
+    ] {
+        value.map(|value| writeln!(out, "  {name}: {}", printable(&value))).transpose()?;
+    }
+    for finding in report.findings.iter().filter(|finding| finding.severity != Severity::Ok) {
+        writeln!(out, "{}", finding.message)?;
+        finding.fix.as_ref().map(|fix| writeln!(out, "  {fix}")).transpose()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,140 @@
+//! `agentmash history`
+
+use std::io::Write;
+
+use analysis::claims::relative_path;
+use analysis::text::count;
+use analysis::time::{duration, iso};
+use analysis::view::blocks::{Block, Filter, blocks};
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Place, print_json, style};
+use crate::base::clock;
+use crate::base::failure::failure;
+use crate::services::view::survey::records;
+
+const MOST_RECORDS: usize = 250_000;
+const SHOWN_FILES: usize = 4;
+
+/// Show past work in blocks: one session on one task without a break
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only developers with this in their name
+    #[arg(long, value_name = "NAME")]
+    person: Option<String>,
+    /// Only work in this file or folder, which need not exist any more
+    #[arg(long)]
+    path: Option<String>,
+    /// An age such as 90m, 6h or 3d, a date in UTC, or a time such as 2026-03-01T09:00Z
+    #[arg(long, value_name = "WHEN", default_value = "24h", value_parser = moment)]
+    since: i64,
+    /// The same forms as --since [default: now]
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    until: Option<i64>,
+    /// The most blocks to show, newest first
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    limit: usize,
+    /// Print the blocks as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn moment(text: &str) -> Result<i64, &'static str> {
+    let age =
+        duration(text).ok().filter(|_| text.ends_with(char::is_alphabetic)).map(|age| clock::now() - age);
+    let time = |text: &str| text.parse::<jiff::Timestamp>().ok().map(|time| time.as_millisecond());
+    age.or_else(|| time(text))
+        .or_else(|| time(&format!("{text}T00:00Z")))
+        .ok_or("write it as in 90m, 6h, 3d, 2026-03-01 or 2026-03-01T09:00Z")
+}
+
+pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+    if args.until.is_some_and(|until| until <= args.since) {
+        return Err(failure("the period ends before it begins", "Give a --since that is before --until."));
+    }
+    let site = place.surveyed_site()?;
+    let in_repository = |given: &String| {
+        let full = place.dir()?.join(given);
+        let inside = full.strip_prefix(&site.checkout().top).ok().map(|it| format!("./{}", it.display()));
+        inside.as_deref().and_then(relative_path).ok_or_else(|| {
+            failure(format!("{given} is not a path in this repository"), "Name one without `..` in it.")
+        })
+    };
+    let filter =
+        Filter { person: args.person.clone(), path: args.path.as_ref().map(in_repository).transpose()? };
+    let records = records(&site, args.since, args.until.unwrap_or(i64::MAX), MOST_RECORDS)?;
+    let found = blocks(&records, &filter, args.limit, if args.json { usize::MAX } else { SHOWN_FILES });
+    let truncated = records.len() >= MOST_RECORDS;
+    if args.json {
+        let until = args.until.unwrap_or_else(clock::now);
+        return print_json(
+            out,
+            &json!({"since": args.since, "until": until, "truncated": truncated, "blocks": found}),
+        );
+    }
+
+    let mut day = String::new();
+    for block in &found.items {
+        let date = stamp(block.end).0;
+        if date != day {
+            writeln!(
+                out,
+                "{}{} {}",
+                if day.is_empty() { "" } else { "\n" },
+                style::strong(&date),
+                style::faint("UTC")
+            )?;
+            day = date;
+        }
+        print_block(block, out)?;
+    }
+    if found.total == 0 {
+        writeln!(
+            out,
+            "No work matches. The room keeps {}.",
+            count(site.settings.memory_days as usize, "day")
+        )?;
+    } else if found.total > found.items.len() {
+        let rest = count(found.total - found.items.len(), "earlier block");
+        writeln!(out, "\n{}", style::faint(format!("and {rest}; --limit shows more")))?;
+    }
+    if truncated {
+        writeln!(out, "{}", style::caution(format!("Only the newest {MOST_RECORDS} records were read.")))?;
+    }
+    Ok(())
+}
+
+/// The date, and the time to the minute.
+fn stamp(ts: i64) -> (String, String) {
+    let stamp = iso(ts);
+    let (date, time) = stamp.split_once('T').unwrap_or_default();
+    (date.to_owned(), time.chars().take(5).collect())
+}
+
+fn print_block(block: &Block, out: &mut dyn Write) -> Result<()> {
+    let maker = match block.kind {
+        "person" => Some("by hand"),
+        "unknown" => Some("found on disk"),
+        _ => block.client.as_deref().map(|id| agents::by_id(id).map_or(id, |agent| agent.name)),
+    };
+    let counted = |n, noun| (n > 0).then(|| count(n, noun));
+    let facts = [
+        maker.map(str::to_owned),
+        block.branch.clone(),
+        counted(block.edits, "edit"),
+        counted(block.commits, "commit"),
+    ];
+    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let (start, end) = (stamp(block.start).1, stamp(block.end).1);
+    writeln!(out, "\n{start}–{end}  {}  {}", style::strong(&block.developer), style::faint(facts))?;
+    if let Some(task) = &block.task {
+        writeln!(out, "{:13}\"{task}\"", "")?;
+    }
+    let mut files = block.files.items.clone();
+    files.extend(counted(block.files.total - files.len(), "more file"));
+    if !files.is_empty() {
+        writeln!(out, "{:13}{}", "", files.join(", "))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! `agentmash serve`
+
+use std::io::Write;
+use std::net::{TcpListener, ToSocketAddrs};
+
+use analysis::protocol::policy::LONGEST_MINUTES;
+use anyhow::Result;
+use clap::value_parser;
+
+use crate::base::failure::failure;
+use crate::base::home::{Home, env};
+use crate::frontends::server::{Config, Database, Server};
+
+const SHORTEST_ADMIN_TOKEN: usize = 16;
+
+/// Run a team's server
+///
+/// Creating a room takes the token in AGENTMASH_ADMIN_TOKEN, unless that is unset and the server can only be
+/// reached from this machine.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to listen. Port 0 takes any free one
+    #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:8787")]
+    listen: String,
+    /// A SQLite file or a postgres:// URL [default: AGENTMASH_DATABASE, else ~/.agentmash/server/server.db]
+    #[arg(long, value_name = "FILE|URL")]
+    database: Option<String>,
+    /// The address that clients use, for join links [default: the one in each request]
+    #[arg(long, value_name = "URL")]
+    public_url: Option<String>,
+    /// Take each client's address and scheme from the proxy's X-Forwarded-For and X-Forwarded-Proto
+    #[arg(long)]
+    behind_proxy: bool,
+    /// How long to keep records, in rooms that do not say
+    #[arg(long, value_name = "DAYS", default_value_t = 7, value_parser = value_parser!(i64).range(1..=365))]
+    retention_days: i64,
+    /// The most connections at once, streams included
+    #[arg(long, value_name = "N", default_value_t = 4096, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    max_connections: u32,
+    /// Multiply every rate limit by this
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=10_000))]
+    rate_scale: u32,
+    /// Log every request, and not only the refused ones
+    #[arg(long)]
+    log_requests: bool,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
+    let addresses = args.listen.to_socket_addrs().map_err(|error| {
+        failure(format!("cannot listen on {}: {error}", args.listen), "Give --listen as in 127.0.0.1:8787.")
+    })?;
+    let addresses: Vec<_> = addresses.collect();
+    let config = config(args, addresses.iter().all(|address| address.ip().is_loopback()))?;
+    let database = match args.database.clone().or_else(|| env("AGENTMASH_DATABASE")) {
+        Some(text) => Database::parse(&text)?,
+        None => Database::Sqlite(Home::find()?.folder("server")?.join("server.db")),
+    };
+    let listener = TcpListener::bind(&addresses[..]).map_err(|error| {
+        failure(format!("cannot listen on {}: {error}", args.listen), "Choose another address with --listen.")
+    })?;
+    let server = Server::new(config, &database).map_err(|error| {
+        let fix =
+            "Check --database: a file in a folder that you can write, or the URL of a running PostgreSQL.";
+        failure(format!("cannot open {database}: {error:#}"), fix)
+    })?;
+    server.run(listener, |address| {
+        writeln!(out, "listening on http://{address}")?;
+        out.flush()
+    })
+}
+
+fn config(args: &Args, on_loopback: bool) -> Result<Config> {
+    let admin_token = env("AGENTMASH_ADMIN_TOKEN");
+    if admin_token.as_ref().is_some_and(|token| token.len() < SHORTEST_ADMIN_TOKEN) {
+        let cause = format!("AGENTMASH_ADMIN_TOKEN is shorter than {SHORTEST_ADMIN_TOKEN} characters");
+        return Err(failure(cause, "Make one with `openssl rand -hex 32`."));
+    }
+    let public_url = args.public_url.as_deref().map(|url| url.trim_end_matches('/').to_owned());
+    if public_url.as_ref().is_some_and(|url| !url.starts_with("https://") && !url.starts_with("http://")) {
+        return Err(failure("--public-url is not a URL", "Give it as in https://mash.example.com."));
+    }
+    let minutes = |name: &str, default: i64| match env(name).map(|text| text.parse()) {
+        None => Ok(default),
+        Some(Ok(minutes @ 1..=LONGEST_MINUTES)) => Ok(minutes),
+        Some(_) => Err(failure(
+            format!("{name} is not a number of minutes"),
+            format!("Set it to 1 to {LONGEST_MINUTES}."),
+        )),
+    };
+    let scope = env("AGENTMASH_SCOPE").unwrap_or_else(|| "file".to_owned());
+    if scope != "file" && scope != "dir" {
+        return Err(failure("AGENTMASH_SCOPE is not a scope", "Set it to file or dir."));
+    }
+    Ok(Config {
+        private: on_loopback && !args.behind_proxy && public_url.is_none(),
+        admin_token,
+        public_url,
+        behind_proxy: args.behind_proxy,
+        retention_days: args.retention_days,
+        window_minutes: minutes("AGENTMASH_WINDOW_MIN", 30)?,
+        activity_minutes: minutes("AGENTMASH_ACTIVITY_MIN", 60)?,
+        scope,
+        max_connections: args.max_connections,
+        rate_scale: args.rate_scale,
+        log_requests: args.log_requests,
+    })
+}

@@ -1,0 +1,233 @@
+//! `agentmash status`
+
+use std::io::Write;
+
+use agents::install::Installed;
+use analysis::activity::{Activity, MOST_RECORDS, Session, activity};
+use analysis::claims::Claim;
+use analysis::presence::Presence;
+use analysis::record::Maker;
+use analysis::text::{ago, count, printable, quote};
+use analysis::time::{DAY, MINUTE};
+use analysis::unmerged::{Work, at_a_glance};
+use anyhow::Result;
+use serde::Serialize;
+
+use super::connection::{Personal, state_of};
+use super::{Place, print_json, style};
+use crate::base::stand_in::StandIn;
+use crate::base::{clock, faults};
+use crate::observe::unmerged::{self, Seen};
+use crate::services::trouble::Caveats;
+use crate::team::claims;
+use crate::team::state::{Freshness, State};
+use crate::workspace::site::Site;
+
+/// What fits a screen.
+const SHOWN_FILES: usize = 5;
+const SHOWN_SESSIONS: usize = 20;
+
+/// Show who is working on what
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the room as JSON
+    #[arg(long)]
+    json: bool,
+    /// Keep the answer up to date, with forecast conflicts first, until interrupted
+    #[arg(long, conflicts_with = "json")]
+    watch: bool,
+    /// How far back to look [default: 60]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..=525_600))]
+    minutes: Option<u32>,
+}
+
+/// Protocol 1's `/activity` answer, with more fields.
+#[derive(Serialize)]
+struct Status {
+    room_ref: String,
+    label: String,
+    #[serde(flatten)]
+    activity: Activity,
+    claims: Vec<Claim>,
+    unmerged: Vec<Work>,
+    unmerged_count: usize,
+    /// Checkouts that the room sees only on disk.
+    unreported_checkouts: Vec<Seen>,
+    memory_days: u32,
+    window_minutes: u32,
+    stream_diffs: bool,
+    recent_diffs: [(); 0],
+    you: Vec<String>,
+    /// Present with a team server.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sync: Option<Freshness>,
+    #[serde(flatten)]
+    caveats: Caveats,
+}
+
+pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+    if args.watch {
+        return super::status_watch::run(place, out, &|site, out| {
+            print(site, &gather(site, args.minutes.unwrap_or(site.settings.activity_min))?, out)
+        });
+    }
+    let _stand_in = StandIn::if_needed(&place.checkout()?)?;
+    let (status, site) =
+        place.look(|site| Ok((gather(&site, args.minutes.unwrap_or(site.settings.activity_min))?, site)))?;
+    if args.json { print_json(out, &status) } else { print(&site, &status, out) }
+}
+
+fn gather(site: &Site, minutes: u32) -> Result<Status> {
+    let now = clock::now();
+    let checkouts = unmerged::checkouts(site)?;
+    let work = unmerged::work(site, &checkouts)?;
+    Ok(Status {
+        room_ref: site.room_ref(),
+        label: site.label(),
+        activity: activity(site.room.window(now - i64::from(minutes) * MINUTE, MOST_RECORDS)?, now),
+        claims: claims::live(site)?,
+        unmerged_count: work.len(),
+        unmerged: at_a_glance(work),
+        unreported_checkouts: unmerged::unreported(site, checkouts)?,
+        memory_days: site.settings.memory_days,
+        window_minutes: minutes,
+        stream_diffs: site.link.is_some() && State::of(&site.room)?.stream_diffs,
+        recent_diffs: [],
+        you: vec![site.developer().to_lowercase()],
+        sync: site.freshness()?,
+        caveats: Caveats::of(site)?,
+    })
+}
+
+fn is_set_up(site: &Site) -> bool {
+    let is_connected = |personal: Personal| {
+        let state = |agent| state_of(&personal.machine().settings(agent), true);
+        agents::ALL.iter().any(|&agent| state(agent).is_ok_and(|state| state != Installed::Absent))
+    };
+    site.settings.configured || Personal::find().is_ok_and(is_connected)
+}
+
+fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
+    let (now, Activity { sessions, contested_files, .. }) = (clock::now(), &status.activity);
+    writeln!(
+        out,
+        "{} {}",
+        style::strong(quote(&status.label, 80)),
+        style::faint(format!("· the last {} min", status.window_minutes))
+    )?;
+    if let Some(copy) = status.sync.as_ref().filter(|copy| copy.current && copy.error.is_none()) {
+        writeln!(out, "{}", style::faint(printable(&copy.sentence())))?;
+    }
+    status.caveats.sentences().try_for_each(|sentence| writeln!(out, "{}", style::caution(sentence)))?;
+    if sessions.is_empty() && !status.caveats.is_blind() {
+        let hint = match is_set_up(site) {
+            true => "",
+            false => " Run `agentmash login` or `agentmash init`, so that agents report.",
+        };
+        writeln!(out, "\nNobody has reported any work.{hint}")?;
+    }
+    let mut ordered: Vec<&Session> = sessions.iter().collect();
+    ordered.sort_by_key(|session| session.presence);
+    for session in ordered.iter().take(SHOWN_SESSIONS) {
+        print_session(session, now, site.settings.share_hints, out)?;
+    }
+    print_rest(out, "\n", sessions.len(), SHOWN_SESSIONS, "more session")?;
+
+    if !status.claims.is_empty() {
+        writeln!(out, "\n{}", style::strong("Claims"))?;
+    }
+    status.claims.iter().try_for_each(|claim| writeln!(out, "  {}", claim.line(now)))?;
+
+    if !contested_files.is_empty() {
+        writeln!(out, "\n{}", style::strong("Changed by more than one"))?;
+    }
+    for file in contested_files.iter().take(10) {
+        writeln!(out, "  {}  {}", style::caution(printable(&file.file_path)), style::faint(file.facts()))?;
+    }
+    print_rest(out, "  ", contested_files.len(), 10, "more file")?;
+
+    if !status.unmerged.is_empty() {
+        writeln!(out, "\n{}", style::strong("Unmerged branches"))?;
+    }
+    for work in &status.unmerged {
+        let mut files: Vec<String> =
+            work.files.iter().take(3).map(|file| printable(&file.file_path)).collect();
+        files.extend((work.file_count > 3).then(|| format!("{} more", work.file_count - 3)));
+        let facts = format!("{} · {}", quote(&work.developer, 80), ago(now - work.last_ts));
+        writeln!(out, "  {}  {}  {}", quote(&work.branch, 120), style::faint(facts), files.join(", "))?;
+    }
+    print_rest(out, "  ", status.unmerged_count, status.unmerged.len(), "other")?;
+
+    if !status.unreported_checkouts.is_empty() {
+        writeln!(
+            out,
+            "\n{} {}",
+            style::strong("Checkouts that report nothing"),
+            style::faint("(their files are still compared)")
+        )?;
+    }
+    for seen in &status.unreported_checkouts {
+        let facts = format!(
+            "{} · {}",
+            quote(seen.branch.as_deref().unwrap_or("no commits"), 120),
+            count(seen.uncommitted_files, "uncommitted file")
+        );
+        writeln!(out, "  {}  {}", printable(&seen.path.to_string_lossy()), style::faint(facts))?;
+    }
+
+    if site.settings.disabled {
+        writeln!(out, "\n{}", style::caution("AGENTMASH_DISABLE is on here, so nothing is reported."))?;
+    }
+    match faults::since(now - DAY).len() {
+        0 => Ok(()),
+        n => Ok(writeln!(
+            out,
+            "\n{}",
+            style::caution(format!(
+                "Hooks logged {} in the last day; run `agentmash doctor`.",
+                count(n, "fault")
+            ))
+        )?),
+    }
+}
+
+fn print_rest(out: &mut dyn Write, indent: &str, total: usize, shown: usize, noun: &str) -> Result<()> {
+    if total > shown {
+        writeln!(out, "{indent}{}", style::faint(format!("and {}", count(total - shown, noun))))?;
+    }
+    Ok(())
+}
+
+fn print_session(session: &Session, now: i64, show_hints: bool, out: &mut dyn Write) -> Result<()> {
+    let state = match (session.maker, session.presence) {
+        (Maker::Commit, _) => {
+            style::faint(format!("committed {}", quote(session.session_id.trim_start_matches("commit-"), 12)))
+        }
+        (Maker::Person, _) => style::faint("editing by hand"),
+        (Maker::Unknown, _) => style::faint("changed by hand, or by a tool that does not report"),
+        (_, Presence::Working) => style::good("working"),
+        (_, Presence::Idle) => style::caution("idle"),
+        (_, presence) => style::faint(presence.word()),
+    };
+    let agent = session.client.as_deref().map(|id| agents::by_id(id).map_or(id, |agent| agent.name));
+    let agent = agent.map(|name| {
+        format!("{} {}", quote(name, 40), quote(&session.session_id, 200).chars().take(8).collect::<String>())
+    });
+    let facts = [
+        agent,
+        session.git_branch.as_deref().map(|branch| quote(branch, 120)),
+        Some(ago(now - session.last_seen_ts)),
+    ];
+    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    writeln!(out, "\n{}  {state}  {}", style::strong(quote(&session.developer, 80)), style::faint(facts))?;
+    if let Some(hint) = session.task_hint.as_deref().filter(|_| show_hints) {
+        writeln!(out, "  \"{}\"", quote(hint, 110))?;
+    }
+    for file in session.files.iter().take(SHOWN_FILES) {
+        let summary = quote(file.change_summary.as_deref().unwrap_or_default(), 100);
+        let member =
+            file.agent_type.as_deref().map(|name| format!("{}  ", quote(name, 64))).unwrap_or_default();
+        writeln!(out, "  {}  {member}{}", printable(&file.file_path), style::faint(summary))?;
+    }
+    print_rest(out, "  ", session.files.len(), SHOWN_FILES, "more file")
+}

@@ -1,0 +1,93 @@
+//! `agentmash status --watch`
+
+use std::io::{IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use analysis::text::{count, printable};
+use analysis::view::contests::{Contest, Outlook};
+use anstream::{AutoStream, ColorChoice};
+use anyhow::Result;
+
+use super::{Place, style};
+use crate::base::stand_in::StandIn;
+use crate::services::view::survey::{rest_after, snapshot, survey};
+use crate::workspace::site::Site;
+
+const POLL: Duration = Duration::from_millis(250);
+const SHOWN_CONFLICTS: usize = 8;
+
+type Print<'a> = &'a dyn Fn(&Site, &mut dyn Write) -> Result<()>;
+
+/// Shows the conflicts and then what `status` prints, again whenever that changes.
+pub fn run(place: &Place, out: &mut dyn Write, status: Print<'_>) -> Result<()> {
+    let mut shown = None;
+    loop {
+        let began = Instant::now();
+        let (site, frame) = match look(place, status) {
+            Ok(looked) => looked,
+            Err(error) if shown.is_none() => return Err(error),
+            Err(error) => {
+                (None, format!("{} {}\n", style::bad("Out of date:"), printable(&format!("{error:#}"))))
+            }
+        };
+        // A terminal is drawn each time, which also mends it after a change of size.
+        if std::io::stdout().is_terminal() {
+            draw(&frame)?;
+        } else if shown.as_ref() != Some(&frame) {
+            writeln!(out, "{frame}")?;
+            out.flush()?;
+        }
+        shown = Some(frame);
+
+        let last_seq = || site.as_ref().and_then(|(site, _)| site.room.last_seq().ok());
+        let (pause, next) = (POLL.max(began.elapsed()), Instant::now() + rest_after(began));
+        std::thread::sleep(pause);
+        while Instant::now() < next && last_seq() == site.as_ref().map(|(_, seq)| *seq) {
+            std::thread::sleep(POLL);
+        }
+    }
+}
+
+/// The site with the end of its log, and what there is to show.
+///
+/// A copy of the home hears of nothing new, and Ctrl-C would leave it behind, so it lasts for one look.
+fn look(place: &Place, status: Print<'_>) -> Result<(Option<(Site, i64)>, String)> {
+    let stand_in = StandIn::if_needed(&place.checkout()?)?;
+    let (site, mut frame) = (place.surveyed_site()?, Vec::new());
+    let (last_seq, room) = (site.room.last_seq()?, snapshot(&site, &survey(&site)?)?);
+    if room.conflict_count > 0 {
+        writeln!(frame, "{}", style::bad(format!("{} forecast", count(room.conflict_count, "conflict"))))?;
+        for contest in room.contests.items.iter().filter(|it| it.is_conflict()).take(SHOWN_CONFLICTS) {
+            writeln!(frame, "  {}  {}", style::caution(&contest.path), describe(contest))?;
+        }
+        writeln!(frame)?;
+    }
+    status(&site, &mut frame)?;
+    Ok((stand_in.is_none().then_some((site, last_seq)), String::from_utf8(frame)?))
+}
+
+fn describe(contest: &Contest) -> String {
+    let parties = contest.parties.items.iter().filter(|party| party.outlook == Outlook::Conflict);
+    let names: Vec<&str> = parties.map(|party| party.developer.as_str()).collect();
+    let place = match contest.conflicts.first() {
+        Some((first, last)) if first == last => format!("line {first} · "),
+        Some((first, last)) => format!("lines {first}-{last} · "),
+        None => String::new(),
+    };
+    format!("{place}{}", names.join(", "))
+}
+
+/// Lines are cut at the right edge, and moving the cursor down never scrolls, so the top stays in sight on a
+/// terminal of any size. No mode outlasts the frame, so Ctrl-C leaves nothing to restore.
+fn draw(frame: &str) -> Result<()> {
+    let mut screen = String::from("\x1b[?7l\x1b[H");
+    let is_plain = AutoStream::choice(&std::io::stdout()) == ColorChoice::Never;
+    for line in frame.lines().chain(["", style::faint("Watching. Ctrl-C stops.").as_str()]) {
+        let line = if is_plain { anstream::adapter::strip_str(line).to_string() } else { line.to_owned() };
+        screen += &format!("\x1b[2K{line}\r\x1b[B");
+    }
+    screen += "\x1b[J\x1b[?7h";
+    let mut terminal = std::io::stdout().lock();
+    terminal.write_all(screen.as_bytes())?;
+    Ok(terminal.flush()?)
+}

@@ -1,0 +1,299 @@
+//! Managing a room with its key: `rotate`, `revoke`, `secure`, `reconcile`, `diffs`, `audit`, `purge` and `delete`.
+
+use std::io::Write;
+
+use analysis::text::count;
+use anyhow::Result;
+use clap::{Subcommand, ValueEnum};
+use serde_json::{Value, json};
+
+use super::connect::is_key;
+use super::{Connected, shown, site};
+use crate::base::clock;
+use crate::base::failure::failure;
+use crate::base::settings::CONFIG_PATH;
+use crate::frontends::commands::Place;
+use crate::team::{self, config, credentials, exchange};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Give the team's room a new key. The old one works for a grace period
+    Rotate {
+        /// How long the old key still works; 0 ends it now [default: three days]
+        #[arg(long, value_name = "N")]
+        grace_minutes: Option<u32>,
+        /// Commit the new key
+        #[arg(long)]
+        allow_public_key: bool,
+    },
+    /// End old room keys now, or revoke one developer's tokens
+    Revoke {
+        /// Revoke this developer's tokens, and leave the keys alone
+        #[arg(long, value_name = "NAME")]
+        developer: Option<String>,
+    },
+    /// Demand developer tokens, or set how long the room keeps records. Alone, list its tokens
+    Secure {
+        /// With `any`, every write needs a developer token
+        #[arg(value_parser = ["off", "any"])]
+        mode: Option<String>,
+        /// 1 to 365, or `default`
+        #[arg(long, value_name = "DAYS", value_parser = retention)]
+        retention_days: Option<Value>,
+    },
+    /// Show or set whether people hear of overlaps when a turn ends
+    Reconcile {
+        /// `approve` and `auto` both turn the notice on
+        #[arg(value_parser = ["approve", "auto", "off"])]
+        mode: Option<String>,
+    },
+    /// Show or set whether edits' text is streamed to the live view. Each person turns it on for their own
+    Diffs {
+        /// Without this, it shows the setting
+        #[arg(value_parser = ["on", "off"])]
+        mode: Option<String>,
+    },
+    /// Print what has been done to the team's room
+    Audit,
+    /// Delete the room's prompts or its events on every machine, or this machine's copies of files
+    Purge {
+        /// What to delete
+        #[arg(value_enum)]
+        scope: Scope,
+        /// Confirm that this cannot be undone
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Delete the team's room from its server
+    Delete {
+        /// Confirm that this cannot be undone
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Scope {
+    Prompts,
+    Events,
+    Copies,
+}
+
+fn retention(text: &str) -> Result<Value, &'static str> {
+    match text.parse::<u32>() {
+        Ok(days @ 1..=365) => Ok(days.into()),
+        _ if text == "default" => Ok(Value::Null),
+        _ => Err("give a number from 1 to 365, or `default`"),
+    }
+}
+
+pub fn run(place: &Place, command: Command, out: &mut dyn Write) -> Result<()> {
+    match command {
+        Command::Purge { yes: false, .. } | Command::Delete { yes: false } => {
+            Err(failure("this cannot be undone", "Add --yes if you mean it."))
+        }
+        Command::Purge { scope, .. } => purge(place, scope, out),
+        Command::Delete { .. } => delete(&Connected::at(place)?, out),
+        Command::Rotate { grace_minutes, allow_public_key } => {
+            rotate(&Connected::at(place)?, grace_minutes, allow_public_key, out)
+        }
+        Command::Revoke { developer: None } => {
+            let answer = Connected::at(place)?.post("/rooms/revoke", &json!({}))?;
+            Ok(writeln!(out, "Ended {}.", count(number(&answer["revoked"]), "old key"))?)
+        }
+        Command::Revoke { developer: Some(name) } => {
+            let answer = Connected::at(place)?.post("/rooms/tokens/revoke", &json!({ "developer": name }))?;
+            Ok(match number(&answer["revoked"]) {
+                0 => writeln!(out, "That name has no token. `agentmash secure` lists those that have."),
+                revoked => writeln!(out, "Revoked {}.", count(revoked, "token")),
+            }?)
+        }
+        Command::Secure { mode, retention_days } => secure(&Connected::at(place)?, mode, retention_days, out),
+        Command::Reconcile { mode } => reconcile(place, mode, out),
+        Command::Diffs { mode } => diffs(&Connected::at(place)?, mode.map(|mode| mode == "on"), out),
+        Command::Audit => {
+            for entry in Connected::at(place)?.get("/audit")?["entries"].as_array().into_iter().flatten() {
+                let when = entry["ts"].as_i64().map_or_else(|| shown(&entry["ts"]), analysis::time::iso);
+                let facts: Vec<String> = ["action", "actor", "detail"]
+                    .iter()
+                    .filter(|name| !entry[name].is_null())
+                    .map(|name| shown(&entry[name]))
+                    .collect();
+                writeln!(out, "{when}  {}", facts.join("  "))?;
+            }
+            Ok(())
+        }
+    }
+}
+
+fn number(value: &Value) -> usize {
+    value.as_u64().unwrap_or(0) as usize
+}
+
+/// One of the room's settings, after changing it if a value is given.
+fn setting(connected: &Connected, name: &str, value: Option<Value>) -> Result<Value> {
+    let Some(value) = value else { return Ok(connected.get("/rooms/self")?[name].take()) };
+    let mut answer = connected.post("/rooms/settings", &json!({ name: value }))?;
+    // The change is made. If this copy cannot learn of it now, the sync process brings it.
+    let _ = exchange::once(&connected.site, &connected.link, None);
+    Ok(answer[name].take())
+}
+
+fn diffs(connected: &Connected, wanted: Option<bool>, out: &mut dyn Write) -> Result<()> {
+    let site = &connected.site;
+    // Taking consent back must not wait on the server.
+    if wanted == Some(false) {
+        team::diffs::set_consent(&site.room, false)?;
+    }
+    let is_on = setting(connected, "stream_diffs", wanted.map(Value::from))? == true;
+    if wanted == Some(true) {
+        team::diffs::set_consent(&site.room, true)?;
+    }
+    let state = match (is_on, team::diffs::has_consent(site)?, site.settings.team.stream_diffs) {
+        (false, ..) => "off: no code leaves anyone's machine.",
+        (true, true, _) => {
+            "on: the text of each of your edits is streamed, masked and never stored. A teammate's is once they \
+             run `agentmash diffs on` too."
+        }
+        (true, false, true) => "on in the room, and off for you until you run `agentmash diffs on`.",
+        (true, false, false) => "on in the room, and off for you by AGENTMASH_DIFFS or `stream_diffs`.",
+    };
+    Ok(writeln!(out, "Diffs are {state}")?)
+}
+
+fn rotate(
+    connected: &Connected,
+    grace_minutes: Option<u32>,
+    allow_public_key: bool,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let Connected { site, link, server } = connected;
+    let answer = connected.post(
+        "/rooms/rotate",
+        &grace_minutes.map_or(json!({}), |minutes| json!({ "grace_minutes": minutes })),
+    )?;
+    let rotated = link.rotated(
+        answer["room"].as_str().filter(|key| is_key(key)).ok_or_else(|| server.garbled())?.to_owned(),
+    );
+    // The key is shown before anything else can fail, since the server will not tell it again.
+    writeln!(out, "The room has a new key. Teammates run:\n  agentmash join {}", rotated.join_link())?;
+    if !link.is_guest {
+        credentials::set_link(&site.home, &site.room.id, &rotated)?;
+    }
+    match number(&answer["grace_minutes"]) {
+        0 => writeln!(out, "The old key has stopped working.")?,
+        _ => writeln!(
+            out,
+            "The old key works until {}, or until you run `agentmash revoke`.",
+            shown(&answer["previous_expires_at"])
+        )?,
+    }
+    writeln!(
+        out,
+        "API and developer tokens still work. If the key leaked, review `agentmash token list` and `agentmash secure`."
+    )?;
+    if config::set(&site.checkout().top, &[("room", allow_public_key.then_some(rotated.key.as_str()))])? {
+        writeln!(
+            out,
+            "Commit {CONFIG_PATH}, which {}.",
+            if allow_public_key { "holds the new key" } else { "no longer holds a key" }
+        )?;
+    }
+    Ok(())
+}
+
+fn secure(
+    connected: &Connected,
+    mode: Option<String>,
+    retention_days: Option<Value>,
+    out: &mut dyn Write,
+) -> Result<()> {
+    if let Some(days) = retention_days {
+        match setting(connected, "retention_days", Some(days))? {
+            Value::Null => writeln!(out, "Records are kept for the server's default time.")?,
+            days => writeln!(out, "Records are kept for {}.", count(number(&days), "day"))?,
+        }
+    }
+    mode.map(|mode| setting(connected, "token_mode", Some(mode.into()))).transpose()?;
+    let answer = connected.get("/rooms/tokens")?;
+    match answer["token_mode"].as_str() {
+        Some("off") => writeln!(out, "Anyone with the room key writes under any name.")?,
+        _ => writeln!(
+            out,
+            "Writing takes a developer token, which each person gets with `agentmash login --room`."
+        )?,
+    }
+    for token in answer["tokens"].as_array().into_iter().flatten() {
+        let state = if token["revoked"] == true {
+            "revoked".to_owned()
+        } else {
+            format!("last used {}", shown(&token["last_used"]))
+        };
+        writeln!(out, "  {}  {state}", shown(&token["developer"]))?;
+    }
+    Ok(())
+}
+
+/// Without a server, the repository's config is the room's setting.
+fn reconcile(place: &Place, mode: Option<String>, out: &mut dyn Write) -> Result<()> {
+    let site = site(place)?;
+    let is_on = match (&site.link, mode) {
+        (Some(_), mode) => setting(&Connected::of(site)?, "reconcile_mode", mode.map(Value::from))? != "off",
+        (None, Some(mode)) => {
+            config::set(&place.project()?.top, &[("reconcile_mode", Some(&mode))]).map(|_| mode != "off")?
+        }
+        (None, None) => site.settings.overlap_notice,
+    };
+    Ok(writeln!(out, "The overlap notice is {}.", if is_on { "on" } else { "off" })?)
+}
+
+fn purge(place: &Place, scope: Scope, out: &mut dyn Write) -> Result<()> {
+    let (site, now) = (site(place)?, clock::now());
+    if scope != Scope::Prompts {
+        let erased = count(crate::observe::lost::erase_copies(&site)?, "uncommitted file");
+        writeln!(out, "Deleted this machine's copies of {erased}.")?;
+    }
+    if scope == Scope::Copies {
+        return Ok(());
+    }
+    let (name, noun) = if scope == Scope::Prompts { ("prompts", "prompt text") } else { ("events", "event") };
+    let here = |room: &crate::store::room::Room| {
+        let erased = if scope == Scope::Prompts { room.purge_prompts(now) } else { room.purge_events(now) }?;
+        room.tidy().map(|()| erased)
+    };
+    let is_unrelated = site.link.is_none() && site.settings.team.is_from_environment;
+    if is_unrelated || team::named_server(&site.settings).is_none() {
+        return Ok(writeln!(
+            out,
+            "Deleted {} from the room on this machine.",
+            count(here(&site.room)?, noun)
+        )?);
+    }
+    let connected = Connected::of(site)?;
+    let answer = connected.post("/rooms/purge", &json!({ "scope": name }))?;
+    here(&connected.site.room)?;
+    let others = match exchange::once(&connected.site, &connected.link, None)
+        .and_then(|_| team::state::State::of(&connected.site.room))?
+        .legacy
+    {
+        true => "This server cannot tell other machines, so their copies stay until they expire.",
+        false => "Other machines delete theirs when they next sync.",
+    };
+    Ok(writeln!(
+        out,
+        "Deleted {} from the server, and this machine's copies. {others}",
+        count(number(&answer["affected"]), noun)
+    )?)
+}
+
+fn delete(connected: &Connected, out: &mut dyn Write) -> Result<()> {
+    let (answer, site) = (connected.server.delete("/rooms")?, &connected.site);
+    // The key stays, because it still opens the audit trail.
+    site.room.write(|| site.room.leave_server())?;
+    writeln!(
+        out,
+        "Deleted the room and {}. `agentmash audit` still works for a while.",
+        count(number(&answer["events_removed"]), "event")
+    )?;
+    Ok(writeln!(out, "`agentmash leave` goes back to the room on this machine.")?)
+}

@@ -1,0 +1,291 @@
+//! `agentmash init --server`, `agentmash join` and `agentmash login --room`.
+
+use std::io::Write;
+
+use analysis::text::quote;
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{Connected, shown, site};
+use crate::base::failure::failure;
+use crate::base::home::{Home, env};
+use crate::base::settings::CONFIG_PATH;
+use crate::frontends::commands::{Place, init, style, takeover};
+use crate::team::http::{PATIENCE, Refusal, Server, is_loopback};
+use crate::team::{self, Link, config, credentials, exchange};
+
+#[derive(clap::Args)]
+pub struct ServerArgs {
+    /// The team server [default: AGENTMASH_SERVER]. `init` creates a room there, which off loopback takes AGENTMASH_ADMIN_TOKEN
+    #[arg(long, value_name = "URL")]
+    server: Option<String>,
+    /// Commit the room key too, so that anyone who can read the repository can read and write the room
+    #[arg(long)]
+    allow_public_key: bool,
+}
+
+impl ServerArgs {
+    fn url(&self) -> Option<String> {
+        self.server.clone().or_else(|| env("AGENTMASH_SERVER")).map(|url| address(&url).to_owned())
+    }
+}
+
+/// Join a team's room, and set this repository up as `init` does
+#[derive(clap::Args)]
+pub struct JoinArgs {
+    /// The join link, or the room key [default: the key in the repository's settings]
+    #[arg(value_name = "LINK")]
+    link: Option<String>,
+    #[command(flatten)]
+    server: ServerArgs,
+    #[command(flatten)]
+    setup: init::Setup,
+}
+
+pub fn is_key(text: &str) -> bool {
+    let is_tail = |tail: &str| {
+        (16..=64).contains(&tail.len())
+            && tail.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    };
+    text.strip_prefix("mash_").is_some_and(is_tail)
+}
+
+pub fn address(url: &str) -> &str {
+    url.trim().trim_end_matches('/')
+}
+
+/// A room that exists on a server, and has not been written into the repository yet.
+pub struct Found {
+    link: Link,
+    label: Option<String>,
+    needs_token: bool,
+}
+
+fn look_up(url: &str, key: &str) -> Result<Found> {
+    let server = Server::at(url)?.with("x-agentmash-room", key);
+    let room = server.get("/rooms/self", PATIENCE)?;
+    let room_ref = room["room_ref"].as_str().ok_or_else(|| server.garbled())?;
+    Ok(Found {
+        link: Link::new(url, Some(quote(room_ref, 80)), key.to_owned()),
+        label: room["label"].as_str().map(|label| quote(label, 80)),
+        needs_token: room["token_mode"].as_str().is_some_and(|mode| mode != "off"),
+    })
+}
+
+/// For `init --server`: the repository's room on that server, which is created unless there is one already.
+/// A key that the repository's settings hold is adopted, so that teammates who have it need no new one.
+pub fn find_or_create(
+    place: &Place,
+    args: &ServerArgs,
+    label: Option<&str>,
+    force: bool,
+) -> Result<Option<Found>> {
+    let Some(url) = &args.url() else { return Ok(None) };
+    let (url, folder, site) = (url.as_str(), place.project()?.folder_name(), site(place)?);
+    let label = label.or(site.settings.label.as_deref()).unwrap_or(&folder);
+    let is_named = team::named_server(&site.settings) == Some(url);
+    let accepted = site.link.as_ref().filter(|link| link.url == url).map(|link| &link.key);
+    let known = accepted.or(site.settings.team.key.as_ref().filter(|_| is_named)).filter(|_| !force);
+    match known {
+        Some(key) => return look_up(url, key).map(Some),
+        None if is_named && !force && site.settings.team.room_ref.is_some() => {
+            let fix = "Ask a teammate for its link and run `agentmash join LINK`, or add --force to start another room.";
+            return Err(failure("the repository already names a room on that server", fix));
+        }
+        None => (),
+    }
+    let admin = env("AGENTMASH_ADMIN_TOKEN");
+    let server = admin
+        .iter()
+        .fold(Server::at(url)?, |server, token| server.with("authorization", &format!("Bearer {token}")));
+    let adopted = site.settings.team.key.as_ref().filter(|key| admin.is_some() && !force && is_key(key));
+    let created =
+        server.post("/rooms", &json!({ "label": label, "room": adopted }), PATIENCE).map_err(|error| {
+            match Refusal::of(&error) {
+                Some(Refusal { status: 401 | 403, .. }) => failure(
+                    error,
+                    "Set AGENTMASH_ADMIN_TOKEN to the server's admin token, then run the command again.",
+                ),
+                _ => error,
+            }
+        })?;
+    look_up(url, created["room"].as_str().filter(|key| is_key(key)).ok_or_else(|| server.garbled())?)
+        .map(Some)
+}
+
+/// Names the room in the repository, accepts it on this machine, and catches up with it.
+pub fn settle(place: &Place, found: Found, args: &ServerArgs, out: &mut dyn Write) -> Result<()> {
+    let (before, Found { link, label, needs_token }) = (site(place)?, found);
+    // Settings may still name one of the room's former keys, which must not take the place of this one.
+    let link = match credentials::link_of(&before.home, &before.room.id)? {
+        Some(old) if old.url == link.url && old.room_ref == link.room_ref => {
+            if old.key == link.key {
+                old
+            } else {
+                old.rotated(link.key)
+            }
+        }
+        _ => link,
+    };
+    // A key that is committed already stays, and one for another room goes.
+    let commits_key = args.allow_public_key || before.settings.team.is_committed(&link.key);
+    let names_this_room = before.settings.team.room_ref == link.room_ref;
+    let mut members = vec![("url", Some(link.url.as_str())), ("room_ref", link.room_ref.as_deref())];
+    members.extend(
+        (commits_key || !names_this_room).then_some(("room", commits_key.then_some(link.key.as_str()))),
+    );
+    members.extend(
+        label.as_deref().filter(|_| before.settings.label.is_none()).map(|label| ("label", Some(label))),
+    );
+    let changed = config::set(&before.checkout().top, &members)?;
+    team::accept(&before.home, &before.room, link.clone())?;
+
+    let connected = Connected::at(place).map_err(|_| {
+        failure(
+            "a variable or a .env file names another server or room than the one just joined",
+            "`agentmash doctor` shows where. Remove that setting.",
+        )
+    })?;
+    let connected = if needs_token && connected.link.token.is_none() {
+        log_in(connected, None, out).and_then(|()| Connected::at(place))?
+    } else {
+        connected
+    };
+    takeover::outbox(&connected.site, out)?;
+    exchange::once(&connected.site, &connected.link, None)?;
+
+    writeln!(
+        out,
+        "\nThis machine now shares {} through {}.",
+        style::strong(label.as_deref().unwrap_or("the room")),
+        link.url
+    )?;
+    let prompts = if connected.site.settings.share_hints {
+        "the start of each prompt (AGENTMASH_HINTS=0 keeps that out)"
+    } else {
+        "no prompts"
+    };
+    let code = match team::diffs::has_consent(&connected.site)? {
+        true => "You have also let it stream the text of your edits, masked (AGENTMASH_DIFFS=0 stops that).",
+        false => "It sends no code, unless you run `agentmash diffs on` yourself.",
+    };
+    writeln!(out, "It sends file, branch and symbol names, line ranges, and {prompts}. {code}")?;
+    if !link.url.starts_with("https:") && !is_loopback(&link.url) {
+        writeln!(
+            out,
+            "{}",
+            style::caution(
+                "The address is plain http, so anyone on the way can read the key and the records."
+            )
+        )?;
+    }
+    if changed {
+        writeln!(
+            out,
+            "Commit {CONFIG_PATH}, which now names the room{}.",
+            if commits_key { " and holds its key" } else { "" }
+        )?;
+    }
+    Ok(writeln!(
+        out,
+        "Teammates run this, with a link that is a secret:\n  agentmash join {}",
+        link.join_link()
+    )?)
+}
+
+pub fn join(place: &Place, args: &JoinArgs, out: &mut dyn Write) -> Result<()> {
+    place.project()?;
+    let site = site(place)?;
+    let (named, server) = (team::named_server(&site.settings), args.server.url());
+    let (url, key) = match args.link.as_deref().map(address) {
+        Some(given) if given.starts_with("rm_") => {
+            return Err(failure(
+                "that is the room's public name, which opens nothing",
+                "Ask a teammate for the join link.",
+            ));
+        }
+        Some(given) => match given.rsplit_once("/r/") {
+            Some((url, key)) => (Some(url), key.split(['?', '#', '/']).next()),
+            None => (server.as_deref().or(named), Some(given)),
+        },
+        None => {
+            let accepted = site
+                .link
+                .as_ref()
+                .filter(|link| site.settings.team.key.as_ref().is_none_or(|key| link.has_had(key)));
+            let key = accepted.map(|link| link.key.as_str()).or(site.settings.team.key.as_deref());
+            (named.or(server.as_deref()), key)
+        }
+    };
+    let how =
+        "Ask a teammate for the link that `agentmash init --server` printed, and run `agentmash join LINK`.";
+    let key = key.ok_or_else(|| failure("the repository's settings hold no room key", how))?;
+    if !is_key(key) {
+        return Err(failure("that is not a join link or a room key", how));
+    }
+    let found = look_up(
+        url.ok_or_else(|| {
+            failure(
+                "a room key alone does not say which server it is for",
+                "Give the whole link, or add --server URL.",
+            )
+        })?,
+        key,
+    )?;
+    init::set_up(place, &args.setup, found.label.as_deref(), out)?;
+    settle(place, found, &args.server, out)
+}
+
+/// Gets a developer token, after which the server files this machine's records under that name.
+pub fn log_in(connected: Connected, developer: Option<&str>, out: &mut dyn Write) -> Result<()> {
+    let developer = developer.map_or_else(|| connected.site.developer(), str::to_owned);
+    let server = Server::of(&Link { token: None, ..connected.link.clone() })?;
+    let answer = server.post("/rooms/tokens", &json!({ "developer": developer, "alias": developer }), PATIENCE).map_err(|error| match Refusal::of(&error) {
+        Some(Refusal { status: 409, .. }) => {
+            let fix = "Set AGENTMASH_TOKEN to that token, free the name with `agentmash revoke --developer NAME`, or choose another with `agentmash login --room --developer NAME`.";
+            failure(format!("{developer} already has a token in this room"), fix)
+        }
+        _ => error,
+    })?;
+    let Value::String(token) = &answer["token"] else { return Err(server.garbled()) };
+    credentials::set_token(&connected.site.home, &connected.link, token, &developer)?;
+    Ok(writeln!(out, "This machine now writes to the room as {}.", shown(&answer["developer"]))?)
+}
+
+/// The token is revoked as well as forgotten, since its name could otherwise never be had again.
+fn log_out(home: &Home, link: &Link, out: &mut dyn Write) -> Result<()> {
+    let Some(developer) = credentials::forget_token(home, link)? else { return Ok(()) };
+    let revoke =
+        |server: Server| server.post("/rooms/tokens/revoke", &json!({ "developer": developer }), PATIENCE);
+    Ok(match Server::of(link).and_then(revoke) {
+        Ok(_) => writeln!(out, "Your developer token is revoked."),
+        Err(_) => writeln!(
+            out,
+            "Your developer token is forgotten, but the server did not revoke it. A teammate can, with \
+             `agentmash revoke --developer {}`.",
+            quote(&developer, 200)
+        ),
+    }?)
+}
+
+/// Goes back to the room on this machine alone. What came from the server is forgotten, since it would go stale.
+pub fn leave(place: &Place, out: &mut dyn Write) -> Result<()> {
+    let site = site(place)?;
+    let joined = credentials::link_of(&site.home, &site.room.id)?.or(site.link.clone());
+    if joined.is_none() && team::named_server(&site.settings).is_none() {
+        return Ok(writeln!(out, "This repository has no team server, so there is nothing to leave.")?);
+    }
+    let changed = site.settings.configured
+        && config::set(&site.checkout().top, &[("url", None), ("room", None), ("room_ref", None)])?;
+    credentials::forget_link(&site.home, &site.room.id)?;
+    site.room.write(|| team::part(&site.room))?;
+    writeln!(out, "This machine no longer sends to a server, or follows one, for this repository.")?;
+    joined.map_or(Ok(()), |link| log_out(&site.home, &link, out))?;
+    if changed {
+        writeln!(
+            out,
+            "{CONFIG_PATH} no longer names the room. Commit that only if the whole team is leaving."
+        )?;
+    }
+    Ok(())
+}

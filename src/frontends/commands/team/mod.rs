@@ -1,0 +1,67 @@
+//! The commands that talk to a team server.
+
+pub mod admin;
+pub mod connect;
+pub mod sync;
+pub mod token;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::Place;
+use crate::base::failure::failure;
+use crate::team::http::{PATIENCE, Server};
+use crate::team::{self, Link};
+use crate::workspace::site::{Site, settings_of};
+
+fn site(place: &Place) -> Result<Site> {
+    let checkout = place.checkout()?;
+    let settings = settings_of(&checkout)?;
+    Site::open_carefully(checkout, settings)
+}
+
+/// A checkout whose server has been accepted.
+pub struct Connected {
+    site: Site,
+    link: Link,
+    server: Server,
+}
+
+impl Connected {
+    pub fn at(place: &Place) -> Result<Self> {
+        Self::of(site(place)?)
+    }
+
+    fn of(site: Site) -> Result<Self> {
+        let Some(link) = site.link.clone() else {
+            return Err(match team::named_server(&site.settings) {
+                Some(_) => failure(
+                    "this machine has not accepted the server that the repository names",
+                    team::how_to_accept(&site.settings),
+                ),
+                None => failure(
+                    "this repository has no team server",
+                    "Create a room with `agentmash init --server URL`, or run `agentmash join LINK`.",
+                ),
+            });
+        };
+        Ok(Self { server: Server::of(&link)?, link, site })
+    }
+
+    fn get(&self, route: &str) -> Result<Value> {
+        self.server.get(route, PATIENCE)
+    }
+
+    fn post(&self, route: &str, body: &Value) -> Result<Value> {
+        self.server.post(route, body, PATIENCE)
+    }
+}
+
+/// A field of a server's answer, fit for a terminal.
+fn shown(value: &Value) -> String {
+    match value {
+        Value::Null => "never".to_owned(),
+        Value::String(text) => analysis::text::quote(text, 200),
+        other => analysis::text::cut(&analysis::text::printable(&other.to_string()), 200),
+    }
+}

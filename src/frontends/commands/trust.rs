@@ -1,0 +1,52 @@
+//! `agentmash trust`
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::Place;
+use super::rules::print_rule;
+use crate::base::home::Home;
+use crate::services::rules::checked;
+use crate::services::rules::trust::Trust;
+use crate::workspace::site::settings_of;
+
+/// Let this repository's rules, as they are now, run on this machine
+#[derive(clap::Args)]
+pub struct Args {
+    /// Take back everything that was accepted in this repository
+    #[arg(long)]
+    revoke: bool,
+}
+
+pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+    let checkout = place.checkout()?;
+    let trust = Trust::of(&Home::find()?, &checkout);
+    if args.revoke {
+        let said = if trust.revoke()? {
+            "This repository's rules no longer run."
+        } else {
+            "Nothing was trusted here."
+        };
+        return Ok(writeln!(out, "{said}")?);
+    }
+    let Some(written) = settings_of(&checkout)?.rules else {
+        return Ok(writeln!(out, "This repository has no rules, so there is nothing to trust.")?);
+    };
+    let rules = checked(&written)?;
+    rules.iter().try_for_each(|rule| print_rule(rule, out))?;
+    trust.accept(&written)?;
+    trust.note_seen(&checkout.top, &written)?;
+    writeln!(
+        out,
+        "\nTrusted {}. A rule that is added or changed needs `agentmash trust` again.",
+        analysis::text::count(rules.len(), "rule")
+    )?;
+    if rules.iter().any(|rule| rule.run.is_some()) {
+        writeln!(
+            out,
+            "Their commands run as you, outside any agent's sandbox. A script that one calls can change unnoticed."
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! `agentmash watch`
+//!
+//! An event only says when to look. What changed, and whose change it is, comes from the same comparison of the
+//! working tree that a hook starts, so a lost event loses nothing and an agent's edit is never counted twice.
+
+mod folders;
+
+use std::io::Write;
+
+use analysis::forecast::Verdict;
+use analysis::record::{Kind, Maker};
+use analysis::text::{printable, quote};
+use analysis::time::MINUTE;
+use anyhow::Result;
+
+use self::folders::Folders;
+use super::{Place, check, style};
+use crate::base::failure::failure;
+use crate::base::settings::Settings;
+use crate::base::{clock, faults};
+use crate::observe::{self, saves};
+use crate::workspace::site::Site;
+
+/// The most records that are searched for one round's reports.
+const MOST_RECORDS: u32 = 5000;
+
+/// Report your own saves as they happen. Teammates then see your work before you commit it
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(place: &Place, out: &mut dyn Write) -> Result<()> {
+    let mut site = place.surveyed_site()?;
+    require_sharing(&site)?;
+    let only_one = site.home.lock_file(&format!("{}-watch", site.id))?;
+    if only_one.try_lock().is_err() {
+        return Err(failure(
+            format!("{} is being watched already", site.checkout().top.display()),
+            "Leave the other `agentmash watch` running, or stop it first.",
+        ));
+    }
+    let mut folders = Folders::watch(site.checkout())?;
+    let _claim = saves::claim(&site)?;
+    let (began, mut printed) = (clock::now(), site.room.last_seq()?);
+    writeln!(
+        out,
+        "Watching {} and reporting saves as {}. Press Ctrl-C to stop.",
+        style::strong(printable(&site.checkout().top.to_string_lossy())),
+        style::strong(site.developer())
+    )?;
+    loop {
+        out.flush()?;
+        folders.wait(&site)?;
+        // HEAD, trunk and the settings may all have changed.
+        let checkout = site.checkout().clone();
+        site = Site::open(checkout.clone(), Settings::of(&checkout))?;
+        require_sharing(&site)?;
+        // The next save tries again, so a busy room or a git in mid-step is no reason to stop.
+        if let Err(error) = observe::survey(&site, None).and_then(|()| site.room.tidy()) {
+            writeln!(
+                anstream::stderr(),
+                "{} {}",
+                style::caution("warning:"),
+                printable(&format!("{error:#}"))
+            )?;
+            faults::fault(error);
+        }
+        crate::team::daemon::wake(&site, None)?;
+        printed = print_reports(&site, began, printed, out)?;
+    }
+}
+
+fn require_sharing(site: &Site) -> Result<()> {
+    site.settings.require_enabled()?;
+    if !site.settings.share_worktree {
+        let cause = "sharing the working tree's changes is switched off here";
+        return Err(failure(cause, "Set AGENTMASH_WORKTREE=1, then run this again."));
+    }
+    Ok(())
+}
+
+/// Prints what was reported of this checkout after the record numbered `printed`, and gives the last number seen.
+fn print_reports(site: &Site, began: i64, printed: i64, out: &mut dyn Write) -> Result<i64> {
+    let mut records = site.room.window(began - MINUTE, MOST_RECORDS)?;
+    records.retain(|(seq, _)| *seq > printed);
+    records.sort_by_key(|(seq, _)| *seq);
+    for (_, record) in &records {
+        let is_ours = record.checkout_id.as_ref() == Some(&site.id) && record.owner().is_none();
+        let Some(path) = record.file_path.clone().filter(|_| is_ours && record.event_type == Kind::Edit)
+        else {
+            continue;
+        };
+        let mut facts = quote(record.change_summary.as_deref().unwrap_or_default(), 100);
+        facts.extend(record.git_branch.as_deref().map(|branch| format!(" · {}", quote(branch, 120))));
+        writeln!(out, "{}  {}", printable(&path), style::faint(facts))?;
+        if record.maker() == Maker::Person {
+            let file = crate::collisions::checking::examine(
+                site,
+                &crate::workspace::caller::Caller::of_command(site)?,
+                path,
+            )?;
+            for holder in file.holders.iter().filter(|holder| holder.verdict == Verdict::Conflict) {
+                check::text::print_holder(holder, file.line_count, site.settings.share_hints, out)?;
+            }
+        }
+    }
+    Ok(records.last().map_or(printed, |(seq, _)| *seq))
+}

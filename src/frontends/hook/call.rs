@@ -1,0 +1,343 @@
+//! One hook call: who is acting, and in which checkouts.
+
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use agents::{Agent, Kind as MomentKind, Moment, Tool};
+use analysis::edit::Change;
+use analysis::record::{Kind, Record};
+use analysis::shell::{self, Effect};
+use analysis::text;
+use analysis::time::MINUTE;
+use anyhow::Result;
+use githook::{Checkout, resolve_links};
+
+use super::guard::Guard;
+use super::whereabouts::Whereabouts;
+use crate::base::home::env;
+use crate::base::settings::Settings;
+use crate::base::{clock, faults};
+use crate::observe;
+use crate::services::worker::{self, Job};
+use crate::store::room::{Actor, Origin, Task, aliases};
+use crate::workspace::nested;
+use crate::workspace::site::Site;
+
+/// A report, which the agent does not wait on for advice, gets at least this long.
+const REPORT_BUDGET_MS: u64 = 2500;
+
+pub struct Call<'a> {
+    pub agent: &'static Agent,
+    pub moment: &'a Moment,
+    /// What relative paths start from.
+    pub cwd: PathBuf,
+    /// When the hook began, by the clock that files are stamped with.
+    pub began: i64,
+    /// A worker is handling the event. Nobody hears its answer, so nothing may be noted as said.
+    pub is_late: bool,
+    /// The checkout that the session is in, if any, and then the others that this call has met.
+    sites: RefCell<Vec<Rc<Site>>>,
+    has_home: bool,
+    surveys: RefCell<Vec<Rc<Site>>>,
+    checks_branches: Cell<bool>,
+    guard: &'a Guard,
+}
+
+/// A file in a checkout that agentmash follows.
+#[derive(Clone)]
+pub struct Target {
+    pub site: Rc<Site>,
+    pub path: String,
+}
+
+impl<'a> Call<'a> {
+    pub fn open(
+        agent: &'static Agent,
+        moment: &'a Moment,
+        Whereabouts { began, cwd, home }: Whereabouts,
+        guard: &'a Guard,
+        is_late: bool,
+    ) -> Result<Self> {
+        let mut sites = Vec::new();
+        if let Some((checkout, settings)) = home {
+            let is_awaited = matches!(
+                moment.kind,
+                MomentKind::BeforeTool(_) | MomentKind::Prompt(_) | MomentKind::SessionStart(_)
+            );
+            if !is_late {
+                guard.allow(Duration::from_millis(if is_awaited {
+                    settings.timeout_ms
+                } else {
+                    settings.timeout_ms.max(REPORT_BUDGET_MS)
+                }));
+            }
+            sites.push(Rc::new(Site::open(checkout, settings)?));
+        }
+        let (has_home, surveys, checks_branches) = (!sites.is_empty(), RefCell::default(), Cell::new(false));
+        Ok(Self {
+            agent,
+            moment,
+            cwd,
+            began,
+            is_late,
+            sites: RefCell::new(sites),
+            has_home,
+            surveys,
+            checks_branches,
+            guard,
+        })
+    }
+
+    /// When to stop waiting for a server, which leaves time to look at what this machine knows.
+    pub fn server_deadline(&self) -> Instant {
+        Instant::now() + self.deadline().saturating_duration_since(Instant::now()) * 3 / 4
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.guard.deadline()
+    }
+
+    pub fn has_time_to_spare(&self) -> bool {
+        self.guard.has_time_to_spare()
+    }
+
+    /// The checkout that the session is in. Without one, there is nothing to do.
+    pub fn home(&self) -> Option<Rc<Site>> {
+        if !self.has_home {
+            faults::skipped(format!("{} is not in a git repository", self.cwd.display()));
+        }
+        self.sites.borrow().first().filter(|_| self.has_home).cloned()
+    }
+
+    /// The site of a checkout that this session may report in: a worktree of its own repository, a submodule or
+    /// other repository inside one, or any repository that has been set up.
+    pub fn site_of(&self, checkout: Checkout) -> Result<Option<Rc<Site>>> {
+        if let Some(known) = self.sites.borrow().iter().find(|site| *site.checkout() == checkout) {
+            return Ok(Some(known.clone()));
+        }
+        let home = self.sites.borrow().first().filter(|_| self.has_home).cloned();
+        let is_sibling = home.is_none_or(|home| home.checkout().common_dir == checkout.common_dir);
+        let outer = self.home_around(&checkout);
+        let folder = outer.as_ref().and_then(|outer| outer.checkout().relative(&checkout.top));
+        if let Some((outer, folder)) = outer.as_ref().zip(folder.as_ref())
+            && !aliases::has_room(&outer.home, &checkout)
+            && !self.works_in(&checkout.top)
+            && outer.repo.is_excluded(&format!("{folder}/any"))?
+        {
+            // Using a dependency is no work in it.
+            return Ok(None);
+        }
+        let settings = Settings::of(&checkout);
+        if settings.disabled || !(is_sibling || outer.is_some() || settings.configured) {
+            return Ok(None);
+        }
+        let site = Rc::new(Site::open(checkout, settings)?);
+        self.sites.borrow_mut().push(site.clone());
+        Ok(Some(site))
+    }
+
+    /// The session's own site, if `checkout` is nested in its repository.
+    fn home_around(&self, checkout: &Checkout) -> Option<Rc<Site>> {
+        let home = self.sites.borrow().first().filter(|_| self.has_home).cloned()?;
+        (home.checkout() != checkout && nested::is_within(checkout, home.checkout())).then_some(home)
+    }
+
+    /// Whether this call may change files under `top`, as against reading, running or throwing away what is there.
+    fn works_in(&self, top: &Path) -> bool {
+        let script = match self.moment.kind.tool() {
+            Some(Tool::Read { .. }) => return false,
+            Some(Tool::Shell { command, .. }) => {
+                shell::analyse(command, &self.cwd, std::env::home_dir().as_deref())
+            }
+            _ => return true,
+        };
+        let writes = observe::writes::writes(&script);
+        let written = writes.iter().filter(|write| write.change != Change::Delete).map(|write| &write.path);
+        script.effect != Effect::ReadOnly
+            && written.chain(&script.dirs).any(|path| resolve_links(path).starts_with(top))
+    }
+
+    /// A site for each other room that knows this session from a checkout nested in its own.
+    pub fn nested_sites(&self, home: &Site) -> Result<Vec<Rc<Site>>> {
+        let session_id = text::cut(&self.moment.session_id, 200);
+        let (mut waiting, mut found) = (nested::visited(&home.room, &session_id)?, Vec::<Rc<Site>>::new());
+        while let Some(top) = waiting.pop() {
+            // Trouble in one of them must not cost the session its own room.
+            let opened = Checkout::at(&top).map_or(Ok(None), |checkout| self.site_of(checkout));
+            let Some(site) = opened.map_err(faults::fault).ok().flatten() else { continue };
+            if site.room.id != home.room.id && found.iter().all(|known| known.room.id != site.room.id) {
+                waiting.extend(nested::visited(&site.room, &session_id)?);
+                found.push(site);
+            }
+        }
+        Ok(found)
+    }
+
+    /// An actor of the session's own room, and then the same actor in each nested room that knows it.
+    pub fn everywhere(&self, home: &Rc<Site>, actor: &Actor) -> Result<Vec<(Rc<Site>, Actor)>> {
+        let mut all = vec![(home.clone(), actor.clone())];
+        for site in self.nested_sites(home)? {
+            all.extend(
+                site.room.actor(&actor.session_id, actor.agent_id.as_deref())?.map(|actor| (site, actor)),
+            );
+        }
+        Ok(all)
+    }
+
+    /// The site of a checkout that the room of `home` knows by this id, if it is still there.
+    pub fn site_by_id(&self, home: &Rc<Site>, id: &str) -> Result<Option<Rc<Site>>> {
+        if id == home.id {
+            return Ok(Some(home.clone()));
+        }
+        let checkout = home
+            .room
+            .checkouts()?
+            .into_iter()
+            .find(|(known, _)| known == id)
+            .and_then(|(_, top)| Checkout::at(&top));
+        Ok(checkout.map(|checkout| self.site_of(checkout)).transpose()?.flatten())
+    }
+
+    /// The file that a write to `path` would change, or why agentmash does not follow it.
+    pub fn target(&self, path: &Path) -> Result<Result<Target, &'static str>> {
+        let full = resolve_links(&self.cwd.join(path));
+        let Some(checkout) = full.parent().and_then(Checkout::containing) else {
+            return Ok(Err("is outside any repository"));
+        };
+        let Some(path) = checkout.relative(&full) else {
+            return Ok(Err("is inside .git, or its name is not UTF-8"));
+        };
+        let Some(site) = self.site_of(checkout)? else {
+            return Ok(Err("is in another repository"));
+        };
+        Ok(if site.ignores(&path)? { Err("is ignored") } else { Ok(Target { site, path }) })
+    }
+
+    /// A file of the checkout at `top` as the session would name it.
+    pub fn shown(&self, top: &Path, path: &str) -> String {
+        let (full, sites) = (top.join(path), self.sites.borrow());
+        let within = sites.first().filter(|_| self.has_home).and_then(|home| home.checkout().relative(&full));
+        within.unwrap_or_else(|| full.to_string_lossy().into_owned())
+    }
+
+    /// The acting session or subagent in a site's room. A sign of life goes into the log once a minute.
+    pub fn actor(&self, site: &Site) -> Result<Actor> {
+        let (session_id, agent_id) = (
+            text::cut(&self.moment.session_id, 200),
+            self.moment.agent_id.as_deref().map(|id| text::cut(id, 200)),
+        );
+        let now = clock::now();
+        if let Some(actor) =
+            site.room.actor(&session_id, agent_id.as_deref())?.filter(|actor| is_current(actor, now))
+        {
+            return Ok(actor);
+        }
+        if let Some(home) = self.home_around(site.checkout()) {
+            self.actor(&home)?;
+            nested::admit(&home, site, &session_id, agent_id.as_deref())?;
+            observe::nested::note(&home, Vec::from_iter(home.checkout().relative(&site.checkout().top)))?;
+        }
+        let actor = self.sign_in(site, &session_id, agent_id.as_deref())?;
+        // The session still stands behind its work in a nested repository while it is busy elsewhere.
+        for inner in self.nested_sites(site)? {
+            if inner.room.presence(&session_id, now)?.is_some() {
+                self.sign_in(&inner, &session_id, None)?;
+            }
+        }
+        Ok(actor)
+    }
+
+    fn sign_in(&self, site: &Site, session_id: &str, agent_id: Option<&str>) -> Result<Actor> {
+        let now = clock::now();
+        site.room.write(|| {
+            let mut actor = site.room.actor(session_id, agent_id)?.unwrap_or_else(|| Actor {
+                agent_type: crate::services::crew::acting(self.moment.agent_type.as_deref())
+                    .map(|member| member.name.to_owned()),
+                client: self.agent.id.to_owned(),
+                developer: site.developer(),
+                began: self.began,
+                session_id: session_id.to_owned(),
+                agent_id: agent_id.map(str::to_owned),
+                ..Actor::default()
+            });
+            let is_ending = matches!(self.moment.kind, MomentKind::SessionEnd { .. });
+            if !is_current(&actor, now) && !is_ending {
+                site.room.append(&self.record(site, &actor, Kind::Heartbeat)?, Origin::Here)?;
+                (actor.reported, actor.stopped) = (now, None);
+            }
+            site.room.save_actor(&mut actor)?;
+            Ok(actor)
+        })
+    }
+
+    pub fn record(&self, site: &Site, actor: &Actor, kind: Kind) -> Result<Record> {
+        Ok(Record {
+            client: Some(actor.client.clone()),
+            ..site.record(kind, &actor.developer, &actor.session_id)?
+        })
+    }
+
+    /// The start of an edit's record, with the task that it is for.
+    pub fn edit_record(&self, site: &Site, actor: &Actor, tool: &str, writes: bool) -> Result<Record> {
+        let mut task = actor.task.clone();
+        if task.is_none() && actor.agent_id.is_some() {
+            task = site.room.actor(&actor.session_id, None)?.and_then(|session| session.task);
+            if task.is_some() && writes {
+                site.room.update_actor(actor, |actor| actor.task = task.clone())?;
+            }
+        }
+        let Task { prompt_id, hint } = task.unwrap_or_default();
+        Ok(Record {
+            tool: Some(text::clean(tool, 100)),
+            task_hint: hint.filter(|_| site.settings.share_hints),
+            prompt_id,
+            agent_id: actor.agent_id.clone(),
+            agent_type: actor.agent_type.clone(),
+            ..self.record(site, actor, Kind::Edit)?
+        })
+    }
+
+    /// Has a worker survey this site once the hook's own work is done.
+    pub fn survey_later(&self, site: &Rc<Site>) {
+        let mut surveys = self.surveys.borrow_mut();
+        if !surveys.iter().any(|known| Rc::ptr_eq(known, site)) {
+            surveys.push(site.clone());
+        }
+    }
+
+    /// Has a worker survey any site whose branches have moved.
+    pub fn watch_branches(&self) {
+        self.checks_branches.set(true);
+    }
+
+    /// Starts the background work that this call has shown to be due.
+    pub fn finish(&self) {
+        for site in self.sites.borrow().iter() {
+            crate::team::daemon::wake(site, None).unwrap_or_else(faults::fault);
+            let is_asked = self.surveys.borrow().iter().any(|known| Rc::ptr_eq(known, site));
+            let job = if is_asked
+                || site.outlines.wants_survey.get()
+                || (self.checks_branches.get() && !observe::branches::is_current(site).unwrap_or(true))
+            {
+                Job::Survey
+            } else if site.room.needs_tidying() {
+                Job::Tidy
+            } else {
+                continue;
+            };
+            worker::start(&site.home, &site.checkout().top, &job).unwrap_or_else(faults::fault);
+        }
+    }
+}
+
+/// Whether the log has heard of an actor lately enough.
+fn is_current(actor: &Actor, now: i64) -> bool {
+    (now - actor.reported).abs() < MINUTE && actor.stopped.is_none()
+}
+
+/// Whether a person is watching this agent.
+pub fn has_a_terminal(agent: &Agent) -> bool {
+    agent.env.interactive.is_some_and(|(name, value)| env(name).as_deref() == Some(value))
+}

@@ -1,0 +1,59 @@
+//! Makes up for what an agent's hooks cannot do. Everything here follows from its capabilities.
+
+use agents::{Answer, Capabilities, Kind, Tool};
+use analysis::edit::FileChange;
+use analysis::ledger::Channel;
+use anyhow::{Context, Result};
+
+use super::call::Call;
+use super::session;
+use super::turns::{self, Kept};
+use crate::base::home::Home;
+
+/// How a warning about an edit can reach this agent: by a note if it takes one beforehand, else by one refusal,
+/// else afterwards. `hold` is the person's wish for a refusal.
+pub fn channel(can: Capabilities, hold: bool) -> Channel {
+    Channel {
+        note: can.note_before_tool || can.note_after_read,
+        refuse: can.refuse,
+        hold: hold || !can.note_before_tool,
+    }
+}
+
+/// Where no hook follows a tool, the next tool call is the first sign that a command has ended.
+pub fn prepare(call: &Call<'_>) -> Result<()> {
+    if !call.agent.can.reports_after_tool
+        && matches!(call.moment.kind, Kind::BeforeTool(_))
+        && let Some(site) = call.home()
+    {
+        session::close_open_runs(call, &site, &call.actor(&site)?)?;
+    }
+    Ok(())
+}
+
+/// Moves a note that the agent would drop before a tool to the hook after it, and says which files it is about.
+pub fn deliver(call: &Call<'_>, home: &Home, mut answer: Answer) -> Result<Answer> {
+    let (can, moment) = (call.agent.can, call.moment);
+    if !can.note_before_tool && can.note_after_read && !call.is_late {
+        match moment.kind {
+            Kind::BeforeTool(_) if !answer.refuse => {
+                let kept = answer.note.take().map(|note| turns::keep(home, moment, Kept::Note, &note));
+                kept.transpose().context("cannot keep a note for after the tool")?;
+            }
+            Kind::AfterTool { .. } => {
+                let kept =
+                    turns::take(home, moment, Kept::Note).context("cannot read the notes that were kept")?;
+                let notes = kept + answer.note.as_deref().unwrap_or_default();
+                answer.note = Some(notes.trim_end().to_owned()).filter(|notes| !notes.is_empty());
+            }
+            _ => (),
+        }
+    }
+    if let (Some(note), Some(Tool::Edit { files, .. })) = (&answer.note, moment.kind.tool()) {
+        let is_named = |file: &&FileChange| {
+            file.path.file_name().is_some_and(|name| note.contains(&*name.to_string_lossy()))
+        };
+        answer.about.files = files.iter().filter(is_named).map(|file| call.cwd.join(&file.path)).collect();
+    }
+    Ok(answer)
+}

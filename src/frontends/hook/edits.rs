@@ -1,0 +1,257 @@
+//! Reads and edits made with an agent's own file tools.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use agents::Answer;
+use analysis::blame::Marks;
+use analysis::content::Content;
+use analysis::edit::summary::Counts;
+use analysis::edit::{Change, FileChange, Reach, summary};
+use analysis::part::Part;
+use analysis::record::Record;
+use analysis::text;
+use anyhow::Result;
+use githook::{OnDisk, resolve_links};
+
+use super::advise::{MOST_FILES, Subject, advise, can_look_past};
+use super::call::{Call, Target};
+use super::hazards::{self, Ruling};
+use crate::base::{faults, ids};
+use crate::collisions::evidence::Pending;
+use crate::observe::file::{Cause, Look, advance, arrive, observe, see_parts};
+use crate::observe::symbols;
+use crate::store::room::{Actor, Intent};
+use crate::team::daemon;
+use crate::team::diffs::{self, Diff};
+
+/// The most files of one call that are reported at once. The next comparison finds the rest.
+const MOST_REPORTED: usize = 50;
+
+/// The target of a write, with the reason logged when there is none.
+pub fn writable(call: &Call<'_>, path: &Path) -> Result<Option<Target>> {
+    Ok(call.target(path)?.map_err(|why| faults::skipped(format!("{} {why}", path.display()))).ok())
+}
+
+/// A move is the end of one path and a write to another.
+fn each_path(files: &[FileChange]) -> impl Iterator<Item = (&PathBuf, Change, Option<&PathBuf>)> {
+    files.iter().flat_map(|file| {
+        let arrival = file.move_to.as_ref().map(|to| (to, Change::Opaque(Reach::Whole), None));
+        [(&file.path, file.change.clone(), file.move_to.as_ref())].into_iter().chain(arrival)
+    })
+}
+
+/// Looks at a file that is about to be read or changed.
+pub fn subject(call: &Call<'_>, target: Target, change: Option<&Change>) -> Result<Subject> {
+    let actor = call.actor(&target.site)?;
+    let look = target.site.outlines.in_a_hurry(|| observe(&target.site, &target.path, Cause::FOUND))?;
+    let pending = change.map(|change| Pending::of(&target.site, &look, change)).transpose()?;
+    Ok(Subject { target, actor, look, pending, is_guarded: false })
+}
+
+pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answer> {
+    let deleted = files.iter().filter(|file| file.change == Change::Delete && file.move_to.is_none());
+    let deleted = deleted.take(MOST_REPORTED).map(|file| resolve_links(&call.cwd.join(&file.path)));
+    let ruling = hazards::deletion(call, tool, deleted.collect());
+    let mut subjects = Vec::new();
+    let mut paths: Vec<_> = each_path(files).collect();
+    // Files that exist are the likeliest to hold someone's work.
+    paths.sort_by_cached_key(|(path, ..)| !call.cwd.join(path).exists());
+    for (at, (path, change, moved)) in paths.into_iter().enumerate() {
+        if !can_look_past(call, at) {
+            break;
+        }
+        let Some(target) = writable(call, path)? else { continue };
+        let subject = subject(call, target, Some(&change))?;
+        if moved.is_none() {
+            let counts = match &subject.pending {
+                Some(Pending::Known { content, .. }) => Counts::between(&subject.look.content, content),
+                _ => None,
+            };
+            announce(call, &subject, tool, &change, &summary::of_result(&change, counts))?;
+        }
+        subjects.push(subject);
+    }
+    advise_or_withdraw(call, &mut subjects, &ruling)
+}
+
+/// Gives the guard's ruling and the advice, and takes back the announcements of a call that either refuses.
+pub fn advise_or_withdraw(call: &Call<'_>, subjects: &mut [Subject], ruling: &Ruling) -> Result<Answer> {
+    for subject in subjects.iter_mut() {
+        let is_deleted = matches!(subject.pending, Some(Pending::Known { content: Content::Absent, .. }));
+        subject.is_guarded = is_deleted || ruling.covers(&subject.target);
+    }
+    let mut answer = ruling.answer.clone().and(advise(call, subjects)?);
+    answer.about.strict |= ruling.answer.about.strict;
+    for Subject { target, actor, .. } in subjects.iter().filter(|_| answer.refuse) {
+        target.site.room.drop_intents(actor.key, Some(&target.path))?;
+    }
+    Ok(answer)
+}
+
+/// Tells the room what is about to be written. It comes before the search for holders, so that of two agents
+/// in different checkouts which check at the same instant, at least one sees the other.
+pub fn announce(
+    call: &Call<'_>,
+    subject: &Subject,
+    tool: &str,
+    change: &Change,
+    summary: &str,
+) -> Result<()> {
+    let Subject { target, actor, look, pending, .. } = subject;
+    let Some(Pending::Known { content, print, quoted, exact: true }) = pending else { return Ok(()) };
+    if *content == look.content {
+        return Ok(());
+    }
+    let intent = Intent {
+        actor: actor.key,
+        record: Record {
+            change_summary: Some(text::clean(summary, 300)),
+            ..record(call, target, actor, tool, change, content.state())?
+        },
+        call: call.moment.call_id.clone(),
+        state: content.state(),
+        quoted: quoted.clone(),
+        landed: false,
+        version: Some(content.version()),
+        marks: Marks::of(&look.print, print),
+    };
+    target.site.room.write(|| target.site.room.save_intent(&intent))
+}
+
+/// Several installs may fire for one tool call, so the record's id follows from the call. A script may give
+/// no call id, or the same one every time, so the change and its result go into the id too.
+fn record(
+    call: &Call<'_>,
+    target: &Target,
+    actor: &Actor,
+    tool: &str,
+    change: &Change,
+    state: u64,
+) -> Result<Record> {
+    let mut digest = DefaultHasher::new();
+    (&actor.agent_id, &call.moment.call_id, change, state).hash(&mut digest);
+    Ok(Record {
+        report_id: ids::derived(&[
+            &actor.session_id,
+            &target.site.id,
+            &target.path,
+            &digest.finish().to_string(),
+        ]),
+        file_path: Some(target.path.clone()),
+        ..call.edit_record(&target.site, actor, tool, true)?
+    })
+}
+
+pub fn after(
+    call: &Call<'_>,
+    tool: &str,
+    files: &[FileChange],
+    failed: bool,
+    original: Option<&str>,
+) -> Result<Answer> {
+    for (path, change, moved) in each_path(files).take(MOST_REPORTED) {
+        let Some(target) = writable(call, path)? else { continue };
+        let (site, actor) = (&target.site, call.actor(&target.site)?);
+        if failed {
+            site.room.drop_intents(actor.key, Some(&target.path))?;
+            continue;
+        }
+        let moved_to = moved.map(|to| call.target(to)).transpose()?.and_then(Result::ok);
+        // A path in another repository means nothing in this room, and is not for its team to see.
+        let moved_to = moved_to.filter(|to| to.site.id == site.id).map(|to| to.path);
+        let source = files.iter().find(|file| file.move_to.as_ref() == Some(path));
+        let source = source.map(|file| call.target(&file.path)).transpose()?.and_then(Result::ok);
+        let from = source.filter(|from| from.site.id == site.id).map(|from| from.path);
+        symbols::prepare(site, &target.path, call.deadline()).unwrap_or_else(faults::fault);
+        site.room.write(|| {
+            // The tool has finished, so there is no write to wait for.
+            let look = Look::of(site, &target.path, OnDisk::read(&site.checkout().top.join(&target.path))?)?;
+            if let Some(original) = original {
+                catch_up_to(&target, &actor, &look, &change, original)?;
+            }
+            let summary = match &moved_to {
+                Some(to) => format!("moved to {to}"),
+                None => summary_of(&target, &actor, &look, &change, original)?,
+            };
+            let record = Record {
+                change_summary: Some(text::clean(&summary, 300)),
+                moved_to,
+                ..record(call, &target, &actor, tool, &change, look.content.state())?
+            };
+            // The sync process gets the text first, so that it has it when it finds the record.
+            if files.len() == 1 && diffs::are_streamed(site, &look.path, [&look.committed, &look.content])? {
+                daemon::wake(site, Diff::of(&record.report_id, &change).as_ref())?;
+            }
+            let cause =
+                Cause::Reported { actor: actor.key, record: &record, call: call.moment.call_id.as_deref() };
+            arrive(site, &look, from.as_deref(), || advance(site, &look, cause, call.began))
+        })?;
+    }
+    Ok(Answer::default())
+}
+
+/// An edit is counted on the file as it was before, which the hook before it saw, or else the tool may tell.
+fn summary_of(
+    target: &Target,
+    actor: &Actor,
+    look: &Look,
+    change: &Change,
+    original: Option<&str>,
+) -> Result<String> {
+    let mut intents = target.site.room.intents(&target.path)?.into_iter();
+    let announced = intents.find(|intent| intent.actor == actor.key && intent.state == look.content.state());
+    Ok(announced.and_then(|intent| intent.record.change_summary).unwrap_or_else(|| {
+        let counts = original.and_then(|original| {
+            let after = change.apply(Some(original.as_bytes())).ok()?.text?;
+            Counts::between(&Content::text(original), &Content::text(after))
+        });
+        summary::of_result(change, counts)
+    }))
+}
+
+/// Where no hook ran before the edit, the file that it found may hold changes that are not its own.
+fn catch_up_to(target: &Target, actor: &Actor, look: &Look, change: &Change, original: &str) -> Result<()> {
+    let site = &target.site;
+    let was_announced = site.room.intents(&target.path)?.iter().any(|intent| intent.actor == actor.key);
+    let is_seen =
+        site.room.snapshot(&site.id, &target.path)?.is_some_and(|seen| seen.state == look.content.state());
+    let explains = || {
+        matches!(change, Change::Replace(_))
+            && change
+                .apply(Some(original.as_bytes()))
+                .is_ok_and(|applied| applied.text.as_deref() == look.raw.bytes())
+    };
+    if was_announced || is_seen || !explains() {
+        return Ok(());
+    }
+    advance(site, &Look::of(site, &target.path, OnDisk::Bytes(original.into()))?, Cause::FOUND, 0)
+}
+
+/// Advice on a read comes in time for the agent to choose differently. `shown` is false before the read has run.
+pub fn read(call: &Call<'_>, paths: &[PathBuf], part: &Part, shown: bool) -> Result<Answer> {
+    let mut subjects = Vec::new();
+    for path in paths.iter().take(MOST_FILES) {
+        let Ok(target) = call.target(path)? else { continue };
+        let subject = subject(call, target, None)?;
+        if shown {
+            note_read(&subject.target, subject.actor.key, &subject.look, &[part])?;
+        }
+        subjects.push(subject);
+    }
+    advise(call, &subjects)
+}
+
+/// With no `parts`, all of the file was shown.
+pub fn note_read(Target { site, path }: &Target, actor: i64, look: &Look, parts: &[&Part]) -> Result<()> {
+    site.room.write(|| {
+        if !see_parts(site, actor, look, parts)? {
+            return Ok(());
+        }
+        for (holder, mut told) in site.room.told(actor, &site.id, path)? {
+            told.file_was_read();
+            site.room.set_told(actor, &site.id, path, &holder, &told)?;
+        }
+        Ok(())
+    })
+}

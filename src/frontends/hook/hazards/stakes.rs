@@ -1,0 +1,349 @@
+//! Whose work each threat in one checkout falls on.
+
+use std::collections::{BTreeMap, HashSet};
+use std::time::Instant;
+
+use analysis::fingerprint::Fingerprint;
+use analysis::hazard::{Action, Entry, Fate, Holding, Part, Risk, Subject, Threat, Tree, threats};
+use analysis::holder::Author;
+use analysis::loss::{Transition, layout};
+use analysis::presence::Presence;
+use analysis::shell::Effect;
+use analysis::teammate::Asker;
+use anyhow::Result;
+use githook::{Stash, short_id};
+
+use super::checkouts::Reached;
+use crate::base::{clock, faults};
+use crate::frontends::hook::call::{Call, Target};
+use crate::observe::file::{Cause, Look, observe};
+use crate::observe::lost::{self, Owned, owners};
+use crate::store::room::{Actor, Snapshot};
+use crate::workspace::caller::asker;
+use crate::workspace::site::Site;
+
+/// The most commits that one reset is searched for a teammate's.
+const MAX_COMMITS: usize = 50;
+/// With more files than this, those that others have edited are looked at first, in case time runs out.
+const MANY_FILES: usize = 100;
+
+/// The risks to others in one checkout. Adds the files whose uncommitted work goes to `threatened`, each of which
+/// has a copy by then.
+pub fn weigh(call: &Call<'_>, reached: &Reached<'_>, threatened: &mut Vec<Target>) -> Result<Vec<Risk>> {
+    let site = &*reached.site;
+    let actor = call.actor(site)?;
+    let asker = asker(site, &actor)?;
+    let mut scales = Scales { call, reached, site, asker, actor, teammates: Vec::new() };
+    scales.teammates = scales.active_teammates()?;
+    if scales.teammates.is_empty() && !reached.hazards.iter().any(|hazard| hazard.action.removes_work()) {
+        return Ok(Vec::new());
+    }
+    let (mut risks, mut files) = (Vec::new(), Vec::new());
+    for (at, threat) in threats(&reached.hazards, reached) {
+        let (subject, holdings) = match threat {
+            Threat::File(entry, fate, part) => {
+                files.push((at, entry, fate, part));
+                continue;
+            }
+            Threat::Amend => (Subject::Amend, scales.commits(site.head.commit.into_iter())?),
+            Threat::Uncommit(to) => (Subject::Uncommit, scales.commits_after(&to)?),
+            Threat::Switch { to, creates } => {
+                (Subject::Switch { from: site.head.label(), to, creates }, scales.at_work_here()?)
+            }
+            Threat::Rebase => (Subject::Rebase { branch: site.head.label() }, scales.at_work_here()?),
+            Threat::PopStash(entry) | Threat::DropStash(entry) => {
+                let Some(stash) = site.repo.stash(entry)? else { continue };
+                match threat {
+                    Threat::DropStash(_) => (Subject::DropStash { entry }, scales.stashed(&stash, true)?),
+                    _ => (
+                        Subject::PopStash { entry, branch: stash.branch.clone() },
+                        scales.stashed(&stash, false)?,
+                    ),
+                }
+            }
+        };
+        risks.push((at, Risk { holdings, ..scales.risk(at, subject) }));
+    }
+    risks.extend(scales.files(files, threatened)?);
+    risks.retain(|(_, risk)| !risk.holdings.is_empty());
+    risks.sort_by_key(|(at, _)| *at);
+    Ok(risks.into_iter().map(|(_, risk)| risk).collect())
+}
+
+struct Scales<'a> {
+    call: &'a Call<'a>,
+    reached: &'a Reached<'a>,
+    site: &'a Site,
+    actor: Actor,
+    asker: Asker,
+    /// The other sessions and subagents on this machine that are working or idle.
+    teammates: Vec<Actor>,
+}
+
+impl Scales<'_> {
+    fn active_teammates(&self) -> Result<Vec<Actor>> {
+        let (now, mut active) = (clock::now(), Vec::new());
+        for other in self.site.room.actors_since(now - Presence::SILENT_AFTER)? {
+            let author = crate::store::copies::Who {
+                developer: other.developer.clone(),
+                session_id: Some(other.session_id.clone()),
+                agent_id: other.agent_id.clone(),
+            };
+            if other.stopped.is_none()
+                && !self.asker.owns(&author.author(0))
+                && self.site.room.presence(&other.session_id, now)?.is_some_and(Presence::is_here)
+            {
+                active.push(other);
+            }
+        }
+        Ok(active)
+    }
+
+    /// A finished subagent's work is its session's, which may be the caller's own.
+    fn is_active(&self, author: &Author) -> bool {
+        let is_them = |it: &Actor| {
+            author.session_id.as_ref() == Some(&it.session_id)
+                && (it.session_id != self.actor.session_id || it.agent_id == author.agent_id)
+        };
+        self.teammates.iter().any(is_them)
+    }
+
+    fn risk(&self, at: usize, subject: Subject) -> Risk {
+        let top = self.reached.top();
+        Risk {
+            command: self.reached.hazards[at].command.clone(),
+            subject,
+            holdings: Vec::new(),
+            own: Vec::new(),
+            shares_a_file: false,
+            elsewhere: (githook::resolve_links(&self.call.cwd) != top)
+                .then(|| top.to_string_lossy().into_owned()),
+        }
+    }
+
+    fn hold(&self, holdings: &mut Vec<Holding>, author: &Author, path: &str, is_deletion: bool) {
+        let path = self.call.shown(self.reached.top(), path);
+        let is_same = |it: &Holding| {
+            let key = |it: &Author| (it.session_id.clone(), it.agent_id.clone(), it.commit.clone());
+            key(&it.author) == key(author)
+        };
+        let at = holdings.iter().position(is_same).unwrap_or_else(|| {
+            holdings.push(Holding { author: author.clone(), paths: Vec::new(), deleted: Vec::new() });
+            holdings.len() - 1
+        });
+        let holding = &mut holdings[at];
+        if author.ts > holding.author.ts {
+            holding.author = author.clone();
+        }
+        if holding.paths.last() != Some(&path) {
+            holding.deleted.extend(is_deletion.then(|| path.clone()));
+            holding.paths.push(path);
+        }
+    }
+
+    /// One risk for each command that acts on files.
+    fn files(
+        &self,
+        mut files: Vec<(usize, Entry, Fate, Part)>,
+        threatened: &mut Vec<Target>,
+    ) -> Result<BTreeMap<usize, Risk>> {
+        let (site, mut risks) = (self.site, BTreeMap::<usize, Risk>::new());
+        files.retain(|(.., fate, _)| *fate <= Fate::Stashed || !self.teammates.is_empty());
+        if files.len() > MANY_FILES {
+            let known: HashSet<String> = site.room.paths_edited_only_by(&site.id, &self.actor.session_id)?;
+            files.sort_by_key(|(_, entry, ..)| known.contains(&entry.path));
+        }
+        let removed = files.iter().filter(|(.., fate, _)| *fate <= Fate::Stashed);
+        threatened.extend(
+            removed.map(|(_, it, ..)| Target { site: self.reached.site.clone(), path: it.path.clone() }),
+        );
+        for (done, (at, entry, fate, part)) in files.iter().cloned().enumerate() {
+            if Instant::now() > self.call.deadline() {
+                faults::fault(format!(
+                    "had time to guard only {done} of the command's {} files",
+                    files.len()
+                ));
+                break;
+            }
+            let owned = match self.owners_of(&entry, part) {
+                // One unreadable file must not hide the others.
+                Err(error) if error.is::<githook::Error>() => {
+                    faults::fault(error);
+                    continue;
+                }
+                owned => owned?,
+            };
+            let subject = match self.reached.hazards[at].action {
+                Action::RemoveWorktree { .. } | Action::DeleteRepositories { .. } => Subject::Worktree,
+                _ => Subject::Files(fate),
+            };
+            let risk = risks.entry(at).or_insert_with(|| self.risk(at, subject.clone()));
+            let (own, others): (Vec<_>, Vec<_>) = owned.iter().partition(|it| self.asker.owns(&it.author));
+            let at_stake: Vec<_> =
+                others.iter().filter(|it| fate.discards() || self.is_active(&it.author)).collect();
+            // A reset deletes some files and reverts others, and is spoken of as what it does to the teammates'.
+            if !at_stake.is_empty() && (risk.holdings.is_empty() || fate == Fate::Reverted) {
+                risk.subject = subject;
+            }
+            at_stake
+                .iter()
+                .for_each(|it| self.hold(&mut risk.holdings, &it.author, &entry.path, entry.missing));
+            risk.shares_a_file |= !own.is_empty() && !at_stake.is_empty();
+            risk.own.extend((!own.is_empty() && others.is_empty()).then_some((entry, fate, part)));
+        }
+        Ok(risks)
+    }
+
+    /// The file as the room knows it, after a fresh look if it has been written since.
+    fn seen(&self, path: &str) -> Result<Option<Snapshot>> {
+        let (site, changed) = (self.site, githook::changed_at(&self.reached.top().join(path)));
+        let is_current = |seen: &Snapshot| changed.as_ref().is_some_and(|(_, when)| *when.end() < seen.ts);
+        let head = site.repo.blob_id(site.head.commit, path)?;
+        if let Some(seen) = site.room.snapshot(&site.id, path)?.filter(|it| is_current(it) && it.head == head)
+        {
+            seen.dirty.then(|| lost::ensure_copy(site, path)).transpose()?;
+            return Ok(Some(seen));
+        }
+        site.outlines.in_a_hurry(|| observe(site, path, Cause::FOUND))?;
+        lost::ensure_copy(site, path)?;
+        site.room.snapshot(&site.id, path)
+    }
+
+    fn owners_of(&self, entry: &Entry, part: Part) -> Result<Vec<Owned>> {
+        let (site, path) = (self.site, &entry.path);
+        let Some(mut seen) = self.seen(path)? else { return Ok(Vec::new()) };
+        let lines = &self.reached.full_status().files;
+        let line = lines.binary_search_by(|line| line.entry.path.cmp(path)).ok().map(|at| &lines[at]);
+        let index = line.filter(|line| line.entry.staged && !line.unmerged).map(|line| line.index);
+        let edits = site.room.marked_in(&site.id, path)?;
+        if lost::has_layout(&edits) {
+            seen.print = Look::take(site, path)?.print;
+        }
+        let (base, print, state) = match (part, index) {
+            (Part::Staged, Some(index)) => {
+                let staged = site.repo.blob(index)?;
+                (seen.head, Fingerprint::of(&staged), staged.state())
+            }
+            (Part::Unstaged, Some(index)) => (index, seen.print, seen.state),
+            _ if !seen.dirty => return Ok(Vec::new()),
+            _ => (seen.head, seen.print, seen.state),
+        };
+        let git_has_it = || {
+            let look = Look::take(site, path)?;
+            let blob =
+                look.content.bytes().or(look.raw.bytes()).map(|bytes| site.repo.hash(bytes)).transpose()?;
+            Ok(site.checkout().is_interrupted() || entry.missing || blob.is_some_and(|id| site.repo.has(id)))
+        };
+        let base = Fingerprint::of(&site.repo.blob(base)?);
+        owners(site, &edits, &base, (&print, state), git_has_it)
+    }
+
+    /// The active teammates who have edited this checkout on its present branch.
+    fn at_work_here(&self) -> Result<Vec<Holding>> {
+        let (site, mut holdings) = (self.site, Vec::new());
+        let sessions: std::collections::BTreeSet<&str> =
+            self.teammates.iter().map(|it| &*it.session_id).collect();
+        for session_id in sessions {
+            let presence = site.room.presence(session_id, clock::now())?;
+            for edit in site.room.files_of(session_id, 20)? {
+                let (author, path) =
+                    (Author::of(&edit, presence), edit.file_path.as_deref().unwrap_or_default());
+                let is_here = edit.checkout_id.as_ref() == Some(&site.id)
+                    && (edit.git_branch == crate::workspace::site::branch_of(&site.head)
+                        || site.room.snapshot(&site.id, path)?.is_some_and(|seen| seen.dirty));
+                if is_here && self.is_active(&author) {
+                    self.hold(&mut holdings, &author, path, false);
+                }
+            }
+        }
+        Ok(holdings)
+    }
+
+    fn commits_after(&self, revision: &str) -> Result<Vec<Holding>> {
+        let repo = &self.site.repo;
+        let range =
+            repo.commit_named(revision).zip(self.site.head.commit).filter(|_| !self.teammates.is_empty());
+        let commits = range.map(|(to, head)| repo.commits_between(&[to], head)).transpose()?;
+        self.commits(commits.into_iter().flatten().take(MAX_COMMITS).map(|(id, _)| id))
+    }
+
+    /// Those of these commits that an active teammate made in this checkout.
+    fn commits(&self, commits: impl Iterator<Item = githook::ObjectId>) -> Result<Vec<Holding>> {
+        let (site, mut holdings) = (self.site, Vec::new());
+        for id in commits.filter(|_| !self.teammates.is_empty()) {
+            let mut edits = site.room.files_of(&format!("commit-{}", short_id(id)), 20)?;
+            if edits.is_empty() && Some(id) == site.head.commit {
+                // The worker that reports a commit may not have run yet.
+                crate::observe::catch_up_with_commits(site)?;
+                edits = site.room.files_of(&format!("commit-{}", short_id(id)), 20)?;
+            }
+            for edit in edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&site.id)) {
+                let author = Author::of(edit, None);
+                if self.is_active(&author) {
+                    self.hold(&mut holdings, &author, edit.file_path.as_deref().unwrap_or_default(), false);
+                }
+            }
+        }
+        Ok(holdings)
+    }
+
+    /// Others' work in a stash. Where it `is_dropped`, that is anyone's that the tree does not have. Where it is
+    /// popped, it is an active teammate's from another worktree.
+    fn stashed(&self, stash: &Stash, is_dropped: bool) -> Result<Vec<Holding>> {
+        let (site, mut holdings) = (self.site, Vec::new());
+        if !is_dropped && self.teammates.is_empty() {
+            return Ok(holdings);
+        }
+        let checkouts: Vec<String> = site.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
+        let runs = site.room.runs_during(&site.id, stash.ts, stash.ts + 999)?;
+        let made_it = runs
+            .iter()
+            .any(|run| run.author.session_id == self.actor.session_id && run.effect != Effect::ReadOnly);
+        for path in site.repo.stashed_paths(stash)? {
+            if Instant::now() > self.call.deadline() {
+                faults::fault("had no time to look at all of the stash's files");
+                break;
+            }
+            let content = site.repo.blob(site.repo.stashed_blob(stash, &path)?)?;
+            let (base, print) =
+                (Fingerprint::of(&site.repo.content(stash.base, &path)?), Fingerprint::of(&content));
+            let mut edits = Vec::new();
+            for checkout in &checkouts {
+                edits.extend(site.room.marked_in(checkout, &path)?);
+            }
+            edits.sort_by_key(|edit| std::cmp::Reverse(edit.seq));
+            let mut owned = owners(site, &edits, &base, (&print, content.state()), || Ok(true))?;
+            // What no edit accounts for was stashed before agentmash saw it, unless this session stashed it.
+            if owned.is_empty() && !made_it {
+                let piece =
+                    analysis::blame::Piece { author: None, lines: 0..print.line_count(), spots: Vec::new() };
+                owned.push(Owned {
+                    piece,
+                    author: Author::unknown(site.developer(), stash.ts),
+                    record: None,
+                });
+            }
+            let now = Look::take(site, &path)?;
+            let has = |it: &Owned| {
+                let lines = std::slice::from_ref(&it.piece.lines);
+                now.content == content
+                    || (!base.changes(&print).is_empty() && it.record.is_some())
+                        && Transition { base: &base, was: &print, now: &now.print }.has(lines)
+                        && layout::is_in(&layout::keys(&base, &print, lines), &base, &now.print)
+            };
+            for it in owned.iter().filter(|it| !self.asker.owns(&it.author)) {
+                let is_from_elsewhere =
+                    it.record.as_ref().is_some_and(|it| it.checkout_id.as_ref() != Some(&site.id));
+                if if is_dropped { !has(it) } else { is_from_elsewhere && self.is_active(&it.author) } {
+                    self.hold(
+                        &mut holdings,
+                        &it.author,
+                        &path,
+                        content == analysis::content::Content::Absent,
+                    );
+                }
+            }
+        }
+        Ok(holdings)
+    }
+}

@@ -1,0 +1,202 @@
+//! Telling a session, at its next hook, that work of its own has vanished by another hand.
+
+use std::rc::Rc;
+
+use agents::{Answer, Kind, Tool};
+use analysis::loss::{How, Notice, notice};
+use analysis::text;
+use analysis::time::MINUTE;
+use anyhow::Result;
+use githook::Checkout;
+
+use super::call::Call;
+use super::guard;
+use crate::base::home::Home;
+use crate::base::{clock, faults};
+use crate::observe::file::{Cause, observe};
+use crate::observe::lost::{self, Review, Standing};
+use crate::store::copies::watchlist::{News, Watchlist, stamp};
+use crate::store::copies::{Loss, Shelf, Who};
+use crate::workspace::site::Site;
+
+/// Who can hear of a loss at this hook, and how.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Note,
+    /// The agent takes no notes, so one call is held to tell it.
+    Refusal,
+    /// The turn is over. The agent hears at its next one.
+    Person,
+}
+
+/// `is_heard` tells whether anything of an answer would reach the agent or its person now.
+pub fn tell(call: &Call<'_>, home: &Home, is_heard: &dyn Fn(&Answer) -> bool) -> Result<Answer> {
+    let session_id = text::cut(&call.moment.session_id, 200);
+    let mut list = Watchlist::of(home, &session_id);
+    let Some(way) = way(call, is_heard).filter(|_| list != Watchlist::default()) else {
+        return Ok(Answer::default());
+    };
+    if look_again(call, home, &session_id, &list)? {
+        list = Watchlist::of(home, &session_id);
+    }
+    let agent_id = call.moment.agent_id.as_deref();
+    list.news.retain(|news| agent_id.is_none() || news.agent_id.as_deref() == agent_id);
+    list.news.retain(|news| way != Way::Person || !news.person_knows);
+    if list.news.is_empty() {
+        return Ok(Answer::default());
+    }
+    let (notices, dealt_with) = gather(call, home, list.news)?;
+    if dealt_with.is_empty() {
+        return Ok(Answer::default());
+    }
+    let show_hints = call.home().is_some_and(|site| site.settings.share_hints);
+    let words = notice(&notices, clock::now(), show_hints, way == Way::Person);
+    let home = home.clone();
+    guard::once_said(move || {
+        let _ = Watchlist::update(&home, &session_id, |list| match way {
+            Way::Person => {
+                list.news.iter_mut().for_each(|news| news.person_knows |= dealt_with.contains(news))
+            }
+            Way::Note | Way::Refusal => list.news.retain(|news| !dealt_with.contains(news)),
+        });
+    });
+    Ok(match (way, words) {
+        (Way::Person, tell_person) => Answer { tell_person, ..Answer::default() },
+        (Way::Refusal, Some(words)) => {
+            let note = Some(format!("{words}\n\nThis call was held only to tell you that, so repeat it."));
+            Answer { note, refuse: true, ..Answer::default() }
+        }
+        (_, note) => Answer { note, ..Answer::default() },
+    })
+}
+
+/// Under this key the room remembers when a stash was dropped, and by whom.
+pub fn dropped_key(stash: &str) -> String {
+    format!("dropped stash {stash}")
+}
+
+/// A session that pops or drops a stash itself is not to hear that its stash is gone.
+pub fn forget_own_stashes(call: &Call<'_>, home: &Home) -> Result<()> {
+    let session_id = text::cut(&call.moment.session_id, 200);
+    if Watchlist::of(home, &session_id).news.iter().all(|news| news.own_stash.is_none()) {
+        return Ok(());
+    }
+    Watchlist::update(home, &session_id, |list| list.news.retain(|news| news.own_stash.is_none()))
+}
+
+fn way(call: &Call<'_>, is_heard: &dyn Fn(&Answer) -> bool) -> Option<Way> {
+    let (can, words) = (call.agent.can, || Some("words".to_owned()));
+    match &call.moment.kind {
+        // Some agents run the hook after a command in the background, and may drop what it says.
+        _ if call.is_late => None,
+        Kind::AfterTool { tool: Tool::Shell { .. }, .. } | Kind::SessionEnd { .. } => None,
+        Kind::BeforeTool(_) if can.note_before_tool || can.note_after_read => Some(Way::Note),
+        Kind::BeforeTool(_) => can.refuse.then_some(Way::Refusal),
+        Kind::Stop { .. } => {
+            let to_person = Answer { tell_person: words(), ..Answer::default() };
+            (call.moment.agent_id.is_none() && is_heard(&to_person)).then_some(Way::Person)
+        }
+        _ => is_heard(&Answer { note: words(), ..Answer::default() }).then_some(Way::Note),
+    }
+}
+
+/// Looks at the session's files that have been written since it last did, as by a person, whose commands run no hook.
+fn look_again(call: &Call<'_>, home: &Home, session_id: &str, list: &Watchlist) -> Result<bool> {
+    // What this hook reports is for the report to record.
+    let is_reported = |full: &std::path::Path| match &call.moment.kind {
+        Kind::AfterTool { tool: Tool::Edit { files, .. }, .. } => {
+            let paths = files.iter().flat_map(|file| file.move_to.iter().chain([&file.path]));
+            paths.map(|path| githook::resolve_links(&call.cwd.join(path))).any(|path| path == full)
+        }
+        _ => false,
+    };
+    let mut looked = Vec::new();
+    for file in &list.files {
+        let full = file.top.join(&file.path);
+        let now = stamp(&full);
+        if now == file.stamp || is_reported(&full) || !call.has_time_to_spare() {
+            continue;
+        }
+        let site = Checkout::at(&file.top).map(|checkout| call.site_of(checkout)).transpose()?;
+        let is_dirty = match site {
+            Some(Some(site)) => observe(&site, &file.path, Cause::FOUND)?.is_dirty(),
+            Some(None) => false,
+            None => call.home().map(|site| lost::sweep_removed(&site)).transpose().map(|_| false)?,
+        };
+        looked.push((file, is_dirty, now));
+    }
+    if !looked.is_empty() {
+        Watchlist::update(home, session_id, |list| {
+            for (file, is_dirty, now) in &looked {
+                match list.files.iter_mut().find(|it| it == file) {
+                    Some(it) if *is_dirty => it.stamp = *now,
+                    Some(_) => list.unwatch(&file.top, &file.path),
+                    None => (),
+                }
+            }
+        })?;
+    }
+    Ok(!looked.is_empty())
+}
+
+/// The losses that still stand, and all the news that need not be looked at again.
+fn gather(call: &Call<'_>, home: &Home, mut all: Vec<News>) -> Result<(Vec<Notice>, Vec<News>)> {
+    let (mut notices, mut dealt_with) = (Vec::new(), Vec::new());
+    all.sort_by(|a, b| a.checkout_id.cmp(&b.checkout_id));
+    for group in all.chunk_by(|a, b| a.checkout_id == b.checkout_id) {
+        let Some(shelf) = Shelf::by_id(home, &group[0].checkout_id) else {
+            dealt_with.extend_from_slice(group);
+            continue;
+        };
+        let own = Checkout::at(&shelf.top).map(|checkout| call.site_of(checkout)).transpose()?.flatten();
+        let site: Option<Rc<Site>> = own.or_else(|| call.home());
+        let review = site.as_deref().map(Review::of);
+        for news in group.iter().take_while(|_| call.has_time_to_spare()) {
+            let mut loss = shelf.losses_of(&news.path).into_iter().find(|loss| loss.id == news.loss_id);
+            if let (Some(stash), Some(loss), Some(site)) = (&news.own_stash, &mut loss, &site) {
+                if githook::object_id(stash).is_some_and(|id| site.repo.has_stash(id)) {
+                    continue;
+                }
+                let dropped = site.room.recall::<(i64, Who)>(&dropped_key(stash))?;
+                loss.lost_ts = dropped.as_ref().map_or_else(clock::now, |(ts, _)| *ts);
+                (loss.how, loss.by) = (How::Discarded, dropped.map(|(_, who)| who));
+            }
+            if let Some(loss) =
+                loss.filter(|loss| notices.iter().all(|it: &Notice| it.id.as_ref() != Some(&loss.id)))
+            {
+                let standing =
+                    review.as_ref().and_then(|it| it.judge(&shelf, &loss).map_err(faults::fault).ok());
+                if site.as_ref().map(|site| may_come_back(site, &loss)).transpose()? == Some(true) {
+                    continue;
+                }
+                if standing.is_none_or(|standing| standing == Standing::Lost) {
+                    notices.push(of_loss(call, site.as_deref(), &shelf, loss)?);
+                }
+            }
+            dealt_with.push(news.clone());
+        }
+    }
+    Ok((notices, dealt_with))
+}
+
+/// Whether the command that stashed the work is still running, as `git stash && git pull && git stash pop` may be.
+fn may_come_back(site: &Site, loss: &Loss) -> Result<bool> {
+    let now = clock::now();
+    Ok(loss.how == How::Stashed
+        && now - loss.lost_ts < MINUTE
+        && site.room.runs_during(&site.id, loss.lost_ts, loss.lost_ts)?.iter().any(|run| {
+            run.ended.is_none()
+                && loss.by.as_ref().and_then(|by| by.session_id.as_ref()) == Some(&run.author.session_id)
+        }))
+}
+
+fn of_loss(call: &Call<'_>, site: Option<&Site>, shelf: &Shelf, loss: Loss) -> Result<Notice> {
+    let by = |who| site.map_or(Ok(Who::author(who, 0)), |site| lost::author(site, who, loss.lost_ts));
+    Ok(Notice {
+        path: call.shown(&shelf.top, &loss.file.path),
+        how: loss.how,
+        by: loss.by.as_ref().map(by).transpose()?,
+        ts: loss.lost_ts,
+        id: loss.can_be_rescued().then(|| loss.id.clone()),
+    })
+}

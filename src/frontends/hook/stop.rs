@@ -1,0 +1,115 @@
+//! The end of a turn, when the person is told of files that others changed too.
+
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use agents::Answer;
+use analysis::forecast::Verdict;
+use analysis::holder::{Holder, Place};
+use analysis::notice::{Overlap, notice};
+use analysis::resolutions::Party;
+use analysis::shell::Effect;
+use anyhow::Result;
+
+use super::call::Call;
+use super::session::close_open_work;
+use crate::base::{clock, faults};
+use crate::collisions::evidence::overlap_in;
+use crate::collisions::resolutions;
+use crate::observe;
+use crate::store::room::Actor;
+use crate::workspace::caller::asker;
+use crate::workspace::site::Site;
+
+/// The session's newest files that are checked.
+pub const MOST_FILES: u32 = 40;
+
+pub fn run(call: &Call<'_>, continued: bool) -> Result<Answer> {
+    let Some(site) = call.home() else { return Ok(Answer::default()) };
+    let actor = call.actor(&site)?;
+    close_open_work(call, &site, &actor)?;
+    if actor.agent_id.is_some() {
+        for (site, actor) in call.everywhere(&site, &actor)? {
+            site.room.update_actor(&actor, |actor| actor.stopped = Some(call.began))?;
+        }
+        return Ok(Answer::default());
+    }
+    if continued || call.is_late || !site.settings.overlap_notice {
+        return Ok(Answer::default());
+    }
+    let mut news = Vec::new();
+    for (room, actor) in call.everywhere(&site, &actor)? {
+        news.extend(news_in(call, &site, &room, &actor)?);
+    }
+    Ok(Answer { tell_person: notice(news, clock::now(), site.settings.share_hints), ..Answer::default() })
+}
+
+/// The overlaps in the room of `site` that the person has not heard of. `home` is the session's own checkout.
+fn news_in(call: &Call<'_>, home: &Site, site: &Rc<Site>, actor: &Actor) -> Result<Vec<Overlap>> {
+    let folder = home.checkout().relative(&site.checkout().top);
+    // The turn's last command may have written files that no worker has found yet.
+    let compared = site.room.checkout(&site.id)?.and_then(|known| known.compared).unwrap_or(actor.began);
+    if site
+        .room
+        .runs_during(&site.id, compared, clock::now())?
+        .iter()
+        .any(|run| run.actor == actor.key && run.effect != Effect::ReadOnly)
+    {
+        observe::checkout(site, None)?;
+    }
+
+    let mut news = Vec::new();
+    for (site, mut overlap) in overlaps(call, site, actor, MOST_FILES)? {
+        // A forecast that turns into a conflict is news again.
+        let key = |holder: &Holder| {
+            format!("{} {}", holder.place != Place::Here && holder.verdict == Verdict::Conflict, holder.key)
+        };
+        site.room.keep_news(actor.key, &site.id, &overlap.file_path, &mut overlap.theirs, key)?;
+        if let Some(folder) = &folder {
+            overlap.file_path = format!("{folder}/{}", overlap.file_path);
+        }
+        news.extend((!overlap.theirs.is_empty()).then_some(overlap));
+    }
+    Ok(news)
+}
+
+/// The session's `most` newest files that others have changed too, as far as there is time to look. The next
+/// look begins with the files that this one did not get to.
+pub fn overlaps(
+    call: &Call<'_>,
+    home: &Rc<Site>,
+    actor: &Actor,
+    most: u32,
+) -> Result<Vec<(Rc<Site>, Overlap)>> {
+    let key = format!("overlaps left {} {most}", actor.key);
+    let left_before = home.room.recall::<Option<String>>(&key)?.flatten();
+    let mut edits = home.room.files_of(&actor.session_id, most)?;
+    let first = edits.iter().position(|edit| left_before.is_some() && edit.file_path == left_before);
+    edits.rotate_left(first.unwrap_or(0));
+
+    let (mut overlaps, mut left, deadline) = (Vec::new(), None, call.deadline());
+    // A file that has been begun may take half of the time that is kept in reserve.
+    let last_moment = deadline + deadline.saturating_duration_since(Instant::now()) / 4;
+    let mut last_took = Duration::ZERO;
+    for edit in edits {
+        let (Some(path), Some(checkout)) = (edit.file_path, edit.checkout_id) else { continue };
+        let began = Instant::now();
+        if began + last_took > deadline {
+            faults::skipped(format!("the look for overlaps ran out of time, and will go on at {path}"));
+            left = Some(path);
+            break;
+        }
+        let Some(site) = call.site_by_id(home, &checkout)? else { continue };
+        let mut overlap = overlap_in(&site, &asker(&site, actor)?, actor.key, &path, Some(last_moment))?;
+        let ours = (Party::session(&actor.developer, &actor.session_id), edit.ts);
+        resolutions::drop_settled(&site, &path, &ours, &mut overlap.theirs)?;
+        last_took = began.elapsed();
+        if !overlap.theirs.is_empty() {
+            overlaps.push((site, overlap));
+        }
+    }
+    if left != left_before {
+        home.room.remember(&key, &left)?;
+    }
+    Ok(overlaps)
+}

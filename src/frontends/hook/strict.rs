@@ -1,0 +1,61 @@
+//! Strict mode in the hooks: blocking an edit, and taking its acknowledgement from a shell command's text.
+//!
+//! The hook reads the command before it runs, so the shell itself needs no right to write anything.
+
+use analysis::advisory::{Occasion, advisory};
+use analysis::holder::Holder;
+use analysis::ledger::Told;
+use analysis::strict::{self, Judgement};
+use anyhow::Result;
+
+use super::advise::Subject;
+use super::call::{Call, Target};
+use crate::base::clock;
+
+pub enum Gate {
+    /// Strict mode has no say in this file.
+    Open,
+    /// An acknowledgement stands, so the edit may get a note and no refusal.
+    Acknowledged,
+    Blocked(String),
+}
+
+pub fn gate(call: &Call<'_>, subject: &Subject, holders: &[Holder]) -> Result<Gate> {
+    let Subject { target: Target { site, path }, actor, pending, .. } = subject;
+    if !site.settings.strict || pending.is_none() || !call.agent.can.refuse {
+        return Ok(Gate::Open);
+    }
+    let blockers: Vec<&Holder> = holders.iter().filter(|holder| strict::blocks(holder)).collect();
+    let Some(first) = blockers.first() else { return Ok(Gate::Open) };
+    // A shell command is seen in the room of the session's own checkout. With none, no block could be lifted.
+    let Some(home) = call.home() else { return Ok(Gate::Open) };
+    let token = strict::token(&actor.session_id, path, first);
+    let terms = strict::terms(first, path, site.head.branch.as_deref());
+    let task = call.edit_record(site, actor, "", false)?.task_hint.unwrap_or_default();
+    let judge = |acks: &mut strict::Acks| acks.judge(&token, &terms, &task, clock::now());
+    let refusal = match crate::workspace::strict::with_acks(&home.room, &actor.session_id, judge)? {
+        Judgement::Missing => None,
+        Judgement::Refused(refusal) => Some(refusal),
+        Judgement::Accepted { reason, first_use } => {
+            let note = strict::override_note(&first.author.developer, &reason);
+            crate::workspace::strict::owe_note(site, &actor.session_id, path, &note)?;
+            for holder in blockers.iter().filter(|_| first_use) {
+                // The edit that goes ahead gets the advisory, whatever was said before.
+                site.room.set_told(actor.key, &site.id, path, &holder.key, &Told::default())?;
+            }
+            return Ok(Gate::Acknowledged);
+        }
+    };
+    crate::workspace::strict::issue(&home.room, &token, &actor.session_id)?;
+    let what = advisory(&blockers, subject.context(Occasion::Block)).unwrap_or_default();
+    Ok(Gate::Blocked(format!("{what}\n\n{}", strict::instructions("edit", &token, &terms, refusal))))
+}
+
+pub fn take_acknowledgements(call: &Call<'_>, command: &str) -> Result<()> {
+    for (token, reason) in strict::acknowledgements(command) {
+        call.home()
+            .map(|home| crate::workspace::strict::acknowledge(&home.room, &token, &reason))
+            .transpose()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! The tool that lists lost work and puts it back.
+
+use analysis::text::printable;
+use anyhow::Result;
+
+use super::{Call, section};
+use crate::base::failure::fix_of;
+use crate::observe::lost::{self, Listed};
+use crate::store::copies::KEPT_DAYS;
+
+pub const NAME: &str = "rescue_lost_work";
+
+pub fn rescue_lost_work(call: &Call<'_>) -> Result<String> {
+    let Some(target) = call.arguments.text("target") else {
+        let line = |listed: &Listed| {
+            let id = if listed.loss.can_be_rescued() { &listed.loss.id } else { "no copy was kept" };
+            format!("{} ({id}): {}", printable(&listed.path), listed.facts())
+        };
+        let lines = lost::list(&call.site)?.iter().map(line).collect();
+        let nothing =
+            format!("No uncommitted work is known to have been lost here in the last {KEPT_DAYS} days.");
+        return Ok(section("Lost work. Give an id or a path as `target` to put it back:", lines, 40)
+            .unwrap_or(nothing));
+    };
+    let wanted: Vec<String> =
+        match target.split_whitespace().all(|word| word.bytes().all(|it| it.is_ascii_hexdigit())) {
+            true => target.split_whitespace().map(str::to_owned).collect(),
+            false => vec![target.to_owned()],
+        };
+    let line = |(listed, rescued): (Listed, Result<_>)| match rescued {
+        Ok(rescued) => listed.outcome(&rescued),
+        Err(error) => printable(&format!("Failed: {error:#}. {}", fix_of(&error).unwrap_or_default())),
+    };
+    let done = lost::rescue(&call.site, &call.site.checkout().top, &wanted)?;
+    Ok(section("Done:", done.into_iter().map(line).collect(), 40).unwrap_or_default())
+}

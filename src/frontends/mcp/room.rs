@@ -1,0 +1,152 @@
+//! The tools that say who is at work, and where.
+
+use analysis::activity::{Activity, HotFile, MOST_RECORDS, Session, activity};
+use analysis::holder::Author;
+use analysis::path::{EVERYTHING, covers};
+use analysis::record::{Maker, Record};
+use analysis::text::{ago, listed, quote};
+use analysis::time::MINUTE;
+use analysis::unmerged::Work;
+use anyhow::Result;
+
+use super::claims::claim_section;
+use super::{Call, prose, section};
+use crate::base::clock;
+use crate::observe::unmerged;
+use crate::team::claims::claimable;
+
+impl Call<'_> {
+    pub(super) fn includes_self(&self) -> bool {
+        self.arguments.switch("include_self").unwrap_or(false)
+    }
+
+    pub(super) fn minutes(&self, default: i64) -> i64 {
+        self.arguments.number("minutes").unwrap_or(default)
+    }
+
+    /// The path in an argument, relative to the top of the repository that it lies in.
+    pub(super) fn path(&self, name: &str) -> Result<String> {
+        let given = [self.arguments.text(name).unwrap_or_default()];
+        Ok(claimable(&self.site, &self.top, &given)?.concat())
+    }
+
+    fn activity(&self, minutes: i64, wanted: impl Fn(&Record) -> bool) -> Result<Activity> {
+        let mut records = self.site.room.window(clock::now() - minutes * MINUTE, MOST_RECORDS)?;
+        records.retain(|(_, record)| wanted(record));
+        Ok(activity(records, clock::now()))
+    }
+
+    /// The sessions that the caller asked to see.
+    fn sessions(&self, minutes: i64) -> Result<Vec<Session>> {
+        let wanted =
+            |record: &Record| self.includes_self() || !self.caller.asker.owns(&Author::of(record, None));
+        Ok(self.activity(minutes, wanted)?.sessions)
+    }
+
+    fn task(&self, hint: Option<&str>) -> String {
+        let hint = hint.filter(|_| self.site.settings.share_hints);
+        hint.map(|hint| format!(" (task: \"{}\")", quote(hint, 200))).unwrap_or_default()
+    }
+
+    fn who(&self, session: &Session) -> String {
+        let name = quote(&session.developer, 80);
+        let who = match session.maker {
+            _ if session.session_id == self.caller.session_id => "You".to_owned(),
+            Maker::Agent => format!("{name}'s agent ({})", session.presence.word()),
+            Maker::Commit => format!("{name}, committed"),
+            Maker::Person => format!("{name}, by hand"),
+            Maker::Unknown => {
+                format!("Someone in {name}'s checkout, by hand or with a tool that does not report")
+            }
+        };
+        let branch =
+            session.git_branch.as_deref().map(|branch| format!(", on branch {}", quote(branch, 120)));
+        who + &branch.unwrap_or_default()
+    }
+
+    fn unmerged_section(&self, under: &str) -> Result<Option<String>> {
+        let site = &self.site;
+        let line = |work: Work| {
+            let paths = work.files.iter().map(|file| &file.file_path).filter(|path| covers(under, path));
+            let paths: Vec<&String> = paths.collect();
+            let is_ours = work.checkout_id.as_ref() == Some(&site.id);
+            (!paths.is_empty() && (self.includes_self() || !is_ours)).then(|| {
+                let (branch, name) = (quote(&work.branch, 120), quote(&work.developer, 80));
+                let (when, task) = (ago(clock::now() - work.last_ts), self.task(work.task_hint.as_deref()));
+                format!("{branch} by {name}, {when}{task}: {}", listed(&paths, 8, 200))
+            })
+        };
+        let lines = unmerged::work(site, &unmerged::checkouts(site)?)?.into_iter().filter_map(line);
+        Ok(section("Unmerged branches:", lines.collect(), 8))
+    }
+}
+
+pub fn who_is_working_on_what(call: &Call<'_>) -> Result<String> {
+    let minutes = call.minutes(60);
+    let line = |session: &Session| {
+        let paths: Vec<&String> = session.files.iter().map(|file| &file.file_path).collect();
+        let files = if paths.is_empty() { "no edits yet".to_owned() } else { listed(&paths, 8, 200) };
+        let (when, task) =
+            (ago(clock::now() - session.last_seen_ts), call.task(session.task_hint.as_deref()));
+        format!("{}, {when}{task}: {files}", call.who(session))
+    };
+    let mut sessions = call.sessions(minutes)?;
+    sessions.sort_by_key(|session| session.presence);
+    let sections = [
+        section(&format!("At work in the last {minutes} min:"), sessions.iter().map(line).collect(), 12),
+        claim_section(call, |_| true, 8)?,
+        contested_section(call, minutes, 5)?,
+        call.unmerged_section(EVERYTHING)?,
+    ];
+    let nothing = format!(
+        "Nobody else has reported work in the last {minutes} min, and no claim or unmerged branch is known."
+    );
+    Ok(prose(sections, nothing))
+}
+
+pub fn has_anyone_touched(call: &Call<'_>) -> Result<String> {
+    let (path, minutes) = (call.path("path")?, call.minutes(480));
+    let mut edits = Vec::new();
+    for session in call.sessions(minutes)? {
+        for file in session.files.iter().filter(|file| covers(&path, &file.file_path)) {
+            let summary =
+                file.change_summary.as_deref().map(|summary| format!(": \"{}\"", quote(summary, 300)));
+            let (when, task) = (ago(clock::now() - file.ts), call.task(file.task_hint.as_deref()));
+            let (what, who) = (quote(&file.file_path, 200), call.who(&session));
+            edits.push((file.ts, format!("{what}: {who}, {when}{task}{}", summary.unwrap_or_default())));
+        }
+    }
+    edits.sort_by_key(|(ts, _)| std::cmp::Reverse(*ts));
+    let sections = [
+        section(
+            &format!("Edits in the last {minutes} min:"),
+            edits.into_iter().map(|(_, line)| line).collect(),
+            20,
+        ),
+        call.unmerged_section(&path)?,
+        claim_section(call, |claim| claim.meeting(std::slice::from_ref(&path), &[]).is_some(), 8)?,
+    ];
+    let path = quote(&path, 200);
+    Ok(prose(
+        sections,
+        format!(
+            "Nobody else has edited {path} in the last {minutes} min, and no claim or unmerged branch is known there."
+        ),
+    ))
+}
+
+pub fn list_contested_files(call: &Call<'_>) -> Result<String> {
+    let minutes = call.minutes(60);
+    let nothing = format!("No file was edited by more than one session or person in the last {minutes} min.");
+    Ok(contested_section(call, minutes, 20)?.unwrap_or(nothing))
+}
+
+fn contested_section(call: &Call<'_>, minutes: i64, most: usize) -> Result<Option<String>> {
+    let line = |file: &HotFile| format!("{}: {}", quote(&file.file_path, 200), file.facts());
+    let files = call.activity(minutes, |_| true)?.contested_files;
+    Ok(section(
+        &format!("Changed by more than one in the last {minutes} min:"),
+        files.iter().map(line).collect(),
+        most,
+    ))
+}

@@ -1,0 +1,144 @@
+//! A request as a handler sees it.
+
+use std::cell::{Cell, OnceCell};
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use analysis::protocol::body::{Body, Invalid};
+use axum::extract::WebSocketUpgrade;
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::Response;
+use serde_json::Value;
+
+use super::App;
+use super::limits::{Rate, Spent};
+use super::refusal::Refusal;
+use super::store::RoomId;
+
+pub type Answer = Result<Response, Refusal>;
+
+pub fn reply_with(status: u16, content_type: &'static str, body: impl Into<axum::body::Body>) -> Response {
+    let mut response = Response::new(body.into());
+    *response.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response
+}
+
+pub const JSON: &str = "application/json; charset=utf-8";
+
+pub fn reply(status: u16, body: Value) -> Response {
+    reply_with(status, JSON, body.to_string())
+}
+
+pub struct Call {
+    pub app: Arc<App>,
+    /// It came under `/api/v1`.
+    pub v1: bool,
+    pub headers: HeaderMap,
+    pub query: Vec<(String, String)>,
+    /// The part of the path that the route's pattern leaves open.
+    pub tail: String,
+    pub bytes: Vec<u8>,
+    pub peer: IpAddr,
+    pub now: i64,
+    pub upgrade: Cell<Option<WebSocketUpgrade>>,
+    pub parsed: OnceCell<Result<Body, Invalid>>,
+    /// What the answer's headers and the log say, once it is known.
+    pub spent: Cell<Option<Spent>>,
+    pub room: Cell<Option<RoomId>>,
+}
+
+impl Call {
+    /// An empty header is absent, as is an empty parameter.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok().map(str::trim).filter(|value| !value.is_empty())
+    }
+
+    pub fn bearer(&self) -> Option<&str> {
+        let (scheme, token) = self.header("authorization")?.split_once(' ')?;
+        scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+    }
+
+    pub fn has_param(&self, name: &str) -> bool {
+        self.query.iter().any(|(found, _)| found == name)
+    }
+
+    pub fn param(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.query.iter().find(|(found, _)| found == name)?;
+        Some(value.as_str()).filter(|value| !value.is_empty())
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        matches!(self.param(name), Some("1" | "true"))
+    }
+
+    /// A positive number of at most `most`. Anything else is the default.
+    pub fn amount(&self, name: &str, default: i64, most: i64) -> i64 {
+        let number =
+            self.param(name).and_then(|text| text.parse::<f64>().ok()).filter(|number| *number > 0.0);
+        number.map_or(default, |number| number.ceil() as i64).min(most)
+    }
+
+    pub fn list(&self, name: &str, most: usize) -> Vec<String> {
+        let items = self.param(name).unwrap_or_default().split(',').map(str::trim);
+        items.filter(|item| !item.is_empty()).take(most).map(str::to_owned).collect()
+    }
+
+    /// A developer's name in the query, spelled as it is stored.
+    pub fn name(&self, name: &str) -> Option<String> {
+        self.param(name).map(analysis::text::sanitise).filter(|name| !name.is_empty())
+    }
+
+    pub fn body(&self) -> Result<&Body, Refusal> {
+        let is_json = self
+            .header("content-type")
+            .is_some_and(|kind| kind.to_lowercase().starts_with("application/json"));
+        if self.v1 && !is_json && !self.bytes.is_empty() {
+            return Err(Refusal::new(415, "json_only", "send the body as application/json"));
+        }
+        self.parsed
+            .get_or_init(|| Body::parse(&self.bytes))
+            .as_ref()
+            .map_err(|invalid| invalid.clone().into())
+    }
+
+    pub fn spend(&self, rate: Rate, who: &str) -> Result<(), Refusal> {
+        let spent = self.app.limits.spend(rate, who, self.now);
+        self.spent.set(Some(spent));
+        spent.allowed()
+    }
+
+    /// The proxy adds the address that it saw last. Any before it are the client's own word.
+    pub fn address(&self) -> IpAddr {
+        let forwarded = self
+            .headers
+            .get_all("x-forwarded-for")
+            .iter()
+            .next_back()
+            .filter(|_| self.app.config.behind_proxy);
+        let last = forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
+        last.unwrap_or(self.peer).to_canonical()
+    }
+
+    /// The server's address, as its clients should write it.
+    pub fn server_url(&self) -> String {
+        let config = &self.app.config;
+        config.public_url.clone().unwrap_or_else(|| {
+            let secure = config.behind_proxy && self.header("x-forwarded-proto") == Some("https");
+            let is_plain =
+                |host: &&str| host.bytes().all(|b| b.is_ascii_alphanumeric() || b".-_:[]".contains(&b));
+            let host = self.header("host").filter(is_plain).filter(|host| host.parse::<Authority>().is_ok());
+            format!("{}://{}", if secure { "https" } else { "http" }, host.unwrap_or("127.0.0.1:8787"))
+        })
+    }
+}
+
+/// A new secret or id, with the prefix that says what it is.
+pub fn fresh(prefix: &str, length: usize) -> Result<String, Refusal> {
+    Ok(format!("{prefix}{}", crate::base::ids::random(length).map_err(anyhow::Error::from)?))
+}
+
+pub fn fresh_id() -> Result<String, Refusal> {
+    fresh("", crate::base::ids::RECORD)
+}

@@ -1,0 +1,215 @@
+//! One reader's way through a room's log: in order, with no gap, for as long as its credential holds.
+//!
+//! Commits are pushed to it. Whenever one does not start where it stands, it reads from the store, so a lost
+//! or late signal costs time and never a record.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::Value;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use super::App;
+use super::access::Access;
+use super::call::Call;
+use super::hub::{Quota, Seat};
+use super::known::look_up;
+use super::store::{Batch, RoomId, Signal};
+use crate::base::clock;
+
+/// How often a follower makes sure that it may stay and has missed nothing.
+const PULSE: Duration = Duration::from_secs(8);
+const RETRY: Duration = Duration::from_millis(500);
+pub const MOST_IN_A_PAGE: usize = 1000;
+
+/// A WebSocket close code, and why.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Close(pub u16, pub &'static str);
+
+impl Close {
+    pub const RESTART: Self = Self(1001, "the server is restarting");
+    pub const REVOKED: Self = Self(4001, "the credential is no longer valid");
+    pub const DELETED: Self = Self(4003, "the room was deleted");
+    pub const TOO_SLOW: Self = Self(1013, "the reader is too far behind");
+}
+
+/// Some records, or none to say that the reader is up to date.
+pub struct Step {
+    pub batch: Arc<Batch>,
+    pub more: bool,
+}
+
+pub struct Follower {
+    app: Arc<App>,
+    seat: Seat,
+    room: RoomId,
+    credential: String,
+    pub epoch: String,
+    pub cursor: i64,
+    pub stream_diffs: bool,
+    pub limit: usize,
+    /// The newest record given, to tell whether the log is still the same one.
+    last: Option<(i64, String)>,
+    pulse: Instant,
+    /// Where it stood when it last made sure.
+    checked: Option<i64>,
+    doubts: Doubts,
+    /// Diffs that came with a commit which has to be read from the store.
+    diffs: Vec<Value>,
+}
+
+/// What has to be asked of the store before anything more is given.
+#[derive(Default)]
+struct Doubts {
+    access: bool,
+    log: bool,
+    behind: bool,
+    /// A step is owed even if there is nothing new.
+    silent: bool,
+}
+
+impl Follower {
+    /// It stands before the first record until it is told where to start. Fails with the limit that is reached.
+    pub fn new(call: &Call, access: &Access, mut quotas: Vec<Quota>) -> Result<Self, &'static str> {
+        let (room, address) = (access.room(), call.address());
+        quotas.extend((!address.is_loopback()).then_some(Quota::Address(address)));
+        Ok(Self {
+            app: call.app.clone(),
+            seat: call.app.hub.seat(room.id, quotas)?,
+            room: room.id,
+            credential: access.credential().hash.clone(),
+            epoch: room.epoch.clone(),
+            cursor: 0,
+            stream_diffs: room.policy.settings.stream_diffs,
+            limit: MOST_IN_A_PAGE,
+            last: None,
+            pulse: Instant::now() + PULSE,
+            checked: None,
+            // Something may have changed between letting the request in and taking the seat.
+            doubts: Doubts { access: true, log: false, behind: true, silent: true },
+            diffs: Vec::new(),
+        })
+    }
+
+    /// This can be cancelled without losing anything.
+    pub async fn next(&mut self) -> Result<Step, Close> {
+        let app = self.app.clone();
+        tokio::select! {
+            biased;
+            () = app.stopped() => Err(Close::RESTART),
+            step = self.wait() => step,
+        }
+    }
+
+    async fn wait(&mut self) -> Result<Step, Close> {
+        loop {
+            match self.ask_the_store().await {
+                Ok(Some(step)) => return step,
+                Ok(None) => {}
+                // The reader hears nothing meanwhile, so it never takes a dead database for a quiet room.
+                Err(_) => {
+                    (self.doubts.log, self.doubts.behind) = (true, true);
+                    sleep(RETRY).await;
+                    continue;
+                }
+            }
+            let signal = tokio::select! {
+                biased;
+                () = sleep_until(self.pulse) => None,
+                signal = self.seat.feed.recv() => Some(signal.unwrap_or(Signal::Missed)),
+            };
+            match signal {
+                None => {
+                    (self.pulse, self.doubts.access, self.doubts.silent) =
+                        (Instant::now() + PULSE, true, true)
+                }
+                Some(Signal::Changed(_)) => self.doubts.access = true,
+                Some(Signal::Grew(_)) => self.doubts.behind = true,
+                Some(Signal::Missed) => {
+                    (self.doubts.access, self.doubts.log, self.doubts.behind) = (true, true, true)
+                }
+                Some(Signal::Records(batch)) => {
+                    let (first, last) = (batch.entries.first(), batch.entries.last());
+                    let Some((first, last)) = first.zip(last).map(|(first, last)| (first.seq, last.seq))
+                    else {
+                        continue;
+                    };
+                    if first == self.cursor + 1 && batch.entries.len() <= self.limit {
+                        return Ok(self.step(batch, last, false));
+                    }
+                    self.doubts.behind |= last > self.cursor;
+                    self.doubts.silent |= !batch.diffs.is_empty();
+                    self.diffs.extend(batch.diffs.iter().cloned());
+                }
+            }
+        }
+    }
+
+    async fn ask_the_store(&mut self) -> Result<Option<Result<Step, Close>>> {
+        let (room, cursor, limit) = (self.room, self.cursor, self.limit);
+        if self.doubts.access
+            && let Some(close) = self.check_access().await?
+        {
+            return Ok(Some(Err(close)));
+        }
+        if self.doubts.log {
+            let last = self.last.as_ref().filter(|(seq, _)| *seq == cursor);
+            let last: Option<Value> = last.and_then(|(_, json)| serde_json::from_str(json).ok());
+            let epoch = self.epoch.clone();
+            let same = move |app: &Arc<App>| {
+                app.store.recognises(
+                    room,
+                    &epoch,
+                    cursor,
+                    last.as_ref().and_then(|last| last["report_id"].as_str()),
+                )
+            };
+            // The database went back in time. The reader finds out how far when it connects again.
+            if !self.app.blocking(same).await?? {
+                return Ok(Some(Err(Close::RESTART)));
+            }
+            self.doubts.log = false;
+        }
+        let (mut entries, mut reached) = (Vec::new(), cursor);
+        if self.doubts.behind {
+            let page = self.app.blocking(move |app| app.store.page(room, cursor, limit)).await??;
+            (entries, reached, self.doubts.behind) = (page.entries, page.cursor.max(cursor), page.more);
+        }
+        if reached == cursor && !self.doubts.silent {
+            return Ok(None);
+        }
+        let batch = Batch { room, entries, diffs: std::mem::take(&mut self.diffs), forget_diffs: false };
+        Ok(Some(Ok(self.step(Arc::new(batch), reached, self.doubts.behind))))
+    }
+
+    /// Followers that connected together all come here together, so they share what is known of their credential.
+    async fn check_access(&mut self) -> Result<Option<Close>> {
+        let (room, hash, now) = (self.room, self.credential.clone(), clock::now());
+        let found = match self.app.known.recall(&hash) {
+            None => self.app.blocking(move |app| look_up(app, &hash, now)).await??,
+            found => found,
+        };
+        let Some(found) = found.filter(|found| found.0.is_live(now) && found.1.deleted.is_none()) else {
+            // A deleted room's tokens are gone, so only the room can tell which of the two it is.
+            let room = self.app.blocking(move |app| app.store.room(room)).await??;
+            let is_deleted = room.is_some_and(|room| room.deleted.is_some());
+            return Ok(Some(if is_deleted { Close::DELETED } else { Close::REVOKED }));
+        };
+        let room = &found.1;
+        self.stream_diffs = room.policy.settings.stream_diffs;
+        self.doubts.behind |= room.seq > self.cursor;
+        // What is known may be older than the newest records given, but not than those of a pulse ago.
+        self.doubts.log |= room.seq < self.checked.replace(self.cursor).unwrap_or(self.cursor);
+        self.doubts.access = false;
+        Ok(None)
+    }
+
+    fn step(&mut self, batch: Arc<Batch>, cursor: i64, more: bool) -> Step {
+        (self.cursor, self.doubts.silent) = (cursor, false);
+        if let Some(last) = batch.entries.last() {
+            self.last = Some((last.seq, last.json.clone()));
+        }
+        Step { batch, more }
+    }
+}

@@ -1,0 +1,161 @@
+//! What every request goes through: finding its route, reading its body, and the headers, counts and log
+//! line of its answer.
+
+use std::cell::{Cell, OnceCell};
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::body::Body;
+use axum::extract::{FromRequestParts, Request, WebSocketUpgrade};
+use axum::http::{HeaderValue, Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use http_body_util::BodyExt;
+use serde_json::json;
+use tokio::sync::SemaphorePermit;
+
+use super::call::{Answer, Call};
+use super::limits::{MOST_BODY_BYTES, Spent};
+use super::refusal::Refusal;
+use super::routes::{self, Handler, Route, V1};
+use super::store::RoomId;
+use super::{App, access, journal};
+use crate::base::{clock, ids};
+
+const BODY_WITHIN: Duration = Duration::from_secs(15);
+/// So much of a body that is too long is read and dropped, so that its sender gets to read the refusal.
+const MOST_DISCARDED_BYTES: usize = 8 * MOST_BODY_BYTES;
+
+const ALWAYS: [(&str, &str); 4] = [
+    ("access-control-allow-origin", "*"),
+    (
+        "access-control-expose-headers",
+        "x-request-id, retry-after, ratelimit-limit, ratelimit-remaining, ratelimit-reset, idempotent-replayed",
+    ),
+    ("cache-control", "no-store"),
+    ("x-content-type-options", "nosniff"),
+];
+
+const PREFLIGHT: [(&str, &str); 3] = [
+    ("access-control-allow-methods", "GET, POST, DELETE, OPTIONS"),
+    (
+        "access-control-allow-headers",
+        "content-type, authorization, x-agentmash-room, x-agentmash-token, x-agentmash-user, idempotency-key",
+    ),
+    ("access-control-max-age", "600"),
+];
+
+type Handled = (Answer, Option<Spent>, Option<RoomId>);
+
+pub async fn answer(app: Arc<App>, request: Request, peer: IpAddr) -> Response {
+    let began = Instant::now();
+    let id = ids::random(16).unwrap_or_default();
+    let v1 = request.uri().path().starts_with(V1);
+    let found = routes::find(request.method().as_str(), request.uri().path());
+    let (method, pattern) = found.as_ref().map_or(("", "none"), |(route, _)| (route.method, route.path));
+    let (answer, spent, room) = match found {
+        _ if request.method() == Method::OPTIONS => {
+            (Ok((StatusCode::NO_CONTENT, PREFLIGHT).into_response()), None, None)
+        }
+        Some((route, tail)) => handle(&app, route, tail, request, peer)
+            .await
+            .unwrap_or_else(|refusal| (Err(refusal), None, None)),
+        None => (Err(Refusal::not_found("there is no such route")), None, None),
+    };
+    let code = answer.as_ref().err().map(|refusal| refusal.code);
+    let mut response = answer.unwrap_or_else(|refusal| refusal.response(v1.then_some(&id)));
+
+    let headers = response.headers_mut();
+    for (name, value) in ALWAYS {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
+    if let Ok(id) = HeaderValue::from_str(&id) {
+        headers.insert("x-request-id", id);
+    }
+    if let Some(spent) = spent {
+        headers.insert("ratelimit-limit", spent.limit.into());
+        headers.insert("ratelimit-remaining", spent.remaining().into());
+        headers.insert("ratelimit-reset", spent.reset.into());
+    }
+
+    let (status, took) = (response.status().as_u16(), began.elapsed());
+    app.metrics.request(method, pattern, status, took);
+    // A client over its rate, or asking for what is not here, would fill the log. Both are counted.
+    if app.config.log_requests || !matches!(status, ..400 | 404 | 429) {
+        let fields = json!({
+            "request_id": id, "method": method, "route": pattern, "v1": v1, "status": status, "code": code,
+            "room": room.map(|room| room.to_string()), "ms": took.as_micros() as f64 / 1000.0,
+        });
+        journal::info("request", fields);
+    }
+    response
+}
+
+async fn handle(
+    app: &Arc<App>,
+    route: &'static Route,
+    tail: String,
+    request: Request,
+    peer: IpAddr,
+) -> Result<Handled, Refusal> {
+    let (mut parts, body) = request.into_parts();
+    let reading = tokio::time::timeout(BODY_WITHIN, read(app, body));
+    let (bytes, _permits) =
+        reading.await.map_err(|_| Refusal::new(408, "timeout", "the body came too slowly"))??;
+    let mut upgrade = None;
+    if parts.headers.contains_key("upgrade") {
+        upgrade = WebSocketUpgrade::from_request_parts(&mut parts, &()).await.ok();
+    }
+    let handling = app.blocking(move |app| {
+        let call = Call {
+            app: app.clone(),
+            v1: parts.uri.path().starts_with(V1),
+            query: form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes())
+                .into_owned()
+                .collect(),
+            headers: parts.headers,
+            tail,
+            bytes,
+            peer,
+            now: clock::now(),
+            upgrade: Cell::new(upgrade),
+            parsed: OnceCell::new(),
+            spent: Cell::new(None),
+            room: Cell::new(None),
+        };
+        let answer = match route.handler {
+            Handler::Open(run) => run(&call),
+            Handler::Room(right, run) => access::admit(&call, right).and_then(|access| run(&call, &access)),
+        };
+        (answer, call.spent.get(), call.room.get())
+    });
+    handling.await.map_err(|error| {
+        journal::error("a handler panicked", &error);
+        Refusal::new(500, "internal", "the server failed; its log says why")
+    })
+}
+
+async fn read(app: &App, mut body: Body) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Refusal> {
+    let (mut bytes, mut permits, mut length) = (Vec::new(), Vec::new(), 0);
+    while length <= MOST_DISCARDED_BYTES
+        && let Some(frame) = body.frame().await
+    {
+        let data =
+            frame.map_err(|_| Refusal::invalid("the body was cut short"))?.into_data().unwrap_or_default();
+        length += data.len();
+        if length <= MOST_BODY_BYTES {
+            let permit = app.limits.buffered.try_acquire_many(data.len() as u32);
+            let permit =
+                permit.map_err(|_| Refusal::busy("the server is receiving too much at once; try again"))?;
+            match permits.first_mut() {
+                Some(first) => SemaphorePermit::merge(first, permit),
+                None => permits.push(permit),
+            }
+            bytes.extend_from_slice(&data);
+        }
+    }
+    if length > MOST_BODY_BYTES {
+        return Err(Refusal::new(413, "body_too_large", "the body is longer than 1 MiB"));
+    }
+    Ok((bytes, permits))
+}

@@ -1,0 +1,82 @@
+//! Gathers the records that an answer is computed from.
+
+use analysis::claims::LONGEST_TTL_MINUTES;
+use analysis::presence::Presence;
+use analysis::protocol::memory::{LONGEST_DAYS, Memory};
+use analysis::protocol::settlement::SETTLEMENT_KIND;
+use analysis::protocol::view::View;
+use analysis::record::Kind;
+use analysis::time::{DAY, MINUTE};
+use anyhow::Result;
+
+use crate::frontends::server::access::Access;
+use crate::frontends::server::call::Call;
+use crate::frontends::server::store::Entry;
+
+/// No answer looks at more than this many of the newest records of one sort.
+const MOST: i64 = 20_000;
+
+pub fn retention_days(call: &Call, access: &Access) -> i64 {
+    access.room().policy.settings.retention_days.unwrap_or(call.app.config.retention_days)
+}
+
+/// The `minutes` of a request, which cannot reach back further than the room keeps records.
+pub fn minutes(call: &Call, access: &Access, default: i64) -> i64 {
+    call.amount("minutes", default, retention_days(call, access) * DAY / MINUTE)
+}
+
+pub fn memory<'a>(call: &Call, access: &'a Access) -> Memory<'a> {
+    let settings = &access.room().policy.settings;
+    Memory {
+        on: settings.branch_memory != "off",
+        days: retention_days(call, access).min(LONGEST_DAYS),
+        default_branch: settings.default_branch.as_deref(),
+    }
+}
+
+pub struct Facts<'a> {
+    call: &'a Call,
+    access: &'a Access,
+    entries: Vec<Entry>,
+}
+
+impl<'a> Facts<'a> {
+    /// Starts with what claims, resolutions and settled branches are known from.
+    pub fn new(call: &'a Call, access: &'a Access) -> Result<Self> {
+        Self { call, access, entries: Vec::new() }
+            .and(
+                &["claim", "release", "resolution", "settled", SETTLEMENT_KIND],
+                call.now - LONGEST_DAYS * DAY,
+            )?
+            .and(&["session_end"], call.now - LONGEST_TTL_MINUTES * MINUTE)
+    }
+
+    fn and(mut self, kinds: &[&'static str], since: i64) -> Result<Self> {
+        self.entries.extend(self.call.app.store.newest(self.access.room().id, kinds, since, None, MOST)?);
+        Ok(self)
+    }
+
+    /// What sessions have done lately.
+    pub fn recent(self, minutes: i64) -> Result<Self> {
+        let since = self.call.now - (minutes * MINUTE).max(Presence::SILENT_AFTER);
+        self.and(&Kind::ACTIVITY.map(Kind::name), since)
+    }
+
+    /// All the work that the room remembers.
+    pub fn remembered(self) -> Result<Self> {
+        let memory = memory(self.call, self.access);
+        let since = memory.since(self.call.now);
+        if memory.on { self.and(&["edit"], since)?.and(&["footprint"], since) } else { Ok(self) }
+    }
+
+    /// The remembered work in one file.
+    pub fn about(mut self, path: &str) -> Result<Self> {
+        let since = self.call.now - LONGEST_DAYS * DAY;
+        self.entries.extend(self.call.app.store.about(self.access.room().id, path, since, MOST)?);
+        Ok(self)
+    }
+
+    pub fn view(self) -> View {
+        View::new(self.entries.iter().map(|entry| (entry.seq, &*entry.json)), self.call.now)
+    }
+}

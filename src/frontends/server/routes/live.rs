@@ -1,0 +1,110 @@
+//! Protocol 1's frames, over a WebSocket or as server-sent events. Neither replays the past.
+
+use std::time::Duration;
+
+use analysis::protocol::frames::frame;
+use axum::extract::ws::{CloseFrame, Message, WebSocket};
+use futures_util::StreamExt;
+use futures_util::stream::{iter, unfold};
+use serde_json::{Value, json};
+
+use super::log::{endless, too_many_streams};
+use crate::frontends::server::access::Access;
+use crate::frontends::server::call::{Answer, Call};
+use crate::frontends::server::follower::{Close, Follower};
+use crate::frontends::server::hub::Quota;
+use crate::frontends::server::refusal::Refusal;
+
+/// Clients have nothing to say, so this only has to fit a control frame.
+const MOST_RECEIVED_BYTES: usize = 4096;
+
+/// None at all means that the stream is alive and there is nothing to say.
+async fn frames(follower: &mut Follower) -> Result<Vec<Value>, Close> {
+    let step = follower.next().await?;
+    if step.more {
+        return Err(Close::TOO_SLOW);
+    }
+    let records = step.batch.entries.iter().filter_map(|entry| serde_json::from_str(&entry.json).ok());
+    Ok(records.filter_map(|record| frame(record, &step.batch.diffs)).collect())
+}
+
+pub fn from_now(
+    call: &Call,
+    access: &Access,
+    quotas: Vec<Quota>,
+) -> Result<Result<Follower, &'static str>, Refusal> {
+    let head = call.app.store.room(access.room().id)?.map_or(0, |room| room.seq);
+    Ok(Follower::new(call, access, quotas).map(|mut follower| {
+        follower.cursor = head;
+        follower
+    }))
+}
+
+fn hello(access: &Access) -> Value {
+    json!({"type": "hello", "room_ref": access.room().id.to_string()})
+}
+
+pub fn socket(call: &Call, access: &Access) -> Answer {
+    let upgrade = call
+        .upgrade
+        .take()
+        .ok_or_else(|| Refusal::new(426, "upgrade_required", "this route is a WebSocket"))?;
+    let (follower, hello) = (from_now(call, access, Vec::new())?, hello(access));
+    let upgrade = upgrade.read_buffer_size(MOST_RECEIVED_BYTES).write_buffer_size(0);
+    let upgrade = upgrade.max_message_size(MOST_RECEIVED_BYTES).max_frame_size(MOST_RECEIVED_BYTES);
+    Ok(upgrade.on_upgrade(async move |mut socket| {
+        let close = match follower {
+            Ok(follower) => relay(&mut socket, follower, hello).await,
+            Err(limit) => Some(Close(1013, limit)),
+        };
+        if let Some(Close(code, reason)) = close {
+            let _ = socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await;
+            let goodbye = async { while let Some(Ok(_)) = socket.recv().await {} };
+            let _ = tokio::time::timeout(Duration::from_secs(1), goodbye).await;
+        }
+    }))
+}
+
+/// `None` when the client has gone.
+async fn relay(socket: &mut WebSocket, mut follower: Follower, hello: Value) -> Option<Close> {
+    socket.send(Message::text(hello.to_string())).await.ok()?;
+    loop {
+        let frames = tokio::select! {
+            frames = frames(&mut follower) => frames,
+            received = socket.recv() => {
+                received?.ok()?;
+                continue;
+            }
+        };
+        match frames {
+            Err(close) => return Some(close),
+            Ok(frames) if frames.is_empty() => socket.send(Message::Ping(Default::default())).await.ok()?,
+            Ok(frames) => {
+                for frame in frames {
+                    socket.send(Message::text(frame.to_string())).await.ok()?;
+                }
+            }
+        }
+    }
+}
+
+fn event(frame: &Value) -> String {
+    let id = frame["event"]["id"].as_i64().map(|id| format!("id: {id}\n")).unwrap_or_default();
+    format!("event: {}\n{id}data: {frame}\n\n", frame["type"].as_str().unwrap_or_default())
+}
+
+pub fn event_stream(call: &Call, access: &Access) -> Answer {
+    let quotas = vec![Quota::EventStreamsOf(access.credential().hash.clone()), Quota::EventStreams];
+    let follower = from_now(call, access, quotas)?.map_err(too_many_streams)?;
+    let rest = unfold(Some(follower), |follower| async {
+        let mut follower = follower?;
+        Some(match frames(&mut follower).await {
+            Ok(frames) if frames.is_empty() => (": keepalive\n\n".to_owned(), Some(follower)),
+            Ok(frames) => (frames.iter().map(event).collect(), Some(follower)),
+            Err(Close(code, reason)) => {
+                (event(&json!({"type": "close", "code": code, "reason": reason})), None)
+            }
+        })
+    });
+    Ok(endless("text/event-stream", iter([format!("retry: 5000\n\n{}", event(&hello(access)))]).chain(rest)))
+}

@@ -1,0 +1,129 @@
+//! The routes that machines sync through.
+
+use std::convert::Infallible;
+
+use analysis::protocol::body::invalid;
+use analysis::protocol::draft::Effect;
+use analysis::protocol::intake;
+use axum::body::Body;
+use axum::http::HeaderValue;
+use axum::response::Response;
+use futures_util::Stream;
+use serde_json::{Value, json};
+
+use crate::base::clock;
+use crate::frontends::server::access::Access;
+use crate::frontends::server::call::{Answer, Call, JSON, reply, reply_with};
+use crate::frontends::server::follower::{Follower, MOST_IN_A_PAGE};
+use crate::frontends::server::refusal::Refusal;
+use crate::frontends::server::store::Entry;
+
+const MOST_IN_A_WRITE: usize = 500;
+
+pub fn write(call: &Call, access: &Access) -> Answer {
+    let body = call.body()?;
+    body.get("records").ok_or_else(|| Refusal::invalid("records is required"))?;
+    let skew = intake::skew(body.number("sent_at", i64::MIN..=i64::MAX)?, call.now);
+    let (mut results, mut drafts) = (Vec::new(), Vec::new());
+    for record in body.list("records", MOST_IN_A_WRITE)? {
+        let draft =
+            intake::record(record.clone(), access.sender(call), skew).and_then(|draft| match draft.effect {
+                Effect::Purge(_) | Effect::Settings(_) if !access.is_admin() => {
+                    invalid("this takes the room's current key")
+                }
+                _ => Ok(draft),
+            });
+        let id = record["report_id"].as_str().unwrap_or_default();
+        results.push(match draft.map(|draft| drafts.push(draft)) {
+            Ok(()) => json!({"report_id": id}),
+            Err(error) => json!({"report_id": id, "status": "refused", "error": error.to_string()}),
+        });
+    }
+    let accepted = results.iter_mut().filter(|result| result["status"].is_null());
+    accepted
+        .zip(access.append(call, drafts)?)
+        .for_each(|(result, outcome)| result["status"] = outcome.name().into());
+    Ok(reply(200, json!({"epoch": access.room().epoch, "results": results})))
+}
+
+struct Page<'a> {
+    epoch: &'a str,
+    reset: bool,
+    entries: &'a [Entry],
+    diffs: &'a [Value],
+    cursor: i64,
+    more: bool,
+    stream_diffs: bool,
+}
+
+impl Page<'_> {
+    /// The records are JSON already, and every follower gets the same text of them.
+    fn line(&self) -> String {
+        let Self { epoch, reset, cursor, more, stream_diffs, .. } = self;
+        let mut line = format!(
+            "{{\"epoch\":\"{epoch}\",\"reset\":{reset},\"cursor\":{cursor},\"more\":{more},\"now\":{},\
+             \"stream_diffs\":{stream_diffs},\"records\":[",
+            clock::now()
+        );
+        for (index, entry) in self.entries.iter().enumerate() {
+            line.extend([if index == 0 { "" } else { "," }, &entry.json]);
+        }
+        if self.diffs.is_empty() {
+            line + "]}\n"
+        } else {
+            format!("{line}],\"diffs\":{}}}\n", json!(self.diffs))
+        }
+    }
+}
+
+pub fn read(call: &Call, access: &Access) -> Answer {
+    let (room, store) = (access.room(), &call.app.store);
+    let after = call.param("after").map_or(Ok(0), str::parse::<i64>).ok().filter(|after| *after >= 0);
+    let after = after.ok_or_else(|| Refusal::invalid("after must be a record's number"))?;
+    let limit = call.amount("limit", MOST_IN_A_PAGE as i64, MOST_IN_A_PAGE as i64) as usize;
+    let (after, reset) = match call.param("epoch") {
+        Some(epoch) if store.recognises(room.id, epoch, after, call.param("last"))? => (after, false),
+        Some(_) => (0, true),
+        None => (after, false),
+    };
+    if call.is_on("follow") {
+        let mut follower = Follower::new(call, access, Vec::new()).map_err(too_many_streams)?;
+        (follower.cursor, follower.limit) = (after, limit);
+        return Ok(endless(
+            "application/x-ndjson",
+            futures_util::stream::unfold((follower, reset), next_line),
+        ));
+    }
+    let found = store.page(room.id, after, limit)?;
+    let stream_diffs = room.policy.settings.stream_diffs;
+    let (cursor, more) = (found.cursor, found.more);
+    let page =
+        Page { epoch: &room.epoch, reset, entries: &found.entries, diffs: &[], cursor, more, stream_diffs };
+    Ok(reply_with(200, JSON, page.line()))
+}
+
+async fn next_line((mut follower, reset): (Follower, bool)) -> Option<(String, (Follower, bool))> {
+    let step = follower.next().await.ok()?;
+    let page = Page {
+        epoch: &follower.epoch,
+        reset,
+        entries: &step.batch.entries,
+        diffs: &step.batch.diffs,
+        cursor: follower.cursor,
+        more: step.more,
+        stream_diffs: follower.stream_diffs,
+    };
+    Some((page.line(), (follower, false)))
+}
+
+pub fn too_many_streams(limit: &str) -> Refusal {
+    Refusal::new(429, "stream_limit", format!("{limit}; close one first")).retry_after(5)
+}
+
+pub fn endless(content_type: &'static str, parts: impl Stream<Item = String> + Send + 'static) -> Response {
+    let body = Body::from_stream(futures_util::StreamExt::map(parts, Ok::<_, Infallible>));
+    let mut response = reply_with(200, content_type, body);
+    // Without this, nginx would hold the stream back until its buffer is full.
+    response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
+    response
+}

@@ -1,0 +1,58 @@
+//! The routes that are about the server and not about a room.
+
+use axum::http::HeaderValue;
+use serde_json::json;
+
+use super::rooms::{link, opened_by};
+use crate::frontends::server::call::{Answer, Call, reply, reply_with};
+use crate::frontends::server::refusal::Refusal;
+use crate::frontends::server::{metrics, openapi};
+
+pub fn health(call: &Call) -> Answer {
+    call.app.store.ping()?;
+    Ok(reply(200, json!({"ok": true})))
+}
+
+pub fn metrics(call: &Call) -> Answer {
+    Ok(reply_with(200, "text/plain; version=0.0.4; charset=utf-8", metrics::text(&call.app)))
+}
+
+pub fn openapi(_: &Call) -> Answer {
+    Ok(reply(200, openapi::document()))
+}
+
+/// With this answer the Node client's `init` makes a room that needs only its key.
+pub fn no_oauth(_: &Call) -> Answer {
+    Ok(reply(200, json!({"oauth": false})))
+}
+
+/// Only on a 503 does the Node client's `login` go on to ask for a developer token.
+pub fn no_sign_in(_: &Call) -> Answer {
+    Err(Refusal::new(503, "oauth_unavailable", "this server has no sign-in; rooms use keys and tokens"))
+}
+
+/// What a join link says to a program that is no browser, and to anyone when it opens no room.
+pub fn join_page(call: &Call) -> Answer {
+    let (status, text) = match opened_by(call, &call.tail) {
+        Ok(found) => {
+            let room =
+                found.1.label.as_ref().map_or("an agentmash room".to_owned(), |label| {
+                    format!("the agentmash room \"{label}\"")
+                });
+            let text = format!(
+                "This link opens {room}.\n\nTo join, install agentmash and run this in your clone of the repository:\n\n    \
+                 agentmash join {}\n\nAnyone who has the link can read and write the room, so share it only with your team.\n",
+                link(call, &call.tail)
+            );
+            (200, text)
+        }
+        Err(refusal) if refusal.status == 404 => {
+            (404, "This link opens no room. Ask a teammate for a current one.\n".to_owned())
+        }
+        Err(refusal) => return Err(refusal),
+    };
+    let mut response = reply_with(status, "text/plain; charset=utf-8", text);
+    response.headers_mut().insert("referrer-policy", HeaderValue::from_static("no-referrer"));
+    response.headers_mut().insert("x-robots-tag", HeaderValue::from_static("noindex"));
+    Ok(response)
+}

@@ -1,0 +1,119 @@
+//! Developer tokens, which put a name on writes, and API tokens, which stand in for the key.
+
+use analysis::protocol::joined;
+use analysis::text::sanitise;
+use analysis::time::{DAY, iso};
+use serde_json::{Value, json};
+
+use crate::frontends::server::access::Access;
+use crate::frontends::server::call::{Answer, Call, fresh, reply};
+use crate::frontends::server::refusal::Refusal;
+use crate::frontends::server::store::{Credential, Kind, Minted};
+
+const SECRET_LENGTH: usize = 40;
+const DEFAULT_DAYS: i64 = 90;
+
+fn mint(call: &Call, access: &Access, token: &Credential) -> Result<(), Refusal> {
+    Err(match call.app.store.mint(access.deed(call), token)? {
+        Minted::Yes => return Ok(()),
+        Minted::NameTaken => {
+            Refusal::new(409, "name_taken", "that developer has a token already; revoke it to make another")
+        }
+        Minted::TooMany => {
+            Refusal::new(409, "token_limit", "the room has as many tokens as it may; revoke one first")
+        }
+        Minted::TooFast => {
+            Refusal::new(429, "rate_limited", "a room can make 10 API tokens an hour").retry_after(3600)
+        }
+    })
+}
+
+pub fn mint_developer(call: &Call, access: &Access) -> Answer {
+    let (name, secret) = (call.body()?.name("developer", 200)?, fresh("amt_", SECRET_LENGTH)?);
+    let token = Credential { kind: Kind::Developer, name, ..Credential::key(&secret, call.now) };
+    mint(call, access, &token)?;
+    let room_ref = access.room().id.to_string();
+    Ok(reply(
+        201,
+        json!({"token": secret, "developer": token.name, "source": "room-key", "room_ref": room_ref}),
+    ))
+}
+
+pub fn list_developers(call: &Call, access: &Access) -> Answer {
+    let listed = |token: &Credential| json!({"developer": token.name, "source": "room-key", "revoked": token.revoked.is_some(), "last_used": token.used.map(iso)});
+    let tokens: Vec<Value> =
+        call.app.store.credentials(access.room().id, Kind::Developer)?.iter().map(listed).collect();
+    Ok(reply(200, json!({"token_mode": access.room().policy.settings.token_mode, "tokens": tokens})))
+}
+
+pub fn revoke_developer(call: &Call, access: &Access) -> Answer {
+    let name = call.body()?.name("developer", 200)?;
+    Ok(reply(
+        200,
+        json!({"ok": true, "revoked": call.app.store.revoke_token(access.deed(call), Kind::Developer, &name)?}),
+    ))
+}
+
+fn described(token: &Credential) -> Value {
+    json!({
+        "id": token.id, "name": token.name, "scopes": if token.writes { &["read", "write"][..] } else { &["read"] },
+        "repos": (!token.repos.is_empty()).then_some(&token.repos), "created_at": iso(token.created),
+        "expires_at": token.expires.map(iso), "last_used": token.used.map(iso), "revoked_at": token.revoked.map(iso),
+    })
+}
+
+pub fn mint_api(call: &Call, access: &Access) -> Answer {
+    let body = call.body()?;
+    let scopes = body.list("scopes", 2)?;
+    let writes = match scopes.iter().map(Value::as_str).collect::<Vec<_>>()[..] {
+        [Some("read")] => false,
+        [Some("read"), Some("write")] | [Some("write"), Some("read")] => true,
+        _ => return Err(Refusal::invalid(r#"scopes must be ["read"] or ["read", "write"]"#)),
+    };
+    let days = body
+        .number("expires_in_days", 1..=365)?
+        .or((!body.0.contains_key("expires_in_days")).then_some(DEFAULT_DAYS));
+    let secret = fresh("amp_", SECRET_LENGTH)?;
+    let token = Credential {
+        kind: Kind::Api,
+        id: fresh("tok_", 12)?,
+        name: body.name("name", 60)?,
+        writes,
+        repos: body.texts("repos", 50)?.map(|repo| analysis::text::quote(repo, 201)).collect(),
+        expires: days.map(|days| call.now + days * DAY),
+        ..Credential::key(&secret, call.now)
+    };
+    mint(call, access, &token)?;
+    Ok(reply(
+        201,
+        joined(json!({"token": secret, "room_ref": access.room().id.to_string()}), described(&token)),
+    ))
+}
+
+pub fn list_api(call: &Call, access: &Access) -> Answer {
+    let tokens: Vec<Value> =
+        call.app.store.credentials(access.room().id, Kind::Api)?.iter().map(described).collect();
+    Ok(reply(200, json!({"tokens": tokens})))
+}
+
+pub fn revoke_api(call: &Call, access: &Access) -> Answer {
+    let id = sanitise(&call.tail);
+    match call.app.store.revoke_token(access.deed(call), Kind::Api, &id)? {
+        0 => Err(Refusal::not_found("the room has no live token with that id")),
+        revoked => Ok(reply(200, json!({"ok": true, "id": id, "revoked": revoked}))),
+    }
+}
+
+pub fn me(_: &Call, access: &Access) -> Answer {
+    let (credential, room) = (access.credential(), access.room());
+    let (kind, token) = if credential.kind == Kind::Api {
+        ("api_token", Some(described(credential)))
+    } else {
+        ("room_key", None)
+    };
+    let answer = json!({
+        "credential": kind, "token": token, "scopes": described(credential)["scopes"],
+        "expires_at": credential.expires.map(iso), "room_ref": room.id.to_string(), "label": room.label,
+    });
+    Ok(reply(200, answer))
+}

@@ -1,0 +1,116 @@
+//! Who made a change that is being recorded.
+
+use analysis::content::Content;
+use analysis::diff::Lines;
+use analysis::fingerprint::Fingerprint;
+use analysis::holder::Author;
+use analysis::loss::Hand;
+use analysis::shell::Effect;
+use analysis::teammate::Asker;
+use anyhow::Result;
+
+use crate::base::clock;
+use crate::observe::file::{Cause, Look, credited};
+use crate::store::room::Run;
+use crate::workspace::caller::asker;
+use crate::workspace::site::Site;
+
+pub struct Doer {
+    pub author: Author,
+    asker: Option<Asker>,
+    means: Means,
+}
+
+enum Means {
+    /// With the file as the session knew it, and the lines that the edit quoted.
+    Edit(Option<Fingerprint>, Vec<Lines>),
+    Command {
+        discards: bool,
+    },
+}
+
+impl Doer {
+    /// The session behind the change from `was`, last seen at `since`, to `look`. `None` for a person, and where
+    /// several sessions could have made it.
+    pub fn of(
+        site: &Site,
+        look: &Look,
+        was: &Fingerprint,
+        since: i64,
+        cause: Cause<'_>,
+    ) -> Result<Option<Self>> {
+        let mut intents = site.room.intents(&look.path)?;
+        intents.retain(|intent| intent.record.checkout_id.as_ref() == Some(&site.id));
+        let (actor, record, quoted) = match cause {
+            Cause::Reported { actor, record, .. } => {
+                let own = intents.into_iter().find(|intent| intent.actor == actor);
+                // With no hook before the edit, nothing shows that it was blind.
+                let all = std::iter::once(0..was.line_count()).collect();
+                (actor, record.clone(), own.map_or(all, |intent| intent.quoted))
+            }
+            Cause::Found { .. } => match intents
+                .into_iter()
+                .find(|it| !it.landed && it.state == look.content.state())
+            {
+                Some(intent) => (intent.actor, intent.record, intent.quoted),
+                None => {
+                    return Self::command(site, look, since)?.map(|run| Self::of_run(site, &run)).transpose();
+                }
+            },
+        };
+        let means = match look.content {
+            Content::Absent => Means::Command { discards: true },
+            _ => Means::Edit(site.room.view(actor, &site.id, &look.path)?.map(|view| view.print), quoted),
+        };
+        Self::new(site, Author::of(&record, None), means).map(Some)
+    }
+
+    pub fn of_run(site: &Site, run: &Run) -> Result<Self> {
+        Self::new(site, Author::of(&run.author, None), Means::Command { discards: run.discards })
+    }
+
+    fn new(site: &Site, author: Author, means: Means) -> Result<Self> {
+        let actor =
+            site.room.actor(author.session_id.as_deref().unwrap_or_default(), author.agent_id.as_deref())?;
+        Ok(Self { asker: actor.map(|actor| asker(site, &actor)).transpose()?, author, means })
+    }
+
+    fn command(site: &Site, look: &Look, since: i64) -> Result<Option<Run>> {
+        let now = clock::now();
+        let when =
+            githook::changed_at(&site.checkout().top.join(&look.path)).map_or(now..=now, |(_, when)| when);
+        // A missing file has only its folder's time, so it may have gone at any time before that.
+        let earliest = if look.content == Content::Absent { since.min(*when.start()) } else { *when.start() };
+        let mut runs = site.room.runs_during(&site.id, earliest, *when.end())?;
+        runs.retain(|run| run.effect != Effect::ReadOnly);
+        let hash = Run::hash(&look.path);
+        let sole = |wanted: &dyn Fn(&Run) -> bool| {
+            let last = runs.iter().filter(|run| wanted(run)).max_by_key(|run| run.started)?;
+            runs.iter().filter(|run| wanted(run)).all(|run| run.actor == last.actor).then(|| last.clone())
+        };
+        let expected = sole(&|run| run.threatens.contains(&hash));
+        if expected.is_some() {
+            return Ok(expected);
+        }
+        // The command that wrote a file is not the one that deleted it after that command had ended.
+        let is_able = |run: &Run| run.discards || run.ended.is_none_or(|ended| ended >= *when.start());
+        let likely = credited(site, &look.path, &when, earliest)?.map(|(run, _)| run).filter(is_able);
+        Ok(likely.or_else(|| sole(&|run| run.discards && run.threatens.len() >= Run::MAX_THREATENED)))
+    }
+
+    pub fn owns(&self, author: &Author) -> bool {
+        self.asker.as_ref().map_or(author.session_id == self.author.session_id, |asker| asker.owns(author))
+    }
+
+    pub fn discards(&self) -> bool {
+        matches!(self.means, Means::Command { discards: true })
+    }
+
+    pub fn hand(&self, author: &Author) -> Hand<'_> {
+        let own = self.owns(author);
+        match &self.means {
+            Means::Edit(knew, quoted) => Hand::Edit { own, knew: knew.as_ref(), quoted },
+            Means::Command { discards } => Hand::Command { own, discards: *discards },
+        }
+    }
+}

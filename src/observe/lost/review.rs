@@ -1,0 +1,206 @@
+//! Second looks: whether a loss still stands, and what the checkouts that have been removed took with them.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use analysis::content::Content;
+use analysis::fingerprint::Fingerprint;
+use analysis::loss::{How, Transition, layout};
+use anyhow::Result;
+use githook::{Branch, Checkout, OnDisk, object_id};
+
+use super::doer::Doer;
+use super::follow::{report, welcome_back};
+use super::owners::owners;
+use crate::base::clock;
+use crate::observe::clones;
+use crate::store::copies::{Form, Loss, Shelf};
+use crate::workspace::site::Site;
+
+/// Of the new files with another name, this many are compared with a deleted one.
+const MAX_CANDIDATES: usize = 64;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Lost,
+    /// A new file is much like it. It was probably moved and then changed, so it is kept but nobody is alarmed.
+    Resembled,
+    /// The work is there after all, and the loss has been closed.
+    Closed,
+}
+
+/// What the work was done on. A commit that was rewritten long ago may have taken the blob with it.
+pub(super) fn base_of(site: &Site, loss: &Loss) -> Result<Content> {
+    Ok(site.repo.blob(loss.file.base.as_deref().and_then(object_id).filter(|id| site.repo.has(*id)))?)
+}
+
+/// Whether `content` holds the work that was lost.
+pub(super) fn has_work(site: &Site, loss: &Loss, content: &Content) -> Result<bool> {
+    if content.state() == loss.file.state {
+        return Ok(true);
+    }
+    let (base, was) = (Fingerprint::of(&base_of(site, loss)?), loss.print());
+    let all = || base.changes(&was).into_iter().map(|hunk| hunk.after).collect();
+    let lines: Vec<_> = loss.lines.clone().unwrap_or_else(all);
+    let is_deletion = loss.file.state == Content::Absent.state();
+    let now = Fingerprint::of(content);
+    let has_lines = !lines.is_empty() || !loss.layout.is_empty();
+    Ok(has_lines
+        && !is_deletion
+        && *content != Content::Absent
+        && Transition { base: &base, was: &was, now: &now }.has(&lines)
+        && layout::is_in(&loss.layout, &base, &now))
+}
+
+fn working_content(site: &Site, checkout: &Checkout, path: &str) -> Result<Content> {
+    let head = site.repo.blob_id(site.head.commit, path)?;
+    Ok(site.repo.working_content(checkout, path, &OnDisk::read(&checkout.top.join(path))?, head)?)
+}
+
+/// Judges losses against one checkout as it is now.
+pub struct Review<'a> {
+    site: &'a Site,
+    /// The files that HEAD lacks, by the last part of their paths.
+    uncommitted: OnceCell<HashMap<String, Vec<String>>>,
+}
+
+impl<'a> Review<'a> {
+    pub fn of(site: &'a Site) -> Self {
+        Self { site, uncommitted: OnceCell::new() }
+    }
+
+    pub fn judge(&self, shelf: &Shelf, loss: &Loss) -> Result<Standing> {
+        let site = self.site;
+        if shelf.checkout_id != site.id && shelf.room_id != site.room.id {
+            return Ok(Standing::Lost);
+        }
+        if has_work(site, loss, &working_content(site, site.checkout(), &loss.file.path)?)? {
+            // Under the room's lock no look at the file is half-way through, which would file the loss again.
+            site.room.write(|| welcome_back(site, shelf, loss))?;
+            return Ok(Standing::Closed);
+        }
+        if loss.how != How::Deleted {
+            return Ok(Standing::Lost);
+        }
+        let (was, mut standing) = (loss.print(), Standing::Lost);
+        for path in self.new_files(loss)? {
+            let content = working_content(site, site.checkout(), &path)?;
+            let is_alike = was.closest([((), Fingerprint::of(&content))]).is_some();
+            let is_same = content.state() == loss.file.state;
+            if is_same && (is_alike || name(&path) == name(&loss.file.path))
+                || is_alike && has_work(site, loss, &content)?
+            {
+                return shelf.close(loss).map(|()| Standing::Closed);
+            }
+            // A file that was there before this one was last seen is no move of it.
+            let is_newer = githook::changed_at(&site.checkout().top.join(&path))
+                .is_some_and(|(_, when)| *when.end() >= loss.file.ts);
+            if is_alike && is_newer {
+                standing = Standing::Resembled;
+            }
+        }
+        Ok(standing)
+    }
+
+    /// The files that a deleted one may have become, those of its name first.
+    fn new_files(&self, loss: &Loss) -> Result<Vec<String>> {
+        let site = self.site;
+        if self.uncommitted.get().is_none() {
+            let mut new: Vec<String> =
+                site.checkout().dirty(None)?.into_iter().filter(|it| it.new).map(|it| it.path).collect();
+            let oldest = super::shelf(site).losses().iter().map(|loss| loss.file.ts).min();
+            let mut commits = site.repo.commits_made_since(oldest.unwrap_or(loss.file.ts))?;
+            commits.retain(|(previous, id)| previous.iter().chain([id]).all(|id| site.repo.has(*id)));
+            let changes = site.repo.changes_between(&commits)?.into_iter().flatten();
+            new.extend(changes.filter(|it| it.old.is_none() || it.from.is_some()).map(|it| it.path));
+            let mut by_name: HashMap<String, Vec<String>> = HashMap::new();
+            for path in new {
+                by_name.entry(name(&path).to_owned()).or_default().push(path);
+            }
+            let _ = self.uncommitted.set(by_name);
+        }
+        let all = self.uncommitted.get().into_iter().flatten();
+        let mut namesakes: Vec<&String> = self
+            .uncommitted
+            .get()
+            .and_then(|all| all.get(name(&loss.file.path)))
+            .into_iter()
+            .flatten()
+            .collect();
+        let shared_end = |path: &&String| {
+            path.rsplit('/').zip(loss.file.path.rsplit('/')).take_while(|(a, b)| a == b).count()
+        };
+        namesakes.sort_by_cached_key(|path| std::cmp::Reverse(shared_end(path)));
+        let others = all.filter(|(known, _)| *known != name(&loss.file.path)).flat_map(|(_, paths)| paths);
+        let candidates = namesakes.into_iter().take(MAX_CANDIDATES).chain(others.take(MAX_CANDIDATES));
+        Ok(candidates.filter(|path| **path != loss.file.path).cloned().collect())
+    }
+}
+
+fn name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Files as lost what was uncommitted in the checkouts that are gone: those of this room, and those inside this one.
+pub fn sweep_removed(site: &Site) -> Result<()> {
+    crate::observe::relocation::follow(site)?;
+    let is_ours =
+        |shelf: &Shelf| shelf.room_id == site.room.id || shelf.top.starts_with(&site.checkout().top);
+    for shelf in Shelf::all(&site.home).iter().filter(|it| is_ours(it) && !it.top.join(".git").exists()) {
+        let paths = shelf.kept_paths();
+        if paths.is_empty() {
+            continue;
+        }
+        let others = clones::others(site)?.into_iter().flatten().filter(Checkout::exists);
+        let living: Vec<Checkout> = others.chain([site.checkout().clone()]).collect();
+        for path in paths {
+            site.room.write(|| sweep(site, shelf, &path, &living).and_then(|()| shelf.forget(&path)))?;
+        }
+    }
+    Ok(())
+}
+
+fn sweep(site: &Site, shelf: &Shelf, path: &str, living: &[Checkout]) -> Result<()> {
+    let Some((file, bytes)) = shelf.kept(path).filter(|(file, _)| file.form != Form::Deletion) else {
+        return Ok(());
+    };
+    let seen = site.room.snapshot(&shelf.checkout_id, path)?.filter(|seen| seen.state == file.state);
+    let print = seen.map_or_else(|| Fingerprint::of(&Content::text(&bytes)), |seen| seen.print);
+    let loss = Loss {
+        id: String::new(),
+        lost_ts: clock::now(),
+        how: How::CheckoutRemoved,
+        left_nothing: false,
+        went_back_to: None,
+        lines: None,
+        layout: Vec::new(),
+        owners: Vec::new(),
+        by: None,
+        undone: Vec::new(),
+        hashes: Loss::hashes_of(&print),
+        file,
+    };
+    if shelf.room_id == site.room.id {
+        // The work may have been committed first, or its checkout only moved.
+        let tip = loss
+            .file
+            .branch
+            .as_deref()
+            .map(|branch| site.repo.tip(&Branch::local_ref(branch)))
+            .transpose()?;
+        let mut versions = vec![site.repo.content(tip.flatten(), path)?];
+        versions.extend(living.iter().filter_map(|checkout| working_content(site, checkout, path).ok()));
+        for content in &versions {
+            if has_work(site, &loss, content)? {
+                return Ok(());
+            }
+        }
+    }
+    let (edits, base) =
+        (site.room.marked_in(&shelf.checkout_id, path)?, Fingerprint::of(&base_of(site, &loss)?));
+    let owned = owners(site, &edits, &base, (&print, loss.file.state), || Ok(false))?;
+    let mut runs = site.room.runs_during(&shelf.checkout_id, loss.file.ts, clock::now())?;
+    runs.retain(|run| run.threatens.contains(&crate::store::room::Run::hash(path)));
+    let doer = runs.iter().max_by_key(|run| run.started).map(|run| Doer::of_run(site, run)).transpose()?;
+    report(site, shelf, loss, &bytes, &owned.iter().collect::<Vec<_>>(), doer.as_ref(), &[])
+}

@@ -1,0 +1,125 @@
+//! Signs that agentmash was switched off in a checkout. A change that nobody reported, and that may have been made
+//! then, is taken to have been.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use analysis::content::Content;
+use analysis::time::{DAY, SECOND};
+use anyhow::{Context, Result};
+use githook::Checkout;
+
+use super::files;
+use crate::base::home::Home;
+use crate::base::settings::{CONFIG_PATH, FORMER_CONFIG_PATH};
+use crate::base::{clock, ids};
+use crate::workspace::nested;
+use crate::workspace::site::Site;
+
+fn folder(checkout: &Checkout) -> String {
+    format!("run/pauses/{}", ids::derived(&[&checkout.git_dir.to_string_lossy()]))
+}
+
+fn sign(home: &Home, checkout: &Checkout, session: &str) -> PathBuf {
+    home.dir.join(folder(checkout)).join(ids::derived(&[session]))
+}
+
+/// Notes that a session, or with no name git or a command, is switched off here up to the time `until`.
+pub fn note(home: &Home, checkout: &Checkout, session: &str, until: i64) -> Result<()> {
+    home.folder(&folder(checkout))?;
+    fs::write(sign(home, checkout, session), until.to_string()).context("cannot note that agentmash is off")
+}
+
+/// Deletes the signs that a comparison of the working tree has long since dealt with.
+pub fn prune(site: &Site) -> Result<()> {
+    let compared = site.room.checkout(&site.id)?.and_then(|known| known.compared).unwrap_or(0);
+    for sign in fs::read_dir(site.home.dir.join(folder(site.checkout()))).into_iter().flatten().flatten() {
+        if touched(&sign.path()).is_some_and(|ts| ts < compared - DAY) {
+            let _ = fs::remove_file(sign.path());
+        }
+    }
+    Ok(())
+}
+
+/// When that session last left a sign.
+pub fn noted_at(home: &Home, checkout: &Checkout, session: &str) -> Option<i64> {
+    let sign = sign(home, checkout, session);
+    sign.exists().then(|| Some(githook::changed_at(&sign)?.0))?
+}
+
+fn touched(path: &Path) -> Option<i64> {
+    path.exists().then(|| Some(*githook::changed_at(path)?.1.end()))?
+}
+
+/// When a file that can switch agentmash off last changed, came or went. It may have done so with no process running.
+fn switch_touched(top: &Path) -> Option<i64> {
+    let personal = |config: &str| {
+        let config = top.join(config);
+        let (folder, written) = (touched(config.parent()?)?, touched(&config));
+        // A `.env` that was deleted shows only in its folder's time, which a new config moves too.
+        let is_configs = written.is_some_and(|written| (folder - written).abs() < SECOND / 50);
+        touched(&config.with_file_name(".env")).max((!is_configs).then_some(folder))
+    };
+    touched(&top.join(".env")).max(personal(CONFIG_PATH)).max(personal(FORMER_CONFIG_PATH))
+}
+
+/// What is known of the pauses since a checkout was last looked at.
+#[derive(Debug, Clone, Copy)]
+pub struct Pause {
+    /// A process was switched off at this time. Its shell may have stayed so for longer.
+    heard: Option<i64>,
+    /// A file may have had it switched off up to this time.
+    switched: Option<i64>,
+}
+
+impl Pause {
+    pub fn may_cover(self, ts: i64) -> bool {
+        self.heard.is_some() || self.reaches(ts)
+    }
+
+    fn reaches(self, ts: i64) -> bool {
+        Some(ts) <= self.heard.max(self.switched)
+    }
+}
+
+/// The pauses since the working tree was last compared, or since `seen` if that is later.
+pub fn last_unseen(site: &Site, seen: i64) -> Result<Option<Pause>> {
+    let compared = site.room.checkout(&site.id)?.and_then(|known| known.compared);
+    let (since, mut checkouts) = (seen.max(compared.unwrap_or(0)), nested::around(site.checkout()));
+    checkouts.push(site.checkout().clone());
+    let signs = checkouts.iter().flat_map(|checkout| fs::read_dir(site.home.dir.join(folder(checkout))));
+    // One that is empty is being written.
+    let until =
+        |sign: fs::DirEntry| Some(fs::read_to_string(sign.path()).ok()?.parse().unwrap_or(clock::now()));
+    let heard = signs.flatten().flatten().filter_map(until).max().filter(|until| *until >= since);
+    let tops = checkouts.iter().flat_map(|checkout| checkout.main_top().into_iter().chain([&*checkout.top]));
+    let switched = tops.filter_map(switch_touched).max().filter(|ts| compared.is_some() && *ts > since);
+    Ok(heard.or(switched).map(|_| Pause { heard, switched }))
+}
+
+/// Withholds a change found on disk at the time `ts`, if it may be from a pause, and tells whether it did. The file
+/// was last looked at when `seen`.
+pub fn withhold_found(
+    site: &Site,
+    path: &str,
+    [before, after]: [&Content; 2],
+    seen: i64,
+    ts: i64,
+) -> Result<bool> {
+    let is_paused = last_unseen(site, seen)?.is_some_and(|pause| pause.may_cover(ts));
+    if is_paused {
+        files::withhold(&site.home, &site.repo, path, before, after)?;
+    }
+    Ok(is_paused)
+}
+
+/// The same for a version that was first seen in a commit made in the open, which may have swept it up.
+pub fn withhold_swept(site: &Site, path: &str, [before, after]: [&Content; 2]) -> Result<()> {
+    let seen = site.room.snapshot(&site.id, path)?.map_or(0, |snapshot| snapshot.ts);
+    let Some(pause) = last_unseen(site, seen)? else { return Ok(()) };
+    let written = githook::changed_at(&site.checkout().top.join(path)).map_or(0, |(_, when)| *when.start());
+    if pause.reaches(written) && !site.room.has_recorded(&site.id, path, after)? {
+        files::withhold(&site.home, &site.repo, path, before, after)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,10 @@
+//! Whole jobs, which any frontend can ask for.
+
+pub mod crew;
+pub mod gate;
+pub mod place;
+pub mod rules;
+pub mod switching;
+pub mod trouble;
+pub mod view;
+pub mod worker;

@@ -1,0 +1,109 @@
+//! The reports that the Node client could not deliver, a file each in `~/.agentmash/outbox`.
+//!
+//! Each keeps its id, so neither a room nor a server stores one twice, whoever sends it and however often.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use analysis::protocol::body::Body;
+use analysis::protocol::intake::{self, Sender};
+use analysis::record::Record;
+use anyhow::{Context, Result};
+use githook::Checkout;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::base::clock;
+use crate::store::room::Origin;
+use crate::team;
+use crate::team::exchange::is_about_the_record;
+use crate::team::http::{PATIENCE, Server};
+use crate::workspace::site::Site;
+
+#[derive(Deserialize)]
+struct Report {
+    #[serde(skip)]
+    file: PathBuf,
+    /// The folder that the agent worked in.
+    project: PathBuf,
+    /// The server and room that it was meant for.
+    url: String,
+    room_ref: Option<String>,
+    /// A body for `POST /events`.
+    body: Value,
+}
+
+impl Report {
+    fn read(file: &Path) -> Option<Self> {
+        let fields = Body::parse(&fs::read(file).ok()?).ok()?.0;
+        Some(Self { file: file.to_owned(), ..Self::deserialize(Value::Object(fields)).ok()? })
+    }
+
+    fn record(&self) -> Option<Record> {
+        let (body, sender) =
+            (Body(self.body.as_object()?.clone()), Sender { developer: None, now: clock::now() });
+        let draft = intake::event(&body, sender, String::new()).ok().filter(|draft| !draft.id.is_empty())?;
+        Some(Record { task_hint: draft.hint.clone(), ..serde_json::from_str(&draft.body()).ok()? })
+    }
+
+    /// Whether it was meant for the room that the checkout names, on a server that we may talk to.
+    fn is_for(&self, site: &Site) -> bool {
+        let refs = self.room_ref.as_ref().zip(site.settings.team.room_ref.as_ref());
+        team::named_server(&site.settings) == Some(self.url.trim_end_matches('/'))
+            && refs.is_none_or(|(meant, named)| meant == named)
+            && !super::is_hosted(&self.url)
+    }
+}
+
+/// This repository's reports, oldest first. A file that cannot be read as one is left where it is.
+fn reports(site: &Site) -> Vec<(Report, Record)> {
+    let is_from_here = |report: &Report| {
+        // Of a worktree that is gone, only the room that it named tells whose it was.
+        let is_orphan = !report.project.exists()
+            && report.room_ref.is_some()
+            && report.room_ref == site.settings.team.room_ref;
+        is_orphan
+            || Checkout::containing(&report.project)
+                .is_some_and(|from| from.common_dir == site.checkout().common_dir)
+    };
+    let entries = fs::read_dir(site.home.dir.join("outbox")).into_iter().flatten().flatten();
+    let files =
+        entries.map(|entry| entry.path()).filter(|file| file.extension().is_some_and(|end| end == "json"));
+    let mut found: Vec<_> = files
+        .filter_map(|file| Report::read(&file).filter(is_from_here))
+        .filter_map(|report| report.record().map(|record| (report, record)))
+        .collect();
+    found.sort_by_key(|(_, record)| record.ts);
+    found
+}
+
+pub fn waiting(site: &Site) -> usize {
+    reports(site).len()
+}
+
+/// Puts this repository's reports into this machine's room, and gives the number that have left the outbox.
+///
+/// One that was meant for the checkout's server stays until that is accepted and has taken it. No other is sent.
+pub fn take_over(site: &Site) -> Result<usize> {
+    let link = site.link.as_ref().filter(|_| !site.settings.disabled);
+    let (mut server, mut taken) = (link.map(Server::of).transpose()?, 0);
+    for (report, record) in reports(site) {
+        if !site.room.has_own_account_of(&record)? {
+            site.room.without_sending(|| site.room.append(&record, Origin::Here))?;
+        }
+        if report.is_for(site) {
+            match server.as_ref().map(|server| server.post("/events", &report.body, PATIENCE)) {
+                Some(Ok(_)) => (),
+                Some(Err(error)) if is_about_the_record(&error) => (),
+                // `doctor` names the server's trouble, and the reports that still wait.
+                _ => {
+                    server = None;
+                    continue;
+                }
+            }
+        }
+        fs::remove_file(&report.file).with_context(|| format!("cannot remove {}", report.file.display()))?;
+        taken += 1;
+    }
+    Ok(taken)
+}

@@ -1,0 +1,157 @@
+//! Serves this machine's copy of the room on loopback.
+
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use analysis::text::printable;
+use analysis::view::Survey;
+use anyhow::Result;
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::uri::Authority;
+use axum::http::{Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use futures_util::stream::unfold;
+use sha2::{Digest, Sha256};
+use tokio::sync::watch;
+
+use super::{About, MOST_HISTORY_RECORDS, Part, survey};
+use crate::base::clock;
+use crate::services::place::Place;
+
+/// How often the log is asked whether it has grown.
+const POLL: Duration = Duration::from_millis(200);
+const PULSE: Duration = Duration::from_secs(8);
+
+#[derive(Clone, Default, PartialEq)]
+struct Known {
+    last_seq: i64,
+    survey: Arc<Survey>,
+    /// Why the last survey failed.
+    trouble: Option<String>,
+}
+
+struct Local {
+    place: Place,
+    /// The page's path, which holds the token.
+    path: String,
+    /// Each open page holds a receiver. While there is none, the repository is left alone.
+    known: watch::Sender<Known>,
+}
+
+/// Serves the page at `path` until the process is ended.
+pub fn serve(place: Place, listener: TcpListener, path: String) -> Result<()> {
+    let known = watch::Sender::new(Known::default());
+    let local = Arc::new(Local { place, path, known });
+    for work in [Local::follow_log, Local::survey] {
+        let local = local.clone();
+        thread::spawn(move || {
+            loop {
+                thread::sleep(if local.known.is_closed() { POLL } else { work(&local) });
+            }
+        });
+    }
+    listener.set_nonblocking(true)?;
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let routes = Router::new().fallback(answer).with_state(local);
+        Ok(axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).await?)
+    })
+}
+
+impl Local {
+    fn update(&self, change: impl FnOnce(&mut Known)) {
+        self.known.send_if_modified(|known| {
+            let before = known.clone();
+            change(known);
+            *known != before
+        });
+    }
+
+    /// A room that cannot be read fails the page's next snapshot too, which is where that is said.
+    fn follow_log(&self) -> Duration {
+        let (site, began) = (self.place.site(), Instant::now());
+        while let Some(Ok(last_seq)) = site.as_ref().ok().map(|site| site.room.last_seq())
+            && began.elapsed() < PULSE
+        {
+            self.update(|known| known.last_seq = last_seq);
+            thread::sleep(POLL);
+        }
+        POLL
+    }
+
+    fn survey(&self) -> Duration {
+        let began = Instant::now();
+        let found = self.place.surveyed_site().and_then(|site| survey::survey(&site));
+        let trouble =
+            found.as_ref().err().map(|it| printable(&format!("Git's side could not be read: {it:#}")));
+        self.update(|known| (known.survey, known.trouble) = (Arc::new(found.unwrap_or_default()), trouble));
+        survey::rest_after(began)
+    }
+
+    fn answer(&self, part: Part) -> Result<Response> {
+        match part {
+            Part::Page => Ok(super::page()),
+            Part::Snapshot => {
+                let (site, known) = (self.place.site()?, self.known.borrow().clone());
+                let disabled = "AGENTMASH_DISABLE is on here, so nothing is reported.".to_owned();
+                let behind = site.freshness()?.filter(|copy| !copy.current || copy.error.is_some());
+                let behind = behind.map(|copy| printable(&copy.sentence()));
+                let warnings = [
+                    known.trouble,
+                    behind,
+                    crate::team::invitation(&site),
+                    site.settings.disabled.then_some(disabled),
+                ];
+                let about = About {
+                    label: analysis::view::name(&site.label()),
+                    join_link: None,
+                    warnings: warnings.into_iter().flatten().collect(),
+                    diffs: None,
+                };
+                super::snapshot(&about, &survey::snapshot(&site, &known.survey)?)
+            }
+            Part::History(question) => {
+                let records =
+                    survey::records(&self.place.site()?, question.since, i64::MAX, MOST_HISTORY_RECORDS)?;
+                super::history(&question, &records)
+            }
+            Part::Events => Ok(super::events(unfold(self.known.subscribe(), |mut known| async {
+                Some((tokio::time::timeout(PULSE, known.changed()).await.is_ok(), known))
+            }))),
+        }
+    }
+}
+
+/// A web page can point a name of its own at loopback, but its requests then carry that name. The port is
+/// left free, since a forwarded one may differ.
+fn names_this_machine(request: &Request) -> bool {
+    let host = request.headers().get("host").and_then(|host| Authority::try_from(host.as_bytes()).ok());
+    host.is_some_and(|host| matches!(host.host(), "127.0.0.1" | "localhost" | "[::1]"))
+}
+
+async fn answer(State(local): State<Arc<Local>>, request: Request) -> Response {
+    if !names_this_machine(&request) {
+        return (StatusCode::FORBIDDEN, "This view answers only at 127.0.0.1 and localhost.\n")
+            .into_response();
+    }
+    if !matches!(*request.method(), Method::GET | Method::HEAD) {
+        return (StatusCode::METHOD_NOT_ALLOWED, [("allow", "GET, HEAD")]).into_response();
+    }
+    let uri = request.uri();
+    if let Some(asset) = uri.path().strip_prefix("/assets/").and_then(super::asset) {
+        return asset;
+    }
+    // Comparing digests tells a guesser nothing by the time that it takes.
+    let has_token = Sha256::digest(uri.path()) == Sha256::digest(&local.path);
+    let query: Vec<_> =
+        form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
+    let Some(part) = Part::of(&query, clock::now()).filter(|_| has_token) else {
+        return (StatusCode::NOT_FOUND, "Open the link that `agentmash view` printed.\n").into_response();
+    };
+    let answer = tokio::task::spawn_blocking(move || local.answer(part)).await.map_err(anyhow::Error::from);
+    answer.flatten().unwrap_or_else(|error| {
+        (StatusCode::SERVICE_UNAVAILABLE, printable(&format!("{error:#}"))).into_response()
+    })
+}

@@ -1,0 +1,137 @@
+//! The background process that takes the wider looks which a hook has no time for.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail};
+use githook::Checkout;
+
+use crate::base::faults;
+use crate::base::home::Home;
+use crate::base::platform::OwnGroup;
+use crate::base::settings::Settings;
+use crate::observe;
+use crate::observe::commits::Reported;
+use crate::services::trouble::Trouble;
+use crate::services::trouble::ledger::{Ledger, Spell};
+use crate::workspace::site::Site;
+
+/// The first argument of a worker. It is not for people, and may change with the binary.
+pub const COMMAND: &str = "--worker";
+
+#[derive(Debug, Clone)]
+pub enum Job {
+    /// Compare the working tree, and survey branches and clones.
+    Survey,
+    /// The same, beginning with this commit.
+    Commit(Reported),
+    /// Only fold the room's write-ahead log in.
+    Tidy,
+}
+
+pub fn start(home: &Home, top: &Path, job: &Job) -> Result<()> {
+    let mut args: Vec<OsString> = vec![COMMAND.into(), top.into()];
+    match job {
+        Job::Survey => args.push("survey".into()),
+        Job::Tidy => args.push("tidy".into()),
+        Job::Commit(Reported { commit, branch, session }) => {
+            args.extend(["commit".into(), commit.to_string().into()]);
+            args.extend([branch, session].map(|word| word.clone().unwrap_or_default().into()));
+        }
+    }
+    spawn(home, &args, None)
+}
+
+/// This binary, to be started with none of the caller's streams: an agent waits for a hook's streams to close.
+///
+/// Its standard error is `lock`, so a lock that is held on that file stays held until the child exits.
+pub fn detached(lock: File) -> Result<Command> {
+    let mut command = Command::new(std::env::current_exe().context("cannot find this binary")?);
+    command.in_own_group().stdin(Stdio::null()).stdout(Stdio::null()).stderr(lock);
+    Ok(command)
+}
+
+/// Every worker shares one lock from before it starts, so whoever takes it alone knows that none is running or about to.
+pub fn spawn(home: &Home, args: &[OsString], input: Option<&[u8]>) -> Result<()> {
+    let alive = home.lock_file("workers")?;
+    alive.lock_shared().context("cannot lock the workers' file")?;
+    let stdin = if input.is_some() { Stdio::piped() } else { Stdio::null() };
+    let mut child =
+        detached(alive)?.args(args).stdin(stdin).spawn().context("cannot start a background worker")?;
+    child
+        .stdin
+        .take()
+        .zip(input)
+        .map_or(Ok(()), |(mut pipe, input)| pipe.write_all(input).context("cannot hand over to a worker"))
+}
+
+/// `args` are those after [`COMMAND`].
+pub fn run(args: &[OsString]) -> Result<()> {
+    let words: Vec<&str> = args.iter().skip(1).filter_map(|word| word.to_str()).collect();
+    let given = |word: &str| Some(word.to_owned()).filter(|word| !word.is_empty());
+    let job = match words[..] {
+        ["survey"] => Job::Survey,
+        ["tidy"] => Job::Tidy,
+        ["commit", id, branch, session] => Job::Commit(Reported {
+            commit: githook::object_id(id).context("not a commit id")?,
+            branch: given(branch),
+            session: given(session),
+        }),
+        _ => bail!("unknown job"),
+    };
+    // The checkout may have been removed since the hook ran.
+    let Some(checkout) = Checkout::at(Path::new(&args[0])) else { return Ok(()) };
+    let settings = Settings::of(&checkout);
+    if settings.disabled {
+        return Ok(());
+    }
+    let home = Home::find()?;
+    let id = home.checkout_ids()?.of(&checkout.top);
+
+    // One worker runs and one waits. The one that waits will see whatever a third was started for.
+    let (waiting, running) =
+        (home.lock_file(&format!("{id}-waiting"))?, home.lock_file(&format!("{id}-running"))?);
+    let is_next = !matches!(job, Job::Tidy) && waiting.try_lock().is_ok();
+    match job {
+        Job::Survey if !is_next => return Ok(()),
+        Job::Tidy if running.try_lock().is_err() => return Ok(()),
+        _ => running.lock().context("cannot wait for another worker")?,
+    }
+    drop(waiting);
+    crate::frontends::hook::turns::prune(&home);
+
+    githook::hooks::keep_up(&crate::frontends::commands::hooks_site(&checkout))
+        .unwrap_or_else(|error| faults::fault(anyhow::Error::from(error)));
+    // That is no fault of sight, and `doctor` tells of it.
+    faults::take();
+
+    let git_dir = checkout.common_dir.clone();
+    let work = || work(checkout.clone(), settings.clone(), job.clone());
+    let done = work().or_else(|error| {
+        if crate::store::room::is_damaged(&error) {
+            faults::take();
+            work()
+        } else {
+            Err(error)
+        }
+    });
+    // Nobody reads a worker's output, so the next hook speaks for it.
+    let fault = || faults::take().first().map(|message| Trouble::of_fault(message));
+    if let Some(trouble) = done.as_ref().err().map(Trouble::of_error).or_else(fault) {
+        Ledger::of(&git_dir).note(Spell::BackgroundFault, &trouble);
+    }
+    done
+}
+
+fn work(checkout: Checkout, settings: Settings, job: Job) -> Result<()> {
+    let site = Site::open_carefully(checkout, settings)?;
+    let surveyed = match job {
+        Job::Survey => observe::survey(&site, None),
+        Job::Commit(reported) => observe::survey(&site, Some(reported)),
+        Job::Tidy => Ok(()),
+    };
+    surveyed.and(crate::team::daemon::wake(&site, None)).and(site.room.tidy())
+}

@@ -1,0 +1,4 @@
+//! What this machine keeps: rooms, copies of uncommitted files, and its link to a team.
+
+pub mod copies;
+pub mod room;

@@ -1,0 +1,108 @@
+//! The last survey of each repository's branches: which of them have unmerged changes to which files.
+
+use anyhow::Result;
+use githook::{Branch, RefsStamp, object_id};
+use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
+
+use super::Room;
+
+/// What a repository's last survey was made against.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Survey {
+    pub stamp: RefsStamp,
+    /// The tips of the lines, and the horizon's length.
+    pub against: String,
+    pub lines: Vec<crate::workspace::lines::Noted>,
+}
+
+/// A branch at the tip that it was surveyed at.
+#[derive(Debug, Clone)]
+pub struct Surveyed {
+    pub branch: Branch,
+    /// The time of that commit.
+    pub ts: i64,
+}
+
+fn surveyed(row: &Row<'_>) -> rusqlite::Result<Surveyed> {
+    let tip = object_id(row.get_ref(1)?.as_str()?).ok_or(rusqlite::Error::InvalidColumnIndex(1))?;
+    Ok(Surveyed { branch: Branch { name: row.get(0)?, tip }, ts: row.get(2)? })
+}
+
+/// Files a change that can matter only as a conflict: one that trunk has, on a branch that will be merged again, or
+/// one of mode alone. No real path starts with a slash.
+pub fn quiet_path(path: &str) -> String {
+    format!("/{path}")
+}
+
+impl Room {
+    pub fn survey(&self, repo: &str) -> Result<Option<Survey>> {
+        self.cached(&format!("survey {repo}"))
+    }
+
+    pub fn set_survey(&self, repo: &str, survey: &Survey) -> Result<()> {
+        self.set_meta(&format!("survey {repo}"), survey)
+    }
+
+    /// Forgets the surveys of all repositories but `kept`, and gives their ids. The caller is the room's writer.
+    pub fn forget_surveys_but(&self, kept: &[String]) -> Result<Vec<String>> {
+        let sql = "DELETE FROM meta WHERE key GLOB 'survey *'
+                   AND substr(key, 8) NOT IN (SELECT value FROM json_each(?)) RETURNING substr(key, 8)";
+        let gone: Vec<String> = self.all(sql, [super::to_json(&kept)?], |row| row.get(0))?;
+        for repo in &gone {
+            self.run("DELETE FROM branches WHERE repo = ?", [repo])?;
+            self.run("DELETE FROM branch_files WHERE repo = ?", [repo])?;
+        }
+        Ok(gone)
+    }
+
+    pub fn branches(&self, repo: &str) -> Result<Vec<Surveyed>> {
+        self.all("SELECT name, tip, ts FROM branches WHERE repo = ?", [repo], surveyed)
+    }
+
+    /// The branches with unmerged changes to `path` since `horizon`, newest first.
+    pub fn branches_in(&self, repo: &str, path: &str, horizon: i64) -> Result<Vec<Surveyed>> {
+        let sql = "SELECT name, tip, ts FROM branch_files CROSS JOIN branches USING (repo, name)
+                   WHERE repo = ? AND path = ? AND ts >= ? ORDER BY ts DESC, name";
+        self.all(sql, params![repo, path, horizon], surveyed)
+    }
+
+    /// Each unmerged change as its branch's name and its path.
+    pub fn branch_files(&self, repo: &str) -> Result<Vec<(String, String)>> {
+        self.all("SELECT name, path FROM branch_files WHERE repo = ? AND path NOT GLOB '/*'", [repo], |row| {
+            Ok((row.get(0)?, row.get(1)?))
+        })
+    }
+
+    /// The paths below `folder` that some branch has unmerged changes to.
+    pub fn branch_files_under(&self, repo: &str, folder: &str) -> Result<Vec<String>> {
+        // `0` comes right after `/`.
+        let sql = "SELECT DISTINCT path FROM branch_files WHERE repo = ?1 AND path > ?2 || '/' AND path < ?2 || '0'";
+        self.all(sql, [repo, folder], |row| row.get(0))
+    }
+
+    /// Replaces the `changed` branches, each with its unmerged files, and forgets those that are `gone`.
+    pub fn update_branches(
+        &self,
+        repo: &str,
+        changed: &[(Surveyed, Vec<String>)],
+        gone: &[String],
+    ) -> Result<()> {
+        let names: Vec<&String> = changed.iter().map(|(found, _)| &found.branch.name).chain(gone).collect();
+        for table in ["branches", "branch_files"] {
+            let sql =
+                format!("DELETE FROM {table} WHERE repo = ? AND name IN (SELECT value FROM json_each(?))");
+            self.run(&sql, params![repo, super::to_json(&names)?])?;
+        }
+        for (Surveyed { branch, ts }, paths) in changed {
+            self.run(
+                "INSERT INTO branches VALUES (?, ?, ?, ?)",
+                params![repo, branch.name, branch.tip.to_string(), ts],
+            )?;
+            for path in paths {
+                self.run("INSERT OR IGNORE INTO branch_files VALUES (?, ?, ?)", [repo, path, &branch.name])?;
+            }
+        }
+        Ok(())
+    }
+}

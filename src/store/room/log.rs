@@ -1,0 +1,190 @@
+//! The records, and the marks that tie an edit to its lines.
+
+use std::collections::HashSet;
+
+use analysis::blame::Marks;
+use analysis::content::Content;
+use analysis::presence::Presence;
+use analysis::record::{Kind, Record};
+use anyhow::Result;
+use rusqlite::{Row, params};
+
+use super::sync::EVENTS;
+use super::{Room, from_json, to_json};
+
+/// Of one file's edits, only the newest are asked for the authors of its lines.
+const MOST_MARKED: u32 = 200;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Here = 0,
+    /// Written here, and used only to tell whose lines are whose in its own checkout.
+    Private = 1,
+    /// Written on another machine.
+    Received = 2,
+}
+
+/// An edit's place in the log, and the lines it wrote.
+#[derive(Debug, Clone)]
+pub struct Marked {
+    pub seq: i64,
+    /// The file's state after the edit.
+    pub state: u64,
+    pub marks: Marks,
+}
+
+fn marked(row: &Row<'_>) -> rusqlite::Result<Marked> {
+    Ok(Marked {
+        seq: row.get(0)?,
+        state: row.get::<_, i64>(1)? as u64,
+        marks: Marks::from_bytes(row.get_ref(2)?.as_blob()?),
+    })
+}
+
+/// The time is read from its column, which is what the indexes go by.
+pub(super) fn record(row: &Row<'_>) -> rusqlite::Result<Record> {
+    Ok(Record { ts: row.get(0)?, ..from_json(row, 1)? })
+}
+
+impl Room {
+    /// The record's number in the log, or `None` when its id is there already.
+    pub fn append(&self, record: &Record, origin: Origin) -> Result<Option<i64>> {
+        let added = self.run(
+            "INSERT OR IGNORE INTO records (id, kind, ts, session, checkout, branch, path, counter, origin, stored, server_seq, emptied, body)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                record.report_id,
+                record.event_type.name(),
+                record.ts,
+                record.session_id,
+                record.checkout_id,
+                record.git_branch,
+                record.file_path,
+                record.counter,
+                origin as i32,
+                crate::base::clock::now(),
+                (origin == Origin::Here && self.is_to_be_sent(record)?).then_some(super::Sending::Waiting.code()),
+                record.footprint.as_ref().is_some_and(|footprint| footprint.bases.is_empty()),
+                to_json(record)?
+            ],
+        )?;
+        Ok((added > 0).then(|| self.db.last_insert_rowid()))
+    }
+
+    pub fn mark(&self, seq: i64, state: u64, marks: &Marks) -> Result<()> {
+        self.run(
+            "INSERT OR REPLACE INTO marks VALUES (?, ?, ?)",
+            params![seq, state as i64, marks.to_bytes()],
+        )
+        .map(drop)
+    }
+
+    /// Takes a record of this machine's out of what the room shows, and of what waits for the server.
+    pub fn make_private(&self, seq: i64) -> Result<()> {
+        let sql =
+            "UPDATE records SET origin = 1, server_seq = nullif(server_seq, ?) WHERE seq = ? AND origin = 0";
+        self.run(sql, [super::Sending::Waiting.code(), seq]).map(drop)
+    }
+
+    pub fn last_seq(&self) -> Result<i64> {
+        Ok(self.one("SELECT max(seq) FROM records", [], |row| row.get(0))?.flatten().unwrap_or(0))
+    }
+
+    pub fn record(&self, seq: i64) -> Result<Option<Record>> {
+        self.one("SELECT ts, body FROM records WHERE seq = ?", [seq], record)
+    }
+
+    /// One checkout's edits of a file, newest first.
+    pub fn marked_in(&self, checkout: &str, path: &str) -> Result<Vec<Marked>> {
+        let sql = "SELECT seq, state, marks FROM marks WHERE seq IN (
+                       SELECT seq FROM records WHERE path = ? AND origin IN (0, 1) AND checkout = ? AND kind = 'edit'
+                       ORDER BY seq DESC LIMIT ?) ORDER BY seq DESC";
+        self.all(sql, params![path, checkout, MOST_MARKED], marked)
+    }
+
+    /// Whether one of those edits left the file with this `content`, which is then nobody's new work.
+    pub fn has_recorded(&self, checkout: &str, path: &str, content: &Content) -> Result<bool> {
+        Ok(self.marked_in(checkout, path)?.iter().any(|edit| edit.state == content.state()))
+    }
+
+    /// Whom a session's newest record is filed under.
+    pub fn developer_of(&self, session: &str) -> Result<Option<String>> {
+        let sql = "SELECT body ->> '$.developer' FROM records WHERE session = ? ORDER BY ts DESC LIMIT 1";
+        Ok(self.one(sql, [session], |row| row.get(0))?.flatten())
+    }
+
+    /// This machine's edits of a file on one branch, newest first.
+    pub fn marked_on(&self, branch: &str, path: &str) -> Result<Vec<Marked>> {
+        let sql = "SELECT seq, state, marks FROM records JOIN marks USING (seq)
+                   WHERE path = ? AND origin = 0 AND branch = ? ORDER BY seq DESC LIMIT ?";
+        self.all(sql, params![path, branch, MOST_MARKED], marked)
+    }
+
+    /// Everyone's edits of a file since `since`, newest first.
+    pub fn edits_of(&self, path: &str, since: i64) -> Result<Vec<Record>> {
+        let sql = "SELECT ts, body FROM records INDEXED BY records_by_path
+                   WHERE path = ? AND origin IN (0, 2) AND kind = 'edit' AND ts >= ? ORDER BY seq DESC LIMIT ?";
+        self.all(sql, params![path, since, MOST_MARKED], record)
+    }
+
+    /// Edits since `since` of the files directly in `folder`, which is empty or ends in a slash. Newest first.
+    pub fn edits_beside(&self, folder: &str, since: i64) -> Result<Vec<Record>> {
+        let sql = "SELECT ts, body FROM records INDEXED BY records_by_time
+                   WHERE ts >= ?2 AND kind = 'edit' AND origin != 1 AND substr(path, 1, length(?1)) = ?1
+                   AND instr(substr(path, length(?1) + 1), '/') = 0 ORDER BY ts DESC LIMIT ?3";
+        self.all(sql, params![folder, since, MOST_MARKED], record)
+    }
+
+    /// Up to `most` of the newest records since `since`, with their numbers.
+    pub fn window(&self, since: i64, most: u32) -> Result<Vec<(i64, Record)>> {
+        let sql = "SELECT ts, body, seq FROM records WHERE ts >= ? AND origin != 1 AND kind != 'footprint' ORDER BY ts DESC LIMIT ?";
+        self.all(sql, params![since, most], |row| Ok((row.get(2)?, record(row)?)))
+    }
+
+    /// Up to `most` of the newest records of a period, of every kind.
+    pub fn between(&self, since: i64, until: i64, most: usize) -> Result<Vec<Record>> {
+        let sql =
+            "SELECT ts, body FROM records WHERE ts BETWEEN ? AND ? AND origin != 1 ORDER BY ts DESC LIMIT ?";
+        self.all(sql, params![since, until, most as i64], record)
+    }
+
+    /// A session's newest edit of each of its `most` latest files.
+    pub fn files_of(&self, session: &str, most: u32) -> Result<Vec<Record>> {
+        let sql = "SELECT max(ts), body FROM records WHERE session = ? AND kind = 'edit' GROUP BY checkout, path ORDER BY 1 DESC LIMIT ?";
+        self.all(sql, params![session, most], record)
+    }
+
+    /// The files of a checkout that this session has edited and nobody else has.
+    pub fn paths_edited_only_by(&self, checkout: &str, session: &str) -> Result<HashSet<String>> {
+        let sql = "SELECT path FROM records WHERE path IS NOT NULL AND checkout = ? AND kind = 'edit'
+                   GROUP BY path HAVING min(session = ?)";
+        Ok(self.all(sql, [checkout, session], |row| row.get(0))?.into_iter().collect())
+    }
+
+    pub fn presence(&self, session: &str, now: i64) -> Result<Option<Presence>> {
+        let sql = format!(
+            "SELECT kind = 'session_end', ts FROM records WHERE session = ? AND {EVENTS} ORDER BY ts DESC, seq DESC LIMIT 1"
+        );
+        let kind = |ended: bool| if ended { Kind::SessionEnd } else { Kind::Heartbeat };
+        self.one(&sql, [session], |row| Ok(Presence::of(kind(row.get(0)?), row.get(1)?, now)))
+    }
+
+    /// Copies one checkout's records from the room that it has left.
+    pub fn adopt(&self, former: &Self, checkout: &str) -> Result<()> {
+        let sql = "SELECT ts, body, origin, state, marks FROM records LEFT JOIN marks USING (seq) WHERE checkout = ? AND origin < 2 ORDER BY seq";
+        let read = |row: &Row<'_>| {
+            Ok((
+                record(row)?,
+                row.get::<_, bool>(2)?,
+                row.get::<_, Option<i64>>(3)?.zip(row.get::<_, Option<Vec<u8>>>(4)?),
+            ))
+        };
+        for (record, private, marks) in former.all(sql, [checkout], read)? {
+            let seq = self.append(&record, if private { Origin::Private } else { Origin::Here })?;
+            if let Some((seq, (state, marks))) = seq.zip(marks) {
+                self.mark(seq, state as u64, &Marks::from_bytes(&marks))?;
+            }
+        }
+        Ok(())
+    }
+}

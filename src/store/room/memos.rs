@@ -1,0 +1,55 @@
+//! Values by key. A memo is forgotten with the records of its age, and the rest stay.
+
+use anyhow::Result;
+use rusqlite::params;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Room, from_json, to_json};
+
+impl Room {
+    pub fn meta<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        self.one("SELECT value FROM meta WHERE key = ?", [key], |row| from_json(row, 0))
+    }
+
+    /// A value of `meta` that can be worked out again, so that one in another version's form counts as none.
+    pub(super) fn cached<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let found =
+            self.one("SELECT value FROM meta WHERE key = ?", [key], |row| Ok(from_json(row, 0).ok()))?;
+        Ok(found.flatten())
+    }
+
+    pub fn set_meta(&self, key: &str, value: &impl Serialize) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", params![key, to_json(value)?]).map(drop)
+    }
+
+    /// A fact that was worked out before. Its key names everything that it depends on, such as object ids.
+    pub fn recall<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let found =
+            self.one("SELECT body FROM memos WHERE key = ?", [key], |row| Ok(from_json(row, 0).ok()))?;
+        Ok(found.flatten())
+    }
+
+    pub fn remember(&self, key: &str, value: &impl Serialize) -> Result<()> {
+        self.run(
+            "INSERT OR REPLACE INTO memos VALUES (?, ?, ?)",
+            params![key, crate::base::clock::now(), to_json(value)?],
+        )
+        .map(drop)
+    }
+
+    /// What `compute` gave before, in this version. Another version's answer may mean something else.
+    pub fn memo<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &str,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let key = &format!("{} {key}", env!("CARGO_PKG_VERSION"));
+        if let Some(value) = self.recall(key)? {
+            return Ok(value);
+        }
+        let value = compute()?;
+        self.remember(key, &value)?;
+        Ok(value)
+    }
+}

@@ -1,0 +1,102 @@
+//! The index from what a file may spell to the files in which teammates' work may concern it.
+//!
+//! It only says where to look. A row that has gone stale costs a look, and never causes an advisory.
+
+use std::collections::BTreeSet;
+
+use analysis::record::Record;
+use analysis::symbols::words::Cue;
+use anyhow::Result;
+use rusqlite::params;
+
+use super::{Room, from_json, to_json};
+
+/// Every cue, sorted and packed into one value, so that a hook reads a single row.
+const DIGEST: &str = "symbol cues";
+/// The number of the newest received record that a hook has put in the index.
+const INDEXED: &str = "symbols received";
+
+/// Each cue with a path that it leads to.
+pub type Leads = BTreeSet<(Cue, String)>;
+
+impl Room {
+    pub fn cues(&self) -> Result<Vec<Cue>> {
+        let unpack = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|cue| Cue::from_le_bytes(*cue)).collect();
+        let found = self.one("SELECT value FROM meta WHERE key = ?", [DIGEST], |row| {
+            Ok(unpack(row.get_ref(0)?.as_bytes()?))
+        })?;
+        Ok(found.unwrap_or_default())
+    }
+
+    /// The paths that any of these cues lead to, newest first.
+    pub fn paths_cued(&self, cues: &[Cue]) -> Result<Vec<String>> {
+        let sql = "SELECT path FROM symbols WHERE cue IN (SELECT value FROM json_each(?)) GROUP BY path ORDER BY max(ts) DESC";
+        self.all(sql, [to_json(&cues)?], |row| row.get(0))
+    }
+
+    pub fn add_leads(&self, repo: &str, leads: &Leads) -> Result<()> {
+        self.write(|| {
+            for (cue, path) in leads {
+                self.run(
+                    "INSERT OR REPLACE INTO symbols VALUES (?, ?, ?, ?)",
+                    params![cue, path, repo, crate::base::clock::now()],
+                )?;
+            }
+            let cues =
+                self.all("SELECT DISTINCT cue FROM symbols ORDER BY cue", [], |row| row.get::<_, Cue>(0))?;
+            if cues != self.cues()? {
+                let packed: Vec<u8> = cues.into_iter().flat_map(Cue::to_le_bytes).collect();
+                self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", params![DIGEST, packed])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Makes `leads` all that one repository's survey knows of. Edits reported since it `began` keep theirs.
+    pub fn replace_leads(&self, repo: &str, mut leads: Leads, began: i64, horizon: i64) -> Result<()> {
+        self.write(|| {
+            self.run("DELETE FROM symbols WHERE ts < ?", [horizon])?;
+            let sql = "SELECT cue, path FROM symbols WHERE repo = ? AND ts < ?";
+            for old in self.all(sql, params![repo, began], |row| Ok((row.get(0)?, row.get(1)?)))? {
+                if !leads.remove(&old) {
+                    self.run(
+                        "DELETE FROM symbols WHERE cue = ? AND path = ? AND repo = ?",
+                        params![old.0, old.1, repo],
+                    )?;
+                }
+            }
+            self.add_leads(repo, &leads)
+        })
+    }
+
+    /// For each checkout, branch and path, the newest record from another machine that says anything of names.
+    /// Work that is undone or merged is left out. With no `path`, only the newest records of all are searched.
+    pub fn received_names(&self, path: Option<&str>, horizon: i64) -> Result<Vec<Record>> {
+        let among = match path {
+            Some(_) => "path = ?1",
+            None => "seq IN (SELECT seq FROM records WHERE origin = 2 ORDER BY seq DESC LIMIT 20000)",
+        };
+        let sql = format!(
+            "SELECT body, max(coalesce(counter, ts)) FROM records WHERE {among} AND origin = 2 AND ts >= ?2
+             AND (emptied OR body -> 'exports' IS NOT NULL OR body -> 'symbols' IS NOT NULL)
+             GROUP BY path, coalesce(checkout, session), branch HAVING NOT emptied"
+        );
+        self.all(&sql, params![path, horizon], |row| from_json(row, 0))
+    }
+
+    /// The newest `most` records that other machines have sent since this was last asked.
+    pub fn take_unindexed(&self, most: u32) -> Result<Vec<Record>> {
+        let sql = "SELECT seq, body FROM records WHERE origin = 2
+                   AND seq > coalesce((SELECT value + 0 FROM meta WHERE key = ?), 0) ORDER BY seq DESC LIMIT ?";
+        let found: Vec<(i64, Option<Record>)> =
+            self.all(sql, params![INDEXED, most], |row| Ok((row.get(0)?, from_json(row, 1).ok())))?;
+        found.first().map_or(Ok(()), |(newest, _)| self.set_meta(INDEXED, newest))?;
+        Ok(found.into_iter().filter_map(|(_, record)| record).collect())
+    }
+
+    /// The files that sessions in a checkout have read, each with the blob that HEAD had then.
+    pub fn viewed_blobs(&self, checkout: &str) -> Result<Vec<(String, String)>> {
+        let sql = "SELECT DISTINCT path, head FROM views WHERE checkout = ? AND head IS NOT NULL";
+        self.all(sql, [checkout], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+}

@@ -1,0 +1,74 @@
+//! Keeping the room's file small and sound.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::errors::damaged;
+use super::{PATIENCE, Room, schema};
+
+/// Every process that opens the room reads the whole write-ahead log, so a longer one is worth folding in.
+const LONGEST_WAL: u64 = 384 << 10;
+
+/// Set by a purge, whose deleted text is still in the file's free space.
+pub(super) const MUST_SCRUB: &str = "must scrub";
+
+impl Room {
+    /// Forgets what is older than `horizon`, in steps short enough for hooks to write in between.
+    /// Who changed which file is kept back to `past_horizon`.
+    pub fn prune(&self, horizon: i64, past_horizon: i64) -> Result<()> {
+        const OLD: &str = "SELECT seq FROM records WHERE ts < ?1 AND stored < ?1 ORDER BY ts, seq LIMIT 2000";
+        while self.write(|| {
+            self.keep_past(OLD, horizon)?;
+            self.run(&format!("DELETE FROM marks WHERE seq IN ({OLD})"), [horizon])?;
+            self.run(&format!("DELETE FROM records WHERE seq IN ({OLD})"), [horizon])
+        })? > 0
+        {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        self.forget_past(past_horizon)?;
+        for table in ["actors", "commands", "snapshots", "views", "intents", "told", "footprints", "memos"] {
+            self.run(&format!("DELETE FROM {table} WHERE ts < ?"), [horizon])?;
+        }
+        self.all("PRAGMA incremental_vacuum(20000)", [], |_| Ok(())).map(drop)
+    }
+
+    pub fn must_scrub(&self) -> bool {
+        matches!(self.meta(MUST_SCRUB), Ok(Some(true)))
+    }
+
+    pub fn needs_tidying(&self) -> bool {
+        fs::metadata(format!("{}-wal", self.path.display())).is_ok_and(|wal| wal.len() > LONGEST_WAL)
+    }
+
+    /// Folds the write-ahead log into the main file. It waits for the disk, so no hook calls it.
+    pub fn tidy(&self) -> Result<()> {
+        if self.must_scrub() {
+            self.db.execute_batch("VACUUM")?;
+            self.set_meta(MUST_SCRUB, &false)?;
+        }
+        self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
+        // The first pass does the slow part without holding up writers, and the second gives way to readers.
+        let patience = PATIENCE.replace(Duration::from_millis(20));
+        let folded = ["PASSIVE", "TRUNCATE"].iter().try_for_each(|mode| {
+            self.db.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |_| Ok(()))
+        });
+        PATIENCE.set(patience);
+        self.db.execute_batch("PRAGMA synchronous = OFF")?;
+        self.explained(|| folded)
+    }
+
+    /// Reads the whole file, and proves that it can be written. Gives the format version.
+    pub fn verify(&self) -> Result<usize> {
+        let check = || {
+            let verdict: String = self.db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+            if verdict != "ok" {
+                return Err(damaged(&self.path, &verdict));
+            }
+            self.set_meta("verified", &crate::base::clock::now())?;
+            Ok(schema::version(&self.db)?)
+        };
+        check().map_err(|error| self.failed(error))
+    }
+}

@@ -1,0 +1,96 @@
+//! Claims in this machine's room: making them, and finding those of teammates.
+
+mod release;
+mod settle;
+
+use std::path::Path;
+
+use analysis::claims::{self, Claim, Granted, Match, Request, Standing};
+use analysis::path::EVERYTHING;
+use analysis::presence::Presence;
+use analysis::record::Kind;
+use analysis::teammate::Asker;
+use analysis::time::DAY;
+use anyhow::Result;
+
+pub use release::{release, release_in_words};
+pub use settle::settle;
+
+use crate::base::failure::failure;
+use crate::base::{clock, ids};
+use crate::collisions::checking;
+use crate::store::room::Origin;
+use crate::team;
+use crate::workspace::caller::{Caller, is_spare_of_this_host};
+use crate::workspace::site::Site;
+
+/// Every claim that stands, newest first.
+pub fn live(site: &Site) -> Result<Vec<Claim>> {
+    let now = clock::now();
+    Ok(claims::live(&site.room.claim_records(now)?, now))
+}
+
+/// Whether a claim is the asker's own. An until-merged claim outlives its session, and passes to the same
+/// developer's next sessions on that branch in that checkout.
+fn is_own(site: &Site, asker: &Asker, claim: &Claim) -> bool {
+    let is_inherited = || {
+        claim.is_until_merged()
+            && claim.client.is_some()
+            && claim.checkout_id.as_ref() == Some(&site.id)
+            && claim.branch == site.head.branch
+            && site
+                .room
+                .presence(&claim.session_id, clock::now())
+                .is_ok_and(|last| !last.is_some_and(Presence::is_here))
+    };
+    asker.session_id.as_ref() == Some(&claim.session_id)
+        || (claim.is_by(&asker.developer) && (is_spare_of_this_host(&claim.session_id) || is_inherited()))
+}
+
+pub fn is_teammates(site: &Site, asker: &Asker, claim: &Claim) -> bool {
+    !asker.mutes(&claim.developer) && !is_own(site, asker, claim)
+}
+
+/// Those of the `live` claims that teammates hold on `path`, on a folder above it or on anything below it.
+pub fn on_path(site: &Site, asker: &Asker, live: &[Claim], path: &str) -> Vec<Match> {
+    let paths = [path.to_owned()];
+    let matches = live.iter().filter_map(|claim| claim.meeting(&paths, &[]));
+    matches.filter(|found| is_teammates(site, asker, &found.claim)).collect()
+}
+
+/// Paths that start from `dir`, as claims spell them.
+pub fn claimable(site: &Site, dir: &Path, given: &[impl AsRef<Path>]) -> Result<Vec<String>> {
+    // A claim covers whole folders, so a wildcard stands for the folder that it is in.
+    let spelled = |path: String| {
+        let plain: Vec<&str> = path.split('/').take_while(|part| !part.contains(['*', '?'])).collect();
+        Some(plain.join("/")).filter(|path| !path.is_empty()).unwrap_or_else(|| EVERYTHING.to_owned())
+    };
+    given.iter().map(|path| checking::inside(site, dir, path.as_ref()).map(spelled)).collect()
+}
+
+/// The one place where a claim is written. Of two callers at the same instant, the second sees the first.
+pub fn make(site: &Site, caller: &Caller, request: &Request) -> Result<Granted> {
+    let trunk = site.trunk()?.map(|trunk| trunk.short());
+    let on_default_branch =
+        site.head.branch.is_none() || trunk.is_none() || site.head.branch.as_deref() == trunk;
+    let mut granted = site.room.write(|| {
+        let mut by = caller.record(site, Kind::Claim)?;
+        // People type this id, and one that began with a dash would pass for an option.
+        by.report_id = format!("c_{}", ids::hex(&ids::random_bytes()?[..8]));
+        let memory = i64::from(site.settings.memory_days) * DAY;
+        let standing = Standing { live: &live(site)?, on_default_branch, memory };
+        let granted = claims::grant(request, by, standing, |claim| is_teammates(site, &caller.asker, claim))
+            .map_err(|invalid| {
+                failure(invalid, "Give a task and the files or folders that it will change.")
+            })?;
+        site.room.append(&granted.record, Origin::Here)?;
+        settle::follow(site, &granted.claim)?;
+        Ok(granted)
+    })?;
+    // The server's log has one order, so once this claim is in it, every claim that came first has arrived here.
+    if team::exchange::flush(site)? {
+        granted.overlaps =
+            granted.claim.overlaps(&live(site)?, |claim| is_teammates(site, &caller.asker, claim));
+    }
+    Ok(granted)
+}

@@ -1,0 +1,83 @@
+//! Ending claims at the word of whoever made them.
+
+use analysis::claims::{self, Claim, Released, Which};
+use analysis::path::{EVERYTHING, covers};
+use analysis::record::Kind;
+use analysis::text::{listed, quote};
+use anyhow::Result;
+
+use super::{is_own, live};
+use crate::base::failure::failure;
+use crate::store::room::Origin;
+use crate::workspace::caller::Caller;
+use crate::workspace::site::Site;
+
+/// Ends one claim, from any session of its owner.
+pub fn release(site: &Site, caller: &Caller, id: &str) -> Result<Released> {
+    site.room.write(|| {
+        let by = caller.record(site, Kind::Release)?;
+        let released =
+            claims::release(&site.room.claim_records(0)?, Which::Id(id), by).map_err(|denied| {
+                failure(denied, "`agentmash status` lists the claims with their ids and owners.")
+            })?;
+        released.record.iter().try_for_each(|record| site.room.append(record, Origin::Here).map(drop))?;
+        Ok(released)
+    })
+}
+
+/// What a release of several claims did.
+#[derive(Default)]
+struct Ended {
+    released: Vec<Claim>,
+    /// Claims that reach outside the paths that were named, and so still stand.
+    partial: Vec<Claim>,
+}
+
+/// Ends the caller's claims that lie wholly inside `paths`.
+fn release_inside(site: &Site, caller: &Caller, paths: &[String]) -> Result<Ended> {
+    site.room.write(|| {
+        let mut ended = Ended::default();
+        for claim in live(site)?.into_iter().filter(|claim| is_own(site, &caller.asker, claim)) {
+            if claim.terms.paths.iter().all(|inner| paths.iter().any(|outer| covers(outer, inner))) {
+                release(site, caller, &claim.terms.id)?;
+                ended.released.push(claim);
+            } else if claim.meeting(paths, &[]).is_some() {
+                ended.partial.push(claim);
+            }
+        }
+        Ok(ended)
+    })
+}
+
+/// Ends the claim `id`, or else the caller's claims inside `paths`, or else all of the caller's.
+pub fn release_in_words(
+    site: &Site,
+    caller: &Caller,
+    id: Option<&str>,
+    mut paths: Vec<String>,
+) -> Result<String> {
+    if let Some(id) = id {
+        let was_live = release(site, caller, id)?.released > 0;
+        return Ok(format!(
+            "Claim {} {}.",
+            quote(id, 64),
+            if was_live { "is released" } else { "had already ended" }
+        ));
+    }
+    if paths.is_empty() {
+        paths.push(EVERYTHING.to_owned());
+    }
+    let Ended { released, partial } = release_inside(site, caller, &paths)?;
+    let name = |claim: &Claim| format!("{} [claim {}]", listed(&claim.terms.paths, 8, 200), claim.terms.id);
+    let mut lines: Vec<String> = released.iter().map(|claim| format!("Released {}.", name(claim))).collect();
+    lines.extend(
+        partial.iter().map(|claim| format!("Kept {}, which covers more; release it by its id.", name(claim))),
+    );
+    if lines.is_empty() {
+        let whose = if caller.is_person() { "You have made" } else { "This session has" };
+        lines.push(format!(
+            "{whose} no claim there to release. Another session's claim is released by its id."
+        ));
+    }
+    Ok(lines.join("\n"))
+}

@@ -1,0 +1,135 @@
+//! Questions about commits whose answers never change, so the room remembers them by object id.
+
+use anyhow::Result;
+use githook::{Branch, ObjectId, Repo, Revision, object_id};
+
+use crate::workspace::site::Site;
+
+fn hex(id: Option<ObjectId>) -> String {
+    id.map(|id| id.to_string()).unwrap_or_default()
+}
+
+/// Enough of an id to tell it from every other in one room's keys.
+fn short(id: ObjectId) -> String {
+    id.to_hex_with_len(16).to_string()
+}
+
+impl Site {
+    /// Having no common base is not remembered for good, since a shallow clone can be deepened. Nor is anything
+    /// of a half-fetched commit.
+    fn base_memo(
+        &self,
+        key: &str,
+        (repo, theirs): (&Repo, ObjectId),
+        compute: impl FnOnce() -> Result<Vec<ObjectId>>,
+    ) -> Result<Vec<ObjectId>> {
+        if let Some(known) = self.room.recall::<Vec<String>>(key)? {
+            return Ok(known.iter().filter_map(|hex| object_id(hex)).collect());
+        }
+        let boundary = std::fs::metadata(self.checkout().common_dir.join("shallow"))
+            .and_then(|file| file.modified())
+            .ok();
+        let none_key = format!("no {key} {boundary:?}");
+        if self.room.recall::<bool>(&none_key)?.is_some() {
+            return Ok(Vec::new());
+        }
+        let is_whole = repo.can_look_up(theirs, "");
+        let bases = compute()?;
+        match bases[..] {
+            _ if !is_whole => (),
+            [] => self.room.remember(&none_key, &true)?,
+            _ => self.room.remember(key, &bases.iter().map(ObjectId::to_string).collect::<Vec<_>>())?,
+        }
+        Ok(bases)
+    }
+
+    /// The merge bases of one of our commits and a commit of `repo`, newest first.
+    pub fn merge_bases(&self, ours: ObjectId, repo: &Repo, theirs: ObjectId) -> Result<Vec<ObjectId>> {
+        if ours == theirs {
+            return Ok(vec![ours]);
+        }
+        self.base_memo(&format!("bases {} {}", short(ours), short(theirs)), (repo, theirs), || {
+            Ok(self.repo.merge_bases(&[ours], repo, theirs)?)
+        })
+    }
+
+    pub fn merge_base(&self, ours: ObjectId, repo: &Repo, theirs: ObjectId) -> Result<Option<ObjectId>> {
+        Ok(self.merge_bases(ours, repo, theirs)?.first().copied())
+    }
+
+    pub fn common_base(&self, repo: &Repo, theirs: ObjectId) -> Result<Option<ObjectId>> {
+        Ok(self.common_bases(repo, theirs)?.first().copied())
+    }
+
+    /// The newest commits of `theirs` that this checkout has, or had before an amend or a rebase.
+    pub fn common_bases(&self, repo: &Repo, theirs: ObjectId) -> Result<Vec<ObjectId>> {
+        let Some(head) = self.head.commit else { return Ok(Vec::new()) };
+        let Some(branch) = self.head.branch.as_deref().filter(|_| head != theirs) else {
+            return self.merge_bases(head, repo, theirs);
+        };
+        let compute = || {
+            let mut had = [vec![head], self.repo.former_tips(branch)].concat();
+            // In mid-rebase the branch itself is still at the tip that is being given up.
+            had.extend(self.repo.tip(&Branch::local_ref(branch))?.filter(|tip| *tip != head));
+            Ok(self.repo.merge_bases(&had, repo, theirs)?)
+        };
+        // The reflog can grow and come back to the same HEAD.
+        let log = std::fs::metadata(self.checkout().common_dir.join("logs/refs/heads").join(branch))
+            .map_or(0, |log| log.len());
+        self.base_memo(
+            &format!("commons {} {} {} {log} {branch}", short(head), short(theirs), self.id),
+            (repo, theirs),
+            compute,
+        )
+    }
+
+    /// Whether one of our commits is `tip` or comes before it.
+    pub fn is_in(&self, commit: ObjectId, tip: ObjectId) -> Result<bool> {
+        Ok(commit == tip
+            || (self.repo.has(commit) && self.merge_base(tip, &self.repo, commit)? == Some(commit)))
+    }
+
+    pub fn is_in_head(&self, commit: ObjectId) -> Result<bool> {
+        self.head.commit.map_or(Ok(false), |head| self.is_in(commit, head))
+    }
+
+    /// The commits of `repo` after `since` and up to `tip` that changed `path`, newest first.
+    pub fn revisions(
+        &self,
+        repo: &Repo,
+        since: Option<ObjectId>,
+        tip: ObjectId,
+        path: &str,
+    ) -> Result<Vec<Revision>> {
+        if since == Some(tip) {
+            return Ok(Vec::new());
+        }
+        let key = format!("revisions {} {} {path}", since.map(short).unwrap_or_default(), short(tip));
+        let found: Vec<(String, String)> = self.room.memo(&key, || {
+            let revisions = repo.revisions(&repo.commits_between(since.as_slice(), tip)?, path)?;
+            Ok(revisions.iter().map(|revision| (revision.commit.to_string(), hex(revision.blob))).collect())
+        })?;
+        Ok(found
+            .iter()
+            .filter_map(|(commit, blob)| Some(Revision { commit: object_id(commit)?, blob: object_id(blob) }))
+            .collect())
+    }
+
+    /// The old and new paths of the files of `repo` that were renamed between two commits.
+    pub fn renames(&self, repo: &Repo, base: ObjectId, tip: ObjectId) -> Result<Vec<(String, String)>> {
+        if base == tip {
+            return Ok(Vec::new());
+        }
+        self.room.memo(&format!("renames {} {}", short(base), short(tip)), || {
+            let changes = repo.changes_between(&[(Some(base), tip)])?.into_iter().flatten();
+            // A merge does not take one empty file for another that has moved.
+            let changes = changes.filter(|change| !change.old.is_some_and(|old| old.is_empty_blob()));
+            Ok(changes.filter_map(|change| Some((change.from?, change.path))).collect())
+        })
+    }
+
+    /// Where `tip` has the file that `base` had at `path`, if it was renamed between them.
+    pub fn new_name(&self, repo: &Repo, base: ObjectId, tip: ObjectId, path: &str) -> Result<Option<String>> {
+        Ok(self.renames(repo, base, tip)?.into_iter().find(|(from, _)| from == path).map(|(_, to)| to))
+    }
+}

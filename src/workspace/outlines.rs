@@ -1,0 +1,78 @@
+//! Outlines, each made once for one content and then remembered by the room.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use analysis::content::Content;
+use analysis::symbols::{Language, Outline, SIZE_LIMIT};
+
+use crate::base::faults;
+use crate::workspace::site::Site;
+
+/// The most processor time that one file is parsed for.
+const LONGEST_PARSE: Duration = Duration::from_secs(2);
+/// The most outlines that one process keeps at hand.
+const MOST_KEPT: usize = 512;
+
+#[derive(Default)]
+pub struct Outlines {
+    kept: RefCell<HashMap<String, Option<Rc<Outline>>>>,
+    /// An agent is waiting to edit, so a change that is noticed on the way is recorded without its names.
+    pub is_hurried: Cell<bool>,
+    /// An edit has changed names that barrels may pass on under others, which only a survey finds out.
+    pub wants_survey: Cell<bool>,
+}
+
+impl Outlines {
+    pub fn in_a_hurry<T>(&self, work: impl FnOnce() -> T) -> T {
+        let was = self.is_hurried.replace(true);
+        let value = work();
+        self.is_hurried.set(was);
+        value
+    }
+}
+
+impl Site {
+    /// A missing file has an empty outline. There is none for another language, or past the size or time limit.
+    pub fn outline(&self, path: &str, content: &Content, deadline: Option<Instant>) -> Option<Rc<Outline>> {
+        let language = Language::of(path)?;
+        if *content == Content::Absent {
+            return Some(Rc::default());
+        }
+        let bytes = content.bytes().filter(|bytes| bytes.len() <= SIZE_LIMIT)?;
+        let key = format!("outline {} {} {:x}", env!("CARGO_PKG_VERSION"), language.name, content.state());
+        if let Some(kept) = self.outlines.kept.borrow().get(&key) {
+            return kept.clone();
+        }
+        let parse = || {
+            // Half of a hook's remaining time is left for saying what it knows without this file.
+            let end = deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 2);
+            let began = processor_time();
+            let is_too_hard = || processor_time().saturating_sub(began) > LONGEST_PARSE;
+            let mut has_time = || end.is_none_or(|end| Instant::now() < end) && !is_too_hard();
+            let outline = Outline::of(language, bytes, &mut has_time);
+            if outline.is_none() {
+                faults::skipped(format!("{path} took too long to parse, and was compared by its lines"));
+            }
+            if outline.is_some() || is_too_hard() {
+                self.room.remember(&key, &outline).unwrap_or_else(faults::fault);
+            }
+            outline
+        };
+        let recalled = self.room.recall::<Option<Outline>>(&key).map_err(faults::fault).ok().flatten();
+        let outline = recalled.unwrap_or_else(parse).map(Rc::new);
+        let mut kept = self.outlines.kept.borrow_mut();
+        if kept.len() >= MOST_KEPT {
+            kept.clear();
+        }
+        kept.insert(key, outline.clone());
+        outline
+    }
+}
+
+/// Giving up on a file is remembered, so it must not depend on how busy the machine was.
+fn processor_time() -> Duration {
+    crate::base::platform::thread_time()
+}

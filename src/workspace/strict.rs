@@ -1,0 +1,53 @@
+//! What strict mode keeps in the room: whose each token is, the reasons given, and the notes owed to reports.
+
+use analysis::record::Record;
+use analysis::strict::{Acks, VALID_FOR};
+use analysis::text::cut;
+use anyhow::Result;
+
+use crate::base::clock;
+use crate::store::room::Room;
+use crate::workspace::site::Site;
+
+const LONGEST_SUMMARY: usize = 300;
+
+/// Reads, changes and stores a session's acknowledgements as the room's only writer.
+pub fn with_acks<T>(room: &Room, session_id: &str, work: impl FnOnce(&mut Acks) -> T) -> Result<T> {
+    let key = format!("acks {session_id}");
+    room.write(|| {
+        let mut acks = room.recall(&key)?.unwrap_or_default();
+        let value = work(&mut acks);
+        room.remember(&key, &acks)?;
+        Ok(value)
+    })
+}
+
+pub fn issue(room: &Room, token: &str, session_id: &str) -> Result<()> {
+    room.remember(&format!("token {token}"), &session_id)
+}
+
+/// Takes a reason down for the session that was given this token. Tells whether any was.
+pub fn acknowledge(room: &Room, token: &str, reason: &str) -> Result<bool> {
+    let Some(session_id) = room.recall::<String>(&format!("token {token}"))? else { return Ok(false) };
+    with_acks(room, &session_id, |acks| acks.add(token, reason)).map(|()| true)
+}
+
+fn note_key(site: &Site, session_id: &str, path: &str) -> String {
+    format!("overrode {session_id} {} {path}", site.id)
+}
+
+pub fn owe_note(site: &Site, session_id: &str, path: &str, note: &str) -> Result<()> {
+    site.room.remember(&note_key(site, session_id, path), &(clock::now(), note))
+}
+
+/// Adds to an edit's summary the note that its session owes for that file, once.
+pub fn add_owed_note(site: &Site, edit: &mut Record) -> Result<()> {
+    let key = note_key(site, &edit.session_id, edit.file_path.as_deref().unwrap_or_default());
+    let Some((since, note)) = site.room.recall::<(i64, String)>(&key)? else { return Ok(()) };
+    if clock::now() - since < VALID_FOR {
+        let space = LONGEST_SUMMARY.saturating_sub(note.chars().count() + 1);
+        let summary = cut(edit.change_summary.as_deref().unwrap_or_default(), space);
+        edit.change_summary = Some(format!("{summary} {note}").trim_start().to_owned());
+    }
+    site.room.remember(&key, &())
+}
