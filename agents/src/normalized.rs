@@ -9,7 +9,7 @@ use crate::tools::{Shape, patch, replacements};
 use crate::wire::{optional, required};
 use crate::{DecodeError, Event, Kind, Moment, Tool};
 
-const MOST_FILES: usize = 100;
+const MAX_FILES: usize = 100;
 
 /// The event always comes from the command line.
 pub(crate) fn decode(client: &str, event: Event, payload: &Value) -> Result<Option<Moment>, DecodeError> {
@@ -38,7 +38,7 @@ pub(crate) fn decode(client: &str, event: Event, payload: &Value) -> Result<Opti
 fn normalized_tool(client: &str, payload: &Value) -> Result<Tool, DecodeError> {
     let files =
         match (payload["files"].as_array().filter(|files| !files.is_empty()), optional(payload, "patch")) {
-            (Some(files), _) => files.iter().take(MOST_FILES).map(file).collect::<Result<_, _>>()?,
+            (Some(files), _) => files.iter().take(MAX_FILES).map(file).collect::<Result<_, _>>()?,
             (None, Some(text)) => patch(&text)?,
             (None, None) => {
                 let command =

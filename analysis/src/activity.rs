@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::Serialize;
 
 use crate::presence::Presence;
-use crate::record::{Kind, Maker, Record};
+use crate::record::{AuthorKind, Kind, Record};
 use crate::text::{count, listed};
 use crate::time::iso;
 
 /// The room at a glance is worked out from this many of the newest records.
-pub const MOST_RECORDS: u32 = 50_000;
+pub const MAX_RECORDS: u32 = 50_000;
 /// Clients read this many events as "cut off".
-const MOST_EVENTS: usize = 150;
+const MAX_EVENTS: usize = 150;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Activity {
@@ -47,7 +47,7 @@ pub struct Session {
     /// Newest first.
     pub files: Vec<File>,
     #[serde(skip)]
-    pub maker: Maker,
+    pub author_kind: AuthorKind,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -116,7 +116,7 @@ pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
 
     let is_event =
         |record: &Record| matches!(record.event_type, Kind::Edit | Kind::Prompt | Kind::SessionEnd);
-    let events = records.into_iter().filter(|(_, record)| is_event(record)).take(MOST_EVENTS);
+    let events = records.into_iter().filter(|(_, record)| is_event(record)).take(MAX_EVENTS);
     let events = events.map(|(id, record)| Event { id, record }).collect();
     Activity { sessions, hot_files, contested_files, events }
 }
@@ -151,17 +151,17 @@ fn session(records: &[&Record], gone: &Gone<'_>, now: i64) -> Option<Session> {
     let newest = *records.first()?;
     let newest_of = |kind: Kind| records.iter().copied().find(|record| record.event_type == kind);
     let (edit, prompt) = (newest_of(Kind::Edit), newest_of(Kind::Prompt));
-    let maker = edit.map_or(Maker::Agent, Record::maker);
-    let presence = match maker {
-        Maker::Agent => Presence::of(newest.event_type, newest.ts, now),
-        Maker::Commit | Maker::Person | Maker::Unknown => Presence::Ended,
+    let author_kind = edit.map_or(AuthorKind::Agent, Record::author_kind);
+    let presence = match author_kind {
+        AuthorKind::Agent => Presence::of(newest.event_type, newest.ts, now),
+        AuthorKind::Commit | AuthorKind::Person | AuthorKind::Unknown => Presence::Ended,
     };
     if edit.is_none() && prompt.is_none() && !presence.is_here() {
         return None;
     }
     let mut seen = BTreeSet::new();
     let edits = records.iter().filter(|record| record.event_type == Kind::Edit && !gone.has(record));
-    if maker.is_handwork() && edits.clone().next().is_none() {
+    if author_kind.is_handwork() && edits.clone().next().is_none() {
         return None;
     }
     let files = edits.filter_map(|record| {
@@ -183,7 +183,7 @@ fn session(records: &[&Record], gone: &Gone<'_>, now: i64) -> Option<Session> {
     Some(Session {
         developer: newest.developer.clone(),
         session_id: newest.session_id.clone(),
-        kind: maker.word(),
+        kind: author_kind.word(),
         client: latest(|record| &record.client),
         checkout_id: latest(|record| &record.checkout_id),
         task_hint: task.task_hint.clone(),
@@ -197,7 +197,7 @@ fn session(records: &[&Record], gone: &Gone<'_>, now: i64) -> Option<Session> {
         presence_label: presence.label(),
         ended: presence == Presence::Ended,
         files: files.collect(),
-        maker,
+        author_kind,
     })
 }
 

@@ -3,7 +3,7 @@
 use crate::diff::{self, Lines};
 use crate::forecast::Verdict;
 use crate::holder::{Act, Holder, Place, Sight, Urgency};
-use crate::record::Maker;
+use crate::record::AuthorKind;
 use crate::symbols::{overlap, wording};
 use crate::text::{ago, cut, fenced, printable, quote};
 
@@ -112,7 +112,7 @@ impl Words<'_> {
     fn all(&self, first: &Holder, others: &[&Holder]) -> String {
         let hint = first.author.hint.as_deref().filter(|hint| self.context.show_hints && !hint.is_empty());
         let hint = hint.map(|hint| {
-            let kind = if first.author.maker == Maker::Commit { "message" } else { "task" };
+            let kind = if first.author.author_kind == AuthorKind::Commit { "message" } else { "task" };
             format!(" ({kind}: \"{}\")", quote(hint, self.room.hint))
         });
         let excerpt = first.excerpt.as_deref().filter(|_| self.room.excerpt > 0);
@@ -154,11 +154,11 @@ impl Words<'_> {
 
     fn who(&self, holder: &Holder) -> String {
         let name = quote(&holder.author.developer, self.room.name.min(80));
-        match holder.author.maker {
-            Maker::Agent => format!("{name}'s {}", holder.author.agent_noun()),
-            Maker::Commit | Maker::Person => name,
-            Maker::Unknown if holder.place == Place::Here => "Someone".to_owned(),
-            Maker::Unknown => format!("Someone ({name}'s checkout)"),
+        match holder.author.author_kind {
+            AuthorKind::Agent => format!("{name}'s {}", holder.author.agent_noun()),
+            AuthorKind::Commit | AuthorKind::Person => name,
+            AuthorKind::Unknown if holder.place == Place::Here => "Someone".to_owned(),
+            AuthorKind::Unknown => format!("Someone ({name}'s checkout)"),
         }
     }
 
@@ -180,7 +180,7 @@ impl Words<'_> {
         let path = self.path(&holder.file_path);
         let part =
             self.lines(&holder.lines).map_or_else(|| path.clone(), |lines| format!("{lines} of {path}"));
-        let committed = holder.author.maker == Maker::Commit;
+        let committed = holder.author.author_kind == AuthorKind::Commit;
         let did = match (&holder.act, committed) {
             (Act::AboutToWrite, _) => format!("is about to change {part}"),
             (Act::Changed, false) => format!("changed {part}"),
@@ -205,8 +205,8 @@ impl Words<'_> {
                 format!(", as {}", quote(id, 64).chars().take(7).collect::<String>())
             }
             (_, Some(presence)) if holder.act != Act::AboutToWrite => format!(", and {}", presence.label()),
-            _ if holder.author.maker == Maker::Person => ", by hand".to_owned(),
-            _ if holder.author.maker == Maker::Unknown => {
+            _ if holder.author.author_kind == AuthorKind::Person => ", by hand".to_owned(),
+            _ if holder.author.author_kind == AuthorKind::Unknown => {
                 ", by hand or with a tool that does not report".to_owned()
             }
             _ => String::new(),

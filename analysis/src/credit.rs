@@ -6,7 +6,7 @@ use crate::shell::Effect;
 use crate::time::{MINUTE, SECOND};
 
 /// A command whose end was never reported (it was denied, or its agent died) stops counting after this long.
-pub const LONGEST_COMMAND: i64 = 30 * MINUTE;
+pub const MAX_COMMAND: i64 = 30 * MINUTE;
 
 /// A shell command that some session ran, as it bears on one path.
 #[derive(Debug, Clone)]
@@ -24,7 +24,7 @@ pub struct Command {
 
 impl Command {
     fn spans(&self, when: &RangeInclusive<i64>) -> bool {
-        self.started <= *when.end() && *when.start() <= self.ended.unwrap_or(self.started + LONGEST_COMMAND)
+        self.started <= *when.end() && *when.start() <= self.ended.unwrap_or(self.started + MAX_COMMAND)
     }
 }
 
@@ -49,7 +49,7 @@ pub fn credit(commands: &[Command], when: &RangeInclusive<i64>) -> Option<usize>
 /// When a command really began. Its first hook fires before the person is asked to approve it, and what they
 /// write by hand while it waits is not its work.
 pub fn start_of(first_hook: i64, ended: i64, duration_ms: Option<u64>) -> i64 {
-    let ran = duration_ms.and_then(|ms| i64::try_from(ms).ok()).unwrap_or(LONGEST_COMMAND);
+    let ran = duration_ms.and_then(|ms| i64::try_from(ms).ok()).unwrap_or(MAX_COMMAND);
     first_hook.max(ended.saturating_sub(ran).saturating_sub(5 * SECOND))
 }
 

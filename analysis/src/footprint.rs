@@ -10,11 +10,11 @@ use crate::diff::{self, Hunk, Lines};
 use crate::merge::Mode;
 
 /// A file with more hunks than this has a footprint that says only "changed".
-const MOST_HUNKS: usize = 400;
+const MAX_HUNKS: usize = 400;
 /// Further repeated lines are rebuilt as new ones.
-const MOST_ECHOES: usize = 1000;
+const MAX_ECHOES: usize = 1000;
 /// No text file within the size limit has more lines.
-const MOST_LINES: u64 = crate::content::TEXT_LIMIT as u64;
+const MAX_LINES: u64 = crate::content::TEXT_LIMIT as u64;
 
 /// No bases means that the work was undone, or has reached trunk.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,7 +84,7 @@ fn echoes(base: &[u64], lines: &[u64], hunks: &[Hunk]) -> Vec<Echo> {
             _ => echoes.extend(places.get(line).map(|from| Echo(at, *from, 1))),
         }
     }
-    echoes.truncate(MOST_ECHOES);
+    echoes.truncate(MAX_ECHOES);
     echoes
 }
 
@@ -105,7 +105,7 @@ impl Shape {
             _ => return Self::Opaque,
         };
         let hunks = diff::diff(base.lines(), lines);
-        if hunks.len() > MOST_HUNKS {
+        if hunks.len() > MAX_HUNKS {
             return Self::Opaque;
         }
         let print = |hunk: &diff::Hunk| {
@@ -125,9 +125,9 @@ impl Shape {
             Self::Text { hunks, echoes } if !base.is_opaque() => (hunks, echoes),
             _ => return None,
         };
-        if hunks.len() > MOST_HUNKS
-            || hunks.iter().map(|print| u64::from(print.2)).sum::<u64>() > MOST_LINES
-            || echoes.iter().map(|echo| u64::from(echo.2)).sum::<u64>() > MOST_LINES
+        if hunks.len() > MAX_HUNKS
+            || hunks.iter().map(|print| u64::from(print.2)).sum::<u64>() > MAX_LINES
+            || echoes.iter().map(|echo| u64::from(echo.2)).sum::<u64>() > MAX_LINES
         {
             return None;
         }
@@ -167,7 +167,7 @@ fn find_text<'a>(
     len: u32,
     matches: impl Fn(&[u64]) -> bool,
 ) -> Option<&'a [u64]> {
-    const MOST_TRIES: usize = 48;
+    const MAX_TRIES: usize = 48;
     /// Among repeated lines, two diffs can put one change this far apart.
     const SLACK: u32 = 8;
     let around = place.start.saturating_sub(SLACK)..place.end.saturating_add(SLACK);
@@ -178,7 +178,7 @@ fn find_text<'a>(
     let across =
         near(around).flat_map(|hunk| hunk.after.start.saturating_sub(SLACK.min(len - 1))..hunk.after.end);
     let mut windows =
-        within.chain(across).take(MOST_TRIES).filter_map(|at| donor.get(at as usize..)?.get(..len as usize));
+        within.chain(across).take(MAX_TRIES).filter_map(|at| donor.get(at as usize..)?.get(..len as usize));
     windows.find(|window| matches(window))
 }
 

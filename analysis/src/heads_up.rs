@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::activity::Session;
 use crate::advisory::{QUOTED_IS_DATA, first_that_fits};
-use crate::record::Maker;
+use crate::record::AuthorKind;
 use crate::teammate::Asker;
 use crate::text::{cut, printable, quote};
 use crate::time::MINUTE;
@@ -100,7 +100,7 @@ fn teammate(session: &Session, around: Surroundings<'_>) -> Option<Item> {
     let is_ours = asker.session_id.as_ref() == Some(&session.session_id) || asker.mutes(&session.developer);
     // A window that was opened and never used is nobody.
     let has_begun = session.prompt_id.is_some() || !session.files.is_empty();
-    if is_ours || session.maker != Maker::Agent || !session.presence.is_here() || !has_begun {
+    if is_ours || session.author_kind != AuthorKind::Agent || !session.presence.is_here() || !has_begun {
         return None;
     }
     let paths = || session.files.iter().map(|file| &file.file_path);

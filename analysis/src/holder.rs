@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::diff::Lines;
 use crate::forecast::Verdict;
 use crate::presence::Presence;
-use crate::record::{Maker, Record};
+use crate::record::{AuthorKind, Record};
 use crate::symbols::How;
 use crate::symbols::overlap::{Confidence, Meets, Overlap};
 use crate::time::minutes_ago;
@@ -57,7 +57,7 @@ pub enum Sight {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Author {
     pub developer: String,
-    pub maker: Maker,
+    pub author_kind: AuthorKind,
     pub session_id: Option<String>,
     pub agent_id: Option<String>,
     /// The crew member's name, if it is one.
@@ -73,17 +73,17 @@ pub struct Author {
 impl Author {
     /// The writer of a record. `presence` is that of the record's session.
     pub fn of(record: &Record, presence: Option<Presence>) -> Self {
-        let maker = record.maker();
+        let author_kind = record.author_kind();
         Self {
             developer: record.developer.clone(),
-            maker,
+            author_kind,
             session_id: record.owner().map(str::to_owned),
             agent_id: record.agent_id.clone(),
             agent_type: record.agent_type.clone(),
             commit: record.commit.clone(),
             hint: record.task_hint.clone(),
             ts: record.ts,
-            presence: presence.filter(|_| maker == Maker::Agent),
+            presence: presence.filter(|_| author_kind == AuthorKind::Agent),
         }
     }
 
@@ -98,8 +98,8 @@ impl Author {
     /// The writer as a sentence names them, where the work is in the reader's own tree.
     pub fn noun(&self) -> String {
         let name = crate::text::quote(&self.developer, 80);
-        match self.maker {
-            Maker::Unknown => "a person or a tool that does not report".to_owned(),
+        match self.author_kind {
+            AuthorKind::Unknown => "a person or a tool that does not report".to_owned(),
             _ if self.session_id.is_some() => format!("{name}'s {}", self.agent_noun()),
             _ => name,
         }
@@ -109,7 +109,7 @@ impl Author {
         let (session_id, agent_id, agent_type, commit, hint, presence) = Default::default();
         Self {
             developer,
-            maker: Maker::Unknown,
+            author_kind: AuthorKind::Unknown,
             session_id,
             agent_id,
             agent_type,
@@ -121,7 +121,12 @@ impl Author {
     }
 
     pub fn of_commit(developer: String, id: String, subject: String, ts: i64) -> Self {
-        Self { maker: Maker::Commit, commit: Some(id), hint: Some(subject), ..Self::unknown(developer, ts) }
+        Self {
+            author_kind: AuthorKind::Commit,
+            commit: Some(id),
+            hint: Some(subject),
+            ..Self::unknown(developer, ts)
+        }
     }
 }
 
@@ -238,7 +243,7 @@ impl Holder {
             Level::Nearby
         } else if self.place != Place::Here {
             Level::Parallel
-        } else if self.sight == Sight::Stale && self.author.maker != Maker::Agent {
+        } else if self.sight == Sight::Stale && self.author.author_kind != AuthorKind::Agent {
             // A commit's date says nothing about when it arrived under the reader.
             Level::Stale
         } else if minutes_ago(self.author.ts, now) > 5 {
@@ -259,7 +264,7 @@ impl Holder {
         } else if self.act == Act::Neighbour && !self.is_confirmed() {
             Urgency::Mention
         } else if self.is_confirmed() || self.verdict != Verdict::Clean || self.sight != Sight::Read {
-            let could_be_ours = self.place == Place::Here && self.author.maker == Maker::Unknown;
+            let could_be_ours = self.place == Place::Here && self.author.author_kind == AuthorKind::Unknown;
             if could_be_ours { Urgency::Inform } else { Urgency::Warn }
         } else if file_is_gone {
             Urgency::Inform
@@ -292,7 +297,7 @@ pub(crate) mod tests {
     /// A working agent's unread change in this tree, made at time 0.
     pub(crate) fn agent() -> Holder {
         let author = Author {
-            maker: Maker::Agent,
+            author_kind: AuthorKind::Agent,
             session_id: Some("theirs".into()),
             presence: Some(Presence::Working),
             hint: Some("add soft deletes".into()),

@@ -23,7 +23,7 @@ struct Said {
     spots: Vec<u32>,
 }
 
-const MOST_SPOTS: usize = 2048;
+const MAX_SPOTS: usize = 2048;
 
 impl Said {
     fn covers(&self, holder: &Holder) -> bool {
@@ -31,7 +31,7 @@ impl Said {
         holder.verdict as u8 <= self.verdict
             && (self.unread || holder.sight == Sight::Read)
             && (self.erases || !holder.erases)
-            && (self.spots.len() >= MOST_SPOTS || holder.spots.iter().all(known))
+            && (self.spots.len() >= MAX_SPOTS || holder.spots.iter().all(known))
     }
 
     fn add(&mut self, holder: &Holder) {
@@ -41,7 +41,7 @@ impl Said {
         self.spots.extend(holder.spots.iter().flatten());
         self.spots.sort_unstable();
         self.spots.dedup();
-        self.spots.truncate(MOST_SPOTS);
+        self.spots.truncate(MAX_SPOTS);
     }
 }
 

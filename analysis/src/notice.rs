@@ -3,11 +3,11 @@
 use crate::advisory::lines_phrase;
 use crate::forecast::Verdict;
 use crate::holder::{Act, Holder, Place};
-use crate::record::Maker;
+use crate::record::AuthorKind;
 use crate::text::{ago, count, cut, printable, quote};
 
-const MOST_FILES: usize = 4;
-const MOST_PARTIES: usize = 2;
+const MAX_FILES: usize = 4;
+const MAX_PARTIES: usize = 2;
 
 /// A file that the session and teammates both changed.
 #[derive(Debug, Clone)]
@@ -22,7 +22,7 @@ pub struct Overlap {
 /// Whether a holder is worth interrupting the person for. Their own handwork is not, and neither is trunk
 /// moving on harmlessly.
 pub fn concerns_the_person(holder: &Holder) -> bool {
-    let own_handwork = holder.place == Place::Here && holder.author.maker.is_handwork();
+    let own_handwork = holder.place == Place::Here && holder.author.author_kind.is_handwork();
     let routine = holder.place == Place::Trunk && holder.verdict == Verdict::Clean;
     let is_slight = routine || matches!(holder.act, Act::Neighbour | Act::AboutToWrite);
     !own_handwork && (holder.is_confirmed() || !is_slight)
@@ -35,19 +35,19 @@ pub fn notice(mut overlaps: Vec<Overlap>, now: i64, show_hints: bool) -> Option<
         "[AgentMash: OVERLAP] Others also changed {} that this session changed:",
         count(overlaps.len(), "file")
     )];
-    for overlap in overlaps.iter().take(MOST_FILES) {
+    for overlap in overlaps.iter().take(MAX_FILES) {
         let mine = overlap.mine.as_deref().map(|summary| format!(" (this session: {})", quote(summary, 160)));
         lines.push(format!("  {}{}", cut(&printable(&overlap.file_path), 300), mine.unwrap_or_default()));
-        let parties = overlap.theirs.iter().take(MOST_PARTIES);
+        let parties = overlap.theirs.iter().take(MAX_PARTIES);
         lines.extend(
             parties.map(|holder| format!("    {}", party(holder, overlap.line_count, now, show_hints))),
         );
-        if overlap.theirs.len() > MOST_PARTIES {
-            lines.push(format!("    and {} more", overlap.theirs.len() - MOST_PARTIES));
+        if overlap.theirs.len() > MAX_PARTIES {
+            lines.push(format!("    and {} more", overlap.theirs.len() - MAX_PARTIES));
         }
     }
-    if overlaps.len() > MOST_FILES {
-        lines.push(format!("  and {}", count(overlaps.len() - MOST_FILES, "more file")));
+    if overlaps.len() > MAX_FILES {
+        lines.push(format!("  and {}", count(overlaps.len() - MAX_FILES, "more file")));
     }
     lines.push("`agentmash check` shows the details.".to_owned());
     (!overlaps.is_empty()).then(|| lines.join("\n"))
@@ -56,10 +56,10 @@ pub fn notice(mut overlaps: Vec<Overlap>, now: i64, show_hints: bool) -> Option<
 /// One teammate's part in an overlap, in a line.
 pub fn party(holder: &Holder, line_count: u32, now: i64, show_hints: bool) -> String {
     let name = quote(&holder.author.developer, 80);
-    let who = match holder.author.maker {
-        Maker::Agent => format!("{name}'s {}", holder.author.agent_noun()),
-        Maker::Commit => format!("{name}, committed"),
-        Maker::Person | Maker::Unknown => format!("{name}, uncommitted"),
+    let who = match holder.author.author_kind {
+        AuthorKind::Agent => format!("{name}'s {}", holder.author.agent_noun()),
+        AuthorKind::Commit => format!("{name}, committed"),
+        AuthorKind::Person | AuthorKind::Unknown => format!("{name}, uncommitted"),
     };
     let place = match (&holder.place, &holder.branch) {
         (Place::Here, _) => "in this working tree".to_owned(),

@@ -13,7 +13,7 @@ pub const SLACK: i64 = 5 * MINUTE;
 /// How long a clock must keep to a time that nothing vouches for.
 pub const PROBATION: i64 = DAY;
 /// The most that one unvouched step counts towards that. A machine that runs only briefly gets there by such steps.
-const LONGEST_STEP: i64 = 6 * HOUR;
+const MAX_STEP: i64 = 6 * HOUR;
 
 /// Both of a machine's clocks at one moment.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,7 +51,7 @@ impl Reckoning {
             return Self { believed, last: now, lead, held: 0 };
         }
         let lead = lead.signum() * lead.abs().min(self.lead.abs());
-        match self.held + passed.max((now.wall - self.last.wall).min(LONGEST_STEP)) {
+        match self.held + passed.max((now.wall - self.last.wall).min(MAX_STEP)) {
             held if held < PROBATION => Self { believed, last: now, lead, held },
             _ => Self::starting_from(believed + lead, now),
         }

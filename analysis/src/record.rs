@@ -167,7 +167,7 @@ fn work<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Work>, D::Er
 
 /// What kind of writer is behind a record.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Maker {
+pub enum AuthorKind {
     Agent,
     Commit,
     /// A person who has their saves reported.
@@ -175,7 +175,7 @@ pub enum Maker {
     Unknown,
 }
 
-impl Maker {
+impl AuthorKind {
     pub fn word(self) -> &'static str {
         match self {
             Self::Agent => "agent",
@@ -192,22 +192,22 @@ impl Maker {
 }
 
 impl Record {
-    pub fn maker(&self) -> Maker {
+    pub fn author_kind(&self) -> AuthorKind {
         // The Node client prefixes the tool with its agent's id.
         match self.tool.as_deref().map(|tool| tool.rsplit(':').next().unwrap_or(tool)) {
-            Some(COMMIT_TOOL) => Maker::Commit,
-            Some(WATCH_TOOL) => Maker::Person,
-            Some(WORKTREE_TOOL) => Maker::Unknown,
-            _ => Maker::Agent,
+            Some(COMMIT_TOOL) => AuthorKind::Commit,
+            Some(WATCH_TOOL) => AuthorKind::Person,
+            Some(WORKTREE_TOOL) => AuthorKind::Unknown,
+            _ => AuthorKind::Agent,
         }
     }
 
     /// The agent session whose work this is, if any.
     pub fn owner(&self) -> Option<&str> {
-        match self.maker() {
-            Maker::Agent => Some(&self.session_id),
-            Maker::Commit => self.author_session.as_deref(),
-            Maker::Person | Maker::Unknown => None,
+        match self.author_kind() {
+            AuthorKind::Agent => Some(&self.session_id),
+            AuthorKind::Commit => self.author_session.as_deref(),
+            AuthorKind::Person | AuthorKind::Unknown => None,
         }
     }
 

@@ -13,7 +13,7 @@ use crate::time::SECOND;
 
 /// An edit that the resolver has seen may be dated so far ahead by another machine's clock.
 const CLOCK_LEAD: i64 = 5 * SECOND;
-pub const MOST_NOTE_CHARS: usize = 500;
+pub const MAX_NOTE_CHARS: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -151,7 +151,7 @@ pub fn resolve(
         others.iter().map(|(party, _)| [caller.clone(), party.clone()]).collect()
     };
     let still_open = !own.is_empty() && among_others.iter().any(|[a, b]| !is_closed(earlier, a, b));
-    let cleaned = |text: &Option<String>| text.as_deref().map(|text| clean(text, MOST_NOTE_CHARS));
+    let cleaned = |text: &Option<String>| text.as_deref().map(|text| clean(text, MAX_NOTE_CHARS));
     let request =
         Request { outcome: request.outcome, url: cleaned(&request.url), note: cleaned(&request.note) };
     let resolution = Resolution { request, developers: developers(pairs.iter().flatten()), pairs };

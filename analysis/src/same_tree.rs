@@ -7,7 +7,7 @@ use crate::diff::{self, Hunk, Lines};
 use crate::fingerprint::Fingerprint;
 use crate::forecast::Verdict;
 use crate::holder::{Author, Sight};
-use crate::record::Maker;
+use crate::record::AuthorKind;
 use crate::teammate::Asker;
 
 /// What the pending edit will do to the file.
@@ -136,9 +136,10 @@ pub fn shares(
 ) -> Vec<Share> {
     let mut shares: Vec<Share> = Vec::new();
     for (change, author) in changes {
-        let saves_handwork = change.erased && author.maker.is_handwork();
+        let saves_handwork = change.erased && author.author_kind.is_handwork();
         let background = (asker.inherits(&author) && !saves_handwork) || author.ts < horizon;
-        let arrived = change.sight == Sight::Stale && (author.maker != Maker::Agent || author.ts >= horizon);
+        let arrived =
+            change.sight == Sight::Stale && (author.author_kind != AuthorKind::Agent || author.ts >= horizon);
         let is_history = !change.uncommitted && change.sight == Sight::Read;
         if asker.owns(&author) || is_history || (background && !arrived) {
             continue;

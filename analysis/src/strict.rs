@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use crate::hazard::Risk;
 use crate::holder::{Holder, Place, Urgency};
-use crate::record::Maker;
+use crate::record::AuthorKind;
 use crate::shell;
 use crate::symbols::overlap;
 use crate::text::{clean, cut, listed, quote};
@@ -19,8 +19,8 @@ pub const VALID_FOR: i64 = 10 * MINUTE;
 const TOKEN_PREFIX: &str = "ack_";
 const PLACEHOLDER: &str = "YOUR REASON HERE";
 const SHORTEST_REASON: usize = 25;
-const MOST_KEPT: usize = 200;
-const LONGEST_NOTE: usize = 140;
+const MAX_KEPT: usize = 200;
+const MAX_NOTE: usize = 140;
 const LANDING_BRANCHES: [&str; 6] = ["main", "master", "default", "develop", "dev", "trunk"];
 const CONNECTIVES: &str = "the and but for nor yet not are was were has have had been being this that these those \
     with without from into onto over under about after before because since while when where which who whom whose \
@@ -37,8 +37,11 @@ pub fn blocks(holder: &Holder) -> bool {
 pub fn token(session_id: &str, path: &str, holder: &Holder) -> String {
     let (author, branch) = (&holder.author, holder.branch.as_deref().unwrap_or_default());
     // Work with no author has only its file's time, which moves by itself when that lies in the future.
-    let state =
-        if author.maker == Maker::Unknown { format!("{:?}", holder.spots) } else { author.ts.to_string() };
+    let state = if author.author_kind == AuthorKind::Unknown {
+        format!("{:?}", holder.spots)
+    } else {
+        author.ts.to_string()
+    };
     let parts = [session_id, path, &author.developer, &holder.file_path, &state, branch];
     token_of(&parts.join("\0"))
 }
@@ -52,7 +55,7 @@ pub fn token_of(what: &str) -> String {
 pub fn terms(holder: &Holder, path: &str, our_branch: Option<&str>) -> Vec<String> {
     let mut terms: Vec<&str> = holder.declaration.as_deref().into_iter().collect();
     terms.extend(overlap::names(&holder.overlaps).into_iter().take(3));
-    if holder.author.maker != Maker::Unknown || holder.place != Place::Here {
+    if holder.author.author_kind != AuthorKind::Unknown || holder.place != Place::Here {
         terms.extend(names_of(&holder.author.developer));
     }
     terms.extend(holder.file_path.rsplit('/').next().filter(|_| holder.file_path != path));
@@ -69,7 +72,7 @@ pub fn terms(holder: &Holder, path: &str, our_branch: Option<&str>) -> Vec<Strin
 pub fn terms_at_risk(risks: &[Risk]) -> Vec<String> {
     let holdings = || risks.iter().flat_map(|risk| &risk.holdings);
     let files = holdings().flat_map(|holding| &holding.paths).filter_map(|path| path.rsplit('/').next());
-    let known = holdings().filter(|holding| holding.author.maker != Maker::Unknown);
+    let known = holdings().filter(|holding| holding.author.author_kind != AuthorKind::Unknown);
     distinct(files.chain(known.flat_map(|holding| names_of(&holding.author.developer))).collect())
 }
 
@@ -161,7 +164,7 @@ impl Acks {
         let first_used = self.0.iter().filter(same).find_map(|ack| ack.first_used);
         self.0.retain(|ack| ack.token != token || ack.reason != reason);
         self.0.push(Ack { token: token.to_owned(), reason, first_used });
-        self.0.drain(..self.0.len().saturating_sub(MOST_KEPT));
+        self.0.drain(..self.0.len().saturating_sub(MAX_KEPT));
     }
 
     /// Judges the newest reason for `token`, and notes its first use. `own_task` is the agent's task hint.
@@ -216,7 +219,7 @@ pub fn instructions(what: &str, token: &str, terms: &[String], refusal: Option<R
 
 /// What the file's next report carries.
 pub fn override_note(developer: &str, reason: &str) -> String {
-    format!("{}]", cut(&format!("[overrode {}: {reason}", quote(developer, 60)), LONGEST_NOTE - 1))
+    format!("{}]", cut(&format!("[overrode {}: {reason}", quote(developer, 60)), MAX_NOTE - 1))
 }
 
 #[cfg(test)]

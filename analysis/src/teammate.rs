@@ -34,7 +34,7 @@ impl Asker {
     /// another, when they run side by side.
     pub fn owns(&self, author: &Author) -> bool {
         if author.session_id.is_none() || author.session_id != self.session_id {
-            return self.mutes(&author.developer) && !author.maker.is_handwork();
+            return self.mutes(&author.developer) && !author.author_kind.is_handwork();
         }
         match (&self.agent_id, &author.agent_id) {
             (Some(ours), Some(theirs)) => ours == theirs || self.earlier_subagents.contains(theirs),
@@ -55,7 +55,7 @@ impl Asker {
 #[cfg(test)]
 pub(crate) mod tests {
     use super::*;
-    use crate::record::Maker;
+    use crate::record::AuthorKind;
 
     pub(crate) fn asker() -> Asker {
         let (developer, session_id) = ("dev".into(), Some("mine".into()));
@@ -72,7 +72,12 @@ pub(crate) mod tests {
 
     pub(crate) fn session(id: &str, ts: i64, presence: Presence) -> Author {
         let unknown = Author::unknown("dev".into(), ts);
-        Author { maker: Maker::Agent, session_id: Some(id.into()), presence: Some(presence), ..unknown }
+        Author {
+            author_kind: AuthorKind::Agent,
+            session_id: Some(id.into()),
+            presence: Some(presence),
+            ..unknown
+        }
     }
 
     #[test]

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::time::minutes_ago;
 
-const MOST_BRANCHES: usize = 8;
-const MOST_FILES: usize = 10;
+const MAX_BRANCHES: usize = 8;
+const MAX_FILES: usize = 10;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Work {
@@ -64,7 +64,7 @@ pub fn newest_first(all: impl IntoIterator<Item = Work>) -> Vec<Work> {
 
 /// As much as an answer about the whole room holds.
 pub fn at_a_glance(mut all: Vec<Work>) -> Vec<Work> {
-    all.truncate(MOST_BRANCHES);
-    all.iter_mut().for_each(|work| work.files.truncate(MOST_FILES));
+    all.truncate(MAX_BRANCHES);
+    all.iter_mut().for_each(|work| work.files.truncate(MAX_FILES));
     all
 }

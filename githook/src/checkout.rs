@@ -171,9 +171,9 @@ impl Checkout {
 
 /// An absolute path with every link followed, as a write to it would. Its last parts need not exist.
 pub fn resolve_links(path: &Path) -> PathBuf {
-    const MOST_LINKS: usize = 40;
+    const MAX_LINKS: usize = 40;
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Some((existing, mut resolved)) =
             path.ancestors().find_map(|dir| Some((dir, dir.canonicalize().ok()?)))
         else {

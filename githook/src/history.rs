@@ -7,7 +7,7 @@ use gix::traverse::commit::simple::CommitTimeOrder;
 use crate::{Repo, Result};
 
 /// A path's history is followed through this many commits at most.
-const MOST_COMMITS: usize = 2000;
+const MAX_COMMITS: usize = 2000;
 
 /// A commit that changed a path, and the blob it left there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,7 +74,7 @@ impl Repo {
         }
         let walk = self.gix.rev_walk([tip]).sorting(Sorting::ByCommitTime(CommitTimeOrder::NewestFirst));
         let walk = walk.with_hidden(hidden.iter().copied().filter(|id| self.has(*id))).all();
-        let infos = walk.map_err(|error| self.fault(error))?.take(MOST_COMMITS).map_while(|info| info.ok());
+        let infos = walk.map_err(|error| self.fault(error))?.take(MAX_COMMITS).map_while(|info| info.ok());
         Ok(infos.map(|info| (info.id, info.parent_ids.to_vec())).collect())
     }
 

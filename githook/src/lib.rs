@@ -4,11 +4,11 @@
 //! lock, writes a git object, changes a working tree or makes git fetch.
 
 mod checkout;
-mod chronicle;
 mod disk;
 mod error;
 pub mod gate;
 mod history;
+mod history_scan;
 pub mod hooks;
 mod lines;
 mod merge;
@@ -29,11 +29,11 @@ mod status;
 mod tree_diff;
 
 pub use checkout::{Checkout, resolve_links};
-pub use chronicle::Chronicle;
 pub use disk::{OnDisk, changed_at};
 pub use error::{Error, Result};
 pub use gix::ObjectId;
 pub use history::Revision;
+pub use history_scan::HistoryScan;
 pub use lines::Role;
 pub use merge_rules::GitTraits;
 pub use objects::Commit;

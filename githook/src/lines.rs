@@ -12,7 +12,7 @@ use crate::{Branch, Repo, Result, object_id};
 const RELEASE_WORDS: [&str; 9] =
     ["release", "releases", "rel", "maint", "maintenance", "support", "stable", "lts", "production"];
 /// The newest releases off trunk whose branch is looked for.
-const MOST_TAGS: usize = 8;
+const MAX_TAGS: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -162,7 +162,7 @@ impl Repo {
             let (tag, ids) = line.split_once(' ')?;
             object_id(ids.split_whitespace().last().filter(|_| names_a_version(tag))?)
         };
-        Ok(listing.lines().filter_map(release).take(MOST_TAGS).collect())
+        Ok(listing.lines().filter_map(release).take(MAX_TAGS).collect())
     }
 }
 

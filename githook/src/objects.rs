@@ -8,8 +8,8 @@ use gix::objs::tree::EntryMode;
 use crate::{Repo, Result};
 
 /// The most that one [`Repo`] keeps of trees, and of blobs, so that a long survey stays small.
-const MOST_KEPT: usize = 4096;
-const MOST_BLOBS: usize = 64;
+const MAX_KEPT: usize = 4096;
+const MAX_BLOBS: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Commit {
@@ -108,7 +108,7 @@ impl Repo {
 
     fn read_tree<T>(&self, id: ObjectId, read: impl FnOnce(TreeRefIter<'_>) -> T) -> Result<T> {
         let mut trees = self.trees.borrow_mut();
-        if trees.len() > MOST_KEPT {
+        if trees.len() > MAX_KEPT {
             trees.clear();
         }
         let data = match trees.entry(id) {
@@ -137,7 +137,7 @@ impl Repo {
             .filter(|data| Content::is_text(data))
             .map_or_else(|| Content::opaque(id.as_bytes()), Content::text);
         let mut blobs = self.blobs.borrow_mut();
-        if blobs.len() > MOST_BLOBS {
+        if blobs.len() > MAX_BLOBS {
             blobs.clear();
         }
         blobs.insert(id, content.clone());

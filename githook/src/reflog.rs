@@ -7,8 +7,8 @@ use gix::ObjectId;
 
 use crate::{Branch, Head, Repo, Result, object_id, short_id};
 
-const MOST_MOVES: &str = "--max-count=400";
-const MOST_TIPS: usize = 32;
+const MAX_MOVES: &str = "--max-count=400";
+const MAX_TIPS: usize = 32;
 /// A file that is younger than this can be written again without its time changing.
 const SAME_TICK: Duration = Duration::from_millis(10);
 
@@ -177,7 +177,7 @@ impl Reflog {
 
     /// The commits that HEAD went away from without building on them.
     pub(crate) fn tips_left(&self) -> impl Iterator<Item = ObjectId> {
-        self.moves.windows(2).filter(|pair| pair[0].made().is_none()).map(|pair| pair[1].to).take(MOST_TIPS)
+        self.moves.windows(2).filter(|pair| pair[0].made().is_none()).map(|pair| pair[1].to).take(MAX_TIPS)
     }
 
     pub(crate) fn was_made_after(&self, id: ObjectId, other: ObjectId) -> bool {
@@ -231,7 +231,7 @@ impl Repo {
             "--no-show-signature",
             "--date=unix",
             "--format=%H %gd %gs%x00%s",
-            MOST_MOVES,
+            MAX_MOVES,
         ]);
         let parse = |line: &str| {
             let (id, rest) = line.split_once(' ')?;
@@ -264,14 +264,14 @@ impl Repo {
         // A plain commit builds on the tip before it, which therefore says nothing new.
         let given_up =
             entries.windows(2).filter(|pair| !pair[0].1.starts_with("commit: ")).map(|pair| pair[1].0);
-        given_up.filter(|id| self.has(*id)).take(MOST_TIPS).collect()
+        given_up.filter(|id| self.has(*id)).take(MAX_TIPS).collect()
     }
 
     /// The commits after `old` that only HEAD's own branch has, oldest first: what was made here, as far as can
     /// be told without a reflog.
     pub fn made_since(&self, old: Option<ObjectId>, head: &Head) -> Vec<ObjectId> {
         let Some(tip) = head.commit else { return Vec::new() };
-        let git = self.git().args(["rev-list", "--first-parent", "--reverse", MOST_MOVES, &tip.to_string()]);
+        let git = self.git().args(["rev-list", "--first-parent", "--reverse", MAX_MOVES, &tip.to_string()]);
         git.args(["--not", "--remotes"])
             .args(head.branch.as_ref().map(|branch| format!("--exclude={branch}")))
             .args(["--branches"])

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use crate::checkout::pointer;
 
 /// The most folders beside a checkout that are looked into.
-const MOST_NEIGHBOURS: usize = 500;
+const MAX_NEIGHBOURS: usize = 500;
 
 /// The folders that are in the same folder as `path`, which need not exist.
 pub fn folders_beside(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = path.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten().flatten();
     let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-    folders.map(|entry| entry.path()).take(MOST_NEIGHBOURS)
+    folders.map(|entry| entry.path()).take(MAX_NEIGHBOURS)
 }
 
 /// The git directory that a worktree's `.git` file names.

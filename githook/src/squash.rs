@@ -8,9 +8,9 @@ use crate::merge::Merge;
 use crate::{Changed, Commit, Error, Reflog, Repo, Result, object_id};
 
 /// Trial merges are not free, and more than one or two branches rarely get that far.
-const MOST_TRIALS: usize = 8;
+const MAX_TRIALS: usize = 8;
 /// This many of a commit's files are enough to rule an unrelated branch out.
-const MOST_SAMPLED: usize = 20;
+const MAX_SAMPLED: usize = 20;
 
 impl Repo {
     /// Whether the merge of some branch into the parent of `commit` gives exactly that commit's tree.
@@ -31,7 +31,7 @@ impl Repo {
         tips.dedup();
         // What was made here after this commit, such as its own amend, was not there to be merged.
         tips.retain(|tip| !reflog.was_made_after(*tip, commit.id));
-        for tip in self.suspects(commit, *parent, changes, &tips).into_iter().take(MOST_TRIALS) {
+        for tip in self.suspects(commit, *parent, changes, &tips).into_iter().take(MAX_TRIALS) {
             if self.merged_tree(*parent, tip)? == Some(commit.tree) {
                 return Ok(true);
             }
@@ -49,7 +49,7 @@ impl Repo {
     ) -> Vec<ObjectId> {
         // A change of mode alone does not show in a blob.
         let sample: Vec<&Changed> =
-            changes.iter().filter(|change| change.old != change.new).take(MOST_SAMPLED).collect();
+            changes.iter().filter(|change| change.old != change.new).take(MAX_SAMPLED).collect();
         let blob = |at: ObjectId, file: &Changed| self.blob_id(Some(at), &file.path).ok().flatten();
 
         // A merge leaves a file alone when both sides have the same version of it.

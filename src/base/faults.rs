@@ -12,7 +12,7 @@ use crate::base::platform;
 
 const FILE: &str = "hooks.jsonl";
 const ROLL_AT: u64 = 256 << 10;
-const MOST_UNTOLD: usize = 10;
+const MAX_UNTOLD: usize = 10;
 
 /// This process's faults that nobody has been told of.
 static UNTOLD: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -56,7 +56,7 @@ pub fn fault(message: impl std::fmt::Display) {
     let message = format!("{message:#}");
     write(Kind::Fault, &message);
     let mut untold = UNTOLD.lock().unwrap_or_else(PoisonError::into_inner);
-    if untold.len() < MOST_UNTOLD && !untold.contains(&message) {
+    if untold.len() < MAX_UNTOLD && !untold.contains(&message) {
         untold.push(message);
     }
 }

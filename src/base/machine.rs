@@ -9,7 +9,7 @@ use crate::base::{ids, platform};
 
 const NAMES: &str = "machines/names";
 /// More than this many come from sandboxes and containers that are long gone.
-const MOST_NAMES: usize = 1000;
+const MAX_NAMES: usize = 1000;
 
 #[derive(Debug, Clone)]
 pub struct Machine {
@@ -62,8 +62,7 @@ impl Machine {
             .collect();
         files.sort();
         // The oldest are the lasting machines', and the newest may be in use.
-        for (_, file) in files.iter().rev().skip(MOST_NAMES / 2).take(files.len().saturating_sub(MOST_NAMES))
-        {
+        for (_, file) in files.iter().rev().skip(MAX_NAMES / 2).take(files.len().saturating_sub(MAX_NAMES)) {
             let _ = fs::remove_file(file);
         }
     }

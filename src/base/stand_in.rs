@@ -20,7 +20,7 @@ use crate::store::copies::Shelf;
 const PREFIX: &str = ".agentmash-stand-in-";
 const INNER: &str = "home";
 /// One that is older was left behind by a process that was killed.
-const LONGEST_USE: Duration = Duration::from_hours(1);
+const MAX_USE: Duration = Duration::from_hours(1);
 /// A disk with less room than this will not hold what a look writes.
 const PROBE_BYTES: usize = 128 << 10;
 /// What no look reads, or reads only a part of.
@@ -98,7 +98,7 @@ fn folder_in(place: &Path) -> io::Result<TempDir> {
     for entry in fs::read_dir(place)?.flatten() {
         let is_left = |found: fs::Metadata| {
             platform::is_owned(&found)
-                && found.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > LONGEST_USE))
+                && found.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > MAX_USE))
         };
         if entry.file_name().to_string_lossy().starts_with(PREFIX) && entry.metadata().is_ok_and(is_left) {
             let _ = fs::remove_dir_all(entry.path());

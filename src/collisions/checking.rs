@@ -13,17 +13,16 @@ use githook::{Checkout, resolve_links};
 
 use crate::base::clock;
 use crate::base::failure::failure;
-use crate::collisions::evidence::{Question, former_name, stranded};
-use crate::observe::file::{Cause, Look, observe};
+use crate::collisions::evidence::{PathQuery, former_name, stranded};
+use crate::observe::file::{Cause, WorkingFile, observe};
 use crate::observe::unmerged;
-use crate::services::place::Place;
+use crate::services::repo_arg::RepoArg;
 use crate::team::claims;
 use crate::workspace::caller::Caller;
-use crate::workspace::nested;
-use crate::workspace::site::Site;
+use crate::workspace::{Workspace, nested};
 
 /// The newest records that are searched for the files under a folder.
-const MOST_RECORDS: u32 = 50_000;
+const MAX_RECORDS: u32 = 50_000;
 
 pub struct Checked {
     pub path: String,
@@ -53,8 +52,8 @@ impl Checked {
         self.holders.first().map(|holder| holder.level(clock::now()).tag()).or(claimed)
     }
 
-    pub fn advisory(&self, site: &Site) -> Option<String> {
-        let (path, line_count, show_hints) = (&self.path, self.line_count, site.settings.share_hints);
+    pub fn advisory(&self, workspace: &Workspace) -> Option<String> {
+        let (path, line_count, show_hints) = (&self.path, self.line_count, workspace.settings.share_hints);
         let context = Context { path, line_count, occasion: Occasion::Look, now: clock::now(), show_hints };
         let written = advisory(&self.holders.iter().collect::<Vec<_>>(), context);
         written.into_iter().chain(words::advisory(&self.claims, context)).reduce(|a, b| format!("{a}\n\n{b}"))
@@ -62,15 +61,15 @@ impl Checked {
 }
 
 /// Finds everyone else in one file, whatever has been said of them before.
-pub fn examine(site: &Site, caller: &Caller, path: String) -> Result<Checked> {
+pub fn examine(workspace: &Workspace, caller: &Caller, path: String) -> Result<Checked> {
     let (asker, actor) = (&caller.asker, caller.key());
-    let claims = claims::on_path(site, asker, &claims::live(site)?, &path);
-    if site.ignores(&path)? || site.checkout().top.join(&path).is_dir() {
+    let claims = claims::on_path(workspace, asker, &claims::live(workspace)?, &path);
+    if workspace.ignores(&path)? || workspace.checkout().top.join(&path).is_dir() {
         return Ok(Checked { path, line_count: 0, holders: Vec::new(), own: Vec::new(), claims });
     }
-    let look = observe(site, &path, Cause::FOUND)?;
+    let look = observe(workspace, &path, Cause::FOUND)?;
     let everyone =
-        Question::at_rest(site, &Asker { is_person: false, ..asker.clone() }, actor, &look).holders();
+        PathQuery::at_rest(workspace, &Asker { is_person: false, ..asker.clone() }, actor, &look).holders();
     let is_own = |holder: &Holder| {
         asker.is_person && holder.place == analysis::holder::Place::Here && asker.inherits(&holder.author)
     };
@@ -79,19 +78,28 @@ pub fn examine(site: &Site, caller: &Caller, path: String) -> Result<Checked> {
 }
 
 /// The repository inside this checkout that a path from `dir` lies in, surveyed, and the folder that it is.
-pub fn nested_site(site: &Site, dir: &Path, path: &Path) -> Result<Option<(Site, String)>> {
-    let ours = site.checkout();
+pub fn nested_workspace(
+    workspace: &Workspace,
+    dir: &Path,
+    path: &Path,
+) -> Result<Option<(Workspace, String)>> {
+    let ours = workspace.checkout();
     let inner =
         Checkout::containing(&resolve_links(&dir.join(path))).filter(|inner| nested::is_within(inner, ours));
     let Some((folder, inner)) = inner.and_then(|inner| Some((ours.relative(&inner.top)?, inner))) else {
         return Ok(None);
     };
-    Ok(Some((Place { repo: Some(inner.top) }.surveyed_site()?, folder)))
+    Ok(Some((RepoArg { repo: Some(inner.top) }.surveyed_workspace()?, folder)))
 }
 
 /// Examines the files that `given` stands for, each in the room of its own repository. All paths in the answer start
-/// from the top of `site`.
-pub fn examine_named(site: &Site, caller: &Caller, dir: &Path, given: &[PathBuf]) -> Result<Vec<Checked>> {
+/// from the top of `workspace`.
+pub fn examine_named(
+    workspace: &Workspace,
+    caller: &Caller,
+    dir: &Path,
+    given: &[PathBuf],
+) -> Result<Vec<Checked>> {
     let mut groups: Vec<(Option<Checkout>, Vec<PathBuf>)> = Vec::new();
     for path in given {
         let checkout = Checkout::containing(&resolve_links(&dir.join(path)));
@@ -102,11 +110,11 @@ pub fn examine_named(site: &Site, caller: &Caller, dir: &Path, given: &[PathBuf]
     }
     let mut files = Vec::new();
     for (_, given) in groups {
-        let examine_in = |site: &Site, caller: &Caller| -> Result<Vec<Checked>> {
-            named(site, dir, &given)?.into_iter().map(|path| examine(site, caller, path)).collect()
+        let examine_in = |workspace: &Workspace, caller: &Caller| -> Result<Vec<Checked>> {
+            named(workspace, dir, &given)?.into_iter().map(|path| examine(workspace, caller, path)).collect()
         };
-        match nested_site(site, dir, &given[0])? {
-            None => files.extend(examine_in(site, caller)?),
+        match nested_workspace(workspace, dir, &given[0])? {
+            None => files.extend(examine_in(workspace, caller)?),
             Some((inner, folder)) => {
                 files.extend(
                     examine_in(&inner, &caller.within(&inner)?)?.into_iter().map(|file| file.under(&folder)),
@@ -119,56 +127,65 @@ pub fn examine_named(site: &Site, caller: &Caller, dir: &Path, given: &[PathBuf]
 
 /// The files that differ from where this checkout left trunk. A moved file is checked under its new name, and
 /// a moved folder stands for what others have added to it as well.
-pub fn changed_here(site: &Site) -> Result<Vec<String>> {
+pub fn changed_here(workspace: &Workspace) -> Result<Vec<String>> {
     let mut paths: BTreeSet<String> =
-        site.checkout().dirty(None)?.into_iter().map(|entry| entry.path).collect();
-    let Some(head) = site.head.commit else { return Ok(paths.into_iter().collect()) };
+        workspace.checkout().dirty(None)?.into_iter().map(|entry| entry.path).collect();
+    let Some(head) = workspace.head.commit else { return Ok(paths.into_iter().collect()) };
     let upstream =
-        site.head.branch.as_deref().map(|branch| site.repo.upstream(branch)).transpose()?.flatten();
+        workspace.head.branch.as_deref().map(|branch| workspace.repo.upstream(branch)).transpose()?.flatten();
     let from_upstream =
-        || upstream.map_or(Ok(None), |upstream| site.merge_base(upstream.tip, &site.repo, head));
-    let fork =
-        site.fork(&site.repo, head)?.map_or_else(from_upstream, |fork| Ok(Some(fork)))?.unwrap_or(head);
+        || upstream.map_or(Ok(None), |upstream| workspace.merge_base(upstream.tip, &workspace.repo, head));
+    let fork = workspace
+        .fork(&workspace.repo, head)?
+        .map_or_else(from_upstream, |fork| Ok(Some(fork)))?
+        .unwrap_or(head);
     let new: Vec<String> = paths
         .iter()
-        .filter(|path| matches!(site.repo.blob_id(Some(head), path), Ok(None)))
+        .filter(|path| matches!(workspace.repo.blob_id(Some(head), path), Ok(None)))
         .cloned()
         .collect();
     paths.extend(
-        site.repo.changes_between(&[(Some(fork), head)])?.into_iter().flatten().map(|change| change.path),
+        workspace
+            .repo
+            .changes_between(&[(Some(fork), head)])?
+            .into_iter()
+            .flatten()
+            .map(|change| change.path),
     );
-    if site.room.dirty_snapshots(&site.id)?.iter().any(|(_, _, missing)| *missing) {
+    if workspace.room.dirty_snapshots(&workspace.id)?.iter().any(|(_, _, missing)| *missing) {
         for path in new {
-            former_name(site, &Look::take(site, &path)?, Some(head))?.map(|former| paths.remove(&former));
+            former_name(workspace, &WorkingFile::take(workspace, &path)?, Some(head))?
+                .map(|former| paths.remove(&former));
         }
     }
-    paths.extend(stranded(site)?);
+    paths.extend(stranded(workspace)?);
     Ok(paths.into_iter().collect())
 }
 
 /// The files with unmerged work of anyone's, and those that trunk has changed since this checkout left it.
-fn changed_anywhere(site: &Site) -> Result<BTreeSet<String>> {
-    let mut changed: BTreeSet<String> = changed_here(site)?.into_iter().collect();
-    changed.extend(site.room.branch_files(&site.repo_id())?.into_iter().map(|(_, path)| path));
+fn changed_anywhere(workspace: &Workspace) -> Result<BTreeSet<String>> {
+    let mut changed: BTreeSet<String> = changed_here(workspace)?.into_iter().collect();
+    changed.extend(workspace.room.branch_files(&workspace.repo_id())?.into_iter().map(|(_, path)| path));
     changed.extend(
-        unmerged::checkouts(site)?.into_iter().flat_map(|seen| seen.uncommitted).map(|(path, _)| path),
+        unmerged::checkouts(workspace)?.into_iter().flat_map(|seen| seen.uncommitted).map(|(path, _)| path),
     );
-    let received = site.room.window(site.horizon(), MOST_RECORDS)?.into_iter().map(|(_, record)| record);
-    let here: Vec<String> = site.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
+    let received =
+        workspace.room.window(workspace.horizon(), MAX_RECORDS)?.into_iter().map(|(_, record)| record);
+    let here: Vec<String> = workspace.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
     let elsewhere = received.filter(|record| record.checkout_id.as_ref().is_none_or(|id| !here.contains(id)));
     changed.extend(elsewhere.filter_map(|record| record.file_path));
-    if let Some((head, trunk)) = site.head.commit.zip(site.trunk()?)
-        && let Some(fork) = site.fork(&site.repo, head)?
+    if let Some((head, trunk)) = workspace.head.commit.zip(workspace.trunk()?)
+        && let Some(fork) = workspace.fork(&workspace.repo, head)?
     {
-        let gained = site.repo.changes_between(&[(Some(fork), trunk.tip)])?.into_iter().flatten();
+        let gained = workspace.repo.changes_between(&[(Some(fork), trunk.tip)])?.into_iter().flatten();
         changed.extend(gained.map(|change| change.from.unwrap_or(change.path)));
     }
     Ok(changed)
 }
 
 /// A path that starts from `dir`, relative to the top of the checkout. The top itself is empty.
-pub fn inside(site: &Site, dir: &Path, path: &Path) -> Result<String> {
-    let (checkout, full) = (site.checkout(), resolve_links(&dir.join(path)));
+pub fn inside(workspace: &Workspace, dir: &Path, path: &Path) -> Result<String> {
+    let (checkout, full) = (workspace.checkout(), resolve_links(&dir.join(path)));
     let is_inside = Checkout::containing(&full).is_some_and(|found| found == *checkout);
     let relative = if full == checkout.top { Some(String::new()) } else { checkout.relative(&full) };
     relative.filter(|_| is_inside).ok_or_else(|| {
@@ -180,20 +197,20 @@ pub fn inside(site: &Site, dir: &Path, path: &Path) -> Result<String> {
 }
 
 /// A folder stands for the files under it that anyone has changed, and the paths there that are claimed.
-fn named(site: &Site, dir: &Path, given: &[PathBuf]) -> Result<Vec<String>> {
-    let top = &site.checkout().top;
+fn named(workspace: &Workspace, dir: &Path, given: &[PathBuf]) -> Result<Vec<String>> {
+    let top = &workspace.checkout().top;
     // A path in a teammate's record could lead anywhere.
     let is_plain = |path: &str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
     let mut paths: Vec<String> = Vec::new();
     for path in given {
-        let relative = inside(site, dir, path)?;
+        let relative = inside(workspace, dir, path)?;
         let full = top.join(&relative);
         if !full.is_dir() {
             paths.push(relative);
             continue;
         }
-        let mut found = changed_anywhere(site)?;
-        let claimed = claims::live(site)?.into_iter().flat_map(|claim| claim.terms.paths);
+        let mut found = changed_anywhere(workspace)?;
+        let claimed = claims::live(workspace)?.into_iter().flat_map(|claim| claim.terms.paths);
         found.extend(claimed.map(|path| if covers(&path, &relative) { relative.clone() } else { path }));
         paths.extend(found.into_iter().filter(|path| is_plain(path) && top.join(path).starts_with(&full)));
     }

@@ -6,13 +6,18 @@ use analysis::resolutions::{self, Editor, Party, Request, Resolved};
 use anyhow::Result;
 
 use crate::store::room::Origin;
+use crate::workspace::Workspace;
 use crate::workspace::caller::Caller;
-use crate::workspace::site::Site;
 
 /// Drops the holders with whom `ours` has settled this file since either last edited it.
-pub fn drop_settled(site: &Site, path: &str, ours: &Editor, holders: &mut Vec<Holder>) -> Result<()> {
+pub fn drop_settled(
+    workspace: &Workspace,
+    path: &str,
+    ours: &Editor,
+    holders: &mut Vec<Holder>,
+) -> Result<()> {
     if !holders.is_empty() {
-        let records = site.room.resolutions_of(path)?;
+        let records = workspace.room.resolutions_of(path)?;
         holders.retain(|holder| !resolutions::is_closed(&records, ours, &holder.editor()));
     }
     Ok(())
@@ -20,7 +25,7 @@ pub fn drop_settled(site: &Site, path: &str, ours: &Editor, holders: &mut Vec<Ho
 
 /// Records a resolution. `edited` is when the caller last changed the file, if it has.
 pub fn resolve(
-    site: &Site,
+    workspace: &Workspace,
     caller: &Caller,
     path: &str,
     request: &Request,
@@ -30,10 +35,10 @@ pub fn resolve(
     let ours = Party::session(&caller.asker.developer, &caller.session_id);
     let editors: Vec<Editor> =
         holders.iter().map(Holder::editor).chain(edited.map(|ts| (ours.clone(), ts))).collect();
-    let by = Record { file_path: Some(path.to_owned()), ..caller.record(site, Kind::Resolution)? };
-    let resolved = resolutions::resolve(request, by, &ours, &editors, &site.room.resolutions_of(path)?);
+    let by = Record { file_path: Some(path.to_owned()), ..caller.record(workspace, Kind::Resolution)? };
+    let resolved = resolutions::resolve(request, by, &ours, &editors, &workspace.room.resolutions_of(path)?);
     if !resolved.resolution.resolution.pairs.is_empty() {
-        site.room.append(&resolved.record, Origin::Here)?;
+        workspace.room.append(&resolved.record, Origin::Here)?;
     }
     Ok(resolved)
 }

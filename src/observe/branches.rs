@@ -9,32 +9,33 @@ use githook::{Branch, Changed, ObjectId, RefsStamp};
 
 use crate::base::{faults, ids};
 use crate::store::room::{Survey, Surveyed, quiet_path};
+use crate::workspace::Workspace;
 use crate::workspace::lines::Line;
-use crate::workspace::site::Site;
 
 /// The most files of one branch that are followed.
-const MOST_FILES: usize = 5000;
+const MAX_FILES: usize = 5000;
 
 /// The most commits of one branch that are searched for a change which it has undone.
 const MAX_COMMITS: usize = 200;
 
 /// Whether no branch has moved since the last survey.
-pub fn is_current(site: &Site) -> Result<bool> {
-    let survey = site.room.survey(&site.repo_id())?;
-    Ok(survey.is_some_and(|survey| survey.stamp.is_current(&site.checkout().common_dir)))
+pub fn is_current(workspace: &Workspace) -> Result<bool> {
+    let survey = workspace.room.survey(&workspace.repo_id())?;
+    Ok(survey.is_some_and(|survey| survey.stamp.is_current(&workspace.checkout().common_dir)))
 }
 
-pub fn survey(site: &Site) -> Result<()> {
-    let (repo, repo_id) = (&site.repo, site.repo_id());
-    let _alone = site.home.lock(&format!("{repo_id}-branches"))?;
-    let stamp = RefsStamp::take(&site.checkout().common_dir);
+pub fn survey(workspace: &Workspace) -> Result<()> {
+    let (repo, repo_id) = (&workspace.repo, workspace.repo_id());
+    let _alone = workspace.home.lock(&format!("{repo_id}-branches"))?;
+    let stamp = RefsStamp::take(&workspace.checkout().common_dir);
     let branches = repo.branches()?;
-    let lines = site.survey_lines(&branches)?;
+    let lines = workspace.survey_lines(&branches)?;
     repo.take_damage().into_iter().for_each(faults::fault);
     let noted = lines.iter().map(Line::noted).collect();
-    let Some(trunk_tip) = lines.first().map(|line| line.branch.tip).or(repo.head_of(site.checkout())?.commit)
+    let Some(trunk_tip) =
+        lines.first().map(|line| line.branch.tip).or(repo.head_of(workspace.checkout())?.commit)
     else {
-        return site.room.set_survey(&repo_id, &Survey { stamp, against: String::new(), lines: noted });
+        return workspace.room.set_survey(&repo_id, &Survey { stamp, against: String::new(), lines: noted });
     };
     // Work that was squashed into the local copy of a line is settled, though it has not been pushed.
     let local_tips: HashMap<&str, ObjectId> = branches
@@ -44,11 +45,15 @@ pub fn survey(site: &Site) -> Result<()> {
         .collect();
     let local = |line: &Line| local_tips.get(line.branch.short()).copied();
     let tips: Vec<_> = lines.iter().map(|line| (line.branch.tip, local(line))).collect();
-    let against = ids::derived(&[&format!("{trunk_tip} {tips:?} {}", site.memory() / DAY)]);
-    let same_trunk = site.room.survey(&repo_id)?.is_some_and(|last| last.against == against);
+    let against = ids::derived(&[&format!("{trunk_tip} {tips:?} {}", workspace.memory() / DAY)]);
+    let same_trunk = workspace.room.survey(&repo_id)?.is_some_and(|last| last.against == against);
 
-    let known: HashMap<String, Surveyed> =
-        site.room.branches(&repo_id)?.into_iter().map(|known| (known.branch.name.clone(), known)).collect();
+    let known: HashMap<String, Surveyed> = workspace
+        .room
+        .branches(&repo_id)?
+        .into_iter()
+        .map(|known| (known.branch.name.clone(), known))
+        .collect();
     let names: HashSet<&String> = branches.iter().map(|branch| &branch.name).collect();
     let gone: Vec<String> = known.keys().filter(|name| !names.contains(name)).cloned().collect();
     let mut changed: Vec<(Surveyed, Vec<String>)> = Vec::new();
@@ -61,17 +66,17 @@ pub fn survey(site: &Site) -> Result<()> {
         changed.push((Surveyed { branch: branch.clone(), ts }, Vec::new()));
     }
 
-    let horizon = site.kept_since()?;
+    let horizon = workspace.kept_since()?;
     let is_line = |branch: &Branch| lines.iter().any(|line| line.branch.name == branch.name);
     let mut live: Vec<&mut (Surveyed, Vec<String>)> =
         changed.iter_mut().filter(|(found, _)| found.ts >= horizon && !is_line(&found.branch)).collect();
     let tips: Vec<ObjectId> = live.iter().map(|(found, _)| found.branch.tip).collect();
     // Without a fork, a branch is unrelated and will never be merged, unless a shallow clone hides the fork.
-    let is_shallow = site.checkout().is_shallow();
+    let is_shallow = workspace.checkout().is_shallow();
     let (mut pairs, mut targets) = (Vec::new(), Vec::new());
     for ((entry, &tip), fork) in live.iter().zip(&tips).zip(repo.fork_points(trunk_tip, &tips)) {
         let short = entry.0.branch.short();
-        let left = site.departure_from(&lines, (repo, tip), Some(short), Some(fork))?;
+        let left = workspace.departure_from(&lines, (repo, tip), Some(short), Some(fork))?;
         let trunk = left.lines.first().map_or(trunk_tip, |line| line.branch.tip);
         let fork = if lines.is_empty() { fork } else { left.fork };
         pairs.push((fork.or(Some(if is_shallow { trunk } else { tip })), tip));
@@ -89,11 +94,11 @@ pub fn survey(site: &Site) -> Result<()> {
         }
         targets.push(bound_for);
     }
-    let mut landings = Landings { site, commits: HashMap::new() };
+    let mut landings = Landings { workspace, commits: HashMap::new() };
     let found = pairs.iter().zip(&targets).zip(repo.changes_between(&pairs)?);
     for (entry, (((fork, tip), targets), changes)) in live.iter_mut().zip(found) {
         let mut landed = Vec::new();
-        for change in changes.into_iter().take(MOST_FILES) {
+        for change in changes.into_iter().take(MAX_FILES) {
             if change.old == change.new && change.from.is_none() {
                 entry.1.push(quiet_path(&change.path));
             } else if landings.has_landed(&change, *fork, *tip, targets)? {
@@ -112,30 +117,30 @@ pub fn survey(site: &Site) -> Result<()> {
             entry.1.extend(landed);
         }
     }
-    for (entry, touched) in live.iter_mut().zip(touched_on_the_way(site, &pairs)?) {
+    for (entry, touched) in live.iter_mut().zip(touched_on_the_way(workspace, &pairs)?) {
         let listed: HashSet<&String> = entry.1.iter().collect();
         let undone = touched.iter().filter(|path| !listed.contains(path)).map(|path| quiet_path(path));
         let undone: Vec<String> = undone.filter(|quiet| !listed.contains(quiet)).collect();
         entry.1.extend(undone);
     }
-    site.room.write(|| {
-        site.room.update_branches(&repo_id, &changed, &gone)?;
-        site.room.set_survey(&repo_id, &Survey { stamp, against, lines: noted })
+    workspace.room.write(|| {
+        workspace.room.update_branches(&repo_id, &changed, &gone)?;
+        workspace.room.set_survey(&repo_id, &Survey { stamp, against, lines: noted })
     })
 }
 
 /// The files that each branch's commits changed and its tip has as its fork did. That is no work to trunk, but it
 /// conflicts with a branch that shares the first commit and edits its lines.
 fn touched_on_the_way(
-    site: &Site,
+    workspace: &Workspace,
     branches: &[(Option<ObjectId>, ObjectId)],
 ) -> Result<Vec<HashSet<String>>> {
     let (mut owners, mut steps) = (Vec::new(), Vec::new());
     for (at, (fork, tip)) in branches.iter().enumerate() {
-        let commits = site.repo.commits_between(fork.as_slice(), *tip).unwrap_or_default();
+        let commits = workspace.repo.commits_between(fork.as_slice(), *tip).unwrap_or_default();
         for (commit, parents) in commits.iter().filter(|_| commits.len() > 1).take(MAX_COMMITS) {
             if let [parent] = parents[..]
-                && site.repo.has(parent)
+                && workspace.repo.has(parent)
             {
                 owners.push(at);
                 steps.push((Some(parent), *commit));
@@ -143,10 +148,10 @@ fn touched_on_the_way(
         }
     }
     let mut touched = vec![HashSet::new(); branches.len()];
-    for (at, changes) in owners.into_iter().zip(site.repo.changes_between(&steps)?) {
+    for (at, changes) in owners.into_iter().zip(workspace.repo.changes_between(&steps)?) {
         let (fork, tip) = branches[at];
-        for path in changes.into_iter().take(MOST_FILES).map(|change| change.path) {
-            if site.repo.blob_id(fork, &path)? == site.repo.blob_id(Some(tip), &path)? {
+        for path in changes.into_iter().take(MAX_FILES).map(|change| change.path) {
+            if workspace.repo.blob_id(fork, &path)? == workspace.repo.blob_id(Some(tip), &path)? {
                 touched[at].insert(path);
             }
         }
@@ -158,7 +163,7 @@ type Commits = Vec<(ObjectId, Vec<ObjectId>)>;
 
 /// What trunk has gained since each fork.
 struct Landings<'a> {
-    site: &'a Site,
+    workspace: &'a Workspace,
     commits: HashMap<(Option<ObjectId>, ObjectId), Commits>,
 }
 
@@ -172,7 +177,7 @@ impl Landings<'_> {
         tip: ObjectId,
         trunks: &[ObjectId],
     ) -> Result<bool> {
-        let repo = &self.site.repo;
+        let repo = &self.workspace.repo;
         for &trunk in trunks.iter().filter(|trunk| Some(**trunk) != fork && **trunk != tip) {
             if let std::collections::hash_map::Entry::Vacant(new) = self.commits.entry((fork, trunk)) {
                 new.insert(repo.commits_between(fork.as_slice(), trunk)?);
@@ -201,11 +206,11 @@ impl Landings<'_> {
         fork: Option<ObjectId>,
         trunk: ObjectId,
     ) -> Result<Option<String>> {
-        let (repo, old_path) = (&self.site.repo, change.from.as_ref().unwrap_or(&change.path));
+        let (repo, old_path) = (&self.workspace.repo, change.from.as_ref().unwrap_or(&change.path));
         let Some(fork) = fork.filter(|_| change.old.is_some()) else { return Ok(None) };
         if repo.blob_id(Some(trunk), old_path)?.is_some() {
             return Ok(None);
         }
-        self.site.new_name(repo, fork, trunk, old_path)
+        self.workspace.new_name(repo, fork, trunk, old_path)
     }
 }

@@ -10,32 +10,38 @@ use analysis::record::{Kind, Record, WORKTREE_TOOL};
 use anyhow::Result;
 use githook::{Branch, ObjectId, object_id};
 
-use super::file::Look;
-use crate::workspace::site::{Site, branch_of};
+use super::file::WorkingFile;
+use crate::workspace::{Workspace, branch_of};
 
-const MOST_COMMITS: usize = 16;
+const MAX_COMMITS: usize = 16;
 /// The most files of one commit that get a footprint without being listed.
-const MOST_FOLLOWED: usize = 1000;
+const MAX_FOLLOWED: usize = 1000;
 
 /// `content` against `tip`, against its merge base with the upstream of `branch`, and against trunk.
-fn footprint(site: &Site, branch: &str, tip: ObjectId, path: &str, content: &Content) -> Result<Footprint> {
-    let upstream = site.repo.upstream(branch)?;
+fn footprint(
+    workspace: &Workspace,
+    branch: &str,
+    tip: ObjectId,
+    path: &str,
+    content: &Content,
+) -> Result<Footprint> {
+    let upstream = workspace.repo.upstream(branch)?;
     let upstream_base =
-        upstream.map_or(Ok(None), |upstream| site.merge_base(upstream.tip, &site.repo, tip))?;
-    let fork = site.fork(&site.repo, tip)?;
+        upstream.map_or(Ok(None), |upstream| workspace.merge_base(upstream.tip, &workspace.repo, tip))?;
+    let fork = workspace.fork(&workspace.repo, tip)?;
     // An upstream from before the fork, as after a rebase, has nothing to add.
-    let is_useful = |base: &ObjectId| fork.is_none_or(|fork| site.is_in(fork, *base).unwrap_or(false));
+    let is_useful = |base: &ObjectId| fork.is_none_or(|fork| workspace.is_in(fork, *base).unwrap_or(false));
     let mut commits: Vec<ObjectId> =
         [Some(tip), upstream_base.filter(is_useful), fork].into_iter().flatten().collect();
     commits.dedup();
 
     let mut contents: Vec<Content> =
-        commits.iter().map(|id| site.repo.content(Some(*id), path)).collect::<Result<_, _>>()?;
+        commits.iter().map(|id| workspace.repo.content(Some(*id), path)).collect::<Result<_, _>>()?;
     let modes: Vec<Option<Mode>> =
-        commits.iter().map(|id| site.repo.mode(Some(*id), path)).collect::<Result<_, _>>()?;
-    let mode_of = |path: &str| match site.head.commit == Some(tip) {
-        true => site.repo.working_mode(&site.checkout().top, Some(tip), path),
-        false => site.repo.mode(Some(tip), path).map(Option::unwrap_or_default),
+        commits.iter().map(|id| workspace.repo.mode(Some(*id), path)).collect::<Result<_, _>>()?;
+    let mode_of = |path: &str| match workspace.head.commit == Some(tip) {
+        true => workspace.repo.working_mode(&workspace.checkout().top, Some(tip), path),
+        false => workspace.repo.mode(Some(tip), path).map(Option::unwrap_or_default),
     };
     let mut mode = mode_of(path)?;
     if contents.iter().all(|base| base == content) && modes.iter().flatten().all(|base| *base == mode) {
@@ -43,27 +49,31 @@ fn footprint(site: &Site, branch: &str, tip: ObjectId, path: &str, content: &Con
     }
     let had_it = commits.iter().zip(&contents).rfind(|(_, base)| **base != Content::Absent);
     let moved_to = match had_it.filter(|_| *content == Content::Absent && contents[0] == Content::Absent) {
-        Some((base, _)) => site.new_name(&site.repo, *base, tip, path)?,
+        Some((base, _)) => workspace.new_name(&workspace.repo, *base, tip, path)?,
         None => None,
     };
     let mut now = content.version();
     if let Some(to) = &moved_to {
         for (commit, base) in commits.iter().zip(&mut contents).filter(|(_, base)| **base == Content::Absent)
         {
-            *base = site.repo.content(Some(*commit), to)?;
+            *base = workspace.repo.content(Some(*commit), to)?;
         }
         mode = mode_of(to)?;
-        let is_checked_out = site.head.commit == Some(tip);
-        now = if is_checked_out { Look::take(site, to)?.content.version() } else { contents[0].version() };
+        let is_checked_out = workspace.head.commit == Some(tip);
+        now = if is_checked_out {
+            WorkingFile::take(workspace, to)?.content.version()
+        } else {
+            contents[0].version()
+        };
     }
     let mut bases = Vec::new();
     for (commit, base) in commits.iter().zip(&contents) {
-        let shape = Shape::of(&base.version(), &now, site.repo.tree_of(*commit)?.as_bytes());
+        let shape = Shape::of(&base.version(), &now, workspace.repo.tree_of(*commit)?.as_bytes());
         bases.push(Base { commit: commit.to_string(), shape });
     }
-    let mut unmerged = site.revisions(&site.repo, commits.last().copied(), tip, path)?;
+    let mut unmerged = workspace.revisions(&workspace.repo, commits.last().copied(), tip, path)?;
     // Whoever shares any of them shares the oldest.
-    unmerged.drain(..unmerged.len().saturating_sub(MOST_COMMITS));
+    unmerged.drain(..unmerged.len().saturating_sub(MAX_COMMITS));
     let commits = unmerged.iter().map(|revision| revision.commit.to_string()).collect();
     let is_plain = modes.iter().flatten().chain([&mode]).all(|mode| *mode == Mode::Plain);
     Ok(Footprint { bases, commits, moved_to, mode: (!is_plain).then_some(mode) })
@@ -74,13 +84,13 @@ fn digest(footprint: &Footprint) -> Result<Option<u64>> {
 }
 
 /// Numbers a record of the checkout at `top`, and notes its footprint as the newest. The caller is the room's writer.
-fn issue(site: &Site, top: &Path, record: &mut Record, footprint: Footprint) -> Result<()> {
+fn issue(workspace: &Workspace, top: &Path, record: &mut Record, footprint: Footprint) -> Result<()> {
     let [id, branch, path] = [&record.checkout_id, &record.git_branch, &record.file_path]
         .map(|text| text.as_deref().unwrap_or_default());
     let worked = (record.event_type == Kind::Edit).then_some(record.ts);
-    site.room.set_footprint(id, branch, path, digest(&footprint)?, worked)?;
+    workspace.room.set_footprint(id, branch, path, digest(&footprint)?, worked)?;
     // Starting from the clock keeps the order when a room is begun afresh.
-    let known = site.room.update_checkout(id, top, |known| {
+    let known = workspace.room.update_checkout(id, top, |known| {
         known.counter = (known.counter + 1).max(known.since.unwrap_or(0))
     })?;
     (record.counter, record.footprint) = (Some(known.counter), Some(footprint));
@@ -88,45 +98,57 @@ fn issue(site: &Site, top: &Path, record: &mut Record, footprint: Footprint) -> 
 }
 
 /// Gives an edit its footprint: `content` is the file after it, and `tip` is HEAD at the time.
-pub fn attach(site: &Site, record: &mut Record, tip: Option<ObjectId>, content: &Content) -> Result<()> {
+pub fn attach(
+    workspace: &Workspace,
+    record: &mut Record,
+    tip: Option<ObjectId>,
+    content: &Content,
+) -> Result<()> {
     let (Some(tip), Some(path)) = (tip, &record.file_path) else { return Ok(()) };
-    let footprint = footprint(site, record.git_branch.as_deref().unwrap_or_default(), tip, path, content)?;
-    super::symbols::attach(site, record, tip, content).unwrap_or_else(crate::base::faults::fault);
-    issue(site, &site.checkout().top, record, footprint)
+    let footprint =
+        footprint(workspace, record.git_branch.as_deref().unwrap_or_default(), tip, path, content)?;
+    super::symbols::attach(workspace, record, tip, content).unwrap_or_else(crate::base::faults::fault);
+    issue(workspace, &workspace.checkout().top, record, footprint)
 }
 
 /// Has the next refresh give footprints to files that got no record of their own.
-pub fn follow<'a>(site: &Site, branch: Option<&str>, paths: impl Iterator<Item = &'a str>) -> Result<()> {
-    paths.take(MOST_FOLLOWED).try_for_each(|path| {
-        site.room.set_footprint(&site.id, branch.unwrap_or_default(), path, Some(0), None)
+pub fn follow<'a>(
+    workspace: &Workspace,
+    branch: Option<&str>,
+    paths: impl Iterator<Item = &'a str>,
+) -> Result<()> {
+    paths.take(MAX_FOLLOWED).try_for_each(|path| {
+        workspace.room.set_footprint(&workspace.id, branch.unwrap_or_default(), path, Some(0), None)
     })
 }
 
-fn moved_key(site: &Site, path: &str) -> String {
-    format!("moved from {} {path}", site.id)
+fn moved_key(workspace: &Workspace, path: &str) -> String {
+    format!("moved from {} {path}", workspace.id)
 }
 
 /// Notes where this checkout has the files that other machines still change under a name from before a move.
-pub fn note_moves(site: &Site) -> Result<()> {
-    let Some(head) = site.head.commit else { return Ok(()) };
-    for paths in site.room.received_forks()?.chunk_by(|(one, _), (other, _)| one == other) {
-        let Some(fork) = object_id(&paths[0].0).filter(|fork| site.repo.commit(*fork).is_ok()) else {
+pub fn note_moves(workspace: &Workspace) -> Result<()> {
+    let Some(head) = workspace.head.commit else { return Ok(()) };
+    for paths in workspace.room.received_forks()?.chunk_by(|(one, _), (other, _)| one == other) {
+        let Some(fork) = object_id(&paths[0].0).filter(|fork| workspace.repo.commit(*fork).is_ok()) else {
             continue;
         };
         let mut lost = HashSet::new();
         for (_, path) in paths {
-            if site.repo.blob_id(Some(head), path)?.is_none()
-                && site.repo.can_look_up(fork, path)
-                && site.repo.blob_id(Some(fork), path)?.is_some()
+            if workspace.repo.blob_id(Some(head), path)?.is_none()
+                && workspace.repo.can_look_up(fork, path)
+                && workspace.repo.blob_id(Some(fork), path)?.is_some()
             {
                 lost.insert(path);
             }
         }
         if !lost.is_empty() {
-            let mut moves =
-                site.renames(&site.repo, fork, head)?.into_iter().filter(|(from, _)| lost.contains(from));
-            site.room.write(|| {
-                moves.try_for_each(|(from, to)| site.room.remember(&moved_key(site, &to), &from))
+            let mut moves = workspace
+                .renames(&workspace.repo, fork, head)?
+                .into_iter()
+                .filter(|(from, _)| lost.contains(from));
+            workspace.room.write(|| {
+                moves.try_for_each(|(from, to)| workspace.room.remember(&moved_key(workspace, &to), &from))
             })?;
         }
     }
@@ -134,52 +156,54 @@ pub fn note_moves(site: &Site) -> Result<()> {
 }
 
 /// The name under which other machines change the file at `path`, as [`note_moves`] last found.
-pub fn name_elsewhere(site: &Site, path: &str) -> Result<Option<String>> {
-    site.room.recall(&moved_key(site, path))
+pub fn name_elsewhere(workspace: &Workspace, path: &str) -> Result<Option<String>> {
+    workspace.room.recall(&moved_key(workspace, path))
 }
 
 /// Replaces each footprint that no longer fits, without making it look like new work.
-pub fn refresh(site: &Site) -> Result<()> {
-    let current = branch_of(&site.repo.head_of(site.checkout())?).unwrap_or_default();
-    if site.settings.disabled || site.checkout().is_rebasing() {
+pub fn refresh(workspace: &Workspace) -> Result<()> {
+    let current = branch_of(&workspace.repo.head_of(workspace.checkout())?).unwrap_or_default();
+    if workspace.settings.disabled || workspace.checkout().is_rebasing() {
         return Ok(());
     }
-    let mut live = site.room.footprints(&site.id)?;
+    let mut live = workspace.room.footprints(&workspace.id)?;
     // Uncommitted work follows a switch of branch.
-    for (path, ..) in site.room.dirty_snapshots(&site.id)? {
+    for (path, ..) in workspace.room.dirty_snapshots(&workspace.id)? {
         let of_path = || live.iter().filter(|(_, known, _)| *known == path);
         if of_path().next().is_some() && !of_path().any(|(branch, ..)| *branch == current) {
             live.push((current.clone(), path, 0));
         }
     }
-    live.iter().try_for_each(|(branch, path, old)| Issued::here(site, branch, path, Some(*old)).follow(site))
+    live.iter().try_for_each(|(branch, path, old)| {
+        Issued::here(workspace, branch, path, Some(*old)).follow(workspace)
+    })
 }
 
 /// Runs `report`, which records a commit of `path` and gives its record. A commit is reported late, and its
 /// footprint must not stand in place of a later edit's. The caller is the room's writer.
 pub fn keeping_later_work(
-    site: &Site,
+    workspace: &Workspace,
     branch: Option<&str>,
     path: &str,
     report: impl FnOnce() -> Result<Record>,
 ) -> Result<()> {
     let branch = branch.unwrap_or_default();
-    let had_one = site.room.has_footprint(&site.id, branch, path)?;
+    let had_one = workspace.room.has_footprint(&workspace.id, branch, path)?;
     match report()?.footprint.filter(|_| had_one) {
-        Some(given) => Issued::here(site, branch, path, digest(&given)?).follow(site),
+        Some(given) => Issued::here(workspace, branch, path, digest(&given)?).follow(workspace),
         None => Ok(()),
     }
 }
 
 /// The same for a removed worktree of this repository, of whose work only what its branches hold is left.
-pub fn refresh_removed(site: &Site, id: &str, top: &Path) -> Result<()> {
-    if site.settings.disabled || site.link.is_none() {
+pub fn refresh_removed(workspace: &Workspace, id: &str, top: &Path) -> Result<()> {
+    if workspace.settings.disabled || workspace.link.is_none() {
         return Ok(());
     }
     let follow = |(branch, path, digest): &(String, String, u64)| {
-        Issued { id, top, branch, path, digest: Some(*digest) }.follow_branch(site)
+        Issued { id, top, branch, path, digest: Some(*digest) }.follow_branch(workspace)
     };
-    site.room.footprints(id)?.iter().try_for_each(follow)
+    workspace.room.footprints(id)?.iter().try_for_each(follow)
 }
 
 /// A footprint that the checkout `id` at `top` has given out.
@@ -192,68 +216,71 @@ struct Issued<'a> {
 }
 
 impl<'a> Issued<'a> {
-    fn here(site: &'a Site, branch: &'a str, path: &'a str, digest: Option<u64>) -> Self {
-        Self { id: &site.id, top: &site.checkout().top, branch, path, digest }
+    fn here(workspace: &'a Workspace, branch: &'a str, path: &'a str, digest: Option<u64>) -> Self {
+        Self { id: &workspace.id, top: &workspace.checkout().top, branch, path, digest }
     }
 
     /// Follows the working file while the branch is checked out here, and else the branch.
-    fn follow(&self, site: &Site) -> Result<()> {
+    fn follow(&self, workspace: &Workspace) -> Result<()> {
         let at_rest = || {
             Ok::<_, anyhow::Error>(
-                Some(site.repo.head_of(site.checkout())?).filter(|_| !site.checkout().is_rebasing()),
+                Some(workspace.repo.head_of(workspace.checkout())?)
+                    .filter(|_| !workspace.checkout().is_rebasing()),
             )
         };
         let Some(head) = at_rest()? else { return Ok(()) };
         if branch_of(&head).unwrap_or_default() != self.branch {
-            return self.follow_branch(site);
+            return self.follow_branch(workspace);
         }
-        let look = || Look::take(site, self.path).map(|look| look.content);
+        let look = || WorkingFile::take(workspace, self.path).map(|look| look.content);
         let content = look()?;
         // An edit that was reported meanwhile has brought a newer footprint, and what git is writing is not this branch's.
-        self.replace(site, head.commit, &content, || {
+        self.replace(workspace, head.commit, &content, || {
             Ok(look()? == content && at_rest()?.as_ref() == Some(&head))
         })
     }
 
-    fn follow_branch(&self, site: &Site) -> Result<()> {
-        let tip = site.repo.tip(&Branch::local_ref(self.branch))?;
-        self.replace(site, tip, &site.repo.content(tip, self.path)?, || Ok(true))
+    fn follow_branch(&self, workspace: &Workspace) -> Result<()> {
+        let tip = workspace.repo.tip(&Branch::local_ref(self.branch))?;
+        self.replace(workspace, tip, &workspace.repo.content(tip, self.path)?, || Ok(true))
     }
 
     /// Where trunk has moved the file, between the fork that the footprint was made from and that of `tip`.
-    fn moved_by_trunk(&self, site: &Site, tip: ObjectId) -> Result<Option<String>> {
-        let old = site.room.footprint_fork(self.id, self.branch, self.path)?;
-        let old = old.as_deref().and_then(object_id).filter(|old| site.repo.can_look_up(*old, self.path));
-        let Some((old, new)) = old.zip(site.fork(&site.repo, tip)?) else { return Ok(None) };
-        site.new_name(&site.repo, old, new, self.path)
+    fn moved_by_trunk(&self, workspace: &Workspace, tip: ObjectId) -> Result<Option<String>> {
+        let old = workspace.room.footprint_fork(self.id, self.branch, self.path)?;
+        let old =
+            old.as_deref().and_then(object_id).filter(|old| workspace.repo.can_look_up(*old, self.path));
+        let Some((old, new)) = old.zip(workspace.fork(&workspace.repo, tip)?) else { return Ok(None) };
+        workspace.new_name(&workspace.repo, old, new, self.path)
     }
 
     /// Gives out the footprint of `content` on `tip`, if that is another and `is_still_so`.
     fn replace(
         &self,
-        site: &Site,
+        workspace: &Workspace,
         tip: Option<ObjectId>,
         content: &Content,
         is_still_so: impl FnOnce() -> Result<bool>,
     ) -> Result<()> {
-        let footprint = tip
-            .map_or(Ok(Footprint::default()), |tip| footprint(site, self.branch, tip, self.path, content))?;
+        let footprint = tip.map_or(Ok(Footprint::default()), |tip| {
+            footprint(workspace, self.branch, tip, self.path, content)
+        })?;
         if digest(&footprint)? == self.digest {
             return Ok(());
         }
         // A merge or a rebase takes the work along to the file's new path, of which no edit was ever reported.
         // What is kept back under the old name must not get out under the new one.
         if let Some(tip) = tip.filter(|_| footprint.bases.is_empty() && *content == Content::Absent)
-            && let Some(to) = self.moved_by_trunk(site, tip)?
-            && !site.ignores(self.path)?
-            && !site.ignores(&to)?
-            && crate::observe::withheld::files::of(&site.home, &site.repo, self.path)?.is_none()
-            && !site.room.has_footprint(self.id, self.branch, &to)?
+            && let Some(to) = self.moved_by_trunk(workspace, tip)?
+            && !workspace.ignores(self.path)?
+            && !workspace.ignores(&to)?
+            && crate::observe::withheld::files::of(&workspace.home, &workspace.repo, self.path)?.is_none()
+            && !workspace.room.has_footprint(self.id, self.branch, &to)?
         {
             let moved = Issued { path: &to, digest: None, ..*self };
-            if self.id == site.id { moved.follow(site)? } else { moved.follow_branch(site)? }
+            if self.id == workspace.id { moved.follow(workspace)? } else { moved.follow_branch(workspace)? }
         }
-        site.room.write(|| {
+        workspace.room.write(|| {
             if !is_still_so()? {
                 return Ok(());
             }
@@ -262,14 +289,18 @@ impl<'a> Issued<'a> {
                 checkout_id: Some(self.id.to_owned()),
                 git_branch: Some(self.branch.to_owned()).filter(|branch| !branch.is_empty()),
                 file_path: Some(self.path.to_owned()),
-                ..site.record(Kind::Footprint, &site.developer(), &site.authorless_session())?
+                ..workspace.record(
+                    Kind::Footprint,
+                    &workspace.developer(),
+                    &workspace.authorless_session(),
+                )?
             };
             if let Some(tip) = tip {
-                super::symbols::attach(site, &mut record, tip, content)
+                super::symbols::attach(workspace, &mut record, tip, content)
                     .unwrap_or_else(crate::base::faults::fault);
             }
-            issue(site, self.top, &mut record, footprint)?;
-            crate::observe::withheld::append(site, &record, content, content).map(drop)
+            issue(workspace, self.top, &mut record, footprint)?;
+            crate::observe::withheld::append(workspace, &record, content, content).map(drop)
         })
     }
 }

@@ -23,41 +23,41 @@ use anyhow::Result;
 
 use crate::base::{clock, faults};
 use crate::team::state::State;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Brings the room up to date with one checkout: its new commits, then its working tree.
-pub fn checkout(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
-    let _alone = site.home.lock(&format!("{}-compare", site.id))?;
-    if site.settings.disabled {
+pub fn checkout(workspace: &Workspace, reported: Option<commits::Reported>) -> Result<()> {
+    let _alone = workspace.home.lock(&format!("{}-compare", workspace.id))?;
+    if workspace.settings.disabled {
         return Ok(());
     }
     // These come first, so that a commit of them stays their session's work.
-    let announced = file::observe_announced(site);
-    let followed = commits::catch_up(site, reported);
-    tree::compare(site).and(followed).and(announced)
+    let announced = file::observe_announced(workspace);
+    let followed = commits::catch_up(workspace, reported);
+    tree::compare(workspace).and(followed).and(announced)
 }
 
 /// Reports this checkout's new commits, unless a worker is at that already.
-pub fn catch_up_with_commits(site: &Site) -> Result<()> {
-    let lock = site.home.lock_file(&format!("{}-compare", site.id))?;
-    if lock.try_lock().is_ok() { commits::catch_up(site, None) } else { Ok(()) }
+pub fn catch_up_with_commits(workspace: &Workspace) -> Result<()> {
+    let lock = workspace.home.lock_file(&format!("{}-compare", workspace.id))?;
+    if lock.try_lock().is_ok() { commits::catch_up(workspace, None) } else { Ok(()) }
 }
 
 /// Everything that is too wide a look for a hook. A failed step does not keep the others from running.
-pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
+pub fn survey(workspace: &Workspace, reported: Option<commits::Reported>) -> Result<()> {
     let steps = [
-        checkout(site, reported),
-        crate::observe::lost::survey(site),
-        branches::survey(site).and_then(|()| crate::team::claims::settle(site)),
-        footprints::refresh(site),
-        clones::forget_the_gone(site),
-        clones::find(site),
-        footprints::note_moves(site),
-        symbols::survey(site),
-        prune(site),
-        crate::observe::withheld::pauses::prune(site),
-        crate::team::personal_env::exclude(site),
-        nested::survey(site),
+        checkout(workspace, reported),
+        crate::observe::lost::survey(workspace),
+        branches::survey(workspace).and_then(|()| crate::team::claims::settle(workspace)),
+        footprints::refresh(workspace),
+        clones::forget_the_gone(workspace),
+        clones::find(workspace),
+        footprints::note_moves(workspace),
+        symbols::survey(workspace),
+        prune(workspace),
+        crate::observe::withheld::pauses::prune(workspace),
+        crate::team::personal_env::exclude(workspace),
+        nested::survey(workspace),
     ];
     let mut failures = steps.into_iter().filter_map(Result::err);
     let first = failures.next();
@@ -65,23 +65,23 @@ pub fn survey(site: &Site, reported: Option<commits::Reported>) -> Result<()> {
     first.map_or(Ok(()), Err)
 }
 
-fn prune(site: &Site) -> Result<()> {
+fn prune(workspace: &Workspace) -> Result<()> {
     let now = clock::now();
-    if !site.settings.memory_is_in_doubt
-        && site.room.meta::<i64>("pruned")?.is_none_or(|last| (now - last).abs() > HOUR)
+    if !workspace.settings.memory_is_in_doubt
+        && workspace.room.meta::<i64>("pruned")?.is_none_or(|last| (now - last).abs() > HOUR)
     {
-        site.room.set_meta("pruned", &now)?;
-        site.ids.prune();
-        crate::base::machine::Machine::prune(&site.home);
+        workspace.room.set_meta("pruned", &now)?;
+        workspace.ids.prune();
+        crate::base::machine::Machine::prune(&workspace.home);
         crate::services::trouble::ledger::prune();
-        let trusted = site.room.reckon()?;
+        let trusted = workspace.room.reckon()?;
         // The digest compares a period with the one before, but a room's own retention is a promise to its team.
-        let is_promised = State::of(&site.room)?.settings.retention_days.is_some();
-        let horizon = trusted - site.memory();
-        site.room.prune(horizon, if is_promised { horizon } else { horizon - site.memory() })?;
+        let is_promised = State::of(&workspace.room)?.settings.retention_days.is_some();
+        let horizon = trusted - workspace.memory();
+        workspace.room.prune(horizon, if is_promised { horizon } else { horizon - workspace.memory() })?;
         // A room that was made while the clock was ahead believes it, and must not prune other rooms' copies.
-        let is_seasoned = site.room.known_since()?.is_some_and(|since| since < trusted - DAY);
-        crate::store::copies::prune(&site.home, (!is_seasoned).then_some(&site.room.id), trusted)?;
+        let is_seasoned = workspace.room.known_since()?.is_some_and(|since| since < trusted - DAY);
+        crate::store::copies::prune(&workspace.home, (!is_seasoned).then_some(&workspace.room.id), trusted)?;
     }
     Ok(())
 }

@@ -7,50 +7,49 @@ use githook::{Checkout, Status, resolve_links};
 use crate::base::settings::Settings;
 use crate::base::{clock, faults};
 use crate::store::room::{Run, aliases};
-use crate::workspace::nested;
-use crate::workspace::site::Site;
+use crate::workspace::{Workspace, nested};
 
-fn key(site: &Site) -> String {
-    format!("repositories in {}", site.id)
+fn key(workspace: &Workspace) -> String {
+    format!("repositories in {}", workspace.id)
 }
 
 /// Adds to the folders of this checkout that are known to be repositories, and forgets those that no longer are.
-pub fn note(site: &Site, found: Vec<String>) -> Result<()> {
-    let known: Vec<String> = site.room.recall(&key(site))?.unwrap_or_default();
+pub fn note(workspace: &Workspace, found: Vec<String>) -> Result<()> {
+    let known: Vec<String> = workspace.room.recall(&key(workspace))?.unwrap_or_default();
     if known.is_empty() && found.is_empty() {
         return Ok(());
     }
-    site.room.write(|| {
-        let mut all: Vec<String> = site.room.recall(&key(site))?.unwrap_or_default();
+    workspace.room.write(|| {
+        let mut all: Vec<String> = workspace.room.recall(&key(workspace))?.unwrap_or_default();
         all.extend(found);
         all.sort();
         all.dedup();
-        all.retain(|folder| site.checkout().top.join(folder).join(".git").exists());
-        site.room.remember(&key(site), &all)
+        all.retain(|folder| workspace.checkout().top.join(folder).join(".git").exists());
+        workspace.room.remember(&key(workspace), &all)
     })
 }
 
 /// Runs after the comparison of the working tree, which notes the repositories that git does not track.
-pub fn survey(site: &Site) -> Result<()> {
-    let ours = site.checkout();
+pub fn survey(workspace: &Workspace) -> Result<()> {
+    let ours = workspace.checkout();
     let listed = std::fs::metadata(ours.top.join(".gitmodules")).and_then(|file| file.modified()).ok();
     let mut folders =
-        site.room.memo(&format!("submodules {} {listed:?}", site.id), || Ok(ours.submodules()?))?;
-    folders.extend(site.room.recall::<Vec<String>>(&key(site))?.unwrap_or_default());
+        workspace.room.memo(&format!("submodules {} {listed:?}", workspace.id), || Ok(ours.submodules()?))?;
+    folders.extend(workspace.room.recall::<Vec<String>>(&key(workspace))?.unwrap_or_default());
     folders.sort();
     folders.dedup();
     // A link could lead back to this checkout.
     let tops = folders.iter().map(|folder| ours.top.join(folder)).filter(|top| *top == resolve_links(top));
     for inner in tops.filter_map(|top| Checkout::at(&top)).filter(|inner| nested::is_within(inner, ours)) {
         let top = inner.top.clone();
-        look_into(site, inner)
+        look_into(workspace, inner)
             .with_context(|| format!("passed over {}", top.display()))
             .unwrap_or_else(faults::fault);
     }
     Ok(())
 }
 
-fn look_into(outer: &Site, checkout: Checkout) -> Result<()> {
+fn look_into(outer: &Workspace, checkout: Checkout) -> Result<()> {
     let settings = Settings::of(&checkout);
     if settings.disabled {
         return Ok(());
@@ -61,7 +60,7 @@ fn look_into(outer: &Site, checkout: Checkout) -> Result<()> {
     if dirty.is_empty() && !holds_more && !aliases::has_room(&outer.home, &checkout) {
         return Ok(());
     }
-    let inner = Site::open_carefully(checkout, settings)?;
+    let inner = Workspace::open_carefully(checkout, settings)?;
     let known = inner.room.checkout(&inner.id)?.unwrap_or_default();
     let has_changed = !dirty.is_empty()
         || known.head != inner.head.commit.map(|id| id.to_string())
@@ -70,12 +69,12 @@ fn look_into(outer: &Site, checkout: Checkout) -> Result<()> {
         return super::prune(&inner);
     }
     let now = clock::now();
-    share_commands(outer, &inner, known.compared.unwrap_or(now - analysis::credit::LONGEST_COMMAND), now)?;
+    share_commands(outer, &inner, known.compared.unwrap_or(now - analysis::credit::MAX_COMMAND), now)?;
     super::survey(&inner, None).and(crate::team::daemon::wake(&inner, None)).and(inner.room.tidy())
 }
 
 /// A command that ran in the outer checkout may have written in the inner one without naming it, as a script does.
-fn share_commands(outer: &Site, inner: &Site, since: i64, now: i64) -> Result<()> {
+fn share_commands(outer: &Workspace, inner: &Workspace, since: i64, now: i64) -> Result<()> {
     let there = inner.room.runs_during(&inner.id, since, now)?;
     for run in outer.room.runs_during(&outer.id, since, now)? {
         let (session_id, agent_id) = (&run.author.session_id, run.author.agent_id.as_deref());

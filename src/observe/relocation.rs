@@ -8,27 +8,30 @@ use githook::Checkout;
 use crate::base::checkout_ids::CheckoutIds;
 use crate::store::copies::Shelf;
 use crate::store::room::Room;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Has the room and the copies name each checkout by the path that it has now.
-pub fn follow(site: &Site) -> Result<()> {
-    for checkout in site.checkout().siblings() {
+pub fn follow(workspace: &Workspace) -> Result<()> {
+    for checkout in workspace.checkout().siblings() {
         // Asking for an id notes where that checkout is.
-        site.ids.of(&checkout.top);
+        workspace.ids.of(&checkout.top);
     }
-    for (id, top) in site.room.checkouts()? {
-        if let Some(checkout) = site.ids.moved_to(&id, &top).and_then(|top| Checkout::at(&top)) {
-            let repo = site.ids.of(&checkout.common_dir);
-            site.room.update_checkout(&id, &checkout.top, |known| known.repo = known.since.map(|_| repo))?;
-            relabel(site, &id, &checkout.top)?;
+    for (id, top) in workspace.room.checkouts()? {
+        if let Some(checkout) = workspace.ids.moved_to(&id, &top).and_then(|top| Checkout::at(&top)) {
+            let repo = workspace.ids.of(&checkout.common_dir);
+            workspace
+                .room
+                .update_checkout(&id, &checkout.top, |known| known.repo = known.since.map(|_| repo))?;
+            relabel(workspace, &id, &checkout.top)?;
         }
     }
     Ok(())
 }
 
 /// Has a checkout's copies, if there are any, name this room and this path.
-pub fn relabel(site: &Site, id: &str, top: &Path) -> Result<()> {
-    Shelf::by_id(&site.home, id).map_or(Ok(()), |_| Shelf::of(&site.home, id, &site.room.id, top).label())
+pub fn relabel(workspace: &Workspace, id: &str, top: &Path) -> Result<()> {
+    Shelf::by_id(&workspace.home, id)
+        .map_or(Ok(()), |_| Shelf::of(&workspace.home, id, &workspace.room.id, top).label())
 }
 
 /// Release 0.1.0 kept no note of the host name, so after a change of it only the room knows a checkout's id.

@@ -10,29 +10,35 @@ use analysis::record::{Kind, Record, WATCH_TOOL};
 use analysis::shell::Effect;
 use anyhow::Result;
 
-use super::file::Look;
-use crate::workspace::site::Site;
+use super::file::WorkingFile;
+use crate::workspace::Workspace;
 
-fn lock_name(site: &Site) -> String {
-    format!("{}-saves", site.id)
+fn lock_name(workspace: &Workspace) -> String {
+    format!("{}-saves", workspace.id)
 }
 
 /// Has this checkout's saves count as its person's for as long as the returned file is open.
-pub fn claim(site: &Site) -> Result<File> {
-    site.home.lock(&lock_name(site))
+pub fn claim(workspace: &Workspace) -> Result<File> {
+    workspace.home.lock(&lock_name(workspace))
 }
 
 /// The start of the record of a change made within `when`, if the checkout is watched and no agent can have made it.
-pub fn record(site: &Site, look: &Look, when: &RangeInclusive<i64>) -> Result<Option<Record>> {
-    if !site.home.is_locked(&lock_name(site)) {
+pub fn record(
+    workspace: &Workspace,
+    look: &WorkingFile,
+    when: &RangeInclusive<i64>,
+) -> Result<Option<Record>> {
+    if !workspace.home.is_locked(&lock_name(workspace)) {
         return Ok(None);
     }
-    let (runs, intents) =
-        (site.room.runs_during(&site.id, *when.start(), *when.end())?, site.room.intents(&look.path)?);
+    let (runs, intents) = (
+        workspace.room.runs_during(&workspace.id, *when.start(), *when.end())?,
+        workspace.room.intents(&look.path)?,
+    );
     let could_be_an_agents = runs.iter().any(|run| run.effect != Effect::ReadOnly)
         || intents
             .iter()
-            .any(|intent| !intent.landed && intent.record.checkout_id.as_ref() == Some(&site.id));
+            .any(|intent| !intent.landed && intent.record.checkout_id.as_ref() == Some(&workspace.id));
     if could_be_an_agents {
         return Ok(None);
     }
@@ -42,6 +48,6 @@ pub fn record(site: &Site, look: &Look, when: &RangeInclusive<i64>) -> Result<Op
         ts: *when.start(),
         tool: Some(WATCH_TOOL.to_owned()),
         change_summary: Some(summary),
-        ..site.record(Kind::Edit, &site.developer(), &format!("watch-{}", &site.id[3..11]))?
+        ..workspace.record(Kind::Edit, &workspace.developer(), &format!("watch-{}", &workspace.id[3..11]))?
     }))
 }

@@ -7,22 +7,22 @@ use anyhow::Result;
 use super::file::{Cause, Sources, is_missing, observe_among};
 use crate::base::{clock, faults};
 use crate::store::room::Origin;
-use crate::workspace::site::{Site, is_ours};
+use crate::workspace::{Workspace, is_ours};
 
 /// The most changed files that one comparison looks at, and the most missing ones, since a move makes one of each.
-const MOST_FILES: usize = 5000;
+const MAX_FILES: usize = 5000;
 /// The most that it lists in the room. The rest still have an author in their own tree.
-const MOST_LISTED: usize = 50;
+const MAX_LISTED: usize = 50;
 
-pub fn compare(site: &Site) -> Result<()> {
+pub fn compare(workspace: &Workspace) -> Result<()> {
     let started = clock::file_now();
-    let snapshots = site.room.dirty_snapshots(&site.id)?;
+    let snapshots = workspace.room.dirty_snapshots(&workspace.id)?;
     let lost: HashSet<String> =
         snapshots.iter().filter(|(.., missing)| *missing).map(|(path, ..)| path.clone()).collect();
     let mut seen: HashMap<String, i64> = snapshots.into_iter().map(|(path, ts, _)| (path, ts)).collect();
-    seen.extend(site.room.outdated_snapshots(&site.id)?.into_iter().map(|path| (path, 0)));
-    let status = site.checkout().status(&[])?;
-    super::nested::note(site, status.repositories)?;
+    seen.extend(workspace.room.outdated_snapshots(&workspace.id)?.into_iter().map(|path| (path, 0)));
+    let status = workspace.checkout().status(&[])?;
+    super::nested::note(workspace, status.repositories)?;
     let mut paths: Vec<String> = status.files.into_iter().map(|line| line.entry.path).collect();
     // A file that is no longer dirty has changed too, or has been committed.
     let cleaned: Vec<String> =
@@ -30,40 +30,43 @@ pub fn compare(site: &Site) -> Result<()> {
     paths.retain(|path| !is_ours(path));
 
     let changed_at = |path: &str| {
-        githook::changed_at(&site.checkout().top.join(path)).map_or(started, |(_, when)| *when.end())
+        githook::changed_at(&workspace.checkout().top.join(path)).map_or(started, |(_, when)| *when.end())
     };
     let mut changed: Vec<(i64, String)> = paths.into_iter().map(|path| (changed_at(&path), path)).collect();
     // A file that comes back with its folder has its old time.
     changed.retain(|(time, path)| {
-        seen.get(path).is_none_or(|seen| time >= seen) || (lost.contains(path) && !is_missing(site, path))
+        seen.get(path).is_none_or(|seen| time >= seen)
+            || (lost.contains(path) && !is_missing(workspace, path))
     });
-    let missing = changed.iter().map(|(_, path)| path).chain(&cleaned).filter(|path| is_missing(site, path));
-    let sources = Sources::with(site, missing)?;
+    let missing =
+        changed.iter().map(|(_, path)| path).chain(&cleaned).filter(|path| is_missing(workspace, path));
+    let sources = Sources::with(workspace, missing)?;
     changed.sort_by(|a, b| b.cmp(a));
     let (total, mut counts) = (changed.len(), [0; 2]);
     changed.retain(|(_, path)| {
-        let count = &mut counts[usize::from(is_missing(site, path))];
+        let count = &mut counts[usize::from(is_missing(workspace, path))];
         *count += 1;
-        *count <= MOST_FILES
+        *count <= MAX_FILES
     });
     if changed.len() < total {
         faults::skipped(format!("{total} files changed; the newest {} were compared", changed.len()));
     }
 
-    let unlisted = changed.len().saturating_sub(MOST_LISTED);
+    let unlisted = changed.len().saturating_sub(MAX_LISTED);
     let causes = (0..).map(|at| match at {
         0 => Cause::Found { origin: Origin::Here, more: unlisted },
-        1..MOST_LISTED => Cause::FOUND,
+        1..MAX_LISTED => Cause::FOUND,
         _ => Cause::Found { origin: Origin::Private, more: 0 },
     });
     for (path, cause) in changed.iter().map(|(_, path)| path).chain(&cleaned).zip(causes) {
-        match observe_among(site, path, cause, Some(&sources)) {
+        match observe_among(workspace, path, cause, Some(&sources)) {
             // One unreadable file must not hide the others.
             Err(error) if error.is::<githook::Error>() => faults::fault(error),
             other => drop(other?),
         }
     }
-    site.room
-        .update_checkout(&site.id, &site.checkout().top, |known| known.compared = Some(started))
+    workspace
+        .room
+        .update_checkout(&workspace.id, &workspace.checkout().top, |known| known.compared = Some(started))
         .map(drop)
 }

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::base::{clock, faults};
 use crate::observe::clones;
-use crate::workspace::site::{Site, is_ours};
+use crate::workspace::{Workspace, is_ours};
 
 /// A checkout of the room, as it is on disk.
 #[derive(Debug, Clone, Serialize)]
@@ -29,7 +29,7 @@ pub struct Seen {
 }
 
 /// This checkout and every other. One that cannot be read is logged and left out.
-pub fn checkouts(site: &Site) -> Result<Vec<Seen>> {
+pub fn checkouts(workspace: &Workspace) -> Result<Vec<Seen>> {
     let look = |checkout: Checkout| -> Result<Seen> {
         let written =
             |path: &str| githook::changed_at(&checkout.top.join(path)).map_or(0, |(modified, _)| modified);
@@ -38,7 +38,7 @@ pub fn checkouts(site: &Site) -> Result<Vec<Seen>> {
             dirty.map(|path| (written(&path), path)).map(|(time, path)| (path, time)).collect();
         let repo = Repo::open(checkout.clone())?;
         Ok(Seen {
-            checkout_id: site.ids.of(&checkout.top),
+            checkout_id: workspace.ids.of(&checkout.top),
             path: checkout.top.to_string_lossy().into_owned().into(),
             branch: repo.head_of(&checkout)?.label(),
             uncommitted_files: uncommitted.len(),
@@ -46,43 +46,46 @@ pub fn checkouts(site: &Site) -> Result<Vec<Seen>> {
             developer: repo.user_email(),
         })
     };
-    let others = clones::others(site)?.into_iter().flatten().filter(Checkout::exists);
-    Ok(std::iter::once(site.checkout().clone())
+    let others = clones::others(workspace)?.into_iter().flatten().filter(Checkout::exists);
+    Ok(std::iter::once(workspace.checkout().clone())
         .chain(others)
         .filter_map(|checkout| look(checkout).map_err(faults::fault).ok())
         .collect())
 }
 
 /// The other checkouts from which the room has heard nothing for a day, and which it so sees only on disk.
-pub fn unreported(site: &Site, mut checkouts: Vec<Seen>) -> Result<Vec<Seen>> {
-    let reporting = site.room.reporting_checkouts(clock::now() - DAY)?;
-    checkouts.retain(|seen| seen.checkout_id != site.id && !reporting.contains(&seen.checkout_id));
+pub fn unreported(workspace: &Workspace, mut checkouts: Vec<Seen>) -> Result<Vec<Seen>> {
+    let reporting = workspace.room.reporting_checkouts(clock::now() - DAY)?;
+    checkouts.retain(|seen| seen.checkout_id != workspace.id && !reporting.contains(&seen.checkout_id));
     Ok(checkouts)
 }
 
 /// The short names of the branches, other than the long-lived lines, with unmerged work here or on another machine.
-pub fn branches(site: &Site) -> Result<BTreeSet<String>> {
-    let surveyed = site.room.branches(&site.repo_id())?;
+pub fn branches(workspace: &Workspace) -> Result<BTreeSet<String>> {
+    let surveyed = workspace.room.branches(&workspace.repo_id())?;
     let short = |work: Work| {
         let known = surveyed.iter().find(|known| known.branch.label() == work.branch);
         known.map_or(work.branch, |known| known.branch.short().to_owned())
     };
-    let lines = site.lines()?;
-    let all = work(site, &checkouts(site)?)?.into_iter().map(short).chain(site.room.received_branches()?);
+    let lines = workspace.lines()?;
+    let all = work(workspace, &checkouts(workspace)?)?
+        .into_iter()
+        .map(short)
+        .chain(workspace.room.received_branches()?);
     Ok(all.filter(|branch| lines.iter().all(|line| line.branch.short() != branch)).collect())
 }
 
 /// Newest first. A local branch, its remote copies and its checkouts are one piece of work.
-pub fn work(site: &Site, checkouts: &[Seen]) -> Result<Vec<Work>> {
-    let (now, horizon, repo_id) = (clock::now(), site.horizon(), site.repo_id());
+pub fn work(workspace: &Workspace, checkouts: &[Seen]) -> Result<Vec<Work>> {
+    let (now, horizon, repo_id) = (clock::now(), workspace.horizon(), workspace.repo_id());
     let file = |path: String, last_ts: i64, commit: Option<String>| File::new(path, last_ts, commit, now);
     let new_work =
         |developer: &str, branch: &str, hint| Work::new(&clean(developer, 200), branch, hint, Vec::new());
     let mut paths: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for (name, path) in site.room.branch_files(&repo_id)? {
+    for (name, path) in workspace.room.branch_files(&repo_id)? {
         paths.entry(name).or_default().push(path);
     }
-    let mut branches = site.room.branches(&repo_id)?;
+    let mut branches = workspace.room.branches(&repo_id)?;
     branches.sort_by_key(|known| (std::cmp::Reverse(known.ts), known.branch.is_remote()));
 
     let mut all: BTreeMap<String, Work> = BTreeMap::new();
@@ -92,27 +95,27 @@ pub fn work(site: &Site, checkouts: &[Seen]) -> Result<Vec<Work>> {
         else {
             continue;
         };
-        let commit = site.repo.commit(known.branch.tip)?;
+        let commit = workspace.repo.commit(known.branch.tip)?;
         let mut work = new_work(
-            &site.author_of(&commit)?,
+            &workspace.author_of(&commit)?,
             known.branch.label(),
-            site.settings.share_hints.then(|| clean(&commit.subject, 200)),
+            workspace.settings.share_hints.then(|| clean(&commit.subject, 200)),
         );
         work.files =
             paths.into_iter().map(|path| file(path, known.ts, Some(commit.id.to_string()))).collect();
         all.insert(known.branch.short().to_owned(), work);
     }
     // Before the first commit, the branch that is checked out is all the trunk there is.
-    let unborn = site.head.branch.as_deref().filter(|_| site.lines().is_ok_and(<[_]>::is_empty));
+    let unborn = workspace.head.branch.as_deref().filter(|_| workspace.lines().is_ok_and(<[_]>::is_empty));
     for seen in checkouts {
         let Some(branch) = seen.branch.as_deref() else { continue };
-        if (Some(branch) == unborn || site.is_line(branch)?) && !all.contains_key(branch) {
+        if (Some(branch) == unborn || workspace.is_line(branch)?) && !all.contains_key(branch) {
             continue;
         }
         // The room knows better than git's settings whose uncommitted work it is.
         let newest = seen.uncommitted.iter().max_by_key(|(_, written)| *written);
         let edits =
-            newest.map(|(path, _)| site.room.edits_of(path, horizon)).transpose()?.unwrap_or_default();
+            newest.map(|(path, _)| workspace.room.edits_of(path, horizon)).transpose()?.unwrap_or_default();
         let edit = edits.iter().find(|edit| edit.checkout_id.as_ref() == Some(&seen.checkout_id));
         let developer = edit.map(|edit| edit.developer.as_str()).or(seen.developer.as_deref());
         let work = all

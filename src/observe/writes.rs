@@ -6,17 +6,17 @@ use analysis::edit::{Change, FileChange, Reach};
 use analysis::shell::{Script, Transfer};
 
 /// The most paths of one command or patch that are looked up on disk.
-pub const MOST_PATHS: usize = 64;
+pub const MAX_PATHS: usize = 64;
 /// The most written paths among which those are chosen.
-const MOST_NAMED: usize = 1000;
+const MAX_NAMED: usize = 1000;
 /// The most removed folders that are looked into, and the most files that are taken from each.
-const MOST_REMOVED: usize = 8;
+const MAX_REMOVED: usize = 8;
 
 /// What the command plainly writes, now that the disk can be asked. Existing files come first.
 pub fn writes(script: &Script) -> Vec<FileChange> {
-    let mut writes: Vec<FileChange> = script.writes.iter().take(MOST_NAMED).cloned().collect();
-    for Transfer { sources, destination, moves } in script.transfers.iter().take(MOST_PATHS) {
-        for source in sources.iter().take(MOST_PATHS) {
+    let mut writes: Vec<FileChange> = script.writes.iter().take(MAX_NAMED).cloned().collect();
+    for Transfer { sources, destination, moves } in script.transfers.iter().take(MAX_PATHS) {
+        for source in sources.iter().take(MAX_PATHS) {
             let into_folder = source.file_name().filter(|_| destination.is_dir());
             let to = into_folder.map_or_else(|| destination.clone(), |name| destination.join(name));
             let text = githook::OnDisk::read(source)
@@ -26,14 +26,14 @@ pub fn writes(script: &Script) -> Vec<FileChange> {
             writes.push(FileChange::new(to, text.map_or(Change::Opaque(Reach::Whole), Change::Write)));
         }
     }
-    let guesses = script.guesses.iter().take(MOST_PATHS).filter(|path| path.is_file());
+    let guesses = script.guesses.iter().take(MAX_PATHS).filter(|path| path.is_file());
     writes.extend(guesses.map(|path| FileChange::new(path, Change::Opaque(Reach::InPlace))));
     let removed_folders = script
         .writes
         .iter()
         .filter(|write| write.change == Change::Delete && write.path.is_dir() && !write.path.is_symlink());
     let inside: Vec<PathBuf> =
-        removed_folders.take(MOST_REMOVED).flat_map(|write| newest_files(&write.path)).collect();
+        removed_folders.take(MAX_REMOVED).flat_map(|write| newest_files(&write.path)).collect();
     writes.extend(inside.into_iter().map(|path| FileChange::new(path, Change::Delete)));
     let mut seen = std::collections::HashSet::new();
     writes.retain(|write| seen.insert(write.path.clone()));
@@ -43,14 +43,14 @@ pub fn writes(script: &Script) -> Vec<FileChange> {
 
 /// The files in a folder that were written last, which are those most likely to hold someone's work.
 fn newest_files(folder: &Path) -> Vec<PathBuf> {
-    const MOST_ENTRIES: usize = 256;
+    const MAX_ENTRIES: usize = 256;
     let (mut folders, mut files, mut entries) = (vec![folder.to_owned()], Vec::new(), 0);
     while let Some(folder) = folders.pop() {
         for entry in std::fs::read_dir(folder)
             .into_iter()
             .flatten()
             .flatten()
-            .take(MOST_ENTRIES.saturating_sub(entries))
+            .take(MAX_ENTRIES.saturating_sub(entries))
         {
             entries += 1;
             match entry.metadata() {
@@ -63,5 +63,5 @@ fn newest_files(folder: &Path) -> Vec<PathBuf> {
         }
     }
     files.sort();
-    files.into_iter().take(MOST_REMOVED).map(|(_, path)| path).collect()
+    files.into_iter().take(MAX_REMOVED).map(|(_, path)| path).collect()
 }

@@ -2,7 +2,7 @@
 
 pub mod crew;
 pub mod gate;
-pub mod place;
+pub mod repo_arg;
 pub mod rules;
 pub mod switching;
 pub mod trouble;

@@ -17,7 +17,7 @@ use crate::observe;
 use crate::observe::commits::Reported;
 use crate::services::trouble::Trouble;
 use crate::services::trouble::ledger::{Ledger, Spell};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// The first argument of a worker. It is not for people, and may change with the binary.
 pub const COMMAND: &str = "--worker";
@@ -103,7 +103,7 @@ pub fn run(args: &[OsString]) -> Result<()> {
     drop(waiting);
     crate::frontends::hook::turns::prune(&home);
 
-    githook::hooks::keep_up(&crate::frontends::commands::hooks_site(&checkout))
+    githook::hooks::keep_up(&crate::frontends::commands::git_dirs(&checkout))
         .unwrap_or_else(|error| faults::fault(anyhow::Error::from(error)));
     // That is no fault of sight, and `doctor` tells of it.
     faults::take();
@@ -127,11 +127,11 @@ pub fn run(args: &[OsString]) -> Result<()> {
 }
 
 fn work(checkout: Checkout, settings: Settings, job: Job) -> Result<()> {
-    let site = Site::open_carefully(checkout, settings)?;
+    let workspace = Workspace::open_carefully(checkout, settings)?;
     let surveyed = match job {
-        Job::Survey => observe::survey(&site, None),
-        Job::Commit(reported) => observe::survey(&site, Some(reported)),
+        Job::Survey => observe::survey(&workspace, None),
+        Job::Commit(reported) => observe::survey(&workspace, Some(reported)),
         Job::Tidy => Ok(()),
     };
-    surveyed.and(crate::team::daemon::wake(&site, None)).and(site.room.tidy())
+    surveyed.and(crate::team::daemon::wake(&workspace, None)).and(workspace.room.tidy())
 }

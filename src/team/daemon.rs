@@ -13,13 +13,13 @@ use githook::Checkout;
 use super::diffs::Diff;
 use super::exchange::{Exchange, follow_rotation};
 use super::http::{Refusal, Server};
-use super::state::{LONGEST_SILENCE, State};
+use super::state::{MAX_SILENCE, State};
 use super::{Link, credentials, guest};
 use crate::base::platform::Datagram;
 use crate::base::settings::Settings;
 use crate::base::{clock, faults};
 use crate::services::worker;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// The first argument of the sync process. It is not for people, and may change with the binary.
 pub const COMMAND: &str = "--sync";
@@ -28,65 +28,68 @@ const QUIET: i64 = 15 * MINUTE;
 /// How often it looks around without being woken.
 const TICK: Duration = Duration::from_millis(500);
 /// A stream is renewed this often, which bounds how long a dead connection can go unnoticed.
-const STREAM_LIFE: Duration = Duration::from_millis(2 * LONGEST_SILENCE as u64);
+const STREAM_LIFE: Duration = Duration::from_millis(2 * MAX_SILENCE as u64);
 /// How often a protocol 1 server is polled.
 const POLL: Duration = Duration::from_secs(3);
-const MOST_DIFFS: usize = 60;
+const MAX_DIFFS: usize = 60;
 
-fn socket_path(site: &Site) -> PathBuf {
-    site.home.dir.join(format!("run/{}.sync", &site.room.id[..12]))
+fn socket_path(workspace: &Workspace) -> PathBuf {
+    workspace.home.dir.join(format!("run/{}.sync", &workspace.room.id[..12]))
 }
 
-fn lock_name(site: &Site) -> String {
-    format!("{}-sync", site.room.id)
+fn lock_name(workspace: &Workspace) -> String {
+    format!("{}-sync", workspace.room.id)
 }
 
-pub fn is_running(site: &Site) -> bool {
-    site.home.is_locked(&lock_name(site))
+pub fn is_running(workspace: &Workspace) -> bool {
+    workspace.home.is_locked(&lock_name(workspace))
 }
 
 /// Tells the sync process that there may be something to send, and starts it if it is not there.
-pub fn wake(site: &Site, diff: Option<&Diff>) -> Result<()> {
-    if site.link.is_none() || site.settings.disabled || crate::base::stand_in::is_in_use() {
+pub fn wake(workspace: &Workspace, diff: Option<&Diff>) -> Result<()> {
+    if workspace.link.is_none() || workspace.settings.disabled || crate::base::stand_in::is_in_use() {
         return Ok(());
     }
     let message = diff.map(serde_json::to_vec).transpose()?.unwrap_or_default();
     let send = |socket: Datagram| {
-        socket.set_nonblocking(true).and_then(|()| socket.send_to(&message, socket_path(site)))
+        socket.set_nonblocking(true).and_then(|()| socket.send_to(&message, socket_path(workspace)))
     };
     if Datagram::unbound().and_then(send).is_ok() {
         return Ok(());
     }
     // It may be starting, busy, or in a home whose path is too long for a socket. The lock's time says that we called.
-    let lock = site.home.lock_file(&lock_name(site))?;
+    let lock = workspace.home.lock_file(&lock_name(workspace))?;
     lock.set_modified(std::time::SystemTime::now())?;
     if lock.try_lock().is_err() {
         return Ok(());
     }
-    let child =
-        worker::detached(lock.try_clone()?)?.arg(COMMAND).arg(&site.checkout().top).current_dir("/").spawn();
+    let child = worker::detached(lock.try_clone()?)?
+        .arg(COMMAND)
+        .arg(&workspace.checkout().top)
+        .current_dir("/")
+        .spawn();
     let child = child.context("cannot start the sync process")?;
     lock.set_len(0)?;
     Ok(writeln!(&lock, "{}", child.id())?)
 }
 
 pub fn run(top: &Path) -> Result<()> {
-    let open = |top: &Path| -> Result<Option<Site>> {
+    let open = |top: &Path| -> Result<Option<Workspace>> {
         let Some(checkout) = Checkout::at(top) else { return Ok(None) };
         let settings = Settings::of(&checkout);
-        Ok(Some(Site::open(checkout, settings)?).filter(|site| site.link.is_some()))
+        Ok(Some(Workspace::open(checkout, settings)?).filter(|workspace| workspace.link.is_some()))
     };
-    let Some(site) = open(top)? else { return Ok(()) };
-    let _ = std::fs::remove_file(socket_path(&site));
-    let socket = Datagram::bind(socket_path(&site))
+    let Some(workspace) = open(top)? else { return Ok(()) };
+    let _ = std::fs::remove_file(socket_path(&workspace));
+    let socket = Datagram::bind(socket_path(&workspace))
         .and_then(|socket| socket.set_read_timeout(Some(TICK)).map(|()| socket))
         .ok();
     let top = top.to_owned();
-    let follower = std::thread::spawn(move || open(&top)?.map_or(Ok(()), |site| follow(&site)));
+    let follower = std::thread::spawn(move || open(&top)?.map_or(Ok(()), |workspace| follow(&workspace)));
 
-    let sent = send(&site, socket.as_ref(), || follower.is_finished());
+    let sent = send(&workspace, socket.as_ref(), || follower.is_finished());
     drop(socket);
-    let _ = std::fs::remove_file(socket_path(&site));
+    let _ = std::fs::remove_file(socket_path(&workspace));
     if follower.is_finished() {
         follower.join().unwrap_or(Ok(()))?;
     }
@@ -94,14 +97,14 @@ pub fn run(top: &Path) -> Result<()> {
 }
 
 /// The room's link as it is now. A `join` or a `rotate` may have changed it, and the room itself may be gone.
-fn current_link(site: &Site) -> Result<Option<Link>> {
-    match &site.link {
-        _ if !site.room.is_in_place() => Ok(None),
-        Some(link) if link.is_guest => match guest::is_current(&site.room, link)? {
-            true => credentials::with_token(&site.home, link.clone()).map(Some),
+fn current_link(workspace: &Workspace) -> Result<Option<Link>> {
+    match &workspace.link {
+        _ if !workspace.room.is_in_place() => Ok(None),
+        Some(link) if link.is_guest => match guest::is_current(&workspace.room, link)? {
+            true => credentials::with_token(&workspace.home, link.clone()).map(Some),
             false => Ok(None),
         },
-        _ => credentials::link_of(&site.home, &site.room.id),
+        _ => credentials::link_of(&workspace.home, &workspace.room.id),
     }
 }
 
@@ -112,12 +115,12 @@ fn backoff(failures: u32, error: &anyhow::Error) -> Duration {
     asked.unwrap_or_else(|| doubled.mul_f64(0.5 + (clock::now() % 100) as f64 / 200.0))
 }
 
-fn send(site: &Site, socket: Option<&Datagram>, must_stop: impl Fn() -> bool) -> Result<()> {
-    let lock = site.home.lock_file(&lock_name(site))?;
+fn send(workspace: &Workspace, socket: Option<&Datagram>, must_stop: impl Fn() -> bool) -> Result<()> {
+    let lock = workspace.home.lock_file(&lock_name(workspace))?;
     let (mut diffs, mut buffer) = (Vec::new(), vec![0; 64 << 10]);
     let (mut called, mut failures, mut not_before) = (clock::now(), 0, Instant::now());
     let mut connected: Option<(Link, Server)> = None;
-    while let Some(link) = current_link(site)?.filter(|_| !must_stop()) {
+    while let Some(link) = current_link(workspace)?.filter(|_| !must_stop()) {
         let server = match connected.take().filter(|(known, _)| *known == link) {
             Some((_, server)) => server,
             None => {
@@ -127,8 +130,8 @@ fn send(site: &Site, socket: Option<&Datagram>, must_stop: impl Fn() -> bool) ->
             }
         };
         // Reading comes first, so that nothing is sent which a purge during an outage has erased.
-        if Instant::now() >= not_before && State::of(&site.room)?.is_current(clock::now()) {
-            match Exchange::new(site, server.clone(), None).send(&mut diffs) {
+        if Instant::now() >= not_before && State::of(&workspace.room)?.is_current(clock::now()) {
+            match Exchange::new(workspace, server.clone(), None).send(&mut diffs) {
                 Ok(_) => failures = 0,
                 Err(error) => {
                     (not_before, failures) = (Instant::now() + backoff(failures, &error), failures + 1)
@@ -136,8 +139,8 @@ fn send(site: &Site, socket: Option<&Datagram>, must_stop: impl Fn() -> bool) ->
             }
         }
         connected = Some((link, server));
-        if site.room.needs_tidying() || site.room.must_scrub() {
-            site.room.tidy().unwrap_or_else(faults::skipped);
+        if workspace.room.needs_tidying() || workspace.room.must_scrub() {
+            workspace.room.tidy().unwrap_or_else(faults::skipped);
         }
         let touched = lock.metadata()?.modified()?.elapsed().map_or(0, |age| age.as_millis() as i64);
         if (clock::now() - called).abs().min(touched) > QUIET {
@@ -155,22 +158,22 @@ fn send(site: &Site, socket: Option<&Datagram>, must_stop: impl Fn() -> bool) ->
             received = socket.recv(&mut buffer);
         }
         socket.set_nonblocking(false)?;
-        diffs.drain(..diffs.len().saturating_sub(MOST_DIFFS));
+        diffs.drain(..diffs.len().saturating_sub(MAX_DIFFS));
     }
     Ok(())
 }
 
-fn follow(site: &Site) -> Result<()> {
+fn follow(workspace: &Workspace) -> Result<()> {
     let mut failures = 0;
-    while let Some(link) = current_link(site)? {
-        let exchange = Exchange::new(site, Server::of(&link)?, None);
+    while let Some(link) = current_link(workspace)? {
+        let exchange = Exchange::new(workspace, Server::of(&link)?, None);
         let started = Instant::now();
-        let Err(error) = follow_once(site, &link, &exchange) else {
+        let Err(error) = follow_once(workspace, &link, &exchange) else {
             failures = 0;
             continue;
         };
         exchange.note_failure(&error).unwrap_or_else(faults::skipped);
-        if !matches!(follow_rotation(site, &link, &error, None), Ok(Some(_))) {
+        if !matches!(follow_rotation(workspace, &link, &error, None), Ok(Some(_))) {
             failures = if started.elapsed() > POLL { 0 } else { failures + 1 };
             std::thread::sleep(backoff(failures, &error));
         }
@@ -179,23 +182,27 @@ fn follow(site: &Site) -> Result<()> {
 }
 
 /// Follows the server for the life of one stream, or polls it once.
-fn follow_once(site: &Site, link: &Link, exchange: &Exchange<'_>) -> Result<()> {
+fn follow_once(workspace: &Workspace, link: &Link, exchange: &Exchange<'_>) -> Result<()> {
     exchange.catch_up()?;
     // What the server accepted and does not have in its log was lost with a restore.
-    site.room.resend_accepted()?;
+    workspace.room.resend_accepted()?;
     if link.room_ref.is_none() && !link.is_guest {
         let room_ref = exchange.get("/rooms/self")?["room_ref"].as_str().map(str::to_owned);
-        if room_ref.is_some() && current_link(site)?.as_ref() == Some(link) {
-            return credentials::set_link(&site.home, &site.room.id, &Link { room_ref, ..link.clone() });
+        if room_ref.is_some() && current_link(workspace)?.as_ref() == Some(link) {
+            return credentials::set_link(
+                &workspace.home,
+                &workspace.room.id,
+                &Link { room_ref, ..link.clone() },
+            );
         }
     }
-    if State::of(&site.room)?.legacy {
+    if State::of(&workspace.room)?.legacy {
         std::thread::sleep(POLL);
         return Ok(());
     }
     let started = Instant::now();
     for page in exchange.server.follow(&format!("{}&follow=1", exchange.log_route()?), STREAM_LIFE)? {
-        if current_link(site)?.as_ref() != Some(link) {
+        if current_link(workspace)?.as_ref() != Some(link) {
             return Ok(());
         }
         match page {

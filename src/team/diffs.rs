@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::state::State;
 use crate::observe::withheld;
 use crate::store::room::Room;
-use crate::workspace::site::{Site, branch_of};
+use crate::workspace::{Workspace, branch_of};
 
-const MOST_CHARS: usize = 4000;
+const MAX_CHARS: usize = 4000;
 const CONSENT: &str = "diffs allowed";
 
 /// Only a command gives consent. A variable cannot, since a repository's files can set an agent's environment.
@@ -21,17 +21,21 @@ pub fn set_consent(room: &Room, is_given: bool) -> Result<()> {
 }
 
 /// Whether this machine's owner lets the text of edits go to the room, where that streams diffs.
-pub fn has_consent(site: &Site) -> Result<bool> {
-    Ok(site.link.is_some() && site.settings.team.stream_diffs && site.room.meta(CONSENT)? == Some(true))
+pub fn has_consent(workspace: &Workspace) -> Result<bool> {
+    Ok(workspace.link.is_some()
+        && workspace.settings.team.stream_diffs
+        && workspace.room.meta(CONSENT)? == Some(true))
 }
 
 /// Whether to stream the edit of a file that has these `versions`, in HEAD and on disk.
-pub fn are_streamed(site: &Site, path: &str, versions: [&Content; 2]) -> Result<bool> {
-    let branch = branch_of(&site.head);
+pub fn are_streamed(workspace: &Workspace, path: &str, versions: [&Content; 2]) -> Result<bool> {
+    let branch = branch_of(&workspace.head);
     let is_open = |content| {
-        matches!(withheld::telling(site, branch.as_deref(), path, content), Ok(Telling::Everything))
+        matches!(withheld::telling(workspace, branch.as_deref(), path, content), Ok(Telling::Everything))
     };
-    Ok(has_consent(site)? && State::of(&site.room)?.stream_diffs && versions.into_iter().all(is_open))
+    Ok(has_consent(workspace)?
+        && State::of(&workspace.room)?.stream_diffs
+        && versions.into_iter().all(is_open))
 }
 
 /// Protocol 1's `diff`, with the id of the record that it belongs to.
@@ -53,15 +57,14 @@ impl Diff {
             Change::Cell(cell) => (None, &cell.source, 1),
             _ => return None,
         };
-        let (before, after) =
-            (before.map(|text| mask_start(text, MOST_CHARS)), mask_start(after, MOST_CHARS));
+        let (before, after) = (before.map(|text| mask_start(text, MAX_CHARS)), mask_start(after, MAX_CHARS));
         let truncated =
-            edits > 1 || before.iter().chain([&after]).any(|text| text.chars().count() > MOST_CHARS);
-        let before = before.map(|text| cut(&text, MOST_CHARS));
+            edits > 1 || before.iter().chain([&after]).any(|text| text.chars().count() > MAX_CHARS);
+        let before = before.map(|text| cut(&text, MAX_CHARS));
         Some(Self {
             report_id: report_id.to_owned(),
             before,
-            after: Some(cut(&after, MOST_CHARS)),
+            after: Some(cut(&after, MAX_CHARS)),
             truncated,
             edits,
         })

@@ -16,7 +16,7 @@ use crate::base::failure::failure;
 use crate::services::switching;
 
 /// The longest answer, and the longest line of a stream.
-const MOST_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 /// What a person waits for.
 pub const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -144,7 +144,7 @@ impl Server {
         );
         Ok(std::iter::from_fn(move || {
             let mut line = Vec::new();
-            match (&mut body).take(MOST_BYTES).read_until(b'\n', &mut line) {
+            match (&mut body).take(MAX_BYTES).read_until(b'\n', &mut line) {
                 Ok(_) if !line.ends_with(b"\n") => None,
                 Ok(_) => Some(server.parse(&line)),
                 Err(error) => Some(Err(server.unreachable(error))),
@@ -158,7 +158,7 @@ impl Server {
             &response
                 .body_mut()
                 .with_config()
-                .limit(MOST_BYTES)
+                .limit(MAX_BYTES)
                 .read_to_vec()
                 .map_err(|error| self.unreachable(error))?,
         )

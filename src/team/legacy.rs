@@ -15,7 +15,7 @@ use super::state::State;
 use crate::base::clock;
 use crate::store::room::Sending;
 
-const MOST_PAGES: usize = 20;
+const MAX_PAGES: usize = 20;
 const WEEK_MINUTES: i64 = 7 * 24 * 60;
 /// The teammates' claims that the server listed last time: each id with its developer.
 const LISTED_CLAIMS: &str = "protocol 1 claims";
@@ -119,7 +119,7 @@ pub fn poll(exchange: &Exchange<'_>) -> Result<usize> {
         since.map_or(WEEK_MINUTES, |heard| ((clock::now() - heard).abs() / MINUTE + 60).min(WEEK_MINUTES));
     let route = format!("/events?minutes={minutes}&limit={}", if since.is_some() { 100 } else { 1000 });
     let (mut received, mut cursor) = (0, String::new());
-    for _ in 0..MOST_PAGES {
+    for _ in 0..MAX_PAGES {
         let page = exchange.get(&format!("{route}{cursor}"))?;
         let rows = page["events"].as_array().ok_or_else(|| exchange.server.garbled())?;
         let new = take_all(

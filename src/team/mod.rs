@@ -24,7 +24,7 @@ use crate::base::home::Home;
 use crate::base::settings::Settings;
 use crate::services::switching::{HOW_TO_MOVE, is_hosted};
 use crate::store::room::Room;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 pub use credentials::Link;
 use state::State;
 
@@ -116,15 +116,16 @@ pub fn carry_over(home: &Home, former: &Room, room: &Room) -> Result<()> {
 }
 
 /// What to tell a person whose checkout names a server that this machine has not accepted.
-pub fn invitation(site: &Site) -> Option<String> {
-    let url = named_server(&site.settings).filter(|_| site.link.is_none() && site.cut_off.is_none())?;
+pub fn invitation(workspace: &Workspace) -> Option<String> {
+    let url = named_server(&workspace.settings)
+        .filter(|_| workspace.link.is_none() && workspace.cut_off.is_none())?;
     if is_hosted(url) {
         return Some(format!(
             "This repository names the Node client's hosted service, which agentmash never contacts, so teammates \
              on other machines are seen only through git. {HOW_TO_MOVE}"
         ));
     }
-    if site.settings.team.is_from_environment {
+    if workspace.settings.team.is_from_environment {
         return Some(
             "AGENTMASH_ROOM is set, but this repository's files do not name that room, so nothing is sent there. \
              If the room is this repository's, run `agentmash join`."
@@ -137,7 +138,7 @@ pub fn invitation(site: &Site) -> Option<String> {
     Some(format!(
         "This repository names the agentmash server {}. {state} {}",
         analysis::text::mask(&url),
-        how_to_accept(&site.settings)
+        how_to_accept(&workspace.settings)
     ))
 }
 

@@ -13,7 +13,7 @@ use crate::store::room::Room;
 
 const KEY: &str = "sync";
 /// A server says something at least every ten seconds, so a longer silence means a lost connection, or sleep.
-pub const LONGEST_SILENCE: i64 = 25 * SECOND;
+pub const MAX_SILENCE: i64 = 25 * SECOND;
 /// After a failure, hooks leave the server to the sync process for this long.
 const RESPITE: i64 = 15 * MINUTE;
 
@@ -111,7 +111,7 @@ impl State {
     }
 
     pub fn is_current(&self, now: i64) -> bool {
-        self.failure.is_none() && (now - self.heard).abs() <= LONGEST_SILENCE
+        self.failure.is_none() && (now - self.heard).abs() <= MAX_SILENCE
     }
 
     /// Whether a hook should spend some of its budget on the server. One failure spares the hooks after it.

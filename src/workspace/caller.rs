@@ -10,8 +10,7 @@ use anyhow::Result;
 use crate::base::home::env;
 use crate::base::{clock, ids};
 use crate::store::room::Actor;
-use crate::workspace::host;
-use crate::workspace::site::Site;
+use crate::workspace::{Workspace, host};
 
 /// The `client` of an agent that is known only through MCP.
 const MCP_CLIENT: &str = "mcp";
@@ -26,36 +25,41 @@ pub struct Caller {
 
 impl Caller {
     /// An agent that runs a command in its shell asks as its session. Anyone else is the person in this checkout.
-    pub fn of_command(site: &Site) -> Result<Self> {
+    pub fn of_command(workspace: &Workspace) -> Result<Self> {
         for session_id in named_sessions() {
-            if let Some(actor) = site.room.actor(&session_id, None)? {
-                return Self::of_actor(site, actor);
+            if let Some(actor) = workspace.room.actor(&session_id, None)? {
+                return Self::of_actor(workspace, actor);
             }
         }
-        let running = site.room.runs_during(&site.id, clock::now(), clock::now())?;
-        for hosted in host::sessions(site)? {
+        let running = workspace.room.runs_during(&workspace.id, clock::now(), clock::now())?;
+        for hosted in host::sessions(workspace)? {
             let runs_this =
                 |actor: &Actor| running.iter().any(|run| run.actor == actor.key && run.ended.is_none());
-            if let Some(actor) = site.room.actors_of(&hosted.session_id)?.into_iter().find(runs_this) {
-                return Self::of_actor(site, actor);
+            if let Some(actor) = workspace.room.actors_of(&hosted.session_id)?.into_iter().find(runs_this) {
+                return Self::of_actor(workspace, actor);
             }
         }
-        Ok(Self::without_hooks(site, format!("person-{}", site.id), None))
+        Ok(Self::without_hooks(workspace, format!("person-{}", workspace.id), None))
     }
 
     /// The session behind an MCP call, and the checkout that it has moved to, if any. `named` is the session that
     /// the call itself names, and `spare` stands in where nothing else does.
-    pub fn of_tool_call(site: &Site, named: Option<&str>, spare: &str) -> Result<(Self, Option<PathBuf>)> {
-        let (hosted, from_env) = (host::sessions(site)?, named_sessions());
-        let is_live =
-            |id: &str| Ok::<_, anyhow::Error>(site.room.presence(id, clock::now())? != Some(Presence::Ended));
+    pub fn of_tool_call(
+        workspace: &Workspace,
+        named: Option<&str>,
+        spare: &str,
+    ) -> Result<(Self, Option<PathBuf>)> {
+        let (hosted, from_env) = (host::sessions(workspace)?, named_sessions());
+        let is_live = |id: &str| {
+            Ok::<_, anyhow::Error>(workspace.room.presence(id, clock::now())? != Some(Presence::Ended))
+        };
         let was_ours = hosted.iter().any(|known| from_env.contains(&known.session_id));
         let mut candidates = Vec::new();
         for known in hosted.iter().filter(|_| named.is_none()) {
             let (is_named, is_here) =
-                (from_env.contains(&known.session_id), known.top == site.checkout().top);
-            let actor = site.room.actor(&known.session_id, None)?;
-            let is_same_person = actor.is_some_and(|actor| actor.developer == site.developer());
+                (from_env.contains(&known.session_id), known.top == workspace.checkout().top);
+            let actor = workspace.room.actor(&known.session_id, None)?;
+            let is_same_person = actor.is_some_and(|actor| actor.developer == workspace.developer());
             if (is_named || (is_same_person && (is_here || was_ours))) && is_live(&known.session_id)? {
                 candidates.push((!is_named, !is_here, known.session_id.as_str()));
             }
@@ -67,29 +71,31 @@ impl Caller {
             // A session that hooks know, and not in this host, may be that of an agent whose shell started ours.
             if session_id.is_none()
                 && is_live(id)?
-                && (hosted.is_empty() || site.room.actor(id, None)?.is_none())
+                && (hosted.is_empty() || workspace.room.actor(id, None)?.is_none())
             {
                 session_id = Some(id);
             }
         }
         let session_id = analysis::text::cut(session_id.unwrap_or(spare), 200);
         let top = hosted.iter().find(|known| known.session_id == session_id).map(|known| known.top.clone());
-        let caller = match site.room.actor(&session_id, None)? {
-            Some(actor) => Self::of_actor(site, actor)?,
-            None => Self::without_hooks(site, session_id, Some(MCP_CLIENT.to_owned())),
+        let caller = match workspace.room.actor(&session_id, None)? {
+            Some(actor) => Self::of_actor(workspace, actor)?,
+            None => Self::without_hooks(workspace, session_id, Some(MCP_CLIENT.to_owned())),
         };
-        Ok((caller, top.filter(|top| *top != site.checkout().top)))
+        Ok((caller, top.filter(|top| *top != workspace.checkout().top)))
     }
 
     /// The same caller in the room of a nested checkout.
-    pub fn within(&self, site: &Site) -> Result<Self> {
-        let known =
-            self.actor.as_ref().map(|actor| site.room.actor(&actor.session_id, actor.agent_id.as_deref()));
+    pub fn within(&self, workspace: &Workspace) -> Result<Self> {
+        let known = self
+            .actor
+            .as_ref()
+            .map(|actor| workspace.room.actor(&actor.session_id, actor.agent_id.as_deref()));
         match known.transpose()?.flatten() {
-            Some(actor) => Self::of_actor(site, actor),
+            Some(actor) => Self::of_actor(workspace, actor),
             None => {
                 let developer =
-                    if self.asker.is_person { site.developer() } else { self.asker.developer.clone() };
+                    if self.asker.is_person { workspace.developer() } else { self.asker.developer.clone() };
                 let asker = Asker { developer, earlier_subagents: Vec::new(), ..self.asker.clone() };
                 Ok(Self {
                     asker,
@@ -101,24 +107,24 @@ impl Caller {
         }
     }
 
-    fn of_actor(site: &Site, actor: Actor) -> Result<Self> {
+    fn of_actor(workspace: &Workspace, actor: Actor) -> Result<Self> {
         Ok(Self {
-            asker: asker(site, &actor)?,
+            asker: asker(workspace, &actor)?,
             session_id: actor.session_id.clone(),
             client: Some(actor.client.clone()),
             actor: Some(actor),
         })
     }
 
-    fn without_hooks(site: &Site, session_id: String, client: Option<String>) -> Self {
+    fn without_hooks(workspace: &Workspace, session_id: String, client: Option<String>) -> Self {
         let asker = Asker {
-            developer: site.developer(),
+            developer: workspace.developer(),
             session_id: Some(session_id.clone()),
             agent_id: None,
             began: clock::now(),
             // An agent that no hook has reported still gives itself away by its environment.
             is_person: client.is_none() && named_sessions().is_empty(),
-            warn_self: site.settings.warn_self,
+            warn_self: workspace.settings.warn_self,
             earlier_subagents: Vec::new(),
         };
         Self { asker, actor: None, session_id, client }
@@ -133,10 +139,10 @@ impl Caller {
     }
 
     /// The start of a record in the caller's name.
-    pub fn record(&self, site: &Site, kind: Kind) -> Result<Record> {
+    pub fn record(&self, workspace: &Workspace, kind: Kind) -> Result<Record> {
         Ok(Record {
             client: self.client.clone(),
-            ..site.record(kind, &self.asker.developer, &self.session_id)?
+            ..workspace.record(kind, &self.asker.developer, &self.session_id)?
         })
     }
 }
@@ -156,10 +162,10 @@ pub fn is_spare_of_this_host(session_id: &str) -> bool {
 }
 
 /// An actor as the rules about teammates see it.
-pub fn asker(site: &Site, actor: &Actor) -> Result<Asker> {
+pub fn asker(workspace: &Workspace, actor: &Actor) -> Result<Asker> {
     let (mut began, mut earlier_subagents) = (actor.began, Vec::new());
     if actor.agent_id.is_some() {
-        for other in site.room.actors_of(&actor.session_id)? {
+        for other in workspace.room.actors_of(&actor.session_id)? {
             began = began.min(other.began);
             earlier_subagents.extend(
                 other.agent_id.filter(|_| other.stopped.is_some_and(|stopped| stopped <= actor.began)),
@@ -172,7 +178,7 @@ pub fn asker(site: &Site, actor: &Actor) -> Result<Asker> {
         agent_id: actor.agent_id.clone(),
         began,
         is_person: false,
-        warn_self: site.settings.warn_self,
+        warn_self: workspace.settings.warn_self,
         earlier_subagents,
     })
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use githook::{Branch, ObjectId, Repo, Revision, object_id};
 
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 fn hex(id: Option<ObjectId>) -> String {
     id.map(|id| id.to_string()).unwrap_or_default()
@@ -14,7 +14,7 @@ fn short(id: ObjectId) -> String {
     id.to_hex_with_len(16).to_string()
 }
 
-impl Site {
+impl Workspace {
     /// Having no common base is not remembered for good, since a shallow clone can be deepened. Nor is anything
     /// of a half-fetched commit.
     fn base_memo(

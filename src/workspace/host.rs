@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::home::Home;
 use crate::base::{ids, platform};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Programs that only stand between an agent and what it starts.
 const GO_BETWEENS: [&str; 12] =
     ["sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "pwsh", "busybox", "env", "timeout", "agentmash"];
-const MOST_STEPS: usize = 6;
-const MOST_SESSIONS: usize = 32;
+const MAX_STEPS: usize = 6;
+const MAX_SESSIONS: usize = 32;
 
 /// A session that runs in the host, and the checkout that it was last prompted in.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ pub struct Hosted {
 /// Names the nearest ancestor of this process that is not a go-between.
 pub fn id() -> Option<String> {
     let mut pid = platform::parent_id()?;
-    for _ in 0..MOST_STEPS {
+    for _ in 0..MAX_STEPS {
         let found = platform::process(pid)?;
         if !GO_BETWEENS.contains(&found.name.as_str()) {
             let machine = Home::find().and_then(|home| home.checkout_ids()).ok()?.machine;
@@ -44,18 +44,19 @@ fn key() -> Option<String> {
 }
 
 /// The sessions of this process's host, the one that was last started or prompted first.
-pub fn sessions(site: &Site) -> Result<Vec<Hosted>> {
-    Ok(key().map(|key| site.room.recall(&key)).transpose()?.flatten().unwrap_or_default())
+pub fn sessions(workspace: &Workspace) -> Result<Vec<Hosted>> {
+    Ok(key().map(|key| workspace.room.recall(&key)).transpose()?.flatten().unwrap_or_default())
 }
 
 /// Notes that a session runs in this hook's host.
-pub fn note_session(site: &Site, session_id: &str) -> Result<()> {
-    let Some(key) = key().filter(|_| site.checkout().top.to_str().is_some()) else { return Ok(()) };
-    site.room.write(|| {
-        let mut sessions: Vec<Hosted> = site.room.recall(&key)?.unwrap_or_default();
+pub fn note_session(workspace: &Workspace, session_id: &str) -> Result<()> {
+    let Some(key) = key().filter(|_| workspace.checkout().top.to_str().is_some()) else { return Ok(()) };
+    workspace.room.write(|| {
+        let mut sessions: Vec<Hosted> = workspace.room.recall(&key)?.unwrap_or_default();
         sessions.retain(|known| known.session_id != session_id);
-        sessions.insert(0, Hosted { session_id: session_id.to_owned(), top: site.checkout().top.clone() });
-        sessions.truncate(MOST_SESSIONS);
-        site.room.remember(&key, &sessions)
+        sessions
+            .insert(0, Hosted { session_id: session_id.to_owned(), top: workspace.checkout().top.clone() });
+        sessions.truncate(MAX_SESSIONS);
+        workspace.room.remember(&key, &sessions)
     })
 }

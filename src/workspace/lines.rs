@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{faults, ids};
 use crate::observe::branches::is_current;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Line {
@@ -39,7 +39,7 @@ impl Noted {
     }
 }
 
-impl Site {
+impl Workspace {
     pub fn is_configured(&self, branch: &Branch) -> bool {
         self.settings
             .trunk

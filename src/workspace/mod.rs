@@ -1,4 +1,4 @@
-//! One open checkout.
+//! One checkout with its settings and its room: what every hook and command works on.
 
 pub mod caller;
 pub mod history;
@@ -7,6 +7,237 @@ pub mod lines;
 pub mod nested;
 pub mod outlines;
 pub mod resolve;
-pub mod site;
 pub mod strict;
 pub mod trunk;
+
+use std::cell::OnceCell;
+
+use analysis::record::{Kind, Record};
+use analysis::text;
+use analysis::time::{DAY, MINUTE};
+use anyhow::Result;
+use githook::{Branch, Checkout, Commit, Head, Repo};
+
+use crate::base::checkout_ids::CheckoutIds;
+use crate::base::failure::failure;
+use crate::base::home::{Home, env};
+use crate::base::settings::Settings;
+use crate::base::{clock, ids};
+use crate::observe::relocation;
+use crate::services::trouble::Trouble;
+use crate::store::room::{Room, aliases};
+use crate::team;
+use crate::workspace::lines::Line;
+use crate::workspace::outlines::Outlines;
+
+pub struct Workspace {
+    pub home: Home,
+    pub settings: Settings,
+    pub repo: Repo,
+    pub head: Head,
+    /// The checkout's id.
+    pub id: String,
+    pub ids: CheckoutIds,
+    pub room: Room,
+    pub outlines: Outlines,
+    /// The team server, if the checkout names one that this machine has accepted.
+    pub link: Option<team::Link>,
+    /// Why there is no link, where the repository has a team.
+    pub cut_off: Option<Trouble>,
+    /// What [`Workspace::trunk`] and [`Workspace::lines`] have found.
+    pub trunk: OnceCell<Option<Branch>>,
+    pub lines: OnceCell<Vec<Line>>,
+}
+
+/// For a command that writes the config or acts on what it says, and so cannot make do without it.
+pub fn settings_of(checkout: &Checkout) -> Result<Settings> {
+    let settings = Settings::of(checkout);
+    match settings.troubles.iter().find(|trouble| trouble.blinds) {
+        Some(trouble) => Err(failure(&trouble.cause, format!("{} Then run the command again.", trouble.fix))),
+        None => Ok(settings),
+    }
+}
+
+impl Workspace {
+    /// Opens quickly, trusting that the repository is still in the room it was in.
+    pub fn open(checkout: Checkout, settings: Settings) -> Result<Self> {
+        let (home, repo) = (Home::find()?, Repo::open(checkout)?);
+        let room = aliases::open(&home, &repo)?;
+        Self::new(home, settings, repo, room)
+    }
+
+    /// Opens after checking the repository's remote, and follows it to another room if that is where it leads.
+    pub fn open_carefully(checkout: Checkout, settings: Settings) -> Result<Self> {
+        let (home, repo) = (Home::find()?, Repo::open(checkout)?);
+        let (room, former) = aliases::reconcile(&home, &repo)?;
+        let mut adopted = Vec::new();
+        if let Some(former) = former {
+            let ids = home.checkout_ids()?;
+            for checkout in repo.checkout.siblings().iter().chain([&repo.checkout]) {
+                let id = ids.of(&checkout.top);
+                if let Some(known) = former.checkout(&id)? {
+                    room.write(|| room.adopt(&former, &id))?;
+                    room.update_checkout(&id, &checkout.top, |new| *new = known)?;
+                    former.forget_checkout(&id)?;
+                    adopted.push((id, checkout.top.clone()));
+                }
+            }
+            crate::team::carry_over(&home, &former, &room)?;
+        }
+        let workspace = Self::new(home, settings, repo, room)?;
+        adopted.iter().try_for_each(|(id, top)| relocation::relabel(&workspace, id, top))?;
+        relocation::follow(&workspace).unwrap_or_else(crate::base::faults::fault);
+        Ok(workspace)
+    }
+
+    fn new(home: Home, mut settings: Settings, repo: Repo, room: Room) -> Result<Self> {
+        room.mend_dates()?;
+        let (link, cut_off) = team::membership::find(&home, &repo, &room, &mut settings)?;
+        let ids = home.checkout_ids()?;
+        let last_top = room.top_of(&ids.of(&repo.checkout.top))?;
+        if last_top.is_none() {
+            relocation::keep_former_ids(&ids, &room)?;
+        }
+        let (id, head) = (ids.of(&repo.checkout.top), repo.head_of(&repo.checkout)?);
+        let workspace = Self {
+            home,
+            settings,
+            repo,
+            head,
+            id,
+            ids,
+            room,
+            link,
+            cut_off,
+            outlines: Outlines::default(),
+            trunk: OnceCell::new(),
+            lines: OnceCell::new(),
+        };
+        if last_top.is_some_and(|top| top != workspace.checkout().top) {
+            relocation::follow(&workspace).unwrap_or_else(crate::base::faults::fault);
+        }
+        crate::services::switching::send_nothing_twice(&workspace);
+        if workspace.settings.disabled || workspace.settings.sends_nothing {
+            crate::observe::withheld::pauses::note(&workspace.home, workspace.checkout(), "", clock::now())
+                .unwrap_or_else(crate::base::faults::skipped);
+        }
+        if workspace.room.checkout(&workspace.id)?.is_none_or(|known| known.since.is_none()) {
+            crate::observe::commits::start_following(&workspace)?;
+        }
+        Ok(workspace)
+    }
+
+    pub fn checkout(&self) -> &Checkout {
+        &self.repo.checkout
+    }
+
+    /// Names the repository among the room's clones.
+    pub fn repo_id(&self) -> String {
+        self.ids.of(&self.checkout().common_dir)
+    }
+
+    /// What people call the room.
+    pub fn label(&self) -> String {
+        let folder = || Some(self.checkout().main_top()?.file_name()?.to_string_lossy().into_owned());
+        self.settings.label.clone().or_else(folder).unwrap_or_else(|| self.checkout().folder_name())
+    }
+
+    /// How current this machine's copy of a team's room is.
+    pub fn freshness(&self) -> Result<Option<team::state::Freshness>> {
+        self.link.as_ref().map(|link| team::state::Freshness::of(&self.room, &link.url)).transpose()
+    }
+
+    /// For how long work counts.
+    pub fn memory(&self) -> i64 {
+        i64::from(self.settings.memory_days) * DAY
+    }
+
+    /// Work from before this time is forgotten.
+    pub fn horizon(&self) -> i64 {
+        clock::now() - self.memory()
+    }
+
+    /// The horizon for what a survey stores, which must still be there if the clock turns out to be ahead.
+    pub fn kept_since(&self) -> Result<i64> {
+        Ok(self.room.trusted_time()? - self.memory())
+    }
+
+    /// An edit from before this time is no longer fresh.
+    pub fn window_start(&self) -> i64 {
+        clock::now() - i64::from(self.settings.window_min) * MINUTE
+    }
+
+    /// What happened before this time no longer counts as activity.
+    pub fn activity_start(&self) -> i64 {
+        clock::now() - i64::from(self.settings.activity_min) * MINUTE
+    }
+
+    /// Names the room without giving its key away.
+    pub fn room_ref(&self) -> String {
+        let of_server = self.link.as_ref().and_then(|link| link.room_ref.clone());
+        of_server.unwrap_or_else(|| format!("rm_{}", self.room.id))
+    }
+
+    pub fn developer(&self) -> String {
+        let name = self
+            .settings
+            .developer
+            .clone()
+            .or_else(|| self.email())
+            .or_else(|| env("USER"))
+            .or_else(|| env("LOGNAME"));
+        name.map(|name| text::quote(&name, 200))
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| "unknown".to_owned())
+    }
+
+    /// Who a commit is by: the name that it was reported under, else its author.
+    pub fn author_of(&self, commit: &Commit) -> Result<String> {
+        let reported = self.room.developer_of(&format!("commit-{}", githook::short_id(commit.id)))?;
+        Ok(reported.unwrap_or_else(|| commit.author.clone()))
+    }
+
+    /// A nested repository that names nobody is worked in by whoever works in the checkout around it.
+    fn email(&self) -> Option<String> {
+        let outer = || {
+            nested::around(self.checkout()).into_iter().find_map(|outer| Repo::open(outer).ok()?.own_email())
+        };
+        self.repo.own_email().is_none().then(outer).flatten().or_else(|| self.repo.user_email())
+    }
+
+    /// The session id of this checkout's records that no session is behind.
+    pub fn authorless_session(&self) -> String {
+        format!("worktree-{}", &self.id[3..11])
+    }
+
+    /// The start of a record that is made here and now.
+    pub fn record(&self, kind: Kind, developer: &str, session_id: &str) -> Result<Record> {
+        Ok(Record {
+            report_id: ids::random(ids::RECORD)?,
+            ts: clock::now(),
+            event_type: kind,
+            developer: developer.to_owned(),
+            session_id: session_id.to_owned(),
+            git_branch: branch_of(&self.head),
+            checkout_id: Some(self.id.clone()),
+            ..Record::default()
+        })
+    }
+
+    /// Whether git would never commit `path`, or it is agentmash's own configuration.
+    pub fn ignores(&self, path: &str) -> Result<bool> {
+        Ok(is_ours(path)
+            || (self.repo.blob_id(self.head.commit, path)?.is_none() && self.repo.is_excluded(path)?))
+    }
+}
+
+/// The `git_branch` of a record that is made at this HEAD.
+pub fn branch_of(head: &Head) -> Option<String> {
+    head.label().and_then(|name| text::branch_name(&name))
+}
+
+/// Whether `path` is agentmash's own configuration.
+pub fn is_ours(path: &str) -> bool {
+    let is_in = |folder: &&str| path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
+    agents::install::node::FOLDERS.iter().any(is_in)
+}

@@ -7,10 +7,10 @@ use anyhow::Result;
 use githook::Checkout;
 
 use crate::store::room::{Actor, Room};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// The most nested checkouts that one session is followed into. The one that it has been away from longest goes.
-const MOST_VISITED: usize = 16;
+const MAX_VISITED: usize = 16;
 
 /// The checkouts of other repositories that `checkout` lies in, innermost first. A home directory that is kept in
 /// git does not make nested repositories of all of its projects.
@@ -38,7 +38,7 @@ pub fn visited(room: &Room, session_id: &str) -> Result<Vec<PathBuf>> {
 
 /// Has the room of `inner` know a session or subagent as the room of `outer` does, with its start and its task, and
 /// notes that the session has been there. A subagent that `outer` has not met is left to the caller.
-pub fn admit(outer: &Site, inner: &Site, session_id: &str, agent_id: Option<&str>) -> Result<()> {
+pub fn admit(outer: &Workspace, inner: &Workspace, session_id: &str, agent_id: Option<&str>) -> Result<()> {
     let top = &inner.checkout().top;
     if outer.room.id == inner.room.id || top.to_str().is_none() {
         return Ok(());
@@ -47,7 +47,7 @@ pub fn admit(outer: &Site, inner: &Site, session_id: &str, agent_id: Option<&str
         let mut tops = visited(&outer.room, session_id)?;
         tops.retain(|known| known != top);
         tops.insert(0, top.clone());
-        tops.truncate(MOST_VISITED);
+        tops.truncate(MAX_VISITED);
         outer.room.remember(&key(session_id), &tops)
     })?;
     let mut known = outer.room.actors_of(session_id)?;

@@ -9,12 +9,12 @@ use analysis::content::Content;
 use analysis::symbols::{Language, Outline, SIZE_LIMIT};
 
 use crate::base::faults;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// The most processor time that one file is parsed for.
-const LONGEST_PARSE: Duration = Duration::from_secs(2);
+const MAX_PARSE: Duration = Duration::from_secs(2);
 /// The most outlines that one process keeps at hand.
-const MOST_KEPT: usize = 512;
+const MAX_KEPT: usize = 512;
 
 #[derive(Default)]
 pub struct Outlines {
@@ -34,7 +34,7 @@ impl Outlines {
     }
 }
 
-impl Site {
+impl Workspace {
     /// A missing file has an empty outline. There is none for another language, or past the size or time limit.
     pub fn outline(&self, path: &str, content: &Content, deadline: Option<Instant>) -> Option<Rc<Outline>> {
         let language = Language::of(path)?;
@@ -50,7 +50,7 @@ impl Site {
             // Half of a hook's remaining time is left for saying what it knows without this file.
             let end = deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 2);
             let began = processor_time();
-            let is_too_hard = || processor_time().saturating_sub(began) > LONGEST_PARSE;
+            let is_too_hard = || processor_time().saturating_sub(began) > MAX_PARSE;
             let mut has_time = || end.is_none_or(|end| Instant::now() < end) && !is_too_hard();
             let outline = Outline::of(language, bytes, &mut has_time);
             if outline.is_none() {
@@ -64,7 +64,7 @@ impl Site {
         let recalled = self.room.recall::<Option<Outline>>(&key).map_err(faults::fault).ok().flatten();
         let outline = recalled.unwrap_or_else(parse).map(Rc::new);
         let mut kept = self.outlines.kept.borrow_mut();
-        if kept.len() >= MOST_KEPT {
+        if kept.len() >= MAX_KEPT {
             kept.clear();
         }
         kept.insert(key, outline.clone());

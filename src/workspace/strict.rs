@@ -7,9 +7,9 @@ use anyhow::Result;
 
 use crate::base::clock;
 use crate::store::room::Room;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
-const LONGEST_SUMMARY: usize = 300;
+const MAX_SUMMARY: usize = 300;
 
 /// Reads, changes and stores a session's acknowledgements as the room's only writer.
 pub fn with_acks<T>(room: &Room, session_id: &str, work: impl FnOnce(&mut Acks) -> T) -> Result<T> {
@@ -32,22 +32,22 @@ pub fn acknowledge(room: &Room, token: &str, reason: &str) -> Result<bool> {
     with_acks(room, &session_id, |acks| acks.add(token, reason)).map(|()| true)
 }
 
-fn note_key(site: &Site, session_id: &str, path: &str) -> String {
-    format!("overrode {session_id} {} {path}", site.id)
+fn note_key(workspace: &Workspace, session_id: &str, path: &str) -> String {
+    format!("overrode {session_id} {} {path}", workspace.id)
 }
 
-pub fn owe_note(site: &Site, session_id: &str, path: &str, note: &str) -> Result<()> {
-    site.room.remember(&note_key(site, session_id, path), &(clock::now(), note))
+pub fn owe_note(workspace: &Workspace, session_id: &str, path: &str, note: &str) -> Result<()> {
+    workspace.room.remember(&note_key(workspace, session_id, path), &(clock::now(), note))
 }
 
 /// Adds to an edit's summary the note that its session owes for that file, once.
-pub fn add_owed_note(site: &Site, edit: &mut Record) -> Result<()> {
-    let key = note_key(site, &edit.session_id, edit.file_path.as_deref().unwrap_or_default());
-    let Some((since, note)) = site.room.recall::<(i64, String)>(&key)? else { return Ok(()) };
+pub fn add_owed_note(workspace: &Workspace, edit: &mut Record) -> Result<()> {
+    let key = note_key(workspace, &edit.session_id, edit.file_path.as_deref().unwrap_or_default());
+    let Some((since, note)) = workspace.room.recall::<(i64, String)>(&key)? else { return Ok(()) };
     if clock::now() - since < VALID_FOR {
-        let space = LONGEST_SUMMARY.saturating_sub(note.chars().count() + 1);
+        let space = MAX_SUMMARY.saturating_sub(note.chars().count() + 1);
         let summary = cut(edit.change_summary.as_deref().unwrap_or_default(), space);
         edit.change_summary = Some(format!("{summary} {note}").trim_start().to_owned());
     }
-    site.room.remember(&key, &())
+    workspace.room.remember(&key, &())
 }

@@ -5,8 +5,8 @@
 use anyhow::Result;
 use githook::{Branch, ObjectId, Repo, Role};
 
+use crate::workspace::Workspace;
 use crate::workspace::lines::Line;
-use crate::workspace::site::Site;
 
 /// Where a piece of work left the lines.
 pub struct Departure<'a> {
@@ -16,7 +16,7 @@ pub struct Departure<'a> {
     pub lines: Vec<&'a Line>,
 }
 
-impl Site {
+impl Workspace {
     /// The configured branch, else the line that HEAD is on or has left.
     pub fn trunk(&self) -> Result<Option<&Branch>> {
         if self.trunk.get().is_none() {

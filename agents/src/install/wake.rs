@@ -13,7 +13,7 @@ pub const FLAG: &str = "--wake";
 /// An answer that begins with this wakes the session. The shell makes the exit status 2 from it, so no crash can.
 pub const MARK: &str = "wake:";
 /// The longest that the hook waits. The entry's timeout is a minute more.
-pub const LONGEST_MINUTES: u32 = 240;
+pub const MAX_MINUTES: u32 = 240;
 
 pub(super) fn command(agent: &Agent) -> String {
     entry::signalling(&entry::run(agent, Event::Stop, &format!(" {FLAG}")), MARK)
@@ -39,7 +39,7 @@ impl Setting {
             return Ok(false);
         }
         let text = read(path)?.unwrap_or_default();
-        let handler = json!({"type": "command", "command": command, "timeout": (LONGEST_MINUTES + 1) * 60, "asyncRewake": true});
+        let handler = json!({"type": "command", "command": command, "timeout": (MAX_MINUTES + 1) * 60, "asyncRewake": true});
         let changed =
             if on { extra::add(&text, trigger, &handler) } else { extra::remove(&text, trigger, &command) };
         let changed = changed.map_err(broken(path))?;

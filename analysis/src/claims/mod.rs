@@ -19,11 +19,11 @@ use crate::text::printable;
 use crate::time::iso;
 
 pub const SHORTEST_TTL_MINUTES: i64 = 5;
-pub const LONGEST_TTL_MINUTES: i64 = 480;
-pub const MOST_TASK_CHARS: usize = 300;
-pub const MOST_PATHS: usize = 50;
-pub const MOST_SYMBOLS: usize = 100;
-const MOST_PATH_BYTES: usize = 1000;
+pub const MAX_TTL_MINUTES: i64 = 480;
+pub const MAX_TASK_CHARS: usize = 300;
+pub const MAX_PATHS: usize = 50;
+pub const MAX_SYMBOLS: usize = 100;
+const MAX_PATH_BYTES: usize = 1000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -138,7 +138,7 @@ impl Claim {
 
 /// The stored spelling of a path, or `None` for one that is not relative or leaves the repository.
 pub fn relative_path(path: &str) -> Option<String> {
-    let is_refused = path.trim().is_empty() || path.len() > MOST_PATH_BYTES || printable(path) != path;
+    let is_refused = path.trim().is_empty() || path.len() > MAX_PATH_BYTES || printable(path) != path;
     let stored = normalised(path).filter(|_| !is_refused)?;
     Some(if stored.is_empty() { EVERYTHING.to_owned() } else { stored })
 }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Claim, LONGEST_TTL_MINUTES, MOST_PATHS, MOST_SYMBOLS, MOST_TASK_CHARS, Match, SHORTEST_TTL_MINUTES,
-    Terms, Until, live, relative_path,
+    Claim, MAX_PATHS, MAX_SYMBOLS, MAX_TASK_CHARS, MAX_TTL_MINUTES, Match, SHORTEST_TTL_MINUTES, Terms,
+    Until, live, relative_path,
 };
 use crate::record::{Kind, Record};
 use crate::text::clean;
@@ -12,7 +12,7 @@ use crate::time::MINUTE;
 
 const DEFAULT_TTL_MINUTES: i64 = 120;
 /// Renewals add paths and symbols, up to this many times what one request may hold.
-const MOST_GROWTH: usize = 4;
+const MAX_GROWTH: usize = 4;
 
 /// The body of `POST /claims`, less who is asking.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,16 +74,15 @@ pub fn grant(
     standing: Standing<'_>,
     is_teammates: impl Fn(&Claim) -> bool,
 ) -> Result<Granted, Invalid> {
-    let task = Some(clean(&request.task, MOST_TASK_CHARS)).filter(|task| !task.is_empty());
+    let task = Some(clean(&request.task, MAX_TASK_CHARS)).filter(|task| !task.is_empty());
     let task = task.ok_or(Invalid::NoTask)?;
-    let paths = distinct(request.paths.iter().filter_map(|path| relative_path(path)), MOST_PATHS);
-    let symbols = distinct(request.symbols.iter().map(|symbol| clean(symbol, 200)), MOST_SYMBOLS);
+    let paths = distinct(request.paths.iter().filter_map(|path| relative_path(path)), MAX_PATHS);
+    let symbols = distinct(request.symbols.iter().map(|symbol| clean(symbol, 200)), MAX_SYMBOLS);
     if paths.is_empty() {
         return Err(Invalid::NoPath);
     }
     let until = request.until.filter(|_| by.git_branch.is_some() && !standing.on_default_branch);
-    let ttl =
-        request.ttl_minutes.unwrap_or(DEFAULT_TTL_MINUTES).clamp(SHORTEST_TTL_MINUTES, LONGEST_TTL_MINUTES);
+    let ttl = request.ttl_minutes.unwrap_or(DEFAULT_TTL_MINUTES).clamp(SHORTEST_TTL_MINUTES, MAX_TTL_MINUTES);
     let expires_ts = by.ts.saturating_add(if until.is_some() { standing.memory } else { ttl * MINUTE });
     let mut terms =
         Terms { id: by.report_id.clone(), task, paths, symbols, until, created_ts: by.ts, expires_ts };
@@ -98,8 +97,8 @@ pub fn grant(
     if let Some(Claim { terms: former, .. }) = former {
         // What was just asked for comes first, so that the cap drops the oldest.
         let unite = |new: &[String], old: &[String], most| distinct(new.iter().chain(old).cloned(), most);
-        terms.paths = unite(&terms.paths, &former.paths, MOST_GROWTH * MOST_PATHS);
-        terms.symbols = unite(&terms.symbols, &former.symbols, MOST_GROWTH * MOST_SYMBOLS);
+        terms.paths = unite(&terms.paths, &former.paths, MAX_GROWTH * MAX_PATHS);
+        terms.symbols = unite(&terms.symbols, &former.symbols, MAX_GROWTH * MAX_SYMBOLS);
         (terms.id, terms.created_ts) = (former.id.clone(), former.created_ts);
     }
     let replaced = former.filter(|former| former.session_id != by.session_id).map(|former| Replaced {

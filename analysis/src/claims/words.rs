@@ -27,7 +27,7 @@ impl Claim {
         let symbols = Some(listed(&self.terms.symbols, 8, 60)).filter(|symbols| !symbols.is_empty());
         let symbols = symbols.map(|symbols| format!(" (symbols: {symbols})")).unwrap_or_default();
         let what = format!("{}{symbols}", listed(&self.terms.paths, 8, 200));
-        format!("{} [claim {}]", self.sentence(&what, now, super::MOST_TASK_CHARS), quote(&self.terms.id, 64))
+        format!("{} [claim {}]", self.sentence(&what, now, super::MAX_TASK_CHARS), quote(&self.terms.id, 64))
     }
 
     fn sentence(&self, what: &str, now: i64, most: usize) -> String {
@@ -62,7 +62,7 @@ impl Granted {
             );
         }
         if let Some(replaced) = &self.replaced {
-            let task = quote(&replaced.task, super::MOST_TASK_CHARS);
+            let task = quote(&replaced.task, super::MAX_TASK_CHARS);
             lines.push(format!(
                 "It takes over the claim of another of your sessions on this branch (task: \"{task}\")."
             ));

@@ -17,7 +17,7 @@ pub use agents::Agent;
 pub use stalled::Stalled;
 pub use zones::{Pair, Zone, ZoneKind};
 
-use crate::record::{Kind, Maker, Record};
+use crate::record::{AuthorKind, Kind, Record};
 use crate::text::{percent, quote};
 use crate::time::{DAY, iso};
 
@@ -39,7 +39,7 @@ pub struct Touch {
 impl Touch {
     /// The commit of what a session has already reported is no second edit.
     pub fn of(record: &Record) -> Option<Self> {
-        let is_repeat = record.maker() == Maker::Commit && record.author_session.is_some();
+        let is_repeat = record.author_kind() == AuthorKind::Commit && record.author_session.is_some();
         let path = record.file_path.clone().filter(|_| record.event_type == Kind::Edit && !is_repeat)?;
         let (developer, branch) = (record.developer.to_lowercase(), record.git_branch.clone());
         Some(Self { ts: record.ts, developer, path, branch, agent: Agent::of(record) })

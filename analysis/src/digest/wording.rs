@@ -6,10 +6,10 @@ use super::{Area, Digest, Person, Zone, ZoneKind};
 use crate::text::{count, cut, printable};
 use crate::time::{iso, span};
 
-const MOST_PEOPLE: usize = 20;
-const MOST_ZONES: usize = 15;
+const MAX_PEOPLE: usize = 20;
+const MAX_ZONES: usize = 15;
 /// Of names within one line.
-const MOST_NAMED: usize = 3;
+const MAX_NAMED: usize = 3;
 const NAME_CHARS: usize = 160;
 
 #[derive(Debug, Clone)]
@@ -35,7 +35,7 @@ impl Line {
 
     fn list(mut self, lead: &str, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut names = names.into_iter();
-        for (at, name) in names.by_ref().take(MOST_NAMED).enumerate() {
+        for (at, name) in names.by_ref().take(MAX_NAMED).enumerate() {
             self = self.ours(if at == 0 { lead } else { ", " }).theirs(name.as_ref());
         }
         match names.count() {
@@ -110,7 +110,7 @@ impl Digest {
             ("Edits", self.edit_lines()),
             (
                 "People",
-                at_most(MOST_PEOPLE, self.shown_people().into_iter().map(|person| self.person(person))),
+                at_most(MAX_PEOPLE, self.shown_people().into_iter().map(|person| self.person(person))),
             ),
             ("Where work concentrated", if_full(self.area_lines())),
             ("Hot zones", self.zone_lines(is_full)),
@@ -175,7 +175,7 @@ impl Digest {
             let by = start.list(" by ", zone.developers.iter().map(|name| self.name(name)));
             if zone.agents == 0 { by } else { by.ours(format!(", with {} agents in parallel", zone.agents)) }
         };
-        let mut lines = at_most(MOST_ZONES, self.hot_zones.iter().map(zone));
+        let mut lines = at_most(MAX_ZONES, self.hot_zones.iter().map(zone));
         lines.extend((lines.is_empty() && says_none).then(|| line().ours("None.")));
         lines.extend(self.pairs.iter().map(|pair| {
             let [one, other] = pair.developers.each_ref().map(|name| self.name(name));

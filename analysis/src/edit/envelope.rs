@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Change, FileChange, PatchError, PatchHunk, PatchLine, Reach};
 
 /// The most sections for one file whose result is worked out.
-const MOST_STEPS: usize = 16;
+const MAX_STEPS: usize = 16;
 
 /// The changes between `*** Begin Patch` and `*** End Patch`. Text around the two is ignored.
 pub fn parse_envelope(text: &str) -> Result<Vec<FileChange>, PatchError> {
@@ -65,7 +65,7 @@ fn by_file(sections: impl Iterator<Item = FileChange>) -> Vec<FileChange> {
         file.move_to = move_to;
         file.change = match (std::mem::replace(&mut file.change, Change::Keep), change) {
             (_, last @ (Change::Write(_) | Change::Delete)) => last,
-            (Change::Steps(steps), last) if steps.len() < MOST_STEPS => {
+            (Change::Steps(steps), last) if steps.len() < MAX_STEPS => {
                 Change::Steps([steps, vec![last]].concat())
             }
             (Change::Steps(_) | Change::Opaque(_), _) => Change::Opaque(Reach::InPlace),

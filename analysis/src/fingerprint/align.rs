@@ -6,9 +6,9 @@ use super::{Fingerprint, Ink};
 use crate::diff::{self, Hunk, Lines};
 
 /// The most lines that a statement is followed over, on the side where it has fewer.
-const MOST_WRAPPED: u32 = 64;
+const MAX_WRAPPED: u32 = 64;
 /// The most lines, and the fewest tokens, of a statement that is recognised between two changes.
-const MOST_SOUGHT: u32 = 16;
+const MAX_SOUGHT: u32 = 16;
 const FEWEST_TOKENS: u32 = 3;
 
 #[derive(Debug, Default)]
@@ -121,7 +121,7 @@ impl Sides<'_> {
             };
             let gist = gists.get(*end as usize).filter(|_| *end < limit)?;
             (*ink, *end) = (Ink::joined(&[*ink, *gist]), *end + 1);
-            if (ends.0 - starts.0).min(ends.1 - starts.1) > MOST_WRAPPED {
+            if (ends.0 - starts.0).min(ends.1 - starts.1) > MAX_WRAPPED {
                 return None;
             }
         }
@@ -152,7 +152,7 @@ impl Sides<'_> {
                 return Some((pairs, passed + 1));
             }
             // Repeated lines can stay in step for ever, beside the lines that the diff matched.
-            if at.0.saturating_sub(last.before.end).max(at.1.saturating_sub(last.after.end)) > MOST_WRAPPED {
+            if at.0.saturating_sub(last.before.end).max(at.1.saturating_sub(last.after.end)) > MAX_WRAPPED {
                 return None;
             }
             let pair = self.pair(at.0..self.before.len() as u32, at.1..self.after.len() as u32)?;
@@ -167,7 +167,7 @@ impl Sides<'_> {
             return Vec::new();
         }
         let runs = |gists: &[Ink], start: u32, end: u32| {
-            let lines = diff::slice(gists, &(start..end.min(start + MOST_SOUGHT)));
+            let lines = diff::slice(gists, &(start..end.min(start + MAX_SOUGHT)));
             let joined = lines.iter().take_while(|_| lines[0].len > 0).scan(Ink::default(), |all, gist| {
                 *all = Ink::joined(&[*all, *gist]);
                 Some(*all)
@@ -244,7 +244,7 @@ impl Sides<'_> {
         };
         let runs = |count: usize| {
             let short =
-                (1..=MOST_SOUGHT as usize).flat_map(move |len| (len..=count).map(move |end| end - len..end));
+                (1..=MAX_SOUGHT as usize).flat_map(move |len| (len..=count).map(move |end| end - len..end));
             short.chain((count > 0).then_some(0..count))
         };
         let sums: HashMap<u32, _> =

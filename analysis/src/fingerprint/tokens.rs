@@ -52,7 +52,7 @@ struct Lexer<'a> {
 }
 
 /// A string or pattern that goes on for longer is taken to be none, so that stray quotes cost little.
-const LONGEST_LITERAL: usize = 1 << 14;
+const MAX_LITERAL: usize = 1 << 14;
 
 impl<'a> Lexer<'a> {
     fn token(&mut self, first: u8) {
@@ -123,7 +123,7 @@ impl<'a> Lexer<'a> {
     /// Where `end` next comes after `from`, unescaped.
     fn closing(&self, from: usize, end: &[u8], spans_lines: bool) -> Option<usize> {
         let mut at = from;
-        while at < self.rest.len().min(LONGEST_LITERAL) {
+        while at < self.rest.len().min(MAX_LITERAL) {
             match self.rest[at] {
                 b'\\' if !(end == b"`" && self.dialect == Dialect::Go) => at += 1,
                 b'\n' if !spans_lines => return None,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Entry, Fate, Part};
 use crate::advisory::{LIMIT, QUOTED_IS_DATA, REFUSED_ONCE, first_that_fits};
 use crate::holder::Author;
-use crate::record::Maker;
+use crate::record::AuthorKind;
 use crate::text::{count, cut, paths, printable, quote, shell_word};
 
 /// What one command would do to other people's work.
@@ -90,7 +90,7 @@ impl Holding {
     fn words(&self, files: usize, hint: usize) -> String {
         let author = &self.author;
         let said = author.hint.as_deref().filter(|said| hint > 0 && !said.is_empty());
-        let label = if author.maker == Maker::Commit { "message" } else { "task" };
+        let label = if author.author_kind == AuthorKind::Commit { "message" } else { "task" };
         let facts = [
             author
                 .commit

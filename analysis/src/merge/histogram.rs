@@ -4,7 +4,7 @@
 use super::{Area, Side, myers, replace_all, shared};
 
 /// Where every common line occurs more often than this, the area goes to Myers' algorithm.
-const MOST_OCCURRENCES: u32 = 64;
+const MAX_OCCURRENCES: u32 = 64;
 const NOWHERE: u32 = u32::MAX;
 
 /// Where each line occurs in the old version's part of one area.
@@ -58,7 +58,7 @@ pub fn mark(old: &mut Side, new: &mut Side, distinct: usize) {
 impl Index {
     /// A run displaces the best so far if it is longer or rarer, so the order of the search is part of the result.
     fn best_run(&self, old: &[u32], new: &[u32], [xs, ys]: &Area) -> Found {
-        let (mut best, mut best_len, mut best_rarity) = (None, 1, MOST_OCCURRENCES + 1);
+        let (mut best, mut best_len, mut best_rarity) = (None, 1, MAX_OCCURRENCES + 1);
         let (mut y, mut has_common) = (ys.start, false);
         while y < ys.end {
             let (line, mut resume) = (new[y] as usize, y + 1);
@@ -83,7 +83,7 @@ impl Index {
             y = resume;
         }
         match best {
-            Some(run) if best_rarity <= MOST_OCCURRENCES => Found::Run(run),
+            Some(run) if best_rarity <= MAX_OCCURRENCES => Found::Run(run),
             _ if has_common => Found::TooRepetitive,
             _ => Found::NothingCommon,
         }

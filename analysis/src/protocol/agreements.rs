@@ -2,12 +2,12 @@
 
 use super::body::{Body, Invalid, relative};
 use super::grouped;
-use super::memory::{LONGEST_DAYS, Memory};
+use super::memory::{MAX_DAYS, Memory};
 use super::view::View;
 use crate::claims::{self, Granted, Standing, Until};
 use crate::path::EVERYTHING;
 use crate::record::Record;
-use crate::resolutions::{self, Editor, MOST_NOTE_CHARS, Party, Resolved};
+use crate::resolutions::{self, Editor, MAX_NOTE_CHARS, Party, Resolved};
 use crate::time::DAY;
 
 /// A path from a request as claims spell it, unless it leaves the repository.
@@ -38,10 +38,10 @@ pub fn resolve(body: &Body, by: Record, view: &View) -> Result<Resolved, Invalid
         outcome: serde_json::from_value(outcome.into())
             .map_err(|_| Invalid::Request("outcome is required".to_owned()))?,
         url: body.text("url", 2000)?.map(str::to_owned),
-        note: body.text("note", MOST_NOTE_CHARS)?.map(str::to_owned),
+        note: body.text("note", MAX_NOTE_CHARS)?.map(str::to_owned),
     };
     let path = by.file_path.as_deref().unwrap_or_default();
-    let edits = view.edits(by.ts - LONGEST_DAYS * DAY).filter(|edit| edit.path() == path);
+    let edits = view.edits(by.ts - MAX_DAYS * DAY).filter(|edit| edit.path() == path);
     let editors = grouped(edits.map(|edit| &edit.record), |edit| edit.developer.clone());
     let editors: Vec<Editor> =
         editors.iter().map(|edits| (Party::developer(&edits[0].developer), edits[0].ts)).collect();

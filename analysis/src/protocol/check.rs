@@ -8,12 +8,12 @@ use super::{grouped, joined};
 use crate::claims::Match;
 use crate::path::folder;
 use crate::presence::Presence;
-use crate::record::{Maker, Record};
+use crate::record::{AuthorKind, Record};
 use crate::time::{HOUR, MINUTE, iso, minutes_ago};
 
-const MOST_HOLDERS: usize = 20;
-const MOST_UNMERGED: usize = 5;
-const MOST_FOLDED: usize = 3;
+const MAX_HOLDERS: usize = 20;
+const MAX_UNMERGED: usize = 5;
+const MAX_FOLDED: usize = 3;
 const FOLDED_AGE: i64 = 48 * HOUR;
 
 #[derive(Debug, Clone, Default)]
@@ -41,13 +41,15 @@ impl Ask<'_> {
 
     fn owns(&self, record: &Record) -> bool {
         self.is_by(&record.developer)
-            && self.session.is_none_or(|own| own == record.session_id || record.maker() != Maker::Agent)
+            && self
+                .session
+                .is_none_or(|own| own == record.session_id || record.author_kind() != AuthorKind::Agent)
     }
 }
 
 /// From closest to farthest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Meeting {
+pub(super) enum MatchKind {
     Symbol,
     File,
     Dir,
@@ -56,7 +58,7 @@ pub(super) enum Meeting {
 #[derive(Debug, Clone)]
 pub(super) struct Found<'a> {
     pub edit: &'a Logged,
-    pub meeting: Meeting,
+    pub meeting: MatchKind,
     /// The names that both sides share.
     pub symbols: Vec<&'a str>,
     pub commit: Option<&'a str>,
@@ -83,9 +85,9 @@ pub fn check<'a>(view: &'a View, ask: &Ask<'_>, memory: Memory<'_>) -> Answer<'a
         let mut symbols = symbols_of(edits);
         symbols.retain(|name| wanted.iter().any(|wanted| wanted == name));
         let meeting = match () {
-            () if !symbols.is_empty() => Meeting::Symbol,
-            () if here => Meeting::File,
-            () if ask.neighbours && folder(edit.path()) == folder(&ask.path) => Meeting::Dir,
+            () if !symbols.is_empty() => MatchKind::Symbol,
+            () if here => MatchKind::File,
+            () if ask.neighbours && folder(edit.path()) == folder(&ask.path) => MatchKind::Dir,
             () => return None,
         };
         let row = rows.iter().find(|row| row.last.seq == edit.seq);
@@ -100,7 +102,7 @@ pub fn check<'a>(view: &'a View, ask: &Ask<'_>, memory: Memory<'_>) -> Answer<'a
     };
     let mut holders: Vec<Found<'_>> = groups.iter().filter_map(found).collect();
     holders.sort_by_key(|found| found.meeting);
-    holders.truncate(MOST_HOLDERS);
+    holders.truncate(MAX_HOLDERS);
 
     let mut unmerged = memory.shown_to(view, ask.caller);
     let holds = |row: &Row<'_>| {
@@ -112,7 +114,7 @@ pub fn check<'a>(view: &'a View, ask: &Ask<'_>, memory: Memory<'_>) -> Answer<'a
     if !ask.memory {
         unmerged.retain(|row| is_worth_folding(view, row, ask.caller, ask.branch));
     }
-    unmerged.truncate(if ask.memory { MOST_UNMERGED } else { MOST_FOLDED });
+    unmerged.truncate(if ask.memory { MAX_UNMERGED } else { MAX_FOLDED });
 
     let lobby = ask.lobby_session.map(|session| format!("lobby:{session}"));
     let claims = view.claims().into_iter().filter_map(|claim| {
@@ -170,7 +172,7 @@ impl Answer<'_> {
                 let more = json!({"edited_since": edited_since(view, row, ask.caller), "presence": presence});
                 unmerged.push(joined(row.described(view.now), more));
             } else {
-                let (meeting, commit) = (Meeting::File, row.whole_commit());
+                let (meeting, commit) = (MatchKind::File, row.whole_commit());
                 let found =
                     Found { edit: row.last, meeting, symbols: Vec::new(), commit, presence, yours: false };
                 holders.push(joined(found.json(view.now), json!({"kind": "branch"})));
@@ -195,9 +197,9 @@ impl Found<'_> {
     fn json(&self, now: i64) -> Value {
         let record = &self.edit.record;
         let (match_kind, confidence) = match self.meeting {
-            Meeting::Symbol => ("symbol", "high"),
-            Meeting::File => ("file", "medium"),
-            Meeting::Dir => ("dir", "low"),
+            MatchKind::Symbol => ("symbol", "high"),
+            MatchKind::File => ("file", "medium"),
+            MatchKind::Dir => ("dir", "low"),
         };
         let mut holder = json!({
             "developer": record.developer, "file_path": record.file_path, "branch": record.git_branch,

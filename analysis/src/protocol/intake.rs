@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 use super::body::{Body, Invalid, invalid, relative, whole};
 use super::draft::Draft;
 use super::policy::{Scope, Settings};
-use crate::claims::MOST_TASK_CHARS;
+use crate::claims::MAX_TASK_CHARS;
 use crate::record::Record;
-use crate::resolutions::MOST_NOTE_CHARS;
+use crate::resolutions::MAX_NOTE_CHARS;
 use crate::text::{clean, mask, printable, sanitise, task_hint};
 use crate::time::SECOND;
 
-const MOST_RECORD_BYTES: usize = 128 * 1024;
-const MOST_DIFF_CHARS: usize = 4000;
+const MAX_RECORD_BYTES: usize = 128 * 1024;
+const MAX_DIFF_CHARS: usize = 4000;
 /// A smaller difference between two clocks may be only the time on the wire.
 const TOLERATED_SKEW: i64 = 5 * SECOND;
 
@@ -83,8 +83,8 @@ fn diff(body: &Body) -> Result<Option<Value>, Invalid> {
     let Some(diff) = body.get("diff") else { return Ok(None) };
     let diff = Body::of(diff.clone())?;
     Ok(Some(json!({
-        "before": diff.text("before", MOST_DIFF_CHARS)?.map(mask),
-        "after": diff.text("after", MOST_DIFF_CHARS)?.map(mask),
+        "before": diff.text("before", MAX_DIFF_CHARS)?.map(mask),
+        "after": diff.text("after", MAX_DIFF_CHARS)?.map(mask),
         "truncated": diff.flag("truncated")?.unwrap_or(false),
         "edits": diff.number("edits", 0..=i64::from(u32::MAX))?.unwrap_or(1),
     })))
@@ -122,8 +122,8 @@ pub fn record(value: Value, sender: Sender<'_>, skew: i64) -> Result<Draft, Inva
             Draft { diff, ..Draft::new(id, &kind, ts, cleaned(body, &kind, sender, skew)?) }
         }
     };
-    if draft.body().len() > MOST_RECORD_BYTES {
-        return invalid(format!("the record is longer than {MOST_RECORD_BYTES} bytes"));
+    if draft.body().len() > MAX_RECORD_BYTES {
+        return invalid(format!("the record is longer than {MAX_RECORD_BYTES} bytes"));
     }
     Ok(Draft { relayed: true, ..draft })
 }
@@ -146,9 +146,9 @@ fn cleaned(mut body: Body, kind: &str, sender: Sender<'_>, skew: i64) -> Result<
     body.0.retain(|name, value| !value.is_null() && name != "ts");
     let mut fields = Value::Object(body.0);
     for (place, most) in [
-        ("/claim/task", MOST_TASK_CHARS),
-        ("/resolution/note", MOST_NOTE_CHARS),
-        ("/resolution/url", MOST_NOTE_CHARS),
+        ("/claim/task", MAX_TASK_CHARS),
+        ("/resolution/note", MAX_NOTE_CHARS),
+        ("/resolution/url", MAX_NOTE_CHARS),
     ] {
         if let Some(Value::String(text)) = fields.pointer_mut(place) {
             *text = clean(text, most);

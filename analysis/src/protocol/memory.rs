@@ -6,13 +6,13 @@ use super::view::{Logged, View};
 use super::{grouped, joined};
 use crate::claims::Claim;
 use crate::footprint::Shape;
-use crate::record::{Kind, Maker, Record};
+use crate::record::{AuthorKind, Kind, Record};
 use crate::resolutions::{Party, is_closed};
 use crate::teammate::same_developer;
 use crate::time::{DAY, SECOND, iso};
 use crate::unmerged::{File, Work, at_a_glance, newest_first};
 
-pub const LONGEST_DAYS: i64 = 7;
+pub const MAX_DAYS: i64 = 7;
 
 /// An id of either of git's hashes, whole or cut short.
 pub(super) fn is_commit(text: &str) -> bool {
@@ -35,7 +35,7 @@ pub struct Row<'a> {
 
 fn commit_of(record: &Record) -> Option<&str> {
     let id = record.commit.as_deref().or(record.session_id.strip_prefix("commit-"));
-    id.filter(|id| record.maker() == Maker::Commit && is_commit(id))
+    id.filter(|id| record.author_kind() == AuthorKind::Commit && is_commit(id))
 }
 
 /// Our own client says that work is merged or undone by emptying its footprint.
@@ -55,12 +55,13 @@ impl<'a> Row<'a> {
         let commit = edits.iter().find_map(|edit| Some((commit_of(&edit.record)?, edit.record.ts)));
         // A commit's date is in whole seconds.
         let covered = commit.map_or(i64::MIN, |(_, ts)| ts.saturating_add(SECOND));
-        let later = || edits.iter().filter(|edit| edit.record.ts > covered).map(|edit| edit.record.maker());
+        let later =
+            || edits.iter().filter(|edit| edit.record.ts > covered).map(|edit| edit.record.author_kind());
         let mut row = Self {
             last,
             commit,
             changed_since_commit: commit.is_some() && later().next().is_some(),
-            uncommitted: later().any(Maker::is_handwork),
+            uncommitted: later().any(AuthorKind::is_handwork),
             settled: false,
             landed_at: None,
         };

@@ -11,7 +11,7 @@ pub const PURGED_KINDS: &[&str] =
     &["edit", "prompt", "footprint", "undone", "session_start", "session_end", "heartbeat", "other"];
 /// The kinds that [`erase_text`] changes.
 pub const WORDED_KINDS: &[&str] = &["claim", "resolution"];
-pub const LONGEST_MINUTES: i64 = 365 * 24 * 60;
+pub const MAX_MINUTES: i64 = 365 * 24 * 60;
 
 /// Takes what was typed out of a claim's or a resolution's fields, and tells whether there was any. Either kind of
 /// purge does so. The claim still covers its paths, and the resolution still closes its collision.
@@ -94,7 +94,7 @@ impl Settings {
         let optional = [
             ("retention_days", json!(body.number("retention_days", 1..=365)?)),
             ("scope", json!(body.choice("scope", &["file", "dir"])?)),
-            ("window_min", json!(body.number("window_min", 1..=LONGEST_MINUTES)?)),
+            ("window_min", json!(body.number("window_min", 1..=MAX_MINUTES)?)),
             ("default_branch", json!(body.branch("default_branch")?)),
         ];
         let chosen = chosen.into_iter().filter(|(_, value)| !value.is_null());

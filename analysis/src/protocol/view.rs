@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::settlement::{SETTLEMENT_KIND, Settlement};
 use crate::claims::{self, Claim};
 use crate::presence::Presence;
-use crate::record::{Kind, Maker, Record};
+use crate::record::{AuthorKind, Kind, Record};
 use crate::resolutions;
 
 #[derive(Debug, Clone)]
@@ -63,7 +63,8 @@ impl View {
         }
         let mut heard: HashMap<String, (Presence, i64)> = HashMap::new();
         for record in sessions.into_values() {
-            let kind = if record.maker() == Maker::Commit { Kind::SessionEnd } else { record.event_type };
+            let kind =
+                if record.author_kind() == AuthorKind::Commit { Kind::SessionEnd } else { record.event_type };
             let presence = Presence::of(kind, record.ts, now);
             let known = heard.entry(record.developer.clone()).or_insert((presence, record.ts));
             *known = (known.0.min(presence), known.1.max(record.ts));

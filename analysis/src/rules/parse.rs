@@ -6,7 +6,7 @@ use super::{On, Rule, label};
 use crate::text::quote;
 
 const KEYS: [&str; 7] = ["on", "match", "run", "reason", "fail", "timeout_ms", "name"];
-const LONGEST_REASON: usize = 400;
+const MAX_REASON: usize = 400;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{rule}: {cause}")]
@@ -59,8 +59,8 @@ fn rule(number: usize, value: &Value) -> Result<Rule, String> {
             Err("a session_end rule needs `run`, since nobody is left to tell".into())
         }
         _ if run.is_none() && reason.is_none() => Err("it needs `reason`, `run` or both".into()),
-        _ if reason.as_ref().is_some_and(|reason| reason.chars().count() > LONGEST_REASON) => {
-            Err(format!("`reason` is longer than {LONGEST_REASON} characters"))
+        _ if reason.as_ref().is_some_and(|reason| reason.chars().count() > MAX_REASON) => {
+            Err(format!("`reason` is longer than {MAX_REASON} characters"))
         }
         _ => Ok(Rule { number, name, on, pattern, run, reason, fails_closed, timeout_ms }),
     }

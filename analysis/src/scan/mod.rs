@@ -15,7 +15,7 @@ pub use attribution::{Signature, Trace};
 use crate::time::iso;
 
 /// A larger commit is a reformatting, a move or an import, which overlaps with everything.
-pub const MOST_FILES: usize = 100;
+pub const MAX_FILES: usize = 100;
 const HOTTEST: usize = 10;
 
 #[derive(Debug, Clone, Default)]
@@ -135,7 +135,7 @@ pub fn scan(commits: &[Commit], known: &[Signature<'_>], generated: &HashSet<Str
             Maker::Unattributed => counts.unattributed += 1,
             Maker::Automation => counts.automation += 1,
         }
-        if commit.files.len() > MOST_FILES {
+        if commit.files.len() > MAX_FILES {
             counts.too_large += 1;
         } else if credit.maker != Maker::Automation {
             for path in &commit.files {

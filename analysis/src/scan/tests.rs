@@ -114,7 +114,7 @@ fn lockfiles_changelogs_and_generated_files_are_left_out() {
 
 #[test]
 fn a_huge_commit_is_counted_and_overlaps_with_nothing() {
-    let files: Vec<String> = (0..=MOST_FILES).map(|n| n.to_string()).collect();
+    let files: Vec<String> = (0..=MAX_FILES).map(|n| n.to_string()).collect();
     let commits = ["al", "bo"].map(|who| Commit { files: files.clone(), ..commit(who, "") });
     let found = scan(&commits, &KNOWN, &HashSet::new(), HOUR);
     assert_eq!((found.commits.total, found.commits.too_large, found.overlaps.total()), (2, 2, 0));

@@ -15,10 +15,10 @@ pub(super) fn cuts(program: &str, words: &[Word], arguments: &Arguments<'_>) -> 
             let commands = scripts.flat_map(|script| script.text.split(';')).map(str::trim);
             // A `q` only saves reading on.
             let printing = commands.filter(|command| !command.is_empty() && !command.ends_with('q'));
-            printing.take(MOST_STRETCHES).map(|command| span(command.strip_suffix('p')?, ',')).collect()
+            printing.take(MAX_STRETCHES).map(|command| span(command.strip_suffix('p')?, ',')).collect()
         }
         "bat" | "batcat" => {
-            arguments.values("-r --line-range").take(MOST_STRETCHES).map(|it| span(&it.text, ':')).collect()
+            arguments.values("-r --line-range").take(MAX_STRETCHES).map(|it| span(&it.text, ':')).collect()
         }
         _ => Some(Vec::new()),
     };
@@ -26,7 +26,7 @@ pub(super) fn cuts(program: &str, words: &[Word], arguments: &Arguments<'_>) -> 
 }
 
 /// Each stage of a pipeline multiplies the stretches, so there is a limit to those that are followed.
-pub(super) const MOST_STRETCHES: usize = 8;
+pub(super) const MAX_STRETCHES: usize = 8;
 
 fn ends(program: &str, words: &[Word], arguments: &Arguments<'_>) -> Option<Cut> {
     if arguments.has("-c --bytes") {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Arguments, echoed, printed};
-use super::cuts::{MOST_STRETCHES, cuts};
+use super::cuts::{MAX_STRETCHES, cuts};
 use super::findings::{Findings, Scope};
 use super::walk::{Stream, files};
 use super::word::Word;
@@ -138,7 +138,7 @@ impl<'a> Call<'a, '_> {
             read = input.files;
         }
         let mut cuts = cuts(self.name, self.words, &arguments);
-        if read.len() > MOST_STRETCHES {
+        if read.len() > MAX_STRETCHES {
             cuts.truncate(1);
         }
         if !cuts.is_empty() {

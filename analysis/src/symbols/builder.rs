@@ -9,10 +9,10 @@ use super::syntax::Node;
 use super::{DEFAULT, Declaration, Family, Language, Link, Outline, Reference, Use};
 
 /// The most names of one dotted path that are kept.
-const MOST_SEGMENTS: usize = 8;
+const MAX_SEGMENTS: usize = 8;
 /// A longer name is generated, and protocol 1 would not carry it.
-const LONGEST_NAME: usize = 120;
-const MOST_DECLARATIONS: usize = 10_000;
+const MAX_NAME: usize = 120;
+const MAX_DECLARATIONS: usize = 10_000;
 
 pub struct Builder<'a> {
     pub language: &'a Language,
@@ -102,7 +102,7 @@ impl<'a> Builder<'a> {
 
     /// Overloads, and a type and a value of one name, are one declaration.
     fn add(&mut self, name: &str, local: &str, node: Node<'a>) {
-        if name.is_empty() || name.len() > LONGEST_NAME || self.places.len() >= MOST_DECLARATIONS {
+        if name.is_empty() || name.len() > MAX_NAME || self.places.len() >= MAX_DECLARATIONS {
             return;
         }
         let (found, lines) = (hashes(self.language, node, local), node.lines());
@@ -151,7 +151,7 @@ impl<'a> Builder<'a> {
     /// Notes a member that `owner` has, though it is no export of its own.
     pub fn note_member(&mut self, owner: &str, member: &str) {
         let name = format!("{owner}.{member}");
-        if name.len() <= LONGEST_NAME && self.outline.private.len() < MOST_DECLARATIONS {
+        if name.len() <= MAX_NAME && self.outline.private.len() < MAX_DECLARATIONS {
             self.outline.private.push((name, 0));
         }
     }
@@ -178,7 +178,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn link(&mut self, name: &str, target: Reference, at: Node<'a>) {
-        if name.len() <= LONGEST_NAME {
+        if name.len() <= MAX_NAME {
             let (name, line, is_type_only) = (name.to_owned(), at.line(), self.is_type_only);
             self.outline.links.push(Link {
                 name,
@@ -191,9 +191,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn note_use(&mut self, mut target: Reference, at: Node<'a>) {
-        target.path.truncate(MOST_SEGMENTS);
+        target.path.truncate(MAX_SEGMENTS);
         if !target.path.is_empty() {
-            let mut around = at.ancestors().take(MOST_SEGMENTS).chain([at]);
+            let mut around = at.ancestors().take(MAX_SEGMENTS).chain([at]);
             let (lines, values) = self.uses.entry(target).or_default();
             lines.push(at.line());
             *values += usize::from(!around.any(|node| self.language.is_type(node)));
@@ -223,7 +223,7 @@ impl<'a> Builder<'a> {
                 {
                     continue;
                 }
-                let steps = tokens[at + 1..].chunks_exact(2).take(MOST_SEGMENTS);
+                let steps = tokens[at + 1..].chunks_exact(2).take(MAX_SEGMENTS);
                 let rest: Vec<&str> = steps
                     .take_while(|step| language.separators.contains(&step[0].kind()) && step[1].is_named())
                     .map(|step| step[1].text())

@@ -12,7 +12,7 @@ use super::{
 };
 
 /// The most names of one file that are followed.
-const MOST_FOLLOWED: usize = 2000;
+const MAX_FOLLOWED: usize = 2000;
 
 /// What a reference stands for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -136,7 +136,7 @@ impl<'a> Versions<'a> {
         let mut new = if self.tells_additions() { behind(is, after, before) } else { BTreeSet::new() };
         new.extend(self.newly_spelled().map(str::to_owned));
 
-        for name in old.iter().chain(new.difference(&old)).take(MOST_FOLLOWED) {
+        for name in old.iter().chain(new.difference(&old)).take(MAX_FOLLOWED) {
             has_time().then_some(())?;
             if old.contains(name) || was.meaning(&own(name)).is_found() {
                 self.judge(name, [was, is], &mut found);
@@ -223,7 +223,7 @@ pub fn differences(
         if let Meaning::Declared(_, declarations) = meaning {
             declarations.iter().for_each(|found| declare(split_member(&found.name).1, found));
         } else {
-            for member in scope.names(target).iter().take(MOST_FOLLOWED) {
+            for member in scope.names(target).iter().take(MAX_FOLLOWED) {
                 if let Meaning::Declared(_, declarations) = scope.meaning(&target.then(&[member])) {
                     declarations.first().into_iter().for_each(|found| declare(Some(member), found));
                 }

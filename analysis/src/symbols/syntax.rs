@@ -8,8 +8,8 @@ use super::Language;
 use crate::diff::Lines;
 
 /// No person writes source that is nested deeper.
-const MOST_DEPTH: usize = 1000;
-const MOST_SCOPES: usize = 32;
+const MAX_DEPTH: usize = 1000;
+const MAX_SCOPES: usize = 32;
 
 pub fn parse(
     language: &Language,
@@ -51,7 +51,7 @@ impl<'a> Tree<'a> {
         loop {
             let node = cursor.node();
             if !node.is_extra() || node.is_error() {
-                let is_too_deep = open.len() >= MOST_DEPTH;
+                let is_too_deep = open.len() >= MAX_DEPTH;
                 let is_misread = language.references.contains(&node.kind())
                     && text.get(node.byte_range()).is_some_and(|word| language.reserved.contains(&word));
                 entries.push(Entry {
@@ -159,7 +159,7 @@ impl<'a> Node<'a> {
     /// The innermost scopes around it, and last the root.
     pub fn scopes(self) -> impl Iterator<Item = Self> {
         let inner = std::iter::successors(Some(self.scope()), |scope| Some(scope.scope()));
-        inner.take_while(|scope| scope.at > 0).take(MOST_SCOPES).chain([self.tree.root()])
+        inner.take_while(|scope| scope.at > 0).take(MAX_SCOPES).chain([self.tree.root()])
     }
 
     /// The top-level statement that it is part of.

@@ -5,13 +5,13 @@ use super::{DEFAULT, How};
 use crate::text::quote;
 
 /// The most overlaps that are spelled out.
-const MOST_NAMED: usize = 3;
+const MAX_NAMED: usize = 3;
 
 /// What the surest of these settled overlaps are. Each name gets at most `room` characters.
 pub fn what(overlaps: &[Overlap], room: usize) -> Option<String> {
     let confidence = overlaps.first()?.confidence;
     let surest: Vec<&Overlap> = overlaps.iter().filter(|overlap| overlap.confidence == confidence).collect();
-    let most = if confidence == Confidence::High && room >= 40 { MOST_NAMED } else { 1 };
+    let most = if confidence == Confidence::High && room >= 40 { MAX_NAMED } else { 1 };
     let mut sentences: Vec<String> =
         surest.iter().take(most).map(|overlap| sentence(overlap, room)).collect();
     if surest.len() > most {

@@ -5,8 +5,8 @@ use crate::content::Content;
 use crate::diff::Lines;
 
 /// More than any advisory has room for, so a line that is cut here is never shown.
-const MOST_BYTES: usize = 4096;
-const MOST_LINES: usize = 12;
+const MAX_BYTES: usize = 4096;
+const MAX_LINES: usize = 12;
 
 /// Names that follow a `<` in everyday code, and that no harness gives to its own markup.
 const EVERYDAY: &str = "a b i p br hr em h1 h2 h3 h4 h5 h6 li ol ul td th tr div img nav pre svg body form head html \
@@ -20,7 +20,7 @@ const ROLES: [&str; 9] =
 /// The start of these lines of a file, to be [`fenced`] later.
 pub fn excerpt(content: &Content, lines: &Lines) -> String {
     let side = content.lines().skip(lines.start as usize).take(lines.len());
-    String::from_utf8_lossy(&side.flatten().copied().take(MOST_BYTES).collect::<Vec<_>>()).into_owned()
+    String::from_utf8_lossy(&side.flatten().copied().take(MAX_BYTES).collect::<Vec<_>>()).into_owned()
 }
 
 /// `title`, and as many whole lines of `code` as fit in `most` characters, in a fence that they cannot close.
@@ -34,7 +34,7 @@ pub fn fenced(title: &str, code: &str, most: usize) -> Option<String> {
             && clean(line, usize::MAX) == sanitise(line)
     };
     let lines: Vec<&str> =
-        code.lines().zip(masked.lines()).take(MOST_LINES).take_while(is_showable).map(|it| it.0).collect();
+        code.lines().zip(masked.lines()).take(MAX_LINES).take_while(is_showable).map(|it| it.0).collect();
     (1..=lines.len()).rev().find_map(|shown| {
         let exact = lines[..shown].join("\n");
         let (body, escapes) = match escaped(&exact) {

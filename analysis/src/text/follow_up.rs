@@ -57,7 +57,7 @@ const EMPTY_SYLLABLES: &str = "好的 好 是的 是 对 對 嗯 行 可以 没�
     계속 진행 해주세요 해줘 하세요 해 주세요 감사합니다 고마워요 고마워 다시";
 
 /// An answer to a numbered or lettered list may be this long. A longer number names something, such as a ticket.
-const LONGEST_CHOICE: usize = 2;
+const MAX_CHOICE: usize = 2;
 
 pub fn is_follow_up(hint: &str) -> bool {
     let text = hint.to_lowercase().replace(['\'', '’'], "");
@@ -69,7 +69,7 @@ pub fn is_follow_up(hint: &str) -> bool {
 
 fn names_nothing(word: &str) -> bool {
     let is_choice = match word.as_bytes() {
-        [first, ..] if word.len() <= LONGEST_CHOICE && first.is_ascii_digit() => true,
+        [first, ..] if word.len() <= MAX_CHOICE && first.is_ascii_digit() => true,
         other => matches!(other, [b'a'..=b'f']),
     };
     let mut rest = word;

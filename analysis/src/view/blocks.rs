@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Few, name, path, words};
 use crate::path::covers;
 use crate::presence::Presence;
-use crate::record::{Kind, Maker, Record};
+use crate::record::{AuthorKind, Kind, Record};
 use crate::text::quote;
 
 #[derive(Debug, Clone, Default)]
@@ -69,18 +69,20 @@ impl Run<'_> {
         files.sort_by_key(|(file, edits)| Reverse((is_named(file), *edits)));
         let latest =
             |field: fn(&Record) -> &Option<String>| self.records.iter().rev().find_map(|it| words(field(it)));
-        let commits: BTreeSet<&str> =
-            edits().filter(|it| it.maker() == Maker::Commit).map(|it| it.session_id.as_str()).collect();
+        let commits: BTreeSet<&str> = edits()
+            .filter(|it| it.author_kind() == AuthorKind::Commit)
+            .map(|it| it.session_id.as_str())
+            .collect();
         Some(Block {
             developer: name(&first.developer),
             session_id: quote(first.acting_session(), 200),
-            kind: first.maker().word(),
+            kind: first.author_kind().word(),
             client: latest(|record| &record.client),
             branch: latest(|record| &record.git_branch),
             task: words(&self.task.map(str::to_owned)),
             start: first.ts,
             end: last.ts,
-            edits: edits().filter(|edit| edit.maker() != Maker::Commit).count(),
+            edits: edits().filter(|edit| edit.author_kind() != AuthorKind::Commit).count(),
             commits: commits.len(),
             files: Few {
                 total: files.len(),

@@ -15,8 +15,8 @@ use crate::record::{Kind, Record};
 use crate::resolutions;
 use crate::teammate::same_developer;
 
-const MOST_PARTIES: usize = 8;
-const MOST_RANGES: usize = 60;
+const MAX_PARTIES: usize = 8;
+const MAX_RANGES: usize = 60;
 
 /// From best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -66,7 +66,7 @@ impl Contest {
         let outlook = parties.iter().map(|party| party.outlook).max().filter(|_| parties.len() > 1)?;
         let ts = parties.iter().map(|party| party.ts).max()?;
         parties.sort_by_cached_key(|it| (Reverse(it.outlook), it.developer.clone(), it.branch.clone()));
-        let (parties, conflicts) = (Few::of(parties, MOST_PARTIES), spans(conflicts));
+        let (parties, conflicts) = (Few::of(parties, MAX_PARTIES), spans(conflicts));
         Some(Self { path: path(file), outlook, parties, conflicts, line_count, ts })
     }
 
@@ -114,9 +114,9 @@ impl Party {
 fn spans(lines: Vec<Lines>) -> Vec<Span> {
     let span = |lines: Lines| (lines.start.saturating_add(1).min(lines.end).max(1), lines.end.max(1));
     let mut spans: Vec<Span> = diff::coalesce(lines).into_iter().map(span).collect();
-    if spans.len() > MOST_RANGES {
-        spans[MOST_RANGES - 1].1 = spans[spans.len() - 1].1;
-        spans.truncate(MOST_RANGES);
+    if spans.len() > MAX_RANGES {
+        spans[MAX_RANGES - 1].1 = spans[spans.len() - 1].1;
+        spans.truncate(MAX_RANGES);
     }
     spans
 }

@@ -18,18 +18,18 @@ use self::contests::Contest;
 use crate::activity::{self, activity};
 use crate::claims;
 use crate::presence::Presence;
-use crate::record::{Kind, Maker, Record};
+use crate::record::{AuthorKind, Kind, Record};
 use crate::text::{cut, printable, quote};
 use crate::time::MINUTE;
 
 /// A snapshot is worked out from this many of the newest records.
-pub const MOST_RECORDS: usize = 10_000;
-const MOST_SESSIONS: usize = 120;
-const MOST_FILES: usize = 4;
-const MOST_CONTESTS: usize = 30;
-const MOST_CLAIMS: usize = 50;
-const MOST_CLAIMED_PATHS: usize = 6;
-const MOST_GLIMPSES: usize = 50;
+pub const MAX_RECORDS: usize = 10_000;
+const MAX_SESSIONS: usize = 120;
+const MAX_FILES: usize = 4;
+const MAX_CONTESTS: usize = 30;
+const MAX_CLAIMS: usize = 50;
+const MAX_CLAIMED_PATHS: usize = 6;
+const MAX_GLIMPSES: usize = 50;
 
 /// A list that may have been cut short.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -126,7 +126,7 @@ pub struct Survey {
 }
 
 pub struct Facts<'a> {
-    /// The newest [`MOST_RECORDS`] within the room's memory, in any order.
+    /// The newest [`MAX_RECORDS`] within the room's memory, in any order.
     pub records: Vec<Record>,
     pub claims: Vec<claims::Claim>,
     pub survey: &'a Survey,
@@ -137,12 +137,12 @@ pub struct Facts<'a> {
 pub fn snapshot(Facts { mut records, claims, survey, window_minutes, now }: Facts<'_>) -> Snapshot {
     let since = now - window_minutes * MINUTE;
     records.sort_by_key(|record| (record.ts, record.event_type == Kind::SessionEnd));
-    let cut_at = records.first().filter(|_| records.len() >= MOST_RECORDS).map(|oldest| oldest.ts);
+    let cut_at = records.first().filter(|_| records.len() >= MAX_RECORDS).map(|oldest| oldest.ts);
 
     let recent =
         records.iter().filter(|record| record.ts >= since && Kind::ACTIVITY.contains(&record.event_type));
     let mut sessions = activity((0..).zip(recent.cloned()).collect(), now).sessions;
-    sessions.retain(|session| session.maker == Maker::Agent);
+    sessions.retain(|session| session.author_kind == AuthorKind::Agent);
     sessions.sort_by_cached_key(|it| (it.presence, it.developer.clone(), it.session_id.clone()));
     let here = sessions.iter().filter(|session| session.presence.is_here());
     let here: HashSet<&str> = here.map(|session| session.session_id.as_str()).collect();
@@ -153,10 +153,10 @@ pub fn snapshot(Facts { mut records, claims, survey, window_minutes, now }: Fact
         window_minutes,
         cut_at,
         conflict_count: contests.iter().filter(|contest| contest.is_conflict()).count(),
-        contests: Few::of(contests, MOST_CONTESTS),
-        glimpses: Few::of(glimpses(&records, &sessions, survey), MOST_GLIMPSES),
-        sessions: Few::of(sessions.iter().map(session).collect(), MOST_SESSIONS),
-        claims: Few::of(claims.iter().map(claim).collect(), MOST_CLAIMS),
+        contests: Few::of(contests, MAX_CONTESTS),
+        glimpses: Few::of(glimpses(&records, &sessions, survey), MAX_GLIMPSES),
+        sessions: Few::of(sessions.iter().map(session).collect(), MAX_SESSIONS),
+        claims: Few::of(claims.iter().map(claim).collect(), MAX_CLAIMS),
     }
 }
 
@@ -184,7 +184,7 @@ fn session(session: &activity::Session) -> Session {
         task: words(&session.task_hint),
         ts: session.last_seen_ts,
         files: Few {
-            items: session.files.iter().take(MOST_FILES).map(file).collect(),
+            items: session.files.iter().take(MAX_FILES).map(file).collect(),
             total: session.files.len(),
         },
     }
@@ -194,8 +194,8 @@ fn claim(claim: &claims::Claim) -> Claim {
     Claim {
         id: quote(&claim.terms.id, 200),
         developer: name(&claim.developer),
-        task: quote(&claim.terms.task, claims::MOST_TASK_CHARS),
-        paths: Few::of(claim.terms.paths.iter().map(|it| path(it)).collect(), MOST_CLAIMED_PATHS),
+        task: quote(&claim.terms.task, claims::MAX_TASK_CHARS),
+        paths: Few::of(claim.terms.paths.iter().map(|it| path(it)).collect(), MAX_CLAIMED_PATHS),
         branch: words(&claim.branch),
         expires: (!claim.is_until_merged()).then_some(claim.terms.expires_ts),
     }
@@ -211,11 +211,11 @@ fn glimpses(records: &[Record], sessions: &[activity::Session], survey: &Survey)
         .filter(|record| record.event_type.is_work() && spellings.insert(&record.developer));
     let reported = newest.map(|record| Glimpse {
         name: name(&record.developer),
-        sight: match record.maker() {
+        sight: match record.author_kind() {
             _ if record.owner().is_some() => Sight::Quiet,
-            Maker::Person => Sight::Saves,
-            Maker::Unknown => Sight::Disk,
-            Maker::Agent | Maker::Commit => Sight::Commits,
+            AuthorKind::Person => Sight::Saves,
+            AuthorKind::Unknown => Sight::Disk,
+            AuthorKind::Agent | AuthorKind::Commit => Sight::Commits,
         },
         branch: words(&record.git_branch),
         ts: Some(record.ts),

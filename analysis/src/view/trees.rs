@@ -12,7 +12,7 @@ use crate::record::{Kind, Record};
 use crate::teammate::same_developer;
 
 /// Of one file, only the newest trees are compared, each with every other.
-const MOST_TREES: usize = 24;
+const MAX_TREES: usize = 24;
 
 /// One checkout's work on one branch, in one file.
 pub struct Tree<'a> {
@@ -91,7 +91,7 @@ pub fn trees<'a>(records: &[&'a Record], settled: &[&Record], since: i64) -> Vec
     };
     let mut trees: Vec<Tree<'a>> = trees.into_values().filter(is_open).collect();
     trees.sort_by_key(|tree| Reverse(tree.last_edit().ts));
-    trees.truncate(MOST_TREES);
+    trees.truncate(MAX_TREES);
     trees
 }
 

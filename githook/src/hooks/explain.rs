@@ -11,7 +11,7 @@ impl Survey<'_> {
         let source = setting.map_or_else(
             || "git's default".to_owned(),
             |entry| {
-                let file = self.site.top.join(&entry.file);
+                let file = self.dirs.top.join(&entry.file);
                 let file = if file.exists() { file.display().to_string() } else { entry.file.clone() };
                 format!("set by core.hooksPath in {} config, {file}", entry.scope)
             },

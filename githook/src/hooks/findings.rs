@@ -7,15 +7,15 @@ use super::manager::Manager;
 use super::shim::Shim;
 use super::survey::Survey;
 use super::way::{self, Way};
-use super::{Finding, Report, Severity, Site, exclude, husky, version};
+use super::{Finding, GitDirs, Report, Severity, exclude, husky, version};
 use crate::Result;
 
 const INSTALL: &str = "Run `agentmash git-hook install`.";
 const REPAIR: &str = "Run `agentmash doctor --fix`.";
 
 /// Changes nothing, and runs no hook.
-pub fn inspect(site: &Site) -> Result<Report> {
-    let survey = Survey::take(site)?;
+pub fn inspect(dirs: &GitDirs) -> Result<Report> {
+    let survey = Survey::take(dirs)?;
     let ways = survey.running_ways();
     let way = way::choose(&survey.facts(false));
     let mut doctor = Doctor { survey: &survey, way, runs: !ways.is_empty(), findings: Vec::new() };
@@ -244,8 +244,8 @@ impl Doctor<'_> {
                 && husky::was_placed_among_scripts(&scripts.dir, &survey.ledger)
                 && !survey.is_tracked(&scripts.hook.path)
         };
-        if exclude::lists_more_than(survey.site.common_dir, &survey.files_to_hide())? {
-            let list = survey.site.common_dir.join("info/exclude");
+        if exclude::lists_more_than(survey.dirs.common_dir, &survey.files_to_hide())? {
+            let list = survey.dirs.common_dir.join("info/exclude");
             let message = format!("{} hides a post-commit hook that is no longer the shim.", list.display());
             self.add("git-hook-hiding", Severity::Fail, message, Remedy::Tidy);
         } else if let Some(scripts) = survey.husky.as_ref().filter(is_in_the_way) {

@@ -39,7 +39,7 @@ pub const FROZEN: [(&str, &str); 4] = [
 
 /// A checkout. All three paths are canonical and absolute.
 #[derive(Debug, Clone, Copy)]
-pub struct Site<'a> {
+pub struct GitDirs<'a> {
     pub top: &'a Path,
     pub git_dir: &'a Path,
     pub common_dir: &'a Path,

@@ -9,7 +9,7 @@ use super::spelling::{self, ENVIRONMENT_ONLY, OTHER_KEYS, PREFIX};
 use crate::services::trouble::Trouble;
 
 /// A file with more unknown names than this is not ours at all.
-const MOST_NAMED: usize = 6;
+const MAX_NAMED: usize = 6;
 const RENAME: &str = "Rename or remove it.";
 
 pub fn broken_files(files: &Files) -> Vec<Trouble> {
@@ -53,7 +53,7 @@ pub fn unknown_names(files: &Files, exported: &[String], known: &[Name]) -> Vec<
             members.iter().filter(|member| !is_key(&member.name) && !spelling::is_remark(&member.name));
         all.extend(members.map(|it| unknown(&Source::Line(path.clone(), it.line), &it.name, known, true)));
     }
-    all.truncate(MOST_NAMED);
+    all.truncate(MAX_NAMED);
     all
 }
 

@@ -128,7 +128,7 @@ impl Settings {
             wake_min: from.number(
                 Name::personal("wake_min", "AGENTMASH_WAKE_MIN"),
                 60,
-                0..=agents::install::wake::LONGEST_MINUTES,
+                0..=agents::install::wake::MAX_MINUTES,
             ),
             trunk: from.text(name("trunk", "AGENTMASH_TRUNK").not_inherited()),
             label: from.text(Name::shared("label").not_inherited()),

@@ -4,13 +4,13 @@ use analysis::blame::blame;
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
 use analysis::holder::{Author, Source};
-use analysis::record::Maker;
+use analysis::record::AuthorKind;
 use anyhow::Result;
 use githook::{Commit, ObjectId, Repo};
 
-use super::ours::{Meeting, OurSide};
+use super::ours::{MergeBases, OurSide};
 use crate::store::room::Marked;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 pub enum Authorship {
     /// All of it is the asker's own.
@@ -38,7 +38,7 @@ impl OurSide<'_> {
     /// The reported author of their work, from `edits`: the newest who is not the asker.
     pub fn reported_author(
         &self,
-        meeting: &Meeting,
+        meeting: &MergeBases,
         theirs: &Content,
         edits: &[Marked],
     ) -> Result<Authorship> {
@@ -58,7 +58,9 @@ impl OurSide<'_> {
         for at in indexes.into_iter().flatten() {
             match question.author_at(edits[at].seq)? {
                 Some(author) if question.asker.owns(&author) => (),
-                Some(author) if author.maker != Maker::Unknown => return Ok(Authorship::Teammate(author)),
+                Some(author) if author.author_kind != AuthorKind::Unknown => {
+                    return Ok(Authorship::Teammate(author));
+                }
                 _ => unreported = true,
             }
         }
@@ -66,17 +68,23 @@ impl OurSide<'_> {
     }
 
     /// The author of the newest commit of theirs that changed `path`.
-    pub fn commit_author(&self, meeting: &Meeting, repo: &Repo, tip: ObjectId, path: &str) -> Result<Author> {
+    pub fn commit_author(
+        &self,
+        meeting: &MergeBases,
+        repo: &Repo,
+        tip: ObjectId,
+        path: &str,
+    ) -> Result<Author> {
         let newest = self
             .question
-            .site
+            .workspace
             .revisions(repo, meeting.start_commit, tip, path)?
             .first()
             .map(|revision| revision.commit);
-        of_commit(self.question.site, repo.commit(newest.unwrap_or(tip))?)
+        of_commit(self.question.workspace, repo.commit(newest.unwrap_or(tip))?)
     }
 }
 
-pub fn of_commit(site: &Site, commit: Commit) -> Result<Author> {
-    Ok(Author::of_commit(site.author_of(&commit)?, commit.id.to_string(), commit.subject, commit.ts))
+pub fn of_commit(workspace: &Workspace, commit: Commit) -> Result<Author> {
+    Ok(Author::of_commit(workspace.author_of(&commit)?, commit.id.to_string(), commit.subject, commit.ts))
 }

@@ -9,16 +9,16 @@ use anyhow::Result;
 use githook::{Changed, ObjectId, Repo};
 
 use super::glance::{committed_under, folders_above};
-use super::ours::{Meeting, OurSide};
-use super::{Pending, Question, moves};
-use crate::workspace::site::Site;
+use super::ours::{MergeBases, OurSide};
+use super::{PathQuery, Pending, moves};
+use crate::workspace::Workspace;
 
 /// How many rounds of merges that cross each other are followed back.
-const MOST_CROSSINGS: u32 = 6;
+const MAX_CROSSINGS: u32 = 6;
 /// The most files of a folder that are tried, to see whether it is still there once the bases are merged.
-const MOST_WITNESSES: usize = 64;
+const MAX_WITNESSES: usize = 64;
 /// The most of our merges that a hook searches for paths that their parents disagreed on.
-const MOST_MERGES: usize = 4;
+const MAX_MERGES: usize = 4;
 
 /// A file in a commit. It has a mode if it is there.
 pub type Stored = (Content, Option<Mode>);
@@ -42,7 +42,7 @@ pub enum Tangle {
 impl OurSide<'_> {
     /// The file in the merge base. Of several bases git makes one, by merging them from the oldest on.
     pub fn base_of(&self, bases: &[ObjectId], path: &str) -> Result<Stored> {
-        self.merged(bases, path, MOST_CROSSINGS)
+        self.merged(bases, path, MAX_CROSSINGS)
     }
 
     fn is_in_base(&self, bases: &[ObjectId], path: &str) -> Result<bool> {
@@ -50,7 +50,7 @@ impl OurSide<'_> {
     }
 
     fn merged(&self, bases: &[ObjectId], path: &str, crossings: u32) -> Result<Stored> {
-        let (site, repo) = (self.question.site, &self.question.site.repo);
+        let (workspace, repo) = (self.question.workspace, &self.question.workspace.repo);
         let (Some(&tip), older @ [_, ..], 1..) =
             (bases.first(), bases.get(1..).unwrap_or_default(), crossings)
         else {
@@ -61,7 +61,7 @@ impl OurSide<'_> {
             return Ok(newest);
         }
         let roots = match older {
-            [only] => site.merge_bases(*only, repo, tip)?,
+            [only] => workspace.merge_bases(*only, repo, tip)?,
             _ => repo.merge_bases(older, repo, tip)?,
         };
         // Either may have moved the file here. Where the other moved it elsewhere, both paths get the merged file.
@@ -69,19 +69,20 @@ impl OurSide<'_> {
         if let Some(&root) = roots.first() {
             let (lacking, lacks, has) =
                 if newest.1.is_none() { (&mut newest, tip, older[0]) } else { (&mut merged, older[0], tip) };
-            let from = site.renames(repo, root, has)?.into_iter().find(|(_, to)| to == path).map(|it| it.0);
+            let from =
+                workspace.renames(repo, root, has)?.into_iter().find(|(_, to)| to == path).map(|it| it.0);
             match (from, lacking.1) {
                 (Some(from), None) => {
-                    let to = site.new_name(repo, root, lacks, &from)?;
+                    let to = workspace.new_name(repo, root, lacks, &from)?;
                     *lacking = stored(repo, Some(lacks), to.as_ref().unwrap_or(&from))?;
                     root_path = from;
                 }
                 (Some(from), Some(_))
-                    if site.new_name(repo, root, lacks, &from)?.as_deref() == Some(path) =>
+                    if workspace.new_name(repo, root, lacks, &from)?.as_deref() == Some(path) =>
                 {
                     root_path = from
                 }
-                (None, None) if site.new_name(repo, root, lacks, path)?.is_some() => {
+                (None, None) if workspace.new_name(repo, root, lacks, path)?.is_some() => {
                     return Ok((Content::Absent, None));
                 }
                 _ => (),
@@ -106,10 +107,10 @@ impl OurSide<'_> {
 
     /// The paths that our file may have in the base, if we have moved it since. Only several bases give several.
     pub fn names_in(&self, bases: &[ObjectId]) -> Result<BTreeSet<String>> {
-        let Question { site, look, .. } = self.question;
+        let PathQuery { workspace, look, .. } = self.question;
         let mut names = BTreeSet::new();
         for base in bases {
-            if let Some(name) = moves::former_name(site, look, Some(*base))?
+            if let Some(name) = moves::former_name(workspace, look, Some(*base))?
                 && self.is_move(bases, &name, &look.path)?
             {
                 names.insert(name);
@@ -132,7 +133,7 @@ impl OurSide<'_> {
         path: &str,
     ) -> Result<Option<String>> {
         for base in bases {
-            if let Some(to) = self.question.site.new_name(repo, *base, tip, path)?
+            if let Some(to) = self.question.workspace.new_name(repo, *base, tip, path)?
                 && self.is_move(bases, path, &to)?
             {
                 return Ok(Some(to));
@@ -141,8 +142,8 @@ impl OurSide<'_> {
         Ok(None)
     }
 
-    pub fn tangle(&self, meeting: &Meeting, repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
-        let (site, Meeting { bases, base_path, .. }) = (self.question.site, meeting);
+    pub fn tangle(&self, meeting: &MergeBases, repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
+        let (workspace, MergeBases { bases, base_path, .. }) = (self.question.workspace, meeting);
         if meeting.base == Some(Content::Absent) {
             return self.copied(bases, repo, tip);
         }
@@ -152,12 +153,14 @@ impl OurSide<'_> {
         }
         let to = self.new_name(bases, repo, tip, base_path)?;
         for base in bases {
-            for (from, _) in site.renames(repo, *base, tip)?.iter().filter(|it| Some(&it.1) == to.as_ref()) {
+            for (from, _) in
+                workspace.renames(repo, *base, tip)?.iter().filter(|it| Some(&it.1) == to.as_ref())
+            {
                 if from != base_path && self.is_in_base(bases, from)? {
                     return Ok(Some(Tangle::Doubled));
                 }
             }
-            for inner in committed_under(&site.repo, Some(*base), base_path, MOST_WITNESSES)? {
+            for inner in committed_under(&workspace.repo, Some(*base), base_path, MAX_WITNESSES)? {
                 if self.is_in_base(bases, &inner)? {
                     return Ok(Some(Tangle::SetAside));
                 }
@@ -167,7 +170,7 @@ impl OurSide<'_> {
     }
 
     fn copied(&self, bases: &[ObjectId], repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
-        let Question { look, pending, .. } = self.question;
+        let PathQuery { look, pending, .. } = self.question;
         let Some(former) = self.names_in(bases)?.pop_first() else { return Ok(None) };
         let (base, kept) = (self.base_of(bases, &former)?.0, repo.content(tip, &former)?);
         let copy = repo.content(tip, &look.path)?;
@@ -188,12 +191,12 @@ impl OurSide<'_> {
     /// in a merge whose parents disagreed on it, or by a move that trunk has too, and that they may have copied.
     /// It is also so if they may have saved it from trunk's deletion.
     pub fn may_have_any_name(&self) -> Result<bool> {
-        let Question { site, look, .. } = self.question;
-        if site.repo.blob_id(self.fork()?, &look.path)?.is_some() {
+        let PathQuery { workspace, look, .. } = self.question;
+        if workspace.repo.blob_id(self.fork()?, &look.path)?.is_some() {
             return self.shares_deletion_with_trunk();
         }
         for (path, parent) in self.disputed_paths()? {
-            if path == look.path || moves::former_name(site, look, Some(parent))? == Some(path) {
+            if path == look.path || moves::former_name(workspace, look, Some(parent))? == Some(path) {
                 return Ok(true);
             }
         }
@@ -201,43 +204,50 @@ impl OurSide<'_> {
     }
 
     pub fn shares_deletion_with_trunk(&self) -> Result<bool> {
-        let Question { site, look, .. } = self.question;
+        let PathQuery { workspace, look, .. } = self.question;
         Ok(look.content == Content::Absent
             && *self.next() == Version::Absent
-            && site.repo.blob_id(self.fork()?, &look.path)?.is_some()
-            && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_none()
+            && workspace.repo.blob_id(self.fork()?, &look.path)?.is_some()
+            && workspace.repo.blob_id(workspace.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_none()
             && self.names_on_trunk()?.is_empty())
     }
 
     pub fn shares_move_with_trunk(&self) -> Result<bool> {
-        let Question { site, look, .. } = self.question;
+        let PathQuery { workspace, look, .. } = self.question;
         Ok(self.former_name()?.is_some()
-            && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_some())
+            && workspace.repo.blob_id(workspace.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_some())
     }
 
     /// The paths that the parents of our merges disagreed on, each with the parent that had a file there.
     pub fn disputed_paths(&self) -> Result<Vec<(String, ObjectId)>> {
-        let Question { site, deadline, .. } = self.question;
-        let (Some(head), Some(fork)) = (site.head.commit, self.fork()?) else { return Ok(Vec::new()) };
-        disputed(site, fork, head, deadline.map_or(usize::MAX, |_| MOST_MERGES))
+        let PathQuery { workspace, deadline, .. } = self.question;
+        let (Some(head), Some(fork)) = (workspace.head.commit, self.fork()?) else { return Ok(Vec::new()) };
+        disputed(workspace, fork, head, deadline.map_or(usize::MAX, |_| MAX_MERGES))
     }
 }
 
 /// Goes by the `most` newest merges between `fork` and `head`.
-fn disputed(site: &Site, fork: ObjectId, head: ObjectId, most: usize) -> Result<Vec<(String, ObjectId)>> {
+fn disputed(
+    workspace: &Workspace,
+    fork: ObjectId,
+    head: ObjectId,
+    most: usize,
+) -> Result<Vec<(String, ObjectId)>> {
     if fork == head {
         return Ok(Vec::new());
     }
-    let merges: Vec<[String; 2]> = site.room.memo(&format!("merges {fork} {head}"), || {
-        let commits = site.repo.commits_between(&[fork], head)?.into_iter();
+    let merges: Vec<[String; 2]> = workspace.room.memo(&format!("merges {fork} {head}"), || {
+        let commits = workspace.repo.commits_between(&[fork], head)?.into_iter();
         Ok(commits.filter_map(|(_, parents)| Some(parents.first_chunk()?.map(|id| id.to_string()))).collect())
     })?;
     let mut paths = Vec::new();
     for [one, other] in merges.iter().take(most) {
         let (Some(one), Some(other)) = (githook::object_id(one), githook::object_id(other)) else { continue };
-        let found: Vec<(String, bool)> = site.room.memo(&format!("disputed {one} {other}"), || {
-            let Some(root) = site.merge_base(one, &site.repo, other)? else { return Ok(Vec::new()) };
-            let sides = site.repo.changes_between(&[(Some(root), one), (Some(root), other)])?;
+        let found: Vec<(String, bool)> = workspace.room.memo(&format!("disputed {one} {other}"), || {
+            let Some(root) = workspace.merge_base(one, &workspace.repo, other)? else {
+                return Ok(Vec::new());
+            };
+            let sides = workspace.repo.changes_between(&[(Some(root), one), (Some(root), other)])?;
             let of_one = disputed_by(&sides[0], &sides[1]).map(|path| (path, true));
             Ok(of_one.chain(disputed_by(&sides[1], &sides[0]).map(|path| (path, false))).collect())
         })?;

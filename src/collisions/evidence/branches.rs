@@ -12,17 +12,17 @@ use githook::{Branch, ObjectId};
 use super::authors::Authorship;
 use super::ours::OurSide;
 use super::rival::{Found, Rival};
-use super::{Pending, Question};
+use super::{PathQuery, Pending};
 use crate::base::faults;
 use crate::observe::branches::is_current;
 use crate::store::room::quiet_path;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// A hook that has found this many branches in one file, and a conflict, has enough to say.
-const MOST_BRANCHES: usize = 24;
+const MAX_BRANCHES: usize = 24;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let site = ours.question.site;
+    let workspace = ours.question.workspace;
     let visit = |branch: &Branch, is_trunk: bool, found: &mut Found| {
         let holder = examine(ours, branch, is_trunk, found)
             .with_context(|| format!("passed over the branch {}", branch.label()));
@@ -30,25 +30,25 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
             holder.into_iter().for_each(|holder| rivals::add_branch(&mut found.holders, holder))
         });
     };
-    let trunk = site.trunk()?;
-    if let Some(trunk) = trunk.filter(|trunk| Some(trunk.tip) != site.head.commit) {
+    let trunk = workspace.trunk()?;
+    if let Some(trunk) = trunk.filter(|trunk| Some(trunk.tip) != workspace.head.commit) {
         visit(trunk, true, found);
     }
     let mut branches = candidates(ours)?;
     branches.retain(|branch| {
-        Some(branch.tip) != site.head.commit && trunk.is_none_or(|trunk| trunk.name != branch.name)
+        Some(branch.tip) != workspace.head.commit && trunk.is_none_or(|trunk| trunk.name != branch.name)
     });
     let already = found.holders.len();
     for branch in &branches {
         ours.question.in_time()?;
         let seen = &found.holders[already..];
         if ours.question.deadline.is_some()
-            && seen.len() >= MOST_BRANCHES
+            && seen.len() >= MAX_BRANCHES
             && seen.iter().any(|holder| holder.verdict == Verdict::Conflict)
         {
             break;
         }
-        if !is_superseded(site, branch, &branches, found)? {
+        if !is_superseded(workspace, branch, &branches, found)? {
             visit(branch, false, found);
         }
     }
@@ -58,35 +58,36 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 /// The branches that may have changed the file, newest first: those that the survey says did, and any that have
 /// moved since it.
 fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
-    let (site, look) = (ours.question.site, ours.question.look);
-    let (repo_id, horizon) = (site.repo_id(), site.horizon());
+    let (workspace, look) = (ours.question.workspace, ours.question.look);
+    let (repo_id, horizon) = (workspace.repo_id(), workspace.horizon());
     let former = ours.former_name()?;
     let mut branches = Vec::new();
     let later = ours.names_on_trunk()?;
     let paths = || std::iter::once(&look.path).chain(former).chain(later);
     for path in paths().cloned().chain(paths().map(|path| quiet_path(path))) {
         branches.extend(
-            site.room.branches_in(&repo_id, &path, horizon)?.into_iter().map(|surveyed| surveyed.branch),
+            workspace.room.branches_in(&repo_id, &path, horizon)?.into_iter().map(|surveyed| surveyed.branch),
         );
     }
     let may_have_any_name = ours.may_have_any_name()?;
     if may_have_any_name {
-        let mut recent = site.room.branches(&repo_id)?;
+        let mut recent = workspace.room.branches(&repo_id)?;
         recent.retain(|surveyed| surveyed.ts >= horizon && !branches.contains(&surveyed.branch));
         recent.sort_by_key(|surveyed| std::cmp::Reverse(surveyed.ts));
         branches.extend(recent.into_iter().map(|surveyed| surveyed.branch));
     }
-    let Some((unmoved, moved)) = since_the_survey(site)? else { return Ok(branches) };
+    let Some((unmoved, moved)) = since_the_survey(workspace)? else { return Ok(branches) };
     branches.retain(|branch| unmoved.contains(branch));
-    let on_trunk = site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), &look.path)?;
+    let on_trunk = workspace.repo.blob_id(workspace.trunk()?.map(|trunk| trunk.tip), &look.path)?;
     let mut fresh = Vec::new();
     for branch in moved {
         ours.question.in_time()?;
-        let Some(ts) = site.repo.commit(branch.tip).ok().map(|commit| commit.ts).filter(|ts| *ts >= horizon)
+        let Some(ts) =
+            workspace.repo.commit(branch.tip).ok().map(|commit| commit.ts).filter(|ts| *ts >= horizon)
         else {
             continue;
         };
-        if site.repo.blob_id(Some(branch.tip), &look.path).is_ok_and(|blob| {
+        if workspace.repo.blob_id(Some(branch.tip), &look.path).is_ok_and(|blob| {
             former.is_some()
                 || !later.is_empty()
                 || may_have_any_name
@@ -100,14 +101,18 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
 }
 
 /// The branches that are where the survey found them, and the rest. `None` if the survey is current.
-pub fn since_the_survey(site: &Site) -> Result<Option<(Vec<Branch>, Vec<Branch>)>> {
-    if is_current(site)? {
+pub fn since_the_survey(workspace: &Workspace) -> Result<Option<(Vec<Branch>, Vec<Branch>)>> {
+    if is_current(workspace)? {
         return Ok(None);
     }
-    let known = site.room.branches(&site.repo_id())?.into_iter();
+    let known = workspace.room.branches(&workspace.repo_id())?.into_iter();
     let surveyed: HashMap<_, _> = known.map(|known| (known.branch.name, known.branch.tip)).collect();
     Ok(Some(
-        site.repo.branches()?.into_iter().partition(|branch| surveyed.get(&branch.name) == Some(&branch.tip)),
+        workspace
+            .repo
+            .branches()?
+            .into_iter()
+            .partition(|branch| surveyed.get(&branch.name) == Some(&branch.tip)),
     ))
 }
 
@@ -115,9 +120,12 @@ pub fn since_the_survey(site: &Site) -> Result<Option<(Vec<Branch>, Vec<Branch>)
 /// changing a file that both sides came by on their own, as after a squash, or if we moved it here and git may pair it
 /// with another of theirs.
 fn has_our_file(ours: &OurSide<'_>, tip: Option<ObjectId>, is_trunk: bool) -> Result<bool> {
-    let Question { site, look, pending, .. } = ours.question;
+    let PathQuery { workspace, look, pending, .. } = ours.question;
     let entry = |commit| {
-        Ok::<_, githook::Error>((site.repo.blob_id(commit, &look.path)?, site.repo.mode(commit, &look.path)?))
+        Ok::<_, githook::Error>((
+            workspace.repo.blob_id(commit, &look.path)?,
+            workspace.repo.mode(commit, &look.path)?,
+        ))
     };
     let theirs = entry(tip)?;
     if look.head.is_none() || theirs.0 != look.head || ours.former_name()?.is_some() {
@@ -129,7 +137,7 @@ fn has_our_file(ours: &OurSide<'_>, tip: Option<ObjectId>, is_trunk: bool) -> Re
 }
 
 /// Whether a checkout, or a ref of the same name, has gone further with this branch.
-fn is_superseded(site: &Site, branch: &Branch, all: &[Branch], found: &Found) -> Result<bool> {
+fn is_superseded(workspace: &Workspace, branch: &Branch, all: &[Branch], found: &Found) -> Result<bool> {
     let checked_out =
         found.checked_out.iter().filter(|(name, _)| name == branch.short()).map(|(_, tip)| *tip);
     let namesakes = all
@@ -137,33 +145,35 @@ fn is_superseded(site: &Site, branch: &Branch, all: &[Branch], found: &Found) ->
         .filter(|other| other.short() == branch.short() && other.tip != branch.tip)
         .map(|other| other.tip);
     for tip in checked_out.chain(namesakes) {
-        if site.repo.has(tip) && site.is_in(branch.tip, tip)? {
+        if workspace.repo.has(tip) && workspace.is_in(branch.tip, tip)? {
             return Ok(true);
         }
     }
     let local = Branch::local_ref(branch.short());
-    let was_rewritten = || site.repo.former_tips(branch.short()).contains(&branch.tip);
-    Ok(branch.is_remote() && site.repo.tip(&local)?.is_some_and(|tip| tip != branch.tip) && was_rewritten())
+    let was_rewritten = || workspace.repo.former_tips(branch.short()).contains(&branch.tip);
+    Ok(branch.is_remote()
+        && workspace.repo.tip(&local)?.is_some_and(|tip| tip != branch.tip)
+        && was_rewritten())
 }
 
 /// The holder on the branch at `tip`, which the survey may not list for this path.
 pub fn holder_at(ours: &OurSide<'_>, tip: ObjectId) -> Result<Option<Holder>> {
-    let branch = ours.question.site.repo.branches()?.into_iter().find(|branch| branch.tip == tip);
+    let branch = ours.question.workspace.repo.branches()?.into_iter().find(|branch| branch.tip == tip);
     branch.map_or(Ok(None), |branch| examine(ours, &branch, false, &mut Found::default()))
 }
 
 fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Found) -> Result<Option<Holder>> {
-    let site = ours.question.site;
-    let (repo, tip) = (&site.repo, Some(branch.tip));
+    let workspace = ours.question.workspace;
+    let (repo, tip) = (&workspace.repo, Some(branch.tip));
     if has_our_file(ours, tip, is_trunk)? {
         return Ok(None);
     }
-    let is_a_line = site.lines()?.iter().any(|line| line.branch.name == branch.name);
-    if !is_trunk && (is_a_line || !site.will_meet(repo, tip, Some(branch.short()))?) {
+    let is_a_line = workspace.lines()?.iter().any(|line| line.branch.name == branch.name);
+    if !is_trunk && (is_a_line || !workspace.will_meet(repo, tip, Some(branch.short()))?) {
         return Ok(None);
     }
     let mut meeting = ours.meet(repo, tip, is_trunk)?;
-    if meeting.base.is_none() && !site.checkout().is_shallow() {
+    if meeting.base.is_none() && !workspace.checkout().is_shallow() {
         return Ok(None);
     }
     let mut content = repo.content(tip, &meeting.path)?;
@@ -200,14 +210,14 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
     let reported = match ours.reported_author(
         &meeting,
         &rival.content,
-        &site.room.marked_on(branch.short(), &meeting.path)?,
+        &workspace.room.marked_on(branch.short(), &meeting.path)?,
     )? {
         // Whoever wrote it, trunk's change is a commit now.
         Authorship::Teammate(_) if is_trunk => Authorship::Unreported,
         other => other,
     };
     let Some((author, source)) = reported.or_else(Source::Branch, from_git)? else { return Ok(None) };
-    let (is_old, is_own) = (author.ts < site.horizon(), ours.question.asker.owns(&author));
+    let (is_old, is_own) = (author.ts < workspace.horizon(), ours.question.asker.owns(&author));
     let holder = rival.into_holder(ours, &meeting, author, source)?;
     // A conflict with trunk does not go away with age.
     Ok(Some(holder)

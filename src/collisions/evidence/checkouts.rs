@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use githook::{Branch, Checkout, Head, OnDisk, Repo};
 
 use super::moves;
-use super::ours::{Meeting, OurSide};
+use super::ours::{MergeBases, OurSide};
 use super::rival::{Found, Rival};
 use crate::base::{clock, faults};
 use crate::observe::clones;
@@ -15,22 +15,22 @@ use crate::observe::file::read_settled;
 use crate::store::room::Intent;
 
 /// A file that is written without a pause is taken as it is after this many more looks.
-const MOST_REREADS: u32 = 3;
+const MAX_REREADS: u32 = 3;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let (site, look) = (ours.question.site, ours.question.look);
-    let mut intents = site.room.intents(&look.path)?;
-    intents.retain(|intent| !intent.landed && intent.record.checkout_id.as_ref() != Some(&site.id));
-    for (group, checkouts) in clones::others(site)?.iter().enumerate() {
+    let (workspace, look) = (ours.question.workspace, ours.question.look);
+    let mut intents = workspace.room.intents(&look.path)?;
+    intents.retain(|intent| !intent.landed && intent.record.checkout_id.as_ref() != Some(&workspace.id));
+    for (group, checkouts) in clones::others(workspace)?.iter().enumerate() {
         let mut clone = None;
         for checkout in checkouts {
             ours.question.in_time()?;
             let mut visit = || -> Result<()> {
-                let read = || read_settled(site, checkout, &look.path);
+                let read = || read_settled(workspace, checkout, &look.path);
                 let mut raw = read()?;
                 let intent = intents
                     .iter()
-                    .find(|intent| intent.record.checkout_id == Some(site.ids.of(&checkout.top)));
+                    .find(|intent| intent.record.checkout_id == Some(workspace.ids.of(&checkout.top)));
                 // Most checkouts have the very bytes that we have, or that we started from. That settles nothing
                 // for a file that we moved, which git may pair with another of theirs.
                 let is_ours = matches!(raw, OnDisk::Bytes(_))
@@ -44,12 +44,12 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
                 if group > 0 && clone.is_none() {
                     clone = Some(Repo::open(checkout.clone())?);
                 }
-                let repo = clone.as_ref().unwrap_or(&site.repo);
+                let repo = clone.as_ref().unwrap_or(&workspace.repo);
                 // A file from before a rebase or a switch, on the HEAD from after it, would seem to undo all that came.
                 let mut tries = 0;
                 loop {
                     let (visit, again) = (Visit::new(ours, repo, checkout)?, read()?);
-                    if again == raw || tries == MOST_REREADS {
+                    if again == raw || tries == MAX_REREADS {
                         return visit.run(raw, intent, found);
                     }
                     (raw, tries) = (again, tries + 1);
@@ -82,8 +82,8 @@ impl<'a> Visit<'a> {
     }
 
     fn run(&self, raw: OnDisk, intent: Option<&Intent>, found: &mut Found) -> Result<()> {
-        let (site, look) = (self.ours.question.site, self.ours.question.look);
-        if !site.will_meet(self.repo, self.head.commit, self.head.branch.as_deref())? {
+        let (workspace, look) = (self.ours.question.workspace, self.ours.question.look);
+        if !workspace.will_meet(self.repo, self.head.commit, self.head.branch.as_deref())? {
             return Ok(());
         }
         let mut meeting = self.ours.meet(self.repo, self.head.commit, false)?;
@@ -101,10 +101,10 @@ impl<'a> Visit<'a> {
             }
             if let (Some(to), Content::Absent) = (&moved_to, &meeting.start) {
                 // Trunk moved it before they left, so only what they did to it there is theirs.
-                meeting.start = site.repo.content(meeting.start_commit, to)?;
+                meeting.start = workspace.repo.content(meeting.start_commit, to)?;
             }
         }
-        let id = site.ids.of(&self.checkout.top);
+        let id = workspace.ids.of(&self.checkout.top);
         let rival = Rival {
             key: self.ours.key(self.head.branch.as_deref(), &id),
             place: Place::Checkout(self.checkout.folder_name()),
@@ -145,24 +145,28 @@ impl<'a> Visit<'a> {
         Ok((self.repo.working_content(self.checkout, path, &raw, blob)?, committed))
     }
 
-    fn moved_to(&self, meeting: &Meeting, committed: &Content) -> Result<Option<String>> {
-        let site = self.ours.question.site;
+    fn moved_to(&self, meeting: &MergeBases, committed: &Content) -> Result<Option<String>> {
+        let workspace = self.ours.question.workspace;
         match (committed, self.head.commit) {
             (Content::Absent, Some(tip)) => self.ours.new_name(&meeting.bases, self.repo, tip, &meeting.path),
-            _ => {
-                moves::uncommitted(site, self.repo, self.checkout, &meeting.path, &Fingerprint::of(committed))
-            }
+            _ => moves::uncommitted(
+                workspace,
+                self.repo,
+                self.checkout,
+                &meeting.path,
+                &Fingerprint::of(committed),
+            ),
         }
     }
 
     fn on_disk(
         &self,
         rival: Rival<'_>,
-        meeting: &Meeting,
+        meeting: &MergeBases,
         id: &str,
         committed: &Content,
     ) -> Result<Option<Holder>> {
-        let (site, asker) = (self.ours.question.site, self.ours.question.asker);
+        let (workspace, asker) = (self.ours.question.workspace, self.ours.question.asker);
         let path = rival.moved_to.as_ref().unwrap_or(&meeting.path);
         let is_committed = rival.content == *committed;
         let modified = githook::changed_at(&self.checkout.top.join(path))
@@ -175,14 +179,14 @@ impl<'a> Visit<'a> {
                 modified,
             )),
         };
-        let edits = site.room.marked_in(id, &meeting.path)?;
+        let edits = workspace.room.marked_in(id, &meeting.path)?;
         let reported_on = if rival.moved_to.is_some() { &Content::Absent } else { &rival.content };
         let Some((author, source)) =
             self.ours.reported_author(meeting, reported_on, &edits)?.or_else(Source::Worktree, from_git)?
         else {
             return Ok(None);
         };
-        let is_abandoned = author.ts.max(if is_committed { 0 } else { modified }) < site.horizon();
+        let is_abandoned = author.ts.max(if is_committed { 0 } else { modified }) < workspace.horizon();
         if is_abandoned || asker.owns(&author) {
             return Ok(None);
         }
@@ -190,7 +194,7 @@ impl<'a> Visit<'a> {
     }
 
     /// An agent there was let through on this file, and has not written yet.
-    fn about_to(&self, rival: &Rival<'_>, meeting: &Meeting, intent: &Intent) -> Result<Option<Holder>> {
+    fn about_to(&self, rival: &Rival<'_>, meeting: &MergeBases, intent: &Intent) -> Result<Option<Holder>> {
         let author = self.ours.question.author(&intent.record)?;
         let Some(version) = intent.version.as_ref().filter(|_| !self.ours.question.asker.owns(&author))
         else {

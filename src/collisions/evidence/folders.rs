@@ -15,27 +15,27 @@ use analysis::record::Record;
 use anyhow::Result;
 use githook::{ObjectId, object_id};
 
-use super::glance::{Glance, MOST_LISTED, committed_under, folders_above, on_disk_under};
+use super::glance::{Glance, MAX_LISTED, committed_under, folders_above, on_disk_under};
 use super::ours::{OurSide, Sought};
 use super::rival::Found;
-use super::{Pending, Question, branches, checkouts, moves, received, symbols};
+use super::{PathQuery, Pending, branches, checkouts, moves, received, symbols};
 use crate::store::room::quiet_path;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// The most files below one of ours whose holders are asked for.
-const MOST_ASKED: usize = 64;
+const MAX_ASKED: usize = 64;
 /// The most files of a folder by which its move is looked for.
-const MOST_WITNESSES: usize = 6;
+const MAX_WITNESSES: usize = 6;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let Question { site, look, pending, .. } = ours.question;
+    let PathQuery { workspace, look, pending, .. } = ours.question;
     // Only a file that is new on our side can be in anyone's way.
-    if site.repo.blob_id(our_fork(site)?, &look.path)?.is_some()
+    if workspace.repo.blob_id(our_fork(workspace)?, &look.path)?.is_some()
         || (*ours.next() == Version::Absent && !matches!(pending, Pending::Unknown))
     {
         return Ok(());
     }
-    let glance = Glance::take(site)?;
+    let glance = Glance::take(workspace)?;
     for holder in in_the_way(ours, &glance)?.into_iter().chain(moving_our_folder(ours, &glance)?) {
         match found.holders.iter_mut().find(|known| known.key == holder.key) {
             Some(known) if holder.verdict > known.verdict => *known = holder,
@@ -48,8 +48,8 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 
 /// Those who have a file where we have a folder, or files below our file.
 fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
-    let Question { site, look, .. } = ours.question;
-    let mut paths: Vec<String> = glance.files_under(&look.path)?.into_iter().take(MOST_ASKED).collect();
+    let PathQuery { workspace, look, .. } = ours.question;
+    let mut paths: Vec<String> = glance.files_under(&look.path)?.into_iter().take(MAX_ASKED).collect();
     let disputed: BTreeSet<String> = ours.disputed_paths()?.into_iter().map(|(path, _)| path).collect();
     for above in folders_above(&look.path) {
         paths.extend((disputed.contains(above) || glance.may_have_file(above)?).then(|| above.to_owned()));
@@ -57,7 +57,7 @@ fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
     let mut holders = Vec::new();
     for path in paths {
         // Their edits follow a file that we have moved out of the way.
-        if site.ignores(&path)? || our_moves(site)?.iter().any(|(from, _)| *from == path) {
+        if workspace.ignores(&path)? || our_moves(workspace)?.iter().any(|(from, _)| *from == path) {
             continue;
         }
         for holder in holders_of(ours, &path, Sought::File)?.0 {
@@ -78,22 +78,22 @@ fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
 
 /// Those who have moved the folder that our new file is in. Git stops to ask whether the file should follow.
 fn moving_our_folder(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
-    let Question { site, look, .. } = ours.question;
+    let PathQuery { workspace, look, .. } = ours.question;
     let folder = folder_of(&look.path);
-    if folder.is_empty() || !site.repo.merge_stops_at_moved_folders() {
+    if folder.is_empty() || !workspace.repo.merge_stops_at_moved_folders() {
         return Ok(Vec::new());
     }
     // Whoever moved the folder has moved or deleted each file that they knew in it. They may have left trunk before
     // it gained some, so several that we still have are asked about.
     let (mut files, gone): (Vec<String>, Vec<String>) =
-        committed_under(&site.repo, our_fork(site)?, folder, MOST_ASKED)?
+        committed_under(&workspace.repo, our_fork(workspace)?, folder, MAX_ASKED)?
             .into_iter()
-            .partition(|path| site.checkout().top.join(path).symlink_metadata().is_ok());
+            .partition(|path| workspace.checkout().top.join(path).symlink_metadata().is_ok());
     if files.is_empty() {
         files = gone;
     }
     let mut movers = Vec::new();
-    for witness in files.iter().step_by(files.len().div_ceil(MOST_WITNESSES).max(1)) {
+    for witness in files.iter().step_by(files.len().div_ceil(MAX_WITNESSES).max(1)) {
         if glance.may_lack_folder(folder, witness)? {
             movers.extend(movers_of(ours, folder, witness)?);
         }
@@ -103,16 +103,17 @@ fn moving_our_folder(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Hold
 
 /// Those who have moved `folder`, found by the file `witness` in it.
 fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Holder>> {
-    let site = ours.question.site;
+    let workspace = ours.question.workspace;
     let (holders, versions) = holders_of(ours, witness, Sought::Move)?;
     let mut movers = Vec::new();
     for holder in holders.into_iter().filter(|holder| matches!(holder.act, Act::Deleted | Act::Moved(_))) {
         let version = versions.iter().find(|version| version.key == holder.key);
         // A file from a commit that we share is not new to them, and their move took it along.
         if let Some(version) = version.filter(|version| version.base.is_some()) {
-            let tip = version.tip.filter(|tip| site.repo.has(*tip));
-            let bases =
-                tip.map_or(Ok(Vec::from_iter(version.base)), |tip| site.common_bases(&site.repo, tip))?;
+            let tip = version.tip.filter(|tip| workspace.repo.has(*tip));
+            let bases = tip.map_or(Ok(Vec::from_iter(version.base)), |tip| {
+                workspace.common_bases(&workspace.repo, tip)
+            })?;
             if ours.base_of(&bases, &ours.question.look.path)?.1.is_some() {
                 if let (Some(tip), None) = (tip, &version.top) {
                     movers.extend(branches::holder_at(ours, tip)?);
@@ -121,7 +122,7 @@ fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Hold
             }
         }
         let (moves, verdict) = match version {
-            Some(version) => (moves_emptying(site, folder, version, &holder)?, Verdict::Conflict),
+            Some(version) => (moves_emptying(workspace, folder, version, &holder)?, Verdict::Conflict),
             None => reported_moves_emptying(ours, folder, &holder.key)?,
         };
         if let Some(to) = moves.iter().find_map(|(from, to)| moved_folder(folder, from, to)) {
@@ -134,21 +135,22 @@ fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Hold
 
 /// The moves of a tree on this machine, if they leave nothing in `folder`.
 fn moves_emptying(
-    site: &Site,
+    workspace: &Workspace,
     folder: &str,
     tree: &symbols::Version,
     holder: &Holder,
 ) -> Result<Vec<(String, String)>> {
     let is_empty = match &tree.top {
-        Some(top) => on_disk_under(top, folder).iter().all(|path| site.ignores(path).unwrap_or(false)),
-        None => site.repo.folder_id(tree.tip, folder)?.is_none(),
+        Some(top) => on_disk_under(top, folder).iter().all(|path| workspace.ignores(path).unwrap_or(false)),
+        None => workspace.repo.folder_id(tree.tip, folder)?.is_none(),
     };
     let mut moves = Vec::new();
     if let (true, Act::Moved(to)) = (is_empty, &holder.act) {
         moves.push((holder.file_path.clone(), to.clone()));
     }
-    if let Some((base, tip)) = tree.base.zip(tree.tip).filter(|(_, tip)| is_empty && site.repo.has(*tip)) {
-        moves.extend(site.renames(&site.repo, base, tip)?);
+    if let Some((base, tip)) = tree.base.zip(tree.tip).filter(|(_, tip)| is_empty && workspace.repo.has(*tip))
+    {
+        moves.extend(workspace.renames(&workspace.repo, base, tip)?);
     }
     Ok(moves)
 }
@@ -159,16 +161,16 @@ fn reported_moves_emptying(
     folder: &str,
     key: &str,
 ) -> Result<(Vec<(String, String)>, Verdict)> {
-    let mut records = ours.question.site.room.received_under(folder)?;
+    let mut records = ours.question.workspace.room.received_under(folder)?;
     records.retain(|record| received::key(ours, record) == key);
-    let repo = &ours.question.site.repo;
+    let repo = &ours.question.workspace.repo;
     let fork = records.iter().find_map(|record| object_id(&record.footprint.as_ref()?.bases.last()?.commit));
-    let files = committed_under(repo, fork.filter(|fork| repo.has(*fork)), folder, MOST_LISTED)?;
+    let files = committed_under(repo, fork.filter(|fork| repo.has(*fork)), folder, MAX_LISTED)?;
     let reported: BTreeSet<&String> = records.iter().filter_map(|record| record.file_path.as_ref()).collect();
     let unreported: Vec<&String> = files.iter().filter(|path| !reported.contains(path)).collect();
     // What trunk added to the folder may have followed the move in a merge, which is not reported.
     let base = match fork.filter(|_| !unreported.is_empty()) {
-        Some(fork) => ours.question.site.common_base(repo, fork)?,
+        Some(fork) => ours.question.workspace.common_base(repo, fork)?,
         None => None,
     };
     let came_later = |path: &&String| base.is_some() && matches!(repo.blob_id(base, path), Ok(None));
@@ -183,20 +185,24 @@ fn reported_moves_emptying(
 }
 
 /// The new files of others that lie in a folder which this checkout has moved.
-pub fn stranded(site: &Site) -> Result<Vec<String>> {
-    let missing = site.room.dirty_snapshots(&site.id)?.into_iter().filter(|(_, _, missing)| *missing);
-    let left: Vec<String> =
-        our_moves(site)?.into_iter().map(|(from, _)| from).chain(missing.map(|(path, ..)| path)).collect();
-    let is_gone = |folder: &&str| !site.checkout().top.join(folder).is_dir();
+pub fn stranded(workspace: &Workspace) -> Result<Vec<String>> {
+    let missing =
+        workspace.room.dirty_snapshots(&workspace.id)?.into_iter().filter(|(_, _, missing)| *missing);
+    let left: Vec<String> = our_moves(workspace)?
+        .into_iter()
+        .map(|(from, _)| from)
+        .chain(missing.map(|(path, ..)| path))
+        .collect();
+    let is_gone = |folder: &&str| !workspace.checkout().top.join(folder).is_dir();
     let gone: BTreeSet<&str> = left.iter().filter_map(|path| folders_above(path).find(is_gone)).collect();
     if gone.is_empty() {
         return Ok(Vec::new());
     }
-    let (glance, fork, mut paths) = (Glance::take(site)?, our_fork(site)?, Vec::new());
+    let (glance, fork, mut paths) = (Glance::take(workspace)?, our_fork(workspace)?, Vec::new());
     for folder in gone {
         for path in glance.files_under(folder)? {
-            if (site.repo.blob_id(fork, &path)?.is_none() || is_still_new(site, &path)?)
-                && is_in_a_folder_we_moved(site, &path)?
+            if (workspace.repo.blob_id(fork, &path)?.is_none() || is_still_new(workspace, &path)?)
+                && is_in_a_folder_we_moved(workspace, &path)?
             {
                 paths.push(path);
             }
@@ -206,19 +212,19 @@ pub fn stranded(site: &Site) -> Result<Vec<String>> {
 }
 
 /// Whether a file that came to us by a squash is still a new one on the branch that it came from.
-fn is_still_new(site: &Site, path: &str) -> Result<bool> {
+fn is_still_new(workspace: &Workspace, path: &str) -> Result<bool> {
     let mut tips: Vec<ObjectId> = Vec::new();
     for listed in [path.to_owned(), quiet_path(path)] {
-        let branches = site.room.branches_in(&site.repo_id(), &listed, site.horizon())?;
+        let branches = workspace.room.branches_in(&workspace.repo_id(), &listed, workspace.horizon())?;
         tips.extend(branches.into_iter().map(|surveyed| surveyed.branch.tip));
     }
     let fork = |record: &Record| object_id(&record.footprint.as_ref()?.bases.last()?.commit);
-    tips.extend(site.room.received_for(path)?.iter().filter_map(fork));
-    for tip in tips.into_iter().filter(|tip| site.repo.can_look_up(*tip, path)) {
+    tips.extend(workspace.room.received_for(path)?.iter().filter_map(fork));
+    for tip in tips.into_iter().filter(|tip| workspace.repo.can_look_up(*tip, path)) {
         // A base after our fork, as with our own branch, lacks the file because we moved it.
-        if let Some((base, fork)) = site.common_base(&site.repo, tip)?.zip(our_fork(site)?)
-            && site.is_in(base, fork)?
-            && site.repo.blob_id(Some(base), path)?.is_none()
+        if let Some((base, fork)) = workspace.common_base(&workspace.repo, tip)?.zip(our_fork(workspace)?)
+            && workspace.is_in(base, fork)?
+            && workspace.repo.blob_id(Some(base), path)?.is_none()
         {
             return Ok(true);
         }
@@ -226,19 +232,19 @@ fn is_still_new(site: &Site, path: &str) -> Result<bool> {
     Ok(false)
 }
 
-pub fn is_in_a_folder_we_moved(site: &Site, path: &str) -> Result<bool> {
-    let (folder, checkout, repo) = (folder_of(path), site.checkout(), &site.repo);
+pub fn is_in_a_folder_we_moved(workspace: &Workspace, path: &str) -> Result<bool> {
+    let (folder, checkout, repo) = (folder_of(path), workspace.checkout(), &workspace.repo);
     if checkout.top.join(folder).is_dir()
-        || repo.folder_id(our_fork(site)?, folder)?.is_none()
+        || repo.folder_id(our_fork(workspace)?, folder)?.is_none()
         || !repo.merge_stops_at_moved_folders()
     {
         return Ok(false);
     }
-    let moves = match committed_under(repo, site.head.commit, folder, 1)?.pop() {
-        None => our_moves(site)?,
+    let moves = match committed_under(repo, workspace.head.commit, folder, 1)?.pop() {
+        None => our_moves(workspace)?,
         Some(from) => {
-            let print = Fingerprint::of(&repo.content(site.head.commit, &from)?);
-            moves::uncommitted(site, repo, checkout, &from, &print)?
+            let print = Fingerprint::of(&repo.content(workspace.head.commit, &from)?);
+            moves::uncommitted(workspace, repo, checkout, &from, &print)?
                 .map(|to| (from, to))
                 .into_iter()
                 .collect()
@@ -247,15 +253,15 @@ pub fn is_in_a_folder_we_moved(site: &Site, path: &str) -> Result<bool> {
     Ok(moves.iter().any(|(from, to)| moved_folder(folder, from, to).is_some()))
 }
 
-fn our_fork(site: &Site) -> Result<Option<ObjectId>> {
-    let Some(head) = site.head.commit else { return Ok(None) };
-    Ok(site.fork(&site.repo, head)?.or(Some(head)))
+fn our_fork(workspace: &Workspace) -> Result<Option<ObjectId>> {
+    let Some(head) = workspace.head.commit else { return Ok(None) };
+    Ok(workspace.fork(&workspace.repo, head)?.or(Some(head)))
 }
 
 /// What our commits have moved since they left trunk.
-fn our_moves(site: &Site) -> Result<Vec<(String, String)>> {
-    let span = our_fork(site)?.zip(site.head.commit);
-    span.map_or(Ok(Vec::new()), |(fork, head)| site.renames(&site.repo, fork, head))
+fn our_moves(workspace: &Workspace) -> Result<Vec<(String, String)>> {
+    let span = our_fork(workspace)?.zip(workspace.head.commit);
+    span.map_or(Ok(Vec::new()), |(fork, head)| workspace.renames(&workspace.repo, fork, head))
 }
 
 /// The holders of another path in other trees, and the versions that those on this machine were found in.

@@ -8,15 +8,16 @@ use anyhow::Result;
 use githook::ObjectId;
 
 use super::bases::Tangle;
-use super::ours::{Meeting, OurSide};
-use super::{Pending, Question, folders};
+use super::ours::{MergeBases, OurSide};
+use super::{PathQuery, Pending, folders};
 
 impl OurSide<'_> {
     /// The commit at which our own work begins, and the file's path there.
-    fn start<'a>(&'a self, meeting: &'a Meeting) -> Result<(Option<ObjectId>, &'a str)> {
-        let Question { site, look, .. } = self.question;
+    fn start<'a>(&'a self, meeting: &'a MergeBases) -> Result<(Option<ObjectId>, &'a str)> {
+        let PathQuery { workspace, look, .. } = self.question;
         let commit = self.question.later(meeting.base_commit, self.fork()?)?;
-        let has_our_path = commit != meeting.base_commit && site.repo.blob_id(commit, &look.path)?.is_some();
+        let has_our_path =
+            commit != meeting.base_commit && workspace.repo.blob_id(commit, &look.path)?.is_some();
         Ok((commit, if has_our_path { &look.path } else { &meeting.base_path }))
     }
 
@@ -24,19 +25,19 @@ impl OurSide<'_> {
     /// theirs is taken to be the one that they started from.
     pub fn forecast(
         &self,
-        meeting: &Meeting,
+        meeting: &MergeBases,
         theirs: &Version,
         mode: Option<Mode>,
         moved: bool,
     ) -> Result<Forecast> {
-        let Question { site, look, pending, .. } = self.question;
+        let PathQuery { workspace, look, pending, .. } = self.question;
         let Some(base) = &meeting.base else {
             return Ok(Forecast { spots: vec![vec![0]], ..Forecast::default() });
         };
         let (start_commit, start_path) = self.start(meeting)?;
         let our_start = match start_commit == meeting.base_commit {
             true => base.clone(),
-            false => site.repo.content(start_commit, start_path)?,
+            false => workspace.repo.content(start_commit, start_path)?,
         };
         let base_version = base.version();
         let unless_base = |content: &Content| (content != base).then(|| content.version());
@@ -56,7 +57,7 @@ impl OurSide<'_> {
         let our_start = match start_commit == meeting.base_commit {
             true => base,
             false => Entry {
-                mode: site.repo.mode(start_commit, start_path)?.unwrap_or_default(),
+                mode: workspace.repo.mode(start_commit, start_path)?.unwrap_or_default(),
                 version: our_start,
             },
         };
@@ -66,17 +67,17 @@ impl OurSide<'_> {
         let we_changed = !ours.is_same(&our_start) || self.next() != self.now();
         let they_changed = !theirs.is_same(&their_start);
         let we_moved =
-            meeting.base_path != look.path && site.repo.blob_id(self.fork()?, &look.path)?.is_none();
+            meeting.base_path != look.path && workspace.repo.blob_id(self.fork()?, &look.path)?.is_none();
         let we_alone_moved = we_moved && meeting.path != look.path;
         let is_gone = |side: Entry<'_>| *side.version == Version::Absent;
         // Git cannot merge a move with a deletion, or with a move to another place.
         let moves_conflict = (we_moved && (moved || is_gone(theirs)))
             || (((we_alone_moved && they_changed) || (moved && we_changed && !is_gone(ours)))
-                && !site.repo.merge_follows_moves());
+                && !workspace.repo.merge_follows_moves());
         let is_theirs_alone = is_gone(base) && is_gone(ours) && !is_gone(theirs);
         if moves_conflict
             || (we_changed && they_changed && modes_conflict(base, ours, theirs))
-            || (is_theirs_alone && folders::is_in_a_folder_we_moved(site, &meeting.path)?)
+            || (is_theirs_alone && folders::is_in_a_folder_we_moved(workspace, &meeting.path)?)
         {
             forecast.verdict = Verdict::Conflict;
         }
@@ -90,7 +91,7 @@ impl OurSide<'_> {
     }
 
     /// The verdict, where the file's name decides it.
-    pub fn verdict_on_tangle(&self, meeting: &Meeting, theirs: &Version, moved: bool) -> Option<Verdict> {
+    pub fn verdict_on_tangle(&self, meeting: &MergeBases, theirs: &Version, moved: bool) -> Option<Verdict> {
         let [we_keep, they_keep] = [self.next(), theirs].map(|side| *side != Version::Absent);
         let is_apart = moved || meeting.path != self.question.look.path;
         match meeting.tangle? {
@@ -104,7 +105,7 @@ impl OurSide<'_> {
     pub fn holder(
         &self,
         holder: Holder,
-        meeting: &Meeting,
+        meeting: &MergeBases,
         theirs: &Version,
         text: Option<&Content>,
     ) -> Result<Holder> {
@@ -114,7 +115,7 @@ impl OurSide<'_> {
     pub fn holder_with_mode(
         &self,
         holder: Holder,
-        meeting: &Meeting,
+        meeting: &MergeBases,
         (theirs, mode): (&Version, Option<Mode>),
         text: Option<&Content>,
     ) -> Result<Holder> {

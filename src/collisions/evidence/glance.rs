@@ -9,10 +9,10 @@ use githook::{Checkout, ObjectId, Repo};
 use super::{branches, received};
 use crate::observe::clones;
 use crate::store::room::quiet_path;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// The most files below one folder that are taken from one tree.
-pub const MOST_LISTED: usize = 1000;
+pub const MAX_LISTED: usize = 1000;
 
 /// Outermost first.
 pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
@@ -21,38 +21,41 @@ pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 
 /// The other trees, for a look at names alone. The room stands for surveyed branches and other machines.
 pub struct Glance<'a> {
-    site: &'a Site,
+    workspace: &'a Workspace,
     checkouts: Vec<Checkout>,
     /// Trunk, and the branches that have moved since the survey.
     tips: Vec<ObjectId>,
 }
 
 impl<'a> Glance<'a> {
-    pub fn take(site: &'a Site) -> Result<Self> {
-        let moved = branches::since_the_survey(site)?
+    pub fn take(workspace: &'a Workspace) -> Result<Self> {
+        let moved = branches::since_the_survey(workspace)?
             .into_iter()
             .flat_map(|(_, moved)| moved)
             .map(|branch| branch.tip);
         let is_recent =
-            |tip: &ObjectId| site.repo.commit(*tip).is_ok_and(|commit| commit.ts >= site.horizon());
+            |tip: &ObjectId| workspace.repo.commit(*tip).is_ok_and(|commit| commit.ts >= workspace.horizon());
         let mut tips: Vec<ObjectId> =
-            moved.filter(is_recent).chain(site.trunk()?.map(|trunk| trunk.tip)).collect();
-        tips.retain(|tip| site.repo.can_look_up(*tip, ""));
-        let checkouts = clones::others(site)?.into_iter().flatten().filter(Checkout::exists).collect();
-        Ok(Self { site, checkouts, tips })
+            moved.filter(is_recent).chain(workspace.trunk()?.map(|trunk| trunk.tip)).collect();
+        tips.retain(|tip| workspace.repo.can_look_up(*tip, ""));
+        let checkouts = clones::others(workspace)?.into_iter().flatten().filter(Checkout::exists).collect();
+        Ok(Self { workspace, checkouts, tips })
     }
 
     fn is_in_the_room(&self, path: &str) -> Result<bool> {
-        let site = self.site;
-        Ok(!site.room.branches_in(&site.repo_id(), path, site.horizon())?.is_empty()
-            || !site.room.received_for(path)?.is_empty())
+        let workspace = self.workspace;
+        Ok(!workspace.room.branches_in(&workspace.repo_id(), path, workspace.horizon())?.is_empty()
+            || !workspace.room.received_for(path)?.is_empty())
     }
 
     pub fn may_have_file(&self, path: &str) -> Result<bool> {
         let is_file =
             |checkout: &Checkout| checkout.top.join(path).symlink_metadata().is_ok_and(|it| !it.is_dir());
         Ok(self.checkouts.iter().any(is_file)
-            || self.tips.iter().any(|tip| matches!(self.site.repo.blob_id(Some(*tip), path), Ok(Some(_))))
+            || self
+                .tips
+                .iter()
+                .any(|tip| matches!(self.workspace.repo.blob_id(Some(*tip), path), Ok(Some(_))))
             || self.is_in_the_room(path)?
             || self.is_in_the_room(&quiet_path(path))?)
     }
@@ -60,21 +63,25 @@ impl<'a> Glance<'a> {
     /// Whether anyone may have emptied a folder that had `file` in it.
     pub fn may_lack_folder(&self, folder: &str, file: &str) -> Result<bool> {
         Ok(self.checkouts.iter().any(|checkout| checkout.top.join(file).symlink_metadata().is_err())
-            || self.tips.iter().any(|tip| matches!(self.site.repo.folder_id(Some(*tip), folder), Ok(None)))
+            || self
+                .tips
+                .iter()
+                .any(|tip| matches!(self.workspace.repo.folder_id(Some(*tip), folder), Ok(None)))
             || self.is_in_the_room(file)?)
     }
 
     pub fn files_under(&self, folder: &str) -> Result<BTreeSet<String>> {
-        let (site, room) = (self.site, &self.site.room);
+        let (workspace, room) = (self.workspace, &self.workspace.room);
         let mut paths: BTreeSet<String> =
-            room.branch_files_under(&site.repo_id(), folder)?.into_iter().collect();
-        let quiet = room.branch_files_under(&site.repo_id(), &quiet_path(folder))?;
+            room.branch_files_under(&workspace.repo_id(), folder)?.into_iter().collect();
+        let quiet = room.branch_files_under(&workspace.repo_id(), &quiet_path(folder))?;
         paths.extend(quiet.iter().filter_map(|path| path.strip_prefix(&quiet_path(""))).map(str::to_owned));
         let reported = room.received_under(folder)?.into_iter().filter_map(|record| record.file_path);
         paths.extend(reported.filter(|path| received::is_plain(path)));
         paths.extend(self.checkouts.iter().flat_map(|checkout| on_disk_under(&checkout.top, folder)));
         for tip in &self.tips {
-            paths.extend(committed_under(&site.repo, Some(*tip), folder, MOST_LISTED).unwrap_or_default());
+            paths
+                .extend(committed_under(&workspace.repo, Some(*tip), folder, MAX_LISTED).unwrap_or_default());
         }
         Ok(paths)
     }
@@ -102,7 +109,7 @@ pub fn on_disk_under(top: &Path, folder: &str) -> Vec<String> {
     let is_folder = |path: &str| top.join(path).symlink_metadata().is_ok_and(|it| it.is_dir());
     let is_reachable = folders_above(folder).chain([folder]).all(is_folder);
     let (mut files, mut folders) = (Vec::new(), Vec::from_iter(is_reachable.then(|| folder.to_owned())));
-    while let Some(folder) = folders.pop().filter(|_| files.len() < MOST_LISTED) {
+    while let Some(folder) = folders.pop().filter(|_| files.len() < MAX_LISTED) {
         if top.join(&folder).join(".git").exists() {
             continue;
         }

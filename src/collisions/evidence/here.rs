@@ -2,26 +2,26 @@
 
 use analysis::content::Content;
 use analysis::holder::{Act, Author, Holder, Place, Sight, Source};
-use analysis::record::Maker;
+use analysis::record::AuthorKind;
 use analysis::same_tree::{self, Tree};
 use anyhow::Result;
 
-use super::{Pending, Question, authors, moves};
+use super::{PathQuery, Pending, authors, moves};
 use crate::observe::file::baseline;
 use crate::store::room::View;
 
-pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> {
-    let Question { site, look, .. } = question;
+pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
+    let PathQuery { workspace, look, .. } = question;
     let view = match question.actor {
         _ if question.shown => Some(View { seq: i64::MAX, head: look.head, print: look.print.clone() }),
-        Some(actor) => site.room.view(actor, &site.id, &look.path)?,
+        Some(actor) => workspace.room.view(actor, &workspace.id, &look.path)?,
         None => None,
     };
     if !look.is_dirty() && view.as_ref().is_none_or(|view| view.print == look.print) {
         return Ok(());
     }
-    let edits = site.room.marked_in(&site.id, &look.path)?;
-    let head = baseline(site, look)?;
+    let edits = workspace.room.marked_in(&workspace.id, &look.path)?;
+    let head = baseline(workspace, look)?;
     let pending = match question.pending {
         Pending::Nothing => same_tree::Pending::Nothing,
         Pending::Known { print, quoted, .. } => same_tree::Pending::Becomes { next: print, quoted },
@@ -57,11 +57,11 @@ pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> 
         changes.extend(author.map(|author| (change, author)));
     }
 
-    for share in same_tree::shares(changes, question.asker, pending, site.horizon()) {
+    for share in same_tree::shares(changes, question.asker, pending, workspace.horizon()) {
         let act = match look.content {
             Content::Absent => {
                 let before = view.as_ref().filter(|_| look.head.is_none()).map_or(&head, |view| &view.print);
-                moves::here(site, &look.path, before, share.author.commit.as_deref())?
+                moves::here(workspace, &look.path, before, share.author.commit.as_deref())?
                     .map_or(Act::Deleted, Act::Moved)
             }
             _ if look.head.is_none()
@@ -71,11 +71,12 @@ pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> 
             }
             _ => Act::Changed,
         };
-        let source = if share.author.maker == Maker::Unknown { Source::Worktree } else { Source::Room };
+        let source =
+            if share.author.author_kind == AuthorKind::Unknown { Source::Worktree } else { Source::Room };
         let has_lines = look.content.bytes().is_some();
         let shown = |lines| if has_lines { lines } else { Vec::new() };
         holders.push(Holder {
-            branch: site.head.label(),
+            branch: workspace.head.label(),
             act,
             verdict: share.verdict,
             declaration: share
@@ -94,28 +95,29 @@ pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> 
 }
 
 /// The author of the commit that changed the file under the asker, if one did.
-fn arrived_commit(question: &Question<'_>, view: Option<&View>) -> Result<Option<Author>> {
-    let Question { site, look, .. } = question;
-    let (Some(view), Some(head)) = (view, site.head.commit) else { return Ok(None) };
+fn arrived_commit(question: &PathQuery<'_>, view: Option<&View>) -> Result<Option<Author>> {
+    let PathQuery { workspace, look, .. } = question;
+    let (Some(view), Some(head)) = (view, workspace.head.commit) else { return Ok(None) };
     if view.head == look.head {
         return Ok(None);
     }
     // The history must lead from what was read to what is there. A checkout of an older state brings no commit.
-    let revisions = site.revisions(&site.repo, None, head, &look.path)?;
+    let revisions = workspace.revisions(&workspace.repo, None, head, &look.path)?;
     let was_read = revisions.iter().any(|revision| revision.blob == view.head) || view.head.is_none();
     // A rebase or an amend brings commits too, though what was read is no longer in the history.
-    let Some(newest) = revisions.first().filter(|_| was_read || site.repo.reflog().last_brought_commits())
+    let Some(newest) =
+        revisions.first().filter(|_| was_read || workspace.repo.reflog().last_brought_commits())
     else {
         return Ok(None);
     };
     let id = newest.commit.to_string();
-    if let Some(record) = site
+    if let Some(record) = workspace
         .room
-        .edits_of(&look.path, site.horizon())?
+        .edits_of(&look.path, workspace.horizon())?
         .iter()
         .find(|record| record.commit.as_ref() == Some(&id))
     {
         return question.author(record).map(Some);
     }
-    Ok(Some(authors::of_commit(site, site.repo.commit(newest.commit)?)?))
+    Ok(Some(authors::of_commit(workspace, workspace.repo.commit(newest.commit)?)?))
 }

@@ -37,8 +37,8 @@ pub use moves::former_name;
 pub use others::{others_in, overlap_in, sessions_in};
 
 use crate::base::{clock, faults};
-use crate::observe::file::Look;
-use crate::workspace::site::Site;
+use crate::observe::file::WorkingFile;
+use crate::workspace::Workspace;
 
 /// What the asker is about to do to the file.
 #[derive(Debug, Clone)]
@@ -56,7 +56,7 @@ pub enum Pending {
 }
 
 impl Pending {
-    pub fn of(site: &Site, look: &Look, change: &Change) -> Result<Self> {
+    pub fn of(workspace: &Workspace, look: &WorkingFile, change: &Change) -> Result<Self> {
         const UNKNOWN_LINE: &str = "\u{1}a line that the command will write\n";
         let (change, exact) = match change {
             Change::Keep => return Ok(Self::Nothing),
@@ -70,43 +70,49 @@ impl Pending {
             .ok()
             .filter(|_| !is_huge || matches!(change, Change::Write(_) | Change::Delete));
         let Some(Applied { text, quoted }) = applied else { return Ok(Self::Unknown) };
-        let content =
-            text.map_or(Ok(Content::Absent), |text| site.repo.pending_content(&look.path, &text, look.head))?;
+        let content = text.map_or(Ok(Content::Absent), |text| {
+            workspace.repo.pending_content(&look.path, &text, look.head)
+        })?;
         Ok(Self::Known { print: Fingerprint::of(&content), content, quoted, exact })
     }
 }
 
-pub struct Question<'a> {
-    pub site: &'a Site,
+pub struct PathQuery<'a> {
+    pub workspace: &'a Workspace,
     pub asker: &'a Asker,
     /// The asker's key in the room, if it is a session.
     pub actor: Option<i64>,
     /// The asker is reading the file, and will have seen it as it is by the time that it gets the answer.
     pub shown: bool,
-    pub look: &'a Look,
+    pub look: &'a WorkingFile,
     pub pending: &'a Pending,
     /// When to stop looking and answer with what has been found.
     pub deadline: Option<Instant>,
 }
 
-impl<'a> Question<'a> {
+impl<'a> PathQuery<'a> {
     /// The later of a common base and a fork from trunk.
     fn later(&self, base: Option<ObjectId>, fork: Option<ObjectId>) -> Result<Option<ObjectId>> {
         Ok(match (base, fork) {
-            (Some(base), Some(fork)) if !self.site.is_in(base, fork)? => Some(base),
+            (Some(base), Some(fork)) if !self.workspace.is_in(base, fork)? => Some(base),
             _ => fork.or(base),
         })
     }
 
     /// About the file as it is, with no edit pending and no hurry.
-    pub fn at_rest(site: &'a Site, asker: &'a Asker, actor: Option<i64>, look: &'a Look) -> Self {
-        Self { site, asker, actor, shown: false, look, pending: &Pending::Nothing, deadline: None }
+    pub fn at_rest(
+        workspace: &'a Workspace,
+        asker: &'a Asker,
+        actor: Option<i64>,
+        look: &'a WorkingFile,
+    ) -> Self {
+        Self { workspace, asker, actor, shown: false, look, pending: &Pending::Nothing, deadline: None }
     }
 
     /// Everyone else in the file, the one to describe first.
     pub fn holders(&self) -> Vec<Holder> {
         let (mut holders, versions) = self.file_holders();
-        if self.site.settings.scope_dir && holders.is_empty() {
+        if self.workspace.settings.scope_dir && holders.is_empty() {
             nearby::gather(self, &mut holders).unwrap_or_else(faults::fault);
         }
         symbols::gather(self, &versions, &mut holders).unwrap_or_else(faults::fault);
@@ -139,12 +145,12 @@ impl<'a> Question<'a> {
     }
 
     fn author(&self, record: &Record) -> Result<Author> {
-        Ok(Author::of(record, self.site.room.presence(&record.session_id, clock::now())?))
+        Ok(Author::of(record, self.workspace.room.presence(&record.session_id, clock::now())?))
     }
 
     /// The author of the record at this place in the log, unless it has been pruned.
     fn author_at(&self, seq: i64) -> Result<Option<Author>> {
-        self.site.room.record(seq)?.map(|record| self.author(&record)).transpose()
+        self.workspace.room.record(seq)?.map(|record| self.author(&record)).transpose()
     }
 
     fn next_version(&self) -> Option<Version> {

@@ -5,27 +5,27 @@ use analysis::fingerprint::Fingerprint;
 use anyhow::Result;
 use githook::{Checkout, ObjectId, OnDisk, Repo, object_id};
 
-use crate::observe::file::Look;
-use crate::workspace::site::Site;
+use crate::observe::file::WorkingFile;
+use crate::workspace::Workspace;
 
 /// The most files that are compared with a missing one.
-const MOST_CANDIDATES: usize = 64;
+const MAX_CANDIDATES: usize = 64;
 /// The most moves of one file on trunk that are followed.
-const MOST_MOVES: usize = 16;
+const MAX_MOVES: usize = 16;
 
 /// Where a file that a checkout has lost without committing now lies, going by its `former` content.
 ///
 /// This is the one place where a hook asks git for a status. It happens once for each missing file, until its
 /// folder changes again.
 pub fn uncommitted(
-    site: &Site,
+    workspace: &Workspace,
     repo: &Repo,
     checkout: &Checkout,
     path: &str,
     former: &Fingerprint,
 ) -> Result<Option<String>> {
     let lost_at = githook::changed_at(&checkout.top.join(path)).map(|(_, when)| *when.start());
-    site.room.memo(&format!("moved {} {lost_at:?} {path}", site.ids.of(&checkout.top)), || {
+    workspace.room.memo(&format!("moved {} {lost_at:?} {path}", workspace.ids.of(&checkout.top)), || {
         let mut new: Vec<String> =
             checkout.dirty(None)?.into_iter().filter(|entry| entry.new).map(|entry| entry.path).collect();
         let name = |path: &str| path.rsplit('/').next().map(str::to_owned);
@@ -36,33 +36,38 @@ pub fn uncommitted(
                 .ok()?;
             Some((path, Fingerprint::of(&content)))
         };
-        Ok(former.closest(new.into_iter().take(MOST_CANDIDATES).filter_map(print)))
+        Ok(former.closest(new.into_iter().take(MAX_CANDIDATES).filter_map(print)))
     })
 }
 
 /// Where a file that is missing from the asker's own tree has gone, by a `commit` or without one.
-pub fn here(site: &Site, path: &str, former: &Fingerprint, commit: Option<&str>) -> Result<Option<String>> {
-    let commit = commit.and_then(object_id).and_then(|id| site.repo.commit(id).ok());
+pub fn here(
+    workspace: &Workspace,
+    path: &str,
+    former: &Fingerprint,
+    commit: Option<&str>,
+) -> Result<Option<String>> {
+    let commit = commit.and_then(object_id).and_then(|id| workspace.repo.commit(id).ok());
     match commit.and_then(|commit| Some((*commit.parents.first()?, commit.id))) {
-        Some((parent, id)) => site.new_name(&site.repo, parent, id, path),
-        None => uncommitted(site, &site.repo, site.checkout(), path, former),
+        Some((parent, id)) => workspace.new_name(&workspace.repo, parent, id, path),
+        None => uncommitted(workspace, &workspace.repo, workspace.checkout(), path, former),
     }
 }
 
 /// Each path that trunk has given to the file that `fork` has at `path`.
-pub fn names_on_trunk(site: &Site, path: &str, fork: Option<ObjectId>) -> Result<Vec<String>> {
-    let (repo, mut names) = (&site.repo, Vec::new());
-    let (Some(mut since), Some(trunk)) = (fork, site.trunk()?.map(|trunk| trunk.tip)) else {
+pub fn names_on_trunk(workspace: &Workspace, path: &str, fork: Option<ObjectId>) -> Result<Vec<String>> {
+    let (repo, mut names) = (&workspace.repo, Vec::new());
+    let (Some(mut since), Some(trunk)) = (fork, workspace.trunk()?.map(|trunk| trunk.tip)) else {
         return Ok(names);
     };
     if since == trunk || repo.blob_id(Some(trunk), path)?.is_some() || repo.blob_id(fork, path)?.is_none() {
         return Ok(names);
     }
     let mut name = path.to_owned();
-    while names.len() < MOST_MOVES && repo.blob_id(Some(trunk), &name)?.is_none() {
-        let revisions = site.revisions(repo, Some(since), trunk, &name)?;
+    while names.len() < MAX_MOVES && repo.blob_id(Some(trunk), &name)?.is_none() {
+        let revisions = workspace.revisions(repo, Some(since), trunk, &name)?;
         let Some(gone) = revisions.iter().find(|revision| revision.blob.is_none()) else { break };
-        let Some(to) = site.new_name(repo, since, gone.commit, &name)? else { break };
+        let Some(to) = workspace.new_name(repo, since, gone.commit, &name)? else { break };
         names.push(to.clone());
         (since, name) = (gone.commit, to);
     }
@@ -70,24 +75,37 @@ pub fn names_on_trunk(site: &Site, path: &str, fork: Option<ObjectId>) -> Result
 }
 
 /// The path that our file had in `base`, when we have moved it since.
-pub fn former_name(site: &Site, look: &Look, base: Option<ObjectId>) -> Result<Option<String>> {
-    let (Some(base), Some(head)) = (base, site.head.commit) else { return Ok(None) };
-    if look.content == Content::Absent || site.repo.blob_id(Some(base), &look.path)?.is_some() {
+pub fn former_name(
+    workspace: &Workspace,
+    look: &WorkingFile,
+    base: Option<ObjectId>,
+) -> Result<Option<String>> {
+    let (Some(base), Some(head)) = (base, workspace.head.commit) else { return Ok(None) };
+    if look.content == Content::Absent || workspace.repo.blob_id(Some(base), &look.path)?.is_some() {
         return Ok(None);
     }
     let committed_as = match look.head {
         Some(_) => Some(look.path.clone()),
         None => {
-            let missing = site.room.dirty_snapshots(&site.id)?.into_iter().filter(|(_, _, missing)| *missing);
+            let missing =
+                workspace.room.dirty_snapshots(&workspace.id)?.into_iter().filter(|(_, _, missing)| *missing);
             let print = |(path, ..): (String, i64, bool)| {
-                site.repo.content(Some(head), &path).ok().map(|content| (path, Fingerprint::of(&content)))
+                workspace
+                    .repo
+                    .content(Some(head), &path)
+                    .ok()
+                    .map(|content| (path, Fingerprint::of(&content)))
             };
-            look.print.closest(missing.take(MOST_CANDIDATES).filter_map(print))
+            look.print.closest(missing.take(MAX_CANDIDATES).filter_map(print))
         }
     };
     let Some(name) = committed_as else { return Ok(None) };
-    if site.repo.blob_id(Some(base), &name)?.is_some() {
+    if workspace.repo.blob_id(Some(base), &name)?.is_some() {
         return Ok(Some(name));
     }
-    Ok(site.renames(&site.repo, base, head)?.into_iter().find(|(_, to)| *to == name).map(|(from, _)| from))
+    Ok(workspace
+        .renames(&workspace.repo, base, head)?
+        .into_iter()
+        .find(|(_, to)| *to == name)
+        .map(|(from, _)| from))
 }

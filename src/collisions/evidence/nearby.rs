@@ -2,26 +2,27 @@
 
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place, Source};
-use analysis::record::Maker;
+use analysis::record::AuthorKind;
 use anyhow::Result;
 
-use super::Question;
+use super::PathQuery;
 
-pub fn gather(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> {
-    let Question { site, look, asker, .. } = question;
+pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
+    let PathQuery { workspace, look, asker, .. } = question;
     let folder = look.path.rfind('/').map_or("", |at| &look.path[..=at]);
-    for record in site.room.edits_beside(folder, site.window_start())? {
+    for record in workspace.room.edits_beside(folder, workspace.window_start())? {
         let key = format!("near:{}", record.acting_session());
         let Some(path) = record.file_path.as_ref().filter(|path| **path != look.path) else { continue };
         if holders.iter().any(|holder| holder.key == key) {
             continue;
         }
-        let (author, is_here) = (question.author(&record)?, record.checkout_id.as_ref() == Some(&site.id));
+        let (author, is_here) =
+            (question.author(&record)?, record.checkout_id.as_ref() == Some(&workspace.id));
         let commit = record.commit.as_deref().and_then(githook::object_id);
-        let is_in_head = commit.map_or(Ok(false), |commit| site.is_in_head(commit))?;
+        let is_in_head = commit.map_or(Ok(false), |commit| workspace.is_in_head(commit))?;
         if asker.owns(&author)
             || is_in_head
-            || (is_here && (asker.inherits(&author) || author.maker == Maker::Unknown))
+            || (is_here && (asker.inherits(&author) || author.author_kind == AuthorKind::Unknown))
         {
             continue;
         }

@@ -11,33 +11,33 @@ use analysis::share::{Share, share};
 use analysis::teammate::Asker;
 use anyhow::Result;
 
-use super::Question;
+use super::PathQuery;
 use crate::observe::file::{Cause, observe, rewrites};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// A file's length in lines, and the others in it whom the person should hear of.
 pub fn others_in(
-    site: &Site,
+    workspace: &Workspace,
     asker: &Asker,
     actor: Option<i64>,
     path: &str,
     deadline: Option<Instant>,
 ) -> Result<(u32, Vec<Holder>)> {
-    let look = observe(site, path, Cause::FOUND)?;
-    let question = Question { deadline, ..Question::at_rest(site, asker, actor, &look) };
+    let look = observe(workspace, path, Cause::FOUND)?;
+    let question = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, actor, &look) };
     Ok((look.line_count(), others(&question)?))
 }
 
 /// The same for a file that the session has edited. Nobody overlaps work that it has undone, or that trunk has.
 pub fn overlap_in(
-    site: &Site,
+    workspace: &Workspace,
     asker: &Asker,
     actor: i64,
     path: &str,
     deadline: Option<Instant>,
 ) -> Result<Overlap> {
-    let look = observe(site, path, Cause::FOUND)?;
-    let question = Question { deadline, ..Question::at_rest(site, asker, Some(actor), &look) };
+    let look = observe(workspace, path, Cause::FOUND)?;
+    let question = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, Some(actor), &look) };
     let (mut theirs, mut mine) = (others(&question)?, None);
     if !theirs.is_empty() {
         match own_share(&question)? {
@@ -56,19 +56,19 @@ pub fn overlap_in(
 
 /// The sessions whose work in a file is still there, and not yet in this checkout's history.
 pub fn sessions_in(
-    site: &Site,
+    workspace: &Workspace,
     asker: &Asker,
     actor: i64,
     path: &str,
     deadline: Option<Instant>,
 ) -> Result<(Share, Vec<String>)> {
-    let look = observe(site, path, Cause::FOUND)?;
-    let question = Question { deadline, ..Question::at_rest(site, asker, Some(actor), &look) };
+    let look = observe(workspace, path, Cause::FOUND)?;
+    let question = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, Some(actor), &look) };
     let sessions = question.file_holders().0.into_iter().filter(|holder| holder.place != Place::Trunk);
     Ok((own_share(&question)?, sessions.filter_map(|holder| holder.author.session_id).collect()))
 }
 
-fn others(question: &Question<'_>) -> Result<Vec<Holder>> {
+fn others(question: &PathQuery<'_>) -> Result<Vec<Holder>> {
     let mut theirs = question.holders();
     add_overwritten(question, &mut theirs)?;
     theirs.retain(concerns_the_person);
@@ -76,35 +76,42 @@ fn others(question: &Question<'_>) -> Result<Vec<Holder>> {
 }
 
 /// The asker's part in what this checkout has done to the file since it left trunk.
-fn own_share(question: &Question<'_>) -> Result<Share> {
-    let Question { site, look, asker, .. } = question;
-    let fork = site.head.commit.map_or(Ok(None), |head| site.fork(&site.repo, head))?;
-    let start = fork.map_or(Ok(look.committed.clone()), |fork| site.repo.content(Some(fork), &look.path))?;
-    let marked = site.room.marked_in(&site.id, &look.path)?;
+fn own_share(question: &PathQuery<'_>) -> Result<Share> {
+    let PathQuery { workspace, look, asker, .. } = question;
+    let fork = workspace.head.commit.map_or(Ok(None), |head| workspace.fork(&workspace.repo, head))?;
+    let start =
+        fork.map_or(Ok(look.committed.clone()), |fork| workspace.repo.content(Some(fork), &look.path))?;
+    let marked = workspace.room.marked_in(&workspace.id, &look.path)?;
     let mut edits: Vec<(&Marks, bool)> = Vec::new();
     for edit in &marked {
-        let owner = site.room.record(edit.seq)?.and_then(|record| record.owner().map(str::to_owned));
+        let owner = workspace.room.record(edit.seq)?.and_then(|record| record.owner().map(str::to_owned));
         edits.push((&edit.marks, owner.is_some() && owner == asker.session_id));
     }
     Ok(share(&start, &look.committed, &look.content, &edits))
 }
 
 /// The authors of each edit that was written over in this tree and of the one that did it, newest first.
-fn written_over(question: &Question<'_>) -> Result<Vec<(Author, Author)>> {
-    let Question { site, look, .. } = question;
+fn written_over(question: &PathQuery<'_>) -> Result<Vec<(Author, Author)>> {
+    let PathQuery { workspace, look, .. } = question;
     let mut pairs = Vec::new();
     if !look.is_dirty() {
         return Ok(pairs);
     }
-    let seqs = rewrites(site, &look.path)?;
-    let edits = if seqs.is_empty() { Vec::new() } else { site.room.edits_of(&look.path, site.horizon())? };
-    let here = edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&site.id));
+    let seqs = rewrites(workspace, &look.path)?;
+    let edits = if seqs.is_empty() {
+        Vec::new()
+    } else {
+        workspace.room.edits_of(&look.path, workspace.horizon())?
+    };
+    let here = edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&workspace.id));
     let uncommitted: Vec<_> = here.take_while(|edit| edit.commit.is_none()).collect();
     for (earlier, later) in seqs.into_iter().rev() {
-        let (Some(earlier), Some(later)) = (site.room.record(earlier)?, site.room.record(later)?) else {
+        let (Some(earlier), Some(later)) = (workspace.room.record(earlier)?, workspace.room.record(later)?)
+        else {
             continue;
         };
-        if earlier.ts >= site.activity_start() && uncommitted.iter().any(|it| it.report_id == later.report_id)
+        if earlier.ts >= workspace.activity_start()
+            && uncommitted.iter().any(|it| it.report_id == later.report_id)
         {
             pairs.push((question.author(&earlier)?, question.author(&later)?));
         }
@@ -114,8 +121,8 @@ fn written_over(question: &Question<'_>) -> Result<Vec<(Author, Author)>> {
 
 /// Adds the sessions whose uncommitted lines in this tree the asker wrote over. They hold nothing any more, which
 /// is just what the person needs to hear.
-fn add_overwritten(question: &Question<'_>, holders: &mut Vec<Holder>) -> Result<()> {
-    let Question { asker, look, .. } = question;
+fn add_overwritten(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
+    let PathQuery { asker, look, .. } = question;
     for (author, later) in written_over(question)? {
         if (question.actor.is_none() || later.session_id == asker.session_id)
             && !asker.owns(&author)

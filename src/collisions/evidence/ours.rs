@@ -8,12 +8,12 @@ use anyhow::Result;
 use githook::{GitTraits, ObjectId, Repo};
 
 use super::bases::{Tangle, stored};
-use super::{Pending, Question, moves, symbols};
-use crate::observe::file::Look;
+use super::{PathQuery, Pending, moves, symbols};
+use crate::observe::file::WorkingFile;
 
 /// Our side of every merge. Nothing is worked out until some rival needs it.
 pub struct OurSide<'a> {
-    pub question: &'a Question<'a>,
+    pub question: &'a PathQuery<'a>,
     /// The versions that have turned out to be holders.
     pub met: symbols::Versions,
     pub seeks: Cell<Option<Sought>>,
@@ -34,7 +34,7 @@ pub enum Sought {
 
 /// Where a rival's history meets ours and trunk's.
 #[derive(Debug, Clone)]
-pub struct Meeting {
+pub struct MergeBases {
     /// The file's path on their side, which is not ours if we have moved it.
     pub path: String,
     /// Newest first. There are several where merges have crossed.
@@ -53,7 +53,7 @@ pub struct Meeting {
 }
 
 impl<'a> OurSide<'a> {
-    pub fn new(question: &'a Question<'a>) -> Self {
+    pub fn new(question: &'a PathQuery<'a>) -> Self {
         Self {
             question,
             met: symbols::Versions::default(),
@@ -70,46 +70,46 @@ impl<'a> OurSide<'a> {
         if let Some(rules) = self.rules.get() {
             return Ok(*rules);
         }
-        let Question { site, look, .. } = self.question;
-        let ask = || Ok(GitTraits::ask(&site.checkout().top)?);
-        let rules = site
+        let PathQuery { workspace, look, .. } = self.question;
+        let ask = || Ok(GitTraits::ask(&workspace.checkout().top)?);
+        let rules = workspace
             .repo
-            .merge_rules(&look.path, site.room.memo(&format!("git {}", GitTraits::stamp()), ask)?)?;
+            .merge_rules(&look.path, workspace.room.memo(&format!("git {}", GitTraits::stamp()), ask)?)?;
         Ok(*self.rules.get_or_init(|| rules))
     }
 
     pub fn mode(&self) -> Result<Mode> {
-        let Question { site, look, .. } = self.question;
-        Ok(site.repo.working_mode(&site.checkout().top, site.head.commit, &look.path)?)
+        let PathQuery { workspace, look, .. } = self.question;
+        Ok(workspace.repo.working_mode(&workspace.checkout().top, workspace.head.commit, &look.path)?)
     }
 
     /// Asks about another of our files, as it is.
     pub fn at<T>(&self, path: &str, ask: impl FnOnce(&OurSide<'_>) -> Result<T>) -> Result<T> {
         self.question.in_time()?;
-        let look = Look::take(self.question.site, path)?;
-        ask(&OurSide::new(&Question { look: &look, pending: &Pending::Nothing, ..*self.question }))
+        let look = WorkingFile::take(self.question.workspace, path)?;
+        ask(&OurSide::new(&PathQuery { look: &look, pending: &Pending::Nothing, ..*self.question }))
     }
 
     /// Where we left trunk.
     pub fn fork(&self) -> Result<Option<ObjectId>> {
-        let site = self.question.site;
-        site.head.commit.map_or(Ok(None), |head| site.fork(&site.repo, head))
+        let workspace = self.question.workspace;
+        workspace.head.commit.map_or(Ok(None), |head| workspace.fork(&workspace.repo, head))
     }
 
     /// The path that the file had where we left trunk, if we have moved it.
     pub fn former_name(&self) -> Result<Option<&String>> {
-        let Question { site, look, .. } = self.question;
+        let PathQuery { workspace, look, .. } = self.question;
         if self.former_name.get().is_none() {
-            let _ = self.former_name.set(moves::former_name(site, look, self.fork()?)?);
+            let _ = self.former_name.set(moves::former_name(workspace, look, self.fork()?)?);
         }
         Ok(self.former_name.get().and_then(Option::as_ref))
     }
 
     /// The paths that trunk has moved the file to since we left it. Those who left later change it there.
     pub fn names_on_trunk(&self) -> Result<&[String]> {
-        let Question { site, look, .. } = self.question;
+        let PathQuery { workspace, look, .. } = self.question;
         if self.names_on_trunk.get().is_none() {
-            let _ = self.names_on_trunk.set(moves::names_on_trunk(site, &look.path, self.fork()?)?);
+            let _ = self.names_on_trunk.set(moves::names_on_trunk(workspace, &look.path, self.fork()?)?);
         }
         Ok(self.names_on_trunk.get().map_or(&[], Vec::as_slice))
     }
@@ -135,11 +135,11 @@ impl<'a> OurSide<'a> {
     }
 
     /// Meets the history that ends at `tip` in `repo`. Trunk's own work begins at the base.
-    pub fn meet(&self, repo: &Repo, tip: Option<ObjectId>, is_trunk: bool) -> Result<Meeting> {
-        let Question { site, look, .. } = self.question;
-        let bases = tip.map_or(Ok(Vec::new()), |tip| site.common_bases(repo, tip))?;
+    pub fn meet(&self, repo: &Repo, tip: Option<ObjectId>, is_trunk: bool) -> Result<MergeBases> {
+        let PathQuery { workspace, look, .. } = self.question;
+        let bases = tip.map_or(Ok(Vec::new()), |tip| workspace.common_bases(repo, tip))?;
         let base_commit = bases.first().copied();
-        let fork = tip.filter(|_| !is_trunk).map_or(Ok(None), |tip| site.fork(repo, tip))?;
+        let fork = tip.filter(|_| !is_trunk).map_or(Ok(None), |tip| workspace.fork(repo, tip))?;
         let start_commit = self.question.later(base_commit, fork)?;
         let (path, base_path) = match (self.names_in(&bases)?.pop_first(), tip) {
             (Some(former), Some(tip)) if repo.blob_id(Some(tip), &look.path)?.is_some() => {
@@ -154,24 +154,24 @@ impl<'a> OurSide<'a> {
             (None, _) => (look.path.clone(), look.path.clone()),
         };
         // Two checkouts without any commit start from nothing, which is a base they share.
-        let has_base = base_commit.is_some() || (tip.is_none() && site.head.commit.is_none());
+        let has_base = base_commit.is_some() || (tip.is_none() && workspace.head.commit.is_none());
         let merged = self.base_of(&bases, &base_path)?;
-        let (start, start_mode) = match site.repo.blob_id(start_commit, &path)? {
+        let (start, start_mode) = match workspace.repo.blob_id(start_commit, &path)? {
             _ if start_commit == base_commit => merged.clone(),
-            Some(_) => stored(&site.repo, start_commit, &path)?,
+            Some(_) => stored(&workspace.repo, start_commit, &path)?,
             None => {
                 // Trunk may have moved the file before they left it.
                 let to = match start_commit.filter(|_| merged.1.is_some()) {
-                    Some(start) if site.repo.blob_id(start_commit, &base_path)?.is_none() => {
-                        self.new_name(&bases, &site.repo, start, &base_path)?
+                    Some(start) if workspace.repo.blob_id(start_commit, &base_path)?.is_none() => {
+                        self.new_name(&bases, &workspace.repo, start, &base_path)?
                     }
                     _ => None,
                 };
-                stored(&site.repo, start_commit, to.as_ref().unwrap_or(&base_path))?
+                stored(&workspace.repo, start_commit, to.as_ref().unwrap_or(&base_path))?
             }
         };
         let (base, base_mode) = (has_base.then_some(merged.0), merged.1);
-        let meeting = Meeting {
+        let meeting = MergeBases {
             path,
             bases,
             tangle: None,
@@ -183,13 +183,13 @@ impl<'a> OurSide<'a> {
             start,
             start_mode,
         };
-        Ok(Meeting { tangle: self.tangle(&meeting, repo, tip)?, ..meeting })
+        Ok(MergeBases { tangle: self.tangle(&meeting, repo, tip)?, ..meeting })
     }
 
     /// Names their work by its branch where that tells it from ours, so that it keeps its name when it is
     /// committed, pushed, or seen from another side.
     pub fn key(&self, branch: Option<&str>, otherwise: &str) -> String {
-        match branch.filter(|branch| Some(*branch) != self.question.site.head.branch.as_deref()) {
+        match branch.filter(|branch| Some(*branch) != self.question.workspace.head.branch.as_deref()) {
             Some(branch) => format!("branch:{branch}"),
             None => otherwise.to_owned(),
         }

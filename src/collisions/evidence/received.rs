@@ -16,13 +16,13 @@ use super::ours::OurSide;
 use super::rival::Found;
 use crate::base::faults;
 use crate::observe::footprints;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let (room, path) = (&ours.question.site.room, &ours.question.look.path);
+    let (room, path) = (&ours.question.workspace.room, &ours.question.look.path);
     let mut records = room.received_for(path)?;
     // They may know the file by the name that it had at our fork, or by one from before a move on trunk.
-    let moved_by_trunk = footprints::name_elsewhere(ours.question.site, path)?;
+    let moved_by_trunk = footprints::name_elsewhere(ours.question.workspace, path)?;
     let mut names: Vec<String> = ours.former_name()?.cloned().into_iter().chain(moved_by_trunk).collect();
     names.dedup();
     let mut copiers = Vec::new();
@@ -62,11 +62,11 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 /// Those who took trunk's deletion of the file that we deleted too, and keep it at a path that they moved it to.
 /// Their footprints show a new file there, which git pairs with the old one if it is similar enough.
 fn gather_savers(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let (site, path) = (ours.question.site, &ours.question.look.path);
-    let repo = &site.repo;
-    for (checkout, to) in site.room.received_moves(path)?.iter().filter(|(_, to)| is_plain(to)) {
+    let (workspace, path) = (ours.question.workspace, &ours.question.look.path);
+    let repo = &workspace.repo;
+    for (checkout, to) in workspace.room.received_moves(path)?.iter().filter(|(_, to)| is_plain(to)) {
         ours.question.in_time()?;
-        let records = site.room.received_for(to)?;
+        let records = workspace.room.received_for(to)?;
         for (edit, newest) in rivals::latest(&records).filter(|(_, it)| it.checkout_id == *checkout) {
             let Some(base) = newest.footprint.as_ref().and_then(|it| it.bases.last()) else { continue };
             let Some(fork) = object_id(&base.commit).filter(|fork| repo.can_look_up(*fork, path)) else {
@@ -97,8 +97,8 @@ fn gather_savers(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 /// Those who took our move of the file `former` from trunk, and have a new file that git may pair it with instead.
 /// Their footprints start from after the move, so none of them is of the old path.
 fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> Result<()> {
-    let (site, look) = (ours.question.site, ours.question.look);
-    let (repo, room) = (&site.repo, &site.room);
+    let (workspace, look) = (ours.question.workspace, ours.question.look);
+    let (repo, room) = (&workspace.repo, &workspace.room);
     if !ours.shares_move_with_trunk()? {
         return Ok(());
     }
@@ -131,7 +131,7 @@ fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> 
             let verdict = match (is_exact, ours_is_exact) {
                 (true, false) => Verdict::Conflict,
                 (true, true) if path < look.path => Verdict::Conflict,
-                (false, false) if room.edits_of(former, site.horizon())?.iter().any(came_of_it) => {
+                (false, false) if room.edits_of(former, workspace.horizon())?.iter().any(came_of_it) => {
                     Verdict::Unknown
                 }
                 _ => continue,
@@ -161,7 +161,7 @@ pub fn has_left(record: &Record) -> bool {
 
 /// Whether the record adds a file other than ours at our path, to a fork that has ours under its `former` name.
 fn is_another_new_file(ours: &OurSide<'_>, record: &Record, former: &str) -> Result<bool> {
-    let (repo, path) = (&ours.question.site.repo, &ours.question.look.path);
+    let (repo, path) = (&ours.question.workspace.repo, &ours.question.look.path);
     let Some(base) = record.footprint.as_ref().and_then(|footprint| footprint.bases.last()) else {
         return Ok(false);
     };
@@ -210,7 +210,7 @@ enum Standing {
 
 /// Whether the branch of `record` has work in any other file that we lack.
 fn goes_on(ours: &OurSide<'_>, record: &Record) -> Result<bool> {
-    let room = &ours.question.site.room;
+    let room = &ours.question.workspace.room;
     let paths = room.received_paths(record.checkout_id.as_deref(), record.git_branch.as_deref())?;
     for path in paths.iter().filter(|path| record.file_path.as_ref() != Some(*path) && is_plain(path)) {
         let records = room.received_for(path)?;
@@ -237,9 +237,9 @@ pub fn key(ours: &OurSide<'_>, record: &Record) -> String {
 }
 
 fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<Standing>> {
-    let (site, look) = (ours.question.site, ours.question.look);
+    let (workspace, look) = (ours.question.workspace, ours.question.look);
     let author = ours.question.author(edit)?;
-    if ours.question.asker.owns(&author) || author.ts < site.horizon() {
+    if ours.question.asker.owns(&author) || author.ts < workspace.horizon() {
         return Ok(None);
     }
     let (path, followed_to) = (newest.file_path.as_ref().unwrap_or(&look.path), moved_to(newest));
@@ -254,38 +254,38 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
 
     let Some(footprint) = &newest.footprint else {
         // Without a footprint, work cannot be seen to land, so it counts only while it is fresh or its commit is not ours.
-        let is_fresh = edit.ts >= site.window_start();
+        let is_fresh = edit.ts >= workspace.window_start();
         return Ok(match edit.commit.as_deref().and_then(object_id) {
-            Some(commit) => (!site.is_in_head(commit)?).then_some(Standing::Lacked(unknown)),
+            Some(commit) => (!workspace.is_in_head(commit)?).then_some(Standing::Lacked(unknown)),
             None => is_fresh.then_some(Standing::Lacked(unknown)),
         });
     };
     if footprint.bases.is_empty() {
         return Ok(None);
     }
-    let Some((commit, shape)) = usable_base(site, footprint, path)? else {
+    let Some((commit, shape)) = usable_base(workspace, footprint, path)? else {
         return Ok(Some(Standing::Lacked(unknown)));
     };
-    if !site.will_meet(&site.repo, Some(commit), newest.git_branch.as_deref())? {
+    if !workspace.will_meet(&workspace.repo, Some(commit), newest.git_branch.as_deref())? {
         return Ok(None);
     }
-    let mut meeting = ours.meet(&site.repo, Some(commit), false)?;
+    let mut meeting = ours.meet(&workspace.repo, Some(commit), false)?;
     // They took a move from trunk that we lack, and the record is of the file's new path.
     let took_move = ours.names_on_trunk()?.contains(path)
         && ours
-            .new_name(&meeting.bases, &site.repo, commit, &meeting.path)?
+            .new_name(&meeting.bases, &workspace.repo, commit, &meeting.path)?
             .is_some_and(|new| new == *path || Some(&new) == followed_to);
     if !took_move && meeting.path != *path && *path != look.path && followed_to != Some(&look.path) {
         // They have the move too, so what they keep at the old path is another file.
         return Ok(None);
     }
-    let mut base = site.repo.content(Some(commit), path)?;
+    let mut base = workspace.repo.content(Some(commit), path)?;
     for (content, commit) in [(&mut base, Some(commit)), (&mut meeting.start, meeting.start_commit)] {
         if let (Content::Absent, Some(to)) = (&content, followed_to) {
-            *content = site.repo.content(commit, to)?;
+            *content = workspace.repo.content(commit, to)?;
         }
     }
-    let (base, tree) = (base.version(), site.repo.tree_of(commit)?);
+    let (base, tree) = (base.version(), workspace.repo.tree_of(commit)?);
     let rebuild = |donor: &Version| shape.rebuild(&base, tree.as_bytes(), &[donor]);
     // Where they undo something from before their base, the text is in the base that we share.
     let shared = meeting.base.as_ref().filter(|_| meeting.base_commit != Some(commit)).map(Content::version);
@@ -295,7 +295,7 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
         return Ok(Some(Standing::Lacked(unknown)));
     };
     // A footprint from before modes were sent has none.
-    let mode = footprint.mode.or(site.repo.mode(Some(commit), path)?).unwrap_or_default();
+    let mode = footprint.mode.or(workspace.repo.mode(Some(commit), path)?).unwrap_or_default();
     let is_a_new_move = ours.lacks_move(&meeting, followed_to.map(String::as_str), false)?;
     let is_untouched = theirs == meeting.start.version();
     let lacks_mode = theirs != Version::Absent && !ours.has_mode(&meeting, mode)?;
@@ -348,17 +348,17 @@ fn is_rewritten(old: &Version, new: &Version) -> bool {
 /// The newest base that we have, unless it hides commits of theirs that are in our history too: their hunks
 /// would then seem to conflict with our copy of them.
 fn usable_base<'a>(
-    site: &Site,
+    workspace: &Workspace,
     footprint: &'a Footprint,
     path: &str,
 ) -> Result<Option<(ObjectId, &'a Shape)>> {
     let mut bases =
         footprint.bases.iter().take(3).filter_map(|base| Some((object_id(&base.commit)?, &base.shape)));
-    let Some((base, shape)) = bases.find(|(commit, _)| site.repo.can_look_up(*commit, path)) else {
+    let Some((base, shape)) = bases.find(|(commit, _)| workspace.repo.can_look_up(*commit, path)) else {
         return Ok(None);
     };
     for commit in footprint.commits.iter().take(32).filter_map(|hex| object_id(hex)) {
-        if site.is_in_head(commit)? && !site.is_in(commit, base)? {
+        if workspace.is_in_head(commit)? && !workspace.is_in(commit, base)? {
             return Ok(None);
         }
     }

@@ -9,8 +9,8 @@ use analysis::merge::Mode;
 use anyhow::Result;
 use githook::{ObjectId, Repo};
 
-use super::ours::{Meeting, OurSide};
-use super::{Question, symbols};
+use super::ours::{MergeBases, OurSide};
+use super::{PathQuery, symbols};
 
 /// A content's state, and the path that it was moved to.
 pub type State = (u64, Option<String>);
@@ -43,7 +43,7 @@ impl Rival<'_> {
         (self.content.state(), self.moved_to.clone())
     }
 
-    fn mode(&self, meeting: &Meeting) -> Result<Mode> {
+    fn mode(&self, meeting: &MergeBases) -> Result<Mode> {
         let path = self.moved_to.as_ref().unwrap_or(&meeting.path);
         Ok(match self.top {
             Some(top) => self.repo.working_mode(top, self.tip, path)?,
@@ -52,8 +52,8 @@ impl Rival<'_> {
     }
 
     /// Whether there is work here that we lack, or work that we have and that git will conflict on all the same.
-    pub fn has_news(&self, ours: &OurSide<'_>, meeting: &Meeting) -> Result<bool> {
-        let (Question { look, .. }, is_trunk) = (ours.question, self.place == Place::Trunk);
+    pub fn has_news(&self, ours: &OurSide<'_>, meeting: &MergeBases) -> Result<bool> {
+        let (PathQuery { look, .. }, is_trunk) = (ours.question, self.place == Place::Trunk);
         if ours.lacks_move(meeting, self.moved_to.as_deref(), is_trunk)? {
             return Ok(true);
         }
@@ -92,7 +92,7 @@ impl Rival<'_> {
     pub fn into_holder(
         self,
         ours: &OurSide<'_>,
-        meeting: &Meeting,
+        meeting: &MergeBases,
         author: Author,
         source: Source,
     ) -> Result<Holder> {

@@ -6,47 +6,46 @@ use analysis::merge::Mode;
 use anyhow::Result;
 use githook::{Changed, ObjectId, Repo};
 
-use super::Question;
-use super::ours::{Meeting, OurSide};
+use super::PathQuery;
+use super::ours::{MergeBases, OurSide};
 
 /// The most versions in our history, and in trunk's, that a hook searches for a teammate's work.
-const MOST_VERSIONS: usize = 100;
+const MAX_VERSIONS: usize = 100;
 
 impl OurSide<'_> {
     /// Whether their work is in this checkout or on trunk, now or in any version since. `theirs` gives their
     /// version for comparing with one of ours.
     pub fn has(
         &self,
-        meeting: &Meeting,
+        meeting: &MergeBases,
         is_trunk: bool,
         theirs: impl Fn(&Version) -> Option<Version>,
     ) -> Result<bool> {
-        let Question { site, look, .. } = self.question;
+        let PathQuery { workspace, look, .. } = self.question;
         let start = meeting.start.version();
         let holds =
             |version: &Version| theirs(version).is_some_and(|theirs| contains(version, &start, &theirs));
         if holds(self.now()) {
             return Ok(true);
         }
-        let trunk = site.trunk()?.filter(|_| !is_trunk).map(|trunk| trunk.tip);
-        for (since, tip) in [(meeting.base_commit, site.head.commit), (meeting.start_commit, trunk)] {
+        let trunk = workspace.trunk()?.filter(|_| !is_trunk).map(|trunk| trunk.tip);
+        for (since, tip) in [(meeting.base_commit, workspace.head.commit), (meeting.start_commit, trunk)] {
             let Some(tip) = tip.filter(|_| since.is_some()) else { continue };
-            let mut revisions = site.revisions(&site.repo, since, tip, &meeting.path)?;
+            let mut revisions = workspace.revisions(&workspace.repo, since, tip, &meeting.path)?;
             if meeting.path != look.path {
                 // Our move took the file from their path, which is not their deletion arriving.
                 revisions.retain(|revision| revision.blob.is_some());
-                revisions.extend(site.revisions(&site.repo, since, tip, &look.path)?);
+                revisions.extend(workspace.revisions(&workspace.repo, since, tip, &look.path)?);
             }
             if Some(tip) == trunk {
                 for name in self.names_on_trunk()? {
-                    let moved = site.revisions(&site.repo, since, tip, name)?;
+                    let moved = workspace.revisions(&workspace.repo, since, tip, name)?;
                     revisions.extend(moved.into_iter().filter(|revision| revision.blob.is_some()));
                 }
             }
-            for revision in
-                revisions.iter().take(self.question.deadline.map_or(usize::MAX, |_| MOST_VERSIONS))
+            for revision in revisions.iter().take(self.question.deadline.map_or(usize::MAX, |_| MAX_VERSIONS))
             {
-                if holds(&site.repo.blob(revision.blob)?.version()) {
+                if holds(&workspace.repo.blob(revision.blob)?.version()) {
                     return Ok(true);
                 }
             }
@@ -55,37 +54,40 @@ impl OurSide<'_> {
     }
 
     /// Whether they moved the file `to` a path where neither trunk nor this checkout has it.
-    pub fn lacks_move(&self, meeting: &Meeting, to: Option<&str>, is_trunk: bool) -> Result<bool> {
-        let (Question { site, look, .. }, Some(to)) = (self.question, to) else { return Ok(false) };
+    pub fn lacks_move(&self, meeting: &MergeBases, to: Option<&str>, is_trunk: bool) -> Result<bool> {
+        let (PathQuery { workspace, look, .. }, Some(to)) = (self.question, to) else { return Ok(false) };
         let moved_on_trunk =
-            !is_trunk && site.repo.blob_id(site.trunk()?.map(|trunk| trunk.tip), to)?.is_some();
-        let we_moved_it_too =
-            to == look.path || (look.content == Content::Absent && site.checkout().top.join(to).exists());
+            !is_trunk && workspace.repo.blob_id(workspace.trunk()?.map(|trunk| trunk.tip), to)?.is_some();
+        let we_moved_it_too = to == look.path
+            || (look.content == Content::Absent && workspace.checkout().top.join(to).exists());
         // We have trunk's move and one of our own, and git pairs the file with ours.
-        let is_outdone = meeting.base_path != look.path && site.repo.blob_id(self.fork()?, to)?.is_some();
+        let is_outdone =
+            meeting.base_path != look.path && workspace.repo.blob_id(self.fork()?, to)?.is_some();
         Ok((!moved_on_trunk || is_outdone) && !we_moved_it_too)
     }
 
     /// Whether their move `to` a path is their own work, and not one that they took from trunk.
-    pub fn is_their_move(&self, meeting: &Meeting, to: Option<&str>) -> Result<bool> {
+    pub fn is_their_move(&self, meeting: &MergeBases, to: Option<&str>) -> Result<bool> {
         let Some(to) = to.filter(|to| *to != self.question.look.path) else { return Ok(false) };
-        Ok(self.question.site.repo.blob_id(meeting.start_commit, to)?.is_none())
+        Ok(self.question.workspace.repo.blob_id(meeting.start_commit, to)?.is_none())
     }
 
     /// Whether both sides moved the file `to` one path. Under its old name it would seem to be one that we deleted.
     pub fn is_old_name(&self, to: Option<&str>) -> bool {
-        let Question { site, look, .. } = self.question;
+        let PathQuery { workspace, look, .. } = self.question;
         look.content == Content::Absent
-            && to.is_some_and(|to| to != look.path && site.checkout().top.join(to).symlink_metadata().is_ok())
+            && to.is_some_and(|to| {
+                to != look.path && workspace.checkout().top.join(to).symlink_metadata().is_ok()
+            })
     }
 
     /// Whether their file's `mode` is the one that they started from, or one that this branch or trunk has.
-    pub fn has_mode(&self, meeting: &Meeting, mode: Mode) -> Result<bool> {
-        let Question { site, look, .. } = self.question;
+    pub fn has_mode(&self, meeting: &MergeBases, mode: Mode) -> Result<bool> {
+        let PathQuery { workspace, look, .. } = self.question;
         let start = meeting.start_mode;
         let mut known = Vec::new();
-        for commit in [site.head.commit, site.trunk()?.map(|trunk| trunk.tip)] {
-            known.extend(site.repo.mode(commit, &look.path)?);
+        for commit in [workspace.head.commit, workspace.trunk()?.map(|trunk| trunk.tip)] {
+            known.extend(workspace.repo.mode(commit, &look.path)?);
         }
         Ok(start == Some(mode) || known.contains(&mode) || (known.is_empty() && start.is_none()))
     }
@@ -93,13 +95,13 @@ impl OurSide<'_> {
     /// Whether the commits up to `tip` have any change that this checkout and trunk both lack. They will then be merged,
     /// and git will compare the files that came in by a squash or a cherry-pick along with the rest.
     pub fn goes_on(&self, repo: &Repo, tip: ObjectId, start: Option<ObjectId>) -> Result<bool> {
-        let site = self.question.site;
-        let trunk = site.trunk()?.map(|trunk| trunk.tip);
+        let workspace = self.question.workspace;
+        let trunk = workspace.trunk()?.map(|trunk| trunk.tip);
         let is_had = |change: &Changed| -> Result<bool> {
             let mode = repo.mode(Some(tip), &change.path)?;
             if change.from.is_none()
-                && site.repo.blob_id(trunk, &change.path)? == change.new
-                && site.repo.mode(trunk, &change.path)? == mode
+                && workspace.repo.blob_id(trunk, &change.path)? == change.new
+                && workspace.repo.mode(trunk, &change.path)? == mode
             {
                 return Ok(true);
             }
@@ -110,8 +112,8 @@ impl OurSide<'_> {
                     && mode.map_or(Ok(true), |mode| ours.has_mode(&meeting, mode))?)
             })
         };
-        let key = format!("goes on {tip} {start:?} {:?} {trunk:?}", site.head.commit);
-        site.room.memo(&key, || {
+        let key = format!("goes on {tip} {start:?} {:?} {trunk:?}", workspace.head.commit);
+        workspace.room.memo(&key, || {
             for change in repo.changes_between(&[(start, tip)])?.into_iter().flatten() {
                 if !is_had(&change)? {
                     return Ok(true);

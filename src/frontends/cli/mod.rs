@@ -17,7 +17,7 @@ use clap::FromArgMatches;
 
 use crate::base::failure::{is_misuse, next_step};
 use crate::frontends::commands::{self, style};
-use crate::services::place::Place;
+use crate::services::repo_arg::RepoArg;
 use grammar::{Cli, Command};
 
 pub fn main(args: Vec<OsString>) -> ExitCode {
@@ -64,43 +64,43 @@ fn usage_status(args: &[OsString]) -> ExitCode {
 }
 
 fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
-    let place = Place { repo: cli.repo };
+    let repo_arg = RepoArg { repo: cli.repo };
     match cli.command {
-        Some(Command::Init(args)) => commands::init::run(&place, &args, out)?,
+        Some(Command::Init(args)) => commands::init::run(&repo_arg, &args, out)?,
         Some(Command::Login { args, server }) => {
             server.map(|_| writeln!(out, "{}", node_only::NO_SIGN_IN)).transpose()?;
-            commands::login::login(&place, &args, out)?;
+            commands::login::login(&repo_arg, &args, out)?;
         }
         Some(Command::Logout) => commands::login::logout(out)?,
-        Some(Command::Tools(args)) => commands::tools::run(&place, &args, out)?,
-        Some(Command::Status(args)) => commands::status::run(&place, &args, out)?,
-        Some(Command::View(args)) => commands::view::run(&place, &args, out)?,
-        Some(Command::History(args)) => commands::history::run(&place, &args, out)?,
-        Some(Command::Check(args)) => return commands::check::run(&place, &args, out),
-        Some(Command::Watch(_)) => commands::watch::run(&place, out)?,
-        Some(Command::Claim(args)) => commands::claim::run(&place, &args, out)?,
-        Some(Command::Release(args)) => commands::claim::release(&place, &args, out)?,
-        Some(Command::Ack(args)) => commands::ack::run(&place, &args, out)?,
-        Some(Command::Rescue(args)) => return commands::rescue::run(&place, &args, out),
-        Some(Command::Mcp) => crate::frontends::mcp::run(place)?,
-        Some(Command::Land(_)) => commands::land::run(&place, out)?,
-        Some(Command::Gate(args)) => commands::gate::run(&place, &args, out)?,
-        Some(Command::Why(args)) => return commands::why::run(&place, &args, out),
-        Some(Command::Rules(args)) => return commands::rules::run(&place, &args, out),
-        Some(Command::Trust(args)) => commands::trust::run(&place, &args, out)?,
+        Some(Command::Tools(args)) => commands::tools::run(&repo_arg, &args, out)?,
+        Some(Command::Status(args)) => commands::status::run(&repo_arg, &args, out)?,
+        Some(Command::View(args)) => commands::view::run(&repo_arg, &args, out)?,
+        Some(Command::History(args)) => commands::history::run(&repo_arg, &args, out)?,
+        Some(Command::Check(args)) => return commands::check::run(&repo_arg, &args, out),
+        Some(Command::Watch(_)) => commands::watch::run(&repo_arg, out)?,
+        Some(Command::Claim(args)) => commands::claim::run(&repo_arg, &args, out)?,
+        Some(Command::Release(args)) => commands::claim::release(&repo_arg, &args, out)?,
+        Some(Command::Ack(args)) => commands::ack::run(&repo_arg, &args, out)?,
+        Some(Command::Rescue(args)) => return commands::rescue::run(&repo_arg, &args, out),
+        Some(Command::Mcp) => crate::frontends::mcp::run(repo_arg)?,
+        Some(Command::Land(_)) => commands::land::run(&repo_arg, out)?,
+        Some(Command::Gate(args)) => commands::gate::run(&repo_arg, &args, out)?,
+        Some(Command::Why(args)) => return commands::why::run(&repo_arg, &args, out),
+        Some(Command::Rules(args)) => return commands::rules::run(&repo_arg, &args, out),
+        Some(Command::Trust(args)) => commands::trust::run(&repo_arg, &args, out)?,
         Some(Command::Wake(args)) => commands::wake::run(&args, out)?,
-        Some(Command::Crew(args)) => commands::crew::run(&place, &args, out)?,
-        Some(Command::Doctor(args)) => return commands::doctor::run(&place, &args, out),
-        Some(Command::Digest(args)) => commands::digest::run(&place, &args, out)?,
-        Some(Command::Scan(args)) => commands::scan::run(&place, &args, out)?,
-        Some(Command::GitHook(args)) => return commands::git_hook::run(&place, &args, out),
+        Some(Command::Crew(args)) => commands::crew::run(&repo_arg, &args, out)?,
+        Some(Command::Doctor(args)) => return commands::doctor::run(&repo_arg, &args, out),
+        Some(Command::Digest(args)) => commands::digest::run(&repo_arg, &args, out)?,
+        Some(Command::Scan(args)) => commands::scan::run(&repo_arg, &args, out)?,
+        Some(Command::GitHook(args)) => return commands::git_hook::run(&repo_arg, &args, out),
         Some(Command::Serve(args)) => commands::serve::run(&args, out)?,
-        Some(Command::Uninstall(args)) => commands::uninstall::run(&place, &args, out)?,
-        Some(Command::Join(args)) => commands::team::connect::join(&place, &args, out)?,
-        Some(Command::Leave) => commands::team::connect::leave(&place, out)?,
-        Some(Command::Sync) => commands::team::sync::run(&place, out)?,
-        Some(Command::Admin(command)) => commands::team::admin::run(&place, command, out)?,
-        Some(Command::Token(args)) => commands::team::token::run(&place, &args, out)?,
+        Some(Command::Uninstall(args)) => commands::uninstall::run(&repo_arg, &args, out)?,
+        Some(Command::Join(args)) => commands::team::connect::join(&repo_arg, &args, out)?,
+        Some(Command::Leave) => commands::team::connect::leave(&repo_arg, out)?,
+        Some(Command::Sync) => commands::team::sync::run(&repo_arg, out)?,
+        Some(Command::Admin(command)) => commands::team::admin::run(&repo_arg, command, out)?,
+        Some(Command::Token(args)) => commands::team::token::run(&repo_arg, &args, out)?,
         Some(Command::Demo) => commands::demo::run(out)?,
         Some(Command::Hook(args)) => commands::hook_command::run(&args, out)?,
         Some(Command::Completions { shell }) => manuals::completions(shell, out)?,

@@ -4,9 +4,9 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::Place;
+use super::RepoArg;
 use crate::base::settings::Settings;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Give the reason for an edit that strict mode blocked
 #[derive(clap::Args)]
@@ -20,12 +20,12 @@ pub struct Args {
 
 /// The hook before this command has usually taken the reason down already. So a room that cannot be written,
 /// as from a sandbox, is no failure.
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let stored = || {
-        let checkout = place.checkout()?;
+        let checkout = repo_arg.checkout()?;
         let settings = Settings::of(&checkout);
         crate::workspace::strict::acknowledge(
-            &Site::open(checkout, settings)?.room,
+            &Workspace::open(checkout, settings)?.room,
             &args.token,
             &args.reason.join(" "),
         )

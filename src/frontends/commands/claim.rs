@@ -7,7 +7,7 @@ use analysis::claims::{self as rules, Request, Until};
 use analysis::text::printable;
 use anyhow::Result;
 
-use super::{Place, print_json, style};
+use super::{RepoArg, print_json, style};
 use crate::base::clock;
 use crate::team::claims::{self, claimable, release_in_words};
 use crate::workspace::caller::Caller;
@@ -16,7 +16,7 @@ use crate::workspace::caller::Caller;
 #[derive(clap::Args)]
 pub struct Args {
     /// Files or folders, which need not exist yet
-    #[arg(value_name = "PATH", required = true, num_args = 1..=rules::MOST_PATHS)]
+    #[arg(value_name = "PATH", required = true, num_args = 1..=rules::MAX_PATHS)]
     paths: Vec<PathBuf>,
     /// What the work is
     #[arg(short = 'm', long)]
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long = "symbol", value_name = "NAME")]
     symbols: Vec<String>,
     /// How long the claim lasts, from 5 to 480 [default: 120]
-    #[arg(long, value_parser = clap::value_parser!(i64).range(rules::SHORTEST_TTL_MINUTES..=rules::LONGEST_TTL_MINUTES))]
+    #[arg(long, value_parser = clap::value_parser!(i64).range(rules::SHORTEST_TTL_MINUTES..=rules::MAX_TTL_MINUTES))]
     minutes: Option<i64>,
     /// Keep the claim until this branch is merged or deleted
     #[arg(long, conflicts_with = "minutes")]
@@ -46,31 +46,31 @@ pub struct ReleaseArgs {
     id: Option<String>,
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
-    let site = place.surveyed_site()?;
-    site.settings.require_enabled()?;
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
+    let workspace = repo_arg.surveyed_workspace()?;
+    workspace.settings.require_enabled()?;
     let request = Request {
         task: args.task.clone(),
-        paths: claimable(&site, &place.dir()?, &args.paths)?,
+        paths: claimable(&workspace, &repo_arg.dir()?, &args.paths)?,
         symbols: args.symbols.clone(),
         ttl_minutes: args.minutes,
         until: args.until_merged.then_some(Until::Merged),
     };
-    let granted = claims::make(&site, &Caller::of_command(&site)?, &request)?;
+    let granted = claims::make(&workspace, &Caller::of_command(&workspace)?, &request)?;
     if args.json {
         print_json(out, &granted)
     } else {
-        if let Some(copy) = site.freshness()?.filter(|copy| !copy.current) {
+        if let Some(copy) = workspace.freshness()?.filter(|copy| !copy.current) {
             writeln!(out, "{}", style::caution(printable(&copy.sentence())))?;
         }
         Ok(writeln!(out, "{}", granted.words(&request, clock::now()))?)
     }
 }
 
-pub fn release(place: &Place, args: &ReleaseArgs, out: &mut dyn Write) -> Result<()> {
-    let site = place.surveyed_site()?;
-    let paths = claimable(&site, &place.dir()?, &args.paths)?;
-    let words = release_in_words(&site, &Caller::of_command(&site)?, args.id.as_deref(), paths)?;
-    crate::team::exchange::flush(&site)?;
+pub fn release(repo_arg: &RepoArg, args: &ReleaseArgs, out: &mut dyn Write) -> Result<()> {
+    let workspace = repo_arg.surveyed_workspace()?;
+    let paths = claimable(&workspace, &repo_arg.dir()?, &args.paths)?;
+    let words = release_in_words(&workspace, &Caller::of_command(&workspace)?, args.id.as_deref(), paths)?;
+    crate::team::exchange::flush(&workspace)?;
     Ok(writeln!(out, "{words}")?)
 }

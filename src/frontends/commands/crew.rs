@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::connection::{Personal, is_in_project, state_of};
 use super::init::DEFAULT_AGENT;
-use super::{Place, print_json, style};
+use super::{RepoArg, print_json, style};
 use crate::base::failure::failure;
 use crate::services::crew::manifest::Manifest;
 use crate::services::crew::plan::{self, Options, Step};
@@ -68,8 +68,8 @@ struct How {
     force: bool,
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
-    let top = place.project()?.top;
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
+    let top = repo_arg.project()?.top;
     let mut manifest = Manifest::load(&top)?;
     let (how, outcome) = match args.action.as_ref().unwrap_or(&Action::List { json: false }) {
         Action::List { json } => return list(&manifest.teams, *json, out),

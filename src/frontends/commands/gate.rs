@@ -8,7 +8,7 @@ use githook::gate::Store;
 use githook::hooks::{self, Installation};
 use githook::{Branch, ObjectId, Repo, object_id};
 
-use super::Place;
+use super::RepoArg;
 use crate::base::failure::failure;
 use crate::services::gate::{Judge, Terms, short};
 
@@ -42,21 +42,21 @@ enum Action {
     },
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
-    let store = Store::receiving(&place.dir()?);
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
+    let store = Store::receiving(&repo_arg.dir()?);
     let outcome = match &args.action {
         Action::Verify { before, after, trunk } => {
-            return verify(&store, &trunk_ref(place, &store, trunk.as_deref())?, [before, after], out);
+            return verify(&store, &trunk_ref(repo_arg, &store, trunk.as_deref())?, [before, after], out);
         }
         _ if !store.is_bare()? => {
-            let cause = format!("{} is not a bare repository", place.dir()?.display());
+            let cause = format!("{} is not a bare repository", repo_arg.dir()?.display());
             return Err(failure(
                 cause,
                 "Run this in the repository that people push to, or name it with --repo.",
             ));
         }
         Action::Install { trunk } => {
-            let trunk = store.target(&trunk_ref(place, &store, trunk.as_deref())?)?;
+            let trunk = store.target(&trunk_ref(repo_arg, &store, trunk.as_deref())?)?;
             let tip = store.resolve(&trunk)?;
             let tip =
                 tip.ok_or_else(|| failure(format!("there is no {trunk}"), "Push it, or use --trunk."))?;
@@ -74,12 +74,12 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
 }
 
 /// The `trunk` setting is not asked, because in CI the working tree is the very thing being judged.
-fn trunk_ref(place: &Place, store: &Store, named: Option<&str>) -> Result<String> {
+fn trunk_ref(repo_arg: &RepoArg, store: &Store, named: Option<&str>) -> Result<String> {
     match named {
         Some(name) if name.starts_with("refs/") => Ok(name.to_owned()),
         Some(name) => Ok(Branch::local_ref(name)),
         None if store.is_bare()? => Ok(store.target("HEAD")?),
-        None => match Repo::open(place.checkout()?)?.trunk(None)? {
+        None => match Repo::open(repo_arg.checkout()?)?.trunk(None)? {
             Some(trunk) => Ok(Branch::local_ref(trunk.short())),
             None => Err(failure("no trunk was found", "Name it with --trunk.")),
         },

@@ -9,9 +9,9 @@ use githook::Checkout;
 use githook::hooks::{self, Installation, Options, Severity};
 
 use super::connection::wrote_or_kept;
-use super::{Place, hooks_site, style};
+use super::{RepoArg, git_dirs, style};
 use crate::base::home::Home;
-use crate::workspace::site::{Site, settings_of};
+use crate::workspace::{Workspace, settings_of};
 
 /// Install, remove or inspect the post-commit hook. Through it the room sees commits made by anyone
 #[derive(clap::Args)]
@@ -31,46 +31,46 @@ enum Action {
     Status,
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
-    let site = |checkout: &Checkout| Site::open_carefully(checkout.clone(), settings_of(checkout)?);
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+    let workspace = |checkout: &Checkout| Workspace::open_carefully(checkout.clone(), settings_of(checkout)?);
     match args.action {
         Action::Install => {
-            let checkout = place.project()?;
-            set_declined(&site(&checkout)?, false)?;
+            let checkout = repo_arg.project()?;
+            set_declined(&workspace(&checkout)?, false)?;
             Home::keep_link()?;
             if !install(&checkout, args.force_hooks_path, out)? {
                 return Ok(ExitCode::FAILURE);
             }
         }
         Action::Uninstall => {
-            let checkout = place.project()?;
+            let checkout = repo_arg.project()?;
             if !uninstall(&checkout, args.force_hooks_path, out)? {
                 writeln!(out, "There is no post-commit hook of ours to remove.")?;
             }
             // Removing the hook has to work even when the room or the settings are broken.
-            let _ = site(&checkout).and_then(|site| set_declined(&site, true));
+            let _ = workspace(&checkout).and_then(|workspace| set_declined(&workspace, true));
         }
-        Action::Status => status(&place.checkout()?, out)?,
+        Action::Status => status(&repo_arg.checkout()?, out)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn declined_key(site: &Site) -> String {
-    format!("no git hook {}", site.repo_id())
+fn declined_key(workspace: &Workspace) -> String {
+    format!("no git hook {}", workspace.repo_id())
 }
 
 /// Notes whether the person chose to do without the hook, so that `doctor --fix` respects that.
-pub fn set_declined(site: &Site, declined: bool) -> Result<()> {
-    site.room.set_meta(&declined_key(site), &declined)
+pub fn set_declined(workspace: &Workspace, declined: bool) -> Result<()> {
+    workspace.room.set_meta(&declined_key(workspace), &declined)
 }
 
-pub fn is_declined(site: &Site) -> Result<bool> {
-    Ok(site.room.meta(&declined_key(site))?.unwrap_or(false))
+pub fn is_declined(workspace: &Workspace) -> Result<bool> {
+    Ok(workspace.room.meta(&declined_key(workspace))?.unwrap_or(false))
 }
 
 /// Whether the hook is now in place. A refusal is explained, and is no error.
 pub fn install(checkout: &Checkout, force_hooks_path: bool, out: &mut dyn Write) -> Result<bool> {
-    match hooks::install(&hooks_site(checkout), &Options { force_hooks_path })? {
+    match hooks::install(&git_dirs(checkout), &Options { force_hooks_path })? {
         Installation::Done { changed, how } => {
             writeln!(out, "{} the post-commit hook. {how}", wrote_or_kept(changed))?;
             Ok(true)
@@ -84,13 +84,13 @@ pub fn install(checkout: &Checkout, force_hooks_path: bool, out: &mut dyn Write)
 
 /// Whether there was anything to tell.
 pub fn uninstall(checkout: &Checkout, force_hooks_path: bool, out: &mut dyn Write) -> Result<bool> {
-    let done = hooks::uninstall(&hooks_site(checkout), &Options { force_hooks_path })?;
+    let done = hooks::uninstall(&git_dirs(checkout), &Options { force_hooks_path })?;
     done.iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
     Ok(!done.is_empty())
 }
 
 fn status(checkout: &Checkout, out: &mut dyn Write) -> Result<()> {
-    let report = hooks::inspect(&hooks_site(checkout))?;
+    let report = hooks::inspect(&git_dirs(checkout))?;
     match report.runs {
         true => writeln!(
             out,

@@ -9,12 +9,12 @@ use analysis::view::blocks::{Block, Filter, blocks};
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Place, print_json, style};
+use super::{RepoArg, print_json, style};
 use crate::base::clock;
 use crate::base::failure::failure;
 use crate::services::view::survey::records;
 
-const MOST_RECORDS: usize = 250_000;
+const MAX_RECORDS: usize = 250_000;
 const SHOWN_FILES: usize = 4;
 
 /// Show past work in blocks: one session on one task without a break
@@ -49,23 +49,24 @@ fn moment(text: &str) -> Result<i64, &'static str> {
         .ok_or("write it as in 90m, 6h, 3d, 2026-03-01 or 2026-03-01T09:00Z")
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     if args.until.is_some_and(|until| until <= args.since) {
         return Err(failure("the period ends before it begins", "Give a --since that is before --until."));
     }
-    let site = place.surveyed_site()?;
+    let workspace = repo_arg.surveyed_workspace()?;
     let in_repository = |given: &String| {
-        let full = place.dir()?.join(given);
-        let inside = full.strip_prefix(&site.checkout().top).ok().map(|it| format!("./{}", it.display()));
+        let full = repo_arg.dir()?.join(given);
+        let inside =
+            full.strip_prefix(&workspace.checkout().top).ok().map(|it| format!("./{}", it.display()));
         inside.as_deref().and_then(relative_path).ok_or_else(|| {
             failure(format!("{given} is not a path in this repository"), "Name one without `..` in it.")
         })
     };
     let filter =
         Filter { person: args.person.clone(), path: args.path.as_ref().map(in_repository).transpose()? };
-    let records = records(&site, args.since, args.until.unwrap_or(i64::MAX), MOST_RECORDS)?;
+    let records = records(&workspace, args.since, args.until.unwrap_or(i64::MAX), MAX_RECORDS)?;
     let found = blocks(&records, &filter, args.limit, if args.json { usize::MAX } else { SHOWN_FILES });
-    let truncated = records.len() >= MOST_RECORDS;
+    let truncated = records.len() >= MAX_RECORDS;
     if args.json {
         let until = args.until.unwrap_or_else(clock::now);
         return print_json(
@@ -93,14 +94,14 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
         writeln!(
             out,
             "No work matches. The room keeps {}.",
-            count(site.settings.memory_days as usize, "day")
+            count(workspace.settings.memory_days as usize, "day")
         )?;
     } else if found.total > found.items.len() {
         let rest = count(found.total - found.items.len(), "earlier block");
         writeln!(out, "\n{}", style::faint(format!("and {rest}; --limit shows more")))?;
     }
     if truncated {
-        writeln!(out, "{}", style::caution(format!("Only the newest {MOST_RECORDS} records were read.")))?;
+        writeln!(out, "{}", style::caution(format!("Only the newest {MAX_RECORDS} records were read.")))?;
     }
     Ok(())
 }
@@ -113,14 +114,14 @@ fn stamp(ts: i64) -> (String, String) {
 }
 
 fn print_block(block: &Block, out: &mut dyn Write) -> Result<()> {
-    let maker = match block.kind {
+    let author_kind = match block.kind {
         "person" => Some("by hand"),
         "unknown" => Some("found on disk"),
         _ => block.client.as_deref().map(|id| agents::by_id(id).map_or(id, |agent| agent.name)),
     };
     let counted = |n, noun| (n > 0).then(|| count(n, noun));
     let facts = [
-        maker.map(str::to_owned),
+        author_kind.map(str::to_owned),
         block.branch.clone(),
         counted(block.edits, "edit"),
         counted(block.commits, "commit"),

@@ -12,7 +12,7 @@ use githook::Checkout;
 
 use super::connection::{agent_named, is_in_project, memo_dir, print_steps, purpose, wrote_or_kept};
 use super::team::connect;
-use super::{Place, git_hook, takeover};
+use super::{RepoArg, git_hook, takeover};
 use crate::base::failure::failure;
 use crate::base::home::Home;
 use crate::base::settings::CONFIG_PATH;
@@ -20,7 +20,7 @@ use crate::observe::file::{Cause, observe};
 use crate::services::worker::{self, Job};
 use crate::store::room::Origin;
 use crate::team::{config, personal_env};
-use crate::workspace::site::{Site, settings_of};
+use crate::workspace::{Workspace, settings_of};
 
 /// The agent that `init` sets up when none is named.
 pub const DEFAULT_AGENT: &Agent = &agents::CLAUDE;
@@ -70,16 +70,17 @@ pub fn config_was_there(home: &Home, checkout: &Checkout) -> Result<PathBuf> {
     Ok(memo_dir(home)?.join(format!("{}.config", home.checkout_ids()?.of(&checkout.top))))
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     // The server is asked first, so that nothing is written if it cannot be reached.
-    let found = connect::find_or_create(place, &args.server, args.label.as_deref(), args.force)?;
-    set_up(place, &args.setup, args.label.as_deref(), out)?;
-    found.map_or(Ok(()), |found| connect::settle(place, found, &args.server, out))
+    let found = connect::find_or_create(repo_arg, &args.server, args.label.as_deref(), args.force)?;
+    set_up(repo_arg, &args.setup, args.label.as_deref(), out)?;
+    found.map_or(Ok(()), |found| connect::settle(repo_arg, found, &args.server, out))
 }
 
-pub fn set_up(place: &Place, args: &Setup, label: Option<&str>, out: &mut dyn Write) -> Result<()> {
-    let checkout = place.project()?;
-    let (top, site) = (&checkout.top, Site::open_carefully(checkout.clone(), settings_of(&checkout)?)?);
+pub fn set_up(repo_arg: &RepoArg, args: &Setup, label: Option<&str>, out: &mut dyn Write) -> Result<()> {
+    let checkout = repo_arg.project()?;
+    let (top, workspace) =
+        (&checkout.top, Workspace::open_carefully(checkout.clone(), settings_of(&checkout)?)?);
     Home::keep_link()?;
     let has_entries = |&agent: &&'static Agent| {
         is_in_project(agent, top) || node::has_hooks_in(&agent.project_settings(top))
@@ -91,20 +92,20 @@ pub fn set_up(place: &Place, args: &Setup, label: Option<&str>, out: &mut dyn Wr
         .find(|list| !list.is_empty())
         .map_or(&[DEFAULT_AGENT][..], |list| list);
 
-    let wrote = write_entries(&site, chosen, out)?;
-    let created = write_config(&site, label, out)?;
+    let wrote = write_entries(&workspace, chosen, out)?;
+    let created = write_config(&workspace, label, out)?;
     if wrote && (created || !is_repair) {
-        let marker = config_was_there(&site.home, &checkout)?;
+        let marker = config_was_there(&workspace.home, &checkout)?;
         let noted = if created { fs::remove_file(&marker).or(Ok(())) } else { fs::write(&marker, "") };
         noted.with_context(|| format!("cannot write {}", marker.display()))?;
     }
-    git_hook::set_declined(&site, args.no_git_hook)?;
+    git_hook::set_declined(&workspace, args.no_git_hook)?;
     if !args.no_git_hook {
         git_hook::install(&checkout, args.force_hooks_path, out)?;
     }
     let removed = takeover::scripts(top, out)?;
-    takeover::outbox(&site, out)?;
-    worker::start(&site.home, top, &Job::Survey)?;
+    takeover::outbox(&workspace, out)?;
+    worker::start(&workspace.home, top, &Job::Survey)?;
 
     chosen.iter().try_for_each(|agent| print_steps(agent, true, out))?;
     let names: Vec<_> = chosen.iter().map(|agent| agent.name).collect();
@@ -120,8 +121,8 @@ pub fn set_up(place: &Place, args: &Setup, label: Option<&str>, out: &mut dyn Wr
 }
 
 /// Tells whether any file changed.
-fn write_entries(site: &Site, agents: &[&'static Agent], out: &mut dyn Write) -> Result<bool> {
-    let top = &site.checkout().top;
+fn write_entries(workspace: &Workspace, agents: &[&'static Agent], out: &mut dyn Write) -> Result<bool> {
+    let top = &workspace.checkout().top;
     let files: Vec<_> = agents
         .iter()
         .flat_map(|&agent| agent.project_settings(top).into_iter().map(move |file| (agent, file)))
@@ -135,11 +136,11 @@ fn write_entries(site: &Site, agents: &[&'static Agent], out: &mut dyn Write) ->
     }
     let mut wrote = false;
     for (agent, file) in &files {
-        let changed = file.install(&memo_dir(&site.home)?).map_err(left_alone)? != Outcome::Unchanged;
+        let changed = file.install(&memo_dir(&workspace.home)?).map_err(left_alone)? != Outcome::Unchanged;
         let path = file.path.strip_prefix(top).unwrap_or(&file.path).to_string_lossy();
         // Our own write to the settings is nobody's edit.
-        if changed && !site.ignores(&path)? {
-            observe(site, &path, Cause::Found { origin: Origin::Private, more: 0 })?;
+        if changed && !workspace.ignores(&path)? {
+            observe(workspace, &path, Cause::Found { origin: Origin::Private, more: 0 })?;
         }
         writeln!(out, "{} {path} ({}'s {})", wrote_or_kept(changed), agent.name, purpose(file))?;
         wrote |= changed;
@@ -148,8 +149,8 @@ fn write_entries(site: &Site, agents: &[&'static Agent], out: &mut dyn Write) ->
 }
 
 /// Tells whether the checkout had none.
-fn write_config(site: &Site, label: Option<&str>, out: &mut dyn Write) -> Result<bool> {
-    let checkout = site.checkout();
+fn write_config(workspace: &Workspace, label: Option<&str>, out: &mut dyn Write) -> Result<bool> {
+    let checkout = workspace.checkout();
     let moved = config::move_former(&checkout.top)?;
     let is_new = !checkout.top.join(CONFIG_PATH).exists();
     let is_ignored_now = personal_env::ignore(&checkout.top)?;
@@ -163,7 +164,7 @@ fn write_config(site: &Site, label: Option<&str>, out: &mut dyn Write) -> Result
         wrote_or_kept(is_ignored_now),
         personal_env::IGNORE_PATH
     )?;
-    if !is_new && label.is_some_and(|label| site.settings.label.as_deref() != Some(label)) {
+    if !is_new && label.is_some_and(|label| workspace.settings.label.as_deref() != Some(label)) {
         writeln!(out, "      To rename the room, change `label` in that file.")?;
     }
     Ok(is_new)

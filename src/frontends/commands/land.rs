@@ -9,15 +9,15 @@ use anyhow::Result;
 use githook::gate::{Merge, Scratch, Signer, Store, Upstream};
 use githook::{ObjectId, Repo};
 
-use super::{Place, style};
+use super::{RepoArg, style};
 use crate::base::failure::failure;
 use crate::services::gate::checks::{self, Interrupt};
 use crate::services::gate::symbols::Merged;
 use crate::services::gate::{Judge, Terms, short};
-use crate::workspace::site::settings_of;
+use crate::workspace::settings_of;
 
 /// How many times a landing is made before trunk counts as too busy.
-const MOST_ATTEMPTS: usize = 5;
+const MAX_ATTEMPTS: usize = 5;
 /// How long a push that holds the lock on trunk is given to finish moving it.
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -39,8 +39,8 @@ fn say(out: &mut dyn Write, line: impl std::fmt::Display) {
     let _ = writeln!(out, "{line}").and_then(|()| out.flush());
 }
 
-pub fn run(place: &Place, out: &mut dyn Write) -> Result<()> {
-    let checkout = place.checkout()?;
+pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
+    let checkout = repo_arg.checkout()?;
     let (settings, store) = (settings_of(&checkout)?, Store::at(&checkout.top));
     let repo = Repo::open(checkout)?;
     let head = repo.head_of(&repo.checkout)?;
@@ -79,13 +79,13 @@ impl Landing {
     fn land(&self, out: &mut dyn Write) -> Result<()> {
         let (label, trunk) = (printable(&self.label), printable(&self.trunk()));
         let mut onto = self.store.fetch(&self.upstream)?;
-        for attempt in 1..=MOST_ATTEMPTS {
+        for attempt in 1..=MAX_ATTEMPTS {
             if self.store.is_in(self.head, onto)? {
                 say(out, format!("Nothing to land: {trunk} has all of {label}."));
                 return Ok(());
             }
             if attempt > 1 {
-                say(out, format!("{trunk} moved. Starting over, attempt {attempt} of {MOST_ATTEMPTS}."));
+                say(out, format!("{trunk} moved. Starting over, attempt {attempt} of {MAX_ATTEMPTS}."));
             }
             say(out, format!("Merging {label} into {trunk} at {}.", short(onto)));
             let commit = self.prepare(onto, out)?;
@@ -109,7 +109,7 @@ impl Landing {
             say(out, format!("{} {label} on {trunk} as {}.", style::good("Landed"), short(commit)));
             return Ok(());
         }
-        let cause = format!("{trunk} moved during each of {MOST_ATTEMPTS} attempts, and nothing was landed");
+        let cause = format!("{trunk} moved during each of {MAX_ATTEMPTS} attempts, and nothing was landed");
         Err(failure(cause, "Run `agentmash land` again when it is quieter."))
     }
 

@@ -5,7 +5,7 @@ use std::io::Write;
 use agents::{ALL, Agent};
 use anyhow::Result;
 
-use super::Place;
+use super::RepoArg;
 use super::connection::{Personal, agent_named};
 use super::team::{Connected, connect};
 
@@ -29,9 +29,9 @@ pub struct Args {
     local: bool,
 }
 
-pub fn login(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+pub fn login(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     if args.room {
-        return connect::log_in(Connected::at(place)?, args.developer.as_deref(), out);
+        return connect::log_in(Connected::at(repo_arg)?, args.developer.as_deref(), out);
     }
     let personal = Personal::find()?;
     let among = |list: &[&Agent], agent: &Agent| list.iter().any(|listed| listed.id == agent.id);

@@ -38,10 +38,14 @@ use std::io::Write;
 use anyhow::Result;
 use githook::Checkout;
 
-use crate::services::place::Place;
+use crate::services::repo_arg::RepoArg;
 
-pub fn hooks_site(checkout: &Checkout) -> githook::hooks::Site<'_> {
-    githook::hooks::Site { top: &checkout.top, git_dir: &checkout.git_dir, common_dir: &checkout.common_dir }
+pub fn git_dirs(checkout: &Checkout) -> githook::hooks::GitDirs<'_> {
+    githook::hooks::GitDirs {
+        top: &checkout.top,
+        git_dir: &checkout.git_dir,
+        common_dir: &checkout.common_dir,
+    }
 }
 
 fn print_json(out: &mut dyn Write, value: &impl serde::Serialize) -> Result<()> {

@@ -12,12 +12,12 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Place, print_json, style};
+use super::{RepoArg, print_json, style};
 use crate::base::failure::next_step;
 use crate::base::stand_in::StandIn;
 use crate::observe::lost::{self, Listed, Rescued};
 use crate::store::copies::KEPT_DAYS;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// What fits a screen.
 const SHOWN: usize = 50;
@@ -68,22 +68,22 @@ fn wire(listed: &Listed) -> WireLoss<'_> {
     }
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
-    let checkout = place.checkout()?;
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+    let checkout = repo_arg.checkout()?;
     let _stand_in = StandIn::if_needed(&checkout)?.inspect(|stand_in| stand_in.add_copies(&checkout));
-    let site = place.look(Ok)?;
+    let workspace = repo_arg.look(Ok)?;
     for message in crate::base::faults::take() {
         writeln!(anstream::stderr(), "{} {}", style::caution("warning:"), printable(&message))?;
     }
     if args.wanted.is_empty() {
-        let all = lost::list(&site)?;
+        let all = lost::list(&workspace)?;
         match args.json {
             true => print_json(out, &json!({ "lost": all.iter().map(wire).collect::<Vec<_>>() }))?,
-            false => print(&site, &all, out)?,
+            false => print(&workspace, &all, out)?,
         }
         return Ok(ExitCode::SUCCESS);
     }
-    let (done, mut answers) = (lost::rescue(&site, &place.dir()?, &args.wanted)?, Vec::new());
+    let (done, mut answers) = (lost::rescue(&workspace, &repo_arg.dir()?, &args.wanted)?, Vec::new());
     for (listed, rescued) in &done {
         let (result, message) = match rescued {
             Ok(rescued @ Rescued::Beside(_)) => ("beside", listed.outcome(rescued)),
@@ -106,7 +106,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
     Ok(if is_whole { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn print(site: &Site, all: &[Listed], out: &mut dyn Write) -> Result<()> {
+fn print(workspace: &Workspace, all: &[Listed], out: &mut dyn Write) -> Result<()> {
     if all.is_empty() {
         writeln!(out, "No uncommitted work is known to have been lost here in the last {KEPT_DAYS} days.")?;
     }
@@ -128,7 +128,7 @@ fn print(site: &Site, all: &[Listed], out: &mut dyn Write) -> Result<()> {
             "\n`agentmash rescue PATH` or `agentmash rescue ID` merges one back. `agentmash rescue .` takes all."
         )?;
     }
-    if !site.settings.keep_copies {
+    if !workspace.settings.keep_copies {
         writeln!(out, "{}", style::caution("AGENTMASH_COPIES is off here, so no new copies are kept."))?;
     }
     Ok(())

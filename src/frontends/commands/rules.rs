@@ -11,14 +11,14 @@ use anyhow::Result;
 use githook::Checkout;
 use serde_json::json;
 
-use super::{Place, crew, print_json, style};
+use super::{RepoArg, crew, print_json, style};
 use crate::base::home::Home;
 use crate::base::settings::CONFIG_PATH;
 use crate::services::crew::manifest::Manifest;
 use crate::services::rules::files::{names, written_by};
 use crate::services::rules::trust::{HOW_TO_TRUST, Standing, Trust};
 use crate::services::rules::{Happening, Outcome, checked, judge};
-use crate::workspace::site::settings_of;
+use crate::workspace::settings_of;
 
 /// List this repository's rules, or try them on a sample. The list says which agents can enforce each
 #[derive(clap::Args)]
@@ -37,8 +37,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
-    let checkout = place.checkout()?;
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+    let checkout = repo_arg.checkout()?;
     let settings = settings_of(&checkout)?;
     let rules = settings.rules.as_ref().map(checked).transpose()?.unwrap_or_default();
     let trust = Trust::of(&Home::find()?, &checkout);
@@ -54,7 +54,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
         let is_guarded = on == On::Shell && member.is_some() && settings.crew_guard;
         objects = match guard::against(sample, Some(&checkout.top)).filter(|_| is_guarded) {
             Some(guard) => writeln!(out, "{} {}", style::bad("refused"), guard.message()).map(|()| true)?,
-            None => Trial { place, checkout: &checkout, on, sample, member }.run(rules, &trusted, out)?,
+            None => Trial { repo_arg, checkout: &checkout, on, sample, member }.run(rules, &trusted, out)?,
         };
     } else if args.json {
         let rule = |rule: &Rule| {
@@ -132,7 +132,7 @@ pub fn print_rule(rule: &Rule, out: &mut dyn Write) -> Result<()> {
 }
 
 struct Trial<'a> {
-    place: &'a Place,
+    repo_arg: &'a RepoArg,
     checkout: &'a Checkout,
     on: On,
     sample: &'a str,
@@ -143,7 +143,7 @@ impl Trial<'_> {
     /// Tells whether a rule objects. The commands of rules that are not trusted are not run here either.
     fn run(&self, mut rules: Vec<Rule>, trusted: &[Rule], out: &mut dyn Write) -> Result<bool> {
         let Self { checkout, on, sample, .. } = *self;
-        let cwd = self.place.dir()?;
+        let cwd = self.repo_arg.dir()?;
         let (moments, paths) = match on {
             On::Shell => {
                 let tool = Tool::Shell { name: String::new(), command: sample.to_owned() };

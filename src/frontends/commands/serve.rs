@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::net::{TcpListener, ToSocketAddrs};
 
-use analysis::protocol::policy::LONGEST_MINUTES;
+use analysis::protocol::policy::MAX_MINUTES;
 use anyhow::Result;
 use clap::value_parser;
 
@@ -81,10 +81,10 @@ fn config(args: &Args, on_loopback: bool) -> Result<Config> {
     }
     let minutes = |name: &str, default: i64| match env(name).map(|text| text.parse()) {
         None => Ok(default),
-        Some(Ok(minutes @ 1..=LONGEST_MINUTES)) => Ok(minutes),
+        Some(Ok(minutes @ 1..=MAX_MINUTES)) => Ok(minutes),
         Some(_) => Err(failure(
             format!("{name} is not a number of minutes"),
-            format!("Set it to 1 to {LONGEST_MINUTES}."),
+            format!("Set it to 1 to {MAX_MINUTES}."),
         )),
     };
     let scope = env("AGENTMASH_SCOPE").unwrap_or_else(|| "file".to_owned());

@@ -3,10 +3,10 @@
 use std::io::Write;
 
 use agents::install::Installed;
-use analysis::activity::{Activity, MOST_RECORDS, Session, activity};
+use analysis::activity::{Activity, MAX_RECORDS, Session, activity};
 use analysis::claims::Claim;
 use analysis::presence::Presence;
-use analysis::record::Maker;
+use analysis::record::AuthorKind;
 use analysis::text::{ago, count, printable, quote};
 use analysis::time::{DAY, MINUTE};
 use analysis::unmerged::{Work, at_a_glance};
@@ -14,14 +14,14 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::connection::{Personal, state_of};
-use super::{Place, print_json, style};
+use super::{RepoArg, print_json, style};
 use crate::base::stand_in::StandIn;
 use crate::base::{clock, faults};
 use crate::observe::unmerged::{self, Seen};
 use crate::services::trouble::Caveats;
 use crate::team::claims;
 use crate::team::state::{Freshness, State};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// What fits a screen.
 const SHOWN_FILES: usize = 5;
@@ -65,49 +65,54 @@ struct Status {
     caveats: Caveats,
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     if args.watch {
-        return super::status_watch::run(place, out, &|site, out| {
-            print(site, &gather(site, args.minutes.unwrap_or(site.settings.activity_min))?, out)
+        return super::status_watch::run(repo_arg, out, &|workspace, out| {
+            print(
+                workspace,
+                &gather(workspace, args.minutes.unwrap_or(workspace.settings.activity_min))?,
+                out,
+            )
         });
     }
-    let _stand_in = StandIn::if_needed(&place.checkout()?)?;
-    let (status, site) =
-        place.look(|site| Ok((gather(&site, args.minutes.unwrap_or(site.settings.activity_min))?, site)))?;
-    if args.json { print_json(out, &status) } else { print(&site, &status, out) }
+    let _stand_in = StandIn::if_needed(&repo_arg.checkout()?)?;
+    let (status, workspace) = repo_arg.look(|workspace| {
+        Ok((gather(&workspace, args.minutes.unwrap_or(workspace.settings.activity_min))?, workspace))
+    })?;
+    if args.json { print_json(out, &status) } else { print(&workspace, &status, out) }
 }
 
-fn gather(site: &Site, minutes: u32) -> Result<Status> {
+fn gather(workspace: &Workspace, minutes: u32) -> Result<Status> {
     let now = clock::now();
-    let checkouts = unmerged::checkouts(site)?;
-    let work = unmerged::work(site, &checkouts)?;
+    let checkouts = unmerged::checkouts(workspace)?;
+    let work = unmerged::work(workspace, &checkouts)?;
     Ok(Status {
-        room_ref: site.room_ref(),
-        label: site.label(),
-        activity: activity(site.room.window(now - i64::from(minutes) * MINUTE, MOST_RECORDS)?, now),
-        claims: claims::live(site)?,
+        room_ref: workspace.room_ref(),
+        label: workspace.label(),
+        activity: activity(workspace.room.window(now - i64::from(minutes) * MINUTE, MAX_RECORDS)?, now),
+        claims: claims::live(workspace)?,
         unmerged_count: work.len(),
         unmerged: at_a_glance(work),
-        unreported_checkouts: unmerged::unreported(site, checkouts)?,
-        memory_days: site.settings.memory_days,
+        unreported_checkouts: unmerged::unreported(workspace, checkouts)?,
+        memory_days: workspace.settings.memory_days,
         window_minutes: minutes,
-        stream_diffs: site.link.is_some() && State::of(&site.room)?.stream_diffs,
+        stream_diffs: workspace.link.is_some() && State::of(&workspace.room)?.stream_diffs,
         recent_diffs: [],
-        you: vec![site.developer().to_lowercase()],
-        sync: site.freshness()?,
-        caveats: Caveats::of(site)?,
+        you: vec![workspace.developer().to_lowercase()],
+        sync: workspace.freshness()?,
+        caveats: Caveats::of(workspace)?,
     })
 }
 
-fn is_set_up(site: &Site) -> bool {
+fn is_set_up(workspace: &Workspace) -> bool {
     let is_connected = |personal: Personal| {
         let state = |agent| state_of(&personal.machine().settings(agent), true);
         agents::ALL.iter().any(|&agent| state(agent).is_ok_and(|state| state != Installed::Absent))
     };
-    site.settings.configured || Personal::find().is_ok_and(is_connected)
+    workspace.settings.configured || Personal::find().is_ok_and(is_connected)
 }
 
-fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
+fn print(workspace: &Workspace, status: &Status, out: &mut dyn Write) -> Result<()> {
     let (now, Activity { sessions, contested_files, .. }) = (clock::now(), &status.activity);
     writeln!(
         out,
@@ -120,7 +125,7 @@ fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
     }
     status.caveats.sentences().try_for_each(|sentence| writeln!(out, "{}", style::caution(sentence)))?;
     if sessions.is_empty() && !status.caveats.is_blind() {
-        let hint = match is_set_up(site) {
+        let hint = match is_set_up(workspace) {
             true => "",
             false => " Run `agentmash login` or `agentmash init`, so that agents report.",
         };
@@ -129,7 +134,7 @@ fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
     let mut ordered: Vec<&Session> = sessions.iter().collect();
     ordered.sort_by_key(|session| session.presence);
     for session in ordered.iter().take(SHOWN_SESSIONS) {
-        print_session(session, now, site.settings.share_hints, out)?;
+        print_session(session, now, workspace.settings.share_hints, out)?;
     }
     print_rest(out, "\n", sessions.len(), SHOWN_SESSIONS, "more session")?;
 
@@ -175,7 +180,7 @@ fn print(site: &Site, status: &Status, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "  {}  {}", printable(&seen.path.to_string_lossy()), style::faint(facts))?;
     }
 
-    if site.settings.disabled {
+    if workspace.settings.disabled {
         writeln!(out, "\n{}", style::caution("AGENTMASH_DISABLE is on here, so nothing is reported."))?;
     }
     match faults::since(now - DAY).len() {
@@ -199,12 +204,12 @@ fn print_rest(out: &mut dyn Write, indent: &str, total: usize, shown: usize, nou
 }
 
 fn print_session(session: &Session, now: i64, show_hints: bool, out: &mut dyn Write) -> Result<()> {
-    let state = match (session.maker, session.presence) {
-        (Maker::Commit, _) => {
+    let state = match (session.author_kind, session.presence) {
+        (AuthorKind::Commit, _) => {
             style::faint(format!("committed {}", quote(session.session_id.trim_start_matches("commit-"), 12)))
         }
-        (Maker::Person, _) => style::faint("editing by hand"),
-        (Maker::Unknown, _) => style::faint("changed by hand, or by a tool that does not report"),
+        (AuthorKind::Person, _) => style::faint("editing by hand"),
+        (AuthorKind::Unknown, _) => style::faint("changed by hand, or by a tool that does not report"),
         (_, Presence::Working) => style::good("working"),
         (_, Presence::Idle) => style::caution("idle"),
         (_, presence) => style::faint(presence.word()),

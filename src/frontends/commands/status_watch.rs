@@ -8,22 +8,22 @@ use analysis::view::contests::{Contest, Outlook};
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 
-use super::{Place, style};
+use super::{RepoArg, style};
 use crate::base::stand_in::StandIn;
 use crate::services::view::survey::{rest_after, snapshot, survey};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 const POLL: Duration = Duration::from_millis(250);
 const SHOWN_CONFLICTS: usize = 8;
 
-type Print<'a> = &'a dyn Fn(&Site, &mut dyn Write) -> Result<()>;
+type Print<'a> = &'a dyn Fn(&Workspace, &mut dyn Write) -> Result<()>;
 
 /// Shows the conflicts and then what `status` prints, again whenever that changes.
-pub fn run(place: &Place, out: &mut dyn Write, status: Print<'_>) -> Result<()> {
+pub fn run(repo_arg: &RepoArg, out: &mut dyn Write, status: Print<'_>) -> Result<()> {
     let mut shown = None;
     loop {
         let began = Instant::now();
-        let (site, frame) = match look(place, status) {
+        let (workspace, frame) = match look(repo_arg, status) {
             Ok(looked) => looked,
             Err(error) if shown.is_none() => return Err(error),
             Err(error) => {
@@ -39,22 +39,22 @@ pub fn run(place: &Place, out: &mut dyn Write, status: Print<'_>) -> Result<()> 
         }
         shown = Some(frame);
 
-        let last_seq = || site.as_ref().and_then(|(site, _)| site.room.last_seq().ok());
+        let last_seq = || workspace.as_ref().and_then(|(workspace, _)| workspace.room.last_seq().ok());
         let (pause, next) = (POLL.max(began.elapsed()), Instant::now() + rest_after(began));
         std::thread::sleep(pause);
-        while Instant::now() < next && last_seq() == site.as_ref().map(|(_, seq)| *seq) {
+        while Instant::now() < next && last_seq() == workspace.as_ref().map(|(_, seq)| *seq) {
             std::thread::sleep(POLL);
         }
     }
 }
 
-/// The site with the end of its log, and what there is to show.
+/// The workspace with the end of its log, and what there is to show.
 ///
 /// A copy of the home hears of nothing new, and Ctrl-C would leave it behind, so it lasts for one look.
-fn look(place: &Place, status: Print<'_>) -> Result<(Option<(Site, i64)>, String)> {
-    let stand_in = StandIn::if_needed(&place.checkout()?)?;
-    let (site, mut frame) = (place.surveyed_site()?, Vec::new());
-    let (last_seq, room) = (site.room.last_seq()?, snapshot(&site, &survey(&site)?)?);
+fn look(repo_arg: &RepoArg, status: Print<'_>) -> Result<(Option<(Workspace, i64)>, String)> {
+    let stand_in = StandIn::if_needed(&repo_arg.checkout()?)?;
+    let (workspace, mut frame) = (repo_arg.surveyed_workspace()?, Vec::new());
+    let (last_seq, room) = (workspace.room.last_seq()?, snapshot(&workspace, &survey(&workspace)?)?);
     if room.conflict_count > 0 {
         writeln!(frame, "{}", style::bad(format!("{} forecast", count(room.conflict_count, "conflict"))))?;
         for contest in room.contests.items.iter().filter(|it| it.is_conflict()).take(SHOWN_CONFLICTS) {
@@ -62,19 +62,19 @@ fn look(place: &Place, status: Print<'_>) -> Result<(Option<(Site, i64)>, String
         }
         writeln!(frame)?;
     }
-    status(&site, &mut frame)?;
-    Ok((stand_in.is_none().then_some((site, last_seq)), String::from_utf8(frame)?))
+    status(&workspace, &mut frame)?;
+    Ok((stand_in.is_none().then_some((workspace, last_seq)), String::from_utf8(frame)?))
 }
 
 fn describe(contest: &Contest) -> String {
     let parties = contest.parties.items.iter().filter(|party| party.outlook == Outlook::Conflict);
     let names: Vec<&str> = parties.map(|party| party.developer.as_str()).collect();
-    let place = match contest.conflicts.first() {
+    let repo_arg = match contest.conflicts.first() {
         Some((first, last)) if first == last => format!("line {first} · "),
         Some((first, last)) => format!("lines {first}-{last} · "),
         None => String::new(),
     };
-    format!("{place}{}", names.join(", "))
+    format!("{repo_arg}{}", names.join(", "))
 }
 
 /// Lines are cut at the right edge, and moving the cursor down never scrolls, so the top stays in sight on a

@@ -11,7 +11,7 @@ use crate::services::crew::manifest::Manifest;
 use crate::services::crew::plan::{self, NODE_GUARD, Options};
 use crate::services::switching::outbox;
 use crate::services::switching::scripts::Scripts;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Rewrites a crew that the Node client wrote, as `crew update` does. Our hooks are about to guard it.
 pub fn crew(top: &Path, out: &mut dyn Write) -> Result<()> {
@@ -47,8 +47,8 @@ pub fn scripts(top: &Path, out: &mut dyn Write) -> Result<bool> {
     Ok(removed > 0)
 }
 
-pub fn outbox(site: &Site, out: &mut dyn Write) -> Result<()> {
-    let taken = outbox::take_over(site)?;
+pub fn outbox(workspace: &Workspace, out: &mut dyn Write) -> Result<()> {
+    let taken = outbox::take_over(workspace)?;
     if taken > 0 {
         writeln!(out, "{} {} from the Node client's outbox", style::good("took "), count(taken, "report"))?;
     }

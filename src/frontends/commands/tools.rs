@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::connection::{Personal, agent_named, is_in_project, print_steps, state_of};
-use super::{Place, print_json, style};
+use super::{RepoArg, print_json, style};
 
 /// List, connect or disconnect agents. The list says how each is warned, and what it cannot see
 #[derive(clap::Args)]
@@ -38,18 +38,18 @@ struct Named {
 
 const ABSENT: &str = "not found";
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let personal = Personal::find()?;
     match &args.action {
         Some(Action::Add(named)) => personal.connect(&named.agents, out),
         Some(Action::Remove(named)) if personal.disconnect(&named.agents, out)? => Ok(()),
         Some(Action::Remove(_)) => Ok(writeln!(out, "Nothing was connected at user level.")?),
-        None => list(place, &personal, args.json, out),
+        None => list(repo_arg, &personal, args.json, out),
     }
 }
 
-fn list(place: &Place, personal: &Personal, as_json: bool, out: &mut dyn Write) -> Result<()> {
-    let (machine, checkout) = (personal.machine(), place.checkout().ok());
+fn list(repo_arg: &RepoArg, personal: &Personal, as_json: bool, out: &mut dyn Write) -> Result<()> {
+    let (machine, checkout) = (personal.machine(), repo_arg.checkout().ok());
     let standing = |agent: &'static Agent| match state_of(&machine.settings(agent), false) {
         Ok(Installed::Complete) => "connected",
         Ok(Installed::Partial(_)) => "partly connected",

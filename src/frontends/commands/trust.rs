@@ -4,12 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::Place;
+use super::RepoArg;
 use super::rules::print_rule;
 use crate::base::home::Home;
 use crate::services::rules::checked;
 use crate::services::rules::trust::Trust;
-use crate::workspace::site::settings_of;
+use crate::workspace::settings_of;
 
 /// Let this repository's rules, as they are now, run on this machine
 #[derive(clap::Args)]
@@ -19,8 +19,8 @@ pub struct Args {
     revoke: bool,
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
-    let checkout = place.checkout()?;
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
+    let checkout = repo_arg.checkout()?;
     let trust = Trust::of(&Home::find()?, &checkout);
     if args.revoke {
         let said = if trust.revoke()? {

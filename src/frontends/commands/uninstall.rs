@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 use super::connection::{is_in_project, memo_dir, purpose};
 use super::init::{config_was_there, with_project_hooks};
-use super::{Place, git_hook, takeover};
+use super::{RepoArg, git_hook, takeover};
 use crate::base::failure::failure;
 use crate::base::home::Home;
 use crate::base::settings::CONFIG_PATH;
@@ -29,8 +29,8 @@ pub struct Args {
     force_hooks_path: bool,
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
-    let (checkout, home) = (place.project()?, Home::find()?);
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
+    let (checkout, home) = (repo_arg.project()?, Home::find()?);
     if !args.tools.is_empty() {
         if !remove_entries(&args.tools, &checkout.top, &home, out)? {
             writeln!(out, "This repository has no entries for them.")?;

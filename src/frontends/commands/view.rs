@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
-use super::{Place, style};
+use super::{RepoArg, style};
 use crate::base::failure::failure;
 use crate::base::home::env;
 use crate::base::ids;
@@ -26,9 +26,9 @@ pub struct Args {
     no_open: bool,
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     // A room that cannot be opened is said here. The survey, which may take long, waits for the page.
-    place.site()?;
+    repo_arg.workspace()?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, args.port)).map_err(|error| {
         failure(format!("cannot listen on port {}: {error}", args.port), "Choose another with --port.")
     })?;
@@ -42,7 +42,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
         style::faint(format!("{opened}It works on this machine until you press Ctrl-C."))
     )?;
     out.flush()?;
-    local::serve(place.clone(), listener, path)
+    local::serve(repo_arg.clone(), listener, path)
 }
 
 fn open(link: &str) -> bool {

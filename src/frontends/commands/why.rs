@@ -9,10 +9,10 @@ use anyhow::{Context, Result};
 use githook::gate::Store;
 use githook::{ObjectId, Repo};
 
-use super::{Place, style};
+use super::{RepoArg, style};
 use crate::base::failure::failure;
 use crate::services::gate::{Judge, Passed, Terms, short};
-use crate::workspace::site::settings_of;
+use crate::workspace::settings_of;
 
 /// Show which checks passed when a commit landed, and who signed
 #[derive(clap::Args)]
@@ -21,9 +21,9 @@ pub struct Args {
     commit: String,
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
-    let store = Store::at(&place.dir()?);
-    let (trunk, tip) = trunk(place, &store)?;
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+    let store = Store::at(&repo_arg.dir()?);
+    let (trunk, tip) = trunk(repo_arg, &store)?;
     let unknown =
         || failure(format!("there is no commit {} here", args.commit), "Fetch it, or check its name.");
     let asked = store.resolve(&args.commit)?.ok_or_else(unknown)?;
@@ -58,11 +58,11 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
     Ok(if verdict.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn trunk(place: &Place, store: &Store) -> Result<(String, ObjectId)> {
+fn trunk(repo_arg: &RepoArg, store: &Store) -> Result<(String, ObjectId)> {
     let found = if store.is_bare()? {
         Some(store.target("HEAD")?).zip(store.resolve("HEAD")?)
     } else {
-        let checkout = place.checkout()?;
+        let checkout = repo_arg.checkout()?;
         let configured = settings_of(&checkout)?.trunk;
         Repo::open(checkout)?.trunk(configured.as_deref())?.map(|trunk| (trunk.label().to_owned(), trunk.tip))
     };

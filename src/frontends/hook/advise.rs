@@ -15,14 +15,14 @@ use super::claims;
 use super::strict::{self, Gate};
 use super::turns::Unheard;
 use crate::base::{clock, faults, ids};
-use crate::collisions::evidence::{Pending, Question};
-use crate::observe::file::Look;
-use crate::observe::writes::MOST_PATHS;
+use crate::collisions::evidence::{PathQuery, Pending};
+use crate::observe::file::WorkingFile;
+use crate::observe::writes::MAX_PATHS;
 use crate::store::room::Actor;
 use crate::workspace::caller::asker;
 
 /// The most files of one call whose holders are spoken of, and the same for claims.
-pub const MOST_FILES: usize = 8;
+pub const MAX_FILES: usize = 8;
 
 const NO_TURN: &str = "cannot note what is about to be said";
 
@@ -30,7 +30,7 @@ const NO_TURN: &str = "cannot note what is about to be said";
 pub struct Subject {
     pub target: Target,
     pub actor: Actor,
-    pub look: Look,
+    pub look: WorkingFile,
     /// `None` when the file is only being read.
     pub pending: Option<Pending>,
     /// The call wipes the file, so the command guard speaks for those who have work in it here.
@@ -39,8 +39,8 @@ pub struct Subject {
 
 impl Subject {
     pub fn context(&self, occasion: Occasion) -> Context<'_> {
-        let (Target { site, path }, line_count) = (&self.target, self.look.line_count());
-        Context { path, line_count, occasion, now: clock::now(), show_hints: site.settings.share_hints }
+        let (Target { workspace, path }, line_count) = (&self.target, self.look.line_count());
+        Context { path, line_count, occasion, now: clock::now(), show_hints: workspace.settings.share_hints }
     }
 }
 
@@ -49,9 +49,9 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
     let (mut news, mut blocked, mut unheard) = (Vec::new(), None, None);
     let (mut claims_told, mut files_told) = (0, 0);
     for (subject, asker, holders) in gravest_first(call, subjects)? {
-        let Subject { target: Target { site, .. }, pending, .. } = subject;
+        let Subject { target: Target { workspace, .. }, pending, .. } = subject;
         let mut channel = match pending {
-            Some(_) => super::delivery::channel(can, site.settings.hold),
+            Some(_) => super::delivery::channel(can, workspace.settings.hold),
             None => Channel { note: can.note_after_read, refuse: false, hold: false },
         };
         match strict::gate(call, subject, &holders)? {
@@ -67,13 +67,13 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
         let in_time = can.note_before_tool || !channel.refuse;
         let (mut told, mut claimed) = (Vec::new(), None);
         // What there is no room for stays news, for a retry or the next call.
-        if claims_told < MOST_FILES {
+        if claims_told < MAX_FILES {
             claimed = claims::tell(subject, &asker, Channel { note: channel.note && in_time, ..channel })?;
         }
-        if !holders.is_empty() && files_told < MOST_FILES {
+        if !holders.is_empty() && files_told < MAX_FILES {
             let unheard = match &mut unheard {
                 Some(unheard) => unheard,
-                None => unheard.insert(Unheard::open(&site.home, call.moment).context(NO_TURN)?),
+                None => unheard.insert(Unheard::open(&workspace.home, call.moment).context(NO_TURN)?),
             };
             told = decide(subject, holders, channel, unheard)?;
         }
@@ -99,7 +99,7 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
         texts.extend(claimed.map(|(_, text)| text));
     }
     let about = About {
-        strict: subjects.iter().any(|subject| subject.target.site.settings.strict),
+        strict: subjects.iter().any(|subject| subject.target.workspace.settings.strict),
         ..About::default()
     };
     Ok(Answer { note: (!texts.is_empty()).then(|| texts.join("\n\n")), refuse, tell_person: None, about })
@@ -112,7 +112,7 @@ fn gravest_first<'a>(
 ) -> Result<Vec<(&'a Subject, Asker, Vec<Holder>)>> {
     let mut found = Vec::new();
     for subject in subjects {
-        let Subject { target: Target { site, .. }, actor, look, pending, .. } = subject;
+        let Subject { target: Target { workspace, .. }, actor, look, pending, .. } = subject;
         if !found.is_empty() && Instant::now() >= call.deadline() {
             faults::skipped(format!(
                 "had time for only {} of this call's {} files",
@@ -123,11 +123,11 @@ fn gravest_first<'a>(
         }
         call.watch_branches();
         if pending.is_some() {
-            crate::team::exchange::catch_up_if_stale(site, call.server_deadline())?;
+            crate::team::exchange::catch_up_if_stale(workspace, call.server_deadline())?;
         }
-        let (asker, deadline) = (asker(site, actor)?, Some(call.deadline()));
-        let question = Question {
-            site,
+        let (asker, deadline) = (asker(workspace, actor)?, Some(call.deadline()));
+        let question = PathQuery {
+            workspace,
             asker: &asker,
             actor: Some(actor.key),
             shown: pending.is_none(),
@@ -145,7 +145,7 @@ fn gravest_first<'a>(
 
 /// Whether there is room and time to look at one more file of a call, after this many. If not, that is logged.
 pub fn can_look_past(call: &Call<'_>, files: usize) -> bool {
-    let can = files < MOST_FILES || (files < MOST_PATHS && call.has_time_to_spare());
+    let can = files < MAX_FILES || (files < MAX_PATHS && call.has_time_to_spare());
     if !can {
         faults::skipped(format!("only the first {files} files of this call were checked"));
     }
@@ -154,24 +154,24 @@ pub fn can_look_past(call: &Call<'_>, files: usize) -> bool {
 
 /// The holders that are news to the subject's actor, and how each is told.
 fn decide(
-    Subject { target: Target { site, path }, actor, .. }: &Subject,
+    Subject { target: Target { workspace, path }, actor, .. }: &Subject,
     holders: Vec<Holder>,
     channel: Channel,
     unheard: &mut Unheard,
 ) -> Result<Vec<(Delivery, Holder)>> {
     // A refusal is written down before it is given. Otherwise the retry would be refused as well.
-    site.room.write(|| {
-        let ledger = site.room.told(actor.key, &site.id, path)?;
+    workspace.room.write(|| {
+        let ledger = workspace.room.told(actor.key, &workspace.id, path)?;
         let mut told = Vec::new();
         for holder in holders {
-            let name = ids::derived(&[&site.id, path, &holder.key]);
+            let name = ids::derived(&[&workspace.id, path, &holder.key]);
             let was_lost = unheard.take(&name);
             let known = ledger.iter().find(|(key, _)| *key == holder.key && !was_lost);
             let mut entry = known.map(|(_, entry)| entry.clone()).unwrap_or_default();
             let delivery = entry.decide(&holder, channel);
             if delivery.is_some() || was_lost {
                 unheard.add(&name).context(NO_TURN)?;
-                site.room.set_told(actor.key, &site.id, path, &holder.key, &entry)?;
+                workspace.room.set_told(actor.key, &workspace.id, path, &holder.key, &entry)?;
             }
             told.extend(delivery.map(|delivery| (delivery, holder)));
         }

@@ -22,8 +22,7 @@ use crate::base::{clock, faults};
 use crate::observe;
 use crate::services::worker::{self, Job};
 use crate::store::room::{Actor, Origin, Task, aliases};
-use crate::workspace::nested;
-use crate::workspace::site::Site;
+use crate::workspace::{Workspace, nested};
 
 /// A report, which the agent does not wait on for advice, gets at least this long.
 const REPORT_BUDGET_MS: u64 = 2500;
@@ -38,9 +37,9 @@ pub struct Call<'a> {
     /// A worker is handling the event. Nobody hears its answer, so nothing may be noted as said.
     pub is_late: bool,
     /// The checkout that the session is in, if any, and then the others that this call has met.
-    sites: RefCell<Vec<Rc<Site>>>,
+    workspaces: RefCell<Vec<Rc<Workspace>>>,
     has_home: bool,
-    surveys: RefCell<Vec<Rc<Site>>>,
+    surveys: RefCell<Vec<Rc<Workspace>>>,
     checks_branches: Cell<bool>,
     guard: &'a Guard,
 }
@@ -48,7 +47,7 @@ pub struct Call<'a> {
 /// A file in a checkout that agentmash follows.
 #[derive(Clone)]
 pub struct Target {
-    pub site: Rc<Site>,
+    pub workspace: Rc<Workspace>,
     pub path: String,
 }
 
@@ -60,7 +59,7 @@ impl<'a> Call<'a> {
         guard: &'a Guard,
         is_late: bool,
     ) -> Result<Self> {
-        let mut sites = Vec::new();
+        let mut workspaces = Vec::new();
         if let Some((checkout, settings)) = home {
             let is_awaited = matches!(
                 moment.kind,
@@ -73,16 +72,17 @@ impl<'a> Call<'a> {
                     settings.timeout_ms.max(REPORT_BUDGET_MS)
                 }));
             }
-            sites.push(Rc::new(Site::open(checkout, settings)?));
+            workspaces.push(Rc::new(Workspace::open(checkout, settings)?));
         }
-        let (has_home, surveys, checks_branches) = (!sites.is_empty(), RefCell::default(), Cell::new(false));
+        let (has_home, surveys, checks_branches) =
+            (!workspaces.is_empty(), RefCell::default(), Cell::new(false));
         Ok(Self {
             agent,
             moment,
             cwd,
             began,
             is_late,
-            sites: RefCell::new(sites),
+            workspaces: RefCell::new(workspaces),
             has_home,
             surveys,
             checks_branches,
@@ -104,20 +104,22 @@ impl<'a> Call<'a> {
     }
 
     /// The checkout that the session is in. Without one, there is nothing to do.
-    pub fn home(&self) -> Option<Rc<Site>> {
+    pub fn home(&self) -> Option<Rc<Workspace>> {
         if !self.has_home {
             faults::skipped(format!("{} is not in a git repository", self.cwd.display()));
         }
-        self.sites.borrow().first().filter(|_| self.has_home).cloned()
+        self.workspaces.borrow().first().filter(|_| self.has_home).cloned()
     }
 
-    /// The site of a checkout that this session may report in: a worktree of its own repository, a submodule or
+    /// The workspace of a checkout that this session may report in: a worktree of its own repository, a submodule or
     /// other repository inside one, or any repository that has been set up.
-    pub fn site_of(&self, checkout: Checkout) -> Result<Option<Rc<Site>>> {
-        if let Some(known) = self.sites.borrow().iter().find(|site| *site.checkout() == checkout) {
+    pub fn workspace_of(&self, checkout: Checkout) -> Result<Option<Rc<Workspace>>> {
+        if let Some(known) =
+            self.workspaces.borrow().iter().find(|workspace| *workspace.checkout() == checkout)
+        {
             return Ok(Some(known.clone()));
         }
-        let home = self.sites.borrow().first().filter(|_| self.has_home).cloned();
+        let home = self.workspaces.borrow().first().filter(|_| self.has_home).cloned();
         let is_sibling = home.is_none_or(|home| home.checkout().common_dir == checkout.common_dir);
         let outer = self.home_around(&checkout);
         let folder = outer.as_ref().and_then(|outer| outer.checkout().relative(&checkout.top));
@@ -133,14 +135,14 @@ impl<'a> Call<'a> {
         if settings.disabled || !(is_sibling || outer.is_some() || settings.configured) {
             return Ok(None);
         }
-        let site = Rc::new(Site::open(checkout, settings)?);
-        self.sites.borrow_mut().push(site.clone());
-        Ok(Some(site))
+        let workspace = Rc::new(Workspace::open(checkout, settings)?);
+        self.workspaces.borrow_mut().push(workspace.clone());
+        Ok(Some(workspace))
     }
 
-    /// The session's own site, if `checkout` is nested in its repository.
-    fn home_around(&self, checkout: &Checkout) -> Option<Rc<Site>> {
-        let home = self.sites.borrow().first().filter(|_| self.has_home).cloned()?;
+    /// The session's own workspace, if `checkout` is nested in its repository.
+    fn home_around(&self, checkout: &Checkout) -> Option<Rc<Workspace>> {
+        let home = self.workspaces.borrow().first().filter(|_| self.has_home).cloned()?;
         (home.checkout() != checkout && nested::is_within(checkout, home.checkout())).then_some(home)
     }
 
@@ -159,35 +161,41 @@ impl<'a> Call<'a> {
             && written.chain(&script.dirs).any(|path| resolve_links(path).starts_with(top))
     }
 
-    /// A site for each other room that knows this session from a checkout nested in its own.
-    pub fn nested_sites(&self, home: &Site) -> Result<Vec<Rc<Site>>> {
+    /// A workspace for each other room that knows this session from a checkout nested in its own.
+    pub fn nested_workspaces(&self, home: &Workspace) -> Result<Vec<Rc<Workspace>>> {
         let session_id = text::cut(&self.moment.session_id, 200);
-        let (mut waiting, mut found) = (nested::visited(&home.room, &session_id)?, Vec::<Rc<Site>>::new());
+        let (mut waiting, mut found) =
+            (nested::visited(&home.room, &session_id)?, Vec::<Rc<Workspace>>::new());
         while let Some(top) = waiting.pop() {
             // Trouble in one of them must not cost the session its own room.
-            let opened = Checkout::at(&top).map_or(Ok(None), |checkout| self.site_of(checkout));
-            let Some(site) = opened.map_err(faults::fault).ok().flatten() else { continue };
-            if site.room.id != home.room.id && found.iter().all(|known| known.room.id != site.room.id) {
-                waiting.extend(nested::visited(&site.room, &session_id)?);
-                found.push(site);
+            let opened = Checkout::at(&top).map_or(Ok(None), |checkout| self.workspace_of(checkout));
+            let Some(workspace) = opened.map_err(faults::fault).ok().flatten() else { continue };
+            if workspace.room.id != home.room.id
+                && found.iter().all(|known| known.room.id != workspace.room.id)
+            {
+                waiting.extend(nested::visited(&workspace.room, &session_id)?);
+                found.push(workspace);
             }
         }
         Ok(found)
     }
 
     /// An actor of the session's own room, and then the same actor in each nested room that knows it.
-    pub fn everywhere(&self, home: &Rc<Site>, actor: &Actor) -> Result<Vec<(Rc<Site>, Actor)>> {
+    pub fn everywhere(&self, home: &Rc<Workspace>, actor: &Actor) -> Result<Vec<(Rc<Workspace>, Actor)>> {
         let mut all = vec![(home.clone(), actor.clone())];
-        for site in self.nested_sites(home)? {
+        for workspace in self.nested_workspaces(home)? {
             all.extend(
-                site.room.actor(&actor.session_id, actor.agent_id.as_deref())?.map(|actor| (site, actor)),
+                workspace
+                    .room
+                    .actor(&actor.session_id, actor.agent_id.as_deref())?
+                    .map(|actor| (workspace, actor)),
             );
         }
         Ok(all)
     }
 
-    /// The site of a checkout that the room of `home` knows by this id, if it is still there.
-    pub fn site_by_id(&self, home: &Rc<Site>, id: &str) -> Result<Option<Rc<Site>>> {
+    /// The workspace of a checkout that the room of `home` knows by this id, if it is still there.
+    pub fn workspace_by_id(&self, home: &Rc<Workspace>, id: &str) -> Result<Option<Rc<Workspace>>> {
         if id == home.id {
             return Ok(Some(home.clone()));
         }
@@ -197,7 +205,7 @@ impl<'a> Call<'a> {
             .into_iter()
             .find(|(known, _)| known == id)
             .and_then(|(_, top)| Checkout::at(&top));
-        Ok(checkout.map(|checkout| self.site_of(checkout)).transpose()?.flatten())
+        Ok(checkout.map(|checkout| self.workspace_of(checkout)).transpose()?.flatten())
     }
 
     /// The file that a write to `path` would change, or why agentmash does not follow it.
@@ -209,39 +217,43 @@ impl<'a> Call<'a> {
         let Some(path) = checkout.relative(&full) else {
             return Ok(Err("is inside .git, or its name is not UTF-8"));
         };
-        let Some(site) = self.site_of(checkout)? else {
+        let Some(workspace) = self.workspace_of(checkout)? else {
             return Ok(Err("is in another repository"));
         };
-        Ok(if site.ignores(&path)? { Err("is ignored") } else { Ok(Target { site, path }) })
+        Ok(if workspace.ignores(&path)? { Err("is ignored") } else { Ok(Target { workspace, path }) })
     }
 
     /// A file of the checkout at `top` as the session would name it.
     pub fn shown(&self, top: &Path, path: &str) -> String {
-        let (full, sites) = (top.join(path), self.sites.borrow());
-        let within = sites.first().filter(|_| self.has_home).and_then(|home| home.checkout().relative(&full));
+        let (full, workspaces) = (top.join(path), self.workspaces.borrow());
+        let within =
+            workspaces.first().filter(|_| self.has_home).and_then(|home| home.checkout().relative(&full));
         within.unwrap_or_else(|| full.to_string_lossy().into_owned())
     }
 
-    /// The acting session or subagent in a site's room. A sign of life goes into the log once a minute.
-    pub fn actor(&self, site: &Site) -> Result<Actor> {
+    /// The acting session or subagent in a workspace's room. A sign of life goes into the log once a minute.
+    pub fn actor(&self, workspace: &Workspace) -> Result<Actor> {
         let (session_id, agent_id) = (
             text::cut(&self.moment.session_id, 200),
             self.moment.agent_id.as_deref().map(|id| text::cut(id, 200)),
         );
         let now = clock::now();
         if let Some(actor) =
-            site.room.actor(&session_id, agent_id.as_deref())?.filter(|actor| is_current(actor, now))
+            workspace.room.actor(&session_id, agent_id.as_deref())?.filter(|actor| is_current(actor, now))
         {
             return Ok(actor);
         }
-        if let Some(home) = self.home_around(site.checkout()) {
+        if let Some(home) = self.home_around(workspace.checkout()) {
             self.actor(&home)?;
-            nested::admit(&home, site, &session_id, agent_id.as_deref())?;
-            observe::nested::note(&home, Vec::from_iter(home.checkout().relative(&site.checkout().top)))?;
+            nested::admit(&home, workspace, &session_id, agent_id.as_deref())?;
+            observe::nested::note(
+                &home,
+                Vec::from_iter(home.checkout().relative(&workspace.checkout().top)),
+            )?;
         }
-        let actor = self.sign_in(site, &session_id, agent_id.as_deref())?;
+        let actor = self.sign_in(workspace, &session_id, agent_id.as_deref())?;
         // The session still stands behind its work in a nested repository while it is busy elsewhere.
-        for inner in self.nested_sites(site)? {
+        for inner in self.nested_workspaces(workspace)? {
             if inner.room.presence(&session_id, now)?.is_some() {
                 self.sign_in(&inner, &session_id, None)?;
             }
@@ -249,14 +261,14 @@ impl<'a> Call<'a> {
         Ok(actor)
     }
 
-    fn sign_in(&self, site: &Site, session_id: &str, agent_id: Option<&str>) -> Result<Actor> {
+    fn sign_in(&self, workspace: &Workspace, session_id: &str, agent_id: Option<&str>) -> Result<Actor> {
         let now = clock::now();
-        site.room.write(|| {
-            let mut actor = site.room.actor(session_id, agent_id)?.unwrap_or_else(|| Actor {
+        workspace.room.write(|| {
+            let mut actor = workspace.room.actor(session_id, agent_id)?.unwrap_or_else(|| Actor {
                 agent_type: crate::services::crew::acting(self.moment.agent_type.as_deref())
                     .map(|member| member.name.to_owned()),
                 client: self.agent.id.to_owned(),
-                developer: site.developer(),
+                developer: workspace.developer(),
                 began: self.began,
                 session_id: session_id.to_owned(),
                 agent_id: agent_id.map(str::to_owned),
@@ -264,70 +276,76 @@ impl<'a> Call<'a> {
             });
             let is_ending = matches!(self.moment.kind, MomentKind::SessionEnd { .. });
             if !is_current(&actor, now) && !is_ending {
-                site.room.append(&self.record(site, &actor, Kind::Heartbeat)?, Origin::Here)?;
+                workspace.room.append(&self.record(workspace, &actor, Kind::Heartbeat)?, Origin::Here)?;
                 (actor.reported, actor.stopped) = (now, None);
             }
-            site.room.save_actor(&mut actor)?;
+            workspace.room.save_actor(&mut actor)?;
             Ok(actor)
         })
     }
 
-    pub fn record(&self, site: &Site, actor: &Actor, kind: Kind) -> Result<Record> {
+    pub fn record(&self, workspace: &Workspace, actor: &Actor, kind: Kind) -> Result<Record> {
         Ok(Record {
             client: Some(actor.client.clone()),
-            ..site.record(kind, &actor.developer, &actor.session_id)?
+            ..workspace.record(kind, &actor.developer, &actor.session_id)?
         })
     }
 
     /// The start of an edit's record, with the task that it is for.
-    pub fn edit_record(&self, site: &Site, actor: &Actor, tool: &str, writes: bool) -> Result<Record> {
+    pub fn edit_record(
+        &self,
+        workspace: &Workspace,
+        actor: &Actor,
+        tool: &str,
+        writes: bool,
+    ) -> Result<Record> {
         let mut task = actor.task.clone();
         if task.is_none() && actor.agent_id.is_some() {
-            task = site.room.actor(&actor.session_id, None)?.and_then(|session| session.task);
+            task = workspace.room.actor(&actor.session_id, None)?.and_then(|session| session.task);
             if task.is_some() && writes {
-                site.room.update_actor(actor, |actor| actor.task = task.clone())?;
+                workspace.room.update_actor(actor, |actor| actor.task = task.clone())?;
             }
         }
         let Task { prompt_id, hint } = task.unwrap_or_default();
         Ok(Record {
             tool: Some(text::clean(tool, 100)),
-            task_hint: hint.filter(|_| site.settings.share_hints),
+            task_hint: hint.filter(|_| workspace.settings.share_hints),
             prompt_id,
             agent_id: actor.agent_id.clone(),
             agent_type: actor.agent_type.clone(),
-            ..self.record(site, actor, Kind::Edit)?
+            ..self.record(workspace, actor, Kind::Edit)?
         })
     }
 
-    /// Has a worker survey this site once the hook's own work is done.
-    pub fn survey_later(&self, site: &Rc<Site>) {
+    /// Has a worker survey this workspace once the hook's own work is done.
+    pub fn survey_later(&self, workspace: &Rc<Workspace>) {
         let mut surveys = self.surveys.borrow_mut();
-        if !surveys.iter().any(|known| Rc::ptr_eq(known, site)) {
-            surveys.push(site.clone());
+        if !surveys.iter().any(|known| Rc::ptr_eq(known, workspace)) {
+            surveys.push(workspace.clone());
         }
     }
 
-    /// Has a worker survey any site whose branches have moved.
+    /// Has a worker survey any workspace whose branches have moved.
     pub fn watch_branches(&self) {
         self.checks_branches.set(true);
     }
 
     /// Starts the background work that this call has shown to be due.
     pub fn finish(&self) {
-        for site in self.sites.borrow().iter() {
-            crate::team::daemon::wake(site, None).unwrap_or_else(faults::fault);
-            let is_asked = self.surveys.borrow().iter().any(|known| Rc::ptr_eq(known, site));
+        for workspace in self.workspaces.borrow().iter() {
+            crate::team::daemon::wake(workspace, None).unwrap_or_else(faults::fault);
+            let is_asked = self.surveys.borrow().iter().any(|known| Rc::ptr_eq(known, workspace));
             let job = if is_asked
-                || site.outlines.wants_survey.get()
-                || (self.checks_branches.get() && !observe::branches::is_current(site).unwrap_or(true))
+                || workspace.outlines.wants_survey.get()
+                || (self.checks_branches.get() && !observe::branches::is_current(workspace).unwrap_or(true))
             {
                 Job::Survey
-            } else if site.room.needs_tidying() {
+            } else if workspace.room.needs_tidying() {
                 Job::Tidy
             } else {
                 continue;
             };
-            worker::start(&site.home, &site.checkout().top, &job).unwrap_or_else(faults::fault);
+            worker::start(&workspace.home, &workspace.checkout().top, &job).unwrap_or_else(faults::fault);
         }
     }
 }

@@ -12,26 +12,37 @@ use crate::team::claims;
 
 /// A claim is a note, or one refusal for an agent that takes none. Neither `hold` nor strict mode changes that.
 pub fn tell(subject: &Subject, asker: &Asker, channel: Channel) -> Result<Option<(Delivery, String)>> {
-    let Subject { target: Target { site, path }, actor, pending, .. } = subject;
+    let Subject { target: Target { workspace, path }, actor, pending, .. } = subject;
     let (delivery, occasion) = match channel {
         Channel { note: true, .. } if pending.is_some() => (Delivery::Note, Occasion::Edit),
         Channel { note: true, .. } => (Delivery::Note, Occasion::Look),
         Channel { refuse: true, .. } => (Delivery::Refusal, Occasion::Refusal),
         _ => return Ok(None),
     };
-    let matches = claims::on_path(site, asker, &claims::live(site)?, path);
+    let matches = claims::on_path(workspace, asker, &claims::live(workspace)?, path);
     if matches.is_empty() {
         return Ok(None);
     }
-    let news = site.room.write(|| {
+    let news = workspace.room.write(|| {
         let mut news = Vec::new();
         for found in matches {
             // The ledger goes by the claimed path, so a folder's claim is not told again for each file in it.
             let claimed = found.overlap.paths.first().unwrap_or(path);
             let key = |delivery| format!("claim {delivery:?} {}", found.claim.terms.id);
-            if site.room.told(actor.key, &site.id, claimed)?.iter().all(|(told, _)| *told != key(delivery)) {
+            if workspace
+                .room
+                .told(actor.key, &workspace.id, claimed)?
+                .iter()
+                .all(|(told, _)| *told != key(delivery))
+            {
                 for told in [Delivery::Note, delivery] {
-                    site.room.set_told(actor.key, &site.id, claimed, &key(told), &Told::default())?;
+                    workspace.room.set_told(
+                        actor.key,
+                        &workspace.id,
+                        claimed,
+                        &key(told),
+                        &Told::default(),
+                    )?;
                 }
                 news.push(found);
             }

@@ -24,9 +24,9 @@ pub fn channel(can: Capabilities, hold: bool) -> Channel {
 pub fn prepare(call: &Call<'_>) -> Result<()> {
     if !call.agent.can.reports_after_tool
         && matches!(call.moment.kind, Kind::BeforeTool(_))
-        && let Some(site) = call.home()
+        && let Some(workspace) = call.home()
     {
-        session::close_open_runs(call, &site, &call.actor(&site)?)?;
+        session::close_open_runs(call, &workspace, &call.actor(&workspace)?)?;
     }
     Ok(())
 }

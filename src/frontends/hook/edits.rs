@@ -14,19 +14,19 @@ use analysis::text;
 use anyhow::Result;
 use githook::{OnDisk, resolve_links};
 
-use super::advise::{MOST_FILES, Subject, advise, can_look_past};
+use super::advise::{MAX_FILES, Subject, advise, can_look_past};
 use super::call::{Call, Target};
 use super::hazards::{self, Ruling};
 use crate::base::{faults, ids};
 use crate::collisions::evidence::Pending;
-use crate::observe::file::{Cause, Look, advance, arrive, observe, see_parts};
+use crate::observe::file::{Cause, WorkingFile, advance, arrive, observe, see_parts};
 use crate::observe::symbols;
 use crate::store::room::{Actor, Intent};
 use crate::team::daemon;
 use crate::team::diffs::{self, Diff};
 
 /// The most files of one call that are reported at once. The next comparison finds the rest.
-const MOST_REPORTED: usize = 50;
+const MAX_REPORTED: usize = 50;
 
 /// The target of a write, with the reason logged when there is none.
 pub fn writable(call: &Call<'_>, path: &Path) -> Result<Option<Target>> {
@@ -43,15 +43,16 @@ fn each_path(files: &[FileChange]) -> impl Iterator<Item = (&PathBuf, Change, Op
 
 /// Looks at a file that is about to be read or changed.
 pub fn subject(call: &Call<'_>, target: Target, change: Option<&Change>) -> Result<Subject> {
-    let actor = call.actor(&target.site)?;
-    let look = target.site.outlines.in_a_hurry(|| observe(&target.site, &target.path, Cause::FOUND))?;
-    let pending = change.map(|change| Pending::of(&target.site, &look, change)).transpose()?;
+    let actor = call.actor(&target.workspace)?;
+    let look =
+        target.workspace.outlines.in_a_hurry(|| observe(&target.workspace, &target.path, Cause::FOUND))?;
+    let pending = change.map(|change| Pending::of(&target.workspace, &look, change)).transpose()?;
     Ok(Subject { target, actor, look, pending, is_guarded: false })
 }
 
 pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answer> {
     let deleted = files.iter().filter(|file| file.change == Change::Delete && file.move_to.is_none());
-    let deleted = deleted.take(MOST_REPORTED).map(|file| resolve_links(&call.cwd.join(&file.path)));
+    let deleted = deleted.take(MAX_REPORTED).map(|file| resolve_links(&call.cwd.join(&file.path)));
     let ruling = hazards::deletion(call, tool, deleted.collect());
     let mut subjects = Vec::new();
     let mut paths: Vec<_> = each_path(files).collect();
@@ -84,7 +85,7 @@ pub fn advise_or_withdraw(call: &Call<'_>, subjects: &mut [Subject], ruling: &Ru
     let mut answer = ruling.answer.clone().and(advise(call, subjects)?);
     answer.about.strict |= ruling.answer.about.strict;
     for Subject { target, actor, .. } in subjects.iter().filter(|_| answer.refuse) {
-        target.site.room.drop_intents(actor.key, Some(&target.path))?;
+        target.workspace.room.drop_intents(actor.key, Some(&target.path))?;
     }
     Ok(answer)
 }
@@ -116,7 +117,7 @@ pub fn announce(
         version: Some(content.version()),
         marks: Marks::of(&look.print, print),
     };
-    target.site.room.write(|| target.site.room.save_intent(&intent))
+    target.workspace.room.write(|| target.workspace.room.save_intent(&intent))
 }
 
 /// Several installs may fire for one tool call, so the record's id follows from the call. A script may give
@@ -134,12 +135,12 @@ fn record(
     Ok(Record {
         report_id: ids::derived(&[
             &actor.session_id,
-            &target.site.id,
+            &target.workspace.id,
             &target.path,
             &digest.finish().to_string(),
         ]),
         file_path: Some(target.path.clone()),
-        ..call.edit_record(&target.site, actor, tool, true)?
+        ..call.edit_record(&target.workspace, actor, tool, true)?
     })
 }
 
@@ -150,23 +151,27 @@ pub fn after(
     failed: bool,
     original: Option<&str>,
 ) -> Result<Answer> {
-    for (path, change, moved) in each_path(files).take(MOST_REPORTED) {
+    for (path, change, moved) in each_path(files).take(MAX_REPORTED) {
         let Some(target) = writable(call, path)? else { continue };
-        let (site, actor) = (&target.site, call.actor(&target.site)?);
+        let (workspace, actor) = (&target.workspace, call.actor(&target.workspace)?);
         if failed {
-            site.room.drop_intents(actor.key, Some(&target.path))?;
+            workspace.room.drop_intents(actor.key, Some(&target.path))?;
             continue;
         }
         let moved_to = moved.map(|to| call.target(to)).transpose()?.and_then(Result::ok);
         // A path in another repository means nothing in this room, and is not for its team to see.
-        let moved_to = moved_to.filter(|to| to.site.id == site.id).map(|to| to.path);
+        let moved_to = moved_to.filter(|to| to.workspace.id == workspace.id).map(|to| to.path);
         let source = files.iter().find(|file| file.move_to.as_ref() == Some(path));
         let source = source.map(|file| call.target(&file.path)).transpose()?.and_then(Result::ok);
-        let from = source.filter(|from| from.site.id == site.id).map(|from| from.path);
-        symbols::prepare(site, &target.path, call.deadline()).unwrap_or_else(faults::fault);
-        site.room.write(|| {
+        let from = source.filter(|from| from.workspace.id == workspace.id).map(|from| from.path);
+        symbols::prepare(workspace, &target.path, call.deadline()).unwrap_or_else(faults::fault);
+        workspace.room.write(|| {
             // The tool has finished, so there is no write to wait for.
-            let look = Look::of(site, &target.path, OnDisk::read(&site.checkout().top.join(&target.path))?)?;
+            let look = WorkingFile::of(
+                workspace,
+                &target.path,
+                OnDisk::read(&workspace.checkout().top.join(&target.path))?,
+            )?;
             if let Some(original) = original {
                 catch_up_to(&target, &actor, &look, &change, original)?;
             }
@@ -180,12 +185,14 @@ pub fn after(
                 ..record(call, &target, &actor, tool, &change, look.content.state())?
             };
             // The sync process gets the text first, so that it has it when it finds the record.
-            if files.len() == 1 && diffs::are_streamed(site, &look.path, [&look.committed, &look.content])? {
-                daemon::wake(site, Diff::of(&record.report_id, &change).as_ref())?;
+            if files.len() == 1
+                && diffs::are_streamed(workspace, &look.path, [&look.committed, &look.content])?
+            {
+                daemon::wake(workspace, Diff::of(&record.report_id, &change).as_ref())?;
             }
             let cause =
                 Cause::Reported { actor: actor.key, record: &record, call: call.moment.call_id.as_deref() };
-            arrive(site, &look, from.as_deref(), || advance(site, &look, cause, call.began))
+            arrive(workspace, &look, from.as_deref(), || advance(workspace, &look, cause, call.began))
         })?;
     }
     Ok(Answer::default())
@@ -195,11 +202,11 @@ pub fn after(
 fn summary_of(
     target: &Target,
     actor: &Actor,
-    look: &Look,
+    look: &WorkingFile,
     change: &Change,
     original: Option<&str>,
 ) -> Result<String> {
-    let mut intents = target.site.room.intents(&target.path)?.into_iter();
+    let mut intents = target.workspace.room.intents(&target.path)?.into_iter();
     let announced = intents.find(|intent| intent.actor == actor.key && intent.state == look.content.state());
     Ok(announced.and_then(|intent| intent.record.change_summary).unwrap_or_else(|| {
         let counts = original.and_then(|original| {
@@ -211,11 +218,19 @@ fn summary_of(
 }
 
 /// Where no hook ran before the edit, the file that it found may hold changes that are not its own.
-fn catch_up_to(target: &Target, actor: &Actor, look: &Look, change: &Change, original: &str) -> Result<()> {
-    let site = &target.site;
-    let was_announced = site.room.intents(&target.path)?.iter().any(|intent| intent.actor == actor.key);
-    let is_seen =
-        site.room.snapshot(&site.id, &target.path)?.is_some_and(|seen| seen.state == look.content.state());
+fn catch_up_to(
+    target: &Target,
+    actor: &Actor,
+    look: &WorkingFile,
+    change: &Change,
+    original: &str,
+) -> Result<()> {
+    let workspace = &target.workspace;
+    let was_announced = workspace.room.intents(&target.path)?.iter().any(|intent| intent.actor == actor.key);
+    let is_seen = workspace
+        .room
+        .snapshot(&workspace.id, &target.path)?
+        .is_some_and(|seen| seen.state == look.content.state());
     let explains = || {
         matches!(change, Change::Replace(_))
             && change
@@ -225,13 +240,18 @@ fn catch_up_to(target: &Target, actor: &Actor, look: &Look, change: &Change, ori
     if was_announced || is_seen || !explains() {
         return Ok(());
     }
-    advance(site, &Look::of(site, &target.path, OnDisk::Bytes(original.into()))?, Cause::FOUND, 0)
+    advance(
+        workspace,
+        &WorkingFile::of(workspace, &target.path, OnDisk::Bytes(original.into()))?,
+        Cause::FOUND,
+        0,
+    )
 }
 
 /// Advice on a read comes in time for the agent to choose differently. `shown` is false before the read has run.
 pub fn read(call: &Call<'_>, paths: &[PathBuf], part: &Part, shown: bool) -> Result<Answer> {
     let mut subjects = Vec::new();
-    for path in paths.iter().take(MOST_FILES) {
+    for path in paths.iter().take(MAX_FILES) {
         let Ok(target) = call.target(path)? else { continue };
         let subject = subject(call, target, None)?;
         if shown {
@@ -243,14 +263,19 @@ pub fn read(call: &Call<'_>, paths: &[PathBuf], part: &Part, shown: bool) -> Res
 }
 
 /// With no `parts`, all of the file was shown.
-pub fn note_read(Target { site, path }: &Target, actor: i64, look: &Look, parts: &[&Part]) -> Result<()> {
-    site.room.write(|| {
-        if !see_parts(site, actor, look, parts)? {
+pub fn note_read(
+    Target { workspace, path }: &Target,
+    actor: i64,
+    look: &WorkingFile,
+    parts: &[&Part],
+) -> Result<()> {
+    workspace.room.write(|| {
+        if !see_parts(workspace, actor, look, parts)? {
             return Ok(());
         }
-        for (holder, mut told) in site.room.told(actor, &site.id, path)? {
+        for (holder, mut told) in workspace.room.told(actor, &workspace.id, path)? {
             told.file_was_read();
-            site.room.set_told(actor, &site.id, path, &holder, &told)?;
+            workspace.room.set_told(actor, &workspace.id, path, &holder, &told)?;
         }
         Ok(())
     })

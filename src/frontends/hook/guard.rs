@@ -42,7 +42,7 @@ static ONCE_SAID: Mutex<Vec<Box<dyn FnOnce() + Send>>> = Mutex::new(Vec::new());
 pub static SILENCE: OnceLock<String> = OnceLock::new();
 
 /// The longest that a hook with rules takes. Agents end it after five seconds.
-const LONGEST: Duration = Duration::from_millis(4500);
+const MAX_BUDGET: Duration = Duration::from_millis(4500);
 
 /// Prints an answer, or else the line that stands for none.
 pub fn say(line: Option<&String>) {
@@ -80,7 +80,7 @@ impl Guard {
     /// Changes the budget, which counts from the start of the process.
     pub fn allow(&self, budget: Duration) {
         room::set_patience(budget / 2);
-        let budget = (budget + self.set_aside.get()).min(budget.max(LONGEST));
+        let budget = (budget + self.set_aside.get()).min(budget.max(MAX_BUDGET));
         let is_shorter =
             (budget.as_millis() as u64) < BUDGET.swap(budget.as_millis() as u64, Ordering::Relaxed);
         if let (true, Some(watchdog)) = (is_shorter, &self.watchdog) {
@@ -90,7 +90,7 @@ impl Guard {
 
     /// Runs work that keeps to a limit of its own, counted from the instant that it is given, outside the budget.
     pub fn aside<T>(&self, work: impl FnOnce(Instant) -> T) -> T {
-        BUDGET.fetch_max(LONGEST.as_millis() as u64, Ordering::Relaxed);
+        BUDGET.fetch_max(MAX_BUDGET.as_millis() as u64, Ordering::Relaxed);
         let began = Instant::now();
         let done = work(self.started);
         self.set_aside.set(self.set_aside.get() + began.elapsed());

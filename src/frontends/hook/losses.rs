@@ -17,7 +17,7 @@ use crate::observe::file::{Cause, observe};
 use crate::observe::lost::{self, Review, Standing};
 use crate::store::copies::watchlist::{News, Watchlist, stamp};
 use crate::store::copies::{Loss, Shelf, Who};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Who can hear of a loss at this hook, and how.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +49,7 @@ pub fn tell(call: &Call<'_>, home: &Home, is_heard: &dyn Fn(&Answer) -> bool) ->
     if dealt_with.is_empty() {
         return Ok(Answer::default());
     }
-    let show_hints = call.home().is_some_and(|site| site.settings.share_hints);
+    let show_hints = call.home().is_some_and(|workspace| workspace.settings.share_hints);
     let words = notice(&notices, clock::now(), show_hints, way == Way::Person);
     let home = home.clone();
     guard::once_said(move || {
@@ -117,11 +117,13 @@ fn look_again(call: &Call<'_>, home: &Home, session_id: &str, list: &Watchlist) 
         if now == file.stamp || is_reported(&full) || !call.has_time_to_spare() {
             continue;
         }
-        let site = Checkout::at(&file.top).map(|checkout| call.site_of(checkout)).transpose()?;
-        let is_dirty = match site {
-            Some(Some(site)) => observe(&site, &file.path, Cause::FOUND)?.is_dirty(),
+        let workspace = Checkout::at(&file.top).map(|checkout| call.workspace_of(checkout)).transpose()?;
+        let is_dirty = match workspace {
+            Some(Some(workspace)) => observe(&workspace, &file.path, Cause::FOUND)?.is_dirty(),
             Some(None) => false,
-            None => call.home().map(|site| lost::sweep_removed(&site)).transpose().map(|_| false)?,
+            None => {
+                call.home().map(|workspace| lost::sweep_removed(&workspace)).transpose().map(|_| false)?
+            }
         };
         looked.push((file, is_dirty, now));
     }
@@ -148,16 +150,16 @@ fn gather(call: &Call<'_>, home: &Home, mut all: Vec<News>) -> Result<(Vec<Notic
             dealt_with.extend_from_slice(group);
             continue;
         };
-        let own = Checkout::at(&shelf.top).map(|checkout| call.site_of(checkout)).transpose()?.flatten();
-        let site: Option<Rc<Site>> = own.or_else(|| call.home());
-        let review = site.as_deref().map(Review::of);
+        let own = Checkout::at(&shelf.top).map(|checkout| call.workspace_of(checkout)).transpose()?.flatten();
+        let workspace: Option<Rc<Workspace>> = own.or_else(|| call.home());
+        let review = workspace.as_deref().map(Review::of);
         for news in group.iter().take_while(|_| call.has_time_to_spare()) {
             let mut loss = shelf.losses_of(&news.path).into_iter().find(|loss| loss.id == news.loss_id);
-            if let (Some(stash), Some(loss), Some(site)) = (&news.own_stash, &mut loss, &site) {
-                if githook::object_id(stash).is_some_and(|id| site.repo.has_stash(id)) {
+            if let (Some(stash), Some(loss), Some(workspace)) = (&news.own_stash, &mut loss, &workspace) {
+                if githook::object_id(stash).is_some_and(|id| workspace.repo.has_stash(id)) {
                     continue;
                 }
-                let dropped = site.room.recall::<(i64, Who)>(&dropped_key(stash))?;
+                let dropped = workspace.room.recall::<(i64, Who)>(&dropped_key(stash))?;
                 loss.lost_ts = dropped.as_ref().map_or_else(clock::now, |(ts, _)| *ts);
                 (loss.how, loss.by) = (How::Discarded, dropped.map(|(_, who)| who));
             }
@@ -166,11 +168,13 @@ fn gather(call: &Call<'_>, home: &Home, mut all: Vec<News>) -> Result<(Vec<Notic
             {
                 let standing =
                     review.as_ref().and_then(|it| it.judge(&shelf, &loss).map_err(faults::fault).ok());
-                if site.as_ref().map(|site| may_come_back(site, &loss)).transpose()? == Some(true) {
+                if workspace.as_ref().map(|workspace| may_come_back(workspace, &loss)).transpose()?
+                    == Some(true)
+                {
                     continue;
                 }
                 if standing.is_none_or(|standing| standing == Standing::Lost) {
-                    notices.push(of_loss(call, site.as_deref(), &shelf, loss)?);
+                    notices.push(of_loss(call, workspace.as_deref(), &shelf, loss)?);
                 }
             }
             dealt_with.push(news.clone());
@@ -180,18 +184,20 @@ fn gather(call: &Call<'_>, home: &Home, mut all: Vec<News>) -> Result<(Vec<Notic
 }
 
 /// Whether the command that stashed the work is still running, as `git stash && git pull && git stash pop` may be.
-fn may_come_back(site: &Site, loss: &Loss) -> Result<bool> {
+fn may_come_back(workspace: &Workspace, loss: &Loss) -> Result<bool> {
     let now = clock::now();
     Ok(loss.how == How::Stashed
         && now - loss.lost_ts < MINUTE
-        && site.room.runs_during(&site.id, loss.lost_ts, loss.lost_ts)?.iter().any(|run| {
+        && workspace.room.runs_during(&workspace.id, loss.lost_ts, loss.lost_ts)?.iter().any(|run| {
             run.ended.is_none()
                 && loss.by.as_ref().and_then(|by| by.session_id.as_ref()) == Some(&run.author.session_id)
         }))
 }
 
-fn of_loss(call: &Call<'_>, site: Option<&Site>, shelf: &Shelf, loss: Loss) -> Result<Notice> {
-    let by = |who| site.map_or(Ok(Who::author(who, 0)), |site| lost::author(site, who, loss.lost_ts));
+fn of_loss(call: &Call<'_>, workspace: Option<&Workspace>, shelf: &Shelf, loss: Loss) -> Result<Notice> {
+    let by = |who| {
+        workspace.map_or(Ok(Who::author(who, 0)), |workspace| lost::author(workspace, who, loss.lost_ts))
+    };
     Ok(Notice {
         path: call.shown(&shelf.top, &loss.file.path),
         how: loss.how,

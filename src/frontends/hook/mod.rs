@@ -28,7 +28,7 @@ use std::ffi::OsString;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use agents::install::wake::{FLAG as WAKE, LONGEST_MINUTES};
+use agents::install::wake::{FLAG as WAKE, MAX_MINUTES};
 use agents::{Agent, Answer, Invocation, Kind, Moment, Tool};
 use anyhow::Result;
 
@@ -77,7 +77,7 @@ pub fn main(args: &[OsString]) {
         Some(_) => LATE_BUDGET + watch::patience(),
         None if is_late => LATE_BUDGET,
         // The waiter ends by itself well before this.
-        None if words.contains(&WAKE) => Duration::from_mins(2 * u64::from(LONGEST_MINUTES)),
+        None if words.contains(&WAKE) => Duration::from_mins(2 * u64::from(MAX_MINUTES)),
         None => FIRST_BUDGET,
     };
     guard::run(budget, |guard| match words.first() {

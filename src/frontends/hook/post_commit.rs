@@ -10,7 +10,7 @@ use crate::observe::commits::Reported;
 use crate::observe::withheld::commits::{Seen, withhold_subject};
 use crate::observe::withheld::{files, pauses};
 use crate::services::worker::{self, Job};
-use crate::workspace::site::settings_of;
+use crate::workspace::settings_of;
 
 pub fn run() -> Result<()> {
     // Git starts its hooks at the top of the working tree.

@@ -19,7 +19,7 @@ use crate::services::rules::files::{names, written_by};
 use crate::services::rules::in_force::in_force;
 use crate::services::rules::trust::{HOW_TO_TRUST, Trust};
 use crate::services::rules::{Happening, Outcome, judge};
-use crate::workspace::site::settings_of;
+use crate::workspace::settings_of;
 
 /// What the rules have to say. A fault in them is logged, and stops nothing else.
 ///

@@ -21,29 +21,31 @@ use crate::collisions::evidence::sessions_in;
 use crate::observe::file::observe_announced;
 use crate::store::room::{Actor, Origin, Task};
 use crate::team;
+use crate::workspace::Workspace;
 use crate::workspace::caller::asker;
-use crate::workspace::site::Site;
 
 /// The newest records that a heads-up is worked out from.
-const MOST_RECORDS: u32 = 2000;
+const MAX_RECORDS: u32 = 2000;
 /// The most files in which a heads-up looks whether the work that was reported is still there.
-const MOST_CONFIRMED: usize = 12;
+const MAX_CONFIRMED: usize = 12;
 /// Two starts of a session this close together, for one cause, are one event that several installs fired for.
 const SAME_START: i64 = 5 * SECOND;
 
 pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
-    let Some(site) = call.home() else { return Ok(Answer::default()) };
-    call.survey_later(&site);
-    let actor = call.actor(&site)?;
-    crate::workspace::host::note_session(&site, &actor.session_id)?;
-    site.room.write(|| {
+    let Some(workspace) = call.home() else { return Ok(Answer::default()) };
+    call.survey_later(&workspace);
+    let actor = call.actor(&workspace)?;
+    crate::workspace::host::note_session(&workspace, &actor.session_id)?;
+    workspace.room.write(|| {
         let report_id = ids::derived(&[&actor.session_id, &fired().to_string(), &format!("{cause:?}")]);
-        site.room
-            .append(&Record { report_id, ..call.record(&site, &actor, Kind::SessionStart)? }, Origin::Here)?;
+        workspace.room.append(
+            &Record { report_id, ..call.record(&workspace, &actor, Kind::SessionStart)? },
+            Origin::Here,
+        )?;
         if cause != StartCause::Resumed {
-            site.room.forget_context(actor.key)?;
+            workspace.room.forget_context(actor.key)?;
         }
-        site.room.update_actor(&actor, |actor| {
+        workspace.room.update_actor(&actor, |actor| {
             let cause = format!("{cause:?}");
             let last = actor.started.replace((call.began, cause.clone()));
             if !last.is_some_and(|(when, why)| why == cause && (call.began - when).abs() < SAME_START) {
@@ -52,18 +54,18 @@ pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
         })
     })?;
     for (inner, actor) in
-        call.everywhere(&site, &actor)?.iter().skip(1).filter(|_| cause != StartCause::Resumed)
+        call.everywhere(&workspace, &actor)?.iter().skip(1).filter(|_| cause != StartCause::Resumed)
     {
         inner.room.forget_context(actor.key)?;
     }
     if call.is_late {
         return Ok(Answer::default());
     }
-    team::exchange::catch_up_if_stale(&site, call.server_deadline())?;
+    team::exchange::catch_up_if_stale(&workspace, call.server_deadline())?;
     Ok(Answer {
-        note: look_around(call, &site, &actor, false)?,
-        tell_person: team::invitation(&site)
-            .map_or_else(|| introduction(call, &site), |text| Ok(Some(text)))?,
+        note: look_around(call, &workspace, &actor, false)?,
+        tell_person: team::invitation(&workspace)
+            .map_or_else(|| introduction(call, &workspace), |text| Ok(Some(text)))?,
         ..Answer::default()
     })
 }
@@ -73,24 +75,26 @@ pub fn note_host(call: &Call<'_>) -> Result<()> {
     if call.is_late || call.agent.reports(Event::SessionStart) || call.agent.reports(Event::Prompt) {
         return Ok(());
     }
-    call.home()
-        .map_or(Ok(()), |site| crate::workspace::host::note_session(&site, &call.actor(&site)?.session_id))
+    call.home().map_or(Ok(()), |workspace| {
+        crate::workspace::host::note_session(&workspace, &call.actor(&workspace)?.session_id)
+    })
 }
 
 /// Once for each machine and room, a person is told what is kept about them.
-fn introduction(call: &Call<'_>, site: &Site) -> Result<Option<String>> {
-    let key = format!("introduced {}", site.link.as_ref().map_or("", |link| &link.url));
-    let is_first = || Ok(site.room.meta::<bool>(&key)?.is_none() && site.room.set_meta(&key, &true).is_ok());
-    if !has_a_terminal(call.agent) || !site.room.write(is_first)? {
+fn introduction(call: &Call<'_>, workspace: &Workspace) -> Result<Option<String>> {
+    let key = format!("introduced {}", workspace.link.as_ref().map_or("", |link| &link.url));
+    let is_first =
+        || Ok(workspace.room.meta::<bool>(&key)?.is_none() && workspace.room.set_meta(&key, &true).is_ok());
+    if !has_a_terminal(call.agent) || !workspace.room.write(is_first)? {
         return Ok(None);
     }
-    let prompts = match site.settings.share_hints {
+    let prompts = match workspace.settings.share_hints {
         true => {
             ", and the start of each prompt with secrets masked. Set AGENTMASH_HINTS=0 to keep prompts out"
         }
         false => "",
     };
-    let (who, closing) = match &site.link {
+    let (who, closing) = match &workspace.link {
         Some(link) => (format!("your team, through {},", link.url), ""),
         None => {
             ("the other agents in this repository on this machine".to_owned(), " Nothing leaves the machine.")
@@ -102,12 +106,12 @@ fn introduction(call: &Call<'_>, site: &Site) -> Result<Option<String>> {
 }
 
 pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
-    let Some(site) = call.home() else { return Ok(Answer::default()) };
-    call.survey_later(&site);
-    let actor = call.actor(&site)?;
-    crate::workspace::host::note_session(&site, &actor.session_id)?;
+    let Some(workspace) = call.home() else { return Ok(Answer::default()) };
+    call.survey_later(&workspace);
+    let actor = call.actor(&workspace)?;
+    crate::workspace::host::note_session(&workspace, &actor.session_id)?;
     let Some(hint) = prompt.and_then(text::task_hint) else { return Ok(Answer::default()) };
-    close_open_work(call, &site, &actor)?;
+    close_open_work(call, &workspace, &actor)?;
 
     // Several installs may fire for one prompt.
     let seed = match &call.moment.call_id {
@@ -119,10 +123,10 @@ pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
     let hint = standing.map_or(Some(hint), |task| task.hint.clone());
     let task = Task {
         prompt_id: Some(format!("p_{}", &ids::derived(&[&seed])[..12])),
-        hint: hint.filter(|_| site.settings.share_hints),
+        hint: hint.filter(|_| workspace.settings.share_hints),
     };
-    let is_new = report_task(call, &site, &actor, &seed, &task)?;
-    for (inner, actor) in call.everywhere(&site, &actor)?.iter().skip(1) {
+    let is_new = report_task(call, &workspace, &actor, &seed, &task)?;
+    for (inner, actor) in call.everywhere(&workspace, &actor)?.iter().skip(1) {
         let task = Task { hint: task.hint.clone().filter(|_| inner.settings.share_hints), ..task.clone() };
         // A nested repository may have a team of its own, which hears only of sessions that have changed it.
         match inner.room.files_of(&actor.session_id, 1)?.is_empty() {
@@ -132,33 +136,43 @@ pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
     }
     let is_due = is_new && !call.is_late && (clock::now() - actor.heads_up_at).abs() >= heads_up::PAUSE;
     Ok(Answer {
-        note: if is_due { look_around(call, &site, &actor, true)? } else { None },
+        note: if is_due { look_around(call, &workspace, &actor, true)? } else { None },
         ..Answer::default()
     })
 }
 
 /// Tells whether the room had not heard of this prompt.
-fn report_task(call: &Call<'_>, site: &Site, actor: &Actor, id: &str, task: &Task) -> Result<bool> {
+fn report_task(call: &Call<'_>, workspace: &Workspace, actor: &Actor, id: &str, task: &Task) -> Result<bool> {
     let record = Record {
         report_id: id.to_owned(),
         prompt_id: task.prompt_id.clone(),
         task_hint: task.hint.clone(),
-        ..call.record(site, actor, Kind::Prompt)?
+        ..call.record(workspace, actor, Kind::Prompt)?
     };
-    site.room.write(|| {
-        site.room
+    workspace.room.write(|| {
+        workspace
+            .room
             .update_actor(actor, |actor| (actor.task, actor.reported) = (Some(task.clone()), record.ts))?;
-        Ok(site.room.append(&record, Origin::Here)?.is_some())
+        Ok(workspace.room.append(&record, Origin::Here)?.is_some())
     })
 }
 
-fn look_around(call: &Call<'_>, site: &Rc<Site>, actor: &Actor, at_prompt: bool) -> Result<Option<String>> {
+fn look_around(
+    call: &Call<'_>,
+    workspace: &Rc<Workspace>,
+    actor: &Actor,
+    at_prompt: bool,
+) -> Result<Option<String>> {
     let now = clock::now();
-    let window = site.room.window(site.activity_start(), MOST_RECORDS)?;
-    let files: Vec<String> =
-        site.room.files_of(&actor.session_id, 200)?.into_iter().filter_map(|edit| edit.file_path).collect();
+    let window = workspace.room.window(workspace.activity_start(), MAX_RECORDS)?;
+    let files: Vec<String> = workspace
+        .room
+        .files_of(&actor.session_id, 200)?
+        .into_iter()
+        .filter_map(|edit| edit.file_path)
+        .collect();
     let mut unmerged = Vec::new();
-    for overlap in if at_prompt { stop::overlaps(call, site, actor, 8)? } else { Vec::new() } {
+    for overlap in if at_prompt { stop::overlaps(call, workspace, actor, 8)? } else { Vec::new() } {
         let on_branches =
             overlap.1.theirs.into_iter().filter(|holder| !matches!(holder.place, Place::Here | Place::Trunk));
         let file_path = &overlap.1.file_path;
@@ -170,21 +184,21 @@ fn look_around(call: &Call<'_>, site: &Rc<Site>, actor: &Actor, at_prompt: bool)
             })
         }));
     }
-    let branch = site.head.label();
-    let (asker, reported) = (asker(site, actor)?, activity(window, now).sessions);
+    let branch = workspace.head.label();
+    let (asker, reported) = (asker(workspace, actor)?, activity(window, now).sessions);
     let around = Surroundings {
         asker: &asker,
         branch: branch.as_deref(),
         files: &files,
         sessions: &reported,
         unmerged: &unmerged,
-        show_hints: site.settings.share_hints,
+        show_hints: workspace.settings.share_hints,
     };
     // The log says what was done. Only the files show what has been undone or merged since.
     let (mut present, deadline) = (BTreeMap::new(), call.deadline());
-    let named = heads_up::files_to_name(around).into_iter().take(MOST_CONFIRMED);
+    let named = heads_up::files_to_name(around).into_iter().take(MAX_CONFIRMED);
     for path in named.take_while(|_| Instant::now() < deadline) {
-        let found = sessions_in(site, &asker, actor.key, &path, Some(deadline));
+        let found = sessions_in(workspace, &asker, actor.key, &path, Some(deadline));
         present.extend(found.map_err(faults::fault).ok().map(|found| (path, found)));
     }
     let (mut files, mut sessions) = (files.clone(), reported.clone());
@@ -194,7 +208,7 @@ fn look_around(call: &Call<'_>, site: &Rc<Site>, actor: &Actor, at_prompt: bool)
         session.files.retain(|file| present.get(&file.file_path).is_some_and(|(_, ids)| ids.contains(id)));
     }
     let around = Surroundings { files: &files, sessions: &sessions, ..around };
-    site.room.update_actor(actor, |actor| {
+    workspace.room.update_actor(actor, |actor| {
         let found = heads_up(around, &actor.heads_up_reasons);
         actor.heads_up_reasons = found.reasons;
         if at_prompt && found.text.is_some() {
@@ -205,14 +219,16 @@ fn look_around(call: &Call<'_>, site: &Rc<Site>, actor: &Actor, at_prompt: bool)
 }
 
 /// Ends the commands and edits that an actor began and never reported.
-pub fn close_open_work(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
-    call.everywhere(site, actor)?.iter().try_for_each(|(site, actor)| close_work_in(call, site, actor))
+pub fn close_open_work(call: &Call<'_>, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
+    call.everywhere(workspace, actor)?
+        .iter()
+        .try_for_each(|(workspace, actor)| close_work_in(call, workspace, actor))
 }
 
-fn close_work_in(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
-    close_runs_in(call, site, actor)?;
-    observe_announced(site).unwrap_or_else(faults::fault);
-    site.room.drop_intents(actor.key, None)
+fn close_work_in(call: &Call<'_>, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
+    close_runs_in(call, workspace, actor)?;
+    observe_announced(workspace).unwrap_or_else(faults::fault);
+    workspace.room.drop_intents(actor.key, None)
 }
 
 /// Ends the commands that an actor began and never reported.
@@ -220,47 +236,49 @@ fn close_work_in(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> 
 /// Such a command was most likely denied, and what the person has written by hand since is not its work, so it
 /// is forgotten. Only the last moments of a turn are different: a command's report runs in the background, and
 /// the stop can overtake it.
-pub fn close_open_runs(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
-    call.everywhere(site, actor)?.iter().try_for_each(|(site, actor)| close_runs_in(call, site, actor))
+pub fn close_open_runs(call: &Call<'_>, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
+    call.everywhere(workspace, actor)?
+        .iter()
+        .try_for_each(|(workspace, actor)| close_runs_in(call, workspace, actor))
 }
 
-fn close_runs_in(call: &Call<'_>, site: &Rc<Site>, actor: &Actor) -> Result<()> {
+fn close_runs_in(call: &Call<'_>, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
     let is_stop = matches!(call.moment.kind, MomentKind::Stop { .. });
-    let closed = site.room.write(|| {
-        let mut open = site.room.take_open_runs(actor.key, None)?;
+    let closed = workspace.room.write(|| {
+        let mut open = workspace.room.take_open_runs(actor.key, None)?;
         for run in &mut open {
             // Whether it ran is not known, so what it would have shown does not count as read.
             (run.ended, run.reads) = (Some(call.began), Vec::new());
             if !call.agent.can.reports_after_tool || (is_stop && call.began - run.started < MINUTE) {
-                site.room.save_run(run)?;
+                workspace.room.save_run(run)?;
             }
         }
         Ok(open)
     })?;
-    closed.iter().try_for_each(|run| shell::conclude(call, site, run))
+    closed.iter().try_for_each(|run| shell::conclude(call, workspace, run))
 }
 
 pub fn end(call: &Call<'_>, reason: Option<&str>) -> Result<Answer> {
-    let Some(site) = call.home() else { return Ok(Answer::default()) };
-    let session = Actor { agent_id: None, ..call.actor(&site)? };
-    call.everywhere(&site, &session)?
+    let Some(workspace) = call.home() else { return Ok(Answer::default()) };
+    let session = Actor { agent_id: None, ..call.actor(&workspace)? };
+    call.everywhere(&workspace, &session)?
         .iter()
-        .try_for_each(|(site, session)| end_in(call, site, session, reason))?;
+        .try_for_each(|(workspace, session)| end_in(call, workspace, session, reason))?;
     Ok(Answer::default())
 }
 
-fn end_in(call: &Call<'_>, site: &Rc<Site>, session: &Actor, reason: Option<&str>) -> Result<()> {
+fn end_in(call: &Call<'_>, workspace: &Rc<Workspace>, session: &Actor, reason: Option<&str>) -> Result<()> {
     let end = Record {
         end_reason: reason.map(|reason| text::clean(reason, 50)),
-        ..call.record(site, session, Kind::SessionEnd)?
+        ..call.record(workspace, session, Kind::SessionEnd)?
     };
-    for actor in site.room.actors_of(&session.session_id)? {
-        close_work_in(call, site, &actor)?;
+    for actor in workspace.room.actors_of(&session.session_id)? {
+        close_work_in(call, workspace, &actor)?;
         // A resumed session shows as present again at its first hook.
-        site.room.update_actor(&actor, |actor| (actor.reported, actor.started) = (0, None))?;
+        workspace.room.update_actor(&actor, |actor| (actor.reported, actor.started) = (0, None))?;
     }
-    site.room.write(|| match site.room.presence(&session.session_id, end.ts)? {
+    workspace.room.write(|| match workspace.room.presence(&session.session_id, end.ts)? {
         Some(analysis::presence::Presence::Ended) => Ok(()),
-        _ => site.room.append(&Record { ts: clock::now(), ..end }, Origin::Here).map(drop),
+        _ => workspace.room.append(&Record { ts: clock::now(), ..end }, Origin::Here).map(drop),
     })
 }

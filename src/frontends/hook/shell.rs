@@ -11,15 +11,15 @@ use analysis::text;
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
-use super::advise::{MOST_FILES, can_look_past};
+use super::advise::{MAX_FILES, can_look_past};
 use super::call::{Call, Target};
 use super::edits;
 use super::hazards::{self, Ruling, ThisMachine};
 use crate::base::{clock, ids};
 use crate::observe::file::{Cause, observe};
-use crate::observe::writes::{MOST_PATHS, writes};
+use crate::observe::writes::{MAX_PATHS, writes};
 use crate::store::room::Run;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// `command` is `None` for a tool whose input could not be read, which may have written anything.
 fn analyse(call: &Call<'_>, command: Option<&str>) -> Script {
@@ -39,10 +39,10 @@ fn call_id(call: &Call<'_>, command: Option<&str>) -> String {
 
 /// The files of the session's checkout that this command plainly writes, unless it is known to have ended.
 pub fn still_writing(call: &Call<'_>, command: &str) -> Result<Vec<String>> {
-    let Some(site) = call.home() else { return Ok(Vec::new()) };
+    let Some(workspace) = call.home() else { return Ok(Vec::new()) };
     let (id, session, now) =
         (call_id(call, Some(command)), text::cut(&call.moment.session_id, 200), clock::now());
-    let mut runs = site.room.runs_during(&site.id, now, now)?;
+    let mut runs = workspace.room.runs_during(&workspace.id, now, now)?;
     runs.retain(|run| run.ended.is_none() && run.call == id && run.author.session_id == session);
     Ok(runs.pop().map(|run| run.announced).unwrap_or_default())
 }
@@ -68,23 +68,23 @@ pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answ
         }
     }
     let mut reads = Vec::new();
-    for path in script.reads.iter().take(MOST_PATHS).filter(|path| path.is_file()).take(MOST_FILES) {
+    for path in script.reads.iter().take(MAX_PATHS).filter(|path| path.is_file()).take(MAX_FILES) {
         let Ok(target) = call.target(path)? else { continue };
         let is_advised = subjects.iter().any(|subject| subject.target.path == target.path);
         reads.push(target.clone());
-        if !is_advised && subjects.len() < MOST_FILES {
+        if !is_advised && subjects.len() < MAX_FILES {
             // The note arrives with the command's output, by when the agent has seen the file.
             subjects.push(edits::subject(call, target, None)?);
         }
     }
     let answer = edits::advise_or_withdraw(call, &mut subjects, &ruling)?;
     if !answer.refuse {
-        for (site, run) in runs(call, tool, command, &script, &writes, &reads, &ruling)? {
+        for (workspace, run) in runs(call, tool, command, &script, &writes, &reads, &ruling)? {
             let written = subjects
                 .iter()
-                .filter(|subject| subject.pending.is_some() && subject.target.site.id == site.id);
+                .filter(|subject| subject.pending.is_some() && subject.target.workspace.id == workspace.id);
             let announced = written.map(|subject| subject.target.path.clone()).collect();
-            site.room.save_run(&Run { started: clock::file_now(), announced, ..run })?;
+            workspace.room.save_run(&Run { started: clock::file_now(), announced, ..run })?;
         }
     }
     Ok(answer)
@@ -93,64 +93,69 @@ pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answ
 pub fn after(call: &Call<'_>, tool: &str, command: Option<&str>, duration_ms: Option<u64>) -> Result<Answer> {
     let Some(home) = call.home() else { return Ok(Answer::default()) };
     let (actor, ended) = (call.actor(&home)?, clock::now());
-    let finish = |site: &Site, run: &mut Run| {
+    let finish = |workspace: &Workspace, run: &mut Run| {
         (run.started, run.ended) = (credit::start_of(run.started, ended, duration_ms), Some(ended));
-        site.room.save_run(run)
+        workspace.room.save_run(run)
     };
     let mut finished = Vec::new();
-    for (site, actor) in call.everywhere(&home, &actor)? {
-        let open = site.room.write(|| {
-            let mut open = site.room.take_open_runs(actor.key, Some(&call_id(call, command)))?;
-            open.iter_mut().try_for_each(|run| finish(&site, run))?;
+    for (workspace, actor) in call.everywhere(&home, &actor)? {
+        let open = workspace.room.write(|| {
+            let mut open = workspace.room.take_open_runs(actor.key, Some(&call_id(call, command)))?;
+            open.iter_mut().try_for_each(|run| finish(&workspace, run))?;
             Ok(open)
         })?;
-        finished.extend(open.into_iter().map(|run| (site.clone(), run)));
+        finished.extend(open.into_iter().map(|run| (workspace.clone(), run)));
     }
     if finished.is_empty() {
         // No hook ran before the command, so all that is known of its start is how long it took.
         let script = analyse(call, command);
         let reads: Vec<Target> =
-            script.reads.iter().take(MOST_FILES).filter_map(|path| call.target(path).ok()?.ok()).collect();
-        for (site, mut run) in
+            script.reads.iter().take(MAX_FILES).filter_map(|path| call.target(path).ok()?.ok()).collect();
+        for (workspace, mut run) in
             runs(call, tool, command, &script, &writes(&script), &reads, &Ruling::default())?
         {
             let guess = if duration_ms.is_some() { 0 } else { ended - analysis::time::MINUTE };
             // An end under the same id came from a second install, or from a script that uses one id for all.
-            let earlier = site.room.runs_during(&site.id, ended - credit::LONGEST_COMMAND, ended)?;
+            let earlier = workspace.room.runs_during(&workspace.id, ended - credit::MAX_COMMAND, ended)?;
             let same = earlier.iter().filter(|other| other.actor == run.actor && other.call == run.call);
             run.started = same.filter_map(|other| other.ended).fold(guess, i64::max);
-            finish(&site, &mut run)?;
-            finished.push((site, run));
+            finish(&workspace, &mut run)?;
+            finished.push((workspace, run));
         }
     }
-    for (site, run) in finished {
-        conclude(call, &site, &run)?;
+    for (workspace, run) in finished {
+        conclude(call, &workspace, &run)?;
     }
     call.watch_branches();
     Ok(Answer::default())
 }
 
 /// Notes what a command that has ended showed, and has its changes looked for.
-pub fn conclude(call: &Call<'_>, home: &Rc<Site>, run: &Run) -> Result<()> {
+pub fn conclude(call: &Call<'_>, home: &Rc<Workspace>, run: &Run) -> Result<()> {
     run.excuse.as_ref().map(|key| home.room.remember(key, &())).transpose()?;
-    let Some(site) = call.site_by_id(home, &run.checkout)? else { return Ok(()) };
+    let Some(workspace) = call.workspace_by_id(home, &run.checkout)? else { return Ok(()) };
     for path in &run.reads {
-        let look = observe(&site, path, Cause::FOUND)?;
+        let look = observe(&workspace, path, Cause::FOUND)?;
         // What was written while the command ran may have come after it showed the file.
-        if githook::changed_at(&site.checkout().top.join(path))
+        if githook::changed_at(&workspace.checkout().top.join(path))
             .is_some_and(|(_, when)| *when.start() <= run.started)
         {
             let parts = run.parts.iter().filter(|(hash, _)| *hash == Run::hash(path));
             let parts: Vec<_> = parts.map(|(_, part)| part).collect();
-            edits::note_read(&Target { site: site.clone(), path: path.clone() }, run.actor, &look, &parts)?;
+            edits::note_read(
+                &Target { workspace: workspace.clone(), path: path.clone() },
+                run.actor,
+                &look,
+                &parts,
+            )?;
         }
     }
     for path in &run.announced {
-        observe(&site, path, Cause::FOUND)?;
-        site.room.drop_intents(run.actor, Some(path))?;
+        observe(&workspace, path, Cause::FOUND)?;
+        workspace.room.drop_intents(run.actor, Some(path))?;
     }
     if run.effect != Effect::ReadOnly {
-        call.survey_later(&site);
+        call.survey_later(&workspace);
     }
     Ok(())
 }
@@ -164,33 +169,34 @@ fn runs(
     writes: &[FileChange],
     reads: &[Target],
     ruling: &Ruling,
-) -> Result<Vec<(Rc<Site>, Run)>> {
-    let mut sites: Vec<Rc<Site>> =
-        reads.iter().chain(&ruling.threatened).map(|target| target.site.clone()).collect();
+) -> Result<Vec<(Rc<Workspace>, Run)>> {
+    let mut workspaces: Vec<Rc<Workspace>> =
+        reads.iter().chain(&ruling.threatened).map(|target| target.workspace.clone()).collect();
     let cwd = resolve_links(&call.cwd);
     let elsewhere = script.named.iter().filter(|path| path.parent() != Some(&cwd));
     for path in
-        script.dirs.iter().chain(writes.iter().map(|write| &write.path)).chain(elsewhere).take(MOST_PATHS)
+        script.dirs.iter().chain(writes.iter().map(|write| &write.path)).chain(elsewhere).take(MAX_PATHS)
     {
         let checkout = Checkout::containing(&if *path == cwd { cwd.clone() } else { resolve_links(path) });
-        sites.extend(checkout.map(|checkout| call.site_of(checkout)).transpose()?.flatten());
+        workspaces.extend(checkout.map(|checkout| call.workspace_of(checkout)).transpose()?.flatten());
     }
-    sites.sort_by(|a, b| a.id.cmp(&b.id));
-    sites.dedup_by(|a, b| a.id == b.id);
+    workspaces.sort_by(|a, b| a.id.cmp(&b.id));
+    workspaces.dedup_by(|a, b| a.id == b.id);
 
     let commits = script.effect != Effect::ReadOnly && command.is_some_and(shell::makes_commits);
-    let run = |site: Rc<Site>| {
-        let actor = call.actor(&site)?;
+    let run = |workspace: Rc<Workspace>| {
+        let actor = call.actor(&workspace)?;
         let hash = |path: &PathBuf| {
-            site.checkout()
+            workspace
+                .checkout()
                 .relative(path)
-                .or_else(|| site.checkout().relative(&resolve_links(path)))
+                .or_else(|| workspace.checkout().relative(&resolve_links(path)))
                 .map(|path| Run::hash(&path))
         };
-        let threatened = ruling.threatened.iter().filter(|target| target.site.id == site.id);
-        let parts = script.parts.iter().take(MOST_PATHS);
+        let threatened = ruling.threatened.iter().filter(|target| target.workspace.id == workspace.id);
+        let parts = script.parts.iter().take(MAX_PATHS);
         let run = Run {
-            checkout: site.id.clone(),
+            checkout: workspace.id.clone(),
             actor: actor.key,
             call: call_id(call, command),
             effect: script.effect,
@@ -198,20 +204,20 @@ fn runs(
             discards: script.hazards.iter().any(|hazard| hazard.action.discards()),
             threatens: threatened.take(Run::MAX_THREATENED).map(|it| Run::hash(&it.path)).collect(),
             excuse: ruling.excuse.clone(),
-            writes: writes.iter().take(MOST_PATHS).filter_map(|write| hash(&write.path)).collect(),
-            names: script.named.iter().take(4 * MOST_PATHS).filter_map(hash).collect(),
+            writes: writes.iter().take(MAX_PATHS).filter_map(|write| hash(&write.path)).collect(),
+            names: script.named.iter().take(4 * MAX_PATHS).filter_map(hash).collect(),
             reads: reads
                 .iter()
-                .filter(|target| target.site.id == site.id)
+                .filter(|target| target.workspace.id == workspace.id)
                 .map(|target| target.path.clone())
                 .collect(),
             parts: parts
                 .filter_map(|(path, part)| Some((hash(&resolve_links(path))?, part.clone())))
                 .collect(),
-            author: call.edit_record(&site, &actor, tool, script.effect == Effect::Any)?,
+            author: call.edit_record(&workspace, &actor, tool, script.effect == Effect::Any)?,
             ..Run::default()
         };
-        Ok((site, run))
+        Ok((workspace, run))
     };
-    sites.into_iter().map(run).collect()
+    workspaces.into_iter().map(run).collect()
 }

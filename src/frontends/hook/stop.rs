@@ -18,53 +18,62 @@ use crate::collisions::evidence::overlap_in;
 use crate::collisions::resolutions;
 use crate::observe;
 use crate::store::room::Actor;
+use crate::workspace::Workspace;
 use crate::workspace::caller::asker;
-use crate::workspace::site::Site;
 
 /// The session's newest files that are checked.
-pub const MOST_FILES: u32 = 40;
+pub const MAX_FILES: u32 = 40;
 
 pub fn run(call: &Call<'_>, continued: bool) -> Result<Answer> {
-    let Some(site) = call.home() else { return Ok(Answer::default()) };
-    let actor = call.actor(&site)?;
-    close_open_work(call, &site, &actor)?;
+    let Some(workspace) = call.home() else { return Ok(Answer::default()) };
+    let actor = call.actor(&workspace)?;
+    close_open_work(call, &workspace, &actor)?;
     if actor.agent_id.is_some() {
-        for (site, actor) in call.everywhere(&site, &actor)? {
-            site.room.update_actor(&actor, |actor| actor.stopped = Some(call.began))?;
+        for (workspace, actor) in call.everywhere(&workspace, &actor)? {
+            workspace.room.update_actor(&actor, |actor| actor.stopped = Some(call.began))?;
         }
         return Ok(Answer::default());
     }
-    if continued || call.is_late || !site.settings.overlap_notice {
+    if continued || call.is_late || !workspace.settings.overlap_notice {
         return Ok(Answer::default());
     }
     let mut news = Vec::new();
-    for (room, actor) in call.everywhere(&site, &actor)? {
-        news.extend(news_in(call, &site, &room, &actor)?);
+    for (room, actor) in call.everywhere(&workspace, &actor)? {
+        news.extend(news_in(call, &workspace, &room, &actor)?);
     }
-    Ok(Answer { tell_person: notice(news, clock::now(), site.settings.share_hints), ..Answer::default() })
+    Ok(Answer {
+        tell_person: notice(news, clock::now(), workspace.settings.share_hints),
+        ..Answer::default()
+    })
 }
 
-/// The overlaps in the room of `site` that the person has not heard of. `home` is the session's own checkout.
-fn news_in(call: &Call<'_>, home: &Site, site: &Rc<Site>, actor: &Actor) -> Result<Vec<Overlap>> {
-    let folder = home.checkout().relative(&site.checkout().top);
+/// The overlaps in the room of `workspace` that the person has not heard of. `home` is the session's own checkout.
+fn news_in(
+    call: &Call<'_>,
+    home: &Workspace,
+    workspace: &Rc<Workspace>,
+    actor: &Actor,
+) -> Result<Vec<Overlap>> {
+    let folder = home.checkout().relative(&workspace.checkout().top);
     // The turn's last command may have written files that no worker has found yet.
-    let compared = site.room.checkout(&site.id)?.and_then(|known| known.compared).unwrap_or(actor.began);
-    if site
+    let compared =
+        workspace.room.checkout(&workspace.id)?.and_then(|known| known.compared).unwrap_or(actor.began);
+    if workspace
         .room
-        .runs_during(&site.id, compared, clock::now())?
+        .runs_during(&workspace.id, compared, clock::now())?
         .iter()
         .any(|run| run.actor == actor.key && run.effect != Effect::ReadOnly)
     {
-        observe::checkout(site, None)?;
+        observe::checkout(workspace, None)?;
     }
 
     let mut news = Vec::new();
-    for (site, mut overlap) in overlaps(call, site, actor, MOST_FILES)? {
+    for (workspace, mut overlap) in overlaps(call, workspace, actor, MAX_FILES)? {
         // A forecast that turns into a conflict is news again.
         let key = |holder: &Holder| {
             format!("{} {}", holder.place != Place::Here && holder.verdict == Verdict::Conflict, holder.key)
         };
-        site.room.keep_news(actor.key, &site.id, &overlap.file_path, &mut overlap.theirs, key)?;
+        workspace.room.keep_news(actor.key, &workspace.id, &overlap.file_path, &mut overlap.theirs, key)?;
         if let Some(folder) = &folder {
             overlap.file_path = format!("{folder}/{}", overlap.file_path);
         }
@@ -77,10 +86,10 @@ fn news_in(call: &Call<'_>, home: &Site, site: &Rc<Site>, actor: &Actor) -> Resu
 /// look begins with the files that this one did not get to.
 pub fn overlaps(
     call: &Call<'_>,
-    home: &Rc<Site>,
+    home: &Rc<Workspace>,
     actor: &Actor,
     most: u32,
-) -> Result<Vec<(Rc<Site>, Overlap)>> {
+) -> Result<Vec<(Rc<Workspace>, Overlap)>> {
     let key = format!("overlaps left {} {most}", actor.key);
     let left_before = home.room.recall::<Option<String>>(&key)?.flatten();
     let mut edits = home.room.files_of(&actor.session_id, most)?;
@@ -99,13 +108,14 @@ pub fn overlaps(
             left = Some(path);
             break;
         }
-        let Some(site) = call.site_by_id(home, &checkout)? else { continue };
-        let mut overlap = overlap_in(&site, &asker(&site, actor)?, actor.key, &path, Some(last_moment))?;
+        let Some(workspace) = call.workspace_by_id(home, &checkout)? else { continue };
+        let mut overlap =
+            overlap_in(&workspace, &asker(&workspace, actor)?, actor.key, &path, Some(last_moment))?;
         let ours = (Party::session(&actor.developer, &actor.session_id), edit.ts);
-        resolutions::drop_settled(&site, &path, &ours, &mut overlap.theirs)?;
+        resolutions::drop_settled(&workspace, &path, &ours, &mut overlap.theirs)?;
         last_took = began.elapsed();
         if !overlap.theirs.is_empty() {
-            overlaps.push((site, overlap));
+            overlaps.push((workspace, overlap));
         }
     }
     if left != left_before {

@@ -21,8 +21,8 @@ pub enum Gate {
 }
 
 pub fn gate(call: &Call<'_>, subject: &Subject, holders: &[Holder]) -> Result<Gate> {
-    let Subject { target: Target { site, path }, actor, pending, .. } = subject;
-    if !site.settings.strict || pending.is_none() || !call.agent.can.refuse {
+    let Subject { target: Target { workspace, path }, actor, pending, .. } = subject;
+    if !workspace.settings.strict || pending.is_none() || !call.agent.can.refuse {
         return Ok(Gate::Open);
     }
     let blockers: Vec<&Holder> = holders.iter().filter(|holder| strict::blocks(holder)).collect();
@@ -30,18 +30,18 @@ pub fn gate(call: &Call<'_>, subject: &Subject, holders: &[Holder]) -> Result<Ga
     // A shell command is seen in the room of the session's own checkout. With none, no block could be lifted.
     let Some(home) = call.home() else { return Ok(Gate::Open) };
     let token = strict::token(&actor.session_id, path, first);
-    let terms = strict::terms(first, path, site.head.branch.as_deref());
-    let task = call.edit_record(site, actor, "", false)?.task_hint.unwrap_or_default();
+    let terms = strict::terms(first, path, workspace.head.branch.as_deref());
+    let task = call.edit_record(workspace, actor, "", false)?.task_hint.unwrap_or_default();
     let judge = |acks: &mut strict::Acks| acks.judge(&token, &terms, &task, clock::now());
     let refusal = match crate::workspace::strict::with_acks(&home.room, &actor.session_id, judge)? {
         Judgement::Missing => None,
         Judgement::Refused(refusal) => Some(refusal),
         Judgement::Accepted { reason, first_use } => {
             let note = strict::override_note(&first.author.developer, &reason);
-            crate::workspace::strict::owe_note(site, &actor.session_id, path, &note)?;
+            crate::workspace::strict::owe_note(workspace, &actor.session_id, path, &note)?;
             for holder in blockers.iter().filter(|_| first_use) {
                 // The edit that goes ahead gets the advisory, whatever was said before.
-                site.room.set_told(actor.key, &site.id, path, &holder.key, &Told::default())?;
+                workspace.room.set_told(actor.key, &workspace.id, path, &holder.key, &Told::default())?;
             }
             return Ok(Gate::Acknowledged);
         }

@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use agents::{Agent, Invocation, Kind, Moment, Tool};
-use analysis::credit::LONGEST_COMMAND;
+use analysis::credit::MAX_COMMAND;
 use analysis::shell::{self, Effect};
 use anyhow::Result;
 use githook::{Checkout, Repo, resolve_links};
@@ -49,8 +49,8 @@ pub fn note(agent: &Agent, moment: &Moment) -> Result<()> {
     let (now, writes, session) = (clock::now(), runs || !named.is_empty(), &moment.session_id);
     let is_under_way = writes && matches!(moment.kind, Kind::BeforeTool(_));
     for checkout in checkouts {
-        let began = pauses::noted_at(&home, &checkout, session).unwrap_or(now - LONGEST_COMMAND);
-        pauses::note(&home, &checkout, session, if is_under_way { now + LONGEST_COMMAND } else { now })?;
+        let began = pauses::noted_at(&home, &checkout, session).unwrap_or(now - MAX_COMMAND);
+        pauses::note(&home, &checkout, session, if is_under_way { now + MAX_COMMAND } else { now })?;
         if !writes || is_under_way {
             continue;
         }

@@ -16,7 +16,7 @@ use crate::services::trouble::{self, Trouble};
 use crate::store::room;
 
 /// Any more wait for the next hook.
-const MOST_AT_ONCE: usize = 3;
+const MAX_AT_ONCE: usize = 3;
 /// A fresh room is no news to a person who comes back after this long.
 const FRESH_START_IS_NEWS: i64 = 7 * analysis::time::DAY;
 
@@ -104,20 +104,24 @@ impl Teller {
 
     /// Takes in a call that ran to its end.
     pub fn look_at(&mut self, call: &Call<'_>) -> anyhow::Result<()> {
-        let Some(site) = self.is_in_a_checkout.then(|| call.home()).flatten() else { return Ok(()) };
+        let Some(workspace) = self.is_in_a_checkout.then(|| call.home()).flatten() else { return Ok(()) };
         if faults::are_untold() {
-            site.room.require_in_place()?;
+            workspace.room.require_in_place()?;
         }
         // A full disk lets a hook through that has nothing to write.
-        self.found("room", Vec::new(), site.room.has_written());
-        let fresh = trouble::of_fresh_start(&site, call.began - FRESH_START_IS_NEWS)?;
+        self.found("room", Vec::new(), workspace.room.has_written());
+        let fresh = trouble::of_fresh_start(&workspace, call.began - FRESH_START_IS_NEWS)?;
         self.found("fresh start", Vec::from_iter(fresh), true);
-        self.found(format!("link of {}", site.id), Vec::from_iter(trouble::of_link(&site)), true);
+        self.found(format!("link of {}", workspace.id), Vec::from_iter(trouble::of_link(&workspace)), true);
         if matches!(self.event, Event::SessionStart | Event::Prompt) {
-            self.found(format!("trunk of {}", site.id), Vec::from_iter(trouble::of_trunk(&site)), true);
+            self.found(
+                format!("trunk of {}", workspace.id),
+                Vec::from_iter(trouble::of_trunk(&workspace)),
+                true,
+            );
         }
         // Each spell of failure has a key of its own, so finding none need not heal anything.
-        let server = trouble::of_server(&site, Some(call.began))?;
+        let server = trouble::of_server(&workspace, Some(call.began))?;
         self.found("server", Vec::from_iter(server.clone()), server.is_some());
         Ok(())
     }
@@ -190,7 +194,7 @@ impl Teller {
         let is_new = |due: &Due| {
             way != Way::Person || answer.tell_person.as_ref().is_none_or(|said| !said.contains(&due.words))
         };
-        let due = due.into_iter().filter(|due| way != Way::Refusal || due.blinds).take(MOST_AT_ONCE);
+        let due = due.into_iter().filter(|due| way != Way::Refusal || due.blinds).take(MAX_AT_ONCE);
         let words: Vec<String> =
             due.filter(|due| claim(due) && is_new(due)).map(|due| printable(&due.words)).collect();
         if words.is_empty() { answer } else { with(answer, way, &words) }

@@ -24,8 +24,8 @@ use crate::store::room;
 use crate::workspace::host;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-const MOST_NAMED: usize = 2;
+const MAX_PAUSE: Duration = Duration::from_secs(10);
+const MAX_NAMED: usize = 2;
 
 struct Waiter {
     /// Tells it from the waiters of the session's other stops. Only the newest stays.
@@ -66,7 +66,7 @@ pub fn wait(agent: &'static Agent, moment: &Moment, guard: &Guard) -> Result<Opt
             Err(error) if !room::is_busy(&error) => return Err(error),
             Ok(Turn::Wait) | Err(_) => std::thread::sleep(pause),
         }
-        pause = (pause * 3 / 2).min(LONGEST_PAUSE);
+        pause = (pause * 3 / 2).min(MAX_PAUSE);
     }
     Ok(None)
 }
@@ -74,29 +74,35 @@ pub fn wait(agent: &'static Agent, moment: &Moment, guard: &Guard) -> Result<Opt
 impl Waiter {
     fn look(&mut self, call: &Call<'_>) -> Result<Turn> {
         let (session, now) = (cut(&call.moment.session_id, 200), clock::now());
-        let Some(site) = call.home() else { return Ok(Turn::Leave) };
+        let Some(workspace) = call.home() else { return Ok(Turn::Leave) };
         // The actor is read and not reported, since a paused session is not at work.
-        let Some(actor) = site.room.actor(&session, None)? else { return Ok(Turn::Leave) };
+        let Some(actor) = workspace.room.actor(&session, None)? else { return Ok(Turn::Leave) };
         let (newest_key, woken_key) = (format!("waiter {session}"), format!("woken {session}"));
         let prompt = actor.task.as_ref().and_then(|task| task.prompt_id.clone()).unwrap_or_default();
         if self.prompt.is_none() {
-            site.room.remember(&newest_key, &self.token)?;
+            workspace.room.remember(&newest_key, &self.token)?;
         }
         let is_over = *self.prompt.get_or_insert(prompt.clone()) != prompt
-            || site.room.recall::<String>(&newest_key)?.as_ref() != Some(&self.token)
-            || site.room.recall::<String>(&woken_key)?.as_ref() == Some(&prompt)
-            || site.room.presence(&session, now)? == Some(Presence::Ended);
+            || workspace.room.recall::<String>(&newest_key)?.as_ref() != Some(&self.token)
+            || workspace.room.recall::<String>(&woken_key)?.as_ref() == Some(&prompt)
+            || workspace.room.presence(&session, now)? == Some(Presence::Ended);
         if is_over {
             return Ok(Turn::Leave);
         }
-        let edited = site.room.files_of(&session, 1)?.first().map_or(0, |edit| edit.ts);
+        let edited = workspace.room.files_of(&session, 1)?.first().map_or(0, |edit| edit.ts);
         let mut news = Vec::new();
-        for (site, mut overlap) in stop::overlaps(call, &site, &actor, stop::MOST_FILES)? {
+        for (workspace, mut overlap) in stop::overlaps(call, &workspace, &actor, stop::MAX_FILES)? {
             overlap.theirs.retain(|holder| holder.verdict == Verdict::Conflict);
             let key = |holder: &Holder| format!("wake {}", holder.key);
-            site.room.keep_news(actor.key, &site.id, &overlap.file_path, &mut overlap.theirs, key)?;
+            workspace.room.keep_news(
+                actor.key,
+                &workspace.id,
+                &overlap.file_path,
+                &mut overlap.theirs,
+                key,
+            )?;
             for holder in &overlap.theirs {
-                let who = party(holder, overlap.line_count, now, site.settings.share_hints);
+                let who = party(holder, overlap.line_count, now, workspace.settings.share_hints);
                 news.push(format!("{}: {}", cut(&printable(&overlap.file_path), 120), cut(&who, 220)));
             }
         }
@@ -106,8 +112,8 @@ impl Waiter {
             call.finish();
             return Ok(Turn::Wait);
         }
-        site.room.remember(&woken_key, &prompt)?;
-        news.truncate(MOST_NAMED);
+        workspace.room.remember(&woken_key, &prompt)?;
+        news.truncate(MAX_NAMED);
         Ok(Turn::Wake(format!(
             "[AgentMash: WAKE] While this session was paused, a teammate's change began to conflict with its unmerged work.\n{}\n\
              Run `agentmash check`, and tell the person what collides. Keep the teammate's work.",

@@ -12,7 +12,7 @@ use super::call::Call;
 use super::{edits, shell};
 use crate::base::home::env;
 use crate::observe::file::{Cause, observe};
-use crate::observe::writes::MOST_PATHS;
+use crate::observe::writes::MAX_PATHS;
 
 const POLL: Duration = Duration::from_millis(50);
 /// How long a command's watcher goes without asking whether it has ended, and the most that it pauses.
@@ -63,7 +63,7 @@ fn watch_edit(
     drop(call);
     let stamp = |file: &FileChange| stamp(&cwd.join(&file.path));
     // Each file, its stamp at the last poll, and its stamp when it was last looked at.
-    let mut awaited: Vec<_> = files.iter().take(MOST_PATHS).map(|file| (file, stamp(file), None)).collect();
+    let mut awaited: Vec<_> = files.iter().take(MAX_PATHS).map(|file| (file, stamp(file), None)).collect();
     let deadline = Instant::now() + patience();
     while !awaited.is_empty() && Instant::now() < deadline {
         std::thread::sleep(POLL);
@@ -98,14 +98,19 @@ fn has_landed(call: &Call<'_>, tool: &str, file: &FileChange, since: i64) -> Res
         }
         return Ok(changed);
     }
-    observe(&target.site, &target.path, Cause::FOUND)?;
-    let actor = call.actor(&target.site)?.key;
-    Ok(!target.site.room.intents(&target.path)?.iter().any(|intent| intent.actor == actor && !intent.landed))
+    observe(&target.workspace, &target.path, Cause::FOUND)?;
+    let actor = call.actor(&target.workspace)?.key;
+    Ok(!target
+        .workspace
+        .room
+        .intents(&target.path)?
+        .iter()
+        .any(|intent| intent.actor == actor && !intent.landed))
 }
 
 /// A command may write a file many times, so it is watched until the session's next hook ends it.
 fn watch_command(call: Call<'_>, open: Open<'_, '_>, command: &str) -> Result<()> {
-    let Some(top) = call.home().map(|site| site.checkout().top.clone()) else { return Ok(()) };
+    let Some(top) = call.home().map(|workspace| workspace.checkout().top.clone()) else { return Ok(()) };
     let paths = shell::still_writing(&call, command)?;
     drop(call);
     let stamps = || paths.iter().map(|path| stamp(&top.join(path))).collect::<Vec<_>>();
@@ -120,14 +125,14 @@ fn watch_command(call: Call<'_>, open: Open<'_, '_>, command: &str) -> Result<()
         }
         asked = Instant::now();
         let Some(call) = open()? else { break };
-        let Some(site) = call.home() else { break };
+        let Some(workspace) = call.home() else { break };
         if shell::still_writing(&call, command)?.is_empty() {
             break;
         }
         if is_due {
             // A redirection leaves its file empty for as long as the program takes.
             for (path, _) in paths.iter().zip(&polled).filter(|(_, stamp)| !matches!(stamp, Some((0, _)))) {
-                observe(&site, path, Cause::FOUND)?;
+                observe(&workspace, path, Cause::FOUND)?;
             }
             call.finish();
             (looked_at, pause) = (Some(polled.clone()), (pause * 2).min(SLOW_POLL));

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::base::failure::failure;
 
-const LONGEST_ITEM: usize = 1000;
+const MAX_ITEM: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub enum Shape {
@@ -50,7 +50,7 @@ impl Shape {
             }
             (Self::List(fewest, most), Value::Array(items)) => {
                 (fewest..=most).contains(&items.len())
-                    && items.iter().all(|item| Self::Text(1, LONGEST_ITEM).fits(item))
+                    && items.iter().all(|item| Self::Text(1, MAX_ITEM).fits(item))
             }
             (Self::Choice(words), Value::String(word)) => words.contains(&word.as_str()),
             _ => false,

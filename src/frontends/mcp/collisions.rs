@@ -16,34 +16,34 @@ use crate::base::failure::failure;
 use crate::collisions::{checking, evidence, resolutions};
 
 /// The caller's newest files that are compared.
-const MOST_OWN_FILES: u32 = 200;
-const MOST_SHOWN: usize = 20;
+const MAX_OWN_FILES: u32 = 200;
+const MAX_SHOWN: usize = 20;
 
 /// The files that the caller has changed in this checkout, each with when it last did. Of an agent with no
 /// hooks only the checkout is known, so every change in that counts.
-fn own_files(Call { site, caller, .. }: &Call<'_>) -> Result<BTreeMap<String, i64>> {
+fn own_files(Call { workspace, caller, .. }: &Call<'_>) -> Result<BTreeMap<String, i64>> {
     if caller.actor.is_none() {
         let written =
-            |path: &str| githook::changed_at(&site.checkout().top.join(path)).map_or(0, |(at, _)| at);
-        let paths = checking::changed_here(site)?.into_iter().take(MOST_OWN_FILES as usize);
+            |path: &str| githook::changed_at(&workspace.checkout().top.join(path)).map_or(0, |(at, _)| at);
+        let paths = checking::changed_here(workspace)?.into_iter().take(MAX_OWN_FILES as usize);
         return Ok(paths.map(|path| (written(&path), path)).map(|(at, path)| (path, at)).collect());
     }
-    let edits = site.room.files_of(&caller.session_id, MOST_OWN_FILES)?.into_iter();
-    let here = edits.filter(|edit| edit.checkout_id.as_ref() == Some(&site.id));
+    let edits = workspace.room.files_of(&caller.session_id, MAX_OWN_FILES)?.into_iter();
+    let here = edits.filter(|edit| edit.checkout_id.as_ref() == Some(&workspace.id));
     Ok(here.filter_map(|edit| Some((edit.file_path?, edit.ts))).collect())
 }
 
-fn others_in(Call { site, caller, .. }: &Call<'_>, path: &str) -> Result<(u32, Vec<Holder>)> {
-    evidence::others_in(site, &caller.asker, caller.key(), path, None)
+fn others_in(Call { workspace, caller, .. }: &Call<'_>, path: &str) -> Result<(u32, Vec<Holder>)> {
+    evidence::others_in(workspace, &caller.asker, caller.key(), path, None)
 }
 
 pub fn get_collisions(call: &Call<'_>) -> Result<String> {
-    let Call { site, caller, .. } = call;
+    let Call { workspace, caller, .. } = call;
     let (now, ours) = (clock::now(), Party::session(&caller.asker.developer, &caller.session_id));
     let mut files = Vec::new();
     for (path, edited) in own_files(call)? {
         let (line_count, mut theirs) = match caller.key() {
-            Some(actor) => evidence::overlap_in(site, &caller.asker, actor, &path, None)
+            Some(actor) => evidence::overlap_in(workspace, &caller.asker, actor, &path, None)
                 .map(|overlap| (overlap.line_count, overlap.theirs))?,
             None => others_in(call, &path)?,
         };
@@ -51,9 +51,10 @@ pub fn get_collisions(call: &Call<'_>) -> Result<String> {
         theirs.retain(|holder| {
             holder.place != Place::Here || holder.author.ts >= now - call.minutes(60) * MINUTE
         });
-        resolutions::drop_settled(site, &path, &(ours.clone(), edited), &mut theirs)?;
-        let party =
-            |holder| format!("\n  - {}", notice::party(holder, line_count, now, site.settings.share_hints));
+        resolutions::drop_settled(workspace, &path, &(ours.clone(), edited), &mut theirs)?;
+        let party = |holder| {
+            format!("\n  - {}", notice::party(holder, line_count, now, workspace.settings.share_hints))
+        };
         if let Some(worst) = theirs.iter().map(|holder| holder.verdict).max() {
             files.push((worst, quote(&path, 200) + &theirs.iter().take(5).map(party).collect::<String>()));
         }
@@ -65,7 +66,7 @@ pub fn get_collisions(call: &Call<'_>) -> Result<String> {
             .to_owned()
     });
     let title = format!("Teammates also changed {} that you changed:", count(files.len(), "file"));
-    let listed = section(&title, files.into_iter().map(|(_, text)| text).collect(), MOST_SHOWN);
+    let listed = section(&title, files.into_iter().map(|(_, text)| text).collect(), MAX_SHOWN);
     Ok(prose(
         [listed, advice],
         "No open collision: no teammate's unsettled work meets a file that you changed.".to_owned(),
@@ -80,12 +81,12 @@ pub fn mark_resolved(call: &Call<'_>) -> Result<String> {
         return Err(failure("`url` is missing", "Give the pull request's address with the outcome pr."));
     }
     let path = call.path("file_path")?;
-    if call.site.checkout().top.join(&path).is_dir() {
+    if call.workspace.checkout().top.join(&path).is_dir() {
         return Err(failure("`file_path` is a folder", "Name one file, as get_collisions does."));
     }
     let (edited, (_, holders)) = (own_files(call)?.get(&path).copied(), others_in(call, &path)?);
     let Resolved { settled, still_open, .. } =
-        resolutions::resolve(&call.site, &call.caller, &path, &request, edited, &holders)?;
+        resolutions::resolve(&call.workspace, &call.caller, &path, &request, edited, &holders)?;
     let path = quote(&path, 200);
     let sides = match (settled.with.is_empty(), settled.between.is_empty()) {
         (true, true) => return Ok(format!("There is no collision in {path}, so nothing was recorded.")),
@@ -100,20 +101,20 @@ pub fn mark_resolved(call: &Call<'_>) -> Result<String> {
     Ok(format!("Marked {path} as settled {sides}, until either side edits it again. {rest}"))
 }
 
-pub fn forecast_paths(Call { site, caller, arguments, .. }: &Call<'_>) -> Result<String> {
+pub fn forecast_paths(Call { workspace, caller, arguments, .. }: &Call<'_>) -> Result<String> {
     let given: Vec<PathBuf> = arguments.list("paths").into_iter().map(PathBuf::from).collect();
-    let mut files = checking::examine_named(site, caller, &site.checkout().top, &given)?;
+    let mut files = checking::examine_named(workspace, caller, &workspace.checkout().top, &given)?;
     files.sort_by_key(|file| std::cmp::Reverse(file.holders.iter().map(|holder| holder.verdict).max()));
     let (mut advisories, mut free) = (Vec::new(), Vec::new());
     for file in &files {
-        match file.advisory(site) {
+        match file.advisory(workspace) {
             Some(advisory) => advisories.push(advisory.replace("\n\n[AgentMash", "\n  [AgentMash")),
             None => free.push(&file.path),
         }
     }
     let title = format!("Someone else is in {}:", count(advisories.len(), "file"));
     let free = (!free.is_empty()).then(|| format!("Nobody else is in: {}.", listed(&free, 50, 200)));
-    let parts: Vec<String> = [section(&title, advisories, MOST_SHOWN), free].into_iter().flatten().collect();
+    let parts: Vec<String> = [section(&title, advisories, MAX_SHOWN), free].into_iter().flatten().collect();
     Ok(if parts.is_empty() {
         "Nobody has changed or claimed anything there.".to_owned()
     } else {

@@ -30,10 +30,10 @@ use crate::base::home::env;
 use crate::base::platform;
 use crate::base::settings::Settings;
 use crate::base::stand_in::StandIn;
-use crate::services::place::Place;
+use crate::services::repo_arg::RepoArg;
 use crate::services::trouble::Caveats;
+use crate::workspace::Workspace;
 use crate::workspace::caller::{Caller, spare_session_id};
-use crate::workspace::site::Site;
 use arguments::Arguments;
 use tools::{TOOLS, Tool};
 
@@ -52,16 +52,16 @@ const VERSIONS: &[ProtocolVersion] = &[
 
 /// One tool call.
 struct Call<'a> {
-    site: Site,
+    workspace: Workspace,
     caller: Caller,
-    /// What the path in an argument starts from. `site` may be that of a repository inside it.
+    /// What the path in an argument starts from. `workspace` may be that of a repository inside it.
     top: PathBuf,
     arguments: Arguments,
     server: &'a Server,
 }
 
 struct Server {
-    place: Place,
+    repo_arg: RepoArg,
     spare_session_id: String,
     claims: Mutex<Vec<Made>>,
 }
@@ -75,11 +75,15 @@ struct Made {
     ends_with_server: bool,
 }
 
-pub fn run(place: Place) -> Result<()> {
+pub fn run(repo_arg: RepoArg) -> Result<()> {
     let project = || agents::caller::project_variables().find_map(env).map(Into::into);
-    let place =
-        if place.repo.is_some() || place.checkout().is_ok() { place } else { Place { repo: project() } };
-    let server = Arc::new(Server { place, spare_session_id: spare_session_id()?, claims: Mutex::default() });
+    let repo_arg = if repo_arg.repo.is_some() || repo_arg.checkout().is_ok() {
+        repo_arg
+    } else {
+        RepoArg { repo: project() }
+    };
+    let server =
+        Arc::new(Server { repo_arg, spare_session_id: spare_session_id()?, claims: Mutex::default() });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         let (stop, hangup) = (platform::asked_to_stop()?, platform::hung_up()?);
@@ -127,27 +131,27 @@ impl Server {
         crate::base::faults::take();
         let unknown = "the room could not be read, so who else is at work is unknown";
         let _stand_in = self.stand_in(tool).context(unknown)?;
-        let (site, caller) = self.open(agents::caller::session_in_meta(meta)).context(unknown)?;
-        let top = site.checkout().top.clone();
+        let (workspace, caller) = self.open(agents::caller::session_in_meta(meta)).context(unknown)?;
+        let top = workspace.checkout().top.clone();
         let path = self.deciding_path(tool, &arguments, &top);
         let inner = path
-            .map(|path| crate::collisions::checking::nested_site(&site, &top, &path))
+            .map(|path| crate::collisions::checking::nested_workspace(&workspace, &top, &path))
             .transpose()?
             .flatten();
-        let (caller, site, heading) = match inner {
+        let (caller, workspace, heading) = match inner {
             Some((inner, folder)) => {
                 if tool.writes {
-                    crate::workspace::nested::admit(&site, &inner, &caller.session_id, None)?;
+                    crate::workspace::nested::admit(&workspace, &inner, &caller.session_id, None)?;
                 }
                 let heading = format!("In the repository at {}/:\n", analysis::text::quote(&folder, 200));
                 (caller.within(&inner)?, inner, heading)
             }
-            None => (caller, site, String::new()),
+            None => (caller, workspace, String::new()),
         };
-        let call = Call { site, caller, top, arguments, server: self };
+        let call = Call { workspace, caller, top, arguments, server: self };
         let text = heading + &(tool.run)(&call)?;
-        crate::team::exchange::flush(&call.site)?;
-        let caveats = Caveats::of(&call.site)?;
+        crate::team::exchange::flush(&call.workspace)?;
+        let caveats = Caveats::of(&call.workspace)?;
         let mut parts: Vec<String> = caveats.sentences().collect();
         if caveats.is_blind() {
             parts.push("What follows is only what this machine could see, so a file with nobody in it is not known to be free.".to_owned());
@@ -158,7 +162,7 @@ impl Server {
 
     /// A claim or a resolution in a copy of the home would reach nobody, so those tools get none, and fail.
     fn stand_in(&self, tool: &Tool) -> Result<Option<StandIn>> {
-        let checkout = self.place.checkout()?;
+        let checkout = self.repo_arg.checkout()?;
         match tool.name {
             rescue::NAME => Ok(StandIn::if_needed(&checkout)?.inspect(|it| it.add_copies(&checkout))),
             _ if tool.writes => Ok(None),
@@ -166,13 +170,13 @@ impl Server {
         }
     }
 
-    fn open(&self, named: Option<&str>) -> Result<(Site, Caller)> {
-        Settings::of(&self.place.checkout()?).require_enabled()?;
-        let site = self.place.look(Ok)?;
-        let (caller, moved_to) = Caller::of_tool_call(&site, named, &self.spare_session_id)?;
-        match moved_to.filter(|top| self.place.repo.is_none() && Checkout::at(top).is_some()) {
-            Some(top) => Ok((Place { repo: Some(top) }.look(Ok)?, caller)),
-            None => Ok((site, caller)),
+    fn open(&self, named: Option<&str>) -> Result<(Workspace, Caller)> {
+        Settings::of(&self.repo_arg.checkout()?).require_enabled()?;
+        let workspace = self.repo_arg.look(Ok)?;
+        let (caller, moved_to) = Caller::of_tool_call(&workspace, named, &self.spare_session_id)?;
+        match moved_to.filter(|top| self.repo_arg.repo.is_none() && Checkout::at(top).is_some()) {
+            Some(top) => Ok((RepoArg { repo: Some(top) }.look(Ok)?, caller)),
+            None => Ok((workspace, caller)),
         }
     }
 
@@ -194,13 +198,13 @@ impl Server {
         let claims = std::mem::take(&mut *self.claims.lock().unwrap_or_else(PoisonError::into_inner));
         for made in claims.iter().filter(|made| made.ends_with_server) {
             // A worktree that has been removed shared its room with the server's own checkout.
-            let checkout = Checkout::at(&made.top).map_or_else(|| self.place.checkout(), Ok)?;
-            let site = Site::open(checkout.clone(), Settings::of(&checkout))?;
-            if crate::team::claims::live(&site)?.iter().any(|claim| claim.terms.id == made.id) {
+            let checkout = Checkout::at(&made.top).map_or_else(|| self.repo_arg.checkout(), Ok)?;
+            let workspace = Workspace::open(checkout.clone(), Settings::of(&checkout))?;
+            if crate::team::claims::live(&workspace)?.iter().any(|claim| claim.terms.id == made.id) {
                 let (caller, _) =
-                    Caller::of_tool_call(&site, Some(&made.session_id), &self.spare_session_id)?;
-                crate::team::claims::release(&site, &caller, &made.id)?;
-                crate::team::daemon::wake(&site, None)?;
+                    Caller::of_tool_call(&workspace, Some(&made.session_id), &self.spare_session_id)?;
+                crate::team::claims::release(&workspace, &caller, &made.id)?;
+                crate::team::daemon::wake(&workspace, None)?;
             }
         }
         Ok(())

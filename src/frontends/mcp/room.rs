@@ -1,9 +1,9 @@
 //! The tools that say who is at work, and where.
 
-use analysis::activity::{Activity, HotFile, MOST_RECORDS, Session, activity};
+use analysis::activity::{Activity, HotFile, MAX_RECORDS, Session, activity};
 use analysis::holder::Author;
 use analysis::path::{EVERYTHING, covers};
-use analysis::record::{Maker, Record};
+use analysis::record::{AuthorKind, Record};
 use analysis::text::{ago, listed, quote};
 use analysis::time::MINUTE;
 use analysis::unmerged::Work;
@@ -27,11 +27,11 @@ impl Call<'_> {
     /// The path in an argument, relative to the top of the repository that it lies in.
     pub(super) fn path(&self, name: &str) -> Result<String> {
         let given = [self.arguments.text(name).unwrap_or_default()];
-        Ok(claimable(&self.site, &self.top, &given)?.concat())
+        Ok(claimable(&self.workspace, &self.top, &given)?.concat())
     }
 
     fn activity(&self, minutes: i64, wanted: impl Fn(&Record) -> bool) -> Result<Activity> {
-        let mut records = self.site.room.window(clock::now() - minutes * MINUTE, MOST_RECORDS)?;
+        let mut records = self.workspace.room.window(clock::now() - minutes * MINUTE, MAX_RECORDS)?;
         records.retain(|(_, record)| wanted(record));
         Ok(activity(records, clock::now()))
     }
@@ -44,18 +44,18 @@ impl Call<'_> {
     }
 
     fn task(&self, hint: Option<&str>) -> String {
-        let hint = hint.filter(|_| self.site.settings.share_hints);
+        let hint = hint.filter(|_| self.workspace.settings.share_hints);
         hint.map(|hint| format!(" (task: \"{}\")", quote(hint, 200))).unwrap_or_default()
     }
 
     fn who(&self, session: &Session) -> String {
         let name = quote(&session.developer, 80);
-        let who = match session.maker {
+        let who = match session.author_kind {
             _ if session.session_id == self.caller.session_id => "You".to_owned(),
-            Maker::Agent => format!("{name}'s agent ({})", session.presence.word()),
-            Maker::Commit => format!("{name}, committed"),
-            Maker::Person => format!("{name}, by hand"),
-            Maker::Unknown => {
+            AuthorKind::Agent => format!("{name}'s agent ({})", session.presence.word()),
+            AuthorKind::Commit => format!("{name}, committed"),
+            AuthorKind::Person => format!("{name}, by hand"),
+            AuthorKind::Unknown => {
                 format!("Someone in {name}'s checkout, by hand or with a tool that does not report")
             }
         };
@@ -65,18 +65,18 @@ impl Call<'_> {
     }
 
     fn unmerged_section(&self, under: &str) -> Result<Option<String>> {
-        let site = &self.site;
+        let workspace = &self.workspace;
         let line = |work: Work| {
             let paths = work.files.iter().map(|file| &file.file_path).filter(|path| covers(under, path));
             let paths: Vec<&String> = paths.collect();
-            let is_ours = work.checkout_id.as_ref() == Some(&site.id);
+            let is_ours = work.checkout_id.as_ref() == Some(&workspace.id);
             (!paths.is_empty() && (self.includes_self() || !is_ours)).then(|| {
                 let (branch, name) = (quote(&work.branch, 120), quote(&work.developer, 80));
                 let (when, task) = (ago(clock::now() - work.last_ts), self.task(work.task_hint.as_deref()));
                 format!("{branch} by {name}, {when}{task}: {}", listed(&paths, 8, 200))
             })
         };
-        let lines = unmerged::work(site, &unmerged::checkouts(site)?)?.into_iter().filter_map(line);
+        let lines = unmerged::work(workspace, &unmerged::checkouts(workspace)?)?.into_iter().filter_map(line);
         Ok(section("Unmerged branches:", lines.collect(), 8))
     }
 }

@@ -1,9 +1,7 @@
 //! The tools: their names, what agents are told of them, and their parameters.
 
-use analysis::claims::{
-    LONGEST_TTL_MINUTES, MOST_PATHS, MOST_SYMBOLS, MOST_TASK_CHARS, SHORTEST_TTL_MINUTES,
-};
-use analysis::resolutions::{MOST_NOTE_CHARS, Outcome};
+use analysis::claims::{MAX_PATHS, MAX_SYMBOLS, MAX_TASK_CHARS, MAX_TTL_MINUTES, SHORTEST_TTL_MINUTES};
+use analysis::resolutions::{MAX_NOTE_CHARS, Outcome};
 use anyhow::Result;
 use rmcp::model::ToolAnnotations;
 
@@ -41,7 +39,7 @@ const MINUTES: Parameter = optional("minutes", UP_TO_A_WEEK, "How far back to lo
 const INCLUDE_SELF: Parameter =
     optional("include_self", Shape::Switch, "List this session's own too. Default false.");
 const PATHS: Parameter =
-    required("paths", Shape::List(1, MOST_PATHS), "Files or folders, relative to the top of the repository.");
+    required("paths", Shape::List(1, MAX_PATHS), "Files or folders, relative to the top of the repository.");
 
 pub const TOOLS: &[Tool] = &[
     Tool {
@@ -79,18 +77,14 @@ pub const TOOLS: &[Tool] = &[
         parameters: &[
             required(
                 "task",
-                Shape::Text(3, MOST_TASK_CHARS),
+                Shape::Text(3, MAX_TASK_CHARS),
                 "What the work is, in a sentence for teammates.",
             ),
             PATHS,
-            optional(
-                "symbols",
-                Shape::List(0, MOST_SYMBOLS),
-                "Functions or types that the work will change.",
-            ),
+            optional("symbols", Shape::List(0, MAX_SYMBOLS), "Functions or types that the work will change."),
             optional(
                 "ttl_minutes",
-                Shape::Number(SHORTEST_TTL_MINUTES, LONGEST_TTL_MINUTES),
+                Shape::Number(SHORTEST_TTL_MINUTES, MAX_TTL_MINUTES),
                 "How long the claim lasts, unless it lasts until a merge. Default 120.",
             ),
             optional(
@@ -108,7 +102,7 @@ pub const TOOLS: &[Tool] = &[
         writes: true,
         parameters: &[
             optional("claim_id", Shape::Text(1, 200), "The id that claim_work gave."),
-            optional("paths", Shape::List(1, MOST_PATHS), "End your claims that lie wholly inside these."),
+            optional("paths", Shape::List(1, MAX_PATHS), "End your claims that lie wholly inside these."),
         ],
         run: claims::release_claim,
     },
@@ -137,10 +131,10 @@ pub const TOOLS: &[Tool] = &[
             required("outcome", Shape::Choice(&Outcome::WORDS), "How it was dealt with."),
             optional(
                 "url",
-                Shape::Text(0, MOST_NOTE_CHARS),
+                Shape::Text(0, MAX_NOTE_CHARS),
                 "The pull request's address. The outcome pr needs it.",
             ),
-            optional("note", Shape::Text(0, MOST_NOTE_CHARS), "Anything that teammates should know."),
+            optional("note", Shape::Text(0, MAX_NOTE_CHARS), "Anything that teammates should know."),
         ],
         run: collisions::mark_resolved,
     },

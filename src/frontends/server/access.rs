@@ -8,7 +8,7 @@ use super::call::Call;
 use super::known::{Found, look_up};
 use super::limits::Rate;
 use super::refusal::Refusal;
-use super::store::{Credential, Deed, Kind, Outcome, Room, hash};
+use super::store::{AuditContext, Credential, Kind, Outcome, Room, hash};
 
 /// What a route asks of a credential.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,10 +59,10 @@ impl Access {
         Sender { developer: self.developer.as_deref(), now: call.now }
     }
 
-    pub fn deed(&self, call: &Call) -> Deed<'_> {
+    pub fn audit(&self, call: &Call) -> AuditContext<'_> {
         let by_credential =
             if self.credential().kind == Kind::Api { &self.credential().id } else { "room-key" };
-        Deed {
+        AuditContext {
             room: self.room().id,
             actor: self.developer.as_deref().unwrap_or(by_credential),
             now: call.now,
@@ -70,7 +70,7 @@ impl Access {
     }
 
     pub fn append(&self, call: &Call, drafts: Vec<Draft>) -> Result<Vec<Outcome>, Refusal> {
-        let outcomes = call.app.store.append(self.deed(call), drafts)?;
+        let outcomes = call.app.store.append(self.audit(call), drafts)?;
         call.app.metrics.records(&outcomes);
         if outcomes.contains(&Outcome::RoomDeleted) { Err(Refusal::deleted()) } else { Ok(outcomes) }
     }

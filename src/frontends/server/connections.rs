@@ -24,9 +24,9 @@ const HEAD_WITHIN: Duration = Duration::from_secs(30);
 /// A client that takes nothing for this long is dropped.
 const STALLED_AFTER: Duration = Duration::from_secs(30);
 const DRAIN_WITHIN: Duration = Duration::from_secs(10);
-const MOST_HEAD_BYTES: usize = 64 * 1024;
+const MAX_HEAD_BYTES: usize = 64 * 1024;
 /// How many connections over the limit are being told so at once. Any more are just closed.
-const MOST_TURNED_AWAY: usize = 128;
+const MAX_TURNED_AWAY: usize = 128;
 
 pub fn raise_file_limit(connections: u32) {
     let needed = u64::from(connections) + 256;
@@ -36,7 +36,7 @@ pub fn raise_file_limit(connections: u32) {
 }
 
 pub async fn accept(app: &Arc<App>, listener: TcpListener) {
-    let turning_away = Arc::new(Semaphore::new(MOST_TURNED_AWAY));
+    let turning_away = Arc::new(Semaphore::new(MAX_TURNED_AWAY));
     loop {
         let (stream, peer) = match listener.accept().await {
             Ok(accepted) => accepted,
@@ -69,7 +69,7 @@ async fn serve(app: Arc<App>, socket: Socket, peer: IpAddr) {
         async move { Ok::<_, Infallible>(front::answer(app, request.map(Body::new), peer).await) }
     });
     let mut http = hyper::server::conn::http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEAD_WITHIN).max_buf_size(MOST_HEAD_BYTES);
+    http.timer(TokioTimer::new()).header_read_timeout(HEAD_WITHIN).max_buf_size(MAX_HEAD_BYTES);
     let mut connection = pin!(http.serve_connection(TokioIo::new(socket), service).with_upgrades());
     tokio::select! {
         _ = connection.as_mut() => return,

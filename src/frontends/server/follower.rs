@@ -21,7 +21,7 @@ use crate::base::clock;
 /// How often a follower makes sure that it may stay and has missed nothing.
 const PULSE: Duration = Duration::from_secs(8);
 const RETRY: Duration = Duration::from_millis(500);
-pub const MOST_IN_A_PAGE: usize = 1000;
+pub const MAX_IN_A_PAGE: usize = 1000;
 
 /// A WebSocket close code, and why.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -82,7 +82,7 @@ impl Follower {
             epoch: room.epoch.clone(),
             cursor: 0,
             stream_diffs: room.policy.settings.stream_diffs,
-            limit: MOST_IN_A_PAGE,
+            limit: MAX_IN_A_PAGE,
             last: None,
             pulse: Instant::now() + PULSE,
             checked: None,

@@ -15,7 +15,7 @@ use serde_json::json;
 use tokio::sync::SemaphorePermit;
 
 use super::call::{Answer, Call};
-use super::limits::{MOST_BODY_BYTES, Spent};
+use super::limits::{MAX_BODY_BYTES, Spent};
 use super::refusal::Refusal;
 use super::routes::{self, Handler, Route, V1};
 use super::store::RoomId;
@@ -24,7 +24,7 @@ use crate::base::{clock, ids};
 
 const BODY_WITHIN: Duration = Duration::from_secs(15);
 /// So much of a body that is too long is read and dropped, so that its sender gets to read the refusal.
-const MOST_DISCARDED_BYTES: usize = 8 * MOST_BODY_BYTES;
+const MAX_DISCARDED_BYTES: usize = 8 * MAX_BODY_BYTES;
 
 const ALWAYS: [(&str, &str); 4] = [
     ("access-control-allow-origin", "*"),
@@ -137,13 +137,13 @@ async fn handle(
 
 async fn read(app: &App, mut body: Body) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Refusal> {
     let (mut bytes, mut permits, mut length) = (Vec::new(), Vec::new(), 0);
-    while length <= MOST_DISCARDED_BYTES
+    while length <= MAX_DISCARDED_BYTES
         && let Some(frame) = body.frame().await
     {
         let data =
             frame.map_err(|_| Refusal::invalid("the body was cut short"))?.into_data().unwrap_or_default();
         length += data.len();
-        if length <= MOST_BODY_BYTES {
+        if length <= MAX_BODY_BYTES {
             let permit = app.limits.buffered.try_acquire_many(data.len() as u32);
             let permit =
                 permit.map_err(|_| Refusal::busy("the server is receiving too much at once; try again"))?;
@@ -154,7 +154,7 @@ async fn read(app: &App, mut body: Body) -> Result<(Vec<u8>, Vec<SemaphorePermit
             bytes.extend_from_slice(&data);
         }
     }
-    if length > MOST_BODY_BYTES {
+    if length > MAX_BODY_BYTES {
         return Err(Refusal::new(413, "body_too_large", "the body is longer than 1 MiB"));
     }
     Ok((bytes, permits))

@@ -12,7 +12,7 @@ use super::store::{RoomId, Signal};
 
 /// A follower that falls further behind than this many commits reads the rest from the store.
 const BACKLOG: usize = 32;
-const MOST_DIFFS: usize = 60;
+const MAX_DIFFS: usize = 60;
 
 /// Something that only so many streams may share.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -65,7 +65,7 @@ impl Hub {
                 if !batch.diffs.is_empty() {
                     let recent = rooms.diffs.entry(batch.room).or_default();
                     recent.extend(batch.diffs.iter().cloned());
-                    recent.drain(..recent.len().saturating_sub(MOST_DIFFS));
+                    recent.drain(..recent.len().saturating_sub(MAX_DIFFS));
                 }
                 batch.room
             }

@@ -12,7 +12,7 @@ use super::{App, lock};
 
 /// Every change is signalled, so this bounds only the harm of a signal that is late.
 const REMEMBERED_FOR: Duration = Duration::from_secs(2);
-const MOST_REMEMBERED: usize = 20_000;
+const MAX_REMEMBERED: usize = 20_000;
 
 pub type Found = Arc<(Credential, Room)>;
 
@@ -59,7 +59,7 @@ pub fn look_up(app: &App, hash: &str, now: i64) -> Result<Option<Found>> {
         app.store.mark_used(hash, now)?;
     }
     let mut known = lock(&app.known.0);
-    if known.by_hash.len() >= MOST_REMEMBERED {
+    if known.by_hash.len() >= MAX_REMEMBERED {
         known.by_hash.clear();
     }
     if known.changes == changes {

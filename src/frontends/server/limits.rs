@@ -9,9 +9,9 @@ use tokio::sync::Semaphore;
 use super::refusal::Refusal;
 use super::{Config, lock};
 
-pub const MOST_BODY_BYTES: usize = 1 << 20;
+pub const MAX_BODY_BYTES: usize = 1 << 20;
 /// The bodies of all requests in progress.
-const MOST_BUFFERED_BYTES: usize = 64 << 20;
+const MAX_BUFFERED_BYTES: usize = 64 << 20;
 
 /// A budget that lasts a minute. Each credential, or for rooms each address, has its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -73,7 +73,7 @@ impl Limits {
     pub fn new(config: &Config) -> Self {
         Self {
             connections: Arc::new(Semaphore::new(config.max_connections as usize)),
-            buffered: Semaphore::new(MOST_BUFFERED_BYTES),
+            buffered: Semaphore::new(MAX_BUFFERED_BYTES),
             scale: config.rate_scale,
             minute: Mutex::default(),
         }

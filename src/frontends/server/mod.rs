@@ -33,7 +33,7 @@ use crate::base::clock;
 
 const PRUNE_EVERY: Duration = Duration::from_secs(600);
 /// Each request in progress has a thread, and most of them only wait for a commit.
-const MOST_THREADS: usize = 256;
+const MAX_THREADS: usize = 256;
 
 pub struct Config {
     /// Only this machine can reach the server.
@@ -114,7 +114,7 @@ impl Server {
     ) -> Result<()> {
         let app = &self.0;
         let runtime = tokio::runtime::Builder::new_multi_thread()
-            .max_blocking_threads(MOST_THREADS)
+            .max_blocking_threads(MAX_THREADS)
             .enable_all()
             .build()?;
         let served = runtime.block_on(async {

@@ -12,18 +12,18 @@ use anyhow::Result;
 use githook::{Changed, Commit, ObjectId, short_id};
 
 use crate::base::{clock, ids};
-use crate::observe::file::{self, Look};
+use crate::observe::file::{self, WorkingFile};
 use crate::observe::withheld::commits::Clearance;
 use crate::observe::{footprints, withheld};
 use crate::store::room::{Origin, Run};
-use crate::workspace::site::{Site, is_ours};
+use crate::workspace::{Workspace, is_ours};
 
 /// A commit lists this many of its files in the room, and says how many it has.
-const MOST_FILES: usize = 50;
+const MAX_FILES: usize = 50;
 
 /// Doing it again for the same commit adds no record.
 pub fn append(
-    site: &Site,
+    workspace: &Workspace,
     commit: &Commit,
     changes: Vec<Changed>,
     branch: Option<&str>,
@@ -32,22 +32,23 @@ pub fn append(
 ) -> Result<()> {
     for Changed { path, from, new, .. } in &changes {
         if let Some(from) = from {
-            withheld::follow_move(site, branch, [from, path], || Ok(site.repo.blob(*new)?))?;
+            withheld::follow_move(workspace, branch, [from, path], || Ok(workspace.repo.blob(*new)?))?;
         }
     }
     let files = files_of(changes);
     // The object's own time has milliseconds, and does not follow GIT_COMMITTER_DATE.
-    let written = site.repo.written_at(commit.id).map_or(commit.ts..=commit.ts + 999, |time| time..=time);
+    let written =
+        workspace.repo.written_at(commit.id).map_or(commit.ts..=commit.ts + 999, |time| time..=time);
     let made_it = |run: &Run| run.commits || session == Some(&run.author.session_id);
-    let mut runs = site.room.runs_during(&site.id, *written.start(), *written.end())?;
+    let mut runs = workspace.room.runs_during(&workspace.id, *written.start(), *written.end())?;
     runs.retain(made_it);
     let committer = runs.first().filter(|first| runs.iter().all(|run| run.actor == first.actor));
 
     let short = short_id(commit.id);
     let is_the_developer =
-        site.repo.user_email().is_none_or(|email| email.eq_ignore_ascii_case(&commit.author));
-    let developer = if is_the_developer && site.settings.developer.is_some() {
-        site.developer()
+        workspace.repo.user_email().is_none_or(|email| email.eq_ignore_ascii_case(&commit.author));
+    let developer = if is_the_developer && workspace.settings.developer.is_some() {
+        workspace.developer()
     } else {
         text::quote(&commit.author, 200)
     };
@@ -65,18 +66,18 @@ pub fn append(
         commit: Some(commit.id.to_string()),
         author_session: committer.map(|run| run.author.session_id.clone()),
         agent_id: committer.and_then(|run| run.author.agent_id.clone()),
-        ..site.record(Kind::Edit, &developer, &format!("commit-{short}"))?
+        ..workspace.record(Kind::Edit, &developer, &format!("commit-{short}"))?
     };
-    let made = Making { site, commit, template: &template, committer };
-    for file in files.iter().take(MOST_FILES) {
+    let made = Making { workspace, commit, template: &template, committer };
+    for file in files.iter().take(MAX_FILES) {
         let report = || made.report_file(file, &short, files.len());
-        site.room.write(|| {
-            footprints::keeping_later_work(site, template.git_branch.as_deref(), &file.path, report)
+        workspace.room.write(|| {
+            footprints::keeping_later_work(workspace, template.git_branch.as_deref(), &file.path, report)
         })?;
     }
-    site.room.write(|| {
+    workspace.room.write(|| {
         if !files.is_empty() {
-            let report_id = ids::derived(&[&site.id, &commit.id.to_string(), ""]);
+            let report_id = ids::derived(&[&workspace.id, &commit.id.to_string(), ""]);
             let end = Record {
                 report_id,
                 event_type: Kind::SessionEnd,
@@ -84,16 +85,16 @@ pub fn append(
                 task_hint: None,
                 ..template.clone()
             };
-            let is_unheard_of = !site.room.has_sent_like(&end.session_id)?;
-            withheld::keeping_back(site, is_unheard_of, || site.room.append(&end, Origin::Here))?;
+            let is_unheard_of = !workspace.room.has_sent_like(&end.session_id)?;
+            withheld::keeping_back(workspace, is_unheard_of, || workspace.room.append(&end, Origin::Here))?;
         }
         if !cleared.is_sent {
             return Ok(());
         }
         footprints::follow(
-            site,
+            workspace,
             template.git_branch.as_deref(),
-            files.iter().skip(MOST_FILES).map(|file| file.path.as_str()),
+            files.iter().skip(MAX_FILES).map(|file| file.path.as_str()),
         )
     })
 }
@@ -117,7 +118,7 @@ fn files_of(changes: Vec<Changed>) -> Vec<File> {
 }
 
 struct Making<'a> {
-    site: &'a Site,
+    workspace: &'a Workspace,
     commit: &'a Commit,
     template: &'a Record,
     /// The session's command that made the commit.
@@ -127,15 +128,15 @@ struct Making<'a> {
 impl Making<'_> {
     /// Lines that a session has already reported stay that session's, and the commit answers for the rest.
     fn report_file(&self, file: &File, short: &str, files: usize) -> Result<Record> {
-        let (site, path) = (self.site, &file.path);
-        let (old, content) = (site.repo.blob(file.old)?, site.repo.blob(file.new)?);
-        withheld::pauses::withhold_swept(site, path, [&old, &content])?;
+        let (workspace, path) = (self.workspace, &file.path);
+        let (old, content) = (workspace.repo.blob(file.old)?, workspace.repo.blob(file.new)?);
+        withheld::pauses::withhold_swept(workspace, path, [&old, &content])?;
         let (before, after) = (Fingerprint::of(&old), Fingerprint::of(&content));
-        let earlier = site.room.marked_in(&site.id, path)?;
+        let earlier = workspace.room.marked_in(&workspace.id, path)?;
         let pieces = blame(&before, &after, &earlier.iter().map(|edit| &edit.marks).collect::<Vec<_>>());
         let (mut owners, mut unowned, mut unseen) = (Vec::new(), Vec::new(), Vec::new());
         for piece in &pieces {
-            let record = piece.author.map(|at| site.room.record(earlier[at].seq)).transpose()?.flatten();
+            let record = piece.author.map(|at| workspace.room.record(earlier[at].seq)).transpose()?.flatten();
             match record {
                 Some(record) if record.commit.is_none() && record.owner().is_some() => owners.push(record),
                 Some(_) => unowned.push(piece.lines.clone()),
@@ -145,12 +146,12 @@ impl Making<'_> {
         let marks_of = |pieces: &[Lines]| {
             Marks::within(&before, &after, |lines| pieces.iter().any(|piece| diff::overlaps(piece, lines)))
         };
-        let id = |salt: &str| ids::derived(&[&site.id, &self.commit.id.to_string(), path, salt]);
+        let id = |salt: &str| ids::derived(&[&workspace.id, &self.commit.id.to_string(), path, salt]);
 
         // A command that picks or applies somebody else's commit has not written its lines.
         if !unseen.is_empty()
             && self.commit.author.eq_ignore_ascii_case(&self.commit.committer)
-            && !site.room.has_recorded(&site.id, path, &content)?
+            && !workspace.room.has_recorded(&workspace.id, path, &content)?
             && let Some(run) = self.writer(path, &content)?
         {
             let change_summary = run.author.tool.as_deref().map(summary::of_command);
@@ -162,9 +163,9 @@ impl Making<'_> {
                 file_path,
                 ..run.author.clone()
             };
-            footprints::attach(site, &mut edit, Some(self.commit.id), &content)?;
-            if let Some(seq) = withheld::append(site, &edit, &old, &content)? {
-                site.room.mark(seq, content.state(), &marks_of(&unseen))?;
+            footprints::attach(workspace, &mut edit, Some(self.commit.id), &content)?;
+            if let Some(seq) = withheld::append(workspace, &edit, &old, &content)? {
+                workspace.room.mark(seq, content.state(), &marks_of(&unseen))?;
             }
             owners.push(edit);
         } else {
@@ -188,9 +189,9 @@ impl Making<'_> {
             (record.author_session, record.agent_id) =
                 (Some(writer.session_id.clone()), writer.agent_id.clone());
         }
-        footprints::attach(site, &mut record, Some(self.commit.id), &content)?;
-        if let Some(seq) = withheld::append(site, &record, &old, &content)? {
-            site.room.mark(seq, content.state(), &marks_of(&unowned))?;
+        footprints::attach(workspace, &mut record, Some(self.commit.id), &content)?;
+        if let Some(seq) = withheld::append(workspace, &record, &old, &content)? {
+            workspace.room.mark(seq, content.state(), &marks_of(&unowned))?;
         }
         Ok(record)
     }
@@ -198,15 +199,19 @@ impl Making<'_> {
     /// The command that wrote this `content` before anything had looked: the committing one, or one that plainly
     /// writes the file and whose report has not come.
     fn writer(&self, path: &str, content: &Content) -> Result<Option<Run>> {
-        let site = self.site;
-        let Some((_, when)) = githook::changed_at(&site.checkout().top.join(path)) else { return Ok(None) };
-        let Some((run, writes)) = file::credited(site, path, &when, *when.start())? else { return Ok(None) };
+        let workspace = self.workspace;
+        let Some((_, when)) = githook::changed_at(&workspace.checkout().top.join(path)) else {
+            return Ok(None);
+        };
+        let Some((run, writes)) = file::credited(workspace, path, &when, *when.start())? else {
+            return Ok(None);
+        };
         if let Some(committer) = self.committer.filter(|by| by.effect == Effect::Any && by.actor == run.actor)
         {
             return Ok(Some(committer.clone()));
         }
         // The file's time says nothing of a version that has been written over.
         let came_first = writes && *when.start() <= self.template.ts;
-        Ok((came_first && Look::take(site, path)?.content == *content).then_some(run))
+        Ok((came_first && WorkingFile::take(workspace, path)?.content == *content).then_some(run))
     }
 }

@@ -16,36 +16,37 @@ use crate::base::{clock, ids};
 use crate::observe::{saves, withheld};
 use crate::store::room::{Intent, Origin, Run};
 use crate::team;
-use crate::workspace::site::{Site, branch_of};
+use crate::workspace::{Workspace, branch_of};
 
 impl Step<'_> {
     pub(super) fn found(&self, landed: &[Intent], origin: Origin, more: usize) -> Result<()> {
-        let (site, look, now) = (self.site, self.look, clock::now());
+        let (workspace, look, now) = (self.workspace, self.look, clock::now());
         let (modified, when) =
-            githook::changed_at(&site.checkout().top.join(&look.path)).unwrap_or((now, now..=now));
+            githook::changed_at(&workspace.checkout().top.join(&look.path)).unwrap_or((now, now..=now));
         let arrived =
-            if self.is_move() { moved::arrived_at(site, &look.path, self.before.ts)? } else { None };
+            if self.is_move() { moved::arrived_at(workspace, &look.path, self.before.ts)? } else { None };
         let (written, when) = arrived.map_or((modified, when), |when| (*when.start(), when));
         // A folder's time is that of its last change, so a deletion may have come any time before.
         let earliest = if look.content == Content::Absent {
-            self.before.ts.max(*when.start() - analysis::credit::LONGEST_COMMAND)
+            self.before.ts.max(*when.start() - analysis::credit::MAX_COMMAND)
         } else {
             *when.start()
         };
-        let run = credited(site, &look.path, &when, earliest)?;
+        let run = credited(workspace, &look.path, &when, earliest)?;
         let marks = self.rest(landed).without(&self.returned);
         // All deletions of a file look alike, so an earlier one says nothing of who made this one.
         let is_deleted_by_a_command = look.content == Content::Absent && run.is_some();
         let is_new_work = look.is_dirty()
             && ((landed.is_empty() && self.returned.is_empty()) || marks != Marks::default())
             && run.as_ref().is_none_or(|(run, _)| run.effect != Effect::Git)
-            && (is_deleted_by_a_command || !site.room.has_recorded(&site.id, &look.path, &look.content)?)
+            && (is_deleted_by_a_command
+                || !workspace.room.has_recorded(&workspace.id, &look.path, &look.content)?)
             && (run.as_ref().is_some_and(|(_, writes)| *writes)
-                || !site.repo.made_by_git(&look.path, &look.content, look.head.is_some(), modified)?);
+                || !workspace.repo.made_by_git(&look.path, &look.content, look.head.is_some(), modified)?);
         if is_new_work {
             let (record, origin) = match &run {
                 Some((run, _)) => (self.credited_record(run, *when.start()), origin),
-                None if let Some(save) = saves::record(site, look, &when)? => (save, origin),
+                None if let Some(save) = saves::record(workspace, look, &when)? => (save, origin),
                 None => self.authorless_record(written.clamp(self.before.ts.min(now), now), origin)?,
             };
             let summary = match look.content {
@@ -54,7 +55,7 @@ impl Step<'_> {
             };
             let state = format!("{} {when:?}", look.content.state());
             let record = Record {
-                report_id: ids::derived(&[&site.id, &look.path, &state]),
+                report_id: ids::derived(&[&workspace.id, &look.path, &state]),
                 file_path: Some(look.path.clone()),
                 change_summary: summary.map(|summary| summary::with_overflow(summary, more)),
                 ..record
@@ -63,16 +64,16 @@ impl Step<'_> {
             let marks = if is_plain_write { self.or_layout(marks) } else { marks };
             let (versions, ts) = ([&look.committed, &look.content], *when.start());
             let is_kept_back = !is_plain_write
-                && (withheld::pauses::withhold_found(site, &look.path, versions, self.before.ts, ts)?
-                    || team::is_before_acceptance(&site.room, ts)?);
-            withheld::keeping_back(site, is_kept_back, || self.append(record, origin, &marks))?;
+                && (withheld::pauses::withhold_found(workspace, &look.path, versions, self.before.ts, ts)?
+                    || team::is_before_acceptance(&workspace.room, ts)?);
+            withheld::keeping_back(workspace, is_kept_back, || self.append(record, origin, &marks))?;
         }
         run.map_or(Ok(()), |(run, _)| self.note_own(run.actor, &[]))
     }
 
     fn credited_record(&self, run: &Run, ts: i64) -> Record {
         let change_summary = run.author.tool.as_deref().map(summary::of_command);
-        let git_branch = branch_of(&self.site.head);
+        let git_branch = branch_of(&self.workspace.head);
         Record {
             ts: ts.max(run.author.ts).min(run.ended.unwrap_or(i64::MAX)),
             change_summary,
@@ -82,8 +83,8 @@ impl Step<'_> {
     }
 
     fn authorless_record(&self, ts: i64, origin: Origin) -> Result<(Record, Origin)> {
-        let site = self.site;
-        let known = site.room.checkout(&site.id)?.unwrap_or_default();
+        let workspace = self.workspace;
+        let known = workspace.room.checkout(&workspace.id)?.unwrap_or_default();
         let was_there_first = known.since.is_none_or(|since| ts < since);
         let was_here = self.look.head.is_some()
             || (self.before.state != 0 && self.look.content.bytes().is_some() && !self.is_move());
@@ -94,21 +95,21 @@ impl Step<'_> {
             ts,
             tool: Some(WORKTREE_TOOL.to_owned()),
             change_summary: Some(summary::of_worktree(was_there_first, clock::now() - ts)),
-            ..site.record(Kind::Edit, &site.developer(), &site.authorless_session())?
+            ..workspace.record(Kind::Edit, &workspace.developer(), &workspace.authorless_session())?
         };
-        Ok((record, if is_noise || !site.settings.share_worktree { Origin::Private } else { origin }))
+        Ok((record, if is_noise || !workspace.settings.share_worktree { Origin::Private } else { origin }))
     }
 }
 
 /// The command that changed `path` within `when`, and whether it plainly writes it. A command that plainly
 /// writes it may also have run as long ago as `earliest`.
 pub fn credited(
-    site: &Site,
+    workspace: &Workspace,
     path: &str,
     when: &RangeInclusive<i64>,
     earliest: i64,
 ) -> Result<Option<(Run, bool)>> {
-    let mut runs = site.room.runs_during(&site.id, earliest.min(*when.start()), *when.end())?;
+    let mut runs = workspace.room.runs_during(&workspace.id, earliest.min(*when.start()), *when.end())?;
     let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
     let hashes: Vec<u32> = folders.chain([path]).map(Run::hash).collect();
     let among = |list: &[u32]| hashes.iter().any(|hash| list.contains(hash));

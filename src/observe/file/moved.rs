@@ -10,51 +10,54 @@ use analysis::record::Record;
 use anyhow::Result;
 use githook::{ObjectId, object_id};
 
-use super::Look;
+use super::WorkingFile;
 use super::sources::Sources;
 use crate::base::{clock, ids};
 use crate::store::room::{Origin, Snapshot};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Stands for a state that the file had under another path. It equals no content's, so the move is a change.
 pub(super) const ELSEWHERE: u64 = u64::MAX;
 
-fn origin_key(site: &Site, path: &str) -> String {
-    format!("committed as {} {path}", site.id)
+fn origin_key(workspace: &Workspace, path: &str) -> String {
+    format!("committed as {} {path}", workspace.id)
 }
 
 /// The blob that a file had in HEAD before it was moved, as long as HEAD still has `head` at its new `path`.
-fn origin(site: &Site, path: &str, head: Option<ObjectId>) -> Result<Option<ObjectId>> {
-    let noted = site.room.recall::<[Option<String>; 2]>(&origin_key(site, path))?.unwrap_or_default();
+fn origin(workspace: &Workspace, path: &str, head: Option<ObjectId>) -> Result<Option<ObjectId>> {
+    let noted =
+        workspace.room.recall::<[Option<String>; 2]>(&origin_key(workspace, path))?.unwrap_or_default();
     let [then, origin] = noted.map(|id| id.as_deref().and_then(object_id));
-    Ok(origin.filter(|id| then == head && site.repo.has(*id)))
+    Ok(origin.filter(|id| then == head && workspace.repo.has(*id)))
 }
 
-fn set_origin(site: &Site, look: &Look, origin: Option<ObjectId>) -> Result<()> {
-    site.room
-        .remember(&origin_key(site, &look.path), &[look.head, origin].map(|id| id.map(|id| id.to_string())))
+fn set_origin(workspace: &Workspace, look: &WorkingFile, origin: Option<ObjectId>) -> Result<()> {
+    workspace.room.remember(
+        &origin_key(workspace, &look.path),
+        &[look.head, origin].map(|id| id.map(|id| id.to_string())),
+    )
 }
 
 /// The file's committed lines, under this path or the one that it was moved from. They are nobody's work.
-pub fn baseline(site: &Site, look: &Look) -> Result<Fingerprint> {
+pub fn baseline(workspace: &Workspace, look: &WorkingFile) -> Result<Fingerprint> {
     let may_be_moved = look.is_dirty() && look.content != Content::Absent;
-    Ok(match if may_be_moved { origin(site, &look.path, look.head)? } else { None } {
-        Some(id) => Fingerprint::of(&site.repo.blob(Some(id))?),
+    Ok(match if may_be_moved { origin(workspace, &look.path, look.head)? } else { None } {
+        Some(id) => Fingerprint::of(&workspace.repo.blob(Some(id))?),
         None => Fingerprint::of(&look.committed),
     })
 }
 
 /// A missing file as it last was, unless it has turned up elsewhere or git has removed it.
-pub(super) fn last_known(site: &Site, path: &str) -> Result<Option<Snapshot>> {
-    let ts = match site.room.snapshot(&site.id, path)? {
+pub(super) fn last_known(workspace: &Workspace, path: &str) -> Result<Option<Snapshot>> {
+    let ts = match workspace.room.snapshot(&workspace.id, path)? {
         Some(seen) if seen.state == 0 => {
-            return Ok(site.room.departure(&site.id, path)?.filter(|last| last.state != 0));
+            return Ok(workspace.room.departure(&workspace.id, path)?.filter(|last| last.state != 0));
         }
         Some(seen) if seen.dirty => return Ok(Some(seen)),
         seen => seen.map_or(0, |seen| seen.ts),
     };
-    let Some(head) = site.repo.blob_id(site.head.commit, path)? else { return Ok(None) };
-    let content = site.repo.blob(Some(head))?;
+    let Some(head) = workspace.repo.blob_id(workspace.head.commit, path)? else { return Ok(None) };
+    let content = workspace.repo.blob(Some(head))?;
     Ok(Some(Snapshot {
         ts,
         state: content.state(),
@@ -65,25 +68,28 @@ pub(super) fn last_known(site: &Site, path: &str) -> Result<Option<Snapshot>> {
 }
 
 /// Whether a file was found at another path after this `last` look at it.
-pub(super) fn has_turned_up(site: &Site, path: &str, last: &Snapshot) -> Result<bool> {
-    Ok(site.room.departure(&site.id, path)?.is_some_and(|known| known.state == 0 && known.ts > last.ts))
+pub(super) fn has_turned_up(workspace: &Workspace, path: &str, last: &Snapshot) -> Result<bool> {
+    Ok(workspace
+        .room
+        .departure(&workspace.id, path)?
+        .is_some_and(|known| known.state == 0 && known.ts > last.ts))
 }
 
 /// Sets aside the `last` state of a file that is found missing, unless it has already turned up elsewhere.
-pub(super) fn depart(site: &Site, path: &str, last: &Snapshot) -> Result<()> {
-    if has_turned_up(site, path, last)? { Ok(()) } else { set_aside(site, path, last) }
+pub(super) fn depart(workspace: &Workspace, path: &str, last: &Snapshot) -> Result<()> {
+    if has_turned_up(workspace, path, last)? { Ok(()) } else { set_aside(workspace, path, last) }
 }
 
-fn set_aside(site: &Site, path: &str, last: &Snapshot) -> Result<()> {
+fn set_aside(workspace: &Workspace, path: &str, last: &Snapshot) -> Result<()> {
     // A file that was never seen has no time, and must not be pruned at once.
-    let ts = last.ts.max(site.horizon() + analysis::time::HOUR);
-    site.room.set_departure(&site.id, path, &Snapshot { ts, ..last.clone() })
+    let ts = last.ts.max(workspace.horizon() + analysis::time::HOUR);
+    workspace.room.set_departure(&workspace.id, path, &Snapshot { ts, ..last.clone() })
 }
 
 /// The path that a changed file has come from. `sources` are the checkout's missing files, if all are known.
 pub(super) fn source(
-    site: &Site,
-    look: &Look,
+    workspace: &Workspace,
+    look: &WorkingFile,
     seen: Option<&Snapshot>,
     sources: Option<&Sources>,
 ) -> Result<Option<String>> {
@@ -93,12 +99,13 @@ pub(super) fn source(
     }
     let is_new = seen.map_or(look.head.is_none(), |seen| seen.state == 0);
     // A move may have been committed without the changes that the file holds.
-    let near = sources.is_none().then(|| Sources::near(site, look, is_new || seen.is_none())).transpose()?;
+    let near =
+        sources.is_none().then(|| Sources::near(workspace, look, is_new || seen.is_none())).transpose()?;
     let Some(sources) = sources.or(near.as_ref()) else { return Ok(None) };
-    let found = match sources.same(site, look) {
+    let found = match sources.same(workspace, look) {
         // A session that announced this very content has written it, whatever it resembles.
-        None if is_new && !site.room.intents(&look.path)?.iter().any(|intent| intent.state == state) => {
-            sources.similar(site, look)?
+        None if is_new && !workspace.room.intents(&look.path)?.iter().any(|intent| intent.state == state) => {
+            sources.similar(workspace, look)?
         }
         same => same,
     };
@@ -107,58 +114,64 @@ pub(super) fn source(
 
 /// Runs `advance` on a file that has come `from` another path, if it has. The caller is the room's writer.
 pub fn arrive(
-    site: &Site,
-    look: &Look,
+    workspace: &Workspace,
+    look: &WorkingFile,
     from: Option<&str>,
     advance: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    let seen = site.room.snapshot(&site.id, &look.path)?;
+    let seen = workspace.room.snapshot(&workspace.id, &look.path)?;
     if look.content == Content::Absent || seen.as_ref().is_some_and(|seen| seen.state == look.content.state())
     {
         return advance();
     }
-    let last = from.map(|from| last_known(site, from)).transpose()?.flatten();
+    let last = from.map(|from| last_known(workspace, from)).transpose()?.flatten();
     let Some((from, last)) = from.zip(last) else {
         // Another file has taken the place of one that was moved here, unless that one is back.
         if seen.is_some_and(|seen| seen.state == 0 || !seen.dirty)
-            && origin(site, &look.path, look.head)?.is_some()
-            && site
+            && origin(workspace, &look.path, look.head)?.is_some()
+            && workspace
                 .room
-                .departure(&site.id, &look.path)?
+                .departure(&workspace.id, &look.path)?
                 .is_none_or(|last| last.state != look.content.state())
         {
-            set_origin(site, look, None)?;
+            set_origin(workspace, look, None)?;
         }
         return advance();
     };
-    let branch = site.head.branch.as_deref();
-    crate::observe::withheld::follow_move(site, branch, [from, &look.path], || Ok(look.content.clone()))?;
-    if site.room.snapshot(&site.id, from)?.is_none_or(|seen| seen.state != 0) {
-        set_aside(site, from, &last)?;
+    let branch = workspace.head.branch.as_deref();
+    crate::observe::withheld::follow_move(workspace, branch, [from, &look.path], || {
+        Ok(look.content.clone())
+    })?;
+    if workspace.room.snapshot(&workspace.id, from)?.is_none_or(|seen| seen.state != 0) {
+        set_aside(workspace, from, &last)?;
     }
-    site.room.pass_views(&site.id, from, &look.path, look.head)?;
+    workspace.room.pass_views(&workspace.id, from, &look.path, look.head)?;
     // A file that only resembles it may be one of several that it was split into.
     if last.state == look.content.state() {
-        site.room.end_departure(&site.id, from, clock::now())?;
+        workspace.room.end_departure(&workspace.id, from, clock::now())?;
     }
     if last.dirty {
-        crate::observe::lost::follow_move(site, from, look).unwrap_or_else(crate::base::faults::fault);
+        crate::observe::lost::follow_move(workspace, from, look).unwrap_or_else(crate::base::faults::fault);
     }
-    let committed = origin(site, from, last.head)?.filter(|_| last.dirty).or(last.head);
-    set_origin(site, look, committed)?;
+    let committed = origin(workspace, from, last.head)?.filter(|_| last.dirty).or(last.head);
+    set_origin(workspace, look, committed)?;
     if seen.is_some_and(|seen| seen.dirty && seen.state != 0) {
         // The work that it overwrote has to be seen to go. The authors come last, and so outrank the mover.
         advance()?;
-        return copy_authors(site, from, &last, committed, &look.path);
+        return copy_authors(workspace, from, &last, committed, &look.path);
     }
-    copy_authors(site, from, &last, committed, &look.path)?;
-    site.room.set_snapshot(&site.id, &look.path, &Snapshot { state: ELSEWHERE, head: look.head, ..last })?;
+    copy_authors(workspace, from, &last, committed, &look.path)?;
+    workspace.room.set_snapshot(
+        &workspace.id,
+        &look.path,
+        &Snapshot { state: ELSEWHERE, head: look.head, ..last },
+    )?;
     advance()
 }
 
 /// Repeats under the new path, for this checkout alone, the edits whose lines the file holds.
 fn copy_authors(
-    site: &Site,
+    workspace: &Workspace,
     from: &str,
     last: &Snapshot,
     committed: Option<ObjectId>,
@@ -167,14 +180,14 @@ fn copy_authors(
     if !last.dirty {
         return Ok(());
     }
-    let mut edits = site.room.marked_in(&site.id, from)?;
+    let mut edits = workspace.room.marked_in(&workspace.id, from)?;
     edits.retain(|edit| edit.state != 0);
     let marks: Vec<_> = edits.iter().map(|edit| &edit.marks).collect();
-    let pieces = blame(&Fingerprint::of(&site.repo.blob(committed)?), &last.print, &marks);
+    let pieces = blame(&Fingerprint::of(&workspace.repo.blob(committed)?), &last.print, &marks);
     let authors: BTreeSet<usize> = pieces.iter().filter_map(|piece| piece.author).collect();
-    let moment = site.room.last_seq()?.to_string();
+    let moment = workspace.room.last_seq()?.to_string();
     for edit in authors.into_iter().rev().map(|at| &edits[at]) {
-        let Some(record) = site.room.record(edit.seq)? else { continue };
+        let Some(record) = workspace.room.record(edit.seq)? else { continue };
         let copy = Record {
             report_id: ids::derived(&[&record.report_id, to, &moment]),
             file_path: Some(to.to_owned()),
@@ -184,21 +197,26 @@ fn copy_authors(
             exports: None,
             ..record
         };
-        if let Some(seq) = site.room.append(&copy, Origin::Private)? {
-            site.room.mark(seq, ELSEWHERE, &edit.marks)?;
+        if let Some(seq) = workspace.room.append(&copy, Origin::Private)? {
+            workspace.room.mark(seq, ELSEWHERE, &edit.marks)?;
         }
     }
     Ok(())
 }
 
 /// When a file came to `path`, having last been `seen` at another. Renaming a folder touches none of its files.
-pub(super) fn arrived_at(site: &Site, path: &str, seen: i64) -> Result<Option<RangeInclusive<i64>>> {
-    let times = |path: &str| githook::changed_at(&site.checkout().top.join(path));
+pub(super) fn arrived_at(
+    workspace: &Workspace,
+    path: &str,
+    seen: i64,
+) -> Result<Option<RangeInclusive<i64>>> {
+    let times = |path: &str| githook::changed_at(&workspace.checkout().top.join(path));
     let folders: Vec<_> = path.match_indices('/').filter_map(|(at, _)| times(&path[..at])).collect();
     // A change to a folder's entries sets both of its times, and a rename only one.
     let renamed = folders.iter().filter(|(modified, when)| modified < when.start()).cloned();
     let latest = renamed.chain(times(path)).map(|(_, when)| when).max_by_key(|when| *when.start());
-    let seen = seen.max(site.room.checkout(&site.id)?.and_then(|known| known.compared).unwrap_or(0));
+    let seen =
+        seen.max(workspace.room.checkout(&workspace.id)?.and_then(|known| known.compared).unwrap_or(0));
     if latest.as_ref().is_some_and(|when| *when.end() >= seen) {
         return Ok(latest);
     }

@@ -7,37 +7,44 @@ use analysis::fingerprint::Fingerprint;
 use analysis::record::Record;
 use anyhow::Result;
 
-use super::{Look, baseline};
-use crate::workspace::site::Site;
+use super::{WorkingFile, baseline};
+use crate::workspace::Workspace;
 
-const MOST_KEPT: usize = 200;
+const MAX_KEPT: usize = 200;
 
-fn key(site: &Site, path: &str) -> String {
-    format!("rewrites {} {path}", site.id)
+fn key(workspace: &Workspace, path: &str) -> String {
+    format!("rewrites {} {path}", workspace.id)
 }
 
 /// The places in the log of an edit and of the one that wrote over it, oldest first.
-pub fn rewrites(site: &Site, path: &str) -> Result<Vec<(i64, i64)>> {
-    Ok(site.room.recall(&key(site, path))?.unwrap_or_default())
+pub fn rewrites(workspace: &Workspace, path: &str) -> Result<Vec<(i64, i64)>> {
+    Ok(workspace.room.recall(&key(workspace, path))?.unwrap_or_default())
 }
 
 /// Notes whose lines the edit `record`, at `seq` in the log, replaced in taking the file from `before` to `look`.
-pub(super) fn note(site: &Site, before: &Fingerprint, look: &Look, seq: i64, record: &Record) -> Result<()> {
+pub(super) fn note(
+    workspace: &Workspace,
+    before: &Fingerprint,
+    look: &WorkingFile,
+    seq: i64,
+    record: &Record,
+) -> Result<()> {
     let Some(session) = record.owner() else { return Ok(()) };
-    let mut edits = site.room.marked_in(&site.id, &look.path)?;
+    let mut edits = workspace.room.marked_in(&workspace.id, &look.path)?;
     edits.retain(|edit| edit.seq != seq);
     let marks: Vec<&Marks> = edits.iter().map(|edit| &edit.marks).collect();
     let (hunks, mut found) = (before.changes(&look.print), Vec::new());
-    for piece in blame(&baseline(site, look)?, before, &marks) {
+    for piece in blame(&baseline(workspace, look)?, before, &marks) {
         let is_hit = hunks.iter().any(|hunk| !hunk.before.is_empty() && overlaps(&hunk.before, &piece.lines));
         let Some(earlier) = piece.author.filter(|_| is_hit).map(|at| edits[at].seq) else { continue };
-        if site.room.record(earlier)?.is_some_and(|it| it.owner().is_some_and(|owner| owner != session)) {
+        if workspace.room.record(earlier)?.is_some_and(|it| it.owner().is_some_and(|owner| owner != session))
+        {
             found.push((earlier, seq));
         }
     }
     if found.is_empty() {
         return Ok(());
     }
-    let all = [rewrites(site, &look.path)?, found].concat();
-    site.room.remember(&key(site, &look.path), &&all[all.len().saturating_sub(MOST_KEPT)..])
+    let all = [rewrites(workspace, &look.path)?, found].concat();
+    workspace.room.remember(&key(workspace, &look.path), &&all[all.len().saturating_sub(MAX_KEPT)..])
 }

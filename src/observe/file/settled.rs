@@ -10,7 +10,7 @@ use analysis::content::Version;
 use anyhow::Result;
 use githook::{Checkout, OnDisk};
 
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 const POLL: Duration = Duration::from_millis(2);
 /// After one wait in vain there is no other for this long, so that many emptied files cost no more than one.
@@ -22,26 +22,26 @@ thread_local! {
 
 /// The file at `path` in any checkout. If it has just lost all its content, this waits for what comes next, for a
 /// third of a hook's budget. A file that stays so is believed from then on.
-pub fn read_settled(site: &Site, checkout: &Checkout, path: &str) -> Result<OnDisk> {
+pub fn read_settled(workspace: &Workspace, checkout: &Checkout, path: &str) -> Result<OnDisk> {
     let (mut raw, mut is_blank) = read(checkout, path)?;
     if !is_blank {
         return Ok(raw);
     }
-    let id = site.ids.of(&checkout.top);
+    let id = workspace.ids.of(&checkout.top);
     let key = || format!("blank {id} {:?} {path}", githook::changed_at(&checkout.top.join(path)));
-    if site.room.recall::<bool>(&key())?.is_some() || is_expected(site, &id, path)? {
+    if workspace.room.recall::<bool>(&key())?.is_some() || is_expected(workspace, &id, path)? {
         return Ok(raw);
     }
     let started = Instant::now();
     if GAVE_UP.get().is_none_or(|when| when.elapsed() > RESPITE) {
-        while is_blank && started.elapsed() < Duration::from_millis(site.settings.timeout_ms / 3) {
+        while is_blank && started.elapsed() < Duration::from_millis(workspace.settings.timeout_ms / 3) {
             std::thread::sleep(POLL);
             (raw, is_blank) = read(checkout, path)?;
         }
         GAVE_UP.set(is_blank.then(Instant::now));
     }
     if is_blank {
-        site.room.remember(&key(), &true)?;
+        workspace.room.remember(&key(), &true)?;
     }
     Ok(raw)
 }
@@ -60,14 +60,14 @@ fn read(checkout: &Checkout, path: &str) -> Result<(OnDisk, bool)> {
 }
 
 /// Whether the file had no content before, or an edit that was let through takes it all away.
-fn is_expected(site: &Site, checkout: &str, path: &str) -> Result<bool> {
-    let had_lines = match site.room.snapshot(checkout, path)? {
+fn is_expected(workspace: &Workspace, checkout: &str, path: &str) -> Result<bool> {
+    let had_lines = match workspace.room.snapshot(checkout, path)? {
         Some(seen) if seen.print.line_count() > 0 => true,
-        _ => !site.repo.content(site.head.commit, path)?.version().lines().is_empty(),
+        _ => !workspace.repo.content(workspace.head.commit, path)?.version().lines().is_empty(),
     };
     let clears = |version: &Version| !version.is_opaque() && version.lines().is_empty();
     Ok(!had_lines
-        || site.room.intents(path)?.iter().any(|intent| {
+        || workspace.room.intents(path)?.iter().any(|intent| {
             intent.record.checkout_id.as_deref() == Some(checkout)
                 && intent.version.as_ref().is_some_and(clears)
         }))

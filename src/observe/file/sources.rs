@@ -9,17 +9,17 @@ use analysis::fingerprint::Fingerprint;
 use analysis::time::MINUTE;
 use anyhow::Result;
 
-use super::Look;
+use super::WorkingFile;
 use super::moved::last_known;
 use crate::base::clock;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// How many missing files a new one is compared with, on either side of it in the order of their names' endings.
-const MOST_COMPARED: usize = 12;
+const MAX_COMPARED: usize = 12;
 /// The most files that a look at one path checks for being still there, besides those of its name or content.
-const MOST_CHECKED: usize = 128;
+const MAX_CHECKED: usize = 128;
 /// A file that has been missing for longer is recognised only by its exact content.
-const LONGEST_MOVE: i64 = 10 * MINUTE;
+const MAX_MOVE: i64 = 10 * MINUTE;
 /// One `git status` serves a process for this long.
 const STATUS_LIFE: Duration = Duration::from_secs(5);
 
@@ -34,8 +34,8 @@ fn name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-pub fn is_missing(site: &Site, path: &str) -> bool {
-    site.checkout().top.join(path).symlink_metadata().ok().is_none_or(|found| found.is_dir())
+pub fn is_missing(workspace: &Workspace, path: &str) -> bool {
+    workspace.checkout().top.join(path).symlink_metadata().ok().is_none_or(|found| found.is_dir())
 }
 
 /// The missing files of a checkout, indexed so that each search costs the same however many there are.
@@ -48,11 +48,15 @@ pub struct Sources {
 
 impl Sources {
     /// The files that are known to have left, and the `missing` ones.
-    pub fn with<'a>(site: &Site, missing: impl IntoIterator<Item = &'a String>) -> Result<Self> {
+    pub fn with<'a>(workspace: &Workspace, missing: impl IntoIterator<Item = &'a String>) -> Result<Self> {
         let mut sources = Self::default();
-        site.room.departures(&site.id)?.into_iter().for_each(|(path, state)| sources.add(path, state));
+        workspace
+            .room
+            .departures(&workspace.id)?
+            .into_iter()
+            .for_each(|(path, state)| sources.add(path, state));
         for path in missing {
-            if let Some(last) = last_known(site, path)? {
+            if let Some(last) = last_known(workspace, path)? {
                 sources.add(path.clone(), last.state);
             }
         }
@@ -60,21 +64,24 @@ impl Sources {
     }
 
     /// Those that can be found for one file, with no comparison of the whole tree.
-    pub fn near(site: &Site, look: &Look, is_new: bool) -> Result<Self> {
+    pub fn near(workspace: &Workspace, look: &WorkingFile, is_new: bool) -> Result<Self> {
         let mut missing = Vec::new();
         let state = look.content.state();
         if is_new {
-            let seen = site.room.last_states(&site.id)?.into_iter().enumerate();
+            let seen = workspace.room.last_states(&workspace.id)?.into_iter().enumerate();
             let likely = seen.filter(|(at, (path, last))| {
-                *at < MOST_CHECKED || *last == state || name(path) == name(&look.path)
+                *at < MAX_CHECKED || *last == state || name(path) == name(&look.path)
             });
             missing.extend(
-                likely.map(|(_, (path, _))| path).filter(|path| is_missing(site, path)).take(MOST_CHECKED),
+                likely
+                    .map(|(_, (path, _))| path)
+                    .filter(|path| is_missing(workspace, path))
+                    .take(MAX_CHECKED),
             );
         }
-        let mut sources = Self::with(site, &missing)?;
-        if is_new && look.head.is_none() && sources.same(site, look).is_none() {
-            committed_twin(site, look)?.into_iter().for_each(|path| sources.add(path, state));
+        let mut sources = Self::with(workspace, &missing)?;
+        if is_new && look.head.is_none() && sources.same(workspace, look).is_none() {
+            committed_twin(workspace, look)?.into_iter().for_each(|path| sources.add(path, state));
         }
         Ok(sources)
     }
@@ -85,14 +92,14 @@ impl Sources {
     }
 
     /// The missing file with just this content, and the most similar path.
-    pub fn same(&self, site: &Site, look: &Look) -> Option<&str> {
+    pub fn same(&self, workspace: &Workspace, look: &WorkingFile) -> Option<&str> {
         let (state, end) = (look.content.state(), ending(&look.path));
-        let before = self.by_state.range((state, Vec::new())..(state, end.clone())).rev().take(MOST_COMPARED);
+        let before = self.by_state.range((state, Vec::new())..(state, end.clone())).rev().take(MAX_COMPARED);
         let after = self
             .by_state
             .range((state, end.clone())..)
             .take_while(|(key, _)| key.0 == state)
-            .take(MOST_COMPARED);
+            .take(MAX_COMPARED);
         let mut found: Vec<_> = before.chain(after).collect();
         found.sort_by_key(|((_, other), _)| {
             std::cmp::Reverse(other.iter().zip(&end).take_while(|(a, b)| a == b).count())
@@ -103,23 +110,26 @@ impl Sources {
             .into_iter()
             .map(|(_, path)| path.as_str())
             .filter(fits)
-            .find(|path| *path == look.path || is_missing(site, path))
+            .find(|path| *path == look.path || is_missing(workspace, path))
     }
 
     /// The file that went missing a moment ago and is most like this one.
-    pub fn similar(&self, site: &Site, look: &Look) -> Result<Option<&str>> {
+    pub fn similar(&self, workspace: &Workspace, look: &WorkingFile) -> Result<Option<&str>> {
         let end = ending(&look.path);
-        let before = self.by_name.range(..end.clone()).rev().take(MOST_COMPARED);
-        let mut near: Vec<_> = before.chain(self.by_name.range(end.clone()..).take(MOST_COMPARED)).collect();
+        let before = self.by_name.range(..end.clone()).rev().take(MAX_COMPARED);
+        let mut near: Vec<_> = before.chain(self.by_name.range(end.clone()..).take(MAX_COMPARED)).collect();
         // Of equally similar files, the last is chosen.
         near.sort_by_key(|(other, _)| other.iter().zip(&end).take_while(|(a, b)| a == b).count());
         let mut candidates = Vec::new();
         for (_, (path, print)) in near {
             if print.get().is_none() {
-                let seen = site.room.snapshot(&site.id, path)?;
-                let is_recent =
-                    seen.is_none_or(|seen| seen.state != 0 || clock::now() - seen.ts < LONGEST_MOVE);
-                let last = if is_recent && is_missing(site, path) { last_known(site, path)? } else { None };
+                let seen = workspace.room.snapshot(&workspace.id, path)?;
+                let is_recent = seen.is_none_or(|seen| seen.state != 0 || clock::now() - seen.ts < MAX_MOVE);
+                let last = if is_recent && is_missing(workspace, path) {
+                    last_known(workspace, path)?
+                } else {
+                    None
+                };
                 print.get_or_init(|| last.map(|last| last.print));
             }
             candidates.extend(print.get().cloned().flatten().map(|print| (path.as_str(), print)));
@@ -135,26 +145,27 @@ thread_local! {
 
 /// The committed file with this content that is missing, though nothing has ever looked at it. Git is asked only
 /// if it has the content, which is seldom so for a new file that was not moved.
-fn committed_twin(site: &Site, look: &Look) -> Result<Option<String>> {
+fn committed_twin(workspace: &Workspace, look: &WorkingFile) -> Result<Option<String>> {
     let Content::Text(bytes) = &look.content else { return Ok(None) };
-    let id = site.repo.hash(bytes)?;
-    if bytes.is_empty() || !site.repo.has(id) {
+    let id = workspace.repo.hash(bytes)?;
+    if bytes.is_empty() || !workspace.repo.has(id) {
         return Ok(None);
     }
     let known =
-        MISSED.take().filter(|(when, checkout, _)| when.elapsed() < STATUS_LIFE && *checkout == site.id);
+        MISSED.take().filter(|(when, checkout, _)| when.elapsed() < STATUS_LIFE && *checkout == workspace.id);
     let (when, checkout, mut missed) = match known {
         Some(known) => known,
         None => {
-            let entries = site.checkout().dirty(None)?.into_iter().filter(|entry| !entry.new);
-            let missed = entries.map(|entry| entry.path).filter(|path| is_missing(site, path));
-            (Instant::now(), site.id.clone(), missed.collect())
+            let entries = workspace.checkout().dirty(None)?.into_iter().filter(|entry| !entry.new);
+            let missed = entries.map(|entry| entry.path).filter(|path| is_missing(workspace, path));
+            (Instant::now(), workspace.id.clone(), missed.collect())
         }
     };
     missed.sort_by_key(|path| name(path) != name(&look.path));
-    let has_it =
-        |path: &&String| site.repo.blob_id(site.head.commit, path).is_ok_and(|blob| blob == Some(id));
-    let twin = missed.iter().take(MOST_CHECKED).find(has_it).cloned();
+    let has_it = |path: &&String| {
+        workspace.repo.blob_id(workspace.head.commit, path).is_ok_and(|blob| blob == Some(id))
+    };
+    let twin = missed.iter().take(MAX_CHECKED).find(has_it).cloned();
     MISSED.set(Some((when, checkout, missed)));
     Ok(twin)
 }

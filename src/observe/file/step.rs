@@ -5,18 +5,18 @@ use analysis::content::Content;
 use analysis::diff::{self, Lines};
 use analysis::fingerprint::Fingerprint;
 use analysis::loss::layout;
-use analysis::record::{Maker, Record};
+use analysis::record::{AuthorKind, Record};
 use anyhow::Result;
 
-use super::{Cause, Look, baseline, moved, rewrites, see};
+use super::{Cause, WorkingFile, baseline, moved, rewrites, see};
 use crate::base::{clock, ids};
 use crate::observe::footprints;
 use crate::store::room::{Intent, Origin, Snapshot, View};
-use crate::workspace::site::{Site, branch_of};
+use crate::workspace::{Workspace, branch_of};
 
 /// Moves the file's snapshot on to `look`, which was taken at `ts`. The caller is the room's writer.
-pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()> {
-    let seen = site.room.snapshot(&site.id, &look.path)?;
+pub fn advance(workspace: &Workspace, look: &WorkingFile, cause: Cause<'_>, ts: i64) -> Result<()> {
+    let seen = workspace.room.snapshot(&workspace.id, &look.path)?;
     let before = seen.unwrap_or_else(|| Snapshot {
         ts: 0,
         state: look.committed.state(),
@@ -24,20 +24,20 @@ pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()
         dirty: false,
         print: Fingerprint::of(&look.committed),
     });
-    let mut step = Step { site, look, before, returned: Vec::new() };
+    let mut step = Step { workspace, look, before, returned: Vec::new() };
     step.update_prints()?;
     // What a file lost while it moved is filed under its old path, which has the copy. One that has
     // already turned up whole has lost nothing.
     let nothing = Snapshot { state: 0, dirty: false, print: Fingerprint::default(), ..step.before };
     let was_here = if step.is_move()
-        || (look.content == Content::Absent && moved::has_turned_up(site, &look.path, &step.before)?)
+        || (look.content == Content::Absent && moved::has_turned_up(workspace, &look.path, &step.before)?)
     {
         &nothing
     } else {
         &step.before
     };
     // A copy that cannot be written must not cost the edit its record.
-    step.returned = crate::observe::lost::follow(site, was_here, look, cause)
+    step.returned = crate::observe::lost::follow(workspace, was_here, look, cause)
         .map_err(crate::base::faults::fault)
         .unwrap_or_default();
     let changed = step.before.state != look.content.state();
@@ -46,7 +46,7 @@ pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()
     if changed {
         step.follow_rewrapping()?;
         if look.content == Content::Absent {
-            moved::depart(site, &look.path, &step.before)?;
+            moved::depart(workspace, &look.path, &step.before)?;
         }
     }
     match cause {
@@ -66,13 +66,13 @@ pub fn advance(site: &Site, look: &Look, cause: Cause<'_>, ts: i64) -> Result<()
             step.reported(actor, record, own, &if changed { step.land(&others)? } else { Vec::new() })?;
         }
     }
-    site.room.set_snapshot(&site.id, &look.path, &look.snapshot(ts))
+    workspace.room.set_snapshot(&workspace.id, &look.path, &look.snapshot(ts))
 }
 
 /// A file's move from one state to the next.
 pub(super) struct Step<'a> {
-    pub(super) site: &'a Site,
-    pub(super) look: &'a Look,
+    pub(super) workspace: &'a Workspace,
+    pub(super) look: &'a WorkingFile,
     pub(super) before: Snapshot,
     /// Lost work that is in the file again, as from a patch. It keeps the authors that it had.
     pub(super) returned: Vec<Marks>,
@@ -80,8 +80,8 @@ pub(super) struct Step<'a> {
 
 impl Step<'_> {
     fn intents(&self) -> Result<Vec<Intent>> {
-        let mut intents = self.site.room.intents(&self.look.path)?;
-        intents.retain(|intent| intent.record.checkout_id.as_ref() == Some(&self.site.id));
+        let mut intents = self.workspace.room.intents(&self.look.path)?;
+        intents.retain(|intent| intent.record.checkout_id.as_ref() == Some(&self.workspace.id));
         Ok(intents)
     }
 
@@ -91,19 +91,19 @@ impl Step<'_> {
 
     /// Brings what release 0.1.0 stored of the file up to date, while the text of its lines is at hand.
     fn update_prints(&mut self) -> Result<()> {
-        let (site, look) = (self.site, self.look);
+        let (workspace, look) = (self.workspace, self.look);
         if !self.before.print.is_outdated() {
             return Ok(());
         }
         let known = [&Fingerprint::of(&look.committed), &look.print];
         self.before.print = self.before.print.updated(&known);
-        for actor in site.room.readers(&site.id, &look.path)? {
+        for actor in workspace.room.readers(&workspace.id, &look.path)? {
             if let Some(view) =
-                site.room.view(actor, &site.id, &look.path)?.filter(|view| view.print.is_outdated())
+                workspace.room.view(actor, &workspace.id, &look.path)?.filter(|view| view.print.is_outdated())
             {
-                site.room.set_view(
+                workspace.room.set_view(
                     actor,
-                    &site.id,
+                    &workspace.id,
                     &look.path,
                     &View { print: view.print.updated(&known), ..view },
                 )?;
@@ -121,17 +121,19 @@ impl Step<'_> {
         if hunks.is_empty() {
             return Ok(());
         }
-        let edits = self.site.room.marked_in(&self.site.id, &self.look.path)?;
+        let edits = self.workspace.room.marked_in(&self.workspace.id, &self.look.path)?;
         let marks: Vec<&Marks> = edits.iter().map(|edit| &edit.marks).collect();
         // A commit's own hook may have run the formatter, and then the lines are in HEAD by now.
         let committed = match self.before.head {
-            head if head == self.look.head => baseline(self.site, self.look)?,
-            head => Fingerprint::of(&self.site.repo.blob(head.filter(|id| self.site.repo.has(*id)))?),
+            head if head == self.look.head => baseline(self.workspace, self.look)?,
+            head => {
+                Fingerprint::of(&self.workspace.repo.blob(head.filter(|id| self.workspace.repo.has(*id)))?)
+            }
         };
         let pieces = blame(&committed, &self.before.print, &marks);
         rewrapped(&self.look.print, &hunks, &pieces, &marks)
             .iter()
-            .try_for_each(|(at, marks)| self.site.room.mark(edits[*at].seq, edits[*at].state, marks))
+            .try_for_each(|(at, marks)| self.workspace.room.mark(edits[*at].seq, edits[*at].state, marks))
     }
 
     /// Records the edits that were let through, are now on disk, and have not reported yet.
@@ -145,10 +147,10 @@ impl Step<'_> {
                 let marks = if self.is_move() { self.rest(&[]) } else { intent.marks.clone() };
                 let intent = Intent { landed: true, marks, ..intent.clone() };
                 // The command that announced it may have switched branches first.
-                let (ts, git_branch) = (clock::now(), branch_of(&self.site.head));
+                let (ts, git_branch) = (clock::now(), branch_of(&self.workspace.head));
                 self.append_change(Record { ts, git_branch, ..intent.record.clone() }, &intent.marks)?;
                 self.note_own(intent.actor, &intent.quoted)?;
-                self.site.room.save_intent(&intent)?;
+                self.workspace.room.save_intent(&intent)?;
                 landed.push(intent);
             }
         }
@@ -173,8 +175,8 @@ impl Step<'_> {
     }
 
     fn reported(&self, actor: i64, record: &Record, intent: Option<Intent>, landed: &[Intent]) -> Result<()> {
-        let (site, path) = (self.site, &self.look.path);
-        site.room.drop_intents(actor, Some(path))?;
+        let (workspace, path) = (self.workspace, &self.look.path);
+        workspace.room.drop_intents(actor, Some(path))?;
         let changed = self.before.state != self.look.content.state();
         if intent.as_ref().is_some_and(|intent| intent.landed) {
             return if changed { self.found(landed, Origin::Here, 0) } else { Ok(()) };
@@ -189,7 +191,7 @@ impl Step<'_> {
             self.append_change(record.clone(), &marks)?;
             self.note_own(actor, intent.as_ref().map_or(&[], |intent| &intent.quoted))
         } else if self.append(record.clone(), Origin::Here, &marks)? {
-            see(site, actor, self.look)
+            see(workspace, actor, self.look)
         } else {
             // A second install's report must not make the rest of the file count as read.
             Ok(())
@@ -197,14 +199,14 @@ impl Step<'_> {
     }
 
     fn unclaimed_marks(&self) -> Result<Marks> {
-        let newest = self.site.room.marked_in(&self.site.id, &self.look.path)?.into_iter().next();
+        let newest = self.workspace.room.marked_in(&self.workspace.id, &self.look.path)?.into_iter().next();
         let Some(newest) = newest.filter(|edit| edit.state == self.look.content.state()) else {
             return Ok(Marks::default());
         };
-        let found = self.site.room.record(newest.seq)?;
-        if found.as_ref().is_some_and(|record| record.maker() == Maker::Unknown) {
+        let found = self.workspace.room.record(newest.seq)?;
+        if found.as_ref().is_some_and(|record| record.author_kind() == AuthorKind::Unknown) {
             // Otherwise the one change would show as the work of two.
-            self.site.room.make_private(newest.seq)?;
+            self.workspace.room.make_private(newest.seq)?;
         }
         let is_unclaimed = found.is_some_and(|record| record.owner().is_none());
         Ok(if is_unclaimed { newest.marks } else { Marks::default() })
@@ -230,39 +232,42 @@ impl Step<'_> {
     /// Whether the record was new.
     pub(super) fn append(&self, mut record: Record, origin: Origin, marks: &Marks) -> Result<bool> {
         if origin == Origin::Here {
-            crate::workspace::strict::add_owed_note(self.site, &mut record)?;
-            footprints::attach(self.site, &mut record, self.site.head.commit, &self.look.content)?;
+            crate::workspace::strict::add_owed_note(self.workspace, &mut record)?;
+            footprints::attach(self.workspace, &mut record, self.workspace.head.commit, &self.look.content)?;
         }
         let appended = match origin {
-            Origin::Here => {
-                crate::observe::withheld::append(self.site, &record, &self.look.committed, &self.look.content)
-            }
-            _ => self.site.room.append(&record, origin),
+            Origin::Here => crate::observe::withheld::append(
+                self.workspace,
+                &record,
+                &self.look.committed,
+                &self.look.content,
+            ),
+            _ => self.workspace.room.append(&record, origin),
         };
         let Some(seq) = appended? else { return Ok(false) };
         if self.before.dirty {
-            rewrites::note(self.site, &self.before.print, self.look, seq, &record)?;
+            rewrites::note(self.workspace, &self.before.print, self.look, seq, &record)?;
         }
-        self.site.room.mark(seq, self.look.content.state(), marks).map(|()| true)
+        self.workspace.room.mark(seq, self.look.content.state(), marks).map(|()| true)
     }
 
     /// An actor knows what its own edit or command made, but not the lines that it only moved or formatted.
     pub(super) fn note_own(&self, actor: i64, quoted: &[Lines]) -> Result<()> {
-        let (site, look, before) = (self.site, self.look, &self.before);
-        let mut view = site.room.view(actor, &site.id, &look.path)?;
+        let (workspace, look, before) = (self.workspace, self.look, &self.before);
+        let mut view = workspace.room.view(actor, &workspace.id, &look.path)?;
         if view.is_none() && before.dirty && (self.is_move() || !before.print.rewraps(&look.print).is_empty())
         {
             if before.print.changes(&look.print).is_empty() {
                 return Ok(());
             }
-            view = Some(View { seq: 0, head: before.head, print: baseline(site, look)? });
+            view = Some(View { seq: 0, head: before.head, print: baseline(workspace, look)? });
         }
         match view.filter(|view| view.print != before.print) {
-            None => see(site, actor, look),
+            None => see(workspace, actor, look),
             Some(view) => {
                 let print = view.print.after_own_change(&self.before.print, &look.print, quoted);
                 let head = if view.head == self.before.head { look.head } else { view.head };
-                site.room.set_view(actor, &site.id, &look.path, &View { print, head, ..view })
+                workspace.room.set_view(actor, &workspace.id, &look.path, &View { print, head, ..view })
             }
         }
     }

@@ -10,10 +10,10 @@ use analysis::teammate::Asker;
 use anyhow::Result;
 
 use crate::base::clock;
-use crate::observe::file::{Cause, Look, credited};
+use crate::observe::file::{Cause, WorkingFile, credited};
 use crate::store::room::Run;
+use crate::workspace::Workspace;
 use crate::workspace::caller::asker;
-use crate::workspace::site::Site;
 
 pub struct Doer {
     pub author: Author,
@@ -33,14 +33,14 @@ impl Doer {
     /// The session behind the change from `was`, last seen at `since`, to `look`. `None` for a person, and where
     /// several sessions could have made it.
     pub fn of(
-        site: &Site,
-        look: &Look,
+        workspace: &Workspace,
+        look: &WorkingFile,
         was: &Fingerprint,
         since: i64,
         cause: Cause<'_>,
     ) -> Result<Option<Self>> {
-        let mut intents = site.room.intents(&look.path)?;
-        intents.retain(|intent| intent.record.checkout_id.as_ref() == Some(&site.id));
+        let mut intents = workspace.room.intents(&look.path)?;
+        intents.retain(|intent| intent.record.checkout_id.as_ref() == Some(&workspace.id));
         let (actor, record, quoted) = match cause {
             Cause::Reported { actor, record, .. } => {
                 let own = intents.into_iter().find(|intent| intent.actor == actor);
@@ -48,40 +48,45 @@ impl Doer {
                 let all = std::iter::once(0..was.line_count()).collect();
                 (actor, record.clone(), own.map_or(all, |intent| intent.quoted))
             }
-            Cause::Found { .. } => match intents
-                .into_iter()
-                .find(|it| !it.landed && it.state == look.content.state())
-            {
-                Some(intent) => (intent.actor, intent.record, intent.quoted),
-                None => {
-                    return Self::command(site, look, since)?.map(|run| Self::of_run(site, &run)).transpose();
+            Cause::Found { .. } => {
+                match intents.into_iter().find(|it| !it.landed && it.state == look.content.state()) {
+                    Some(intent) => (intent.actor, intent.record, intent.quoted),
+                    None => {
+                        return Self::command(workspace, look, since)?
+                            .map(|run| Self::of_run(workspace, &run))
+                            .transpose();
+                    }
                 }
-            },
+            }
         };
         let means = match look.content {
             Content::Absent => Means::Command { discards: true },
-            _ => Means::Edit(site.room.view(actor, &site.id, &look.path)?.map(|view| view.print), quoted),
+            _ => Means::Edit(
+                workspace.room.view(actor, &workspace.id, &look.path)?.map(|view| view.print),
+                quoted,
+            ),
         };
-        Self::new(site, Author::of(&record, None), means).map(Some)
+        Self::new(workspace, Author::of(&record, None), means).map(Some)
     }
 
-    pub fn of_run(site: &Site, run: &Run) -> Result<Self> {
-        Self::new(site, Author::of(&run.author, None), Means::Command { discards: run.discards })
+    pub fn of_run(workspace: &Workspace, run: &Run) -> Result<Self> {
+        Self::new(workspace, Author::of(&run.author, None), Means::Command { discards: run.discards })
     }
 
-    fn new(site: &Site, author: Author, means: Means) -> Result<Self> {
-        let actor =
-            site.room.actor(author.session_id.as_deref().unwrap_or_default(), author.agent_id.as_deref())?;
-        Ok(Self { asker: actor.map(|actor| asker(site, &actor)).transpose()?, author, means })
+    fn new(workspace: &Workspace, author: Author, means: Means) -> Result<Self> {
+        let actor = workspace
+            .room
+            .actor(author.session_id.as_deref().unwrap_or_default(), author.agent_id.as_deref())?;
+        Ok(Self { asker: actor.map(|actor| asker(workspace, &actor)).transpose()?, author, means })
     }
 
-    fn command(site: &Site, look: &Look, since: i64) -> Result<Option<Run>> {
+    fn command(workspace: &Workspace, look: &WorkingFile, since: i64) -> Result<Option<Run>> {
         let now = clock::now();
-        let when =
-            githook::changed_at(&site.checkout().top.join(&look.path)).map_or(now..=now, |(_, when)| when);
+        let when = githook::changed_at(&workspace.checkout().top.join(&look.path))
+            .map_or(now..=now, |(_, when)| when);
         // A missing file has only its folder's time, so it may have gone at any time before that.
         let earliest = if look.content == Content::Absent { since.min(*when.start()) } else { *when.start() };
-        let mut runs = site.room.runs_during(&site.id, earliest, *when.end())?;
+        let mut runs = workspace.room.runs_during(&workspace.id, earliest, *when.end())?;
         runs.retain(|run| run.effect != Effect::ReadOnly);
         let hash = Run::hash(&look.path);
         let sole = |wanted: &dyn Fn(&Run) -> bool| {
@@ -94,7 +99,7 @@ impl Doer {
         }
         // The command that wrote a file is not the one that deleted it after that command had ended.
         let is_able = |run: &Run| run.discards || run.ended.is_none_or(|ended| ended >= *when.start());
-        let likely = credited(site, &look.path, &when, earliest)?.map(|(run, _)| run).filter(is_able);
+        let likely = credited(workspace, &look.path, &when, earliest)?.map(|(run, _)| run).filter(is_able);
         Ok(likely.or_else(|| sole(&|run| run.discards && run.threatens.len() >= Run::MAX_THREATENED)))
     }
 

@@ -13,39 +13,44 @@ use super::owners::{Owned, has_layout, owners};
 use super::review::{base_of, has_work};
 use super::shelf;
 use crate::base::{clock, platform};
-use crate::observe::file::{Cause, Look};
+use crate::observe::file::{Cause, WorkingFile};
 use crate::observe::footprints;
 use crate::store::copies::watchlist::{News, Watchlist};
 use crate::store::copies::{Form, Kept, Loss, Shelf, Who};
 use crate::store::room::{Origin, Snapshot};
-use crate::workspace::site::{Site, branch_of};
+use crate::workspace::{Workspace, branch_of};
 
 /// Runs before a file's snapshot moves on from `before` to `look`. The caller is the room's writer. Gives the
 /// marks of the lost work that has come back with it.
-pub fn follow(site: &Site, before: &Snapshot, look: &Look, cause: Cause<'_>) -> Result<Vec<Marks>> {
-    let (shelf, mut returned) = (shelf(site), Vec::new());
+pub fn follow(
+    workspace: &Workspace,
+    before: &Snapshot,
+    look: &WorkingFile,
+    cause: Cause<'_>,
+) -> Result<Vec<Marks>> {
+    let (shelf, mut returned) = (shelf(workspace), Vec::new());
     if before.state != look.content.state() {
-        for loss in close_what_is_back(site, &shelf, look)? {
-            returned.push(Marks::of(&Fingerprint::of(&base_of(site, &loss)?), &loss.print()));
+        for loss in close_what_is_back(workspace, &shelf, look)? {
+            returned.push(Marks::of(&Fingerprint::of(&base_of(workspace, &loss)?), &loss.print()));
         }
-        let doer = Doer::of(site, look, &before.print, before.ts, cause)?;
+        let doer = Doer::of(workspace, look, &before.print, before.ts, cause)?;
         let ahead = copy_ahead_of(&shelf, before, look);
         let before = ahead.as_ref().unwrap_or(before);
         // The process that filed this loss may have been killed before the room heard of it.
         if before.dirty && shelf.losses_of(&look.path).iter().all(|loss| loss.file.state != before.state) {
-            Vanishing { site, before, look, doer: doer.as_ref() }.file(&shelf)?;
+            Vanishing { workspace, before, look, doer: doer.as_ref() }.file(&shelf)?;
         }
         if let Some(session_id) = doer.and_then(|doer| doer.author.session_id).filter(|_| look.is_dirty()) {
-            Watchlist::update(&site.home, &session_id, |list| list.watch(&shelf.top, &look.path))?;
+            Watchlist::update(&workspace.home, &session_id, |list| list.watch(&shelf.top, &look.path))?;
         }
     } else if let Cause::Reported { record, .. } = cause {
-        Watchlist::update(&site.home, &record.session_id, |list| list.watch(&shelf.top, &look.path))?;
+        Watchlist::update(&workspace.home, &record.session_id, |list| list.watch(&shelf.top, &look.path))?;
     }
-    keep(site, &shelf, look).map(|()| returned)
+    keep(workspace, &shelf, look).map(|()| returned)
 }
 
 /// The state of a copy that is newer than the snapshot, as when a hook was killed between writing the two.
-fn copy_ahead_of(shelf: &Shelf, seen: &Snapshot, look: &Look) -> Option<Snapshot> {
+fn copy_ahead_of(shelf: &Shelf, seen: &Snapshot, look: &WorkingFile) -> Option<Snapshot> {
     let is_ahead =
         |kept: &Kept| kept.ts > seen.ts && ![seen.state, look.content.state()].contains(&kept.state);
     let (kept, bytes) = shelf.kept(&look.path).filter(|(kept, bytes)| is_ahead(kept) && !bytes.is_empty())?;
@@ -55,16 +60,16 @@ fn copy_ahead_of(shelf: &Shelf, seen: &Snapshot, look: &Look) -> Option<Snapshot
 }
 
 /// The same for a file that a rescue has written.
-pub fn follow_rescue(site: &Site, look: &Look) -> Result<()> {
-    let shelf = shelf(site);
-    close_what_is_back(site, &shelf, look).and_then(|_| keep(site, &shelf, look))
+pub fn follow_rescue(workspace: &Workspace, look: &WorkingFile) -> Result<()> {
+    let shelf = shelf(workspace);
+    close_what_is_back(workspace, &shelf, look).and_then(|_| keep(workspace, &shelf, look))
 }
 
 /// Closes the losses of the path that a file was moved `from`, if it has their work.
-pub fn follow_move(site: &Site, from: &str, look: &Look) -> Result<()> {
-    let shelf = shelf(site);
+pub fn follow_move(workspace: &Workspace, from: &str, look: &WorkingFile) -> Result<()> {
+    let shelf = shelf(workspace);
     for loss in shelf.losses_of(from).iter().filter(|loss| loss.how == How::Deleted) {
-        if has_work(site, loss, &look.content)? {
+        if has_work(workspace, loss, &look.content)? {
             shelf.close(loss)?;
         }
     }
@@ -72,20 +77,20 @@ pub fn follow_move(site: &Site, from: &str, look: &Look) -> Result<()> {
 }
 
 /// Copies an uncommitted file that the room knows and that has no copy.
-pub fn ensure_copy(site: &Site, path: &str) -> Result<()> {
-    let shelf = shelf(site);
-    if !site.settings.keep_copies || shelf.has(path) {
+pub fn ensure_copy(workspace: &Workspace, path: &str) -> Result<()> {
+    let shelf = shelf(workspace);
+    if !workspace.settings.keep_copies || shelf.has(path) {
         return Ok(());
     }
-    let look = Look::take(site, path)?;
-    site.room.write(|| match site.room.snapshot(&site.id, path)? {
-        Some(seen) if seen.state == look.content.state() => keep(site, &shelf, &look),
+    let look = WorkingFile::take(workspace, path)?;
+    workspace.room.write(|| match workspace.room.snapshot(&workspace.id, path)? {
+        Some(seen) if seen.state == look.content.state() => keep(workspace, &shelf, &look),
         _ => Ok(()),
     })
 }
 
-fn keep(site: &Site, shelf: &Shelf, look: &Look) -> Result<()> {
-    if !look.is_dirty() || !site.settings.keep_copies {
+fn keep(workspace: &Workspace, shelf: &Shelf, look: &WorkingFile) -> Result<()> {
+    if !look.is_dirty() || !workspace.settings.keep_copies {
         return shelf.forget(&look.path);
     }
     let found = shelf.top.join(&look.path).symlink_metadata();
@@ -103,7 +108,7 @@ fn keep(site: &Site, shelf: &Shelf, look: &Look) -> Result<()> {
         ts: clock::now(),
         state: look.content.state(),
         base: look.head.map(|id| id.to_string()),
-        branch: site.head.branch.clone(),
+        branch: workspace.head.branch.clone(),
         form,
         private,
         checksum: xxhash_rust::xxh3::xxh3_64(bytes),
@@ -112,11 +117,11 @@ fn keep(site: &Site, shelf: &Shelf, look: &Look) -> Result<()> {
 }
 
 /// Closes the file's losses whose work it has again, as after `git stash pop`.
-fn close_what_is_back(site: &Site, shelf: &Shelf, look: &Look) -> Result<Vec<Loss>> {
+fn close_what_is_back(workspace: &Workspace, shelf: &Shelf, look: &WorkingFile) -> Result<Vec<Loss>> {
     let mut closed = Vec::new();
     for loss in shelf.losses_of(&look.path) {
-        if has_work(site, &loss, &look.content)? {
-            welcome_back(site, shelf, &loss)?;
+        if has_work(workspace, &loss, &look.content)? {
+            welcome_back(workspace, shelf, &loss)?;
             closed.push(loss);
         }
     }
@@ -124,19 +129,19 @@ fn close_what_is_back(site: &Site, shelf: &Shelf, look: &Look) -> Result<Vec<Los
 }
 
 /// Has the room show a loss's work again, and its owners watch it.
-pub(super) fn welcome_back(site: &Site, shelf: &Shelf, loss: &Loss) -> Result<()> {
+pub(super) fn welcome_back(workspace: &Workspace, shelf: &Shelf, loss: &Loss) -> Result<()> {
     shelf.close(loss)?;
     let path = loss.file.path.as_str();
     for session_id in loss.owners.iter().filter_map(|owner| owner.session_id.as_deref()) {
-        Watchlist::update(&site.home, session_id, |list| list.watch(&site.checkout().top, path))?;
+        Watchlist::update(&workspace.home, session_id, |list| list.watch(&workspace.checkout().top, path))?;
     }
     if !loss.undone.is_empty() {
-        footprints::follow(site, branch_of(&site.head).as_deref(), [path].into_iter())?;
+        footprints::follow(workspace, branch_of(&workspace.head).as_deref(), [path].into_iter())?;
     }
-    record_undone(site, &shelf.checkout_id, path, Undone { sessions: loss.undone.clone(), back: true })
+    record_undone(workspace, &shelf.checkout_id, path, Undone { sessions: loss.undone.clone(), back: true })
 }
 
-fn record_undone(site: &Site, checkout_id: &str, path: &str, undone: Undone) -> Result<()> {
+fn record_undone(workspace: &Workspace, checkout_id: &str, path: &str, undone: Undone) -> Result<()> {
     if undone.sessions.is_empty() {
         return Ok(());
     }
@@ -145,45 +150,45 @@ fn record_undone(site: &Site, checkout_id: &str, path: &str, undone: Undone) -> 
         checkout_id: Some(checkout_id.to_owned()),
         file_path: Some(path.to_owned()),
         undone: Some(undone),
-        ..site.record(Kind::Undone, &site.developer(), &site.authorless_session())?
+        ..workspace.record(Kind::Undone, &workspace.developer(), &workspace.authorless_session())?
     };
-    site.room.append(&record, Origin::Here).map(drop)
+    workspace.room.append(&record, Origin::Here).map(drop)
 }
 
 /// A change to a file that held uncommitted work.
 struct Vanishing<'a> {
-    site: &'a Site,
+    workspace: &'a Workspace,
     before: &'a Snapshot,
-    look: &'a Look,
+    look: &'a WorkingFile,
     doer: Option<&'a Doer>,
 }
 
 impl Vanishing<'_> {
     /// Files a loss, if this is one.
     fn file(&self, shelf: &Shelf) -> Result<()> {
-        let Self { site, before, look, doer } = *self;
-        let committed = site.repo.blob(before.head.filter(|id| site.repo.has(*id)))?;
+        let Self { workspace, before, look, doer } = *self;
+        let committed = workspace.repo.blob(before.head.filter(|id| workspace.repo.has(*id)))?;
         let base = Fingerprint::of(&committed);
         let is_bare = !look.is_dirty() || look.print.line_count() == 0;
-        let edits = site.room.marked_in(&site.id, &look.path)?;
+        let edits = workspace.room.marked_in(&workspace.id, &look.path)?;
         let step = Transition { base: &base, was: &before.print, now: &look.print };
         if !is_bare && !has_layout(&edits) && !step.may_lose() {
             return Ok(());
         }
         // What a commit has taken meanwhile is safe, whatever has become of the file since.
-        let saved = self.committed_since()?.map(|blob| site.repo.blob(blob)).transpose()?;
+        let saved = self.committed_since()?.map(|blob| workspace.repo.blob(blob)).transpose()?;
         if saved.as_ref().is_some_and(|saved| saved.state() == before.state) {
             return Ok(());
         }
         let copy = shelf.kept(&look.path).filter(|(kept, _)| kept.state == before.state);
         let git_has_it = || match &copy {
-            Some((_, bytes)) => Ok(site.repo.has(site.repo.hash(bytes)?)),
+            Some((_, bytes)) => Ok(workspace.repo.has(workspace.repo.hash(bytes)?)),
             None => Ok(true),
         };
         let text = copy.as_ref().filter(|(_, bytes)| has_layout(&edits) && Content::is_text(bytes));
         let typed = text.map(|(_, bytes)| Fingerprint::of(&Content::text(bytes)));
         let was = typed.as_ref().filter(|typed| **typed == before.print).unwrap_or(&before.print);
-        let owned = owners(site, &edits, &base, (was, before.state), git_has_it)?;
+        let owned = owners(workspace, &edits, &base, (was, before.state), git_has_it)?;
         let wiped = is_bare && saved.is_none();
         let lost = self.lost(&owned, Transition { was, ..step }, saved.as_ref(), wiped);
         if lost.is_empty() {
@@ -196,7 +201,7 @@ impl Vanishing<'_> {
             (Kept { path, ts, state, base, branch: None, form, private: false, checksum: 0 }, Vec::new())
         });
         let is_earlier = look.is_dirty() && edits.iter().any(|edit| edit.state == look.content.state());
-        let earlier = look.content.bytes().filter(|_| is_earlier).map(|bytes| site.repo.hash(bytes));
+        let earlier = look.content.bytes().filter(|_| is_earlier).map(|bytes| workspace.repo.hash(bytes));
         let mut loss = Loss {
             id: String::new(),
             file,
@@ -215,15 +220,19 @@ impl Vanishing<'_> {
             undone: Vec::new(),
             hashes: Loss::hashes_of(&before.print),
         };
-        if let Some(stash) = site.repo.stash(0)?.filter(|stash| stash.ts + 1000 > before.ts)
-            && has_work(site, &loss, &site.repo.blob(site.repo.stashed_blob(&stash, &look.path)?)?)?
+        if let Some(stash) = workspace.repo.stash(0)?.filter(|stash| stash.ts + 1000 > before.ts)
+            && has_work(
+                workspace,
+                &loss,
+                &workspace.repo.blob(workspace.repo.stashed_blob(&stash, &look.path)?)?,
+            )?
         {
             loss.how = How::Stashed;
         }
         let is_left = |it: &Owned| !lost.iter().any(|lost| std::ptr::eq(*lost, it));
         let mut staying: Vec<&str> = owned.iter().filter(|it| is_left(it)).filter_map(session_of).collect();
         staying.extend(doer.and_then(|doer| doer.author.session_id.as_deref()).filter(|_| look.is_dirty()));
-        report(site, shelf, loss, &bytes, &lost, doer, &staying)
+        report(workspace, shelf, loss, &bytes, &lost, doer, &staying)
     }
 
     fn lost<'o>(
@@ -246,7 +255,7 @@ impl Vanishing<'_> {
 
     /// The file's blob in the last of the commits that have changed it since it was seen, if any has.
     fn committed_since(&self) -> Result<Option<Option<ObjectId>>> {
-        let (repo, path) = (&self.site.repo, &self.look.path);
+        let (repo, path) = (&self.workspace.repo, &self.look.path);
         let mut blob = self.before.head;
         for (previous, commit) in repo.commits_made_since(self.before.ts)? {
             if repo.has(commit) && repo.blob_id(previous.filter(|id| repo.has(*id)), path)? == blob {
@@ -263,7 +272,7 @@ fn session_of(owned: &Owned) -> Option<&str> {
 
 /// Files a loss, has the room stop showing the work of all but the `staying` sessions, and leaves word for its owners.
 pub(super) fn report(
-    site: &Site,
+    workspace: &Workspace,
     shelf: &Shelf,
     mut loss: Loss,
     bytes: &[u8],
@@ -276,7 +285,7 @@ pub(super) fn report(
     let name = format!("{}\0{path}\0{}\0{}", shelf.checkout_id, loss.file.state, loss.file.ts);
     loss.id = format!("{:010x}", xxhash_rust::xxh3::xxh3_64(name.as_bytes()) >> 24);
     loss.by = doer.map(|doer| Who::of(&doer.author));
-    let shown = site.room.edits_of(&path, site.horizon())?;
+    let shown = workspace.room.edits_of(&path, workspace.horizon())?;
     for owned in lost {
         let who = Who::of(&owned.author);
         if !loss.owners.contains(&who) {
@@ -291,8 +300,13 @@ pub(super) fn report(
         loss.undone.extend(gone.filter(|it| !loss.undone.iter().any(|known| known == it)).map(str::to_owned));
     }
     shelf.file_loss(&loss, bytes)?;
-    record_undone(site, &shelf.checkout_id, &path, Undone { sessions: loss.undone.clone(), back: false })?;
-    let stash = if loss.how == How::Stashed { site.repo.stash(0)? } else { None };
+    record_undone(
+        workspace,
+        &shelf.checkout_id,
+        &path,
+        Undone { sessions: loss.undone.clone(), back: false },
+    )?;
+    let stash = if loss.how == How::Stashed { workspace.repo.stash(0)? } else { None };
     for owner in &loss.owners {
         let is_own_doing = doer.is_some_and(|doer| doer.owns(&owner.author(0)));
         let Some(session_id) = owner.session_id.as_ref().filter(|_| !is_own_doing || stash.is_some()) else {
@@ -306,7 +320,7 @@ pub(super) fn report(
             person_knows: doer.is_none(),
             own_stash: stash.as_ref().filter(|_| is_own_doing).map(|stash| stash.id.to_string()),
         };
-        Watchlist::update(&site.home, session_id, |list| {
+        Watchlist::update(&workspace.home, session_id, |list| {
             list.news.retain(|known| *known != news);
             list.news.push(news);
         })?;

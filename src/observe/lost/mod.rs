@@ -15,44 +15,50 @@ pub use restore::{Listed, Rescued, list, rescue};
 pub use review::{Review, Standing, sweep_removed};
 
 use crate::store::copies::{self, Shelf, Who};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
-pub fn shelf(site: &Site) -> Shelf {
-    Shelf::of(&site.home, &site.id, &site.room.id, &site.checkout().top)
+pub fn shelf(workspace: &Workspace) -> Shelf {
+    Shelf::of(&workspace.home, &workspace.id, &workspace.room.id, &workspace.checkout().top)
 }
 
 /// The survey's part. It comes after the comparison of the working tree.
-pub fn survey(site: &Site) -> Result<()> {
-    if site.settings.disabled {
+pub fn survey(workspace: &Workspace) -> Result<()> {
+    if workspace.settings.disabled {
         return Ok(());
     }
-    let shelf = shelf(site);
-    if site.settings.keep_copies {
+    let shelf = shelf(workspace);
+    if workspace.settings.keep_copies {
         // The room may know a file that has no copy, as after an upgrade or a purge.
-        site.room.dirty_snapshots(&site.id)?.iter().try_for_each(|(path, ..)| ensure_copy(site, path))?;
+        workspace
+            .room
+            .dirty_snapshots(&workspace.id)?
+            .iter()
+            .try_for_each(|(path, ..)| ensure_copy(workspace, path))?;
     } else {
         shelf.kept_paths().iter().try_for_each(|path| shelf.forget(path))?;
     }
     if shelf.take_unreviewed() {
-        let review = Review::of(site);
+        let review = Review::of(workspace);
         for loss in shelf.losses().iter().filter(|loss| loss.left_nothing) {
             review.judge(&shelf, loss)?;
         }
     }
-    sweep_removed(site)?;
-    copies::keep_within_size(&site.home)
+    sweep_removed(workspace)?;
+    copies::keep_within_size(&workspace.home)
 }
 
 /// The shelves that `purge` erases here: those of the room, and of the repositories inside this checkout.
-pub fn erase_copies(site: &Site) -> Result<usize> {
-    let mut shelves = Shelf::all(&site.home);
-    shelves.retain(|shelf| shelf.room_id == site.room.id || shelf.top.starts_with(&site.checkout().top));
+pub fn erase_copies(workspace: &Workspace) -> Result<usize> {
+    let mut shelves = Shelf::all(&workspace.home);
+    shelves.retain(|shelf| {
+        shelf.room_id == workspace.room.id || shelf.top.starts_with(&workspace.checkout().top)
+    });
     copies::erase_all(&shelves)
 }
 
 /// Someone whom a loss names, with the task that the room has for them.
-pub fn author(site: &Site, who: &Who, ts: i64) -> Result<Author> {
-    let actor = who.session_id.as_deref().map(|id| site.room.actor(id, None)).transpose()?.flatten();
-    let hint = actor.and_then(|actor| actor.task?.hint).filter(|_| site.settings.share_hints);
+pub fn author(workspace: &Workspace, who: &Who, ts: i64) -> Result<Author> {
+    let actor = who.session_id.as_deref().map(|id| workspace.room.actor(id, None)).transpose()?.flatten();
+    let hint = actor.and_then(|actor| actor.task?.hint).filter(|_| workspace.settings.share_hints);
     Ok(Author { hint, ..who.author(ts) })
 }

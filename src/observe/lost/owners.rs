@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use crate::base::clock;
 use crate::store::room::Marked;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Some lines, and the edit that wrote them.
 pub struct Owned {
@@ -28,7 +28,7 @@ pub fn has_layout(edits: &[Marked]) -> bool {
 /// The work in a version with this `print` and `state`, going by `edits`, which come newest first. Lines that git
 /// put there are nobody's, since git can give them back. `git_has_it` is asked only if there are no edits at all.
 pub fn owners(
-    site: &Site,
+    workspace: &Workspace,
     edits: &[Marked],
     base: &Fingerprint,
     (print, state): (&Fingerprint, u64),
@@ -36,7 +36,7 @@ pub fn owners(
 ) -> Result<Vec<Owned>> {
     let whole = |author| Piece { author, lines: 0..print.line_count(), spots: Vec::new() };
     if edits.is_empty() {
-        let author = Author::unknown(site.developer(), 0);
+        let author = Author::unknown(workspace.developer(), 0);
         return Ok(Vec::from_iter((!git_has_it()?).then(|| Owned {
             piece: whole(None),
             author,
@@ -61,9 +61,11 @@ pub fn owners(
     for piece in pieces {
         let Some(at) = piece.author else { continue };
         if known[at].is_none() {
-            let record = site.room.record(edits[at].seq)?.filter(|record| record.commit.is_none());
-            let presence =
-                record.as_ref().map(|it| site.room.presence(&it.session_id, clock::now())).transpose()?;
+            let record = workspace.room.record(edits[at].seq)?.filter(|record| record.commit.is_none());
+            let presence = record
+                .as_ref()
+                .map(|it| workspace.room.presence(&it.session_id, clock::now()))
+                .transpose()?;
             known[at] = Some(record.map(|record| (Author::of(&record, presence.flatten()), record)));
         }
         let found = known[at].clone().flatten();

@@ -17,10 +17,10 @@ use super::review::{Review, Standing, base_of};
 use super::{author, shelf};
 use crate::base::failure::failure;
 use crate::base::{clock, faults, platform};
-use crate::observe::file::{Cause, Look, observe, observe_restored};
-use crate::services::place::Place;
+use crate::observe::file::{Cause, WorkingFile, observe, observe_restored};
+use crate::services::repo_arg::RepoArg;
 use crate::store::copies::{Form, KEPT_DAYS, Kept, Loss, Shelf};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// A loss that can be put back from this checkout.
 pub struct Listed {
@@ -33,7 +33,7 @@ pub struct Listed {
     pub by: Option<Author>,
     shelf: Shelf,
     /// The repository inside that it belongs to, if any, and its path in the checkout that gets it.
-    inner: Option<Rc<Site>>,
+    inner: Option<Rc<Workspace>>,
     target: String,
 }
 
@@ -79,18 +79,18 @@ impl Listed {
 }
 
 /// What is lost in this checkout, in the repositories inside it, and with checkouts that are gone. Newest first.
-pub fn list(site: &Site) -> Result<Vec<Listed>> {
-    let (top, mut all) = (&site.checkout().top, Vec::new());
-    for shelf in Shelf::all(&site.home) {
-        let folder = site.checkout().relative(&shelf.top).filter(|_| shelf.room_id != site.room.id);
+pub fn list(workspace: &Workspace) -> Result<Vec<Listed>> {
+    let (top, mut all) = (&workspace.checkout().top, Vec::new());
+    for shelf in Shelf::all(&workspace.home) {
+        let folder = workspace.checkout().relative(&shelf.top).filter(|_| shelf.room_id != workspace.room.id);
         let is_gone = Checkout::at(&shelf.top).is_none();
-        let is_ours = shelf.checkout_id == site.id || (is_gone && shelf.room_id == site.room.id);
+        let is_ours = shelf.checkout_id == workspace.id || (is_gone && shelf.room_id == workspace.room.id);
         if !is_ours && folder.is_none() {
             continue;
         }
-        let open = || Place { repo: Some(shelf.top.clone()) }.surveyed_site().map(Rc::new);
+        let open = || RepoArg { repo: Some(shelf.top.clone()) }.surveyed_workspace().map(Rc::new);
         let inner = (!is_ours && !is_gone).then(open).transpose()?;
-        let home = inner.as_deref().unwrap_or(site);
+        let home = inner.as_deref().unwrap_or(workspace);
         let review = Review::of(home);
         for loss in shelf.losses() {
             // A file that cannot be read just now must not hide its loss.
@@ -120,8 +120,12 @@ pub fn list(site: &Site) -> Result<Vec<Listed>> {
 
 /// Puts back what each of `wanted` names: a loss by its id, or all those of a file or folder, by its path from `dir`.
 /// One failure does not stop the rest.
-pub fn rescue(site: &Site, dir: &Path, wanted: &[String]) -> Result<Vec<(Listed, Result<Rescued>)>> {
-    let (mut all, mut chosen) = (list(site)?, Vec::new());
+pub fn rescue(
+    workspace: &Workspace,
+    dir: &Path,
+    wanted: &[String],
+) -> Result<Vec<(Listed, Result<Rescued>)>> {
+    let (mut all, mut chosen) = (list(workspace)?, Vec::new());
     for word in wanted {
         let given = dir.join(word);
         // A lost link is named by its own path.
@@ -130,7 +134,7 @@ pub fn rescue(site: &Site, dir: &Path, wanted: &[String]) -> Result<Vec<(Listed,
             None => resolve_links(&given),
         };
         let is_meant =
-            |it: &Listed| it.loss.id == *word || site.checkout().top.join(&it.path).starts_with(&full);
+            |it: &Listed| it.loss.id == *word || workspace.checkout().top.join(&it.path).starts_with(&full);
         chosen.extend(all.extract_if(.., |it| is_meant(it)));
         if !chosen.iter().any(is_meant) {
             return Err(failure(
@@ -142,13 +146,13 @@ pub fn rescue(site: &Site, dir: &Path, wanted: &[String]) -> Result<Vec<(Listed,
     // The newest goes first, since it holds what earlier ones had unless that had been lost already.
     chosen.sort_by_key(|it| std::cmp::Reverse(it.loss.lost_ts));
     let put = |listed: Listed| {
-        let rescued = put(listed.inner.as_deref().unwrap_or(site), &listed);
+        let rescued = put(listed.inner.as_deref().unwrap_or(workspace), &listed);
         (listed, rescued)
     };
     Ok(chosen.into_iter().map(put).collect())
 }
 
-fn put(site: &Site, Listed { loss, shelf: from, target, path, .. }: &Listed) -> Result<Rescued> {
+fn put(workspace: &Workspace, Listed { loss, shelf: from, target, path, .. }: &Listed) -> Result<Rescued> {
     let no_copy = || {
         let cause = format!("no copy of {path} was kept: it was too large, or copies were off");
         failure(
@@ -157,17 +161,17 @@ fn put(site: &Site, Listed { loss, shelf: from, target, path, .. }: &Listed) -> 
         )
     };
     let bytes = from.lost_bytes(loss).filter(|_| loss.can_be_rescued()).ok_or_else(no_copy)?;
-    let full = site.checkout().top.join(target);
+    let full = workspace.checkout().top.join(target);
     let folder = full.parent().unwrap_or(&full);
-    if site.checkout().relative(&full).is_none() || resolve_links(folder) != folder {
+    if workspace.checkout().relative(&full).is_none() || resolve_links(folder) != folder {
         let cause = format!("a folder above {path} is now a link to somewhere else");
         return Err(failure(cause, "Make it a real folder again, then try again."));
     }
     // This copies what is there now, and the lock keeps any other look from crediting what comes back.
-    observe(site, target, Cause::FOUND)?;
-    site.room.write(|| {
-        let now = Look::of(site, target, OnDisk::read(&full)?)?;
-        let rescued = match merged(site, loss, &bytes, &now, &full)? {
+    observe(workspace, target, Cause::FOUND)?;
+    workspace.room.write(|| {
+        let now = WorkingFile::of(workspace, target, OnDisk::read(&full)?)?;
+        let rescued = match merged(workspace, loss, &bytes, &now, &full)? {
             Some(_) if loss.file.form == Form::Deletion => {
                 (now.raw != OnDisk::Missing).then(|| fs::remove_file(&full)).transpose()?;
                 Rescued::Deleted
@@ -180,12 +184,12 @@ fn put(site: &Site, Listed { loss, shelf: from, target, path, .. }: &Listed) -> 
                 let cause = format!("the lost work deleted {path}, which has been changed since");
                 return Err(failure(cause, "Delete it yourself if that is still right."));
             }
-            None => return beside(site, target, &bytes, &loss.file),
+            None => return beside(workspace, target, &bytes, &loss.file),
         };
-        if from.checkout_id == site.id {
-            observe_restored(site, target)?;
-            if shelf(site).losses_of(target).iter().any(|open| open.id == loss.id) {
-                welcome_back(site, from, loss)?;
+        if from.checkout_id == workspace.id {
+            observe_restored(workspace, target)?;
+            if shelf(workspace).losses_of(target).iter().any(|open| open.id == loss.id) {
+                welcome_back(workspace, from, loss)?;
             }
         }
         // The work is back even if the home cannot be written to say so.
@@ -195,15 +199,23 @@ fn put(site: &Site, Listed { loss, shelf: from, target, path, .. }: &Listed) -> 
 }
 
 /// What the file is to hold. `None` where that would cost something that is there now.
-fn merged(site: &Site, loss: &Loss, bytes: &[u8], now: &Look, full: &Path) -> Result<Option<Vec<u8>>> {
+fn merged(
+    workspace: &Workspace,
+    loss: &Loss,
+    bytes: &[u8],
+    now: &WorkingFile,
+    full: &Path,
+) -> Result<Option<Vec<u8>>> {
     // What a file fell back to is no newer work, though HEAD does not have it.
     let earlier = loss.went_back_to.as_deref().and_then(githook::object_id);
-    if earlier.is_some() && earlier == now.content.bytes().map(|bytes| site.repo.hash(bytes)).transpose()? {
+    if earlier.is_some()
+        && earlier == now.content.bytes().map(|bytes| workspace.repo.hash(bytes)).transpose()?
+    {
         return Ok(Some(bytes.to_vec()));
     }
-    let base = match earlier.filter(|id| site.repo.has(*id)) {
-        Some(id) => site.repo.blob(Some(id))?,
-        None => base_of(site, loss)?,
+    let base = match earlier.filter(|id| workspace.repo.has(*id)) {
+        Some(id) => workspace.repo.blob(Some(id))?,
+        None => base_of(workspace, loss)?,
     };
     let is_text = |content: &Content| !matches!(content, Content::Opaque(_));
     Ok(match &now.raw {
@@ -228,8 +240,8 @@ fn merged(site: &Site, loss: &Loss, bytes: &[u8], now: &Look, full: &Path) -> Re
     })
 }
 
-fn beside(site: &Site, path: &str, bytes: &[u8], kept: &Kept) -> Result<Rescued> {
-    let top = &site.checkout().top;
+fn beside(workspace: &Workspace, path: &str, bytes: &[u8], kept: &Kept) -> Result<Rescued> {
+    let top = &workspace.checkout().top;
     let names = (1..).map(|n| if n == 1 { format!("{path}.rescued") } else { format!("{path}.rescued-{n}") });
     for name in names {
         let full = top.join(&name);

@@ -15,7 +15,7 @@ use super::owners::owners;
 use crate::base::clock;
 use crate::observe::clones;
 use crate::store::copies::{Form, Loss, Shelf};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Of the new files with another name, this many are compared with a deleted one.
 const MAX_CANDIDATES: usize = 64;
@@ -30,16 +30,18 @@ pub enum Standing {
 }
 
 /// What the work was done on. A commit that was rewritten long ago may have taken the blob with it.
-pub(super) fn base_of(site: &Site, loss: &Loss) -> Result<Content> {
-    Ok(site.repo.blob(loss.file.base.as_deref().and_then(object_id).filter(|id| site.repo.has(*id)))?)
+pub(super) fn base_of(workspace: &Workspace, loss: &Loss) -> Result<Content> {
+    Ok(workspace
+        .repo
+        .blob(loss.file.base.as_deref().and_then(object_id).filter(|id| workspace.repo.has(*id)))?)
 }
 
 /// Whether `content` holds the work that was lost.
-pub(super) fn has_work(site: &Site, loss: &Loss, content: &Content) -> Result<bool> {
+pub(super) fn has_work(workspace: &Workspace, loss: &Loss, content: &Content) -> Result<bool> {
     if content.state() == loss.file.state {
         return Ok(true);
     }
-    let (base, was) = (Fingerprint::of(&base_of(site, loss)?), loss.print());
+    let (base, was) = (Fingerprint::of(&base_of(workspace, loss)?), loss.print());
     let all = || base.changes(&was).into_iter().map(|hunk| hunk.after).collect();
     let lines: Vec<_> = loss.lines.clone().unwrap_or_else(all);
     let is_deletion = loss.file.state == Content::Absent.state();
@@ -52,31 +54,31 @@ pub(super) fn has_work(site: &Site, loss: &Loss, content: &Content) -> Result<bo
         && layout::is_in(&loss.layout, &base, &now))
 }
 
-fn working_content(site: &Site, checkout: &Checkout, path: &str) -> Result<Content> {
-    let head = site.repo.blob_id(site.head.commit, path)?;
-    Ok(site.repo.working_content(checkout, path, &OnDisk::read(&checkout.top.join(path))?, head)?)
+fn working_content(workspace: &Workspace, checkout: &Checkout, path: &str) -> Result<Content> {
+    let head = workspace.repo.blob_id(workspace.head.commit, path)?;
+    Ok(workspace.repo.working_content(checkout, path, &OnDisk::read(&checkout.top.join(path))?, head)?)
 }
 
 /// Judges losses against one checkout as it is now.
 pub struct Review<'a> {
-    site: &'a Site,
+    workspace: &'a Workspace,
     /// The files that HEAD lacks, by the last part of their paths.
     uncommitted: OnceCell<HashMap<String, Vec<String>>>,
 }
 
 impl<'a> Review<'a> {
-    pub fn of(site: &'a Site) -> Self {
-        Self { site, uncommitted: OnceCell::new() }
+    pub fn of(workspace: &'a Workspace) -> Self {
+        Self { workspace, uncommitted: OnceCell::new() }
     }
 
     pub fn judge(&self, shelf: &Shelf, loss: &Loss) -> Result<Standing> {
-        let site = self.site;
-        if shelf.checkout_id != site.id && shelf.room_id != site.room.id {
+        let workspace = self.workspace;
+        if shelf.checkout_id != workspace.id && shelf.room_id != workspace.room.id {
             return Ok(Standing::Lost);
         }
-        if has_work(site, loss, &working_content(site, site.checkout(), &loss.file.path)?)? {
+        if has_work(workspace, loss, &working_content(workspace, workspace.checkout(), &loss.file.path)?)? {
             // Under the room's lock no look at the file is half-way through, which would file the loss again.
-            site.room.write(|| welcome_back(site, shelf, loss))?;
+            workspace.room.write(|| welcome_back(workspace, shelf, loss))?;
             return Ok(Standing::Closed);
         }
         if loss.how != How::Deleted {
@@ -84,16 +86,16 @@ impl<'a> Review<'a> {
         }
         let (was, mut standing) = (loss.print(), Standing::Lost);
         for path in self.new_files(loss)? {
-            let content = working_content(site, site.checkout(), &path)?;
+            let content = working_content(workspace, workspace.checkout(), &path)?;
             let is_alike = was.closest([((), Fingerprint::of(&content))]).is_some();
             let is_same = content.state() == loss.file.state;
             if is_same && (is_alike || name(&path) == name(&loss.file.path))
-                || is_alike && has_work(site, loss, &content)?
+                || is_alike && has_work(workspace, loss, &content)?
             {
                 return shelf.close(loss).map(|()| Standing::Closed);
             }
             // A file that was there before this one was last seen is no move of it.
-            let is_newer = githook::changed_at(&site.checkout().top.join(&path))
+            let is_newer = githook::changed_at(&workspace.checkout().top.join(&path))
                 .is_some_and(|(_, when)| *when.end() >= loss.file.ts);
             if is_alike && is_newer {
                 standing = Standing::Resembled;
@@ -104,14 +106,14 @@ impl<'a> Review<'a> {
 
     /// The files that a deleted one may have become, those of its name first.
     fn new_files(&self, loss: &Loss) -> Result<Vec<String>> {
-        let site = self.site;
+        let workspace = self.workspace;
         if self.uncommitted.get().is_none() {
             let mut new: Vec<String> =
-                site.checkout().dirty(None)?.into_iter().filter(|it| it.new).map(|it| it.path).collect();
-            let oldest = super::shelf(site).losses().iter().map(|loss| loss.file.ts).min();
-            let mut commits = site.repo.commits_made_since(oldest.unwrap_or(loss.file.ts))?;
-            commits.retain(|(previous, id)| previous.iter().chain([id]).all(|id| site.repo.has(*id)));
-            let changes = site.repo.changes_between(&commits)?.into_iter().flatten();
+                workspace.checkout().dirty(None)?.into_iter().filter(|it| it.new).map(|it| it.path).collect();
+            let oldest = super::shelf(workspace).losses().iter().map(|loss| loss.file.ts).min();
+            let mut commits = workspace.repo.commits_made_since(oldest.unwrap_or(loss.file.ts))?;
+            commits.retain(|(previous, id)| previous.iter().chain([id]).all(|id| workspace.repo.has(*id)));
+            let changes = workspace.repo.changes_between(&commits)?.into_iter().flatten();
             new.extend(changes.filter(|it| it.old.is_none() || it.from.is_some()).map(|it| it.path));
             let mut by_name: HashMap<String, Vec<String>> = HashMap::new();
             for path in new {
@@ -142,29 +144,33 @@ fn name(path: &str) -> &str {
 }
 
 /// Files as lost what was uncommitted in the checkouts that are gone: those of this room, and those inside this one.
-pub fn sweep_removed(site: &Site) -> Result<()> {
-    crate::observe::relocation::follow(site)?;
-    let is_ours =
-        |shelf: &Shelf| shelf.room_id == site.room.id || shelf.top.starts_with(&site.checkout().top);
-    for shelf in Shelf::all(&site.home).iter().filter(|it| is_ours(it) && !it.top.join(".git").exists()) {
+pub fn sweep_removed(workspace: &Workspace) -> Result<()> {
+    crate::observe::relocation::follow(workspace)?;
+    let is_ours = |shelf: &Shelf| {
+        shelf.room_id == workspace.room.id || shelf.top.starts_with(&workspace.checkout().top)
+    };
+    for shelf in Shelf::all(&workspace.home).iter().filter(|it| is_ours(it) && !it.top.join(".git").exists())
+    {
         let paths = shelf.kept_paths();
         if paths.is_empty() {
             continue;
         }
-        let others = clones::others(site)?.into_iter().flatten().filter(Checkout::exists);
-        let living: Vec<Checkout> = others.chain([site.checkout().clone()]).collect();
+        let others = clones::others(workspace)?.into_iter().flatten().filter(Checkout::exists);
+        let living: Vec<Checkout> = others.chain([workspace.checkout().clone()]).collect();
         for path in paths {
-            site.room.write(|| sweep(site, shelf, &path, &living).and_then(|()| shelf.forget(&path)))?;
+            workspace
+                .room
+                .write(|| sweep(workspace, shelf, &path, &living).and_then(|()| shelf.forget(&path)))?;
         }
     }
     Ok(())
 }
 
-fn sweep(site: &Site, shelf: &Shelf, path: &str, living: &[Checkout]) -> Result<()> {
+fn sweep(workspace: &Workspace, shelf: &Shelf, path: &str, living: &[Checkout]) -> Result<()> {
     let Some((file, bytes)) = shelf.kept(path).filter(|(file, _)| file.form != Form::Deletion) else {
         return Ok(());
     };
-    let seen = site.room.snapshot(&shelf.checkout_id, path)?.filter(|seen| seen.state == file.state);
+    let seen = workspace.room.snapshot(&shelf.checkout_id, path)?.filter(|seen| seen.state == file.state);
     let print = seen.map_or_else(|| Fingerprint::of(&Content::text(&bytes)), |seen| seen.print);
     let loss = Loss {
         id: String::new(),
@@ -180,27 +186,28 @@ fn sweep(site: &Site, shelf: &Shelf, path: &str, living: &[Checkout]) -> Result<
         hashes: Loss::hashes_of(&print),
         file,
     };
-    if shelf.room_id == site.room.id {
+    if shelf.room_id == workspace.room.id {
         // The work may have been committed first, or its checkout only moved.
         let tip = loss
             .file
             .branch
             .as_deref()
-            .map(|branch| site.repo.tip(&Branch::local_ref(branch)))
+            .map(|branch| workspace.repo.tip(&Branch::local_ref(branch)))
             .transpose()?;
-        let mut versions = vec![site.repo.content(tip.flatten(), path)?];
-        versions.extend(living.iter().filter_map(|checkout| working_content(site, checkout, path).ok()));
+        let mut versions = vec![workspace.repo.content(tip.flatten(), path)?];
+        versions.extend(living.iter().filter_map(|checkout| working_content(workspace, checkout, path).ok()));
         for content in &versions {
-            if has_work(site, &loss, content)? {
+            if has_work(workspace, &loss, content)? {
                 return Ok(());
             }
         }
     }
     let (edits, base) =
-        (site.room.marked_in(&shelf.checkout_id, path)?, Fingerprint::of(&base_of(site, &loss)?));
-    let owned = owners(site, &edits, &base, (&print, loss.file.state), || Ok(false))?;
-    let mut runs = site.room.runs_during(&shelf.checkout_id, loss.file.ts, clock::now())?;
+        (workspace.room.marked_in(&shelf.checkout_id, path)?, Fingerprint::of(&base_of(workspace, &loss)?));
+    let owned = owners(workspace, &edits, &base, (&print, loss.file.state), || Ok(false))?;
+    let mut runs = workspace.room.runs_during(&shelf.checkout_id, loss.file.ts, clock::now())?;
     runs.retain(|run| run.threatens.contains(&crate::store::room::Run::hash(path)));
-    let doer = runs.iter().max_by_key(|run| run.started).map(|run| Doer::of_run(site, run)).transpose()?;
-    report(site, shelf, loss, &bytes, &owned.iter().collect::<Vec<_>>(), doer.as_ref(), &[])
+    let doer =
+        runs.iter().max_by_key(|run| run.started).map(|run| Doer::of_run(workspace, run)).transpose()?;
+    report(workspace, shelf, loss, &bytes, &owned.iter().collect::<Vec<_>>(), doer.as_ref(), &[])
 }

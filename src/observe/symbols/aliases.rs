@@ -9,7 +9,7 @@ use anyhow::Result;
 use githook::OnDisk;
 
 use super::Index;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Lines that may pass a name on under another.
 const RENAMING: [&str; 5] = [
@@ -20,26 +20,26 @@ const RENAMING: [&str; 5] = [
     r"^[[:space:]]+[[:alnum:]_]+ as [[:alnum:]_]+,?[[:space:]]*$",
 ];
 /// The most renames in a row that are followed.
-const MOST_ROUNDS: usize = 4;
+const MAX_ROUNDS: usize = 4;
 /// The most files that are searched for them.
-const MOST_BARRELS: usize = 5000;
+const MAX_BARRELS: usize = 5000;
 
 /// `dirty` are the files whose content HEAD does not vouch for.
-pub fn add(site: &Site, dirty: &[String], index: &mut Index) -> Result<()> {
-    let Some(head) = site.head.commit else { return Ok(()) };
+pub fn add(workspace: &Workspace, dirty: &[String], index: &mut Index) -> Result<()> {
+    let Some(head) = workspace.head.commit else { return Ok(()) };
     let mut fresh: Vec<(String, String)> = index.words.iter().cloned().collect();
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let cues: BTreeSet<Cue> = fresh.iter().map(|(word, _)| name_cue(word)).collect();
         let cues: Vec<Cue> = cues.into_iter().collect();
         if cues.is_empty() {
             break;
         }
         let key = format!("aliases {head} {:x}", xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(&cues)?));
-        let mut pairs = site.room.memo(&key, || {
-            let barrels = site.room.memo(&format!("barrels {head}"), || barrels(site))?;
-            Ok(renames(site, &barrels, &cues))
+        let mut pairs = workspace.room.memo(&key, || {
+            let barrels = workspace.room.memo(&format!("barrels {head}"), || barrels(workspace))?;
+            Ok(renames(workspace, &barrels, &cues))
         })?;
-        pairs.extend(renames(site, dirty, &cues));
+        pairs.extend(renames(workspace, dirty, &cues));
         let aliased = |(word, path): &(String, String)| {
             let aliases = pairs.iter().filter(|(original, _)| original == word);
             aliases.map(|(_, alias)| (alias.clone(), path.clone())).collect::<Vec<_>>()
@@ -49,10 +49,10 @@ pub fn add(site: &Site, dirty: &[String], index: &mut Index) -> Result<()> {
     Ok(())
 }
 
-fn barrels(site: &Site) -> Result<Vec<String>> {
+fn barrels(workspace: &Workspace) -> Result<Vec<String>> {
     let pattern = RENAMING.join("|");
     let patterns = Language::extensions().map(|extension| format!("*.{extension}"));
-    let grep = site.checkout().git().args([
+    let grep = workspace.checkout().git().args([
         "-c",
         "core.fsmonitor=false",
         "--no-literal-pathspecs",
@@ -64,16 +64,16 @@ fn barrels(site: &Site) -> Result<Vec<String>> {
         "--",
     ]);
     let listed = grep.args(patterns).optional_text()?.unwrap_or_default();
-    Ok(listed.split_terminator('\0').take(MOST_BARRELS).map(str::to_owned).collect())
+    Ok(listed.split_terminator('\0').take(MAX_BARRELS).map(str::to_owned).collect())
 }
 
 /// The words that these files pass on under other words, as pairs of the two.
-fn renames(site: &Site, paths: &[String], cues: &[Cue]) -> BTreeSet<(String, String)> {
+fn renames(workspace: &Workspace, paths: &[String], cues: &[Cue]) -> BTreeSet<(String, String)> {
     let mut pairs = BTreeSet::new();
     for path in paths {
-        let raw = OnDisk::read(&site.checkout().top.join(path)).ok();
+        let raw = OnDisk::read(&workspace.checkout().top.join(path)).ok();
         let text = raw.as_ref().and_then(OnDisk::bytes).filter(|text| !spelled(text, cues).is_empty());
-        let Some(outline) = text.and_then(|text| site.outline(path, &Content::text(text), None)) else {
+        let Some(outline) = text.and_then(|text| workspace.outline(path, &Content::text(text), None)) else {
             continue;
         };
         for link in &outline.links {

@@ -17,29 +17,29 @@ use githook::ObjectId;
 pub use reexports::recall as reexports;
 pub use survey::survey;
 
-use super::file::Look;
+use super::file::WorkingFile;
 use crate::store::room::Leads;
+use crate::workspace::Workspace;
 use crate::workspace::resolve::Tree;
-use crate::workspace::site::Site;
 
 /// The most names of each kind that one record carries.
-const MOST_SENT: usize = 200;
+const MAX_SENT: usize = 200;
 /// The most names in protocol 1's `symbols`, as its other clients send it.
-const MOST_SYMBOLS: usize = 24;
+const MAX_SYMBOLS: usize = 24;
 /// The most received records that one hook reads.
-const MOST_CAUGHT_UP: u32 = 200;
+const MAX_CAUGHT_UP: u32 = 200;
 /// How long a report may spend on names, during which it may be the room's writer.
 const REPORT_TIME: Duration = Duration::from_millis(800);
 
 /// What it takes to turn `before` into `after`, with uses resolved in the `tree` that has the latter.
 fn work(
-    site: &Site,
+    workspace: &Workspace,
     path: &str,
     [before, after]: [&Content; 2],
     tree: Tree<'_>,
     deadline: Option<Instant>,
 ) -> Option<Work> {
-    let outliner = |path: &str, content: &Content| site.outline(path, content, deadline);
+    let outliner = |path: &str, content: &Content| workspace.outline(path, content, deadline);
     let (old, new) = (outliner(path, before)?, outliner(path, after)?);
     let resolver = tree.resolver(vec![path.to_owned()], &outliner);
     let uses: BTreeSet<Export> = new_uses(&old, &new)
@@ -93,12 +93,12 @@ impl Index {
     }
 
     /// Adds to the room's index, and asks for a survey if barrels may know a new word by other names.
-    fn store(&self, site: &Site) -> Result<()> {
-        let known = site.room.cues()?;
+    fn store(&self, workspace: &Workspace) -> Result<()> {
+        let known = workspace.room.cues()?;
         if self.words.iter().any(|(word, _)| known.binary_search(&name_cue(word)).is_err()) {
-            site.outlines.wants_survey.set(true);
+            workspace.outlines.wants_survey.set(true);
         }
-        site.room.add_leads(&site.repo_id(), &self.leads)
+        workspace.room.add_leads(&workspace.repo_id(), &self.leads)
     }
 
     fn add_new_file(&mut self, path: &str) {
@@ -116,44 +116,45 @@ pub fn received_work(record: &Record) -> Work {
 }
 
 /// Puts what other machines have just sent in the index, and leaves the rest to a survey.
-pub fn catch_up(site: &Site) -> Result<()> {
+pub fn catch_up(workspace: &Workspace) -> Result<()> {
     let mut index = Index::default();
-    site.room.take_unindexed(MOST_CAUGHT_UP)?.iter().for_each(|record| index.add_received(record));
+    workspace.room.take_unindexed(MAX_CAUGHT_UP)?.iter().for_each(|record| index.add_received(record));
     if index.leads.is_empty() {
         return Ok(());
     }
-    index.store(site)
+    index.store(workspace)
 }
 
 /// Parses what a report of `path` will need, so that other hooks do not wait for that while it writes.
-pub fn prepare(site: &Site, path: &str, deadline: Instant) -> Result<()> {
+pub fn prepare(workspace: &Workspace, path: &str, deadline: Instant) -> Result<()> {
     if Language::of(path).is_some() {
-        let look = Look::take(site, path)?;
-        let (top, deadline) = (&site.checkout().top, Some(deadline.min(Instant::now() + REPORT_TIME)));
+        let look = WorkingFile::take(workspace, path)?;
+        let (top, deadline) = (&workspace.checkout().top, Some(deadline.min(Instant::now() + REPORT_TIME)));
         let versions = [&look.committed, &look.content];
-        let trees = [Tree::Commit { repo: &site.repo, commit: site.head.commit, top }, Tree::Disk(top)];
-        work(site, path, versions, trees[1], deadline);
-        reexports::follow(site, path, versions, trees, deadline);
+        let trees =
+            [Tree::Commit { repo: &workspace.repo, commit: workspace.head.commit, top }, Tree::Disk(top)];
+        work(workspace, path, versions, trees[1], deadline);
+        reexports::follow(workspace, path, versions, trees, deadline);
     }
     Ok(())
 }
 
 /// Gives a record the names of its file's unmerged work, and puts them in the index at once. `content` is the
 /// file after it, and `tip` is HEAD at the time.
-pub fn attach(site: &Site, record: &mut Record, tip: ObjectId, content: &Content) -> Result<()> {
+pub fn attach(workspace: &Workspace, record: &mut Record, tip: ObjectId, content: &Content) -> Result<()> {
     let Some(path) = record.file_path.clone() else { return Ok(()) };
     if Language::of(&path).is_none() && Migration::of(&path).is_none() {
         return Ok(());
     }
-    if site.outlines.is_hurried.get() {
-        site.outlines.wants_survey.set(true);
+    if workspace.outlines.is_hurried.get() {
+        workspace.outlines.wants_survey.set(true);
         return Ok(());
     }
     let deadline = Some(Instant::now() + REPORT_TIME);
     let mut index = Index::default();
-    let committed = site.repo.content(Some(tip), &path)?;
-    let base = shared_base(site, record, tip)?;
-    let start = site.repo.content(base, &path)?;
+    let committed = workspace.repo.content(Some(tip), &path)?;
+    let base = shared_base(workspace, record, tip)?;
+    let start = workspace.repo.content(base, &path)?;
     if start == Content::Absent {
         index.add_new_file(&path);
     }
@@ -162,15 +163,15 @@ pub fn attach(site: &Site, record: &mut Record, tip: ObjectId, content: &Content
         if has_no_names {
             return Some(Work::default());
         }
-        let top = &site.checkout().top;
-        let trees = [Tree::Commit { repo: &site.repo, commit, top }, Tree::Disk(top)];
-        let mut work = work(site, &path, [before, content], trees[1], deadline)?;
-        match reexports::follow(site, &path, [before, content], trees, deadline) {
+        let top = &workspace.checkout().top;
+        let trees = [Tree::Commit { repo: &workspace.repo, commit, top }, Tree::Disk(top)];
+        let mut work = work(workspace, &path, [before, content], trees[1], deadline)?;
+        match reexports::follow(workspace, &path, [before, content], trees, deadline) {
             Some(followed) => {
                 followed.amend_work(&mut work);
-                index.add_reexports(site, &path, [before.state(), content.state()], &followed);
+                index.add_reexports(workspace, &path, [before.state(), content.state()], &followed);
             }
-            None => site.outlines.wants_survey.set(true),
+            None => workspace.outlines.wants_survey.set(true),
         }
         Some(work)
     });
@@ -181,22 +182,24 @@ pub fn attach(site: &Site, record: &mut Record, tip: ObjectId, content: &Content
         let names = changes.iter().flat_map(|change| [change.name.as_str(), change.new_name()]);
         let names: BTreeSet<&str> =
             names.map(|name| split_member(name).0).filter(|name| *name != DEFAULT).collect();
-        record.symbols = names.into_iter().take(MOST_SYMBOLS).map(str::to_owned).collect();
+        record.symbols = names.into_iter().take(MAX_SYMBOLS).map(str::to_owned).collect();
     }
     record.exports = unmerged.map(|mut work| {
         work.changes.sort_by_key(|change| !change.how.breaks());
-        work.changes.truncate(MOST_SENT);
-        work.uses.truncate(MOST_SENT);
-        work.kept.truncate(MOST_SENT);
+        work.changes.truncate(MAX_SENT);
+        work.uses.truncate(MAX_SENT);
+        work.kept.truncate(MAX_SENT);
         work
     });
-    index.store(site)
+    index.store(workspace)
 }
 
 /// Where the record's work begins. A commit that is on trunk already is still news to whoever lacks it.
-fn shared_base(site: &Site, record: &Record, tip: ObjectId) -> Result<Option<ObjectId>> {
-    match site.fork(&site.repo, tip)?.unwrap_or(tip) {
-        fork if fork == tip && record.commit.is_some() => Ok(site.repo.commit(tip)?.parents.first().copied()),
+fn shared_base(workspace: &Workspace, record: &Record, tip: ObjectId) -> Result<Option<ObjectId>> {
+    match workspace.fork(&workspace.repo, tip)?.unwrap_or(tip) {
+        fork if fork == tip && record.commit.is_some() => {
+            Ok(workspace.repo.commit(tip)?.parents.first().copied())
+        }
         fork => Ok(Some(fork)),
     }
 }

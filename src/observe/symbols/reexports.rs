@@ -8,26 +8,26 @@ use anyhow::Result;
 
 use super::Index;
 use crate::base::faults;
+use crate::workspace::Workspace;
 use crate::workspace::resolve::Tree;
-use crate::workspace::site::Site;
 
 fn key(path: &str, [before, after]: [u64; 2]) -> String {
     format!("reexports {before:x} {after:x} {path}")
 }
 
 /// What the newest report or survey found for these two versions of a file.
-pub fn recall(site: &Site, path: &str, versions: [&Content; 2]) -> Result<Reexports> {
-    Ok(site.room.recall(&key(path, versions.map(Content::state)))?.unwrap_or_default())
+pub fn recall(workspace: &Workspace, path: &str, versions: [&Content; 2]) -> Result<Reexports> {
+    Ok(workspace.room.recall(&key(path, versions.map(Content::state)))?.unwrap_or_default())
 }
 
 pub(super) fn follow(
-    site: &Site,
+    workspace: &Workspace,
     path: &str,
     versions: [&Content; 2],
     trees: [Tree<'_>; 2],
     deadline: Option<Instant>,
 ) -> Option<Reexports> {
-    let outliner = |path: &str, content: &Content| site.outline(path, content, deadline);
+    let outliner = |path: &str, content: &Content| workspace.outline(path, content, deadline);
     let [before, after] = versions.map(|content| outliner(path, content));
     let [old, new] = trees.map(|tree| tree.resolver(Vec::new(), &outliner));
     let (was, is) = (old.file(path, Some(versions[0])), new.file(path, Some(versions[1])));
@@ -35,15 +35,21 @@ pub(super) fn follow(
     Versions { path, before: &*before?, after: &*after? }.follow([&was, &is], &has_time)
 }
 
-pub(super) fn may_differ(site: &Site, path: &str, versions: [&Content; 2]) -> bool {
-    let [before, after] = versions.map(|content| site.outline(path, content, None));
+pub(super) fn may_differ(workspace: &Workspace, path: &str, versions: [&Content; 2]) -> bool {
+    let [before, after] = versions.map(|content| workspace.outline(path, content, None));
     before
         .zip(after)
         .is_some_and(|(before, after)| Versions { path, before: &before, after: &after }.may_differ())
 }
 
 impl Index {
-    pub(super) fn add_reexports(&mut self, site: &Site, path: &str, states: [u64; 2], found: &Reexports) {
+    pub(super) fn add_reexports(
+        &mut self,
+        workspace: &Workspace,
+        path: &str,
+        states: [u64; 2],
+        found: &Reexports,
+    ) {
         // What a name leads to may change later, in a file that the barrel's other users know nothing of.
         for name in &found.followed {
             self.add_word(name, path);
@@ -51,8 +57,8 @@ impl Index {
         let key = key(path, states);
         let keep = |known: Option<Reexports>| match known.unwrap_or_default() == *found {
             true => Ok(()),
-            false => site.room.remember(&key, found),
+            false => workspace.room.remember(&key, found),
         };
-        site.room.recall(&key).and_then(keep).unwrap_or_else(faults::fault);
+        workspace.room.recall(&key).and_then(keep).unwrap_or_else(faults::fault);
     }
 }

@@ -13,23 +13,23 @@ use serde::{Deserialize, Serialize};
 use super::{Index, aliases, reexports, work};
 use crate::base::{clock, faults};
 use crate::observe::clones;
+use crate::workspace::Workspace;
 use crate::workspace::resolve::Tree;
-use crate::workspace::site::Site;
 
 /// The most source files of one piece of work that are outlined.
-const MOST_FILES: usize = 1000;
+const MAX_FILES: usize = 1000;
 
-pub fn survey(site: &Site) -> Result<()> {
+pub fn survey(workspace: &Workspace) -> Result<()> {
     let began = clock::now();
-    let mut survey = Survey { site, index: Index::default(), ranges: HashSet::new(), dirty: Vec::new() };
-    let mut groups = clones::others(site)?;
-    groups[0].push(site.checkout().clone());
+    let mut survey = Survey { workspace, index: Index::default(), ranges: HashSet::new(), dirty: Vec::new() };
+    let mut groups = clones::others(workspace)?;
+    groups[0].push(workspace.checkout().clone());
     for (group, checkout) in
         groups.iter().enumerate().flat_map(|(at, group)| group.iter().map(move |one| (at, one)))
     {
         let mut visit = || match group {
             _ if !checkout.exists() => Ok(()),
-            0 => survey.checkout(&site.repo, checkout),
+            0 => survey.checkout(&workspace.repo, checkout),
             _ => survey.checkout(&Repo::open(checkout.clone())?, checkout),
         };
         visit()
@@ -41,8 +41,8 @@ pub fn survey(site: &Site) -> Result<()> {
         .filter_map(Result::err)
         .for_each(faults::fault);
     let Survey { mut index, dirty, .. } = survey;
-    aliases::add(site, &dirty, &mut index).unwrap_or_else(faults::fault);
-    site.room.replace_leads(&site.repo_id(), index.leads, began, site.kept_since()?)
+    aliases::add(workspace, &dirty, &mut index).unwrap_or_else(faults::fault);
+    workspace.room.replace_leads(&workspace.repo_id(), index.leads, began, workspace.kept_since()?)
 }
 
 fn is_followed(path: &str) -> bool {
@@ -60,11 +60,11 @@ struct Found {
 }
 
 struct Survey<'a> {
-    site: &'a Site,
+    workspace: &'a Workspace,
     index: Index,
     /// The ranges of commits that have been added.
     ranges: HashSet<(ObjectId, ObjectId)>,
-    /// The uncommitted source files of the site's own checkout.
+    /// The uncommitted source files of the workspace's own checkout.
     dirty: Vec<String>,
 }
 
@@ -72,7 +72,7 @@ impl Survey<'_> {
     fn add(&mut self, Found { path, is_new, work, reexports }: &Found) {
         work.iter().for_each(|work| self.index.add(path, work));
         if let Some((states, reexports)) = reexports {
-            self.index.add_reexports(self.site, path, *states, reexports);
+            self.index.add_reexports(self.workspace, path, *states, reexports);
         }
         if *is_new {
             self.index.add_new_file(path);
@@ -80,14 +80,18 @@ impl Survey<'_> {
     }
 
     fn file(&self, path: &str, versions: [&Content; 2], trees: [Tree<'_>; 2]) -> Result<Found> {
-        let (site, [before, after]) = (self.site, versions);
+        let (workspace, [before, after]) = (self.workspace, versions);
         let key = format!("names {:x} {:x} {path}", before.state(), after.state());
-        let compute =
-            || Ok((work(site, path, versions, trees[1], None), reexports::may_differ(site, path, versions)));
+        let compute = || {
+            Ok((
+                work(workspace, path, versions, trees[1], None),
+                reexports::may_differ(workspace, path, versions),
+            ))
+        };
         let (mut work, follows) =
-            if before == after { (None, false) } else { site.room.memo(&key, compute)? };
+            if before == after { (None, false) } else { workspace.room.memo(&key, compute)? };
         // This depends on other files too, so it is not remembered with the rest.
-        let followed = follows.then(|| reexports::follow(site, path, versions, trees, None)).flatten();
+        let followed = follows.then(|| reexports::follow(workspace, path, versions, trees, None)).flatten();
         if let Some((work, followed)) = work.as_mut().zip(followed.as_ref()) {
             followed.amend_work(work);
         }
@@ -101,10 +105,10 @@ impl Survey<'_> {
 
     /// Where the work that ends at `tip` may be taken to begin: where it left trunk, and where it left us.
     fn bases(&self, repo: &Repo, tip: ObjectId) -> Result<BTreeSet<ObjectId>> {
-        let (fork, common) = (self.site.fork(repo, tip)?, self.site.common_base(repo, tip)?);
+        let (fork, common) = (self.workspace.fork(repo, tip)?, self.workspace.common_base(repo, tip)?);
         // What lies between an older common base and the fork is trunk's work, and is added once as such.
         let is_later =
-            |common: &ObjectId| fork.is_none_or(|fork| self.site.is_in(fork, *common).unwrap_or(false));
+            |common: &ObjectId| fork.is_none_or(|fork| self.workspace.is_in(fork, *common).unwrap_or(false));
         Ok(fork.into_iter().chain(common.filter(is_later)).collect())
     }
 
@@ -113,11 +117,11 @@ impl Survey<'_> {
         if base == tip {
             return Ok(Vec::new());
         }
-        self.site.room.memo(&format!("names {base} {tip}"), || {
+        self.workspace.room.memo(&format!("names {base} {tip}"), || {
             let changes = repo.changes_between(&[(Some(base), tip)])?.into_iter().flatten();
             let paths = changes.flat_map(|change| change.from.into_iter().chain([change.path]));
-            let changed: Vec<String> = paths.filter(|path| is_followed(path)).take(MOST_FILES).collect();
-            let top = &self.site.checkout().top;
+            let changed: Vec<String> = paths.filter(|path| is_followed(path)).take(MAX_FILES).collect();
+            let top = &self.workspace.checkout().top;
             let trees = [base, tip].map(|id| Tree::Commit { repo, commit: Some(id), top });
             let file = |path: &String| {
                 self.file(path, [&repo.content(Some(base), path)?, &repo.content(Some(tip), path)?], trees)
@@ -134,20 +138,22 @@ impl Survey<'_> {
     }
 
     fn checkout(&mut self, repo: &Repo, checkout: &Checkout) -> Result<()> {
-        let (site, tip) = (self.site, repo.head_of(checkout)?.commit);
+        let (workspace, tip) = (self.workspace, repo.head_of(checkout)?.commit);
         let mut bases = BTreeSet::from([tip]);
         if let Some(tip) = tip {
             for base in self.bases(repo, tip)? {
                 self.add_range(repo, base, tip)?;
                 bases.insert(Some(base));
             }
-            let is_ours = checkout.common_dir == site.checkout().common_dir;
-            if let Some((fork, trunk)) = site.fork(repo, tip)?.zip(site.trunk()?).filter(|_| is_ours) {
-                self.add_range(&site.repo, fork, trunk.tip)?;
+            let is_ours = checkout.common_dir == workspace.checkout().common_dir;
+            if let Some((fork, trunk)) =
+                workspace.fork(repo, tip)?.zip(workspace.trunk()?).filter(|_| is_ours)
+            {
+                self.add_range(&workspace.repo, fork, trunk.tip)?;
             }
         }
         let dirty = checkout.dirty(None)?.into_iter().map(|entry| entry.path);
-        let dirty: Vec<String> = dirty.filter(|path| is_followed(path)).take(MOST_FILES).collect();
+        let dirty: Vec<String> = dirty.filter(|path| is_followed(path)).take(MAX_FILES).collect();
         let top = &checkout.top;
         for path in &dirty {
             let raw = OnDisk::read(&top.join(path))?;
@@ -157,7 +163,7 @@ impl Survey<'_> {
                 self.add(&self.file(path, [&repo.content(commit, path)?, &now], trees)?);
             }
         }
-        if checkout == site.checkout() {
+        if checkout == workspace.checkout() {
             self.dirty = dirty;
         }
         Ok(())
@@ -165,16 +171,17 @@ impl Survey<'_> {
 
     /// Only the files that the survey of branches found unmerged.
     fn branches(&mut self) -> Result<()> {
-        let (site, repo_id) = (self.site, self.site.repo_id());
-        let unmerged: HashSet<(String, String)> = site.room.branch_files(&repo_id)?.into_iter().collect();
+        let (workspace, repo_id) = (self.workspace, self.workspace.repo_id());
+        let unmerged: HashSet<(String, String)> =
+            workspace.room.branch_files(&repo_id)?.into_iter().collect();
         let live: HashSet<&String> = unmerged.iter().map(|(name, _)| name).collect();
-        for known in site.room.branches(&repo_id)? {
+        for known in workspace.room.branches(&repo_id)? {
             let (name, tip) = (known.branch.name, known.branch.tip);
-            if known.ts < site.kept_since()? || !live.contains(&name) {
+            if known.ts < workspace.kept_since()? || !live.contains(&name) {
                 continue;
             }
-            for base in self.bases(&site.repo, tip)? {
-                let files = self.range(&site.repo, base, tip)?;
+            for base in self.bases(&workspace.repo, tip)? {
+                let files = self.range(&workspace.repo, base, tip)?;
                 let is_unmerged = |found: &&Found| unmerged.contains(&(name.clone(), found.path.clone()));
                 files.iter().filter(is_unmerged).for_each(|found| self.add(found));
             }
@@ -184,23 +191,27 @@ impl Survey<'_> {
 
     /// Commits that came into this checkout after a session had read their files.
     fn arrivals(&mut self) -> Result<()> {
-        let site = self.site;
-        let head = site.repo.head_of(site.checkout())?.commit;
+        let workspace = self.workspace;
+        let head = workspace.repo.head_of(workspace.checkout())?.commit;
         for (path, read) in
-            site.room.viewed_blobs(&site.id)?.into_iter().filter(|(path, _)| is_followed(path))
+            workspace.room.viewed_blobs(&workspace.id)?.into_iter().filter(|(path, _)| is_followed(path))
         {
-            let (read, now) = (object_id(&read), site.repo.blob_id(head, &path)?);
+            let (read, now) = (object_id(&read), workspace.repo.blob_id(head, &path)?);
             if read != now {
                 // Which commit it was read in is not known, so its links are followed in the tree as it is.
-                let trees = [Tree::Disk(&site.checkout().top); 2];
-                self.add(&self.file(&path, [&site.repo.blob(read)?, &site.repo.blob(now)?], trees)?);
+                let trees = [Tree::Disk(&workspace.checkout().top); 2];
+                self.add(&self.file(
+                    &path,
+                    [&workspace.repo.blob(read)?, &workspace.repo.blob(now)?],
+                    trees,
+                )?);
             }
         }
         Ok(())
     }
 
     fn received(&mut self) -> Result<()> {
-        for record in self.site.room.received_names(None, self.site.kept_since()?)? {
+        for record in self.workspace.room.received_names(None, self.workspace.kept_since()?)? {
             self.index.add_received(&record);
         }
         Ok(())

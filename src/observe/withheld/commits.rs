@@ -13,7 +13,7 @@ use super::{files, pauses};
 use crate::base::home::Home;
 use crate::base::{clock, ids};
 use crate::team;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 const SEEN: &str = "run/commits";
 const SUBJECTS: &str = "withheld/subjects";
@@ -42,13 +42,13 @@ impl Seen {
     }
 
     /// Gives the hook of a commit that has only just been made the time to run, where the commit would be sent.
-    fn awaited(site: &Site, commit: ObjectId) -> Option<Self> {
-        let grace = site.settings.timeout_ms as i64 / 3;
-        let written = site.link.as_ref().and_then(|_| site.repo.written_at(commit));
+    fn awaited(workspace: &Workspace, commit: ObjectId) -> Option<Self> {
+        let grace = workspace.settings.timeout_ms as i64 / 3;
+        let written = workspace.link.as_ref().and_then(|_| workspace.repo.written_at(commit));
         let left = written.map_or(0, |written| (written + grace - clock::now()).clamp(0, grace));
         let until = Instant::now() + Duration::from_millis(left as u64);
         loop {
-            match Self::of(&site.home, commit) {
+            match Self::of(&workspace.home, commit) {
                 None if Instant::now() < until => std::thread::sleep(POLL),
                 seen => return seen,
             }
@@ -84,34 +84,36 @@ pub struct Clearance {
 }
 
 /// Decides that, and notes what later copies of the commit must keep back too. `amended` is the one it replaces.
-pub fn clear(site: &Site, commit: &Commit, amended: Option<ObjectId>) -> Result<Clearance> {
-    let (home, seen) = (&site.home, Seen::awaited(site, commit.id));
+pub fn clear(workspace: &Workspace, commit: &Commit, amended: Option<ObjectId>) -> Result<Clearance> {
+    let (home, seen) = (&workspace.home, Seen::awaited(workspace, commit.id));
     let is_off = match seen {
         Some(seen) => seen == Seen::Off,
-        None => pauses::last_unseen(site, 0)?.is_some_and(|pause| pause.may_cover(made_at(site, commit))),
+        None => pauses::last_unseen(workspace, 0)?
+            .is_some_and(|pause| pause.may_cover(made_at(workspace, commit))),
     };
     if is_off {
-        files::withhold_commit(home, &site.repo, commit)?;
+        files::withhold_commit(home, &workspace.repo, commit)?;
     }
-    let amended = amended.and_then(|old| site.repo.commit(old).ok());
+    let amended = amended.and_then(|old| workspace.repo.commit(old).ok());
     let rewords_a_secret = amended.as_ref().is_some_and(|old| is_subject_withheld(home, &old.subject));
     let was_typed_earlier = match amended.filter(|old| old.subject == commit.subject) {
-        Some(old) => team::is_before_acceptance(&site.room, made_at(site, &old))?,
+        Some(old) => team::is_before_acceptance(&workspace.room, made_at(workspace, &old))?,
         None => false,
     };
     // Where no hook saw the commit, nobody knows what its environment said.
-    let is_vouched_for = seen.map_or(site.link.is_none(), |seen| seen == Seen::Open);
+    let is_vouched_for = seen.map_or(workspace.link.is_none(), |seen| seen == Seen::Open);
     if is_off || !is_vouched_for || rewords_a_secret || was_typed_earlier {
         withhold_subject(home, &commit.subject)?;
     }
-    let is_earlier = seen.is_none() && team::is_before_acceptance(&site.room, made_at(site, commit))?;
+    let is_earlier =
+        seen.is_none() && team::is_before_acceptance(&workspace.room, made_at(workspace, commit))?;
     Ok(Clearance {
         is_sent: !is_off && !is_earlier,
-        has_subject: site.settings.share_hints && !is_subject_withheld(home, &commit.subject),
+        has_subject: workspace.settings.share_hints && !is_subject_withheld(home, &commit.subject),
     })
 }
 
 /// The object's own time has milliseconds, and does not follow GIT_COMMITTER_DATE.
-fn made_at(site: &Site, commit: &Commit) -> i64 {
-    site.repo.written_at(commit.id).unwrap_or(commit.ts)
+fn made_at(workspace: &Workspace, commit: &Commit) -> i64 {
+    workspace.repo.written_at(commit.id).unwrap_or(commit.ts)
 }

@@ -13,8 +13,7 @@ use super::files;
 use crate::base::home::Home;
 use crate::base::settings::{CONFIG_PATH, FORMER_CONFIG_PATH};
 use crate::base::{clock, ids};
-use crate::workspace::nested;
-use crate::workspace::site::Site;
+use crate::workspace::{Workspace, nested};
 
 fn folder(checkout: &Checkout) -> String {
     format!("run/pauses/{}", ids::derived(&[&checkout.git_dir.to_string_lossy()]))
@@ -31,9 +30,11 @@ pub fn note(home: &Home, checkout: &Checkout, session: &str, until: i64) -> Resu
 }
 
 /// Deletes the signs that a comparison of the working tree has long since dealt with.
-pub fn prune(site: &Site) -> Result<()> {
-    let compared = site.room.checkout(&site.id)?.and_then(|known| known.compared).unwrap_or(0);
-    for sign in fs::read_dir(site.home.dir.join(folder(site.checkout()))).into_iter().flatten().flatten() {
+pub fn prune(workspace: &Workspace) -> Result<()> {
+    let compared = workspace.room.checkout(&workspace.id)?.and_then(|known| known.compared).unwrap_or(0);
+    for sign in
+        fs::read_dir(workspace.home.dir.join(folder(workspace.checkout()))).into_iter().flatten().flatten()
+    {
         if touched(&sign.path()).is_some_and(|ts| ts < compared - DAY) {
             let _ = fs::remove_file(sign.path());
         }
@@ -83,11 +84,11 @@ impl Pause {
 }
 
 /// The pauses since the working tree was last compared, or since `seen` if that is later.
-pub fn last_unseen(site: &Site, seen: i64) -> Result<Option<Pause>> {
-    let compared = site.room.checkout(&site.id)?.and_then(|known| known.compared);
-    let (since, mut checkouts) = (seen.max(compared.unwrap_or(0)), nested::around(site.checkout()));
-    checkouts.push(site.checkout().clone());
-    let signs = checkouts.iter().flat_map(|checkout| fs::read_dir(site.home.dir.join(folder(checkout))));
+pub fn last_unseen(workspace: &Workspace, seen: i64) -> Result<Option<Pause>> {
+    let compared = workspace.room.checkout(&workspace.id)?.and_then(|known| known.compared);
+    let (since, mut checkouts) = (seen.max(compared.unwrap_or(0)), nested::around(workspace.checkout()));
+    checkouts.push(workspace.checkout().clone());
+    let signs = checkouts.iter().flat_map(|checkout| fs::read_dir(workspace.home.dir.join(folder(checkout))));
     // One that is empty is being written.
     let until =
         |sign: fs::DirEntry| Some(fs::read_to_string(sign.path()).ok()?.parse().unwrap_or(clock::now()));
@@ -100,26 +101,27 @@ pub fn last_unseen(site: &Site, seen: i64) -> Result<Option<Pause>> {
 /// Withholds a change found on disk at the time `ts`, if it may be from a pause, and tells whether it did. The file
 /// was last looked at when `seen`.
 pub fn withhold_found(
-    site: &Site,
+    workspace: &Workspace,
     path: &str,
     [before, after]: [&Content; 2],
     seen: i64,
     ts: i64,
 ) -> Result<bool> {
-    let is_paused = last_unseen(site, seen)?.is_some_and(|pause| pause.may_cover(ts));
+    let is_paused = last_unseen(workspace, seen)?.is_some_and(|pause| pause.may_cover(ts));
     if is_paused {
-        files::withhold(&site.home, &site.repo, path, before, after)?;
+        files::withhold(&workspace.home, &workspace.repo, path, before, after)?;
     }
     Ok(is_paused)
 }
 
 /// The same for a version that was first seen in a commit made in the open, which may have swept it up.
-pub fn withhold_swept(site: &Site, path: &str, [before, after]: [&Content; 2]) -> Result<()> {
-    let seen = site.room.snapshot(&site.id, path)?.map_or(0, |snapshot| snapshot.ts);
-    let Some(pause) = last_unseen(site, seen)? else { return Ok(()) };
-    let written = githook::changed_at(&site.checkout().top.join(path)).map_or(0, |(_, when)| *when.start());
-    if pause.reaches(written) && !site.room.has_recorded(&site.id, path, after)? {
-        files::withhold(&site.home, &site.repo, path, before, after)?;
+pub fn withhold_swept(workspace: &Workspace, path: &str, [before, after]: [&Content; 2]) -> Result<()> {
+    let seen = workspace.room.snapshot(&workspace.id, path)?.map_or(0, |snapshot| snapshot.ts);
+    let Some(pause) = last_unseen(workspace, seen)? else { return Ok(()) };
+    let written =
+        githook::changed_at(&workspace.checkout().top.join(path)).map_or(0, |(_, when)| *when.start());
+    if pause.reaches(written) && !workspace.room.has_recorded(&workspace.id, path, after)? {
+        files::withhold(&workspace.home, &workspace.repo, path, before, after)?;
     }
     Ok(())
 }

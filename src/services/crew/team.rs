@@ -12,7 +12,7 @@ const SKILLS: [(&str, &str); 2] = [
     ("crew-protocol", include_str!("skills/crew-protocol.md")),
     ("run-crew", include_str!("skills/run-crew.md")),
 ];
-const LONGEST_SLUG: usize = 40;
+const MAX_SLUG: usize = 40;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Team {
@@ -70,7 +70,7 @@ impl Team {
 
 fn is_slug(text: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    (1..=LONGEST_SLUG).contains(&text.len()) && !text.starts_with('-') && text.bytes().all(is_allowed)
+    (1..=MAX_SLUG).contains(&text.len()) && !text.starts_with('-') && text.bytes().all(is_allowed)
 }
 
 pub fn slug_of(name: &str) -> String {
@@ -85,7 +85,7 @@ pub fn slug_of(name: &str) -> String {
             None => slug.push('-'),
         }
     }
-    slug.truncate(LONGEST_SLUG);
+    slug.truncate(MAX_SLUG);
     slug.trim_end_matches('-').to_owned()
 }
 

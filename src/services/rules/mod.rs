@@ -20,7 +20,7 @@ use process::Ending;
 
 /// Set for a rule's command. An agent that the command starts runs no commands of rules, or it would never end.
 const INSIDE: &str = "AGENTMASH_IN_RULE";
-const MOST_OUTPUT_CHARS: usize = 300;
+const MAX_OUTPUT_CHARS: usize = 300;
 
 /// The rules of a config file, each one's pattern checked.
 pub fn checked(written: &Value) -> Result<Vec<Rule>> {
@@ -108,7 +108,7 @@ fn ask(rule: &Rule, command: &str, input: &Value, top: &Path, since: Instant) ->
         Ok(Ending::Passed) => return Outcome::Holds,
         Ok(Ending::Failed(output)) => {
             let output = text::clean(&output, usize::MAX);
-            let from = output.char_indices().rev().nth(MOST_OUTPUT_CHARS).map_or(0, |(at, _)| at);
+            let from = output.char_indices().rev().nth(MAX_OUTPUT_CHARS).map_or(0, |(at, _)| at);
             let cut = if from > 0 { "…" } else { "" };
             let detail =
                 (!output.is_empty()).then(|| format!("Its check printed: \"{cut}{}\"", &output[from..]));
@@ -116,7 +116,7 @@ fn ask(rule: &Rule, command: &str, input: &Value, top: &Path, since: Instant) ->
         }
         Ok(Ending::NotStarted(said)) => {
             let last = said.lines().next_back().unwrap_or("its program is missing");
-            format!("could not run ({})", text::clean(last, MOST_OUTPUT_CHARS))
+            format!("could not run ({})", text::clean(last, MAX_OUTPUT_CHARS))
         }
         Ok(Ending::Killed) => "was ended by a signal".to_owned(),
         Ok(Ending::TimedOut) => format!("did not finish in {} ms", allowed.as_millis()),

@@ -13,7 +13,7 @@ use githook::{Checkout, ObjectId};
 use serde_json::Value;
 
 use crate::base::home::env;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Whether `url` is at the Node client's hosted service, which is never contacted.
 pub fn is_hosted(url: &str) -> bool {
@@ -36,12 +36,12 @@ pub fn has_reported(checkout: &Checkout, commit: ObjectId) -> bool {
 
 /// Keeps from the server the events that the Node client sends there too, as on a branch from before the switch.
 /// They are still written to this machine's copy, which passes over the Node client's account of them.
-pub fn send_nothing_twice(site: &Site) {
-    let key = site.settings.team.key.as_ref();
+pub fn send_nothing_twice(workspace: &Workspace) {
+    let key = workspace.settings.team.key.as_ref();
     // It takes its key from the settings alone.
-    if site.link.as_ref().zip(key).is_some_and(|(link, key)| link.key == *key) {
-        let checkout = site.checkout().clone();
-        site.room.never_send(move |record| is_sent_by_node(&checkout, record) && has_node());
+    if workspace.link.as_ref().zip(key).is_some_and(|(link, key)| link.key == *key) {
+        let checkout = workspace.checkout().clone();
+        workspace.room.never_send(move |record| is_sent_by_node(&checkout, record) && has_node());
     }
 }
 

@@ -18,7 +18,7 @@ use crate::store::room::Origin;
 use crate::team;
 use crate::team::exchange::is_about_the_record;
 use crate::team::http::{PATIENCE, Server};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 #[derive(Deserialize)]
 struct Report {
@@ -47,26 +47,26 @@ impl Report {
     }
 
     /// Whether it was meant for the room that the checkout names, on a server that we may talk to.
-    fn is_for(&self, site: &Site) -> bool {
-        let refs = self.room_ref.as_ref().zip(site.settings.team.room_ref.as_ref());
-        team::named_server(&site.settings) == Some(self.url.trim_end_matches('/'))
+    fn is_for(&self, workspace: &Workspace) -> bool {
+        let refs = self.room_ref.as_ref().zip(workspace.settings.team.room_ref.as_ref());
+        team::named_server(&workspace.settings) == Some(self.url.trim_end_matches('/'))
             && refs.is_none_or(|(meant, named)| meant == named)
             && !super::is_hosted(&self.url)
     }
 }
 
 /// This repository's reports, oldest first. A file that cannot be read as one is left where it is.
-fn reports(site: &Site) -> Vec<(Report, Record)> {
+fn reports(workspace: &Workspace) -> Vec<(Report, Record)> {
     let is_from_here = |report: &Report| {
         // Of a worktree that is gone, only the room that it named tells whose it was.
         let is_orphan = !report.project.exists()
             && report.room_ref.is_some()
-            && report.room_ref == site.settings.team.room_ref;
+            && report.room_ref == workspace.settings.team.room_ref;
         is_orphan
             || Checkout::containing(&report.project)
-                .is_some_and(|from| from.common_dir == site.checkout().common_dir)
+                .is_some_and(|from| from.common_dir == workspace.checkout().common_dir)
     };
-    let entries = fs::read_dir(site.home.dir.join("outbox")).into_iter().flatten().flatten();
+    let entries = fs::read_dir(workspace.home.dir.join("outbox")).into_iter().flatten().flatten();
     let files =
         entries.map(|entry| entry.path()).filter(|file| file.extension().is_some_and(|end| end == "json"));
     let mut found: Vec<_> = files
@@ -77,21 +77,21 @@ fn reports(site: &Site) -> Vec<(Report, Record)> {
     found
 }
 
-pub fn waiting(site: &Site) -> usize {
-    reports(site).len()
+pub fn waiting(workspace: &Workspace) -> usize {
+    reports(workspace).len()
 }
 
 /// Puts this repository's reports into this machine's room, and gives the number that have left the outbox.
 ///
 /// One that was meant for the checkout's server stays until that is accepted and has taken it. No other is sent.
-pub fn take_over(site: &Site) -> Result<usize> {
-    let link = site.link.as_ref().filter(|_| !site.settings.disabled);
+pub fn take_over(workspace: &Workspace) -> Result<usize> {
+    let link = workspace.link.as_ref().filter(|_| !workspace.settings.disabled);
     let (mut server, mut taken) = (link.map(Server::of).transpose()?, 0);
-    for (report, record) in reports(site) {
-        if !site.room.has_own_account_of(&record)? {
-            site.room.without_sending(|| site.room.append(&record, Origin::Here))?;
+    for (report, record) in reports(workspace) {
+        if !workspace.room.has_own_account_of(&record)? {
+            workspace.room.without_sending(|| workspace.room.append(&record, Origin::Here))?;
         }
-        if report.is_for(site) {
+        if report.is_for(workspace) {
             match server.as_ref().map(|server| server.post("/events", &report.body, PATIENCE)) {
                 Some(Ok(_)) => (),
                 Some(Err(error)) if is_about_the_record(&error) => (),

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::base::failure::next_step;
 use crate::base::{clock, faults, stand_in};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 pub use team::{of_link, of_server};
 
 const SEE_DOCTOR: &str = "Run `agentmash doctor` for the details.";
@@ -66,9 +66,9 @@ fn shown(message: &str) -> String {
 }
 
 /// That the configured trunk is not there, so that the one which git suggests serves in its place.
-pub fn of_trunk(site: &Site) -> Option<Trouble> {
-    let found = site.repo.trunk(Some(site.settings.trunk.as_deref()?)).ok()??;
-    (!site.is_configured(&found)).then(|| {
+pub fn of_trunk(workspace: &Workspace) -> Option<Trouble> {
+    let found = workspace.repo.trunk(Some(workspace.settings.trunk.as_deref()?)).ok()??;
+    (!workspace.is_configured(&found)).then(|| {
         Trouble::new(
             "The setting trunk names no branch that this repository has, so trunk is worked out from git.",
             "Fetch that branch, or mend the name in config.json or AGENTMASH_TRUNK.",
@@ -77,8 +77,10 @@ pub fn of_trunk(site: &Site) -> Option<Trouble> {
 }
 
 /// That the room has started afresh, if that was since `since`.
-pub fn of_fresh_start(site: &Site, since: i64) -> Result<Option<Trouble>> {
-    let Some(start) = site.room.fresh_start()?.filter(|start| start.ts >= since) else { return Ok(None) };
+pub fn of_fresh_start(workspace: &Workspace, since: i64) -> Result<Option<Trouble>> {
+    let Some(start) = workspace.room.fresh_start()?.filter(|start| start.ts >= since) else {
+        return Ok(None);
+    };
     let (what, fix) = match &start.kept_at {
         Some(path) if stand_in::is_in_use() || !path.exists() => {
             ("found damaged", "Nothing needs doing.".to_owned())
@@ -106,12 +108,12 @@ pub struct Caveats {
 
 impl Caveats {
     /// To be asked once the answer has been worked out, since it takes in the faults that were met on the way.
-    pub fn of(site: &Site) -> Result<Self> {
-        let mut all = site.settings.troubles.clone();
-        all.extend(of_trunk(site));
-        all.extend(of_link(site));
-        all.extend(of_server(site, None)?);
-        all.extend(of_fresh_start(site, clock::now() - HOUR)?);
+    pub fn of(workspace: &Workspace) -> Result<Self> {
+        let mut all = workspace.settings.troubles.clone();
+        all.extend(of_trunk(workspace));
+        all.extend(of_link(workspace));
+        all.extend(of_server(workspace, None)?);
+        all.extend(of_fresh_start(workspace, clock::now() - HOUR)?);
         all.extend(faults::take().iter().map(|message| Trouble::of_fault(message)));
         let (unseen, warnings) = all.into_iter().partition(|trouble| trouble.blinds);
         Ok(Self { unseen, warnings })

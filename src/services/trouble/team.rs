@@ -6,26 +6,26 @@ use super::{SEE_DOCTOR, Trouble, shown};
 use crate::services::switching::is_hosted;
 use crate::team::state::{self, Freshness, State};
 use crate::team::{how_to_accept, invitation, named_server};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Why a checkout that belongs with a team has no link to its server.
-pub fn of_link(site: &Site) -> Option<Trouble> {
+pub fn of_link(workspace: &Workspace) -> Option<Trouble> {
     let unaccepted = || {
-        let (words, fix) = (invitation(site)?, how_to_accept(&site.settings));
-        let blinds = !named_server(&site.settings).is_some_and(is_hosted);
+        let (words, fix) = (invitation(workspace)?, how_to_accept(&workspace.settings));
+        let blinds = !named_server(&workspace.settings).is_some_and(is_hosted);
         Some(Trouble { blinds, ..Trouble::new(words.trim_end_matches(fix).trim_end(), fix) })
     };
-    site.cut_off.clone().or_else(unaccepted)
+    workspace.cut_off.clone().or_else(unaccepted)
 }
 
 /// What keeps records from coming or going.
 ///
 /// A hook gives the time at which it began. It passes over a single earlier failure, as when a stream is cut, which
 /// the sync process is about to make good.
-pub fn of_server(site: &Site, hook_began: Option<i64>) -> Result<Option<Trouble>> {
-    let Some(link) = &site.link else { return Ok(None) };
-    let state = State::of(&site.room)?;
-    let has_new_key = site.settings.team.key.as_ref().is_some_and(|key| !link.has_had(key));
+pub fn of_server(workspace: &Workspace, hook_began: Option<i64>) -> Result<Option<Trouble>> {
+    let Some(link) = &workspace.link else { return Ok(None) };
+    let state = State::of(&workspace.room)?;
+    let has_new_key = workspace.settings.team.key.as_ref().is_some_and(|key| !link.has_had(key));
     let counts = |failure: &&state::Trouble| {
         hook_began.is_none_or(|began| failure.repeats > 0 || (failure.ts >= began && !has_new_key))
     };
@@ -41,7 +41,7 @@ pub fn of_server(site: &Site, hook_began: Option<i64>) -> Result<Option<Trouble>
         return Ok(Some(described(failure, cost).blinding()));
     }
     if hook_began.is_none() && !state.is_current(crate::base::clock::now()) {
-        let cause = Freshness::of(&site.room, &link.url)?.sentence();
+        let cause = Freshness::of(&workspace.room, &link.url)?.sentence();
         return Ok(Some(Trouble::new(cause, "Run `agentmash sync`.").blinding()));
     }
     // Sending is tried again only after a wait, so its last failure may be left from an outage that is over.

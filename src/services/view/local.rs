@@ -17,9 +17,9 @@ use futures_util::stream::unfold;
 use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 
-use super::{About, MOST_HISTORY_RECORDS, Part, survey};
+use super::{About, MAX_HISTORY_RECORDS, Part, survey};
 use crate::base::clock;
-use crate::services::place::Place;
+use crate::services::repo_arg::RepoArg;
 
 /// How often the log is asked whether it has grown.
 const POLL: Duration = Duration::from_millis(200);
@@ -34,7 +34,7 @@ struct Known {
 }
 
 struct Local {
-    place: Place,
+    repo_arg: RepoArg,
     /// The page's path, which holds the token.
     path: String,
     /// Each open page holds a receiver. While there is none, the repository is left alone.
@@ -42,9 +42,9 @@ struct Local {
 }
 
 /// Serves the page at `path` until the process is ended.
-pub fn serve(place: Place, listener: TcpListener, path: String) -> Result<()> {
+pub fn serve(repo_arg: RepoArg, listener: TcpListener, path: String) -> Result<()> {
     let known = watch::Sender::new(Known::default());
-    let local = Arc::new(Local { place, path, known });
+    let local = Arc::new(Local { repo_arg, path, known });
     for work in [Local::follow_log, Local::survey] {
         let local = local.clone();
         thread::spawn(move || {
@@ -71,8 +71,8 @@ impl Local {
 
     /// A room that cannot be read fails the page's next snapshot too, which is where that is said.
     fn follow_log(&self) -> Duration {
-        let (site, began) = (self.place.site(), Instant::now());
-        while let Some(Ok(last_seq)) = site.as_ref().ok().map(|site| site.room.last_seq())
+        let (workspace, began) = (self.repo_arg.workspace(), Instant::now());
+        while let Some(Ok(last_seq)) = workspace.as_ref().ok().map(|workspace| workspace.room.last_seq())
             && began.elapsed() < PULSE
         {
             self.update(|known| known.last_seq = last_seq);
@@ -83,7 +83,7 @@ impl Local {
 
     fn survey(&self) -> Duration {
         let began = Instant::now();
-        let found = self.place.surveyed_site().and_then(|site| survey::survey(&site));
+        let found = self.repo_arg.surveyed_workspace().and_then(|workspace| survey::survey(&workspace));
         let trouble =
             found.as_ref().err().map(|it| printable(&format!("Git's side could not be read: {it:#}")));
         self.update(|known| (known.survey, known.trouble) = (Arc::new(found.unwrap_or_default()), trouble));
@@ -94,27 +94,31 @@ impl Local {
         match part {
             Part::Page => Ok(super::page()),
             Part::Snapshot => {
-                let (site, known) = (self.place.site()?, self.known.borrow().clone());
+                let (workspace, known) = (self.repo_arg.workspace()?, self.known.borrow().clone());
                 let disabled = "AGENTMASH_DISABLE is on here, so nothing is reported.".to_owned();
-                let behind = site.freshness()?.filter(|copy| !copy.current || copy.error.is_some());
+                let behind = workspace.freshness()?.filter(|copy| !copy.current || copy.error.is_some());
                 let behind = behind.map(|copy| printable(&copy.sentence()));
                 let warnings = [
                     known.trouble,
                     behind,
-                    crate::team::invitation(&site),
-                    site.settings.disabled.then_some(disabled),
+                    crate::team::invitation(&workspace),
+                    workspace.settings.disabled.then_some(disabled),
                 ];
                 let about = About {
-                    label: analysis::view::name(&site.label()),
+                    label: analysis::view::name(&workspace.label()),
                     join_link: None,
                     warnings: warnings.into_iter().flatten().collect(),
                     diffs: None,
                 };
-                super::snapshot(&about, &survey::snapshot(&site, &known.survey)?)
+                super::snapshot(&about, &survey::snapshot(&workspace, &known.survey)?)
             }
             Part::History(question) => {
-                let records =
-                    survey::records(&self.place.site()?, question.since, i64::MAX, MOST_HISTORY_RECORDS)?;
+                let records = survey::records(
+                    &self.repo_arg.workspace()?,
+                    question.since,
+                    i64::MAX,
+                    MAX_HISTORY_RECORDS,
+                )?;
                 super::history(&question, &records)
             }
             Part::Events => Ok(super::events(unfold(self.known.subscribe(), |mut known| async {

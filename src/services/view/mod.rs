@@ -21,9 +21,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 /// The page's history is worked out from this many of the newest records.
-pub const MOST_HISTORY_RECORDS: usize = 50_000;
-const MOST_BLOCKS: usize = 300;
-const MOST_BLOCK_FILES: usize = 4;
+pub const MAX_HISTORY_RECORDS: usize = 50_000;
+const MAX_BLOCKS: usize = 300;
+const MAX_BLOCK_FILES: usize = 4;
 
 /// The page may run and fetch only what its own server gives it, and cannot turn text into markup.
 const HEADERS: [(&str, &str); 6] = [
@@ -124,14 +124,14 @@ pub fn snapshot(about: &About, snapshot: &Snapshot) -> Result<Response> {
     json(&json!({"about": about, "agents": agents, "room": snapshot}))
 }
 
-/// `records` are the newest [`MOST_HISTORY_RECORDS`] since the question's time.
+/// `records` are the newest [`MAX_HISTORY_RECORDS`] since the question's time.
 pub fn history(question: &Question, records: &[Record]) -> Result<Response> {
     let oldest = records.iter().map(|record| record.ts).min();
     json(&json!({
         "since": question.since,
         "now": question.now,
-        "cut_at": oldest.filter(|_| records.len() >= MOST_HISTORY_RECORDS),
-        "blocks": blocks(records, &question.filter, MOST_BLOCKS, MOST_BLOCK_FILES),
+        "cut_at": oldest.filter(|_| records.len() >= MAX_HISTORY_RECORDS),
+        "blocks": blocks(records, &question.filter, MAX_BLOCKS, MAX_BLOCK_FILES),
     }))
 }
 

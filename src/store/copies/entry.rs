@@ -8,7 +8,7 @@ use analysis::diff::Lines;
 use analysis::fingerprint::Fingerprint;
 use analysis::holder::Author;
 use analysis::loss::How;
-use analysis::record::Maker;
+use analysis::record::AuthorKind;
 use anyhow::{Context, Result};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -99,7 +99,7 @@ impl Who {
 
     pub fn author(&self, ts: i64) -> Author {
         Author {
-            maker: if self.session_id.is_some() { Maker::Agent } else { Maker::Unknown },
+            author_kind: if self.session_id.is_some() { AuthorKind::Agent } else { AuthorKind::Unknown },
             session_id: self.session_id.clone(),
             agent_id: self.agent_id.clone(),
             ..Author::unknown(self.developer.clone(), ts)

@@ -1,6 +1,6 @@
 //! When each session's shell commands ran, and which paths they named. Their text is never stored.
 
-use analysis::credit::LONGEST_COMMAND;
+use analysis::credit::MAX_COMMAND;
 use analysis::record::Record;
 use analysis::shell::Effect;
 use anyhow::Result;
@@ -80,6 +80,6 @@ impl Room {
     /// The commands that may have been running in a checkout at some time from `from` to `to`.
     pub fn runs_during(&self, checkout: &str, from: i64, to: i64) -> Result<Vec<Run>> {
         let sql = "SELECT * FROM commands WHERE checkout = ?1 AND ts BETWEEN ?2 - ?4 AND ?3 AND (ended IS NULL OR ended >= ?2)";
-        self.all(sql, params![checkout, from, to, 2 * LONGEST_COMMAND], run)
+        self.all(sql, params![checkout, from, to, 2 * MAX_COMMAND], run)
     }
 }

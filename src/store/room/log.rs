@@ -13,7 +13,7 @@ use super::sync::EVENTS;
 use super::{Room, from_json, to_json};
 
 /// Of one file's edits, only the newest are asked for the authors of its lines.
-const MOST_MARKED: u32 = 200;
+const MAX_MARKED: u32 = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -99,7 +99,7 @@ impl Room {
         let sql = "SELECT seq, state, marks FROM marks WHERE seq IN (
                        SELECT seq FROM records WHERE path = ? AND origin IN (0, 1) AND checkout = ? AND kind = 'edit'
                        ORDER BY seq DESC LIMIT ?) ORDER BY seq DESC";
-        self.all(sql, params![path, checkout, MOST_MARKED], marked)
+        self.all(sql, params![path, checkout, MAX_MARKED], marked)
     }
 
     /// Whether one of those edits left the file with this `content`, which is then nobody's new work.
@@ -117,14 +117,14 @@ impl Room {
     pub fn marked_on(&self, branch: &str, path: &str) -> Result<Vec<Marked>> {
         let sql = "SELECT seq, state, marks FROM records JOIN marks USING (seq)
                    WHERE path = ? AND origin = 0 AND branch = ? ORDER BY seq DESC LIMIT ?";
-        self.all(sql, params![path, branch, MOST_MARKED], marked)
+        self.all(sql, params![path, branch, MAX_MARKED], marked)
     }
 
     /// Everyone's edits of a file since `since`, newest first.
     pub fn edits_of(&self, path: &str, since: i64) -> Result<Vec<Record>> {
         let sql = "SELECT ts, body FROM records INDEXED BY records_by_path
                    WHERE path = ? AND origin IN (0, 2) AND kind = 'edit' AND ts >= ? ORDER BY seq DESC LIMIT ?";
-        self.all(sql, params![path, since, MOST_MARKED], record)
+        self.all(sql, params![path, since, MAX_MARKED], record)
     }
 
     /// Edits since `since` of the files directly in `folder`, which is empty or ends in a slash. Newest first.
@@ -132,7 +132,7 @@ impl Room {
         let sql = "SELECT ts, body FROM records INDEXED BY records_by_time
                    WHERE ts >= ?2 AND kind = 'edit' AND origin != 1 AND substr(path, 1, length(?1)) = ?1
                    AND instr(substr(path, length(?1) + 1), '/') = 0 ORDER BY ts DESC LIMIT ?3";
-        self.all(sql, params![folder, since, MOST_MARKED], record)
+        self.all(sql, params![folder, since, MAX_MARKED], record)
     }
 
     /// Up to `most` of the newest records since `since`, with their numbers.

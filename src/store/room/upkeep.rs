@@ -9,7 +9,7 @@ use super::errors::damaged;
 use super::{PATIENCE, Room, schema};
 
 /// Every process that opens the room reads the whole write-ahead log, so a longer one is worth folding in.
-const LONGEST_WAL: u64 = 384 << 10;
+const MAX_WAL: u64 = 384 << 10;
 
 /// Set by a purge, whose deleted text is still in the file's free space.
 pub(super) const MUST_SCRUB: &str = "must scrub";
@@ -39,7 +39,7 @@ impl Room {
     }
 
     pub fn needs_tidying(&self) -> bool {
-        fs::metadata(format!("{}-wal", self.path.display())).is_ok_and(|wal| wal.len() > LONGEST_WAL)
+        fs::metadata(format!("{}-wal", self.path.display())).is_ok_and(|wal| wal.len() > MAX_WAL)
     }
 
     /// Folds the write-ahead log into the main file. It waits for the disk, so no hook calls it.

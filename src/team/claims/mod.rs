@@ -21,24 +21,24 @@ use crate::base::{clock, ids};
 use crate::collisions::checking;
 use crate::store::room::Origin;
 use crate::team;
+use crate::workspace::Workspace;
 use crate::workspace::caller::{Caller, is_spare_of_this_host};
-use crate::workspace::site::Site;
 
 /// Every claim that stands, newest first.
-pub fn live(site: &Site) -> Result<Vec<Claim>> {
+pub fn live(workspace: &Workspace) -> Result<Vec<Claim>> {
     let now = clock::now();
-    Ok(claims::live(&site.room.claim_records(now)?, now))
+    Ok(claims::live(&workspace.room.claim_records(now)?, now))
 }
 
 /// Whether a claim is the asker's own. An until-merged claim outlives its session, and passes to the same
 /// developer's next sessions on that branch in that checkout.
-fn is_own(site: &Site, asker: &Asker, claim: &Claim) -> bool {
+fn is_own(workspace: &Workspace, asker: &Asker, claim: &Claim) -> bool {
     let is_inherited = || {
         claim.is_until_merged()
             && claim.client.is_some()
-            && claim.checkout_id.as_ref() == Some(&site.id)
-            && claim.branch == site.head.branch
-            && site
+            && claim.checkout_id.as_ref() == Some(&workspace.id)
+            && claim.branch == workspace.head.branch
+            && workspace
                 .room
                 .presence(&claim.session_id, clock::now())
                 .is_ok_and(|last| !last.is_some_and(Presence::is_here))
@@ -47,50 +47,51 @@ fn is_own(site: &Site, asker: &Asker, claim: &Claim) -> bool {
         || (claim.is_by(&asker.developer) && (is_spare_of_this_host(&claim.session_id) || is_inherited()))
 }
 
-pub fn is_teammates(site: &Site, asker: &Asker, claim: &Claim) -> bool {
-    !asker.mutes(&claim.developer) && !is_own(site, asker, claim)
+pub fn is_teammates(workspace: &Workspace, asker: &Asker, claim: &Claim) -> bool {
+    !asker.mutes(&claim.developer) && !is_own(workspace, asker, claim)
 }
 
 /// Those of the `live` claims that teammates hold on `path`, on a folder above it or on anything below it.
-pub fn on_path(site: &Site, asker: &Asker, live: &[Claim], path: &str) -> Vec<Match> {
+pub fn on_path(workspace: &Workspace, asker: &Asker, live: &[Claim], path: &str) -> Vec<Match> {
     let paths = [path.to_owned()];
     let matches = live.iter().filter_map(|claim| claim.meeting(&paths, &[]));
-    matches.filter(|found| is_teammates(site, asker, &found.claim)).collect()
+    matches.filter(|found| is_teammates(workspace, asker, &found.claim)).collect()
 }
 
 /// Paths that start from `dir`, as claims spell them.
-pub fn claimable(site: &Site, dir: &Path, given: &[impl AsRef<Path>]) -> Result<Vec<String>> {
+pub fn claimable(workspace: &Workspace, dir: &Path, given: &[impl AsRef<Path>]) -> Result<Vec<String>> {
     // A claim covers whole folders, so a wildcard stands for the folder that it is in.
     let spelled = |path: String| {
         let plain: Vec<&str> = path.split('/').take_while(|part| !part.contains(['*', '?'])).collect();
         Some(plain.join("/")).filter(|path| !path.is_empty()).unwrap_or_else(|| EVERYTHING.to_owned())
     };
-    given.iter().map(|path| checking::inside(site, dir, path.as_ref()).map(spelled)).collect()
+    given.iter().map(|path| checking::inside(workspace, dir, path.as_ref()).map(spelled)).collect()
 }
 
 /// The one place where a claim is written. Of two callers at the same instant, the second sees the first.
-pub fn make(site: &Site, caller: &Caller, request: &Request) -> Result<Granted> {
-    let trunk = site.trunk()?.map(|trunk| trunk.short());
+pub fn make(workspace: &Workspace, caller: &Caller, request: &Request) -> Result<Granted> {
+    let trunk = workspace.trunk()?.map(|trunk| trunk.short());
     let on_default_branch =
-        site.head.branch.is_none() || trunk.is_none() || site.head.branch.as_deref() == trunk;
-    let mut granted = site.room.write(|| {
-        let mut by = caller.record(site, Kind::Claim)?;
+        workspace.head.branch.is_none() || trunk.is_none() || workspace.head.branch.as_deref() == trunk;
+    let mut granted = workspace.room.write(|| {
+        let mut by = caller.record(workspace, Kind::Claim)?;
         // People type this id, and one that began with a dash would pass for an option.
         by.report_id = format!("c_{}", ids::hex(&ids::random_bytes()?[..8]));
-        let memory = i64::from(site.settings.memory_days) * DAY;
-        let standing = Standing { live: &live(site)?, on_default_branch, memory };
-        let granted = claims::grant(request, by, standing, |claim| is_teammates(site, &caller.asker, claim))
-            .map_err(|invalid| {
-                failure(invalid, "Give a task and the files or folders that it will change.")
-            })?;
-        site.room.append(&granted.record, Origin::Here)?;
-        settle::follow(site, &granted.claim)?;
+        let memory = i64::from(workspace.settings.memory_days) * DAY;
+        let standing = Standing { live: &live(workspace)?, on_default_branch, memory };
+        let granted =
+            claims::grant(request, by, standing, |claim| is_teammates(workspace, &caller.asker, claim))
+                .map_err(|invalid| {
+                    failure(invalid, "Give a task and the files or folders that it will change.")
+                })?;
+        workspace.room.append(&granted.record, Origin::Here)?;
+        settle::follow(workspace, &granted.claim)?;
         Ok(granted)
     })?;
     // The server's log has one order, so once this claim is in it, every claim that came first has arrived here.
-    if team::exchange::flush(site)? {
+    if team::exchange::flush(workspace)? {
         granted.overlaps =
-            granted.claim.overlaps(&live(site)?, |claim| is_teammates(site, &caller.asker, claim));
+            granted.claim.overlaps(&live(workspace)?, |claim| is_teammates(workspace, &caller.asker, claim));
     }
     Ok(granted)
 }

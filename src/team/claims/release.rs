@@ -9,18 +9,21 @@ use anyhow::Result;
 use super::{is_own, live};
 use crate::base::failure::failure;
 use crate::store::room::Origin;
+use crate::workspace::Workspace;
 use crate::workspace::caller::Caller;
-use crate::workspace::site::Site;
 
 /// Ends one claim, from any session of its owner.
-pub fn release(site: &Site, caller: &Caller, id: &str) -> Result<Released> {
-    site.room.write(|| {
-        let by = caller.record(site, Kind::Release)?;
+pub fn release(workspace: &Workspace, caller: &Caller, id: &str) -> Result<Released> {
+    workspace.room.write(|| {
+        let by = caller.record(workspace, Kind::Release)?;
         let released =
-            claims::release(&site.room.claim_records(0)?, Which::Id(id), by).map_err(|denied| {
+            claims::release(&workspace.room.claim_records(0)?, Which::Id(id), by).map_err(|denied| {
                 failure(denied, "`agentmash status` lists the claims with their ids and owners.")
             })?;
-        released.record.iter().try_for_each(|record| site.room.append(record, Origin::Here).map(drop))?;
+        released
+            .record
+            .iter()
+            .try_for_each(|record| workspace.room.append(record, Origin::Here).map(drop))?;
         Ok(released)
     })
 }
@@ -34,12 +37,12 @@ struct Ended {
 }
 
 /// Ends the caller's claims that lie wholly inside `paths`.
-fn release_inside(site: &Site, caller: &Caller, paths: &[String]) -> Result<Ended> {
-    site.room.write(|| {
+fn release_inside(workspace: &Workspace, caller: &Caller, paths: &[String]) -> Result<Ended> {
+    workspace.room.write(|| {
         let mut ended = Ended::default();
-        for claim in live(site)?.into_iter().filter(|claim| is_own(site, &caller.asker, claim)) {
+        for claim in live(workspace)?.into_iter().filter(|claim| is_own(workspace, &caller.asker, claim)) {
             if claim.terms.paths.iter().all(|inner| paths.iter().any(|outer| covers(outer, inner))) {
-                release(site, caller, &claim.terms.id)?;
+                release(workspace, caller, &claim.terms.id)?;
                 ended.released.push(claim);
             } else if claim.meeting(paths, &[]).is_some() {
                 ended.partial.push(claim);
@@ -51,13 +54,13 @@ fn release_inside(site: &Site, caller: &Caller, paths: &[String]) -> Result<Ende
 
 /// Ends the claim `id`, or else the caller's claims inside `paths`, or else all of the caller's.
 pub fn release_in_words(
-    site: &Site,
+    workspace: &Workspace,
     caller: &Caller,
     id: Option<&str>,
     mut paths: Vec<String>,
 ) -> Result<String> {
     if let Some(id) = id {
-        let was_live = release(site, caller, id)?.released > 0;
+        let was_live = release(workspace, caller, id)?.released > 0;
         return Ok(format!(
             "Claim {} {}.",
             quote(id, 64),
@@ -67,7 +70,7 @@ pub fn release_in_words(
     if paths.is_empty() {
         paths.push(EVERYTHING.to_owned());
     }
-    let Ended { released, partial } = release_inside(site, caller, &paths)?;
+    let Ended { released, partial } = release_inside(workspace, caller, &paths)?;
     let name = |claim: &Claim| format!("{} [claim {}]", listed(&claim.terms.paths, 8, 200), claim.terms.id);
     let mut lines: Vec<String> = released.iter().map(|claim| format!("Released {}.", name(claim))).collect();
     lines.extend(

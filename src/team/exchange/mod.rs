@@ -18,7 +18,7 @@ use super::{Link, credentials};
 use crate::base::clock;
 use crate::base::home::Home;
 use crate::store::room::Room;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 const LOG: &str = "/api/v1/log";
 /// Set when the server's log has started over.
@@ -30,7 +30,7 @@ pub struct Exchange<'a> {
     home: &'a Home,
     pub room: &'a Room,
     pub server: Server,
-    /// The site's link, if only the environment gives it.
+    /// The workspace's link, if only the environment gives it.
     guest: Option<&'a Link>,
     /// When to give up. Without one, each request gets the usual patience.
     deadline: Option<Instant>,
@@ -43,11 +43,11 @@ pub struct Moved {
 }
 
 /// Sends and catches up once, within `budget`. Whatever happens is noted for `status` and `doctor`.
-pub fn once(site: &Site, link: &Link, budget: Option<Duration>) -> Result<Moved> {
+pub fn once(workspace: &Workspace, link: &Link, budget: Option<Duration>) -> Result<Moved> {
     let deadline = budget.map(|budget| Instant::now() + budget);
-    let exchange = Exchange::new(site, Server::of(link)?, deadline);
+    let exchange = Exchange::new(workspace, Server::of(link)?, deadline);
     let (exchange, received) = match exchange.catch_up() {
-        Err(error) => match follow_rotation(site, link, &error, deadline)? {
+        Err(error) => match follow_rotation(workspace, link, &error, deadline)? {
             Some(link) => {
                 let exchange = Exchange { server: Server::of(&link)?, ..exchange };
                 let received = exchange.catch_up()?;
@@ -57,7 +57,7 @@ pub fn once(site: &Site, link: &Link, budget: Option<Duration>) -> Result<Moved>
         },
         Ok(received) => (exchange, received),
     };
-    site.room.resend_accepted()?;
+    workspace.room.resend_accepted()?;
     let sent = exchange.send(&mut Vec::new())?;
     // What others wrote just before ours was stored is now certain to be there.
     Ok(Moved { sent, received: received + if sent > 0 { exchange.catch_up()? } else { 0 } })
@@ -65,29 +65,29 @@ pub fn once(site: &Site, link: &Link, budget: Option<Duration>) -> Result<Moved>
 
 /// For a command or a tool that can answer from this machine's copy: syncs, without waiting long. A failure is
 /// noted, and the answer then says that what others are doing is unknown.
-pub fn refresh(site: &Site) -> bool {
-    let link = site.link.as_ref().filter(|_| !site.settings.disabled);
-    link.is_some_and(|link| once(site, link, Some(COMMAND_PATIENCE)).is_ok())
+pub fn refresh(workspace: &Workspace) -> bool {
+    let link = workspace.link.as_ref().filter(|_| !workspace.settings.disabled);
+    link.is_some_and(|link| once(workspace, link, Some(COMMAND_PATIENCE)).is_ok())
 }
 
 /// Sends what a command has just written, unless the server has just failed it. Tells whether it synced.
-pub fn flush(site: &Site) -> Result<bool> {
-    if site.link.is_none() || site.room.unsent_count()? == 0 {
+pub fn flush(workspace: &Workspace) -> Result<bool> {
+    if workspace.link.is_none() || workspace.room.unsent_count()? == 0 {
         return Ok(false);
     }
-    let synced = State::of(&site.room)?.failure.is_none() && refresh(site);
+    let synced = State::of(&workspace.room)?.failure.is_none() && refresh(workspace);
     if !synced {
-        super::daemon::wake(site, None)?;
+        super::daemon::wake(workspace, None)?;
     }
     Ok(synced)
 }
 
 /// For a hook: catches up if the copy is not known to be current, and no one has just failed to.
-pub fn catch_up_if_stale(site: &Site, deadline: Instant) -> Result<()> {
-    let Some(link) = &site.link else { return Ok(()) };
-    if State::of(&site.room)?.is_worth_waiting_for(clock::now(), super::daemon::is_running(site)) {
+pub fn catch_up_if_stale(workspace: &Workspace, deadline: Instant) -> Result<()> {
+    let Some(link) = &workspace.link else { return Ok(()) };
+    if State::of(&workspace.room)?.is_worth_waiting_for(clock::now(), super::daemon::is_running(workspace)) {
         // The failure is on record, where `doctor` finds it, and the hook goes on with what this machine knows.
-        let _ = Exchange::new(site, Server::of(link)?, Some(deadline)).catch_up();
+        let _ = Exchange::new(workspace, Server::of(link)?, Some(deadline)).catch_up();
     }
     Ok(())
 }
@@ -95,7 +95,7 @@ pub fn catch_up_if_stale(site: &Site, deadline: Instant) -> Result<()> {
 /// When the server no longer takes our key, a newer one may have been committed. It is used only if the server
 /// says that it opens the room which this machine accepted.
 pub fn follow_rotation(
-    site: &Site,
+    workspace: &Workspace,
     link: &Link,
     error: &anyhow::Error,
     deadline: Option<Instant>,
@@ -103,23 +103,23 @@ pub fn follow_rotation(
     if link.is_guest || Refusal::of(error).is_none_or(|refusal| refusal.status != 401) {
         return Ok(None);
     }
-    let key = crate::base::settings::Settings::of(site.checkout()).team.key;
+    let key = crate::base::settings::Settings::of(workspace.checkout()).team.key;
     let Some(key) = key.filter(|key| !link.has_had(key)) else { return Ok(None) };
     let rotated = link.rotated(key);
-    let room = Exchange::new(site, Server::of(&rotated)?, deadline).get("/rooms/self");
+    let room = Exchange::new(workspace, Server::of(&rotated)?, deadline).get("/rooms/self");
     if !room
         .is_ok_and(|room| link.room_ref.is_some() && room["room_ref"].as_str() == link.room_ref.as_deref())
     {
         return Ok(None);
     }
-    credentials::set_link(&site.home, &site.room.id, &rotated)?;
+    credentials::set_link(&workspace.home, &workspace.room.id, &rotated)?;
     Ok(Some(rotated))
 }
 
 impl<'a> Exchange<'a> {
-    pub fn new(site: &'a Site, server: Server, deadline: Option<Instant>) -> Self {
-        let guest = site.link.as_ref().filter(|link| link.is_guest);
-        Self { home: &site.home, room: &site.room, server, guest, deadline }
+    pub fn new(workspace: &'a Workspace, server: Server, deadline: Option<Instant>) -> Self {
+        let guest = workspace.link.as_ref().filter(|link| link.is_guest);
+        Self { home: &workspace.home, room: &workspace.room, server, guest, deadline }
     }
 
     fn confirm(&self) -> Result<()> {

@@ -27,7 +27,7 @@ pub use scope::Outcome;
 use self::files::{Files, Kind, folders, join, parent, read_small};
 
 /// The most links that lead from one use to its declaration.
-const MOST_HOPS: usize = 32;
+const MAX_HOPS: usize = 32;
 
 /// Gives the outline of some content, or nothing when it cannot be had in time.
 pub type Outliner<'a> = &'a dyn Fn(&str, &Content) -> Option<Rc<Outline>>;
@@ -112,7 +112,7 @@ impl Resolver<'_> {
             trace.reached = search.reference(from, target, &[], 0);
             (!self.was_misled()).then_some(trace)
         };
-        let trace = (0..MOST_HOPS).find_map(|_| search());
+        let trace = (0..MAX_HOPS).find_map(|_| search());
         match in_tree {
             Some(content) => self.contents.borrow_mut().insert(from.to_owned(), content),
             None => self.contents.borrow_mut().remove(from),
@@ -211,7 +211,7 @@ impl Search<'_> {
 
     fn file(&mut self, file: &str, path: &[String], hops: usize) -> Reached {
         let Some((name, rest)) = path.split_first() else { return Some(0) };
-        if hops > MOST_HOPS {
+        if hops > MAX_HOPS {
             return self.blind();
         }
         let (files, is_rust) = (&self.resolver.files, self.family == Family::Rust);

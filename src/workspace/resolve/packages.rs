@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Files, join};
 
 /// The most folders that a workspace's patterns are tried on.
-const MOST_FOLDERS: usize = 4000;
+const MAX_FOLDERS: usize = 4000;
 
 pub const DEPENDENCIES: [&str; 4] =
     ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
@@ -58,7 +58,7 @@ pub fn expand(files: &Files, patterns: &[String]) -> Vec<String> {
     let mut queue: std::collections::VecDeque<(String, &[&str])> =
         parts.iter().map(|parts| (String::new(), &parts[..])).collect();
     let mut found = Vec::new();
-    for _ in 0..MOST_FOLDERS {
+    for _ in 0..MAX_FOLDERS {
         let Some((folder, parts)) = queue.pop_front() else { break };
         let Some((&part, rest)) = parts.split_first() else {
             found.push(folder);

@@ -3,7 +3,7 @@
 //! The index says which other files are worth a look. Who holds those is decided as for any file, so work that
 //! is undone, merged, the asker's own or too old is never spoken of, and the names come from the file as it is.
 
-mod meeting;
+mod comparison;
 mod mending;
 mod ours;
 mod uses;
@@ -23,8 +23,8 @@ use anyhow::Result;
 use githook::ObjectId;
 
 use self::ours::Ours;
-use super::{Pending, Question};
-use crate::observe::file::Look;
+use super::{PathQuery, Pending};
+use crate::observe::file::WorkingFile;
 use crate::workspace::resolve::Tree;
 
 /// With more files than this to look at, parsing the asker's file first is the cheaper way to rule them out.
@@ -46,8 +46,8 @@ pub struct Version {
 pub type Versions = RefCell<Vec<Version>>;
 
 /// Adds to the `holders` of the file what they share with the asker, and adds the holders of other files.
-pub fn gather(question: &Question<'_>, versions: &[Version], holders: &mut Vec<Holder>) -> Result<()> {
-    let Question { site, look, .. } = question;
+pub fn gather(question: &PathQuery<'_>, versions: &[Version], holders: &mut Vec<Holder>) -> Result<()> {
+    let PathQuery { workspace, look, .. } = question;
     let (language, migration) = (Language::of(&look.path), Migration::of(&look.path));
     if language.is_none() && migration.is_none() {
         return Ok(());
@@ -56,8 +56,8 @@ pub fn gather(question: &Question<'_>, versions: &[Version], holders: &mut Vec<H
         Pending::Known { content, exact: true, .. } => content,
         _ => &look.content,
     };
-    crate::observe::symbols::catch_up(site)?;
-    let cues = site.room.cues()?;
+    crate::observe::symbols::catch_up(workspace)?;
+    let cues = workspace.room.cues()?;
     let known = |cue: &Cue| cues.binary_search(cue).is_ok();
     let hits = match next.bytes().filter(|_| language.is_some() && !cues.is_empty()) {
         Some(text) => spelled(text, &cues),
@@ -69,17 +69,17 @@ pub fn gather(question: &Question<'_>, versions: &[Version], holders: &mut Vec<H
         return Ok(());
     }
     let cued = |cues: &[Cue]| -> Result<Vec<String>> {
-        let mut paths = if cues.is_empty() { Vec::new() } else { site.room.paths_cued(cues)? };
+        let mut paths = if cues.is_empty() { Vec::new() } else { workspace.room.paths_cued(cues)? };
         paths.retain(|path| *path != look.path && is_inside(path));
         Ok(paths)
     };
     let (mut changed, using) = (cued(&hits)?, cued(&place_hits)?);
 
     let outliner = |path: &str, content: &Content| -> Option<Rc<Outline>> {
-        site.outline(path, content, question.deadline)
+        workspace.outline(path, content, question.deadline)
     };
     let assumed = changed.iter().chain(&using).chain([&look.path]).cloned().collect();
-    let resolver = Tree::Disk(&site.checkout().top).resolver(assumed, &outliner);
+    let resolver = Tree::Disk(&workspace.checkout().top).resolver(assumed, &outliner);
     let sharers =
         holders.iter().filter(|holder| holder.act != Act::Neighbour).map(|holder| holder.key.clone());
     let ours = Ours::new(question, next, &resolver, &hits, !using.is_empty(), (sharers.collect(), versions));
@@ -94,8 +94,8 @@ pub fn gather(question: &Question<'_>, versions: &[Version], holders: &mut Vec<H
     changed.extend(using.into_iter().filter(|path| !changed.contains(path)).collect::<Vec<_>>());
     for path in changed {
         question.in_time()?;
-        let theirs = Look::take(site, &path)?;
-        let about = Question { look: &theirs, pending: &Pending::Nothing, shown: false, ..*question };
+        let theirs = WorkingFile::take(workspace, &path)?;
+        let about = PathQuery { look: &theirs, pending: &Pending::Nothing, shown: false, ..*question };
         let (found, versions) = about.file_holders();
         for holder in found {
             let mut overlaps = ours.meet(&theirs, &holder, &versions)?;
@@ -103,7 +103,7 @@ pub fn gather(question: &Question<'_>, versions: &[Version], holders: &mut Vec<H
             // A name that may be another's is not worth an agent's attention unless neighbours are.
             let is_asked = question.deadline.is_none();
             overlaps.retain(|overlap| {
-                is_asked || site.settings.scope_dir || overlap.confidence > Confidence::Low
+                is_asked || workspace.settings.scope_dir || overlap.confidence > Confidence::Low
             });
             if !overlaps.is_empty() {
                 holders.retain(|known| {
@@ -144,20 +144,24 @@ fn from_afar(holder: Holder, overlaps: Vec<Overlap>) -> Holder {
 }
 
 fn same_number(
-    question: &Question<'_>,
+    question: &PathQuery<'_>,
     ours: Option<Migration<'_>>,
-    theirs: &Look,
+    theirs: &WorkingFile,
     holder: &Holder,
 ) -> Result<Option<Overlap>> {
-    let Question { site, look, pending, .. } = question;
+    let PathQuery { workspace, look, pending, .. } = question;
     let Some((ours, their)) = ours.zip(Migration::of(&theirs.path)) else { return Ok(None) };
     let is_leaving = matches!(pending, Pending::Known { content: Content::Absent, .. });
     if !ours.clashes_with(&their) || is_leaving || matches!(holder.act, Act::Deleted | Act::Moved(_)) {
         return Ok(None);
     }
-    let fork = site.head.commit.map_or(Ok(None), |head| site.fork(&site.repo, head))?.or(site.head.commit);
-    let are_new =
-        site.repo.blob_id(fork, &look.path)?.is_none() && site.repo.blob_id(fork, &theirs.path)?.is_none();
+    let fork = workspace
+        .head
+        .commit
+        .map_or(Ok(None), |head| workspace.fork(&workspace.repo, head))?
+        .or(workspace.head.commit);
+    let are_new = workspace.repo.blob_id(fork, &look.path)?.is_none()
+        && workspace.repo.blob_id(fork, &theirs.path)?.is_none();
     Ok(are_new.then(|| Overlap {
         name: their.number.to_owned(),
         meets: if their.is_document { Meets::SameDocument } else { Meets::SameMigration },

@@ -13,17 +13,17 @@ use anyhow::Result;
 use githook::ObjectId;
 
 use super::Version;
-use super::meeting::{Meeting, Theirs};
+use super::comparison::{SymbolComparison, Theirs};
 use super::mending::Mending;
 use super::uses::Usage;
-use crate::collisions::evidence::Question;
-use crate::observe::file::Look;
+use crate::collisions::evidence::PathQuery;
+use crate::observe::file::WorkingFile;
 use crate::observe::symbols::{received_work, reexports};
 use crate::workspace::resolve::{Resolver, Tree};
 
 /// The asker's file with the pending edit applied. Nothing is parsed until some holder needs it.
 pub struct Ours<'a> {
-    pub question: &'a Question<'a>,
+    pub question: &'a PathQuery<'a>,
     pub next: &'a Content,
     pub resolver: &'a Resolver<'a>,
     /// The changed names that it spells, sorted.
@@ -38,7 +38,7 @@ pub struct Ours<'a> {
 
 impl<'a> Ours<'a> {
     pub fn new(
-        question: &'a Question<'a>,
+        question: &'a PathQuery<'a>,
         next: &'a Content,
         resolver: &'a Resolver<'a>,
         hits: &'a [Cue],
@@ -53,7 +53,7 @@ impl<'a> Ours<'a> {
     }
 
     pub fn outline(&self, path: &str, content: &Content) -> Option<Rc<Outline>> {
-        self.question.site.outline(path, content, self.question.deadline)
+        self.question.workspace.outline(path, content, self.question.deadline)
     }
 
     pub fn has_time(&self) -> bool {
@@ -76,8 +76,8 @@ impl<'a> Ours<'a> {
     }
 
     /// The overlaps with `holder`, who holds the file that this checkout has as `look`.
-    pub fn meet(&self, look: &Look, holder: &Holder, versions: &[Version]) -> Result<Vec<Overlap>> {
-        let site = self.question.site;
+    pub fn meet(&self, look: &WorkingFile, holder: &Holder, versions: &[Version]) -> Result<Vec<Overlap>> {
+        let workspace = self.question.workspace;
         let version = versions.iter().find(|version| version.key == holder.key);
         let is_kin = Family::of(&look.path).is_some_and(|family| Family::of(self.path()) == Some(family));
         let Some(theirs) = is_kin.then(|| self.theirs(look, holder, version)).transpose()?.flatten() else {
@@ -86,21 +86,21 @@ impl<'a> Ours<'a> {
         let commit = self.start(holder, version.and_then(|version| version.base))?;
         let start = match holder.place {
             Place::Here => self.question.look.content.clone(),
-            _ => site.repo.content(commit, self.path())?,
+            _ => workspace.repo.content(commit, self.path())?,
         };
         if look.path == self.path() && !self.may_meet(holder, &start, &theirs) {
             return Ok(Vec::new());
         }
 
         let outliner = |path: &str, content: &Content| self.outline(path, content);
-        let top = site.checkout().top.as_path();
-        let in_commit = |commit| Tree::Commit { repo: &site.repo, commit, top };
+        let top = workspace.checkout().top.as_path();
+        let in_commit = |commit| Tree::Commit { repo: &workspace.repo, commit, top };
         let their_tree = match (&holder.place, version) {
             (Place::Here, _) => Some(Tree::Disk(top)),
             (Place::Elsewhere, _) | (_, None) => None,
             (_, Some(version)) => Some(version.top.as_deref().map_or(in_commit(version.tip), Tree::Disk)),
         };
-        let meeting = Meeting {
+        let meeting = SymbolComparison {
             ours: self,
             look,
             holder,
@@ -112,18 +112,24 @@ impl<'a> Ours<'a> {
         meeting.overlaps(&start)
     }
 
-    fn theirs(&self, look: &Look, holder: &Holder, version: Option<&Version>) -> Result<Option<Theirs>> {
-        let Question { site, actor, .. } = self.question;
+    fn theirs(
+        &self,
+        look: &WorkingFile,
+        holder: &Holder,
+        version: Option<&Version>,
+    ) -> Result<Option<Theirs>> {
+        let PathQuery { workspace, actor, .. } = self.question;
         let files = |start: Content, now: Content| {
-            let reexports = reexports(site, &look.path, [&start, &now])?;
+            let reexports = reexports(workspace, &look.path, [&start, &now])?;
             Ok(Some(Theirs::Files { start, now, reexports }))
         };
         if holder.place == Place::Here {
             // A commit is a holder here only to a session that read the file before it came.
             let view = actor
                 .filter(|_| holder.sight == Sight::Stale)
-                .map(|actor| site.room.view(actor, &site.id, &look.path));
-            let start = site.repo.blob(view.transpose()?.flatten().map_or(look.head, |view| view.head))?;
+                .map(|actor| workspace.room.view(actor, &workspace.id, &look.path));
+            let start =
+                workspace.repo.blob(view.transpose()?.flatten().map_or(look.head, |view| view.head))?;
             return files(start, look.content.clone());
         }
         if let Some(Version { start, now, .. }) = version.filter(|_| holder.place != Place::Elsewhere) {
@@ -131,7 +137,7 @@ impl<'a> Ours<'a> {
             let is_gone = matches!(holder.act, Act::Moved(_)) && look.path != self.path();
             return files(start.clone(), if is_gone { Content::Absent } else { now.clone() });
         }
-        let mut records = site.room.received_names(Some(&look.path), site.horizon())?;
+        let mut records = workspace.room.received_names(Some(&look.path), workspace.horizon())?;
         records.retain(|record| record.git_branch == holder.branch && holder.place == Place::Elsewhere);
         let is_theirs = |id: Option<&String>| id.is_some_and(|id| *id == holder.key);
         let record = records.iter().max_by_key(|record| {
@@ -142,11 +148,11 @@ impl<'a> Ours<'a> {
 
     /// The commit before the asker's work that `holder` lacks. In one tree, that work is only the pending edit.
     fn start(&self, holder: &Holder, base: Option<ObjectId>) -> Result<Option<ObjectId>> {
-        let site = self.question.site;
-        let Some(head) = site.head.commit.filter(|_| holder.place != Place::Here) else {
-            return Ok(site.head.commit);
+        let workspace = self.question.workspace;
+        let Some(head) = workspace.head.commit.filter(|_| holder.place != Place::Here) else {
+            return Ok(workspace.head.commit);
         };
-        Ok(self.question.later(base, site.fork(&site.repo, head)?)?.or(Some(head)))
+        Ok(self.question.later(base, workspace.fork(&workspace.repo, head)?)?.or(Some(head)))
     }
 
     /// `None` unless `holder` has changed this file too, in another tree. `start` is it before the asker's work.

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::Checked;
 use crate::base::clock;
 use crate::services::trouble::Caveats;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 #[derive(Serialize)]
 pub struct Answer<'a> {
@@ -25,10 +25,14 @@ pub struct Answer<'a> {
     caveats: &'a Caveats,
 }
 
-pub fn answer<'a>(site: &Site, files: &'a [Checked], caveats: &'a Caveats) -> anyhow::Result<Answer<'a>> {
+pub fn answer<'a>(
+    workspace: &Workspace,
+    files: &'a [Checked],
+    caveats: &'a Caveats,
+) -> anyhow::Result<Answer<'a>> {
     Ok(Answer {
-        files: files.iter().map(|file| wire(site, file)).collect(),
-        sync: site.freshness()?,
+        files: files.iter().map(|file| wire(workspace, file)).collect(),
+        sync: workspace.freshness()?,
         caveats,
     })
 }
@@ -66,8 +70,8 @@ struct WireHolder<'a> {
     last_touched: String,
 }
 
-fn wire<'a>(site: &Site, file: &'a Checked) -> WireFile<'a> {
-    let (now, show_hints) = (clock::now(), site.settings.share_hints);
+fn wire<'a>(workspace: &Workspace, file: &'a Checked) -> WireFile<'a> {
+    let (now, show_hints) = (clock::now(), workspace.settings.share_hints);
     let numbered =
         |ranges: &[Lines]| ranges.iter().map(|lines| diff::numbered(lines, file.line_count)).collect();
     let holder = |holder: &'a Holder| {
@@ -105,7 +109,7 @@ fn wire<'a>(site: &Site, file: &'a Checked) -> WireFile<'a> {
     WireFile {
         path: &file.path,
         level: file.level(),
-        advisory: file.advisory(site),
+        advisory: file.advisory(workspace),
         holders: file.holders.iter().map(holder).chain(file.own.iter().map(own)).collect(),
         claims: &file.claims,
     }

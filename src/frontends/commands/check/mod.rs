@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use analysis::forecast::Verdict;
 use anyhow::Result;
 
-use super::{Place, print_json};
+use super::{RepoArg, print_json};
 use crate::base::stand_in::StandIn;
 use crate::collisions::checking::{Checked, changed_here, examine, examine_named};
 use crate::services::trouble::Caveats;
@@ -33,24 +33,24 @@ pub struct Args {
     exit_code: bool,
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
-    let _stand_in = StandIn::if_needed(&place.checkout()?)?;
-    let (site, files) = place.look(|site| {
-        let caller = Caller::of_command(&site)?;
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+    let _stand_in = StandIn::if_needed(&repo_arg.checkout()?)?;
+    let (workspace, files) = repo_arg.look(|workspace| {
+        let caller = Caller::of_command(&workspace)?;
         let files: Vec<Checked> = match args.paths.is_empty() {
-            true => changed_here(&site)?
+            true => changed_here(&workspace)?
                 .into_iter()
-                .map(|path| examine(&site, &caller, path))
+                .map(|path| examine(&workspace, &caller, path))
                 .collect::<Result<_>>()?,
-            false => examine_named(&site, &caller, &place.dir()?, &args.paths)?,
+            false => examine_named(&workspace, &caller, &repo_arg.dir()?, &args.paths)?,
         };
-        site.room.require_in_place().map(|()| (site, files))
+        workspace.room.require_in_place().map(|()| (workspace, files))
     })?;
-    let caveats = Caveats::of(&site)?;
+    let caveats = Caveats::of(&workspace)?;
     if args.json {
-        print_json(out, &json::answer(&site, &files, &caveats)?)?;
+        print_json(out, &json::answer(&workspace, &files, &caveats)?)?;
     } else {
-        text::print(&site, &files, &caveats, out)?;
+        text::print(&workspace, &files, &caveats, out)?;
     }
     let conflicts =
         files.iter().flat_map(|file| &file.holders).any(|holder| holder.verdict == Verdict::Conflict);

@@ -6,7 +6,7 @@ use analysis::advisory::lines_phrase;
 use analysis::forecast::Verdict;
 use analysis::holder::{Act, Holder, Place};
 use analysis::presence::Presence;
-use analysis::record::Maker;
+use analysis::record::AuthorKind;
 use analysis::symbols::wording;
 use analysis::text::{ago, clean, count, printable, quote};
 use anyhow::Result;
@@ -15,9 +15,9 @@ use super::Checked;
 use crate::base::clock;
 use crate::frontends::commands::style;
 use crate::services::trouble::Caveats;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
-pub fn print(site: &Site, files: &[Checked], caveats: &Caveats, out: &mut dyn Write) -> Result<()> {
+pub fn print(workspace: &Workspace, files: &[Checked], caveats: &Caveats, out: &mut dyn Write) -> Result<()> {
     caveats.sentences().try_for_each(|sentence| writeln!(out, "{}\n", style::caution(sentence)))?;
     if files.is_empty() {
         return Ok(writeln!(
@@ -33,7 +33,7 @@ pub fn print(site: &Site, files: &[Checked], caveats: &Caveats, out: &mut dyn Wr
     for file in ordered {
         let Some(level) = file.level() else {
             // A mistyped name must not pass for a free file.
-            let is_missing = site.checkout().top.join(&file.path).symlink_metadata().is_err();
+            let is_missing = workspace.checkout().top.join(&file.path).symlink_metadata().is_err();
             let note = match (is_missing, file.own.is_empty()) {
                 (_, false) => " (your own agent has changed it)",
                 (true, _) => " (there is no such file here)",
@@ -43,9 +43,9 @@ pub fn print(site: &Site, files: &[Checked], caveats: &Caveats, out: &mut dyn Wr
             continue;
         };
         writeln!(out, "{}  {}", style::strong(printable(&file.path)), style::faint(level))?;
-        file.holders
-            .iter()
-            .try_for_each(|holder| print_holder(holder, file.line_count, site.settings.share_hints, out))?;
+        file.holders.iter().try_for_each(|holder| {
+            print_holder(holder, file.line_count, workspace.settings.share_hints, out)
+        })?;
         for found in &file.claims {
             writeln!(out, "  {}  {}", style::caution("claimed "), found.claim.line(now))?;
         }
@@ -80,11 +80,11 @@ pub fn print_holder(holder: &Holder, line_count: u32, show_hints: bool, out: &mu
         Act::Neighbour if !holder.overlaps.is_empty() => format!("in {}", printable(&holder.file_path)),
         Act::Neighbour => format!("next door, in {}", printable(&holder.file_path)),
     };
-    let how = match (holder.author.maker, holder.author.presence) {
-        (Maker::Agent, presence) => format!("agent, {}", presence.unwrap_or(Presence::Silent).word()),
-        (Maker::Commit, _) => "committed".to_owned(),
-        (Maker::Person, _) => "saved, uncommitted".to_owned(),
-        (Maker::Unknown, _) => "uncommitted".to_owned(),
+    let how = match (holder.author.author_kind, holder.author.presence) {
+        (AuthorKind::Agent, presence) => format!("agent, {}", presence.unwrap_or(Presence::Silent).word()),
+        (AuthorKind::Commit, _) => "committed".to_owned(),
+        (AuthorKind::Person, _) => "saved, uncommitted".to_owned(),
+        (AuthorKind::Unknown, _) => "uncommitted".to_owned(),
     };
     let branch = quote(holder.branch.as_deref().unwrap_or("no branch"), 120);
     let place = match &holder.place {

@@ -15,7 +15,7 @@ use serde::Serialize;
 use tempfile::TempDir;
 
 use super::team::connect::{address, is_key};
-use super::{Place, print_json, style};
+use super::{RepoArg, print_json, style};
 use crate::base::clock;
 use crate::base::failure::misuse;
 use crate::base::home::env;
@@ -25,10 +25,10 @@ use crate::team::exchange::Exchange;
 use crate::team::http::{PATIENCE, Server};
 use crate::team::state::Freshness;
 use crate::team::{Link, credentials};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 use webhook::Webhook;
 
-const MOST_RECORDS: u32 = 200_000;
+const MAX_RECORDS: u32 = 200_000;
 
 /// Sum up who worked on what, where their work met, and what stalled
 #[derive(clap::Args)]
@@ -110,13 +110,13 @@ struct Report {
     sync: Option<Freshness>,
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let chat_id = args.chat_id.clone().or_else(|| env("AGENTMASH_DIGEST_CHAT_ID"));
     let (webhook, pinned) = (destination(args, chat_id.is_some())?, pinned_time()?);
-    let mut site = place.surveyed_site()?;
-    let _scratch = other_room(&site, args)?.map(|link| visit(&mut site, link)).transpose()?;
-    let report = gather(&site, args, pinned.unwrap_or_else(clock::now))?;
-    let page = report.digest.page(&report.label, notes(&site, &report));
+    let mut workspace = repo_arg.surveyed_workspace()?;
+    let _scratch = other_room(&workspace, args)?.map(|link| visit(&mut workspace, link)).transpose()?;
+    let report = gather(&workspace, args, pinned.unwrap_or_else(clock::now))?;
+    let page = report.digest.page(&report.label, notes(&workspace, &report));
     let bodies = match args.to {
         To::Text if !args.json => return print(&page, out),
         To::Text | To::Json => return print_json(out, &report),
@@ -130,16 +130,16 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
     Ok(writeln!(out, "Sent the digest to {} in {}.", webhook.service(), count(bodies.len(), "message"))?)
 }
 
-/// The room that `--server` and `--room`, or their variables, name, unless the site follows it already.
-fn other_room(site: &Site, args: &Args) -> Result<Option<Link>> {
+/// The room that `--server` and `--room`, or their variables, name, unless the workspace follows it already.
+fn other_room(workspace: &Workspace, args: &Args) -> Result<Option<Link>> {
     let (url, key) = (args.server.as_deref().map(address), args.room.as_deref());
     let is_asked =
         |link: &Link| url.is_none_or(|url| url == link.url) && key.is_none_or(|key| link.has_had(key));
-    let is_exported = site.settings.team.is_from_environment && env("AGENTMASH_URL").is_some();
-    if site.link.as_ref().map_or(url.or(key).is_none() && !is_exported, is_asked) {
+    let is_exported = workspace.settings.team.is_from_environment && env("AGENTMASH_URL").is_some();
+    if workspace.link.as_ref().map_or(url.or(key).is_none() && !is_exported, is_asked) {
         return Ok(None);
     }
-    if credentials::link_of(&site.home, &site.room.id)?.is_some_and(|joined| !is_asked(&joined)) {
+    if credentials::link_of(&workspace.home, &workspace.room.id)?.is_some_and(|joined| !is_asked(&joined)) {
         let fix = "Leave --server and --room out, or run `agentmash leave` first.";
         return Err(misuse("this repository has joined another room", fix));
     }
@@ -151,16 +151,16 @@ fn other_room(site: &Site, args: &Args) -> Result<Option<Link>> {
 
 /// Reads a room into a copy that lasts as long as the returned folder, so that the repository neither joins the
 /// room nor keeps anything of it.
-fn visit(site: &mut Site, link: Link) -> Result<TempDir> {
-    let (server, folder) = (Server::of(&link)?, tempfile::tempdir_in(site.home.folder("run")?)?);
+fn visit(workspace: &mut Workspace, link: Link) -> Result<TempDir> {
+    let (server, folder) = (Server::of(&link)?, tempfile::tempdir_in(workspace.home.folder("run")?)?);
     let about = server.get("/rooms/self", PATIENCE)?;
     let told = |name: &str| about[name].as_str().map(|text| quote(text, 80));
-    site.settings.label = told("label").or(site.settings.label.take());
-    (site.room, site.link) =
+    workspace.settings.label = told("label").or(workspace.settings.label.take());
+    (workspace.room, workspace.link) =
         (Room::scratch(folder.path())?, Some(Link { room_ref: told("room_ref"), ..link }));
-    Exchange::new(site, server, None).catch_up()?;
-    site.home.forget_locks(&site.room.id);
-    observe::branches::survey(site)?;
+    Exchange::new(workspace, server, None).catch_up()?;
+    workspace.home.forget_locks(&workspace.room.id);
+    observe::branches::survey(workspace)?;
     Ok(folder)
 }
 
@@ -217,8 +217,8 @@ fn pinned_time() -> Result<Option<i64>> {
     env("AGENTMASH_DIGEST_NOW").map(parse).transpose()
 }
 
-fn gather(site: &Site, args: &Args, now: i64) -> Result<Report> {
-    let link = site.link.as_ref().filter(|_| args.link).map(|link| link.url.clone());
+fn gather(workspace: &Workspace, args: &Args, now: i64) -> Result<Report> {
+    let link = workspace.link.as_ref().filter(|_| args.link).map(|link| link.url.clone());
     if args.link && link.is_none() {
         return Err(misuse(
             "this room has no server to link to",
@@ -227,11 +227,11 @@ fn gather(site: &Site, args: &Args, now: i64) -> Result<Report> {
     }
     let since = now - 2 * args.since;
     let mut records: Vec<_> =
-        site.room.window(since, MOST_RECORDS)?.into_iter().map(|(_, record)| record).collect();
-    let cut_at = records.get(MOST_RECORDS as usize - 1).map(|oldest| oldest.ts);
-    let mut older = site.room.past_edits(cut_at.unwrap_or(since))?;
+        workspace.room.window(since, MAX_RECORDS)?.into_iter().map(|(_, record)| record).collect();
+    let cut_at = records.get(MAX_RECORDS as usize - 1).map(|oldest| oldest.ts);
+    let mut older = workspace.room.past_edits(cut_at.unwrap_or(since))?;
     if matches!(args.to, To::Slack | To::Telegram) {
-        withheld::report::censor(site, &mut records, &mut older)?;
+        withheld::report::censor(workspace, &mut records, &mut older)?;
     }
     let digest = digest(Facts {
         now,
@@ -245,17 +245,23 @@ fn gather(site: &Site, args: &Args, now: i64) -> Result<Report> {
         },
         include_hints: args.include_hints,
         older,
-        known_since: site.room.known_since()?.max(cut_at).unwrap_or(now),
+        known_since: workspace.room.known_since()?.max(cut_at).unwrap_or(now),
         truncated: cut_at.is_some(),
-        unmerged: unmerged::branches(site)?,
+        unmerged: unmerged::branches(workspace)?,
         records,
     });
-    Ok(Report { room: site.room_ref(), label: site.label(), digest, link, sync: site.freshness()? })
+    Ok(Report {
+        room: workspace.room_ref(),
+        label: workspace.label(),
+        digest,
+        link,
+        sync: workspace.freshness()?,
+    })
 }
 
-fn notes(site: &Site, report: &Report) -> Vec<Line> {
+fn notes(workspace: &Workspace, report: &Report) -> Vec<Line> {
     let is_behind = report.sync.as_ref().is_some_and(|copy| !copy.current);
-    let is_apart = crate::team::invitation(site).is_some();
+    let is_apart = crate::team::invitation(workspace).is_some();
     let gap = "This machine is not up to date with the team's server, so work done elsewhere may be missing.";
     let gap = (is_behind || is_apart).then(|| Line::default().ours(gap));
     gap.into_iter()

@@ -17,12 +17,12 @@ use anyhow::Result;
 use githook::{Checkout, Git};
 use serde::Serialize;
 
-use super::{Place, git_hook, print_json, style};
+use super::{RepoArg, git_hook, print_json, style};
 use crate::base::failure::fix_of;
 use crate::base::home::Home;
 use crate::base::settings::{CONFIG_PATH, Settings};
 use crate::services::trouble::{self, Trouble};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Check the set-up, and say how to mend what is wrong
 #[derive(clap::Args)]
@@ -73,7 +73,7 @@ impl Check {
     }
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     let (mut checks, mut fixed, mut shown) = (Vec::new(), Vec::new(), None);
     if args.fix && machine::binary().status != Status::Ok {
         match Home::keep_link() {
@@ -81,14 +81,14 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
             Err(error) => checks.push(Check::of_error("fix", &error)),
         }
     }
-    match place.checkout() {
-        Err(_) if place.repo.is_none() && entries::is_logged_in() => {
+    match repo_arg.checkout() {
+        Err(_) if repo_arg.repo.is_none() && entries::is_logged_in() => {
             checks.push(Check::ok("repository", "This is no repository, so only this machine is checked."));
             checks.extend(entries::checks(None));
             checks.extend(node_client::checks(None, None));
             checks.push(machine::binary());
         }
-        Err(error) if place.repo.is_none() => checks.push(Check::fail(
+        Err(error) if repo_arg.repo.is_none() => checks.push(Check::fail(
             "repository",
             format!("{error:#}, and no agent is connected"),
             "Run `agentmash login` to connect this machine's agents, or run this inside a repository.",
@@ -98,18 +98,19 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
             checks.push(git(&checkout));
             let settings = Settings::of(&checkout);
             checks.extend(settings_checks(&settings));
-            let open = || Site::open_carefully(checkout.clone(), settings.clone());
-            let mut site = open();
-            let mut soundness = room(&site);
-            if site.as_ref().is_ok_and(|site| !site.room.is_in_place()) {
-                site = open();
-                soundness = room(&site);
+            let open = || Workspace::open_carefully(checkout.clone(), settings.clone());
+            let mut workspace = open();
+            let mut soundness = room(&workspace);
+            if workspace.as_ref().is_ok_and(|workspace| !workspace.room.is_in_place()) {
+                workspace = open();
+                soundness = room(&workspace);
             }
             checks.push(soundness);
-            checks.extend(site.iter().flat_map(server::checks));
+            checks.extend(workspace.iter().flat_map(server::checks));
             shown = Some(settings);
-            let site = site.ok();
-            let declined = site.as_ref().is_some_and(|site| git_hook::is_declined(site).unwrap_or(false));
+            let workspace = workspace.ok();
+            let declined =
+                workspace.as_ref().is_some_and(|workspace| git_hook::is_declined(workspace).unwrap_or(false));
             let configured = shown.as_ref().is_some_and(|settings| settings.configured);
             if args.fix {
                 match post_commit::repair(&checkout, configured && !declined) {
@@ -119,7 +120,7 @@ pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<ExitCode> 
             }
             checks.extend(entries::checks(Some(&checkout)));
             checks.extend(guards::checks(&checkout, shown.as_ref()));
-            checks.extend(node_client::checks(Some(&checkout), site.as_ref()));
+            checks.extend(node_client::checks(Some(&checkout), workspace.as_ref()));
             checks.push(machine::binary());
             checks.extend(post_commit::checks(&checkout, configured, declined));
         }
@@ -186,12 +187,17 @@ fn settings_check(settings: &Settings) -> Check {
     }
 }
 
-fn room(site: &Result<Site>) -> Check {
-    match site.as_ref().map(|site| (site, site.room.verify())) {
-        Ok((site, Ok(format))) => match trouble::of_fresh_start(site, crate::base::clock::now() - DAY) {
-            Ok(Some(trouble)) => Check::warn("room", trouble.cause, trouble.fix),
-            _ => Check::ok("room", format!("{} is sound (format {format}).", site.room.path.display())),
-        },
+fn room(workspace: &Result<Workspace>) -> Check {
+    match workspace.as_ref().map(|workspace| (workspace, workspace.room.verify())) {
+        Ok((workspace, Ok(format))) => {
+            match trouble::of_fresh_start(workspace, crate::base::clock::now() - DAY) {
+                Ok(Some(trouble)) => Check::warn("room", trouble.cause, trouble.fix),
+                _ => Check::ok(
+                    "room",
+                    format!("{} is sound (format {format}).", workspace.room.path.display()),
+                ),
+            }
+        }
         Ok((_, Err(error))) => Check::of_error("room", &error),
         Err(error) => Check::of_error("room", error),
     }

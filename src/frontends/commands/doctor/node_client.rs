@@ -9,9 +9,9 @@ use super::Check;
 use crate::frontends::commands::connection::Personal;
 use crate::services::switching::outbox;
 use crate::services::switching::scripts::Scripts;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
-pub fn checks(checkout: Option<&Checkout>, site: Option<&Site>) -> Vec<Check> {
+pub fn checks(checkout: Option<&Checkout>, workspace: Option<&Workspace>) -> Vec<Check> {
     let of_project =
         |checkout: &Checkout| ALL.iter().flat_map(|agent| agent.project_settings(&checkout.top)).collect();
     let project: Vec<_> = checkout.map(of_project).unwrap_or_default();
@@ -39,7 +39,7 @@ pub fn checks(checkout: Option<&Checkout>, site: Option<&Site>) -> Vec<Check> {
         committed.or_else(|| scripts(checkout?)),
         entries("node-client-user", &user, "Run `agentmash login`."),
         wrappers,
-        site.and_then(undelivered),
+        workspace.and_then(undelivered),
     ]
     .into_iter()
     .flatten()
@@ -57,10 +57,10 @@ fn scripts(checkout: &Checkout) -> Option<Check> {
     Some(Check::warn(NAME, message, fix))
 }
 
-fn undelivered(site: &Site) -> Option<Check> {
-    let waiting = Some(outbox::waiting(site)).filter(|waiting| *waiting > 0)?;
+fn undelivered(workspace: &Workspace) -> Option<Check> {
+    let waiting = Some(outbox::waiting(workspace)).filter(|waiting| *waiting > 0)?;
     let message = format!("The Node client's outbox has {} from this repository.", count(waiting, "report"));
-    let fix = match crate::team::named_server(&site.settings)
+    let fix = match crate::team::named_server(&workspace.settings)
         .filter(|url| !crate::services::switching::is_hosted(url))
     {
         Some(_) => "Run `agentmash join`, which sends what was meant for the server.",

@@ -5,21 +5,21 @@ use githook::Checkout;
 use githook::hooks::{self, Finding, Severity};
 
 use super::{Check, Status, entries};
-use crate::frontends::commands::hooks_site;
+use crate::frontends::commands::git_dirs;
 
 /// The finding that says whether the hook runs at all.
 const OVERALL: &str = "git-hook";
 
 /// A hook that is only absent is added only when it `is_wanted`.
 pub fn repair(checkout: &Checkout, is_wanted: bool) -> Result<Vec<String>> {
-    let site = hooks_site(checkout);
+    let dirs = git_dirs(checkout);
     let is_damage = |finding: &Finding| finding.repairable && finding.name != OVERALL;
-    let is_due = is_wanted || hooks::inspect(&site)?.findings.iter().any(is_damage);
-    Ok(if is_due { hooks::repair(&site)? } else { Vec::new() })
+    let is_due = is_wanted || hooks::inspect(&dirs)?.findings.iter().any(is_damage);
+    Ok(if is_due { hooks::repair(&dirs)? } else { Vec::new() })
 }
 
 pub fn checks(checkout: &Checkout, configured: bool, declined: bool) -> Vec<Check> {
-    let report = match hooks::inspect(&hooks_site(checkout)) {
+    let report = match hooks::inspect(&git_dirs(checkout)) {
         Ok(report) => report,
         Err(error) => return vec![Check::of_error(OVERALL, &error.into())],
     };

@@ -10,30 +10,30 @@ use super::Check;
 use crate::base::clock;
 use crate::team::state::State;
 use crate::team::{self, Link, exchange};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
-pub(super) fn checks(site: &Site) -> Vec<Check> {
-    match (&site.link, team::invitation(site)) {
-        _ if site.settings.disabled => Vec::new(),
+pub(super) fn checks(workspace: &Workspace) -> Vec<Check> {
+    match (&workspace.link, team::invitation(workspace)) {
+        _ if workspace.settings.disabled => Vec::new(),
         (Some(link), _) => {
-            connected(site, link).unwrap_or_else(|error| vec![Check::of_error("server", &error)])
+            connected(workspace, link).unwrap_or_else(|error| vec![Check::of_error("server", &error)])
         }
         (None, Some(invitation)) => {
-            let fix = team::how_to_accept(&site.settings);
+            let fix = team::how_to_accept(&workspace.settings);
             vec![Check::warn("server", invitation.trim_end_matches(fix).trim_end(), fix)]
         }
-        (None, None) => Vec::from_iter(site.cut_off.as_ref().map(|trouble| match trouble.blinds {
+        (None, None) => Vec::from_iter(workspace.cut_off.as_ref().map(|trouble| match trouble.blinds {
             true => Check::fail("server", &trouble.cause, &trouble.fix),
             false => Check::warn("server", &trouble.cause, &trouble.fix),
         })),
     }
 }
 
-fn connected(site: &Site, link: &Link) -> Result<Vec<Check>> {
+fn connected(workspace: &Workspace, link: &Link) -> Result<Vec<Check>> {
     let started = Instant::now();
-    let exchanged = exchange::once(site, link, Some(team::http::PATIENCE));
-    let (took, state) = (started.elapsed().as_millis(), State::of(&site.room)?);
-    let copy = team::state::Freshness::of(&site.room, &link.url)?;
+    let exchanged = exchange::once(workspace, link, Some(team::http::PATIENCE));
+    let (took, state) = (started.elapsed().as_millis(), State::of(&workspace.room)?);
+    let copy = team::state::Freshness::of(&workspace.room, &link.url)?;
     let mut checks = vec![match exchanged {
         Ok(_) => Check::ok("server", format!("{} Syncing took {took} ms.", copy.sentence())),
         Err(error) => Check { message: copy.sentence(), ..Check::of_error("server", &error) },

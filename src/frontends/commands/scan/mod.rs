@@ -9,10 +9,10 @@ use std::path::PathBuf;
 use analysis::scan::{Commit, Scan, Signature, scan};
 use analysis::time::{DAY, HOUR, duration, iso};
 use anyhow::Result;
-use githook::Chronicle;
+use githook::HistoryScan;
 use serde::Serialize;
 
-use super::{Place, print_json};
+use super::{RepoArg, print_json};
 use crate::base::clock;
 use crate::base::failure::failure;
 
@@ -56,9 +56,9 @@ struct Report<'a> {
 const CAVEAT: &str = "These counts are a lower bound: history does not show uncommitted work, or conflicts that a \
                       rebase or a squash resolved. Attribution is a heuristic, and misses an agent that leaves no trace.";
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
-    let dir = Place { repo: Some(place.dir()?.join(args.path.clone().unwrap_or_default())) }.dir()?;
-    let history = Chronicle::containing(&dir).map_err(|error| match error {
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
+    let dir = RepoArg { repo: Some(repo_arg.dir()?.join(args.path.clone().unwrap_or_default())) }.dir()?;
+    let history = HistoryScan::containing(&dir).map_err(|error| match error {
         githook::Error::Spawn(_) => error.into(),
         _ => failure(error, "Run this inside a git repository, or give the path of one."),
     })?;

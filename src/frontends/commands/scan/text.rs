@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use analysis::scan::{MOST_FILES, Merges, Scan};
+use analysis::scan::{MAX_FILES, Merges, Scan};
 use analysis::text::{count, percent, printable, quote};
 use analysis::time::span;
 use anyhow::Result;
@@ -10,8 +10,8 @@ use anyhow::Result;
 use super::Report;
 use crate::frontends::commands::style::{faint, strong};
 
-const MOST_MERGES: usize = 10;
-const MOST_PATHS: usize = 3;
+const MAX_MERGES: usize = 10;
+const MAX_PATHS: usize = 3;
 
 pub fn print(report: &Report<'_>, window: i64, out: &mut dyn Write) -> Result<()> {
     let Scan { commits, merges, .. } = &report.scan;
@@ -50,7 +50,7 @@ fn print_overlaps(scan: &Scan, window: i64, out: &mut dyn Write) -> Result<()> {
     }
     let large = count(scan.commits.too_large, "commit");
     let left_out =
-        format!("Left out: lockfiles, changelogs, generated files, and {large} of over {MOST_FILES} files.");
+        format!("Left out: lockfiles, changelogs, generated files, and {large} of over {MAX_FILES} files.");
     writeln!(out, "  {}", faint(left_out))?;
     if !scan.hottest_files.is_empty() {
         writeln!(out, "\n{}", strong("Hottest files"))?;
@@ -70,19 +70,18 @@ fn print_merges(merges: &Merges, out: &mut dyn Write) -> Result<()> {
         (_, replayed) => format!("· {} of {} replayed", merges.conflicted.len(), count(replayed, "merge")),
     };
     writeln!(out, "\n{} {}", strong("Conflicted merges"), faint(summary))?;
-    for merge in merges.conflicted.iter().take(MOST_MERGES) {
-        let mut files: Vec<String> =
-            merge.files.iter().take(MOST_PATHS).map(|path| printable(path)).collect();
+    for merge in merges.conflicted.iter().take(MAX_MERGES) {
+        let mut files: Vec<String> = merge.files.iter().take(MAX_PATHS).map(|path| printable(path)).collect();
         files.extend(
-            (merge.files.len() > MOST_PATHS).then(|| format!("{} more", merge.files.len() - MOST_PATHS)),
+            (merge.files.len() > MAX_PATHS).then(|| format!("{} more", merge.files.len() - MAX_PATHS)),
         );
         let agent = merge.resolved_with.as_ref().map(|agent| format!(" with {}", printable(agent)));
         writeln!(out, "  {:.7}  {:.10}  {}", merge.commit, merge.date, quote(&merge.subject, 72))?;
         let resolver = format!("resolved by {}{}", quote(&merge.resolved_by, 80), agent.unwrap_or_default());
         writeln!(out, "           {}  {}", files.join(", "), faint(resolver))?;
     }
-    if merges.conflicted.len() > MOST_MERGES {
-        writeln!(out, "  and {} more, which --json lists", merges.conflicted.len() - MOST_MERGES)?;
+    if merges.conflicted.len() > MAX_MERGES {
+        writeln!(out, "  and {} more, which --json lists", merges.conflicted.len() - MAX_MERGES)?;
     }
     if merges.conflicted_in_left_out_files > 0 {
         let more = merges.conflicted_in_left_out_files;

@@ -8,11 +8,11 @@ use clap::{Subcommand, ValueEnum};
 use serde_json::{Value, json};
 
 use super::connect::is_key;
-use super::{Connected, shown, site};
+use super::{Connected, shown, workspace};
 use crate::base::clock;
 use crate::base::failure::failure;
 use crate::base::settings::CONFIG_PATH;
-use crate::frontends::commands::Place;
+use crate::frontends::commands::RepoArg;
 use crate::team::{self, config, credentials, exchange};
 
 #[derive(Subcommand)]
@@ -87,32 +87,35 @@ fn retention(text: &str) -> Result<Value, &'static str> {
     }
 }
 
-pub fn run(place: &Place, command: Command, out: &mut dyn Write) -> Result<()> {
+pub fn run(repo_arg: &RepoArg, command: Command, out: &mut dyn Write) -> Result<()> {
     match command {
         Command::Purge { yes: false, .. } | Command::Delete { yes: false } => {
             Err(failure("this cannot be undone", "Add --yes if you mean it."))
         }
-        Command::Purge { scope, .. } => purge(place, scope, out),
-        Command::Delete { .. } => delete(&Connected::at(place)?, out),
+        Command::Purge { scope, .. } => purge(repo_arg, scope, out),
+        Command::Delete { .. } => delete(&Connected::at(repo_arg)?, out),
         Command::Rotate { grace_minutes, allow_public_key } => {
-            rotate(&Connected::at(place)?, grace_minutes, allow_public_key, out)
+            rotate(&Connected::at(repo_arg)?, grace_minutes, allow_public_key, out)
         }
         Command::Revoke { developer: None } => {
-            let answer = Connected::at(place)?.post("/rooms/revoke", &json!({}))?;
+            let answer = Connected::at(repo_arg)?.post("/rooms/revoke", &json!({}))?;
             Ok(writeln!(out, "Ended {}.", count(number(&answer["revoked"]), "old key"))?)
         }
         Command::Revoke { developer: Some(name) } => {
-            let answer = Connected::at(place)?.post("/rooms/tokens/revoke", &json!({ "developer": name }))?;
+            let answer =
+                Connected::at(repo_arg)?.post("/rooms/tokens/revoke", &json!({ "developer": name }))?;
             Ok(match number(&answer["revoked"]) {
                 0 => writeln!(out, "That name has no token. `agentmash secure` lists those that have."),
                 revoked => writeln!(out, "Revoked {}.", count(revoked, "token")),
             }?)
         }
-        Command::Secure { mode, retention_days } => secure(&Connected::at(place)?, mode, retention_days, out),
-        Command::Reconcile { mode } => reconcile(place, mode, out),
-        Command::Diffs { mode } => diffs(&Connected::at(place)?, mode.map(|mode| mode == "on"), out),
+        Command::Secure { mode, retention_days } => {
+            secure(&Connected::at(repo_arg)?, mode, retention_days, out)
+        }
+        Command::Reconcile { mode } => reconcile(repo_arg, mode, out),
+        Command::Diffs { mode } => diffs(&Connected::at(repo_arg)?, mode.map(|mode| mode == "on"), out),
         Command::Audit => {
-            for entry in Connected::at(place)?.get("/audit")?["entries"].as_array().into_iter().flatten() {
+            for entry in Connected::at(repo_arg)?.get("/audit")?["entries"].as_array().into_iter().flatten() {
                 let when = entry["ts"].as_i64().map_or_else(|| shown(&entry["ts"]), analysis::time::iso);
                 let facts: Vec<String> = ["action", "actor", "detail"]
                     .iter()
@@ -135,21 +138,21 @@ fn setting(connected: &Connected, name: &str, value: Option<Value>) -> Result<Va
     let Some(value) = value else { return Ok(connected.get("/rooms/self")?[name].take()) };
     let mut answer = connected.post("/rooms/settings", &json!({ name: value }))?;
     // The change is made. If this copy cannot learn of it now, the sync process brings it.
-    let _ = exchange::once(&connected.site, &connected.link, None);
+    let _ = exchange::once(&connected.workspace, &connected.link, None);
     Ok(answer[name].take())
 }
 
 fn diffs(connected: &Connected, wanted: Option<bool>, out: &mut dyn Write) -> Result<()> {
-    let site = &connected.site;
+    let workspace = &connected.workspace;
     // Taking consent back must not wait on the server.
     if wanted == Some(false) {
-        team::diffs::set_consent(&site.room, false)?;
+        team::diffs::set_consent(&workspace.room, false)?;
     }
     let is_on = setting(connected, "stream_diffs", wanted.map(Value::from))? == true;
     if wanted == Some(true) {
-        team::diffs::set_consent(&site.room, true)?;
+        team::diffs::set_consent(&workspace.room, true)?;
     }
-    let state = match (is_on, team::diffs::has_consent(site)?, site.settings.team.stream_diffs) {
+    let state = match (is_on, team::diffs::has_consent(workspace)?, workspace.settings.team.stream_diffs) {
         (false, ..) => "off: no code leaves anyone's machine.",
         (true, true, _) => {
             "on: the text of each of your edits is streamed, masked and never stored. A teammate's is once they \
@@ -167,7 +170,7 @@ fn rotate(
     allow_public_key: bool,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let Connected { site, link, server } = connected;
+    let Connected { workspace, link, server } = connected;
     let answer = connected.post(
         "/rooms/rotate",
         &grace_minutes.map_or(json!({}), |minutes| json!({ "grace_minutes": minutes })),
@@ -178,7 +181,7 @@ fn rotate(
     // The key is shown before anything else can fail, since the server will not tell it again.
     writeln!(out, "The room has a new key. Teammates run:\n  agentmash join {}", rotated.join_link())?;
     if !link.is_guest {
-        credentials::set_link(&site.home, &site.room.id, &rotated)?;
+        credentials::set_link(&workspace.home, &workspace.room.id, &rotated)?;
     }
     match number(&answer["grace_minutes"]) {
         0 => writeln!(out, "The old key has stopped working.")?,
@@ -192,7 +195,8 @@ fn rotate(
         out,
         "API and developer tokens still work. If the key leaked, review `agentmash token list` and `agentmash secure`."
     )?;
-    if config::set(&site.checkout().top, &[("room", allow_public_key.then_some(rotated.key.as_str()))])? {
+    if config::set(&workspace.checkout().top, &[("room", allow_public_key.then_some(rotated.key.as_str()))])?
+    {
         writeln!(
             out,
             "Commit {CONFIG_PATH}, which {}.",
@@ -235,22 +239,23 @@ fn secure(
 }
 
 /// Without a server, the repository's config is the room's setting.
-fn reconcile(place: &Place, mode: Option<String>, out: &mut dyn Write) -> Result<()> {
-    let site = site(place)?;
-    let is_on = match (&site.link, mode) {
-        (Some(_), mode) => setting(&Connected::of(site)?, "reconcile_mode", mode.map(Value::from))? != "off",
-        (None, Some(mode)) => {
-            config::set(&place.project()?.top, &[("reconcile_mode", Some(&mode))]).map(|_| mode != "off")?
+fn reconcile(repo_arg: &RepoArg, mode: Option<String>, out: &mut dyn Write) -> Result<()> {
+    let workspace = workspace(repo_arg)?;
+    let is_on = match (&workspace.link, mode) {
+        (Some(_), mode) => {
+            setting(&Connected::of(workspace)?, "reconcile_mode", mode.map(Value::from))? != "off"
         }
-        (None, None) => site.settings.overlap_notice,
+        (None, Some(mode)) => config::set(&repo_arg.project()?.top, &[("reconcile_mode", Some(&mode))])
+            .map(|_| mode != "off")?,
+        (None, None) => workspace.settings.overlap_notice,
     };
     Ok(writeln!(out, "The overlap notice is {}.", if is_on { "on" } else { "off" })?)
 }
 
-fn purge(place: &Place, scope: Scope, out: &mut dyn Write) -> Result<()> {
-    let (site, now) = (site(place)?, clock::now());
+fn purge(repo_arg: &RepoArg, scope: Scope, out: &mut dyn Write) -> Result<()> {
+    let (workspace, now) = (workspace(repo_arg)?, clock::now());
     if scope != Scope::Prompts {
-        let erased = count(crate::observe::lost::erase_copies(&site)?, "uncommitted file");
+        let erased = count(crate::observe::lost::erase_copies(&workspace)?, "uncommitted file");
         writeln!(out, "Deleted this machine's copies of {erased}.")?;
     }
     if scope == Scope::Copies {
@@ -261,19 +266,19 @@ fn purge(place: &Place, scope: Scope, out: &mut dyn Write) -> Result<()> {
         let erased = if scope == Scope::Prompts { room.purge_prompts(now) } else { room.purge_events(now) }?;
         room.tidy().map(|()| erased)
     };
-    let is_unrelated = site.link.is_none() && site.settings.team.is_from_environment;
-    if is_unrelated || team::named_server(&site.settings).is_none() {
+    let is_unrelated = workspace.link.is_none() && workspace.settings.team.is_from_environment;
+    if is_unrelated || team::named_server(&workspace.settings).is_none() {
         return Ok(writeln!(
             out,
             "Deleted {} from the room on this machine.",
-            count(here(&site.room)?, noun)
+            count(here(&workspace.room)?, noun)
         )?);
     }
-    let connected = Connected::of(site)?;
+    let connected = Connected::of(workspace)?;
     let answer = connected.post("/rooms/purge", &json!({ "scope": name }))?;
-    here(&connected.site.room)?;
-    let others = match exchange::once(&connected.site, &connected.link, None)
-        .and_then(|_| team::state::State::of(&connected.site.room))?
+    here(&connected.workspace.room)?;
+    let others = match exchange::once(&connected.workspace, &connected.link, None)
+        .and_then(|_| team::state::State::of(&connected.workspace.room))?
         .legacy
     {
         true => "This server cannot tell other machines, so their copies stay until they expire.",
@@ -287,9 +292,9 @@ fn purge(place: &Place, scope: Scope, out: &mut dyn Write) -> Result<()> {
 }
 
 fn delete(connected: &Connected, out: &mut dyn Write) -> Result<()> {
-    let (answer, site) = (connected.server.delete("/rooms")?, &connected.site);
+    let (answer, workspace) = (connected.server.delete("/rooms")?, &connected.workspace);
     // The key stays, because it still opens the audit trail.
-    site.room.write(|| site.room.leave_server())?;
+    workspace.room.write(|| workspace.room.leave_server())?;
     writeln!(
         out,
         "Deleted the room and {}. `agentmash audit` still works for a while.",

@@ -6,11 +6,11 @@ use analysis::text::quote;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Connected, shown, site};
+use super::{Connected, shown, workspace};
 use crate::base::failure::failure;
 use crate::base::home::{Home, env};
 use crate::base::settings::CONFIG_PATH;
-use crate::frontends::commands::{Place, init, style, takeover};
+use crate::frontends::commands::{RepoArg, init, style, takeover};
 use crate::team::http::{PATIENCE, Refusal, Server, is_loopback};
 use crate::team::{self, Link, config, credentials, exchange};
 
@@ -75,20 +75,20 @@ fn look_up(url: &str, key: &str) -> Result<Found> {
 /// For `init --server`: the repository's room on that server, which is created unless there is one already.
 /// A key that the repository's settings hold is adopted, so that teammates who have it need no new one.
 pub fn find_or_create(
-    place: &Place,
+    repo_arg: &RepoArg,
     args: &ServerArgs,
     label: Option<&str>,
     force: bool,
 ) -> Result<Option<Found>> {
     let Some(url) = &args.url() else { return Ok(None) };
-    let (url, folder, site) = (url.as_str(), place.project()?.folder_name(), site(place)?);
-    let label = label.or(site.settings.label.as_deref()).unwrap_or(&folder);
-    let is_named = team::named_server(&site.settings) == Some(url);
-    let accepted = site.link.as_ref().filter(|link| link.url == url).map(|link| &link.key);
-    let known = accepted.or(site.settings.team.key.as_ref().filter(|_| is_named)).filter(|_| !force);
+    let (url, folder, workspace) = (url.as_str(), repo_arg.project()?.folder_name(), workspace(repo_arg)?);
+    let label = label.or(workspace.settings.label.as_deref()).unwrap_or(&folder);
+    let is_named = team::named_server(&workspace.settings) == Some(url);
+    let accepted = workspace.link.as_ref().filter(|link| link.url == url).map(|link| &link.key);
+    let known = accepted.or(workspace.settings.team.key.as_ref().filter(|_| is_named)).filter(|_| !force);
     match known {
         Some(key) => return look_up(url, key).map(Some),
-        None if is_named && !force && site.settings.team.room_ref.is_some() => {
+        None if is_named && !force && workspace.settings.team.room_ref.is_some() => {
             let fix = "Ask a teammate for its link and run `agentmash join LINK`, or add --force to start another room.";
             return Err(failure("the repository already names a room on that server", fix));
         }
@@ -98,7 +98,7 @@ pub fn find_or_create(
     let server = admin
         .iter()
         .fold(Server::at(url)?, |server, token| server.with("authorization", &format!("Bearer {token}")));
-    let adopted = site.settings.team.key.as_ref().filter(|key| admin.is_some() && !force && is_key(key));
+    let adopted = workspace.settings.team.key.as_ref().filter(|key| admin.is_some() && !force && is_key(key));
     let created =
         server.post("/rooms", &json!({ "label": label, "room": adopted }), PATIENCE).map_err(|error| {
             match Refusal::of(&error) {
@@ -114,8 +114,8 @@ pub fn find_or_create(
 }
 
 /// Names the room in the repository, accepts it on this machine, and catches up with it.
-pub fn settle(place: &Place, found: Found, args: &ServerArgs, out: &mut dyn Write) -> Result<()> {
-    let (before, Found { link, label, needs_token }) = (site(place)?, found);
+pub fn settle(repo_arg: &RepoArg, found: Found, args: &ServerArgs, out: &mut dyn Write) -> Result<()> {
+    let (before, Found { link, label, needs_token }) = (workspace(repo_arg)?, found);
     // Settings may still name one of the room's former keys, which must not take the place of this one.
     let link = match credentials::link_of(&before.home, &before.room.id)? {
         Some(old) if old.url == link.url && old.room_ref == link.room_ref => {
@@ -140,19 +140,19 @@ pub fn settle(place: &Place, found: Found, args: &ServerArgs, out: &mut dyn Writ
     let changed = config::set(&before.checkout().top, &members)?;
     team::accept(&before.home, &before.room, link.clone())?;
 
-    let connected = Connected::at(place).map_err(|_| {
+    let connected = Connected::at(repo_arg).map_err(|_| {
         failure(
             "a variable or a .env file names another server or room than the one just joined",
             "`agentmash doctor` shows where. Remove that setting.",
         )
     })?;
     let connected = if needs_token && connected.link.token.is_none() {
-        log_in(connected, None, out).and_then(|()| Connected::at(place))?
+        log_in(connected, None, out).and_then(|()| Connected::at(repo_arg))?
     } else {
         connected
     };
-    takeover::outbox(&connected.site, out)?;
-    exchange::once(&connected.site, &connected.link, None)?;
+    takeover::outbox(&connected.workspace, out)?;
+    exchange::once(&connected.workspace, &connected.link, None)?;
 
     writeln!(
         out,
@@ -160,12 +160,12 @@ pub fn settle(place: &Place, found: Found, args: &ServerArgs, out: &mut dyn Writ
         style::strong(label.as_deref().unwrap_or("the room")),
         link.url
     )?;
-    let prompts = if connected.site.settings.share_hints {
+    let prompts = if connected.workspace.settings.share_hints {
         "the start of each prompt (AGENTMASH_HINTS=0 keeps that out)"
     } else {
         "no prompts"
     };
-    let code = match team::diffs::has_consent(&connected.site)? {
+    let code = match team::diffs::has_consent(&connected.workspace)? {
         true => "You have also let it stream the text of your edits, masked (AGENTMASH_DIFFS=0 stops that).",
         false => "It sends no code, unless you run `agentmash diffs on` yourself.",
     };
@@ -193,10 +193,10 @@ pub fn settle(place: &Place, found: Found, args: &ServerArgs, out: &mut dyn Writ
     )?)
 }
 
-pub fn join(place: &Place, args: &JoinArgs, out: &mut dyn Write) -> Result<()> {
-    place.project()?;
-    let site = site(place)?;
-    let (named, server) = (team::named_server(&site.settings), args.server.url());
+pub fn join(repo_arg: &RepoArg, args: &JoinArgs, out: &mut dyn Write) -> Result<()> {
+    repo_arg.project()?;
+    let workspace = workspace(repo_arg)?;
+    let (named, server) = (team::named_server(&workspace.settings), args.server.url());
     let (url, key) = match args.link.as_deref().map(address) {
         Some(given) if given.starts_with("rm_") => {
             return Err(failure(
@@ -209,11 +209,11 @@ pub fn join(place: &Place, args: &JoinArgs, out: &mut dyn Write) -> Result<()> {
             None => (server.as_deref().or(named), Some(given)),
         },
         None => {
-            let accepted = site
+            let accepted = workspace
                 .link
                 .as_ref()
-                .filter(|link| site.settings.team.key.as_ref().is_none_or(|key| link.has_had(key)));
-            let key = accepted.map(|link| link.key.as_str()).or(site.settings.team.key.as_deref());
+                .filter(|link| workspace.settings.team.key.as_ref().is_none_or(|key| link.has_had(key)));
+            let key = accepted.map(|link| link.key.as_str()).or(workspace.settings.team.key.as_deref());
             (named.or(server.as_deref()), key)
         }
     };
@@ -232,13 +232,13 @@ pub fn join(place: &Place, args: &JoinArgs, out: &mut dyn Write) -> Result<()> {
         })?,
         key,
     )?;
-    init::set_up(place, &args.setup, found.label.as_deref(), out)?;
-    settle(place, found, &args.server, out)
+    init::set_up(repo_arg, &args.setup, found.label.as_deref(), out)?;
+    settle(repo_arg, found, &args.server, out)
 }
 
 /// Gets a developer token, after which the server files this machine's records under that name.
 pub fn log_in(connected: Connected, developer: Option<&str>, out: &mut dyn Write) -> Result<()> {
-    let developer = developer.map_or_else(|| connected.site.developer(), str::to_owned);
+    let developer = developer.map_or_else(|| connected.workspace.developer(), str::to_owned);
     let server = Server::of(&Link { token: None, ..connected.link.clone() })?;
     let answer = server.post("/rooms/tokens", &json!({ "developer": developer, "alias": developer }), PATIENCE).map_err(|error| match Refusal::of(&error) {
         Some(Refusal { status: 409, .. }) => {
@@ -248,7 +248,7 @@ pub fn log_in(connected: Connected, developer: Option<&str>, out: &mut dyn Write
         _ => error,
     })?;
     let Value::String(token) = &answer["token"] else { return Err(server.garbled()) };
-    credentials::set_token(&connected.site.home, &connected.link, token, &developer)?;
+    credentials::set_token(&connected.workspace.home, &connected.link, token, &developer)?;
     Ok(writeln!(out, "This machine now writes to the room as {}.", shown(&answer["developer"]))?)
 }
 
@@ -269,18 +269,18 @@ fn log_out(home: &Home, link: &Link, out: &mut dyn Write) -> Result<()> {
 }
 
 /// Goes back to the room on this machine alone. What came from the server is forgotten, since it would go stale.
-pub fn leave(place: &Place, out: &mut dyn Write) -> Result<()> {
-    let site = site(place)?;
-    let joined = credentials::link_of(&site.home, &site.room.id)?.or(site.link.clone());
-    if joined.is_none() && team::named_server(&site.settings).is_none() {
+pub fn leave(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
+    let workspace = workspace(repo_arg)?;
+    let joined = credentials::link_of(&workspace.home, &workspace.room.id)?.or(workspace.link.clone());
+    if joined.is_none() && team::named_server(&workspace.settings).is_none() {
         return Ok(writeln!(out, "This repository has no team server, so there is nothing to leave.")?);
     }
-    let changed = site.settings.configured
-        && config::set(&site.checkout().top, &[("url", None), ("room", None), ("room_ref", None)])?;
-    credentials::forget_link(&site.home, &site.room.id)?;
-    site.room.write(|| team::part(&site.room))?;
+    let changed = workspace.settings.configured
+        && config::set(&workspace.checkout().top, &[("url", None), ("room", None), ("room_ref", None)])?;
+    credentials::forget_link(&workspace.home, &workspace.room.id)?;
+    workspace.room.write(|| team::part(&workspace.room))?;
     writeln!(out, "This machine no longer sends to a server, or follows one, for this repository.")?;
-    joined.map_or(Ok(()), |link| log_out(&site.home, &link, out))?;
+    joined.map_or(Ok(()), |link| log_out(&workspace.home, &link, out))?;
     if changed {
         writeln!(
             out,

@@ -8,36 +8,36 @@ pub mod token;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::Place;
+use super::RepoArg;
 use crate::base::failure::failure;
 use crate::team::http::{PATIENCE, Server};
 use crate::team::{self, Link};
-use crate::workspace::site::{Site, settings_of};
+use crate::workspace::{Workspace, settings_of};
 
-fn site(place: &Place) -> Result<Site> {
-    let checkout = place.checkout()?;
+fn workspace(repo_arg: &RepoArg) -> Result<Workspace> {
+    let checkout = repo_arg.checkout()?;
     let settings = settings_of(&checkout)?;
-    Site::open_carefully(checkout, settings)
+    Workspace::open_carefully(checkout, settings)
 }
 
 /// A checkout whose server has been accepted.
 pub struct Connected {
-    site: Site,
+    workspace: Workspace,
     link: Link,
     server: Server,
 }
 
 impl Connected {
-    pub fn at(place: &Place) -> Result<Self> {
-        Self::of(site(place)?)
+    pub fn at(repo_arg: &RepoArg) -> Result<Self> {
+        Self::of(workspace(repo_arg)?)
     }
 
-    fn of(site: Site) -> Result<Self> {
-        let Some(link) = site.link.clone() else {
-            return Err(match team::named_server(&site.settings) {
+    fn of(workspace: Workspace) -> Result<Self> {
+        let Some(link) = workspace.link.clone() else {
+            return Err(match team::named_server(&workspace.settings) {
                 Some(_) => failure(
                     "this machine has not accepted the server that the repository names",
-                    team::how_to_accept(&site.settings),
+                    team::how_to_accept(&workspace.settings),
                 ),
                 None => failure(
                     "this repository has no team server",
@@ -45,7 +45,7 @@ impl Connected {
                 ),
             });
         };
-        Ok(Self { server: Server::of(&link)?, link, site })
+        Ok(Self { server: Server::of(&link)?, link, workspace })
     }
 
     fn get(&self, route: &str) -> Result<Value> {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{Connected, shown};
 use crate::base::failure::failure;
-use crate::frontends::commands::{Place, print_json};
+use crate::frontends::commands::{RepoArg, print_json};
 use crate::team::http::escaped;
 
 const TOKENS: &str = "/api/v1/tokens";
@@ -66,8 +66,8 @@ fn days(text: &str) -> Result<Value, &'static str> {
 /// The Node client limits a token with `--repo OWNER/NAME`, where every other command takes a folder.
 fn connected_to(repos: &[PathBuf]) -> Result<Connected> {
     let folder = repos.iter().find(|repo| repo.is_dir());
-    let connected = Connected::at(&Place { repo: folder.cloned() })?;
-    let repo = &connected.site.repo;
+    let connected = Connected::at(&RepoArg { repo: folder.cloned() })?;
+    let repo = &connected.workspace.repo;
     let origin = repo.remote_url().and_then(|url| remote::identify(&url, &repo.checkout.top));
     let is_ours = |named: &&PathBuf| {
         let tail = format!("/{}", named.display()).to_lowercase();
@@ -83,10 +83,10 @@ fn connected_to(repos: &[PathBuf]) -> Result<Connected> {
     }
 }
 
-pub fn run(place: &Place, args: &Args, out: &mut dyn Write) -> Result<()> {
+pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let connected = match &args.action {
         Action::Create { repo, .. } => connected_to(repo)?,
-        _ => Connected::at(place)?,
+        _ => Connected::at(repo_arg)?,
     };
     if args.server.as_ref().is_some_and(|url| url.trim_end_matches('/') != connected.link.url) {
         return Err(failure(

@@ -14,12 +14,12 @@ use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Wa
 
 use crate::base::failure::failure;
 use crate::base::platform::TOO_MANY_OPEN_FILES;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Long enough for an editor to finish an atomic save, and for an agent's own hook to report its edit first.
 const QUIET: Duration = Duration::from_millis(750);
 /// A file that is written without pause does not keep the others from being reported.
-const LONGEST_BURST: Duration = Duration::from_secs(5);
+const MAX_BURST: Duration = Duration::from_secs(5);
 /// macOS follows a whole tree with one stream. Elsewhere each folder costs a watch, so ignored ones are left out.
 const WATCHES_TREES: bool = cfg!(target_os = "macos");
 
@@ -80,24 +80,24 @@ impl Folders {
     }
 
     /// Returns once something that git would notice has changed, and the tree has gone quiet again.
-    pub fn wait(&mut self, site: &Site) -> Result<()> {
+    pub fn wait(&mut self, workspace: &Workspace) -> Result<()> {
         let mut verdicts = HashMap::new();
         loop {
             let event = self
                 .events
                 .recv()
                 .map_err(|_| failure("the file watcher has stopped", "Run `agentmash watch` again."))?;
-            if self.matters(event, site, &mut verdicts)? {
+            if self.matters(event, workspace, &mut verdicts)? {
                 break;
             }
         }
         let (first, mut last) = (Instant::now(), Instant::now());
         // Git's half-written checkout is nobody's work, however long it takes.
         while last.elapsed() < QUIET
-            && (first.elapsed() < LONGEST_BURST || self.checkout.git_dir.join("index.lock").exists())
+            && (first.elapsed() < MAX_BURST || self.checkout.git_dir.join("index.lock").exists())
             && let Ok(event) = self.events.recv_timeout(QUIET.saturating_sub(last.elapsed()))
         {
-            if self.matters(event, site, &mut verdicts)? {
+            if self.matters(event, workspace, &mut verdicts)? {
                 last = Instant::now();
             }
         }
@@ -112,7 +112,7 @@ impl Folders {
     fn matters(
         &mut self,
         event: notify::Result<Event>,
-        site: &Site,
+        workspace: &Workspace,
         verdicts: &mut HashMap<PathBuf, bool>,
     ) -> Result<bool> {
         let event = event.map_err(|error| explain(error, &self.checkout.top))?;
@@ -131,7 +131,7 @@ impl Folders {
                 self.forget(&path);
             }
             matters |= *verdicts.entry(path).or_insert_with_key(|path| match self.checkout.relative(path) {
-                Some(name) => !site.ignores(&name).unwrap_or(false),
+                Some(name) => !workspace.ignores(&name).unwrap_or(false),
                 None => path.parent() == Some(&self.checkout.git_dir) || *path == self.checkout.top,
             });
         }

@@ -8,54 +8,54 @@ mod folders;
 use std::io::Write;
 
 use analysis::forecast::Verdict;
-use analysis::record::{Kind, Maker};
+use analysis::record::{AuthorKind, Kind};
 use analysis::text::{printable, quote};
 use analysis::time::MINUTE;
 use anyhow::Result;
 
 use self::folders::Folders;
-use super::{Place, check, style};
+use super::{RepoArg, check, style};
 use crate::base::failure::failure;
 use crate::base::settings::Settings;
 use crate::base::{clock, faults};
 use crate::observe::{self, saves};
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// The most records that are searched for one round's reports.
-const MOST_RECORDS: u32 = 5000;
+const MAX_RECORDS: u32 = 5000;
 
 /// Report your own saves as they happen. Teammates then see your work before you commit it
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(place: &Place, out: &mut dyn Write) -> Result<()> {
-    let mut site = place.surveyed_site()?;
-    require_sharing(&site)?;
-    let only_one = site.home.lock_file(&format!("{}-watch", site.id))?;
+pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
+    let mut workspace = repo_arg.surveyed_workspace()?;
+    require_sharing(&workspace)?;
+    let only_one = workspace.home.lock_file(&format!("{}-watch", workspace.id))?;
     if only_one.try_lock().is_err() {
         return Err(failure(
-            format!("{} is being watched already", site.checkout().top.display()),
+            format!("{} is being watched already", workspace.checkout().top.display()),
             "Leave the other `agentmash watch` running, or stop it first.",
         ));
     }
-    let mut folders = Folders::watch(site.checkout())?;
-    let _claim = saves::claim(&site)?;
-    let (began, mut printed) = (clock::now(), site.room.last_seq()?);
+    let mut folders = Folders::watch(workspace.checkout())?;
+    let _claim = saves::claim(&workspace)?;
+    let (began, mut printed) = (clock::now(), workspace.room.last_seq()?);
     writeln!(
         out,
         "Watching {} and reporting saves as {}. Press Ctrl-C to stop.",
-        style::strong(printable(&site.checkout().top.to_string_lossy())),
-        style::strong(site.developer())
+        style::strong(printable(&workspace.checkout().top.to_string_lossy())),
+        style::strong(workspace.developer())
     )?;
     loop {
         out.flush()?;
-        folders.wait(&site)?;
+        folders.wait(&workspace)?;
         // HEAD, trunk and the settings may all have changed.
-        let checkout = site.checkout().clone();
-        site = Site::open(checkout.clone(), Settings::of(&checkout))?;
-        require_sharing(&site)?;
+        let checkout = workspace.checkout().clone();
+        workspace = Workspace::open(checkout.clone(), Settings::of(&checkout))?;
+        require_sharing(&workspace)?;
         // The next save tries again, so a busy room or a git in mid-step is no reason to stop.
-        if let Err(error) = observe::survey(&site, None).and_then(|()| site.room.tidy()) {
+        if let Err(error) = observe::survey(&workspace, None).and_then(|()| workspace.room.tidy()) {
             writeln!(
                 anstream::stderr(),
                 "{} {}",
@@ -64,14 +64,14 @@ pub fn run(place: &Place, out: &mut dyn Write) -> Result<()> {
             )?;
             faults::fault(error);
         }
-        crate::team::daemon::wake(&site, None)?;
-        printed = print_reports(&site, began, printed, out)?;
+        crate::team::daemon::wake(&workspace, None)?;
+        printed = print_reports(&workspace, began, printed, out)?;
     }
 }
 
-fn require_sharing(site: &Site) -> Result<()> {
-    site.settings.require_enabled()?;
-    if !site.settings.share_worktree {
+fn require_sharing(workspace: &Workspace) -> Result<()> {
+    workspace.settings.require_enabled()?;
+    if !workspace.settings.share_worktree {
         let cause = "sharing the working tree's changes is switched off here";
         return Err(failure(cause, "Set AGENTMASH_WORKTREE=1, then run this again."));
     }
@@ -79,12 +79,12 @@ fn require_sharing(site: &Site) -> Result<()> {
 }
 
 /// Prints what was reported of this checkout after the record numbered `printed`, and gives the last number seen.
-fn print_reports(site: &Site, began: i64, printed: i64, out: &mut dyn Write) -> Result<i64> {
-    let mut records = site.room.window(began - MINUTE, MOST_RECORDS)?;
+fn print_reports(workspace: &Workspace, began: i64, printed: i64, out: &mut dyn Write) -> Result<i64> {
+    let mut records = workspace.room.window(began - MINUTE, MAX_RECORDS)?;
     records.retain(|(seq, _)| *seq > printed);
     records.sort_by_key(|(seq, _)| *seq);
     for (_, record) in &records {
-        let is_ours = record.checkout_id.as_ref() == Some(&site.id) && record.owner().is_none();
+        let is_ours = record.checkout_id.as_ref() == Some(&workspace.id) && record.owner().is_none();
         let Some(path) = record.file_path.clone().filter(|_| is_ours && record.event_type == Kind::Edit)
         else {
             continue;
@@ -92,14 +92,14 @@ fn print_reports(site: &Site, began: i64, printed: i64, out: &mut dyn Write) -> 
         let mut facts = quote(record.change_summary.as_deref().unwrap_or_default(), 100);
         facts.extend(record.git_branch.as_deref().map(|branch| format!(" · {}", quote(branch, 120))));
         writeln!(out, "{}  {}", printable(&path), style::faint(facts))?;
-        if record.maker() == Maker::Person {
+        if record.author_kind() == AuthorKind::Person {
             let file = crate::collisions::checking::examine(
-                site,
-                &crate::workspace::caller::Caller::of_command(site)?,
+                workspace,
+                &crate::workspace::caller::Caller::of_command(workspace)?,
                 path,
             )?;
             for holder in file.holders.iter().filter(|holder| holder.verdict == Verdict::Conflict) {
-                check::text::print_holder(holder, file.line_count, site.settings.share_hints, out)?;
+                check::text::print_holder(holder, file.line_count, workspace.settings.share_hints, out)?;
             }
         }
     }

@@ -12,7 +12,7 @@ use super::machine::submodules;
 use crate::base::faults;
 use crate::frontends::hook::call::Call;
 use crate::store::copies::Shelf;
-use crate::workspace::site::{Site, is_ours};
+use crate::workspace::{Workspace, is_ours};
 
 /// The most checkouts of one line that are looked into. Each costs a status.
 const MAX_CHECKOUTS: usize = 16;
@@ -21,7 +21,7 @@ const MAX_PATHSPECS: usize = 32;
 
 /// One checkout, and the commands that act on it.
 pub struct Reached<'a> {
-    pub site: Rc<Site>,
+    pub workspace: Rc<Workspace>,
     pub hazards: Vec<&'a Hazard>,
     status: OnceCell<Status>,
 }
@@ -47,10 +47,13 @@ pub fn reached<'a>(call: &Call<'_>, hazards: &'a [Hazard]) -> Result<Vec<Reached
                     .add(linked.into_iter().find(|it| it.top == *path || it.top.ends_with(name)), hazard)?;
             }
             Action::DeleteRepositories { files, ignored_too } => {
-                let Some(site) = around.map(|it| call.site_of(it)).transpose()?.flatten() else { continue };
-                let (top, spared) = (&site.checkout().top, submodules(&site.repo));
+                let Some(workspace) = around.map(|it| call.workspace_of(it)).transpose()?.flatten() else {
+                    continue;
+                };
+                let (top, spared) = (&workspace.checkout().top, submodules(&workspace.repo));
                 let inside = finder.known_inside(top)?.into_iter().filter(|_| *ignored_too);
-                let untracked = site.checkout().status(&[])?.repositories.into_iter().map(|it| top.join(it));
+                let untracked =
+                    workspace.checkout().status(&[])?.repositories.into_iter().map(|it| top.join(it));
                 for inner in untracked.chain(inside).filter(|it| files.has(it, None) && !spared.contains(it))
                 {
                     finder.add(Checkout::at(&inner), hazard)?;
@@ -76,7 +79,7 @@ impl<'a> Finder<'a, '_> {
     fn add(&mut self, checkout: Option<Checkout>, hazard: &'a Hazard) -> Result<()> {
         let Some(checkout) = checkout else { return Ok(()) };
         let is_full = self.all.len() >= MAX_CHECKOUTS;
-        match self.all.iter_mut().find(|known| *known.site.checkout() == checkout) {
+        match self.all.iter_mut().find(|known| *known.workspace.checkout() == checkout) {
             Some(known) if known.hazards.iter().any(|it| std::ptr::eq(*it, hazard)) => (),
             Some(known) => {
                 known.hazards.push(hazard);
@@ -85,9 +88,9 @@ impl<'a> Finder<'a, '_> {
             }
             None if is_full => faults::fault(format!("had no time to guard {}", checkout.top.display())),
             None => {
-                let site = self.call.site_of(checkout)?;
-                self.all.extend(site.map(|site| Reached {
-                    site,
+                let workspace = self.call.workspace_of(checkout)?;
+                self.all.extend(workspace.map(|workspace| Reached {
+                    workspace,
                     hazards: vec![hazard],
                     status: OnceCell::new(),
                 }));
@@ -99,12 +102,12 @@ impl<'a> Finder<'a, '_> {
     /// The checkouts below a folder that can be named without a search: those where uncommitted work has been seen,
     /// and the worktrees and submodules of the repository around it and of the session's own.
     fn known_inside(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        let around = Checkout::containing(folder).map(|it| self.call.site_of(it)).transpose()?.flatten();
+        let around = Checkout::containing(folder).map(|it| self.call.workspace_of(it)).transpose()?.flatten();
         let mut tops: Vec<PathBuf> =
             Shelf::all(&crate::base::home::Home::find()?).into_iter().map(|it| it.top).collect();
-        for site in around.into_iter().chain(self.call.home()) {
-            tops.extend(site.checkout().siblings().into_iter().map(|it| it.top));
-            tops.extend(submodules(&site.repo).into_iter().chain([site.checkout().top.clone()]));
+        for workspace in around.into_iter().chain(self.call.home()) {
+            tops.extend(workspace.checkout().siblings().into_iter().map(|it| it.top));
+            tops.extend(submodules(&workspace.repo).into_iter().chain([workspace.checkout().top.clone()]));
         }
         tops.retain(|top| top != folder && top.starts_with(folder));
         tops.sort();
@@ -143,31 +146,37 @@ impl Reached<'_> {
 
     /// Deleting some files needs only their status, and no git process where each is named or ignored.
     fn take_status(&self) -> Result<Status> {
-        let (site, mut paths) = (&self.site, Vec::new());
+        let (workspace, mut paths) = (&self.workspace, Vec::new());
         for hazard in &self.hazards {
             let (Action::Delete(files) | Action::Overwrite(files)) = &hazard.action else {
-                return Ok(site.checkout().status(&[])?);
+                return Ok(workspace.checkout().status(&[])?);
             };
             for root in files.roots() {
                 if self.top().starts_with(root) {
-                    return Ok(site.checkout().status(&[])?);
+                    return Ok(workspace.checkout().status(&[])?);
                 }
-                paths.extend(site.checkout().relative(root).filter(|_| root.symlink_metadata().is_ok()));
+                paths.extend(workspace.checkout().relative(root).filter(|_| root.symlink_metadata().is_ok()));
             }
         }
         let is_ignored = |path: &str| match is_folder(&self.top().join(path)) {
-            true => !self.has_folder(path) && site.repo.is_excluded(&format!("{path}/any")).unwrap_or(false),
-            false => site.ignores(path).unwrap_or(false),
+            true => {
+                !self.has_folder(path) && workspace.repo.is_excluded(&format!("{path}/any")).unwrap_or(false)
+            }
+            false => workspace.ignores(path).unwrap_or(false),
         };
         paths.retain(|path| !is_ignored(path));
         if paths.iter().any(|path| is_folder(&self.top().join(path))) {
             let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
-            return Ok(site.checkout().status(if paths.len() > MAX_PATHSPECS { &[] } else { &paths })?);
+            return Ok(workspace.checkout().status(if paths.len() > MAX_PATHSPECS {
+                &[]
+            } else {
+                &paths
+            })?);
         }
         paths.sort();
         paths.dedup();
         let line = |path: String| {
-            let new = site.repo.blob_id(site.head.commit, &path)?.is_none();
+            let new = workspace.repo.blob_id(workspace.head.commit, &path)?.is_none();
             let entry = Entry { path, unstaged: !new, untracked: new, new, ..Entry::default() };
             Ok(StatusLine { entry, unmerged: false, index: None })
         };
@@ -177,11 +186,11 @@ impl Reached<'_> {
 
 impl Tree for Reached<'_> {
     fn top(&self) -> &Path {
-        &self.site.checkout().top
+        &self.workspace.checkout().top
     }
 
     fn branch(&self) -> Option<&str> {
-        self.site.head.branch.as_deref()
+        self.workspace.head.branch.as_deref()
     }
 
     fn status(&self) -> Vec<Entry> {
@@ -194,21 +203,21 @@ impl Tree for Reached<'_> {
     }
 
     fn has_file(&self, revision: &str, path: &str) -> bool {
-        let repo = &self.site.repo;
+        let repo = &self.workspace.repo;
         // A revision that the line has yet to fetch is most likely close to HEAD.
-        let commit = repo.commit_named(revision).or(self.site.head.commit);
+        let commit = repo.commit_named(revision).or(self.workspace.head.commit);
         repo.blob_id(commit, path).is_ok_and(|blob| blob.is_some())
     }
 
     fn has_folder(&self, path: &str) -> bool {
-        self.site.repo.entries(self.site.head.commit, path).is_ok_and(|entries| !entries.is_empty())
+        self.workspace.repo.entries(self.workspace.head.commit, path).is_ok_and(|entries| !entries.is_empty())
     }
 
     fn is_interrupted(&self) -> bool {
-        self.site.checkout().is_interrupted()
+        self.workspace.checkout().is_interrupted()
     }
 
     fn stash_count(&self) -> usize {
-        self.site.repo.stash_count()
+        self.workspace.repo.stash_count()
     }
 }

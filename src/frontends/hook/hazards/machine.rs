@@ -8,13 +8,13 @@ use githook::{Checkout, Repo, resolve_links};
 
 use crate::base::faults;
 use crate::frontends::hook::call::Call;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 pub struct ThisMachine<'a>(pub &'a Call<'a>);
 
 impl ThisMachine<'_> {
-    fn site(&self, dir: &Path) -> Option<Rc<Site>> {
-        self.0.site_of(Checkout::containing(&resolve_links(dir))?).map_err(faults::fault).ok()?
+    fn workspace(&self, dir: &Path) -> Option<Rc<Workspace>> {
+        self.0.workspace_of(Checkout::containing(&resolve_links(dir))?).map_err(faults::fault).ok()?
     }
 }
 
@@ -37,18 +37,18 @@ impl Machine for ThisMachine<'_> {
     }
 
     fn git_config(&self, dir: &Path, key: &str) -> Option<String> {
-        self.site(dir)?.repo.config(key)
+        self.workspace(dir)?.repo.config(key)
     }
 
     fn is_revision(&self, dir: &Path, name: &str) -> bool {
-        self.site(dir).is_some_and(|site| {
-            site.repo.commit_named(name).is_some()
-                || (!dir.join(name).exists() && site.repo.has_remote_branch(name))
+        self.workspace(dir).is_some_and(|workspace| {
+            workspace.repo.commit_named(name).is_some()
+                || (!dir.join(name).exists() && workspace.repo.has_remote_branch(name))
         })
     }
 
     fn submodules(&self, dir: &Path) -> Vec<PathBuf> {
-        self.site(dir).map(|site| submodules(&site.repo)).unwrap_or_default()
+        self.workspace(dir).map(|workspace| submodules(&workspace.repo)).unwrap_or_default()
     }
 }
 

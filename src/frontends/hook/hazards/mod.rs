@@ -21,7 +21,7 @@ use super::losses;
 use crate::base::{clock, faults, ids};
 use crate::store::copies::Who;
 use crate::store::room::Actor;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// A refused command passes if it is repeated within this time.
 const REPEAT_WITHIN: i64 = 10 * MINUTE;
@@ -38,7 +38,7 @@ pub struct Ruling {
 
 impl Ruling {
     pub fn covers(&self, target: &Target) -> bool {
-        self.threatened.iter().any(|it| it.site.id == target.site.id && it.path == target.path)
+        self.threatened.iter().any(|it| it.workspace.id == target.workspace.id && it.path == target.path)
     }
 }
 
@@ -64,31 +64,33 @@ pub fn rule(call: &Call<'_>, spelled: &str, hazards: &[Hazard]) -> Ruling {
             stakes::weigh(call, &reached, &mut ruling.threatened).map_err(faults::fault).unwrap_or_default();
         if !found.is_empty() {
             // Strict mode in any of them holds for the call.
-            first = first.filter(|first: &Rc<Site>| first.settings.strict).or(Some(reached.site.clone()));
+            first = first
+                .filter(|first: &Rc<Workspace>| first.settings.strict)
+                .or(Some(reached.workspace.clone()));
         }
         risks.extend(found);
     }
-    if let Some(site) = first {
-        decide(call, &site, spelled, risks, &mut ruling).unwrap_or_else(faults::fault);
+    if let Some(workspace) = first {
+        decide(call, &workspace, spelled, risks, &mut ruling).unwrap_or_else(faults::fault);
     }
     let ends_stash = |it: &Hazard| matches!(it.action, Action::DropStash(_) | Action::Unstash { .. });
-    if let Some(site) = call.home().filter(|_| !ruling.answer.refuse && hazards.iter().any(ends_stash)) {
-        losses::forget_own_stashes(call, &site.home).unwrap_or_else(faults::fault);
+    if let Some(workspace) = call.home().filter(|_| !ruling.answer.refuse && hazards.iter().any(ends_stash)) {
+        losses::forget_own_stashes(call, &workspace.home).unwrap_or_else(faults::fault);
     }
     ruling
 }
 
 fn decide(
     call: &Call<'_>,
-    site: &Rc<Site>,
+    workspace: &Rc<Workspace>,
     spelled: &str,
     mut risks: Vec<Risk>,
     ruling: &mut Ruling,
 ) -> Result<()> {
     // The session's own room sees its acknowledgements, and the end of its commands.
     let (home, now) = (call.home(), clock::now());
-    let is_strict = home.as_ref().is_some_and(|home| home.settings.strict || site.settings.strict);
-    let home = home.unwrap_or_else(|| site.clone());
+    let is_strict = home.as_ref().is_some_and(|home| home.settings.strict || workspace.settings.strict);
+    let home = home.unwrap_or_else(|| workspace.clone());
     let (actor, show_hints) = (call.actor(&home)?, home.settings.share_hints);
 
     // Whoever insisted on staging a teammate's work need not insist again to commit it.
@@ -132,14 +134,14 @@ fn decide(
     }
     for risk in &risks {
         if let Subject::DropStash { entry } | Subject::PopStash { entry, .. } = risk.subject
-            && let Some(stash) = site.repo.stash(entry)?
+            && let Some(stash) = workspace.repo.stash(entry)?
         {
             let who = Who {
-                developer: site.developer(),
+                developer: workspace.developer(),
                 session_id: Some(actor.session_id.clone()),
                 agent_id: None,
             };
-            site.room.remember(&losses::dropped_key(&stash.id.to_string()), &(now, who))?;
+            workspace.room.remember(&losses::dropped_key(&stash.id.to_string()), &(now, who))?;
         }
     }
     Ok(())
@@ -158,7 +160,7 @@ fn stakes_of(risk: &Risk, exact: bool) -> impl Iterator<Item = String> {
 }
 
 /// Strict mode's refusal, unless the session has given a reason that holds.
-fn block(call: &Call<'_>, home: &Site, actor: &Actor, risks: &[Risk]) -> Result<Option<String>> {
+fn block(call: &Call<'_>, home: &Workspace, actor: &Actor, risks: &[Risk]) -> Result<Option<String>> {
     let mut parts: Vec<String> = risks.iter().flat_map(|risk| stakes_of(risk, true)).collect();
     // A reason for taking the work is none for destroying it.
     parts.push(format!("{} {}", actor.session_id, risks.iter().any(|risk| risk.subject.discards())));

@@ -16,11 +16,11 @@ use githook::{Stash, short_id};
 use super::checkouts::Reached;
 use crate::base::{clock, faults};
 use crate::frontends::hook::call::{Call, Target};
-use crate::observe::file::{Cause, Look, observe};
+use crate::observe::file::{Cause, WorkingFile, observe};
 use crate::observe::lost::{self, Owned, owners};
 use crate::store::room::{Actor, Snapshot};
+use crate::workspace::Workspace;
 use crate::workspace::caller::asker;
-use crate::workspace::site::Site;
 
 /// The most commits that one reset is searched for a teammate's.
 const MAX_COMMITS: usize = 50;
@@ -30,10 +30,10 @@ const MANY_FILES: usize = 100;
 /// The risks to others in one checkout. Adds the files whose uncommitted work goes to `threatened`, each of which
 /// has a copy by then.
 pub fn weigh(call: &Call<'_>, reached: &Reached<'_>, threatened: &mut Vec<Target>) -> Result<Vec<Risk>> {
-    let site = &*reached.site;
-    let actor = call.actor(site)?;
-    let asker = asker(site, &actor)?;
-    let mut scales = Scales { call, reached, site, asker, actor, teammates: Vec::new() };
+    let workspace = &*reached.workspace;
+    let actor = call.actor(workspace)?;
+    let asker = asker(workspace, &actor)?;
+    let mut scales = Scales { call, reached, workspace, asker, actor, teammates: Vec::new() };
     scales.teammates = scales.active_teammates()?;
     if scales.teammates.is_empty() && !reached.hazards.iter().any(|hazard| hazard.action.removes_work()) {
         return Ok(Vec::new());
@@ -45,14 +45,14 @@ pub fn weigh(call: &Call<'_>, reached: &Reached<'_>, threatened: &mut Vec<Target
                 files.push((at, entry, fate, part));
                 continue;
             }
-            Threat::Amend => (Subject::Amend, scales.commits(site.head.commit.into_iter())?),
+            Threat::Amend => (Subject::Amend, scales.commits(workspace.head.commit.into_iter())?),
             Threat::Uncommit(to) => (Subject::Uncommit, scales.commits_after(&to)?),
             Threat::Switch { to, creates } => {
-                (Subject::Switch { from: site.head.label(), to, creates }, scales.at_work_here()?)
+                (Subject::Switch { from: workspace.head.label(), to, creates }, scales.at_work_here()?)
             }
-            Threat::Rebase => (Subject::Rebase { branch: site.head.label() }, scales.at_work_here()?),
+            Threat::Rebase => (Subject::Rebase { branch: workspace.head.label() }, scales.at_work_here()?),
             Threat::PopStash(entry) | Threat::DropStash(entry) => {
-                let Some(stash) = site.repo.stash(entry)? else { continue };
+                let Some(stash) = workspace.repo.stash(entry)? else { continue };
                 match threat {
                     Threat::DropStash(_) => (Subject::DropStash { entry }, scales.stashed(&stash, true)?),
                     _ => (
@@ -73,7 +73,7 @@ pub fn weigh(call: &Call<'_>, reached: &Reached<'_>, threatened: &mut Vec<Target
 struct Scales<'a> {
     call: &'a Call<'a>,
     reached: &'a Reached<'a>,
-    site: &'a Site,
+    workspace: &'a Workspace,
     actor: Actor,
     asker: Asker,
     /// The other sessions and subagents on this machine that are working or idle.
@@ -83,7 +83,7 @@ struct Scales<'a> {
 impl Scales<'_> {
     fn active_teammates(&self) -> Result<Vec<Actor>> {
         let (now, mut active) = (clock::now(), Vec::new());
-        for other in self.site.room.actors_since(now - Presence::SILENT_AFTER)? {
+        for other in self.workspace.room.actors_since(now - Presence::SILENT_AFTER)? {
             let author = crate::store::copies::Who {
                 developer: other.developer.clone(),
                 session_id: Some(other.session_id.clone()),
@@ -91,7 +91,7 @@ impl Scales<'_> {
             };
             if other.stopped.is_none()
                 && !self.asker.owns(&author.author(0))
-                && self.site.room.presence(&other.session_id, now)?.is_some_and(Presence::is_here)
+                && self.workspace.room.presence(&other.session_id, now)?.is_some_and(Presence::is_here)
             {
                 active.push(other);
             }
@@ -147,15 +147,19 @@ impl Scales<'_> {
         mut files: Vec<(usize, Entry, Fate, Part)>,
         threatened: &mut Vec<Target>,
     ) -> Result<BTreeMap<usize, Risk>> {
-        let (site, mut risks) = (self.site, BTreeMap::<usize, Risk>::new());
+        let (workspace, mut risks) = (self.workspace, BTreeMap::<usize, Risk>::new());
         files.retain(|(.., fate, _)| *fate <= Fate::Stashed || !self.teammates.is_empty());
         if files.len() > MANY_FILES {
-            let known: HashSet<String> = site.room.paths_edited_only_by(&site.id, &self.actor.session_id)?;
+            let known: HashSet<String> =
+                workspace.room.paths_edited_only_by(&workspace.id, &self.actor.session_id)?;
             files.sort_by_key(|(_, entry, ..)| known.contains(&entry.path));
         }
         let removed = files.iter().filter(|(.., fate, _)| *fate <= Fate::Stashed);
         threatened.extend(
-            removed.map(|(_, it, ..)| Target { site: self.reached.site.clone(), path: it.path.clone() }),
+            removed.map(|(_, it, ..)| Target {
+                workspace: self.reached.workspace.clone(),
+                path: it.path.clone(),
+            }),
         );
         for (done, (at, entry, fate, part)) in files.iter().cloned().enumerate() {
             if Instant::now() > self.call.deadline() {
@@ -196,32 +200,33 @@ impl Scales<'_> {
 
     /// The file as the room knows it, after a fresh look if it has been written since.
     fn seen(&self, path: &str) -> Result<Option<Snapshot>> {
-        let (site, changed) = (self.site, githook::changed_at(&self.reached.top().join(path)));
+        let (workspace, changed) = (self.workspace, githook::changed_at(&self.reached.top().join(path)));
         let is_current = |seen: &Snapshot| changed.as_ref().is_some_and(|(_, when)| *when.end() < seen.ts);
-        let head = site.repo.blob_id(site.head.commit, path)?;
-        if let Some(seen) = site.room.snapshot(&site.id, path)?.filter(|it| is_current(it) && it.head == head)
+        let head = workspace.repo.blob_id(workspace.head.commit, path)?;
+        if let Some(seen) =
+            workspace.room.snapshot(&workspace.id, path)?.filter(|it| is_current(it) && it.head == head)
         {
-            seen.dirty.then(|| lost::ensure_copy(site, path)).transpose()?;
+            seen.dirty.then(|| lost::ensure_copy(workspace, path)).transpose()?;
             return Ok(Some(seen));
         }
-        site.outlines.in_a_hurry(|| observe(site, path, Cause::FOUND))?;
-        lost::ensure_copy(site, path)?;
-        site.room.snapshot(&site.id, path)
+        workspace.outlines.in_a_hurry(|| observe(workspace, path, Cause::FOUND))?;
+        lost::ensure_copy(workspace, path)?;
+        workspace.room.snapshot(&workspace.id, path)
     }
 
     fn owners_of(&self, entry: &Entry, part: Part) -> Result<Vec<Owned>> {
-        let (site, path) = (self.site, &entry.path);
+        let (workspace, path) = (self.workspace, &entry.path);
         let Some(mut seen) = self.seen(path)? else { return Ok(Vec::new()) };
         let lines = &self.reached.full_status().files;
         let line = lines.binary_search_by(|line| line.entry.path.cmp(path)).ok().map(|at| &lines[at]);
         let index = line.filter(|line| line.entry.staged && !line.unmerged).map(|line| line.index);
-        let edits = site.room.marked_in(&site.id, path)?;
+        let edits = workspace.room.marked_in(&workspace.id, path)?;
         if lost::has_layout(&edits) {
-            seen.print = Look::take(site, path)?.print;
+            seen.print = WorkingFile::take(workspace, path)?.print;
         }
         let (base, print, state) = match (part, index) {
             (Part::Staged, Some(index)) => {
-                let staged = site.repo.blob(index)?;
+                let staged = workspace.repo.blob(index)?;
                 (seen.head, Fingerprint::of(&staged), staged.state())
             }
             (Part::Unstaged, Some(index)) => (index, seen.print, seen.state),
@@ -229,28 +234,34 @@ impl Scales<'_> {
             _ => (seen.head, seen.print, seen.state),
         };
         let git_has_it = || {
-            let look = Look::take(site, path)?;
-            let blob =
-                look.content.bytes().or(look.raw.bytes()).map(|bytes| site.repo.hash(bytes)).transpose()?;
-            Ok(site.checkout().is_interrupted() || entry.missing || blob.is_some_and(|id| site.repo.has(id)))
+            let look = WorkingFile::take(workspace, path)?;
+            let blob = look
+                .content
+                .bytes()
+                .or(look.raw.bytes())
+                .map(|bytes| workspace.repo.hash(bytes))
+                .transpose()?;
+            Ok(workspace.checkout().is_interrupted()
+                || entry.missing
+                || blob.is_some_and(|id| workspace.repo.has(id)))
         };
-        let base = Fingerprint::of(&site.repo.blob(base)?);
-        owners(site, &edits, &base, (&print, state), git_has_it)
+        let base = Fingerprint::of(&workspace.repo.blob(base)?);
+        owners(workspace, &edits, &base, (&print, state), git_has_it)
     }
 
     /// The active teammates who have edited this checkout on its present branch.
     fn at_work_here(&self) -> Result<Vec<Holding>> {
-        let (site, mut holdings) = (self.site, Vec::new());
+        let (workspace, mut holdings) = (self.workspace, Vec::new());
         let sessions: std::collections::BTreeSet<&str> =
             self.teammates.iter().map(|it| &*it.session_id).collect();
         for session_id in sessions {
-            let presence = site.room.presence(session_id, clock::now())?;
-            for edit in site.room.files_of(session_id, 20)? {
+            let presence = workspace.room.presence(session_id, clock::now())?;
+            for edit in workspace.room.files_of(session_id, 20)? {
                 let (author, path) =
                     (Author::of(&edit, presence), edit.file_path.as_deref().unwrap_or_default());
-                let is_here = edit.checkout_id.as_ref() == Some(&site.id)
-                    && (edit.git_branch == crate::workspace::site::branch_of(&site.head)
-                        || site.room.snapshot(&site.id, path)?.is_some_and(|seen| seen.dirty));
+                let is_here = edit.checkout_id.as_ref() == Some(&workspace.id)
+                    && (edit.git_branch == crate::workspace::branch_of(&workspace.head)
+                        || workspace.room.snapshot(&workspace.id, path)?.is_some_and(|seen| seen.dirty));
                 if is_here && self.is_active(&author) {
                     self.hold(&mut holdings, &author, path, false);
                 }
@@ -260,24 +271,26 @@ impl Scales<'_> {
     }
 
     fn commits_after(&self, revision: &str) -> Result<Vec<Holding>> {
-        let repo = &self.site.repo;
-        let range =
-            repo.commit_named(revision).zip(self.site.head.commit).filter(|_| !self.teammates.is_empty());
+        let repo = &self.workspace.repo;
+        let range = repo
+            .commit_named(revision)
+            .zip(self.workspace.head.commit)
+            .filter(|_| !self.teammates.is_empty());
         let commits = range.map(|(to, head)| repo.commits_between(&[to], head)).transpose()?;
         self.commits(commits.into_iter().flatten().take(MAX_COMMITS).map(|(id, _)| id))
     }
 
     /// Those of these commits that an active teammate made in this checkout.
     fn commits(&self, commits: impl Iterator<Item = githook::ObjectId>) -> Result<Vec<Holding>> {
-        let (site, mut holdings) = (self.site, Vec::new());
+        let (workspace, mut holdings) = (self.workspace, Vec::new());
         for id in commits.filter(|_| !self.teammates.is_empty()) {
-            let mut edits = site.room.files_of(&format!("commit-{}", short_id(id)), 20)?;
-            if edits.is_empty() && Some(id) == site.head.commit {
+            let mut edits = workspace.room.files_of(&format!("commit-{}", short_id(id)), 20)?;
+            if edits.is_empty() && Some(id) == workspace.head.commit {
                 // The worker that reports a commit may not have run yet.
-                crate::observe::catch_up_with_commits(site)?;
-                edits = site.room.files_of(&format!("commit-{}", short_id(id)), 20)?;
+                crate::observe::catch_up_with_commits(workspace)?;
+                edits = workspace.room.files_of(&format!("commit-{}", short_id(id)), 20)?;
             }
-            for edit in edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&site.id)) {
+            for edit in edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&workspace.id)) {
                 let author = Author::of(edit, None);
                 if self.is_active(&author) {
                     self.hold(&mut holdings, &author, edit.file_path.as_deref().unwrap_or_default(), false);
@@ -290,40 +303,40 @@ impl Scales<'_> {
     /// Others' work in a stash. Where it `is_dropped`, that is anyone's that the tree does not have. Where it is
     /// popped, it is an active teammate's from another worktree.
     fn stashed(&self, stash: &Stash, is_dropped: bool) -> Result<Vec<Holding>> {
-        let (site, mut holdings) = (self.site, Vec::new());
+        let (workspace, mut holdings) = (self.workspace, Vec::new());
         if !is_dropped && self.teammates.is_empty() {
             return Ok(holdings);
         }
-        let checkouts: Vec<String> = site.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
-        let runs = site.room.runs_during(&site.id, stash.ts, stash.ts + 999)?;
+        let checkouts: Vec<String> = workspace.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
+        let runs = workspace.room.runs_during(&workspace.id, stash.ts, stash.ts + 999)?;
         let made_it = runs
             .iter()
             .any(|run| run.author.session_id == self.actor.session_id && run.effect != Effect::ReadOnly);
-        for path in site.repo.stashed_paths(stash)? {
+        for path in workspace.repo.stashed_paths(stash)? {
             if Instant::now() > self.call.deadline() {
                 faults::fault("had no time to look at all of the stash's files");
                 break;
             }
-            let content = site.repo.blob(site.repo.stashed_blob(stash, &path)?)?;
+            let content = workspace.repo.blob(workspace.repo.stashed_blob(stash, &path)?)?;
             let (base, print) =
-                (Fingerprint::of(&site.repo.content(stash.base, &path)?), Fingerprint::of(&content));
+                (Fingerprint::of(&workspace.repo.content(stash.base, &path)?), Fingerprint::of(&content));
             let mut edits = Vec::new();
             for checkout in &checkouts {
-                edits.extend(site.room.marked_in(checkout, &path)?);
+                edits.extend(workspace.room.marked_in(checkout, &path)?);
             }
             edits.sort_by_key(|edit| std::cmp::Reverse(edit.seq));
-            let mut owned = owners(site, &edits, &base, (&print, content.state()), || Ok(true))?;
+            let mut owned = owners(workspace, &edits, &base, (&print, content.state()), || Ok(true))?;
             // What no edit accounts for was stashed before agentmash saw it, unless this session stashed it.
             if owned.is_empty() && !made_it {
                 let piece =
                     analysis::blame::Piece { author: None, lines: 0..print.line_count(), spots: Vec::new() };
                 owned.push(Owned {
                     piece,
-                    author: Author::unknown(site.developer(), stash.ts),
+                    author: Author::unknown(workspace.developer(), stash.ts),
                     record: None,
                 });
             }
-            let now = Look::take(site, &path)?;
+            let now = WorkingFile::take(workspace, &path)?;
             let has = |it: &Owned| {
                 let lines = std::slice::from_ref(&it.piece.lines);
                 now.content == content
@@ -333,7 +346,7 @@ impl Scales<'_> {
             };
             for it in owned.iter().filter(|it| !self.asker.owns(&it.author)) {
                 let is_from_elsewhere =
-                    it.record.as_ref().is_some_and(|it| it.checkout_id.as_ref() != Some(&site.id));
+                    it.record.as_ref().is_some_and(|it| it.checkout_id.as_ref() != Some(&workspace.id));
                 if if is_dropped { !has(it) } else { is_from_elsewhere && self.is_active(&it.author) } {
                     self.hold(
                         &mut holdings,

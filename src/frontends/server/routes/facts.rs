@@ -1,8 +1,8 @@
 //! Gathers the records that an answer is computed from.
 
-use analysis::claims::LONGEST_TTL_MINUTES;
+use analysis::claims::MAX_TTL_MINUTES;
 use analysis::presence::Presence;
-use analysis::protocol::memory::{LONGEST_DAYS, Memory};
+use analysis::protocol::memory::{MAX_DAYS, Memory};
 use analysis::protocol::settlement::SETTLEMENT_KIND;
 use analysis::protocol::view::View;
 use analysis::record::Kind;
@@ -14,7 +14,7 @@ use crate::frontends::server::call::Call;
 use crate::frontends::server::store::Entry;
 
 /// No answer looks at more than this many of the newest records of one sort.
-const MOST: i64 = 20_000;
+const MAX_RECORDS: i64 = 20_000;
 
 pub fn retention_days(call: &Call, access: &Access) -> i64 {
     access.room().policy.settings.retention_days.unwrap_or(call.app.config.retention_days)
@@ -29,7 +29,7 @@ pub fn memory<'a>(call: &Call, access: &'a Access) -> Memory<'a> {
     let settings = &access.room().policy.settings;
     Memory {
         on: settings.branch_memory != "off",
-        days: retention_days(call, access).min(LONGEST_DAYS),
+        days: retention_days(call, access).min(MAX_DAYS),
         default_branch: settings.default_branch.as_deref(),
     }
 }
@@ -44,15 +44,18 @@ impl<'a> Facts<'a> {
     /// Starts with what claims, resolutions and settled branches are known from.
     pub fn new(call: &'a Call, access: &'a Access) -> Result<Self> {
         Self { call, access, entries: Vec::new() }
-            .and(
-                &["claim", "release", "resolution", "settled", SETTLEMENT_KIND],
-                call.now - LONGEST_DAYS * DAY,
-            )?
-            .and(&["session_end"], call.now - LONGEST_TTL_MINUTES * MINUTE)
+            .and(&["claim", "release", "resolution", "settled", SETTLEMENT_KIND], call.now - MAX_DAYS * DAY)?
+            .and(&["session_end"], call.now - MAX_TTL_MINUTES * MINUTE)
     }
 
     fn and(mut self, kinds: &[&'static str], since: i64) -> Result<Self> {
-        self.entries.extend(self.call.app.store.newest(self.access.room().id, kinds, since, None, MOST)?);
+        self.entries.extend(self.call.app.store.newest(
+            self.access.room().id,
+            kinds,
+            since,
+            None,
+            MAX_RECORDS,
+        )?);
         Ok(self)
     }
 
@@ -71,8 +74,8 @@ impl<'a> Facts<'a> {
 
     /// The remembered work in one file.
     pub fn about(mut self, path: &str) -> Result<Self> {
-        let since = self.call.now - LONGEST_DAYS * DAY;
-        self.entries.extend(self.call.app.store.about(self.access.room().id, path, since, MOST)?);
+        let since = self.call.now - MAX_DAYS * DAY;
+        self.entries.extend(self.call.app.store.about(self.access.room().id, path, since, MAX_RECORDS)?);
         Ok(self)
     }
 

@@ -16,7 +16,7 @@ use crate::frontends::server::hub::Quota;
 use crate::frontends::server::refusal::Refusal;
 
 /// Clients have nothing to say, so this only has to fit a control frame.
-const MOST_RECEIVED_BYTES: usize = 4096;
+const MAX_RECEIVED_BYTES: usize = 4096;
 
 /// None at all means that the stream is alive and there is nothing to say.
 async fn frames(follower: &mut Follower) -> Result<Vec<Value>, Close> {
@@ -50,8 +50,8 @@ pub fn socket(call: &Call, access: &Access) -> Answer {
         .take()
         .ok_or_else(|| Refusal::new(426, "upgrade_required", "this route is a WebSocket"))?;
     let (follower, hello) = (from_now(call, access, Vec::new())?, hello(access));
-    let upgrade = upgrade.read_buffer_size(MOST_RECEIVED_BYTES).write_buffer_size(0);
-    let upgrade = upgrade.max_message_size(MOST_RECEIVED_BYTES).max_frame_size(MOST_RECEIVED_BYTES);
+    let upgrade = upgrade.read_buffer_size(MAX_RECEIVED_BYTES).write_buffer_size(0);
+    let upgrade = upgrade.max_message_size(MAX_RECEIVED_BYTES).max_frame_size(MAX_RECEIVED_BYTES);
     Ok(upgrade.on_upgrade(async move |mut socket| {
         let close = match follower {
             Ok(follower) => relay(&mut socket, follower, hello).await,

@@ -14,18 +14,18 @@ use serde_json::{Value, json};
 use crate::base::clock;
 use crate::frontends::server::access::Access;
 use crate::frontends::server::call::{Answer, Call, JSON, reply, reply_with};
-use crate::frontends::server::follower::{Follower, MOST_IN_A_PAGE};
+use crate::frontends::server::follower::{Follower, MAX_IN_A_PAGE};
 use crate::frontends::server::refusal::Refusal;
 use crate::frontends::server::store::Entry;
 
-const MOST_IN_A_WRITE: usize = 500;
+const MAX_IN_A_WRITE: usize = 500;
 
 pub fn write(call: &Call, access: &Access) -> Answer {
     let body = call.body()?;
     body.get("records").ok_or_else(|| Refusal::invalid("records is required"))?;
     let skew = intake::skew(body.number("sent_at", i64::MIN..=i64::MAX)?, call.now);
     let (mut results, mut drafts) = (Vec::new(), Vec::new());
-    for record in body.list("records", MOST_IN_A_WRITE)? {
+    for record in body.list("records", MAX_IN_A_WRITE)? {
         let draft =
             intake::record(record.clone(), access.sender(call), skew).and_then(|draft| match draft.effect {
                 Effect::Purge(_) | Effect::Settings(_) if !access.is_admin() => {
@@ -80,7 +80,7 @@ pub fn read(call: &Call, access: &Access) -> Answer {
     let (room, store) = (access.room(), &call.app.store);
     let after = call.param("after").map_or(Ok(0), str::parse::<i64>).ok().filter(|after| *after >= 0);
     let after = after.ok_or_else(|| Refusal::invalid("after must be a record's number"))?;
-    let limit = call.amount("limit", MOST_IN_A_PAGE as i64, MOST_IN_A_PAGE as i64) as usize;
+    let limit = call.amount("limit", MAX_IN_A_PAGE as i64, MAX_IN_A_PAGE as i64) as usize;
     let (after, reset) = match call.param("epoch") {
         Some(epoch) if store.recognises(room.id, epoch, after, call.param("last"))? => (after, false),
         Some(_) => (0, true),

@@ -10,7 +10,7 @@ use super::facts::{self, Facts};
 use crate::frontends::server::access::Access;
 use crate::frontends::server::call::{Answer, Call, reply};
 
-const MOST_NAMES: usize = 60;
+const MAX_NAMES: usize = 60;
 const TEAM_MINUTES: i64 = 60;
 
 pub fn check(call: &Call, access: &Access) -> Answer {
@@ -21,8 +21,8 @@ pub fn check(call: &Call, access: &Access) -> Answer {
         path,
         caller: Caller { developer: developer.as_deref(), checkout_id: call.param("checkout_id") },
         branch: call.param("branch"),
-        symbols: call.list("symbols", MOST_NAMES),
-        imports: call.list(if call.has_param("imports") { "imports" } else { "symbols" }, MOST_NAMES),
+        symbols: call.list("symbols", MAX_NAMES),
+        imports: call.list(if call.has_param("imports") { "imports" } else { "symbols" }, MAX_NAMES),
         session: call
             .param("session_id")
             .filter(|id| call.param("self") == Some("session") && id.chars().count() <= 200),

@@ -2,7 +2,7 @@
 
 use analysis::protocol::draft::Draft;
 use analysis::protocol::joined;
-use analysis::protocol::policy::{LONGEST_MINUTES, Scope, Settings};
+use analysis::protocol::policy::{MAX_MINUTES, Scope, Settings};
 use analysis::text::clean;
 use analysis::time::{MINUTE, iso};
 use serde_json::{Value, json};
@@ -96,9 +96,9 @@ pub fn settings(call: &Call, access: &Access) -> Answer {
 }
 
 pub fn rotate(call: &Call, access: &Access) -> Answer {
-    let grace = call.body()?.number("grace_minutes", 0..=LONGEST_MINUTES)?.unwrap_or(DEFAULT_GRACE_MINUTES);
+    let grace = call.body()?.number("grace_minutes", 0..=MAX_MINUTES)?.unwrap_or(DEFAULT_GRACE_MINUTES);
     let (key, until) = (fresh_key()?, call.now + grace * MINUTE);
-    call.app.store.rotate(access.deed(call), &key, until)?;
+    call.app.store.rotate(access.audit(call), &key, until)?;
     let answer = json!({
         "room": key, "room_ref": access.room().id.to_string(), "previous_expires_at": iso(until),
         "grace_minutes": grace, "dashboard_url": link(call, &key),
@@ -107,7 +107,7 @@ pub fn rotate(call: &Call, access: &Access) -> Answer {
 }
 
 pub fn revoke(call: &Call, access: &Access) -> Answer {
-    Ok(reply(200, json!({"ok": true, "revoked": call.app.store.revoke_old_keys(access.deed(call))?})))
+    Ok(reply(200, json!({"ok": true, "revoked": call.app.store.revoke_old_keys(access.audit(call))?})))
 }
 
 pub fn purge(call: &Call, access: &Access) -> Answer {
@@ -129,7 +129,7 @@ pub fn purge(call: &Call, access: &Access) -> Answer {
 }
 
 pub fn delete(call: &Call, access: &Access) -> Answer {
-    let removed = call.app.store.delete_room(access.deed(call))?;
+    let removed = call.app.store.delete_room(access.audit(call))?;
     call.app.hub.forget_diffs(access.room().id);
     let answer = json!({"ok": true, "events_removed": removed, "audit_readable": true, "audit_retention_days": Store::AUDIT_DAYS});
     Ok(reply(200, answer))

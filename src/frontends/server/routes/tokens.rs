@@ -14,7 +14,7 @@ const SECRET_LENGTH: usize = 40;
 const DEFAULT_DAYS: i64 = 90;
 
 fn mint(call: &Call, access: &Access, token: &Credential) -> Result<(), Refusal> {
-    Err(match call.app.store.mint(access.deed(call), token)? {
+    Err(match call.app.store.mint(access.audit(call), token)? {
         Minted::Yes => return Ok(()),
         Minted::NameTaken => {
             Refusal::new(409, "name_taken", "that developer has a token already; revoke it to make another")
@@ -50,7 +50,7 @@ pub fn revoke_developer(call: &Call, access: &Access) -> Answer {
     let name = call.body()?.name("developer", 200)?;
     Ok(reply(
         200,
-        json!({"ok": true, "revoked": call.app.store.revoke_token(access.deed(call), Kind::Developer, &name)?}),
+        json!({"ok": true, "revoked": call.app.store.revoke_token(access.audit(call), Kind::Developer, &name)?}),
     ))
 }
 
@@ -98,7 +98,7 @@ pub fn list_api(call: &Call, access: &Access) -> Answer {
 
 pub fn revoke_api(call: &Call, access: &Access) -> Answer {
     let id = sanitise(&call.tail);
-    match call.app.store.revoke_token(access.deed(call), Kind::Api, &id)? {
+    match call.app.store.revoke_token(access.audit(call), Kind::Api, &id)? {
         0 => Err(Refusal::not_found("the room has no live token with that id")),
         revoked => Ok(reply(200, json!({"ok": true, "id": id, "revoked": revoked}))),
     }

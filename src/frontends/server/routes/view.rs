@@ -13,9 +13,9 @@ use super::service::join_page;
 use crate::frontends::server::access::Access;
 use crate::frontends::server::call::{Answer, Call};
 use crate::frontends::server::refusal::Refusal;
-use crate::services::view::{self, About, MOST_HISTORY_RECORDS, Part};
+use crate::services::view::{self, About, MAX_HISTORY_RECORDS, Part};
 
-const MOST_DIFFS: usize = 12;
+const MAX_DIFFS: usize = 12;
 
 pub fn asset(call: &Call) -> Answer {
     view::asset(&call.tail).ok_or_else(|| Refusal::not_found("there is no such file"))
@@ -30,7 +30,7 @@ pub fn join_link(call: &Call) -> Answer {
         Part::Snapshot => snapshot(call, &access?),
         Part::History(question) => Ok(view::history(
             &question,
-            &newest(call, &access?, &Kind::WORK, question.since, MOST_HISTORY_RECORDS)?,
+            &newest(call, &access?, &Kind::WORK, question.since, MAX_HISTORY_RECORDS)?,
         )?),
         Part::Events => {
             let follower = from_now(call, &access?, Vec::new())?.map_err(too_many_streams)?;
@@ -58,7 +58,7 @@ fn snapshot(call: &Call, access: &Access) -> Answer {
         (access.room(), [&Kind::ACTIVITY[..], &[Kind::Footprint, Kind::Resolution, Kind::Settled]].concat());
     let since = call.now - facts::memory(call, access).days * DAY;
     let snapshot = model::snapshot(model::Facts {
-        records: newest(call, access, &kinds, since, model::MOST_RECORDS)?,
+        records: newest(call, access, &kinds, since, model::MAX_RECORDS)?,
         claims: Facts::new(call, access)?.view().claims(),
         survey: &Survey::default(),
         window_minutes: call.app.config.activity_minutes,
@@ -67,7 +67,7 @@ fn snapshot(call: &Call, access: &Access) -> Answer {
     let diffs = room.policy.settings.stream_diffs.then(|| {
         let mut diffs = call.app.hub.recent_diffs(room.id, room.policy.events_purged);
         diffs.sort_by_key(|diff| std::cmp::Reverse(diff["event_id"].as_i64()));
-        diffs.truncate(MOST_DIFFS);
+        diffs.truncate(MAX_DIFFS);
         diffs
     });
     let about = About {

@@ -12,12 +12,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::records::{Entry, digest, kind_list};
-use super::rooms::{self, Deed, Room, RoomId, note};
+use super::rooms::{self, AuditContext, Room, RoomId, note};
 use super::sql::{Bulk, Param, Sql, params};
 use super::{Signal, Store, Writer};
 
 /// A commit takes no further requests once it has this many records.
-const MOST_IN_A_COMMIT: usize = 2000;
+const MAX_IN_A_COMMIT: usize = 2000;
 
 /// A subquery looks each id up in the index. A join could be planned as a scan while the table is still small.
 const FIND: Bulk = Bulk {
@@ -79,7 +79,7 @@ impl Queue {
             while let Ok(first) = requests.recv() {
                 let mut size = first.drafts.len();
                 let mut group = vec![first];
-                while size < MOST_IN_A_COMMIT
+                while size < MAX_IN_A_COMMIT
                     && let Ok(next) = requests.try_recv()
                 {
                     size += next.drafts.len();
@@ -100,13 +100,13 @@ impl Queue {
 
 impl Store {
     /// Adds records to a room's log, and says what became of each once that is durable.
-    pub fn append(&self, deed: Deed<'_>, drafts: Vec<Draft>) -> Result<Vec<Outcome>> {
+    pub fn append(&self, audit: AuditContext<'_>, drafts: Vec<Draft>) -> Result<Vec<Outcome>> {
         if drafts.is_empty() {
             return Ok(Vec::new());
         }
         let (answer, outcomes) = mpsc::sync_channel(1);
         let request =
-            Request { room: deed.room, actor: deed.actor.to_owned(), now: deed.now, drafts, answer };
+            Request { room: audit.room, actor: audit.actor.to_owned(), now: audit.now, drafts, answer };
         self.queue
             .0
             .send(request)
@@ -151,10 +151,10 @@ fn append(db: &mut dyn Sql, group: &mut [Request], signals: &mut Vec<Signal>) ->
     let mut outcomes = Vec::new();
     for (index, request) in group.iter_mut().enumerate() {
         let mut own = Vec::new();
-        let deed = Deed { room: request.room, actor: &request.actor, now: request.now };
+        let audit = AuditContext { room: request.room, actor: &request.actor, now: request.now };
         for draft in request.drafts.drain(..) {
             own.push(match open.get_mut(&request.room).filter(|open| open.room.deleted.is_none()) {
-                Some(open) => open.add(db, deed, draft, (index, own.len()))?,
+                Some(open) => open.add(db, audit, draft, (index, own.len()))?,
                 None => Outcome::RoomDeleted,
             });
         }
@@ -170,8 +170,8 @@ fn append(db: &mut dyn Sql, group: &mut [Request], signals: &mut Vec<Signal>) ->
     for (id, open) in open {
         for Purge { scope, ts, place: (request, record) } in &open.purges {
             let count = purge(db, id, *scope, *ts)?;
-            let deed = Deed { room: id, actor: &group[*request].actor, now: group[*request].now };
-            note(db, deed, "purge", &format!("{}, {count} affected", scope.name()))?;
+            let audit = AuditContext { room: id, actor: &group[*request].actor, now: group[*request].now };
+            note(db, audit, "purge", &format!("{}, {count} affected", scope.name()))?;
             if let Outcome::Stored { affected, .. } = &mut outcomes[*request][*record] {
                 *affected = count;
             }
@@ -214,7 +214,7 @@ impl Open {
     fn add(
         &mut self,
         db: &mut dyn Sql,
-        deed: Deed<'_>,
+        audit: AuditContext<'_>,
         mut draft: Draft,
         place: (usize, usize),
     ) -> Result<Outcome> {
@@ -227,7 +227,7 @@ impl Open {
         }
         match &draft.effect {
             Effect::None => {}
-            Effect::Settings(changes) => note(db, deed, "settings", &json!(changes).to_string())?,
+            Effect::Settings(changes) => note(db, audit, "settings", &json!(changes).to_string())?,
             Effect::Purge(scope) => self.purges.push(Purge { scope: *scope, ts: draft.ts, place }),
         }
         if draft.effect != Effect::None {
@@ -242,7 +242,7 @@ impl Open {
         self.known.insert(draft.id.clone(), seq);
         self.rows.push(NewRow {
             seq,
-            received: deed.now,
+            received: audit.now,
             path: draft.text("file_path").map(digest),
             hint: draft.hint.as_ref().map(|hint| json!(hint).to_string()),
             body: draft.body(),

@@ -6,12 +6,12 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::Store;
-use super::rooms::{self, Deed, Room, RoomId, note};
+use super::rooms::{self, AuditContext, Room, RoomId, note};
 use super::sql::{Row, Sql, params};
 
-const MOST_API_TOKENS: usize = 25;
-const MOST_NEW_IN_AN_HOUR: usize = 10;
-const MOST_DEVELOPER_TOKENS: usize = 1000;
+const MAX_API_TOKENS: usize = 25;
+const MAX_NEW_IN_AN_HOUR: usize = 10;
+const MAX_DEVELOPER_TOKENS: usize = 1000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -148,41 +148,41 @@ impl Store {
     }
 
     /// Makes `key` the room's key. No earlier one lasts beyond `until`.
-    pub fn rotate(&self, deed: Deed<'_>, key: &str, until: i64) -> Result<()> {
-        self.change(deed.room, |db| {
+    pub fn rotate(&self, audit: AuditContext<'_>, key: &str, until: i64) -> Result<()> {
+        self.change(audit.room, |db| {
             let sql = "UPDATE credentials SET expires = $2
                        WHERE room = $1 AND kind = 'key' AND (expires IS NULL OR expires > $2)";
-            db.run(sql, params![deed.room.0, until])?;
-            if until <= deed.now {
-                end_grace(db, deed)?;
+            db.run(sql, params![audit.room.0, until])?;
+            if until <= audit.now {
+                end_grace(db, audit)?;
             }
-            insert(db, deed.room, &Credential::key(key, deed.now))?;
-            note(db, deed, "rotate", &format!("the old key ends at {}", analysis::time::iso(until)))
+            insert(db, audit.room, &Credential::key(key, audit.now))?;
+            note(db, audit, "rotate", &format!("the old key ends at {}", analysis::time::iso(until)))
         })
     }
 
     /// Ends the keys that are in their grace period, and gives their number.
-    pub fn revoke_old_keys(&self, deed: Deed<'_>) -> Result<u64> {
-        self.change(deed.room, |db| {
-            let ended = end_grace(db, deed)?;
-            note(db, deed, "revoke", &analysis::text::count(ended as usize, "key"))?;
+    pub fn revoke_old_keys(&self, audit: AuditContext<'_>) -> Result<u64> {
+        self.change(audit.room, |db| {
+            let ended = end_grace(db, audit)?;
+            note(db, audit, "revoke", &analysis::text::count(ended as usize, "key"))?;
             Ok(ended)
         })
     }
 
-    pub fn mint(&self, deed: Deed<'_>, token: &Credential) -> Result<Minted> {
-        self.change(deed.room, |db| {
-            let all = of_kind(db, deed.room, token.kind)?;
-            let live: Vec<&Credential> = all.iter().filter(|other| other.is_live(deed.now)).collect();
-            let recent = all.iter().filter(|other| other.created > deed.now - HOUR).count();
+    pub fn mint(&self, audit: AuditContext<'_>, token: &Credential) -> Result<Minted> {
+        self.change(audit.room, |db| {
+            let all = of_kind(db, audit.room, token.kind)?;
+            let live: Vec<&Credential> = all.iter().filter(|other| other.is_live(audit.now)).collect();
+            let recent = all.iter().filter(|other| other.created > audit.now - HOUR).count();
             Ok(match token.kind {
                 Kind::Developer if live.iter().any(|other| other.name == token.name) => Minted::NameTaken,
-                Kind::Developer if live.len() >= MOST_DEVELOPER_TOKENS => Minted::TooMany,
-                Kind::Api if live.len() >= MOST_API_TOKENS => Minted::TooMany,
-                Kind::Api if recent >= MOST_NEW_IN_AN_HOUR => Minted::TooFast,
+                Kind::Developer if live.len() >= MAX_DEVELOPER_TOKENS => Minted::TooMany,
+                Kind::Api if live.len() >= MAX_API_TOKENS => Minted::TooMany,
+                Kind::Api if recent >= MAX_NEW_IN_AN_HOUR => Minted::TooFast,
                 kind => {
-                    insert(db, deed.room, token)?;
-                    note(db, deed, &format!("{}_token_create", kind.name()), &token.name)?;
+                    insert(db, audit.room, token)?;
+                    note(db, audit, &format!("{}_token_create", kind.name()), &token.name)?;
                     Minted::Yes
                 }
             })
@@ -190,15 +190,15 @@ impl Store {
     }
 
     /// Revokes a developer's token by their name, or an API token by its id. Gives the number revoked.
-    pub fn revoke_token(&self, deed: Deed<'_>, kind: Kind, which: &str) -> Result<u64> {
+    pub fn revoke_token(&self, audit: AuditContext<'_>, kind: Kind, which: &str) -> Result<u64> {
         let column = if kind == Kind::Api { "id" } else { "name" };
         let sql = format!(
             "UPDATE credentials SET revoked = $4 WHERE room = $1 AND kind = $2 AND {column} = $3 AND revoked IS NULL"
         );
-        self.change(deed.room, |db| {
-            let revoked = db.run(&sql, params![deed.room.0, kind.name(), which, deed.now])?;
+        self.change(audit.room, |db| {
+            let revoked = db.run(&sql, params![audit.room.0, kind.name(), which, audit.now])?;
             if revoked > 0 {
-                note(db, deed, &format!("{}_token_revoke", kind.name()), which)?;
+                note(db, audit, &format!("{}_token_revoke", kind.name()), which)?;
             }
             Ok(revoked)
         })
@@ -206,7 +206,7 @@ impl Store {
 }
 
 /// A revoked key is dead on every server, whatever its clock says.
-fn end_grace(db: &mut dyn Sql, deed: Deed<'_>) -> Result<u64> {
+fn end_grace(db: &mut dyn Sql, audit: AuditContext<'_>) -> Result<u64> {
     let sql = "UPDATE credentials SET revoked = $2 WHERE room = $1 AND kind = 'key' AND expires >= $2 AND revoked IS NULL";
-    db.run(sql, params![deed.room.0, deed.now])
+    db.run(sql, params![audit.room.0, audit.now])
 }

@@ -24,7 +24,7 @@ pub use append::{Batch, Outcome};
 pub use credentials::{Credential, Kind, Minted, hash};
 use readers::{Connect, Readers};
 pub use records::Entry;
-pub use rooms::{Deed, Room, RoomId};
+pub use rooms::{AuditContext, Room, RoomId};
 use sql::Sql;
 
 #[derive(Clone)]

@@ -22,7 +22,7 @@ use crate::frontends::server::journal;
 const CONNECT_WITHIN: Duration = Duration::from_secs(3);
 const ANSWER_WITHIN: Duration = Duration::from_secs(30);
 /// PostgreSQL refuses a notification of 8,000 bytes.
-const MOST_NOTIFIED: usize = 7900;
+const MAX_NOTIFIED: usize = 7900;
 /// "MASH", as the key of an advisory lock.
 const SCHEMA_LOCK: i64 = 0x4D41_5348;
 
@@ -150,10 +150,10 @@ fn payloads(sender: &str, signals: &[Signal]) -> Vec<String> {
     let mut payloads: Vec<String> = Vec::new();
     for signal in signals {
         let mut line = json!(signal).to_string();
-        if let (true, Signal::Records(batch)) = (sender.len() + line.len() > MOST_NOTIFIED, signal) {
+        if let (true, Signal::Records(batch)) = (sender.len() + line.len() > MAX_NOTIFIED, signal) {
             line = json!(Signal::Grew(batch.room)).to_string();
         }
-        match payloads.last_mut().filter(|last| last.len() + line.len() < MOST_NOTIFIED) {
+        match payloads.last_mut().filter(|last| last.len() + line.len() < MAX_NOTIFIED) {
             Some(last) => last.extend(["\n", &line]),
             None => payloads.push(format!("{sender}\n{line}")),
         }

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::sql::Sql;
 use crate::frontends::server::lock;
 
-const MOST: usize = 8;
+const MAX_READERS: usize = 8;
 const FREE_WITHIN: Duration = Duration::from_secs(5);
 
 pub type Connect = Box<dyn Fn() -> Result<Box<dyn Sql>> + Send + Sync>;
@@ -32,7 +32,7 @@ impl Readers {
 
     pub fn lend<T>(&self, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
         let waited =
-            self.returned.wait_timeout_while(lock(&self.pool), FREE_WITHIN, |pool| pool.busy == MOST);
+            self.returned.wait_timeout_while(lock(&self.pool), FREE_WITHIN, |pool| pool.busy == MAX_READERS);
         let (mut pool, waited) = waited.unwrap_or_else(PoisonError::into_inner);
         if waited.timed_out() {
             bail!("every connection to the database is busy");

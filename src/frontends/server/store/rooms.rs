@@ -13,7 +13,7 @@ use super::sql::{Bulk, Row, Sql, params};
 use super::{Signal, Store};
 use crate::base::ids;
 
-const MOST_AUDIT_ENTRIES: i64 = 1000;
+const MAX_AUDIT_ENTRIES: i64 = 1000;
 /// Pruning gives way to writers after this many records.
 const PRUNED_AT_ONCE: i64 = 500;
 
@@ -65,16 +65,16 @@ pub(super) fn room(row: &mut Row) -> Result<Room> {
 
 /// Who did something to a room, and when.
 #[derive(Clone, Copy)]
-pub struct Deed<'a> {
+pub struct AuditContext<'a> {
     pub room: RoomId,
     pub actor: &'a str,
     pub now: i64,
 }
 
 /// The caller holds the room's lock.
-pub(super) fn note(db: &mut dyn Sql, deed: Deed<'_>, action: &str, detail: &str) -> Result<()> {
-    let last = db.number("SELECT max(seq) FROM audit WHERE room = $1", params![deed.room.0])?.unwrap_or(0);
-    let entry = params![deed.room.0, last + 1, deed.now, action, deed.actor, detail];
+pub(super) fn note(db: &mut dyn Sql, audit: AuditContext<'_>, action: &str, detail: &str) -> Result<()> {
+    let last = db.number("SELECT max(seq) FROM audit WHERE room = $1", params![audit.room.0])?.unwrap_or(0);
+    let entry = params![audit.room.0, last + 1, audit.now, action, audit.actor, detail];
     db.run("INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6)", entry).map(drop)
 }
 
@@ -108,7 +108,7 @@ impl Store {
             }
             let row = params![id.0, label, epoch.as_str(), policy.as_str()];
             db.run("INSERT INTO rooms VALUES ($1, $2, $3, 0, $4, NULL)", row)?;
-            note(db, Deed { room: id, actor, now }, "create", label.unwrap_or_default())?;
+            note(db, AuditContext { room: id, actor, now }, "create", label.unwrap_or_default())?;
             Ok(Some(id))
         })
     }
@@ -118,13 +118,13 @@ impl Store {
     }
 
     /// Gives the number of records removed. The keys stay, to read the audit trail.
-    pub fn delete_room(&self, deed: Deed<'_>) -> Result<u64> {
-        let id = deed.room.0;
-        self.change(deed.room, |db| {
+    pub fn delete_room(&self, audit: AuditContext<'_>) -> Result<u64> {
+        let id = audit.room.0;
+        self.change(audit.room, |db| {
             let removed = db.run("DELETE FROM records WHERE room = $1", params![id])?;
             db.run("DELETE FROM credentials WHERE room = $1 AND kind != 'key'", params![id])?;
-            db.run("UPDATE rooms SET deleted = $2 WHERE id = $1", params![id, deed.now])?;
-            note(db, deed, "delete", &analysis::text::count(removed as usize, "record"))?;
+            db.run("UPDATE rooms SET deleted = $2 WHERE id = $1", params![id, audit.now])?;
+            note(db, audit, "delete", &analysis::text::count(removed as usize, "record"))?;
             Ok(removed)
         })
     }
@@ -135,7 +135,7 @@ impl Store {
         let entry = |row: &mut Row| {
             Ok(AuditEntry { ts: row.int()?, action: row.text()?, actor: row.text()?, detail: row.text()? })
         };
-        self.read(|db| db.all(sql, params![id.0, MOST_AUDIT_ENTRIES], entry))
+        self.read(|db| db.all(sql, params![id.0, MAX_AUDIT_ENTRIES], entry))
     }
 
     /// Removes what has outlived its room's retention, counted from receipt. Gives the number of records.

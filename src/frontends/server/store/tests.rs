@@ -35,22 +35,22 @@ fn the_contract_holds_on_postgres() {
 fn a_clock_that_jumps_ahead_prunes_nothing_and_leaves_no_future_dates() {
     let dir = tempfile::tempdir().unwrap();
     let store = open(&Database::Sqlite(dir.path().join("server.db"))).unwrap();
-    let (deed, ahead) = (new_room(&store, "jump"), NOW + 30 * DAY);
+    let (audit, ahead) = (new_room(&store, "jump"), NOW + 30 * DAY);
     let round = |last, wall, uptime| {
         let reckoning = store.reckon(last, analysis::reckoning::Reading { wall, uptime }).unwrap();
         store.prune(7, reckoning.trusted()).unwrap();
         Some(reckoning)
     };
-    store.append(deed, vec![edit("before", "x", NOW)]).unwrap();
+    store.append(audit, vec![edit("before", "x", NOW)]).unwrap();
     let running = round(round(None, NOW, 0), ahead, 0);
-    store.append(Deed { now: ahead, ..deed }, vec![edit("meanwhile", "x", ahead)]).unwrap();
+    store.append(AuditContext { now: ahead, ..audit }, vec![edit("meanwhile", "x", ahead)]).unwrap();
     // A server that starts under the wrong clock is no less careful.
     round(None, ahead + 1, 0);
-    assert_eq!(logged(&store, deed, "ts"), json!([NOW, ahead]));
+    assert_eq!(logged(&store, audit, "ts"), json!([NOW, ahead]));
     let running = round(running, NOW + 5, 5);
-    assert_eq!(logged(&store, deed, "ts"), json!([NOW, NOW + 5]));
+    assert_eq!(logged(&store, audit, "ts"), json!([NOW, NOW + 5]));
     round(running, NOW + 8 * DAY, 8 * DAY);
-    assert_eq!(logged(&store, deed, "ts"), json!([]));
+    assert_eq!(logged(&store, audit, "ts"), json!([]));
 }
 
 fn open(database: &Database) -> Result<Store> {
@@ -68,8 +68,8 @@ fn check(database: &Database) {
     migrations_are_all_or_none(&store, database);
 }
 
-fn new_room(store: &Store, key: &str) -> Deed<'static> {
-    Deed {
+fn new_room(store: &Store, key: &str) -> AuditContext<'static> {
+    AuditContext {
         room: store.create_room(key, Some("shop"), "admin", NOW).unwrap().unwrap(),
         actor: "test",
         now: NOW,
@@ -84,15 +84,15 @@ fn field(entries: &[Entry], name: &str) -> Value {
     entries.iter().map(|entry| serde_json::from_str::<Value>(&entry.json).unwrap()[name].take()).collect()
 }
 
-fn logged(store: &Store, deed: Deed<'_>, name: &str) -> Value {
-    field(&store.page(deed.room, 0, 1000).unwrap().entries, name)
+fn logged(store: &Store, audit: AuditContext<'_>, name: &str) -> Value {
+    field(&store.page(audit.room, 0, 1000).unwrap().entries, name)
 }
 
 fn numbers_have_no_gaps_whoever_writes(store: &Store, other: &Store) {
-    let deed = new_room(store, "racing");
+    let audit = new_room(store, "racing");
     let write = |store: &Store| {
         let outcomes = (0..25).flat_map(|id| {
-            store.append(deed, (0..10).map(|n| edit(&format!("{id}-{n}"), "a", NOW)).collect()).unwrap()
+            store.append(audit, (0..10).map(|n| edit(&format!("{id}-{n}"), "a", NOW)).collect()).unwrap()
         });
         outcomes.filter(|outcome| matches!(outcome, Outcome::Stored { .. })).count()
     };
@@ -103,52 +103,54 @@ fn numbers_have_no_gaps_whoever_writes(store: &Store, other: &Store) {
             .iter()
             .sum()
     });
-    assert_eq!((stored, logged(other, deed, "seq")), (250, (1..=250).collect()));
-    let page = store.page(deed.room, 10, 230).unwrap();
+    assert_eq!((stored, logged(other, audit, "seq")), (250, (1..=250).collect()));
+    let page = store.page(audit.room, 10, 230).unwrap();
     assert_eq!((page.entries.len(), page.cursor, page.more), (230, 240, true));
-    let epoch = store.room(deed.room).unwrap().unwrap().epoch;
-    let knows = |epoch: &str, after, last| store.recognises(deed.room, epoch, after, last).unwrap();
+    let epoch = store.room(audit.room).unwrap().unwrap().epoch;
+    let knows = |epoch: &str, after, last| store.recognises(audit.room, epoch, after, last).unwrap();
     assert!(knows(&epoch, 1, Some("0-0")) && knows(&epoch, 250, None) && knows(&epoch, 0, Some("x")));
     assert!(!knows(&epoch, 1, Some("0-1")) && !knows(&epoch, 251, None) && !knows("other", 1, None));
 }
 
 fn rooms_that_share_a_commit_keep_their_own_numbers(store: &Store, other: &Store) {
     let deeds = [1, 2, 3, 4, 5, 6].map(|size| (size, new_room(store, &format!("sharing-{size}"))));
-    let write = |store: &Store, (size, deed): (i64, Deed<'_>)| {
+    let write = |store: &Store, (size, audit): (i64, AuditContext<'_>)| {
         for round in 0..10 {
-            store.append(deed, (0..size).map(|n| edit(&format!("{round}-{n}"), "a", NOW)).collect()).unwrap();
+            store
+                .append(audit, (0..size).map(|n| edit(&format!("{round}-{n}"), "a", NOW)).collect())
+                .unwrap();
         }
     };
     std::thread::scope(|scope| {
-        for deed in deeds {
-            [store, other].into_iter().for_each(|store| drop(scope.spawn(move || write(store, deed))));
+        for audit in deeds {
+            [store, other].into_iter().for_each(|store| drop(scope.spawn(move || write(store, audit))));
         }
     });
-    for (size, deed) in deeds {
-        assert_eq!(logged(store, deed, "seq"), (1..=10 * size).collect::<Value>());
-        assert_eq!(store.room(deed.room).unwrap().unwrap().seq, 10 * size);
+    for (size, audit) in deeds {
+        assert_eq!(logged(store, audit, "seq"), (1..=10 * size).collect::<Value>());
+        assert_eq!(store.room(audit.room).unwrap().unwrap().seq, 10 * size);
     }
 }
 
 fn queries_find_their_records(store: &Store) {
-    let (deed, long) = (new_room(store, "queries"), "\0é😀".repeat(1000));
+    let (audit, long) = (new_room(store, "queries"), "\0é😀".repeat(1000));
     store
-        .append(deed, vec![edit("a", "x", 30), edit("b", &long, 10), edit("c", "x", 30), edit("d", "x", 5)])
+        .append(audit, vec![edit("a", "x", 30), edit("b", &long, 10), edit("c", "x", 30), edit("d", "x", 5)])
         .unwrap();
-    let newest = |before| field(&store.newest(deed.room, &["edit"], 10, before, 2).unwrap(), "report_id");
+    let newest = |before| field(&store.newest(audit.room, &["edit"], 10, before, 2).unwrap(), "report_id");
     assert_eq!([newest(None), newest(Some((30, 3)))], [json!(["c", "a"]), json!(["a", "b"])]);
-    assert_eq!(field(&store.about(deed.room, &long, 0, 10).unwrap(), "file_path"), json!([long]));
-    assert_eq!(store.about(deed.room, "x", 10, 10).unwrap().len(), 2);
+    assert_eq!(field(&store.about(audit.room, &long, 0, 10).unwrap(), "file_path"), json!([long]));
+    assert_eq!(store.about(audit.room, "x", 10, 10).unwrap().len(), 2);
 }
 
 fn a_purge_holds_against_resends(store: &Store) {
-    let deed = new_room(store, "purges");
-    let append = |drafts| store.append(deed, drafts).unwrap();
+    let audit = new_room(store, "purges");
+    let append = |drafts| store.append(audit, drafts).unwrap();
     let outcomes =
         append(vec![edit("a", "x", 10), edit("b", "x", 30), Draft::purge("p".into(), Scope::Prompts, 20)]);
     assert_eq!(outcomes[2], Outcome::Stored { seq: 3, affected: 1 });
     append(vec![edit("c", "x", 20)]);
-    assert_eq!(logged(store, deed, "task_hint"), json!([null, "Why\0", null, null]));
+    assert_eq!(logged(store, audit, "task_hint"), json!([null, "Why\0", null, null]));
     assert_eq!(
         append(vec![Draft::purge("q".into(), Scope::Events, 20)]),
         [Outcome::Stored { seq: 5, affected: 2 }]
@@ -157,70 +159,70 @@ fn a_purge_holds_against_resends(store: &Store) {
         append(vec![edit("a", "x", 10), edit("b", "x", 30)]),
         [Outcome::Purged, Outcome::Duplicate { seq: 2 }]
     );
-    assert_eq!(logged(store, deed, "report_id"), json!(["b", "p", "q"]));
+    assert_eq!(logged(store, audit, "report_id"), json!(["b", "p", "q"]));
 
     for scope in [Scope::Prompts, Scope::Events] {
-        let deed = new_room(store, scope.name());
+        let audit = new_room(store, scope.name());
         let claim =
             |id: &str, ts| Draft::new(id.into(), "claim", ts, json!({"claim": {"task": "Why\0", "id": id}}));
         let said = json!({"resolution": {"outcome": "pr", "note": "Because", "url": "there"}});
         let before = vec![claim("a", 10), Draft::new("b".into(), "resolution", 10, said), claim("c", 30)];
         for drafts in [before, vec![Draft::purge("p".into(), scope, 20)], vec![claim("late", 10)]] {
-            store.append(deed, drafts).unwrap();
+            store.append(audit, drafts).unwrap();
         }
-        let claims = logged(store, deed, "claim");
+        let claims = logged(store, audit, "claim");
         assert_eq!([0, 2, 4].map(|at| &claims[at]["task"]), ["", "Why\0", ""]);
-        assert_eq!(logged(store, deed, "resolution")[1], json!({"outcome": "pr"}));
+        assert_eq!(logged(store, audit, "resolution")[1], json!({"outcome": "pr"}));
     }
 }
 
 fn keys_rotate_and_tokens_end(store: &Store) {
-    let deed = new_room(store, "first");
+    let audit = new_room(store, "first");
     let is_live = |secret: &str, now| {
         store.credential(&hash(secret)).unwrap().is_some_and(|(found, _)| found.is_live(now))
     };
     assert_eq!(store.create_room("first", None, "admin", NOW).unwrap(), None);
-    store.rotate(deed, "second", NOW + DAY).unwrap();
+    store.rotate(audit, "second", NOW + DAY).unwrap();
     assert!(is_live("first", NOW) && !is_live("first", NOW + DAY) && is_live("second", NOW + DAY));
-    assert_eq!(store.revoke_old_keys(deed).unwrap(), 1);
+    assert_eq!(store.revoke_old_keys(audit).unwrap(), 1);
     assert!(!is_live("first", NOW) && is_live("second", NOW));
 
     let token =
         |secret| Credential { kind: Kind::Developer, name: "ann".into(), ..Credential::key(secret, NOW) };
     assert_eq!(
-        ["one", "two"].map(|secret| store.mint(deed, &token(secret)).unwrap()),
+        ["one", "two"].map(|secret| store.mint(audit, &token(secret)).unwrap()),
         [Minted::Yes, Minted::NameTaken]
     );
-    assert_eq!(store.revoke_token(deed, Kind::Developer, "ann").unwrap(), 1);
-    assert_eq!(store.mint(deed, &token("two")).unwrap(), Minted::Yes);
+    assert_eq!(store.revoke_token(audit, Kind::Developer, "ann").unwrap(), 1);
+    assert_eq!(store.mint(audit, &token("two")).unwrap(), Minted::Yes);
     assert!(!is_live("one", NOW) && is_live("two", NOW));
 
-    store.delete_room(deed).unwrap();
-    assert_eq!(store.append(deed, vec![edit("a", "x", NOW)]).unwrap(), [Outcome::RoomDeleted]);
+    store.delete_room(audit).unwrap();
+    assert_eq!(store.append(audit, vec![edit("a", "x", NOW)]).unwrap(), [Outcome::RoomDeleted]);
     assert!(!is_live("two", NOW));
-    assert_eq!(store.audit(deed.room).unwrap()[0].action, "delete");
+    assert_eq!(store.audit(audit.room).unwrap()[0].action, "delete");
     store.prune(7, NOW + 91 * DAY).unwrap();
-    assert!(store.room(deed.room).unwrap().is_none() && !is_live("second", NOW));
+    assert!(store.room(audit.room).unwrap().is_none() && !is_live("second", NOW));
 }
 
 fn retention_keeps_what_a_late_copy_needs(store: &Store) {
-    let deed = new_room(store, "retention");
+    let audit = new_room(store, "retention");
     let days = |id: &str, days: i64| {
         Draft::settings(id.into(), Map::from_iter([("retention_days".into(), days.into())]), NOW)
     };
     let old = (0..600).map(|id| edit(&id.to_string(), "x", NOW));
     store
         .append(
-            deed,
+            audit,
             old.chain([days("s1", 1), days("s2", 2), Draft::purge("p".into(), Scope::Prompts, 0)]).collect(),
         )
         .unwrap();
-    store.append(Deed { now: NOW + 2 * DAY, ..deed }, vec![edit("late", "x", 0)]).unwrap();
+    store.append(AuditContext { now: NOW + 2 * DAY, ..audit }, vec![edit("late", "x", 0)]).unwrap();
     assert_eq!(store.prune(7, NOW + 2 * DAY).unwrap(), 0);
     assert_eq!(store.prune(7, NOW + 3 * DAY).unwrap(), 601);
-    assert_eq!(logged(store, deed, "report_id"), json!(["s2", "p", "late"]));
+    assert_eq!(logged(store, audit, "report_id"), json!(["s2", "p", "late"]));
     store.prune(7, NOW + 5 * DAY).unwrap();
-    assert_eq!(store.page(deed.room, 0, 10).unwrap().cursor, 604);
+    assert_eq!(store.page(audit.room, 0, 10).unwrap().cursor, 604);
 }
 
 fn migrations_are_all_or_none(store: &Store, database: &Database) {

@@ -4,7 +4,7 @@
 const SILENCE_MS = 25_000;
 /** Presence fades without any record arriving. */
 const REFRESH_MS = 20_000;
-const LONGEST_RETRY_MS = 8000;
+const MAX_RETRY_MS = 8000;
 
 /** The server answered, and said no. */
 export class Refused extends Error {
@@ -71,7 +71,7 @@ export function follow(load, report) {
     clearTimeout(timer);
     timer = setTimeout(
       connect,
-      Math.min(500 * 2 ** failures++, LONGEST_RETRY_MS) * (0.5 + Math.random() / 2),
+      Math.min(500 * 2 ** failures++, MAX_RETRY_MS) * (0.5 + Math.random() / 2),
     );
   }
 

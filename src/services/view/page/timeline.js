@@ -4,9 +4,9 @@ import { along, el, keyed, set } from "./dom.js";
 import { agent, branch, clock, count, date, duration, file, hue, person, rest } from "./words.js";
 
 const HOUR = 3_600_000;
-const MOST_LANES = 16;
+const MAX_LANES = 16;
 /** Blocks of one person that overlap are stacked in up to this many rows. */
-const MOST_ROWS = 4;
+const MAX_ROWS = 4;
 const STEPS = [1 / 6, 0.5, 1, 2, 3, 6, 12, 24, 48, 168].map((hours) => hours * HOUR);
 const MAKERS = { agent: "", commit: "", person: "By hand", unknown: "Found on disk" };
 
@@ -67,14 +67,14 @@ function chart({ blocks, now }) {
   const at = (ts) => Math.min(1, (ts - since) / (now - since));
   const marks = ticks(since, now);
   const people = [...grouped(blocks.items, (it) => it.developer)];
-  const shown = people.slice(0, MOST_LANES).sort(([a], [b]) => a.localeCompare(b));
+  const shown = people.slice(0, MAX_LANES).sort(([a], [b]) => a.localeCompare(b));
 
   const lanes = shown.map(([developer, items]) => {
     /** @type {{ end: number, bars: HTMLElement[] }[]} */
     const rows = [];
     for (const it of items.toSorted((a, b) => a.start - b.start)) {
       const free = rows.find((row) => row.end < it.start);
-      if (!free && rows.length < MOST_ROWS) rows.push({ end: 0, bars: [] });
+      if (!free && rows.length < MAX_ROWS) rows.push({ end: 0, bars: [] });
       const row = free ?? rows[rows.length - 1];
       const isWide = at(it.end) - at(it.start) > 0.06;
       const bar = el(`span.bar.${it.kind}`, isWide && it.task);

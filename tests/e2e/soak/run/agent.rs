@@ -15,7 +15,7 @@ use crate::support::{World, tick};
 /// One hook in this many is set to be killed.
 const DOOMED: u32 = 12;
 /// A repeated call is refused again only for news that came in between.
-const MOST_TRIES: usize = 6;
+const MAX_TRIES: usize = 6;
 
 pub struct Agent<'a> {
     ledger: &'a Mutex<Ledger>,
@@ -114,7 +114,7 @@ impl<'a> Agent<'a> {
     /// Carries a tool call out with `act`, between its hooks.
     pub fn use_tool(&mut self, (name, input): Tool, act: impl FnOnce()) -> Used {
         let (mut fields, mut was_killed) = (json!({"tool_name": name, "tool_input": input}), false);
-        let is_let_through = (0..MOST_TRIES).any(|_| {
+        let is_let_through = (0..MAX_TRIES).any(|_| {
             self.calls += 1;
             fields["tool_use_id"] = json!(format!("call_{}", self.calls));
             let heard = self.fire(Event::Before, fields.clone());
@@ -123,9 +123,7 @@ impl<'a> Agent<'a> {
             !heard.refused
         });
         if !is_let_through {
-            self.ledger()
-                .misbehaved
-                .push(format!("{} was refused {MOST_TRIES} times: {fields}", self.branch));
+            self.ledger().misbehaved.push(format!("{} was refused {MAX_TRIES} times: {fields}", self.branch));
         }
         let running = now() + 1;
         tick();

@@ -14,7 +14,7 @@ const WHOLE: &str = "module.exports";
 const READERS: [&str; 6] =
     ["Object.freeze", "Object.keys", "Object.values", "Object.entries", "JSON.stringify", "console.log"];
 /// The most names, spreads and wrapping calls that are followed from one value.
-const MOST_STEPS: usize = 4;
+const MAX_STEPS: usize = 4;
 
 struct Reader<'a, 'b> {
     builder: &'b mut Builder<'a>,
@@ -149,7 +149,7 @@ impl<'a> Reader<'a, '_> {
             if (language.inherits)(class) {
                 self.builder.note_opening(class);
             }
-        } else if definition.kind() == "object" && steps <= MOST_STEPS {
+        } else if definition.kind() == "object" && steps <= MAX_STEPS {
             for property in definition.named_children() {
                 let name = property.field("key").or(property.field("name")).unwrap_or(property).unquoted();
                 match property.named_children().next().filter(|_| property.kind() == "spread_element") {

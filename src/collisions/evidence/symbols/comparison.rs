@@ -12,7 +12,7 @@ use anyhow::Result;
 
 use super::ours::Ours;
 use super::uses::{self, Changed, Usage};
-use crate::observe::file::Look;
+use crate::observe::file::WorkingFile;
 use crate::workspace::resolve::Resolver;
 
 /// What is known of a holder's work on one file.
@@ -22,9 +22,9 @@ pub enum Theirs {
 }
 
 /// The asker and one holder of the file that this checkout has as `look`.
-pub struct Meeting<'a> {
+pub struct SymbolComparison<'a> {
     pub ours: &'a Ours<'a>,
-    pub look: &'a Look,
+    pub look: &'a WorkingFile,
     pub holder: &'a Holder,
     pub theirs: Theirs,
     /// The tree before the work of either, the asker's with the pending edit, and theirs if it is on this machine.
@@ -33,12 +33,12 @@ pub struct Meeting<'a> {
     pub their_tree: Option<Resolver<'a>>,
 }
 
-impl Meeting<'_> {
+impl SymbolComparison<'_> {
     /// `start` is the asker's file before its own work.
     pub fn overlaps(&self, start: &Content) -> Result<Vec<Overlap>> {
         let Self { ours, look, holder, .. } = self;
         let (path, text, is_same_file) = (ours.path(), ours.next.bytes(), look.path == ours.path());
-        let room = &ours.question.site.room;
+        let room = &ours.question.workspace.room;
         let mut changes = self.their_changes().unwrap_or_default();
         let outlines = ((is_same_file || ours.is_used) && start != ours.next)
             .then(|| ours.outline(path, start).zip(ours.outline(path, ours.next)));

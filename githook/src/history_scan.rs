@@ -15,19 +15,19 @@ use crate::{Error, Git, Result};
 
 /// Enough commits for one git to be worth starting, and few enough to share out and to show progress.
 const BATCH: usize = 1000;
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 
 /// Is told how many are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// The history of a repository, which may be bare.
-pub struct Chronicle {
+pub struct HistoryScan {
     dir: PathBuf,
     objects: PathBuf,
     pub is_shallow: bool,
 }
 
-impl Chronicle {
+impl HistoryScan {
     pub fn containing(dir: &Path) -> Result<Self> {
         let asked = ["rev-parse", "--is-shallow-repository", "--git-path", "objects", "--show-cdup"];
         let answer = Git::at(dir).args(asked).text()?;
@@ -147,7 +147,7 @@ fn in_batches<T: Send>(
         Ok(())
     };
     progress(0, total);
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     std::thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(worker)).collect();
         workers

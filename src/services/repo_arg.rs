@@ -10,15 +10,15 @@ use crate::base::faults;
 use crate::base::settings::Settings;
 use crate::observe;
 use crate::store::room;
-use crate::workspace::site::Site;
+use crate::workspace::Workspace;
 
 /// Where a command was asked to work.
 #[derive(Clone)]
-pub struct Place {
+pub struct RepoArg {
     pub repo: Option<PathBuf>,
 }
 
-impl Place {
+impl RepoArg {
     /// What relative paths start from.
     pub fn dir(&self) -> Result<PathBuf> {
         let dir = self.repo.clone().unwrap_or_else(|| ".".into());
@@ -53,46 +53,46 @@ impl Place {
         Ok(checkout)
     }
 
-    /// The site as it was last surveyed.
-    pub fn site(&self) -> Result<Site> {
+    /// The workspace as it was last surveyed.
+    pub fn workspace(&self) -> Result<Workspace> {
         let checkout = self.checkout()?;
         let settings = Settings::of(&checkout);
-        Site::open(checkout, settings)
+        Workspace::open(checkout, settings)
     }
 
-    /// The site after a full survey, so that a command never answers from stale knowledge.
-    pub fn surveyed_site(&self) -> Result<Site> {
-        once_more_if_damaged(|| Self::surveyed(self.careful_site()?))
+    /// The workspace after a full survey, so that a command never answers from stale knowledge.
+    pub fn surveyed_workspace(&self) -> Result<Workspace> {
+        once_more_if_damaged(|| Self::surveyed(self.careful_workspace()?))
     }
 
     /// Works an answer out after a survey of whatever can be seen. What cannot is logged, for the answer's caveats.
-    pub fn look<T>(&self, work: impl Fn(Site) -> Result<T>) -> Result<T> {
+    pub fn look<T>(&self, work: impl Fn(Workspace) -> Result<T>) -> Result<T> {
         let met_before = faults::take();
         once_more_if_damaged(|| {
             faults::replace(met_before.clone());
-            let site = self.careful_site()?;
-            match observe::survey(&site, None) {
+            let workspace = self.careful_workspace()?;
+            match observe::survey(&workspace, None) {
                 // Without git there is next to nothing left to see with.
                 Err(error) if matches!(error.downcast_ref(), Some(githook::Error::Spawn(_))) => {
                     return Err(error);
                 }
                 surveyed => surveyed.unwrap_or_else(faults::fault),
             }
-            catch_up(&site).unwrap_or_else(faults::fault);
-            site.room.require_in_place()?;
-            work(site)
+            catch_up(&workspace).unwrap_or_else(faults::fault);
+            workspace.room.require_in_place()?;
+            work(workspace)
         })
     }
 
-    fn careful_site(&self) -> Result<Site> {
+    fn careful_workspace(&self) -> Result<Workspace> {
         let checkout = self.checkout()?;
         let settings = Settings::of(&checkout);
-        Site::open_carefully(checkout, settings)
+        Workspace::open_carefully(checkout, settings)
     }
 
-    pub fn surveyed(site: Site) -> Result<Site> {
-        observe::survey(&site, None)?;
-        catch_up(&site).map(|()| site)
+    pub fn surveyed(workspace: Workspace) -> Result<Workspace> {
+        observe::survey(&workspace, None)?;
+        catch_up(&workspace).map(|()| workspace)
     }
 }
 
@@ -102,16 +102,17 @@ fn once_more_if_damaged<T>(work: impl Fn() -> Result<T>) -> Result<T> {
 }
 
 /// Takes in what the other checkouts and the server have.
-fn catch_up(site: &Site) -> Result<()> {
+fn catch_up(workspace: &Workspace) -> Result<()> {
     // Commits that no hook reported may be waiting in the other checkouts that agentmash follows.
-    for other in observe::clones::others(site)?.into_iter().flatten().filter(Checkout::exists) {
-        if site.room.checkout(&site.ids.of(&other.top))?.is_some_and(|known| known.since.is_some()) {
+    for other in observe::clones::others(workspace)?.into_iter().flatten().filter(Checkout::exists) {
+        if workspace.room.checkout(&workspace.ids.of(&other.top))?.is_some_and(|known| known.since.is_some())
+        {
             let settings = Settings::of(&other);
-            Site::open(other, settings)
-                .and_then(|site| observe::checkout(&site, None))
+            Workspace::open(other, settings)
+                .and_then(|workspace| observe::checkout(&workspace, None))
                 .unwrap_or_else(faults::fault);
         }
     }
-    crate::team::exchange::refresh(site);
-    site.room.tidy()
+    crate::team::exchange::refresh(workspace);
+    workspace.room.tidy()
 }
