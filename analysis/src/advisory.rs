@@ -1,8 +1,7 @@
 //! The words an agent gets about a file: what happened, then what to do.
 
+use crate::collision::{Act, Holder, Place, Sight, Urgency, Verdict};
 use crate::diff::{self, Lines};
-use crate::forecast::Verdict;
-use crate::holder::{Act, Holder, Place, Sight, Urgency};
 use crate::record::AuthorKind;
 use crate::symbols::{overlap, wording};
 use crate::text::{ago, cut, fenced, printable, quote};
@@ -55,7 +54,7 @@ const ROOMS: [Room; 6] = [
 ];
 
 /// Describes the first holder, names two more, and gives the branches of any others that conflict.
-/// They come sorted by [`crate::holder::sort`].
+/// They come sorted by [`crate::collision::holder::sort`].
 pub fn advisory(holders: &[&Holder], context: Context<'_>) -> Option<String> {
     worded(holders, context, " in this working tree")
 }
@@ -346,8 +345,8 @@ mod tests {
     use insta::assert_snapshot;
 
     use super::*;
-    use crate::holder::Author;
-    use crate::holder::tests::agent;
+    use crate::collision::Author;
+    use crate::collision::holder::tests::agent;
     use crate::time::MINUTE;
 
     fn say(holders: &[Holder], occasion: Occasion) -> String {

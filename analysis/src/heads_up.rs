@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::activity::Session;
 use crate::advisory::{QUOTED_IS_DATA, first_that_fits};
+use crate::collision::Asker;
 use crate::record::AuthorKind;
-use crate::teammate::Asker;
 use crate::text::{cut, printable, quote};
 use crate::time::MINUTE;
 
@@ -153,8 +153,8 @@ fn unmerged(work: &Unmerged) -> Item {
 mod tests {
     use super::*;
     use crate::activity::tests::{edit, of};
+    use crate::collision::teammate::tests::asker;
     use crate::record::Record;
-    use crate::teammate::tests::asker;
 
     fn look(records: Vec<Record>, known: &[String]) -> HeadsUp {
         let (asker, sessions, files) = (asker(), of(records).sessions, ["mine.rs".to_owned()]);

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::forecast::Verdict;
-use crate::holder::{Holder, Sight, Urgency};
+use crate::collision::{Holder, Sight, Urgency, Verdict};
 
 /// What one session has been told about one holder of one file.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,7 +100,7 @@ impl Told {
 mod tests {
     use super::Delivery::{Note, Refusal};
     use super::*;
-    use crate::holder::tests::agent;
+    use crate::collision::holder::tests::agent;
 
     const NOTES: Channel = Channel { note: true, refuse: true, hold: false };
     const HOLD: Channel = Channel { hold: true, ..NOTES };

@@ -1,8 +1,7 @@
 //! The overlap notice: what the person is told when their agent's turn ends.
 
 use crate::advisory::lines_phrase;
-use crate::forecast::Verdict;
-use crate::holder::{Act, Holder, Place};
+use crate::collision::{Act, Holder, Place, Verdict};
 use crate::record::AuthorKind;
 use crate::text::{ago, count, cut, printable, quote};
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::collision::{Holder, Place, Urgency};
 use crate::hazard::Risk;
-use crate::holder::{Holder, Place, Urgency};
 use crate::record::AuthorKind;
 use crate::shell;
 use crate::symbols::overlap;
@@ -225,8 +225,8 @@ pub fn override_note(developer: &str, reason: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::holder::Author;
-    use crate::holder::tests::agent;
+    use crate::collision::Author;
+    use crate::collision::holder::tests::agent;
 
     const GOOD: &str = "alice only added a column, and my edit keeps it";
 

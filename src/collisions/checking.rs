@@ -5,9 +5,8 @@ use std::path::{Component, Path, PathBuf};
 
 use analysis::advisory::{Context, Occasion, advisory};
 use analysis::claims::{Match, words};
-use analysis::holder::{Act, Holder};
+use analysis::collision::{Act, Asker, Holder};
 use analysis::path::covers;
-use analysis::teammate::Asker;
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
@@ -71,7 +70,7 @@ pub fn examine(workspace: &Workspace, caller: &Caller, path: String) -> Result<C
     let everyone =
         PathQuery::at_rest(workspace, &Asker { is_person: false, ..asker.clone() }, actor, &look).holders();
     let is_own = |holder: &Holder| {
-        asker.is_person && holder.place == analysis::holder::Place::Here && asker.inherits(&holder.author)
+        asker.is_person && holder.place == analysis::collision::Place::Here && asker.inherits(&holder.author)
     };
     let (own, holders) = everyone.into_iter().partition(is_own);
     Ok(Checked { path, line_count: look.content.lines().count() as u32, holders, own, claims })

@@ -1,8 +1,8 @@
 //! Resolutions in this machine's room.
 
-use analysis::holder::Holder;
-use analysis::record::{Kind, Record};
-use analysis::resolutions::{self, Editor, Party, Request, Resolved};
+use analysis::collision::Holder;
+use analysis::collision::resolutions::{self, Editor, Resolved};
+use analysis::record::{Kind, Party, Record, Ruling};
 use anyhow::Result;
 
 use crate::store::room::Origin;
@@ -28,7 +28,7 @@ pub fn resolve(
     workspace: &Workspace,
     caller: &Caller,
     path: &str,
-    request: &Request,
+    request: &Ruling,
     edited: Option<i64>,
     holders: &[Holder],
 ) -> Result<Resolved> {

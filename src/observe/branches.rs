@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use analysis::forecast::contains;
+use analysis::collision::forecast::contains;
 use analysis::time::DAY;
 use anyhow::Result;
 use githook::{Branch, Changed, ObjectId, RefsStamp};

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use analysis::collision::Asker;
 use analysis::presence::Presence;
 use analysis::record::{Kind, Record};
-use analysis::teammate::Asker;
 use anyhow::Result;
 
 use crate::base::home::env;

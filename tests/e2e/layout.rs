@@ -40,7 +40,10 @@ fn analysis_touches_nothing_outside_itself() {
 fn githook_and_agents_know_neither_each_other_nor_the_store() {
     check("githook/Cargo.toml", &["agents", "rusqlite"]);
     check("agents/Cargo.toml", &["githook", "rusqlite"]);
-    check("agents/src", &["analysis::holder", "analysis::ledger", "analysis::forecast"]);
+    check(
+        "agents/src",
+        &["analysis::collision::holder", "analysis::ledger", "analysis::collision::forecast"],
+    );
     // Cursor blocks a tool unless it is told "allow", and the word is part of the generic JSON dialect.
     let is_exempt = |file: &PathBuf| file.ends_with("cursor.rs") || file.ends_with("generic.rs");
     for file in sources(&Path::new(PROJECT).join("agents/src")).iter().filter(|file| !is_exempt(file)) {

@@ -8,13 +8,12 @@ pub mod words;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use requests::{Denied, Granted, Invalid, Released, Replaced, Request, Standing, Which, grant, release};
 
 use crate::path::{EVERYTHING, covers, normalised};
-use crate::record::{Kind, Record};
-use crate::teammate::same_developer;
+use crate::record::{Kind, Record, Terms, same_developer};
 use crate::text::printable;
 use crate::time::iso;
 
@@ -24,27 +23,6 @@ pub const MAX_TASK_CHARS: usize = 300;
 pub const MAX_PATHS: usize = 50;
 pub const MAX_SYMBOLS: usize = 100;
 const MAX_PATH_BYTES: usize = 1000;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Until {
-    /// The claim outlives its session, and ends when its branch is settled.
-    Merged,
-}
-
-/// What a claim record says. A renewal says all of it again, so the newest record of an id is the claim.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Terms {
-    pub id: String,
-    pub task: String,
-    pub paths: Vec<String>,
-    pub symbols: Vec<String>,
-    pub until: Option<Until>,
-    pub created_ts: i64,
-    /// For an until-merged claim, this is when it passes the memory horizon.
-    pub expires_ts: i64,
-}
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Claim {

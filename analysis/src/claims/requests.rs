@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Claim, MAX_PATHS, MAX_SYMBOLS, MAX_TASK_CHARS, MAX_TTL_MINUTES, Match, SHORTEST_TTL_MINUTES, Terms,
-    Until, live, relative_path,
+    Claim, MAX_PATHS, MAX_SYMBOLS, MAX_TASK_CHARS, MAX_TTL_MINUTES, Match, SHORTEST_TTL_MINUTES, live,
+    relative_path,
 };
-use crate::record::{Kind, Record};
+use crate::record::{Kind, Record, Terms, Until};
 use crate::text::clean;
 use crate::time::MINUTE;
 

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::record::Until;
 use crate::time::{DAY, HOUR, MINUTE};
 
 pub(crate) fn by(developer: &str, session: &str, ts: i64) -> Record {

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use super::*;
-use crate::holder::tests::agent;
+use crate::collision::holder::tests::agent;
 use crate::shell::{Machine, analyse_on};
 
 /// A checkout at /r, on `main`, with two stashes and this status.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Entry, Fate, Part};
 use crate::advisory::{LIMIT, QUOTED_IS_DATA, REFUSED_ONCE, first_that_fits};
-use crate::holder::Author;
+use crate::collision::Author;
 use crate::record::AuthorKind;
 use crate::text::{count, cut, paths, printable, quote, shell_word};
 

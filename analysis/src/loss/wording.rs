@@ -2,7 +2,7 @@
 
 use super::How;
 use crate::advisory::{LIMIT, QUOTED_IS_DATA, first_that_fits};
-use crate::holder::Author;
+use crate::collision::Author;
 use crate::text::{ago, paths, quote, shell_word};
 
 /// One file's loss, as its owner is told of it.

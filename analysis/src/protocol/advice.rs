@@ -5,8 +5,7 @@ use serde::Serialize;
 use super::check::{Answer, Ask, Found};
 use crate::advisory::{Context, Occasion, QUOTED_IS_DATA, advisory, worded};
 use crate::claims::{Match, words};
-use crate::forecast::Verdict;
-use crate::holder::{Act, Author, Holder, Level, Place, Sight, Source};
+use crate::collision::{Act, Author, Holder, Level, Place, Sight, Source, Verdict};
 use crate::record::Record;
 use crate::symbols::overlap::{Confidence, Meets, Overlap};
 

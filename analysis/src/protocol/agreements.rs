@@ -4,10 +4,10 @@ use super::body::{Body, Invalid, relative};
 use super::grouped;
 use super::memory::{MAX_DAYS, Memory};
 use super::view::View;
-use crate::claims::{self, Granted, Standing, Until};
+use crate::claims::{self, Granted, Standing};
+use crate::collision::resolutions::{self, Editor, MAX_NOTE_CHARS, Resolved};
 use crate::path::EVERYTHING;
-use crate::record::Record;
-use crate::resolutions::{self, Editor, MAX_NOTE_CHARS, Party, Resolved};
+use crate::record::{Outcome, Party, Record, Ruling, Until};
 use crate::time::DAY;
 
 /// A path from a request as claims spell it, unless it leaves the repository.
@@ -33,8 +33,8 @@ pub fn claim(body: &Body, by: Record, view: &View, memory: Memory<'_>) -> Result
 
 /// `by` names the file, and `view` has that file's records.
 pub fn resolve(body: &Body, by: Record, view: &View) -> Result<Resolved, Invalid> {
-    let outcome = body.choice("outcome", &resolutions::Outcome::WORDS)?;
-    let request = resolutions::Request {
+    let outcome = body.choice("outcome", &Outcome::WORDS)?;
+    let request = Ruling {
         outcome: serde_json::from_value(outcome.into())
             .map_err(|_| Invalid::Request("outcome is required".to_owned()))?,
         url: body.text("url", 2000)?.map(str::to_owned),

@@ -7,8 +7,8 @@ use super::body::{Body, Invalid, invalid, relative, whole};
 use super::draft::Draft;
 use super::policy::{Scope, Settings};
 use crate::claims::MAX_TASK_CHARS;
+use crate::collision::resolutions::MAX_NOTE_CHARS;
 use crate::record::Record;
-use crate::resolutions::MAX_NOTE_CHARS;
 use crate::text::{clean, mask, printable, sanitise, task_hint};
 use crate::time::SECOND;
 

@@ -5,10 +5,9 @@ use serde_json::{Value, json};
 use super::view::{Logged, View};
 use super::{grouped, joined};
 use crate::claims::Claim;
+use crate::collision::resolutions::is_closed;
 use crate::footprint::Shape;
-use crate::record::{AuthorKind, Kind, Record};
-use crate::resolutions::{Party, is_closed};
-use crate::teammate::same_developer;
+use crate::record::{AuthorKind, Kind, Party, Record, same_developer};
 use crate::time::{DAY, SECOND, iso};
 use crate::unmerged::{File, Work, at_a_glance, newest_first};
 

@@ -8,8 +8,7 @@ use super::draft::Draft;
 use super::memory::{Memory, Row, is_commit};
 use super::view::View;
 use crate::claims::Claim;
-use crate::record::{Record, Settled};
-use crate::teammate::same_developer;
+use crate::record::{Record, Settled, same_developer};
 
 /// The kind of the record that holds a [`Settlement`].
 pub const SETTLEMENT_KIND: &str = "branch_settled";

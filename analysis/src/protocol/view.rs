@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::settlement::{SETTLEMENT_KIND, Settlement};
 use crate::claims::{self, Claim};
+use crate::collision::resolutions;
 use crate::presence::Presence;
 use crate::record::{AuthorKind, Kind, Record};
-use crate::resolutions;
 
 #[derive(Debug, Clone)]
 pub(super) struct Logged {

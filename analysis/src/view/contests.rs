@@ -7,13 +7,10 @@ use serde::Serialize;
 
 use super::trees::{Tree, hand, meet, trees};
 use super::{Few, Survey, name, path, words};
+use crate::collision::{Act, Holder, Place, Verdict, resolutions};
 use crate::diff::{self, Lines};
 use crate::footprint::Shape;
-use crate::forecast::Verdict;
-use crate::holder::{Act, Holder, Place};
-use crate::record::{Kind, Record};
-use crate::resolutions;
-use crate::teammate::same_developer;
+use crate::record::{Kind, Record, same_developer};
 
 const MAX_PARTIES: usize = 8;
 const MAX_RANGES: usize = 60;

@@ -84,7 +84,8 @@ fn work_that_is_undone_or_settled_is_not_contested() {
 
 #[test]
 fn a_resolution_between_sessions_covers_their_commits() {
-    use crate::resolutions::{Outcome, Party, Request, resolve};
+    use crate::collision::resolutions::resolve;
+    use crate::record::{Outcome, Party, Ruling};
     let a = wrote("a", "1", &[(4, 1, "x")]);
     let commit = Record {
         tool: Some(COMMIT_TOOL.into()),
@@ -92,7 +93,7 @@ fn a_resolution_between_sessions_covers_their_commits() {
         author_session: Some("b".into()),
         ..wrote("b", "1", &[(4, 1, "y")])
     };
-    let request = Request { outcome: Outcome::Dismissed, url: None, note: None };
+    let request = Ruling { outcome: Outcome::Dismissed, url: None, note: None };
     let [ours, theirs] = ["a", "b"].map(|who| (Party::session(who, who), a.ts));
     let resolved = resolve(&request, at(0, "a", Kind::Edit), &ours.0.clone(), &[ours, theirs], &[]).record;
     check_contest(&[a.clone(), commit.clone()], "Conflict[(5, 5)] a[(5, 5)] b[(5, 5)]");

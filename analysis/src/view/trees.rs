@@ -8,8 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::contests::Outlook;
 use crate::diff::{self, Lines};
 use crate::footprint::{Base, Footprint, Print, Shape};
-use crate::record::{Kind, Record};
-use crate::teammate::same_developer;
+use crate::record::{Kind, Record, same_developer};
 
 /// Of one file, only the newest trees are compared, each with every other.
 const MAX_TREES: usize = 24;

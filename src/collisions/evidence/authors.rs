@@ -1,9 +1,9 @@
 //! Who did the work in another tree: a session that reported it, or whoever git names.
 
 use analysis::blame::blame;
+use analysis::collision::{Author, Source};
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
-use analysis::holder::{Author, Source};
 use analysis::record::AuthorKind;
 use anyhow::Result;
 use githook::{Commit, ObjectId, Repo};

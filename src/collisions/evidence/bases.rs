@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use analysis::collision::Verdict;
 use analysis::content::{Content, Version};
-use analysis::forecast::Verdict;
 use analysis::merge::{self, Mode};
 use anyhow::Result;
 use githook::{Changed, ObjectId, Repo};

@@ -2,10 +2,8 @@
 
 use std::collections::HashMap;
 
+use analysis::collision::{Holder, Place, Source, Verdict, rivals};
 use analysis::content::Content;
-use analysis::forecast::Verdict;
-use analysis::holder::{Holder, Place, Source};
-use analysis::rivals;
 use anyhow::{Context, Result};
 use githook::{Branch, ObjectId};
 

@@ -1,8 +1,8 @@
 //! Holders in other checkouts on this machine, as their files are on disk at this moment.
 
+use analysis::collision::{Act, Author, Holder, Place, Source};
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
-use analysis::holder::{Act, Author, Holder, Place, Source};
 use anyhow::{Context, Result};
 use githook::{Branch, Checkout, Head, OnDisk, Repo};
 

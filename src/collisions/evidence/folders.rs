@@ -5,10 +5,9 @@
 
 use std::collections::BTreeSet;
 
+use analysis::collision::{Act, Holder, Verdict};
 use analysis::content::Version;
 use analysis::fingerprint::Fingerprint;
-use analysis::forecast::Verdict;
-use analysis::holder::{Act, Holder};
 use analysis::merge::moved_folder;
 use analysis::path::folder as folder_of;
 use analysis::record::Record;

@@ -1,8 +1,8 @@
 //! Picking the three versions to merge, and putting the forecast into a holder.
 
+use analysis::collision::forecast::{self, Forecast, Ours, Theirs};
+use analysis::collision::{Act, Holder, Verdict};
 use analysis::content::{Content, Version};
-use analysis::forecast::{self, Forecast, Ours, Theirs, Verdict};
-use analysis::holder::{Act, Holder};
 use analysis::merge::{Entry, Mode, modes_conflict};
 use anyhow::Result;
 use githook::ObjectId;

@@ -1,9 +1,9 @@
 //! Holders in the asker's own working tree.
 
+use analysis::collision::same_tree::{self, Tree};
+use analysis::collision::{Act, Author, Holder, Place, Sight, Source};
 use analysis::content::Content;
-use analysis::holder::{Act, Author, Holder, Place, Sight, Source};
 use analysis::record::AuthorKind;
-use analysis::same_tree::{self, Tree};
 use anyhow::Result;
 
 use super::{PathQuery, Pending, authors, moves};

@@ -22,13 +22,12 @@ mod symbols;
 
 use std::time::Instant;
 
+use analysis::collision::{Asker, Author, Holder, holder};
 use analysis::content::{Content, Version};
 use analysis::diff::Lines;
 use analysis::edit::{Applied, Change, Reach};
 use analysis::fingerprint::Fingerprint;
-use analysis::holder::{self, Author, Holder};
 use analysis::record::Record;
-use analysis::teammate::Asker;
 use anyhow::{Result, anyhow};
 use githook::ObjectId;
 

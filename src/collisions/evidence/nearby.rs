@@ -1,7 +1,6 @@
 //! Recent edits to other files in the same folder, for a room whose scope is `dir`.
 
-use analysis::forecast::Verdict;
-use analysis::holder::{Act, Holder, Place, Source};
+use analysis::collision::{Act, Holder, Place, Source, Verdict};
 use analysis::record::AuthorKind;
 use anyhow::Result;
 

@@ -3,12 +3,10 @@
 use std::time::Instant;
 
 use analysis::blame::Marks;
-use analysis::forecast::Verdict;
-use analysis::holder::{Author, Holder, Place, Source};
+use analysis::collision::same_tree::session_key;
+use analysis::collision::{Asker, Author, Holder, Place, Source, Verdict};
 use analysis::notice::{Overlap, concerns_the_person};
-use analysis::same_tree::session_key;
 use analysis::share::{Share, share};
-use analysis::teammate::Asker;
 use anyhow::Result;
 
 use super::PathQuery;

@@ -3,12 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Component, Path};
 
+use analysis::collision::{Act, Holder, Place, Source, Verdict, rivals};
 use analysis::content::{Content, Version};
 use analysis::footprint::{Footprint, Shape};
-use analysis::forecast::Verdict;
-use analysis::holder::{Act, Holder, Place, Source};
 use analysis::record::Record;
-use analysis::rivals;
 use anyhow::Result;
 use githook::{ObjectId, object_id};
 

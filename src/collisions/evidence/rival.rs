@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
+use analysis::collision::{Act, Author, Holder, Place, Source, Verdict};
 use analysis::content::Content;
-use analysis::forecast::Verdict;
-use analysis::holder::{Act, Author, Holder, Place, Source};
 use analysis::merge::Mode;
 use anyhow::Result;
 use githook::{ObjectId, Repo};

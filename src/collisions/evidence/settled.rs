@@ -1,7 +1,7 @@
 //! Whether we have a teammate's work already, and whether it will be merged again all the same.
 
+use analysis::collision::forecast::contains;
 use analysis::content::{Content, Version};
-use analysis::forecast::contains;
 use analysis::merge::Mode;
 use anyhow::Result;
 use githook::{Changed, ObjectId, Repo};

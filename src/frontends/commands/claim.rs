@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use analysis::claims::{self as rules, Request, Until};
+use analysis::claims::{self as rules, Request};
+use analysis::record::Until;
 use analysis::text::printable;
 use anyhow::Result;
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use analysis::holder::Author;
+use analysis::collision::Author;
 use analysis::loss::How;
 use analysis::text::{count, printable};
 use analysis::time::iso;

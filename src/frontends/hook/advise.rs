@@ -5,9 +5,8 @@ use std::time::Instant;
 
 use agents::{About, Answer};
 use analysis::advisory::{Context, Occasion, advisory};
-use analysis::holder::{Act, Holder, Place};
+use analysis::collision::{Act, Asker, Holder, Place};
 use analysis::ledger::{Channel, Delivery};
-use analysis::teammate::Asker;
 use anyhow::{Context as _, Result};
 
 use super::call::{Call, Target};

@@ -2,8 +2,8 @@
 
 use analysis::advisory::Occasion;
 use analysis::claims::words::advisory;
+use analysis::collision::Asker;
 use analysis::ledger::{Channel, Delivery, Told};
-use analysis::teammate::Asker;
 use anyhow::Result;
 
 use super::advise::Subject;

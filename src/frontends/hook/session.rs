@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use agents::{Answer, Event, Kind as MomentKind, StartCause};
 use analysis::activity::activity;
+use analysis::collision::Place;
 use analysis::heads_up::{self, Surroundings, Unmerged, heads_up};
-use analysis::holder::Place;
 use analysis::record::{Kind, Record};
 use analysis::share::Share;
 use analysis::text;

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use agents::Answer;
-use analysis::credit;
 use analysis::edit::{Change, FileChange, summary};
 use analysis::shell::{self, Effect, Script};
-use analysis::text;
+use analysis::{credit, text};
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 

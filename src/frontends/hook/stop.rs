@@ -4,10 +4,9 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use agents::Answer;
-use analysis::forecast::Verdict;
-use analysis::holder::{Holder, Place};
+use analysis::collision::{Holder, Place, Verdict};
 use analysis::notice::{Overlap, notice};
-use analysis::resolutions::Party;
+use analysis::record::Party;
 use analysis::shell::Effect;
 use anyhow::Result;
 

@@ -3,7 +3,7 @@
 //! The hook reads the command before it runs, so the shell itself needs no right to write anything.
 
 use analysis::advisory::{Occasion, advisory};
-use analysis::holder::Holder;
+use analysis::collision::Holder;
 use analysis::ledger::Told;
 use analysis::strict::{self, Judgement};
 use anyhow::Result;

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use agents::install::wake::MARK;
 use agents::{Agent, Kind, Moment};
-use analysis::forecast::Verdict;
-use analysis::holder::Holder;
+use analysis::collision::{Holder, Verdict};
 use analysis::notice::party;
 use analysis::presence::Presence;
 use analysis::text::{cut, printable};

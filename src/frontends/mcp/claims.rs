@@ -2,7 +2,8 @@
 
 use std::sync::PoisonError;
 
-use analysis::claims::{Claim, Request, Until};
+use analysis::claims::{Claim, Request};
+use analysis::record::Until;
 use analysis::text::listed;
 use anyhow::Result;
 

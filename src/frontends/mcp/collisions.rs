@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use analysis::holder::{Holder, Place};
+use analysis::collision::resolutions::Resolved;
+use analysis::collision::{Holder, Place};
 use analysis::notice;
-use analysis::resolutions::{Outcome, Party, Request, Resolved};
+use analysis::record::{Outcome, Party, Ruling};
 use analysis::text::{count, listed, quote};
 use analysis::time::MINUTE;
 use anyhow::Result;
@@ -76,7 +77,7 @@ pub fn get_collisions(call: &Call<'_>) -> Result<String> {
 pub fn mark_resolved(call: &Call<'_>) -> Result<String> {
     let text = |name| call.arguments.text(name).filter(|text| !text.trim().is_empty()).map(str::to_owned);
     let outcome: Outcome = serde_json::from_value(text("outcome").into())?;
-    let request = Request { outcome, url: text("url"), note: text("note") };
+    let request = Ruling { outcome, url: text("url"), note: text("note") };
     if outcome == Outcome::Pr && request.url.is_none() {
         return Err(failure("`url` is missing", "Give the pull request's address with the outcome pr."));
     }

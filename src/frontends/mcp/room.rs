@@ -1,7 +1,7 @@
 //! The tools that say who is at work, and where.
 
 use analysis::activity::{Activity, HotFile, MAX_RECORDS, Session, activity};
-use analysis::holder::Author;
+use analysis::collision::Author;
 use analysis::path::{EVERYTHING, covers};
 use analysis::record::{AuthorKind, Record};
 use analysis::text::{ago, listed, quote};

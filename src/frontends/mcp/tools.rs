@@ -1,7 +1,8 @@
 //! The tools: their names, what agents are told of them, and their parameters.
 
 use analysis::claims::{MAX_PATHS, MAX_SYMBOLS, MAX_TASK_CHARS, MAX_TTL_MINUTES, SHORTEST_TTL_MINUTES};
-use analysis::resolutions::{MAX_NOTE_CHARS, Outcome};
+use analysis::collision::resolutions::MAX_NOTE_CHARS;
+use analysis::record::Outcome;
 use anyhow::Result;
 use rmcp::model::ToolAnnotations;
 

@@ -1,12 +1,11 @@
 //! Who made a change that is being recorded.
 
+use analysis::collision::{Asker, Author};
 use analysis::content::Content;
 use analysis::diff::Lines;
 use analysis::fingerprint::Fingerprint;
-use analysis::holder::Author;
 use analysis::loss::Hand;
 use analysis::shell::Effect;
-use analysis::teammate::Asker;
 use anyhow::Result;
 
 use crate::base::clock;

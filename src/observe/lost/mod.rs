@@ -6,7 +6,7 @@ mod owners;
 mod restore;
 mod review;
 
-use analysis::holder::Author;
+use analysis::collision::Author;
 use anyhow::Result;
 
 pub use follow::{ensure_copy, follow, follow_move, follow_rescue};

@@ -1,9 +1,9 @@
 //! Whose uncommitted work a version of a file holds.
 
 use analysis::blame::{Piece, blame};
+use analysis::collision::Author;
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
-use analysis::holder::Author;
 use analysis::loss::layout;
 use analysis::record::Record;
 use anyhow::Result;

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use analysis::collision::Author;
 use analysis::content::Content;
-use analysis::holder::Author;
 use analysis::loss::{How, by_whom, put_back};
 use analysis::text::{ago, printable};
 use anyhow::{Context, Result};

@@ -82,7 +82,8 @@ mod tests {
 
     #[test]
     fn a_server_keeps_the_name_of_each_member() {
-        use analysis::protocol::{body::Body, intake};
+        use analysis::protocol::body::Body;
+        use analysis::protocol::intake;
         for Member { name, .. } in &MEMBERS {
             let event = format!(r#"{{"event_type": "edit", "session_id": "s", "agent_type": "{name}"}}"#);
             let sender = intake::Sender { developer: Some("ann"), now: 0 };

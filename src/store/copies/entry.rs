@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 
+use analysis::collision::Author;
 use analysis::diff::Lines;
 use analysis::fingerprint::Fingerprint;
-use analysis::holder::Author;
 use analysis::loss::How;
 use analysis::record::AuthorKind;
 use anyhow::{Context, Result};

@@ -6,10 +6,10 @@ mod settle;
 use std::path::Path;
 
 use analysis::claims::{self, Claim, Granted, Match, Request, Standing};
+use analysis::collision::Asker;
 use analysis::path::EVERYTHING;
 use analysis::presence::Presence;
 use analysis::record::Kind;
-use analysis::teammate::Asker;
 use analysis::time::DAY;
 use anyhow::Result;
 

@@ -1,9 +1,10 @@
 //! Footprints: made from two texts or taken from the wire, rebuilt, and merged with our own version.
 
+use analysis::collision::Verdict;
+use analysis::collision::forecast::{self, Ours, Theirs};
 use analysis::content::Version;
 use analysis::diff;
 use analysis::footprint::{Footprint, Shape};
-use analysis::forecast::{self, Ours, Theirs, Verdict};
 use analysis::merge::Rules;
 
 use super::{Target, parts};

@@ -2,9 +2,9 @@
 
 use std::cell::LazyCell;
 
+use analysis::collision::{Holder, Place, Sight};
 use analysis::content::Content;
 use analysis::diff;
-use analysis::holder::{Holder, Place, Sight};
 use analysis::symbols::overlap::{Confidence, Meets, Overlap, is_added_apart, is_had, shared};
 use analysis::symbols::reexports::{Reexports, Versions};
 use analysis::symbols::{Change, Family, How, Use, Work, compare, new_uses, split_member};

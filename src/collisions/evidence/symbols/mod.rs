@@ -12,9 +12,8 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use analysis::collision::{Act, Holder, Sight, Verdict};
 use analysis::content::Content;
-use analysis::forecast::Verdict;
-use analysis::holder::{Act, Holder, Sight};
 use analysis::symbols::migration::Migration;
 use analysis::symbols::overlap::{self, Confidence, Meets, Overlap};
 use analysis::symbols::words::{Cue, file_cue, migration_cue, spelled};

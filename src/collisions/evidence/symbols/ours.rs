@@ -3,9 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use analysis::collision::{Act, Holder, Place, Sight, Verdict};
 use analysis::content::Content;
-use analysis::forecast::Verdict;
-use analysis::holder::{Act, Holder, Place, Sight};
 use analysis::symbols::overlap::Overlap;
 use analysis::symbols::words::{Cue, Sketch, name_cue};
 use analysis::symbols::{DEFAULT, Family, Outline};

@@ -1,9 +1,8 @@
 //! The answer of `agentmash check --json`. Scripts depend on these names.
 
 use analysis::claims::Match;
+use analysis::collision::{Act, Holder, Place, Source, Verdict};
 use analysis::diff::{self, Lines};
-use analysis::forecast::Verdict;
-use analysis::holder::{Act, Holder, Place, Source};
 use analysis::presence::Presence;
 use analysis::symbols::overlap::{self, Confidence};
 use analysis::text::clean;

@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use analysis::forecast::Verdict;
+use analysis::collision::Verdict;
 use anyhow::Result;
 
 use super::{RepoArg, print_json};

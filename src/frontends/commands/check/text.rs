@@ -3,8 +3,7 @@
 use std::io::Write;
 
 use analysis::advisory::lines_phrase;
-use analysis::forecast::Verdict;
-use analysis::holder::{Act, Holder, Place};
+use analysis::collision::{Act, Holder, Place, Verdict};
 use analysis::presence::Presence;
 use analysis::record::AuthorKind;
 use analysis::symbols::wording;

@@ -7,7 +7,7 @@ mod folders;
 
 use std::io::Write;
 
-use analysis::forecast::Verdict;
+use analysis::collision::Verdict;
 use analysis::record::{AuthorKind, Kind};
 use analysis::text::{printable, quote};
 use analysis::time::MINUTE;

@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::Instant;
 
+use analysis::collision::{Asker, Author};
 use analysis::fingerprint::Fingerprint;
 use analysis::hazard::{Action, Entry, Fate, Holding, Part, Risk, Subject, Threat, Tree, threats};
-use analysis::holder::Author;
 use analysis::loss::{Transition, layout};
 use analysis::presence::Presence;
 use analysis::shell::Effect;
-use analysis::teammate::Asker;
 use anyhow::Result;
 use githook::{Stash, short_id};
 

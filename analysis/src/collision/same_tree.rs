@@ -3,12 +3,10 @@
 use std::collections::HashSet;
 
 use crate::blame::{Marks, Piece, blame};
+use crate::collision::{Asker, Author, Sight, Verdict};
 use crate::diff::{self, Hunk, Lines};
 use crate::fingerprint::Fingerprint;
-use crate::forecast::Verdict;
-use crate::holder::{Author, Sight};
 use crate::record::AuthorKind;
-use crate::teammate::Asker;
 
 /// What the pending edit will do to the file.
 #[derive(Debug, Clone, Copy)]

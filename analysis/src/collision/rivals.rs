@@ -1,7 +1,6 @@
 //! One piece of work in another tree is one holder, however many ways it is seen.
 
-use crate::forecast::Verdict;
-use crate::holder::{Holder, Place, Source};
+use crate::collision::{Holder, Place, Source, Verdict};
 use crate::record::{Kind, Record};
 
 /// Adds a branch's holder. A copy of a branch from before an amend or a rebase is the same work over again, so
@@ -62,7 +61,7 @@ pub fn latest(records: &[Record]) -> impl Iterator<Item = (&Record, &Record)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::holder::tests::agent;
+    use crate::collision::holder::tests::agent;
 
     #[test]
     fn a_copy_of_a_branch_counts_once_with_the_graver_verdict() {

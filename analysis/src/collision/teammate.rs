@@ -1,12 +1,8 @@
 //! Whose work counts as somebody else's.
 
-use crate::holder::Author;
+use crate::collision::Author;
 use crate::presence::Presence;
-
-/// Git and the forges take an address in any case for the same person, so one person's records may differ in it.
-pub(crate) fn same_developer(a: &str, b: &str) -> bool {
-    a == b || a.to_lowercase() == b.to_lowercase()
-}
+use crate::record::same_developer;
 
 /// Who is asking: an agent session, or a person at the command line.
 #[derive(Debug, Clone)]

@@ -1,10 +1,11 @@
 //! The entries of a room's log. Field names are those of wire protocol 1; the others extend it.
 
+mod agreements;
+
+pub use agreements::{Outcome, Party, Resolution, Ruling, Terms, Until};
 use serde::{Deserialize, Serialize};
 
-use crate::claims::Terms;
 use crate::footprint::Footprint;
-use crate::resolutions::Resolution;
 use crate::symbols::Work;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -215,4 +216,9 @@ impl Record {
     pub fn acting_session(&self) -> &str {
         self.owner().unwrap_or(&self.session_id)
     }
+}
+
+/// Git and the forges take an address in any case for the same person, so one person's records may differ in it.
+pub(crate) fn same_developer(a: &str, b: &str) -> bool {
+    a == b || a.to_lowercase() == b.to_lowercase()
 }

@@ -3,56 +3,16 @@
 //! A resolution closes pairs of parties. A pair stays closed while the resolution is newer than both their
 //! last edits.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::holder::Holder;
-use crate::record::{Kind, Record};
-use crate::teammate::same_developer;
+use crate::collision::Holder;
+use crate::record::{Kind, Party, Record, Resolution, Ruling};
 use crate::text::clean;
 use crate::time::SECOND;
 
 /// An edit that the resolver has seen may be dated so far ahead by another machine's clock.
 const CLOCK_LEAD: i64 = 5 * SECOND;
 pub const MAX_NOTE_CHARS: usize = 500;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Pr,
-    Merged,
-    NoConflict,
-    Dismissed,
-}
-
-impl Outcome {
-    /// Each outcome as a request spells it.
-    pub const WORDS: [&str; 4] = ["pr", "merged", "no_conflict", "dismissed"];
-}
-
-/// One side of a collision: a session, or with none named, all of a developer's work, as in protocol 1.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Party {
-    pub developer: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub session_id: Option<String>,
-}
-
-impl Party {
-    pub fn session(developer: &str, session_id: &str) -> Self {
-        Self { developer: developer.to_owned(), session_id: Some(session_id.to_owned()) }
-    }
-
-    pub(crate) fn developer(developer: &str) -> Self {
-        Self { developer: developer.to_owned(), session_id: None }
-    }
-
-    fn includes(&self, other: &Self) -> bool {
-        match &self.session_id {
-            Some(_) => self.session_id == other.session_id,
-            None => same_developer(&self.developer, &other.developer),
-        }
-    }
-}
 
 /// A party, and when it last edited the file.
 pub type Editor = (Party, i64);
@@ -69,26 +29,6 @@ impl Holder {
         let session_id = self.author.session_id.as_ref().unwrap_or(&self.key);
         (Party::session(&self.author.developer, session_id), self.author.ts)
     }
-}
-
-/// The body of `POST /resolutions`, less who is asking and the file.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Request {
-    pub outcome: Outcome,
-    #[serde(default)]
-    pub url: Option<String>,
-    #[serde(default)]
-    pub note: Option<String>,
-}
-
-/// What a resolution record says.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Resolution {
-    #[serde(flatten)]
-    pub request: Request,
-    /// Everyone in `pairs`.
-    pub developers: Vec<String>,
-    pub pairs: Vec<[Party; 2]>,
 }
 
 /// The answer to `POST /resolutions`, less `ok`, and the record to append.
@@ -129,7 +69,7 @@ pub fn is_closed(records: &[Record], (a, a_ts): &Editor, (b, b_ts): &Editor) -> 
 /// Settles the caller with each of the file's other `editors`, or those with each other if the caller is not
 /// among them. `by` gives the record its id, time, author and `file_path`; `earlier` are the file's resolutions.
 pub fn resolve(
-    request: &Request,
+    ruling: &Ruling,
     mut by: Record,
     caller: &Party,
     editors: &[Editor],
@@ -152,9 +92,8 @@ pub fn resolve(
     };
     let still_open = !own.is_empty() && among_others.iter().any(|[a, b]| !is_closed(earlier, a, b));
     let cleaned = |text: &Option<String>| text.as_deref().map(|text| clean(text, MAX_NOTE_CHARS));
-    let request =
-        Request { outcome: request.outcome, url: cleaned(&request.url), note: cleaned(&request.note) };
-    let resolution = Resolution { request, developers: developers(pairs.iter().flatten()), pairs };
+    let ruling = Ruling { outcome: ruling.outcome, url: cleaned(&ruling.url), note: cleaned(&ruling.note) };
+    let resolution = Resolution { ruling, developers: developers(pairs.iter().flatten()), pairs };
     let stored = Stored {
         id: by.report_id.clone(),
         file_path: by.file_path.clone(),
@@ -175,14 +114,15 @@ fn developers<'a>(parties: impl Iterator<Item = &'a Party>) -> Vec<String> {
 mod tests {
     use super::*;
     use crate::claims::tests::by;
+    use crate::record::Outcome;
 
     fn editor(developer: &str, ts: i64) -> Editor {
         (Party::developer(developer), ts)
     }
 
     fn resolved(caller: &Editor, editors: &[Editor]) -> Resolved {
-        let request = Request { outcome: Outcome::NoConflict, url: None, note: None };
-        resolve(&request, by(&caller.0.developer, "1", 10), &caller.0, editors, &[])
+        let ruling = Ruling { outcome: Outcome::NoConflict, url: None, note: None };
+        resolve(&ruling, by(&caller.0.developer, "1", 10), &caller.0, editors, &[])
     }
 
     #[test]

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use crate::collision::Verdict;
 use crate::diff::Lines;
-use crate::forecast::Verdict;
 use crate::presence::Presence;
 use crate::record::{AuthorKind, Record};
 use crate::symbols::How;
@@ -152,7 +152,7 @@ pub struct Holder {
     pub sight: Sight,
     /// The pending edit would erase uncommitted lines of theirs that the asker has not read.
     pub erases: bool,
-    /// See [`crate::forecast::Forecast::spots`].
+    /// See [`crate::collision::forecast::Forecast::spots`].
     pub spots: Vec<Vec<u32>>,
     /// The names in which their work meets the asker's, surest first.
     pub overlaps: Vec<Overlap>,
