@@ -29,8 +29,8 @@ const QUIET: i64 = 15 * MINUTE;
 const TICK: Duration = Duration::from_millis(500);
 /// A stream is renewed this often, which bounds how long a dead connection can go unnoticed.
 const STREAM_LIFE: Duration = Duration::from_millis(2 * MAX_SILENCE as u64);
-/// How often a protocol 1 server is polled.
-const POLL: Duration = Duration::from_secs(3);
+/// A connection that lasted this long was sound, so the waits between tries start short again.
+const SOUND_CONNECTION: Duration = Duration::from_secs(3);
 const MAX_DIFFS: usize = 60;
 
 fn socket_path(workspace: &Workspace) -> PathBuf {
@@ -174,14 +174,14 @@ fn follow(workspace: &Workspace) -> Result<()> {
         };
         exchange.note_failure(&error).unwrap_or_else(faults::skipped);
         if !matches!(follow_rotation(workspace, &link, &error, None), Ok(Some(_))) {
-            failures = if started.elapsed() > POLL { 0 } else { failures + 1 };
+            failures = if started.elapsed() > SOUND_CONNECTION { 0 } else { failures + 1 };
             std::thread::sleep(backoff(failures, &error));
         }
     }
     Ok(())
 }
 
-/// Follows the server for the life of one stream, or polls it once.
+/// Follows the server for the life of one stream.
 fn follow_once(workspace: &Workspace, link: &Link, exchange: &Exchange<'_>) -> Result<()> {
     exchange.catch_up()?;
     // What the server accepted and does not have in its log was lost with a restore.
@@ -195,10 +195,6 @@ fn follow_once(workspace: &Workspace, link: &Link, exchange: &Exchange<'_>) -> R
                 &Link { room_ref, ..link.clone() },
             );
         }
-    }
-    if State::of(&workspace.room)?.legacy {
-        std::thread::sleep(POLL);
-        return Ok(());
     }
     let started = Instant::now();
     for page in exchange.server.follow(&format!("{}&follow=1", exchange.log_route()?), STREAM_LIFE)? {

@@ -15,6 +15,8 @@ use super::{Link, tls};
 use crate::base::failure::failure;
 use crate::services::switching;
 
+/// The route that records are sent to and read from.
+pub const LOG: &str = "/api/v1/log";
 /// The longest answer, and the longest line of a stream.
 const MAX_BYTES: u64 = 64 << 20;
 /// What a person waits for.
@@ -207,6 +209,15 @@ impl Server {
             is_explained: answer["error"].is_string(),
             retry_after: retry_after.map(|seconds: u64| Duration::from_secs(seconds.min(120))),
         };
+        if refusal.status == 404 && route.starts_with(LOG) && !refusal.code.starts_with("room_") {
+            return Err(failure(
+                format!(
+                    "{} has no {LOG}, like a server that speaks only protocol 1, which agentmash cannot use",
+                    self.url
+                ),
+                "Run `agentmash serve` in its place, then `agentmash init --server URL --force`.",
+            ));
+        }
         Err(refusal.into())
     }
 

@@ -11,7 +11,6 @@ pub mod diffs;
 pub mod exchange;
 mod guest;
 pub mod http;
-mod legacy;
 pub mod membership;
 pub mod personal_env;
 pub mod state;

@@ -31,8 +31,6 @@ pub struct State {
     pub send_failure: Option<Trouble>,
     /// The reason for the last record that the server refused.
     pub refusal: Option<Trouble>,
-    /// The server speaks only protocol 1.
-    pub legacy: bool,
     pub stream_diffs: bool,
     /// Records up to these times, by this machine's clock, have lost their prompts, or are gone.
     pub prompts_purged: i64,
@@ -155,5 +153,17 @@ impl Freshness {
             (self.unsent > 0).then(|| format!(" Waiting to be sent: {}.", count(self.unsent, "record")));
         let error = self.error.as_ref().map(|error| format!(" The last try failed: {error}."));
         format!("{state}{}{}", unsent.unwrap_or_default(), error.unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::State;
+
+    #[test]
+    fn the_state_that_release_0_1_0_kept_for_a_protocol_1_server_opens() {
+        let state: State =
+            serde_json::from_str(r#"{"legacy": true, "heard": 5, "prompts_purged": 3}"#).unwrap();
+        assert_eq!(state, State { heard: 5, prompts_purged: 3, ..State::default() });
     }
 }

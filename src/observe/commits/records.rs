@@ -85,7 +85,7 @@ pub fn append(
                 task_hint: None,
                 ..template.clone()
             };
-            let is_unheard_of = !workspace.room.has_sent_like(&end.session_id)?;
+            let is_unheard_of = !workspace.room.has_sent_records_of(&end.session_id)?;
             withheld::keeping_back(workspace, is_unheard_of, || workspace.room.append(&end, Origin::Here))?;
         }
         if !cleared.is_sent {

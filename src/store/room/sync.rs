@@ -143,8 +143,9 @@ impl Room {
         self.all(sql, [since], |row| row.get(0))
     }
 
-    /// Whether this machine has sent records of that session.
-    pub fn has_sent_like(&self, session: &str) -> Result<bool> {
+    /// Whether this machine has sent records of that session. Release 0.1.0 gave `protocol-1-` ids to some that it
+    /// had only received.
+    pub fn has_sent_records_of(&self, session: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM records WHERE session = ? AND origin = 0 AND server_seq IS NOT NULL AND id NOT LIKE 'protocol-1-%'";
         Ok(self.one(sql, [session], |_| Ok(()))?.is_some())
     }

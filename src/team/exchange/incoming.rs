@@ -7,11 +7,10 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Exchange, LOG, PURGES_LOST};
+use super::{Exchange, PURGES_LOST};
 use crate::base::{clock, faults};
 use crate::store::room::Room;
-use crate::team::http::{Refusal, escaped};
-use crate::team::legacy;
+use crate::team::http::{LOG, escaped};
 use crate::team::state::{State, Trouble};
 
 /// Clocks that differ by less than this are taken to agree, since the network's delay is not known.
@@ -49,12 +48,7 @@ impl Exchange<'_> {
             let mut received = 0;
             loop {
                 let route = self.log_route()?;
-                let (new, more) = match self.get(&route) {
-                    Err(error) if Refusal::of(&error).is_some_and(|refusal| refusal.status == 404) => {
-                        return self.take_turn().and_then(|_turn| legacy::poll(self));
-                    }
-                    page => self.take_page(page?)?,
-                };
+                let (new, more) = self.take_page(self.get(&route)?)?;
                 received += new;
                 if !more {
                     return Ok(received);
@@ -95,7 +89,7 @@ impl Exchange<'_> {
             for record in page.records {
                 new += usize::from(take_record(self.room, &mut state, record, skew)?);
             }
-            (state.epoch, state.legacy, state.stream_diffs) = (Some(page.epoch), false, page.stream_diffs);
+            (state.epoch, state.stream_diffs) = (Some(page.epoch), page.stream_diffs);
             if !page.more {
                 (state.heard, state.failure) = (clock::now(), None);
             }
@@ -105,7 +99,7 @@ impl Exchange<'_> {
 }
 
 /// Takes in one record of the server's, whose clock is `skew` ahead of ours. Tells whether it is new here.
-pub fn take_record(room: &Room, state: &mut State, mut body: Value, skew: i64) -> Result<bool> {
+fn take_record(room: &Room, state: &mut State, mut body: Value, skew: i64) -> Result<bool> {
     let Some(fields) = body.as_object_mut() else { return Ok(false) };
     fields.retain(|name, value| !value.is_null() && name != "diff");
     let place = fields.remove("seq").and_then(|seq| seq.as_i64()).unwrap_or(1).max(1);

@@ -3,31 +3,25 @@
 mod incoming;
 mod outgoing;
 
-use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-pub use incoming::take_record;
 pub use outgoing::is_about_the_record;
 
 use super::http::{PATIENCE, Refusal, Server};
 use super::state::State;
 use super::{Link, credentials};
 use crate::base::clock;
-use crate::base::home::Home;
 use crate::store::room::Room;
 use crate::workspace::Workspace;
 
-const LOG: &str = "/api/v1/log";
 /// Set when the server's log has started over.
 const PURGES_LOST: &str = "purges lost";
 const COMMAND_PATIENCE: Duration = Duration::from_secs(4);
-const TURN_POLL: Duration = Duration::from_millis(5);
 
 pub struct Exchange<'a> {
-    home: &'a Home,
     pub room: &'a Room,
     pub server: Server,
     /// The workspace's link, if only the environment gives it.
@@ -119,25 +113,11 @@ pub fn follow_rotation(
 impl<'a> Exchange<'a> {
     pub fn new(workspace: &'a Workspace, server: Server, deadline: Option<Instant>) -> Self {
         let guest = workspace.link.as_ref().filter(|link| link.is_guest);
-        Self { home: &workspace.home, room: &workspace.room, server, guest, deadline }
+        Self { room: &workspace.room, server, guest, deadline }
     }
 
     fn confirm(&self) -> Result<()> {
         self.guest.map_or(Ok(()), |link| super::guest::confirm(self, link))
-    }
-
-    /// Waits to be the only one on this machine who talks to a protocol 1 server, for as long as the file is open.
-    ///
-    /// Such a server gives a claim an id of its own. Sent twice it is two claims, and listed before its id has
-    /// been noted it is a teammate's.
-    fn take_turn(&self) -> Result<File> {
-        let turn = self.home.lock_file(&format!("{}-turn", self.room.id))?;
-        loop {
-            match turn.try_lock() {
-                Err(TryLockError::WouldBlock) => std::thread::sleep(self.patience()?.min(TURN_POLL)),
-                taken => return Ok(taken.map(|()| turn)?),
-            }
-        }
     }
 
     fn patience(&self) -> Result<Duration> {

@@ -4,12 +4,11 @@ use analysis::text;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Exchange, LOG, PURGES_LOST};
+use super::{Exchange, PURGES_LOST};
 use crate::base::{clock, faults, ids};
 use crate::store::room::Sending;
 use crate::team::diffs::Diff;
-use crate::team::http::Refusal;
-use crate::team::legacy;
+use crate::team::http::{LOG, Refusal};
 use crate::team::state::{State, Trouble};
 
 const BATCH_RECORDS: u32 = 200;
@@ -22,7 +21,6 @@ impl Exchange<'_> {
     /// Sends all that is waiting, with those of `diffs` that belong to it, and gives the number of records.
     pub fn send(&self, diffs: &mut Vec<Diff>) -> Result<usize> {
         let mut send_all = || {
-            let (mut sent, is_legacy) = (0, State::of(self.room)?.legacy);
             // The real room would find the same work, and send it again under other ids.
             if crate::base::stand_in::is_in_use() {
                 return Ok(0);
@@ -32,17 +30,13 @@ impl Exchange<'_> {
                 return Ok(0);
             }
             self.confirm()?;
-            let _turn = is_legacy.then(|| self.take_turn()).transpose()?;
+            let mut sent = 0;
             loop {
                 let batch = self.next_batch(diffs)?;
                 if batch.is_empty() {
                     return Ok(sent);
                 }
-                if is_legacy {
-                    legacy::send(self, &batch)?
-                } else {
-                    self.send_batch(&batch)?
-                }
+                self.send_batch(&batch)?;
                 sent += batch.len();
             }
         };
@@ -136,7 +130,7 @@ impl Exchange<'_> {
         })
     }
 
-    pub fn refused(&self, seq: i64, why: &str) -> Result<()> {
+    fn refused(&self, seq: i64, why: &str) -> Result<()> {
         let message = text::clean(why, 300);
         faults::skipped(format!("the server refused record {seq}: {message}"));
         self.room.set_sending(seq, Sending::Dropped)?;

@@ -31,6 +31,22 @@ fn each_outage_is_told_once() {
 }
 
 #[test]
+fn a_server_that_speaks_only_protocol_1_is_told_once_and_cannot_be_joined() {
+    let (team, _server) = Fleet::on("server.db");
+    let (alice, link) = team.founder(&[]);
+    let session = alice.session();
+    team.relay.set(Mode::Protocol1);
+    alice.world.kill_sync();
+    is_told_once(&session, &["only protocol 1", "agentmash serve"]);
+    cannot_see(&alice, "only protocol 1");
+    for command in [&["sync"][..], &["join", &link]] {
+        let ran = alice.run(command);
+        assert_eq!((ran.code, ran.stdout.as_str()), (Some(1), ""), "{ran:?}");
+        assert!(ran.stderr.contains("only protocol 1") && ran.stderr.contains("agentmash serve"), "{ran:?}");
+    }
+}
+
+#[test]
 fn a_dead_key_and_a_dead_token_are_told_with_their_cures() {
     let (team, _server) = Fleet::on("server.db");
     let (alice, link) = team.founder(&[]);

@@ -2,7 +2,6 @@
 
 use super::team;
 use crate::support::machines::{Machine, eventually};
-use crate::support::relay::Mode;
 
 #[test]
 fn an_edit_arrives_by_itself_and_is_forecast_from_its_footprint() {
@@ -92,22 +91,6 @@ fn a_hook_catches_up_itself_when_nothing_has_been_following() {
 }
 
 #[test]
-fn a_server_of_protocol_1_is_posted_to_and_polled() {
-    let (team, _server) = team();
-    team.relay.set(Mode::Protocol1);
-    let (alice, bob) = team.alice_and_bob();
-    let (hers, his) = (alice.session(), bob.session());
-    hers.prompt("renumber the notes");
-    hers.set_line(3, "alice");
-    eventually("the edit being polled", || bob.count("origin = 2 AND path = 'notes.txt'") == 1);
-    his.set_line(30, "bob").notes(&["alice@example.com", "renumber the notes", "unknown"]);
-    alice.sync();
-    assert_eq!(alice.count("path = 'notes.txt' AND kind = 'edit' AND session = 'alice'"), 1);
-    assert_eq!(bob.check("server-protocol")["status"], "warn");
-    assert!(team.relay.traffic().contains("POST /events"));
-}
-
-#[test]
 fn a_claim_asks_the_server_so_that_one_of_two_racers_learns_of_the_other() {
     let (team, _server) = team();
     let (alice, bob) = team.alice_and_bob();
@@ -125,32 +108,6 @@ fn a_claim_asks_the_server_so_that_one_of_two_racers_learns_of_the_other() {
     bob.sync();
     bob.session().read("src/user.ts").notes(&["CLAIMED", "alice@example.com", "rework the users"]);
     assert_eq!(alice.world.status(&alice.shop)["claims"].as_array().unwrap().len(), 1);
-}
-
-#[test]
-fn claims_cross_a_server_of_protocol_1() {
-    let (team, _server) = team();
-    team.relay.set(Mode::Protocol1);
-    let (alice, bob) = team.alice_and_bob();
-    let claims = |machine: &Machine| machine.world.status(&machine.shop)["claims"].as_array().unwrap().len();
-    alice.run(&["claim", "src", "--task", "rework the users"]).ok();
-    assert_eq!((claims(&alice), claims(&bob)), (1, 1));
-    alice.run(&["release"]).ok();
-    assert_eq!((claims(&alice), claims(&bob)), (0, 0));
-}
-
-#[test]
-fn a_claim_reaches_a_server_of_protocol_1_once_however_many_send_it() {
-    let (team, _server) = team();
-    team.relay.set(Mode::Protocol1);
-    let (alice, bob) = team.alice_and_bob();
-    team.relay.set(Mode::Down);
-    alice.run(&["claim", "src", "--task", "rework the users"]).ok();
-    team.relay.set(Mode::Protocol1);
-    alice.sh("for n in 1 2 3 4 5 6; do agentmash sync & done; wait");
-    for machine in [alice, bob] {
-        assert_eq!(machine.world.status(&machine.shop)["claims"].as_array().unwrap().len(), 1);
-    }
 }
 
 #[test]

@@ -38,10 +38,6 @@ fn connected(workspace: &Workspace, link: &Link) -> Result<Vec<Check>> {
         Ok(_) => Check::ok("server", format!("{} Syncing took {took} ms.", copy.sentence())),
         Err(error) => Check { message: copy.sentence(), ..Check::of_error("server", &error) },
     }];
-    if state.legacy {
-        let message = "The server speaks only protocol 1, so it is polled, and work on other machines gets no forecast.";
-        checks.push(Check::warn("server-protocol", message, "Run `agentmash serve` in its place."));
-    }
     if let Some(refusal) = state.refusal.filter(|refusal| clock::now() - refusal.ts < DAY) {
         let message =
             format!("The server refused a record {}: {}", ago(clock::now() - refusal.ts), refusal.message);

@@ -277,16 +277,10 @@ fn purge(repo_arg: &RepoArg, scope: Scope, out: &mut dyn Write) -> Result<()> {
     let connected = Connected::of(workspace)?;
     let answer = connected.post("/rooms/purge", &json!({ "scope": name }))?;
     here(&connected.workspace.room)?;
-    let others = match exchange::once(&connected.workspace, &connected.link, None)
-        .and_then(|_| team::state::State::of(&connected.workspace.room))?
-        .legacy
-    {
-        true => "This server cannot tell other machines, so their copies stay until they expire.",
-        false => "Other machines delete theirs when they next sync.",
-    };
+    exchange::once(&connected.workspace, &connected.link, None)?;
     Ok(writeln!(
         out,
-        "Deleted {} from the server, and this machine's copies. {others}",
+        "Deleted {} from the server, and this machine's copies. Other machines delete theirs when they next sync.",
         count(number(&answer["affected"]), noun)
     )?)
 }

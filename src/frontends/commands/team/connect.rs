@@ -11,7 +11,7 @@ use crate::base::failure::failure;
 use crate::base::home::{Home, env};
 use crate::base::settings::CONFIG_PATH;
 use crate::frontends::commands::{RepoArg, init, style, takeover};
-use crate::team::http::{PATIENCE, Refusal, Server, is_loopback};
+use crate::team::http::{LOG, PATIENCE, Refusal, Server, is_loopback};
 use crate::team::{self, Link, config, credentials, exchange};
 
 #[derive(clap::Args)]
@@ -65,6 +65,12 @@ fn look_up(url: &str, key: &str) -> Result<Found> {
     let server = Server::at(url)?.with("x-agentmash-room", key);
     let room = server.get("/rooms/self", PATIENCE)?;
     let room_ref = room["room_ref"].as_str().ok_or_else(|| server.garbled())?;
+    // A server with no log is found out before anything is written. One that wants a token first has a log.
+    if let Err(error) = server.get(&format!("{LOG}?limit=1"), PATIENCE)
+        && Refusal::of(&error).is_none()
+    {
+        return Err(error);
+    }
     Ok(Found {
         link: Link::new(url, Some(quote(room_ref, 80)), key.to_owned()),
         label: room["label"].as_str().map(|label| quote(label, 80)),
