@@ -116,7 +116,6 @@ impl Workspace {
         if last_top.is_some_and(|top| top != workspace.checkout().top) {
             relocation::follow(&workspace).unwrap_or_else(crate::base::faults::fault);
         }
-        crate::services::switching::send_nothing_twice(&workspace);
         if workspace.settings.disabled || workspace.settings.sends_nothing {
             crate::observe::withheld::pauses::note(&workspace.home, workspace.checkout(), "", clock::now())
                 .unwrap_or_else(crate::base::faults::skipped);

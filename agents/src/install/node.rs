@@ -1,10 +1,7 @@
 //! How to know what the Node client wrote into an agent's settings.
 
-use std::path::Path;
-
+use super::Setting;
 use super::file::{FileError, broken, read};
-use super::{Machine, Setting};
-use crate::{Agent, CLAUDE};
 
 /// The folders of a repository that hold its scripts.
 pub const FOLDERS: [&str; 3] = [".claude/agentmash", ".claude/agentmesh", ".cursor/hooks/agentmash"];
@@ -82,11 +79,4 @@ impl Setting {
 /// Whether any of these files has hooks of the Node client.
 pub fn has_hooks_in(settings: &[Setting]) -> bool {
     settings.iter().any(|setting| setting.has_hooks() && setting.has_node_entries())
-}
-
-/// Whether its hooks report this agent's sessions in the checkout at `top`.
-pub fn reports(agent: &'static Agent, top: &Path, machine: Machine<'_>) -> bool {
-    // At user level, its hooks for Claude Code keep out of a repository that has a config.
-    let keeps_out = agent.id == CLAUDE.id && top.join(FOLDERS[0]).join("config.json").exists();
-    has_hooks_in(&agent.project_settings(top)) || (!keeps_out && has_hooks_in(&machine.settings(agent)))
 }

@@ -26,7 +26,6 @@ use std::path::{Path, PathBuf};
 pub use apply::{install, keep_up, repair, uninstall};
 pub use file::path_from_bytes;
 pub use findings::inspect;
-pub use shim::is_node_shim;
 pub(crate) use version::{Version, on_path as programs_named};
 
 /// Every text that goes into other people's repositories, by its name. None may change once it is released.

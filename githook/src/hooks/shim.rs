@@ -1,7 +1,5 @@
 //! The texts that go into other people's repositories. They are frozen once released.
 
-use std::path::Path;
-
 use super::chain::Chain;
 use super::template::Template;
 
@@ -32,11 +30,6 @@ pub fn recognise(text: &str) -> Option<Shim> {
     } else {
         (text.contains(MARKER) && !text.contains("hook post_commit")).then_some(Shim::Node)
     }
-}
-
-/// Whether the hook at `path` is the Node client's shim.
-pub fn is_node_shim(path: &Path) -> bool {
-    recognise(&super::file::read_text(path)) == Some(Shim::Node)
 }
 
 /// Whether a line that is not a comment runs the client.

@@ -23,7 +23,7 @@ mod symbols;
 mod sync;
 mod upkeep;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -74,8 +74,6 @@ pub struct Room {
     identity: recovery::Identity,
     /// New records are for a server too.
     sends: Cell<bool>,
-    /// Tells which of them are not.
-    withheld: OnceCell<sync::Rule>,
 }
 
 impl Room {
@@ -120,7 +118,7 @@ impl Room {
             Ok(db)
         };
         let db = connect().map_err(|error| explain(&path, error))?;
-        Ok(Self { db, id, path, identity, sends: Cell::new(false), withheld: OnceCell::new() })
+        Ok(Self { db, id, path, identity, sends: Cell::new(false) })
     }
 
     /// An empty room in `folder` that no repository leads to.

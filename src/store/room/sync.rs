@@ -32,8 +32,6 @@ impl Sending {
     }
 }
 
-pub(super) type Rule = Box<dyn Fn(&Record) -> bool + Send>;
-
 /// The records that say who is at work, as against agreements.
 pub(super) const EVENTS: &str = "kind NOT IN ('claim', 'release', 'resolution', 'settled')";
 
@@ -41,11 +39,6 @@ impl Room {
     /// Has the records that this process appends from now on wait for the server.
     pub fn send_new_records(&self) {
         self.sends.set(true);
-    }
-
-    /// Makes an exception of the records that fit `rule`.
-    pub fn never_send(&self, rule: impl Fn(&Record) -> bool + Send + 'static) {
-        self.withheld.get_or_init(|| Box::new(rule));
     }
 
     /// Makes an exception of the records that `work` appends.
@@ -56,7 +49,7 @@ impl Room {
     }
 
     pub(super) fn is_to_be_sent(&self, record: &Record) -> Result<bool> {
-        if !self.sends.get() || self.withheld.get().is_some_and(|rule| rule(record)) {
+        if !self.sends.get() {
             return Ok(false);
         }
         if !matches!(record.event_type, Kind::Footprint | Kind::Undone) {

@@ -1,11 +1,11 @@
-//! The Node client still runs somewhere: on this machine, on an older branch, or at a teammate's.
+//! The Node client still runs somewhere: on this machine or at a teammate's.
 
 use std::net::TcpListener;
 
 use serde_json::json;
 
 use super::{Switcher, event};
-use crate::support::{Session, commit_line};
+use crate::support::Session;
 
 /// A session that runs our user-level entries, and none of the repository's.
 fn personal_session<'a>(it: &'a Switcher, id: &str) -> Session<'a> {
@@ -64,29 +64,6 @@ fn what_both_clients_saw_before_joining_is_in_each_room_once() {
     assert_eq!(it.edits(), [["both notes.txt"]; 2]);
     it.run(&["join"]).ok();
     assert_eq!(it.edits(), [["both notes.txt"]; 2]);
-}
-
-#[test]
-fn where_its_entries_still_run_it_is_left_to_send() {
-    let it = Switcher::new();
-    it.sh(
-        "cp .git/hooks/post-commit ~/shim; agentmash login; agentmash join; git add .; git commit -qm Switch",
-    );
-    // An older branch, in a clone whose git hook has not been replaced.
-    it.sh("git switch -qc older HEAD~; cp ~/shim .git/hooks/post-commit");
-    personal_session(&it, "both").set_line(1, "seen by both");
-    it.sh("git commit -qam Both");
-    assert_eq!(it.edits(), [vec!["both notes.txt", "commit notes.txt"], vec![]]);
-    let commit = format!("commit-{}", it.sh("git rev-parse --short=7 HEAD"));
-    it.room.post("/events", event("both", "Edit", "notes.txt")).is(201);
-    it.room.post("/events", event(&commit, "git-commit", "notes.txt")).is(201);
-    assert_eq!(it.edits(), [["both notes.txt", "commit notes.txt"]; 2]);
-
-    // With no key in the settings it reports nothing, so we do.
-    it.sh(r#"sed -i '/"room":/d' .claude/agentmash/config.json"#);
-    personal_session(&it, "ours").set_line(20, "seen by us");
-    it.sh(&commit_line(30, "Ours"));
-    assert_eq!(it.edits(), [["both notes.txt", "commit notes.txt", "commit notes.txt", "ours notes.txt"]; 2]);
 }
 
 #[test]
