@@ -1,11 +1,11 @@
 #!/bin/sh
 # Leaves `shop` and the home as the Node client does, beside things of the person's own.
-# Arguments: the server's URL, the room's key and its ref, and the folder's name (agentmash, or the older agentmesh).
+# Arguments: the server's URL, and the room's key and its ref.
 # `bin/node` stands in for Node. It and the stand-in scripts add a line to ~/node-ran whenever they are run.
 # shellcheck disable=SC2016
 set -eu
-url=$1 key=$2 ref=$3 name=$4
-folder=.claude/$name
+url=$1 key=$2 ref=$3
+folder=.claude/agentmash
 H=$HOME/.agentmash/hooks
 
 put() {
@@ -32,11 +32,7 @@ group() { printf '[{%s"hooks": [%s]}]' "${2:+\"matcher\": \"$2\", }" "$1"; }
 own=$(line 'echo mine >>~/mine-ran')
 committed() {
     path=$folder/$1.mjs
-    if [ "$name" = agentmesh ]; then
-        printf '{"type": "command", "command": "node", "args": ["${CLAUDE_PROJECT_DIR}/%s"]}' "$path"
-    else
-        line 'set `# <#` >/dev/null; command -v node >/dev/null 2>&1 || { exit 0; }; exec node \"${CLAUDE_PROJECT_DIR}/'"$path"'\" #>; if (Get-Command node -ErrorAction Ignore) { node \"$env:CLAUDE_PROJECT_DIR/'"$path"'\"; exit $LASTEXITCODE }; exit 0'
-    fi
+    line 'set `# <#` >/dev/null; command -v node >/dev/null 2>&1 || { exit 0; }; exec node \"${CLAUDE_PROJECT_DIR}/'"$path"'\" #>; if (Get-Command node -ErrorAction Ignore) { node \"$env:CLAUDE_PROJECT_DIR/'"$path"'\"; exit $LASTEXITCODE }; exit 0'
 }
 personal() { printf '{"type": "command", "command": "node", "args": ["%s/%s.mjs", "%s"]}' "$H" "$1" "${2:---global}"; }
 # The entries of Claude Code, as `$1` writes them, with `$2` and `$3` added before a tool and at a stop.
@@ -96,7 +92,7 @@ $(claude committed "{\"matcher\": \"Bash\", \"hooks\": [$(line 'node \"$CLAUDE_P
 END
 put .mcp.json <<END
 {"mcpServers": {
-  "$name": {"command": "node", "args": ["--input-type=module", "-e", "await import(join('.claude', '$name', 'mcp_launcher.mjs'))"]},
+  "agentmash": {"command": "node", "args": ["--input-type=module", "-e", "await import(join('.claude', 'agentmash', 'mcp_launcher.mjs'))"]},
   "mine": {"command": "true"}
 }}
 END

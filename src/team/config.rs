@@ -9,25 +9,11 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
 
 use crate::base::failure::failure;
-use crate::base::settings::{CONFIG_PATH, FORMER_CONFIG_PATH};
-
-/// Brings the file from its former folder, if it is only there, and tells whether it did.
-pub fn move_former(top: &Path) -> Result<bool> {
-    let (former, path) = (top.join(FORMER_CONFIG_PATH), top.join(CONFIG_PATH));
-    if path.exists() || !former.exists() {
-        return Ok(false);
-    }
-    fs::create_dir_all(path.parent().unwrap_or(top))
-        .and_then(|()| fs::rename(&former, &path))
-        .with_context(|| format!("cannot move {FORMER_CONFIG_PATH} to {CONFIG_PATH}"))?;
-    // The folder stays if it holds anything else.
-    let _ = former.parent().map(fs::remove_dir);
-    Ok(true)
-}
+use crate::base::settings::CONFIG_PATH;
 
 /// Sets each member, or removes it for `None`. Tells whether the file changed.
 pub fn set(top: &Path, members: &[(&str, Option<&str>)]) -> Result<bool> {
-    let (path, moved) = (top.join(CONFIG_PATH), move_former(top)?);
+    let path = top.join(CONFIG_PATH);
     let text = match fs::read_to_string(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => "{\n}\n".to_owned(),
         Err(error) if error.kind() == ErrorKind::InvalidData => {
@@ -40,7 +26,7 @@ pub fn set(top: &Path, members: &[(&str, Option<&str>)]) -> Result<bool> {
     };
     let edited = edit(&text, members).with_context(|| format!("cannot edit {}", path.display()))?;
     if edited == text {
-        return Ok(moved);
+        return Ok(false);
     }
     fs::create_dir_all(path.parent().unwrap_or(top))
         .and_then(|()| agents::write_atomically(&path, edited.as_bytes()))

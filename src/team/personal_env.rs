@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::base::settings::{CONFIG_PATH, FORMER_CONFIG_PATH};
+use crate::base::settings::{DOTENV_PATH, STRANDED_DOTENV_PATH};
 use crate::workspace::Workspace;
 
 /// It is committed, so it also covers teammates who never run `init`.
@@ -43,9 +43,8 @@ pub fn stop_ignoring(top: &Path) -> Result<()> {
 
 /// Covers a `.env` in a checkout that lacks the rule, as on an older branch, without touching the working tree.
 pub fn exclude(workspace: &Workspace) -> Result<()> {
-    for config in [CONFIG_PATH, FORMER_CONFIG_PATH] {
-        let path = config.replace("config.json", ".env");
-        if workspace.checkout().top.join(&path).is_file() && !workspace.repo.is_excluded(&path)? {
+    for path in [DOTENV_PATH, STRANDED_DOTENV_PATH] {
+        if workspace.checkout().top.join(path).is_file() && !workspace.repo.is_excluded(path)? {
             add_line(&workspace.checkout().common_dir.join("info/exclude"), &format!("/{path}\n"))?;
         }
     }

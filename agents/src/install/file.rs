@@ -83,9 +83,7 @@ impl Setting {
     pub fn uninstall(&self, memo_dir: &Path) -> Result<bool, FileError> {
         let path = &self.path;
         // A file that does not mention us is none of our business, even when it is broken.
-        let Some(current) =
-            read(path)?.filter(|text| text.contains("agentmash") || text.contains("agentmesh"))
-        else {
+        let Some(current) = read(path)?.filter(|text| text.contains("agentmash")) else {
             return Ok(false);
         };
         let memo_path = memo_path(path, memo_dir)?;

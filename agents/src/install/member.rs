@@ -6,7 +6,6 @@ use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use serde_json::{Value, json};
 
-use super::node;
 use super::server::{self, NAME};
 use super::splice::{Container, Layout};
 use crate::jsonc::{self, SettingsError, get};
@@ -48,7 +47,7 @@ fn take_out(
 
 /// Keys that the person or the agent added to the entry, such as `enabled`, are kept.
 pub fn add_server(text: &str, key: &str, entry: &Value) -> Result<String, SettingsError> {
-    let added = edit(text, key, &json!({NAME: entry}), |layout, servers| {
+    edit(text, key, &json!({NAME: entry}), |layout, servers| {
         let wrong = || SettingsError::at(text, servers.start(), format!("\"{key}\" must be an object"));
         let servers = servers.as_object().ok_or_else(wrong)?;
         let Some((_, old)) = get(servers, NAME) else {
@@ -60,18 +59,13 @@ pub fn add_server(text: &str, key: &str, entry: &Value) -> Result<String, Settin
         let merged = Value::from(merged);
         let stays = merged == found || !server::is_replaceable(old.text(text));
         Ok(if stays { text.to_owned() } else { layout.replace_range(text, old.start()..old.end(), &merged) })
-    })?;
-    remove_named(&added, key, node::FORMER_SERVER)
+    })
 }
 
 pub fn remove_server(text: &str, key: &str) -> Result<String, SettingsError> {
-    remove_named(&remove_named(text, key, NAME)?, key, node::FORMER_SERVER)
-}
-
-fn remove_named(text: &str, key: &str, name: &str) -> Result<String, SettingsError> {
     take_out(text, key, |servers| {
         let servers = servers.as_object()?;
-        let (index, _) = get(servers, name).filter(|(_, entry)| server::is_replaceable(entry.text(text)))?;
+        let (index, _) = get(servers, NAME).filter(|(_, entry)| server::is_replaceable(entry.text(text)))?;
         Some((Container::object(servers), index))
     })
 }

@@ -4,13 +4,11 @@ use super::Setting;
 use super::file::{FileError, broken, read};
 
 /// The folders of a repository that hold its scripts.
-pub const FOLDERS: [&str; 3] = [".claude/agentmash", ".claude/agentmesh", ".cursor/hooks/agentmash"];
+pub const FOLDERS: [&str; 2] = [".claude/agentmash", ".cursor/hooks/agentmash"];
 /// Its scripts there, less the ending.
 pub const SCRIPTS: &str = "session_start user_prompt_submit prompt_note pre_tool_use post_tool_use stop session_end \
     after_file_edit git_post_commit lib mcp_launcher mcp_server mcp_coordination mcp_render";
 pub const ENDING: &str = ".mjs";
-/// What its first releases called the MCP server.
-pub(super) const FORMER_SERVER: &str = "agentmesh";
 /// The start of the comment above its table in a TOML file.
 pub(super) const TOML_COMMENT: &str = "# agentmash: added by";
 

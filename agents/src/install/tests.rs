@@ -120,7 +120,7 @@ fn the_node_clients_entries_are_replaced_in_place() {
         let path = format!(".claude/agentmash/{script}.mjs");
         json!({"command": format!("set `# <#` >/dev/null; exec node \"${{CLAUDE_PROJECT_DIR}}/{path}\" #>; exit 0")})
     };
-    let older = json!({"command": "node", "args": ["${CLAUDE_PROJECT_DIR}/.claude/agentmesh/stop.mjs"]});
+    let older = json!({"command": "node", "args": ["${CLAUDE_PROJECT_DIR}/.claude/agentmash/stop.mjs"]});
     let mine = json!({"command": "node .claude/agentmash-crew/crew-guard.mjs"});
     let wrapped = json!({"command": "make lint && node .claude/agentmash/session_end.mjs"});
     let before = json!({"hooks": {

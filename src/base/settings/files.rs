@@ -7,12 +7,10 @@ use std::path::{Path, PathBuf};
 use agents::jsonc::{self, Member};
 
 use super::dotenv::{self, Assignment};
-use super::{CONFIG_PATH, FORMER_CONFIG_PATH, Source};
+use super::{CONFIG_PATH, DOTENV_PATH, STRANDED_CONFIG_PATH, STRANDED_DOTENV_PATH, Source};
 
 /// Our own files may be this large. Of a larger `.env` of the application's, this much is read.
 pub const SIZE_LIMIT: u64 = 1 << 20;
-
-const OWN_DOTENVS: [&str; 2] = [".claude/agentmash/.env", ".claude/agentmesh/.env"];
 
 #[derive(Default)]
 pub struct Files {
@@ -66,15 +64,18 @@ impl Files {
             files.dotenvs.push((path, assignments));
             break;
         }
-        if let Some((path, content)) = OWN_DOTENVS.into_iter().flat_map(candidates).next() {
+        let stranded = |name| tops().map(|top| top.join(name)).find(|path| path.exists());
+        if let Some((path, content)) = candidates(DOTENV_PATH).next() {
             let assignments = whole(&path, content).and_then(|text| legible(&path, text));
             files.dotenvs.push((path, assignments.map(|text| dotenv::parse(&text))));
+        } else {
+            files.dotenvs.extend(stranded(STRANDED_DOTENV_PATH).map(not_read));
         }
-        if let Some((path, content)) =
-            [CONFIG_PATH, FORMER_CONFIG_PATH].into_iter().flat_map(candidates).next()
-        {
+        if let Some((path, content)) = candidates(CONFIG_PATH).next() {
             let members = whole(&path, content).and_then(|text| members(&path, &text));
             files.config = Some((path, members));
+        } else {
+            files.config = stranded(STRANDED_CONFIG_PATH).map(not_read);
         }
         files
     }
@@ -97,6 +98,11 @@ impl Files {
 }
 
 const NOT_A_FILE: ErrorKind = ErrorKind::Unsupported;
+
+fn not_read<T>(path: PathBuf) -> (PathBuf, Result<T, Broken>) {
+    let (place, cause) = (Source::File(path.clone()), "this folder is no longer read".to_owned());
+    (path, Err(Broken { place, cause, fix: "Move the file to .claude/agentmash, and run `agentmash init`." }))
+}
 
 fn members(path: &Path, text: &str) -> Result<Vec<Member>, Broken> {
     jsonc::members(text).map_err(|error| Broken {

@@ -24,8 +24,12 @@ use crate::base::home::env;
 use crate::services::trouble::Trouble;
 
 pub const CONFIG_PATH: &str = ".claude/agentmash/config.json";
-/// Where the Node client's first releases kept it. It is read until `init` moves it.
-pub const FORMER_CONFIG_PATH: &str = ".claude/agentmesh/config.json";
+/// The person's own settings, which may hold a key.
+pub const DOTENV_PATH: &str = ".claude/agentmash/.env";
+/// Where the Node client's first releases kept those two. They are not read there, but they may ask to share less
+/// or hold a key, so each counts as a broken file until it is moved.
+const STRANDED_CONFIG_PATH: &str = ".claude/agentmesh/config.json";
+pub const STRANDED_DOTENV_PATH: &str = ".claude/agentmesh/.env";
 
 const DISABLE: &str = "AGENTMASH_DISABLE";
 const CREW_GUARD: &str = "AGENTMASH_CREW_GUARD";

@@ -4,8 +4,6 @@ use tempfile::TempDir;
 
 use super::*;
 
-const OWN_DOTENV: &str = ".claude/agentmash/.env";
-
 fn checkout<T: AsRef<[u8]>>(files: &[(&str, T)]) -> TempDir {
     let top = tempfile::tempdir().unwrap();
     fs::create_dir_all(top.path().join(".claude/agentmash")).unwrap();
@@ -64,7 +62,7 @@ fn an_empty_checkout_has_the_defaults() {
 fn the_first_source_with_a_value_wins() {
     let top = checkout(&[
         (".env", "AGENTMASH_TRUNK=old\nAGENTMASH_TRUNK=app"),
-        (OWN_DOTENV, "AGENTMASH_TRUNK=own"),
+        (DOTENV_PATH, "AGENTMASH_TRUNK=own"),
         (CONFIG_PATH, r#"{"trunk": "config"}"#),
     ]);
     let trunk = |exported| load(&top, &[("AGENTMASH_TRUNK", exported)]).trunk.unwrap();
@@ -74,7 +72,7 @@ fn the_first_source_with_a_value_wins() {
     assert!(load(&top, &[]).report().contains(&("trunk".into(), "app".into(), source)));
     fs::write(top.path().join(".env"), "AGENTMASH_TRUNK=").unwrap();
     assert_eq!(trunk(""), "own");
-    fs::remove_file(top.path().join(OWN_DOTENV)).unwrap();
+    fs::remove_file(top.path().join(DOTENV_PATH)).unwrap();
     assert_eq!(trunk(""), "config");
 }
 
@@ -151,14 +149,14 @@ fn errors_name_the_file_and_line_and_quote_nothing() {
     check_error(CONFIG_PATH, "{\"trunk\": [\"s3cret\"]}", ", line 1: trunk must be text");
     check_error(CONFIG_PATH, &" ".repeat(files::SIZE_LIMIT as usize + 1), ": it is larger than the limit");
     check_error(".env", "A=1\nAGENTMASH_ROOM=\"s3cret", ", line 2: the quote is not closed");
-    check_error(OWN_DOTENV, "AGENTMASH_ROOM s3cret", ", line 1: an AGENTMASH_ line must");
-    check_error(OWN_DOTENV, "AGENTMASH_SCOPE=s3cret", ", line 1: scope must be one of: file, dir");
+    check_error(DOTENV_PATH, "AGENTMASH_ROOM s3cret", ", line 1: an AGENTMASH_ line must");
+    check_error(DOTENV_PATH, "AGENTMASH_SCOPE=s3cret", ", line 1: scope must be one of: file, dir");
 }
 
 #[test]
 fn a_bad_setting_costs_only_itself() {
     let config = r#"{"window_min": "1h", "activity_min": 5, "memory_days": "a month", "share_worktree": []}"#;
-    let top = checkout(&[(CONFIG_PATH, config), (OWN_DOTENV, "AGENTMASH_DEV=\"ann\nAGENTMASH_HOLD=1")]);
+    let top = checkout(&[(CONFIG_PATH, config), (DOTENV_PATH, "AGENTMASH_DEV=\"ann\nAGENTMASH_HOLD=1")]);
     let settings = load(&top, &[]);
     assert_eq!((settings.window_min, settings.activity_min, settings.hold), (30, 5, true));
     assert_eq!((shared(&settings), settings.troubles.len()), ([true, false], 4));
@@ -172,7 +170,7 @@ fn what_a_broken_file_may_have_switched_off_is_off_unless_a_nearer_source_decide
     assert_eq!(shared(&load(&top, &[])), [false, false]);
     assert_eq!(shared(&load(&top, &[("AGENTMASH_HINTS", "1")])), [true, false]);
 
-    let top = checkout(&[(OWN_DOTENV, "A\0G\0"), (CONFIG_PATH, r#"{"share_hints": true, "strict": true}"#)]);
+    let top = checkout(&[(DOTENV_PATH, "A\0G\0"), (CONFIG_PATH, r#"{"share_hints": true, "strict": true}"#)]);
     let settings = load(&top, &[]);
     assert_eq!(shared(&settings), [false, false]);
     assert!(settings.sends_nothing && settings.strict && !settings.disabled);
@@ -188,7 +186,7 @@ fn a_misspelt_name_is_given_with_the_nearest_and_shares_less() {
         (CONFIG_PATH, r#"{"developer": "ann"}"#, "the variable AGENTMASH_DEV,", true),
         (".env", "AGENTMASH_SHARE_HINTS=0", "AGENTMASH_HINTS", false),
         (".env", "agentmash_hints=0", "AGENTMASH_HINTS", false),
-        (OWN_DOTENV, "AGENTMASH_TIMEOUT=100", "AGENTMASH_TIMEOUT_MS", true),
+        (DOTENV_PATH, "AGENTMASH_TIMEOUT=100", "AGENTMASH_TIMEOUT_MS", true),
     ] {
         let settings = load(&checkout(&[(file, text)]), &[]);
         assert!(
@@ -225,5 +223,22 @@ fn an_odd_dotenv_of_the_applications_is_no_error() {
         assert!(values(&load(&top, &[])).ends_with(".env=not read: not a regular file"));
         assert!(make(CONFIG_PATH).success());
         assert!(load(&top, &[]).config_is_broken);
+    }
+}
+
+#[test]
+fn a_file_left_in_the_agentmesh_folder_shares_less_until_it_is_moved() {
+    for (stranded, moved, text) in
+        [(STRANDED_CONFIG_PATH, CONFIG_PATH, "{}"), (STRANDED_DOTENV_PATH, DOTENV_PATH, "")]
+    {
+        let top = checkout::<&str>(&[]);
+        fs::create_dir(top.path().join(".claude/agentmesh")).unwrap();
+        fs::write(top.path().join(stranded), text).unwrap();
+        let settings = load(&top, &[]);
+        assert_eq!((shared(&settings), settings.team.stream_diffs), ([false; 2], false));
+        assert!(settings.sends_nothing || settings.config_is_broken);
+        assert!(told(&settings).contains("no longer read"));
+        fs::rename(top.path().join(stranded), top.path().join(moved)).unwrap();
+        assert_eq!(shared(&load(&top, &[])), [true; 2]);
     }
 }

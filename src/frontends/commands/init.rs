@@ -151,13 +151,12 @@ fn write_entries(workspace: &Workspace, agents: &[&'static Agent], out: &mut dyn
 /// Tells whether the checkout had none.
 fn write_config(workspace: &Workspace, label: Option<&str>, out: &mut dyn Write) -> Result<bool> {
     let checkout = workspace.checkout();
-    let moved = config::move_former(&checkout.top)?;
     let is_new = !checkout.top.join(CONFIG_PATH).exists();
     let is_ignored_now = personal_env::ignore(&checkout.top)?;
     if is_new {
         config::set(&checkout.top, &[("label", Some(label.unwrap_or(&checkout.folder_name())))])?;
     }
-    writeln!(out, "{} {CONFIG_PATH}", wrote_or_kept(is_new || moved))?;
+    writeln!(out, "{} {CONFIG_PATH}", wrote_or_kept(is_new))?;
     writeln!(
         out,
         "{} {} (keeps your .env out of commits)",

@@ -11,7 +11,7 @@ use githook::Checkout;
 
 use super::files;
 use crate::base::home::Home;
-use crate::base::settings::{CONFIG_PATH, FORMER_CONFIG_PATH};
+use crate::base::settings::CONFIG_PATH;
 use crate::base::{clock, ids};
 use crate::workspace::{Workspace, nested};
 
@@ -61,7 +61,7 @@ fn switch_touched(top: &Path) -> Option<i64> {
         let is_configs = written.is_some_and(|written| (folder - written).abs() < SECOND / 50);
         touched(&config.with_file_name(".env")).max((!is_configs).then_some(folder))
     };
-    touched(&top.join(".env")).max(personal(CONFIG_PATH)).max(personal(FORMER_CONFIG_PATH))
+    touched(&top.join(".env")).max(personal(CONFIG_PATH))
 }
 
 /// What is known of the pauses since a checkout was last looked at.

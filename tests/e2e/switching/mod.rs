@@ -24,16 +24,12 @@ struct Switcher {
 
 impl Switcher {
     fn new() -> Self {
-        Self::in_folder("agentmash")
-    }
-
-    fn in_folder(name: &str) -> Self {
         let world = World::new();
         let server = Server::start(&world);
         let room = server.room();
         let room_ref = room.get("/rooms/self").is(200)["room_ref"].as_str().unwrap().to_owned();
         world.recipe("shop", &[]);
-        world.recipe("node-client", &[&server.url, room.key(), &room_ref, name]);
+        world.recipe("node-client", &[&server.url, room.key(), &room_ref]);
         Self { shop: world.root.join("shop"), world, room, room_ref, _server: server }
     }
 

@@ -72,10 +72,24 @@ fn init_then_login_replaces_everything() {
 }
 
 #[test]
-fn login_then_init_replaces_everything_in_the_older_folder_too() {
-    let it = Switcher::in_folder("agentmesh");
-    switch(&it, ["login", "init"]);
-    assert_eq!(it.sh("ls -A .claude/agentmesh .claude/agentmash | grep -v :"), "config.json\n\n.env");
+fn login_then_init_replaces_everything() {
+    switch(&Switcher::new(), ["login", "init"]);
+}
+
+#[test]
+fn settings_left_in_its_first_folder_are_named_and_no_key_there_can_be_committed() {
+    let it = Switcher::new();
+    it.sh("git mv .claude/agentmash .claude/agentmesh; git commit -qm Older");
+    let refused = it.run(&["init"]);
+    assert!(
+        refused.code == Some(1) && refused.stderr.contains("Move the file to .claude/agentmash"),
+        "{refused:?}"
+    );
+    assert!(it.world.status(&it.shop)["unseen"].to_string().contains("agentmesh/config.json"));
+    assert_eq!(it.sh("git status --porcelain"), "");
+    it.sh("mkdir -p .claude/agentmash; mv .claude/agentmesh/config.json .claude/agentmesh/.env .claude/agentmash");
+    it.run(&["init"]).ok();
+    assert!(!it.sh("git status --porcelain -uall").contains(".env"));
 }
 
 #[test]
