@@ -85,6 +85,21 @@ impl Facts {
         }
     }
 
+    /// These facts less the `removals`, each of which is a subject, or a subject and one of its listed values.
+    ///
+    /// A subject takes its flags and fields along, but only if it really is missing from the `current` facts.
+    pub fn without(mut self, removals: &[&str], current: &Self) -> Self {
+        for removal in removals {
+            if let Some((subject, value)) = removal.split_once(" = ") {
+                self.0.get_mut(subject).map(|facts| facts.remove(&format!("= {value}")));
+            } else if !current.0.contains_key(*removal) && self.0.remove(*removal).is_some() {
+                let is_part = |rest: &str| rest.starts_with([' ', '.', '[']);
+                self.0.retain(|subject, _| !subject.strip_prefix(removal).is_some_and(is_part));
+            }
+        }
+        self
+    }
+
     /// What a program that was written against these facts would find wrong with the `current` ones.
     pub fn broken_by(&self, current: &Self) -> Vec<String> {
         let is_type = |fact: &&String| TYPES.contains(&fact.as_str());
@@ -131,6 +146,21 @@ fn an_answer_may_only_gain_fields() {
         json!({"files": [{"line": 1, "hint": null}], "action": "block"}),
         &[r#"it.action is no longer: = "deny""#],
     );
+}
+
+#[test]
+fn a_removal_excuses_only_what_it_names() {
+    let check = |removals: &[&str], breaks: &[&str]| {
+        let (mut released, mut current) = (Facts::default(), Facts::default());
+        released.add_sample("it", &json!({"file": {"line": 1}, "files": 2, "action": "deny"}));
+        current.add_sample("it", &json!({"action": "block"}));
+        assert_eq!(released.without(removals, &current).broken_by(&current), breaks);
+    };
+    let deny = r#"it.action = "deny""#;
+    check(&["it.file", "it.files", deny], &[]);
+    check(&["it.file", deny], &["it.files is gone"]);
+    check(&["it", "it.files", deny], &["it.file is gone", "it.file.line is gone"]);
+    check(&["it.file", "it.files", "it.action"], &[r#"it.action is no longer: = "deny""#]);
 }
 
 #[test]

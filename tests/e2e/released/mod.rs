@@ -71,13 +71,39 @@ fn record(release: &Path) {
     }
 }
 
+/// What the changelog gives an upgrade step for since `version`: the code spans in the first cell of each row that
+/// starts with "Removed:" and has a second cell.
+fn removals_since<'a>(changelog: &'a str, version: &str) -> Vec<&'a str> {
+    let is_its_heading = |line: &str| line.split(' ').take(2).eq(["##", version]);
+    let newer = changelog.lines().take_while(|line| !is_its_heading(line));
+    let rows = newer.filter_map(|line| line.strip_prefix("| Removed:")?.split_once(" |"));
+    let with_step = rows.filter(|(_, step)| step.contains(char::is_alphabetic));
+    with_step.flat_map(|(what, _)| what.split('`').skip(1).step_by(2)).collect()
+}
+
 #[test]
-fn the_interface_has_only_grown() {
+fn only_a_later_removal_with_a_step_counts() {
+    let changelog = "## Unreleased\n| Removed: `a` and `b --c` | Use `d` |\n| Removed: `e` | |\n| `f` changed | Wait |\n\
+                     ## 0.2.0\n| Removed: `g` | Drop it |\n## 0.1.0";
+    assert_eq!(removals_since(changelog, "0.2.0"), ["a", "b --c"]);
+    assert_eq!(removals_since(changelog, "0.1.0"), ["a", "b --c", "g"]);
+}
+
+#[test]
+fn the_interface_has_lost_only_what_the_changelog_gives_a_step_for() {
+    let changelog = fs::read_to_string(Path::new(PROJECT).join("CHANGELOG.md")).unwrap();
     let current = interface::of(&Story::tell("server.db"));
     for release in releases() {
-        let breaks = current.iter().flat_map(|(name, facts)| Facts::load(&release, name).broken_by(facts));
-        let breaks: Vec<_> = breaks.collect();
-        assert!(breaks.is_empty(), "this breaks {}:\n{}", release.display(), breaks.join("\n"));
+        let removals = removals_since(&changelog, release.file_name().unwrap().to_str().unwrap());
+        let breaks = current
+            .iter()
+            .flat_map(|(name, facts)| Facts::load(&release, name).without(&removals, facts).broken_by(facts));
+        let breaks = breaks.collect::<Vec<_>>().join("\n");
+        assert!(
+            breaks.is_empty(),
+            "this breaks {} (see docs/compatibility.md):\n{breaks}",
+            release.display()
+        );
     }
 }
 
