@@ -119,7 +119,7 @@ fn a_newcomer_is_told_what_is_so() {
 }
 
 #[test]
-fn the_node_clients_flags_for_a_server_work() {
+fn a_digest_takes_a_server_and_a_room_and_a_token_takes_a_folder() {
     let (fleet, _server) = Fleet::on("server.db");
     let ((alice, link), url) = (fleet.founder(&[]), fleet.relay.url());
     let key = link.rsplit('/').next().unwrap();
@@ -133,15 +133,7 @@ fn the_node_clients_flags_for_a_server_work() {
     assert!(other.code == Some(2) && other.stderr.contains("another room"), "{other:?}");
     alice.sync();
 
-    assert!(job.run(&["login", "--server", &url, "--tools", "claude"]).ok().stdout.contains("no sign-in"));
-    assert!(job.world.home.join(".claude/settings.json").exists());
-
     alice.run(&["token", "create", "--name", "by path", "--repo", "."]).ok();
-    alice.sh("git remote set-url origin git@example.com:Acme/shop.git");
-    alice.run(&["join", &link]).ok();
-    alice.run(&["token", "create", "--name", "by name", "--repo", "acme/shop"]).ok();
-    let both = alice.run(&["token", "create", "--repo", "acme/shop", "--repo", "acme/site"]);
-    assert!(both.code == Some(1) && both.stderr.contains("acme/site is not this repository"), "{both:?}");
     let listed = alice.world.agentmash(&alice.world.root, &["--repo", "shop", "token", "create", "--json"]);
     assert!(listed.ok().json()["token"].is_string());
 }

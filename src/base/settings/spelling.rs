@@ -18,26 +18,8 @@ pub const ENVIRONMENT_ONLY: &[&str] = &[
     "DIGEST_NOW",
 ];
 
-/// Those that agentmash sets for its own children or for its build, and those of the Node client that do nothing here.
-const TOLERATED: &[&str] = &[
-    "IN_RULE",
-    "CHAINED",
-    "PIE",
-    "MCP_TIMEOUT_MS",
-    "MCP_NPX",
-    "MEMORY_LEGACY_HOURS",
-    "FINDINGS",
-    "OBSERVE_SHARE",
-    "SCAN_BIN",
-    "SCAN_NO_ASK",
-    "TOOL_PATH",
-    "APPS_DIR",
-    "LOBBY_SESSION",
-    "LOBBY_CONTEXT",
-    "LOBBY_TEAM_TOOLS",
-    "BILLING",
-    "PUSH_ACCESS_DAYS",
-];
+/// Those that agentmash sets for its own children or for its build.
+const INTERNAL: &[&str] = &["IN_RULE", "CHAINED", "PIE"];
 
 /// Whether a variable is addressed to agentmash, in either case.
 pub fn is_ours(variable: &str) -> bool {
@@ -53,7 +35,7 @@ pub fn exported() -> Vec<String> {
 pub fn has_other_use(variable: &str) -> bool {
     variable
         .strip_prefix(PREFIX)
-        .is_some_and(|rest| ENVIRONMENT_ONLY.contains(&rest) || TOLERATED.contains(&rest))
+        .is_some_and(|rest| ENVIRONMENT_ONLY.contains(&rest) || INTERNAL.contains(&rest))
 }
 
 /// JSON has no comments, so people write keys such as `//`, `_note` and `$schema`.

@@ -199,7 +199,7 @@ fn a_misspelt_name_is_given_with_the_nearest_and_shares_less() {
     let settings = with_variable("AGENTMASH_DISABLED", "1");
     assert!(settings.disabled && told(&settings).contains("The nearest is AGENTMASH_DISABLE."));
     let top = checkout(&[(CONFIG_PATH, r#"{"$schema": "x", "//": "ours", "gate": {}, "rules": []}"#)]);
-    assert_eq!(told(&load(&top, &[("AGENTMASH_HOME", "/x"), ("AGENTMASH_MCP_NPX", "1")])), "");
+    assert_eq!(told(&load(&top, &[("AGENTMASH_HOME", "/x"), ("AGENTMASH_CHAINED", "1")])), "");
 }
 
 #[test]

@@ -23,13 +23,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     Init(commands::init::Args),
-    Login {
-        #[command(flatten)]
-        args: commands::login::Args,
-        /// Where the Node client signs in
-        #[arg(long, hide = true)]
-        server: Option<String>,
-    },
+    Login(commands::login::Args),
     /// Disconnect every agent that `login` connected, restoring its settings
     Logout,
     Tools(commands::tools::Args),

@@ -67,10 +67,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
     let repo_arg = RepoArg { repo: cli.repo };
     match cli.command {
         Some(Command::Init(args)) => commands::init::run(&repo_arg, &args, out)?,
-        Some(Command::Login { args, server }) => {
-            server.map(|_| writeln!(out, "{}", node_only::NO_SIGN_IN)).transpose()?;
-            commands::login::login(&repo_arg, &args, out)?;
-        }
+        Some(Command::Login(args)) => commands::login::login(&repo_arg, &args, out)?,
         Some(Command::Logout) => commands::login::logout(out)?,
         Some(Command::Tools(args)) => commands::tools::run(&repo_arg, &args, out)?,
         Some(Command::Status(args)) => commands::status::run(&repo_arg, &args, out)?,

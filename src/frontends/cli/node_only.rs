@@ -6,8 +6,6 @@ use std::ffi::OsString;
 
 const HOSTED: &str = "needs the Node client's hosted service, which this agentmash does not use";
 const LEFT_OUT: &str = "is part of the Node client only";
-pub const NO_SIGN_IN: &str =
-    "There is no sign-in, so --server is not used. `agentmash join LINK` joins a team's room.";
 
 /// A command, the words after it of which any one is meant (or none, for all of it), why, and what to do instead.
 #[rustfmt::skip]

@@ -70,17 +70,17 @@ fn help_lists_each_command_once() {
 #[test]
 fn the_node_clients_command_lines_are_accepted() {
     let lines = "\n help\n --help\n -h\n version\n --version\n -v\n status --repo .\n --repo=. doctor
-        init --server=URL --label x --force --no-git-hook --no-open --allow-public-key --key-only
+        init --server=URL --label x --force --no-git-hook --no-open --allow-public-key
         join KEY --server URL --no-git-hook --no-open --allow-public-key
         git-hook\n git-hook install --force-hooks-path\n git-hook uninstall --force-hooks-path\n git-hook status
         uninstall --force-hooks-path\n init --force-hooks-path\n join KEY --force-hooks-path
-        login --server URL --skip claude,codex\n login --tools cursor,zed\n login --room --local --developer x\n logout
+        login --skip claude,codex\n login --tools cursor,zed\n login --room --developer x\n logout
         tools\n tools add claude\n tools remove claude
         rotate --grace-minutes 5 --allow-public-key\n revoke\n revoke --developer x
         secure\n secure off --retention-days 365\n secure any --retention-days default
         reconcile\n reconcile approve\n reconcile auto\n reconcile off\n diffs\n diffs on\n diffs off
         audit\n purge prompts --yes\n purge events --yes\n delete --yes
-        token create --name x --read-only --repo a/b --repo c/d --expires never --json --server URL
+        token create --name x --read-only --expires never --json --server URL
         token create --expires 90d\n token list --json --server URL\n token revoke x --json --server URL
         mcp --repo .\n hook --print-command --client x --event prompt --dialect json --input auto --json
         digest --since 7 --to telegram --webhook x --chat-id -1 --dry-run --include-hints --link --server URL --room KEY

@@ -55,9 +55,6 @@ pub struct Setup {
     /// Accepted for scripts written for the Node client
     #[arg(long, hide = true)]
     no_open: bool,
-    /// Accepted for scripts written for the Node client
-    #[arg(long, hide = true)]
-    key_only: bool,
 }
 
 pub fn with_project_hooks(id: &str) -> Result<&'static Agent, String> {

@@ -24,9 +24,6 @@ pub struct Args {
     /// The name that the token is for [default: git's user.email]
     #[arg(long, value_name = "NAME", requires = "room")]
     developer: Option<String>,
-    /// Accepted for scripts written for the Node client
-    #[arg(long, hide = true, requires = "room")]
-    local: bool,
 }
 
 pub fn login(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {

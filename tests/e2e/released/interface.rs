@@ -10,7 +10,7 @@ use crate::support::World;
 
 const DIALECTS: [&str; 4] = ["json", "plain", "claude", "deny-once"];
 /// The switches that the help leaves out, which scripts for the Node client give.
-const HIDDEN: [[&str; 2]; 3] = [["init", "--no-open"], ["init", "--key-only"], ["login", "--local"]];
+const HIDDEN: [[&str; 2]; 1] = [["init", "--no-open"]];
 
 /// Each part, by the name of its file in a release's folder.
 pub fn of(story: &Story) -> [(&'static str, Facts); 5] {

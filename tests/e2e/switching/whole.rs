@@ -123,7 +123,7 @@ fn a_commit_that_it_reported_is_not_reported_again() {
         it.sh(&format!("printf '[{entry}]' $(git rev-parse HEAD) >.git/agentmash-reported.json"));
         assert!(it.edits()[0].is_empty());
     }
-    it.sh("agentmash init --key-only; agentmash hook post_commit --client git; git commit -q --amend -m Reworded");
+    it.sh("agentmash init; agentmash hook post_commit --client git; git commit -q --amend -m Reworded");
     assert!(it.edits()[0].is_empty());
     it.sh("echo more >>src/cart.ts; git commit -qm More src/cart.ts");
     assert_eq!(it.edits()[0], ["commit src/cart.ts"]);

@@ -1,11 +1,9 @@
 //! `agentmash token`
 
 use std::io::Write;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Subcommand;
-use githook::remote::{self, Remote};
 use serde_json::{Value, json};
 
 use super::{Connected, shown};
@@ -41,9 +39,6 @@ enum Action {
         /// A number of days up to 365, such as 90d, or `never`
         #[arg(long, default_value = "90d", value_parser = days)]
         expires: Value,
-        /// The repository to work on, or this one's OWNER/NAME. A token opens one repository's room
-        #[arg(long, value_name = "PATH")]
-        repo: Vec<PathBuf>,
     },
     /// List the room's tokens
     List,
@@ -63,31 +58,8 @@ fn days(text: &str) -> Result<Value, &'static str> {
     }
 }
 
-/// The Node client limits a token with `--repo OWNER/NAME`, where every other command takes a folder.
-fn connected_to(repos: &[PathBuf]) -> Result<Connected> {
-    let folder = repos.iter().find(|repo| repo.is_dir());
-    let connected = Connected::at(&RepoArg { repo: folder.cloned() })?;
-    let repo = &connected.workspace.repo;
-    let origin = repo.remote_url().and_then(|url| remote::identify(&url, &repo.checkout.top));
-    let is_ours = |named: &&PathBuf| {
-        let tail = format!("/{}", named.display()).to_lowercase();
-        Some(*named) == folder
-            || matches!(&origin, Some(Remote::Hosted(name)) if name.to_lowercase().ends_with(&tail))
-    };
-    match repos.iter().find(|named| !is_ours(named)) {
-        Some(other) => Err(failure(
-            format!("a token opens one repository's room, and {} is not this repository", other.display()),
-            "Run `agentmash token create` in a clone of each.",
-        )),
-        None => Ok(connected),
-    }
-}
-
 pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
-    let connected = match &args.action {
-        Action::Create { repo, .. } => connected_to(repo)?,
-        _ => Connected::at(repo_arg)?,
-    };
+    let connected = Connected::at(repo_arg)?;
     if args.server.as_ref().is_some_and(|url| url.trim_end_matches('/') != connected.link.url) {
         return Err(failure(
             format!("this repository's room is on {}, and its key goes nowhere else", connected.link.url),
@@ -95,7 +67,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
         ));
     }
     let (answer, text) = match &args.action {
-        Action::Create { name, read_only, expires, .. } => {
+        Action::Create { name, read_only, expires } => {
             let name = name
                 .clone()
                 .unwrap_or_else(|| format!("cli {}", &analysis::time::iso(crate::base::clock::now())[..10]));
