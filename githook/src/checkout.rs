@@ -52,6 +52,16 @@ impl Checkout {
         self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"))
     }
 
+    /// The checkouts of other repositories that this one lies in, innermost first. A home directory that is kept in
+    /// git does not make nested repositories of all of its projects.
+    pub fn around(&self) -> Vec<Self> {
+        let is_home = |top: &Path| {
+            std::env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == top)
+        };
+        let found = self.top.ancestors().skip(1).filter_map(Self::at);
+        found.filter(|outer| outer.common_dir != self.common_dir && !is_home(&outer.top)).collect()
+    }
+
     /// The repository's other worktrees. Some may have been deleted and not pruned: see [`Self::exists`].
     pub fn siblings(&self) -> Vec<Self> {
         let sibling =

@@ -5,6 +5,8 @@ use std::io::{self, ErrorKind};
 
 use agents::install::file::FileError;
 
+use super::refusal::Refusal;
+
 /// A cause, and apart from it the step that mends it.
 #[derive(Debug)]
 pub struct Failure {
@@ -35,7 +37,7 @@ pub fn is_misuse(error: &anyhow::Error) -> bool {
 }
 
 pub fn fix_of(error: &anyhow::Error) -> Option<&str> {
-    let of_server = || crate::team::http::Refusal::of(error).map(|refusal| refusal.fix());
+    let of_server = || Refusal::of(error).map(Refusal::fix);
     error.downcast_ref::<Failure>().map(|failure| failure.fix.as_str()).or_else(of_server)
 }
 

@@ -1,5 +1,6 @@
 //! What any part may need: the clock, ids, errors, the home folder, the platform and the settings.
 
+pub mod background;
 pub mod checkout_ids;
 pub mod clock;
 pub mod failure;
@@ -8,5 +9,7 @@ pub mod home;
 pub mod ids;
 pub mod machine;
 pub mod platform;
+pub mod refusal;
 pub mod settings;
 pub mod stand_in;
+pub mod trouble;

@@ -22,7 +22,7 @@ use analysis::time::{DAY, HOUR};
 use anyhow::Result;
 
 use crate::base::{clock, faults};
-use crate::team::state::State;
+use crate::store::link::state::State;
 use crate::workspace::Workspace;
 
 /// Brings the room up to date with one checkout: its new commits, then its working tree.

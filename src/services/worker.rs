@@ -1,21 +1,20 @@
 //! The background process that takes the wider looks which a hook has no time for.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Context, Result, bail};
 use githook::Checkout;
 
+use crate::base::background::detached;
 use crate::base::faults;
 use crate::base::home::Home;
-use crate::base::platform::OwnGroup;
 use crate::base::settings::Settings;
+use crate::base::trouble::Trouble;
 use crate::observe;
 use crate::observe::commits::Reported;
-use crate::services::trouble::Trouble;
 use crate::services::trouble::ledger::{Ledger, Spell};
 use crate::workspace::Workspace;
 
@@ -43,15 +42,6 @@ pub fn start(home: &Home, top: &Path, job: &Job) -> Result<()> {
         }
     }
     spawn(home, &args, None)
-}
-
-/// This binary, to be started with none of the caller's streams: an agent waits for a hook's streams to close.
-///
-/// Its standard error is `lock`, so a lock that is held on that file stays held until the child exits.
-pub fn detached(lock: File) -> Result<Command> {
-    let mut command = Command::new(std::env::current_exe().context("cannot find this binary")?);
-    command.in_own_group().stdin(Stdio::null()).stdout(Stdio::null()).stderr(lock);
-    Ok(command)
 }
 
 /// Every worker shares one lock from before it starts, so whoever takes it alone knows that none is running or about to.

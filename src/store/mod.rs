@@ -1,4 +1,5 @@
 //! What this machine keeps: rooms, copies of uncommitted files, and its link to a team.
 
 pub mod copies;
+pub mod link;
 pub mod room;

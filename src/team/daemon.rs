@@ -12,13 +12,13 @@ use githook::Checkout;
 
 use super::diffs::Diff;
 use super::exchange::{Exchange, follow_rotation};
-use super::http::{Refusal, Server};
-use super::state::{MAX_SILENCE, State};
-use super::{Link, credentials, guest};
+use super::http::Server;
 use crate::base::platform::Datagram;
+use crate::base::refusal::Refusal;
 use crate::base::settings::Settings;
-use crate::base::{clock, faults};
-use crate::services::worker;
+use crate::base::{background, clock, faults};
+use crate::store::link::state::{MAX_SILENCE, State};
+use crate::store::link::{Link, credentials, guest};
 use crate::workspace::Workspace;
 
 /// The first argument of the sync process. It is not for people, and may change with the binary.
@@ -63,7 +63,7 @@ pub fn wake(workspace: &Workspace, diff: Option<&Diff>) -> Result<()> {
     if lock.try_lock().is_err() {
         return Ok(());
     }
-    let child = worker::detached(lock.try_clone()?)?
+    let child = background::detached(lock.try_clone()?)?
         .arg(COMMAND)
         .arg(&workspace.checkout().top)
         .current_dir("/")

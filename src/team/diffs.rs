@@ -7,24 +7,18 @@ use analysis::withheld::Telling;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::state::State;
 use crate::observe::withheld;
-use crate::store::room::Room;
+use crate::store::link::diff_consent;
+use crate::store::link::state::State;
 use crate::workspace::{Workspace, branch_of};
 
 const MAX_CHARS: usize = 4000;
-const CONSENT: &str = "diffs allowed";
-
-/// Only a command gives consent. A variable cannot, since a repository's files can set an agent's environment.
-pub fn set_consent(room: &Room, is_given: bool) -> Result<()> {
-    room.set_meta(CONSENT, &is_given)
-}
 
 /// Whether this machine's owner lets the text of edits go to the room, where that streams diffs.
 pub fn has_consent(workspace: &Workspace) -> Result<bool> {
     Ok(workspace.link.is_some()
         && workspace.settings.team.stream_diffs
-        && workspace.room.meta(CONSENT)? == Some(true))
+        && diff_consent::is_given(&workspace.room)?)
 }
 
 /// Whether to stream the edit of a file that has these `versions`, in HEAD and on disk.

@@ -11,9 +11,11 @@ use ureq::http::{Method, Request, Response};
 use ureq::tls::{Certificate, RootCerts, TlsConfig, TlsProvider};
 use ureq::{Agent, Body};
 
-use super::{Link, tls};
+use super::tls;
 use crate::base::failure::failure;
-use crate::services::switching;
+use crate::base::refusal::Refusal;
+use crate::base::settings::{HOW_TO_MOVE, is_hosted};
+use crate::store::link::Link;
 
 /// The route that records are sent to and read from.
 pub const LOG: &str = "/api/v1/log";
@@ -21,40 +23,6 @@ pub const LOG: &str = "/api/v1/log";
 const MAX_BYTES: u64 = 64 << 20;
 /// What a person waits for.
 pub const PATIENCE: Duration = Duration::from_secs(10);
-
-/// An answer that is not a success.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("the server answered {status}: {message}")]
-pub struct Refusal {
-    pub status: u16,
-    pub code: String,
-    pub message: String,
-    pub retry_after: Option<Duration>,
-    /// It is in the protocol's own shape, and so no error page of a proxy's.
-    pub is_explained: bool,
-}
-
-impl Refusal {
-    pub fn of(error: &anyhow::Error) -> Option<&Self> {
-        error.downcast_ref()
-    }
-
-    pub fn fix(&self) -> &'static str {
-        match (self.status, self.code.as_str()) {
-            (_, "token_required") => "This room needs a developer token. Run `agentmash login --room`.",
-            (_, "room_unauthorized" | "room_rotated" | "room_unknown") => {
-                "The key may have been rotated. Ask a teammate for the join link, and run `agentmash join LINK`. \
-                 If the server has lost the room, start a new one with `agentmash init --server URL --force`."
-            }
-            (_, "room_deleted") => {
-                "Start a new room with `agentmash init --server URL --force`, or join another."
-            }
-            (300..400, _) => "A key never follows a redirect. Use the server's final address.",
-            (429, _) => "Wait a minute, then try again.",
-            _ => "Check the server's log.",
-        }
-    }
-}
 
 /// Whether what is sent to `url` stays on this machine.
 pub fn is_loopback(url: &str) -> bool {
@@ -89,9 +57,9 @@ pub struct Server {
 
 impl Server {
     pub fn at(url: &str) -> Result<Self> {
-        if switching::is_hosted(url) {
+        if is_hosted(url) {
             let cause = "that is the Node client's hosted service, which agentmash never contacts";
-            return Err(failure(cause, switching::HOW_TO_MOVE));
+            return Err(failure(cause, HOW_TO_MOVE));
         }
         let address = url
             .parse::<ureq::http::Uri>()
@@ -265,7 +233,20 @@ pub fn escaped(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::is_loopback;
+    use super::{Server, is_hosted, is_loopback};
+
+    /// Every request goes through a [`Server`]. Making one sends nothing.
+    #[test]
+    fn no_client_can_be_made_for_the_hosted_service() {
+        for url in ["https://agentmash.dev", "http://API.AgentMash.dev.:443/x"] {
+            assert!(Server::at(url).err().unwrap().to_string().contains("hosted service"), "{url}");
+        }
+        for url in
+            ["http://agentmash.dev.example.com", "http://myagentmash.dev", "http://example.com/agentmash.dev"]
+        {
+            assert!(!is_hosted(url), "{url}");
+        }
+    }
 
     #[test]
     fn a_name_that_only_starts_like_loopback_is_not() {

@@ -22,11 +22,12 @@ use crate::base::checkout_ids::CheckoutIds;
 use crate::base::failure::failure;
 use crate::base::home::{Home, env};
 use crate::base::settings::Settings;
+use crate::base::trouble::Trouble;
 use crate::base::{clock, ids};
 use crate::observe::relocation;
-use crate::services::trouble::Trouble;
+use crate::store::link::state::Freshness;
+use crate::store::link::{self, Link, membership};
 use crate::store::room::{Room, aliases};
-use crate::team;
 use crate::workspace::lines::Line;
 use crate::workspace::outlines::Outlines;
 
@@ -41,7 +42,7 @@ pub struct Workspace {
     pub room: Room,
     pub outlines: Outlines,
     /// The team server, if the checkout names one that this machine has accepted.
-    pub link: Option<team::Link>,
+    pub link: Option<Link>,
     /// Why there is no link, where the repository has a team.
     pub cut_off: Option<Trouble>,
     /// What [`Workspace::trunk`] and [`Workspace::lines`] have found.
@@ -82,7 +83,7 @@ impl Workspace {
                     adopted.push((id, checkout.top.clone()));
                 }
             }
-            crate::team::carry_over(&home, &former, &room)?;
+            link::carry_over(&home, &former, &room)?;
         }
         let workspace = Self::new(home, settings, repo, room)?;
         adopted.iter().try_for_each(|(id, top)| relocation::relabel(&workspace, id, top))?;
@@ -92,7 +93,7 @@ impl Workspace {
 
     fn new(home: Home, mut settings: Settings, repo: Repo, room: Room) -> Result<Self> {
         room.mend_dates()?;
-        let (link, cut_off) = team::membership::find(&home, &repo, &room, &mut settings)?;
+        let (link, cut_off) = membership::find(&home, &repo, &room, &mut settings)?;
         let ids = home.checkout_ids()?;
         let last_top = room.top_of(&ids.of(&repo.checkout.top))?;
         if last_top.is_none() {
@@ -142,8 +143,8 @@ impl Workspace {
     }
 
     /// How current this machine's copy of a team's room is.
-    pub fn freshness(&self) -> Result<Option<team::state::Freshness>> {
-        self.link.as_ref().map(|link| team::state::Freshness::of(&self.room, &link.url)).transpose()
+    pub fn freshness(&self) -> Result<Option<Freshness>> {
+        self.link.as_ref().map(|link| Freshness::of(&self.room, &link.url)).transpose()
     }
 
     /// For how long work counts.
@@ -198,9 +199,8 @@ impl Workspace {
 
     /// A nested repository that names nobody is worked in by whoever works in the checkout around it.
     fn email(&self) -> Option<String> {
-        let outer = || {
-            nested::around(self.checkout()).into_iter().find_map(|outer| Repo::open(outer).ok()?.own_email())
-        };
+        let outer =
+            || self.checkout().around().into_iter().find_map(|outer| Repo::open(outer).ok()?.own_email());
         self.repo.own_email().is_none().then(outer).flatten().or_else(|| self.repo.user_email())
     }
 

@@ -1,7 +1,7 @@
 //! Submodules and other repositories inside a checkout. Each has a room of its own, and this is what ties it to the
 //! checkout around it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use githook::Checkout;
@@ -12,19 +12,9 @@ use crate::workspace::Workspace;
 /// The most nested checkouts that one session is followed into. The one that it has been away from longest goes.
 const MAX_VISITED: usize = 16;
 
-/// The checkouts of other repositories that `checkout` lies in, innermost first. A home directory that is kept in
-/// git does not make nested repositories of all of its projects.
-pub fn around(checkout: &Checkout) -> Vec<Checkout> {
-    let is_home = |top: &Path| {
-        std::env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == top)
-    };
-    let found = checkout.top.ancestors().skip(1).filter_map(Checkout::at);
-    found.filter(|outer| outer.common_dir != checkout.common_dir && !is_home(&outer.top)).collect()
-}
-
 /// Whether `inner` lies in any worktree of the repository of `outer`.
 pub fn is_within(inner: &Checkout, outer: &Checkout) -> bool {
-    around(inner).iter().any(|found| found.common_dir == outer.common_dir)
+    inner.around().iter().any(|found| found.common_dir == outer.common_dir)
 }
 
 fn key(session_id: &str) -> String {

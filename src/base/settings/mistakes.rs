@@ -6,7 +6,7 @@ use super::Source;
 use super::files::{Broken, Files};
 use super::resolver::Name;
 use super::spelling::{self, ENVIRONMENT_ONLY, OTHER_KEYS, PREFIX};
-use crate::services::trouble::Trouble;
+use crate::base::trouble::Trouble;
 
 /// A file with more unknown names than this is not ours at all.
 const MAX_NAMED: usize = 6;

@@ -9,6 +9,7 @@ mod dotenv;
 mod files;
 mod mistakes;
 mod resolver;
+mod server;
 mod spelling;
 mod team;
 
@@ -19,9 +20,10 @@ use files::Files;
 use githook::Checkout;
 pub use mistakes::is_unknown_name;
 use resolver::{Name, Resolver, switch_word};
+pub use server::{HOW_TO_MOVE, is_hosted, named_server};
 
 use crate::base::home::env;
-use crate::services::trouble::Trouble;
+use crate::base::trouble::Trouble;
 
 pub const CONFIG_PATH: &str = ".claude/agentmash/config.json";
 /// The person's own settings, which may hold a key.
@@ -156,7 +158,7 @@ impl Settings {
 /// The files of a checkout, with those that it lacks from the main worktree, and those of the checkouts around it.
 fn files_of(checkout: &Checkout) -> Files {
     let read = |checkout: &Checkout| Files::read(&checkout.top, checkout.main_top());
-    Files { outer: crate::workspace::nested::around(checkout).iter().map(read).collect(), ..read(checkout) }
+    Files { outer: checkout.around().iter().map(read).collect(), ..read(checkout) }
 }
 
 /// Whether a trouble lies in the process's environment, and not in a file.

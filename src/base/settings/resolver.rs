@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::files::{Config, Files};
 use super::{Source, mistakes, spelling};
-use crate::services::trouble::Trouble;
+use crate::base::trouble::Trouble;
 
 #[derive(Clone, Copy)]
 pub struct Name {

@@ -19,8 +19,8 @@ use crate::base::stand_in::StandIn;
 use crate::base::{clock, faults};
 use crate::observe::unmerged::{self, Seen};
 use crate::services::trouble::Caveats;
+use crate::store::link::state::{Freshness, State};
 use crate::team::claims;
-use crate::team::state::{Freshness, State};
 use crate::workspace::Workspace;
 
 /// What fits a screen.

@@ -11,8 +11,9 @@ use serde_json::Value;
 use super::call::Call;
 use super::whereabouts::Whereabouts;
 use crate::base::faults;
+use crate::base::trouble::Trouble;
+use crate::services::trouble;
 use crate::services::trouble::ledger::{Due, Ledger, Spell};
-use crate::services::trouble::{self, Trouble};
 use crate::store::room;
 
 /// Any more wait for the next hook.

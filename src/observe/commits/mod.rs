@@ -1,5 +1,6 @@
 //! Finding the commits made in a checkout that are new work, each once, whether or not a hook announced them.
 
+mod node_client;
 mod records;
 
 use anyhow::Result;
@@ -93,7 +94,7 @@ fn report(workspace: &Workspace, logged: &Logged, session: Option<&str>, reflog:
     if commit.parents.len() > 1
         || parent.is_some_and(|parent| !workspace.repo.has(parent))
         || workspace.room.recall::<bool>(&key)?.is_some()
-        || crate::services::switching::has_reported(workspace.checkout(), commit.id)
+        || node_client::has_reported(workspace.checkout(), commit.id)
     {
         return Ok(());
     }

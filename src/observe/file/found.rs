@@ -14,8 +14,8 @@ use super::moved;
 use super::step::Step;
 use crate::base::{clock, ids};
 use crate::observe::{saves, withheld};
+use crate::store::link;
 use crate::store::room::{Intent, Origin, Run};
-use crate::team;
 use crate::workspace::{Workspace, branch_of};
 
 impl Step<'_> {
@@ -65,7 +65,7 @@ impl Step<'_> {
             let (versions, ts) = ([&look.committed, &look.content], *when.start());
             let is_kept_back = !is_plain_write
                 && (withheld::pauses::withhold_found(workspace, &look.path, versions, self.before.ts, ts)?
-                    || team::is_before_acceptance(&workspace.room, ts)?);
+                    || link::is_before_acceptance(&workspace.room, ts)?);
             withheld::keeping_back(workspace, is_kept_back, || self.append(record, origin, &marks))?;
         }
         run.map_or(Ok(()), |(run, _)| self.note_own(run.actor, &[]))

@@ -12,7 +12,7 @@ use githook::{Commit, ObjectId};
 use super::{files, pauses};
 use crate::base::home::Home;
 use crate::base::{clock, ids};
-use crate::team;
+use crate::store::link;
 use crate::workspace::Workspace;
 
 const SEEN: &str = "run/commits";
@@ -97,7 +97,7 @@ pub fn clear(workspace: &Workspace, commit: &Commit, amended: Option<ObjectId>) 
     let amended = amended.and_then(|old| workspace.repo.commit(old).ok());
     let rewords_a_secret = amended.as_ref().is_some_and(|old| is_subject_withheld(home, &old.subject));
     let was_typed_earlier = match amended.filter(|old| old.subject == commit.subject) {
-        Some(old) => team::is_before_acceptance(&workspace.room, made_at(workspace, &old))?,
+        Some(old) => link::is_before_acceptance(&workspace.room, made_at(workspace, &old))?,
         None => false,
     };
     // Where no hook saw the commit, nobody knows what its environment said.
@@ -106,7 +106,7 @@ pub fn clear(workspace: &Workspace, commit: &Commit, amended: Option<ObjectId>) 
         withhold_subject(home, &commit.subject)?;
     }
     let is_earlier =
-        seen.is_none() && team::is_before_acceptance(&workspace.room, made_at(workspace, commit))?;
+        seen.is_none() && link::is_before_acceptance(&workspace.room, made_at(workspace, commit))?;
     Ok(Clearance {
         is_sent: !is_off && !is_earlier,
         has_subject: workspace.settings.share_hints && !is_subject_withheld(home, &commit.subject),

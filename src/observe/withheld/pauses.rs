@@ -13,7 +13,7 @@ use super::files;
 use crate::base::home::Home;
 use crate::base::settings::CONFIG_PATH;
 use crate::base::{clock, ids};
-use crate::workspace::{Workspace, nested};
+use crate::workspace::Workspace;
 
 fn folder(checkout: &Checkout) -> String {
     format!("run/pauses/{}", ids::derived(&[&checkout.git_dir.to_string_lossy()]))
@@ -86,7 +86,7 @@ impl Pause {
 /// The pauses since the working tree was last compared, or since `seen` if that is later.
 pub fn last_unseen(workspace: &Workspace, seen: i64) -> Result<Option<Pause>> {
     let compared = workspace.room.checkout(&workspace.id)?.and_then(|known| known.compared);
-    let (since, mut checkouts) = (seen.max(compared.unwrap_or(0)), nested::around(workspace.checkout()));
+    let (since, mut checkouts) = (seen.max(compared.unwrap_or(0)), workspace.checkout().around());
     checkouts.push(workspace.checkout().clone());
     let signs = checkouts.iter().flat_map(|checkout| fs::read_dir(workspace.home.dir.join(folder(checkout))));
     // One that is empty is being written.

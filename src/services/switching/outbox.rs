@@ -14,8 +14,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::base::clock;
+use crate::base::settings::{is_hosted, named_server};
 use crate::store::room::Origin;
-use crate::team;
 use crate::team::exchange::is_about_the_record;
 use crate::team::http::{PATIENCE, Server};
 use crate::workspace::Workspace;
@@ -49,9 +49,9 @@ impl Report {
     /// Whether it was meant for the room that the checkout names, on a server that we may talk to.
     fn is_for(&self, workspace: &Workspace) -> bool {
         let refs = self.room_ref.as_ref().zip(workspace.settings.team.room_ref.as_ref());
-        team::named_server(&workspace.settings) == Some(self.url.trim_end_matches('/'))
+        named_server(&workspace.settings) == Some(self.url.trim_end_matches('/'))
             && refs.is_none_or(|(meant, named)| meant == named)
-            && !super::is_hosted(&self.url)
+            && !is_hosted(&self.url)
     }
 }
 

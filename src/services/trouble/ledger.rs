@@ -8,8 +8,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::Trouble;
 use crate::base::home::{Home, create_private};
+use crate::base::trouble::Trouble;
 use crate::base::{faults, ids};
 
 /// A spell is over once it has not been met for this long.

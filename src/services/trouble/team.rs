@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::{SEE_DOCTOR, Trouble, shown};
-use crate::services::switching::is_hosted;
-use crate::team::state::{self, Freshness, State};
-use crate::team::{how_to_accept, invitation, named_server};
+use crate::base::settings::{is_hosted, named_server};
+use crate::base::trouble::{SEE_DOCTOR, Trouble, shown};
+use crate::store::link::state::{self, Freshness, State};
+use crate::team::{how_to_accept, invitation};
 use crate::workspace::Workspace;
 
 /// Why a checkout that belongs with a team has no link to its server.

@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use super::{Exchange, PURGES_LOST};
 use crate::base::{clock, faults};
+use crate::store::link::state::{State, Trouble};
 use crate::store::room::Room;
 use crate::team::http::{LOG, escaped};
-use crate::team::state::{State, Trouble};
 
 /// Clocks that differ by less than this are taken to agree, since the network's delay is not known.
 const CLOCK_SLACK: i64 = 5 * SECOND;

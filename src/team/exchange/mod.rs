@@ -10,10 +10,11 @@ use serde_json::Value;
 
 pub use outgoing::is_about_the_record;
 
-use super::http::{PATIENCE, Refusal, Server};
-use super::state::State;
-use super::{Link, credentials};
+use super::http::{PATIENCE, Server};
 use crate::base::clock;
+use crate::base::refusal::Refusal;
+use crate::store::link::state::State;
+use crate::store::link::{Link, credentials, guest};
 use crate::store::room::Room;
 use crate::workspace::Workspace;
 
@@ -117,7 +118,8 @@ impl<'a> Exchange<'a> {
     }
 
     fn confirm(&self) -> Result<()> {
-        self.guest.map_or(Ok(()), |link| super::guest::confirm(self, link))
+        let ask = || Ok(self.get("/rooms/self")?["room_ref"].as_str().map(str::to_owned));
+        self.guest.map_or(Ok(()), |link| guest::confirm(self.room, link, ask))
     }
 
     fn patience(&self) -> Result<Duration> {

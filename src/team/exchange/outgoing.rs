@@ -5,11 +5,12 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Exchange, PURGES_LOST};
+use crate::base::refusal::Refusal;
 use crate::base::{clock, faults, ids};
+use crate::store::link::state::{State, Trouble};
 use crate::store::room::Sending;
 use crate::team::diffs::Diff;
-use crate::team::http::{LOG, Refusal};
-use crate::team::state::{State, Trouble};
+use crate::team::http::LOG;
 
 const BATCH_RECORDS: u32 = 200;
 /// Servers take a body of 1 MiB.

@@ -19,7 +19,7 @@ pub struct Answer<'a> {
     files: Vec<WireFile<'a>>,
     /// Present with a team server.
     #[serde(skip_serializing_if = "Option::is_none")]
-    sync: Option<crate::team::state::Freshness>,
+    sync: Option<crate::store::link::state::Freshness>,
     #[serde(flatten)]
     caveats: &'a Caveats,
 }

@@ -20,11 +20,11 @@ use crate::base::clock;
 use crate::base::failure::misuse;
 use crate::base::home::env;
 use crate::observe::{self, unmerged, withheld};
+use crate::store::link::state::Freshness;
+use crate::store::link::{Link, credentials};
 use crate::store::room::Room;
 use crate::team::exchange::Exchange;
 use crate::team::http::{PATIENCE, Server};
-use crate::team::state::Freshness;
-use crate::team::{Link, credentials};
 use crate::workspace::Workspace;
 use webhook::Webhook;
 

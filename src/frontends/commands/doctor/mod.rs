@@ -21,7 +21,8 @@ use super::{RepoArg, git_hook, print_json, style};
 use crate::base::failure::fix_of;
 use crate::base::home::Home;
 use crate::base::settings::{CONFIG_PATH, Settings};
-use crate::services::trouble::{self, Trouble};
+use crate::base::trouble::Trouble;
+use crate::services::trouble;
 use crate::workspace::Workspace;
 
 /// Check the set-up, and say how to mend what is wrong

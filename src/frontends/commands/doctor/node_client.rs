@@ -6,6 +6,7 @@ use analysis::text::count;
 use githook::Checkout;
 
 use super::Check;
+use crate::base::settings::{is_hosted, named_server};
 use crate::frontends::commands::connection::Personal;
 use crate::services::switching::outbox;
 use crate::services::switching::scripts::Scripts;
@@ -60,9 +61,7 @@ fn scripts(checkout: &Checkout) -> Option<Check> {
 fn undelivered(workspace: &Workspace) -> Option<Check> {
     let waiting = Some(outbox::waiting(workspace)).filter(|waiting| *waiting > 0)?;
     let message = format!("The Node client's outbox has {} from this repository.", count(waiting, "report"));
-    let fix = match crate::team::named_server(&workspace.settings)
-        .filter(|url| !crate::services::switching::is_hosted(url))
-    {
+    let fix = match named_server(&workspace.settings).filter(|url| !is_hosted(url)) {
         Some(_) => "Run `agentmash join`, which sends what was meant for the server.",
         None => "Run `agentmash init`, which moves the outbox into the room.",
     };

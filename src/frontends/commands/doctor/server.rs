@@ -8,8 +8,9 @@ use anyhow::Result;
 
 use super::Check;
 use crate::base::clock;
-use crate::team::state::State;
-use crate::team::{self, Link, exchange};
+use crate::store::link::Link;
+use crate::store::link::state::{Freshness, State};
+use crate::team::{self, exchange};
 use crate::workspace::Workspace;
 
 pub(super) fn checks(workspace: &Workspace) -> Vec<Check> {
@@ -33,7 +34,7 @@ fn connected(workspace: &Workspace, link: &Link) -> Result<Vec<Check>> {
     let started = Instant::now();
     let exchanged = exchange::once(workspace, link, Some(team::http::PATIENCE));
     let (took, state) = (started.elapsed().as_millis(), State::of(&workspace.room)?);
-    let copy = team::state::Freshness::of(&workspace.room, &link.url)?;
+    let copy = Freshness::of(&workspace.room, &link.url)?;
     let mut checks = vec![match exchanged {
         Ok(_) => Check::ok("server", format!("{} Syncing took {took} ms.", copy.sentence())),
         Err(error) => Check { message: copy.sentence(), ..Check::of_error("server", &error) },

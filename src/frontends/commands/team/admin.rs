@@ -11,9 +11,10 @@ use super::connect::is_key;
 use super::{Connected, shown, workspace};
 use crate::base::clock;
 use crate::base::failure::failure;
-use crate::base::settings::CONFIG_PATH;
+use crate::base::settings::{CONFIG_PATH, named_server};
 use crate::frontends::commands::RepoArg;
-use crate::team::{self, config, credentials, exchange};
+use crate::store::link::{credentials, diff_consent};
+use crate::team::{self, config, exchange};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -146,11 +147,11 @@ fn diffs(connected: &Connected, wanted: Option<bool>, out: &mut dyn Write) -> Re
     let workspace = &connected.workspace;
     // Taking consent back must not wait on the server.
     if wanted == Some(false) {
-        team::diffs::set_consent(&workspace.room, false)?;
+        diff_consent::set(&workspace.room, false)?;
     }
     let is_on = setting(connected, "stream_diffs", wanted.map(Value::from))? == true;
     if wanted == Some(true) {
-        team::diffs::set_consent(&workspace.room, true)?;
+        diff_consent::set(&workspace.room, true)?;
     }
     let state = match (is_on, team::diffs::has_consent(workspace)?, workspace.settings.team.stream_diffs) {
         (false, ..) => "off: no code leaves anyone's machine.",
@@ -267,7 +268,7 @@ fn purge(repo_arg: &RepoArg, scope: Scope, out: &mut dyn Write) -> Result<()> {
         room.tidy().map(|()| erased)
     };
     let is_unrelated = workspace.link.is_none() && workspace.settings.team.is_from_environment;
-    if is_unrelated || team::named_server(&workspace.settings).is_none() {
+    if is_unrelated || named_server(&workspace.settings).is_none() {
         return Ok(writeln!(
             out,
             "Deleted {} from the room on this machine.",

@@ -9,10 +9,12 @@ use serde_json::{Value, json};
 use super::{Connected, shown, workspace};
 use crate::base::failure::failure;
 use crate::base::home::{Home, env};
-use crate::base::settings::CONFIG_PATH;
+use crate::base::refusal::Refusal;
+use crate::base::settings::{CONFIG_PATH, named_server};
 use crate::frontends::commands::{RepoArg, init, style, takeover};
-use crate::team::http::{LOG, PATIENCE, Refusal, Server, is_loopback};
-use crate::team::{self, Link, config, credentials, exchange};
+use crate::store::link::{self, Link, credentials};
+use crate::team::http::{LOG, PATIENCE, Server, is_loopback};
+use crate::team::{self, config, exchange};
 
 #[derive(clap::Args)]
 pub struct ServerArgs {
@@ -89,7 +91,7 @@ pub fn find_or_create(
     let Some(url) = &args.url() else { return Ok(None) };
     let (url, folder, workspace) = (url.as_str(), repo_arg.project()?.folder_name(), workspace(repo_arg)?);
     let label = label.or(workspace.settings.label.as_deref()).unwrap_or(&folder);
-    let is_named = team::named_server(&workspace.settings) == Some(url);
+    let is_named = named_server(&workspace.settings) == Some(url);
     let accepted = workspace.link.as_ref().filter(|link| link.url == url).map(|link| &link.key);
     let known = accepted.or(workspace.settings.team.key.as_ref().filter(|_| is_named)).filter(|_| !force);
     match known {
@@ -144,7 +146,7 @@ pub fn settle(repo_arg: &RepoArg, found: Found, args: &ServerArgs, out: &mut dyn
         label.as_deref().filter(|_| before.settings.label.is_none()).map(|label| ("label", Some(label))),
     );
     let changed = config::set(&before.checkout().top, &members)?;
-    team::accept(&before.home, &before.room, link.clone())?;
+    link::accept(&before.home, &before.room, link.clone())?;
 
     let connected = Connected::at(repo_arg).map_err(|_| {
         failure(
@@ -202,7 +204,7 @@ pub fn settle(repo_arg: &RepoArg, found: Found, args: &ServerArgs, out: &mut dyn
 pub fn join(repo_arg: &RepoArg, args: &JoinArgs, out: &mut dyn Write) -> Result<()> {
     repo_arg.project()?;
     let workspace = workspace(repo_arg)?;
-    let (named, server) = (team::named_server(&workspace.settings), args.server.url());
+    let (named, server) = (named_server(&workspace.settings), args.server.url());
     let (url, key) = match args.link.as_deref().map(address) {
         Some(given) if given.starts_with("rm_") => {
             return Err(failure(
@@ -278,13 +280,13 @@ fn log_out(home: &Home, link: &Link, out: &mut dyn Write) -> Result<()> {
 pub fn leave(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
     let workspace = workspace(repo_arg)?;
     let joined = credentials::link_of(&workspace.home, &workspace.room.id)?.or(workspace.link.clone());
-    if joined.is_none() && team::named_server(&workspace.settings).is_none() {
+    if joined.is_none() && named_server(&workspace.settings).is_none() {
         return Ok(writeln!(out, "This repository has no team server, so there is nothing to leave.")?);
     }
     let changed = workspace.settings.configured
         && config::set(&workspace.checkout().top, &[("url", None), ("room", None), ("room_ref", None)])?;
     credentials::forget_link(&workspace.home, &workspace.room.id)?;
-    workspace.room.write(|| team::part(&workspace.room))?;
+    workspace.room.write(|| link::part(&workspace.room))?;
     writeln!(out, "This machine no longer sends to a server, or follows one, for this repository.")?;
     joined.map_or(Ok(()), |link| log_out(&workspace.home, &link, out))?;
     if changed {

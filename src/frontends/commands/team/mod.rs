@@ -10,8 +10,10 @@ use serde_json::Value;
 
 use super::RepoArg;
 use crate::base::failure::failure;
+use crate::base::settings::named_server;
+use crate::store::link::Link;
+use crate::team;
 use crate::team::http::{PATIENCE, Server};
-use crate::team::{self, Link};
 use crate::workspace::{Workspace, settings_of};
 
 fn workspace(repo_arg: &RepoArg) -> Result<Workspace> {
@@ -34,7 +36,7 @@ impl Connected {
 
     fn of(workspace: Workspace) -> Result<Self> {
         let Some(link) = workspace.link.clone() else {
-            return Err(match team::named_server(&workspace.settings) {
+            return Err(match named_server(&workspace.settings) {
                 Some(_) => failure(
                     "this machine has not accepted the server that the repository names",
                     team::how_to_accept(&workspace.settings),

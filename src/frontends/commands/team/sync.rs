@@ -9,8 +9,8 @@ use super::Connected;
 use crate::base::clock;
 use crate::frontends::commands::{RepoArg, style};
 use crate::observe;
+use crate::store::link::state::State;
 use crate::team::exchange;
-use crate::team::state::State;
 
 pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
     let (Connected { workspace, link, .. }, started) = (Connected::at(repo_arg)?, clock::now());

@@ -5,9 +5,9 @@ use analysis::time::{MINUTE, SECOND};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::http::Refusal;
 use crate::base::clock;
 use crate::base::failure::fix_of;
+use crate::base::refusal::Refusal;
 use crate::base::settings::Settings;
 use crate::store::room::Room;
 

@@ -4,7 +4,6 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::exchange::Exchange;
 use super::{Link, credentials};
 use crate::base::failure::failure;
 use crate::base::home::Home;
@@ -62,13 +61,13 @@ pub fn end(room: &Room) -> Result<()> {
     room.set_meta(KEY, &None::<Visit>)
 }
 
-/// Comes before any record goes either way: one server may hold the rooms of many repositories.
-pub fn confirm(exchange: &Exchange<'_>, link: &Link) -> Result<()> {
-    let room = exchange.room;
+/// Comes before any record goes either way: one server may hold the rooms of many repositories. `ask` gets from
+/// the server the public name of the room that the key opens.
+pub fn confirm(room: &Room, link: &Link, ask: impl FnOnce() -> Result<Option<String>>) -> Result<()> {
     if visit(room, link)?.is_some_and(|visit| visit.is_confirmed) {
         return Ok(());
     }
-    let is_its_room = exchange.get("/rooms/self")?["room_ref"].as_str() == link.room_ref.as_deref();
+    let is_its_room = ask()? == link.room_ref;
     room.write(|| match is_its_room && is_current(room, link)? {
         true => room.set_meta(KEY, &Visit { digest: digest(link), is_confirmed: true }),
         false => Err(failure(

@@ -5,11 +5,11 @@ use anyhow::Result;
 use githook::Repo;
 
 use super::state::State;
-use super::{Link, credentials, named_server};
+use super::{Link, credentials};
 use crate::base::failure::next_step;
 use crate::base::home::Home;
-use crate::base::settings::{CONFIG_PATH, Settings};
-use crate::services::trouble::Trouble;
+use crate::base::settings::{CONFIG_PATH, Settings, named_server};
+use crate::base::trouble::Trouble;
 use crate::store::room::Room;
 
 const COST: &str = "so teammates on other machines are not seen from here";
