@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{self, ErrorKind};
 
 use agents::install::file::FileError;
+use rusqlite::ErrorCode;
 
 use super::refusal::Refusal;
 
@@ -12,7 +13,14 @@ use super::refusal::Refusal;
 pub struct Failure {
     pub cause: String,
     pub fix: String,
-    is_misuse: bool,
+    kind: Kind,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+enum Kind {
+    Misuse,
+    Unwritable,
+    Other,
 }
 
 impl fmt::Display for Failure {
@@ -24,16 +32,25 @@ impl fmt::Display for Failure {
 impl std::error::Error for Failure {}
 
 pub fn failure(cause: impl fmt::Display, fix: impl Into<String>) -> anyhow::Error {
-    Failure { cause: cause.to_string(), fix: fix.into(), is_misuse: false }.into()
+    Failure { cause: cause.to_string(), fix: fix.into(), kind: Kind::Other }.into()
 }
 
 /// A failure that lies in how the command was written.
 pub fn misuse(cause: &str, fix: &str) -> anyhow::Error {
-    Failure { cause: cause.to_owned(), fix: fix.to_owned(), is_misuse: true }.into()
+    Failure { cause: cause.to_owned(), fix: fix.to_owned(), kind: Kind::Misuse }.into()
+}
+
+/// A failure to write in agentmash's home.
+pub fn unwritable(cause: String, fix: &str) -> anyhow::Error {
+    Failure { cause, fix: fix.to_owned(), kind: Kind::Unwritable }.into()
+}
+
+fn is_of_kind(error: &anyhow::Error, kind: Kind) -> bool {
+    error.downcast_ref::<Failure>().is_some_and(|failure| failure.kind == kind)
 }
 
 pub fn is_misuse(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<Failure>().is_some_and(|failure| failure.is_misuse)
+    is_of_kind(error, Kind::Misuse)
 }
 
 pub fn fix_of(error: &anyhow::Error) -> Option<&str> {
@@ -47,11 +64,6 @@ pub fn next_step(error: &anyhow::Error) -> Option<&str> {
     if matches!(error.downcast_ref(), Some(FileError::Broken { .. })) {
         return None;
     }
-    if crate::store::room::is_busy(error) {
-        return Some(
-            "Try again. If it lasts, close whatever has that file open, such as a database browser.",
-        );
-    }
     let usual = || error.chain().find_map(usual_fix);
     Some(
         fix_of(error).or_else(usual).unwrap_or("Run `agentmash doctor` to check the set-up, then try again."),
@@ -59,6 +71,11 @@ pub fn next_step(error: &anyhow::Error) -> Option<&str> {
 }
 
 fn usual_fix(cause: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
+    if cause.downcast_ref().and_then(rusqlite::Error::sqlite_error_code) == Some(ErrorCode::DatabaseBusy) {
+        return Some(
+            "Try again. If it lasts, close whatever has that file open, such as a database browser.",
+        );
+    }
     match (cause.downcast_ref(), cause.downcast_ref()) {
         (Some(githook::Error::Spawn(_)), _) => Some("Install git, and put it on PATH."),
         (Some(githook::Error::Failed { .. } | githook::Error::Repository { .. }), _) => {
@@ -95,7 +112,5 @@ pub fn is_unwritable(error: &anyhow::Error) -> bool {
         let kind = cause.downcast_ref::<io::Error>().map(io::Error::kind);
         matches!(kind, Some(PermissionDenied | ReadOnlyFilesystem | StorageFull | QuotaExceeded))
     };
-    fix_of(error)
-        .is_some_and(|fix| [crate::base::home::MAKE_WRITABLE, crate::store::room::MAKE_USABLE].contains(&fix))
-        || error.chain().any(of_disk)
+    is_of_kind(error, Kind::Unwritable) || error.chain().any(of_disk)
 }

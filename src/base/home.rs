@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::base::checkout_ids::CheckoutIds;
-use crate::base::failure::failure;
+use crate::base::failure::{failure, unwritable};
 use crate::base::machine::Machine;
 pub use crate::base::platform::create_private;
 use crate::base::{ids, platform};
 
-pub const MAKE_WRITABLE: &str = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
+const MAKE_WRITABLE: &str = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
 
 #[derive(Debug, Clone)]
 pub struct Home {
@@ -42,8 +42,9 @@ impl Home {
     /// A folder inside, made for its owner alone if it is not there.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let dir = self.dir.join(name);
-        create_private(&dir)
-            .map_err(|error| failure(format!("cannot create {}: {error}", dir.display()), MAKE_WRITABLE))?;
+        create_private(&dir).map_err(|error| {
+            unwritable(format!("cannot create {}: {error}", dir.display()), MAKE_WRITABLE)
+        })?;
         Ok(dir)
     }
 
@@ -58,7 +59,7 @@ impl Home {
         open().or_else(|_| {
             let dir = self.folder("run")?;
             open().map_err(|error| {
-                failure(format!("cannot write in {}: {error}", dir.display()), MAKE_WRITABLE)
+                unwritable(format!("cannot write in {}: {error}", dir.display()), MAKE_WRITABLE)
             })
         })
     }

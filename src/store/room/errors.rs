@@ -4,9 +4,9 @@ use std::path::Path;
 
 use rusqlite::ErrorCode;
 
-use crate::base::failure::{failure, fix_of};
+use crate::base::failure::{failure, fix_of, unwritable};
 
-pub const MAKE_USABLE: &str =
+const MAKE_USABLE: &str =
     "Check that its folder is writable and its disk is not full, or set AGENTMASH_HOME to another place.";
 const ONCE_SET_ASIDE: &str = "Try again: a damaged room is set aside, and a fresh one serves.";
 
@@ -33,6 +33,6 @@ pub(super) fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
         Some(ErrorCode::DatabaseBusy) => {
             error.context(format!("another process keeps the room {} locked", path.display()))
         }
-        Some(_) => failure(format!("cannot use the room {}: {error}", path.display()), MAKE_USABLE),
+        Some(_) => unwritable(format!("cannot use the room {}: {error}", path.display()), MAKE_USABLE),
     }
 }

@@ -37,7 +37,7 @@ use serde::de::DeserializeOwned;
 pub use actors::{Actor, Task};
 pub use branches::{Survey, Surveyed, quiet_path};
 pub use commands::Run;
-pub use errors::{MAKE_USABLE, is_busy, is_damaged};
+pub use errors::{is_busy, is_damaged};
 pub use files::{Intent, Snapshot, View};
 pub use log::{Marked, Origin};
 pub use symbols::Leads;
