@@ -34,7 +34,7 @@ impl Trouble {
         Self { key: key.into(), ..self }
     }
 
-    /// An error that ended a whole look.
+    /// An error that stopped a whole hook or command.
     pub fn of_error(error: &anyhow::Error) -> Self {
         let fix = next_step(error).unwrap_or(SEE_DOCTOR);
         let cause = format!("Other people's work may go unseen: {}.", shown(&format!("{error:#}")));

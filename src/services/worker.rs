@@ -15,7 +15,7 @@ use crate::base::settings::Settings;
 use crate::base::trouble::Trouble;
 use crate::observe;
 use crate::observe::commits::Reported;
-use crate::services::trouble::ledger::{Ledger, Spell};
+use crate::services::trouble::ledger::{Intermittent, Ledger};
 use crate::workspace::Workspace;
 
 /// The first argument of a worker. It is not for people, and may change with the binary.
@@ -111,7 +111,7 @@ pub fn run(args: &[OsString]) -> Result<()> {
     // Nobody reads a worker's output, so the next hook speaks for it.
     let fault = || faults::take().first().map(|message| Trouble::of_fault(message));
     if let Some(trouble) = done.as_ref().err().map(Trouble::of_error).or_else(fault) {
-        Ledger::of(&git_dir).note(Spell::BackgroundFault, &trouble);
+        Ledger::of(&git_dir).note(Intermittent::BackgroundFault, &trouble);
     }
     done
 }

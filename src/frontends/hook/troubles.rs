@@ -13,7 +13,7 @@ use super::whereabouts::Whereabouts;
 use crate::base::faults;
 use crate::base::trouble::Trouble;
 use crate::services::trouble;
-use crate::services::trouble::ledger::{Due, Ledger, Spell};
+use crate::services::trouble::ledger::{Due, Intermittent, Ledger};
 use crate::store::room;
 
 /// Any more wait for the next hook.
@@ -131,7 +131,7 @@ impl Teller {
     pub fn note_faults(&self, deadline: Instant) {
         match faults::take().first() {
             Some(_) if Instant::now() > deadline => self.note_slowness(),
-            Some(message) => Ledger::of(&self.git_dir).note(Spell::Fault, &Trouble::of_fault(message)),
+            Some(message) => Ledger::of(&self.git_dir).note(Intermittent::Fault, &Trouble::of_fault(message)),
             None => (),
         }
     }
@@ -143,25 +143,25 @@ impl Teller {
                 "Hooks keep running out of time here, so edits go ahead unchecked.",
                 "Raise AGENTMASH_TIMEOUT_MS (4000 at most), or run `agentmash doctor` to see what they wait for.",
             );
-            Ledger::of(&self.git_dir).note(Spell::Slowness, &trouble);
+            Ledger::of(&self.git_dir).note(Intermittent::Slowness, &trouble);
         }
     }
 
     pub fn note_bug(&self) {
         let trouble = Trouble::of_fault("a hook met a bug in agentmash");
-        Ledger::of(&self.git_dir).note(Spell::Fault, &trouble);
+        Ledger::of(&self.git_dir).note(Intermittent::Fault, &trouble);
     }
 
     /// Takes in an error that ended the call.
     pub fn note_failure(&mut self, error: &anyhow::Error) {
         let trouble = Trouble::of_error(error);
         if room::is_busy(error) {
-            Ledger::of(&self.git_dir).note(Spell::Slowness, &trouble);
+            Ledger::of(&self.git_dir).note(Intermittent::Slowness, &trouble);
         } else if crate::base::failure::fix_of(error).is_some() || crate::base::failure::is_unwritable(error)
         {
             self.found("room", vec![trouble], false);
         } else {
-            Ledger::of(&self.git_dir).note(Spell::Fault, &trouble);
+            Ledger::of(&self.git_dir).note(Intermittent::Fault, &trouble);
         }
     }
 
@@ -182,7 +182,7 @@ impl Teller {
         if self.event == Event::SessionStart {
             ledger.remind();
         }
-        let mut due = ledger.spells();
+        let mut due = ledger.due_intermittent();
         for Finding { subject, troubles, is_whole } in &self.findings {
             if *is_whole {
                 ledger.heal(subject, troubles);

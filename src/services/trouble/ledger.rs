@@ -1,4 +1,4 @@
-//! What the person has been told, as files whose names say it all.
+//! What the person has been told, as one file for each trouble, named by its digest.
 //!
 //! The room may be the very thing that is broken, and an empty file can usually be made on a full disk. Where the
 //! home cannot be written they go to the log's spare folder. With nothing wrong there are none to read.
@@ -12,21 +12,21 @@ use crate::base::home::{Home, create_private};
 use crate::base::trouble::Trouble;
 use crate::base::{faults, ids};
 
-/// A spell is over once it has not been met for this long.
-const CALM: Duration = Duration::from_hours(1);
+/// An intermittent trouble is over once it has not been met for this long.
+const HEALED_AFTER: Duration = Duration::from_hours(1);
 /// Blindness that lasts is told again at the first session after this long.
 const REMINDER: Duration = Duration::from_hours(24);
 const KEPT: Duration = Duration::from_hours(90 * 24);
 
-/// A trouble that shows at some looks and not at others, so that one good look does not prove it gone.
+/// A trouble that comes and goes, so that one hook without it does not prove it gone.
 #[derive(Debug, Clone, Copy)]
-pub enum Spell {
+pub enum Intermittent {
     Slowness,
     Fault,
     BackgroundFault,
 }
 
-impl Spell {
+impl Intermittent {
     const ALL: [Self; 3] = [Self::Slowness, Self::Fault, Self::BackgroundFault];
 
     /// A busy moment, or a checkout that changed under a worker, is not worth a word until it happens again.
@@ -35,7 +35,7 @@ impl Spell {
     }
 }
 
-/// Words that are due, and the file that will say they were told.
+/// A message that the person has yet to get, and the name of the file that will record that they did.
 pub struct Due {
     pub words: String,
     pub blinds: bool,
@@ -130,31 +130,33 @@ impl Ledger {
         self.forget(|name, path| name.ends_with(".blind") && age(path) > REMINDER);
     }
 
-    /// Notes one more sign of a spell, for whichever hook can next be heard.
-    pub fn note(&mut self, spell: Spell, trouble: &Trouble) {
-        let [seen, due, told] = ["seen", "due", "told"].map(|state| format!("{spell:?}.{state}"));
-        self.forget(|name, path| [&seen, &due, &told].iter().any(|it| *it == name) && age(path) > CALM);
+    /// Notes one more sign of an intermittent trouble, for whichever hook can next be heard.
+    pub fn note(&mut self, kind: Intermittent, trouble: &Trouble) {
+        let [seen, due, told] = ["seen", "due", "told"].map(|state| format!("{kind:?}.{state}"));
+        self.forget(|name, path| {
+            [&seen, &due, &told].iter().any(|it| *it == name) && age(path) > HEALED_AFTER
+        });
         if let Some(path) = self.find(&told) {
             let _ =
                 File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
-        } else if spell.is_forgiven_once() && self.find(&seen).is_none() {
+        } else if kind.is_forgiven_once() && self.find(&seen).is_none() {
             let _ = self.create(&seen);
         } else {
             let _ = self.create(&due).and_then(|mut file| file.write_all(trouble.sentence().as_bytes()));
         }
     }
 
-    /// The spells that wait to be told.
-    pub fn spells(&self) -> Vec<Due> {
-        let due = |spell: Spell| {
-            let name = format!("{spell:?}.due");
-            let path = self.find(&name).filter(|path| age(path) <= CALM)?;
+    /// The intermittent troubles that wait to be told.
+    pub fn due_intermittent(&self) -> Vec<Due> {
+        let due = |kind: Intermittent| {
+            let name = format!("{kind:?}.due");
+            let path = self.find(&name).filter(|path| age(path) <= HEALED_AFTER)?;
             let words = fs::read_to_string(path).ok().filter(|words| !words.is_empty());
             let words = words
                 .unwrap_or_else(|| Trouble::of_fault("a look failed, and the disk may be full").sentence());
-            Some(Due { words, blinds: true, name: format!("{spell:?}.told"), replaces: Some(name) })
+            Some(Due { words, blinds: true, name: format!("{kind:?}.told"), replaces: Some(name) })
         };
-        Spell::ALL.into_iter().filter_map(due).collect()
+        Intermittent::ALL.into_iter().filter_map(due).collect()
     }
 
     /// Whether this process is the one to tell it. An error means that no file could be made.

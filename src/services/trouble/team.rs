@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::base::settings::{is_hosted, named_server};
 use crate::base::trouble::{SEE_DOCTOR, Trouble, shown};
-use crate::store::link::state::{self, Freshness, State};
+use crate::store::link::state::{Freshness, State, SyncError};
 use crate::team::{how_to_accept, invitation};
 use crate::workspace::Workspace;
 
@@ -26,10 +26,10 @@ pub fn of_server(workspace: &Workspace, hook_began: Option<i64>) -> Result<Optio
     let Some(link) = &workspace.link else { return Ok(None) };
     let state = State::of(&workspace.room)?;
     let has_new_key = workspace.settings.team.key.as_ref().is_some_and(|key| !link.has_had(key));
-    let counts = |failure: &&state::Trouble| {
+    let counts = |failure: &&SyncError| {
         hook_began.is_none_or(|began| failure.repeats > 0 || (failure.ts >= began && !has_new_key))
     };
-    let described = |failure: &state::Trouble, cost: &str| {
+    let described = |failure: &SyncError, cost: &str| {
         let fix = failure.fix.as_deref().unwrap_or(SEE_DOCTOR);
         let cause =
             format!("{cost}. The last try with the server {} failed: {}.", link.url, shown(&failure.message));
@@ -45,7 +45,7 @@ pub fn of_server(workspace: &Workspace, hook_began: Option<i64>) -> Result<Optio
         return Ok(Some(Trouble::new(cause, "Run `agentmash sync`.").blinding()));
     }
     // Sending is tried again only after a wait, so its last failure may be left from an outage that is over.
-    let lasts = |failure: &state::Trouble| failure.repeats > 0 && failure.ts >= state.heard;
+    let lasts = |failure: &SyncError| failure.repeats > 0 && failure.ts >= state.heard;
     let unsent = state.send_failure.as_ref().filter(|it| hook_began.is_none() || it.is_refusal || lasts(it));
     Ok(unsent.map(|failure| described(failure, "Work done here does not reach your team")))
 }

@@ -1,5 +1,5 @@
-//! A link that the server's variables give. It lasts for as long as they are set, so it is stored nowhere, and it
-//! serves only a repository whose own files name that room.
+//! A guest link: one that comes from `AGENTMASH_ROOM` in the environment, as in CI, and not from `join`. It lasts
+//! only while that is set, so its key is never stored. It serves only a repository whose own files name that room.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};

@@ -23,11 +23,11 @@ pub fn find(
 ) -> Result<(Option<Link>, Option<Trouble>)> {
     if named_server(settings).is_none()
         && let Ok(Some(accepted)) = credentials::link_of(home, &room.id)
-        && let Err(trouble) = rejoin(repo, &accepted, settings)
+        && let Err(trouble) = fill_from_trunk(repo, &accepted, settings)
     {
         return Ok((None, Some(trouble)));
     }
-    let found = match super::link(home, room, settings) {
+    let found = match super::accepted_link(home, room, settings) {
         Ok(link) => (link, None),
         Err(error) => {
             let Err(unreadable) = credentials::link_of(home, &room.id) else { return Err(error) };
@@ -47,7 +47,7 @@ pub fn find(
 
 /// Takes what the checkout's settings leave unset from trunk's config, if that names the accepted server. What the
 /// team keeps back there is then kept back here too.
-fn rejoin(repo: &Repo, accepted: &Link, settings: &mut Settings) -> Result<(), Trouble> {
+fn fill_from_trunk(repo: &Repo, accepted: &Link, settings: &mut Settings) -> Result<(), Trouble> {
     let of_trunk = || {
         let trunk = repo.trunk(settings.trunk.as_deref()).ok()??;
         let config = repo.content(Some(trunk.tip), CONFIG_PATH).ok()?;

@@ -22,9 +22,9 @@ const ACCEPTED: &str = "accepted";
 /// The link to the server that the checkout names, if this machine has accepted it. The room's own settings
 /// then take the place of the checkout's.
 ///
-/// A repository's files alone never make a link, since cloning one must not send anything anywhere. The
-/// environment makes a [`guest`]'s, and never takes the place of a room that was joined.
-pub fn link(home: &Home, room: &Room, settings: &mut Settings) -> Result<Option<Link>> {
+/// A repository's files alone never make a link, since cloning one must not send anything anywhere. Environment
+/// variables make a temporary one (see [`guest`]), unless a room was joined.
+fn accepted_link(home: &Home, room: &Room, settings: &mut Settings) -> Result<Option<Link>> {
     let Some(url) = named_server(settings).filter(|url| !is_hosted(url)) else { return Ok(None) };
     let team = &settings.team;
     let is_named = |link: &Link| {
@@ -62,7 +62,7 @@ pub fn accept(home: &Home, room: &Room, link: Link) -> Result<Link> {
 }
 
 /// Forgets what came from a server, and all that was meant for one or allowed to it.
-pub fn part(room: &Room) -> Result<()> {
+pub fn forget_server(room: &Room) -> Result<()> {
     room.leave_server()?;
     guest::end(room)?;
     diff_consent::set(room, false)?;
@@ -71,7 +71,7 @@ pub fn part(room: &Room) -> Result<()> {
 
 /// Readies the copy for a server that is to hear of nothing from before this moment.
 fn start_afresh(room: &Room) -> Result<()> {
-    part(room)?;
+    forget_server(room)?;
     room.forget_standing_hints()?;
     room.set_meta(ACCEPTED, &clock::file_now())
 }

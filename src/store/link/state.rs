@@ -15,7 +15,7 @@ const KEY: &str = "sync";
 /// A server says something at least every ten seconds, so a longer silence means a lost connection, or sleep.
 pub const MAX_SILENCE: i64 = 25 * SECOND;
 /// After a failure, hooks leave the server to the sync process for this long.
-const RESPITE: i64 = 15 * MINUTE;
+const PAUSE_AFTER_FAILURE: i64 = 15 * MINUTE;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,10 +27,10 @@ pub struct State {
     /// When the copy last had all of the server's log.
     pub heard: i64,
     /// Why following failed, and why sending did, until each works again.
-    pub failure: Option<Trouble>,
-    pub send_failure: Option<Trouble>,
+    pub failure: Option<SyncError>,
+    pub send_failure: Option<SyncError>,
     /// The reason for the last record that the server refused.
-    pub refusal: Option<Trouble>,
+    pub refusal: Option<SyncError>,
     pub stream_diffs: bool,
     /// Records up to these times, by this machine's clock, have lost their prompts, or are gone.
     pub prompts_purged: i64,
@@ -38,8 +38,9 @@ pub struct State {
     pub settings: RoomSettings,
 }
 
+/// A failed exchange with the server, kept so that hooks and commands can tell of it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Trouble {
+pub struct SyncError {
     pub ts: i64,
     pub message: String,
     /// The server turned the key or the token down, which trying again does not mend.
@@ -54,7 +55,7 @@ pub struct Trouble {
     pub repeats: u32,
 }
 
-impl Trouble {
+impl SyncError {
     pub fn new(message: String) -> Self {
         let ts = clock::now();
         Self { ts, message, is_refusal: false, fix: None, since: ts, repeats: 0 }
@@ -115,7 +116,7 @@ impl State {
     /// Whether a hook should spend some of its budget on the server. One failure spares the hooks after it.
     pub fn is_worth_waiting_for(&self, now: i64, is_followed: bool) -> bool {
         !(is_followed && self.is_current(now))
-            && self.failure.as_ref().is_none_or(|failure| (now - failure.ts).abs() > RESPITE)
+            && self.failure.as_ref().is_none_or(|failure| (now - failure.ts).abs() > PAUSE_AFTER_FAILURE)
     }
 }
 

@@ -41,7 +41,7 @@ impl Room {
         self.sends.set(true);
     }
 
-    /// Makes an exception of the records that `work` appends.
+    /// Keeps the records that `work` appends on this machine.
     pub fn without_sending<T>(&self, work: impl FnOnce() -> T) -> T {
         let (sends, value) = (self.sends.replace(false), work());
         self.sends.set(sends);
@@ -76,7 +76,8 @@ impl Room {
         self.run("UPDATE actors SET body = json_replace(body, '$.task.hint', NULL)", []).map(drop)
     }
 
-    /// Whether this is the Node client's report of a session or a commit that our own hooks followed too.
+    /// Whether this is the Node client's report of a session or a commit that our own hooks recorded too, as
+    /// happens between `login` and `init`.
     pub fn has_own_account_of(&self, record: &Record) -> Result<bool> {
         let is_event = matches!(record.event_type, Kind::Edit | Kind::Prompt | Kind::SessionEnd);
         if !is_event || record.client.is_some() || record.commit.is_some() {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Exchange, PURGES_LOST};
 use crate::base::{clock, faults};
-use crate::store::link::state::{State, Trouble};
+use crate::store::link::state::{State, SyncError};
 use crate::store::room::Room;
 use crate::team::http::{LOG, escaped};
 
@@ -62,8 +62,10 @@ impl Exchange<'_> {
     }
 
     pub fn note_failure(&self, error: &anyhow::Error) -> Result<()> {
-        State::update(self.room, |state| state.failure = Some(Trouble::after(state.failure.as_ref(), error)))
-            .map(drop)
+        State::update(self.room, |state| {
+            state.failure = Some(SyncError::after(state.failure.as_ref(), error))
+        })
+        .map(drop)
     }
 
     /// Stores a page together with its cursor. Gives the number of new records, and whether more are waiting.

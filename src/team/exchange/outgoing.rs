@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Exchange, PURGES_LOST};
 use crate::base::refusal::Refusal;
 use crate::base::{clock, faults, ids};
-use crate::store::link::state::{State, Trouble};
+use crate::store::link::state::{State, SyncError};
 use crate::store::room::Sending;
 use crate::team::diffs::Diff;
 use crate::team::http::LOG;
@@ -45,7 +45,8 @@ impl Exchange<'_> {
         if outcome.is_err() || State::of(self.room)?.send_failure.is_some() {
             State::update(self.room, |state| {
                 let last = state.send_failure.take();
-                state.send_failure = outcome.as_ref().err().map(|error| Trouble::after(last.as_ref(), error));
+                state.send_failure =
+                    outcome.as_ref().err().map(|error| SyncError::after(last.as_ref(), error));
             })?;
         }
         outcome
@@ -135,7 +136,7 @@ impl Exchange<'_> {
         let message = text::clean(why, 300);
         faults::skipped(format!("the server refused record {seq}: {message}"));
         self.room.set_sending(seq, Sending::Dropped)?;
-        State::update(self.room, |state| state.refusal = Some(Trouble::new(message))).map(drop)
+        State::update(self.room, |state| state.refusal = Some(SyncError::new(message))).map(drop)
     }
 }
 

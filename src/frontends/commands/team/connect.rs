@@ -286,7 +286,7 @@ pub fn leave(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
     let changed = workspace.settings.configured
         && config::set(&workspace.checkout().top, &[("url", None), ("room", None), ("room_ref", None)])?;
     credentials::forget_link(&workspace.home, &workspace.room.id)?;
-    workspace.room.write(|| link::part(&workspace.room))?;
+    workspace.room.write(|| link::forget_server(&workspace.room))?;
     writeln!(out, "This machine no longer sends to a server, or follows one, for this repository.")?;
     joined.map_or(Ok(()), |link| log_out(&workspace.home, &link, out))?;
     if changed {
