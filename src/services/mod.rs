@@ -4,6 +4,7 @@ pub mod crew;
 pub mod gate;
 pub mod repo_arg;
 pub mod rules;
+pub mod survey;
 pub mod switching;
 pub mod trouble;
 pub mod view;

@@ -9,6 +9,7 @@ use crate::base::failure::failure;
 use crate::base::faults;
 use crate::base::settings::Settings;
 use crate::observe;
+use crate::services::survey;
 use crate::store::room;
 use crate::workspace::Workspace;
 
@@ -71,7 +72,7 @@ impl RepoArg {
         once_more_if_damaged(|| {
             faults::replace(met_before.clone());
             let workspace = self.careful_workspace()?;
-            match observe::survey(&workspace, None) {
+            match survey::run(&workspace, None) {
                 // Without git there is next to nothing left to see with.
                 Err(error) if matches!(error.downcast_ref(), Some(githook::Error::Spawn(_))) => {
                     return Err(error);
@@ -91,7 +92,7 @@ impl RepoArg {
     }
 
     pub fn surveyed(workspace: Workspace) -> Result<Workspace> {
-        observe::survey(&workspace, None)?;
+        survey::run(&workspace, None)?;
         catch_up(&workspace).map(|()| workspace)
     }
 }

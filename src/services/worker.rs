@@ -13,8 +13,8 @@ use crate::base::faults;
 use crate::base::home::Home;
 use crate::base::settings::Settings;
 use crate::base::trouble::Trouble;
-use crate::observe;
 use crate::observe::commits::Reported;
+use crate::services::survey;
 use crate::services::trouble::ledger::{Intermittent, Ledger};
 use crate::workspace::Workspace;
 
@@ -119,8 +119,8 @@ pub fn run(args: &[OsString]) -> Result<()> {
 fn work(checkout: Checkout, settings: Settings, job: Job) -> Result<()> {
     let workspace = Workspace::open_carefully(checkout, settings)?;
     let surveyed = match job {
-        Job::Survey => observe::survey(&workspace, None),
-        Job::Commit(reported) => observe::survey(&workspace, Some(reported)),
+        Job::Survey => survey::run(&workspace, None),
+        Job::Commit(reported) => survey::run(&workspace, Some(reported)),
         Job::Tidy => Ok(()),
     };
     surveyed.and(crate::team::daemon::wake(&workspace, None)).and(workspace.room.tidy())

@@ -8,14 +8,14 @@ use anyhow::Result;
 use super::Connected;
 use crate::base::clock;
 use crate::frontends::commands::{RepoArg, style};
-use crate::observe;
+use crate::services::survey;
 use crate::store::link::state::State;
 use crate::team::exchange;
 
 pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
     let (Connected { workspace, link, .. }, started) = (Connected::at(repo_arg)?, clock::now());
     workspace.settings.require_enabled()?;
-    observe::survey(&workspace, None)?;
+    survey::run(&workspace, None)?;
     let moved = exchange::once(&workspace, &link, None)?;
     workspace.room.tidy()?;
     writeln!(out, "Sent {} to {} and received {}.", count(moved.sent, "record"), link.url, moved.received)?;

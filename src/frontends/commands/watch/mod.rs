@@ -18,7 +18,8 @@ use super::{RepoArg, check, style};
 use crate::base::failure::failure;
 use crate::base::settings::Settings;
 use crate::base::{clock, faults};
-use crate::observe::{self, saves};
+use crate::observe::saves;
+use crate::services::survey;
 use crate::workspace::Workspace;
 
 /// The most records that are searched for one round's reports.
@@ -55,7 +56,7 @@ pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
         workspace = Workspace::open(checkout.clone(), Settings::of(&checkout))?;
         require_sharing(&workspace)?;
         // The next save tries again, so a busy room or a git in mid-step is no reason to stop.
-        if let Err(error) = observe::survey(&workspace, None).and_then(|()| workspace.room.tidy()) {
+        if let Err(error) = survey::run(&workspace, None).and_then(|()| workspace.room.tidy()) {
             writeln!(
                 anstream::stderr(),
                 "{} {}",
