@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::Serialize;
 
 use crate::presence::Presence;
-use crate::record::{AuthorKind, Kind, Record};
-use crate::text::{count, listed};
+use crate::record::{AuthorKind, CheckoutId, Edit, Kind, Record, SessionId, Tag};
 use crate::time::iso;
 
 /// The room at a glance is worked out from this many of the newest records.
@@ -20,8 +19,6 @@ pub struct Activity {
     pub sessions: Vec<Session>,
     /// Files edited by two or more developers.
     pub hot_files: Vec<HotFile>,
-    /// Files edited by two or more teammates, which may be one developer's sessions.
-    pub contested_files: Vec<HotFile>,
     /// Newest first.
     pub events: Vec<Event>,
 }
@@ -29,11 +26,11 @@ pub struct Activity {
 #[derive(Debug, Clone, Serialize)]
 pub struct Session {
     pub developer: String,
-    pub session_id: String,
+    pub session_id: SessionId,
     /// `agent`, `commit`, or `unknown` for changes with no known author.
     pub kind: &'static str,
     pub client: Option<String>,
-    pub checkout_id: Option<String>,
+    pub checkout_id: Option<CheckoutId>,
     pub task_hint: Option<String>,
     pub prompt_id: Option<String>,
     pub git_branch: Option<String>,
@@ -65,19 +62,11 @@ pub struct File {
 pub struct HotFile {
     pub file_path: String,
     pub developers: Vec<String>,
-    /// How many teammates: sessions, and people outside any session.
+    /// How many sessions, and people outside any session.
     pub parties: usize,
     /// How many edits.
     pub count: usize,
     pub last_touched: String,
-}
-
-impl HotFile {
-    /// "3 edits by 2 teammates (ann, bob)".
-    pub fn facts(&self) -> String {
-        let (edits, parties) = (count(self.count, "edit"), count(self.parties, "teammate"));
-        format!("{edits} by {parties} ({})", listed(&self.developers, 5, 80))
-    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -90,18 +79,18 @@ pub struct Event {
 /// `records` are those of the window, each with its number in the log.
 pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
     records.sort_by_key(|(id, record)| std::cmp::Reverse((record.ts, *id)));
-    let undone: Vec<_> = records.extract_if(.., |(_, record)| record.event_type == Kind::Undone).collect();
+    let undone: Vec<_> = records.extract_if(.., |(_, record)| record.tag() == Tag::Undone).collect();
     let gone = Gone::of(undone.iter().map(|(_, record)| record));
-    records.retain(|(_, record)| record.event_type.is_work());
+    records.retain(|(_, record)| record.tag().is_work());
 
     let mut by_session: HashMap<(&str, &str), Vec<&Record>> = HashMap::new();
     let mut by_file: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
     for (_, record) in &records {
         by_session.entry((&record.developer, &record.session_id)).or_default().push(record);
-        if let (Kind::Edit, Some(path)) = (record.event_type, &record.file_path)
+        if let Some(edit) = record.edit()
             && !gone.has(record)
         {
-            by_file.entry(path).or_default().push(record);
+            by_file.entry(&edit.file.path).or_default().push(record);
         }
     }
     let mut sessions: Vec<Session> =
@@ -109,20 +98,17 @@ pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
     sessions
         .sort_by(|a, b| b.last_seen_ts.cmp(&a.last_seen_ts).then_with(|| a.session_id.cmp(&b.session_id)));
 
-    let mut contested_files: Vec<HotFile> =
-        by_file.iter().filter_map(|(path, edits)| contested(path, edits)).collect();
-    contested_files.sort_by(|a, b| (b.parties, &b.last_touched).cmp(&(a.parties, &a.last_touched)));
-    let hot_files = contested_files.iter().filter(|file| file.developers.len() > 1).cloned().collect();
+    let mut hot_files: Vec<HotFile> = by_file.iter().filter_map(|(path, edits)| hot(path, edits)).collect();
+    hot_files.sort_by(|a, b| (b.parties, &b.last_touched).cmp(&(a.parties, &a.last_touched)));
 
-    let is_event =
-        |record: &Record| matches!(record.event_type, Kind::Edit | Kind::Prompt | Kind::SessionEnd);
+    let is_event = |record: &Record| matches!(record.tag(), Tag::Edit | Tag::Prompt | Tag::SessionEnd);
     let events = records.into_iter().filter(|(_, record)| is_event(record)).take(MAX_EVENTS);
     let events = events.map(|(id, record)| Event { id, record }).collect();
-    Activity { sessions, hot_files, contested_files, events }
+    Activity { sessions, hot_files, events }
 }
 
 /// A checkout, a file and a session.
-type Whose<'a> = (&'a Option<String>, &'a Option<String>, &'a str);
+type Whose<'a> = (&'a Option<CheckoutId>, Option<&'a str>, &'a SessionId);
 
 /// When each piece of work vanished, unless it has come back.
 struct Gone<'a>(HashMap<Whose<'a>, Option<i64>>);
@@ -131,9 +117,10 @@ impl<'a> Gone<'a> {
     /// `records` come newest first.
     fn of(records: impl Iterator<Item = &'a Record>) -> Self {
         let mut gone = HashMap::new();
-        for (record, undone) in records.filter_map(|record| Some((record, record.undone.as_ref()?))) {
+        for record in records {
+            let Kind::Undone { undone, .. } = &record.body else { continue };
             for session in &undone.sessions {
-                let key = (&record.checkout_id, &record.file_path, session.as_str());
+                let key = (&record.checkout_id, record.path(), session);
                 gone.entry(key).or_insert((!undone.back).then_some(record.ts));
             }
         }
@@ -141,7 +128,7 @@ impl<'a> Gone<'a> {
     }
 
     fn has(&self, edit: &Record) -> bool {
-        let key = (&edit.checkout_id, &edit.file_path, edit.session_id.as_str());
+        let key = (&edit.checkout_id, edit.path(), &edit.session_id);
         self.0.get(&key).copied().flatten().is_some_and(|ts| edit.ts <= ts)
     }
 }
@@ -149,34 +136,34 @@ impl<'a> Gone<'a> {
 /// `records` come newest first. A session that came and went without a prompt or an edit is left out.
 fn session(records: &[&Record], gone: &Gone<'_>, now: i64) -> Option<Session> {
     let newest = *records.first()?;
-    let newest_of = |kind: Kind| records.iter().copied().find(|record| record.event_type == kind);
-    let (edit, prompt) = (newest_of(Kind::Edit), newest_of(Kind::Prompt));
+    let newest_of = |kind: Tag| records.iter().copied().find(|record| record.tag() == kind);
+    let (edit, prompt) = (newest_of(Tag::Edit), newest_of(Tag::Prompt));
     let author_kind = edit.map_or(AuthorKind::Agent, Record::author_kind);
     let presence = match author_kind {
-        AuthorKind::Agent => Presence::of(newest.event_type, newest.ts, now),
+        AuthorKind::Agent => Presence::of(newest.tag(), newest.ts, now),
         AuthorKind::Commit | AuthorKind::Person | AuthorKind::Unknown => Presence::Ended,
     };
     if edit.is_none() && prompt.is_none() && !presence.is_here() {
         return None;
     }
     let mut seen = BTreeSet::new();
-    let edits = records.iter().filter(|record| record.event_type == Kind::Edit && !gone.has(record));
+    let edits = records.iter().filter(|record| record.tag() == Tag::Edit && !gone.has(record));
     if author_kind.is_handwork() && edits.clone().next().is_none() {
         return None;
     }
     let files = edits.filter_map(|record| {
-        let file_path = record.file_path.as_ref().filter(|path| seen.insert(*path))?.clone();
+        let Edit { file, by, summary, .. } = record.edit().filter(|edit| seen.insert(&edit.file.path))?;
         Some(File {
-            file_path,
+            file_path: file.path.clone(),
             ts: record.ts,
-            change_summary: record.change_summary.clone(),
-            task_hint: record.task_hint.clone(),
-            prompt_id: record.prompt_id.clone(),
-            agent_id: record.agent_id.clone(),
-            agent_type: record.agent_type.clone(),
+            change_summary: summary.clone(),
+            task_hint: by.task.hint.clone(),
+            prompt_id: by.task.prompt_id.clone(),
+            agent_id: by.agent_id.clone(),
+            agent_type: by.agent_type.clone(),
         })
     });
-    let task = prompt.or(edit).unwrap_or(newest);
+    let task = prompt.or(edit).and_then(|record| record.task()).cloned().unwrap_or_default();
     let last_ts = edit.or(prompt).unwrap_or(newest).ts;
     let latest =
         |field: fn(&Record) -> &Option<String>| records.iter().find_map(|record| field(record).clone());
@@ -185,11 +172,11 @@ fn session(records: &[&Record], gone: &Gone<'_>, now: i64) -> Option<Session> {
         session_id: newest.session_id.clone(),
         kind: author_kind.word(),
         client: latest(|record| &record.client),
-        checkout_id: latest(|record| &record.checkout_id),
-        task_hint: task.task_hint.clone(),
-        prompt_id: task.prompt_id.clone(),
-        git_branch: latest(|record| &record.git_branch),
-        agent_type: edit.and_then(|edit| edit.agent_type.clone()),
+        checkout_id: records.iter().find_map(|record| record.checkout_id.clone()),
+        task_hint: task.hint,
+        prompt_id: task.prompt_id,
+        git_branch: latest(|record| &record.branch),
+        agent_type: edit.and_then(|edit| edit.edit()?.by.agent_type.clone()),
         last_touched: iso(last_ts),
         last_ts,
         last_seen_ts: newest.ts,
@@ -202,15 +189,15 @@ fn session(records: &[&Record], gone: &Gone<'_>, now: i64) -> Option<Session> {
 }
 
 /// `edits` come newest first. A commit of a session's work is that session's, not a second party.
-fn contested(path: &str, edits: &[&Record]) -> Option<HotFile> {
-    let mut parties: BTreeMap<(Option<&str>, Option<String>), &str> = BTreeMap::new();
+fn hot(path: &str, edits: &[&Record]) -> Option<HotFile> {
+    let mut parties: BTreeMap<(Option<&SessionId>, Option<String>), &str> = BTreeMap::new();
     for edit in edits.iter().rev() {
         let person = edit.owner().is_none().then(|| edit.developer.to_lowercase());
         parties.entry((edit.owner(), person)).or_insert(&edit.developer);
     }
     let people: BTreeMap<String, &str> = parties.values().map(|name| (name.to_lowercase(), *name)).collect();
     let developers: BTreeSet<&str> = people.into_values().collect();
-    (parties.len() > 1).then(|| HotFile {
+    (developers.len() > 1).then(|| HotFile {
         file_path: path.to_owned(),
         developers: developers.into_iter().map(str::to_owned).collect(),
         parties: parties.len(),
@@ -221,19 +208,15 @@ fn contested(path: &str, edits: &[&Record]) -> Option<HotFile> {
 
 #[cfg(test)]
 pub(crate) mod tests {
+    use serde_json::json;
+
     use super::*;
-    use crate::record::COMMIT_TOOL;
+    use crate::record::tests::{record, with};
 
     pub(crate) fn edit(developer: &str, session: &str, path: &str, ts: i64) -> Record {
-        Record {
-            event_type: Kind::Edit,
-            developer: developer.into(),
-            session_id: session.into(),
-            file_path: Some(path.into()),
-            git_branch: Some("main".into()),
-            ts,
-            ..Record::default()
-        }
+        record(
+            json!({"event_type": "edit", "developer": developer, "session_id": session, "file_path": path, "git_branch": "main", "ts": ts}),
+        )
     }
 
     pub(crate) fn of(records: Vec<Record>) -> Activity {
@@ -241,36 +224,19 @@ pub(crate) mod tests {
     }
 
     #[test]
-    fn hot_files_need_two_developers_and_contested_ones_two_sessions() {
-        let found = of(vec![
-            edit("a", "1", "x", 1),
-            edit("a", "2", "x", 2),
-            edit("a", "1", "y", 3),
-            edit("b", "3", "y", 4),
-        ]);
-        let paths = |files: &[HotFile]| files.iter().map(|file| file.file_path.clone()).collect::<Vec<_>>();
-        assert_eq!(
-            (paths(&found.hot_files), paths(&found.contested_files)),
-            (vec!["y".into()], vec!["y".into(), "x".into()])
-        );
-    }
-
-    #[test]
-    fn committing_a_sessions_work_is_no_contest() {
-        let commit = Record {
-            tool: Some(COMMIT_TOOL.into()),
-            author_session: Some("1".into()),
-            ..edit("b", "commit-1", "x", 2)
-        };
-        assert!(of(vec![edit("a", "1", "x", 1), commit]).contested_files.is_empty());
+    fn a_hot_file_takes_two_people() {
+        let is_hot = |second| !of(vec![edit("ann", "1", "x", 1), second]).hot_files.is_empty();
+        let commit =
+            with(&edit("bob", "commit-1", "x", 2), json!({"tool": "git-commit", "author_session": "1"}));
+        assert!(is_hot(edit("bob", "2", "x", 2)));
+        assert!(!is_hot(edit("ann", "2", "x", 2)) && !is_hot(edit("Ann", "2", "x", 2)) && !is_hot(commit));
     }
 
     #[test]
     fn the_newest_prompt_names_the_task_and_each_file_keeps_its_own() {
-        let hinted = |record, hint: &str| Record { task_hint: Some(hint.into()), ..record };
-        let prompt = Record { event_type: Kind::Prompt, file_path: None, ..edit("a", "1", "", 2) };
-        let session =
-            of(vec![hinted(edit("a", "1", "x", 1), "first"), hinted(prompt, "second")]).sessions.remove(0);
+        let first = with(&edit("a", "1", "x", 1), json!({"task_hint": "first"}));
+        let prompt = with(&first, json!({"event_type": "prompt", "task_hint": "second", "ts": 2}));
+        let session = of(vec![first, prompt]).sessions.remove(0);
         assert_eq!(
             (session.task_hint.as_deref(), session.files[0].task_hint.as_deref()),
             (Some("second"), Some("first"))
@@ -279,10 +245,11 @@ pub(crate) mod tests {
 
     #[test]
     fn work_that_is_gone_is_not_shown_until_it_is_back() {
-        let undone = |back, ts| Record {
-            event_type: Kind::Undone,
-            undone: Some(crate::record::Undone { sessions: vec!["1".into()], back }),
-            ..edit("a", "worktree-1", "x", ts)
+        let undone = |back: bool, ts| {
+            with(
+                &edit("a", "worktree-1", "x", ts),
+                json!({"event_type": "undone", "undone": {"sessions": ["1"], "back": back}}),
+            )
         };
         let mut records =
             vec![edit("a", "1", "x", 1), edit("a", "1", "y", 1), edit("b", "2", "x", 2), undone(false, 3)];
@@ -293,11 +260,5 @@ pub(crate) mod tests {
         assert_eq!(shown(&records), (2, 0));
         records.push(undone(true, 4));
         assert_eq!(shown(&records), (3, 1));
-    }
-
-    #[test]
-    fn one_person_in_two_spellings_makes_no_hot_file() {
-        let found = of(vec![edit("ann", "1", "x", 1), edit("Ann", "2", "x", 2)]);
-        assert_eq!((found.hot_files.len(), found.contested_files.len()), (0, 1));
     }
 }

@@ -111,7 +111,7 @@ impl Words<'_> {
     fn all(&self, first: &Holder, others: &[&Holder]) -> String {
         let hint = first.author.hint.as_deref().filter(|hint| self.context.show_hints && !hint.is_empty());
         let hint = hint.map(|hint| {
-            let kind = if first.author.author_kind == AuthorKind::Commit { "message" } else { "task" };
+            let kind = if first.author.kind == AuthorKind::Commit { "message" } else { "task" };
             format!(" ({kind}: \"{}\")", quote(hint, self.room.hint))
         });
         let excerpt = first.excerpt.as_deref().filter(|_| self.room.excerpt > 0);
@@ -153,7 +153,7 @@ impl Words<'_> {
 
     fn who(&self, holder: &Holder) -> String {
         let name = quote(&holder.author.developer, self.room.name.min(80));
-        match holder.author.author_kind {
+        match holder.author.kind {
             AuthorKind::Agent => format!("{name}'s {}", holder.author.agent_noun()),
             AuthorKind::Commit | AuthorKind::Person => name,
             AuthorKind::Unknown if holder.place == Place::Here => "Someone".to_owned(),
@@ -179,7 +179,7 @@ impl Words<'_> {
         let path = self.path(&holder.file_path);
         let part =
             self.lines(&holder.lines).map_or_else(|| path.clone(), |lines| format!("{lines} of {path}"));
-        let committed = holder.author.author_kind == AuthorKind::Commit;
+        let committed = holder.author.kind == AuthorKind::Commit;
         let did = match (&holder.act, committed) {
             (Act::AboutToWrite, _) => format!("is about to change {part}"),
             (Act::Changed, false) => format!("changed {part}"),
@@ -204,8 +204,8 @@ impl Words<'_> {
                 format!(", as {}", quote(id, 64).chars().take(7).collect::<String>())
             }
             (_, Some(presence)) if holder.act != Act::AboutToWrite => format!(", and {}", presence.label()),
-            _ if holder.author.author_kind == AuthorKind::Person => ", by hand".to_owned(),
-            _ if holder.author.author_kind == AuthorKind::Unknown => {
+            _ if holder.author.kind == AuthorKind::Person => ", by hand".to_owned(),
+            _ if holder.author.kind == AuthorKind::Unknown => {
                 ", by hand or with a tool that does not report".to_owned()
             }
             _ => String::new(),

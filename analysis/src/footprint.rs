@@ -96,7 +96,18 @@ fn digest(key: &[u8], lines: &[u64]) -> String {
     hash.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+impl Print {
+    /// The lines of the base that it replaces.
+    pub fn lines(&self) -> Lines {
+        self.0..self.0.saturating_add(self.1)
+    }
+}
+
 impl Shape {
+    pub fn hunks(&self) -> &[Print] {
+        if let Self::Text { hunks, .. } = self { hunks } else { &[] }
+    }
+
     pub fn of(base: &Version, now: &Version, key: &[u8]) -> Self {
         let lines = match now {
             Version::Absent => return Self::Deleted,

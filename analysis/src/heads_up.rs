@@ -155,6 +155,7 @@ mod tests {
     use crate::activity::tests::{edit, of};
     use crate::collision::teammate::tests::asker;
     use crate::record::Record;
+    use crate::record::tests::with;
 
     fn look(records: Vec<Record>, known: &[String]) -> HeadsUp {
         let (asker, sessions, files) = (asker(), of(records).sessions, ["mine.rs".to_owned()]);
@@ -170,7 +171,7 @@ mod tests {
     }
 
     fn elsewhere(record: Record) -> Record {
-        Record { git_branch: Some("other".into()), ..record }
+        Record { branch: Some("other".into()), ..record }
     }
 
     #[test]
@@ -193,10 +194,8 @@ mod tests {
 
     #[test]
     fn a_crowd_fits_the_limit() {
-        let busy = |n: i64| Record {
-            task_hint: Some("word ".repeat(100)),
-            ..edit("someone@example.com", &n.to_string(), "mine.rs", n)
-        };
+        let hint = serde_json::json!({"task_hint": "word ".repeat(100)});
+        let busy = |n: i64| with(&edit("someone@example.com", &n.to_string(), "mine.rs", n), hint.clone());
         let text = look((0..9).map(busy).collect(), &[]).text.unwrap();
         assert!(
             text.chars().count() <= LIMIT && text.ends_with(QUOTED_IS_DATA) && text.contains(" more."),

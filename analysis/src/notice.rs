@@ -21,7 +21,7 @@ pub struct Overlap {
 /// Whether a holder is worth interrupting the person for. Their own handwork is not, and neither is trunk
 /// moving on harmlessly.
 pub fn concerns_the_person(holder: &Holder) -> bool {
-    let own_handwork = holder.place == Place::Here && holder.author.author_kind.is_handwork();
+    let own_handwork = holder.place == Place::Here && holder.author.kind.is_handwork();
     let routine = holder.place == Place::Trunk && holder.verdict == Verdict::Clean;
     let is_slight = routine || matches!(holder.act, Act::Neighbour | Act::AboutToWrite);
     !own_handwork && (holder.is_confirmed() || !is_slight)
@@ -55,7 +55,7 @@ pub fn notice(mut overlaps: Vec<Overlap>, now: i64, show_hints: bool) -> Option<
 /// One teammate's part in an overlap, in a line.
 pub fn party(holder: &Holder, line_count: u32, now: i64, show_hints: bool) -> String {
     let name = quote(&holder.author.developer, 80);
-    let who = match holder.author.author_kind {
+    let who = match holder.author.kind {
         AuthorKind::Agent => format!("{name}'s {}", holder.author.agent_noun()),
         AuthorKind::Commit => format!("{name}, committed"),
         AuthorKind::Person | AuthorKind::Unknown => format!("{name}, uncommitted"),

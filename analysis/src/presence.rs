@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::record::Kind;
+use crate::record::Tag;
 use crate::time::MINUTE;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -22,9 +22,9 @@ impl Presence {
     pub const SILENT_AFTER: i64 = 15 * MINUTE;
 
     /// From the kind and time of the session's newest record.
-    pub fn of(kind: Kind, ts: i64, now: i64) -> Self {
+    pub fn of(kind: Tag, ts: i64, now: i64) -> Self {
         match now.saturating_sub(ts) {
-            _ if kind == Kind::SessionEnd => Self::Ended,
+            _ if kind == Tag::SessionEnd => Self::Ended,
             age if age <= 2 * MINUTE => Self::Working,
             age if age <= Self::SILENT_AFTER => Self::Idle,
             _ => Self::Silent,
@@ -61,9 +61,9 @@ mod tests {
 
     #[test]
     fn fades_at_two_and_fifteen_minutes() {
-        let after = |age| Presence::of(Kind::Edit, 0, age);
+        let after = |age| Presence::of(Tag::Edit, 0, age);
         assert_eq!([after(2 * MINUTE), after(2 * MINUTE + 1)], [Presence::Working, Presence::Idle]);
         assert_eq!([after(15 * MINUTE), after(15 * MINUTE + 1)], [Presence::Idle, Presence::Silent]);
-        assert_eq!(Presence::of(Kind::SessionEnd, 0, 0), Presence::Ended);
+        assert_eq!(Presence::of(Tag::SessionEnd, 0, 0), Presence::Ended);
     }
 }

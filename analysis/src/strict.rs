@@ -37,7 +37,7 @@ pub fn blocks(holder: &Holder) -> bool {
 pub fn token(session_id: &str, path: &str, holder: &Holder) -> String {
     let (author, branch) = (&holder.author, holder.branch.as_deref().unwrap_or_default());
     // Work with no author has only its file's time, which moves by itself when that lies in the future.
-    let state = if author.author_kind == AuthorKind::Unknown {
+    let state = if author.kind == AuthorKind::Unknown {
         format!("{:?}", holder.spots)
     } else {
         author.ts.to_string()
@@ -55,7 +55,7 @@ pub fn token_of(what: &str) -> String {
 pub fn terms(holder: &Holder, path: &str, our_branch: Option<&str>) -> Vec<String> {
     let mut terms: Vec<&str> = holder.declaration.as_deref().into_iter().collect();
     terms.extend(overlap::names(&holder.overlaps).into_iter().take(3));
-    if holder.author.author_kind != AuthorKind::Unknown || holder.place != Place::Here {
+    if holder.author.kind != AuthorKind::Unknown || holder.place != Place::Here {
         terms.extend(names_of(&holder.author.developer));
     }
     terms.extend(holder.file_path.rsplit('/').next().filter(|_| holder.file_path != path));
@@ -72,7 +72,7 @@ pub fn terms(holder: &Holder, path: &str, our_branch: Option<&str>) -> Vec<Strin
 pub fn terms_at_risk(risks: &[Risk]) -> Vec<String> {
     let holdings = || risks.iter().flat_map(|risk| &risk.holdings);
     let files = holdings().flat_map(|holding| &holding.paths).filter_map(|path| path.rsplit('/').next());
-    let known = holdings().filter(|holding| holding.author.author_kind != AuthorKind::Unknown);
+    let known = holdings().filter(|holding| holding.author.kind != AuthorKind::Unknown);
     distinct(files.chain(known.flat_map(|holding| names_of(&holding.author.developer))).collect())
 }
 

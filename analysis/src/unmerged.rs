@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
+use crate::record::CheckoutId;
 use crate::time::minutes_ago;
 
 const MAX_BRANCHES: usize = 8;
@@ -16,7 +17,7 @@ pub struct Work {
     pub last_ts: i64,
     pub minutes_ago: i64,
     pub task_hint: Option<String>,
-    pub checkout_id: Option<String>,
+    pub checkout_id: Option<CheckoutId>,
     /// Newest first.
     pub files: Vec<File>,
     /// How many files there are, where `files` is cut short.

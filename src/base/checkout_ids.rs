@@ -10,6 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
+use analysis::record::CheckoutId;
 use githook::{Checkout, folders_beside};
 use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
@@ -55,7 +56,7 @@ impl Traits {
 /// What was last seen at one path.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Place {
-    id: String,
+    id: CheckoutId,
     path: Vec<u8>,
     traits: Traits,
 }
@@ -90,7 +91,7 @@ impl Place {
 pub struct CheckoutIds {
     mac: Hmac<Sha256>,
     pub machine: Machine,
-    known: RefCell<HashMap<PathBuf, String>>,
+    known: RefCell<HashMap<PathBuf, CheckoutId>>,
 }
 
 impl CheckoutIds {
@@ -99,17 +100,17 @@ impl CheckoutIds {
         Self { mac: mac.chain_update(&machine.name).chain_update([0]), machine, known: RefCell::default() }
     }
 
-    fn derive(&self, path: &Path, salt: &str) -> String {
+    fn derive(&self, path: &Path, salt: &str) -> CheckoutId {
         let mac = self.mac.clone().chain_update(path.as_os_str().as_encoded_bytes()).chain_update(salt);
-        format!("co_{}", ids::encode(&mac.finalize().into_bytes(), 22))
+        CheckoutId::new(format!("co_{}", ids::encode(&mac.finalize().into_bytes(), 22)))
     }
 
     fn file(&self, path: &Path) -> PathBuf {
-        self.machine.dir.join(self.derive(path, ""))
+        self.machine.dir.join(self.derive(path, "").as_str())
     }
 
     /// The id of the checkout or the repository that is at `path`, or was last.
-    pub fn of(&self, path: &Path) -> String {
+    pub fn of(&self, path: &Path) -> CheckoutId {
         if let Some(id) = self.known.borrow().get(path) {
             return id.clone();
         }
@@ -126,13 +127,19 @@ impl CheckoutIds {
         id
     }
 
+    /// Names the repository of `checkout` among a room's clones.
+    pub fn of_repo(&self, checkout: &Checkout) -> String {
+        self.of(&checkout.common_dir).to_string()
+    }
+
     /// The id for a directory that has not been seen at `path`. Processes that choose at once choose alike.
-    fn choose(&self, path: &Path, now: &Traits, last: Option<Place>) -> String {
+    fn choose(&self, path: &Path, now: &Traits, last: Option<Place>) -> CheckoutId {
         let places = self.places();
         if let Some(same) = places.iter().find(|place| place.traits.inode == now.inode) {
             return same.id.clone();
         }
-        let is_taken = |id: &str| places.iter().any(|place| place.id == id && place.is_at(&place.path()));
+        let is_taken =
+            |id: &CheckoutId| places.iter().any(|place| place.id == *id && place.is_at(&place.path()));
         if let Some(last) = last.filter(|last| !is_taken(&last.id)) {
             // What was here has either been renamed, or been put back from a copy.
             match last.find_nearby() {
@@ -157,7 +164,7 @@ impl CheckoutIds {
     }
 
     /// In a home that cannot be written, the choice is made again each time.
-    fn note(&self, path: &Path, id: &str, traits: Traits) {
+    fn note(&self, path: &Path, id: &CheckoutId, traits: Traits) {
         let place = Place { id: id.to_owned(), path: path.as_os_str().as_encoded_bytes().to_vec(), traits };
         let write = || -> anyhow::Result<()> {
             platform::create_private(&self.machine.dir)?;
@@ -173,20 +180,20 @@ impl CheckoutIds {
     }
 
     /// Where the checkout `id` is now, if it has left `top`.
-    pub fn moved_to(&self, id: &str, top: &Path) -> Option<PathBuf> {
-        if Checkout::at(top).is_some() && self.of(top) == id {
+    pub fn moved_to(&self, id: &CheckoutId, top: &Path) -> Option<PathBuf> {
+        if Checkout::at(top).is_some() && self.of(top) == *id {
             return None;
         }
-        let places: Vec<Place> = self.places().into_iter().filter(|place| place.id == id).collect();
+        let places: Vec<Place> = self.places().into_iter().filter(|place| place.id == *id).collect();
         let seen = places.iter().find(|place| place.is_at(&place.path())).map(Place::path);
         seen.or_else(|| places.iter().find_map(Place::find_nearby))
     }
 
     /// Gives the checkout at `top` an id from before places were noted, unless some machine of this home has it.
-    pub fn take_over(&self, top: &Path, id: &str) {
+    pub fn take_over(&self, top: &Path, id: &CheckoutId) {
         let machines = self.machine.dir.parent().map(files).unwrap_or_default();
         let mut places = machines.iter().flat_map(|dir| files(dir)).filter_map(|file| Place::read(&file));
-        if let Some(traits) = Traits::at(top).filter(|_| !places.any(|place| place.id == id)) {
+        if let Some(traits) = Traits::at(top).filter(|_| !places.any(|place| place.id == *id)) {
             self.note(top, id, traits);
             self.known.borrow_mut().insert(top.to_owned(), id.to_owned());
         }
@@ -223,7 +230,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let machine = Machine { dir: dir.path().to_owned(), name: "host".to_owned(), since: 0 };
         assert_eq!(
-            CheckoutIds::new(&"ab".repeat(32), machine).of(Path::new("/srv/shop")),
+            CheckoutIds::new(&"ab".repeat(32), machine).of(Path::new("/srv/shop")).as_str(),
             "co_XC3AvPaueWdDGRG5jj7TWa"
         );
     }

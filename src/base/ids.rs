@@ -1,5 +1,6 @@
 //! Identifiers in protocol 1's alphabet.
 
+use analysis::record::RecordId;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use sha2::{Digest, Sha256};
@@ -30,4 +31,13 @@ pub fn random(length: usize) -> std::io::Result<String> {
 /// The same for the same parts, so that an event seen twice is stored once.
 pub fn derived(parts: &[&str]) -> String {
     encode(&Sha256::digest(parts.join("\0")), RECORD)
+}
+
+pub fn fresh_record() -> std::io::Result<RecordId> {
+    random(RECORD).map(RecordId::new)
+}
+
+/// The id of a record that several processes may write, and that is to be stored once.
+pub fn of_record(parts: &[&str]) -> RecordId {
+    RecordId::new(derived(parts))
 }

@@ -87,7 +87,7 @@ impl StandIn {
         let Some(real) = &self.real else { return };
         for shelf in Shelf::all(real) {
             if shelf.top.starts_with(&checkout.top) || Checkout::at(&shelf.top).is_none() {
-                let folder = Path::new("copies").join(&shelf.checkout_id);
+                let folder = Path::new("copies").join(shelf.checkout_id.as_str());
                 copy_folder(&real.dir.join(&folder), &self.dir.path().join(INNER).join(&folder));
             }
         }

@@ -5,8 +5,9 @@ use std::path::{Component, Path, PathBuf};
 
 use analysis::advisory::{Context, Occasion, advisory};
 use analysis::claims::{Match, words};
-use analysis::collision::{Act, Asker, Holder};
+use analysis::collision::{Act, Holder, Place};
 use analysis::path::covers;
+use analysis::record::CheckoutId;
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
@@ -67,10 +68,9 @@ pub fn examine(workspace: &Workspace, caller: &Caller, path: String) -> Result<C
         return Ok(Checked { path, line_count: 0, holders: Vec::new(), own: Vec::new(), claims });
     }
     let look = observe(workspace, &path, Cause::FOUND)?;
-    let everyone =
-        PathQuery::at_rest(workspace, &Asker { is_person: false, ..asker.clone() }, actor, &look).holders();
+    let everyone = PathQuery::at_rest(workspace, asker, actor, &look).holders();
     let is_own = |holder: &Holder| {
-        asker.is_person && holder.place == analysis::collision::Place::Here && asker.inherits(&holder.author)
+        caller.is_person && holder.place == Place::Here && holder.author.is_by(&asker.developer)
     };
     let (own, holders) = everyone.into_iter().partition(is_own);
     Ok(Checked { path, line_count: look.content.lines().count() as u32, holders, own, claims })
@@ -170,9 +170,9 @@ fn changed_anywhere(workspace: &Workspace) -> Result<BTreeSet<String>> {
     );
     let received =
         workspace.room.window(workspace.horizon(), MAX_RECORDS)?.into_iter().map(|(_, record)| record);
-    let here: Vec<String> = workspace.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
+    let here: Vec<CheckoutId> = workspace.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
     let elsewhere = received.filter(|record| record.checkout_id.as_ref().is_none_or(|id| !here.contains(id)));
-    changed.extend(elsewhere.filter_map(|record| record.file_path));
+    changed.extend(elsewhere.filter_map(|record| record.path().map(str::to_owned)));
     if let Some((head, trunk)) = workspace.head.commit.zip(workspace.trunk()?)
         && let Some(fork) = workspace.fork(&workspace.repo, head)?
     {

@@ -1,5 +1,6 @@
 //! Feeds the collision engine of `analysis` with what git and the room know.
 
 pub mod checking;
+pub mod contests;
 pub mod evidence;
 pub mod resolutions;

@@ -2,7 +2,7 @@
 
 use analysis::collision::Holder;
 use analysis::collision::resolutions::{self, Editor, Resolved};
-use analysis::record::{Kind, Party, Record, Ruling};
+use analysis::record::{Party, Ruling};
 use anyhow::Result;
 
 use crate::store::room::Origin;
@@ -35,8 +35,9 @@ pub fn resolve(
     let ours = Party::session(&caller.asker.developer, &caller.session_id);
     let editors: Vec<Editor> =
         holders.iter().map(Holder::editor).chain(edited.map(|ts| (ours.clone(), ts))).collect();
-    let by = Record { file_path: Some(path.to_owned()), ..caller.record(workspace, Kind::Resolution)? };
-    let resolved = resolutions::resolve(request, by, &ours, &editors, &workspace.room.resolutions_of(path)?);
+    let by = caller.record(workspace)?;
+    let resolved =
+        resolutions::resolve(request, by, path, &ours, &editors, &workspace.room.resolutions_of(path)?);
     if !resolved.resolution.resolution.pairs.is_empty() {
         workspace.room.append(&resolved.record, Origin::Here)?;
     }

@@ -28,7 +28,7 @@ pub fn forget_the_gone(workspace: &Workspace) -> Result<()> {
     }
     let gone = workspace.room.write(|| {
         let checkouts = workspace.room.checkouts()?.into_iter().filter_map(|(_, top)| Checkout::at(&top));
-        let repos = checkouts.map(|checkout| workspace.ids.of(&checkout.common_dir));
+        let repos = checkouts.map(|checkout| workspace.ids.of_repo(&checkout));
         workspace.room.forget_surveys_but(&repos.chain([workspace.repo_id()]).collect::<Vec<_>>())
     })?;
     gone.iter().for_each(|repo| workspace.home.forget_locks(repo));

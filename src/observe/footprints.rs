@@ -6,11 +6,13 @@ use std::path::Path;
 use analysis::content::Content;
 use analysis::footprint::{Base, Footprint, Shape};
 use analysis::merge::Mode;
-use analysis::record::{Kind, Record, WORKTREE_TOOL};
+use analysis::record::{CheckoutId, Edit, FileState, Kind, Record};
 use anyhow::Result;
 use githook::{Branch, ObjectId, object_id};
 
 use super::file::WorkingFile;
+use super::{symbols, withheld};
+use crate::base::faults;
 use crate::workspace::{Workspace, branch_of};
 
 const MAX_COMMITS: usize = 16;
@@ -83,32 +85,39 @@ fn digest(footprint: &Footprint) -> Result<Option<u64>> {
     Ok((!footprint.bases.is_empty()).then_some(xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(footprint)?)))
 }
 
-/// Numbers a record of the checkout at `top`, and notes its footprint as the newest. The caller is the room's writer.
-fn issue(workspace: &Workspace, top: &Path, record: &mut Record, footprint: Footprint) -> Result<()> {
-    let [id, branch, path] = [&record.checkout_id, &record.git_branch, &record.file_path]
-        .map(|text| text.as_deref().unwrap_or_default());
-    let worked = (record.event_type == Kind::Edit).then_some(record.ts);
-    workspace.room.set_footprint(id, branch, path, digest(&footprint)?, worked)?;
+/// Gives the file of a `record` from the checkout at `top` its footprint and its number, and notes that footprint as
+/// the newest. `worked` is when the file was edited, if it has just been. The caller is the room's writer.
+fn issue<B>(
+    workspace: &Workspace,
+    top: &Path,
+    record: &Record<B>,
+    mut file: FileState,
+    footprint: Footprint,
+    worked: Option<i64>,
+) -> Result<FileState> {
+    let (id, branch) = (record.checkout_id.as_ref().unwrap_or(&workspace.id), record.branch.as_deref());
+    workspace.room.set_footprint(id, branch.unwrap_or_default(), &file.path, digest(&footprint)?, worked)?;
     // Starting from the clock keeps the order when a room is begun afresh.
     let known = workspace.room.update_checkout(id, top, |known| {
         known.counter = (known.counter + 1).max(known.since.unwrap_or(0))
     })?;
-    (record.counter, record.footprint) = (Some(known.counter), Some(footprint));
-    Ok(())
+    (file.counter, file.footprint) = (Some(known.counter), Some(footprint));
+    Ok(file)
 }
 
 /// Gives an edit its footprint: `content` is the file after it, and `tip` is HEAD at the time.
 pub fn attach(
     workspace: &Workspace,
-    record: &mut Record,
+    edit: &mut Record<Edit>,
     tip: Option<ObjectId>,
     content: &Content,
 ) -> Result<()> {
-    let (Some(tip), Some(path)) = (tip, &record.file_path) else { return Ok(()) };
+    let (Some(tip), mut file) = (tip, edit.file.clone()) else { return Ok(()) };
     let footprint =
-        footprint(workspace, record.git_branch.as_deref().unwrap_or_default(), tip, path, content)?;
-    super::symbols::attach(workspace, record, tip, content).unwrap_or_else(crate::base::faults::fault);
-    issue(workspace, &workspace.checkout().top, record, footprint)
+        footprint(workspace, edit.branch.as_deref().unwrap_or_default(), tip, &file.path, content)?;
+    symbols::attach(workspace, &mut file, Some(&edit.by), tip, content).unwrap_or_else(faults::fault);
+    edit.body.file = issue(workspace, &workspace.checkout().top, edit, file, footprint, Some(edit.ts))?;
+    Ok(())
 }
 
 /// Has the next refresh give footprints to files that got no record of their own.
@@ -179,13 +188,13 @@ pub fn refresh(workspace: &Workspace) -> Result<()> {
     })
 }
 
-/// Runs `report`, which records a commit of `path` and gives its record. A commit is reported late, and its
+/// Runs `report`, which records a commit of `path` and gives the state that it recorded. A commit is reported late, and its
 /// footprint must not stand in place of a later edit's. The caller is the room's writer.
 pub fn keeping_later_work(
     workspace: &Workspace,
     branch: Option<&str>,
     path: &str,
-    report: impl FnOnce() -> Result<Record>,
+    report: impl FnOnce() -> Result<FileState>,
 ) -> Result<()> {
     let branch = branch.unwrap_or_default();
     let had_one = workspace.room.has_footprint(&workspace.id, branch, path)?;
@@ -196,7 +205,7 @@ pub fn keeping_later_work(
 }
 
 /// The same for a removed worktree of this repository, of whose work only what its branches hold is left.
-pub fn refresh_removed(workspace: &Workspace, id: &str, top: &Path) -> Result<()> {
+pub fn refresh_removed(workspace: &Workspace, id: &CheckoutId, top: &Path) -> Result<()> {
     if workspace.settings.disabled || workspace.link.is_none() {
         return Ok(());
     }
@@ -208,7 +217,7 @@ pub fn refresh_removed(workspace: &Workspace, id: &str, top: &Path) -> Result<()
 
 /// A footprint that the checkout `id` at `top` has given out.
 struct Issued<'a> {
-    id: &'a str,
+    id: &'a CheckoutId,
     top: &'a Path,
     branch: &'a str,
     path: &'a str,
@@ -274,33 +283,32 @@ impl<'a> Issued<'a> {
             && let Some(to) = self.moved_by_trunk(workspace, tip)?
             && !workspace.ignores(self.path)?
             && !workspace.ignores(&to)?
-            && crate::observe::withheld::files::of(&workspace.home, &workspace.repo, self.path)?.is_none()
+            && withheld::files::of(&workspace.home, &workspace.repo, self.path)?.is_none()
             && !workspace.room.has_footprint(self.id, self.branch, &to)?
         {
             let moved = Issued { path: &to, digest: None, ..*self };
-            if self.id == workspace.id { moved.follow(workspace)? } else { moved.follow_branch(workspace)? }
+            if *self.id == workspace.id {
+                moved.follow(workspace)?
+            } else {
+                moved.follow_branch(workspace)?
+            }
         }
         workspace.room.write(|| {
             if !is_still_so()? {
                 return Ok(());
             }
-            let mut record = Record {
-                tool: Some(WORKTREE_TOOL.to_owned()),
-                checkout_id: Some(self.id.to_owned()),
-                git_branch: Some(self.branch.to_owned()).filter(|branch| !branch.is_empty()),
-                file_path: Some(self.path.to_owned()),
-                ..workspace.record(
-                    Kind::Footprint,
-                    &workspace.developer(),
-                    &workspace.authorless_session(),
-                )?
+            let record = Record {
+                checkout_id: Some(self.id.clone()),
+                branch: Some(self.branch.to_owned()).filter(|branch| !branch.is_empty()),
+                ..workspace.authorless_record(())?
             };
+            let mut file = FileState::at(self.path);
             if let Some(tip) = tip {
-                super::symbols::attach(workspace, &mut record, tip, content)
-                    .unwrap_or_else(crate::base::faults::fault);
+                symbols::attach(workspace, &mut file, None, tip, content).unwrap_or_else(faults::fault);
             }
-            issue(workspace, self.top, &mut record, footprint)?;
-            crate::observe::withheld::append(workspace, &record, content, content).map(drop)
+            let file = issue(workspace, self.top, &record, file, footprint, None)?;
+            withheld::append(workspace, record.with(Kind::Footprint(Box::new(file))), content, content)
+                .map(drop)
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use analysis::record::CheckoutId;
 use anyhow::Result;
 use githook::Checkout;
 
@@ -18,7 +19,7 @@ pub fn follow(workspace: &Workspace) -> Result<()> {
     }
     for (id, top) in workspace.room.checkouts()? {
         if let Some(checkout) = workspace.ids.moved_to(&id, &top).and_then(|top| Checkout::at(&top)) {
-            let repo = workspace.ids.of(&checkout.common_dir);
+            let repo = workspace.ids.of_repo(&checkout);
             workspace
                 .room
                 .update_checkout(&id, &checkout.top, |known| known.repo = known.since.map(|_| repo))?;
@@ -29,7 +30,7 @@ pub fn follow(workspace: &Workspace) -> Result<()> {
 }
 
 /// Has a checkout's copies, if there are any, name this room and this path.
-pub fn relabel(workspace: &Workspace, id: &str, top: &Path) -> Result<()> {
+pub fn relabel(workspace: &Workspace, id: &CheckoutId, top: &Path) -> Result<()> {
     Shelf::by_id(&workspace.home, id)
         .map_or(Ok(()), |_| Shelf::of(&workspace.home, id, &workspace.room.id, top).label())
 }

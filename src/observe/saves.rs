@@ -6,7 +6,7 @@ use std::fs::File;
 use std::ops::RangeInclusive;
 
 use analysis::edit::summary::Counts;
-use analysis::record::{Kind, Record, WATCH_TOOL};
+use analysis::record::{Edit, Provenance, Record, SessionId, WATCH_TOOL};
 use analysis::shell::Effect;
 use anyhow::Result;
 
@@ -27,7 +27,7 @@ pub fn record(
     workspace: &Workspace,
     look: &WorkingFile,
     when: &RangeInclusive<i64>,
-) -> Result<Option<Record>> {
+) -> Result<Option<Record<Edit>>> {
     if !workspace.home.is_locked(&lock_name(workspace)) {
         return Ok(None);
     }
@@ -44,10 +44,7 @@ pub fn record(
     }
     let counts = look.content.bytes().and_then(|_| Counts::between(&look.committed, &look.content));
     let summary = counts.map_or("saved".to_owned(), |counts| format!("saved, {counts} uncommitted"));
-    Ok(Some(Record {
-        ts: *when.start(),
-        tool: Some(WATCH_TOOL.to_owned()),
-        change_summary: Some(summary),
-        ..workspace.record(Kind::Edit, &workspace.developer(), &format!("watch-{}", &workspace.id[3..11]))?
-    }))
+    let session = SessionId::new(format!("watch-{}", &workspace.id[3..11]));
+    let save = workspace.record(&workspace.developer(), &session, Provenance::of_tool(WATCH_TOOL))?;
+    Ok(Some(Record { ts: *when.start(), ..save.editing(&look.path, Some(summary)) }))
 }

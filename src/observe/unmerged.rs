@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use analysis::record::CheckoutId;
 use analysis::text::clean;
 use analysis::time::DAY;
 use analysis::unmerged::{File, Work, newest_first};
@@ -17,7 +18,7 @@ use crate::workspace::{Workspace, is_ours};
 /// A checkout of the room, as it is on disk.
 #[derive(Debug, Clone, Serialize)]
 pub struct Seen {
-    pub checkout_id: String,
+    pub checkout_id: CheckoutId,
     pub path: PathBuf,
     pub branch: Option<String>,
     /// Each uncommitted file, with the time that it was written.

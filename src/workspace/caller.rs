@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use analysis::collision::Asker;
 use analysis::presence::Presence;
-use analysis::record::{Kind, Record};
+use analysis::record::{Record, SessionId};
 use anyhow::Result;
 
 use crate::base::home::env;
@@ -15,11 +15,14 @@ use crate::workspace::{Workspace, host};
 /// The `client` of an agent that is known only through MCP.
 const MCP_CLIENT: &str = "mcp";
 
+#[derive(Clone)]
 pub struct Caller {
     pub asker: Asker,
     /// The session, where hooks know it.
     pub actor: Option<Actor>,
-    pub session_id: String,
+    pub session_id: SessionId,
+    /// A person, whose own agents in this tree work for them.
+    pub is_person: bool,
     client: Option<String>,
 }
 
@@ -39,7 +42,7 @@ impl Caller {
                 return Self::of_actor(workspace, actor);
             }
         }
-        Ok(Self::without_hooks(workspace, format!("person-{}", workspace.id), None))
+        Ok(Self::without_hooks(workspace, SessionId::new(format!("person-{}", workspace.id)), None))
     }
 
     /// The session behind an MCP call, and the checkout that it has moved to, if any. `named` is the session that
@@ -50,7 +53,7 @@ impl Caller {
         spare: &str,
     ) -> Result<(Self, Option<PathBuf>)> {
         let (hosted, from_env) = (host::sessions(workspace)?, named_sessions());
-        let is_live = |id: &str| {
+        let is_live = |id: &SessionId| {
             Ok::<_, anyhow::Error>(workspace.room.presence(id, clock::now())? != Some(Presence::Ended))
         };
         let was_ours = hosted.iter().any(|known| from_env.contains(&known.session_id));
@@ -76,7 +79,7 @@ impl Caller {
                 session_id = Some(id);
             }
         }
-        let session_id = analysis::text::cut(session_id.unwrap_or(spare), 200);
+        let session_id = SessionId::new(analysis::text::cut(session_id.unwrap_or(spare), 200));
         let top = hosted.iter().find(|known| known.session_id == session_id).map(|known| known.top.clone());
         let caller = match workspace.room.actor(&session_id, None)? {
             Some(actor) => Self::of_actor(workspace, actor)?,
@@ -95,14 +98,9 @@ impl Caller {
             Some(actor) => Self::of_actor(workspace, actor),
             None => {
                 let developer =
-                    if self.asker.is_person { workspace.developer() } else { self.asker.developer.clone() };
+                    if self.is_person { workspace.developer() } else { self.asker.developer.clone() };
                 let asker = Asker { developer, earlier_subagents: Vec::new(), ..self.asker.clone() };
-                Ok(Self {
-                    asker,
-                    actor: None,
-                    session_id: self.session_id.clone(),
-                    client: self.client.clone(),
-                })
+                Ok(Self { asker, actor: None, ..self.clone() })
             }
         }
     }
@@ -113,25 +111,21 @@ impl Caller {
             session_id: actor.session_id.clone(),
             client: Some(actor.client.clone()),
             actor: Some(actor),
+            is_person: false,
         })
     }
 
-    fn without_hooks(workspace: &Workspace, session_id: String, client: Option<String>) -> Self {
+    fn without_hooks(workspace: &Workspace, session_id: SessionId, client: Option<String>) -> Self {
         let asker = Asker {
             developer: workspace.developer(),
             session_id: Some(session_id.clone()),
-            agent_id: None,
             began: clock::now(),
-            // An agent that no hook has reported still gives itself away by its environment.
-            is_person: client.is_none() && named_sessions().is_empty(),
             warn_self: workspace.settings.warn_self,
-            earlier_subagents: Vec::new(),
+            ..Asker::default()
         };
-        Self { asker, actor: None, session_id, client }
-    }
-
-    pub fn is_person(&self) -> bool {
-        self.client.is_none()
+        // An agent that no hook has reported still gives itself away by its environment.
+        let is_person = client.is_none() && named_sessions().is_empty();
+        Self { asker, actor: None, session_id, is_person, client }
     }
 
     pub fn key(&self) -> Option<i64> {
@@ -139,16 +133,16 @@ impl Caller {
     }
 
     /// The start of a record in the caller's name.
-    pub fn record(&self, workspace: &Workspace, kind: Kind) -> Result<Record> {
+    pub fn record(&self, workspace: &Workspace) -> Result<Record<()>> {
         Ok(Record {
             client: self.client.clone(),
-            ..workspace.record(kind, &self.asker.developer, &self.session_id)?
+            ..workspace.record(&self.asker.developer, &self.session_id, ())?
         })
     }
 }
 
-fn named_sessions() -> Vec<String> {
-    agents::caller::session_variables().filter_map(env).collect()
+fn named_sessions() -> Vec<SessionId> {
+    agents::caller::session_variables().filter_map(env).map(SessionId::new).collect()
 }
 
 /// A session id for an MCP server that can find no other. It names the host, so that a hook of the same host
@@ -157,7 +151,7 @@ pub fn spare_session_id() -> Result<String> {
     Ok(format!("mcp-{}-{}", host::id().unwrap_or_default(), ids::random(8)?))
 }
 
-pub fn is_spare_of_this_host(session_id: &str) -> bool {
+pub fn is_spare_of_this_host(session_id: &SessionId) -> bool {
     session_id.strip_prefix("mcp-").is_some_and(|rest| host::id().is_some_and(|host| rest.starts_with(&host)))
 }
 
@@ -177,7 +171,6 @@ pub fn asker(workspace: &Workspace, actor: &Actor) -> Result<Asker> {
         session_id: Some(actor.session_id.clone()),
         agent_id: actor.agent_id.clone(),
         began,
-        is_person: false,
         warn_self: workspace.settings.warn_self,
         earlier_subagents,
     })

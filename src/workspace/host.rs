@@ -5,6 +5,7 @@
 
 use std::path::PathBuf;
 
+use analysis::record::SessionId;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +22,7 @@ const MAX_SESSIONS: usize = 32;
 /// A session that runs in the host, and the checkout that it was last prompted in.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hosted {
-    pub session_id: String,
+    pub session_id: SessionId,
     pub top: PathBuf,
 }
 
@@ -49,11 +50,11 @@ pub fn sessions(workspace: &Workspace) -> Result<Vec<Hosted>> {
 }
 
 /// Notes that a session runs in this hook's host.
-pub fn note_session(workspace: &Workspace, session_id: &str) -> Result<()> {
+pub fn note_session(workspace: &Workspace, session_id: &SessionId) -> Result<()> {
     let Some(key) = key().filter(|_| workspace.checkout().top.to_str().is_some()) else { return Ok(()) };
     workspace.room.write(|| {
         let mut sessions: Vec<Hosted> = workspace.room.recall(&key)?.unwrap_or_default();
-        sessions.retain(|known| known.session_id != session_id);
+        sessions.retain(|known| known.session_id != *session_id);
         sessions
             .insert(0, Hosted { session_id: session_id.to_owned(), top: workspace.checkout().top.clone() });
         sessions.truncate(MAX_SESSIONS);

@@ -11,8 +11,9 @@ pub mod strict;
 pub mod trunk;
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
-use analysis::record::{Kind, Record};
+use analysis::record::{CheckoutId, Record, SessionId};
 use analysis::text;
 use analysis::time::{DAY, MINUTE};
 use anyhow::Result;
@@ -37,9 +38,9 @@ pub struct Workspace {
     pub repo: Repo,
     pub head: Head,
     /// The checkout's id.
-    pub id: String,
+    pub id: CheckoutId,
     pub ids: CheckoutIds,
-    pub room: Room,
+    pub room: Rc<Room>,
     pub outlines: Outlines,
     /// The team server, if the checkout names one that this machine has accepted.
     pub link: Option<Link>,
@@ -107,7 +108,7 @@ impl Workspace {
             head,
             id,
             ids,
-            room,
+            room: Rc::new(room),
             link,
             cut_off,
             outlines: Outlines::default(),
@@ -133,7 +134,7 @@ impl Workspace {
 
     /// Names the repository among the room's clones.
     pub fn repo_id(&self) -> String {
-        self.ids.of(&self.checkout().common_dir)
+        self.ids.of_repo(self.checkout())
     }
 
     /// What people call the room.
@@ -193,7 +194,7 @@ impl Workspace {
 
     /// Who a commit is by: the name that it was reported under, else its author.
     pub fn author_of(&self, commit: &Commit) -> Result<String> {
-        let reported = self.room.developer_of(&format!("commit-{}", githook::short_id(commit.id)))?;
+        let reported = self.room.developer_of(&SessionId::of_commit(&githook::short_id(commit.id)))?;
         Ok(reported.unwrap_or_else(|| commit.author.clone()))
     }
 
@@ -205,21 +206,53 @@ impl Workspace {
     }
 
     /// The session id of this checkout's records that no session is behind.
-    pub fn authorless_session(&self) -> String {
-        format!("worktree-{}", &self.id[3..11])
+    pub fn authorless_session(&self) -> SessionId {
+        SessionId::new(format!("worktree-{}", &self.id[3..11]))
     }
 
-    /// The start of a record that is made here and now.
-    pub fn record(&self, kind: Kind, developer: &str, session_id: &str) -> Result<Record> {
+    /// A record that is made here and now.
+    pub fn record<B>(&self, developer: &str, session_id: &SessionId, body: B) -> Result<Record<B>> {
         Ok(Record {
-            report_id: ids::random(ids::RECORD)?,
+            id: ids::fresh_record()?,
             ts: clock::now(),
-            event_type: kind,
             developer: developer.to_owned(),
-            session_id: session_id.to_owned(),
-            git_branch: branch_of(&self.head),
+            session_id: session_id.clone(),
             checkout_id: Some(self.id.clone()),
-            ..Record::default()
+            branch: branch_of(&self.head),
+            client: None,
+            body,
+        })
+    }
+
+    /// A record of something that no session is behind.
+    pub fn authorless_record<B>(&self, body: B) -> Result<Record<B>> {
+        self.record(&self.developer(), &self.authorless_session(), body)
+    }
+
+    /// How git would merge the file at `path` here.
+    pub fn merge_rules(&self, path: &str) -> Result<analysis::merge::Rules> {
+        let ask = || Ok(githook::GitTraits::ask(&self.checkout().top)?);
+        Ok(self
+            .repo
+            .merge_rules(path, self.room.memo(&format!("git {}", githook::GitTraits::stamp()), ask)?)?)
+    }
+
+    /// Another checkout of the same room, to look at. That does not have agentmash follow it or report its work.
+    pub fn beside(&self, checkout: Checkout) -> Result<Self> {
+        let (id, repo) = (self.ids.of(&checkout.top), Repo::open(checkout)?);
+        Ok(Self {
+            home: self.home.clone(),
+            settings: self.settings.clone(),
+            head: repo.head_of(&repo.checkout)?,
+            repo,
+            id,
+            ids: self.ids.clone(),
+            room: self.room.clone(),
+            link: None,
+            cut_off: None,
+            outlines: Outlines::default(),
+            trunk: OnceCell::new(),
+            lines: OnceCell::new(),
         })
     }
 

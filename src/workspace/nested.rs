@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 
+use analysis::record::SessionId;
 use anyhow::Result;
 use githook::Checkout;
 
@@ -17,18 +18,23 @@ pub fn is_within(inner: &Checkout, outer: &Checkout) -> bool {
     inner.around().iter().any(|found| found.common_dir == outer.common_dir)
 }
 
-fn key(session_id: &str) -> String {
+fn key(session_id: &SessionId) -> String {
     format!("nested {session_id}")
 }
 
 /// The tops of the nested checkouts that a session of this room has been in.
-pub fn visited(room: &Room, session_id: &str) -> Result<Vec<PathBuf>> {
+pub fn visited(room: &Room, session_id: &SessionId) -> Result<Vec<PathBuf>> {
     Ok(room.recall(&key(session_id))?.unwrap_or_default())
 }
 
 /// Has the room of `inner` know a session or subagent as the room of `outer` does, with its start and its task, and
 /// notes that the session has been there. A subagent that `outer` has not met is left to the caller.
-pub fn admit(outer: &Workspace, inner: &Workspace, session_id: &str, agent_id: Option<&str>) -> Result<()> {
+pub fn admit(
+    outer: &Workspace,
+    inner: &Workspace,
+    session_id: &SessionId,
+    agent_id: Option<&str>,
+) -> Result<()> {
     let top = &inner.checkout().top;
     if outer.room.id == inner.room.id || top.to_str().is_none() {
         return Ok(());

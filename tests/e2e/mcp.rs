@@ -51,7 +51,7 @@ fn the_reading_tools_describe_the_room() {
         json!({"path": "src"}),
         &["Nobody else has edited src in the last 480 min"],
     );
-    mcp.says("list_contested_files", json!({"minutes": 5}), &["notes.txt: 2 edits by 2 teammates"]);
+    mcp.says("list_contested_files", json!({"minutes": 5}), &["notes.txt: 2 teammates ("]);
     let parts = ["Forecast: conflict", "line 5", "Nobody else is in: src/cart.ts."];
     mcp.says("forecast_paths", json!({"paths": ["notes.txt", "src/cart.ts"]}), &parts);
 

@@ -20,7 +20,7 @@ fn status_shows_who_does_what_as_text_and_as_json() {
         "bob@example.com  ended",
         "dev@example.com  committed",
         "Fix the cart",
-        "notes.txt  2 edits by 2 teammates",
+        "notes.txt  2 teammates (alice@example.com, bob@example.com): in one working tree",
     ];
     assert!(parts.iter().all(|part| text.contains(part)) && !text.contains('\u{1b}'), "{text}");
     assert_eq!(world.status(&shop)["hot_files"][0]["file_path"], "notes.txt");

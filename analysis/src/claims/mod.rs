@@ -13,7 +13,7 @@ use serde::Serialize;
 pub use requests::{Denied, Granted, Invalid, Released, Replaced, Request, Standing, Which, grant, release};
 
 use crate::path::{EVERYTHING, covers, normalised};
-use crate::record::{Kind, Record, Terms, same_developer};
+use crate::record::{CheckoutId, Kind, Record, SessionId, Tag, Terms, same_developer};
 use crate::text::printable;
 use crate::time::iso;
 
@@ -32,8 +32,8 @@ pub struct Claim {
     pub branch: Option<String>,
     pub created_at: String,
     pub expires_at: String,
-    pub session_id: String,
-    pub checkout_id: Option<String>,
+    pub session_id: SessionId,
+    pub checkout_id: Option<CheckoutId>,
     /// The agent that made it. A person's claim has none.
     pub client: Option<String>,
     /// When it was made or last renewed.
@@ -57,17 +57,17 @@ pub struct Overlap {
 
 impl Claim {
     pub fn of(record: &Record) -> Option<Self> {
-        let terms = record.claim.as_deref().filter(|_| record.event_type == Kind::Claim)?.clone();
+        let Kind::Claim(terms) = &record.body else { return None };
         Some(Self {
             developer: record.developer.clone(),
-            branch: record.git_branch.clone(),
+            branch: record.branch.clone(),
             created_at: iso(terms.created_ts),
             expires_at: iso(terms.expires_ts),
             session_id: record.session_id.clone(),
             checkout_id: record.checkout_id.clone(),
             client: record.client.clone(),
             ts: record.ts,
-            terms,
+            terms: terms.clone(),
         })
     }
 
@@ -97,15 +97,15 @@ impl Claim {
     }
 
     fn is_ended_by(&self, record: &Record) -> bool {
-        match record.event_type {
+        match &record.body {
             // A release names its claims, so it holds whatever the clocks say.
-            Kind::Release => record.released.contains(&self.terms.id) && self.is_by(&record.developer),
-            Kind::SessionEnd => {
+            Kind::Release(ids) => ids.contains(&self.terms.id) && self.is_by(&record.developer),
+            Kind::SessionEnd { .. } => {
                 !self.is_until_merged() && record.session_id == self.session_id && record.ts >= self.ts
             }
-            Kind::Settled => {
+            Kind::Settled(_) => {
                 self.is_until_merged()
-                    && record.git_branch == self.branch
+                    && record.branch == self.branch
                     && self.is_by(&record.developer)
                     && record.ts >= self.ts
             }
@@ -131,7 +131,7 @@ pub fn live<'a>(records: impl IntoIterator<Item = &'a Record>, now: i64) -> Vec<
             Some(claim) if claims.get(&claim.terms.id).is_none_or(|known| known.is_by(&claim.developer)) => {
                 claims.insert(claim.terms.id.clone(), claim);
             }
-            None if matches!(record.event_type, Kind::Release | Kind::SessionEnd | Kind::Settled) => {
+            None if matches!(record.tag(), Tag::Release | Tag::SessionEnd | Tag::Settled) => {
                 ends.push(record);
             }
             _ => (),

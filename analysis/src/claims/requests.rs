@@ -6,7 +6,7 @@ use super::{
     Claim, MAX_PATHS, MAX_SYMBOLS, MAX_TASK_CHARS, MAX_TTL_MINUTES, Match, SHORTEST_TTL_MINUTES, live,
     relative_path,
 };
-use crate::record::{Kind, Record, Terms, Until};
+use crate::record::{Kind, Record, SessionId, Terms, Until};
 use crate::text::clean;
 use crate::time::MINUTE;
 
@@ -60,7 +60,7 @@ pub struct Granted {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Replaced {
     pub developer: String,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub task: String,
 }
 
@@ -70,7 +70,7 @@ pub struct Replaced {
 /// `is_teammates` picks the claims that count as overlaps: in protocol 1, those of other developers.
 pub fn grant(
     request: &Request,
-    by: Record,
+    by: Record<()>,
     standing: Standing<'_>,
     is_teammates: impl Fn(&Claim) -> bool,
 ) -> Result<Granted, Invalid> {
@@ -81,17 +81,17 @@ pub fn grant(
     if paths.is_empty() {
         return Err(Invalid::NoPath);
     }
-    let until = request.until.filter(|_| by.git_branch.is_some() && !standing.on_default_branch);
+    let until = request.until.filter(|_| by.branch.is_some() && !standing.on_default_branch);
     let ttl = request.ttl_minutes.unwrap_or(DEFAULT_TTL_MINUTES).clamp(SHORTEST_TTL_MINUTES, MAX_TTL_MINUTES);
     let expires_ts = by.ts.saturating_add(if until.is_some() { standing.memory } else { ttl * MINUTE });
     let mut terms =
-        Terms { id: by.report_id.clone(), task, paths, symbols, until, created_ts: by.ts, expires_ts };
+        Terms { id: by.id.to_string(), task, paths, symbols, until, created_ts: by.ts, expires_ts };
 
     let former = standing.live.iter().find(|claim| {
         until.is_some()
             && claim.is_until_merged()
             && claim.is_by(&by.developer)
-            && claim.branch == by.git_branch
+            && claim.branch == by.branch
             && !is_teammates(claim)
     });
     if let Some(Claim { terms: former, .. }) = former {
@@ -106,7 +106,7 @@ pub fn grant(
         session_id: former.session_id.clone(),
         task: former.terms.task.clone(),
     });
-    let record = Record { event_type: Kind::Claim, claim: Some(Box::new(terms)), ..by };
+    let record = by.with(Kind::Claim(terms));
     let claim = Claim::of(&record).ok_or(Invalid::NoPath)?;
     let overlaps = claim.overlaps(standing.live, is_teammates);
     Ok(Granted { record, claim, overlaps, renewed: former.is_some(), replaced })
@@ -147,7 +147,7 @@ pub struct Released {
 }
 
 /// `records` are as for [`live`], with the claims that have ended, and `by` is as for [`grant`].
-pub fn release(records: &[Record], which: Which<'_>, by: Record) -> Result<Released, Denied> {
+pub fn release(records: &[Record], which: Which<'_>, by: Record<()>) -> Result<Released, Denied> {
     if let Which::Id(id) = which {
         let claim = records.iter().filter_map(Claim::of).find(|claim| claim.terms.id == id);
         if !claim.ok_or(Denied::Unknown)?.is_by(&by.developer) {
@@ -164,6 +164,6 @@ pub fn release(records: &[Record], which: Which<'_>, by: Record) -> Result<Relea
     Ok(Released {
         outcome: if ids.is_empty() { "already_released" } else { "released" },
         released: ids.len(),
-        record: (!ids.is_empty()).then_some(Record { event_type: Kind::Release, released: ids, ..by }),
+        record: (!ids.is_empty()).then(|| by.with(Kind::Release(ids))),
     })
 }

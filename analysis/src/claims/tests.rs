@@ -1,15 +1,15 @@
 use serde_json::json;
 
 use super::*;
-use crate::record::Until;
+use crate::record::{RecordId, Until};
 use crate::time::{DAY, HOUR, MINUTE};
 
-pub(crate) fn by(developer: &str, session: &str, ts: i64) -> Record {
+pub(crate) fn by(developer: &str, session: &str, ts: i64) -> Record<()> {
     Record {
-        report_id: format!("{session}-{ts}"),
+        id: RecordId::new(format!("{session}-{ts}")),
         developer: developer.into(),
-        session_id: session.into(),
-        git_branch: Some("feature".into()),
+        session_id: SessionId::new(session),
+        branch: Some("feature".into()),
         ts,
         ..Record::default()
     }
@@ -24,13 +24,10 @@ fn until_merged(paths: &[&str]) -> Request {
     Request { until: Some(Until::Merged), ..on(paths) }
 }
 
-pub(crate) fn claim(log: &mut Vec<Record>, request: &Request, by: Record) -> Granted {
+pub(crate) fn claim(log: &mut Vec<Record>, request: &Request, by: Record<()>) -> Granted {
     let (live, developer) = (live(&*log, by.ts), by.developer.clone());
-    let standing = Standing {
-        live: &live,
-        on_default_branch: by.git_branch.as_deref() == Some("main"),
-        memory: 7 * DAY,
-    };
+    let standing =
+        Standing { live: &live, on_default_branch: by.branch.as_deref() == Some("main"), memory: 7 * DAY };
     let granted = grant(request, by, standing, |claim| !claim.is_by(&developer)).unwrap();
     log.push(granted.record.clone());
     granted
@@ -71,7 +68,9 @@ fn lasts_two_hours_and_eight_at_most() {
 
 #[test]
 fn an_ordinary_claim_ends_with_its_session() {
-    let end = |session, ts| Some(Record { event_type: Kind::SessionEnd, ..by("ann", session, ts) });
+    let end = |session, ts| {
+        Some(by("ann", session, ts).with(Kind::SessionEnd { reason: None, by: Box::default() }))
+    };
     assert!(!stands(&on(&["a"]), end("1", 20), 30));
     assert!(stands(&on(&["a"]), end("2", 20), 30) && stands(&on(&["a"]), end("1", 5), 30));
     assert!(stands(&until_merged(&["a"]), end("1", 20), 6 * DAY));
@@ -79,11 +78,11 @@ fn an_ordinary_claim_ends_with_its_session() {
 
 #[test]
 fn an_until_merged_claim_ends_with_its_branch_or_at_the_horizon() {
-    let settled = |developer| Some(Record { event_type: Kind::Settled, ..by(developer, "9", 20) });
+    let settled = |developer| Some(by(developer, "9", 20).with(Kind::Settled(None)));
     let request = until_merged(&["a"]);
     assert!(!stands(&request, settled("Ann"), 30) && !stands(&request, None, 8 * DAY));
     assert!(stands(&request, settled("bob"), 30) && stands(&on(&["a"]), settled("ann"), 30));
-    let on_main = Record { git_branch: Some("main".into()), ..by("ann", "1", 0) };
+    let on_main = Record { branch: Some("main".into()), ..by("ann", "1", 0) };
     assert_eq!(claim(&mut Vec::new(), &request, on_main).claim.terms.until, None);
 }
 

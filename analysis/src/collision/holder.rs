@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::collision::Verdict;
 use crate::diff::Lines;
 use crate::presence::Presence;
-use crate::record::{AuthorKind, Record};
+use crate::record::{AuthorKind, Body, CheckoutId, Provenance, Record, SessionId};
 use crate::symbols::How;
 use crate::symbols::overlap::{Confidence, Meets, Overlap};
 use crate::time::minutes_ago;
@@ -57,8 +57,8 @@ pub enum Sight {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Author {
     pub developer: String,
-    pub author_kind: AuthorKind,
-    pub session_id: Option<String>,
+    pub kind: AuthorKind,
+    pub session_id: Option<SessionId>,
     pub agent_id: Option<String>,
     /// The crew member's name, if it is one.
     pub agent_type: Option<String>,
@@ -72,18 +72,19 @@ pub struct Author {
 
 impl Author {
     /// The writer of a record. `presence` is that of the record's session.
-    pub fn of(record: &Record, presence: Option<Presence>) -> Self {
-        let author_kind = record.author_kind();
+    pub fn of<B: Body>(record: &Record<B>, presence: Option<Presence>) -> Self {
+        let Provenance { agent_id, agent_type, commit, task, .. } =
+            record.provenance().cloned().unwrap_or_default();
         Self {
             developer: record.developer.clone(),
-            author_kind,
-            session_id: record.owner().map(str::to_owned),
-            agent_id: record.agent_id.clone(),
-            agent_type: record.agent_type.clone(),
-            commit: record.commit.clone(),
-            hint: record.task_hint.clone(),
+            kind: record.author_kind(),
+            session_id: record.owner().cloned(),
+            agent_id,
+            agent_type,
+            commit,
+            hint: task.hint,
             ts: record.ts,
-            presence: presence.filter(|_| author_kind == AuthorKind::Agent),
+            presence: presence.filter(|_| record.author_kind() == AuthorKind::Agent),
         }
     }
 
@@ -98,7 +99,7 @@ impl Author {
     /// The writer as a sentence names them, where the work is in the reader's own tree.
     pub fn noun(&self) -> String {
         let name = crate::text::quote(&self.developer, 80);
-        match self.author_kind {
+        match self.kind {
             AuthorKind::Unknown => "a person or a tool that does not report".to_owned(),
             _ if self.session_id.is_some() => format!("{name}'s {}", self.agent_noun()),
             _ => name,
@@ -109,7 +110,7 @@ impl Author {
         let (session_id, agent_id, agent_type, commit, hint, presence) = Default::default();
         Self {
             developer,
-            author_kind: AuthorKind::Unknown,
+            kind: AuthorKind::Unknown,
             session_id,
             agent_id,
             agent_type,
@@ -122,7 +123,7 @@ impl Author {
 
     pub fn of_commit(developer: String, id: String, subject: String, ts: i64) -> Self {
         Self {
-            author_kind: AuthorKind::Commit,
+            kind: AuthorKind::Commit,
             commit: Some(id),
             hint: Some(subject),
             ..Self::unknown(developer, ts)
@@ -137,6 +138,8 @@ pub struct Holder {
     pub author: Author,
     pub source: Source,
     pub place: Place,
+    /// The checkout that the work is in, where that is known.
+    pub checkout: Option<CheckoutId>,
     pub branch: Option<String>,
     /// The file they changed.
     pub file_path: String,
@@ -201,6 +204,7 @@ impl Holder {
             author,
             source,
             place,
+            checkout: None,
             branch: None,
             file_path: file_path.to_owned(),
             act: Act::Changed,
@@ -243,7 +247,7 @@ impl Holder {
             Level::Nearby
         } else if self.place != Place::Here {
             Level::Parallel
-        } else if self.sight == Sight::Stale && self.author.author_kind != AuthorKind::Agent {
+        } else if self.sight == Sight::Stale && self.author.kind != AuthorKind::Agent {
             // A commit's date says nothing about when it arrived under the reader.
             Level::Stale
         } else if minutes_ago(self.author.ts, now) > 5 {
@@ -264,7 +268,7 @@ impl Holder {
         } else if self.act == Act::Neighbour && !self.is_confirmed() {
             Urgency::Mention
         } else if self.is_confirmed() || self.verdict != Verdict::Clean || self.sight != Sight::Read {
-            let could_be_ours = self.place == Place::Here && self.author.author_kind == AuthorKind::Unknown;
+            let could_be_ours = self.place == Place::Here && self.author.kind == AuthorKind::Unknown;
             if could_be_ours { Urgency::Inform } else { Urgency::Warn }
         } else if file_is_gone {
             Urgency::Inform
@@ -297,8 +301,8 @@ pub(crate) mod tests {
     /// A working agent's unread change in this tree, made at time 0.
     pub(crate) fn agent() -> Holder {
         let author = Author {
-            author_kind: AuthorKind::Agent,
-            session_id: Some("theirs".into()),
+            kind: AuthorKind::Agent,
+            session_id: Some(SessionId::new("theirs")),
             presence: Some(Presence::Working),
             hint: Some("add soft deletes".into()),
             ..Author::unknown("alice@example.com".into(), 0)

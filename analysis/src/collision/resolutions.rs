@@ -5,8 +5,8 @@
 
 use serde::Serialize;
 
-use crate::collision::Holder;
-use crate::record::{Kind, Party, Record, Resolution, Ruling};
+use crate::collision::{Author, Holder};
+use crate::record::{Body, Kind, Party, Record, RecordId, Resolution, Ruling, SessionId};
 use crate::text::clean;
 use crate::time::SECOND;
 
@@ -17,17 +17,23 @@ pub const MAX_NOTE_CHARS: usize = 500;
 /// A party, and when it last edited the file.
 pub type Editor = (Party, i64);
 
-impl Record {
+impl<B: Body> Record<B> {
     pub fn editor(&self) -> Editor {
         (Party::session(&self.developer, self.acting_session()), self.ts)
     }
 }
 
+impl Author {
+    /// Work that no session made goes by `otherwise`, since it may bear the caller's own name.
+    pub fn editor(&self, otherwise: &str) -> Editor {
+        let session_id = self.session_id.clone().unwrap_or_else(|| SessionId::new(otherwise));
+        (Party::session(&self.developer, &session_id), self.ts)
+    }
+}
+
 impl Holder {
-    /// Work that no session made is told apart by its holder's key, since it may bear the caller's own name.
     pub fn editor(&self) -> Editor {
-        let session_id = self.author.session_id.as_ref().unwrap_or(&self.key);
-        (Party::session(&self.author.developer, session_id), self.author.ts)
+        self.author.editor(&self.key)
     }
 }
 
@@ -44,8 +50,8 @@ pub struct Resolved {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Stored {
-    pub id: String,
-    pub file_path: Option<String>,
+    pub id: RecordId,
+    pub file_path: String,
     pub developer: String,
     pub ts: i64,
     #[serde(flatten)]
@@ -61,16 +67,17 @@ pub struct Sides {
 
 /// Whether a resolution among one file's `records` has closed this pair.
 pub fn is_closed(records: &[Record], (a, a_ts): &Editor, (b, b_ts): &Editor) -> bool {
-    let newer = records.iter().filter(|record| record.ts > *a_ts.max(b_ts));
-    let mut pairs = newer.filter_map(|record| record.resolution.as_deref()).flat_map(|found| &found.pairs);
-    pairs.any(|[x, y]| (x.includes(a) && y.includes(b)) || (x.includes(b) && y.includes(a)))
+    let mut newer = records.iter().filter(|record| record.ts > *a_ts.max(b_ts));
+    let closes = |[x, y]: &[Party; 2]| (x.includes(a) && y.includes(b)) || (x.includes(b) && y.includes(a));
+    newer.any(|record| matches!(&record.body, Kind::Resolution { resolution, .. } if resolution.pairs.iter().any(closes)))
 }
 
 /// Settles the caller with each of the file's other `editors`, or those with each other if the caller is not
-/// among them. `by` gives the record its id, time, author and `file_path`; `earlier` are the file's resolutions.
+/// among them. `by` gives the record its id, time and author; `earlier` are the file's resolutions.
 pub fn resolve(
     ruling: &Ruling,
-    mut by: Record,
+    mut by: Record<()>,
+    path: &str,
     caller: &Party,
     editors: &[Editor],
     earlier: &[Record],
@@ -95,13 +102,13 @@ pub fn resolve(
     let ruling = Ruling { outcome: ruling.outcome, url: cleaned(&ruling.url), note: cleaned(&ruling.note) };
     let resolution = Resolution { ruling, developers: developers(pairs.iter().flatten()), pairs };
     let stored = Stored {
-        id: by.report_id.clone(),
-        file_path: by.file_path.clone(),
+        id: by.id.clone(),
+        file_path: path.to_owned(),
         developer: by.developer.clone(),
         ts: by.ts,
         resolution: resolution.clone(),
     };
-    let record = Record { event_type: Kind::Resolution, resolution: Some(Box::new(resolution)), ..by };
+    let record = by.with(Kind::Resolution { path: path.to_owned(), resolution });
     Resolved { record, resolution: stored, settled, still_open }
 }
 
@@ -122,7 +129,7 @@ mod tests {
 
     fn resolved(caller: &Editor, editors: &[Editor]) -> Resolved {
         let ruling = Ruling { outcome: Outcome::NoConflict, url: None, note: None };
-        resolve(&ruling, by(&caller.0.developer, "1", 10), &caller.0, editors, &[])
+        resolve(&ruling, by(&caller.0.developer, "1", 10), "a", &caller.0, editors, &[])
     }
 
     #[test]
@@ -145,7 +152,7 @@ mod tests {
 
     #[test]
     fn one_developers_sessions_are_settled_apart() {
-        let session = |id: &str| (Party::session("ann", id), 1);
+        let session = |id: &str| (Party::session("ann", &SessionId::new(id)), 1);
         let log = [resolved(&session("1"), &[session("1"), session("2")]).record];
         assert!(
             is_closed(&log, &session("2"), &session("1")) && !is_closed(&log, &session("1"), &session("3"))

@@ -134,10 +134,10 @@ pub fn shares(
 ) -> Vec<Share> {
     let mut shares: Vec<Share> = Vec::new();
     for (change, author) in changes {
-        let saves_handwork = change.erased && author.author_kind.is_handwork();
+        let saves_handwork = change.erased && author.kind.is_handwork();
         let background = (asker.inherits(&author) && !saves_handwork) || author.ts < horizon;
         let arrived =
-            change.sight == Sight::Stale && (author.author_kind != AuthorKind::Agent || author.ts >= horizon);
+            change.sight == Sight::Stale && (author.kind != AuthorKind::Agent || author.ts >= horizon);
         let is_history = !change.uncommitted && change.sight == Sight::Read;
         if asker.owns(&author) || is_history || (background && !arrived) {
             continue;

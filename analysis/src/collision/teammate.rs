@@ -2,18 +2,16 @@
 
 use crate::collision::Author;
 use crate::presence::Presence;
-use crate::record::same_developer;
+use crate::record::{SessionId, same_developer};
 
 /// Who is asking: an agent session, or a person at the command line.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Asker {
     pub developer: String,
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
     pub agent_id: Option<String>,
     /// When the session was first heard from. For a person, now.
     pub began: i64,
-    /// A person, whose own agents in this tree work for them.
-    pub is_person: bool,
     /// The developer's own other sessions count as teammates.
     pub warn_self: bool,
     /// The session's subagents that had finished before the asking one began.
@@ -30,7 +28,7 @@ impl Asker {
     /// another, when they run side by side.
     pub fn owns(&self, author: &Author) -> bool {
         if author.session_id.is_none() || author.session_id != self.session_id {
-            return self.mutes(&author.developer) && !author.author_kind.is_handwork();
+            return self.mutes(&author.developer) && !author.kind.is_handwork();
         }
         match (&self.agent_id, &author.agent_id) {
             (Some(ours), Some(theirs)) => ours == theirs || self.earlier_subagents.contains(theirs),
@@ -39,12 +37,38 @@ impl Asker {
     }
 
     /// Work that the developer left in this tree before the session began, by hand or through a session that
-    /// is gone. It is what the session was started on, not a collision. To a person, neither is what their agents are
-    /// doing here now.
+    /// is gone. It is what the session was started on, not a collision.
     pub fn inherits(&self, author: &Author) -> bool {
-        same_developer(&author.developer, &self.developer)
-            && (self.is_person
-                || (author.ts <= self.began && !author.presence.is_some_and(Presence::is_here)))
+        author.is_by(&self.developer) && author.ts <= self.began && !author.is_here()
+    }
+
+    /// One who looks on from outside: nothing is their own, so everyone in a file is a holder to them.
+    pub fn onlooker(developer: String) -> Self {
+        Self { developer, began: i64::MIN, warn_self: true, ..Self::default() }
+    }
+}
+
+impl Author {
+    pub fn is_by(&self, developer: &str) -> bool {
+        same_developer(&self.developer, developer)
+    }
+
+    pub fn is_here(&self) -> bool {
+        self.presence.is_some_and(Presence::is_here)
+    }
+
+    /// What tells this writer from the others in one working tree.
+    pub(super) fn hand(&self) -> (&str, Option<&str>) {
+        (self.session_id.as_deref().unwrap_or(&self.developer), self.agent_id.as_deref())
+    }
+
+    /// Whether two writers in one working tree are teammates: the rules of [`Asker`], with neither of them asking.
+    pub(super) fn works_beside(&self, other: &Self) -> bool {
+        if self.session_id.is_some() && self.session_id == other.session_id {
+            return self.agent_id.is_some() && other.agent_id.is_some() && self.agent_id != other.agent_id;
+        }
+        let (earlier, later) = if self.ts <= other.ts { (self, other) } else { (other, self) };
+        !earlier.is_by(&later.developer) || earlier.is_here()
     }
 }
 
@@ -54,23 +78,14 @@ pub(crate) mod tests {
     use crate::record::AuthorKind;
 
     pub(crate) fn asker() -> Asker {
-        let (developer, session_id) = ("dev".into(), Some("mine".into()));
-        Asker {
-            developer,
-            session_id,
-            agent_id: None,
-            began: 100,
-            is_person: false,
-            warn_self: true,
-            earlier_subagents: Vec::new(),
-        }
+        Asker { session_id: Some(SessionId::new("mine")), began: 100, ..Asker::onlooker("dev".into()) }
     }
 
     pub(crate) fn session(id: &str, ts: i64, presence: Presence) -> Author {
         let unknown = Author::unknown("dev".into(), ts);
         Author {
-            author_kind: AuthorKind::Agent,
-            session_id: Some(id.into()),
+            kind: AuthorKind::Agent,
+            session_id: Some(SessionId::new(id)),
             presence: Some(presence),
             ..unknown
         }
@@ -105,11 +120,13 @@ pub(crate) mod tests {
     }
 
     #[test]
-    fn a_persons_own_agent_is_a_teammate_only_in_another_tree() {
-        let (person, agent) =
-            (Asker { is_person: true, ..asker() }, session("running", 150, Presence::Working));
-        assert!(person.inherits(&agent) && !person.owns(&agent));
-        assert!(!person.inherits(&Author { developer: "alice".into(), ..agent }));
+    fn in_one_tree_a_person_is_beside_only_their_sessions_that_are_still_there() {
+        let (later, earlier) =
+            (session("later", 200, Presence::Working), |presence| session("earlier", 100, presence));
+        assert!(
+            later.works_beside(&earlier(Presence::Idle)) && !later.works_beside(&earlier(Presence::Ended))
+        );
+        assert!(later.works_beside(&Author { developer: "alice".into(), ..earlier(Presence::Ended) }));
     }
 
     #[test]

@@ -1,6 +1,5 @@
 //! A period of a room's work, summed up and compared with the period before.
 
-mod agents;
 pub mod chat;
 mod stalled;
 #[cfg(test)]
@@ -13,42 +12,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-pub use agents::Agent;
 pub use stalled::Stalled;
 pub use zones::{Pair, Zone, ZoneKind};
 
-use crate::record::{AuthorKind, Kind, Record};
+use crate::collision::past::{Lives, Touch};
+use crate::record::Record;
 use crate::text::{percent, quote};
 use crate::time::{DAY, iso};
 
 /// Up to this many edits are listed one by one, since they make no pattern.
 const THIN: usize = 5;
 const HINT_CHARS: usize = 110;
-
-/// Who changed which file when: all that a digest needs of an edit, and all that outlives its record.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Touch {
-    pub ts: i64,
-    pub developer: String,
-    pub path: String,
-    pub branch: Option<String>,
-    #[serde(skip)]
-    pub agent: Option<Agent>,
-}
-
-impl Touch {
-    /// The commit of what a session has already reported is no second edit.
-    pub fn of(record: &Record) -> Option<Self> {
-        let is_repeat = record.author_kind() == AuthorKind::Commit && record.author_session.is_some();
-        let path = record.file_path.clone().filter(|_| record.event_type == Kind::Edit && !is_repeat)?;
-        let (developer, branch) = (record.developer.to_lowercase(), record.git_branch.clone());
-        Some(Self { ts: record.ts, developer, path, branch, agent: Agent::of(record) })
-    }
-
-    fn directory(&self) -> &str {
-        crate::path::folder(&self.path)
-    }
-}
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Thresholds {
@@ -159,7 +133,7 @@ pub fn digest(facts: Facts) -> Digest {
     let records: Vec<&Record> =
         facts.records.iter().filter(|record| from < record.ts && record.ts <= now).collect();
 
-    let lives = agents::Lives::of(&facts.records, &touches);
+    let lives = Lives::of(&facts.records, &touches);
     let mut hot_zones = zones::hot(&current, &lives, &thresholds);
     let comparison = (known_since <= previous_from).then(|| {
         let were_hot = zones::hot(&previous, &lives, &thresholds);
@@ -197,7 +171,7 @@ pub fn digest(facts: Facts) -> Digest {
         people,
         areas: areas(&current).into_iter().filter(|area| area.edits * 20 >= current.len()).take(5).collect(),
         hot_zones,
-        pairs: zones::pairs(&current, &thresholds),
+        pairs: zones::pairs(&current, &lives, &thresholds),
         stalled,
         comparison,
         names,
@@ -266,8 +240,7 @@ fn people(touches: &[&Touch], hint: impl Fn(&str) -> Option<String>) -> Vec<Pers
 }
 
 fn latest_hints(records: &[&Record]) -> BTreeMap<String, String> {
-    let mut hinted: Vec<_> =
-        records.iter().filter_map(|record| Some((record, record.task_hint.as_ref()?))).collect();
+    let mut hinted: Vec<_> = records.iter().filter_map(|record| Some((record, record.hint()?))).collect();
     hinted.sort_by_key(|(record, _)| record.ts);
     let latest: BTreeMap<_, _> =
         hinted.iter().map(|(record, hint)| (record.developer.to_lowercase(), hint)).collect();

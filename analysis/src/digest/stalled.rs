@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Touch, busiest, developers};
 use crate::presence::Presence;
-use crate::record::{Kind, Record};
+use crate::record::{Record, Tag};
 use crate::time::DAY;
 
 const FEWEST_EDITS: usize = 5;
@@ -44,12 +44,12 @@ impl Stalled {
         let stalled = |(branch, on_it): (&str, Vec<&Touch>)| {
             // Committing earlier edits adds none, and still shows that the branch is alive.
             let latest = |kind| {
-                let own = records.iter().filter(|record| record.git_branch.as_deref() == Some(branch));
-                own.filter(|record| record.event_type == kind).map(|record| record.ts).max()
+                let own = records.iter().filter(|record| record.branch.as_deref() == Some(branch));
+                own.filter(|record| record.tag() == kind).map(|record| record.ts).max()
             };
-            let last = latest(Kind::Edit).max(on_it.last().map(|touch| touch.ts));
+            let last = latest(Tag::Edit).max(on_it.last().map(|touch| touch.ts));
             let idle_days = (now - last?) / DAY;
-            (latest(Kind::Settled) < last && on_it.len() >= FEWEST_EDITS && idle_days >= days.into()).then(
+            (latest(Tag::Settled) < last && on_it.len() >= FEWEST_EDITS && idle_days >= days.into()).then(
                 || Branch {
                     branch: branch.to_owned(),
                     developers: developers(&on_it),
@@ -68,16 +68,16 @@ impl Stalled {
 
 fn fruitless(records: &[&Record], now: i64) -> Vec<Session> {
     let mut sessions: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
-    for record in records.iter().filter(|record| !record.event_type.is_agreement()) {
+    for record in records.iter().filter(|record| !record.tag().is_agreement()) {
         sessions.entry(record.acting_session()).or_default().push(record);
     }
     let judge = |own: Vec<&Record>| {
-        let has = |kind| own.iter().any(|record| record.event_type == kind);
-        let last = own.iter().max_by_key(|record| (record.ts, record.event_type == Kind::SessionEnd))?;
-        let is_gone = !Presence::of(last.event_type, last.ts, now).is_here();
-        (has(Kind::Prompt) && !has(Kind::Edit) && is_gone).then(|| Session {
+        let has = |kind| own.iter().any(|record| record.tag() == kind);
+        let last = own.iter().max_by_key(|record| (record.ts, record.tag() == Tag::SessionEnd))?;
+        let is_gone = !Presence::of(last.tag(), last.ts, now).is_here();
+        (has(Tag::Prompt) && !has(Tag::Edit) && is_gone).then(|| Session {
             developer: last.developer.to_lowercase(),
-            branch: last.git_branch.clone(),
+            branch: last.branch.clone(),
             last_ts: last.ts,
         })
     };

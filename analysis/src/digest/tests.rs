@@ -1,5 +1,7 @@
+use serde_json::json;
+
 use super::*;
-use crate::record::COMMIT_TOOL;
+use crate::record::tests::{record, with};
 use crate::time::HOUR;
 
 const NOW: i64 = 1_800_000_000_000;
@@ -8,16 +10,10 @@ const NOW: i64 = 1_800_000_000_000;
 fn facts(edits: &str) -> Facts {
     let edit = |text: &str| {
         let words: Vec<&str> = text.split_whitespace().collect();
-        Record {
-            ts: NOW - words[2].parse::<i64>().unwrap() * HOUR,
-            event_type: Kind::Edit,
-            developer: words[0].into(),
-            session_id: words[0].into(),
-            file_path: Some(words[1].into()),
-            git_branch: Some("topic".into()),
-            task_hint: Some("a private task".into()),
-            ..Record::default()
-        }
+        record(json!({
+            "ts": NOW - words[2].parse::<i64>().unwrap() * HOUR, "event_type": "edit", "developer": words[0],
+            "session_id": words[0], "file_path": words[1], "git_branch": "topic", "task_hint": "a private task",
+        }))
     };
     Facts {
         now: NOW,
@@ -80,9 +76,11 @@ fn one_persons_agents_make_a_hot_file_unless_they_took_turns() {
     let agents = |hands: [&str; 4]| {
         let mut facts = facts("a x 4, a x 3, a x 2, a x 1");
         for (record, hand) in facts.records.iter_mut().zip(hands) {
-            let words: Vec<String> = hand.split(' ').map(str::to_owned).collect();
-            record.session_id = words[0].clone();
-            (record.checkout_id, record.agent_id) = (words.get(1).cloned(), words.get(2).cloned());
+            let words: Vec<&str> = hand.split(' ').collect();
+            *record = with(
+                record,
+                json!({"session_id": words[0], "checkout_id": words.get(1), "agent_id": words.get(2)}),
+            );
         }
         digest(facts).hot_zones.first().map(|zone| zone.agents)
     };
@@ -103,7 +101,7 @@ fn zones_go_by_people_then_edits_then_recency() {
 #[test]
 fn the_commit_of_reported_work_is_no_edit_and_keeps_its_branch_alive() {
     let mut facts = facts("a x 100, a x 100, a x 100, a x 100, a x 100, b x 1");
-    (facts.records[5].tool, facts.records[5].author_session) = (Some(COMMIT_TOOL.into()), Some("a".into()));
+    facts.records[5] = with(&facts.records[5], json!({"tool": "git-commit", "author_session": "a"}));
     let digest = digest(facts);
     assert_eq!((digest.totals, digest.stalled.branches.len()), (Totals { people: 1, edits: 5, files: 1 }, 0));
 }
@@ -111,7 +109,7 @@ fn the_commit_of_reported_work_is_no_edit_and_keeps_its_branch_alive() {
 #[test]
 fn a_merged_branch_and_a_session_still_at_work_have_not_stalled() {
     let mut facts = facts("a x 100, a x 100, a x 100, a x 100, a x 100, b x 0, c x 9");
-    facts.records[5..].iter_mut().for_each(|record| record.event_type = Kind::Prompt);
+    facts.records[5..].iter_mut().for_each(|record| *record = with(record, json!({"event_type": "prompt"})));
     let stalled = digest(Facts { unmerged: BTreeSet::new(), ..facts }).stalled;
     assert!(stalled.branches.is_empty());
     assert_eq!(stalled.sessions.iter().map(|session| &session.developer).collect::<Vec<_>>(), ["c"]);

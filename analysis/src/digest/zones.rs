@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::agents::Lives;
-use super::{Thresholds, Touch, developers, grouped};
+use super::{Thresholds, developers, grouped};
+use crate::collision::past::{Lives, Touch};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,11 +39,18 @@ pub fn hot(touches: &[&Touch], lives: &Lives, bars: &Thresholds) -> Vec<Zone> {
     let zone = |kind, (path, inside): (&str, Vec<&Touch>)| {
         let (developers, edits) = (developers(&inside), inside.len());
         let met =
-            if kind == ZoneKind::File { lives.met(&inside, bars.hot_window_ms) } else { BTreeMap::new() };
-        let agents: usize = met.values().sum();
-        let is_hot = developers.len() - met.len() + agents >= bars.hot_min_devs
+            if kind == ZoneKind::File { lives.meetings(&inside, bars.hot_window_ms) } else { Vec::new() };
+        // One person's agents that met count as so many people.
+        let alike = || met.iter().filter(|[a, b]| a.developer == b.developer).flatten();
+        let agents = alike().filter_map(|it| {
+            Some((&it.developer, &it.agent.as_ref()?.session, &it.agent.as_ref()?.subagent))
+        });
+        let (agents, owners) =
+            (BTreeSet::from_iter(agents).len(), BTreeSet::from_iter(alike().map(|it| &it.developer)).len());
+        let is_hot = developers.len() - owners + agents >= bars.hot_min_devs
             && edits >= bars.hot_min_edits
-            && (agents > 0 || has_close_pair(&inside, kind, bars.hot_window_ms));
+            && (!met.is_empty()
+                || (kind == ZoneKind::Directory && has_neighbours(&inside, bars.hot_window_ms)));
         let last_ts = inside.last().filter(|_| is_hot)?.ts;
         Some(Zone { path: path.to_owned(), kind, developers, agents, edits, last_ts, trend: None })
     };
@@ -58,8 +65,8 @@ pub fn hot(touches: &[&Touch], lives: &Lives, bars: &Thresholds) -> Vec<Zone> {
     zones
 }
 
-/// Whether two people's edits lie within `window`. For a directory they must be in different files.
-fn has_close_pair(touches: &[&Touch], kind: ZoneKind, window: i64) -> bool {
+/// Whether two people changed different files of one directory within `window`.
+fn has_neighbours(touches: &[&Touch], window: i64) -> bool {
     // Each person's latest edits of two different files stand for all of theirs, which keeps a busy folder cheap.
     let mut latest: BTreeMap<&str, [&Touch; 2]> = BTreeMap::new();
     touches.iter().any(|&touch| {
@@ -69,9 +76,7 @@ fn has_close_pair(touches: &[&Touch], kind: ZoneKind, window: i64) -> bool {
         }
         *last = touch;
         latest.values().flatten().any(|other| {
-            touch.ts - other.ts <= window
-                && other.developer != touch.developer
-                && (kind == ZoneKind::File || other.path != touch.path)
+            touch.ts - other.ts <= window && other.developer != touch.developer && other.path != touch.path
         })
     })
 }
@@ -86,16 +91,14 @@ pub fn compare(zones: &mut [Zone], mut previous: Vec<Zone>) -> Vec<Zone> {
     previous
 }
 
-pub fn pairs(touches: &[&Touch], bars: &Thresholds) -> Vec<Pair> {
+pub fn pairs(touches: &[&Touch], lives: &Lives, bars: &Thresholds) -> Vec<Pair> {
     let mut met: BTreeMap<[&str; 2], BTreeSet<&str>> = BTreeMap::new();
     for (path, inside) in grouped(touches, |touch| Some(&touch.path)) {
-        let mut latest: BTreeMap<&str, i64> = BTreeMap::new();
-        for touch in inside {
-            let name = &*touch.developer;
-            latest.insert(name, touch.ts);
-            latest.retain(|_, ts| touch.ts - *ts <= bars.hot_window_ms);
-            for &other in latest.keys().filter(|other| **other != name) {
-                met.entry([name.min(other), name.max(other)]).or_default().insert(path);
+        for [a, b] in
+            lives.meetings(&inside, bars.hot_window_ms).iter().map(|pair| pair.map(|it| &*it.developer))
+        {
+            if a != b {
+                met.entry([a.min(b), a.max(b)]).or_default().insert(path);
             }
         }
     }

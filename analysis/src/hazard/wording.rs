@@ -90,7 +90,7 @@ impl Holding {
     fn words(&self, files: usize, hint: usize) -> String {
         let author = &self.author;
         let said = author.hint.as_deref().filter(|said| hint > 0 && !said.is_empty());
-        let label = if author.author_kind == AuthorKind::Commit { "message" } else { "task" };
+        let label = if author.kind == AuthorKind::Commit { "message" } else { "task" };
         let facts = [
             author
                 .commit

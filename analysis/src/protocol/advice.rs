@@ -76,14 +76,16 @@ fn part(level: Level, developer: &str, text: String) -> Part {
 
 /// Its key is its checkout's id.
 fn holder(record: &Record, place: Place) -> Holder {
-    let path = record.file_path.as_deref().unwrap_or_default();
-    let summary = record.change_summary.as_deref().unwrap_or_default();
+    let path = record.path().unwrap_or_default();
+    let summary = record.edit().and_then(|edit| edit.summary.as_deref()).unwrap_or_default();
     let change = summary.split_once(" · ").map_or(summary, |(_, change)| change);
-    let key = record.checkout_id.clone().unwrap_or_default();
+    let key = record.checkout_id.as_deref().unwrap_or_default().to_owned();
     let mut holder = Holder::new(key, Author::of(record, None), Source::Room, place, path);
-    holder.branch.clone_from(&record.git_branch);
+    holder.branch.clone_from(&record.branch);
     holder.sight = Sight::Unseen;
-    if let Some(to) = record.moved_to.as_deref().or(change.strip_prefix("moved to ")) {
+    if let Some(to) =
+        record.edit().and_then(|edit| edit.moved_to.as_deref()).or(change.strip_prefix("moved to "))
+    {
         holder.act = Act::Moved(to.trim_end_matches(", in a patch").to_owned());
     } else if change.starts_with("deleted") {
         holder.act = Act::Deleted;
@@ -93,11 +95,9 @@ fn holder(record: &Record, place: Place) -> Holder {
 
 fn writer(found: &Found<'_>, ask: &Ask<'_>) -> Holder {
     let record = &found.edit.record;
-    let differ = |ours: Option<&str>, theirs: &Option<String>| {
-        ours.zip(theirs.as_deref()).is_some_and(|(a, b)| a != b)
-    };
-    let elsewhere =
-        differ(ask.branch, &record.git_branch) || differ(ask.caller.checkout_id, &record.checkout_id);
+    let differ = |ours: Option<&str>, theirs: Option<&str>| ours.zip(theirs).is_some_and(|(a, b)| a != b);
+    let elsewhere = differ(ask.branch, record.branch.as_deref())
+        || differ(ask.caller.checkout_id, record.checkout_id.as_deref());
     let overlap =
         |name: &&str| Overlap { name: (*name).to_owned(), meets: Meets::Named, confidence: Confidence::High };
     let holder = Holder {

@@ -41,9 +41,9 @@ impl Ask<'_> {
 
     fn owns(&self, record: &Record) -> bool {
         self.is_by(&record.developer)
-            && self
-                .session
-                .is_none_or(|own| own == record.session_id || record.author_kind() != AuthorKind::Agent)
+            && self.session.is_none_or(|own| {
+                own == record.session_id.as_str() || record.author_kind() != AuthorKind::Agent
+            })
     }
 }
 
@@ -58,7 +58,7 @@ pub(super) enum MatchKind {
 #[derive(Debug, Clone)]
 pub(super) struct Found<'a> {
     pub edit: &'a Logged,
-    pub meeting: MatchKind,
+    pub kind: MatchKind,
     /// The names that both sides share.
     pub symbols: Vec<&'a str>,
     pub commit: Option<&'a str>,
@@ -77,14 +77,14 @@ pub struct Answer<'a> {
 pub fn check<'a>(view: &'a View, ask: &Ask<'_>, memory: Memory<'_>) -> Answer<'a> {
     let rows = memory.rows(view);
     let theirs = view.edits(view.now - ask.window_minutes * MINUTE).filter(|edit| !ask.owns(&edit.record));
-    let groups = grouped(theirs, |edit| (edit.record.developer.clone(), edit.record.file_path.clone()));
+    let groups = grouped(theirs, |edit| (&edit.record.developer, edit.path()));
     let found = |edits: &Vec<&'a Logged>| {
         let edit = edits[0];
         let here = edit.path() == ask.path;
         let wanted = if here { &ask.symbols } else { &ask.imports };
         let mut symbols = symbols_of(edits);
         symbols.retain(|name| wanted.iter().any(|wanted| wanted == name));
-        let meeting = match () {
+        let kind = match () {
             () if !symbols.is_empty() => MatchKind::Symbol,
             () if here => MatchKind::File,
             () if ask.neighbours && folder(edit.path()) == folder(&ask.path) => MatchKind::Dir,
@@ -93,7 +93,7 @@ pub fn check<'a>(view: &'a View, ask: &Ask<'_>, memory: Memory<'_>) -> Answer<'a
         let row = rows.iter().find(|row| row.last.seq == edit.seq);
         Some(Found {
             edit,
-            meeting,
+            kind,
             symbols,
             commit: row.and_then(|row| row.landed_at.or(row.whole_commit())),
             presence: presence(view, &edit.record.developer),
@@ -101,7 +101,7 @@ pub fn check<'a>(view: &'a View, ask: &Ask<'_>, memory: Memory<'_>) -> Answer<'a
         })
     };
     let mut holders: Vec<Found<'_>> = groups.iter().filter_map(found).collect();
-    holders.sort_by_key(|found| found.meeting);
+    holders.sort_by_key(|found| found.kind);
     holders.truncate(MAX_HOLDERS);
 
     let mut unmerged = memory.shown_to(view, ask.caller);
@@ -119,7 +119,8 @@ pub fn check<'a>(view: &'a View, ask: &Ask<'_>, memory: Memory<'_>) -> Answer<'a
     let lobby = ask.lobby_session.map(|session| format!("lobby:{session}"));
     let claims = view.claims().into_iter().filter_map(|claim| {
         let yours = ask.caller.developer.is_some_and(|name| claim.is_by(name));
-        let is_own = |own: &str| own == claim.session_id || lobby.as_ref() == Some(&claim.session_id);
+        let is_own =
+            |own: &str| own == claim.session_id.as_str() || lobby.as_deref() == Some(&claim.session_id);
         if yours && ask.session.is_none_or(is_own) {
             return None;
         }
@@ -146,8 +147,7 @@ fn is_worth_folding(view: &View, row: &Row<'_>, caller: Caller<'_>, branch: Opti
 
 pub(super) fn is_fresh_and_foreign(view: &View, row: &Row<'_>, caller: Caller<'_>) -> bool {
     let shows_use = |logged: &Logged| {
-        Some(&*logged.record.developer) == caller.developer
-            && logged.record.git_branch == row.last.record.git_branch
+        Some(&*logged.record.developer) == caller.developer && logged.record.branch == row.last.record.branch
     };
     row.last.record.ts > view.now - FOLDED_AGE && !view.records.iter().any(shows_use)
 }
@@ -172,9 +172,9 @@ impl Answer<'_> {
                 let more = json!({"edited_since": edited_since(view, row, ask.caller), "presence": presence});
                 unmerged.push(joined(row.described(view.now), more));
             } else {
-                let (meeting, commit) = (MatchKind::File, row.whole_commit());
+                let (kind, commit) = (MatchKind::File, row.whole_commit());
                 let found =
-                    Found { edit: row.last, meeting, symbols: Vec::new(), commit, presence, yours: false };
+                    Found { edit: row.last, kind, symbols: Vec::new(), commit, presence, yours: false };
                 holders.push(joined(found.json(view.now), json!({"kind": "branch"})));
             }
         }
@@ -196,14 +196,14 @@ impl Answer<'_> {
 impl Found<'_> {
     fn json(&self, now: i64) -> Value {
         let record = &self.edit.record;
-        let (match_kind, confidence) = match self.meeting {
+        let (match_kind, confidence) = match self.kind {
             MatchKind::Symbol => ("symbol", "high"),
             MatchKind::File => ("file", "medium"),
             MatchKind::Dir => ("dir", "low"),
         };
         let mut holder = json!({
-            "developer": record.developer, "file_path": record.file_path, "branch": record.git_branch,
-            "change_summary": record.change_summary, "task_hint": record.task_hint,
+            "developer": record.developer, "file_path": record.path(), "branch": record.branch,
+            "change_summary": self.edit.summary(), "task_hint": record.hint(),
             "minutes_ago": minutes_ago(record.ts, now), "last_touched": iso(record.ts),
             "checkout_id": record.checkout_id, "match_kind": match_kind, "confidence": confidence,
             "symbols": self.symbols, "overlapping_symbols": self.symbols,

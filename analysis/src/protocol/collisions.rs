@@ -31,23 +31,25 @@ pub fn collisions(view: &View, ask: Ask<'_>, memory: Memory<'_>) -> Vec<Value> {
     for edits in grouped(view.edits(ask.since), |edit| edit.path()) {
         let path = edits[0].path();
         let sides = grouped(edits, |edit| edit.record.developer.clone());
-        let collide = |a: &Side<'_>, b: &Side<'_>| a[0].seq != b[0].seq && !view.is_closed(a[0], b[0]);
+        let contest = view.contest(path, &sides);
+        let collide = |a: usize, b: usize| contest.open().any(|it| it.sides == [a.min(b), a.max(b)]);
+        let picked = |is_picked: &dyn Fn(usize) -> bool| -> Vec<&Side<'_>> {
+            (0..sides.len()).filter(|at| is_picked(*at)).map(|at| &sides[at]).collect()
+        };
         let Some(developer) = ask.developer else {
-            let open: Vec<&Side<'_>> = sides.iter().filter(|a| sides.iter().any(|b| collide(a, b))).collect();
+            let open = picked(&|at| contest.open().any(|it| it.sides.contains(&at)));
             if !open.is_empty() {
                 let parties: Vec<Value> = open.iter().map(|side| party(side, view.now)).collect();
                 found.push(json!({"file_path": path, "key": key(&open), "parties": parties}));
             }
             continue;
         };
-        let in_session = |side: &&Side<'_>| {
-            ask.session.is_none_or(|id| side.iter().any(|edit| edit.record.session_id == id))
+        let is_mine = |side: &Side<'_>| {
+            side[0].record.developer == developer
+                && ask.session.is_none_or(|id| side.iter().any(|edit| *edit.record.session_id == *id))
         };
-        let Some(mine) = sides.iter().find(|side| side[0].record.developer == developer).filter(in_session)
-        else {
-            continue;
-        };
-        let theirs: Vec<&Side<'_>> = sides.iter().filter(|side| collide(mine, side)).collect();
+        let Some(own) = sides.iter().position(is_mine) else { continue };
+        let (mine, theirs) = (&sides[own], picked(&|at| collide(own, at)));
         if !theirs.is_empty() {
             found.push(item(mine, &theirs, view.now));
         }
@@ -79,11 +81,11 @@ fn key(sides: &[&Side<'_>]) -> String {
 fn item(mine: &Side<'_>, theirs: &[&Side<'_>], now: i64) -> Value {
     let mut shared = symbols_of(mine);
     shared.retain(|name| theirs.iter().any(|side| symbols_of(side).contains(name)));
-    let branch = &mine[0].record.git_branch;
+    let branch = &mine[0].record.branch;
     json!({
         "file_path": mine[0].path(), "key": key(&[&[mine], theirs].concat()), "mine": party(mine, now),
         "theirs": theirs.iter().map(|side| party(side, now)).collect::<Vec<_>>(), "shared_symbols": shared,
-        "same_branch": branch.is_some() && theirs.iter().all(|side| side[0].record.git_branch == *branch),
+        "same_branch": branch.is_some() && theirs.iter().all(|side| side[0].record.branch == *branch),
     })
 }
 
@@ -91,8 +93,8 @@ fn party(side: &Side<'_>, now: i64) -> Value {
     let newest = &side[0].record;
     let mut same_session = side.iter().filter(|edit| edit.record.session_id == newest.session_id);
     json!({
-        "developer": newest.developer, "branch": newest.git_branch,
-        "task_hint": same_session.find_map(|edit| edit.record.task_hint.as_ref()),
-        "change_summary": newest.change_summary, "symbols": symbols_of(side), "minutes_ago": minutes_ago(newest.ts, now),
+        "developer": newest.developer, "branch": newest.branch,
+        "task_hint": same_session.find_map(|edit| edit.record.hint()),
+        "change_summary": side[0].summary(), "symbols": symbols_of(side), "minutes_ago": minutes_ago(newest.ts, now),
     })
 }

@@ -40,7 +40,7 @@ impl Draft {
     }
 
     pub fn of(record: &Record) -> Self {
-        Self::new(record.report_id.clone(), record.event_type.name(), record.ts, json!(record))
+        Self::new(record.id.to_string(), record.tag().name(), record.ts, json!(record))
     }
 
     pub fn purge(id: String, scope: Scope, ts: i64) -> Self {

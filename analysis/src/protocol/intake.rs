@@ -8,7 +8,7 @@ use super::draft::Draft;
 use super::policy::{Scope, Settings};
 use crate::claims::MAX_TASK_CHARS;
 use crate::collision::resolutions::MAX_NOTE_CHARS;
-use crate::record::Record;
+use crate::record::WireRecord;
 use crate::text::{clean, mask, printable, sanitise, task_hint};
 use crate::time::SECOND;
 
@@ -160,7 +160,7 @@ fn cleaned(mut body: Body, kind: &str, sender: Sender<'_>, skew: i64) -> Result<
         }
     }
     // What no reader could decode is refused here, where its sender learns of it.
-    match Record::deserialize(&fields) {
+    match WireRecord::deserialize(&fields) {
         Ok(_) => Ok(fields),
         Err(error) => invalid(clean(&format!("not a record: {error}"), 200)),
     }

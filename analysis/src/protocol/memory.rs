@@ -7,7 +7,7 @@ use super::{grouped, joined};
 use crate::claims::Claim;
 use crate::collision::resolutions::is_closed;
 use crate::footprint::Shape;
-use crate::record::{AuthorKind, Kind, Party, Record, same_developer};
+use crate::record::{AuthorKind, Kind, Party, Record, Tag, same_developer};
 use crate::time::{DAY, SECOND, iso};
 use crate::unmerged::{File, Work, at_a_glance, newest_first};
 
@@ -33,7 +33,7 @@ pub struct Row<'a> {
 }
 
 fn commit_of(record: &Record) -> Option<&str> {
-    let id = record.commit.as_deref().or(record.session_id.strip_prefix("commit-"));
+    let id = record.commit().or(record.session_id.strip_prefix("commit-"));
     id.filter(|id| record.author_kind() == AuthorKind::Commit && is_commit(id))
 }
 
@@ -43,8 +43,8 @@ fn is_emptied(record: &Record) -> bool {
         Shape::Text { hunks, .. } => hunks.is_empty(),
         other => *other == Shape::Unchanged,
     };
-    record.event_type == Kind::Footprint
-        && record.footprint.as_ref().is_some_and(|print| print.bases.iter().all(|base| is_empty(&base.shape)))
+    let Kind::Footprint(file) = &record.body else { return false };
+    file.footprint.as_ref().is_some_and(|print| print.bases.iter().all(|base| is_empty(&base.shape)))
 }
 
 impl<'a> Row<'a> {
@@ -67,16 +67,14 @@ impl<'a> Row<'a> {
         for Logged { record: end, settlement, .. } in
             ends.iter().take_while(|end| end.record.ts >= last.record.ts)
         {
-            let theirs =
-                same_developer(&end.developer, row.developer()) && end.git_branch == last.record.git_branch;
-            let same_copy =
-                end.file_path == last.record.file_path && end.checkout_id == last.record.checkout_id;
+            let theirs = same_developer(&end.developer, row.developer()) && end.branch == last.record.branch;
+            let same_copy = end.path() == last.record.path() && end.checkout_id == last.record.checkout_id;
             match settlement {
                 Some(settlement) if settlement.covers(&end.developer, &row) => {
                     (row.settled, row.landed_at) = (true, row.landed_at.or(settlement.at.as_deref()));
                 }
                 Some(_) => {}
-                None => row.settled |= theirs && (end.event_type == Kind::Settled || same_copy),
+                None => row.settled |= theirs && (end.tag() == Tag::Settled || same_copy),
             }
         }
         row
@@ -87,7 +85,7 @@ impl<'a> Row<'a> {
     }
 
     pub(super) fn branch(&self) -> &'a str {
-        self.last.record.git_branch.as_deref().unwrap_or_default()
+        self.last.record.branch.as_deref().unwrap_or_default()
     }
 
     /// The commit that holds all of this work.
@@ -105,9 +103,9 @@ impl<'a> Row<'a> {
     pub(super) fn described(&self, now: i64) -> Value {
         let record = &self.last.record;
         let more = json!({
-            "kind": "branch", "developer": record.developer, "branch": record.git_branch,
-            "last_touched": iso(record.ts), "commit_ts": self.commit.map(|(_, ts)| ts), "task_hint": record.task_hint,
-            "change_summary": record.change_summary, "checkout_id": record.checkout_id,
+            "kind": "branch", "developer": record.developer, "branch": record.branch,
+            "last_touched": iso(record.ts), "commit_ts": self.commit.map(|(_, ts)| ts), "task_hint": record.hint(),
+            "change_summary": self.last.summary(), "checkout_id": record.checkout_id,
         });
         joined(json!(self.file(now)), more)
     }
@@ -148,12 +146,10 @@ impl Memory<'_> {
     /// Every row, settled or not, newest first.
     pub(super) fn rows<'v>(&self, view: &'v View) -> Vec<Row<'v>> {
         let can_settle = |logged: &&Logged| {
-            logged.settlement.is_some()
-                || logged.record.event_type == Kind::Settled
-                || is_emptied(&logged.record)
+            logged.settlement.is_some() || logged.record.tag() == Tag::Settled || is_emptied(&logged.record)
         };
         let ends: Vec<&Logged> = view.records.iter().filter(can_settle).collect();
-        let key = |edit: &&'v Logged| (&edit.record.developer, &edit.record.git_branch, edit.path());
+        let key = |edit: &&'v Logged| (&edit.record.developer, &edit.record.branch, edit.path());
         grouped(view.edits(self.since(view.now)), key).iter().map(|edits| Row::new(edits, &ends)).collect()
     }
 
@@ -184,7 +180,7 @@ impl Memory<'_> {
 pub fn by_branch(rows: Vec<Row<'_>>, now: i64) -> Vec<Work> {
     let work = |rows: &Vec<Row<'_>>| {
         let (newest, files) = (&rows[0].last.record, rows.iter().map(|row| row.file(now)).collect());
-        let work = Work::new(&newest.developer, rows[0].branch(), newest.task_hint.clone(), files);
+        let work = Work::new(&newest.developer, rows[0].branch(), newest.hint().map(str::to_owned), files);
         Work { checkout_id: newest.checkout_id.clone(), ..work }
     };
     at_a_glance(newest_first(grouped(rows, |row| (row.developer(), row.branch())).iter().map(work)))
@@ -200,12 +196,12 @@ pub fn branches(rows: Vec<Row<'_>>, developer: &str, claims: &[Claim]) -> Vec<Va
         commits.dedup();
         let newest = &rows[0].last.record;
         json!({
-            "branch": newest.git_branch, "checkout_id": newest.checkout_id, "last_ts": newest.ts,
+            "branch": newest.branch, "checkout_id": newest.checkout_id, "last_ts": newest.ts,
             "commits": commits.iter().take(5).map(|(id, _)| id).collect::<Vec<_>>(),
             "files": rows.iter().take(50).map(|row| row.last.path()).collect::<Vec<_>>(),
         })
     };
-    let has_work = |claim: &Claim| groups.iter().any(|rows| rows[0].last.record.git_branch == claim.branch);
+    let has_work = |claim: &Claim| groups.iter().any(|rows| rows[0].last.record.branch == claim.branch);
     let claimed =
         claims.iter().filter(|claim| claim.is_until_merged() && claim.is_by(developer) && !has_work(claim));
     let claimed = claimed.map(|claim| {

@@ -8,7 +8,7 @@ use super::draft::Draft;
 use super::memory::{Memory, Row, is_commit};
 use super::view::View;
 use crate::claims::Claim;
-use crate::record::{Record, Settled, same_developer};
+use crate::record::{CheckoutId, Record, Settled, same_developer};
 
 /// The kind of the record that holds a [`Settlement`].
 pub const SETTLEMENT_KIND: &str = "branch_settled";
@@ -22,7 +22,7 @@ pub struct Settlement {
     files: Vec<String>,
     dirty: Vec<String>,
     into: Option<String>,
-    checkout_id: Option<String>,
+    checkout_id: Option<CheckoutId>,
     pub(super) at: Option<String>,
 }
 
@@ -48,7 +48,7 @@ impl Settlement {
             files: paths("files")?,
             dirty: paths("dirty")?,
             into: body.branch("into")?,
-            checkout_id: body.id("checkout_id").map(str::to_owned),
+            checkout_id: body.id("checkout_id").map(CheckoutId::new),
             at: body.get("at").map(commit).transpose()?,
         })
     }
@@ -56,7 +56,7 @@ impl Settlement {
     pub(super) fn covers(&self, by: &str, row: &Row<'_>) -> bool {
         let theirs = &row.last.record;
         let by_branch = self.branch.is_some()
-            && self.branch == theirs.git_branch
+            && self.branch == theirs.branch
             && same_developer(by, &theirs.developer)
             && self
                 .checkout_id
@@ -78,10 +78,15 @@ impl Settlement {
 ///
 /// What follows from it is spelled out, in records that readers of the log know without these rules. Their ids
 /// are made from that of `by`.
-pub fn settle(settlement: &Settlement, by: &Record, view: &View, memory: Memory<'_>) -> (Vec<Draft>, Value) {
+pub fn settle(
+    settlement: &Settlement,
+    by: &Record<()>,
+    view: &View,
+    memory: Memory<'_>,
+) -> (Vec<Draft>, Value) {
     let said = json!({"developer": by.developer, "session_id": by.session_id, "settlement": settlement});
-    let mut drafts = vec![Draft::new(by.report_id.clone(), SETTLEMENT_KIND, by.ts, said)];
-    let next_id = |drafts: &[Draft]| format!("{}-{}", by.report_id, drafts.len());
+    let mut drafts = vec![Draft::new(by.id.to_string(), SETTLEMENT_KIND, by.ts, said)];
+    let next_id = |drafts: &[Draft]| format!("{}-{}", by.id, drafts.len());
     if let (None, Some(into)) = (memory.default_branch, &settlement.into) {
         let changes = Map::from_iter([("default_branch".to_owned(), json!(into))]);
         drafts.push(Draft::settings(next_id(&drafts), changes, by.ts));
@@ -99,8 +104,7 @@ pub fn settle(settlement: &Settlement, by: &Record, view: &View, memory: Memory<
                 json!({"developer": developer, "git_branch": branch, "released": ids, "reason": state});
             drafts.push(Draft::new(next_id(&drafts), "release", by.ts, release));
         }
-        let fields =
-            json!({"developer": developer, "git_branch": branch, "settled": state, "cause": by.report_id});
+        let fields = json!({"developer": developer, "git_branch": branch, "settled": state, "cause": by.id});
         drafts.push(Draft::new(next_id(&drafts), "settled", by.ts, fields));
     }
     (drafts, json!({"ok": true, "settled": settled, "claims_released": released}))

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::view::{Logged, View};
 use super::{grouped, joined};
-use crate::record::Kind;
+use crate::record::Tag;
 use crate::time::minutes_ago;
 
 /// Everyone but the caller who has prompted or edited since `since`, most recently heard first.
@@ -12,28 +12,28 @@ pub fn developers(view: &View, caller: Option<&str>, since: i64) -> Vec<Value> {
     let counts = |logged: &&Logged| {
         let record = &logged.record;
         record.ts >= since
-            && matches!(record.event_type, Kind::Edit | Kind::Prompt)
+            && matches!(record.tag(), Tag::Edit | Tag::Prompt)
             && Some(&*record.developer) != caller
     };
     let developer = |records: &Vec<&Logged>| {
         let name = &records[0].record.developer;
         let (presence, heard) = view.presence(name)?;
-        let of_kind = |kind| records.iter().copied().filter(move |logged| logged.record.event_type == kind);
-        let edit = of_kind(Kind::Edit).next().map(|logged| &logged.record);
-        let task = of_kind(Kind::Prompt).next().map(|logged| &logged.record).or(edit);
+        let of_kind = |kind| records.iter().copied().filter(move |logged| logged.record.tag() == kind);
+        let edit = of_kind(Tag::Edit).next().map(|logged| &logged.record);
+        let task = of_kind(Tag::Prompt).next().map(|logged| &logged.record).or(edit);
         let files =
-            grouped(of_kind(Kind::Edit).filter(|edit| edit.record.file_path.is_some()), |edit| edit.path());
+            grouped(of_kind(Tag::Edit).filter(|edit| edit.record.edit().is_some()), |edit| edit.path());
         let files = files.iter().take(5).map(|edits| &edits[0].record);
         let edits = files
             .clone()
-            .map(|edit| json!({"file_path": edit.file_path, "task_hint": edit.task_hint, "ts": edit.ts}));
+            .map(|edit| json!({"file_path": edit.path(), "task_hint": edit.hint(), "ts": edit.ts}));
         let described = json!({
             "developer": name, "presence": presence, "minutes_ago": minutes_ago(heard, view.now),
-            "branch": records.iter().find_map(|logged| logged.record.git_branch.as_ref()),
+            "branch": records.iter().find_map(|logged| logged.record.branch.as_ref()),
             "checkout_id": edit.and_then(|edit| edit.checkout_id.as_ref()),
-            "prompt": task.and_then(|task| task.task_hint.as_ref()),
-            "agent_type": edit.and_then(|edit| edit.agent_type.as_ref()),
-            "files": files.map(|edit| &edit.file_path).collect::<Vec<_>>(), "edits": edits.collect::<Vec<_>>(),
+            "prompt": task.and_then(|task| task.hint()),
+            "agent_type": edit.and_then(|edit| edit.edit()?.by.agent_type.as_ref()),
+            "files": files.map(|edit| edit.path()).collect::<Vec<_>>(), "edits": edits.collect::<Vec<_>>(),
         });
         Some((heard, described))
     };
@@ -52,13 +52,11 @@ pub fn activity(view: &View, since: i64) -> Value {
     );
     let hot_files = activity.hot_files.iter().map(|file| {
         let edits = view.edits(since).filter(|edit| edit.path() == file.file_path);
-        let newest: Vec<&Logged> =
-            grouped(edits, |edit| edit.record.developer.clone()).iter().map(|edits| edits[0]).collect();
-        let all_closed =
-            newest.iter().enumerate().all(|(at, a)| newest[..at].iter().all(|b| view.is_closed(a, b)));
-        let resolution = view.resolutions(&file.file_path).first().filter(|_| all_closed).map(|record| {
+        let contest = view.contest(&file.file_path, &grouped(edits, |edit| &edit.record.developer));
+        let newest = view.resolutions(&file.file_path).first().filter(|_| contest.worst().is_none());
+        let resolution = newest.map(|record| {
             let made = json!({"developer": record.developer, "ts": record.ts});
-            json!({"resolution": joined(json!(record.resolution), made)})
+            json!({"resolution": joined(json!(record)["resolution"].take(), made)})
         });
         joined(json!(file), resolution.unwrap_or_default())
     });

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::settlement::{SETTLEMENT_KIND, Settlement};
 use crate::claims::{self, Claim};
-use crate::collision::resolutions;
+use crate::collision::Contest;
 use crate::presence::Presence;
-use crate::record::{AuthorKind, Kind, Record};
+use crate::record::{AuthorKind, Record, Tag};
 
 #[derive(Debug, Clone)]
 pub(super) struct Logged {
@@ -25,11 +25,15 @@ impl Logged {
             let said = (fields["event_type"] == SETTLEMENT_KIND).then(|| fields["settlement"].take())?;
             serde_json::from_value(said).ok()
         };
-        Some(Self { seq, settlement: (record.event_type == Kind::Other).then(settlement).flatten(), record })
+        Some(Self { seq, settlement: (record.tag() == Tag::Other).then(settlement).flatten(), record })
+    }
+
+    pub fn summary(&self) -> Option<&str> {
+        self.record.edit()?.summary.as_deref()
     }
 
     pub fn path(&self) -> &str {
-        self.record.file_path.as_deref().unwrap_or_default()
+        self.record.path().unwrap_or_default()
     }
 }
 
@@ -51,8 +55,8 @@ impl View {
         let mut resolutions: HashMap<String, Vec<Record>> = HashMap::new();
         let mut sessions = HashMap::new();
         for logged @ Logged { record, .. } in &records {
-            match record.event_type {
-                Kind::Resolution => {
+            match record.tag() {
+                Tag::Resolution => {
                     resolutions.entry(logged.path().to_owned()).or_default().push(record.clone())
                 }
                 kind if kind.is_work() => {
@@ -64,7 +68,7 @@ impl View {
         let mut heard: HashMap<String, (Presence, i64)> = HashMap::new();
         for record in sessions.into_values() {
             let kind =
-                if record.author_kind() == AuthorKind::Commit { Kind::SessionEnd } else { record.event_type };
+                if record.author_kind() == AuthorKind::Commit { Tag::SessionEnd } else { record.tag() };
             let presence = Presence::of(kind, record.ts, now);
             let known = heard.entry(record.developer.clone()).or_insert((presence, record.ts));
             *known = (known.0.min(presence), known.1.max(record.ts));
@@ -75,7 +79,7 @@ impl View {
     /// Edits that name a file, newest first.
     pub(super) fn edits(&self, since: i64) -> impl Iterator<Item = &Logged> {
         let recent = self.records.iter().take_while(move |logged| logged.record.ts >= since);
-        recent.filter(|logged| logged.record.event_type == Kind::Edit && logged.record.file_path.is_some())
+        recent.filter(|logged| logged.record.edit().is_some())
     }
 
     /// That of the developer's liveliest session, and when any was last heard.
@@ -87,16 +91,16 @@ impl View {
         self.resolutions.get(path).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether a resolution has closed the pair since both these edits of one file.
-    pub(super) fn is_closed(&self, a: &Logged, b: &Logged) -> bool {
-        resolutions::is_closed(self.resolutions(a.path()), &a.record.editor(), &b.record.editor())
+    /// The contest in one file, whose `sides` are its developers' edits, each newest first.
+    pub(super) fn contest(&self, path: &str, sides: &[Vec<&Logged>]) -> Contest {
+        Contest::of_editors(sides.iter().map(|edits| &edits[0].record), self.resolutions(path))
     }
 
     /// What claims are worked out from, in the log's order.
     pub fn agreements(&self) -> Vec<Record> {
-        let matters = |kind: Kind| kind.is_agreement() || kind == Kind::SessionEnd;
+        let matters = |kind: Tag| kind.is_agreement() || kind == Tag::SessionEnd;
         let mut found: Vec<&Logged> =
-            self.records.iter().filter(|logged| matters(logged.record.event_type)).collect();
+            self.records.iter().filter(|logged| matters(logged.record.tag())).collect();
         found.sort_by_key(|logged| logged.seq);
         found.into_iter().map(|logged| logged.record.clone()).collect()
     }
@@ -109,7 +113,7 @@ impl View {
     pub fn claims_ended_with_sessions(&self) -> Vec<Claim> {
         let (records, standing) = (self.agreements(), self.claims());
         let mut claims =
-            claims::live(records.iter().filter(|record| record.event_type != Kind::SessionEnd), self.now);
+            claims::live(records.iter().filter(|record| record.tag() != Tag::SessionEnd), self.now);
         claims.retain(|claim| !standing.contains(claim));
         claims
     }
@@ -120,7 +124,8 @@ pub(super) fn symbols_of<'a>(edits: &[&'a Logged]) -> Vec<&'a str> {
     let mut seen = std::collections::HashSet::new();
     edits
         .iter()
-        .flat_map(|edit| &edit.record.symbols)
+        .filter_map(|edit| edit.record.file())
+        .flat_map(|file| &file.symbols)
         .map(String::as_str)
         .filter(|name| seen.insert(*name))
         .collect()

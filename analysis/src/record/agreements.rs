@@ -1,8 +1,8 @@
-//! What claims and resolutions say.
+//! What claims, resolutions and settled branches say.
 
 use serde::{Deserialize, Serialize};
 
-use super::same_developer;
+use super::ids::SessionId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -44,12 +44,12 @@ impl Outcome {
 pub struct Party {
     pub developer: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
 }
 
 impl Party {
-    pub fn session(developer: &str, session_id: &str) -> Self {
-        Self { developer: developer.to_owned(), session_id: Some(session_id.to_owned()) }
+    pub fn session(developer: &str, session_id: &SessionId) -> Self {
+        Self { developer: developer.to_owned(), session_id: Some(session_id.clone()) }
     }
 
     pub(crate) fn developer(developer: &str) -> Self {
@@ -82,4 +82,19 @@ pub struct Resolution {
     /// Everyone in `pairs`.
     pub developers: Vec<String>,
     pub pairs: Vec<[Party; 2]>,
+}
+
+/// The `state` of protocol 1's `/branches/settled`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Settled {
+    Merged,
+    /// Its changes reached trunk in other commits, as by a squash or a rebase.
+    Landed,
+    Gone,
+}
+
+/// Git and the forges take an address in any case for the same person, so one person's records may differ in it.
+pub fn same_developer(a: &str, b: &str) -> bool {
+    a == b || a.to_lowercase() == b.to_lowercase()
 }

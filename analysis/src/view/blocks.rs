@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Few, name, path, words};
 use crate::path::covers;
 use crate::presence::Presence;
-use crate::record::{AuthorKind, Kind, Record};
+use crate::record::{AuthorKind, Record, Tag};
 use crate::text::quote;
 
 #[derive(Debug, Clone, Default)]
@@ -44,8 +44,8 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn goes_on_with(&self, record: &Record) -> bool {
-        let is_near = |last: &&Record| Presence::of(last.event_type, last.ts, record.ts).is_here();
-        let asked = record.task_hint.as_deref().filter(|_| record.event_type == Kind::Prompt);
+        let is_near = |last: &&Record| Presence::of(last.tag(), last.ts, record.ts).is_here();
+        let asked = record.hint().filter(|_| record.tag() == Tag::Prompt);
         let is_another_task = (asked.zip(self.task))
             .is_some_and(|(asked, task)| asked != task && !crate::text::is_follow_up(asked));
         self.records.last().is_some_and(is_near) && !is_another_task
@@ -53,12 +53,12 @@ impl Run<'_> {
 
     /// A session that came and went without a prompt or an edit did no work.
     fn block(&self, filter: &Filter, most_files: usize) -> Option<Block> {
-        let first = self.records.iter().find(|it| matches!(it.event_type, Kind::Edit | Kind::Prompt))?;
+        let first = self.records.iter().find(|it| matches!(it.tag(), Tag::Edit | Tag::Prompt))?;
         // A session that is closed later was not at work meanwhile.
-        let last = self.records.iter().rfind(|it| !matches!(it.event_type, Kind::SessionEnd))?;
-        let edits = || self.records.iter().filter(|record| record.event_type == Kind::Edit);
+        let last = self.records.iter().rfind(|it| !matches!(it.tag(), Tag::SessionEnd))?;
+        let edits = || self.records.iter().filter(|record| record.tag() == Tag::Edit);
         let mut files: BTreeMap<&str, usize> = BTreeMap::new();
-        for file in edits().filter_map(|edit| edit.file_path.as_deref()) {
+        for file in edits().filter_map(|edit| edit.path()) {
             *files.entry(file).or_default() += 1;
         }
         let is_named = |file: &str| filter.path.as_deref().map(|it| covers(it.trim_end_matches('/'), file));
@@ -67,8 +67,9 @@ impl Run<'_> {
         }
         let mut files: Vec<(&str, usize)> = files.into_iter().collect();
         files.sort_by_key(|(file, edits)| Reverse((is_named(file), *edits)));
-        let latest =
-            |field: fn(&Record) -> &Option<String>| self.records.iter().rev().find_map(|it| words(field(it)));
+        let latest = |field: fn(&Record) -> &Option<String>| {
+            self.records.iter().rev().find_map(|it| words(field(it).as_deref()))
+        };
         let commits: BTreeSet<&str> = edits()
             .filter(|it| it.author_kind() == AuthorKind::Commit)
             .map(|it| it.session_id.as_str())
@@ -78,8 +79,8 @@ impl Run<'_> {
             session_id: quote(first.acting_session(), 200),
             kind: first.author_kind().word(),
             client: latest(|record| &record.client),
-            branch: latest(|record| &record.git_branch),
-            task: words(&self.task.map(str::to_owned)),
+            branch: latest(|record| &record.branch),
+            task: words(self.task),
             start: first.ts,
             end: last.ts,
             edits: edits().filter(|edit| edit.author_kind() != AuthorKind::Commit).count(),
@@ -97,21 +98,20 @@ pub fn blocks(records: &[Record], filter: &Filter, most: usize, most_files: usiz
     let person = filter.person.as_deref().map(str::to_lowercase);
     let is_meant =
         |record: &Record| person.as_ref().is_none_or(|it| record.developer.to_lowercase().contains(it));
-    let mut records: Vec<&Record> =
-        records.iter().filter(|it| it.event_type.is_work() && is_meant(it)).collect();
-    records.sort_by_key(|it| (it.ts, it.event_type == Kind::SessionEnd, it.event_type != Kind::Prompt));
+    let mut records: Vec<&Record> = records.iter().filter(|it| it.tag().is_work() && is_meant(it)).collect();
+    records.sort_by_key(|it| (it.ts, it.tag() == Tag::SessionEnd, it.tag() != Tag::Prompt));
 
     let mut runs: Vec<Run<'_>> = Vec::new();
     let mut newest: HashMap<(&str, &str), usize> = HashMap::new();
     for record in records {
-        let key = (record.developer.as_str(), record.acting_session());
+        let key = (record.developer.as_str(), record.acting_session().as_str());
         let at = newest.get(&key).copied().filter(|at| runs[*at].goes_on_with(record)).unwrap_or_else(|| {
             newest.insert(key, runs.len());
             runs.push(Run { records: Vec::new(), task: None });
             runs.len() - 1
         });
         runs[at].records.push(record);
-        runs[at].task = runs[at].task.or(record.task_hint.as_deref());
+        runs[at].task = runs[at].task.or(record.hint());
     }
     let mut blocks: Vec<Block> = runs.iter().filter_map(|run| run.block(filter, most_files)).collect();
     blocks.sort_by_key(|block| Reverse((block.end, block.start)));

@@ -4,23 +4,23 @@
 //! terminal here, so no reader has to.
 
 pub mod blocks;
+pub mod contested;
 pub mod contests;
 #[cfg(test)]
 mod tests;
-mod trees;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use serde::Serialize;
 
 use self::contests::Contest;
 use crate::activity::{self, activity};
-use crate::claims;
 use crate::presence::Presence;
-use crate::record::{AuthorKind, Kind, Record};
+use crate::record::{AuthorKind, Record, Tag};
 use crate::text::{cut, printable, quote};
 use crate::time::MINUTE;
+use crate::{claims, collision};
 
 /// A snapshot is worked out from this many of the newest records.
 pub const MAX_RECORDS: usize = 10_000;
@@ -116,45 +116,35 @@ pub struct Glimpse {
     pub ts: Option<i64>,
 }
 
-/// What only a machine with the repository can know.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Survey {
-    pub checkout_id: String,
-    /// Each file that was compared with other trees from this checkout, and who else was in it.
-    pub examined: BTreeMap<String, Option<Contest>>,
-    pub glimpses: Vec<Glimpse>,
-}
-
 pub struct Facts<'a> {
     /// The newest [`MAX_RECORDS`] within the room's memory, in any order.
     pub records: Vec<Record>,
     pub claims: Vec<claims::Claim>,
-    pub survey: &'a Survey,
+    /// The gravest first.
+    pub contests: &'a [collision::Contest],
+    /// Those whom only a machine with the repository knows of.
+    pub glimpses: &'a [Glimpse],
     pub window_minutes: i64,
     pub now: i64,
 }
 
-pub fn snapshot(Facts { mut records, claims, survey, window_minutes, now }: Facts<'_>) -> Snapshot {
+pub fn snapshot(facts: Facts<'_>) -> Snapshot {
+    let Facts { mut records, claims, contests, window_minutes, now, .. } = facts;
     let since = now - window_minutes * MINUTE;
-    records.sort_by_key(|record| (record.ts, record.event_type == Kind::SessionEnd));
+    records.sort_by_key(|record| (record.ts, record.tag() == Tag::SessionEnd));
     let cut_at = records.first().filter(|_| records.len() >= MAX_RECORDS).map(|oldest| oldest.ts);
 
-    let recent =
-        records.iter().filter(|record| record.ts >= since && Kind::ACTIVITY.contains(&record.event_type));
+    let recent = records.iter().filter(|record| record.ts >= since && Tag::ACTIVITY.contains(&record.tag()));
     let mut sessions = activity((0..).zip(recent.cloned()).collect(), now).sessions;
     sessions.retain(|session| session.author_kind == AuthorKind::Agent);
     sessions.sort_by_cached_key(|it| (it.presence, it.developer.clone(), it.session_id.clone()));
-    let here = sessions.iter().filter(|session| session.presence.is_here());
-    let here: HashSet<&str> = here.map(|session| session.session_id.as_str()).collect();
-
-    let contests = contests::all(&records, survey, &here, since);
     Snapshot {
         now,
         window_minutes,
         cut_at,
         conflict_count: contests.iter().filter(|contest| contest.is_conflict()).count(),
-        contests: Few::of(contests, MAX_CONTESTS),
-        glimpses: Few::of(glimpses(&records, &sessions, survey), MAX_GLIMPSES),
+        contests: Few::of(contests.iter().filter_map(Contest::of).collect(), MAX_CONTESTS),
+        glimpses: Few::of(glimpses(&records, &sessions, facts.glimpses), MAX_GLIMPSES),
         sessions: Few::of(sessions.iter().map(session).collect(), MAX_SESSIONS),
         claims: Few::of(claims.iter().map(claim).collect(), MAX_CLAIMS),
     }
@@ -164,8 +154,8 @@ pub fn name(text: &str) -> String {
     quote(text, 120)
 }
 
-fn words(text: &Option<String>) -> Option<String> {
-    text.as_deref().map(|text| quote(text, 200)).filter(|text| !text.is_empty())
+fn words(text: Option<&str>) -> Option<String> {
+    text.map(|text| quote(text, 200)).filter(|text| !text.is_empty())
 }
 
 fn path(text: &str) -> String {
@@ -173,15 +163,17 @@ fn path(text: &str) -> String {
 }
 
 fn session(session: &activity::Session) -> Session {
-    let file =
-        |file: &activity::File| File { path: path(&file.file_path), summary: words(&file.change_summary) };
+    let file = |file: &activity::File| File {
+        path: path(&file.file_path),
+        summary: words(file.change_summary.as_deref()),
+    };
     Session {
         id: quote(&session.session_id, 200),
         developer: name(&session.developer),
         presence: Presence::word(session.presence),
-        client: words(&session.client),
-        branch: words(&session.git_branch),
-        task: words(&session.task_hint),
+        client: words(session.client.as_deref()),
+        branch: words(session.git_branch.as_deref()),
+        task: words(session.task_hint.as_deref()),
         ts: session.last_seen_ts,
         files: Few {
             items: session.files.iter().take(MAX_FILES).map(file).collect(),
@@ -196,19 +188,17 @@ fn claim(claim: &claims::Claim) -> Claim {
         developer: name(&claim.developer),
         task: quote(&claim.terms.task, claims::MAX_TASK_CHARS),
         paths: Few::of(claim.terms.paths.iter().map(|it| path(it)).collect(), MAX_CLAIMED_PATHS),
-        branch: words(&claim.branch),
+        branch: words(claim.branch.as_deref()),
         expires: (!claim.is_until_merged()).then_some(claim.terms.expires_ts),
     }
 }
 
 /// Everyone known who has no session to show, each by the newest sign of them. `records` come oldest first.
-fn glimpses(records: &[Record], sessions: &[activity::Session], survey: &Survey) -> Vec<Glimpse> {
+fn glimpses(records: &[Record], sessions: &[activity::Session], surveyed: &[Glimpse]) -> Vec<Glimpse> {
     let mut seen: HashSet<String> = sessions.iter().map(|it| name(&it.developer).to_lowercase()).collect();
     let mut spellings = HashSet::new();
-    let newest = records
-        .iter()
-        .rev()
-        .filter(|record| record.event_type.is_work() && spellings.insert(&record.developer));
+    let newest =
+        records.iter().rev().filter(|record| record.tag().is_work() && spellings.insert(&record.developer));
     let reported = newest.map(|record| Glimpse {
         name: name(&record.developer),
         sight: match record.author_kind() {
@@ -217,11 +207,14 @@ fn glimpses(records: &[Record], sessions: &[activity::Session], survey: &Survey)
             AuthorKind::Unknown => Sight::Disk,
             AuthorKind::Agent | AuthorKind::Commit => Sight::Commits,
         },
-        branch: words(&record.git_branch),
+        branch: words(record.branch.as_deref()),
         ts: Some(record.ts),
     });
-    let surveyed =
-        survey.glimpses.iter().map(|it| Glimpse { name: name(&it.name), branch: words(&it.branch), ..*it });
+    let surveyed = surveyed.iter().map(|it| Glimpse {
+        name: name(&it.name),
+        branch: words(it.branch.as_deref()),
+        ..*it
+    });
     let mut all: Vec<Glimpse> =
         reported.chain(surveyed).filter(|glimpse| seen.insert(glimpse.name.to_lowercase())).collect();
     all.sort_by_key(|glimpse| (glimpse.sight, Reverse(glimpse.ts)));

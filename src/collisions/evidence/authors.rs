@@ -58,7 +58,7 @@ impl OurSide<'_> {
         for at in indexes.into_iter().flatten() {
             match question.author_at(edits[at].seq)? {
                 Some(author) if question.asker.owns(&author) => (),
-                Some(author) if author.author_kind != AuthorKind::Unknown => {
+                Some(author) if author.kind != AuthorKind::Unknown => {
                     return Ok(Authorship::Teammate(author));
                 }
                 _ => unreported = true,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use analysis::collision::{Holder, Place, Source, Verdict, rivals};
+use analysis::collision::{Holder, Place, Source, Verdict, duplicates};
 use analysis::content::Content;
 use anyhow::{Context, Result};
 use githook::{Branch, ObjectId};
@@ -25,7 +25,7 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
         let holder = examine(ours, branch, is_trunk, found)
             .with_context(|| format!("passed over the branch {}", branch.label()));
         holder.map_or_else(faults::fault, |holder| {
-            holder.into_iter().for_each(|holder| rivals::add_branch(&mut found.holders, holder))
+            holder.into_iter().for_each(|holder| duplicates::add_branch(&mut found.holders, holder))
         });
     };
     let trunk = workspace.trunk()?;

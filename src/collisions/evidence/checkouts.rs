@@ -3,6 +3,7 @@
 use analysis::collision::{Act, Author, Holder, Place, Source};
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
+use analysis::record::CheckoutId;
 use anyhow::{Context, Result};
 use githook::{Branch, Checkout, Head, OnDisk, Repo};
 
@@ -163,7 +164,7 @@ impl<'a> Visit<'a> {
         &self,
         rival: Rival<'_>,
         meeting: &MergeBases,
-        id: &str,
+        id: &CheckoutId,
         committed: &Content,
     ) -> Result<Option<Holder>> {
         let (workspace, asker) = (self.ours.question.workspace, self.ours.question.asker);

@@ -10,7 +10,7 @@ use analysis::content::Version;
 use analysis::fingerprint::Fingerprint;
 use analysis::merge::moved_folder;
 use analysis::path::folder as folder_of;
-use analysis::record::Record;
+use analysis::record::{FileState, Record};
 use anyhow::Result;
 use githook::{ObjectId, object_id};
 
@@ -163,23 +163,22 @@ fn reported_moves_emptying(
     let mut records = ours.question.workspace.room.received_under(folder)?;
     records.retain(|record| received::key(ours, record) == key);
     let repo = &ours.question.workspace.repo;
-    let fork = records.iter().find_map(|record| object_id(&record.footprint.as_ref()?.bases.last()?.commit));
+    let fork =
+        records.iter().find_map(|record| object_id(&record.file()?.footprint.as_ref()?.bases.last()?.commit));
     let files = committed_under(repo, fork.filter(|fork| repo.has(*fork)), folder, MAX_LISTED)?;
-    let reported: BTreeSet<&String> = records.iter().filter_map(|record| record.file_path.as_ref()).collect();
-    let unreported: Vec<&String> = files.iter().filter(|path| !reported.contains(path)).collect();
+    let reported: BTreeSet<&str> = records.iter().filter_map(|record| record.path()).collect();
+    let unreported: Vec<&String> = files.iter().filter(|path| !reported.contains(path.as_str())).collect();
     // What trunk added to the folder may have followed the move in a merge, which is not reported.
     let base = match fork.filter(|_| !unreported.is_empty()) {
         Some(fork) => ours.question.workspace.common_base(repo, fork)?,
         None => None,
     };
     let came_later = |path: &&String| base.is_some() && matches!(repo.blob_id(base, path), Ok(None));
-    if !records.iter().all(received::has_left) || !unreported.iter().all(came_later) {
+    let states = || records.iter().filter_map(|record| record.file());
+    if !states().all(FileState::has_left) || !unreported.iter().all(came_later) {
         return Ok((Vec::new(), Verdict::Clean));
     }
-    let moves = records
-        .iter()
-        .filter_map(|record| record.file_path.clone().zip(received::moved_to(record).cloned()))
-        .collect();
+    let moves = states().filter_map(|file| Some((file.path.clone(), file.moved_to()?.clone()))).collect();
     Ok((moves, if unreported.is_empty() { Verdict::Conflict } else { Verdict::Unknown }))
 }
 
@@ -217,7 +216,7 @@ fn is_still_new(workspace: &Workspace, path: &str) -> Result<bool> {
         let branches = workspace.room.branches_in(&workspace.repo_id(), &listed, workspace.horizon())?;
         tips.extend(branches.into_iter().map(|surveyed| surveyed.branch.tip));
     }
-    let fork = |record: &Record| object_id(&record.footprint.as_ref()?.bases.last()?.commit);
+    let fork = |record: &Record| object_id(&record.file()?.footprint.as_ref()?.bases.last()?.commit);
     tips.extend(workspace.room.received_for(path)?.iter().filter_map(fork));
     for tip in tips.into_iter().filter(|tip| workspace.repo.can_look_up(*tip, path)) {
         // A base after our fork, as with our own branch, lacks the file because we moved it.

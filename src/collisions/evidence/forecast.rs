@@ -1,9 +1,10 @@
 //! Picking the three versions to merge, and putting the forecast into a holder.
 
-use analysis::collision::forecast::{self, Forecast, Ours, Theirs};
+use analysis::collision::forecast::{Forecast, Ours, Theirs};
+use analysis::collision::judge::{Merge, Modes, Moves};
 use analysis::collision::{Act, Holder, Verdict};
 use analysis::content::{Content, Version};
-use analysis::merge::{Entry, Mode, modes_conflict};
+use analysis::merge::Mode;
 use anyhow::Result;
 use githook::ObjectId;
 
@@ -45,49 +46,36 @@ impl OurSide<'_> {
         let [our_start, their_start] =
             [&our_start, &their_start].map(|it| it.as_ref().unwrap_or(&base_version));
         let certain = !matches!(pending, Pending::Unknown);
-        let ours = Ours { start: our_start, now: self.now(), next: self.next(), certain };
-        let mut forecast = forecast::forecast(
-            self.rules()?,
-            &base_version,
-            ours,
-            Theirs { start: their_start, now: theirs },
-        );
-
-        let base = Entry { mode: meeting.base_mode.unwrap_or_default(), version: &base_version };
-        let our_start = match start_commit == meeting.base_commit {
-            true => base,
-            false => Entry {
-                mode: workspace.repo.mode(start_commit, start_path)?.unwrap_or_default(),
-                version: our_start,
-            },
+        let base_mode = meeting.base_mode.unwrap_or_default();
+        let our_start_mode = match start_commit == meeting.base_commit {
+            true => base_mode,
+            false => workspace.repo.mode(start_commit, start_path)?.unwrap_or_default(),
         };
-        let their_start = Entry { mode: meeting.start_mode.unwrap_or_default(), version: their_start };
-        let ours = Entry { mode: self.mode()?, version: self.next() };
-        let theirs = Entry { mode: mode.unwrap_or(their_start.mode), version: theirs };
-        let we_changed = !ours.is_same(&our_start) || self.next() != self.now();
-        let they_changed = !theirs.is_same(&their_start);
+        let their_start_mode = meeting.start_mode.unwrap_or_default();
         let we_moved =
             meeting.base_path != look.path && workspace.repo.blob_id(self.fork()?, &look.path)?.is_none();
-        let we_alone_moved = we_moved && meeting.path != look.path;
-        let is_gone = |side: Entry<'_>| *side.version == Version::Absent;
-        // Git cannot merge a move with a deletion, or with a move to another place.
-        let moves_conflict = (we_moved && (moved || is_gone(theirs)))
-            || (((we_alone_moved && they_changed) || (moved && we_changed && !is_gone(ours)))
-                && !workspace.repo.merge_follows_moves());
-        let is_theirs_alone = is_gone(base) && is_gone(ours) && !is_gone(theirs);
-        if moves_conflict
-            || (we_changed && they_changed && modes_conflict(base, ours, theirs))
-            || (is_theirs_alone && folders::is_in_a_folder_we_moved(workspace, &meeting.path)?)
-        {
-            forecast.verdict = Verdict::Conflict;
-        }
-        match self.verdict_on_tangle(meeting, theirs.version, moved) {
-            Some(verdict @ (Verdict::Unknown | Verdict::Clean)) => {
-                (forecast.verdict, forecast.conflicts, forecast.their_side) = (verdict, Vec::new(), None)
-            }
-            verdict => forecast.verdict = verdict.unwrap_or(forecast.verdict),
-        }
-        Ok(forecast)
+        let is_theirs_alone =
+            [&base_version, self.next(), theirs].map(|it| *it == Version::Absent) == [true, true, false];
+        let merge = Merge {
+            rules: self.rules()?,
+            base: &base_version,
+            ours: Ours { start: our_start, now: self.now(), next: self.next(), certain },
+            theirs: Theirs { start: their_start, now: theirs },
+            modes: Modes {
+                base: base_mode,
+                ours: [our_start_mode, self.mode()?],
+                theirs: [their_start_mode, mode.unwrap_or(their_start_mode)],
+            },
+            moves: Moves {
+                we_moved,
+                we_alone_moved: we_moved && meeting.path != look.path,
+                they_moved: moved,
+                are_ignored: (we_moved || moved) && !workspace.repo.merge_follows_moves(),
+                is_stranded: is_theirs_alone && folders::is_in_a_folder_we_moved(workspace, &meeting.path)?,
+                decided: self.verdict_on_tangle(meeting, theirs, moved),
+            },
+        };
+        Ok(merge.judge())
     }
 
     /// The verdict, where the file's name decides it.

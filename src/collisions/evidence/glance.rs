@@ -76,7 +76,8 @@ impl<'a> Glance<'a> {
             room.branch_files_under(&workspace.repo_id(), folder)?.into_iter().collect();
         let quiet = room.branch_files_under(&workspace.repo_id(), &quiet_path(folder))?;
         paths.extend(quiet.iter().filter_map(|path| path.strip_prefix(&quiet_path(""))).map(str::to_owned));
-        let reported = room.received_under(folder)?.into_iter().filter_map(|record| record.file_path);
+        let reported =
+            room.received_under(folder)?.into_iter().filter_map(|record| record.path().map(str::to_owned));
         paths.extend(reported.filter(|path| received::is_plain(path)));
         paths.extend(self.checkouts.iter().flat_map(|checkout| on_disk_under(&checkout.top, folder)));
         for tip in &self.tips {

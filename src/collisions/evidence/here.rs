@@ -71,11 +71,11 @@ pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()>
             }
             _ => Act::Changed,
         };
-        let source =
-            if share.author.author_kind == AuthorKind::Unknown { Source::Worktree } else { Source::Room };
+        let source = if share.author.kind == AuthorKind::Unknown { Source::Worktree } else { Source::Room };
         let has_lines = look.content.bytes().is_some();
         let shown = |lines| if has_lines { lines } else { Vec::new() };
         holders.push(Holder {
+            checkout: Some(workspace.id.clone()),
             branch: workspace.head.label(),
             act,
             verdict: share.verdict,
@@ -115,7 +115,7 @@ fn arrived_commit(question: &PathQuery<'_>, view: Option<&View>) -> Result<Optio
         .room
         .edits_of(&look.path, workspace.horizon())?
         .iter()
-        .find(|record| record.commit.as_ref() == Some(&id))
+        .find(|record| record.commit() == Some(&id))
     {
         return question.author(record).map(Some);
     }

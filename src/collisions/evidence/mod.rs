@@ -27,7 +27,7 @@ use analysis::content::{Content, Version};
 use analysis::diff::Lines;
 use analysis::edit::{Applied, Change, Reach};
 use analysis::fingerprint::Fingerprint;
-use analysis::record::Record;
+use analysis::record::{Body, Record};
 use anyhow::{Result, anyhow};
 use githook::ObjectId;
 
@@ -119,6 +119,11 @@ impl<'a> PathQuery<'a> {
         holders
     }
 
+    /// The same, less those who only share names with it.
+    pub fn holders_of_the_file(&self) -> Vec<Holder> {
+        self.file_holders().0
+    }
+
     /// Those who changed the file itself, and the versions of it that they were found in.
     fn file_holders(&self) -> (Vec<Holder>, Vec<symbols::Version>) {
         let ours = ours::OurSide::new(self);
@@ -143,13 +148,13 @@ impl<'a> PathQuery<'a> {
         }
     }
 
-    fn author(&self, record: &Record) -> Result<Author> {
+    fn author<B: Body>(&self, record: &Record<B>) -> Result<Author> {
         Ok(Author::of(record, self.workspace.room.presence(&record.session_id, clock::now())?))
     }
 
     /// The author of the record at this place in the log, unless it has been pruned.
     fn author_at(&self, seq: i64) -> Result<Option<Author>> {
-        self.workspace.room.record(seq)?.map(|record| self.author(&record)).transpose()
+        self.workspace.room.edit(seq)?.map(|record| self.author(&record)).transpose()
     }
 
     fn next_version(&self) -> Option<Version> {

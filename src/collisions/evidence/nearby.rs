@@ -11,17 +11,17 @@ pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()>
     let folder = look.path.rfind('/').map_or("", |at| &look.path[..=at]);
     for record in workspace.room.edits_beside(folder, workspace.window_start())? {
         let key = format!("near:{}", record.acting_session());
-        let Some(path) = record.file_path.as_ref().filter(|path| **path != look.path) else { continue };
+        let Some(path) = Some(&record.file.path).filter(|path| **path != look.path) else { continue };
         if holders.iter().any(|holder| holder.key == key) {
             continue;
         }
         let (author, is_here) =
             (question.author(&record)?, record.checkout_id.as_ref() == Some(&workspace.id));
-        let commit = record.commit.as_deref().and_then(githook::object_id);
+        let commit = record.commit().and_then(githook::object_id);
         let is_in_head = commit.map_or(Ok(false), |commit| workspace.is_in_head(commit))?;
         if asker.owns(&author)
             || is_in_head
-            || (is_here && (asker.inherits(&author) || author.author_kind == AuthorKind::Unknown))
+            || (is_here && (asker.inherits(&author) || author.kind == AuthorKind::Unknown))
         {
             continue;
         }
@@ -33,7 +33,7 @@ pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()>
             path,
         );
         holders.push(Holder {
-            branch: record.git_branch.clone(),
+            branch: record.branch.clone(),
             act: Act::Neighbour,
             verdict: Verdict::Clean,
             ..holder

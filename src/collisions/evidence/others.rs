@@ -6,6 +6,7 @@ use analysis::blame::Marks;
 use analysis::collision::same_tree::session_key;
 use analysis::collision::{Asker, Author, Holder, Place, Source, Verdict};
 use analysis::notice::{Overlap, concerns_the_person};
+use analysis::record::SessionId;
 use analysis::share::{Share, share};
 use anyhow::Result;
 
@@ -59,10 +60,10 @@ pub fn sessions_in(
     actor: i64,
     path: &str,
     deadline: Option<Instant>,
-) -> Result<(Share, Vec<String>)> {
+) -> Result<(Share, Vec<SessionId>)> {
     let look = observe(workspace, path, Cause::FOUND)?;
     let question = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, Some(actor), &look) };
-    let sessions = question.file_holders().0.into_iter().filter(|holder| holder.place != Place::Trunk);
+    let sessions = question.holders_of_the_file().into_iter().filter(|holder| holder.place != Place::Trunk);
     Ok((own_share(&question)?, sessions.filter_map(|holder| holder.author.session_id).collect()))
 }
 
@@ -82,7 +83,7 @@ fn own_share(question: &PathQuery<'_>) -> Result<Share> {
     let marked = workspace.room.marked_in(&workspace.id, &look.path)?;
     let mut edits: Vec<(&Marks, bool)> = Vec::new();
     for edit in &marked {
-        let owner = workspace.room.record(edit.seq)?.and_then(|record| record.owner().map(str::to_owned));
+        let owner = workspace.room.edit(edit.seq)?.and_then(|record| record.owner().cloned());
         edits.push((&edit.marks, owner.is_some() && owner == asker.session_id));
     }
     Ok(share(&start, &look.committed, &look.content, &edits))
@@ -102,15 +103,13 @@ fn written_over(question: &PathQuery<'_>) -> Result<Vec<(Author, Author)>> {
         workspace.room.edits_of(&look.path, workspace.horizon())?
     };
     let here = edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&workspace.id));
-    let uncommitted: Vec<_> = here.take_while(|edit| edit.commit.is_none()).collect();
+    let uncommitted: Vec<_> = here.take_while(|edit| edit.commit().is_none()).collect();
     for (earlier, later) in seqs.into_iter().rev() {
-        let (Some(earlier), Some(later)) = (workspace.room.record(earlier)?, workspace.room.record(later)?)
+        let (Some(earlier), Some(later)) = (workspace.room.edit(earlier)?, workspace.room.edit(later)?)
         else {
             continue;
         };
-        if earlier.ts >= workspace.activity_start()
-            && uncommitted.iter().any(|it| it.report_id == later.report_id)
-        {
+        if earlier.ts >= workspace.activity_start() && uncommitted.iter().any(|it| it.id == later.id) {
             pairs.push((question.author(&earlier)?, question.author(&later)?));
         }
     }

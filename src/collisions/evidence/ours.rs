@@ -5,7 +5,7 @@ use std::cell::{Cell, OnceCell};
 use analysis::content::{Content, Version};
 use analysis::merge::{Mode, Rules};
 use anyhow::Result;
-use githook::{GitTraits, ObjectId, Repo};
+use githook::{ObjectId, Repo};
 
 use super::bases::{Tangle, stored};
 use super::{PathQuery, Pending, moves, symbols};
@@ -70,11 +70,7 @@ impl<'a> OurSide<'a> {
         if let Some(rules) = self.rules.get() {
             return Ok(*rules);
         }
-        let PathQuery { workspace, look, .. } = self.question;
-        let ask = || Ok(GitTraits::ask(&workspace.checkout().top)?);
-        let rules = workspace
-            .repo
-            .merge_rules(&look.path, workspace.room.memo(&format!("git {}", GitTraits::stamp()), ask)?)?;
+        let rules = self.question.workspace.merge_rules(&self.question.look.path)?;
         Ok(*self.rules.get_or_init(|| rules))
     }
 

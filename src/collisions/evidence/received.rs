@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Component, Path};
 
-use analysis::collision::{Act, Holder, Place, Source, Verdict, rivals};
+use analysis::collision::reported::{Reported, by_tree};
+use analysis::collision::{Act, Holder, Place, Source, Verdict, duplicates};
 use analysis::content::{Content, Version};
 use analysis::footprint::{Footprint, Shape};
-use analysis::record::Record;
+use analysis::record::{Edit, FileState, Record};
 use anyhow::Result;
 use githook::{ObjectId, object_id};
 
@@ -27,16 +28,15 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     for former in names {
         let before_our_move = room.received_for(&former)?;
         // Where they made the same move, the old path's footprint has their lines and the new one's has none.
-        let moved_alike = |old: &&Record| moved_to(old) == Some(path);
+        let moved_alike = |old: &&Record| old.file().and_then(FileState::moved_to) == Some(path);
         records.retain(|new| {
             !before_our_move.iter().filter(moved_alike).any(|old| old.checkout_id == new.checkout_id)
         });
-        for (_, new) in rivals::latest(&records) {
-            let is_theirs =
-                |old: &Record| (&new.checkout_id, &new.git_branch) == (&old.checkout_id, &old.git_branch);
-            let is_gone = rivals::latest(&before_our_move).any(|(_, old)| is_theirs(old) && has_left(old));
-            if !is_gone && is_another_new_file(ours, new, &former)? {
-                copiers.push(key(ours, new));
+        let old = by_tree(&before_our_move);
+        for new in by_tree(&records) {
+            let is_gone = old.iter().any(|old| old.is_same_tree(&new) && old.file.has_left());
+            if !is_gone && is_another_new_file(ours, &new, &former)? {
+                copiers.push(key(ours, new.newest));
             }
         }
         gather_from(ours, &before_our_move, found)?;
@@ -65,12 +65,12 @@ fn gather_savers(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     for (checkout, to) in workspace.room.received_moves(path)?.iter().filter(|(_, to)| is_plain(to)) {
         ours.question.in_time()?;
         let records = workspace.room.received_for(to)?;
-        for (edit, newest) in rivals::latest(&records).filter(|(_, it)| it.checkout_id == *checkout) {
-            let Some(base) = newest.footprint.as_ref().and_then(|it| it.bases.last()) else { continue };
+        for work in by_tree(&records).iter().filter(|it| it.newest.checkout_id == *checkout) {
+            let Some(base) = work.bases().last() else { continue };
             let Some(fork) = object_id(&base.commit).filter(|fork| repo.can_look_up(*fork, path)) else {
                 continue;
             };
-            if has_left(newest) || repo.blob_id(Some(fork), path)?.is_some() {
+            if work.file.has_left() || repo.blob_id(Some(fork), path)?.is_some() {
                 continue;
             }
             let Some(original @ (Version::Lines(_) | Version::Opaque(_))) =
@@ -81,11 +81,11 @@ fn gather_savers(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
             let theirs = base.shape.rebuild(&Version::Absent, repo.tree_of(fork)?.as_bytes(), &[&original]);
             let verdict =
                 if theirs.as_ref() == Some(&original) { Verdict::Conflict } else { Verdict::Unknown };
-            if let Some(Standing::Lacked(holder)) = ours.at(to, |ours| examine(ours, edit, newest))?
+            if let Some(Standing::Lacked(holder)) = ours.at(to, |ours| examine(ours, work))?
                 && !found.holders.iter().any(|known| known.key == holder.key && known.place != Place::Branch)
             {
                 let holder = Holder { file_path: path.clone(), act: Act::Moved(to.clone()), ..holder };
-                rivals::add_received(&mut found.holders, super::folders::without_lines(holder, verdict));
+                duplicates::add_received(&mut found.holders, super::folders::without_lines(holder, verdict));
             }
         }
     }
@@ -113,18 +113,18 @@ fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> 
         };
         let (original, tree) = (base.version(), repo.tree_of(fork)?);
         let records = room.received_for(&path)?;
-        for (edit, newest) in rivals::latest(&records) {
-            let against_fork =
-                newest.footprint.as_ref().and_then(|it| it.bases.last()).filter(|it| it.commit == hex);
+        for work in &by_tree(&records) {
+            let against_fork = work.bases().last().filter(|it| it.commit == hex);
             let Some(shape) = against_fork.map(|base| &base.shape) else { continue };
-            let is_theirs = |it: &Record| it.checkout_id == newest.checkout_id;
-            let has_changed_ours = rivals::latest(&room.received_for(&look.path)?)
-                .any(|(_, it)| is_theirs(it) && it.git_branch == newest.git_branch);
+            let has_changed_ours =
+                by_tree(&room.received_for(&look.path)?).iter().any(|it| it.is_same_tree(work));
             let ours_is_exact = !has_changed_ours && repo.content(Some(fork), &look.path)? == base;
             let is_exact =
                 shape.rebuild(&Version::Absent, tree.as_bytes(), &[&original]).as_ref() == Some(&original);
-            let came_of_it =
-                |it: &Record| is_theirs(it) && moved_to(it).or(it.moved_to.as_ref()) == Some(&path);
+            let came_of_it = |edit: &Record<Edit>| {
+                edit.checkout_id == work.newest.checkout_id
+                    && edit.file.moved_to().or(edit.moved_to.as_ref()) == Some(&path)
+            };
             // Git takes the first exact copy, and else the most similar one, which footprints do not tell.
             let verdict = match (is_exact, ours_is_exact) {
                 (true, false) => Verdict::Conflict,
@@ -134,7 +134,7 @@ fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> 
                 }
                 _ => continue,
             };
-            if let Some(Standing::Lacked(holder)) = ours.at(&path, |ours| examine(ours, edit, newest))? {
+            if let Some(Standing::Lacked(holder)) = ours.at(&path, |ours| examine(ours, work))? {
                 let holder = Holder { file_path: former.to_owned(), act: Act::Moved(path.clone()), ..holder };
                 let holder = super::folders::without_lines(holder, verdict);
                 match found.holders.iter_mut().find(|known| known.key == holder.key) {
@@ -150,17 +150,10 @@ fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> 
     Ok(())
 }
 
-/// Whether the record's file was moved or deleted.
-pub fn has_left(record: &Record) -> bool {
-    let shape =
-        record.footprint.as_ref().and_then(|footprint| footprint.bases.first()).map(|base| &base.shape);
-    moved_to(record).is_some() || shape == Some(&Shape::Deleted)
-}
-
-/// Whether the record adds a file other than ours at our path, to a fork that has ours under its `former` name.
-fn is_another_new_file(ours: &OurSide<'_>, record: &Record, former: &str) -> Result<bool> {
+/// Whether their work adds a file other than ours at our path, to a fork that has ours under its `former` name.
+fn is_another_new_file(ours: &OurSide<'_>, work: &Reported<'_>, former: &str) -> Result<bool> {
     let (repo, path) = (&ours.question.workspace.repo, &ours.question.look.path);
-    let Some(base) = record.footprint.as_ref().and_then(|footprint| footprint.bases.last()) else {
+    let Some(base) = work.bases().last() else {
         return Ok(false);
     };
     let Some(fork) = object_id(&base.commit)
@@ -168,7 +161,7 @@ fn is_another_new_file(ours: &OurSide<'_>, record: &Record, former: &str) -> Res
     else {
         return Ok(false);
     };
-    if has_left(record)
+    if work.file.has_left()
         || repo.blob_id(Some(fork), path)?.is_some()
         || repo.blob_id(Some(fork), former)?.is_none()
     {
@@ -178,21 +171,17 @@ fn is_another_new_file(ours: &OurSide<'_>, record: &Record, former: &str) -> Res
     Ok(theirs.as_ref() != Some(ours.next()))
 }
 
-pub fn moved_to(record: &Record) -> Option<&String> {
-    record.footprint.as_ref()?.moved_to.as_ref()
-}
-
 /// `records` are all of one path.
 fn gather_from(ours: &OurSide<'_>, records: &[Record], found: &mut Found) -> Result<()> {
-    for (edit, newest) in rivals::latest(records) {
+    for work in &by_tree(records) {
         ours.question.in_time()?;
-        let holder = examine(ours, edit, newest).and_then(|standing| match standing {
+        let holder = examine(ours, work).and_then(|standing| match standing {
             Some(Standing::Lacked(holder)) => Ok(Some(holder)),
-            Some(Standing::Had(holder)) => Ok(goes_on(ours, newest)?.then_some(holder)),
+            Some(Standing::Had(holder)) => Ok(goes_on(ours, work)?.then_some(holder)),
             None => Ok(None),
         });
         match holder {
-            Ok(Some(holder)) => rivals::add_received(&mut found.holders, holder),
+            Ok(Some(holder)) => duplicates::add_received(&mut found.holders, holder),
             Ok(None) => (),
             Err(error) => faults::fault(error),
         }
@@ -206,17 +195,14 @@ enum Standing {
     Had(Holder),
 }
 
-/// Whether the branch of `record` has work in any other file that we lack.
-fn goes_on(ours: &OurSide<'_>, record: &Record) -> Result<bool> {
+/// Whether the branch of some work has more, in any other file, that we lack.
+fn goes_on(ours: &OurSide<'_>, known: &Reported<'_>) -> Result<bool> {
     let room = &ours.question.workspace.room;
-    let paths = room.received_paths(record.checkout_id.as_deref(), record.git_branch.as_deref())?;
-    for path in paths.iter().filter(|path| record.file_path.as_ref() != Some(*path) && is_plain(path)) {
+    let paths = room.received_paths(known.newest.checkout_id.as_deref(), known.newest.branch.as_deref())?;
+    for path in paths.iter().filter(|path| known.file.path != **path && is_plain(path)) {
         let records = room.received_for(path)?;
-        let mut latest = rivals::latest(&records);
-        let is_same =
-            |it: &Record| (&it.checkout_id, &it.git_branch) == (&record.checkout_id, &record.git_branch);
-        if let Some((edit, newest)) = latest.find(|(_, newest)| is_same(newest))
-            && let Some(Standing::Lacked(_)) = ours.at(path, |ours| examine(ours, edit, newest))?
+        if let Some(work) = by_tree(&records).iter().find(|work| work.is_same_tree(known))
+            && let Some(Standing::Lacked(_)) = ours.at(path, |ours| examine(ours, work))?
         {
             return Ok(true);
         }
@@ -231,29 +217,31 @@ pub fn is_plain(path: &str) -> bool {
 
 /// The name of a record's work among the holders.
 pub fn key(ours: &OurSide<'_>, record: &Record) -> String {
-    ours.key(record.git_branch.as_deref(), record.checkout_id.as_deref().unwrap_or(&record.session_id))
+    ours.key(record.branch.as_deref(), record.checkout_id.as_deref().unwrap_or(&record.session_id))
 }
 
-fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<Standing>> {
+fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> {
+    let Reported { edit, newest, file, .. } = *work;
     let (workspace, look) = (ours.question.workspace, ours.question.look);
     let author = ours.question.author(edit)?;
     if ours.question.asker.owns(&author) || author.ts < workspace.horizon() {
         return Ok(None);
     }
-    let (path, followed_to) = (newest.file_path.as_ref().unwrap_or(&look.path), moved_to(newest));
-    let to = followed_to.or(edit.moved_to.as_ref()).filter(|to| **to != look.path);
+    let (path, followed_to) = (&file.path, file.moved_to());
+    let to = work.moved_to().filter(|to| **to != look.path);
     let act = to.cloned().map_or(Act::Changed, Act::Moved);
     let unknown = Holder {
-        branch: newest.git_branch.clone(),
+        checkout: newest.checkout_id.clone(),
+        branch: newest.branch.clone(),
         act,
         spots: vec![vec![0]],
         ..Holder::new(key(ours, newest), author, Source::Room, Place::Elsewhere, path)
     };
 
-    let Some(footprint) = &newest.footprint else {
+    let Some(footprint) = &file.footprint else {
         // Without a footprint, work cannot be seen to land, so it counts only while it is fresh or its commit is not ours.
         let is_fresh = edit.ts >= workspace.window_start();
-        return Ok(match edit.commit.as_deref().and_then(object_id) {
+        return Ok(match edit.commit().and_then(object_id) {
             Some(commit) => (!workspace.is_in_head(commit)?).then_some(Standing::Lacked(unknown)),
             None => is_fresh.then_some(Standing::Lacked(unknown)),
         });
@@ -264,7 +252,7 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
     let Some((commit, shape)) = usable_base(workspace, footprint, path)? else {
         return Ok(Some(Standing::Lacked(unknown)));
     };
-    if !workspace.will_meet(&workspace.repo, Some(commit), newest.git_branch.as_deref())? {
+    if !workspace.will_meet(&workspace.repo, Some(commit), newest.branch.as_deref())? {
         return Ok(None);
     }
     let mut meeting = ours.meet(&workspace.repo, Some(commit), false)?;
@@ -320,8 +308,7 @@ fn examine(ours: &OurSide<'_>, edit: &Record, newest: &Record) -> Result<Option<
         // Git may take the move for a deletion. It goes by bytes, which a footprint does not count.
         holder.verdict = Verdict::Unknown;
     }
-    if to.is_some() && followed_to.is_none() {
-        // Until the move is committed, the footprint says only that the file is gone, and git may well merge it.
+    if to.is_some() && work.has_uncommitted_move() {
         (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
     }
     Ok(match holder.verdict {

@@ -106,6 +106,7 @@ impl Rival<'_> {
         let mode = self.mode(meeting)?;
         let act = self.moved_to.filter(|to| *to != ours.question.look.path).map_or(Act::Changed, Act::Moved);
         let holder = Holder {
+            checkout: self.top.map(|top| ours.question.workspace.ids.of(top)),
             branch: self.branch,
             act,
             ..Holder::new(self.key, author, source, self.place, &meeting.path)

@@ -5,11 +5,13 @@ use std::io::Write;
 use agents::install::Installed;
 use analysis::activity::{Activity, MAX_RECORDS, Session, activity};
 use analysis::claims::Claim;
+use analysis::collision::Verdict;
 use analysis::presence::Presence;
 use analysis::record::AuthorKind;
 use analysis::text::{ago, count, printable, quote};
 use analysis::time::{DAY, MINUTE};
 use analysis::unmerged::{Work, at_a_glance};
+use analysis::view::contested::ContestedFile;
 use anyhow::Result;
 use serde::Serialize;
 
@@ -17,6 +19,7 @@ use super::connection::{Personal, state_of};
 use super::{RepoArg, print_json, style};
 use crate::base::stand_in::StandIn;
 use crate::base::{clock, faults};
+use crate::collisions::contests;
 use crate::observe::unmerged::{self, Seen};
 use crate::services::trouble::Caveats;
 use crate::store::link::state::{Freshness, State};
@@ -25,6 +28,7 @@ use crate::workspace::Workspace;
 
 /// What fits a screen.
 const SHOWN_FILES: usize = 5;
+const SHOWN_CONTESTS: usize = 10;
 const SHOWN_SESSIONS: usize = 20;
 
 /// Show who is working on what
@@ -48,6 +52,7 @@ struct Status {
     label: String,
     #[serde(flatten)]
     activity: Activity,
+    contested_files: Vec<ContestedFile>,
     claims: Vec<Claim>,
     unmerged: Vec<Work>,
     unmerged_count: usize,
@@ -68,11 +73,9 @@ struct Status {
 pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     if args.watch {
         return super::status_watch::run(repo_arg, out, &|workspace, out| {
-            print(
-                workspace,
-                &gather(workspace, args.minutes.unwrap_or(workspace.settings.activity_min))?,
-                out,
-            )
+            let status = gather(workspace, args.minutes.unwrap_or(workspace.settings.activity_min))?;
+            print_conflicts(&status.contested_files, out)?;
+            print(workspace, &status, out)
         });
     }
     let _stand_in = StandIn::if_needed(&repo_arg.checkout()?)?;
@@ -83,13 +86,15 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
 }
 
 fn gather(workspace: &Workspace, minutes: u32) -> Result<Status> {
-    let now = clock::now();
+    let since = clock::now() - i64::from(minutes) * MINUTE;
+    let window = workspace.room.window(since, MAX_RECORDS)?;
     let checkouts = unmerged::checkouts(workspace)?;
     let work = unmerged::work(workspace, &checkouts)?;
     Ok(Status {
         room_ref: workspace.room_ref(),
         label: workspace.label(),
-        activity: activity(workspace.room.window(now - i64::from(minutes) * MINUTE, MAX_RECORDS)?, now),
+        contested_files: ContestedFile::all(&contests::in_repository(workspace, since)?, &window),
+        activity: activity(window, clock::now()),
         claims: claims::live(workspace)?,
         unmerged_count: work.len(),
         unmerged: at_a_glance(work),
@@ -113,7 +118,7 @@ fn is_set_up(workspace: &Workspace) -> bool {
 }
 
 fn print(workspace: &Workspace, status: &Status, out: &mut dyn Write) -> Result<()> {
-    let (now, Activity { sessions, contested_files, .. }) = (clock::now(), &status.activity);
+    let (now, sessions, contested_files) = (clock::now(), &status.activity.sessions, &status.contested_files);
     writeln!(
         out,
         "{} {}",
@@ -146,10 +151,8 @@ fn print(workspace: &Workspace, status: &Status, out: &mut dyn Write) -> Result<
     if !contested_files.is_empty() {
         writeln!(out, "\n{}", style::strong("Changed by more than one"))?;
     }
-    for file in contested_files.iter().take(10) {
-        writeln!(out, "  {}  {}", style::caution(printable(&file.file_path)), style::faint(file.facts()))?;
-    }
-    print_rest(out, "  ", contested_files.len(), 10, "more file")?;
+    contested_files.iter().take(SHOWN_CONTESTS).try_for_each(|file| print_contested(file, out))?;
+    print_rest(out, "  ", contested_files.len(), SHOWN_CONTESTS, "more file")?;
 
     if !status.unmerged.is_empty() {
         writeln!(out, "\n{}", style::strong("Unmerged branches"))?;
@@ -194,6 +197,21 @@ fn print(workspace: &Workspace, status: &Status, out: &mut dyn Write) -> Result<
             ))
         )?),
     }
+}
+
+/// What a watcher must not miss, for the top of the screen.
+fn print_conflicts(files: &[ContestedFile], out: &mut dyn Write) -> Result<()> {
+    let conflicts = files.iter().filter(|file| file.forecast == Verdict::Conflict && !file.resolved).count();
+    if conflicts > 0 {
+        writeln!(out, "{}", style::bad(format!("{} forecast", count(conflicts, "conflict"))))?;
+        files.iter().take(conflicts.min(SHOWN_CONTESTS)).try_for_each(|file| print_contested(file, out))?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn print_contested(file: &ContestedFile, out: &mut dyn Write) -> Result<()> {
+    Ok(writeln!(out, "  {}  {}", style::caution(printable(&file.file_path)), style::faint(file.facts()))?)
 }
 
 fn print_rest(out: &mut dyn Write, indent: &str, total: usize, shown: usize, noun: &str) -> Result<()> {

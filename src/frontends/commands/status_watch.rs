@@ -3,22 +3,20 @@
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use analysis::text::{count, printable};
-use analysis::view::contests::{Contest, Outlook};
+use analysis::text::printable;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 
 use super::{RepoArg, style};
 use crate::base::stand_in::StandIn;
-use crate::services::view::survey::{rest_after, snapshot, survey};
+use crate::services::view::survey::rest_after;
 use crate::workspace::Workspace;
 
 const POLL: Duration = Duration::from_millis(250);
-const SHOWN_CONFLICTS: usize = 8;
 
 type Print<'a> = &'a dyn Fn(&Workspace, &mut dyn Write) -> Result<()>;
 
-/// Shows the conflicts and then what `status` prints, again whenever that changes.
+/// Shows what `status` prints, again whenever that changes.
 pub fn run(repo_arg: &RepoArg, out: &mut dyn Write, status: Print<'_>) -> Result<()> {
     let mut shown = None;
     loop {
@@ -54,27 +52,9 @@ pub fn run(repo_arg: &RepoArg, out: &mut dyn Write, status: Print<'_>) -> Result
 fn look(repo_arg: &RepoArg, status: Print<'_>) -> Result<(Option<(Workspace, i64)>, String)> {
     let stand_in = StandIn::if_needed(&repo_arg.checkout()?)?;
     let (workspace, mut frame) = (repo_arg.surveyed_workspace()?, Vec::new());
-    let (last_seq, room) = (workspace.room.last_seq()?, snapshot(&workspace, &survey(&workspace)?)?);
-    if room.conflict_count > 0 {
-        writeln!(frame, "{}", style::bad(format!("{} forecast", count(room.conflict_count, "conflict"))))?;
-        for contest in room.contests.items.iter().filter(|it| it.is_conflict()).take(SHOWN_CONFLICTS) {
-            writeln!(frame, "  {}  {}", style::caution(&contest.path), describe(contest))?;
-        }
-        writeln!(frame)?;
-    }
+    let last_seq = workspace.room.last_seq()?;
     status(&workspace, &mut frame)?;
     Ok((stand_in.is_none().then_some((workspace, last_seq)), String::from_utf8(frame)?))
-}
-
-fn describe(contest: &Contest) -> String {
-    let parties = contest.parties.items.iter().filter(|party| party.outlook == Outlook::Conflict);
-    let names: Vec<&str> = parties.map(|party| party.developer.as_str()).collect();
-    let repo_arg = match contest.conflicts.first() {
-        Some((first, last)) if first == last => format!("line {first} · "),
-        Some((first, last)) => format!("lines {first}-{last} · "),
-        None => String::new(),
-    };
-    format!("{repo_arg}{}", names.join(", "))
 }
 
 /// Lines are cut at the right edge, and moving the cursor down never scrolls, so the top stays in sight on a

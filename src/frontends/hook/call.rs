@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use agents::{Agent, Kind as MomentKind, Moment, Tool};
 use analysis::edit::Change;
-use analysis::record::{Kind, Record};
+use analysis::record::{CheckoutId, Kind, Provenance, Record, SessionId};
 use analysis::shell::{self, Effect};
 use analysis::text;
 use analysis::time::MINUTE;
@@ -21,7 +21,7 @@ use crate::base::settings::Settings;
 use crate::base::{clock, faults};
 use crate::observe;
 use crate::services::worker::{self, Job};
-use crate::store::room::{Actor, Origin, Task, aliases};
+use crate::store::room::{Actor, Origin, aliases};
 use crate::workspace::{Workspace, nested};
 
 /// A report, which the agent does not wait on for advice, gets at least this long.
@@ -163,7 +163,7 @@ impl<'a> Call<'a> {
 
     /// A workspace for each other room that knows this session from a checkout nested in its own.
     pub fn nested_workspaces(&self, home: &Workspace) -> Result<Vec<Rc<Workspace>>> {
-        let session_id = text::cut(&self.moment.session_id, 200);
+        let session_id = self.session_id();
         let (mut waiting, mut found) =
             (nested::visited(&home.room, &session_id)?, Vec::<Rc<Workspace>>::new());
         while let Some(top) = waiting.pop() {
@@ -195,8 +195,8 @@ impl<'a> Call<'a> {
     }
 
     /// The workspace of a checkout that the room of `home` knows by this id, if it is still there.
-    pub fn workspace_by_id(&self, home: &Rc<Workspace>, id: &str) -> Result<Option<Rc<Workspace>>> {
-        if id == home.id {
+    pub fn workspace_by_id(&self, home: &Rc<Workspace>, id: &CheckoutId) -> Result<Option<Rc<Workspace>>> {
+        if *id == home.id {
             return Ok(Some(home.clone()));
         }
         let checkout = home
@@ -231,12 +231,14 @@ impl<'a> Call<'a> {
         within.unwrap_or_else(|| full.to_string_lossy().into_owned())
     }
 
+    pub fn session_id(&self) -> SessionId {
+        SessionId::new(text::cut(&self.moment.session_id, 200))
+    }
+
     /// The acting session or subagent in a workspace's room. A sign of life goes into the log once a minute.
     pub fn actor(&self, workspace: &Workspace) -> Result<Actor> {
-        let (session_id, agent_id) = (
-            text::cut(&self.moment.session_id, 200),
-            self.moment.agent_id.as_deref().map(|id| text::cut(id, 200)),
-        );
+        let (session_id, agent_id) =
+            (self.session_id(), self.moment.agent_id.as_deref().map(|id| text::cut(id, 200)));
         let now = clock::now();
         if let Some(actor) =
             workspace.room.actor(&session_id, agent_id.as_deref())?.filter(|actor| is_current(actor, now))
@@ -261,7 +263,12 @@ impl<'a> Call<'a> {
         Ok(actor)
     }
 
-    fn sign_in(&self, workspace: &Workspace, session_id: &str, agent_id: Option<&str>) -> Result<Actor> {
+    fn sign_in(
+        &self,
+        workspace: &Workspace,
+        session_id: &SessionId,
+        agent_id: Option<&str>,
+    ) -> Result<Actor> {
         let now = clock::now();
         workspace.room.write(|| {
             let mut actor = workspace.room.actor(session_id, agent_id)?.unwrap_or_else(|| Actor {
@@ -284,10 +291,10 @@ impl<'a> Call<'a> {
         })
     }
 
-    pub fn record(&self, workspace: &Workspace, actor: &Actor, kind: Kind) -> Result<Record> {
+    pub fn record<B>(&self, workspace: &Workspace, actor: &Actor, body: B) -> Result<Record<B>> {
         Ok(Record {
             client: Some(actor.client.clone()),
-            ..workspace.record(kind, &actor.developer, &actor.session_id)?
+            ..workspace.record(&actor.developer, &actor.session_id, body)?
         })
     }
 
@@ -298,7 +305,7 @@ impl<'a> Call<'a> {
         actor: &Actor,
         tool: &str,
         writes: bool,
-    ) -> Result<Record> {
+    ) -> Result<Record<Provenance>> {
         let mut task = actor.task.clone();
         if task.is_none() && actor.agent_id.is_some() {
             task = workspace.room.actor(&actor.session_id, None)?.and_then(|session| session.task);
@@ -306,15 +313,14 @@ impl<'a> Call<'a> {
                 workspace.room.update_actor(actor, |actor| actor.task = task.clone())?;
             }
         }
-        let Task { prompt_id, hint } = task.unwrap_or_default();
-        Ok(Record {
-            tool: Some(text::clean(tool, 100)),
-            task_hint: hint.filter(|_| workspace.settings.share_hints),
-            prompt_id,
-            agent_id: actor.agent_id.clone(),
-            agent_type: actor.agent_type.clone(),
-            ..self.record(workspace, actor, Kind::Edit)?
-        })
+        let mut task = task.unwrap_or_default();
+        task.hint = task.hint.filter(|_| workspace.settings.share_hints);
+        let (agent_id, agent_type) = (actor.agent_id.clone(), actor.agent_type.clone());
+        self.record(
+            workspace,
+            actor,
+            Provenance { task, agent_id, agent_type, ..Provenance::of_tool(&text::clean(tool, 100)) },
+        )
     }
 
     /// Has a worker survey this workspace once the hook's own work is done.

@@ -9,7 +9,7 @@ use analysis::content::Content;
 use analysis::edit::summary::{self, Counts};
 use analysis::edit::{Change, FileChange, Reach};
 use analysis::part::Part;
-use analysis::record::Record;
+use analysis::record::{Edit, Record};
 use analysis::text;
 use anyhow::Result;
 use githook::{OnDisk, resolve_links};
@@ -106,10 +106,7 @@ pub fn announce(
     }
     let intent = Intent {
         actor: actor.key,
-        record: Record {
-            change_summary: Some(text::clean(summary, 300)),
-            ..record(call, target, actor, tool, change, content.state())?
-        },
+        record: record(call, target, actor, tool, (change, summary), content.state())?,
         call: call.moment.call_id.clone(),
         state: content.state(),
         quoted: quoted.clone(),
@@ -127,21 +124,19 @@ fn record(
     target: &Target,
     actor: &Actor,
     tool: &str,
-    change: &Change,
+    (change, summary): (&Change, &str),
     state: u64,
-) -> Result<Record> {
+) -> Result<Record<Edit>> {
     let mut digest = DefaultHasher::new();
     (&actor.agent_id, &call.moment.call_id, change, state).hash(&mut digest);
-    Ok(Record {
-        report_id: ids::derived(&[
-            &actor.session_id,
-            &target.workspace.id,
-            &target.path,
-            &digest.finish().to_string(),
-        ]),
-        file_path: Some(target.path.clone()),
-        ..call.edit_record(&target.workspace, actor, tool, true)?
-    })
+    let id = ids::of_record(&[
+        &actor.session_id,
+        &target.workspace.id,
+        &target.path,
+        &digest.finish().to_string(),
+    ]);
+    let by = call.edit_record(&target.workspace, actor, tool, true)?;
+    Ok(Record { id, ..by.editing(&target.path, Some(text::clean(summary, 300))) })
 }
 
 pub fn after(
@@ -179,16 +174,13 @@ pub fn after(
                 Some(to) => format!("moved to {to}"),
                 None => summary_of(&target, &actor, &look, &change, original)?,
             };
-            let record = Record {
-                change_summary: Some(text::clean(&summary, 300)),
-                moved_to,
-                ..record(call, &target, &actor, tool, &change, look.content.state())?
-            };
+            let mut record = record(call, &target, &actor, tool, (&change, &summary), look.content.state())?;
+            record.body.moved_to = moved_to;
             // The sync process gets the text first, so that it has it when it finds the record.
             if files.len() == 1
                 && diffs::are_streamed(workspace, &look.path, [&look.committed, &look.content])?
             {
-                daemon::wake(workspace, Diff::of(&record.report_id, &change).as_ref())?;
+                daemon::wake(workspace, Diff::of(&record.id, &change).as_ref())?;
             }
             let cause =
                 Cause::Reported { actor: actor.key, record: &record, call: call.moment.call_id.as_deref() };
@@ -208,7 +200,7 @@ fn summary_of(
 ) -> Result<String> {
     let mut intents = target.workspace.room.intents(&target.path)?.into_iter();
     let announced = intents.find(|intent| intent.actor == actor.key && intent.state == look.content.state());
-    Ok(announced.and_then(|intent| intent.record.change_summary).unwrap_or_else(|| {
+    Ok(announced.and_then(|intent| intent.record.body.summary).unwrap_or_else(|| {
         let counts = original.and_then(|original| {
             let after = change.apply(Some(original.as_bytes())).ok()?.text?;
             Counts::between(&Content::text(original), &Content::text(after))

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use agents::{Answer, Kind, Tool};
 use analysis::loss::{How, Notice, notice};
-use analysis::text;
+use analysis::record::SessionId;
 use analysis::time::MINUTE;
 use anyhow::Result;
 use githook::Checkout;
@@ -31,7 +31,7 @@ enum Way {
 
 /// `is_heard` tells whether anything of an answer would reach the agent or its person now.
 pub fn tell(call: &Call<'_>, home: &Home, is_heard: &dyn Fn(&Answer) -> bool) -> Result<Answer> {
-    let session_id = text::cut(&call.moment.session_id, 200);
+    let session_id = call.session_id();
     let mut list = Watchlist::of(home, &session_id);
     let Some(way) = way(call, is_heard).filter(|_| list != Watchlist::default()) else {
         return Ok(Answer::default());
@@ -77,7 +77,7 @@ pub fn dropped_key(stash: &str) -> String {
 
 /// A session that pops or drops a stash itself is not to hear that its stash is gone.
 pub fn forget_own_stashes(call: &Call<'_>, home: &Home) -> Result<()> {
-    let session_id = text::cut(&call.moment.session_id, 200);
+    let session_id = call.session_id();
     if Watchlist::of(home, &session_id).news.iter().all(|news| news.own_stash.is_none()) {
         return Ok(());
     }
@@ -101,7 +101,7 @@ fn way(call: &Call<'_>, is_heard: &dyn Fn(&Answer) -> bool) -> Option<Way> {
 }
 
 /// Looks at the session's files that have been written since it last did, as by a person, whose commands run no hook.
-fn look_again(call: &Call<'_>, home: &Home, session_id: &str, list: &Watchlist) -> Result<bool> {
+fn look_again(call: &Call<'_>, home: &Home, session_id: &SessionId, list: &Watchlist) -> Result<bool> {
     // What this hook reports is for the report to record.
     let is_reported = |full: &std::path::Path| match &call.moment.kind {
         Kind::AfterTool { tool: Tool::Edit { files, .. }, .. } => {

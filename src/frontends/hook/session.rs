@@ -8,7 +8,7 @@ use agents::{Answer, Event, Kind as MomentKind, StartCause};
 use analysis::activity::activity;
 use analysis::collision::Place;
 use analysis::heads_up::{self, Surroundings, Unmerged, heads_up};
-use analysis::record::{Kind, Record};
+use analysis::record::{Kind, Record, RecordId, Task};
 use analysis::share::Share;
 use analysis::text;
 use analysis::time::{MINUTE, SECOND};
@@ -19,7 +19,7 @@ use super::{fired, shell, stop};
 use crate::base::{clock, faults, ids};
 use crate::collisions::evidence::sessions_in;
 use crate::observe::file::observe_announced;
-use crate::store::room::{Actor, Origin, Task};
+use crate::store::room::{Actor, Origin};
 use crate::team;
 use crate::workspace::Workspace;
 use crate::workspace::caller::asker;
@@ -37,11 +37,10 @@ pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
     let actor = call.actor(&workspace)?;
     crate::workspace::host::note_session(&workspace, &actor.session_id)?;
     workspace.room.write(|| {
-        let report_id = ids::derived(&[&actor.session_id, &fired().to_string(), &format!("{cause:?}")]);
-        workspace.room.append(
-            &Record { report_id, ..call.record(&workspace, &actor, Kind::SessionStart)? },
-            Origin::Here,
-        )?;
+        let id = ids::of_record(&[&actor.session_id, &fired().to_string(), &format!("{cause:?}")]);
+        workspace
+            .room
+            .append(&Record { id, ..call.record(&workspace, &actor, Kind::SessionStart)? }, Origin::Here)?;
         if cause != StartCause::Resumed {
             workspace.room.forget_context(actor.key)?;
         }
@@ -143,12 +142,8 @@ pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
 
 /// Tells whether the room had not heard of this prompt.
 fn report_task(call: &Call<'_>, workspace: &Workspace, actor: &Actor, id: &str, task: &Task) -> Result<bool> {
-    let record = Record {
-        report_id: id.to_owned(),
-        prompt_id: task.prompt_id.clone(),
-        task_hint: task.hint.clone(),
-        ..call.record(workspace, actor, Kind::Prompt)?
-    };
+    let prompt = Kind::Prompt { task: task.clone(), tool: None };
+    let record = Record { id: RecordId::new(id), ..call.record(workspace, actor, prompt)? };
     workspace.room.write(|| {
         workspace
             .room
@@ -169,7 +164,7 @@ fn look_around(
         .room
         .files_of(&actor.session_id, 200)?
         .into_iter()
-        .filter_map(|edit| edit.file_path)
+        .map(|edit| edit.body.file.path)
         .collect();
     let mut unmerged = Vec::new();
     for overlap in if at_prompt { stop::overlaps(call, workspace, actor, 8)? } else { Vec::new() } {
@@ -268,10 +263,8 @@ pub fn end(call: &Call<'_>, reason: Option<&str>) -> Result<Answer> {
 }
 
 fn end_in(call: &Call<'_>, workspace: &Rc<Workspace>, session: &Actor, reason: Option<&str>) -> Result<()> {
-    let end = Record {
-        end_reason: reason.map(|reason| text::clean(reason, 50)),
-        ..call.record(workspace, session, Kind::SessionEnd)?
-    };
+    let reason = reason.map(|reason| text::clean(reason, 50));
+    let end = call.record(workspace, session, Kind::SessionEnd { reason, by: Box::default() })?;
     for actor in workspace.room.actors_of(&session.session_id)? {
         close_work_in(call, workspace, &actor)?;
         // A resumed session shows as present again at its first hook.

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use agents::Answer;
+use analysis::credit;
 use analysis::edit::{Change, FileChange, summary};
 use analysis::shell::{self, Effect, Script};
-use analysis::{credit, text};
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
@@ -39,8 +39,7 @@ fn call_id(call: &Call<'_>, command: Option<&str>) -> String {
 /// The files of the session's checkout that this command plainly writes, unless it is known to have ended.
 pub fn still_writing(call: &Call<'_>, command: &str) -> Result<Vec<String>> {
     let Some(workspace) = call.home() else { return Ok(Vec::new()) };
-    let (id, session, now) =
-        (call_id(call, Some(command)), text::cut(&call.moment.session_id, 200), clock::now());
+    let (id, session, now) = (call_id(call, Some(command)), call.session_id(), clock::now());
     let mut runs = workspace.room.runs_during(&workspace.id, now, now)?;
     runs.retain(|run| run.ended.is_none() && run.call == id && run.author.session_id == session);
     Ok(runs.pop().map(|run| run.announced).unwrap_or_default())

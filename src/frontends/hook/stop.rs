@@ -92,7 +92,7 @@ pub fn overlaps(
     let key = format!("overlaps left {} {most}", actor.key);
     let left_before = home.room.recall::<Option<String>>(&key)?.flatten();
     let mut edits = home.room.files_of(&actor.session_id, most)?;
-    let first = edits.iter().position(|edit| left_before.is_some() && edit.file_path == left_before);
+    let first = edits.iter().position(|edit| Some(&edit.file.path) == left_before.as_ref());
     edits.rotate_left(first.unwrap_or(0));
 
     let (mut overlaps, mut left, deadline) = (Vec::new(), None, call.deadline());
@@ -100,7 +100,7 @@ pub fn overlaps(
     let last_moment = deadline + deadline.saturating_duration_since(Instant::now()) / 4;
     let mut last_took = Duration::ZERO;
     for edit in edits {
-        let (Some(path), Some(checkout)) = (edit.file_path, edit.checkout_id) else { continue };
+        let (path, Some(checkout)) = (edit.body.file.path, edit.checkout_id) else { continue };
         let began = Instant::now();
         if began + last_took > deadline {
             faults::skipped(format!("the look for overlaps ran out of time, and will go on at {path}"));

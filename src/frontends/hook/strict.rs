@@ -31,7 +31,7 @@ pub fn gate(call: &Call<'_>, subject: &Subject, holders: &[Holder]) -> Result<Ga
     let Some(home) = call.home() else { return Ok(Gate::Open) };
     let token = strict::token(&actor.session_id, path, first);
     let terms = strict::terms(first, path, workspace.head.branch.as_deref());
-    let task = call.edit_record(workspace, actor, "", false)?.task_hint.unwrap_or_default();
+    let task = call.edit_record(workspace, actor, "", false)?.body.task.hint.unwrap_or_default();
     let judge = |acks: &mut strict::Acks| acks.judge(&token, &terms, &task, clock::now());
     let refusal = match crate::workspace::strict::with_acks(&home.room, &actor.session_id, judge)? {
         Judgement::Missing => None,

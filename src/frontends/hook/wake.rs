@@ -72,7 +72,7 @@ pub fn wait(agent: &'static Agent, moment: &Moment, guard: &Guard) -> Result<Opt
 
 impl Waiter {
     fn look(&mut self, call: &Call<'_>) -> Result<Turn> {
-        let (session, now) = (cut(&call.moment.session_id, 200), clock::now());
+        let (session, now) = (call.session_id(), clock::now());
         let Some(workspace) = call.home() else { return Ok(Turn::Leave) };
         // The actor is read and not reported, since a paused session is not at work.
         let Some(actor) = workspace.room.actor(&session, None)? else { return Ok(Turn::Leave) };

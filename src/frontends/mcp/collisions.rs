@@ -31,7 +31,7 @@ fn own_files(Call { workspace, caller, .. }: &Call<'_>) -> Result<BTreeMap<Strin
     }
     let edits = workspace.room.files_of(&caller.session_id, MAX_OWN_FILES)?.into_iter();
     let here = edits.filter(|edit| edit.checkout_id.as_ref() == Some(&workspace.id));
-    Ok(here.filter_map(|edit| Some((edit.file_path?, edit.ts))).collect())
+    Ok(here.map(|edit| (edit.body.file.path, edit.ts)).collect())
 }
 
 fn others_in(Call { workspace, caller, .. }: &Call<'_>, path: &str) -> Result<(u32, Vec<Holder>)> {

@@ -14,6 +14,7 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use analysis::record::SessionId;
 use anyhow::{Context, Result};
 use githook::{Checkout, resolve_links};
 use rmcp::model::{
@@ -69,7 +70,7 @@ struct Server {
 /// A claim that was made through this server.
 struct Made {
     id: String,
-    session_id: String,
+    session_id: SessionId,
     /// The checkout whose room has it.
     top: PathBuf,
     ends_with_server: bool,

@@ -1,17 +1,19 @@
 //! The tools that say who is at work, and where.
 
-use analysis::activity::{Activity, HotFile, MAX_RECORDS, Session, activity};
+use analysis::activity::{MAX_RECORDS, Session, activity};
 use analysis::collision::Author;
 use analysis::path::{EVERYTHING, covers};
-use analysis::record::{AuthorKind, Record};
+use analysis::record::AuthorKind;
 use analysis::text::{ago, listed, quote};
 use analysis::time::MINUTE;
 use analysis::unmerged::Work;
+use analysis::view::contested::ContestedFile;
 use anyhow::Result;
 
 use super::claims::claim_section;
 use super::{Call, prose, section};
 use crate::base::clock;
+use crate::collisions::contests;
 use crate::observe::unmerged;
 use crate::team::claims::claimable;
 
@@ -30,17 +32,12 @@ impl Call<'_> {
         Ok(claimable(&self.workspace, &self.top, &given)?.concat())
     }
 
-    fn activity(&self, minutes: i64, wanted: impl Fn(&Record) -> bool) -> Result<Activity> {
-        let mut records = self.workspace.room.window(clock::now() - minutes * MINUTE, MAX_RECORDS)?;
-        records.retain(|(_, record)| wanted(record));
-        Ok(activity(records, clock::now()))
-    }
-
     /// The sessions that the caller asked to see.
     fn sessions(&self, minutes: i64) -> Result<Vec<Session>> {
-        let wanted =
-            |record: &Record| self.includes_self() || !self.caller.asker.owns(&Author::of(record, None));
-        Ok(self.activity(minutes, wanted)?.sessions)
+        let mut records = self.workspace.room.window(clock::now() - minutes * MINUTE, MAX_RECORDS)?;
+        records
+            .retain(|(_, record)| self.includes_self() || !self.caller.asker.owns(&Author::of(record, None)));
+        Ok(activity(records, clock::now()).sessions)
     }
 
     fn task(&self, hint: Option<&str>) -> String {
@@ -137,16 +134,15 @@ pub fn has_anyone_touched(call: &Call<'_>) -> Result<String> {
 
 pub fn list_contested_files(call: &Call<'_>) -> Result<String> {
     let minutes = call.minutes(60);
-    let nothing = format!("No file was edited by more than one session or person in the last {minutes} min.");
+    let nothing = format!(
+        "No file has a conflict, or was changed by more than one teammate in the last {minutes} min."
+    );
     Ok(contested_section(call, minutes, 20)?.unwrap_or(nothing))
 }
 
 fn contested_section(call: &Call<'_>, minutes: i64, most: usize) -> Result<Option<String>> {
-    let line = |file: &HotFile| format!("{}: {}", quote(&file.file_path, 200), file.facts());
-    let files = call.activity(minutes, |_| true)?.contested_files;
-    Ok(section(
-        &format!("Changed by more than one in the last {minutes} min:"),
-        files.iter().map(line).collect(),
-        most,
-    ))
+    let line = |file: &ContestedFile| format!("{}: {}", quote(&file.file_path, 200), file.facts());
+    let files =
+        ContestedFile::all(&contests::in_repository(&call.workspace, clock::now() - minutes * MINUTE)?, &[]);
+    Ok(section("Changed by more than one:", files.iter().map(line).collect(), most))
 }

@@ -5,7 +5,7 @@ use analysis::content::Content;
 use analysis::diff::{self, Lines};
 use analysis::edit::summary::{self, CommitFile};
 use analysis::fingerprint::Fingerprint;
-use analysis::record::{COMMIT_TOOL, Kind, Record};
+use analysis::record::{COMMIT_TOOL, FileState, Kind, Provenance, Record, SessionId, Task};
 use analysis::shell::Effect;
 use analysis::text;
 use anyhow::Result;
@@ -39,7 +39,7 @@ pub fn append(
     // The object's own time has milliseconds, and does not follow GIT_COMMITTER_DATE.
     let written =
         workspace.repo.written_at(commit.id).map_or(commit.ts..=commit.ts + 999, |time| time..=time);
-    let made_it = |run: &Run| run.commits || session == Some(&run.author.session_id);
+    let made_it = |run: &Run| run.commits || session == Some(run.author.session_id.as_str());
     let mut runs = workspace.room.runs_during(&workspace.id, *written.start(), *written.end())?;
     runs.retain(made_it);
     let committer = runs.first().filter(|first| runs.iter().all(|run| run.actor == first.actor));
@@ -52,39 +52,35 @@ pub fn append(
     } else {
         text::quote(&commit.author, 200)
     };
-    let template = Record {
-        ts: if (commit.ts..commit.ts + 1000).contains(written.start()) {
-            *written.start()
-        } else {
-            commit.ts
-        }
-        .min(clock::now()),
-        tool: Some(COMMIT_TOOL.to_owned()),
-        git_branch: branch.and_then(text::branch_name),
-        task_hint: Some(text::clean(&commit.subject, 200))
-            .filter(|subject| cleared.has_subject && !subject.is_empty()),
+    let subject =
+        Some(text::clean(&commit.subject, 200)).filter(|subject| cleared.has_subject && !subject.is_empty());
+    let by = Provenance {
+        task: Task { prompt_id: None, hint: subject },
         commit: Some(commit.id.to_string()),
         author_session: committer.map(|run| run.author.session_id.clone()),
         agent_id: committer.and_then(|run| run.author.agent_id.clone()),
-        ..workspace.record(Kind::Edit, &developer, &format!("commit-{short}"))?
+        ..Provenance::of_tool(COMMIT_TOOL)
+    };
+    let ts =
+        if (commit.ts..commit.ts + 1000).contains(written.start()) { *written.start() } else { commit.ts };
+    let template = Record {
+        ts: ts.min(clock::now()),
+        branch: branch.and_then(text::branch_name),
+        ..workspace.record(&developer, &SessionId::of_commit(&short), by)?
     };
     let made = Making { workspace, commit, template: &template, committer };
     for file in files.iter().take(MAX_FILES) {
         let report = || made.report_file(file, &short, files.len());
         workspace.room.write(|| {
-            footprints::keeping_later_work(workspace, template.git_branch.as_deref(), &file.path, report)
+            footprints::keeping_later_work(workspace, template.branch.as_deref(), &file.path, report)
         })?;
     }
     workspace.room.write(|| {
         if !files.is_empty() {
-            let report_id = ids::derived(&[&workspace.id, &commit.id.to_string(), ""]);
-            let end = Record {
-                report_id,
-                event_type: Kind::SessionEnd,
-                end_reason: Some("other".to_owned()),
-                task_hint: None,
-                ..template.clone()
-            };
+            let id = ids::of_record(&[&workspace.id, &commit.id.to_string(), ""]);
+            let ending = |by| Kind::SessionEnd { reason: Some("other".to_owned()), by: Box::new(by) };
+            let mut end = Record { id, ..template.clone().map(ending) };
+            end.body.forget_hint();
             let is_unheard_of = !workspace.room.has_sent_records_of(&end.session_id)?;
             withheld::keeping_back(workspace, is_unheard_of, || workspace.room.append(&end, Origin::Here))?;
         }
@@ -93,7 +89,7 @@ pub fn append(
         }
         footprints::follow(
             workspace,
-            template.git_branch.as_deref(),
+            template.branch.as_deref(),
             files.iter().skip(MAX_FILES).map(|file| file.path.as_str()),
         )
     })
@@ -120,14 +116,14 @@ fn files_of(changes: Vec<Changed>) -> Vec<File> {
 struct Making<'a> {
     workspace: &'a Workspace,
     commit: &'a Commit,
-    template: &'a Record,
+    template: &'a Record<Provenance>,
     /// The session's command that made the commit.
     committer: Option<&'a Run>,
 }
 
 impl Making<'_> {
     /// Lines that a session has already reported stay that session's, and the commit answers for the rest.
-    fn report_file(&self, file: &File, short: &str, files: usize) -> Result<Record> {
+    fn report_file(&self, file: &File, short: &str, files: usize) -> Result<FileState> {
         let (workspace, path) = (self.workspace, &file.path);
         let (old, content) = (workspace.repo.blob(file.old)?, workspace.repo.blob(file.new)?);
         withheld::pauses::withhold_swept(workspace, path, [&old, &content])?;
@@ -136,9 +132,9 @@ impl Making<'_> {
         let pieces = blame(&before, &after, &earlier.iter().map(|edit| &edit.marks).collect::<Vec<_>>());
         let (mut owners, mut unowned, mut unseen) = (Vec::new(), Vec::new(), Vec::new());
         for piece in &pieces {
-            let record = piece.author.map(|at| workspace.room.record(earlier[at].seq)).transpose()?.flatten();
+            let record = piece.author.map(|at| workspace.room.edit(earlier[at].seq)).transpose()?.flatten();
             match record {
-                Some(record) if record.commit.is_none() && record.owner().is_some() => owners.push(record),
+                Some(record) if record.commit().is_none() && record.owner().is_some() => owners.push(record),
                 Some(_) => unowned.push(piece.lines.clone()),
                 None => unseen.push(piece.lines.clone()),
             }
@@ -146,7 +142,7 @@ impl Making<'_> {
         let marks_of = |pieces: &[Lines]| {
             Marks::within(&before, &after, |lines| pieces.iter().any(|piece| diff::overlaps(piece, lines)))
         };
-        let id = |salt: &str| ids::derived(&[&workspace.id, &self.commit.id.to_string(), path, salt]);
+        let id = |salt: &str| ids::of_record(&[&workspace.id, &self.commit.id.to_string(), path, salt]);
 
         // A command that picks or applies somebody else's commit has not written its lines.
         if !unseen.is_empty()
@@ -154,17 +150,10 @@ impl Making<'_> {
             && !workspace.room.has_recorded(&workspace.id, path, &content)?
             && let Some(run) = self.writer(path, &content)?
         {
-            let change_summary = run.author.tool.as_deref().map(summary::of_command);
-            let (git_branch, file_path) = (self.template.git_branch.clone(), Some(path.clone()));
-            let mut edit = Record {
-                report_id: id("written"),
-                change_summary,
-                git_branch,
-                file_path,
-                ..run.author.clone()
-            };
+            let edit = run.author.clone().editing(path, run.author.tool.as_deref().map(summary::of_command));
+            let mut edit = Record { id: id("written"), branch: self.template.branch.clone(), ..edit };
             footprints::attach(workspace, &mut edit, Some(self.commit.id), &content)?;
-            if let Some(seq) = withheld::append(workspace, &edit, &old, &content)? {
+            if let Some(seq) = withheld::append(workspace, edit.clone().into(), &old, &content)? {
                 workspace.room.mark(seq, content.state(), &marks_of(&unseen))?;
             }
             owners.push(edit);
@@ -177,23 +166,19 @@ impl Making<'_> {
             (_, Some((added, removed))) => CommitFile::Lines { added, removed },
             (_, None) => CommitFile::Binary,
         };
-        let mut record = Record {
-            report_id: id("committed"),
-            file_path: Some(path.clone()),
-            change_summary: Some(summary::of_commit(short, what, files)),
-            moved_to: file.moved_to.clone(),
-            ..self.template.clone()
-        };
+        let edit = self.template.clone().editing(path, Some(summary::of_commit(short, what, files)));
+        let mut record = Record { id: id("committed"), ..edit };
+        record.body.moved_to.clone_from(&file.moved_to);
         let writer = owners.iter().max_by_key(|owner| owner.ts).filter(|_| unowned.is_empty());
         if let (None, Some(writer)) = (self.committer, writer) {
-            (record.author_session, record.agent_id) =
-                (Some(writer.session_id.clone()), writer.agent_id.clone());
+            (record.body.by.author_session, record.body.by.agent_id) =
+                (Some(writer.session_id.clone()), writer.by.agent_id.clone());
         }
         footprints::attach(workspace, &mut record, Some(self.commit.id), &content)?;
-        if let Some(seq) = withheld::append(workspace, &record, &old, &content)? {
+        if let Some(seq) = withheld::append(workspace, record.clone().into(), &old, &content)? {
             workspace.room.mark(seq, content.state(), &marks_of(&unowned))?;
         }
-        Ok(record)
+        Ok(record.body.file)
     }
 
     /// The command that wrote this `content` before anything had looked: the committing one, or one that plainly

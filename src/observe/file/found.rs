@@ -6,7 +6,7 @@ use analysis::blame::Marks;
 use analysis::content::Content;
 use analysis::credit::{Command, credit};
 use analysis::edit::summary;
-use analysis::record::{Kind, Record, WORKTREE_TOOL};
+use analysis::record::{Edit, Provenance, Record, WORKTREE_TOOL};
 use analysis::shell::Effect;
 use anyhow::Result;
 
@@ -44,22 +44,19 @@ impl Step<'_> {
             && (run.as_ref().is_some_and(|(_, writes)| *writes)
                 || !workspace.repo.made_by_git(&look.path, &look.content, look.head.is_some(), modified)?);
         if is_new_work {
-            let (record, origin) = match &run {
+            let (mut record, origin) = match &run {
                 Some((run, _)) => (self.credited_record(run, *when.start()), origin),
                 None if let Some(save) = saves::record(workspace, look, &when)? => (save, origin),
                 None => self.authorless_record(written.clamp(self.before.ts.min(now), now), origin)?,
             };
-            let summary = match look.content {
-                Content::Absent => Some("deleted".to_owned()),
-                _ => record.change_summary.clone(),
+            let summary = if look.content == Content::Absent {
+                Some("deleted".to_owned())
+            } else {
+                record.body.summary
             };
-            let state = format!("{} {when:?}", look.content.state());
-            let record = Record {
-                report_id: ids::derived(&[&workspace.id, &look.path, &state]),
-                file_path: Some(look.path.clone()),
-                change_summary: summary.map(|summary| summary::with_overflow(summary, more)),
-                ..record
-            };
+            record.body.summary = summary.map(|summary| summary::with_overflow(summary, more));
+            record.id =
+                ids::of_record(&[&workspace.id, &look.path, &format!("{} {when:?}", look.content.state())]);
             let is_plain_write = run.as_ref().is_some_and(|(_, writes)| *writes);
             let marks = if is_plain_write { self.or_layout(marks) } else { marks };
             let (versions, ts) = ([&look.committed, &look.content], *when.start());
@@ -71,18 +68,14 @@ impl Step<'_> {
         run.map_or(Ok(()), |(run, _)| self.note_own(run.actor, &[]))
     }
 
-    fn credited_record(&self, run: &Run, ts: i64) -> Record {
-        let change_summary = run.author.tool.as_deref().map(summary::of_command);
-        let git_branch = branch_of(&self.workspace.head);
-        Record {
-            ts: ts.max(run.author.ts).min(run.ended.unwrap_or(i64::MAX)),
-            change_summary,
-            git_branch,
-            ..run.author.clone()
-        }
+    fn credited_record(&self, run: &Run, ts: i64) -> Record<Edit> {
+        let edit =
+            run.author.clone().editing(&self.look.path, run.author.tool.as_deref().map(summary::of_command));
+        let ts = ts.max(run.author.ts).min(run.ended.unwrap_or(i64::MAX));
+        Record { ts, branch: branch_of(&self.workspace.head), ..edit }
     }
 
-    fn authorless_record(&self, ts: i64, origin: Origin) -> Result<(Record, Origin)> {
+    fn authorless_record(&self, ts: i64, origin: Origin) -> Result<(Record<Edit>, Origin)> {
         let workspace = self.workspace;
         let known = workspace.room.checkout(&workspace.id)?.unwrap_or_default();
         let was_there_first = known.since.is_none_or(|since| ts < since);
@@ -91,12 +84,9 @@ impl Step<'_> {
         // Untracked files that predate agentmash are mostly litter, and a formatter's work is no news.
         let is_noise = (was_there_first && self.look.head.is_none())
             || (was_here && self.before.print.changes(&self.look.print).is_empty());
-        let record = Record {
-            ts,
-            tool: Some(WORKTREE_TOOL.to_owned()),
-            change_summary: Some(summary::of_worktree(was_there_first, clock::now() - ts)),
-            ..workspace.record(Kind::Edit, &workspace.developer(), &workspace.authorless_session())?
-        };
+        let summary = summary::of_worktree(was_there_first, clock::now() - ts);
+        let found = workspace.authorless_record(Provenance::of_tool(WORKTREE_TOOL))?;
+        let record = Record { ts, ..found.editing(&self.look.path, Some(summary)) };
         Ok((record, if is_noise || !workspace.settings.share_worktree { Origin::Private } else { origin }))
     }
 }

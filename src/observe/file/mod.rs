@@ -10,7 +10,7 @@ mod step;
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
 use analysis::part::Part;
-use analysis::record::Record;
+use analysis::record::{Edit, Record};
 use anyhow::Result;
 use githook::{ObjectId, OnDisk};
 
@@ -75,7 +75,7 @@ pub enum Cause<'a> {
     /// Any change is of unknown origin. It is recorded with `origin`, and `more` changes went unlisted.
     Found { origin: Origin, more: usize },
     /// An actor says that it has just made this edit.
-    Reported { actor: i64, record: &'a Record, call: Option<&'a str> },
+    Reported { actor: i64, record: &'a Record<Edit>, call: Option<&'a str> },
 }
 
 impl Cause<'_> {

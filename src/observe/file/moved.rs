@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use analysis::blame::blame;
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
-use analysis::record::Record;
+use analysis::record::{Edit, FileState, Record};
 use anyhow::Result;
 use githook::{ObjectId, object_id};
 
@@ -187,16 +187,10 @@ fn copy_authors(
     let authors: BTreeSet<usize> = pieces.iter().filter_map(|piece| piece.author).collect();
     let moment = workspace.room.last_seq()?.to_string();
     for edit in authors.into_iter().rev().map(|at| &edits[at]) {
-        let Some(record) = workspace.room.record(edit.seq)? else { continue };
-        let copy = Record {
-            report_id: ids::derived(&[&record.report_id, to, &moment]),
-            file_path: Some(to.to_owned()),
-            moved_to: None,
-            counter: None,
-            footprint: None,
-            exports: None,
-            ..record
-        };
+        let Some(record) = workspace.room.edit(edit.seq)? else { continue };
+        let id = ids::of_record(&[&record.id, to, &moment]);
+        let copy =
+            Record { id, ..record.map(|edit| Edit { file: FileState::at(to), moved_to: None, ..edit }) };
         if let Some(seq) = workspace.room.append(&copy, Origin::Private)? {
             workspace.room.mark(seq, ELSEWHERE, &edit.marks)?;
         }

@@ -4,7 +4,7 @@
 use analysis::blame::{Marks, blame};
 use analysis::diff::overlaps;
 use analysis::fingerprint::Fingerprint;
-use analysis::record::Record;
+use analysis::record::{Edit, Record};
 use anyhow::Result;
 
 use super::{WorkingFile, baseline};
@@ -27,7 +27,7 @@ pub(super) fn note(
     before: &Fingerprint,
     look: &WorkingFile,
     seq: i64,
-    record: &Record,
+    record: &Record<Edit>,
 ) -> Result<()> {
     let Some(session) = record.owner() else { return Ok(()) };
     let mut edits = workspace.room.marked_in(&workspace.id, &look.path)?;
@@ -37,8 +37,7 @@ pub(super) fn note(
     for piece in blame(&baseline(workspace, look)?, before, &marks) {
         let is_hit = hunks.iter().any(|hunk| !hunk.before.is_empty() && overlaps(&hunk.before, &piece.lines));
         let Some(earlier) = piece.author.filter(|_| is_hit).map(|at| edits[at].seq) else { continue };
-        if workspace.room.record(earlier)?.is_some_and(|it| it.owner().is_some_and(|owner| owner != session))
-        {
+        if workspace.room.edit(earlier)?.is_some_and(|it| it.owner().is_some_and(|owner| owner != session)) {
             found.push((earlier, seq));
         }
     }

@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use analysis::content::Version;
+use analysis::record::CheckoutId;
 use anyhow::Result;
 use githook::{Checkout, OnDisk};
 
@@ -60,7 +61,7 @@ fn read(checkout: &Checkout, path: &str) -> Result<(OnDisk, bool)> {
 }
 
 /// Whether the file had no content before, or an edit that was let through takes it all away.
-fn is_expected(workspace: &Workspace, checkout: &str, path: &str) -> Result<bool> {
+fn is_expected(workspace: &Workspace, checkout: &CheckoutId, path: &str) -> Result<bool> {
     let had_lines = match workspace.room.snapshot(checkout, path)? {
         Some(seen) if seen.print.line_count() > 0 => true,
         _ => !workspace.repo.content(workspace.head.commit, path)?.version().lines().is_empty(),

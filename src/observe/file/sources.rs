@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
+use analysis::record::CheckoutId;
 use analysis::time::MINUTE;
 use anyhow::Result;
 
@@ -140,7 +141,7 @@ impl Sources {
 
 thread_local! {
     /// The last status: when, of which checkout, and the committed files that it missed.
-    static MISSED: RefCell<Option<(Instant, String, Vec<String>)>> = const { RefCell::new(None) };
+    static MISSED: RefCell<Option<(Instant, CheckoutId, Vec<String>)>> = const { RefCell::new(None) };
 }
 
 /// The committed file with this content that is missing, though nothing has ever looked at it. Git is asked only

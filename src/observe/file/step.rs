@@ -5,7 +5,7 @@ use analysis::content::Content;
 use analysis::diff::{self, Lines};
 use analysis::fingerprint::Fingerprint;
 use analysis::loss::layout;
-use analysis::record::{AuthorKind, Record};
+use analysis::record::{AuthorKind, Edit, Record};
 use anyhow::Result;
 
 use super::{Cause, WorkingFile, baseline, moved, rewrites, see};
@@ -147,8 +147,8 @@ impl Step<'_> {
                 let marks = if self.is_move() { self.rest(&[]) } else { intent.marks.clone() };
                 let intent = Intent { landed: true, marks, ..intent.clone() };
                 // The command that announced it may have switched branches first.
-                let (ts, git_branch) = (clock::now(), branch_of(&self.workspace.head));
-                self.append_change(Record { ts, git_branch, ..intent.record.clone() }, &intent.marks)?;
+                let (ts, branch) = (clock::now(), branch_of(&self.workspace.head));
+                self.append_change(Record { ts, branch, ..intent.record.clone() }, &intent.marks)?;
                 self.note_own(intent.actor, &intent.quoted)?;
                 self.workspace.room.save_intent(&intent)?;
                 landed.push(intent);
@@ -174,7 +174,13 @@ impl Step<'_> {
         })
     }
 
-    fn reported(&self, actor: i64, record: &Record, intent: Option<Intent>, landed: &[Intent]) -> Result<()> {
+    fn reported(
+        &self,
+        actor: i64,
+        record: &Record<Edit>,
+        intent: Option<Intent>,
+        landed: &[Intent],
+    ) -> Result<()> {
         let (workspace, path) = (self.workspace, &self.look.path);
         workspace.room.drop_intents(actor, Some(path))?;
         let changed = self.before.state != self.look.content.state();
@@ -203,7 +209,7 @@ impl Step<'_> {
         let Some(newest) = newest.filter(|edit| edit.state == self.look.content.state()) else {
             return Ok(Marks::default());
         };
-        let found = self.workspace.room.record(newest.seq)?;
+        let found = self.workspace.room.edit(newest.seq)?;
         if found.as_ref().is_some_and(|record| record.author_kind() == AuthorKind::Unknown) {
             // Otherwise the one change would show as the work of two.
             self.workspace.room.make_private(newest.seq)?;
@@ -213,10 +219,10 @@ impl Step<'_> {
     }
 
     /// The file really changed, so an id that is taken is that of an earlier edit just like this one.
-    fn append_change(&self, record: Record, marks: &Marks) -> Result<()> {
+    fn append_change(&self, record: Record<Edit>, marks: &Marks) -> Result<()> {
         let marks = &self.or_layout(marks.clone());
         if !self.append(record.clone(), Origin::Here, marks)? {
-            self.append(Record { report_id: ids::random(ids::RECORD)?, ..record }, Origin::Here, marks)?;
+            self.append(Record { id: ids::fresh_record()?, ..record }, Origin::Here, marks)?;
         }
         Ok(())
     }
@@ -230,7 +236,7 @@ impl Step<'_> {
     }
 
     /// Whether the record was new.
-    pub(super) fn append(&self, mut record: Record, origin: Origin, marks: &Marks) -> Result<bool> {
+    pub(super) fn append(&self, mut record: Record<Edit>, origin: Origin, marks: &Marks) -> Result<bool> {
         if origin == Origin::Here {
             crate::workspace::strict::add_owed_note(self.workspace, &mut record)?;
             footprints::attach(self.workspace, &mut record, self.workspace.head.commit, &self.look.content)?;
@@ -238,7 +244,7 @@ impl Step<'_> {
         let appended = match origin {
             Origin::Here => crate::observe::withheld::append(
                 self.workspace,
-                &record,
+                record.clone().into(),
                 &self.look.committed,
                 &self.look.content,
             ),

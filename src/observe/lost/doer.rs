@@ -75,7 +75,7 @@ impl Doer {
     fn new(workspace: &Workspace, author: Author, means: Means) -> Result<Self> {
         let actor = workspace
             .room
-            .actor(author.session_id.as_deref().unwrap_or_default(), author.agent_id.as_deref())?;
+            .actor(&author.session_id.clone().unwrap_or_default(), author.agent_id.as_deref())?;
         Ok(Self { asker: actor.map(|actor| asker(workspace, &actor)).transpose()?, author, means })
     }
 

@@ -4,7 +4,7 @@ use analysis::blame::Marks;
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
 use analysis::loss::{Hand, How, Transition, layout};
-use analysis::record::{Kind, Record, Undone, WORKTREE_TOOL};
+use analysis::record::{CheckoutId, Kind, Record, SessionId, Undone};
 use anyhow::Result;
 use githook::{ObjectId, OnDisk};
 
@@ -132,7 +132,7 @@ fn close_what_is_back(workspace: &Workspace, shelf: &Shelf, look: &WorkingFile) 
 pub(super) fn welcome_back(workspace: &Workspace, shelf: &Shelf, loss: &Loss) -> Result<()> {
     shelf.close(loss)?;
     let path = loss.file.path.as_str();
-    for session_id in loss.owners.iter().filter_map(|owner| owner.session_id.as_deref()) {
+    for session_id in loss.owners.iter().filter_map(|owner| owner.session_id.as_ref()) {
         Watchlist::update(&workspace.home, session_id, |list| list.watch(&workspace.checkout().top, path))?;
     }
     if !loss.undone.is_empty() {
@@ -141,17 +141,12 @@ pub(super) fn welcome_back(workspace: &Workspace, shelf: &Shelf, loss: &Loss) ->
     record_undone(workspace, &shelf.checkout_id, path, Undone { sessions: loss.undone.clone(), back: true })
 }
 
-fn record_undone(workspace: &Workspace, checkout_id: &str, path: &str, undone: Undone) -> Result<()> {
+fn record_undone(workspace: &Workspace, checkout_id: &CheckoutId, path: &str, undone: Undone) -> Result<()> {
     if undone.sessions.is_empty() {
         return Ok(());
     }
-    let record = Record {
-        tool: Some(WORKTREE_TOOL.to_owned()),
-        checkout_id: Some(checkout_id.to_owned()),
-        file_path: Some(path.to_owned()),
-        undone: Some(undone),
-        ..workspace.record(Kind::Undone, &workspace.developer(), &workspace.authorless_session())?
-    };
+    let record = workspace.authorless_record(Kind::Undone { path: path.to_owned(), undone })?;
+    let record = Record { checkout_id: Some(checkout_id.clone()), ..record };
     workspace.room.append(&record, Origin::Here).map(drop)
 }
 
@@ -230,8 +225,9 @@ impl Vanishing<'_> {
             loss.how = How::Stashed;
         }
         let is_left = |it: &Owned| !lost.iter().any(|lost| std::ptr::eq(*lost, it));
-        let mut staying: Vec<&str> = owned.iter().filter(|it| is_left(it)).filter_map(session_of).collect();
-        staying.extend(doer.and_then(|doer| doer.author.session_id.as_deref()).filter(|_| look.is_dirty()));
+        let mut staying: Vec<&SessionId> =
+            owned.iter().filter(|it| is_left(it)).filter_map(session_of).collect();
+        staying.extend(doer.and_then(|doer| doer.author.session_id.as_ref()).filter(|_| look.is_dirty()));
         report(workspace, shelf, loss, &bytes, &lost, doer, &staying)
     }
 
@@ -266,8 +262,8 @@ impl Vanishing<'_> {
     }
 }
 
-fn session_of(owned: &Owned) -> Option<&str> {
-    owned.record.as_ref().map(|record| record.session_id.as_str())
+fn session_of(owned: &Owned) -> Option<&SessionId> {
+    owned.record.as_ref().map(|record| &record.session_id)
 }
 
 /// Files a loss, has the room stop showing the work of all but the `staying` sessions, and leaves word for its owners.
@@ -278,7 +274,7 @@ pub(super) fn report(
     bytes: &[u8],
     lost: &[&Owned],
     doer: Option<&Doer>,
-    staying: &[&str],
+    staying: &[&SessionId],
 ) -> Result<()> {
     let path = loss.file.path.clone();
     // Short enough to type, and never taken for an option.
@@ -291,13 +287,13 @@ pub(super) fn report(
         if !loss.owners.contains(&who) {
             loss.owners.push(who);
         }
-        let is_shown = |session: &&str| {
+        let is_shown = |session: &&SessionId| {
             shown
                 .iter()
-                .any(|it| it.session_id == *session && it.checkout_id.as_ref() == Some(&shelf.checkout_id))
+                .any(|it| it.session_id == **session && it.checkout_id.as_ref() == Some(&shelf.checkout_id))
         };
         let gone = session_of(owned).filter(is_shown).filter(|session| !staying.contains(session));
-        loss.undone.extend(gone.filter(|it| !loss.undone.iter().any(|known| known == it)).map(str::to_owned));
+        loss.undone.extend(gone.filter(|it| !loss.undone.iter().any(|known| known == *it)).cloned());
     }
     shelf.file_loss(&loss, bytes)?;
     record_undone(

@@ -58,7 +58,7 @@ pub fn erase_copies(workspace: &Workspace) -> Result<usize> {
 
 /// Someone whom a loss names, with the task that the room has for them.
 pub fn author(workspace: &Workspace, who: &Who, ts: i64) -> Result<Author> {
-    let actor = who.session_id.as_deref().map(|id| workspace.room.actor(id, None)).transpose()?.flatten();
+    let actor = who.session_id.as_ref().map(|id| workspace.room.actor(id, None)).transpose()?.flatten();
     let hint = actor.and_then(|actor| actor.task?.hint).filter(|_| workspace.settings.share_hints);
     Ok(Author { hint, ..who.author(ts) })
 }

@@ -5,7 +5,7 @@ use analysis::collision::Author;
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
 use analysis::loss::layout;
-use analysis::record::Record;
+use analysis::record::{Edit, Record};
 use anyhow::Result;
 
 use crate::base::clock;
@@ -17,7 +17,7 @@ pub struct Owned {
     pub piece: Piece,
     pub author: Author,
     /// `None` where the room has lost it.
-    pub record: Option<Record>,
+    pub record: Option<Record<Edit>>,
 }
 
 /// Whether one of these edits changed only layout. Its lines are found only in a fingerprint that has its text.
@@ -56,12 +56,12 @@ pub fn owners(
     if has_layout(edits) {
         pieces.extend(layout::pieces(base, print, &marks));
     }
-    let mut known: Vec<Option<Option<(Author, Record)>>> = vec![None; edits.len()];
+    let mut known: Vec<Option<Option<(Author, Record<Edit>)>>> = vec![None; edits.len()];
     let mut owned = Vec::new();
     for piece in pieces {
         let Some(at) = piece.author else { continue };
         if known[at].is_none() {
-            let record = workspace.room.record(edits[at].seq)?.filter(|record| record.commit.is_none());
+            let record = workspace.room.edit(edits[at].seq)?.filter(|record| record.commit().is_none());
             let presence = record
                 .as_ref()
                 .map(|it| workspace.room.presence(&it.session_id, clock::now()))

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use analysis::content::Content;
-use analysis::record::{Kind, Record};
+use analysis::record::{FileState, Provenance, Record};
 use analysis::symbols::migration::Migration;
 use analysis::symbols::words::{addition_cue, file_cue, kept_cue, migration_cue, module_word, name_cue};
 use analysis::symbols::{Change, DEFAULT, Export, How, Language, Work, compare, new_uses, split_member};
@@ -86,9 +86,9 @@ impl Index {
     }
 
     fn add_received(&mut self, record: &Record) {
-        if let Some(path) = &record.file_path {
-            self.add(path, &received_work(record));
-            self.add_new_file(path);
+        if let Some(file) = record.file() {
+            self.add(&file.path, &received_work(file));
+            self.add_new_file(&file.path);
         }
     }
 
@@ -108,9 +108,9 @@ impl Index {
 
 /// What a record from another machine says of its file. Other clients give names alone, so nothing is known to
 /// break.
-pub fn received_work(record: &Record) -> Work {
-    record.exports.clone().unwrap_or_else(|| Work {
-        changes: record.symbols.iter().map(|name| Change { name: name.clone(), how: How::Body }).collect(),
+pub fn received_work(file: &FileState) -> Work {
+    file.exports.clone().unwrap_or_else(|| Work {
+        changes: file.symbols.iter().map(|name| Change { name: name.clone(), how: How::Body }).collect(),
         ..Work::default()
     })
 }
@@ -139,10 +139,16 @@ pub fn prepare(workspace: &Workspace, path: &str, deadline: Instant) -> Result<(
     Ok(())
 }
 
-/// Gives a record the names of its file's unmerged work, and puts them in the index at once. `content` is the
-/// file after it, and `tip` is HEAD at the time.
-pub fn attach(workspace: &Workspace, record: &mut Record, tip: ObjectId, content: &Content) -> Result<()> {
-    let Some(path) = record.file_path.clone() else { return Ok(()) };
+/// Gives `file` the names of its unmerged work, and puts them in the index at once. It now holds `content`, after
+/// an edit if `edited_by` is given, and `tip` is HEAD at the time.
+pub fn attach(
+    workspace: &Workspace,
+    file: &mut FileState,
+    edited_by: Option<&Provenance>,
+    tip: ObjectId,
+    content: &Content,
+) -> Result<()> {
+    let path = file.path.clone();
     if Language::of(&path).is_none() && Migration::of(&path).is_none() {
         return Ok(());
     }
@@ -153,7 +159,7 @@ pub fn attach(workspace: &Workspace, record: &mut Record, tip: ObjectId, content
     let deadline = Some(Instant::now() + REPORT_TIME);
     let mut index = Index::default();
     let committed = workspace.repo.content(Some(tip), &path)?;
-    let base = shared_base(workspace, record, tip)?;
+    let base = shared_base(workspace, tip, edited_by.is_some_and(|by| by.commit.is_some()))?;
     let start = workspace.repo.content(base, &path)?;
     if start == Content::Absent {
         index.add_new_file(&path);
@@ -176,15 +182,15 @@ pub fn attach(workspace: &Workspace, record: &mut Record, tip: ObjectId, content
         Some(work)
     });
     unmerged.iter().chain(&uncommitted).for_each(|work| index.add(&path, work));
-    if record.event_type == Kind::Edit {
+    if edited_by.is_some() {
         let changes =
             uncommitted.filter(|_| committed != *content).or(unmerged.clone()).unwrap_or_default().changes;
         let names = changes.iter().flat_map(|change| [change.name.as_str(), change.new_name()]);
         let names: BTreeSet<&str> =
             names.map(|name| split_member(name).0).filter(|name| *name != DEFAULT).collect();
-        record.symbols = names.into_iter().take(MAX_SYMBOLS).map(str::to_owned).collect();
+        file.symbols = names.into_iter().take(MAX_SYMBOLS).map(str::to_owned).collect();
     }
-    record.exports = unmerged.map(|mut work| {
+    file.exports = unmerged.map(|mut work| {
         work.changes.sort_by_key(|change| !change.how.breaks());
         work.changes.truncate(MAX_SENT);
         work.uses.truncate(MAX_SENT);
@@ -194,12 +200,10 @@ pub fn attach(workspace: &Workspace, record: &mut Record, tip: ObjectId, content
     index.store(workspace)
 }
 
-/// Where the record's work begins. A commit that is on trunk already is still news to whoever lacks it.
-fn shared_base(workspace: &Workspace, record: &Record, tip: ObjectId) -> Result<Option<ObjectId>> {
+/// Where a file's work begins. A commit that is on trunk already is still news to whoever lacks it.
+fn shared_base(workspace: &Workspace, tip: ObjectId, is_commit: bool) -> Result<Option<ObjectId>> {
     match workspace.fork(&workspace.repo, tip)?.unwrap_or(tip) {
-        fork if fork == tip && record.commit.is_some() => {
-            Ok(workspace.repo.commit(tip)?.parents.first().copied())
-        }
+        fork if fork == tip && is_commit => Ok(workspace.repo.commit(tip)?.parents.first().copied()),
         fork => Ok(Some(fork)),
     }
 }

@@ -9,7 +9,7 @@ pub mod pauses;
 pub mod report;
 
 use analysis::content::Content;
-use analysis::record::{AuthorKind, Kind, Record};
+use analysis::record::{AuthorKind, FileState, Kind, Record};
 use analysis::withheld::Telling;
 use anyhow::Result;
 use githook::ObjectId;
@@ -60,53 +60,48 @@ pub fn follow_move(
     }
 }
 
-/// Whether a file that a record only mentions has a name that is itself kept back.
-fn is_nameless(workspace: &Workspace, record: &Record, path: &str) -> bool {
-    let telling = telling(workspace, record.git_branch.as_deref(), path, &Content::Absent);
-    telling.is_err() || telling.is_ok_and(|telling| telling == Telling::Nothing)
-}
-
 /// Appends the record of a file that went from `before` to `after`, and has as much of it sent as may be.
 pub fn append(
     workspace: &Workspace,
-    record: &Record,
+    record: Record,
     before: &Content,
     after: &Content,
 ) -> Result<Option<i64>> {
-    let Some(path) = record.file_path.as_deref().filter(|_| workspace.link.is_some()) else {
-        return workspace.room.append(record, Origin::Here);
-    };
-    let is_open_work = || -> Result<bool> {
-        let work = files::of(&workspace.home, &workspace.repo, path)?.unwrap_or_default();
-        Ok(record.event_type == Kind::Edit
-            && (record.author_kind() == AuthorKind::Agent || !work.accounts_for(before, after)))
-    };
-    let mut record = record.clone();
-    let keep_here =
-        |record: &Record| workspace.room.without_sending(|| workspace.room.append(record, Origin::Here));
-    let footprints_move = record.footprint.as_ref().and_then(|footprint| footprint.moved_to.as_ref());
+    let append = |record: &Record| workspace.room.append(record, Origin::Here);
+    let Some(file) = record.file().filter(|_| workspace.link.is_some()) else { return append(&record) };
+    let tell = |path: &str, content| telling(workspace, record.branch.as_deref(), path, content);
+    // A file that a record only mentions may have a name that is itself kept back.
+    let is_nameless =
+        |path: &str| !matches!(tell(path, &Content::Absent), Ok(Telling::Everything | Telling::Name));
     // Taking withheld lines out again says as much of them as putting them in.
-    let branch = record.git_branch.as_deref();
-    let mut allowed = telling(workspace, branch, path, before)?.max(telling(workspace, branch, path, after)?);
-    if record.moved_to.iter().chain(footprints_move).any(|to| is_nameless(workspace, &record, to)) {
+    let mut allowed = tell(&file.path, before)?.max(tell(&file.path, after)?);
+    if record
+        .edit()
+        .and_then(|edit| edit.moved_to.as_ref())
+        .into_iter()
+        .chain(file.moved_to())
+        .any(|to| is_nameless(to))
+    {
         allowed = allowed.max(Telling::Name);
     }
-    match allowed {
-        Telling::Everything => {
-            let mut exports = record.exports.take();
-            exports
-                .iter_mut()
-                .for_each(|work| work.uses.retain(|used| !is_nameless(workspace, &record, &used.path)));
-            record.exports = exports;
+    let is_withheld_work = || -> Result<bool> {
+        let work = files::of(&workspace.home, &workspace.repo, &file.path)?.unwrap_or_default();
+        Ok(record.author_kind() != AuthorKind::Agent && work.accounts_for(before, after))
+    };
+    let mut sent = record.clone();
+    match (allowed, &mut sent.body) {
+        (Telling::Everything, body) => {
+            let exports = body.file_mut().and_then(|file| file.exports.as_mut());
+            exports.into_iter().for_each(|work| work.uses.retain(|used| !is_nameless(&used.path)));
         }
         // With no footprint the forecast is `unknown`. One for the open part alone could say `clean` wrongly.
-        Telling::Name if is_open_work()? => {
-            (record.footprint, record.exports, record.symbols) = (None, None, Vec::new());
-            (record.moved_to, record.change_summary) = (None, None);
+        (Telling::Name, Kind::Edit(edit)) if !is_withheld_work()? => {
+            edit.file = FileState { counter: file.counter, ..FileState::at(&file.path) };
+            (edit.moved_to, edit.summary) = (None, None);
         }
-        Telling::Name | Telling::Nothing => return keep_here(&record),
+        _ => return workspace.room.without_sending(|| append(&record)),
     }
-    workspace.room.append(&record, Origin::Here)
+    append(&sent)
 }
 
 /// Runs `work`, whose records stay on this machine if they `are_kept_back`.

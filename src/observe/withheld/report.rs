@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use analysis::digest::Touch;
+use analysis::collision::past::Touch;
 use analysis::record::{AuthorKind, Record};
 use anyhow::Result;
 
@@ -16,8 +16,8 @@ pub fn censor(workspace: &Workspace, records: &mut Vec<Record>, older: &mut Vec<
     let is_open = |path: &str| matches!(files::of(&workspace.home, &workspace.repo, path), Ok(None));
     records.retain(|record| {
         record.author_kind() == AuthorKind::Agent
-            || !kept_here.contains(&record.report_id)
-            || record.file_path.as_deref().is_some_and(is_open)
+            || !kept_here.contains(record.id.as_str())
+            || record.path().is_some_and(is_open)
     });
     older.retain(|touch| is_open(&touch.path));
     Ok(())

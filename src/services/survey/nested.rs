@@ -67,7 +67,7 @@ fn share_commands(outer: &Workspace, inner: &Workspace, since: i64, now: i64) ->
         let Some(actor) = inner.room.actor(session_id, agent_id)? else { continue };
         let mut author = run.author.clone();
         (author.checkout_id, author.developer) = (Some(inner.id.clone()), actor.developer);
-        author.task_hint = author.task_hint.filter(|_| inner.settings.share_hints);
+        author.body.task.hint = author.body.task.hint.filter(|_| inner.settings.share_hints);
         // No hook will end this copy, so a command that is still running is copied again by the next survey.
         inner.room.save_run(&Run {
             checkout: inner.id.clone(),

@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 
 use analysis::protocol::body::Body;
 use analysis::protocol::intake::{self, Sender};
+use analysis::protocol::joined;
 use analysis::record::Record;
 use anyhow::{Context, Result};
 use githook::Checkout;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::base::clock;
 use crate::base::settings::{is_hosted, named_server};
@@ -43,7 +44,8 @@ impl Report {
         let (body, sender) =
             (Body(self.body.as_object()?.clone()), Sender { developer: None, now: clock::now() });
         let draft = intake::event(&body, sender, String::new()).ok().filter(|draft| !draft.id.is_empty())?;
-        Some(Record { task_hint: draft.hint.clone(), ..serde_json::from_str(&draft.body()).ok()? })
+        let fields = joined(serde_json::from_str(&draft.body()).ok()?, json!({"task_hint": draft.hint}));
+        serde_json::from_value(fields).ok()
     }
 
     /// Whether it was meant for the room that the checkout names, on a server that we may talk to.

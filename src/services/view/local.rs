@@ -6,7 +6,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use analysis::text::printable;
-use analysis::view::Survey;
 use anyhow::Result;
 use axum::Router;
 use axum::extract::{Request, State};
@@ -17,6 +16,7 @@ use futures_util::stream::unfold;
 use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 
+use super::survey::Survey;
 use super::{About, MAX_HISTORY_RECORDS, Part, survey};
 use crate::base::clock;
 use crate::services::repo_arg::RepoArg;

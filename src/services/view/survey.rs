@@ -2,23 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use analysis::diff;
-use analysis::record::{Kind, Record};
-use analysis::view::contests::Contest;
-use analysis::view::{self, Facts, Glimpse, Sight, Snapshot, Survey};
+use analysis::record::Record;
+use analysis::view::{self, Facts, Glimpse, Sight, Snapshot};
 use anyhow::Result;
 
-use crate::base::{clock, faults};
-use crate::collisions::checking::{changed_here, examine};
-use crate::collisions::resolutions;
-use crate::observe::file::WorkingFile;
+use crate::base::clock;
+use crate::collisions::contests::OnDisk;
 use crate::observe::unmerged;
 use crate::team::claims;
 use crate::workspace::Workspace;
-use crate::workspace::caller::Caller;
 
-/// Of this checkout's changed files, so many are compared with other trees. Footprints speak for the rest.
-const MAX_EXAMINED: usize = 200;
 /// How much of trunk is read for the names of people whom the room does not see.
 const MAX_TRUNK_COMMITS: usize = 200;
 
@@ -27,37 +20,16 @@ pub fn rest_after(began: Instant) -> Duration {
     (4 * began.elapsed()).max(Duration::from_secs(3))
 }
 
-/// `workspace` has just been surveyed.
-pub fn survey(workspace: &Workspace) -> Result<Survey> {
-    let mut survey =
-        Survey { checkout_id: workspace.id.clone(), glimpses: glimpses(workspace)?, ..Survey::default() };
-    let caller = Caller::of_command(workspace)?;
-    for path in changed_here(workspace)?.into_iter().take(MAX_EXAMINED) {
-        match contest(workspace, &caller, &path) {
-            Ok(contest) => drop(survey.examined.insert(path, contest)),
-            Err(error) => faults::fault(error),
-        }
-    }
-    Ok(survey)
+/// What only a machine with the repository can know.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Survey {
+    on_disk: OnDisk,
+    glimpses: Vec<Glimpse>,
 }
 
-fn contest(workspace: &Workspace, caller: &Caller, path: &str) -> Result<Option<Contest>> {
-    let mut checked = examine(workspace, caller, path.to_owned())?;
-    let Some(head) = workspace.head.commit.filter(|_| !checked.holders.is_empty()) else { return Ok(None) };
-    let start =
-        workspace.repo.content(workspace.fork(&workspace.repo, head)?.or(Some(head)), path)?.version();
-    let now = WorkingFile::take(workspace, path)?.content.version();
-    let lines = diff::diff(start.lines(), now.lines()).into_iter().map(|hunk| hunk.after).collect();
-    let edits = workspace.room.edits_of(path, workspace.horizon())?;
-    let edit = edits.into_iter().find(|edit| edit.checkout_id.as_ref() == Some(&workspace.id));
-    let unreported = Record { ts: 0, ..workspace.record(Kind::Edit, &workspace.developer(), "")? };
-    let mut ours = Record { git_branch: workspace.head.label(), ..edit.unwrap_or(unreported) };
-    resolutions::drop_settled(workspace, path, &ours.editor(), &mut checked.holders)?;
-    if !workspace.settings.share_hints {
-        ours.task_hint = None;
-        checked.holders.iter_mut().for_each(|holder| holder.author.hint = None);
-    }
-    Ok(Contest::of_holders(path, checked.line_count, (&ours, lines), &checked.holders))
+/// `workspace` has just been surveyed.
+pub fn survey(workspace: &Workspace) -> Result<Survey> {
+    Ok(Survey { on_disk: OnDisk::gather(workspace)?, glimpses: glimpses(workspace)? })
 }
 
 fn glimpses(workspace: &Workspace) -> Result<Vec<Glimpse>> {
@@ -100,7 +72,7 @@ fn glimpses(workspace: &Workspace) -> Result<Vec<Glimpse>> {
 pub fn records(workspace: &Workspace, since: i64, until: i64, most: usize) -> Result<Vec<Record>> {
     let mut records = workspace.room.between(since, until, most)?;
     if !workspace.settings.share_hints {
-        records.iter_mut().for_each(|record| record.task_hint = None);
+        records.iter_mut().for_each(|record| record.body.forget_hint());
     }
     Ok(records)
 }
@@ -109,8 +81,9 @@ pub fn snapshot(workspace: &Workspace, survey: &Survey) -> Result<Snapshot> {
     let records = records(workspace, workspace.horizon(), i64::MAX, view::MAX_RECORDS)?;
     Ok(view::snapshot(Facts {
         claims: claims::live(workspace)?,
+        contests: &survey.on_disk.with_log(workspace, &records, workspace.activity_start()),
         records,
-        survey,
+        glimpses: &survey.glimpses,
         window_minutes: workspace.settings.activity_min.into(),
         now: clock::now(),
     }))

@@ -8,7 +8,7 @@ use analysis::collision::Author;
 use analysis::diff::Lines;
 use analysis::fingerprint::Fingerprint;
 use analysis::loss::How;
-use analysis::record::AuthorKind;
+use analysis::record::{AuthorKind, SessionId};
 use anyhow::{Context, Result};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -64,7 +64,7 @@ pub struct Loss {
     pub owners: Vec<Who>,
     pub by: Option<Who>,
     /// The sessions whose edits of the file the room has stopped showing.
-    pub undone: Vec<String>,
+    pub undone: Vec<SessionId>,
     /// The hashes of the file's lines, in base 64.
     pub hashes: String,
 }
@@ -87,7 +87,7 @@ impl Loss {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Who {
     pub developer: String,
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
     pub agent_id: Option<String>,
 }
 
@@ -99,7 +99,7 @@ impl Who {
 
     pub fn author(&self, ts: i64) -> Author {
         Author {
-            author_kind: if self.session_id.is_some() { AuthorKind::Agent } else { AuthorKind::Unknown },
+            kind: if self.session_id.is_some() { AuthorKind::Agent } else { AuthorKind::Unknown },
             session_id: self.session_id.clone(),
             agent_id: self.agent_id.clone(),
             ..Author::unknown(self.developer.clone(), ts)

@@ -109,12 +109,14 @@ pub fn erase_all(shelves: &[Shelf]) -> Result<usize> {
 
 #[cfg(test)]
 mod tests {
+    use analysis::record::CheckoutId;
+
     use super::*;
 
     fn shelf_with(sizes: &[usize]) -> (tempfile::TempDir, Home, Shelf) {
         let dir = tempfile::tempdir().unwrap();
         let home = Home { dir: dir.path().to_owned() };
-        let shelf = Shelf::of(&home, "co_1", "room", dir.path());
+        let shelf = Shelf::of(&home, &CheckoutId::new("co_1"), "room", dir.path());
         let mut random = fastrand::Rng::with_seed(1);
         for size in sizes {
             let (path, form) = (size.to_string(), Form::File);

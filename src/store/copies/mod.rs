@@ -11,6 +11,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use analysis::record::CheckoutId;
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
@@ -30,19 +31,19 @@ const LOST: &str = "lost";
 #[derive(Debug, Clone)]
 pub struct Shelf {
     dir: PathBuf,
-    pub checkout_id: String,
+    pub checkout_id: CheckoutId,
     pub room_id: String,
     pub top: PathBuf,
 }
 
 impl Shelf {
-    pub fn of(home: &Home, checkout_id: &str, room_id: &str, top: &Path) -> Self {
-        let dir = home.dir.join(FOLDER).join(checkout_id);
+    pub fn of(home: &Home, checkout_id: &CheckoutId, room_id: &str, top: &Path) -> Self {
+        let dir = home.dir.join(FOLDER).join(checkout_id.as_str());
         Self { dir, checkout_id: checkout_id.to_owned(), room_id: room_id.to_owned(), top: top.to_owned() }
     }
 
-    pub fn by_id(home: &Home, checkout_id: &str) -> Option<Self> {
-        let label = fs::read(home.dir.join(FOLDER).join(checkout_id).join(LABEL)).ok()?;
+    pub fn by_id(home: &Home, checkout_id: &CheckoutId) -> Option<Self> {
+        let label = fs::read(home.dir.join(FOLDER).join(checkout_id.as_str()).join(LABEL)).ok()?;
         let (room_id, top) = label.split_at(label.iter().position(|&byte| byte == b'\n')?);
         let top = githook::hooks::path_from_bytes(&top[1..]);
         Some(Self::of(home, checkout_id, str::from_utf8(room_id).ok()?, &top))
@@ -50,7 +51,7 @@ impl Shelf {
 
     /// Every shelf on this machine.
     pub fn all(home: &Home) -> Vec<Self> {
-        let shelf = |dir: PathBuf| Self::by_id(home, dir.file_name()?.to_str()?);
+        let shelf = |dir: PathBuf| Self::by_id(home, &CheckoutId::new(dir.file_name()?.to_str()?));
         entries(&home.dir.join(FOLDER)).filter_map(shelf).collect()
     }
 

@@ -6,6 +6,7 @@ use std::fs;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use analysis::record::{CheckoutId, SessionId};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +36,7 @@ pub struct Watched {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct News {
-    pub checkout_id: String,
+    pub checkout_id: CheckoutId,
     pub path: String,
     pub loss_id: String,
     /// The subagent whose work it was.
@@ -50,7 +51,7 @@ pub fn stamp(file: &Path) -> Option<(i64, i64)> {
     fs::symlink_metadata(file).ok().map(|found| platform::change_stamp(&found))
 }
 
-fn file(home: &Home, session_id: &str) -> PathBuf {
+fn file(home: &Home, session_id: &SessionId) -> PathBuf {
     home.dir.join(FOLDER).join("sessions").join(ids::derived(&[session_id]))
 }
 
@@ -60,11 +61,11 @@ fn parse(bytes: &[u8]) -> Watchlist {
 }
 
 impl Watchlist {
-    pub fn of(home: &Home, session_id: &str) -> Self {
+    pub fn of(home: &Home, session_id: &SessionId) -> Self {
         fs::read(file(home, session_id)).map(|bytes| parse(&bytes)).unwrap_or_default()
     }
 
-    pub fn update(home: &Home, session_id: &str, change: impl FnOnce(&mut Self)) -> Result<()> {
+    pub fn update(home: &Home, session_id: &SessionId, change: impl FnOnce(&mut Self)) -> Result<()> {
         let path = file(home, session_id);
         let update = || -> Result<()> {
             let open =

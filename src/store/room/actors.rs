@@ -1,18 +1,12 @@
 //! This machine's sessions and subagents, and what each has been told.
 
 use analysis::ledger::Told;
+use analysis::record::{CheckoutId, SessionId, Task};
 use anyhow::Result;
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Room, from_json, to_json};
-
-/// The prompt that a piece of work is for.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Task {
-    pub prompt_id: Option<String>,
-    pub hint: Option<String>,
-}
 
 /// A session, or one of its subagents.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,7 +14,7 @@ pub struct Task {
 pub struct Actor {
     #[serde(skip)]
     pub key: i64,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub agent_id: Option<String>,
     pub agent_type: Option<String>,
     pub client: String,
@@ -43,16 +37,16 @@ fn actor(row: &Row<'_>) -> rusqlite::Result<Actor> {
 }
 
 impl Room {
-    pub fn actor(&self, session: &str, agent: Option<&str>) -> Result<Option<Actor>> {
+    pub fn actor(&self, session: &SessionId, agent: Option<&str>) -> Result<Option<Actor>> {
         self.one(
             "SELECT key, body FROM actors WHERE session = ? AND agent = ?",
-            [session, agent.unwrap_or_default()],
+            [session.as_str(), agent.unwrap_or_default()],
             actor,
         )
     }
 
-    pub fn actors_of(&self, session: &str) -> Result<Vec<Actor>> {
-        self.all("SELECT key, body FROM actors WHERE session = ?", [session], actor)
+    pub fn actors_of(&self, session: &SessionId) -> Result<Vec<Actor>> {
+        self.all("SELECT key, body FROM actors WHERE session = ?", [session.as_str()], actor)
     }
 
     /// Those that a hook has run for since `since`, give or take a minute.
@@ -65,7 +59,7 @@ impl Room {
         let sql = "INSERT INTO actors (session, agent, ts, body) VALUES (?, ?, ?, ?)
                    ON CONFLICT DO UPDATE SET ts = excluded.ts, body = excluded.body RETURNING key";
         let values = params![
-            actor.session_id,
+            actor.session_id.as_str(),
             actor.agent_id.as_deref().unwrap_or_default(),
             crate::base::clock::now(),
             to_json(actor)?
@@ -92,11 +86,11 @@ impl Room {
     }
 
     /// What an actor has been told of a file, by holder.
-    pub fn told(&self, actor: i64, checkout: &str, path: &str) -> Result<Vec<(String, Told)>> {
+    pub fn told(&self, actor: i64, checkout: &CheckoutId, path: &str) -> Result<Vec<(String, Told)>> {
         let sql = "SELECT holder, body FROM told WHERE actor = ? AND checkout = ? AND path = ?";
         // What another version noted in another form is only said once more.
         let read = |row: &Row<'_>| Ok(Some(row.get(0)?).zip(from_json(row, 1).ok()));
-        Ok(self.all(sql, params![actor, checkout, path], read)?.into_iter().flatten().collect())
+        Ok(self.all(sql, params![actor, checkout.as_str(), path], read)?.into_iter().flatten().collect())
     }
 
     /// Keeps those of `items` whose key an actor has had no notice of for this file, and notes that it now has.
@@ -104,7 +98,7 @@ impl Room {
     pub fn keep_news<T>(
         &self,
         actor: i64,
-        checkout: &str,
+        checkout: &CheckoutId,
         path: &str,
         items: &mut Vec<T>,
         key: impl Fn(&T) -> String,
@@ -119,8 +113,16 @@ impl Room {
         })
     }
 
-    pub fn set_told(&self, actor: i64, checkout: &str, path: &str, holder: &str, told: &Told) -> Result<()> {
-        let values = params![actor, checkout, path, holder, crate::base::clock::now(), to_json(told)?];
+    pub fn set_told(
+        &self,
+        actor: i64,
+        checkout: &CheckoutId,
+        path: &str,
+        holder: &str,
+        told: &Told,
+    ) -> Result<()> {
+        let values =
+            params![actor, checkout.as_str(), path, holder, crate::base::clock::now(), to_json(told)?];
         self.run("INSERT OR REPLACE INTO told VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
     }
 }

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use analysis::record::CheckoutId;
 use anyhow::Result;
-use rusqlite::params;
+use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Room, from_json, to_json};
@@ -26,42 +27,51 @@ pub struct Known {
     pub counter: i64,
 }
 
+fn checkout_id(row: &Row<'_>) -> rusqlite::Result<CheckoutId> {
+    row.get::<_, String>(0).map(CheckoutId::new)
+}
+
 impl Room {
-    pub fn checkout(&self, id: &str) -> Result<Option<Known>> {
-        self.one("SELECT body FROM checkouts WHERE id = ?", [id], |row| from_json(row, 0))
+    pub fn checkout(&self, id: &CheckoutId) -> Result<Option<Known>> {
+        self.one("SELECT body FROM checkouts WHERE id = ?", [id.as_str()], |row| from_json(row, 0))
     }
 
     /// Where a checkout was last seen.
-    pub fn top_of(&self, id: &str) -> Result<Option<PathBuf>> {
-        self.one("SELECT top FROM checkouts WHERE id = ?", [id], |row| {
+    pub fn top_of(&self, id: &CheckoutId) -> Result<Option<PathBuf>> {
+        self.one("SELECT top FROM checkouts WHERE id = ?", [id.as_str()], |row| {
             Ok(githook::hooks::path_from_bytes(row.get_ref(0)?.as_blob()?))
         })
     }
 
-    pub fn update_checkout(&self, id: &str, top: &Path, change: impl FnOnce(&mut Known)) -> Result<Known> {
+    pub fn update_checkout(
+        &self,
+        id: &CheckoutId,
+        top: &Path,
+        change: impl FnOnce(&mut Known),
+    ) -> Result<Known> {
         self.write(|| {
             let mut known = self.checkout(id)?.unwrap_or_default();
             change(&mut known);
-            let values = params![id, top.as_os_str().as_encoded_bytes(), to_json(&known)?];
+            let values = params![id.as_str(), top.as_os_str().as_encoded_bytes(), to_json(&known)?];
             self.run("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?)", values)?;
             Ok(known)
         })
     }
 
     /// Each checkout's id and top.
-    pub fn checkouts(&self) -> Result<Vec<(String, PathBuf)>> {
+    pub fn checkouts(&self) -> Result<Vec<(CheckoutId, PathBuf)>> {
         self.all("SELECT id, top FROM checkouts", [], |row| {
-            Ok((row.get(0)?, githook::hooks::path_from_bytes(row.get_ref(1)?.as_blob()?)))
+            Ok((checkout_id(row)?, githook::hooks::path_from_bytes(row.get_ref(1)?.as_blob()?)))
         })
     }
 
-    pub fn forget_checkout(&self, id: &str) -> Result<()> {
-        self.run("DELETE FROM checkouts WHERE id = ?", [id]).map(drop)
+    pub fn forget_checkout(&self, id: &CheckoutId) -> Result<()> {
+        self.run("DELETE FROM checkouts WHERE id = ?", [id.as_str()]).map(drop)
     }
 
     /// The checkouts that an agent or a commit has reported from since `since`.
-    pub fn reporting_checkouts(&self, since: i64) -> Result<Vec<String>> {
+    pub fn reporting_checkouts(&self, since: i64) -> Result<Vec<CheckoutId>> {
         let sql = "SELECT DISTINCT checkout FROM records WHERE ts >= ? AND checkout IS NOT NULL AND session NOT LIKE 'worktree-%'";
-        self.all(sql, [since], |row| row.get(0))
+        self.all(sql, [since], checkout_id)
     }
 }

@@ -1,6 +1,6 @@
 //! Finding claims, what ends them, and resolutions in the log.
 
-use analysis::record::Record;
+use analysis::record::{Record, SessionId};
 use anyhow::Result;
 use rusqlite::params;
 
@@ -17,7 +17,7 @@ impl Room {
         claims.sort_by_key(|(seq, _)| *seq);
         let mut records: Vec<Record> = claims.into_iter().map(|(_, record)| record).collect();
         let Some(oldest) = records.iter().map(|record| record.ts).min() else { return Ok(records) };
-        let sessions: Vec<&String> = records.iter().map(|record| &record.session_id).collect();
+        let sessions: Vec<&SessionId> = records.iter().map(|record| &record.session_id).collect();
         // A release may come from a machine whose clock is behind.
         let sql = "SELECT ts, body FROM records INDEXED BY claim_ends
                    WHERE kind IN ('release', 'settled', 'session_end') AND ts >= ?

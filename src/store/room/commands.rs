@@ -1,7 +1,7 @@
 //! When each session's shell commands ran, and which paths they named. Their text is never stored.
 
 use analysis::credit::MAX_COMMAND;
-use analysis::record::Record;
+use analysis::record::{CheckoutId, Provenance, Record};
 use analysis::shell::Effect;
 use anyhow::Result;
 use rusqlite::{Row, params};
@@ -14,7 +14,7 @@ use super::{Room, from_json, to_json};
 #[serde(default)]
 pub struct Run {
     #[serde(skip)]
-    pub checkout: String,
+    pub checkout: CheckoutId,
     #[serde(skip)]
     pub started: i64,
     #[serde(skip)]
@@ -42,7 +42,7 @@ pub struct Run {
     /// The key of the refusal that it repeated, which is forgotten when it ends.
     pub excuse: Option<String>,
     /// Who ran it and for which task: the start of each edit credited to it.
-    pub author: Record,
+    pub author: Record<Provenance>,
 }
 
 impl Run {
@@ -56,7 +56,7 @@ impl Run {
 
 fn run(row: &Row<'_>) -> rusqlite::Result<Run> {
     Ok(Run {
-        checkout: row.get(0)?,
+        checkout: CheckoutId::new(row.get::<_, String>(0)?),
         started: row.get(1)?,
         actor: row.get(2)?,
         call: row.get(3)?,
@@ -67,7 +67,8 @@ fn run(row: &Row<'_>) -> rusqlite::Result<Run> {
 
 impl Room {
     pub fn save_run(&self, run: &Run) -> Result<()> {
-        let values = params![run.checkout, run.started, run.actor, run.call, run.ended, to_json(run)?];
+        let values =
+            params![run.checkout.as_str(), run.started, run.actor, run.call, run.ended, to_json(run)?];
         self.run("INSERT OR REPLACE INTO commands VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
     }
 
@@ -78,8 +79,8 @@ impl Room {
     }
 
     /// The commands that may have been running in a checkout at some time from `from` to `to`.
-    pub fn runs_during(&self, checkout: &str, from: i64, to: i64) -> Result<Vec<Run>> {
+    pub fn runs_during(&self, checkout: &CheckoutId, from: i64, to: i64) -> Result<Vec<Run>> {
         let sql = "SELECT * FROM commands WHERE checkout = ?1 AND ts BETWEEN ?2 - ?4 AND ?3 AND (ended IS NULL OR ended >= ?2)";
-        self.all(sql, params![checkout, from, to, 2 * MAX_COMMAND], run)
+        self.all(sql, params![checkout.as_str(), from, to, 2 * MAX_COMMAND], run)
     }
 }

@@ -4,7 +4,7 @@ use analysis::blame::Marks;
 use analysis::content::Version;
 use analysis::diff::Lines;
 use analysis::fingerprint::Fingerprint;
-use analysis::record::Record;
+use analysis::record::{CheckoutId, Edit, Record};
 use analysis::time::MINUTE;
 use anyhow::Result;
 use githook::{ObjectId, object_id};
@@ -42,7 +42,7 @@ pub struct Intent {
     #[serde(skip)]
     pub actor: i64,
     /// The edit's record, but for its time and footprint.
-    pub record: Record,
+    pub record: Record<Edit>,
     pub call: Option<String>,
     /// The state that the file will have.
     pub state: u64,
@@ -64,10 +64,10 @@ fn print(row: &Row<'_>, column: usize) -> rusqlite::Result<Fingerprint> {
 }
 
 impl Room {
-    pub fn snapshot(&self, checkout: &str, path: &str) -> Result<Option<Snapshot>> {
+    pub fn snapshot(&self, checkout: &CheckoutId, path: &str) -> Result<Option<Snapshot>> {
         self.one(
             "SELECT ts, state, head, dirty, print FROM snapshots WHERE checkout = ? AND path = ?",
-            [checkout, path],
+            [checkout.as_str(), path],
             |row| {
                 let state = row.get::<_, i64>(1)? as u64;
                 Ok(Snapshot {
@@ -81,10 +81,10 @@ impl Room {
         )
     }
 
-    pub fn set_snapshot(&self, checkout: &str, path: &str, snapshot: &Snapshot) -> Result<()> {
+    pub fn set_snapshot(&self, checkout: &CheckoutId, path: &str, snapshot: &Snapshot) -> Result<()> {
         let Snapshot { ts, state, head, dirty, print } = snapshot;
         let values = params![
-            checkout,
+            checkout.as_str(),
             path,
             ts,
             *state as i64,
@@ -96,35 +96,42 @@ impl Room {
     }
 
     /// The files that differed from HEAD when last seen: path, time, and whether the file was missing.
-    pub fn dirty_snapshots(&self, checkout: &str) -> Result<Vec<(String, i64, bool)>> {
+    pub fn dirty_snapshots(&self, checkout: &CheckoutId) -> Result<Vec<(String, i64, bool)>> {
         let sql = "SELECT path, ts, state = 0 FROM snapshots WHERE checkout = ? AND dirty";
-        self.all(sql, [checkout], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
+        self.all(sql, [checkout.as_str()], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
     }
 
     /// The files among those whose fingerprints are [outdated](Fingerprint::is_outdated).
-    pub fn outdated_snapshots(&self, checkout: &str) -> Result<Vec<String>> {
+    pub fn outdated_snapshots(&self, checkout: &CheckoutId) -> Result<Vec<String>> {
         let sql = "SELECT path FROM snapshots WHERE checkout = ? AND dirty AND length(print) > 0 AND length(print) % 8 = 0";
-        self.all(sql, [checkout], |row| row.get(0))
+        self.all(sql, [checkout.as_str()], |row| row.get(0))
     }
 
     /// The actors that have a view of a file.
-    pub fn readers(&self, checkout: &str, path: &str) -> Result<Vec<i64>> {
+    pub fn readers(&self, checkout: &CheckoutId, path: &str) -> Result<Vec<i64>> {
         let sql =
             "SELECT actor FROM views WHERE actor IN (SELECT key FROM actors) AND checkout = ? AND path = ?";
-        self.all(sql, [checkout, path], |row| row.get(0))
+        self.all(sql, [checkout.as_str(), path], |row| row.get(0))
     }
 
-    pub fn view(&self, actor: i64, checkout: &str, path: &str) -> Result<Option<View>> {
+    pub fn view(&self, actor: i64, checkout: &CheckoutId, path: &str) -> Result<Option<View>> {
         let sql = "SELECT seq, head, print FROM views WHERE actor = ? AND checkout = ? AND path = ?";
-        self.one(sql, params![actor, checkout, path], |row| {
+        self.one(sql, params![actor, checkout.as_str(), path], |row| {
             Ok(View { seq: row.get(0)?, head: blob(row, 1)?, print: print(row, 2)? })
         })
     }
 
-    pub fn set_view(&self, actor: i64, checkout: &str, path: &str, view: &View) -> Result<()> {
+    pub fn set_view(&self, actor: i64, checkout: &CheckoutId, path: &str, view: &View) -> Result<()> {
         let head = view.head.map(|id| id.to_string());
-        let values =
-            params![actor, checkout, path, crate::base::clock::now(), view.seq, head, view.print.to_bytes()];
+        let values = params![
+            actor,
+            checkout.as_str(),
+            path,
+            crate::base::clock::now(),
+            view.seq,
+            head,
+            view.print.to_bytes()
+        ];
         self.run("INSERT OR REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?)", values).map(drop)
     }
 
@@ -142,15 +149,15 @@ impl Room {
     }
 
     /// The paths of a checkout's edits that have been let through and not seen on disk.
-    pub fn announced_paths(&self, checkout: &str) -> Result<Vec<String>> {
+    pub fn announced_paths(&self, checkout: &CheckoutId) -> Result<Vec<String>> {
         let sql =
             "SELECT DISTINCT path FROM intents WHERE checkout = ? AND ts >= ? AND NOT body ->> '$.landed'";
-        self.all(sql, params![checkout, crate::base::clock::now() - INTENT_LIFE], |row| row.get(0))
+        self.all(sql, params![checkout.as_str(), crate::base::clock::now() - INTENT_LIFE], |row| row.get(0))
     }
 
     /// Replaces the actor's earlier intent for the same file.
     pub fn save_intent(&self, intent: &Intent) -> Result<()> {
-        let (path, checkout) = (&intent.record.file_path, &intent.record.checkout_id);
+        let (path, checkout) = (&intent.record.file.path, intent.record.checkout_id.as_deref());
         let sql = "DELETE FROM intents WHERE (path = ? AND checkout = ? AND actor = ?) OR ts < ?";
         self.run(sql, params![path, checkout, intent.actor, self.trusted_time()? - INTENT_LIFE])?;
         let version = intent.version.as_ref().map(Version::to_bytes).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! The footprints that this machine's checkouts have given out, so that one which no longer fits can be replaced.
 
+use analysis::record::CheckoutId;
 use anyhow::Result;
 use rusqlite::params;
 
@@ -7,35 +8,35 @@ use super::Room;
 
 impl Room {
     /// Whether any of a checkout's footprints that are not empty was meant for a server.
-    pub fn has_shared_footprints(&self, checkout: &str) -> Result<bool> {
+    pub fn has_shared_footprints(&self, checkout: &CheckoutId) -> Result<bool> {
         let sql = "SELECT 1 FROM footprints CROSS JOIN records USING (checkout, path)
                    WHERE checkout = ? AND origin = 0 AND server_seq IS NOT NULL";
-        Ok(self.one(sql, [checkout], |_| Ok(()))?.is_some())
+        Ok(self.one(sql, [checkout.as_str()], |_| Ok(()))?.is_some())
     }
 
     /// The branch, path and digest of each footprint of a checkout that is not empty.
-    pub fn footprints(&self, checkout: &str) -> Result<Vec<(String, String, u64)>> {
+    pub fn footprints(&self, checkout: &CheckoutId) -> Result<Vec<(String, String, u64)>> {
         let sql = "SELECT branch, path, digest FROM footprints WHERE checkout = ?";
-        self.all(sql, [checkout], |row| Ok((row.get(0)?, row.get(1)?, row.get::<_, i64>(2)? as u64)))
+        self.all(sql, [checkout.as_str()], |row| Ok((row.get(0)?, row.get(1)?, row.get::<_, i64>(2)? as u64)))
     }
 
-    pub fn has_footprint(&self, checkout: &str, branch: &str, path: &str) -> Result<bool> {
+    pub fn has_footprint(&self, checkout: &CheckoutId, branch: &str, path: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM footprints WHERE checkout = ? AND branch = ? AND path = ?";
-        Ok(self.one(sql, [checkout, branch, path], |_| Ok(()))?.is_some())
+        Ok(self.one(sql, [checkout.as_str(), branch, path], |_| Ok(()))?.is_some())
     }
 
     /// The oldest base of the footprint that a checkout last gave out for a path.
-    pub fn footprint_fork(&self, checkout: &str, branch: &str, path: &str) -> Result<Option<String>> {
+    pub fn footprint_fork(&self, checkout: &CheckoutId, branch: &str, path: &str) -> Result<Option<String>> {
         let sql = "SELECT body ->> '$.footprint.bases[#-1].commit' AS fork FROM records
                    WHERE path = ?3 AND checkout = ?1 AND coalesce(branch, '') = ?2 AND fork IS NOT NULL
                    ORDER BY seq DESC LIMIT 1";
-        self.one(sql, [checkout, branch, path], |row| row.get(0))
+        self.one(sql, [checkout.as_str(), branch, path], |row| row.get(0))
     }
 
     /// `None` for a footprint that has been emptied. Only new work, with its `ts`, puts off its expiry.
     pub fn set_footprint(
         &self,
-        checkout: &str,
+        checkout: &CheckoutId,
         branch: &str,
         path: &str,
         digest: Option<u64>,
@@ -45,12 +46,13 @@ impl Room {
             return self
                 .run(
                     "DELETE FROM footprints WHERE checkout = ? AND branch = ? AND path = ?",
-                    [checkout, branch, path],
+                    [checkout.as_str(), branch, path],
                 )
                 .map(drop);
         };
         let sql = "INSERT INTO footprints VALUES (?1, ?2, ?3, coalesce(?4, ?5), ?6)
                    ON CONFLICT DO UPDATE SET ts = coalesce(?4, ts), digest = ?6";
-        self.run(sql, params![checkout, branch, path, ts, crate::base::clock::now(), digest as i64]).map(drop)
+        self.run(sql, params![checkout.as_str(), branch, path, ts, crate::base::clock::now(), digest as i64])
+            .map(drop)
     }
 }

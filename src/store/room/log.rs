@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use analysis::blame::Marks;
 use analysis::content::Content;
 use analysis::presence::Presence;
-use analysis::record::{Kind, Record};
+use analysis::record::{Body, CheckoutId, Edit, Kind, Record, SessionId, Tag};
 use anyhow::Result;
 use rusqlite::{Row, params};
 
@@ -42,30 +42,31 @@ fn marked(row: &Row<'_>) -> rusqlite::Result<Marked> {
 }
 
 /// The time is read from its column, which is what the indexes go by.
-pub(super) fn record(row: &Row<'_>) -> rusqlite::Result<Record> {
+pub(super) fn record<B: Body>(row: &Row<'_>) -> rusqlite::Result<Record<B>> {
     Ok(Record { ts: row.get(0)?, ..from_json(row, 1)? })
 }
 
 impl Room {
     /// The record's number in the log, or `None` when its id is there already.
-    pub fn append(&self, record: &Record, origin: Origin) -> Result<Option<i64>> {
+    pub fn append<B: Body>(&self, record: &Record<B>, origin: Origin) -> Result<Option<i64>> {
+        let wire = record.to_wire();
         let added = self.run(
             "INSERT OR IGNORE INTO records (id, kind, ts, session, checkout, branch, path, counter, origin, stored, server_seq, emptied, body)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
-                record.report_id,
-                record.event_type.name(),
-                record.ts,
-                record.session_id,
-                record.checkout_id,
-                record.git_branch,
-                record.file_path,
-                record.counter,
+                wire.report_id.as_str(),
+                wire.event_type.name(),
+                wire.ts,
+                wire.session_id.as_str(),
+                wire.checkout_id.as_deref(),
+                wire.git_branch,
+                wire.file_path,
+                wire.counter,
                 origin as i32,
                 crate::base::clock::now(),
-                (origin == Origin::Here && self.is_to_be_sent(record)?).then_some(super::Sending::Waiting.code()),
-                record.footprint.as_ref().is_some_and(|footprint| footprint.bases.is_empty()),
-                to_json(record)?
+                (origin == Origin::Here && self.is_to_be_sent(&wire)?).then_some(super::Sending::Waiting.code()),
+                wire.footprint.as_ref().is_some_and(|footprint| footprint.bases.is_empty()),
+                to_json(&wire)?
             ],
         )?;
         Ok((added > 0).then(|| self.db.last_insert_rowid()))
@@ -90,27 +91,28 @@ impl Room {
         Ok(self.one("SELECT max(seq) FROM records", [], |row| row.get(0))?.flatten().unwrap_or(0))
     }
 
-    pub fn record(&self, seq: i64) -> Result<Option<Record>> {
+    /// The edit with this number in the log, unless it has been pruned.
+    pub fn edit(&self, seq: i64) -> Result<Option<Record<Edit>>> {
         self.one("SELECT ts, body FROM records WHERE seq = ?", [seq], record)
     }
 
     /// One checkout's edits of a file, newest first.
-    pub fn marked_in(&self, checkout: &str, path: &str) -> Result<Vec<Marked>> {
+    pub fn marked_in(&self, checkout: &CheckoutId, path: &str) -> Result<Vec<Marked>> {
         let sql = "SELECT seq, state, marks FROM marks WHERE seq IN (
                        SELECT seq FROM records WHERE path = ? AND origin IN (0, 1) AND checkout = ? AND kind = 'edit'
                        ORDER BY seq DESC LIMIT ?) ORDER BY seq DESC";
-        self.all(sql, params![path, checkout, MAX_MARKED], marked)
+        self.all(sql, params![path, checkout.as_str(), MAX_MARKED], marked)
     }
 
     /// Whether one of those edits left the file with this `content`, which is then nobody's new work.
-    pub fn has_recorded(&self, checkout: &str, path: &str, content: &Content) -> Result<bool> {
+    pub fn has_recorded(&self, checkout: &CheckoutId, path: &str, content: &Content) -> Result<bool> {
         Ok(self.marked_in(checkout, path)?.iter().any(|edit| edit.state == content.state()))
     }
 
     /// Whom a session's newest record is filed under.
-    pub fn developer_of(&self, session: &str) -> Result<Option<String>> {
+    pub fn developer_of(&self, session: &SessionId) -> Result<Option<String>> {
         let sql = "SELECT body ->> '$.developer' FROM records WHERE session = ? ORDER BY ts DESC LIMIT 1";
-        Ok(self.one(sql, [session], |row| row.get(0))?.flatten())
+        Ok(self.one(sql, [session.as_str()], |row| row.get(0))?.flatten())
     }
 
     /// This machine's edits of a file on one branch, newest first.
@@ -121,14 +123,14 @@ impl Room {
     }
 
     /// Everyone's edits of a file since `since`, newest first.
-    pub fn edits_of(&self, path: &str, since: i64) -> Result<Vec<Record>> {
+    pub fn edits_of(&self, path: &str, since: i64) -> Result<Vec<Record<Edit>>> {
         let sql = "SELECT ts, body FROM records INDEXED BY records_by_path
                    WHERE path = ? AND origin IN (0, 2) AND kind = 'edit' AND ts >= ? ORDER BY seq DESC LIMIT ?";
         self.all(sql, params![path, since, MAX_MARKED], record)
     }
 
     /// Edits since `since` of the files directly in `folder`, which is empty or ends in a slash. Newest first.
-    pub fn edits_beside(&self, folder: &str, since: i64) -> Result<Vec<Record>> {
+    pub fn edits_beside(&self, folder: &str, since: i64) -> Result<Vec<Record<Edit>>> {
         let sql = "SELECT ts, body FROM records INDEXED BY records_by_time
                    WHERE ts >= ?2 AND kind = 'edit' AND origin != 1 AND substr(path, 1, length(?1)) = ?1
                    AND instr(substr(path, length(?1) + 1), '/') = 0 ORDER BY ts DESC LIMIT ?3";
@@ -149,37 +151,41 @@ impl Room {
     }
 
     /// A session's newest edit of each of its `most` latest files.
-    pub fn files_of(&self, session: &str, most: u32) -> Result<Vec<Record>> {
-        let sql = "SELECT max(ts), body FROM records WHERE session = ? AND kind = 'edit' GROUP BY checkout, path ORDER BY 1 DESC LIMIT ?";
-        self.all(sql, params![session, most], record)
+    pub fn files_of(&self, session: &SessionId, most: u32) -> Result<Vec<Record<Edit>>> {
+        let sql = "SELECT max(ts), body FROM records WHERE session = ? AND kind = 'edit' AND path IS NOT NULL GROUP BY checkout, path ORDER BY 1 DESC LIMIT ?";
+        self.all(sql, params![session.as_str(), most], record)
     }
 
     /// The files of a checkout that this session has edited and nobody else has.
-    pub fn paths_edited_only_by(&self, checkout: &str, session: &str) -> Result<HashSet<String>> {
+    pub fn paths_edited_only_by(
+        &self,
+        checkout: &CheckoutId,
+        session: &SessionId,
+    ) -> Result<HashSet<String>> {
         let sql = "SELECT path FROM records WHERE path IS NOT NULL AND checkout = ? AND kind = 'edit'
                    GROUP BY path HAVING min(session = ?)";
-        Ok(self.all(sql, [checkout, session], |row| row.get(0))?.into_iter().collect())
+        Ok(self.all(sql, [checkout.as_str(), session.as_str()], |row| row.get(0))?.into_iter().collect())
     }
 
-    pub fn presence(&self, session: &str, now: i64) -> Result<Option<Presence>> {
+    pub fn presence(&self, session: &SessionId, now: i64) -> Result<Option<Presence>> {
         let sql = format!(
             "SELECT kind = 'session_end', ts FROM records WHERE session = ? AND {EVENTS} ORDER BY ts DESC, seq DESC LIMIT 1"
         );
-        let kind = |ended: bool| if ended { Kind::SessionEnd } else { Kind::Heartbeat };
-        self.one(&sql, [session], |row| Ok(Presence::of(kind(row.get(0)?), row.get(1)?, now)))
+        let kind = |ended: bool| if ended { Tag::SessionEnd } else { Tag::Heartbeat };
+        self.one(&sql, [session.as_str()], |row| Ok(Presence::of(kind(row.get(0)?), row.get(1)?, now)))
     }
 
     /// Copies one checkout's records from the room that it has left.
-    pub fn adopt(&self, former: &Self, checkout: &str) -> Result<()> {
+    pub fn adopt(&self, former: &Self, checkout: &CheckoutId) -> Result<()> {
         let sql = "SELECT ts, body, origin, state, marks FROM records LEFT JOIN marks USING (seq) WHERE checkout = ? AND origin < 2 ORDER BY seq";
         let read = |row: &Row<'_>| {
             Ok((
-                record(row)?,
+                record::<Kind>(row)?,
                 row.get::<_, bool>(2)?,
                 row.get::<_, Option<i64>>(3)?.zip(row.get::<_, Option<Vec<u8>>>(4)?),
             ))
         };
-        for (record, private, marks) in former.all(sql, [checkout], read)? {
+        for (record, private, marks) in former.all(sql, [checkout.as_str()], read)? {
             let seq = self.append(&record, if private { Origin::Private } else { Origin::Here })?;
             if let Some((seq, (state, marks))) = seq.zip(marks) {
                 self.mark(seq, state as u64, &Marks::from_bytes(&marks))?;

@@ -34,7 +34,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row}
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use actors::{Actor, Task};
+pub use actors::Actor;
 pub use branches::{Survey, Surveyed, quiet_path};
 pub use commands::Run;
 pub use errors::{is_busy, is_damaged};

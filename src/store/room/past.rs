@@ -1,12 +1,13 @@
 //! What is left of edits once their records are pruned: who changed which file when, on which branch, and with
 //! which agent.
 
-use analysis::digest::{Agent, Touch};
-use analysis::record::Record;
+use analysis::collision::past::{Agent, Touch};
+use analysis::record::Kind;
 use anyhow::Result;
 use rusqlite::params;
 
-use super::{Room, from_json};
+use super::Room;
+use super::log::record;
 
 /// The time of the oldest record that the room has ever pruned.
 const BEGAN: &str = "began";
@@ -34,15 +35,15 @@ impl Room {
         );
         let rows = self.all(&sql, [horizon], |row| {
             // A record that cannot be read must not keep the room from being pruned.
-            Ok((Record { ts: row.get(0)?, ..from_json(row, 1).unwrap_or_default() }, row.get::<_, i64>(2)?))
+            Ok((row.get::<_, i64>(0)?, record::<Kind>(row).ok(), row.get::<_, i64>(2)?))
         })?;
-        if let Some((oldest, _)) = rows.first() {
-            self.set_meta(BEGAN, &self.meta(BEGAN)?.unwrap_or(i64::MAX).min(oldest.ts))?;
+        if let Some((oldest, ..)) = rows.first() {
+            self.set_meta(BEGAN, &self.meta(BEGAN)?.unwrap_or(i64::MAX).min(*oldest))?;
         }
-        for (record, origin) in &rows {
-            if let Some(Touch { ts, developer, path, branch, agent }) = Touch::of(record) {
+        for (record, origin) in rows.into_iter().filter_map(|(_, record, origin)| Some((record?, origin))) {
+            if let Some(Touch { ts, developer, path, branch, agent }) = Touch::of(&record) {
                 let branch = pack(branch, agent)?;
-                let values = params![record.report_id, ts, origin, developer, path, branch];
+                let values = params![record.id.as_str(), ts, origin, developer, path, branch];
                 self.run("INSERT OR IGNORE INTO past_edits VALUES (?, ?, ?, ?, ?, ?)", values)?;
             }
         }

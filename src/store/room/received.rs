@@ -1,6 +1,6 @@
 //! The work that other machines have reported.
 
-use analysis::record::Record;
+use analysis::record::{CheckoutId, Record};
 use anyhow::Result;
 use rusqlite::params;
 
@@ -31,10 +31,10 @@ impl Room {
     }
 
     /// Each checkout elsewhere that has ever reported a move of `path`, and where to.
-    pub fn received_moves(&self, path: &str) -> Result<Vec<(Option<String>, String)>> {
+    pub fn received_moves(&self, path: &str) -> Result<Vec<(Option<CheckoutId>, String)>> {
         let sql = "SELECT DISTINCT checkout, coalesce(body ->> '$.footprint.moved_to', body ->> '$.moved_to') AS new
                    FROM records WHERE path = ? AND origin = 2 AND new IS NOT NULL";
-        self.all(sql, [path], |row| Ok((row.get(0)?, row.get(1)?)))
+        self.all(sql, [path], |row| Ok((row.get::<_, Option<String>>(0)?.map(CheckoutId::new), row.get(1)?)))
     }
 
     /// The newest record of each path below `folder`, checkout and branch, unless the work is merged or undone.

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use analysis::record::Record;
+use analysis::record::{CheckoutId, Record};
 use analysis::symbols::words::Cue;
 use anyhow::Result;
 use rusqlite::params;
@@ -95,8 +95,8 @@ impl Room {
     }
 
     /// The files that sessions in a checkout have read, each with the blob that HEAD had then.
-    pub fn viewed_blobs(&self, checkout: &str) -> Result<Vec<(String, String)>> {
+    pub fn viewed_blobs(&self, checkout: &CheckoutId) -> Result<Vec<(String, String)>> {
         let sql = "SELECT DISTINCT path, head FROM views WHERE checkout = ? AND head IS NOT NULL";
-        self.all(sql, [checkout], |row| Ok((row.get(0)?, row.get(1)?)))
+        self.all(sql, [checkout.as_str()], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 }

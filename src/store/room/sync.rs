@@ -1,6 +1,6 @@
 //! What the log needs for a server: records on their way out, records coming in, and purges.
 
-use analysis::record::{Kind, Record};
+use analysis::record::{Record, SessionId, Tag, WireRecord};
 use anyhow::Result;
 use rusqlite::params;
 use serde_json::Value;
@@ -48,25 +48,26 @@ impl Room {
         value
     }
 
-    pub(super) fn is_to_be_sent(&self, record: &Record) -> Result<bool> {
+    pub(super) fn is_to_be_sent(&self, record: &WireRecord) -> Result<bool> {
         if !self.sends.get() {
             return Ok(false);
         }
-        if !matches!(record.event_type, Kind::Footprint | Kind::Undone) {
+        if !matches!(record.event_type, Tag::Footprint | Tag::Undone) {
             return Ok(true);
         }
         // These follow up earlier work, and must not be the first to name a file whose work stayed here.
         let sql =
             "SELECT max(server_seq IS NOT NULL) FROM records WHERE path = ? AND origin = 0 AND checkout = ?";
-        let was_sent = self.one(sql, [&record.file_path, &record.checkout_id], |row| row.get(0))?;
+        let was_sent =
+            self.one(sql, [record.file_path.as_deref(), record.checkout_id.as_deref()], |row| row.get(0))?;
         Ok(was_sent.flatten().unwrap_or(true))
     }
 
     /// Whether a session's prompt with this hint was typed while nothing was being sent. Its later edits and
     /// follow-ups carry the hint too.
-    pub fn was_typed_apart(&self, session: &str, hint: &str) -> Result<bool> {
+    pub fn was_typed_apart(&self, session: &SessionId, hint: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM records WHERE session = ? AND kind = 'prompt' AND server_seq IS NULL AND body ->> '$.task_hint' = ?";
-        Ok(self.one(sql, [session, hint], |_| Ok(()))?.is_some())
+        Ok(self.one(sql, [session.as_str(), hint], |_| Ok(()))?.is_some())
     }
 
     /// Has the sessions' standing tasks, and the commands and edits that are under way, go on without their hints.
@@ -79,14 +80,16 @@ impl Room {
     /// Whether this is the Node client's report of a session or a commit that our own hooks recorded too, as
     /// happens between `login` and `init`.
     pub fn has_own_account_of(&self, record: &Record) -> Result<bool> {
-        let is_event = matches!(record.event_type, Kind::Edit | Kind::Prompt | Kind::SessionEnd);
-        if !is_event || record.client.is_some() || record.commit.is_some() {
+        let is_event = matches!(record.tag(), Tag::Edit | Tag::Prompt | Tag::SessionEnd);
+        if !is_event || record.client.is_some() || record.commit().is_some() {
             return Ok(false);
         }
         // Its hook for the session's first event may have run a moment before ours.
         let sql = "SELECT 1 FROM actors WHERE session = ?1 AND body ->> '$.developer' = ?2 AND body ->> '$.began' <= ?3 + 5000
                    UNION ALL SELECT 1 FROM records WHERE session = ?1 AND ?1 LIKE 'commit-%' AND origin = 0 AND body -> '$.commit' IS NOT NULL";
-        Ok(self.one(sql, params![record.session_id, record.developer, record.ts], |_| Ok(()))?.is_some())
+        Ok(self
+            .one(sql, params![record.session_id.as_str(), record.developer, record.ts], |_| Ok(()))?
+            .is_some())
     }
 
     /// The oldest records that are waiting.
@@ -139,9 +142,9 @@ impl Room {
 
     /// Whether this machine has sent records of that session. Release 0.1.0 gave `protocol-1-` ids to some that it
     /// had only received.
-    pub fn has_sent_records_of(&self, session: &str) -> Result<bool> {
+    pub fn has_sent_records_of(&self, session: &SessionId) -> Result<bool> {
         let sql = "SELECT 1 FROM records WHERE session = ? AND origin = 0 AND server_seq IS NOT NULL AND id NOT LIKE 'protocol-1-%'";
-        Ok(self.one(sql, [session], |_| Ok(()))?.is_some())
+        Ok(self.one(sql, [session.as_str()], |_| Ok(()))?.is_some())
     }
 
     /// Stores the server's version of a record, which replaces ours but for its time. Tells whether it is new.
@@ -149,7 +152,7 @@ impl Room {
         let text = to_json(body)?;
         let known = self.one(
             "SELECT body = ?2 AND server_seq = ?3 FROM records WHERE id = ?1",
-            params![record.report_id, text, place],
+            params![record.id.as_str(), text, place],
             |row| row.get::<_, Option<bool>>(0),
         )?;
         if known.is_none() {
@@ -158,13 +161,13 @@ impl Room {
             }
             // Another program's report from one of our checkouts is not a teammate's on another machine.
             let is_here =
-                record.checkout_id.as_deref().map(|id| self.checkout(id)).transpose()?.flatten().is_some();
+                record.checkout_id.as_ref().map(|id| self.checkout(id)).transpose()?.flatten().is_some();
             self.append(record, if is_here { Origin::Here } else { Origin::Received })?;
         }
         if known != Some(Some(true)) {
             self.run(
                 "UPDATE records SET body = ?2, server_seq = ?3 WHERE id = ?1",
-                params![record.report_id, text, place],
+                params![record.id.as_str(), text, place],
             )?;
         }
         Ok(known.is_none())

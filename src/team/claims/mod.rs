@@ -9,7 +9,8 @@ use analysis::claims::{self, Claim, Granted, Match, Request, Standing};
 use analysis::collision::Asker;
 use analysis::path::EVERYTHING;
 use analysis::presence::Presence;
-use analysis::record::Kind;
+use analysis::record::RecordId;
+
 use analysis::time::DAY;
 use anyhow::Result;
 
@@ -74,9 +75,9 @@ pub fn make(workspace: &Workspace, caller: &Caller, request: &Request) -> Result
     let on_default_branch =
         workspace.head.branch.is_none() || trunk.is_none() || workspace.head.branch.as_deref() == trunk;
     let mut granted = workspace.room.write(|| {
-        let mut by = caller.record(workspace, Kind::Claim)?;
+        let mut by = caller.record(workspace)?;
         // People type this id, and one that began with a dash would pass for an option.
-        by.report_id = format!("c_{}", ids::hex(&ids::random_bytes()?[..8]));
+        by.id = RecordId::new(format!("c_{}", ids::hex(&ids::random_bytes()?[..8])));
         let memory = i64::from(workspace.settings.memory_days) * DAY;
         let standing = Standing { live: &live(workspace)?, on_default_branch, memory };
         let granted =

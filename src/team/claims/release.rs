@@ -2,7 +2,7 @@
 
 use analysis::claims::{self, Claim, Released, Which};
 use analysis::path::{EVERYTHING, covers};
-use analysis::record::Kind;
+
 use analysis::text::{listed, quote};
 use anyhow::Result;
 
@@ -15,7 +15,7 @@ use crate::workspace::caller::Caller;
 /// Ends one claim, from any session of its owner.
 pub fn release(workspace: &Workspace, caller: &Caller, id: &str) -> Result<Released> {
     workspace.room.write(|| {
-        let by = caller.record(workspace, Kind::Release)?;
+        let by = caller.record(workspace)?;
         let released =
             claims::release(&workspace.room.claim_records(0)?, Which::Id(id), by).map_err(|denied| {
                 failure(denied, "`agentmash status` lists the claims with their ids and owners.")
@@ -77,7 +77,7 @@ pub fn release_in_words(
         partial.iter().map(|claim| format!("Kept {}, which covers more; release it by its id.", name(claim))),
     );
     if lines.is_empty() {
-        let whose = if caller.is_person() { "You have made" } else { "This session has" };
+        let whose = if caller.is_person { "You have made" } else { "This session has" };
         lines.push(format!(
             "{whose} no claim there to release. Another session's claim is released by its id."
         ));

@@ -39,8 +39,8 @@ pub(super) fn follow(workspace: &Workspace, claim: &Claim) -> Result<()> {
 pub fn settle(workspace: &Workspace) -> Result<()> {
     for claim in super::live(workspace)?.iter().filter(|claim| claim.is_until_merged()) {
         let Some(state) = state_of(workspace, claim)? else { continue };
-        let record = workspace.record(Kind::Settled, &claim.developer, &claim.session_id)?;
-        let record = Record { git_branch: claim.branch.clone(), settled: Some(state), ..record };
+        let record = workspace.record(&claim.developer, &claim.session_id, Kind::Settled(Some(state)))?;
+        let record = Record { branch: claim.branch.clone(), ..record };
         workspace.room.append(&record, Origin::Here)?;
     }
     Ok(())

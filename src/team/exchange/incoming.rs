@@ -1,7 +1,7 @@
 //! Taking in the server's log.
 
 use analysis::protocol::policy::erase_text;
-use analysis::record::Record;
+use analysis::record::{Kind, Record};
 use analysis::time::SECOND;
 use anyhow::Result;
 use serde::Deserialize;
@@ -127,10 +127,10 @@ fn take_record(room: &Room, state: &mut State, mut body: Value, skew: i64) -> Re
                 body["task_hint"] = Value::Null;
                 body.as_object_mut().map(erase_text);
             }
-            return match Record::deserialize(&body) {
+            return match Record::<Kind>::deserialize(&body) {
                 Ok(record)
-                    if record.report_id.is_empty()
-                        || (ts <= state.events_purged && !record.event_type.is_agreement()) =>
+                    if record.id.is_empty()
+                        || (ts <= state.events_purged && !record.tag().is_agreement()) =>
                 {
                     Ok(false)
                 }

@@ -1,5 +1,6 @@
 //! Sending this machine's records.
 
+use analysis::record::SessionId;
 use analysis::text;
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -79,7 +80,7 @@ impl Exchange<'_> {
         let (mut batch, mut bytes) = (Vec::new(), 0);
         for (seq, mut record) in self.room.unsent(BATCH_RECORDS)? {
             if let (Some(session), Some(hint)) = (record["session_id"].as_str(), record["task_hint"].as_str())
-                && self.room.was_typed_apart(session, hint)?
+                && self.room.was_typed_apart(&SessionId::new(session), hint)?
             {
                 record["task_hint"] = Value::Null;
             }

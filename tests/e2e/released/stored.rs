@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use analysis::record::{Kind, Record, Tag, WireRecord};
 use serde_json::{Value, json};
 
 use super::dump::{self, Dump, Files, Locals};
@@ -201,4 +202,26 @@ fn check_server(server: &Server, log: &Dump) -> Vec<Value> {
 fn a_lost_record_is_noticed() {
     let room = Dump::load(&super::releases()[0].join(ROOM), &Locals::new());
     assert_whole(&room, &room.records()[1..]);
+}
+
+#[test]
+fn every_stored_record_comes_whole_through_its_type() {
+    for (release, file) in
+        super::releases().iter().flat_map(|release| [ROOM, SERVER].map(|file| (release, file)))
+    {
+        let dump = Dump::load(&release.join(file), &Locals::new());
+        let through = |stored: &Value| {
+            let record: Record = serde_json::from_value(stored.clone()).unwrap();
+            assert_eq!(matches!(record.body, Kind::Unknown(_)), record.tag() == Tag::Other, "{stored}");
+            // A server has kinds and fields of its own, which it keeps as JSON.
+            let known = serde_json::from_value::<WireRecord>(stored.clone()).unwrap();
+            assert_eq!(json!(record), json!(known));
+            json!(record)
+        };
+        let records: Vec<Value> = dump.records().iter().map(through).collect();
+        assert!(
+            KINDS.split(' ').all(|kind| records.iter().any(|record| record["event_type"] == kind)),
+            "{file}"
+        );
+    }
 }

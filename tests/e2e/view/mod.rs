@@ -1,5 +1,6 @@
 //! The live view, history and `status --watch`.
 
+mod agreement;
 mod browser;
 mod in_a_browser;
 mod routes;

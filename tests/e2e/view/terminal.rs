@@ -50,7 +50,7 @@ fn status_watch_shows_new_work_with_conflicts_first() {
     watch.printed("the last 60 min");
     team.world.teammate(&team.in_worktree("hers", ""), "alice").set_line(5, "hers");
     team.bob().set_line(5, "his");
-    watch.printed("1 conflict forecast\n  notes.txt  line 5 · alice@example.com, bob@example.com\n\nshop");
+    watch.printed("1 conflict forecast\n  notes.txt  2 teammates (alice@example.com, bob@example.com): will conflict at line 5\n\nshop");
 }
 
 #[test]

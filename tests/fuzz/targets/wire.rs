@@ -26,12 +26,16 @@ fn body(input: &[u8]) {
     for draft in [event, intake::record(Value::Object(body.0), SENDER, -60_000)].into_iter().flatten() {
         let stored = draft.body();
         let record: Record = serde_json::from_str(&stored).expect(&stored);
-        assert!(record.report_id == draft.id && record.ts <= SENDER.now, "{stored}");
-        for path in record.file_path.iter().chain(&record.moved_to) {
+        assert!(*record.id == draft.id && record.ts <= SENDER.now, "{stored}");
+        let fields = serde_json::json!(record);
+        for path in ["file_path", "moved_to"].iter().filter_map(|name| fields[name].as_str()) {
             let leaves = path.starts_with(['/', '\\']) || path.split(['/', '\\']).any(|part| part == "..");
             assert!(!leaves, "a path leaves the repository: {stored}");
         }
-        for text in record.change_summary.iter().chain(&draft.hint).chain([&record.developer]) {
+        for text in [fields["change_summary"].as_str(), draft.hint.as_deref(), Some(&record.developer)]
+            .into_iter()
+            .flatten()
+        {
             assert_eq!(*text, sanitise(text), "{stored}");
         }
     }

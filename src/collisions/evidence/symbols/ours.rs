@@ -137,12 +137,11 @@ impl<'a> Ours<'a> {
             return files(start.clone(), if is_gone { Content::Absent } else { now.clone() });
         }
         let mut records = workspace.room.received_names(Some(&look.path), workspace.horizon())?;
-        records.retain(|record| record.git_branch == holder.branch && holder.place == Place::Elsewhere);
-        let is_theirs = |id: Option<&String>| id.is_some_and(|id| *id == holder.key);
+        records.retain(|record| record.branch == holder.branch && holder.place == Place::Elsewhere);
         let record = records.iter().max_by_key(|record| {
-            (is_theirs(record.checkout_id.as_ref()), record.developer == holder.author.developer, record.ts)
+            (record.checkout_id == holder.checkout, record.developer == holder.author.developer, record.ts)
         });
-        Ok(record.map(|record| Theirs::Names(received_work(record))))
+        Ok(record.and_then(|record| record.file()).map(|file| Theirs::Names(received_work(file))))
     }
 
     /// The commit before the asker's work that `holder` lacks. In one tree, that work is only the pending edit.

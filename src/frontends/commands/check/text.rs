@@ -79,7 +79,7 @@ pub fn print_holder(holder: &Holder, line_count: u32, show_hints: bool, out: &mu
         Act::Neighbour if !holder.overlaps.is_empty() => format!("in {}", printable(&holder.file_path)),
         Act::Neighbour => format!("next door, in {}", printable(&holder.file_path)),
     };
-    let how = match (holder.author.author_kind, holder.author.presence) {
+    let how = match (holder.author.kind, holder.author.presence) {
         (AuthorKind::Agent, presence) => format!("agent, {}", presence.unwrap_or(Presence::Silent).word()),
         (AuthorKind::Commit, _) => "committed".to_owned(),
         (AuthorKind::Person, _) => "saved, uncommitted".to_owned(),

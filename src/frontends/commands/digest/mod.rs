@@ -3,6 +3,7 @@
 mod webhook;
 
 use std::io::Write;
+use std::rc::Rc;
 use std::time::Duration;
 
 use analysis::digest::wording::{Line, Page};
@@ -157,7 +158,7 @@ fn visit(workspace: &mut Workspace, link: Link) -> Result<TempDir> {
     let told = |name: &str| about[name].as_str().map(|text| quote(text, 80));
     workspace.settings.label = told("label").or(workspace.settings.label.take());
     (workspace.room, workspace.link) =
-        (Room::scratch(folder.path())?, Some(Link { room_ref: told("room_ref"), ..link }));
+        (Rc::new(Room::scratch(folder.path())?), Some(Link { room_ref: told("room_ref"), ..link }));
     Exchange::new(workspace, server, None).catch_up()?;
     workspace.home.forget_locks(&workspace.room.id);
     observe::branches::survey(workspace)?;

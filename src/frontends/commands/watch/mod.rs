@@ -8,7 +8,7 @@ mod folders;
 use std::io::Write;
 
 use analysis::collision::Verdict;
-use analysis::record::{AuthorKind, Kind};
+use analysis::record::AuthorKind;
 use analysis::text::{printable, quote};
 use analysis::time::MINUTE;
 use anyhow::Result;
@@ -86,12 +86,12 @@ fn print_reports(workspace: &Workspace, began: i64, printed: i64, out: &mut dyn 
     records.sort_by_key(|(seq, _)| *seq);
     for (_, record) in &records {
         let is_ours = record.checkout_id.as_ref() == Some(&workspace.id) && record.owner().is_none();
-        let Some(path) = record.file_path.clone().filter(|_| is_ours && record.event_type == Kind::Edit)
-        else {
+        let Some(edit) = record.edit().filter(|_| is_ours) else {
             continue;
         };
-        let mut facts = quote(record.change_summary.as_deref().unwrap_or_default(), 100);
-        facts.extend(record.git_branch.as_deref().map(|branch| format!(" · {}", quote(branch, 120))));
+        let (path, mut facts) =
+            (edit.file.path.clone(), quote(edit.summary.as_deref().unwrap_or_default(), 100));
+        facts.extend(record.branch.as_deref().map(|branch| format!(" · {}", quote(branch, 120))));
         writeln!(out, "{}  {}", printable(&path), style::faint(facts))?;
         if record.author_kind() == AuthorKind::Person {
             let file = crate::collisions::checking::examine(

@@ -165,7 +165,7 @@ fn block(call: &Call<'_>, home: &Workspace, actor: &Actor, risks: &[Risk]) -> Re
     // A reason for taking the work is none for destroying it.
     parts.push(format!("{} {}", actor.session_id, risks.iter().any(|risk| risk.subject.discards())));
     let (token, terms) = (strict::token_of(&parts.join("\0")), strict::terms_at_risk(risks));
-    let task = call.edit_record(home, actor, "", false)?.task_hint.unwrap_or_default();
+    let task = call.edit_record(home, actor, "", false)?.body.task.hint.unwrap_or_default();
     let judge = |acks: &mut strict::Acks| acks.judge(&token, &terms, &task, clock::now());
     let refusal = match crate::workspace::strict::with_acks(&home.room, &actor.session_id, judge)? {
         Judgement::Accepted { .. } => return Ok(None),

@@ -8,6 +8,7 @@ use analysis::fingerprint::Fingerprint;
 use analysis::hazard::{Action, Entry, Fate, Holding, Part, Risk, Subject, Threat, Tree, threats};
 use analysis::loss::{Transition, layout};
 use analysis::presence::Presence;
+use analysis::record::{CheckoutId, SessionId};
 use analysis::shell::Effect;
 use anyhow::Result;
 use githook::{Stash, short_id};
@@ -251,15 +252,14 @@ impl Scales<'_> {
     /// The active teammates who have edited this checkout on its present branch.
     fn at_work_here(&self) -> Result<Vec<Holding>> {
         let (workspace, mut holdings) = (self.workspace, Vec::new());
-        let sessions: std::collections::BTreeSet<&str> =
-            self.teammates.iter().map(|it| &*it.session_id).collect();
+        let sessions: std::collections::BTreeSet<&SessionId> =
+            self.teammates.iter().map(|it| &it.session_id).collect();
         for session_id in sessions {
             let presence = workspace.room.presence(session_id, clock::now())?;
             for edit in workspace.room.files_of(session_id, 20)? {
-                let (author, path) =
-                    (Author::of(&edit, presence), edit.file_path.as_deref().unwrap_or_default());
+                let (author, path) = (Author::of(&edit, presence), &edit.file.path);
                 let is_here = edit.checkout_id.as_ref() == Some(&workspace.id)
-                    && (edit.git_branch == crate::workspace::branch_of(&workspace.head)
+                    && (edit.branch == crate::workspace::branch_of(&workspace.head)
                         || workspace.room.snapshot(&workspace.id, path)?.is_some_and(|seen| seen.dirty));
                 if is_here && self.is_active(&author) {
                     self.hold(&mut holdings, &author, path, false);
@@ -283,16 +283,16 @@ impl Scales<'_> {
     fn commits(&self, commits: impl Iterator<Item = githook::ObjectId>) -> Result<Vec<Holding>> {
         let (workspace, mut holdings) = (self.workspace, Vec::new());
         for id in commits.filter(|_| !self.teammates.is_empty()) {
-            let mut edits = workspace.room.files_of(&format!("commit-{}", short_id(id)), 20)?;
+            let mut edits = workspace.room.files_of(&SessionId::of_commit(&short_id(id)), 20)?;
             if edits.is_empty() && Some(id) == workspace.head.commit {
                 // The worker that reports a commit may not have run yet.
                 crate::observe::catch_up_with_commits(workspace)?;
-                edits = workspace.room.files_of(&format!("commit-{}", short_id(id)), 20)?;
+                edits = workspace.room.files_of(&SessionId::of_commit(&short_id(id)), 20)?;
             }
             for edit in edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&workspace.id)) {
                 let author = Author::of(edit, None);
                 if self.is_active(&author) {
-                    self.hold(&mut holdings, &author, edit.file_path.as_deref().unwrap_or_default(), false);
+                    self.hold(&mut holdings, &author, &edit.file.path, false);
                 }
             }
         }
@@ -306,7 +306,7 @@ impl Scales<'_> {
         if !is_dropped && self.teammates.is_empty() {
             return Ok(holdings);
         }
-        let checkouts: Vec<String> = workspace.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
+        let checkouts: Vec<CheckoutId> = workspace.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
         let runs = workspace.room.runs_during(&workspace.id, stash.ts, stash.ts + 999)?;
         let made_it = runs
             .iter()

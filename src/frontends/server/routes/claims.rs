@@ -5,7 +5,7 @@ use analysis::protocol::agreements::{self, claimed_path};
 use analysis::protocol::body::{file_path, is_id};
 use analysis::protocol::draft::Draft;
 use analysis::protocol::joined;
-use analysis::record::Record;
+use analysis::record::{Record, RecordId, SessionId};
 use analysis::text::sanitise;
 use serde_json::{Value, json};
 
@@ -15,13 +15,13 @@ use crate::frontends::server::call::{Answer, Call, fresh, fresh_id, reply};
 use crate::frontends::server::refusal::Refusal;
 
 /// A new record by the request's developer and session.
-pub fn author(call: &Call, access: &Access) -> Result<Record, Refusal> {
+pub fn author(call: &Call, access: &Access) -> Result<Record<()>, Refusal> {
     let body = call.body()?;
     Ok(Record {
-        report_id: fresh_id()?,
+        id: RecordId::new(fresh_id()?),
         ts: call.now,
         developer: access.sender(call).name(body)?,
-        session_id: sanitise(body.text("session_id", 200)?.unwrap_or_default()),
+        session_id: SessionId::new(sanitise(body.text("session_id", 200)?.unwrap_or_default())),
         ..Record::default()
     })
 }
@@ -33,9 +33,9 @@ fn ok(answer: &impl serde::Serialize) -> Value {
 pub fn claim(call: &Call, access: &Access) -> Answer {
     let body = call.body()?;
     let by = Record {
-        report_id: fresh("claim_", 16)?,
-        session_id: body.name("session_id", 200)?,
-        git_branch: body.branch("branch")?,
+        id: RecordId::new(fresh("claim_", 16)?),
+        session_id: SessionId::new(body.name("session_id", 200)?),
+        branch: body.branch("branch")?,
         ..author(call, access)?
     };
     let mut granted =
@@ -84,7 +84,7 @@ pub fn resolve(call: &Call, access: &Access) -> Answer {
     let (body, by) = (call.body()?, author(call, access)?);
     let path = file_path(body.text("file_path", 1024)?)?;
     let view = Facts::new(call, access)?.about(&path)?.view();
-    let resolved = agreements::resolve(body, Record { file_path: Some(path), ..by }, &view)?;
+    let resolved = agreements::resolve(body, by, &path, &view)?;
     access.append(call, vec![Draft::of(&resolved.record)])?;
     Ok(reply(201, ok(&resolved)))
 }

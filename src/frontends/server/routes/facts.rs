@@ -5,7 +5,7 @@ use analysis::presence::Presence;
 use analysis::protocol::memory::{MAX_DAYS, Memory};
 use analysis::protocol::settlement::SETTLEMENT_KIND;
 use analysis::protocol::view::View;
-use analysis::record::Kind;
+use analysis::record::Tag;
 use analysis::time::{DAY, MINUTE};
 use anyhow::Result;
 
@@ -62,7 +62,7 @@ impl<'a> Facts<'a> {
     /// What sessions have done lately.
     pub fn recent(self, minutes: i64) -> Result<Self> {
         let since = self.call.now - (minutes * MINUTE).max(Presence::SILENT_AFTER);
-        self.and(&Kind::ACTIVITY.map(Kind::name), since)
+        self.and(&Tag::ACTIVITY.map(Tag::name), since)
     }
 
     /// All the work that the room remembers.

@@ -1,8 +1,9 @@
 //! The live view, at the join link.
 
-use analysis::record::{Kind, Record};
-use analysis::time::DAY;
-use analysis::view::{self as model, Survey};
+use analysis::collision::reported::Log;
+use analysis::record::{Record, Tag};
+use analysis::time::{DAY, MINUTE};
+use analysis::view as model;
 use futures_util::stream::unfold;
 
 use super::facts::{self, Facts};
@@ -30,7 +31,7 @@ pub fn join_link(call: &Call) -> Answer {
         Part::Snapshot => snapshot(call, &access?),
         Part::History(question) => Ok(view::history(
             &question,
-            &newest(call, &access?, &Kind::WORK, question.since, MAX_HISTORY_RECORDS)?,
+            &newest(call, &access?, &Tag::WORK, question.since, MAX_HISTORY_RECORDS)?,
         )?),
         Part::Events => {
             let follower = from_now(call, &access?, Vec::new())?.map_err(too_many_streams)?;
@@ -44,7 +45,7 @@ pub fn join_link(call: &Call) -> Answer {
 fn newest(
     call: &Call,
     access: &Access,
-    kinds: &[Kind],
+    kinds: &[Tag],
     since: i64,
     most: usize,
 ) -> Result<Vec<Record>, Refusal> {
@@ -55,12 +56,15 @@ fn newest(
 
 fn snapshot(call: &Call, access: &Access) -> Answer {
     let (room, kinds) =
-        (access.room(), [&Kind::ACTIVITY[..], &[Kind::Footprint, Kind::Resolution, Kind::Settled]].concat());
+        (access.room(), [&Tag::ACTIVITY[..], &[Tag::Footprint, Tag::Resolution, Tag::Settled]].concat());
     let since = call.now - facts::memory(call, access).days * DAY;
+    let records = newest(call, access, &kinds, since, model::MAX_RECORDS)?;
     let snapshot = model::snapshot(model::Facts {
-        records: newest(call, access, &kinds, since, model::MAX_RECORDS)?,
+        contests: &Log::of(&records, call.now - call.app.config.activity_minutes * MINUTE, call.now)
+            .contests(),
+        records,
         claims: Facts::new(call, access)?.view().claims(),
-        survey: &Survey::default(),
+        glimpses: &[],
         window_minutes: call.app.config.activity_minutes,
         now: call.now,
     });
