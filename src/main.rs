@@ -33,7 +33,7 @@ fn main() -> ExitCode {
     match args.get(1).and_then(|arg| arg.to_str()) {
         Some("hook") if !only_prints => hook::main(&args[2..]),
         Some(worker::COMMAND) => hook::guard::run(WORKER_BUDGET, |_| worker::run(&args[2..]).map(|()| None)),
-        Some(team::daemon::COMMAND) if args.len() == 3 => {
+        Some(team::waking::COMMAND) if args.len() == 3 => {
             hook::guard::run(SYNC_LIFE, |_| team::daemon::run(args[2].as_ref()).map(|()| None))
         }
         _ => return cli::main(args),

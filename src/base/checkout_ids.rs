@@ -7,15 +7,18 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fs;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use analysis::record::CheckoutId;
+use anyhow::{Context, Result};
 use githook::{Checkout, folders_beside};
 use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
+use crate::base::home::Home;
 use crate::base::machine::{Machine, birth};
 use crate::base::{ids, platform};
 
@@ -95,7 +98,28 @@ pub struct CheckoutIds {
 }
 
 impl CheckoutIds {
-    pub fn new(key: &str, machine: Machine) -> Self {
+    pub fn of_home(home: &Home) -> Result<Self> {
+        let path = home.dir.join("checkout-key");
+        let key = match fs::read_to_string(&path) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                Self::create_key(home, &path)
+            }
+            other => other.map_err(Into::into),
+        };
+        let key = key.with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self::new(key.trim(), Machine::find(home, &path)))
+    }
+
+    fn create_key(home: &Home, path: &Path) -> Result<String> {
+        let mut file = tempfile::NamedTempFile::new_in(home.folder("")?)?;
+        file.write_all(ids::hex(&ids::random_bytes()?).as_bytes())?;
+        file.as_file().sync_all()?;
+        // Of several first hooks, one wins and all read its key.
+        let _ = file.persist_noclobber(path);
+        Ok(fs::read_to_string(path)?)
+    }
+
+    fn new(key: &str, machine: Machine) -> Self {
         let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length");
         Self { mac: mac.chain_update(&machine.name).chain_update([0]), machine, known: RefCell::default() }
     }
@@ -166,7 +190,7 @@ impl CheckoutIds {
     /// In a home that cannot be written, the choice is made again each time.
     fn note(&self, path: &Path, id: &CheckoutId, traits: Traits) {
         let place = Place { id: id.to_owned(), path: path.as_os_str().as_encoded_bytes().to_vec(), traits };
-        let write = || -> anyhow::Result<()> {
+        let write = || -> Result<()> {
             platform::create_private(&self.machine.dir)?;
             let draft = tempfile::NamedTempFile::new_in(&self.machine.dir)?;
             fs::write(&draft, serde_json::to_vec(&place)?)?;

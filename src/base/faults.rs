@@ -43,7 +43,7 @@ pub fn spare_folder() -> PathBuf {
 }
 
 fn folders() -> impl Iterator<Item = PathBuf> {
-    let lasting = Home::find().ok().filter(|_| !crate::base::stand_in::is_in_use());
+    let lasting = Home::find().ok().filter(|_| !crate::base::home::is_stand_in());
     lasting.map(|home| home.dir.join("log")).into_iter().chain([spare_folder()])
 }
 

@@ -1,16 +1,14 @@
 //! `~/.agentmash`, which holds everything that agentmash keeps.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 
-use crate::base::checkout_ids::CheckoutIds;
 use crate::base::failure::{failure, unwritable};
-use crate::base::machine::Machine;
+use crate::base::platform;
 pub use crate::base::platform::create_private;
-use crate::base::{ids, platform};
 
 const MAKE_WRITABLE: &str = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
 
@@ -24,9 +22,19 @@ pub fn env(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// The real home, if there is one, and the throwaway copy that stands in for it where it cannot be written.
+pub fn stand_in() -> MutexGuard<'static, Option<(Option<PathBuf>, PathBuf)>> {
+    static IN_USE: Mutex<Option<(Option<PathBuf>, PathBuf)>> = Mutex::new(None);
+    IN_USE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn is_stand_in() -> bool {
+    stand_in().is_some()
+}
+
 impl Home {
     pub fn find() -> Result<Self> {
-        if let Some(dir) = crate::base::stand_in::dir() {
+        if let Some((_, dir)) = stand_in().clone() {
             return Ok(Self { dir });
         }
         let parent = env("AGENTMASH_HOME").map(PathBuf::from).or_else(std::env::home_dir);
@@ -84,27 +92,6 @@ impl Home {
                 let _ = fs::remove_file(entry.path());
             }
         }
-    }
-
-    pub fn checkout_ids(&self) -> Result<CheckoutIds> {
-        let path = self.dir.join("checkout-key");
-        let key = match fs::read_to_string(&path) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                self.create_key(&path)
-            }
-            other => other.map_err(Into::into),
-        };
-        let key = key.with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(CheckoutIds::new(key.trim(), Machine::find(self, &path)))
-    }
-
-    fn create_key(&self, path: &Path) -> Result<String> {
-        let mut file = tempfile::NamedTempFile::new_in(self.folder("")?)?;
-        file.write_all(ids::hex(&ids::random_bytes()?).as_bytes())?;
-        file.as_file().sync_all()?;
-        // Of several first hooks, one wins and all read its key.
-        let _ = file.persist_noclobber(path);
-        Ok(fs::read_to_string(path)?)
     }
 
     /// Where hook commands look for the binary when `PATH` is bare. They name `$HOME`, whatever `AGENTMASH_HOME` says.

@@ -11,5 +11,4 @@ pub mod machine;
 pub mod platform;
 pub mod refusal;
 pub mod settings;
-pub mod stand_in;
 pub mod trouble;

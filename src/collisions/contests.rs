@@ -12,14 +12,12 @@ use analysis::content::Content;
 use analysis::diff;
 use analysis::record::{CheckoutId, Record};
 use anyhow::{Context, Result};
-use githook::Checkout;
 
 use super::checking::changed_here;
 use super::evidence::PathQuery;
 use crate::base::{clock, faults};
-use crate::observe::clones;
-use crate::observe::file::WorkingFile;
-use crate::workspace::{Workspace, branch_of};
+use crate::workspace::working_file::WorkingFile;
+use crate::workspace::{Workspace, branch_of, neighbours};
 
 /// Of one checkout's changed files, so many are compared on disk. Footprints speak for the rest.
 const MAX_EXAMINED: usize = 200;
@@ -43,7 +41,7 @@ impl OnDisk {
     pub fn gather(workspace: &Workspace) -> Result<Self> {
         let mut found = Self::default();
         found.add_checkout(workspace)?;
-        for checkout in clones::others(workspace)?.into_iter().flatten().filter(Checkout::exists) {
+        for checkout in neighbours::all(workspace)? {
             let passed_over = format!("passed over the checkout {}", checkout.top.display());
             let added = workspace.beside(checkout).and_then(|other| found.add_checkout(&other));
             added.context(passed_over).unwrap_or_else(faults::fault);

@@ -18,12 +18,6 @@ const MAX_FILES: usize = 5000;
 /// The most commits of one branch that are searched for a change which it has undone.
 const MAX_COMMITS: usize = 200;
 
-/// Whether no branch has moved since the last survey.
-pub fn is_current(workspace: &Workspace) -> Result<bool> {
-    let survey = workspace.room.survey(&workspace.repo_id())?;
-    Ok(survey.is_some_and(|survey| survey.stamp.is_current(&workspace.checkout().common_dir)))
-}
-
 pub fn survey(workspace: &Workspace) -> Result<()> {
     let (repo, repo_id) = (&workspace.repo, workspace.repo_id());
     let _alone = workspace.home.lock(&format!("{repo_id}-branches"))?;

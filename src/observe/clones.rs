@@ -75,21 +75,3 @@ pub fn find(workspace: &Workspace) -> Result<()> {
     }
     Ok(())
 }
-
-/// Every other checkout of the room on this machine, grouped by repository, with our own worktrees first.
-pub fn others(workspace: &Workspace) -> Result<Vec<Vec<Checkout>>> {
-    let mut groups = vec![workspace.checkout().siblings()];
-    for (_, top) in workspace.room.checkouts()? {
-        if top == workspace.checkout().top || groups.iter().flatten().any(|listed| listed.top == top) {
-            continue;
-        }
-        if let Some(clone) = Checkout::at(&top) {
-            let is_ours = clone.common_dir == workspace.checkout().common_dir;
-            match is_ours {
-                true => groups[0].push(clone),
-                false => groups.push([vec![clone.clone()], clone.siblings()].concat()),
-            }
-        }
-    }
-    Ok(groups)
-}

@@ -10,9 +10,9 @@ use analysis::record::{CheckoutId, Edit, FileState, Kind, Record};
 use anyhow::Result;
 use githook::{Branch, ObjectId, object_id};
 
-use super::file::WorkingFile;
 use super::{symbols, withheld};
 use crate::base::faults;
+use crate::workspace::working_file::WorkingFile;
 use crate::workspace::{Workspace, branch_of};
 
 const MAX_COMMITS: usize = 16;

@@ -4,13 +4,13 @@
 //! background worker or in a command.
 
 pub mod branches;
+pub mod cause;
 pub mod clones;
 pub mod commits;
 pub mod file;
 pub mod footprints;
 pub mod lost;
 pub mod nested;
-pub mod relocation;
 pub mod saves;
 pub mod symbols;
 pub mod tree;

@@ -10,8 +10,8 @@ use analysis::record::{Edit, Provenance, Record, SessionId, WATCH_TOOL};
 use analysis::shell::Effect;
 use anyhow::Result;
 
-use super::file::WorkingFile;
 use crate::workspace::Workspace;
+use crate::workspace::working_file::WorkingFile;
 
 fn lock_name(workspace: &Workspace) -> String {
     format!("{}-saves", workspace.id)

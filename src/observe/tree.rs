@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::file::{Cause, Sources, is_missing, observe_among};
+use super::cause::Cause;
+use super::file::{Sources, is_missing, observe_among};
 use crate::base::{clock, faults};
 use crate::store::room::Origin;
 use crate::workspace::{Workspace, is_ours};

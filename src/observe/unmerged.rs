@@ -12,8 +12,7 @@ use githook::{Checkout, Repo};
 use serde::Serialize;
 
 use crate::base::{clock, faults};
-use crate::observe::clones;
-use crate::workspace::{Workspace, is_ours};
+use crate::workspace::{Workspace, is_ours, neighbours};
 
 /// A checkout of the room, as it is on disk.
 #[derive(Debug, Clone, Serialize)]
@@ -47,7 +46,7 @@ pub fn checkouts(workspace: &Workspace) -> Result<Vec<Seen>> {
             developer: repo.user_email(),
         })
     };
-    let others = clones::others(workspace)?.into_iter().flatten().filter(Checkout::exists);
+    let others = neighbours::all(workspace)?;
     Ok(std::iter::once(workspace.checkout().clone())
         .chain(others)
         .filter_map(|checkout| look(checkout).map_err(faults::fault).ok())

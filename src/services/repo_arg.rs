@@ -11,7 +11,7 @@ use crate::base::settings::Settings;
 use crate::observe;
 use crate::services::survey;
 use crate::store::room;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, neighbours};
 
 /// Where a command was asked to work.
 #[derive(Clone)]
@@ -105,7 +105,7 @@ fn once_more_if_damaged<T>(work: impl Fn() -> Result<T>) -> Result<T> {
 /// Takes in what the other checkouts and the server have.
 fn catch_up(workspace: &Workspace) -> Result<()> {
     // Commits that no hook reported may be waiting in the other checkouts that agentmash follows.
-    for other in observe::clones::others(workspace)?.into_iter().flatten().filter(Checkout::exists) {
+    for other in neighbours::all(workspace)? {
         if workspace.room.checkout(&workspace.ids.of(&other.top))?.is_some_and(|known| known.since.is_some())
         {
             let settings = Settings::of(&other);

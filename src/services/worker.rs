@@ -7,8 +7,10 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, bail};
 use githook::Checkout;
+use githook::hooks::GitDirs;
 
 use crate::base::background::detached;
+use crate::base::checkout_ids::CheckoutIds;
 use crate::base::faults;
 use crate::base::home::Home;
 use crate::base::settings::Settings;
@@ -79,7 +81,7 @@ pub fn run(args: &[OsString]) -> Result<()> {
         return Ok(());
     }
     let home = Home::find()?;
-    let id = home.checkout_ids()?.of(&checkout.top);
+    let id = CheckoutIds::of_home(&home)?.of(&checkout.top);
 
     // One worker runs and one waits. The one that waits will see whatever a third was started for.
     let (waiting, running) =
@@ -91,9 +93,9 @@ pub fn run(args: &[OsString]) -> Result<()> {
         _ => running.lock().context("cannot wait for another worker")?,
     }
     drop(waiting);
-    crate::frontends::hook::turns::prune(&home);
+    crate::store::turns::prune(&home);
 
-    githook::hooks::keep_up(&crate::frontends::commands::git_dirs(&checkout))
+    githook::hooks::keep_up(&GitDirs::of(&checkout))
         .unwrap_or_else(|error| faults::fault(anyhow::Error::from(error)));
     // That is no fault of sight, and `doctor` tells of it.
     faults::take();
@@ -123,5 +125,5 @@ fn work(checkout: Checkout, settings: Settings, job: Job) -> Result<()> {
         Job::Commit(reported) => survey::run(&workspace, Some(reported)),
         Job::Tidy => Ok(()),
     };
-    surveyed.and(crate::team::daemon::wake(&workspace, None)).and(workspace.room.tidy())
+    surveyed.and(crate::team::waking::wake(&workspace, None)).and(workspace.room.tidy())
 }

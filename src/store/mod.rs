@@ -2,4 +2,7 @@
 
 pub mod copies;
 pub mod link;
+pub mod pauses;
 pub mod room;
+pub mod stand_in;
+pub mod turns;

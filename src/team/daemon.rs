@@ -1,28 +1,24 @@
 //! The sync process: one for each room and machine, started by hooks, and gone once they have been quiet.
-//!
-//! A hook wakes it with one datagram, whose delivery also shows that it is alive.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use analysis::time::MINUTE;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use githook::Checkout;
 
 use super::diffs::Diff;
 use super::exchange::{Exchange, follow_rotation};
 use super::http::Server;
+use super::waking::{lock_name, socket_path};
 use crate::base::platform::Datagram;
 use crate::base::refusal::Refusal;
 use crate::base::settings::Settings;
-use crate::base::{background, clock, faults};
+use crate::base::{clock, faults};
 use crate::store::link::state::{MAX_SILENCE, State};
 use crate::store::link::{Link, credentials, guest};
 use crate::workspace::Workspace;
 
-/// The first argument of the sync process. It is not for people, and may change with the binary.
-pub const COMMAND: &str = "--sync";
 /// It exits when no hook has called for this long, by which time every session here counts as silent.
 const QUIET: i64 = 15 * MINUTE;
 /// How often it looks around without being woken.
@@ -32,46 +28,6 @@ const STREAM_LIFE: Duration = Duration::from_millis(2 * MAX_SILENCE as u64);
 /// A connection that lasted this long was sound, so the waits between tries start short again.
 const SOUND_CONNECTION: Duration = Duration::from_secs(3);
 const MAX_DIFFS: usize = 60;
-
-fn socket_path(workspace: &Workspace) -> PathBuf {
-    workspace.home.dir.join(format!("run/{}.sync", &workspace.room.id[..12]))
-}
-
-fn lock_name(workspace: &Workspace) -> String {
-    format!("{}-sync", workspace.room.id)
-}
-
-pub fn is_running(workspace: &Workspace) -> bool {
-    workspace.home.is_locked(&lock_name(workspace))
-}
-
-/// Tells the sync process that there may be something to send, and starts it if it is not there.
-pub fn wake(workspace: &Workspace, diff: Option<&Diff>) -> Result<()> {
-    if workspace.link.is_none() || workspace.settings.disabled || crate::base::stand_in::is_in_use() {
-        return Ok(());
-    }
-    let message = diff.map(serde_json::to_vec).transpose()?.unwrap_or_default();
-    let send = |socket: Datagram| {
-        socket.set_nonblocking(true).and_then(|()| socket.send_to(&message, socket_path(workspace)))
-    };
-    if Datagram::unbound().and_then(send).is_ok() {
-        return Ok(());
-    }
-    // It may be starting, busy, or in a home whose path is too long for a socket. The lock's time says that we called.
-    let lock = workspace.home.lock_file(&lock_name(workspace))?;
-    lock.set_modified(std::time::SystemTime::now())?;
-    if lock.try_lock().is_err() {
-        return Ok(());
-    }
-    let child = background::detached(lock.try_clone()?)?
-        .arg(COMMAND)
-        .arg(&workspace.checkout().top)
-        .current_dir("/")
-        .spawn();
-    let child = child.context("cannot start the sync process")?;
-    lock.set_len(0)?;
-    Ok(writeln!(&lock, "{}", child.id())?)
-}
 
 pub fn run(top: &Path) -> Result<()> {
     let open = |top: &Path| -> Result<Option<Workspace>> {

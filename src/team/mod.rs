@@ -11,6 +11,7 @@ pub mod exchange;
 pub mod http;
 pub mod personal_env;
 pub mod tls;
+pub mod waking;
 
 use crate::base::settings::{HOW_TO_MOVE, Settings, is_hosted, named_server};
 use crate::workspace::Workspace;

@@ -9,6 +9,7 @@ use analysis::record::SessionId;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::base::checkout_ids::CheckoutIds;
 use crate::base::home::Home;
 use crate::base::{ids, platform};
 use crate::workspace::Workspace;
@@ -32,7 +33,7 @@ pub fn id() -> Option<String> {
     for _ in 0..MAX_STEPS {
         let found = platform::process(pid)?;
         if !GO_BETWEENS.contains(&found.name.as_str()) {
-            let machine = Home::find().and_then(|home| home.checkout_ids()).ok()?.machine;
+            let machine = Home::find().and_then(|home| CheckoutIds::of_home(&home)).ok()?.machine;
             return Some(ids::derived(&[&machine.name, &pid.to_string(), &found.started]));
         }
         pid = found.parent;

@@ -2,10 +2,9 @@
 
 use anyhow::Result;
 use githook::{Branch, ObjectId, Role, object_id};
-use serde::{Deserialize, Serialize};
 
 use crate::base::{faults, ids};
-use crate::observe::branches::is_current;
+use crate::store::room::NotedLine;
 use crate::workspace::Workspace;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -16,26 +15,15 @@ pub struct Line {
     pub parted: i64,
 }
 
-/// A line as a survey stores it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Noted {
-    pub name: String,
-    tip: String,
-    role: Role,
-    parted: i64,
-}
-
 impl Line {
-    pub fn noted(&self) -> Noted {
+    pub fn noted(&self) -> NotedLine {
         let Self { branch, role, parted } = self.clone();
-        Noted { name: branch.name, tip: branch.tip.to_string(), role, parted }
+        NotedLine { name: branch.name, tip: branch.tip.to_string(), role, parted }
     }
-}
 
-impl Noted {
-    pub fn line(&self) -> Option<Line> {
-        let branch = Branch { name: self.name.clone(), tip: object_id(&self.tip)? };
-        Some(Line { branch, role: self.role, parted: self.parted })
+    fn of(noted: &NotedLine) -> Option<Self> {
+        let branch = Branch { name: noted.name.clone(), tip: object_id(&noted.tip)? };
+        Some(Line { branch, role: noted.role, parted: noted.parted })
     }
 }
 
@@ -54,12 +42,18 @@ impl Workspace {
         }
         let (noted, trunk) = (self.noted_lines()?, self.default_branches()?);
         let is_same = |line: &Line| trunk.first() == Some(&line.branch);
-        let lines = match noted.first().is_some_and(is_same) && is_current(self)? {
+        let lines = match noted.first().is_some_and(is_same) && self.is_surveyed()? {
             true => noted,
             false => self.lines_among(&self.repo.branches()?, trunk, &noted, &[]),
         };
         self.repo.take_damage().into_iter().for_each(faults::fault);
         Ok(self.lines.get_or_init(|| lines))
+    }
+
+    /// Whether no branch has moved since the last survey.
+    pub fn is_surveyed(&self) -> Result<bool> {
+        let survey = self.room.survey(&self.repo_id())?;
+        Ok(survey.is_some_and(|survey| survey.stamp.is_current(&self.checkout().common_dir)))
     }
 
     /// Whether this is the short name of a line.
@@ -69,7 +63,7 @@ impl Workspace {
 
     fn noted_lines(&self) -> Result<Vec<Line>> {
         let noted = self.room.survey(&self.repo_id())?.map(|survey| survey.lines).unwrap_or_default();
-        Ok(noted.iter().filter_map(Noted::line).collect())
+        Ok(noted.iter().filter_map(Line::of).collect())
     }
 
     /// The configured or the default branch. A fork has two, and upstream's comes first unless it lags behind.

@@ -4,13 +4,17 @@ pub mod caller;
 pub mod history;
 pub mod host;
 pub mod lines;
+pub mod neighbours;
 pub mod nested;
 pub mod outlines;
+pub mod relocation;
 pub mod resolve;
 pub mod strict;
 pub mod trunk;
+pub mod working_file;
 
 use std::cell::OnceCell;
+use std::path::Path;
 use std::rc::Rc;
 
 use analysis::record::{CheckoutId, Record, SessionId};
@@ -25,7 +29,6 @@ use crate::base::home::{Home, env};
 use crate::base::settings::Settings;
 use crate::base::trouble::Trouble;
 use crate::base::{clock, ids};
-use crate::observe::relocation;
 use crate::store::link::state::Freshness;
 use crate::store::link::{self, Link, membership};
 use crate::store::room::{Room, aliases};
@@ -74,7 +77,7 @@ impl Workspace {
         let (room, former) = aliases::reconcile(&home, &repo)?;
         let mut adopted = Vec::new();
         if let Some(former) = former {
-            let ids = home.checkout_ids()?;
+            let ids = CheckoutIds::of_home(&home)?;
             for checkout in repo.checkout.siblings().iter().chain([&repo.checkout]) {
                 let id = ids.of(&checkout.top);
                 if let Some(known) = former.checkout(&id)? {
@@ -95,7 +98,7 @@ impl Workspace {
     fn new(home: Home, mut settings: Settings, repo: Repo, room: Room) -> Result<Self> {
         room.mend_dates()?;
         let (link, cut_off) = membership::find(&home, &repo, &room, &mut settings)?;
-        let ids = home.checkout_ids()?;
+        let ids = CheckoutIds::of_home(&home)?;
         let last_top = room.top_of(&ids.of(&repo.checkout.top))?;
         if last_top.is_none() {
             relocation::keep_former_ids(&ids, &room)?;
@@ -119,11 +122,11 @@ impl Workspace {
             relocation::follow(&workspace).unwrap_or_else(crate::base::faults::fault);
         }
         if workspace.settings.disabled || workspace.settings.sends_nothing {
-            crate::observe::withheld::pauses::note(&workspace.home, workspace.checkout(), "", clock::now())
+            crate::store::pauses::note(&workspace.home, workspace.checkout(), "", clock::now())
                 .unwrap_or_else(crate::base::faults::skipped);
         }
         if workspace.room.checkout(&workspace.id)?.is_none_or(|known| known.since.is_none()) {
-            crate::observe::commits::start_following(&workspace)?;
+            start_following(&workspace)?;
         }
         Ok(workspace)
     }
@@ -272,4 +275,31 @@ pub fn branch_of(head: &Head) -> Option<String> {
 pub fn is_ours(path: &str) -> bool {
     let is_in = |folder: &&str| path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
     agents::install::node::FOLDERS.iter().any(is_in)
+}
+
+/// A path that starts from `dir`, relative to the top of the checkout. The top itself is empty.
+pub fn inside(checkout: &Checkout, dir: &Path, path: &Path) -> Result<String> {
+    let full = githook::resolve_links(&dir.join(path));
+    let is_inside = Checkout::containing(&full).is_some_and(|found| found == *checkout);
+    let relative = if full == checkout.top { Some(String::new()) } else { checkout.relative(&full) };
+    relative.filter(|_| is_inside).ok_or_else(|| {
+        failure(
+            format!("{} is not part of the repository at {}", path.display(), checkout.top.display()),
+            "Name a file in this working tree, or choose its repository with --repo.",
+        )
+    })
+}
+
+/// Begins to follow a checkout. Commits from before this moment are history.
+fn start_following(workspace: &Workspace) -> Result<()> {
+    let since = clock::file_now();
+    let last_move = workspace.repo.reflog().mark().unwrap_or_else(|| (since / 1000).to_string());
+    let known = workspace.room.update_checkout(&workspace.id, &workspace.checkout().top, |known| {
+        if known.since.is_none() {
+            (known.since, known.repo, known.last_move) = (Some(since), Some(workspace.repo_id()), last_move);
+            (known.head, known.branch) =
+                (workspace.head.commit.map(|id| id.to_string()), workspace.head.branch.clone());
+        }
+    });
+    known.map(drop)
 }

@@ -44,6 +44,12 @@ pub struct GitDirs<'a> {
     pub common_dir: &'a Path,
 }
 
+impl<'a> GitDirs<'a> {
+    pub fn of(checkout: &'a crate::Checkout) -> Self {
+        Self { top: &checkout.top, git_dir: &checkout.git_dir, common_dir: &checkout.common_dir }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
     /// Lets [`install`] write to a hooks directory that is shared or inside the working tree when there is no

@@ -12,7 +12,6 @@ use super::ours::OurSide;
 use super::rival::{Found, Rival};
 use super::{PathQuery, Pending};
 use crate::base::faults;
-use crate::observe::branches::is_current;
 use crate::store::room::quiet_path;
 use crate::workspace::Workspace;
 
@@ -100,7 +99,7 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
 
 /// The branches that are where the survey found them, and the rest. `None` if the survey is current.
 pub fn since_the_survey(workspace: &Workspace) -> Result<Option<(Vec<Branch>, Vec<Branch>)>> {
-    if is_current(workspace)? {
+    if workspace.is_surveyed()? {
         return Ok(None);
     }
     let known = workspace.room.branches(&workspace.repo_id())?.into_iter();

@@ -11,9 +11,9 @@ use super::moves;
 use super::ours::{MergeBases, OurSide};
 use super::rival::{Found, Rival};
 use crate::base::{clock, faults};
-use crate::observe::clones;
-use crate::observe::file::read_settled;
 use crate::store::room::Intent;
+use crate::workspace::neighbours;
+use crate::workspace::working_file::read_settled;
 
 /// A file that is written without a pause is taken as it is after this many more looks.
 const MAX_REREADS: u32 = 3;
@@ -22,7 +22,7 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let (workspace, look) = (ours.question.workspace, ours.question.look);
     let mut intents = workspace.room.intents(&look.path)?;
     intents.retain(|intent| !intent.landed && intent.record.checkout_id.as_ref() != Some(&workspace.id));
-    for (group, checkouts) in clones::others(workspace)?.iter().enumerate() {
+    for (group, checkouts) in neighbours::by_repository(workspace)?.iter().enumerate() {
         let mut clone = None;
         for checkout in checkouts {
             ours.question.in_time()?;

@@ -7,9 +7,8 @@ use anyhow::Result;
 use githook::{Checkout, ObjectId, Repo};
 
 use super::{branches, received};
-use crate::observe::clones;
 use crate::store::room::quiet_path;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, neighbours};
 
 /// The most files below one folder that are taken from one tree.
 pub const MAX_LISTED: usize = 1000;
@@ -38,7 +37,7 @@ impl<'a> Glance<'a> {
         let mut tips: Vec<ObjectId> =
             moved.filter(is_recent).chain(workspace.trunk()?.map(|trunk| trunk.tip)).collect();
         tips.retain(|tip| workspace.repo.can_look_up(*tip, ""));
-        let checkouts = clones::others(workspace)?.into_iter().flatten().filter(Checkout::exists).collect();
+        let checkouts = neighbours::all(workspace)?.collect();
         Ok(Self { workspace, checkouts, tips })
     }
 

@@ -36,8 +36,8 @@ pub use moves::former_name;
 pub use others::{others_in, overlap_in, sessions_in};
 
 use crate::base::{clock, faults};
-use crate::observe::file::WorkingFile;
 use crate::workspace::Workspace;
+use crate::workspace::working_file::WorkingFile;
 
 /// What the asker is about to do to the file.
 #[derive(Debug, Clone)]

@@ -5,8 +5,8 @@ use analysis::fingerprint::Fingerprint;
 use anyhow::Result;
 use githook::{Checkout, ObjectId, OnDisk, Repo, object_id};
 
-use crate::observe::file::WorkingFile;
 use crate::workspace::Workspace;
+use crate::workspace::working_file::WorkingFile;
 
 /// The most files that are compared with a missing one.
 const MAX_CANDIDATES: usize = 64;

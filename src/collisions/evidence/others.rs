@@ -11,7 +11,8 @@ use analysis::share::{Share, share};
 use anyhow::Result;
 
 use super::PathQuery;
-use crate::observe::file::{Cause, observe, rewrites};
+use crate::observe::cause::Cause;
+use crate::observe::file::{observe, rewrites};
 use crate::workspace::Workspace;
 
 /// A file's length in lines, and the others in it whom the person should hear of.

@@ -9,7 +9,7 @@ use githook::{ObjectId, Repo};
 
 use super::bases::{Tangle, stored};
 use super::{PathQuery, Pending, moves, symbols};
-use crate::observe::file::WorkingFile;
+use crate::workspace::working_file::WorkingFile;
 
 /// Our side of every merge. Nothing is worked out until some rival needs it.
 pub struct OurSide<'a> {

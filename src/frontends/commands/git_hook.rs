@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use analysis::text::printable;
 use anyhow::Result;
 use githook::Checkout;
-use githook::hooks::{self, Installation, Options, Severity};
+use githook::hooks::{self, GitDirs, Installation, Options, Severity};
 
 use super::connection::wrote_or_kept;
-use super::{RepoArg, git_dirs, style};
+use super::{RepoArg, style};
 use crate::base::home::Home;
 use crate::workspace::{Workspace, settings_of};
 
@@ -70,7 +70,7 @@ pub fn is_declined(workspace: &Workspace) -> Result<bool> {
 
 /// Whether the hook is now in place. A refusal is explained, and is no error.
 pub fn install(checkout: &Checkout, force_hooks_path: bool, out: &mut dyn Write) -> Result<bool> {
-    match hooks::install(&git_dirs(checkout), &Options { force_hooks_path })? {
+    match hooks::install(&GitDirs::of(checkout), &Options { force_hooks_path })? {
         Installation::Done { changed, how } => {
             writeln!(out, "{} the post-commit hook. {how}", wrote_or_kept(changed))?;
             Ok(true)
@@ -84,13 +84,13 @@ pub fn install(checkout: &Checkout, force_hooks_path: bool, out: &mut dyn Write)
 
 /// Whether there was anything to tell.
 pub fn uninstall(checkout: &Checkout, force_hooks_path: bool, out: &mut dyn Write) -> Result<bool> {
-    let done = hooks::uninstall(&git_dirs(checkout), &Options { force_hooks_path })?;
+    let done = hooks::uninstall(&GitDirs::of(checkout), &Options { force_hooks_path })?;
     done.iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
     Ok(!done.is_empty())
 }
 
 fn status(checkout: &Checkout, out: &mut dyn Write) -> Result<()> {
-    let report = hooks::inspect(&git_dirs(checkout))?;
+    let report = hooks::inspect(&GitDirs::of(checkout))?;
     match report.runs {
         true => writeln!(
             out,

@@ -13,10 +13,12 @@ use githook::Checkout;
 use super::connection::{agent_named, is_in_project, memo_dir, print_steps, purpose, wrote_or_kept};
 use super::team::connect;
 use super::{RepoArg, git_hook, takeover};
+use crate::base::checkout_ids::CheckoutIds;
 use crate::base::failure::failure;
 use crate::base::home::Home;
 use crate::base::settings::CONFIG_PATH;
-use crate::observe::file::{Cause, observe};
+use crate::observe::cause::Cause;
+use crate::observe::file::observe;
 use crate::services::worker::{self, Job};
 use crate::store::room::Origin;
 use crate::team::{config, personal_env};
@@ -64,7 +66,7 @@ pub fn with_project_hooks(id: &str) -> Result<&'static Agent, String> {
 
 /// Exists when the checkout had a config file before it had our hook entries, so that `uninstall` leaves it.
 pub fn config_was_there(home: &Home, checkout: &Checkout) -> Result<PathBuf> {
-    Ok(memo_dir(home)?.join(format!("{}.config", home.checkout_ids()?.of(&checkout.top))))
+    Ok(memo_dir(home)?.join(format!("{}.config", CheckoutIds::of_home(home)?.of(&checkout.top))))
 }
 
 pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {

@@ -36,17 +36,8 @@ pub mod why;
 use std::io::Write;
 
 use anyhow::Result;
-use githook::Checkout;
 
 use crate::services::repo_arg::RepoArg;
-
-pub fn git_dirs(checkout: &Checkout) -> githook::hooks::GitDirs<'_> {
-    githook::hooks::GitDirs {
-        top: &checkout.top,
-        git_dir: &checkout.git_dir,
-        common_dir: &checkout.common_dir,
-    }
-}
 
 fn print_json(out: &mut dyn Write, value: &impl serde::Serialize) -> Result<()> {
     Ok(writeln!(out, "{}", serde_json::to_string_pretty(value)?)?)

@@ -14,9 +14,9 @@ use serde_json::json;
 
 use super::{RepoArg, print_json, style};
 use crate::base::failure::next_step;
-use crate::base::stand_in::StandIn;
-use crate::observe::lost::{self, Listed, Rescued};
+use crate::services::rescue::{self, Listed, Rescued};
 use crate::store::copies::KEPT_DAYS;
+use crate::store::stand_in::StandIn;
 use crate::workspace::Workspace;
 
 /// What fits a screen.
@@ -76,14 +76,14 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
         writeln!(anstream::stderr(), "{} {}", style::caution("warning:"), printable(&message))?;
     }
     if args.wanted.is_empty() {
-        let all = lost::list(&workspace)?;
+        let all = rescue::list(&workspace)?;
         match args.json {
             true => print_json(out, &json!({ "lost": all.iter().map(wire).collect::<Vec<_>>() }))?,
             false => print(&workspace, &all, out)?,
         }
         return Ok(ExitCode::SUCCESS);
     }
-    let (done, mut answers) = (lost::rescue(&workspace, &repo_arg.dir()?, &args.wanted)?, Vec::new());
+    let (done, mut answers) = (rescue::rescue(&workspace, &repo_arg.dir()?, &args.wanted)?, Vec::new());
     for (listed, rescued) in &done {
         let (result, message) = match rescued {
             Ok(rescued @ Rescued::Beside(_)) => ("beside", listed.outcome(rescued)),

@@ -17,12 +17,12 @@ use serde::Serialize;
 
 use super::connection::{Personal, state_of};
 use super::{RepoArg, print_json, style};
-use crate::base::stand_in::StandIn;
 use crate::base::{clock, faults};
 use crate::collisions::contests;
 use crate::observe::unmerged::{self, Seen};
 use crate::services::trouble::Caveats;
 use crate::store::link::state::{Freshness, State};
+use crate::store::stand_in::StandIn;
 use crate::team::claims;
 use crate::workspace::Workspace;
 

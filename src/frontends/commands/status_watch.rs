@@ -8,8 +8,8 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 
 use super::{RepoArg, style};
-use crate::base::stand_in::StandIn;
 use crate::services::view::survey::rest_after;
+use crate::store::stand_in::StandIn;
 use crate::workspace::Workspace;
 
 const POLL: Duration = Duration::from_millis(250);

@@ -15,10 +15,10 @@ use super::strict::{self, Gate};
 use super::turns::Unheard;
 use crate::base::{clock, faults, ids};
 use crate::collisions::evidence::{PathQuery, Pending};
-use crate::observe::file::WorkingFile;
 use crate::observe::writes::MAX_PATHS;
 use crate::store::room::Actor;
 use crate::workspace::caller::asker;
+use crate::workspace::working_file::WorkingFile;
 
 /// The most files of one call whose holders are spoken of, and the same for claims.
 pub const MAX_FILES: usize = 8;

@@ -339,11 +339,11 @@ impl<'a> Call<'a> {
     /// Starts the background work that this call has shown to be due.
     pub fn finish(&self) {
         for workspace in self.workspaces.borrow().iter() {
-            crate::team::daemon::wake(workspace, None).unwrap_or_else(faults::fault);
+            crate::team::waking::wake(workspace, None).unwrap_or_else(faults::fault);
             let is_asked = self.surveys.borrow().iter().any(|known| Rc::ptr_eq(known, workspace));
             let job = if is_asked
                 || workspace.outlines.wants_survey.get()
-                || (self.checks_branches.get() && !observe::branches::is_current(workspace).unwrap_or(true))
+                || (self.checks_branches.get() && !workspace.is_surveyed().unwrap_or(true))
             {
                 Job::Survey
             } else if workspace.room.needs_tidying() {

@@ -19,11 +19,12 @@ use super::call::{Call, Target};
 use super::hazards::{self, Ruling};
 use crate::base::{faults, ids};
 use crate::collisions::evidence::Pending;
-use crate::observe::file::{Cause, WorkingFile, advance, arrive, observe, see_parts};
+use crate::observe::cause::Cause;
+use crate::observe::file::{advance, arrive, observe, see_parts};
 use crate::observe::symbols;
 use crate::store::room::{Actor, Intent};
-use crate::team::daemon;
 use crate::team::diffs::{self, Diff};
+use crate::workspace::working_file::WorkingFile;
 
 /// The most files of one call that are reported at once. The next comparison finds the rest.
 const MAX_REPORTED: usize = 50;
@@ -180,7 +181,7 @@ pub fn after(
             if files.len() == 1
                 && diffs::are_streamed(workspace, &look.path, [&look.committed, &look.content])?
             {
-                daemon::wake(workspace, Diff::of(&record.id, &change).as_ref())?;
+                crate::team::waking::wake(workspace, Diff::of(&record.id, &change).as_ref())?;
             }
             let cause =
                 Cause::Reported { actor: actor.key, record: &record, call: call.moment.call_id.as_deref() };

@@ -33,10 +33,10 @@ use agents::{Agent, Answer, Invocation, Kind, Moment, Tool};
 use anyhow::Result;
 
 use crate::base::home::{Home, env};
-use crate::base::stand_in::StandIn;
 use crate::base::{clock, failure, faults, settings};
 use crate::services::worker;
 use crate::store::room;
+use crate::store::stand_in::StandIn;
 use call::Call;
 use guard::{Cut, Guard};
 use troubles::Teller;

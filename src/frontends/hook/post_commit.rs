@@ -8,7 +8,7 @@ use crate::base::home::{Home, env};
 use crate::base::{clock, faults, settings};
 use crate::observe::commits::Reported;
 use crate::observe::withheld::commits::{Seen, withhold_subject};
-use crate::observe::withheld::{files, pauses};
+use crate::observe::withheld::files;
 use crate::services::worker::{self, Job};
 use crate::workspace::settings_of;
 
@@ -34,7 +34,7 @@ pub fn run() -> Result<()> {
         // A rebase can reword a commit.
         withhold_subject(&home, &commit.subject)?;
         if seen == Seen::Off {
-            pauses::note(&home, &checkout, "", clock::now())?;
+            crate::store::pauses::note(&home, &checkout, "", clock::now())?;
             return if is_replaying { Ok(()) } else { files::withhold_commit(&home, &repo, &commit) };
         }
     }

@@ -11,7 +11,7 @@ use githook::{Checkout, Repo, resolve_links};
 
 use crate::base::clock;
 use crate::base::home::{Home, env};
-use crate::observe::withheld::{files, pauses};
+use crate::observe::withheld::files;
 
 /// For a hook that has not read its payload. Input that makes no sense is no fault of a hook that is off.
 pub fn run(entry: &Invocation) -> Result<()> {
@@ -49,8 +49,13 @@ pub fn note(agent: &Agent, moment: &Moment) -> Result<()> {
     let (now, writes, session) = (clock::now(), runs || !named.is_empty(), &moment.session_id);
     let is_under_way = writes && matches!(moment.kind, Kind::BeforeTool(_));
     for checkout in checkouts {
-        let began = pauses::noted_at(&home, &checkout, session).unwrap_or(now - MAX_COMMAND);
-        pauses::note(&home, &checkout, session, if is_under_way { now + MAX_COMMAND } else { now })?;
+        let began = crate::store::pauses::noted_at(&home, &checkout, session).unwrap_or(now - MAX_COMMAND);
+        crate::store::pauses::note(
+            &home,
+            &checkout,
+            session,
+            if is_under_way { now + MAX_COMMAND } else { now },
+        )?;
         if !writes || is_under_way {
             continue;
         }

@@ -12,12 +12,11 @@ use agents::{Agent, Invocation, Moment, Tool};
 use super::guard;
 use crate::base::home::{Home, create_private};
 use crate::base::ids;
+use crate::store::turns::TURNS;
 
-const TURNS: &str = "run/turns";
 const HEARD: &str = "run/heard";
 /// Longer than any entry's timeout, so that all the entries for one event run within it.
 const LEASE: Duration = Duration::from_secs(10);
-const KEPT: Duration = Duration::from_secs(24 * 60 * 60);
 
 fn open(folder: &Path, name: &str) -> io::Result<File> {
     let open = || File::options().read(true).write(true).create(true).truncate(false).open(folder.join(name));
@@ -130,14 +129,4 @@ pub fn note_heard(home: &Home, agent: &Agent) {
 pub fn last_heard(home: &Home, agent: &Agent) -> Option<Duration> {
     let modified = fs::metadata(home.dir.join(HEARD).join(agent.id)).ok()?.modified().ok()?;
     Some(modified.elapsed().unwrap_or_default())
-}
-
-/// Deletes the files of sessions that have long been quiet.
-pub fn prune(home: &Home) {
-    for entry in fs::read_dir(home.dir.join(TURNS)).into_iter().flatten().flatten() {
-        let modified = entry.metadata().and_then(|found| found.modified());
-        if modified.is_ok_and(|modified| modified.elapsed().is_ok_and(|age| age > KEPT)) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
 }

@@ -11,7 +11,8 @@ use anyhow::Result;
 use super::call::Call;
 use super::{edits, shell};
 use crate::base::home::env;
-use crate::observe::file::{Cause, observe};
+use crate::observe::cause::Cause;
+use crate::observe::file::observe;
 use crate::observe::writes::MAX_PATHS;
 
 const POLL: Duration = Duration::from_millis(50);

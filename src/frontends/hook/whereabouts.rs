@@ -6,6 +6,7 @@ use agents::{Agent, Moment};
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
+use crate::base::checkout_ids::CheckoutIds;
 use crate::base::clock;
 use crate::base::home::{Home, env};
 use crate::base::settings::Settings;
@@ -23,7 +24,7 @@ pub fn name_session(agent: &Agent, moment: &mut Moment) -> Result<()> {
     if moment.session_id == Moment::NO_SESSION {
         let at = Whereabouts::find(agent, moment)?;
         let top = at.as_ref().and_then(Whereabouts::checkout).map(|checkout| checkout.top.as_path());
-        let ids = Home::find()?.checkout_ids()?;
+        let ids = CheckoutIds::of_home(&Home::find()?)?;
         let id = top.map(|top| ids.of(top)).unwrap_or_default();
         moment.session_id = format!("{}-{}-{id}", Moment::NO_SESSION, agent.id);
     }

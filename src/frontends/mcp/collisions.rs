@@ -104,7 +104,8 @@ pub fn mark_resolved(call: &Call<'_>) -> Result<String> {
 
 pub fn forecast_paths(Call { workspace, caller, arguments, .. }: &Call<'_>) -> Result<String> {
     let given: Vec<PathBuf> = arguments.list("paths").into_iter().map(PathBuf::from).collect();
-    let mut files = checking::examine_named(workspace, caller, &workspace.checkout().top, &given)?;
+    let mut files =
+        crate::services::check::examine_named(workspace, caller, &workspace.checkout().top, &given)?;
     files.sort_by_key(|file| std::cmp::Reverse(file.holders.iter().map(|holder| holder.verdict).max()));
     let (mut advisories, mut free) = (Vec::new(), Vec::new());
     for file in &files {

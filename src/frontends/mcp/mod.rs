@@ -30,9 +30,9 @@ use crate::base::failure::{failure, fix_of};
 use crate::base::home::env;
 use crate::base::platform;
 use crate::base::settings::Settings;
-use crate::base::stand_in::StandIn;
 use crate::services::repo_arg::RepoArg;
 use crate::services::trouble::Caveats;
+use crate::store::stand_in::StandIn;
 use crate::workspace::Workspace;
 use crate::workspace::caller::{Caller, spare_session_id};
 use arguments::Arguments;
@@ -136,7 +136,7 @@ impl Server {
         let top = workspace.checkout().top.clone();
         let path = self.deciding_path(tool, &arguments, &top);
         let inner = path
-            .map(|path| crate::collisions::checking::nested_workspace(&workspace, &top, &path))
+            .map(|path| crate::services::check::nested_workspace(&workspace, &top, &path))
             .transpose()?
             .flatten();
         let (caller, workspace, heading) = match inner {
@@ -205,7 +205,7 @@ impl Server {
                 let (caller, _) =
                     Caller::of_tool_call(&workspace, Some(&made.session_id), &self.spare_session_id)?;
                 crate::team::claims::release(&workspace, &caller, &made.id)?;
-                crate::team::daemon::wake(&workspace, None)?;
+                crate::team::waking::wake(&workspace, None)?;
             }
         }
         Ok(())

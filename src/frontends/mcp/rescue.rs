@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::{Call, section};
 use crate::base::failure::fix_of;
-use crate::observe::lost::{self, Listed};
+use crate::services::rescue::{self, Listed};
 use crate::store::copies::KEPT_DAYS;
 
 pub const NAME: &str = "rescue_lost_work";
@@ -16,7 +16,7 @@ pub fn rescue_lost_work(call: &Call<'_>) -> Result<String> {
             let id = if listed.loss.can_be_rescued() { &listed.loss.id } else { "no copy was kept" };
             format!("{} ({id}): {}", printable(&listed.path), listed.facts())
         };
-        let lines = lost::list(&call.workspace)?.iter().map(line).collect();
+        let lines = rescue::list(&call.workspace)?.iter().map(line).collect();
         let nothing =
             format!("No uncommitted work is known to have been lost here in the last {KEPT_DAYS} days.");
         return Ok(section("Lost work. Give an id or a path as `target` to put it back:", lines, 40)
@@ -31,6 +31,6 @@ pub fn rescue_lost_work(call: &Call<'_>) -> Result<String> {
         Ok(rescued) => listed.outcome(&rescued),
         Err(error) => printable(&format!("Failed: {error:#}. {}", fix_of(&error).unwrap_or_default())),
     };
-    let done = lost::rescue(&call.workspace, &call.workspace.checkout().top, &wanted)?;
+    let done = rescue::rescue(&call.workspace, &call.workspace.checkout().top, &wanted)?;
     Ok(section("Done:", done.into_iter().map(line).collect(), 40).unwrap_or_default())
 }

@@ -6,7 +6,6 @@ mod records;
 use anyhow::Result;
 use githook::{Commit, Logged, Made, ObjectId, Reflog, object_id};
 
-use crate::base::clock;
 use crate::observe::withheld;
 use crate::workspace::Workspace;
 
@@ -17,20 +16,6 @@ pub struct Reported {
     pub branch: Option<String>,
     /// The agent session whose shell ran git, if its environment says so.
     pub session: Option<String>,
-}
-
-/// Begins to follow a checkout. Commits from before this moment are history.
-pub fn start_following(workspace: &Workspace) -> Result<()> {
-    let since = clock::file_now();
-    let last_move = workspace.repo.reflog().mark().unwrap_or_else(|| (since / 1000).to_string());
-    let known = workspace.room.update_checkout(&workspace.id, &workspace.checkout().top, |known| {
-        if known.since.is_none() {
-            (known.since, known.repo, known.last_move) = (Some(since), Some(workspace.repo_id()), last_move);
-            (known.head, known.branch) =
-                (workspace.head.commit.map(|id| id.to_string()), workspace.head.branch.clone());
-        }
-    });
-    known.map(drop)
 }
 
 pub fn catch_up(workspace: &Workspace, reported: Option<Reported>) -> Result<()> {

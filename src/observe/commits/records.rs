@@ -12,10 +12,10 @@ use anyhow::Result;
 use githook::{Changed, Commit, ObjectId, short_id};
 
 use crate::base::{clock, ids};
-use crate::observe::file::{self, WorkingFile};
 use crate::observe::withheld::commits::Clearance;
 use crate::observe::{footprints, withheld};
 use crate::store::room::{Origin, Run};
+use crate::workspace::working_file::WorkingFile;
 use crate::workspace::{Workspace, is_ours};
 
 /// A commit lists this many of its files in the room, and says how many it has.
@@ -188,7 +188,8 @@ impl Making<'_> {
         let Some((_, when)) = githook::changed_at(&workspace.checkout().top.join(path)) else {
             return Ok(None);
         };
-        let Some((run, writes)) = file::credited(workspace, path, &when, *when.start())? else {
+        let Some((run, writes)) = crate::observe::cause::credited(workspace, path, &when, *when.start())?
+        else {
             return Ok(None);
         };
         if let Some(committer) = self.committer.filter(|by| by.effect == Effect::Any && by.actor == run.actor)

@@ -1,10 +1,7 @@
 //! A change that no edit accounts for: a shell command's, a person's, git's or nobody's.
 
-use std::ops::RangeInclusive;
-
 use analysis::blame::Marks;
 use analysis::content::Content;
-use analysis::credit::{Command, credit};
 use analysis::edit::summary;
 use analysis::record::{Edit, Provenance, Record, WORKTREE_TOOL};
 use analysis::shell::Effect;
@@ -13,10 +10,11 @@ use anyhow::Result;
 use super::moved;
 use super::step::Step;
 use crate::base::{clock, ids};
+use crate::observe::cause::credited;
 use crate::observe::{saves, withheld};
 use crate::store::link;
 use crate::store::room::{Intent, Origin, Run};
-use crate::workspace::{Workspace, branch_of};
+use crate::workspace::branch_of;
 
 impl Step<'_> {
     pub(super) fn found(&self, landed: &[Intent], origin: Origin, more: usize) -> Result<()> {
@@ -89,37 +87,4 @@ impl Step<'_> {
         let record = Record { ts, ..found.editing(&self.look.path, Some(summary)) };
         Ok((record, if is_noise || !workspace.settings.share_worktree { Origin::Private } else { origin }))
     }
-}
-
-/// The command that changed `path` within `when`, and whether it plainly writes it. A command that plainly
-/// writes it may also have run as long ago as `earliest`.
-pub fn credited(
-    workspace: &Workspace,
-    path: &str,
-    when: &RangeInclusive<i64>,
-    earliest: i64,
-) -> Result<Option<(Run, bool)>> {
-    let mut runs = workspace.room.runs_during(&workspace.id, earliest.min(*when.start()), *when.end())?;
-    let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-    let hashes: Vec<u32> = folders.chain([path]).map(Run::hash).collect();
-    let among = |list: &[u32]| hashes.iter().any(|hash| list.contains(hash));
-    let command = |run: &Run| {
-        let writes = among(&run.writes);
-        let ended = if writes && earliest < *when.start() {
-            run.ended.map(|ended| ended.max(*when.start()))
-        } else {
-            run.ended
-        };
-        Command {
-            actor: run.actor,
-            started: run.started,
-            ended,
-            effect: run.effect,
-            writes,
-            names: among(&run.names),
-        }
-    };
-    let commands: Vec<Command> = runs.iter().map(command).collect();
-    Ok(credit(&commands, when)
-        .map(|at| (runs.swap_remove(at), commands[at].writes && commands[at].effect != Effect::Git)))
 }

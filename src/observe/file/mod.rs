@@ -3,84 +3,23 @@
 mod found;
 mod moved;
 mod rewrites;
-mod settled;
 mod sources;
 mod step;
 
-use analysis::content::Content;
-use analysis::fingerprint::Fingerprint;
 use analysis::part::Part;
-use analysis::record::{Edit, Record};
 use anyhow::Result;
-use githook::{ObjectId, OnDisk};
+use githook::OnDisk;
 
-pub use found::credited;
 pub use moved::{arrive, baseline};
 pub use rewrites::rewrites;
-pub use settled::read_settled;
 pub use sources::{Sources, is_missing};
 pub use step::advance;
 
 use crate::base::clock;
-use crate::store::room::{Origin, Snapshot, View};
+use crate::observe::cause::Cause;
+use crate::store::room::View;
 use crate::workspace::Workspace;
-
-/// A working file at one moment.
-#[derive(Debug, Clone)]
-pub struct WorkingFile {
-    pub path: String,
-    pub raw: OnDisk,
-    pub content: Content,
-    pub print: Fingerprint,
-    /// Its blob in HEAD.
-    pub head: Option<ObjectId>,
-    pub committed: Content,
-}
-
-impl WorkingFile {
-    pub fn take(workspace: &Workspace, path: &str) -> Result<Self> {
-        Self::of(workspace, path, read_settled(workspace, workspace.checkout(), path)?)
-    }
-
-    pub fn of(workspace: &Workspace, path: &str, raw: OnDisk) -> Result<Self> {
-        // HEAD is read again because a worker may outlive a commit or a checkout.
-        let head = workspace.repo.blob_id(workspace.repo.head_of(workspace.checkout())?.commit, path)?;
-        let content = workspace.repo.working_content(workspace.checkout(), path, &raw, head)?;
-        let (print, committed) = (Fingerprint::of(&content), workspace.repo.blob(head)?);
-        Ok(Self { path: path.to_owned(), raw, content, print, head, committed })
-    }
-
-    pub fn is_dirty(&self) -> bool {
-        self.content != self.committed
-    }
-
-    pub fn line_count(&self) -> u32 {
-        self.content.lines().count() as u32
-    }
-
-    fn snapshot(&self, ts: i64) -> Snapshot {
-        Snapshot {
-            ts,
-            state: self.content.state(),
-            head: self.head,
-            dirty: self.is_dirty(),
-            print: self.print.clone(),
-        }
-    }
-}
-
-/// Why a file is being looked at.
-#[derive(Debug, Clone, Copy)]
-pub enum Cause<'a> {
-    /// Any change is of unknown origin. It is recorded with `origin`, and `more` changes went unlisted.
-    Found { origin: Origin, more: usize },
-    /// An actor says that it has just made this edit.
-    Reported { actor: i64, record: &'a Record<Edit>, call: Option<&'a str> },
-}
-
-impl Cause<'_> {
-    pub const FOUND: Self = Self::Found { origin: Origin::Here, more: 0 };
-}
+use crate::workspace::working_file::{WorkingFile, read_settled};
 
 /// Looks at a file, and records any change since it was last seen.
 pub fn observe(workspace: &Workspace, path: &str, cause: Cause<'_>) -> Result<WorkingFile> {

@@ -9,10 +9,11 @@ use analysis::shell::Effect;
 use anyhow::Result;
 
 use crate::base::clock;
-use crate::observe::file::{Cause, WorkingFile, credited};
+use crate::observe::cause::{Cause, credited};
 use crate::store::room::Run;
 use crate::workspace::Workspace;
 use crate::workspace::caller::asker;
+use crate::workspace::working_file::WorkingFile;
 
 pub struct Doer {
     pub author: Author,

@@ -13,11 +13,12 @@ use super::owners::{Owned, has_layout, owners};
 use super::review::{base_of, has_work};
 use super::shelf;
 use crate::base::{clock, platform};
-use crate::observe::file::{Cause, WorkingFile};
+use crate::observe::cause::Cause;
 use crate::observe::footprints;
 use crate::store::copies::watchlist::{News, Watchlist};
 use crate::store::copies::{Form, Kept, Loss, Shelf, Who};
 use crate::store::room::{Origin, Snapshot};
+use crate::workspace::working_file::WorkingFile;
 use crate::workspace::{Workspace, branch_of};
 
 /// Runs before a file's snapshot moves on from `before` to `look`. The caller is the room's writer. Gives the
@@ -129,7 +130,7 @@ fn close_what_is_back(workspace: &Workspace, shelf: &Shelf, look: &WorkingFile) 
 }
 
 /// Has the room show a loss's work again, and its owners watch it.
-pub(super) fn welcome_back(workspace: &Workspace, shelf: &Shelf, loss: &Loss) -> Result<()> {
+pub fn welcome_back(workspace: &Workspace, shelf: &Shelf, loss: &Loss) -> Result<()> {
     shelf.close(loss)?;
     let path = loss.file.path.as_str();
     for session_id in loss.owners.iter().filter_map(|owner| owner.session_id.as_ref()) {

@@ -1,18 +1,16 @@
-//! Uncommitted work that vanishes: keeping a copy beforehand, noticing the loss, and putting the work back.
+//! Uncommitted work that vanishes: keeping a copy beforehand, and noticing the loss.
 
 mod doer;
 mod follow;
 mod owners;
-mod restore;
 mod review;
 
 use analysis::collision::Author;
 use anyhow::Result;
 
-pub use follow::{ensure_copy, follow, follow_move, follow_rescue};
+pub use follow::{ensure_copy, follow, follow_move, follow_rescue, welcome_back};
 pub use owners::{Owned, has_layout, owners};
-pub use restore::{Listed, Rescued, list, rescue};
-pub use review::{Review, Standing, sweep_removed};
+pub use review::{Review, Standing, base_of, sweep_removed};
 
 use crate::store::copies::{self, Shelf, Who};
 use crate::workspace::Workspace;

@@ -13,9 +13,8 @@ use super::doer::Doer;
 use super::follow::{report, welcome_back};
 use super::owners::owners;
 use crate::base::clock;
-use crate::observe::clones;
 use crate::store::copies::{Form, Loss, Shelf};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, neighbours};
 
 /// Of the new files with another name, this many are compared with a deleted one.
 const MAX_CANDIDATES: usize = 64;
@@ -30,7 +29,7 @@ pub enum Standing {
 }
 
 /// What the work was done on. A commit that was rewritten long ago may have taken the blob with it.
-pub(super) fn base_of(workspace: &Workspace, loss: &Loss) -> Result<Content> {
+pub fn base_of(workspace: &Workspace, loss: &Loss) -> Result<Content> {
     Ok(workspace
         .repo
         .blob(loss.file.base.as_deref().and_then(object_id).filter(|id| workspace.repo.has(*id)))?)
@@ -145,7 +144,7 @@ fn name(path: &str) -> &str {
 
 /// Files as lost what was uncommitted in the checkouts that are gone: those of this room, and those inside this one.
 pub fn sweep_removed(workspace: &Workspace) -> Result<()> {
-    crate::observe::relocation::follow(workspace)?;
+    crate::workspace::relocation::follow(workspace)?;
     let is_ours = |shelf: &Shelf| {
         shelf.room_id == workspace.room.id || shelf.top.starts_with(&workspace.checkout().top)
     };
@@ -155,7 +154,7 @@ pub fn sweep_removed(workspace: &Workspace) -> Result<()> {
         if paths.is_empty() {
             continue;
         }
-        let others = clones::others(workspace)?.into_iter().flatten().filter(Checkout::exists);
+        let others = neighbours::all(workspace)?;
         let living: Vec<Checkout> = others.chain([workspace.checkout().clone()]).collect();
         for path in paths {
             workspace

@@ -17,10 +17,10 @@ use githook::ObjectId;
 pub use reexports::recall as reexports;
 pub use survey::survey;
 
-use super::file::WorkingFile;
 use crate::store::room::Leads;
 use crate::workspace::Workspace;
 use crate::workspace::resolve::Tree;
+use crate::workspace::working_file::WorkingFile;
 
 /// The most names of each kind that one record carries.
 const MAX_SENT: usize = 200;

@@ -12,9 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Index, aliases, reexports, work};
 use crate::base::{clock, faults};
-use crate::observe::clones;
-use crate::workspace::Workspace;
 use crate::workspace::resolve::Tree;
+use crate::workspace::{Workspace, neighbours};
 
 /// The most source files of one piece of work that are outlined.
 const MAX_FILES: usize = 1000;
@@ -22,7 +21,7 @@ const MAX_FILES: usize = 1000;
 pub fn survey(workspace: &Workspace) -> Result<()> {
     let began = clock::now();
     let mut survey = Survey { workspace, index: Index::default(), ranges: HashSet::new(), dirty: Vec::new() };
-    let mut groups = clones::others(workspace)?;
+    let mut groups = neighbours::by_repository(workspace)?;
     groups[0].push(workspace.checkout().clone());
     for (group, checkout) in
         groups.iter().enumerate().flat_map(|(at, group)| group.iter().map(move |one| (at, one)))

@@ -2,32 +2,17 @@
 //! then, is taken to have been.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use analysis::content::Content;
 use analysis::time::{DAY, SECOND};
-use anyhow::{Context, Result};
-use githook::Checkout;
+use anyhow::Result;
 
 use super::files;
-use crate::base::home::Home;
+use crate::base::clock;
 use crate::base::settings::CONFIG_PATH;
-use crate::base::{clock, ids};
+use crate::store::pauses::folder;
 use crate::workspace::Workspace;
-
-fn folder(checkout: &Checkout) -> String {
-    format!("run/pauses/{}", ids::derived(&[&checkout.git_dir.to_string_lossy()]))
-}
-
-fn sign(home: &Home, checkout: &Checkout, session: &str) -> PathBuf {
-    home.dir.join(folder(checkout)).join(ids::derived(&[session]))
-}
-
-/// Notes that a session, or with no name git or a command, is switched off here up to the time `until`.
-pub fn note(home: &Home, checkout: &Checkout, session: &str, until: i64) -> Result<()> {
-    home.folder(&folder(checkout))?;
-    fs::write(sign(home, checkout, session), until.to_string()).context("cannot note that agentmash is off")
-}
 
 /// Deletes the signs that a comparison of the working tree has long since dealt with.
 pub fn prune(workspace: &Workspace) -> Result<()> {
@@ -40,12 +25,6 @@ pub fn prune(workspace: &Workspace) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// When that session last left a sign.
-pub fn noted_at(home: &Home, checkout: &Checkout, session: &str) -> Option<i64> {
-    let sign = sign(home, checkout, session);
-    sign.exists().then(|| Some(githook::changed_at(&sign)?.0))?
 }
 
 fn touched(path: &Path) -> Option<i64> {

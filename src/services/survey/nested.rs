@@ -51,7 +51,7 @@ fn look_into(outer: &Workspace, checkout: Checkout) -> Result<()> {
     }
     let now = clock::now();
     share_commands(outer, &inner, known.compared.unwrap_or(now - analysis::credit::MAX_COMMAND), now)?;
-    super::run(&inner, None).and(crate::team::daemon::wake(&inner, None)).and(inner.room.tidy())
+    super::run(&inner, None).and(crate::team::waking::wake(&inner, None)).and(inner.room.tidy())
 }
 
 /// A command that ran in the outer checkout may have written in the inner one without naming it, as a script does.

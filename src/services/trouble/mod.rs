@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::trouble::Trouble;
-use crate::base::{clock, faults, stand_in};
+use crate::base::{clock, faults};
 use crate::workspace::Workspace;
 pub use team::{of_link, of_server};
 
@@ -31,7 +31,7 @@ pub fn of_fresh_start(workspace: &Workspace, since: i64) -> Result<Option<Troubl
         return Ok(None);
     };
     let (what, fix) = match &start.kept_at {
-        Some(path) if stand_in::is_in_use() || !path.exists() => {
+        Some(path) if crate::base::home::is_stand_in() || !path.exists() => {
             ("found damaged", "Nothing needs doing.".to_owned())
         }
         Some(path) => {

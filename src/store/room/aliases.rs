@@ -12,6 +12,7 @@ use githook::{Checkout, Repo};
 use sha2::{Digest, Sha256};
 
 use super::Room;
+use crate::base::checkout_ids::CheckoutIds;
 use crate::base::home::Home;
 use crate::base::ids;
 
@@ -101,7 +102,7 @@ pub fn open(home: &Home, repo: &Repo) -> Result<Room> {
 pub fn reconcile(home: &Home, repo: &Repo) -> Result<(Room, Option<Room>)> {
     let dir = &repo.checkout.common_dir;
     let (origin, identity, path) = (by_origin(repo, 3), by_identity(dir), by_path(dir));
-    let own = format!("repository {}", home.checkout_ids()?.of(dir));
+    let own = format!("repository {}", CheckoutIds::of_home(home)?.of(dir));
     let lock = home.lock("rooms")?;
     let former = room_of(home, &identity);
     let id = match origin.is_empty() {

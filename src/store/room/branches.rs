@@ -1,7 +1,7 @@
 //! The last survey of each repository's branches: which of them have unmerged changes to which files.
 
 use anyhow::Result;
-use githook::{Branch, RefsStamp, object_id};
+use githook::{Branch, RefsStamp, Role, object_id};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,16 @@ pub struct Survey {
     pub stamp: RefsStamp,
     /// The tips of the lines, and the horizon's length.
     pub against: String,
-    pub lines: Vec<crate::workspace::lines::Noted>,
+    pub lines: Vec<NotedLine>,
+}
+
+/// A line as a survey stores it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct NotedLine {
+    pub name: String,
+    pub tip: String,
+    pub role: Role,
+    pub parted: i64,
 }
 
 /// A branch at the tip that it was surveyed at.

@@ -35,7 +35,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use actors::Actor;
-pub use branches::{Survey, Surveyed, quiet_path};
+pub use branches::{NotedLine, Survey, Surveyed, quiet_path};
 pub use commands::Run;
 pub use errors::{is_busy, is_damaged};
 pub use files::{Intent, Snapshot, View};

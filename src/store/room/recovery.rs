@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Room;
 use crate::base::home::Home;
-use crate::base::{clock, platform, stand_in};
+use crate::base::{clock, platform};
 use crate::store::copies::Shelf;
+use crate::store::stand_in;
 
 const FRESH_START: &str = "fresh start";
 

@@ -19,7 +19,6 @@ pub use settle::settle;
 
 use crate::base::failure::failure;
 use crate::base::{clock, ids};
-use crate::collisions::checking;
 use crate::store::room::Origin;
 use crate::team;
 use crate::workspace::Workspace;
@@ -66,7 +65,10 @@ pub fn claimable(workspace: &Workspace, dir: &Path, given: &[impl AsRef<Path>]) 
         let plain: Vec<&str> = path.split('/').take_while(|part| !part.contains(['*', '?'])).collect();
         Some(plain.join("/")).filter(|path| !path.is_empty()).unwrap_or_else(|| EVERYTHING.to_owned())
     };
-    given.iter().map(|path| checking::inside(workspace, dir, path.as_ref()).map(spelled)).collect()
+    given
+        .iter()
+        .map(|path| crate::workspace::inside(workspace.checkout(), dir, path.as_ref()).map(spelled))
+        .collect()
 }
 
 /// The one place where a claim is written. Of two callers at the same instant, the second sees the first.

@@ -72,7 +72,7 @@ pub fn flush(workspace: &Workspace) -> Result<bool> {
     }
     let synced = State::of(&workspace.room)?.failure.is_none() && refresh(workspace);
     if !synced {
-        super::daemon::wake(workspace, None)?;
+        crate::team::waking::wake(workspace, None)?;
     }
     Ok(synced)
 }
@@ -80,7 +80,9 @@ pub fn flush(workspace: &Workspace) -> Result<bool> {
 /// For a hook: catches up if the copy is not known to be current, and no one has just failed to.
 pub fn catch_up_if_stale(workspace: &Workspace, deadline: Instant) -> Result<()> {
     let Some(link) = &workspace.link else { return Ok(()) };
-    if State::of(&workspace.room)?.is_worth_waiting_for(clock::now(), super::daemon::is_running(workspace)) {
+    if State::of(&workspace.room)?
+        .is_worth_waiting_for(clock::now(), crate::team::waking::is_running(workspace))
+    {
         // The failure is on record, where `doctor` finds it, and the hook goes on with what this machine knows.
         let _ = Exchange::new(workspace, Server::of(link)?, Some(deadline)).catch_up();
     }

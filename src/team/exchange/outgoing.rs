@@ -24,7 +24,7 @@ impl Exchange<'_> {
     pub fn send(&self, diffs: &mut Vec<Diff>) -> Result<usize> {
         let mut send_all = || {
             // The real room would find the same work, and send it again under other ids.
-            if crate::base::stand_in::is_in_use() {
+            if crate::base::home::is_stand_in() {
                 return Ok(0);
             }
             self.repeat_purges()?;

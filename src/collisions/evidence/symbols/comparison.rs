@@ -12,8 +12,8 @@ use anyhow::Result;
 
 use super::ours::Ours;
 use super::uses::{self, Changed, Usage};
-use crate::observe::file::WorkingFile;
 use crate::workspace::resolve::Resolver;
+use crate::workspace::working_file::WorkingFile;
 
 /// What is known of a holder's work on one file.
 pub enum Theirs {

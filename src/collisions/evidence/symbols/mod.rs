@@ -23,8 +23,8 @@ use githook::ObjectId;
 
 use self::ours::Ours;
 use super::{PathQuery, Pending};
-use crate::observe::file::WorkingFile;
 use crate::workspace::resolve::Tree;
+use crate::workspace::working_file::WorkingFile;
 
 /// With more files than this to look at, parsing the asker's file first is the cheaper way to rule them out.
 const FEW: usize = 2;

@@ -16,9 +16,9 @@ use super::comparison::{SymbolComparison, Theirs};
 use super::mending::Mending;
 use super::uses::Usage;
 use crate::collisions::evidence::PathQuery;
-use crate::observe::file::WorkingFile;
 use crate::observe::symbols::{received_work, reexports};
 use crate::workspace::resolve::{Resolver, Tree};
+use crate::workspace::working_file::WorkingFile;
 
 /// The asker's file with the pending edit applied. Nothing is parsed until some holder needs it.
 pub struct Ours<'a> {

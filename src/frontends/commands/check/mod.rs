@@ -11,9 +11,10 @@ use analysis::collision::Verdict;
 use anyhow::Result;
 
 use super::{RepoArg, print_json};
-use crate::base::stand_in::StandIn;
-use crate::collisions::checking::{Checked, changed_here, examine, examine_named};
+use crate::collisions::checking::{Checked, changed_here, examine};
+use crate::services::check::examine_named;
 use crate::services::trouble::Caveats;
+use crate::store::stand_in::StandIn;
 use crate::workspace::caller::Caller;
 
 /// The status of `--exit-code` when no conflict was found, and one may have been missed.

@@ -2,24 +2,23 @@
 
 use anyhow::Result;
 use githook::Checkout;
-use githook::hooks::{self, Finding, Severity};
+use githook::hooks::{self, Finding, GitDirs, Severity};
 
 use super::{Check, Status, entries};
-use crate::frontends::commands::git_dirs;
 
 /// The finding that says whether the hook runs at all.
 const OVERALL: &str = "git-hook";
 
 /// A hook that is only absent is added only when it `is_wanted`.
 pub fn repair(checkout: &Checkout, is_wanted: bool) -> Result<Vec<String>> {
-    let dirs = git_dirs(checkout);
+    let dirs = GitDirs::of(checkout);
     let is_damage = |finding: &Finding| finding.repairable && finding.name != OVERALL;
     let is_due = is_wanted || hooks::inspect(&dirs)?.findings.iter().any(is_damage);
     Ok(if is_due { hooks::repair(&dirs)? } else { Vec::new() })
 }
 
 pub fn checks(checkout: &Checkout, configured: bool, declined: bool) -> Vec<Check> {
-    let report = match hooks::inspect(&git_dirs(checkout)) {
+    let report = match hooks::inspect(&GitDirs::of(checkout)) {
         Ok(report) => report,
         Err(error) => return vec![Check::of_error(OVERALL, &error.into())],
     };

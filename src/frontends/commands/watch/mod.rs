@@ -65,7 +65,7 @@ pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
             )?;
             faults::fault(error);
         }
-        crate::team::daemon::wake(&workspace, None)?;
+        crate::team::waking::wake(&workspace, None)?;
         printed = print_reports(&workspace, began, printed, out)?;
     }
 }

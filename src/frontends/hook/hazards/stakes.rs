@@ -16,11 +16,13 @@ use githook::{Stash, short_id};
 use super::checkouts::Reached;
 use crate::base::{clock, faults};
 use crate::frontends::hook::call::{Call, Target};
-use crate::observe::file::{Cause, WorkingFile, observe};
+use crate::observe::cause::Cause;
+use crate::observe::file::observe;
 use crate::observe::lost::{self, Owned, owners};
 use crate::store::room::{Actor, Snapshot};
 use crate::workspace::Workspace;
 use crate::workspace::caller::asker;
+use crate::workspace::working_file::WorkingFile;
 
 /// The most commits that one reset is searched for a teammate's.
 const MAX_COMMITS: usize = 50;

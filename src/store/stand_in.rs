@@ -4,8 +4,7 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -13,7 +12,7 @@ use githook::Checkout;
 use tempfile::TempDir;
 
 use crate::base::failure::failure;
-use crate::base::home::{Home, create_private};
+use crate::base::home::{self, Home, create_private};
 use crate::base::{faults, platform};
 use crate::store::copies::Shelf;
 
@@ -26,21 +25,6 @@ const PROBE_BYTES: usize = 128 << 10;
 /// What no look reads, or reads only a part of.
 const NOT_COPIED: [&str; 6] = ["bin", "copies", "installs", "log", "server", "turns"];
 
-/// The real home, if there is one, and the copy.
-static IN_USE: Mutex<Option<(Option<PathBuf>, PathBuf)>> = Mutex::new(None);
-
-fn in_use() -> std::sync::MutexGuard<'static, Option<(Option<PathBuf>, PathBuf)>> {
-    IN_USE.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub fn dir() -> Option<PathBuf> {
-    in_use().as_ref().map(|(_, copy)| copy.clone())
-}
-
-pub fn is_in_use() -> bool {
-    in_use().is_some()
-}
-
 /// For as long as this lives, [`Home::find`] gives the copy.
 pub struct StandIn {
     real: Option<Home>,
@@ -49,7 +33,7 @@ pub struct StandIn {
 
 impl Drop for StandIn {
     fn drop(&mut self) {
-        *in_use() = None;
+        *home::stand_in() = None;
     }
 }
 
@@ -78,7 +62,7 @@ impl StandIn {
         if let Some(real) = &real {
             copy_folder(&real.dir, &copy);
         }
-        *in_use() = Some((real.as_ref().map(|real| real.dir.clone()), copy));
+        *home::stand_in() = Some((real.as_ref().map(|real| real.dir.clone()), copy));
         Ok(Self { real, dir })
     }
 
@@ -145,8 +129,9 @@ fn unless_missing(error: io::Error) -> io::Result<()> {
 
 /// Puts the real home's room at `path` in the copy. Tells whether there is such a room.
 pub fn copy_room(path: &Path) -> Result<bool> {
-    let original =
-        in_use().as_ref().and_then(|(real, copy)| Some(real.as_ref()?.join(path.strip_prefix(copy).ok()?)));
+    let original = home::stand_in()
+        .as_ref()
+        .and_then(|(real, copy)| Some(real.as_ref()?.join(path.strip_prefix(copy).ok()?)));
     let Some(original) = original.filter(|original| original.exists()) else { return Ok(false) };
     let log_of = |room: &Path| room.with_extension("db-wal");
     let written = || fs::metadata(&original).map(|found| platform::change_stamp(&found)).ok();

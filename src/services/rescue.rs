@@ -12,15 +12,15 @@ use analysis::text::{ago, printable};
 use anyhow::{Context, Result};
 use githook::{Checkout, OnDisk, resolve_links};
 
-use super::follow::welcome_back;
-use super::review::{Review, Standing, base_of};
-use super::{author, shelf};
 use crate::base::failure::failure;
 use crate::base::{clock, faults, platform};
-use crate::observe::file::{Cause, WorkingFile, observe, observe_restored};
+use crate::observe::cause::Cause;
+use crate::observe::file::{observe, observe_restored};
+use crate::observe::lost::{Review, Standing, author, base_of, shelf, welcome_back};
 use crate::services::repo_arg::RepoArg;
 use crate::store::copies::{Form, KEPT_DAYS, Kept, Loss, Shelf};
 use crate::workspace::Workspace;
+use crate::workspace::working_file::WorkingFile;
 
 /// A loss that can be put back from this checkout.
 pub struct Listed {

@@ -1,0 +1,56 @@
+//! Reading one working file, and its committed version beside it.
+
+mod settled;
+
+use analysis::content::Content;
+use analysis::fingerprint::Fingerprint;
+use anyhow::Result;
+use githook::{ObjectId, OnDisk};
+pub use settled::read_settled;
+
+use super::Workspace;
+use crate::store::room::Snapshot;
+
+/// A working file at one moment.
+#[derive(Debug, Clone)]
+pub struct WorkingFile {
+    pub path: String,
+    pub raw: OnDisk,
+    pub content: Content,
+    pub print: Fingerprint,
+    /// Its blob in HEAD.
+    pub head: Option<ObjectId>,
+    pub committed: Content,
+}
+
+impl WorkingFile {
+    pub fn take(workspace: &Workspace, path: &str) -> Result<Self> {
+        Self::of(workspace, path, read_settled(workspace, workspace.checkout(), path)?)
+    }
+
+    pub fn of(workspace: &Workspace, path: &str, raw: OnDisk) -> Result<Self> {
+        // HEAD is read again because a worker may outlive a commit or a checkout.
+        let head = workspace.repo.blob_id(workspace.repo.head_of(workspace.checkout())?.commit, path)?;
+        let content = workspace.repo.working_content(workspace.checkout(), path, &raw, head)?;
+        let (print, committed) = (Fingerprint::of(&content), workspace.repo.blob(head)?);
+        Ok(Self { path: path.to_owned(), raw, content, print, head, committed })
+    }
+
+    pub fn is_dirty(&self) -> bool {
+        self.content != self.committed
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.content.lines().count() as u32
+    }
+
+    pub fn snapshot(&self, ts: i64) -> Snapshot {
+        Snapshot {
+            ts,
+            state: self.content.state(),
+            head: self.head,
+            dirty: self.is_dirty(),
+            print: self.print.clone(),
+        }
+    }
+}
