@@ -8,6 +8,7 @@ use analysis::collision::{Act, Holder, Place};
 use anyhow::Result;
 
 use crate::base::clock;
+use crate::base::settings::Settings;
 use crate::collisions::evidence::{PathQuery, former_name, stranded};
 use crate::observe::cause::Cause;
 use crate::observe::file::observe;
@@ -44,8 +45,8 @@ impl Checked {
         self.holders.first().map(|holder| holder.level(clock::now()).tag()).or(claimed)
     }
 
-    pub fn advisory(&self, workspace: &Workspace) -> Option<String> {
-        let (path, line_count, show_hints) = (&self.path, self.line_count, workspace.settings.share_hints);
+    pub fn advisory(&self, settings: &Settings) -> Option<String> {
+        let (path, line_count, show_hints) = (&self.path, self.line_count, settings.share_hints);
         let context = Context { path, line_count, occasion: Occasion::Look, now: clock::now(), show_hints };
         let written = advisory(&self.holders.iter().collect::<Vec<_>>(), context);
         written.into_iter().chain(words::advisory(&self.claims, context)).reduce(|a, b| format!("{a}\n\n{b}"))
@@ -55,7 +56,7 @@ impl Checked {
 /// Finds everyone else in one file, whatever has been said of them before.
 pub fn examine(workspace: &Workspace, caller: &Caller, path: String) -> Result<Checked> {
     let (asker, actor) = (&caller.asker, caller.key());
-    let claims = claims::on_path(workspace, asker, &claims::live(workspace)?, &path);
+    let claims = claims::on_path(workspace, asker, &claims::live(&workspace.room)?, &path);
     if workspace.ignores(&path)? || workspace.checkout().top.join(&path).is_dir() {
         return Ok(Checked { path, line_count: 0, holders: Vec::new(), own: Vec::new(), claims });
     }
@@ -76,9 +77,12 @@ pub fn changed_here(workspace: &Workspace) -> Result<Vec<String>> {
     let Some(head) = workspace.head.commit else { return Ok(paths.into_iter().collect()) };
     let upstream =
         workspace.head.branch.as_deref().map(|branch| workspace.repo.upstream(branch)).transpose()?.flatten();
-    let from_upstream =
-        || upstream.map_or(Ok(None), |upstream| workspace.merge_base(upstream.tip, &workspace.repo, head));
+    let from_upstream = || {
+        upstream
+            .map_or(Ok(None), |upstream| workspace.history.merge_base(upstream.tip, &workspace.repo, head))
+    };
     let fork = workspace
+        .lines
         .fork(&workspace.repo, head)?
         .map_or_else(from_upstream, |fork| Ok(Some(fork)))?
         .unwrap_or(head);

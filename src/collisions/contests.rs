@@ -32,7 +32,8 @@ pub struct OnDisk {
 
 /// The contests to show for the time since `since`, the gravest first.
 pub fn in_repository(workspace: &Workspace, since: i64) -> Result<Vec<Contest>> {
-    let records = workspace.room.between(workspace.horizon(), i64::MAX, analysis::view::MAX_RECORDS)?;
+    let records =
+        workspace.room.between(workspace.settings.horizon(), i64::MAX, analysis::view::MAX_RECORDS)?;
     Ok(OnDisk::gather(workspace)?.with_log(workspace, &records, since))
 }
 
@@ -64,11 +65,12 @@ impl OnDisk {
         if workspace.ignores(&path)? || workspace.checkout().top.join(&path).is_dir() {
             return Ok(());
         }
-        let (look, asker) = (WorkingFile::take(workspace, &path)?, Asker::onlooker(workspace.developer()));
+        let (look, asker) =
+            (WorkingFile::take(workspace, &path)?, Asker::onlooker(workspace.recorder.developer()));
         let holders = PathQuery::at_rest(workspace, &asker, None, &look).holders_of_the_file();
         if !holders.is_empty() {
             let (ours, resolutions) = (own_side(workspace, &look)?, workspace.room.resolutions_of(&path)?);
-            let whole = ours.author.editor(&workspace.authorless_session());
+            let whole = ours.author.editor(&workspace.recorder.authorless_session());
             let is_resolved = |one: &Holder, other: Option<&Holder>| {
                 is_closed(&resolutions, &one.editor(), &other.map_or(whole.clone(), Holder::editor))
             };
@@ -84,7 +86,7 @@ impl OnDisk {
     pub fn with_log(&self, workspace: &Workspace, records: &[Record], since: i64) -> Vec<Contest> {
         let (log, mut contests) = (Log::of(records, since, clock::now()), self.contests.clone());
         for path in log.paths() {
-            let rules = || workspace.merge_rules(path).map_err(faults::fault).unwrap_or_default();
+            let rules = || workspace.history.merge_rules(path).map_err(faults::fault).unwrap_or_default();
             let is_on_disk = |it: &Record| {
                 self.examined.contains(&(it.checkout_id.clone(), it.branch.clone(), path.to_owned()))
             };
@@ -102,13 +104,16 @@ impl OnDisk {
 
 /// All that a checkout has done to a file since it left trunk, in the name of whoever last edited it there.
 fn own_side(workspace: &Workspace, look: &WorkingFile) -> Result<Side> {
-    let fork = workspace.head.commit.map(|head| workspace.fork(&workspace.repo, head)).transpose()?.flatten();
+    let fork = workspace.lines.own_fork()?;
     let start = workspace.repo.content(fork.or(workspace.head.commit), &look.path)?.version();
     let hunks = diff::diff(start.lines(), look.content.version().lines());
-    let edits = workspace.room.edits_of(&look.path, workspace.horizon())?;
+    let edits = workspace.room.edits_of(&look.path, workspace.settings.horizon())?;
     let edit = edits.iter().find(|edit| edit.checkout_id.as_ref() == Some(&workspace.id));
     Ok(Side {
-        author: edit.map_or_else(|| Author::unknown(workspace.developer(), 0), |edit| Author::of(edit, None)),
+        author: edit.map_or_else(
+            || Author::unknown(workspace.recorder.developer(), 0),
+            |edit| Author::of(edit, None),
+        ),
         checkout: Some(workspace.id.clone()),
         branch: workspace.head.label(),
         lines: hunks.into_iter().map(|hunk| hunk.after).collect(),

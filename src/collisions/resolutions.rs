@@ -5,19 +5,14 @@ use analysis::collision::resolutions::{self, Editor, Resolved};
 use analysis::record::{Party, Ruling};
 use anyhow::Result;
 
-use crate::store::room::Origin;
+use crate::store::room::{Origin, Room};
 use crate::workspace::Workspace;
 use crate::workspace::caller::Caller;
 
 /// Drops the holders with whom `ours` has settled this file since either last edited it.
-pub fn drop_settled(
-    workspace: &Workspace,
-    path: &str,
-    ours: &Editor,
-    holders: &mut Vec<Holder>,
-) -> Result<()> {
+pub fn drop_settled(room: &Room, path: &str, ours: &Editor, holders: &mut Vec<Holder>) -> Result<()> {
     if !holders.is_empty() {
-        let records = workspace.room.resolutions_of(path)?;
+        let records = room.resolutions_of(path)?;
         holders.retain(|holder| !resolutions::is_closed(&records, ours, &holder.editor()));
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use analysis::collision::forecast::contains;
 use analysis::time::DAY;
 use anyhow::Result;
-use githook::{Branch, Changed, ObjectId, RefsStamp};
+use githook::{Branch, Changed, ObjectId, RefsStamp, Repo};
 
 use crate::base::{faults, ids};
 use crate::store::room::{Survey, Surveyed, quiet_path};
@@ -23,7 +23,7 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
     let _alone = workspace.home.lock(&format!("{repo_id}-branches"))?;
     let stamp = RefsStamp::take(&workspace.checkout().common_dir);
     let branches = repo.branches()?;
-    let lines = workspace.survey_lines(&branches)?;
+    let lines = workspace.lines.survey(&branches)?;
     repo.take_damage().into_iter().for_each(faults::fault);
     let noted = lines.iter().map(Line::noted).collect();
     let Some(trunk_tip) =
@@ -39,7 +39,7 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
         .collect();
     let local = |line: &Line| local_tips.get(line.branch.short()).copied();
     let tips: Vec<_> = lines.iter().map(|line| (line.branch.tip, local(line))).collect();
-    let against = ids::derived(&[&format!("{trunk_tip} {tips:?} {}", workspace.memory() / DAY)]);
+    let against = ids::derived(&[&format!("{trunk_tip} {tips:?} {}", workspace.settings.memory() / DAY)]);
     let same_trunk = workspace.room.survey(&repo_id)?.is_some_and(|last| last.against == against);
 
     let known: HashMap<String, Surveyed> = workspace
@@ -60,7 +60,7 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
         changed.push((Surveyed { branch: branch.clone(), ts }, Vec::new()));
     }
 
-    let horizon = workspace.kept_since()?;
+    let horizon = workspace.room.kept_since(&workspace.settings)?;
     let is_line = |branch: &Branch| lines.iter().any(|line| line.branch.name == branch.name);
     let mut live: Vec<&mut (Surveyed, Vec<String>)> =
         changed.iter_mut().filter(|(found, _)| found.ts >= horizon && !is_line(&found.branch)).collect();
@@ -70,7 +70,7 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
     let (mut pairs, mut targets) = (Vec::new(), Vec::new());
     for ((entry, &tip), fork) in live.iter().zip(&tips).zip(repo.fork_points(trunk_tip, &tips)) {
         let short = entry.0.branch.short();
-        let left = workspace.departure_from(&lines, (repo, tip), Some(short), Some(fork))?;
+        let left = workspace.lines.departure_from(&lines, (repo, tip), Some(short), Some(fork))?;
         let trunk = left.lines.first().map_or(trunk_tip, |line| line.branch.tip);
         let fork = if lines.is_empty() { fork } else { left.fork };
         pairs.push((fork.or(Some(if is_shallow { trunk } else { tip })), tip));
@@ -111,7 +111,7 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
             entry.1.extend(landed);
         }
     }
-    for (entry, touched) in live.iter_mut().zip(touched_on_the_way(workspace, &pairs)?) {
+    for (entry, touched) in live.iter_mut().zip(touched_on_the_way(&workspace.repo, &pairs)?) {
         let listed: HashSet<&String> = entry.1.iter().collect();
         let undone = touched.iter().filter(|path| !listed.contains(path)).map(|path| quiet_path(path));
         let undone: Vec<String> = undone.filter(|quiet| !listed.contains(quiet)).collect();
@@ -126,15 +126,15 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
 /// The files that each branch's commits changed and its tip has as its fork did. That is no work to trunk, but it
 /// conflicts with a branch that shares the first commit and edits its lines.
 fn touched_on_the_way(
-    workspace: &Workspace,
+    repo: &Repo,
     branches: &[(Option<ObjectId>, ObjectId)],
 ) -> Result<Vec<HashSet<String>>> {
     let (mut owners, mut steps) = (Vec::new(), Vec::new());
     for (at, (fork, tip)) in branches.iter().enumerate() {
-        let commits = workspace.repo.commits_between(fork.as_slice(), *tip).unwrap_or_default();
+        let commits = repo.commits_between(fork.as_slice(), *tip).unwrap_or_default();
         for (commit, parents) in commits.iter().filter(|_| commits.len() > 1).take(MAX_COMMITS) {
             if let [parent] = parents[..]
-                && workspace.repo.has(parent)
+                && repo.has(parent)
             {
                 owners.push(at);
                 steps.push((Some(parent), *commit));
@@ -142,10 +142,10 @@ fn touched_on_the_way(
         }
     }
     let mut touched = vec![HashSet::new(); branches.len()];
-    for (at, changes) in owners.into_iter().zip(workspace.repo.changes_between(&steps)?) {
+    for (at, changes) in owners.into_iter().zip(repo.changes_between(&steps)?) {
         let (fork, tip) = branches[at];
         for path in changes.into_iter().take(MAX_FILES).map(|change| change.path) {
-            if workspace.repo.blob_id(fork, &path)? == workspace.repo.blob_id(Some(tip), &path)? {
+            if repo.blob_id(fork, &path)? == repo.blob_id(Some(tip), &path)? {
                 touched[at].insert(path);
             }
         }
@@ -205,6 +205,6 @@ impl Landings<'_> {
         if repo.blob_id(Some(trunk), old_path)?.is_some() {
             return Ok(None);
         }
-        self.workspace.new_name(repo, fork, trunk, old_path)
+        self.workspace.history.new_name(repo, fork, trunk, old_path)
     }
 }

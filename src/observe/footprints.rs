@@ -28,11 +28,12 @@ fn footprint(
     content: &Content,
 ) -> Result<Footprint> {
     let upstream = workspace.repo.upstream(branch)?;
-    let upstream_base =
-        upstream.map_or(Ok(None), |upstream| workspace.merge_base(upstream.tip, &workspace.repo, tip))?;
-    let fork = workspace.fork(&workspace.repo, tip)?;
+    let upstream_base = upstream
+        .map_or(Ok(None), |upstream| workspace.history.merge_base(upstream.tip, &workspace.repo, tip))?;
+    let fork = workspace.lines.fork(&workspace.repo, tip)?;
     // An upstream from before the fork, as after a rebase, has nothing to add.
-    let is_useful = |base: &ObjectId| fork.is_none_or(|fork| workspace.is_in(fork, *base).unwrap_or(false));
+    let is_useful =
+        |base: &ObjectId| fork.is_none_or(|fork| workspace.history.is_in(fork, *base).unwrap_or(false));
     let mut commits: Vec<ObjectId> =
         [Some(tip), upstream_base.filter(is_useful), fork].into_iter().flatten().collect();
     commits.dedup();
@@ -51,7 +52,7 @@ fn footprint(
     }
     let had_it = commits.iter().zip(&contents).rfind(|(_, base)| **base != Content::Absent);
     let moved_to = match had_it.filter(|_| *content == Content::Absent && contents[0] == Content::Absent) {
-        Some((base, _)) => workspace.new_name(&workspace.repo, *base, tip, path)?,
+        Some((base, _)) => workspace.history.new_name(&workspace.repo, *base, tip, path)?,
         None => None,
     };
     let mut now = content.version();
@@ -73,7 +74,7 @@ fn footprint(
         let shape = Shape::of(&base.version(), &now, workspace.repo.tree_of(*commit)?.as_bytes());
         bases.push(Base { commit: commit.to_string(), shape });
     }
-    let mut unmerged = workspace.revisions(&workspace.repo, commits.last().copied(), tip, path)?;
+    let mut unmerged = workspace.history.revisions(&workspace.repo, commits.last().copied(), tip, path)?;
     // Whoever shares any of them shares the oldest.
     unmerged.drain(..unmerged.len().saturating_sub(MAX_COMMITS));
     let commits = unmerged.iter().map(|revision| revision.commit.to_string()).collect();
@@ -131,8 +132,8 @@ pub fn follow<'a>(
     })
 }
 
-fn moved_key(workspace: &Workspace, path: &str) -> String {
-    format!("moved from {} {path}", workspace.id)
+fn moved_key(id: &CheckoutId, path: &str) -> String {
+    format!("moved from {} {path}", id)
 }
 
 /// Notes where this checkout has the files that other machines still change under a name from before a move.
@@ -153,11 +154,13 @@ pub fn note_moves(workspace: &Workspace) -> Result<()> {
         }
         if !lost.is_empty() {
             let mut moves = workspace
+                .history
                 .renames(&workspace.repo, fork, head)?
                 .into_iter()
                 .filter(|(from, _)| lost.contains(from));
             workspace.room.write(|| {
-                moves.try_for_each(|(from, to)| workspace.room.remember(&moved_key(workspace, &to), &from))
+                moves
+                    .try_for_each(|(from, to)| workspace.room.remember(&moved_key(&workspace.id, &to), &from))
             })?;
         }
     }
@@ -166,7 +169,7 @@ pub fn note_moves(workspace: &Workspace) -> Result<()> {
 
 /// The name under which other machines change the file at `path`, as [`note_moves`] last found.
 pub fn name_elsewhere(workspace: &Workspace, path: &str) -> Result<Option<String>> {
-    workspace.room.recall(&moved_key(workspace, path))
+    workspace.room.recall(&moved_key(&workspace.id, path))
 }
 
 /// Replaces each footprint that no longer fits, without making it look like new work.
@@ -259,8 +262,8 @@ impl<'a> Issued<'a> {
         let old = workspace.room.footprint_fork(self.id, self.branch, self.path)?;
         let old =
             old.as_deref().and_then(object_id).filter(|old| workspace.repo.can_look_up(*old, self.path));
-        let Some((old, new)) = old.zip(workspace.fork(&workspace.repo, tip)?) else { return Ok(None) };
-        workspace.new_name(&workspace.repo, old, new, self.path)
+        let Some((old, new)) = old.zip(workspace.lines.fork(&workspace.repo, tip)?) else { return Ok(None) };
+        workspace.history.new_name(&workspace.repo, old, new, self.path)
     }
 
     /// Gives out the footprint of `content` on `tip`, if that is another and `is_still_so`.
@@ -300,7 +303,7 @@ impl<'a> Issued<'a> {
             let record = Record {
                 checkout_id: Some(self.id.clone()),
                 branch: Some(self.branch.to_owned()).filter(|branch| !branch.is_empty()),
-                ..workspace.authorless_record(())?
+                ..workspace.recorder.authorless_record(())?
             };
             let mut file = FileState::at(self.path);
             if let Some(tip) = tip {

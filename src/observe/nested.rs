@@ -1,15 +1,16 @@
 //! Noting which folders of a checkout are repositories of their own.
 
+use analysis::record::CheckoutId;
 use anyhow::Result;
 
 use crate::workspace::Workspace;
 
-fn key(workspace: &Workspace) -> String {
-    format!("repositories in {}", workspace.id)
+fn key(id: &CheckoutId) -> String {
+    format!("repositories in {}", id)
 }
 
 pub fn known(workspace: &Workspace) -> Result<Vec<String>> {
-    Ok(workspace.room.recall(&key(workspace))?.unwrap_or_default())
+    Ok(workspace.room.recall(&key(&workspace.id))?.unwrap_or_default())
 }
 
 /// Adds to the folders of this checkout that are known to be repositories, and forgets those that no longer are.
@@ -23,6 +24,6 @@ pub fn note(workspace: &Workspace, found: Vec<String>) -> Result<()> {
         all.sort();
         all.dedup();
         all.retain(|folder| workspace.checkout().top.join(folder).join(".git").exists());
-        workspace.room.remember(&key(workspace), &all)
+        workspace.room.remember(&key(&workspace.id), &all)
     })
 }

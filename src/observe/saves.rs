@@ -6,20 +6,20 @@ use std::fs::File;
 use std::ops::RangeInclusive;
 
 use analysis::edit::summary::Counts;
-use analysis::record::{Edit, Provenance, Record, SessionId, WATCH_TOOL};
+use analysis::record::{CheckoutId, Edit, Provenance, Record, SessionId, WATCH_TOOL};
 use analysis::shell::Effect;
 use anyhow::Result;
 
 use crate::workspace::Workspace;
 use crate::workspace::working_file::WorkingFile;
 
-fn lock_name(workspace: &Workspace) -> String {
-    format!("{}-saves", workspace.id)
+fn lock_name(id: &CheckoutId) -> String {
+    format!("{}-saves", id)
 }
 
 /// Has this checkout's saves count as its person's for as long as the returned file is open.
 pub fn claim(workspace: &Workspace) -> Result<File> {
-    workspace.home.lock(&lock_name(workspace))
+    workspace.home.lock(&lock_name(&workspace.id))
 }
 
 /// The start of the record of a change made within `when`, if the checkout is watched and no agent can have made it.
@@ -28,7 +28,7 @@ pub fn record(
     look: &WorkingFile,
     when: &RangeInclusive<i64>,
 ) -> Result<Option<Record<Edit>>> {
-    if !workspace.home.is_locked(&lock_name(workspace)) {
+    if !workspace.home.is_locked(&lock_name(&workspace.id)) {
         return Ok(None);
     }
     let (runs, intents) = (
@@ -45,6 +45,10 @@ pub fn record(
     let counts = look.content.bytes().and_then(|_| Counts::between(&look.committed, &look.content));
     let summary = counts.map_or("saved".to_owned(), |counts| format!("saved, {counts} uncommitted"));
     let session = SessionId::new(format!("watch-{}", &workspace.id[3..11]));
-    let save = workspace.record(&workspace.developer(), &session, Provenance::of_tool(WATCH_TOOL))?;
+    let save = workspace.recorder.record(
+        &workspace.recorder.developer(),
+        &session,
+        Provenance::of_tool(WATCH_TOOL),
+    )?;
     Ok(Some(Record { ts: *when.start(), ..save.editing(&look.path, Some(summary)) }))
 }

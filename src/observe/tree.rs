@@ -37,15 +37,18 @@ pub fn compare(workspace: &Workspace) -> Result<()> {
     // A file that comes back with its folder has its old time.
     changed.retain(|(time, path)| {
         seen.get(path).is_none_or(|seen| time >= seen)
-            || (lost.contains(path) && !is_missing(workspace, path))
+            || (lost.contains(path) && !is_missing(workspace.checkout(), path))
     });
-    let missing =
-        changed.iter().map(|(_, path)| path).chain(&cleaned).filter(|path| is_missing(workspace, path));
+    let missing = changed
+        .iter()
+        .map(|(_, path)| path)
+        .chain(&cleaned)
+        .filter(|path| is_missing(workspace.checkout(), path));
     let sources = Sources::with(workspace, missing)?;
     changed.sort_by(|a, b| b.cmp(a));
     let (total, mut counts) = (changed.len(), [0; 2]);
     changed.retain(|(_, path)| {
-        let count = &mut counts[usize::from(is_missing(workspace, path))];
+        let count = &mut counts[usize::from(is_missing(workspace.checkout(), path))];
         *count += 1;
         *count <= MAX_FILES
     });

@@ -67,7 +67,7 @@ pub fn branches(workspace: &Workspace) -> Result<BTreeSet<String>> {
         let known = surveyed.iter().find(|known| known.branch.label() == work.branch);
         known.map_or(work.branch, |known| known.branch.short().to_owned())
     };
-    let lines = workspace.lines()?;
+    let lines = workspace.lines.all()?;
     let all = work(workspace, &checkouts(workspace)?)?
         .into_iter()
         .map(short)
@@ -77,7 +77,7 @@ pub fn branches(workspace: &Workspace) -> Result<BTreeSet<String>> {
 
 /// Newest first. A local branch, its remote copies and its checkouts are one piece of work.
 pub fn work(workspace: &Workspace, checkouts: &[Seen]) -> Result<Vec<Work>> {
-    let (now, horizon, repo_id) = (clock::now(), workspace.horizon(), workspace.repo_id());
+    let (now, horizon, repo_id) = (clock::now(), workspace.settings.horizon(), workspace.repo_id());
     let file = |path: String, last_ts: i64, commit: Option<String>| File::new(path, last_ts, commit, now);
     let new_work =
         |developer: &str, branch: &str, hint| Work::new(&clean(developer, 200), branch, hint, Vec::new());
@@ -97,7 +97,7 @@ pub fn work(workspace: &Workspace, checkouts: &[Seen]) -> Result<Vec<Work>> {
         };
         let commit = workspace.repo.commit(known.branch.tip)?;
         let mut work = new_work(
-            &workspace.author_of(&commit)?,
+            &workspace.recorder.author_of(&commit)?,
             known.branch.label(),
             workspace.settings.share_hints.then(|| clean(&commit.subject, 200)),
         );
@@ -106,10 +106,11 @@ pub fn work(workspace: &Workspace, checkouts: &[Seen]) -> Result<Vec<Work>> {
         all.insert(known.branch.short().to_owned(), work);
     }
     // Before the first commit, the branch that is checked out is all the trunk there is.
-    let unborn = workspace.head.branch.as_deref().filter(|_| workspace.lines().is_ok_and(<[_]>::is_empty));
+    let unborn =
+        workspace.head.branch.as_deref().filter(|_| workspace.lines.all().is_ok_and(<[_]>::is_empty));
     for seen in checkouts {
         let Some(branch) = seen.branch.as_deref() else { continue };
-        if (Some(branch) == unborn || workspace.is_line(branch)?) && !all.contains_key(branch) {
+        if (Some(branch) == unborn || workspace.lines.is_line(branch)?) && !all.contains_key(branch) {
             continue;
         }
         // The room knows better than git's settings whose uncommitted work it is.

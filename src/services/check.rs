@@ -19,12 +19,8 @@ use crate::workspace::{Workspace, inside, nested};
 const MAX_RECORDS: u32 = 50_000;
 
 /// The repository inside this checkout that a path from `dir` lies in, surveyed, and the folder that it is.
-pub fn nested_workspace(
-    workspace: &Workspace,
-    dir: &Path,
-    path: &Path,
-) -> Result<Option<(Workspace, String)>> {
-    let ours = workspace.checkout();
+pub fn nested_workspace(checkout: &Checkout, dir: &Path, path: &Path) -> Result<Option<(Workspace, String)>> {
+    let ours = checkout;
     let inner =
         Checkout::containing(&resolve_links(&dir.join(path))).filter(|inner| nested::is_within(inner, ours));
     let Some((folder, inner)) = inner.and_then(|inner| Some((ours.relative(&inner.top)?, inner))) else {
@@ -54,7 +50,7 @@ pub fn examine_named(
         let examine_in = |workspace: &Workspace, caller: &Caller| -> Result<Vec<Checked>> {
             named(workspace, dir, &given)?.into_iter().map(|path| examine(workspace, caller, path)).collect()
         };
-        match nested_workspace(workspace, dir, &given[0])? {
+        match nested_workspace(workspace.checkout(), dir, &given[0])? {
             None => files.extend(examine_in(workspace, caller)?),
             Some((inner, folder)) => {
                 files.extend(
@@ -73,13 +69,16 @@ fn changed_anywhere(workspace: &Workspace) -> Result<BTreeSet<String>> {
     changed.extend(
         unmerged::checkouts(workspace)?.into_iter().flat_map(|seen| seen.uncommitted).map(|(path, _)| path),
     );
-    let received =
-        workspace.room.window(workspace.horizon(), MAX_RECORDS)?.into_iter().map(|(_, record)| record);
+    let received = workspace
+        .room
+        .window(workspace.settings.horizon(), MAX_RECORDS)?
+        .into_iter()
+        .map(|(_, record)| record);
     let here: Vec<CheckoutId> = workspace.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
     let elsewhere = received.filter(|record| record.checkout_id.as_ref().is_none_or(|id| !here.contains(id)));
     changed.extend(elsewhere.filter_map(|record| record.path().map(str::to_owned)));
-    if let Some((head, trunk)) = workspace.head.commit.zip(workspace.trunk()?)
-        && let Some(fork) = workspace.fork(&workspace.repo, head)?
+    if let Some((head, trunk)) = workspace.head.commit.zip(workspace.lines.trunk()?)
+        && let Some(fork) = workspace.lines.fork(&workspace.repo, head)?
     {
         let gained = workspace.repo.changes_between(&[(Some(fork), trunk.tip)])?.into_iter().flatten();
         changed.extend(gained.map(|change| change.from.unwrap_or(change.path)));
@@ -101,7 +100,7 @@ fn named(workspace: &Workspace, dir: &Path, given: &[PathBuf]) -> Result<Vec<Str
             continue;
         }
         let mut found = changed_anywhere(workspace)?;
-        let claimed = claims::live(workspace)?.into_iter().flat_map(|claim| claim.terms.paths);
+        let claimed = claims::live(&workspace.room)?.into_iter().flat_map(|claim| claim.terms.paths);
         found.extend(claimed.map(|path| if covers(&path, &relative) { relative.clone() } else { path }));
         paths.extend(found.into_iter().filter(|path| is_plain(path) && top.join(path).starts_with(&full)));
     }

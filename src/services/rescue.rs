@@ -184,7 +184,7 @@ fn put(workspace: &Workspace, Listed { loss, shelf: from, target, path, .. }: &L
                 let cause = format!("the lost work deleted {path}, which has been changed since");
                 return Err(failure(cause, "Delete it yourself if that is still right."));
             }
-            None => return beside(workspace, target, &bytes, &loss.file),
+            None => return beside(workspace.checkout(), target, &bytes, &loss.file),
         };
         if from.checkout_id == workspace.id {
             observe_restored(workspace, target)?;
@@ -215,7 +215,7 @@ fn merged(
     }
     let base = match earlier.filter(|id| workspace.repo.has(*id)) {
         Some(id) => workspace.repo.blob(Some(id))?,
-        None => base_of(workspace, loss)?,
+        None => base_of(&workspace.repo, loss)?,
     };
     let is_text = |content: &Content| !matches!(content, Content::Opaque(_));
     Ok(match &now.raw {
@@ -240,8 +240,8 @@ fn merged(
     })
 }
 
-fn beside(workspace: &Workspace, path: &str, bytes: &[u8], kept: &Kept) -> Result<Rescued> {
-    let top = &workspace.checkout().top;
+fn beside(checkout: &Checkout, path: &str, bytes: &[u8], kept: &Kept) -> Result<Rescued> {
+    let top = &checkout.top;
     let names = (1..).map(|n| if n == 1 { format!("{path}.rescued") } else { format!("{path}.rescued-{n}") });
     for name in names {
         let full = top.join(&name);

@@ -72,7 +72,7 @@ fn backoff(failures: u32, error: &anyhow::Error) -> Duration {
 }
 
 fn send(workspace: &Workspace, socket: Option<&Datagram>, must_stop: impl Fn() -> bool) -> Result<()> {
-    let lock = workspace.home.lock_file(&lock_name(workspace))?;
+    let lock = workspace.home.lock_file(&lock_name(&workspace.room))?;
     let (mut diffs, mut buffer) = (Vec::new(), vec![0; 64 << 10]);
     let (mut called, mut failures, mut not_before) = (clock::now(), 0, Instant::now());
     let mut connected: Option<(Link, Server)> = None;

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use super::diffs::Diff;
 use crate::base::background;
 use crate::base::platform::Datagram;
+use crate::store::room::Room;
 use crate::workspace::Workspace;
 
 /// The first argument of the sync process. It is not for people, and may change with the binary.
@@ -17,12 +18,12 @@ pub fn socket_path(workspace: &Workspace) -> PathBuf {
     workspace.home.dir.join(format!("run/{}.sync", &workspace.room.id[..12]))
 }
 
-pub fn lock_name(workspace: &Workspace) -> String {
-    format!("{}-sync", workspace.room.id)
+pub fn lock_name(room: &Room) -> String {
+    format!("{}-sync", room.id)
 }
 
 pub fn is_running(workspace: &Workspace) -> bool {
-    workspace.home.is_locked(&lock_name(workspace))
+    workspace.home.is_locked(&lock_name(&workspace.room))
 }
 
 /// Tells the sync process that there may be something to send, and starts it if it is not there.
@@ -38,7 +39,7 @@ pub fn wake(workspace: &Workspace, diff: Option<&Diff>) -> Result<()> {
         return Ok(());
     }
     // It may be starting, busy, or in a home whose path is too long for a socket. The lock's time says that we called.
-    let lock = workspace.home.lock_file(&lock_name(workspace))?;
+    let lock = workspace.home.lock_file(&lock_name(&workspace.room))?;
     lock.set_modified(std::time::SystemTime::now())?;
     if lock.try_lock().is_err() {
         return Ok(());

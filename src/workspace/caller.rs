@@ -35,7 +35,7 @@ impl Caller {
             }
         }
         let running = workspace.room.runs_during(&workspace.id, clock::now(), clock::now())?;
-        for hosted in host::sessions(workspace)? {
+        for hosted in host::sessions(&workspace.room)? {
             let runs_this =
                 |actor: &Actor| running.iter().any(|run| run.actor == actor.key && run.ended.is_none());
             if let Some(actor) = workspace.room.actors_of(&hosted.session_id)?.into_iter().find(runs_this) {
@@ -52,7 +52,7 @@ impl Caller {
         named: Option<&str>,
         spare: &str,
     ) -> Result<(Self, Option<PathBuf>)> {
-        let (hosted, from_env) = (host::sessions(workspace)?, named_sessions());
+        let (hosted, from_env) = (host::sessions(&workspace.room)?, named_sessions());
         let is_live = |id: &SessionId| {
             Ok::<_, anyhow::Error>(workspace.room.presence(id, clock::now())? != Some(Presence::Ended))
         };
@@ -62,7 +62,7 @@ impl Caller {
             let (is_named, is_here) =
                 (from_env.contains(&known.session_id), known.top == workspace.checkout().top);
             let actor = workspace.room.actor(&known.session_id, None)?;
-            let is_same_person = actor.is_some_and(|actor| actor.developer == workspace.developer());
+            let is_same_person = actor.is_some_and(|actor| actor.developer == workspace.recorder.developer());
             if (is_named || (is_same_person && (is_here || was_ours))) && is_live(&known.session_id)? {
                 candidates.push((!is_named, !is_here, known.session_id.as_str()));
             }
@@ -97,8 +97,11 @@ impl Caller {
         match known.transpose()?.flatten() {
             Some(actor) => Self::of_actor(workspace, actor),
             None => {
-                let developer =
-                    if self.is_person { workspace.developer() } else { self.asker.developer.clone() };
+                let developer = if self.is_person {
+                    workspace.recorder.developer()
+                } else {
+                    self.asker.developer.clone()
+                };
                 let asker = Asker { developer, earlier_subagents: Vec::new(), ..self.asker.clone() };
                 Ok(Self { asker, actor: None, ..self.clone() })
             }
@@ -117,7 +120,7 @@ impl Caller {
 
     fn without_hooks(workspace: &Workspace, session_id: SessionId, client: Option<String>) -> Self {
         let asker = Asker {
-            developer: workspace.developer(),
+            developer: workspace.recorder.developer(),
             session_id: Some(session_id.clone()),
             began: clock::now(),
             warn_self: workspace.settings.warn_self,
@@ -136,7 +139,7 @@ impl Caller {
     pub fn record(&self, workspace: &Workspace) -> Result<Record<()>> {
         Ok(Record {
             client: self.client.clone(),
-            ..workspace.record(&self.asker.developer, &self.session_id, ())?
+            ..workspace.recorder.record(&self.asker.developer, &self.session_id, ())?
         })
     }
 }

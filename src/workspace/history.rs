@@ -1,9 +1,13 @@
 //! Questions about commits whose answers never change, so the room remembers them by object id.
 
-use anyhow::Result;
-use githook::{Branch, ObjectId, Repo, Revision, object_id};
+use std::rc::Rc;
 
-use crate::workspace::Workspace;
+use analysis::merge::Rules;
+use analysis::record::CheckoutId;
+use anyhow::Result;
+use githook::{Branch, GitTraits, Head, ObjectId, Repo, Revision, object_id};
+
+use crate::store::room::Room;
 
 fn hex(id: Option<ObjectId>) -> String {
     id.map(|id| id.to_string()).unwrap_or_default()
@@ -14,7 +18,21 @@ fn short(id: ObjectId) -> String {
     id.to_hex_with_len(16).to_string()
 }
 
-impl Workspace {
+/// A checkout's history. A `repo` that is passed in may be another clone of the same project.
+pub struct History {
+    pub(super) repo: Rc<Repo>,
+    pub(super) room: Rc<Room>,
+    pub(super) id: CheckoutId,
+    pub(super) head: Head,
+}
+
+impl History {
+    /// How git would merge the file at `path` here.
+    pub fn merge_rules(&self, path: &str) -> Result<Rules> {
+        let ask = || Ok(GitTraits::ask(&self.repo.checkout.top)?);
+        Ok(self.repo.merge_rules(path, self.room.memo(&format!("git {}", GitTraits::stamp()), ask)?)?)
+    }
+
     /// Having no common base is not remembered for good, since a shallow clone can be deepened. Nor is anything
     /// of a half-fetched commit.
     fn base_memo(
@@ -26,7 +44,7 @@ impl Workspace {
         if let Some(known) = self.room.recall::<Vec<String>>(key)? {
             return Ok(known.iter().filter_map(|hex| object_id(hex)).collect());
         }
-        let boundary = std::fs::metadata(self.checkout().common_dir.join("shallow"))
+        let boundary = std::fs::metadata(self.repo.checkout.common_dir.join("shallow"))
             .and_then(|file| file.modified())
             .ok();
         let none_key = format!("no {key} {boundary:?}");
@@ -74,7 +92,7 @@ impl Workspace {
             Ok(self.repo.merge_bases(&had, repo, theirs)?)
         };
         // The reflog can grow and come back to the same HEAD.
-        let log = std::fs::metadata(self.checkout().common_dir.join("logs/refs/heads").join(branch))
+        let log = std::fs::metadata(self.repo.checkout.common_dir.join("logs/refs/heads").join(branch))
             .map_or(0, |log| log.len());
         self.base_memo(
             &format!("commons {} {} {} {log} {branch}", short(head), short(theirs), self.id),

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::checkout_ids::CheckoutIds;
 use crate::base::home::Home;
 use crate::base::{ids, platform};
+use crate::store::room::Room;
 use crate::workspace::Workspace;
 
 /// Programs that only stand between an agent and what it starts.
@@ -46,8 +47,8 @@ fn key() -> Option<String> {
 }
 
 /// The sessions of this process's host, the one that was last started or prompted first.
-pub fn sessions(workspace: &Workspace) -> Result<Vec<Hosted>> {
-    Ok(key().map(|key| workspace.room.recall(&key)).transpose()?.flatten().unwrap_or_default())
+pub fn sessions(room: &Room) -> Result<Vec<Hosted>> {
+    Ok(key().map(|key| room.recall(&key)).transpose()?.flatten().unwrap_or_default())
 }
 
 /// Notes that a session runs in this hook's host.

@@ -49,7 +49,7 @@ pub fn admit(
     let mut known = outer.room.actors_of(session_id)?;
     known.retain(|actor| actor.agent_id.is_none() || actor.agent_id.as_deref() == agent_id);
     for actor in known {
-        let new = Actor { developer: inner.developer(), reported: 0, ..actor.clone() };
+        let new = Actor { developer: inner.recorder.developer(), reported: 0, ..actor.clone() };
         inner.room.update_actor(&new, |there| {
             if actor.agent_id.is_none() {
                 there.task = actor.task;

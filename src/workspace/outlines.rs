@@ -9,15 +9,15 @@ use analysis::content::Content;
 use analysis::symbols::{Language, Outline, SIZE_LIMIT};
 
 use crate::base::faults;
-use crate::workspace::Workspace;
+use crate::store::room::Room;
 
 /// The most processor time that one file is parsed for.
 const MAX_PARSE: Duration = Duration::from_secs(2);
 /// The most outlines that one process keeps at hand.
 const MAX_KEPT: usize = 512;
 
-#[derive(Default)]
 pub struct Outlines {
+    room: Rc<Room>,
     kept: RefCell<HashMap<String, Option<Rc<Outline>>>>,
     /// An agent is waiting to edit, so a change that is noticed on the way is recorded without its names.
     pub is_hurried: Cell<bool>,
@@ -26,24 +26,26 @@ pub struct Outlines {
 }
 
 impl Outlines {
+    pub(super) fn new(room: Rc<Room>) -> Self {
+        Self { room, kept: RefCell::default(), is_hurried: Cell::new(false), wants_survey: Cell::new(false) }
+    }
+
     pub fn in_a_hurry<T>(&self, work: impl FnOnce() -> T) -> T {
         let was = self.is_hurried.replace(true);
         let value = work();
         self.is_hurried.set(was);
         value
     }
-}
 
-impl Workspace {
     /// A missing file has an empty outline. There is none for another language, or past the size or time limit.
-    pub fn outline(&self, path: &str, content: &Content, deadline: Option<Instant>) -> Option<Rc<Outline>> {
+    pub fn of(&self, path: &str, content: &Content, deadline: Option<Instant>) -> Option<Rc<Outline>> {
         let language = Language::of(path)?;
         if *content == Content::Absent {
             return Some(Rc::default());
         }
         let bytes = content.bytes().filter(|bytes| bytes.len() <= SIZE_LIMIT)?;
         let key = format!("outline {} {} {:x}", env!("CARGO_PKG_VERSION"), language.name, content.state());
-        if let Some(kept) = self.outlines.kept.borrow().get(&key) {
+        if let Some(kept) = self.kept.borrow().get(&key) {
             return kept.clone();
         }
         let parse = || {
@@ -63,7 +65,7 @@ impl Workspace {
         };
         let recalled = self.room.recall::<Option<Outline>>(&key).map_err(faults::fault).ok().flatten();
         let outline = recalled.unwrap_or_else(parse).map(Rc::new);
-        let mut kept = self.outlines.kept.borrow_mut();
+        let mut kept = self.kept.borrow_mut();
         if kept.len() >= MAX_KEPT {
             kept.clear();
         }

@@ -1,6 +1,6 @@
 //! What strict mode keeps in the room: whose each token is, the reasons given, and the notes owed to reports.
 
-use analysis::record::{Edit, Record, SessionId};
+use analysis::record::{CheckoutId, Edit, Record, SessionId};
 use analysis::strict::{Acks, VALID_FOR};
 use analysis::text::cut;
 use anyhow::Result;
@@ -32,17 +32,17 @@ pub fn acknowledge(room: &Room, token: &str, reason: &str) -> Result<bool> {
     with_acks(room, &session_id, |acks| acks.add(token, reason)).map(|()| true)
 }
 
-fn note_key(workspace: &Workspace, session_id: &SessionId, path: &str) -> String {
-    format!("overrode {session_id} {} {path}", workspace.id)
+fn note_key(id: &CheckoutId, session_id: &SessionId, path: &str) -> String {
+    format!("overrode {session_id} {} {path}", id)
 }
 
 pub fn owe_note(workspace: &Workspace, session_id: &SessionId, path: &str, note: &str) -> Result<()> {
-    workspace.room.remember(&note_key(workspace, session_id, path), &(clock::now(), note))
+    workspace.room.remember(&note_key(&workspace.id, session_id, path), &(clock::now(), note))
 }
 
 /// Adds to an edit's summary the note that its session owes for that file, once.
 pub fn add_owed_note(workspace: &Workspace, edit: &mut Record<Edit>) -> Result<()> {
-    let key = note_key(workspace, &edit.session_id, &edit.file.path);
+    let key = note_key(&workspace.id, &edit.session_id, &edit.file.path);
     let Some((since, note)) = workspace.room.recall::<(i64, String)>(&key)? else { return Ok(()) };
     if clock::now() - since < VALID_FOR {
         let space = MAX_SUMMARY.saturating_sub(note.chars().count() + 1);

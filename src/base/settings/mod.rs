@@ -12,6 +12,7 @@ mod resolver;
 mod server;
 mod spelling;
 mod team;
+mod times;
 
 use std::fmt;
 use std::path::{Path, PathBuf};

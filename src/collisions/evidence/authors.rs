@@ -10,7 +10,7 @@ use githook::{Commit, ObjectId, Repo};
 
 use super::ours::{MergeBases, OurSide};
 use crate::store::room::Marked;
-use crate::workspace::Workspace;
+use crate::workspace::recorder::Recorder;
 
 pub enum Authorship {
     /// All of it is the asker's own.
@@ -78,13 +78,14 @@ impl OurSide<'_> {
         let newest = self
             .question
             .workspace
+            .history
             .revisions(repo, meeting.start_commit, tip, path)?
             .first()
             .map(|revision| revision.commit);
-        of_commit(self.question.workspace, repo.commit(newest.unwrap_or(tip))?)
+        of_commit(&self.question.workspace.recorder, repo.commit(newest.unwrap_or(tip))?)
     }
 }
 
-pub fn of_commit(workspace: &Workspace, commit: Commit) -> Result<Author> {
-    Ok(Author::of_commit(workspace.author_of(&commit)?, commit.id.to_string(), commit.subject, commit.ts))
+pub fn of_commit(recorder: &Recorder, commit: Commit) -> Result<Author> {
+    Ok(Author::of_commit(recorder.author_of(&commit)?, commit.id.to_string(), commit.subject, commit.ts))
 }

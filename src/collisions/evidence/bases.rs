@@ -61,7 +61,7 @@ impl OurSide<'_> {
             return Ok(newest);
         }
         let roots = match older {
-            [only] => workspace.merge_bases(*only, repo, tip)?,
+            [only] => workspace.history.merge_bases(*only, repo, tip)?,
             _ => repo.merge_bases(older, repo, tip)?,
         };
         // Either may have moved the file here. Where the other moved it elsewhere, both paths get the merged file.
@@ -69,20 +69,24 @@ impl OurSide<'_> {
         if let Some(&root) = roots.first() {
             let (lacking, lacks, has) =
                 if newest.1.is_none() { (&mut newest, tip, older[0]) } else { (&mut merged, older[0], tip) };
-            let from =
-                workspace.renames(repo, root, has)?.into_iter().find(|(_, to)| to == path).map(|it| it.0);
+            let from = workspace
+                .history
+                .renames(repo, root, has)?
+                .into_iter()
+                .find(|(_, to)| to == path)
+                .map(|it| it.0);
             match (from, lacking.1) {
                 (Some(from), None) => {
-                    let to = workspace.new_name(repo, root, lacks, &from)?;
+                    let to = workspace.history.new_name(repo, root, lacks, &from)?;
                     *lacking = stored(repo, Some(lacks), to.as_ref().unwrap_or(&from))?;
                     root_path = from;
                 }
                 (Some(from), Some(_))
-                    if workspace.new_name(repo, root, lacks, &from)?.as_deref() == Some(path) =>
+                    if workspace.history.new_name(repo, root, lacks, &from)?.as_deref() == Some(path) =>
                 {
                     root_path = from
                 }
-                (None, None) if workspace.new_name(repo, root, lacks, path)?.is_some() => {
+                (None, None) if workspace.history.new_name(repo, root, lacks, path)?.is_some() => {
                     return Ok((Content::Absent, None));
                 }
                 _ => (),
@@ -133,7 +137,7 @@ impl OurSide<'_> {
         path: &str,
     ) -> Result<Option<String>> {
         for base in bases {
-            if let Some(to) = self.question.workspace.new_name(repo, *base, tip, path)?
+            if let Some(to) = self.question.workspace.history.new_name(repo, *base, tip, path)?
                 && self.is_move(bases, path, &to)?
             {
                 return Ok(Some(to));
@@ -154,7 +158,7 @@ impl OurSide<'_> {
         let to = self.new_name(bases, repo, tip, base_path)?;
         for base in bases {
             for (from, _) in
-                workspace.renames(repo, *base, tip)?.iter().filter(|it| Some(&it.1) == to.as_ref())
+                workspace.history.renames(repo, *base, tip)?.iter().filter(|it| Some(&it.1) == to.as_ref())
             {
                 if from != base_path && self.is_in_base(bases, from)? {
                     return Ok(Some(Tangle::Doubled));
@@ -208,14 +212,14 @@ impl OurSide<'_> {
         Ok(look.content == Content::Absent
             && *self.next() == Version::Absent
             && workspace.repo.blob_id(self.fork()?, &look.path)?.is_some()
-            && workspace.repo.blob_id(workspace.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_none()
+            && workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_none()
             && self.names_on_trunk()?.is_empty())
     }
 
     pub fn shares_move_with_trunk(&self) -> Result<bool> {
         let PathQuery { workspace, look, .. } = self.question;
         Ok(self.former_name()?.is_some()
-            && workspace.repo.blob_id(workspace.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_some())
+            && workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_some())
     }
 
     /// The paths that the parents of our merges disagreed on, each with the parent that had a file there.
@@ -244,7 +248,7 @@ fn disputed(
     for [one, other] in merges.iter().take(most) {
         let (Some(one), Some(other)) = (githook::object_id(one), githook::object_id(other)) else { continue };
         let found: Vec<(String, bool)> = workspace.room.memo(&format!("disputed {one} {other}"), || {
-            let Some(root) = workspace.merge_base(one, &workspace.repo, other)? else {
+            let Some(root) = workspace.history.merge_base(one, &workspace.repo, other)? else {
                 return Ok(Vec::new());
             };
             let sides = workspace.repo.changes_between(&[(Some(root), one), (Some(root), other)])?;

@@ -27,7 +27,7 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
             holder.into_iter().for_each(|holder| duplicates::add_branch(&mut found.holders, holder))
         });
     };
-    let trunk = workspace.trunk()?;
+    let trunk = workspace.lines.trunk()?;
     if let Some(trunk) = trunk.filter(|trunk| Some(trunk.tip) != workspace.head.commit) {
         visit(trunk, true, found);
     }
@@ -56,7 +56,7 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 /// moved since it.
 fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
     let (workspace, look) = (ours.question.workspace, ours.question.look);
-    let (repo_id, horizon) = (workspace.repo_id(), workspace.horizon());
+    let (repo_id, horizon) = (workspace.repo_id(), workspace.settings.horizon());
     let former = ours.former_name()?;
     let mut branches = Vec::new();
     let later = ours.names_on_trunk()?;
@@ -75,7 +75,7 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
     }
     let Some((unmoved, moved)) = since_the_survey(workspace)? else { return Ok(branches) };
     branches.retain(|branch| unmoved.contains(branch));
-    let on_trunk = workspace.repo.blob_id(workspace.trunk()?.map(|trunk| trunk.tip), &look.path)?;
+    let on_trunk = workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &look.path)?;
     let mut fresh = Vec::new();
     for branch in moved {
         ours.question.in_time()?;
@@ -99,7 +99,7 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
 
 /// The branches that are where the survey found them, and the rest. `None` if the survey is current.
 pub fn since_the_survey(workspace: &Workspace) -> Result<Option<(Vec<Branch>, Vec<Branch>)>> {
-    if workspace.is_surveyed()? {
+    if workspace.lines.is_surveyed()? {
         return Ok(None);
     }
     let known = workspace.room.branches(&workspace.repo_id())?.into_iter();
@@ -142,7 +142,7 @@ fn is_superseded(workspace: &Workspace, branch: &Branch, all: &[Branch], found: 
         .filter(|other| other.short() == branch.short() && other.tip != branch.tip)
         .map(|other| other.tip);
     for tip in checked_out.chain(namesakes) {
-        if workspace.repo.has(tip) && workspace.is_in(branch.tip, tip)? {
+        if workspace.repo.has(tip) && workspace.history.is_in(branch.tip, tip)? {
             return Ok(true);
         }
     }
@@ -165,8 +165,8 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
     if has_our_file(ours, tip, is_trunk)? {
         return Ok(None);
     }
-    let is_a_line = workspace.lines()?.iter().any(|line| line.branch.name == branch.name);
-    if !is_trunk && (is_a_line || !workspace.will_meet(repo, tip, Some(branch.short()))?) {
+    let is_a_line = workspace.lines.all()?.iter().any(|line| line.branch.name == branch.name);
+    if !is_trunk && (is_a_line || !workspace.lines.will_meet(repo, tip, Some(branch.short()))?) {
         return Ok(None);
     }
     let mut meeting = ours.meet(repo, tip, is_trunk)?;
@@ -214,7 +214,7 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
         other => other,
     };
     let Some((author, source)) = reported.or_else(Source::Branch, from_git)? else { return Ok(None) };
-    let (is_old, is_own) = (author.ts < workspace.horizon(), ours.question.asker.owns(&author));
+    let (is_old, is_own) = (author.ts < workspace.settings.horizon(), ours.question.asker.owns(&author));
     let holder = rival.into_holder(ours, &meeting, author, source)?;
     // A conflict with trunk does not go away with age.
     Ok(Some(holder)

@@ -84,7 +84,7 @@ impl<'a> Visit<'a> {
 
     fn run(&self, raw: OnDisk, intent: Option<&Intent>, found: &mut Found) -> Result<()> {
         let (workspace, look) = (self.ours.question.workspace, self.ours.question.look);
-        if !workspace.will_meet(self.repo, self.head.commit, self.head.branch.as_deref())? {
+        if !workspace.lines.will_meet(self.repo, self.head.commit, self.head.branch.as_deref())? {
             return Ok(());
         }
         let mut meeting = self.ours.meet(self.repo, self.head.commit, false)?;
@@ -187,7 +187,8 @@ impl<'a> Visit<'a> {
         else {
             return Ok(None);
         };
-        let is_abandoned = author.ts.max(if is_committed { 0 } else { modified }) < workspace.horizon();
+        let is_abandoned =
+            author.ts.max(if is_committed { 0 } else { modified }) < workspace.settings.horizon();
         if is_abandoned || asker.owns(&author) {
             return Ok(None);
         }

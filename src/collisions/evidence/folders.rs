@@ -111,7 +111,7 @@ fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Hold
         if let Some(version) = version.filter(|version| version.base.is_some()) {
             let tip = version.tip.filter(|tip| workspace.repo.has(*tip));
             let bases = tip.map_or(Ok(Vec::from_iter(version.base)), |tip| {
-                workspace.common_bases(&workspace.repo, tip)
+                workspace.history.common_bases(&workspace.repo, tip)
             })?;
             if ours.base_of(&bases, &ours.question.look.path)?.1.is_some() {
                 if let (Some(tip), None) = (tip, &version.top) {
@@ -149,7 +149,7 @@ fn moves_emptying(
     }
     if let Some((base, tip)) = tree.base.zip(tree.tip).filter(|(_, tip)| is_empty && workspace.repo.has(*tip))
     {
-        moves.extend(workspace.renames(&workspace.repo, base, tip)?);
+        moves.extend(workspace.history.renames(&workspace.repo, base, tip)?);
     }
     Ok(moves)
 }
@@ -170,7 +170,7 @@ fn reported_moves_emptying(
     let unreported: Vec<&String> = files.iter().filter(|path| !reported.contains(path.as_str())).collect();
     // What trunk added to the folder may have followed the move in a merge, which is not reported.
     let base = match fork.filter(|_| !unreported.is_empty()) {
-        Some(fork) => ours.question.workspace.common_base(repo, fork)?,
+        Some(fork) => ours.question.workspace.history.common_base(repo, fork)?,
         None => None,
     };
     let came_later = |path: &&String| base.is_some() && matches!(repo.blob_id(base, path), Ok(None));
@@ -213,15 +213,17 @@ pub fn stranded(workspace: &Workspace) -> Result<Vec<String>> {
 fn is_still_new(workspace: &Workspace, path: &str) -> Result<bool> {
     let mut tips: Vec<ObjectId> = Vec::new();
     for listed in [path.to_owned(), quiet_path(path)] {
-        let branches = workspace.room.branches_in(&workspace.repo_id(), &listed, workspace.horizon())?;
+        let branches =
+            workspace.room.branches_in(&workspace.repo_id(), &listed, workspace.settings.horizon())?;
         tips.extend(branches.into_iter().map(|surveyed| surveyed.branch.tip));
     }
     let fork = |record: &Record| object_id(&record.file()?.footprint.as_ref()?.bases.last()?.commit);
     tips.extend(workspace.room.received_for(path)?.iter().filter_map(fork));
     for tip in tips.into_iter().filter(|tip| workspace.repo.can_look_up(*tip, path)) {
         // A base after our fork, as with our own branch, lacks the file because we moved it.
-        if let Some((base, fork)) = workspace.common_base(&workspace.repo, tip)?.zip(our_fork(workspace)?)
-            && workspace.is_in(base, fork)?
+        if let Some((base, fork)) =
+            workspace.history.common_base(&workspace.repo, tip)?.zip(our_fork(workspace)?)
+            && workspace.history.is_in(base, fork)?
             && workspace.repo.blob_id(Some(base), path)?.is_none()
         {
             return Ok(true);
@@ -253,13 +255,13 @@ pub fn is_in_a_folder_we_moved(workspace: &Workspace, path: &str) -> Result<bool
 
 fn our_fork(workspace: &Workspace) -> Result<Option<ObjectId>> {
     let Some(head) = workspace.head.commit else { return Ok(None) };
-    Ok(workspace.fork(&workspace.repo, head)?.or(Some(head)))
+    Ok(workspace.lines.fork(&workspace.repo, head)?.or(Some(head)))
 }
 
 /// What our commits have moved since they left trunk.
 fn our_moves(workspace: &Workspace) -> Result<Vec<(String, String)>> {
     let span = our_fork(workspace)?.zip(workspace.head.commit);
-    span.map_or(Ok(Vec::new()), |(fork, head)| workspace.renames(&workspace.repo, fork, head))
+    span.map_or(Ok(Vec::new()), |(fork, head)| workspace.history.renames(&workspace.repo, fork, head))
 }
 
 /// The holders of another path in other trees, and the versions that those on this machine were found in.

@@ -32,10 +32,11 @@ impl<'a> Glance<'a> {
             .into_iter()
             .flat_map(|(_, moved)| moved)
             .map(|branch| branch.tip);
-        let is_recent =
-            |tip: &ObjectId| workspace.repo.commit(*tip).is_ok_and(|commit| commit.ts >= workspace.horizon());
+        let is_recent = |tip: &ObjectId| {
+            workspace.repo.commit(*tip).is_ok_and(|commit| commit.ts >= workspace.settings.horizon())
+        };
         let mut tips: Vec<ObjectId> =
-            moved.filter(is_recent).chain(workspace.trunk()?.map(|trunk| trunk.tip)).collect();
+            moved.filter(is_recent).chain(workspace.lines.trunk()?.map(|trunk| trunk.tip)).collect();
         tips.retain(|tip| workspace.repo.can_look_up(*tip, ""));
         let checkouts = neighbours::all(workspace)?.collect();
         Ok(Self { workspace, checkouts, tips })
@@ -43,7 +44,7 @@ impl<'a> Glance<'a> {
 
     fn is_in_the_room(&self, path: &str) -> Result<bool> {
         let workspace = self.workspace;
-        Ok(!workspace.room.branches_in(&workspace.repo_id(), path, workspace.horizon())?.is_empty()
+        Ok(!workspace.room.branches_in(&workspace.repo_id(), path, workspace.settings.horizon())?.is_empty()
             || !workspace.room.received_for(path)?.is_empty())
     }
 

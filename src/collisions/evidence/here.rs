@@ -57,7 +57,7 @@ pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()>
         changes.extend(author.map(|author| (change, author)));
     }
 
-    for share in same_tree::shares(changes, question.asker, pending, workspace.horizon()) {
+    for share in same_tree::shares(changes, question.asker, pending, workspace.settings.horizon()) {
         let act = match look.content {
             Content::Absent => {
                 let before = view.as_ref().filter(|_| look.head.is_none()).map_or(&head, |view| &view.print);
@@ -102,7 +102,7 @@ fn arrived_commit(question: &PathQuery<'_>, view: Option<&View>) -> Result<Optio
         return Ok(None);
     }
     // The history must lead from what was read to what is there. A checkout of an older state brings no commit.
-    let revisions = workspace.revisions(&workspace.repo, None, head, &look.path)?;
+    let revisions = workspace.history.revisions(&workspace.repo, None, head, &look.path)?;
     let was_read = revisions.iter().any(|revision| revision.blob == view.head) || view.head.is_none();
     // A rebase or an amend brings commits too, though what was read is no longer in the history.
     let Some(newest) =
@@ -113,11 +113,11 @@ fn arrived_commit(question: &PathQuery<'_>, view: Option<&View>) -> Result<Optio
     let id = newest.commit.to_string();
     if let Some(record) = workspace
         .room
-        .edits_of(&look.path, workspace.horizon())?
+        .edits_of(&look.path, workspace.settings.horizon())?
         .iter()
         .find(|record| record.commit() == Some(&id))
     {
         return question.author(record).map(Some);
     }
-    Ok(Some(authors::of_commit(workspace, workspace.repo.commit(newest.commit)?)?))
+    Ok(Some(authors::of_commit(&workspace.recorder, workspace.repo.commit(newest.commit)?)?))
 }

@@ -29,7 +29,7 @@ use analysis::edit::{Applied, Change, Reach};
 use analysis::fingerprint::Fingerprint;
 use analysis::record::{Body, Record};
 use anyhow::{Result, anyhow};
-use githook::ObjectId;
+use githook::{ObjectId, Repo};
 
 pub use folders::stranded;
 pub use moves::former_name;
@@ -55,7 +55,7 @@ pub enum Pending {
 }
 
 impl Pending {
-    pub fn of(workspace: &Workspace, look: &WorkingFile, change: &Change) -> Result<Self> {
+    pub fn of(repo: &Repo, look: &WorkingFile, change: &Change) -> Result<Self> {
         const UNKNOWN_LINE: &str = "\u{1}a line that the command will write\n";
         let (change, exact) = match change {
             Change::Keep => return Ok(Self::Nothing),
@@ -69,9 +69,8 @@ impl Pending {
             .ok()
             .filter(|_| !is_huge || matches!(change, Change::Write(_) | Change::Delete));
         let Some(Applied { text, quoted }) = applied else { return Ok(Self::Unknown) };
-        let content = text.map_or(Ok(Content::Absent), |text| {
-            workspace.repo.pending_content(&look.path, &text, look.head)
-        })?;
+        let content =
+            text.map_or(Ok(Content::Absent), |text| repo.pending_content(&look.path, &text, look.head))?;
         Ok(Self::Known { print: Fingerprint::of(&content), content, quoted, exact })
     }
 }
@@ -93,7 +92,7 @@ impl<'a> PathQuery<'a> {
     /// The later of a common base and a fork from trunk.
     fn later(&self, base: Option<ObjectId>, fork: Option<ObjectId>) -> Result<Option<ObjectId>> {
         Ok(match (base, fork) {
-            (Some(base), Some(fork)) if !self.workspace.is_in(base, fork)? => Some(base),
+            (Some(base), Some(fork)) if !self.workspace.history.is_in(base, fork)? => Some(base),
             _ => fork.or(base),
         })
     }

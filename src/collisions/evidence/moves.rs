@@ -49,7 +49,7 @@ pub fn here(
 ) -> Result<Option<String>> {
     let commit = commit.and_then(object_id).and_then(|id| workspace.repo.commit(id).ok());
     match commit.and_then(|commit| Some((*commit.parents.first()?, commit.id))) {
-        Some((parent, id)) => workspace.new_name(&workspace.repo, parent, id, path),
+        Some((parent, id)) => workspace.history.new_name(&workspace.repo, parent, id, path),
         None => uncommitted(workspace, &workspace.repo, workspace.checkout(), path, former),
     }
 }
@@ -57,7 +57,7 @@ pub fn here(
 /// Each path that trunk has given to the file that `fork` has at `path`.
 pub fn names_on_trunk(workspace: &Workspace, path: &str, fork: Option<ObjectId>) -> Result<Vec<String>> {
     let (repo, mut names) = (&workspace.repo, Vec::new());
-    let (Some(mut since), Some(trunk)) = (fork, workspace.trunk()?.map(|trunk| trunk.tip)) else {
+    let (Some(mut since), Some(trunk)) = (fork, workspace.lines.trunk()?.map(|trunk| trunk.tip)) else {
         return Ok(names);
     };
     if since == trunk || repo.blob_id(Some(trunk), path)?.is_some() || repo.blob_id(fork, path)?.is_none() {
@@ -65,9 +65,9 @@ pub fn names_on_trunk(workspace: &Workspace, path: &str, fork: Option<ObjectId>)
     }
     let mut name = path.to_owned();
     while names.len() < MAX_MOVES && repo.blob_id(Some(trunk), &name)?.is_none() {
-        let revisions = workspace.revisions(repo, Some(since), trunk, &name)?;
+        let revisions = workspace.history.revisions(repo, Some(since), trunk, &name)?;
         let Some(gone) = revisions.iter().find(|revision| revision.blob.is_none()) else { break };
-        let Some(to) = workspace.new_name(repo, since, gone.commit, &name)? else { break };
+        let Some(to) = workspace.history.new_name(repo, since, gone.commit, &name)? else { break };
         names.push(to.clone());
         (since, name) = (gone.commit, to);
     }
@@ -104,6 +104,7 @@ pub fn former_name(
         return Ok(Some(name));
     }
     Ok(workspace
+        .history
         .renames(&workspace.repo, base, head)?
         .into_iter()
         .find(|(_, to)| *to == name)

@@ -9,7 +9,7 @@ use super::PathQuery;
 pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
     let PathQuery { workspace, look, asker, .. } = question;
     let folder = look.path.rfind('/').map_or("", |at| &look.path[..=at]);
-    for record in workspace.room.edits_beside(folder, workspace.window_start())? {
+    for record in workspace.room.edits_beside(folder, workspace.settings.window_start())? {
         let key = format!("near:{}", record.acting_session());
         let Some(path) = Some(&record.file.path).filter(|path| **path != look.path) else { continue };
         if holders.iter().any(|holder| holder.key == key) {
@@ -18,7 +18,7 @@ pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()>
         let (author, is_here) =
             (question.author(&record)?, record.checkout_id.as_ref() == Some(&workspace.id));
         let commit = record.commit().and_then(githook::object_id);
-        let is_in_head = commit.map_or(Ok(false), |commit| workspace.is_in_head(commit))?;
+        let is_in_head = commit.map_or(Ok(false), |commit| workspace.history.is_in_head(commit))?;
         if asker.owns(&author)
             || is_in_head
             || (is_here && (asker.inherits(&author) || author.kind == AuthorKind::Unknown))

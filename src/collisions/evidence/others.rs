@@ -78,7 +78,7 @@ fn others(question: &PathQuery<'_>) -> Result<Vec<Holder>> {
 /// The asker's part in what this checkout has done to the file since it left trunk.
 fn own_share(question: &PathQuery<'_>) -> Result<Share> {
     let PathQuery { workspace, look, asker, .. } = question;
-    let fork = workspace.head.commit.map_or(Ok(None), |head| workspace.fork(&workspace.repo, head))?;
+    let fork = workspace.lines.own_fork()?;
     let start =
         fork.map_or(Ok(look.committed.clone()), |fork| workspace.repo.content(Some(fork), &look.path))?;
     let marked = workspace.room.marked_in(&workspace.id, &look.path)?;
@@ -101,7 +101,7 @@ fn written_over(question: &PathQuery<'_>) -> Result<Vec<(Author, Author)>> {
     let edits = if seqs.is_empty() {
         Vec::new()
     } else {
-        workspace.room.edits_of(&look.path, workspace.horizon())?
+        workspace.room.edits_of(&look.path, workspace.settings.horizon())?
     };
     let here = edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&workspace.id));
     let uncommitted: Vec<_> = here.take_while(|edit| edit.commit().is_none()).collect();
@@ -110,7 +110,8 @@ fn written_over(question: &PathQuery<'_>) -> Result<Vec<(Author, Author)>> {
         else {
             continue;
         };
-        if earlier.ts >= workspace.activity_start() && uncommitted.iter().any(|it| it.id == later.id) {
+        if earlier.ts >= workspace.settings.activity_start() && uncommitted.iter().any(|it| it.id == later.id)
+        {
             pairs.push((question.author(&earlier)?, question.author(&later)?));
         }
     }

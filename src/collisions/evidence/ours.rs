@@ -70,7 +70,7 @@ impl<'a> OurSide<'a> {
         if let Some(rules) = self.rules.get() {
             return Ok(*rules);
         }
-        let rules = self.question.workspace.merge_rules(&self.question.look.path)?;
+        let rules = self.question.workspace.history.merge_rules(&self.question.look.path)?;
         Ok(*self.rules.get_or_init(|| rules))
     }
 
@@ -89,7 +89,7 @@ impl<'a> OurSide<'a> {
     /// Where we left trunk.
     pub fn fork(&self) -> Result<Option<ObjectId>> {
         let workspace = self.question.workspace;
-        workspace.head.commit.map_or(Ok(None), |head| workspace.fork(&workspace.repo, head))
+        workspace.lines.own_fork()
     }
 
     /// The path that the file had where we left trunk, if we have moved it.
@@ -133,9 +133,9 @@ impl<'a> OurSide<'a> {
     /// Meets the history that ends at `tip` in `repo`. Trunk's own work begins at the base.
     pub fn meet(&self, repo: &Repo, tip: Option<ObjectId>, is_trunk: bool) -> Result<MergeBases> {
         let PathQuery { workspace, look, .. } = self.question;
-        let bases = tip.map_or(Ok(Vec::new()), |tip| workspace.common_bases(repo, tip))?;
+        let bases = tip.map_or(Ok(Vec::new()), |tip| workspace.history.common_bases(repo, tip))?;
         let base_commit = bases.first().copied();
-        let fork = tip.filter(|_| !is_trunk).map_or(Ok(None), |tip| workspace.fork(repo, tip))?;
+        let fork = tip.filter(|_| !is_trunk).map_or(Ok(None), |tip| workspace.lines.fork(repo, tip))?;
         let start_commit = self.question.later(base_commit, fork)?;
         let (path, base_path) = match (self.names_in(&bases)?.pop_first(), tip) {
             (Some(former), Some(tip)) if repo.blob_id(Some(tip), &look.path)?.is_some() => {

@@ -129,7 +129,9 @@ fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> 
             let verdict = match (is_exact, ours_is_exact) {
                 (true, false) => Verdict::Conflict,
                 (true, true) if path < look.path => Verdict::Conflict,
-                (false, false) if room.edits_of(former, workspace.horizon())?.iter().any(came_of_it) => {
+                (false, false)
+                    if room.edits_of(former, workspace.settings.horizon())?.iter().any(came_of_it) =>
+                {
                     Verdict::Unknown
                 }
                 _ => continue,
@@ -224,7 +226,7 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
     let Reported { edit, newest, file, .. } = *work;
     let (workspace, look) = (ours.question.workspace, ours.question.look);
     let author = ours.question.author(edit)?;
-    if ours.question.asker.owns(&author) || author.ts < workspace.horizon() {
+    if ours.question.asker.owns(&author) || author.ts < workspace.settings.horizon() {
         return Ok(None);
     }
     let (path, followed_to) = (&file.path, file.moved_to());
@@ -240,9 +242,9 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
 
     let Some(footprint) = &file.footprint else {
         // Without a footprint, work cannot be seen to land, so it counts only while it is fresh or its commit is not ours.
-        let is_fresh = edit.ts >= workspace.window_start();
+        let is_fresh = edit.ts >= workspace.settings.window_start();
         return Ok(match edit.commit().and_then(object_id) {
-            Some(commit) => (!workspace.is_in_head(commit)?).then_some(Standing::Lacked(unknown)),
+            Some(commit) => (!workspace.history.is_in_head(commit)?).then_some(Standing::Lacked(unknown)),
             None => is_fresh.then_some(Standing::Lacked(unknown)),
         });
     };
@@ -252,7 +254,7 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
     let Some((commit, shape)) = usable_base(workspace, footprint, path)? else {
         return Ok(Some(Standing::Lacked(unknown)));
     };
-    if !workspace.will_meet(&workspace.repo, Some(commit), newest.branch.as_deref())? {
+    if !workspace.lines.will_meet(&workspace.repo, Some(commit), newest.branch.as_deref())? {
         return Ok(None);
     }
     let mut meeting = ours.meet(&workspace.repo, Some(commit), false)?;
@@ -343,7 +345,7 @@ fn usable_base<'a>(
         return Ok(None);
     };
     for commit in footprint.commits.iter().take(32).filter_map(|hex| object_id(hex)) {
-        if workspace.is_in_head(commit)? && !workspace.is_in(commit, base)? {
+        if workspace.history.is_in_head(commit)? && !workspace.history.is_in(commit, base)? {
             return Ok(None);
         }
     }

@@ -28,18 +28,18 @@ impl OurSide<'_> {
         if holds(self.now()) {
             return Ok(true);
         }
-        let trunk = workspace.trunk()?.filter(|_| !is_trunk).map(|trunk| trunk.tip);
+        let trunk = workspace.lines.trunk()?.filter(|_| !is_trunk).map(|trunk| trunk.tip);
         for (since, tip) in [(meeting.base_commit, workspace.head.commit), (meeting.start_commit, trunk)] {
             let Some(tip) = tip.filter(|_| since.is_some()) else { continue };
-            let mut revisions = workspace.revisions(&workspace.repo, since, tip, &meeting.path)?;
+            let mut revisions = workspace.history.revisions(&workspace.repo, since, tip, &meeting.path)?;
             if meeting.path != look.path {
                 // Our move took the file from their path, which is not their deletion arriving.
                 revisions.retain(|revision| revision.blob.is_some());
-                revisions.extend(workspace.revisions(&workspace.repo, since, tip, &look.path)?);
+                revisions.extend(workspace.history.revisions(&workspace.repo, since, tip, &look.path)?);
             }
             if Some(tip) == trunk {
                 for name in self.names_on_trunk()? {
-                    let moved = workspace.revisions(&workspace.repo, since, tip, name)?;
+                    let moved = workspace.history.revisions(&workspace.repo, since, tip, name)?;
                     revisions.extend(moved.into_iter().filter(|revision| revision.blob.is_some()));
                 }
             }
@@ -56,8 +56,8 @@ impl OurSide<'_> {
     /// Whether they moved the file `to` a path where neither trunk nor this checkout has it.
     pub fn lacks_move(&self, meeting: &MergeBases, to: Option<&str>, is_trunk: bool) -> Result<bool> {
         let (PathQuery { workspace, look, .. }, Some(to)) = (self.question, to) else { return Ok(false) };
-        let moved_on_trunk =
-            !is_trunk && workspace.repo.blob_id(workspace.trunk()?.map(|trunk| trunk.tip), to)?.is_some();
+        let moved_on_trunk = !is_trunk
+            && workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), to)?.is_some();
         let we_moved_it_too = to == look.path
             || (look.content == Content::Absent && workspace.checkout().top.join(to).exists());
         // We have trunk's move and one of our own, and git pairs the file with ours.
@@ -86,7 +86,7 @@ impl OurSide<'_> {
         let PathQuery { workspace, look, .. } = self.question;
         let start = meeting.start_mode;
         let mut known = Vec::new();
-        for commit in [workspace.head.commit, workspace.trunk()?.map(|trunk| trunk.tip)] {
+        for commit in [workspace.head.commit, workspace.lines.trunk()?.map(|trunk| trunk.tip)] {
             known.extend(workspace.repo.mode(commit, &look.path)?);
         }
         Ok(start == Some(mode) || known.contains(&mode) || (known.is_empty() && start.is_none()))
@@ -96,7 +96,7 @@ impl OurSide<'_> {
     /// and git will compare the files that came in by a squash or a cherry-pick along with the rest.
     pub fn goes_on(&self, repo: &Repo, tip: ObjectId, start: Option<ObjectId>) -> Result<bool> {
         let workspace = self.question.workspace;
-        let trunk = workspace.trunk()?.map(|trunk| trunk.tip);
+        let trunk = workspace.lines.trunk()?.map(|trunk| trunk.tip);
         let is_had = |change: &Changed| -> Result<bool> {
             let mode = repo.mode(Some(tip), &change.path)?;
             if change.from.is_none()

@@ -52,7 +52,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     workspace.settings.require_enabled()?;
     let request = Request {
         task: args.task.clone(),
-        paths: claimable(&workspace, &repo_arg.dir()?, &args.paths)?,
+        paths: claimable(workspace.checkout(), &repo_arg.dir()?, &args.paths)?,
         symbols: args.symbols.clone(),
         ttl_minutes: args.minutes,
         until: args.until_merged.then_some(Until::Merged),
@@ -70,7 +70,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
 
 pub fn release(repo_arg: &RepoArg, args: &ReleaseArgs, out: &mut dyn Write) -> Result<()> {
     let workspace = repo_arg.surveyed_workspace()?;
-    let paths = claimable(&workspace, &repo_arg.dir()?, &args.paths)?;
+    let paths = claimable(workspace.checkout(), &repo_arg.dir()?, &args.paths)?;
     let words = release_in_words(&workspace, &Caller::of_command(&workspace)?, args.id.as_deref(), paths)?;
     crate::team::exchange::flush(&workspace)?;
     Ok(writeln!(out, "{words}")?)

@@ -14,10 +14,10 @@ use serde_json::json;
 
 use super::{RepoArg, print_json, style};
 use crate::base::failure::next_step;
+use crate::base::settings::Settings;
 use crate::services::rescue::{self, Listed, Rescued};
 use crate::store::copies::KEPT_DAYS;
 use crate::store::stand_in::StandIn;
-use crate::workspace::Workspace;
 
 /// What fits a screen.
 const SHOWN: usize = 50;
@@ -79,7 +79,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
         let all = rescue::list(&workspace)?;
         match args.json {
             true => print_json(out, &json!({ "lost": all.iter().map(wire).collect::<Vec<_>>() }))?,
-            false => print(&workspace, &all, out)?,
+            false => print(&workspace.settings, &all, out)?,
         }
         return Ok(ExitCode::SUCCESS);
     }
@@ -106,7 +106,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
     Ok(if is_whole { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn print(workspace: &Workspace, all: &[Listed], out: &mut dyn Write) -> Result<()> {
+fn print(settings: &Settings, all: &[Listed], out: &mut dyn Write) -> Result<()> {
     if all.is_empty() {
         writeln!(out, "No uncommitted work is known to have been lost here in the last {KEPT_DAYS} days.")?;
     }
@@ -128,7 +128,7 @@ fn print(workspace: &Workspace, all: &[Listed], out: &mut dyn Write) -> Result<(
             "\n`agentmash rescue PATH` or `agentmash rescue ID` merges one back. `agentmash rescue .` takes all."
         )?;
     }
-    if !workspace.settings.keep_copies {
+    if !settings.keep_copies {
         writeln!(out, "{}", style::caution("AGENTMASH_COPIES is off here, so no new copies are kept."))?;
     }
     Ok(())

@@ -17,6 +17,7 @@ use serde::Serialize;
 
 use super::connection::{Personal, state_of};
 use super::{RepoArg, print_json, style};
+use crate::base::settings::Settings;
 use crate::base::{clock, faults};
 use crate::collisions::contests;
 use crate::observe::unmerged::{self, Seen};
@@ -95,7 +96,7 @@ fn gather(workspace: &Workspace, minutes: u32) -> Result<Status> {
         label: workspace.label(),
         contested_files: ContestedFile::all(&contests::in_repository(workspace, since)?, &window),
         activity: activity(window, clock::now()),
-        claims: claims::live(workspace)?,
+        claims: claims::live(&workspace.room)?,
         unmerged_count: work.len(),
         unmerged: at_a_glance(work),
         unreported_checkouts: unmerged::unreported(workspace, checkouts)?,
@@ -103,18 +104,18 @@ fn gather(workspace: &Workspace, minutes: u32) -> Result<Status> {
         window_minutes: minutes,
         stream_diffs: workspace.link.is_some() && State::of(&workspace.room)?.stream_diffs,
         recent_diffs: [],
-        you: vec![workspace.developer().to_lowercase()],
+        you: vec![workspace.recorder.developer().to_lowercase()],
         sync: workspace.freshness()?,
         caveats: Caveats::of(workspace)?,
     })
 }
 
-fn is_set_up(workspace: &Workspace) -> bool {
+fn is_set_up(settings: &Settings) -> bool {
     let is_connected = |personal: Personal| {
         let state = |agent| state_of(&personal.machine().settings(agent), true);
         agents::ALL.iter().any(|&agent| state(agent).is_ok_and(|state| state != Installed::Absent))
     };
-    workspace.settings.configured || Personal::find().is_ok_and(is_connected)
+    settings.configured || Personal::find().is_ok_and(is_connected)
 }
 
 fn print(workspace: &Workspace, status: &Status, out: &mut dyn Write) -> Result<()> {
@@ -130,7 +131,7 @@ fn print(workspace: &Workspace, status: &Status, out: &mut dyn Write) -> Result<
     }
     status.caveats.sentences().try_for_each(|sentence| writeln!(out, "{}", style::caution(sentence)))?;
     if sessions.is_empty() && !status.caveats.is_blind() {
-        let hint = match is_set_up(workspace) {
+        let hint = match is_set_up(&workspace.settings) {
             true => "",
             false => " Run `agentmash login` or `agentmash init`, so that agents report.",
         };

@@ -275,7 +275,7 @@ impl<'a> Call<'a> {
                 agent_type: crate::services::crew::acting(self.moment.agent_type.as_deref())
                     .map(|member| member.name.to_owned()),
                 client: self.agent.id.to_owned(),
-                developer: workspace.developer(),
+                developer: workspace.recorder.developer(),
                 began: self.began,
                 session_id: session_id.to_owned(),
                 agent_id: agent_id.map(str::to_owned),
@@ -294,7 +294,7 @@ impl<'a> Call<'a> {
     pub fn record<B>(&self, workspace: &Workspace, actor: &Actor, body: B) -> Result<Record<B>> {
         Ok(Record {
             client: Some(actor.client.clone()),
-            ..workspace.record(&actor.developer, &actor.session_id, body)?
+            ..workspace.recorder.record(&actor.developer, &actor.session_id, body)?
         })
     }
 
@@ -343,7 +343,7 @@ impl<'a> Call<'a> {
             let is_asked = self.surveys.borrow().iter().any(|known| Rc::ptr_eq(known, workspace));
             let job = if is_asked
                 || workspace.outlines.wants_survey.get()
-                || (self.checks_branches.get() && !workspace.is_surveyed().unwrap_or(true))
+                || (self.checks_branches.get() && !workspace.lines.is_surveyed().unwrap_or(true))
             {
                 Job::Survey
             } else if workspace.room.needs_tidying() {

@@ -19,7 +19,7 @@ pub fn tell(subject: &Subject, asker: &Asker, channel: Channel) -> Result<Option
         Channel { refuse: true, .. } => (Delivery::Refusal, Occasion::Refusal),
         _ => return Ok(None),
     };
-    let matches = claims::on_path(workspace, asker, &claims::live(workspace)?, path);
+    let matches = claims::on_path(workspace, asker, &claims::live(&workspace.room)?, path);
     if matches.is_empty() {
         return Ok(None);
     }

@@ -47,7 +47,7 @@ pub fn subject(call: &Call<'_>, target: Target, change: Option<&Change>) -> Resu
     let actor = call.actor(&target.workspace)?;
     let look =
         target.workspace.outlines.in_a_hurry(|| observe(&target.workspace, &target.path, Cause::FOUND))?;
-    let pending = change.map(|change| Pending::of(&target.workspace, &look, change)).transpose()?;
+    let pending = change.map(|change| Pending::of(&target.workspace.repo, &look, change)).transpose()?;
     Ok(Subject { target, actor, look, pending, is_guarded: false })
 }
 

@@ -159,7 +159,7 @@ fn look_around(
     at_prompt: bool,
 ) -> Result<Option<String>> {
     let now = clock::now();
-    let window = workspace.room.window(workspace.activity_start(), MAX_RECORDS)?;
+    let window = workspace.room.window(workspace.settings.activity_start(), MAX_RECORDS)?;
     let files: Vec<String> = workspace
         .room
         .files_of(&actor.session_id, 200)?

@@ -111,7 +111,7 @@ pub fn overlaps(
         let mut overlap =
             overlap_in(&workspace, &asker(&workspace, actor)?, actor.key, &path, Some(last_moment))?;
         let ours = (Party::session(&actor.developer, &actor.session_id), edit.ts);
-        resolutions::drop_settled(&workspace, &path, &ours, &mut overlap.theirs)?;
+        resolutions::drop_settled(&workspace.room, &path, &ours, &mut overlap.theirs)?;
         last_took = began.elapsed();
         if !overlap.theirs.is_empty() {
             overlaps.push((workspace, overlap));

@@ -111,7 +111,7 @@ impl Teller {
         }
         // A full disk lets a hook through that has nothing to write.
         self.found("room", Vec::new(), workspace.room.has_written());
-        let fresh = trouble::of_fresh_start(&workspace, call.began - FRESH_START_IS_NEWS)?;
+        let fresh = trouble::of_fresh_start(&workspace.room, call.began - FRESH_START_IS_NEWS)?;
         self.found("fresh start", Vec::from_iter(fresh), true);
         self.found(format!("link of {}", workspace.id), Vec::from_iter(trouble::of_link(&workspace)), true);
         if matches!(self.event, Event::SessionStart | Event::Prompt) {

@@ -18,7 +18,7 @@ pub fn claim_work(call: &Call<'_>) -> Result<String> {
     let Call { workspace, caller, arguments, server, top } = call;
     let (mut paths, mut foreign) = (Vec::new(), Vec::new());
     for path in arguments.list("paths") {
-        match claimable(workspace, top, &[&path]) {
+        match claimable(workspace.checkout(), top, &[&path]) {
             Ok(inside) => paths.extend(inside),
             Err(_) => foreign.push(path),
         }
@@ -49,7 +49,7 @@ pub fn release_claim(Call { workspace, caller, arguments, top, .. }: &Call<'_>) 
     if id.is_some() && !paths.is_empty() {
         return Err(failure("both `claim_id` and `paths` were given", "Give one of them, or neither."));
     }
-    release_in_words(workspace, caller, id, claimable(workspace, top, &paths)?)
+    release_in_words(workspace, caller, id, claimable(workspace.checkout(), top, &paths)?)
 }
 
 pub fn list_claims(call: &Call<'_>) -> Result<String> {
@@ -69,7 +69,7 @@ pub fn claim_section(
     };
     Ok(section(
         "Claims:",
-        claims::live(&call.workspace)?.into_iter().filter(wanted).filter_map(line).collect(),
+        claims::live(&call.workspace.room)?.into_iter().filter(wanted).filter_map(line).collect(),
         most,
     ))
 }

@@ -52,7 +52,7 @@ pub fn get_collisions(call: &Call<'_>) -> Result<String> {
         theirs.retain(|holder| {
             holder.place != Place::Here || holder.author.ts >= now - call.minutes(60) * MINUTE
         });
-        resolutions::drop_settled(workspace, &path, &(ours.clone(), edited), &mut theirs)?;
+        resolutions::drop_settled(&workspace.room, &path, &(ours.clone(), edited), &mut theirs)?;
         let party = |holder| {
             format!("\n  - {}", notice::party(holder, line_count, now, workspace.settings.share_hints))
         };
@@ -109,7 +109,7 @@ pub fn forecast_paths(Call { workspace, caller, arguments, .. }: &Call<'_>) -> R
     files.sort_by_key(|file| std::cmp::Reverse(file.holders.iter().map(|holder| holder.verdict).max()));
     let (mut advisories, mut free) = (Vec::new(), Vec::new());
     for file in &files {
-        match file.advisory(workspace) {
+        match file.advisory(&workspace.settings) {
             Some(advisory) => advisories.push(advisory.replace("\n\n[AgentMash", "\n  [AgentMash")),
             None => free.push(&file.path),
         }

@@ -136,7 +136,7 @@ impl Server {
         let top = workspace.checkout().top.clone();
         let path = self.deciding_path(tool, &arguments, &top);
         let inner = path
-            .map(|path| crate::services::check::nested_workspace(&workspace, &top, &path))
+            .map(|path| crate::services::check::nested_workspace(workspace.checkout(), &top, &path))
             .transpose()?
             .flatten();
         let (caller, workspace, heading) = match inner {
@@ -201,7 +201,7 @@ impl Server {
             // A worktree that has been removed shared its room with the server's own checkout.
             let checkout = Checkout::at(&made.top).map_or_else(|| self.repo_arg.checkout(), Ok)?;
             let workspace = Workspace::open(checkout.clone(), Settings::of(&checkout))?;
-            if crate::team::claims::live(&workspace)?.iter().any(|claim| claim.terms.id == made.id) {
+            if crate::team::claims::live(&workspace.room)?.iter().any(|claim| claim.terms.id == made.id) {
                 let (caller, _) =
                     Caller::of_tool_call(&workspace, Some(&made.session_id), &self.spare_session_id)?;
                 crate::team::claims::release(&workspace, &caller, &made.id)?;

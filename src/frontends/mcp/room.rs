@@ -29,7 +29,7 @@ impl Call<'_> {
     /// The path in an argument, relative to the top of the repository that it lies in.
     pub(super) fn path(&self, name: &str) -> Result<String> {
         let given = [self.arguments.text(name).unwrap_or_default()];
-        Ok(claimable(&self.workspace, &self.top, &given)?.concat())
+        Ok(claimable(self.workspace.checkout(), &self.top, &given)?.concat())
     }
 
     /// The sessions that the caller asked to see.

@@ -31,7 +31,7 @@ pub fn catch_up(workspace: &Workspace, reported: Option<Reported>) -> Result<()>
     if is_unlogged
         && !is_rebasing
         && head.branch == known.branch
-        && old_head.zip(head.commit).map_or(Ok(true), |(old, new)| workspace.is_in(old, new))?
+        && old_head.zip(head.commit).map_or(Ok(true), |(old, new)| workspace.history.is_in(old, new))?
     {
         let found = |id| Logged { id, previous: None, made: Made::ByCommit, branch: head.label() };
         made.extend(workspace.repo.made_since(old_head, &head).into_iter().map(found));
@@ -99,7 +99,7 @@ fn report(workspace: &Workspace, logged: &Logged, session: Option<&str>, reflog:
         && workspace.repo.is_squash(&commit, &changes, reflog, surveyed)?;
     let cleared = withheld::commits::clear(workspace, &commit, amended)?;
     if !is_squash {
-        withheld::keeping_back(workspace, !cleared.is_sent, || {
+        withheld::keeping_back(&workspace.room, !cleared.is_sent, || {
             records::append(workspace, &commit, changes, logged.branch.as_deref(), session, cleared)
         })?;
     }

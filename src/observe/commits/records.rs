@@ -48,7 +48,7 @@ pub fn append(
     let is_the_developer =
         workspace.repo.user_email().is_none_or(|email| email.eq_ignore_ascii_case(&commit.author));
     let developer = if is_the_developer && workspace.settings.developer.is_some() {
-        workspace.developer()
+        workspace.recorder.developer()
     } else {
         text::quote(&commit.author, 200)
     };
@@ -66,7 +66,7 @@ pub fn append(
     let template = Record {
         ts: ts.min(clock::now()),
         branch: branch.and_then(text::branch_name),
-        ..workspace.record(&developer, &SessionId::of_commit(&short), by)?
+        ..workspace.recorder.record(&developer, &SessionId::of_commit(&short), by)?
     };
     let made = Making { workspace, commit, template: &template, committer };
     for file in files.iter().take(MAX_FILES) {
@@ -82,7 +82,9 @@ pub fn append(
             let mut end = Record { id, ..template.clone().map(ending) };
             end.body.forget_hint();
             let is_unheard_of = !workspace.room.has_sent_records_of(&end.session_id)?;
-            withheld::keeping_back(workspace, is_unheard_of, || workspace.room.append(&end, Origin::Here))?;
+            withheld::keeping_back(&workspace.room, is_unheard_of, || {
+                workspace.room.append(&end, Origin::Here)
+            })?;
         }
         if !cleared.is_sent {
             return Ok(());

@@ -61,7 +61,7 @@ impl Step<'_> {
             let is_kept_back = !is_plain_write
                 && (withheld::pauses::withhold_found(workspace, &look.path, versions, self.before.ts, ts)?
                     || link::is_before_acceptance(&workspace.room, ts)?);
-            withheld::keeping_back(workspace, is_kept_back, || self.append(record, origin, &marks))?;
+            withheld::keeping_back(&workspace.room, is_kept_back, || self.append(record, origin, &marks))?;
         }
         run.map_or(Ok(()), |(run, _)| self.note_own(run.actor, &[]))
     }
@@ -83,7 +83,7 @@ impl Step<'_> {
         let is_noise = (was_there_first && self.look.head.is_none())
             || (was_here && self.before.print.changes(&self.look.print).is_empty());
         let summary = summary::of_worktree(was_there_first, clock::now() - ts);
-        let found = workspace.authorless_record(Provenance::of_tool(WORKTREE_TOOL))?;
+        let found = workspace.recorder.authorless_record(Provenance::of_tool(WORKTREE_TOOL))?;
         let record = Record { ts, ..found.editing(&self.look.path, Some(summary)) };
         Ok((record, if is_noise || !workspace.settings.share_worktree { Origin::Private } else { origin }))
     }

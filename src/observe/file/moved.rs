@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use analysis::blame::blame;
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
-use analysis::record::{Edit, FileState, Record};
+use analysis::record::{CheckoutId, Edit, FileState, Record};
 use anyhow::Result;
 use githook::{ObjectId, object_id};
 
@@ -19,21 +19,21 @@ use crate::workspace::Workspace;
 /// Stands for a state that the file had under another path. It equals no content's, so the move is a change.
 pub(super) const ELSEWHERE: u64 = u64::MAX;
 
-fn origin_key(workspace: &Workspace, path: &str) -> String {
-    format!("committed as {} {path}", workspace.id)
+fn origin_key(id: &CheckoutId, path: &str) -> String {
+    format!("committed as {} {path}", id)
 }
 
 /// The blob that a file had in HEAD before it was moved, as long as HEAD still has `head` at its new `path`.
 fn origin(workspace: &Workspace, path: &str, head: Option<ObjectId>) -> Result<Option<ObjectId>> {
     let noted =
-        workspace.room.recall::<[Option<String>; 2]>(&origin_key(workspace, path))?.unwrap_or_default();
+        workspace.room.recall::<[Option<String>; 2]>(&origin_key(&workspace.id, path))?.unwrap_or_default();
     let [then, origin] = noted.map(|id| id.as_deref().and_then(object_id));
     Ok(origin.filter(|id| then == head && workspace.repo.has(*id)))
 }
 
 fn set_origin(workspace: &Workspace, look: &WorkingFile, origin: Option<ObjectId>) -> Result<()> {
     workspace.room.remember(
-        &origin_key(workspace, &look.path),
+        &origin_key(&workspace.id, &look.path),
         &[look.head, origin].map(|id| id.map(|id| id.to_string())),
     )
 }
@@ -82,7 +82,7 @@ pub(super) fn depart(workspace: &Workspace, path: &str, last: &Snapshot) -> Resu
 
 fn set_aside(workspace: &Workspace, path: &str, last: &Snapshot) -> Result<()> {
     // A file that was never seen has no time, and must not be pruned at once.
-    let ts = last.ts.max(workspace.horizon() + analysis::time::HOUR);
+    let ts = last.ts.max(workspace.settings.horizon() + analysis::time::HOUR);
     workspace.room.set_departure(&workspace.id, path, &Snapshot { ts, ..last.clone() })
 }
 

@@ -4,7 +4,7 @@
 use analysis::blame::{Marks, blame};
 use analysis::diff::overlaps;
 use analysis::fingerprint::Fingerprint;
-use analysis::record::{Edit, Record};
+use analysis::record::{CheckoutId, Edit, Record};
 use anyhow::Result;
 
 use super::{WorkingFile, baseline};
@@ -12,13 +12,13 @@ use crate::workspace::Workspace;
 
 const MAX_KEPT: usize = 200;
 
-fn key(workspace: &Workspace, path: &str) -> String {
-    format!("rewrites {} {path}", workspace.id)
+fn key(id: &CheckoutId, path: &str) -> String {
+    format!("rewrites {} {path}", id)
 }
 
 /// The places in the log of an edit and of the one that wrote over it, oldest first.
 pub fn rewrites(workspace: &Workspace, path: &str) -> Result<Vec<(i64, i64)>> {
-    Ok(workspace.room.recall(&key(workspace, path))?.unwrap_or_default())
+    Ok(workspace.room.recall(&key(&workspace.id, path))?.unwrap_or_default())
 }
 
 /// Notes whose lines the edit `record`, at `seq` in the log, replaced in taking the file from `before` to `look`.
@@ -45,5 +45,5 @@ pub(super) fn note(
         return Ok(());
     }
     let all = [rewrites(workspace, &look.path)?, found].concat();
-    workspace.room.remember(&key(workspace, &look.path), &&all[all.len().saturating_sub(MAX_KEPT)..])
+    workspace.room.remember(&key(&workspace.id, &look.path), &&all[all.len().saturating_sub(MAX_KEPT)..])
 }

@@ -9,6 +9,7 @@ use analysis::fingerprint::Fingerprint;
 use analysis::record::CheckoutId;
 use analysis::time::MINUTE;
 use anyhow::Result;
+use githook::Checkout;
 
 use super::WorkingFile;
 use super::moved::last_known;
@@ -35,8 +36,8 @@ fn name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-pub fn is_missing(workspace: &Workspace, path: &str) -> bool {
-    workspace.checkout().top.join(path).symlink_metadata().ok().is_none_or(|found| found.is_dir())
+pub fn is_missing(checkout: &Checkout, path: &str) -> bool {
+    checkout.top.join(path).symlink_metadata().ok().is_none_or(|found| found.is_dir())
 }
 
 /// The missing files of a checkout, indexed so that each search costs the same however many there are.
@@ -76,7 +77,7 @@ impl Sources {
             missing.extend(
                 likely
                     .map(|(_, (path, _))| path)
-                    .filter(|path| is_missing(workspace, path))
+                    .filter(|path| is_missing(workspace.checkout(), path))
                     .take(MAX_CHECKED),
             );
         }
@@ -111,7 +112,7 @@ impl Sources {
             .into_iter()
             .map(|(_, path)| path.as_str())
             .filter(fits)
-            .find(|path| *path == look.path || is_missing(workspace, path))
+            .find(|path| *path == look.path || is_missing(workspace.checkout(), path))
     }
 
     /// The file that went missing a moment ago and is most like this one.
@@ -126,7 +127,7 @@ impl Sources {
             if print.get().is_none() {
                 let seen = workspace.room.snapshot(&workspace.id, path)?;
                 let is_recent = seen.is_none_or(|seen| seen.state != 0 || clock::now() - seen.ts < MAX_MOVE);
-                let last = if is_recent && is_missing(workspace, path) {
+                let last = if is_recent && is_missing(workspace.checkout(), path) {
                     last_known(workspace, path)?
                 } else {
                     None
@@ -158,7 +159,8 @@ fn committed_twin(workspace: &Workspace, look: &WorkingFile) -> Result<Option<St
         Some(known) => known,
         None => {
             let entries = workspace.checkout().dirty(None)?.into_iter().filter(|entry| !entry.new);
-            let missed = entries.map(|entry| entry.path).filter(|path| is_missing(workspace, path));
+            let missed =
+                entries.map(|entry| entry.path).filter(|path| is_missing(workspace.checkout(), path));
             (Instant::now(), workspace.id.clone(), missed.collect())
         }
     };

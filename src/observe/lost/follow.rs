@@ -32,7 +32,7 @@ pub fn follow(
     let (shelf, mut returned) = (shelf(workspace), Vec::new());
     if before.state != look.content.state() {
         for loss in close_what_is_back(workspace, &shelf, look)? {
-            returned.push(Marks::of(&Fingerprint::of(&base_of(workspace, &loss)?), &loss.print()));
+            returned.push(Marks::of(&Fingerprint::of(&base_of(&workspace.repo, &loss)?), &loss.print()));
         }
         let doer = Doer::of(workspace, look, &before.print, before.ts, cause)?;
         let ahead = copy_ahead_of(&shelf, before, look);
@@ -146,7 +146,7 @@ fn record_undone(workspace: &Workspace, checkout_id: &CheckoutId, path: &str, un
     if undone.sessions.is_empty() {
         return Ok(());
     }
-    let record = workspace.authorless_record(Kind::Undone { path: path.to_owned(), undone })?;
+    let record = workspace.recorder.authorless_record(Kind::Undone { path: path.to_owned(), undone })?;
     let record = Record { checkout_id: Some(checkout_id.clone()), ..record };
     workspace.room.append(&record, Origin::Here).map(drop)
 }
@@ -282,7 +282,7 @@ pub(super) fn report(
     let name = format!("{}\0{path}\0{}\0{}", shelf.checkout_id, loss.file.state, loss.file.ts);
     loss.id = format!("{:010x}", xxhash_rust::xxh3::xxh3_64(name.as_bytes()) >> 24);
     loss.by = doer.map(|doer| Who::of(&doer.author));
-    let shown = workspace.room.edits_of(&path, workspace.horizon())?;
+    let shown = workspace.room.edits_of(&path, workspace.settings.horizon())?;
     for owned in lost {
         let who = Who::of(&owned.author);
         if !loss.owners.contains(&who) {

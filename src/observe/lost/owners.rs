@@ -36,7 +36,7 @@ pub fn owners(
 ) -> Result<Vec<Owned>> {
     let whole = |author| Piece { author, lines: 0..print.line_count(), spots: Vec::new() };
     if edits.is_empty() {
-        let author = Author::unknown(workspace.developer(), 0);
+        let author = Author::unknown(workspace.recorder.developer(), 0);
         return Ok(Vec::from_iter((!git_has_it()?).then(|| Owned {
             piece: whole(None),
             author,

@@ -7,7 +7,7 @@ use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
 use analysis::loss::{How, Transition, layout};
 use anyhow::Result;
-use githook::{Branch, Checkout, OnDisk, object_id};
+use githook::{Branch, Checkout, OnDisk, Repo, object_id};
 
 use super::doer::Doer;
 use super::follow::{report, welcome_back};
@@ -29,10 +29,8 @@ pub enum Standing {
 }
 
 /// What the work was done on. A commit that was rewritten long ago may have taken the blob with it.
-pub fn base_of(workspace: &Workspace, loss: &Loss) -> Result<Content> {
-    Ok(workspace
-        .repo
-        .blob(loss.file.base.as_deref().and_then(object_id).filter(|id| workspace.repo.has(*id)))?)
+pub fn base_of(repo: &Repo, loss: &Loss) -> Result<Content> {
+    Ok(repo.blob(loss.file.base.as_deref().and_then(object_id).filter(|id| repo.has(*id)))?)
 }
 
 /// Whether `content` holds the work that was lost.
@@ -40,7 +38,7 @@ pub(super) fn has_work(workspace: &Workspace, loss: &Loss, content: &Content) ->
     if content.state() == loss.file.state {
         return Ok(true);
     }
-    let (base, was) = (Fingerprint::of(&base_of(workspace, loss)?), loss.print());
+    let (base, was) = (Fingerprint::of(&base_of(&workspace.repo, loss)?), loss.print());
     let all = || base.changes(&was).into_iter().map(|hunk| hunk.after).collect();
     let lines: Vec<_> = loss.lines.clone().unwrap_or_else(all);
     let is_deletion = loss.file.state == Content::Absent.state();
@@ -201,8 +199,10 @@ fn sweep(workspace: &Workspace, shelf: &Shelf, path: &str, living: &[Checkout]) 
             }
         }
     }
-    let (edits, base) =
-        (workspace.room.marked_in(&shelf.checkout_id, path)?, Fingerprint::of(&base_of(workspace, &loss)?));
+    let (edits, base) = (
+        workspace.room.marked_in(&shelf.checkout_id, path)?,
+        Fingerprint::of(&base_of(&workspace.repo, &loss)?),
+    );
     let owned = owners(workspace, &edits, &base, (&print, loss.file.state), || Ok(false))?;
     let mut runs = workspace.room.runs_during(&shelf.checkout_id, loss.file.ts, clock::now())?;
     runs.retain(|run| run.threatens.contains(&crate::store::room::Run::hash(path)));

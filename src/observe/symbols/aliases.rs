@@ -6,7 +6,7 @@ use analysis::content::Content;
 use analysis::symbols::words::{Cue, module_word, name_cue, spelled};
 use analysis::symbols::{DEFAULT, Language};
 use anyhow::Result;
-use githook::OnDisk;
+use githook::{Checkout, OnDisk};
 
 use super::Index;
 use crate::workspace::Workspace;
@@ -36,7 +36,8 @@ pub fn add(workspace: &Workspace, dirty: &[String], index: &mut Index) -> Result
         }
         let key = format!("aliases {head} {:x}", xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(&cues)?));
         let mut pairs = workspace.room.memo(&key, || {
-            let barrels = workspace.room.memo(&format!("barrels {head}"), || barrels(workspace))?;
+            let barrels =
+                workspace.room.memo(&format!("barrels {head}"), || barrels(workspace.checkout()))?;
             Ok(renames(workspace, &barrels, &cues))
         })?;
         pairs.extend(renames(workspace, dirty, &cues));
@@ -49,10 +50,10 @@ pub fn add(workspace: &Workspace, dirty: &[String], index: &mut Index) -> Result
     Ok(())
 }
 
-fn barrels(workspace: &Workspace) -> Result<Vec<String>> {
+fn barrels(checkout: &Checkout) -> Result<Vec<String>> {
     let pattern = RENAMING.join("|");
     let patterns = Language::extensions().map(|extension| format!("*.{extension}"));
-    let grep = workspace.checkout().git().args([
+    let grep = checkout.git().args([
         "-c",
         "core.fsmonitor=false",
         "--no-literal-pathspecs",
@@ -73,7 +74,8 @@ fn renames(workspace: &Workspace, paths: &[String], cues: &[Cue]) -> BTreeSet<(S
     for path in paths {
         let raw = OnDisk::read(&workspace.checkout().top.join(path)).ok();
         let text = raw.as_ref().and_then(OnDisk::bytes).filter(|text| !spelled(text, cues).is_empty());
-        let Some(outline) = text.and_then(|text| workspace.outline(path, &Content::text(text), None)) else {
+        let Some(outline) = text.and_then(|text| workspace.outlines.of(path, &Content::text(text), None))
+        else {
             continue;
         };
         for link in &outline.links {

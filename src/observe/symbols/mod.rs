@@ -39,7 +39,7 @@ fn work(
     tree: Tree<'_>,
     deadline: Option<Instant>,
 ) -> Option<Work> {
-    let outliner = |path: &str, content: &Content| workspace.outline(path, content, deadline);
+    let outliner = |path: &str, content: &Content| workspace.outlines.of(path, content, deadline);
     let (old, new) = (outliner(path, before)?, outliner(path, after)?);
     let resolver = tree.resolver(vec![path.to_owned()], &outliner);
     let uses: BTreeSet<Export> = new_uses(&old, &new)
@@ -202,7 +202,7 @@ pub fn attach(
 
 /// Where a file's work begins. A commit that is on trunk already is still news to whoever lacks it.
 fn shared_base(workspace: &Workspace, tip: ObjectId, is_commit: bool) -> Result<Option<ObjectId>> {
-    match workspace.fork(&workspace.repo, tip)?.unwrap_or(tip) {
+    match workspace.lines.fork(&workspace.repo, tip)?.unwrap_or(tip) {
         fork if fork == tip && is_commit => Ok(workspace.repo.commit(tip)?.parents.first().copied()),
         fork => Ok(Some(fork)),
     }

@@ -27,7 +27,7 @@ pub(super) fn follow(
     trees: [Tree<'_>; 2],
     deadline: Option<Instant>,
 ) -> Option<Reexports> {
-    let outliner = |path: &str, content: &Content| workspace.outline(path, content, deadline);
+    let outliner = |path: &str, content: &Content| workspace.outlines.of(path, content, deadline);
     let [before, after] = versions.map(|content| outliner(path, content));
     let [old, new] = trees.map(|tree| tree.resolver(Vec::new(), &outliner));
     let (was, is) = (old.file(path, Some(versions[0])), new.file(path, Some(versions[1])));
@@ -36,7 +36,7 @@ pub(super) fn follow(
 }
 
 pub(super) fn may_differ(workspace: &Workspace, path: &str, versions: [&Content; 2]) -> bool {
-    let [before, after] = versions.map(|content| workspace.outline(path, content, None));
+    let [before, after] = versions.map(|content| workspace.outlines.of(path, content, None));
     before
         .zip(after)
         .is_some_and(|(before, after)| Versions { path, before: &before, after: &after }.may_differ())

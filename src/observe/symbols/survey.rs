@@ -41,7 +41,12 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
         .for_each(faults::fault);
     let Survey { mut index, dirty, .. } = survey;
     aliases::add(workspace, &dirty, &mut index).unwrap_or_else(faults::fault);
-    workspace.room.replace_leads(&workspace.repo_id(), index.leads, began, workspace.kept_since()?)
+    workspace.room.replace_leads(
+        &workspace.repo_id(),
+        index.leads,
+        began,
+        workspace.room.kept_since(&workspace.settings)?,
+    )
 }
 
 fn is_followed(path: &str) -> bool {
@@ -104,10 +109,12 @@ impl Survey<'_> {
 
     /// Where the work that ends at `tip` may be taken to begin: where it left trunk, and where it left us.
     fn bases(&self, repo: &Repo, tip: ObjectId) -> Result<BTreeSet<ObjectId>> {
-        let (fork, common) = (self.workspace.fork(repo, tip)?, self.workspace.common_base(repo, tip)?);
+        let (fork, common) =
+            (self.workspace.lines.fork(repo, tip)?, self.workspace.history.common_base(repo, tip)?);
         // What lies between an older common base and the fork is trunk's work, and is added once as such.
-        let is_later =
-            |common: &ObjectId| fork.is_none_or(|fork| self.workspace.is_in(fork, *common).unwrap_or(false));
+        let is_later = |common: &ObjectId| {
+            fork.is_none_or(|fork| self.workspace.history.is_in(fork, *common).unwrap_or(false))
+        };
         Ok(fork.into_iter().chain(common.filter(is_later)).collect())
     }
 
@@ -146,7 +153,7 @@ impl Survey<'_> {
             }
             let is_ours = checkout.common_dir == workspace.checkout().common_dir;
             if let Some((fork, trunk)) =
-                workspace.fork(repo, tip)?.zip(workspace.trunk()?).filter(|_| is_ours)
+                workspace.lines.fork(repo, tip)?.zip(workspace.lines.trunk()?).filter(|_| is_ours)
             {
                 self.add_range(&workspace.repo, fork, trunk.tip)?;
             }
@@ -176,7 +183,7 @@ impl Survey<'_> {
         let live: HashSet<&String> = unmerged.iter().map(|(name, _)| name).collect();
         for known in workspace.room.branches(&repo_id)? {
             let (name, tip) = (known.branch.name, known.branch.tip);
-            if known.ts < workspace.kept_since()? || !live.contains(&name) {
+            if known.ts < workspace.room.kept_since(&workspace.settings)? || !live.contains(&name) {
                 continue;
             }
             for base in self.bases(&workspace.repo, tip)? {
@@ -210,7 +217,11 @@ impl Survey<'_> {
     }
 
     fn received(&mut self) -> Result<()> {
-        for record in self.workspace.room.received_names(None, self.workspace.kept_since()?)? {
+        for record in self
+            .workspace
+            .room
+            .received_names(None, self.workspace.room.kept_since(&self.workspace.settings)?)?
+        {
             self.index.add_received(&record);
         }
         Ok(())

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use analysis::withheld::bare_subject;
 use anyhow::{Context, Result};
-use githook::{Commit, ObjectId};
+use githook::{Commit, ObjectId, Repo};
 
 use super::{files, pauses};
 use crate::base::home::Home;
@@ -89,7 +89,7 @@ pub fn clear(workspace: &Workspace, commit: &Commit, amended: Option<ObjectId>) 
     let is_off = match seen {
         Some(seen) => seen == Seen::Off,
         None => pauses::last_unseen(workspace, 0)?
-            .is_some_and(|pause| pause.may_cover(made_at(workspace, commit))),
+            .is_some_and(|pause| pause.may_cover(made_at(&workspace.repo, commit))),
     };
     if is_off {
         files::withhold_commit(home, &workspace.repo, commit)?;
@@ -97,7 +97,7 @@ pub fn clear(workspace: &Workspace, commit: &Commit, amended: Option<ObjectId>) 
     let amended = amended.and_then(|old| workspace.repo.commit(old).ok());
     let rewords_a_secret = amended.as_ref().is_some_and(|old| is_subject_withheld(home, &old.subject));
     let was_typed_earlier = match amended.filter(|old| old.subject == commit.subject) {
-        Some(old) => link::is_before_acceptance(&workspace.room, made_at(workspace, &old))?,
+        Some(old) => link::is_before_acceptance(&workspace.room, made_at(&workspace.repo, &old))?,
         None => false,
     };
     // Where no hook saw the commit, nobody knows what its environment said.
@@ -106,7 +106,7 @@ pub fn clear(workspace: &Workspace, commit: &Commit, amended: Option<ObjectId>) 
         withhold_subject(home, &commit.subject)?;
     }
     let is_earlier =
-        seen.is_none() && link::is_before_acceptance(&workspace.room, made_at(workspace, commit))?;
+        seen.is_none() && link::is_before_acceptance(&workspace.room, made_at(&workspace.repo, commit))?;
     Ok(Clearance {
         is_sent: !is_off && !is_earlier,
         has_subject: workspace.settings.share_hints && !is_subject_withheld(home, &commit.subject),
@@ -114,6 +114,6 @@ pub fn clear(workspace: &Workspace, commit: &Commit, amended: Option<ObjectId>) 
 }
 
 /// The object's own time has milliseconds, and does not follow GIT_COMMITTER_DATE.
-fn made_at(workspace: &Workspace, commit: &Commit) -> i64 {
-    workspace.repo.written_at(commit.id).unwrap_or(commit.ts)
+fn made_at(repo: &Repo, commit: &Commit) -> i64 {
+    repo.written_at(commit.id).unwrap_or(commit.ts)
 }

@@ -14,12 +14,12 @@ use analysis::withheld::Telling;
 use anyhow::Result;
 use githook::ObjectId;
 
-use crate::store::room::Origin;
+use crate::store::room::{Origin, Room};
 use crate::workspace::Workspace;
 
 /// The commits that a remote has for this branch and for trunk.
 fn pushed_tips(workspace: &Workspace, branch: Option<&str>) -> Result<Vec<ObjectId>> {
-    let trunk = workspace.trunk()?;
+    let trunk = workspace.lines.trunk()?;
     let mut tips = Vec::from_iter(trunk.filter(|trunk| trunk.is_remote()).map(|trunk| trunk.tip));
     for name in branch.into_iter().chain(trunk.map(|trunk| trunk.short())) {
         tips.extend(workspace.repo.upstream(name)?.filter(|found| found.is_remote()).map(|found| found.tip));
@@ -105,6 +105,6 @@ pub fn append(
 }
 
 /// Runs `work`, whose records stay on this machine if they `are_kept_back`.
-pub fn keeping_back<T>(workspace: &Workspace, are_kept_back: bool, work: impl FnOnce() -> T) -> T {
-    if are_kept_back { workspace.room.without_sending(work) } else { work() }
+pub fn keeping_back<T>(room: &Room, are_kept_back: bool, work: impl FnOnce() -> T) -> T {
+    if are_kept_back { room.without_sending(work) } else { work() }
 }

@@ -45,8 +45,10 @@ fn prune(workspace: &Workspace) -> Result<()> {
         let trusted = workspace.room.reckon()?;
         // The digest compares a period with the one before, but a room's own retention is a promise to its team.
         let is_promised = State::of(&workspace.room)?.settings.retention_days.is_some();
-        let horizon = trusted - workspace.memory();
-        workspace.room.prune(horizon, if is_promised { horizon } else { horizon - workspace.memory() })?;
+        let horizon = trusted - workspace.settings.memory();
+        workspace
+            .room
+            .prune(horizon, if is_promised { horizon } else { horizon - workspace.settings.memory() })?;
         // A room that was made while the clock was ahead believes it, and must not prune other rooms' copies.
         let is_seasoned = workspace.room.known_since()?.is_some_and(|since| since < trusted - DAY);
         crate::store::copies::prune(&workspace.home, (!is_seasoned).then_some(&workspace.room.id), trusted)?;

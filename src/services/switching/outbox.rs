@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::base::clock;
-use crate::base::settings::{is_hosted, named_server};
+use crate::base::settings::{Settings, is_hosted, named_server};
 use crate::store::room::Origin;
 use crate::team::exchange::is_about_the_record;
 use crate::team::http::{PATIENCE, Server};
@@ -49,9 +49,9 @@ impl Report {
     }
 
     /// Whether it was meant for the room that the checkout names, on a server that we may talk to.
-    fn is_for(&self, workspace: &Workspace) -> bool {
-        let refs = self.room_ref.as_ref().zip(workspace.settings.team.room_ref.as_ref());
-        named_server(&workspace.settings) == Some(self.url.trim_end_matches('/'))
+    fn is_for(&self, settings: &Settings) -> bool {
+        let refs = self.room_ref.as_ref().zip(settings.team.room_ref.as_ref());
+        named_server(settings) == Some(self.url.trim_end_matches('/'))
             && refs.is_none_or(|(meant, named)| meant == named)
             && !is_hosted(&self.url)
     }
@@ -93,7 +93,7 @@ pub fn take_over(workspace: &Workspace) -> Result<usize> {
         if !workspace.room.has_own_account_of(&record)? {
             workspace.room.without_sending(|| workspace.room.append(&record, Origin::Here))?;
         }
-        if report.is_for(workspace) {
+        if report.is_for(&workspace.settings) {
             match server.as_ref().map(|server| server.post("/events", &report.body, PATIENCE)) {
                 Some(Ok(_)) => (),
                 Some(Err(error)) if is_about_the_record(&error) => (),

@@ -11,13 +11,14 @@ use serde::Serialize;
 
 use crate::base::trouble::Trouble;
 use crate::base::{clock, faults};
+use crate::store::room::Room;
 use crate::workspace::Workspace;
 pub use team::{of_link, of_server};
 
 /// That the configured trunk is not there, so that the one which git suggests serves in its place.
 pub fn of_trunk(workspace: &Workspace) -> Option<Trouble> {
     let found = workspace.repo.trunk(Some(workspace.settings.trunk.as_deref()?)).ok()??;
-    (!workspace.is_configured(&found)).then(|| {
+    (!workspace.lines.is_configured(&found)).then(|| {
         Trouble::new(
             "The setting trunk names no branch that this repository has, so trunk is worked out from git.",
             "Fetch that branch, or mend the name in config.json or AGENTMASH_TRUNK.",
@@ -26,8 +27,8 @@ pub fn of_trunk(workspace: &Workspace) -> Option<Trouble> {
 }
 
 /// That the room has started afresh, if that was since `since`.
-pub fn of_fresh_start(workspace: &Workspace, since: i64) -> Result<Option<Trouble>> {
-    let Some(start) = workspace.room.fresh_start()?.filter(|start| start.ts >= since) else {
+pub fn of_fresh_start(room: &Room, since: i64) -> Result<Option<Trouble>> {
+    let Some(start) = room.fresh_start()?.filter(|start| start.ts >= since) else {
         return Ok(None);
     };
     let (what, fix) = match &start.kept_at {
@@ -62,7 +63,7 @@ impl Caveats {
         all.extend(of_trunk(workspace));
         all.extend(of_link(workspace));
         all.extend(of_server(workspace, None)?);
-        all.extend(of_fresh_start(workspace, clock::now() - HOUR)?);
+        all.extend(of_fresh_start(&workspace.room, clock::now() - HOUR)?);
         all.extend(faults::take().iter().map(|message| Trouble::of_fault(message)));
         let (unseen, warnings) = all.into_iter().partition(|trouble| trouble.blinds);
         Ok(Self { unseen, warnings })

@@ -48,15 +48,19 @@ fn glimpses(workspace: &Workspace) -> Result<Vec<Glimpse>> {
     });
     let mut glimpses: Vec<Glimpse> = on_disk.chain(branches).collect();
 
-    let (mut waiting, mut read) = (Vec::from_iter(workspace.trunk()?.map(|trunk| trunk.tip)), Vec::new());
+    let (mut waiting, mut read) =
+        (Vec::from_iter(workspace.lines.trunk()?.map(|trunk| trunk.tip)), Vec::new());
     while let Some(id) = waiting.pop().filter(|_| read.len() < MAX_TRUNK_COMMITS) {
         // A shallow clone's history ends at a commit that it lacks.
-        let commit =
-            workspace.repo.commit(id).ok().filter(|it| it.ts >= workspace.horizon() && !read.contains(&id));
+        let commit = workspace
+            .repo
+            .commit(id)
+            .ok()
+            .filter(|it| it.ts >= workspace.settings.horizon() && !read.contains(&id));
         let Some(commit) = commit else { continue };
         read.push(id);
         waiting.extend(commit.parents);
-        if !commit.author.eq_ignore_ascii_case(&workspace.developer()) {
+        if !commit.author.eq_ignore_ascii_case(&workspace.recorder.developer()) {
             glimpses.push(Glimpse {
                 name: commit.author,
                 sight: Sight::Unseen,
@@ -78,10 +82,10 @@ pub fn records(workspace: &Workspace, since: i64, until: i64, most: usize) -> Re
 }
 
 pub fn snapshot(workspace: &Workspace, survey: &Survey) -> Result<Snapshot> {
-    let records = records(workspace, workspace.horizon(), i64::MAX, view::MAX_RECORDS)?;
+    let records = records(workspace, workspace.settings.horizon(), i64::MAX, view::MAX_RECORDS)?;
     Ok(view::snapshot(Facts {
-        claims: claims::live(workspace)?,
-        contests: &survey.on_disk.with_log(workspace, &records, workspace.activity_start()),
+        claims: claims::live(&workspace.room)?,
+        contests: &survey.on_disk.with_log(workspace, &records, workspace.settings.activity_start()),
         records,
         glimpses: &survey.glimpses,
         window_minutes: workspace.settings.activity_min.into(),

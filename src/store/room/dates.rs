@@ -5,6 +5,7 @@ use anyhow::Result;
 
 use super::Room;
 use crate::base::clock;
+use crate::base::settings::Settings;
 
 const RECKONING: &str = "reckoning";
 
@@ -24,6 +25,11 @@ const TIMES: [(&str, &[&str], &[&str]); 11] = [
 ];
 
 impl Room {
+    /// The horizon for what a survey stores, which must still be there if the clock turns out to be ahead.
+    pub fn kept_since(&self, settings: &Settings) -> Result<i64> {
+        Ok(self.trusted_time()? - settings.memory())
+    }
+
     fn reckoning(&self) -> Result<Reckoning> {
         let now = clock::reading();
         if let Some(last) = self.cached::<Reckoning>(RECKONING)? {

@@ -10,6 +10,7 @@ use analysis::collision::Asker;
 use analysis::path::EVERYTHING;
 use analysis::presence::Presence;
 use analysis::record::RecordId;
+use githook::Checkout;
 
 use analysis::time::DAY;
 use anyhow::Result;
@@ -19,15 +20,15 @@ pub use settle::settle;
 
 use crate::base::failure::failure;
 use crate::base::{clock, ids};
-use crate::store::room::Origin;
+use crate::store::room::{Origin, Room};
 use crate::team;
 use crate::workspace::Workspace;
 use crate::workspace::caller::{Caller, is_spare_of_this_host};
 
 /// Every claim that stands, newest first.
-pub fn live(workspace: &Workspace) -> Result<Vec<Claim>> {
+pub fn live(room: &Room) -> Result<Vec<Claim>> {
     let now = clock::now();
-    Ok(claims::live(&workspace.room.claim_records(now)?, now))
+    Ok(claims::live(&room.claim_records(now)?, now))
 }
 
 /// Whether a claim is the asker's own. An until-merged claim outlives its session, and passes to the same
@@ -59,21 +60,18 @@ pub fn on_path(workspace: &Workspace, asker: &Asker, live: &[Claim], path: &str)
 }
 
 /// Paths that start from `dir`, as claims spell them.
-pub fn claimable(workspace: &Workspace, dir: &Path, given: &[impl AsRef<Path>]) -> Result<Vec<String>> {
+pub fn claimable(checkout: &Checkout, dir: &Path, given: &[impl AsRef<Path>]) -> Result<Vec<String>> {
     // A claim covers whole folders, so a wildcard stands for the folder that it is in.
     let spelled = |path: String| {
         let plain: Vec<&str> = path.split('/').take_while(|part| !part.contains(['*', '?'])).collect();
         Some(plain.join("/")).filter(|path| !path.is_empty()).unwrap_or_else(|| EVERYTHING.to_owned())
     };
-    given
-        .iter()
-        .map(|path| crate::workspace::inside(workspace.checkout(), dir, path.as_ref()).map(spelled))
-        .collect()
+    given.iter().map(|path| crate::workspace::inside(checkout, dir, path.as_ref()).map(spelled)).collect()
 }
 
 /// The one place where a claim is written. Of two callers at the same instant, the second sees the first.
 pub fn make(workspace: &Workspace, caller: &Caller, request: &Request) -> Result<Granted> {
-    let trunk = workspace.trunk()?.map(|trunk| trunk.short());
+    let trunk = workspace.lines.trunk()?.map(|trunk| trunk.short());
     let on_default_branch =
         workspace.head.branch.is_none() || trunk.is_none() || workspace.head.branch.as_deref() == trunk;
     let mut granted = workspace.room.write(|| {
@@ -81,7 +79,7 @@ pub fn make(workspace: &Workspace, caller: &Caller, request: &Request) -> Result
         // People type this id, and one that began with a dash would pass for an option.
         by.id = RecordId::new(format!("c_{}", ids::hex(&ids::random_bytes()?[..8])));
         let memory = i64::from(workspace.settings.memory_days) * DAY;
-        let standing = Standing { live: &live(workspace)?, on_default_branch, memory };
+        let standing = Standing { live: &live(&workspace.room)?, on_default_branch, memory };
         let granted =
             claims::grant(request, by, standing, |claim| is_teammates(workspace, &caller.asker, claim))
                 .map_err(|invalid| {
@@ -93,8 +91,9 @@ pub fn make(workspace: &Workspace, caller: &Caller, request: &Request) -> Result
     })?;
     // The server's log has one order, so once this claim is in it, every claim that came first has arrived here.
     if team::exchange::flush(workspace)? {
-        granted.overlaps =
-            granted.claim.overlaps(&live(workspace)?, |claim| is_teammates(workspace, &caller.asker, claim));
+        granted.overlaps = granted
+            .claim
+            .overlaps(&live(&workspace.room)?, |claim| is_teammates(workspace, &caller.asker, claim));
     }
     Ok(granted)
 }

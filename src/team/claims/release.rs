@@ -40,7 +40,9 @@ struct Ended {
 fn release_inside(workspace: &Workspace, caller: &Caller, paths: &[String]) -> Result<Ended> {
     workspace.room.write(|| {
         let mut ended = Ended::default();
-        for claim in live(workspace)?.into_iter().filter(|claim| is_own(workspace, &caller.asker, claim)) {
+        for claim in
+            live(&workspace.room)?.into_iter().filter(|claim| is_own(workspace, &caller.asker, claim))
+        {
             if claim.terms.paths.iter().all(|inner| paths.iter().any(|outer| covers(outer, inner))) {
                 release(workspace, caller, &claim.terms.id)?;
                 ended.released.push(claim);

@@ -37,9 +37,10 @@ pub(super) fn follow(workspace: &Workspace, claim: &Claim) -> Result<()> {
 
 /// Runs after the survey of branches, which says what is still unmerged.
 pub fn settle(workspace: &Workspace) -> Result<()> {
-    for claim in super::live(workspace)?.iter().filter(|claim| claim.is_until_merged()) {
+    for claim in super::live(&workspace.room)?.iter().filter(|claim| claim.is_until_merged()) {
         let Some(state) = state_of(workspace, claim)? else { continue };
-        let record = workspace.record(&claim.developer, &claim.session_id, Kind::Settled(Some(state)))?;
+        let record =
+            workspace.recorder.record(&claim.developer, &claim.session_id, Kind::Settled(Some(state)))?;
         let record = Record { branch: claim.branch.clone(), ..record };
         workspace.room.append(&record, Origin::Here)?;
     }
@@ -81,6 +82,7 @@ fn state_of(workspace: &Workspace, claim: &Claim) -> Result<Option<Settled>> {
             return Ok(None);
         }
     }
-    let is_in_trunk = workspace.trunk()?.map_or(Ok(false), |trunk| workspace.is_in(tip, trunk.tip))?;
+    let is_in_trunk =
+        workspace.lines.trunk()?.map_or(Ok(false), |trunk| workspace.history.is_in(tip, trunk.tip))?;
     Ok(Some(if is_in_trunk { Settled::Merged } else { Settled::Landed }))
 }

@@ -75,7 +75,7 @@ pub fn gather(question: &PathQuery<'_>, versions: &[Version], holders: &mut Vec<
     let (mut changed, using) = (cued(&hits)?, cued(&place_hits)?);
 
     let outliner = |path: &str, content: &Content| -> Option<Rc<Outline>> {
-        workspace.outline(path, content, question.deadline)
+        workspace.outlines.of(path, content, question.deadline)
     };
     let assumed = changed.iter().chain(&using).chain([&look.path]).cloned().collect();
     let resolver = Tree::Disk(&workspace.checkout().top).resolver(assumed, &outliner);
@@ -154,11 +154,7 @@ fn same_number(
     if !ours.clashes_with(&their) || is_leaving || matches!(holder.act, Act::Deleted | Act::Moved(_)) {
         return Ok(None);
     }
-    let fork = workspace
-        .head
-        .commit
-        .map_or(Ok(None), |head| workspace.fork(&workspace.repo, head))?
-        .or(workspace.head.commit);
+    let fork = workspace.lines.own_fork()?.or(workspace.head.commit);
     let are_new = workspace.repo.blob_id(fork, &look.path)?.is_none()
         && workspace.repo.blob_id(fork, &theirs.path)?.is_none();
     Ok(are_new.then(|| Overlap {

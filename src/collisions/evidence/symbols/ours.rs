@@ -52,7 +52,7 @@ impl<'a> Ours<'a> {
     }
 
     pub fn outline(&self, path: &str, content: &Content) -> Option<Rc<Outline>> {
-        self.question.workspace.outline(path, content, self.question.deadline)
+        self.question.workspace.outlines.of(path, content, self.question.deadline)
     }
 
     pub fn has_time(&self) -> bool {
@@ -136,7 +136,7 @@ impl<'a> Ours<'a> {
             let is_gone = matches!(holder.act, Act::Moved(_)) && look.path != self.path();
             return files(start.clone(), if is_gone { Content::Absent } else { now.clone() });
         }
-        let mut records = workspace.room.received_names(Some(&look.path), workspace.horizon())?;
+        let mut records = workspace.room.received_names(Some(&look.path), workspace.settings.horizon())?;
         records.retain(|record| record.branch == holder.branch && holder.place == Place::Elsewhere);
         let record = records.iter().max_by_key(|record| {
             (record.checkout_id == holder.checkout, record.developer == holder.author.developer, record.ts)
@@ -150,7 +150,7 @@ impl<'a> Ours<'a> {
         let Some(head) = workspace.head.commit.filter(|_| holder.place != Place::Here) else {
             return Ok(workspace.head.commit);
         };
-        Ok(self.question.later(base, workspace.fork(&workspace.repo, head)?)?.or(Some(head)))
+        Ok(self.question.later(base, workspace.lines.fork(&workspace.repo, head)?)?.or(Some(head)))
     }
 
     /// `None` unless `holder` has changed this file too, in another tree. `start` is it before the asker's work.

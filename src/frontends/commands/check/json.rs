@@ -108,7 +108,7 @@ fn wire<'a>(workspace: &Workspace, file: &'a Checked) -> WireFile<'a> {
     WireFile {
         path: &file.path,
         level: file.level(),
-        advisory: file.advisory(workspace),
+        advisory: file.advisory(&workspace.settings),
         holders: file.holders.iter().map(holder).chain(file.own.iter().map(own)).collect(),
         claims: &file.claims,
     }

@@ -3,7 +3,6 @@
 mod webhook;
 
 use std::io::Write;
-use std::rc::Rc;
 use std::time::Duration;
 
 use analysis::digest::wording::{Line, Page};
@@ -156,9 +155,13 @@ fn visit(workspace: &mut Workspace, link: Link) -> Result<TempDir> {
     let (server, folder) = (Server::of(&link)?, tempfile::tempdir_in(workspace.home.folder("run")?)?);
     let about = server.get("/rooms/self", PATIENCE)?;
     let told = |name: &str| about[name].as_str().map(|text| quote(text, 80));
-    workspace.settings.label = told("label").or(workspace.settings.label.take());
-    (workspace.room, workspace.link) =
-        (Rc::new(Room::scratch(folder.path())?), Some(Link { room_ref: told("room_ref"), ..link }));
+    let mut settings = (*workspace.settings).clone();
+    settings.label = told("label").or(settings.label);
+    *workspace = workspace.visiting(
+        Room::scratch(folder.path())?,
+        Link { room_ref: told("room_ref"), ..link },
+        settings,
+    )?;
     Exchange::new(workspace, server, None).catch_up()?;
     workspace.home.forget_locks(&workspace.room.id);
     observe::branches::survey(workspace)?;

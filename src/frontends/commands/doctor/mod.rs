@@ -191,7 +191,7 @@ fn settings_check(settings: &Settings) -> Check {
 fn room(workspace: &Result<Workspace>) -> Check {
     match workspace.as_ref().map(|workspace| (workspace, workspace.room.verify())) {
         Ok((workspace, Ok(format))) => {
-            match trouble::of_fresh_start(workspace, crate::base::clock::now() - DAY) {
+            match trouble::of_fresh_start(&workspace.room, crate::base::clock::now() - DAY) {
                 Ok(Some(trouble)) => Check::warn("room", trouble.cause, trouble.fix),
                 _ => Check::ok(
                     "room",

@@ -246,7 +246,7 @@ pub fn join(repo_arg: &RepoArg, args: &JoinArgs, out: &mut dyn Write) -> Result<
 
 /// Gets a developer token, after which the server files this machine's records under that name.
 pub fn log_in(connected: Connected, developer: Option<&str>, out: &mut dyn Write) -> Result<()> {
-    let developer = developer.map_or_else(|| connected.workspace.developer(), str::to_owned);
+    let developer = developer.map_or_else(|| connected.workspace.recorder.developer(), str::to_owned);
     let server = Server::of(&Link { token: None, ..connected.link.clone() })?;
     let answer = server.post("/rooms/tokens", &json!({ "developer": developer, "alias": developer }), PATIENCE).map_err(|error| match Refusal::of(&error) {
         Some(Refusal { status: 409, .. }) => {

@@ -31,7 +31,7 @@ pub struct Args {}
 
 pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
     let mut workspace = repo_arg.surveyed_workspace()?;
-    require_sharing(&workspace)?;
+    require_sharing(&workspace.settings)?;
     let only_one = workspace.home.lock_file(&format!("{}-watch", workspace.id))?;
     if only_one.try_lock().is_err() {
         return Err(failure(
@@ -46,7 +46,7 @@ pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
         out,
         "Watching {} and reporting saves as {}. Press Ctrl-C to stop.",
         style::strong(printable(&workspace.checkout().top.to_string_lossy())),
-        style::strong(workspace.developer())
+        style::strong(workspace.recorder.developer())
     )?;
     loop {
         out.flush()?;
@@ -54,7 +54,7 @@ pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
         // HEAD, trunk and the settings may all have changed.
         let checkout = workspace.checkout().clone();
         workspace = Workspace::open(checkout.clone(), Settings::of(&checkout))?;
-        require_sharing(&workspace)?;
+        require_sharing(&workspace.settings)?;
         // The next save tries again, so a busy room or a git in mid-step is no reason to stop.
         if let Err(error) = survey::run(&workspace, None).and_then(|()| workspace.room.tidy()) {
             writeln!(
@@ -70,9 +70,9 @@ pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
     }
 }
 
-fn require_sharing(workspace: &Workspace) -> Result<()> {
-    workspace.settings.require_enabled()?;
-    if !workspace.settings.share_worktree {
+fn require_sharing(settings: &Settings) -> Result<()> {
+    settings.require_enabled()?;
+    if !settings.share_worktree {
         let cause = "sharing the working tree's changes is switched off here";
         return Err(failure(cause, "Set AGENTMASH_WORKTREE=1, then run this again."));
     }

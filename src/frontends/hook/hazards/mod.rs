@@ -137,7 +137,7 @@ fn decide(
             && let Some(stash) = workspace.repo.stash(entry)?
         {
             let who = Who {
-                developer: workspace.developer(),
+                developer: workspace.recorder.developer(),
                 session_id: Some(actor.session_id.clone()),
                 agent_id: None,
             };

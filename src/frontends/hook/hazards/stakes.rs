@@ -333,7 +333,7 @@ impl Scales<'_> {
                     analysis::blame::Piece { author: None, lines: 0..print.line_count(), spots: Vec::new() };
                 owned.push(Owned {
                     piece,
-                    author: Author::unknown(workspace.developer(), stash.ts),
+                    author: Author::unknown(workspace.recorder.developer(), stash.ts),
                     record: None,
                 });
             }

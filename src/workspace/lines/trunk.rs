@@ -5,8 +5,7 @@
 use anyhow::Result;
 use githook::{Branch, ObjectId, Repo, Role};
 
-use crate::workspace::Workspace;
-use crate::workspace::lines::Line;
+use super::{Line, Lines};
 
 /// Where a piece of work left the lines.
 pub struct Departure<'a> {
@@ -16,7 +15,7 @@ pub struct Departure<'a> {
     pub lines: Vec<&'a Line>,
 }
 
-impl Workspace {
+impl Lines {
     /// The configured branch, else the line that HEAD is on or has left.
     pub fn trunk(&self) -> Result<Option<&Branch>> {
         if self.trunk.get().is_none() {
@@ -26,7 +25,7 @@ impl Workspace {
     }
 
     fn choose_trunk(&self) -> Result<Option<&Line>> {
-        let (lines, branch) = (self.lines()?, self.head.branch.as_deref());
+        let (lines, branch) = (self.all()?, self.head.branch.as_deref());
         let is_open = lines.len() > 1 && !self.is_configured(&lines[0].branch);
         let Some(head) = self.head.commit.filter(|_| is_open) else { return Ok(lines.first()) };
         let Departure { fork, lines } = self.departure(&self.repo, head, branch)?;
@@ -67,7 +66,7 @@ impl Workspace {
 
     /// Where the work at `tip` of `repo` left the lines. `branch` is its short name, if that is known.
     pub fn departure(&self, repo: &Repo, tip: ObjectId, branch: Option<&str>) -> Result<Departure<'_>> {
-        self.departure_from(self.lines()?, (repo, tip), branch, None)
+        self.departure_from(self.all()?, (repo, tip), branch, None)
     }
 
     /// The same among given `lines`. A caller that knows the fork from the first of them can pass it.
@@ -84,7 +83,7 @@ impl Workspace {
             .iter()
             .filter(|line| if is_on_a_line { is_its_own(line) } else { line.role != Role::Pages });
         let Some(first) = open.next() else { return Ok(Departure { fork: None, lines: Vec::new() }) };
-        let fork_from = |line: &Line| self.merge_base(line.branch.tip, repo, tip);
+        let fork_from = |line: &Line| self.history.merge_base(line.branch.tip, repo, tip);
         let fork = first_fork.filter(|_| !is_on_a_line).map_or_else(|| fork_from(first), Ok)?;
         let mut found = Departure { fork, lines: vec![first] };
         let mut open = open.peekable();
@@ -100,8 +99,8 @@ impl Workspace {
                     continue;
                 }
                 // A feature may have merged a hotfix that `develop` has yet to get.
-                Some(known) if line.role == Role::Develop => !self.is_in(fork, known)?,
-                Some(known) => self.is_in(known, fork)?,
+                Some(known) if line.role == Role::Develop => !self.history.is_in(fork, known)?,
+                Some(known) => self.history.is_in(known, fork)?,
                 None => true,
             };
             if is_later {
@@ -111,19 +110,24 @@ impl Workspace {
         Ok(found)
     }
 
+    /// Where this checkout's HEAD left trunk.
+    pub fn own_fork(&self) -> Result<Option<ObjectId>> {
+        self.head.commit.map_or(Ok(None), |head| self.fork(&self.repo, head))
+    }
+
     /// Where a commit of `repo` left its trunk.
     pub fn fork(&self, repo: &Repo, tip: ObjectId) -> Result<Option<ObjectId>> {
         match self.head.commit == Some(tip) {
-            true => self.trunk()?.map_or(Ok(None), |trunk| self.merge_base(trunk.tip, repo, tip)),
+            true => self.trunk()?.map_or(Ok(None), |trunk| self.history.merge_base(trunk.tip, repo, tip)),
             false => Ok(self.departure(repo, tip, None)?.fork),
         }
     }
 
     /// Whether the work at `tip` and ours will ever be merged. Work for one release line meets no other line's.
     pub fn will_meet(&self, repo: &Repo, tip: Option<ObjectId>, branch: Option<&str>) -> Result<bool> {
-        let has_side_lines = self.lines()?.iter().any(|line| !line.role.flows_to_main());
+        let has_side_lines = self.all()?.iter().any(|line| !line.role.flows_to_main());
         let (Some(head), Some(tip), true) = (self.head.commit, tip, has_side_lines) else { return Ok(true) };
-        let (trunk, first) = (self.trunk()?, self.lines()?.first());
+        let (trunk, first) = (self.trunk()?, self.all()?.first());
         // A release has every commit from before it was cut, which does not make the work that began there its own.
         let mut ours = self.departure(&self.repo, head, self.head.branch.as_deref())?.lines;
         if ours.iter().any(|line| line.role.flows_to_main()) {

@@ -1,11 +1,19 @@
 //! Finding a repository's long-lived lines. A survey notes them, so that a hook need not list its branches.
 
-use anyhow::Result;
-use githook::{Branch, ObjectId, Role, object_id};
+pub mod trunk;
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use anyhow::Result;
+use githook::{Branch, Head, ObjectId, Repo, Role, object_id};
+
+use super::history::History;
+use crate::base::checkout_ids::CheckoutIds;
+use crate::base::settings::Settings;
 use crate::base::{faults, ids};
 use crate::store::room::NotedLine;
-use crate::workspace::Workspace;
+use crate::store::room::Room;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Line {
@@ -27,7 +35,24 @@ impl Line {
     }
 }
 
-impl Workspace {
+/// The lines of a checkout's repository, and which of them is trunk. Each is found when it is first asked for.
+pub struct Lines {
+    repo: Rc<Repo>,
+    room: Rc<Room>,
+    head: Head,
+    history: Rc<History>,
+    settings: Rc<Settings>,
+    ids: Rc<CheckoutIds>,
+    all: OnceCell<Vec<Line>>,
+    trunk: OnceCell<Option<Branch>>,
+}
+
+impl Lines {
+    pub(super) fn new(history: Rc<History>, settings: Rc<Settings>, ids: Rc<CheckoutIds>) -> Self {
+        let (repo, room, head) = (history.repo.clone(), history.room.clone(), history.head.clone());
+        Self { repo, room, head, history, settings, ids, all: OnceCell::new(), trunk: OnceCell::new() }
+    }
+
     pub fn is_configured(&self, branch: &Branch) -> bool {
         self.settings
             .trunk
@@ -36,8 +61,8 @@ impl Workspace {
     }
 
     /// The repository's lines. The first is the configured or the default branch.
-    pub fn lines(&self) -> Result<&[Line]> {
-        if let Some(lines) = self.lines.get() {
+    pub fn all(&self) -> Result<&[Line]> {
+        if let Some(lines) = self.all.get() {
             return Ok(lines);
         }
         let (noted, trunk) = (self.noted_lines()?, self.default_branches()?);
@@ -47,22 +72,26 @@ impl Workspace {
             false => self.lines_among(&self.repo.branches()?, trunk, &noted, &[]),
         };
         self.repo.take_damage().into_iter().for_each(faults::fault);
-        Ok(self.lines.get_or_init(|| lines))
+        Ok(self.all.get_or_init(|| lines))
     }
 
     /// Whether no branch has moved since the last survey.
     pub fn is_surveyed(&self) -> Result<bool> {
-        let survey = self.room.survey(&self.repo_id())?;
-        Ok(survey.is_some_and(|survey| survey.stamp.is_current(&self.checkout().common_dir)))
+        let survey = self.room.survey(&self.ids.of_repo(&self.repo.checkout))?;
+        Ok(survey.is_some_and(|survey| survey.stamp.is_current(&self.repo.checkout.common_dir)))
     }
 
     /// Whether this is the short name of a line.
     pub fn is_line(&self, short: &str) -> Result<bool> {
-        Ok(self.lines()?.iter().any(|line| line.branch.short() == short))
+        Ok(self.all()?.iter().any(|line| line.branch.short() == short))
     }
 
     fn noted_lines(&self) -> Result<Vec<Line>> {
-        let noted = self.room.survey(&self.repo_id())?.map(|survey| survey.lines).unwrap_or_default();
+        let noted = self
+            .room
+            .survey(&self.ids.of_repo(&self.repo.checkout))?
+            .map(|survey| survey.lines)
+            .unwrap_or_default();
         Ok(noted.iter().filter_map(Line::of).collect())
     }
 
@@ -72,9 +101,9 @@ impl Workspace {
         let remote = self.repo.forked_remote(own.short()).filter(|_| !self.is_configured(&own));
         let upstream = remote.map_or(Ok(None), |remote| self.repo.default_branch(&remote, own.short()))?;
         let Some(upstream) = upstream.filter(|upstream| *upstream != own) else { return Ok(vec![own]) };
-        let leads = match self.merge_base(own.tip, &self.repo, upstream.tip)? {
+        let leads = match self.history.merge_base(own.tip, &self.repo, upstream.tip)? {
             Some(base) => base != upstream.tip || base == own.tip,
-            None => self.checkout().is_shallow(),
+            None => self.repo.checkout.is_shallow(),
         };
         Ok(if leads { vec![upstream, own] } else { vec![own, upstream] })
     }
@@ -126,7 +155,7 @@ impl Workspace {
     }
 
     /// The lines among `branches`, with the looks at history that only a survey has time for.
-    pub fn survey_lines(&self, branches: &[Branch]) -> Result<Vec<Line>> {
+    pub fn survey(&self, branches: &[Branch]) -> Result<Vec<Line>> {
         let (noted, defaults) = (self.noted_lines()?, self.default_branches()?);
         let named = self.lines_among(branches, defaults.clone(), &noted, &[]);
         let is_line = |branch: &Branch| named.iter().any(|line| line.branch.short() == branch.short());
@@ -142,7 +171,7 @@ impl Workspace {
         // A line that has lain still is not about to be merged into the first.
         let was_noted = |line: &Line| noted.iter().any(|known| known.branch == line.branch);
         let is_at_rest =
-            |line: &Line| self.repo.commit(line.branch.tip).is_ok_and(|tip| tip.ts < self.horizon());
+            |line: &Line| self.repo.commit(line.branch.tip).is_ok_and(|tip| tip.ts < self.settings.horizon());
         let is_same_trunk = noted.first().is_some_and(|line| line.branch.name == first.branch.name);
         let is_known =
             |line: &Line| is_same_trunk && was_noted(line) && (was_noted(first) || is_at_rest(line));
