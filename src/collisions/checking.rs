@@ -60,13 +60,13 @@ pub fn examine(workspace: &Workspace, caller: &Caller, path: String) -> Result<C
     if workspace.ignores(&path)? || workspace.checkout().top.join(&path).is_dir() {
         return Ok(Checked { path, line_count: 0, holders: Vec::new(), own: Vec::new(), claims });
     }
-    let look = observe(workspace, &path, Cause::FOUND)?;
-    let everyone = PathQuery::at_rest(workspace, asker, actor, &look).holders();
+    let file = observe(workspace, &path, Cause::FOUND)?;
+    let everyone = PathQuery::at_rest(workspace, asker, actor, &file).holders();
     let is_own = |holder: &Holder| {
         caller.is_person && holder.place == Place::Here && holder.author.is_by(&asker.developer)
     };
     let (own, holders) = everyone.into_iter().partition(is_own);
-    Ok(Checked { path, line_count: look.content.lines().count() as u32, holders, own, claims })
+    Ok(Checked { path, line_count: file.content.lines().count() as u32, holders, own, claims })
 }
 
 /// The files that differ from where this checkout left trunk. A moved file is checked under its new name, and

@@ -65,17 +65,17 @@ impl OnDisk {
         if workspace.ignores(&path)? || workspace.checkout().top.join(&path).is_dir() {
             return Ok(());
         }
-        let (look, asker) =
+        let (file, asker) =
             (WorkingFile::take(workspace, &path)?, Asker::onlooker(workspace.recorder.developer()));
-        let holders = PathQuery::at_rest(workspace, &asker, None, &look).holders_of_the_file();
+        let holders = PathQuery::at_rest(workspace, &asker, None, &file).holders_of_the_file();
         if !holders.is_empty() {
-            let (ours, resolutions) = (own_side(workspace, &look)?, workspace.room.resolutions_of(&path)?);
+            let (ours, resolutions) = (own_side(workspace, &file)?, workspace.room.resolutions_of(&path)?);
             let whole = ours.author.editor(&workspace.recorder.authorless_session());
             let is_resolved = |one: &Holder, other: Option<&Holder>| {
                 is_closed(&resolutions, &one.editor(), &other.map_or(whole.clone(), Holder::editor))
             };
             let contest = self.contests.entry(path.clone()).or_insert_with(|| Contest::new(&path));
-            contest.line_count.get_or_insert(look.line_count());
+            contest.line_count.get_or_insert(file.line_count());
             contest.add_holders(ours, &holders, is_resolved);
         }
         self.examined.insert((Some(workspace.id.clone()), branch_of(&workspace.head), path));
@@ -103,11 +103,11 @@ impl OnDisk {
 }
 
 /// All that a checkout has done to a file since it left trunk, in the name of whoever last edited it there.
-fn own_side(workspace: &Workspace, look: &WorkingFile) -> Result<Side> {
+fn own_side(workspace: &Workspace, file: &WorkingFile) -> Result<Side> {
     let fork = workspace.lines.own_fork()?;
-    let start = workspace.repo.content(fork.or(workspace.head.commit), &look.path)?.version();
-    let hunks = diff::diff(start.lines(), look.content.version().lines());
-    let edits = workspace.room.edits_of(&look.path, workspace.settings.horizon())?;
+    let start = workspace.repo.content(fork.or(workspace.head.commit), &file.path)?.version();
+    let hunks = diff::diff(start.lines(), file.content.version().lines());
+    let edits = workspace.room.edits_of(&file.path, workspace.settings.horizon())?;
     let edit = edits.iter().find(|edit| edit.checkout_id.as_ref() == Some(&workspace.id));
     Ok(Side {
         author: edit.map_or_else(
@@ -117,6 +117,6 @@ fn own_side(workspace: &Workspace, look: &WorkingFile) -> Result<Side> {
         checkout: Some(workspace.id.clone()),
         branch: workspace.head.label(),
         lines: hunks.into_iter().map(|hunk| hunk.after).collect(),
-        deleted: look.content == Content::Absent,
+        deleted: file.content == Content::Absent,
     })
 }

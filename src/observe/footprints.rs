@@ -244,11 +244,11 @@ impl<'a> Issued<'a> {
         if branch_of(&head).unwrap_or_default() != self.branch {
             return self.follow_branch(workspace);
         }
-        let look = || WorkingFile::take(workspace, self.path).map(|look| look.content);
-        let content = look()?;
+        let read = || WorkingFile::take(workspace, self.path).map(|file| file.content);
+        let content = read()?;
         // An edit that was reported meanwhile has brought a newer footprint, and what git is writing is not this branch's.
         self.replace(workspace, head.commit, &content, || {
-            Ok(look()? == content && at_rest()?.as_ref() == Some(&head))
+            Ok(read()? == content && at_rest()?.as_ref() == Some(&head))
         })
     }
 

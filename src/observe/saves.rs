@@ -25,7 +25,7 @@ pub fn claim(workspace: &Workspace) -> Result<File> {
 /// The start of the record of a change made within `when`, if the checkout is watched and no agent can have made it.
 pub fn record(
     workspace: &Workspace,
-    look: &WorkingFile,
+    file: &WorkingFile,
     when: &RangeInclusive<i64>,
 ) -> Result<Option<Record<Edit>>> {
     if !workspace.home.is_locked(&lock_name(&workspace.id)) {
@@ -33,7 +33,7 @@ pub fn record(
     }
     let (runs, intents) = (
         workspace.room.runs_during(&workspace.id, *when.start(), *when.end())?,
-        workspace.room.intents(&look.path)?,
+        workspace.room.intents(&file.path)?,
     );
     let could_be_an_agents = runs.iter().any(|run| run.effect != Effect::ReadOnly)
         || intents
@@ -42,7 +42,7 @@ pub fn record(
     if could_be_an_agents {
         return Ok(None);
     }
-    let counts = look.content.bytes().and_then(|_| Counts::between(&look.committed, &look.content));
+    let counts = file.content.bytes().and_then(|_| Counts::between(&file.committed, &file.content));
     let summary = counts.map_or("saved".to_owned(), |counts| format!("saved, {counts} uncommitted"));
     let session = SessionId::new(format!("watch-{}", &workspace.id[3..11]));
     let save = workspace.recorder.record(
@@ -50,5 +50,5 @@ pub fn record(
         &session,
         Provenance::of_tool(WATCH_TOOL),
     )?;
-    Ok(Some(Record { ts: *when.start(), ..save.editing(&look.path, Some(summary)) }))
+    Ok(Some(Record { ts: *when.start(), ..save.editing(&file.path, Some(summary)) }))
 }

@@ -30,7 +30,7 @@ pub struct Seen {
 
 /// This checkout and every other. One that cannot be read is logged and left out.
 pub fn checkouts(workspace: &Workspace) -> Result<Vec<Seen>> {
-    let look = |checkout: Checkout| -> Result<Seen> {
+    let read = |checkout: Checkout| -> Result<Seen> {
         let written =
             |path: &str| githook::changed_at(&checkout.top.join(path)).map_or(0, |(modified, _)| modified);
         let dirty = checkout.dirty(None)?.into_iter().map(|entry| entry.path).filter(|path| !is_ours(path));
@@ -49,7 +49,7 @@ pub fn checkouts(workspace: &Workspace) -> Result<Vec<Seen>> {
     let others = neighbours::all(workspace)?;
     Ok(std::iter::once(workspace.checkout().clone())
         .chain(others)
-        .filter_map(|checkout| look(checkout).map_err(faults::fault).ok())
+        .filter_map(|checkout| read(checkout).map_err(faults::fault).ok())
         .collect())
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::support::PROJECT;
 
-fn sources(path: &Path) -> Vec<PathBuf> {
+pub fn sources(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
         Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
         Err(_) => vec![path.to_owned()],
@@ -53,8 +53,8 @@ fn githook_and_agents_know_neither_each_other_nor_the_store() {
 
 #[test]
 fn only_the_platform_module_needs_unix() {
-    let folders = fs::read_dir(Path::new(PROJECT).join("src")).unwrap().map(|entry| entry.unwrap().path());
-    for path in folders.filter(|path| !path.ends_with("platform")) {
+    let files = sources(&Path::new(PROJECT).join("src"));
+    for path in files.iter().filter(|path| !path.parent().unwrap().ends_with("platform")) {
         check(path.to_str().unwrap(), &["os::unix", "signal::unix", "rustix", "\"/proc"]);
     }
 }
@@ -66,10 +66,12 @@ fn the_hook_flow_names_no_agent_and_holds_no_sql() {
     }
 }
 
+/// A verdict is made in one place, so that no two answers can differ.
 #[test]
-fn only_the_command_line_depends_on_commands() {
-    for folder in ["claims", "evidence", "hook", "mcp", "observe", "room", "server", "team", "view"] {
-        check(&format!("src/{folder}"), &["crate::commands"]);
+fn only_the_engine_merges() {
+    check("src", &["forecast(rules", "forecast::forecast", "modes_conflict", ".regions("]);
+    for folder in ["src/frontends", "src/services", "analysis/src/view", "analysis/src/digest"] {
+        check(folder, &[".judge()", "diff::touches"]);
     }
 }
 

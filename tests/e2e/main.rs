@@ -25,6 +25,7 @@ mod git_client;
 mod histories;
 mod identity;
 mod install;
+mod layers;
 mod layout;
 mod life_cycle;
 mod live;

@@ -38,16 +38,16 @@ impl OurSide<'_> {
     /// The reported author of their work, from `edits`: the newest who is not the asker.
     pub fn reported_author(
         &self,
-        meeting: &MergeBases,
+        bases: &MergeBases,
         theirs: &Content,
         edits: &[Marked],
     ) -> Result<Authorship> {
-        let question = self.question;
+        let query = self.query;
         if edits.is_empty() {
             return Ok(Authorship::Unreported);
         }
         let marks: Vec<_> = edits.iter().map(|edit| &edit.marks).collect();
-        let pieces = blame(&Fingerprint::of(&meeting.start), &Fingerprint::of(theirs), &marks);
+        let pieces = blame(&Fingerprint::of(&bases.start), &Fingerprint::of(theirs), &marks);
         let mut indexes: Vec<Option<usize>> = pieces.iter().map(|piece| piece.author).collect();
         if indexes.is_empty() {
             indexes.push(edits.iter().position(|edit| edit.state == theirs.state()));
@@ -56,8 +56,8 @@ impl OurSide<'_> {
         indexes.dedup();
         let mut unreported = indexes.contains(&None);
         for at in indexes.into_iter().flatten() {
-            match question.author_at(edits[at].seq)? {
-                Some(author) if question.asker.owns(&author) => (),
+            match query.author_at(edits[at].seq)? {
+                Some(author) if query.asker.owns(&author) => (),
                 Some(author) if author.kind != AuthorKind::Unknown => {
                     return Ok(Authorship::Teammate(author));
                 }
@@ -70,19 +70,19 @@ impl OurSide<'_> {
     /// The author of the newest commit of theirs that changed `path`.
     pub fn commit_author(
         &self,
-        meeting: &MergeBases,
+        bases: &MergeBases,
         repo: &Repo,
         tip: ObjectId,
         path: &str,
     ) -> Result<Author> {
         let newest = self
-            .question
+            .query
             .workspace
             .history
-            .revisions(repo, meeting.start_commit, tip, path)?
+            .revisions(repo, bases.start_commit, tip, path)?
             .first()
             .map(|revision| revision.commit);
-        of_commit(&self.question.workspace.recorder, repo.commit(newest.unwrap_or(tip))?)
+        of_commit(&self.query.workspace.recorder, repo.commit(newest.unwrap_or(tip))?)
     }
 }
 

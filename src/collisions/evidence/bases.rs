@@ -50,7 +50,7 @@ impl OurSide<'_> {
     }
 
     fn merged(&self, bases: &[ObjectId], path: &str, crossings: u32) -> Result<Stored> {
-        let (workspace, repo) = (self.question.workspace, &self.question.workspace.repo);
+        let (workspace, repo) = (self.query.workspace, &self.query.workspace.repo);
         let (Some(&tip), older @ [_, ..], 1..) =
             (bases.first(), bases.get(1..).unwrap_or_default(), crossings)
         else {
@@ -111,11 +111,11 @@ impl OurSide<'_> {
 
     /// The paths that our file may have in the base, if we have moved it since. Only several bases give several.
     pub fn names_in(&self, bases: &[ObjectId]) -> Result<BTreeSet<String>> {
-        let PathQuery { workspace, look, .. } = self.question;
+        let PathQuery { workspace, file, .. } = self.query;
         let mut names = BTreeSet::new();
         for base in bases {
-            if let Some(name) = moves::former_name(workspace, look, Some(*base))?
-                && self.is_move(bases, &name, &look.path)?
+            if let Some(name) = moves::former_name(workspace, file, Some(*base))?
+                && self.is_move(bases, &name, &file.path)?
             {
                 names.insert(name);
             }
@@ -137,7 +137,7 @@ impl OurSide<'_> {
         path: &str,
     ) -> Result<Option<String>> {
         for base in bases {
-            if let Some(to) = self.question.workspace.history.new_name(repo, *base, tip, path)?
+            if let Some(to) = self.query.workspace.history.new_name(repo, *base, tip, path)?
                 && self.is_move(bases, path, &to)?
             {
                 return Ok(Some(to));
@@ -146,26 +146,26 @@ impl OurSide<'_> {
         Ok(None)
     }
 
-    pub fn tangle(&self, meeting: &MergeBases, repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
-        let (workspace, MergeBases { bases, base_path, .. }) = (self.question.workspace, meeting);
-        if meeting.base == Some(Content::Absent) {
-            return self.copied(bases, repo, tip);
+    pub fn tangle(&self, bases: &MergeBases, repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
+        let (workspace, MergeBases { all, base_path, .. }) = (self.query.workspace, bases);
+        if bases.base == Some(Content::Absent) {
+            return self.copied(all, repo, tip);
         }
-        let (Some(tip), [_, _, ..], Some(_)) = (tip, &bases[..], meeting.base_mode) else { return Ok(None) };
-        if self.names_in(bases)?.len() > 1 {
+        let (Some(tip), [_, _, ..], Some(_)) = (tip, &all[..], bases.base_mode) else { return Ok(None) };
+        if self.names_in(all)?.len() > 1 {
             return Ok(Some(Tangle::Doubled));
         }
-        let to = self.new_name(bases, repo, tip, base_path)?;
-        for base in bases {
+        let to = self.new_name(all, repo, tip, base_path)?;
+        for base in all {
             for (from, _) in
                 workspace.history.renames(repo, *base, tip)?.iter().filter(|it| Some(&it.1) == to.as_ref())
             {
-                if from != base_path && self.is_in_base(bases, from)? {
+                if from != base_path && self.is_in_base(all, from)? {
                     return Ok(Some(Tangle::Doubled));
                 }
             }
             for inner in committed_under(&workspace.repo, Some(*base), base_path, MAX_WITNESSES)? {
-                if self.is_in_base(bases, &inner)? {
+                if self.is_in_base(all, &inner)? {
                     return Ok(Some(Tangle::SetAside));
                 }
             }
@@ -174,15 +174,15 @@ impl OurSide<'_> {
     }
 
     fn copied(&self, bases: &[ObjectId], repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
-        let PathQuery { look, pending, .. } = self.question;
+        let PathQuery { file, pending, .. } = self.query;
         let Some(former) = self.names_in(bases)?.pop_first() else { return Ok(None) };
         let (base, kept) = (self.base_of(bases, &former)?.0, repo.content(tip, &former)?);
-        let copy = repo.content(tip, &look.path)?;
+        let copy = repo.content(tip, &file.path)?;
         if kept == base || kept == Content::Absent || copy == Content::Absent {
             return Ok(None);
         }
         let ours = match pending {
-            Pending::Nothing => &look.content,
+            Pending::Nothing => &file.content,
             Pending::Known { content, .. } => content,
             Pending::Unknown => return Ok(Some(Tangle::Copied(Verdict::Unknown))),
         };
@@ -195,12 +195,12 @@ impl OurSide<'_> {
     /// in a merge whose parents disagreed on it, or by a move that trunk has too, and that they may have copied.
     /// It is also so if they may have saved it from trunk's deletion.
     pub fn may_have_any_name(&self) -> Result<bool> {
-        let PathQuery { workspace, look, .. } = self.question;
-        if workspace.repo.blob_id(self.fork()?, &look.path)?.is_some() {
+        let PathQuery { workspace, file, .. } = self.query;
+        if workspace.repo.blob_id(self.fork()?, &file.path)?.is_some() {
             return self.shares_deletion_with_trunk();
         }
         for (path, parent) in self.disputed_paths()? {
-            if path == look.path || moves::former_name(workspace, look, Some(parent))? == Some(path) {
+            if path == file.path || moves::former_name(workspace, file, Some(parent))? == Some(path) {
                 return Ok(true);
             }
         }
@@ -208,23 +208,23 @@ impl OurSide<'_> {
     }
 
     pub fn shares_deletion_with_trunk(&self) -> Result<bool> {
-        let PathQuery { workspace, look, .. } = self.question;
-        Ok(look.content == Content::Absent
+        let PathQuery { workspace, file, .. } = self.query;
+        Ok(file.content == Content::Absent
             && *self.next() == Version::Absent
-            && workspace.repo.blob_id(self.fork()?, &look.path)?.is_some()
-            && workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_none()
+            && workspace.repo.blob_id(self.fork()?, &file.path)?.is_some()
+            && workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &file.path)?.is_none()
             && self.names_on_trunk()?.is_empty())
     }
 
     pub fn shares_move_with_trunk(&self) -> Result<bool> {
-        let PathQuery { workspace, look, .. } = self.question;
+        let PathQuery { workspace, file, .. } = self.query;
         Ok(self.former_name()?.is_some()
-            && workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &look.path)?.is_some())
+            && workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &file.path)?.is_some())
     }
 
     /// The paths that the parents of our merges disagreed on, each with the parent that had a file there.
     pub fn disputed_paths(&self) -> Result<Vec<(String, ObjectId)>> {
-        let PathQuery { workspace, deadline, .. } = self.question;
+        let PathQuery { workspace, deadline, .. } = self.query;
         let (Some(head), Some(fork)) = (workspace.head.commit, self.fork()?) else { return Ok(Vec::new()) };
         disputed(workspace, fork, head, deadline.map_or(usize::MAX, |_| MAX_MERGES))
     }

@@ -9,7 +9,7 @@ use githook::{Branch, ObjectId};
 
 use super::authors::Authorship;
 use super::ours::OurSide;
-use super::rival::{Found, Rival};
+use super::theirs::{Found, TheirSide};
 use super::{PathQuery, Pending};
 use crate::base::faults;
 use crate::store::room::quiet_path;
@@ -19,7 +19,7 @@ use crate::workspace::Workspace;
 const MAX_BRANCHES: usize = 24;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let workspace = ours.question.workspace;
+    let workspace = ours.query.workspace;
     let visit = |branch: &Branch, is_trunk: bool, found: &mut Found| {
         let holder = examine(ours, branch, is_trunk, found)
             .with_context(|| format!("passed over the branch {}", branch.label()));
@@ -37,9 +37,9 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     });
     let already = found.holders.len();
     for branch in &branches {
-        ours.question.in_time()?;
+        ours.query.in_time()?;
         let seen = &found.holders[already..];
-        if ours.question.deadline.is_some()
+        if ours.query.deadline.is_some()
             && seen.len() >= MAX_BRANCHES
             && seen.iter().any(|holder| holder.verdict == Verdict::Conflict)
         {
@@ -55,12 +55,12 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 /// The branches that may have changed the file, newest first: those that the survey says did, and any that have
 /// moved since it.
 fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
-    let (workspace, look) = (ours.question.workspace, ours.question.look);
+    let (workspace, file) = (ours.query.workspace, ours.query.file);
     let (repo_id, horizon) = (workspace.repo_id(), workspace.settings.horizon());
     let former = ours.former_name()?;
     let mut branches = Vec::new();
     let later = ours.names_on_trunk()?;
-    let paths = || std::iter::once(&look.path).chain(former).chain(later);
+    let paths = || std::iter::once(&file.path).chain(former).chain(later);
     for path in paths().cloned().chain(paths().map(|path| quiet_path(path))) {
         branches.extend(
             workspace.room.branches_in(&repo_id, &path, horizon)?.into_iter().map(|surveyed| surveyed.branch),
@@ -75,20 +75,20 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
     }
     let Some((unmoved, moved)) = since_the_survey(workspace)? else { return Ok(branches) };
     branches.retain(|branch| unmoved.contains(branch));
-    let on_trunk = workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &look.path)?;
+    let on_trunk = workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &file.path)?;
     let mut fresh = Vec::new();
     for branch in moved {
-        ours.question.in_time()?;
+        ours.query.in_time()?;
         let Some(ts) =
             workspace.repo.commit(branch.tip).ok().map(|commit| commit.ts).filter(|ts| *ts >= horizon)
         else {
             continue;
         };
-        if workspace.repo.blob_id(Some(branch.tip), &look.path).is_ok_and(|blob| {
+        if workspace.repo.blob_id(Some(branch.tip), &file.path).is_ok_and(|blob| {
             former.is_some()
                 || !later.is_empty()
                 || may_have_any_name
-                || (blob != look.head && blob != on_trunk)
+                || (blob != file.head && blob != on_trunk)
         }) {
             fresh.push((std::cmp::Reverse(ts), branch));
         }
@@ -117,19 +117,19 @@ pub fn since_the_survey(workspace: &Workspace) -> Result<Option<(Vec<Branch>, Ve
 /// changing a file that both sides came by on their own, as after a squash, or if we moved it here and git may pair it
 /// with another of theirs.
 fn has_our_file(ours: &OurSide<'_>, tip: Option<ObjectId>, is_trunk: bool) -> Result<bool> {
-    let PathQuery { workspace, look, pending, .. } = ours.question;
+    let PathQuery { workspace, file, pending, .. } = ours.query;
     let entry = |commit| {
         Ok::<_, githook::Error>((
-            workspace.repo.blob_id(commit, &look.path)?,
-            workspace.repo.mode(commit, &look.path)?,
+            workspace.repo.blob_id(commit, &file.path)?,
+            workspace.repo.mode(commit, &file.path)?,
         ))
     };
     let theirs = entry(tip)?;
-    if look.head.is_none() || theirs.0 != look.head || ours.former_name()?.is_some() {
+    if file.head.is_none() || theirs.0 != file.head || ours.former_name()?.is_some() {
         return Ok(false);
     }
     let is_at_rest =
-        matches!(pending, Pending::Nothing) && !look.is_dirty() && theirs.1 == Some(ours.mode()?);
+        matches!(pending, Pending::Nothing) && !file.is_dirty() && theirs.1 == Some(ours.mode()?);
     Ok(is_at_rest || (is_trunk && entry(ours.fork()?)? == theirs))
 }
 
@@ -155,12 +155,12 @@ fn is_superseded(workspace: &Workspace, branch: &Branch, all: &[Branch], found: 
 
 /// The holder on the branch at `tip`, which the survey may not list for this path.
 pub fn holder_at(ours: &OurSide<'_>, tip: ObjectId) -> Result<Option<Holder>> {
-    let branch = ours.question.workspace.repo.branches()?.into_iter().find(|branch| branch.tip == tip);
+    let branch = ours.query.workspace.repo.branches()?.into_iter().find(|branch| branch.tip == tip);
     branch.map_or(Ok(None), |branch| examine(ours, &branch, false, &mut Found::default()))
 }
 
 fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Found) -> Result<Option<Holder>> {
-    let workspace = ours.question.workspace;
+    let workspace = ours.query.workspace;
     let (repo, tip) = (&workspace.repo, Some(branch.tip));
     if has_our_file(ours, tip, is_trunk)? {
         return Ok(None);
@@ -169,18 +169,18 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
     if !is_trunk && (is_a_line || !workspace.lines.will_meet(repo, tip, Some(branch.short()))?) {
         return Ok(None);
     }
-    let mut meeting = ours.meet(repo, tip, is_trunk)?;
-    if meeting.base.is_none() && !workspace.checkout().is_shallow() {
+    let mut bases = ours.meet(repo, tip, is_trunk)?;
+    if bases.base.is_none() && !workspace.checkout().is_shallow() {
         return Ok(None);
     }
-    let mut content = repo.content(tip, &meeting.path)?;
+    let mut content = repo.content(tip, &bases.path)?;
     let mut moved_to = None;
-    if content == Content::Absent && meeting.base != Some(Content::Absent) {
-        moved_to = ours.new_name(&meeting.bases, repo, branch.tip, &meeting.path)?;
+    if content == Content::Absent && bases.base != Some(Content::Absent) {
+        moved_to = ours.new_name(&bases.all, repo, branch.tip, &bases.path)?;
         if let Some(to) = &moved_to {
             content = repo.content(tip, to)?;
-            if meeting.start == Content::Absent {
-                meeting.start = repo.content(meeting.start_commit, to)?;
+            if bases.start == Content::Absent {
+                bases.start = repo.content(bases.start_commit, to)?;
             }
         }
     }
@@ -188,7 +188,7 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
         true => ("trunk".to_owned(), Place::Trunk),
         false => (ours.key(Some(branch.short()), &branch.name), Place::Branch),
     };
-    let rival = Rival {
+    let theirs = TheirSide {
         key,
         place,
         branch: Some(branch.label().to_owned()),
@@ -198,24 +198,24 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
         content,
         moved_to,
     };
-    if (!is_trunk && found.states.contains(&rival.state())) || !rival.has_news(ours, &meeting)? {
+    if (!is_trunk && found.states.contains(&theirs.state())) || !theirs.has_news(ours, &bases)? {
         return Ok(None);
     }
     // A branch with trunk's version of the file is settled by that, unless it goes on.
-    found.states.extend((!is_trunk).then(|| rival.state()));
-    let from_git = || ours.commit_author(&meeting, repo, branch.tip, &meeting.path);
+    found.states.extend((!is_trunk).then(|| theirs.state()));
+    let from_git = || ours.commit_author(&bases, repo, branch.tip, &bases.path);
     let reported = match ours.reported_author(
-        &meeting,
-        &rival.content,
-        &workspace.room.marked_on(branch.short(), &meeting.path)?,
+        &bases,
+        &theirs.content,
+        &workspace.room.marked_on(branch.short(), &bases.path)?,
     )? {
         // Whoever wrote it, trunk's change is a commit now.
         Authorship::Teammate(_) if is_trunk => Authorship::Unreported,
         other => other,
     };
     let Some((author, source)) = reported.or_else(Source::Branch, from_git)? else { return Ok(None) };
-    let (is_old, is_own) = (author.ts < workspace.settings.horizon(), ours.question.asker.owns(&author));
-    let holder = rival.into_holder(ours, &meeting, author, source)?;
+    let (is_old, is_own) = (author.ts < workspace.settings.horizon(), ours.query.asker.owns(&author));
+    let holder = theirs.into_holder(ours, &bases, author, source)?;
     // A conflict with trunk does not go away with age.
     Ok(Some(holder)
         .filter(|holder| !is_own && (!is_old || (is_trunk && holder.verdict == Verdict::Conflict))))

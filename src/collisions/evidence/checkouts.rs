@@ -9,7 +9,7 @@ use githook::{Branch, Checkout, Head, OnDisk, Repo};
 
 use super::moves;
 use super::ours::{MergeBases, OurSide};
-use super::rival::{Found, Rival};
+use super::theirs::{Found, TheirSide};
 use crate::base::{clock, faults};
 use crate::store::room::Intent;
 use crate::workspace::neighbours;
@@ -19,15 +19,15 @@ use crate::workspace::working_file::read_settled;
 const MAX_REREADS: u32 = 3;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let (workspace, look) = (ours.question.workspace, ours.question.look);
-    let mut intents = workspace.room.intents(&look.path)?;
+    let (workspace, file) = (ours.query.workspace, ours.query.file);
+    let mut intents = workspace.room.intents(&file.path)?;
     intents.retain(|intent| !intent.landed && intent.record.checkout_id.as_ref() != Some(&workspace.id));
     for (group, checkouts) in neighbours::by_repository(workspace)?.iter().enumerate() {
         let mut clone = None;
         for checkout in checkouts {
-            ours.question.in_time()?;
+            ours.query.in_time()?;
             let mut visit = || -> Result<()> {
-                let read = || read_settled(workspace, checkout, &look.path);
+                let read = || read_settled(workspace, checkout, &file.path);
                 let mut raw = read()?;
                 let intent = intents
                     .iter()
@@ -35,10 +35,10 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
                 // Most checkouts have the very bytes that we have, or that we started from. That settles nothing
                 // for a file that we moved, which git may pair with another of theirs.
                 let is_ours = matches!(raw, OnDisk::Bytes(_))
-                    && (raw == look.raw || raw.bytes() == look.committed.bytes())
+                    && (raw == file.raw || raw.bytes() == file.committed.bytes())
                     && ours.former_name()?.is_none();
                 let never_had_it =
-                    raw == OnDisk::Missing && look.raw == OnDisk::Missing && look.head.is_none();
+                    raw == OnDisk::Missing && file.raw == OnDisk::Missing && file.head.is_none();
                 if ((is_ours || never_had_it) && intent.is_none()) || !checkout.exists() {
                     return Ok(());
                 }
@@ -83,30 +83,30 @@ impl<'a> Visit<'a> {
     }
 
     fn run(&self, raw: OnDisk, intent: Option<&Intent>, found: &mut Found) -> Result<()> {
-        let (workspace, look) = (self.ours.question.workspace, self.ours.question.look);
+        let (workspace, file) = (self.ours.query.workspace, self.ours.query.file);
         if !workspace.lines.will_meet(self.repo, self.head.commit, self.head.branch.as_deref())? {
             return Ok(());
         }
-        let mut meeting = self.ours.meet(self.repo, self.head.commit, false)?;
+        let mut bases = self.ours.meet(self.repo, self.head.commit, false)?;
         // What they have at our path is the moved file only while they have not committed it there.
-        let is_elsewhere = meeting.path != look.path
-            && (raw == OnDisk::Missing || self.repo.blob_id(self.head.commit, &look.path)?.is_some());
-        let raw = if is_elsewhere { OnDisk::read(&self.checkout.top.join(&meeting.path))? } else { raw };
-        let (mut content, mut committed) = self.read(&meeting.path, raw)?;
+        let is_elsewhere = bases.path != file.path
+            && (raw == OnDisk::Missing || self.repo.blob_id(self.head.commit, &file.path)?.is_some());
+        let raw = if is_elsewhere { OnDisk::read(&self.checkout.top.join(&bases.path))? } else { raw };
+        let (mut content, mut committed) = self.read(&bases.path, raw)?;
         found.checked_out.extend(self.head.branch.clone().zip(self.head.commit));
         let mut moved_to = None;
-        if content == Content::Absent && meeting.base.as_ref().is_some_and(|base| *base != Content::Absent) {
-            moved_to = self.moved_to(&meeting, &committed)?;
+        if content == Content::Absent && bases.base.as_ref().is_some_and(|base| *base != Content::Absent) {
+            moved_to = self.moved_to(&bases, &committed)?;
             if let Some(to) = &moved_to {
                 (content, committed) = self.read(to, OnDisk::read(&self.checkout.top.join(to))?)?;
             }
-            if let (Some(to), Content::Absent) = (&moved_to, &meeting.start) {
+            if let (Some(to), Content::Absent) = (&moved_to, &bases.start) {
                 // Trunk moved it before they left, so only what they did to it there is theirs.
-                meeting.start = workspace.repo.content(meeting.start_commit, to)?;
+                bases.start = workspace.repo.content(bases.start_commit, to)?;
             }
         }
         let id = workspace.ids.of(&self.checkout.top);
-        let rival = Rival {
+        let theirs = TheirSide {
             key: self.ours.key(self.head.branch.as_deref(), &id),
             place: Place::Checkout(self.checkout.folder_name()),
             branch: self.head.label(),
@@ -116,15 +116,15 @@ impl<'a> Visit<'a> {
             content,
             moved_to,
         };
-        let about_to = intent.map(|intent| self.about_to(&rival, &meeting, intent)).transpose()?.flatten();
-        let is_known = found.states.contains(&rival.state()) && rival.content == committed;
+        let about_to = intent.map(|intent| self.about_to(&theirs, &bases, intent)).transpose()?.flatten();
+        let is_known = found.states.contains(&theirs.state()) && theirs.content == committed;
         // Only work counts as dealt with. A checkout from before the file began must not hide its deletion.
-        let on_disk = if !is_known && rival.has_news(self.ours, &meeting)? {
-            found.states.push(rival.state());
-            if committed != meeting.start {
-                found.states.push((committed.state(), rival.moved_to.clone()));
+        let on_disk = if !is_known && theirs.has_news(self.ours, &bases)? {
+            found.states.push(theirs.state());
+            if committed != bases.start {
+                found.states.push((committed.state(), theirs.moved_to.clone()));
             }
-            self.on_disk(rival, &meeting, &id, &committed)?
+            self.on_disk(theirs, &bases, &id, &committed)?
         } else {
             None
         };
@@ -146,15 +146,15 @@ impl<'a> Visit<'a> {
         Ok((self.repo.working_content(self.checkout, path, &raw, blob)?, committed))
     }
 
-    fn moved_to(&self, meeting: &MergeBases, committed: &Content) -> Result<Option<String>> {
-        let workspace = self.ours.question.workspace;
+    fn moved_to(&self, bases: &MergeBases, committed: &Content) -> Result<Option<String>> {
+        let workspace = self.ours.query.workspace;
         match (committed, self.head.commit) {
-            (Content::Absent, Some(tip)) => self.ours.new_name(&meeting.bases, self.repo, tip, &meeting.path),
+            (Content::Absent, Some(tip)) => self.ours.new_name(&bases.all, self.repo, tip, &bases.path),
             _ => moves::uncommitted(
                 workspace,
                 self.repo,
                 self.checkout,
-                &meeting.path,
+                &bases.path,
                 &Fingerprint::of(committed),
             ),
         }
@@ -162,28 +162,28 @@ impl<'a> Visit<'a> {
 
     fn on_disk(
         &self,
-        rival: Rival<'_>,
-        meeting: &MergeBases,
+        theirs: TheirSide<'_>,
+        bases: &MergeBases,
         id: &CheckoutId,
         committed: &Content,
     ) -> Result<Option<Holder>> {
-        let (workspace, asker) = (self.ours.question.workspace, self.ours.question.asker);
-        let path = rival.moved_to.as_ref().unwrap_or(&meeting.path);
-        let is_committed = rival.content == *committed;
+        let (workspace, asker) = (self.ours.query.workspace, self.ours.query.asker);
+        let path = theirs.moved_to.as_ref().unwrap_or(&bases.path);
+        let is_committed = theirs.content == *committed;
         let modified = githook::changed_at(&self.checkout.top.join(path))
             .map_or(0, |(modified, _)| modified)
             .min(clock::now());
-        let from_git = || match rival.tip.filter(|_| is_committed) {
-            Some(tip) => self.ours.commit_author(meeting, rival.repo, tip, path),
+        let from_git = || match theirs.tip.filter(|_| is_committed) {
+            Some(tip) => self.ours.commit_author(bases, theirs.repo, tip, path),
             None => Ok(Author::unknown(
                 self.repo.user_email().unwrap_or_else(|| asker.developer.clone()),
                 modified,
             )),
         };
-        let edits = workspace.room.marked_in(id, &meeting.path)?;
-        let reported_on = if rival.moved_to.is_some() { &Content::Absent } else { &rival.content };
+        let edits = workspace.room.marked_in(id, &bases.path)?;
+        let reported_on = if theirs.moved_to.is_some() { &Content::Absent } else { &theirs.content };
         let Some((author, source)) =
-            self.ours.reported_author(meeting, reported_on, &edits)?.or_else(Source::Worktree, from_git)?
+            self.ours.reported_author(bases, reported_on, &edits)?.or_else(Source::Worktree, from_git)?
         else {
             return Ok(None);
         };
@@ -192,24 +192,28 @@ impl<'a> Visit<'a> {
         if is_abandoned || asker.owns(&author) {
             return Ok(None);
         }
-        rival.into_holder(self.ours, meeting, author, source).map(Some)
+        theirs.into_holder(self.ours, bases, author, source).map(Some)
     }
 
     /// An agent there was let through on this file, and has not written yet.
-    fn about_to(&self, rival: &Rival<'_>, meeting: &MergeBases, intent: &Intent) -> Result<Option<Holder>> {
-        let author = self.ours.question.author(&intent.record)?;
-        let Some(version) = intent.version.as_ref().filter(|_| !self.ours.question.asker.owns(&author))
-        else {
+    fn about_to(
+        &self,
+        theirs: &TheirSide<'_>,
+        bases: &MergeBases,
+        intent: &Intent,
+    ) -> Result<Option<Holder>> {
+        let author = self.ours.query.author(&intent.record)?;
+        let Some(version) = intent.version.as_ref().filter(|_| !self.ours.query.asker.owns(&author)) else {
             return Ok(None);
         };
-        if self.ours.has(meeting, false, |_| Some(version.clone()))? {
+        if self.ours.has(bases, false, |_| Some(version.clone()))? {
             return Ok(None);
         }
-        let holder = Holder::new(rival.key.clone(), author, Source::Room, rival.place.clone(), &meeting.path);
+        let holder = Holder::new(theirs.key.clone(), author, Source::Room, theirs.place.clone(), &bases.path);
         self.ours
             .holder(
-                Holder { branch: rival.branch.clone(), act: Act::AboutToWrite, ..holder },
-                meeting,
+                Holder { branch: theirs.branch.clone(), act: Act::AboutToWrite, ..holder },
+                bases,
                 version,
                 None,
             )

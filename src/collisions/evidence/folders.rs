@@ -16,7 +16,7 @@ use githook::{ObjectId, object_id};
 
 use super::glance::{Glance, MAX_LISTED, committed_under, folders_above, on_disk_under};
 use super::ours::{OurSide, Sought};
-use super::rival::Found;
+use super::theirs::Found;
 use super::{PathQuery, Pending, branches, checkouts, moves, received, symbols};
 use crate::store::room::quiet_path;
 use crate::workspace::Workspace;
@@ -27,9 +27,9 @@ const MAX_ASKED: usize = 64;
 const MAX_WITNESSES: usize = 6;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let PathQuery { workspace, look, pending, .. } = ours.question;
+    let PathQuery { workspace, file, pending, .. } = ours.query;
     // Only a file that is new on our side can be in anyone's way.
-    if workspace.repo.blob_id(our_fork(workspace)?, &look.path)?.is_some()
+    if workspace.repo.blob_id(our_fork(workspace)?, &file.path)?.is_some()
         || (*ours.next() == Version::Absent && !matches!(pending, Pending::Unknown))
     {
         return Ok(());
@@ -47,10 +47,10 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 
 /// Those who have a file where we have a folder, or files below our file.
 fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
-    let PathQuery { workspace, look, .. } = ours.question;
-    let mut paths: Vec<String> = glance.files_under(&look.path)?.into_iter().take(MAX_ASKED).collect();
+    let PathQuery { workspace, file, .. } = ours.query;
+    let mut paths: Vec<String> = glance.files_under(&file.path)?.into_iter().take(MAX_ASKED).collect();
     let disputed: BTreeSet<String> = ours.disputed_paths()?.into_iter().map(|(path, _)| path).collect();
-    for above in folders_above(&look.path) {
+    for above in folders_above(&file.path) {
         paths.extend((disputed.contains(above) || glance.may_have_file(above)?).then(|| above.to_owned()));
     }
     let mut holders = Vec::new();
@@ -77,8 +77,8 @@ fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
 
 /// Those who have moved the folder that our new file is in. Git stops to ask whether the file should follow.
 fn moving_our_folder(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
-    let PathQuery { workspace, look, .. } = ours.question;
-    let folder = folder_of(&look.path);
+    let PathQuery { workspace, file, .. } = ours.query;
+    let folder = folder_of(&file.path);
     if folder.is_empty() || !workspace.repo.merge_stops_at_moved_folders() {
         return Ok(Vec::new());
     }
@@ -102,7 +102,7 @@ fn moving_our_folder(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Hold
 
 /// Those who have moved `folder`, found by the file `witness` in it.
 fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Holder>> {
-    let workspace = ours.question.workspace;
+    let workspace = ours.query.workspace;
     let (holders, versions) = holders_of(ours, witness, Sought::Move)?;
     let mut movers = Vec::new();
     for holder in holders.into_iter().filter(|holder| matches!(holder.act, Act::Deleted | Act::Moved(_))) {
@@ -113,7 +113,7 @@ fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Hold
             let bases = tip.map_or(Ok(Vec::from_iter(version.base)), |tip| {
                 workspace.history.common_bases(&workspace.repo, tip)
             })?;
-            if ours.base_of(&bases, &ours.question.look.path)?.1.is_some() {
+            if ours.base_of(&bases, &ours.query.file.path)?.1.is_some() {
                 if let (Some(tip), None) = (tip, &version.top) {
                     movers.extend(branches::holder_at(ours, tip)?);
                 }
@@ -160,9 +160,9 @@ fn reported_moves_emptying(
     folder: &str,
     key: &str,
 ) -> Result<(Vec<(String, String)>, Verdict)> {
-    let mut records = ours.question.workspace.room.received_under(folder)?;
+    let mut records = ours.query.workspace.room.received_under(folder)?;
     records.retain(|record| received::key(ours, record) == key);
-    let repo = &ours.question.workspace.repo;
+    let repo = &ours.query.workspace.repo;
     let fork =
         records.iter().find_map(|record| object_id(&record.file()?.footprint.as_ref()?.bases.last()?.commit));
     let files = committed_under(repo, fork.filter(|fork| repo.has(*fork)), folder, MAX_LISTED)?;
@@ -170,7 +170,7 @@ fn reported_moves_emptying(
     let unreported: Vec<&String> = files.iter().filter(|path| !reported.contains(path.as_str())).collect();
     // What trunk added to the folder may have followed the move in a merge, which is not reported.
     let base = match fork.filter(|_| !unreported.is_empty()) {
-        Some(fork) => ours.question.workspace.history.common_base(repo, fork)?,
+        Some(fork) => ours.query.workspace.history.common_base(repo, fork)?,
         None => None,
     };
     let came_later = |path: &&String| base.is_some() && matches!(repo.blob_id(base, path), Ok(None));

@@ -10,26 +10,26 @@ use super::{PathQuery, Pending, authors, moves};
 use crate::observe::file::baseline;
 use crate::store::room::View;
 
-pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
-    let PathQuery { workspace, look, .. } = question;
-    let view = match question.actor {
-        _ if question.shown => Some(View { seq: i64::MAX, head: look.head, print: look.print.clone() }),
-        Some(actor) => workspace.room.view(actor, &workspace.id, &look.path)?,
+pub fn gather(query: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
+    let PathQuery { workspace, file, .. } = query;
+    let view = match query.actor {
+        _ if query.shown => Some(View { seq: i64::MAX, head: file.head, print: file.print.clone() }),
+        Some(actor) => workspace.room.view(actor, &workspace.id, &file.path)?,
         None => None,
     };
-    if !look.is_dirty() && view.as_ref().is_none_or(|view| view.print == look.print) {
+    if !file.is_dirty() && view.as_ref().is_none_or(|view| view.print == file.print) {
         return Ok(());
     }
-    let edits = workspace.room.marked_in(&workspace.id, &look.path)?;
-    let head = baseline(workspace, look)?;
-    let pending = match question.pending {
+    let edits = workspace.room.marked_in(&workspace.id, &file.path)?;
+    let head = baseline(workspace, file)?;
+    let pending = match query.pending {
         Pending::Nothing => same_tree::Pending::Nothing,
         Pending::Known { print, quoted, .. } => same_tree::Pending::Becomes { next: print, quoted },
         Pending::Unknown => same_tree::Pending::Unknown,
     };
     let tree = Tree {
         head: &head,
-        now: &look.print,
+        now: &file.print,
         view: view.as_ref().map(|view| &view.print),
         edits: &edits.iter().map(|edit| &edit.marks).collect::<Vec<_>>(),
         since_view: view
@@ -48,8 +48,8 @@ pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()>
         }
         if !authors.iter().any(|(known, _)| *known == index) {
             let author = match index {
-                Some(at) => question.author_at(edits[at].seq)?,
-                None => arrived_commit(question, view.as_ref())?,
+                Some(at) => query.author_at(edits[at].seq)?,
+                None => arrived_commit(query, view.as_ref())?,
             };
             authors.push((index, author));
         }
@@ -57,22 +57,22 @@ pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()>
         changes.extend(author.map(|author| (change, author)));
     }
 
-    for share in same_tree::shares(changes, question.asker, pending, workspace.settings.horizon()) {
-        let act = match look.content {
+    for share in same_tree::shares(changes, query.asker, pending, workspace.settings.horizon()) {
+        let act = match file.content {
             Content::Absent => {
-                let before = view.as_ref().filter(|_| look.head.is_none()).map_or(&head, |view| &view.print);
-                moves::here(workspace, &look.path, before, share.author.commit.as_deref())?
+                let before = view.as_ref().filter(|_| file.head.is_none()).map_or(&head, |view| &view.print);
+                moves::here(workspace, &file.path, before, share.author.commit.as_deref())?
                     .map_or(Act::Deleted, Act::Moved)
             }
-            _ if look.head.is_none()
-                && share.lines.iter().any(|lines| lines.len() as u32 == look.print.line_count()) =>
+            _ if file.head.is_none()
+                && share.lines.iter().any(|lines| lines.len() as u32 == file.print.line_count()) =>
             {
                 Act::Created
             }
             _ => Act::Changed,
         };
         let source = if share.author.kind == AuthorKind::Unknown { Source::Worktree } else { Source::Room };
-        let has_lines = look.content.bytes().is_some();
+        let has_lines = file.content.bytes().is_some();
         let shown = |lines| if has_lines { lines } else { Vec::new() };
         holders.push(Holder {
             checkout: Some(workspace.id.clone()),
@@ -82,27 +82,27 @@ pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()>
             declaration: share
                 .conflicts
                 .first()
-                .and_then(|lines| analysis::declaration::enclosing(&look.content, lines.start)),
+                .and_then(|lines| analysis::declaration::enclosing(&file.content, lines.start)),
             lines: shown(share.lines),
             conflicts: shown(share.conflicts),
             sight: share.sight,
             erases: share.erases,
             spots: share.spots,
-            ..Holder::new(share.key, share.author, source, Place::Here, &look.path)
+            ..Holder::new(share.key, share.author, source, Place::Here, &file.path)
         });
     }
     Ok(())
 }
 
 /// The author of the commit that changed the file under the asker, if one did.
-fn arrived_commit(question: &PathQuery<'_>, view: Option<&View>) -> Result<Option<Author>> {
-    let PathQuery { workspace, look, .. } = question;
+fn arrived_commit(query: &PathQuery<'_>, view: Option<&View>) -> Result<Option<Author>> {
+    let PathQuery { workspace, file, .. } = query;
     let (Some(view), Some(head)) = (view, workspace.head.commit) else { return Ok(None) };
-    if view.head == look.head {
+    if view.head == file.head {
         return Ok(None);
     }
     // The history must lead from what was read to what is there. A checkout of an older state brings no commit.
-    let revisions = workspace.history.revisions(&workspace.repo, None, head, &look.path)?;
+    let revisions = workspace.history.revisions(&workspace.repo, None, head, &file.path)?;
     let was_read = revisions.iter().any(|revision| revision.blob == view.head) || view.head.is_none();
     // A rebase or an amend brings commits too, though what was read is no longer in the history.
     let Some(newest) =
@@ -113,11 +113,11 @@ fn arrived_commit(question: &PathQuery<'_>, view: Option<&View>) -> Result<Optio
     let id = newest.commit.to_string();
     if let Some(record) = workspace
         .room
-        .edits_of(&look.path, workspace.settings.horizon())?
+        .edits_of(&file.path, workspace.settings.horizon())?
         .iter()
         .find(|record| record.commit() == Some(&id))
     {
-        return question.author(record).map(Some);
+        return query.author(record).map(Some);
     }
     Ok(Some(authors::of_commit(&workspace.recorder, workspace.repo.commit(newest.commit)?)?))
 }

@@ -16,9 +16,9 @@ mod nearby;
 mod others;
 mod ours;
 mod received;
-mod rival;
 mod settled;
 mod symbols;
+mod theirs;
 
 use std::time::Instant;
 
@@ -55,7 +55,7 @@ pub enum Pending {
 }
 
 impl Pending {
-    pub fn of(repo: &Repo, look: &WorkingFile, change: &Change) -> Result<Self> {
+    pub fn of(repo: &Repo, file: &WorkingFile, change: &Change) -> Result<Self> {
         const UNKNOWN_LINE: &str = "\u{1}a line that the command will write\n";
         let (change, exact) = match change {
             Change::Keep => return Ok(Self::Nothing),
@@ -63,14 +63,14 @@ impl Pending {
             Change::Opaque(Reach::Whole) => (&Change::Write(UNKNOWN_LINE.to_owned()), false),
             other => (other, true),
         };
-        let is_huge = matches!(look.raw, githook::OnDisk::Huge(_));
+        let is_huge = matches!(file.raw, githook::OnDisk::Huge(_));
         let applied = change
-            .apply(look.raw.bytes())
+            .apply(file.raw.bytes())
             .ok()
             .filter(|_| !is_huge || matches!(change, Change::Write(_) | Change::Delete));
         let Some(Applied { text, quoted }) = applied else { return Ok(Self::Unknown) };
         let content =
-            text.map_or(Ok(Content::Absent), |text| repo.pending_content(&look.path, &text, look.head))?;
+            text.map_or(Ok(Content::Absent), |text| repo.pending_content(&file.path, &text, file.head))?;
         Ok(Self::Known { print: Fingerprint::of(&content), content, quoted, exact })
     }
 }
@@ -82,7 +82,7 @@ pub struct PathQuery<'a> {
     pub actor: Option<i64>,
     /// The asker is reading the file, and will have seen it as it is by the time that it gets the answer.
     pub shown: bool,
-    pub look: &'a WorkingFile,
+    pub file: &'a WorkingFile,
     pub pending: &'a Pending,
     /// When to stop looking and answer with what has been found.
     pub deadline: Option<Instant>,
@@ -102,9 +102,9 @@ impl<'a> PathQuery<'a> {
         workspace: &'a Workspace,
         asker: &'a Asker,
         actor: Option<i64>,
-        look: &'a WorkingFile,
+        file: &'a WorkingFile,
     ) -> Self {
-        Self { workspace, asker, actor, shown: false, look, pending: &Pending::Nothing, deadline: None }
+        Self { workspace, asker, actor, shown: false, file, pending: &Pending::Nothing, deadline: None }
     }
 
     /// Everyone else in the file, the one to describe first.
@@ -126,7 +126,7 @@ impl<'a> PathQuery<'a> {
     /// Those who changed the file itself, and the versions of it that they were found in.
     fn file_holders(&self) -> (Vec<Holder>, Vec<symbols::Version>) {
         let ours = ours::OurSide::new(self);
-        let mut found = rival::Found::default();
+        let mut found = theirs::Found::default();
         let sources = [
             here::gather(self, &mut found.holders),
             checkouts::gather(&ours, &mut found),
@@ -141,7 +141,7 @@ impl<'a> PathQuery<'a> {
     fn in_time(&self) -> Result<()> {
         match self.deadline {
             Some(deadline) if Instant::now() > deadline => {
-                Err(anyhow!("ran out of time before every holder of {} was found", self.look.path))
+                Err(anyhow!("ran out of time before every holder of {} was found", self.file.path))
             }
             _ => Ok(()),
         }

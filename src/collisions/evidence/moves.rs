@@ -77,15 +77,15 @@ pub fn names_on_trunk(workspace: &Workspace, path: &str, fork: Option<ObjectId>)
 /// The path that our file had in `base`, when we have moved it since.
 pub fn former_name(
     workspace: &Workspace,
-    look: &WorkingFile,
+    file: &WorkingFile,
     base: Option<ObjectId>,
 ) -> Result<Option<String>> {
     let (Some(base), Some(head)) = (base, workspace.head.commit) else { return Ok(None) };
-    if look.content == Content::Absent || workspace.repo.blob_id(Some(base), &look.path)?.is_some() {
+    if file.content == Content::Absent || workspace.repo.blob_id(Some(base), &file.path)?.is_some() {
         return Ok(None);
     }
-    let committed_as = match look.head {
-        Some(_) => Some(look.path.clone()),
+    let committed_as = match file.head {
+        Some(_) => Some(file.path.clone()),
         None => {
             let missing =
                 workspace.room.dirty_snapshots(&workspace.id)?.into_iter().filter(|(_, _, missing)| *missing);
@@ -96,7 +96,7 @@ pub fn former_name(
                     .ok()
                     .map(|content| (path, Fingerprint::of(&content)))
             };
-            look.print.closest(missing.take(MAX_CANDIDATES).filter_map(print))
+            file.print.closest(missing.take(MAX_CANDIDATES).filter_map(print))
         }
     };
     let Some(name) = committed_as else { return Ok(None) };

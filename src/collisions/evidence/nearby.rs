@@ -6,17 +6,16 @@ use anyhow::Result;
 
 use super::PathQuery;
 
-pub fn gather(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
-    let PathQuery { workspace, look, asker, .. } = question;
-    let folder = look.path.rfind('/').map_or("", |at| &look.path[..=at]);
+pub fn gather(query: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
+    let PathQuery { workspace, file, asker, .. } = query;
+    let folder = file.path.rfind('/').map_or("", |at| &file.path[..=at]);
     for record in workspace.room.edits_beside(folder, workspace.settings.window_start())? {
         let key = format!("near:{}", record.acting_session());
-        let Some(path) = Some(&record.file.path).filter(|path| **path != look.path) else { continue };
+        let Some(path) = Some(&record.file.path).filter(|path| **path != file.path) else { continue };
         if holders.iter().any(|holder| holder.key == key) {
             continue;
         }
-        let (author, is_here) =
-            (question.author(&record)?, record.checkout_id.as_ref() == Some(&workspace.id));
+        let (author, is_here) = (query.author(&record)?, record.checkout_id.as_ref() == Some(&workspace.id));
         let commit = record.commit().and_then(githook::object_id);
         let is_in_head = commit.map_or(Ok(false), |commit| workspace.history.is_in_head(commit))?;
         if asker.owns(&author)

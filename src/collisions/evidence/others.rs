@@ -23,9 +23,9 @@ pub fn others_in(
     path: &str,
     deadline: Option<Instant>,
 ) -> Result<(u32, Vec<Holder>)> {
-    let look = observe(workspace, path, Cause::FOUND)?;
-    let question = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, actor, &look) };
-    Ok((look.line_count(), others(&question)?))
+    let file = observe(workspace, path, Cause::FOUND)?;
+    let query = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, actor, &file) };
+    Ok((file.line_count(), others(&query)?))
 }
 
 /// The same for a file that the session has edited. Nobody overlaps work that it has undone, or that trunk has.
@@ -36,14 +36,14 @@ pub fn overlap_in(
     path: &str,
     deadline: Option<Instant>,
 ) -> Result<Overlap> {
-    let look = observe(workspace, path, Cause::FOUND)?;
-    let question = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, Some(actor), &look) };
-    let (mut theirs, mut mine) = (others(&question)?, None);
+    let file = observe(workspace, path, Cause::FOUND)?;
+    let query = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, Some(actor), &file) };
+    let (mut theirs, mut mine) = (others(&query)?, None);
     if !theirs.is_empty() {
-        match own_share(&question)? {
+        match own_share(&query)? {
             Share::Some(summary) => mine = summary,
             Share::None => {
-                let mut writers = written_over(&question)?;
+                let mut writers = written_over(&query)?;
                 writers.retain(|(earlier, _)| asker.owns(earlier));
                 theirs.retain(|holder| {
                     writers.iter().any(|(_, later)| later.session_id == holder.author.session_id)
@@ -51,7 +51,7 @@ pub fn overlap_in(
             }
         }
     }
-    Ok(Overlap { file_path: path.to_owned(), line_count: look.line_count(), mine, theirs })
+    Ok(Overlap { file_path: path.to_owned(), line_count: file.line_count(), mine, theirs })
 }
 
 /// The sessions whose work in a file is still there, and not yet in this checkout's history.
@@ -62,46 +62,46 @@ pub fn sessions_in(
     path: &str,
     deadline: Option<Instant>,
 ) -> Result<(Share, Vec<SessionId>)> {
-    let look = observe(workspace, path, Cause::FOUND)?;
-    let question = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, Some(actor), &look) };
-    let sessions = question.holders_of_the_file().into_iter().filter(|holder| holder.place != Place::Trunk);
-    Ok((own_share(&question)?, sessions.filter_map(|holder| holder.author.session_id).collect()))
+    let file = observe(workspace, path, Cause::FOUND)?;
+    let query = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, Some(actor), &file) };
+    let sessions = query.holders_of_the_file().into_iter().filter(|holder| holder.place != Place::Trunk);
+    Ok((own_share(&query)?, sessions.filter_map(|holder| holder.author.session_id).collect()))
 }
 
-fn others(question: &PathQuery<'_>) -> Result<Vec<Holder>> {
-    let mut theirs = question.holders();
-    add_overwritten(question, &mut theirs)?;
+fn others(query: &PathQuery<'_>) -> Result<Vec<Holder>> {
+    let mut theirs = query.holders();
+    add_overwritten(query, &mut theirs)?;
     theirs.retain(concerns_the_person);
     Ok(theirs)
 }
 
 /// The asker's part in what this checkout has done to the file since it left trunk.
-fn own_share(question: &PathQuery<'_>) -> Result<Share> {
-    let PathQuery { workspace, look, asker, .. } = question;
+fn own_share(query: &PathQuery<'_>) -> Result<Share> {
+    let PathQuery { workspace, file, asker, .. } = query;
     let fork = workspace.lines.own_fork()?;
     let start =
-        fork.map_or(Ok(look.committed.clone()), |fork| workspace.repo.content(Some(fork), &look.path))?;
-    let marked = workspace.room.marked_in(&workspace.id, &look.path)?;
+        fork.map_or(Ok(file.committed.clone()), |fork| workspace.repo.content(Some(fork), &file.path))?;
+    let marked = workspace.room.marked_in(&workspace.id, &file.path)?;
     let mut edits: Vec<(&Marks, bool)> = Vec::new();
     for edit in &marked {
         let owner = workspace.room.edit(edit.seq)?.and_then(|record| record.owner().cloned());
         edits.push((&edit.marks, owner.is_some() && owner == asker.session_id));
     }
-    Ok(share(&start, &look.committed, &look.content, &edits))
+    Ok(share(&start, &file.committed, &file.content, &edits))
 }
 
 /// The authors of each edit that was written over in this tree and of the one that did it, newest first.
-fn written_over(question: &PathQuery<'_>) -> Result<Vec<(Author, Author)>> {
-    let PathQuery { workspace, look, .. } = question;
+fn written_over(query: &PathQuery<'_>) -> Result<Vec<(Author, Author)>> {
+    let PathQuery { workspace, file, .. } = query;
     let mut pairs = Vec::new();
-    if !look.is_dirty() {
+    if !file.is_dirty() {
         return Ok(pairs);
     }
-    let seqs = rewrites(workspace, &look.path)?;
+    let seqs = rewrites(workspace, &file.path)?;
     let edits = if seqs.is_empty() {
         Vec::new()
     } else {
-        workspace.room.edits_of(&look.path, workspace.settings.horizon())?
+        workspace.room.edits_of(&file.path, workspace.settings.horizon())?
     };
     let here = edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&workspace.id));
     let uncommitted: Vec<_> = here.take_while(|edit| edit.commit().is_none()).collect();
@@ -112,7 +112,7 @@ fn written_over(question: &PathQuery<'_>) -> Result<Vec<(Author, Author)>> {
         };
         if earlier.ts >= workspace.settings.activity_start() && uncommitted.iter().any(|it| it.id == later.id)
         {
-            pairs.push((question.author(&earlier)?, question.author(&later)?));
+            pairs.push((query.author(&earlier)?, query.author(&later)?));
         }
     }
     Ok(pairs)
@@ -120,10 +120,10 @@ fn written_over(question: &PathQuery<'_>) -> Result<Vec<(Author, Author)>> {
 
 /// Adds the sessions whose uncommitted lines in this tree the asker wrote over. They hold nothing any more, which
 /// is just what the person needs to hear.
-fn add_overwritten(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
-    let PathQuery { asker, look, .. } = question;
-    for (author, later) in written_over(question)? {
-        if (question.actor.is_none() || later.session_id == asker.session_id)
+fn add_overwritten(query: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
+    let PathQuery { asker, file, .. } = query;
+    for (author, later) in written_over(query)? {
+        if (query.actor.is_none() || later.session_id == asker.session_id)
             && !asker.owns(&author)
             && !asker.inherits(&author)
             && !holders.iter().any(|holder| holder.author.session_id == author.session_id)
@@ -132,7 +132,7 @@ fn add_overwritten(question: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Resul
                 session_key(author.session_id.as_deref().unwrap_or_default(), author.agent_id.as_deref());
             holders.push(Holder {
                 verdict: Verdict::Conflict,
-                ..Holder::new(key, author, Source::Room, Place::Here, &look.path)
+                ..Holder::new(key, author, Source::Room, Place::Here, &file.path)
             });
         }
     }

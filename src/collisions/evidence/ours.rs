@@ -11,9 +11,9 @@ use super::bases::{Tangle, stored};
 use super::{PathQuery, Pending, moves, symbols};
 use crate::workspace::working_file::WorkingFile;
 
-/// Our side of every merge. Nothing is worked out until some rival needs it.
+/// Our side of every merge. Nothing is worked out until another side needs it.
 pub struct OurSide<'a> {
-    pub question: &'a PathQuery<'a>,
+    pub query: &'a PathQuery<'a>,
     /// The versions that have turned out to be holders.
     pub met: symbols::Versions,
     pub seeks: Cell<Option<Sought>>,
@@ -32,13 +32,13 @@ pub enum Sought {
     File,
 }
 
-/// Where a rival's history meets ours and trunk's.
+/// Where another side's history meets ours and trunk's.
 #[derive(Debug, Clone)]
 pub struct MergeBases {
     /// The file's path on their side, which is not ours if we have moved it.
     pub path: String,
     /// Newest first. There are several where merges have crossed.
-    pub bases: Vec<ObjectId>,
+    pub all: Vec<ObjectId>,
     pub tangle: Option<Tangle>,
     pub base_commit: Option<ObjectId>,
     /// Its path in the base, which is not theirs if both sides have made the same move.
@@ -53,9 +53,9 @@ pub struct MergeBases {
 }
 
 impl<'a> OurSide<'a> {
-    pub fn new(question: &'a PathQuery<'a>) -> Self {
+    pub fn new(query: &'a PathQuery<'a>) -> Self {
         Self {
-            question,
+            query,
             met: symbols::Versions::default(),
             seeks: Cell::new(None),
             versions: OnceCell::new(),
@@ -70,42 +70,42 @@ impl<'a> OurSide<'a> {
         if let Some(rules) = self.rules.get() {
             return Ok(*rules);
         }
-        let rules = self.question.workspace.history.merge_rules(&self.question.look.path)?;
+        let rules = self.query.workspace.history.merge_rules(&self.query.file.path)?;
         Ok(*self.rules.get_or_init(|| rules))
     }
 
     pub fn mode(&self) -> Result<Mode> {
-        let PathQuery { workspace, look, .. } = self.question;
-        Ok(workspace.repo.working_mode(&workspace.checkout().top, workspace.head.commit, &look.path)?)
+        let PathQuery { workspace, file, .. } = self.query;
+        Ok(workspace.repo.working_mode(&workspace.checkout().top, workspace.head.commit, &file.path)?)
     }
 
     /// Asks about another of our files, as it is.
     pub fn at<T>(&self, path: &str, ask: impl FnOnce(&OurSide<'_>) -> Result<T>) -> Result<T> {
-        self.question.in_time()?;
-        let look = WorkingFile::take(self.question.workspace, path)?;
-        ask(&OurSide::new(&PathQuery { look: &look, pending: &Pending::Nothing, ..*self.question }))
+        self.query.in_time()?;
+        let file = WorkingFile::take(self.query.workspace, path)?;
+        ask(&OurSide::new(&PathQuery { file: &file, pending: &Pending::Nothing, ..*self.query }))
     }
 
     /// Where we left trunk.
     pub fn fork(&self) -> Result<Option<ObjectId>> {
-        let workspace = self.question.workspace;
+        let workspace = self.query.workspace;
         workspace.lines.own_fork()
     }
 
     /// The path that the file had where we left trunk, if we have moved it.
     pub fn former_name(&self) -> Result<Option<&String>> {
-        let PathQuery { workspace, look, .. } = self.question;
+        let PathQuery { workspace, file, .. } = self.query;
         if self.former_name.get().is_none() {
-            let _ = self.former_name.set(moves::former_name(workspace, look, self.fork()?)?);
+            let _ = self.former_name.set(moves::former_name(workspace, file, self.fork()?)?);
         }
         Ok(self.former_name.get().and_then(Option::as_ref))
     }
 
     /// The paths that trunk has moved the file to since we left it. Those who left later change it there.
     pub fn names_on_trunk(&self) -> Result<&[String]> {
-        let PathQuery { workspace, look, .. } = self.question;
+        let PathQuery { workspace, file, .. } = self.query;
         if self.names_on_trunk.get().is_none() {
-            let _ = self.names_on_trunk.set(moves::names_on_trunk(workspace, &look.path, self.fork()?)?);
+            let _ = self.names_on_trunk.set(moves::names_on_trunk(workspace, &file.path, self.fork()?)?);
         }
         Ok(self.names_on_trunk.get().map_or(&[], Vec::as_slice))
     }
@@ -127,31 +127,31 @@ impl<'a> OurSide<'a> {
     }
 
     fn versions(&self) -> &(Version, Option<Version>) {
-        self.versions.get_or_init(|| (self.question.look.content.version(), self.question.next_version()))
+        self.versions.get_or_init(|| (self.query.file.content.version(), self.query.next_version()))
     }
 
     /// Meets the history that ends at `tip` in `repo`. Trunk's own work begins at the base.
     pub fn meet(&self, repo: &Repo, tip: Option<ObjectId>, is_trunk: bool) -> Result<MergeBases> {
-        let PathQuery { workspace, look, .. } = self.question;
-        let bases = tip.map_or(Ok(Vec::new()), |tip| workspace.history.common_bases(repo, tip))?;
-        let base_commit = bases.first().copied();
+        let PathQuery { workspace, file, .. } = self.query;
+        let all = tip.map_or(Ok(Vec::new()), |tip| workspace.history.common_bases(repo, tip))?;
+        let base_commit = all.first().copied();
         let fork = tip.filter(|_| !is_trunk).map_or(Ok(None), |tip| workspace.lines.fork(repo, tip))?;
-        let start_commit = self.question.later(base_commit, fork)?;
-        let (path, base_path) = match (self.names_in(&bases)?.pop_first(), tip) {
-            (Some(former), Some(tip)) if repo.blob_id(Some(tip), &look.path)?.is_some() => {
-                match self.new_name(&bases, repo, tip, &former)? {
-                    Some(to) if to == look.path => (to, former),
+        let start_commit = self.query.later(base_commit, fork)?;
+        let (path, base_path) = match (self.names_in(&all)?.pop_first(), tip) {
+            (Some(former), Some(tip)) if repo.blob_id(Some(tip), &file.path)?.is_some() => {
+                match self.new_name(&all, repo, tip, &former)? {
+                    Some(to) if to == file.path => (to, former),
                     // Git pairs the file with another of theirs, whatever they have at our path.
                     Some(_) => (former.clone(), former),
-                    None => (look.path.clone(), look.path.clone()),
+                    None => (file.path.clone(), file.path.clone()),
                 }
             }
             (Some(former), _) => (former.clone(), former),
-            (None, _) => (look.path.clone(), look.path.clone()),
+            (None, _) => (file.path.clone(), file.path.clone()),
         };
         // Two checkouts without any commit start from nothing, which is a base they share.
         let has_base = base_commit.is_some() || (tip.is_none() && workspace.head.commit.is_none());
-        let merged = self.base_of(&bases, &base_path)?;
+        let merged = self.base_of(&all, &base_path)?;
         let (start, start_mode) = match workspace.repo.blob_id(start_commit, &path)? {
             _ if start_commit == base_commit => merged.clone(),
             Some(_) => stored(&workspace.repo, start_commit, &path)?,
@@ -159,7 +159,7 @@ impl<'a> OurSide<'a> {
                 // Trunk may have moved the file before they left it.
                 let to = match start_commit.filter(|_| merged.1.is_some()) {
                     Some(start) if workspace.repo.blob_id(start_commit, &base_path)?.is_none() => {
-                        self.new_name(&bases, &workspace.repo, start, &base_path)?
+                        self.new_name(&all, &workspace.repo, start, &base_path)?
                     }
                     _ => None,
                 };
@@ -167,9 +167,9 @@ impl<'a> OurSide<'a> {
             }
         };
         let (base, base_mode) = (has_base.then_some(merged.0), merged.1);
-        let meeting = MergeBases {
+        let bases = MergeBases {
             path,
-            bases,
+            all,
             tangle: None,
             base_commit,
             base_path,
@@ -179,13 +179,13 @@ impl<'a> OurSide<'a> {
             start,
             start_mode,
         };
-        Ok(MergeBases { tangle: self.tangle(&meeting, repo, tip)?, ..meeting })
+        Ok(MergeBases { tangle: self.tangle(&bases, repo, tip)?, ..bases })
     }
 
     /// Names their work by its branch where that tells it from ours, so that it keeps its name when it is
     /// committed, pushed, or seen from another side.
     pub fn key(&self, branch: Option<&str>, otherwise: &str) -> String {
-        match branch.filter(|branch| Some(*branch) != self.question.workspace.head.branch.as_deref()) {
+        match branch.filter(|branch| Some(*branch) != self.query.workspace.head.branch.as_deref()) {
             Some(branch) => format!("branch:{branch}"),
             None => otherwise.to_owned(),
         }

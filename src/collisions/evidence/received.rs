@@ -12,16 +12,16 @@ use anyhow::Result;
 use githook::{ObjectId, object_id};
 
 use super::ours::OurSide;
-use super::rival::Found;
+use super::theirs::Found;
 use crate::base::faults;
 use crate::observe::footprints;
 use crate::workspace::Workspace;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let (room, path) = (&ours.question.workspace.room, &ours.question.look.path);
+    let (room, path) = (&ours.query.workspace.room, &ours.query.file.path);
     let mut records = room.received_for(path)?;
     // They may know the file by the name that it had at our fork, or by one from before a move on trunk.
-    let moved_by_trunk = footprints::name_elsewhere(ours.question.workspace, path)?;
+    let moved_by_trunk = footprints::name_elsewhere(ours.query.workspace, path)?;
     let mut names: Vec<String> = ours.former_name()?.cloned().into_iter().chain(moved_by_trunk).collect();
     names.dedup();
     let mut copiers = Vec::new();
@@ -60,10 +60,10 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 /// Those who took trunk's deletion of the file that we deleted too, and keep it at a path that they moved it to.
 /// Their footprints show a new file there, which git pairs with the old one if it is similar enough.
 fn gather_savers(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let (workspace, path) = (ours.question.workspace, &ours.question.look.path);
+    let (workspace, path) = (ours.query.workspace, &ours.query.file.path);
     let repo = &workspace.repo;
     for (checkout, to) in workspace.room.received_moves(path)?.iter().filter(|(_, to)| is_plain(to)) {
-        ours.question.in_time()?;
+        ours.query.in_time()?;
         let records = workspace.room.received_for(to)?;
         for work in by_tree(&records).iter().filter(|it| it.newest.checkout_id == *checkout) {
             let Some(base) = work.bases().last() else { continue };
@@ -95,20 +95,19 @@ fn gather_savers(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 /// Those who took our move of the file `former` from trunk, and have a new file that git may pair it with instead.
 /// Their footprints start from after the move, so none of them is of the old path.
 fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> Result<()> {
-    let (workspace, look) = (ours.question.workspace, ours.question.look);
+    let (workspace, file) = (ours.query.workspace, ours.query.file);
     let (repo, room) = (&workspace.repo, &workspace.room);
     if !ours.shares_move_with_trunk()? {
         return Ok(());
     }
     for (hex, path) in room.received_forks()? {
-        ours.question.in_time()?;
-        let Some(fork) = object_id(&hex).filter(|fork| repo.can_look_up(*fork, &look.path)) else { continue };
+        ours.query.in_time()?;
+        let Some(fork) = object_id(&hex).filter(|fork| repo.can_look_up(*fork, &file.path)) else { continue };
         if !is_plain(&path) || repo.blob_id(Some(fork), &path)?.is_some() {
             continue;
         }
-        let meeting = ours.meet(repo, Some(fork), false)?;
-        let Some(base) = meeting.base.filter(|_| meeting.path == look.path && meeting.base_path == former)
-        else {
+        let bases = ours.meet(repo, Some(fork), false)?;
+        let Some(base) = bases.base.filter(|_| bases.path == file.path && bases.base_path == former) else {
             continue;
         };
         let (original, tree) = (base.version(), repo.tree_of(fork)?);
@@ -117,8 +116,8 @@ fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> 
             let against_fork = work.bases().last().filter(|it| it.commit == hex);
             let Some(shape) = against_fork.map(|base| &base.shape) else { continue };
             let has_changed_ours =
-                by_tree(&room.received_for(&look.path)?).iter().any(|it| it.is_same_tree(work));
-            let ours_is_exact = !has_changed_ours && repo.content(Some(fork), &look.path)? == base;
+                by_tree(&room.received_for(&file.path)?).iter().any(|it| it.is_same_tree(work));
+            let ours_is_exact = !has_changed_ours && repo.content(Some(fork), &file.path)? == base;
             let is_exact =
                 shape.rebuild(&Version::Absent, tree.as_bytes(), &[&original]).as_ref() == Some(&original);
             let came_of_it = |edit: &Record<Edit>| {
@@ -128,7 +127,7 @@ fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> 
             // Git takes the first exact copy, and else the most similar one, which footprints do not tell.
             let verdict = match (is_exact, ours_is_exact) {
                 (true, false) => Verdict::Conflict,
-                (true, true) if path < look.path => Verdict::Conflict,
+                (true, true) if path < file.path => Verdict::Conflict,
                 (false, false)
                     if room.edits_of(former, workspace.settings.horizon())?.iter().any(came_of_it) =>
                 {
@@ -154,7 +153,7 @@ fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> 
 
 /// Whether their work adds a file other than ours at our path, to a fork that has ours under its `former` name.
 fn is_another_new_file(ours: &OurSide<'_>, work: &Reported<'_>, former: &str) -> Result<bool> {
-    let (repo, path) = (&ours.question.workspace.repo, &ours.question.look.path);
+    let (repo, path) = (&ours.query.workspace.repo, &ours.query.file.path);
     let Some(base) = work.bases().last() else {
         return Ok(false);
     };
@@ -176,7 +175,7 @@ fn is_another_new_file(ours: &OurSide<'_>, work: &Reported<'_>, former: &str) ->
 /// `records` are all of one path.
 fn gather_from(ours: &OurSide<'_>, records: &[Record], found: &mut Found) -> Result<()> {
     for work in &by_tree(records) {
-        ours.question.in_time()?;
+        ours.query.in_time()?;
         let holder = examine(ours, work).and_then(|standing| match standing {
             Some(Standing::Lacked(holder)) => Ok(Some(holder)),
             Some(Standing::Had(holder)) => Ok(goes_on(ours, work)?.then_some(holder)),
@@ -199,7 +198,7 @@ enum Standing {
 
 /// Whether the branch of some work has more, in any other file, that we lack.
 fn goes_on(ours: &OurSide<'_>, known: &Reported<'_>) -> Result<bool> {
-    let room = &ours.question.workspace.room;
+    let room = &ours.query.workspace.room;
     let paths = room.received_paths(known.newest.checkout_id.as_deref(), known.newest.branch.as_deref())?;
     for path in paths.iter().filter(|path| known.file.path != **path && is_plain(path)) {
         let records = room.received_for(path)?;
@@ -223,14 +222,14 @@ pub fn key(ours: &OurSide<'_>, record: &Record) -> String {
 }
 
 fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> {
-    let Reported { edit, newest, file, .. } = *work;
-    let (workspace, look) = (ours.question.workspace, ours.question.look);
-    let author = ours.question.author(edit)?;
-    if ours.question.asker.owns(&author) || author.ts < workspace.settings.horizon() {
+    let Reported { edit, newest, file: state, .. } = *work;
+    let (workspace, file) = (ours.query.workspace, ours.query.file);
+    let author = ours.query.author(edit)?;
+    if ours.query.asker.owns(&author) || author.ts < workspace.settings.horizon() {
         return Ok(None);
     }
-    let (path, followed_to) = (&file.path, file.moved_to());
-    let to = work.moved_to().filter(|to| **to != look.path);
+    let (path, followed_to) = (&state.path, state.moved_to());
+    let to = work.moved_to().filter(|to| **to != file.path);
     let act = to.cloned().map_or(Act::Changed, Act::Moved);
     let unknown = Holder {
         checkout: newest.checkout_id.clone(),
@@ -240,7 +239,7 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
         ..Holder::new(key(ours, newest), author, Source::Room, Place::Elsewhere, path)
     };
 
-    let Some(footprint) = &file.footprint else {
+    let Some(footprint) = &state.footprint else {
         // Without a footprint, work cannot be seen to land, so it counts only while it is fresh or its commit is not ours.
         let is_fresh = edit.ts >= workspace.settings.window_start();
         return Ok(match edit.commit().and_then(object_id) {
@@ -257,18 +256,18 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
     if !workspace.lines.will_meet(&workspace.repo, Some(commit), newest.branch.as_deref())? {
         return Ok(None);
     }
-    let mut meeting = ours.meet(&workspace.repo, Some(commit), false)?;
+    let mut bases = ours.meet(&workspace.repo, Some(commit), false)?;
     // They took a move from trunk that we lack, and the record is of the file's new path.
     let took_move = ours.names_on_trunk()?.contains(path)
         && ours
-            .new_name(&meeting.bases, &workspace.repo, commit, &meeting.path)?
+            .new_name(&bases.all, &workspace.repo, commit, &bases.path)?
             .is_some_and(|new| new == *path || Some(&new) == followed_to);
-    if !took_move && meeting.path != *path && *path != look.path && followed_to != Some(&look.path) {
+    if !took_move && bases.path != *path && *path != file.path && followed_to != Some(&file.path) {
         // They have the move too, so what they keep at the old path is another file.
         return Ok(None);
     }
     let mut base = workspace.repo.content(Some(commit), path)?;
-    for (content, commit) in [(&mut base, Some(commit)), (&mut meeting.start, meeting.start_commit)] {
+    for (content, commit) in [(&mut base, Some(commit)), (&mut bases.start, bases.start_commit)] {
         if let (Content::Absent, Some(to)) = (&content, followed_to) {
             *content = workspace.repo.content(commit, to)?;
         }
@@ -276,7 +275,7 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
     let (base, tree) = (base.version(), workspace.repo.tree_of(commit)?);
     let rebuild = |donor: &Version| shape.rebuild(&base, tree.as_bytes(), &[donor]);
     // Where they undo something from before their base, the text is in the base that we share.
-    let shared = meeting.base.as_ref().filter(|_| meeting.base_commit != Some(commit)).map(Content::version);
+    let shared = bases.base.as_ref().filter(|_| bases.base_commit != Some(commit)).map(Content::version);
     let mut donors: Vec<&Version> = [ours.next(), ours.now()].into_iter().chain(&shared).collect();
     donors.dedup();
     let Some(theirs) = shape.rebuild(&base, tree.as_bytes(), &donors) else {
@@ -284,25 +283,25 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
     };
     // A footprint from before modes were sent has none.
     let mode = footprint.mode.or(workspace.repo.mode(Some(commit), path)?).unwrap_or_default();
-    let is_a_new_move = ours.lacks_move(&meeting, followed_to.map(String::as_str), false)?;
-    let is_untouched = theirs == meeting.start.version();
-    let lacks_mode = theirs != Version::Absent && !ours.has_mode(&meeting, mode)?;
-    let keeps_mode = theirs == Version::Absent || meeting.start_mode.is_none_or(|was| was == mode);
-    let is_had = !is_a_new_move && (is_untouched || ours.has(&meeting, false, rebuild)?);
-    let is_their_move = ours.is_their_move(&meeting, followed_to.map(String::as_str))?;
+    let is_a_new_move = ours.lacks_move(&bases, followed_to.map(String::as_str), false)?;
+    let is_untouched = theirs == bases.start.version();
+    let lacks_mode = theirs != Version::Absent && !ours.has_mode(&bases, mode)?;
+    let keeps_mode = theirs == Version::Absent || bases.start_mode.is_none_or(|was| was == mode);
+    let is_had = !is_a_new_move && (is_untouched || ours.has(&bases, false, rebuild)?);
+    let is_their_move = ours.is_their_move(&bases, followed_to.map(String::as_str))?;
     let is_old_name = ours.is_old_name(to.map(String::as_str).filter(|to| is_plain(to)));
     if is_had && ((is_untouched && keeps_mode && !is_their_move) || is_old_name) {
         return Ok(None);
     }
     let mut holder = unknown;
     if took_move {
-        holder.file_path = meeting.path.clone();
+        holder.file_path = bases.path.clone();
         if to.is_none() && theirs != Version::Absent {
             holder.act = Act::Moved(path.clone());
         }
     }
-    let mut holder = ours.holder_with_mode(holder, &meeting, (&theirs, Some(mode)), None)?;
-    if let Some(shared) = meeting.base.as_ref().filter(|_| took_move).map(Content::version)
+    let mut holder = ours.holder_with_mode(holder, &bases, (&theirs, Some(mode)), None)?;
+    if let Some(shared) = bases.base.as_ref().filter(|_| took_move).map(Content::version)
         && holder.verdict == Verdict::Clean
         && *ours.next() != shared
         && is_rewritten(&shared, &theirs)

@@ -17,25 +17,25 @@ impl OurSide<'_> {
     /// version for comparing with one of ours.
     pub fn has(
         &self,
-        meeting: &MergeBases,
+        bases: &MergeBases,
         is_trunk: bool,
         theirs: impl Fn(&Version) -> Option<Version>,
     ) -> Result<bool> {
-        let PathQuery { workspace, look, .. } = self.question;
-        let start = meeting.start.version();
+        let PathQuery { workspace, file, .. } = self.query;
+        let start = bases.start.version();
         let holds =
             |version: &Version| theirs(version).is_some_and(|theirs| contains(version, &start, &theirs));
         if holds(self.now()) {
             return Ok(true);
         }
         let trunk = workspace.lines.trunk()?.filter(|_| !is_trunk).map(|trunk| trunk.tip);
-        for (since, tip) in [(meeting.base_commit, workspace.head.commit), (meeting.start_commit, trunk)] {
+        for (since, tip) in [(bases.base_commit, workspace.head.commit), (bases.start_commit, trunk)] {
             let Some(tip) = tip.filter(|_| since.is_some()) else { continue };
-            let mut revisions = workspace.history.revisions(&workspace.repo, since, tip, &meeting.path)?;
-            if meeting.path != look.path {
+            let mut revisions = workspace.history.revisions(&workspace.repo, since, tip, &bases.path)?;
+            if bases.path != file.path {
                 // Our move took the file from their path, which is not their deletion arriving.
                 revisions.retain(|revision| revision.blob.is_some());
-                revisions.extend(workspace.history.revisions(&workspace.repo, since, tip, &look.path)?);
+                revisions.extend(workspace.history.revisions(&workspace.repo, since, tip, &file.path)?);
             }
             if Some(tip) == trunk {
                 for name in self.names_on_trunk()? {
@@ -43,8 +43,7 @@ impl OurSide<'_> {
                     revisions.extend(moved.into_iter().filter(|revision| revision.blob.is_some()));
                 }
             }
-            for revision in revisions.iter().take(self.question.deadline.map_or(usize::MAX, |_| MAX_VERSIONS))
-            {
+            for revision in revisions.iter().take(self.query.deadline.map_or(usize::MAX, |_| MAX_VERSIONS)) {
                 if holds(&workspace.repo.blob(revision.blob)?.version()) {
                     return Ok(true);
                 }
@@ -54,40 +53,39 @@ impl OurSide<'_> {
     }
 
     /// Whether they moved the file `to` a path where neither trunk nor this checkout has it.
-    pub fn lacks_move(&self, meeting: &MergeBases, to: Option<&str>, is_trunk: bool) -> Result<bool> {
-        let (PathQuery { workspace, look, .. }, Some(to)) = (self.question, to) else { return Ok(false) };
+    pub fn lacks_move(&self, bases: &MergeBases, to: Option<&str>, is_trunk: bool) -> Result<bool> {
+        let (PathQuery { workspace, file, .. }, Some(to)) = (self.query, to) else { return Ok(false) };
         let moved_on_trunk = !is_trunk
             && workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), to)?.is_some();
-        let we_moved_it_too = to == look.path
-            || (look.content == Content::Absent && workspace.checkout().top.join(to).exists());
+        let we_moved_it_too = to == file.path
+            || (file.content == Content::Absent && workspace.checkout().top.join(to).exists());
         // We have trunk's move and one of our own, and git pairs the file with ours.
-        let is_outdone =
-            meeting.base_path != look.path && workspace.repo.blob_id(self.fork()?, to)?.is_some();
+        let is_outdone = bases.base_path != file.path && workspace.repo.blob_id(self.fork()?, to)?.is_some();
         Ok((!moved_on_trunk || is_outdone) && !we_moved_it_too)
     }
 
     /// Whether their move `to` a path is their own work, and not one that they took from trunk.
-    pub fn is_their_move(&self, meeting: &MergeBases, to: Option<&str>) -> Result<bool> {
-        let Some(to) = to.filter(|to| *to != self.question.look.path) else { return Ok(false) };
-        Ok(self.question.workspace.repo.blob_id(meeting.start_commit, to)?.is_none())
+    pub fn is_their_move(&self, bases: &MergeBases, to: Option<&str>) -> Result<bool> {
+        let Some(to) = to.filter(|to| *to != self.query.file.path) else { return Ok(false) };
+        Ok(self.query.workspace.repo.blob_id(bases.start_commit, to)?.is_none())
     }
 
     /// Whether both sides moved the file `to` one path. Under its old name it would seem to be one that we deleted.
     pub fn is_old_name(&self, to: Option<&str>) -> bool {
-        let PathQuery { workspace, look, .. } = self.question;
-        look.content == Content::Absent
+        let PathQuery { workspace, file, .. } = self.query;
+        file.content == Content::Absent
             && to.is_some_and(|to| {
-                to != look.path && workspace.checkout().top.join(to).symlink_metadata().is_ok()
+                to != file.path && workspace.checkout().top.join(to).symlink_metadata().is_ok()
             })
     }
 
     /// Whether their file's `mode` is the one that they started from, or one that this branch or trunk has.
-    pub fn has_mode(&self, meeting: &MergeBases, mode: Mode) -> Result<bool> {
-        let PathQuery { workspace, look, .. } = self.question;
-        let start = meeting.start_mode;
+    pub fn has_mode(&self, bases: &MergeBases, mode: Mode) -> Result<bool> {
+        let PathQuery { workspace, file, .. } = self.query;
+        let start = bases.start_mode;
         let mut known = Vec::new();
         for commit in [workspace.head.commit, workspace.lines.trunk()?.map(|trunk| trunk.tip)] {
-            known.extend(workspace.repo.mode(commit, &look.path)?);
+            known.extend(workspace.repo.mode(commit, &file.path)?);
         }
         Ok(start == Some(mode) || known.contains(&mode) || (known.is_empty() && start.is_none()))
     }
@@ -95,7 +93,7 @@ impl OurSide<'_> {
     /// Whether the commits up to `tip` have any change that this checkout and trunk both lack. They will then be merged,
     /// and git will compare the files that came in by a squash or a cherry-pick along with the rest.
     pub fn goes_on(&self, repo: &Repo, tip: ObjectId, start: Option<ObjectId>) -> Result<bool> {
-        let workspace = self.question.workspace;
+        let workspace = self.query.workspace;
         let trunk = workspace.lines.trunk()?.map(|trunk| trunk.tip);
         let is_had = |change: &Changed| -> Result<bool> {
             let mode = repo.mode(Some(tip), &change.path)?;
@@ -106,10 +104,9 @@ impl OurSide<'_> {
                 return Ok(true);
             }
             self.at(&change.path, |ours| {
-                let (meeting, theirs) =
-                    (ours.meet(repo, Some(tip), false)?, repo.blob(change.new)?.version());
-                Ok(ours.has(&meeting, false, |_| Some(theirs.clone()))?
-                    && mode.map_or(Ok(true), |mode| ours.has_mode(&meeting, mode))?)
+                let (bases, theirs) = (ours.meet(repo, Some(tip), false)?, repo.blob(change.new)?.version());
+                Ok(ours.has(&bases, false, |_| Some(theirs.clone()))?
+                    && mode.map_or(Ok(true), |mode| ours.has_mode(&bases, mode))?)
             })
         };
         let key = format!("goes on {tip} {start:?} {:?} {trunk:?}", workspace.head.commit);

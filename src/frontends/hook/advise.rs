@@ -29,7 +29,7 @@ const NO_TURN: &str = "cannot note what is about to be said";
 pub struct Subject {
     pub target: Target,
     pub actor: Actor,
-    pub look: WorkingFile,
+    pub file: WorkingFile,
     /// `None` when the file is only being read.
     pub pending: Option<Pending>,
     /// The call wipes the file, so the command guard speaks for those who have work in it here.
@@ -38,7 +38,7 @@ pub struct Subject {
 
 impl Subject {
     pub fn context(&self, occasion: Occasion) -> Context<'_> {
-        let (Target { workspace, path }, line_count) = (&self.target, self.look.line_count());
+        let (Target { workspace, path }, line_count) = (&self.target, self.file.line_count());
         Context { path, line_count, occasion, now: clock::now(), show_hints: workspace.settings.share_hints }
     }
 }
@@ -111,7 +111,7 @@ fn gravest_first<'a>(
 ) -> Result<Vec<(&'a Subject, Asker, Vec<Holder>)>> {
     let mut found = Vec::new();
     for subject in subjects {
-        let Subject { target: Target { workspace, .. }, actor, look, pending, .. } = subject;
+        let Subject { target: Target { workspace, .. }, actor, file, pending, .. } = subject;
         if !found.is_empty() && Instant::now() >= call.deadline() {
             faults::skipped(format!(
                 "had time for only {} of this call's {} files",
@@ -125,16 +125,16 @@ fn gravest_first<'a>(
             crate::team::exchange::catch_up_if_stale(workspace, call.server_deadline())?;
         }
         let (asker, deadline) = (asker(workspace, actor)?, Some(call.deadline()));
-        let question = PathQuery {
+        let query = PathQuery {
             workspace,
             asker: &asker,
             actor: Some(actor.key),
             shown: pending.is_none(),
-            look,
+            file,
             pending: pending.as_ref().unwrap_or(&Pending::Nothing),
             deadline,
         };
-        let mut holders = question.holders();
+        let mut holders = query.holders();
         holders.retain(|it| !subject.is_guarded || it.place != Place::Here || it.act == Act::Neighbour);
         found.push((subject, asker, holders));
     }

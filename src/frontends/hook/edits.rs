@@ -45,15 +45,15 @@ fn each_path(files: &[FileChange]) -> impl Iterator<Item = (&PathBuf, Change, Op
 /// Looks at a file that is about to be read or changed.
 pub fn subject(call: &Call<'_>, target: Target, change: Option<&Change>) -> Result<Subject> {
     let actor = call.actor(&target.workspace)?;
-    let look =
+    let file =
         target.workspace.outlines.in_a_hurry(|| observe(&target.workspace, &target.path, Cause::FOUND))?;
-    let pending = change.map(|change| Pending::of(&target.workspace.repo, &look, change)).transpose()?;
-    Ok(Subject { target, actor, look, pending, is_guarded: false })
+    let pending = change.map(|change| Pending::of(&target.workspace.repo, &file, change)).transpose()?;
+    Ok(Subject { target, actor, file, pending, is_guarded: false })
 }
 
 pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answer> {
-    let deleted = files.iter().filter(|file| file.change == Change::Delete && file.move_to.is_none());
-    let deleted = deleted.take(MAX_REPORTED).map(|file| resolve_links(&call.cwd.join(&file.path)));
+    let deleted = files.iter().filter(|each| each.change == Change::Delete && each.move_to.is_none());
+    let deleted = deleted.take(MAX_REPORTED).map(|each| resolve_links(&call.cwd.join(&each.path)));
     let ruling = hazards::deletion(call, tool, deleted.collect());
     let mut subjects = Vec::new();
     let mut paths: Vec<_> = each_path(files).collect();
@@ -67,7 +67,7 @@ pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answe
         let subject = subject(call, target, Some(&change))?;
         if moved.is_none() {
             let counts = match &subject.pending {
-                Some(Pending::Known { content, .. }) => Counts::between(&subject.look.content, content),
+                Some(Pending::Known { content, .. }) => Counts::between(&subject.file.content, content),
                 _ => None,
             };
             announce(call, &subject, tool, &change, &summary::of_result(&change, counts))?;
@@ -100,9 +100,9 @@ pub fn announce(
     change: &Change,
     summary: &str,
 ) -> Result<()> {
-    let Subject { target, actor, look, pending, .. } = subject;
+    let Subject { target, actor, file, pending, .. } = subject;
     let Some(Pending::Known { content, print, quoted, exact: true }) = pending else { return Ok(()) };
-    if *content == look.content {
+    if *content == file.content {
         return Ok(());
     }
     let intent = Intent {
@@ -113,7 +113,7 @@ pub fn announce(
         quoted: quoted.clone(),
         landed: false,
         version: Some(content.version()),
-        marks: Marks::of(&look.print, print),
+        marks: Marks::of(&file.print, print),
     };
     target.workspace.room.write(|| target.workspace.room.save_intent(&intent))
 }
@@ -157,35 +157,35 @@ pub fn after(
         let moved_to = moved.map(|to| call.target(to)).transpose()?.and_then(Result::ok);
         // A path in another repository means nothing in this room, and is not for its team to see.
         let moved_to = moved_to.filter(|to| to.workspace.id == workspace.id).map(|to| to.path);
-        let source = files.iter().find(|file| file.move_to.as_ref() == Some(path));
-        let source = source.map(|file| call.target(&file.path)).transpose()?.and_then(Result::ok);
+        let source = files.iter().find(|each| each.move_to.as_ref() == Some(path));
+        let source = source.map(|each| call.target(&each.path)).transpose()?.and_then(Result::ok);
         let from = source.filter(|from| from.workspace.id == workspace.id).map(|from| from.path);
         symbols::prepare(workspace, &target.path, call.deadline()).unwrap_or_else(faults::fault);
         workspace.room.write(|| {
             // The tool has finished, so there is no write to wait for.
-            let look = WorkingFile::of(
+            let file = WorkingFile::of(
                 workspace,
                 &target.path,
                 OnDisk::read(&workspace.checkout().top.join(&target.path))?,
             )?;
             if let Some(original) = original {
-                catch_up_to(&target, &actor, &look, &change, original)?;
+                catch_up_to(&target, &actor, &file, &change, original)?;
             }
             let summary = match &moved_to {
                 Some(to) => format!("moved to {to}"),
-                None => summary_of(&target, &actor, &look, &change, original)?,
+                None => summary_of(&target, &actor, &file, &change, original)?,
             };
-            let mut record = record(call, &target, &actor, tool, (&change, &summary), look.content.state())?;
+            let mut record = record(call, &target, &actor, tool, (&change, &summary), file.content.state())?;
             record.body.moved_to = moved_to;
             // The sync process gets the text first, so that it has it when it finds the record.
             if files.len() == 1
-                && diffs::are_streamed(workspace, &look.path, [&look.committed, &look.content])?
+                && diffs::are_streamed(workspace, &file.path, [&file.committed, &file.content])?
             {
                 crate::team::waking::wake(workspace, Diff::of(&record.id, &change).as_ref())?;
             }
             let cause =
                 Cause::Reported { actor: actor.key, record: &record, call: call.moment.call_id.as_deref() };
-            arrive(workspace, &look, from.as_deref(), || advance(workspace, &look, cause, call.began))
+            arrive(workspace, &file, from.as_deref(), || advance(workspace, &file, cause, call.began))
         })?;
     }
     Ok(Answer::default())
@@ -195,12 +195,12 @@ pub fn after(
 fn summary_of(
     target: &Target,
     actor: &Actor,
-    look: &WorkingFile,
+    file: &WorkingFile,
     change: &Change,
     original: Option<&str>,
 ) -> Result<String> {
     let mut intents = target.workspace.room.intents(&target.path)?.into_iter();
-    let announced = intents.find(|intent| intent.actor == actor.key && intent.state == look.content.state());
+    let announced = intents.find(|intent| intent.actor == actor.key && intent.state == file.content.state());
     Ok(announced.and_then(|intent| intent.record.body.summary).unwrap_or_else(|| {
         let counts = original.and_then(|original| {
             let after = change.apply(Some(original.as_bytes())).ok()?.text?;
@@ -214,7 +214,7 @@ fn summary_of(
 fn catch_up_to(
     target: &Target,
     actor: &Actor,
-    look: &WorkingFile,
+    file: &WorkingFile,
     change: &Change,
     original: &str,
 ) -> Result<()> {
@@ -223,12 +223,12 @@ fn catch_up_to(
     let is_seen = workspace
         .room
         .snapshot(&workspace.id, &target.path)?
-        .is_some_and(|seen| seen.state == look.content.state());
+        .is_some_and(|seen| seen.state == file.content.state());
     let explains = || {
         matches!(change, Change::Replace(_))
             && change
                 .apply(Some(original.as_bytes()))
-                .is_ok_and(|applied| applied.text.as_deref() == look.raw.bytes())
+                .is_ok_and(|applied| applied.text.as_deref() == file.raw.bytes())
     };
     if was_announced || is_seen || !explains() {
         return Ok(());
@@ -248,7 +248,7 @@ pub fn read(call: &Call<'_>, paths: &[PathBuf], part: &Part, shown: bool) -> Res
         let Ok(target) = call.target(path)? else { continue };
         let subject = subject(call, target, None)?;
         if shown {
-            note_read(&subject.target, subject.actor.key, &subject.look, &[part])?;
+            note_read(&subject.target, subject.actor.key, &subject.file, &[part])?;
         }
         subjects.push(subject);
     }
@@ -259,11 +259,11 @@ pub fn read(call: &Call<'_>, paths: &[PathBuf], part: &Part, shown: bool) -> Res
 pub fn note_read(
     Target { workspace, path }: &Target,
     actor: i64,
-    look: &WorkingFile,
+    file: &WorkingFile,
     parts: &[&Part],
 ) -> Result<()> {
     workspace.room.write(|| {
-        if !see_parts(workspace, actor, look, parts)? {
+        if !see_parts(workspace, actor, file, parts)? {
             return Ok(());
         }
         for (holder, mut told) in workspace.room.told(actor, &workspace.id, path)? {

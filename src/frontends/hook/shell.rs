@@ -134,7 +134,7 @@ pub fn conclude(call: &Call<'_>, home: &Rc<Workspace>, run: &Run) -> Result<()> 
     run.excuse.as_ref().map(|key| home.room.remember(key, &())).transpose()?;
     let Some(workspace) = call.workspace_by_id(home, &run.checkout)? else { return Ok(()) };
     for path in &run.reads {
-        let look = observe(&workspace, path, Cause::FOUND)?;
+        let file = observe(&workspace, path, Cause::FOUND)?;
         // What was written while the command ran may have come after it showed the file.
         if githook::changed_at(&workspace.checkout().top.join(path))
             .is_some_and(|(_, when)| *when.start() <= run.started)
@@ -144,7 +144,7 @@ pub fn conclude(call: &Call<'_>, home: &Rc<Workspace>, run: &Run) -> Result<()> 
             edits::note_read(
                 &Target { workspace: workspace.clone(), path: path.clone() },
                 run.actor,
-                &look,
+                &file,
                 &parts,
             )?;
         }

@@ -18,48 +18,48 @@ use crate::workspace::branch_of;
 
 impl Step<'_> {
     pub(super) fn found(&self, landed: &[Intent], origin: Origin, more: usize) -> Result<()> {
-        let (workspace, look, now) = (self.workspace, self.look, clock::now());
+        let (workspace, file, now) = (self.workspace, self.file, clock::now());
         let (modified, when) =
-            githook::changed_at(&workspace.checkout().top.join(&look.path)).unwrap_or((now, now..=now));
+            githook::changed_at(&workspace.checkout().top.join(&file.path)).unwrap_or((now, now..=now));
         let arrived =
-            if self.is_move() { moved::arrived_at(workspace, &look.path, self.before.ts)? } else { None };
+            if self.is_move() { moved::arrived_at(workspace, &file.path, self.before.ts)? } else { None };
         let (written, when) = arrived.map_or((modified, when), |when| (*when.start(), when));
         // A folder's time is that of its last change, so a deletion may have come any time before.
-        let earliest = if look.content == Content::Absent {
+        let earliest = if file.content == Content::Absent {
             self.before.ts.max(*when.start() - analysis::credit::MAX_COMMAND)
         } else {
             *when.start()
         };
-        let run = credited(workspace, &look.path, &when, earliest)?;
+        let run = credited(workspace, &file.path, &when, earliest)?;
         let marks = self.rest(landed).without(&self.returned);
         // All deletions of a file look alike, so an earlier one says nothing of who made this one.
-        let is_deleted_by_a_command = look.content == Content::Absent && run.is_some();
-        let is_new_work = look.is_dirty()
+        let is_deleted_by_a_command = file.content == Content::Absent && run.is_some();
+        let is_new_work = file.is_dirty()
             && ((landed.is_empty() && self.returned.is_empty()) || marks != Marks::default())
             && run.as_ref().is_none_or(|(run, _)| run.effect != Effect::Git)
             && (is_deleted_by_a_command
-                || !workspace.room.has_recorded(&workspace.id, &look.path, &look.content)?)
+                || !workspace.room.has_recorded(&workspace.id, &file.path, &file.content)?)
             && (run.as_ref().is_some_and(|(_, writes)| *writes)
-                || !workspace.repo.made_by_git(&look.path, &look.content, look.head.is_some(), modified)?);
+                || !workspace.repo.made_by_git(&file.path, &file.content, file.head.is_some(), modified)?);
         if is_new_work {
             let (mut record, origin) = match &run {
                 Some((run, _)) => (self.credited_record(run, *when.start()), origin),
-                None if let Some(save) = saves::record(workspace, look, &when)? => (save, origin),
+                None if let Some(save) = saves::record(workspace, file, &when)? => (save, origin),
                 None => self.authorless_record(written.clamp(self.before.ts.min(now), now), origin)?,
             };
-            let summary = if look.content == Content::Absent {
+            let summary = if file.content == Content::Absent {
                 Some("deleted".to_owned())
             } else {
                 record.body.summary
             };
             record.body.summary = summary.map(|summary| summary::with_overflow(summary, more));
             record.id =
-                ids::of_record(&[&workspace.id, &look.path, &format!("{} {when:?}", look.content.state())]);
+                ids::of_record(&[&workspace.id, &file.path, &format!("{} {when:?}", file.content.state())]);
             let is_plain_write = run.as_ref().is_some_and(|(_, writes)| *writes);
             let marks = if is_plain_write { self.or_layout(marks) } else { marks };
-            let (versions, ts) = ([&look.committed, &look.content], *when.start());
+            let (versions, ts) = ([&file.committed, &file.content], *when.start());
             let is_kept_back = !is_plain_write
-                && (withheld::pauses::withhold_found(workspace, &look.path, versions, self.before.ts, ts)?
+                && (withheld::pauses::withhold_found(workspace, &file.path, versions, self.before.ts, ts)?
                     || link::is_before_acceptance(&workspace.room, ts)?);
             withheld::keeping_back(&workspace.room, is_kept_back, || self.append(record, origin, &marks))?;
         }
@@ -68,7 +68,7 @@ impl Step<'_> {
 
     fn credited_record(&self, run: &Run, ts: i64) -> Record<Edit> {
         let edit =
-            run.author.clone().editing(&self.look.path, run.author.tool.as_deref().map(summary::of_command));
+            run.author.clone().editing(&self.file.path, run.author.tool.as_deref().map(summary::of_command));
         let ts = ts.max(run.author.ts).min(run.ended.unwrap_or(i64::MAX));
         Record { ts, branch: branch_of(&self.workspace.head), ..edit }
     }
@@ -77,14 +77,14 @@ impl Step<'_> {
         let workspace = self.workspace;
         let known = workspace.room.checkout(&workspace.id)?.unwrap_or_default();
         let was_there_first = known.since.is_none_or(|since| ts < since);
-        let was_here = self.look.head.is_some()
-            || (self.before.state != 0 && self.look.content.bytes().is_some() && !self.is_move());
+        let was_here = self.file.head.is_some()
+            || (self.before.state != 0 && self.file.content.bytes().is_some() && !self.is_move());
         // Untracked files that predate agentmash are mostly litter, and a formatter's work is no news.
-        let is_noise = (was_there_first && self.look.head.is_none())
-            || (was_here && self.before.print.changes(&self.look.print).is_empty());
+        let is_noise = (was_there_first && self.file.head.is_none())
+            || (was_here && self.before.print.changes(&self.file.print).is_empty());
         let summary = summary::of_worktree(was_there_first, clock::now() - ts);
         let found = workspace.recorder.authorless_record(Provenance::of_tool(WORKTREE_TOOL))?;
-        let record = Record { ts, ..found.editing(&self.look.path, Some(summary)) };
+        let record = Record { ts, ..found.editing(&self.file.path, Some(summary)) };
         Ok((record, if is_noise || !workspace.settings.share_worktree { Origin::Private } else { origin }))
     }
 }

@@ -34,21 +34,21 @@ pub fn observe_among(
     sources: Option<&Sources>,
 ) -> Result<WorkingFile> {
     let started = clock::file_now();
-    let look = WorkingFile::take(workspace, path)?;
+    let file = WorkingFile::take(workspace, path)?;
     let seen = workspace.room.snapshot(&workspace.id, path)?;
     let is_known = seen.as_ref().is_some_and(|seen| {
-        seen.state == look.content.state() && seen.head == look.head && !seen.print.is_outdated()
+        seen.state == file.content.state() && seen.head == file.head && !seen.print.is_outdated()
     });
     if workspace.settings.disabled || (is_known && matches!(cause, Cause::Found { .. })) {
-        return Ok(look);
+        return Ok(file);
     }
-    let from = moved::source(workspace, &look, seen.as_ref(), sources)?;
+    let from = moved::source(workspace, &file, seen.as_ref(), sources)?;
     workspace.room.write(|| {
         // Another process may have seen a later state while this one waited for the room.
         let raw = read_settled(workspace, workspace.checkout(), path)?;
-        let look = if raw == look.raw { look } else { WorkingFile::of(workspace, path, raw)? };
-        arrive(workspace, &look, from.as_deref(), || advance(workspace, &look, cause, started))?;
-        Ok(look)
+        let file = if raw == file.raw { file } else { WorkingFile::of(workspace, path, raw)? };
+        arrive(workspace, &file, from.as_deref(), || advance(workspace, &file, cause, started))?;
+        Ok(file)
     })
 }
 
@@ -56,9 +56,9 @@ pub fn observe_among(
 /// nobody's edit. The caller is the room's writer.
 pub fn observe_restored(workspace: &Workspace, path: &str) -> Result<()> {
     let ts = clock::file_now();
-    let look = WorkingFile::of(workspace, path, OnDisk::read(&workspace.checkout().top.join(path))?)?;
-    crate::observe::lost::follow_rescue(workspace, &look).unwrap_or_else(crate::base::faults::fault);
-    workspace.room.set_snapshot(&workspace.id, path, &look.snapshot(ts))
+    let file = WorkingFile::of(workspace, path, OnDisk::read(&workspace.checkout().top.join(path))?)?;
+    crate::observe::lost::follow_rescue(workspace, &file).unwrap_or_else(crate::base::faults::fault);
+    workspace.room.set_snapshot(&workspace.id, path, &file.snapshot(ts))
 }
 
 /// Records the edits that were let through and are on disk, whose reports may never come: a hook can be killed.
@@ -71,28 +71,28 @@ pub fn observe_announced(workspace: &Workspace) -> Result<()> {
 }
 
 /// Notes that an actor knows all of the file as it is.
-pub fn see(workspace: &Workspace, actor: i64, look: &WorkingFile) -> Result<()> {
-    let view = View { seq: workspace.room.last_seq()?, head: look.head, print: look.print.clone() };
-    workspace.room.set_view(actor, &workspace.id, &look.path, &view)
+pub fn see(workspace: &Workspace, actor: i64, file: &WorkingFile) -> Result<()> {
+    let view = View { seq: workspace.room.last_seq()?, head: file.head, print: file.print.clone() };
+    workspace.room.set_view(actor, &workspace.id, &file.path, &view)
 }
 
 /// Notes that an actor was shown these parts of the file, or with none all of it. Tells whether it is now any wiser,
 /// or has nothing left to read.
-pub fn see_parts(workspace: &Workspace, actor: i64, look: &WorkingFile, parts: &[&Part]) -> Result<bool> {
-    let total = look.print.line_count();
+pub fn see_parts(workspace: &Workspace, actor: i64, file: &WorkingFile, parts: &[&Part]) -> Result<bool> {
+    let total = file.print.line_count();
     if parts.is_empty() || parts.iter().any(|part| part.lines(total) == (0..total)) {
-        return see(workspace, actor, look).map(|()| true);
+        return see(workspace, actor, file).map(|()| true);
     }
-    let knew = match workspace.room.view(actor, &workspace.id, &look.path)? {
+    let knew = match workspace.room.view(actor, &workspace.id, &file.path)? {
         Some(view) => view,
-        None => View { seq: workspace.room.last_seq()?, head: look.head, print: baseline(workspace, look)? },
+        None => View { seq: workspace.room.last_seq()?, head: file.head, print: baseline(workspace, file)? },
     };
     let print = parts
         .iter()
-        .fold(knew.print.clone(), |knew, part| knew.after_reading(&look.print, &part.lines(total)));
-    if print.changes(&look.print).is_empty() {
-        return see(workspace, actor, look).map(|()| true);
+        .fold(knew.print.clone(), |knew, part| knew.after_reading(&file.print, &part.lines(total)));
+    if print.changes(&file.print).is_empty() {
+        return see(workspace, actor, file).map(|()| true);
     }
     let is_wiser = !knew.print.changes(&print).is_empty();
-    workspace.room.set_view(actor, &workspace.id, &look.path, &View { print, ..knew }).map(|()| is_wiser)
+    workspace.room.set_view(actor, &workspace.id, &file.path, &View { print, ..knew }).map(|()| is_wiser)
 }

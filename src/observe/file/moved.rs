@@ -31,19 +31,19 @@ fn origin(workspace: &Workspace, path: &str, head: Option<ObjectId>) -> Result<O
     Ok(origin.filter(|id| then == head && workspace.repo.has(*id)))
 }
 
-fn set_origin(workspace: &Workspace, look: &WorkingFile, origin: Option<ObjectId>) -> Result<()> {
+fn set_origin(workspace: &Workspace, file: &WorkingFile, origin: Option<ObjectId>) -> Result<()> {
     workspace.room.remember(
-        &origin_key(&workspace.id, &look.path),
-        &[look.head, origin].map(|id| id.map(|id| id.to_string())),
+        &origin_key(&workspace.id, &file.path),
+        &[file.head, origin].map(|id| id.map(|id| id.to_string())),
     )
 }
 
 /// The file's committed lines, under this path or the one that it was moved from. They are nobody's work.
-pub fn baseline(workspace: &Workspace, look: &WorkingFile) -> Result<Fingerprint> {
-    let may_be_moved = look.is_dirty() && look.content != Content::Absent;
-    Ok(match if may_be_moved { origin(workspace, &look.path, look.head)? } else { None } {
+pub fn baseline(workspace: &Workspace, file: &WorkingFile) -> Result<Fingerprint> {
+    let may_be_moved = file.is_dirty() && file.content != Content::Absent;
+    Ok(match if may_be_moved { origin(workspace, &file.path, file.head)? } else { None } {
         Some(id) => Fingerprint::of(&workspace.repo.blob(Some(id))?),
-        None => Fingerprint::of(&look.committed),
+        None => Fingerprint::of(&file.committed),
     })
 }
 
@@ -89,38 +89,38 @@ fn set_aside(workspace: &Workspace, path: &str, last: &Snapshot) -> Result<()> {
 /// The path that a changed file has come from. `sources` are the checkout's missing files, if all are known.
 pub(super) fn source(
     workspace: &Workspace,
-    look: &WorkingFile,
+    file: &WorkingFile,
     seen: Option<&Snapshot>,
     sources: Option<&Sources>,
 ) -> Result<Option<String>> {
-    let state = look.content.state();
-    if look.content == Content::Absent || !look.is_dirty() || seen.is_some_and(|seen| seen.state == state) {
+    let state = file.content.state();
+    if file.content == Content::Absent || !file.is_dirty() || seen.is_some_and(|seen| seen.state == state) {
         return Ok(None);
     }
-    let is_new = seen.map_or(look.head.is_none(), |seen| seen.state == 0);
+    let is_new = seen.map_or(file.head.is_none(), |seen| seen.state == 0);
     // A move may have been committed without the changes that the file holds.
     let near =
-        sources.is_none().then(|| Sources::near(workspace, look, is_new || seen.is_none())).transpose()?;
+        sources.is_none().then(|| Sources::near(workspace, file, is_new || seen.is_none())).transpose()?;
     let Some(sources) = sources.or(near.as_ref()) else { return Ok(None) };
-    let found = match sources.same(workspace, look) {
+    let found = match sources.same(workspace, file) {
         // A session that announced this very content has written it, whatever it resembles.
-        None if is_new && !workspace.room.intents(&look.path)?.iter().any(|intent| intent.state == state) => {
-            sources.similar(workspace, look)?
+        None if is_new && !workspace.room.intents(&file.path)?.iter().any(|intent| intent.state == state) => {
+            sources.similar(workspace, file)?
         }
         same => same,
     };
-    Ok(found.filter(|from| *from != look.path).map(str::to_owned))
+    Ok(found.filter(|from| *from != file.path).map(str::to_owned))
 }
 
 /// Runs `advance` on a file that has come `from` another path, if it has. The caller is the room's writer.
 pub fn arrive(
     workspace: &Workspace,
-    look: &WorkingFile,
+    file: &WorkingFile,
     from: Option<&str>,
     advance: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    let seen = workspace.room.snapshot(&workspace.id, &look.path)?;
-    if look.content == Content::Absent || seen.as_ref().is_some_and(|seen| seen.state == look.content.state())
+    let seen = workspace.room.snapshot(&workspace.id, &file.path)?;
+    if file.content == Content::Absent || seen.as_ref().is_some_and(|seen| seen.state == file.content.state())
     {
         return advance();
     }
@@ -128,43 +128,43 @@ pub fn arrive(
     let Some((from, last)) = from.zip(last) else {
         // Another file has taken the place of one that was moved here, unless that one is back.
         if seen.is_some_and(|seen| seen.state == 0 || !seen.dirty)
-            && origin(workspace, &look.path, look.head)?.is_some()
+            && origin(workspace, &file.path, file.head)?.is_some()
             && workspace
                 .room
-                .departure(&workspace.id, &look.path)?
-                .is_none_or(|last| last.state != look.content.state())
+                .departure(&workspace.id, &file.path)?
+                .is_none_or(|last| last.state != file.content.state())
         {
-            set_origin(workspace, look, None)?;
+            set_origin(workspace, file, None)?;
         }
         return advance();
     };
     let branch = workspace.head.branch.as_deref();
-    crate::observe::withheld::follow_move(workspace, branch, [from, &look.path], || {
-        Ok(look.content.clone())
+    crate::observe::withheld::follow_move(workspace, branch, [from, &file.path], || {
+        Ok(file.content.clone())
     })?;
     if workspace.room.snapshot(&workspace.id, from)?.is_none_or(|seen| seen.state != 0) {
         set_aside(workspace, from, &last)?;
     }
-    workspace.room.pass_views(&workspace.id, from, &look.path, look.head)?;
+    workspace.room.pass_views(&workspace.id, from, &file.path, file.head)?;
     // A file that only resembles it may be one of several that it was split into.
-    if last.state == look.content.state() {
+    if last.state == file.content.state() {
         workspace.room.end_departure(&workspace.id, from, clock::now())?;
     }
     if last.dirty {
-        crate::observe::lost::follow_move(workspace, from, look).unwrap_or_else(crate::base::faults::fault);
+        crate::observe::lost::follow_move(workspace, from, file).unwrap_or_else(crate::base::faults::fault);
     }
     let committed = origin(workspace, from, last.head)?.filter(|_| last.dirty).or(last.head);
-    set_origin(workspace, look, committed)?;
+    set_origin(workspace, file, committed)?;
     if seen.is_some_and(|seen| seen.dirty && seen.state != 0) {
         // The work that it overwrote has to be seen to go. The authors come last, and so outrank the mover.
         advance()?;
-        return copy_authors(workspace, from, &last, committed, &look.path);
+        return copy_authors(workspace, from, &last, committed, &file.path);
     }
-    copy_authors(workspace, from, &last, committed, &look.path)?;
+    copy_authors(workspace, from, &last, committed, &file.path)?;
     workspace.room.set_snapshot(
         &workspace.id,
-        &look.path,
-        &Snapshot { state: ELSEWHERE, head: look.head, ..last },
+        &file.path,
+        &Snapshot { state: ELSEWHERE, head: file.head, ..last },
     )?;
     advance()
 }

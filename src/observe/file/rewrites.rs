@@ -21,20 +21,20 @@ pub fn rewrites(workspace: &Workspace, path: &str) -> Result<Vec<(i64, i64)>> {
     Ok(workspace.room.recall(&key(&workspace.id, path))?.unwrap_or_default())
 }
 
-/// Notes whose lines the edit `record`, at `seq` in the log, replaced in taking the file from `before` to `look`.
+/// Notes whose lines the edit `record`, at `seq` in the log, replaced in taking the file from `before` to `file`.
 pub(super) fn note(
     workspace: &Workspace,
     before: &Fingerprint,
-    look: &WorkingFile,
+    file: &WorkingFile,
     seq: i64,
     record: &Record<Edit>,
 ) -> Result<()> {
     let Some(session) = record.owner() else { return Ok(()) };
-    let mut edits = workspace.room.marked_in(&workspace.id, &look.path)?;
+    let mut edits = workspace.room.marked_in(&workspace.id, &file.path)?;
     edits.retain(|edit| edit.seq != seq);
     let marks: Vec<&Marks> = edits.iter().map(|edit| &edit.marks).collect();
-    let (hunks, mut found) = (before.changes(&look.print), Vec::new());
-    for piece in blame(&baseline(workspace, look)?, before, &marks) {
+    let (hunks, mut found) = (before.changes(&file.print), Vec::new());
+    for piece in blame(&baseline(workspace, file)?, before, &marks) {
         let is_hit = hunks.iter().any(|hunk| !hunk.before.is_empty() && overlaps(&hunk.before, &piece.lines));
         let Some(earlier) = piece.author.filter(|_| is_hit).map(|at| edits[at].seq) else { continue };
         if workspace.room.edit(earlier)?.is_some_and(|it| it.owner().is_some_and(|owner| owner != session)) {
@@ -44,6 +44,6 @@ pub(super) fn note(
     if found.is_empty() {
         return Ok(());
     }
-    let all = [rewrites(workspace, &look.path)?, found].concat();
-    workspace.room.remember(&key(&workspace.id, &look.path), &&all[all.len().saturating_sub(MAX_KEPT)..])
+    let all = [rewrites(workspace, &file.path)?, found].concat();
+    workspace.room.remember(&key(&workspace.id, &file.path), &&all[all.len().saturating_sub(MAX_KEPT)..])
 }

@@ -66,13 +66,13 @@ impl Sources {
     }
 
     /// Those that can be found for one file, with no comparison of the whole tree.
-    pub fn near(workspace: &Workspace, look: &WorkingFile, is_new: bool) -> Result<Self> {
+    pub fn near(workspace: &Workspace, file: &WorkingFile, is_new: bool) -> Result<Self> {
         let mut missing = Vec::new();
-        let state = look.content.state();
+        let state = file.content.state();
         if is_new {
             let seen = workspace.room.last_states(&workspace.id)?.into_iter().enumerate();
             let likely = seen.filter(|(at, (path, last))| {
-                *at < MAX_CHECKED || *last == state || name(path) == name(&look.path)
+                *at < MAX_CHECKED || *last == state || name(path) == name(&file.path)
             });
             missing.extend(
                 likely
@@ -82,8 +82,8 @@ impl Sources {
             );
         }
         let mut sources = Self::with(workspace, &missing)?;
-        if is_new && look.head.is_none() && sources.same(workspace, look).is_none() {
-            committed_twin(workspace, look)?.into_iter().for_each(|path| sources.add(path, state));
+        if is_new && file.head.is_none() && sources.same(workspace, file).is_none() {
+            committed_twin(workspace, file)?.into_iter().for_each(|path| sources.add(path, state));
         }
         Ok(sources)
     }
@@ -94,8 +94,8 @@ impl Sources {
     }
 
     /// The missing file with just this content, and the most similar path.
-    pub fn same(&self, workspace: &Workspace, look: &WorkingFile) -> Option<&str> {
-        let (state, end) = (look.content.state(), ending(&look.path));
+    pub fn same(&self, workspace: &Workspace, file: &WorkingFile) -> Option<&str> {
+        let (state, end) = (file.content.state(), ending(&file.path));
         let before = self.by_state.range((state, Vec::new())..(state, end.clone())).rev().take(MAX_COMPARED);
         let after = self
             .by_state
@@ -107,17 +107,17 @@ impl Sources {
             std::cmp::Reverse(other.iter().zip(&end).take_while(|(a, b)| a == b).count())
         });
         // Empty files are all alike.
-        let fits = |path: &&str| look.print.line_count() > 0 || name(path) == name(&look.path);
+        let fits = |path: &&str| file.print.line_count() > 0 || name(path) == name(&file.path);
         found
             .into_iter()
             .map(|(_, path)| path.as_str())
             .filter(fits)
-            .find(|path| *path == look.path || is_missing(workspace.checkout(), path))
+            .find(|path| *path == file.path || is_missing(workspace.checkout(), path))
     }
 
     /// The file that went missing a moment ago and is most like this one.
-    pub fn similar(&self, workspace: &Workspace, look: &WorkingFile) -> Result<Option<&str>> {
-        let end = ending(&look.path);
+    pub fn similar(&self, workspace: &Workspace, file: &WorkingFile) -> Result<Option<&str>> {
+        let end = ending(&file.path);
         let before = self.by_name.range(..end.clone()).rev().take(MAX_COMPARED);
         let mut near: Vec<_> = before.chain(self.by_name.range(end.clone()..).take(MAX_COMPARED)).collect();
         // Of equally similar files, the last is chosen.
@@ -136,7 +136,7 @@ impl Sources {
             }
             candidates.extend(print.get().cloned().flatten().map(|print| (path.as_str(), print)));
         }
-        Ok(look.print.closest(candidates))
+        Ok(file.print.closest(candidates))
     }
 }
 
@@ -147,8 +147,8 @@ thread_local! {
 
 /// The committed file with this content that is missing, though nothing has ever looked at it. Git is asked only
 /// if it has the content, which is seldom so for a new file that was not moved.
-fn committed_twin(workspace: &Workspace, look: &WorkingFile) -> Result<Option<String>> {
-    let Content::Text(bytes) = &look.content else { return Ok(None) };
+fn committed_twin(workspace: &Workspace, file: &WorkingFile) -> Result<Option<String>> {
+    let Content::Text(bytes) = &file.content else { return Ok(None) };
     let id = workspace.repo.hash(bytes)?;
     if bytes.is_empty() || !workspace.repo.has(id) {
         return Ok(None);
@@ -164,7 +164,7 @@ fn committed_twin(workspace: &Workspace, look: &WorkingFile) -> Result<Option<St
             (Instant::now(), workspace.id.clone(), missed.collect())
         }
     };
-    missed.sort_by_key(|path| name(path) != name(&look.path));
+    missed.sort_by_key(|path| name(path) != name(&file.path));
     let has_it = |path: &&String| {
         workspace.repo.blob_id(workspace.head.commit, path).is_ok_and(|blob| blob == Some(id))
     };

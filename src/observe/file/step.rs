@@ -14,46 +14,46 @@ use crate::observe::footprints;
 use crate::store::room::{Intent, Origin, Snapshot, View};
 use crate::workspace::{Workspace, branch_of};
 
-/// Moves the file's snapshot on to `look`, which was taken at `ts`. The caller is the room's writer.
-pub fn advance(workspace: &Workspace, look: &WorkingFile, cause: Cause<'_>, ts: i64) -> Result<()> {
-    let seen = workspace.room.snapshot(&workspace.id, &look.path)?;
+/// Moves the file's snapshot on to `file`, which was taken at `ts`. The caller is the room's writer.
+pub fn advance(workspace: &Workspace, file: &WorkingFile, cause: Cause<'_>, ts: i64) -> Result<()> {
+    let seen = workspace.room.snapshot(&workspace.id, &file.path)?;
     let before = seen.unwrap_or_else(|| Snapshot {
         ts: 0,
-        state: look.committed.state(),
-        head: look.head,
+        state: file.committed.state(),
+        head: file.head,
         dirty: false,
-        print: Fingerprint::of(&look.committed),
+        print: Fingerprint::of(&file.committed),
     });
-    let mut step = Step { workspace, look, before, returned: Vec::new() };
+    let mut step = Step { workspace, file, before, returned: Vec::new() };
     step.update_prints()?;
     // What a file lost while it moved is filed under its old path, which has the copy. One that has
     // already turned up whole has lost nothing.
     let nothing = Snapshot { state: 0, dirty: false, print: Fingerprint::default(), ..step.before };
     let was_here = if step.is_move()
-        || (look.content == Content::Absent && moved::has_turned_up(workspace, &look.path, &step.before)?)
+        || (file.content == Content::Absent && moved::has_turned_up(workspace, &file.path, &step.before)?)
     {
         &nothing
     } else {
         &step.before
     };
     // A copy that cannot be written must not cost the edit its record.
-    step.returned = crate::observe::lost::follow(workspace, was_here, look, cause)
+    step.returned = crate::observe::lost::follow(workspace, was_here, file, cause)
         .map_err(crate::base::faults::fault)
         .unwrap_or_default();
-    let changed = step.before.state != look.content.state();
+    let changed = step.before.state != file.content.state();
     let intents =
         if changed || matches!(cause, Cause::Reported { .. }) { step.intents()? } else { Vec::new() };
     if changed {
         step.follow_rewrapping()?;
-        if look.content == Content::Absent {
-            moved::depart(workspace, &look.path, &step.before)?;
+        if file.content == Content::Absent {
+            moved::depart(workspace, &file.path, &step.before)?;
         }
     }
     match cause {
         Cause::Found { .. } if !changed => (),
         Cause::Found { origin, more } => {
             let landed = step.land(&intents)?;
-            if !landed.iter().any(|intent| intent.state == look.content.state()) {
+            if !landed.iter().any(|intent| intent.state == file.content.state()) {
                 step.found(&landed, origin, more)?;
             }
         }
@@ -66,13 +66,13 @@ pub fn advance(workspace: &Workspace, look: &WorkingFile, cause: Cause<'_>, ts: 
             step.reported(actor, record, own, &if changed { step.land(&others)? } else { Vec::new() })?;
         }
     }
-    workspace.room.set_snapshot(&workspace.id, &look.path, &look.snapshot(ts))
+    workspace.room.set_snapshot(&workspace.id, &file.path, &file.snapshot(ts))
 }
 
 /// A file's move from one state to the next.
 pub(super) struct Step<'a> {
     pub(super) workspace: &'a Workspace,
-    pub(super) look: &'a WorkingFile,
+    pub(super) file: &'a WorkingFile,
     pub(super) before: Snapshot,
     /// Lost work that is in the file again, as from a patch. It keeps the authors that it had.
     pub(super) returned: Vec<Marks>,
@@ -80,7 +80,7 @@ pub(super) struct Step<'a> {
 
 impl Step<'_> {
     fn intents(&self) -> Result<Vec<Intent>> {
-        let mut intents = self.workspace.room.intents(&self.look.path)?;
+        let mut intents = self.workspace.room.intents(&self.file.path)?;
         intents.retain(|intent| intent.record.checkout_id.as_ref() == Some(&self.workspace.id));
         Ok(intents)
     }
@@ -91,20 +91,20 @@ impl Step<'_> {
 
     /// Brings what release 0.1.0 stored of the file up to date, while the text of its lines is at hand.
     fn update_prints(&mut self) -> Result<()> {
-        let (workspace, look) = (self.workspace, self.look);
+        let (workspace, file) = (self.workspace, self.file);
         if !self.before.print.is_outdated() {
             return Ok(());
         }
-        let known = [&Fingerprint::of(&look.committed), &look.print];
+        let known = [&Fingerprint::of(&file.committed), &file.print];
         self.before.print = self.before.print.updated(&known);
-        for actor in workspace.room.readers(&workspace.id, &look.path)? {
+        for actor in workspace.room.readers(&workspace.id, &file.path)? {
             if let Some(view) =
-                workspace.room.view(actor, &workspace.id, &look.path)?.filter(|view| view.print.is_outdated())
+                workspace.room.view(actor, &workspace.id, &file.path)?.filter(|view| view.print.is_outdated())
             {
                 workspace.room.set_view(
                     actor,
                     &workspace.id,
-                    &look.path,
+                    &file.path,
                     &View { print: view.print.updated(&known), ..view },
                 )?;
             }
@@ -117,21 +117,21 @@ impl Step<'_> {
         if !self.before.dirty {
             return Ok(());
         }
-        let hunks = self.before.print.rewraps(&self.look.print);
+        let hunks = self.before.print.rewraps(&self.file.print);
         if hunks.is_empty() {
             return Ok(());
         }
-        let edits = self.workspace.room.marked_in(&self.workspace.id, &self.look.path)?;
+        let edits = self.workspace.room.marked_in(&self.workspace.id, &self.file.path)?;
         let marks: Vec<&Marks> = edits.iter().map(|edit| &edit.marks).collect();
         // A commit's own hook may have run the formatter, and then the lines are in HEAD by now.
         let committed = match self.before.head {
-            head if head == self.look.head => baseline(self.workspace, self.look)?,
+            head if head == self.file.head => baseline(self.workspace, self.file)?,
             head => {
                 Fingerprint::of(&self.workspace.repo.blob(head.filter(|id| self.workspace.repo.has(*id)))?)
             }
         };
         let pieces = blame(&committed, &self.before.print, &marks);
-        rewrapped(&self.look.print, &hunks, &pieces, &marks)
+        rewrapped(&self.file.print, &hunks, &pieces, &marks)
             .iter()
             .try_for_each(|(at, marks)| self.workspace.room.mark(edits[*at].seq, edits[*at].state, marks))
     }
@@ -140,8 +140,8 @@ impl Step<'_> {
     fn land(&self, intents: &[Intent]) -> Result<Vec<Intent>> {
         let mut landed = Vec::new();
         for intent in intents.iter().filter(|intent| !intent.landed) {
-            if intent.state == self.look.content.state()
-                || Marks::of(&self.before.print, &self.look.print).includes(&intent.marks)
+            if intent.state == self.file.content.state()
+                || Marks::of(&self.before.print, &self.file.print).includes(&intent.marks)
             {
                 // A move is announced as a write of every line.
                 let marks = if self.is_move() { self.rest(&[]) } else { intent.marks.clone() };
@@ -159,13 +159,13 @@ impl Step<'_> {
 
     /// The marks of the lines that neither the `landed` edits, a formatter nor a move of HEAD account for.
     pub(super) fn rest(&self, landed: &[Intent]) -> Marks {
-        let (before, after) = (&self.before.print, &self.look.print);
+        let (before, after) = (&self.before.print, &self.file.print);
         let claimed = match landed {
             [] => Vec::new(),
             _ => blame(before, after, &landed.iter().map(|intent| &intent.marks).collect::<Vec<_>>()),
         };
-        let uncommitted = (self.before.head != self.look.head)
-            .then(|| Fingerprint::of(&self.look.committed).changes(after));
+        let uncommitted = (self.before.head != self.file.head)
+            .then(|| Fingerprint::of(&self.file.committed).changes(after));
         Marks::within(before, after, |lines| {
             !claimed.iter().any(|piece| piece.author.is_some() && diff::overlaps(&piece.lines, lines))
                 && uncommitted
@@ -181,9 +181,9 @@ impl Step<'_> {
         intent: Option<Intent>,
         landed: &[Intent],
     ) -> Result<()> {
-        let (workspace, path) = (self.workspace, &self.look.path);
+        let (workspace, path) = (self.workspace, &self.file.path);
         workspace.room.drop_intents(actor, Some(path))?;
-        let changed = self.before.state != self.look.content.state();
+        let changed = self.before.state != self.file.content.state();
         if intent.as_ref().is_some_and(|intent| intent.landed) {
             return if changed { self.found(landed, Origin::Here, 0) } else { Ok(()) };
         }
@@ -197,7 +197,7 @@ impl Step<'_> {
             self.append_change(record.clone(), &marks)?;
             self.note_own(actor, intent.as_ref().map_or(&[], |intent| &intent.quoted))
         } else if self.append(record.clone(), Origin::Here, &marks)? {
-            see(workspace, actor, self.look)
+            see(workspace, actor, self.file)
         } else {
             // A second install's report must not make the rest of the file count as read.
             Ok(())
@@ -205,8 +205,8 @@ impl Step<'_> {
     }
 
     fn unclaimed_marks(&self) -> Result<Marks> {
-        let newest = self.workspace.room.marked_in(&self.workspace.id, &self.look.path)?.into_iter().next();
-        let Some(newest) = newest.filter(|edit| edit.state == self.look.content.state()) else {
+        let newest = self.workspace.room.marked_in(&self.workspace.id, &self.file.path)?.into_iter().next();
+        let Some(newest) = newest.filter(|edit| edit.state == self.file.content.state()) else {
             return Ok(Marks::default());
         };
         let found = self.workspace.room.edit(newest.seq)?;
@@ -232,48 +232,48 @@ impl Step<'_> {
         if marks != Marks::default() {
             return marks;
         }
-        layout::marks(&Fingerprint::of(&self.look.committed), &self.look.print)
+        layout::marks(&Fingerprint::of(&self.file.committed), &self.file.print)
     }
 
     /// Whether the record was new.
     pub(super) fn append(&self, mut record: Record<Edit>, origin: Origin, marks: &Marks) -> Result<bool> {
         if origin == Origin::Here {
             crate::workspace::strict::add_owed_note(self.workspace, &mut record)?;
-            footprints::attach(self.workspace, &mut record, self.workspace.head.commit, &self.look.content)?;
+            footprints::attach(self.workspace, &mut record, self.workspace.head.commit, &self.file.content)?;
         }
         let appended = match origin {
             Origin::Here => crate::observe::withheld::append(
                 self.workspace,
                 record.clone().into(),
-                &self.look.committed,
-                &self.look.content,
+                &self.file.committed,
+                &self.file.content,
             ),
             _ => self.workspace.room.append(&record, origin),
         };
         let Some(seq) = appended? else { return Ok(false) };
         if self.before.dirty {
-            rewrites::note(self.workspace, &self.before.print, self.look, seq, &record)?;
+            rewrites::note(self.workspace, &self.before.print, self.file, seq, &record)?;
         }
-        self.workspace.room.mark(seq, self.look.content.state(), marks).map(|()| true)
+        self.workspace.room.mark(seq, self.file.content.state(), marks).map(|()| true)
     }
 
     /// An actor knows what its own edit or command made, but not the lines that it only moved or formatted.
     pub(super) fn note_own(&self, actor: i64, quoted: &[Lines]) -> Result<()> {
-        let (workspace, look, before) = (self.workspace, self.look, &self.before);
-        let mut view = workspace.room.view(actor, &workspace.id, &look.path)?;
-        if view.is_none() && before.dirty && (self.is_move() || !before.print.rewraps(&look.print).is_empty())
+        let (workspace, file, before) = (self.workspace, self.file, &self.before);
+        let mut view = workspace.room.view(actor, &workspace.id, &file.path)?;
+        if view.is_none() && before.dirty && (self.is_move() || !before.print.rewraps(&file.print).is_empty())
         {
-            if before.print.changes(&look.print).is_empty() {
+            if before.print.changes(&file.print).is_empty() {
                 return Ok(());
             }
-            view = Some(View { seq: 0, head: before.head, print: baseline(workspace, look)? });
+            view = Some(View { seq: 0, head: before.head, print: baseline(workspace, file)? });
         }
         match view.filter(|view| view.print != before.print) {
-            None => see(workspace, actor, look),
+            None => see(workspace, actor, file),
             Some(view) => {
-                let print = view.print.after_own_change(&self.before.print, &look.print, quoted);
-                let head = if view.head == self.before.head { look.head } else { view.head };
-                workspace.room.set_view(actor, &workspace.id, &look.path, &View { print, head, ..view })
+                let print = view.print.after_own_change(&self.before.print, &file.print, quoted);
+                let head = if view.head == self.before.head { file.head } else { view.head };
+                workspace.room.set_view(actor, &workspace.id, &file.path, &View { print, head, ..view })
             }
         }
     }

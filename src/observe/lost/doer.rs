@@ -30,16 +30,16 @@ enum Means {
 }
 
 impl Doer {
-    /// The session behind the change from `was`, last seen at `since`, to `look`. `None` for a person, and where
+    /// The session behind the change from `was`, last seen at `since`, to `file`. `None` for a person, and where
     /// several sessions could have made it.
     pub fn of(
         workspace: &Workspace,
-        look: &WorkingFile,
+        file: &WorkingFile,
         was: &Fingerprint,
         since: i64,
         cause: Cause<'_>,
     ) -> Result<Option<Self>> {
-        let mut intents = workspace.room.intents(&look.path)?;
+        let mut intents = workspace.room.intents(&file.path)?;
         intents.retain(|intent| intent.record.checkout_id.as_ref() == Some(&workspace.id));
         let (actor, record, quoted) = match cause {
             Cause::Reported { actor, record, .. } => {
@@ -49,20 +49,20 @@ impl Doer {
                 (actor, record.clone(), own.map_or(all, |intent| intent.quoted))
             }
             Cause::Found { .. } => {
-                match intents.into_iter().find(|it| !it.landed && it.state == look.content.state()) {
+                match intents.into_iter().find(|it| !it.landed && it.state == file.content.state()) {
                     Some(intent) => (intent.actor, intent.record, intent.quoted),
                     None => {
-                        return Self::command(workspace, look, since)?
+                        return Self::command(workspace, file, since)?
                             .map(|run| Self::of_run(workspace, &run))
                             .transpose();
                     }
                 }
             }
         };
-        let means = match look.content {
+        let means = match file.content {
             Content::Absent => Means::Command { discards: true },
             _ => Means::Edit(
-                workspace.room.view(actor, &workspace.id, &look.path)?.map(|view| view.print),
+                workspace.room.view(actor, &workspace.id, &file.path)?.map(|view| view.print),
                 quoted,
             ),
         };
@@ -80,15 +80,15 @@ impl Doer {
         Ok(Self { asker: actor.map(|actor| asker(workspace, &actor)).transpose()?, author, means })
     }
 
-    fn command(workspace: &Workspace, look: &WorkingFile, since: i64) -> Result<Option<Run>> {
+    fn command(workspace: &Workspace, file: &WorkingFile, since: i64) -> Result<Option<Run>> {
         let now = clock::now();
-        let when = githook::changed_at(&workspace.checkout().top.join(&look.path))
+        let when = githook::changed_at(&workspace.checkout().top.join(&file.path))
             .map_or(now..=now, |(_, when)| when);
         // A missing file has only its folder's time, so it may have gone at any time before that.
-        let earliest = if look.content == Content::Absent { since.min(*when.start()) } else { *when.start() };
+        let earliest = if file.content == Content::Absent { since.min(*when.start()) } else { *when.start() };
         let mut runs = workspace.room.runs_during(&workspace.id, earliest, *when.end())?;
         runs.retain(|run| run.effect != Effect::ReadOnly);
-        let hash = Run::hash(&look.path);
+        let hash = Run::hash(&file.path);
         let sole = |wanted: &dyn Fn(&Run) -> bool| {
             let last = runs.iter().filter(|run| wanted(run)).max_by_key(|run| run.started)?;
             runs.iter().filter(|run| wanted(run)).all(|run| run.actor == last.actor).then(|| last.clone())
@@ -99,7 +99,7 @@ impl Doer {
         }
         // The command that wrote a file is not the one that deleted it after that command had ended.
         let is_able = |run: &Run| run.discards || run.ended.is_none_or(|ended| ended >= *when.start());
-        let likely = credited(workspace, &look.path, &when, earliest)?.map(|(run, _)| run).filter(is_able);
+        let likely = credited(workspace, &file.path, &when, earliest)?.map(|(run, _)| run).filter(is_able);
         Ok(likely.or_else(|| sole(&|run| run.discards && run.threatens.len() >= Run::MAX_THREATENED)))
     }
 

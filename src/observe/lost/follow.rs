@@ -21,56 +21,56 @@ use crate::store::room::{Origin, Snapshot};
 use crate::workspace::working_file::WorkingFile;
 use crate::workspace::{Workspace, branch_of};
 
-/// Runs before a file's snapshot moves on from `before` to `look`. The caller is the room's writer. Gives the
+/// Runs before a file's snapshot moves on from `before` to `file`. The caller is the room's writer. Gives the
 /// marks of the lost work that has come back with it.
 pub fn follow(
     workspace: &Workspace,
     before: &Snapshot,
-    look: &WorkingFile,
+    file: &WorkingFile,
     cause: Cause<'_>,
 ) -> Result<Vec<Marks>> {
     let (shelf, mut returned) = (shelf(workspace), Vec::new());
-    if before.state != look.content.state() {
-        for loss in close_what_is_back(workspace, &shelf, look)? {
+    if before.state != file.content.state() {
+        for loss in close_what_is_back(workspace, &shelf, file)? {
             returned.push(Marks::of(&Fingerprint::of(&base_of(&workspace.repo, &loss)?), &loss.print()));
         }
-        let doer = Doer::of(workspace, look, &before.print, before.ts, cause)?;
-        let ahead = copy_ahead_of(&shelf, before, look);
+        let doer = Doer::of(workspace, file, &before.print, before.ts, cause)?;
+        let ahead = copy_ahead_of(&shelf, before, file);
         let before = ahead.as_ref().unwrap_or(before);
         // The process that filed this loss may have been killed before the room heard of it.
-        if before.dirty && shelf.losses_of(&look.path).iter().all(|loss| loss.file.state != before.state) {
-            Vanishing { workspace, before, look, doer: doer.as_ref() }.file(&shelf)?;
+        if before.dirty && shelf.losses_of(&file.path).iter().all(|loss| loss.file.state != before.state) {
+            Vanishing { workspace, before, file, doer: doer.as_ref() }.file(&shelf)?;
         }
-        if let Some(session_id) = doer.and_then(|doer| doer.author.session_id).filter(|_| look.is_dirty()) {
-            Watchlist::update(&workspace.home, &session_id, |list| list.watch(&shelf.top, &look.path))?;
+        if let Some(session_id) = doer.and_then(|doer| doer.author.session_id).filter(|_| file.is_dirty()) {
+            Watchlist::update(&workspace.home, &session_id, |list| list.watch(&shelf.top, &file.path))?;
         }
     } else if let Cause::Reported { record, .. } = cause {
-        Watchlist::update(&workspace.home, &record.session_id, |list| list.watch(&shelf.top, &look.path))?;
+        Watchlist::update(&workspace.home, &record.session_id, |list| list.watch(&shelf.top, &file.path))?;
     }
-    keep(workspace, &shelf, look).map(|()| returned)
+    keep(workspace, &shelf, file).map(|()| returned)
 }
 
 /// The state of a copy that is newer than the snapshot, as when a hook was killed between writing the two.
-fn copy_ahead_of(shelf: &Shelf, seen: &Snapshot, look: &WorkingFile) -> Option<Snapshot> {
+fn copy_ahead_of(shelf: &Shelf, seen: &Snapshot, file: &WorkingFile) -> Option<Snapshot> {
     let is_ahead =
-        |kept: &Kept| kept.ts > seen.ts && ![seen.state, look.content.state()].contains(&kept.state);
-    let (kept, bytes) = shelf.kept(&look.path).filter(|(kept, bytes)| is_ahead(kept) && !bytes.is_empty())?;
+        |kept: &Kept| kept.ts > seen.ts && ![seen.state, file.content.state()].contains(&kept.state);
+    let (kept, bytes) = shelf.kept(&file.path).filter(|(kept, bytes)| is_ahead(kept) && !bytes.is_empty())?;
     let content = if Content::is_text(&bytes) { Content::text(bytes) } else { Content::Opaque(kept.state) };
     let head = kept.base.as_deref().and_then(githook::object_id);
     Some(Snapshot { ts: kept.ts, state: kept.state, head, dirty: true, print: Fingerprint::of(&content) })
 }
 
 /// The same for a file that a rescue has written.
-pub fn follow_rescue(workspace: &Workspace, look: &WorkingFile) -> Result<()> {
+pub fn follow_rescue(workspace: &Workspace, file: &WorkingFile) -> Result<()> {
     let shelf = shelf(workspace);
-    close_what_is_back(workspace, &shelf, look).and_then(|_| keep(workspace, &shelf, look))
+    close_what_is_back(workspace, &shelf, file).and_then(|_| keep(workspace, &shelf, file))
 }
 
 /// Closes the losses of the path that a file was moved `from`, if it has their work.
-pub fn follow_move(workspace: &Workspace, from: &str, look: &WorkingFile) -> Result<()> {
+pub fn follow_move(workspace: &Workspace, from: &str, file: &WorkingFile) -> Result<()> {
     let shelf = shelf(workspace);
     for loss in shelf.losses_of(from).iter().filter(|loss| loss.how == How::Deleted) {
-        if has_work(workspace, loss, &look.content)? {
+        if has_work(workspace, loss, &file.content)? {
             shelf.close(loss)?;
         }
     }
@@ -83,32 +83,32 @@ pub fn ensure_copy(workspace: &Workspace, path: &str) -> Result<()> {
     if !workspace.settings.keep_copies || shelf.has(path) {
         return Ok(());
     }
-    let look = WorkingFile::take(workspace, path)?;
+    let file = WorkingFile::take(workspace, path)?;
     workspace.room.write(|| match workspace.room.snapshot(&workspace.id, path)? {
-        Some(seen) if seen.state == look.content.state() => keep(workspace, &shelf, &look),
+        Some(seen) if seen.state == file.content.state() => keep(workspace, &shelf, &file),
         _ => Ok(()),
     })
 }
 
-fn keep(workspace: &Workspace, shelf: &Shelf, look: &WorkingFile) -> Result<()> {
-    if !look.is_dirty() || !workspace.settings.keep_copies {
-        return shelf.forget(&look.path);
+fn keep(workspace: &Workspace, shelf: &Shelf, file: &WorkingFile) -> Result<()> {
+    if !file.is_dirty() || !workspace.settings.keep_copies {
+        return shelf.forget(&file.path);
     }
-    let found = shelf.top.join(&look.path).symlink_metadata();
+    let found = shelf.top.join(&file.path).symlink_metadata();
     let private = found.as_ref().is_ok_and(platform::is_private);
-    let form = match (&look.raw, found) {
+    let form = match (&file.raw, found) {
         (OnDisk::Missing, _) => Form::Deletion,
         (OnDisk::Huge(_), _) => Form::NotKept,
         (_, Ok(found)) if found.is_symlink() => Form::Link,
         (_, Ok(found)) if platform::is_program(&found) => Form::Program,
         _ => Form::File,
     };
-    let bytes = look.raw.bytes().unwrap_or_default();
+    let bytes = file.raw.bytes().unwrap_or_default();
     let kept = Kept {
-        path: look.path.clone(),
+        path: file.path.clone(),
         ts: clock::now(),
-        state: look.content.state(),
-        base: look.head.map(|id| id.to_string()),
+        state: file.content.state(),
+        base: file.head.map(|id| id.to_string()),
         branch: workspace.head.branch.clone(),
         form,
         private,
@@ -118,10 +118,10 @@ fn keep(workspace: &Workspace, shelf: &Shelf, look: &WorkingFile) -> Result<()> 
 }
 
 /// Closes the file's losses whose work it has again, as after `git stash pop`.
-fn close_what_is_back(workspace: &Workspace, shelf: &Shelf, look: &WorkingFile) -> Result<Vec<Loss>> {
+fn close_what_is_back(workspace: &Workspace, shelf: &Shelf, file: &WorkingFile) -> Result<Vec<Loss>> {
     let mut closed = Vec::new();
-    for loss in shelf.losses_of(&look.path) {
-        if has_work(workspace, &loss, &look.content)? {
+    for loss in shelf.losses_of(&file.path) {
+        if has_work(workspace, &loss, &file.content)? {
             welcome_back(workspace, shelf, &loss)?;
             closed.push(loss);
         }
@@ -155,19 +155,19 @@ fn record_undone(workspace: &Workspace, checkout_id: &CheckoutId, path: &str, un
 struct Vanishing<'a> {
     workspace: &'a Workspace,
     before: &'a Snapshot,
-    look: &'a WorkingFile,
+    file: &'a WorkingFile,
     doer: Option<&'a Doer>,
 }
 
 impl Vanishing<'_> {
     /// Files a loss, if this is one.
     fn file(&self, shelf: &Shelf) -> Result<()> {
-        let Self { workspace, before, look, doer } = *self;
+        let Self { workspace, before, file, doer } = *self;
         let committed = workspace.repo.blob(before.head.filter(|id| workspace.repo.has(*id)))?;
         let base = Fingerprint::of(&committed);
-        let is_bare = !look.is_dirty() || look.print.line_count() == 0;
-        let edits = workspace.room.marked_in(&workspace.id, &look.path)?;
-        let step = Transition { base: &base, was: &before.print, now: &look.print };
+        let is_bare = !file.is_dirty() || file.print.line_count() == 0;
+        let edits = workspace.room.marked_in(&workspace.id, &file.path)?;
+        let step = Transition { base: &base, was: &before.print, now: &file.print };
         if !is_bare && !has_layout(&edits) && !step.may_lose() {
             return Ok(());
         }
@@ -176,7 +176,7 @@ impl Vanishing<'_> {
         if saved.as_ref().is_some_and(|saved| saved.state() == before.state) {
             return Ok(());
         }
-        let copy = shelf.kept(&look.path).filter(|(kept, _)| kept.state == before.state);
+        let copy = shelf.kept(&file.path).filter(|(kept, _)| kept.state == before.state);
         let git_has_it = || match &copy {
             Some((_, bytes)) => Ok(workspace.repo.has(workspace.repo.hash(bytes)?)),
             None => Ok(true),
@@ -191,23 +191,23 @@ impl Vanishing<'_> {
             return Ok(());
         }
         let lines: Vec<_> = lost.iter().map(|it| it.piece.lines.clone()).collect();
-        let (file, bytes) = copy.unwrap_or_else(|| {
-            let (path, base) = (look.path.clone(), before.head.map(|id| id.to_string()));
+        let (kept, bytes) = copy.unwrap_or_else(|| {
+            let (path, base) = (file.path.clone(), before.head.map(|id| id.to_string()));
             let (ts, state, form) = (before.ts, before.state, Form::NotKept);
             (Kept { path, ts, state, base, branch: None, form, private: false, checksum: 0 }, Vec::new())
         });
-        let is_earlier = look.is_dirty() && edits.iter().any(|edit| edit.state == look.content.state());
-        let earlier = look.content.bytes().filter(|_| is_earlier).map(|bytes| workspace.repo.hash(bytes));
+        let is_earlier = file.is_dirty() && edits.iter().any(|edit| edit.state == file.content.state());
+        let earlier = file.content.bytes().filter(|_| is_earlier).map(|bytes| workspace.repo.hash(bytes));
         let mut loss = Loss {
             id: String::new(),
-            file,
+            file: kept,
             lost_ts: clock::now(),
-            how: match look.content {
+            how: match file.content {
                 Content::Absent => How::Deleted,
-                _ if look.is_dirty() && doer.is_none_or(|doer| !doer.discards()) => How::Overwritten,
+                _ if file.is_dirty() && doer.is_none_or(|doer| !doer.discards()) => How::Overwritten,
                 _ => How::Discarded,
             },
-            left_nothing: look.content == Content::Absent,
+            left_nothing: file.content == Content::Absent,
             went_back_to: earlier.transpose()?.map(|id| id.to_string()),
             layout: layout::keys(&base, was, &lines),
             lines: (!wiped).then_some(lines),
@@ -220,7 +220,7 @@ impl Vanishing<'_> {
             && has_work(
                 workspace,
                 &loss,
-                &workspace.repo.blob(workspace.repo.stashed_blob(&stash, &look.path)?)?,
+                &workspace.repo.blob(workspace.repo.stashed_blob(&stash, &file.path)?)?,
             )?
         {
             loss.how = How::Stashed;
@@ -228,7 +228,7 @@ impl Vanishing<'_> {
         let is_left = |it: &Owned| !lost.iter().any(|lost| std::ptr::eq(*lost, it));
         let mut staying: Vec<&SessionId> =
             owned.iter().filter(|it| is_left(it)).filter_map(session_of).collect();
-        staying.extend(doer.and_then(|doer| doer.author.session_id.as_ref()).filter(|_| look.is_dirty()));
+        staying.extend(doer.and_then(|doer| doer.author.session_id.as_ref()).filter(|_| file.is_dirty()));
         report(workspace, shelf, loss, &bytes, &lost, doer, &staying)
     }
 
@@ -252,7 +252,7 @@ impl Vanishing<'_> {
 
     /// The file's blob in the last of the commits that have changed it since it was seen, if any has.
     fn committed_since(&self) -> Result<Option<Option<ObjectId>>> {
-        let (repo, path) = (&self.workspace.repo, &self.look.path);
+        let (repo, path) = (&self.workspace.repo, &self.file.path);
         let mut blob = self.before.head;
         for (previous, commit) in repo.commits_made_since(self.before.ts)? {
             if repo.has(commit) && repo.blob_id(previous.filter(|id| repo.has(*id)), path)? == blob {

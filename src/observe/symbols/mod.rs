@@ -128,9 +128,9 @@ pub fn catch_up(workspace: &Workspace) -> Result<()> {
 /// Parses what a report of `path` will need, so that other hooks do not wait for that while it writes.
 pub fn prepare(workspace: &Workspace, path: &str, deadline: Instant) -> Result<()> {
     if Language::of(path).is_some() {
-        let look = WorkingFile::take(workspace, path)?;
+        let file = WorkingFile::take(workspace, path)?;
         let (top, deadline) = (&workspace.checkout().top, Some(deadline.min(Instant::now() + REPORT_TIME)));
-        let versions = [&look.committed, &look.content];
+        let versions = [&file.committed, &file.content];
         let trees =
             [Tree::Commit { repo: &workspace.repo, commit: workspace.head.commit, top }, Tree::Disk(top)];
         work(workspace, path, versions, trees[1], deadline);

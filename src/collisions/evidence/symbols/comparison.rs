@@ -21,10 +21,10 @@ pub enum Theirs {
     Names(Work),
 }
 
-/// The asker and one holder of the file that this checkout has as `look`.
+/// The asker and one holder of the file that this checkout has as `file`.
 pub struct SymbolComparison<'a> {
     pub ours: &'a Ours<'a>,
-    pub look: &'a WorkingFile,
+    pub file: &'a WorkingFile,
     pub holder: &'a Holder,
     pub theirs: Theirs,
     /// The tree before the work of either, the asker's with the pending edit, and theirs if it is on this machine.
@@ -36,9 +36,9 @@ pub struct SymbolComparison<'a> {
 impl SymbolComparison<'_> {
     /// `start` is the asker's file before its own work.
     pub fn overlaps(&self, start: &Content) -> Result<Vec<Overlap>> {
-        let Self { ours, look, holder, .. } = self;
-        let (path, text, is_same_file) = (ours.path(), ours.next.bytes(), look.path == ours.path());
-        let room = &ours.question.workspace.room;
+        let Self { ours, file, holder, .. } = self;
+        let (path, text, is_same_file) = (ours.path(), ours.next.bytes(), file.path == ours.path());
+        let room = &ours.query.workspace.room;
         let mut changes = self.their_changes().unwrap_or_default();
         let outlines = ((is_same_file || ours.is_used) && start != ours.next)
             .then(|| ours.outline(path, start).zip(ours.outline(path, ours.next)));
@@ -81,7 +81,7 @@ impl SymbolComparison<'_> {
             mending.as_ref().is_some_and(|mending| mending.covers((path, change), &usage.target))
         };
         let changed =
-            Changed { room, path: &look.path, is_gone, before, after, meets: Meets::WeUse, is_mended };
+            Changed { room, path: &file.path, is_gone, before, after, meets: Meets::WeUse, is_mended };
         for change in changes.iter().filter(|change| !is_same_file && change.how != How::Added) {
             overlaps.extend(changed.overlap(change, ours.usages(), text)?);
         }
@@ -97,7 +97,7 @@ impl SymbolComparison<'_> {
     /// Which of their changes spare the file's own uses. Of another machine's, only the kind tells.
     fn spares_own_file(&self, change: &Change) -> bool {
         let Theirs::Files { start, now, .. } = &self.theirs else { return change.how == How::TypeOnly };
-        let [before, after] = [start, now].map(|content| self.ours.outline(&self.look.path, content));
+        let [before, after] = [start, now].map(|content| self.ours.outline(&self.file.path, content));
         before.zip(after).is_some_and(|(before, after)| change.spares_own_file(&before, &after))
     }
 
@@ -110,12 +110,12 @@ impl SymbolComparison<'_> {
 
     /// Their changes, less those that this checkout has, and in one tree less those of the file's other authors.
     fn their_changes(&self) -> Option<Vec<Change>> {
-        let Self { ours, look, holder, .. } = self;
+        let Self { ours, file, holder, .. } = self;
         let (mut changes, after) = match &self.theirs {
             Theirs::Names(work) => (work.changes.clone(), None),
             Theirs::Files { start, now, reexports } => {
-                let (before, after) = (ours.outline(&look.path, start)?, ours.outline(&look.path, now)?);
-                let versions = Versions { path: &look.path, before: &before, after: &after };
+                let (before, after) = (ours.outline(&file.path, start)?, ours.outline(&file.path, now)?);
+                let versions = Versions { path: &file.path, before: &before, after: &after };
                 let mut changes =
                     self.refreshed(reexports, versions, [start, now]).amend(compare(&before, &after));
                 if holder.place == Place::Here {
@@ -125,10 +125,10 @@ impl SymbolComparison<'_> {
                 (changes, Some(after))
             }
         };
-        let is_same_file = look.path == ours.path();
-        if let Some(here) = ours.outline(&look.path, if is_same_file { ours.next } else { &look.content }) {
+        let is_same_file = file.path == ours.path();
+        if let Some(here) = ours.outline(&file.path, if is_same_file { ours.next } else { &file.content }) {
             // In Python, the same definition twice is as good as once.
-            let may_repeat = Family::of(&look.path) == Some(Family::Python);
+            let may_repeat = Family::of(&file.path) == Some(Family::Python);
             let is_added_twice = |change: &Change| match (&self.theirs, &after) {
                 (Theirs::Files { start, now, .. }, Some(after))
                     if here.names().any(|name| name == change.name) =>
@@ -164,7 +164,7 @@ impl SymbolComparison<'_> {
 
     /// What their file has begun to use, and its text if that is known.
     fn their_usages(&self) -> Option<(Vec<Usage>, Option<&[u8]>)> {
-        let Self { ours, look, holder, .. } = self;
+        let Self { ours, file, holder, .. } = self;
         let (start, now) = match &self.theirs {
             Theirs::Files { start, now, .. } => (start, now),
             Theirs::Names(work) => {
@@ -173,12 +173,12 @@ impl SymbolComparison<'_> {
         };
         // In one tree, a file that the pending edit deletes must still be found.
         let tree = if holder.place == Place::Here { ours.resolver } else { self.their_tree.as_ref()? };
-        let (before, after) = (ours.outline(&look.path, start)?, ours.outline(&look.path, now)?);
+        let (before, after) = (ours.outline(&file.path, start)?, ours.outline(&file.path, now)?);
         let is_theirs = |found: &&Use| {
             holder.place != Place::Here || found.lines.iter().any(|&line| wrote(holder, &(line..line + 1)))
         };
         let uses = new_uses(&before, &after).into_iter().filter(is_theirs).take_while(|_| ours.has_time());
-        Some((uses.map(|found| Usage::of(tree, &look.path, now, found)).collect(), now.bytes()))
+        Some((uses.map(|found| Usage::of(tree, &file.path, now, found)).collect(), now.bytes()))
     }
 }
 

@@ -45,15 +45,15 @@ pub struct Version {
 pub type Versions = RefCell<Vec<Version>>;
 
 /// Adds to the `holders` of the file what they share with the asker, and adds the holders of other files.
-pub fn gather(question: &PathQuery<'_>, versions: &[Version], holders: &mut Vec<Holder>) -> Result<()> {
-    let PathQuery { workspace, look, .. } = question;
-    let (language, migration) = (Language::of(&look.path), Migration::of(&look.path));
+pub fn gather(query: &PathQuery<'_>, versions: &[Version], holders: &mut Vec<Holder>) -> Result<()> {
+    let PathQuery { workspace, file, .. } = query;
+    let (language, migration) = (Language::of(&file.path), Migration::of(&file.path));
     if language.is_none() && migration.is_none() {
         return Ok(());
     }
-    let next = match question.pending {
+    let next = match query.pending {
         Pending::Known { content, exact: true, .. } => content,
-        _ => &look.content,
+        _ => &file.content,
     };
     crate::observe::symbols::catch_up(workspace)?;
     let cues = workspace.room.cues()?;
@@ -63,27 +63,27 @@ pub fn gather(question: &PathQuery<'_>, versions: &[Version], holders: &mut Vec<
         None => Vec::new(),
     };
     let place_hits: Vec<Cue> =
-        migration.iter().map(migration_cue).chain([file_cue(&look.path)]).filter(known).collect();
+        migration.iter().map(migration_cue).chain([file_cue(&file.path)]).filter(known).collect();
     if hits.is_empty() && place_hits.is_empty() && holders.is_empty() {
         return Ok(());
     }
     let cued = |cues: &[Cue]| -> Result<Vec<String>> {
         let mut paths = if cues.is_empty() { Vec::new() } else { workspace.room.paths_cued(cues)? };
-        paths.retain(|path| *path != look.path && is_inside(path));
+        paths.retain(|path| *path != file.path && is_inside(path));
         Ok(paths)
     };
     let (mut changed, using) = (cued(&hits)?, cued(&place_hits)?);
 
     let outliner = |path: &str, content: &Content| -> Option<Rc<Outline>> {
-        workspace.outlines.of(path, content, question.deadline)
+        workspace.outlines.of(path, content, query.deadline)
     };
-    let assumed = changed.iter().chain(&using).chain([&look.path]).cloned().collect();
+    let assumed = changed.iter().chain(&using).chain([&file.path]).cloned().collect();
     let resolver = Tree::Disk(&workspace.checkout().top).resolver(assumed, &outliner);
     let sharers =
         holders.iter().filter(|holder| holder.act != Act::Neighbour).map(|holder| holder.key.clone());
-    let ours = Ours::new(question, next, &resolver, &hits, !using.is_empty(), (sharers.collect(), versions));
+    let ours = Ours::new(query, next, &resolver, &hits, !using.is_empty(), (sharers.collect(), versions));
     for holder in holders.iter_mut().filter(|holder| language.is_some() && holder.act != Act::Neighbour) {
-        let overlaps = ours.meet(look, holder, versions)?;
+        let overlaps = ours.meet(file, holder, versions)?;
         confirm(holder, overlaps);
     }
 
@@ -92,15 +92,15 @@ pub fn gather(question: &PathQuery<'_>, versions: &[Version], holders: &mut Vec<
     }
     changed.extend(using.into_iter().filter(|path| !changed.contains(path)).collect::<Vec<_>>());
     for path in changed {
-        question.in_time()?;
+        query.in_time()?;
         let theirs = WorkingFile::take(workspace, &path)?;
-        let about = PathQuery { look: &theirs, pending: &Pending::Nothing, shown: false, ..*question };
+        let about = PathQuery { file: &theirs, pending: &Pending::Nothing, shown: false, ..*query };
         let (found, versions) = about.file_holders();
         for holder in found {
             let mut overlaps = ours.meet(&theirs, &holder, &versions)?;
-            overlaps.extend(same_number(question, migration, &theirs, &holder)?);
+            overlaps.extend(same_number(query, migration, &theirs, &holder)?);
             // A name that may be another's is not worth an agent's attention unless neighbours are.
-            let is_asked = question.deadline.is_none();
+            let is_asked = query.deadline.is_none();
             overlaps.retain(|overlap| {
                 is_asked || workspace.settings.scope_dir || overlap.confidence > Confidence::Low
             });
@@ -143,19 +143,19 @@ fn from_afar(holder: Holder, overlaps: Vec<Overlap>) -> Holder {
 }
 
 fn same_number(
-    question: &PathQuery<'_>,
+    query: &PathQuery<'_>,
     ours: Option<Migration<'_>>,
     theirs: &WorkingFile,
     holder: &Holder,
 ) -> Result<Option<Overlap>> {
-    let PathQuery { workspace, look, pending, .. } = question;
+    let PathQuery { workspace, file, pending, .. } = query;
     let Some((ours, their)) = ours.zip(Migration::of(&theirs.path)) else { return Ok(None) };
     let is_leaving = matches!(pending, Pending::Known { content: Content::Absent, .. });
     if !ours.clashes_with(&their) || is_leaving || matches!(holder.act, Act::Deleted | Act::Moved(_)) {
         return Ok(None);
     }
     let fork = workspace.lines.own_fork()?.or(workspace.head.commit);
-    let are_new = workspace.repo.blob_id(fork, &look.path)?.is_none()
+    let are_new = workspace.repo.blob_id(fork, &file.path)?.is_none()
         && workspace.repo.blob_id(fork, &theirs.path)?.is_none();
     Ok(are_new.then(|| Overlap {
         name: their.number.to_owned(),

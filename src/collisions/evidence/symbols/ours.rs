@@ -22,7 +22,7 @@ use crate::workspace::working_file::WorkingFile;
 
 /// The asker's file with the pending edit applied. Nothing is parsed until some holder needs it.
 pub struct Ours<'a> {
-    pub question: &'a PathQuery<'a>,
+    pub query: &'a PathQuery<'a>,
     pub next: &'a Content,
     pub resolver: &'a Resolver<'a>,
     /// The changed names that it spells, sorted.
@@ -37,26 +37,26 @@ pub struct Ours<'a> {
 
 impl<'a> Ours<'a> {
     pub fn new(
-        question: &'a PathQuery<'a>,
+        query: &'a PathQuery<'a>,
         next: &'a Content,
         resolver: &'a Resolver<'a>,
         hits: &'a [Cue],
         is_used: bool,
         sharers: (Vec<String>, &'a [Version]),
     ) -> Self {
-        Self { question, next, resolver, hits, is_used, sharers, usages: OnceCell::new() }
+        Self { query, next, resolver, hits, is_used, sharers, usages: OnceCell::new() }
     }
 
     pub fn path(&self) -> &str {
-        &self.question.look.path
+        &self.query.file.path
     }
 
     pub fn outline(&self, path: &str, content: &Content) -> Option<Rc<Outline>> {
-        self.question.workspace.outlines.of(path, content, self.question.deadline)
+        self.query.workspace.outlines.of(path, content, self.query.deadline)
     }
 
     pub fn has_time(&self) -> bool {
-        self.question.in_time().is_ok()
+        self.query.in_time().is_ok()
     }
 
     pub fn usages(&self) -> &[Usage] {
@@ -74,20 +74,20 @@ impl<'a> Ours<'a> {
         traces.any(|trace| trace.is_lost || trace.exports.iter().any(|export| export.path == path))
     }
 
-    /// The overlaps with `holder`, who holds the file that this checkout has as `look`.
-    pub fn meet(&self, look: &WorkingFile, holder: &Holder, versions: &[Version]) -> Result<Vec<Overlap>> {
-        let workspace = self.question.workspace;
+    /// The overlaps with `holder`, who holds the file that this checkout has as `file`.
+    pub fn meet(&self, file: &WorkingFile, holder: &Holder, versions: &[Version]) -> Result<Vec<Overlap>> {
+        let workspace = self.query.workspace;
         let version = versions.iter().find(|version| version.key == holder.key);
-        let is_kin = Family::of(&look.path).is_some_and(|family| Family::of(self.path()) == Some(family));
-        let Some(theirs) = is_kin.then(|| self.theirs(look, holder, version)).transpose()?.flatten() else {
+        let is_kin = Family::of(&file.path).is_some_and(|family| Family::of(self.path()) == Some(family));
+        let Some(theirs) = is_kin.then(|| self.theirs(file, holder, version)).transpose()?.flatten() else {
             return Ok(Vec::new());
         };
         let commit = self.start(holder, version.and_then(|version| version.base))?;
         let start = match holder.place {
-            Place::Here => self.question.look.content.clone(),
+            Place::Here => self.query.file.content.clone(),
             _ => workspace.repo.content(commit, self.path())?,
         };
-        if look.path == self.path() && !self.may_meet(holder, &start, &theirs) {
+        if file.path == self.path() && !self.may_meet(holder, &start, &theirs) {
             return Ok(Vec::new());
         }
 
@@ -99,58 +99,58 @@ impl<'a> Ours<'a> {
             (Place::Elsewhere, _) | (_, None) => None,
             (_, Some(version)) => Some(version.top.as_deref().map_or(in_commit(version.tip), Tree::Disk)),
         };
-        let meeting = SymbolComparison {
+        let comparison = SymbolComparison {
             ours: self,
-            look,
+            file,
             holder,
             theirs,
             base: in_commit(commit).resolver(Vec::new(), &outliner),
             our_tree: Tree::Disk(top).resolver_with(self.path(), self.next, &outliner),
             their_tree: their_tree.map(|tree| tree.resolver(Vec::new(), &outliner)),
         };
-        meeting.overlaps(&start)
+        comparison.overlaps(&start)
     }
 
     fn theirs(
         &self,
-        look: &WorkingFile,
+        file: &WorkingFile,
         holder: &Holder,
         version: Option<&Version>,
     ) -> Result<Option<Theirs>> {
-        let PathQuery { workspace, actor, .. } = self.question;
+        let PathQuery { workspace, actor, .. } = self.query;
         let files = |start: Content, now: Content| {
-            let reexports = reexports(workspace, &look.path, [&start, &now])?;
+            let reexports = reexports(workspace, &file.path, [&start, &now])?;
             Ok(Some(Theirs::Files { start, now, reexports }))
         };
         if holder.place == Place::Here {
             // A commit is a holder here only to a session that read the file before it came.
             let view = actor
                 .filter(|_| holder.sight == Sight::Stale)
-                .map(|actor| workspace.room.view(actor, &workspace.id, &look.path));
+                .map(|actor| workspace.room.view(actor, &workspace.id, &file.path));
             let start =
-                workspace.repo.blob(view.transpose()?.flatten().map_or(look.head, |view| view.head))?;
-            return files(start, look.content.clone());
+                workspace.repo.blob(view.transpose()?.flatten().map_or(file.head, |view| view.head))?;
+            return files(start, file.content.clone());
         }
         if let Some(Version { start, now, .. }) = version.filter(|_| holder.place != Place::Elsewhere) {
             // Git carries an edit across a move, but an import of the old path finds nothing.
-            let is_gone = matches!(holder.act, Act::Moved(_)) && look.path != self.path();
+            let is_gone = matches!(holder.act, Act::Moved(_)) && file.path != self.path();
             return files(start.clone(), if is_gone { Content::Absent } else { now.clone() });
         }
-        let mut records = workspace.room.received_names(Some(&look.path), workspace.settings.horizon())?;
+        let mut records = workspace.room.received_names(Some(&file.path), workspace.settings.horizon())?;
         records.retain(|record| record.branch == holder.branch && holder.place == Place::Elsewhere);
         let record = records.iter().max_by_key(|record| {
             (record.checkout_id == holder.checkout, record.developer == holder.author.developer, record.ts)
         });
-        Ok(record.and_then(|record| record.file()).map(|file| Theirs::Names(received_work(file))))
+        Ok(record.and_then(|record| record.file()).map(|state| Theirs::Names(received_work(state))))
     }
 
     /// The commit before the asker's work that `holder` lacks. In one tree, that work is only the pending edit.
     fn start(&self, holder: &Holder, base: Option<ObjectId>) -> Result<Option<ObjectId>> {
-        let workspace = self.question.workspace;
+        let workspace = self.query.workspace;
         let Some(head) = workspace.head.commit.filter(|_| holder.place != Place::Here) else {
             return Ok(workspace.head.commit);
         };
-        Ok(self.question.later(base, workspace.lines.fork(&workspace.repo, head)?)?.or(Some(head)))
+        Ok(self.query.later(base, workspace.lines.fork(&workspace.repo, head)?)?.or(Some(head)))
     }
 
     /// `None` unless `holder` has changed this file too, in another tree. `start` is it before the asker's work.
@@ -165,7 +165,7 @@ impl<'a> Ours<'a> {
 
     /// Whether two changes to one file are worth parsing it for.
     fn may_meet(&self, holder: &Holder, start: &Content, theirs: &Theirs) -> bool {
-        if start == self.next || self.question.deadline.is_none() {
+        if start == self.next || self.query.deadline.is_none() {
             return start != self.next;
         }
         let theirs = match theirs {

@@ -236,11 +236,11 @@ impl Scales<'_> {
             _ => (seen.head, seen.print, seen.state),
         };
         let git_has_it = || {
-            let look = WorkingFile::take(workspace, path)?;
-            let blob = look
+            let file = WorkingFile::take(workspace, path)?;
+            let blob = file
                 .content
                 .bytes()
-                .or(look.raw.bytes())
+                .or(file.raw.bytes())
                 .map(|bytes| workspace.repo.hash(bytes))
                 .transpose()?;
             Ok(workspace.checkout().is_interrupted()

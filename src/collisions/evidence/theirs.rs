@@ -24,7 +24,7 @@ pub struct Found {
 }
 
 /// A version of the file on this machine.
-pub struct Rival<'a> {
+pub struct TheirSide<'a> {
     pub key: String,
     pub place: Place,
     pub branch: Option<String>,
@@ -37,13 +37,13 @@ pub struct Rival<'a> {
     pub moved_to: Option<String>,
 }
 
-impl Rival<'_> {
+impl TheirSide<'_> {
     pub fn state(&self) -> State {
         (self.content.state(), self.moved_to.clone())
     }
 
-    fn mode(&self, meeting: &MergeBases) -> Result<Mode> {
-        let path = self.moved_to.as_ref().unwrap_or(&meeting.path);
+    fn mode(&self, bases: &MergeBases) -> Result<Mode> {
+        let path = self.moved_to.as_ref().unwrap_or(&bases.path);
         Ok(match self.top {
             Some(top) => self.repo.working_mode(top, self.tip, path)?,
             None => self.repo.mode(self.tip, path)?.unwrap_or_default(),
@@ -51,66 +51,64 @@ impl Rival<'_> {
     }
 
     /// Whether there is work here that we lack, or work that we have and that git will conflict on all the same.
-    pub fn has_news(&self, ours: &OurSide<'_>, meeting: &MergeBases) -> Result<bool> {
-        let (PathQuery { look, .. }, is_trunk) = (ours.question, self.place == Place::Trunk);
-        if ours.lacks_move(meeting, self.moved_to.as_deref(), is_trunk)? {
+    pub fn has_news(&self, ours: &OurSide<'_>, bases: &MergeBases) -> Result<bool> {
+        let (PathQuery { file, .. }, is_trunk) = (ours.query, self.place == Place::Trunk);
+        if ours.lacks_move(bases, self.moved_to.as_deref(), is_trunk)? {
             return Ok(true);
         }
-        let is_moved = self.moved_to.as_ref().is_some_and(|to| *to != look.path);
+        let is_moved = self.moved_to.as_ref().is_some_and(|to| *to != file.path);
         let is_old_name = ours.is_old_name(self.moved_to.as_deref());
-        let is_their_move = ours.is_their_move(meeting, self.moved_to.as_deref())?;
-        if meeting.tangle.is_some()
+        let is_their_move = ours.is_their_move(bases, self.moved_to.as_deref())?;
+        if bases.tangle.is_some()
             && !is_old_name
-            && ours.verdict_on_tangle(meeting, &self.content.version(), is_moved).is_some()
+            && ours.verdict_on_tangle(bases, &self.content.version(), is_moved).is_some()
         {
             return Ok(true);
         }
-        let is_untouched = self.content == meeting.start
-            || meeting.base.as_ref().map_or(self.content == Content::Absent, |base| self.content == *base);
-        let mode = self.mode(meeting)?;
-        let keeps_mode = meeting.start_mode.or(meeting.base_mode).is_none_or(|was| was == mode);
+        let is_untouched = self.content == bases.start
+            || bases.base.as_ref().map_or(self.content == Content::Absent, |base| self.content == *base);
+        let mode = self.mode(bases)?;
+        let keeps_mode = bases.start_mode.or(bases.base_mode).is_none_or(|was| was == mode);
         if is_untouched && !is_their_move && (self.content == Content::Absent || keeps_mode) {
             return Ok(false);
         }
         let theirs = self.content.version();
         if !is_untouched
-            && self.content != look.content
-            && !ours.has(meeting, is_trunk, |_| Some(theirs.clone()))?
+            && self.content != file.content
+            && !ours.has(bases, is_trunk, |_| Some(theirs.clone()))?
         {
             return Ok(true);
         }
-        let goes_on = || self.tip.map_or(Ok(false), |tip| ours.goes_on(self.repo, tip, meeting.start_commit));
+        let goes_on = || self.tip.map_or(Ok(false), |tip| ours.goes_on(self.repo, tip, bases.start_commit));
         Ok(!is_old_name
             && (ours.is_sought(is_their_move, self.content != Content::Absent && self.moved_to.is_none())
-                || ours.forecast(meeting, &theirs, Some(mode), is_moved)?.verdict == Verdict::Conflict)
-            && (is_trunk
-                || (self.content != Content::Absent && !ours.has_mode(meeting, mode)?)
-                || goes_on()?))
+                || ours.forecast(bases, &theirs, Some(mode), is_moved)?.verdict == Verdict::Conflict)
+            && (is_trunk || (self.content != Content::Absent && !ours.has_mode(bases, mode)?) || goes_on()?))
     }
 
     pub fn into_holder(
         self,
         ours: &OurSide<'_>,
-        meeting: &MergeBases,
+        bases: &MergeBases,
         author: Author,
         source: Source,
     ) -> Result<Holder> {
         ours.met.borrow_mut().push(symbols::Version {
             key: self.key.clone(),
-            base: meeting.base_commit,
-            start: meeting.start.clone(),
+            base: bases.base_commit,
+            start: bases.start.clone(),
             now: self.content.clone(),
             top: self.top.map(Path::to_owned),
             tip: self.tip,
         });
-        let mode = self.mode(meeting)?;
-        let act = self.moved_to.filter(|to| *to != ours.question.look.path).map_or(Act::Changed, Act::Moved);
+        let mode = self.mode(bases)?;
+        let act = self.moved_to.filter(|to| *to != ours.query.file.path).map_or(Act::Changed, Act::Moved);
         let holder = Holder {
-            checkout: self.top.map(|top| ours.question.workspace.ids.of(top)),
+            checkout: self.top.map(|top| ours.query.workspace.ids.of(top)),
             branch: self.branch,
             act,
-            ..Holder::new(self.key, author, source, self.place, &meeting.path)
+            ..Holder::new(self.key, author, source, self.place, &bases.path)
         };
-        ours.holder_with_mode(holder, meeting, (&self.content.version(), Some(mode)), Some(&self.content))
+        ours.holder_with_mode(holder, bases, (&self.content.version(), Some(mode)), Some(&self.content))
     }
 }
