@@ -27,6 +27,13 @@ fn the_reading_tools_describe_the_room() {
         "who_is_working_on_what has_anyone_touched list_contested_files claim_work release_claim list_claims \
          get_collisions mark_resolved forecast_paths rescue_lost_work"
     );
+    let minutes = json!({
+        "type": "integer", "minimum": 1, "maximum": 10_080, "description": "How far back to look. Default 60.",
+    });
+    assert_eq!(
+        json!(*mcp.tools()[2].input_schema),
+        json!({"type": "object", "properties": {"minutes": minutes}})
+    );
     mcp.says("who_is_working_on_what", json!({}), &["alice@example.com's agent (working)", "no edits yet"]);
     mcp.says("list_contested_files", json!({"unknown": 1, "minutes": null}), &["No file"]);
     alice.prompt("add \"soft\" deletes");
@@ -179,6 +186,10 @@ fn invalid_arguments_and_an_unreadable_room_are_errors() {
     mcp.fails("has_anyone_touched", json!({}), &["`path` is missing"]);
     mcp.fails("has_anyone_touched", json!({"path": "../x"}), &["not part of the repository"]);
     mcp.fails("get_collisions", json!({"minutes": 10_081}), &["1 to 10080"]);
+    mcp.fails("get_collisions", json!({"minutes": 1.5}), &["a whole number"]);
+    mcp.says("list_contested_files", json!({"minutes": 5.0}), &["5 min"]);
+    mcp.fails("forecast_paths", json!({"paths": []}), &["an array of 1 to"]);
+    mcp.fails("forecast_paths", json!({"paths": [" "]}), &["not empty"]);
     mcp.fails("list_claims", json!({"include_self": "yes"}), &["true or false"]);
     mcp.fails("claim_work", json!({"task": "ab", "paths": ["a"]}), &["3 to 300"]);
     mcp.fails("claim_work", json!({"task": "abc", "paths": [1]}), &["`paths` is not valid"]);

@@ -1,121 +1,85 @@
-//! A tool's parameters. One description gives both the schema that agents see and the checks on what they send.
+//! A tool's arguments are a struct. Its schema is what agents see, and what they send is checked against it.
+
+use std::ops::RangeInclusive;
 
 use anyhow::Result;
-use serde_json::{Map, Value, json};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value};
 
 use crate::base::failure::failure;
 
-const MAX_ITEM: usize = 1000;
+pub const MAX_MINUTES: i64 = 7 * 24 * 60;
+/// The most characters in a path or a symbol.
+pub const MAX_NAME: usize = 1000;
 
-#[derive(Clone, Copy)]
-pub enum Shape {
-    Switch,
-    /// The least and the most.
-    Number(i64, i64),
-    /// The fewest and the most characters.
-    Text(usize, usize),
-    /// The fewest and the most texts.
-    List(usize, usize),
-    Choice(&'static [&'static str]),
-}
-
-pub struct Parameter {
-    pub name: &'static str,
-    pub shape: Shape,
-    pub required: bool,
-    pub about: &'static str,
-}
-
-impl Shape {
-    fn schema(self) -> Value {
-        match self {
-            Self::Switch => json!({"type": "boolean"}),
-            Self::Number(least, most) => json!({"type": "integer", "minimum": least, "maximum": most}),
-            Self::Text(fewest, most) => json!({"type": "string", "minLength": fewest, "maxLength": most}),
-            Self::List(fewest, most) => {
-                json!({"type": "array", "items": {"type": "string"}, "minItems": fewest, "maxItems": most})
-            }
-            Self::Choice(words) => json!({"type": "string", "enum": words}),
+/// Some agents refuse a schema with more than the plainest keywords, or with a list of types.
+pub fn schema<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::default().with(|settings| settings.meta_schema = None);
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    schema.remove("title");
+    let properties = schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
+    for property in properties.filter_map(|(_, property)| property.as_object_mut()) {
+        property.retain(|keyword, _| keyword != "format" && keyword != "default");
+        if let Some(kind) = property["type"].get(0).cloned() {
+            property["type"] = kind;
         }
     }
-
-    fn fits(self, value: &Value) -> bool {
-        match (self, value) {
-            (Self::Switch, Value::Bool(_)) => true,
-            (Self::Number(least, most), _) => {
-                whole(value).is_some_and(|number| (least..=most).contains(&number))
-            }
-            (Self::Text(fewest, most), Value::String(text)) => {
-                (fewest..=most).contains(&text.trim().chars().count())
-            }
-            (Self::List(fewest, most), Value::Array(items)) => {
-                (fewest..=most).contains(&items.len())
-                    && items.iter().all(|item| Self::Text(1, MAX_ITEM).fits(item))
-            }
-            (Self::Choice(words), Value::String(word)) => words.contains(&word.as_str()),
-            _ => false,
-        }
-    }
-
-    fn wanted(self) -> String {
-        match self {
-            Self::Switch => "true or false".to_owned(),
-            Self::Number(least, most) => format!("a whole number from {least} to {most}"),
-            Self::Text(fewest, most) => format!("a string of {fewest} to {most} characters"),
-            Self::List(fewest, most) => format!("an array of {fewest} to {most} strings that are not empty"),
-            Self::Choice(words) => format!("one of {}", words.join(", ")),
-        }
-    }
+    schema.into()
 }
 
-/// Some clients write every number with a fraction.
-fn whole(value: &Value) -> Option<i64> {
-    value.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64)
+/// The arguments that the schema names, ready for serde, which checks no bounds and does not say what to give.
+/// An unknown argument is passed over, and null is the same as none.
+pub fn checked(schema: &Value, mut given: Map<String, Value>) -> Result<Value> {
+    let mut arguments = Map::new();
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+        let is_required =
+            schema["required"].as_array().is_some_and(|names| names.iter().any(|it| it == name));
+        let value = match given.remove(name).unwrap_or_default() {
+            Value::Null if !is_required => continue,
+            // Some clients write every number with a fraction.
+            value => value.as_f64().filter(|it| it.fract() == 0.0).map_or(value, |it| (it as i64).into()),
+        };
+        if let Err(wanted) = check(property, &value) {
+            let fault = if value.is_null() { "missing" } else { "not valid" };
+            return Err(failure(format!("`{name}` is {fault}"), format!("Give {wanted}.")));
+        }
+        arguments.insert(name.clone(), value);
+    }
+    Ok(arguments.into())
 }
 
-pub fn schema(parameters: &[Parameter]) -> Map<String, Value> {
-    let property = |parameter: &Parameter| {
-        let mut schema = parameter.shape.schema();
-        schema["description"] = parameter.about.into();
-        (parameter.name.to_owned(), schema)
+/// Fails with a description of the values that fit.
+fn check(schema: &Value, value: &Value) -> Result<(), String> {
+    let bounds = |least: &str, most: &str| {
+        schema[least].as_i64().unwrap_or(0)..=schema[most].as_i64().unwrap_or(i64::MAX)
     };
-    let required = parameters.iter().filter(|parameter| parameter.required).map(|parameter| parameter.name);
-    Map::from_iter([
-        ("type".to_owned(), "object".into()),
-        ("properties".to_owned(), Value::Object(parameters.iter().map(property).collect())),
-        ("required".to_owned(), required.collect()),
-    ])
-}
-
-/// Arguments that fit their parameters. An unknown one is passed over, and null is the same as none.
-pub struct Arguments(Value);
-
-impl Arguments {
-    pub fn check(parameters: &[Parameter], given: Map<String, Value>) -> Result<Self> {
-        let given = Value::Object(given);
-        for Parameter { name, shape, required, .. } in parameters {
-            let value = &given[name];
-            if (*required || !value.is_null()) && !shape.fits(value) {
-                let fault = if value.is_null() { "missing" } else { "not valid" };
-                return Err(failure(format!("`{name}` is {fault}"), format!("Give {}.", shape.wanted())));
-            }
-        }
-        Ok(Self(given))
-    }
-
-    pub fn switch(&self, name: &str) -> Option<bool> {
-        self.0[name].as_bool()
-    }
-
-    pub fn number(&self, name: &str) -> Option<i64> {
-        whole(&self.0[name])
-    }
-
-    pub fn text(&self, name: &str) -> Option<&str> {
-        self.0[name].as_str()
-    }
-
-    pub fn list(&self, name: &str) -> Vec<String> {
-        self.0[name].as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect()
-    }
+    let span = |range: &RangeInclusive<i64>| format!("{} to {}", range.start(), range.end());
+    let (fits, wanted) = if let Some(words) = schema["enum"].as_array() {
+        let listed: Vec<&str> = words.iter().filter_map(Value::as_str).collect();
+        (words.contains(value), format!("one of {}", listed.join(", ")))
+    } else if schema["type"] == "integer" {
+        let range = bounds("minimum", "maximum");
+        (
+            value.as_i64().is_some_and(|it| range.contains(&it)),
+            format!("a whole number from {}", span(&range)),
+        )
+    } else if schema["type"] == "string" {
+        let range = bounds("minLength", "maxLength");
+        let fits = |text: &str| range.contains(&(text.trim().chars().count() as i64));
+        (value.as_str().is_some_and(fits), format!("a string of {} characters", span(&range)))
+    } else if schema["type"] == "array" {
+        let range = bounds("minItems", "maxItems");
+        let fits = |items: &Vec<Value>| {
+            range.contains(&(items.len() as i64))
+                && items.iter().all(|it| check(&schema["items"], it).is_ok())
+        };
+        (
+            value.as_array().is_some_and(fits),
+            format!("an array of {} strings that are not empty", span(&range)),
+        )
+    } else {
+        (value.is_boolean(), "true or false".to_owned())
+    };
+    if fits { Ok(()) } else { Err(wanted) }
 }

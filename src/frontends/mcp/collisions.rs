@@ -3,14 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use analysis::collision::resolutions::Resolved;
+use analysis::claims::MAX_PATHS;
+use analysis::collision::resolutions::{MAX_NOTE_CHARS, Resolved};
 use analysis::collision::{Holder, Place};
 use analysis::notice;
 use analysis::record::{Outcome, Party, Ruling};
 use analysis::text::{count, listed, quote};
 use analysis::time::MINUTE;
 use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
+use super::arguments::MAX_NAME;
+use super::room::Lately;
 use super::{Call, prose, section};
 use crate::base::clock;
 use crate::base::failure::failure;
@@ -38,7 +43,7 @@ fn others_in(Call { workspace, caller, .. }: &Call<'_>, path: &str) -> Result<(u
     evidence::others_in(workspace, &caller.asker, caller.key(), path, None)
 }
 
-pub fn get_collisions(call: &Call<'_>) -> Result<String> {
+pub fn get_collisions(call: &Call<'_>, Lately { minutes }: Lately) -> Result<String> {
     let Call { workspace, caller, .. } = call;
     let (now, ours) = (clock::now(), Party::session(&caller.asker.developer, &caller.session_id));
     let mut files = Vec::new();
@@ -50,7 +55,7 @@ pub fn get_collisions(call: &Call<'_>) -> Result<String> {
         };
         // Work in another tree collides until it is merged, however old it is.
         theirs.retain(|holder| {
-            holder.place != Place::Here || holder.author.ts >= now - call.minutes(60) * MINUTE
+            holder.place != Place::Here || holder.author.ts >= now - minutes.unwrap_or(60) * MINUTE
         });
         resolutions::drop_settled(&workspace.room, &path, &(ours.clone(), edited), &mut theirs)?;
         let party = |holder| {
@@ -74,14 +79,29 @@ pub fn get_collisions(call: &Call<'_>) -> Result<String> {
     ))
 }
 
-pub fn mark_resolved(call: &Call<'_>) -> Result<String> {
-    let text = |name| call.arguments.text(name).filter(|text| !text.trim().is_empty()).map(str::to_owned);
-    let outcome: Outcome = serde_json::from_value(text("outcome").into())?;
-    let request = Ruling { outcome, url: text("url"), note: text("note") };
+#[derive(Deserialize, JsonSchema)]
+pub struct Mark {
+    /// The file, relative to the top of the repository.
+    #[schemars(length(min = 1, max = MAX_NAME))]
+    file_path: String,
+    /// How it was dealt with.
+    #[schemars(with = "String", extend("enum" = Outcome::WORDS))]
+    outcome: Outcome,
+    /// The pull request's address. The outcome pr needs it.
+    #[schemars(length(max = MAX_NOTE_CHARS))]
+    url: Option<String>,
+    /// Anything that teammates should know.
+    #[schemars(length(max = MAX_NOTE_CHARS))]
+    note: Option<String>,
+}
+
+pub fn mark_resolved(call: &Call<'_>, Mark { file_path, outcome, url, note }: Mark) -> Result<String> {
+    let filled = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+    let request = Ruling { outcome, url: filled(url), note: filled(note) };
     if outcome == Outcome::Pr && request.url.is_none() {
         return Err(failure("`url` is missing", "Give the pull request's address with the outcome pr."));
     }
-    let path = call.path("file_path")?;
+    let path = call.path(&file_path)?;
     if call.workspace.checkout().top.join(&path).is_dir() {
         return Err(failure("`file_path` is a folder", "Name one file, as get_collisions does."));
     }
@@ -102,10 +122,16 @@ pub fn mark_resolved(call: &Call<'_>) -> Result<String> {
     Ok(format!("Marked {path} as settled {sides}, until either side edits it again. {rest}"))
 }
 
-pub fn forecast_paths(Call { workspace, caller, arguments, .. }: &Call<'_>) -> Result<String> {
-    let given: Vec<PathBuf> = arguments.list("paths").into_iter().map(PathBuf::from).collect();
+#[derive(Deserialize, JsonSchema)]
+pub struct Forecast {
+    /// Files or folders, relative to the top of the repository.
+    #[schemars(length(min = 1, max = MAX_PATHS), inner(length(min = 1, max = MAX_NAME)))]
+    paths: Vec<PathBuf>,
+}
+
+pub fn forecast_paths(Call { workspace, caller, .. }: &Call<'_>, asked: Forecast) -> Result<String> {
     let mut files =
-        crate::services::check::examine_named(workspace, caller, &workspace.checkout().top, &given)?;
+        crate::services::check::examine_named(workspace, caller, &workspace.checkout().top, &asked.paths)?;
     files.sort_by_key(|file| std::cmp::Reverse(file.holders.iter().map(|holder| holder.verdict).max()));
     let (mut advisories, mut free) = (Vec::new(), Vec::new());
     for file in &files {

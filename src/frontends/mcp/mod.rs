@@ -35,8 +35,7 @@ use crate::services::trouble::Caveats;
 use crate::store::stand_in::StandIn;
 use crate::workspace::Workspace;
 use crate::workspace::caller::{Caller, spare_session_id};
-use arguments::Arguments;
-use tools::{TOOLS, Tool};
+use tools::Tool;
 
 const INSTRUCTIONS: &str = "agentmash knows who else is changing this repository: other agents, people, and \
     unmerged branches. Before work that spans several files, call forecast_paths or who_is_working_on_what, then \
@@ -57,7 +56,6 @@ struct Call<'a> {
     caller: Caller,
     /// What the path in an argument starts from. `workspace` may be that of a repository inside it.
     top: PathBuf,
-    arguments: Arguments,
     server: &'a Server,
 }
 
@@ -127,7 +125,7 @@ async fn after_discovery() -> Result<impl AsyncRead + Send + Unpin + 'static> {
 
 impl Server {
     fn answer(&self, tool: &Tool, given: Map<String, Value>, meta: &Map<String, Value>) -> Result<String> {
-        let arguments = Arguments::check(tool.parameters, given)?;
+        let arguments = arguments::checked(&(tool.schema)(), given)?;
         // Faults of an earlier call are not this one's.
         crate::base::faults::take();
         let unknown = "the room could not be read, so who else is at work is unknown";
@@ -149,8 +147,8 @@ impl Server {
             }
             None => (caller, workspace, String::new()),
         };
-        let call = Call { workspace, caller, top, arguments, server: self };
-        let text = heading + &(tool.run)(&call)?;
+        let call = Call { workspace, caller, top, server: self };
+        let text = heading + &(tool.run)(&call, arguments)?;
         crate::team::exchange::flush(&call.workspace)?;
         let caveats = Caveats::of(&call.workspace)?;
         let mut parts: Vec<String> = caveats.sentences().collect();
@@ -182,15 +180,15 @@ impl Server {
     }
 
     /// A path in the one repository that a call is about, if its arguments name one.
-    fn deciding_path(&self, tool: &Tool, arguments: &Arguments, top: &Path) -> Option<PathBuf> {
-        if let Some(id) = arguments.text("claim_id") {
+    fn deciding_path(&self, tool: &Tool, arguments: &Value, top: &Path) -> Option<PathBuf> {
+        if let Some(id) = arguments["claim_id"].as_str() {
             let claims = self.claims.lock().unwrap_or_else(PoisonError::into_inner);
             return claims.iter().find(|made| made.id == id).map(|made| made.top.clone());
         }
-        let one = ["path", "file_path"].into_iter().find_map(|name| arguments.text(name)).map(str::to_owned);
         // A record goes to one room, but a question may span several.
-        let paths = if tool.writes { arguments.list("paths") } else { Vec::new() };
-        let mut paths = one.into_iter().chain(paths).map(|path| resolve_links(&top.join(path)));
+        let several = arguments["paths"].as_array().filter(|_| tool.writes).into_iter().flatten();
+        let paths = [&arguments["path"], &arguments["file_path"]].into_iter().chain(several);
+        let mut paths = paths.filter_map(Value::as_str).map(|path| resolve_links(&top.join(path)));
         let first = paths.next()?;
         paths.all(|path| Checkout::containing(&path) == Checkout::containing(&first)).then_some(first)
     }
@@ -229,7 +227,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(Tool::listing).collect()))
+        Ok(ListToolsResult::with_all_items(tools::all().iter().map(Tool::listing).collect()))
     }
 
     async fn call_tool(
@@ -238,8 +236,8 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let unknown = || ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None);
-        let tool = TOOLS.iter().find(|tool| tool.name == request.name).ok_or_else(unknown)?;
-        let result = match self.answer(tool, request.arguments.unwrap_or_default(), &context.meta) {
+        let tool = tools::all().into_iter().find(|tool| tool.name == request.name).ok_or_else(unknown)?;
+        let result = match self.answer(&tool, request.arguments.unwrap_or_default(), &context.meta) {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(error) => {
                 let fix = fix_of(&error).map(|fix| format!(" {fix}")).unwrap_or_default();

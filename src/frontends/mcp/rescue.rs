@@ -2,7 +2,10 @@
 
 use analysis::text::printable;
 use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
+use super::arguments::MAX_NAME;
 use super::{Call, section};
 use crate::base::failure::fix_of;
 use crate::services::rescue::{self, Listed};
@@ -10,8 +13,16 @@ use crate::store::copies::KEPT_DAYS;
 
 pub const NAME: &str = "rescue_lost_work";
 
-pub fn rescue_lost_work(call: &Call<'_>) -> Result<String> {
-    let Some(target) = call.arguments.text("target") else {
+#[derive(Deserialize, JsonSchema)]
+pub struct Rescue {
+    /// What to put back: ids from the list, or a file or folder relative to the top of the repository.
+    /// Without it, nothing is changed.
+    #[schemars(length(min = 1, max = MAX_NAME))]
+    target: Option<String>,
+}
+
+pub fn rescue_lost_work(call: &Call<'_>, Rescue { target }: Rescue) -> Result<String> {
+    let Some(target) = target else {
         let line = |listed: &Listed| {
             let id = if listed.loss.can_be_rescued() { &listed.loss.id } else { "no copy was kept" };
             format!("{} ({id}): {}", printable(&listed.path), listed.facts())
@@ -25,7 +36,7 @@ pub fn rescue_lost_work(call: &Call<'_>) -> Result<String> {
     let wanted: Vec<String> =
         match target.split_whitespace().all(|word| word.bytes().all(|it| it.is_ascii_hexdigit())) {
             true => target.split_whitespace().map(str::to_owned).collect(),
-            false => vec![target.to_owned()],
+            false => vec![target],
         };
     let line = |(listed, rescued): (Listed, Result<_>)| match rescued {
         Ok(rescued) => listed.outcome(&rescued),

@@ -9,7 +9,10 @@ use analysis::time::MINUTE;
 use analysis::unmerged::Work;
 use analysis::view::contested::ContestedFile;
 use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
+use super::arguments::{MAX_MINUTES, MAX_NAME};
 use super::claims::claim_section;
 use super::{Call, prose, section};
 use crate::base::clock;
@@ -18,25 +21,15 @@ use crate::observe::unmerged;
 use crate::team::claims::claimable;
 
 impl Call<'_> {
-    pub(super) fn includes_self(&self) -> bool {
-        self.arguments.switch("include_self").unwrap_or(false)
-    }
-
-    pub(super) fn minutes(&self, default: i64) -> i64 {
-        self.arguments.number("minutes").unwrap_or(default)
-    }
-
     /// The path in an argument, relative to the top of the repository that it lies in.
-    pub(super) fn path(&self, name: &str) -> Result<String> {
-        let given = [self.arguments.text(name).unwrap_or_default()];
-        Ok(claimable(self.workspace.checkout(), &self.top, &given)?.concat())
+    pub(super) fn path(&self, given: &str) -> Result<String> {
+        Ok(claimable(self.workspace.checkout(), &self.top, &[given])?.concat())
     }
 
     /// The sessions that the caller asked to see.
-    fn sessions(&self, minutes: i64) -> Result<Vec<Session>> {
+    fn sessions(&self, minutes: i64, include_self: bool) -> Result<Vec<Session>> {
         let mut records = self.workspace.room.window(clock::now() - minutes * MINUTE, MAX_RECORDS)?;
-        records
-            .retain(|(_, record)| self.includes_self() || !self.caller.asker.owns(&Author::of(record, None)));
+        records.retain(|(_, record)| include_self || !self.caller.asker.owns(&Author::of(record, None)));
         Ok(activity(records, clock::now()).sessions)
     }
 
@@ -61,13 +54,13 @@ impl Call<'_> {
         who + &branch.unwrap_or_default()
     }
 
-    fn unmerged_section(&self, under: &str) -> Result<Option<String>> {
+    fn unmerged_section(&self, under: &str, include_self: bool) -> Result<Option<String>> {
         let workspace = &self.workspace;
         let line = |work: Work| {
             let paths = work.files.iter().map(|file| &file.file_path).filter(|path| covers(under, path));
             let paths: Vec<&String> = paths.collect();
             let is_ours = work.checkout_id.as_ref() == Some(&workspace.id);
-            (!paths.is_empty() && (self.includes_self() || !is_ours)).then(|| {
+            (!paths.is_empty() && (include_self || !is_ours)).then(|| {
                 let (branch, name) = (quote(&work.branch, 120), quote(&work.developer, 80));
                 let (when, task) = (ago(clock::now() - work.last_ts), self.task(work.task_hint.as_deref()));
                 format!("{branch} by {name}, {when}{task}: {}", listed(&paths, 8, 200))
@@ -78,8 +71,18 @@ impl Call<'_> {
     }
 }
 
-pub fn who_is_working_on_what(call: &Call<'_>) -> Result<String> {
-    let minutes = call.minutes(60);
+#[derive(Deserialize, JsonSchema)]
+pub struct Who {
+    /// How far back to look. Default 60.
+    #[schemars(range(min = 1, max = MAX_MINUTES))]
+    minutes: Option<i64>,
+    /// List this session's own too. Default false.
+    #[serde(default)]
+    include_self: bool,
+}
+
+pub fn who_is_working_on_what(call: &Call<'_>, Who { minutes, include_self }: Who) -> Result<String> {
+    let minutes = minutes.unwrap_or(60);
     let line = |session: &Session| {
         let paths: Vec<&String> = session.files.iter().map(|file| &file.file_path).collect();
         let files = if paths.is_empty() { "no edits yet".to_owned() } else { listed(&paths, 8, 200) };
@@ -87,13 +90,13 @@ pub fn who_is_working_on_what(call: &Call<'_>) -> Result<String> {
             (ago(clock::now() - session.last_seen_ts), call.task(session.task_hint.as_deref()));
         format!("{}, {when}{task}: {files}", call.who(session))
     };
-    let mut sessions = call.sessions(minutes)?;
+    let mut sessions = call.sessions(minutes, include_self)?;
     sessions.sort_by_key(|session| session.presence);
     let sections = [
         section(&format!("At work in the last {minutes} min:"), sessions.iter().map(line).collect(), 12),
-        claim_section(call, |_| true, 8)?,
+        claim_section(call, include_self, |_| true, 8)?,
         contested_section(call, minutes, 5)?,
-        call.unmerged_section(EVERYTHING)?,
+        call.unmerged_section(EVERYTHING, include_self)?,
     ];
     let nothing = format!(
         "Nobody else has reported work in the last {minutes} min, and no claim or unmerged branch is known."
@@ -101,10 +104,26 @@ pub fn who_is_working_on_what(call: &Call<'_>) -> Result<String> {
     Ok(prose(sections, nothing))
 }
 
-pub fn has_anyone_touched(call: &Call<'_>) -> Result<String> {
-    let (path, minutes) = (call.path("path")?, call.minutes(480));
+#[derive(Deserialize, JsonSchema)]
+pub struct Touched {
+    /// A file or folder, relative to the top of the repository.
+    #[schemars(length(min = 1, max = MAX_NAME))]
+    path: String,
+    /// How far back to look. Default 480.
+    #[schemars(range(min = 1, max = MAX_MINUTES))]
+    minutes: Option<i64>,
+    /// List this session's own too. Default false.
+    #[serde(default)]
+    include_self: bool,
+}
+
+pub fn has_anyone_touched(
+    call: &Call<'_>,
+    Touched { path, minutes, include_self }: Touched,
+) -> Result<String> {
+    let (path, minutes) = (call.path(&path)?, minutes.unwrap_or(480));
     let mut edits = Vec::new();
-    for session in call.sessions(minutes)? {
+    for session in call.sessions(minutes, include_self)? {
         for file in session.files.iter().filter(|file| covers(&path, &file.file_path)) {
             let summary =
                 file.change_summary.as_deref().map(|summary| format!(": \"{}\"", quote(summary, 300)));
@@ -120,8 +139,13 @@ pub fn has_anyone_touched(call: &Call<'_>) -> Result<String> {
             edits.into_iter().map(|(_, line)| line).collect(),
             20,
         ),
-        call.unmerged_section(&path)?,
-        claim_section(call, |claim| claim.meeting(std::slice::from_ref(&path), &[]).is_some(), 8)?,
+        call.unmerged_section(&path, include_self)?,
+        claim_section(
+            call,
+            include_self,
+            |claim| claim.meeting(std::slice::from_ref(&path), &[]).is_some(),
+            8,
+        )?,
     ];
     let path = quote(&path, 200);
     Ok(prose(
@@ -132,8 +156,15 @@ pub fn has_anyone_touched(call: &Call<'_>) -> Result<String> {
     ))
 }
 
-pub fn list_contested_files(call: &Call<'_>) -> Result<String> {
-    let minutes = call.minutes(60);
+#[derive(Deserialize, JsonSchema)]
+pub struct Lately {
+    /// How far back to look. Default 60.
+    #[schemars(range(min = 1, max = MAX_MINUTES))]
+    pub minutes: Option<i64>,
+}
+
+pub fn list_contested_files(call: &Call<'_>, Lately { minutes }: Lately) -> Result<String> {
+    let minutes = minutes.unwrap_or(60);
     let nothing = format!(
         "No file has a conflict, or was changed by more than one teammate in the last {minutes} min."
     );
