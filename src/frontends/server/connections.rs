@@ -1,6 +1,5 @@
 //! Accepting connections, and making sure that none is held for nothing.
 
-use std::convert::Infallible;
 use std::io;
 use std::net::IpAddr;
 use std::pin::{Pin, pin};
@@ -8,16 +7,17 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use axum::body::Body;
-use hyper::service::service_fn;
+use axum::Router;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
 use serde_json::json;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Sleep, sleep, timeout};
 
-use super::{App, front, journal};
+use super::{App, journal};
 
 /// For a request's head to arrive, which is also how long an idle connection is kept.
 const HEAD_WITHIN: Duration = Duration::from_secs(30);
@@ -35,7 +35,7 @@ pub fn raise_file_limit(connections: u32) {
     }
 }
 
-pub async fn accept(app: &Arc<App>, listener: TcpListener) {
+pub async fn accept(app: &Arc<App>, router: Router, listener: TcpListener) {
     let turning_away = Arc::new(Semaphore::new(MAX_TURNED_AWAY));
     loop {
         let (stream, peer) = match listener.accept().await {
@@ -48,7 +48,8 @@ pub async fn accept(app: &Arc<App>, listener: TcpListener) {
         };
         let _ = stream.set_nodelay(true);
         if let Ok(permit) = app.limits.connections.clone().try_acquire_owned() {
-            tokio::spawn(serve(app.clone(), Socket { stream, stalled: None, _permit: permit }, peer.ip()));
+            let socket = Socket { stream, stalled: None, _permit: permit };
+            tokio::spawn(serve(app.clone(), router.clone(), socket, peer.ip()));
             continue;
         }
         app.metrics.turned_away();
@@ -63,10 +64,12 @@ pub async fn drain(app: &App) -> bool {
     timeout(DRAIN_WITHIN, app.limits.connections.acquire_many(app.config.max_connections)).await.is_ok()
 }
 
-async fn serve(app: Arc<App>, socket: Socket, peer: IpAddr) {
-    let service = service_fn(|request: hyper::Request<_>| {
-        let app = app.clone();
-        async move { Ok::<_, Infallible>(front::answer(app, request.map(Body::new), peer).await) }
+/// `axum::serve` would do, but it cannot limit the time or the size of a request's head.
+async fn serve(app: Arc<App>, router: Router, socket: Socket, peer: IpAddr) {
+    let router = TowerToHyperService::new(router);
+    let service = service_fn(|mut request| {
+        request.extensions_mut().insert(peer);
+        router.call(request)
     });
     let mut http = hyper::server::conn::http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_WITHIN).max_buf_size(MAX_HEAD_BYTES);

@@ -7,9 +7,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::body::Body;
-use axum::extract::{FromRequestParts, Request, WebSocketUpgrade};
+use axum::extract::{FromRequestParts, Path, Request, WebSocketUpgrade};
 use axum::http::{HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
+use axum::routing::on;
+use axum::{Extension, Router};
 use http_body_util::BodyExt;
 use serde_json::json;
 use tokio::sync::SemaphorePermit;
@@ -17,7 +19,7 @@ use tokio::sync::SemaphorePermit;
 use super::call::{Answer, Call};
 use super::limits::{MAX_BODY_BYTES, Spent};
 use super::refusal::Refusal;
-use super::routes::{self, Handler, Route, V1};
+use super::routes::{Handler, ROUTES, Route, V1};
 use super::store::RoomId;
 use super::{App, access, journal};
 use crate::base::{clock, ids};
@@ -47,19 +49,35 @@ const PREFLIGHT: [(&str, &str); 3] = [
 
 type Handled = (Answer, Option<Spent>, Option<RoomId>);
 
-pub async fn answer(app: Arc<App>, request: Request, peer: IpAddr) -> Response {
+/// Every request must carry its peer's `IpAddr` as an extension.
+pub fn router(app: &Arc<App>) -> anyhow::Result<Router> {
+    let handler = |route| {
+        let app = app.clone();
+        move |Extension(peer), request| answer(app, route, request, peer)
+    };
+    let mut router = Router::new();
+    for route in ROUTES {
+        let method = on(route.method.parse::<Method>()?.try_into()?, handler(Some(route)));
+        for path in route.under.prefixes().iter().map(|prefix| format!("{prefix}{}", route.path)) {
+            router = router.route(&path, method.clone()).route(&format!("{path}/"), method.clone());
+        }
+    }
+    // Protocol 1 answers a wrong method with 404, like a wrong path.
+    Ok(router.fallback(handler(None)).method_not_allowed_fallback(handler(None)).with_state(()))
+}
+
+async fn answer(app: Arc<App>, route: Option<&'static Route>, request: Request, peer: IpAddr) -> Response {
     let began = Instant::now();
     let id = ids::random(16).unwrap_or_default();
-    let v1 = request.uri().path().starts_with(V1);
-    let found = routes::find(request.method().as_str(), request.uri().path());
-    let (method, pattern) = found.as_ref().map_or(("", "none"), |(route, _)| (route.method, route.path));
-    let (answer, spent, room) = match found {
+    let v1 = request.uri().path().strip_prefix(V1).is_some_and(|rest| rest.starts_with('/'));
+    let (method, pattern) = route.map_or(("", "none"), |route| (route.method, route.path));
+    let (answer, spent, room) = match route {
         _ if request.method() == Method::OPTIONS => {
             (Ok((StatusCode::NO_CONTENT, PREFLIGHT).into_response()), None, None)
         }
-        Some((route, tail)) => handle(&app, route, tail, request, peer)
-            .await
-            .unwrap_or_else(|refusal| (Err(refusal), None, None)),
+        Some(route) => {
+            handle(&app, route, v1, request, peer).await.unwrap_or_else(|refusal| (Err(refusal), None, None))
+        }
         None => (Err(Refusal::not_found("there is no such route")), None, None),
     };
     let code = answer.as_ref().err().map(|refusal| refusal.code);
@@ -94,7 +112,7 @@ pub async fn answer(app: Arc<App>, request: Request, peer: IpAddr) -> Response {
 async fn handle(
     app: &Arc<App>,
     route: &'static Route,
-    tail: String,
+    v1: bool,
     request: Request,
     peer: IpAddr,
 ) -> Result<Handled, Refusal> {
@@ -102,14 +120,12 @@ async fn handle(
     let reading = tokio::time::timeout(BODY_WITHIN, read(app, body));
     let (bytes, _permits) =
         reading.await.map_err(|_| Refusal::new(408, "timeout", "the body came too slowly"))??;
-    let mut upgrade = None;
-    if parts.headers.contains_key("upgrade") {
-        upgrade = WebSocketUpgrade::from_request_parts(&mut parts, &()).await.ok();
-    }
+    let upgrade = WebSocketUpgrade::from_request_parts(&mut parts, &()).await.ok();
+    let tail = Path::from_request_parts(&mut parts, &()).await.map(|Path(tail)| tail).unwrap_or_default();
     let handling = app.blocking(move |app| {
         let call = Call {
             app: app.clone(),
-            v1: parts.uri.path().starts_with(V1),
+            v1,
             query: form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes())
                 .into_owned()
                 .collect(),

@@ -112,7 +112,7 @@ impl Server {
         listener: TcpListener,
         ready: impl FnOnce(SocketAddr) -> std::io::Result<()>,
     ) -> Result<()> {
-        let app = &self.0;
+        let (app, router) = (&self.0, front::router(&self.0)?);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .max_blocking_threads(MAX_THREADS)
             .enable_all()
@@ -129,7 +129,7 @@ impl Server {
             }
             ready(address)?;
             tokio::select! {
-                () = connections::accept(app, listener) => {}
+                () = connections::accept(app, router, listener) => {}
                 () = prune(app) => {}
                 () = stop => {}
             }

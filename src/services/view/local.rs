@@ -8,10 +8,12 @@ use std::time::{Duration, Instant};
 use analysis::text::printable;
 use anyhow::Result;
 use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::{Path, Request, State};
 use axum::http::uri::Authority;
-use axum::http::{Method, StatusCode};
+use axum::http::{StatusCode, Uri};
+use axum::middleware::map_request;
 use axum::response::{IntoResponse, Response};
+use axum::routing::get;
 use futures_util::stream::unfold;
 use sha2::{Digest, Sha256};
 use tokio::sync::watch;
@@ -24,6 +26,8 @@ use crate::services::repo_arg::RepoArg;
 /// How often the log is asked whether it has grown.
 const POLL: Duration = Duration::from_millis(200);
 const PULSE: Duration = Duration::from_secs(8);
+const NOT_FOUND: (StatusCode, &str) =
+    (StatusCode::NOT_FOUND, "Open the link that `agentmash view` printed.\n");
 
 #[derive(Clone, Default, PartialEq)]
 struct Known {
@@ -55,7 +59,8 @@ pub fn serve(repo_arg: RepoArg, listener: TcpListener, path: String) -> Result<(
     }
     listener.set_nonblocking(true)?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let routes = Router::new().fallback(answer).with_state(local);
+        let routes = Router::new().route("/assets/{name}", get(asset)).fallback(get(part));
+        let routes = routes.layer(map_request(from_this_machine)).with_state(local);
         Ok(axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).await?)
     })
 }
@@ -130,29 +135,25 @@ impl Local {
 
 /// A web page can point a name of its own at loopback, but its requests then carry that name. The port is
 /// left free, since a forwarded one may differ.
-fn names_this_machine(request: &Request) -> bool {
+async fn from_this_machine(request: Request) -> Result<Request, (StatusCode, &'static str)> {
     let host = request.headers().get("host").and_then(|host| Authority::try_from(host.as_bytes()).ok());
-    host.is_some_and(|host| matches!(host.host(), "127.0.0.1" | "localhost" | "[::1]"))
+    match host.as_ref().map(Authority::host) {
+        Some("127.0.0.1" | "localhost" | "[::1]") => Ok(request),
+        _ => Err((StatusCode::FORBIDDEN, "This view answers only at 127.0.0.1 and localhost.\n")),
+    }
 }
 
-async fn answer(State(local): State<Arc<Local>>, request: Request) -> Response {
-    if !names_this_machine(&request) {
-        return (StatusCode::FORBIDDEN, "This view answers only at 127.0.0.1 and localhost.\n")
-            .into_response();
-    }
-    if !matches!(*request.method(), Method::GET | Method::HEAD) {
-        return (StatusCode::METHOD_NOT_ALLOWED, [("allow", "GET, HEAD")]).into_response();
-    }
-    let uri = request.uri();
-    if let Some(asset) = uri.path().strip_prefix("/assets/").and_then(super::asset) {
-        return asset;
-    }
-    // Comparing digests tells a guesser nothing by the time that it takes.
+async fn asset(Path(name): Path<String>) -> Response {
+    super::asset(&name).unwrap_or_else(|| NOT_FOUND.into_response())
+}
+
+async fn part(State(local): State<Arc<Local>>, uri: Uri) -> Response {
+    // The secret path is no route, since the time that matching takes would say how much of a guess was right.
     let has_token = Sha256::digest(uri.path()) == Sha256::digest(&local.path);
     let query: Vec<_> =
         form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
     let Some(part) = Part::of(&query, clock::now()).filter(|_| has_token) else {
-        return (StatusCode::NOT_FOUND, "Open the link that `agentmash view` printed.\n").into_response();
+        return NOT_FOUND.into_response();
     };
     let answer = tokio::task::spawn_blocking(move || local.answer(part)).await.map_err(anyhow::Error::from);
     answer.flatten().unwrap_or_else(|error| {

@@ -15,6 +15,7 @@ use analysis::view::Snapshot;
 use analysis::view::blocks::{Filter, blocks};
 use anyhow::Result;
 use axum::body::Body;
+use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::{Stream, StreamExt};
 use serde::Serialize;
@@ -137,9 +138,7 @@ pub fn history(question: &Question, records: &[Record]) -> Result<Response> {
 
 /// Server-sent events, from a stream that says at least every ten seconds whether the room has changed.
 pub fn events(changes: impl Stream<Item = bool> + Send + 'static) -> Response {
-    let event = |changed| Ok::<_, Infallible>(if changed { "data: changed\n\n" } else { "data: alive\n\n" });
-    respond(
-        "text/event-stream",
-        Body::from_stream(futures_util::stream::iter([true]).chain(changes).map(event)),
-    )
+    let event = |changed| Event::default().data(if changed { "changed" } else { "alive" });
+    let events = futures_util::stream::iter([true]).chain(changes).map(event);
+    (HEADERS, Sse::new(events.map(Ok::<_, Infallible>))).into_response()
 }

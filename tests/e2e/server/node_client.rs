@@ -90,6 +90,23 @@ fn odd_input_is_taken_and_bad_input_is_named() {
 }
 
 #[test]
+fn a_path_may_end_in_a_slash_and_a_wrong_method_is_not_found() {
+    let (_world, _server, room) = start();
+    let (by_key, link) = (format!("/rooms/{}/", room.key()), format!("/r/{}/", room.key()));
+    for path in ["/team/", "/api/v1/team/", "/rooms/self/", &by_key, &link, "/r/assets/app.js"] {
+        room.get(path).is(200);
+        assert_eq!(room.send("HEAD", path, b"").is(200), "");
+    }
+    assert_eq!(room.post("/team", json!({})).is(404), json!({"error": "there is no such route"}));
+    room.send("DELETE", "/api/v1/events", b"").is_refusal(404, "not_found");
+    room.get("/rooms/%FF").is_refusal(404, "room_unknown");
+    for path in ["/team//", "/log", "/api/v1/branches", "/api/v1", "/r/"] {
+        assert_eq!(room.get(path).is(404)["error"], "there is no such route", "{path}");
+    }
+    room.send("OPTIONS", "/nowhere", b"").is(204);
+}
+
+#[test]
 fn events_page_newest_first_and_unknown_types_only_lie_there() {
     let (_world, _server, room) = start();
     let ts = now() - 60_000;

@@ -1,14 +1,17 @@
 //! Protocol 1's frames, over a WebSocket or as server-sent events. Neither replays the past.
 
+use std::convert::Infallible;
 use std::time::Duration;
 
 use analysis::protocol::frames::frame;
 use axum::extract::ws::{CloseFrame, Message, WebSocket};
+use axum::response::IntoResponse;
+use axum::response::sse::{Event, Sse};
 use futures_util::StreamExt;
 use futures_util::stream::{iter, unfold};
 use serde_json::{Value, json};
 
-use super::log::{endless, too_many_streams};
+use super::log::{UNBUFFERED, too_many_streams};
 use crate::frontends::server::access::Access;
 use crate::frontends::server::call::{Answer, Call};
 use crate::frontends::server::follower::{Close, Follower};
@@ -88,9 +91,12 @@ async fn relay(socket: &mut WebSocket, mut follower: Follower, hello: Value) -> 
     }
 }
 
-fn event(frame: &Value) -> String {
-    let id = frame["event"]["id"].as_i64().map(|id| format!("id: {id}\n")).unwrap_or_default();
-    format!("event: {}\n{id}data: {frame}\n\n", frame["type"].as_str().unwrap_or_default())
+fn event(frame: &Value) -> Event {
+    let mut event = Event::default().event(frame["type"].as_str().unwrap_or_default());
+    if let Some(id) = frame["event"]["id"].as_i64() {
+        event = event.id(id.to_string());
+    }
+    event.data(frame.to_string())
 }
 
 pub fn event_stream(call: &Call, access: &Access) -> Answer {
@@ -99,12 +105,14 @@ pub fn event_stream(call: &Call, access: &Access) -> Answer {
     let rest = unfold(Some(follower), |follower| async {
         let mut follower = follower?;
         Some(match frames(&mut follower).await {
-            Ok(frames) if frames.is_empty() => (": keepalive\n\n".to_owned(), Some(follower)),
+            Ok(frames) if frames.is_empty() => (vec![Event::default().comment("keepalive")], Some(follower)),
             Ok(frames) => (frames.iter().map(event).collect(), Some(follower)),
             Err(Close(code, reason)) => {
-                (event(&json!({"type": "close", "code": code, "reason": reason})), None)
+                (vec![event(&json!({"type": "close", "code": code, "reason": reason}))], None)
             }
         })
     });
-    Ok(endless("text/event-stream", iter([format!("retry: 5000\n\n{}", event(&hello(access)))]).chain(rest)))
+    let opening = [Event::default().retry(Duration::from_secs(5)), event(&hello(access))];
+    let events = iter(opening).chain(rest.flat_map(iter));
+    Ok((UNBUFFERED, Sse::new(events.map(Ok::<_, Infallible>))).into_response())
 }

@@ -6,9 +6,9 @@ use analysis::protocol::body::invalid;
 use analysis::protocol::draft::Effect;
 use analysis::protocol::intake;
 use axum::body::Body;
-use axum::http::HeaderValue;
-use axum::response::Response;
-use futures_util::Stream;
+use axum::response::IntoResponse;
+use futures_util::StreamExt;
+use futures_util::stream::unfold;
 use serde_json::{Value, json};
 
 use crate::base::clock;
@@ -19,6 +19,8 @@ use crate::frontends::server::refusal::Refusal;
 use crate::frontends::server::store::Entry;
 
 const MAX_IN_A_WRITE: usize = 500;
+/// Without this header, nginx would hold a stream back until its buffer is full.
+pub const UNBUFFERED: [(&str, &str); 1] = [("x-accel-buffering", "no")];
 
 pub fn write(call: &Call, access: &Access) -> Answer {
     let body = call.body()?;
@@ -89,10 +91,8 @@ pub fn read(call: &Call, access: &Access) -> Answer {
     if call.is_on("follow") {
         let mut follower = Follower::new(call, access, Vec::new()).map_err(too_many_streams)?;
         (follower.cursor, follower.limit) = (after, limit);
-        return Ok(endless(
-            "application/x-ndjson",
-            futures_util::stream::unfold((follower, reset), next_line),
-        ));
+        let lines = Body::from_stream(unfold((follower, reset), next_line).map(Ok::<_, Infallible>));
+        return Ok((UNBUFFERED, reply_with(200, "application/x-ndjson", lines)).into_response());
     }
     let found = store.page(room.id, after, limit)?;
     let stream_diffs = room.policy.settings.stream_diffs;
@@ -118,12 +118,4 @@ async fn next_line((mut follower, reset): (Follower, bool)) -> Option<(String, (
 
 pub fn too_many_streams(limit: &str) -> Refusal {
     Refusal::new(429, "stream_limit", format!("{limit}; close one first")).retry_after(5)
-}
-
-pub fn endless(content_type: &'static str, parts: impl Stream<Item = String> + Send + 'static) -> Response {
-    let body = Body::from_stream(futures_util::StreamExt::map(parts, Ok::<_, Infallible>));
-    let mut response = reply_with(200, content_type, body);
-    // Without this, nginx would hold the stream back until its buffer is full.
-    response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
-    response
 }

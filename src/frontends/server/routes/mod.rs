@@ -15,7 +15,7 @@ mod view;
 use super::access::{Access, Right};
 use super::call::{Answer, Call};
 
-pub const V1: &str = "/api/v1/";
+pub const V1: &str = "/api/v1";
 
 #[derive(Clone, Copy)]
 pub enum Handler {
@@ -29,6 +29,16 @@ pub enum Under {
     Top,
     Api,
     Both,
+}
+
+impl Under {
+    pub fn prefixes(self) -> &'static [&'static str] {
+        match self {
+            Self::Top => &[""],
+            Self::Api => &[V1],
+            Self::Both => &["", V1],
+        }
+    }
 }
 
 pub struct Route {
@@ -90,19 +100,3 @@ pub const ROUTES: &[Route] = &[
     route(Top, "GET", "/api/config", Open(service::no_oauth)),
     route(Top, "POST", "/auth/cli/start", Open(service::no_sign_in)),
 ];
-
-/// The route, and the part of the path that its pattern leaves open.
-pub fn find(method: &str, path: &str) -> Option<(&'static Route, String)> {
-    let (elsewhere, path) = if path.starts_with(V1) { (Top, &path[V1.len() - 1..]) } else { (Api, path) };
-    let path = path.strip_suffix('/').unwrap_or(path);
-    let method = if method == "HEAD" { "GET" } else { method };
-    ROUTES.iter().filter(|route| route.method == method && route.under != elsewhere).find_map(|route| {
-        let tail = match route.path.split_once('{') {
-            Some((start, _)) => {
-                path.strip_prefix(start).filter(|tail| !tail.is_empty() && !tail.contains('/'))?
-            }
-            None => (path == route.path).then_some("")?,
-        };
-        Some((route, tail.to_owned()))
-    })
-}

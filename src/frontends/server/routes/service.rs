@@ -1,6 +1,6 @@
 //! The routes that are about the server and not about a room.
 
-use axum::http::HeaderValue;
+use axum::response::IntoResponse;
 use serde_json::json;
 
 use super::rooms::{link, opened_by};
@@ -51,8 +51,6 @@ pub fn join_page(call: &Call) -> Answer {
         }
         Err(refusal) => return Err(refusal),
     };
-    let mut response = reply_with(status, "text/plain; charset=utf-8", text);
-    response.headers_mut().insert("referrer-policy", HeaderValue::from_static("no-referrer"));
-    response.headers_mut().insert("x-robots-tag", HeaderValue::from_static("noindex"));
-    Ok(response)
+    let private = [("referrer-policy", "no-referrer"), ("x-robots-tag", "noindex")];
+    Ok((private, reply_with(status, "text/plain; charset=utf-8", text)).into_response())
 }
