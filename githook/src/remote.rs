@@ -28,6 +28,8 @@ pub fn is_full_address(url: &str) -> bool {
     hosted(url).is_some_and(|name| name.split('/').next().is_some_and(|host| host.contains('.')))
 }
 
+/// `gix::url` cannot stand in here. It finds no host behind a remote helper (`hg::https://…`), and refuses
+/// addresses that git takes, such as one with a space, so those clones would lose their room's alias.
 fn hosted(url: &str) -> Option<String> {
     let (authority, path) = match url.split_once("://") {
         Some(("file", _)) => return None,
@@ -55,6 +57,23 @@ mod tests {
             "example.com:/team/shop",
         ] {
             assert_eq!(hosted(url).as_deref(), Some("example.com/team/shop"), "{url}");
+        }
+    }
+
+    /// Rooms are found by these names, so a change to any of them would part a clone from its room.
+    #[test]
+    fn unusual_addresses_keep_their_names() {
+        for (url, name) in [
+            ("https://dev.example.com/org/My%20Shop/_git/shop", "dev.example.com/org/my%20shop/_git/shop"),
+            ("ssh://git@example.com/team/My Shop.git", "example.com/team/my shop"),
+            ("https://user:100%@example.com/shop", "example.com/shop"),
+            ("https://bücher.example/shop", "bücher.example/shop"),
+            ("hg::https://example.com/shop", "example.com/shop"),
+            ("gcrypt::git@example.com:shop", "gcrypt/:git@example.com:shop"),
+            ("ssh://git@[::1]:2222/~alice/shop", "[::1]/~alice/shop"),
+            ("work:shop", "work/shop"),
+        ] {
+            assert_eq!(hosted(url).as_deref(), Some(name), "{url}");
         }
     }
 
