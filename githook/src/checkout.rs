@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use gix::discover::path::from_plain_file_relative_to_file;
+
 use crate::{Git, ObjectId, object_id, relink};
 
 /// A working tree. All three paths are canonical.
@@ -12,12 +14,6 @@ pub struct Checkout {
     pub git_dir: PathBuf,
     /// The git directory that all worktrees of the repository share.
     pub common_dir: PathBuf,
-}
-
-/// The first line of a file that holds a path, resolved against `base`.
-pub(crate) fn pointer(file: &Path, prefix: &str, base: &Path) -> Option<PathBuf> {
-    let text = fs::read_to_string(file).ok()?;
-    Some(base.join(text.lines().next()?.strip_prefix(prefix)?.trim_end()))
 }
 
 impl Checkout {
@@ -37,10 +33,11 @@ impl Checkout {
         } else {
             dot_git.canonicalize().ok()?
         };
-        let common_dir = match pointer(&git_dir.join("commondir"), "", &git_dir) {
-            Some(common_dir) => common_dir.canonicalize().ok()?,
-            None => git_dir.join("HEAD").exists().then(|| git_dir.clone())?,
-        };
+        let common_dir =
+            match from_plain_file_relative_to_file(&git_dir.join("commondir")).and_then(Result::ok) {
+                Some(common_dir) => common_dir.canonicalize().ok()?,
+                None => git_dir.join("HEAD").exists().then(|| git_dir.clone())?,
+            };
         Some(Self { top: top.to_owned(), git_dir, common_dir })
     }
 

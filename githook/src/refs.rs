@@ -61,6 +61,8 @@ impl Branch {
 
 impl Checkout {
     /// HEAD read from plain files. `resolve` is asked for a branch whose ref is packed.
+    ///
+    /// gix parses a ref only once it knows the repository's kind of hash, which takes reading the configuration.
     fn head_with(&self, resolve: impl FnOnce(&str) -> Result<Option<ObjectId>>) -> Result<Head> {
         let file = self.git_dir.join("HEAD");
         let text = fs::read_to_string(&file).map_err(Error::io(file))?;
@@ -225,8 +227,7 @@ impl Repo {
         if self.checkout.uses_reftable() {
             return self.git().args(["symbolic-ref", "-q", name]).optional_text().ok().flatten();
         }
-        let text = fs::read_to_string(self.checkout.common_dir.join(name)).ok()?;
-        Some(text.trim().strip_prefix("ref: ")?.to_owned())
+        Some(self.gix.refs.try_find_loose(name).ok()??.target.try_name()?.to_string())
     }
 
     /// The branch of this name on the remote, or else the one that it follows.

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::checkout::pointer;
+use gix::discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
 
 /// The most folders beside a checkout that are looked into.
 const MAX_NEIGHBOURS: usize = 500;
@@ -20,12 +20,12 @@ pub fn folders_beside(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// The git directory that a worktree's `.git` file names.
 pub(crate) fn named_git_dir(top: &Path) -> Option<PathBuf> {
-    pointer(&top.join(".git"), "gitdir: ", top)
+    from_gitdir_file(&top.join(".git")).ok()
 }
 
 /// The worktree that a git directory names.
 pub(crate) fn named_top(git_dir: &Path) -> Option<PathBuf> {
-    Some(pointer(&git_dir.join("gitdir"), "", git_dir)?.parent()?.to_owned())
+    Some(from_plain_file_relative_to_file(&git_dir.join("gitdir"))?.ok()?.parent()?.to_owned())
 }
 
 /// Where `old` would be if it had moved along with some folder above `anchor`.
