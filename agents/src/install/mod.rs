@@ -25,6 +25,7 @@ pub(crate) use hooks::Hooks;
 pub(crate) use part::{Content, Part};
 pub use part::{Machine, Scope};
 pub(crate) use server::Server;
+pub use yaml::yaml_list;
 
 use crate::Agent;
 pub use crate::jsonc::SettingsError;

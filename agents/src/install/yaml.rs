@@ -79,6 +79,12 @@ fn find(text: &str, key: Option<&str>) -> Result<Found, SettingsError> {
     }
 }
 
+/// The strings that are listed under a top-level key. A file that cannot be read has none.
+pub fn yaml_list(text: &str, key: &str) -> Vec<String> {
+    let Ok(Found::List(list)) = find(text, Some(key)) else { return Vec::new() };
+    list.values().filter_map(|item| Some(item.as_scalar()?.as_string())).collect()
+}
+
 /// A node's text without the blanks and comments that trail it.
 fn span(text: &str, node: &YamlNode) -> Range<usize> {
     let range = node.byte_range();

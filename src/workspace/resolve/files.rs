@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use analysis::symbols::{Language, SIZE_LIMIT};
+use encoding_rs::UTF_8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -73,7 +74,7 @@ impl Files {
     }
 
     pub fn text(&self, path: &str) -> Option<String> {
-        read_small(&self.top.join(path)).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        read_small(&self.top.join(path)).ok().map(|bytes| UTF_8.decode(&bytes).0.into_owned())
     }
 
     /// The paths of what is directly in `folder` on disk, sorted.

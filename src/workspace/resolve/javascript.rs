@@ -4,14 +4,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use encoding_rs::UTF_8;
 use oxc_resolver::{
     FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
 };
 use serde::de::IgnoredAny;
 
 use super::{Files, Kind, Module, built, folders, join, packages, read_small};
-
-const BOM: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Modules {
     tree: Installed,
@@ -120,8 +119,7 @@ impl FileSystem for Installed {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let bytes = read_small(&self.real(path))?;
         // A half-typed manifest would make every specifier below it fail.
-        let is_json =
-            || serde_json::from_slice::<IgnoredAny>(bytes.strip_prefix(BOM).unwrap_or(&bytes)).is_ok();
+        let is_json = || serde_json::from_str::<IgnoredAny>(&UTF_8.decode_with_bom_removal(&bytes).0).is_ok();
         Ok(if path.ends_with("package.json") && !is_json() { b"{}".to_vec() } else { bytes })
     }
 

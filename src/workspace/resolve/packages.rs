@@ -1,5 +1,6 @@
 //! The packages of a JavaScript workspace, found from its manifests so that nothing need be installed.
 
+use agents::install::yaml_list;
 use serde_json::Value;
 
 use super::{Files, join};
@@ -22,7 +23,7 @@ pub fn split(specifier: &str) -> (&str, &str) {
 }
 
 pub fn manifest(files: &Files, folder: &str) -> Option<Value> {
-    serde_json::from_str(files.text(&join(folder, "package.json"))?.trim_start_matches('\u{feff}')).ok()
+    serde_json::from_str(&files.text(&join(folder, "package.json"))?).ok()
 }
 
 /// Each package's name and folder.
@@ -32,7 +33,7 @@ pub fn workspace(files: &Files) -> Vec<(String, String)> {
 }
 
 fn patterns(files: &Files) -> Vec<String> {
-    let pnpm = files.text("pnpm-workspace.yaml").unwrap_or_default();
+    let pnpm = yaml_list(&files.text("pnpm-workspace.yaml").unwrap_or_default(), "packages");
     let top = manifest(files, "").unwrap_or_default();
     let lerna: Value =
         files.text("lerna.json").and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
@@ -40,12 +41,7 @@ fn patterns(files: &Files) -> Vec<String> {
     let listed = lists.into_iter().filter_map(Value::as_array).flatten().filter_map(Value::as_str);
     let ranges = DEPENDENCIES.iter().filter_map(|list| top[list].as_object()).flat_map(|list| list.values());
     let listed = listed.chain(ranges.filter_map(|range| linked(range.as_str()?)));
-
-    let section = pnpm.split_once("packages:").map_or("", |(_, rest)| rest).split('\n').enumerate();
-    let lines = section.take_while(|(at, line)| *at == 0 || !line.starts_with(char::is_alphabetic));
-    let items = lines.flat_map(|(_, line)| line.split('#').next().unwrap_or(line).split(','));
-    let items = items.map(|item| item.trim_matches([' ', '\r', '-', '[', ']', '"', '\'']));
-    listed.chain(items).filter(|pattern| !pattern.is_empty()).map(str::to_owned).collect()
+    listed.map(str::to_owned).chain(pnpm).filter(|pattern| !pattern.is_empty()).collect()
 }
 
 /// The folders that match any of these patterns, in which `*` is part of a name and `**` any number of folders.

@@ -75,6 +75,13 @@ fn workspace_packages_need_no_install() {
         "p/b/src/index.ts:x",
     );
     check(&package(pnpm, r#""exports": {"types": "./dist/esm/index.d.ts"}"#), "p/b/src/index.ts:x");
+    for yaml in [
+        "\u{feff}packages: [docs, \"p/*\"] # ours",
+        "# packages: none\r\ncatalog:\r\n  a: ^1\r\npackages:\r\n- p/* # ours\r\n- '!**/test/**'\r\n",
+    ] {
+        let workspace = format!("-- pnpm-workspace.yaml\n{yaml}");
+        check(&package(&workspace, r#""main": "src/index.ts""#), "p/b/src/index.ts:x");
+    }
     check(&package(npm, r#""main": "dist/b.cjs.js""#), "p/b/src/index.ts:x");
     check(&package(npm, r#""exports": {".": "./dist/b.mjs", "./c": "./dist/c.mjs"}"#), "p/b/src/index.ts:x");
     let own = format!("{npm}\n-- p/b/lib/main.js\nexports.x = 1");
