@@ -4,6 +4,7 @@ use std::path::Path;
 
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
 use super::server::{self, NAME};
@@ -76,14 +77,8 @@ fn position_of(list: &ast::Array, file: &str) -> Option<usize> {
 }
 
 pub fn list(text: &str, key: &str, file: &Path) -> Result<String, SettingsError> {
-    let escape = |&byte: &u8| match byte {
-        b'/' | b'.' | b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    let url = json!(format!(
-        "file://{}",
-        file.as_os_str().as_encoded_bytes().iter().map(escape).collect::<String>()
-    ));
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let url = json!(format!("file://{}", percent_encode(file.as_os_str().as_encoded_bytes(), ESCAPED)));
     edit(text, key, &json!([url]), |layout, list| {
         let wrong = || SettingsError::at(text, list.start(), format!("\"{key}\" must be an array"));
         let list = list.as_array().ok_or_else(wrong)?;
