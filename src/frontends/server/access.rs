@@ -17,10 +17,10 @@ pub enum Right {
     Check,
     /// A browser cannot set a stream's headers, so the key may be in the URL.
     Stream,
-    /// About the credential itself, so an API token need not name its room.
+    /// The route describes the credential itself, so an API token need not name its room.
     Identity,
     Write,
-    /// Every machine of a team syncs with one key, so these have protocol 1's rates.
+    /// Every machine of a team syncs with one key, so these get protocol 1's higher rate limits.
     SyncRead,
     SyncWrite,
     /// Any of the room's keys.
@@ -194,7 +194,7 @@ pub fn admit(call: &Call, right: Right) -> Result<Access, Refusal> {
     Ok(Access { found, developer })
 }
 
-/// A token that is dead, or from another room, is as good as none.
+/// The owner of the request's developer token. One that is revoked, or from another room, counts as none.
 fn developer(call: &Call, room: &Room) -> Result<Option<String>> {
     let Some(token) = call.header("x-agentmash-token") else { return Ok(None) };
     let counts =

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use analysis::protocol::body::{Body, Invalid};
 use axum::extract::WebSocketUpgrade;
+use axum::http::HeaderMap;
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::Response;
-use serde_json::Value;
 
 use super::App;
 use super::limits::{Rate, Spent};
@@ -18,39 +17,26 @@ use super::store::RoomId;
 
 pub type Answer = Result<Response, Refusal>;
 
-pub fn reply_with(status: u16, content_type: &'static str, body: impl Into<axum::body::Body>) -> Response {
-    let mut response = Response::new(body.into());
-    *response.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
-    response
-}
-
-pub const JSON: &str = "application/json; charset=utf-8";
-
-pub fn reply(status: u16, body: Value) -> Response {
-    reply_with(status, JSON, body.to_string())
-}
-
 pub struct Call {
     pub app: Arc<App>,
     /// It came under `/api/v1`.
     pub v1: bool,
     pub headers: HeaderMap,
     pub query: Vec<(String, String)>,
-    /// The part of the path that the route's pattern leaves open.
+    /// The value of the `{name}` in the route's path, if it has one.
     pub tail: String,
     pub bytes: Vec<u8>,
     pub peer: IpAddr,
     pub now: i64,
     pub upgrade: Cell<Option<WebSocketUpgrade>>,
     pub parsed: OnceCell<Result<Body, Invalid>>,
-    /// What the answer's headers and the log say, once it is known.
+    /// Handling the request fills these in, for the rate limit headers and the log line.
     pub spent: Cell<Option<Spent>>,
     pub room: Cell<Option<RoomId>>,
 }
 
 impl Call {
-    /// An empty header is absent, as is an empty parameter.
+    /// An empty header counts as absent, as does an empty query parameter.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok().map(str::trim).filter(|value| !value.is_empty())
     }
@@ -109,7 +95,8 @@ impl Call {
         spent.allowed()
     }
 
-    /// The proxy adds the address that it saw last. Any before it are the client's own word.
+    /// The client's address. Of `x-forwarded-for` only the last entry is trusted: our proxy added it, and the
+    /// client could have made up the others.
     pub fn address(&self) -> IpAddr {
         let forwarded = self
             .headers

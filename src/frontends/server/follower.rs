@@ -1,7 +1,7 @@
-//! One reader's way through a room's log: in order, with no gap, for as long as its credential holds.
+//! Streams a room's log to one reader: in order, with no gap, for as long as its credential is valid.
 //!
-//! Commits are pushed to it. Whenever one does not start where it stands, it reads from the store, so a lost
-//! or late signal costs time and never a record.
+//! The hub pushes each commit to it. When a commit does not start right after its cursor, it reads from the
+//! store instead, so a lost or late signal delays records and never drops one.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,7 +18,7 @@ use super::known::look_up;
 use super::store::{Batch, RoomId, Signal};
 use crate::base::clock;
 
-/// How often a follower makes sure that it may stay and has missed nothing.
+/// How often a follower checks that its credential is still valid and that it has missed no record.
 const PULSE: Duration = Duration::from_secs(8);
 const RETRY: Duration = Duration::from_millis(500);
 pub const MAX_IN_A_PAGE: usize = 1000;
@@ -49,28 +49,31 @@ pub struct Follower {
     pub cursor: i64,
     pub stream_diffs: bool,
     pub limit: usize,
-    /// The newest record given, to tell whether the log is still the same one.
+    /// The last record sent. If the store has another under its number, the database was restored from a backup.
     last: Option<(i64, String)>,
     pulse: Instant,
-    /// Where it stood when it last made sure.
+    /// The cursor at the previous check of access.
     checked: Option<i64>,
     doubts: Doubts,
     /// Diffs that came with a commit which has to be read from the store.
     diffs: Vec<Value>,
 }
 
-/// What has to be asked of the store before anything more is given.
+/// What has to be checked in the store before anything more is sent.
 #[derive(Default)]
 struct Doubts {
+    /// The credential may have been revoked.
     access: bool,
+    /// The log may have been replaced by an older copy.
     log: bool,
+    /// The store may have records after the cursor.
     behind: bool,
-    /// A step is owed even if there is nothing new.
+    /// The reader is due a step even if it is empty, as a sign of life.
     silent: bool,
 }
 
 impl Follower {
-    /// It stands before the first record until it is told where to start. Fails with the limit that is reached.
+    /// It starts at the first record unless `cursor` is set. The error names the stream limit that was reached.
     pub fn new(call: &Call, access: &Access, mut quotas: Vec<Quota>) -> Result<Self, &'static str> {
         let (room, address) = (access.room(), call.address());
         quotas.extend((!address.is_loopback()).then_some(Quota::Address(address)));
@@ -86,7 +89,7 @@ impl Follower {
             last: None,
             pulse: Instant::now() + PULSE,
             checked: None,
-            // Something may have changed between letting the request in and taking the seat.
+            // Something may have changed between admitting the request and subscribing to the hub.
             doubts: Doubts { access: true, log: false, behind: true, silent: true },
             diffs: Vec::new(),
         })
@@ -165,7 +168,7 @@ impl Follower {
                     last.as_ref().and_then(|last| last["report_id"].as_str()),
                 )
             };
-            // The database went back in time. The reader finds out how far when it connects again.
+            // The database was restored from a backup. The reader is told to start over when it reconnects.
             if !self.app.blocking(same).await?? {
                 return Ok(Some(Err(Close::RESTART)));
             }
@@ -183,7 +186,7 @@ impl Follower {
         Ok(Some(Ok(self.step(Arc::new(batch), reached, self.doubts.behind))))
     }
 
-    /// Followers that connected together all come here together, so they share what is known of their credential.
+    /// Followers that connected together are all checked at once, so this asks the cache before the store.
     async fn check_access(&mut self) -> Result<Option<Close>> {
         let (room, hash, now) = (self.room, self.credential.clone(), clock::now());
         let found = match self.app.known.recall(&hash) {
@@ -199,7 +202,8 @@ impl Follower {
         let room = &found.1;
         self.stream_diffs = room.policy.settings.stream_diffs;
         self.doubts.behind |= room.seq > self.cursor;
-        // What is known may be older than the newest records given, but not than those of a pulse ago.
+        // The cached `seq` may lag behind the cursor, but not behind the cursor of the previous check.
+        // If it does, the log has shrunk.
         self.doubts.log |= room.seq < self.checked.replace(self.cursor).unwrap_or(self.cursor);
         self.doubts.access = false;
         Ok(None)

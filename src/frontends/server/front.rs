@@ -25,7 +25,8 @@ use super::{App, access, journal};
 use crate::base::{clock, ids};
 
 const BODY_WITHIN: Duration = Duration::from_secs(15);
-/// So much of a body that is too long is read and dropped, so that its sender gets to read the refusal.
+/// Up to this much of an oversized body is read and dropped. Otherwise the connection would be reset while the
+/// client is still sending, and it would never see the refusal.
 const MAX_DISCARDED_BYTES: usize = 8 * MAX_BODY_BYTES;
 
 const ALWAYS: [(&str, &str); 4] = [
@@ -98,7 +99,7 @@ async fn answer(app: Arc<App>, route: Option<&'static Route>, request: Request, 
 
     let (status, took) = (response.status().as_u16(), began.elapsed());
     app.metrics.request(method, pattern, status, took);
-    // A client over its rate, or asking for what is not here, would fill the log. Both are counted.
+    // 404 and 429 go only into the metrics, since one busy client could fill the log with them.
     if app.config.log_requests || !matches!(status, ..400 | 404 | 429) {
         let fields = json!({
             "request_id": id, "method": method, "route": pattern, "v1": v1, "status": status, "code": code,

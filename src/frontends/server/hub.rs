@@ -14,7 +14,7 @@ use super::store::{RoomId, Signal};
 const BACKLOG: usize = 32;
 const MAX_DIFFS: usize = 60;
 
-/// Something that only so many streams may share.
+/// What a limit on the number of open streams is counted by.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Quota {
     Room(RoomId),
@@ -45,7 +45,7 @@ struct Rooms {
 #[derive(Default)]
 pub struct Hub(Mutex<Rooms>);
 
-/// A follower's place, which it gives up when dropped.
+/// A follower's subscription. It counts against its quotas until it is dropped.
 pub struct Seat {
     pub feed: broadcast::Receiver<Signal>,
     hub: Arc<Hub>,
@@ -75,7 +75,7 @@ impl Hub {
         }
     }
 
-    /// Fails with the limit that is reached.
+    /// The error names the limit that was reached.
     pub fn seat(self: &Arc<Self>, room: RoomId, mut quotas: Vec<Quota>) -> Result<Seat, &'static str> {
         quotas.push(Quota::Room(room));
         let mut rooms = lock(&self.0);
@@ -93,7 +93,7 @@ impl Hub {
         lock(&self.0).feeds.values().map(broadcast::Sender::receiver_count).sum()
     }
 
-    /// Those of edits made after `since`, oldest first.
+    /// The diffs of edits made after `since`, oldest first.
     pub fn recent_diffs(&self, room: RoomId, since: Option<i64>) -> Vec<Value> {
         let rooms = lock(&self.0);
         rooms

@@ -1,4 +1,4 @@
-//! The credentials seen lately with their rooms, so that most requests and followers need no query to be let in.
+//! A cache of credentials and their rooms, so that most requests are admitted without a query.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::store::{Credential, Kind, Room, Signal};
 use super::{App, lock};
 
-/// Every change is signalled, so this bounds only the harm of a signal that is late.
+/// A signal clears the cache at every change. Entries also expire, in case the signal is late.
 const REMEMBERED_FOR: Duration = Duration::from_secs(2);
 const MAX_REMEMBERED: usize = 20_000;
 
@@ -21,13 +21,13 @@ pub struct Known(Mutex<Remembered>);
 
 #[derive(Default)]
 struct Remembered {
-    /// Keeps out an answer that was read before a change and arrives after it.
+    /// Counts the signals, so that a row which was read before a change is not cached after it.
     changes: u64,
     by_hash: HashMap<String, (Instant, Found)>,
 }
 
 impl Known {
-    /// This never blocks. All of the answer is current but for the room's `seq`.
+    /// This never blocks. The room's `seq` may be stale, since new records do not clear the cache.
     pub fn recall(&self, hash: &str) -> Option<Found> {
         let known = lock(&self.0);
         known

@@ -27,7 +27,7 @@ impl Rate {
     pub const V1_CHECK: Self = Self { what: "checks", most: 1200 };
     pub const V1_READ: Self = Self { what: "reads", most: 600 };
     pub const V1_WRITE: Self = Self { what: "writes", most: 600 };
-    /// Apart from writes, so that whoever floods a room with a leaked key cannot stop its rotation that way.
+    /// Counted separately from writes, so that flooding a room with a leaked key cannot block the key's rotation.
     pub const ADMIN: Self = Self { what: "changes to the room", most: 600 };
     pub const CREATE: Self = Self { what: "new rooms", most: 30 };
 }
@@ -81,7 +81,7 @@ impl Limits {
 
     pub fn spend(&self, rate: Rate, who: &str, now: i64) -> Spent {
         let mut minute = lock(&self.minute);
-        // A request that began just before the turn of the minute must not turn it back.
+        // A slow request from the previous minute must not reset this minute's counts.
         if !(minute.number - 1..=minute.number).contains(&(now / MINUTE)) {
             *minute = Minute { number: now / MINUTE, used: HashMap::new() };
         }

@@ -14,8 +14,8 @@ mod journal;
 mod known;
 mod limits;
 mod metrics;
-mod openapi;
 mod refusal;
+mod reply;
 mod routes;
 mod store;
 
@@ -75,7 +75,7 @@ impl App {
     }
 }
 
-/// No lock here guards anything that a panic could leave half done.
+/// Ignores poisoning, because no lock here guards data that a panic could leave half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -88,7 +88,8 @@ impl Server {
         let listener = {
             let (hub, known) = (hub.clone(), known.clone());
             move |signal| {
-                // Followers that hear of a change look their credentials up again, so this comes first.
+                // A follower that hears of a change looks its credential up again, so the cache must be
+                // cleared before followers are told.
                 known.hear(&signal);
                 hub.publish(signal);
             }

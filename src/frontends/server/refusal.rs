@@ -1,12 +1,12 @@
-//! Every way of saying no.
+//! An error as the client is told it: a status, a code and a message.
 
 use analysis::protocol::body::Invalid;
 use axum::http::{HeaderValue, header};
 use axum::response::Response;
 use serde_json::json;
 
-use super::call::reply;
 use super::journal;
+use super::reply::reply;
 
 #[derive(Debug)]
 pub struct Refusal {

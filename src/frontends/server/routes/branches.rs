@@ -1,4 +1,4 @@
-//! A developer's unmerged branches, and word that one is merged.
+//! A developer's unmerged branches, and the report that one was merged.
 
 use analysis::protocol::memory;
 use analysis::protocol::settlement::{self, Settlement};
@@ -7,8 +7,9 @@ use serde_json::json;
 use super::claims::author;
 use super::facts::{self, Facts};
 use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call, reply};
+use crate::frontends::server::call::{Answer, Call};
 use crate::frontends::server::refusal::Refusal;
+use crate::frontends::server::reply::reply;
 
 pub fn list(call: &Call, access: &Access) -> Answer {
     let developer = call.name("developer").ok_or_else(|| Refusal::invalid("developer is required"))?;

@@ -11,8 +11,9 @@ use serde_json::{Value, json};
 
 use super::facts::{self, Facts};
 use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call, fresh, fresh_id, reply};
+use crate::frontends::server::call::{Answer, Call, fresh, fresh_id};
 use crate::frontends::server::refusal::Refusal;
+use crate::frontends::server::reply::reply;
 
 /// A new record by the request's developer and session.
 pub fn author(call: &Call, access: &Access) -> Result<Record<()>, Refusal> {

@@ -1,4 +1,4 @@
-//! Protocol 1's events, one at a time in and a page at a time out.
+//! Protocol 1's events, which are posted singly and listed in pages.
 
 use analysis::protocol::frames::{EVENT_KINDS, event_row};
 use analysis::protocol::intake;
@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::facts;
 use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call, fresh_id, reply};
+use crate::frontends::server::call::{Answer, Call, fresh_id};
 use crate::frontends::server::refusal::Refusal;
+use crate::frontends::server::reply::reply;
 use crate::frontends::server::store::Outcome;
 
 pub fn write(call: &Call, access: &Access) -> Answer {
@@ -16,7 +17,7 @@ pub fn write(call: &Call, access: &Access) -> Answer {
     Ok(match access.append(call, vec![draft])?[..] {
         [Outcome::Stored { seq, .. }] => reply(201, json!({"ok": true, "id": seq})),
         [Outcome::Duplicate { seq }] => reply(200, json!({"ok": true, "id": seq, "duplicate": true})),
-        // Any other answer would make the client send it again.
+        // The event is older than a purge. An error would only make the client send it again.
         _ => reply(200, json!({"ok": true, "id": 0, "purged": true})),
     })
 }

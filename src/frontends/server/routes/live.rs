@@ -18,10 +18,10 @@ use crate::frontends::server::follower::{Close, Follower};
 use crate::frontends::server::hub::Quota;
 use crate::frontends::server::refusal::Refusal;
 
-/// Clients have nothing to say, so this only has to fit a control frame.
+/// Clients send no messages, so this only has to fit a control frame.
 const MAX_RECEIVED_BYTES: usize = 4096;
 
-/// None at all means that the stream is alive and there is nothing to say.
+/// An empty list means that nothing has happened, and a keepalive is due.
 async fn frames(follower: &mut Follower) -> Result<Vec<Value>, Close> {
     let step = follower.next().await?;
     if step.more {

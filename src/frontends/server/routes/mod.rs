@@ -6,6 +6,7 @@ mod events;
 mod facts;
 mod live;
 mod log;
+mod openapi;
 mod reading;
 mod rooms;
 mod service;

@@ -4,8 +4,8 @@
 use analysis::protocol::joined;
 use serde_json::{Map, Value, json};
 
-use super::access::Right;
-use super::routes::{Handler, ROUTES, Route, Under};
+use super::{Handler, ROUTES, Route, Under};
+use crate::frontends::server::access::Right;
 
 /// An object's schema from a list of `name:type`. A `!` after the name makes the field required, a `?` after the
 /// type allows null, and `[type]` is a list. A type is `int`, `bool`, `any`, `text` with an optional greatest

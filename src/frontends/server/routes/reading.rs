@@ -1,4 +1,4 @@
-//! Who is where.
+//! The routes that say who is working in which files.
 
 use analysis::protocol::body::file_path;
 use analysis::protocol::memory::{Caller, by_branch};
@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::facts::{self, Facts};
 use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call, reply};
+use crate::frontends::server::call::{Answer, Call};
+use crate::frontends::server::reply::reply;
 
 const MAX_NAMES: usize = 60;
 const TEAM_MINUTES: i64 = 60;
@@ -34,7 +35,8 @@ pub fn check(call: &Call, access: &Access) -> Answer {
     let memory = facts::memory(call, access);
     let gather = || Facts::new(call, access)?.recent(ask.window_minutes)?.about(&ask.path);
     let mut view = gather()?.view();
-    // Only the whole memory can tell whether an old client has ever been on a branch.
+    // A Node client without `memory` is not told of a branch that its developer has been on. Finding that out
+    // takes all the remembered records, so they are read only when there is such work to tell of.
     if !ask.memory && check::check(&view, &ask, memory).has_unmerged_work() {
         view = gather()?.remembered()?.view();
     }

@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 
 use super::facts::Facts;
 use crate::frontends::server::access::{Access, is_key, named_room, server_admin};
-use crate::frontends::server::call::{Answer, Call, fresh, fresh_id, reply};
+use crate::frontends::server::call::{Answer, Call, fresh, fresh_id};
 use crate::frontends::server::known::{Found, look_up};
 use crate::frontends::server::limits::Rate;
 use crate::frontends::server::refusal::Refusal;
+use crate::frontends::server::reply::reply;
 use crate::frontends::server::store::{Kind, Outcome, Room, Store, hash};
 
 const DEFAULT_GRACE_MINUTES: i64 = 3 * 24 * 60;

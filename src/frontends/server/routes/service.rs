@@ -3,10 +3,12 @@
 use axum::response::IntoResponse;
 use serde_json::json;
 
+use super::openapi;
 use super::rooms::{link, opened_by};
-use crate::frontends::server::call::{Answer, Call, reply, reply_with};
+use crate::frontends::server::call::{Answer, Call};
+use crate::frontends::server::metrics;
 use crate::frontends::server::refusal::Refusal;
-use crate::frontends::server::{metrics, openapi};
+use crate::frontends::server::reply::{reply, reply_with};
 
 pub fn health(call: &Call) -> Answer {
     call.app.store.ping()?;

@@ -8,16 +8,17 @@ use super::Store;
 use super::sql::{Row, params};
 
 impl Store {
-    /// Carries the reckoning of a running server on to `now`, or begins one. Where the clock has come back, the
-    /// records that were received while it was ahead are dated `now`.
+    /// Updates the server's estimate of the true time, or makes the first one. If the clock ran ahead and has
+    /// been corrected, the records that were received meanwhile are redated to `now`.
     pub fn reckon(&self, last: Option<Reckoning>, now: Reading) -> Result<Reckoning> {
         let (reckoning, came_back) = match last {
             Some(last) => (last.at(now), now.wall < last.wall() - SLACK && !last.at(now).is_clock_behind()),
             None => {
-                // The server may have been restarted under a wrong clock, so its latest receipts vouch for nothing.
+                // The clock may have been wrong before this start too, so the latest records prove nothing.
                 let doubted = now.wall - PROBATION;
                 let known = self.newest_receipt(doubted)?.unwrap_or(doubted);
-                // A clock that is behind stands before the log or amid it. One that came back stands in a gap.
+                // Records from the future mean that the clock is behind now, or was ahead before. In the second
+                // case there are records before `now` and none shortly after it.
                 let (before, soon) =
                     (self.newest_receipt(now.wall)?, self.newest_receipt(now.wall + PROBATION)?);
                 (Reckoning::starting_from(known, now), before.is_some() && before == soon)

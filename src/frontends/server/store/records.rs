@@ -43,7 +43,7 @@ pub(super) fn digest(path: &str) -> i64 {
     xxhash_rust::xxh3::xxh3_64(path.as_bytes()) as i64
 }
 
-/// The kinds are the program's own words, never a client's.
+/// The kinds never come from a client, so it is safe to put them into the SQL.
 pub(super) fn kind_list(kinds: &[&'static str]) -> String {
     format!("'{}'", kinds.join("', '"))
 }
@@ -52,7 +52,8 @@ impl Store {
     /// Up to `limit` records after the one numbered `after`.
     pub fn page(&self, room: RoomId, after: i64, limit: usize) -> Result<Page> {
         self.read(|db| {
-            // The head comes first: all below it has committed, so whatever is missing there is gone for good.
+            // The room's newest number is read first. Every record up to it has been committed, so one that
+            // is missing was deleted, and the cursor may pass it.
             let head = db.number("SELECT seq FROM rooms WHERE id = $1", params![room.0])?.unwrap_or(0);
             let sql = "SELECT seq, hint, body FROM records WHERE room = $1 AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT $4";
             let (mut page, mut bytes) = (Page { cursor: after, ..Page::default() }, 0);

@@ -1,4 +1,4 @@
-//! Rooms, their audit trails, and the end of what they hold.
+//! Rooms, their audit trails, and removing what has expired.
 
 use std::fmt;
 
@@ -82,7 +82,7 @@ impl Store {
     /// How long an audit entry is kept, and so how long a deleted room is remembered.
     pub const AUDIT_DAYS: i64 = 90;
 
-    /// A transaction under the room's lock, after which every server reconsiders who may enter.
+    /// A transaction under the room's lock, after which every server checks the room's credentials again.
     pub(super) fn change<T>(&self, id: RoomId, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
         self.writer.write(|db, signals| {
             db.bulk(&LOCK, &[params![id.0]])?;

@@ -84,7 +84,7 @@ impl Row {
     }
 }
 
-/// A statement about many rows. SQLite runs it for each, which costs no message.
+/// A statement about many rows. SQLite runs it once for each row, which is cheap with no network between.
 pub struct Bulk {
     pub each: &'static str,
     /// For PostgreSQL, which runs it once. Each parameter is an array of that column's values.
