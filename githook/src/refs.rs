@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use gix::ObjectId;
+use gix::refs::file::loose;
 use serde::{Deserialize, Serialize};
 
 use crate::{Checkout, Error, Repo, Result, object_id, short_id};
@@ -227,7 +228,11 @@ impl Repo {
         if self.checkout.uses_reftable() {
             return self.git().args(["symbolic-ref", "-q", name]).optional_text().ok().flatten();
         }
-        Some(self.gix.refs.try_find_loose(name).ok()??.target.try_name()?.to_string())
+        // Asked to find the ref, gix would try four more places when it is missing.
+        let bytes = fs::read(self.checkout.common_dir.join(name)).ok()?;
+        let found =
+            loose::Reference::try_from_path(name.try_into().ok()?, &bytes, self.gix.object_hash()).ok()?;
+        Some(found.target.try_name()?.to_string())
     }
 
     /// The branch of this name on the remote, or else the one that it follows.

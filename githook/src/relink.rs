@@ -6,7 +6,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gix::discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
+use gix::discover::parse;
+use gix::discover::path::from_plain_file_relative_to_file;
 
 /// The most folders beside a checkout that are looked into.
 const MAX_NEIGHBOURS: usize = 500;
@@ -20,7 +21,7 @@ pub fn folders_beside(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// The git directory that a worktree's `.git` file names.
 pub(crate) fn named_git_dir(top: &Path) -> Option<PathBuf> {
-    from_gitdir_file(&top.join(".git")).ok()
+    Some(top.join(parse::gitdir(&fs::read(top.join(".git")).ok()?).ok()?))
 }
 
 /// The worktree that a git directory names.
