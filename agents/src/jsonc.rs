@@ -40,7 +40,8 @@ pub fn members(text: &str) -> Result<Vec<Member>, SettingsError> {
     Ok(members.collect())
 }
 
-pub(crate) fn split_bom(text: &str) -> (&str, &str) {
+/// The byte order mark, if any, and the rest. An edit puts the mark back.
+pub fn split_bom(text: &str) -> (&str, &str) {
     text.split_at(text.len() - text.trim_start_matches('\u{feff}').len())
 }
 

@@ -8,6 +8,11 @@ use sha2::{Digest, Sha256};
 /// The length of a record's id.
 pub const RECORD: usize = 22;
 
+/// Whether `text` has the form of a room key.
+pub fn is_key(text: &str) -> bool {
+    text.strip_prefix("mash_").is_some_and(|rest| rest.len() >= 16 && analysis::protocol::body::is_id(rest))
+}
+
 pub fn encode(bytes: &[u8], length: usize) -> String {
     let mut text = URL_SAFE_NO_PAD.encode(bytes);
     text.truncate(length);

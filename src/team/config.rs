@@ -35,7 +35,7 @@ pub fn set(top: &Path, members: &[(&str, Option<&str>)]) -> Result<bool> {
 }
 
 fn edit(text: &str, members: &[(&str, Option<&str>)]) -> Result<String> {
-    let (bom, body) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
+    let (bom, body) = agents::jsonc::split_bom(text);
     let root = CstRootNode::parse(body, &ParseOptions::default())?;
     let object = root.object_value_or_set();
     for (name, value) in members {

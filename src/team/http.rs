@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use analysis::text::clean;
 use anyhow::Result;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
-use ureq::http::{Method, Request, Response};
+use ureq::http::{Method, Request, Response, Uri};
 use ureq::tls::{Certificate, RootCerts, TlsConfig, TlsProvider};
 use ureq::{Agent, Body};
 
@@ -24,18 +25,22 @@ const MAX_BYTES: u64 = 64 << 20;
 /// What a person waits for.
 pub const PATIENCE: Duration = Duration::from_secs(10);
 
+pub fn is_https(url: &str) -> bool {
+    url.parse::<Uri>().is_ok_and(|uri| uri.scheme_str() == Some("https"))
+}
+
 /// Whether what is sent to `url` stays on this machine.
 pub fn is_loopback(url: &str) -> bool {
     let is_ours = |host: &str| {
         let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
         host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|ip| ip.to_canonical().is_loopback())
     };
-    url.parse::<ureq::http::Uri>().is_ok_and(|uri| uri.host().is_some_and(is_ours))
+    url.parse::<Uri>().is_ok_and(|uri| uri.host().is_some_and(is_ours))
 }
 
 /// It follows no redirect, and gives back an answer of any status.
 pub fn agent_for(url: &str) -> Agent {
-    let uses_tls = url.starts_with("https:")
+    let uses_tls = is_https(url)
         || ureq::Proxy::try_from_env().is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
     let certificates = if uses_tls { tls::authorities() } else { Vec::new() };
     let roots: Vec<Certificate<'static>> =
@@ -61,10 +66,8 @@ impl Server {
             let cause = "that is the Node client's hosted service, which agentmash never contacts";
             return Err(failure(cause, HOW_TO_MOVE));
         }
-        let address = url
-            .parse::<ureq::http::Uri>()
-            .ok()
-            .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
+        let address =
+            url.parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
         if address.is_none_or(|uri| {
             uri.query().is_some() || uri.authority().is_none_or(|host| host.as_str().contains('@'))
         }) {
@@ -221,14 +224,8 @@ impl Server {
 
 /// Text from a server as part of a path or a query.
 pub fn escaped(text: &str) -> String {
-    let escape = |byte: u8| {
-        if byte.is_ascii_alphanumeric() || b"-_".contains(&byte) {
-            char::from(byte).to_string()
-        } else {
-            format!("%{byte:02X}")
-        }
-    };
-    text.bytes().map(escape).collect()
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+    utf8_percent_encode(text, ESCAPED).to_string()
 }
 
 #[cfg(test)]
@@ -246,6 +243,11 @@ mod tests {
         {
             assert!(!is_hosted(url), "{url}");
         }
+    }
+
+    #[test]
+    fn a_scheme_has_no_case() {
+        assert!(super::is_https("HTTPS://example.com") && !super::is_https("http://example.com/https:"));
     }
 
     #[test]

@@ -320,6 +320,8 @@ pub fn switch_word(word: &str) -> Option<bool> {
 }
 
 /// Only the scheme and host of a URL are shown, because any other part can carry a key.
+///
+/// A URL parser would not do: it takes the start of a password with an unescaped `/` for the host and port.
 fn server_of(url: &str) -> String {
     let (scheme, rest) = url.split_at(url.find("://").map_or(0, |at| at + 3));
     let rest = rest.rsplit('@').next().unwrap_or_default();

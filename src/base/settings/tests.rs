@@ -205,6 +205,8 @@ fn a_misspelt_name_is_given_with_the_nearest_and_shares_less() {
 #[test]
 fn the_report_holds_no_secret() {
     let top = checkout(&[(".env", "AGENTMASH_TOKEN=s3cret"), (CONFIG_PATH, r#"{"room": "s3cret"}"#)]);
+    let slashed = load(&top, &[("AGENTMASH_URL", "https://s3cret:1/2@room.test")]);
+    assert!(values(&slashed).contains("url=https://room.test, "));
     let settings = load(&top, &[("AGENTMASH_URL", "https://me:s3cret@room.test/r?key=s3cret")]);
     assert!(values(&settings).contains("url=https://room.test/..., room=set,"));
     assert!(!format!("{:?}", settings.report()).contains("s3cret"));

@@ -76,10 +76,6 @@ impl Access {
     }
 }
 
-pub fn is_key(text: &str) -> bool {
-    text.strip_prefix("mash_").is_some_and(|rest| rest.len() >= 16 && analysis::protocol::body::is_id(rest))
-}
-
 fn unauthorized() -> Refusal {
     Refusal::new(
         401,

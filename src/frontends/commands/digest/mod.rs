@@ -14,11 +14,12 @@ use clap::builder::RangedU64ValueParser;
 use serde::Serialize;
 use tempfile::TempDir;
 
-use super::team::connect::{address, is_key};
+use super::team::connect::address;
 use super::{RepoArg, print_json, style};
 use crate::base::clock;
 use crate::base::failure::misuse;
 use crate::base::home::env;
+use crate::base::ids::is_key;
 use crate::observe::{self, unmerged, withheld};
 use crate::store::link::state::Freshness;
 use crate::store::link::{Link, credentials};

@@ -7,10 +7,10 @@ use anyhow::Result;
 use clap::{Subcommand, ValueEnum};
 use serde_json::{Value, json};
 
-use super::connect::is_key;
 use super::{Connected, shown, workspace};
 use crate::base::clock;
 use crate::base::failure::failure;
+use crate::base::ids::is_key;
 use crate::base::settings::{CONFIG_PATH, named_server};
 use crate::frontends::commands::RepoArg;
 use crate::store::link::{credentials, diff_consent};

@@ -9,11 +9,12 @@ use serde_json::{Value, json};
 use super::{Connected, shown, workspace};
 use crate::base::failure::failure;
 use crate::base::home::{Home, env};
+use crate::base::ids::is_key;
 use crate::base::refusal::Refusal;
 use crate::base::settings::{CONFIG_PATH, named_server};
 use crate::frontends::commands::{RepoArg, init, style, takeover};
 use crate::store::link::{self, Link, credentials};
-use crate::team::http::{LOG, PATIENCE, Server, is_loopback};
+use crate::team::http::{LOG, PATIENCE, Server, is_https, is_loopback};
 use crate::team::{self, config, exchange};
 
 #[derive(clap::Args)]
@@ -42,14 +43,6 @@ pub struct JoinArgs {
     server: ServerArgs,
     #[command(flatten)]
     setup: init::Setup,
-}
-
-pub fn is_key(text: &str) -> bool {
-    let is_tail = |tail: &str| {
-        (16..=64).contains(&tail.len())
-            && tail.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
-    };
-    text.strip_prefix("mash_").is_some_and(is_tail)
 }
 
 pub fn address(url: &str) -> &str {
@@ -178,7 +171,7 @@ pub fn settle(repo_arg: &RepoArg, found: Found, args: &ServerArgs, out: &mut dyn
         false => "It sends no code, unless you run `agentmash diffs on` yourself.",
     };
     writeln!(out, "It sends file, branch and symbol names, line ranges, and {prompts}. {code}")?;
-    if !link.url.starts_with("https:") && !is_loopback(&link.url) {
+    if !is_https(&link.url) && !is_loopback(&link.url) {
         writeln!(
             out,
             "{}",

@@ -8,7 +8,8 @@ use analysis::time::{MINUTE, iso};
 use serde_json::{Value, json};
 
 use super::facts::Facts;
-use crate::frontends::server::access::{Access, is_key, named_room, server_admin};
+use crate::base::ids::is_key;
+use crate::frontends::server::access::{Access, named_room, server_admin};
 use crate::frontends::server::call::{Answer, Call, fresh, fresh_id};
 use crate::frontends::server::known::{Found, look_up};
 use crate::frontends::server::limits::Rate;
