@@ -12,7 +12,7 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use serde_json::json;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Sleep, sleep, timeout};
@@ -81,7 +81,7 @@ async fn serve(app: Arc<App>, router: Router, socket: Socket, peer: IpAddr) {
     let _ = connection.await;
 }
 
-async fn turn_away(stream: TcpStream, _permit: OwnedSemaphorePermit) -> io::Result<()> {
+async fn turn_away(mut stream: TcpStream, _permit: OwnedSemaphorePermit) -> io::Result<()> {
     let body =
         r#"{"error":"the server has all the connections it can take; try again","code":"connection_limit"}"#;
     let answer = format!(
@@ -89,17 +89,9 @@ async fn turn_away(stream: TcpStream, _permit: OwnedSemaphorePermit) -> io::Resu
          retry-after: 1\r\nconnection: close\r\n\r\n{body}",
         body.len()
     );
-    stream.writable().await?;
-    stream.try_write(answer.as_bytes())?;
+    stream.write_all(answer.as_bytes()).await?;
     // Closing with the request unread would reset the connection, and the answer might be lost.
-    loop {
-        stream.readable().await?;
-        match stream.try_read(&mut [0; 4096]) {
-            Ok(0) => return Ok(()),
-            Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
-            _ => {}
-        }
-    }
+    tokio::io::copy(&mut stream, &mut tokio::io::sink()).await.map(drop)
 }
 
 /// A connection that counts against the limit for as long as it lives, as a WebSocket too.

@@ -152,8 +152,12 @@ async fn handle(
     })
 }
 
-async fn read(app: &App, mut body: Body) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Refusal> {
-    let (mut bytes, mut permits, mut length) = (Vec::new(), Vec::new(), 0);
+async fn read(app: &App, mut body: Body) -> Result<(Vec<u8>, SemaphorePermit<'_>), Refusal> {
+    let reserve = |length: usize| {
+        let permit = app.limits.buffered.try_acquire_many(length as u32);
+        permit.map_err(|_| Refusal::busy("the server is receiving too much at once; try again"))
+    };
+    let (mut bytes, mut permits, mut length) = (Vec::new(), reserve(0)?, 0);
     while length <= MAX_DISCARDED_BYTES
         && let Some(frame) = body.frame().await
     {
@@ -161,13 +165,7 @@ async fn read(app: &App, mut body: Body) -> Result<(Vec<u8>, Vec<SemaphorePermit
             frame.map_err(|_| Refusal::invalid("the body was cut short"))?.into_data().unwrap_or_default();
         length += data.len();
         if length <= MAX_BODY_BYTES {
-            let permit = app.limits.buffered.try_acquire_many(data.len() as u32);
-            let permit =
-                permit.map_err(|_| Refusal::busy("the server is receiving too much at once; try again"))?;
-            match permits.first_mut() {
-                Some(first) => SemaphorePermit::merge(first, permit),
-                None => permits.push(permit),
-            }
+            permits.merge(reserve(data.len())?);
             bytes.extend_from_slice(&data);
         }
     }

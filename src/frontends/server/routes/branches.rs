@@ -6,10 +6,7 @@ use serde_json::json;
 
 use super::claims::author;
 use super::facts::{self, Facts};
-use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call};
-use crate::frontends::server::refusal::Refusal;
-use crate::frontends::server::reply::reply;
+use super::{Access, Answer, Call, Refusal, reply};
 
 pub fn list(call: &Call, access: &Access) -> Answer {
     let developer = call.name("developer").ok_or_else(|| Refusal::invalid("developer is required"))?;

@@ -10,10 +10,8 @@ use analysis::text::sanitise;
 use serde_json::{Value, json};
 
 use super::facts::{self, Facts};
-use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call, fresh, fresh_id};
-use crate::frontends::server::refusal::Refusal;
-use crate::frontends::server::reply::reply;
+use super::{Access, Answer, Call, Refusal, reply};
+use crate::frontends::server::call::{fresh, fresh_id};
 
 /// A new record by the request's developer and session.
 pub fn author(call: &Call, access: &Access) -> Result<Record<()>, Refusal> {

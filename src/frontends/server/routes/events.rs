@@ -6,10 +6,8 @@ use analysis::time::MINUTE;
 use serde_json::{Value, json};
 
 use super::facts;
-use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call, fresh_id};
-use crate::frontends::server::refusal::Refusal;
-use crate::frontends::server::reply::reply;
+use super::{Access, Answer, Call, Refusal, reply};
+use crate::frontends::server::call::fresh_id;
 use crate::frontends::server::store::Outcome;
 
 pub fn write(call: &Call, access: &Access) -> Answer {

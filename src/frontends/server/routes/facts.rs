@@ -9,8 +9,7 @@ use analysis::record::Tag;
 use analysis::time::{DAY, MINUTE};
 use anyhow::Result;
 
-use crate::frontends::server::access::Access;
-use crate::frontends::server::call::Call;
+use super::{Access, Call};
 use crate::frontends::server::store::Entry;
 
 /// No answer looks at more than this many of the newest records of one sort.

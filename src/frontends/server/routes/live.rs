@@ -12,11 +12,9 @@ use futures_util::stream::{iter, unfold};
 use serde_json::{Value, json};
 
 use super::log::{UNBUFFERED, too_many_streams};
-use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call};
+use super::{Access, Answer, Call, Refusal};
 use crate::frontends::server::follower::{Close, Follower};
 use crate::frontends::server::hub::Quota;
-use crate::frontends::server::refusal::Refusal;
 
 /// Clients send no messages, so this only has to fit a control frame.
 const MAX_RECEIVED_BYTES: usize = 4096;

@@ -11,12 +11,10 @@ use futures_util::StreamExt;
 use futures_util::stream::unfold;
 use serde_json::{Value, json};
 
+use super::{Access, Answer, Call, Refusal, reply, reply_with};
 use crate::base::clock;
-use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call};
 use crate::frontends::server::follower::{Follower, MAX_IN_A_PAGE};
-use crate::frontends::server::refusal::Refusal;
-use crate::frontends::server::reply::{JSON, reply, reply_with};
+use crate::frontends::server::reply::JSON;
 use crate::frontends::server::store::Entry;
 
 const MAX_IN_A_WRITE: usize = 500;

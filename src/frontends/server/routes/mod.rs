@@ -15,6 +15,8 @@ mod view;
 
 use super::access::{Access, Right};
 use super::call::{Answer, Call};
+use super::refusal::Refusal;
+use super::reply::{reply, reply_with};
 
 pub const V1: &str = "/api/v1";
 

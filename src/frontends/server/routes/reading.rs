@@ -7,9 +7,7 @@ use analysis::time::MINUTE;
 use serde_json::json;
 
 use super::facts::{self, Facts};
-use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call};
-use crate::frontends::server::reply::reply;
+use super::{Access, Answer, Call, reply};
 
 const MAX_NAMES: usize = 60;
 const TEAM_MINUTES: i64 = 60;

@@ -8,13 +8,12 @@ use analysis::time::{MINUTE, iso};
 use serde_json::{Value, json};
 
 use super::facts::Facts;
+use super::{Access, Answer, Call, Refusal, reply};
 use crate::base::ids::is_key;
-use crate::frontends::server::access::{Access, named_room, server_admin};
-use crate::frontends::server::call::{Answer, Call, fresh, fresh_id};
+use crate::frontends::server::access::{named_room, server_admin};
+use crate::frontends::server::call::{fresh, fresh_id};
 use crate::frontends::server::known::{Found, look_up};
 use crate::frontends::server::limits::Rate;
-use crate::frontends::server::refusal::Refusal;
-use crate::frontends::server::reply::reply;
 use crate::frontends::server::store::{Kind, Outcome, Room, Store, hash};
 
 const DEFAULT_GRACE_MINUTES: i64 = 3 * 24 * 60;

@@ -5,10 +5,8 @@ use serde_json::json;
 
 use super::openapi;
 use super::rooms::{link, opened_by};
-use crate::frontends::server::call::{Answer, Call};
+use super::{Answer, Call, Refusal, reply, reply_with};
 use crate::frontends::server::metrics;
-use crate::frontends::server::refusal::Refusal;
-use crate::frontends::server::reply::{reply, reply_with};
 
 pub fn health(call: &Call) -> Answer {
     call.app.store.ping()?;

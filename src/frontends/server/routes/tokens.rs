@@ -5,10 +5,8 @@ use analysis::text::sanitise;
 use analysis::time::{DAY, iso};
 use serde_json::{Value, json};
 
-use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call, fresh};
-use crate::frontends::server::refusal::Refusal;
-use crate::frontends::server::reply::reply;
+use super::{Access, Answer, Call, Refusal, reply};
+use crate::frontends::server::call::fresh;
 use crate::frontends::server::store::{Credential, Kind, Minted};
 
 const SECRET_LENGTH: usize = 40;

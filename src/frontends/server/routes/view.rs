@@ -11,9 +11,7 @@ use super::live::from_now;
 use super::log::too_many_streams;
 use super::rooms::{link, opened_by};
 use super::service::join_page;
-use crate::frontends::server::access::Access;
-use crate::frontends::server::call::{Answer, Call};
-use crate::frontends::server::refusal::Refusal;
+use super::{Access, Answer, Call, Refusal};
 use crate::services::view::{self, About, MAX_HISTORY_RECORDS, Part};
 
 const MAX_DIFFS: usize = 12;
