@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use axum::extract::{FromRequestParts, Path, Request, WebSocketUpgrade};
-use axum::http::{HeaderValue, Method, StatusCode};
+use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::on;
 use axum::{Extension, Router};
@@ -59,7 +59,7 @@ pub fn router(app: &Arc<App>) -> anyhow::Result<Router> {
     let mut router = Router::new();
     for route in ROUTES {
         let method = on(route.method.parse::<Method>()?.try_into()?, handler(Some(route)));
-        for path in route.under.prefixes().iter().map(|prefix| format!("{prefix}{}", route.path)) {
+        for path in route.prefixes.iter().map(|prefix| format!("{prefix}{}", route.path)) {
             router = router.route(&path, method.clone()).route(&format!("{path}/"), method.clone());
         }
     }
@@ -82,20 +82,12 @@ async fn answer(app: Arc<App>, route: Option<&'static Route>, request: Request, 
         None => (Err(Refusal::not_found("there is no such route")), None, None),
     };
     let code = answer.as_ref().err().map(|refusal| refusal.code);
-    let mut response = answer.unwrap_or_else(|refusal| refusal.response(v1.then_some(&id)));
-
-    let headers = response.headers_mut();
-    for (name, value) in ALWAYS {
-        headers.insert(name, HeaderValue::from_static(value));
-    }
-    if let Ok(id) = HeaderValue::from_str(&id) {
-        headers.insert("x-request-id", id);
-    }
-    if let Some(spent) = spent {
-        headers.insert("ratelimit-limit", spent.limit.into());
-        headers.insert("ratelimit-remaining", spent.remaining().into());
-        headers.insert("ratelimit-reset", spent.reset.into());
-    }
+    let response = answer.unwrap_or_else(|refusal| refusal.response(v1.then_some(&id)));
+    let budget = spent.map(|spent| {
+        let (limit, remaining) = (i64::from(spent.limit), i64::from(spent.remaining()));
+        [("ratelimit-limit", limit), ("ratelimit-remaining", remaining), ("ratelimit-reset", spent.reset)]
+    });
+    let response = (ALWAYS, [("x-request-id", &id)], budget, response).into_response();
 
     let (status, took) = (response.status().as_u16(), began.elapsed());
     app.metrics.request(method, pattern, status, took);

@@ -1,8 +1,7 @@
 //! An error as the client is told it: a status, a code and a message.
 
 use analysis::protocol::body::Invalid;
-use axum::http::{HeaderValue, header};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
 use super::journal;
@@ -53,14 +52,9 @@ impl Refusal {
         if let Some(flag @ ("rotated" | "deleted")) = self.code.strip_prefix("room_") {
             body[flag] = true.into();
         }
-        let mut response = reply(self.status, body);
-        if let Some(seconds) = self.retry_after {
-            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
-        }
-        if self.status == 401 {
-            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
-        }
-        response
+        let retry_after = self.retry_after.map(|seconds| [("retry-after", seconds)]);
+        let challenge = (self.status == 401).then_some([("www-authenticate", "Bearer")]);
+        (retry_after, challenge, reply(self.status, body)).into_response()
     }
 }
 

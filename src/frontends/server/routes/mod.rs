@@ -27,79 +27,66 @@ pub enum Handler {
 }
 
 /// Whether a route is served at the top, under `/api/v1`, or both.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Under {
-    Top,
-    Api,
-    Both,
-}
-
-impl Under {
-    pub fn prefixes(self) -> &'static [&'static str] {
-        match self {
-            Self::Top => &[""],
-            Self::Api => &[V1],
-            Self::Both => &["", V1],
-        }
-    }
-}
+type Prefixes = &'static [&'static str];
+const TOP: Prefixes = &[""];
+const API: Prefixes = &[V1];
+const BOTH: Prefixes = &["", V1];
 
 pub struct Route {
     pub method: &'static str,
     /// It may end in one `{name}`.
     pub path: &'static str,
-    pub under: Under,
+    pub prefixes: Prefixes,
     pub handler: Handler,
 }
 
-const fn route(under: Under, method: &'static str, path: &'static str, handler: Handler) -> Route {
-    Route { method, path, under, handler }
+const fn route(prefixes: Prefixes, method: &'static str, path: &'static str, handler: Handler) -> Route {
+    Route { method, path, prefixes, handler }
 }
 
 use Handler::{Open, Room};
-use Under::{Api, Both, Top};
 
 pub const ROUTES: &[Route] = &[
-    route(Api, "POST", "/log", Room(Right::SyncWrite, log::write)),
-    route(Api, "GET", "/log", Room(Right::SyncRead, log::read)),
-    route(Both, "POST", "/events", Room(Right::Write, events::write)),
-    route(Both, "GET", "/events", Room(Right::Read, events::read)),
-    route(Both, "GET", "/check", Room(Right::Check, reading::check)),
-    route(Both, "GET", "/activity", Room(Right::Read, reading::activity)),
-    route(Both, "GET", "/team", Room(Right::Read, reading::team)),
-    route(Both, "GET", "/collisions", Room(Right::Read, reading::collisions)),
-    route(Both, "POST", "/claims", Room(Right::Write, claims::claim)),
-    route(Both, "GET", "/claims", Room(Right::Read, claims::list)),
-    route(Both, "POST", "/claims/release", Room(Right::Write, claims::release)),
-    route(Both, "POST", "/resolutions", Room(Right::Write, claims::resolve)),
-    route(Top, "GET", "/branches", Room(Right::Read, branches::list)),
-    route(Top, "POST", "/branches/settled", Room(Right::Write, branches::settle)),
-    route(Both, "GET", "/live", Room(Right::Stream, live::socket)),
-    route(Api, "GET", "/stream", Room(Right::Stream, live::event_stream)),
-    route(Api, "GET", "/room", Room(Right::Read, rooms::describe)),
-    route(Api, "GET", "/me", Room(Right::Identity, tokens::me)),
-    route(Api, "POST", "/tokens", Room(Right::Admin, tokens::mint_api)),
-    route(Api, "GET", "/tokens", Room(Right::Key, tokens::list_api)),
-    route(Api, "DELETE", "/tokens/{id}", Room(Right::Admin, tokens::revoke_api)),
-    route(Api, "GET", "/openapi.json", Open(service::openapi)),
-    route(Top, "POST", "/rooms", Open(rooms::create)),
-    route(Top, "DELETE", "/rooms", Room(Right::Admin, rooms::delete)),
-    route(Top, "GET", "/rooms/self", Open(rooms::own)),
-    route(Top, "POST", "/rooms/settings", Room(Right::Admin, rooms::settings)),
-    route(Top, "POST", "/rooms/rotate", Room(Right::Admin, rooms::rotate)),
-    route(Top, "POST", "/rooms/revoke", Room(Right::Admin, rooms::revoke)),
-    route(Top, "POST", "/rooms/purge", Room(Right::Admin, rooms::purge)),
-    route(Top, "POST", "/rooms/tokens", Room(Right::Key, tokens::mint_developer)),
-    route(Top, "GET", "/rooms/tokens", Room(Right::Key, tokens::list_developers)),
-    route(Top, "POST", "/rooms/tokens/revoke", Room(Right::Admin, tokens::revoke_developer)),
-    route(Top, "GET", "/rooms/{key}", Open(rooms::by_key)),
-    route(Top, "GET", "/audit", Room(Right::Audit, rooms::audit)),
-    route(Top, "GET", "/r/{key}", Open(view::join_link)),
-    route(Top, "GET", "/assets/{name}", Open(view::asset)),
+    route(API, "POST", "/log", Room(Right::SyncWrite, log::write)),
+    route(API, "GET", "/log", Room(Right::SyncRead, log::read)),
+    route(BOTH, "POST", "/events", Room(Right::Write, events::write)),
+    route(BOTH, "GET", "/events", Room(Right::Read, events::read)),
+    route(BOTH, "GET", "/check", Room(Right::Check, reading::check)),
+    route(BOTH, "GET", "/activity", Room(Right::Read, reading::activity)),
+    route(BOTH, "GET", "/team", Room(Right::Read, reading::team)),
+    route(BOTH, "GET", "/collisions", Room(Right::Read, reading::collisions)),
+    route(BOTH, "POST", "/claims", Room(Right::Write, claims::claim)),
+    route(BOTH, "GET", "/claims", Room(Right::Read, claims::list)),
+    route(BOTH, "POST", "/claims/release", Room(Right::Write, claims::release)),
+    route(BOTH, "POST", "/resolutions", Room(Right::Write, claims::resolve)),
+    route(TOP, "GET", "/branches", Room(Right::Read, branches::list)),
+    route(TOP, "POST", "/branches/settled", Room(Right::Write, branches::settle)),
+    route(BOTH, "GET", "/live", Room(Right::Stream, live::socket)),
+    route(API, "GET", "/stream", Room(Right::Stream, live::event_stream)),
+    route(API, "GET", "/room", Room(Right::Read, rooms::describe)),
+    route(API, "GET", "/me", Room(Right::Identity, tokens::me)),
+    route(API, "POST", "/tokens", Room(Right::Admin, tokens::mint_api)),
+    route(API, "GET", "/tokens", Room(Right::Key, tokens::list_api)),
+    route(API, "DELETE", "/tokens/{id}", Room(Right::Admin, tokens::revoke_api)),
+    route(API, "GET", "/openapi.json", Open(service::openapi)),
+    route(TOP, "POST", "/rooms", Open(rooms::create)),
+    route(TOP, "DELETE", "/rooms", Room(Right::Admin, rooms::delete)),
+    route(TOP, "GET", "/rooms/self", Open(rooms::own)),
+    route(TOP, "POST", "/rooms/settings", Room(Right::Admin, rooms::settings)),
+    route(TOP, "POST", "/rooms/rotate", Room(Right::Admin, rooms::rotate)),
+    route(TOP, "POST", "/rooms/revoke", Room(Right::Admin, rooms::revoke)),
+    route(TOP, "POST", "/rooms/purge", Room(Right::Admin, rooms::purge)),
+    route(TOP, "POST", "/rooms/tokens", Room(Right::Key, tokens::mint_developer)),
+    route(TOP, "GET", "/rooms/tokens", Room(Right::Key, tokens::list_developers)),
+    route(TOP, "POST", "/rooms/tokens/revoke", Room(Right::Admin, tokens::revoke_developer)),
+    route(TOP, "GET", "/rooms/{key}", Open(rooms::by_key)),
+    route(TOP, "GET", "/audit", Room(Right::Audit, rooms::audit)),
+    route(TOP, "GET", "/r/{key}", Open(view::join_link)),
+    route(TOP, "GET", "/assets/{name}", Open(view::asset)),
     // This is where the page looks when its link ends in a slash.
-    route(Top, "GET", "/r/assets/{name}", Open(view::asset)),
-    route(Top, "GET", "/healthz", Open(service::health)),
-    route(Top, "GET", "/metrics", Open(service::metrics)),
-    route(Top, "GET", "/api/config", Open(service::no_oauth)),
-    route(Top, "POST", "/auth/cli/start", Open(service::no_sign_in)),
+    route(TOP, "GET", "/r/assets/{name}", Open(view::asset)),
+    route(TOP, "GET", "/healthz", Open(service::health)),
+    route(TOP, "GET", "/metrics", Open(service::metrics)),
+    route(TOP, "GET", "/api/config", Open(service::no_oauth)),
+    route(TOP, "POST", "/auth/cli/start", Open(service::no_sign_in)),
 ];

@@ -4,7 +4,7 @@
 use analysis::protocol::joined;
 use serde_json::{Map, Value, json};
 
-use super::{Handler, ROUTES, Route, Under};
+use super::{Handler, ROUTES, Route, V1};
 use crate::frontends::server::access::Right;
 
 /// An object's schema from a list of `name:type`. A `!` after the name makes the field required, a `?` after the
@@ -178,7 +178,7 @@ fn operation(route: &Route, [summary, input, output]: [&str; 3]) -> Value {
 
 pub fn document() -> Value {
     let mut paths = json!({});
-    for route in ROUTES.iter().filter(|route| route.under != Under::Top) {
+    for route in ROUTES.iter().filter(|route| route.prefixes.contains(&V1)) {
         if let Some(description) = description(route) {
             paths[format!("/api/v1{}", route.path)][route.method.to_lowercase()] =
                 operation(route, description);
@@ -205,7 +205,7 @@ mod tests {
 
     #[test]
     fn every_route_is_described_and_every_reference_resolves() {
-        for route in ROUTES.iter().filter(|route| route.under != Under::Top) {
+        for route in ROUTES.iter().filter(|route| route.prefixes.contains(&V1)) {
             assert!(description(route).is_some(), "{} {}", route.method, route.path);
         }
         let document = document();
