@@ -3,7 +3,8 @@
 use axum::body::Body;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::json;
 
 pub const JSON: &str = "application/json; charset=utf-8";
 
@@ -12,6 +13,6 @@ pub fn reply_with(status: u16, content_type: &'static str, body: impl Into<Body>
     (status, [("content-type", content_type)], body.into()).into_response()
 }
 
-pub fn reply(status: u16, body: Value) -> Response {
-    reply_with(status, JSON, body.to_string())
+pub fn reply(status: u16, body: impl Serialize) -> Response {
+    reply_with(status, JSON, json!(body).to_string())
 }

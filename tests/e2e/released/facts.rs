@@ -70,10 +70,13 @@ impl Facts {
             return self.add_schema(subject, document.pointer(&reference[1..]).unwrap(), document, role);
         }
         let list = |key: &str| schema[key].as_array().into_iter().flatten();
-        let kind = schema["type"].as_str().filter(|kind| role == Role::Input || *kind != "null");
-        self.note(subject).extend(kind.map(str::to_owned));
+        let kinds = list("type").chain([&schema["type"]]).filter_map(Value::as_str);
+        let kinds = kinds.filter(|kind| role == Role::Input || *kind != "null");
+        self.note(subject).extend(kinds.map(str::to_owned));
         list("enum").for_each(|value| self.add(subject, &format!("= {value}")));
-        list("anyOf").for_each(|choice| self.add_schema(subject, choice, document, role));
+        for part in ["anyOf", "oneOf", "allOf"].into_iter().flat_map(list) {
+            self.add_schema(subject, part, document, role);
+        }
         if let Some(item) = schema.get("items") {
             self.add_schema(&format!("{subject}[]"), item, document, role);
         }

@@ -7,9 +7,12 @@ use analysis::protocol::draft::Draft;
 use analysis::protocol::joined;
 use analysis::record::{Record, RecordId, SessionId};
 use analysis::text::sanitise;
+use serde::Serialize;
 use serde_json::{Value, json};
+use utoipa::ToSchema;
 
 use super::facts::{self, Facts};
+use super::shapes;
 use super::{Access, Answer, Call, Refusal, reply};
 use crate::frontends::server::call::{fresh, fresh_id};
 
@@ -29,6 +32,12 @@ fn ok(answer: &impl serde::Serialize) -> Value {
     joined(json!({"ok": true}), json!(answer))
 }
 
+/// Claim paths, or renew an until-merged claim
+#[utoipa::path(
+    post, path = "/api/v1/claims",
+    request_body = shapes::NewClaim,
+    responses((status = "2XX", description = "Done", body = shapes::Granted))
+)]
 pub fn claim(call: &Call, access: &Access) -> Answer {
     let body = call.body()?;
     let by = Record {
@@ -46,6 +55,26 @@ pub fn claim(call: &Call, access: &Access) -> Answer {
     Ok(reply(if granted.renewed { 200 } else { 201 }, ok(&granted)))
 }
 
+#[derive(Serialize, ToSchema)]
+struct Claims {
+    #[schema(value_type = Vec<shapes::Claim>)]
+    claims: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    you: Vec<String>,
+}
+
+/// List the claims that stand
+#[utoipa::path(
+    get, path = "/api/v1/claims",
+    params(
+        ("path" = Option<String>, Query),
+        ("paths" = Option<String>, Query),
+        ("symbols" = Option<String>, Query),
+        ("exclude" = Option<String>, Query),
+        ("developer" = Option<String>, Query),
+    ),
+    responses((status = "2XX", description = "Done", body = Claims))
+)]
 pub fn list(call: &Call, access: &Access) -> Answer {
     let asked: Vec<String> =
         call.param("path").map(str::to_owned).into_iter().chain(call.list("paths", 100)).collect();
@@ -57,10 +86,16 @@ pub fn list(call: &Call, access: &Access) -> Answer {
         () => claim.meeting(&paths, &symbols).map(|found| json!(found)),
     };
     let claims: Vec<Value> = Facts::new(call, access)?.view().claims().iter().filter_map(shown).collect();
-    let you = call.name("developer").map(|name| json!({"you": [name.to_lowercase()]}));
-    Ok(reply(200, joined(json!({"claims": claims}), you.unwrap_or_default())))
+    let you = call.name("developer").iter().map(|name| name.to_lowercase()).collect();
+    Ok(reply(200, Claims { claims, you }))
 }
 
+/// Release one claim, or a session's
+#[utoipa::path(
+    post, path = "/api/v1/claims/release",
+    request_body = shapes::Release,
+    responses((status = "2XX", description = "Done", body = shapes::Released))
+)]
 pub fn release(call: &Call, access: &Access) -> Answer {
     let (body, by) = (call.body()?, author(call, access)?);
     // Here null is not absent: a client that lost the id must not release everything.
@@ -79,6 +114,12 @@ pub fn release(call: &Call, access: &Access) -> Answer {
     Ok(reply(200, ok(&released)))
 }
 
+/// Say that a collision has been dealt with
+#[utoipa::path(
+    post, path = "/api/v1/resolutions",
+    request_body = shapes::NewResolution,
+    responses((status = "2XX", description = "Done", body = shapes::Resolved))
+)]
 pub fn resolve(call: &Call, access: &Access) -> Answer {
     let (body, by) = (call.body()?, author(call, access)?);
     let path = file_path(body.text("file_path", 1024)?)?;

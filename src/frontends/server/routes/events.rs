@@ -1,25 +1,66 @@
 //! Protocol 1's events, which are posted singly and listed in pages.
 
+use std::ops::Not;
+
 use analysis::protocol::frames::{EVENT_KINDS, event_row};
 use analysis::protocol::intake;
 use analysis::time::MINUTE;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
 
 use super::facts;
+use super::shapes;
 use super::{Access, Answer, Call, Refusal, reply};
 use crate::frontends::server::call::fresh_id;
 use crate::frontends::server::store::Outcome;
 
+#[derive(Default, Serialize, ToSchema)]
+struct Reported {
+    ok: bool,
+    id: i64,
+    #[serde(skip_serializing_if = "Not::not")]
+    duplicate: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    purged: bool,
+}
+
+/// Report an edit, a prompt or the end of a session
+#[utoipa::path(
+    post, path = "/api/v1/events",
+    request_body = shapes::NewEvent,
+    responses((status = "2XX", description = "Done", body = Reported))
+)]
 pub fn write(call: &Call, access: &Access) -> Answer {
     let draft = intake::event(call.body()?, access.sender(call), fresh_id()?)?;
+    let ok = Reported { ok: true, ..Reported::default() };
     Ok(match access.append(call, vec![draft])?[..] {
-        [Outcome::Stored { seq, .. }] => reply(201, json!({"ok": true, "id": seq})),
-        [Outcome::Duplicate { seq }] => reply(200, json!({"ok": true, "id": seq, "duplicate": true})),
+        [Outcome::Stored { seq, .. }] => reply(201, Reported { id: seq, ..ok }),
+        [Outcome::Duplicate { seq }] => reply(200, Reported { id: seq, duplicate: true, ..ok }),
         // The event is older than a purge. An error would only make the client send it again.
-        _ => reply(200, json!({"ok": true, "id": 0, "purged": true})),
+        _ => reply(200, Reported { purged: true, ..ok }),
     })
 }
 
+#[derive(Serialize, ToSchema)]
+struct Events {
+    room_ref: String,
+    #[schema(value_type = Vec<shapes::Event>)]
+    events: Vec<Value>,
+    #[schema(required)]
+    next_cursor: Option<String>,
+}
+
+/// List events, newest first
+#[utoipa::path(
+    get, path = "/api/v1/events",
+    params(
+        ("minutes" = Option<i64>, Query),
+        ("limit" = Option<i64>, Query),
+        ("cursor" = Option<String>, Query),
+    ),
+    responses((status = "2XX", description = "Done", body = Events))
+)]
 pub fn read(call: &Call, access: &Access) -> Answer {
     let since = call.now - facts::minutes(call, access, call.app.config.activity_minutes) * MINUTE;
     let limit = call.amount("limit", 200, 1000);
@@ -33,6 +74,6 @@ pub fn read(call: &Call, access: &Access) -> Answer {
         entries.iter().take(limit as usize).filter_map(|entry| serde_json::from_str(&entry.json).ok());
     let events: Vec<Value> = records.map(|record| event_row(&record)).collect();
     let last = events.last().filter(|_| entries.len() > limit as usize);
-    let next = last.map(|row| format!("{}_{}", row["ts"], row["id"]));
-    Ok(reply(200, json!({"room_ref": access.room().id.to_string(), "events": events, "next_cursor": next})))
+    let next_cursor = last.map(|row| format!("{}_{}", row["ts"], row["id"]));
+    Ok(reply(200, Events { room_ref: access.room().id.to_string(), events, next_cursor }))
 }

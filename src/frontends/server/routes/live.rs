@@ -45,6 +45,8 @@ fn hello(access: &Access) -> Value {
     json!({"type": "hello", "room_ref": access.room().id.to_string()})
 }
 
+/// Follow the room over a WebSocket
+#[utoipa::path(get, path = "/api/v1/live", responses((status = 101, description = "JSON frames")))]
 pub fn socket(call: &Call, access: &Access) -> Answer {
     let upgrade = call
         .upgrade
@@ -97,6 +99,11 @@ fn event(frame: &Value) -> Event {
     event.data(frame.to_string())
 }
 
+/// Follow the room as server-sent events
+#[utoipa::path(
+    get, path = "/api/v1/stream",
+    responses((status = "2XX", description = "Done", content_type = "text/event-stream"))
+)]
 pub fn event_stream(call: &Call, access: &Access) -> Answer {
     let quotas = vec![Quota::EventStreamsOf(access.credential().hash.clone()), Quota::EventStreams];
     let follower = from_now(call, access, quotas)?.map_err(too_many_streams)?;

@@ -9,8 +9,11 @@ use axum::body::Body;
 use axum::response::IntoResponse;
 use futures_util::StreamExt;
 use futures_util::stream::unfold;
+use serde::Serialize;
 use serde_json::{Value, json};
+use utoipa::ToSchema;
 
+use super::shapes;
 use super::{Access, Answer, Call, Refusal, reply, reply_with};
 use crate::base::clock;
 use crate::frontends::server::follower::{Follower, MAX_IN_A_PAGE};
@@ -21,6 +24,28 @@ const MAX_IN_A_WRITE: usize = 500;
 /// Without this header, nginx would hold a stream back until its buffer is full.
 pub const UNBUFFERED: [(&str, &str); 1] = [("x-accel-buffering", "no")];
 
+#[derive(Serialize, ToSchema)]
+struct Appended<'a> {
+    epoch: &'a str,
+    results: Vec<RecordResult<'a>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct RecordResult<'a> {
+    report_id: &'a str,
+    #[schema(value_type = shapes::Status)]
+    status: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    error: Option<String>,
+}
+
+/// Add up to 500 records to the room's log
+#[utoipa::path(
+    post, path = "/api/v1/log",
+    request_body = shapes::NewRecords,
+    responses((status = "2XX", description = "Done", body = Appended))
+)]
 pub fn write(call: &Call, access: &Access) -> Answer {
     let body = call.body()?;
     body.get("records").ok_or_else(|| Refusal::invalid("records is required"))?;
@@ -34,17 +59,13 @@ pub fn write(call: &Call, access: &Access) -> Answer {
                 }
                 _ => Ok(draft),
             });
-        let id = record["report_id"].as_str().unwrap_or_default();
-        results.push(match draft.map(|draft| drafts.push(draft)) {
-            Ok(()) => json!({"report_id": id}),
-            Err(error) => json!({"report_id": id, "status": "refused", "error": error.to_string()}),
-        });
+        let report_id = record["report_id"].as_str().unwrap_or_default();
+        let error = draft.map(|draft| drafts.push(draft)).err().map(|error| error.to_string());
+        results.push(RecordResult { report_id, status: "refused", error });
     }
-    let accepted = results.iter_mut().filter(|result| result["status"].is_null());
-    accepted
-        .zip(access.append(call, drafts)?)
-        .for_each(|(result, outcome)| result["status"] = outcome.name().into());
-    Ok(reply(200, json!({"epoch": access.room().epoch, "results": results})))
+    let accepted = results.iter_mut().filter(|result| result.error.is_none());
+    accepted.zip(access.append(call, drafts)?).for_each(|(result, outcome)| result.status = outcome.name());
+    Ok(reply(200, Appended { epoch: &access.room().epoch, results }))
 }
 
 struct Page<'a> {
@@ -77,6 +98,18 @@ impl Page<'_> {
     }
 }
 
+/// Read the log from a cursor. With follow=1, one page a line, without end
+#[utoipa::path(
+    get, path = "/api/v1/log",
+    params(
+        ("epoch" = Option<String>, Query),
+        ("after" = Option<i64>, Query),
+        ("last" = Option<String>, Query),
+        ("limit" = Option<i64>, Query),
+        ("follow" = inline(Option<shapes::Switch>), Query),
+    ),
+    responses((status = "2XX", description = "Done", content((shapes::LogPage = "application/json"), ("application/x-ndjson"))))
+)]
 pub fn read(call: &Call, access: &Access) -> Answer {
     let (room, store) = (access.room(), &call.app.store);
     let after = call.param("after").map_or(Ok(0), str::parse::<i64>).ok().filter(|after| *after >= 0);

@@ -10,6 +10,7 @@ mod openapi;
 mod reading;
 mod rooms;
 mod service;
+mod shapes;
 mod tokens;
 mod view;
 

@@ -4,14 +4,35 @@ use analysis::protocol::body::file_path;
 use analysis::protocol::memory::{Caller, by_branch};
 use analysis::protocol::{check, collisions, joined, team};
 use analysis::time::MINUTE;
-use serde_json::json;
+use analysis::unmerged::Work;
+use serde::Serialize;
+use serde_json::{Value, json};
+use utoipa::ToSchema;
 
 use super::facts::{self, Facts};
+use super::shapes;
 use super::{Access, Answer, Call, reply};
 
 const MAX_NAMES: usize = 60;
 const TEAM_MINUTES: i64 = 60;
 
+/// Ask who else is in a file
+#[utoipa::path(
+    get, path = "/api/v1/check",
+    params(
+        ("file_path" = String, Query),
+        ("developer" = Option<String>, Query),
+        ("symbols" = Option<String>, Query),
+        ("imports" = Option<String>, Query),
+        ("branch" = Option<String>, Query),
+        ("checkout_id" = Option<String>, Query),
+        ("memory" = inline(Option<shapes::Switch>), Query),
+        ("self" = inline(Option<shapes::SelfIs>), Query),
+        ("session_id" = Option<String>, Query, max_length = 200),
+        ("hints" = inline(Option<shapes::Switch>), Query),
+    ),
+    responses((status = "2XX", description = "Done", body = shapes::Checked))
+)]
 pub fn check(call: &Call, access: &Access) -> Answer {
     let path = file_path(call.param("file_path"))?;
     let (settings, config, developer) =
@@ -50,6 +71,12 @@ pub fn check(call: &Call, access: &Access) -> Answer {
     Ok(reply(200, answer))
 }
 
+/// See the room at a glance
+#[utoipa::path(
+    get, path = "/api/v1/activity",
+    params(("minutes" = Option<i64>, Query), ("developer" = Option<String>, Query)),
+    responses((status = "2XX", description = "Done", body = shapes::Activity))
+)]
 pub fn activity(call: &Call, access: &Access) -> Answer {
     let (room, memory) = (access.room(), facts::memory(call, access));
     let minutes = facts::minutes(call, access, call.app.config.activity_minutes);
@@ -67,15 +94,50 @@ pub fn activity(call: &Call, access: &Access) -> Answer {
     Ok(reply(200, joined(answer, team::activity(&view, call.now - minutes * MINUTE))))
 }
 
+#[derive(Serialize, ToSchema)]
+struct Team {
+    #[schema(value_type = Vec<shapes::Developer>)]
+    developers: Vec<Value>,
+    #[schema(value_type = Vec<shapes::UnmergedBranch>)]
+    unmerged: Vec<Work>,
+}
+
+/// List the other developers of the last hour
+#[utoipa::path(
+    get, path = "/api/v1/team",
+    params(("developer" = Option<String>, Query)),
+    responses((status = "2XX", description = "Done", body = Team))
+)]
 pub fn team(call: &Call, access: &Access) -> Answer {
     let (developer, view) =
         (call.name("developer"), Facts::new(call, access)?.recent(TEAM_MINUTES)?.remembered()?.view());
     let caller = Caller { developer: developer.as_deref(), checkout_id: call.param("checkout_id") };
     let developers = team::developers(&view, caller.developer, call.now - TEAM_MINUTES * MINUTE);
     let unmerged = by_branch(facts::memory(call, access).shown_to(&view, caller), call.now);
-    Ok(reply(200, json!({"developers": developers, "unmerged": unmerged})))
+    Ok(reply(200, Team { developers, unmerged }))
 }
 
+#[derive(Serialize, ToSchema)]
+struct Collisions<'a> {
+    #[schema(value_type = shapes::ReconcileMode)]
+    reconcile_mode: &'a str,
+    window_minutes: i64,
+    #[schema(value_type = Vec<shapes::Collision>)]
+    collisions: Vec<Value>,
+}
+
+/// List files that two developers have edited
+#[utoipa::path(
+    get, path = "/api/v1/collisions",
+    params(
+        ("developer" = Option<String>, Query),
+        ("session_id" = Option<String>, Query),
+        ("minutes" = Option<i64>, Query),
+        ("advisory" = inline(Option<shapes::Switch>), Query),
+        ("memory" = inline(Option<shapes::Switch>), Query),
+    ),
+    responses((status = "2XX", description = "Done", body = Collisions))
+)]
 pub fn collisions(call: &Call, access: &Access) -> Answer {
     let (developer, minutes) = (call.name("developer"), facts::minutes(call, access, 60));
     let ask = collisions::Ask {
@@ -90,5 +152,5 @@ pub fn collisions(call: &Call, access: &Access) -> Answer {
     // An old Stop hook blocks its agent on any mode but this one.
     let mode = if ask.advisory { &access.room().policy.settings.reconcile_mode } else { "off" };
     let found = collisions::collisions(&view, ask, facts::memory(call, access));
-    Ok(reply(200, json!({"reconcile_mode": mode, "window_minutes": minutes, "collisions": found})))
+    Ok(reply(200, Collisions { reconcile_mode: mode, window_minutes: minutes, collisions: found }))
 }

@@ -8,6 +8,7 @@ use analysis::time::{MINUTE, iso};
 use serde_json::{Value, json};
 
 use super::facts::Facts;
+use super::shapes;
 use super::{Access, Answer, Call, Refusal, reply};
 use crate::base::ids::is_key;
 use crate::frontends::server::access::{named_room, server_admin};
@@ -83,6 +84,11 @@ pub fn by_key(call: &Call) -> Answer {
     Ok(reply(200, joined(description(call, &opened_by(call, &call.tail)?.1), json!({"room": call.tail}))))
 }
 
+/// Describe the room
+#[utoipa::path(
+    get, path = "/api/v1/room",
+    responses((status = "2XX", description = "Done", body = shapes::Room))
+)]
 pub fn describe(call: &Call, access: &Access) -> Answer {
     Ok(reply(200, description(call, access.room())))
 }

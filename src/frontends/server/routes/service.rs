@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::openapi;
 use super::rooms::{link, opened_by};
+use super::shapes;
 use super::{Answer, Call, Refusal, reply, reply_with};
 use crate::frontends::server::metrics;
 
@@ -17,6 +18,12 @@ pub fn metrics(call: &Call) -> Answer {
     Ok(reply_with(200, "text/plain; version=0.0.4; charset=utf-8", metrics::text(&call.app)))
 }
 
+/// This document
+#[utoipa::path(
+    get, path = "/api/v1/openapi.json",
+    responses((status = "2XX", description = "Done", body = shapes::Document)),
+    security(())
+)]
 pub fn openapi(_: &Call) -> Answer {
     Ok(reply(200, openapi::document()))
 }

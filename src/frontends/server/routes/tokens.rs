@@ -1,10 +1,12 @@
 //! Developer tokens, which put a name on writes, and API tokens, which stand in for the key.
 
-use analysis::protocol::joined;
 use analysis::text::sanitise;
 use analysis::time::{DAY, iso};
+use serde::Serialize;
 use serde_json::{Value, json};
+use utoipa::ToSchema;
 
+use super::shapes;
 use super::{Access, Answer, Call, Refusal, reply};
 use crate::frontends::server::call::fresh;
 use crate::frontends::server::store::{Credential, Kind, Minted};
@@ -53,14 +55,46 @@ pub fn revoke_developer(call: &Call, access: &Access) -> Answer {
     ))
 }
 
-fn described(token: &Credential) -> Value {
-    json!({
-        "id": token.id, "name": token.name, "scopes": if token.writes { &["read", "write"][..] } else { &["read"] },
-        "repos": (!token.repos.is_empty()).then_some(&token.repos), "created_at": iso(token.created),
-        "expires_at": token.expires.map(iso), "last_used": token.used.map(iso), "revoked_at": token.revoked.map(iso),
-    })
+#[derive(Serialize, ToSchema)]
+struct Token<'a> {
+    id: &'a str,
+    name: &'a str,
+    #[schema(value_type = Vec<shapes::Scope>)]
+    scopes: &'a [&'a str],
+    repos: Option<&'a [String]>,
+    created_at: String,
+    expires_at: Option<String>,
+    last_used: Option<String>,
+    revoked_at: Option<String>,
 }
 
+fn described(token: &Credential) -> Token<'_> {
+    Token {
+        id: &token.id,
+        name: &token.name,
+        scopes: if token.writes { &["read", "write"] } else { &["read"] },
+        repos: (!token.repos.is_empty()).then_some(&token.repos),
+        created_at: iso(token.created),
+        expires_at: token.expires.map(iso),
+        last_used: token.used.map(iso),
+        revoked_at: token.revoked.map(iso),
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct MintedToken<'a> {
+    token: String,
+    room_ref: String,
+    #[serde(flatten)]
+    described: Token<'a>,
+}
+
+/// Make an API token. Its secret is given only here
+#[utoipa::path(
+    post, path = "/api/v1/tokens",
+    request_body = shapes::NewToken,
+    responses((status = "2XX", description = "Done", body = MintedToken))
+)]
 pub fn mint_api(call: &Call, access: &Access) -> Answer {
     let body = call.body()?;
     let scopes = body.list("scopes", 2)?;
@@ -85,24 +119,60 @@ pub fn mint_api(call: &Call, access: &Access) -> Answer {
     mint(call, access, &token)?;
     Ok(reply(
         201,
-        joined(json!({"token": secret, "room_ref": access.room().id.to_string()}), described(&token)),
+        MintedToken { token: secret, room_ref: access.room().id.to_string(), described: described(&token) },
     ))
 }
 
-pub fn list_api(call: &Call, access: &Access) -> Answer {
-    let tokens: Vec<Value> =
-        call.app.store.credentials(access.room().id, Kind::Api)?.iter().map(described).collect();
-    Ok(reply(200, json!({"tokens": tokens})))
+#[derive(Serialize, ToSchema)]
+struct Tokens<'a> {
+    tokens: Vec<Token<'a>>,
 }
 
+/// List API tokens
+#[utoipa::path(
+    get, path = "/api/v1/tokens",
+    responses((status = "2XX", description = "Done", body = Tokens))
+)]
+pub fn list_api(call: &Call, access: &Access) -> Answer {
+    let tokens = call.app.store.credentials(access.room().id, Kind::Api)?;
+    Ok(reply(200, Tokens { tokens: tokens.iter().map(described).collect() }))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Revoked {
+    ok: bool,
+    id: String,
+    revoked: u64,
+}
+
+/// Revoke an API token and close its streams
+#[utoipa::path(
+    delete, path = "/api/v1/tokens/{id}",
+    params(("id" = String, Path)),
+    responses((status = "2XX", description = "Done", body = Revoked))
+)]
 pub fn revoke_api(call: &Call, access: &Access) -> Answer {
     let id = sanitise(&call.tail);
     match call.app.store.revoke_token(access.audit(call), Kind::Api, &id)? {
         0 => Err(Refusal::not_found("the room has no live token with that id")),
-        revoked => Ok(reply(200, json!({"ok": true, "id": id, "revoked": revoked}))),
+        revoked => Ok(reply(200, Revoked { ok: true, id, revoked })),
     }
 }
 
+#[derive(Serialize, ToSchema)]
+struct Me<'a> {
+    #[schema(value_type = shapes::CredentialKind)]
+    credential: &'a str,
+    token: Option<Token<'a>>,
+    #[schema(value_type = Vec<shapes::Scope>)]
+    scopes: &'a [&'a str],
+    expires_at: Option<String>,
+    room_ref: String,
+    label: Option<&'a str>,
+}
+
+/// Describe the credential
+#[utoipa::path(get, path = "/api/v1/me", responses((status = "2XX", description = "Done", body = Me)))]
 pub fn me(_: &Call, access: &Access) -> Answer {
     let (credential, room) = (access.credential(), access.room());
     let (kind, token) = if credential.kind == Kind::Api {
@@ -110,9 +180,13 @@ pub fn me(_: &Call, access: &Access) -> Answer {
     } else {
         ("room_key", None)
     };
-    let answer = json!({
-        "credential": kind, "token": token, "scopes": described(credential)["scopes"],
-        "expires_at": credential.expires.map(iso), "room_ref": room.id.to_string(), "label": room.label,
-    });
+    let answer = Me {
+        credential: kind,
+        token,
+        scopes: described(credential).scopes,
+        expires_at: credential.expires.map(iso),
+        room_ref: room.id.to_string(),
+        label: room.label.as_deref(),
+    };
     Ok(reply(200, answer))
 }
