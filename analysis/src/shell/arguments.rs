@@ -47,9 +47,8 @@ impl<'a> Arguments<'a> {
                     let (name, end) = (format!("-{letter}"), at + letter.len_utf8());
                     if among(valued, &name) || among(attached, &name) {
                         let next = end == text.len() && among(valued, &name);
-                        parsed
-                            .options
-                            .push((name, if next { words.next().cloned() } else { Some(word.tail(end)) }));
+                        let value = if next { words.next().cloned() } else { Some(word.tail(end)) };
+                        parsed.options.push((name, value));
                         break;
                     }
                     parsed.options.push((name, None));
@@ -79,10 +78,8 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn values(&self, names: &'static str) -> impl Iterator<Item = &Word> {
-        self.options
-            .iter()
-            .filter(move |(name, _)| among(names, name))
-            .filter_map(|(_, value)| value.as_ref())
+        let named = self.options.iter().filter(move |(name, _)| among(names, name));
+        named.filter_map(|(_, value)| value.as_ref())
     }
 
     pub fn value(&self, names: &'static str) -> Option<&Word> {
@@ -95,8 +92,9 @@ impl<'a> Arguments<'a> {
     }
 }
 
-/// The words of the command that is really run, without assignments and wrappers such as `sudo`.
-pub(super) fn unwrapped(mut words: &[Word]) -> Unwrapped<'_> {
+/// The words of the command that is really run, without assignments and wrappers such as `sudo`, and the
+/// folder in which a wrapper runs it, as `env -C` does.
+pub(super) fn unwrapped(mut words: &[Word]) -> (&[Word], Option<Word>) {
     let mut dir = None;
     while let Some((first, mut rest)) = words.split_first() {
         let name = program(first);
@@ -113,8 +111,8 @@ pub(super) fn unwrapped(mut words: &[Word]) -> Unwrapped<'_> {
             "time" | "command" | "builtin" | "exec" | "nohup" => "-f -a",
             _ => break,
         };
-        while let Some((option, after)) =
-            rest.split_first().filter(|(option, _)| option.text.starts_with('-'))
+        while let [option, after @ ..] = rest
+            && option.text.starts_with('-')
         {
             if among("-C -D --chdir", &option.text) {
                 dir = after.first().cloned();
@@ -125,13 +123,7 @@ pub(super) fn unwrapped(mut words: &[Word]) -> Unwrapped<'_> {
         }
         words = rest.get(usize::from(name == "timeout")..).unwrap_or_default();
     }
-    Unwrapped { words, dir }
-}
-
-pub(super) struct Unwrapped<'a> {
-    pub words: &'a [Word],
-    /// Where a wrapper runs the command, as `env -C` does.
-    pub dir: Option<Word>,
+    (words, dir)
 }
 
 /// Where an inner shell gets its commands.

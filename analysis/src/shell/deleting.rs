@@ -42,12 +42,21 @@ impl Scope<'_> {
         let parts: Vec<&str> = pattern.trim_end_matches('/').split('/').collect();
         let plain = parts.iter().position(|part| is_wild(part)).unwrap_or(parts.len() - 1);
         let folder = if plain == 0 { ".".to_owned() } else { unescaped(&parts[..plain].join("/")) + "/" };
-        let folder = self.resolve(&Word { tilde, ..Word::literal(&folder) })?;
-        Some(Files::Matching(self.real(&folder), parts[plain..].join("/"), glob))
+        let folder = self.real_path(&Word { tilde, ..Word::literal(&folder) })?;
+        Some(Files::Matching(folder, parts[plain..].join("/"), glob))
     }
 
     pub fn real(&self, path: &Path) -> PathBuf {
         self.machine.real(path)
+    }
+
+    /// The path that a word stands for, with its links followed.
+    pub fn real_path(&self, word: &Word) -> Option<PathBuf> {
+        Some(self.real(&self.resolve(word)?))
+    }
+
+    pub fn real_cwd(&self) -> Option<PathBuf> {
+        Some(self.real(self.cwd.as_deref()?))
     }
 
     pub fn named_by_all(&self, words: &[&Word]) -> Files {
@@ -154,9 +163,8 @@ impl Call<'_, '_> {
     /// PowerShell's paths have backslashes, so its words are taken from the command as it is spelled.
     fn remove_item(&mut self) {
         let words = self.text.split([' ', ',']).skip(1).map(|word| word.trim_matches(['"', '\'']));
-        let (options, paths): (Vec<&str>, Vec<&str>) = words
-            .filter(|word| !word.is_empty() && !word.contains('$'))
-            .partition(|word| word.starts_with('-'));
+        let known = words.filter(|word| !word.is_empty() && !word.contains('$'));
+        let (options, paths): (Vec<&str>, Vec<&str>) = known.partition(|word| word.starts_with('-'));
         let has = |start: &str| options.iter().any(|option| option.to_ascii_lowercase().starts_with(start));
         let named = |path: &str| match path.replace('\\', "/") {
             path if is_wild(&path) => self.scope.matching(&path, false, Glob::Parts),

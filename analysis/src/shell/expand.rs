@@ -157,15 +157,16 @@ impl Scope<'_> {
             }
         }
         pattern += &escaped(word.text.get(done..)?);
-        let fields =
-            pattern.split('\0').filter(|field| !field.is_empty() || word.quoted && pattern.is_empty());
-        let mut words = Vec::new();
-        for field in fields.filter(|_| pattern.len() <= MAX_BYTES) {
-            words.extend(
-                without_braces(field)?.iter().map(|pattern| Word { tilde: word.tilde, ..word_of(pattern) }),
-            );
+        if pattern.len() > MAX_BYTES {
+            return None;
         }
-        (words.len() <= MAX_WORDS && pattern.len() <= MAX_BYTES).then_some(words)
+        let keeps_empty = word.quoted && pattern.is_empty();
+        let mut words = Vec::new();
+        for field in pattern.split('\0').filter(|field| !field.is_empty() || keeps_empty) {
+            let patterns = without_braces(field)?;
+            words.extend(patterns.iter().map(|pattern| Word { tilde: word.tilde, ..word_of(pattern) }));
+        }
+        (words.len() <= MAX_WORDS).then_some(words)
     }
 
     /// One value as a part of a glob.

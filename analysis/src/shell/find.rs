@@ -102,15 +102,13 @@ impl<'a> Expression<'a, '_> {
             "-iname" => Files::Named(self.next()?.as_typed()?.to_owned(), Glob::AnyCase),
             "-path" | "-wholename" => {
                 let pattern = self.next()?.as_typed()?;
-                let start = self.scope.real(&self.scope.resolve(self.start)?);
+                let start = self.scope.real_path(self.start)?;
                 let own = format!("{}/", self.start.text.trim_end_matches('/'));
+                let from_start =
+                    |pattern: &str| Files::Matching(start.clone(), pattern.into(), Glob::Through);
                 match (pattern.strip_prefix(&own), pattern.strip_prefix("*/")) {
-                    (Some(rest), _) => Files::Matching(start, rest.to_owned(), Glob::Through),
-                    (_, Some(rest)) => Files::Any(
-                        [rest, pattern]
-                            .map(|it| Files::Matching(start.clone(), it.to_owned(), Glob::Through))
-                            .into(),
-                    ),
+                    (Some(rest), _) => from_start(rest),
+                    (_, Some(rest)) => Files::Any(vec![from_start(rest), from_start(pattern)]),
                     _ => Files::Matching(self.scope.cwd.clone()?, pattern.to_owned(), Glob::Through),
                 }
             }
@@ -121,7 +119,7 @@ impl<'a> Expression<'a, '_> {
             },
             "-maxdepth" | "-mindepth" => {
                 let levels: usize = self.next()?.known()?.parse().ok()?;
-                let start = self.scope.real(&self.scope.resolve(self.start)?);
+                let start = self.scope.real_path(self.start)?;
                 self.narrow(match levels.checked_sub(1) {
                     _ if name.text == "-maxdepth" => Files::Shallow(start, levels),
                     Some(above) => Files::Not(Box::new(Files::Shallow(start, above))),

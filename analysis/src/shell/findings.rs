@@ -202,10 +202,9 @@ impl Findings {
 
 /// One change that covers two in a row. The result is exact only if the second is `certain` to follow.
 fn combined(first: Change, second: Change, certain: bool) -> Change {
-    let reaches = |reach| [&first, &second].map(|change| reach_of(change) == reach);
-    let reach = match (reaches(Reach::Whole), reaches(Reach::End)) {
-        ([true, _] | [_, true], _) => Reach::Whole,
-        (_, [true, true]) => Reach::End,
+    let reach = match (reach_of(&first), reach_of(&second)) {
+        (Reach::Whole, _) | (_, Reach::Whole) => Reach::Whole,
+        (Reach::End, Reach::End) => Reach::End,
         _ => Reach::InPlace,
     };
     match (first, second) {
@@ -224,8 +223,6 @@ fn reach_of(change: &Change) -> Reach {
         Change::Opaque(reach) => *reach,
         Change::Write(_) | Change::Delete => Reach::Whole,
         Change::Append(_) => Reach::End,
-        Change::Replace(_) | Change::Cell(_) | Change::Patch(_) | Change::Steps(_) | Change::Keep => {
-            Reach::InPlace
-        }
+        _ => Reach::InPlace,
     }
 }

@@ -66,29 +66,22 @@ impl Call<'_, '_> {
         if !arguments.operands.is_empty() || !arguments.has_only("-e --regexp -v -E -F -i -z") {
             return None;
         }
-        let wanted = match in_status_column(pattern) {
-            Some(files) => files,
-            None => {
-                let regex = match self.name {
-                    name if name == "fgrep" || arguments.has("-F") => regex_lite::escape(pattern),
-                    name if name == "egrep" || arguments.has("-E") => pattern.to_owned(),
-                    _ => pattern.replace(r"\|", "|").replace(r"\(", "(").replace(r"\)", ")"),
-                };
-                regex_lite::Regex::new(&regex).ok()?;
-                let flags = if arguments.has("-i") { "(?i)" } else { "" };
-                Files::Mentioning(self.scope.real(self.scope.cwd.as_deref()?), format!("{flags}{regex}"))
-            }
-        };
+        let wanted = in_status_column(pattern).or_else(|| {
+            let regex = match self.name {
+                name if name == "fgrep" || arguments.has("-F") => regex_lite::escape(pattern),
+                name if name == "egrep" || arguments.has("-E") => pattern.to_owned(),
+                _ => pattern.replace(r"\|", "|").replace(r"\(", "(").replace(r"\)", ")"),
+            };
+            regex_lite::Regex::new(&regex).ok()?;
+            let flags = if arguments.has("-i") { "(?i)" } else { "" };
+            Some(Files::Mentioning(self.scope.real_cwd()?, format!("{flags}{regex}")))
+        })?;
         let all = self.all_of(names)?;
         Some(vec![Word::listing(if arguments.has("-v") { all.except(wanted) } else { all.and(wanted) })])
     }
 
     /// What a git subcommand prints, where a later command may act on it.
-    pub fn git_output(&self, subcommand: &str) -> Stream {
-        self.git_listing(subcommand).unwrap_or_default()
-    }
-
-    fn git_listing(&self, subcommand: &str) -> Option<Stream> {
+    pub fn git_output(&self, subcommand: &str) -> Option<Stream> {
         if !among("rev-parse show cat-file diff ls-files status", subcommand) {
             return None;
         }
@@ -110,11 +103,11 @@ impl Call<'_, '_> {
                         || !word.text.contains("..") && self.scope.machine.is_revision(cwd, &word.text)
                 };
                 let commits = arguments.operands.iter().take(2).take_while(|word| is_commit(word)).count();
-                let with_commit = (commits < 2).then_some(commits == 1)?;
-                let states: &[State] = match with_commit {
+                let states: &[State] = match commits {
+                    2.. => return None,
                     _ if arguments.has("--cached --staged") => &[State::Staged],
-                    true => &[State::Staged, State::Unstaged],
-                    false => &[State::Unstaged],
+                    1 => &[State::Staged, State::Unstaged],
+                    0 => &[State::Unstaged],
                 };
                 let mut files = listing(&arguments.operands[commits..], any(states))?;
                 if let Some(letters) = arguments.value("--diff-filter") {

@@ -24,6 +24,7 @@ use crate::edit::FileChange;
 use crate::hazard::Hazard;
 use crate::text::among;
 pub use plain::{makes_commits, plain_commands, wildcard_writes};
+pub use walk::analyse_on;
 
 /// A longer line is not looked at, and is simply [`Effect::Any`].
 pub const MAX_LINE_BYTES: usize = 256 * 1024;
@@ -117,11 +118,6 @@ pub enum Effect {
 /// Whatever cannot be understood makes the effect [`Effect::Any`].
 pub fn analyse(command: &str, cwd: &Path, home: Option<&Path>) -> Script {
     analyse_on(&(), command, cwd, home)
-}
-
-/// The same, with the variables, aliases and checkouts of a real machine.
-pub fn analyse_on(machine: &dyn Machine, command: &str, cwd: &Path, home: Option<&Path>) -> Script {
-    walk::script(command, cwd, home, machine)
 }
 
 /// The text of each simple command, a substitution's before the command that holds it.

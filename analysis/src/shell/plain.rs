@@ -1,7 +1,7 @@
 //! A line's commands with everything taken off that does not change which program does what.
 
 use super::arguments::{Inner, inner_shell, program, unwrapped};
-use super::syntax::{self, Command, Redirect};
+use super::syntax::{self, Command, Parsed, Redirect};
 use super::{MAX_LINE_BYTES, among, git};
 
 /// How many shells within shells are looked into.
@@ -40,30 +40,23 @@ pub fn wildcard_writes(line: &str) -> Vec<String> {
 fn add_line(line: &str, depth: usize, found: &mut Vec<Vec<String>>) {
     if depth <= DEEPEST {
         let parsed = syntax::parse(line, 0);
-        add_commands(&parsed.commands, &parsed.documents, depth, found);
+        add_commands(&parsed.commands, &parsed, depth, found);
     }
 }
 
-fn add_commands(
-    commands: &[Command],
-    documents: &[Option<String>],
-    depth: usize,
-    found: &mut Vec<Vec<String>>,
-) {
+fn add_commands(commands: &[Command], line: &Parsed, depth: usize, found: &mut Vec<Vec<String>>) {
     for command in commands {
         for inner in command.substitutions.iter().chain(command.group.iter().map(|(_, inner)| inner)) {
-            add_commands(inner, documents, depth, found);
+            add_commands(inner, line, depth, found);
         }
-        let Some((first, rest)) = unwrapped(&command.words).words.split_first().filter(|_| !command.header)
-        else {
-            continue;
-        };
+        let (words, _) = unwrapped(&command.words);
+        let Some((first, rest)) = words.split_first().filter(|_| !command.header) else { continue };
         let name = program(first);
         let rest = if name == "git" { git::split_options(rest).1 } else { rest };
         let words: Vec<String> =
             std::iter::once(name.to_owned()).chain(rest.iter().map(|word| word.text.clone())).collect();
         let fed = command.redirects.iter().rev().find_map(|redirect| match redirect {
-            Redirect::Document(index) => documents.get(*index)?.as_deref(),
+            Redirect::Document(index) => line.documents.get(*index)?.as_deref(),
             _ => None,
         });
         let inner = match inner_shell(name, rest) {

@@ -22,26 +22,8 @@ const READERS: &str = "grep egrep fgrep rg ag wc cut tr diff cmp comm jq tac rev
     strings md5sum sha1sum sha256sum shasum cksum";
 
 /// What a program's text contains when it writes, moves or deletes a file.
-const WRITING_CALLS: &[&str] = &[
-    "write_text",
-    "write_bytes",
-    "writeFile",
-    "appendFile",
-    "createWriteStream",
-    "File.write",
-    "IO.write",
-    "unlink",
-    "rename",
-    "rmSync",
-    "os.remove",
-    "os.replace",
-    "shutil.",
-    "FileUtils.",
-    "File.delete",
-    "inplace",
-    "copyFile",
-    "Bun.write",
-];
+const WRITING_CALLS: &str = "write_text write_bytes writeFile appendFile createWriteStream File.write IO.write \
+    unlink rename rmSync os.remove os.replace shutil. FileUtils. File.delete inplace copyFile Bun.write";
 
 const WRITING_CMDLETS: &str = "set-content add-content clear-content out-file new-item remove-item move-item \
     copy-item rename-item tee-object export-csv sc ac clc ni ri mi cpi rni del erase move copy ren";
@@ -275,9 +257,8 @@ impl<'a> Call<'a, '_> {
         let from_input = script.is_none_or(|word| word.text == "-") && !arguments.has(inline);
         let inline = arguments.values(inline).map(|word| word.text.as_str());
         let mut writes = false;
-        for code in
-            inline.chain(input.text.as_deref().filter(|_| from_input)).filter(|code| writes_files(code))
-        {
+        let piped = input.text.as_deref().filter(|_| from_input);
+        for code in inline.chain(piped).filter(|code| writes_files(code)) {
             writes = true;
             self.guess_among(code.split(['"', '\'', '`']).map(|piece| piece.trim_start_matches('>').trim()));
         }
@@ -315,7 +296,7 @@ impl<'a> Call<'a, '_> {
 
 fn writes_files(code: &str) -> bool {
     let is_mode = |piece: &str| among("w wb wt w+ a ab at a+ r+ rb+ r+b x", piece) || piece.starts_with('>');
-    WRITING_CALLS.iter().any(|call| code.contains(call))
+    WRITING_CALLS.split(' ').any(|call| code.contains(call))
         || (code.contains("open") && code.split(['"', '\'']).any(is_mode))
 }
 

@@ -231,17 +231,14 @@ impl<'a> Parser<'a> {
 
     fn separator(&mut self) -> Option<Separator> {
         use Separator::*;
-        [("&&", And), ("||", Or), ("|&", Pipe), ("|", Pipe), (";", Sequence), ("&", Background)]
-            .into_iter()
-            .find_map(|(text, separator)| {
-                (!self.rest.starts_with("&>") && self.eat(text)).then_some(separator)
-            })
+        let all = [("&&", And), ("||", Or), ("|&", Pipe), ("|", Pipe), (";", Sequence), ("&", Background)];
+        let found = all.into_iter().find(|(text, _)| !self.rest.starts_with("&>") && self.eat(text));
+        found.map(|(_, separator)| separator)
     }
 
     /// The next word as it is spelled, which is how keywords are recognised.
     fn keyword(&self) -> &'a str {
-        let rest = self.rest;
-        rest.split(ends_word).next().unwrap_or_default()
+        self.rest.split(ends_word).next().unwrap_or_default()
     }
 
     fn skip_blanks(&mut self) {

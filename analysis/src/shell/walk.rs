@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::arguments::{Arguments, Inner, Unwrapped, inner_shell, program, unwrapped};
+use super::arguments::{Arguments, Inner, inner_shell, program, unwrapped};
 use super::findings::{Findings, Scope, is_device, normalised};
 use super::syntax::{self, Command, Group, Redirect, Separator};
 use super::word::Word;
@@ -61,7 +61,8 @@ impl Stream {
     }
 }
 
-pub(super) fn script(line: &str, cwd: &Path, home: Option<&Path>, machine: &dyn Machine) -> Script {
+/// [`analyse`](super::analyse), with the variables, aliases and checkouts of a real machine.
+pub fn analyse_on(machine: &dyn Machine, line: &str, cwd: &Path, home: Option<&Path>) -> Script {
     let (cwd, variables) = (Some(normalised(cwd)), Default::default());
     let mut scope = Scope { cwd, home, machine, variables, conditional: false, repeated: false, depth: 0 };
     let mut found = Findings::default();
@@ -124,8 +125,7 @@ impl Walk<'_> {
 
     fn command(&mut self, command: &Command, mut input: Stream, scope: &mut Scope) -> Stream {
         self.found.steps += 1;
-        let outputs: Vec<Option<Vec<Word>>> =
-            command.substitutions.iter().map(|inner| self.list(inner, &mut scope.clone()).names).collect();
+        let outputs = self.substitute(command, scope);
         for redirect in &command.redirects {
             match redirect {
                 // Only `< <(…)` has no text.
@@ -148,7 +148,10 @@ impl Walk<'_> {
         let mut output = match &command.group {
             Some((group, inner)) => self.group(*group, inner, &input, scope),
             None if command.header => Stream::default(),
-            None => self.simple(command, &outputs, input, scope),
+            None => {
+                scope.assign(&command.words, &outputs);
+                run_words(&scope.expand(&command.words, &outputs), &command.text, input, scope, self.found)
+            }
         };
         // Going backwards lets the last redirection of standard output take the stream.
         for redirect in command.redirects.iter().rev() {
@@ -194,19 +197,15 @@ impl Walk<'_> {
 
     /// Follows the body of `for name in …` or `while read name` for each value.
     fn rounds(&mut self, first: &Command, body: &[Command], input: &Stream, scope: &mut Scope) -> Stream {
-        let outputs: Vec<_> =
-            first.substitutions.iter().map(|inner| self.list(inner, &mut scope.clone()).names).collect();
+        let outputs = self.substitute(first, scope);
         let (name, values) = match &first.words[..] {
             [name, keyword, values @ ..] if first.header && keyword.text == "in" => {
                 (Some(name), Some(scope.expand(values, &outputs)))
             }
             words if first.header => (words.first(), None),
             words => {
-                self.command(
-                    &Command { words: words.to_vec(), ..Command::default() },
-                    Stream::default(),
-                    scope,
-                );
+                let read = Command { words: words.to_vec(), ..Command::default() };
+                self.command(&read, Stream::default(), scope);
                 (words.last(), input.items())
             }
         };
@@ -224,16 +223,9 @@ impl Walk<'_> {
         output
     }
 
-    fn simple(
-        &mut self,
-        command: &Command,
-        outputs: &[Option<Vec<Word>>],
-        input: Stream,
-        scope: &mut Scope,
-    ) -> Stream {
-        scope.assign(&command.words, outputs);
-        let words = scope.expand(&command.words, outputs);
-        run_words(&words, &command.text, input, scope, self.found)
+    /// What each of a command's substitutions prints, where that is known.
+    fn substitute(&mut self, command: &Command, scope: &Scope) -> Vec<Option<Vec<Word>>> {
+        command.substitutions.iter().map(|inner| self.list(inner, &mut scope.clone()).names).collect()
     }
 }
 
@@ -245,7 +237,7 @@ pub(super) fn run_words(
     scope: &mut Scope,
     found: &mut Findings,
 ) -> Stream {
-    let Unwrapped { words, dir } = unwrapped(all);
+    let (words, dir) = unwrapped(all);
     let Some((first, rest)) = words.split_first() else {
         return Stream::of_text(all.is_empty().then(String::new));
     };

@@ -7,6 +7,8 @@ use crate::shell::arguments::Arguments;
 use crate::shell::programs::Call;
 use crate::shell::word::Word;
 
+const SWITCH_TO_UNKNOWN: Action = Action::Switch { to: None, creates: false, start: None, force: false };
+
 impl Call<'_, '_> {
     pub(super) fn checkout(&mut self) -> Option<()> {
         let flags = "--force --no-force --detach --track --merge --ours --theirs --no-overlay --quiet \
@@ -52,7 +54,7 @@ impl Call<'_, '_> {
     pub(in crate::shell) fn gh(&mut self) -> Option<()> {
         match self.arguments("-b --branch -R --repo -u --upstream-remote-name").operands[..] {
             [noun, verb, ..] if noun.text == "pr" && among("checkout co", &verb.text) => {
-                self.act(Action::Switch { to: None, creates: false, start: None, force: false })
+                self.act(SWITCH_TO_UNKNOWN)
             }
             [noun, verb, ref rest @ ..] if noun.text == "repo" && verb.text == "clone" => self.clones(rest),
             _ => None,
@@ -92,9 +94,7 @@ impl Call<'_, '_> {
             "rebase" => Action::Rebase,
             "pull" if rebases() => Action::Rebase,
             "pull" | "merge" if arguments.has("--autostash") => Action::Autostash,
-            "bisect" if arguments.operands.first().is_some_and(moves) => {
-                Action::Switch { to: None, creates: false, start: None, force: false }
-            }
+            "bisect" if arguments.operands.first().is_some_and(moves) => SWITCH_TO_UNKNOWN,
             _ => return None,
         })
     }

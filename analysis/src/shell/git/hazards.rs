@@ -41,7 +41,7 @@ impl<'a> Call<'a, '_> {
     }
 
     pub(super) fn act(&mut self, action: Action) -> Option<()> {
-        let dir = self.scope.real(self.scope.cwd.as_deref()?);
+        let dir = self.scope.real_cwd()?;
         let is_new = self.found.new_checkouts.iter().any(|top| dir.starts_with(top));
         (!is_new).then(|| self.found.hazard(dir, self.text, action))
     }
@@ -121,13 +121,11 @@ impl<'a> Call<'a, '_> {
         }
         let spared = arguments.values("-e --exclude").filter_map(|word| {
             let pattern = word.as_typed()?.trim_end_matches('/');
-            Some(match pattern.contains('/') {
-                true => {
-                    let top = self.scope.machine.top(self.scope.cwd.as_deref()?)?;
-                    Files::Matching(top, pattern.trim_start_matches('/').to_owned(), Glob::Parts)
-                }
-                false => Files::Named(pattern.to_owned(), Glob::Parts),
-            })
+            if !pattern.contains('/') {
+                return Some(Files::Named(pattern.to_owned(), Glob::Parts));
+            }
+            let top = self.scope.machine.top(self.scope.cwd.as_deref()?)?;
+            Some(Files::Matching(top, pattern.trim_start_matches('/').to_owned(), Glob::Parts))
         });
         let files =
             self.pathspecs_or_here(&arguments.operands)?.except(Files::Any(spared.collect()).within());
@@ -166,20 +164,13 @@ impl<'a> Call<'a, '_> {
     fn stash(&mut self) -> Option<()> {
         let flags = "--include-untracked --all --keep-index --staged --index --quiet";
         let arguments = self.options("-m --message", flags, "-p")?;
-        let (verb, rest) =
-            match arguments.operands.split_first().filter(|_| arguments.before_dashes != Some(0)) {
-                Some((verb, rest)) => (verb.known()?, rest),
-                None => ("push", &arguments.operands[..]),
-            };
-        let entry = |word: Option<&&Word>| match word {
-            Some(word) => word
-                .text
-                .trim_start_matches("refs/")
-                .trim_start_matches("stash@{")
-                .trim_end_matches('}')
-                .parse()
-                .ok(),
-            None => Some(0),
+        let (verb, rest) = match &arguments.operands[..] {
+            [verb, rest @ ..] if arguments.before_dashes != Some(0) => (verb.known()?, rest),
+            all => ("push", all),
+        };
+        let entry = |word: Option<&&Word>| {
+            let name = word.map_or("0", |word| word.text.trim_start_matches("refs/"));
+            name.trim_start_matches("stash@{").trim_end_matches('}').parse().ok()
         };
         self.act(match verb {
             "push" | "save" => {
@@ -217,7 +208,7 @@ impl<'a> Call<'a, '_> {
         if verb.text != "remove" || !arguments.has("-f --force") {
             return None;
         }
-        let path = self.scope.real(&self.scope.resolve(target)?);
+        let path = self.scope.real_path(target)?;
         self.act(Action::RemoveWorktree { path, name: target.text.clone() })
     }
 
@@ -261,12 +252,8 @@ impl<'a> Call<'a, '_> {
                 from_index(self.pathspecs(&arguments.operands))
             }
             "read-tree" if arguments.has("--reset") && arguments.has("-u") => {
-                let source = revision(arguments.operands.first()?);
-                Action::Restore {
-                    files: Files::EVERY,
-                    source: source.or(Some("HEAD".into())),
-                    overlay: false,
-                }
+                let source = revision(arguments.operands.first()?).or(Some("HEAD".into()));
+                Action::Restore { files: Files::EVERY, source, overlay: false }
             }
             "apply" if arguments.has("-R --reverse") => {
                 return self.reverse_patch(arguments.operands.first().copied(), input);

@@ -28,7 +28,7 @@ impl Call<'_, '_> {
     }
 
     pub(super) fn makes_checkout(&mut self, folder: &Word) -> Option<()> {
-        let top = self.scope.real(&self.scope.resolve(folder)?);
+        let top = self.scope.real_path(folder)?;
         // Where there is one already, the command fails or changes nothing.
         (self.scope.machine.top(&top).as_ref() != Some(&top)).then(|| self.found.new_checkouts.push(top))
     }

@@ -47,7 +47,7 @@ impl Call<'_, '_> {
             return self.run_alias(&alias, input);
         }
         self.found.makes_refs |= among("fetch pull branch tag remote", &subcommand);
-        let output = self.git_output(&subcommand);
+        let output = self.git_output(&subcommand).unwrap_or_default();
         self.note_git_hazards(&subcommand, &input);
         self.git_writes(subcommand, input);
         output
@@ -80,11 +80,8 @@ impl Call<'_, '_> {
                 let parsed =
                     syntax::parse(alias, scope.depth).commands.into_iter().next().unwrap_or_default();
                 let spelled = parsed.words.iter().map(|word| Word::literal(&word.text));
-                let words: Vec<Word> = [Word::literal("git")]
-                    .into_iter()
-                    .chain(spelled)
-                    .chain(self.words.iter().cloned())
-                    .collect();
+                let mut words = vec![Word::literal("git")];
+                words.extend(spelled.chain(self.words.iter().cloned()));
                 super::walk::run_words(&words, self.text, input, &mut scope, self.found)
             }
         };

@@ -12,7 +12,7 @@ impl Call<'_, '_> {
     /// With no pathspec, the folder that the command runs in.
     pub fn pathspecs_or_here(&self, words: &[&Word]) -> Option<Files> {
         match words {
-            [] => Some(Files::under(self.scope.real(self.scope.cwd.as_deref()?))),
+            [] => Some(Files::under(self.scope.real_cwd()?)),
             words => Some(self.pathspecs(words)),
         }
     }
@@ -61,19 +61,14 @@ impl Call<'_, '_> {
             scope.cwd = scope.machine.top(scope.cwd.as_deref()?);
         }
         let pattern = if pattern.is_empty() { "." } else { pattern };
-        let glob = match () {
-            () if has("literal", &[]) => None,
-            () if has("icase", &[]) => {
-                let itself =
-                    Files::Matching(scope.real(scope.cwd.as_deref()?), pattern.into(), Glob::AnyCase);
-                return Some((has("exclude", &['!', '^']), itself));
-            }
-            () if has("glob", &[]) => Some(Glob::Parts),
-            () => Some(Glob::Through),
-        };
+        let (excludes, is_literal) = (has("exclude", &['!', '^']), has("literal", &[]));
+        if has("icase", &[]) && !is_literal {
+            return Some((excludes, Files::Matching(scope.real_cwd()?, pattern.into(), Glob::AnyCase)));
+        }
+        let glob = if has("glob", &[]) { Glob::Parts } else { Glob::Through };
         let matching =
-            glob.filter(|_| is_wild(pattern)).and_then(|glob| scope.matching(pattern, false, glob));
+            (!is_literal && is_wild(pattern)).then(|| scope.matching(pattern, false, glob)).flatten();
         let files = scope.named_by(&Word::literal(pattern)).into_iter().chain(matching).collect();
-        Some((has("exclude", &['!', '^']), Files::Any(files)))
+        Some((excludes, Files::Any(files)))
     }
 }
