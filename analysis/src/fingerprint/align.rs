@@ -49,27 +49,21 @@ pub(super) fn align(before: &Fingerprint, after: &Fingerprint) -> Alignment {
     }
     let moved = sides.sorted_imports(&rest, &mut found.sorted);
     for gap in rest {
-        let [old, new] = [(&gap.before, sides.before, &moved[0]), (&gap.after, sides.after, &moved[1])].map(
-            |(lines, gists, moved)| {
-                let mut runs = without(lines, moved);
-                if runs.len() > 1 || runs.first() != Some(lines) {
-                    runs.retain(|run| diff::slice(gists, run).iter().any(|gist| *gist != Ink::default()));
-                }
-                runs
-            },
-        );
-        let says = |runs: &[Lines], gists: &[Ink]| {
-            runs.iter().flat_map(|run| diff::slice(gists, run)).any(|gist| *gist != Ink::default())
+        let says = |gists, run: &Lines| diff::slice(gists, run).iter().any(|gist| *gist != Ink::default());
+        let unmoved = |lines: &Lines, gists, moved| {
+            let mut runs = without(lines, moved);
+            runs.retain(|run| run == lines || says(gists, run));
+            runs
         };
-        if !says(&old, sides.before) && !says(&new, sides.after) {
+        let old = unmoved(&gap.before, sides.before, &moved[0]);
+        let new = unmoved(&gap.after, sides.after, &moved[1]);
+        if !old.iter().any(|run| says(sides.before, run)) && !new.iter().any(|run| says(sides.after, run)) {
             found.restyled.push(gap);
             continue;
         }
         let run = |runs: &[Lines], at: usize, all: &Lines| runs.get(at).cloned().unwrap_or(all.end..all.end);
-        found.changes.extend(
-            (0..old.len().max(new.len()))
-                .map(|at| Hunk { before: run(&old, at, &gap.before), after: run(&new, at, &gap.after) }),
-        );
+        let hunk = |at| Hunk { before: run(&old, at, &gap.before), after: run(&new, at, &gap.after) };
+        found.changes.extend((0..old.len().max(new.len())).map(hunk));
     }
     found.restyled.sort_by_key(|hunk| (hunk.before.start, hunk.after.start));
     found
@@ -131,18 +125,13 @@ impl Sides<'_> {
     /// The pairs that lead from the first of `hunks` back to lines that the diff matched, and how many hunks they
     /// pass. A bracket that it matched by chance can split one statement over several.
     fn rejoin(&self, hunks: &[Hunk]) -> Option<(Vec<Hunk>, usize)> {
-        let is_silent =
-            |gists: &[Ink], lines: Lines| lines.into_iter().all(|line| gists[line as usize].len == 0);
         let (mut at, mut pairs, mut passed) = ((hunks[0].before.start, hunks[0].after.start), Vec::new(), 0);
         loop {
-            while hunks
-                .get(passed + 1)
-                .is_some_and(|next| next.before.start < at.0 || next.after.start < at.1)
-            {
-                passed += 1;
-            }
+            let is_reached = |next: &&Hunk| next.before.start < at.0 || next.after.start < at.1;
+            passed += hunks[passed + 1..].iter().take_while(is_reached).count();
             let last = &hunks[passed];
-            let is_past = |gists, at: u32, end: u32| is_silent(gists, at..end.max(at));
+            let is_past =
+                |gists: &[Ink], at: u32, end: u32| (at..end).all(|line| gists[line as usize].len == 0);
             let beyond =
                 |gists: &[Ink], at: u32, end: u32| Ink::joined(diff::slice(gists, &(end..at.max(end)))).len;
             if is_past(self.before, at.0, last.before.end)
@@ -176,9 +165,9 @@ impl Sides<'_> {
         };
         let mut starts: HashMap<Ink, Vec<u32>> = HashMap::new();
         for line in hunk.after.clone() {
-            runs(self.after, line, hunk.after.end)
-                .into_iter()
-                .for_each(|ink| starts.entry(ink).or_default().push(line));
+            for ink in runs(self.after, line, hunk.after.end) {
+                starts.entry(ink).or_default().push(line);
+            }
         }
         let (mut pairs, mut old, mut new, mut in_step) =
             (Vec::new(), hunk.before.start, hunk.after.start, true);
@@ -197,12 +186,9 @@ impl Sides<'_> {
             pairs.extend(pair);
         }
         // Short lines after the last change, such as a closing bracket, are found from the end.
-        let (floor, mut ends) = (
-            pairs
-                .last()
-                .map_or((hunk.before.start, hunk.after.start), |pair| (pair.before.end, pair.after.end)),
-            (hunk.before.end, hunk.after.end),
-        );
+        let starts = (hunk.before.start, hunk.after.start);
+        let floor = pairs.last().map_or(starts, |pair| (pair.before.end, pair.after.end));
+        let mut ends = (hunk.before.end, hunk.after.end);
         let at = pairs.len();
         while ends.0 > floor.0 && ends.1 > floor.1 {
             let gist = self.before[ends.0 as usize - 1];
@@ -219,11 +205,8 @@ impl Sides<'_> {
     /// The lines of each side, within `gaps`, whose imports are on the other side too. They are added to `sorted`.
     fn sorted_imports(&self, gaps: &[Hunk], sorted: &mut Vec<Hunk>) -> [HashSet<u32>; 2] {
         let imports = |gists: &[Ink], lines: &Lines| {
-            lines
-                .clone()
-                .map(|line| (line, gists[line as usize]))
-                .filter(|(_, gist)| gist.is_import())
-                .collect::<Vec<_>>()
+            let numbered = lines.clone().map(|line| (line, gists[line as usize]));
+            numbered.filter(|(_, gist)| gist.is_import()).collect::<Vec<_>>()
         };
         let mut places: HashMap<Ink, VecDeque<u32>> = HashMap::new();
         for (line, gist) in gaps.iter().flat_map(|gap| imports(self.after, &gap.after)) {
@@ -249,11 +232,8 @@ impl Sides<'_> {
         };
         let sums: HashMap<u32, _> =
             runs(new.len()).map(|run| (sum(self.after, &new[run.clone()]), run)).collect();
-        let mut moved = [HashSet::new(), HashSet::new()];
-        for pair in sorted.iter() {
-            moved[0].insert(pair.before.start);
-            moved[1].insert(pair.after.start);
-        }
+        let paired = sorted.iter().map(|pair| (pair.before.start, pair.after.start));
+        let mut moved = <[HashSet<u32>; 2]>::from(paired.collect::<(_, _)>());
         for from in runs(old.len()).map(|run| &old[run]) {
             let Some(to) = sums.get(&sum(self.before, from)).map(|run| &new[run.clone()]) else { continue };
             if from.iter().all(|line| !moved[0].contains(line))
@@ -261,10 +241,8 @@ impl Sides<'_> {
             {
                 moved[0].extend(from);
                 moved[1].extend(to);
-                sorted.push(Hunk {
-                    before: from[0]..from[from.len() - 1] + 1,
-                    after: to[0]..to[to.len() - 1] + 1,
-                });
+                let span = |lines: &[u32]| lines[0]..lines[lines.len() - 1] + 1;
+                sorted.push(Hunk { before: span(from), after: span(to) });
             }
         }
         moved

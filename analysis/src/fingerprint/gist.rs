@@ -106,11 +106,8 @@ fn add_import(gists: &mut [Ink], import: &[Token<'_>], dialect: Dialect, is_nest
     };
     let counts = |token: &&Token<'_>| !matches!(token.text, b"(" | b")" | b";");
     let is_brace = |token: &&Token<'_>| dialect == Dialect::Rust && matches!(token.text, b"{" | b"}");
-    let around = import[..list.start]
-        .iter()
-        .chain(&import[list.end..])
-        .filter(counts)
-        .filter(|token| !is_brace(token));
+    let around = import[..list.start].iter().chain(&import[list.end..]);
+    let around = around.filter(|token| counts(token) && !is_brace(token));
     let source = around.fold(1 + u32::from(is_nested), |hash, token| mix(hash, token.hash));
     let (mut stems, mut name, mut line, mut is_empty) = (vec![source], None, import[0].line, true);
     let mut add = |name: Option<u32>, line: u32| {

@@ -146,11 +146,7 @@ impl Fingerprint {
         let own = align(before, after);
         let mut steps = [own.changes.clone(), own.restyled].concat();
         steps.sort_by_key(|hunk| (hunk.before.start, hunk.before.end, hunk.after.start));
-        let (mut lines, mut gists, mut copied) = (Vec::new(), Vec::new(), 0);
-        let mut take = |from: &Self, range: Lines| {
-            lines.extend(diff::slice(&from.lines, &range));
-            gists.extend(diff::slice(from.gists(), &range));
-        };
+        let (mut parts, mut copied) = (Vec::new(), 0);
         for Hunk { before: known, after: unread } in self.changes(before) {
             let was_quoted =
                 quoted.iter().any(|lines| lines.start <= unread.start && unread.end <= lines.end);
@@ -160,33 +156,33 @@ impl Fingerprint {
             if !was_quoted && !was_replaced {
                 let now = diff::forward(&steps, &unread);
                 let start = now.start.clamp(copied, after.line_count());
-                take(after, copied..start);
-                take(self, known);
+                parts.extend([(after, copied..start), (self, known)]);
                 copied = now.end.clamp(start, after.line_count());
             }
         }
-        take(after, copied..after.line_count());
-        Self { lines, gists: gists.into(), text: None }
+        parts.push((after, copied..after.line_count()));
+        Self::spliced(&parts)
     }
 
     /// What a session knows of the file `now` after it was `shown` these lines, having known `self`.
     pub fn after_reading(&self, now: &Self, shown: &Lines) -> Self {
-        let (mut lines, mut gists, mut copied) = (Vec::new(), Vec::new(), 0);
-        let mut take = |from: &Self, range: Lines| {
-            lines.extend(diff::slice(&from.lines, &range));
-            gists.extend(diff::slice(from.gists(), &range));
-        };
+        let (mut parts, mut copied) = (Vec::new(), 0);
         for Hunk { before: known, after: changed } in self.changes(now) {
             if shown.is_empty() || changed.start < shown.start || shown.end < changed.end {
                 let within = |line: u32| line.clamp(changed.start, changed.end);
-                take(now, copied..changed.start.max(copied));
-                take(now, within(shown.start)..within(shown.end));
-                take(self, known);
+                parts.push((now, copied..changed.start.max(copied)));
+                parts.extend([(now, within(shown.start)..within(shown.end)), (self, known)]);
                 copied = changed.end.max(copied);
             }
         }
-        take(now, copied..now.line_count());
-        Self { lines, gists: gists.into(), text: None }
+        parts.push((now, copied..now.line_count()));
+        Self::spliced(&parts)
+    }
+
+    fn spliced(parts: &[(&Self, Lines)]) -> Self {
+        let lines = parts.iter().flat_map(|(from, range)| diff::slice(&from.lines, range));
+        let gists = parts.iter().flat_map(|(from, range)| diff::slice(from.gists(), range));
+        Self { lines: lines.copied().collect(), gists: Vec::from_iter(gists.copied()).into(), text: None }
     }
 
     /// The candidate that this file most likely became. As in git, half of the content has to be the same.

@@ -16,40 +16,11 @@ const POSTFIX: Grip = 16;
 const ATOM: Grip = 17;
 
 /// Words after which a parenthesis opens a group, and no call.
-fn leads(word: &[u8]) -> bool {
-    matches!(
-        word,
-        b"return"
-            | b"if"
-            | b"elif"
-            | b"else"
-            | b"while"
-            | b"for"
-            | b"in"
-            | b"of"
-            | b"and"
-            | b"or"
-            | b"not"
-            | b"is"
-            | b"yield"
-            | b"await"
-            | b"assert"
-            | b"del"
-            | b"with"
-            | b"as"
-            | b"throw"
-            | b"raise"
-            | b"case"
-            | b"switch"
-            | b"range"
-            | b"import"
-            | b"except"
-            | b"default"
-            | b"typeof"
-            | b"async"
-            | b"let"
-    )
-}
+const LEADING_WORDS: &[&[u8]] = &[
+    b"return", b"if", b"elif", b"else", b"while", b"for", b"in", b"of", b"and", b"or", b"not", b"is",
+    b"yield", b"await", b"assert", b"del", b"with", b"as", b"throw", b"raise", b"case", b"switch", b"range",
+    b"import", b"except", b"default", b"typeof", b"async", b"let",
+];
 
 /// A pair of brackets that is open.
 #[derive(Clone, Copy)]
@@ -141,7 +112,7 @@ impl Code<'_, '_> {
     fn follows_a_value(&self, at: usize) -> bool {
         let Some(last) = self.tokens.get(at.wrapping_sub(1)) else { return false };
         match last.kind {
-            Kind::Word => !leads(last.text) || self.text(at.wrapping_sub(2)) == b".",
+            Kind::Word => !LEADING_WORDS.contains(&last.text) || self.text(at.wrapping_sub(2)) == b".",
             Kind::Sign => matches!(last.text, b")" | b"]" | b"}" | b"?."),
             _ => true,
         }
@@ -166,10 +137,8 @@ impl Code<'_, '_> {
             b"||" | b"or" | b"??" => 4,
             b"&&" | b"and" => 5,
             b"not" => 6,
-            b"==" | b"!=" | b"===" | b"!==" | b"<" | b">" | b"<=" | b">=" | b"in" | b"is" | b"instanceof" => {
-                COMPARE
-            }
-            b"as" => COMPARE,
+            b"==" | b"!=" | b"===" | b"!==" | b"<" | b">" | b"<=" | b">=" => COMPARE,
+            b"in" | b"is" | b"instanceof" | b"as" => COMPARE,
             b"!" | b"~" | b"await" | b"typeof" | b"new" => PREFIX,
             b"-" | b"+" | b"*" | b"&" | b"**" if !self.follows_a_value(at) => PREFIX,
             // Languages disagree on these, so they rank alike and parentheses between them count.
@@ -189,13 +158,13 @@ impl Code<'_, '_> {
             |token: &Token<'_>| matches!(token.text, b"const" | b"let" | b"var" | b"export" | b"return");
         let head = &head[head.iter().rposition(starts).unwrap_or(0)..];
         let previous = self.text(open.wrapping_sub(1));
+        let names_a_type =
+            |pair: &[Token<'_>]| matches!(pair[0].text, b"interface" | b"type") && pair[1].kind == Kind::Word;
         self.dialect == Dialect::Script
             && (around.has_members
                 || previous == b"<"
                 || (previous == b":" && self.text(around.open) != b"{")
-                || head
-                    .windows(2)
-                    .any(|pair| matches!(pair[0].text, b"interface" | b"type") && pair[1].kind == Kind::Word))
+                || head.windows(2).any(names_a_type))
     }
 
     /// The comma of `(a,)` and of `x[a,]` makes a tuple.

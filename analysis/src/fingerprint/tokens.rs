@@ -209,11 +209,8 @@ impl<'a> Lexer<'a> {
                 // Only JavaScript has one kind of number.
                 let is_whole =
                     fraction.is_empty() && (self.dialect == Dialect::Script || !exponent.is_empty());
-                format!(
-                    "{}{}{fraction}",
-                    if whole.is_empty() { "0" } else { whole },
-                    if is_whole { "" } else { "." }
-                )
+                let whole = if whole.is_empty() { "0" } else { whole };
+                if is_whole { whole.to_owned() } else { format!("{whole}.{fraction}") }
             }
             _ => digits.to_owned(),
         };
@@ -223,8 +220,10 @@ impl<'a> Lexer<'a> {
     }
 }
 
-fn ends_parameters(text: &[u8]) -> bool {
-    text.strip_prefix(b")").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"=>"))
+/// Whether `text` goes on as `name) =>` does.
+fn is_lone_parameter(text: &[u8]) -> bool {
+    let after_name = &text[text.iter().take_while(|&&byte| is_word(byte)).count()..];
+    after_name.strip_prefix(b")").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"=>"))
 }
 
 /// The hash of a string's text, whichever quotes are escaped and whatever the case of its hexadecimal escapes.
@@ -236,10 +235,8 @@ fn spelled(seed: u32, text: &[u8], is_raw: bool, is_template: bool) -> u32 {
         match (byte, after.first()) {
             (b'\\', Some(b'"' | b'\'')) if !is_raw => continue,
             (b'\\', Some(&next)) if !is_raw => {
-                hex_digits = [(b'x', 2), (b'u', 4), (b'U', 8)]
-                    .iter()
-                    .find(|(kind, _)| *kind == next)
-                    .map_or(0, |it| it.1);
+                let escapes = [(b'x', 2), (b'u', 4), (b'U', 8)];
+                hex_digits = escapes.iter().find(|(kind, _)| *kind == next).map_or(0, |it| it.1);
                 (hash, byte, rest) = (mix(hash, byte.into()), next, &after[1..]);
             }
             _ if hex_digits > 0 && byte.is_ascii_hexdigit() => {
@@ -247,12 +244,7 @@ fn spelled(seed: u32, text: &[u8], is_raw: bool, is_template: bool) -> u32 {
             }
             (b'$', Some(b'{')) => in_code = is_template,
             // The parentheses of an arrow function's one parameter.
-            (b'(', _)
-                if in_code
-                    && ends_parameters(&after[after.iter().take_while(|&&byte| is_word(byte)).count()..]) =>
-            {
-                continue;
-            }
+            (b'(', _) if in_code && is_lone_parameter(after) => continue,
             (b')', _) if in_code && after.trim_ascii_start().starts_with(b"=>") => continue,
             (b'}', _) => in_code = false,
             (b'\'', _) if in_code => byte = b'"',
