@@ -1,9 +1,11 @@
 //! The room at a glance, in the shape of protocol 1's `/activity`.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
+use crate::group;
 use crate::presence::Presence;
 use crate::record::{AuthorKind, CheckoutId, Edit, Kind, Record, SessionId, Tag};
 use crate::time::iso;
@@ -78,26 +80,18 @@ pub struct Event {
 
 /// `records` are those of the window, each with its number in the log.
 pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
-    records.sort_by_key(|(id, record)| std::cmp::Reverse((record.ts, *id)));
+    records.sort_by_key(|(id, record)| Reverse((record.ts, *id)));
     let undone: Vec<_> = records.extract_if(.., |(_, record)| record.tag() == Tag::Undone).collect();
     let gone = Gone::of(undone.iter().map(|(_, record)| record));
     records.retain(|(_, record)| record.tag().is_work());
 
-    let mut by_session: HashMap<(&str, &str), Vec<&Record>> = HashMap::new();
-    let mut by_file: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
-    for (_, record) in &records {
-        by_session.entry((&record.developer, &record.session_id)).or_default().push(record);
-        if let Some(edit) = record.edit()
-            && !gone.has(record)
-        {
-            by_file.entry(&edit.file.path).or_default().push(record);
-        }
-    }
-    let mut sessions: Vec<Session> =
-        by_session.values().filter_map(|records| session(records, &gone, now)).collect();
-    sessions
-        .sort_by(|a, b| b.last_seen_ts.cmp(&a.last_seen_ts).then_with(|| a.session_id.cmp(&b.session_id)));
+    let all = || records.iter().map(|(_, record)| record);
+    let by_session = group::by_key(all().map(|record| ((&record.session_id, &record.developer), record)));
+    let mut sessions: Vec<_> = by_session.values().filter_map(|own| session(own, &gone, now)).collect();
+    sessions.sort_by_key(|session| Reverse(session.last_seen_ts));
 
+    let edits = all().filter_map(|record| Some((&record.edit()?.file.path, record)));
+    let by_file = group::by_key(edits.filter(|(_, edit)| !gone.has(edit)));
     let mut hot_files: Vec<HotFile> = by_file.iter().filter_map(|(path, edits)| hot(path, edits)).collect();
     hot_files.sort_by(|a, b| (b.parties, &b.last_touched).cmp(&(a.parties, &a.last_touched)));
 

@@ -2,9 +2,10 @@
 
 use crate::collision::{Act, Holder, Place, Sight, Urgency, Verdict};
 use crate::diff::{self, Lines};
+use crate::path::are_nested;
 use crate::record::AuthorKind;
 use crate::symbols::{overlap, wording};
-use crate::text::{ago, cut, fenced, printable, quote};
+use crate::text::{ago, count, cut, fenced, printable, quote};
 
 /// Every advisory is shorter than this many characters.
 pub(crate) const LIMIT: usize = 900;
@@ -62,10 +63,8 @@ pub fn advisory(holders: &[&Holder], context: Context<'_>) -> Option<String> {
 /// `here` is what to say of a holder that counts as being in the asker's own tree.
 pub(crate) fn worded(holders: &[&Holder], context: Context<'_>, here: &str) -> Option<String> {
     let (first, others) = holders.split_first()?;
-    first_that_fits(
-        ROOMS.map(|room| Words { context, room, here }).iter().map(|words| words.all(first, others)),
-        LIMIT - 1,
-    )
+    let drafts = ROOMS.into_iter().map(|room| Words { context, room, here }.all(first, others));
+    first_that_fits(drafts, LIMIT - 1)
 }
 
 /// The first of ever shorter drafts that has at most `most` characters, or else the last, cut to that.
@@ -86,18 +85,12 @@ pub fn lines_phrase(ranges: &[Lines], line_count: u32) -> Option<String> {
     numbered.dedup();
     let span =
         |[first, last]: &[u32; 2]| if first == last { first.to_string() } else { format!("{first}-{last}") };
-    let listed: Vec<String> = numbered.iter().take(4).map(span).collect();
+    let shown = numbered.iter().take(4).map(span).collect::<Vec<_>>().join(", ");
     Some(match numbered[..] {
         [] => return None,
         [[first, last]] if first == last => format!("line {first}"),
-        _ if numbered.len() > 4 => {
-            format!(
-                "lines {} and {}",
-                listed.join(", "),
-                crate::text::count(numbered.len() - 4, "more place")
-            )
-        }
-        _ => format!("lines {}", listed.join(", ")),
+        _ if numbered.len() > 4 => format!("lines {shown} and {}", count(numbered.len() - 4, "more place")),
+        _ => format!("lines {shown}"),
     })
 }
 
@@ -109,11 +102,8 @@ struct Words<'a> {
 
 impl Words<'_> {
     fn all(&self, first: &Holder, others: &[&Holder]) -> String {
-        let hint = first.author.hint.as_deref().filter(|hint| self.context.show_hints && !hint.is_empty());
-        let hint = hint.map(|hint| {
-            let kind = if first.author.kind == AuthorKind::Commit { "message" } else { "task" };
-            format!(" ({kind}: \"{}\")", quote(hint, self.room.hint))
-        });
+        let hint = first.author.quoted_hint(self.room.hint).filter(|_| self.context.show_hints);
+        let hint = hint.map(|hint| format!(" ({hint})"));
         let excerpt = first.excerpt.as_deref().filter(|_| self.room.excerpt > 0);
         let excerpt = excerpt.and_then(|code| fenced("Their side", code, self.room.excerpt));
         let closing = (hint.is_some() || excerpt.is_some()).then(|| QUOTED_IS_DATA.to_owned());
@@ -199,15 +189,12 @@ impl Words<'_> {
             Act::AboutToWrite => String::new(),
             _ => format!(" {}", ago(self.context.now.saturating_sub(holder.author.ts))),
         };
-        let tail = match (&holder.author.commit, holder.author.presence) {
-            (Some(id), _) if committed => {
-                format!(", as {}", quote(id, 64).chars().take(7).collect::<String>())
-            }
-            (_, Some(presence)) if holder.act != Act::AboutToWrite => format!(", and {}", presence.label()),
-            _ if holder.author.kind == AuthorKind::Person => ", by hand".to_owned(),
-            _ if holder.author.kind == AuthorKind::Unknown => {
-                ", by hand or with a tool that does not report".to_owned()
-            }
+        let author = &holder.author;
+        let tail = match (author.kind, author.short_commit(), author.presence) {
+            (AuthorKind::Commit, Some(id), _) => format!(", as {id}"),
+            (.., Some(presence)) if holder.act != Act::AboutToWrite => format!(", and {}", presence.label()),
+            (AuthorKind::Person, ..) => ", by hand".to_owned(),
+            (AuthorKind::Unknown, ..) => ", by hand or with a tool that does not report".to_owned(),
             _ => String::new(),
         };
         format!("{} {did}{}{when}{tail}", self.who(holder), self.place(holder))
@@ -238,36 +225,30 @@ impl Words<'_> {
             return (!parts.is_empty()).then(|| parts.join(" "));
         }
         let yours = if looking { "this checkout's version" } else { "your edit" };
-        Some(match (holder.verdict, &holder.act, at) {
-            (Verdict::Conflict, Act::Created | Act::Changed | Act::AboutToWrite, _)
-                if crate::path::are_nested(&holder.file_path, self.context.path) =>
-            {
-                format!("Forecast: conflict with {yours}, as one path cannot be both a file and a folder.")
+        let is_nested = are_nested(&holder.file_path, self.context.path);
+        let forecast = match (holder.verdict, &holder.act) {
+            (Verdict::Conflict, Act::Created | Act::Changed | Act::AboutToWrite) if is_nested => {
+                &format!("conflict with {yours}, as one path cannot be both a file and a folder")
             }
-            (Verdict::Conflict, Act::Created, _) if self.context.line_count == 0 && looking => {
-                "Forecast: conflict, as this checkout has moved its folder.".to_owned()
+            (Verdict::Conflict, Act::Created) if self.context.line_count == 0 && looking => {
+                "conflict, as this checkout has moved its folder"
             }
-            (Verdict::Conflict, Act::Created, _) => {
-                format!("Forecast: conflict, as {yours} creates it differently.")
+            (Verdict::Conflict, Act::Created) => &format!("conflict, as {yours} creates it differently"),
+            (Verdict::Conflict, Act::Deleted) => &format!("conflict, as {yours} changes it"),
+            (Verdict::Conflict, _) if let Some(at) = at => &format!("conflict with {yours} at {at}"),
+            (Verdict::Conflict, _) => &format!("conflict with {yours}"),
+            (Verdict::Unknown, _) => "unknown, since the two versions cannot be compared",
+            (Verdict::Clean, Act::Deleted) if looking => {
+                return Some("Any edit to it here will collide with that.".to_owned());
             }
-            (Verdict::Conflict, Act::Deleted, _) => format!("Forecast: conflict, as {yours} changes it."),
-            (Verdict::Conflict, _, Some(at)) => format!("Forecast: conflict with {yours} at {at}."),
-            (Verdict::Conflict, _, None) => format!("Forecast: conflict with {yours}."),
-            (Verdict::Unknown, ..) => {
-                "Forecast: unknown, since the two versions cannot be compared.".to_owned()
+            (Verdict::Clean, Act::Created) if looking => {
+                return Some("A different file at that path will collide with it.".to_owned());
             }
-            (Verdict::Clean, Act::Deleted, _) if looking => {
-                "Any edit to it here will collide with that.".to_owned()
-            }
-            (Verdict::Clean, Act::Created, _) if looking => {
-                "A different file at that path will collide with it.".to_owned()
-            }
-            (Verdict::Clean, ..) if holder.is_confirmed() => "Forecast: clean as text.".to_owned(),
-            (Verdict::Clean, ..) if looking => {
-                "Forecast: clean, as long as you keep away from their lines.".to_owned()
-            }
-            (Verdict::Clean, ..) => "Forecast: clean; your edit and their work fit together.".to_owned(),
-        })
+            (Verdict::Clean, _) if holder.is_confirmed() => "clean as text",
+            (Verdict::Clean, _) if looking => "clean, as long as you keep away from their lines",
+            (Verdict::Clean, _) => "clean; your edit and their work fit together",
+        };
+        Some(format!("Forecast: {forecast}."))
     }
 
     fn what_to_do(&self, holder: &Holder) -> Option<String> {
@@ -327,11 +308,9 @@ impl Words<'_> {
         let mut named: Vec<String> = others.iter().take(self.room.others).map(name).collect();
         if let rest @ [_, ..] = &others[named.len()..] {
             // All of them count as told, so a conflict must not hide in the number.
-            let conflicting = rest
-                .iter()
-                .filter(|holder| holder.verdict == Verdict::Conflict && holder.place != Place::Here);
-            let branches =
-                conflicting.filter_map(|holder| holder.branch.as_deref()).take(self.room.conflicts);
+            let elsewhere = rest.iter().filter(|holder| holder.place != Place::Here);
+            let conflicting = elsewhere.filter(|holder| holder.verdict == Verdict::Conflict);
+            let branches = conflicting.filter_map(|it| it.branch.as_deref()).take(self.room.conflicts);
             let branches: Vec<String> = branches.map(|branch| quote(branch, self.room.name / 2)).collect();
             let among = (!branches.is_empty()).then(|| format!(" (conflict with {})", branches.join(", ")));
             named.push(format!("{} more{}", rest.len(), among.unwrap_or_default()));

@@ -3,6 +3,7 @@
 //! An edit leaves [`Marks`]: hashes of the lines it wrote, alone and paired with their neighbours. Marks hold
 //! no positions, so they survive other edits, stashes and rebases, and undone work loses its author by itself.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::diff::{Hunk, Lines, overlaps};
@@ -42,9 +43,8 @@ fn subjects(before: &Fingerprint, after: &Fingerprint, hunk: &Hunk) -> Vec<(Keys
         return written;
     }
     let gap = hunk.after.start..hunk.after.start;
-    visible(before, hunk.before.clone())
-        .map(|line| (keys(before, line).map(|key| key ^ DELETED), gap.clone()))
-        .collect()
+    let removed = visible(before, hunk.before.clone());
+    removed.map(|line| (keys(before, line).map(|key| key ^ DELETED), gap.clone())).collect()
 }
 
 impl Marks {
@@ -77,8 +77,8 @@ impl Marks {
 
     /// How well these marks fit a line: 0 for not at all, and more for each neighbour that fits as well.
     fn fit(&self, keys: Keys) -> usize {
-        let has = |key: &&u32| self.has(**key);
-        if has(&&keys[0]) { 1 + keys[..3].iter().filter(has).count() } else { has(&&keys[3]).into() }
+        let neighbours = || keys[1..3].iter().filter(|key| self.has(**key)).count();
+        if self.has(keys[0]) { 2 + neighbours() } else { self.has(keys[3]).into() }
     }
 
     /// Whether every line that `other` wrote is among these, between the same neighbours.
@@ -115,11 +115,9 @@ pub fn blame(before: &Fingerprint, after: &Fingerprint, candidates: &[&Marks]) -
             let last = pieces[first..].last_mut();
             let previous = last.as_ref().and_then(|piece| piece.author);
             // A common line, such as a closing brace, stays with the line above it when nothing else decides.
-            let fits =
-                candidates.iter().enumerate().map(|(at, marks)| (marks.fit(keys), Some(at) == previous, at));
-            let best =
-                fits.filter(|(fit, ..)| *fit > 0).max_by_key(|&(fit, same, at)| (fit, same, usize::MAX - at));
-            let author = best.map(|(.., at)| at);
+            let fits = candidates.iter().map(|marks| marks.fit(keys)).enumerate().filter(|(_, fit)| *fit > 0);
+            let best = fits.max_by_key(|&(at, fit)| (fit, Some(at) == previous, Reverse(at)));
+            let author = best.map(|(at, _)| at);
             match last {
                 Some(piece) if piece.author == author => piece.lines.end = lines.end,
                 _ => pieces.push(Piece { author, lines, spots: spots(before, &hunk.before) }),
@@ -137,20 +135,15 @@ pub fn rewrapped(
     pieces: &[Piece],
     candidates: &[&Marks],
 ) -> BTreeMap<usize, Marks> {
-    let mut grown: BTreeMap<usize, Marks> = BTreeMap::new();
+    let mut grown: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
     for hunk in hunks {
-        let touched =
-            pieces.iter().filter(|piece| !piece.lines.is_empty() && overlaps(&piece.lines, &hunk.before));
-        for at in touched.filter_map(|piece| piece.author) {
-            let marks = grown.entry(at).or_insert_with(|| candidates[at].clone());
-            marks.0.extend(visible(after, hunk.after.clone()).flat_map(|line| keys(after, line)));
+        let is_touched = |piece: &&Piece| !piece.lines.is_empty() && overlaps(&piece.lines, &hunk.before);
+        for at in pieces.iter().filter(is_touched).filter_map(|piece| piece.author) {
+            let known = grown.entry(at).or_insert_with(|| candidates[at].0.clone());
+            known.extend(visible(after, hunk.after.clone()).flat_map(|line| keys(after, line)));
         }
     }
-    for Marks(keys) in grown.values_mut() {
-        keys.sort_unstable();
-        keys.dedup();
-    }
-    grown
+    grown.into_iter().map(|(at, keys)| (at, Marks::of_keys(keys))).collect()
 }
 
 /// The lines on both sides of a gap name it. At most a few name a longer range.

@@ -33,17 +33,16 @@ impl Command {
 /// A wrong name is worse than none, so a command is credited only if its session's commands are the only ones
 /// that name the path, or the only ones that were running.
 pub fn credit(commands: &[Command], when: &RangeInclusive<i64>) -> Option<usize> {
-    let running: Vec<_> = commands.iter().enumerate().filter(|(_, command)| command.spans(when)).collect();
+    let mut running: Vec<_> =
+        commands.iter().enumerate().filter(|(_, command)| command.spans(when)).collect();
     let tiers: [fn(&Command) -> bool; 3] = [|command| command.writes, |command| command.names, |_| true];
-    let rivals = tiers
-        .iter()
-        .map(|tier| running.iter().filter(|(_, command)| tier(command)).collect::<Vec<_>>())
-        .find(|rivals| !rivals.is_empty())?;
-    if rivals.iter().any(|(_, command)| command.actor != rivals[0].1.actor) {
+    let tier = tiers.into_iter().find(|tier| running.iter().any(|(_, command)| tier(command)))?;
+    running.retain(|(_, command)| tier(command));
+    if running.iter().any(|(_, command)| command.actor != running[0].1.actor) {
         return None;
     }
-    let able = rivals.into_iter().filter(|(_, command)| command.effect != Effect::ReadOnly);
-    able.max_by_key(|(_, command)| command.started).map(|(at, _)| *at)
+    let able = running.into_iter().filter(|(_, command)| command.effect != Effect::ReadOnly);
+    able.max_by_key(|(_, command)| command.started).map(|(at, _)| at)
 }
 
 /// When a command really began. Its first hook fires before the person is asked to approve it, and what they

@@ -57,9 +57,8 @@ fn declared(line: &str, top_level: bool) -> Option<&str> {
     let line = line.strip_prefix("pub(").and_then(|rest| rest.split_once(')')).map_or(line, |(_, rest)| rest);
     let head = line.split(['(', '=', '{', ':', '<']).next()?;
     let words: Vec<&str> = head.split(ends_name).filter(|word| !word.is_empty()).collect();
-    if words.iter().any(|word| among(CONTROL, word))
-        && !words.iter().any(|word| matches!(*word, "fn" | "def" | "impl"))
-    {
+    let has = |list| words.iter().any(|word| among(list, word));
+    if has(CONTROL) && !has("fn def impl") {
         return None;
     }
     if let Some(at) = words.iter().rposition(|word| among(KEYWORDS, word)) {

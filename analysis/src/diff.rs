@@ -15,16 +15,24 @@ pub struct Hunk {
 }
 
 /// A quick diff for following lines from one version to the next. Where lines repeat it may not be the one that
-/// git's merge picks, so a verdict comes from [`crate::merge::Rules`].
+/// git's merge picks, so a verdict comes from `merge::Rules`.
 pub fn diff<T: Hash + Eq + Copy + Default>(before: &[T], after: &[T]) -> Vec<Hunk> {
     if before == after {
         return Vec::new();
     }
+    diff_by(Algorithm::Histogram, before.iter().copied(), after.iter().copied())
+}
+
+pub(crate) fn diff_by<T: Hash + Eq + Default>(
+    algorithm: Algorithm,
+    before: impl Iterator<Item = T>,
+    after: impl Iterator<Item = T>,
+) -> Vec<Hunk> {
     let mut input = InternedInput::default();
-    input.reserve(before.len() as u32, after.len() as u32);
-    input.update_before(before.iter().copied());
-    input.update_after(after.iter().copied());
-    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    input.reserve(before.size_hint().0 as u32, after.size_hint().0 as u32);
+    input.update_before(before);
+    input.update_after(after);
+    let mut diff = Diff::compute(algorithm, &input);
     diff.postprocess_no_heuristic(&input);
     diff.hunks().map(|hunk| Hunk { before: hunk.before, after: hunk.after }).collect()
 }

@@ -75,12 +75,11 @@ fn echoes(base: &[u64], lines: &[u64], hunks: &[Hunk]) -> Vec<Echo> {
     let mut echoes: Vec<Echo> = Vec::new();
     for at in written() {
         let line = &lines[at as usize];
+        let goes_on = |&Echo(start, from, len): &Echo| {
+            start + len == at && base.get((from + len) as usize) == Some(line)
+        };
         match echoes.last_mut() {
-            Some(Echo(start, from, len))
-                if *start + *len == at && base.get((*from + *len) as usize) == Some(line) =>
-            {
-                *len += 1
-            }
+            Some(echo) if goes_on(echo) => echo.2 += 1,
             _ => echoes.extend(places.get(line).map(|from| Echo(at, *from, 1))),
         }
     }

@@ -1,10 +1,9 @@
 //! Who is around, told to an agent when its session starts and when that changes.
 
-use std::collections::BTreeSet;
-
 use crate::activity::Session;
 use crate::advisory::{QUOTED_IS_DATA, first_that_fits};
 use crate::collision::Asker;
+use crate::group::distinct;
 use crate::record::AuthorKind;
 use crate::text::{cut, printable, quote};
 use crate::time::MINUTE;
@@ -40,6 +39,7 @@ pub struct HeadsUp {
 }
 
 struct Item {
+    /// With the task at full length, and cut short.
     text: [String; 2],
     reasons: Vec<String>,
     shares_files: bool,
@@ -53,8 +53,7 @@ pub fn files_to_name(around: Surroundings<'_>) -> Vec<String> {
         near.flat_map(|session| session.files.iter().map(|file| &file.file_path).enumerate()).collect();
     // Each teammate's newest file comes before anybody's second.
     files.sort_by_key(|(at, path)| (!around.files.contains(path), *at));
-    let mut seen = BTreeSet::new();
-    files.into_iter().filter(|(_, path)| seen.insert(*path)).map(|(_, path)| path.clone()).collect()
+    distinct(files.into_iter().map(|(_, path)| path)).cloned().collect()
 }
 
 /// Speaks only for reasons that are not among `known`.
@@ -63,12 +62,8 @@ pub fn heads_up(around: Surroundings<'_>, known: &[String]) -> HeadsUp {
         around.sessions.iter().filter_map(|session| teammate(session, around)).collect();
     items.sort_by_key(|item| !item.shares_files);
     let is_named = |work: &&Unmerged| {
-        let on_it = |session: &&Session| session.git_branch.as_ref() == Some(&work.branch);
-        around
-            .sessions
-            .iter()
-            .filter(on_it)
-            .any(|session| teammate(session, around).is_some_and(|item| item.shares_files))
+        let on_it = around.sessions.iter().filter(|it| it.git_branch.as_ref() == Some(&work.branch));
+        on_it.filter_map(|session| teammate(session, around)).any(|item| item.shares_files)
     };
     items.extend(around.unmerged.iter().filter(|work| !is_named(work)).map(unmerged));
     let reasons = items.iter().flat_map(|item| item.reasons.clone()).collect();
@@ -77,12 +72,8 @@ pub fn heads_up(around: Surroundings<'_>, known: &[String]) -> HeadsUp {
 
     // Each try gives up more: first the tasks, then the last names.
     let tries = [(0, 3), (1, 3), (1, 2), (1, 1)].into_iter().map(|(detail, most)| {
-        let shown: Vec<&str> = people
-            .iter()
-            .take(most)
-            .chain(branches.iter().take(most))
-            .map(|item| &*item.text[detail])
-            .collect();
+        let shown = people.iter().take(most).chain(branches.iter().take(most));
+        let shown: Vec<&str> = shown.map(|item| &*item.text[detail]).collect();
         let more = match items.len() - shown.len() {
             0 => String::new(),
             more => format!(" And {more} more."),
@@ -133,12 +124,8 @@ fn teammate(session: &Session, around: Surroundings<'_>) -> Option<Item> {
         Some(hint) => format!("{who} (task: \"{}\").", quote(hint, most)),
         None => format!("{who}."),
     };
-    Some(Item {
-        text: [with_task(120), with_task(30)],
-        reasons,
-        shares_files: !shared.is_empty(),
-        is_branch: false,
-    })
+    let text = [with_task(120), with_task(30)];
+    Some(Item { text, reasons, shares_files: !shared.is_empty(), is_branch: false })
 }
 
 fn unmerged(work: &Unmerged) -> Item {

@@ -17,6 +17,7 @@ pub mod edit;
 pub mod fingerprint;
 pub mod footprint;
 pub mod gate;
+mod group;
 pub mod hazard;
 pub mod heads_up;
 pub mod ledger;

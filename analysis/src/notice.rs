@@ -1,5 +1,7 @@
 //! The overlap notice: what the person is told when their agent's turn ends.
 
+use std::cmp::Reverse;
+
 use crate::advisory::lines_phrase;
 use crate::collision::{Act, Holder, Place, Verdict};
 use crate::record::AuthorKind;
@@ -28,19 +30,16 @@ pub fn concerns_the_person(holder: &Holder) -> bool {
 }
 
 pub fn notice(mut overlaps: Vec<Overlap>, now: i64, show_hints: bool) -> Option<String> {
-    overlaps
-        .sort_by_key(|overlap| std::cmp::Reverse(overlap.theirs.iter().map(|holder| holder.verdict).max()));
-    let mut lines = vec![format!(
-        "[AgentMash: OVERLAP] Others also changed {} that this session changed:",
-        count(overlaps.len(), "file")
-    )];
+    overlaps.sort_by_key(|overlap| Reverse(overlap.theirs.iter().map(|holder| holder.verdict).max()));
+    let files = count(overlaps.len(), "file");
+    let mut lines =
+        vec![format!("[AgentMash: OVERLAP] Others also changed {files} that this session changed:")];
     for overlap in overlaps.iter().take(MAX_FILES) {
         let mine = overlap.mine.as_deref().map(|summary| format!(" (this session: {})", quote(summary, 160)));
         lines.push(format!("  {}{}", cut(&printable(&overlap.file_path), 300), mine.unwrap_or_default()));
-        let parties = overlap.theirs.iter().take(MAX_PARTIES);
-        lines.extend(
-            parties.map(|holder| format!("    {}", party(holder, overlap.line_count, now, show_hints))),
-        );
+        for holder in overlap.theirs.iter().take(MAX_PARTIES) {
+            lines.push(format!("    {}", party(holder, overlap.line_count, now, show_hints)));
+        }
         if overlap.theirs.len() > MAX_PARTIES {
             lines.push(format!("    and {} more", overlap.theirs.len() - MAX_PARTIES));
         }
@@ -79,11 +78,7 @@ pub fn party(holder: &Holder, line_count: u32, now: i64, show_hints: bool) -> St
         (Verdict::Unknown, _) => "cannot be compared".to_owned(),
         (Verdict::Clean, _) => "no clash".to_owned(),
     };
-    let hint =
-        holder.author.hint.as_deref().filter(|_| show_hints).map(|hint| format!(", \"{}\"", quote(hint, 80)));
-    format!(
-        "{who} {place}, {}: {outcome}{}",
-        ago(now.saturating_sub(holder.author.ts)),
-        hint.unwrap_or_default()
-    )
+    let hint = holder.author.hint.as_deref().filter(|_| show_hints);
+    let hint = hint.map(|hint| format!(", \"{}\"", quote(hint, 80))).unwrap_or_default();
+    format!("{who} {place}, {}: {outcome}{hint}", ago(now.saturating_sub(holder.author.ts)))
 }

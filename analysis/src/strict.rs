@@ -10,7 +10,7 @@ use crate::hazard::Risk;
 use crate::record::AuthorKind;
 use crate::shell;
 use crate::symbols::overlap;
-use crate::text::{clean, cut, listed, quote};
+use crate::text::{among, clean, cut, listed, quote};
 use crate::time::MINUTE;
 
 /// For how long an acknowledgement lets edits through once used, and is owed to the file's next report.
@@ -37,11 +37,8 @@ pub fn blocks(holder: &Holder) -> bool {
 pub fn token(session_id: &str, path: &str, holder: &Holder) -> String {
     let (author, branch) = (&holder.author, holder.branch.as_deref().unwrap_or_default());
     // Work with no author has only its file's time, which moves by itself when that lies in the future.
-    let state = if author.kind == AuthorKind::Unknown {
-        format!("{:?}", holder.spots)
-    } else {
-        author.ts.to_string()
-    };
+    let is_unknown = author.kind == AuthorKind::Unknown;
+    let state = if is_unknown { format!("{:?}", holder.spots) } else { author.ts.to_string() };
     let parts = [session_id, path, &author.developer, &holder.file_path, &state, branch];
     token_of(&parts.join("\0"))
 }
@@ -61,9 +58,7 @@ pub fn terms(holder: &Holder, path: &str, our_branch: Option<&str>) -> Vec<Strin
     terms.extend(holder.file_path.rsplit('/').next().filter(|_| holder.file_path != path));
     if let Some(branch) = holder.branch.as_deref().filter(|branch| Some(*branch) != our_branch) {
         let short = branch.strip_prefix("origin/").unwrap_or(branch);
-        terms.extend(
-            Some(short).filter(|short| Some(*short) != our_branch && !LANDING_BRANCHES.contains(short)),
-        );
+        terms.extend((Some(short) != our_branch && !LANDING_BRANCHES.contains(&short)).then_some(short));
     }
     distinct(terms)
 }
@@ -97,18 +92,16 @@ pub fn acknowledgements(line: &str) -> Vec<(String, String)> {
         // The command may follow the flag `--repo` and its folder.
         let arguments: Vec<&str> =
             words.iter().skip_while(|word| !is_ours(word)).skip(1).map(String::as_str).collect();
-        match &arguments[..] {
-            ["ack", token, reason @ ..] | ["--repo", _, "ack", token, reason @ ..] => {
-                vec![((*token).to_owned(), reason.join(" "))]
-            }
-            [flag, "ack", token, reason @ ..] if flag.starts_with("--repo=") => {
-                vec![((*token).to_owned(), reason.join(" "))]
-            }
+        let command = match &arguments[..] {
+            ["--repo", _, rest @ ..] => rest,
+            [flag, rest @ ..] if flag.starts_with("--repo=") => rest,
+            all => all,
+        };
+        match (command, &words[..]) {
+            (["ack", token, reason @ ..], _) => vec![((*token).to_owned(), reason.join(" "))],
             // Some agents wrap every command in `bash -lc`.
-            _ => match &words[..] {
-                [shell, .., inner] if shell.ends_with("sh") => acknowledgements(inner),
-                _ => Vec::new(),
-            },
+            (_, [shell, .., inner]) if shell.ends_with("sh") => acknowledgements(inner),
+            _ => Vec::new(),
         }
     };
     shell::words(line).into_iter().flat_map(of_command).collect()
@@ -176,13 +169,11 @@ impl Acks {
         // Of two blocks with one reason, the one that it was given for first keeps it.
         let is_recycled =
             self.0[..at].iter().any(|ack| ack.token != token && content_words(&ack.reason) == words);
+        let is_grounded = terms.is_empty() || terms.iter().any(|term| lower.contains(&term.to_lowercase()));
         let faults = [
             (Refusal::Placeholder, lower.contains(&PLACEHOLDER.to_lowercase())),
             (Refusal::Thin, reason.chars().count() < SHORTEST_REASON),
-            (
-                Refusal::Ungrounded,
-                !terms.is_empty() && !terms.iter().any(|term| lower.contains(&term.to_lowercase())),
-            ),
+            (Refusal::Ungrounded, !is_grounded),
             (Refusal::Restated, words.is_subset(&given)),
             (Refusal::Recycled, is_recycled && first_used.is_none()),
             (Refusal::Expired, first_used.is_some_and(|used| now.saturating_sub(used) >= VALID_FOR)),
@@ -197,13 +188,11 @@ impl Acks {
 
 fn content_words(text: &str) -> BTreeSet<String> {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_lowercase);
-    words
-        .filter(|word| word.chars().count() >= 3 && !CONNECTIVES.split(' ').any(|known| known == word))
-        .collect()
+    words.filter(|word| word.chars().count() >= 3 && !among(CONNECTIVES, word)).collect()
 }
 
-/// What follows the advisory of a blocked edit or command, which `what` names. The line succeeds in a shell that has no `agentmash`, since
-/// it is the hook before it that takes the reason down.
+/// What follows the advisory of a blocked edit or command, which `what` names. The line succeeds in a shell
+/// that has no `agentmash`, since the hook that runs before it records the reason.
 pub fn instructions(what: &str, token: &str, terms: &[String], refusal: Option<Refusal>) -> String {
     let refused =
         refusal.map(|refusal| format!(" Your reason was not accepted ({}).", refusal.explanation()));

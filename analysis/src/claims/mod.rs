@@ -100,14 +100,10 @@ impl Claim {
         match &record.body {
             // A release names its claims, so it holds whatever the clocks say.
             Kind::Release(ids) => ids.contains(&self.terms.id) && self.is_by(&record.developer),
-            Kind::SessionEnd { .. } => {
-                !self.is_until_merged() && record.session_id == self.session_id && record.ts >= self.ts
-            }
+            _ if record.ts < self.ts => false,
+            Kind::SessionEnd { .. } => !self.is_until_merged() && record.session_id == self.session_id,
             Kind::Settled(_) => {
-                self.is_until_merged()
-                    && record.branch == self.branch
-                    && self.is_by(&record.developer)
-                    && record.ts >= self.ts
+                self.is_until_merged() && record.branch == self.branch && self.is_by(&record.developer)
             }
             _ => false,
         }
@@ -132,7 +128,7 @@ pub fn live<'a>(records: impl IntoIterator<Item = &'a Record>, now: i64) -> Vec<
                 claims.insert(claim.terms.id.clone(), claim);
             }
             None if matches!(record.tag(), Tag::Release | Tag::SessionEnd | Tag::Settled) => {
-                ends.push(record);
+                ends.push(record)
             }
             _ => (),
         }

@@ -6,6 +6,7 @@ use super::{
     Claim, MAX_PATHS, MAX_SYMBOLS, MAX_TASK_CHARS, MAX_TTL_MINUTES, Match, SHORTEST_TTL_MINUTES, live,
     relative_path,
 };
+use crate::group;
 use crate::record::{Kind, Record, SessionId, Terms, Until};
 use crate::text::clean;
 use crate::time::MINUTE;
@@ -87,13 +88,8 @@ pub fn grant(
     let mut terms =
         Terms { id: by.id.to_string(), task, paths, symbols, until, created_ts: by.ts, expires_ts };
 
-    let former = standing.live.iter().find(|claim| {
-        until.is_some()
-            && claim.is_until_merged()
-            && claim.is_by(&by.developer)
-            && claim.branch == by.branch
-            && !is_teammates(claim)
-    });
+    let mut own = standing.live.iter().filter(|claim| claim.is_by(&by.developer) && !is_teammates(claim));
+    let former = own.find(|claim| until.is_some() && claim.is_until_merged() && claim.branch == by.branch);
     if let Some(Claim { terms: former, .. }) = former {
         // What was just asked for comes first, so that the cap drops the oldest.
         let unite = |new: &[String], old: &[String], most| distinct(new.iter().chain(old).cloned(), most);
@@ -113,8 +109,7 @@ pub fn grant(
 }
 
 fn distinct(items: impl Iterator<Item = String>, most: usize) -> Vec<String> {
-    let mut seen = std::collections::HashSet::new();
-    items.filter(|item| !item.is_empty() && seen.insert(item.clone())).take(most).collect()
+    group::distinct(items).filter(|item| !item.is_empty()).take(most).collect()
 }
 
 /// Which claims a release is for.

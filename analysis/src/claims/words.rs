@@ -33,14 +33,9 @@ impl Claim {
     fn sentence(&self, what: &str, now: i64, most: usize) -> String {
         let branch = self.branch.as_deref().map(|branch| format!(" on branch {}", quote(branch, most / 2)));
         let task = Some(quote(&self.terms.task, most)).filter(|task| !task.is_empty());
-        format!(
-            "{} claimed {what}{} {}, {}{}",
-            self.who(most / 2),
-            branch.unwrap_or_default(),
-            ago(now.saturating_sub(self.ts)),
-            self.lasts(now),
-            task.map(|task| format!(" (task: \"{task}\")")).unwrap_or_default()
-        )
+        let task = task.map(|task| format!(" (task: \"{task}\")")).unwrap_or_default();
+        let (who, when) = (self.who(most / 2), ago(now.saturating_sub(self.ts)));
+        format!("{who} claimed {what}{} {when}, {}{task}", branch.unwrap_or_default(), self.lasts(now))
     }
 }
 
@@ -48,18 +43,12 @@ impl Granted {
     /// What the claim's maker is told.
     pub fn words(&self, request: &Request, now: i64) -> String {
         let claim = &self.claim;
-        let mut lines = vec![format!(
-            "{} {} {} [claim {}].",
-            if self.renewed { "Renewed the claim on" } else { "Claimed" },
-            listed(&claim.terms.paths, 8, 200),
-            claim.lasts(now),
-            claim.terms.id
-        )];
+        let verb = if self.renewed { "Renewed the claim on" } else { "Claimed" };
+        let paths = listed(&claim.terms.paths, 8, 200);
+        let mut lines = vec![format!("{verb} {paths} {} [claim {}].", claim.lasts(now), claim.terms.id)];
         if request.until.is_some() && !claim.is_until_merged() {
-            lines.push(
-                "It runs by the clock, since this checkout is not on a branch that waits to be merged."
-                    .to_owned(),
-            );
+            let why = "since this checkout is not on a branch that waits to be merged";
+            lines.push(format!("It runs by the clock, {why}."));
         }
         if let Some(replaced) = &self.replaced {
             let task = quote(&replaced.task, super::MAX_TASK_CHARS);
@@ -70,13 +59,10 @@ impl Granted {
         if self.overlaps.is_empty() {
             lines.push("No teammate's claim overlaps it.".to_owned());
         } else {
-            lines.push(format!(
-                "It overlaps {}; neither is a lock:",
-                count(self.overlaps.len(), "other claim")
-            ));
-            lines.extend(
-                self.overlaps.iter().take(SHOWN_OVERLAPS).map(|found| format!("- {}", found.claim.line(now))),
-            );
+            let others = count(self.overlaps.len(), "other claim");
+            lines.push(format!("It overlaps {others}; neither is a lock:"));
+            let shown = self.overlaps.iter().take(SHOWN_OVERLAPS);
+            lines.extend(shown.map(|found| format!("- {}", found.claim.line(now))));
             lines.push(QUOTED_IS_DATA.to_owned());
         }
         lines.join("\n")

@@ -163,10 +163,8 @@ impl Contest {
         }
         let open = || self.sides.iter().zip(&own).filter_map(|(side, worst)| Some((side, (*worst)?)));
         let of_tree = |side: &Side| {
-            open()
-                .filter(|(other, _)| other.is_in_the_tree_of(side))
-                .map(|(_, it)| it)
-                .max_by_key(|it| it.gravity())
+            let in_tree = open().filter(|(other, _)| other.is_in_the_tree_of(side));
+            in_tree.map(|(_, worst)| worst).max_by_key(|worst| worst.gravity())
         };
         let mut parties: Vec<_> = open().filter_map(|(side, _)| Some((side, of_tree(side)?))).collect();
         parties.sort_by_key(|(side, worst)| (Reverse(worst.gravity()), &side.author.developer, &side.branch));
@@ -200,8 +198,8 @@ impl Collision {
     }
 }
 
-/// The contests worth showing, the gravest first and the resolved last. A conflict stays until it is merged, undone or resolved. Any other
-/// shows only if the file has changed since `since`.
+/// The contests worth showing, the gravest first and the resolved last. A conflict stays until it is merged,
+/// undone or resolved. Any other shows only if the file has changed since `since`.
 pub fn worst_first(contests: impl IntoIterator<Item = Contest>, since: i64) -> Vec<Contest> {
     let is_shown = |contest: &Contest| contest.is_conflict() || contest.last_change() >= Some(since);
     let mut shown: Vec<Contest> = contests.into_iter().filter(is_shown).collect();

@@ -55,10 +55,8 @@ pub fn merge(rules: Rules, a: &Reported<'_>, b: &Reported<'_>) -> Option<(Verdic
     .judge();
     // Work that both have and their base has not would pass for a conflict where one of them changed it again.
     let is_fork = ours.bases.last() == Some(bases[0]) && theirs.bases.last() == Some(bases[1]);
-    if forecast.verdict == Verdict::Conflict
-        && is_fork
-        && ours.commits.iter().any(|it| theirs.commits.contains(it))
-    {
+    let share_commits = || ours.commits.iter().any(|commit| theirs.commits.contains(commit));
+    if forecast.verdict == Verdict::Conflict && is_fork && share_commits() {
         return unknown;
     }
     let grown = |lines: &Lines| Some(*ends.get(lines.start as usize)?..*ends.get(lines.end as usize)?);

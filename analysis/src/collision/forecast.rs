@@ -56,12 +56,11 @@ pub fn contains(version: &Version, base: &Version, theirs: &Version) -> bool {
     else {
         return false;
     };
-    diff::regions(base, version, theirs)
-        .iter()
-        .all(|region| matches!(region.changed, Changed::Ours | Changed::Alike))
+    let regions = diff::regions(base, version, theirs);
+    regions.iter().all(|region| matches!(region.changed, Changed::Ours | Changed::Alike))
 }
 
-/// Merges the three versions. Only conflicts between our own work and their own count: a quarrel that either
+/// Merges the three versions. Only conflicts between our own work and their own count: a conflict that either
 /// side has with trunk belongs to trunk.
 pub fn forecast(rules: Rules, base: &Version, ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
     let forecast = as_text(rules, base, ours, theirs);
@@ -90,12 +89,12 @@ impl Ours<'_> {
 }
 
 fn as_text(rules: Rules, base: &Version, ours: Ours<'_>, theirs: Theirs<'_>) -> Forecast {
-    let settled = |verdict| if ours.certain { verdict } else { Verdict::Unknown };
+    let clean_if_certain = if ours.certain { Verdict::Clean } else { Verdict::Unknown };
     match (base, ours.next, theirs.now) {
         (Version::Lines(_), Version::Lines(_), Version::Lines(_)) => {
             let mut forecast = by_lines(rules, base.lines(), ours, theirs);
             if forecast.conflicts.is_empty() {
-                forecast.verdict = settled(Verdict::Clean);
+                forecast.verdict = clean_if_certain;
             }
             forecast
         }
@@ -106,13 +105,13 @@ fn as_text(rules: Rules, base: &Version, ours: Ours<'_>, theirs: Theirs<'_>) -> 
             let fills_an_empty_file = gone(base)
                 && matches!((next, now), (Version::Lines(a), Version::Lines(b)) if a.is_empty() || b.is_empty());
             let verdict = if next == now || fills_an_empty_file {
-                settled(Verdict::Clean)
+                clean_if_certain
             } else if (we_changed || !ours.certain) && (gone(now) || gone(base)) || we_changed && gone(next) {
                 Verdict::Conflict
             } else if [base, next, now].iter().any(|version| version.is_opaque()) {
                 Verdict::Unknown
             } else {
-                settled(Verdict::Clean)
+                clean_if_certain
             };
             let lines = match (base, ours.now, now) {
                 (Version::Lines(base), Version::Lines(_), Version::Lines(_)) => {

@@ -1,5 +1,7 @@
 //! Who else is in a file, and how loudly to say so.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 
 use crate::collision::Verdict;
@@ -8,6 +10,7 @@ use crate::presence::Presence;
 use crate::record::{AuthorKind, Body, CheckoutId, Provenance, Record, SessionId};
 use crate::symbols::How;
 use crate::symbols::overlap::{Confidence, Meets, Overlap};
+use crate::text::quote;
 use crate::time::minutes_ago;
 
 /// The kind of evidence that shows a holder.
@@ -45,8 +48,9 @@ pub enum Act {
 }
 
 /// How a change in the asker's own tree stands to what the asker has read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Sight {
+    #[default]
     Read,
     /// The asker has not read the file at all.
     Unseen,
@@ -54,7 +58,7 @@ pub enum Sight {
     Stale,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Author {
     pub developer: String,
     pub kind: AuthorKind,
@@ -91,14 +95,23 @@ impl Author {
     /// What to call the writer, if it is an agent.
     pub(crate) fn agent_noun(&self) -> String {
         let noun = if self.agent_id.is_some() { "subagent" } else { "agent" };
-        self.agent_type
-            .as_deref()
-            .map_or(noun.to_owned(), |name| format!("{noun} {}", crate::text::quote(name, 24)))
+        self.agent_type.as_deref().map_or(noun.to_owned(), |name| format!("{noun} {}", quote(name, 24)))
+    }
+
+    pub(crate) fn short_commit(&self) -> Option<String> {
+        self.commit.as_deref().map(|id| quote(id, 64).chars().take(7).collect())
+    }
+
+    /// `task: "…"`, or for a commit `message: "…"`, with at most `most` characters quoted.
+    pub(crate) fn quoted_hint(&self, most: usize) -> Option<String> {
+        let label = if self.kind == AuthorKind::Commit { "message" } else { "task" };
+        let hint = self.hint.as_deref().filter(|hint| !hint.is_empty())?;
+        Some(format!("{label}: \"{}\"", quote(hint, most)))
     }
 
     /// The writer as a sentence names them, where the work is in the reader's own tree.
     pub fn noun(&self) -> String {
-        let name = crate::text::quote(&self.developer, 80);
+        let name = quote(&self.developer, 80);
         match self.kind {
             AuthorKind::Unknown => "a person or a tool that does not report".to_owned(),
             _ if self.session_id.is_some() => format!("{name}'s {}", self.agent_noun()),
@@ -107,27 +120,12 @@ impl Author {
     }
 
     pub fn unknown(developer: String, ts: i64) -> Self {
-        let (session_id, agent_id, agent_type, commit, hint, presence) = Default::default();
-        Self {
-            developer,
-            kind: AuthorKind::Unknown,
-            session_id,
-            agent_id,
-            agent_type,
-            commit,
-            hint,
-            ts,
-            presence,
-        }
+        Self { developer, ts, ..Self::default() }
     }
 
     pub fn of_commit(developer: String, id: String, subject: String, ts: i64) -> Self {
-        Self {
-            kind: AuthorKind::Commit,
-            commit: Some(id),
-            hint: Some(subject),
-            ..Self::unknown(developer, ts)
-        }
+        let (commit, hint) = (Some(id), Some(subject));
+        Self { developer, kind: AuthorKind::Commit, commit, hint, ts, ..Self::default() }
     }
 }
 
@@ -228,11 +226,8 @@ impl Holder {
     /// The overlaps, unless they say no more than a forecast conflict does.
     pub fn overlaps_to_tell(&self) -> &[Overlap] {
         let is_plain = |overlap: &Overlap| overlap.meets == Meets::BothChanged(How::Body);
-        if self.verdict == Verdict::Conflict && self.overlaps.iter().all(is_plain) {
-            &[]
-        } else {
-            &self.overlaps
-        }
+        let adds_nothing = self.verdict == Verdict::Conflict && self.overlaps.iter().all(is_plain);
+        if adds_nothing { &[] } else { &self.overlaps }
     }
 
     pub fn is_confirmed(&self) -> bool {
@@ -240,7 +235,6 @@ impl Holder {
     }
 
     pub fn level(&self, now: i64) -> Level {
-        let present = self.author.presence.is_some_and(Presence::is_here);
         if self.is_confirmed() {
             if self.place == Place::Here { Level::Active } else { Level::Parallel }
         } else if self.act == Act::Neighbour {
@@ -252,7 +246,7 @@ impl Holder {
             Level::Stale
         } else if minutes_ago(self.author.ts, now) > 5 {
             Level::Recent
-        } else if present {
+        } else if self.author.is_here() {
             Level::Active
         } else if self.sight == Sight::Read {
             Level::Recent
@@ -282,14 +276,8 @@ impl Holder {
 pub fn sort(holders: &mut [Holder], now: i64) {
     holders.sort_by_key(|holder| {
         let matters = holder.urgency() > Urgency::Mention;
-        std::cmp::Reverse((
-            holder.erases,
-            matters,
-            holder.level(now),
-            holder.verdict,
-            holder.confidence(),
-            holder.author.ts,
-        ))
+        let stake = (holder.erases, matters);
+        Reverse((stake, holder.level(now), holder.verdict, holder.confidence(), holder.author.ts))
     });
 }
 

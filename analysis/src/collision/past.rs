@@ -42,9 +42,8 @@ pub struct Agent {
 
 impl Agent {
     fn of(record: &Record) -> Option<Self> {
-        let (subagent, checkout) =
-            (record.edit().and_then(|edit| edit.by.agent_id.clone()), record.checkout_id.clone());
-        Some(Self { session: record.owner()?.clone(), subagent, checkout })
+        let subagent = record.edit().and_then(|edit| edit.by.agent_id.clone());
+        Some(Self { session: record.owner()?.clone(), subagent, checkout: record.checkout_id.clone() })
     }
 }
 
@@ -78,10 +77,7 @@ impl Lives {
     fn are_teammates(&self, one: &Agent, other: &Agent) -> bool {
         let side_by_side = self.lasted_until(one, other) && self.lasted_until(other, one);
         if one.session == other.session {
-            one.subagent.is_some()
-                && other.subagent.is_some()
-                && one.subagent != other.subagent
-                && side_by_side
+            side_by_side && matches!((&one.subagent, &other.subagent), (Some(a), Some(b)) if a != b)
         } else {
             side_by_side || one.checkout != other.checkout
         }

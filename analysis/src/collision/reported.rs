@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::resolutions::is_closed;
 use super::{Author, Collision, Contest, Side, footprints};
 use crate::footprint::{Base, Shape};
+use crate::group;
 use crate::merge::Rules;
 use crate::presence::Presence;
 use crate::record::{FileState, Record, SessionId, Tag, same_developer};
@@ -31,10 +32,9 @@ pub struct Reported<'a> {
 /// author of its own, and its edit may be on the branch that the work came from.
 pub fn by_tree<'a>(records: impl IntoIterator<Item = &'a Record>) -> Vec<Reported<'a>> {
     let order = |record: &&Record| record.file().and_then(|file| file.counter).unwrap_or(record.ts);
-    let mut checkouts: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
-    for record in records.into_iter().filter(|record| record.file().is_some()) {
-        checkouts.entry(record.checkout_id.as_deref().unwrap_or(&record.developer)).or_default().push(record);
-    }
+    let of_files = records.into_iter().filter(|record| record.file().is_some());
+    let checkouts =
+        group::by_key(of_files.map(|it| (it.checkout_id.as_deref().unwrap_or(&it.developer), it)));
     let mut trees = Vec::new();
     for mut records in checkouts.into_values() {
         records.sort_by_key(order);
@@ -55,7 +55,7 @@ pub fn by_tree<'a>(records: impl IntoIterator<Item = &'a Record>) -> Vec<Reporte
 impl<'a> Reported<'a> {
     /// Newest first. The last is where the work left trunk.
     pub fn bases(&self) -> &'a [Base] {
-        self.file.footprint.as_ref().map_or(&[], |footprint| &footprint.bases)
+        self.file.bases()
     }
 
     pub(super) fn base(&self, commit: &str) -> Option<&'a Base> {
@@ -83,23 +83,18 @@ impl<'a> Reported<'a> {
         let mut writers: HashMap<(u32, &str), usize> = HashMap::new();
         for edit in self.edits.iter().copied().chain([self.edit]) {
             let side = Side { branch: self.newest.branch.clone(), ..Side::of(edit, author(edit)) };
-            let at = hands
-                .iter()
-                .position(|(_, known)| known.author.hand() == side.author.hand())
-                .unwrap_or(hands.len());
+            let known = hands.iter().position(|(_, known)| known.author.hand() == side.author.hand());
+            let at = known.unwrap_or(hands.len());
             hands.splice(at..hands.len().min(at + 1), [(edit, side)]);
-            let bases =
-                edit.file().and_then(|file| file.footprint.as_ref()).into_iter().flat_map(|it| &it.bases);
-            for hunk in bases.flat_map(|base| base.shape.hunks()) {
+            let bases = edit.file().map_or(&[][..], FileState::bases);
+            for hunk in bases.iter().flat_map(|base| base.shape.hunks()) {
                 writers.entry((hunk.0, &hunk.3)).or_insert(at);
             }
         }
         let last = hands.iter().position(|(edit, _)| std::ptr::eq(*edit, self.edit)).unwrap_or(0);
         for hunk in hunks {
-            hands[writers.get(&(hunk.0, hunk.3.as_str())).copied().unwrap_or(last)]
-                .1
-                .lines
-                .push(hunk.lines());
+            let at = writers.get(&(hunk.0, hunk.3.as_str())).copied().unwrap_or(last);
+            hands[at].1.lines.push(hunk.lines());
         }
         // Those whose lines are all gone have no share, where lines are known at all.
         hands.retain(|(_, side)| hunks.is_empty() || !side.lines.is_empty());
@@ -190,8 +185,8 @@ impl<'a> Log<'a> {
             for (other, &at) in trees.iter().zip(&places) {
                 if let Some((verdict, conflicts)) = footprints::merge(rules, other, tree) {
                     let resolved = is_resolved(other.edit, tree.edit);
-                    contest
-                        .add(Collision { resolved, ..Collision::between([at, place], verdict, conflicts) });
+                    let found = Collision::between([at, place], verdict, conflicts);
+                    contest.add(Collision { resolved, ..found });
                 }
             }
             places.push(place);
@@ -199,19 +194,14 @@ impl<'a> Log<'a> {
     }
 
     fn author(&self, edit: &Record) -> Author {
-        Author::of(
-            edit,
-            self.heard.get(&edit.session_id).map(|last| Presence::of(last.tag(), last.ts, self.now)),
-        )
+        let last = self.heard.get(&edit.session_id);
+        Author::of(edit, last.map(|last| Presence::of(last.tag(), last.ts, self.now)))
     }
 
     fn is_open(&self, Reported { newest, file, .. }: &Reported<'_>) -> bool {
-        let ends = |end: &&Record| {
-            end.ts >= newest.ts
-                && end.branch == newest.branch
-                && same_developer(&end.developer, &newest.developer)
-        };
+        let on_branch = self.settled.iter().filter(|end| end.branch == newest.branch);
+        let mut later = on_branch.filter(|end| end.ts >= newest.ts);
         file.footprint.as_ref().map_or(newest.ts >= self.since, |it| !it.bases.is_empty())
-            && !self.settled.iter().any(ends)
+            && !later.any(|end| same_developer(&end.developer, &newest.developer))
     }
 }

@@ -68,11 +68,8 @@ impl Tree<'_> {
         };
         let judge = |piece: Piece, uncommitted: bool| {
             let each_line = || piece.lines.clone().map(|line| line..line + 1);
-            let unread = if piece.lines.is_empty() {
-                is_unread(&piece.lines)
-            } else {
-                each_line().any(|line| is_unread(&line))
-            };
+            let is_deletion = piece.lines.is_empty();
+            let unread = (is_deletion && is_unread(&piece.lines)) || each_line().any(|line| is_unread(&line));
             Change {
                 uncommitted,
                 sight: match (unread, self.view) {
@@ -107,7 +104,7 @@ impl Tree<'_> {
 }
 
 /// One teammate's part of the file.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Share {
     pub key: String,
     pub author: Author,
@@ -149,18 +146,7 @@ pub fn shares(
         };
         let at = shares.iter().position(|share| share.key == key).unwrap_or_else(|| {
             let verdict = if matches!(pending, Pending::Unknown) { Verdict::Unknown } else { Verdict::Clean };
-            let (lines, conflicts, spots) = Default::default();
-            let author = author.clone();
-            shares.push(Share {
-                key,
-                author,
-                lines,
-                conflicts,
-                verdict,
-                sight: Sight::Read,
-                erases: false,
-                spots,
-            });
+            shares.push(Share { key, author: author.clone(), verdict, ..Share::default() });
             shares.len() - 1
         });
         let share = &mut shares[at];

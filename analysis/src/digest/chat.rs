@@ -5,7 +5,7 @@
 
 use serde_json::{Value, json};
 
-use super::wording::{Line, Page, Piece};
+use super::wording::{Line, Page, Piece, Section};
 
 /// Slack allows 150, and 3,000 in a section.
 const SLACK_HEADER: usize = 148;
@@ -59,12 +59,9 @@ fn packed(lines: impl IntoIterator<Item = String>, fits: impl Fn(&str) -> bool) 
 /// The body for an incoming webhook.
 pub fn slack(page: &Page) -> Value {
     // Slack has no escape for the backtick that would end a code span.
-    let item = |line| format!("• {}", marked_up(line, |text| format!("`{}`", text.replace('`', "'"))));
-    let mut sections: Vec<(&str, Vec<String>, bool)> = page
-        .sections
-        .iter()
-        .map(|section| (section.heading, section.lines.iter().map(item).collect(), false))
-        .collect();
+    let item = |line: &Line| format!("• {}", marked_up(line, |text| format!("`{}`", text.replace('`', "'"))));
+    let uncut = |section: &Section| (section.heading, section.lines.iter().map(item).collect(), false);
+    let mut sections: Vec<(&str, Vec<String>, bool)> = page.sections.iter().map(uncut).collect();
     // The longest section gives way, so that a crowd of people cannot push the hot zones out.
     let size = |lines: &[String]| lines.iter().map(|line| length(line) + 1).sum::<usize>();
     while sections.iter().map(|(_, lines, _)| size(lines)).sum::<usize>() > SLACK_MESSAGE {
@@ -74,9 +71,8 @@ pub fn slack(page: &Page) -> Value {
     }
     let texts = sections.into_iter().flat_map(|(heading, lines, is_cut)| {
         let end = is_cut.then(|| "… cut to fit".to_owned());
-        packed([format!("*{heading}*")].into_iter().chain(lines).chain(end), |text| {
-            length(text) <= SLACK_SECTION
-        })
+        let lines = [format!("*{heading}*")].into_iter().chain(lines).chain(end);
+        packed(lines, |text| length(text) <= SLACK_SECTION)
     });
     let title = escaped(&page.title.render(str::to_owned, str::to_owned), SLACK_HEADER);
     let header = json!({"type": "header", "text": {"type": "plain_text", "text": title, "emoji": false}});

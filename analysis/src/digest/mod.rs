@@ -16,6 +16,7 @@ pub use stalled::Stalled;
 pub use zones::{Pair, Zone, ZoneKind};
 
 use crate::collision::past::{Lives, Touch};
+use crate::group;
 use crate::record::Record;
 use crate::text::{percent, quote};
 use crate::time::{DAY, iso};
@@ -179,21 +180,11 @@ pub fn digest(facts: Facts) -> Digest {
 }
 
 /// Each group keeps the order of `touches`.
-fn grouped<'a>(
-    touches: &[&'a Touch],
-    key: impl Fn(&'a Touch) -> Option<&'a str>,
-) -> BTreeMap<&'a str, Vec<&'a Touch>> {
-    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (key, touch) in touches.iter().filter_map(|&touch| Some((key(touch)?, touch))) {
-        groups.entry(key).or_default().push(touch);
-    }
-    groups
+fn grouped<'a>(touches: &[&'a Touch], key: fn(&Touch) -> Option<&str>) -> BTreeMap<&'a str, Vec<&'a Touch>> {
+    group::by_key(touches.iter().filter_map(|&touch| Some((key(touch)?, touch))))
 }
 
-fn busiest<'a>(
-    touches: &[&'a Touch],
-    key: impl Fn(&'a Touch) -> Option<&'a str>,
-) -> Vec<(&'a str, Vec<&'a Touch>)> {
+fn busiest<'a>(touches: &[&'a Touch], key: fn(&Touch) -> Option<&str>) -> Vec<(&'a str, Vec<&'a Touch>)> {
     let mut groups: Vec<_> = grouped(touches, key).into_iter().collect();
     groups.sort_by_key(|(_, touches)| Reverse(touches.len()));
     groups
@@ -223,16 +214,14 @@ fn people(touches: &[&Touch], hint: impl Fn(&str) -> Option<String>) -> Vec<Pers
         let mut directories = areas(&own);
         let has_second = directories.get(1).is_some_and(|second| second.edits * 100 >= own.len() * 15);
         directories.truncate(1 + usize::from(has_second));
+        let branches = busiest(&own, |touch| touch.branch.as_deref());
         Person {
             developer: developer.to_owned(),
             edits: own.len(),
             files: totals(&own).files,
             active_days: own.iter().map(|touch| touch.ts.div_euclid(DAY)).collect::<BTreeSet<_>>().len(),
             directories,
-            branches: busiest(&own, |touch| touch.branch.as_deref())
-                .iter()
-                .map(|(name, _)| (*name).into())
-                .collect(),
+            branches: branches.into_iter().map(|(name, _)| name.to_owned()).collect(),
             hint: hint(developer),
         }
     };
@@ -250,8 +239,7 @@ fn latest_hints(records: &[&Record]) -> BTreeMap<String, String> {
 /// An address is cut to what comes before the `@`, unless that would confuse two people.
 fn short_names(developers: BTreeSet<&String>) -> BTreeMap<String, String> {
     let short = |name: &str| name.split('@').next().unwrap_or_default().to_owned();
-    let mut uses: BTreeMap<String, usize> = BTreeMap::new();
-    developers.iter().for_each(|name| *uses.entry(short(name)).or_default() += 1);
+    let uses = group::counts(developers.iter().map(|name| short(name)));
     let pairs = developers.into_iter().map(|name| (name.clone(), short(name)));
     pairs.filter(|(_, short)| !short.is_empty() && uses[short] == 1).collect()
 }

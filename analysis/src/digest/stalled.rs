@@ -1,10 +1,11 @@
 //! Work that was begun and has gone nowhere.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use super::{Touch, busiest, developers};
+use crate::group;
 use crate::presence::Presence;
 use crate::record::{Record, Tag};
 use crate::time::DAY;
@@ -49,28 +50,26 @@ impl Stalled {
             };
             let last = latest(Tag::Edit).max(on_it.last().map(|touch| touch.ts));
             let idle_days = (now - last?) / DAY;
-            (latest(Tag::Settled) < last && on_it.len() >= FEWEST_EDITS && idle_days >= days.into()).then(
-                || Branch {
-                    branch: branch.to_owned(),
-                    developers: developers(&on_it),
-                    edits: on_it.len(),
-                    idle_days,
-                },
-            )
+            if latest(Tag::Settled) >= last || on_it.len() < FEWEST_EDITS || idle_days < days.into() {
+                return None;
+            }
+            Some(Branch {
+                branch: branch.to_owned(),
+                developers: developers(&on_it),
+                edits: on_it.len(),
+                idle_days,
+            })
         };
-        let open = busiest(touches, |touch| touch.branch.as_deref().filter(|name| unmerged.contains(*name)));
-        Self {
-            branches: open.into_iter().filter_map(stalled).take(3).collect(),
-            sessions: fruitless(records, now),
-        }
+        let mut open = busiest(touches, |touch| touch.branch.as_deref());
+        open.retain(|(branch, _)| unmerged.contains(*branch));
+        let branches = open.into_iter().filter_map(stalled).take(3).collect();
+        Self { branches, sessions: fruitless(records, now) }
     }
 }
 
 fn fruitless(records: &[&Record], now: i64) -> Vec<Session> {
-    let mut sessions: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
-    for record in records.iter().filter(|record| !record.tag().is_agreement()) {
-        sessions.entry(record.acting_session()).or_default().push(record);
-    }
+    let work = records.iter().filter(|record| !record.tag().is_agreement());
+    let sessions = group::by_key(work.map(|&record| (record.acting_session(), record)));
     let judge = |own: Vec<&Record>| {
         let has = |kind| own.iter().any(|record| record.tag() == kind);
         let last = own.iter().max_by_key(|record| (record.ts, record.tag() == Tag::SessionEnd))?;

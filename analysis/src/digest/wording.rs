@@ -77,10 +77,8 @@ fn people(n: usize) -> String {
 
 fn at_most(most: usize, lines: impl ExactSizeIterator<Item = Line>) -> Vec<Line> {
     let more = lines.len().checked_sub(most).filter(|more| *more > 0);
-    lines
-        .take(most)
-        .chain(more.map(|more| line().ours(format!("and {more} more, in the JSON digest"))))
-        .collect()
+    let more = more.map(|more| line().ours(format!("and {more} more, in the JSON digest")));
+    lines.take(most).chain(more).collect()
 }
 
 fn directory(path: &str) -> String {
@@ -105,20 +103,14 @@ impl Digest {
             }
         };
         let is_full = totals.edits > 0 && !self.thin;
-        let if_full = |lines: Vec<Line>| if is_full { lines } else { Vec::new() };
+        let comparison = if totals.edits > 0 { self.comparison_lines() } else { Vec::new() };
         let sections = [
             ("Edits", self.edit_lines()),
-            (
-                "People",
-                at_most(MAX_PEOPLE, self.shown_people().into_iter().map(|person| self.person(person))),
-            ),
-            ("Where work concentrated", if_full(self.area_lines())),
+            ("People", self.people_lines()),
+            ("Where work concentrated", if is_full { self.area_lines() } else { Vec::new() }),
             ("Hot zones", self.zone_lines(is_full)),
             ("Stalled", self.stalled_lines()),
-            (
-                "Against the period before",
-                if totals.edits > 0 { self.comparison_lines() } else { Vec::new() },
-            ),
+            ("Against the period before", comparison),
             ("Notes", self.gaps().into_iter().chain(notes).collect()),
         ];
         let sections = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
@@ -136,18 +128,16 @@ impl Digest {
     fn edit_lines(&self) -> Vec<Line> {
         let edit = |edit: &super::Touch| {
             let start = line().ours(format!("{:.16} ", iso(edit.ts).replace('T', " ")));
-            start
-                .theirs(self.name(&edit.developer))
-                .ours(" changed ")
-                .theirs(&edit.path)
-                .list(" on ", &edit.branch)
+            let who = start.theirs(self.name(&edit.developer));
+            who.ours(" changed ").theirs(&edit.path).list(" on ", &edit.branch)
         };
         self.edits.iter().map(edit).collect()
     }
 
     /// A plain list of edits says all there is about people, but for their tasks.
-    fn shown_people(&self) -> Vec<&Person> {
-        self.people.iter().filter(|person| !self.thin || person.hint.is_some()).collect()
+    fn people_lines(&self) -> Vec<Line> {
+        let shown: Vec<_> = self.people.iter().filter(|person| !self.thin || person.hint.is_some()).collect();
+        at_most(MAX_PEOPLE, shown.into_iter().map(|person| self.person(person)))
     }
 
     fn person(&self, person: &Person) -> Line {
@@ -201,9 +191,8 @@ impl Digest {
     fn comparison_lines(&self) -> Vec<Line> {
         let Some(before) = &self.comparison else {
             let since = &self.period.known_since;
-            return vec![
-                line().ours(format!("No comparison: the room's history goes back only to {since:.10}.")),
-            ];
+            let note = format!("No comparison: the room's history goes back only to {since:.10}.");
+            return vec![line().ours(note)];
         };
         let change = before.edits_change_percent.map(|change| format!(" ({change:+}%)")).unwrap_or_default();
         let mut lines = vec![
@@ -211,9 +200,8 @@ impl Digest {
             line().ours(format!("People: {}, from {}", self.totals.people, before.previous.people)),
             line().ours(format!("Hot zones: {}, from {}", self.hot_zones.len(), before.previous_hot_zones)),
         ];
-        lines.extend(
-            (!before.cooled.is_empty()).then(|| line().list("Cooled: ", before.cooled.iter().map(place))),
-        );
+        let cooled = line().list("Cooled: ", before.cooled.iter().map(place));
+        lines.extend((!before.cooled.is_empty()).then_some(cooled));
         lines
     }
 

@@ -42,11 +42,9 @@ pub fn hot(touches: &[&Touch], lives: &Lives, bars: &Thresholds) -> Vec<Zone> {
             if kind == ZoneKind::File { lives.meetings(&inside, bars.hot_window_ms) } else { Vec::new() };
         // One person's agents that met count as so many people.
         let alike = || met.iter().filter(|[a, b]| a.developer == b.developer).flatten();
-        let agents = alike().filter_map(|it| {
-            Some((&it.developer, &it.agent.as_ref()?.session, &it.agent.as_ref()?.subagent))
-        });
-        let (agents, owners) =
-            (BTreeSet::from_iter(agents).len(), BTreeSet::from_iter(alike().map(|it| &it.developer)).len());
+        let agents = alike().filter_map(|it| Some((&it.developer, it.agent.as_ref()?)));
+        let agents = BTreeSet::from_iter(agents.map(|(owner, it)| (owner, &it.session, &it.subagent))).len();
+        let owners = BTreeSet::from_iter(alike().map(|it| &it.developer)).len();
         let is_hot = developers.len() - owners + agents >= bars.hot_min_devs
             && edits >= bars.hot_min_edits
             && (!met.is_empty()
@@ -94,9 +92,8 @@ pub fn compare(zones: &mut [Zone], mut previous: Vec<Zone>) -> Vec<Zone> {
 pub fn pairs(touches: &[&Touch], lives: &Lives, bars: &Thresholds) -> Vec<Pair> {
     let mut met: BTreeMap<[&str; 2], BTreeSet<&str>> = BTreeMap::new();
     for (path, inside) in grouped(touches, |touch| Some(&touch.path)) {
-        for [a, b] in
-            lives.meetings(&inside, bars.hot_window_ms).iter().map(|pair| pair.map(|it| &*it.developer))
-        {
+        for meeting in lives.meetings(&inside, bars.hot_window_ms) {
+            let [a, b] = meeting.map(|touch| touch.developer.as_str());
             if a != b {
                 met.entry([a.min(b), a.max(b)]).or_default().insert(path);
             }

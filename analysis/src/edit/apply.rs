@@ -45,9 +45,7 @@ impl Change {
             Self::Delete => return existing().map(|_| whole(None)),
             Self::Keep => return existing().map(|text| whole(Some(text.to_vec()))),
             Self::Steps(steps) => return in_turn(steps, before),
-            Self::Cell(edit) => {
-                existing().and_then(|_| notebook::apply(edit, body)).map(|text| (text, vec![]))
-            }
+            Self::Cell(edit) => existing().and_then(|_| Ok((notebook::apply(edit, body)?, Vec::new()))),
             Self::Replace(replacements) => replace::apply(replacements, body),
             Self::Patch(hunks) => hunks::apply(hunks, body),
         };
@@ -59,10 +57,8 @@ impl Change {
             text.splice(..0, bom.iter().copied());
         }
         let narrow = |line: usize| u32::try_from(line).unwrap_or(u32::MAX);
-        let quoted = quoted
-            .iter()
-            .filter(|lines| !lines.is_empty())
-            .map(|lines| narrow(lines.start)..narrow(lines.end));
+        let quoted = quoted.iter().filter(|lines| !lines.is_empty());
+        let quoted = quoted.map(|lines| narrow(lines.start)..narrow(lines.end));
         Ok(Applied { text: Some(text), quoted: diff::coalesce(quoted) })
     }
 }
@@ -73,8 +69,8 @@ fn in_turn(steps: &[Change], before: Option<&[u8]>) -> Result<Applied, ApplyErro
     }
     let (mut text, mut quoted) = (before.map(<[u8]>::to_vec), Vec::new());
     for step in steps {
-        let (hunks, applied) =
-            (diff::diff(&lines(before), &lines(text.as_deref())), step.apply(text.as_deref())?);
+        let hunks = diff::diff(&lines(before), &lines(text.as_deref()));
+        let applied = step.apply(text.as_deref())?;
         quoted.extend(applied.quoted.iter().map(|lines| diff::backward(&hunks, lines)));
         text = applied.text;
     }

@@ -29,22 +29,17 @@ pub fn parse_envelope(text: &str) -> Result<Vec<FileChange>, PatchError> {
             files.push(FileChange::new(path, Change::Patch(Vec::new())));
         } else if let Some(path) = path("*** Delete File:") {
             files.push(FileChange::new(path, Change::Delete));
-        } else {
-            match files.last_mut() {
-                Some(FileChange { change: Change::Patch(hunks), move_to, .. }) => {
-                    match path("*** Move to:") {
-                        Some(path) => *move_to = Some(path.into()),
-                        None => {
-                            extend(hunks, line).ok_or(malformed("`@@`, or start with a space, `+` or `-`"))?
-                        }
-                    }
-                }
-                Some(FileChange { change: Change::Write(text), .. }) if line.starts_with('+') => {
-                    text.extend([&line[1..], "\n"]);
-                }
-                _ if marker.is_empty() => {}
-                _ => return Err(malformed("an Add File, Update File or Delete File header")),
+        } else if let Some(FileChange { change: Change::Patch(hunks), move_to, .. }) = files.last_mut() {
+            match path("*** Move to:") {
+                Some(path) => *move_to = Some(path.into()),
+                None => extend(hunks, line).ok_or(malformed("`@@`, or start with a space, `+` or `-`"))?,
             }
+        } else if let Some(FileChange { change: Change::Write(text), .. }) = files.last_mut()
+            && let Some(added) = line.strip_prefix('+')
+        {
+            text.extend([added, "\n"]);
+        } else if !marker.is_empty() {
+            return Err(malformed("an Add File, Update File or Delete File header"));
         }
     }
     Err(PatchError::Truncated)

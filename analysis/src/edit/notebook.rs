@@ -14,14 +14,10 @@ pub(super) fn apply(edit: &CellEdit, before: &[u8]) -> Result<Vec<u8>, ApplyErro
     let bad = |why: &str| ApplyError::BadNotebook(why.to_owned());
     let mut notebook: Value = serde_json::from_slice(before).map_err(|error| bad(&error.to_string()))?;
     let has_ids = (notebook["nbformat"].as_u64(), notebook["nbformat_minor"].as_u64()) >= (Some(4), Some(5));
-    let cells = notebook
-        .get_mut("cells")
-        .and_then(Value::as_array_mut)
-        .ok_or_else(|| bad("it has no list of cells"))?;
-    let index = match &edit.cell_id {
-        Some(id) => Some(position(cells, id).ok_or_else(|| bad("no cell has that id"))?),
-        None => None,
-    };
+    let cells = notebook.get_mut("cells").and_then(Value::as_array_mut);
+    let cells = cells.ok_or_else(|| bad("it has no list of cells"))?;
+    let find = |id| position(cells, id).ok_or_else(|| bad("no cell has that id"));
+    let index = edit.cell_id.as_deref().map(find).transpose()?;
     match (edit.mode, index) {
         (CellMode::Insert, _) => cells.insert(index.map_or(0, |index| index + 1), new_cell(edit, has_ids)),
         (_, None) => return Err(bad("the edit names no cell")),
@@ -39,9 +35,8 @@ pub(super) fn apply(edit: &CellEdit, before: &[u8]) -> Result<Vec<u8>, ApplyErro
         }
     }
     let mut text = Vec::with_capacity(before.len());
-    notebook
-        .serialize(&mut Serializer::with_formatter(&mut text, PrettyFormatter::with_indent(b" ")))
-        .map_err(|error| bad(&error.to_string()))?;
+    let mut serializer = Serializer::with_formatter(&mut text, PrettyFormatter::with_indent(b" "));
+    notebook.serialize(&mut serializer).map_err(|error| bad(&error.to_string()))?;
     if is_crlf(before) {
         text = text.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]);
     }

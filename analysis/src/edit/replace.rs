@@ -93,19 +93,18 @@ fn with_any_quotes(text: &[u8], old: &str) -> Option<String> {
 fn curl_like(old: &str, new: &str) -> String {
     let (single, double) = (old.contains(['‘', '’']), old.contains(['“', '”']));
     let mut opens = true;
-    new.chars()
-        .map(|c| {
-            let curled = match (c, opens) {
-                ('"', true) if double => '“',
-                ('"', false) if double => '”',
-                ('\'', true) if single => '‘',
-                ('\'', false) if single => '’',
-                _ => c,
-            };
-            opens = c.is_whitespace() || "([{—–".contains(c);
-            curled
-        })
-        .collect()
+    let curl = |c| {
+        let curled = match (c, opens) {
+            ('"', true) if double => '“',
+            ('"', false) if double => '”',
+            ('\'', true) if single => '‘',
+            ('\'', false) if single => '’',
+            _ => c,
+        };
+        opens = c.is_whitespace() || "([{—–".contains(c);
+        curled
+    };
+    new.chars().map(curl).collect()
 }
 
 /// Cuts the spans out of the survivors, and adds the original bytes they covered to `quoted`.

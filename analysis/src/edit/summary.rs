@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use gix_imara_diff::{Algorithm, Diff, InternedInput};
+use gix_imara_diff::Algorithm;
 
 use super::{CellMode, Change, PatchHunk, PatchLine, Reach};
 use crate::content::Content;
 use crate::declaration;
-use crate::diff::Hunk;
+use crate::diff::{Hunk, diff_by};
+use crate::group::distinct;
 use crate::text::{ago, count};
 
 const MAX_NAMES: usize = 3;
@@ -55,12 +56,7 @@ pub(crate) fn changed_lines(before: &Content, after: &Content) -> Option<Vec<Hun
 }
 
 fn myers<'a>(before: impl Iterator<Item = &'a [u8]>, after: impl Iterator<Item = &'a [u8]>) -> Vec<Hunk> {
-    let mut input = InternedInput::default();
-    input.update_before(before);
-    input.update_after(after);
-    let mut diff = Diff::compute(Algorithm::Myers, &input);
-    diff.postprocess_no_heuristic(&input);
-    diff.hunks().map(|hunk| Hunk { before: hunk.before, after: hunk.after }).collect()
+    diff_by(Algorithm::Myers, before, after)
 }
 
 /// Describes a tool's edit by its own text, where the file is not known as it was before.
@@ -130,10 +126,9 @@ pub fn of_command(tool: &str) -> String {
 
 /// Describes a change found in the working tree at a prompt.
 pub fn of_worktree(first_look: bool, age_ms: i64) -> String {
-    let when = if first_look {
-        "uncommitted before this session started"
-    } else {
-        "changed between prompts, by hand or in the background"
+    let when = match first_look {
+        true => "uncommitted before this session started",
+        false => "changed between prompts, by hand or in the background",
     };
     format!("{when}, last written {}", ago(age_ms))
 }
@@ -145,11 +140,8 @@ pub fn of_commit(short_sha: &str, file: CommitFile, files_in_commit: usize) -> S
         CommitFile::Deleted => "deleted".to_owned(),
         CommitFile::Binary => "binary file".to_owned(),
     };
-    if files_in_commit > LARGE_COMMIT {
-        format!("commit {short_sha} · {what}, {files_in_commit} files in this commit")
-    } else {
-        format!("commit {short_sha} · {what}")
-    }
+    let size = (files_in_commit > LARGE_COMMIT).then(|| format!(", {files_in_commit} files in this commit"));
+    format!("commit {short_sha} · {what}{}", size.unwrap_or_default())
 }
 
 /// Adds how many changed files went unreported, if any did.
@@ -159,15 +151,7 @@ pub fn with_overflow(summary: String, more: usize) -> String {
 
 /// `, <verb> a, b, c` for the first names that the texts declare.
 fn declared<'a>(verb: &str, texts: impl IntoIterator<Item = &'a str>) -> String {
-    let mut names = Vec::new();
-    for name in texts.into_iter().flat_map(declaration::names) {
-        if !names.contains(&name) {
-            names.push(name);
-        }
-        if names.len() == MAX_NAMES {
-            break;
-        }
-    }
+    let names: Vec<_> = distinct(texts.into_iter().flat_map(declaration::names)).take(MAX_NAMES).collect();
     if names.is_empty() { String::new() } else { format!(", {verb} {}", names.join(", ")) }
 }
 

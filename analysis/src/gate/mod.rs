@@ -6,6 +6,8 @@ mod statement;
 #[cfg(test)]
 mod tests;
 
+use crate::group::distinct;
+
 use serde_json::Value;
 
 pub use statement::{Evidence, Statement};
@@ -15,7 +17,7 @@ pub const NAMESPACE: &str = "agentmash-gate";
 
 const DEFAULT_SIGNERS: &str = ".claude/agentmash/allowed_signers";
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Check {
     pub name: String,
     pub command: String,
@@ -69,24 +71,15 @@ impl Policy {
         });
         let signers = gate.get("signers").map_or(Some(DEFAULT_SIGNERS), Value::as_str);
         let signers = signers.filter(|path| path.split('/').all(|part| !["", ".", ".."].contains(&part)));
-        Ok(Self {
-            checks: checks.collect::<Result<_, String>>()?,
-            signers: signers
-                .ok_or("`gate.signers` must be a path from the top of the repository")?
-                .to_owned(),
-        })
+        let checks = checks.collect::<Result<_, String>>()?;
+        let signers = signers.ok_or("`gate.signers` must be a path from the top of the repository")?;
+        Ok(Self { checks, signers: signers.to_owned() })
     }
 }
 
 /// Every check of these policies, once. A check whose command changes counts in both forms.
 pub fn required<'a>(policies: impl IntoIterator<Item = &'a Policy>) -> Vec<Check> {
-    let mut checks = Vec::new();
-    for check in policies.into_iter().flat_map(|policy| &policy.checks) {
-        if !checks.contains(check) {
-            checks.push(check.clone());
-        }
-    }
-    checks
+    distinct(policies.into_iter().flat_map(|policy| &policy.checks)).cloned().collect()
 }
 
 /// Whether an allowed-signers file has a line with a key in it. Without one, nothing could land again.

@@ -65,20 +65,14 @@ impl Evidence {
         let mut lines = text.lines();
         let subject = lines.next()?.to_owned();
         let mut values = lines.skip(2).map(|line| Some(line.split_once(": ")?.1.to_owned()));
-        let [trunk, onto, merges, tree, signer] = std::array::from_fn(|_| values.next().flatten());
+        let header: Vec<String> = values.by_ref().take(5).collect::<Option<_>>()?;
+        let [trunk, onto, merges, tree, signer] = header.try_into().ok()?;
         let checks = values.map(|value| {
             let (name, command) = serde_json::from_str(&value?).ok()?;
             Some(Check { name, command })
         });
-        let statement = Statement {
-            subject,
-            trunk: trunk?,
-            onto: onto?,
-            merges: merges?,
-            tree: tree?,
-            signer: signer?,
-            checks: checks.collect::<Option<_>>()?,
-        };
+        let checks = checks.collect::<Option<_>>()?;
+        let statement = Statement { subject, trunk, onto, merges, tree, signer, checks };
         let is_base64 = signature.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
         is_base64.then(|| Self { statement, signature: signature.to_owned() })
     }

@@ -1,11 +1,11 @@
 //! The refusal of a command: whose work it would cost, and the narrower command that spares it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::{Entry, Fate, Part};
 use crate::advisory::{LIMIT, QUOTED_IS_DATA, REFUSED_ONCE, first_that_fits};
 use crate::collision::Author;
-use crate::record::AuthorKind;
+use crate::group::grouped;
 use crate::text::{count, cut, paths, printable, quote, shell_word};
 
 /// What one command would do to other people's work.
@@ -66,11 +66,8 @@ pub fn warning(risks: &[Risk], show_hints: bool, passes_on_repeat: bool) -> Opti
         whose.extend((others > 0).then(|| format!("and the work of {}", count(others, "other"))));
         let whose = whose.join("; ");
         let named: HashSet<&String> = first.holdings.iter().flat_map(|it| &it.paths).collect();
-        let mut more: Vec<&String> =
-            risks.iter().flat_map(|it| &it.holdings).flat_map(|it| &it.paths).collect();
-        more.retain(|path| !named.contains(path));
-        more.sort();
-        more.dedup();
+        let all = risks.iter().flat_map(|risk| &risk.holdings).flat_map(|holding| &holding.paths);
+        let more = Vec::from_iter(BTreeSet::from_iter(all.filter(|path| !named.contains(path))));
         let parts = [
             Some(format!("[AgentMash: WORK AT RISK] `{}` {}: {whose}.", first.spelled(), first.what())),
             (!more.is_empty()).then(|| {
@@ -89,15 +86,10 @@ pub fn warning(risks: &[Risk], show_hints: bool, passes_on_repeat: bool) -> Opti
 impl Holding {
     fn words(&self, files: usize, hint: usize) -> String {
         let author = &self.author;
-        let said = author.hint.as_deref().filter(|said| hint > 0 && !said.is_empty());
-        let label = if author.kind == AuthorKind::Commit { "message" } else { "task" };
         let facts = [
-            author
-                .commit
-                .as_deref()
-                .map(|id| format!("commit {}", quote(id, 64).chars().take(7).collect::<String>())),
+            author.short_commit().map(|id| format!("commit {id}")),
             author.presence.map(|presence| presence.word().to_owned()),
-            said.map(|said| format!("{label}: \"{}\"", quote(said, hint))),
+            author.quoted_hint(hint).filter(|_| hint > 0),
         ];
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let facts = if facts.is_empty() { facts } else { format!(" ({facts})") };
@@ -107,11 +99,8 @@ impl Holding {
             (!changed.is_empty()).then(|| paths(&changed, files)),
             (!self.deleted.is_empty()).then(|| format!("the deletion of {}", paths(&self.deleted, files))),
         ];
-        format!(
-            "{}, by {}{facts}",
-            what.into_iter().flatten().collect::<Vec<_>>().join(" and "),
-            author.noun()
-        )
+        let what = what.into_iter().flatten().collect::<Vec<_>>().join(" and ");
+        format!("{what}, by {}{facts}", author.noun())
     }
 }
 
@@ -124,35 +113,29 @@ impl Risk {
         let on = |branch: &Option<String>| {
             branch.as_deref().map(|name| format!(" on branch {}", quote(name, 80))).unwrap_or_default()
         };
-        match &self.subject {
-            Subject::Files(Fate::Deleted) => {
-                "would delete files that hold others' uncommitted work".to_owned()
-            }
-            Subject::Files(Fate::Reverted) => "would discard others' uncommitted work".to_owned(),
-            Subject::Files(Fate::Stashed) => {
-                "would stash a teammate's work away while they are at it".to_owned()
-            }
-            Subject::Files(Fate::Staged) => "would stage a teammate's unfinished work with yours".to_owned(),
-            Subject::Files(Fate::Committed) => {
-                "would commit a teammate's unfinished work as yours".to_owned()
-            }
-            Subject::Worktree => "would delete a checkout that holds others' uncommitted work".to_owned(),
-            Subject::Amend => "would rewrite a teammate's commit".to_owned(),
-            Subject::Uncommit => "would take a teammate's commit off the branch".to_owned(),
+        let outcome = match &self.subject {
+            Subject::Files(Fate::Deleted) => "delete files that hold others' uncommitted work",
+            Subject::Files(Fate::Reverted) => "discard others' uncommitted work",
+            Subject::Files(Fate::Stashed) => "stash a teammate's work away while they are at it",
+            Subject::Files(Fate::Staged) => "stage a teammate's unfinished work with yours",
+            Subject::Files(Fate::Committed) => "commit a teammate's unfinished work as yours",
+            Subject::Worktree => "delete a checkout that holds others' uncommitted work",
+            Subject::Amend => "rewrite a teammate's commit",
+            Subject::Uncommit => "take a teammate's commit off the branch",
             Subject::Switch { from, .. } => {
-                format!("would switch this checkout under a teammate who is at work{}", on(from))
+                &format!("switch this checkout under a teammate who is at work{}", on(from))
             }
             Subject::Rebase { branch } => {
-                format!("would rebase this checkout under a teammate who is at work{}", on(branch))
+                &format!("rebase this checkout under a teammate who is at work{}", on(branch))
             }
-            Subject::PopStash { entry, branch } => format!(
-                "would take stash@{{{entry}}}, which a teammate made in another worktree{}",
-                on(branch)
-            ),
+            Subject::PopStash { entry, branch } => {
+                &format!("take stash@{{{entry}}}, which a teammate made in another worktree{}", on(branch))
+            }
             Subject::DropStash { entry } => {
-                format!("would discard stash@{{{entry}}}, which holds others' uncommitted work")
+                &format!("discard stash@{{{entry}}}, which holds others' uncommitted work")
             }
-        }
+        };
+        format!("would {outcome}")
     }
 
     fn instead(&self, longest: usize) -> String {
@@ -194,11 +177,9 @@ impl Risk {
     fn narrower(&self, fate: Fate, most: usize) -> String {
         let own = &self.own[..most];
         let is_special = own.iter().any(|(entry, ..)| entry.path.contains(['*', '?', '[', ':', '\\']));
-        let git = format!(
-            "git{}{}",
-            self.elsewhere.as_deref().map(|top| format!(" -C {}", shell_word(top))).unwrap_or_default(),
-            if is_special { " --literal-pathspecs" } else { "" },
-        );
+        let folder = self.elsewhere.as_deref().map(|top| format!(" -C {}", shell_word(top)));
+        let literal = if is_special { " --literal-pathspecs" } else { "" };
+        let git = format!("git{}{literal}", folder.unwrap_or_default());
         let command = |(entry, own_fate, part): &(Entry, Fate, Part)| match (fate, own_fate) {
             (Fate::Staged, _) => format!("{git} add"),
             (Fate::Committed, _) => format!("{git} commit -m MESSAGE"),
@@ -211,20 +192,15 @@ impl Risk {
             _ if *part == Part::Unstaged => format!("{git} restore"),
             _ => format!("{git} restore --staged --worktree"),
         };
-        let mut commands: Vec<(String, Vec<String>)> = Vec::new();
         // A stash finds its paths in the index, which a staged deletion has left.
         let unindexed = own.iter().filter(|(it, ..)| fate == Fate::Stashed && it.missing && !it.unstaged);
-        let unindexed: Vec<String> = unindexed.map(|(it, ..)| shell_word(&it.path)).collect();
-        commands.extend((!unindexed.is_empty()).then(|| (format!("{git} restore --staged"), unindexed)));
-        for file in own {
-            let (command, path) = (command(file), shell_word(&file.0.path));
-            match commands.iter_mut().find(|(known, _)| *known == command) {
-                Some((_, paths)) => paths.push(path),
-                None => commands.push((command, vec![path])),
-            }
-        }
-        let spelled = commands.iter().map(|(command, paths)| format!("{command} -- {}", paths.join(" ")));
-        spelled.collect::<Vec<_>>().join(" && ")
+        let unstaging = unindexed.map(|(entry, ..)| (format!("{git} restore --staged"), entry));
+        let steps = unstaging.chain(own.iter().map(|file| (command(file), &file.0)));
+        let spell = |steps: &Vec<(String, &Entry)>| {
+            let paths: Vec<String> = steps.iter().map(|(_, entry)| shell_word(&entry.path)).collect();
+            format!("{} -- {}", steps[0].0, paths.join(" "))
+        };
+        grouped(steps, |(command, _)| command.clone()).iter().map(spell).collect::<Vec<_>>().join(" && ")
     }
 
     fn about_shared_files(&self) -> &'static str {

@@ -21,10 +21,8 @@ fn retyped(base: &Fingerprint, now: &Fingerprint) -> Vec<(u32, u32)> {
     };
     let Some((before, after)) = hashes(base).zip(hashes(now)) else { return Vec::new() };
     let lines = diff::diff(&before, &after).into_iter().flat_map(|hunk| hunk.after);
-    lines
-        .filter(|&line| !now.lines[line as usize].is_blank())
-        .map(|line| (line, after[line as usize]))
-        .collect()
+    let visible = lines.filter(|&line| !now.lines[line as usize].is_blank());
+    visible.map(|line| (line, after[line as usize])).collect()
 }
 
 /// Those of them that say what they said before.

@@ -29,13 +29,12 @@ pub fn put_back(base: &[u8], was: &[u8], now: &[u8], lost: Option<&[Lines]>) -> 
             continue;
         }
         let (theirs, ours) = (diff::slice(&was_keys, &region.theirs), diff::slice(&now_keys, &region.ours));
+        let original = diff::slice(&base_keys, &region.base);
         match region.changed {
             diff::Changed::Ours | diff::Changed::Alike => continue,
             diff::Changed::Theirs => (),
-            diff::Changed::Both if adds_nothing(diff::slice(&base_keys, &region.base), theirs, ours) => (),
-            diff::Changed::Both if adds_nothing(diff::slice(&base_keys, &region.base), ours, theirs) => {
-                continue;
-            }
+            diff::Changed::Both if adds_nothing(original, theirs, ours) => (),
+            diff::Changed::Both if adds_nothing(original, ours, theirs) => continue,
             diff::Changed::Both => return None,
         }
         add(diff::slice(&now, &(copied..region.ours.start)));

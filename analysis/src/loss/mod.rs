@@ -6,6 +6,8 @@ mod merge;
 mod tests;
 mod wording;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::blame::Piece;
@@ -68,10 +70,8 @@ impl Transition<'_> {
             pieces.iter().map(|(piece, _)| self.outcome(&piece.lines, &step, &work)).collect();
         // People trim what an agent wrote all the time. An edit of which nothing is left is another matter.
         let is_edit_undone = |piece: &Piece| {
-            pieces
-                .iter()
-                .zip(&outcomes)
-                .all(|((other, _), it)| other.author != piece.author || *it == Outcome::Undone)
+            let mut all = pieces.iter().zip(&outcomes);
+            all.all(|((other, _), outcome)| other.author != piece.author || *outcome == Outcome::Undone)
         };
         let replaced = self.was.line_count() >= FEWEST_TO_REPLACE
             && self.was.closest([((), self.now.clone())]).is_none();
@@ -85,7 +85,7 @@ impl Transition<'_> {
         let is_lost = |&at: &usize| match (pieces[at], outcomes[at]) {
             ((_, Hand::Edit { own: true, .. }), _) => false,
             ((piece, hand), outcome) if is_layout(piece) => {
-                // Any other hand may be a formatter's.
+                // Any other change may be a formatter's.
                 let is_no_formatter =
                     matches!(hand, Hand::Edit { .. } | Hand::Command { discards: true, .. });
                 wiped
@@ -120,38 +120,29 @@ impl Transition<'_> {
     }
 
     fn outcome(&self, lines: &Lines, step: &[Hunk], work: &[Hunk]) -> Outcome {
-        let is_new = |hunk: &Hunk| {
-            !hunk.after.is_empty() && work.iter().any(|it| diff::overlaps(&it.after, &hunk.after))
-        };
+        let is_work = |lines: &Lines| work.iter().any(|hunk| diff::overlaps(&hunk.after, lines));
+        let is_new = |hunk: &Hunk| !hunk.after.is_empty() && is_work(&hunk.after);
         if lines.is_empty() {
             let came_back =
                 |hunk: &Hunk| diff::touches(&hunk.before, lines) && !hunk.after.is_empty() && !is_new(hunk);
             return if step.iter().any(came_back) { Outcome::Undone } else { Outcome::Kept };
         }
-        let written = || step.iter().flat_map(|hunk| diff::slice(&self.now.lines, &hunk.after));
         let hunks: Vec<&Hunk> = step.iter().filter(|hunk| diff::overlaps(&hunk.before, lines)).collect();
         if hunks.is_empty() {
             return Outcome::Kept;
         }
-        let moved: std::collections::HashSet<_> = written().collect();
+        let moved: HashSet<_> = step.iter().flat_map(|it| diff::slice(&self.now.lines, &it.after)).collect();
         let visible = lines.clone().filter_map(|line| Some((line, self.was.lines.get(line as usize)?)));
         let (gone, kept): (Vec<_>, Vec<_>) =
             visible.filter(|(_, ink)| !ink.is_blank()).partition(|(line, ink)| {
                 hunks.iter().any(|hunk| hunk.before.contains(line)) && !moved.contains(ink)
             });
-        match () {
-            () if gone.is_empty() => Outcome::Kept,
-            () if hunks.iter().any(|hunk| is_new(hunk)) => Outcome::Changed,
-            // A brace or the like may have been matched with one that was there before.
-            () if kept.iter().any(|(line, _)| {
-                let now = diff::forward(step, &(*line..line + 1));
-                work.iter().any(|hunk| diff::overlaps(&hunk.after, &now))
-            }) =>
-            {
-                Outcome::Changed
-            }
-            () => Outcome::Undone,
+        if gone.is_empty() {
+            return Outcome::Kept;
         }
+        // A brace or the like may have been matched with one that was there before.
+        let is_left = kept.iter().any(|(line, _)| is_work(&diff::forward(step, &(*line..line + 1))));
+        if is_left || hunks.into_iter().any(is_new) { Outcome::Changed } else { Outcome::Undone }
     }
 
     fn was_read(&self, piece: &Piece, step: &[Hunk], knew: Option<&Fingerprint>, quoted: &[Lines]) -> bool {

@@ -1,8 +1,9 @@
-//! What a session hears when its work has vanished by another hand.
+//! What a session hears when its work has vanished through someone else.
 
 use super::How;
 use crate::advisory::{LIMIT, QUOTED_IS_DATA, first_that_fits};
 use crate::collision::Author;
+use crate::group::grouped;
 use crate::text::{ago, paths, quote, shell_word};
 
 /// One file's loss, as its owner is told of it.
@@ -35,28 +36,18 @@ pub fn by_whom(by: Option<&Author>) -> String {
 
 /// What went, by whom, and how to get it back, for the session or else `for_person`.
 pub fn notice(notices: &[Notice], now: i64, show_hints: bool, for_person: bool) -> Option<String> {
-    let mut groups: Vec<Vec<&Notice>> = Vec::new();
-    let who = |it: &Notice| it.by.as_ref().map(|by| by.session_id.clone());
-    for notice in notices {
-        match groups.iter_mut().find(|group| group[0].how == notice.how && who(group[0]) == who(notice)) {
-            Some(group) => group.push(notice),
-            None => groups.push(vec![notice]),
-        }
-    }
+    let groups = grouped(notices, |it| (it.how.word(), it.by.as_ref().map(|by| by.session_id.clone())));
     let ids: Vec<String> = notices.iter().filter_map(|notice| notice.id.as_deref().map(shell_word)).collect();
+    let listed = ids.join(" ");
     let draft = |(files, hint): (usize, usize)| {
         let event = |group: &Vec<&Notice>| {
             let (first, named) = (group[0], group.iter().map(|it| &it.path).collect::<Vec<_>>());
             let task = first.by.as_ref().and_then(|by| by.hint.as_deref()).filter(|_| show_hints && hint > 0);
-            format!(
-                "{} uncommitted work in {} was {} {} {}{}.",
-                if for_person { "This session's" } else { "Your" },
-                paths(&named, files),
-                first.how.word(),
-                ago(now.saturating_sub(first.ts)),
-                by_whom(first.by.as_ref()),
-                task.map(|task| format!(" (task: \"{}\")", quote(task, hint))).unwrap_or_default(),
-            )
+            let task = task.map(|task| format!(" (task: \"{}\")", quote(task, hint))).unwrap_or_default();
+            let whose = if for_person { "This session's" } else { "Your" };
+            let (named, how) = (paths(&named, files), first.how.word());
+            let (when, by) = (ago(now.saturating_sub(first.ts)), by_whom(first.by.as_ref()));
+            format!("{whose} uncommitted work in {named} was {how} {when} {by}{task}.")
         };
         let events = groups.iter().take(files).map(event).collect::<Vec<_>>().join(" ");
         let how = match ids.len() {
@@ -65,11 +56,7 @@ pub fn notice(notices: &[Notice], now: i64, show_hints: bool, for_person: bool) 
                 "{} was kept: `agentmash rescue {}`, or the MCP tool rescue_lost_work, merges it back in and \
                  overwrites nothing.",
                 if kept < notices.len() { "A copy of some of it" } else { "A copy" },
-                if kept <= 2 * files {
-                    ids.join(" ")
-                } else {
-                    "ID`, with the ids from `agentmash rescue".to_owned()
-                },
+                if kept <= 2 * files { &listed } else { "ID`, with the ids from `agentmash rescue" },
             ),
         };
         let caution = match () {

@@ -24,11 +24,8 @@ enum Found {
 
 /// `distinct` is how many different lines the two versions have.
 pub fn mark(old: &mut Side, new: &mut Side, distinct: usize) {
-    let mut index = Index {
-        count: vec![0; distinct],
-        first: vec![NOWHERE; distinct],
-        next: vec![NOWHERE; old.lines.len()],
-    };
+    let next = vec![NOWHERE; old.lines.len()];
+    let mut index = Index { count: vec![0; distinct], first: vec![NOWHERE; distinct], next };
     let mut areas = vec![[0..old.lines.len(), 0..new.lines.len()]];
     while let Some(area) = areas.pop() {
         let [xs, ys] = area.clone();

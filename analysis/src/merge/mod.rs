@@ -84,8 +84,7 @@ impl Rules {
     /// The same, from each side's diff against the base.
     pub fn regions_from(&self, hunks: [&[Hunk]; 2], ours: &[u64], theirs: &[u64]) -> Vec<Region> {
         let mut regions = diff::regions_from(hunks, ours, theirs);
-        for region in regions.iter_mut().filter(|region| self.shows_base && region.changed == Changed::Alike)
-        {
+        for region in regions.iter_mut().filter(|it| self.shows_base && it.changed == Changed::Alike) {
             if !hunks.iter().all(|side| side.iter().any(|hunk| hunk.before == region.base)) {
                 region.changed = Changed::Both;
             }

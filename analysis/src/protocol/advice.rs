@@ -83,9 +83,8 @@ fn holder(record: &Record, place: Place) -> Holder {
     let mut holder = Holder::new(key, Author::of(record, None), Source::Room, place, path);
     holder.branch.clone_from(&record.branch);
     holder.sight = Sight::Unseen;
-    if let Some(to) =
-        record.edit().and_then(|edit| edit.moved_to.as_deref()).or(change.strip_prefix("moved to "))
-    {
+    let moved_to = record.edit().and_then(|edit| edit.moved_to.as_deref());
+    if let Some(to) = moved_to.or(change.strip_prefix("moved to ")) {
         holder.act = Act::Moved(to.trim_end_matches(", in a patch").to_owned());
     } else if change.starts_with("deleted") {
         holder.act = Act::Deleted;

@@ -1,11 +1,11 @@
 //! `POST /claims` and `POST /resolutions`. In protocol 1 a party is a developer, whatever sessions they have.
 
 use super::body::{Body, Invalid, relative};
-use super::grouped;
 use super::memory::{MAX_DAYS, Memory};
 use super::view::View;
 use crate::claims::{self, Granted, Standing};
 use crate::collision::resolutions::{self, Editor, MAX_NOTE_CHARS, Resolved};
+use crate::group::grouped;
 use crate::path::EVERYTHING;
 use crate::record::{Outcome, Party, Record, Ruling, Until};
 use crate::time::DAY;

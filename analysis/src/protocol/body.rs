@@ -65,11 +65,9 @@ impl Body {
     }
 
     pub fn list(&self, name: &str, most: usize) -> Result<&[Value], Invalid> {
-        let list = self.typed(
-            name,
-            |value| value.as_array().filter(|items| items.len() <= most),
-            || format!("a list of at most {most} items"),
-        )?;
+        let fits = |items: &&Vec<Value>| items.len() <= most;
+        let expected = || format!("a list of at most {most} items");
+        let list = self.typed(name, |value| value.as_array().filter(fits), expected)?;
         Ok(list.map_or(&[], Vec::as_slice))
     }
 

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::joined;
 use super::memory::{Caller, Memory, Row};
 use super::view::{Logged, View, symbols_of};
-use super::{grouped, joined};
 use crate::claims::Match;
+use crate::group::grouped;
 use crate::path::folder;
 use crate::presence::Presence;
 use crate::record::{AuthorKind, Record};
@@ -106,13 +107,12 @@ pub fn check<'a>(view: &'a View, ask: &Ask<'_>, memory: Memory<'_>) -> Answer<'a
 
     let mut unmerged = memory.shown_to(view, ask.caller);
     let holds = |row: &Row<'_>| {
-        holders
-            .iter()
-            .any(|found| found.edit.path() == ask.path && found.edit.record.developer == row.developer())
+        let mut here = holders.iter().filter(|found| found.edit.path() == ask.path);
+        here.any(|found| found.edit.record.developer == row.developer())
     };
     unmerged.retain(|row| row.last.path() == ask.path && !holds(row));
     if !ask.memory {
-        unmerged.retain(|row| is_worth_folding(view, row, ask.caller, ask.branch));
+        unmerged.retain(|row| is_worth_folding(view, row, ask));
     }
     unmerged.truncate(if ask.memory { MAX_UNMERGED } else { MAX_FOLDED });
 
@@ -139,10 +139,9 @@ fn edited_since(view: &View, row: &Row<'_>, caller: Caller<'_>) -> bool {
 }
 
 /// An old client cannot ask git whether it has the work, so it hears only of work that it probably lacks.
-fn is_worth_folding(view: &View, row: &Row<'_>, caller: Caller<'_>, branch: Option<&str>) -> bool {
-    is_fresh_and_foreign(view, row, caller)
-        && branch != Some(row.branch())
-        && !edited_since(view, row, caller)
+fn is_worth_folding(view: &View, row: &Row<'_>, &Ask { caller, branch, .. }: &Ask<'_>) -> bool {
+    let is_elsewhere = branch != Some(row.branch());
+    is_elsewhere && is_fresh_and_foreign(view, row, caller) && !edited_since(view, row, caller)
 }
 
 pub(super) fn is_fresh_and_foreign(view: &View, row: &Row<'_>, caller: Caller<'_>) -> bool {

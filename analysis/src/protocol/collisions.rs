@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::check::is_fresh_and_foreign;
+use super::joined;
 use super::memory::{Caller, Memory};
 use super::view::{Logged, View, symbols_of};
-use super::{grouped, joined};
+use crate::group::grouped;
 use crate::time::minutes_ago;
 
 #[derive(Debug, Clone, Copy)]
@@ -23,10 +24,9 @@ pub struct Ask<'a> {
 type Side<'a> = Vec<&'a Logged>;
 
 pub fn collisions(view: &View, ask: Ask<'_>, memory: Memory<'_>) -> Vec<Value> {
-    let unmerged = match ask.developer.filter(|_| ask.advisory) {
-        Some(_) => memory.shown_to(view, Caller { developer: ask.developer, checkout_id: None }),
-        None => Vec::new(),
-    };
+    let caller = Caller { developer: ask.developer, checkout_id: None };
+    let hears_of_unmerged = ask.advisory && ask.developer.is_some();
+    let unmerged = if hears_of_unmerged { memory.shown_to(view, caller) } else { Vec::new() };
     let mut found = Vec::new();
     for edits in grouped(view.edits(ask.since), |edit| edit.path()) {
         let path = edits[0].path();
@@ -53,7 +53,6 @@ pub fn collisions(view: &View, ask: Ask<'_>, memory: Memory<'_>) -> Vec<Value> {
         if !theirs.is_empty() {
             found.push(item(mine, &theirs, view.now));
         }
-        let caller = Caller { developer: ask.developer, checkout_id: None };
         for row in unmerged.iter().filter(|row| row.last.path() == path) {
             let checkout = &row.last.record.checkout_id;
             let is_known = theirs.iter().any(|side| side[0].record.developer == row.developer())

@@ -8,6 +8,7 @@ use super::draft::Draft;
 use super::policy::{Scope, Settings};
 use crate::claims::MAX_TASK_CHARS;
 use crate::collision::resolutions::MAX_NOTE_CHARS;
+use crate::group::distinct;
 use crate::record::WireRecord;
 use crate::text::{clean, mask, printable, sanitise, task_hint};
 use crate::time::SECOND;
@@ -75,8 +76,7 @@ fn symbols(body: &Body) -> Result<Vec<&str>, Invalid> {
         (1..=120).contains(&name.chars().count())
             && name.chars().all(|c| c.is_alphanumeric() || "_$".contains(c))
     };
-    let mut seen = std::collections::HashSet::new();
-    Ok(body.texts("symbols", 500)?.filter(is_name).filter(|name| seen.insert(*name)).collect())
+    Ok(distinct(body.texts("symbols", 500)?.filter(is_name)).collect())
 }
 
 fn diff(body: &Body) -> Result<Option<Value>, Invalid> {

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::joined;
 use super::view::{Logged, View};
-use super::{grouped, joined};
 use crate::claims::Claim;
 use crate::collision::resolutions::is_closed;
 use crate::footprint::Shape;
+use crate::group::grouped;
 use crate::record::{AuthorKind, Kind, Party, Record, Tag, same_developer};
 use crate::time::{DAY, SECOND, iso};
 use crate::unmerged::{File, Work, at_a_glance, newest_first};
@@ -64,9 +65,8 @@ impl<'a> Row<'a> {
             settled: false,
             landed_at: None,
         };
-        for Logged { record: end, settlement, .. } in
-            ends.iter().take_while(|end| end.record.ts >= last.record.ts)
-        {
+        let since_last = ends.iter().take_while(|end| end.record.ts >= last.record.ts);
+        for Logged { record: end, settlement, .. } in since_last {
             let theirs = same_developer(&end.developer, row.developer()) && end.branch == last.record.branch;
             let same_copy = end.path() == last.record.path() && end.checkout_id == last.record.checkout_id;
             match settlement {
@@ -137,10 +137,7 @@ impl Memory<'_> {
             Some(default) => branch == default,
             None => matches!(branch, "main" | "master" | "default"),
         };
-        !(branch.is_empty()
-            || is_default
-            || matches!(branch, "develop" | "dev" | "trunk")
-            || is_commit(branch))
+        !(is_default || matches!(branch, "" | "develop" | "dev" | "trunk") || is_commit(branch))
     }
 
     /// Every row, settled or not, newest first.

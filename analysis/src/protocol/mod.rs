@@ -18,8 +18,6 @@ pub mod team;
 mod tests;
 pub mod view;
 
-use std::collections::HashMap;
-
 use serde_json::Value;
 
 /// The fields of two objects.
@@ -28,20 +26,4 @@ pub fn joined(mut object: Value, more: Value) -> Value {
         fields.extend(more);
     }
     object
-}
-
-/// Groups in the order of their first items, each with its items in order.
-fn grouped<T, K: std::hash::Hash + Eq>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<Vec<T>> {
-    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<T>>::new());
-    for item in items {
-        let place = *places.entry(key(&item)).or_insert(groups.len());
-        match groups.get_mut(place) {
-            Some(group) => group.push(item),
-            None => groups.push(vec![item]),
-        }
-    }
-    groups
 }

@@ -55,16 +55,13 @@ impl Settlement {
 
     pub(super) fn covers(&self, by: &str, row: &Row<'_>) -> bool {
         let theirs = &row.last.record;
+        let checkouts = self.checkout_id.as_ref().zip(theirs.checkout_id.as_ref());
         let by_branch = self.branch.is_some()
             && self.branch == theirs.branch
             && same_developer(by, &theirs.developer)
-            && self
-                .checkout_id
-                .as_ref()
-                .is_none_or(|id| theirs.checkout_id.as_ref().is_none_or(|other| id == other));
-        let by_commit = row
-            .whole_commit()
-            .is_some_and(|id| self.commits.iter().any(|other| id.get(..7) == other.get(..7)));
+            && checkouts.is_none_or(|(one, other)| one == other);
+        let is_listed = |id: &str| self.commits.iter().any(|other| id.get(..7) == other.get(..7));
+        let by_commit = row.whole_commit().is_some_and(is_listed);
         let names = |paths: &[String]| paths.iter().any(|path| path == row.last.path());
         match self.state {
             Settled::Merged => by_commit || (by_branch && !names(&self.dirty)),

@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
+use super::joined;
 use super::view::{Logged, View};
-use super::{grouped, joined};
-use crate::record::Tag;
+use crate::group::grouped;
+use crate::record::{Record, Tag};
 use crate::time::minutes_ago;
 
 /// Everyone but the caller who has prompted or edited since `since`, most recently heard first.
 pub fn developers(view: &View, caller: Option<&str>, since: i64) -> Vec<Value> {
-    let counts = |logged: &&Logged| {
-        let record = &logged.record;
+    let counts = |Logged { record, .. }: &&Logged| {
         record.ts >= since
             && matches!(record.tag(), Tag::Edit | Tag::Prompt)
             && Some(&*record.developer) != caller
@@ -24,9 +24,9 @@ pub fn developers(view: &View, caller: Option<&str>, since: i64) -> Vec<Value> {
         let files =
             grouped(of_kind(Tag::Edit).filter(|edit| edit.record.edit().is_some()), |edit| edit.path());
         let files = files.iter().take(5).map(|edits| &edits[0].record);
-        let edits = files
-            .clone()
-            .map(|edit| json!({"file_path": edit.path(), "task_hint": edit.hint(), "ts": edit.ts}));
+        let describe =
+            |edit: &Record| json!({"file_path": edit.path(), "task_hint": edit.hint(), "ts": edit.ts});
+        let edits = files.clone().map(describe);
         let described = json!({
             "developer": name, "presence": presence, "minutes_ago": minutes_ago(heard, view.now),
             "branch": records.iter().find_map(|logged| logged.record.branch.as_ref()),
@@ -46,10 +46,8 @@ pub fn developers(view: &View, caller: Option<&str>, since: i64) -> Vec<Value> {
 /// [`crate::activity::activity`] since `since`, with the resolution of each hot file that has no open pair.
 pub fn activity(view: &View, since: i64) -> Value {
     let recent = view.records.iter().take_while(|logged| logged.record.ts >= since);
-    let activity = crate::activity::activity(
-        recent.map(|logged| (logged.seq, logged.record.clone())).collect(),
-        view.now,
-    );
+    let records = recent.map(|logged| (logged.seq, logged.record.clone())).collect();
+    let activity = crate::activity::activity(records, view.now);
     let hot_files = activity.hot_files.iter().map(|file| {
         let edits = view.edits(since).filter(|edit| edit.path() == file.file_path);
         let contest = view.contest(&file.file_path, &grouped(edits, |edit| &edit.record.developer));

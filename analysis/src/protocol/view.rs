@@ -1,12 +1,13 @@
 //! A stretch of a room's log, and what protocol 1 reads from it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
 use super::settlement::{SETTLEMENT_KIND, Settlement};
 use crate::claims::{self, Claim};
 use crate::collision::Contest;
+use crate::group::{self, distinct};
 use crate::presence::Presence;
 use crate::record::{AuthorKind, Record, Tag};
 
@@ -41,7 +42,7 @@ pub struct View {
     /// Newest first.
     pub(super) records: Vec<Logged>,
     pub(super) now: i64,
-    resolutions: HashMap<String, Vec<Record>>,
+    resolutions: BTreeMap<String, Vec<Record>>,
     heard: HashMap<String, (Presence, i64)>,
 }
 
@@ -52,18 +53,12 @@ impl View {
         let mut records: Vec<Logged> =
             served.into_iter().filter_map(|(seq, json)| Logged::parse(seq, json)).collect();
         records.sort_by_key(|logged| std::cmp::Reverse((logged.record.ts, logged.seq)));
-        let mut resolutions: HashMap<String, Vec<Record>> = HashMap::new();
+        let of_tag = |is_meant: fn(Tag) -> bool| records.iter().filter(move |it| is_meant(it.record.tag()));
+        let resolutions = of_tag(|tag| tag == Tag::Resolution);
+        let resolutions = group::by_key(resolutions.map(|it| (it.path().to_owned(), it.record.clone())));
         let mut sessions = HashMap::new();
-        for logged @ Logged { record, .. } in &records {
-            match record.tag() {
-                Tag::Resolution => {
-                    resolutions.entry(logged.path().to_owned()).or_default().push(record.clone())
-                }
-                kind if kind.is_work() => {
-                    sessions.entry((&record.developer, &record.session_id)).or_insert(record);
-                }
-                _ => {}
-            }
+        for Logged { record, .. } in of_tag(Tag::is_work) {
+            sessions.entry((&record.developer, &record.session_id)).or_insert(record);
         }
         let mut heard: HashMap<String, (Presence, i64)> = HashMap::new();
         for record in sessions.into_values() {
@@ -121,12 +116,6 @@ impl View {
 
 /// The names that some edits changed, each once.
 pub(super) fn symbols_of<'a>(edits: &[&'a Logged]) -> Vec<&'a str> {
-    let mut seen = std::collections::HashSet::new();
-    edits
-        .iter()
-        .filter_map(|edit| edit.record.file())
-        .flat_map(|file| &file.symbols)
-        .map(String::as_str)
-        .filter(|name| seen.insert(*name))
-        .collect()
+    let files = edits.iter().filter_map(|edit| edit.record.file());
+    distinct(files.flat_map(|file| &file.symbols).map(String::as_str)).collect()
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::agreements::{Resolution, Settled, Terms};
 use super::ids::SessionId;
 use super::wire::WireRecord;
-use crate::footprint::{Footprint, Shape};
+use crate::footprint::{Base, Footprint, Shape};
 use crate::symbols::Work;
 
 /// The `tool` of a commit's edits.
@@ -48,7 +48,7 @@ pub enum Kind {
     },
     /// The developer's branch has no unmerged work left.
     Settled(Option<Settled>),
-    /// A kind that this version does not know, or a record that lacks what its kind needs. It is kept as it came.
+    /// A kind that this version does not know, or a record that lacks what its kind needs. Known fields are kept.
     Unknown(Box<WireRecord>),
 }
 
@@ -105,12 +105,13 @@ pub struct Undone {
 }
 
 /// What kind of writer is behind a record.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum AuthorKind {
     Agent,
     Commit,
     /// A person who has their saves reported.
     Person,
+    #[default]
     Unknown,
 }
 
@@ -136,10 +137,13 @@ impl FileState {
         Self { path: path.to_owned(), ..Self::default() }
     }
 
+    pub(crate) fn bases(&self) -> &[Base] {
+        self.footprint.as_ref().map_or(&[], |footprint| &footprint.bases)
+    }
+
     /// Whether the file was moved or deleted.
     pub fn has_left(&self) -> bool {
-        let newest = self.footprint.as_ref().and_then(|footprint| footprint.bases.first());
-        self.moved_to().is_some() || newest.is_some_and(|base| base.shape == Shape::Deleted)
+        self.moved_to().is_some() || self.bases().first().is_some_and(|base| base.shape == Shape::Deleted)
     }
 
     /// Where a commit has moved the file.

@@ -87,10 +87,9 @@ pub const GUARDS: [Guard; 11] = [
         name: "publishing",
         reason: "A release cannot be taken back, so the person makes it.",
         applies: |command| {
-            let publishes = command.runs(
-                "npm pnpm yarn bun cargo poetry uv flit hatch lerna changeset vsce",
-                "publish unpublish",
-            ) || command.is("twine", "upload")
+            let publishers = "npm pnpm yarn bun cargo poetry uv flit hatch lerna changeset vsce";
+            let publishes = command.runs(publishers, "publish unpublish")
+                || command.is("twine", "upload")
                 || command.is("gem docker podman helm", "push")
                 || (command.is("gh", "release") && command.says("create upload delete"));
             publishes && !command.says("--dry-run")
@@ -207,17 +206,14 @@ fn is_broad(path: &str) -> bool {
 }
 
 fn drops_data(command: &Command<'_>) -> bool {
-    let is_client = among(
-        "psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli clickhouse-client mysqladmin",
-        command.program,
-    );
+    let clients = "psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli clickhouse-client mysqladmin";
     let is_drop = |word: &&str| {
         let text = word.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
         let phrases = ["drop database", "drop schema", "drop table", "truncate ", "dropdatabase(", ".drop()"];
         among("drop flushall flushdb", &text) || phrases.iter().any(|phrase| text.contains(phrase))
     };
     command.program == "dropdb"
-        || (is_client && command.words.iter().any(is_drop))
+        || (among(clients, command.program) && command.words.iter().any(is_drop))
         || (among("rails rake", command.program) && command.says("db:drop db:reset"))
         || (among("prisma supabase", command.program) && command.says("reset --force-reset"))
         || (command.program == "php" && command.says("migrate:fresh db:wipe"))

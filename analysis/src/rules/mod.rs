@@ -83,10 +83,8 @@ impl Rule {
 
     fn regex(&self) -> Result<Option<Regex>, RuleError> {
         let compiled = self.pattern.as_deref().filter(|_| self.on == On::Shell).map(Regex::new).transpose();
-        compiled.map_err(|error| RuleError {
-            rule: self.label(),
-            cause: format!("`match` is no regular expression ({error})"),
-        })
+        let cause = |error| format!("`match` is no regular expression ({error})");
+        compiled.map_err(|error| RuleError { rule: self.label(), cause: cause(error) })
     }
 
     /// The commands of a shell line that it is about. Each is tried as it was written, and then in its plain form.

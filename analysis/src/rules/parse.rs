@@ -16,9 +16,8 @@ pub struct RuleError {
 }
 
 pub fn parse(rules: &Value) -> Result<Vec<Rule>, RuleError> {
-    let list = rules
-        .as_array()
-        .ok_or_else(|| RuleError { rule: "`rules`".into(), cause: "it must be a list".into() })?;
+    let no_list = || RuleError { rule: "`rules`".into(), cause: "it must be a list".into() };
+    let list = rules.as_array().ok_or_else(no_list)?;
     list.iter().zip(1..).map(|(value, number)| parse_one(number, value)).collect()
 }
 

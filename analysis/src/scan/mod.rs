@@ -12,6 +12,7 @@ use serde::Serialize;
 use attribution::{Credit, Maker, credits};
 pub use attribution::{Signature, Trace};
 
+use crate::group;
 use crate::time::iso;
 
 /// A larger commit is a reformatting, a move or an import, which overlaps with everything.
@@ -143,12 +144,9 @@ pub fn scan(commits: &[Commit], known: &[Signature<'_>], generated: &HashSet<Str
             }
         }
     }
-    let mut files: Vec<HotFile> = by_file
-        .into_iter()
-        .filter(|(path, _)| matters(path))
-        .map(|(path, changes)| overlaps_in(path, changes, window))
-        .filter(|file| file.overlaps.total() > 0)
-        .collect();
+    by_file.retain(|path, _| matters(path));
+    let files = by_file.into_iter().map(|(path, changes)| overlaps_in(path, changes, window));
+    let mut files: Vec<HotFile> = files.filter(|file| file.overlaps.total() > 0).collect();
     let sum = |part: fn(Overlaps) -> usize| files.iter().map(|file| part(file.overlaps)).sum();
     let overlaps = Overlaps {
         agent_agent: sum(|of| of.agent_agent),
@@ -193,23 +191,17 @@ fn overlaps_in(path: &str, mut changes: Vec<(i64, Session<'_>)>, window: i64) ->
 }
 
 fn agents<'a>(credits: impl Iterator<Item = &'a Credit<'a>>) -> Vec<Agent> {
-    let mut seen: BTreeMap<&str, (HashSet<&str>, BTreeMap<Trace, usize>)> = BTreeMap::new();
-    for credit in credits {
-        if let Maker::Agent(name, trace) = credit.maker {
-            let (people, traces) = seen.entry(name).or_default();
-            people.insert(&credit.person);
-            *traces.entry(trace).or_default() += 1;
-        }
-    }
-    let mut agents: Vec<Agent> = seen
-        .into_iter()
-        .map(|(name, (people, attributed_by))| Agent {
-            name: name.to_owned(),
-            commits: attributed_by.values().sum(),
-            people: people.len(),
-            attributed_by,
-        })
-        .collect();
+    let by_agent = group::by_key(credits.filter_map(|credit| match credit.maker {
+        Maker::Agent(name, trace) => Some((name, (&credit.person, trace))),
+        _ => None,
+    }));
+    let agent = |(name, commits): (&str, Vec<(&String, Trace)>)| Agent {
+        name: name.to_owned(),
+        commits: commits.len(),
+        people: group::distinct(commits.iter().map(|(person, _)| person)).count(),
+        attributed_by: group::counts(commits.iter().map(|(_, trace)| *trace)),
+    };
+    let mut agents: Vec<Agent> = by_agent.into_iter().map(agent).collect();
     agents.sort_by_key(|agent| Reverse(agent.commits));
     agents
 }

@@ -179,14 +179,8 @@ impl<'a> Builder<'a> {
 
     pub fn link(&mut self, name: &str, target: Reference, at: Node<'a>) {
         if name.len() <= MAX_NAME {
-            let (name, line, is_type_only) = (name.to_owned(), at.line(), self.is_type_only);
-            self.outline.links.push(Link {
-                name,
-                target,
-                line,
-                statement: at.statement().lines(),
-                is_type_only,
-            });
+            let (name, line, statement) = (name.to_owned(), at.line(), at.statement().lines());
+            self.outline.links.push(Link { name, target, line, statement, is_type_only: self.is_type_only });
         }
     }
 
@@ -209,11 +203,8 @@ impl<'a> Builder<'a> {
         let mut imports = std::mem::take(&mut self.imports).into_iter().peekable();
         for statement in root.children() {
             let tokens: Vec<Node<'a>> = statement.walk().filter(|node| node.is_leaf()).collect();
-            let variables: HashSet<&str> = tokens
-                .iter()
-                .filter(|token| language.is_variable(**token))
-                .map(|token| token.text())
-                .collect();
+            let variables = tokens.iter().filter(|token| language.is_variable(**token));
+            let variables: HashSet<&str> = variables.map(|token| token.text()).collect();
             for (at, &token) in tokens.iter().enumerate() {
                 while imports.next_if(|range| range.end <= token.at).is_some() {}
                 let follows_dot = at > 0 && [".", "?.", "::"].contains(&tokens[at - 1].kind());

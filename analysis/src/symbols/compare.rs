@@ -97,12 +97,8 @@ fn by_name(outline: &Outline) -> HashMap<&str, &Declaration> {
 }
 
 fn links_by_name(outline: &Outline) -> HashMap<&str, &Link> {
-    outline
-        .links
-        .iter()
-        .filter(|link| link.name != EVERYTHING)
-        .map(|link| (link.name.as_str(), link))
-        .collect()
+    let named = outline.links.iter().filter(|link| link.name != EVERYTHING);
+    named.map(|link| (link.name.as_str(), link)).collect()
 }
 
 /// Whether a field has become a method or the reverse, as with a getter, or has gained or lost its annotation.
@@ -140,16 +136,10 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
         (owner, Some(_)) => beside.contains(name) || new.get(owner).is_some_and(|found| found.inherits),
         _ => beside.contains(format!("{MODULE}.{name}").as_str()),
     };
-    let mut added: Vec<&Declaration> = after
-        .declarations
-        .iter()
-        .filter(|found| !was_there(&found.name) && !follows_type(&found.name))
-        .collect();
-    let gone: Vec<&Declaration> = before
-        .declarations
-        .iter()
-        .filter(|found| !is_there(&found.name) && !follows_type(&found.name))
-        .collect();
+    let is_added = |found: &&Declaration| !was_there(&found.name) && !follows_type(&found.name);
+    let is_gone = |found: &&Declaration| !is_there(&found.name) && !follows_type(&found.name);
+    let mut added: Vec<&Declaration> = after.declarations.iter().filter(is_added).collect();
+    let gone: Vec<&Declaration> = before.declarations.iter().filter(is_gone).collect();
     let mut renamed = renames(&gone, &mut added, sees_removals);
 
     let mut changes = Vec::new();
@@ -171,11 +161,8 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
         };
         note(&was.name, how);
     }
-    let mut fresh: HashMap<_, _> = new_links
-        .values()
-        .filter(|link| !was_there(&link.name))
-        .map(|link| (&link.target, &link.name))
-        .collect();
+    let fresh = new_links.values().filter(|link| !was_there(&link.name));
+    let mut fresh: HashMap<_, _> = fresh.map(|link| (&link.target, &link.name)).collect();
     let mut seen = HashSet::new();
     for link in before.links.iter().filter(|link| link.name != EVERYTHING && !is_there(&link.name)) {
         if sees_removals && !old.contains_key(link.name.as_str()) && seen.insert(&link.name) {
@@ -228,9 +215,8 @@ fn renames<'a>(
 /// The uses that `after` has more of than `before`.
 pub fn new_uses<'a>(before: &Outline, after: &'a Outline) -> Vec<&'a Use> {
     let is_new = |found: &&Use| {
-        before
-            .use_of(&found.target)
-            .is_none_or(|was| found.lines.len() > was.lines.len() || found.values > was.values)
+        let was = before.use_of(&found.target);
+        was.is_none_or(|was| found.lines.len() > was.lines.len() || found.values > was.values)
     };
     after.uses.iter().filter(is_new).collect()
 }

@@ -47,9 +47,8 @@ fn of_tree(language: &Language, root: Node<'_>, name: &str) -> Hashes {
     let mut open: Vec<usize> = Vec::new();
     for node in root.walk().skip(usize::from(has_heading)) {
         let is_own = has_heading && node.parent().at == root.at;
-        if node.at < skip_end
-            || is_own && (node.role() == "name" || ["function", "=>"].contains(&node.kind()))
-        {
+        let is_its_name = || node.role() == "name" || ["function", "=>"].contains(&node.kind());
+        if node.at < skip_end || is_own && is_its_name() {
             continue;
         }
         while open.pop_if(|end| *end <= node.at).is_some() {}

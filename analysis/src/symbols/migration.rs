@@ -57,13 +57,8 @@ impl<'a> Migration<'a> {
         let title = after.trim_start_matches(['-', '_', ' ', '.']).split('.').next()?;
         let title = if after.starts_with('.') && !after.starts_with(". ") { "" } else { title };
         let series = if series.eq_ignore_ascii_case("adr") { "" } else { series };
-        (is_named && is_whole && !is_date && !is_no_number).then_some(Self {
-            folder,
-            number,
-            title,
-            series,
-            is_document: true,
-        })
+        let is_numbered = is_named && is_whole && !is_date && !is_no_number;
+        is_numbered.then_some(Self { folder, number, title, series, is_document: true })
     }
 
     fn at(folder: &'a str, rest: &'a str) -> Option<Self> {
@@ -88,13 +83,8 @@ impl<'a> Migration<'a> {
         let is_day = number.starts_with("20") && number.split(['_', '-', '.']).map(str::len).eq([4, 2, 2]);
         let mut parents = lower.rsplit('/').skip(1).take(if name == rest { 2 } else { 1 });
         let is_flyways = name.starts_with('V') && name.contains("__") && name.ends_with(".sql");
-        (is_flyways || parents.any(is_home) && !is_document && !is_day).then_some(Self {
-            folder,
-            number,
-            title,
-            series: "",
-            is_document: false,
-        })
+        let is_migration = is_flyways || parents.any(is_home) && !is_document && !is_day;
+        is_migration.then_some(Self { folder, number, title, series: "", is_document: false })
     }
 
     /// The same for every spelling of one number in one folder.

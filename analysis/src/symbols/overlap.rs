@@ -1,11 +1,14 @@
 //! How two pieces of work meet in a name, and how sure that is.
 
+use std::collections::{HashMap, HashSet};
+
 use serde::Serialize;
 
 use super::words::{has_member, name_cue};
 use super::{Change, How, Outline, split_member};
 use crate::content::Content;
 use crate::diff;
+use crate::group::distinct;
 
 /// Only `High` raises a level or interrupts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -75,26 +78,17 @@ impl Overlap {
 /// The declarations of one file that both sides changed or added.
 pub fn shared(ours: &[Change], theirs: &[Change]) -> Vec<Overlap> {
     // A class's body holds its methods, which are compared one by one.
-    let classes: std::collections::HashSet<&str> =
+    let classes: HashSet<&str> =
         ours.iter().chain(theirs).filter_map(|change| Some(change.name.split_once('.')?.0)).collect();
-    let ours: std::collections::HashMap<&str, &Change> = ours
-        .iter()
-        .flat_map(|change| [(change.name.as_str(), change), (change.new_name(), change)])
-        .collect();
+    let ours: HashMap<&str, &Change> =
+        ours.iter().flat_map(|it| [(it.name.as_str(), it), (it.new_name(), it)]).collect();
     let overlap = |their: &Change| {
         let our = ours.get(their.name.as_str()).or(ours.get(their.new_name()))?;
-        let is_new = |change: &Change| change.how == How::Added;
+        let both = |how: How| our.how == how && their.how == how;
         let (name, meets) = match our.name == their.name {
-            true if our.how == How::Removed && their.how == How::Removed => return None,
-            true if our.how == How::Body
-                && their.how == How::Body
-                && classes.contains(their.name.as_str()) =>
-            {
-                return None;
-            }
-            true if !(is_new(our) && is_new(their)) => {
-                (their.name.as_str(), Meets::BothChanged(their.how.clone()))
-            }
+            true if both(How::Removed) => return None,
+            true if both(How::Body) && classes.contains(their.name.as_str()) => return None,
+            true if !both(How::Added) => (their.name.as_str(), Meets::BothChanged(their.how.clone())),
             _ if our.new_name() == their.new_name() => (their.new_name(), Meets::BothAdded),
             _ => (their.new_name(), Meets::BothChanged(their.how.clone())),
         };
@@ -148,22 +142,16 @@ pub fn is_added_apart(name: &str, start: &Content, sides: [(&Content, &Outline);
 /// Puts the surest first, and keeps one overlap for each name.
 pub fn settle(overlaps: &mut Vec<Overlap>) {
     overlaps.sort_by_key(|overlap| std::cmp::Reverse(overlap.confidence));
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     overlaps.retain(|overlap| seen.insert(overlap.name.clone()));
 }
 
 /// The exports that the surest of these settled overlaps are about.
 pub fn names(overlaps: &[Overlap]) -> Vec<&str> {
-    let mut names = Vec::new();
-    for overlap in overlaps.iter().take_while(|overlap| overlap.confidence == overlaps[0].confidence) {
-        let name = if matches!(overlap.meets, Meets::SameMigration | Meets::SameDocument) {
-            &overlap.name
-        } else {
-            split_member(&overlap.name).0
-        };
-        if !names.contains(&name) {
-            names.push(name);
-        }
-    }
-    names
+    let surest = overlaps.iter().take_while(|overlap| overlap.confidence == overlaps[0].confidence);
+    let names = surest.map(|overlap| match overlap.meets {
+        Meets::SameMigration | Meets::SameDocument => &overlap.name,
+        _ => split_member(&overlap.name).0,
+    });
+    distinct(names).collect()
 }

@@ -181,11 +181,9 @@ impl<'a> Versions<'a> {
     /// A glob that was there all along is no reason to doubt that a name is gone, even if it cannot be followed.
     fn meaning_now(&self, is: &dyn Scope, name: &str) -> Meaning {
         let is_unsure = |glob: &Link| is.meaning(&glob.target.then(&[name])) == Meaning::Unsure;
+        let mut new_globs = self.after.globs_beyond(self.before);
         match is.meaning(&own(name)) {
-            Meaning::Unsure
-                if way(self.after, name) == Way::Globs
-                    && !self.after.globs_beyond(self.before).any(is_unsure) =>
-            {
+            Meaning::Unsure if way(self.after, name) == Way::Globs && !new_globs.any(is_unsure) => {
                 Meaning::Nothing
             }
             meaning => meaning,

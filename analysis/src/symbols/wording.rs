@@ -2,7 +2,7 @@
 
 use super::overlap::{Confidence, Meets, Overlap};
 use super::{DEFAULT, How};
-use crate::text::quote;
+use crate::text::{count, quote};
 
 /// The most overlaps that are spelled out.
 const MAX_NAMED: usize = 3;
@@ -15,8 +15,7 @@ pub fn what(overlaps: &[Overlap], room: usize) -> Option<String> {
     let mut sentences: Vec<String> =
         surest.iter().take(most).map(|overlap| sentence(overlap, room)).collect();
     if surest.len() > most {
-        sentences
-            .push(format!("The two overlap in {}.", crate::text::count(surest.len() - most, "more name")));
+        sentences.push(format!("The two overlap in {}.", count(surest.len() - most, "more name")));
     }
     Some(sentences.join(" "))
 }

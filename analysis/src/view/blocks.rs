@@ -1,11 +1,12 @@
 //! History as work blocks: one session's unbroken run on one task, however many edits it took.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use serde::Serialize;
 
 use super::{Few, name, path, words};
+use crate::group;
 use crate::path::covers;
 use crate::presence::Presence;
 use crate::record::{AuthorKind, Record, Tag};
@@ -57,10 +58,7 @@ impl Run<'_> {
         // A session that is closed later was not at work meanwhile.
         let last = self.records.iter().rfind(|it| !matches!(it.tag(), Tag::SessionEnd))?;
         let edits = || self.records.iter().filter(|record| record.tag() == Tag::Edit);
-        let mut files: BTreeMap<&str, usize> = BTreeMap::new();
-        for file in edits().filter_map(|edit| edit.path()) {
-            *files.entry(file).or_default() += 1;
-        }
+        let files = group::counts(edits().filter_map(|edit| edit.path()));
         let is_named = |file: &str| filter.path.as_deref().map(|it| covers(it.trim_end_matches('/'), file));
         if filter.path.is_some() && !files.keys().any(|file| is_named(file) == Some(true)) {
             return None;
@@ -70,10 +68,8 @@ impl Run<'_> {
         let latest = |field: fn(&Record) -> &Option<String>| {
             self.records.iter().rev().find_map(|it| words(field(it).as_deref()))
         };
-        let commits: BTreeSet<&str> = edits()
-            .filter(|it| it.author_kind() == AuthorKind::Commit)
-            .map(|it| it.session_id.as_str())
-            .collect();
+        let (committed, uncommitted): (Vec<&Record>, Vec<_>) =
+            edits().partition(|edit| edit.author_kind() == AuthorKind::Commit);
         Some(Block {
             developer: name(&first.developer),
             session_id: quote(first.acting_session(), 200),
@@ -83,12 +79,9 @@ impl Run<'_> {
             task: words(self.task),
             start: first.ts,
             end: last.ts,
-            edits: edits().filter(|edit| edit.author_kind() != AuthorKind::Commit).count(),
-            commits: commits.len(),
-            files: Few {
-                total: files.len(),
-                items: files.iter().take(most_files).map(|it| path(it.0)).collect(),
-            },
+            edits: uncommitted.len(),
+            commits: group::distinct(committed.iter().map(|edit| &edit.session_id)).count(),
+            files: Few::of_mapped(&files, most_files, |(file, _)| path(file)),
         })
     }
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::contests::{Span, spans};
 use crate::collision::{Contest, Verdict};
+use crate::group;
 use crate::record::Record;
 use crate::text::{count, listed};
 use crate::time::iso;
@@ -31,26 +32,22 @@ pub struct ContestedFile {
 impl ContestedFile {
     /// `window` holds the records of the time that was asked about.
     pub fn all(contests: &[Contest], window: &[(i64, Record)]) -> Vec<Self> {
-        let mut edits: BTreeMap<&str, usize> = BTreeMap::new();
-        for edit in window.iter().filter_map(|(_, record)| record.edit()) {
-            *edits.entry(&edit.file.path).or_default() += 1;
-        }
+        let edits = group::counts(window.iter().filter_map(|(_, record)| Some(&record.edit()?.file.path)));
         let file = |contest: &Contest| {
             let resolved = contest.worst().is_none();
             let contest = if resolved { &contest.reopened() } else { contest };
             let (worst, parties) = (contest.worst()?, contest.parties());
             let names = parties.iter().map(|(side, _)| &side.author.developer);
+            let spellings = BTreeMap::from_iter(names.map(|name| (name.to_lowercase(), name.clone())));
             Some(Self {
                 file_path: contest.path.clone(),
                 forecast: worst.verdict,
                 same_tree: worst.same_tree,
                 resolved,
                 conflicts: spans(contest.conflicts()),
-                developers: BTreeMap::from_iter(names.map(|name| (name.to_lowercase(), name.clone())))
-                    .into_values()
-                    .collect(),
+                developers: spellings.into_values().collect(),
                 parties: parties.len(),
-                count: edits.get(contest.path.as_str()).copied().unwrap_or(0),
+                count: edits.get(&contest.path).copied().unwrap_or(0),
                 last_touched: iso(contest.last_change()?),
             })
         };

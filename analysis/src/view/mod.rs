@@ -44,6 +44,11 @@ impl<T> Few<T> {
         items.truncate(most);
         Self { items, total }
     }
+
+    /// Only the items that are kept are passed to `show`.
+    fn of_mapped<A>(all: &[A], most: usize, show: impl Fn(&A) -> T) -> Self {
+        Self { items: all.iter().take(most).map(show).collect(), total: all.len() }
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -145,8 +150,8 @@ pub fn snapshot(facts: Facts<'_>) -> Snapshot {
         conflict_count: contests.iter().filter(|contest| contest.is_conflict()).count(),
         contests: Few::of(contests.iter().filter_map(Contest::of).collect(), MAX_CONTESTS),
         glimpses: Few::of(glimpses(&records, &sessions, facts.glimpses), MAX_GLIMPSES),
-        sessions: Few::of(sessions.iter().map(session).collect(), MAX_SESSIONS),
-        claims: Few::of(claims.iter().map(claim).collect(), MAX_CLAIMS),
+        sessions: Few::of_mapped(&sessions, MAX_SESSIONS, session),
+        claims: Few::of_mapped(&claims, MAX_CLAIMS, claim),
     }
 }
 
@@ -175,10 +180,7 @@ fn session(session: &activity::Session) -> Session {
         branch: words(session.git_branch.as_deref()),
         task: words(session.task_hint.as_deref()),
         ts: session.last_seen_ts,
-        files: Few {
-            items: session.files.iter().take(MAX_FILES).map(file).collect(),
-            total: session.files.len(),
-        },
+        files: Few::of_mapped(&session.files, MAX_FILES, file),
     }
 }
 
@@ -187,7 +189,7 @@ fn claim(claim: &claims::Claim) -> Claim {
         id: quote(&claim.terms.id, 200),
         developer: name(&claim.developer),
         task: quote(&claim.terms.task, claims::MAX_TASK_CHARS),
-        paths: Few::of(claim.terms.paths.iter().map(|it| path(it)).collect(), MAX_CLAIMED_PATHS),
+        paths: Few::of_mapped(&claim.terms.paths, MAX_CLAIMED_PATHS, |it| path(it)),
         branch: words(claim.branch.as_deref()),
         expires: (!claim.is_until_merged()).then_some(claim.terms.expires_ts),
     }

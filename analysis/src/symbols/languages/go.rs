@@ -66,13 +66,11 @@ fn is_unexported_field(node: Node<'_>) -> bool {
 }
 
 fn read_methods<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
-    for (owner, declaration) in
-        GO.declared_in(root).into_iter().filter(|(_, node)| node.kind() == "type_spec")
-    {
+    let types = GO.declared_in(root).into_iter().filter(|(_, node)| node.kind() == "type_spec");
+    for (owner, declaration) in types {
         for field in declaration.walk().filter(|node| is_unexported_field(*node)) {
-            for (name, kind) in
-                field.fields("name").take(64).filter_map(|name| Some(name).zip(field.field("type")))
-            {
+            let Some(kind) = field.field("type") else { continue };
+            for name in field.fields("name").take(64) {
                 builder.declare_method(owner, owner, name.text(), kind);
             }
         }

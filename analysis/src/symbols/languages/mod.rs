@@ -184,10 +184,9 @@ impl Language {
 
     /// A function that is given as a value has a signature and a body of its own.
     pub(super) fn is_body(&self, node: Node<'_>) -> bool {
+        let is_in = |places: Fields| places.contains(&(node.parent().kind(), node.role()));
         !node.role().is_empty()
-            && [self.bodies, self.holders]
-                .iter()
-                .any(|places| places.contains(&(node.parent().kind(), node.role())))
+            && (is_in(self.bodies) || is_in(self.holders))
             && (node.role() == "body" || !self.functions.contains(&node.kind()))
     }
 

@@ -87,9 +87,8 @@ fn inherits(class: Node<'_>) -> bool {
 }
 
 fn read_imports<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
-    for statement in
-        root.walk().filter(|node| matches!(node.kind(), "import_statement" | "import_from_statement"))
-    {
+    let is_import = |node: &Node<'_>| matches!(node.kind(), "import_statement" | "import_from_statement");
+    for statement in root.walk().filter(is_import) {
         builder.is_import(statement);
         let from = statement.field("module_name").map(Node::text);
         let is_top_level = statement.ancestors().all(|node| node.kind() != "function_definition");

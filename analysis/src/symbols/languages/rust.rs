@@ -103,9 +103,8 @@ fn read_imports<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
                 spelled.into_iter().flat_map(Node::walk).filter(|part| part.is_leaf() && part.is_named());
             path.extend(names.map(Node::text).take(16));
             if let Some(list) = list {
-                trees.extend(
-                    list.named_children().filter(|_| path.len() < 16).map(|inner| (path.clone(), inner)),
-                );
+                let items = list.named_children().filter(|_| path.len() < 16);
+                trees.extend(items.map(|inner| (path.clone(), inner)));
                 continue;
             }
             // Inside `mod tests { … }`, `super` is this very file.

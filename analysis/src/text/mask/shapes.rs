@@ -20,17 +20,7 @@ const KEYS: &[(&[&str], Alphabet, usize)] = &[
 ];
 
 /// How the name of a secret setting ends, in any case.
-const NAME_ENDINGS: &[&str] = &[
-    "password",
-    "passwd",
-    "_secret",
-    "_token",
-    "api_key",
-    "apikey",
-    "secret_key",
-    "access_key",
-    "private_key",
-];
+const NAME_ENDINGS: &str = "password passwd _secret _token api_key apikey secret_key access_key private_key";
 
 /// How far to look for the quote that closes a value.
 const MAX_QUOTED_VALUE: usize = 256;
@@ -55,10 +45,8 @@ pub fn find(text: &str, seams: &[usize], secrets: &mut Vec<Range<usize>>) {
             _ if starts_word => assignment(rest).or_else(|| key(rest)).map(|len| 0..len),
             _ => seams.binary_search(&at).ok().and_then(|_| key(rest)).map(|len| 0..len),
         };
-        if at >= no_jwt_before
-            && rest.starts_with(b"eyJ")
-            && (starts_word || seams.binary_search(&at).is_ok())
-        {
+        let may_start = || starts_word || seams.binary_search(&at).is_ok();
+        if at >= no_jwt_before && rest.starts_with(b"eyJ") && may_start() {
             // A later start in the same run would fail the same way, and trying each is quadratic.
             no_jwt_before = at + run(rest, is_url_safe);
             found = found.or_else(|| jwt(rest).map(|len| 0..len));
@@ -130,7 +118,7 @@ fn assignment(text: &[u8]) -> Option<usize> {
 fn is_secret_name(name: &[u8]) -> bool {
     // In lower case these two are ordinary words, as in "unexpected token: }".
     matches!(name, b"SECRET" | b"TOKEN")
-        || NAME_ENDINGS.iter().any(|ending| {
+        || NAME_ENDINGS.split(' ').any(|ending| {
             name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes())
         })
 }

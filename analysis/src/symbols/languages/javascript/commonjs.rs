@@ -65,10 +65,10 @@ impl<'a> Reader<'a, '_> {
     fn addition(&mut self, node: Node<'a>) {
         let is_owner = |node: Option<Node<'_>>| node.is_some_and(|node| self.owners.contains(node.text()));
         match node.kind() {
-            "assignment_expression" => {
-                let Some(left) = node.field("left").filter(|left| is_owner(left.field("object"))) else {
-                    return;
-                };
+            "assignment_expression"
+                if let Some(left) = node.field("left")
+                    && is_owner(left.field("object")) =>
+            {
                 match left.field("property") {
                     Some(name) if name.text() == "prototype" => (),
                     Some(name) if !is_on_loading(node) => self.builder.note_member(MODULE, name.text()),
@@ -113,12 +113,8 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn module(&self, value: Node<'a>) -> Option<Reference> {
-        loaded_module(value).or(self
-            .builder
-            .bindings
-            .get(value)
-            .filter(|bound| bound.path.is_empty())
-            .cloned())
+        let bound = self.builder.bindings.get(value).filter(|bound| bound.path.is_empty());
+        loaded_module(value).or(bound.cloned())
     }
 
     /// What the file gives a name for its value, or the expression itself.
@@ -152,14 +148,10 @@ impl<'a> Reader<'a, '_> {
         } else if definition.kind() == "object" && steps <= MAX_STEPS {
             for property in definition.named_children() {
                 let name = property.field("key").or(property.field("name")).unwrap_or(property).unquoted();
+                let value = property.field("value").unwrap_or(property);
                 match property.named_children().next().filter(|_| property.kind() == "spread_element") {
                     Some(spread) => self.part(spread, property, steps + 1),
-                    None => export_value(
-                        name,
-                        property.field("value").unwrap_or(property),
-                        property,
-                        self.builder,
-                    ),
+                    None => export_value(name, value, property, self.builder),
                 }
             }
         } else {

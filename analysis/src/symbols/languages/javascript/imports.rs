@@ -14,9 +14,7 @@ pub fn read<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
     for node in root.walk() {
         match node.kind() {
             "import_statement" => read_import(node, builder),
-            "call_expression" => {
-                loaded_module(node).into_iter().for_each(|module| read_value(node, module, builder));
-            }
+            "call_expression" if let Some(module) = loaded_module(node) => read_value(node, module, builder),
             _ => (),
         }
     }
@@ -41,11 +39,8 @@ fn read_variables<'a>(node: Node<'a>, builder: &mut Builder<'a>) {
         ("identifier", "parameter") => (node, node.scope()),
         // The parameters of a function's type belong to no scope.
         ("formal_parameters", _) if is_function(node.parent()) => {
-            let patterns =
-                node.named_children().map(|parameter| parameter.field("pattern").unwrap_or(parameter));
-            return patterns
-                .flat_map(names_in)
-                .for_each(|name| builder.bindings.add_variable(name, node.parent()));
+            let names = node.named_children().flat_map(|it| names_in(it.field("pattern").unwrap_or(it)));
+            return names.for_each(|name| builder.bindings.add_variable(name, node.parent()));
         }
         _ => return,
     };
@@ -106,12 +101,9 @@ fn read_value<'a>(mut value: Node<'a>, mut target: Reference, builder: &mut Buil
             }
             ("variable_declarator", "value") => parent.field("name"),
             ("assignment_expression", "right") => {
-                let Some(left) = parent
-                    .field("left")
-                    .filter(|left| left.field("object").is_none() && builder.bindings.get(*left).is_none())
-                else {
-                    break;
-                };
+                let is_new =
+                    |left: &Node<'a>| left.field("object").is_none() && builder.bindings.get(*left).is_none();
+                let Some(left) = parent.field("left").filter(is_new) else { break };
                 Some(left)
             }
             ("array", _) => {
