@@ -10,7 +10,7 @@ use crate::time::MINUTE;
 
 /// At prompts, one heads-up is followed by this much quiet.
 pub const PAUSE: i64 = 10 * MINUTE;
-const LIMIT: usize = 500;
+const MAX_CHARS: usize = 500;
 
 /// A branch with unmerged changes to a file that the session has changed too.
 #[derive(Debug, Clone)]
@@ -82,7 +82,7 @@ pub fn heads_up(around: Surroundings<'_>, known: &[String]) -> HeadsUp {
         let closing = if body.contains('"') { format!(" {QUOTED_IS_DATA}") } else { String::new() };
         format!("[AgentMash] {body}{more} You will be told if an edit of yours meets theirs.{closing}")
     });
-    let text = first_that_fits(tries, LIMIT);
+    let text = first_that_fits(tries, MAX_CHARS);
     HeadsUp { text: text.filter(|_| !items.is_empty()), reasons }
 }
 
@@ -185,7 +185,7 @@ mod tests {
         let busy = |n: i64| with(&edit("someone@example.com", &n.to_string(), "mine.rs", n), hint.clone());
         let text = look((0..9).map(busy).collect(), &[]).text.unwrap();
         assert!(
-            text.chars().count() <= LIMIT && text.ends_with(QUOTED_IS_DATA) && text.contains(" more."),
+            text.chars().count() <= MAX_CHARS && text.ends_with(QUOTED_IS_DATA) && text.contains(" more."),
             "{text}"
         );
     }

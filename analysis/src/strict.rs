@@ -18,7 +18,7 @@ pub const VALID_FOR: i64 = 10 * MINUTE;
 /// Every token starts so, which lets a hook pass over other commands without parsing them.
 const TOKEN_PREFIX: &str = "ack_";
 const PLACEHOLDER: &str = "YOUR REASON HERE";
-const SHORTEST_REASON: usize = 25;
+const MIN_REASON_CHARS: usize = 25;
 const MAX_KEPT: usize = 200;
 const MAX_NOTE: usize = 140;
 const LANDING_BRANCHES: [&str; 6] = ["main", "master", "default", "develop", "dev", "trunk"];
@@ -172,7 +172,7 @@ impl Acks {
         let is_grounded = terms.is_empty() || terms.iter().any(|term| lower.contains(&term.to_lowercase()));
         let faults = [
             (Refusal::Placeholder, lower.contains(&PLACEHOLDER.to_lowercase())),
-            (Refusal::Thin, reason.chars().count() < SHORTEST_REASON),
+            (Refusal::Thin, reason.chars().count() < MIN_REASON_CHARS),
             (Refusal::Ungrounded, !is_grounded),
             (Refusal::Restated, words.is_subset(&given)),
             (Refusal::Recycled, is_recycled && first_used.is_none()),

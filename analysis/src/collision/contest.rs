@@ -114,14 +114,16 @@ impl Contest {
         }
     }
 
+    /// Replaces the side of the same writer in the same tree, or else adds one. Returns its index.
     fn add_share(&mut self, share: &Side) -> usize {
-        let is_it = |side: &Side| side.is_in_the_tree_of(share) && side.author.hand() == share.author.hand();
+        let is_it =
+            |side: &Side| side.is_in_the_tree_of(share) && side.author.writer() == share.author.writer();
         let at = self.sides.iter().position(is_it).unwrap_or(self.sides.len());
         self.sides.splice(at..self.sides.len().min(at + 1), [share.clone()]);
         at
     }
 
-    /// The place of the side that stands for a tree as a whole.
+    /// The index of the side that stands for a tree as a whole. It is added if the tree has no side yet.
     pub(super) fn add_tree(&mut self, tree: &Side) -> usize {
         self.sides.iter().position(|side| side.is_in_the_tree_of(tree)).unwrap_or_else(|| {
             self.sides.push(tree.clone());

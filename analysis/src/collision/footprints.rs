@@ -53,7 +53,7 @@ pub fn merge(rules: Rules, a: &Reported<'_>, b: &Reported<'_>) -> Option<(Verdic
         },
     }
     .judge();
-    // Work that both have and their base has not would pass for a conflict where one of them changed it again.
+    // If both sides have a commit that the base lacks, and one changed those lines again, the conflict is false.
     let is_fork = ours.bases.last() == Some(bases[0]) && theirs.bases.last() == Some(bases[1]);
     let share_commits = || ours.commits.iter().any(|commit| theirs.commits.contains(commit));
     if forecast.verdict == Verdict::Conflict && is_fork && share_commits() {

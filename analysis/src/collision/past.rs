@@ -73,7 +73,8 @@ impl Lives {
         began < last || (may_linger && Presence::of(Tag::Heartbeat, last, began).is_here())
     }
 
-    /// One that takes over a checkout from another, as after `/clear`, is no teammate of it. Nor is a session's subagent.
+    /// An agent that takes over a checkout, as after `/clear`, is no teammate of the agent before it. Nor is a
+    /// subagent a teammate of its own session.
     fn are_teammates(&self, one: &Agent, other: &Agent) -> bool {
         let side_by_side = self.lasted_until(one, other) && self.lasted_until(other, one);
         if one.session == other.session {

@@ -79,26 +79,26 @@ impl<'a> Reported<'a> {
     /// Each teammate's newest edit and their part in `shape`. A hunk belongs to the first edit whose footprint had it.
     fn shares(&self, shape: Option<&Shape>, author: impl Fn(&Record) -> Author) -> Vec<(&'a Record, Side)> {
         let hunks = shape.map_or(&[][..], Shape::hunks);
-        let mut hands: Vec<(&Record, Side)> = Vec::new();
-        let mut writers: HashMap<(u32, &str), usize> = HashMap::new();
+        let mut shares: Vec<(&Record, Side)> = Vec::new();
+        let mut first_writers: HashMap<(u32, &str), usize> = HashMap::new();
         for edit in self.edits.iter().copied().chain([self.edit]) {
             let side = Side { branch: self.newest.branch.clone(), ..Side::of(edit, author(edit)) };
-            let known = hands.iter().position(|(_, known)| known.author.hand() == side.author.hand());
-            let at = known.unwrap_or(hands.len());
-            hands.splice(at..hands.len().min(at + 1), [(edit, side)]);
+            let known = shares.iter().position(|(_, known)| known.author.writer() == side.author.writer());
+            let at = known.unwrap_or(shares.len());
+            shares.splice(at..shares.len().min(at + 1), [(edit, side)]);
             let bases = edit.file().map_or(&[][..], FileState::bases);
             for hunk in bases.iter().flat_map(|base| base.shape.hunks()) {
-                writers.entry((hunk.0, &hunk.3)).or_insert(at);
+                first_writers.entry((hunk.0, &hunk.3)).or_insert(at);
             }
         }
-        let last = hands.iter().position(|(edit, _)| std::ptr::eq(*edit, self.edit)).unwrap_or(0);
+        let last = shares.iter().position(|(edit, _)| std::ptr::eq(*edit, self.edit)).unwrap_or(0);
         for hunk in hunks {
-            let at = writers.get(&(hunk.0, hunk.3.as_str())).copied().unwrap_or(last);
-            hands[at].1.lines.push(hunk.lines());
+            let at = first_writers.get(&(hunk.0, hunk.3.as_str())).copied().unwrap_or(last);
+            shares[at].1.lines.push(hunk.lines());
         }
         // Those whose lines are all gone have no share, where lines are known at all.
-        hands.retain(|(_, side)| hunks.is_empty() || !side.lines.is_empty());
-        hands
+        shares.retain(|(_, side)| hunks.is_empty() || !side.lines.is_empty());
+        shares
     }
 }
 

@@ -42,7 +42,7 @@ impl Asker {
         author.is_by(&self.developer) && author.ts <= self.began && !author.is_here()
     }
 
-    /// One who looks on from outside: nothing is their own, so everyone in a file is a holder to them.
+    /// An asker with no work of their own, to whom everyone in a file is a holder.
     pub fn onlooker(developer: String) -> Self {
         Self { developer, began: i64::MIN, warn_self: true, ..Self::default() }
     }
@@ -58,7 +58,7 @@ impl Author {
     }
 
     /// What tells this writer from the others in one working tree.
-    pub(super) fn hand(&self) -> (&str, Option<&str>) {
+    pub(super) fn writer(&self) -> (&str, Option<&str>) {
         (self.session_id.as_deref().unwrap_or(&self.developer), self.agent_id.as_deref())
     }
 

@@ -22,8 +22,8 @@ use crate::text::{percent, quote};
 use crate::time::{DAY, iso};
 
 /// Up to this many edits are listed one by one, since they make no pattern.
-const THIN: usize = 5;
-const HINT_CHARS: usize = 110;
+const MAX_THIN_EDITS: usize = 5;
+const MAX_HINT_CHARS: usize = 110;
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Thresholds {
@@ -151,7 +151,7 @@ pub fn digest(facts: Facts) -> Digest {
     let people = people(&current, |developer| hints.get(developer).filter(|_| facts.include_hints).cloned());
     let named = people.iter().map(|person| &person.developer);
     let names = short_names(named.chain(stalled.sessions.iter().map(|session| &session.developer)).collect());
-    let thin = (1..=THIN).contains(&current.len());
+    let thin = (1..=MAX_THIN_EDITS).contains(&current.len());
     Digest {
         generated_at: iso(now),
         period: Period {
@@ -233,7 +233,7 @@ fn latest_hints(records: &[&Record]) -> BTreeMap<String, String> {
     hinted.sort_by_key(|(record, _)| record.ts);
     let latest: BTreeMap<_, _> =
         hinted.iter().map(|(record, hint)| (record.developer.to_lowercase(), hint)).collect();
-    latest.into_iter().map(|(developer, hint)| (developer, quote(hint, HINT_CHARS))).collect()
+    latest.into_iter().map(|(developer, hint)| (developer, quote(hint, MAX_HINT_CHARS))).collect()
 }
 
 /// An address is cut to what comes before the `@`, unless that would confuse two people.

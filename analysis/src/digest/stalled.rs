@@ -10,7 +10,7 @@ use crate::presence::Presence;
 use crate::record::{Record, Tag};
 use crate::time::DAY;
 
-const FEWEST_EDITS: usize = 5;
+const MIN_EDITS: usize = 5;
 
 #[derive(Debug, Serialize)]
 pub struct Stalled {
@@ -50,7 +50,7 @@ impl Stalled {
             };
             let last = latest(Tag::Edit).max(on_it.last().map(|touch| touch.ts));
             let idle_days = (now - last?) / DAY;
-            if latest(Tag::Settled) >= last || on_it.len() < FEWEST_EDITS || idle_days < days.into() {
+            if latest(Tag::Settled) >= last || on_it.len() < MIN_EDITS || idle_days < days.into() {
                 return None;
             }
             Some(Branch {

@@ -10,7 +10,7 @@ const MAX_PEOPLE: usize = 20;
 const MAX_ZONES: usize = 15;
 /// Of names within one line.
 const MAX_NAMED: usize = 3;
-const NAME_CHARS: usize = 160;
+const MAX_NAME_CHARS: usize = 160;
 
 #[derive(Debug, Clone)]
 pub(super) enum Piece {
@@ -29,7 +29,7 @@ impl Line {
     }
 
     pub fn theirs(mut self, text: &str) -> Self {
-        self.0.push(Piece::Theirs(printable(&cut(text, NAME_CHARS))));
+        self.0.push(Piece::Theirs(printable(&cut(text, MAX_NAME_CHARS))));
         self
     }
 

@@ -35,20 +35,20 @@ pub struct Pair {
     pub files: Vec<String>,
 }
 
-pub fn hot(touches: &[&Touch], lives: &Lives, bars: &Thresholds) -> Vec<Zone> {
+pub fn hot(touches: &[&Touch], lives: &Lives, limits: &Thresholds) -> Vec<Zone> {
     let zone = |kind, (path, inside): (&str, Vec<&Touch>)| {
         let (developers, edits) = (developers(&inside), inside.len());
         let met =
-            if kind == ZoneKind::File { lives.meetings(&inside, bars.hot_window_ms) } else { Vec::new() };
+            if kind == ZoneKind::File { lives.meetings(&inside, limits.hot_window_ms) } else { Vec::new() };
         // One person's agents that met count as so many people.
         let alike = || met.iter().filter(|[a, b]| a.developer == b.developer).flatten();
         let agents = alike().filter_map(|it| Some((&it.developer, it.agent.as_ref()?)));
         let agents = BTreeSet::from_iter(agents.map(|(owner, it)| (owner, &it.session, &it.subagent))).len();
         let owners = BTreeSet::from_iter(alike().map(|it| &it.developer)).len();
-        let is_hot = developers.len() - owners + agents >= bars.hot_min_devs
-            && edits >= bars.hot_min_edits
+        let is_hot = developers.len() - owners + agents >= limits.hot_min_devs
+            && edits >= limits.hot_min_edits
             && (!met.is_empty()
-                || (kind == ZoneKind::Directory && has_neighbours(&inside, bars.hot_window_ms)));
+                || (kind == ZoneKind::Directory && has_neighbours(&inside, limits.hot_window_ms)));
         let last_ts = inside.last().filter(|_| is_hot)?.ts;
         Some(Zone { path: path.to_owned(), kind, developers, agents, edits, last_ts, trend: None })
     };
@@ -89,17 +89,17 @@ pub fn compare(zones: &mut [Zone], mut previous: Vec<Zone>) -> Vec<Zone> {
     previous
 }
 
-pub fn pairs(touches: &[&Touch], lives: &Lives, bars: &Thresholds) -> Vec<Pair> {
+pub fn pairs(touches: &[&Touch], lives: &Lives, limits: &Thresholds) -> Vec<Pair> {
     let mut met: BTreeMap<[&str; 2], BTreeSet<&str>> = BTreeMap::new();
     for (path, inside) in grouped(touches, |touch| Some(&touch.path)) {
-        for meeting in lives.meetings(&inside, bars.hot_window_ms) {
+        for meeting in lives.meetings(&inside, limits.hot_window_ms) {
             let [a, b] = meeting.map(|touch| touch.developer.as_str());
             if a != b {
                 met.entry([a.min(b), a.max(b)]).or_default().insert(path);
             }
         }
     }
-    let mut met: Vec<_> = met.into_iter().filter(|(_, files)| files.len() >= bars.pair_min_files).collect();
+    let mut met: Vec<_> = met.into_iter().filter(|(_, files)| files.len() >= limits.pair_min_files).collect();
     met.sort_by_key(|(_, files)| Reverse(files.len()));
     let pair = |(names, files): ([&str; 2], BTreeSet<&str>)| Pair {
         developers: names.map(str::to_owned),

@@ -9,7 +9,7 @@ use crate::diff::{self, Hunk, Lines};
 const MAX_WRAPPED: u32 = 64;
 /// The most lines, and the fewest tokens, of a statement that is recognised between two changes.
 const MAX_SOUGHT: u32 = 16;
-const FEWEST_TOKENS: u32 = 3;
+const MIN_TOKENS: u32 = 3;
 
 #[derive(Debug, Default)]
 pub(super) struct Alignment {
@@ -161,7 +161,7 @@ impl Sides<'_> {
                 *all = Ink::joined(&[*all, *gist]);
                 Some(*all)
             });
-            joined.filter(|ink| ink.len >= FEWEST_TOKENS).collect::<Vec<_>>()
+            joined.filter(|ink| ink.len >= MIN_TOKENS).collect::<Vec<_>>()
         };
         let mut starts: HashMap<Ink, Vec<u32>> = HashMap::new();
         for line in hunk.after.clone() {

@@ -15,23 +15,23 @@ pub(super) fn gists(text: &[u8], count: usize) -> Vec<Ink> {
     let dialect = Dialect::of(text);
     let mut gists = vec![Ink::default(); count];
     let mut code = tokens(text, dialect);
-    let remarks: Vec<Token<'_>> = code.extract_if(.., |token| token.kind == Kind::Remark).collect();
+    let comments: Vec<Token<'_>> = code.extract_if(.., |token| token.kind == Kind::Comment).collect();
     let optional = optional(&code, dialect);
-    let mut remarks = remarks.into_iter().peekable();
-    let mut add_remarks = |gists: &mut [Ink], until: u32| {
-        while let Some(remark) = remarks.next_if(|remark| remark.line < until) {
-            let gist = &mut gists[remark.line as usize];
-            // A remark moves with the import that it follows.
+    let mut comments = comments.into_iter().peekable();
+    let mut add_comments = |gists: &mut [Ink], until: u32| {
+        while let Some(comment) = comments.next_if(|comment| comment.line < until) {
+            let gist = &mut gists[comment.line as usize];
+            // A comment moves with the import that it follows.
             *gist = if gist.is_import() {
-                Ink { hash: mix(gist.hash, remark.hash), len: 0 }
+                Ink { hash: mix(gist.hash, comment.hash), len: 0 }
             } else {
-                gist.and(remark.hash)
+                gist.and(comment.hash)
             };
         }
     };
     let mut at = 0;
     while let Some(token) = code.get(at) {
-        add_remarks(&mut gists, token.line);
+        add_comments(&mut gists, token.line);
         let starts_a_line = at == 0 || code[at - 1].line != token.line;
         if let Some(end) = starts_a_line.then(|| import_end(&code, at, dialect)).flatten() {
             // An import that goes into a function, or out of one, has not merely been sorted.
@@ -48,7 +48,7 @@ pub(super) fn gists(text: &[u8], count: usize) -> Vec<Ink> {
         }
         at += 1;
     }
-    add_remarks(&mut gists, u32::MAX);
+    add_comments(&mut gists, u32::MAX);
     gists
 }
 

@@ -40,7 +40,7 @@ struct Code<'a, 'b> {
     dialect: Dialect,
 }
 
-/// For each of `tokens`, among which are no remarks, whether it could as well be left out.
+/// For each of `tokens`, among which are no comments, whether it could as well be left out.
 pub(super) fn optional(tokens: &[Token<'_>], dialect: Dialect) -> Vec<bool> {
     let code = Code { tokens, dialect };
     let mut optional = vec![false; tokens.len()];

@@ -12,7 +12,7 @@ pub(super) enum Kind {
     Literal,
     Sign,
     /// A word or sign in a comment.
-    Remark,
+    Comment,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -60,11 +60,11 @@ impl<'a> Lexer<'a> {
         let to_line_end = || memchr::memchr(b'\n', rest).unwrap_or(rest.len());
         let has_slashes = self.dialect != Dialect::Python;
         match rest {
-            [b'/', b'/', ..] if has_slashes => self.remark(to_line_end()),
+            [b'/', b'/', ..] if has_slashes => self.comment(to_line_end()),
             [b'/', b'*', ..] if has_slashes && self.dialect != Dialect::Other => {
-                self.remark(memchr::memmem::find(rest, b"*/").map_or(rest.len(), |at| at + 2));
+                self.comment(memchr::memmem::find(rest, b"*/").map_or(rest.len(), |at| at + 2));
             }
-            [b'#', next, ..] if !has_slashes || *next == b' ' => self.remark(to_line_end()),
+            [b'#', next, ..] if !has_slashes || *next == b' ' => self.comment(to_line_end()),
             [b'/', ..] if self.pattern() => (),
             [b'"' | b'\'' | b'`', ..] if self.string(0) => (),
             [b'0'..=b'9', ..] => self.number(),
@@ -107,7 +107,7 @@ impl<'a> Lexer<'a> {
         })
     }
 
-    fn remark(&mut self, len: usize) {
+    fn comment(&mut self, len: usize) {
         let left = self.rest.len() - len;
         while self.rest.len() > left {
             let byte = self.rest[0];
@@ -115,7 +115,7 @@ impl<'a> Lexer<'a> {
                 self.line += u32::from(byte == b'\n');
                 self.rest = &self.rest[1..];
             } else {
-                self.push(Kind::Remark, self.rest.iter().take_while(|&&byte| is_word(byte)).count().max(1));
+                self.push(Kind::Comment, self.rest.iter().take_while(|&&byte| is_word(byte)).count().max(1));
             }
         }
     }

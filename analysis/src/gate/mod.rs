@@ -39,7 +39,7 @@ pub struct Commit {
     pub message: String,
 }
 
-/// Why a commit's evidence does not hold. Each reads on from the commit's id.
+/// Why a commit's evidence does not hold. Each message is printed after the commit's id.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Flaw {
     #[error("has no evidence")]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{Entry, Fate, Part};
-use crate::advisory::{LIMIT, QUOTED_IS_DATA, REFUSED_ONCE, first_that_fits};
+use crate::advisory::{MAX_CHARS, QUOTED_IS_DATA, REFUSED_ONCE, first_that_fits};
 use crate::collision::Author;
 use crate::group::grouped;
 use crate::text::{count, cut, paths, printable, quote, shell_word};
@@ -51,14 +51,15 @@ pub struct Holding {
 }
 
 /// How much room the parts get: teammates, files of each, the length of a task and of a command.
-type Room = (usize, usize, usize, usize);
-const ROOMS: [Room; 5] = [(3, 6, 100, 300), (3, 3, 60, 220), (2, 3, 40, 160), (2, 2, 0, 120), (1, 1, 0, 80)];
+type Budget = (usize, usize, usize, usize);
+const BUDGETS: [Budget; 5] =
+    [(3, 6, 100, 300), (3, 3, 60, 220), (2, 3, 40, 160), (2, 2, 0, 120), (1, 1, 0, 80)];
 
 /// The gravest of `risks` in full, and the files of the others. `passes_on_repeat` is false where the call is not
 /// refused, or is blocked until it is acknowledged.
 pub fn warning(risks: &[Risk], show_hints: bool, passes_on_repeat: bool) -> Option<String> {
     let first = risks.iter().find(|risk| risk.subject.discards()).or(risks.first())?;
-    let draft = |(people, files, hint, command): Room| {
+    let draft = |(people, files, hint, command): Budget| {
         let hint = if show_hints { hint } else { 0 };
         let mut whose: Vec<String> =
             first.holdings.iter().take(people).map(|it| it.words(files, hint)).collect();
@@ -80,7 +81,7 @@ pub fn warning(risks: &[Risk], show_hints: bool, passes_on_repeat: bool) -> Opti
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     };
-    first_that_fits(ROOMS.into_iter().map(draft), LIMIT - 1)
+    first_that_fits(BUDGETS.into_iter().map(draft), MAX_CHARS)
 }
 
 impl Holding {

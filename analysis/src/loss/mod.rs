@@ -59,7 +59,7 @@ enum Outcome {
 }
 
 /// A file of fewer lines than this is wholly replaced by almost any edit.
-const FEWEST_TO_REPLACE: u32 = 4;
+const MIN_LINES_TO_REPLACE: u32 = 4;
 
 impl Transition<'_> {
     /// The indexes of the `pieces` of `was` that are lost and not merely edited. Each comes with the changer as
@@ -73,7 +73,7 @@ impl Transition<'_> {
             let mut all = pieces.iter().zip(&outcomes);
             all.all(|((other, _), outcome)| other.author != piece.author || *outcome == Outcome::Undone)
         };
-        let replaced = self.was.line_count() >= FEWEST_TO_REPLACE
+        let replaced = self.was.line_count() >= MIN_LINES_TO_REPLACE
             && self.was.closest([((), self.now.clone())]).is_none();
         let written = self.base.changes(self.was);
         let is_layout = |piece: &Piece| {

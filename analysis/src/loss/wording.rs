@@ -1,7 +1,7 @@
 //! What a session hears when its work has vanished through someone else.
 
 use super::How;
-use crate::advisory::{LIMIT, QUOTED_IS_DATA, first_that_fits};
+use crate::advisory::{MAX_CHARS, QUOTED_IS_DATA, first_that_fits};
 use crate::collision::Author;
 use crate::group::grouped;
 use crate::text::{ago, paths, quote, shell_word};
@@ -73,5 +73,5 @@ pub fn notice(notices: &[Notice], now: i64, show_hints: bool, for_person: bool) 
         format!("[AgentMash: WORK LOST] {events} {how}{caution}{closing}")
     };
     let drafts = [(8, 100), (4, 60), (2, 0), (1, 0)].into_iter().map(draft);
-    first_that_fits(drafts, LIMIT - 1).filter(|_| !notices.is_empty())
+    first_that_fits(drafts, MAX_CHARS).filter(|_| !notices.is_empty())
 }

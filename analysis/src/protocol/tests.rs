@@ -134,7 +134,7 @@ fn advice_words_shared_names_as_the_hook_does() {
          and keep their names and shapes."
     );
     let long = text(&names, Some("co_b"));
-    assert!(long.chars().count() < crate::advisory::LIMIT && long.contains("more names"), "{long}");
+    assert!(long.chars().count() <= crate::advisory::MAX_CHARS && long.contains("more names"), "{long}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Reads the `rules` of a config file. A slip is an error, because a rule that never fires looks like one that holds.
+//! Reads the `rules` of a config file. Every mistake is an error, as a rule that never fires looks like one that holds.
 
 use serde_json::Value;
 

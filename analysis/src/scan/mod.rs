@@ -17,7 +17,7 @@ use crate::time::iso;
 
 /// A larger commit is a reformatting, a move or an import, which overlaps with everything.
 pub const MAX_FILES: usize = 100;
-const HOTTEST: usize = 10;
+const MAX_HOT_FILES: usize = 10;
 
 #[derive(Debug, Clone, Default)]
 pub struct Commit {
@@ -156,7 +156,7 @@ pub fn scan(commits: &[Commit], known: &[Signature<'_>], generated: &HashSet<Str
     files.sort_by_cached_key(|file| {
         (Reverse((file.overlaps.with_agents(), file.overlaps.total(), file.commits)), file.path.clone())
     });
-    files.truncate(HOTTEST);
+    files.truncate(MAX_HOT_FILES);
     let agents = agents(changes.iter().map(|(_, credit)| *credit));
     Scan { commits: counts, agents, overlaps, hottest_files: files, merges: conflicts(&merges, &matters) }
 }

@@ -5,7 +5,7 @@ use super::syntax::{self, Command, Parsed, Redirect};
 use super::{MAX_LINE_BYTES, among, git};
 
 /// How many shells within shells are looked into.
-const DEEPEST: usize = 4;
+const MAX_SHELLS: usize = 4;
 
 /// The words of each command, without quotes, assignments, wrappers such as `sudo`, a system folder before the
 /// program, or git's options before its subcommand. What `sh -c` or `eval` is given counts as commands too.
@@ -38,7 +38,7 @@ pub fn wildcard_writes(line: &str) -> Vec<String> {
 }
 
 fn add_line(line: &str, depth: usize, found: &mut Vec<Vec<String>>) {
-    if depth <= DEEPEST {
+    if depth <= MAX_SHELLS {
         let parsed = syntax::parse(line, 0);
         add_commands(&parsed.commands, &parsed, depth, found);
     }

@@ -163,7 +163,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Notes that `statement` is an import, so that its words are not taken for uses again.
-    pub fn is_import(&mut self, statement: Node<'a>) {
+    pub fn note_import(&mut self, statement: Node<'a>) {
         self.imports.push(statement.at..statement.end());
     }
 

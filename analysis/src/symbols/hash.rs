@@ -54,7 +54,7 @@ fn of_tree(language: &Language, root: Node<'_>, name: &str) -> Hashes {
         while open.pop_if(|end| *end <= node.at).is_some() {}
         let (kind, parent) = (node.kind(), node.parent().kind());
         let is_quoted_key = kind == "string" && matches!(node.role(), "name" | "key");
-        if (language.is_remark)(node) {
+        if (language.is_comment)(node) {
             skip_end = node.end();
             continue;
         }

@@ -23,7 +23,7 @@ const MOVING: &str =
 /// Git's other commands that have a meaning here. No alias can stand for a command that git has.
 const OTHERS: &str = "commit stage rm mv apply am submodule bisect checkout-index read-tree init clone";
 
-/// Parts git's own options, each with its value if it takes one, from the subcommand and what follows.
+/// Separates git's own options, each with its value if it takes one, from the subcommand and what follows.
 pub(super) fn split_options(mut words: &[Word]) -> (Vec<&[Word]>, &[Word]) {
     let mut options = Vec::new();
     while let Some(option) = words.first().filter(|word| word.text.starts_with('-')) {

@@ -46,7 +46,7 @@ pub const GO: Language = Language {
     literals: &[],
     quotes: &[],
     prose: &[],
-    is_remark: |_| false,
+    is_comment: |_| false,
     is_internal: |node| {
         is_unexported_field(node) || node.role() == "name" && node.parent().parent().role() == "receiver"
     },
@@ -87,13 +87,13 @@ fn read_methods<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
 fn read_imports<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
     for node in root.walk() {
         match node.kind() {
-            "package_clause" => builder.is_import(node),
+            "package_clause" => builder.note_import(node),
             // In `User{Name: name}`, the key is a field and not something of the package's.
             "literal_element" if node.role() == "key" && node.walk().count() == 2 && !is_in_map(node) => {
-                builder.is_import(node);
+                builder.note_import(node);
             }
             "import_spec" => {
-                builder.is_import(node);
+                builder.note_import(node);
                 let Some(path) = node.field("path").map(Node::unquoted) else { continue };
                 match node.field("name").map_or_else(|| package_name(path), Node::text) {
                     "." => builder.link(EVERYTHING, Reference::new(path, &[]), node),

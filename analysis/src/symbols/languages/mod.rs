@@ -68,7 +68,7 @@ pub struct Language {
     /// Tokens in which white space does not matter.
     pub(super) prose: Kinds,
     /// Whether a node is a comment in all but syntax.
-    pub(super) is_remark: fn(Node<'_>) -> bool,
+    pub(super) is_comment: fn(Node<'_>) -> bool,
     /// Whether a part of a heading is of no concern to users, and so counts as body.
     pub(super) is_internal: fn(Node<'_>) -> bool,
     /// Whether a class may have members from another.

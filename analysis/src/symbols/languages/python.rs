@@ -62,7 +62,7 @@ pub const PYTHON: Language = Language {
     literals: &["string_content"],
     quotes: &["string_start", "string_end"],
     prose: &[],
-    is_remark: is_docstring,
+    is_comment: is_docstring,
     is_internal: |_| false,
     inherits,
     is_exported: |node| node.field("left").is_none_or(|name| name.text() != "__all__"),
@@ -89,7 +89,7 @@ fn inherits(class: Node<'_>) -> bool {
 fn read_imports<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
     let is_import = |node: &Node<'_>| matches!(node.kind(), "import_statement" | "import_from_statement");
     for statement in root.walk().filter(is_import) {
-        builder.is_import(statement);
+        builder.note_import(statement);
         let from = statement.field("module_name").map(Node::text);
         let is_top_level = statement.ancestors().all(|node| node.kind() != "function_definition");
         if let Some(module) = from.filter(|_| statement.child("wildcard_import").is_some()) {

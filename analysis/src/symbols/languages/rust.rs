@@ -45,7 +45,7 @@ pub const RUST: Language = Language {
     literals: &[],
     quotes: &[],
     prose: &[],
-    is_remark: |node| {
+    is_comment: |node| {
         matches!(node.kind(), "visibility_modifier" | "attribute_item") || is_private_field(node)
     },
     is_internal: |node| node.kind() == "mutable_specifier" && node.parent().kind() == "parameter",
@@ -83,7 +83,7 @@ fn read_methods<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
 
 fn read_imports<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
     for statement in root.children().filter(|node| node.kind() == "extern_crate_declaration") {
-        builder.is_import(statement);
+        builder.note_import(statement);
         if let Some((name, alias)) = statement.field("name").zip(statement.field("alias")) {
             let target = Reference::new("", &[if name.text() == "self" { "crate" } else { name.text() }]);
             builder.link(alias.text(), target.clone(), statement);
@@ -91,7 +91,7 @@ fn read_imports<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
         }
     }
     for statement in root.walk().filter(|node| node.kind() == "use_declaration") {
-        builder.is_import(statement);
+        builder.note_import(statement);
         let inline_modules = statement.ancestors().filter(|node| node.kind() == "mod_item").count();
         let mut trees: Vec<(Vec<&str>, Node<'a>)> =
             statement.fields("argument").map(|tree| (Vec::new(), tree)).collect();

@@ -8,16 +8,16 @@ use std::ops::Range;
 use super::runs;
 
 /// Shorter strings are build hashes and short ids more often than keys, unless the words before say so.
-const LEAST_CHARS: usize = 20;
+const MIN_CHARS: usize = 20;
 
 /// The evidence, in bits, at which a string is taken for random.
-const LEAST_BITS: f32 = 9.0;
+const MIN_BITS: f32 = 9.0;
 
 /// Names have far more separators than keys do.
 const SEPARATOR_BITS: f32 = -2.0;
 
 /// Git abbreviates an id to fewer digits than this.
-const LEAST_HEX_DIGITS: usize = 24;
+const MIN_HEX_DIGITS: usize = 24;
 
 /// How many bits it takes to spell the column's letter after the row's, within a word. Counted over the
 /// words of 235,000 identifiers from Rust, Python, C and TypeScript libraries.
@@ -52,7 +52,7 @@ const SPELLING: [&[u8; 26]; 26] = [
 
 pub fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
     let strings = runs(text, |b| b.is_ascii_alphanumeric() || b"_-+/.~%".contains(&b));
-    for string in strings.filter(|string| string.len() >= LEAST_CHARS) {
+    for string in strings.filter(|string| string.len() >= MIN_CHARS) {
         // Folders, hosts and extensions are judged one by one, so that a path around a key stays readable.
         let parts: Vec<Range<usize>> = runs(&text[string.clone()], |b| b != b'/' && b != b'.')
             .map(|part| string.start + part.start..string.start + part.end)
@@ -83,7 +83,7 @@ fn is_generated_password(word: &str) -> bool {
         && word.bytes().skip(1).any(is_sign)
         && word.bytes().any(|b| b.is_ascii_uppercase())
         && word.bytes().any(|b| b.is_ascii_lowercase());
-    is_mixed && bits(&words(word).collect::<String>()) >= LEAST_BITS
+    is_mixed && bits(&words(word).collect::<String>()) >= MIN_BITS
 }
 
 /// The evidence, in bits, that the text's letters and digits were drawn by lot. A name gives less than zero.
@@ -101,7 +101,7 @@ fn is_random(text: &str) -> bool {
     words(text).any(|word| {
         (evidence, chars) = if evidence > 0.0 { (evidence + SEPARATOR_BITS, chars + 1) } else { (0.0, 0) };
         (evidence, chars) = (evidence + word_bits(word), chars + word.len());
-        evidence >= LEAST_BITS && chars >= LEAST_CHARS
+        evidence >= MIN_BITS && chars >= MIN_CHARS
     })
 }
 
@@ -127,7 +127,7 @@ fn is_hex_key(before: &str, part: &str) -> bool {
                 40 => has_prefix,
                 // Few repositories have ids this long, and many keys do.
                 64 => has_prefix || !names_a_hash(before),
-                digits => digits >= LEAST_HEX_DIGITS,
+                digits => digits >= MIN_HEX_DIGITS,
             }
     })
 }

@@ -13,7 +13,7 @@ const WINDOW: usize = 1024;
 /// Windows overlap by more than the length of a key and the words that name it.
 const STEP: usize = 768;
 
-const SHORTEST_KEY: usize = 12;
+const MIN_KEY_BYTES: usize = 12;
 
 static RULES: LazyLock<Option<BuiltInRegistry>> = LazyLock::new(|| BuiltInRegistry::with_built_in().ok());
 
@@ -25,7 +25,7 @@ pub fn windows(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 pub fn find(text: &str, window: Range<usize>, secrets: &mut Vec<Range<usize>>) {
     // Every edit's hook masks a tool's name and a short summary, and need not load the rules for those.
-    if text[window.clone()].split_whitespace().all(|word| word.len() < SHORTEST_KEY) {
+    if text[window.clone()].split_whitespace().all(|word| word.len() < MIN_KEY_BYTES) {
         return;
     }
     let Some(Ok(findings)) = RULES.as_ref().map(|rules| rules.scan(&text[window.clone()], &DefaultPolicy))

@@ -17,7 +17,7 @@ pub fn read<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
 fn read_export<'a>(statement: Node<'a>, builder: &mut Builder<'a>) {
     let module = statement.field("source").map(Node::unquoted);
     if let Some(clause) = statement.child("export_clause") {
-        builder.is_import(statement);
+        builder.note_import(statement);
         for specifier in clause.named_children() {
             let mut names = specifier.children().filter(|part| !part.role().is_empty());
             let Some(original) = names.next() else { continue };

@@ -54,7 +54,7 @@ fn scope_of(declarator: Node<'_>) -> Node<'_> {
 }
 
 fn read_import<'a>(statement: Node<'a>, builder: &mut Builder<'a>) {
-    builder.is_import(statement);
+    builder.note_import(statement);
     let source = statement.child("import_require_clause").unwrap_or(statement).field("source");
     let Some(module) = source.map(Node::unquoted).filter(|module| !module.is_empty()) else { return };
     for node in statement.walk() {

@@ -106,7 +106,7 @@ pub const TYPESCRIPT: Language = Language {
     literals: &[],
     quotes: &[],
     prose: &["jsx_text"],
-    is_remark: |node| node.kind() == "comment",
+    is_comment: |node| node.kind() == "comment",
     is_internal,
     inherits: |class| {
         class.child("class_heritage").is_some_and(|heritage| heritage.text().starts_with("extends"))
