@@ -7,7 +7,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -20,7 +20,7 @@ use sha2::Sha256;
 
 use crate::base::home::Home;
 use crate::base::machine::{Machine, birth};
-use crate::base::{ids, platform};
+use crate::base::{disk, ids, platform};
 
 /// For how long after it was noted a checkout that is gone can turn up elsewhere, once there are many such.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -42,8 +42,7 @@ impl Traits {
             Some(checkout) => ("checkout", checkout.git_dir),
             None => path.join("HEAD").is_file().then(|| ("repository", path.to_owned()))?,
         };
-        let written =
-            |name| fs::metadata(dir.join(name)).ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok();
+        let written = |name| disk::modified(&dir.join(name))?.duration_since(UNIX_EPOCH).ok();
         let made = ["commondir", "description"].into_iter().find_map(written);
         let name = dir.file_name()?.to_string_lossy();
         let made = made.map(|time| format!("{kind} {name} {}", time.as_nanos()));
@@ -101,9 +100,7 @@ impl CheckoutIds {
     pub fn of_home(home: &Home) -> Result<Self> {
         let path = home.dir.join("checkout-key");
         let key = match fs::read_to_string(&path) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                Self::create_key(home, &path)
-            }
+            Err(error) if disk::is_absent(&error) => Self::create_key(home, &path),
             other => other.map_err(Into::into),
         };
         let key = key.with_context(|| format!("cannot read {}", path.display()))?;
@@ -190,13 +187,9 @@ impl CheckoutIds {
     /// In a home that cannot be written, the choice is made again each time.
     fn note(&self, path: &Path, id: &CheckoutId, traits: Traits) {
         let place = Place { id: id.to_owned(), path: path.as_os_str().as_encoded_bytes().to_vec(), traits };
-        let write = || -> Result<()> {
-            platform::create_private(&self.machine.dir)?;
-            let draft = tempfile::NamedTempFile::new_in(&self.machine.dir)?;
-            fs::write(&draft, serde_json::to_vec(&place)?)?;
-            Ok(draft.persist(self.file(path)).map(drop)?)
-        };
-        let _ = write();
+        if let Ok(bytes) = serde_json::to_vec(&place) {
+            let _ = disk::write_whole(&self.file(path), &bytes);
+        }
     }
 
     fn places(&self) -> Vec<Place> {
@@ -227,9 +220,8 @@ impl CheckoutIds {
     pub fn prune(&self) {
         let all = files(&self.machine.dir);
         for file in all.iter().filter(|_| all.len() > MANY_PLACES) {
-            let age =
-                fs::metadata(file).and_then(|found| found.modified()).ok().and_then(|it| it.elapsed().ok());
-            if age > Some(KEPT_FOR) && Place::read(file).is_some_and(|place| !place.path().exists()) {
+            let is_old = fs::metadata(file).is_ok_and(|found| disk::is_older(&found, KEPT_FOR));
+            if is_old && Place::read(file).is_some_and(|place| !place.path().exists()) {
                 let _ = fs::remove_file(file);
             }
         }
@@ -238,9 +230,7 @@ impl CheckoutIds {
 
 /// What is in a folder, in a fixed order and less the drafts.
 fn files(dir: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-    let whole = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut files: Vec<PathBuf> = whole.map(|entry| entry.path()).collect();
+    let mut files: Vec<PathBuf> = disk::paths(dir).collect();
     files.sort();
     files
 }

@@ -64,17 +64,14 @@ pub fn next_step(error: &anyhow::Error) -> Option<&str> {
     if matches!(error.downcast_ref(), Some(FileError::Broken { .. })) {
         return None;
     }
-    let usual = || error.chain().find_map(usual_fix);
-    Some(
-        fix_of(error).or_else(usual).unwrap_or("Run `agentmash doctor` to check the set-up, then try again."),
-    )
+    let fix = fix_of(error).or_else(|| error.chain().find_map(usual_fix));
+    fix.or(Some("Run `agentmash doctor` to check the set-up, then try again."))
 }
 
 fn usual_fix(cause: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
     if cause.downcast_ref().and_then(rusqlite::Error::sqlite_error_code) == Some(ErrorCode::DatabaseBusy) {
-        return Some(
-            "Try again. If it lasts, close whatever has that file open, such as a database browser.",
-        );
+        let fix = "Try again. If it lasts, close whatever has that file open, such as a database browser.";
+        return Some(fix);
     }
     match (cause.downcast_ref(), cause.downcast_ref()) {
         (Some(githook::Error::Spawn(_)), _) => Some("Install git, and put it on PATH."),

@@ -3,12 +3,12 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::home::{Home, create_private};
-use crate::base::platform;
+use crate::base::{clock, platform};
 
 const FILE: &str = "hooks.jsonl";
 const ROLL_AT: u64 = 256 << 10;
@@ -16,6 +16,10 @@ const MAX_UNTOLD: usize = 10;
 
 /// This process's faults that nobody has been told of.
 static UNTOLD: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+fn untold() -> MutexGuard<'static, Vec<String>> {
+    UNTOLD.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,23 +59,23 @@ pub fn is_ours(dir: &Path) -> bool {
 pub fn fault(message: impl std::fmt::Display) {
     let message = format!("{message:#}");
     write(Kind::Fault, &message);
-    let mut untold = UNTOLD.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut untold = untold();
     if untold.len() < MAX_UNTOLD && !untold.contains(&message) {
         untold.push(message);
     }
 }
 
-/// This process's faults since they were last taken, for an answer to own up to.
+/// This process's faults since they were last taken, so that an answer can say what it may lack.
 pub fn take() -> Vec<String> {
     replace(Vec::new())
 }
 
 pub fn are_untold() -> bool {
-    !UNTOLD.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+    !untold().is_empty()
 }
 
-pub fn replace(untold: Vec<String>) -> Vec<String> {
-    std::mem::replace(&mut UNTOLD.lock().unwrap_or_else(PoisonError::into_inner), untold)
+pub fn replace(faults: Vec<String>) -> Vec<String> {
+    std::mem::replace(&mut untold(), faults)
 }
 
 pub fn skipped(message: impl std::fmt::Display) {
@@ -79,12 +83,11 @@ pub fn skipped(message: impl std::fmt::Display) {
 }
 
 fn write(kind: Kind, message: &str) {
-    let words: Vec<_> =
-        std::env::args_os().skip(1).take(4).map(|word| word.to_string_lossy().into_owned()).collect();
+    let words = std::env::args_os().skip(1).take(4).map(|word| word.to_string_lossy().into_owned());
     let entry = Entry {
-        ts: crate::base::clock::now(),
+        ts: clock::now(),
         kind,
-        hook: words.join(" "),
+        hook: words.collect::<Vec<_>>().join(" "),
         pid: std::process::id(),
         dir: std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned().into(),
         message: analysis::text::cut(&analysis::text::mask(message), 1000),
@@ -108,17 +111,13 @@ fn append(dir: &Path, line: &str) -> io::Result<()> {
 
 /// Faults since `since`, oldest first, each with the file that holds it.
 pub fn since(since: i64) -> Vec<(PathBuf, Entry)> {
-    let files =
-        folders().filter(|dir| is_ours(dir)).flat_map(|dir| [dir.join(format!("{FILE}.1")), dir.join(FILE)]);
     let mut entries: Vec<(PathBuf, Entry)> = Vec::new();
-    for path in files {
+    let files = |dir: PathBuf| [dir.join(format!("{FILE}.1")), dir.join(FILE)];
+    for path in folders().filter(|dir| is_ours(dir)).flat_map(files) {
         let text = fs::read(&path).unwrap_or_default();
-        let read =
-            text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
-        entries.extend(
-            read.filter(|entry| entry.kind == Kind::Fault && entry.ts >= since)
-                .map(|entry| (path.clone(), entry)),
-        );
+        let read = text.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice::<Entry>);
+        let faults = read.filter(|entry| entry.kind == Kind::Fault && entry.ts >= since);
+        entries.extend(faults.map(|entry| (path.clone(), entry)));
     }
     entries.sort_by_key(|(_, entry)| entry.ts);
     entries

@@ -7,8 +7,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result};
 
 use crate::base::failure::{failure, unwritable};
-use crate::base::platform;
 pub use crate::base::platform::create_private;
+use crate::base::{disk, platform};
 
 const MAKE_WRITABLE: &str = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
 
@@ -38,21 +38,18 @@ impl Home {
             return Ok(Self { dir });
         }
         let parent = env("AGENTMASH_HOME").map(PathBuf::from).or_else(std::env::home_dir);
-        let parent = parent.filter(|parent| parent.is_absolute()).ok_or_else(|| {
-            failure(
-                "there is no home directory to keep the room in",
-                "Set HOME or AGENTMASH_HOME to an absolute path.",
-            )
-        })?;
+        let Some(parent) = parent.filter(|parent| parent.is_absolute()) else {
+            let fix = "Set HOME or AGENTMASH_HOME to an absolute path.";
+            return Err(failure("there is no home directory to keep the room in", fix));
+        };
         Ok(Self { dir: parent.join(".agentmash") })
     }
 
     /// A folder inside, made for its owner alone if it is not there.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let dir = self.dir.join(name);
-        create_private(&dir).map_err(|error| {
-            unwritable(format!("cannot create {}: {error}", dir.display()), MAKE_WRITABLE)
-        })?;
+        let failed = |error| unwritable(format!("cannot create {}: {error}", dir.display()), MAKE_WRITABLE);
+        create_private(&dir).map_err(failed)?;
         Ok(dir)
     }
 
@@ -86,7 +83,7 @@ impl Home {
 
     /// Deletes the lock files of a checkout or a repository that is gone, unless they are still held.
     pub fn forget_locks(&self, id: &str) {
-        for entry in fs::read_dir(self.dir.join("run")).into_iter().flatten().flatten() {
+        for entry in disk::entries(&self.dir.join("run")) {
             let is_its = entry.file_name().to_str().is_some_and(|name| name.starts_with(id));
             if is_its && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
                 let _ = fs::remove_file(entry.path());
@@ -96,25 +93,20 @@ impl Home {
 
     /// Where hook commands look for the binary when `PATH` is bare. They name `$HOME`, whatever `AGENTMASH_HOME` says.
     pub fn link() -> Option<PathBuf> {
-        Some(
-            std::env::home_dir()?
-                .join(".agentmash/bin/agentmash")
-                .with_extension(std::env::consts::EXE_EXTENSION),
-        )
+        let link = std::env::home_dir()?.join(".agentmash/bin/agentmash");
+        Some(link.with_extension(std::env::consts::EXE_EXTENSION))
     }
 
     /// Points [`Self::link`] at this binary.
     pub fn keep_link() -> Result<()> {
         let link = Self::link().context("there is no home directory")?;
-        let binary = std::env::current_exe()
-            .and_then(|path| path.canonicalize())
-            .context("cannot find this binary")?;
+        let binary = std::env::current_exe().and_then(fs::canonicalize).context("cannot find this binary")?;
         if link.canonicalize().is_ok_and(|target| target == binary) {
             return Ok(());
         }
         let draft = link.with_extension(std::process::id().to_string());
-        create_private(link.parent().unwrap_or(&link))
-            .and_then(|()| platform::link_program(&binary, &draft))
+        disk::make_folder_of(&link)
+            .and_then(|_| platform::link_program(&binary, &draft))
             .and_then(|()| fs::rename(&draft, &link))
             .with_context(|| format!("cannot link {}", link.display()))
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use crate::base::home::{Home, create_private};
-use crate::base::{ids, platform};
+use crate::base::{disk, ids, platform};
 
 const NAMES: &str = "machines/names";
 /// More than this many come from sandboxes and containers that are long gone.
@@ -41,9 +41,8 @@ impl Machine {
         // A sandbox has a root of its own too, and is known for the same machine by its host name.
         let names = home.dir.join(NAMES);
         let files = traits.iter().chain([&host]).map(|alias| names.join(ids::derived(&[alias])));
-        let found: Vec<(Option<String>, PathBuf)> = files
-            .map(|file| (fs::read_to_string(&file).ok().filter(|name| !name.is_empty()), file))
-            .collect();
+        let read = |file: &Path| fs::read_to_string(file).ok().filter(|name| !name.is_empty());
+        let found: Vec<(Option<String>, PathBuf)> = files.map(|file| (read(&file), file)).collect();
         let name = found.iter().find_map(|(name, _)| name.clone()).unwrap_or(host);
         for (_, file) in found.iter().filter(|(name, _)| name.is_none()) {
             // A home that cannot be written leaves today's name in use.
@@ -56,10 +55,8 @@ impl Machine {
 
     /// Forgets some names once there are too many.
     pub fn prune(home: &Home) {
-        let entries = fs::read_dir(home.dir.join(NAMES)).into_iter().flatten().flatten();
-        let mut files: Vec<_> = entries
-            .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
-            .collect();
+        let dated = |entry: fs::DirEntry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()));
+        let mut files: Vec<_> = disk::entries(&home.dir.join(NAMES)).filter_map(dated).collect();
         files.sort();
         // The oldest are the lasting machines', and the newest may be in use.
         for (_, file) in files.iter().rev().skip(MAX_NAMES / 2).take(files.len().saturating_sub(MAX_NAMES)) {

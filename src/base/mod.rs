@@ -3,11 +3,13 @@
 pub mod background;
 pub mod checkout_ids;
 pub mod clock;
+pub mod disk;
 pub mod failure;
 pub mod faults;
 pub mod home;
 pub mod ids;
 pub mod machine;
+pub mod once;
 pub mod platform;
 pub mod refusal;
 pub mod settings;

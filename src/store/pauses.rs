@@ -1,4 +1,4 @@
-//! The signs that a process leaves when agentmash is switched off, since it may not open a room.
+//! The marker files that a process leaves when agentmash is switched off, since it may not open a room.
 
 use std::fs;
 use std::path::PathBuf;
@@ -23,7 +23,7 @@ pub fn note(home: &Home, checkout: &Checkout, session: &str, until: i64) -> Resu
     fs::write(sign(home, checkout, session), until.to_string()).context("cannot note that agentmash is off")
 }
 
-/// When that session last left a sign.
+/// When that session last left such a note.
 pub fn noted_at(home: &Home, checkout: &Checkout, session: &str) -> Option<i64> {
     let sign = sign(home, checkout, session);
     sign.exists().then(|| Some(githook::changed_at(&sign)?.0))?

@@ -1,6 +1,7 @@
 //! A throwaway copy of the home, for answering where the real one cannot be written, as in an agent's sandbox.
 //!
-//! Looking writes to the room, so the look is taken in the copy. Nothing that it finds is kept or sent.
+//! Even a command that only asks has to write to the room, so it runs on the copy. Nothing that it finds is kept
+//! or sent.
 
 use std::fs;
 use std::io::{self, Write};
@@ -13,7 +14,7 @@ use tempfile::TempDir;
 
 use crate::base::failure::failure;
 use crate::base::home::{self, Home, create_private};
-use crate::base::{faults, platform};
+use crate::base::{disk, faults, platform};
 use crate::store::copies::Shelf;
 
 const PREFIX: &str = ".agentmash-stand-in-";
@@ -50,12 +51,10 @@ impl StandIn {
 
     pub fn new(checkout: &Checkout) -> Result<Self> {
         let places = [std::env::temp_dir(), checkout.git_dir.clone(), checkout.top.clone()];
-        let dir = places.iter().find_map(|place| folder_in(place).ok()).ok_or_else(|| {
-            failure(
-                "neither the home, the temporary directory nor the checkout can be written",
-                "Set TMPDIR or AGENTMASH_HOME to a folder that can.",
-            )
-        })?;
+        let Some(dir) = places.iter().find_map(|place| folder_in(place).ok()) else {
+            let cause = "neither the home, the temporary directory nor the checkout can be written";
+            return Err(failure(cause, "Set TMPDIR or AGENTMASH_HOME to a folder that can."));
+        };
         // It holds keys, so it lies in a folder that only its owner can enter.
         let (real, copy) = (Home::find().ok(), dir.path().join(INNER));
         create_private(&copy).with_context(|| format!("cannot create {}", copy.display()))?;
@@ -80,10 +79,7 @@ impl StandIn {
 
 fn folder_in(place: &Path) -> io::Result<TempDir> {
     for entry in fs::read_dir(place)?.flatten() {
-        let is_left = |found: fs::Metadata| {
-            platform::is_owned(&found)
-                && found.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > MAX_USE))
-        };
+        let is_left = |found: fs::Metadata| platform::is_owned(&found) && disk::is_older(&found, MAX_USE);
         if entry.file_name().to_string_lossy().starts_with(PREFIX) && entry.metadata().is_ok_and(is_left) {
             let _ = fs::remove_dir_all(entry.path());
         }
@@ -98,7 +94,7 @@ fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
     io::copy(&mut fs::File::open(from)?, &mut fs::File::create(to)?).map(drop)
 }
 
-/// Rooms are left for [`copy_room`]. What cannot be read is logged, so that the answer owns up to it.
+/// Rooms are left for [`copy_room`]. What cannot be read is logged, so that the answer says that it may be incomplete.
 fn copy_folder(from: &Path, to: &Path) {
     let copy = || {
         create_private(to)?;
@@ -120,11 +116,7 @@ fn copy_folder(from: &Path, to: &Path) {
 }
 
 fn unless_missing(error: io::Error) -> io::Result<()> {
-    if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) {
-        Ok(())
-    } else {
-        Err(error)
-    }
+    if disk::is_absent(&error) { Ok(()) } else { Err(error) }
 }
 
 /// Puts the real home's room at `path` in the copy. Tells whether there is such a room.

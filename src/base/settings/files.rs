@@ -8,6 +8,7 @@ use agents::jsonc::{self, Member};
 
 use super::dotenv::{self, Assignment};
 use super::{CONFIG_PATH, DOTENV_PATH, STRANDED_CONFIG_PATH, STRANDED_DOTENV_PATH, Source};
+use crate::base::disk;
 
 /// Our own files may be this large. Of a larger `.env` of the application's, this much is read.
 pub const SIZE_LIMIT: u64 = 1 << 20;
@@ -136,7 +137,7 @@ fn read(path: PathBuf) -> Option<(PathBuf, io::Result<Content>)> {
     let content = match fs::metadata(&path) {
         Ok(metadata) if metadata.is_file() => read_regular(&path, metadata.len()),
         Ok(_) => Err(io::Error::new(NOT_A_FILE, "not a regular file")),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return None,
+        Err(error) if disk::is_absent(&error) => return None,
         Err(error) => Err(error),
     };
     Some((path, content))

@@ -18,14 +18,12 @@ pub fn broken_files(files: &Files) -> Vec<Trouble> {
     };
     let mut all = Vec::new();
     for files in std::iter::once(files).chain(&files.outer) {
-        let dotenvs = files.dotenvs.iter().filter_map(|(_, read)| read.as_ref().err());
-        all.extend(
-            dotenvs.map(|broken| described(broken, "no prompt is stored and nothing is sent meanwhile")),
-        );
-        let config = files.config.iter().filter_map(|(_, read)| read.as_ref().err());
-        all.extend(config.map(|broken| {
-            described(broken, "no prompt, diff or change by hand is shared meanwhile").blinding()
-        }));
+        for broken in files.dotenvs.iter().filter_map(|(_, read)| read.as_ref().err()) {
+            all.push(described(broken, "no prompt is stored and nothing is sent meanwhile"));
+        }
+        if let Some((_, Err(broken))) = &files.config {
+            all.push(described(broken, "no prompt, diff or change by hand is shared meanwhile").blinding());
+        }
     }
     all
 }
@@ -40,17 +38,14 @@ pub fn unknown_names(files: &Files, exported: &[String], known: &[Name]) -> Vec<
         all.push(unknown(&Source::Variable(shown(variable)), variable, known, false));
     }
     for (path, read) in &files.dotenvs {
-        let lines = read.iter().flatten().filter(|line| is_unknown(&line.name));
-        all.extend(
-            lines.map(|line| unknown(&Source::Line(path.clone(), line.line), &line.name, known, false)),
-        );
+        for line in read.iter().flatten().filter(|line| is_unknown(&line.name)) {
+            all.push(unknown(&Source::Line(path.clone(), line.line), &line.name, known, false));
+        }
     }
     if let Some((path, Ok(members))) = &files.config {
-        let is_key = |key: &str| {
-            known.iter().any(|name| name.in_config && name.key == key) || OTHER_KEYS.contains(&key)
-        };
-        let members =
-            members.iter().filter(|member| !is_key(&member.name) && !spelling::is_remark(&member.name));
+        let is_setting = |key: &str| known.iter().any(|name| name.in_config && name.key == key);
+        let is_key = |key: &str| is_setting(key) || OTHER_KEYS.contains(&key) || spelling::is_remark(key);
+        let members = members.iter().filter(|member| !is_key(&member.name));
         all.extend(members.map(|it| unknown(&Source::Line(path.clone(), it.line), &it.name, known, true)));
     }
     all.truncate(MAX_NAMED);

@@ -17,12 +17,14 @@ mod times;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use agents::install::wake::MAX_MINUTES;
 use files::Files;
 use githook::Checkout;
 pub use mistakes::is_unknown_name;
 use resolver::{Name, Resolver, switch_word};
 pub use server::{HOW_TO_MOVE, is_hosted, named_server};
 
+use crate::base::failure::failure;
 use crate::base::home::env;
 use crate::base::trouble::Trouble;
 
@@ -36,6 +38,7 @@ pub const STRANDED_DOTENV_PATH: &str = ".claude/agentmesh/.env";
 
 const DISABLE: &str = "AGENTMASH_DISABLE";
 const CREW_GUARD: &str = "AGENTMASH_CREW_GUARD";
+const YEAR_MINUTES: u32 = 365 * 24 * 60;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Settings {
@@ -86,13 +89,8 @@ pub struct Settings {
 impl Settings {
     /// For what would write to the room or send it.
     pub fn require_enabled(&self) -> anyhow::Result<()> {
-        match self.disabled {
-            true => Err(crate::base::failure::failure(
-                "agentmash is switched off here",
-                "Unset AGENTMASH_DISABLE, then try again.",
-            )),
-            false => Ok(()),
-        }
+        let fix = "Unset AGENTMASH_DISABLE, then try again.";
+        if self.disabled { Err(failure("agentmash is switched off here", fix)) } else { Ok(()) }
     }
 
     pub fn of(checkout: &Checkout) -> Self {
@@ -110,12 +108,12 @@ impl Settings {
         let mut from = Resolver::new(env, exported, files);
         let name = Name::new;
         let url = name("url", "AGENTMASH_URL").not_inherited();
-        let (disabled, memory) =
-            (Name::personal("disabled", DISABLE), name("memory_days", "AGENTMASH_MEMORY_DAYS"));
+        let memory = name("memory_days", "AGENTMASH_MEMORY_DAYS");
+        let reconcile = name("reconcile_mode", "AGENTMASH_RECONCILE");
         // A word that is neither on nor off errs towards sharing less, and otherwise changes nothing.
         Self {
-            disabled: from.switch_as_written(disabled, false, true),
-            share_hints: from.switch(name("share_hints", HINTS), true, false),
+            disabled: from.switch_as_written(disabled(), false, true),
+            share_hints: from.switch(name("share_hints", "AGENTMASH_HINTS"), true, false),
             share_worktree: from.switch(name("share_worktree", "AGENTMASH_WORKTREE"), true, false),
             keep_copies: from.switch(name("keep_copies", "AGENTMASH_COPIES"), true, true),
             warn_self: from.switch(name("warn_self", "AGENTMASH_WARN_SELF"), true, true),
@@ -127,23 +125,17 @@ impl Settings {
             activity_min: from.number(name("activity_min", "AGENTMASH_ACTIVITY_MIN"), 60, 1..=YEAR_MINUTES),
             memory_days: from.number(memory, 7, 1..=365),
             scope_dir: from.choice(name("scope", "AGENTMASH_SCOPE"), &["file", "dir"]) == "dir",
-            overlap_notice: from
-                .choice(name("reconcile_mode", "AGENTMASH_RECONCILE"), &["approve", "auto", "off"])
-                != "off",
+            overlap_notice: from.choice(reconcile, &["approve", "auto", "off"]) != "off",
             rules: files.rules(),
             crew_guard: from.switch(Name::personal("crew_guard", CREW_GUARD), true, true),
-            wake_min: from.number(
-                Name::personal("wake_min", "AGENTMASH_WAKE_MIN"),
-                60,
-                0..=agents::install::wake::MAX_MINUTES,
-            ),
+            wake_min: from.number(Name::personal("wake_min", "AGENTMASH_WAKE_MIN"), 60, 0..=MAX_MINUTES),
             trunk: from.text(name("trunk", "AGENTMASH_TRUNK").not_inherited()),
             label: from.text(Name::shared("label").not_inherited()),
             url: from.url(url),
             team: team::Team::resolve(&mut from, url, !files.outer.is_empty()),
             configured: files.config.is_some(),
             config_is_broken: files.config.as_ref().is_some_and(|(_, read)| read.is_err()),
-            sends_nothing: from.broken_before(disabled).is_some(),
+            sends_nothing: from.broken_before(disabled()).is_some(),
             memory_is_in_doubt: from.is_in_doubt(memory),
             troubles: from.troubles(),
             report: from.into_report(),
@@ -167,22 +159,18 @@ pub fn is_exported(trouble: &Trouble) -> bool {
     trouble.cause.starts_with(&Source::Variable(String::new()).to_string())
 }
 
-const HINTS: &str = "AGENTMASH_HINTS";
-const YEAR_MINUTES: u32 = 365 * 24 * 60;
+fn disabled() -> Name {
+    Name::personal("disabled", DISABLE)
+}
 
 /// Whether the process environment alone turns agentmash off, which a hook asks before it opens any file.
 pub fn disabled_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
-    overrides(env, Name::personal("disabled", DISABLE), false)
+    Resolver::new(env, &spelling::exported(), &Files::default()).switch(disabled(), false, true)
 }
 
-/// Whether it does so in plain words, so that there is no mistake to tell of.
+/// Whether the environment does so with a valid word, so that there is no mistake to tell of.
 pub fn plainly_disabled_by(env: &dyn Fn(&str) -> Option<String>) -> bool {
     env(DISABLE).is_some_and(|word| switch_word(word.trim()) == Some(true))
-}
-
-/// Whether a switch's variable, or a slip of the pen for it, is set to anything but a word for its `default`.
-fn overrides(env: &dyn Fn(&str) -> Option<String>, name: Name, default: bool) -> bool {
-    Resolver::new(env, &spelling::exported(), &Files::default()).switch(name, default, !default) != default
 }
 
 /// The `rules` of a checkout whose other settings cannot be read, and whether what can be read turns agentmash off.
@@ -192,9 +180,7 @@ pub fn rules_alone(
     env: &dyn Fn(&str) -> Option<String>,
 ) -> (Option<serde_json::Value>, bool) {
     let files = Files::read(top, fallback_top);
-    let disabled =
-        Resolver::new(env, &[], &files).switch_as_written(Name::personal("disabled", DISABLE), false, true);
-    (files.rules(), disabled)
+    (files.rules(), Resolver::new(env, &[], &files).switch_as_written(disabled(), false, true))
 }
 
 /// Whether the checkout has a config that cannot be read.

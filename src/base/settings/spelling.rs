@@ -33,9 +33,8 @@ pub fn exported() -> Vec<String> {
 
 /// Whether a variable that is no setting of a checkout has some other use.
 pub fn has_other_use(variable: &str) -> bool {
-    variable
-        .strip_prefix(PREFIX)
-        .is_some_and(|rest| ENVIRONMENT_ONLY.contains(&rest) || INTERNAL.contains(&rest))
+    let is_known = |rest| ENVIRONMENT_ONLY.contains(&rest) || INTERNAL.contains(&rest);
+    variable.strip_prefix(PREFIX).is_some_and(is_known)
 }
 
 /// JSON has no comments, so people write keys such as `//`, `_note` and `$schema`.

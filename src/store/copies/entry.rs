@@ -1,7 +1,7 @@
 //! One copy on disk: a line of JSON that describes it, and then the file's bytes, compressed with LZ4.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use analysis::collision::Author;
@@ -14,6 +14,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+use crate::base::disk;
 
 /// An uncommitted file as it was last seen.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -112,14 +114,8 @@ pub(super) fn write(file: &Path, header: &impl Serialize, bytes: &[u8]) -> Resul
     write_whole(file, &[&serde_json::to_vec(header)?[..], b"\n", &packed].concat())
 }
 
-/// The file appears whole or not at all, and only its owner can read it. A hook does not wait for the disk.
 pub(super) fn write_whole(file: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let mut draft = tempfile::NamedTempFile::new_in(super::make_folder_of(file)?)?;
-        draft.write_all(bytes)?;
-        draft.persist(file).map(drop).map_err(|failed| failed.error)
-    };
-    write().with_context(|| format!("cannot write the copy {}", file.display()))
+    disk::write_whole(file, bytes).with_context(|| format!("cannot write the copy {}", file.display()))
 }
 
 pub(super) fn header<T: DeserializeOwned>(file: &Path) -> Option<T> {

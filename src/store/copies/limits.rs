@@ -9,7 +9,8 @@ use analysis::time::DAY;
 use anyhow::{Context, Result, ensure};
 
 use super::entry::{self, Form, Kept, Loss};
-use super::{FOLDER, LABEL, LOST, Shelf, remove};
+use super::{FOLDER, LABEL, Shelf, is_lost_folder};
+use crate::base::disk;
 use crate::base::home::Home;
 
 pub const KEPT_DAYS: i64 = 7;
@@ -22,10 +23,8 @@ static SPENT: AtomicU64 = AtomicU64::new(0);
 /// Stops one comparison of a flood of large files from filling the disk before the total is checked.
 pub(super) fn spend(bytes: usize) -> Result<()> {
     let spent = SPENT.fetch_add(bytes as u64, Ordering::Relaxed);
-    ensure!(
-        spent < 2 * MAX_BYTES || bytes < 64 << 10,
-        "too many large files changed at once to copy them all"
-    );
+    let is_allowed = spent < 2 * MAX_BYTES || bytes < 64 << 10;
+    ensure!(is_allowed, "too many large files changed at once to copy them all");
     Ok(())
 }
 
@@ -39,7 +38,7 @@ fn files(dir: &Path) -> Vec<(PathBuf, u64, i64)> {
         }
         Err(_) => Vec::new(),
     };
-    fs::read_dir(dir).into_iter().flatten().flatten().flat_map(list).collect()
+    disk::entries(dir).flat_map(list).collect()
 }
 
 /// Deletes what is more than [`KEPT_DAYS`] older than `now`, which has to be a time that can be trusted: in one
@@ -51,7 +50,7 @@ pub fn prune(home: &Home, room_id: Option<&str>, now: i64) -> Result<()> {
     };
     for (file, _, written) in folders.iter().flat_map(|folder| files(folder)) {
         if written < now - KEPT_DAYS * DAY && !file.ends_with(LABEL) {
-            remove(&file)?;
+            disk::remove(&file)?;
             let _ = file.parent().filter(|dir| dir.extension().is_some()).map(fs::remove_dir);
         }
     }
@@ -80,17 +79,14 @@ fn shrink(home: &Home, most: u64) -> Result<()> {
         if total <= most {
             break;
         }
-        if file.parent().and_then(Path::extension).is_some_and(|ending| ending == LOST) {
+        let emptied = |kept| Kept { form: Form::NotKept, ..kept };
+        if file.parent().is_some_and(is_lost_folder) {
             match entry::header::<Loss>(&file).filter(Loss::can_be_rescued) {
-                Some(loss) => entry::write(
-                    &file,
-                    &Loss { file: Kept { form: Form::NotKept, ..loss.file }, ..loss },
-                    &[],
-                )?,
-                None => remove(&file)?,
+                Some(loss) => entry::write(&file, &Loss { file: emptied(loss.file), ..loss }, &[])?,
+                None => disk::remove(&file)?,
             }
         } else if let Some(kept) = entry::header::<Kept>(&file) {
-            entry::write(&file, &Kept { form: Form::NotKept, ..kept }, &[])?;
+            entry::write(&file, &emptied(kept), &[])?;
         }
         total = total - size + fs::metadata(&file).map_or(0, |left| left.len());
     }

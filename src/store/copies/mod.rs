@@ -8,18 +8,17 @@ mod limits;
 pub mod watchlist;
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use analysis::record::CheckoutId;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use sha2::{Digest, Sha256};
 
 pub use entry::{Form, Kept, Loss, Who};
 pub use limits::{KEPT_DAYS, erase_all, keep_within_size, prune};
 
-use crate::base::home::{Home, create_private};
-use crate::base::ids;
+use crate::base::home::Home;
+use crate::base::{disk, ids};
 
 const FOLDER: &str = "copies";
 /// Names the shelf's room and checkout.
@@ -27,6 +26,10 @@ const LABEL: &str = "checkout";
 /// Is there while the shelf has a deleted file that may only have been moved.
 const UNREVIEWED: &str = "unreviewed";
 const LOST: &str = "lost";
+
+fn is_lost_folder(dir: &Path) -> bool {
+    dir.extension().is_some_and(|ending| ending == LOST)
+}
 
 #[derive(Debug, Clone)]
 pub struct Shelf {
@@ -52,7 +55,7 @@ impl Shelf {
     /// Every shelf on this machine.
     pub fn all(home: &Home) -> Vec<Self> {
         let shelf = |dir: PathBuf| Self::by_id(home, &CheckoutId::new(dir.file_name()?.to_str()?));
-        entries(&home.dir.join(FOLDER)).filter_map(shelf).collect()
+        disk::paths(&home.dir.join(FOLDER)).filter_map(shelf).collect()
     }
 
     /// Makes the shelf, or brings its label up to date.
@@ -88,12 +91,12 @@ impl Shelf {
     }
 
     pub fn kept_paths(&self) -> Vec<String> {
-        let files = entries(&self.dir).filter(|file| file.extension().is_none());
+        let files = disk::paths(&self.dir).filter(|file| file.extension().is_none());
         files.filter_map(|file| Some(entry::header::<Kept>(&file)?.path)).collect()
     }
 
     pub fn forget(&self, path: &str) -> Result<()> {
-        remove(&self.file(path))
+        disk::remove(&self.file(path))
     }
 
     pub fn file_loss(&self, loss: &Loss, bytes: &[u8]) -> Result<()> {
@@ -111,12 +114,12 @@ impl Shelf {
     }
 
     pub fn losses_of(&self, path: &str) -> Vec<Loss> {
-        entries(&self.lost_folder(path)).filter_map(|file| entry::header(&file)).collect()
+        disk::paths(&self.lost_folder(path)).filter_map(|file| entry::header(&file)).collect()
     }
 
     pub fn losses(&self) -> Vec<Loss> {
-        let folders = entries(&self.dir).filter(|dir| dir.extension().is_some_and(|ending| ending == LOST));
-        folders.flat_map(|dir| entries(&dir)).filter_map(|file| entry::header(&file)).collect()
+        let folders = disk::paths(&self.dir).filter(|dir| is_lost_folder(dir));
+        folders.flat_map(|dir| disk::paths(&dir)).filter_map(|file| entry::header(&file)).collect()
     }
 
     /// The file as it was before the loss.
@@ -127,27 +130,9 @@ impl Shelf {
 
     pub fn close(&self, loss: &Loss) -> Result<()> {
         let folder = self.lost_folder(&loss.file.path);
-        remove(&folder.join(&loss.id))?;
+        disk::remove(&folder.join(&loss.id))?;
         // It stays while the file has other losses.
         let _ = fs::remove_dir(folder);
         Ok(())
     }
-}
-
-/// What is in a folder, less the drafts of files that are being written.
-fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let all = fs::read_dir(dir).into_iter().flatten().flatten();
-    all.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).map(|entry| entry.path())
-}
-
-fn remove(file: &Path) -> Result<()> {
-    match fs::remove_file(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        other => other.with_context(|| format!("cannot delete {}", file.display())),
-    }
-}
-
-fn make_folder_of(file: &Path) -> std::io::Result<&Path> {
-    let folder = file.parent().unwrap_or(file);
-    create_private(folder).map(|()| folder)
 }

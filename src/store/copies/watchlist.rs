@@ -10,9 +10,9 @@ use analysis::record::{CheckoutId, SessionId};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{FOLDER, make_folder_of};
+use super::FOLDER;
 use crate::base::home::Home;
-use crate::base::{ids, platform};
+use crate::base::{disk, ids, platform};
 
 /// Each hook asks the disk about this many files at most. The next survey finds a loss in any other.
 const MAX_FILES: usize = 64;
@@ -68,10 +68,9 @@ impl Watchlist {
     pub fn update(home: &Home, session_id: &SessionId, change: impl FnOnce(&mut Self)) -> Result<()> {
         let path = file(home, session_id);
         let update = || -> Result<()> {
-            let open =
-                || platform::private_file().read(true).write(true).create(true).truncate(false).open(&path);
-            let (mut file, mut bytes) =
-                (open().or_else(|_| make_folder_of(&path).and_then(|_| open()))?, Vec::new());
+            let open = || platform::private_file().read(true).write(true).create(true).open(&path);
+            let mut file = open().or_else(|_| disk::make_folder_of(&path).and_then(|_| open()))?;
+            let mut bytes = Vec::new();
             file.lock()?;
             file.read_to_end(&mut bytes)?;
             let mut list = parse(&bytes);

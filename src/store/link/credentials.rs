@@ -67,32 +67,27 @@ fn read(home: &Home) -> Result<Value> {
         }
         other => other.with_context(|| format!("cannot read {}", path.display()))?,
     };
-    let is_sound = |all: &Value| {
-        all.is_object()
-            && ["tokens", "servers"].iter().all(|table| all[table].is_object() || all[table].is_null())
-    };
+    let is_table = |table: &Value| table.is_object() || table.is_null();
+    let is_sound = |all: &Value| all.is_object() && is_table(&all["tokens"]) && is_table(&all["servers"]);
     // A parser's message could quote a key.
     let broken = |line: usize| {
-        failure(
-            format!("{}, line {line}: this is not a credentials file", path.display()),
-            "Mend it, or move it aside and run `agentmash join` again.",
-        )
+        let cause = format!("{}, line {line}: this is not a credentials file", path.display());
+        failure(cause, "Mend it, or move it aside and run `agentmash join` again.")
     };
-    let all: Value =
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| broken(error.line()))?;
+    let all = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|it| broken(it.line()))?;
     if is_sound(&all) { Ok(all) } else { Err(broken(1)) }
 }
 
-fn update(home: &Home, change: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
+fn update<T>(home: &Home, change: impl FnOnce(&mut Value) -> T) -> Result<T> {
     let lock = home.lock_file("credentials")?;
     lock.lock().context("cannot lock the credentials")?;
     let mut all = read(home)?;
-    change(&mut all)?;
+    let value = change(&mut all);
     // A temporary file is readable by its owner alone.
     let mut file = tempfile::NamedTempFile::new_in(home.folder("")?)?;
     writeln!(file, "{all:#}")?;
     file.as_file().sync_all()?;
-    file.persist(path(home)).map(drop).with_context(|| format!("cannot write {}", path(home).display()))
+    file.persist(path(home)).map(|_| value).with_context(|| format!("cannot write {}", path(home).display()))
 }
 
 /// The server that the local room `room` has accepted.
@@ -111,40 +106,28 @@ fn add_token(all: &Value, link: Link) -> Link {
 }
 
 pub fn set_link(home: &Home, room: &str, link: &Link) -> Result<()> {
-    update(home, |all| {
-        all["servers"][room] = serde_json::to_value(link)?;
-        Ok(())
-    })
+    let link = serde_json::to_value(link)?;
+    update(home, |all| all["servers"][room] = link)
 }
 
 pub fn forget_link(home: &Home, room: &str) -> Result<()> {
-    update(home, |all| {
-        all.get_mut("servers").and_then(Value::as_object_mut).map(|servers| servers.remove(room));
-        Ok(())
-    })
+    update(home, |all| all.get_mut("servers")?.as_object_mut()?.remove(room)).map(drop)
 }
 
 /// Forgets the developer token for a link's room, unless another repository here has joined that room too. Gives
 /// the name that the token was for.
 pub fn forget_token(home: &Home, link: &Link) -> Result<Option<String>> {
-    let mut forgotten = None;
-    update(home, |all| {
-        let mut others = all["servers"].as_object().into_iter().flat_map(|servers| servers.values());
-        if !others
-            .any(|other| Link::deserialize(other).is_ok_and(|other| other.token_name() == link.token_name()))
-        {
-            let tokens = all.get_mut("tokens").and_then(Value::as_object_mut);
-            forgotten = tokens.and_then(|tokens| tokens.remove(&link.token_name()));
-        }
-        Ok(())
+    let name = link.token_name();
+    let forgotten = update(home, |all| {
+        let others = all["servers"].as_object().into_iter().flat_map(|servers| servers.values());
+        let is_shared = others.flat_map(Link::deserialize).any(|other| other.token_name() == name);
+        all.get_mut("tokens").filter(|_| !is_shared)?.as_object_mut()?.remove(&name)
     })?;
     Ok(forgotten.and_then(|token| Some(token["developer"].as_str()?.to_owned())))
 }
 
 pub fn set_token(home: &Home, link: &Link, token: &str, developer: &str) -> Result<()> {
-    update(home, |all| {
-        let created_at = analysis::time::iso(clock::now());
-        all["tokens"][link.token_name()] = json!({ "token": token, "developer": developer, "alias": developer, "source": "room-key", "created_at": created_at });
-        Ok(())
-    })
+    let created_at = analysis::time::iso(clock::now());
+    let entry = json!({ "token": token, "developer": developer, "alias": developer, "source": "room-key", "created_at": created_at });
+    update(home, |all| all["tokens"][link.token_name()] = entry)
 }

@@ -41,12 +41,11 @@ pub fn link(home: &Home, room: &Room, settings: &Settings, url: &str) -> Result<
     }
     let link = Link { is_guest: true, ..Link::new(url, named.room_ref.clone(), key.clone()) };
     if !is_current(room, &link)? {
-        room.write(|| {
-            if is_current(room, &link)? {
-                return Ok(());
-            }
-            super::start_afresh(room)?;
-            room.set_meta(KEY, &Visit { digest: digest(&link), is_confirmed: link.room_ref.is_none() })
+        let visit = Visit { digest: digest(&link), is_confirmed: link.room_ref.is_none() };
+        // Another process may have begun the same visit while this one waited for the room.
+        room.write(|| match is_current(room, &link)? {
+            true => Ok(()),
+            false => super::start_afresh(room).and_then(|()| room.set_meta(KEY, &visit)),
         })?;
     }
     credentials::with_token(home, link).map(Some)
@@ -68,11 +67,10 @@ pub fn confirm(room: &Room, link: &Link, ask: impl FnOnce() -> Result<Option<Str
         return Ok(());
     }
     let is_its_room = ask()? == link.room_ref;
+    let cause = "AGENTMASH_ROOM opens another room than the one that this repository names";
+    let fix = "Unset it here, or run `agentmash join LINK` with this repository's own link.";
     room.write(|| match is_its_room && is_current(room, link)? {
         true => room.set_meta(KEY, &Visit { digest: digest(link), is_confirmed: true }),
-        false => Err(failure(
-            "AGENTMASH_ROOM opens another room than the one that this repository names",
-            "Unset it here, or run `agentmash join LINK` with this repository's own link.",
-        )),
+        false => Err(failure(cause, fix)),
     })
 }

@@ -71,13 +71,11 @@ fn fill_from_trunk(repo: &Repo, accepted: &Link, settings: &mut Settings) -> Res
                  and nothing is sent.",
                 accepted.url
             );
-            let (fix, has_team_left) = match borrowed {
-                Some(_) => (format!("Take {CONFIG_PATH} from trunk."), false),
-                None => (
-                    format!("Bring back the {CONFIG_PATH} that names it, or run `agentmash leave`."),
-                    settings.configured,
-                ),
+            let fix = match borrowed {
+                Some(_) => format!("Take {CONFIG_PATH} from trunk."),
+                None => format!("Bring back the {CONFIG_PATH} that names it, or run `agentmash leave`."),
             };
+            let has_team_left = borrowed.is_none() && settings.configured;
             return Err(Trouble { blinds: !has_team_left, ..Trouble::new(cause, fix) });
         }
     }

@@ -54,7 +54,7 @@ pub fn accept(home: &Home, room: &Room, link: Link) -> Result<Link> {
             && (before.key == link.key || (before.room_ref.is_some() && before.room_ref == link.room_ref))
     };
     room.write(|| match before.as_ref().is_some_and(is_same_room) {
-        true => State::update(room, |state| state.failure = None).map(drop),
+        true => State::update(room, |state| state.failure = None),
         false => start_afresh(room),
     })?;
     credentials::set_link(home, &room.id, &link)?;

@@ -63,12 +63,13 @@ impl SyncError {
 
     /// `last` is the failure before it, unless something has worked in between.
     pub fn after(last: Option<&Self>, error: &anyhow::Error) -> Self {
-        let is_refusal = Refusal::of(error).is_some_and(|refusal| matches!(refusal.status, 401 | 403));
-        let first =
-            Self { is_refusal, fix: fix_of(error).map(str::to_owned), ..Self::new(format!("{error:#}")) };
-        match last {
-            Some(last) => Self { since: last.since, repeats: last.repeats.saturating_add(1), ..first },
-            None => first,
+        let first = Self::new(format!("{error:#}"));
+        Self {
+            is_refusal: Refusal::of(error).is_some_and(|refusal| matches!(refusal.status, 401 | 403)),
+            fix: fix_of(error).map(str::to_owned),
+            since: last.map_or(first.since, |last| last.since),
+            repeats: last.map_or(0, |last| last.repeats.saturating_add(1)),
+            ..first
         }
     }
 }
@@ -101,11 +102,11 @@ impl State {
         room.set_meta(KEY, self)
     }
 
-    pub fn update(room: &Room, change: impl FnOnce(&mut Self)) -> Result<Self> {
+    pub fn update(room: &Room, change: impl FnOnce(&mut Self)) -> Result<()> {
         room.write(|| {
             let mut state = Self::of(room)?;
             change(&mut state);
-            state.save(room).map(|()| state)
+            state.save(room)
         })
     }
 
@@ -134,26 +135,27 @@ pub struct Freshness {
 impl Freshness {
     pub fn of(room: &Room, server: &str) -> Result<Self> {
         let state = State::of(room)?;
-        let (current, last_heard_ts) =
-            (state.is_current(clock::now()), Some(state.heard).filter(|heard| *heard > 0));
+        let current = state.is_current(clock::now());
+        let last_heard_ts = Some(state.heard).filter(|heard| *heard > 0);
         let error = state.failure.or(state.send_failure).map(|trouble| trouble.message);
         Ok(Self { server: server.to_owned(), current, last_heard_ts, unsent: room.unsent_count()?, error })
     }
 
     pub fn sentence(&self) -> String {
-        let heard = self.last_heard_ts.map_or("has never been heard from".to_owned(), |ts| {
-            format!("was last heard from {}", ago(clock::now() - ts))
-        });
-        let state = match self.current {
-            true => format!("Up to date with {}.", self.server),
-            false => {
-                format!("What teammates on other machines are doing is unknown: {} {heard}.", self.server)
-            }
+        let heard = match self.last_heard_ts {
+            Some(ts) => format!("was last heard from {}", ago(clock::now() - ts)),
+            None => "has never been heard from".to_owned(),
         };
-        let unsent =
-            (self.unsent > 0).then(|| format!(" Waiting to be sent: {}.", count(self.unsent, "record")));
-        let error = self.error.as_ref().map(|error| format!(" The last try failed: {error}."));
-        format!("{state}{}{}", unsent.unwrap_or_default(), error.unwrap_or_default())
+        let server = &self.server;
+        let mut text = match self.current {
+            true => format!("Up to date with {server}."),
+            false => format!("What teammates on other machines are doing is unknown: {server} {heard}."),
+        };
+        if self.unsent > 0 {
+            text += &format!(" Waiting to be sent: {}.", count(self.unsent, "record"));
+        }
+        text.extend(self.error.as_ref().map(|error| format!(" The last try failed: {error}.")));
+        text
     }
 }
 

@@ -7,6 +7,7 @@ use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Room, from_json, to_json};
+use crate::base::clock;
 
 /// A session, or one of its subagents.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,11 +39,8 @@ fn actor(row: &Row<'_>) -> rusqlite::Result<Actor> {
 
 impl Room {
     pub fn actor(&self, session: &SessionId, agent: Option<&str>) -> Result<Option<Actor>> {
-        self.one(
-            "SELECT key, body FROM actors WHERE session = ? AND agent = ?",
-            [session.as_str(), agent.unwrap_or_default()],
-            actor,
-        )
+        let sql = "SELECT key, body FROM actors WHERE session = ? AND agent = ?";
+        self.one(sql, [session.as_str(), agent.unwrap_or_default()], actor)
     }
 
     pub fn actors_of(&self, session: &SessionId) -> Result<Vec<Actor>> {
@@ -58,13 +56,9 @@ impl Room {
     pub fn save_actor(&self, actor: &mut Actor) -> Result<()> {
         let sql = "INSERT INTO actors (session, agent, ts, body) VALUES (?, ?, ?, ?)
                    ON CONFLICT DO UPDATE SET ts = excluded.ts, body = excluded.body RETURNING key";
-        let values = params![
-            actor.session_id.as_str(),
-            actor.agent_id.as_deref().unwrap_or_default(),
-            crate::base::clock::now(),
-            to_json(actor)?
-        ];
-        actor.key = self.one(sql, values, |row| row.get(0))?.unwrap_or(actor.key);
+        let agent = actor.agent_id.as_deref().unwrap_or_default();
+        let values = params![actor.session_id.as_str(), agent, clock::now(), to_json(actor)?];
+        actor.key = self.value(sql, values)?.unwrap_or(actor.key);
         Ok(())
     }
 
@@ -79,10 +73,10 @@ impl Room {
         })
     }
 
-    /// Forgets what an actor has read and been told, as it has itself.
+    /// Forgets what an actor has read and been told, for when its own context has been cleared.
     pub fn forget_context(&self, actor: i64) -> Result<()> {
         self.run("DELETE FROM views WHERE actor = ?", [actor])?;
-        self.run("DELETE FROM told WHERE actor = ? AND holder NOT LIKE 'notice %'", [actor]).map(drop)
+        self.run("DELETE FROM told WHERE actor = ? AND holder NOT LIKE 'notice %'", [actor])
     }
 
     /// What an actor has been told of a file, by holder.
@@ -107,9 +101,8 @@ impl Room {
         self.write(|| {
             let known = self.told(actor, checkout, path)?;
             items.retain(|item| !known.iter().any(|(told, _)| *told == key(item)));
-            items
-                .iter()
-                .try_for_each(|item| self.set_told(actor, checkout, path, &key(item), &Told::default()))
+            let note = |item| self.set_told(actor, checkout, path, &key(item), &Told::default());
+            items.iter().try_for_each(note)
         })
     }
 
@@ -121,8 +114,7 @@ impl Room {
         holder: &str,
         told: &Told,
     ) -> Result<()> {
-        let values =
-            params![actor, checkout.as_str(), path, holder, crate::base::clock::now(), to_json(told)?];
-        self.run("INSERT OR REPLACE INTO told VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
+        let values = params![actor, checkout.as_str(), path, holder, clock::now(), to_json(told)?];
+        self.run("INSERT OR REPLACE INTO told VALUES (?, ?, ?, ?, ?, ?)", values)
     }
 }

@@ -14,7 +14,8 @@ use sha2::{Digest, Sha256};
 use super::Room;
 use crate::base::checkout_ids::CheckoutIds;
 use crate::base::home::Home;
-use crate::base::ids;
+use crate::base::machine::birth;
+use crate::base::{faults, ids};
 
 const SPARES: &str = "run/rooms";
 
@@ -46,14 +47,9 @@ fn by_path(dir: &Path) -> String {
 
 /// A directory's inode and birth time survive a move, and are not shared by a new repository at the old path.
 fn by_identity(dir: &Path) -> String {
-    let identity = fs::metadata(dir)
-        .ok()
-        .and_then(|found| Some((crate::base::platform::inode(&found)?, found.created().ok()?)));
-    let born = |time: std::time::SystemTime| {
-        time.duration_since(std::time::UNIX_EPOCH).ok().filter(|age| !age.is_zero())
-    };
-    match identity.and_then(|(inode, time)| Some((inode, born(time)?))) {
-        Some((inode, born)) => format!("inode {inode} {}", born.as_nanos()),
+    // A platform without inodes gives 0.
+    match birth(dir).filter(|(inode, _)| *inode != 0) {
+        Some((inode, born)) => format!("inode {inode} {born}"),
         None => by_path(dir),
     }
 }
@@ -68,8 +64,7 @@ fn by_origin(repo: &Repo, hops: u8) -> Vec<String> {
     let aliases = |remote| match remote {
         Remote::Hosted(name) => vec![format!("remote {name}")],
         Remote::Local(dir) => {
-            let parent =
-                dir.parent().and_then(Checkout::at).filter(|parent| parent.common_dir == dir && hops > 0);
+            let parent = dir.parent().and_then(Checkout::at).filter(|it| it.common_dir == dir && hops > 0);
             let further = parent.and_then(|parent| Some(by_origin(&Repo::open(parent).ok()?, hops - 1)));
             further.filter(|aliases| !aliases.is_empty()).unwrap_or_else(|| vec![by_identity(&dir)])
         }
@@ -117,32 +112,28 @@ pub fn reconcile(home: &Home, repo: &Repo) -> Result<(Room, Option<Room>)> {
     let was_known = id.is_some();
     let id = id.map_or_else(|| ids::random_bytes().map(|bytes| ids::hex(&bytes[..12])), Ok)?;
     let file = room_file(home, &id);
+    let failed = || format!("cannot create the room {}", file.display());
     home.folder("rooms/aliases")?;
     if !was_known {
-        Room::announce(&file).with_context(|| format!("cannot create the room {}", file.display()))?;
+        Room::announce(&file).with_context(failed)?;
     }
     // The identity goes last, because finding it is what lets others skip all this.
-    for alias in origin
-        .iter()
-        .chain([&own, &path, &identity])
-        .filter(|alias| room_of(home, alias).as_ref() != Some(&id))
-    {
+    let aliases = origin.iter().chain([&own, &path, &identity]);
+    for alias in aliases.filter(|alias| room_of(home, alias).as_ref() != Some(&id)) {
         let target = alias_file(home, alias);
         agents::write_atomically(&target, id.as_bytes())
             .with_context(|| format!("cannot write {}", target.display()))?;
     }
     // The file comes after its aliases, so that a kill in between leaves no room that nothing leads to.
     if !file.exists() {
-        Room::provide(&file, was_known)
-            .with_context(|| format!("cannot create the room {}", file.display()))?;
+        Room::provide(&file, was_known).with_context(failed)?;
     }
     if last.as_ref() != Some(&id) {
         let noted = home.folder(SPARES).and_then(|_| Ok(fs::write(&spare, &id)?));
-        noted.unwrap_or_else(crate::base::faults::skipped);
+        noted.unwrap_or_else(faults::skipped);
     }
     drop(lock);
-    let former = former
-        .filter(|former| *former != id)
-        .and_then(|id| Room::open(id.clone(), room_file(home, &id)).ok());
+    let former = former.filter(|former| *former != id);
+    let former = former.and_then(|id| Room::open(id.clone(), room_file(home, &id)).ok());
     Ok((Room::open(id, file)?, former))
 }

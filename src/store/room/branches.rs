@@ -38,8 +38,8 @@ fn surveyed(row: &Row<'_>) -> rusqlite::Result<Surveyed> {
     Ok(Surveyed { branch: Branch { name: row.get(0)?, tip }, ts: row.get(2)? })
 }
 
-/// Files a change that can matter only as a conflict: one that trunk has, on a branch that will be merged again, or
-/// one of mode alone. No real path starts with a slash.
+/// The path under which a change is listed if it can matter only as a conflict: one that trunk has, on a branch that
+/// will be merged again, or one of mode alone. No real path starts with a slash.
 pub fn quiet_path(path: &str) -> String {
     format!("/{path}")
 }
@@ -78,9 +78,8 @@ impl Room {
 
     /// Each unmerged change as its branch's name and its path.
     pub fn branch_files(&self, repo: &str) -> Result<Vec<(String, String)>> {
-        self.all("SELECT name, path FROM branch_files WHERE repo = ? AND path NOT GLOB '/*'", [repo], |row| {
-            Ok((row.get(0)?, row.get(1)?))
-        })
+        let sql = "SELECT name, path FROM branch_files WHERE repo = ? AND path NOT GLOB '/*'";
+        self.all(sql, [repo], |row| row.try_into())
     }
 
     /// The paths below `folder` that some branch has unmerged changes to.
@@ -104,10 +103,8 @@ impl Room {
             self.run(&sql, params![repo, super::to_json(&names)?])?;
         }
         for (Surveyed { branch, ts }, paths) in changed {
-            self.run(
-                "INSERT INTO branches VALUES (?, ?, ?, ?)",
-                params![repo, branch.name, branch.tip.to_string(), ts],
-            )?;
+            let values = params![repo, branch.name, branch.tip.to_string(), ts];
+            self.run("INSERT INTO branches VALUES (?, ?, ?, ?)", values)?;
             for path in paths {
                 self.run("INSERT OR IGNORE INTO branch_files VALUES (?, ?, ?)", [repo, path, &branch.name])?;
             }

@@ -31,6 +31,10 @@ fn checkout_id(row: &Row<'_>) -> rusqlite::Result<CheckoutId> {
     row.get::<_, String>(0).map(CheckoutId::new)
 }
 
+fn top(row: &Row<'_>) -> rusqlite::Result<PathBuf> {
+    Ok(githook::hooks::path_from_bytes(row.get_ref("top")?.as_blob()?))
+}
+
 impl Room {
     pub fn checkout(&self, id: &CheckoutId) -> Result<Option<Known>> {
         self.one("SELECT body FROM checkouts WHERE id = ?", [id.as_str()], |row| from_json(row, 0))
@@ -38,9 +42,12 @@ impl Room {
 
     /// Where a checkout was last seen.
     pub fn top_of(&self, id: &CheckoutId) -> Result<Option<PathBuf>> {
-        self.one("SELECT top FROM checkouts WHERE id = ?", [id.as_str()], |row| {
-            Ok(githook::hooks::path_from_bytes(row.get_ref(0)?.as_blob()?))
-        })
+        self.one("SELECT top FROM checkouts WHERE id = ?", [id.as_str()], top)
+    }
+
+    /// When a checkout's working tree was last compared.
+    pub fn last_compared(&self, id: &CheckoutId) -> Result<Option<i64>> {
+        Ok(self.checkout(id)?.and_then(|known| known.compared))
     }
 
     pub fn update_checkout(
@@ -60,13 +67,11 @@ impl Room {
 
     /// Each checkout's id and top.
     pub fn checkouts(&self) -> Result<Vec<(CheckoutId, PathBuf)>> {
-        self.all("SELECT id, top FROM checkouts", [], |row| {
-            Ok((checkout_id(row)?, githook::hooks::path_from_bytes(row.get_ref(1)?.as_blob()?)))
-        })
+        self.all("SELECT id, top FROM checkouts", [], |row| Ok((checkout_id(row)?, top(row)?)))
     }
 
     pub fn forget_checkout(&self, id: &CheckoutId) -> Result<()> {
-        self.run("DELETE FROM checkouts WHERE id = ?", [id.as_str()]).map(drop)
+        self.run("DELETE FROM checkouts WHERE id = ?", [id.as_str()])
     }
 
     /// The checkouts that an agent or a commit has reported from since `since`.

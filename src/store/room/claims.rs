@@ -22,11 +22,8 @@ impl Room {
         let sql = "SELECT ts, body FROM records INDEXED BY claim_ends
                    WHERE kind IN ('release', 'settled', 'session_end') AND ts >= ?
                    AND (kind != 'session_end' OR session IN (SELECT value FROM json_each(?)))";
-        records.extend(self.all(
-            sql,
-            params![oldest.saturating_sub(analysis::time::DAY), to_json(&sessions)?],
-            record,
-        )?);
+        let since = oldest.saturating_sub(analysis::time::DAY);
+        records.extend(self.all(sql, params![since, to_json(&sessions)?], record)?);
         Ok(records)
     }
 
@@ -38,6 +35,6 @@ impl Room {
     pub fn has_commit_on(&self, branch: &str, since: i64) -> Result<bool> {
         let sql = "SELECT 1 FROM records WHERE ts >= ? AND branch = ? AND kind = 'edit'
                    AND body ->> '$.commit' IS NOT NULL LIMIT 1";
-        Ok(self.one(sql, params![since, branch], |_| Ok(()))?.is_some())
+        self.exists(sql, params![since, branch])
     }
 }

@@ -1,7 +1,8 @@
 //! When each session's shell commands ran, and which paths they named. Their text is never stored.
 
 use analysis::credit::MAX_COMMAND;
-use analysis::record::{CheckoutId, Provenance, Record};
+use analysis::edit::summary;
+use analysis::record::{CheckoutId, Edit, Provenance, Record};
 use analysis::shell::Effect;
 use anyhow::Result;
 use rusqlite::{Row, params};
@@ -52,6 +53,11 @@ impl Run {
     pub fn hash(path: &str) -> u32 {
         xxhash_rust::xxh3::xxh3_64(path.as_bytes()) as u32
     }
+
+    /// The record of this command's change to `path`.
+    pub fn edit_of(&self, path: &str) -> Record<Edit> {
+        self.author.clone().editing(path, self.author.tool.as_deref().map(summary::of_command))
+    }
 }
 
 fn run(row: &Row<'_>) -> rusqlite::Result<Run> {
@@ -67,9 +73,9 @@ fn run(row: &Row<'_>) -> rusqlite::Result<Run> {
 
 impl Room {
     pub fn save_run(&self, run: &Run) -> Result<()> {
-        let values =
-            params![run.checkout.as_str(), run.started, run.actor, run.call, run.ended, to_json(run)?];
-        self.run("INSERT OR REPLACE INTO commands VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
+        let Run { checkout, started, actor, call, ended, .. } = run;
+        let values = params![checkout.as_str(), started, actor, call, ended, to_json(run)?];
+        self.run("INSERT OR REPLACE INTO commands VALUES (?, ?, ?, ?, ?, ?)", values)
     }
 
     /// Removes and returns an actor's commands that have not ended: the one with this call id, or all.

@@ -35,7 +35,7 @@ impl Room {
         if let Some(last) = self.cached::<Reckoning>(RECKONING)? {
             return Ok(last.at(now));
         }
-        let first = || self.one("SELECT stored FROM records ORDER BY seq LIMIT 1", [], |row| row.get(0));
+        let first = || self.value("SELECT stored FROM records ORDER BY seq LIMIT 1", []);
         let known = self.meta("pruned")?.map_or_else(first, |pruned| Ok(Some(pruned)))?;
         Ok(Reckoning::starting_from(known.unwrap_or(now.wall), now))
     }
@@ -55,8 +55,7 @@ impl Room {
 
     /// The latest time that the room has been given, if that is still to come by a clock that seems right.
     fn future_date(&self, now: i64) -> Result<Option<i64>> {
-        let newest =
-            self.one("SELECT max(ts) FROM records", [], |row| row.get::<_, Option<i64>>(0))?.flatten();
+        let newest = self.value::<i64>("SELECT max(ts) FROM records", [])?;
         let latest = newest.max(self.cached::<Reckoning>(RECKONING)?.map(|last| last.wall()));
         match latest.filter(|latest| *latest > now + SLACK) {
             Some(_) if self.reckoning()?.is_clock_behind() => Ok(None),
@@ -72,8 +71,7 @@ impl Room {
         self.write(|| {
             let now = clock::now();
             let Some(latest) = self.future_date(now)? else { return Ok(()) };
-            let sql = "SELECT max(ts) FROM records WHERE ts <= ?";
-            let last_sound = self.one(sql, [now], |row| row.get::<_, Option<i64>>(0))?.flatten().unwrap_or(0);
+            let last_sound = self.value("SELECT max(ts) FROM records WHERE ts <= ?", [now])?.unwrap_or(0_i64);
             let (limit, lead) = (now + SLACK, latest - now);
             let mended = |time: &str| format!("min(max({time} - {lead}, {last_sound}), {now})");
             // A claim's end is rightly in the future, and moves with the record that made it.
@@ -95,7 +93,7 @@ impl Room {
             }
             // A file is compared again only if it was written after its snapshot, so these get the earliest date.
             statements.push(format!("UPDATE snapshots SET ts = {last_sound} WHERE ts > {limit}"));
-            statements.iter().try_for_each(|sql| self.run(sql, []).map(drop))?;
+            statements.iter().try_for_each(|sql| self.run(sql, []))?;
             self.reckon().map(drop)
         })
     }

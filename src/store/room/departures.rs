@@ -29,7 +29,7 @@ impl Room {
         let sql = format!(
             "INSERT INTO views SELECT actor, ?3, path, ts, seq, NULL, print FROM views WHERE {OF_PATH}"
         );
-        self.run(&sql, [checkout.as_str(), path, &gone]).map(drop)
+        self.run(&sql, [checkout.as_str(), path, &gone])
     }
 
     /// Gives the views of a file that has left to the one at `to`, whose blob in HEAD is `head`.
@@ -45,13 +45,12 @@ impl Room {
             "INSERT OR REPLACE INTO views SELECT actor, ?3, ?4, ts, seq, ?5, print FROM views WHERE {OF_PATH}"
         );
         self.run(&sql, params![gone.as_str(), from, checkout.as_str(), to, head.map(|id| id.to_string())])
-            .map(drop)
     }
 
     /// Notes that a file which left has turned up at `ts`.
     pub fn end_departure(&self, checkout: &CheckoutId, path: &str, ts: i64) -> Result<()> {
         let sql = "UPDATE snapshots SET ts = ?, state = 0, print = x'' WHERE checkout = ? AND path = ?";
-        self.run(sql, params![ts, gone(checkout).as_str(), path]).map(drop)
+        self.run(sql, params![ts, gone(checkout).as_str(), path])
     }
 
     /// The files that have left and not turned up, each with its last state.

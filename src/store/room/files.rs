@@ -12,6 +12,7 @@ use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Room, from_json, to_json};
+use crate::base::clock;
 
 /// An edit that is waiting this long for the person's approval is no longer about to happen.
 const INTENT_LIFE: i64 = 10 * MINUTE;
@@ -63,45 +64,37 @@ fn print(row: &Row<'_>, column: usize) -> rusqlite::Result<Fingerprint> {
     Ok(Fingerprint::from_bytes(row.get_ref(column)?.as_blob()?))
 }
 
+fn snapshot(row: &Row<'_>) -> rusqlite::Result<Snapshot> {
+    let state = row.get::<_, i64>(1)? as u64;
+    Ok(Snapshot { ts: row.get(0)?, state, head: blob(row, 2)?, dirty: row.get(3)?, print: print(row, 4)? })
+}
+
 impl Room {
     pub fn snapshot(&self, checkout: &CheckoutId, path: &str) -> Result<Option<Snapshot>> {
-        self.one(
-            "SELECT ts, state, head, dirty, print FROM snapshots WHERE checkout = ? AND path = ?",
-            [checkout.as_str(), path],
-            |row| {
-                let state = row.get::<_, i64>(1)? as u64;
-                Ok(Snapshot {
-                    ts: row.get(0)?,
-                    state,
-                    head: blob(row, 2)?,
-                    dirty: row.get(3)?,
-                    print: print(row, 4)?,
-                })
-            },
-        )
+        let sql = "SELECT ts, state, head, dirty, print FROM snapshots WHERE checkout = ? AND path = ?";
+        self.one(sql, [checkout.as_str(), path], snapshot)
     }
 
     pub fn set_snapshot(&self, checkout: &CheckoutId, path: &str, snapshot: &Snapshot) -> Result<()> {
         let Snapshot { ts, state, head, dirty, print } = snapshot;
-        let values = params![
-            checkout.as_str(),
-            path,
-            ts,
-            *state as i64,
-            head.map(|id| id.to_string()),
-            dirty,
-            print.to_bytes()
-        ];
-        self.run("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+        let head = head.map(|id| id.to_string());
+        let values = params![checkout.as_str(), path, ts, *state as i64, head, dirty, print.to_bytes()];
+        self.run("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?)", values)
     }
 
     /// The files that differed from HEAD when last seen: path, time, and whether the file was missing.
     pub fn dirty_snapshots(&self, checkout: &CheckoutId) -> Result<Vec<(String, i64, bool)>> {
         let sql = "SELECT path, ts, state = 0 FROM snapshots WHERE checkout = ? AND dirty";
-        self.all(sql, [checkout.as_str()], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
+        self.all(sql, [checkout.as_str()], |row| row.try_into())
     }
 
-    /// The files among those whose fingerprints are [outdated](Fingerprint::is_outdated).
+    /// Those of them that were missing.
+    pub fn missing_paths(&self, checkout: &CheckoutId) -> Result<Vec<String>> {
+        let dirty = self.dirty_snapshots(checkout)?.into_iter();
+        Ok(dirty.filter_map(|(path, _, is_missing)| is_missing.then_some(path)).collect())
+    }
+
+    /// The dirty files whose fingerprints are [outdated](Fingerprint::is_outdated).
     pub fn outdated_snapshots(&self, checkout: &CheckoutId) -> Result<Vec<String>> {
         let sql = "SELECT path FROM snapshots WHERE checkout = ? AND dirty AND length(print) > 0 AND length(print) % 8 = 0";
         self.all(sql, [checkout.as_str()], |row| row.get(0))
@@ -123,59 +116,48 @@ impl Room {
 
     pub fn set_view(&self, actor: i64, checkout: &CheckoutId, path: &str, view: &View) -> Result<()> {
         let head = view.head.map(|id| id.to_string());
-        let values = params![
-            actor,
-            checkout.as_str(),
-            path,
-            crate::base::clock::now(),
-            view.seq,
-            head,
-            view.print.to_bytes()
-        ];
-        self.run("INSERT OR REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+        let values =
+            params![actor, checkout.as_str(), path, clock::now(), view.seq, head, view.print.to_bytes()];
+        self.run("INSERT OR REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?)", values)
     }
 
     /// The edits on their way to this path in any checkout, newest first.
     pub fn intents(&self, path: &str) -> Result<Vec<Intent>> {
         let sql =
             "SELECT actor, body, version, marks FROM intents WHERE path = ? AND ts >= ? ORDER BY rowid DESC";
-        self.all(sql, params![path, crate::base::clock::now() - INTENT_LIFE], |row| {
-            let (version, marks) = (
-                Version::from_bytes(row.get_ref(2)?.as_blob()?),
-                Marks::from_bytes(row.get_ref(3)?.as_blob()?),
-            );
+        self.all(sql, params![path, clock::now() - INTENT_LIFE], |row| {
+            let version = Version::from_bytes(row.get_ref(2)?.as_blob()?);
+            let marks = Marks::from_bytes(row.get_ref(3)?.as_blob()?);
             Ok(Intent { actor: row.get(0)?, version, marks, ..from_json(row, 1)? })
         })
+    }
+
+    /// The same in one checkout.
+    pub fn intents_in(&self, checkout: &CheckoutId, path: &str) -> Result<Vec<Intent>> {
+        let intents = self.intents(path)?.into_iter();
+        Ok(intents.filter(|intent| intent.record.checkout_id.as_ref() == Some(checkout)).collect())
     }
 
     /// The paths of a checkout's edits that have been let through and not seen on disk.
     pub fn announced_paths(&self, checkout: &CheckoutId) -> Result<Vec<String>> {
         let sql =
             "SELECT DISTINCT path FROM intents WHERE checkout = ? AND ts >= ? AND NOT body ->> '$.landed'";
-        self.all(sql, params![checkout.as_str(), crate::base::clock::now() - INTENT_LIFE], |row| row.get(0))
+        self.all(sql, params![checkout.as_str(), clock::now() - INTENT_LIFE], |row| row.get(0))
     }
 
     /// Replaces the actor's earlier intent for the same file.
     pub fn save_intent(&self, intent: &Intent) -> Result<()> {
-        let (path, checkout) = (&intent.record.file.path, intent.record.checkout_id.as_deref());
+        let Intent { actor, record, marks, .. } = intent;
+        let (path, checkout) = (&record.file.path, record.checkout_id.as_deref());
         let sql = "DELETE FROM intents WHERE (path = ? AND checkout = ? AND actor = ?) OR ts < ?";
-        self.run(sql, params![path, checkout, intent.actor, self.trusted_time()? - INTENT_LIFE])?;
+        self.run(sql, params![path, checkout, actor, self.trusted_time()? - INTENT_LIFE])?;
         let version = intent.version.as_ref().map(Version::to_bytes).unwrap_or_default();
-        let values = params![
-            path,
-            checkout,
-            intent.actor,
-            intent.record.ts,
-            to_json(intent)?,
-            version,
-            intent.marks.to_bytes()
-        ];
-        self.run("INSERT INTO intents VALUES (?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+        let values = params![path, checkout, actor, record.ts, to_json(intent)?, version, marks.to_bytes()];
+        self.run("INSERT INTO intents VALUES (?, ?, ?, ?, ?, ?, ?)", values)
     }
 
     /// Drops an actor's intents: those for one path, or all.
     pub fn drop_intents(&self, actor: i64, path: Option<&str>) -> Result<()> {
         self.run("DELETE FROM intents WHERE actor = ?1 AND (?2 IS NULL OR path = ?2)", params![actor, path])
-            .map(drop)
     }
 }

@@ -5,13 +5,14 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::Room;
+use crate::base::clock;
 
 impl Room {
     /// Whether any of a checkout's footprints that are not empty was meant for a server.
     pub fn has_shared_footprints(&self, checkout: &CheckoutId) -> Result<bool> {
         let sql = "SELECT 1 FROM footprints CROSS JOIN records USING (checkout, path)
                    WHERE checkout = ? AND origin = 0 AND server_seq IS NOT NULL";
-        Ok(self.one(sql, [checkout.as_str()], |_| Ok(()))?.is_some())
+        self.exists(sql, [checkout.as_str()])
     }
 
     /// The branch, path and digest of each footprint of a checkout that is not empty.
@@ -22,7 +23,7 @@ impl Room {
 
     pub fn has_footprint(&self, checkout: &CheckoutId, branch: &str, path: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM footprints WHERE checkout = ? AND branch = ? AND path = ?";
-        Ok(self.one(sql, [checkout.as_str(), branch, path], |_| Ok(()))?.is_some())
+        self.exists(sql, [checkout.as_str(), branch, path])
     }
 
     /// The oldest base of the footprint that a checkout last gave out for a path.
@@ -30,7 +31,7 @@ impl Room {
         let sql = "SELECT body ->> '$.footprint.bases[#-1].commit' AS fork FROM records
                    WHERE path = ?3 AND checkout = ?1 AND coalesce(branch, '') = ?2 AND fork IS NOT NULL
                    ORDER BY seq DESC LIMIT 1";
-        self.one(sql, [checkout.as_str(), branch, path], |row| row.get(0))
+        self.value(sql, [checkout.as_str(), branch, path])
     }
 
     /// `None` for a footprint that has been emptied. Only new work, with its `ts`, puts off its expiry.
@@ -43,16 +44,11 @@ impl Room {
         ts: Option<i64>,
     ) -> Result<()> {
         let Some(digest) = digest else {
-            return self
-                .run(
-                    "DELETE FROM footprints WHERE checkout = ? AND branch = ? AND path = ?",
-                    [checkout.as_str(), branch, path],
-                )
-                .map(drop);
+            let sql = "DELETE FROM footprints WHERE checkout = ? AND branch = ? AND path = ?";
+            return self.run(sql, [checkout.as_str(), branch, path]);
         };
         let sql = "INSERT INTO footprints VALUES (?1, ?2, ?3, coalesce(?4, ?5), ?6)
                    ON CONFLICT DO UPDATE SET ts = coalesce(?4, ts), digest = ?6";
-        self.run(sql, params![checkout.as_str(), branch, path, ts, crate::base::clock::now(), digest as i64])
-            .map(drop)
+        self.run(sql, params![checkout.as_str(), branch, path, ts, clock::now(), digest as i64])
     }
 }

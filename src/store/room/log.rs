@@ -11,6 +11,7 @@ use rusqlite::{Row, params};
 
 use super::sync::EVENTS;
 use super::{Room, from_json, to_json};
+use crate::base::clock;
 
 /// Of one file's edits, only the newest are asked for the authors of its lines.
 const MAX_MARKED: u32 = 200;
@@ -34,11 +35,8 @@ pub struct Marked {
 }
 
 fn marked(row: &Row<'_>) -> rusqlite::Result<Marked> {
-    Ok(Marked {
-        seq: row.get(0)?,
-        state: row.get::<_, i64>(1)? as u64,
-        marks: Marks::from_bytes(row.get_ref(2)?.as_blob()?),
-    })
+    let marks = Marks::from_bytes(row.get_ref(2)?.as_blob()?);
+    Ok(Marked { seq: row.get(0)?, state: row.get::<_, i64>(1)? as u64, marks })
 }
 
 /// The time is read from its column, which is what the indexes go by.
@@ -50,7 +48,7 @@ impl Room {
     /// The record's number in the log, or `None` when its id is there already.
     pub fn append<B: Body>(&self, record: &Record<B>, origin: Origin) -> Result<Option<i64>> {
         let wire = record.to_wire();
-        let added = self.run(
+        let added = self.run_counting(
             "INSERT OR IGNORE INTO records (id, kind, ts, session, checkout, branch, path, counter, origin, stored, server_seq, emptied, body)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
@@ -63,7 +61,7 @@ impl Room {
                 wire.file_path,
                 wire.counter,
                 origin as i32,
-                crate::base::clock::now(),
+                clock::now(),
                 (origin == Origin::Here && self.is_to_be_sent(&wire)?).then_some(super::Sending::Waiting.code()),
                 wire.footprint.as_ref().is_some_and(|footprint| footprint.bases.is_empty()),
                 to_json(&wire)?
@@ -73,22 +71,19 @@ impl Room {
     }
 
     pub fn mark(&self, seq: i64, state: u64, marks: &Marks) -> Result<()> {
-        self.run(
-            "INSERT OR REPLACE INTO marks VALUES (?, ?, ?)",
-            params![seq, state as i64, marks.to_bytes()],
-        )
-        .map(drop)
+        let values = params![seq, state as i64, marks.to_bytes()];
+        self.run("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", values)
     }
 
     /// Takes a record of this machine's out of what the room shows, and of what waits for the server.
     pub fn make_private(&self, seq: i64) -> Result<()> {
         let sql =
             "UPDATE records SET origin = 1, server_seq = nullif(server_seq, ?) WHERE seq = ? AND origin = 0";
-        self.run(sql, [super::Sending::Waiting.code(), seq]).map(drop)
+        self.run(sql, [super::Sending::Waiting.code(), seq])
     }
 
     pub fn last_seq(&self) -> Result<i64> {
-        Ok(self.one("SELECT max(seq) FROM records", [], |row| row.get(0))?.flatten().unwrap_or(0))
+        Ok(self.value("SELECT max(seq) FROM records", [])?.unwrap_or(0))
     }
 
     /// The edit with this number in the log, unless it has been pruned.
@@ -112,7 +107,7 @@ impl Room {
     /// Whom a session's newest record is filed under.
     pub fn developer_of(&self, session: &SessionId) -> Result<Option<String>> {
         let sql = "SELECT body ->> '$.developer' FROM records WHERE session = ? ORDER BY ts DESC LIMIT 1";
-        Ok(self.one(sql, [session.as_str()], |row| row.get(0))?.flatten())
+        self.value(sql, [session.as_str()])
     }
 
     /// This machine's edits of a file on one branch, newest first.
@@ -179,11 +174,8 @@ impl Room {
     pub fn adopt(&self, former: &Self, checkout: &CheckoutId) -> Result<()> {
         let sql = "SELECT ts, body, origin, state, marks FROM records LEFT JOIN marks USING (seq) WHERE checkout = ? AND origin < 2 ORDER BY seq";
         let read = |row: &Row<'_>| {
-            Ok((
-                record::<Kind>(row)?,
-                row.get::<_, bool>(2)?,
-                row.get::<_, Option<i64>>(3)?.zip(row.get::<_, Option<Vec<u8>>>(4)?),
-            ))
+            let marks = row.get::<_, Option<i64>>(3)?.zip(row.get::<_, Option<Vec<u8>>>(4)?);
+            Ok((record::<Kind>(row)?, row.get::<_, bool>(2)?, marks))
         };
         for (record, private, marks) in former.all(sql, [checkout.as_str()], read)? {
             let seq = self.append(&record, if private { Origin::Private } else { Origin::Here })?;

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Room, from_json, to_json};
+use crate::base::clock;
 
 impl Room {
     pub fn meta<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
@@ -14,28 +15,37 @@ impl Room {
 
     /// A value of `meta` that can be worked out again, so that one in another version's form counts as none.
     pub(super) fn cached<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        let found =
-            self.one("SELECT value FROM meta WHERE key = ?", [key], |row| Ok(from_json(row, 0).ok()))?;
-        Ok(found.flatten())
+        self.readable("SELECT value FROM meta WHERE key = ?", key)
+    }
+
+    /// The JSON that `sql` selects by `key`, unless it is in another version's form.
+    fn readable<T: DeserializeOwned>(&self, sql: &str, key: &str) -> Result<Option<T>> {
+        Ok(self.one(sql, [key], |row| Ok(from_json(row, 0).ok()))?.flatten())
     }
 
     pub fn set_meta(&self, key: &str, value: &impl Serialize) -> Result<()> {
-        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", params![key, to_json(value)?]).map(drop)
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", params![key, to_json(value)?])
     }
 
     /// A fact that was worked out before. Its key names everything that it depends on, such as object ids.
     pub fn recall<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        let found =
-            self.one("SELECT body FROM memos WHERE key = ?", [key], |row| Ok(from_json(row, 0).ok()))?;
-        Ok(found.flatten())
+        self.readable("SELECT body FROM memos WHERE key = ?", key)
     }
 
     pub fn remember(&self, key: &str, value: &impl Serialize) -> Result<()> {
-        self.run(
-            "INSERT OR REPLACE INTO memos VALUES (?, ?, ?)",
-            params![key, crate::base::clock::now(), to_json(value)?],
-        )
-        .map(drop)
+        self.run("INSERT OR REPLACE INTO memos VALUES (?, ?, ?)", params![key, clock::now(), to_json(value)?])
+    }
+
+    /// Reads, changes and stores a memo as the room's only writer. A missing one starts as the default.
+    pub fn update_memo<M, T>(&self, key: &str, change: impl FnOnce(&mut M) -> T) -> Result<T>
+    where
+        M: Default + Serialize + DeserializeOwned,
+    {
+        self.write(|| {
+            let mut memo = self.recall(key)?.unwrap_or_default();
+            let value = change(&mut memo);
+            self.remember(key, &memo).map(|()| value)
+        })
     }
 
     /// What `compute` gave before, in this version. Another version's answer may mean something else.

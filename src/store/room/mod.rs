@@ -29,8 +29,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use rusqlite::TransactionBehavior::Immediate;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row};
+use rusqlite::types::{FromSql, Type};
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Result as SqlResult, Row, Transaction,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -44,6 +48,7 @@ pub use symbols::Leads;
 pub use sync::Sending;
 
 use crate::base::failure::failure;
+use crate::base::ids;
 use errors::{damaged, explain};
 
 thread_local! {
@@ -94,10 +99,8 @@ impl Room {
     fn connect(id: String, path: PathBuf) -> Result<Self> {
         let identity = recovery::identity(&path);
         let connect = || -> Result<Connection> {
-            let mut db = Connection::open_with_flags(
-                &path,
-                OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-            )?;
+            let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+            let mut db = Connection::open_with_flags(&path, flags)?;
             db.busy_handler(Some(wait_a_moment))?;
             // Nobody waits for the disk but `tidy`, which alone moves pages into the main file. A power cut
             // can lose the last records and cannot damage the room.
@@ -107,13 +110,12 @@ impl Room {
             if owner != schema::APPLICATION_ID {
                 return Err(damaged(&path, "it is not a room"));
             }
-            match schema::version(&db)?.cmp(&schema::MIGRATIONS.len()) {
-                std::cmp::Ordering::Less => schema::migrate(&mut db, schema::MIGRATIONS)?,
-                std::cmp::Ordering::Equal => (),
-                std::cmp::Ordering::Greater => {
-                    let cause = format!("the room {} was written by a newer agentmash", path.display());
-                    return Err(failure(cause, "Upgrade agentmash. The room has been left untouched."));
-                }
+            let version = schema::version(&db)?;
+            if version > schema::MIGRATIONS.len() {
+                let cause = format!("the room {} was written by a newer agentmash", path.display());
+                return Err(failure(cause, "Upgrade agentmash. The room has been left untouched."));
+            } else if version < schema::MIGRATIONS.len() {
+                schema::migrate(&mut db, schema::MIGRATIONS)?;
             }
             Ok(db)
         };
@@ -125,7 +127,7 @@ impl Room {
     pub fn scratch(folder: &Path) -> Result<Self> {
         let path = folder.join("room.db");
         Self::create(&path)?;
-        Self::open(crate::base::ids::hex(&crate::base::ids::random_bytes()?[..12]), path)
+        Self::open(ids::hex(&ids::random_bytes()?[..12]), path)
     }
 
     /// The file appears whole or not at all. The caller holds the lock on the rooms' folder.
@@ -151,9 +153,7 @@ impl Room {
         if !self.db.is_autocommit() {
             return work();
         }
-        let transaction = self.explained(|| {
-            rusqlite::Transaction::new_unchecked(&self.db, rusqlite::TransactionBehavior::Immediate)
-        })?;
+        let transaction = self.explained(|| Transaction::new_unchecked(&self.db, Immediate))?;
         let value = work()?;
         self.explained(|| transaction.commit())?;
         Ok(value)
@@ -185,25 +185,34 @@ impl Room {
         self.db.total_changes() > 0
     }
 
-    fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+    fn run(&self, sql: &str, params: impl Params) -> Result<()> {
+        self.run_counting(sql, params).map(drop)
+    }
+
+    /// Gives the number of rows that were changed.
+    fn run_counting(&self, sql: &str, params: impl Params) -> Result<usize> {
         self.explained(|| self.db.prepare_cached(sql)?.execute(params))
+    }
+
+    fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {
+        self.explained(|| self.db.prepare_cached(sql)?.exists(params))
+    }
+
+    /// The first column of the first row, unless there is no row or it is null.
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        Ok(self.one(sql, params, |row| row.get(0))?.flatten())
     }
 
     fn one<T>(
         &self,
         sql: &str,
         params: impl Params,
-        read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
+        read: impl Fn(&Row) -> SqlResult<T>,
     ) -> Result<Option<T>> {
         self.explained(|| self.db.prepare_cached(sql)?.query_row(params, read).optional())
     }
 
-    fn all<T>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
+    fn all<T>(&self, sql: &str, params: impl Params, read: impl Fn(&Row) -> SqlResult<T>) -> Result<Vec<T>> {
         self.explained(|| self.db.prepare_cached(sql)?.query_map(params, read)?.collect())
     }
 }
@@ -213,8 +222,6 @@ fn to_json(value: &impl Serialize) -> Result<String> {
 }
 
 fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
-    let text = row.get_ref(column)?.as_bytes()?;
-    serde_json::from_slice(text).map_err(|error| {
-        rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into())
-    })
+    serde_json::from_slice(row.get_ref(column)?.as_bytes()?)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
 }

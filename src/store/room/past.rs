@@ -70,8 +70,7 @@ impl Room {
 
     /// The time after which no edit is missing, or `None` for a room in which nothing has ever happened.
     pub fn known_since(&self) -> Result<Option<i64>> {
-        let oldest =
-            self.one("SELECT min(ts) FROM records", [], |row| row.get::<_, Option<i64>>(0))?.flatten();
+        let oldest = self.value::<i64>("SELECT min(ts) FROM records", [])?;
         let (began, forgotten) = (oldest.into_iter().chain(self.meta(BEGAN)?).min(), self.meta(FORGOTTEN)?);
         Ok(began.map(|began| forgotten.unwrap_or(began).max(began)))
     }

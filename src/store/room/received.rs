@@ -18,10 +18,9 @@ impl Room {
         // Most of a busy file's records are of work that has been merged, which the index alone can tell.
         let sql = "SELECT checkout, emptied, max(counter) FROM records INDEXED BY received_work
                    WHERE path = ? AND origin = 2 GROUP BY checkout, branch";
-        let newest =
-            self.all(sql, [path], |row| Ok((row.get::<_, Option<String>>(0)?, row.get::<_, bool>(1)?)))?;
+        let newest: Vec<(Option<String>, bool, Option<i64>)> = self.all(sql, [path], |row| row.try_into())?;
         let mut live: Vec<_> =
-            newest.into_iter().filter(|(_, emptied)| !emptied).map(|(checkout, _)| checkout).collect();
+            newest.into_iter().filter_map(|(id, emptied, _)| (!emptied).then_some(id)).collect();
         live.dedup();
         let sql = "SELECT ts, body, max(coalesce(counter, ts)) FROM records
                    WHERE path = ? AND origin = 2 AND checkout IS ? AND kind IN ('edit', 'footprint')
@@ -65,6 +64,6 @@ impl Room {
             "SELECT DISTINCT body ->> '$.footprint.bases[#-1].commit' AS fork, path FROM records
              WHERE seq IN (SELECT seq FROM {LIVE}) AND fork IS NOT NULL ORDER BY fork"
         );
-        self.all(&sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+        self.all(&sql, [], |row| row.try_into())
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Room;
 use crate::base::home::Home;
-use crate::base::{clock, platform};
+use crate::base::{clock, disk, platform};
 use crate::store::copies::Shelf;
 use crate::store::stand_in;
 
@@ -69,12 +69,7 @@ impl Room {
         for entry in fs::read_dir(folder)?.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             if name.starts_with(&format!("{}.", self.id)) && name.contains(".damaged") {
-                match fs::remove_file(entry.path()) {
-                    Err(error) if error.kind() == std::io::ErrorKind::NotFound => (),
-                    removed => {
-                        removed.with_context(|| format!("cannot delete {}", entry.path().display()))?
-                    }
-                }
+                disk::remove(&entry.path())?;
             }
         }
         Ok(())
@@ -98,11 +93,8 @@ impl Room {
 
     /// For after work that passes over its errors, one of which may have had the file set aside.
     pub fn require_in_place(&self) -> Result<()> {
-        if self.is_in_place() {
-            Ok(())
-        } else {
-            Err(super::errors::damaged(&self.path, "it was replaced while in use"))
-        }
+        let replaced = || super::errors::damaged(&self.path, "it was replaced while in use");
+        self.is_in_place().then_some(()).ok_or_else(replaced)
     }
 
     pub fn fresh_start(&self) -> Result<Option<FreshStart>> {

@@ -10,6 +10,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::{Room, from_json, to_json};
+use crate::base::clock;
 
 /// Every cue, sorted and packed into one value, so that a hook reads a single row.
 const DIGEST: &str = "symbol cues";
@@ -22,10 +23,8 @@ pub type Leads = BTreeSet<(Cue, String)>;
 impl Room {
     pub fn cues(&self) -> Result<Vec<Cue>> {
         let unpack = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|cue| Cue::from_le_bytes(*cue)).collect();
-        let found = self.one("SELECT value FROM meta WHERE key = ?", [DIGEST], |row| {
-            Ok(unpack(row.get_ref(0)?.as_bytes()?))
-        })?;
-        Ok(found.unwrap_or_default())
+        let read = |row: &rusqlite::Row| Ok(unpack(row.get_ref(0)?.as_bytes()?));
+        Ok(self.one("SELECT value FROM meta WHERE key = ?", [DIGEST], read)?.unwrap_or_default())
     }
 
     /// The paths that any of these cues lead to, newest first.
@@ -37,13 +36,11 @@ impl Room {
     pub fn add_leads(&self, repo: &str, leads: &Leads) -> Result<()> {
         self.write(|| {
             for (cue, path) in leads {
-                self.run(
-                    "INSERT OR REPLACE INTO symbols VALUES (?, ?, ?, ?)",
-                    params![cue, path, repo, crate::base::clock::now()],
-                )?;
+                let values = params![cue, path, repo, clock::now()];
+                self.run("INSERT OR REPLACE INTO symbols VALUES (?, ?, ?, ?)", values)?;
             }
-            let cues =
-                self.all("SELECT DISTINCT cue FROM symbols ORDER BY cue", [], |row| row.get::<_, Cue>(0))?;
+            let cues: Vec<Cue> =
+                self.all("SELECT DISTINCT cue FROM symbols ORDER BY cue", [], |row| row.get(0))?;
             if cues != self.cues()? {
                 let packed: Vec<u8> = cues.into_iter().flat_map(Cue::to_le_bytes).collect();
                 self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", params![DIGEST, packed])?;
@@ -59,10 +56,8 @@ impl Room {
             let sql = "SELECT cue, path FROM symbols WHERE repo = ? AND ts < ?";
             for old in self.all(sql, params![repo, began], |row| Ok((row.get(0)?, row.get(1)?)))? {
                 if !leads.remove(&old) {
-                    self.run(
-                        "DELETE FROM symbols WHERE cue = ? AND path = ? AND repo = ?",
-                        params![old.0, old.1, repo],
-                    )?;
+                    let sql = "DELETE FROM symbols WHERE cue = ? AND path = ? AND repo = ?";
+                    self.run(sql, params![old.0, old.1, repo])?;
                 }
             }
             self.add_leads(repo, &leads)

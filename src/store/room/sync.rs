@@ -32,7 +32,7 @@ impl Sending {
     }
 }
 
-/// The records that say who is at work, as against agreements.
+/// The records that say who is at work, which is all but claims, resolutions and their ends.
 pub(super) const EVENTS: &str = "kind NOT IN ('claim', 'release', 'resolution', 'settled')";
 
 impl Room {
@@ -48,6 +48,11 @@ impl Room {
         value
     }
 
+    /// Runs `work`, whose records stay on this machine if they `are_kept_back`.
+    pub fn keeping_back<T>(&self, are_kept_back: bool, work: impl FnOnce() -> T) -> T {
+        if are_kept_back { self.without_sending(work) } else { work() }
+    }
+
     pub(super) fn is_to_be_sent(&self, record: &WireRecord) -> Result<bool> {
         if !self.sends.get() {
             return Ok(false);
@@ -58,23 +63,21 @@ impl Room {
         // These follow up earlier work, and must not be the first to name a file whose work stayed here.
         let sql =
             "SELECT max(server_seq IS NOT NULL) FROM records WHERE path = ? AND origin = 0 AND checkout = ?";
-        let was_sent =
-            self.one(sql, [record.file_path.as_deref(), record.checkout_id.as_deref()], |row| row.get(0))?;
-        Ok(was_sent.flatten().unwrap_or(true))
+        Ok(self.value(sql, [record.file_path.as_deref(), record.checkout_id.as_deref()])?.unwrap_or(true))
     }
 
     /// Whether a session's prompt with this hint was typed while nothing was being sent. Its later edits and
     /// follow-ups carry the hint too.
     pub fn was_typed_apart(&self, session: &SessionId, hint: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM records WHERE session = ? AND kind = 'prompt' AND server_seq IS NULL AND body ->> '$.task_hint' = ?";
-        Ok(self.one(sql, [session.as_str(), hint], |_| Ok(()))?.is_some())
+        self.exists(sql, [session.as_str(), hint])
     }
 
     /// Has the sessions' standing tasks, and the commands and edits that are under way, go on without their hints.
     pub fn forget_standing_hints(&self) -> Result<()> {
         self.run("UPDATE commands SET body = json_replace(body, '$.author.task_hint', NULL)", [])?;
         self.run("UPDATE intents SET body = json_replace(body, '$.record.task_hint', NULL)", [])?;
-        self.run("UPDATE actors SET body = json_replace(body, '$.task.hint', NULL)", []).map(drop)
+        self.run("UPDATE actors SET body = json_replace(body, '$.task.hint', NULL)", [])
     }
 
     /// Whether this is the Node client's report of a session or a commit that our own hooks recorded too, as
@@ -87,9 +90,7 @@ impl Room {
         // Its hook for the session's first event may have run a moment before ours.
         let sql = "SELECT 1 FROM actors WHERE session = ?1 AND body ->> '$.developer' = ?2 AND body ->> '$.began' <= ?3 + 5000
                    UNION ALL SELECT 1 FROM records WHERE session = ?1 AND ?1 LIKE 'commit-%' AND origin = 0 AND body -> '$.commit' IS NOT NULL";
-        Ok(self
-            .one(sql, params![record.session_id.as_str(), record.developer, record.ts], |_| Ok(()))?
-            .is_some())
+        self.exists(sql, params![record.session_id.as_str(), record.developer, record.ts])
     }
 
     /// The oldest records that are waiting.
@@ -105,33 +106,25 @@ impl Room {
     }
 
     pub fn unsent_count(&self) -> Result<usize> {
-        let count = self.one(
-            "SELECT count(*) FROM records WHERE server_seq IN (0, -1) AND server_seq = 0",
-            [],
-            |row| row.get::<_, u32>(0),
-        )?;
-        Ok(count.unwrap_or(0) as usize)
+        let sql = "SELECT count(*) FROM records WHERE server_seq IN (0, -1) AND server_seq = 0";
+        Ok(self.value::<u32>(sql, [])?.unwrap_or(0) as usize)
     }
 
     /// Has no effect on a record that has meanwhile come back in the log.
     pub fn set_sending(&self, seq: i64, sending: Sending) -> Result<()> {
         self.run("UPDATE records SET server_seq = ? WHERE seq = ? AND server_seq = 0", [sending.code(), seq])
-            .map(drop)
     }
 
     /// Has the records that the server took, and that have not come back in its log, wait again.
     pub fn resend_accepted(&self) -> Result<()> {
         self.run("UPDATE records SET server_seq = 0 WHERE server_seq IN (0, -1) AND server_seq = -1", [])
-            .map(drop)
     }
 
     /// Has all of our records that the server ever took wait again.
     pub fn resend_all(&self) -> Result<()> {
-        self.run(
-            "UPDATE records SET server_seq = 0 WHERE origin = 0 AND (server_seq > 0 OR server_seq = -1)",
-            [],
-        )
-        .map(drop)
+        let sql =
+            "UPDATE records SET server_seq = 0 WHERE origin = 0 AND (server_seq > 0 OR server_seq = -1)";
+        self.run(sql, [])
     }
 
     /// The ids of this machine's records since `since` that were never meant for a server.
@@ -144,31 +137,25 @@ impl Room {
     /// had only received.
     pub fn has_sent_records_of(&self, session: &SessionId) -> Result<bool> {
         let sql = "SELECT 1 FROM records WHERE session = ? AND origin = 0 AND server_seq IS NOT NULL AND id NOT LIKE 'protocol-1-%'";
-        Ok(self.one(sql, [session.as_str()], |_| Ok(()))?.is_some())
+        self.exists(sql, [session.as_str()])
     }
 
     /// Stores the server's version of a record, which replaces ours but for its time. Tells whether it is new.
     pub fn receive(&self, record: &Record, body: &Value, place: i64) -> Result<bool> {
         let text = to_json(body)?;
-        let known = self.one(
-            "SELECT body = ?2 AND server_seq = ?3 FROM records WHERE id = ?1",
-            params![record.id.as_str(), text, place],
-            |row| row.get::<_, Option<bool>>(0),
-        )?;
+        let values = params![record.id.as_str(), text, place];
+        let sql = "SELECT body = ?2 AND server_seq = ?3 FROM records WHERE id = ?1";
+        let known = self.one(sql, values, |row| row.get::<_, Option<bool>>(0))?;
         if known.is_none() {
             if self.has_own_account_of(record)? {
                 return Ok(false);
             }
             // Another program's report from one of our checkouts is not a teammate's on another machine.
-            let is_here =
-                record.checkout_id.as_ref().map(|id| self.checkout(id)).transpose()?.flatten().is_some();
-            self.append(record, if is_here { Origin::Here } else { Origin::Received })?;
+            let ours = record.checkout_id.as_ref().map_or(Ok(None), |id| self.checkout(id))?;
+            self.append(record, if ours.is_some() { Origin::Here } else { Origin::Received })?;
         }
         if known != Some(Some(true)) {
-            self.run(
-                "UPDATE records SET body = ?2, server_seq = ?3 WHERE id = ?1",
-                params![record.id.as_str(), text, place],
-            )?;
+            self.run("UPDATE records SET body = ?2, server_seq = ?3 WHERE id = ?1", values)?;
         }
         Ok(known.is_none())
     }
@@ -177,7 +164,7 @@ impl Room {
     pub fn leave_server(&self) -> Result<()> {
         self.run("DELETE FROM records WHERE origin = 2", [])?;
         self.run("DELETE FROM past_edits WHERE origin = 2", [])?;
-        self.run("UPDATE records SET server_seq = NULL WHERE server_seq IS NOT NULL", []).map(drop)
+        self.run("UPDATE records SET server_seq = NULL WHERE server_seq IS NOT NULL", [])
     }
 
     /// Erases every prompt and the text of every claim and resolution up to `ts`, wherever this machine keeps one,
@@ -194,7 +181,7 @@ impl Room {
             self.run(&format!("UPDATE actors SET body = json_replace(body, '$.task.hint', NULL) WHERE session NOT IN ({newer})"), [ts])?;
             let sql = "UPDATE records SET body = json_remove(json_replace(body, '$.task_hint', NULL, '$.claim.task', ''), '$.resolution.note', '$.resolution.url')
                        WHERE ts <= ? AND coalesce(body ->> '$.task_hint', nullif(body ->> '$.claim.task', ''), body ->> '$.resolution.note', body ->> '$.resolution.url') IS NOT NULL";
-            self.run(sql, [ts])
+            self.run_counting(sql, [ts])
         })
     }
 
@@ -202,15 +189,11 @@ impl Room {
     pub fn purge_events(&self, ts: i64) -> Result<usize> {
         self.purge_prompts(ts)?;
         self.erasing(|| {
-            self.run(
-                &format!(
-                    "DELETE FROM marks WHERE seq IN (SELECT seq FROM records WHERE ts <= ? AND {EVENTS})"
-                ),
-                [ts],
-            )?;
+            let purged = format!("FROM records WHERE ts <= ? AND {EVENTS}");
+            self.run(&format!("DELETE FROM marks WHERE seq IN (SELECT seq {purged})"), [ts])?;
             self.run("DELETE FROM footprints WHERE ts <= ?", [ts])?;
             self.forget_past(ts)?;
-            self.run(&format!("DELETE FROM records WHERE ts <= ? AND {EVENTS}"), [ts])
+            self.run_counting(&format!("DELETE {purged}"), [ts])
         })
     }
 

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::errors::damaged;
 use super::{PATIENCE, Room, schema};
+use crate::base::clock;
 
 /// Every process that opens the room reads the whole write-ahead log, so a longer one is worth folding in.
 const MAX_WAL: u64 = 384 << 10;
@@ -19,12 +20,12 @@ impl Room {
     /// Who changed which file is kept back to `past_horizon`.
     pub fn prune(&self, horizon: i64, past_horizon: i64) -> Result<()> {
         const OLD: &str = "SELECT seq FROM records WHERE ts < ?1 AND stored < ?1 ORDER BY ts, seq LIMIT 2000";
-        while self.write(|| {
+        let step = || {
             self.keep_past(OLD, horizon)?;
             self.run(&format!("DELETE FROM marks WHERE seq IN ({OLD})"), [horizon])?;
-            self.run(&format!("DELETE FROM records WHERE seq IN ({OLD})"), [horizon])
-        })? > 0
-        {
+            self.run_counting(&format!("DELETE FROM records WHERE seq IN ({OLD})"), [horizon])
+        };
+        while self.write(step)? > 0 {
             std::thread::sleep(Duration::from_millis(5));
         }
         self.forget_past(past_horizon)?;
@@ -51,9 +52,8 @@ impl Room {
         self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
         // The first pass does the slow part without holding up writers, and the second gives way to readers.
         let patience = PATIENCE.replace(Duration::from_millis(20));
-        let folded = ["PASSIVE", "TRUNCATE"].iter().try_for_each(|mode| {
-            self.db.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |_| Ok(()))
-        });
+        let fold = |mode| self.db.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |_| Ok(()));
+        let folded = fold("PASSIVE").and_then(|()| fold("TRUNCATE"));
         PATIENCE.set(patience);
         self.db.execute_batch("PRAGMA synchronous = OFF")?;
         self.explained(|| folded)
@@ -66,7 +66,7 @@ impl Room {
             if verdict != "ok" {
                 return Err(damaged(&self.path, &verdict));
             }
-            self.set_meta("verified", &crate::base::clock::now())?;
+            self.set_meta("verified", &clock::now())?;
             Ok(schema::version(&self.db)?)
         };
         check().map_err(|error| self.failed(error))
