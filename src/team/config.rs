@@ -17,10 +17,8 @@ pub fn set(top: &Path, members: &[(&str, Option<&str>)]) -> Result<bool> {
     let text = match fs::read_to_string(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => "{\n}\n".to_owned(),
         Err(error) if error.kind() == ErrorKind::InvalidData => {
-            return Err(failure(
-                format!("{} is not UTF-8, so it cannot be edited", path.display()),
-                "Save it as UTF-8, then run the command again.",
-            ));
+            let cause = format!("{} is not UTF-8, so it cannot be edited", path.display());
+            return Err(failure(cause, "Save it as UTF-8, then run the command again."));
         }
         other => other.with_context(|| format!("cannot read {}", path.display()))?,
     };

@@ -143,13 +143,10 @@ fn follow_once(workspace: &Workspace, link: &Link, exchange: &Exchange<'_>) -> R
     // What the server accepted and does not have in its log was lost with a restore.
     workspace.room.resend_accepted()?;
     if link.room_ref.is_none() && !link.is_guest {
-        let room_ref = exchange.get("/rooms/self")?["room_ref"].as_str().map(str::to_owned);
+        let room_ref = exchange.room_ref()?;
         if room_ref.is_some() && current_link(workspace)?.as_ref() == Some(link) {
-            return credentials::set_link(
-                &workspace.home,
-                &workspace.room.id,
-                &Link { room_ref, ..link.clone() },
-            );
+            let link = Link { room_ref, ..link.clone() };
+            return credentials::set_link(&workspace.home, &workspace.room.id, &link);
         }
     }
     let started = Instant::now();

@@ -16,20 +16,16 @@ const MAX_CHARS: usize = 4000;
 
 /// Whether this machine's owner lets the text of edits go to the room, where that streams diffs.
 pub fn has_consent(workspace: &Workspace) -> Result<bool> {
-    Ok(workspace.link.is_some()
-        && workspace.settings.team.stream_diffs
-        && diff_consent::is_given(&workspace.room)?)
+    let Workspace { link, settings, room, .. } = workspace;
+    Ok(link.is_some() && settings.team.stream_diffs && diff_consent::is_given(room)?)
 }
 
 /// Whether to stream the edit of a file that has these `versions`, in HEAD and on disk.
 pub fn are_streamed(workspace: &Workspace, path: &str, versions: [&Content; 2]) -> Result<bool> {
     let branch = branch_of(&workspace.head);
-    let is_open = |content| {
-        matches!(withheld::telling(workspace, branch.as_deref(), path, content), Ok(Telling::Everything))
-    };
-    Ok(has_consent(workspace)?
-        && State::of(&workspace.room)?.stream_diffs
-        && versions.into_iter().all(is_open))
+    let telling = |content| withheld::telling(workspace, branch.as_deref(), path, content);
+    let are_open = || versions.into_iter().all(|it| matches!(telling(it), Ok(Telling::Everything)));
+    Ok(has_consent(workspace)? && State::of(&workspace.room)?.stream_diffs && are_open())
 }
 
 /// Protocol 1's `diff`, with the id of the record that it belongs to.
@@ -55,12 +51,7 @@ impl Diff {
         let truncated =
             edits > 1 || before.iter().chain([&after]).any(|text| text.chars().count() > MAX_CHARS);
         let before = before.map(|text| cut(&text, MAX_CHARS));
-        Some(Self {
-            report_id: report_id.to_owned(),
-            before,
-            after: Some(cut(&after, MAX_CHARS)),
-            truncated,
-            edits,
-        })
+        let after = Some(cut(&after, MAX_CHARS));
+        Some(Self { report_id: report_id.to_owned(), before, after, truncated, edits })
     }
 }

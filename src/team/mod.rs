@@ -18,29 +18,25 @@ use crate::workspace::Workspace;
 
 /// What to tell a person whose checkout names a server that this machine has not accepted.
 pub fn invitation(workspace: &Workspace) -> Option<String> {
-    let url = named_server(&workspace.settings)
-        .filter(|_| workspace.link.is_none() && workspace.cut_off.is_none())?;
+    let Workspace { settings, link, cut_off, .. } = workspace;
+    let url = named_server(settings).filter(|_| link.is_none() && cut_off.is_none())?;
     if is_hosted(url) {
         return Some(format!(
             "This repository names the Node client's hosted service, which agentmash never contacts, so teammates \
              on other machines are seen only through git. {HOW_TO_MOVE}"
         ));
     }
-    if workspace.settings.team.is_from_environment {
+    if settings.team.is_from_environment {
         return Some(
             "AGENTMASH_ROOM is set, but this repository's files do not name that room, so nothing is sent there. \
              If the room is this repository's, run `agentmash join`."
                 .to_owned(),
         );
     }
-    let url = analysis::text::quote(url, 120);
+    let url = analysis::text::mask(&analysis::text::quote(url, 120));
     let state =
         "Nothing is sent there, and teammates on other machines are not seen, until this machine accepts it.";
-    Some(format!(
-        "This repository names the agentmash server {}. {state} {}",
-        analysis::text::mask(&url),
-        how_to_accept(&workspace.settings)
-    ))
+    Some(format!("This repository names the agentmash server {url}. {state} {}", how_to_accept(settings)))
 }
 
 /// The step that accepts the server which the settings name.

@@ -44,12 +44,9 @@ pub fn wake(workspace: &Workspace, diff: Option<&Diff>) -> Result<()> {
     if lock.try_lock().is_err() {
         return Ok(());
     }
-    let child = background::detached(lock.try_clone()?)?
-        .arg(COMMAND)
-        .arg(&workspace.checkout().top)
-        .current_dir("/")
-        .spawn();
-    let child = child.context("cannot start the sync process")?;
+    let mut command = background::detached(lock.try_clone()?)?;
+    command.arg(COMMAND).arg(&workspace.checkout().top).current_dir("/");
+    let child = command.spawn().context("cannot start the sync process")?;
     lock.set_len(0)?;
     Ok(writeln!(&lock, "{}", child.id())?)
 }

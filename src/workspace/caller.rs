@@ -52,16 +52,14 @@ impl Caller {
         named: Option<&str>,
         spare: &str,
     ) -> Result<(Self, Option<PathBuf>)> {
-        let (hosted, from_env) = (host::sessions(&workspace.room)?, named_sessions());
-        let is_live = |id: &SessionId| {
-            Ok::<_, anyhow::Error>(workspace.room.presence(id, clock::now())? != Some(Presence::Ended))
-        };
+        let (room, here) = (&workspace.room, &workspace.checkout().top);
+        let (hosted, from_env) = (host::sessions(room)?, named_sessions());
+        let is_live = |id: &SessionId| room.presence(id, clock::now()).map(|it| it != Some(Presence::Ended));
         let was_ours = hosted.iter().any(|known| from_env.contains(&known.session_id));
         let mut candidates = Vec::new();
         for known in hosted.iter().filter(|_| named.is_none()) {
-            let (is_named, is_here) =
-                (from_env.contains(&known.session_id), known.top == workspace.checkout().top);
-            let actor = workspace.room.actor(&known.session_id, None)?;
+            let (is_named, is_here) = (from_env.contains(&known.session_id), known.top == *here);
+            let actor = room.actor(&known.session_id, None)?;
             let is_same_person = actor.is_some_and(|actor| actor.developer == workspace.recorder.developer());
             if (is_named || (is_same_person && (is_here || was_ours))) && is_live(&known.session_id)? {
                 candidates.push((!is_named, !is_here, known.session_id.as_str()));
@@ -72,40 +70,32 @@ impl Caller {
         let mut session_id = named.or(candidates.first().map(|&(.., id)| id));
         for id in &from_env {
             // A session that hooks know, and not in this host, may be that of an agent whose shell started ours.
-            if session_id.is_none()
-                && is_live(id)?
-                && (hosted.is_empty() || workspace.room.actor(id, None)?.is_none())
+            if session_id.is_none() && is_live(id)? && (hosted.is_empty() || room.actor(id, None)?.is_none())
             {
                 session_id = Some(id);
             }
         }
         let session_id = SessionId::new(analysis::text::cut(session_id.unwrap_or(spare), 200));
         let top = hosted.iter().find(|known| known.session_id == session_id).map(|known| known.top.clone());
-        let caller = match workspace.room.actor(&session_id, None)? {
+        let caller = match room.actor(&session_id, None)? {
             Some(actor) => Self::of_actor(workspace, actor)?,
             None => Self::without_hooks(workspace, session_id, Some(MCP_CLIENT.to_owned())),
         };
-        Ok((caller, top.filter(|top| *top != workspace.checkout().top)))
+        Ok((caller, top.filter(|top| top != here)))
     }
 
     /// The same caller in the room of a nested checkout.
     pub fn within(&self, workspace: &Workspace) -> Result<Self> {
-        let known = self
-            .actor
-            .as_ref()
-            .map(|actor| workspace.room.actor(&actor.session_id, actor.agent_id.as_deref()));
-        match known.transpose()?.flatten() {
-            Some(actor) => Self::of_actor(workspace, actor),
-            None => {
-                let developer = if self.is_person {
-                    workspace.recorder.developer()
-                } else {
-                    self.asker.developer.clone()
-                };
-                let asker = Asker { developer, earlier_subagents: Vec::new(), ..self.asker.clone() };
-                Ok(Self { asker, actor: None, ..self.clone() })
-            }
+        if let Some(actor) = &self.actor
+            && let Some(known) = workspace.room.actor(&actor.session_id, actor.agent_id.as_deref())?
+        {
+            return Self::of_actor(workspace, known);
         }
+        let mut asker = Asker { earlier_subagents: Vec::new(), ..self.asker.clone() };
+        if self.is_person {
+            asker.developer = workspace.recorder.developer();
+        }
+        Ok(Self { asker, actor: None, ..self.clone() })
     }
 
     fn of_actor(workspace: &Workspace, actor: Actor) -> Result<Self> {
@@ -137,10 +127,8 @@ impl Caller {
 
     /// The start of a record in the caller's name.
     pub fn record(&self, workspace: &Workspace) -> Result<Record<()>> {
-        Ok(Record {
-            client: self.client.clone(),
-            ..workspace.recorder.record(&self.asker.developer, &self.session_id, ())?
-        })
+        let record = workspace.recorder.record(&self.asker.developer, &self.session_id, ())?;
+        Ok(Record { client: self.client.clone(), ..record })
     }
 }
 
@@ -164,9 +152,8 @@ pub fn asker(workspace: &Workspace, actor: &Actor) -> Result<Asker> {
     if actor.agent_id.is_some() {
         for other in workspace.room.actors_of(&actor.session_id)? {
             began = began.min(other.began);
-            earlier_subagents.extend(
-                other.agent_id.filter(|_| other.stopped.is_some_and(|stopped| stopped <= actor.began)),
-            );
+            let had_stopped = other.stopped.is_some_and(|stopped| stopped <= actor.began);
+            earlier_subagents.extend(other.agent_id.filter(|_| had_stopped));
         }
     }
     Ok(Asker {

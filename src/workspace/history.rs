@@ -7,11 +7,8 @@ use analysis::record::CheckoutId;
 use anyhow::Result;
 use githook::{Branch, GitTraits, Head, ObjectId, Repo, Revision, object_id};
 
+use crate::base::disk;
 use crate::store::room::Room;
-
-fn hex(id: Option<ObjectId>) -> String {
-    id.map(|id| id.to_string()).unwrap_or_default()
-}
 
 /// Enough of an id to tell it from every other in one room's keys.
 fn short(id: ObjectId) -> String {
@@ -44,9 +41,7 @@ impl History {
         if let Some(known) = self.room.recall::<Vec<String>>(key)? {
             return Ok(known.iter().filter_map(|hex| object_id(hex)).collect());
         }
-        let boundary = std::fs::metadata(self.repo.checkout.common_dir.join("shallow"))
-            .and_then(|file| file.modified())
-            .ok();
+        let boundary = disk::modified(&self.repo.checkout.common_dir.join("shallow"));
         let none_key = format!("no {key} {boundary:?}");
         if self.room.recall::<bool>(&none_key)?.is_some() {
             return Ok(Vec::new());
@@ -66,13 +61,18 @@ impl History {
         if ours == theirs {
             return Ok(vec![ours]);
         }
-        self.base_memo(&format!("bases {} {}", short(ours), short(theirs)), (repo, theirs), || {
-            Ok(self.repo.merge_bases(&[ours], repo, theirs)?)
-        })
+        let key = format!("bases {} {}", short(ours), short(theirs));
+        self.base_memo(&key, (repo, theirs), || Ok(self.repo.merge_bases(&[ours], repo, theirs)?))
     }
 
     pub fn merge_base(&self, ours: ObjectId, repo: &Repo, theirs: ObjectId) -> Result<Option<ObjectId>> {
         Ok(self.merge_bases(ours, repo, theirs)?.first().copied())
+    }
+
+    /// The merge base of `tip` and the upstream of `branch`, if it has one.
+    pub fn upstream_base(&self, branch: &str, tip: ObjectId) -> Result<Option<ObjectId>> {
+        let Some(upstream) = self.repo.upstream(branch)? else { return Ok(None) };
+        self.merge_base(upstream.tip, &self.repo, tip)
     }
 
     pub fn common_base(&self, repo: &Repo, theirs: ObjectId) -> Result<Option<ObjectId>> {
@@ -94,11 +94,8 @@ impl History {
         // The reflog can grow and come back to the same HEAD.
         let log = std::fs::metadata(self.repo.checkout.common_dir.join("logs/refs/heads").join(branch))
             .map_or(0, |log| log.len());
-        self.base_memo(
-            &format!("commons {} {} {} {log} {branch}", short(head), short(theirs), self.id),
-            (repo, theirs),
-            compute,
-        )
+        let key = format!("commons {} {} {} {log} {branch}", short(head), short(theirs), self.id);
+        self.base_memo(&key, (repo, theirs), compute)
     }
 
     /// Whether one of our commits is `tip` or comes before it.
@@ -125,12 +122,13 @@ impl History {
         let key = format!("revisions {} {} {path}", since.map(short).unwrap_or_default(), short(tip));
         let found: Vec<(String, String)> = self.room.memo(&key, || {
             let revisions = repo.revisions(&repo.commits_between(since.as_slice(), tip)?, path)?;
+            let hex = |id: Option<ObjectId>| id.map(|id| id.to_string()).unwrap_or_default();
             Ok(revisions.iter().map(|revision| (revision.commit.to_string(), hex(revision.blob))).collect())
         })?;
-        Ok(found
-            .iter()
-            .filter_map(|(commit, blob)| Some(Revision { commit: object_id(commit)?, blob: object_id(blob) }))
-            .collect())
+        let read = |(commit, blob): &(String, String)| {
+            Some(Revision { commit: object_id(commit)?, blob: object_id(blob) })
+        };
+        Ok(found.iter().filter_map(read).collect())
     }
 
     /// The old and new paths of the files of `repo` that were renamed between two commits.
@@ -149,5 +147,10 @@ impl History {
     /// Where `tip` has the file that `base` had at `path`, if it was renamed between them.
     pub fn new_name(&self, repo: &Repo, base: ObjectId, tip: ObjectId, path: &str) -> Result<Option<String>> {
         Ok(self.renames(repo, base, tip)?.into_iter().find(|(from, _)| from == path).map(|(_, to)| to))
+    }
+
+    /// Where `base` had the file that `tip` has at `path`, if it was renamed between them.
+    pub fn old_name(&self, base: ObjectId, tip: ObjectId, path: &str) -> Result<Option<String>> {
+        Ok(self.renames(&self.repo, base, tip)?.into_iter().find(|(_, to)| to == path).map(|(from, _)| from))
     }
 }

@@ -53,13 +53,11 @@ pub fn sessions(room: &Room) -> Result<Vec<Hosted>> {
 
 /// Notes that a session runs in this hook's host.
 pub fn note_session(workspace: &Workspace, session_id: &SessionId) -> Result<()> {
-    let Some(key) = key().filter(|_| workspace.checkout().top.to_str().is_some()) else { return Ok(()) };
-    workspace.room.write(|| {
-        let mut sessions: Vec<Hosted> = workspace.room.recall(&key)?.unwrap_or_default();
+    let top = workspace.checkout().top.clone();
+    let Some(key) = key().filter(|_| top.to_str().is_some()) else { return Ok(()) };
+    workspace.room.update_memo(&key, |sessions: &mut Vec<Hosted>| {
         sessions.retain(|known| known.session_id != *session_id);
-        sessions
-            .insert(0, Hosted { session_id: session_id.to_owned(), top: workspace.checkout().top.clone() });
+        sessions.insert(0, Hosted { session_id: session_id.to_owned(), top });
         sessions.truncate(MAX_SESSIONS);
-        workspace.room.remember(&key, &sessions)
     })
 }

@@ -14,10 +14,11 @@ pub mod resolve;
 pub mod strict;
 pub mod working_file;
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::rc::Rc;
 
-use analysis::record::CheckoutId;
+use analysis::record::{CheckoutId, Edit, Record};
 use anyhow::Result;
 use githook::{Checkout, Head, Repo};
 
@@ -69,6 +70,21 @@ impl Workspace {
         &self.repo.checkout
     }
 
+    /// HEAD as it is now. A worker may outlive a commit or a switch of branch.
+    pub fn head_now(&self) -> Result<Head> {
+        Ok(self.repo.head_of(self.checkout())?)
+    }
+
+    /// When a working file was last written, moved or deleted.
+    pub fn changed_at(&self, path: &str) -> Option<RangeInclusive<i64>> {
+        githook::changed_at(&self.checkout().top.join(path)).map(|(_, when)| when)
+    }
+
+    /// Everyone's edits of a file within the horizon, newest first.
+    pub fn edits_of(&self, path: &str) -> Result<Vec<Record<Edit>>> {
+        self.room.edits_of(path, self.settings.horizon())
+    }
+
     /// Names the repository among the room's clones.
     pub fn repo_id(&self) -> String {
         self.ids.of_repo(self.checkout())
@@ -110,9 +126,7 @@ pub fn inside(checkout: &Checkout, dir: &Path, path: &Path) -> Result<String> {
     let is_inside = Checkout::containing(&full).is_some_and(|found| found == *checkout);
     let relative = if full == checkout.top { Some(String::new()) } else { checkout.relative(&full) };
     relative.filter(|_| is_inside).ok_or_else(|| {
-        failure(
-            format!("{} is not part of the repository at {}", path.display(), checkout.top.display()),
-            "Name a file in this working tree, or choose its repository with --repo.",
-        )
+        let cause = format!("{} is not part of the repository at {}", path.display(), checkout.top.display());
+        failure(cause, "Name a file in this working tree, or choose its repository with --repo.")
     })
 }

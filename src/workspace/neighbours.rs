@@ -12,12 +12,10 @@ pub fn by_repository(workspace: &Workspace) -> Result<Vec<Vec<Checkout>>> {
         if top == workspace.checkout().top || groups.iter().flatten().any(|listed| listed.top == top) {
             continue;
         }
-        if let Some(clone) = Checkout::at(&top) {
-            let is_ours = clone.common_dir == workspace.checkout().common_dir;
-            match is_ours {
-                true => groups[0].push(clone),
-                false => groups.push([vec![clone.clone()], clone.siblings()].concat()),
-            }
+        match Checkout::at(&top) {
+            Some(ours) if ours.common_dir == workspace.checkout().common_dir => groups[0].push(ours),
+            Some(clone) => groups.push([vec![clone.clone()], clone.siblings()].concat()),
+            None => (),
         }
     }
     Ok(groups)

@@ -39,12 +39,10 @@ pub fn admit(
     if outer.room.id == inner.room.id || top.to_str().is_none() {
         return Ok(());
     }
-    outer.room.write(|| {
-        let mut tops = visited(&outer.room, session_id)?;
+    outer.room.update_memo(&key(session_id), |tops: &mut Vec<PathBuf>| {
         tops.retain(|known| known != top);
         tops.insert(0, top.clone());
         tops.truncate(MAX_VISITED);
-        outer.room.remember(&key(session_id), &tops)
     })?;
     let mut known = outer.room.actors_of(session_id)?;
     known.retain(|actor| actor.agent_id.is_none() || actor.agent_id.as_deref() == agent_id);

@@ -60,14 +60,14 @@ impl Workspace {
         }
         let workspace =
             Self { link, cut_off, ..Self::of(home, Rc::new(settings), repo, Rc::new(room), Rc::new(ids))? };
-        if last_top.is_some_and(|top| top != workspace.checkout().top) {
+        let Self { home, settings, room, repo, id, .. } = &workspace;
+        if last_top.is_some_and(|top| top != repo.checkout.top) {
             relocation::follow(&workspace).unwrap_or_else(faults::fault);
         }
-        if workspace.settings.disabled || workspace.settings.sends_nothing {
-            pauses::note(&workspace.home, workspace.checkout(), "", clock::now())
-                .unwrap_or_else(faults::skipped);
+        if settings.disabled || settings.sends_nothing {
+            pauses::note(home, &repo.checkout, "", clock::now()).unwrap_or_else(faults::skipped);
         }
-        if workspace.room.checkout(&workspace.id)?.is_none_or(|known| known.since.is_none()) {
+        if room.checkout(id)?.is_none_or(|known| known.since.is_none()) {
             start_following(&workspace)?;
         }
         Ok(workspace)
@@ -75,13 +75,8 @@ impl Workspace {
 
     /// Another checkout of the same room, to look at. That does not have agentmash follow it or report its work.
     pub fn beside(&self, checkout: Checkout) -> Result<Self> {
-        Self::of(
-            self.home.clone(),
-            self.settings.clone(),
-            Repo::open(checkout)?,
-            self.room.clone(),
-            self.ids.clone(),
-        )
+        let repo = Repo::open(checkout)?;
+        Self::of(self.home.clone(), self.settings.clone(), repo, self.room.clone(), self.ids.clone())
     }
 
     /// This checkout as a visitor to another room, which it does not join.
@@ -108,8 +103,8 @@ impl Workspace {
             id: id.clone(),
             branch: branch_of(&head),
         };
-        let (lines, outlines) =
-            (Lines::new(history.clone(), settings.clone(), ids.clone()), Outlines::new(room.clone()));
+        let lines = Lines::new(history.clone(), settings.clone(), ids.clone());
+        let outlines = Outlines::new(room.clone());
         Ok(Self {
             home,
             settings,
@@ -135,8 +130,8 @@ fn start_following(workspace: &Workspace) -> Result<()> {
     let known = workspace.room.update_checkout(&workspace.id, &workspace.checkout().top, |known| {
         if known.since.is_none() {
             (known.since, known.repo, known.last_move) = (Some(since), Some(workspace.repo_id()), last_move);
-            (known.head, known.branch) =
-                (workspace.head.commit.map(|id| id.to_string()), workspace.head.branch.clone());
+            known.head = workspace.head.commit.map(|id| id.to_string());
+            known.branch = workspace.head.branch.clone();
         }
     });
     known.map(drop)

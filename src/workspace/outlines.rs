@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use analysis::content::Content;
 use analysis::symbols::{Language, Outline, SIZE_LIMIT};
 
-use crate::base::faults;
+use crate::base::{faults, platform};
 use crate::store::room::Room;
 
 /// The most processor time that one file is parsed for.
@@ -51,8 +51,9 @@ impl Outlines {
         let parse = || {
             // Half of a hook's remaining time is left for saying what it knows without this file.
             let end = deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 2);
-            let began = processor_time();
-            let is_too_hard = || processor_time().saturating_sub(began) > MAX_PARSE;
+            // Giving up on a file is remembered, so it must not depend on how busy the machine was.
+            let began = platform::thread_time();
+            let is_too_hard = || platform::thread_time().saturating_sub(began) > MAX_PARSE;
             let mut has_time = || end.is_none_or(|end| Instant::now() < end) && !is_too_hard();
             let outline = Outline::of(language, bytes, &mut has_time);
             if outline.is_none() {
@@ -72,9 +73,4 @@ impl Outlines {
         kept.insert(key, outline.clone());
         outline
     }
-}
-
-/// Giving up on a file is remembered, so it must not depend on how busy the machine was.
-fn processor_time() -> Duration {
-    crate::base::platform::thread_time()
 }

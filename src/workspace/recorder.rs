@@ -22,16 +22,10 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn developer(&self) -> String {
-        let name = self
-            .settings
-            .developer
-            .clone()
-            .or_else(|| self.email())
-            .or_else(|| env("USER"))
-            .or_else(|| env("LOGNAME"));
-        name.map(|name| text::quote(&name, 200))
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(|| "unknown".to_owned())
+        let login = || env("USER").or_else(|| env("LOGNAME"));
+        let name = self.settings.developer.clone().or_else(|| self.email()).or_else(login);
+        let name = name.map(|name| text::quote(&name, 200)).filter(|name| !name.is_empty());
+        name.unwrap_or_else(|| "unknown".to_owned())
     }
 
     /// Who a commit is by: the name that it was reported under, else its author.

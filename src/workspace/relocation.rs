@@ -13,16 +13,15 @@ use crate::workspace::Workspace;
 
 /// Has the room and the copies name each checkout by the path that it has now.
 pub fn follow(workspace: &Workspace) -> Result<()> {
+    let Workspace { room, ids, .. } = workspace;
     for checkout in workspace.checkout().siblings() {
         // Asking for an id notes where that checkout is.
-        workspace.ids.of(&checkout.top);
+        ids.of(&checkout.top);
     }
-    for (id, top) in workspace.room.checkouts()? {
-        if let Some(checkout) = workspace.ids.moved_to(&id, &top).and_then(|top| Checkout::at(&top)) {
-            let repo = workspace.ids.of_repo(&checkout);
-            workspace
-                .room
-                .update_checkout(&id, &checkout.top, |known| known.repo = known.since.map(|_| repo))?;
+    for (id, top) in room.checkouts()? {
+        if let Some(checkout) = ids.moved_to(&id, &top).and_then(|top| Checkout::at(&top)) {
+            let repo = ids.of_repo(&checkout);
+            room.update_checkout(&id, &checkout.top, |known| known.repo = known.since.map(|_| repo))?;
             relabel(workspace, &id, &checkout.top)?;
         }
     }

@@ -13,13 +13,7 @@ const MAX_SUMMARY: usize = 300;
 
 /// Reads, changes and stores a session's acknowledgements as the room's only writer.
 pub fn with_acks<T>(room: &Room, session_id: &SessionId, work: impl FnOnce(&mut Acks) -> T) -> Result<T> {
-    let key = format!("acks {session_id}");
-    room.write(|| {
-        let mut acks = room.recall(&key)?.unwrap_or_default();
-        let value = work(&mut acks);
-        room.remember(&key, &acks)?;
-        Ok(value)
-    })
+    room.update_memo(&format!("acks {session_id}"), work)
 }
 
 pub fn issue(room: &Room, token: &str, session_id: &SessionId) -> Result<()> {
@@ -33,7 +27,7 @@ pub fn acknowledge(room: &Room, token: &str, reason: &str) -> Result<bool> {
 }
 
 fn note_key(id: &CheckoutId, session_id: &SessionId, path: &str) -> String {
-    format!("overrode {session_id} {} {path}", id)
+    format!("overrode {session_id} {id} {path}")
 }
 
 pub fn owe_note(workspace: &Workspace, session_id: &SessionId, path: &str, note: &str) -> Result<()> {

@@ -10,10 +10,8 @@ use analysis::collision::Asker;
 use analysis::path::EVERYTHING;
 use analysis::presence::Presence;
 use analysis::record::RecordId;
-use githook::Checkout;
-
-use analysis::time::DAY;
 use anyhow::Result;
+use githook::Checkout;
 
 pub use release::{release, release_in_words};
 pub use settle::settle;
@@ -34,15 +32,13 @@ pub fn live(room: &Room) -> Result<Vec<Claim>> {
 /// Whether a claim is the asker's own. An until-merged claim outlives its session, and passes to the same
 /// developer's next sessions on that branch in that checkout.
 fn is_own(workspace: &Workspace, asker: &Asker, claim: &Claim) -> bool {
+    let presence = || workspace.room.presence(&claim.session_id, clock::now());
     let is_inherited = || {
         claim.is_until_merged()
             && claim.client.is_some()
             && claim.checkout_id.as_ref() == Some(&workspace.id)
             && claim.branch == workspace.head.branch
-            && workspace
-                .room
-                .presence(&claim.session_id, clock::now())
-                .is_ok_and(|last| !last.is_some_and(Presence::is_here))
+            && presence().is_ok_and(|last| !last.is_some_and(Presence::is_here))
     };
     asker.session_id.as_ref() == Some(&claim.session_id)
         || (claim.is_by(&asker.developer) && (is_spare_of_this_host(&claim.session_id) || is_inherited()))
@@ -73,27 +69,23 @@ pub fn claimable(checkout: &Checkout, dir: &Path, given: &[impl AsRef<Path>]) ->
 pub fn make(workspace: &Workspace, caller: &Caller, request: &Request) -> Result<Granted> {
     let trunk = workspace.lines.trunk()?.map(|trunk| trunk.short());
     let on_default_branch =
-        workspace.head.branch.is_none() || trunk.is_none() || workspace.head.branch.as_deref() == trunk;
+        workspace.head.branch.as_deref().zip(trunk).is_none_or(|(ours, trunk)| ours == trunk);
+    let is_foreign = |claim: &Claim| is_teammates(workspace, &caller.asker, claim);
     let mut granted = workspace.room.write(|| {
         let mut by = caller.record(workspace)?;
         // People type this id, and one that began with a dash would pass for an option.
         by.id = RecordId::new(format!("c_{}", ids::hex(&ids::random_bytes()?[..8])));
-        let memory = i64::from(workspace.settings.memory_days) * DAY;
+        let memory = workspace.settings.memory();
         let standing = Standing { live: &live(&workspace.room)?, on_default_branch, memory };
-        let granted =
-            claims::grant(request, by, standing, |claim| is_teammates(workspace, &caller.asker, claim))
-                .map_err(|invalid| {
-                    failure(invalid, "Give a task and the files or folders that it will change.")
-                })?;
+        let fix = "Give a task and the files or folders that it will change.";
+        let granted = claims::grant(request, by, standing, is_foreign).map_err(|why| failure(why, fix))?;
         workspace.room.append(&granted.record, Origin::Here)?;
         settle::follow(workspace, &granted.claim)?;
         Ok(granted)
     })?;
     // The server's log has one order, so once this claim is in it, every claim that came first has arrived here.
     if team::exchange::flush(workspace)? {
-        granted.overlaps = granted
-            .claim
-            .overlaps(&live(&workspace.room)?, |claim| is_teammates(workspace, &caller.asker, claim));
+        granted.overlaps = granted.claim.overlaps(&live(&workspace.room)?, is_foreign);
     }
     Ok(granted)
 }

@@ -2,7 +2,6 @@
 
 use analysis::claims::{self, Claim, Released, Which};
 use analysis::path::{EVERYTHING, covers};
-
 use analysis::text::{listed, quote};
 use anyhow::Result;
 
@@ -16,14 +15,12 @@ use crate::workspace::caller::Caller;
 pub fn release(workspace: &Workspace, caller: &Caller, id: &str) -> Result<Released> {
     workspace.room.write(|| {
         let by = caller.record(workspace)?;
-        let released =
-            claims::release(&workspace.room.claim_records(0)?, Which::Id(id), by).map_err(|denied| {
-                failure(denied, "`agentmash status` lists the claims with their ids and owners.")
-            })?;
-        released
-            .record
-            .iter()
-            .try_for_each(|record| workspace.room.append(record, Origin::Here).map(drop))?;
+        let fix = "`agentmash status` lists the claims with their ids and owners.";
+        let released = claims::release(&workspace.room.claim_records(0)?, Which::Id(id), by)
+            .map_err(|denied| failure(denied, fix))?;
+        if let Some(record) = &released.record {
+            workspace.room.append(record, Origin::Here)?;
+        }
         Ok(released)
     })
 }
@@ -40,9 +37,8 @@ struct Ended {
 fn release_inside(workspace: &Workspace, caller: &Caller, paths: &[String]) -> Result<Ended> {
     workspace.room.write(|| {
         let mut ended = Ended::default();
-        for claim in
-            live(&workspace.room)?.into_iter().filter(|claim| is_own(workspace, &caller.asker, claim))
-        {
+        let claims = live(&workspace.room)?.into_iter();
+        for claim in claims.filter(|claim| is_own(workspace, &caller.asker, claim)) {
             if claim.terms.paths.iter().all(|inner| paths.iter().any(|outer| covers(outer, inner))) {
                 release(workspace, caller, &claim.terms.id)?;
                 ended.released.push(claim);
@@ -63,26 +59,21 @@ pub fn release_in_words(
 ) -> Result<String> {
     if let Some(id) = id {
         let was_live = release(workspace, caller, id)?.released > 0;
-        return Ok(format!(
-            "Claim {} {}.",
-            quote(id, 64),
-            if was_live { "is released" } else { "had already ended" }
-        ));
+        let outcome = if was_live { "is released" } else { "had already ended" };
+        return Ok(format!("Claim {} {outcome}.", quote(id, 64)));
     }
     if paths.is_empty() {
         paths.push(EVERYTHING.to_owned());
     }
     let Ended { released, partial } = release_inside(workspace, caller, &paths)?;
     let name = |claim: &Claim| format!("{} [claim {}]", listed(&claim.terms.paths, 8, 200), claim.terms.id);
-    let mut lines: Vec<String> = released.iter().map(|claim| format!("Released {}.", name(claim))).collect();
-    lines.extend(
-        partial.iter().map(|claim| format!("Kept {}, which covers more; release it by its id.", name(claim))),
-    );
+    let released = released.iter().map(|claim| format!("Released {}.", name(claim)));
+    let kept = |claim| format!("Kept {}, which covers more; release it by its id.", name(claim));
+    let mut lines: Vec<String> = released.chain(partial.iter().map(kept)).collect();
     if lines.is_empty() {
         let whose = if caller.is_person { "You have made" } else { "This session has" };
-        lines.push(format!(
-            "{whose} no claim there to release. Another session's claim is released by its id."
-        ));
+        let how = "Another session's claim is released by its id.";
+        lines.push(format!("{whose} no claim there to release. {how}"));
     }
     Ok(lines.join("\n"))
 }

@@ -30,9 +30,8 @@ fn has_unmerged_files(workspace: &Workspace, branch: &str) -> Result<bool> {
 /// Starts to follow the branch of a claim that was just made here.
 pub(super) fn follow(workspace: &Workspace, claim: &Claim) -> Result<()> {
     let Some(branch) = claim.branch.as_deref().filter(|_| claim.is_until_merged()) else { return Ok(()) };
-    workspace
-        .room
-        .remember(&key(workspace, claim), &Followed { had_work: has_unmerged_files(workspace, branch)? })
+    let had_work = has_unmerged_files(workspace, branch)?;
+    workspace.room.remember(&key(workspace, claim), &Followed { had_work })
 }
 
 /// Runs after the survey of branches, which says what is still unmerged.
@@ -41,39 +40,31 @@ pub fn settle(workspace: &Workspace) -> Result<()> {
         let Some(state) = state_of(workspace, claim)? else { continue };
         let record =
             workspace.recorder.record(&claim.developer, &claim.session_id, Kind::Settled(Some(state)))?;
-        let record = Record { branch: claim.branch.clone(), ..record };
-        workspace.room.append(&record, Origin::Here)?;
+        workspace.room.append(&Record { branch: claim.branch.clone(), ..record }, Origin::Here)?;
     }
     Ok(())
 }
 
 fn state_of(workspace: &Workspace, claim: &Claim) -> Result<Option<Settled>> {
-    let (Some(branch), Some(followed)) =
-        (&claim.branch, workspace.room.recall::<Followed>(&key(workspace, claim))?)
-    else {
-        return Ok(None);
-    };
+    let Workspace { room, repo, history, lines, .. } = workspace;
+    let followed = room.recall::<Followed>(&key(workspace, claim))?;
+    let (Some(branch), Some(followed)) = (&claim.branch, followed) else { return Ok(None) };
     let mut checkouts = workspace.checkout().siblings();
     checkouts.push(workspace.checkout().clone());
-    checkouts.retain(|checkout| {
-        checkout.exists()
-            && workspace.repo.head_of(checkout).is_ok_and(|head| head.branch.as_ref() == Some(branch))
-    });
-    let Some(tip) = workspace.repo.tip(&Branch::local_ref(branch))? else {
+    let is_on_branch = |head: githook::Head| head.branch.as_ref() == Some(branch);
+    checkouts.retain(|checkout| checkout.exists() && repo.head_of(checkout).is_ok_and(is_on_branch));
+    let Some(tip) = repo.tip(&Branch::local_ref(branch))? else {
         return Ok(checkouts.is_empty().then_some(Settled::Gone));
     };
     if has_unmerged_files(workspace, branch)? {
         if !followed.had_work {
-            workspace.room.remember(&key(workspace, claim), &Followed { had_work: true })?;
+            room.remember(&key(workspace, claim), &Followed { had_work: true })?;
         }
         return Ok(None);
     }
     // A branch that has moved since the survey may have new work, and a commit's time is in whole seconds.
-    let is_surveyed =
-        workspace.room.branches(&workspace.repo_id())?.iter().any(|known| known.branch.tip == tip);
-    if !is_surveyed
-        || !(followed.had_work || workspace.room.has_commit_on(branch, claim.ts / SECOND * SECOND)?)
-    {
+    let is_surveyed = room.branches(&workspace.repo_id())?.iter().any(|known| known.branch.tip == tip);
+    if !is_surveyed || !(followed.had_work || room.has_commit_on(branch, claim.ts / SECOND * SECOND)?) {
         return Ok(None);
     }
     for checkout in checkouts {
@@ -82,7 +73,6 @@ fn state_of(workspace: &Workspace, claim: &Claim) -> Result<Option<Settled>> {
             return Ok(None);
         }
     }
-    let is_in_trunk =
-        workspace.lines.trunk()?.map_or(Ok(false), |trunk| workspace.history.is_in(tip, trunk.tip))?;
+    let is_in_trunk = lines.trunk()?.map_or(Ok(false), |trunk| history.is_in(tip, trunk.tip))?;
     Ok(Some(if is_in_trunk { Settled::Merged } else { Settled::Landed }))
 }

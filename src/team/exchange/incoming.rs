@@ -62,18 +62,15 @@ impl Exchange<'_> {
     }
 
     pub fn note_failure(&self, error: &anyhow::Error) -> Result<()> {
-        State::update(self.room, |state| {
-            state.failure = Some(SyncError::after(state.failure.as_ref(), error))
-        })
-        .map(drop)
+        let note = |state: &mut State| state.failure = Some(SyncError::after(state.failure.as_ref(), error));
+        State::update(self.room, note)
     }
 
     /// Stores a page together with its cursor. Gives the number of new records, and whether more are waiting.
     pub fn take_page(&self, page: Value) -> Result<(usize, bool)> {
         let page = Page::deserialize(page).map_err(|_| self.server.garbled())?;
-        let skew = Some(page.now.saturating_sub(clock::now()))
-            .filter(|skew| skew.saturating_abs() > CLOCK_SLACK)
-            .unwrap_or(0);
+        let skew = page.now.saturating_sub(clock::now());
+        let skew = if skew.saturating_abs() > CLOCK_SLACK { skew } else { 0 };
         self.room.write(|| {
             let mut state = State::of(self.room)?;
             let starts_over = page.reset || state.epoch.as_ref().is_some_and(|epoch| *epoch != page.epoch);
@@ -127,19 +124,12 @@ fn take_record(room: &Room, state: &mut State, mut body: Value, skew: i64) -> Re
                 body["task_hint"] = Value::Null;
                 body.as_object_mut().map(erase_text);
             }
-            return match Record::<Kind>::deserialize(&body) {
-                Ok(record)
-                    if record.id.is_empty()
-                        || (ts <= state.events_purged && !record.tag().is_agreement()) =>
-                {
-                    Ok(false)
-                }
-                Ok(record) => room.receive(&record, &body, place),
-                Err(error) => {
-                    faults::skipped(format!("passed over a record from the server: {error}"));
-                    Ok(false)
-                }
-            };
+            let is_purged = |record: &Record| ts <= state.events_purged && !record.tag().is_agreement();
+            match Record::<Kind>::deserialize(&body) {
+                Ok(record) if record.id.is_empty() || is_purged(&record) => (),
+                Ok(record) => return room.receive(&record, &body, place),
+                Err(error) => faults::skipped(format!("passed over a record from the server: {error}")),
+            }
         }
     }
     Ok(false)

@@ -11,6 +11,7 @@ use serde_json::Value;
 pub use outgoing::is_about_the_record;
 
 use super::http::{PATIENCE, Server};
+use super::waking;
 use crate::base::clock;
 use crate::base::refusal::Refusal;
 use crate::store::link::state::State;
@@ -40,18 +41,12 @@ pub struct Moved {
 /// Sends and catches up once, within `budget`. Whatever happens is noted for `status` and `doctor`.
 pub fn once(workspace: &Workspace, link: &Link, budget: Option<Duration>) -> Result<Moved> {
     let deadline = budget.map(|budget| Instant::now() + budget);
-    let exchange = Exchange::new(workspace, Server::of(link)?, deadline);
-    let (exchange, received) = match exchange.catch_up() {
-        Err(error) => match follow_rotation(workspace, link, &error, deadline)? {
-            Some(link) => {
-                let exchange = Exchange { server: Server::of(&link)?, ..exchange };
-                let received = exchange.catch_up()?;
-                (exchange, received)
-            }
-            None => return Err(error),
-        },
-        Ok(received) => (exchange, received),
-    };
+    let mut exchange = Exchange::new(workspace, Server::of(link)?, deadline);
+    let received = exchange.catch_up().or_else(|error| {
+        let rotated = follow_rotation(workspace, link, &error, deadline)?.ok_or(error)?;
+        exchange.server = Server::of(&rotated)?;
+        exchange.catch_up()
+    })?;
     workspace.room.resend_accepted()?;
     let sent = exchange.send(&mut Vec::new())?;
     // What others wrote just before ours was stored is now certain to be there.
@@ -72,7 +67,7 @@ pub fn flush(workspace: &Workspace) -> Result<bool> {
     }
     let synced = State::of(&workspace.room)?.failure.is_none() && refresh(workspace);
     if !synced {
-        crate::team::waking::wake(workspace, None)?;
+        waking::wake(workspace, None)?;
     }
     Ok(synced)
 }
@@ -80,9 +75,7 @@ pub fn flush(workspace: &Workspace) -> Result<bool> {
 /// For a hook: catches up if the copy is not known to be current, and no one has just failed to.
 pub fn catch_up_if_stale(workspace: &Workspace, deadline: Instant) -> Result<()> {
     let Some(link) = &workspace.link else { return Ok(()) };
-    if State::of(&workspace.room)?
-        .is_worth_waiting_for(clock::now(), crate::team::waking::is_running(workspace))
-    {
+    if State::of(&workspace.room)?.is_worth_waiting_for(clock::now(), waking::is_running(workspace)) {
         // The failure is on record, where `doctor` finds it, and the hook goes on with what this machine knows.
         let _ = Exchange::new(workspace, Server::of(link)?, Some(deadline)).catch_up();
     }
@@ -103,10 +96,8 @@ pub fn follow_rotation(
     let key = crate::base::settings::Settings::of(workspace.checkout()).team.key;
     let Some(key) = key.filter(|key| !link.has_had(key)) else { return Ok(None) };
     let rotated = link.rotated(key);
-    let room = Exchange::new(workspace, Server::of(&rotated)?, deadline).get("/rooms/self");
-    if !room
-        .is_ok_and(|room| link.room_ref.is_some() && room["room_ref"].as_str() == link.room_ref.as_deref())
-    {
+    let opened = Exchange::new(workspace, Server::of(&rotated)?, deadline).room_ref();
+    if !opened.is_ok_and(|room_ref| room_ref.is_some() && room_ref == link.room_ref) {
         return Ok(None);
     }
     credentials::set_link(&workspace.home, &workspace.room.id, &rotated)?;
@@ -120,8 +111,12 @@ impl<'a> Exchange<'a> {
     }
 
     fn confirm(&self) -> Result<()> {
-        let ask = || Ok(self.get("/rooms/self")?["room_ref"].as_str().map(str::to_owned));
-        self.guest.map_or(Ok(()), |link| guest::confirm(self.room, link, ask))
+        self.guest.map_or(Ok(()), |link| guest::confirm(self.room, link, || self.room_ref()))
+    }
+
+    /// Asks the server for the public name of the room that the key opens.
+    pub fn room_ref(&self) -> Result<Option<String>> {
+        Ok(self.get("/rooms/self")?["room_ref"].as_str().map(str::to_owned))
     }
 
     fn patience(&self) -> Result<Duration> {

@@ -22,35 +22,32 @@ const TYPED: [&str; 4] = ["/task_hint", "/change_summary", "/claim/task", "/reso
 impl Exchange<'_> {
     /// Sends all that is waiting, with those of `diffs` that belong to it, and gives the number of records.
     pub fn send(&self, diffs: &mut Vec<Diff>) -> Result<usize> {
-        let mut send_all = || {
-            // The real room would find the same work, and send it again under other ids.
-            if crate::base::home::is_stand_in() {
-                return Ok(0);
-            }
-            self.repeat_purges()?;
-            if self.room.unsent_count()? == 0 {
-                return Ok(0);
-            }
-            self.confirm()?;
-            let mut sent = 0;
-            loop {
-                let batch = self.next_batch(diffs)?;
-                if batch.is_empty() {
-                    return Ok(sent);
-                }
-                self.send_batch(&batch)?;
-                sent += batch.len();
-            }
-        };
-        let outcome = send_all();
+        let outcome = self.send_all(diffs);
         if outcome.is_err() || State::of(self.room)?.send_failure.is_some() {
             State::update(self.room, |state| {
                 let last = state.send_failure.take();
-                state.send_failure =
-                    outcome.as_ref().err().map(|error| SyncError::after(last.as_ref(), error));
+                state.send_failure = outcome.as_ref().err().map(|it| SyncError::after(last.as_ref(), it));
             })?;
         }
         outcome
+    }
+
+    fn send_all(&self, diffs: &mut Vec<Diff>) -> Result<usize> {
+        // The real room would find the same work, and send it again under other ids.
+        if crate::base::home::is_stand_in() {
+            return Ok(0);
+        }
+        self.repeat_purges()?;
+        if self.room.unsent_count()? == 0 {
+            return Ok(0);
+        }
+        self.confirm()?;
+        let mut sent = 0;
+        while let batch @ [_, ..] = &self.next_batch(diffs)?[..] {
+            self.send_batch(batch)?;
+            sent += batch.len();
+        }
+        Ok(sent)
     }
 
     /// A server that was restored from a backup may have lost a purge, and have again what that erased.
@@ -118,10 +115,8 @@ impl Exchange<'_> {
             }
             (answer, _) => answer?,
         };
-        let results = answer["results"]
-            .as_array()
-            .filter(|results| results.len() == batch.len())
-            .ok_or_else(|| self.server.garbled())?;
+        let results = answer["results"].as_array().filter(|results| results.len() == batch.len());
+        let results = results.ok_or_else(|| self.server.garbled())?;
         self.room.write(|| {
             batch.iter().zip(results).try_for_each(|((seq, _), result)| match result["status"].as_str() {
                 Some("stored") => self.room.set_sending(*seq, Sending::Accepted),
@@ -137,7 +132,7 @@ impl Exchange<'_> {
         let message = text::clean(why, 300);
         faults::skipped(format!("the server refused record {seq}: {message}"));
         self.room.set_sending(seq, Sending::Dropped)?;
-        State::update(self.room, |state| state.refusal = Some(SyncError::new(message))).map(drop)
+        State::update(self.room, |state| state.refusal = Some(SyncError::new(message)))
     }
 }
 

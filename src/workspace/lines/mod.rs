@@ -11,7 +11,7 @@ use githook::{Branch, Head, ObjectId, Repo, Role, object_id};
 use super::history::History;
 use crate::base::checkout_ids::CheckoutIds;
 use crate::base::settings::Settings;
-use crate::base::{faults, ids};
+use crate::base::{faults, ids, once};
 use crate::store::room::NotedLine;
 use crate::store::room::Room;
 
@@ -54,17 +54,16 @@ impl Lines {
     }
 
     pub fn is_configured(&self, branch: &Branch) -> bool {
-        self.settings
-            .trunk
-            .as_deref()
-            .is_some_and(|name| [&branch.name, branch.label(), branch.short()].contains(&name))
+        let names = [&branch.name, branch.label(), branch.short()];
+        self.settings.trunk.as_deref().is_some_and(|name| names.contains(&name))
     }
 
     /// The repository's lines. The first is the configured or the default branch.
     pub fn all(&self) -> Result<&[Line]> {
-        if let Some(lines) = self.all.get() {
-            return Ok(lines);
-        }
+        Ok(once::get_or_try(&self.all, || self.find())?)
+    }
+
+    fn find(&self) -> Result<Vec<Line>> {
         let (noted, trunk) = (self.noted_lines()?, self.default_branches()?);
         let is_same = |line: &Line| trunk.first() == Some(&line.branch);
         let lines = match noted.first().is_some_and(is_same) && self.is_surveyed()? {
@@ -72,7 +71,7 @@ impl Lines {
             false => self.lines_among(&self.repo.branches()?, trunk, &noted, &[]),
         };
         self.repo.take_damage().into_iter().for_each(faults::fault);
-        Ok(self.all.get_or_init(|| lines))
+        Ok(lines)
     }
 
     /// Whether no branch has moved since the last survey.
@@ -87,12 +86,8 @@ impl Lines {
     }
 
     fn noted_lines(&self) -> Result<Vec<Line>> {
-        let noted = self
-            .room
-            .survey(&self.ids.of_repo(&self.repo.checkout))?
-            .map(|survey| survey.lines)
-            .unwrap_or_default();
-        Ok(noted.iter().filter_map(Line::of).collect())
+        let survey = self.room.survey(&self.ids.of_repo(&self.repo.checkout))?;
+        Ok(survey.iter().flat_map(|survey| &survey.lines).filter_map(Line::of).collect())
     }
 
     /// The configured or the default branch. A fork has two, and upstream's comes first unless it lags behind.
@@ -128,13 +123,11 @@ impl Lines {
         let mut found: Vec<(Role, usize, &Branch)> = Vec::new();
         for branch in branches.iter().filter(|branch| !defaults.iter().any(|it| it.name == branch.name)) {
             let Some(role) = role_of(branch) else { continue };
-            let is_pushed = || {
-                branches.iter().any(|it| it.short() == branch.short() && kept_with(&defaults, it).is_some())
-            };
+            let is_copy = |it: &Branch| it.short() == branch.short() && kept_with(&defaults, it).is_some();
             match kept_with(&defaults, branch) {
                 Some(rank) => found.push((role, rank, branch)),
                 None if branch.is_remote() && role.flows_to_main() => (),
-                None if !defaults.is_empty() && role != Role::Main && !is_pushed() => {
+                None if !defaults.is_empty() && role != Role::Main && !branches.iter().any(is_copy) => {
                     found.push((role, defaults.len(), branch))
                 }
                 None => (),

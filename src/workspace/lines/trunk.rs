@@ -6,6 +6,7 @@ use anyhow::Result;
 use githook::{Branch, ObjectId, Repo, Role};
 
 use super::{Line, Lines};
+use crate::base::once;
 
 /// Where a piece of work left the lines.
 pub struct Departure<'a> {
@@ -18,10 +19,12 @@ pub struct Departure<'a> {
 impl Lines {
     /// The configured branch, else the line that HEAD is on or has left.
     pub fn trunk(&self) -> Result<Option<&Branch>> {
-        if self.trunk.get().is_none() {
-            let _ = self.trunk.set(self.choose_trunk()?.map(|line| line.branch.clone()));
-        }
-        Ok(self.trunk.get().and_then(Option::as_ref))
+        let choose = || Ok(self.choose_trunk()?.map(|line| line.branch.clone()));
+        Ok(once::get_or_try(&self.trunk, choose)?.as_ref())
+    }
+
+    pub fn trunk_tip(&self) -> Result<Option<ObjectId>> {
+        Ok(self.trunk()?.map(|trunk| trunk.tip))
     }
 
     fn choose_trunk(&self) -> Result<Option<&Line>> {
@@ -41,9 +44,8 @@ impl Lines {
             return Ok(Some(first));
         };
         let tip = first.branch.tip;
-        let was_released = self
-            .room
-            .memo(&format!("merged {fork} {tip}"), || Ok(self.repo.was_merged_into(fork, tip)?))?;
+        let key = format!("merged {fork} {tip}");
+        let was_released = self.room.memo(&key, || Ok(self.repo.was_merged_into(fork, tip)?))?;
         Ok(Some(if was_released { develop } else { first }))
     }
 
@@ -79,17 +81,14 @@ impl Lines {
     ) -> Result<Departure<'a>> {
         let is_its_own = |line: &&Line| Some(line.branch.short()) == branch;
         let is_on_a_line = lines.iter().any(|line| is_its_own(&line));
-        let mut open = lines
-            .iter()
-            .filter(|line| if is_on_a_line { is_its_own(line) } else { line.role != Role::Pages });
+        let is_open = |line: &&Line| if is_on_a_line { is_its_own(line) } else { line.role != Role::Pages };
+        let mut open = lines.iter().filter(is_open).peekable();
         let Some(first) = open.next() else { return Ok(Departure { fork: None, lines: Vec::new() }) };
         let fork_from = |line: &Line| self.history.merge_base(line.branch.tip, repo, tip);
         let fork = first_fork.filter(|_| !is_on_a_line).map_or_else(|| fork_from(first), Ok)?;
         let mut found = Departure { fork, lines: vec![first] };
-        let mut open = open.peekable();
-        let left = fork
-            .filter(|_| open.peek().is_some())
-            .map_or(Ok(i64::MIN), |it| self.repo.commit(it).map(|it| it.ts))?;
+        let left = fork.filter(|_| open.peek().is_some());
+        let left = left.map_or(Ok(i64::MIN), |fork| self.repo.commit(fork).map(|fork| fork.ts))?;
         // Work that has commits which the first line gained after a release parted from it did not leave that release.
         for line in open.filter(|line| is_on_a_line || line.role.flows_to_main() || left <= line.parted) {
             let Some(fork) = fork_from(line)? else { continue };

@@ -29,8 +29,7 @@ impl WorkingFile {
     }
 
     pub fn of(workspace: &Workspace, path: &str, raw: OnDisk) -> Result<Self> {
-        // HEAD is read again because a worker may outlive a commit or a checkout.
-        let head = workspace.repo.blob_id(workspace.repo.head_of(workspace.checkout())?.commit, path)?;
+        let head = workspace.repo.blob_id(workspace.head_now()?.commit, path)?;
         let content = workspace.repo.working_content(workspace.checkout(), path, &raw, head)?;
         let (print, committed) = (Fingerprint::of(&content), workspace.repo.blob(head)?);
         Ok(Self { path: path.to_owned(), raw, content, print, head, committed })
@@ -45,12 +44,7 @@ impl WorkingFile {
     }
 
     pub fn snapshot(&self, ts: i64) -> Snapshot {
-        Snapshot {
-            ts,
-            state: self.content.state(),
-            head: self.head,
-            dirty: self.is_dirty(),
-            print: self.print.clone(),
-        }
+        let (state, dirty) = (self.content.state(), self.is_dirty());
+        Snapshot { ts, state, head: self.head, dirty, print: self.print.clone() }
     }
 }

@@ -11,6 +11,7 @@ use analysis::record::CheckoutId;
 use anyhow::Result;
 use githook::{Checkout, OnDisk};
 
+use crate::store::room::Intent;
 use crate::workspace::Workspace;
 
 const POLL: Duration = Duration::from_millis(2);
@@ -67,9 +68,6 @@ fn is_expected(workspace: &Workspace, checkout: &CheckoutId, path: &str) -> Resu
         _ => !workspace.repo.content(workspace.head.commit, path)?.version().lines().is_empty(),
     };
     let clears = |version: &Version| !version.is_opaque() && version.lines().is_empty();
-    Ok(!had_lines
-        || workspace.room.intents(path)?.iter().any(|intent| {
-            intent.record.checkout_id.as_deref() == Some(checkout)
-                && intent.version.as_ref().is_some_and(clears)
-        }))
+    let is_cleared = |intent: &Intent| intent.version.as_ref().is_some_and(clears);
+    Ok(!had_lines || workspace.room.intents_in(checkout, path)?.iter().any(is_cleared))
 }
