@@ -66,40 +66,24 @@ pub fn examine(workspace: &Workspace, caller: &Caller, path: String) -> Result<C
         caller.is_person && holder.place == Place::Here && holder.author.is_by(&asker.developer)
     };
     let (own, holders) = everyone.into_iter().partition(is_own);
-    Ok(Checked { path, line_count: file.content.lines().count() as u32, holders, own, claims })
+    Ok(Checked { path, line_count: file.line_count(), holders, own, claims })
 }
 
 /// The files that differ from where this checkout left trunk. A moved file is checked under its new name, and
 /// a moved folder stands for what others have added to it as well.
 pub fn changed_here(workspace: &Workspace) -> Result<Vec<String>> {
-    let mut paths: BTreeSet<String> =
-        workspace.checkout().dirty(None)?.into_iter().map(|entry| entry.path).collect();
+    let Workspace { repo, room, history, lines, .. } = workspace;
+    let mut paths: BTreeSet<String> = repo.checkout.dirty(None)?.into_iter().map(|it| it.path).collect();
     let Some(head) = workspace.head.commit else { return Ok(paths.into_iter().collect()) };
-    let upstream =
-        workspace.head.branch.as_deref().map(|branch| workspace.repo.upstream(branch)).transpose()?.flatten();
-    let from_upstream = || {
-        upstream
-            .map_or(Ok(None), |upstream| workspace.history.merge_base(upstream.tip, &workspace.repo, head))
+    let fork = match (lines.fork(repo, head)?, &workspace.head.branch) {
+        (None, Some(branch)) => history.upstream_base(branch, head)?,
+        (fork, _) => fork,
     };
-    let fork = workspace
-        .lines
-        .fork(&workspace.repo, head)?
-        .map_or_else(from_upstream, |fork| Ok(Some(fork)))?
-        .unwrap_or(head);
-    let new: Vec<String> = paths
-        .iter()
-        .filter(|path| matches!(workspace.repo.blob_id(Some(head), path), Ok(None)))
-        .cloned()
-        .collect();
-    paths.extend(
-        workspace
-            .repo
-            .changes_between(&[(Some(fork), head)])?
-            .into_iter()
-            .flatten()
-            .map(|change| change.path),
-    );
-    if workspace.room.dirty_snapshots(&workspace.id)?.iter().any(|(_, _, missing)| *missing) {
+    let is_new = |path: &&String| matches!(repo.blob_id(Some(head), path), Ok(None));
+    let new: Vec<String> = paths.iter().filter(is_new).cloned().collect();
+    let committed = repo.changes_between(&[(fork.or(Some(head)), head)])?;
+    paths.extend(committed.into_iter().flatten().map(|change| change.path));
+    if !room.missing_paths(&workspace.id)?.is_empty() {
         for path in new {
             former_name(workspace, &WorkingFile::take(workspace, &path)?, Some(head))?
                 .map(|former| paths.remove(&former));

@@ -65,8 +65,8 @@ impl OnDisk {
         if workspace.ignores(&path)? || workspace.checkout().top.join(&path).is_dir() {
             return Ok(());
         }
-        let (file, asker) =
-            (WorkingFile::take(workspace, &path)?, Asker::onlooker(workspace.recorder.developer()));
+        let file = WorkingFile::take(workspace, &path)?;
+        let asker = Asker::onlooker(workspace.recorder.developer());
         let holders = PathQuery::at_rest(workspace, &asker, None, &file).holders_of_the_file();
         if !holders.is_empty() {
             let (ours, resolutions) = (own_side(workspace, &file)?, workspace.room.resolutions_of(&path)?);
@@ -90,11 +90,8 @@ impl OnDisk {
             let is_on_disk = |it: &Record| {
                 self.examined.contains(&(it.checkout_id.clone(), it.branch.clone(), path.to_owned()))
             };
-            log.add_to(
-                contests.entry(path.to_owned()).or_insert_with(|| Contest::new(path)),
-                rules,
-                is_on_disk,
-            );
+            let contest = contests.entry(path.to_owned()).or_insert_with(|| Contest::new(path));
+            log.add_to(contest, rules, is_on_disk);
         }
         let sides = contests.values_mut().flat_map(|contest| &mut contest.sides);
         sides.filter(|_| !workspace.settings.share_hints).for_each(|side| side.author.hint = None);
@@ -107,13 +104,11 @@ fn own_side(workspace: &Workspace, file: &WorkingFile) -> Result<Side> {
     let fork = workspace.lines.own_fork()?;
     let start = workspace.repo.content(fork.or(workspace.head.commit), &file.path)?.version();
     let hunks = diff::diff(start.lines(), file.content.version().lines());
-    let edits = workspace.room.edits_of(&file.path, workspace.settings.horizon())?;
+    let edits = workspace.edits_of(&file.path)?;
     let edit = edits.iter().find(|edit| edit.checkout_id.as_ref() == Some(&workspace.id));
+    let unknown = || Author::unknown(workspace.recorder.developer(), 0);
     Ok(Side {
-        author: edit.map_or_else(
-            || Author::unknown(workspace.recorder.developer(), 0),
-            |edit| Author::of(edit, None),
-        ),
+        author: edit.map_or_else(unknown, |edit| Author::of(edit, None)),
         checkout: Some(workspace.id.clone()),
         branch: workspace.head.label(),
         lines: hunks.into_iter().map(|hunk| hunk.after).collect(),

@@ -37,19 +37,10 @@ pub fn credited(
     let among = |list: &[u32]| hashes.iter().any(|hash| list.contains(hash));
     let command = |run: &Run| {
         let writes = among(&run.writes);
-        let ended = if writes && earliest < *when.start() {
-            run.ended.map(|ended| ended.max(*when.start()))
-        } else {
-            run.ended
-        };
-        Command {
-            actor: run.actor,
-            started: run.started,
-            ended,
-            effect: run.effect,
-            writes,
-            names: among(&run.names),
-        }
+        let may_be_earlier = writes && earliest < *when.start();
+        let ended = run.ended.map(|ended| if may_be_earlier { ended.max(*when.start()) } else { ended });
+        let Run { actor, started, effect, .. } = *run;
+        Command { actor, started, ended, effect, writes, names: among(&run.names) }
     };
     let commands: Vec<Command> = runs.iter().map(command).collect();
     Ok(credit(&commands, when)

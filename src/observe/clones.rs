@@ -1,6 +1,5 @@
 //! Finding other clones of the repository on this machine, including ones where nothing reports.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,6 +7,7 @@ use githook::remote::{self, Remote};
 use githook::{Checkout, Repo, folders_beside};
 
 use super::footprints;
+use crate::base::{disk, ids};
 use crate::store::room::aliases;
 use crate::workspace::Workspace;
 
@@ -15,23 +15,23 @@ use crate::workspace::Workspace;
 ///
 /// Other machines go on seeing a removed worktree's footprints, so it is kept until its repository has emptied them.
 pub fn forget_the_gone(workspace: &Workspace) -> Result<()> {
-    for (id, top) in workspace.room.checkouts()?.into_iter().filter(|(_, top)| !top.join(".git").exists()) {
-        let is_of_this_repo =
-            workspace.room.checkout(&id)?.is_some_and(|known| known.repo == Some(workspace.repo_id()));
-        if is_of_this_repo && workspace.room.has_shared_footprints(&id)? {
+    let Workspace { home, room, ids, .. } = workspace;
+    for (id, top) in room.checkouts()?.into_iter().filter(|(_, top)| !top.join(".git").exists()) {
+        let is_of_this_repo = room.checkout(&id)?.is_some_and(|it| it.repo == Some(workspace.repo_id()));
+        if is_of_this_repo && room.has_shared_footprints(&id)? {
             footprints::refresh_removed(workspace, &id, &top)?;
         }
-        if !workspace.room.has_shared_footprints(&id)? {
-            workspace.room.forget_checkout(&id)?;
-            workspace.home.forget_locks(&id);
+        if !room.has_shared_footprints(&id)? {
+            room.forget_checkout(&id)?;
+            home.forget_locks(&id);
         }
     }
-    let gone = workspace.room.write(|| {
-        let checkouts = workspace.room.checkouts()?.into_iter().filter_map(|(_, top)| Checkout::at(&top));
-        let repos = checkouts.map(|checkout| workspace.ids.of_repo(&checkout));
-        workspace.room.forget_surveys_but(&repos.chain([workspace.repo_id()]).collect::<Vec<_>>())
+    let gone = room.write(|| {
+        let checkouts = room.checkouts()?.into_iter().filter_map(|(_, top)| Checkout::at(&top));
+        let repos = checkouts.map(|checkout| ids.of_repo(&checkout));
+        room.forget_surveys_but(&repos.chain([workspace.repo_id()]).collect::<Vec<_>>())
     })?;
-    gone.iter().for_each(|repo| workspace.home.forget_locks(repo));
+    gone.iter().for_each(|repo| home.forget_locks(repo));
     Ok(())
 }
 
@@ -50,26 +50,16 @@ pub fn find(workspace: &Workspace) -> Result<()> {
     let lineage = aliases::lineage(&workspace.repo);
     for top in centres.into_iter().flat_map(folders_beside).chain(source).filter(|top| !known.contains(top)) {
         let Some(other) = Checkout::at(&top) else { continue };
-        if other.common_dir == ours.common_dir {
-            if siblings.iter().any(|sibling| sibling.git_dir == other.git_dir && !sibling.exists()) {
-                workspace.room.update_checkout(&workspace.ids.of(&top), &top, |_| ())?;
-            }
-            continue;
-        }
-        // The answer holds until that clone's configuration changes.
-        let configured = fs::metadata(other.common_dir.join("config")).and_then(|file| file.modified()).ok();
-        let key = format!(
-            "kin {}",
-            crate::base::ids::derived(&[
-                &lineage.join(" "),
-                &top.to_string_lossy(),
-                &format!("{configured:?}")
-            ])
-        );
-        if workspace.room.memo(&key, || {
-            Ok(Repo::open(other)
-                .is_ok_and(|other| aliases::lineage(&other).iter().any(|it| lineage.contains(it))))
-        })? {
+        let is_ours = if other.common_dir == ours.common_dir {
+            siblings.iter().any(|sibling| sibling.git_dir == other.git_dir && !sibling.exists())
+        } else {
+            // The answer holds until that clone's configuration changes.
+            let configured = format!("{:?}", disk::modified(&other.common_dir.join("config")));
+            let key = ids::derived(&[&lineage.join(" "), &top.to_string_lossy(), &configured]);
+            let is_clone = |other: Repo| aliases::lineage(&other).iter().any(|it| lineage.contains(it));
+            workspace.room.memo(&format!("kin {key}"), || Ok(Repo::open(other).is_ok_and(is_clone)))?
+        };
+        if is_ours {
             workspace.room.update_checkout(&workspace.ids.of(&top), &top, |_| ())?;
         }
     }

@@ -27,54 +27,45 @@ fn footprint(
     path: &str,
     content: &Content,
 ) -> Result<Footprint> {
-    let upstream = workspace.repo.upstream(branch)?;
-    let upstream_base = upstream
-        .map_or(Ok(None), |upstream| workspace.history.merge_base(upstream.tip, &workspace.repo, tip))?;
-    let fork = workspace.lines.fork(&workspace.repo, tip)?;
+    let Workspace { repo, history, lines, .. } = workspace;
+    let upstream_base = history.upstream_base(branch, tip)?;
+    let fork = lines.fork(repo, tip)?;
     // An upstream from before the fork, as after a rebase, has nothing to add.
-    let is_useful =
-        |base: &ObjectId| fork.is_none_or(|fork| workspace.history.is_in(fork, *base).unwrap_or(false));
-    let mut commits: Vec<ObjectId> =
+    let is_useful = |base: &ObjectId| fork.is_none_or(|fork| history.is_in(fork, *base).unwrap_or(false));
+    let mut commits: Vec<_> =
         [Some(tip), upstream_base.filter(is_useful), fork].into_iter().flatten().collect();
     commits.dedup();
 
     let mut contents: Vec<Content> =
-        commits.iter().map(|id| workspace.repo.content(Some(*id), path)).collect::<Result<_, _>>()?;
-    let modes: Vec<Option<Mode>> =
-        commits.iter().map(|id| workspace.repo.mode(Some(*id), path)).collect::<Result<_, _>>()?;
-    let mode_of = |path: &str| match workspace.head.commit == Some(tip) {
-        true => workspace.repo.working_mode(&workspace.checkout().top, Some(tip), path),
-        false => workspace.repo.mode(Some(tip), path).map(Option::unwrap_or_default),
+        commits.iter().map(|id| repo.content(Some(*id), path)).collect::<Result<_, _>>()?;
+    let modes: Vec<_> = commits.iter().map(|id| repo.mode(Some(*id), path)).collect::<Result<_, _>>()?;
+    let is_checked_out = workspace.head.commit == Some(tip);
+    let mode_of = |path: &str| match is_checked_out {
+        true => repo.working_mode(&repo.checkout.top, Some(tip), path),
+        false => repo.mode(Some(tip), path).map(Option::unwrap_or_default),
     };
     let mut mode = mode_of(path)?;
     if contents.iter().all(|base| base == content) && modes.iter().flatten().all(|base| *base == mode) {
         return Ok(Footprint::default());
     }
     let had_it = commits.iter().zip(&contents).rfind(|(_, base)| **base != Content::Absent);
-    let moved_to = match had_it.filter(|_| *content == Content::Absent && contents[0] == Content::Absent) {
-        Some((base, _)) => workspace.history.new_name(&workspace.repo, *base, tip, path)?,
-        None => None,
-    };
+    let had_it = had_it.filter(|_| *content == Content::Absent && contents[0] == Content::Absent);
+    let moved_to = had_it.map_or(Ok(None), |(base, _)| history.new_name(repo, *base, tip, path))?;
     let mut now = content.version();
     if let Some(to) = &moved_to {
-        for (commit, base) in commits.iter().zip(&mut contents).filter(|(_, base)| **base == Content::Absent)
-        {
-            *base = workspace.repo.content(Some(*commit), to)?;
+        for (commit, base) in commits.iter().zip(&mut contents).filter(|(_, it)| **it == Content::Absent) {
+            *base = repo.content(Some(*commit), to)?;
         }
         mode = mode_of(to)?;
-        let is_checked_out = workspace.head.commit == Some(tip);
-        now = if is_checked_out {
-            WorkingFile::take(workspace, to)?.content.version()
-        } else {
-            contents[0].version()
-        };
+        let moved = if is_checked_out { &WorkingFile::take(workspace, to)?.content } else { &contents[0] };
+        now = moved.version();
     }
     let mut bases = Vec::new();
     for (commit, base) in commits.iter().zip(&contents) {
-        let shape = Shape::of(&base.version(), &now, workspace.repo.tree_of(*commit)?.as_bytes());
+        let shape = Shape::of(&base.version(), &now, repo.tree_of(*commit)?.as_bytes());
         bases.push(Base { commit: commit.to_string(), shape });
     }
-    let mut unmerged = workspace.history.revisions(&workspace.repo, commits.last().copied(), tip, path)?;
+    let mut unmerged = history.revisions(repo, commits.last().copied(), tip, path)?;
     // Whoever shares any of them shares the oldest.
     unmerged.drain(..unmerged.len().saturating_sub(MAX_COMMITS));
     let commits = unmerged.iter().map(|revision| revision.commit.to_string()).collect();
@@ -133,35 +124,28 @@ pub fn follow<'a>(
 }
 
 fn moved_key(id: &CheckoutId, path: &str) -> String {
-    format!("moved from {} {path}", id)
+    format!("moved from {id} {path}")
 }
 
 /// Notes where this checkout has the files that other machines still change under a name from before a move.
 pub fn note_moves(workspace: &Workspace) -> Result<()> {
+    let Workspace { repo, room, history, id, .. } = workspace;
     let Some(head) = workspace.head.commit else { return Ok(()) };
-    for paths in workspace.room.received_forks()?.chunk_by(|(one, _), (other, _)| one == other) {
-        let Some(fork) = object_id(&paths[0].0).filter(|fork| workspace.repo.commit(*fork).is_ok()) else {
-            continue;
-        };
+    for paths in room.received_forks()?.chunk_by(|(one, _), (other, _)| one == other) {
+        let Some(fork) = object_id(&paths[0].0).filter(|fork| repo.commit(*fork).is_ok()) else { continue };
         let mut lost = HashSet::new();
         for (_, path) in paths {
-            if workspace.repo.blob_id(Some(head), path)?.is_none()
-                && workspace.repo.can_look_up(fork, path)
-                && workspace.repo.blob_id(Some(fork), path)?.is_some()
+            if repo.blob_id(Some(head), path)?.is_none()
+                && repo.can_look_up(fork, path)
+                && repo.blob_id(Some(fork), path)?.is_some()
             {
                 lost.insert(path);
             }
         }
         if !lost.is_empty() {
-            let mut moves = workspace
-                .history
-                .renames(&workspace.repo, fork, head)?
-                .into_iter()
-                .filter(|(from, _)| lost.contains(from));
-            workspace.room.write(|| {
-                moves
-                    .try_for_each(|(from, to)| workspace.room.remember(&moved_key(&workspace.id, &to), &from))
-            })?;
+            let mut moves =
+                history.renames(repo, fork, head)?.into_iter().filter(|(from, _)| lost.contains(from));
+            room.write(|| moves.try_for_each(|(from, to)| room.remember(&moved_key(id, &to), &from)))?;
         }
     }
     Ok(())
@@ -174,7 +158,7 @@ pub fn name_elsewhere(workspace: &Workspace, path: &str) -> Result<Option<String
 
 /// Replaces each footprint that no longer fits, without making it look like new work.
 pub fn refresh(workspace: &Workspace) -> Result<()> {
-    let current = branch_of(&workspace.repo.head_of(workspace.checkout())?).unwrap_or_default();
+    let current = branch_of(&workspace.head_now()?).unwrap_or_default();
     if workspace.settings.disabled || workspace.checkout().is_rebasing() {
         return Ok(());
     }
@@ -207,7 +191,7 @@ pub fn keeping_later_work(
     }
 }
 
-/// The same for a removed worktree of this repository, of whose work only what its branches hold is left.
+/// Does what [`refresh`] does for a removed worktree of this repository, of whose work only what its branches hold is left.
 pub fn refresh_removed(workspace: &Workspace, id: &CheckoutId, top: &Path) -> Result<()> {
     if workspace.settings.disabled || workspace.link.is_none() {
         return Ok(());
@@ -234,12 +218,8 @@ impl<'a> Issued<'a> {
 
     /// Follows the working file while the branch is checked out here, and else the branch.
     fn follow(&self, workspace: &Workspace) -> Result<()> {
-        let at_rest = || {
-            Ok::<_, anyhow::Error>(
-                Some(workspace.repo.head_of(workspace.checkout())?)
-                    .filter(|_| !workspace.checkout().is_rebasing()),
-            )
-        };
+        let at_rest =
+            || workspace.head_now().map(|head| (!workspace.checkout().is_rebasing()).then_some(head));
         let Some(head) = at_rest()? else { return Ok(()) };
         if branch_of(&head).unwrap_or_default() != self.branch {
             return self.follow_branch(workspace);
@@ -247,9 +227,8 @@ impl<'a> Issued<'a> {
         let read = || WorkingFile::take(workspace, self.path).map(|file| file.content);
         let content = read()?;
         // An edit that was reported meanwhile has brought a newer footprint, and what git is writing is not this branch's.
-        self.replace(workspace, head.commit, &content, || {
-            Ok(read()? == content && at_rest()?.as_ref() == Some(&head))
-        })
+        let is_still_so = || Ok(read()? == content && at_rest()?.as_ref() == Some(&head));
+        self.replace(workspace, head.commit, &content, is_still_so)
     }
 
     fn follow_branch(&self, workspace: &Workspace) -> Result<()> {
@@ -259,11 +238,11 @@ impl<'a> Issued<'a> {
 
     /// Where trunk has moved the file, between the fork that the footprint was made from and that of `tip`.
     fn moved_by_trunk(&self, workspace: &Workspace, tip: ObjectId) -> Result<Option<String>> {
-        let old = workspace.room.footprint_fork(self.id, self.branch, self.path)?;
-        let old =
-            old.as_deref().and_then(object_id).filter(|old| workspace.repo.can_look_up(*old, self.path));
-        let Some((old, new)) = old.zip(workspace.lines.fork(&workspace.repo, tip)?) else { return Ok(None) };
-        workspace.history.new_name(&workspace.repo, old, new, self.path)
+        let Workspace { repo, room, history, lines, .. } = workspace;
+        let old = room.footprint_fork(self.id, self.branch, self.path)?;
+        let old = old.as_deref().and_then(object_id).filter(|old| repo.can_look_up(*old, self.path));
+        let Some((old, new)) = old.zip(lines.fork(repo, tip)?) else { return Ok(None) };
+        history.new_name(repo, old, new, self.path)
     }
 
     /// Gives out the footprint of `content` on `tip`, if that is another and `is_still_so`.
@@ -274,9 +253,8 @@ impl<'a> Issued<'a> {
         content: &Content,
         is_still_so: impl FnOnce() -> Result<bool>,
     ) -> Result<()> {
-        let footprint = tip.map_or(Ok(Footprint::default()), |tip| {
-            footprint(workspace, self.branch, tip, self.path, content)
-        })?;
+        let on_tip = |tip| footprint(workspace, self.branch, tip, self.path, content);
+        let footprint = tip.map_or(Ok(Footprint::default()), on_tip)?;
         if digest(&footprint)? == self.digest {
             return Ok(());
         }
@@ -290,10 +268,9 @@ impl<'a> Issued<'a> {
             && !workspace.room.has_footprint(self.id, self.branch, &to)?
         {
             let moved = Issued { path: &to, digest: None, ..*self };
-            if *self.id == workspace.id {
-                moved.follow(workspace)?
-            } else {
-                moved.follow_branch(workspace)?
+            match *self.id == workspace.id {
+                true => moved.follow(workspace)?,
+                false => moved.follow_branch(workspace)?,
             }
         }
         workspace.room.write(|| {

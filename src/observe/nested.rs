@@ -6,7 +6,7 @@ use anyhow::Result;
 use crate::workspace::Workspace;
 
 fn key(id: &CheckoutId) -> String {
-    format!("repositories in {}", id)
+    format!("repositories in {id}")
 }
 
 pub fn known(workspace: &Workspace) -> Result<Vec<String>> {
@@ -18,12 +18,10 @@ pub fn note(workspace: &Workspace, found: Vec<String>) -> Result<()> {
     if known(workspace)?.is_empty() && found.is_empty() {
         return Ok(());
     }
-    workspace.room.write(|| {
-        let mut all = known(workspace)?;
+    workspace.room.update_memo(&key(&workspace.id), |all: &mut Vec<String>| {
         all.extend(found);
         all.sort();
         all.dedup();
         all.retain(|folder| workspace.checkout().top.join(folder).join(".git").exists());
-        workspace.room.remember(&key(&workspace.id), &all)
     })
 }

@@ -14,7 +14,7 @@ use crate::workspace::Workspace;
 use crate::workspace::working_file::WorkingFile;
 
 fn lock_name(id: &CheckoutId) -> String {
-    format!("{}-saves", id)
+    format!("{id}-saves")
 }
 
 /// Has this checkout's saves count as its person's for as long as the returned file is open.
@@ -28,27 +28,16 @@ pub fn record(
     file: &WorkingFile,
     when: &RangeInclusive<i64>,
 ) -> Result<Option<Record<Edit>>> {
-    if !workspace.home.is_locked(&lock_name(&workspace.id)) {
-        return Ok(None);
-    }
-    let (runs, intents) = (
-        workspace.room.runs_during(&workspace.id, *when.start(), *when.end())?,
-        workspace.room.intents(&file.path)?,
-    );
-    let could_be_an_agents = runs.iter().any(|run| run.effect != Effect::ReadOnly)
-        || intents
-            .iter()
-            .any(|intent| !intent.landed && intent.record.checkout_id.as_ref() == Some(&workspace.id));
-    if could_be_an_agents {
+    let Workspace { home, room, id, recorder, .. } = workspace;
+    if !home.is_locked(&lock_name(id))
+        || room.runs_during(id, *when.start(), *when.end())?.iter().any(|run| run.effect != Effect::ReadOnly)
+        || room.intents_in(id, &file.path)?.iter().any(|intent| !intent.landed)
+    {
         return Ok(None);
     }
     let counts = file.content.bytes().and_then(|_| Counts::between(&file.committed, &file.content));
     let summary = counts.map_or("saved".to_owned(), |counts| format!("saved, {counts} uncommitted"));
-    let session = SessionId::new(format!("watch-{}", &workspace.id[3..11]));
-    let save = workspace.recorder.record(
-        &workspace.recorder.developer(),
-        &session,
-        Provenance::of_tool(WATCH_TOOL),
-    )?;
+    let session = SessionId::new(format!("watch-{}", &id[3..11]));
+    let save = recorder.record(&recorder.developer(), &session, Provenance::of_tool(WATCH_TOOL))?;
     Ok(Some(Record { ts: *when.start(), ..save.editing(&file.path, Some(summary)) }))
 }

@@ -17,12 +17,14 @@ const MAX_LISTED: usize = 50;
 
 pub fn compare(workspace: &Workspace) -> Result<()> {
     let started = clock::file_now();
-    let snapshots = workspace.room.dirty_snapshots(&workspace.id)?;
+    let Workspace { room, id, .. } = workspace;
+    let checkout = workspace.checkout();
+    let snapshots = room.dirty_snapshots(id)?;
     let lost: HashSet<String> =
         snapshots.iter().filter(|(.., missing)| *missing).map(|(path, ..)| path.clone()).collect();
     let mut seen: HashMap<String, i64> = snapshots.into_iter().map(|(path, ts, _)| (path, ts)).collect();
-    seen.extend(workspace.room.outdated_snapshots(&workspace.id)?.into_iter().map(|path| (path, 0)));
-    let status = workspace.checkout().status(&[])?;
+    seen.extend(room.outdated_snapshots(id)?.into_iter().map(|path| (path, 0)));
+    let status = checkout.status(&[])?;
     super::nested::note(workspace, status.repositories)?;
     let mut paths: Vec<String> = status.files.into_iter().map(|line| line.entry.path).collect();
     // A file that is no longer dirty has changed too, or has been committed.
@@ -30,25 +32,18 @@ pub fn compare(workspace: &Workspace) -> Result<()> {
         seen.keys().filter(|path| paths.binary_search(path).is_err()).cloned().collect();
     paths.retain(|path| !is_ours(path));
 
-    let changed_at = |path: &str| {
-        githook::changed_at(&workspace.checkout().top.join(path)).map_or(started, |(_, when)| *when.end())
-    };
+    let changed_at = |path: &str| workspace.changed_at(path).map_or(started, |when| *when.end());
     let mut changed: Vec<(i64, String)> = paths.into_iter().map(|path| (changed_at(&path), path)).collect();
     // A file that comes back with its folder has its old time.
     changed.retain(|(time, path)| {
-        seen.get(path).is_none_or(|seen| time >= seen)
-            || (lost.contains(path) && !is_missing(workspace.checkout(), path))
+        seen.get(path).is_none_or(|seen| time >= seen) || (lost.contains(path) && !is_missing(checkout, path))
     });
-    let missing = changed
-        .iter()
-        .map(|(_, path)| path)
-        .chain(&cleaned)
-        .filter(|path| is_missing(workspace.checkout(), path));
-    let sources = Sources::with(workspace, missing)?;
+    let all = changed.iter().map(|(_, path)| path).chain(&cleaned);
+    let sources = Sources::with(workspace, all.filter(|path| is_missing(checkout, path)))?;
     changed.sort_by(|a, b| b.cmp(a));
     let (total, mut counts) = (changed.len(), [0; 2]);
     changed.retain(|(_, path)| {
-        let count = &mut counts[usize::from(is_missing(workspace.checkout(), path))];
+        let count = &mut counts[usize::from(is_missing(checkout, path))];
         *count += 1;
         *count <= MAX_FILES
     });
@@ -69,8 +64,5 @@ pub fn compare(workspace: &Workspace) -> Result<()> {
             other => drop(other?),
         }
     }
-    workspace
-        .room
-        .update_checkout(&workspace.id, &workspace.checkout().top, |known| known.compared = Some(started))
-        .map(drop)
+    room.update_checkout(id, &checkout.top, |known| known.compared = Some(started)).map(drop)
 }

@@ -31,11 +31,9 @@ pub struct Seen {
 /// This checkout and every other. One that cannot be read is logged and left out.
 pub fn checkouts(workspace: &Workspace) -> Result<Vec<Seen>> {
     let read = |checkout: Checkout| -> Result<Seen> {
-        let written =
-            |path: &str| githook::changed_at(&checkout.top.join(path)).map_or(0, |(modified, _)| modified);
+        let written = |path: &str| githook::changed_at(&checkout.top.join(path)).map_or(0, |(at, _)| at);
         let dirty = checkout.dirty(None)?.into_iter().map(|entry| entry.path).filter(|path| !is_ours(path));
-        let uncommitted: Vec<_> =
-            dirty.map(|path| (written(&path), path)).map(|(time, path)| (path, time)).collect();
+        let uncommitted: Vec<_> = dirty.map(|path| (path.clone(), written(&path))).collect();
         let repo = Repo::open(checkout.clone())?;
         Ok(Seen {
             checkout_id: workspace.ids.of(&checkout.top),
@@ -46,11 +44,8 @@ pub fn checkouts(workspace: &Workspace) -> Result<Vec<Seen>> {
             developer: repo.user_email(),
         })
     };
-    let others = neighbours::all(workspace)?;
-    Ok(std::iter::once(workspace.checkout().clone())
-        .chain(others)
-        .filter_map(|checkout| read(checkout).map_err(faults::fault).ok())
-        .collect())
+    let all = std::iter::once(workspace.checkout().clone()).chain(neighbours::all(workspace)?);
+    Ok(all.filter_map(|checkout| read(checkout).map_err(faults::fault).ok()).collect())
 }
 
 /// The other checkouts from which the room has heard nothing for a day, and which it so sees only on disk.
@@ -68,10 +63,8 @@ pub fn branches(workspace: &Workspace) -> Result<BTreeSet<String>> {
         known.map_or(work.branch, |known| known.branch.short().to_owned())
     };
     let lines = workspace.lines.all()?;
-    let all = work(workspace, &checkouts(workspace)?)?
-        .into_iter()
-        .map(short)
-        .chain(workspace.room.received_branches()?);
+    let here = work(workspace, &checkouts(workspace)?)?.into_iter().map(short);
+    let all = here.chain(workspace.room.received_branches()?);
     Ok(all.filter(|branch| lines.iter().all(|line| line.branch.short() != branch)).collect())
 }
 
@@ -90,17 +83,11 @@ pub fn work(workspace: &Workspace, checkouts: &[Seen]) -> Result<Vec<Work>> {
 
     let mut all: BTreeMap<String, Work> = BTreeMap::new();
     for known in branches.iter().filter(|known| known.ts >= horizon) {
-        let Some(paths) =
-            paths.remove(&known.branch.name).filter(|_| !all.contains_key(known.branch.short()))
-        else {
-            continue;
-        };
+        let is_first = !all.contains_key(known.branch.short());
+        let Some(paths) = paths.remove(&known.branch.name).filter(|_| is_first) else { continue };
         let commit = workspace.repo.commit(known.branch.tip)?;
-        let mut work = new_work(
-            &workspace.recorder.author_of(&commit)?,
-            known.branch.label(),
-            workspace.settings.share_hints.then(|| clean(&commit.subject, 200)),
-        );
+        let hint = workspace.settings.share_hints.then(|| clean(&commit.subject, 200));
+        let mut work = new_work(&workspace.recorder.author_of(&commit)?, known.branch.label(), hint);
         work.files =
             paths.into_iter().map(|path| file(path, known.ts, Some(commit.id.to_string()))).collect();
         all.insert(known.branch.short().to_owned(), work);
@@ -115,21 +102,17 @@ pub fn work(workspace: &Workspace, checkouts: &[Seen]) -> Result<Vec<Work>> {
         }
         // The room knows better than git's settings whose uncommitted work it is.
         let newest = seen.uncommitted.iter().max_by_key(|(_, written)| *written);
-        let edits =
-            newest.map(|(path, _)| workspace.room.edits_of(path, horizon)).transpose()?.unwrap_or_default();
+        let edits = newest.map_or(Ok(Vec::new()), |(path, _)| workspace.room.edits_of(path, horizon))?;
         let edit = edits.iter().find(|edit| edit.checkout_id.as_ref() == Some(&seen.checkout_id));
         let developer = edit.map(|edit| edit.developer.as_str()).or(seen.developer.as_deref());
-        let work = all
-            .entry(branch.to_owned())
-            .or_insert_with(|| new_work(developer.unwrap_or("unknown"), branch, None));
+        let developer = developer.unwrap_or("unknown");
+        let work = all.entry(branch.to_owned()).or_insert_with(|| new_work(developer, branch, None));
         work.checkout_id = Some(seen.checkout_id.clone());
         for (path, written) in seen.uncommitted.iter().filter(|(_, written)| *written >= horizon) {
             match work.files.iter_mut().find(|known| known.commit.is_some() && known.file_path == *path) {
                 Some(known) => {
-                    *known = File {
-                        changed_since_commit: true,
-                        ..file(path.clone(), *written, known.commit.clone())
-                    }
+                    let changed = file(path.clone(), *written, known.commit.clone());
+                    *known = File { changed_since_commit: true, ..changed };
                 }
                 None => work.files.push(file(path.clone(), *written, None)),
             }

@@ -75,14 +75,9 @@ impl OurSide<'_> {
         tip: ObjectId,
         path: &str,
     ) -> Result<Author> {
-        let newest = self
-            .query
-            .workspace
-            .history
-            .revisions(repo, bases.start_commit, tip, path)?
-            .first()
-            .map(|revision| revision.commit);
-        of_commit(&self.query.workspace.recorder, repo.commit(newest.unwrap_or(tip))?)
+        let revisions = self.history.revisions(repo, bases.start_commit, tip, path)?;
+        let newest = revisions.first().map_or(tip, |revision| revision.commit);
+        of_commit(&self.workspace.recorder, repo.commit(newest)?)
     }
 }
 

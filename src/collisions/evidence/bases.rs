@@ -6,12 +6,11 @@ use analysis::collision::Verdict;
 use analysis::content::{Content, Version};
 use analysis::merge::{self, Mode};
 use anyhow::Result;
-use githook::{Changed, ObjectId, Repo};
+use githook::{Changed, ObjectId, Repo, object_id};
 
 use super::glance::{committed_under, folders_above};
 use super::ours::{MergeBases, OurSide};
-use super::{PathQuery, Pending, moves};
-use crate::workspace::Workspace;
+use super::{Pending, moves};
 
 /// How many rounds of merges that cross each other are followed back.
 const MAX_CROSSINGS: u32 = 6;
@@ -50,10 +49,8 @@ impl OurSide<'_> {
     }
 
     fn merged(&self, bases: &[ObjectId], path: &str, crossings: u32) -> Result<Stored> {
-        let (workspace, repo) = (self.query.workspace, &self.query.workspace.repo);
-        let (Some(&tip), older @ [_, ..], 1..) =
-            (bases.first(), bases.get(1..).unwrap_or_default(), crossings)
-        else {
+        let Self { repo, history, .. } = *self;
+        let Some((&tip, older @ [_, ..])) = bases.split_first().filter(|_| crossings > 0) else {
             return stored(repo, bases.first().copied(), path);
         };
         let (mut newest, mut merged) = (stored(repo, Some(tip), path)?, self.merged(older, path, crossings)?);
@@ -61,7 +58,7 @@ impl OurSide<'_> {
             return Ok(newest);
         }
         let roots = match older {
-            [only] => workspace.history.merge_bases(*only, repo, tip)?,
+            [only] => history.merge_bases(*only, repo, tip)?,
             _ => repo.merge_bases(older, repo, tip)?,
         };
         // Either may have moved the file here. Where the other moved it elsewhere, both paths get the merged file.
@@ -69,24 +66,18 @@ impl OurSide<'_> {
         if let Some(&root) = roots.first() {
             let (lacking, lacks, has) =
                 if newest.1.is_none() { (&mut newest, tip, older[0]) } else { (&mut merged, older[0], tip) };
-            let from = workspace
-                .history
-                .renames(repo, root, has)?
-                .into_iter()
-                .find(|(_, to)| to == path)
-                .map(|it| it.0);
-            match (from, lacking.1) {
+            match (history.old_name(root, has, path)?, lacking.1) {
                 (Some(from), None) => {
-                    let to = workspace.history.new_name(repo, root, lacks, &from)?;
+                    let to = history.new_name(repo, root, lacks, &from)?;
                     *lacking = stored(repo, Some(lacks), to.as_ref().unwrap_or(&from))?;
                     root_path = from;
                 }
                 (Some(from), Some(_))
-                    if workspace.history.new_name(repo, root, lacks, &from)?.as_deref() == Some(path) =>
+                    if history.new_name(repo, root, lacks, &from)?.as_deref() == Some(path) =>
                 {
                     root_path = from
                 }
-                (None, None) if workspace.history.new_name(repo, root, lacks, path)?.is_some() => {
+                (None, None) if history.new_name(repo, root, lacks, path)?.is_some() => {
                     return Ok((Content::Absent, None));
                 }
                 _ => (),
@@ -111,11 +102,10 @@ impl OurSide<'_> {
 
     /// The paths that our file may have in the base, if we have moved it since. Only several bases give several.
     pub fn names_in(&self, bases: &[ObjectId]) -> Result<BTreeSet<String>> {
-        let PathQuery { workspace, file, .. } = self.query;
         let mut names = BTreeSet::new();
         for base in bases {
-            if let Some(name) = moves::former_name(workspace, file, Some(*base))?
-                && self.is_move(bases, &name, &file.path)?
+            if let Some(name) = moves::former_name(self.workspace, self.file, Some(*base))?
+                && self.is_move(bases, &name, self.path)?
             {
                 names.insert(name);
             }
@@ -137,7 +127,7 @@ impl OurSide<'_> {
         path: &str,
     ) -> Result<Option<String>> {
         for base in bases {
-            if let Some(to) = self.query.workspace.history.new_name(repo, *base, tip, path)?
+            if let Some(to) = self.history.new_name(repo, *base, tip, path)?
                 && self.is_move(bases, path, &to)?
             {
                 return Ok(Some(to));
@@ -147,7 +137,7 @@ impl OurSide<'_> {
     }
 
     pub fn tangle(&self, bases: &MergeBases, repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
-        let (workspace, MergeBases { all, base_path, .. }) = (self.query.workspace, bases);
+        let MergeBases { all, base_path, .. } = bases;
         if bases.base == Some(Content::Absent) {
             return self.copied(all, repo, tip);
         }
@@ -157,14 +147,12 @@ impl OurSide<'_> {
         }
         let to = self.new_name(all, repo, tip, base_path)?;
         for base in all {
-            for (from, _) in
-                workspace.history.renames(repo, *base, tip)?.iter().filter(|it| Some(&it.1) == to.as_ref())
-            {
-                if from != base_path && self.is_in_base(all, from)? {
+            for (from, new) in self.history.renames(repo, *base, tip)? {
+                if Some(&new) == to.as_ref() && from != *base_path && self.is_in_base(all, &from)? {
                     return Ok(Some(Tangle::Doubled));
                 }
             }
-            for inner in committed_under(&workspace.repo, Some(*base), base_path, MAX_WITNESSES)? {
+            for inner in committed_under(self.repo, Some(*base), base_path, MAX_WITNESSES)? {
                 if self.is_in_base(all, &inner)? {
                     return Ok(Some(Tangle::SetAside));
                 }
@@ -174,15 +162,14 @@ impl OurSide<'_> {
     }
 
     fn copied(&self, bases: &[ObjectId], repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
-        let PathQuery { file, pending, .. } = self.query;
         let Some(former) = self.names_in(bases)?.pop_first() else { return Ok(None) };
         let (base, kept) = (self.base_of(bases, &former)?.0, repo.content(tip, &former)?);
-        let copy = repo.content(tip, &file.path)?;
+        let copy = repo.content(tip, self.path)?;
         if kept == base || kept == Content::Absent || copy == Content::Absent {
             return Ok(None);
         }
-        let ours = match pending {
-            Pending::Nothing => &file.content,
+        let ours = match self.query.pending {
+            Pending::Nothing => &self.file.content,
             Pending::Known { content, .. } => content,
             Pending::Unknown => return Ok(Some(Tangle::Copied(Verdict::Unknown))),
         };
@@ -195,12 +182,12 @@ impl OurSide<'_> {
     /// in a merge whose parents disagreed on it, or by a move that trunk has too, and that they may have copied.
     /// It is also so if they may have saved it from trunk's deletion.
     pub fn may_have_any_name(&self) -> Result<bool> {
-        let PathQuery { workspace, file, .. } = self.query;
-        if workspace.repo.blob_id(self.fork()?, &file.path)?.is_some() {
+        if self.repo.blob_id(self.fork()?, self.path)?.is_some() {
             return self.shares_deletion_with_trunk();
         }
         for (path, parent) in self.disputed_paths()? {
-            if path == file.path || moves::former_name(workspace, file, Some(parent))? == Some(path) {
+            if path == self.path || moves::former_name(self.workspace, self.file, Some(parent))? == Some(path)
+            {
                 return Ok(true);
             }
         }
@@ -208,56 +195,39 @@ impl OurSide<'_> {
     }
 
     pub fn shares_deletion_with_trunk(&self) -> Result<bool> {
-        let PathQuery { workspace, file, .. } = self.query;
-        Ok(file.content == Content::Absent
+        Ok(self.file.content == Content::Absent
             && *self.next() == Version::Absent
-            && workspace.repo.blob_id(self.fork()?, &file.path)?.is_some()
-            && workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &file.path)?.is_none()
+            && self.repo.blob_id(self.fork()?, self.path)?.is_some()
+            && self.on_trunk(self.path)?.is_none()
             && self.names_on_trunk()?.is_empty())
     }
 
     pub fn shares_move_with_trunk(&self) -> Result<bool> {
-        let PathQuery { workspace, file, .. } = self.query;
-        Ok(self.former_name()?.is_some()
-            && workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &file.path)?.is_some())
+        Ok(self.former_name()?.is_some() && self.on_trunk(self.path)?.is_some())
     }
 
     /// The paths that the parents of our merges disagreed on, each with the parent that had a file there.
     pub fn disputed_paths(&self) -> Result<Vec<(String, ObjectId)>> {
-        let PathQuery { workspace, deadline, .. } = self.query;
-        let (Some(head), Some(fork)) = (workspace.head.commit, self.fork()?) else { return Ok(Vec::new()) };
-        disputed(workspace, fork, head, deadline.map_or(usize::MAX, |_| MAX_MERGES))
-    }
-}
-
-/// Goes by the `most` newest merges between `fork` and `head`.
-fn disputed(
-    workspace: &Workspace,
-    fork: ObjectId,
-    head: ObjectId,
-    most: usize,
-) -> Result<Vec<(String, ObjectId)>> {
-    if fork == head {
-        return Ok(Vec::new());
-    }
-    let merges: Vec<[String; 2]> = workspace.room.memo(&format!("merges {fork} {head}"), || {
-        let commits = workspace.repo.commits_between(&[fork], head)?.into_iter();
-        Ok(commits.filter_map(|(_, parents)| Some(parents.first_chunk()?.map(|id| id.to_string()))).collect())
-    })?;
-    let mut paths = Vec::new();
-    for [one, other] in merges.iter().take(most) {
-        let (Some(one), Some(other)) = (githook::object_id(one), githook::object_id(other)) else { continue };
-        let found: Vec<(String, bool)> = workspace.room.memo(&format!("disputed {one} {other}"), || {
-            let Some(root) = workspace.history.merge_base(one, &workspace.repo, other)? else {
-                return Ok(Vec::new());
-            };
-            let sides = workspace.repo.changes_between(&[(Some(root), one), (Some(root), other)])?;
-            let of_one = disputed_by(&sides[0], &sides[1]).map(|path| (path, true));
-            Ok(of_one.chain(disputed_by(&sides[1], &sides[0]).map(|path| (path, false))).collect())
+        let Self { repo, room, history, .. } = *self;
+        let span = self.fork()?.zip(self.workspace.head.commit).filter(|(fork, head)| fork != head);
+        let Some((fork, head)) = span else { return Ok(Vec::new()) };
+        let merges: Vec<[String; 2]> = room.memo(&format!("merges {fork} {head}"), || {
+            let commits = repo.commits_between(&[fork], head)?.into_iter();
+            Ok(commits.filter_map(|(_, ids)| Some(ids.first_chunk()?.map(|id| id.to_string()))).collect())
         })?;
-        paths.extend(found.into_iter().map(|(path, is_first)| (path, if is_first { one } else { other })));
+        let mut paths = Vec::new();
+        for [one, other] in merges.iter().take(self.query.deadline.map_or(usize::MAX, |_| MAX_MERGES)) {
+            let (Some(one), Some(other)) = (object_id(one), object_id(other)) else { continue };
+            let found: Vec<(String, bool)> = room.memo(&format!("disputed {one} {other}"), || {
+                let Some(root) = history.merge_base(one, repo, other)? else { return Ok(Vec::new()) };
+                let sides = repo.changes_between(&[(Some(root), one), (Some(root), other)])?;
+                let of_one = disputed_by(&sides[0], &sides[1]).map(|path| (path, true));
+                Ok(of_one.chain(disputed_by(&sides[1], &sides[0]).map(|path| (path, false))).collect())
+            })?;
+            paths.extend(found.into_iter().map(|(path, is_one)| (path, if is_one { one } else { other })));
+        }
+        Ok(paths)
     }
-    Ok(paths)
 }
 
 /// The files of one `side` of a merge where the `other` has a folder, and those that the `other` deleted

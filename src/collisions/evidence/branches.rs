@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use analysis::collision::{Holder, Place, Source, Verdict, duplicates};
 use analysis::content::Content;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use githook::{Branch, ObjectId};
 
+use super::Pending;
 use super::authors::Authorship;
 use super::ours::OurSide;
 use super::theirs::{Found, TheirSide};
-use super::{PathQuery, Pending};
 use crate::base::faults;
 use crate::store::room::quiet_path;
 use crate::workspace::Workspace;
@@ -19,17 +19,10 @@ use crate::workspace::Workspace;
 const MAX_BRANCHES: usize = 24;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let workspace = ours.query.workspace;
-    let visit = |branch: &Branch, is_trunk: bool, found: &mut Found| {
-        let holder = examine(ours, branch, is_trunk, found)
-            .with_context(|| format!("passed over the branch {}", branch.label()));
-        holder.map_or_else(faults::fault, |holder| {
-            holder.into_iter().for_each(|holder| duplicates::add_branch(&mut found.holders, holder))
-        });
-    };
+    let workspace = ours.workspace;
     let trunk = workspace.lines.trunk()?;
     if let Some(trunk) = trunk.filter(|trunk| Some(trunk.tip) != workspace.head.commit) {
-        visit(trunk, true, found);
+        visit(ours, trunk, true, found);
     }
     let mut branches = candidates(ours)?;
     branches.retain(|branch| {
@@ -45,52 +38,53 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
         {
             break;
         }
-        if !is_superseded(workspace, branch, &branches, found)? {
-            visit(branch, false, found);
+        if !is_superseded(ours, branch, &branches, found)? {
+            visit(ours, branch, false, found);
         }
     }
     Ok(())
 }
 
+fn visit(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Found) {
+    match examine(ours, branch, is_trunk, found) {
+        Ok(Some(holder)) => duplicates::add_branch(&mut found.holders, holder),
+        Ok(None) => (),
+        Err(error) => faults::fault(error.context(format!("passed over the branch {}", branch.label()))),
+    }
+}
+
 /// The branches that may have changed the file, newest first: those that the survey says did, and any that have
 /// moved since it.
 fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
-    let (workspace, file) = (ours.query.workspace, ours.query.file);
+    let OurSide { workspace, file, .. } = *ours;
     let (repo_id, horizon) = (workspace.repo_id(), workspace.settings.horizon());
     let former = ours.former_name()?;
     let mut branches = Vec::new();
     let later = ours.names_on_trunk()?;
     let paths = || std::iter::once(&file.path).chain(former).chain(later);
     for path in paths().cloned().chain(paths().map(|path| quiet_path(path))) {
-        branches.extend(
-            workspace.room.branches_in(&repo_id, &path, horizon)?.into_iter().map(|surveyed| surveyed.branch),
-        );
+        branches.extend(ours.room.branches_in(&repo_id, &path, horizon)?.into_iter().map(|it| it.branch));
     }
     let may_have_any_name = ours.may_have_any_name()?;
     if may_have_any_name {
-        let mut recent = workspace.room.branches(&repo_id)?;
+        let mut recent = ours.room.branches(&repo_id)?;
         recent.retain(|surveyed| surveyed.ts >= horizon && !branches.contains(&surveyed.branch));
         recent.sort_by_key(|surveyed| std::cmp::Reverse(surveyed.ts));
         branches.extend(recent.into_iter().map(|surveyed| surveyed.branch));
     }
     let Some((unmoved, moved)) = since_the_survey(workspace)? else { return Ok(branches) };
     branches.retain(|branch| unmoved.contains(branch));
-    let on_trunk = workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), &file.path)?;
+    let on_trunk = ours.on_trunk(&file.path)?;
+    let may_be_moved = former.is_some() || !later.is_empty() || may_have_any_name;
     let mut fresh = Vec::new();
     for branch in moved {
         ours.query.in_time()?;
-        let Some(ts) =
-            workspace.repo.commit(branch.tip).ok().map(|commit| commit.ts).filter(|ts| *ts >= horizon)
-        else {
-            continue;
-        };
-        if workspace.repo.blob_id(Some(branch.tip), &file.path).is_ok_and(|blob| {
-            former.is_some()
-                || !later.is_empty()
-                || may_have_any_name
-                || (blob != file.head && blob != on_trunk)
-        }) {
-            fresh.push((std::cmp::Reverse(ts), branch));
+        let may_differ = |blob| may_be_moved || (blob != file.head && blob != on_trunk);
+        if let Ok(commit) = ours.repo.commit(branch.tip)
+            && commit.ts >= horizon
+            && ours.repo.blob_id(Some(branch.tip), &file.path).is_ok_and(may_differ)
+        {
+            fresh.push((std::cmp::Reverse(commit.ts), branch));
         }
     }
     fresh.sort_by_key(|(ts, _)| *ts);
@@ -104,64 +98,50 @@ pub fn since_the_survey(workspace: &Workspace) -> Result<Option<(Vec<Branch>, Ve
     }
     let known = workspace.room.branches(&workspace.repo_id())?.into_iter();
     let surveyed: HashMap<_, _> = known.map(|known| (known.branch.name, known.branch.tip)).collect();
-    Ok(Some(
-        workspace
-            .repo
-            .branches()?
-            .into_iter()
-            .partition(|branch| surveyed.get(&branch.name) == Some(&branch.tip)),
-    ))
+    let is_unmoved = |branch: &Branch| surveyed.get(&branch.name) == Some(&branch.tip);
+    Ok(Some(workspace.repo.branches()?.into_iter().partition(is_unmoved)))
 }
 
 /// Whether `tip` has the file just as our HEAD has it, and that leaves nothing to merge. It does not if we are
 /// changing a file that both sides came by on their own, as after a squash, or if we moved it here and git may pair it
 /// with another of theirs.
 fn has_our_file(ours: &OurSide<'_>, tip: Option<ObjectId>, is_trunk: bool) -> Result<bool> {
-    let PathQuery { workspace, file, pending, .. } = ours.query;
-    let entry = |commit| {
-        Ok::<_, githook::Error>((
-            workspace.repo.blob_id(commit, &file.path)?,
-            workspace.repo.mode(commit, &file.path)?,
-        ))
-    };
+    let entry =
+        |commit| anyhow::Ok((ours.repo.blob_id(commit, ours.path)?, ours.repo.mode(commit, ours.path)?));
     let theirs = entry(tip)?;
-    if file.head.is_none() || theirs.0 != file.head || ours.former_name()?.is_some() {
+    if ours.file.head.is_none() || theirs.0 != ours.file.head || ours.former_name()?.is_some() {
         return Ok(false);
     }
-    let is_at_rest =
-        matches!(pending, Pending::Nothing) && !file.is_dirty() && theirs.1 == Some(ours.mode()?);
+    let is_at_rest = matches!(ours.query.pending, Pending::Nothing)
+        && !ours.file.is_dirty()
+        && theirs.1 == Some(ours.mode()?);
     Ok(is_at_rest || (is_trunk && entry(ours.fork()?)? == theirs))
 }
 
 /// Whether a checkout, or a ref of the same name, has gone further with this branch.
-fn is_superseded(workspace: &Workspace, branch: &Branch, all: &[Branch], found: &Found) -> Result<bool> {
-    let checked_out =
-        found.checked_out.iter().filter(|(name, _)| name == branch.short()).map(|(_, tip)| *tip);
-    let namesakes = all
-        .iter()
-        .filter(|other| other.short() == branch.short() && other.tip != branch.tip)
-        .map(|other| other.tip);
-    for tip in checked_out.chain(namesakes) {
-        if workspace.repo.has(tip) && workspace.history.is_in(branch.tip, tip)? {
+fn is_superseded(ours: &OurSide<'_>, branch: &Branch, all: &[Branch], found: &Found) -> Result<bool> {
+    let (repo, short) = (ours.repo, branch.short());
+    let checked_out = found.checked_out.iter().filter(|(name, _)| name == short).map(|(_, tip)| *tip);
+    let namesakes = all.iter().filter(|other| other.short() == short && other.tip != branch.tip);
+    for tip in checked_out.chain(namesakes.map(|other| other.tip)) {
+        if repo.has(tip) && ours.history.is_in(branch.tip, tip)? {
             return Ok(true);
         }
     }
-    let local = Branch::local_ref(branch.short());
-    let was_rewritten = || workspace.repo.former_tips(branch.short()).contains(&branch.tip);
     Ok(branch.is_remote()
-        && workspace.repo.tip(&local)?.is_some_and(|tip| tip != branch.tip)
-        && was_rewritten())
+        && repo.tip(&Branch::local_ref(short))?.is_some_and(|tip| tip != branch.tip)
+        && repo.former_tips(short).contains(&branch.tip))
 }
 
 /// The holder on the branch at `tip`, which the survey may not list for this path.
 pub fn holder_at(ours: &OurSide<'_>, tip: ObjectId) -> Result<Option<Holder>> {
-    let branch = ours.query.workspace.repo.branches()?.into_iter().find(|branch| branch.tip == tip);
+    let branch = ours.repo.branches()?.into_iter().find(|branch| branch.tip == tip);
     branch.map_or(Ok(None), |branch| examine(ours, &branch, false, &mut Found::default()))
 }
 
 fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Found) -> Result<Option<Holder>> {
-    let workspace = ours.query.workspace;
-    let (repo, tip) = (&workspace.repo, Some(branch.tip));
+    let workspace = ours.workspace;
+    let (repo, tip) = (ours.repo, Some(branch.tip));
     if has_our_file(ours, tip, is_trunk)? {
         return Ok(None);
     }
@@ -188,27 +168,16 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
         true => ("trunk".to_owned(), Place::Trunk),
         false => (ours.key(Some(branch.short()), &branch.name), Place::Branch),
     };
-    let theirs = TheirSide {
-        key,
-        place,
-        branch: Some(branch.label().to_owned()),
-        repo,
-        tip,
-        top: None,
-        content,
-        moved_to,
-    };
+    let label = Some(branch.label().to_owned());
+    let theirs = TheirSide { key, place, branch: label, repo, tip, top: None, content, moved_to };
     if (!is_trunk && found.states.contains(&theirs.state())) || !theirs.has_news(ours, &bases)? {
         return Ok(None);
     }
     // A branch with trunk's version of the file is settled by that, unless it goes on.
     found.states.extend((!is_trunk).then(|| theirs.state()));
     let from_git = || ours.commit_author(&bases, repo, branch.tip, &bases.path);
-    let reported = match ours.reported_author(
-        &bases,
-        &theirs.content,
-        &workspace.room.marked_on(branch.short(), &bases.path)?,
-    )? {
+    let edits = ours.room.marked_on(branch.short(), &bases.path)?;
+    let reported = match ours.reported_author(&bases, &theirs.content, &edits)? {
         // Whoever wrote it, trunk's change is a commit now.
         Authorship::Teammate(_) if is_trunk => Authorship::Unreported,
         other => other,
@@ -217,6 +186,6 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
     let (is_old, is_own) = (author.ts < workspace.settings.horizon(), ours.query.asker.owns(&author));
     let holder = theirs.into_holder(ours, &bases, author, source)?;
     // A conflict with trunk does not go away with age.
-    Ok(Some(holder)
-        .filter(|holder| !is_own && (!is_old || (is_trunk && holder.verdict == Verdict::Conflict))))
+    let counts = !is_own && (!is_old || (is_trunk && holder.verdict == Verdict::Conflict));
+    Ok(counts.then_some(holder))
 }

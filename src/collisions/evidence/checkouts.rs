@@ -19,8 +19,8 @@ use crate::workspace::working_file::read_settled;
 const MAX_REREADS: u32 = 3;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let (workspace, file) = (ours.query.workspace, ours.query.file);
-    let mut intents = workspace.room.intents(&file.path)?;
+    let OurSide { workspace, file, .. } = *ours;
+    let mut intents = ours.room.intents(&file.path)?;
     intents.retain(|intent| !intent.landed && intent.record.checkout_id.as_ref() != Some(&workspace.id));
     for (group, checkouts) in neighbours::by_repository(workspace)?.iter().enumerate() {
         let mut clone = None;
@@ -29,9 +29,8 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
             let mut visit = || -> Result<()> {
                 let read = || read_settled(workspace, checkout, &file.path);
                 let mut raw = read()?;
-                let intent = intents
-                    .iter()
-                    .find(|intent| intent.record.checkout_id == Some(workspace.ids.of(&checkout.top)));
+                let is_there = |it: &&Intent| it.record.checkout_id == Some(workspace.ids.of(&checkout.top));
+                let intent = intents.iter().find(is_there);
                 // Most checkouts have the very bytes that we have, or that we started from. That settles nothing
                 // for a file that we moved, which git may pair with another of theirs.
                 let is_ours = matches!(raw, OnDisk::Bytes(_))
@@ -45,7 +44,7 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
                 if group > 0 && clone.is_none() {
                     clone = Some(Repo::open(checkout.clone())?);
                 }
-                let repo = clone.as_ref().unwrap_or(&workspace.repo);
+                let repo = clone.as_ref().unwrap_or(ours.repo);
                 // A file from before a rebase or a switch, on the HEAD from after it, would seem to undo all that came.
                 let mut tries = 0;
                 loop {
@@ -56,9 +55,8 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
                     (raw, tries) = (again, tries + 1);
                 }
             };
-            visit()
-                .with_context(|| format!("passed over the checkout {}", checkout.top.display()))
-                .unwrap_or_else(faults::fault);
+            let passed_over = || format!("passed over the checkout {}", checkout.top.display());
+            visit().with_context(passed_over).unwrap_or_else(faults::fault);
         }
     }
     Ok(())
@@ -83,7 +81,7 @@ impl<'a> Visit<'a> {
     }
 
     fn run(&self, raw: OnDisk, intent: Option<&Intent>, found: &mut Found) -> Result<()> {
-        let (workspace, file) = (self.ours.query.workspace, self.ours.query.file);
+        let (workspace, file) = (self.ours.workspace, self.ours.file);
         if !workspace.lines.will_meet(self.repo, self.head.commit, self.head.branch.as_deref())? {
             return Ok(());
         }
@@ -147,16 +145,10 @@ impl<'a> Visit<'a> {
     }
 
     fn moved_to(&self, bases: &MergeBases, committed: &Content) -> Result<Option<String>> {
-        let workspace = self.ours.query.workspace;
+        let Self { ours, repo, checkout, .. } = *self;
         match (committed, self.head.commit) {
-            (Content::Absent, Some(tip)) => self.ours.new_name(&bases.all, self.repo, tip, &bases.path),
-            _ => moves::uncommitted(
-                workspace,
-                self.repo,
-                self.checkout,
-                &bases.path,
-                &Fingerprint::of(committed),
-            ),
+            (Content::Absent, Some(tip)) => ours.new_name(&bases.all, repo, tip, &bases.path),
+            _ => moves::uncommitted(ours.workspace, repo, checkout, &bases.path, &Fingerprint::of(committed)),
         }
     }
 
@@ -167,26 +159,20 @@ impl<'a> Visit<'a> {
         id: &CheckoutId,
         committed: &Content,
     ) -> Result<Option<Holder>> {
-        let (workspace, asker) = (self.ours.query.workspace, self.ours.query.asker);
+        let (workspace, asker) = (self.ours.workspace, self.ours.query.asker);
         let path = theirs.moved_to.as_ref().unwrap_or(&bases.path);
         let is_committed = theirs.content == *committed;
-        let modified = githook::changed_at(&self.checkout.top.join(path))
-            .map_or(0, |(modified, _)| modified)
-            .min(clock::now());
+        let modified =
+            githook::changed_at(&self.checkout.top.join(path)).map_or(0, |(at, _)| at.min(clock::now()));
+        let developer = || self.repo.user_email().unwrap_or_else(|| asker.developer.clone());
         let from_git = || match theirs.tip.filter(|_| is_committed) {
             Some(tip) => self.ours.commit_author(bases, theirs.repo, tip, path),
-            None => Ok(Author::unknown(
-                self.repo.user_email().unwrap_or_else(|| asker.developer.clone()),
-                modified,
-            )),
+            None => Ok(Author::unknown(developer(), modified)),
         };
         let edits = workspace.room.marked_in(id, &bases.path)?;
         let reported_on = if theirs.moved_to.is_some() { &Content::Absent } else { &theirs.content };
-        let Some((author, source)) =
-            self.ours.reported_author(bases, reported_on, &edits)?.or_else(Source::Worktree, from_git)?
-        else {
-            return Ok(None);
-        };
+        let reported = self.ours.reported_author(bases, reported_on, &edits)?;
+        let Some((author, source)) = reported.or_else(Source::Worktree, from_git)? else { return Ok(None) };
         let is_abandoned =
             author.ts.max(if is_committed { 0 } else { modified }) < workspace.settings.horizon();
         if is_abandoned || asker.owns(&author) {
@@ -210,13 +196,7 @@ impl<'a> Visit<'a> {
             return Ok(None);
         }
         let holder = Holder::new(theirs.key.clone(), author, Source::Room, theirs.place.clone(), &bases.path);
-        self.ours
-            .holder(
-                Holder { branch: theirs.branch.clone(), act: Act::AboutToWrite, ..holder },
-                bases,
-                version,
-                None,
-            )
-            .map(Some)
+        let holder = Holder { branch: theirs.branch.clone(), act: Act::AboutToWrite, ..holder };
+        self.ours.holder(holder, bases, (version, None), None).map(Some)
     }
 }

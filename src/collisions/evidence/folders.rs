@@ -16,10 +16,13 @@ use githook::{ObjectId, object_id};
 
 use super::glance::{Glance, MAX_LISTED, committed_under, folders_above, on_disk_under};
 use super::ours::{OurSide, Sought};
-use super::theirs::Found;
-use super::{PathQuery, Pending, branches, checkouts, moves, received, symbols};
+use super::theirs::{Found, TheirTree};
+use super::{Pending, branches, checkouts, moves, received};
 use crate::store::room::quiet_path;
 use crate::workspace::Workspace;
+
+/// Old and new paths.
+type Moves = Vec<(String, String)>;
 
 /// The most files below one of ours whose holders are asked for.
 const MAX_ASKED: usize = 64;
@@ -27,14 +30,13 @@ const MAX_ASKED: usize = 64;
 const MAX_WITNESSES: usize = 6;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let PathQuery { workspace, file, pending, .. } = ours.query;
     // Only a file that is new on our side can be in anyone's way.
-    if workspace.repo.blob_id(our_fork(workspace)?, &file.path)?.is_some()
-        || (*ours.next() == Version::Absent && !matches!(pending, Pending::Unknown))
+    if ours.repo.blob_id(our_fork(ours.workspace)?, ours.path)?.is_some()
+        || (*ours.next() == Version::Absent && !matches!(ours.query.pending, Pending::Unknown))
     {
         return Ok(());
     }
-    let glance = Glance::take(workspace)?;
+    let glance = Glance::take(ours.workspace)?;
     for holder in in_the_way(ours, &glance)?.into_iter().chain(moving_our_folder(ours, &glance)?) {
         match found.holders.iter_mut().find(|known| known.key == holder.key) {
             Some(known) if holder.verdict > known.verdict => *known = holder,
@@ -47,16 +49,16 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 
 /// Those who have a file where we have a folder, or files below our file.
 fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
-    let PathQuery { workspace, file, .. } = ours.query;
-    let mut paths: Vec<String> = glance.files_under(&file.path)?.into_iter().take(MAX_ASKED).collect();
+    let mut paths: Vec<String> = glance.files_under(ours.path)?.into_iter().take(MAX_ASKED).collect();
     let disputed: BTreeSet<String> = ours.disputed_paths()?.into_iter().map(|(path, _)| path).collect();
-    for above in folders_above(&file.path) {
+    for above in folders_above(ours.path) {
         paths.extend((disputed.contains(above) || glance.may_have_file(above)?).then(|| above.to_owned()));
     }
     let mut holders = Vec::new();
     for path in paths {
         // Their edits follow a file that we have moved out of the way.
-        if workspace.ignores(&path)? || our_moves(workspace)?.iter().any(|(from, _)| *from == path) {
+        if ours.workspace.ignores(&path)? || our_moves(ours.workspace)?.iter().any(|(from, _)| *from == path)
+        {
             continue;
         }
         for holder in holders_of(ours, &path, Sought::File)?.0 {
@@ -77,17 +79,15 @@ fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
 
 /// Those who have moved the folder that our new file is in. Git stops to ask whether the file should follow.
 fn moving_our_folder(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
-    let PathQuery { workspace, file, .. } = ours.query;
-    let folder = folder_of(&file.path);
-    if folder.is_empty() || !workspace.repo.merge_stops_at_moved_folders() {
+    let folder = folder_of(ours.path);
+    if folder.is_empty() || !ours.repo.merge_stops_at_moved_folders() {
         return Ok(Vec::new());
     }
     // Whoever moved the folder has moved or deleted each file that they knew in it. They may have left trunk before
     // it gained some, so several that we still have are asked about.
-    let (mut files, gone): (Vec<String>, Vec<String>) =
-        committed_under(&workspace.repo, our_fork(workspace)?, folder, MAX_ASKED)?
-            .into_iter()
-            .partition(|path| workspace.checkout().top.join(path).symlink_metadata().is_ok());
+    let known = committed_under(ours.repo, our_fork(ours.workspace)?, folder, MAX_ASKED)?.into_iter();
+    let is_there = |path: &String| ours.repo.checkout.top.join(path).symlink_metadata().is_ok();
+    let (mut files, gone): (Vec<String>, Vec<String>) = known.partition(is_there);
     if files.is_empty() {
         files = gone;
     }
@@ -102,18 +102,16 @@ fn moving_our_folder(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Hold
 
 /// Those who have moved `folder`, found by the file `witness` in it.
 fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Holder>> {
-    let workspace = ours.query.workspace;
     let (holders, versions) = holders_of(ours, witness, Sought::Move)?;
     let mut movers = Vec::new();
     for holder in holders.into_iter().filter(|holder| matches!(holder.act, Act::Deleted | Act::Moved(_))) {
         let version = versions.iter().find(|version| version.key == holder.key);
         // A file from a commit that we share is not new to them, and their move took it along.
         if let Some(version) = version.filter(|version| version.base.is_some()) {
-            let tip = version.tip.filter(|tip| workspace.repo.has(*tip));
-            let bases = tip.map_or(Ok(Vec::from_iter(version.base)), |tip| {
-                workspace.history.common_bases(&workspace.repo, tip)
-            })?;
-            if ours.base_of(&bases, &ours.query.file.path)?.1.is_some() {
+            let tip = version.tip.filter(|tip| ours.repo.has(*tip));
+            let bases = tip
+                .map_or(Ok(Vec::from_iter(version.base)), |tip| ours.history.common_bases(ours.repo, tip))?;
+            if ours.base_of(&bases, ours.path)?.1.is_some() {
                 if let (Some(tip), None) = (tip, &version.top) {
                     movers.extend(branches::holder_at(ours, tip)?);
                 }
@@ -121,7 +119,7 @@ fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Hold
             }
         }
         let (moves, verdict) = match version {
-            Some(version) => (moves_emptying(workspace, folder, version, &holder)?, Verdict::Conflict),
+            Some(version) => (moves_emptying(ours, folder, version, &holder)?, Verdict::Conflict),
             None => reported_moves_emptying(ours, folder, &holder.key)?,
         };
         if let Some(to) = moves.iter().find_map(|(from, to)| moved_folder(folder, from, to)) {
@@ -133,46 +131,33 @@ fn movers_of(ours: &OurSide<'_>, folder: &str, witness: &str) -> Result<Vec<Hold
 }
 
 /// The moves of a tree on this machine, if they leave nothing in `folder`.
-fn moves_emptying(
-    workspace: &Workspace,
-    folder: &str,
-    tree: &symbols::Version,
-    holder: &Holder,
-) -> Result<Vec<(String, String)>> {
+fn moves_emptying(ours: &OurSide<'_>, folder: &str, tree: &TheirTree, holder: &Holder) -> Result<Moves> {
+    let OurSide { workspace, repo, history, .. } = *ours;
     let is_empty = match &tree.top {
         Some(top) => on_disk_under(top, folder).iter().all(|path| workspace.ignores(path).unwrap_or(false)),
-        None => workspace.repo.folder_id(tree.tip, folder)?.is_none(),
+        None => repo.folder_id(tree.tip, folder)?.is_none(),
     };
     let mut moves = Vec::new();
     if let (true, Act::Moved(to)) = (is_empty, &holder.act) {
         moves.push((holder.file_path.clone(), to.clone()));
     }
-    if let Some((base, tip)) = tree.base.zip(tree.tip).filter(|(_, tip)| is_empty && workspace.repo.has(*tip))
-    {
-        moves.extend(workspace.history.renames(&workspace.repo, base, tip)?);
+    if is_empty && let Some((base, tip)) = tree.base.zip(tree.tip).filter(|(_, tip)| repo.has(*tip)) {
+        moves.extend(history.renames(repo, base, tip)?);
     }
     Ok(moves)
 }
 
 /// The same for the work called `key` on another machine, with the verdict on a new file there.
-fn reported_moves_emptying(
-    ours: &OurSide<'_>,
-    folder: &str,
-    key: &str,
-) -> Result<(Vec<(String, String)>, Verdict)> {
-    let mut records = ours.query.workspace.room.received_under(folder)?;
+fn reported_moves_emptying(ours: &OurSide<'_>, folder: &str, key: &str) -> Result<(Moves, Verdict)> {
+    let mut records = ours.room.received_under(folder)?;
     records.retain(|record| received::key(ours, record) == key);
-    let repo = &ours.query.workspace.repo;
-    let fork =
-        records.iter().find_map(|record| object_id(&record.file()?.footprint.as_ref()?.bases.last()?.commit));
+    let (repo, fork) = (ours.repo, records.iter().find_map(reported_fork));
     let files = committed_under(repo, fork.filter(|fork| repo.has(*fork)), folder, MAX_LISTED)?;
     let reported: BTreeSet<&str> = records.iter().filter_map(|record| record.path()).collect();
     let unreported: Vec<&String> = files.iter().filter(|path| !reported.contains(path.as_str())).collect();
     // What trunk added to the folder may have followed the move in a merge, which is not reported.
-    let base = match fork.filter(|_| !unreported.is_empty()) {
-        Some(fork) => ours.query.workspace.history.common_base(repo, fork)?,
-        None => None,
-    };
+    let base = fork.filter(|_| !unreported.is_empty());
+    let base = base.map_or(Ok(None), |fork| ours.history.common_base(repo, fork))?;
     let came_later = |path: &&String| base.is_some() && matches!(repo.blob_id(base, path), Ok(None));
     let states = || records.iter().filter_map(|record| record.file());
     if !states().all(FileState::has_left) || !unreported.iter().all(came_later) {
@@ -182,15 +167,15 @@ fn reported_moves_emptying(
     Ok((moves, if unreported.is_empty() { Verdict::Conflict } else { Verdict::Unknown }))
 }
 
+/// Where the work in a record from another machine left trunk.
+fn reported_fork(record: &Record) -> Option<ObjectId> {
+    object_id(&record.file()?.footprint.as_ref()?.bases.last()?.commit)
+}
+
 /// The new files of others that lie in a folder which this checkout has moved.
 pub fn stranded(workspace: &Workspace) -> Result<Vec<String>> {
-    let missing =
-        workspace.room.dirty_snapshots(&workspace.id)?.into_iter().filter(|(_, _, missing)| *missing);
-    let left: Vec<String> = our_moves(workspace)?
-        .into_iter()
-        .map(|(from, _)| from)
-        .chain(missing.map(|(path, ..)| path))
-        .collect();
+    let mut left = workspace.room.missing_paths(&workspace.id)?;
+    left.extend(our_moves(workspace)?.into_iter().map(|(from, _)| from));
     let is_gone = |folder: &&str| !workspace.checkout().top.join(folder).is_dir();
     let gone: BTreeSet<&str> = left.iter().filter_map(|path| folders_above(path).find(is_gone)).collect();
     if gone.is_empty() {
@@ -211,20 +196,18 @@ pub fn stranded(workspace: &Workspace) -> Result<Vec<String>> {
 
 /// Whether a file that came to us by a squash is still a new one on the branch that it came from.
 fn is_still_new(workspace: &Workspace, path: &str) -> Result<bool> {
+    let Workspace { repo, room, history, settings, .. } = workspace;
     let mut tips: Vec<ObjectId> = Vec::new();
     for listed in [path.to_owned(), quiet_path(path)] {
-        let branches =
-            workspace.room.branches_in(&workspace.repo_id(), &listed, workspace.settings.horizon())?;
+        let branches = room.branches_in(&workspace.repo_id(), &listed, settings.horizon())?;
         tips.extend(branches.into_iter().map(|surveyed| surveyed.branch.tip));
     }
-    let fork = |record: &Record| object_id(&record.file()?.footprint.as_ref()?.bases.last()?.commit);
-    tips.extend(workspace.room.received_for(path)?.iter().filter_map(fork));
-    for tip in tips.into_iter().filter(|tip| workspace.repo.can_look_up(*tip, path)) {
+    tips.extend(room.received_for(path)?.iter().filter_map(reported_fork));
+    for tip in tips.into_iter().filter(|tip| repo.can_look_up(*tip, path)) {
         // A base after our fork, as with our own branch, lacks the file because we moved it.
-        if let Some((base, fork)) =
-            workspace.history.common_base(&workspace.repo, tip)?.zip(our_fork(workspace)?)
-            && workspace.history.is_in(base, fork)?
-            && workspace.repo.blob_id(Some(base), path)?.is_none()
+        if let Some((base, fork)) = history.common_base(repo, tip)?.zip(our_fork(workspace)?)
+            && history.is_in(base, fork)?
+            && repo.blob_id(Some(base), path)?.is_none()
         {
             return Ok(true);
         }
@@ -244,32 +227,26 @@ pub fn is_in_a_folder_we_moved(workspace: &Workspace, path: &str) -> Result<bool
         None => our_moves(workspace)?,
         Some(from) => {
             let print = Fingerprint::of(&repo.content(workspace.head.commit, &from)?);
-            moves::uncommitted(workspace, repo, checkout, &from, &print)?
-                .map(|to| (from, to))
-                .into_iter()
-                .collect()
+            let to = moves::uncommitted(workspace, repo, checkout, &from, &print)?;
+            Vec::from_iter(Some(from).zip(to))
         }
     };
     Ok(moves.iter().any(|(from, to)| moved_folder(folder, from, to).is_some()))
 }
 
+/// Where we left trunk, or else HEAD.
 fn our_fork(workspace: &Workspace) -> Result<Option<ObjectId>> {
-    let Some(head) = workspace.head.commit else { return Ok(None) };
-    Ok(workspace.lines.fork(&workspace.repo, head)?.or(Some(head)))
+    Ok(workspace.lines.own_fork()?.or(workspace.head.commit))
 }
 
 /// What our commits have moved since they left trunk.
-fn our_moves(workspace: &Workspace) -> Result<Vec<(String, String)>> {
+fn our_moves(workspace: &Workspace) -> Result<Moves> {
     let span = our_fork(workspace)?.zip(workspace.head.commit);
     span.map_or(Ok(Vec::new()), |(fork, head)| workspace.history.renames(&workspace.repo, fork, head))
 }
 
 /// The holders of another path in other trees, and the versions that those on this machine were found in.
-fn holders_of(
-    ours: &OurSide<'_>,
-    path: &str,
-    sought: Sought,
-) -> Result<(Vec<Holder>, Vec<symbols::Version>)> {
+fn holders_of(ours: &OurSide<'_>, path: &str, sought: Sought) -> Result<(Vec<Holder>, Vec<TheirTree>)> {
     ours.at(path, |ours| {
         ours.seeks.set(Some(sought));
         let mut found = Found::default();

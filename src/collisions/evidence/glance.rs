@@ -7,6 +7,7 @@ use anyhow::Result;
 use githook::{Checkout, ObjectId, Repo};
 
 use super::{branches, received};
+use crate::base::disk;
 use crate::store::room::quiet_path;
 use crate::workspace::{Workspace, neighbours};
 
@@ -28,16 +29,11 @@ pub struct Glance<'a> {
 
 impl<'a> Glance<'a> {
     pub fn take(workspace: &'a Workspace) -> Result<Self> {
-        let moved = branches::since_the_survey(workspace)?
-            .into_iter()
-            .flat_map(|(_, moved)| moved)
-            .map(|branch| branch.tip);
-        let is_recent = |tip: &ObjectId| {
-            workspace.repo.commit(*tip).is_ok_and(|commit| commit.ts >= workspace.settings.horizon())
-        };
-        let mut tips: Vec<ObjectId> =
-            moved.filter(is_recent).chain(workspace.lines.trunk()?.map(|trunk| trunk.tip)).collect();
-        tips.retain(|tip| workspace.repo.can_look_up(*tip, ""));
+        let Workspace { repo, lines, settings, .. } = workspace;
+        let (_, moved) = branches::since_the_survey(workspace)?.unwrap_or_default();
+        let is_recent = |tip: &ObjectId| repo.commit(*tip).is_ok_and(|tip| tip.ts >= settings.horizon());
+        let recent = moved.into_iter().map(|branch| branch.tip).filter(is_recent);
+        let tips = recent.chain(lines.trunk_tip()?).filter(|tip| repo.can_look_up(*tip, "")).collect();
         let checkouts = neighbours::all(workspace)?.collect();
         Ok(Self { workspace, checkouts, tips })
     }
@@ -51,38 +47,32 @@ impl<'a> Glance<'a> {
     pub fn may_have_file(&self, path: &str) -> Result<bool> {
         let is_file =
             |checkout: &Checkout| checkout.top.join(path).symlink_metadata().is_ok_and(|it| !it.is_dir());
+        let has_file = |tip: &ObjectId| matches!(self.workspace.repo.blob_id(Some(*tip), path), Ok(Some(_)));
         Ok(self.checkouts.iter().any(is_file)
-            || self
-                .tips
-                .iter()
-                .any(|tip| matches!(self.workspace.repo.blob_id(Some(*tip), path), Ok(Some(_))))
+            || self.tips.iter().any(has_file)
             || self.is_in_the_room(path)?
             || self.is_in_the_room(&quiet_path(path))?)
     }
 
     /// Whether anyone may have emptied a folder that had `file` in it.
     pub fn may_lack_folder(&self, folder: &str, file: &str) -> Result<bool> {
+        let lacks = |tip: &ObjectId| matches!(self.workspace.repo.folder_id(Some(*tip), folder), Ok(None));
         Ok(self.checkouts.iter().any(|checkout| checkout.top.join(file).symlink_metadata().is_err())
-            || self
-                .tips
-                .iter()
-                .any(|tip| matches!(self.workspace.repo.folder_id(Some(*tip), folder), Ok(None)))
+            || self.tips.iter().any(lacks)
             || self.is_in_the_room(file)?)
     }
 
     pub fn files_under(&self, folder: &str) -> Result<BTreeSet<String>> {
-        let (workspace, room) = (self.workspace, &self.workspace.room);
-        let mut paths: BTreeSet<String> =
-            room.branch_files_under(&workspace.repo_id(), folder)?.into_iter().collect();
-        let quiet = room.branch_files_under(&workspace.repo_id(), &quiet_path(folder))?;
+        let (Workspace { repo, room, .. }, repo_id) = (self.workspace, self.workspace.repo_id());
+        let mut paths = BTreeSet::from_iter(room.branch_files_under(&repo_id, folder)?);
+        let quiet = room.branch_files_under(&repo_id, &quiet_path(folder))?;
         paths.extend(quiet.iter().filter_map(|path| path.strip_prefix(&quiet_path(""))).map(str::to_owned));
         let reported =
             room.received_under(folder)?.into_iter().filter_map(|record| record.path().map(str::to_owned));
         paths.extend(reported.filter(|path| received::is_plain(path)));
         paths.extend(self.checkouts.iter().flat_map(|checkout| on_disk_under(&checkout.top, folder)));
         for tip in &self.tips {
-            paths
-                .extend(committed_under(&workspace.repo, Some(*tip), folder, MAX_LISTED).unwrap_or_default());
+            paths.extend(committed_under(repo, Some(*tip), folder, MAX_LISTED).unwrap_or_default());
         }
         Ok(paths)
     }
@@ -114,7 +104,7 @@ pub fn on_disk_under(top: &Path, folder: &str) -> Vec<String> {
         if top.join(&folder).join(".git").exists() {
             continue;
         }
-        for entry in std::fs::read_dir(top.join(&folder)).into_iter().flatten().flatten() {
+        for entry in disk::entries(&top.join(&folder)) {
             let Ok(name) = entry.file_name().into_string() else { continue };
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             if is_folder { &mut folders } else { &mut files }.push(format!("{folder}/{name}"));

@@ -1,8 +1,11 @@
 //! Holders in the asker's own working tree.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use analysis::collision::same_tree::{self, Tree};
 use analysis::collision::{Act, Author, Holder, Place, Sight, Source};
 use analysis::content::Content;
+use analysis::declaration::enclosing;
 use analysis::record::AuthorKind;
 use anyhow::Result;
 
@@ -27,18 +30,17 @@ pub fn gather(query: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
         Pending::Known { print, quoted, .. } => same_tree::Pending::Becomes { next: print, quoted },
         Pending::Unknown => same_tree::Pending::Unknown,
     };
+    let seen_up_to = view.as_ref().map_or(i64::MAX, |view| view.seq);
     let tree = Tree {
         head: &head,
         now: &file.print,
         view: view.as_ref().map(|view| &view.print),
         edits: &edits.iter().map(|edit| &edit.marks).collect::<Vec<_>>(),
-        since_view: view
-            .as_ref()
-            .map_or(0, |view| edits.iter().take_while(|edit| edit.seq > view.seq).count()),
+        since_view: edits.iter().take_while(|edit| edit.seq > seen_up_to).count(),
         pending,
     };
 
-    let mut authors: Vec<(Option<usize>, Option<Author>)> = Vec::new();
+    let mut authors: HashMap<Option<usize>, Option<Author>> = HashMap::new();
     let mut changes = Vec::new();
     for change in tree.changes() {
         // Lines that no edit accounts for were put there by git. They matter only if a commit brought them.
@@ -46,29 +48,23 @@ pub fn gather(query: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
         if index.is_none() && (change.uncommitted || change.sight != Sight::Stale) {
             continue;
         }
-        if !authors.iter().any(|(known, _)| *known == index) {
-            let author = match index {
-                Some(at) => query.author_at(edits[at].seq)?,
-                None => arrived_commit(query, view.as_ref())?,
-            };
-            authors.push((index, author));
-        }
-        let author = authors.iter().find(|(known, _)| *known == index).and_then(|(_, author)| author.clone());
+        let author = match (authors.entry(index), index) {
+            (Entry::Occupied(known), _) => known.get().clone(),
+            (Entry::Vacant(new), Some(at)) => new.insert(query.author_at(edits[at].seq)?).clone(),
+            (Entry::Vacant(new), None) => new.insert(arrived_commit(query, view.as_ref())?).clone(),
+        };
         changes.extend(author.map(|author| (change, author)));
     }
 
     for share in same_tree::shares(changes, query.asker, pending, workspace.settings.horizon()) {
+        let is_whole = share.lines.iter().any(|lines| lines.len() as u32 == file.print.line_count());
         let act = match file.content {
             Content::Absent => {
                 let before = view.as_ref().filter(|_| file.head.is_none()).map_or(&head, |view| &view.print);
                 moves::here(workspace, &file.path, before, share.author.commit.as_deref())?
                     .map_or(Act::Deleted, Act::Moved)
             }
-            _ if file.head.is_none()
-                && share.lines.iter().any(|lines| lines.len() as u32 == file.print.line_count()) =>
-            {
-                Act::Created
-            }
+            _ if file.head.is_none() && is_whole => Act::Created,
             _ => Act::Changed,
         };
         let source = if share.author.kind == AuthorKind::Unknown { Source::Worktree } else { Source::Room };
@@ -79,10 +75,7 @@ pub fn gather(query: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
             branch: workspace.head.label(),
             act,
             verdict: share.verdict,
-            declaration: share
-                .conflicts
-                .first()
-                .and_then(|lines| analysis::declaration::enclosing(&file.content, lines.start)),
+            declaration: share.conflicts.first().and_then(|lines| enclosing(&file.content, lines.start)),
             lines: shown(share.lines),
             conflicts: shown(share.conflicts),
             sight: share.sight,
@@ -105,18 +98,10 @@ fn arrived_commit(query: &PathQuery<'_>, view: Option<&View>) -> Result<Option<A
     let revisions = workspace.history.revisions(&workspace.repo, None, head, &file.path)?;
     let was_read = revisions.iter().any(|revision| revision.blob == view.head) || view.head.is_none();
     // A rebase or an amend brings commits too, though what was read is no longer in the history.
-    let Some(newest) =
-        revisions.first().filter(|_| was_read || workspace.repo.reflog().last_brought_commits())
-    else {
-        return Ok(None);
-    };
+    let is_brought = || was_read || workspace.repo.reflog().last_brought_commits();
+    let Some(newest) = revisions.first().filter(|_| is_brought()) else { return Ok(None) };
     let id = newest.commit.to_string();
-    if let Some(record) = workspace
-        .room
-        .edits_of(&file.path, workspace.settings.horizon())?
-        .iter()
-        .find(|record| record.commit() == Some(&id))
-    {
+    if let Some(record) = workspace.edits_of(&file.path)?.iter().find(|it| it.commit() == Some(&id)) {
         return query.author(record).map(Some);
     }
     Ok(Some(authors::of_commit(&workspace.recorder, workspace.repo.commit(newest.commit)?)?))

@@ -23,12 +23,12 @@ mod theirs;
 use std::time::Instant;
 
 use analysis::collision::{Asker, Author, Holder, holder};
-use analysis::content::{Content, Version};
+use analysis::content::Content;
 use analysis::diff::Lines;
 use analysis::edit::{Applied, Change, Reach};
 use analysis::fingerprint::Fingerprint;
 use analysis::record::{Body, Record};
-use anyhow::{Result, anyhow};
+use anyhow::{Result, ensure};
 use githook::{ObjectId, Repo};
 
 pub use folders::stranded;
@@ -64,10 +64,8 @@ impl Pending {
             other => (other, true),
         };
         let is_huge = matches!(file.raw, githook::OnDisk::Huge(_));
-        let applied = change
-            .apply(file.raw.bytes())
-            .ok()
-            .filter(|_| !is_huge || matches!(change, Change::Write(_) | Change::Delete));
+        let is_applicable = !is_huge || matches!(change, Change::Write(_) | Change::Delete);
+        let applied = change.apply(file.raw.bytes()).ok().filter(|_| is_applicable);
         let Some(Applied { text, quoted }) = applied else { return Ok(Self::Unknown) };
         let content =
             text.map_or(Ok(Content::Absent), |text| repo.pending_content(&file.path, &text, file.head))?;
@@ -124,7 +122,7 @@ impl<'a> PathQuery<'a> {
     }
 
     /// Those who changed the file itself, and the versions of it that they were found in.
-    fn file_holders(&self) -> (Vec<Holder>, Vec<symbols::Version>) {
+    fn file_holders(&self) -> (Vec<Holder>, Vec<theirs::TheirTree>) {
         let ours = ours::OurSide::new(self);
         let mut found = theirs::Found::default();
         let sources = [
@@ -139,12 +137,9 @@ impl<'a> PathQuery<'a> {
     }
 
     fn in_time(&self) -> Result<()> {
-        match self.deadline {
-            Some(deadline) if Instant::now() > deadline => {
-                Err(anyhow!("ran out of time before every holder of {} was found", self.file.path))
-            }
-            _ => Ok(()),
-        }
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
+        ensure!(!is_late, "ran out of time before every holder of {} was found", self.file.path);
+        Ok(())
     }
 
     fn author<B: Body>(&self, record: &Record<B>) -> Result<Author> {
@@ -154,12 +149,5 @@ impl<'a> PathQuery<'a> {
     /// The author of the record at this place in the log, unless it has been pruned.
     fn author_at(&self, seq: i64) -> Result<Option<Author>> {
         self.workspace.room.edit(seq)?.map(|record| self.author(&record)).transpose()
-    }
-
-    fn next_version(&self) -> Option<Version> {
-        match self.pending {
-            Pending::Known { content, .. } => Some(content.version()),
-            _ => None,
-        }
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use githook::{Checkout, ObjectId, OnDisk, Repo, object_id};
 
 use crate::workspace::Workspace;
-use crate::workspace::working_file::WorkingFile;
+use crate::workspace::working_file::{WorkingFile, name};
 
 /// The most files that are compared with a missing one.
 const MAX_CANDIDATES: usize = 64;
@@ -28,12 +28,10 @@ pub fn uncommitted(
     workspace.room.memo(&format!("moved {} {lost_at:?} {path}", workspace.ids.of(&checkout.top)), || {
         let mut new: Vec<String> =
             checkout.dirty(None)?.into_iter().filter(|entry| entry.new).map(|entry| entry.path).collect();
-        let name = |path: &str| path.rsplit('/').next().map(str::to_owned);
         new.sort_by_key(|other| name(other) != name(path));
         let print = |path: String| {
-            let content = repo
-                .working_content(checkout, &path, &OnDisk::read(&checkout.top.join(&path)).ok()?, None)
-                .ok()?;
+            let raw = OnDisk::read(&checkout.top.join(&path)).ok()?;
+            let content = repo.working_content(checkout, &path, &raw, None).ok()?;
             Some((path, Fingerprint::of(&content)))
         };
         Ok(former.closest(new.into_iter().take(MAX_CANDIDATES).filter_map(print)))
@@ -57,9 +55,7 @@ pub fn here(
 /// Each path that trunk has given to the file that `fork` has at `path`.
 pub fn names_on_trunk(workspace: &Workspace, path: &str, fork: Option<ObjectId>) -> Result<Vec<String>> {
     let (repo, mut names) = (&workspace.repo, Vec::new());
-    let (Some(mut since), Some(trunk)) = (fork, workspace.lines.trunk()?.map(|trunk| trunk.tip)) else {
-        return Ok(names);
-    };
+    let (Some(mut since), Some(trunk)) = (fork, workspace.lines.trunk_tip()?) else { return Ok(names) };
     if since == trunk || repo.blob_id(Some(trunk), path)?.is_some() || repo.blob_id(fork, path)?.is_none() {
         return Ok(names);
     }
@@ -80,33 +76,21 @@ pub fn former_name(
     file: &WorkingFile,
     base: Option<ObjectId>,
 ) -> Result<Option<String>> {
+    let Workspace { repo, room, history, id, .. } = workspace;
     let (Some(base), Some(head)) = (base, workspace.head.commit) else { return Ok(None) };
-    if file.content == Content::Absent || workspace.repo.blob_id(Some(base), &file.path)?.is_some() {
+    if file.content == Content::Absent || repo.blob_id(Some(base), &file.path)?.is_some() {
         return Ok(None);
     }
+    let print = |path: String| repo.content(Some(head), &path).ok().map(|it| (path, Fingerprint::of(&it)));
     let committed_as = match file.head {
         Some(_) => Some(file.path.clone()),
         None => {
-            let missing =
-                workspace.room.dirty_snapshots(&workspace.id)?.into_iter().filter(|(_, _, missing)| *missing);
-            let print = |(path, ..): (String, i64, bool)| {
-                workspace
-                    .repo
-                    .content(Some(head), &path)
-                    .ok()
-                    .map(|content| (path, Fingerprint::of(&content)))
-            };
-            file.print.closest(missing.take(MAX_CANDIDATES).filter_map(print))
+            file.print.closest(room.missing_paths(id)?.into_iter().take(MAX_CANDIDATES).filter_map(print))
         }
     };
     let Some(name) = committed_as else { return Ok(None) };
-    if workspace.repo.blob_id(Some(base), &name)?.is_some() {
+    if repo.blob_id(Some(base), &name)?.is_some() {
         return Ok(Some(name));
     }
-    Ok(workspace
-        .history
-        .renames(&workspace.repo, base, head)?
-        .into_iter()
-        .find(|(_, to)| *to == name)
-        .map(|(from, _)| from))
+    history.old_name(base, head, &name)
 }

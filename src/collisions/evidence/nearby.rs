@@ -11,8 +11,8 @@ pub fn gather(query: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
     let folder = file.path.rfind('/').map_or("", |at| &file.path[..=at]);
     for record in workspace.room.edits_beside(folder, workspace.settings.window_start())? {
         let key = format!("near:{}", record.acting_session());
-        let Some(path) = Some(&record.file.path).filter(|path| **path != file.path) else { continue };
-        if holders.iter().any(|holder| holder.key == key) {
+        let path = &record.file.path;
+        if *path == file.path || holders.iter().any(|holder| holder.key == key) {
             continue;
         }
         let (author, is_here) = (query.author(&record)?, record.checkout_id.as_ref() == Some(&workspace.id));
@@ -24,19 +24,10 @@ pub fn gather(query: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
         {
             continue;
         }
-        let holder = Holder::new(
-            key,
-            author,
-            Source::Room,
-            if is_here { Place::Here } else { Place::Elsewhere },
-            path,
-        );
-        holders.push(Holder {
-            branch: record.branch.clone(),
-            act: Act::Neighbour,
-            verdict: Verdict::Clean,
-            ..holder
-        });
+        let place = if is_here { Place::Here } else { Place::Elsewhere };
+        let holder = Holder::new(key, author, Source::Room, place, path);
+        let branch = record.branch.clone();
+        holders.push(Holder { branch, act: Act::Neighbour, verdict: Verdict::Clean, ..holder });
     }
     Ok(())
 }

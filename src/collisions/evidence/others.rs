@@ -93,24 +93,15 @@ fn own_share(query: &PathQuery<'_>) -> Result<Share> {
 /// The authors of each edit that was written over in this tree and of the one that did it, newest first.
 fn written_over(query: &PathQuery<'_>) -> Result<Vec<(Author, Author)>> {
     let PathQuery { workspace, file, .. } = query;
-    let mut pairs = Vec::new();
-    if !file.is_dirty() {
-        return Ok(pairs);
-    }
-    let seqs = rewrites(workspace, &file.path)?;
-    let edits = if seqs.is_empty() {
-        Vec::new()
-    } else {
-        workspace.room.edits_of(&file.path, workspace.settings.horizon())?
-    };
+    let seqs = if file.is_dirty() { rewrites(workspace, &file.path)? } else { Vec::new() };
+    let edits = if seqs.is_empty() { Vec::new() } else { workspace.edits_of(&file.path)? };
     let here = edits.iter().filter(|edit| edit.checkout_id.as_ref() == Some(&workspace.id));
     let uncommitted: Vec<_> = here.take_while(|edit| edit.commit().is_none()).collect();
+    let mut pairs = Vec::new();
     for (earlier, later) in seqs.into_iter().rev() {
-        let (Some(earlier), Some(later)) = (workspace.room.edit(earlier)?, workspace.room.edit(later)?)
-        else {
-            continue;
-        };
-        if earlier.ts >= workspace.settings.activity_start() && uncommitted.iter().any(|it| it.id == later.id)
+        if let (Some(earlier), Some(later)) = (workspace.room.edit(earlier)?, workspace.room.edit(later)?)
+            && earlier.ts >= workspace.settings.activity_start()
+            && uncommitted.iter().any(|edit| edit.id == later.id)
         {
             pairs.push((query.author(&earlier)?, query.author(&later)?));
         }
@@ -128,12 +119,10 @@ fn add_overwritten(query: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<(
             && !asker.inherits(&author)
             && !holders.iter().any(|holder| holder.author.session_id == author.session_id)
         {
-            let key =
-                session_key(author.session_id.as_deref().unwrap_or_default(), author.agent_id.as_deref());
-            holders.push(Holder {
-                verdict: Verdict::Conflict,
-                ..Holder::new(key, author, Source::Room, Place::Here, &file.path)
-            });
+            let session_id = author.session_id.as_deref().unwrap_or_default();
+            let key = session_key(session_id, author.agent_id.as_deref());
+            let holder = Holder::new(key, author, Source::Room, Place::Here, &file.path);
+            holders.push(Holder { verdict: Verdict::Conflict, ..holder });
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! Our side against any other tree: where the histories meet.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use analysis::content::{Content, Version};
 use analysis::merge::{Mode, Rules};
@@ -8,16 +8,29 @@ use anyhow::Result;
 use githook::{ObjectId, Repo};
 
 use super::bases::{Tangle, stored};
-use super::{PathQuery, Pending, moves, symbols};
+use super::theirs::TheirTree;
+use super::{PathQuery, Pending, moves};
+use crate::base::once;
+use crate::store::room::Room;
+use crate::workspace::Workspace;
+use crate::workspace::history::History;
 use crate::workspace::working_file::WorkingFile;
 
 /// Our side of every merge. Nothing is worked out until another side needs it.
 pub struct OurSide<'a> {
     pub query: &'a PathQuery<'a>,
-    /// The versions that have turned out to be holders.
-    pub met: symbols::Versions,
+    // The parts of the query that most steps need.
+    pub workspace: &'a Workspace,
+    pub repo: &'a Repo,
+    pub room: &'a Room,
+    pub history: &'a History,
+    pub file: &'a WorkingFile,
+    pub path: &'a str,
+    /// The trees in which holders have been found.
+    pub met: RefCell<Vec<TheirTree>>,
     pub seeks: Cell<Option<Sought>>,
-    versions: OnceCell<(Version, Option<Version>)>,
+    now: OnceCell<Version>,
+    next: OnceCell<Version>,
     former_name: OnceCell<Option<String>>,
     names_on_trunk: OnceCell<Vec<String>>,
     rules: OnceCell<Rules>,
@@ -54,11 +67,19 @@ pub struct MergeBases {
 
 impl<'a> OurSide<'a> {
     pub fn new(query: &'a PathQuery<'a>) -> Self {
+        let Workspace { repo, room, history, .. } = query.workspace;
         Self {
             query,
-            met: symbols::Versions::default(),
+            workspace: query.workspace,
+            repo,
+            room,
+            history,
+            file: query.file,
+            path: &query.file.path,
+            met: RefCell::default(),
             seeks: Cell::new(None),
-            versions: OnceCell::new(),
+            now: OnceCell::new(),
+            next: OnceCell::new(),
             former_name: OnceCell::new(),
             names_on_trunk: OnceCell::new(),
             rules: OnceCell::new(),
@@ -67,47 +88,40 @@ impl<'a> OurSide<'a> {
 
     /// How git would merge the file here.
     pub fn rules(&self) -> Result<Rules> {
-        if let Some(rules) = self.rules.get() {
-            return Ok(*rules);
-        }
-        let rules = self.query.workspace.history.merge_rules(&self.query.file.path)?;
-        Ok(*self.rules.get_or_init(|| rules))
+        once::get_or_try(&self.rules, || self.history.merge_rules(self.path)).copied()
     }
 
     pub fn mode(&self) -> Result<Mode> {
-        let PathQuery { workspace, file, .. } = self.query;
-        Ok(workspace.repo.working_mode(&workspace.checkout().top, workspace.head.commit, &file.path)?)
+        Ok(self.repo.working_mode(&self.repo.checkout.top, self.workspace.head.commit, self.path)?)
     }
 
     /// Asks about another of our files, as it is.
     pub fn at<T>(&self, path: &str, ask: impl FnOnce(&OurSide<'_>) -> Result<T>) -> Result<T> {
         self.query.in_time()?;
-        let file = WorkingFile::take(self.query.workspace, path)?;
+        let file = WorkingFile::take(self.workspace, path)?;
         ask(&OurSide::new(&PathQuery { file: &file, pending: &Pending::Nothing, ..*self.query }))
     }
 
     /// Where we left trunk.
     pub fn fork(&self) -> Result<Option<ObjectId>> {
-        let workspace = self.query.workspace;
-        workspace.lines.own_fork()
+        self.workspace.lines.own_fork()
+    }
+
+    /// The blob that trunk has at `path`.
+    pub fn on_trunk(&self, path: &str) -> Result<Option<ObjectId>> {
+        Ok(self.repo.blob_id(self.workspace.lines.trunk_tip()?, path)?)
     }
 
     /// The path that the file had where we left trunk, if we have moved it.
     pub fn former_name(&self) -> Result<Option<&String>> {
-        let PathQuery { workspace, file, .. } = self.query;
-        if self.former_name.get().is_none() {
-            let _ = self.former_name.set(moves::former_name(workspace, file, self.fork()?)?);
-        }
-        Ok(self.former_name.get().and_then(Option::as_ref))
+        let find = || moves::former_name(self.workspace, self.file, self.fork()?);
+        Ok(once::get_or_try(&self.former_name, find)?.as_ref())
     }
 
     /// The paths that trunk has moved the file to since we left it. Those who left later change it there.
     pub fn names_on_trunk(&self) -> Result<&[String]> {
-        let PathQuery { workspace, file, .. } = self.query;
-        if self.names_on_trunk.get().is_none() {
-            let _ = self.names_on_trunk.set(moves::names_on_trunk(workspace, &file.path, self.fork()?)?);
-        }
-        Ok(self.names_on_trunk.get().map_or(&[], Vec::as_slice))
+        let find = || moves::names_on_trunk(self.workspace, self.path, self.fork()?);
+        Ok(once::get_or_try(&self.names_on_trunk, find)?)
     }
 
     /// Whether their work is what is sought: a move of their own, or a file that they keep at this path.
@@ -119,51 +133,50 @@ impl<'a> OurSide<'a> {
     }
 
     pub fn now(&self) -> &Version {
-        &self.versions().0
+        self.now.get_or_init(|| self.file.content.version())
     }
 
+    /// The file after the pending edit, as far as that is known.
     pub fn next(&self) -> &Version {
-        self.versions().1.as_ref().unwrap_or(self.now())
-    }
-
-    fn versions(&self) -> &(Version, Option<Version>) {
-        self.versions.get_or_init(|| (self.query.file.content.version(), self.query.next_version()))
+        match self.query.pending {
+            Pending::Known { content, .. } => self.next.get_or_init(|| content.version()),
+            _ => self.now(),
+        }
     }
 
     /// Meets the history that ends at `tip` in `repo`. Trunk's own work begins at the base.
     pub fn meet(&self, repo: &Repo, tip: Option<ObjectId>, is_trunk: bool) -> Result<MergeBases> {
-        let PathQuery { workspace, file, .. } = self.query;
-        let all = tip.map_or(Ok(Vec::new()), |tip| workspace.history.common_bases(repo, tip))?;
+        let all = tip.map_or(Ok(Vec::new()), |tip| self.history.common_bases(repo, tip))?;
         let base_commit = all.first().copied();
-        let fork = tip.filter(|_| !is_trunk).map_or(Ok(None), |tip| workspace.lines.fork(repo, tip))?;
+        let fork = tip.filter(|_| !is_trunk).map_or(Ok(None), |tip| self.workspace.lines.fork(repo, tip))?;
         let start_commit = self.query.later(base_commit, fork)?;
         let (path, base_path) = match (self.names_in(&all)?.pop_first(), tip) {
-            (Some(former), Some(tip)) if repo.blob_id(Some(tip), &file.path)?.is_some() => {
+            (Some(former), Some(tip)) if repo.blob_id(Some(tip), self.path)?.is_some() => {
                 match self.new_name(&all, repo, tip, &former)? {
-                    Some(to) if to == file.path => (to, former),
+                    Some(to) if to == self.path => (to, former),
                     // Git pairs the file with another of theirs, whatever they have at our path.
                     Some(_) => (former.clone(), former),
-                    None => (file.path.clone(), file.path.clone()),
+                    None => (self.path.to_owned(), self.path.to_owned()),
                 }
             }
             (Some(former), _) => (former.clone(), former),
-            (None, _) => (file.path.clone(), file.path.clone()),
+            (None, _) => (self.path.to_owned(), self.path.to_owned()),
         };
         // Two checkouts without any commit start from nothing, which is a base they share.
-        let has_base = base_commit.is_some() || (tip.is_none() && workspace.head.commit.is_none());
+        let has_base = base_commit.is_some() || (tip.is_none() && self.workspace.head.commit.is_none());
         let merged = self.base_of(&all, &base_path)?;
-        let (start, start_mode) = match workspace.repo.blob_id(start_commit, &path)? {
+        let (start, start_mode) = match self.repo.blob_id(start_commit, &path)? {
             _ if start_commit == base_commit => merged.clone(),
-            Some(_) => stored(&workspace.repo, start_commit, &path)?,
+            Some(_) => stored(self.repo, start_commit, &path)?,
             None => {
                 // Trunk may have moved the file before they left it.
                 let to = match start_commit.filter(|_| merged.1.is_some()) {
-                    Some(start) if workspace.repo.blob_id(start_commit, &base_path)?.is_none() => {
-                        self.new_name(&all, &workspace.repo, start, &base_path)?
+                    Some(start) if self.repo.blob_id(start_commit, &base_path)?.is_none() => {
+                        self.new_name(&all, self.repo, start, &base_path)?
                     }
                     _ => None,
                 };
-                stored(&workspace.repo, start_commit, to.as_ref().unwrap_or(&base_path))?
+                stored(self.repo, start_commit, to.as_ref().unwrap_or(&base_path))?
             }
         };
         let (base, base_mode) = (has_base.then_some(merged.0), merged.1);
@@ -185,7 +198,7 @@ impl<'a> OurSide<'a> {
     /// Names their work by its branch where that tells it from ours, so that it keeps its name when it is
     /// committed, pushed, or seen from another side.
     pub fn key(&self, branch: Option<&str>, otherwise: &str) -> String {
-        match branch.filter(|branch| Some(*branch) != self.query.workspace.head.branch.as_deref()) {
+        match branch.filter(|branch| Some(*branch) != self.workspace.head.branch.as_deref()) {
             Some(branch) => format!("branch:{branch}"),
             None => otherwise.to_owned(),
         }

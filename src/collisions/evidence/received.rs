@@ -9,19 +9,18 @@ use analysis::content::{Content, Version};
 use analysis::footprint::{Footprint, Shape};
 use analysis::record::{Edit, FileState, Record};
 use anyhow::Result;
-use githook::{ObjectId, object_id};
+use githook::{ObjectId, Repo, object_id};
 
 use super::ours::OurSide;
 use super::theirs::Found;
 use crate::base::faults;
 use crate::observe::footprints;
-use crate::workspace::Workspace;
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let (room, path) = (&ours.query.workspace.room, &ours.query.file.path);
+    let (room, path) = (ours.room, &ours.file.path);
     let mut records = room.received_for(path)?;
     // They may know the file by the name that it had at our fork, or by one from before a move on trunk.
-    let moved_by_trunk = footprints::name_elsewhere(ours.query.workspace, path)?;
+    let moved_by_trunk = footprints::name_elsewhere(ours.workspace, path)?;
     let mut names: Vec<String> = ours.former_name()?.cloned().into_iter().chain(moved_by_trunk).collect();
     names.dedup();
     let mut copiers = Vec::new();
@@ -46,9 +45,8 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
         gather_from(ours, &room.received_for(later)?, found)?;
     }
     // Git compares their file at the new path with the merge of ours and their old one, which takes the text.
-    for holder in
-        found.holders.iter_mut().filter(|it| it.place == Place::Elsewhere && copiers.contains(&it.key))
-    {
+    let is_copier = |holder: &&mut Holder| holder.place == Place::Elsewhere && copiers.contains(&holder.key);
+    for holder in found.holders.iter_mut().filter(is_copier) {
         (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
     }
     if ours.shares_deletion_with_trunk()? {
@@ -60,31 +58,25 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 /// Those who took trunk's deletion of the file that we deleted too, and keep it at a path that they moved it to.
 /// Their footprints show a new file there, which git pairs with the old one if it is similar enough.
 fn gather_savers(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
-    let (workspace, path) = (ours.query.workspace, &ours.query.file.path);
-    let repo = &workspace.repo;
-    for (checkout, to) in workspace.room.received_moves(path)?.iter().filter(|(_, to)| is_plain(to)) {
+    let OurSide { repo, room, path, .. } = *ours;
+    for (checkout, to) in room.received_moves(path)?.iter().filter(|(_, to)| is_plain(to)) {
         ours.query.in_time()?;
-        let records = workspace.room.received_for(to)?;
+        let records = room.received_for(to)?;
         for work in by_tree(&records).iter().filter(|it| it.newest.checkout_id == *checkout) {
             let Some(base) = work.bases().last() else { continue };
-            let Some(fork) = object_id(&base.commit).filter(|fork| repo.can_look_up(*fork, path)) else {
-                continue;
-            };
+            let Some(fork) = fetched(repo, &base.commit, path) else { continue };
             if work.file.has_left() || repo.blob_id(Some(fork), path)?.is_some() {
                 continue;
             }
-            let Some(original @ (Version::Lines(_) | Version::Opaque(_))) =
-                ours.meet(repo, Some(fork), false)?.base.as_ref().map(Content::version)
-            else {
-                continue;
-            };
+            let shared = ours.meet(repo, Some(fork), false)?.base.as_ref().map(Content::version);
+            let Some(original @ (Version::Lines(_) | Version::Opaque(_))) = shared else { continue };
             let theirs = base.shape.rebuild(&Version::Absent, repo.tree_of(fork)?.as_bytes(), &[&original]);
             let verdict =
                 if theirs.as_ref() == Some(&original) { Verdict::Conflict } else { Verdict::Unknown };
             if let Some(Standing::Lacked(holder)) = ours.at(to, |ours| examine(ours, work))?
                 && !found.holders.iter().any(|known| known.key == holder.key && known.place != Place::Branch)
             {
-                let holder = Holder { file_path: path.clone(), act: Act::Moved(to.clone()), ..holder };
+                let holder = Holder { file_path: path.to_owned(), act: Act::Moved(to.clone()), ..holder };
                 duplicates::add_received(&mut found.holders, super::folders::without_lines(holder, verdict));
             }
         }
@@ -95,14 +87,13 @@ fn gather_savers(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 /// Those who took our move of the file `former` from trunk, and have a new file that git may pair it with instead.
 /// Their footprints start from after the move, so none of them is of the old path.
 fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> Result<()> {
-    let (workspace, file) = (ours.query.workspace, ours.query.file);
-    let (repo, room) = (&workspace.repo, &workspace.room);
+    let OurSide { workspace, repo, room, file, .. } = *ours;
     if !ours.shares_move_with_trunk()? {
         return Ok(());
     }
     for (hex, path) in room.received_forks()? {
         ours.query.in_time()?;
-        let Some(fork) = object_id(&hex).filter(|fork| repo.can_look_up(*fork, &file.path)) else { continue };
+        let Some(fork) = fetched(repo, &hex, &file.path) else { continue };
         if !is_plain(&path) || repo.blob_id(Some(fork), &path)?.is_some() {
             continue;
         }
@@ -128,11 +119,7 @@ fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> 
             let verdict = match (is_exact, ours_is_exact) {
                 (true, false) => Verdict::Conflict,
                 (true, true) if path < file.path => Verdict::Conflict,
-                (false, false)
-                    if room.edits_of(former, workspace.settings.horizon())?.iter().any(came_of_it) =>
-                {
-                    Verdict::Unknown
-                }
+                (false, false) if workspace.edits_of(former)?.iter().any(came_of_it) => Verdict::Unknown,
                 _ => continue,
             };
             if let Some(Standing::Lacked(holder)) = ours.at(&path, |ours| examine(ours, work))? {
@@ -151,18 +138,18 @@ fn gather_second_copies(ours: &OurSide<'_>, former: &str, found: &mut Found) -> 
     Ok(())
 }
 
+/// The commit that a record names, if we have enough of it to look `path` up.
+fn fetched(repo: &Repo, hex: &str, path: &str) -> Option<ObjectId> {
+    object_id(hex).filter(|commit| repo.can_look_up(*commit, path))
+}
+
 /// Whether their work adds a file other than ours at our path, to a fork that has ours under its `former` name.
 fn is_another_new_file(ours: &OurSide<'_>, work: &Reported<'_>, former: &str) -> Result<bool> {
-    let (repo, path) = (&ours.query.workspace.repo, &ours.query.file.path);
-    let Some(base) = work.bases().last() else {
-        return Ok(false);
-    };
-    let Some(fork) = object_id(&base.commit)
-        .filter(|fork| repo.can_look_up(*fork, path) && repo.can_look_up(*fork, former))
-    else {
-        return Ok(false);
-    };
-    if work.file.has_left()
+    let OurSide { repo, path, .. } = *ours;
+    let Some(base) = work.bases().last() else { return Ok(false) };
+    let Some(fork) = fetched(repo, &base.commit, path) else { return Ok(false) };
+    if !repo.can_look_up(fork, former)
+        || work.file.has_left()
         || repo.blob_id(Some(fork), path)?.is_some()
         || repo.blob_id(Some(fork), former)?.is_none()
     {
@@ -198,10 +185,10 @@ enum Standing {
 
 /// Whether the branch of some work has more, in any other file, that we lack.
 fn goes_on(ours: &OurSide<'_>, known: &Reported<'_>) -> Result<bool> {
-    let room = &ours.query.workspace.room;
-    let paths = room.received_paths(known.newest.checkout_id.as_deref(), known.newest.branch.as_deref())?;
+    let paths =
+        ours.room.received_paths(known.newest.checkout_id.as_deref(), known.newest.branch.as_deref())?;
     for path in paths.iter().filter(|path| known.file.path != **path && is_plain(path)) {
-        let records = room.received_for(path)?;
+        let records = ours.room.received_for(path)?;
         if let Some(work) = by_tree(&records).iter().find(|work| work.is_same_tree(known))
             && let Some(Standing::Lacked(_)) = ours.at(path, |ours| examine(ours, work))?
         {
@@ -223,7 +210,7 @@ pub fn key(ours: &OurSide<'_>, record: &Record) -> String {
 
 fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> {
     let Reported { edit, newest, file: state, .. } = *work;
-    let (workspace, file) = (ours.query.workspace, ours.query.file);
+    let OurSide { workspace, file, .. } = *ours;
     let author = ours.query.author(edit)?;
     if ours.query.asker.owns(&author) || author.ts < workspace.settings.horizon() {
         return Ok(None);
@@ -243,36 +230,35 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
         // Without a footprint, work cannot be seen to land, so it counts only while it is fresh or its commit is not ours.
         let is_fresh = edit.ts >= workspace.settings.window_start();
         return Ok(match edit.commit().and_then(object_id) {
-            Some(commit) => (!workspace.history.is_in_head(commit)?).then_some(Standing::Lacked(unknown)),
+            Some(commit) => (!ours.history.is_in_head(commit)?).then_some(Standing::Lacked(unknown)),
             None => is_fresh.then_some(Standing::Lacked(unknown)),
         });
     };
     if footprint.bases.is_empty() {
         return Ok(None);
     }
-    let Some((commit, shape)) = usable_base(workspace, footprint, path)? else {
+    let Some((commit, shape)) = usable_base(ours, footprint, path)? else {
         return Ok(Some(Standing::Lacked(unknown)));
     };
-    if !workspace.lines.will_meet(&workspace.repo, Some(commit), newest.branch.as_deref())? {
+    if !workspace.lines.will_meet(ours.repo, Some(commit), newest.branch.as_deref())? {
         return Ok(None);
     }
-    let mut bases = ours.meet(&workspace.repo, Some(commit), false)?;
+    let mut bases = ours.meet(ours.repo, Some(commit), false)?;
     // They took a move from trunk that we lack, and the record is of the file's new path.
+    let is_theirs = |new: String| new == *path || Some(&new) == followed_to;
     let took_move = ours.names_on_trunk()?.contains(path)
-        && ours
-            .new_name(&bases.all, &workspace.repo, commit, &bases.path)?
-            .is_some_and(|new| new == *path || Some(&new) == followed_to);
+        && ours.new_name(&bases.all, ours.repo, commit, &bases.path)?.is_some_and(is_theirs);
     if !took_move && bases.path != *path && *path != file.path && followed_to != Some(&file.path) {
         // They have the move too, so what they keep at the old path is another file.
         return Ok(None);
     }
-    let mut base = workspace.repo.content(Some(commit), path)?;
+    let mut base = ours.repo.content(Some(commit), path)?;
     for (content, commit) in [(&mut base, Some(commit)), (&mut bases.start, bases.start_commit)] {
         if let (Content::Absent, Some(to)) = (&content, followed_to) {
-            *content = workspace.repo.content(commit, to)?;
+            *content = ours.repo.content(commit, to)?;
         }
     }
-    let (base, tree) = (base.version(), workspace.repo.tree_of(commit)?);
+    let (base, tree) = (base.version(), ours.repo.tree_of(commit)?);
     let rebuild = |donor: &Version| shape.rebuild(&base, tree.as_bytes(), &[donor]);
     // Where they undo something from before their base, the text is in the base that we share.
     let shared = bases.base.as_ref().filter(|_| bases.base_commit != Some(commit)).map(Content::version);
@@ -282,7 +268,7 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
         return Ok(Some(Standing::Lacked(unknown)));
     };
     // A footprint from before modes were sent has none.
-    let mode = footprint.mode.or(workspace.repo.mode(Some(commit), path)?).unwrap_or_default();
+    let mode = footprint.mode.or(ours.repo.mode(Some(commit), path)?).unwrap_or_default();
     let is_a_new_move = ours.lacks_move(&bases, followed_to.map(String::as_str), false)?;
     let is_untouched = theirs == bases.start.version();
     let lacks_mode = theirs != Version::Absent && !ours.has_mode(&bases, mode)?;
@@ -300,7 +286,7 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
             holder.act = Act::Moved(path.clone());
         }
     }
-    let mut holder = ours.holder_with_mode(holder, &bases, (&theirs, Some(mode)), None)?;
+    let mut holder = ours.holder(holder, &bases, (&theirs, Some(mode)), None)?;
     if let Some(shared) = bases.base.as_ref().filter(|_| took_move).map(Content::version)
         && holder.verdict == Verdict::Clean
         && *ours.next() != shared
@@ -312,13 +298,12 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
     if to.is_some() && work.has_uncommitted_move() {
         (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
     }
+    let is_sought = ours.is_sought(is_their_move, theirs != Version::Absent && to.is_none());
     Ok(match holder.verdict {
         _ if !is_had => Some(Standing::Lacked(holder)),
         Verdict::Conflict if lacks_mode => Some(Standing::Lacked(holder)),
         Verdict::Conflict => Some(Standing::Had(holder)),
-        _ => ours
-            .is_sought(is_their_move, theirs != Version::Absent && to.is_none())
-            .then_some(Standing::Had(holder)),
+        _ => is_sought.then_some(Standing::Had(holder)),
     })
 }
 
@@ -334,17 +319,15 @@ fn is_rewritten(old: &Version, new: &Version) -> bool {
 /// The newest base that we have, unless it hides commits of theirs that are in our history too: their hunks
 /// would then seem to conflict with our copy of them.
 fn usable_base<'a>(
-    workspace: &Workspace,
+    ours: &OurSide<'_>,
     footprint: &'a Footprint,
     path: &str,
 ) -> Result<Option<(ObjectId, &'a Shape)>> {
-    let mut bases =
-        footprint.bases.iter().take(3).filter_map(|base| Some((object_id(&base.commit)?, &base.shape)));
-    let Some((base, shape)) = bases.find(|(commit, _)| workspace.repo.can_look_up(*commit, path)) else {
-        return Ok(None);
-    };
+    let mut bases = footprint.bases.iter().take(3);
+    let found = bases.find_map(|base| Some((fetched(ours.repo, &base.commit, path)?, &base.shape)));
+    let Some((base, shape)) = found else { return Ok(None) };
     for commit in footprint.commits.iter().take(32).filter_map(|hex| object_id(hex)) {
-        if workspace.history.is_in_head(commit)? && !workspace.history.is_in(commit, base)? {
+        if ours.history.is_in_head(commit)? && !ours.history.is_in(commit, base)? {
             return Ok(None);
         }
     }

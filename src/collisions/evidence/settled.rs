@@ -6,7 +6,6 @@ use analysis::merge::Mode;
 use anyhow::Result;
 use githook::{Changed, ObjectId, Repo};
 
-use super::PathQuery;
 use super::ours::{MergeBases, OurSide};
 
 /// The most versions in our history, and in trunk's, that a hook searches for a teammate's work.
@@ -21,30 +20,29 @@ impl OurSide<'_> {
         is_trunk: bool,
         theirs: impl Fn(&Version) -> Option<Version>,
     ) -> Result<bool> {
-        let PathQuery { workspace, file, .. } = self.query;
         let start = bases.start.version();
         let holds =
             |version: &Version| theirs(version).is_some_and(|theirs| contains(version, &start, &theirs));
         if holds(self.now()) {
             return Ok(true);
         }
-        let trunk = workspace.lines.trunk()?.filter(|_| !is_trunk).map(|trunk| trunk.tip);
-        for (since, tip) in [(bases.base_commit, workspace.head.commit), (bases.start_commit, trunk)] {
+        let trunk = self.workspace.lines.trunk_tip()?.filter(|_| !is_trunk);
+        for (since, tip) in [(bases.base_commit, self.workspace.head.commit), (bases.start_commit, trunk)] {
             let Some(tip) = tip.filter(|_| since.is_some()) else { continue };
-            let mut revisions = workspace.history.revisions(&workspace.repo, since, tip, &bases.path)?;
-            if bases.path != file.path {
+            let mut revisions = self.history.revisions(self.repo, since, tip, &bases.path)?;
+            if bases.path != self.path {
                 // Our move took the file from their path, which is not their deletion arriving.
                 revisions.retain(|revision| revision.blob.is_some());
-                revisions.extend(workspace.history.revisions(&workspace.repo, since, tip, &file.path)?);
+                revisions.extend(self.history.revisions(self.repo, since, tip, self.path)?);
             }
             if Some(tip) == trunk {
                 for name in self.names_on_trunk()? {
-                    let moved = workspace.history.revisions(&workspace.repo, since, tip, name)?;
+                    let moved = self.history.revisions(self.repo, since, tip, name)?;
                     revisions.extend(moved.into_iter().filter(|revision| revision.blob.is_some()));
                 }
             }
             for revision in revisions.iter().take(self.query.deadline.map_or(usize::MAX, |_| MAX_VERSIONS)) {
-                if holds(&workspace.repo.blob(revision.blob)?.version()) {
+                if holds(&self.repo.blob(revision.blob)?.version()) {
                     return Ok(true);
                 }
             }
@@ -54,38 +52,34 @@ impl OurSide<'_> {
 
     /// Whether they moved the file `to` a path where neither trunk nor this checkout has it.
     pub fn lacks_move(&self, bases: &MergeBases, to: Option<&str>, is_trunk: bool) -> Result<bool> {
-        let (PathQuery { workspace, file, .. }, Some(to)) = (self.query, to) else { return Ok(false) };
-        let moved_on_trunk = !is_trunk
-            && workspace.repo.blob_id(workspace.lines.trunk()?.map(|trunk| trunk.tip), to)?.is_some();
-        let we_moved_it_too = to == file.path
-            || (file.content == Content::Absent && workspace.checkout().top.join(to).exists());
+        let Some(to) = to else { return Ok(false) };
+        let moved_on_trunk = !is_trunk && self.on_trunk(to)?.is_some();
+        let we_moved_it_too = to == self.path
+            || (self.file.content == Content::Absent && self.repo.checkout.top.join(to).exists());
         // We have trunk's move and one of our own, and git pairs the file with ours.
-        let is_outdone = bases.base_path != file.path && workspace.repo.blob_id(self.fork()?, to)?.is_some();
+        let is_outdone = bases.base_path != self.path && self.repo.blob_id(self.fork()?, to)?.is_some();
         Ok((!moved_on_trunk || is_outdone) && !we_moved_it_too)
     }
 
     /// Whether their move `to` a path is their own work, and not one that they took from trunk.
     pub fn is_their_move(&self, bases: &MergeBases, to: Option<&str>) -> Result<bool> {
-        let Some(to) = to.filter(|to| *to != self.query.file.path) else { return Ok(false) };
-        Ok(self.query.workspace.repo.blob_id(bases.start_commit, to)?.is_none())
+        let Some(to) = to.filter(|to| *to != self.path) else { return Ok(false) };
+        Ok(self.repo.blob_id(bases.start_commit, to)?.is_none())
     }
 
     /// Whether both sides moved the file `to` one path. Under its old name it would seem to be one that we deleted.
     pub fn is_old_name(&self, to: Option<&str>) -> bool {
-        let PathQuery { workspace, file, .. } = self.query;
-        file.content == Content::Absent
-            && to.is_some_and(|to| {
-                to != file.path && workspace.checkout().top.join(to).symlink_metadata().is_ok()
-            })
+        let is_there =
+            |to: &str| to != self.path && self.repo.checkout.top.join(to).symlink_metadata().is_ok();
+        self.file.content == Content::Absent && to.is_some_and(is_there)
     }
 
     /// Whether their file's `mode` is the one that they started from, or one that this branch or trunk has.
     pub fn has_mode(&self, bases: &MergeBases, mode: Mode) -> Result<bool> {
-        let PathQuery { workspace, file, .. } = self.query;
         let start = bases.start_mode;
         let mut known = Vec::new();
-        for commit in [workspace.head.commit, workspace.lines.trunk()?.map(|trunk| trunk.tip)] {
-            known.extend(workspace.repo.mode(commit, &file.path)?);
+        for commit in [self.workspace.head.commit, self.workspace.lines.trunk_tip()?] {
+            known.extend(self.repo.mode(commit, self.path)?);
         }
         Ok(start == Some(mode) || known.contains(&mode) || (known.is_empty() && start.is_none()))
     }
@@ -93,13 +87,12 @@ impl OurSide<'_> {
     /// Whether the commits up to `tip` have any change that this checkout and trunk both lack. They will then be merged,
     /// and git will compare the files that came in by a squash or a cherry-pick along with the rest.
     pub fn goes_on(&self, repo: &Repo, tip: ObjectId, start: Option<ObjectId>) -> Result<bool> {
-        let workspace = self.query.workspace;
-        let trunk = workspace.lines.trunk()?.map(|trunk| trunk.tip);
+        let trunk = self.workspace.lines.trunk_tip()?;
         let is_had = |change: &Changed| -> Result<bool> {
             let mode = repo.mode(Some(tip), &change.path)?;
             if change.from.is_none()
-                && workspace.repo.blob_id(trunk, &change.path)? == change.new
-                && workspace.repo.mode(trunk, &change.path)? == mode
+                && self.repo.blob_id(trunk, &change.path)? == change.new
+                && self.repo.mode(trunk, &change.path)? == mode
             {
                 return Ok(true);
             }
@@ -109,8 +102,8 @@ impl OurSide<'_> {
                     && mode.map_or(Ok(true), |mode| ours.has_mode(&bases, mode))?)
             })
         };
-        let key = format!("goes on {tip} {start:?} {:?} {trunk:?}", workspace.head.commit);
-        workspace.room.memo(&key, || {
+        let key = format!("goes on {tip} {start:?} {:?} {trunk:?}", self.workspace.head.commit);
+        self.room.memo(&key, || {
             for change in repo.changes_between(&[(start, tip)])?.into_iter().flatten() {
                 if !is_had(&change)? {
                     return Ok(true);

@@ -1,6 +1,6 @@
 //! A version of the file in another tree on this machine, and those that have been found so far.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use analysis::collision::{Act, Author, Holder, Place, Source, Verdict};
 use analysis::content::Content;
@@ -9,7 +9,6 @@ use anyhow::Result;
 use githook::{ObjectId, Repo};
 
 use super::ours::{MergeBases, OurSide};
-use super::{PathQuery, symbols};
 
 /// A content's state, and the path that it was moved to.
 pub type State = (u64, Option<String>);
@@ -21,6 +20,19 @@ pub struct Found {
     pub states: Vec<State>,
     /// The branches that other checkouts have out, with their HEADs.
     pub checked_out: Vec<(String, ObjectId)>,
+}
+
+/// A tree on this machine that a holder was found in.
+pub struct TheirTree {
+    pub key: String,
+    /// The newest commit that it shares with the asker.
+    pub base: Option<ObjectId>,
+    /// The file before their work, and now.
+    pub start: Content,
+    pub now: Content,
+    /// Their other files are in the checkout at `top`, or else in the commit `tip`.
+    pub top: Option<PathBuf>,
+    pub tip: Option<ObjectId>,
 }
 
 /// A version of the file on this machine.
@@ -52,7 +64,7 @@ impl TheirSide<'_> {
 
     /// Whether there is work here that we lack, or work that we have and that git will conflict on all the same.
     pub fn has_news(&self, ours: &OurSide<'_>, bases: &MergeBases) -> Result<bool> {
-        let (PathQuery { file, .. }, is_trunk) = (ours.query, self.place == Place::Trunk);
+        let (file, is_trunk) = (ours.file, self.place == Place::Trunk);
         if ours.lacks_move(bases, self.moved_to.as_deref(), is_trunk)? {
             return Ok(true);
         }
@@ -93,7 +105,7 @@ impl TheirSide<'_> {
         author: Author,
         source: Source,
     ) -> Result<Holder> {
-        ours.met.borrow_mut().push(symbols::Version {
+        ours.met.borrow_mut().push(TheirTree {
             key: self.key.clone(),
             base: bases.base_commit,
             start: bases.start.clone(),
@@ -102,13 +114,13 @@ impl TheirSide<'_> {
             tip: self.tip,
         });
         let mode = self.mode(bases)?;
-        let act = self.moved_to.filter(|to| *to != ours.query.file.path).map_or(Act::Changed, Act::Moved);
+        let act = self.moved_to.filter(|to| *to != ours.path).map_or(Act::Changed, Act::Moved);
         let holder = Holder {
-            checkout: self.top.map(|top| ours.query.workspace.ids.of(top)),
+            checkout: self.top.map(|top| ours.workspace.ids.of(top)),
             branch: self.branch,
             act,
             ..Holder::new(self.key, author, source, self.place, &bases.path)
         };
-        ours.holder_with_mode(holder, bases, (&self.content.version(), Some(mode)), Some(&self.content))
+        ours.holder(holder, bases, (&self.content.version(), Some(mode)), Some(&self.content))
     }
 }

@@ -21,8 +21,7 @@ pub struct Reported {
 pub fn catch_up(workspace: &Workspace, reported: Option<Reported>) -> Result<()> {
     let known = workspace.room.checkout(&workspace.id)?.unwrap_or_default();
     // HEAD is read first, so that a commit made meanwhile cannot look like one that the reflog lacks.
-    let (head, is_rebasing) =
-        (workspace.repo.head_of(workspace.checkout())?, workspace.checkout().is_rebasing());
+    let (head, is_rebasing) = (workspace.head_now()?, workspace.checkout().is_rebasing());
     let reflog = workspace.repo.reflog();
     let old_head = known.head.as_deref().and_then(object_id);
 
@@ -67,41 +66,32 @@ pub fn catch_up(workspace: &Workspace, reported: Option<Reported>) -> Result<()>
 
 /// `session` is the one whose shell ran git, if that is known.
 fn report(workspace: &Workspace, logged: &Logged, session: Option<&str>, reflog: &Reflog) -> Result<()> {
-    let commit = workspace.repo.commit(logged.id)?;
+    let Workspace { repo, room, id, .. } = workspace;
+    let commit = repo.commit(logged.id)?;
     let parent = commit.parents.first().copied();
     // The same tree on the same parent is the same work, whatever its message or date.
-    let key = format!(
-        "commit {} {} {}",
-        workspace.id,
-        commit.tree,
-        parent.map(|id| id.to_string()).unwrap_or_default()
-    );
+    let key = format!("commit {id} {} {}", commit.tree, parent.map(|id| id.to_string()).unwrap_or_default());
     if commit.parents.len() > 1
-        || parent.is_some_and(|parent| !workspace.repo.has(parent))
-        || workspace.room.recall::<bool>(&key)?.is_some()
-        || node_client::has_reported(workspace.checkout(), commit.id)
+        || parent.is_some_and(|parent| !repo.has(parent))
+        || room.recall::<bool>(&key)?.is_some()
+        || node_client::has_reported(&repo.checkout, commit.id)
     {
         return Ok(());
     }
     // To git, the oldest commit of a shallow clone has no parent, and so neither has an amend of it.
-    let has_same_parents =
-        |old: Commit| old.parents.iter().filter(|parent| workspace.repo.has(**parent)).eq(&commit.parents);
-    let is_amended =
-        |old: &ObjectId| *old != commit.id && workspace.repo.commit(*old).is_ok_and(has_same_parents);
+    let has_same_parents = |old: Commit| old.parents.iter().filter(|it| repo.has(**it)).eq(&commit.parents);
+    let is_amended = |old: &ObjectId| *old != commit.id && repo.commit(*old).is_ok_and(has_same_parents);
     let amended = logged.previous.filter(is_amended);
-    let base = amended.or(parent);
-    let changes = workspace.repo.commit_changes(base, commit.id)?;
+    let changes = repo.commit_changes(amended.or(parent), commit.id)?;
     // A squash brings no new work.
-    let surveyed =
-        workspace.room.branches(&workspace.repo_id())?.into_iter().map(|surveyed| surveyed.branch.tip);
-    let is_squash = amended.is_none()
-        && logged.made == Made::ByCommit
-        && workspace.repo.is_squash(&commit, &changes, reflog, surveyed)?;
+    let surveyed = room.branches(&workspace.repo_id())?.into_iter().map(|surveyed| surveyed.branch.tip);
+    let may_be_squash = amended.is_none() && logged.made == Made::ByCommit;
+    let is_squash = may_be_squash && repo.is_squash(&commit, &changes, reflog, surveyed)?;
     let cleared = withheld::commits::clear(workspace, &commit, amended)?;
     if !is_squash {
-        withheld::keeping_back(&workspace.room, !cleared.is_sent, || {
-            records::append(workspace, &commit, changes, logged.branch.as_deref(), session, cleared)
-        })?;
+        let branch = logged.branch.as_deref();
+        let append = || records::append(workspace, &commit, changes, branch, session, cleared);
+        room.keeping_back(!cleared.is_sent, append)?;
     }
-    workspace.room.remember(&key, &true)
+    room.remember(&key, &true)
 }

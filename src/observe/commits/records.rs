@@ -12,6 +12,7 @@ use anyhow::Result;
 use githook::{Changed, Commit, ObjectId, short_id};
 
 use crate::base::{clock, ids};
+use crate::observe::cause::credited;
 use crate::observe::withheld::commits::Clearance;
 use crate::observe::{footprints, withheld};
 use crate::store::room::{Origin, Run};
@@ -30,28 +31,24 @@ pub fn append(
     session: Option<&str>,
     cleared: Clearance,
 ) -> Result<()> {
+    let Workspace { repo, room, recorder, .. } = workspace;
     for Changed { path, from, new, .. } in &changes {
         if let Some(from) = from {
-            withheld::follow_move(workspace, branch, [from, path], || Ok(workspace.repo.blob(*new)?))?;
+            withheld::follow_move(workspace, branch, [from, path], || Ok(repo.blob(*new)?))?;
         }
     }
     let files = files_of(changes);
     // The object's own time has milliseconds, and does not follow GIT_COMMITTER_DATE.
-    let written =
-        workspace.repo.written_at(commit.id).map_or(commit.ts..=commit.ts + 999, |time| time..=time);
+    let written = repo.written_at(commit.id).map_or(commit.ts..=commit.ts + 999, |time| time..=time);
     let made_it = |run: &Run| run.commits || session == Some(run.author.session_id.as_str());
-    let mut runs = workspace.room.runs_during(&workspace.id, *written.start(), *written.end())?;
+    let mut runs = room.runs_during(&workspace.id, *written.start(), *written.end())?;
     runs.retain(made_it);
     let committer = runs.first().filter(|first| runs.iter().all(|run| run.actor == first.actor));
 
     let short = short_id(commit.id);
-    let is_the_developer =
-        workspace.repo.user_email().is_none_or(|email| email.eq_ignore_ascii_case(&commit.author));
-    let developer = if is_the_developer && workspace.settings.developer.is_some() {
-        workspace.recorder.developer()
-    } else {
-        text::quote(&commit.author, 200)
-    };
+    let is_the_developer = repo.user_email().is_none_or(|email| email.eq_ignore_ascii_case(&commit.author));
+    let is_renamed = is_the_developer && workspace.settings.developer.is_some();
+    let developer = if is_renamed { recorder.developer() } else { text::quote(&commit.author, 200) };
     let subject =
         Some(text::clean(&commit.subject, 200)).filter(|subject| cleared.has_subject && !subject.is_empty());
     let by = Provenance {
@@ -66,34 +63,25 @@ pub fn append(
     let template = Record {
         ts: ts.min(clock::now()),
         branch: branch.and_then(text::branch_name),
-        ..workspace.recorder.record(&developer, &SessionId::of_commit(&short), by)?
+        ..recorder.record(&developer, &SessionId::of_commit(&short), by)?
     };
-    let made = Making { workspace, commit, template: &template, committer };
+    let reporter = Reporter { workspace, commit, template: &template, committer };
+    let branch = &template.branch;
     for file in files.iter().take(MAX_FILES) {
-        let report = || made.report_file(file, &short, files.len());
-        workspace.room.write(|| {
-            footprints::keeping_later_work(workspace, template.branch.as_deref(), &file.path, report)
-        })?;
+        let report = || reporter.report_file(file, &short, files.len());
+        room.write(|| footprints::keeping_later_work(workspace, branch.as_deref(), &file.path, report))?;
     }
-    workspace.room.write(|| {
+    room.write(|| {
         if !files.is_empty() {
             let id = ids::of_record(&[&workspace.id, &commit.id.to_string(), ""]);
             let ending = |by| Kind::SessionEnd { reason: Some("other".to_owned()), by: Box::new(by) };
             let mut end = Record { id, ..template.clone().map(ending) };
             end.body.forget_hint();
-            let is_unheard_of = !workspace.room.has_sent_records_of(&end.session_id)?;
-            withheld::keeping_back(&workspace.room, is_unheard_of, || {
-                workspace.room.append(&end, Origin::Here)
-            })?;
+            let is_unheard_of = !room.has_sent_records_of(&end.session_id)?;
+            room.keeping_back(is_unheard_of, || room.append(&end, Origin::Here))?;
         }
-        if !cleared.is_sent {
-            return Ok(());
-        }
-        footprints::follow(
-            workspace,
-            template.branch.as_deref(),
-            files.iter().skip(MAX_FILES).map(|file| file.path.as_str()),
-        )
+        let unlisted = files.iter().skip(MAX_FILES).map(|file| file.path.as_str());
+        if cleared.is_sent { footprints::follow(workspace, branch.as_deref(), unlisted) } else { Ok(()) }
     })
 }
 
@@ -115,7 +103,8 @@ fn files_of(changes: Vec<Changed>) -> Vec<File> {
     changes.into_iter().flat_map(split).filter(|file| !is_ours(&file.path)).collect()
 }
 
-struct Making<'a> {
+/// Makes the records of one commit's files.
+struct Reporter<'a> {
     workspace: &'a Workspace,
     commit: &'a Commit,
     template: &'a Record<Provenance>,
@@ -123,7 +112,7 @@ struct Making<'a> {
     committer: Option<&'a Run>,
 }
 
-impl Making<'_> {
+impl Reporter<'_> {
     /// Lines that a session has already reported stay that session's, and the commit answers for the rest.
     fn report_file(&self, file: &File, short: &str, files: usize) -> Result<FileState> {
         let (workspace, path) = (self.workspace, &file.path);
@@ -152,7 +141,7 @@ impl Making<'_> {
             && !workspace.room.has_recorded(&workspace.id, path, &content)?
             && let Some(run) = self.writer(path, &content)?
         {
-            let edit = run.author.clone().editing(path, run.author.tool.as_deref().map(summary::of_command));
+            let edit = run.edit_of(path);
             let mut edit = Record { id: id("written"), branch: self.template.branch.clone(), ..edit };
             footprints::attach(workspace, &mut edit, Some(self.commit.id), &content)?;
             if let Some(seq) = withheld::append(workspace, edit.clone().into(), &old, &content)? {
@@ -187,13 +176,8 @@ impl Making<'_> {
     /// writes the file and whose report has not come.
     fn writer(&self, path: &str, content: &Content) -> Result<Option<Run>> {
         let workspace = self.workspace;
-        let Some((_, when)) = githook::changed_at(&workspace.checkout().top.join(path)) else {
-            return Ok(None);
-        };
-        let Some((run, writes)) = crate::observe::cause::credited(workspace, path, &when, *when.start())?
-        else {
-            return Ok(None);
-        };
+        let Some(when) = workspace.changed_at(path) else { return Ok(None) };
+        let Some((run, writes)) = credited(workspace, path, &when, *when.start())? else { return Ok(None) };
         if let Some(committer) = self.committer.filter(|by| by.effect == Effect::Any && by.actor == run.actor)
         {
             return Ok(Some(committer.clone()));

@@ -2,6 +2,7 @@
 
 use analysis::blame::Marks;
 use analysis::content::Content;
+use analysis::credit::MAX_COMMAND;
 use analysis::edit::summary;
 use analysis::record::{Edit, Provenance, Record, WORKTREE_TOOL};
 use analysis::shell::Effect;
@@ -25,21 +26,20 @@ impl Step<'_> {
             if self.is_move() { moved::arrived_at(workspace, &file.path, self.before.ts)? } else { None };
         let (written, when) = arrived.map_or((modified, when), |when| (*when.start(), when));
         // A folder's time is that of its last change, so a deletion may have come any time before.
-        let earliest = if file.content == Content::Absent {
-            self.before.ts.max(*when.start() - analysis::credit::MAX_COMMAND)
-        } else {
-            *when.start()
-        };
+        let is_deleted = file.content == Content::Absent;
+        let earliest =
+            if is_deleted { self.before.ts.max(*when.start() - MAX_COMMAND) } else { *when.start() };
         let run = credited(workspace, &file.path, &when, earliest)?;
         let marks = self.rest(landed).without(&self.returned);
         // All deletions of a file look alike, so an earlier one says nothing of who made this one.
-        let is_deleted_by_a_command = file.content == Content::Absent && run.is_some();
+        let is_deleted_by_a_command = is_deleted && run.is_some();
+        let is_plain_write = run.as_ref().is_some_and(|(_, writes)| *writes);
         let is_new_work = file.is_dirty()
             && ((landed.is_empty() && self.returned.is_empty()) || marks != Marks::default())
             && run.as_ref().is_none_or(|(run, _)| run.effect != Effect::Git)
             && (is_deleted_by_a_command
                 || !workspace.room.has_recorded(&workspace.id, &file.path, &file.content)?)
-            && (run.as_ref().is_some_and(|(_, writes)| *writes)
+            && (is_plain_write
                 || !workspace.repo.made_by_git(&file.path, &file.content, file.head.is_some(), modified)?);
         if is_new_work {
             let (mut record, origin) = match &run {
@@ -47,30 +47,23 @@ impl Step<'_> {
                 None if let Some(save) = saves::record(workspace, file, &when)? => (save, origin),
                 None => self.authorless_record(written.clamp(self.before.ts.min(now), now), origin)?,
             };
-            let summary = if file.content == Content::Absent {
-                Some("deleted".to_owned())
-            } else {
-                record.body.summary
-            };
+            let summary = if is_deleted { Some("deleted".to_owned()) } else { record.body.summary };
             record.body.summary = summary.map(|summary| summary::with_overflow(summary, more));
             record.id =
                 ids::of_record(&[&workspace.id, &file.path, &format!("{} {when:?}", file.content.state())]);
-            let is_plain_write = run.as_ref().is_some_and(|(_, writes)| *writes);
             let marks = if is_plain_write { self.or_layout(marks) } else { marks };
-            let (versions, ts) = ([&file.committed, &file.content], *when.start());
+            let ts = *when.start();
             let is_kept_back = !is_plain_write
-                && (withheld::pauses::withhold_found(workspace, &file.path, versions, self.before.ts, ts)?
+                && (withheld::pauses::withhold_found(workspace, file, self.before.ts, ts)?
                     || link::is_before_acceptance(&workspace.room, ts)?);
-            withheld::keeping_back(&workspace.room, is_kept_back, || self.append(record, origin, &marks))?;
+            workspace.room.keeping_back(is_kept_back, || self.append(record, origin, &marks))?;
         }
         run.map_or(Ok(()), |(run, _)| self.note_own(run.actor, &[]))
     }
 
     fn credited_record(&self, run: &Run, ts: i64) -> Record<Edit> {
-        let edit =
-            run.author.clone().editing(&self.file.path, run.author.tool.as_deref().map(summary::of_command));
         let ts = ts.max(run.author.ts).min(run.ended.unwrap_or(i64::MAX));
-        Record { ts, branch: branch_of(&self.workspace.head), ..edit }
+        Record { ts, branch: branch_of(&self.workspace.head), ..run.edit_of(&self.file.path) }
     }
 
     fn authorless_record(&self, ts: i64, origin: Origin) -> Result<(Record<Edit>, Origin)> {

@@ -15,7 +15,7 @@ pub use rewrites::rewrites;
 pub use sources::{Sources, is_missing};
 pub use step::advance;
 
-use crate::base::clock;
+use crate::base::{clock, faults};
 use crate::observe::cause::Cause;
 use crate::store::room::View;
 use crate::workspace::Workspace;
@@ -57,17 +57,14 @@ pub fn observe_among(
 pub fn observe_restored(workspace: &Workspace, path: &str) -> Result<()> {
     let ts = clock::file_now();
     let file = WorkingFile::of(workspace, path, OnDisk::read(&workspace.checkout().top.join(path))?)?;
-    crate::observe::lost::follow_rescue(workspace, &file).unwrap_or_else(crate::base::faults::fault);
+    crate::observe::lost::follow_rescue(workspace, &file).unwrap_or_else(faults::fault);
     workspace.room.set_snapshot(&workspace.id, path, &file.snapshot(ts))
 }
 
 /// Records the edits that were let through and are on disk, whose reports may never come: a hook can be killed.
 pub fn observe_announced(workspace: &Workspace) -> Result<()> {
-    workspace
-        .room
-        .announced_paths(&workspace.id)?
-        .iter()
-        .try_for_each(|path| observe(workspace, path, Cause::FOUND).map(drop))
+    let paths = workspace.room.announced_paths(&workspace.id)?;
+    paths.iter().try_for_each(|path| observe(workspace, path, Cause::FOUND).map(drop))
 }
 
 /// Notes that an actor knows all of the file as it is.
@@ -76,7 +73,7 @@ pub fn see(workspace: &Workspace, actor: i64, file: &WorkingFile) -> Result<()> 
     workspace.room.set_view(actor, &workspace.id, &file.path, &view)
 }
 
-/// Notes that an actor was shown these parts of the file, or with none all of it. Tells whether it is now any wiser,
+/// Notes that an actor was shown these parts of the file, or with none all of it. Tells whether it has learnt anything,
 /// or has nothing left to read.
 pub fn see_parts(workspace: &Workspace, actor: i64, file: &WorkingFile, parts: &[&Part]) -> Result<bool> {
     let total = file.print.line_count();
@@ -87,9 +84,8 @@ pub fn see_parts(workspace: &Workspace, actor: i64, file: &WorkingFile, parts: &
         Some(view) => view,
         None => View { seq: workspace.room.last_seq()?, head: file.head, print: baseline(workspace, file)? },
     };
-    let print = parts
-        .iter()
-        .fold(knew.print.clone(), |knew, part| knew.after_reading(&file.print, &part.lines(total)));
+    let shown = parts.iter().map(|part| part.lines(total));
+    let print = shown.fold(knew.print.clone(), |knew, lines| knew.after_reading(&file.print, &lines));
     if print.changes(&file.print).is_empty() {
         return see(workspace, actor, file).map(|()| true);
     }

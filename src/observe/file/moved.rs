@@ -12,7 +12,8 @@ use githook::{ObjectId, object_id};
 
 use super::WorkingFile;
 use super::sources::Sources;
-use crate::base::{clock, ids};
+use crate::base::{clock, faults, ids};
+use crate::observe::{lost, withheld};
 use crate::store::room::{Origin, Snapshot};
 use crate::workspace::Workspace;
 
@@ -20,22 +21,19 @@ use crate::workspace::Workspace;
 pub(super) const ELSEWHERE: u64 = u64::MAX;
 
 fn origin_key(id: &CheckoutId, path: &str) -> String {
-    format!("committed as {} {path}", id)
+    format!("committed as {id} {path}")
 }
 
 /// The blob that a file had in HEAD before it was moved, as long as HEAD still has `head` at its new `path`.
 fn origin(workspace: &Workspace, path: &str, head: Option<ObjectId>) -> Result<Option<ObjectId>> {
-    let noted =
-        workspace.room.recall::<[Option<String>; 2]>(&origin_key(&workspace.id, path))?.unwrap_or_default();
-    let [then, origin] = noted.map(|id| id.as_deref().and_then(object_id));
+    let noted: Option<[Option<String>; 2]> = workspace.room.recall(&origin_key(&workspace.id, path))?;
+    let [then, origin] = noted.unwrap_or_default().map(|id| id.as_deref().and_then(object_id));
     Ok(origin.filter(|id| then == head && workspace.repo.has(*id)))
 }
 
 fn set_origin(workspace: &Workspace, file: &WorkingFile, origin: Option<ObjectId>) -> Result<()> {
-    workspace.room.remember(
-        &origin_key(&workspace.id, &file.path),
-        &[file.head, origin].map(|id| id.map(|id| id.to_string())),
-    )
+    let noted = [file.head, origin].map(|id| id.map(|id| id.to_string()));
+    workspace.room.remember(&origin_key(&workspace.id, &file.path), &noted)
 }
 
 /// The file's committed lines, under this path or the one that it was moved from. They are nobody's work.
@@ -58,21 +56,14 @@ pub(super) fn last_known(workspace: &Workspace, path: &str) -> Result<Option<Sna
     };
     let Some(head) = workspace.repo.blob_id(workspace.head.commit, path)? else { return Ok(None) };
     let content = workspace.repo.blob(Some(head))?;
-    Ok(Some(Snapshot {
-        ts,
-        state: content.state(),
-        head: Some(head),
-        dirty: false,
-        print: Fingerprint::of(&content),
-    }))
+    let print = Fingerprint::of(&content);
+    Ok(Some(Snapshot { ts, state: content.state(), head: Some(head), dirty: false, print }))
 }
 
 /// Whether a file was found at another path after this `last` look at it.
 pub(super) fn has_turned_up(workspace: &Workspace, path: &str, last: &Snapshot) -> Result<bool> {
-    Ok(workspace
-        .room
-        .departure(&workspace.id, path)?
-        .is_some_and(|known| known.state == 0 && known.ts > last.ts))
+    let known = workspace.room.departure(&workspace.id, path)?;
+    Ok(known.is_some_and(|known| known.state == 0 && known.ts > last.ts))
 }
 
 /// Sets aside the `last` state of a file that is found missing, unless it has already turned up elsewhere.
@@ -99,9 +90,10 @@ pub(super) fn source(
     }
     let is_new = seen.map_or(file.head.is_none(), |seen| seen.state == 0);
     // A move may have been committed without the changes that the file holds.
-    let near =
-        sources.is_none().then(|| Sources::near(workspace, file, is_new || seen.is_none())).transpose()?;
-    let Some(sources) = sources.or(near.as_ref()) else { return Ok(None) };
+    let sources = match sources {
+        Some(sources) => sources,
+        None => &Sources::near(workspace, file, is_new || seen.is_none())?,
+    };
     let found = match sources.same(workspace, file) {
         // A session that announced this very content has written it, whatever it resembles.
         None if is_new && !workspace.room.intents(&file.path)?.iter().any(|intent| intent.state == state) => {
@@ -119,9 +111,9 @@ pub fn arrive(
     from: Option<&str>,
     advance: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    let seen = workspace.room.snapshot(&workspace.id, &file.path)?;
-    if file.content == Content::Absent || seen.as_ref().is_some_and(|seen| seen.state == file.content.state())
-    {
+    let Workspace { room, id, .. } = workspace;
+    let (seen, state) = (room.snapshot(id, &file.path)?, file.content.state());
+    if file.content == Content::Absent || seen.as_ref().is_some_and(|seen| seen.state == state) {
         return advance();
     }
     let last = from.map(|from| last_known(workspace, from)).transpose()?.flatten();
@@ -129,29 +121,24 @@ pub fn arrive(
         // Another file has taken the place of one that was moved here, unless that one is back.
         if seen.is_some_and(|seen| seen.state == 0 || !seen.dirty)
             && origin(workspace, &file.path, file.head)?.is_some()
-            && workspace
-                .room
-                .departure(&workspace.id, &file.path)?
-                .is_none_or(|last| last.state != file.content.state())
+            && room.departure(id, &file.path)?.is_none_or(|last| last.state != state)
         {
             set_origin(workspace, file, None)?;
         }
         return advance();
     };
     let branch = workspace.head.branch.as_deref();
-    crate::observe::withheld::follow_move(workspace, branch, [from, &file.path], || {
-        Ok(file.content.clone())
-    })?;
-    if workspace.room.snapshot(&workspace.id, from)?.is_none_or(|seen| seen.state != 0) {
+    withheld::follow_move(workspace, branch, [from, &file.path], || Ok(file.content.clone()))?;
+    if room.snapshot(id, from)?.is_none_or(|seen| seen.state != 0) {
         set_aside(workspace, from, &last)?;
     }
-    workspace.room.pass_views(&workspace.id, from, &file.path, file.head)?;
+    room.pass_views(id, from, &file.path, file.head)?;
     // A file that only resembles it may be one of several that it was split into.
-    if last.state == file.content.state() {
-        workspace.room.end_departure(&workspace.id, from, clock::now())?;
+    if last.state == state {
+        room.end_departure(id, from, clock::now())?;
     }
     if last.dirty {
-        crate::observe::lost::follow_move(workspace, from, file).unwrap_or_else(crate::base::faults::fault);
+        lost::follow_move(workspace, from, file).unwrap_or_else(faults::fault);
     }
     let committed = origin(workspace, from, last.head)?.filter(|_| last.dirty).or(last.head);
     set_origin(workspace, file, committed)?;
@@ -161,11 +148,7 @@ pub fn arrive(
         return copy_authors(workspace, from, &last, committed, &file.path);
     }
     copy_authors(workspace, from, &last, committed, &file.path)?;
-    workspace.room.set_snapshot(
-        &workspace.id,
-        &file.path,
-        &Snapshot { state: ELSEWHERE, head: file.head, ..last },
-    )?;
+    room.set_snapshot(id, &file.path, &Snapshot { state: ELSEWHERE, head: file.head, ..last })?;
     advance()
 }
 
@@ -209,8 +192,7 @@ pub(super) fn arrived_at(
     // A change to a folder's entries sets both of its times, and a rename only one.
     let renamed = folders.iter().filter(|(modified, when)| modified < when.start()).cloned();
     let latest = renamed.chain(times(path)).map(|(_, when)| when).max_by_key(|when| *when.start());
-    let seen =
-        seen.max(workspace.room.checkout(&workspace.id)?.and_then(|known| known.compared).unwrap_or(0));
+    let seen = seen.max(workspace.room.last_compared(&workspace.id)?.unwrap_or(0));
     if latest.as_ref().is_some_and(|when| *when.end() >= seen) {
         return Ok(latest);
     }

@@ -3,17 +3,17 @@
 
 use analysis::blame::{Marks, blame};
 use analysis::diff::overlaps;
-use analysis::fingerprint::Fingerprint;
 use analysis::record::{CheckoutId, Edit, Record};
 use anyhow::Result;
 
-use super::{WorkingFile, baseline};
+use super::baseline;
+use super::step::Step;
 use crate::workspace::Workspace;
 
 const MAX_KEPT: usize = 200;
 
 fn key(id: &CheckoutId, path: &str) -> String {
-    format!("rewrites {} {path}", id)
+    format!("rewrites {id} {path}")
 }
 
 /// The places in the log of an edit and of the one that wrote over it, oldest first.
@@ -21,14 +21,9 @@ pub fn rewrites(workspace: &Workspace, path: &str) -> Result<Vec<(i64, i64)>> {
     Ok(workspace.room.recall(&key(&workspace.id, path))?.unwrap_or_default())
 }
 
-/// Notes whose lines the edit `record`, at `seq` in the log, replaced in taking the file from `before` to `file`.
-pub(super) fn note(
-    workspace: &Workspace,
-    before: &Fingerprint,
-    file: &WorkingFile,
-    seq: i64,
-    record: &Record<Edit>,
-) -> Result<()> {
+/// Notes whose lines the edit `record`, at `seq` in the log, replaced in this `step`.
+pub(super) fn note(step: &Step<'_>, seq: i64, record: &Record<Edit>) -> Result<()> {
+    let (workspace, file, before) = (step.workspace, step.file, &step.before.print);
     let Some(session) = record.owner() else { return Ok(()) };
     let mut edits = workspace.room.marked_in(&workspace.id, &file.path)?;
     edits.retain(|edit| edit.seq != seq);

@@ -13,8 +13,9 @@ use githook::Checkout;
 
 use super::WorkingFile;
 use super::moved::last_known;
-use crate::base::clock;
+use crate::base::{clock, once};
 use crate::workspace::Workspace;
+use crate::workspace::working_file::name;
 
 /// How many missing files a new one is compared with, on either side of it in the order of their names' endings.
 const MAX_COMPARED: usize = 12;
@@ -32,8 +33,8 @@ fn ending(path: &str) -> Ending {
     path.bytes().rev().collect()
 }
 
-fn name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+fn shared_length(one: &Ending, other: &Ending) -> usize {
+    one.iter().zip(other).take_while(|(a, b)| a == b).count()
 }
 
 pub fn is_missing(checkout: &Checkout, path: &str) -> bool {
@@ -52,11 +53,9 @@ impl Sources {
     /// The files that are known to have left, and the `missing` ones.
     pub fn with<'a>(workspace: &Workspace, missing: impl IntoIterator<Item = &'a String>) -> Result<Self> {
         let mut sources = Self::default();
-        workspace
-            .room
-            .departures(&workspace.id)?
-            .into_iter()
-            .for_each(|(path, state)| sources.add(path, state));
+        for (path, state) in workspace.room.departures(&workspace.id)? {
+            sources.add(path, state);
+        }
         for path in missing {
             if let Some(last) = last_known(workspace, path)? {
                 sources.add(path.clone(), last.state);
@@ -74,12 +73,8 @@ impl Sources {
             let likely = seen.filter(|(at, (path, last))| {
                 *at < MAX_CHECKED || *last == state || name(path) == name(&file.path)
             });
-            missing.extend(
-                likely
-                    .map(|(_, (path, _))| path)
-                    .filter(|path| is_missing(workspace.checkout(), path))
-                    .take(MAX_CHECKED),
-            );
+            let paths = likely.map(|(_, (path, _))| path);
+            missing.extend(paths.filter(|path| is_missing(workspace.checkout(), path)).take(MAX_CHECKED));
         }
         let mut sources = Self::with(workspace, &missing)?;
         if is_new && file.head.is_none() && sources.same(workspace, file).is_none() {
@@ -97,22 +92,13 @@ impl Sources {
     pub fn same(&self, workspace: &Workspace, file: &WorkingFile) -> Option<&str> {
         let (state, end) = (file.content.state(), ending(&file.path));
         let before = self.by_state.range((state, Vec::new())..(state, end.clone())).rev().take(MAX_COMPARED);
-        let after = self
-            .by_state
-            .range((state, end.clone())..)
-            .take_while(|(key, _)| key.0 == state)
-            .take(MAX_COMPARED);
-        let mut found: Vec<_> = before.chain(after).collect();
-        found.sort_by_key(|((_, other), _)| {
-            std::cmp::Reverse(other.iter().zip(&end).take_while(|(a, b)| a == b).count())
-        });
+        let after = self.by_state.range((state, end.clone())..).take_while(|(key, _)| key.0 == state);
+        let mut found: Vec<_> = before.chain(after.take(MAX_COMPARED)).collect();
+        found.sort_by_key(|((_, other), _)| std::cmp::Reverse(shared_length(other, &end)));
         // Empty files are all alike.
         let fits = |path: &&str| file.print.line_count() > 0 || name(path) == name(&file.path);
-        found
-            .into_iter()
-            .map(|(_, path)| path.as_str())
-            .filter(fits)
-            .find(|path| *path == file.path || is_missing(workspace.checkout(), path))
+        let mut paths = found.into_iter().map(|(_, path)| path.as_str()).filter(fits);
+        paths.find(|path| *path == file.path || is_missing(workspace.checkout(), path))
     }
 
     /// The file that went missing a moment ago and is most like this one.
@@ -121,20 +107,16 @@ impl Sources {
         let before = self.by_name.range(..end.clone()).rev().take(MAX_COMPARED);
         let mut near: Vec<_> = before.chain(self.by_name.range(end.clone()..).take(MAX_COMPARED)).collect();
         // Of equally similar files, the last is chosen.
-        near.sort_by_key(|(other, _)| other.iter().zip(&end).take_while(|(a, b)| a == b).count());
+        near.sort_by_key(|(other, _)| shared_length(other, &end));
         let mut candidates = Vec::new();
         for (_, (path, print)) in near {
-            if print.get().is_none() {
+            let print = once::get_or_try(print, || {
                 let seen = workspace.room.snapshot(&workspace.id, path)?;
                 let is_recent = seen.is_none_or(|seen| seen.state != 0 || clock::now() - seen.ts < MAX_MOVE);
-                let last = if is_recent && is_missing(workspace.checkout(), path) {
-                    last_known(workspace, path)?
-                } else {
-                    None
-                };
-                print.get_or_init(|| last.map(|last| last.print));
-            }
-            candidates.extend(print.get().cloned().flatten().map(|print| (path.as_str(), print)));
+                let may_be_moved = is_recent && is_missing(workspace.checkout(), path);
+                Ok(if may_be_moved { last_known(workspace, path)?.map(|last| last.print) } else { None })
+            })?;
+            candidates.extend(print.clone().map(|print| (path.as_str(), print)));
         }
         Ok(file.print.closest(candidates))
     }
@@ -149,26 +131,22 @@ thread_local! {
 /// if it has the content, which is seldom so for a new file that was not moved.
 fn committed_twin(workspace: &Workspace, file: &WorkingFile) -> Result<Option<String>> {
     let Content::Text(bytes) = &file.content else { return Ok(None) };
-    let id = workspace.repo.hash(bytes)?;
-    if bytes.is_empty() || !workspace.repo.has(id) {
+    let (repo, checkout) = (&workspace.repo, workspace.checkout());
+    let id = repo.hash(bytes)?;
+    if bytes.is_empty() || !repo.has(id) {
         return Ok(None);
     }
-    let known =
-        MISSED.take().filter(|(when, checkout, _)| when.elapsed() < STATUS_LIFE && *checkout == workspace.id);
-    let (when, checkout, mut missed) = match known {
-        Some(known) => known,
+    let known = MISSED.take().filter(|(when, id, _)| when.elapsed() < STATUS_LIFE && *id == workspace.id);
+    let (when, mut missed) = match known {
+        Some((when, _, missed)) => (when, missed),
         None => {
-            let entries = workspace.checkout().dirty(None)?.into_iter().filter(|entry| !entry.new);
-            let missed =
-                entries.map(|entry| entry.path).filter(|path| is_missing(workspace.checkout(), path));
-            (Instant::now(), workspace.id.clone(), missed.collect())
+            let paths = checkout.dirty(None)?.into_iter().filter(|entry| !entry.new).map(|entry| entry.path);
+            (Instant::now(), paths.filter(|path| is_missing(checkout, path)).collect())
         }
     };
     missed.sort_by_key(|path| name(path) != name(&file.path));
-    let has_it = |path: &&String| {
-        workspace.repo.blob_id(workspace.head.commit, path).is_ok_and(|blob| blob == Some(id))
-    };
+    let has_it = |path: &&String| repo.blob_id(workspace.head.commit, path).is_ok_and(|it| it == Some(id));
     let twin = missed.iter().take(MAX_CHECKED).find(has_it).cloned();
-    MISSED.set(Some((when, checkout, missed)));
+    MISSED.set(Some((when, workspace.id.clone(), missed)));
     Ok(twin)
 }

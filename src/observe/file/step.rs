@@ -9,10 +9,10 @@ use analysis::record::{AuthorKind, Edit, Record};
 use anyhow::Result;
 
 use super::{Cause, WorkingFile, baseline, moved, rewrites, see};
-use crate::base::{clock, ids};
-use crate::observe::footprints;
+use crate::base::{clock, faults, ids};
+use crate::observe::{footprints, lost, withheld};
 use crate::store::room::{Intent, Origin, Snapshot, View};
-use crate::workspace::{Workspace, branch_of};
+use crate::workspace::{Workspace, branch_of, strict};
 
 /// Moves the file's snapshot on to `file`, which was taken at `ts`. The caller is the room's writer.
 pub fn advance(workspace: &Workspace, file: &WorkingFile, cause: Cause<'_>, ts: i64) -> Result<()> {
@@ -29,20 +29,14 @@ pub fn advance(workspace: &Workspace, file: &WorkingFile, cause: Cause<'_>, ts: 
     // What a file lost while it moved is filed under its old path, which has the copy. One that has
     // already turned up whole has lost nothing.
     let nothing = Snapshot { state: 0, dirty: false, print: Fingerprint::default(), ..step.before };
-    let was_here = if step.is_move()
-        || (file.content == Content::Absent && moved::has_turned_up(workspace, &file.path, &step.before)?)
-    {
-        &nothing
-    } else {
-        &step.before
-    };
+    let has_moved = step.is_move()
+        || (file.content == Content::Absent && moved::has_turned_up(workspace, &file.path, &step.before)?);
+    let was_here = if has_moved { &nothing } else { &step.before };
     // A copy that cannot be written must not cost the edit its record.
-    step.returned = crate::observe::lost::follow(workspace, was_here, file, cause)
-        .map_err(crate::base::faults::fault)
-        .unwrap_or_default();
+    step.returned = lost::follow(workspace, was_here, file, cause).map_err(faults::fault).unwrap_or_default();
     let changed = step.before.state != file.content.state();
-    let intents =
-        if changed || matches!(cause, Cause::Reported { .. }) { step.intents()? } else { Vec::new() };
+    let may_land = changed || matches!(cause, Cause::Reported { .. });
+    let intents = if may_land { workspace.room.intents_in(&workspace.id, &file.path)? } else { Vec::new() };
     if changed {
         step.follow_rewrapping()?;
         if file.content == Content::Absent {
@@ -79,34 +73,21 @@ pub(super) struct Step<'a> {
 }
 
 impl Step<'_> {
-    fn intents(&self) -> Result<Vec<Intent>> {
-        let mut intents = self.workspace.room.intents(&self.file.path)?;
-        intents.retain(|intent| intent.record.checkout_id.as_ref() == Some(&self.workspace.id));
-        Ok(intents)
-    }
-
     pub(super) fn is_move(&self) -> bool {
         self.before.state == moved::ELSEWHERE
     }
 
     /// Brings what release 0.1.0 stored of the file up to date, while the text of its lines is at hand.
     fn update_prints(&mut self) -> Result<()> {
-        let (workspace, file) = (self.workspace, self.file);
+        let (Workspace { room, id, .. }, file) = (self.workspace, self.file);
         if !self.before.print.is_outdated() {
             return Ok(());
         }
         let known = [&Fingerprint::of(&file.committed), &file.print];
         self.before.print = self.before.print.updated(&known);
-        for actor in workspace.room.readers(&workspace.id, &file.path)? {
-            if let Some(view) =
-                workspace.room.view(actor, &workspace.id, &file.path)?.filter(|view| view.print.is_outdated())
-            {
-                workspace.room.set_view(
-                    actor,
-                    &workspace.id,
-                    &file.path,
-                    &View { print: view.print.updated(&known), ..view },
-                )?;
+        for actor in room.readers(id, &file.path)? {
+            if let Some(view) = room.view(actor, id, &file.path)?.filter(|view| view.print.is_outdated()) {
+                room.set_view(actor, id, &file.path, &View { print: view.print.updated(&known), ..view })?;
             }
         }
         Ok(())
@@ -114,26 +95,21 @@ impl Step<'_> {
 
     /// Lines that were only reformatted stay their author's.
     fn follow_rewrapping(&self) -> Result<()> {
-        if !self.before.dirty {
-            return Ok(());
-        }
-        let hunks = self.before.print.rewraps(&self.file.print);
+        let Workspace { repo, room, id, .. } = self.workspace;
+        let hunks = if self.before.dirty { self.before.print.rewraps(&self.file.print) } else { Vec::new() };
         if hunks.is_empty() {
             return Ok(());
         }
-        let edits = self.workspace.room.marked_in(&self.workspace.id, &self.file.path)?;
+        let edits = room.marked_in(id, &self.file.path)?;
         let marks: Vec<&Marks> = edits.iter().map(|edit| &edit.marks).collect();
         // A commit's own hook may have run the formatter, and then the lines are in HEAD by now.
         let committed = match self.before.head {
             head if head == self.file.head => baseline(self.workspace, self.file)?,
-            head => {
-                Fingerprint::of(&self.workspace.repo.blob(head.filter(|id| self.workspace.repo.has(*id)))?)
-            }
+            head => Fingerprint::of(&repo.blob(head.filter(|id| repo.has(*id)))?),
         };
         let pieces = blame(&committed, &self.before.print, &marks);
-        rewrapped(&self.file.print, &hunks, &pieces, &marks)
-            .iter()
-            .try_for_each(|(at, marks)| self.workspace.room.mark(edits[*at].seq, edits[*at].state, marks))
+        let followed = rewrapped(&self.file.print, &hunks, &pieces, &marks);
+        followed.iter().try_for_each(|(at, marks)| room.mark(edits[*at].seq, edits[*at].state, marks))
     }
 
     /// Records the edits that were let through, are now on disk, and have not reported yet.
@@ -167,10 +143,9 @@ impl Step<'_> {
         let uncommitted = (self.before.head != self.file.head)
             .then(|| Fingerprint::of(&self.file.committed).changes(after));
         Marks::within(before, after, |lines| {
-            !claimed.iter().any(|piece| piece.author.is_some() && diff::overlaps(&piece.lines, lines))
-                && uncommitted
-                    .as_ref()
-                    .is_none_or(|hunks| hunks.iter().any(|hunk| diff::overlaps(&hunk.after, lines)))
+            let meets = |other: &Lines| diff::overlaps(other, lines);
+            !claimed.iter().any(|piece| piece.author.is_some() && meets(&piece.lines))
+                && uncommitted.as_ref().is_none_or(|hunks| hunks.iter().any(|hunk| meets(&hunk.after)))
         })
     }
 
@@ -237,22 +212,17 @@ impl Step<'_> {
 
     /// Whether the record was new.
     pub(super) fn append(&self, mut record: Record<Edit>, origin: Origin, marks: &Marks) -> Result<bool> {
-        if origin == Origin::Here {
-            crate::workspace::strict::add_owed_note(self.workspace, &mut record)?;
-            footprints::attach(self.workspace, &mut record, self.workspace.head.commit, &self.file.content)?;
-        }
-        let appended = match origin {
-            Origin::Here => crate::observe::withheld::append(
-                self.workspace,
-                record.clone().into(),
-                &self.file.committed,
-                &self.file.content,
-            ),
-            _ => self.workspace.room.append(&record, origin),
+        let Self { workspace, file, .. } = *self;
+        let appended = if origin == Origin::Here {
+            strict::add_owed_note(workspace, &mut record)?;
+            footprints::attach(workspace, &mut record, workspace.head.commit, &file.content)?;
+            withheld::append(workspace, record.clone().into(), &file.committed, &file.content)
+        } else {
+            workspace.room.append(&record, origin)
         };
         let Some(seq) = appended? else { return Ok(false) };
         if self.before.dirty {
-            rewrites::note(self.workspace, &self.before.print, self.file, seq, &record)?;
+            rewrites::note(self, seq, &record)?;
         }
         self.workspace.room.mark(seq, self.file.content.state(), marks).map(|()| true)
     }

@@ -39,32 +39,26 @@ impl Doer {
         since: i64,
         cause: Cause<'_>,
     ) -> Result<Option<Self>> {
-        let mut intents = workspace.room.intents(&file.path)?;
-        intents.retain(|intent| intent.record.checkout_id.as_ref() == Some(&workspace.id));
+        let mut intents = workspace.room.intents_in(&workspace.id, &file.path)?.into_iter();
         let (actor, record, quoted) = match cause {
             Cause::Reported { actor, record, .. } => {
-                let own = intents.into_iter().find(|intent| intent.actor == actor);
+                let own = intents.find(|intent| intent.actor == actor);
                 // With no hook before the edit, nothing shows that it was blind.
                 let all = std::iter::once(0..was.line_count()).collect();
                 (actor, record.clone(), own.map_or(all, |intent| intent.quoted))
             }
-            Cause::Found { .. } => {
-                match intents.into_iter().find(|it| !it.landed && it.state == file.content.state()) {
-                    Some(intent) => (intent.actor, intent.record, intent.quoted),
-                    None => {
-                        return Self::command(workspace, file, since)?
-                            .map(|run| Self::of_run(workspace, &run))
-                            .transpose();
-                    }
+            Cause::Found { .. } => match intents.find(|it| !it.landed && it.state == file.content.state()) {
+                Some(intent) => (intent.actor, intent.record, intent.quoted),
+                None => {
+                    let run = Self::command(workspace, file, since)?;
+                    return run.map(|run| Self::of_run(workspace, &run)).transpose();
                 }
-            }
+            },
         };
+        let knew = || workspace.room.view(actor, &workspace.id, &file.path);
         let means = match file.content {
             Content::Absent => Means::Command { discards: true },
-            _ => Means::Edit(
-                workspace.room.view(actor, &workspace.id, &file.path)?.map(|view| view.print),
-                quoted,
-            ),
+            _ => Means::Edit(knew()?.map(|view| view.print), quoted),
         };
         Self::new(workspace, Author::of(&record, None), means).map(Some)
     }
@@ -74,16 +68,14 @@ impl Doer {
     }
 
     fn new(workspace: &Workspace, author: Author, means: Means) -> Result<Self> {
-        let actor = workspace
-            .room
-            .actor(&author.session_id.clone().unwrap_or_default(), author.agent_id.as_deref())?;
+        let session_id = author.session_id.clone().unwrap_or_default();
+        let actor = workspace.room.actor(&session_id, author.agent_id.as_deref())?;
         Ok(Self { asker: actor.map(|actor| asker(workspace, &actor)).transpose()?, author, means })
     }
 
     fn command(workspace: &Workspace, file: &WorkingFile, since: i64) -> Result<Option<Run>> {
         let now = clock::now();
-        let when = githook::changed_at(&workspace.checkout().top.join(&file.path))
-            .map_or(now..=now, |(_, when)| when);
+        let when = workspace.changed_at(&file.path).unwrap_or(now..=now);
         // A missing file has only its folder's time, so it may have gone at any time before that.
         let earliest = if file.content == Content::Absent { since.min(*when.start()) } else { *when.start() };
         let mut runs = workspace.room.runs_during(&workspace.id, earliest, *when.end())?;
@@ -93,9 +85,8 @@ impl Doer {
             let last = runs.iter().filter(|run| wanted(run)).max_by_key(|run| run.started)?;
             runs.iter().filter(|run| wanted(run)).all(|run| run.actor == last.actor).then(|| last.clone())
         };
-        let expected = sole(&|run| run.threatens.contains(&hash));
-        if expected.is_some() {
-            return Ok(expected);
+        if let Some(expected) = sole(&|run| run.threatens.contains(&hash)) {
+            return Ok(Some(expected));
         }
         // The command that wrote a file is not the one that deleted it after that command had ended.
         let is_able = |run: &Run| run.discards || run.ended.is_none_or(|ended| ended >= *when.start());

@@ -4,7 +4,7 @@ use analysis::blame::Marks;
 use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
 use analysis::loss::{Hand, How, Transition, layout};
-use analysis::record::{CheckoutId, Kind, Record, SessionId, Undone};
+use analysis::record::{Kind, Record, SessionId, Undone};
 use anyhow::Result;
 use githook::{ObjectId, OnDisk};
 
@@ -60,7 +60,7 @@ fn copy_ahead_of(shelf: &Shelf, seen: &Snapshot, file: &WorkingFile) -> Option<S
     Some(Snapshot { ts: kept.ts, state: kept.state, head, dirty: true, print: Fingerprint::of(&content) })
 }
 
-/// The same for a file that a rescue has written.
+/// Does what [`follow`] does for a file that a rescue has written.
 pub fn follow_rescue(workspace: &Workspace, file: &WorkingFile) -> Result<()> {
     let shelf = shelf(workspace);
     close_what_is_back(workspace, &shelf, file).and_then(|_| keep(workspace, &shelf, file))
@@ -70,7 +70,7 @@ pub fn follow_rescue(workspace: &Workspace, file: &WorkingFile) -> Result<()> {
 pub fn follow_move(workspace: &Workspace, from: &str, file: &WorkingFile) -> Result<()> {
     let shelf = shelf(workspace);
     for loss in shelf.losses_of(from).iter().filter(|loss| loss.how == How::Deleted) {
-        if has_work(workspace, loss, &file.content)? {
+        if has_work(&workspace.repo, loss, &file.content)? {
             shelf.close(loss)?;
         }
     }
@@ -121,7 +121,7 @@ fn keep(workspace: &Workspace, shelf: &Shelf, file: &WorkingFile) -> Result<()> 
 fn close_what_is_back(workspace: &Workspace, shelf: &Shelf, file: &WorkingFile) -> Result<Vec<Loss>> {
     let mut closed = Vec::new();
     for loss in shelf.losses_of(&file.path) {
-        if has_work(workspace, &loss, &file.content)? {
+        if has_work(&workspace.repo, &loss, &file.content)? {
             welcome_back(workspace, shelf, &loss)?;
             closed.push(loss);
         }
@@ -139,15 +139,17 @@ pub fn welcome_back(workspace: &Workspace, shelf: &Shelf, loss: &Loss) -> Result
     if !loss.undone.is_empty() {
         footprints::follow(workspace, branch_of(&workspace.head).as_deref(), [path].into_iter())?;
     }
-    record_undone(workspace, &shelf.checkout_id, path, Undone { sessions: loss.undone.clone(), back: true })
+    record_undone(workspace, shelf, loss, true)
 }
 
-fn record_undone(workspace: &Workspace, checkout_id: &CheckoutId, path: &str, undone: Undone) -> Result<()> {
-    if undone.sessions.is_empty() {
+/// Records that the work of a loss has gone, or is `back`.
+fn record_undone(workspace: &Workspace, shelf: &Shelf, loss: &Loss, back: bool) -> Result<()> {
+    if loss.undone.is_empty() {
         return Ok(());
     }
-    let record = workspace.recorder.authorless_record(Kind::Undone { path: path.to_owned(), undone })?;
-    let record = Record { checkout_id: Some(checkout_id.clone()), ..record };
+    let (path, undone) = (loss.file.path.clone(), Undone { sessions: loss.undone.clone(), back });
+    let record = workspace.recorder.authorless_record(Kind::Undone { path, undone })?;
+    let record = Record { checkout_id: Some(shelf.checkout_id.clone()), ..record };
     workspace.room.append(&record, Origin::Here).map(drop)
 }
 
@@ -163,8 +165,8 @@ impl Vanishing<'_> {
     /// Files a loss, if this is one.
     fn file(&self, shelf: &Shelf) -> Result<()> {
         let Self { workspace, before, file, doer } = *self;
-        let committed = workspace.repo.blob(before.head.filter(|id| workspace.repo.has(*id)))?;
-        let base = Fingerprint::of(&committed);
+        let repo = &workspace.repo;
+        let base = Fingerprint::of(&repo.blob(before.head.filter(|id| repo.has(*id)))?);
         let is_bare = !file.is_dirty() || file.print.line_count() == 0;
         let edits = workspace.room.marked_in(&workspace.id, &file.path)?;
         let step = Transition { base: &base, was: &before.print, now: &file.print };
@@ -172,21 +174,24 @@ impl Vanishing<'_> {
             return Ok(());
         }
         // What a commit has taken meanwhile is safe, whatever has become of the file since.
-        let saved = self.committed_since()?.map(|blob| workspace.repo.blob(blob)).transpose()?;
+        let saved = self.committed_since()?.map(|blob| repo.blob(blob)).transpose()?;
         if saved.as_ref().is_some_and(|saved| saved.state() == before.state) {
             return Ok(());
         }
         let copy = shelf.kept(&file.path).filter(|(kept, _)| kept.state == before.state);
-        let git_has_it = || match &copy {
-            Some((_, bytes)) => Ok(workspace.repo.has(workspace.repo.hash(bytes)?)),
-            None => Ok(true),
-        };
+        let git_has_it = || copy.as_ref().map_or(Ok(true), |(_, bytes)| Ok(repo.has(repo.hash(bytes)?)));
         let text = copy.as_ref().filter(|(_, bytes)| has_layout(&edits) && Content::is_text(bytes));
         let typed = text.map(|(_, bytes)| Fingerprint::of(&Content::text(bytes)));
         let was = typed.as_ref().filter(|typed| **typed == before.print).unwrap_or(&before.print);
         let owned = owners(workspace, &edits, &base, (was, before.state), git_has_it)?;
         let wiped = is_bare && saved.is_none();
-        let lost = self.lost(&owned, Transition { was, ..step }, saved.as_ref(), wiped);
+        let hand = |it: &Owned| doer.map_or(Hand::Unknown, |doer| doer.hand(&it.author));
+        let pieces: Vec<_> = owned.iter().map(|it| (&it.piece, hand(it))).collect();
+        let lacked_by = |now: &Fingerprint| Transition { base: &base, was, now }.lost(&pieces, wiped);
+        let unsaved = saved.map(|saved| lacked_by(&Fingerprint::of(&saved)));
+        let is_unsaved = |at: &usize| unsaved.as_ref().is_none_or(|all| all.contains(at));
+        let lost: Vec<_> =
+            lacked_by(&file.print).into_iter().filter(is_unsaved).map(|at| &owned[at]).collect();
         if lost.is_empty() {
             return Ok(());
         }
@@ -197,7 +202,7 @@ impl Vanishing<'_> {
             (Kept { path, ts, state, base, branch: None, form, private: false, checksum: 0 }, Vec::new())
         });
         let is_earlier = file.is_dirty() && edits.iter().any(|edit| edit.state == file.content.state());
-        let earlier = file.content.bytes().filter(|_| is_earlier).map(|bytes| workspace.repo.hash(bytes));
+        let earlier = file.content.bytes().filter(|_| is_earlier).map(|bytes| repo.hash(bytes));
         let mut loss = Loss {
             id: String::new(),
             file: kept,
@@ -216,38 +221,15 @@ impl Vanishing<'_> {
             undone: Vec::new(),
             hashes: Loss::hashes_of(&before.print),
         };
-        if let Some(stash) = workspace.repo.stash(0)?.filter(|stash| stash.ts + 1000 > before.ts)
-            && has_work(
-                workspace,
-                &loss,
-                &workspace.repo.blob(workspace.repo.stashed_blob(&stash, &file.path)?)?,
-            )?
+        if let Some(stash) = repo.stash(0)?.filter(|stash| stash.ts + 1000 > before.ts)
+            && has_work(repo, &loss, &repo.blob(repo.stashed_blob(&stash, &file.path)?)?)?
         {
             loss.how = How::Stashed;
         }
-        let is_left = |it: &Owned| !lost.iter().any(|lost| std::ptr::eq(*lost, it));
-        let mut staying: Vec<&SessionId> =
-            owned.iter().filter(|it| is_left(it)).filter_map(session_of).collect();
+        let left = owned.iter().filter(|it| !lost.iter().any(|lost| std::ptr::eq(*lost, *it)));
+        let mut staying: Vec<&SessionId> = left.filter_map(session_of).collect();
         staying.extend(doer.and_then(|doer| doer.author.session_id.as_ref()).filter(|_| file.is_dirty()));
         report(workspace, shelf, loss, &bytes, &lost, doer, &staying)
-    }
-
-    fn lost<'o>(
-        &self,
-        owned: &'o [Owned],
-        step: Transition<'_>,
-        saved: Option<&Content>,
-        wiped: bool,
-    ) -> Vec<&'o Owned> {
-        let saved = saved.map(Fingerprint::of);
-        let hand = |it: &Owned| self.doer.map_or(Hand::Unknown, |doer| doer.hand(&it.author));
-        let pieces: Vec<_> = owned.iter().map(|it| (&it.piece, hand(it))).collect();
-        let from = |now| Transition { now, ..step }.lost(&pieces, wiped);
-        let uncommitted = saved.as_ref().map(from);
-        let lost = from(step.now).into_iter();
-        lost.filter(|at| uncommitted.as_ref().is_none_or(|all| all.contains(at)))
-            .map(|at| &owned[at])
-            .collect()
     }
 
     /// The file's blob in the last of the commits that have changed it since it was seen, if any has.
@@ -282,27 +264,19 @@ pub(super) fn report(
     let name = format!("{}\0{path}\0{}\0{}", shelf.checkout_id, loss.file.state, loss.file.ts);
     loss.id = format!("{:010x}", xxhash_rust::xxh3::xxh3_64(name.as_bytes()) >> 24);
     loss.by = doer.map(|doer| Who::of(&doer.author));
-    let shown = workspace.room.edits_of(&path, workspace.settings.horizon())?;
+    let mut shown = workspace.edits_of(&path)?;
+    shown.retain(|edit| edit.checkout_id.as_ref() == Some(&shelf.checkout_id));
     for owned in lost {
         let who = Who::of(&owned.author);
         if !loss.owners.contains(&who) {
             loss.owners.push(who);
         }
-        let is_shown = |session: &&SessionId| {
-            shown
-                .iter()
-                .any(|it| it.session_id == **session && it.checkout_id.as_ref() == Some(&shelf.checkout_id))
-        };
+        let is_shown = |session: &&SessionId| shown.iter().any(|edit| edit.session_id == **session);
         let gone = session_of(owned).filter(is_shown).filter(|session| !staying.contains(session));
         loss.undone.extend(gone.filter(|it| !loss.undone.iter().any(|known| known == *it)).cloned());
     }
     shelf.file_loss(&loss, bytes)?;
-    record_undone(
-        workspace,
-        &shelf.checkout_id,
-        &path,
-        Undone { sessions: loss.undone.clone(), back: false },
-    )?;
+    record_undone(workspace, shelf, &loss, false)?;
     let stash = if loss.how == How::Stashed { workspace.repo.stash(0)? } else { None };
     for owner in &loss.owners {
         let is_own_doing = doer.is_some_and(|doer| doer.owns(&owner.author(0)));

@@ -27,11 +27,8 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
     let shelf = shelf(workspace);
     if workspace.settings.keep_copies {
         // The room may know a file that has no copy, as after an upgrade or a purge.
-        workspace
-            .room
-            .dirty_snapshots(&workspace.id)?
-            .iter()
-            .try_for_each(|(path, ..)| ensure_copy(workspace, path))?;
+        let dirty = workspace.room.dirty_snapshots(&workspace.id)?;
+        dirty.iter().try_for_each(|(path, ..)| ensure_copy(workspace, path))?;
     } else {
         shelf.kept_paths().iter().try_for_each(|path| shelf.forget(path))?;
     }
@@ -45,13 +42,16 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
     copies::keep_within_size(&workspace.home)
 }
 
-/// The shelves that `purge` erases here: those of the room, and of the repositories inside this checkout.
+/// The shelves of the room, and of the repositories inside this checkout.
+fn shelves(workspace: &Workspace) -> Vec<Shelf> {
+    let (room_id, top) = (&workspace.room.id, &workspace.checkout().top);
+    let all = Shelf::all(&workspace.home).into_iter();
+    all.filter(|shelf| shelf.room_id == *room_id || shelf.top.starts_with(top)).collect()
+}
+
+/// What `purge` erases here.
 pub fn erase_copies(workspace: &Workspace) -> Result<usize> {
-    let mut shelves = Shelf::all(&workspace.home);
-    shelves.retain(|shelf| {
-        shelf.room_id == workspace.room.id || shelf.top.starts_with(&workspace.checkout().top)
-    });
-    copies::erase_all(&shelves)
+    copies::erase_all(&shelves(workspace))
 }
 
 /// Someone whom a loss names, with the task that the room has for them.

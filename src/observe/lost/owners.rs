@@ -37,11 +37,8 @@ pub fn owners(
     let whole = |author| Piece { author, lines: 0..print.line_count(), spots: Vec::new() };
     if edits.is_empty() {
         let author = Author::unknown(workspace.recorder.developer(), 0);
-        return Ok(Vec::from_iter((!git_has_it()?).then(|| Owned {
-            piece: whole(None),
-            author,
-            record: None,
-        })));
+        let all = Owned { piece: whole(None), author, record: None };
+        return Ok(if git_has_it()? { Vec::new() } else { vec![all] });
     }
     let marks: Vec<_> = edits.iter().map(|edit| &edit.marks).collect();
     let mut pieces = blame(base, print, &marks);
@@ -56,17 +53,16 @@ pub fn owners(
     if has_layout(edits) {
         pieces.extend(layout::pieces(base, print, &marks));
     }
-    let mut known: Vec<Option<Option<(Author, Record<Edit>)>>> = vec![None; edits.len()];
+    // Each edit's author and record, once they have been looked up.
+    let mut known = vec![None; edits.len()];
     let mut owned = Vec::new();
     for piece in pieces {
         let Some(at) = piece.author else { continue };
         if known[at].is_none() {
             let record = workspace.room.edit(edits[at].seq)?.filter(|record| record.commit().is_none());
-            let presence = record
-                .as_ref()
-                .map(|it| workspace.room.presence(&it.session_id, clock::now()))
-                .transpose()?;
-            known[at] = Some(record.map(|record| (Author::of(&record, presence.flatten()), record)));
+            let presence = |it: &Record<Edit>| workspace.room.presence(&it.session_id, clock::now());
+            let presence = record.as_ref().map_or(Ok(None), presence)?;
+            known[at] = Some(record.map(|record| (Author::of(&record, presence), record)));
         }
         let found = known[at].clone().flatten();
         owned.extend(found.map(|(author, record)| Owned { piece, author, record: Some(record) }));

@@ -12,8 +12,9 @@ use githook::{Branch, Checkout, OnDisk, Repo, object_id};
 use super::doer::Doer;
 use super::follow::{report, welcome_back};
 use super::owners::owners;
-use crate::base::clock;
+use crate::base::{clock, once};
 use crate::store::copies::{Form, Loss, Shelf};
+use crate::workspace::working_file::name;
 use crate::workspace::{Workspace, neighbours};
 
 /// Of the new files with another name, this many are compared with a deleted one.
@@ -34,11 +35,11 @@ pub fn base_of(repo: &Repo, loss: &Loss) -> Result<Content> {
 }
 
 /// Whether `content` holds the work that was lost.
-pub(super) fn has_work(workspace: &Workspace, loss: &Loss, content: &Content) -> Result<bool> {
+pub(super) fn has_work(repo: &Repo, loss: &Loss, content: &Content) -> Result<bool> {
     if content.state() == loss.file.state {
         return Ok(true);
     }
-    let (base, was) = (Fingerprint::of(&base_of(&workspace.repo, loss)?), loss.print());
+    let (base, was) = (Fingerprint::of(&base_of(repo, loss)?), loss.print());
     let all = || base.changes(&was).into_iter().map(|hunk| hunk.after).collect();
     let lines: Vec<_> = loss.lines.clone().unwrap_or_else(all);
     let is_deletion = loss.file.state == Content::Absent.state();
@@ -73,7 +74,8 @@ impl<'a> Review<'a> {
         if shelf.checkout_id != workspace.id && shelf.room_id != workspace.room.id {
             return Ok(Standing::Lost);
         }
-        if has_work(workspace, loss, &working_content(workspace, workspace.checkout(), &loss.file.path)?)? {
+        let (repo, checkout) = (&workspace.repo, workspace.checkout());
+        if has_work(repo, loss, &working_content(workspace, checkout, &loss.file.path)?)? {
             // Under the room's lock no look at the file is half-way through, which would file the loss again.
             workspace.room.write(|| welcome_back(workspace, shelf, loss))?;
             return Ok(Standing::Closed);
@@ -83,18 +85,16 @@ impl<'a> Review<'a> {
         }
         let (was, mut standing) = (loss.print(), Standing::Lost);
         for path in self.new_files(loss)? {
-            let content = working_content(workspace, workspace.checkout(), &path)?;
+            let content = working_content(workspace, checkout, &path)?;
             let is_alike = was.closest([((), Fingerprint::of(&content))]).is_some();
             let is_same = content.state() == loss.file.state;
             if is_same && (is_alike || name(&path) == name(&loss.file.path))
-                || is_alike && has_work(workspace, loss, &content)?
+                || is_alike && has_work(repo, loss, &content)?
             {
                 return shelf.close(loss).map(|()| Standing::Closed);
             }
             // A file that was there before this one was last seen is no move of it.
-            let is_newer = githook::changed_at(&workspace.checkout().top.join(&path))
-                .is_some_and(|(_, when)| *when.end() >= loss.file.ts);
-            if is_alike && is_newer {
+            if is_alike && workspace.changed_at(&path).is_some_and(|when| *when.end() >= loss.file.ts) {
                 standing = Standing::Resembled;
             }
         }
@@ -103,51 +103,35 @@ impl<'a> Review<'a> {
 
     /// The files that a deleted one may have become, those of its name first.
     fn new_files(&self, loss: &Loss) -> Result<Vec<String>> {
-        let workspace = self.workspace;
-        if self.uncommitted.get().is_none() {
-            let mut new: Vec<String> =
-                workspace.checkout().dirty(None)?.into_iter().filter(|it| it.new).map(|it| it.path).collect();
-            let oldest = super::shelf(workspace).losses().iter().map(|loss| loss.file.ts).min();
-            let mut commits = workspace.repo.commits_made_since(oldest.unwrap_or(loss.file.ts))?;
-            commits.retain(|(previous, id)| previous.iter().chain([id]).all(|id| workspace.repo.has(*id)));
-            let changes = workspace.repo.changes_between(&commits)?.into_iter().flatten();
-            new.extend(changes.filter(|it| it.old.is_none() || it.from.is_some()).map(|it| it.path));
+        let (repo, lost_name) = (&self.workspace.repo, name(&loss.file.path));
+        let by_name = once::get_or_try(&self.uncommitted, || {
+            let untracked = repo.checkout.dirty(None)?.into_iter().filter(|it| it.new).map(|it| it.path);
+            let oldest = super::shelf(self.workspace).losses().iter().map(|loss| loss.file.ts).min();
+            let mut commits = repo.commits_made_since(oldest.unwrap_or(loss.file.ts))?;
+            commits.retain(|(previous, id)| previous.iter().chain([id]).all(|id| repo.has(*id)));
+            let changes = repo.changes_between(&commits)?.into_iter().flatten();
+            let added = changes.filter(|it| it.old.is_none() || it.from.is_some()).map(|it| it.path);
             let mut by_name: HashMap<String, Vec<String>> = HashMap::new();
-            for path in new {
+            for path in untracked.chain(added) {
                 by_name.entry(name(&path).to_owned()).or_default().push(path);
             }
-            let _ = self.uncommitted.set(by_name);
-        }
-        let all = self.uncommitted.get().into_iter().flatten();
-        let mut namesakes: Vec<&String> = self
-            .uncommitted
-            .get()
-            .and_then(|all| all.get(name(&loss.file.path)))
-            .into_iter()
-            .flatten()
-            .collect();
+            Ok(by_name)
+        })?;
+        let mut namesakes: Vec<&String> = by_name.get(lost_name).into_iter().flatten().collect();
         let shared_end = |path: &&String| {
             path.rsplit('/').zip(loss.file.path.rsplit('/')).take_while(|(a, b)| a == b).count()
         };
         namesakes.sort_by_cached_key(|path| std::cmp::Reverse(shared_end(path)));
-        let others = all.filter(|(known, _)| *known != name(&loss.file.path)).flat_map(|(_, paths)| paths);
+        let others = by_name.iter().filter(|(known, _)| *known != lost_name).flat_map(|(_, paths)| paths);
         let candidates = namesakes.into_iter().take(MAX_CANDIDATES).chain(others.take(MAX_CANDIDATES));
         Ok(candidates.filter(|path| **path != loss.file.path).cloned().collect())
     }
 }
 
-fn name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
 /// Files as lost what was uncommitted in the checkouts that are gone: those of this room, and those inside this one.
 pub fn sweep_removed(workspace: &Workspace) -> Result<()> {
     crate::workspace::relocation::follow(workspace)?;
-    let is_ours = |shelf: &Shelf| {
-        shelf.room_id == workspace.room.id || shelf.top.starts_with(&workspace.checkout().top)
-    };
-    for shelf in Shelf::all(&workspace.home).iter().filter(|it| is_ours(it) && !it.top.join(".git").exists())
-    {
+    for shelf in super::shelves(workspace).iter().filter(|shelf| !shelf.top.join(".git").exists()) {
         let paths = shelf.kept_paths();
         if paths.is_empty() {
             continue;
@@ -155,9 +139,8 @@ pub fn sweep_removed(workspace: &Workspace) -> Result<()> {
         let others = neighbours::all(workspace)?;
         let living: Vec<Checkout> = others.chain([workspace.checkout().clone()]).collect();
         for path in paths {
-            workspace
-                .room
-                .write(|| sweep(workspace, shelf, &path, &living).and_then(|()| shelf.forget(&path)))?;
+            let sweep_one = || sweep(workspace, shelf, &path, &living).and_then(|()| shelf.forget(&path));
+            workspace.room.write(sweep_one)?;
         }
     }
     Ok(())
@@ -167,7 +150,8 @@ fn sweep(workspace: &Workspace, shelf: &Shelf, path: &str, living: &[Checkout]) 
     let Some((file, bytes)) = shelf.kept(path).filter(|(file, _)| file.form != Form::Deletion) else {
         return Ok(());
     };
-    let seen = workspace.room.snapshot(&shelf.checkout_id, path)?.filter(|seen| seen.state == file.state);
+    let Workspace { repo, room, .. } = workspace;
+    let seen = room.snapshot(&shelf.checkout_id, path)?.filter(|seen| seen.state == file.state);
     let print = seen.map_or_else(|| Fingerprint::of(&Content::text(&bytes)), |seen| seen.print);
     let loss = Loss {
         id: String::new(),
@@ -183,30 +167,22 @@ fn sweep(workspace: &Workspace, shelf: &Shelf, path: &str, living: &[Checkout]) 
         hashes: Loss::hashes_of(&print),
         file,
     };
-    if shelf.room_id == workspace.room.id {
+    if shelf.room_id == room.id {
         // The work may have been committed first, or its checkout only moved.
-        let tip = loss
-            .file
-            .branch
-            .as_deref()
-            .map(|branch| workspace.repo.tip(&Branch::local_ref(branch)))
-            .transpose()?;
-        let mut versions = vec![workspace.repo.content(tip.flatten(), path)?];
+        let tip = loss.file.branch.as_ref().map_or(Ok(None), |name| repo.tip(&Branch::local_ref(name)))?;
+        let mut versions = vec![repo.content(tip, path)?];
         versions.extend(living.iter().filter_map(|checkout| working_content(workspace, checkout, path).ok()));
         for content in &versions {
-            if has_work(workspace, &loss, content)? {
+            if has_work(repo, &loss, content)? {
                 return Ok(());
             }
         }
     }
-    let (edits, base) = (
-        workspace.room.marked_in(&shelf.checkout_id, path)?,
-        Fingerprint::of(&base_of(&workspace.repo, &loss)?),
-    );
+    let edits = room.marked_in(&shelf.checkout_id, path)?;
+    let base = Fingerprint::of(&base_of(repo, &loss)?);
     let owned = owners(workspace, &edits, &base, (&print, loss.file.state), || Ok(false))?;
-    let mut runs = workspace.room.runs_during(&shelf.checkout_id, loss.file.ts, clock::now())?;
+    let mut runs = room.runs_during(&shelf.checkout_id, loss.file.ts, clock::now())?;
     runs.retain(|run| run.threatens.contains(&crate::store::room::Run::hash(path)));
-    let doer =
-        runs.iter().max_by_key(|run| run.started).map(|run| Doer::of_run(workspace, run)).transpose()?;
+    let doer = runs.iter().max_by_key(|run| run.started).map(|it| Doer::of_run(workspace, it)).transpose()?;
     report(workspace, shelf, loss, &bytes, &owned.iter().collect::<Vec<_>>(), doer.as_ref(), &[])
 }

@@ -53,17 +53,8 @@ pub fn add(workspace: &Workspace, dirty: &[String], index: &mut Index) -> Result
 fn barrels(checkout: &Checkout) -> Result<Vec<String>> {
     let pattern = RENAMING.join("|");
     let patterns = Language::extensions().map(|extension| format!("*.{extension}"));
-    let grep = checkout.git().args([
-        "-c",
-        "core.fsmonitor=false",
-        "--no-literal-pathspecs",
-        "grep",
-        "--no-color",
-        "-lzIE",
-        "-e",
-        &pattern,
-        "--",
-    ]);
+    let git = checkout.git().args(["-c", "core.fsmonitor=false", "--no-literal-pathspecs"]);
+    let grep = git.args(["grep", "--no-color", "-lzIE", "-e", &pattern, "--"]);
     let listed = grep.args(patterns).optional_text()?.unwrap_or_default();
     Ok(listed.split_terminator('\0').take(MAX_BARRELS).map(str::to_owned).collect())
 }
@@ -74,11 +65,8 @@ fn renames(workspace: &Workspace, paths: &[String], cues: &[Cue]) -> BTreeSet<(S
     for path in paths {
         let raw = OnDisk::read(&workspace.checkout().top.join(path)).ok();
         let text = raw.as_ref().and_then(OnDisk::bytes).filter(|text| !spelled(text, cues).is_empty());
-        let Some(outline) = text.and_then(|text| workspace.outlines.of(path, &Content::text(text), None))
-        else {
-            continue;
-        };
-        for link in &outline.links {
+        let outline = text.and_then(|text| workspace.outlines.of(path, &Content::text(text), None));
+        for link in outline.iter().flat_map(|outline| &outline.links) {
             let original = match link.target.path.last().map(String::as_str) {
                 Some(DEFAULT) | None => module_word(&link.target.module),
                 Some(name) => name,

@@ -119,10 +119,7 @@ pub fn received_work(file: &FileState) -> Work {
 pub fn catch_up(workspace: &Workspace) -> Result<()> {
     let mut index = Index::default();
     workspace.room.take_unindexed(MAX_CAUGHT_UP)?.iter().for_each(|record| index.add_received(record));
-    if index.leads.is_empty() {
-        return Ok(());
-    }
-    index.store(workspace)
+    if index.leads.is_empty() { Ok(()) } else { index.store(workspace) }
 }
 
 /// Parses what a report of `path` will need, so that other hooks do not wait for that while it writes.
@@ -165,8 +162,7 @@ pub fn attach(
         index.add_new_file(&path);
     }
     let [unmerged, uncommitted] = [(&start, base), (&committed, Some(tip))].map(|(before, commit)| {
-        let has_no_names = before == content || Language::of(&path).is_none();
-        if has_no_names {
+        if before == content || Language::of(&path).is_none() {
             return Some(Work::default());
         }
         let top = &workspace.checkout().top;

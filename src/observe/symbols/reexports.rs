@@ -36,10 +36,8 @@ pub(super) fn follow(
 }
 
 pub(super) fn may_differ(workspace: &Workspace, path: &str, versions: [&Content; 2]) -> bool {
-    let [before, after] = versions.map(|content| workspace.outlines.of(path, content, None));
-    before
-        .zip(after)
-        .is_some_and(|(before, after)| Versions { path, before: &before, after: &after }.may_differ())
+    let [old, new] = versions.map(|content| workspace.outlines.of(path, content, None));
+    old.zip(new).is_some_and(|(old, new)| Versions { path, before: &old, after: &new }.may_differ())
 }
 
 impl Index {

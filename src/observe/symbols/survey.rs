@@ -23,30 +23,22 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
     let mut survey = Survey { workspace, index: Index::default(), ranges: HashSet::new(), dirty: Vec::new() };
     let mut groups = neighbours::by_repository(workspace)?;
     groups[0].push(workspace.checkout().clone());
-    for (group, checkout) in
-        groups.iter().enumerate().flat_map(|(at, group)| group.iter().map(move |one| (at, one)))
-    {
-        let mut visit = || match group {
-            _ if !checkout.exists() => Ok(()),
-            0 => survey.checkout(&workspace.repo, checkout),
-            _ => survey.checkout(&Repo::open(checkout.clone())?, checkout),
-        };
-        visit()
-            .with_context(|| format!("passed over the names in {}", checkout.top.display()))
-            .unwrap_or_else(faults::fault);
+    for (group, checkouts) in groups.iter().enumerate() {
+        for checkout in checkouts.iter().filter(|checkout| checkout.exists()) {
+            let mut visit = || match group {
+                0 => survey.checkout(&workspace.repo, checkout),
+                _ => survey.checkout(&Repo::open(checkout.clone())?, checkout),
+            };
+            let passed_over = || format!("passed over the names in {}", checkout.top.display());
+            visit().with_context(passed_over).unwrap_or_else(faults::fault);
+        }
     }
-    [survey.branches(), survey.arrivals(), survey.received()]
-        .into_iter()
-        .filter_map(Result::err)
-        .for_each(faults::fault);
+    let sources = [survey.branches(), survey.arrivals(), survey.received()];
+    sources.into_iter().filter_map(Result::err).for_each(faults::fault);
     let Survey { mut index, dirty, .. } = survey;
     aliases::add(workspace, &dirty, &mut index).unwrap_or_else(faults::fault);
-    workspace.room.replace_leads(
-        &workspace.repo_id(),
-        index.leads,
-        began,
-        workspace.room.kept_since(&workspace.settings)?,
-    )
+    let horizon = workspace.room.kept_since(&workspace.settings)?;
+    workspace.room.replace_leads(&workspace.repo_id(), index.leads, began, horizon)
 }
 
 fn is_followed(path: &str) -> bool {
@@ -87,10 +79,8 @@ impl Survey<'_> {
         let (workspace, [before, after]) = (self.workspace, versions);
         let key = format!("names {:x} {:x} {path}", before.state(), after.state());
         let compute = || {
-            Ok((
-                work(workspace, path, versions, trees[1], None),
-                reexports::may_differ(workspace, path, versions),
-            ))
+            let work = work(workspace, path, versions, trees[1], None);
+            Ok((work, reexports::may_differ(workspace, path, versions)))
         };
         let (mut work, follows) =
             if before == after { (None, false) } else { workspace.room.memo(&key, compute)? };
@@ -109,12 +99,11 @@ impl Survey<'_> {
 
     /// Where the work that ends at `tip` may be taken to begin: where it left trunk, and where it left us.
     fn bases(&self, repo: &Repo, tip: ObjectId) -> Result<BTreeSet<ObjectId>> {
-        let (fork, common) =
-            (self.workspace.lines.fork(repo, tip)?, self.workspace.history.common_base(repo, tip)?);
+        let Workspace { history, lines, .. } = self.workspace;
+        let (fork, common) = (lines.fork(repo, tip)?, history.common_base(repo, tip)?);
         // What lies between an older common base and the fork is trunk's work, and is added once as such.
-        let is_later = |common: &ObjectId| {
-            fork.is_none_or(|fork| self.workspace.history.is_in(fork, *common).unwrap_or(false))
-        };
+        let is_later =
+            |common: &ObjectId| fork.is_none_or(|fork| history.is_in(fork, *common).unwrap_or(false));
         Ok(fork.into_iter().chain(common.filter(is_later)).collect())
     }
 
@@ -152,10 +141,9 @@ impl Survey<'_> {
                 bases.insert(Some(base));
             }
             let is_ours = checkout.common_dir == workspace.checkout().common_dir;
-            if let Some((fork, trunk)) =
-                workspace.lines.fork(repo, tip)?.zip(workspace.lines.trunk()?).filter(|_| is_ours)
-            {
-                self.add_range(&workspace.repo, fork, trunk.tip)?;
+            let span = workspace.lines.fork(repo, tip)?.zip(workspace.lines.trunk_tip()?);
+            if let Some((fork, trunk)) = span.filter(|_| is_ours) {
+                self.add_range(&workspace.repo, fork, trunk)?;
             }
         }
         let dirty = checkout.dirty(None)?.into_iter().map(|entry| entry.path);
@@ -197,31 +185,22 @@ impl Survey<'_> {
 
     /// Commits that came into this checkout after a session had read their files.
     fn arrivals(&mut self) -> Result<()> {
-        let workspace = self.workspace;
-        let head = workspace.repo.head_of(workspace.checkout())?.commit;
-        for (path, read) in
-            workspace.room.viewed_blobs(&workspace.id)?.into_iter().filter(|(path, _)| is_followed(path))
-        {
-            let (read, now) = (object_id(&read), workspace.repo.blob_id(head, &path)?);
+        let Workspace { repo, room, id, .. } = self.workspace;
+        let head = self.workspace.head_now()?.commit;
+        for (path, read) in room.viewed_blobs(id)?.into_iter().filter(|(path, _)| is_followed(path)) {
+            let (read, now) = (object_id(&read), repo.blob_id(head, &path)?);
             if read != now {
                 // Which commit it was read in is not known, so its links are followed in the tree as it is.
-                let trees = [Tree::Disk(&workspace.checkout().top); 2];
-                self.add(&self.file(
-                    &path,
-                    [&workspace.repo.blob(read)?, &workspace.repo.blob(now)?],
-                    trees,
-                )?);
+                let trees = [Tree::Disk(&repo.checkout.top); 2];
+                self.add(&self.file(&path, [&repo.blob(read)?, &repo.blob(now)?], trees)?);
             }
         }
         Ok(())
     }
 
     fn received(&mut self) -> Result<()> {
-        for record in self
-            .workspace
-            .room
-            .received_names(None, self.workspace.room.kept_since(&self.workspace.settings)?)?
-        {
+        let Workspace { room, settings, .. } = self.workspace;
+        for record in room.received_names(None, room.kept_since(settings)?)? {
             self.index.add_received(&record);
         }
         Ok(())

@@ -83,21 +83,23 @@ pub struct Clearance {
     pub has_subject: bool,
 }
 
-/// Decides that, and notes what later copies of the commit must keep back too. `amended` is the one it replaces.
+/// Decides a commit's clearance, and notes what later copies of the commit must keep back too. `amended` is the one it replaces.
 pub fn clear(workspace: &Workspace, commit: &Commit, amended: Option<ObjectId>) -> Result<Clearance> {
-    let (home, seen) = (&workspace.home, Seen::awaited(workspace, commit.id));
+    let Workspace { home, repo, room, .. } = workspace;
+    let seen = Seen::awaited(workspace, commit.id);
     let is_off = match seen {
         Some(seen) => seen == Seen::Off,
-        None => pauses::last_unseen(workspace, 0)?
-            .is_some_and(|pause| pause.may_cover(made_at(&workspace.repo, commit))),
+        None => {
+            pauses::last_unseen(workspace, 0)?.is_some_and(|pause| pause.may_cover(made_at(repo, commit)))
+        }
     };
     if is_off {
-        files::withhold_commit(home, &workspace.repo, commit)?;
+        files::withhold_commit(home, repo, commit)?;
     }
-    let amended = amended.and_then(|old| workspace.repo.commit(old).ok());
+    let amended = amended.and_then(|old| repo.commit(old).ok());
     let rewords_a_secret = amended.as_ref().is_some_and(|old| is_subject_withheld(home, &old.subject));
     let was_typed_earlier = match amended.filter(|old| old.subject == commit.subject) {
-        Some(old) => link::is_before_acceptance(&workspace.room, made_at(&workspace.repo, &old))?,
+        Some(old) => link::is_before_acceptance(room, made_at(repo, &old))?,
         None => false,
     };
     // Where no hook saw the commit, nobody knows what its environment said.
@@ -105,8 +107,7 @@ pub fn clear(workspace: &Workspace, commit: &Commit, amended: Option<ObjectId>) 
     if is_off || !is_vouched_for || rewords_a_secret || was_typed_earlier {
         withhold_subject(home, &commit.subject)?;
     }
-    let is_earlier =
-        seen.is_none() && link::is_before_acceptance(&workspace.room, made_at(&workspace.repo, commit))?;
+    let is_earlier = seen.is_none() && link::is_before_acceptance(room, made_at(repo, commit))?;
     Ok(Clearance {
         is_sent: !is_off && !is_earlier,
         has_subject: workspace.settings.share_hints && !is_subject_withheld(home, &commit.subject),

@@ -1,7 +1,7 @@
 //! The withheld work in each file, by path. It outlives rooms and checkouts, as the work itself may.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use analysis::content::Content;
@@ -11,7 +11,7 @@ use githook::{Commit, OnDisk, Repo};
 use serde::{Deserialize, Serialize};
 
 use crate::base::home::Home;
-use crate::base::ids;
+use crate::base::{disk, ids};
 use crate::store::room::aliases;
 
 const FOLDER: &str = "withheld/files";
@@ -65,9 +65,9 @@ pub(super) fn add(home: &Home, repo: &Repo, path: &str, work: Withheld) -> Resul
         Some(entry) => entry.work.add(work),
         None => entries.push(Entry { repository, work }),
     }
-    let mut draft = tempfile::NamedTempFile::new_in(home.folder(FOLDER)?)?;
-    draft.write_all(&serde_json::to_vec(&entries)?)?;
-    draft.persist(file(home, path)).map(drop).context("cannot note which work is to stay on this machine")
+    home.folder(FOLDER)?;
+    disk::write_whole(&file(home, path), &serde_json::to_vec(&entries)?)
+        .context("cannot note which work is to stay on this machine")
 }
 
 /// Withholds what a working file has that HEAD does not.

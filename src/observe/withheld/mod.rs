@@ -14,7 +14,7 @@ use analysis::withheld::Telling;
 use anyhow::Result;
 use githook::ObjectId;
 
-use crate::store::room::{Origin, Room};
+use crate::store::room::Origin;
 use crate::workspace::Workspace;
 
 /// The commits that a remote has for this branch and for trunk.
@@ -36,12 +36,10 @@ pub fn telling(
     path: &str,
     content: &Content,
 ) -> Result<Telling> {
-    let Some(work) = files::of(&workspace.home, &workspace.repo, path)? else {
-        return Ok(Telling::Everything);
-    };
-    let tips = pushed_tips(workspace, branch)?;
-    let pushed: Vec<_> =
-        tips.into_iter().map(|tip| workspace.repo.content(Some(tip), path)).collect::<Result<_, _>>()?;
+    let Workspace { home, repo, .. } = workspace;
+    let Some(work) = files::of(home, repo, path)? else { return Ok(Telling::Everything) };
+    let tips = pushed_tips(workspace, branch)?.into_iter();
+    let pushed: Vec<_> = tips.map(|tip| repo.content(Some(tip), path)).collect::<Result<_, _>>()?;
     Ok(work.telling(content, &pushed))
 }
 
@@ -75,13 +73,8 @@ pub fn append(
         |path: &str| !matches!(tell(path, &Content::Absent), Ok(Telling::Everything | Telling::Name));
     // Taking withheld lines out again says as much of them as putting them in.
     let mut allowed = tell(&file.path, before)?.max(tell(&file.path, after)?);
-    if record
-        .edit()
-        .and_then(|edit| edit.moved_to.as_ref())
-        .into_iter()
-        .chain(file.moved_to())
-        .any(|to| is_nameless(to))
-    {
+    let moved_to = record.edit().and_then(|edit| edit.moved_to.as_ref());
+    if moved_to.into_iter().chain(file.moved_to()).any(|to| is_nameless(to)) {
         allowed = allowed.max(Telling::Name);
     }
     let is_withheld_work = || -> Result<bool> {
@@ -102,9 +95,4 @@ pub fn append(
         _ => return workspace.room.without_sending(|| append(&record)),
     }
     append(&sent)
-}
-
-/// Runs `work`, whose records stay on this machine if they `are_kept_back`.
-pub fn keeping_back<T>(room: &Room, are_kept_back: bool, work: impl FnOnce() -> T) -> T {
-    if are_kept_back { room.without_sending(work) } else { work() }
 }

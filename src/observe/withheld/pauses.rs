@@ -1,5 +1,5 @@
-//! Signs that agentmash was switched off in a checkout. A change that nobody reported, and that may have been made
-//! then, is taken to have been.
+//! Signs that agentmash was switched off in a checkout. An unreported change that may date from such a pause is
+//! treated as if it did.
 
 use std::fs;
 use std::path::Path;
@@ -9,17 +9,16 @@ use analysis::time::{DAY, SECOND};
 use anyhow::Result;
 
 use super::files;
-use crate::base::clock;
 use crate::base::settings::CONFIG_PATH;
+use crate::base::{clock, disk};
 use crate::store::pauses::folder;
 use crate::workspace::Workspace;
+use crate::workspace::working_file::WorkingFile;
 
 /// Deletes the signs that a comparison of the working tree has long since dealt with.
 pub fn prune(workspace: &Workspace) -> Result<()> {
-    let compared = workspace.room.checkout(&workspace.id)?.and_then(|known| known.compared).unwrap_or(0);
-    for sign in
-        fs::read_dir(workspace.home.dir.join(folder(workspace.checkout()))).into_iter().flatten().flatten()
-    {
+    let compared = workspace.room.last_compared(&workspace.id)?.unwrap_or(0);
+    for sign in disk::entries(&workspace.home.dir.join(folder(workspace.checkout()))) {
         if touched(&sign.path()).is_some_and(|ts| ts < compared - DAY) {
             let _ = fs::remove_file(sign.path());
         }
@@ -64,7 +63,7 @@ impl Pause {
 
 /// The pauses since the working tree was last compared, or since `seen` if that is later.
 pub fn last_unseen(workspace: &Workspace, seen: i64) -> Result<Option<Pause>> {
-    let compared = workspace.room.checkout(&workspace.id)?.and_then(|known| known.compared);
+    let compared = workspace.room.last_compared(&workspace.id)?;
     let (since, mut checkouts) = (seen.max(compared.unwrap_or(0)), workspace.checkout().around());
     checkouts.push(workspace.checkout().clone());
     let signs = checkouts.iter().flat_map(|checkout| fs::read_dir(workspace.home.dir.join(folder(checkout))));
@@ -79,16 +78,10 @@ pub fn last_unseen(workspace: &Workspace, seen: i64) -> Result<Option<Pause>> {
 
 /// Withholds a change found on disk at the time `ts`, if it may be from a pause, and tells whether it did. The file
 /// was last looked at when `seen`.
-pub fn withhold_found(
-    workspace: &Workspace,
-    path: &str,
-    [before, after]: [&Content; 2],
-    seen: i64,
-    ts: i64,
-) -> Result<bool> {
+pub fn withhold_found(workspace: &Workspace, file: &WorkingFile, seen: i64, ts: i64) -> Result<bool> {
     let is_paused = last_unseen(workspace, seen)?.is_some_and(|pause| pause.may_cover(ts));
     if is_paused {
-        files::withhold(&workspace.home, &workspace.repo, path, before, after)?;
+        files::withhold(&workspace.home, &workspace.repo, &file.path, &file.committed, &file.content)?;
     }
     Ok(is_paused)
 }
@@ -97,8 +90,7 @@ pub fn withhold_found(
 pub fn withhold_swept(workspace: &Workspace, path: &str, [before, after]: [&Content; 2]) -> Result<()> {
     let seen = workspace.room.snapshot(&workspace.id, path)?.map_or(0, |snapshot| snapshot.ts);
     let Some(pause) = last_unseen(workspace, seen)? else { return Ok(()) };
-    let written =
-        githook::changed_at(&workspace.checkout().top.join(path)).map_or(0, |(_, when)| *when.start());
+    let written = workspace.changed_at(path).map_or(0, |when| *when.start());
     if pause.reaches(written) && !workspace.room.has_recorded(&workspace.id, path, after)? {
         files::withhold(&workspace.home, &workspace.repo, path, before, after)?;
     }

@@ -11,6 +11,11 @@ pub use settled::read_settled;
 use super::Workspace;
 use crate::store::room::Snapshot;
 
+/// The last part of a path.
+pub fn name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
 /// A working file at one moment.
 #[derive(Debug, Clone)]
 pub struct WorkingFile {

@@ -56,14 +56,13 @@ impl SymbolComparison<'_> {
                 overlaps.extend(changes.iter().filter_map(of_use));
             }
             if our_changes.iter().any(|change| change.how != How::Added) {
-                let (is_gone, meets) = (*ours.next == Content::Absent, Meets::TheyUse);
                 let changed = Changed {
                     room,
                     path,
-                    is_gone,
+                    is_gone: *ours.next == Content::Absent,
                     before: &self.base,
                     after: Some(&self.our_tree),
-                    meets,
+                    meets: Meets::TheyUse,
                     is_mended: &|_, _| false,
                 };
                 let (usages, text) = self.their_usages().unwrap_or_default();
@@ -184,8 +183,8 @@ impl SymbolComparison<'_> {
 
 /// Whether a holder in the asker's own tree wrote any of these lines. One who deleted the file has no lines.
 fn wrote(holder: &Holder, lines: &diff::Lines) -> bool {
-    holder.lines.is_empty()
-        || holder.lines.iter().any(|theirs| {
-            if theirs.is_empty() { diff::touches(theirs, lines) } else { diff::overlaps(theirs, lines) }
-        })
+    let meets = |theirs: &diff::Lines| {
+        if theirs.is_empty() { diff::touches(theirs, lines) } else { diff::overlaps(theirs, lines) }
+    };
+    holder.lines.is_empty() || holder.lines.iter().any(meets)
 }

@@ -8,44 +8,25 @@ mod mending;
 mod ours;
 mod uses;
 
-use std::cell::RefCell;
-use std::path::PathBuf;
-use std::rc::Rc;
-
 use analysis::collision::{Act, Holder, Sight, Verdict};
 use analysis::content::Content;
+use analysis::symbols::Language;
 use analysis::symbols::migration::Migration;
 use analysis::symbols::overlap::{self, Confidence, Meets, Overlap};
 use analysis::symbols::words::{Cue, file_cue, migration_cue, spelled};
-use analysis::symbols::{Language, Outline};
 use anyhow::Result;
-use githook::ObjectId;
 
 use self::ours::Ours;
+use super::theirs::TheirTree;
 use super::{PathQuery, Pending};
 use crate::workspace::resolve::Tree;
 use crate::workspace::working_file::WorkingFile;
 
 /// With more files than this to look at, parsing the asker's file first is the cheaper way to rule them out.
-const FEW: usize = 2;
-
-/// A version on this machine that a holder was found in.
-pub struct Version {
-    pub key: String,
-    /// The newest commit that it shares with the asker.
-    pub base: Option<ObjectId>,
-    /// The file before their work, and now.
-    pub start: Content,
-    pub now: Content,
-    /// Their other files are in the checkout at `top`, or else in the commit `tip`.
-    pub top: Option<PathBuf>,
-    pub tip: Option<ObjectId>,
-}
-
-pub type Versions = RefCell<Vec<Version>>;
+const MAX_UNFILTERED: usize = 2;
 
 /// Adds to the `holders` of the file what they share with the asker, and adds the holders of other files.
-pub fn gather(query: &PathQuery<'_>, versions: &[Version], holders: &mut Vec<Holder>) -> Result<()> {
+pub fn gather(query: &PathQuery<'_>, versions: &[TheirTree], holders: &mut Vec<Holder>) -> Result<()> {
     let PathQuery { workspace, file, .. } = query;
     let (language, migration) = (Language::of(&file.path), Migration::of(&file.path));
     if language.is_none() && migration.is_none() {
@@ -58,10 +39,8 @@ pub fn gather(query: &PathQuery<'_>, versions: &[Version], holders: &mut Vec<Hol
     crate::observe::symbols::catch_up(workspace)?;
     let cues = workspace.room.cues()?;
     let known = |cue: &Cue| cues.binary_search(cue).is_ok();
-    let hits = match next.bytes().filter(|_| language.is_some() && !cues.is_empty()) {
-        Some(text) => spelled(text, &cues),
-        None => Vec::new(),
-    };
+    let text = next.bytes().filter(|_| language.is_some() && !cues.is_empty());
+    let hits = text.map(|text| spelled(text, &cues)).unwrap_or_default();
     let place_hits: Vec<Cue> =
         migration.iter().map(migration_cue).chain([file_cue(&file.path)]).filter(known).collect();
     if hits.is_empty() && place_hits.is_empty() && holders.is_empty() {
@@ -74,9 +53,7 @@ pub fn gather(query: &PathQuery<'_>, versions: &[Version], holders: &mut Vec<Hol
     };
     let (mut changed, using) = (cued(&hits)?, cued(&place_hits)?);
 
-    let outliner = |path: &str, content: &Content| -> Option<Rc<Outline>> {
-        workspace.outlines.of(path, content, query.deadline)
-    };
+    let outliner = |path: &str, content: &Content| workspace.outlines.of(path, content, query.deadline);
     let assumed = changed.iter().chain(&using).chain([&file.path]).cloned().collect();
     let resolver = Tree::Disk(&workspace.checkout().top).resolver(assumed, &outliner);
     let sharers =
@@ -87,7 +64,7 @@ pub fn gather(query: &PathQuery<'_>, versions: &[Version], holders: &mut Vec<Hol
         confirm(holder, overlaps);
     }
 
-    if changed.len() > FEW {
+    if changed.len() > MAX_UNFILTERED {
         changed.retain(|path| ours.may_use(path));
     }
     changed.extend(using.into_iter().filter(|path| !changed.contains(path)).collect::<Vec<_>>());
@@ -100,10 +77,8 @@ pub fn gather(query: &PathQuery<'_>, versions: &[Version], holders: &mut Vec<Hol
             let mut overlaps = ours.meet(&theirs, &holder, &versions)?;
             overlaps.extend(same_number(query, migration, &theirs, &holder)?);
             // A name that may be another's is not worth an agent's attention unless neighbours are.
-            let is_asked = query.deadline.is_none();
-            overlaps.retain(|overlap| {
-                is_asked || workspace.settings.scope_dir || overlap.confidence > Confidence::Low
-            });
+            let wants_all = query.deadline.is_none() || workspace.settings.scope_dir;
+            overlaps.retain(|overlap| wants_all || overlap.confidence > Confidence::Low);
             if !overlaps.is_empty() {
                 holders.retain(|known| {
                     !(known.act == Act::Neighbour && known.overlaps.is_empty() && known.file_path == path)

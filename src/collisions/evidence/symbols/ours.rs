@@ -11,11 +11,11 @@ use analysis::symbols::{DEFAULT, Family, Outline};
 use anyhow::Result;
 use githook::ObjectId;
 
-use super::Version;
 use super::comparison::{SymbolComparison, Theirs};
 use super::mending::Mending;
 use super::uses::Usage;
 use crate::collisions::evidence::PathQuery;
+use crate::collisions::evidence::theirs::TheirTree;
 use crate::observe::symbols::{received_work, reexports};
 use crate::workspace::resolve::{Resolver, Tree};
 use crate::workspace::working_file::WorkingFile;
@@ -30,7 +30,7 @@ pub struct Ours<'a> {
     /// The index says that somebody has begun to use one of its exports.
     pub is_used: bool,
     /// The keys of its own holders, and those of their versions that are on this machine.
-    sharers: (Vec<String>, &'a [Version]),
+    sharers: (Vec<String>, &'a [TheirTree]),
     /// Its uses of those names.
     usages: OnceCell<Vec<Usage>>,
 }
@@ -42,7 +42,7 @@ impl<'a> Ours<'a> {
         resolver: &'a Resolver<'a>,
         hits: &'a [Cue],
         is_used: bool,
-        sharers: (Vec<String>, &'a [Version]),
+        sharers: (Vec<String>, &'a [TheirTree]),
     ) -> Self {
         Self { query, next, resolver, hits, is_used, sharers, usages: OnceCell::new() }
     }
@@ -75,7 +75,7 @@ impl<'a> Ours<'a> {
     }
 
     /// The overlaps with `holder`, who holds the file that this checkout has as `file`.
-    pub fn meet(&self, file: &WorkingFile, holder: &Holder, versions: &[Version]) -> Result<Vec<Overlap>> {
+    pub fn meet(&self, file: &WorkingFile, holder: &Holder, versions: &[TheirTree]) -> Result<Vec<Overlap>> {
         let workspace = self.query.workspace;
         let version = versions.iter().find(|version| version.key == holder.key);
         let is_kin = Family::of(&file.path).is_some_and(|family| Family::of(self.path()) == Some(family));
@@ -115,7 +115,7 @@ impl<'a> Ours<'a> {
         &self,
         file: &WorkingFile,
         holder: &Holder,
-        version: Option<&Version>,
+        version: Option<&TheirTree>,
     ) -> Result<Option<Theirs>> {
         let PathQuery { workspace, actor, .. } = self.query;
         let files = |start: Content, now: Content| {
@@ -124,14 +124,13 @@ impl<'a> Ours<'a> {
         };
         if holder.place == Place::Here {
             // A commit is a holder here only to a session that read the file before it came.
-            let view = actor
-                .filter(|_| holder.sight == Sight::Stale)
-                .map(|actor| workspace.room.view(actor, &workspace.id, &file.path));
-            let start =
-                workspace.repo.blob(view.transpose()?.flatten().map_or(file.head, |view| view.head))?;
+            let reader = actor.filter(|_| holder.sight == Sight::Stale);
+            let view =
+                reader.map_or(Ok(None), |actor| workspace.room.view(actor, &workspace.id, &file.path))?;
+            let start = workspace.repo.blob(view.map_or(file.head, |view| view.head))?;
             return files(start, file.content.clone());
         }
-        if let Some(Version { start, now, .. }) = version.filter(|_| holder.place != Place::Elsewhere) {
+        if let Some(TheirTree { start, now, .. }) = version.filter(|_| holder.place != Place::Elsewhere) {
             // Git carries an edit across a move, but an import of the old path finds nothing.
             let is_gone = matches!(holder.act, Act::Moved(_)) && file.path != self.path();
             return files(start.clone(), if is_gone { Content::Absent } else { now.clone() });
@@ -147,10 +146,10 @@ impl<'a> Ours<'a> {
     /// The commit before the asker's work that `holder` lacks. In one tree, that work is only the pending edit.
     fn start(&self, holder: &Holder, base: Option<ObjectId>) -> Result<Option<ObjectId>> {
         let workspace = self.query.workspace;
-        let Some(head) = workspace.head.commit.filter(|_| holder.place != Place::Here) else {
+        if holder.place == Place::Here || workspace.head.commit.is_none() {
             return Ok(workspace.head.commit);
-        };
-        Ok(self.query.later(base, workspace.lines.fork(&workspace.repo, head)?)?.or(Some(head)))
+        }
+        Ok(self.query.later(base, workspace.lines.own_fork()?)?.or(workspace.head.commit))
     }
 
     /// `None` unless `holder` has changed this file too, in another tree. `start` is it before the asker's work.
