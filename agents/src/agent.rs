@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::answers::Reply;
 use crate::decode::Wire;
 use crate::install::{Guard, Part};
+use crate::tools::{Shape, shapes_of};
 use crate::{Answer, Capabilities, DecodeError, Event, Moment, generic, wire};
 
 /// Looks up an environment variable. An empty one is unset.
@@ -121,16 +122,12 @@ impl Agent {
 
     /// Whether it has a hook for this event.
     pub fn reports(&self, event: Event) -> bool {
-        self.wire.entries.iter().any(|entry| entry.event == event)
+        self.wire.first_entry(event).is_some()
     }
 
     /// Whether its hooks are shown shell commands.
     pub fn shows_commands(&self) -> bool {
-        self.wire
-            .tools
-            .iter()
-            .flat_map(|(_, shapes)| *shapes)
-            .any(|shape| matches!(shape, crate::tools::Shape::Shell(..)))
+        shapes_of(self.wire.tools).any(|shape| matches!(shape, Shape::Shell(..)))
     }
 
     pub fn can_wake(&self) -> bool {

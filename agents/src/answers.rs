@@ -40,12 +40,15 @@ impl<'a> Reply<'a> {
 
     /// The `hookSpecificOutput` of Claude Code's format.
     pub fn specific(&self) -> Option<Value> {
-        let refusal = self.refusal.map(|reason| {
-            json!({"hookEventName": self.trigger, "permissionDecision": "deny", "permissionDecisionReason": reason})
-        });
-        refusal.or_else(|| {
-            self.note.map(|note| json!({"hookEventName": self.trigger, "additionalContext": note}))
-        })
+        let event = self.trigger;
+        let deny = |reason| json!({"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason});
+        let context = |note| json!({"hookEventName": event, "additionalContext": note});
+        self.refusal.map(deny).or_else(|| self.note.map(context))
+    }
+
+    /// A note as the only field, for which agents have different keys.
+    pub fn note_under(&self, key: &str) -> Option<Value> {
+        self.note.map(|note| json!({key: note}))
     }
 
     /// A refusal as a top-level `decision`, for which agents have different words.

@@ -66,36 +66,30 @@ impl Wire {
     pub fn entry_for(&self, event: Event, payload: &Value) -> Option<&'static Entry> {
         match required(payload, self.trigger) {
             Ok(name) => self.entries.iter().find(|entry| same_name(entry.trigger, name)),
-            Err(_) => self.entries.iter().find(|entry| entry.event == event),
+            Err(_) => self.first_entry(event),
         }
     }
 
+    pub fn first_entry(&self, event: Event) -> Option<&'static Entry> {
+        self.entries.iter().find(|entry| entry.event == event)
+    }
+
     /// An edit under an event that we do not know is taken for the one that our entry was registered for.
-    fn under_new_name(&self, event: Event, payload: &Value) -> Result<Option<Moment>, DecodeError> {
-        let Ok(Some(mut moment)) = self
-            .entries
-            .iter()
-            .find(|entry| entry.event == event)
-            .map_or(Ok(None), |entry| self.decode_as(entry, payload))
-        else {
-            return Ok(None);
-        };
-        let (Kind::BeforeTool(tool) | Kind::AfterTool { tool, .. }) = &mut moment.kind else {
-            return Ok(None);
-        };
-        let (Tool::Edit { name, .. } | Tool::Unreadable { name, .. }) = tool else { return Ok(None) };
-        let why = format!("the event `{}` is not known; {CHANGED}", required(payload, self.trigger)?);
+    fn under_new_name(&self, event: Event, payload: &Value) -> Option<Moment> {
+        let mut moment = self.decode_as(self.first_entry(event)?, payload).ok()??;
+        let (Kind::BeforeTool(tool) | Kind::AfterTool { tool, .. }) = &mut moment.kind else { return None };
+        let (Tool::Edit { name, .. } | Tool::Unreadable { name, .. }) = tool else { return None };
+        let why = format!("the event `{}` is not known; {CHANGED}", required(payload, self.trigger).ok()?);
         *tool = Tool::Unreadable { name: name.clone(), why };
-        Ok(Some(moment))
+        Some(moment)
     }
 
     pub fn decode(&self, event: Event, payload: &Value) -> Result<Option<Moment>, DecodeError> {
+        let is_passed_over = |name| self.passed_over.contains(&name);
         match self.entry_for(event, payload) {
             Some(entry) => self.decode_as(entry, payload),
-            None if required(payload, self.trigger).is_ok_and(|name| self.passed_over.contains(&name)) => {
-                Ok(None)
-            }
-            None => self.under_new_name(event, payload),
+            None if required(payload, self.trigger).is_ok_and(is_passed_over) => Ok(None),
+            None => Ok(self.under_new_name(event, payload)),
         }
     }
 
@@ -115,9 +109,8 @@ impl Wire {
                 _ => StartCause::New,
             })),
             // A subagent's instructions are not the person's words.
-            Event::Prompt => {
-                Some(Kind::Prompt(optional(payload, self.prompt).filter(|_| agent_id.is_none())))
-            }
+            Event::Prompt if agent_id.is_some() => Some(Kind::Prompt(None)),
+            Event::Prompt => Some(Kind::Prompt(optional(payload, self.prompt))),
             Event::PreEdit => tool()?.map(Kind::BeforeTool),
             Event::PostEdit => tool()?.map(|tool| Kind::AfterTool {
                 tool: tools::as_shown(tool, payload),
@@ -135,9 +128,8 @@ impl Wire {
         let call_id = optional(payload, if entry.event == Event::Prompt { "prompt_id" } else { self.call });
         let agent_type = optional(payload, "agent_type");
         let project = given.filter(|given| Some(given) != cwd.as_ref());
-        let moment =
-            kind.map(|kind| Moment { session_id, agent_id, agent_type, cwd, project, call_id, kind });
-        Ok(moment.and_then(|moment| (self.amend)(payload, moment)))
+        let Some(kind) = kind else { return Ok(None) };
+        Ok((self.amend)(payload, Moment { session_id, agent_id, agent_type, cwd, project, call_id, kind }))
     }
 }
 

@@ -45,13 +45,8 @@ impl<'a> Invocation<'a> {
         if let Some(input) = input.filter(|input| !matches!(*input, "native" | "normalized" | "auto")) {
             return Err(UsageError::Input(input.into()));
         }
-        Ok(Self {
-            event,
-            agent: agent(client, dialect)?,
-            global: words.contains(&"--global"),
-            dialect,
-            input,
-        })
+        let agent = agent(client, dialect)?;
+        Ok(Self { event, agent, global: words.contains(&"--global"), dialect, input })
     }
 
     /// The line that means "nothing to say" to whoever gave these words, even if their `--input` is wrong.
@@ -116,10 +111,8 @@ fn agent(client: &str, dialect: Option<&str>) -> Result<&'static Agent, UsageErr
         return Ok(known);
     }
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    if !client.starts_with(|first: char| first.is_ascii_lowercase())
-        || client.len() > 21
-        || !client.bytes().all(is_allowed)
-    {
+    let starts_with_letter = client.starts_with(|first: char| first.is_ascii_lowercase());
+    if !starts_with_letter || client.len() > 21 || !client.bytes().all(is_allowed) {
         return Err(UsageError::Client(client.into()));
     }
     let dialect = dialect.unwrap_or_else(|| default_dialect(client));

@@ -148,6 +148,18 @@ pub struct Answer {
 }
 
 impl Answer {
+    pub fn for_model(note: Option<String>) -> Self {
+        Self { note, ..Self::default() }
+    }
+
+    pub fn for_person(tell_person: Option<String>) -> Self {
+        Self { tell_person, ..Self::default() }
+    }
+
+    pub fn refusal(reason: String) -> Self {
+        Self { note: Some(reason), refuse: true, ..Self::default() }
+    }
+
     /// Both answers in one, this one's words first.
     pub fn and(self, other: Self) -> Self {
         let join = |first: Option<String>, second| {

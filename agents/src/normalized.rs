@@ -36,16 +36,15 @@ pub(crate) fn decode(client: &str, event: Event, payload: &Value) -> Result<Opti
 }
 
 fn normalized_tool(client: &str, payload: &Value) -> Result<Tool, DecodeError> {
-    let files =
-        match (payload["files"].as_array().filter(|files| !files.is_empty()), optional(payload, "patch")) {
-            (Some(files), _) => files.iter().take(MAX_FILES).map(file).collect::<Result<_, _>>()?,
-            (None, Some(text)) => patch(&text)?,
-            (None, None) => {
-                let command =
-                    optional(payload, "command").ok_or(DecodeError::Missing("files|patch|command"))?;
-                return Ok(Tool::Shell { name: format!("{client}:Bash"), command });
-            }
-        };
+    let listed = payload["files"].as_array().filter(|files| !files.is_empty());
+    let files = match (listed, optional(payload, "patch")) {
+        (Some(files), _) => files.iter().take(MAX_FILES).map(file).collect::<Result<_, _>>()?,
+        (None, Some(text)) => patch(&text)?,
+        (None, None) => {
+            let command = optional(payload, "command").ok_or(DecodeError::Missing("files|patch|command"))?;
+            return Ok(Tool::Shell { name: format!("{client}:Bash"), command });
+        }
+    };
     let name = match files.first().map(|file: &FileChange| &file.change) {
         Some(Change::Write(_) | Change::Opaque(Reach::Whole)) => "Write",
         Some(Change::Replace(edits)) if edits.len() > 1 => "MultiEdit",

@@ -48,15 +48,13 @@ pub fn read(input: impl Read) -> Result<Value, PayloadError> {
         let end = framer.find_end(chunk);
         let part = &chunk[..end.unwrap_or(chunk.len())];
         size = size.saturating_add(part.len());
-        if size <= LIMIT {
-            kept.extend_from_slice(part);
+        match (size <= LIMIT, end) {
+            (true, _) => kept.extend_from_slice(part),
+            (false, Some(_)) => return Err(PayloadError::TooLarge),
+            (false, None) => (),
         }
         if end.is_some() {
-            return if size <= LIMIT {
-                lenient_json(&kept).map_err(PayloadError::Malformed)
-            } else {
-                Err(PayloadError::TooLarge)
-            };
+            return lenient_json(&kept).map_err(PayloadError::Malformed);
         }
         input.consume(length);
     }

@@ -3,15 +3,16 @@
 use serde_json::{Value, json};
 
 use crate::answers::{Reply, object};
+use crate::install::Setting;
 
 const ASK: &str = include_str!("../plugins/ask.js");
 const IMPORT: &str = "import { asker } from \"./ask.js\";\n";
 
 /// One file that stands alone, because an agent's plugin folder can resolve no import of ours. The shared part
 /// exports nothing there, since some agents take every export for a plugin.
-pub(crate) fn bundle(source: &str, client: &str) -> String {
+pub(crate) fn bundle(source: &str, setting: &Setting) -> String {
     let shared = ASK.replace("export function", "function");
-    source.replace(IMPORT, &shared).replace("CLIENT_ID", client)
+    source.replace(IMPORT, &shared).replace("CLIENT_ID", setting.agent.id)
 }
 
 /// What `ask.js` expects to read.

@@ -40,11 +40,11 @@ pub(crate) enum Shape {
 pub(crate) fn read(tools: Tools, name: &str, input: &Value, cwd: &mut Option<PathBuf>) -> Option<Tool> {
     // Some agents put the name of an extension in front. MCP tools are never an agent's own.
     let bare = if name.starts_with("mcp_") { name } else { name.rsplit("__").next()? };
-    let Some((_, shapes)) = tools.iter().find(|(names, _)| names.split('|').any(|known| known == bare))
-    else {
+    let unreadable = |why| Tool::Unreadable { name: name.to_owned(), why };
+    let listed = tools.iter().find(|(names, _)| names.split('|').any(|known| known == bare));
+    let Some((_, shapes)) = listed else {
         let why = format!("no tool of this name is known; {CHANGED}");
-        return looks_like_an_edit(tools, name, input)
-            .then(|| Tool::Unreadable { name: name.to_owned(), why });
+        return looks_like_an_edit(tools, name, input).then(|| unreadable(why));
     };
     let mut first_error = None;
     for shape in *shapes {
@@ -53,7 +53,11 @@ pub(crate) fn read(tools: Tools, name: &str, input: &Value, cwd: &mut Option<Pat
             Err(error) => first_error = first_error.or(Some(error)),
         }
     }
-    Some(Tool::Unreadable { name: name.to_owned(), why: first_error?.to_string() })
+    Some(unreadable(first_error?.to_string()))
+}
+
+pub(crate) fn shapes_of(tools: Tools) -> impl Iterator<Item = &'static Shape> {
+    tools.iter().flat_map(|(_, shapes)| *shapes)
 }
 
 fn looks_like_an_edit(tools: Tools, name: &str, input: &Value) -> bool {
@@ -64,7 +68,7 @@ fn looks_like_an_edit(tools: Tools, name: &str, input: &Value) -> bool {
         Shape::Write(..) => lower.contains("write") || lower.contains("edit"),
         _ => false,
     };
-    let mut shapes = tools.iter().flat_map(|(_, shapes)| *shapes).filter(is_telling);
+    let mut shapes = shapes_of(tools).filter(is_telling);
     !lower.starts_with("mcp") && shapes.any(|shape| shape.read(name, input, &mut None).is_ok())
 }
 

@@ -14,16 +14,8 @@ pub const AMP: Agent = Agent {
     programs: &["amp"],
     traces: &[FOLDER, "$AMP_HOME/bin/amp|~/.amp/bin/amp"],
     user: &[
-        Part::new(
-            FOLDER,
-            "plugins/agentmash.ts",
-            Content::Whole(|setting| plugin::bundle(include_str!("../../plugins/amp.js"), setting.agent.id)),
-        ),
-        Part::new(
-            FOLDER,
-            "settings.json|settings.jsonc|settings.json",
-            Content::Server("amp.mcpServers", Server::plain),
-        ),
+        Part::new(FOLDER, "plugins/agentmash.ts", PLUGIN),
+        Part::new(FOLDER, "settings.json|settings.jsonc|settings.json", SERVER),
     ],
     wire: Wire {
         entries: &[
@@ -59,3 +51,6 @@ pub const AMP: Agent = Agent {
 };
 
 const FOLDER: &str = "$XDG_CONFIG_HOME/amp|~/.config/amp";
+const PLUGIN: Content =
+    Content::Whole(|setting| plugin::bundle(include_str!("../../plugins/amp.js"), setting));
+const SERVER: Content = Content::Server("amp.mcpServers", Server::plain);

@@ -17,7 +17,7 @@ pub const ANTIGRAVITY: Agent = Agent {
     by_name_only: true,
     programs: &["agy"],
     traces: &["~/.gemini/antigravity-cli", "~/.gemini/antigravity-ide"],
-    user: &[Part::hooks(FOLDER, "hooks.json", HOOKS), Part::new(FOLDER, "mcp_config.json", Content::MCP)],
+    user: &[Part::hooks(FOLDER, "hooks.json", HOOKS), Part::mcp(FOLDER, "mcp_config.json")],
     needs_timer: true,
     wire: Wire {
         entries: &[
@@ -30,13 +30,7 @@ pub const ANTIGRAVITY: Agent = Agent {
             ("view_file", &[Read("AbsolutePath")]),
             ("write_to_file", &[Write(FILE, "CodeContent")]),
             ("replace_file_content", &[Replace(FILE, "TargetContent", "ReplacementContent")]),
-            (
-                "multi_replace_file_content",
-                &[
-                    Replacements(FILE, "ReplacementChunks", "TargetContent", "ReplacementContent"),
-                    Touch(FILE),
-                ],
-            ),
+            ("multi_replace_file_content", &[CHUNKS, Touch(FILE)]),
             ("run_command", &[Shell("CommandLine", "Cwd")]),
         ],
         session: "conversationId",
@@ -56,6 +50,7 @@ pub const ANTIGRAVITY: Agent = Agent {
 
 const FOLDER: &str = "~/.gemini/config";
 const FILE: &str = "TargetFile";
+const CHUNKS: Shape = Replacements(FILE, "ReplacementChunks", "TargetContent", "ReplacementContent");
 const HOOKS: Hooks = Hooks {
     under: Some("agentmash"),
     is_flat: |entry| entry.matcher.is_none(),
@@ -64,11 +59,10 @@ const HOOKS: Hooks = Hooks {
 };
 
 fn amend(payload: &Value, mut moment: Moment) -> Option<Moment> {
-    let artifacts = required(payload, "artifactDirectoryPath")
-        .ok()
-        .zip(required(payload, "toolCall/args/TargetFile").ok());
+    let file = required(payload, "toolCall/args/TargetFile").map(std::path::Path::new);
     let is_artifact = *field(payload, "toolCall/args/IsArtifact") == true
-        || artifacts.is_some_and(|(folder, file)| std::path::Path::new(file).starts_with(folder));
+        || required(payload, "artifactDirectoryPath")
+            .is_ok_and(|dir| file.is_ok_and(|it| it.starts_with(dir)));
     // The event comes before every model request, and only the first begins a turn.
     if is_artifact || payload["invocationNum"].as_u64().is_some_and(|number| number > 0) {
         return None;

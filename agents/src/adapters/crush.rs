@@ -15,10 +15,7 @@ pub const CRUSH: Agent = Agent {
     programs: &["crush"],
     traces: &[FOLDER],
     user: &[Part::hooks(FOLDER, "crush.json", HOOKS), Part::new(FOLDER, "crush.json", SERVER)],
-    project: &[
-        Part::hooks("", ".crush.json|crush.json", HOOKS),
-        Part::new("", ".crush.json|crush.json", SERVER),
-    ],
+    project: &[Part::hooks("", PROJECT_FILES, HOOKS), Part::new("", PROJECT_FILES, SERVER)],
     wire: Wire {
         entries: &[BEFORE_TOOL.matching("^(edit|multiedit|write|lsp_replace_symbol|download|view|bash)$")],
         tools: &[
@@ -32,11 +29,12 @@ pub const CRUSH: Agent = Agent {
         trigger: "event",
         ..Wire::USUAL
     },
-    encode: |reply| reply.decision("deny").or_else(|| reply.note.map(|note| json!({"context": note}))),
+    encode: |reply| reply.decision("deny").or_else(|| reply.note_under("context")),
     ..Agent::BASE
 };
 
 const FOLDER: &str = "$CRUSH_GLOBAL_CONFIG|$XDG_CONFIG_HOME/crush|~/.config/crush";
+const PROJECT_FILES: &str = ".crush.json|crush.json";
 const SERVER: Content = Content::Server("mcp", Server::typed);
 const HOOKS: Hooks = Hooks {
     finish: |_, handler| {

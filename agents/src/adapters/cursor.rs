@@ -10,8 +10,8 @@ pub const CURSOR: Agent = Agent {
     blind: &["Tab completions are found only by comparing the working tree."],
     programs: &["cursor", "cursor-agent"],
     traces: &["~/.cursor", "mac:/Applications/Cursor.app"],
-    user: &[Part::hooks("~/.cursor", "hooks.json", HOOKS), Part::new("~/.cursor", "mcp.json", Content::MCP)],
-    project: &[Part::hooks(".cursor", "hooks.json", HOOKS), Part::new(".cursor", "mcp.json", Content::MCP)],
+    user: &[Part::hooks("~/.cursor", "hooks.json", HOOKS), Part::mcp("~/.cursor", "mcp.json")],
+    project: &[Part::hooks(".cursor", "hooks.json", HOOKS), Part::mcp(".cursor", "mcp.json")],
     // What it makes of an answer given through Claude Code's entries is not documented.
     borrows: Some(Borrows {
         from: &["claude"],

@@ -12,7 +12,7 @@ pub const DEVIN: Agent = Agent {
     traces: &[FOLDER],
     user: &[
         Part::hooks(FOLDER, "config.json", Hooks::GROUPED),
-        Part::new(FOLDER, "mcp_config.json|config.json", Content::MCP),
+        Part::mcp(FOLDER, "mcp_config.json|config.json"),
     ],
     project: &[Part::hooks(".devin", "hooks.v1.json", Hooks { under: None, ..Hooks::GROUPED })],
     borrows: Some(Borrows {
@@ -23,14 +23,7 @@ pub const DEVIN: Agent = Agent {
         serves: true,
     }),
     wire: Wire {
-        entries: &[
-            SESSION_START,
-            PROMPT,
-            BEFORE_TOOL.matching("^(write|edit|apply_patch|exec)$"),
-            AFTER_TOOL.matching("^(write|edit|apply_patch|exec|read)$"),
-            STOP,
-            SESSION_END,
-        ],
+        entries: &usual_entries("^(write|edit|apply_patch|exec)$", "^(write|edit|apply_patch|exec|read)$"),
         tools: &[
             ("read", &[Read(PATH)]),
             ("edit", &[Replace(PATH, "old_string", "new_string"), Touch(PATH)]),

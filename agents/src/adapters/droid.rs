@@ -20,22 +20,13 @@ pub const DROID: Agent = Agent {
     borrows: Some(Borrows {
         from: &["claude"],
         is_calling: |payload, _| {
-            matches!(
-                payload["permission_mode"].as_str(),
-                Some("off" | "spec" | "auto-low" | "auto-medium" | "auto-high")
-            )
+            let mode = payload["permission_mode"].as_str();
+            matches!(mode, Some("off" | "spec" | "auto-low" | "auto-medium" | "auto-high"))
         },
         serves: true,
     }),
     wire: Wire {
-        entries: &[
-            SESSION_START,
-            PROMPT,
-            BEFORE_TOOL.matching("Create|Edit|ApplyPatch|Execute"),
-            AFTER_TOOL.matching("Create|Edit|ApplyPatch|Execute|Read"),
-            STOP,
-            SESSION_END,
-        ],
+        entries: &usual_entries("Create|Edit|ApplyPatch|Execute", "Create|Edit|ApplyPatch|Execute|Read"),
         tools: &[
             ("Read", &[Read("file_path")]),
             ("Create", &[WRITE]),

@@ -13,11 +13,8 @@ pub const GEMINI: Agent = Agent {
     programs: &["gemini"],
     // Antigravity makes the folder too.
     traces: &["$GEMINI_CLI_HOME/.gemini/settings.json|~/.gemini/settings.json"],
-    user: &[Part::hooks(FOLDER, "settings.json", HOOKS), Part::new(FOLDER, "settings.json", Content::MCP)],
-    project: &[
-        Part::hooks(".gemini", "settings.json", HOOKS),
-        Part::new(".gemini", "settings.json", Content::MCP),
-    ],
+    user: &[Part::hooks(FOLDER, "settings.json", HOOKS), Part::mcp(FOLDER, "settings.json")],
+    project: &[Part::hooks(".gemini", "settings.json", HOOKS), Part::mcp(".gemini", "settings.json")],
     // Its timeout ends only the shell, and it then waits for the output to close.
     needs_timer: true,
     wire: Wire {

@@ -14,10 +14,7 @@ pub const GOOSE: Agent = Agent {
         "$XDG_DATA_HOME/goose|~/.local/share/goose",
         "mac:/Applications/Goose.app",
     ],
-    user: &[
-        Part::hooks(PLUGIN, "hooks/hooks.json", Hooks::GROUPED),
-        Part::new(PLUGIN, ".mcp.json", Content::MCP),
-    ],
+    user: &[Part::hooks(PLUGIN, "hooks/hooks.json", Hooks::GROUPED), Part::mcp(PLUGIN, ".mcp.json")],
     project: &[Part::hooks(".agents/plugins/agentmash", "hooks/hooks.json", Hooks::GROUPED)],
     wire: Wire {
         entries: &[
@@ -50,10 +47,8 @@ const PATH: &str = "path|file|file_path";
 /// goose follows the reason with a full stop and an order not to retry, which the reason has to outweigh.
 fn encode(reply: &Reply) -> Option<Value> {
     let Some(reason) = reply.refusal else {
-        return reply
-            .for_person
-            .filter(|_| reply.event == Event::SessionStart)
-            .map(|text| json!({"banner": text}));
+        let banner = reply.for_person.filter(|_| reply.event == Event::SessionStart);
+        return banner.map(|text| json!({"banner": text}));
     };
     let reason = match reply.about.strict {
         true => reason.trim_end_matches('.').to_owned(),

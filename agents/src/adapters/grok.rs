@@ -25,14 +25,7 @@ pub const GROK: Agent = Agent {
         serves: true,
     }),
     wire: Wire {
-        entries: &[
-            SESSION_START,
-            PROMPT,
-            BEFORE_TOOL.matching("Edit|Write|Bash"),
-            AFTER_TOOL.matching("Edit|Write|Bash|Read"),
-            STOP,
-            SESSION_END,
-        ],
+        entries: &usual_entries("Edit|Write|Bash", "Edit|Write|Bash|Read"),
         tools: &[
             ("read_file", &[Read("target_file")]),
             ("search_replace", &[EDIT]),

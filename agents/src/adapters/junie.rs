@@ -13,10 +13,7 @@ pub const JUNIE: Agent = Agent {
     ],
     programs: &["junie"],
     traces: &["$JUNIE_DATA|~/.local/share/junie"],
-    user: &[
-        Part::hooks(FOLDER, "config.json", Hooks::GROUPED),
-        Part::new(FOLDER, "mcp/mcp.json", Content::MCP),
-    ],
+    user: &[Part::hooks(FOLDER, "config.json", Hooks::GROUPED), Part::mcp(FOLDER, "mcp/mcp.json")],
     // What its timeout does is not documented.
     needs_timer: true,
     wire: Wire {
@@ -48,10 +45,6 @@ const FOLDER: &str = "$JUNIE_HOME|~/.junie";
 const PATH: &str = "file_path|path";
 
 fn encode(reply: &Reply) -> Option<Value> {
-    match reply.refusal {
-        Some(reason) => {
-            Some(json!({"decision": "block", "reason": reason, "hookSpecificOutput": reply.specific()}))
-        }
-        None => reply.note.map(|note| json!({"additionalContext": note})),
-    }
+    let Some(reason) = reply.refusal else { return reply.note_under("additionalContext") };
+    Some(json!({"decision": "block", "reason": reason, "hookSpecificOutput": reply.specific()}))
 }

@@ -15,7 +15,7 @@ pub const KIRO: Agent = Agent {
     traces: &["~/.kiro", "mac:/Applications/Kiro.app"],
     user: &[
         Part::new("~/.kiro", "hooks/agentmash.json", Content::Whole(hooks)),
-        Part::new("$KIRO_HOME|~/.kiro", "settings/mcp.json", Content::MCP),
+        Part::mcp("$KIRO_HOME|~/.kiro", "settings/mcp.json"),
     ],
     project: &[Part::new(".kiro", "hooks/agentmash.json", Content::Whole(hooks))],
     guard: Guard::RefusesByStatus,
@@ -60,10 +60,8 @@ fn hooks(setting: &Setting) -> String {
             ("timeout", Some(entry.timeout(setting.agent).into())),
         ])
     };
-    format!(
-        "{:#}\n",
-        json!({"version": "v1", "hooks": setting.agent.wire.entries.iter().map(hook).collect::<Vec<_>>()})
-    )
+    let hooks: Vec<_> = setting.agent.wire.entries.iter().map(hook).collect();
+    format!("{:#}\n", json!({"version": "v1", "hooks": hooks}))
 }
 
 /// Some releases of the IDE send no input after a write, and name the file only in a sentence.

@@ -64,7 +64,7 @@ mod prelude {
     pub(crate) use crate::install::{Content, Entry, Guard, Hooks, Part, Server, Setting, WRITTEN_BY_US};
     pub(crate) use crate::plugin;
     pub(crate) use crate::tools::Shape::*;
-    pub(crate) use crate::tools::Tools;
+    pub(crate) use crate::tools::{Shape, Tools};
     pub(crate) use crate::usual::*;
     pub(crate) use crate::wire::{field, optional, required, text};
     pub use crate::{

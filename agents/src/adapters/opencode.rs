@@ -53,7 +53,7 @@ pub const OPENCODE: Agent = Agent {
 
 const FOLDER: &str = "$XDG_CONFIG_HOME/opencode|~/.config/opencode";
 pub(super) const PLUGIN: Content =
-    Content::Whole(|setting| plugin::bundle(include_str!("../../plugins/opencode.js"), setting.agent.id));
+    Content::Whole(|setting| plugin::bundle(include_str!("../../plugins/opencode.js"), setting));
 pub(super) const SERVER: Content = Content::Server(
     "mcp",
     |server| json!({"type": "local", "command": std::iter::once(&server.command).chain(&server.args).collect::<Vec<_>>()}),

@@ -17,27 +17,10 @@ pub const OPENHANDS: Agent = Agent {
     traces: &["~/.openhands"],
     user: &[
         Part::hooks("~/.openhands", "hooks.json", Hooks { follows_style: true, ..Hooks::GROUPED }),
-        Part::new(
-            "$OPENHANDS_PERSISTENCE_DIR|~/.openhands",
-            "mcp.json",
-            Content::Server(
-                "mcpServers",
-                |server| json!({"command": server.command, "args": server.args, "transport": "stdio"}),
-            ),
-        ),
-        Part::new(
-            CANVAS,
-            ".plugin/plugin.json",
-            Content::Whole(|_| {
-                let about = "Tells the agent who else is in the code";
-                format!(
-                    "{:#}\n",
-                    json!({"name": "agentmash-openhands", "version": "1.0.0", "description": about})
-                )
-            }),
-        ),
+        Part::new("$OPENHANDS_PERSISTENCE_DIR|~/.openhands", "mcp.json", SERVER),
+        Part::new(CANVAS, ".plugin/plugin.json", Content::Whole(manifest)),
         Part::hooks(CANVAS, "hooks/hooks.json", Hooks::GROUPED),
-        Part::new(CANVAS, ".mcp.json", Content::MCP),
+        Part::mcp(CANVAS, ".mcp.json"),
     ],
     // Canvas loads goose's plugin too, whose matchers miss its main tools.
     borrows: Some(Borrows {
@@ -70,9 +53,7 @@ pub const OPENHANDS: Agent = Agent {
         failed: |payload| *field(payload, "tool_response/is_error") == true,
         ..Wire::USUAL
     },
-    encode: |reply| {
-        reply.decision("deny").or_else(|| reply.note.map(|note| json!({"additionalContext": note})))
-    },
+    encode: |reply| reply.decision("deny").or_else(|| reply.note_under("additionalContext")),
     ..Agent::BASE
 };
 
@@ -80,3 +61,14 @@ pub const OPENHANDS: Agent = Agent {
 const CANVAS: &str =
     "$OH_PERSISTENCE_DIR/plugins/agentmash-openhands|~/.openhands/plugins/agentmash-openhands";
 const TOOLS: &str = "file_editor|planning_file_editor|edit|write_file|apply_patch|terminal";
+
+const SERVER: Content = Content::Server("mcpServers", server);
+
+fn server(server: &Server) -> Value {
+    json!({"command": server.command, "args": server.args, "transport": "stdio"})
+}
+
+fn manifest(_: &Setting) -> String {
+    let about = "Tells the agent who else is in the code";
+    format!("{:#}\n", json!({"name": "agentmash-openhands", "version": "1.0.0", "description": about}))
+}

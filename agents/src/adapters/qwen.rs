@@ -11,11 +11,8 @@ pub const QWEN: Agent = Agent {
     checked: Checked::Live("0.24.4"),
     programs: &["qwen"],
     traces: &[FOLDER],
-    user: &[Part::hooks(FOLDER, "settings.json", HOOKS), Part::new(FOLDER, "settings.json", Content::MCP)],
-    project: &[
-        Part::hooks(".qwen", "settings.json", HOOKS),
-        Part::new(".qwen", "settings.json", Content::MCP),
-    ],
+    user: &[Part::hooks(FOLDER, "settings.json", HOOKS), Part::mcp(FOLDER, "settings.json")],
+    project: &[Part::hooks(".qwen", "settings.json", HOOKS), Part::mcp(".qwen", "settings.json")],
     wire: Wire {
         entries: &[
             SESSION_START,

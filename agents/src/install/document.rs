@@ -105,22 +105,15 @@ impl<'a> Document<'a> {
             Some((_, Some((_, ast::Value::Object(events))))) => events,
             Some((key, Some((_, other)))) => return wrong(other, format!("\"{key}\" must be an object")),
         };
-        match events
-            .properties
-            .iter()
-            .rfind(|event| self.is_for(event.name.as_str(), entry))
-            .map(|event| &event.value)
-        {
+        let event = events.properties.iter().rfind(|event| self.is_for(event.name.as_str(), entry));
+        match event.map(|event| &event.value) {
             None => Ok(layout.append(text, &Container::object(events), Some(entry.trigger), &json!([item]))),
             Some(ast::Value::Array(items)) => {
                 // A place that was held for us is taken again, since an approval goes by position.
                 let mut held = item.clone();
                 held["hooks"] = json!([]);
-                let place = items
-                    .elements
-                    .iter()
-                    .position(|group| hooks.pinned && Value::from(group.clone()) == held);
-                Ok(match place {
+                let is_held = |group: &ast::Value| hooks.pinned && Value::from(group.clone()) == held;
+                Ok(match items.elements.iter().position(is_held) {
                     Some(at) => layout.replace(text, &Container::array(items), at, &item),
                     None => layout.append(text, &Container::array(items), None, &item),
                 })
@@ -132,9 +125,7 @@ impl<'a> Document<'a> {
     /// Removes a handler, and with it whatever held nothing else, not even a comment.
     pub fn remove(&self, handler: &Handler) -> String {
         let places = &handler.places;
-        let stays = |(container, _): &(Container, usize)| {
-            !container.has_one_item() || container.has_comment(self.text)
-        };
+        let stays = |(container, _): &(Container, usize)| container.outlasts_an_item(self.text);
         // An empty group is left where removing it would move a hook that was approved by its position.
         let holds_a_place = self.hooks.pinned && !handler.is_flat && !places[1].0.is_last(places[1].1);
         let depth = if holds_a_place { 0 } else { places.iter().position(stays).unwrap_or(places.len() - 1) };
@@ -163,21 +154,15 @@ impl<'a> Document<'a> {
                 for (index, handler) in handlers.iter().enumerate() {
                     let value = Value::from(handler.clone());
                     let owner = owner(self.setting, &value);
-                    if owner != Owner::Other {
-                        let in_group = group.map(|group| (Container::array(group), index));
-                        let outer =
-                            [(Container::array(items), item_index), (Container::object(events), event_index)];
-                        let places = in_group.into_iter().chain(outer).chain(in_file.clone()).collect();
-                        let (trigger, matcher) = (trigger.to_owned(), tools_of(matcher).map(str::to_owned));
-                        found.push(Handler {
-                            trigger,
-                            owner,
-                            matcher,
-                            value,
-                            is_flat: group.is_none(),
-                            places,
-                        });
+                    if owner == Owner::Other {
+                        continue;
                     }
+                    let in_group = group.map(|group| (Container::array(group), index));
+                    let outer =
+                        [(Container::array(items), item_index), (Container::object(events), event_index)];
+                    let places = in_group.into_iter().chain(outer).chain(in_file.clone()).collect();
+                    let (trigger, matcher) = (trigger.to_owned(), tools_of(matcher).map(str::to_owned));
+                    found.push(Handler { trigger, owner, matcher, value, is_flat: group.is_none(), places });
                 }
             }
         }

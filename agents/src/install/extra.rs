@@ -29,8 +29,7 @@ pub fn remove(text: &str, trigger: &str, command: &str) -> Result<String, Settin
     let Some(places) = jsonc::parse(body)?.and_then(|root| places(&root, trigger, command)) else {
         return Ok(text.to_owned());
     };
-    let stays =
-        |(container, _): &&(Container, usize)| !container.has_one_item() || container.has_comment(body);
+    let stays = |(container, _): &&(Container, usize)| container.outlasts_an_item(body);
     let (container, index) = places.iter().find(stays).unwrap_or(&places[3]);
     remove(&format!("{bom}{}", container.remove(body, *index)), trigger, command)
 }

@@ -94,8 +94,7 @@ impl Setting {
         };
         let changed = restored != current;
         let is_blank = matches!(restored.trim_start_matches('\u{feff}').trim(), "" | "{}");
-        let is_whole =
-            self.contents().any(|content| matches!(content, Content::Whole(_) | Content::Script(_)));
+        let is_whole = self.contents().any(Content::is_whole);
         let is_spent = match memo.as_ref().map(|memo| &memo.created_from) {
             _ if is_whole => is_blank,
             Some(Some(start)) => is_blank || *start == restored,

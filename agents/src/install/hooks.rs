@@ -104,11 +104,8 @@ impl Hooks {
         step: impl Fn(&Document) -> Result<Option<String>, SettingsError>,
     ) -> Result<String, SettingsError> {
         loop {
-            let next = step(&Document::parse(setting, self, &text)?)?;
-            match next {
-                Some(next) => text = next,
-                None => return Ok(text),
-            }
+            let Some(next) = step(&Document::parse(setting, self, &text)?)? else { return Ok(text) };
+            text = next;
         }
     }
 }

@@ -36,12 +36,8 @@ fn take_out(
     let removed = jsonc::parse(text)?.and_then(|root| {
         let (at, value) = get(&root, key)?;
         let (container, index) = find(value)?;
-        let is_emptied = container.has_one_item() && !container.has_comment(text);
-        Some(if is_emptied {
-            Container::object(&root).remove(text, at)
-        } else {
-            container.remove(text, index)
-        })
+        let stays = container.outlasts_an_item(text);
+        Some(if stays { container.remove(text, index) } else { Container::object(&root).remove(text, at) })
     });
     Ok(removed.unwrap_or_else(|| text.to_owned()))
 }

@@ -111,11 +111,9 @@ impl Setting {
             let name = if content.is_server() { "the MCP server" } else { "the hooks" };
             let state = match content {
                 Content::Hooks(hooks) => hooks.inspect(self, body)?,
-                Content::Whole(_) | Content::Script(_) if !self.owns_whole(body) => Installed::Absent,
+                _ if content.is_whole() && !self.owns_whole(body) => Installed::Absent,
                 _ if self.add_one(content, body)? == body => Installed::Complete,
-                Content::Whole(_) | Content::Script(_)
-                    if !body.is_empty() && !node::names_personal_scripts(body) =>
-                {
+                _ if content.is_whole() && !body.is_empty() && !node::names_personal_scripts(body) => {
                     Installed::Partial(vec![name.to_owned()])
                 }
                 _ => Installed::Absent,
@@ -137,11 +135,10 @@ impl Setting {
             Content::Toml => toml::add(text, &self.server),
             Content::Yaml(key, item) => yaml::add(text, *key, &item(self)),
             Content::Whole(write) | Content::Script(write) if self.owns_whole(text) => Ok(write(self)),
-            Content::Whole(_) | Content::Script(_) => Err(SettingsError::at(
-                text,
-                0,
-                "it holds a hook of your own, where agentmash needs the whole file",
-            )),
+            Content::Whole(_) | Content::Script(_) => {
+                let cause = "it holds a hook of your own, where agentmash needs the whole file";
+                Err(SettingsError::at(text, 0, cause))
+            }
         }
     }
 

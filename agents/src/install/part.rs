@@ -58,9 +58,11 @@ pub(crate) enum Content {
 }
 
 impl Content {
-    /// The entry that most agents take.
-    pub const MCP: Self = Self::Server("mcpServers", Server::plain);
     pub const TYPED_MCP: Self = Self::Server("mcpServers", Server::typed);
+
+    pub fn is_whole(&self) -> bool {
+        matches!(self, Self::Whole(_) | Self::Script(_))
+    }
 
     pub fn is_server(&self) -> bool {
         matches!(self, Self::Server(..) | Self::Toml | Self::Yaml(Some(_), _))
@@ -74,6 +76,11 @@ impl Part {
 
     pub const fn hooks(folder: &'static str, files: &'static str, hooks: Hooks) -> Self {
         Self::new(folder, files, Content::Hooks(hooks))
+    }
+
+    /// The MCP server's entry in the form that most agents take.
+    pub const fn mcp(folder: &'static str, files: &'static str) -> Self {
+        Self::new(folder, files, Content::Server("mcpServers", Server::plain))
     }
 
     pub const fn if_folder_exists(self) -> Self {
@@ -123,9 +130,9 @@ impl Machine<'_> {
             let root = match root {
                 "~" => self.home.to_owned(),
                 "" => "/".into(),
-                _ => (self.env)(root.strip_prefix('$')?)
-                    .map(PathBuf::from)
-                    .filter(|path| path.is_absolute())?,
+                _ => {
+                    Some(PathBuf::from((self.env)(root.strip_prefix('$')?)?)).filter(|it| it.is_absolute())?
+                }
             };
             Some(root.join(rest))
         })
@@ -144,7 +151,7 @@ impl Machine<'_> {
     pub fn settings(&self, agent: &'static Agent) -> Vec<Setting> {
         let paths =
             |part: &Part| Vec::from_iter(self.resolve(part.folder).and_then(|folder| part.chosen(&folder)));
-        agent.settings(Scope::User, &Server::linked(self.home), paths)
+        agent.settings(Some(self.home), paths)
     }
 
     /// Every file that may hold our user-level entries, in the order to clear them.
@@ -153,16 +160,14 @@ impl Machine<'_> {
             let folder = self.resolve(part.folder);
             part.files.split('|').filter_map(|file| Some(folder.as_ref()?.join(file))).collect()
         };
-        agent.settings(Scope::User, &Server::linked(self.home), paths).into_iter().rev().collect()
+        agent.settings(Some(self.home), paths).into_iter().rev().collect()
     }
 }
 
 impl Agent {
     /// The files that connect it in the checkout at `top`, in the order to write them.
     pub fn project_settings(&'static self, top: &Path) -> Vec<Setting> {
-        self.settings(Scope::Project, &Server::portable(), |part| {
-            Vec::from_iter(part.chosen(&top.join(part.folder)))
-        })
+        self.settings(None, |part| Vec::from_iter(part.chosen(&top.join(part.folder))))
     }
 
     pub(crate) fn parts(&self, scope: Scope) -> &'static [Part] {
@@ -172,12 +177,10 @@ impl Agent {
         }
     }
 
-    fn settings(
-        &'static self,
-        scope: Scope,
-        server: &Server,
-        paths: impl Fn(&Part) -> Vec<PathBuf>,
-    ) -> Vec<Setting> {
+    /// The user-level files under `home`, or without one the project's.
+    fn settings(&'static self, home: Option<&Path>, paths: impl Fn(&Part) -> Vec<PathBuf>) -> Vec<Setting> {
+        let scope = if home.is_some() { Scope::User } else { Scope::Project };
+        let server = || home.map_or_else(Server::portable, Server::linked);
         let mut settings: Vec<Setting> = Vec::new();
         for part in self.parts(scope) {
             for path in paths(part) {
@@ -187,7 +190,7 @@ impl Agent {
                         path,
                         agent: self,
                         scope,
-                        server: server.clone(),
+                        server: server(),
                         parts: vec![part],
                     }),
                 }

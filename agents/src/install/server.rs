@@ -24,10 +24,8 @@ impl Server {
 
     /// For committed files, which can name nobody's home.
     pub fn portable() -> Self {
-        Self {
-            command: "/bin/sh".into(),
-            args: vec!["-c".into(), format!("{SEARCH_PATH}; exec agentmash mcp")],
-        }
+        let script = format!("{SEARCH_PATH}; exec agentmash mcp");
+        Self { command: "/bin/sh".into(), args: vec!["-c".into(), script] }
     }
 
     pub fn plain(&self) -> Value {

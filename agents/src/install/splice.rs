@@ -44,12 +44,13 @@ impl Container {
         start..self.items.get(index).map_or(self.inside.end, |item| item.start)
     }
 
-    pub fn has_comment(&self, text: &str) -> bool {
-        (0..=self.items.len()).any(|index| text[self.gap_before(index)].contains('/'))
+    /// Whether another item or a comment is left when one item is removed.
+    pub fn outlasts_an_item(&self, text: &str) -> bool {
+        !self.has_one_item() || (0..=self.items.len()).any(|index| text[self.gap_before(index)].contains('/'))
     }
 
     pub fn remove(&self, text: &str, index: usize) -> String {
-        if self.has_one_item() && !self.has_comment(text) {
+        if !self.outlasts_an_item(text) {
             return splice(text, self.inside.clone(), "");
         }
         let (before, after) = (self.gap_before(index), self.gap_before(index + 1));
@@ -80,7 +81,7 @@ impl Layout {
         let first = root.and_then(|root| root.properties.first());
         let indent = first.map(|first| indent_at(text, first.start())).filter(|indent| !indent.is_empty());
         Self {
-            newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
+            newline: newline_of(text),
             indent: indent.unwrap_or("  ").to_owned(),
             one_line: first.is_some() && root.is_some_and(|root| !root.text(text).contains('\n')),
         }
@@ -138,15 +139,18 @@ impl Layout {
     fn pretty(&self, value: &Value, indent: &str) -> String {
         let mut bytes = Vec::new();
         let formatter = PrettyFormatter::with_indent(self.indent.as_bytes());
-        value
-            .serialize(&mut Serializer::with_formatter(&mut bytes, formatter))
-            .expect("memory takes any value");
+        let mut serializer = Serializer::with_formatter(&mut bytes, formatter);
+        value.serialize(&mut serializer).expect("memory takes any value");
         String::from_utf8_lossy(&bytes).replace('\n', &format!("{}{indent}", self.newline))
     }
 }
 
 pub fn splice(text: &str, range: Range<usize>, new: &str) -> String {
     [&text[..range.start], new, &text[range.end..]].concat()
+}
+
+pub fn newline_of(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
 pub fn line_start(text: &str, at: usize) -> usize {

@@ -7,7 +7,7 @@ use toml_edit::{Array, Document, Item, TableLike, Value};
 
 use super::node::TOML_COMMENT;
 use super::server::{self, NAME, Server};
-use super::splice::{line_end, line_start, splice};
+use super::splice::{line_end, line_start, newline_of, splice};
 use crate::jsonc::SettingsError;
 
 const SERVERS: &str = "mcp_servers";
@@ -49,17 +49,16 @@ fn ours(text: &str, document: &Document<&str>) -> Option<Vec<Range<usize>>> {
 
 fn is_current(entry: &Item, server: &Server) -> bool {
     let args = entry.get("args").and_then(Item::as_array);
+    let wanted = server.args.iter().map(|arg| Some(arg.as_str()));
     entry.get("command").and_then(Item::as_str) == Some(&server.command)
-        && args
-            .is_some_and(|args| args.iter().map(Value::as_str).eq(server.args.iter().map(|arg| Some(&**arg))))
+        && args.is_some_and(|args| args.iter().map(Value::as_str).eq(wanted))
 }
 
-/// An edit is kept only if its result parses, and shows what it was made for.
-fn checked(
-    text: &str,
-    edited: String,
-    is_right: impl Fn(Option<&Item>) -> bool,
-) -> Result<String, SettingsError> {
+/// An edit is kept only if its result parses, and has the `wanted` server, or else none.
+fn checked(text: &str, edited: String, wanted: Option<&Server>) -> Result<String, SettingsError> {
+    let is_right = |found: Option<&Item>| {
+        wanted.map_or(found.is_none(), |server| found.is_some_and(|it| is_current(it, server)))
+    };
     if parse(&edited).is_ok_and(|document| is_right(entry(&document))) {
         return Ok(edited);
     }
@@ -89,23 +88,18 @@ pub fn add(text: &str, server: &Server) -> Result<String, SettingsError> {
         }
         (None, Some((servers, inside))) => {
             let comma = if servers.is_empty() { "" } else { "," };
-            splice(
-                text,
-                inside..inside,
-                &format!(" {NAME} = {{ command = {command}, args = {args} }}{comma}"),
-            )
+            let pair = format!(" {NAME} = {{ command = {command}, args = {args} }}{comma}");
+            splice(text, inside..inside, &pair)
         }
         (None, None) => {
-            let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-            let gap = newline.repeat(
-                usize::from(!text.is_empty()) + usize::from(line_start(text, text.len()) < text.len()),
-            );
-            format!(
-                "{text}{gap}[{SERVERS}.{NAME}]{newline}command = {command}{newline}args = {args}{newline}"
-            )
+            let newline = newline_of(text);
+            let ends_mid_line = line_start(text, text.len()) < text.len();
+            let gap = newline.repeat(usize::from(!text.is_empty()) + usize::from(ends_mid_line));
+            let table = format!("[{SERVERS}.{NAME}]{newline}command = {command}{newline}args = {args}");
+            format!("{text}{gap}{table}{newline}")
         }
     };
-    checked(text, added, |entry| entry.is_some_and(|entry| is_current(entry, server)))
+    checked(text, added, Some(server))
 }
 
 pub fn remove(text: &str) -> Result<String, SettingsError> {
@@ -119,7 +113,7 @@ pub fn remove(text: &str) -> Result<String, SettingsError> {
         let cut = if is_inline { with_comma(&text, piece) } else { whole_lines(&text, piece) };
         splice(&text, cut, "")
     });
-    checked(text, rest, |entry| entry.is_none())
+    checked(text, rest, None)
 }
 
 /// A pair of an inline table, with the space before it and the comma after it.

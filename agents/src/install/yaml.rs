@@ -7,7 +7,7 @@ use serde_json::Value;
 use yaml_edit::{Sequence, YamlFile, YamlNode};
 
 use super::server::{self, NAME};
-use super::splice::{line_end, line_start, splice};
+use super::splice::{line_end, line_start, newline_of, splice};
 use crate::jsonc::SettingsError;
 
 enum Found {
@@ -55,9 +55,8 @@ fn find(text: &str, key: Option<&str>) -> Result<Found, SettingsError> {
         _ => return wrong("the file must hold one YAML document"),
     };
     let Some(key) = key else {
-        return document
-            .as_sequence()
-            .map_or_else(|| wrong("the file must be a YAML list"), |list| Ok(Found::List(list)));
+        let list = document.as_sequence().map(Found::List);
+        return list.map_or_else(|| wrong("the file must be a YAML list"), Ok);
     };
     let Some(mapping) = document.as_mapping().filter(|mapping| !mapping.is_flow_style()) else {
         return wrong("the file must be a YAML mapping in block style");
@@ -108,7 +107,7 @@ fn ours(text: &str, list: &Sequence) -> Option<Range<usize>> {
 }
 
 pub fn add(text: &str, key: Option<&str>, item: &Value) -> Result<String, SettingsError> {
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = newline_of(text);
     let lines_at = |at: usize, lines: String| {
         let lead = if at == 0 || text[..at].ends_with('\n') { "" } else { newline };
         splice(text, at..at, &format!("{lead}{lines}{newline}"))
@@ -150,9 +149,8 @@ pub fn remove(text: &str, key: Option<&str>) -> Result<String, SettingsError> {
     };
     let cut = if list.is_flow_style() {
         let rest = &text[item.end..];
-        item.start
-            ..text.len()
-                - rest.strip_prefix(", ").or(rest.trim_start().strip_prefix(',')).unwrap_or(rest).len()
+        let rest = rest.strip_prefix(", ").or(rest.trim_start().strip_prefix(',')).unwrap_or(rest);
+        item.start..text.len() - rest.len()
     } else {
         let start = line_start(text, text[..item.start].rfind('-').unwrap_or(item.start));
         // A key that held only our item goes with it.
