@@ -20,13 +20,9 @@ const MAX_RECORDS: u32 = 50_000;
 
 /// The repository inside this checkout that a path from `dir` lies in, surveyed, and the folder that it is.
 pub fn nested_workspace(checkout: &Checkout, dir: &Path, path: &Path) -> Result<Option<(Workspace, String)>> {
-    let ours = checkout;
-    let inner =
-        Checkout::containing(&resolve_links(&dir.join(path))).filter(|inner| nested::is_within(inner, ours));
-    let Some((folder, inner)) = inner.and_then(|inner| Some((ours.relative(&inner.top)?, inner))) else {
-        return Ok(None);
-    };
-    Ok(Some((RepoArg { repo: Some(inner.top) }.surveyed_workspace()?, folder)))
+    let Some(inner) = Checkout::containing(&resolve_links(&dir.join(path))) else { return Ok(None) };
+    let folder = checkout.relative(&inner.top).filter(|_| nested::is_within(&inner, checkout));
+    folder.map(|folder| Ok((RepoArg { repo: Some(inner.top) }.surveyed_workspace()?, folder))).transpose()
 }
 
 /// Examines the files that `given` stands for, each in the room of its own repository. All paths in the answer start
@@ -53,9 +49,8 @@ pub fn examine_named(
         match nested_workspace(workspace.checkout(), dir, &given[0])? {
             None => files.extend(examine_in(workspace, caller)?),
             Some((inner, folder)) => {
-                files.extend(
-                    examine_in(&inner, &caller.within(&inner)?)?.into_iter().map(|file| file.under(&folder)),
-                );
+                let examined = examine_in(&inner, &caller.within(&inner)?)?;
+                files.extend(examined.into_iter().map(|file| file.under(&folder)));
             }
         }
     }
@@ -66,14 +61,10 @@ pub fn examine_named(
 fn changed_anywhere(workspace: &Workspace) -> Result<BTreeSet<String>> {
     let mut changed: BTreeSet<String> = changed_here(workspace)?.into_iter().collect();
     changed.extend(workspace.room.branch_files(&workspace.repo_id())?.into_iter().map(|(_, path)| path));
-    changed.extend(
-        unmerged::checkouts(workspace)?.into_iter().flat_map(|seen| seen.uncommitted).map(|(path, _)| path),
-    );
-    let received = workspace
-        .room
-        .window(workspace.settings.horizon(), MAX_RECORDS)?
-        .into_iter()
-        .map(|(_, record)| record);
+    let uncommitted = unmerged::checkouts(workspace)?.into_iter().flat_map(|seen| seen.uncommitted);
+    changed.extend(uncommitted.map(|(path, _)| path));
+    let window = workspace.room.window(workspace.settings.horizon(), MAX_RECORDS)?;
+    let received = window.into_iter().map(|(_, record)| record);
     let here: Vec<CheckoutId> = workspace.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
     let elsewhere = received.filter(|record| record.checkout_id.as_ref().is_none_or(|id| !here.contains(id)));
     changed.extend(elsewhere.filter_map(|record| record.path().map(str::to_owned)));

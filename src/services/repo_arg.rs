@@ -23,31 +23,21 @@ impl RepoArg {
     /// What relative paths start from.
     pub fn dir(&self) -> Result<PathBuf> {
         let dir = self.repo.clone().unwrap_or_else(|| ".".into());
-        dir.canonicalize().map_err(|error| {
-            failure(
-                format!("cannot open {}: {error}", dir.display()),
-                "Run this in a repository, or give the path of one that exists.",
-            )
-        })
+        let fix = "Run this in a repository, or give the path of one that exists.";
+        dir.canonicalize().map_err(|error| failure(format!("cannot open {}: {error}", dir.display()), fix))
     }
 
     pub fn checkout(&self) -> Result<Checkout> {
         let dir = self.dir()?;
-        Checkout::containing(&dir).ok_or_else(|| {
-            failure(
-                format!("{} is not in a git working tree", dir.display()),
-                "Run this inside one, or name one with --repo.",
-            )
-        })
+        let fix = "Run this inside one, or name one with --repo.";
+        Checkout::containing(&dir)
+            .ok_or_else(|| failure(format!("{} is not in a git working tree", dir.display()), fix))
     }
 
     /// The checkout, for a command that writes files into it.
     pub fn project(&self) -> Result<Checkout> {
         let checkout = self.checkout()?;
-        if std::env::home_dir()
-            .and_then(|home| home.canonicalize().ok())
-            .is_some_and(|home| home == checkout.top)
-        {
+        if std::env::home_dir().and_then(|home| home.canonicalize().ok()).as_ref() == Some(&checkout.top) {
             let cause = "the enclosing repository is your home directory, where the settings of all your projects are kept";
             return Err(failure(cause, "Run this inside a project, or name one with --repo."));
         }
@@ -57,8 +47,7 @@ impl RepoArg {
     /// The workspace as it was last surveyed.
     pub fn workspace(&self) -> Result<Workspace> {
         let checkout = self.checkout()?;
-        let settings = Settings::of(&checkout);
-        Workspace::open(checkout, settings)
+        Workspace::open(checkout.clone(), Settings::of(&checkout))
     }
 
     /// The workspace after a full survey, so that a command never answers from stale knowledge.
@@ -87,8 +76,7 @@ impl RepoArg {
 
     fn careful_workspace(&self) -> Result<Workspace> {
         let checkout = self.checkout()?;
-        let settings = Settings::of(&checkout);
-        Workspace::open_carefully(checkout, settings)
+        Workspace::open_carefully(checkout.clone(), Settings::of(&checkout))
     }
 
     pub fn surveyed(workspace: Workspace) -> Result<Workspace> {
@@ -98,7 +86,7 @@ impl RepoArg {
 }
 
 /// Damage shows only when its part of the room is read, and by then a fresh room has taken the file's place.
-fn once_more_if_damaged<T>(work: impl Fn() -> Result<T>) -> Result<T> {
+pub fn once_more_if_damaged<T>(work: impl Fn() -> Result<T>) -> Result<T> {
     work().or_else(|error| if room::is_damaged(&error) { work() } else { Err(error) })
 }
 

@@ -10,7 +10,7 @@ use analysis::content::Content;
 use analysis::loss::{How, by_whom, put_back};
 use analysis::text::{ago, printable};
 use anyhow::{Context, Result};
-use githook::{Checkout, OnDisk, resolve_links};
+use githook::{Checkout, OnDisk, Repo, resolve_links};
 
 use crate::base::failure::failure;
 use crate::base::{clock, faults, platform};
@@ -44,6 +44,9 @@ pub enum Rescued {
     /// It clashes with newer work, and was written to this path instead.
     Beside(String),
 }
+
+/// A loss, and what came of putting it back.
+pub type Attempt = (Listed, Result<Rescued>);
 
 impl Listed {
     /// "alice's agent, discarded 2 min ago by bob's agent".
@@ -98,15 +101,12 @@ pub fn list(workspace: &Workspace) -> Result<Vec<Listed>> {
                 continue;
             }
             let path = folder.iter().chain([&loss.file.path]).cloned().collect::<Vec<_>>().join("/");
+            let owners = loss.owners.iter().map(|who| author(home, who, loss.file.ts));
             all.push(Listed {
                 target: if inner.is_some() { loss.file.path.clone() } else { path.clone() },
                 path,
                 removed: (shelf.top != *top && is_gone).then(|| shelf.top.clone()),
-                owners: loss
-                    .owners
-                    .iter()
-                    .map(|who| author(home, who, loss.file.ts))
-                    .collect::<Result<_>>()?,
+                owners: owners.collect::<Result<_>>()?,
                 by: loss.by.as_ref().map(|who| author(home, who, loss.lost_ts)).transpose()?,
                 shelf: shelf.clone(),
                 inner: inner.clone(),
@@ -120,11 +120,7 @@ pub fn list(workspace: &Workspace) -> Result<Vec<Listed>> {
 
 /// Puts back what each of `wanted` names: a loss by its id, or all those of a file or folder, by its path from `dir`.
 /// One failure does not stop the rest.
-pub fn rescue(
-    workspace: &Workspace,
-    dir: &Path,
-    wanted: &[String],
-) -> Result<Vec<(Listed, Result<Rescued>)>> {
+pub fn rescue(workspace: &Workspace, dir: &Path, wanted: &[String]) -> Result<Vec<Attempt>> {
     let (mut all, mut chosen) = (list(workspace)?, Vec::new());
     for word in wanted {
         let given = dir.join(word);
@@ -137,10 +133,8 @@ pub fn rescue(
             |it: &Listed| it.loss.id == *word || workspace.checkout().top.join(&it.path).starts_with(&full);
         chosen.extend(all.extract_if(.., |it| is_meant(it)));
         if !chosen.iter().any(is_meant) {
-            return Err(failure(
-                format!("no lost work is known by the id or path {word}"),
-                format!("`agentmash rescue` lists what was lost in the last {KEPT_DAYS} days."),
-            ));
+            let fix = format!("`agentmash rescue` lists what was lost in the last {KEPT_DAYS} days.");
+            return Err(failure(format!("no lost work is known by the id or path {word}"), fix));
         }
     }
     // The newest goes first, since it holds what earlier ones had unless that had been lost already.
@@ -153,13 +147,9 @@ pub fn rescue(
 }
 
 fn put(workspace: &Workspace, Listed { loss, shelf: from, target, path, .. }: &Listed) -> Result<Rescued> {
-    let no_copy = || {
-        let cause = format!("no copy of {path} was kept: it was too large, or copies were off");
-        failure(
-            cause,
-            "An editor's history, or `git fsck --lost-found` for a file that was staged, may have it.",
-        )
-    };
+    let fix = "An editor's history, or `git fsck --lost-found` for a file that was staged, may have it.";
+    let no_copy =
+        || failure(format!("no copy of {path} was kept: it was too large, or copies were off"), fix);
     let bytes = from.lost_bytes(loss).filter(|_| loss.can_be_rescued()).ok_or_else(no_copy)?;
     let full = workspace.checkout().top.join(target);
     let folder = full.parent().unwrap_or(&full);
@@ -171,7 +161,7 @@ fn put(workspace: &Workspace, Listed { loss, shelf: from, target, path, .. }: &L
     observe(workspace, target, Cause::FOUND)?;
     workspace.room.write(|| {
         let now = WorkingFile::of(workspace, target, OnDisk::read(&full)?)?;
-        let rescued = match merged(workspace, loss, &bytes, &now, &full)? {
+        let rescued = match merged(&workspace.repo, loss, &bytes, &now, &full)? {
             Some(_) if loss.file.form == Form::Deletion => {
                 (now.raw != OnDisk::Missing).then(|| fs::remove_file(&full)).transpose()?;
                 Rescued::Deleted
@@ -199,23 +189,15 @@ fn put(workspace: &Workspace, Listed { loss, shelf: from, target, path, .. }: &L
 }
 
 /// What the file is to hold. `None` where that would cost something that is there now.
-fn merged(
-    workspace: &Workspace,
-    loss: &Loss,
-    bytes: &[u8],
-    now: &WorkingFile,
-    full: &Path,
-) -> Result<Option<Vec<u8>>> {
+fn merged(repo: &Repo, loss: &Loss, bytes: &[u8], now: &WorkingFile, full: &Path) -> Result<Option<Vec<u8>>> {
     // What a file fell back to is no newer work, though HEAD does not have it.
     let earlier = loss.went_back_to.as_deref().and_then(githook::object_id);
-    if earlier.is_some()
-        && earlier == now.content.bytes().map(|bytes| workspace.repo.hash(bytes)).transpose()?
-    {
+    if earlier.is_some() && earlier == now.content.bytes().map(|bytes| repo.hash(bytes)).transpose()? {
         return Ok(Some(bytes.to_vec()));
     }
-    let base = match earlier.filter(|id| workspace.repo.has(*id)) {
-        Some(id) => workspace.repo.blob(Some(id))?,
-        None => base_of(&workspace.repo, loss)?,
+    let base = match earlier.filter(|id| repo.has(*id)) {
+        Some(id) => repo.blob(Some(id))?,
+        None => base_of(repo, loss)?,
     };
     let is_text = |content: &Content| !matches!(content, Content::Opaque(_));
     Ok(match &now.raw {
@@ -232,9 +214,8 @@ fn merged(
         }
         OnDisk::Bytes(raw) if matches!(loss.file.form, Form::File | Form::Program) && !full.is_symlink() => {
             let are_texts = is_text(&base) && is_text(&now.content) && Content::is_text(bytes);
-            are_texts
-                .then(|| put_back(base.bytes().unwrap_or_default(), bytes, raw, loss.lines.as_deref()))
-                .flatten()
+            let merge = || put_back(base.bytes().unwrap_or_default(), bytes, raw, loss.lines.as_deref());
+            are_texts.then(merge).flatten()
         }
         _ => None,
     })

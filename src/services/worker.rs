@@ -7,7 +7,6 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, bail};
 use githook::Checkout;
-use githook::hooks::GitDirs;
 
 use crate::base::background::detached;
 use crate::base::checkout_ids::CheckoutIds;
@@ -16,6 +15,7 @@ use crate::base::home::Home;
 use crate::base::settings::Settings;
 use crate::base::trouble::Trouble;
 use crate::observe::commits::Reported;
+use crate::services::repo_arg::once_more_if_damaged;
 use crate::services::survey;
 use crate::services::trouble::ledger::{Intermittent, Ledger};
 use crate::workspace::Workspace;
@@ -53,11 +53,8 @@ pub fn spawn(home: &Home, args: &[OsString], input: Option<&[u8]>) -> Result<()>
     let stdin = if input.is_some() { Stdio::piped() } else { Stdio::null() };
     let mut child =
         detached(alive)?.args(args).stdin(stdin).spawn().context("cannot start a background worker")?;
-    child
-        .stdin
-        .take()
-        .zip(input)
-        .map_or(Ok(()), |(mut pipe, input)| pipe.write_all(input).context("cannot hand over to a worker"))
+    let Some((mut pipe, input)) = child.stdin.take().zip(input) else { return Ok(()) };
+    pipe.write_all(input).context("cannot hand over to a worker")
 }
 
 /// `args` are those after [`COMMAND`].
@@ -95,25 +92,16 @@ pub fn run(args: &[OsString]) -> Result<()> {
     drop(waiting);
     crate::store::turns::prune(&home);
 
-    githook::hooks::keep_up(&GitDirs::of(&checkout))
-        .unwrap_or_else(|error| faults::fault(anyhow::Error::from(error)));
-    // That is no fault of sight, and `doctor` tells of it.
-    faults::take();
-
-    let git_dir = checkout.common_dir.clone();
-    let work = || work(checkout.clone(), settings.clone(), job.clone());
-    let done = work().or_else(|error| {
-        if crate::store::room::is_damaged(&error) {
-            faults::take();
-            work()
-        } else {
-            Err(error)
-        }
+    githook::hooks::keep_up(&checkout).unwrap_or_else(|error| faults::fault(anyhow::Error::from(error)));
+    let done = once_more_if_damaged(|| {
+        // Neither a fault in the git hook, which `doctor` reports, nor one in a first attempt hides anyone's work.
+        faults::take();
+        work(checkout.clone(), settings.clone(), job.clone())
     });
     // Nobody reads a worker's output, so the next hook speaks for it.
     let fault = || faults::take().first().map(|message| Trouble::of_fault(message));
     if let Some(trouble) = done.as_ref().err().map(Trouble::of_error).or_else(fault) {
-        Ledger::of(&git_dir).note(Intermittent::BackgroundFault, &trouble);
+        Ledger::of(&checkout.common_dir).note(Intermittent::BackgroundFault, &trouble);
     }
     done
 }

@@ -51,16 +51,16 @@ impl Store {
 
     /// Writes a merge commit that no ref points to.
     pub fn write_merge(&self, tree: ObjectId, parents: [ObjectId; 2], message: &str) -> Result<ObjectId> {
-        self.write_commit(tree, parents, message, "--no-gpg-sign")
+        self.commit_tree(tree, parents, message, "--no-gpg-sign")
     }
 
     /// As [`Self::write_merge`], and signed as a commit too if the person signs all of theirs.
     pub fn write_landing(&self, tree: ObjectId, parents: [ObjectId; 2], message: &str) -> Result<ObjectId> {
         let signs = self.config("commit.gpgSign", Some("bool"))?.as_deref() == Some("true");
-        self.write_commit(tree, parents, message, if signs { "--gpg-sign" } else { "--no-gpg-sign" })
+        self.commit_tree(tree, parents, message, if signs { "--gpg-sign" } else { "--no-gpg-sign" })
     }
 
-    fn write_commit(
+    fn commit_tree(
         &self,
         tree: ObjectId,
         parents: [ObjectId; 2],

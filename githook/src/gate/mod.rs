@@ -22,7 +22,7 @@ use crate::{Error, Git, Result, object_id};
 /// The variables through which git shows a pre-receive hook the objects that it has not accepted yet.
 const QUARANTINE: [&str; 3] = ["GIT_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"];
 /// No settings file or list of signers is larger.
-const SIZE_LIMIT: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// A repository, bare or not, as its objects really are.
 pub struct Store {
@@ -96,7 +96,7 @@ impl Store {
         let entry = self.git(&["ls-tree", "--full-tree", "-l", &tree.to_string(), "--", path]).text()?;
         let words: Vec<&str> = entry.split_whitespace().collect();
         let ["100644" | "100755", _, blob, size, ..] = words[..] else { return Ok(None) };
-        if !size.parse().is_ok_and(|size: u64| size <= SIZE_LIMIT) {
+        if !size.parse().is_ok_and(|size: u64| size <= MAX_FILE_BYTES) {
             return Err(self.fault(format!("{path} is larger than the limit of 1 MiB")));
         }
         Ok(Some(String::from_utf8_lossy(&self.git(&["cat-file", "blob", blob]).bytes()?).into_owned()))

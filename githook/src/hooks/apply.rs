@@ -7,27 +7,27 @@ use super::folder::{self, Folder};
 use super::ledger::{Deed, Ledger};
 use super::survey::Survey;
 use super::way::{self, Obstacle, Way};
-use super::{GitDirs, Installation, Options, exclude, husky, inspect};
-use crate::{Error, Result};
+use super::{Installation, Options, exclude, husky, inspect};
+use crate::{Checkout, Error, Result};
 
 /// Makes git run the client after each commit, in exactly one way. A second call changes nothing.
-pub fn install(dirs: &GitDirs, options: &Options) -> Result<Installation> {
-    let mut work = Work::begin(dirs, options)?;
+pub fn install(checkout: &Checkout, options: &Options) -> Result<Installation> {
+    let mut work = Work::begin(checkout, options)?;
     if let Some(obstacle) = work.install()? {
         let (why, advice) = work.survey.explain(obstacle);
         return Ok(Installation::Refused { why, advice });
     }
-    let after = Survey::take(dirs)?;
+    let after = Survey::take(checkout)?;
     let how = after.running_ways().into_iter().next().ok_or_else(|| Error::Repository {
-        path: dirs.top.to_owned(),
+        path: checkout.top.clone(),
         message: format!("the hook was installed, but git would not run it from {}", after.describe_dir()),
     })?;
     Ok(Installation::Done { changed: !work.done.is_empty(), how })
 }
 
 /// Removes the client from every checkout of the repository, with a sentence for each thing done or left.
-pub fn uninstall(dirs: &GitDirs, options: &Options) -> Result<Vec<String>> {
-    let mut work = Work::begin(dirs, options)?;
+pub fn uninstall(checkout: &Checkout, options: &Options) -> Result<Vec<String>> {
+    let mut work = Work::begin(checkout, options)?;
     work.unregister()?;
     work.clear(work.survey.all_dirs())?;
     for dir in work.survey.ledger.paths(Deed::Chained) {
@@ -36,18 +36,18 @@ pub fn uninstall(dirs: &GitDirs, options: &Options) -> Result<Vec<String>> {
         work.survey.ledger.forget(Deed::Chained, &dir)?;
     }
     work.finish()?;
-    if let Some(place) = Survey::take(dirs)?.by_hand() {
+    if let Some(place) = Survey::take(checkout)?.by_hand() {
         work.left.push(format!("Left the line that was added by hand to {place}."));
     }
     Ok([work.done, work.left].concat())
 }
 
 /// Fixes the findings that [`inspect`] calls repairable, with a sentence for each thing done.
-pub fn repair(dirs: &GitDirs) -> Result<Vec<String>> {
-    if !inspect(dirs)?.findings.iter().any(|finding| finding.repairable) {
+pub fn repair(checkout: &Checkout) -> Result<Vec<String>> {
+    if !inspect(checkout)?.findings.iter().any(|finding| finding.repairable) {
         return Ok(Vec::new());
     }
-    let mut work = Work::begin(dirs, &Options::default())?;
+    let mut work = Work::begin(checkout, &Options::default())?;
     if work.install()?.is_some() {
         // There is no way in, but the user's hooks can still be freed of what an earlier shim left.
         work.tidy()?;
@@ -63,20 +63,20 @@ pub fn repair(dirs: &GitDirs) -> Result<Vec<String>> {
 ///
 /// husky writes its hooks afresh at every package install, so there the shim is put back. Anywhere else, a hook that
 /// has taken the shim's place is let show in `git status`.
-pub fn keep_up(dirs: &GitDirs) -> Result<()> {
-    let ledger = Ledger::read(dirs.common_dir)?;
-    for dir in ledger.paths(Deed::Placed).iter().filter(|dir| !dir.starts_with(dirs.common_dir)) {
-        let Ok(inside) = dir.strip_prefix(dirs.top) else { continue };
+pub fn keep_up(checkout: &Checkout) -> Result<()> {
+    let ledger = Ledger::read(&checkout.common_dir)?;
+    for dir in ledger.paths(Deed::Placed).iter().filter(|dir| !dir.starts_with(&checkout.common_dir)) {
+        let Ok(inside) = dir.strip_prefix(&checkout.top) else { continue };
         let folder = Folder::read(dir);
         let is_displaced = !folder.hook.is_ours();
         if (is_displaced && husky::generated(&folder)) || husky::was_placed_among_scripts(dir, &ledger) {
-            let mut work = Work::begin(dirs, &Options::default())?;
+            let mut work = Work::begin(checkout, &Options::default())?;
             let is_in_use = work.survey.hooks.iter().chain(&work.survey.husky).any(|used| used.dir == *dir);
             if !is_in_use || work.install()?.is_some() {
                 work.finish()?;
             }
-        } else if is_displaced && exclude::lists(dirs.common_dir, &inside.join("post-commit"))? {
-            Work::begin(dirs, &Options::default())?.finish()?;
+        } else if is_displaced && exclude::lists(&checkout.common_dir, &inside.join("post-commit"))? {
+            Work::begin(checkout, &Options::default())?.finish()?;
         }
     }
     Ok(())
@@ -90,13 +90,9 @@ struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
-    fn begin(dirs: &GitDirs<'a>, options: &Options) -> Result<Self> {
-        Ok(Self {
-            survey: Survey::take(dirs)?,
-            forced: options.force_hooks_path,
-            done: Vec::new(),
-            left: Vec::new(),
-        })
+    fn begin(checkout: &'a Checkout, options: &Options) -> Result<Self> {
+        let survey = Survey::take(checkout)?;
+        Ok(Self { survey, forced: options.force_hooks_path, done: Vec::new(), left: Vec::new() })
     }
 
     /// The new way goes in before the old one comes out, so that a failure never leaves neither.
@@ -113,7 +109,7 @@ impl<'a> Work<'a> {
             }
             (Way::Config, _) => {
                 if facts.registration != Registration::Complete {
-                    config::register(&self.survey.dirs)?;
+                    config::register(self.survey.checkout)?;
                     self.done.push("Registered the config hook hook.agentmash.".to_owned());
                 }
                 self.clear(self.survey.all_dirs())?;
@@ -133,7 +129,7 @@ impl<'a> Work<'a> {
 
     fn unregister(&mut self) -> Result<()> {
         if self.survey.config.registration() != Registration::Absent {
-            config::unregister(&self.survey.dirs)?;
+            config::unregister(self.survey.checkout)?;
             self.done.push("Removed the config hook hook.agentmash.".to_owned());
         }
         Ok(())
@@ -173,9 +169,9 @@ impl<'a> Work<'a> {
 
     fn hide(&mut self) -> Result<()> {
         let files = self.survey.files_to_hide();
-        if exclude::list(self.survey.dirs.common_dir, &files, &mut self.survey.ledger)? {
-            self.done
-                .push(format!("Updated {}.", self.survey.dirs.common_dir.join("info/exclude").display()));
+        if exclude::list(&self.survey.checkout.common_dir, &files, &mut self.survey.ledger)? {
+            let list = self.survey.checkout.common_dir.join("info/exclude");
+            self.done.push(format!("Updated {}.", list.display()));
         }
         Ok(())
     }

@@ -36,11 +36,9 @@ fn shell(first_line: &str) -> Option<String> {
         return Some("/bin/sh".to_owned());
     };
     let mut words: Vec<_> = command.split_whitespace().filter(|word| !matches!(*word, "-" | "--")).collect();
-    let program = words
-        .iter()
-        .filter_map(|word| word.rsplit('/').next())
-        .find(|name| *name != "env" && !name.starts_with('-'))
-        .filter(|name| SHELLS.contains(name))?;
+    let mut names = words.iter().filter_map(|word| word.rsplit('/').next());
+    let program =
+        names.find(|name| *name != "env" && !name.starts_with('-')).filter(|it| SHELLS.contains(it))?;
     if program == "zsh" {
         // Otherwise zsh sets `$0` to the file it sources.
         words.extend(["+o", "functionargzero"]);

@@ -1,9 +1,8 @@
 //! What git's config says about hooks, and our own section of it.
 
-use super::GitDirs;
 use super::manager::Manager;
 use super::shim::{COMMAND, calls_client};
-use crate::{Git, Result};
+use crate::{Checkout, Git, Result};
 
 const SECTION: &str = "hook.agentmash";
 const COMMAND_KEY: &str = "hook.agentmash.command";
@@ -32,10 +31,10 @@ pub enum Registration {
 pub struct Config(Vec<Entry>);
 
 impl Config {
-    pub fn read(dirs: &GitDirs) -> Result<Self> {
+    pub fn read(checkout: &Checkout) -> Result<Self> {
         let keys = r"^(core\.hookspath$|hook\.|filter\.lfs\.)";
         let list = ["config", "-z", "--show-scope", "--show-origin", "--get-regexp", keys];
-        Ok(Self::parse(&Git::at(dirs.top).args(list).optional_text()?.unwrap_or_default()))
+        Ok(Self::parse(&Git::at(&checkout.top).args(list).optional_text()?.unwrap_or_default()))
     }
 
     fn parse(listing: &str) -> Self {
@@ -106,18 +105,18 @@ impl Config {
 }
 
 /// The command goes first, because git cannot run while there is an event without one.
-pub fn register(dirs: &GitDirs) -> Result<()> {
-    edit(dirs, &["--replace-all", COMMAND_KEY, COMMAND])?;
-    edit(dirs, &["--replace-all", EVENT_KEY, EVENT])
+pub fn register(checkout: &Checkout) -> Result<()> {
+    edit(checkout, &["--replace-all", COMMAND_KEY, COMMAND])?;
+    edit(checkout, &["--replace-all", EVENT_KEY, EVENT])
 }
 
 /// The whole section goes at once, for the same reason.
-pub fn unregister(dirs: &GitDirs) -> Result<()> {
-    edit(dirs, &["--remove-section", SECTION])
+pub fn unregister(checkout: &Checkout) -> Result<()> {
+    edit(checkout, &["--remove-section", SECTION])
 }
 
-fn edit(dirs: &GitDirs, args: &[&str]) -> Result<()> {
-    Git::at(dirs.top).args(["config", "--local"]).args(args).bytes().map(drop)
+fn edit(checkout: &Checkout, args: &[&str]) -> Result<()> {
+    Git::at(&checkout.top).args(["config", "--local"]).args(args).bytes().map(drop)
 }
 
 #[cfg(test)]

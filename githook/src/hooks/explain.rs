@@ -1,5 +1,6 @@
 //! Putting a survey into words.
 
+use super::config::Entry;
 use super::manager;
 use super::survey::Survey;
 use super::way::Obstacle;
@@ -8,14 +9,11 @@ impl Survey<'_> {
     /// The hooks directory, and the config that chose it.
     pub fn describe_dir(&self) -> String {
         let setting = self.config.hooks_path();
-        let source = setting.map_or_else(
-            || "git's default".to_owned(),
-            |entry| {
-                let file = self.dirs.top.join(&entry.file);
-                let file = if file.exists() { file.display().to_string() } else { entry.file.clone() };
-                format!("set by core.hooksPath in {} config, {file}", entry.scope)
-            },
-        );
+        let source = setting.map_or("git's default".to_owned(), |entry| {
+            let file = self.checkout.top.join(&entry.file);
+            let file = if file.exists() { file.display().to_string() } else { entry.file.clone() };
+            format!("set by core.hooksPath in {} config, {file}", entry.scope)
+        });
         match &self.hooks {
             Some(folder) => format!("{} ({source})", folder.dir.display()),
             None => format!("{:?} ({source})", setting.map_or("hooks", |entry| &entry.value)),
@@ -39,20 +37,13 @@ impl Survey<'_> {
             Obstacle::Unchainable => "has a post-commit that would not work under another name",
         };
         let first = match (obstacle, self.config.opt_out()) {
-            (Obstacle::OptedOut, Some(entry)) => {
-                format!(
-                    "Remove {} from {} ({} config), then install again.\n",
-                    entry.key, entry.file, entry.scope
-                )
+            (Obstacle::OptedOut, Some(Entry { key, file, scope, .. })) => {
+                &format!("Remove {key} from {file} ({scope} config), then install again.\n")
             }
-            (Obstacle::HooksOff, _) => {
-                "Unset core.hooksPath or point it at a folder, then install again.\n".into()
-            }
-            (Obstacle::LocalTaken, _) => {
-                "Move post-commit.local out of the way, then install again.\n".into()
-            }
-            (Obstacle::ManagerOff, _) => "Make post-commit executable, then install again.\n".into(),
-            _ => String::new(),
+            (Obstacle::HooksOff, _) => "Unset core.hooksPath or point it at a folder, then install again.\n",
+            (Obstacle::LocalTaken, _) => "Move post-commit.local out of the way, then install again.\n",
+            (Obstacle::ManagerOff, _) => "Make post-commit executable, then install again.\n",
+            _ => "",
         };
         let last = match obstacle {
             Obstacle::OptedOut => "",

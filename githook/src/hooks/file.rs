@@ -12,7 +12,7 @@ use super::shim::{self, Shim};
 use crate::{Error, Result};
 
 /// No hook or settings file worth reading is longer.
-const READ_LIMIT: u64 = 16 << 20;
+const MAX_READ_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -79,7 +79,7 @@ impl HookFile {
 pub fn read_text(path: &Path) -> String {
     let mut bytes = Vec::new();
     let read = path.is_file()
-        && File::open(path).and_then(|file| file.take(READ_LIMIT).read_to_end(&mut bytes)).is_ok();
+        && File::open(path).and_then(|file| file.take(MAX_READ_BYTES).read_to_end(&mut bytes)).is_ok();
     if read { String::from_utf8_lossy(&bytes).into_owned() } else { String::new() }
 }
 

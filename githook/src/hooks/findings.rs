@@ -1,21 +1,22 @@
 //! What `doctor` says about the git hook.
 
 use super::config::Registration;
+use super::file::HookFile;
 use super::folder::{Folder, Local};
 use super::ledger::Deed;
 use super::manager::Manager;
 use super::shim::Shim;
 use super::survey::Survey;
 use super::way::{self, Way};
-use super::{Finding, GitDirs, Report, Severity, exclude, husky, version};
-use crate::Result;
+use super::{Finding, Report, Severity, exclude, husky, version};
+use crate::{Checkout, Result};
 
 const INSTALL: &str = "Run `agentmash git-hook install`.";
 const REPAIR: &str = "Run `agentmash doctor --fix`.";
 
 /// Changes nothing, and runs no hook.
-pub fn inspect(dirs: &GitDirs) -> Result<Report> {
-    let survey = Survey::take(dirs)?;
+pub fn inspect(checkout: &Checkout) -> Result<Report> {
+    let survey = Survey::take(checkout)?;
     let ways = survey.running_ways();
     let way = way::choose(&survey.facts(false));
     let mut doctor = Doctor { survey: &survey, way, runs: !ways.is_empty(), findings: Vec::new() };
@@ -31,7 +32,6 @@ pub fn inspect(dirs: &GitDirs) -> Result<Report> {
     doctor.hiding()?;
     doctor.lfs();
     Ok(Report {
-        runs: doctor.runs,
         hooks_dir: survey.hooks.as_ref().map(|folder| folder.dir.clone()),
         scope: survey.config.hooks_path().map(|entry| entry.scope.clone()),
         manager: survey.manager.map(|manager| manager.name().to_owned()),
@@ -149,15 +149,11 @@ impl Doctor<'_> {
         let reachable = survey.hooks.iter().chain(&survey.husky).any(|used| used.dir == folder.dir);
         let is_run = survey.running_files().iter().any(|file| file.path == slot.path);
         let changeable = survey.owns(&folder.dir) && !(slot.is_ours() && survey.is_tracked(&slot.path));
+        let chmod = |file: &HookFile| format!("Run `chmod +x {}`.", file.path.display());
         let remedy = |by_hand: String| if changeable { Remedy::Install } else { Remedy::ByHand(by_hand) };
         if reachable && slot.calls_client() && !is_run && !slot.executable {
             let message = format!("{path} has the agentmash line, but is not executable, so git skips it.");
-            self.add(
-                "git-hook-run-bit",
-                self.broken(),
-                message,
-                Remedy::ByHand(format!("Run `chmod +x {path}`.")),
-            );
+            self.add("git-hook-run-bit", self.broken(), message, Remedy::ByHand(chmod(slot)));
         } else if !slot.is_ours() {
             return Ok(());
         } else if !reachable {
@@ -169,25 +165,16 @@ impl Doctor<'_> {
             let by_hand = "Run `agentmash git-hook install --force-hooks-path`.".to_owned();
             self.add("git-hook-node-shim", self.broken(), message, remedy(by_hand));
         } else if !is_run {
-            let culprit = if slot.executable { &folder.hook } else { slot }.path.display();
-            let message = format!("{culprit} is not executable, so git skips it.");
-            self.add(
-                "git-hook-run-bit",
-                self.broken(),
-                message,
-                remedy(format!("Run `chmod +x {culprit}`.")),
-            );
+            let culprit = if slot.executable { &folder.hook } else { slot };
+            let message = format!("{} is not executable, so git skips it.", culprit.path.display());
+            self.add("git-hook-run-bit", self.broken(), message, remedy(chmod(culprit)));
         } else if changeable && slot.text != folder.wanted_shim() {
             let message = format!("post-commit.local has changed since the shim {path} was fitted to it.");
             self.add("git-hook-outdated", Severity::Warn, message, Remedy::Install);
         } else if survey.shows_in_status(&slot.path)? {
             let fix = format!("Remove the .gitignore rule that brings {path} back, then install again.");
-            self.add(
-                "git-hook-visible",
-                Severity::Warn,
-                format!("{path} shows in `git status`."),
-                Remedy::ByHand(fix),
-            );
+            let message = format!("{path} shows in `git status`.");
+            self.add("git-hook-visible", Severity::Warn, message, Remedy::ByHand(fix));
         }
         Ok(())
     }
@@ -244,8 +231,8 @@ impl Doctor<'_> {
                 && husky::was_placed_among_scripts(&scripts.dir, &survey.ledger)
                 && !survey.is_tracked(&scripts.hook.path)
         };
-        if exclude::lists_more_than(survey.dirs.common_dir, &survey.files_to_hide())? {
-            let list = survey.dirs.common_dir.join("info/exclude");
+        if exclude::lists_more_than(&survey.checkout.common_dir, &survey.files_to_hide())? {
+            let list = survey.checkout.common_dir.join("info/exclude");
             let message = format!("{} hides a post-commit hook that is no longer the shim.", list.display());
             self.add("git-hook-hiding", Severity::Fail, message, Remedy::Tidy);
         } else if let Some(scripts) = survey.husky.as_ref().filter(is_in_the_way) {
@@ -261,18 +248,12 @@ impl Doctor<'_> {
         if !self.survey.uses_lfs || !hook.is_ours() {
             return;
         }
-        let message = format!(
-            "This repository uses git-lfs, and `git lfs install` fails while the shim is at {}.",
-            hook.path.display()
-        );
-        let remedy = if self.way == Way::Config {
-            Remedy::Install
-        } else {
-            Remedy::ByHand(String::from(
-                "Run `agentmash git-hook uninstall`, `git lfs install`, then `agentmash git-hook install`; both \
-                 hooks then run. Git 2.54 or later has no such clash.",
-            ))
-        };
+        let path = hook.path.display();
+        let message =
+            format!("This repository uses git-lfs, and `git lfs install` fails while the shim is at {path}.");
+        let fix = "Run `agentmash git-hook uninstall`, `git lfs install`, then `agentmash git-hook install`; both \
+                   hooks then run. Git 2.54 or later has no such clash.";
+        let remedy = if self.way == Way::Config { Remedy::Install } else { Remedy::ByHand(fix.to_owned()) };
         self.add("git-hook-lfs", Severity::Warn, message, remedy);
     }
 }

@@ -38,13 +38,8 @@ pub enum Local {
 impl Folder {
     pub fn read(dir: &Path) -> Self {
         let read = |suffix| HookFile::read(dir.join(format!("post-commit{suffix}")));
-        Self {
-            dir: dir.to_owned(),
-            hook: read(""),
-            local: read(".local"),
-            legacy: read(".legacy"),
-            old: read(".old"),
-        }
+        let [hook, local, legacy, old] = ["", ".local", ".legacy", ".old"].map(read);
+        Self { dir: dir.to_owned(), hook, local, legacy, old }
     }
 
     /// Where a shim belongs. Renaming the hook of pre-commit or prek would break it at their next install.

@@ -18,6 +18,9 @@ struct Hooks {
     kept: HookFile,
     /// `core.hooksPath` leads out of the repository, to a folder that others may use.
     is_shared: bool,
+    is_ours: bool,
+    /// It is the gate's hook, but someone has changed it.
+    is_edited: bool,
 }
 
 impl Hooks {
@@ -28,26 +31,17 @@ impl Hooks {
         let git_dir = path(&["rev-parse", "--absolute-git-dir"])?;
         let folder = Store::at(&git_dir).git(&["--git-dir=.", "rev-parse", "--git-path", "hooks"]).bytes()?;
         let folder = file::resolve(&git_dir.join(file::path_from_bytes(folder.trim_ascii_end())));
-        Ok(Self {
-            hook: HookFile::read(folder.join("pre-receive")),
-            kept: HookFile::read(folder.join("pre-receive.local")),
-            is_shared: !folder.starts_with(git_dir),
-        })
-    }
-
-    fn is_ours(&self) -> bool {
-        self.hook.kind == Kind::File && TEMPLATE.wrote(&self.hook.text)
-    }
-
-    fn is_edited(&self) -> bool {
-        !self.is_ours() && self.hook.text.contains(MARKER)
+        let hook = HookFile::read(folder.join("pre-receive"));
+        let kept = HookFile::read(folder.join("pre-receive.local"));
+        let is_ours = hook.kind == Kind::File && TEMPLATE.wrote(&hook.text);
+        let is_edited = !is_ours && hook.text.contains(MARKER);
+        Ok(Self { hook, kept, is_shared: !folder.starts_with(git_dir), is_ours, is_edited })
     }
 }
 
 /// Makes `program` judge every push to the ref `trunk`.
 pub fn install(store: &Store, program: &Path, trunk: &str) -> Result<Installation> {
-    let hooks = Hooks::of(store)?;
-    let Hooks { hook, kept, .. } = &hooks;
+    let Hooks { ref hook, ref kept, is_shared, is_ours, is_edited } = Hooks::of(store)?;
     let refuse = |why: &str| {
         let advice = format!(
             "Have your own hook run `agentmash gate verify --trunk {trunk} OLD NEW` for each update of that ref, \
@@ -55,11 +49,11 @@ pub fn install(store: &Store, program: &Path, trunk: &str) -> Result<Installatio
         );
         Ok(Installation::Refused { why: format!("{} {why}", hook.path.display()), advice })
     };
-    let moves = hook.kind != Kind::Absent && !hooks.is_ours();
+    let moves = hook.kind != Kind::Absent && !is_ours;
     let theirs = if moves { hook } else { kept };
-    if hooks.is_shared {
+    if is_shared {
         return refuse("is outside the repository, where other repositories may use it");
-    } else if hooks.is_edited() {
+    } else if is_edited {
         return refuse("is the gate's hook, but has been edited");
     } else if moves && kept.kind != Kind::Absent {
         return refuse("cannot be kept as pre-receive.local, because that name is taken");
@@ -90,17 +84,16 @@ pub fn install(store: &Store, program: &Path, trunk: &str) -> Result<Installatio
 
 /// Removes the gate, and gives the hook that was there its name back.
 pub fn uninstall(store: &Store) -> Result<Installation> {
-    let hooks = Hooks::of(store)?;
-    let Hooks { hook, kept, .. } = &hooks;
-    if hooks.is_edited() {
+    let Hooks { hook, kept, is_ours, is_edited, .. } = Hooks::of(store)?;
+    if is_edited {
         let why = format!("{} has been edited", hook.path.display());
         return Ok(Installation::Refused { why, advice: "Take the gate out of it by hand.".into() });
     }
-    let how = match (hooks.is_ours(), kept.kind) {
+    let how = match (is_ours, kept.kind) {
         (false, _) => "No gate is installed here.",
         (true, Kind::Absent) => file::remove(&hook.path).map(|()| "The gate is removed.")?,
         (true, _) => file::rename(&kept.path, &hook.path)
             .map(|()| "The gate is removed, and the earlier pre-receive hook is back.")?,
     };
-    Ok(Installation::Done { changed: hooks.is_ours(), how: how.into() })
+    Ok(Installation::Done { changed: is_ours, how: how.into() })
 }

@@ -21,7 +21,7 @@ mod template;
 mod version;
 mod way;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use apply::{install, keep_up, repair, uninstall};
 pub use file::path_from_bytes;
@@ -35,20 +35,6 @@ pub const FROZEN: [(&str, &str); 4] = [
     ("line to add by hand", shim::LINE),
     ("pre-receive gate", gate::TEMPLATE.text),
 ];
-
-/// A checkout. All three paths are canonical and absolute.
-#[derive(Debug, Clone, Copy)]
-pub struct GitDirs<'a> {
-    pub top: &'a Path,
-    pub git_dir: &'a Path,
-    pub common_dir: &'a Path,
-}
-
-impl<'a> GitDirs<'a> {
-    pub fn of(checkout: &'a crate::Checkout) -> Self {
-        Self { top: &checkout.top, git_dir: &checkout.git_dir, common_dir: &checkout.common_dir }
-    }
-}
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
@@ -67,14 +53,12 @@ pub enum Installation {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Report {
-    /// Whether the git on `PATH` would run the client after a commit in this checkout.
-    pub runs: bool,
     /// Absent when `core.hooksPath` turns hook files off.
     pub hooks_dir: Option<PathBuf>,
     /// The config scope that sets `core.hooksPath`, if any does.
     pub scope: Option<String>,
     pub manager: Option<String>,
-    /// One sentence, present when `runs` is true.
+    /// How the git on `PATH` runs the client after a commit in this checkout, in one sentence. Absent if it does not.
     pub how: Option<String>,
     pub findings: Vec<Finding>,
 }

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use super::config::{Config, Registration};
 use super::file::{self, HookFile, Kind, path_from_bytes, read_text};
 use super::folder::{Folder, Local};
+use super::husky;
 use super::ledger::{Deed, Ledger};
 use super::manager::Manager;
 use super::shim::Shim;
 use super::version::{self, Version};
 use super::way::{Facts, Obstacle, Occupant, Place};
-use super::{GitDirs, husky};
-use crate::{Git, Result};
+use crate::{Checkout, Git, Result};
 
 /// Hooks whose text shows who manages the folder, the one that matters most first.
 const TELLING_HOOKS: [&str; 7] = [
@@ -26,7 +26,7 @@ const TELLING_HOOKS: [&str; 7] = [
 ];
 
 pub struct Survey<'a> {
-    pub dirs: GitDirs<'a>,
+    pub checkout: &'a Checkout,
     pub version: Version,
     pub config: Config,
     pub ledger: Ledger,
@@ -40,28 +40,24 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn take(dirs: &GitDirs<'a>) -> Result<Self> {
-        let config = Config::read(dirs)?;
-        let hooks = hooks_dir(dirs, &config)?.map(|dir| Folder::read(&dir));
-        let signs: Vec<_> = hooks
-            .iter()
-            .flat_map(|folder| TELLING_HOOKS.map(|name| Manager::of_hook(&read_text(&folder.dir.join(name)))))
-            .flatten()
-            .collect();
-        let named_husky = hooks
-            .as_ref()
-            .is_some_and(|folder| folder.dir.ends_with(".husky/_") || folder.dir.ends_with(".husky"));
+    pub fn take(checkout: &'a Checkout) -> Result<Self> {
+        let config = Config::read(checkout)?;
+        let hooks = hooks_dir(checkout, &config)?.map(|dir| Folder::read(&dir));
+        let texts =
+            hooks.iter().flat_map(|folder| TELLING_HOOKS.map(|name| read_text(&folder.dir.join(name))));
+        let signs: Vec<_> = texts.filter_map(|text| Manager::of_hook(&text)).collect();
+        let named_husky = hooks.iter().any(|it| it.dir.ends_with(".husky/_") || it.dir.ends_with(".husky"));
         let owner = signs.iter().find(|manager| **manager != Manager::GitLfs).or(signs.first()).copied();
         let manager = named_husky.then_some(Manager::Husky).or(owner).or(config.manager());
         let uses_lfs = signs.contains(&Manager::GitLfs)
             || config.has_local_lfs()
-            || read_text(&dirs.top.join(".gitattributes")).contains("filter=lfs");
+            || read_text(&checkout.top.join(".gitattributes")).contains("filter=lfs");
         Ok(Self {
-            dirs: *dirs,
-            version: Version::current(dirs.top)?,
-            ledger: Ledger::read(dirs.common_dir)?,
+            checkout,
+            version: Version::current(&checkout.top)?,
+            ledger: Ledger::read(&checkout.common_dir)?,
             husky: hooks.as_ref().and_then(husky::scripts),
-            worktrees: worktrees(dirs)?,
+            worktrees: worktrees(checkout)?,
             config,
             hooks,
             manager,
@@ -93,7 +89,7 @@ impl<'a> Survey<'a> {
         let others_use_default = self.config.hooks_path().is_some_and(|entry| entry.scope == "worktree");
         let default = (!others_use_default).then(|| self.default_dir());
         let here = self.ledger.paths(Deed::Placed).into_iter();
-        let here = here.filter(|dir| self.worktree_of(dir).is_none_or(|top| top == self.dirs.top));
+        let here = here.filter(|dir| self.worktree_of(dir).is_none_or(|top| top == self.checkout.top));
         let here = here.filter(|dir| !(others_use_default && *dir == self.default_dir()));
         distinct(self.hooks.iter().chain(&self.husky).map(|f| f.dir.clone()).chain(default).chain(here))
     }
@@ -105,14 +101,15 @@ impl<'a> Survey<'a> {
     }
 
     pub fn default_dir(&self) -> PathBuf {
-        file::resolve(&self.dirs.common_dir.join("hooks"))
+        file::resolve(&self.checkout.common_dir.join("hooks"))
     }
 
     pub fn worktree_of(&self, path: &Path) -> Option<&Path> {
         let tops = self.worktrees.iter().filter(|top| path.starts_with(top));
         let top = tops.max_by_key(|top| top.as_os_str().len())?;
         // A bare repository may keep its worktrees inside itself.
-        let in_git_dir = path.starts_with(self.dirs.common_dir) && !top.starts_with(self.dirs.common_dir);
+        let in_git_dir =
+            path.starts_with(&self.checkout.common_dir) && !top.starts_with(&self.checkout.common_dir);
         (!in_git_dir).then_some(top)
     }
 
@@ -122,7 +119,7 @@ impl<'a> Survey<'a> {
         let in_use = self.hooks.as_ref().is_some_and(|folder| folder.dir == dir);
         if self.worktree_of(dir).is_some() {
             Place::WorkingTree
-        } else if dir.starts_with(self.dirs.common_dir) || (set_here && in_use) {
+        } else if dir.starts_with(&self.checkout.common_dir) || (set_here && in_use) {
             Place::Local
         } else {
             Place::Shared
@@ -131,7 +128,7 @@ impl<'a> Survey<'a> {
 
     /// Whether this repository may change a shim in the folder. Outside it, another may have put it there.
     pub fn owns(&self, dir: &Path) -> bool {
-        dir.starts_with(self.dirs.common_dir)
+        dir.starts_with(&self.checkout.common_dir)
             || self.worktree_of(dir).is_some()
             || self.ledger.has(Deed::Placed, dir)
     }
@@ -203,7 +200,7 @@ impl<'a> Survey<'a> {
         }
         let mut managers =
             files.iter().filter_map(|file| file.manager()).chain(config.and_then(Config::manager));
-        let manager = managers.find(|manager| manager.is_set_to_call_client(self.dirs.top))?;
+        let manager = managers.find(|manager| manager.is_set_to_call_client(&self.checkout.top))?;
         Some(format!("the settings of {}", manager.name()))
     }
 
@@ -211,12 +208,10 @@ impl<'a> Survey<'a> {
     pub fn running_ways(&self) -> Vec<String> {
         let by_hand =
             self.by_hand().map(|place| format!("Commits are reported by the line added to {place}."));
-        let config = self.config_hook_runs().then(|| {
-            format!(
-                "Commits are reported by a config hook in {}.",
-                self.dirs.common_dir.join("config").display()
-            )
-        });
+        let file = self.checkout.common_dir.join("config");
+        let config = self
+            .config_hook_runs()
+            .then(|| format!("Commits are reported by a config hook in {}.", file.display()));
         let shim = self.running_shim().map(|shim| {
             let chains = is_chaining(shim).then_some(", after your own hook in post-commit.local");
             format!("Commits are reported by the shim {}{}.", shim.path.display(), chains.unwrap_or_default())
@@ -255,7 +250,7 @@ impl<'a> Survey<'a> {
         facts.contested = folder.hook.is_foreign()
             || self.uses_lfs
             || self.manager == Some(Manager::SimpleGitHooks)
-            || Manager::threatening(self.dirs.top).is_some()
+            || Manager::threatening(&self.checkout.top).is_some()
             || !version::on_path("git-lfs").is_empty();
         let lefthook = occupant.manager() == Some(Manager::Lefthook);
         let stays_hidden =
@@ -284,21 +279,22 @@ fn distinct(dirs: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
     dirs.filter(|dir| seen.insert(dir.clone())).collect()
 }
 
-fn hooks_dir(dirs: &GitDirs, config: &Config) -> Result<Option<PathBuf>> {
+fn hooks_dir(checkout: &Checkout, config: &Config) -> Result<Option<PathBuf>> {
     if config.hooks_path().is_some_and(|entry| entry.value.is_empty()) {
         return Ok(None);
     }
-    let answer = Git::at(dirs.top).args(["rev-parse", "--git-path", "hooks"]).bytes()?;
-    let dir = file::resolve(&dirs.top.join(path_from_bytes(answer.strip_suffix(b"\n").unwrap_or(&answer))));
+    let answer = Git::at(&checkout.top).args(["rev-parse", "--git-path", "hooks"]).bytes()?;
+    let dir =
+        file::resolve(&checkout.top.join(path_from_bytes(answer.strip_suffix(b"\n").unwrap_or(&answer))));
     // A folder that is missing can be made, but not through /dev/null or a dangling link.
     let usable = dir.ancestors().find(|part| part.symlink_metadata().is_ok()).is_some_and(Path::is_dir);
     Ok(usable.then_some(dir))
 }
 
-fn worktrees(dirs: &GitDirs) -> Result<Vec<PathBuf>> {
-    let listing = Git::at(dirs.top).args(["worktree", "list", "--porcelain"]).bytes()?;
+fn worktrees(checkout: &Checkout) -> Result<Vec<PathBuf>> {
+    let listing = Git::at(&checkout.top).args(["worktree", "list", "--porcelain"]).bytes()?;
     let listed = listing.split(|byte| *byte == b'\n').filter_map(|line| line.strip_prefix(b"worktree "));
     let tops = listed.map(|top| file::resolve(&path_from_bytes(top)));
     // The list also names a bare repository, and a submodule's git directory in place of its checkout.
-    Ok(tops.filter(|top| top.join(".git").exists()).chain([dirs.top.to_owned()]).collect())
+    Ok(tops.filter(|top| top.join(".git").exists()).chain([checkout.top.clone()]).collect())
 }

@@ -59,11 +59,9 @@ impl fmt::Display for Version {
 /// Every copy of a program on `PATH`. Relative entries are skipped: they would run a repository's own files.
 pub fn on_path(name: &str) -> Vec<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path)
-        .filter(|dir| dir.is_absolute())
-        .map(|dir| dir.join(format!("{name}{}", env::consts::EXE_SUFFIX)))
-        .filter(|program| is_executable(program))
-        .collect()
+    let name = format!("{name}{}", env::consts::EXE_SUFFIX);
+    let folders = env::split_paths(&path).filter(|dir| dir.is_absolute());
+    folders.map(|dir| dir.join(&name)).filter(|program| is_executable(program)).collect()
 }
 
 /// The gits on this machine that would silently ignore a config hook.

@@ -31,14 +31,16 @@ pub enum Command {
     View(commands::view::Args),
     History(commands::history::Args),
     Check(commands::check::Args),
-    Watch(commands::watch::Args),
+    /// Report your own saves as they happen. Teammates then see your work before you commit it
+    Watch,
     Claim(commands::claim::Args),
     Release(commands::claim::ReleaseArgs),
     Ack(commands::ack::Args),
     Rescue(commands::rescue::Args),
     /// Serve the room's tools to an agent, over standard input and output
     Mcp,
-    Land(commands::land::Args),
+    /// Merge this branch with trunk, check the result, sign it and push it
+    Land,
     Gate(commands::gate::Args),
     Why(commands::why::Args),
     Digest(commands::digest::Args),

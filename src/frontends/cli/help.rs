@@ -10,11 +10,8 @@ use crate::frontends::commands::style;
 /// The grammar as people see it.
 pub fn command() -> Command {
     let command = with_examples(Cli::command(), &[]);
-    let template = format!(
-        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{}{}\n{{options}}{{after-help}}",
-        by_topic(&command),
-        heading("Options")
-    );
+    let lists = by_topic(&command) + &heading("Options");
+    let template = format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\n{lists}\n{{options}}{{after-help}}");
     command.help_template(template)
 }
 

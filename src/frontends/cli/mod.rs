@@ -9,7 +9,7 @@ mod node_only;
 mod tests;
 
 use std::ffi::OsString;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -35,16 +35,12 @@ pub fn main(args: Vec<OsString>) -> ExitCode {
         };
     match run(cli, &mut anstream::stdout()) {
         Ok(code) => code,
-        Err(error)
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
-        {
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
         }
         Err(error) => {
             let fix = next_step(&error).map(|fix| format!("\n{fix}")).unwrap_or_default();
-            complain(&(analysis::text::printable(&format!("{error:#}")) + &fix));
+            complain(&(style::plain(&error) + &fix));
             if is_misuse(&error) { ExitCode::from(MISUSE) } else { ExitCode::FAILURE }
         }
     }
@@ -74,13 +70,13 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::View(args)) => commands::view::run(&repo_arg, &args, out)?,
         Some(Command::History(args)) => commands::history::run(&repo_arg, &args, out)?,
         Some(Command::Check(args)) => return commands::check::run(&repo_arg, &args, out),
-        Some(Command::Watch(_)) => commands::watch::run(&repo_arg, out)?,
+        Some(Command::Watch) => commands::watch::run(&repo_arg, out)?,
         Some(Command::Claim(args)) => commands::claim::run(&repo_arg, &args, out)?,
         Some(Command::Release(args)) => commands::claim::release(&repo_arg, &args, out)?,
         Some(Command::Ack(args)) => commands::ack::run(&repo_arg, &args, out)?,
         Some(Command::Rescue(args)) => return commands::rescue::run(&repo_arg, &args, out),
         Some(Command::Mcp) => crate::frontends::mcp::run(repo_arg)?,
-        Some(Command::Land(_)) => commands::land::run(&repo_arg, out)?,
+        Some(Command::Land) => commands::land::run(&repo_arg, out)?,
         Some(Command::Gate(args)) => commands::gate::run(&repo_arg, &args, out)?,
         Some(Command::Why(args)) => return commands::why::run(&repo_arg, &args, out),
         Some(Command::Rules(args)) => return commands::rules::run(&repo_arg, &args, out),

@@ -5,8 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::RepoArg;
-use crate::base::settings::Settings;
-use crate::workspace::Workspace;
+use crate::workspace::strict::acknowledge;
 
 /// Give the reason for an edit that strict mode blocked
 #[derive(clap::Args)]
@@ -21,16 +20,9 @@ pub struct Args {
 /// The hook before this command has usually taken the reason down already. So a room that cannot be written,
 /// as from a sandbox, is no failure.
 pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
-    let stored = || {
-        let checkout = repo_arg.checkout()?;
-        let settings = Settings::of(&checkout);
-        crate::workspace::strict::acknowledge(
-            &Workspace::open(checkout, settings)?.room,
-            &args.token,
-            &args.reason.join(" "),
-        )
-    };
-    let answer = match stored() {
+    let stored =
+        repo_arg.workspace().and_then(|it| acknowledge(&it.room, &args.token, &args.reason.join(" ")));
+    let answer = match stored {
         Ok(true) => "Noted. Repeat the edit: the reason is judged then.",
         Ok(false) => "No blocked edit in this repository has that token. Repeat the edit to get its token.",
         Err(_) => {

@@ -59,13 +59,12 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     };
     let granted = claims::make(&workspace, &Caller::of_command(&workspace)?, &request)?;
     if args.json {
-        print_json(out, &granted)
-    } else {
-        if let Some(copy) = workspace.freshness()?.filter(|copy| !copy.current) {
-            writeln!(out, "{}", style::caution(printable(&copy.sentence())))?;
-        }
-        Ok(writeln!(out, "{}", granted.words(&request, clock::now()))?)
+        return print_json(out, &granted);
     }
+    if let Some(copy) = workspace.freshness()?.filter(|copy| !copy.current) {
+        writeln!(out, "{}", style::caution(printable(&copy.sentence())))?;
+    }
+    Ok(writeln!(out, "{}", granted.words(&request, clock::now()))?)
 }
 
 pub fn release(repo_arg: &RepoArg, args: &ReleaseArgs, out: &mut dyn Write) -> Result<()> {

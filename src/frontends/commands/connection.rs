@@ -7,9 +7,9 @@ use agents::install::file::{FileError, Outcome};
 use agents::install::{Installed, Machine, Setting};
 use agents::{ALL, Agent};
 use analysis::text::{ago, printable};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::{places, style};
+use super::{places, print_lines, style};
 use crate::base::failure::failure;
 use crate::base::home::{Home, env};
 use crate::frontends::hook::turns;
@@ -41,6 +41,10 @@ pub fn state_of(settings: &[Setting], hooks_only: bool) -> Result<Installed, Fil
     let counted = settings.iter().filter(|setting| setting.has_hooks() || !hooks_only);
     let states = counted.map(|setting| Ok((setting.path.display().to_string(), setting.state()?)));
     Ok(Installed::of_all(states.collect::<Result<Vec<_>, FileError>>()?))
+}
+
+pub fn is_whole(settings: &[Setting], hooks_only: bool) -> bool {
+    matches!(state_of(settings, hooks_only), Ok(Installed::Complete))
 }
 
 /// Whether the checkout at `top` has committed hooks for this agent, whole or not.
@@ -84,12 +88,7 @@ impl Personal {
         Home::keep_link()?;
         let (memos, mut failed) = (memo_dir(&self.home)?, Vec::new());
         for &agent in agents {
-            writeln!(
-                out,
-                "{} {}",
-                style::strong(agent.name),
-                style::faint(format!("({})", agent.can.tier().name()))
-            )?;
+            writeln!(out, "{}", style::titled(agent.name, format!("({})", agent.can.tier().name())))?;
             places::note(&memos, &self.dir, agent)?;
             let settings = self.machine().settings(agent);
             for setting in &settings {
@@ -143,19 +142,15 @@ impl Personal {
     }
 
     fn say(&self, what: String, setting: &Setting, out: &mut dyn Write) -> Result<()> {
-        let short = setting
-            .path
-            .strip_prefix(&self.dir)
-            .map_or(setting.path.clone(), |rest| Path::new("~").join(rest));
+        let path = &setting.path;
+        let short = path.strip_prefix(&self.dir).map_or(path.clone(), |rest| Path::new("~").join(rest));
         Ok(writeln!(out, "  {what} {}", printable(&short.to_string_lossy()))?)
     }
 }
 
 pub fn print_steps(agent: &Agent, is_connected: bool, out: &mut dyn Write) -> Result<()> {
-    Ok(agent
-        .to_do(is_connected)
-        .iter()
-        .try_for_each(|step| writeln!(out, "  {} {step}", style::caution("to do")))?)
+    let steps = agent.to_do(is_connected);
+    print_lines(out, steps.iter().map(|step| format!("  {} {step}", style::caution("to do"))))
 }
 
 fn complain(agent: &Agent, error: &FileError, out: &mut dyn Write) -> Result<&'static str> {
@@ -165,11 +160,7 @@ fn complain(agent: &Agent, error: &FileError, out: &mut dyn Write) -> Result<&'s
 
 fn conclude(verb: &str, mut failed: Vec<&str>) -> Result<()> {
     failed.dedup();
-    if failed.is_empty() {
-        return Ok(());
-    }
-    Err(failure(
-        format!("could not fully {verb} {}", failed.join(", ")),
-        "Mend the files named above, then run this again.",
-    ))
+    let cause = format!("could not fully {verb} {}", failed.join(", "));
+    ensure!(failed.is_empty(), failure(cause, "Mend the files named above, then run this again."));
+    Ok(())
 }

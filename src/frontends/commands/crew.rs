@@ -4,12 +4,12 @@ use std::io::Write;
 use std::path::Path;
 
 use analysis::text::printable;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::connection::{Personal, is_in_project, state_of};
+use super::connection::{Personal, is_in_project, is_whole};
 use super::init::DEFAULT_AGENT;
-use super::{RepoArg, print_json, style};
+use super::{RepoArg, print_json, print_section, style};
 use crate::base::failure::failure;
 use crate::services::crew::manifest::Manifest;
 use crate::services::crew::plan::{self, Options, Step};
@@ -97,11 +97,8 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     }
     writeln!(out, "{}", if how.dry_run { "Nothing was changed." } else { &outcome })?;
     if needs_hooks {
-        writeln!(
-            out,
-            "{} Run `agentmash init`. Until then the crew has no claims, forecasts or built-in guard.",
-            style::caution("to do")
-        )?;
+        let step = "Run `agentmash init`. Until then the crew has no claims, forecasts or built-in guard.";
+        writeln!(out, "{} {step}", style::caution("to do"))?;
     }
     Ok(())
 }
@@ -110,17 +107,13 @@ const NO_TEAM: &str = "This repository has no team. `agentmash crew add NAME --a
 
 /// Whether the crew's agent runs our hooks here, from the repository's entries or the person's.
 pub fn is_connected(top: &Path) -> bool {
-    let has_own = |personal: Personal| {
-        state_of(&personal.machine().settings(DEFAULT_AGENT), true)
-            .is_ok_and(|state| state == agents::install::Installed::Complete)
-    };
+    let has_own = |personal: Personal| is_whole(&personal.machine().settings(DEFAULT_AGENT), true);
     is_in_project(DEFAULT_AGENT, top) || Personal::find().is_ok_and(has_own)
 }
 
 pub fn member(word: &str) -> Result<&'static Member> {
-    crew::named(word).ok_or_else(|| {
-        failure(format!("the crew has no `{word}`"), "`agentmash crew list` shows the members.")
-    })
+    let fix = "`agentmash crew list` shows the members.";
+    crew::named(word).ok_or_else(|| failure(format!("the crew has no `{word}`"), fix))
 }
 
 fn members(words: &[String]) -> Result<Vec<&'static str>> {
@@ -136,56 +129,41 @@ fn position(teams: &[Team], name: &str) -> Option<usize> {
 }
 
 fn add(teams: &mut Vec<Team>, name: &str, slug: Option<&str>, added: &[&str]) -> Result<String> {
-    let mut team = match position(teams, name) {
-        Some(at) => teams.remove(at),
-        None => Team {
-            slug: slug.map_or_else(|| slug_of(name), str::to_owned),
-            name: name.to_owned(),
-            members: Vec::new(),
-        },
-    };
+    let mut team = position(teams, name).map(|at| teams.remove(at)).unwrap_or_else(|| Team {
+        slug: slug.map_or_else(|| slug_of(name), str::to_owned),
+        name: name.to_owned(),
+        members: Vec::new(),
+    });
     team.check()?;
     if slug.is_some_and(|slug| slug != team.slug) {
-        return Err(failure(
-            format!("the team {} has the slug {}", team.name, team.slug),
-            "Leave --slug out, or remove the team first.",
-        ));
+        let cause = format!("the team {} has the slug {}", team.name, team.slug);
+        return Err(failure(cause, "Leave --slug out, or remove the team first."));
     }
     if let Some(other) = teams.iter().find(|other| other.slug == team.slug) {
-        return Err(failure(
-            format!("the team {} has the slug {} already", other.name, other.slug),
-            "Choose another with --slug.",
-        ));
+        let cause = format!("the team {} has the slug {} already", other.name, other.slug);
+        return Err(failure(cause, "Choose another with --slug."));
     }
     team.choose(|team, member| team.has(member) || added.contains(&member.name));
-    if team.members.len() < 2 {
-        return Err(failure("a team needs a member besides mash", "Name one with --agents."));
-    }
+    let fix = "Name one with --agents.";
+    ensure!(team.members.len() >= 2, failure("a team needs a member besides mash", fix));
     let Team { name, slug, members } = &team;
-    let outcome = format!(
-        "{name} is {}.\nCommit these files. In a new session, say \"{name}, <task>\" or /team-{slug}.",
-        members.join(", ")
-    );
+    let usage = format!("In a new session, say \"{name}, <task>\" or /team-{slug}.");
+    let outcome = format!("{name} is {}.\nCommit these files. {usage}", members.join(", "));
     teams.push(team);
     Ok(outcome)
 }
 
 fn remove(teams: &mut Vec<Team>, name: &str, words: &[String]) -> Result<String> {
-    let at = position(teams, name).ok_or_else(|| {
-        failure(format!("there is no team `{name}`"), "`agentmash crew list` shows the teams.")
-    })?;
+    let fix = "`agentmash crew list` shows the teams.";
+    let at = position(teams, name).ok_or_else(|| failure(format!("there is no team `{name}`"), fix))?;
     if words.is_empty() {
         return Ok(format!("Removed the team {}.", teams.remove(at).name));
     }
     let (team, dropped) = (&mut teams[at], members(words)?);
     let whole = "Leave --agents out to remove the whole team.";
-    if dropped.contains(&CONDUCTOR.name) {
-        return Err(failure("mash is on every team", whole));
-    }
+    ensure!(!dropped.contains(&CONDUCTOR.name), failure("mash is on every team", whole));
     team.choose(|team, member| team.has(member) && !dropped.contains(&member.name));
-    if team.members.len() < 2 {
-        return Err(failure("that would leave mash alone", whole));
-    }
+    ensure!(team.members.len() >= 2, failure("that would leave mash alone", whole));
     Ok(format!("{} is {}.", team.name, team.members.join(", ")))
 }
 
@@ -193,25 +171,15 @@ fn list(teams: &[Team], as_json: bool, out: &mut dyn Write) -> Result<()> {
     if as_json {
         let agent =
             |member: &Member| json!({"name": member.name, "short": member.short_name(), "job": member.job()});
-        return print_json(
-            out,
-            &json!({"teams": teams, "agents": MEMBERS.iter().map(agent).collect::<Vec<_>>()}),
-        );
+        let agents: Vec<_> = MEMBERS.iter().map(agent).collect();
+        return print_json(out, &json!({"teams": teams, "agents": agents}));
     }
     if teams.is_empty() {
         writeln!(out, "{NO_TEAM}")?;
     }
-    for team in teams {
-        writeln!(
-            out,
-            "{}  /team-{}\n  {}",
-            style::strong(printable(&team.name)),
-            team.slug,
-            team.members.join(", ")
-        )?;
+    for Team { name, slug, members } in teams {
+        writeln!(out, "{}  /team-{slug}\n  {}", style::strong(printable(name)), members.join(", "))?;
     }
-    writeln!(out, "\n{}", style::strong("The crew"))?;
-    Ok(MEMBERS
-        .iter()
-        .try_for_each(|member| writeln!(out, "  {:18}  {}", member.name, style::faint(member.job())))?)
+    let rows = MEMBERS.iter().map(|member| format!("{:18}  {}", member.name, style::faint(member.job())));
+    print_section(out, &style::strong("The crew"), rows)
 }

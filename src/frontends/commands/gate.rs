@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use analysis::text::printable;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use githook::gate::Store;
 use githook::hooks::{self, Installation};
 use githook::{Branch, ObjectId, Repo, object_id};
@@ -50,10 +50,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
         }
         _ if !store.is_bare()? => {
             let cause = format!("{} is not a bare repository", repo_arg.dir()?.display());
-            return Err(failure(
-                cause,
-                "Run this in the repository that people push to, or name it with --repo.",
-            ));
+            bail!(failure(cause, "Run this in the repository that people push to, or name it with --repo."));
         }
         Action::Install { trunk } => {
             let trunk = store.target(&trunk_ref(repo_arg, &store, trunk.as_deref())?)?;
@@ -99,10 +96,8 @@ fn verify(store: &Store, trunk: &str, [before, after]: [&str; 2], out: &mut dyn 
     let (after, before) = (commit(after, "deleted")?, commit(before, "created by a push")?);
     let terms = Terms::of_trunk(store, trunk, before)?;
     let landed = Judge { store, trunk, time: None }.push(&terms, before, after).map_err(|cause| {
-        failure(
-            format!("the gate of {trunk} refuses this push: {cause:#}"),
-            "Land your branch with `agentmash land`.",
-        )
+        let cause = format!("the gate of {trunk} refuses this push: {cause:#}");
+        failure(cause, "Land your branch with `agentmash land`.")
     })?;
     if landed.is_empty() {
         writeln!(out, "{trunk} has not moved.")?;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use analysis::text::printable;
 use anyhow::Result;
 use githook::Checkout;
-use githook::hooks::{self, GitDirs, Installation, Options, Severity};
+use githook::hooks::{self, Installation, Options, Severity};
 
 use super::connection::wrote_or_kept;
 use super::{RepoArg, style};
@@ -70,35 +70,27 @@ pub fn is_declined(workspace: &Workspace) -> Result<bool> {
 
 /// Whether the hook is now in place. A refusal is explained, and is no error.
 pub fn install(checkout: &Checkout, force_hooks_path: bool, out: &mut dyn Write) -> Result<bool> {
-    match hooks::install(&GitDirs::of(checkout), &Options { force_hooks_path })? {
-        Installation::Done { changed, how } => {
-            writeln!(out, "{} the post-commit hook. {how}", wrote_or_kept(changed))?;
-            Ok(true)
-        }
-        Installation::Refused { why, advice } => {
-            writeln!(out, "{} the post-commit hook. {why}\n{advice}", style::caution("skipped"))?;
-            Ok(false)
-        }
-    }
+    let installation = hooks::install(checkout, &Options { force_hooks_path })?;
+    let (verb, rest) = match &installation {
+        Installation::Done { changed, how } => (wrote_or_kept(*changed), how.clone()),
+        Installation::Refused { why, advice } => (style::caution("skipped"), format!("{why}\n{advice}")),
+    };
+    writeln!(out, "{verb} the post-commit hook. {rest}")?;
+    Ok(matches!(installation, Installation::Done { .. }))
 }
 
 /// Whether there was anything to tell.
 pub fn uninstall(checkout: &Checkout, force_hooks_path: bool, out: &mut dyn Write) -> Result<bool> {
-    let done = hooks::uninstall(&GitDirs::of(checkout), &Options { force_hooks_path })?;
+    let done = hooks::uninstall(checkout, &Options { force_hooks_path })?;
     done.iter().try_for_each(|sentence| writeln!(out, "{sentence}"))?;
     Ok(!done.is_empty())
 }
 
 fn status(checkout: &Checkout, out: &mut dyn Write) -> Result<()> {
-    let report = hooks::inspect(&GitDirs::of(checkout))?;
-    match report.runs {
-        true => writeln!(
-            out,
-            "The post-commit hook is {}. {}",
-            style::good("installed"),
-            report.how.unwrap_or_default()
-        )?,
-        false => writeln!(out, "Git will {} agentmash after a commit here.", style::caution("not run"))?,
+    let report = hooks::inspect(checkout)?;
+    match report.how {
+        Some(how) => writeln!(out, "The post-commit hook is {}. {how}", style::good("installed"))?,
+        None => writeln!(out, "Git will {} agentmash after a commit here.", style::caution("not run"))?,
     }
     let folder = report.hooks_dir.map(|dir| dir.display().to_string());
     for (name, value) in [

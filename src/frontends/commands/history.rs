@@ -15,7 +15,7 @@ use crate::base::failure::failure;
 use crate::services::view::survey::records;
 
 const MAX_RECORDS: usize = 250_000;
-const SHOWN_FILES: usize = 4;
+const MAX_FILES: usize = 4;
 
 /// Show past work in blocks: one session on one task without a break
 #[derive(clap::Args)]
@@ -43,10 +43,13 @@ pub struct Args {
 fn moment(text: &str) -> Result<i64, &'static str> {
     let age =
         duration(text).ok().filter(|_| text.ends_with(char::is_alphabetic)).map(|age| clock::now() - age);
-    let time = |text: &str| text.parse::<jiff::Timestamp>().ok().map(|time| time.as_millisecond());
-    age.or_else(|| time(text))
-        .or_else(|| time(&format!("{text}T00:00Z")))
-        .ok_or("write it as in 90m, 6h, 3d, 2026-03-01 or 2026-03-01T09:00Z")
+    age.or_else(|| date_or_time(text)).ok_or("write it as in 90m, 6h, 3d, 2026-03-01 or 2026-03-01T09:00Z")
+}
+
+/// A date stands for its start in UTC.
+pub fn date_or_time(text: &str) -> Option<i64> {
+    let time = text.parse().or_else(|_| format!("{text}T00:00Z").parse());
+    time.ok().map(jiff::Timestamp::as_millisecond)
 }
 
 pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
@@ -65,37 +68,26 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let filter =
         Filter { person: args.person.clone(), path: args.path.as_ref().map(in_repository).transpose()? };
     let records = records(&workspace, args.since, args.until.unwrap_or(i64::MAX), MAX_RECORDS)?;
-    let found = blocks(&records, &filter, args.limit, if args.json { usize::MAX } else { SHOWN_FILES });
+    let found = blocks(&records, &filter, args.limit, if args.json { usize::MAX } else { MAX_FILES });
     let truncated = records.len() >= MAX_RECORDS;
     if args.json {
         let until = args.until.unwrap_or_else(clock::now);
-        return print_json(
-            out,
-            &json!({"since": args.since, "until": until, "truncated": truncated, "blocks": found}),
-        );
+        let answer = json!({"since": args.since, "until": until, "truncated": truncated, "blocks": found});
+        return print_json(out, &answer);
     }
 
     let mut day = String::new();
     for block in &found.items {
         let date = stamp(block.end).0;
         if date != day {
-            writeln!(
-                out,
-                "{}{} {}",
-                if day.is_empty() { "" } else { "\n" },
-                style::strong(&date),
-                style::faint("UTC")
-            )?;
+            writeln!(out, "{}{}", if day.is_empty() { "" } else { "\n" }, style::titled(&date, "UTC"))?;
             day = date;
         }
         print_block(block, out)?;
     }
     if found.total == 0 {
-        writeln!(
-            out,
-            "No work matches. The room keeps {}.",
-            count(workspace.settings.memory_days as usize, "day")
-        )?;
+        let days = count(workspace.settings.memory_days as usize, "day");
+        writeln!(out, "No work matches. The room keeps {days}.")?;
     } else if found.total > found.items.len() {
         let rest = count(found.total - found.items.len(), "earlier block");
         writeln!(out, "\n{}", style::faint(format!("and {rest}; --limit shows more")))?;
@@ -120,15 +112,10 @@ fn print_block(block: &Block, out: &mut dyn Write) -> Result<()> {
         _ => block.client.as_deref().map(|id| agents::by_id(id).map_or(id, |agent| agent.name)),
     };
     let counted = |n, noun| (n > 0).then(|| count(n, noun));
-    let facts = [
-        author_kind.map(str::to_owned),
-        block.branch.clone(),
-        counted(block.edits, "edit"),
-        counted(block.commits, "commit"),
-    ];
-    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let (edits, commits) = (counted(block.edits, "edit"), counted(block.commits, "commit"));
+    let facts = style::facts([author_kind.map(str::to_owned), block.branch.clone(), edits, commits]);
     let (start, end) = (stamp(block.start).1, stamp(block.end).1);
-    writeln!(out, "\n{start}–{end}  {}  {}", style::strong(&block.developer), style::faint(facts))?;
+    writeln!(out, "\n{start}–{end}  {}  {facts}", style::strong(&block.developer))?;
     if let Some(task) = &block.task {
         writeln!(out, "{:13}\"{task}\"", "")?;
     }

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use agents::Invocation;
 use anyhow::Result;
+use serde_json::json;
 
 use super::print_json;
 use crate::base::failure::failure;
@@ -55,8 +56,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     }
     let installed = Home::link().is_some_and(|link| link.exists());
     let (event, client, dialect) = (hook.event.name(), hook.agent.id, hook.dialect());
-    print_json(
-        out,
-        &serde_json::json!({"command": hook.command(), "event": event, "client": client, "dialect": dialect, "installed": installed}),
-    )
+    let command = hook.command();
+    let answer = json!({"command": command, "event": event, "client": client, "dialect": dialect, "installed": installed});
+    print_json(out, &answer)
 }

@@ -21,6 +21,7 @@ use crate::observe::cause::Cause;
 use crate::observe::file::observe;
 use crate::services::worker::{self, Job};
 use crate::store::room::Origin;
+use crate::team::personal_env::IGNORE_PATH;
 use crate::team::{config, personal_env};
 use crate::workspace::{Workspace, settings_of};
 
@@ -86,10 +87,8 @@ pub fn set_up(repo_arg: &RepoArg, args: &Setup, label: Option<&str>, out: &mut d
     };
     let present: Vec<_> = ALL.iter().copied().filter(has_entries).collect();
     let is_repair = ALL.iter().any(|agent| is_in_project(agent, top));
-    let chosen = [&args.tools, &present]
-        .into_iter()
-        .find(|list| !list.is_empty())
-        .map_or(&[DEFAULT_AGENT][..], |list| list);
+    let usual = if present.is_empty() { vec![DEFAULT_AGENT] } else { present };
+    let chosen = if args.tools.is_empty() { &usual } else { &args.tools };
 
     let wrote = write_entries(&workspace, chosen, out)?;
     let created = write_config(&workspace, label, out)?;
@@ -122,10 +121,9 @@ pub fn set_up(repo_arg: &RepoArg, args: &Setup, label: Option<&str>, out: &mut d
 /// Tells whether any file changed.
 fn write_entries(workspace: &Workspace, agents: &[&'static Agent], out: &mut dyn Write) -> Result<bool> {
     let top = &workspace.checkout().top;
-    let files: Vec<_> = agents
-        .iter()
-        .flat_map(|&agent| agent.project_settings(top).into_iter().map(move |file| (agent, file)))
-        .collect();
+    let files_of =
+        |&agent: &&'static Agent| agent.project_settings(top).into_iter().map(move |it| (agent, it));
+    let files: Vec<_> = agents.iter().flat_map(files_of).collect();
     let left_alone =
         |error| failure(error, "The file was left as it is. Mend it, then run `agentmash init` again.");
     // Every file is read before any is written, so that a broken one leaves the repository as it was.
@@ -156,12 +154,7 @@ fn write_config(workspace: &Workspace, label: Option<&str>, out: &mut dyn Write)
         config::set(&checkout.top, &[("label", Some(label.unwrap_or(&checkout.folder_name())))])?;
     }
     writeln!(out, "{} {CONFIG_PATH}", wrote_or_kept(is_new))?;
-    writeln!(
-        out,
-        "{} {} (keeps your .env out of commits)",
-        wrote_or_kept(is_ignored_now),
-        personal_env::IGNORE_PATH
-    )?;
+    writeln!(out, "{} {IGNORE_PATH} (keeps your .env out of commits)", wrote_or_kept(is_ignored_now))?;
     if !is_new && label.is_some_and(|label| workspace.settings.label.as_deref() != Some(label)) {
         writeln!(out, "      To rename the room, change `label` in that file.")?;
     }

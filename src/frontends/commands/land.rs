@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use analysis::gate::{self, Statement};
 use analysis::text::printable;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use githook::gate::{Merge, Scratch, Signer, Store, Upstream};
 use githook::{ObjectId, Repo};
 
@@ -20,10 +20,6 @@ use crate::workspace::settings_of;
 const MAX_ATTEMPTS: usize = 5;
 /// How long a push that holds the lock on trunk is given to finish moving it.
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
-
-/// Merge this branch with trunk, check the result, sign it and push it
-#[derive(clap::Args)]
-pub struct Args {}
 
 struct Landing {
     repo: Repo,
@@ -89,7 +85,7 @@ impl Landing {
             }
             say(out, format!("Merging {label} into {trunk} at {}.", short(onto)));
             let commit = self.prepare(onto, out)?;
-            self.interrupt.heed()?;
+            self.interrupt.check()?;
             if let Err(refusal) = self.store.push(&self.upstream, commit) {
                 // Git words a lost race in many ways and languages, and a push can arrive though its answer is lost.
                 let moved = || self.store.fetch(&self.upstream).ok().filter(|now| *now != onto);
@@ -134,11 +130,9 @@ impl Landing {
         self.refuse_breaks(onto, merge)?;
         let required = gate::required([&terms.policy, &next.policy]);
         for check in &required {
-            self.interrupt.heed()?;
-            say(
-                out,
-                format!("Checking {}: {}", style::strong(printable(&check.name)), printable(&check.command)),
-            );
+            self.interrupt.check()?;
+            let (name, command) = (printable(&check.name), printable(&check.command));
+            say(out, format!("Checking {}: {command}", style::strong(name)));
             // Each check gets a tree of its own, so that none passes on what another left behind.
             checks::run(check, &Scratch::of(&self.repo.checkout, merge)?, &self.interrupt)?;
         }
@@ -165,16 +159,12 @@ impl Landing {
         let merged = Merged::new(&self.repo, base, merge);
         let mut breaks = Vec::new();
         for (name, side, other) in [(&self.trunk(), onto, self.head), (&self.label, self.head, onto)] {
-            breaks.extend(merged.broken_by(side, other)?.iter().map(|found| found.describe(name)));
+            breaks.extend(merged.broken_by(name, side, other)?);
         }
         breaks.dedup();
-        if breaks.is_empty() {
-            return Ok(());
-        }
-        Err(failure(
-            format!("the merge is clean, but would break: {}", breaks.join("; ")),
-            self.merge_first(),
-        ))
+        let cause = format!("the merge is clean, but would break: {}", breaks.join("; "));
+        ensure!(breaks.is_empty(), failure(cause, self.merge_first()));
+        Ok(())
     }
 
     fn merge_first(&self) -> String {

@@ -33,7 +33,9 @@ pub mod wake;
 pub mod watch;
 pub mod why;
 
+use std::fmt::Display;
 use std::io::Write;
+use std::process::ExitCode;
 
 use anyhow::Result;
 
@@ -41,4 +43,23 @@ use crate::services::repo_arg::RepoArg;
 
 fn print_json(out: &mut dyn Write, value: &impl serde::Serialize) -> Result<()> {
     Ok(writeln!(out, "{}", serde_json::to_string_pretty(value)?)?)
+}
+
+fn print_lines(out: &mut dyn Write, lines: impl IntoIterator<Item = impl Display>) -> Result<()> {
+    Ok(lines.into_iter().try_for_each(|line| writeln!(out, "{line}"))?)
+}
+
+/// Indented rows under a title, or nothing where there are no rows.
+fn print_section(out: &mut dyn Write, title: &str, rows: impl Iterator<Item = String>) -> Result<()> {
+    let mut rows = rows.map(|row| format!("  {row}")).peekable();
+    print_lines(out, rows.peek().map(|_| format!("\n{title}")))?;
+    print_lines(out, rows)
+}
+
+fn warn(message: impl Display) -> Result<()> {
+    Ok(writeln!(anstream::stderr(), "{} {}", style::caution("warning:"), style::plain(message))?)
+}
+
+fn exit_code(succeeded: bool) -> ExitCode {
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

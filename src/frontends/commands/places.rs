@@ -17,10 +17,7 @@ pub type Variables = BTreeMap<String, String>;
 
 /// Each set that has been used. A damaged file counts as none.
 pub fn known(memos: &Path) -> BTreeSet<Variables> {
-    std::fs::read(memos.join(FILE))
-        .ok()
-        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-        .unwrap_or_default()
+    serde_json::from_slice(&std::fs::read(memos.join(FILE)).unwrap_or_default()).unwrap_or_default()
 }
 
 /// Notes those that now decide where the agent's settings are.

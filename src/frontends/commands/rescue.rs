@@ -12,15 +12,15 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{RepoArg, print_json, style};
+use super::{RepoArg, exit_code, print_json, style};
 use crate::base::failure::next_step;
 use crate::base::settings::Settings;
 use crate::services::rescue::{self, Listed, Rescued};
 use crate::store::copies::KEPT_DAYS;
 use crate::store::stand_in::StandIn;
 
-/// What fits a screen.
-const SHOWN: usize = 50;
+/// The list is cut to fit a screen.
+const MAX_ROWS: usize = 50;
 
 /// List uncommitted work that was wiped, or put it back
 #[derive(clap::Args)]
@@ -72,9 +72,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
     let checkout = repo_arg.checkout()?;
     let _stand_in = StandIn::if_needed(&checkout)?.inspect(|stand_in| stand_in.add_copies(&checkout));
     let workspace = repo_arg.look(Ok)?;
-    for message in crate::base::faults::take() {
-        writeln!(anstream::stderr(), "{} {}", style::caution("warning:"), printable(&message))?;
-    }
+    crate::base::faults::take().into_iter().try_for_each(super::warn)?;
     if args.wanted.is_empty() {
         let all = rescue::list(&workspace)?;
         match args.json {
@@ -89,7 +87,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
             Ok(rescued @ Rescued::Beside(_)) => ("beside", listed.outcome(rescued)),
             Ok(rescued) => ("restored", listed.outcome(rescued)),
             Err(error) => {
-                let cause = printable(&format!("{error:#}"));
+                let cause = style::plain(error);
                 ("failed", format!("Could not rescue it: {cause}. {}", next_step(error).unwrap_or_default()))
             }
         };
@@ -102,25 +100,20 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
     if args.json {
         print_json(out, &json!({ "rescued": answers }))?;
     }
-    let is_whole = answers.iter().all(|answer| answer["result"] == "restored");
-    Ok(if is_whole { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(exit_code(answers.iter().all(|answer| answer["result"] == "restored")))
 }
 
 fn print(settings: &Settings, all: &[Listed], out: &mut dyn Write) -> Result<()> {
     if all.is_empty() {
         writeln!(out, "No uncommitted work is known to have been lost here in the last {KEPT_DAYS} days.")?;
     }
-    for listed in all.iter().take(SHOWN) {
+    for listed in all.iter().take(MAX_ROWS) {
         let id = if listed.loss.can_be_rescued() { &listed.loss.id } else { "(no copy) " };
-        writeln!(
-            out,
-            "{id}  {}\n            {}",
-            style::strong(printable(&listed.path)),
-            style::faint(listed.facts())
-        )?;
+        writeln!(out, "{id}  {}", style::strong(printable(&listed.path)))?;
+        writeln!(out, "{:12}{}", "", style::faint(listed.facts()))?;
     }
-    if all.len() > SHOWN {
-        writeln!(out, "and {}, which --json lists", count(all.len() - SHOWN, "more file"))?;
+    if all.len() > MAX_ROWS {
+        writeln!(out, "and {}, which --json lists", count(all.len() - MAX_ROWS, "more file"))?;
     }
     if all.iter().any(|listed| listed.loss.can_be_rescued()) {
         writeln!(

@@ -66,7 +66,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
         };
         let (rules, guards): (Vec<_>, Vec<_>) =
             (rules.iter().map(rule).collect(), guards.iter().map(|guard| guard.name).collect());
-        let list = json!({"trust": standing.map(Standing::name), "rules": rules, "crew_guard": guards});
+        let list = json!({"trust": standing, "rules": rules, "crew_guard": guards});
         return print_json(out, &list).map(|()| ExitCode::SUCCESS);
     } else {
         list(&rules, &trusted, guards, out)?;
@@ -74,7 +74,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
     if let Some(obstacle) = obstacle {
         writeln!(out, "\n{} {HOW_TO_TRUST}", style::caution(obstacle))?;
     }
-    Ok(if objects { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(super::exit_code(!objects))
 }
 
 fn can_enforce(agent: &Agent, on: On) -> bool {
@@ -105,13 +105,8 @@ fn list(rules: &[Rule], trusted: &[Rule], guards: &[guard::Guard], out: &mut dyn
         writeln!(out, "  {}", style::faint(format!("not in  {}", agents_that(rule.on, false).join(", "))))?;
     }
     if !guards.is_empty() {
-        let names: Vec<_> = guards.iter().map(|guard| guard.name).collect();
-        writeln!(
-            out,
-            "{}, for crew members only\n  {}",
-            style::strong("The crew's guard"),
-            names.join(", ")
-        )?;
+        let names = guards.iter().map(|guard| guard.name).collect::<Vec<_>>().join(", ");
+        writeln!(out, "{}, for crew members only\n  {names}", style::strong("The crew's guard"))?;
     }
     Ok(())
 }
@@ -121,9 +116,8 @@ pub fn print_rule(rule: &Rule, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "{}, on {}", style::strong(rule.label()), rule.on.name())?;
     let fails = if rule.fails_closed { "closed" } else { "open" };
     let limit = rule.run.as_ref().map(|_| format!("{fails}, after {} ms", rule.timeout_ms));
-    for (key, value) in
-        [("match", &rule.pattern), ("run", &rule.run), ("fail", &limit), ("reason", &rule.reason)]
-    {
+    let rows = [("match", &rule.pattern), ("run", &rule.run), ("fail", &limit), ("reason", &rule.reason)];
+    for (key, value) in rows {
         for line in value.iter().flat_map(|value| value.split('\n')) {
             writeln!(out, "  {key:6}  {}", printable(line))?;
         }
@@ -165,11 +159,8 @@ impl Trial<'_> {
         for mut rule in rules.extract_if(.., |rule| !trusted.contains(rule) && rule.run.is_some()) {
             rule.run = None;
             if !judge(std::slice::from_ref(&rule), &happening, &checkout.top, Instant::now())?.is_empty() {
-                lines.push(format!(
-                    "{} {} applies, and its command was not run",
-                    style::caution("untrusted"),
-                    rule.label()
-                ));
+                let line = format!("{} applies, and its command was not run", rule.label());
+                lines.push(format!("{} {line}", style::caution("untrusted")));
             }
         }
         let outcomes = judge(&rules, &happening, &checkout.top, Instant::now())?;

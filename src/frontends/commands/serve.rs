@@ -11,7 +11,7 @@ use crate::base::failure::failure;
 use crate::base::home::{Home, env};
 use crate::frontends::server::{Config, Database, Server};
 
-const SHORTEST_ADMIN_TOKEN: usize = 16;
+const MIN_ADMIN_TOKEN_LENGTH: usize = 16;
 
 /// Run a team's server
 ///
@@ -46,18 +46,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
-    let addresses = args.listen.to_socket_addrs().map_err(|error| {
-        failure(format!("cannot listen on {}: {error}", args.listen), "Give --listen as in 127.0.0.1:8787.")
-    })?;
-    let addresses: Vec<_> = addresses.collect();
+    let cannot_listen = |error, fix| failure(format!("cannot listen on {}: {error}", args.listen), fix);
+    let addresses = args.listen.to_socket_addrs();
+    let addresses: Vec<_> =
+        addresses.map_err(|error| cannot_listen(error, "Give --listen as in 127.0.0.1:8787."))?.collect();
     let config = config(args, addresses.iter().all(|address| address.ip().is_loopback()))?;
     let database = match args.database.clone().or_else(|| env("AGENTMASH_DATABASE")) {
         Some(text) => Database::parse(&text)?,
         None => Database::Sqlite(Home::find()?.folder("server")?.join("server.db")),
     };
-    let listener = TcpListener::bind(&addresses[..]).map_err(|error| {
-        failure(format!("cannot listen on {}: {error}", args.listen), "Choose another address with --listen.")
-    })?;
+    let listener = TcpListener::bind(&addresses[..])
+        .map_err(|error| cannot_listen(error, "Choose another address with --listen."))?;
     let server = Server::new(config, &database).map_err(|error| {
         let fix =
             "Check --database: a file in a folder that you can write, or the URL of a running PostgreSQL.";
@@ -71,8 +70,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
 
 fn config(args: &Args, on_loopback: bool) -> Result<Config> {
     let admin_token = env("AGENTMASH_ADMIN_TOKEN");
-    if admin_token.as_ref().is_some_and(|token| token.len() < SHORTEST_ADMIN_TOKEN) {
-        let cause = format!("AGENTMASH_ADMIN_TOKEN is shorter than {SHORTEST_ADMIN_TOKEN} characters");
+    if admin_token.as_ref().is_some_and(|token| token.len() < MIN_ADMIN_TOKEN_LENGTH) {
+        let cause = format!("AGENTMASH_ADMIN_TOKEN is shorter than {MIN_ADMIN_TOKEN_LENGTH} characters");
         return Err(failure(cause, "Make one with `openssl rand -hex 32`."));
     }
     let public_url = args.public_url.as_deref().map(|url| url.trim_end_matches('/').to_owned());

@@ -16,7 +16,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::connection::{Personal, state_of};
-use super::{RepoArg, print_json, style};
+use super::{RepoArg, print_json, print_lines, print_section, style};
 use crate::base::settings::Settings;
 use crate::base::{clock, faults};
 use crate::collisions::contests;
@@ -27,10 +27,10 @@ use crate::store::stand_in::StandIn;
 use crate::team::claims;
 use crate::workspace::Workspace;
 
-/// What fits a screen.
-const SHOWN_FILES: usize = 5;
-const SHOWN_CONTESTS: usize = 10;
-const SHOWN_SESSIONS: usize = 20;
+/// The lists are cut to fit a screen.
+const MAX_FILES: usize = 5;
+const MAX_CONTESTS: usize = 10;
+const MAX_SESSIONS: usize = 20;
 
 /// Show who is working on what
 #[derive(clap::Args)]
@@ -74,19 +74,19 @@ struct Status {
 pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     if args.watch {
         return super::status_watch::run(repo_arg, out, &|workspace, out| {
-            let status = gather(workspace, args.minutes.unwrap_or(workspace.settings.activity_min))?;
+            let status = gather(workspace, args.minutes)?;
             print_conflicts(&status.contested_files, out)?;
             print(workspace, &status, out)
         });
     }
     let _stand_in = StandIn::if_needed(&repo_arg.checkout()?)?;
-    let (status, workspace) = repo_arg.look(|workspace| {
-        Ok((gather(&workspace, args.minutes.unwrap_or(workspace.settings.activity_min))?, workspace))
-    })?;
+    let (status, workspace) =
+        repo_arg.look(|workspace| Ok((gather(&workspace, args.minutes)?, workspace)))?;
     if args.json { print_json(out, &status) } else { print(&workspace, &status, out) }
 }
 
-fn gather(workspace: &Workspace, minutes: u32) -> Result<Status> {
+fn gather(workspace: &Workspace, minutes: Option<u32>) -> Result<Status> {
+    let minutes = minutes.unwrap_or(workspace.settings.activity_min);
     let since = clock::now() - i64::from(minutes) * MINUTE;
     let window = workspace.room.window(since, MAX_RECORDS)?;
     let checkouts = unmerged::checkouts(workspace)?;
@@ -120,12 +120,8 @@ fn is_set_up(settings: &Settings) -> bool {
 
 fn print(workspace: &Workspace, status: &Status, out: &mut dyn Write) -> Result<()> {
     let (now, sessions, contested_files) = (clock::now(), &status.activity.sessions, &status.contested_files);
-    writeln!(
-        out,
-        "{} {}",
-        style::strong(quote(&status.label, 80)),
-        style::faint(format!("· the last {} min", status.window_minutes))
-    )?;
+    let period = format!("· the last {} min", status.window_minutes);
+    writeln!(out, "{}", style::titled(quote(&status.label, 80), period))?;
     if let Some(copy) = status.sync.as_ref().filter(|copy| copy.current && copy.error.is_none()) {
         writeln!(out, "{}", style::faint(printable(&copy.sentence())))?;
     }
@@ -139,65 +135,42 @@ fn print(workspace: &Workspace, status: &Status, out: &mut dyn Write) -> Result<
     }
     let mut ordered: Vec<&Session> = sessions.iter().collect();
     ordered.sort_by_key(|session| session.presence);
-    for session in ordered.iter().take(SHOWN_SESSIONS) {
+    for session in ordered.iter().take(MAX_SESSIONS) {
         print_session(session, now, workspace.settings.share_hints, out)?;
     }
-    print_rest(out, "\n", sessions.len(), SHOWN_SESSIONS, "more session")?;
+    print_rest(out, "\n", sessions.len(), MAX_SESSIONS, "more session")?;
 
-    if !status.claims.is_empty() {
-        writeln!(out, "\n{}", style::strong("Claims"))?;
-    }
-    status.claims.iter().try_for_each(|claim| writeln!(out, "  {}", claim.line(now)))?;
+    print_section(out, &style::strong("Claims"), status.claims.iter().map(|claim| claim.line(now)))?;
 
-    if !contested_files.is_empty() {
-        writeln!(out, "\n{}", style::strong("Changed by more than one"))?;
-    }
-    contested_files.iter().take(SHOWN_CONTESTS).try_for_each(|file| print_contested(file, out))?;
-    print_rest(out, "  ", contested_files.len(), SHOWN_CONTESTS, "more file")?;
+    let rows = contested_files.iter().take(MAX_CONTESTS).map(contested_row);
+    print_section(out, &style::strong("Changed by more than one"), rows)?;
+    print_rest(out, "  ", contested_files.len(), MAX_CONTESTS, "more file")?;
 
-    if !status.unmerged.is_empty() {
-        writeln!(out, "\n{}", style::strong("Unmerged branches"))?;
-    }
-    for work in &status.unmerged {
-        let mut files: Vec<String> =
-            work.files.iter().take(3).map(|file| printable(&file.file_path)).collect();
-        files.extend((work.file_count > 3).then(|| format!("{} more", work.file_count - 3)));
+    let rows = status.unmerged.iter().map(|work| {
+        let files = style::first_paths(work.files.iter().map(|file| &file.file_path), work.file_count);
         let facts = format!("{} · {}", quote(&work.developer, 80), ago(now - work.last_ts));
-        writeln!(out, "  {}  {}  {}", quote(&work.branch, 120), style::faint(facts), files.join(", "))?;
-    }
+        format!("{}  {}  {files}", quote(&work.branch, 120), style::faint(facts))
+    });
+    print_section(out, &style::strong("Unmerged branches"), rows)?;
     print_rest(out, "  ", status.unmerged_count, status.unmerged.len(), "other")?;
 
-    if !status.unreported_checkouts.is_empty() {
-        writeln!(
-            out,
-            "\n{} {}",
-            style::strong("Checkouts that report nothing"),
-            style::faint("(their files are still compared)")
-        )?;
-    }
-    for seen in &status.unreported_checkouts {
-        let facts = format!(
-            "{} · {}",
-            quote(seen.branch.as_deref().unwrap_or("no commits"), 120),
-            count(seen.uncommitted_files, "uncommitted file")
-        );
-        writeln!(out, "  {}  {}", printable(&seen.path.to_string_lossy()), style::faint(facts))?;
-    }
+    let rows = status.unreported_checkouts.iter().map(|seen| {
+        let branch = quote(seen.branch.as_deref().unwrap_or("no commits"), 120);
+        let facts = format!("{branch} · {}", count(seen.uncommitted_files, "uncommitted file"));
+        format!("{}  {}", style::plain(seen.path.display()), style::faint(facts))
+    });
+    let title = style::titled("Checkouts that report nothing", "(their files are still compared)");
+    print_section(out, &title, rows)?;
 
     if workspace.settings.disabled {
         writeln!(out, "\n{}", style::caution("AGENTMASH_DISABLE is on here, so nothing is reported."))?;
     }
-    match faults::since(now - DAY).len() {
-        0 => Ok(()),
-        n => Ok(writeln!(
-            out,
-            "\n{}",
-            style::caution(format!(
-                "Hooks logged {} in the last day; run `agentmash doctor`.",
-                count(n, "fault")
-            ))
-        )?),
+    if let faults @ 1.. = faults::since(now - DAY).len() {
+        let line =
+            format!("Hooks logged {} in the last day; run `agentmash doctor`.", count(faults, "fault"));
+        writeln!(out, "\n{}", style::caution(line))?;
     }
+    Ok(())
 }
 
 /// What a watcher must not miss, for the top of the screen.
@@ -205,14 +178,15 @@ fn print_conflicts(files: &[ContestedFile], out: &mut dyn Write) -> Result<()> {
     let conflicts = files.iter().filter(|file| file.forecast == Verdict::Conflict && !file.resolved).count();
     if conflicts > 0 {
         writeln!(out, "{}", style::bad(format!("{} forecast", count(conflicts, "conflict"))))?;
-        files.iter().take(conflicts.min(SHOWN_CONTESTS)).try_for_each(|file| print_contested(file, out))?;
+        let shown = files.iter().take(conflicts.min(MAX_CONTESTS));
+        print_lines(out, shown.map(|file| format!("  {}", contested_row(file))))?;
         writeln!(out)?;
     }
     Ok(())
 }
 
-fn print_contested(file: &ContestedFile, out: &mut dyn Write) -> Result<()> {
-    Ok(writeln!(out, "  {}  {}", style::caution(printable(&file.file_path)), style::faint(file.facts()))?)
+fn contested_row(file: &ContestedFile) -> String {
+    format!("{}  {}", style::caution(printable(&file.file_path)), style::faint(file.facts()))
 }
 
 fn print_rest(out: &mut dyn Write, indent: &str, total: usize, shown: usize, noun: &str) -> Result<()> {
@@ -237,21 +211,17 @@ fn print_session(session: &Session, now: i64, show_hints: bool, out: &mut dyn Wr
     let agent = agent.map(|name| {
         format!("{} {}", quote(name, 40), quote(&session.session_id, 200).chars().take(8).collect::<String>())
     });
-    let facts = [
-        agent,
-        session.git_branch.as_deref().map(|branch| quote(branch, 120)),
-        Some(ago(now - session.last_seen_ts)),
-    ];
-    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    writeln!(out, "\n{}  {state}  {}", style::strong(quote(&session.developer, 80)), style::faint(facts))?;
+    let branch = session.git_branch.as_deref().map(|branch| quote(branch, 120));
+    let facts = style::facts([agent, branch, Some(ago(now - session.last_seen_ts))]);
+    writeln!(out, "\n{}  {state}  {facts}", style::strong(quote(&session.developer, 80)))?;
     if let Some(hint) = session.task_hint.as_deref().filter(|_| show_hints) {
         writeln!(out, "  \"{}\"", quote(hint, 110))?;
     }
-    for file in session.files.iter().take(SHOWN_FILES) {
+    for file in session.files.iter().take(MAX_FILES) {
         let summary = quote(file.change_summary.as_deref().unwrap_or_default(), 100);
         let member =
             file.agent_type.as_deref().map(|name| format!("{}  ", quote(name, 64))).unwrap_or_default();
         writeln!(out, "  {}  {member}{}", printable(&file.file_path), style::faint(summary))?;
     }
-    print_rest(out, "  ", session.files.len(), SHOWN_FILES, "more file")
+    print_rest(out, "  ", session.files.len(), MAX_FILES, "more file")
 }

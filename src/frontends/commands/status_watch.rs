@@ -3,7 +3,6 @@
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use analysis::text::printable;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 
@@ -24,9 +23,7 @@ pub fn run(repo_arg: &RepoArg, out: &mut dyn Write, status: Print<'_>) -> Result
         let (workspace, frame) = match look(repo_arg, status) {
             Ok(looked) => looked,
             Err(error) if shown.is_none() => return Err(error),
-            Err(error) => {
-                (None, format!("{} {}\n", style::bad("Out of date:"), printable(&format!("{error:#}"))))
-            }
+            Err(error) => (None, format!("{} {}\n", style::bad("Out of date:"), style::plain(error))),
         };
         // A terminal is drawn each time, which also mends it after a change of size.
         if std::io::stdout().is_terminal() {

@@ -26,7 +26,7 @@ pub fn crew(top: &Path, out: &mut dyn Write) -> Result<()> {
         }
         Ok(_) => (),
         Err(error) => {
-            let why = printable(&format!("{error:#}"));
+            let why = style::plain(error);
             writeln!(out, "{} the crew: {why}. Run `agentmash crew update`.", style::caution("skipped"))?;
         }
     }

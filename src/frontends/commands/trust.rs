@@ -23,11 +23,9 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let checkout = repo_arg.checkout()?;
     let trust = Trust::of(&Home::find()?, &checkout);
     if args.revoke {
-        let said = if trust.revoke()? {
-            "This repository's rules no longer run."
-        } else {
-            "Nothing was trusted here."
-        };
+        let was_trusted = trust.revoke()?;
+        let said =
+            if was_trusted { "This repository's rules no longer run." } else { "Nothing was trusted here." };
         return Ok(writeln!(out, "{said}")?);
     }
     let Some(written) = settings_of(&checkout)?.rules else {
@@ -37,11 +35,8 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     rules.iter().try_for_each(|rule| print_rule(rule, out))?;
     trust.accept(&written)?;
     trust.note_seen(&checkout.top, &written)?;
-    writeln!(
-        out,
-        "\nTrusted {}. A rule that is added or changed needs `agentmash trust` again.",
-        analysis::text::count(rules.len(), "rule")
-    )?;
+    let number = analysis::text::count(rules.len(), "rule");
+    writeln!(out, "\nTrusted {number}. A rule that is added or changed needs `agentmash trust` again.")?;
     if rules.iter().any(|rule| rule.run.is_some()) {
         writeln!(
             out,

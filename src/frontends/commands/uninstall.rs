@@ -73,19 +73,10 @@ fn remove_entries(agents: &[&'static Agent], top: &Path, home: &Home, out: &mut 
     let stays = |other: &&&'static Agent| {
         !agents.iter().any(|agent| agent.id == other.id) && is_in_project(other, top)
     };
-    let needed: Vec<_> = ALL
-        .iter()
-        .filter(stays)
-        .flat_map(|agent| agent.project_settings(top))
-        .map(|file| file.path)
-        .collect();
+    let files_of = |&agent: &&'static Agent| agent.project_settings(top);
+    let needed: Vec<_> = ALL.iter().filter(stays).flat_map(files_of).map(|file| file.path).collect();
     let mut removed = false;
-    for file in agents
-        .iter()
-        .flat_map(|agent| agent.project_settings(top))
-        .rev()
-        .filter(|file| !needed.contains(&file.path))
-    {
+    for file in agents.iter().flat_map(files_of).rev().filter(|file| !needed.contains(&file.path)) {
         let left_alone = |error| {
             failure(error, "The file was left as it is. Mend it, then run `agentmash uninstall` again.")
         };

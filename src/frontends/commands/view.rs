@@ -36,11 +36,8 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let link = format!("http://{}{path}", listener.local_addr()?);
     let opened =
         if args.no_open || open(&link) { "" } else { "No browser could be started, so open it yourself. " };
-    writeln!(
-        out,
-        "{link}\n{}",
-        style::faint(format!("{opened}It works on this machine until you press Ctrl-C."))
-    )?;
+    let remark = format!("{opened}It works on this machine until you press Ctrl-C.");
+    writeln!(out, "{link}\n{}", style::faint(remark))?;
     out.flush()?;
     local::serve(repo_arg.clone(), listener, path)
 }

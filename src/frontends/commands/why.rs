@@ -53,9 +53,9 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
     }
     match &verdict {
         Ok(passed) => writeln!(out, "{} with {}.", style::good("Verified"), printable(&passed.key))?,
-        Err(cause) => writeln!(out, "{} {}.", style::bad("Not verified:"), printable(&format!("{cause:#}")))?,
+        Err(cause) => writeln!(out, "{} {}.", style::bad("Not verified:"), style::plain(cause))?,
     }
-    Ok(if verdict.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(super::exit_code(verdict.is_ok()))
 }
 
 fn trunk(repo_arg: &RepoArg, store: &Store) -> Result<(String, ObjectId)> {

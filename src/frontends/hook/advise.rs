@@ -23,7 +23,7 @@ use crate::workspace::working_file::WorkingFile;
 /// The most files of one call whose holders are spoken of, and the same for claims.
 pub const MAX_FILES: usize = 8;
 
-const NO_TURN: &str = "cannot note what is about to be said";
+const CANNOT_NOTE: &str = "cannot note what is about to be said";
 
 /// One file of a call.
 pub struct Subject {
@@ -43,7 +43,7 @@ impl Subject {
     }
 }
 
-pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
+pub fn advise(call: &Call, subjects: &[Subject]) -> Result<Answer> {
     let can = call.agent.can;
     let (mut news, mut blocked, mut unheard) = (Vec::new(), None, None);
     let (mut claims_told, mut files_told) = (0, 0);
@@ -72,7 +72,7 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
         if !holders.is_empty() && files_told < MAX_FILES {
             let unheard = match &mut unheard {
                 Some(unheard) => unheard,
-                None => unheard.insert(Unheard::open(&workspace.home, call.moment).context(NO_TURN)?),
+                None => unheard.insert(Unheard::open(&workspace.home, call.moment).context(CANNOT_NOTE)?),
             };
             told = decide(subject, holders, channel, unheard)?;
         }
@@ -97,27 +97,19 @@ pub fn advise(call: &Call<'_>, subjects: &[Subject]) -> Result<Answer> {
         texts.extend((!holders.is_empty()).then(|| advisory(&holders, subject.context(occasion))).flatten());
         texts.extend(claimed.map(|(_, text)| text));
     }
-    let about = About {
-        strict: subjects.iter().any(|subject| subject.target.workspace.settings.strict),
-        ..About::default()
-    };
+    let strict = subjects.iter().any(|subject| subject.target.workspace.settings.strict);
+    let about = About { strict, ..About::default() };
     Ok(Answer { note: (!texts.is_empty()).then(|| texts.join("\n\n")), refuse, tell_person: None, about })
 }
 
 /// Each subject with its holders, so that what must refuse or block is never crowded out by lesser news.
-fn gravest_first<'a>(
-    call: &Call<'_>,
-    subjects: &'a [Subject],
-) -> Result<Vec<(&'a Subject, Asker, Vec<Holder>)>> {
+fn gravest_first<'a>(call: &Call, subjects: &'a [Subject]) -> Result<Vec<(&'a Subject, Asker, Vec<Holder>)>> {
     let mut found = Vec::new();
     for subject in subjects {
         let Subject { target: Target { workspace, .. }, actor, file, pending, .. } = subject;
         if !found.is_empty() && Instant::now() >= call.deadline() {
-            faults::skipped(format!(
-                "had time for only {} of this call's {} files",
-                found.len(),
-                subjects.len()
-            ));
+            let (done, all) = (found.len(), subjects.len());
+            faults::skipped(format!("had time for only {done} of this call's {all} files"));
             break;
         }
         call.watch_branches();
@@ -143,7 +135,7 @@ fn gravest_first<'a>(
 }
 
 /// Whether there is room and time to look at one more file of a call, after this many. If not, that is logged.
-pub fn can_look_past(call: &Call<'_>, files: usize) -> bool {
+pub fn can_look_past(call: &Call, files: usize) -> bool {
     let can = files < MAX_FILES || (files < MAX_PATHS && call.has_time_to_spare());
     if !can {
         faults::skipped(format!("only the first {files} files of this call were checked"));
@@ -169,7 +161,7 @@ fn decide(
             let mut entry = known.map(|(_, entry)| entry.clone()).unwrap_or_default();
             let delivery = entry.decide(&holder, channel);
             if delivery.is_some() || was_lost {
-                unheard.add(&name).context(NO_TURN)?;
+                unheard.add(&name).context(CANNOT_NOTE)?;
                 workspace.room.set_told(actor.key, &workspace.id, path, &holder.key, &entry)?;
             }
             told.extend(delivery.map(|delivery| (delivery, holder)));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use agents::{Agent, Kind as MomentKind, Moment, Tool};
+use agents::{Agent, Event, Kind as MomentKind, Moment, Tool};
 use analysis::edit::Change;
 use analysis::record::{CheckoutId, Kind, Provenance, Record, SessionId};
 use analysis::shell::{self, Effect};
@@ -36,9 +36,10 @@ pub struct Call<'a> {
     pub began: i64,
     /// A worker is handling the event. Nobody hears its answer, so nothing may be noted as said.
     pub is_late: bool,
-    /// The checkout that the session is in, if any, and then the others that this call has met.
+    /// The checkout that the session is in, if any.
+    own: Option<Rc<Workspace>>,
+    /// That one, and the others that this call has met.
     workspaces: RefCell<Vec<Rc<Workspace>>>,
-    has_home: bool,
     surveys: RefCell<Vec<Rc<Workspace>>>,
     checks_branches: Cell<bool>,
     guard: &'a Guard,
@@ -55,39 +56,20 @@ impl<'a> Call<'a> {
     pub fn open(
         agent: &'static Agent,
         moment: &'a Moment,
-        Whereabouts { began, cwd, home }: Whereabouts,
+        Whereabouts { began, cwd, own }: Whereabouts,
         guard: &'a Guard,
         is_late: bool,
     ) -> Result<Self> {
-        let mut workspaces = Vec::new();
-        if let Some((checkout, settings)) = home {
-            let is_awaited = matches!(
-                moment.kind,
-                MomentKind::BeforeTool(_) | MomentKind::Prompt(_) | MomentKind::SessionStart(_)
-            );
-            if !is_late {
-                guard.allow(Duration::from_millis(if is_awaited {
-                    settings.timeout_ms
-                } else {
-                    settings.timeout_ms.max(REPORT_BUDGET_MS)
-                }));
-            }
-            workspaces.push(Rc::new(Workspace::open(checkout, settings)?));
+        let is_awaited = matches!(moment.kind.event(), Event::PreEdit | Event::Prompt | Event::SessionStart);
+        let least = if is_awaited { 0 } else { REPORT_BUDGET_MS };
+        if let Some((_, settings)) = own.as_ref().filter(|_| !is_late) {
+            guard.allow(Duration::from_millis(settings.timeout_ms.max(least)));
         }
-        let (has_home, surveys, checks_branches) =
-            (!workspaces.is_empty(), RefCell::default(), Cell::new(false));
-        Ok(Self {
-            agent,
-            moment,
-            cwd,
-            began,
-            is_late,
-            workspaces: RefCell::new(workspaces),
-            has_home,
-            surveys,
-            checks_branches,
-            guard,
-        })
+        let own =
+            own.map(|(checkout, settings)| Workspace::open(checkout, settings)).transpose()?.map(Rc::new);
+        let workspaces = RefCell::new(Vec::from_iter(own.clone()));
+        let (surveys, checks_branches) = Default::default();
+        Ok(Self { agent, moment, cwd, began, is_late, own, workspaces, surveys, checks_branches, guard })
     }
 
     /// When to stop waiting for a server, which leaves time to look at what this machine knows.
@@ -103,27 +85,25 @@ impl<'a> Call<'a> {
         self.guard.has_time_to_spare()
     }
 
-    /// The checkout that the session is in. Without one, there is nothing to do.
-    pub fn home(&self) -> Option<Rc<Workspace>> {
-        if !self.has_home {
+    /// The session's own workspace, of the checkout that it is in. Without one, there is nothing to do.
+    pub fn own(&self) -> Option<Rc<Workspace>> {
+        if self.own.is_none() {
             faults::skipped(format!("{} is not in a git repository", self.cwd.display()));
         }
-        self.workspaces.borrow().first().filter(|_| self.has_home).cloned()
+        self.own.clone()
     }
 
     /// The workspace of a checkout that this session may report in: a worktree of its own repository, a submodule or
     /// other repository inside one, or any repository that has been set up.
-    pub fn workspace_of(&self, checkout: Checkout) -> Result<Option<Rc<Workspace>>> {
-        if let Some(known) =
-            self.workspaces.borrow().iter().find(|workspace| *workspace.checkout() == checkout)
-        {
+    pub fn workspace_of(&self, checkout: Option<Checkout>) -> Result<Option<Rc<Workspace>>> {
+        let Some(checkout) = checkout else { return Ok(None) };
+        if let Some(known) = self.workspaces.borrow().iter().find(|known| *known.checkout() == checkout) {
             return Ok(Some(known.clone()));
         }
-        let home = self.workspaces.borrow().first().filter(|_| self.has_home).cloned();
-        let is_sibling = home.is_none_or(|home| home.checkout().common_dir == checkout.common_dir);
-        let outer = self.home_around(&checkout);
-        let folder = outer.as_ref().and_then(|outer| outer.checkout().relative(&checkout.top));
-        if let Some((outer, folder)) = outer.as_ref().zip(folder.as_ref())
+        let is_sibling = self.own.as_ref().is_none_or(|own| own.checkout().common_dir == checkout.common_dir);
+        let outer = self.own_around(&checkout);
+        if let Some(outer) = outer
+            && let Some(folder) = outer.checkout().relative(&checkout.top)
             && !aliases::has_room(&outer.home, &checkout)
             && !self.works_in(&checkout.top)
             && outer.repo.is_excluded(&format!("{folder}/any"))?
@@ -141,9 +121,10 @@ impl<'a> Call<'a> {
     }
 
     /// The session's own workspace, if `checkout` is nested in its repository.
-    fn home_around(&self, checkout: &Checkout) -> Option<Rc<Workspace>> {
-        let home = self.workspaces.borrow().first().filter(|_| self.has_home).cloned()?;
-        (home.checkout() != checkout && nested::is_within(checkout, home.checkout())).then_some(home)
+    fn own_around(&self, checkout: &Checkout) -> Option<&Workspace> {
+        self.own
+            .as_deref()
+            .filter(|own| own.checkout() != checkout && nested::is_within(checkout, own.checkout()))
     }
 
     /// Whether this call may change files under `top`, as against reading, running or throwing away what is there.
@@ -162,18 +143,17 @@ impl<'a> Call<'a> {
     }
 
     /// A workspace for each other room that knows this session from a checkout nested in its own.
-    pub fn nested_workspaces(&self, home: &Workspace) -> Result<Vec<Rc<Workspace>>> {
+    pub fn nested_workspaces(&self, own: &Workspace) -> Result<Vec<Rc<Workspace>>> {
         let session_id = self.session_id();
         let (mut waiting, mut found) =
-            (nested::visited(&home.room, &session_id)?, Vec::<Rc<Workspace>>::new());
+            (nested::visited(&own.room, &session_id)?, Vec::<Rc<Workspace>>::new());
         while let Some(top) = waiting.pop() {
             // Trouble in one of them must not cost the session its own room.
-            let opened = Checkout::at(&top).map_or(Ok(None), |checkout| self.workspace_of(checkout));
-            let Some(workspace) = opened.map_err(faults::fault).ok().flatten() else { continue };
-            if workspace.room.id != home.room.id
-                && found.iter().all(|known| known.room.id != workspace.room.id)
-            {
-                waiting.extend(nested::visited(&workspace.room, &session_id)?);
+            let opened = self.workspace_of(Checkout::at(&top)).map_err(faults::fault);
+            let Ok(Some(workspace)) = opened else { continue };
+            let room = &workspace.room;
+            if room.id != own.room.id && found.iter().all(|known| known.room.id != room.id) {
+                waiting.extend(nested::visited(room, &session_id)?);
                 found.push(workspace);
             }
         }
@@ -181,31 +161,22 @@ impl<'a> Call<'a> {
     }
 
     /// An actor of the session's own room, and then the same actor in each nested room that knows it.
-    pub fn everywhere(&self, home: &Rc<Workspace>, actor: &Actor) -> Result<Vec<(Rc<Workspace>, Actor)>> {
-        let mut all = vec![(home.clone(), actor.clone())];
-        for workspace in self.nested_workspaces(home)? {
-            all.extend(
-                workspace
-                    .room
-                    .actor(&actor.session_id, actor.agent_id.as_deref())?
-                    .map(|actor| (workspace, actor)),
-            );
+    pub fn everywhere(&self, own: &Rc<Workspace>, actor: &Actor) -> Result<Vec<(Rc<Workspace>, Actor)>> {
+        let mut all = vec![(own.clone(), actor.clone())];
+        for workspace in self.nested_workspaces(own)? {
+            let there = workspace.room.actor(&actor.session_id, actor.agent_id.as_deref())?;
+            all.extend(there.map(|actor| (workspace, actor)));
         }
         Ok(all)
     }
 
-    /// The workspace of a checkout that the room of `home` knows by this id, if it is still there.
-    pub fn workspace_by_id(&self, home: &Rc<Workspace>, id: &CheckoutId) -> Result<Option<Rc<Workspace>>> {
-        if *id == home.id {
-            return Ok(Some(home.clone()));
+    /// The workspace of a checkout that the room of `own` knows by this id, if it is still there.
+    pub fn workspace_by_id(&self, own: &Rc<Workspace>, id: &CheckoutId) -> Result<Option<Rc<Workspace>>> {
+        if *id == own.id {
+            return Ok(Some(own.clone()));
         }
-        let checkout = home
-            .room
-            .checkouts()?
-            .into_iter()
-            .find(|(known, _)| known == id)
-            .and_then(|(_, top)| Checkout::at(&top));
-        Ok(checkout.map(|checkout| self.workspace_of(checkout)).transpose()?.flatten())
+        let known = own.room.checkouts()?.into_iter().find(|(known, _)| known == id);
+        self.workspace_of(known.and_then(|(_, top)| Checkout::at(&top)))
     }
 
     /// The file that a write to `path` would change, or why agentmash does not follow it.
@@ -217,7 +188,7 @@ impl<'a> Call<'a> {
         let Some(path) = checkout.relative(&full) else {
             return Ok(Err("is inside .git, or its name is not UTF-8"));
         };
-        let Some(workspace) = self.workspace_of(checkout)? else {
+        let Some(workspace) = self.workspace_of(Some(checkout))? else {
             return Ok(Err("is in another repository"));
         };
         Ok(if workspace.ignores(&path)? { Err("is ignored") } else { Ok(Target { workspace, path }) })
@@ -225,9 +196,8 @@ impl<'a> Call<'a> {
 
     /// A file of the checkout at `top` as the session would name it.
     pub fn shown(&self, top: &Path, path: &str) -> String {
-        let (full, workspaces) = (top.join(path), self.workspaces.borrow());
-        let within =
-            workspaces.first().filter(|_| self.has_home).and_then(|home| home.checkout().relative(&full));
+        let full = top.join(path);
+        let within = self.own.as_ref().and_then(|own| own.checkout().relative(&full));
         within.unwrap_or_else(|| full.to_string_lossy().into_owned())
     }
 
@@ -240,36 +210,27 @@ impl<'a> Call<'a> {
         let (session_id, agent_id) =
             (self.session_id(), self.moment.agent_id.as_deref().map(|id| text::cut(id, 200)));
         let now = clock::now();
-        if let Some(actor) =
-            workspace.room.actor(&session_id, agent_id.as_deref())?.filter(|actor| is_current(actor, now))
-        {
+        let known = workspace.room.actor(&session_id, agent_id.as_deref())?;
+        if let Some(actor) = known.filter(|actor| is_current(actor, now)) {
             return Ok(actor);
         }
-        if let Some(home) = self.home_around(workspace.checkout()) {
-            self.actor(&home)?;
-            nested::admit(&home, workspace, &session_id, agent_id.as_deref())?;
-            observe::nested::note(
-                &home,
-                Vec::from_iter(home.checkout().relative(&workspace.checkout().top)),
-            )?;
+        if let Some(own) = self.own_around(workspace.checkout()) {
+            self.actor(own)?;
+            nested::admit(own, workspace, &session_id, agent_id.as_deref())?;
+            observe::nested::note(own, Vec::from_iter(own.checkout().relative(&workspace.checkout().top)))?;
         }
-        let actor = self.sign_in(workspace, &session_id, agent_id.as_deref())?;
+        let actor = self.sign_in(workspace, agent_id.as_deref())?;
         // The session still stands behind its work in a nested repository while it is busy elsewhere.
         for inner in self.nested_workspaces(workspace)? {
             if inner.room.presence(&session_id, now)?.is_some() {
-                self.sign_in(&inner, &session_id, None)?;
+                self.sign_in(&inner, None)?;
             }
         }
         Ok(actor)
     }
 
-    fn sign_in(
-        &self,
-        workspace: &Workspace,
-        session_id: &SessionId,
-        agent_id: Option<&str>,
-    ) -> Result<Actor> {
-        let now = clock::now();
+    fn sign_in(&self, workspace: &Workspace, agent_id: Option<&str>) -> Result<Actor> {
+        let (session_id, now) = (&self.session_id(), clock::now());
         workspace.room.write(|| {
             let mut actor = workspace.room.actor(session_id, agent_id)?.unwrap_or_else(|| Actor {
                 agent_type: crate::services::crew::acting(self.moment.agent_type.as_deref())
@@ -292,10 +253,8 @@ impl<'a> Call<'a> {
     }
 
     pub fn record<B>(&self, workspace: &Workspace, actor: &Actor, body: B) -> Result<Record<B>> {
-        Ok(Record {
-            client: Some(actor.client.clone()),
-            ..workspace.recorder.record(&actor.developer, &actor.session_id, body)?
-        })
+        let record = workspace.recorder.record(&actor.developer, &actor.session_id, body)?;
+        Ok(Record { client: Some(actor.client.clone()), ..record })
     }
 
     /// The start of an edit's record, with the task that it is for.
@@ -316,11 +275,8 @@ impl<'a> Call<'a> {
         let mut task = task.unwrap_or_default();
         task.hint = task.hint.filter(|_| workspace.settings.share_hints);
         let (agent_id, agent_type) = (actor.agent_id.clone(), actor.agent_type.clone());
-        self.record(
-            workspace,
-            actor,
-            Provenance { task, agent_id, agent_type, ..Provenance::of_tool(&text::clean(tool, 100)) },
-        )
+        let by_tool = Provenance::of_tool(&text::clean(tool, 100));
+        self.record(workspace, actor, Provenance { task, agent_id, agent_type, ..by_tool })
     }
 
     /// Has a worker survey this workspace once the hook's own work is done.

@@ -23,26 +23,16 @@ pub fn tell(subject: &Subject, asker: &Asker, channel: Channel) -> Result<Option
     if matches.is_empty() {
         return Ok(None);
     }
-    let news = workspace.room.write(|| {
+    let (room, id) = (&workspace.room, &workspace.id);
+    let news = room.write(|| {
         let mut news = Vec::new();
         for found in matches {
             // The ledger goes by the claimed path, so a folder's claim is not told again for each file in it.
             let claimed = found.overlap.paths.first().unwrap_or(path);
             let key = |delivery| format!("claim {delivery:?} {}", found.claim.terms.id);
-            if workspace
-                .room
-                .told(actor.key, &workspace.id, claimed)?
-                .iter()
-                .all(|(told, _)| *told != key(delivery))
-            {
+            if room.told(actor.key, id, claimed)?.iter().all(|(told, _)| *told != key(delivery)) {
                 for told in [Delivery::Note, delivery] {
-                    workspace.room.set_told(
-                        actor.key,
-                        &workspace.id,
-                        claimed,
-                        &key(told),
-                        &Told::default(),
-                    )?;
+                    room.set_told(actor.key, id, claimed, &key(told), &Told::default())?;
                 }
                 news.push(found);
             }

@@ -20,11 +20,34 @@ pub fn channel(can: Capabilities, hold: bool) -> Channel {
     }
 }
 
+/// How a hook tells of something other than the edit at hand.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    /// The host shows it to the person.
+    Person,
+    /// The model gets a note.
+    Note,
+    /// The agent takes no notes, so one call is held to tell it.
+    Refusal,
+}
+
+impl Way {
+    pub fn answer(self, words: String) -> Answer {
+        match self {
+            Self::Person => Answer::for_person(Some(words)),
+            Self::Note => Answer::for_model(Some(words)),
+            Self::Refusal => {
+                Answer::refusal(words + "\n\nThis call was held only to tell you that, so repeat it.")
+            }
+        }
+    }
+}
+
 /// Where no hook follows a tool, the next tool call is the first sign that a command has ended.
-pub fn prepare(call: &Call<'_>) -> Result<()> {
+pub fn prepare(call: &Call) -> Result<()> {
     if !call.agent.can.reports_after_tool
         && matches!(call.moment.kind, Kind::BeforeTool(_))
-        && let Some(workspace) = call.home()
+        && let Some(workspace) = call.own()
     {
         session::close_open_runs(call, &workspace, &call.actor(&workspace)?)?;
     }
@@ -32,7 +55,7 @@ pub fn prepare(call: &Call<'_>) -> Result<()> {
 }
 
 /// Moves a note that the agent would drop before a tool to the hook after it, and says which files it is about.
-pub fn deliver(call: &Call<'_>, home: &Home, mut answer: Answer) -> Result<Answer> {
+pub fn deliver(call: &Call, home: &Home, mut answer: Answer) -> Result<Answer> {
     let (can, moment) = (call.agent.can, call.moment);
     if !can.note_before_tool && can.note_after_read && !call.is_late {
         match moment.kind {

@@ -24,13 +24,14 @@ use crate::observe::file::{advance, arrive, observe, see_parts};
 use crate::observe::symbols;
 use crate::store::room::{Actor, Intent};
 use crate::team::diffs::{self, Diff};
+use crate::workspace::Workspace;
 use crate::workspace::working_file::WorkingFile;
 
 /// The most files of one call that are reported at once. The next comparison finds the rest.
 const MAX_REPORTED: usize = 50;
 
 /// The target of a write, with the reason logged when there is none.
-pub fn writable(call: &Call<'_>, path: &Path) -> Result<Option<Target>> {
+pub fn writable(call: &Call, path: &Path) -> Result<Option<Target>> {
     Ok(call.target(path)?.map_err(|why| faults::skipped(format!("{} {why}", path.display()))).ok())
 }
 
@@ -43,7 +44,7 @@ fn each_path(files: &[FileChange]) -> impl Iterator<Item = (&PathBuf, Change, Op
 }
 
 /// Looks at a file that is about to be read or changed.
-pub fn subject(call: &Call<'_>, target: Target, change: Option<&Change>) -> Result<Subject> {
+pub fn subject(call: &Call, target: Target, change: Option<&Change>) -> Result<Subject> {
     let actor = call.actor(&target.workspace)?;
     let file =
         target.workspace.outlines.in_a_hurry(|| observe(&target.workspace, &target.path, Cause::FOUND))?;
@@ -51,7 +52,7 @@ pub fn subject(call: &Call<'_>, target: Target, change: Option<&Change>) -> Resu
     Ok(Subject { target, actor, file, pending, is_guarded: false })
 }
 
-pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answer> {
+pub fn before(call: &Call, tool: &str, files: &[FileChange]) -> Result<Answer> {
     let deleted = files.iter().filter(|each| each.change == Change::Delete && each.move_to.is_none());
     let deleted = deleted.take(MAX_REPORTED).map(|each| resolve_links(&call.cwd.join(&each.path)));
     let ruling = hazards::deletion(call, tool, deleted.collect());
@@ -78,7 +79,7 @@ pub fn before(call: &Call<'_>, tool: &str, files: &[FileChange]) -> Result<Answe
 }
 
 /// Gives the guard's ruling and the advice, and takes back the announcements of a call that either refuses.
-pub fn advise_or_withdraw(call: &Call<'_>, subjects: &mut [Subject], ruling: &Ruling) -> Result<Answer> {
+pub fn advise_or_withdraw(call: &Call, subjects: &mut [Subject], ruling: &Ruling) -> Result<Answer> {
     for subject in subjects.iter_mut() {
         let is_deleted = matches!(subject.pending, Some(Pending::Known { content: Content::Absent, .. }));
         subject.is_guarded = is_deleted || ruling.covers(&subject.target);
@@ -93,13 +94,7 @@ pub fn advise_or_withdraw(call: &Call<'_>, subjects: &mut [Subject], ruling: &Ru
 
 /// Tells the room what is about to be written. It comes before the search for holders, so that of two agents
 /// in different checkouts which check at the same instant, at least one sees the other.
-pub fn announce(
-    call: &Call<'_>,
-    subject: &Subject,
-    tool: &str,
-    change: &Change,
-    summary: &str,
-) -> Result<()> {
+pub fn announce(call: &Call, subject: &Subject, tool: &str, change: &Change, summary: &str) -> Result<()> {
     let Subject { target, actor, file, pending, .. } = subject;
     let Some(Pending::Known { content, print, quoted, exact: true }) = pending else { return Ok(()) };
     if *content == file.content {
@@ -121,7 +116,7 @@ pub fn announce(
 /// Several installs may fire for one tool call, so the record's id follows from the call. A script may give
 /// no call id, or the same one every time, so the change and its result go into the id too.
 fn record(
-    call: &Call<'_>,
+    call: &Call,
     target: &Target,
     actor: &Actor,
     tool: &str,
@@ -130,18 +125,14 @@ fn record(
 ) -> Result<Record<Edit>> {
     let mut digest = DefaultHasher::new();
     (&actor.agent_id, &call.moment.call_id, change, state).hash(&mut digest);
-    let id = ids::of_record(&[
-        &actor.session_id,
-        &target.workspace.id,
-        &target.path,
-        &digest.finish().to_string(),
-    ]);
-    let by = call.edit_record(&target.workspace, actor, tool, true)?;
-    Ok(Record { id, ..by.editing(&target.path, Some(text::clean(summary, 300))) })
+    let Target { workspace, path } = target;
+    let id = ids::of_record(&[&actor.session_id, &workspace.id, path, &digest.finish().to_string()]);
+    let by = call.edit_record(workspace, actor, tool, true)?;
+    Ok(Record { id, ..by.editing(path, Some(text::clean(summary, 300))) })
 }
 
 pub fn after(
-    call: &Call<'_>,
+    call: &Call,
     tool: &str,
     files: &[FileChange],
     failed: bool,
@@ -154,22 +145,20 @@ pub fn after(
             workspace.room.drop_intents(actor.key, Some(&target.path))?;
             continue;
         }
-        let moved_to = moved.map(|to| call.target(to)).transpose()?.and_then(Result::ok);
         // A path in another repository means nothing in this room, and is not for its team to see.
-        let moved_to = moved_to.filter(|to| to.workspace.id == workspace.id).map(|to| to.path);
+        let path_here = |path: Option<&PathBuf>| -> Result<Option<String>> {
+            let other = path.map(|path| call.target(path)).transpose()?.and_then(Result::ok);
+            Ok(other.filter(|other| other.workspace.id == workspace.id).map(|other| other.path))
+        };
         let source = files.iter().find(|each| each.move_to.as_ref() == Some(path));
-        let source = source.map(|each| call.target(&each.path)).transpose()?.and_then(Result::ok);
-        let from = source.filter(|from| from.workspace.id == workspace.id).map(|from| from.path);
+        let (moved_to, from) = (path_here(moved)?, path_here(source.map(|each| &each.path))?);
         symbols::prepare(workspace, &target.path, call.deadline()).unwrap_or_else(faults::fault);
         workspace.room.write(|| {
             // The tool has finished, so there is no write to wait for.
-            let file = WorkingFile::of(
-                workspace,
-                &target.path,
-                OnDisk::read(&workspace.checkout().top.join(&target.path))?,
-            )?;
+            let on_disk = OnDisk::read(&workspace.checkout().top.join(&target.path))?;
+            let file = WorkingFile::of(workspace, &target.path, on_disk)?;
             if let Some(original) = original {
-                catch_up_to(&target, &actor, &file, &change, original)?;
+                catch_up_to(workspace, actor.key, &file, &change, original)?;
             }
             let summary = match &moved_to {
                 Some(to) => format!("moved to {to}"),
@@ -212,43 +201,32 @@ fn summary_of(
 
 /// Where no hook ran before the edit, the file that it found may hold changes that are not its own.
 fn catch_up_to(
-    target: &Target,
-    actor: &Actor,
+    workspace: &Workspace,
+    actor: i64,
     file: &WorkingFile,
     change: &Change,
     original: &str,
 ) -> Result<()> {
-    let workspace = &target.workspace;
-    let was_announced = workspace.room.intents(&target.path)?.iter().any(|intent| intent.actor == actor.key);
-    let is_seen = workspace
-        .room
-        .snapshot(&workspace.id, &target.path)?
-        .is_some_and(|seen| seen.state == file.content.state());
-    let explains = || {
-        matches!(change, Change::Replace(_))
-            && change
-                .apply(Some(original.as_bytes()))
-                .is_ok_and(|applied| applied.text.as_deref() == file.raw.bytes())
-    };
-    if was_announced || is_seen || !explains() {
+    let Workspace { room, id, .. } = workspace;
+    let was_announced = room.intents(&file.path)?.iter().any(|intent| intent.actor == actor);
+    let is_seen = room.snapshot(id, &file.path)?.is_some_and(|seen| seen.state == file.content.state());
+    let explains =
+        || change.apply(Some(original.as_bytes())).is_ok_and(|it| it.text.as_deref() == file.raw.bytes());
+    if was_announced || is_seen || !matches!(change, Change::Replace(_)) || !explains() {
         return Ok(());
     }
-    advance(
-        workspace,
-        &WorkingFile::of(workspace, &target.path, OnDisk::Bytes(original.into()))?,
-        Cause::FOUND,
-        0,
-    )
+    let before = WorkingFile::of(workspace, &file.path, OnDisk::Bytes(original.into()))?;
+    advance(workspace, &before, Cause::FOUND, 0)
 }
 
 /// Advice on a read comes in time for the agent to choose differently. `shown` is false before the read has run.
-pub fn read(call: &Call<'_>, paths: &[PathBuf], part: &Part, shown: bool) -> Result<Answer> {
+pub fn read(call: &Call, paths: &[PathBuf], part: &Part, shown: bool) -> Result<Answer> {
     let mut subjects = Vec::new();
     for path in paths.iter().take(MAX_FILES) {
         let Ok(target) = call.target(path)? else { continue };
         let subject = subject(call, target, None)?;
         if shown {
-            note_read(&subject.target, subject.actor.key, &subject.file, &[part])?;
+            note_read(&subject.target.workspace, subject.actor.key, &subject.file, &[part])?;
         }
         subjects.push(subject);
     }
@@ -256,19 +234,14 @@ pub fn read(call: &Call<'_>, paths: &[PathBuf], part: &Part, shown: bool) -> Res
 }
 
 /// With no `parts`, all of the file was shown.
-pub fn note_read(
-    Target { workspace, path }: &Target,
-    actor: i64,
-    file: &WorkingFile,
-    parts: &[&Part],
-) -> Result<()> {
+pub fn note_read(workspace: &Workspace, actor: i64, file: &WorkingFile, parts: &[&Part]) -> Result<()> {
     workspace.room.write(|| {
         if !see_parts(workspace, actor, file, parts)? {
             return Ok(());
         }
-        for (holder, mut told) in workspace.room.told(actor, &workspace.id, path)? {
+        for (holder, mut told) in workspace.room.told(actor, &workspace.id, &file.path)? {
             told.file_was_read();
-            workspace.room.set_told(actor, &workspace.id, path, &holder, &told)?;
+            workspace.room.set_told(actor, &workspace.id, &file.path, &holder, &told)?;
         }
         Ok(())
     })

@@ -1,10 +1,10 @@
 //! Keeps a hook or a worker harmless: it survives any failure, and is gone when its time is up.
 
 use std::cell::Cell;
-use std::io::Write;
+use std::io::{Write, stdout};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -18,11 +18,11 @@ static BUDGET: AtomicU64 = AtomicU64::new(0);
 static ENDING: AtomicBool = AtomicBool::new(false);
 
 /// What the watchdog does before it ends the process.
-static LAST_ACT: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
+static ON_OVERRUN: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 
-/// Gives the line to print when the work never comes to its own.
-type LastWord = Box<dyn FnOnce(Cut) -> Option<String> + Send>;
-static LAST_WORD: Mutex<Option<LastWord>> = Mutex::new(None);
+/// Gives the line to print when the work is cut short before it has one.
+type Fallback = Box<dyn FnOnce(Cut) -> Option<String> + Send>;
+static FALLBACK: Mutex<Option<Fallback>> = Mutex::new(None);
 
 /// What cut the work short.
 pub enum Cut {
@@ -30,9 +30,13 @@ pub enum Cut {
     Panic,
 }
 
-fn last_word(cut: Cut) -> Option<String> {
-    let word = LAST_WORD.lock().ok()?.take()?;
-    panic::catch_unwind(AssertUnwindSafe(|| word(cut))).ok()?
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn fallback_line(cut: Cut) -> Option<String> {
+    let fallback = lock(&FALLBACK).take()?;
+    panic::catch_unwind(AssertUnwindSafe(|| fallback(cut))).ok()?
 }
 
 /// What is done once the work's answer has been printed.
@@ -44,29 +48,20 @@ pub static SILENCE: OnceLock<String> = OnceLock::new();
 /// The longest that a hook with rules takes. Agents end it after five seconds.
 const MAX_BUDGET: Duration = Duration::from_millis(4500);
 
-/// Prints an answer, or else the line that stands for none.
-pub fn say(line: Option<&String>) {
-    let _ = print(line);
-}
-
-fn print(line: Option<&String>) -> std::io::Result<()> {
-    let line = line.or(SILENCE.get());
-    line.map_or(Ok(()), |line| std::io::stdout().write_all(format!("{line}\n").as_bytes()))
+/// Prints an answer, or else the line that stands for none. Tells whether that went well.
+fn say(line: Option<&String>) -> bool {
+    line.or(SILENCE.get()).is_none_or(|line| stdout().write_all(format!("{line}\n").as_bytes()).is_ok())
 }
 
 /// Has `act` run after the answer is printed, and never if the hook fails, overruns or is killed before that.
 /// Nothing watches the time by then, so it may not wait for anything.
 pub fn once_said(act: impl FnOnce() + Send + 'static) {
-    if let Ok(mut acts) = ONCE_SAID.lock() {
-        acts.push(Box::new(act));
-    }
+    lock(&ONCE_SAID).push(Box::new(act));
 }
 
 /// Drops what was to be done once said, for an answer that is being given up.
 pub fn unsay() {
-    if let Ok(mut acts) = ONCE_SAID.lock() {
-        acts.clear();
-    }
+    lock(&ONCE_SAID).clear();
 }
 
 pub struct Guard {
@@ -99,16 +94,12 @@ impl Guard {
 
     /// Has `act` run if the budget is used up.
     pub fn on_overrun(&self, act: impl FnOnce() + Send + 'static) {
-        if let Ok(mut last) = LAST_ACT.lock() {
-            *last = Some(Box::new(act));
-        }
+        *lock(&ON_OVERRUN) = Some(Box::new(act));
     }
 
-    /// Has `word` give the answer if the work panics or overruns. It takes the place of any earlier one.
-    pub fn if_cut_short(&self, word: impl FnOnce(Cut) -> Option<String> + Send + 'static) {
-        if let Ok(mut last) = LAST_WORD.lock() {
-            *last = Some(Box::new(word));
-        }
+    /// Has `fallback` give the answer if the work panics or overruns. It takes the place of any earlier one.
+    pub fn if_cut_short(&self, fallback: impl FnOnce(Cut) -> Option<String> + Send + 'static) {
+        *lock(&FALLBACK) = Some(Box::new(fallback));
     }
 
     /// Whether less than half of the time for looking has gone.
@@ -131,11 +122,8 @@ pub fn run(budget: Duration, work: impl FnOnce(&Guard) -> Result<Option<String>>
     room::set_patience(budget / 2);
     panic::set_hook(Box::new(|panic| faults::fault(format!("a bug in agentmash: {panic}"))));
     let watchdog = std::thread::Builder::new().stack_size(128 << 10).spawn(move || watch(started));
-    let guard = Guard {
-        started,
-        set_aside: Cell::default(),
-        watchdog: watchdog.ok().map(|handle| handle.thread().clone()),
-    };
+    let watchdog = watchdog.ok().map(|handle| handle.thread().clone());
+    let guard = Guard { started, set_aside: Cell::default(), watchdog };
 
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(&guard)));
     if ENDING.swap(true, Ordering::SeqCst) {
@@ -145,8 +133,8 @@ pub fn run(budget: Duration, work: impl FnOnce(&Guard) -> Result<Option<String>>
     }
     match outcome {
         Ok(Ok(line)) => {
-            if let (Ok(()), Ok(mut acts)) = (print(line.as_ref()), ONCE_SAID.lock()) {
-                acts.drain(..).for_each(|act| act());
+            if say(line.as_ref()) {
+                lock(&ONCE_SAID).drain(..).for_each(|act| act());
             }
         }
         Ok(Err(error)) => {
@@ -154,7 +142,7 @@ pub fn run(budget: Duration, work: impl FnOnce(&Guard) -> Result<Option<String>>
             say(None);
         }
         // A panic has been logged already.
-        Err(_) => say(last_word(Cut::Panic).as_ref()),
+        Err(_) => _ = say(fallback_line(Cut::Panic).as_ref()),
     }
     std::process::exit(0)
 }
@@ -165,12 +153,12 @@ fn watch(started: Instant) {
         std::thread::park_timeout(left);
     }
     if !ENDING.swap(true, Ordering::SeqCst) {
-        say(last_word(Cut::Overrun).as_ref());
+        say(fallback_line(Cut::Overrun).as_ref());
         faults::fault(format!(
             "gave up after its budget of {} ms, waiting for its input, for git or for the disk",
             budget().as_millis()
         ));
-        if let Some(act) = LAST_ACT.lock().ok().and_then(|mut last| last.take()) {
+        if let Some(act) = lock(&ON_OVERRUN).take() {
             let _ = panic::catch_unwind(AssertUnwindSafe(act));
         }
         std::process::exit(0);

@@ -1,7 +1,5 @@
 //! Telling a session, at its next hook, that work of its own has vanished by another hand.
 
-use std::rc::Rc;
-
 use agents::{Answer, Kind, Tool};
 use analysis::loss::{How, Notice, notice};
 use analysis::record::SessionId;
@@ -10,6 +8,7 @@ use anyhow::Result;
 use githook::Checkout;
 
 use super::call::Call;
+use super::delivery::Way;
 use super::guard;
 use crate::base::home::Home;
 use crate::base::{clock, faults};
@@ -20,18 +19,8 @@ use crate::store::copies::watchlist::{News, Watchlist, stamp};
 use crate::store::copies::{Loss, Shelf, Who};
 use crate::workspace::Workspace;
 
-/// Who can hear of a loss at this hook, and how.
-#[derive(Clone, Copy, PartialEq)]
-enum Way {
-    Note,
-    /// The agent takes no notes, so one call is held to tell it.
-    Refusal,
-    /// The turn is over. The agent hears at its next one.
-    Person,
-}
-
 /// `is_heard` tells whether anything of an answer would reach the agent or its person now.
-pub fn tell(call: &Call<'_>, home: &Home, is_heard: &dyn Fn(&Answer) -> bool) -> Result<Answer> {
+pub fn tell(call: &Call, home: &Home, is_heard: &dyn Fn(&Answer) -> bool) -> Result<Answer> {
     let session_id = call.session_id();
     let mut list = Watchlist::of(home, &session_id);
     let Some(way) = way(call, is_heard).filter(|_| list != Watchlist::default()) else {
@@ -50,7 +39,7 @@ pub fn tell(call: &Call<'_>, home: &Home, is_heard: &dyn Fn(&Answer) -> bool) ->
     if dealt_with.is_empty() {
         return Ok(Answer::default());
     }
-    let show_hints = call.home().is_some_and(|workspace| workspace.settings.share_hints);
+    let show_hints = call.own().is_some_and(|workspace| workspace.settings.share_hints);
     let words = notice(&notices, clock::now(), show_hints, way == Way::Person);
     let home = home.clone();
     guard::once_said(move || {
@@ -61,14 +50,7 @@ pub fn tell(call: &Call<'_>, home: &Home, is_heard: &dyn Fn(&Answer) -> bool) ->
             Way::Note | Way::Refusal => list.news.retain(|news| !dealt_with.contains(news)),
         });
     });
-    Ok(match (way, words) {
-        (Way::Person, tell_person) => Answer { tell_person, ..Answer::default() },
-        (Way::Refusal, Some(words)) => {
-            let note = Some(format!("{words}\n\nThis call was held only to tell you that, so repeat it."));
-            Answer { note, refuse: true, ..Answer::default() }
-        }
-        (_, note) => Answer { note, ..Answer::default() },
-    })
+    Ok(words.map(|words| way.answer(words)).unwrap_or_default())
 }
 
 /// Under this key the room remembers when a stash was dropped, and by whom.
@@ -77,7 +59,7 @@ pub fn dropped_key(stash: &str) -> String {
 }
 
 /// A session that pops or drops a stash itself is not to hear that its stash is gone.
-pub fn forget_own_stashes(call: &Call<'_>, home: &Home) -> Result<()> {
+pub fn forget_own_stashes(call: &Call, home: &Home) -> Result<()> {
     let session_id = call.session_id();
     if Watchlist::of(home, &session_id).news.iter().all(|news| news.own_stash.is_none()) {
         return Ok(());
@@ -85,24 +67,24 @@ pub fn forget_own_stashes(call: &Call<'_>, home: &Home) -> Result<()> {
     Watchlist::update(home, &session_id, |list| list.news.retain(|news| news.own_stash.is_none()))
 }
 
-fn way(call: &Call<'_>, is_heard: &dyn Fn(&Answer) -> bool) -> Option<Way> {
-    let (can, words) = (call.agent.can, || Some("words".to_owned()));
+/// Who can hear of a loss at this hook, and how. When a turn is over that is the person, and the agent hears later.
+fn way(call: &Call, is_heard: &dyn Fn(&Answer) -> bool) -> Option<Way> {
+    let can = call.agent.can;
+    let if_heard = |way: Way| is_heard(&way.answer("words".to_owned())).then_some(way);
     match &call.moment.kind {
         // Some agents run the hook after a command in the background, and may drop what it says.
         _ if call.is_late => None,
         Kind::AfterTool { tool: Tool::Shell { .. }, .. } | Kind::SessionEnd { .. } => None,
         Kind::BeforeTool(_) if can.note_before_tool || can.note_after_read => Some(Way::Note),
         Kind::BeforeTool(_) => can.refuse.then_some(Way::Refusal),
-        Kind::Stop { .. } => {
-            let to_person = Answer { tell_person: words(), ..Answer::default() };
-            (call.moment.agent_id.is_none() && is_heard(&to_person)).then_some(Way::Person)
-        }
-        _ => is_heard(&Answer { note: words(), ..Answer::default() }).then_some(Way::Note),
+        Kind::Stop { .. } if call.moment.agent_id.is_some() => None,
+        Kind::Stop { .. } => if_heard(Way::Person),
+        _ => if_heard(Way::Note),
     }
 }
 
 /// Looks at the session's files that have been written since it last did, as by a person, whose commands run no hook.
-fn look_again(call: &Call<'_>, home: &Home, session_id: &SessionId, list: &Watchlist) -> Result<bool> {
+fn look_again(call: &Call, home: &Home, session_id: &SessionId, list: &Watchlist) -> Result<bool> {
     // What this hook reports is for the report to record.
     let is_reported = |full: &std::path::Path| match &call.moment.kind {
         Kind::AfterTool { tool: Tool::Edit { files, .. }, .. } => {
@@ -118,13 +100,13 @@ fn look_again(call: &Call<'_>, home: &Home, session_id: &SessionId, list: &Watch
         if now == file.stamp || is_reported(&full) || !call.has_time_to_spare() {
             continue;
         }
-        let workspace = Checkout::at(&file.top).map(|checkout| call.workspace_of(checkout)).transpose()?;
-        let is_dirty = match workspace {
-            Some(Some(workspace)) => observe(&workspace, &file.path, Cause::FOUND)?.is_dirty(),
-            Some(None) => false,
-            None => {
-                call.home().map(|workspace| lost::sweep_removed(&workspace)).transpose().map(|_| false)?
-            }
+        let checkout = Checkout::at(&file.top);
+        if checkout.is_none() {
+            call.own().map(|workspace| lost::sweep_removed(&workspace)).transpose()?;
+        }
+        let is_dirty = match call.workspace_of(checkout)? {
+            Some(workspace) => observe(&workspace, &file.path, Cause::FOUND)?.is_dirty(),
+            None => false,
         };
         looked.push((file, is_dirty, now));
     }
@@ -143,7 +125,7 @@ fn look_again(call: &Call<'_>, home: &Home, session_id: &SessionId, list: &Watch
 }
 
 /// The losses that still stand, and all the news that need not be looked at again.
-fn gather(call: &Call<'_>, home: &Home, mut all: Vec<News>) -> Result<(Vec<Notice>, Vec<News>)> {
+fn gather(call: &Call, home: &Home, mut all: Vec<News>) -> Result<(Vec<Notice>, Vec<News>)> {
     let (mut notices, mut dealt_with) = (Vec::new(), Vec::new());
     all.sort_by(|a, b| a.checkout_id.cmp(&b.checkout_id));
     for group in all.chunk_by(|a, b| a.checkout_id == b.checkout_id) {
@@ -151,8 +133,7 @@ fn gather(call: &Call<'_>, home: &Home, mut all: Vec<News>) -> Result<(Vec<Notic
             dealt_with.extend_from_slice(group);
             continue;
         };
-        let own = Checkout::at(&shelf.top).map(|checkout| call.workspace_of(checkout)).transpose()?.flatten();
-        let workspace: Option<Rc<Workspace>> = own.or_else(|| call.home());
+        let workspace = call.workspace_of(Checkout::at(&shelf.top))?.or_else(|| call.own());
         let review = workspace.as_deref().map(Review::of);
         for news in group.iter().take_while(|_| call.has_time_to_spare()) {
             let mut loss = shelf.losses_of(&news.path).into_iter().find(|loss| loss.id == news.loss_id);
@@ -164,14 +145,11 @@ fn gather(call: &Call<'_>, home: &Home, mut all: Vec<News>) -> Result<(Vec<Notic
                 loss.lost_ts = dropped.as_ref().map_or_else(clock::now, |(ts, _)| *ts);
                 (loss.how, loss.by) = (How::Discarded, dropped.map(|(_, who)| who));
             }
-            if let Some(loss) =
-                loss.filter(|loss| notices.iter().all(|it: &Notice| it.id.as_ref() != Some(&loss.id)))
-            {
+            let is_new = |loss: &Loss| notices.iter().all(|it: &Notice| it.id.as_ref() != Some(&loss.id));
+            if let Some(loss) = loss.filter(is_new) {
                 let standing =
                     review.as_ref().and_then(|it| it.judge(&shelf, &loss).map_err(faults::fault).ok());
-                if workspace.as_ref().map(|workspace| may_come_back(workspace, &loss)).transpose()?
-                    == Some(true)
-                {
+                if workspace.as_ref().map_or(Ok(false), |workspace| may_come_back(workspace, &loss))? {
                     continue;
                 }
                 if standing.is_none_or(|standing| standing == Standing::Lost) {
@@ -195,7 +173,7 @@ fn may_come_back(workspace: &Workspace, loss: &Loss) -> Result<bool> {
         }))
 }
 
-fn of_loss(call: &Call<'_>, workspace: Option<&Workspace>, shelf: &Shelf, loss: Loss) -> Result<Notice> {
+fn of_loss(call: &Call, workspace: Option<&Workspace>, shelf: &Shelf, loss: Loss) -> Result<Notice> {
     let by = |who| {
         workspace.map_or(Ok(Who::author(who, 0)), |workspace| lost::author(workspace, who, loss.lost_ts))
     };

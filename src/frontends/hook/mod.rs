@@ -1,6 +1,6 @@
 //! `agentmash hook <event> --client <id>`: the one entry point for every agent and for git.
 //!
-//! A hook is a guest. Whatever goes wrong, it exits 0, prints nothing but its host's format, is over within
+//! A hook runs inside someone else's program. Whatever goes wrong, it exits 0, prints nothing but its host's format, is over within
 //! its budget, logs the cause, and tells the person once.
 
 mod advise;
@@ -59,6 +59,10 @@ fn fired() -> i64 {
     *FIRED.get_or_init(clock::now)
 }
 
+fn time_after(flag: &str, args: &[OsString]) -> Option<i64> {
+    args.iter().find_map(|arg| arg.to_str()?.strip_prefix(flag)?.parse().ok())
+}
+
 /// `args` are those after `hook`. They are read by hand, because a parser's usage error exits with 2, which
 /// some agents take as a refusal.
 pub fn main(args: &[OsString]) {
@@ -69,13 +73,11 @@ pub fn main(args: &[OsString]) {
     if let Some(line) = silence {
         guard::SILENCE.get_or_init(|| line);
     }
-    let watch_since = words.iter().find_map(|word| word.strip_prefix(WATCH)?.parse().ok());
-    let handed_over = words.iter().find_map(|word| word.strip_prefix(LATE)?.parse().ok());
-    let is_late = handed_over.is_some();
+    let handed_over = time_after(LATE, args);
     FIRED.get_or_init(|| handed_over.unwrap_or_else(clock::now));
-    let budget = match watch_since {
+    let budget = match time_after(WATCH, args) {
         Some(_) => LATE_BUDGET + watch::patience(),
-        None if is_late => LATE_BUDGET,
+        None if handed_over.is_some() => LATE_BUDGET,
         // The waiter ends by itself well before this.
         None if words.contains(&WAKE) => Duration::from_mins(2 * u64::from(MAX_MINUTES)),
         None => FIRST_BUDGET,
@@ -86,17 +88,12 @@ pub fn main(args: &[OsString]) {
         _ if settings::plainly_disabled_by(&env) => {
             entry.map_or(Ok(()), |it| switched_off::run(&it)).map(|()| None)
         }
-        _ => run(args, &entry?, is_late, watch_since, guard),
+        _ => run(args, &entry?, guard),
     });
 }
 
-fn run(
-    args: &[OsString],
-    entry: &Invocation,
-    is_late: bool,
-    watch_since: Option<i64>,
-    guard: &Guard,
-) -> Result<Option<String>> {
+fn run(args: &[OsString], entry: &Invocation, guard: &Guard) -> Result<Option<String>> {
+    let is_late = time_after(LATE, args).is_some();
     let payload = match agents::payload::read(std::io::stdin().lock()) {
         Err(error) if is_late => {
             faults::skipped(format!("the hook was killed while it handed its work over: {error}"));
@@ -110,7 +107,7 @@ fn run(
     if args.iter().any(|arg| arg == WAKE) {
         return wake::wait(agent, &moment, guard);
     }
-    if let Some(since) = watch_since {
+    if let Some(since) = time_after(WATCH, args) {
         let open = |at| Call::open(agent, &moment, at, guard, true);
         return watch::run(&|| Whereabouts::find(agent, &moment)?.map(open).transpose(), since)
             .map(|()| None);
@@ -146,11 +143,8 @@ fn run(
         return Ok(teller.encode(Answer::default()));
     }
     let is_heard = |answer: &Answer| encode(answer) != encode(&Answer::default());
-    let ruled = if is_late {
-        Answer::default()
-    } else {
-        rules::enforce(agent, &moment, &at, &home, guard, &is_heard)
-    };
+    let enforce = || rules::enforce(agent, &moment, &at, &home, guard, &is_heard);
+    let ruled = if is_late { Answer::default() } else { enforce() };
     if ruled.refuse && agent.can.refuse && is_heard(&ruled) {
         return Ok(teller.encode(ruled));
     }
@@ -170,7 +164,7 @@ fn run(
         delivery::prepare(&call)?;
         session::note_host(&call)?;
         let lost = losses::tell(&call, &home, &is_heard).map_err(faults::fault).unwrap_or_default();
-        let answer = if lost.refuse { lost } else { lost.and(answer(&call, &moment)?) };
+        let answer = if lost.refuse { lost } else { lost.and(answer(&call)?) };
         if watch::is_needed(&call, &answer)? {
             let args = [args, &[format!("{WATCH}{}", call.began).into()]].concat();
             hand_over(&args, &payload).unwrap_or_else(faults::fault);
@@ -230,8 +224,8 @@ fn hand_over(args: &[OsString], payload: &serde_json::Value) -> Result<()> {
     worker::spawn(&Home::find()?, &args, Some(&serde_json::to_vec(payload)?))
 }
 
-fn answer(call: &Call<'_>, moment: &Moment) -> Result<Answer> {
-    match &moment.kind {
+fn answer(call: &Call) -> Result<Answer> {
+    match &call.moment.kind {
         Kind::SessionStart(cause) => session::start(call, *cause),
         Kind::Prompt(text) => session::prompt(call, text.as_deref()),
         Kind::Stop { continued } => stop::run(call, *continued),

@@ -52,10 +52,10 @@ pub fn enforce(
     inquiry.answer
 }
 
-/// One that repeating the call does not lift.
+/// A refusal that repeating the call does not lift.
 fn refusal(message: String) -> Answer {
     let about = About { strict: true, ..About::default() };
-    Answer { note: Some(message), refuse: true, tell_person: None, about }
+    Answer { about, ..Answer::refusal(message) }
 }
 
 /// The repositories outside the session's own that an edit reaches into. Their rules count for their files.
@@ -71,9 +71,7 @@ fn other_repositories(moment: &Moment, at: &Whereabouts) -> Vec<Checkout> {
         let is_new = |other: &Checkout| {
             own.is_none_or(|own| own.common_dir != other.common_dir) && !found.contains(other)
         };
-        if let Some(other) = other.filter(is_new) {
-            found.push(other);
-        }
+        found.extend(other.filter(is_new));
     }
     found
 }
@@ -184,10 +182,8 @@ impl Inquiry<'_> {
         if reasons.is_empty() {
             return false;
         }
-        let note = format!(
-            "{reasons}That is about your last edit. This call was held only to tell you, so repeat it."
-        );
-        self.answer = Answer { note: Some(note), refuse: true, ..Answer::default() };
+        let held = "That is about your last edit. This call was held only to tell you, so repeat it.";
+        self.answer = Answer::refusal(reasons + held);
         true
     }
 }

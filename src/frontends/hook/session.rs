@@ -21,8 +21,8 @@ use crate::collisions::evidence::sessions_in;
 use crate::observe::file::observe_announced;
 use crate::store::room::{Actor, Origin};
 use crate::team;
-use crate::workspace::Workspace;
 use crate::workspace::caller::asker;
+use crate::workspace::{Workspace, host};
 
 /// The newest records that a heads-up is worked out from.
 const MAX_RECORDS: u32 = 2000;
@@ -31,16 +31,15 @@ const MAX_CONFIRMED: usize = 12;
 /// Two starts of a session this close together, for one cause, are one event that several installs fired for.
 const SAME_START: i64 = 5 * SECOND;
 
-pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
-    let Some(workspace) = call.home() else { return Ok(Answer::default()) };
+pub fn start(call: &Call, cause: StartCause) -> Result<Answer> {
+    let Some(workspace) = call.own() else { return Ok(Answer::default()) };
     call.survey_later(&workspace);
     let actor = call.actor(&workspace)?;
-    crate::workspace::host::note_session(&workspace, &actor.session_id)?;
+    host::note_session(&workspace, &actor.session_id)?;
     workspace.room.write(|| {
         let id = ids::of_record(&[&actor.session_id, &fired().to_string(), &format!("{cause:?}")]);
-        workspace
-            .room
-            .append(&Record { id, ..call.record(&workspace, &actor, Kind::SessionStart)? }, Origin::Here)?;
+        let record = Record { id, ..call.record(&workspace, &actor, Kind::SessionStart)? };
+        workspace.room.append(&record, Origin::Here)?;
         if cause != StartCause::Resumed {
             workspace.room.forget_context(actor.key)?;
         }
@@ -52,63 +51,53 @@ pub fn start(call: &Call<'_>, cause: StartCause) -> Result<Answer> {
             }
         })
     })?;
-    for (inner, actor) in
-        call.everywhere(&workspace, &actor)?.iter().skip(1).filter(|_| cause != StartCause::Resumed)
-    {
+    let everywhere = call.everywhere(&workspace, &actor)?;
+    for (inner, actor) in everywhere.iter().skip(1).filter(|_| cause != StartCause::Resumed) {
         inner.room.forget_context(actor.key)?;
     }
     if call.is_late {
         return Ok(Answer::default());
     }
     team::exchange::catch_up_if_stale(&workspace, call.server_deadline())?;
-    Ok(Answer {
-        note: look_around(call, &workspace, &actor, false)?,
-        tell_person: team::invitation(&workspace)
-            .map_or_else(|| introduction(call, &workspace), |text| Ok(Some(text)))?,
-        ..Answer::default()
-    })
+    let note = look_around(call, &workspace, &actor, false)?;
+    let invitation = team::invitation(&workspace);
+    let tell_person = if invitation.is_some() { invitation } else { introduction(call, &workspace)? };
+    Ok(Answer { note, tell_person, ..Answer::default() })
 }
 
 /// An agent with no hook at a session's start or at a prompt shows which session is at work by its tool calls.
-pub fn note_host(call: &Call<'_>) -> Result<()> {
+pub fn note_host(call: &Call) -> Result<()> {
     if call.is_late || call.agent.reports(Event::SessionStart) || call.agent.reports(Event::Prompt) {
         return Ok(());
     }
-    call.home().map_or(Ok(()), |workspace| {
-        crate::workspace::host::note_session(&workspace, &call.actor(&workspace)?.session_id)
-    })
+    let Some(workspace) = call.own() else { return Ok(()) };
+    host::note_session(&workspace, &call.actor(&workspace)?.session_id)
 }
 
 /// Once for each machine and room, a person is told what is kept about them.
-fn introduction(call: &Call<'_>, workspace: &Workspace) -> Result<Option<String>> {
+fn introduction(call: &Call, workspace: &Workspace) -> Result<Option<String>> {
     let key = format!("introduced {}", workspace.link.as_ref().map_or("", |link| &link.url));
     let is_first =
         || Ok(workspace.room.meta::<bool>(&key)?.is_none() && workspace.room.set_meta(&key, &true).is_ok());
     if !has_a_terminal(call.agent) || !workspace.room.write(is_first)? {
         return Ok(None);
     }
-    let prompts = match workspace.settings.share_hints {
-        true => {
-            ", and the start of each prompt with secrets masked. Set AGENTMASH_HINTS=0 to keep prompts out"
-        }
-        false => "",
-    };
+    let hints =
+        ", and the start of each prompt with secrets masked. Set AGENTMASH_HINTS=0 to keep prompts out";
+    let prompts = if workspace.settings.share_hints { hints } else { "" };
     let (who, closing) = match &workspace.link {
-        Some(link) => (format!("your team, through {},", link.url), ""),
-        None => {
-            ("the other agents in this repository on this machine".to_owned(), " Nothing leaves the machine.")
-        }
+        Some(link) => (&*format!("your team, through {},", link.url), ""),
+        None => ("the other agents in this repository on this machine", " Nothing leaves the machine."),
     };
-    Ok(Some(format!(
-        "agentmash tells {who} which files this session changes, on which branch{prompts}.{closing}"
-    )))
+    let what = format!("which files this session changes, on which branch{prompts}");
+    Ok(Some(format!("agentmash tells {who} {what}.{closing}")))
 }
 
-pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
-    let Some(workspace) = call.home() else { return Ok(Answer::default()) };
+pub fn prompt(call: &Call, prompt: Option<&str>) -> Result<Answer> {
+    let Some(workspace) = call.own() else { return Ok(Answer::default()) };
     call.survey_later(&workspace);
     let actor = call.actor(&workspace)?;
-    crate::workspace::host::note_session(&workspace, &actor.session_id)?;
+    host::note_session(&workspace, &actor.session_id)?;
     let Some(hint) = prompt.and_then(text::task_hint) else { return Ok(Answer::default()) };
     close_open_work(call, &workspace, &actor)?;
 
@@ -134,50 +123,37 @@ pub fn prompt(call: &Call<'_>, prompt: Option<&str>) -> Result<Answer> {
         }
     }
     let is_due = is_new && !call.is_late && (clock::now() - actor.heads_up_at).abs() >= heads_up::PAUSE;
-    Ok(Answer {
-        note: if is_due { look_around(call, &workspace, &actor, true)? } else { None },
-        ..Answer::default()
-    })
+    Ok(Answer::for_model(if is_due { look_around(call, &workspace, &actor, true)? } else { None }))
 }
 
 /// Tells whether the room had not heard of this prompt.
-fn report_task(call: &Call<'_>, workspace: &Workspace, actor: &Actor, id: &str, task: &Task) -> Result<bool> {
+fn report_task(call: &Call, workspace: &Workspace, actor: &Actor, id: &str, task: &Task) -> Result<bool> {
     let prompt = Kind::Prompt { task: task.clone(), tool: None };
     let record = Record { id: RecordId::new(id), ..call.record(workspace, actor, prompt)? };
-    workspace.room.write(|| {
-        workspace
-            .room
-            .update_actor(actor, |actor| (actor.task, actor.reported) = (Some(task.clone()), record.ts))?;
-        Ok(workspace.room.append(&record, Origin::Here)?.is_some())
+    let room = &workspace.room;
+    room.write(|| {
+        room.update_actor(actor, |actor| (actor.task, actor.reported) = (Some(task.clone()), record.ts))?;
+        Ok(room.append(&record, Origin::Here)?.is_some())
     })
 }
 
 fn look_around(
-    call: &Call<'_>,
+    call: &Call,
     workspace: &Rc<Workspace>,
     actor: &Actor,
     at_prompt: bool,
 ) -> Result<Option<String>> {
     let now = clock::now();
     let window = workspace.room.window(workspace.settings.activity_start(), MAX_RECORDS)?;
-    let files: Vec<String> = workspace
-        .room
-        .files_of(&actor.session_id, 200)?
-        .into_iter()
-        .map(|edit| edit.body.file.path)
-        .collect();
+    let edits = workspace.room.files_of(&actor.session_id, 200)?;
+    let files: Vec<String> = edits.into_iter().map(|edit| edit.body.file.path).collect();
     let mut unmerged = Vec::new();
-    for overlap in if at_prompt { stop::overlaps(call, workspace, actor, 8)? } else { Vec::new() } {
-        let on_branches =
-            overlap.1.theirs.into_iter().filter(|holder| !matches!(holder.place, Place::Here | Place::Trunk));
-        let file_path = &overlap.1.file_path;
-        unmerged.extend(on_branches.filter_map(|holder| {
-            Some(Unmerged {
-                branch: holder.branch?,
-                developer: holder.author.developer,
-                file_path: file_path.clone(),
-            })
-        }));
+    for (_, overlap) in if at_prompt { stop::overlaps(call, workspace, actor, 8)? } else { Vec::new() } {
+        for holder in overlap.theirs.into_iter().filter(|it| !matches!(it.place, Place::Here | Place::Trunk))
+        {
+            let (developer, file_path) = (holder.author.developer, overlap.file_path.clone());
+            unmerged.extend(holder.branch.map(|branch| Unmerged { branch, developer, file_path }));
+        }
     }
     let branch = workspace.head.label();
     let (asker, reported) = (asker(workspace, actor)?, activity(window, now).sessions);
@@ -214,13 +190,11 @@ fn look_around(
 }
 
 /// Ends the commands and edits that an actor began and never reported.
-pub fn close_open_work(call: &Call<'_>, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
-    call.everywhere(workspace, actor)?
-        .iter()
-        .try_for_each(|(workspace, actor)| close_work_in(call, workspace, actor))
+pub fn close_open_work(call: &Call, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
+    call.everywhere(workspace, actor)?.iter().try_for_each(|(it, actor)| close_work_in(call, it, actor))
 }
 
-fn close_work_in(call: &Call<'_>, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
+fn close_work_in(call: &Call, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
     close_runs_in(call, workspace, actor)?;
     observe_announced(workspace).unwrap_or_else(faults::fault);
     workspace.room.drop_intents(actor.key, None)
@@ -231,13 +205,11 @@ fn close_work_in(call: &Call<'_>, workspace: &Rc<Workspace>, actor: &Actor) -> R
 /// Such a command was most likely denied, and what the person has written by hand since is not its work, so it
 /// is forgotten. Only the last moments of a turn are different: a command's report runs in the background, and
 /// the stop can overtake it.
-pub fn close_open_runs(call: &Call<'_>, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
-    call.everywhere(workspace, actor)?
-        .iter()
-        .try_for_each(|(workspace, actor)| close_runs_in(call, workspace, actor))
+pub fn close_open_runs(call: &Call, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
+    call.everywhere(workspace, actor)?.iter().try_for_each(|(it, actor)| close_runs_in(call, it, actor))
 }
 
-fn close_runs_in(call: &Call<'_>, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
+fn close_runs_in(call: &Call, workspace: &Rc<Workspace>, actor: &Actor) -> Result<()> {
     let is_stop = matches!(call.moment.kind, MomentKind::Stop { .. });
     let closed = workspace.room.write(|| {
         let mut open = workspace.room.take_open_runs(actor.key, None)?;
@@ -253,8 +225,8 @@ fn close_runs_in(call: &Call<'_>, workspace: &Rc<Workspace>, actor: &Actor) -> R
     closed.iter().try_for_each(|run| shell::conclude(call, workspace, run))
 }
 
-pub fn end(call: &Call<'_>, reason: Option<&str>) -> Result<Answer> {
-    let Some(workspace) = call.home() else { return Ok(Answer::default()) };
+pub fn end(call: &Call, reason: Option<&str>) -> Result<Answer> {
+    let Some(workspace) = call.own() else { return Ok(Answer::default()) };
     let session = Actor { agent_id: None, ..call.actor(&workspace)? };
     call.everywhere(&workspace, &session)?
         .iter()
@@ -262,7 +234,7 @@ pub fn end(call: &Call<'_>, reason: Option<&str>) -> Result<Answer> {
     Ok(Answer::default())
 }
 
-fn end_in(call: &Call<'_>, workspace: &Rc<Workspace>, session: &Actor, reason: Option<&str>) -> Result<()> {
+fn end_in(call: &Call, workspace: &Rc<Workspace>, session: &Actor, reason: Option<&str>) -> Result<()> {
     let reason = reason.map(|reason| text::clean(reason, 50));
     let end = call.record(workspace, session, Kind::SessionEnd { reason, by: Box::default() })?;
     for actor in workspace.room.actors_of(&session.session_id)? {

@@ -1,11 +1,13 @@
 //! Shell commands. Their text says which files to advise on; the working tree says afterwards what they changed.
 
-use std::path::PathBuf;
+use std::env::home_dir;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use agents::Answer;
 use analysis::credit;
 use analysis::edit::{Change, FileChange, summary};
+use analysis::part::Part;
 use analysis::shell::{self, Effect, Script};
 use anyhow::Result;
 use githook::{Checkout, resolve_links};
@@ -22,31 +24,29 @@ use crate::store::room::Run;
 use crate::workspace::Workspace;
 
 /// `command` is `None` for a tool whose input could not be read, which may have written anything.
-fn analyse(call: &Call<'_>, command: Option<&str>) -> Script {
+fn analyse(call: &Call, command: Option<&str>) -> Script {
     let cwd = resolve_links(&call.cwd);
     match command {
-        Some(command) => {
-            shell::analyse_on(&ThisMachine(call), command, &cwd, std::env::home_dir().as_deref())
-        }
+        Some(command) => shell::analyse_on(&ThisMachine(call), command, &cwd, home_dir().as_deref()),
         None => Script { dirs: vec![cwd], ..Script::default() },
     }
 }
 
 /// Pairs the hooks before and after a command.
-fn call_id(call: &Call<'_>, command: Option<&str>) -> String {
+fn call_id(call: &Call, command: Option<&str>) -> String {
     ids::derived(&[call.moment.call_id.as_deref().or(command).unwrap_or_default()])
 }
 
 /// The files of the session's checkout that this command plainly writes, unless it is known to have ended.
-pub fn still_writing(call: &Call<'_>, command: &str) -> Result<Vec<String>> {
-    let Some(workspace) = call.home() else { return Ok(Vec::new()) };
+pub fn still_writing(call: &Call, command: &str) -> Result<Vec<String>> {
+    let Some(workspace) = call.own() else { return Ok(Vec::new()) };
     let (id, session, now) = (call_id(call, Some(command)), call.session_id(), clock::now());
     let mut runs = workspace.room.runs_during(&workspace.id, now, now)?;
     runs.retain(|run| run.ended.is_none() && run.call == id && run.author.session_id == session);
     Ok(runs.pop().map(|run| run.announced).unwrap_or_default())
 }
 
-pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answer> {
+pub fn before(call: &Call, tool: &str, command: Option<&str>) -> Result<Answer> {
     super::strict::take_acknowledgements(call, command.unwrap_or_default())?;
     let script = analyse(call, command);
     let ruling = hazards::rule(call, command.unwrap_or_default(), &script.hazards);
@@ -57,10 +57,9 @@ pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answ
         let is_link = write.change == Change::Delete && write.path.is_symlink();
         if let (Ok(target), true) = (call.target(&write.path)?, !is_link && !write.path.is_dir()) {
             let subject = edits::subject(call, target, Some(&write.change))?;
-            let summary = if write.change == Change::Delete {
-                summary::of_change(&write.change)
-            } else {
-                summary::of_command(tool)
+            let summary = match write.change {
+                Change::Delete => summary::of_change(&write.change),
+                _ => summary::of_command(tool),
             };
             edits::announce(call, &subject, tool, &write.change, &summary)?;
             subjects.push(subject);
@@ -79,25 +78,23 @@ pub fn before(call: &Call<'_>, tool: &str, command: Option<&str>) -> Result<Answ
     let answer = edits::advise_or_withdraw(call, &mut subjects, &ruling)?;
     if !answer.refuse {
         for (workspace, run) in runs(call, tool, command, &script, &writes, &reads, &ruling)? {
-            let written = subjects
-                .iter()
-                .filter(|subject| subject.pending.is_some() && subject.target.workspace.id == workspace.id);
-            let announced = written.map(|subject| subject.target.path.clone()).collect();
+            let written = subjects.iter().filter(|it| it.pending.is_some()).map(|it| &it.target);
+            let announced = paths_in(&workspace, written).cloned().collect();
             workspace.room.save_run(&Run { started: clock::file_now(), announced, ..run })?;
         }
     }
     Ok(answer)
 }
 
-pub fn after(call: &Call<'_>, tool: &str, command: Option<&str>, duration_ms: Option<u64>) -> Result<Answer> {
-    let Some(home) = call.home() else { return Ok(Answer::default()) };
-    let (actor, ended) = (call.actor(&home)?, clock::now());
+pub fn after(call: &Call, tool: &str, command: Option<&str>, duration_ms: Option<u64>) -> Result<Answer> {
+    let Some(own) = call.own() else { return Ok(Answer::default()) };
+    let (actor, ended) = (call.actor(&own)?, clock::now());
     let finish = |workspace: &Workspace, run: &mut Run| {
         (run.started, run.ended) = (credit::start_of(run.started, ended, duration_ms), Some(ended));
         workspace.room.save_run(run)
     };
     let mut finished = Vec::new();
-    for (workspace, actor) in call.everywhere(&home, &actor)? {
+    for (workspace, actor) in call.everywhere(&own, &actor)? {
         let open = workspace.room.write(|| {
             let mut open = workspace.room.take_open_runs(actor.key, Some(&call_id(call, command)))?;
             open.iter_mut().try_for_each(|run| finish(&workspace, run))?;
@@ -110,9 +107,8 @@ pub fn after(call: &Call<'_>, tool: &str, command: Option<&str>, duration_ms: Op
         let script = analyse(call, command);
         let reads: Vec<Target> =
             script.reads.iter().take(MAX_FILES).filter_map(|path| call.target(path).ok()?.ok()).collect();
-        for (workspace, mut run) in
-            runs(call, tool, command, &script, &writes(&script), &reads, &Ruling::default())?
-        {
+        let runs = runs(call, tool, command, &script, &writes(&script), &reads, &Ruling::default())?;
+        for (workspace, mut run) in runs {
             let guess = if duration_ms.is_some() { 0 } else { ended - analysis::time::MINUTE };
             // An end under the same id came from a second install, or from a script that uses one id for all.
             let earlier = workspace.room.runs_during(&workspace.id, ended - credit::MAX_COMMAND, ended)?;
@@ -130,23 +126,17 @@ pub fn after(call: &Call<'_>, tool: &str, command: Option<&str>, duration_ms: Op
 }
 
 /// Notes what a command that has ended showed, and has its changes looked for.
-pub fn conclude(call: &Call<'_>, home: &Rc<Workspace>, run: &Run) -> Result<()> {
-    run.excuse.as_ref().map(|key| home.room.remember(key, &())).transpose()?;
-    let Some(workspace) = call.workspace_by_id(home, &run.checkout)? else { return Ok(()) };
+pub fn conclude(call: &Call, own: &Rc<Workspace>, run: &Run) -> Result<()> {
+    run.excuse.as_ref().map(|key| own.room.remember(key, &())).transpose()?;
+    let Some(workspace) = call.workspace_by_id(own, &run.checkout)? else { return Ok(()) };
     for path in &run.reads {
         let file = observe(&workspace, path, Cause::FOUND)?;
         // What was written while the command ran may have come after it showed the file.
-        if githook::changed_at(&workspace.checkout().top.join(path))
-            .is_some_and(|(_, when)| *when.start() <= run.started)
-        {
+        let changed = githook::changed_at(&workspace.checkout().top.join(path));
+        if changed.is_some_and(|(_, when)| *when.start() <= run.started) {
             let parts = run.parts.iter().filter(|(hash, _)| *hash == Run::hash(path));
             let parts: Vec<_> = parts.map(|(_, part)| part).collect();
-            edits::note_read(
-                &Target { workspace: workspace.clone(), path: path.clone() },
-                run.actor,
-                &file,
-                &parts,
-            )?;
+            edits::note_read(&workspace, run.actor, &file, &parts)?;
         }
     }
     for path in &run.announced {
@@ -161,7 +151,7 @@ pub fn conclude(call: &Call<'_>, home: &Rc<Workspace>, run: &Run) -> Result<()> 
 
 /// The command as it bears on each checkout that it runs in or names.
 fn runs(
-    call: &Call<'_>,
+    call: &Call,
     tool: &str,
     command: Option<&str>,
     script: &Script,
@@ -173,11 +163,10 @@ fn runs(
         reads.iter().chain(&ruling.threatened).map(|target| target.workspace.clone()).collect();
     let cwd = resolve_links(&call.cwd);
     let elsewhere = script.named.iter().filter(|path| path.parent() != Some(&cwd));
-    for path in
-        script.dirs.iter().chain(writes.iter().map(|write| &write.path)).chain(elsewhere).take(MAX_PATHS)
-    {
+    let written = writes.iter().map(|write| &write.path);
+    for path in script.dirs.iter().chain(written).chain(elsewhere).take(MAX_PATHS) {
         let checkout = Checkout::containing(&if *path == cwd { cwd.clone() } else { resolve_links(path) });
-        workspaces.extend(checkout.map(|checkout| call.workspace_of(checkout)).transpose()?.flatten());
+        workspaces.extend(call.workspace_of(checkout)?);
     }
     workspaces.sort_by(|a, b| a.id.cmp(&b.id));
     workspaces.dedup_by(|a, b| a.id == b.id);
@@ -185,15 +174,11 @@ fn runs(
     let commits = script.effect != Effect::ReadOnly && command.is_some_and(shell::makes_commits);
     let run = |workspace: Rc<Workspace>| {
         let actor = call.actor(&workspace)?;
-        let hash = |path: &PathBuf| {
-            workspace
-                .checkout()
-                .relative(path)
-                .or_else(|| workspace.checkout().relative(&resolve_links(path)))
-                .map(|path| Run::hash(&path))
-        };
-        let threatened = ruling.threatened.iter().filter(|target| target.workspace.id == workspace.id);
-        let parts = script.parts.iter().take(MAX_PATHS);
+        let relative = |path: &Path| workspace.checkout().relative(path);
+        let hash =
+            |path: &PathBuf| Some(Run::hash(&relative(path).or_else(|| relative(&resolve_links(path)))?));
+        let threatened = paths_in(&workspace, &ruling.threatened).take(Run::MAX_THREATENED);
+        let part = |(path, part): &(PathBuf, Part)| Some((hash(&resolve_links(path))?, part.clone()));
         let run = Run {
             checkout: workspace.id.clone(),
             actor: actor.key,
@@ -201,22 +186,23 @@ fn runs(
             effect: script.effect,
             commits,
             discards: script.hazards.iter().any(|hazard| hazard.action.discards()),
-            threatens: threatened.take(Run::MAX_THREATENED).map(|it| Run::hash(&it.path)).collect(),
+            threatens: threatened.map(|path| Run::hash(path)).collect(),
             excuse: ruling.excuse.clone(),
             writes: writes.iter().take(MAX_PATHS).filter_map(|write| hash(&write.path)).collect(),
             names: script.named.iter().take(4 * MAX_PATHS).filter_map(hash).collect(),
-            reads: reads
-                .iter()
-                .filter(|target| target.workspace.id == workspace.id)
-                .map(|target| target.path.clone())
-                .collect(),
-            parts: parts
-                .filter_map(|(path, part)| Some((hash(&resolve_links(path))?, part.clone())))
-                .collect(),
+            reads: paths_in(&workspace, reads).cloned().collect(),
+            parts: script.parts.iter().take(MAX_PATHS).filter_map(part).collect(),
             author: call.edit_record(&workspace, &actor, tool, script.effect == Effect::Any)?,
             ..Run::default()
         };
         Ok((workspace, run))
     };
     workspaces.into_iter().map(run).collect()
+}
+
+fn paths_in<'t>(
+    workspace: &Workspace,
+    targets: impl IntoIterator<Item = &'t Target>,
+) -> impl Iterator<Item = &'t String> {
+    targets.into_iter().filter(|target| target.workspace.id == workspace.id).map(|target| &target.path)
 }

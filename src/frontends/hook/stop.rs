@@ -23,8 +23,8 @@ use crate::workspace::caller::asker;
 /// The session's newest files that are checked.
 pub const MAX_FILES: u32 = 40;
 
-pub fn run(call: &Call<'_>, continued: bool) -> Result<Answer> {
-    let Some(workspace) = call.home() else { return Ok(Answer::default()) };
+pub fn run(call: &Call, continued: bool) -> Result<Answer> {
+    let Some(workspace) = call.own() else { return Ok(Answer::default()) };
     let actor = call.actor(&workspace)?;
     close_open_work(call, &workspace, &actor)?;
     if actor.agent_id.is_some() {
@@ -40,29 +40,17 @@ pub fn run(call: &Call<'_>, continued: bool) -> Result<Answer> {
     for (room, actor) in call.everywhere(&workspace, &actor)? {
         news.extend(news_in(call, &workspace, &room, &actor)?);
     }
-    Ok(Answer {
-        tell_person: notice(news, clock::now(), workspace.settings.share_hints),
-        ..Answer::default()
-    })
+    Ok(Answer::for_person(notice(news, clock::now(), workspace.settings.share_hints)))
 }
 
-/// The overlaps in the room of `workspace` that the person has not heard of. `home` is the session's own checkout.
-fn news_in(
-    call: &Call<'_>,
-    home: &Workspace,
-    workspace: &Rc<Workspace>,
-    actor: &Actor,
-) -> Result<Vec<Overlap>> {
-    let folder = home.checkout().relative(&workspace.checkout().top);
+/// The overlaps in the room of `workspace` that the person has not heard of. `own` is the session's own checkout.
+fn news_in(call: &Call, own: &Workspace, workspace: &Rc<Workspace>, actor: &Actor) -> Result<Vec<Overlap>> {
+    let folder = own.checkout().relative(&workspace.checkout().top);
     // The turn's last command may have written files that no worker has found yet.
     let compared =
         workspace.room.checkout(&workspace.id)?.and_then(|known| known.compared).unwrap_or(actor.began);
-    if workspace
-        .room
-        .runs_during(&workspace.id, compared, clock::now())?
-        .iter()
-        .any(|run| run.actor == actor.key && run.effect != Effect::ReadOnly)
-    {
+    let runs = workspace.room.runs_during(&workspace.id, compared, clock::now())?;
+    if runs.iter().any(|run| run.actor == actor.key && run.effect != Effect::ReadOnly) {
         observe::checkout(workspace, None)?;
     }
 
@@ -84,14 +72,14 @@ fn news_in(
 /// The session's `most` newest files that others have changed too, as far as there is time to look. The next
 /// look begins with the files that this one did not get to.
 pub fn overlaps(
-    call: &Call<'_>,
-    home: &Rc<Workspace>,
+    call: &Call,
+    own: &Rc<Workspace>,
     actor: &Actor,
     most: u32,
 ) -> Result<Vec<(Rc<Workspace>, Overlap)>> {
     let key = format!("overlaps left {} {most}", actor.key);
-    let left_before = home.room.recall::<Option<String>>(&key)?.flatten();
-    let mut edits = home.room.files_of(&actor.session_id, most)?;
+    let left_before = own.room.recall::<Option<String>>(&key)?.flatten();
+    let mut edits = own.room.files_of(&actor.session_id, most)?;
     let first = edits.iter().position(|edit| Some(&edit.file.path) == left_before.as_ref());
     edits.rotate_left(first.unwrap_or(0));
 
@@ -107,7 +95,7 @@ pub fn overlaps(
             left = Some(path);
             break;
         }
-        let Some(workspace) = call.workspace_by_id(home, &checkout)? else { continue };
+        let Some(workspace) = call.workspace_by_id(own, &checkout)? else { continue };
         let mut overlap =
             overlap_in(&workspace, &asker(&workspace, actor)?, actor.key, &path, Some(last_moment))?;
         let ours = (Party::session(&actor.developer, &actor.session_id), edit.ts);
@@ -118,7 +106,7 @@ pub fn overlaps(
         }
     }
     if left != left_before {
-        home.room.remember(&key, &left)?;
+        own.room.remember(&key, &left)?;
     }
     Ok(overlaps)
 }

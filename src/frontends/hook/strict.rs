@@ -11,6 +11,7 @@ use anyhow::Result;
 use super::advise::Subject;
 use super::call::{Call, Target};
 use crate::base::clock;
+use crate::workspace::strict::{acknowledge, issue, owe_note, with_acks};
 
 pub enum Gate {
     /// Strict mode has no say in this file.
@@ -20,7 +21,7 @@ pub enum Gate {
     Blocked(String),
 }
 
-pub fn gate(call: &Call<'_>, subject: &Subject, holders: &[Holder]) -> Result<Gate> {
+pub fn gate(call: &Call, subject: &Subject, holders: &[Holder]) -> Result<Gate> {
     let Subject { target: Target { workspace, path }, actor, pending, .. } = subject;
     if !workspace.settings.strict || pending.is_none() || !call.agent.can.refuse {
         return Ok(Gate::Open);
@@ -28,17 +29,17 @@ pub fn gate(call: &Call<'_>, subject: &Subject, holders: &[Holder]) -> Result<Ga
     let blockers: Vec<&Holder> = holders.iter().filter(|holder| strict::blocks(holder)).collect();
     let Some(first) = blockers.first() else { return Ok(Gate::Open) };
     // A shell command is seen in the room of the session's own checkout. With none, no block could be lifted.
-    let Some(home) = call.home() else { return Ok(Gate::Open) };
+    let Some(own) = call.own() else { return Ok(Gate::Open) };
     let token = strict::token(&actor.session_id, path, first);
     let terms = strict::terms(first, path, workspace.head.branch.as_deref());
     let task = call.edit_record(workspace, actor, "", false)?.body.task.hint.unwrap_or_default();
     let judge = |acks: &mut strict::Acks| acks.judge(&token, &terms, &task, clock::now());
-    let refusal = match crate::workspace::strict::with_acks(&home.room, &actor.session_id, judge)? {
+    let refusal = match with_acks(&own.room, &actor.session_id, judge)? {
         Judgement::Missing => None,
         Judgement::Refused(refusal) => Some(refusal),
         Judgement::Accepted { reason, first_use } => {
             let note = strict::override_note(&first.author.developer, &reason);
-            crate::workspace::strict::owe_note(workspace, &actor.session_id, path, &note)?;
+            owe_note(workspace, &actor.session_id, path, &note)?;
             for holder in blockers.iter().filter(|_| first_use) {
                 // The edit that goes ahead gets the advisory, whatever was said before.
                 workspace.room.set_told(actor.key, &workspace.id, path, &holder.key, &Told::default())?;
@@ -46,16 +47,14 @@ pub fn gate(call: &Call<'_>, subject: &Subject, holders: &[Holder]) -> Result<Ga
             return Ok(Gate::Acknowledged);
         }
     };
-    crate::workspace::strict::issue(&home.room, &token, &actor.session_id)?;
+    issue(&own.room, &token, &actor.session_id)?;
     let what = advisory(&blockers, subject.context(Occasion::Block)).unwrap_or_default();
     Ok(Gate::Blocked(format!("{what}\n\n{}", strict::instructions("edit", &token, &terms, refusal))))
 }
 
-pub fn take_acknowledgements(call: &Call<'_>, command: &str) -> Result<()> {
+pub fn take_acknowledgements(call: &Call, command: &str) -> Result<()> {
     for (token, reason) in strict::acknowledgements(command) {
-        call.home()
-            .map(|home| crate::workspace::strict::acknowledge(&home.room, &token, &reason))
-            .transpose()?;
+        call.own().map(|own| acknowledge(&own.room, &token, &reason)).transpose()?;
     }
     Ok(())
 }

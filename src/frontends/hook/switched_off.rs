@@ -12,6 +12,7 @@ use githook::{Checkout, Repo, resolve_links};
 use crate::base::clock;
 use crate::base::home::{Home, env};
 use crate::observe::withheld::files;
+use crate::store::pauses;
 
 /// For a hook that has not read its payload. Input that makes no sense is no fault of a hook that is off.
 pub fn run(entry: &Invocation) -> Result<()> {
@@ -25,9 +26,7 @@ pub fn run(entry: &Invocation) -> Result<()> {
 
 pub fn note(agent: &Agent, moment: &Moment) -> Result<()> {
     let home = Home::find()?;
-    let project = agent.env.project_dir.and_then(env).map(PathBuf::from).or(moment.project.clone());
-    let cwd = moment.cwd.clone().filter(|cwd| cwd.is_absolute()).or(project);
-    let cwd = cwd.map_or_else(std::env::current_dir, Ok)?;
+    let (cwd, _) = super::whereabouts::folders(agent, moment)?;
     let (mut named, mut places, mut runs) = (Vec::new(), vec![cwd.clone()], false);
     match moment.kind.tool() {
         Some(Tool::Edit { files, .. }) => named.extend(files.iter().map(|file| file.path.clone())),
@@ -49,13 +48,8 @@ pub fn note(agent: &Agent, moment: &Moment) -> Result<()> {
     let (now, writes, session) = (clock::now(), runs || !named.is_empty(), &moment.session_id);
     let is_under_way = writes && matches!(moment.kind, Kind::BeforeTool(_));
     for checkout in checkouts {
-        let began = crate::store::pauses::noted_at(&home, &checkout, session).unwrap_or(now - MAX_COMMAND);
-        crate::store::pauses::note(
-            &home,
-            &checkout,
-            session,
-            if is_under_way { now + MAX_COMMAND } else { now },
-        )?;
+        let began = pauses::noted_at(&home, &checkout, session).unwrap_or(now - MAX_COMMAND);
+        pauses::note(&home, &checkout, session, if is_under_way { now + MAX_COMMAND } else { now })?;
         if !writes || is_under_way {
             continue;
         }

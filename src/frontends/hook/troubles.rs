@@ -9,9 +9,10 @@ use analysis::text::printable;
 use serde_json::Value;
 
 use super::call::Call;
+use super::delivery::Way;
 use super::whereabouts::Whereabouts;
-use crate::base::faults;
 use crate::base::trouble::Trouble;
+use crate::base::{failure, faults};
 use crate::services::trouble;
 use crate::services::trouble::ledger::{Due, Intermittent, Ledger};
 use crate::store::room;
@@ -20,15 +21,6 @@ use crate::store::room;
 const MAX_AT_ONCE: usize = 3;
 /// A fresh room is no news to a person who comes back after this long.
 const FRESH_START_IS_NEWS: i64 = 7 * analysis::time::DAY;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Way {
-    Person,
-    /// The host shows the person nothing, so the model is asked to pass it on.
-    Note,
-    /// Nor does it take notes, so one call is held.
-    Refusal,
-}
 
 /// All that is wrong with one subject, as far as this hook has seen.
 #[derive(Clone)]
@@ -39,7 +31,7 @@ struct Finding {
     is_whole: bool,
 }
 
-/// It owns all that it needs, because the watchdog speaks through a copy when the hook overruns.
+/// It owns all that it needs, because the watchdog answers from a clone when the hook overruns.
 #[derive(Clone)]
 pub struct Teller {
     agent: &'static Agent,
@@ -65,13 +57,12 @@ impl Teller {
         is_late: bool,
     ) -> Self {
         let (event, is_subagent) = (moment.kind.event(), moment.agent_id.is_some());
+        let is_after_command = matches!(moment.kind, Kind::AfterTool { tool: Tool::Shell { .. }, .. });
         let may_be_dropped = is_late
-            || matches!(
-                moment.kind,
-                Kind::AfterTool { tool: Tool::Shell { .. }, .. } | Kind::SessionEnd { .. }
-            )
+            || is_after_command
+            || event == Event::SessionEnd
             || (is_subagent && event == Event::Stop);
-        let is_read = !may_be_dropped;
+
         let git_dir = at.checkout().map_or(&at.cwd, |checkout| &checkout.common_dir).clone();
         let payload = if entry.native(payload).is_null() { Arc::default() } else { payload.clone() };
         let mut teller = Self {
@@ -79,7 +70,7 @@ impl Teller {
             event,
             entry_event: entry.event,
             payload,
-            is_read,
+            is_read: !may_be_dropped,
             is_subagent,
             is_in_a_checkout: at.checkout().is_some(),
             git_dir,
@@ -87,43 +78,38 @@ impl Teller {
         };
         if let Some((checkout, settings)) = at.checkout().zip(at.settings()) {
             // Whoever switched agentmash off wants no word from it, unless that was itself the mistake.
-            let troubles = settings
-                .troubles
-                .iter()
-                .filter(|it| !settings.disabled || it.cause.to_lowercase().contains("disable"));
-            let (exported, written) = troubles.cloned().partition(crate::base::settings::is_exported);
-            teller.found(format!("files of {}", checkout.top.display()), written, true);
+            let is_wanted = |it: &&Trouble| !settings.disabled || it.cause.to_lowercase().contains("disable");
+            let troubles = settings.troubles.iter().filter(is_wanted);
+            let (exported, written): (Vec<_>, Vec<_>) =
+                troubles.cloned().partition(crate::base::settings::is_exported);
+            teller.found(&format!("files of {}", checkout.top.display()), written, true);
             // Another session may have another environment, and one session's never changes.
             teller.found("variables", exported, event == Event::SessionStart);
         }
         teller
     }
 
-    fn found(&mut self, subject: impl Into<String>, troubles: Vec<Trouble>, is_whole: bool) {
-        self.findings.push(Finding { subject: subject.into(), troubles, is_whole });
+    fn found(&mut self, subject: &str, troubles: impl IntoIterator<Item = Trouble>, is_whole: bool) {
+        self.findings.push(Finding { subject: subject.into(), troubles: Vec::from_iter(troubles), is_whole });
     }
 
     /// Takes in a call that ran to its end.
-    pub fn look_at(&mut self, call: &Call<'_>) -> anyhow::Result<()> {
-        let Some(workspace) = self.is_in_a_checkout.then(|| call.home()).flatten() else { return Ok(()) };
+    pub fn look_at(&mut self, call: &Call) -> anyhow::Result<()> {
+        let Some(workspace) = self.is_in_a_checkout.then(|| call.own()).flatten() else { return Ok(()) };
         if faults::are_untold() {
             workspace.room.require_in_place()?;
         }
         // A full disk lets a hook through that has nothing to write.
         self.found("room", Vec::new(), workspace.room.has_written());
         let fresh = trouble::of_fresh_start(&workspace.room, call.began - FRESH_START_IS_NEWS)?;
-        self.found("fresh start", Vec::from_iter(fresh), true);
-        self.found(format!("link of {}", workspace.id), Vec::from_iter(trouble::of_link(&workspace)), true);
+        self.found("fresh start", fresh, true);
+        self.found(&format!("link of {}", workspace.id), trouble::of_link(&workspace), true);
         if matches!(self.event, Event::SessionStart | Event::Prompt) {
-            self.found(
-                format!("trunk of {}", workspace.id),
-                Vec::from_iter(trouble::of_trunk(&workspace)),
-                true,
-            );
+            self.found(&format!("trunk of {}", workspace.id), trouble::of_trunk(&workspace), true);
         }
         // Each spell of failure has a key of its own, so finding none need not heal anything.
         let server = trouble::of_server(&workspace, Some(call.began))?;
-        self.found("server", Vec::from_iter(server.clone()), server.is_some());
+        self.found("server", server.clone(), server.is_some());
         Ok(())
     }
 
@@ -157,8 +143,7 @@ impl Teller {
         let trouble = Trouble::of_error(error);
         if room::is_busy(error) {
             Ledger::of(&self.git_dir).note(Intermittent::Slowness, &trouble);
-        } else if crate::base::failure::fix_of(error).is_some() || crate::base::failure::is_unwritable(error)
-        {
+        } else if failure::fix_of(error).is_some() || failure::is_unwritable(error) {
             self.found("room", vec![trouble], false);
         } else {
             Ledger::of(&self.git_dir).note(Intermittent::Fault, &trouble);
@@ -224,17 +209,11 @@ impl Teller {
 }
 
 fn with(answer: Answer, way: Way, words: &[String]) -> Answer {
-    let each =
-        |start: &str| words.iter().map(|words| format!("{start} {words}")).collect::<Vec<_>>().join("\n\n");
-    let to_pass_on = || each("[AgentMash] Tell the user this, and leave the fix to them:");
-    let more = match way {
-        Way::Person => Answer { tell_person: Some(each("agentmash:")), ..Answer::default() },
-        Way::Refusal if !answer.refuse => {
-            let note = format!("{}\n\nThis call was held only to tell you that, so repeat it.", to_pass_on());
-            Answer { note: Some(note), refuse: true, ..Answer::default() }
-        }
-        Way::Note | Way::Refusal => Answer { note: Some(to_pass_on()), ..Answer::default() },
-    };
+    // Where the host shows the person nothing, the model is asked to pass it on.
+    let pass_on = "[AgentMash] Tell the user this, and leave the fix to them:";
+    let start = if way == Way::Person { "agentmash:" } else { pass_on };
+    let words: Vec<_> = words.iter().map(|words| format!("{start} {words}")).collect();
+    let way = if way == Way::Refusal && answer.refuse { Way::Note } else { way };
     let about = answer.about.clone();
-    answer.and(Answer { about, ..more })
+    answer.and(Answer { about, ..way.answer(words.join("\n\n")) })
 }

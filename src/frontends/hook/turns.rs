@@ -109,13 +109,10 @@ impl Unheard {
         let Self { mut file, names, has_changed } = self;
         let rest: String = names.iter().map(|name| format!("{name}\n")).collect();
         if has_changed {
-            guard::once_said(move || {
-                drop(
-                    file.set_len(0)
-                        .and_then(|()| file.rewind())
-                        .and_then(|()| file.write_all(rest.as_bytes())),
-                )
-            });
+            let mut rewrite = move || {
+                file.set_len(0).and_then(|()| file.rewind()).and_then(|()| file.write_all(rest.as_bytes()))
+            };
+            guard::once_said(move || drop(rewrite()));
         }
     }
 }

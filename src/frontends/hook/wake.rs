@@ -71,11 +71,12 @@ pub fn wait(agent: &'static Agent, moment: &Moment, guard: &Guard) -> Result<Opt
 }
 
 impl Waiter {
-    fn look(&mut self, call: &Call<'_>) -> Result<Turn> {
+    fn look(&mut self, call: &Call) -> Result<Turn> {
         let (session, now) = (call.session_id(), clock::now());
-        let Some(workspace) = call.home() else { return Ok(Turn::Leave) };
+        let Some(workspace) = call.own() else { return Ok(Turn::Leave) };
         // The actor is read and not reported, since a paused session is not at work.
         let Some(actor) = workspace.room.actor(&session, None)? else { return Ok(Turn::Leave) };
+
         let (newest_key, woken_key) = (format!("waiter {session}"), format!("woken {session}"));
         let prompt = actor.task.as_ref().and_then(|task| task.prompt_id.clone()).unwrap_or_default();
         if self.prompt.is_none() {
@@ -93,16 +94,11 @@ impl Waiter {
         for (workspace, mut overlap) in stop::overlaps(call, &workspace, &actor, stop::MAX_FILES)? {
             overlap.theirs.retain(|holder| holder.verdict == Verdict::Conflict);
             let key = |holder: &Holder| format!("wake {}", holder.key);
-            workspace.room.keep_news(
-                actor.key,
-                &workspace.id,
-                &overlap.file_path,
-                &mut overlap.theirs,
-                key,
-            )?;
+            let path = &overlap.file_path;
+            workspace.room.keep_news(actor.key, &workspace.id, path, &mut overlap.theirs, key)?;
             for holder in &overlap.theirs {
                 let who = party(holder, overlap.line_count, now, workspace.settings.share_hints);
-                news.push(format!("{}: {}", cut(&printable(&overlap.file_path), 120), cut(&who, 220)));
+                news.push(format!("{}: {}", cut(&printable(path), 120), cut(&who, 220)));
             }
         }
         // What is there at the first look, or came with the session's own edit, has been advised on already.

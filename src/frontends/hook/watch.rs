@@ -23,7 +23,7 @@ const SLOW_POLL: Duration = Duration::from_secs(1);
 type Open<'a, 'b> = &'b dyn Fn() -> Result<Option<Call<'a>>>;
 
 /// Whether a write is on its way that no hook will report.
-pub fn is_needed(call: &Call<'_>, answer: &Answer) -> Result<bool> {
+pub fn is_needed(call: &Call, answer: &Answer) -> Result<bool> {
     Ok(match &call.moment.kind {
         _ if call.agent.can.reports_after_tool || answer.refuse => false,
         Kind::BeforeTool(Tool::Edit { .. }) => true,
@@ -39,7 +39,7 @@ pub fn patience() -> Duration {
 }
 
 /// Reports the writes of a tool that was let through at `since`, when its files have really changed.
-pub fn run(open: Open<'_, '_>, since: i64) -> Result<()> {
+pub fn run(open: Open, since: i64) -> Result<()> {
     let Some(call) = open()? else { return Ok(()) };
     match &call.moment.kind {
         Kind::BeforeTool(Tool::Edit { name, files }) => watch_edit(call, open, name, files, since),
@@ -53,13 +53,7 @@ fn stamp(path: &Path) -> Option<(u64, (i64, i64))> {
     fs::metadata(path).ok().map(|found| (found.len(), crate::base::platform::change_stamp(&found)))
 }
 
-fn watch_edit(
-    call: Call<'_>,
-    open: Open<'_, '_>,
-    tool: &str,
-    files: &[FileChange],
-    since: i64,
-) -> Result<()> {
+fn watch_edit(call: Call, open: Open, tool: &str, files: &[FileChange], since: i64) -> Result<()> {
     let cwd = call.cwd.clone();
     drop(call);
     let stamp = |file: &FileChange| stamp(&cwd.join(&file.path));
@@ -88,7 +82,7 @@ fn watch_edit(
 }
 
 /// An edit whose result was known is recorded only if that result is on disk. Of any other, only the time tells.
-fn has_landed(call: &Call<'_>, tool: &str, file: &FileChange, since: i64) -> Result<bool> {
+fn has_landed(call: &Call, tool: &str, file: &FileChange, since: i64) -> Result<bool> {
     let Ok(target) = call.target(&file.path)? else { return Ok(true) };
     if matches!(file.change, Change::Opaque(_)) {
         let path = call.cwd.join(&file.path);
@@ -101,17 +95,13 @@ fn has_landed(call: &Call<'_>, tool: &str, file: &FileChange, since: i64) -> Res
     }
     observe(&target.workspace, &target.path, Cause::FOUND)?;
     let actor = call.actor(&target.workspace)?.key;
-    Ok(!target
-        .workspace
-        .room
-        .intents(&target.path)?
-        .iter()
-        .any(|intent| intent.actor == actor && !intent.landed))
+    let intents = target.workspace.room.intents(&target.path)?;
+    Ok(!intents.iter().any(|intent| intent.actor == actor && !intent.landed))
 }
 
 /// A command may write a file many times, so it is watched until the session's next hook ends it.
-fn watch_command(call: Call<'_>, open: Open<'_, '_>, command: &str) -> Result<()> {
-    let Some(top) = call.home().map(|workspace| workspace.checkout().top.clone()) else { return Ok(()) };
+fn watch_command(call: Call, open: Open, command: &str) -> Result<()> {
+    let Some(top) = call.own().map(|workspace| workspace.checkout().top.clone()) else { return Ok(()) };
     let paths = shell::still_writing(&call, command)?;
     drop(call);
     let stamps = || paths.iter().map(|path| stamp(&top.join(path))).collect::<Vec<_>>();
@@ -126,7 +116,7 @@ fn watch_command(call: Call<'_>, open: Open<'_, '_>, command: &str) -> Result<()
         }
         asked = Instant::now();
         let Some(call) = open()? else { break };
-        let Some(workspace) = call.home() else { break };
+        let Some(workspace) = call.own() else { break };
         if shell::still_writing(&call, command)?.is_empty() {
             break;
         }

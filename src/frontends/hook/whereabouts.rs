@@ -16,7 +16,7 @@ use crate::base::settings::Settings;
 pub struct Whereabouts {
     pub began: i64,
     pub cwd: PathBuf,
-    pub home: Option<(Checkout, Settings)>,
+    pub own: Option<(Checkout, Settings)>,
 }
 
 /// Gives a script that names no session one for its client and checkout, so that two such scripts see each other.
@@ -31,6 +31,13 @@ pub fn name_session(agent: &Agent, moment: &mut Moment) -> Result<()> {
     Ok(())
 }
 
+/// The session's working directory, and its project if the agent names one.
+pub fn folders(agent: &Agent, moment: &Moment) -> Result<(PathBuf, Option<PathBuf>)> {
+    let project = agent.env.project_dir.and_then(env).map(PathBuf::from).or(moment.project.clone());
+    let cwd = moment.cwd.clone().filter(|cwd| cwd.is_absolute()).or(project.clone());
+    Ok((cwd.map_or_else(std::env::current_dir, Ok)?, project))
+}
+
 impl Whereabouts {
     /// `None` when agentmash is switched off here.
     pub fn find(agent: &Agent, moment: &Moment) -> Result<Option<Self>> {
@@ -43,27 +50,23 @@ impl Whereabouts {
 
     pub fn of(agent: &Agent, moment: &Moment) -> Result<Self> {
         let began = clock::file_now();
-        let project = agent.env.project_dir.and_then(env).map(PathBuf::from).or(moment.project.clone());
-        let cwd = moment.cwd.clone().filter(|cwd| cwd.is_absolute()).or(project.clone());
-        let cwd = cwd.map_or_else(std::env::current_dir, Ok)?;
+        let (cwd, project) = folders(agent, moment)?;
         let checkout_of = |dir: &Path| Checkout::containing(&resolve_links(dir));
         // The shell's directory says which worktree the session is in, but a `cd` does not change its repository.
-        let home = match (
-            checkout_of(&cwd),
-            project.filter(|project| *project != cwd).and_then(|project| checkout_of(&project)),
-        ) {
+        let project = project.filter(|project| *project != cwd).and_then(|project| checkout_of(&project));
+        let own = match (checkout_of(&cwd), project) {
             (Some(current), Some(project)) if current.common_dir != project.common_dir => Some(project),
             (current, project) => current.or(project),
         };
-        let settings = home.as_ref().map(Settings::of);
-        Ok(Self { began, cwd, home: home.zip(settings) })
+        let settings = own.as_ref().map(Settings::of);
+        Ok(Self { began, cwd, own: own.zip(settings) })
     }
 
     pub fn checkout(&self) -> Option<&Checkout> {
-        self.home.as_ref().map(|(checkout, _)| checkout)
+        self.own.as_ref().map(|(checkout, _)| checkout)
     }
 
     pub fn settings(&self) -> Option<&Settings> {
-        self.home.as_ref().map(|(_, settings)| settings)
+        self.own.as_ref().map(|(_, settings)| settings)
     }
 }

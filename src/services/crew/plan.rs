@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use agents::install::extra;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::manifest::{self, Manifest, digest, read};
 use super::team;
@@ -53,15 +53,10 @@ pub fn plan(top: &Path, mut manifest: Manifest, options: Options) -> Result<Vec<
         }
         manifest.files.insert(path, ours);
     }
-    if !foreign.is_empty() {
-        return Err(failure(
-            format!("the crew did not write {}, so nothing was changed", foreign.join(", ")),
-            "Move what is yours away, or overwrite it with --force.",
-        ));
-    }
-    for (path, written) in
-        listed.into_iter().filter(|(path, _)| team::could_write(path) || path == NODE_GUARD)
-    {
+    let cause = format!("the crew did not write {}, so nothing was changed", foreign.join(", "));
+    ensure!(foreign.is_empty(), failure(cause, "Move what is yours away, or overwrite it with --force."));
+    listed.retain(|path, _| team::could_write(path) || path == NODE_GUARD);
+    for (path, written) in listed {
         let found = read(top, &path)?.as_deref().map(digest);
         if found.as_ref().is_some_and(|found| *found != written) {
             steps.push((path, Step::Disown));
@@ -100,12 +95,16 @@ pub fn apply(top: &Path, path: &str, step: &Step) -> Result<()> {
         Step::Create(text) | Step::Update(text) => fs::create_dir_all(full.parent().unwrap_or(top))
             .and_then(|()| agents::write_atomically(&full, text.as_bytes()))
             .with_context(|| format!("cannot write {path}")),
-        Step::Delete => {
-            fs::remove_file(&full).with_context(|| format!("cannot delete {path}"))?;
-            // This stops, as it should, at the first folder that holds anything else.
-            let _ = full.ancestors().skip(1).take_while(|folder| *folder != top).try_for_each(fs::remove_dir);
-            Ok(())
-        }
+        Step::Delete => remove_with_empty_folders(top, path).with_context(|| format!("cannot delete {path}")),
         Step::KeepEdited | Step::Disown => Ok(()),
     }
+}
+
+/// Removes a file of the checkout at `top`, and the folders above it that are then empty.
+pub fn remove_with_empty_folders(top: &Path, path: &str) -> std::io::Result<()> {
+    let full = top.join(path);
+    fs::remove_file(&full)?;
+    // This stops, as it should, at the first folder that holds anything else.
+    let _ = full.ancestors().skip(1).take_while(|folder| *folder != top).try_for_each(fs::remove_dir);
+    Ok(())
 }

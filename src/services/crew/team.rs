@@ -35,36 +35,27 @@ impl Team {
 
     /// The name goes into a skill, where these characters would end a string or run a command.
     pub fn check(&self) -> Result<()> {
-        let is_unsafe = self.name.contains(['"', '\\', '$', '!', '`'])
-            || analysis::text::printable(&self.name) != self.name;
-        if is_unsafe || self.name.contains(char::is_control) || !(1..=60).contains(&self.name.chars().count())
-        {
+        let Self { name, slug, members } = self;
+        let is_unsafe = name.contains(['"', '\\', '$', '!', '`']) || analysis::text::printable(name) != *name;
+        if is_unsafe || name.contains(char::is_control) || !(1..=60).contains(&name.chars().count()) {
             let fix = "Use 1 to 60 characters, with no control character, \", \\, $, ! or backtick.";
-            return Err(failure(format!("`{}` cannot be a team's name", self.name), fix));
+            return Err(failure(format!("`{name}` cannot be a team's name"), fix));
         }
-        if !is_slug(&self.slug) {
+        if !is_slug(slug) {
             let fix = "Give --slug up to 40 lower-case letters, digits and hyphens, with no hyphen first.";
-            return Err(failure(
-                format!("`{}` cannot be the slug of the team {}", self.slug, self.name),
-                fix,
-            ));
+            return Err(failure(format!("`{slug}` cannot be the slug of the team {name}"), fix));
         }
-        match self.members.iter().find(|name| !MEMBERS.iter().any(|member| member.name == **name)) {
-            Some(name) => {
-                Err(failure(format!("this version has no crew member `{name}`"), "Update agentmash."))
-            }
-            None => Ok(()),
-        }
+        let unknown = members.iter().find(|name| !MEMBERS.iter().any(|member| member.name == **name));
+        unknown.map_or(Ok(()), |name| {
+            Err(failure(format!("this version has no crew member `{name}`"), "Update agentmash."))
+        })
     }
 
     fn skill(&self) -> String {
         let members = MEMBERS.iter().filter(|member| self.has(member));
         let lines: Vec<_> = members.map(|member| format!("- `{}`: {}.", member.name, member.job())).collect();
-        let template = include_str!("skills/team.md");
-        template
-            .replace("{members}", &lines.join("\n"))
-            .replace("{slug}", &self.slug)
-            .replace("{name}", &self.name)
+        let skill = include_str!("skills/team.md").replace("{members}", &lines.join("\n"));
+        skill.replace("{slug}", &self.slug).replace("{name}", &self.name)
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use analysis::gate::Check;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use githook::gate::Scratch;
 
 use crate::base::failure::failure;
@@ -28,13 +28,9 @@ impl Interrupt {
         Ok(Self(flag))
     }
 
-    pub fn heed(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) {
-            return Err(failure(
-                "interrupted, and nothing was landed",
-                "Run `agentmash land` to start over.",
-            ));
-        }
+    pub fn check(&self) -> Result<()> {
+        let fix = "Run `agentmash land` to start over.";
+        ensure!(!self.0.load(Ordering::Relaxed), failure("interrupted, and nothing was landed", fix));
         Ok(())
     }
 }
@@ -45,25 +41,19 @@ pub fn run(check: &Check, scratch: &Scratch, interrupt: &Interrupt) -> Result<()
     let mut command = Command::new("sh");
     command.args(["-c", &check.command]).current_dir(&scratch.top).stdin(Stdio::null()).in_own_group();
     let mut child = command.spawn().with_context(|| format!("could not start the check `{name}`"))?;
-    while matches!(child.try_wait(), Ok(None)) && interrupt.heed().is_ok() {
+    while matches!(child.try_wait(), Ok(None)) && interrupt.check().is_ok() {
         std::thread::sleep(POLL);
     }
     // Whatever the check left running could still write to the tree.
     platform::kill_group(child.id());
     let status = child.wait()?;
-    interrupt.heed()?;
+    interrupt.check()?;
     if !status.success() {
         let cause = format!("the check `{name}` failed on the merged tree ({status})");
         return Err(failure(cause, "Merge trunk into your branch to see the same, mend it, and land again."));
     }
-    match &scratch.changed()?[..] {
-        [] => Ok(()),
-        paths => Err(failure(
-            format!(
-                "the check `{name}` changed {}, so it did not check the tree that would land",
-                paths.join(", ")
-            ),
-            "Commit what it changes, or make it only read those files.",
-        )),
-    }
+    let paths = scratch.changed()?.join(", ");
+    let cause = format!("the check `{name}` changed {paths}, so it did not check the tree that would land");
+    ensure!(paths.is_empty(), failure(cause, "Commit what it changes, or make it only read those files."));
+    Ok(())
 }

@@ -4,10 +4,11 @@ pub mod checks;
 pub mod symbols;
 
 use analysis::gate::{self, Evidence, Policy};
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 use githook::gate::{Store, Verifier};
 use githook::{ObjectId, object_id};
 
+use crate::base::failure::failure;
 use crate::base::settings::CONFIG_PATH;
 
 /// What one commit requires of whatever lands on it.
@@ -27,22 +28,15 @@ impl Terms {
         let gate = gate.ok_or_else(|| anyhow!("{CONFIG_PATH} has no `gate`"))?;
         let policy = Policy::read(&gate.value).map_err(|cause| anyhow!("{CONFIG_PATH}: {cause}"))?;
         let signers = file(&policy.signers)?;
-        if !gate::lists_a_key(&signers) {
-            bail!("{} lists no key", policy.signers);
-        }
+        ensure!(gate::lists_a_key(&signers), "{} lists no key", policy.signers);
         Ok(Self { policy, signers })
     }
 
     /// The terms of trunk, for a command that cannot go on without them.
     pub fn of_trunk(store: &Store, trunk: &str, tip: ObjectId) -> Result<Self> {
         Self::of(store, tip).map_err(|cause| {
-            crate::base::failure::failure(
-                format!("{trunk} has no usable gate at {}: {cause:#}", short(tip)),
-                format!(
-                    "Put `gate` in {CONFIG_PATH} and list the signers, and push both to trunk before the gate is \
-                     installed."
-                ),
-            )
+            let fix = format!("Put `gate` in {CONFIG_PATH} and list the signers, and push both to trunk before the gate is installed.");
+failure(format!("{trunk} has no usable gate at {}: {cause:#}", short(tip)), fix)
         })
     }
 }
@@ -83,14 +77,13 @@ impl Judge<'_> {
         let mut key = None;
         for (at, terms) in earlier.iter().enumerate() {
             if at == 0 || terms.signers != earlier[0].signers {
-                key = Some(verifier.verify(&evidence, &terms.signers, self.time.as_deref())?.ok_or_else(
-                    || {
-                        let list = &terms.policy.signers;
-                        anyhow!(
-                            "{name} has no valid signature by a key that trunk's {list} listed for {signer}"
-                        )
-                    },
-                )?);
+                let list = &terms.policy.signers;
+                let unsigned = || {
+                    anyhow!("{name} has no valid signature by a key that trunk's {list} listed for {signer}")
+                };
+                key = Some(
+                    verifier.verify(&evidence, &terms.signers, self.time.as_deref())?.ok_or_else(unsigned)?,
+                );
             }
         }
         let terms =
@@ -102,21 +95,17 @@ impl Judge<'_> {
     /// Whether trunk may move from `before`, which has the terms `first`, to `after`. Gives each landing with its
     /// signer.
     pub fn push(&self, first: &Terms, before: ObjectId, after: ObjectId) -> Result<Vec<(ObjectId, String)>> {
-        if !self.store.is_in(before, after)? {
-            bail!("{} lacks commits that trunk has, and trunk is never rewound", short(after));
-        }
+        let is_forward = self.store.is_in(before, after)?;
+        ensure!(is_forward, "{} lacks commits that trunk has, and trunk is never rewound", short(after));
         let (mut tip, mut latest, mut landed) = (before, first.clone(), Vec::new());
         for id in self.store.line(before, after)? {
-            if self.store.commit(id)?.parents.first().and_then(|parent| object_id(parent)) != Some(tip) {
-                bail!("{} was not made on top of trunk's {}", short(id), short(tip));
-            }
+            let parent = self.store.commit(id)?.parents.first().and_then(|parent| object_id(parent));
+            ensure!(parent == Some(tip), "{} was not made on top of trunk's {}", short(id), short(tip));
             let passed = self.landing(id, &[first, &latest])?;
             landed.push((id, passed.signer));
             (tip, latest) = (id, passed.terms);
         }
-        if tip != after {
-            bail!("the commits that lead to {} could not be listed", short(after));
-        }
+        ensure!(tip == after, "the commits that lead to {} could not be listed", short(after));
         Ok(landed)
     }
 }

@@ -16,15 +16,7 @@ use githook::{ObjectId, Repo};
 use crate::workspace::resolve::{Outcome, Tree};
 
 /// The most characters of one name that a refusal quotes.
-const NAME_ROOM: usize = 80;
-
-pub struct Break {
-    /// Where the export is, and what became of it.
-    pub path: String,
-    pub change: Change,
-    /// The file of the other side's that uses it.
-    pub user: String,
-}
+const MAX_NAME_CHARS: usize = 80;
 
 pub struct Merged<'a> {
     repo: &'a Repo,
@@ -98,8 +90,8 @@ impl<'a> Merged<'a> {
         Ok(found)
     }
 
-    /// The exports that `side` changed and `other` began to use.
-    pub fn broken_by(&self, side: ObjectId, other: ObjectId) -> Result<Vec<Break>> {
+    /// A phrase for each export that `side`, which goes by `name`, changed and `other` began to use.
+    pub fn broken_by(&self, name: &str, side: ObjectId, other: ObjectId) -> Result<Vec<String>> {
         let changes = self.breaking(side, other)?;
         if changes.is_empty() {
             return Ok(Vec::new());
@@ -125,32 +117,19 @@ impl<'a> Merged<'a> {
                         Outcome::Becomes(changes) => changes,
                         Outcome::Stands | Outcome::Unsure => vec![change.clone()],
                     };
+                    let as_value = found.values > 0;
                     let is_break = |change: &Change| {
                         change.how.breaks()
-                            && Overlap::of_use(
-                                (path, change),
-                                content.bytes(),
-                                found.values > 0,
-                                Meets::WeUse,
-                            )
-                            .is_some()
+                            && Overlap::of_use((path, change), content.bytes(), as_value, Meets::WeUse)
+                                .is_some()
                     };
-                    let broken = |change| Break { path: path.clone(), change, user: user.clone() };
-                    breaks.extend(changes.into_iter().filter(is_break).map(broken));
+                    for change in changes.into_iter().filter(is_break) {
+                        let what = wording::deed(&change.name, &change.how, MAX_NAME_CHARS);
+                        breaks.push(format!("{name} {what} in {path}, and {user} has begun to use it"));
+                    }
                 }
             }
         }
         Ok(breaks)
-    }
-}
-
-impl Break {
-    /// `side` is the name of whoever made the change.
-    pub fn describe(&self, side: &str) -> String {
-        let Self { path, change, user } = self;
-        format!(
-            "{side} {} in {path}, and {user} has begun to use it",
-            wording::deed(&change.name, &change.how, NAME_ROOM)
-        )
     }
 }

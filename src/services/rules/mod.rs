@@ -102,7 +102,7 @@ fn ask(rule: &Rule, command: &str, input: &Value, top: &Path, since: Instant) ->
     let ending = if env(INSIDE).is_some() {
         Err(std::io::Error::other("a rule's command started this agent"))
     } else {
-        process::run(command, top, (INSIDE, "1"), format!("{input}\n"), allowed)
+        process::run(command, top, format!("{input}\n"), allowed)
     };
     let why = match ending {
         Ok(Ending::Passed) => return Outcome::Holds,

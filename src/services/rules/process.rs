@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use crate::base::platform::{self, OwnGroup};
 
-const KEPT_BYTES: usize = 16 << 10;
+const MAX_OUTPUT_BYTES: usize = 16 << 10;
 /// A child that left the process group can keep the output open, and is not waited for beyond this.
 const LAST_OUTPUT: Duration = Duration::from_millis(100);
 
@@ -23,13 +23,7 @@ pub enum Ending {
     TimedOut,
 }
 
-pub fn run(
-    line: &str,
-    dir: &Path,
-    variable: (&str, &str),
-    input: String,
-    allowed: Duration,
-) -> io::Result<Ending> {
+pub fn run(line: &str, dir: &Path, input: String, allowed: Duration) -> io::Result<Ending> {
     if allowed.is_zero() {
         return Ok(Ending::TimedOut);
     }
@@ -39,14 +33,14 @@ pub fn run(
         let (mut kept, mut buffer) = (Vec::new(), [0; 8192]);
         while let Ok(length @ 1..) = reader.read(&mut buffer) {
             kept.extend_from_slice(&buffer[..length]);
-            kept.drain(..kept.len().saturating_sub(KEPT_BYTES));
+            kept.drain(..kept.len().saturating_sub(MAX_OUTPUT_BYTES));
         }
         output_sender.send(String::from_utf8_lossy(&kept).into_owned())
     })?;
     let mut child = Command::new(platform::SHELL)
         .args(["-c", line])
         .current_dir(dir)
-        .env(variable.0, variable.1)
+        .env(super::INSIDE, "1")
         .in_own_group()
         .stdin(Stdio::piped())
         .stdout(writer.try_clone()?)

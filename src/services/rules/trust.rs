@@ -8,12 +8,14 @@ use std::time::UNIX_EPOCH;
 use analysis::rules::{self, Rule};
 use anyhow::{Context, Result};
 use githook::Checkout;
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::base::home::{Home, create_private};
 use crate::base::ids;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Standing {
     Trusted,
     /// Rules were accepted in this repository, but not all of these.
@@ -22,14 +24,6 @@ pub enum Standing {
 }
 
 impl Standing {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Trusted => "trusted",
-            Self::Changed => "changed",
-            Self::Untrusted => "untrusted",
-        }
-    }
-
     /// Why rules do not run, if any do not.
     pub fn obstacle(self) -> Option<&'static str> {
         match self {

@@ -34,24 +34,22 @@ pub fn run(workspace: &Workspace, reported: Option<commits::Reported>) -> Result
 }
 
 fn prune(workspace: &Workspace) -> Result<()> {
-    let now = clock::now();
-    if !workspace.settings.memory_is_in_doubt
-        && workspace.room.meta::<i64>("pruned")?.is_none_or(|last| (now - last).abs() > HOUR)
+    let (Workspace { home, room, settings, .. }, now) = (workspace, clock::now());
+    if settings.memory_is_in_doubt
+        || room.meta::<i64>("pruned")?.is_some_and(|last| (now - last).abs() <= HOUR)
     {
-        workspace.room.set_meta("pruned", &now)?;
-        workspace.ids.prune();
-        crate::base::machine::Machine::prune(&workspace.home);
-        crate::services::trouble::ledger::prune();
-        let trusted = workspace.room.reckon()?;
-        // The digest compares a period with the one before, but a room's own retention is a promise to its team.
-        let is_promised = State::of(&workspace.room)?.settings.retention_days.is_some();
-        let horizon = trusted - workspace.settings.memory();
-        workspace
-            .room
-            .prune(horizon, if is_promised { horizon } else { horizon - workspace.settings.memory() })?;
-        // A room that was made while the clock was ahead believes it, and must not prune other rooms' copies.
-        let is_seasoned = workspace.room.known_since()?.is_some_and(|since| since < trusted - DAY);
-        crate::store::copies::prune(&workspace.home, (!is_seasoned).then_some(&workspace.room.id), trusted)?;
+        return Ok(());
     }
-    Ok(())
+    room.set_meta("pruned", &now)?;
+    workspace.ids.prune();
+    crate::base::machine::Machine::prune(home);
+    super::trouble::ledger::prune();
+    let trusted = room.reckon()?;
+    // The digest compares a period with the one before, but a room's own retention is a promise to its team.
+    let is_promised = State::of(room)?.settings.retention_days.is_some();
+    let horizon = trusted - settings.memory();
+    room.prune(horizon, if is_promised { horizon } else { horizon - settings.memory() })?;
+    // A room that was made while the clock was ahead believes it, and must not prune other rooms' copies.
+    let is_over_a_day_old = room.known_since()?.is_some_and(|since| since < trusted - DAY);
+    crate::store::copies::prune(home, (!is_over_a_day_old).then_some(&room.id), trusted)
 }

@@ -71,10 +71,8 @@ fn reports(workspace: &Workspace) -> Vec<(Report, Record)> {
     let entries = fs::read_dir(workspace.home.dir.join("outbox")).into_iter().flatten().flatten();
     let files =
         entries.map(|entry| entry.path()).filter(|file| file.extension().is_some_and(|end| end == "json"));
-    let mut found: Vec<_> = files
-        .filter_map(|file| Report::read(&file).filter(is_from_here))
-        .filter_map(|report| report.record().map(|record| (report, record)))
-        .collect();
+    let reports = files.filter_map(|file| Report::read(&file).filter(is_from_here));
+    let mut found: Vec<_> = reports.filter_map(|it| it.record().map(|record| (it, record))).collect();
     found.sort_by_key(|(_, record)| record.ts);
     found
 }

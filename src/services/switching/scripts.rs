@@ -7,6 +7,8 @@ use agents::install::node::{ENDING, FOLDERS, SCRIPTS};
 use anyhow::{Context, Result};
 use githook::Git;
 
+use crate::services::crew::plan::remove_with_empty_folders;
+
 /// Agents' settings that git ignores, and so would not search.
 const UNSEARCHED: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 
@@ -53,31 +55,21 @@ impl Scripts {
     }
 
     pub fn remove(&self, top: &Path) -> Result<()> {
-        for path in self.removable() {
-            let file = top.join(path);
-            fs::remove_file(&file).with_context(|| format!("cannot remove {path}"))?;
-            // This stops, as it should, at the first folder that holds anything else.
-            let _ = file.ancestors().skip(1).take_while(|folder| *folder != top).try_for_each(fs::remove_dir);
-        }
-        Ok(())
+        let remove =
+            |path| remove_with_empty_folders(top, path).with_context(|| format!("cannot remove {path}"));
+        self.removable().iter().map(String::as_str).try_for_each(remove)
     }
 
     /// Why some have to stay, and what the person can do about it.
     pub fn obstacle(&self) -> Option<(String, &'static str)> {
-        if !self.named_in.is_empty() {
-            let why = format!("The Node client's scripts are still named in {}.", self.named_in.join(", "));
-            Some((
-                why,
-                "Run `agentmash init` with no `--tools`. Take out by hand what it leaves, and run it again.",
-            ))
-        } else if !self.uncommitted.is_empty() {
-            let why = format!(
-                "These scripts of the Node client are not as committed: {}.",
-                self.uncommitted.join(", ")
-            );
-            Some((why, "Nothing runs them. Delete them unless they hold work of yours."))
-        } else {
-            None
+        let (named_in, uncommitted) = (self.named_in.join(", "), self.uncommitted.join(", "));
+        if !named_in.is_empty() {
+            let fix =
+                "Run `agentmash init` with no `--tools`. Take out by hand what it leaves, and run it again.";
+            return Some((format!("The Node client's scripts are still named in {named_in}."), fix));
         }
+        let why = format!("These scripts of the Node client are not as committed: {uncommitted}.");
+        (!uncommitted.is_empty())
+            .then_some((why, "Nothing runs them. Delete them unless they hold work of yours."))
     }
 }

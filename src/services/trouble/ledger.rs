@@ -64,9 +64,7 @@ fn age(path: &Path) -> Duration {
 }
 
 fn files() -> impl Iterator<Item = fs::DirEntry> {
-    folders()
-        .filter(|dir| faults::is_ours(dir))
-        .flat_map(|dir| fs::read_dir(dir).into_iter().flatten().flatten())
+    folders().filter(|dir| faults::is_ours(dir)).flat_map(fs::read_dir).flatten().flatten()
 }
 
 /// Deletes what was told about checkouts that have long been out of use.
@@ -133,9 +131,7 @@ impl Ledger {
     /// Notes one more sign of an intermittent trouble, for whichever hook can next be heard.
     pub fn note(&mut self, kind: Intermittent, trouble: &Trouble) {
         let [seen, due, told] = ["seen", "due", "told"].map(|state| format!("{kind:?}.{state}"));
-        self.forget(|name, path| {
-            [&seen, &due, &told].iter().any(|it| *it == name) && age(path) > HEALED_AFTER
-        });
+        self.forget(|name, path| [&*seen, &*due, &*told].contains(&name) && age(path) > HEALED_AFTER);
         if let Some(path) = self.find(&told) {
             let _ =
                 File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));

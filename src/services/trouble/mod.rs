@@ -28,17 +28,11 @@ pub fn of_trunk(workspace: &Workspace) -> Option<Trouble> {
 
 /// That the room has started afresh, if that was since `since`.
 pub fn of_fresh_start(room: &Room, since: i64) -> Result<Option<Trouble>> {
-    let Some(start) = room.fresh_start()?.filter(|start| start.ts >= since) else {
-        return Ok(None);
-    };
-    let (what, fix) = match &start.kept_at {
-        Some(path) if crate::base::home::is_stand_in() || !path.exists() => {
-            ("found damaged", "Nothing needs doing.".to_owned())
-        }
-        Some(path) => {
-            ("found damaged", format!("The old file is kept as {}, which you may delete.", path.display()))
-        }
-        None => ("found deleted", "Nothing needs doing.".to_owned()),
+    let Some(start) = room.fresh_start()?.filter(|start| start.ts >= since) else { return Ok(None) };
+    let what = if start.kept_at.is_some() { "found damaged" } else { "found deleted" };
+    let fix = match start.kept_at.filter(|path| !crate::base::home::is_stand_in() && path.exists()) {
+        Some(path) => format!("The old file is kept as {}, which you may delete.", path.display()),
+        None => "Nothing needs doing.".to_owned(),
     };
     let cause = format!(
         "This repository's room was {what} {}, and a fresh one serves. Work in checkouts and on branches is found \

@@ -52,21 +52,15 @@ fn glimpses(workspace: &Workspace) -> Result<Vec<Glimpse>> {
         (Vec::from_iter(workspace.lines.trunk()?.map(|trunk| trunk.tip)), Vec::new());
     while let Some(id) = waiting.pop().filter(|_| read.len() < MAX_TRUNK_COMMITS) {
         // A shallow clone's history ends at a commit that it lacks.
-        let commit = workspace
-            .repo
-            .commit(id)
-            .ok()
-            .filter(|it| it.ts >= workspace.settings.horizon() && !read.contains(&id));
-        let Some(commit) = commit else { continue };
+        let Ok(commit) = workspace.repo.commit(id) else { continue };
+        if commit.ts < workspace.settings.horizon() || read.contains(&id) {
+            continue;
+        }
         read.push(id);
         waiting.extend(commit.parents);
-        if !commit.author.eq_ignore_ascii_case(&workspace.recorder.developer()) {
-            glimpses.push(Glimpse {
-                name: commit.author,
-                sight: Sight::Unseen,
-                branch: None,
-                ts: Some(commit.ts),
-            });
+        let name = commit.author;
+        if !name.eq_ignore_ascii_case(&workspace.recorder.developer()) {
+            glimpses.push(Glimpse { name, sight: Sight::Unseen, branch: None, ts: Some(commit.ts) });
         }
     }
     Ok(glimpses)

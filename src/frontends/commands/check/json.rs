@@ -7,6 +7,7 @@ use analysis::presence::Presence;
 use analysis::symbols::overlap::{self, Confidence};
 use analysis::text::clean;
 use analysis::time::iso;
+use anyhow::Result;
 use serde::Serialize;
 
 use super::Checked;
@@ -24,16 +25,9 @@ pub struct Answer<'a> {
     caveats: &'a Caveats,
 }
 
-pub fn answer<'a>(
-    workspace: &Workspace,
-    files: &'a [Checked],
-    caveats: &'a Caveats,
-) -> anyhow::Result<Answer<'a>> {
-    Ok(Answer {
-        files: files.iter().map(|file| wire(workspace, file)).collect(),
-        sync: workspace.freshness()?,
-        caveats,
-    })
+pub fn answer<'a>(workspace: &Workspace, files: &'a [Checked], caveats: &'a Caveats) -> Result<Answer<'a>> {
+    let files = files.iter().map(|file| wire(workspace, file)).collect();
+    Ok(Answer { files, sync: workspace.freshness()?, caveats })
 }
 
 #[derive(Serialize)]

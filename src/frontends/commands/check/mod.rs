@@ -38,11 +38,9 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
     let _stand_in = StandIn::if_needed(&repo_arg.checkout()?)?;
     let (workspace, files) = repo_arg.look(|workspace| {
         let caller = Caller::of_command(&workspace)?;
+        let examine = |path| examine(&workspace, &caller, path);
         let files: Vec<Checked> = match args.paths.is_empty() {
-            true => changed_here(&workspace)?
-                .into_iter()
-                .map(|path| examine(&workspace, &caller, path))
-                .collect::<Result<_>>()?,
+            true => changed_here(&workspace)?.into_iter().map(examine).collect::<Result<_>>()?,
             false => examine_named(&workspace, &caller, &repo_arg.dir()?, &args.paths)?,
         };
         workspace.room.require_in_place().map(|()| (workspace, files))

@@ -12,7 +12,7 @@ use anyhow::Result;
 
 use super::Checked;
 use crate::base::clock;
-use crate::frontends::commands::style;
+use crate::frontends::commands::{print_lines, style};
 use crate::services::trouble::Caveats;
 use crate::workspace::Workspace;
 
@@ -42,20 +42,18 @@ pub fn print(workspace: &Workspace, files: &[Checked], caveats: &Caveats, out: &
             continue;
         };
         writeln!(out, "{}  {}", style::strong(printable(&file.path)), style::faint(level))?;
-        file.holders.iter().try_for_each(|holder| {
-            print_holder(holder, file.line_count, workspace.settings.share_hints, out)
-        })?;
+        for holder in &file.holders {
+            print_holder(holder, file.line_count, workspace.settings.share_hints, out)?;
+        }
         for found in &file.claims {
             writeln!(out, "  {}  {}", style::caution("claimed "), found.claim.line(now))?;
         }
     }
     let conflicts = files.iter().filter(|file| worst(file) == Some(Verdict::Conflict)).count();
     let shared = files.iter().filter(|file| file.level().is_some()).count();
-    Ok(writeln!(
-        out,
-        "\n{} checked: {shared} with someone else in it, {conflicts} forecast to conflict.",
-        count(files.len(), "file")
-    )?)
+    let files = count(files.len(), "file");
+    let outcome = format!("{shared} with someone else in it, {conflicts} forecast to conflict");
+    Ok(writeln!(out, "\n{files} checked: {outcome}.")?)
 }
 
 pub fn print_holder(holder: &Holder, line_count: u32, show_hints: bool, out: &mut dyn Write) -> Result<()> {
@@ -94,10 +92,8 @@ pub fn print_holder(holder: &Holder, line_count: u32, show_hints: bool, out: &mu
     };
     let facts = style::faint(format!("{how} · {}", ago(clock::now() - holder.author.ts)));
     writeln!(out, "  {verdict}  {what} · {} · {place}  {facts}", quote(&holder.author.developer, 80))?;
-    wording::what(holder.overlaps_to_tell(), 60)
-        .map_or(Ok(()), |names| writeln!(out, "            {names}"))?;
+    let names = wording::what(holder.overlaps_to_tell(), 60);
     let hint = holder.author.hint.as_deref().filter(|_| show_hints);
-    Ok(hint.map_or(Ok(()), |hint| {
-        writeln!(out, "            {}", style::faint(format!("\"{}\"", clean(hint, 100))))
-    })?)
+    let hint = hint.map(|hint| style::faint(format!("\"{}\"", clean(hint, 100))));
+    print_lines(out, names.into_iter().chain(hint).map(|line| format!("            {line}")))
 }

@@ -77,7 +77,7 @@ pub fn run(out: &mut dyn Write) -> Result<()> {
     for line in stage.status()?.lines() {
         writeln!(story.out, "{}", format!("   {line}").trim_end())?;
     }
-    stage.strike()?;
+    stage.delete()?;
     Ok(writeln!(
         out,
         "\nAll of that is deleted now. To use it in a repository of yours, run `agentmash init` there."

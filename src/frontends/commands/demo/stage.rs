@@ -33,10 +33,7 @@ impl Stage {
     /// The repository `shop` with these files, and its worktree `roles`.
     pub fn build(files: &[(&str, &str)]) -> Result<Self> {
         Command::new("git").arg("--version").output().map_err(githook::Error::Spawn)?;
-        let dir = tempfile::Builder::new()
-            .prefix("agentmash-demo-")
-            .tempdir()
-            .context("cannot make a temporary folder")?;
+        let dir = TempDir::with_prefix("agentmash-demo-").context("cannot make a temporary folder")?;
         let mut stage = Self { dir, hooks: Value::Null, calls: Cell::new(0) };
         for folder in ["home", "bin", "shop/src"] {
             fs::create_dir_all(stage.path(folder))?;
@@ -85,11 +82,8 @@ impl Stage {
         if let Ok(workers) = File::open(self.path("home/.agentmash/run/workers.lock")) {
             workers.lock().context("cannot wait for the background workers")?;
         }
-        ensure!(
-            output.status.success(),
-            "a step of the demo failed: {}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        );
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "a step of the demo failed: {}", stderr.trim());
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
@@ -116,7 +110,7 @@ impl Stage {
     }
 
     /// Deletes everything. Dropping does so too, but cannot tell of a failure.
-    pub fn strike(self) -> Result<()> {
+    pub fn delete(self) -> Result<()> {
         self.dir.close().context("cannot delete the demo's folder")
     }
 }
@@ -135,11 +129,8 @@ impl Session<'_> {
         payload["cwd"] = self.dir.to_string_lossy().into();
         let developer = format!("{}@example.com", self.name);
         let env = [("AGENTMASH_DEV", developer.as_ref()), ("CLAUDE_PROJECT_DIR", self.dir.as_os_str())];
-        let fires = |group: &&Value| {
-            group["matcher"]
-                .as_str()
-                .is_none_or(|names| names.split('|').any(|name| fields["tool_name"] == name))
-        };
+        let has_tool = |names: &str| names.split('|').any(|name| fields["tool_name"] == name);
+        let fires = |group: &&Value| group["matcher"].as_str().is_none_or(has_tool);
         let mut heard = Heard::default();
         for group in self.stage.hooks[event].as_array().into_iter().flatten().filter(fires) {
             let command = group["hooks"][0]["command"].as_str().context("a hook entry has no command")?;
@@ -147,11 +138,8 @@ impl Session<'_> {
             let answer =
                 serde_json::from_str::<Value>(&printed).unwrap_or_default()["hookSpecificOutput"].take();
             heard.refused |= answer["permissionDecision"] == "deny";
-            heard.text.extend(
-                ["additionalContext", "permissionDecisionReason"]
-                    .iter()
-                    .filter_map(|key| answer[key].as_str()),
-            );
+            let keys = ["additionalContext", "permissionDecisionReason"];
+            heard.text.extend(keys.iter().filter_map(|key| answer[key].as_str()));
         }
         heard.log =
             fs::read_to_string(self.stage.path("home/.agentmash/log/hooks.jsonl")).unwrap_or_default();

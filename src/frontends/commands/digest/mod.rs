@@ -9,7 +9,7 @@ use analysis::digest::wording::{Line, Page};
 use analysis::digest::{Digest, Facts, Thresholds, chat, digest};
 use analysis::text::{count, quote};
 use analysis::time::duration;
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use clap::builder::RangedU64ValueParser;
 use serde::Serialize;
 use tempfile::TempDir;
@@ -158,11 +158,8 @@ fn visit(workspace: &mut Workspace, link: Link) -> Result<TempDir> {
     let told = |name: &str| about[name].as_str().map(|text| quote(text, 80));
     let mut settings = (*workspace.settings).clone();
     settings.label = told("label").or(settings.label);
-    *workspace = workspace.visiting(
-        Room::scratch(folder.path())?,
-        Link { room_ref: told("room_ref"), ..link },
-        settings,
-    )?;
+    let link = Link { room_ref: told("room_ref"), ..link };
+    *workspace = workspace.visiting(Room::scratch(folder.path())?, link, settings)?;
     Exchange::new(workspace, server, None).catch_up()?;
     workspace.home.forget_locks(&workspace.room.id);
     observe::branches::survey(workspace)?;
@@ -171,65 +168,35 @@ fn visit(workspace: &mut Workspace, link: Link) -> Result<TempDir> {
 
 /// Refuses what cannot work before anything runs. Secrets come from the person, never from a repository's files.
 fn destination(args: &Args, has_chat: bool) -> Result<Option<Webhook>> {
-    if !args.stray.is_empty() {
-        return Err(misuse(
-            "`digest` takes only options",
-            "Give a webhook with --webhook, and a period with --since.",
-        ));
-    }
-    if args.room.as_deref().is_some_and(|key| !is_key(key)) {
-        return Err(misuse(
-            "--room is not a room key",
-            "Give the last part of the join link, from `mash_` on.",
-        ));
-    }
+    let fix = "Give a webhook with --webhook, and a period with --since.";
+    ensure!(args.stray.is_empty(), misuse("`digest` takes only options", fix));
+    let fix = "Give the last part of the join link, from `mash_` on.";
+    ensure!(args.room.as_deref().is_none_or(is_key), misuse("--room is not a room key", fix));
     let parse = match args.to {
         To::Slack => Webhook::slack,
         To::Telegram if has_chat || args.dry_run => Webhook::telegram,
-        To::Telegram => {
-            return Err(misuse("no chat is named", "Give --chat-id, or set AGENTMASH_DIGEST_CHAT_ID."));
-        }
+        To::Telegram => bail!(misuse("no chat is named", "Give --chat-id, or set AGENTMASH_DIGEST_CHAT_ID.")),
         _ if args.webhook.is_none() && args.chat_id.is_none() => return Ok(None),
-        _ => {
-            return Err(misuse("--webhook and --chat-id need a service", "Add --to slack or --to telegram."));
-        }
+        _ => bail!(misuse("--webhook and --chat-id need a service", "Add --to slack or --to telegram.")),
     };
-    match args.webhook.clone().or_else(|| env("AGENTMASH_DIGEST_WEBHOOK")) {
-        Some(secret) => parse(secret.trim()).map(Some),
-        None if args.dry_run => Ok(None),
-        None => Err(misuse(
-            "no webhook is given",
-            "Set AGENTMASH_DIGEST_WEBHOOK, give --webhook, or add --dry-run.",
-        )),
-    }
+    let secret = args.webhook.clone().or_else(|| env("AGENTMASH_DIGEST_WEBHOOK"));
+    let fix = "Set AGENTMASH_DIGEST_WEBHOOK, give --webhook, or add --dry-run.";
+    ensure!(secret.is_some() || args.dry_run, misuse("no webhook is given", fix));
+    secret.map(|secret| parse(secret.trim())).transpose()
 }
 
 fn pinned_time() -> Result<Option<i64>> {
-    let parse = |text: String| {
-        let from_number = || jiff::Timestamp::from_millisecond(text.parse().ok()?).ok();
-        let time = text
-            .parse::<jiff::Timestamp>()
-            .or_else(|_| format!("{text}T00:00Z").parse())
-            .ok()
-            .or_else(from_number);
-        time.map(jiff::Timestamp::as_millisecond).ok_or_else(|| {
-            misuse(
-                "AGENTMASH_DIGEST_NOW is not a time",
-                "Write it like 2026-01-31T09:00:00Z, or in epoch milliseconds.",
-            )
-        })
-    };
-    env("AGENTMASH_DIGEST_NOW").map(parse).transpose()
+    let Some(text) = env("AGENTMASH_DIGEST_NOW") else { return Ok(None) };
+    let from_number = || Some(jiff::Timestamp::from_millisecond(text.parse().ok()?).ok()?.as_millisecond());
+    let time = super::history::date_or_time(&text).or_else(from_number);
+    let fix = "Write it like 2026-01-31T09:00:00Z, or in epoch milliseconds.";
+    time.map(Some).ok_or_else(|| misuse("AGENTMASH_DIGEST_NOW is not a time", fix))
 }
 
 fn gather(workspace: &Workspace, args: &Args, now: i64) -> Result<Report> {
     let link = workspace.link.as_ref().filter(|_| args.link).map(|link| link.url.clone());
-    if args.link && link.is_none() {
-        return Err(misuse(
-            "this room has no server to link to",
-            "Leave --link out, or run `agentmash join LINK`.",
-        ));
-    }
+    let fix = "Leave --link out, or run `agentmash join LINK`.";
+    ensure!(!args.link || link.is_some(), misuse("this room has no server to link to", fix));
     let since = now - 2 * args.since;
     let mut records: Vec<_> =
         workspace.room.window(since, MAX_RECORDS)?.into_iter().map(|(_, record)| record).collect();
@@ -255,23 +222,17 @@ fn gather(workspace: &Workspace, args: &Args, now: i64) -> Result<Report> {
         unmerged: unmerged::branches(workspace)?,
         records,
     });
-    Ok(Report {
-        room: workspace.room_ref(),
-        label: workspace.label(),
-        digest,
-        link,
-        sync: workspace.freshness()?,
-    })
+    let sync = workspace.freshness()?;
+    Ok(Report { room: workspace.room_ref(), label: workspace.label(), digest, link, sync })
 }
 
 fn notes(workspace: &Workspace, report: &Report) -> Vec<Line> {
     let is_behind = report.sync.as_ref().is_some_and(|copy| !copy.current);
     let is_apart = crate::team::invitation(workspace).is_some();
     let gap = "This machine is not up to date with the team's server, so work done elsewhere may be missing.";
-    let gap = (is_behind || is_apart).then(|| Line::default().ours(gap));
-    gap.into_iter()
-        .chain(report.link.iter().map(|url| Line::default().ours(format!("The room is at {url}"))))
-        .collect()
+    let gap = (is_behind || is_apart).then(|| gap.to_owned());
+    let link = report.link.iter().map(|url| format!("The room is at {url}"));
+    gap.into_iter().chain(link).map(|text| Line::default().ours(text)).collect()
 }
 
 fn print(page: &Page, out: &mut dyn Write) -> Result<()> {

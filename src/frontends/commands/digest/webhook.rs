@@ -13,7 +13,7 @@ use crate::base::failure::{failure, misuse};
 /// Telegram takes one message a second for each chat.
 const PAUSE: Duration = Duration::from_millis(1100);
 /// A shorter part of a URL is a word such as `bot`, and hiding it would garble the service's answer.
-const SHORTEST_SECRET: usize = 6;
+const MIN_SECRET_LENGTH: usize = 6;
 
 pub struct Webhook {
     url: String,
@@ -62,12 +62,8 @@ impl Webhook {
                 std::thread::sleep(PAUSE);
             }
             self.post(&agent, body, within).map_err(|(cause, fix)| {
-                let partly = if sent > 0 {
-                    format!(", after {sent} of {} messages", bodies.len())
-                } else {
-                    String::new()
-                };
-                failure(format!("{}{partly}", self.without_secrets(&cause)), fix)
+                let partly = (sent > 0).then(|| format!(", after {sent} of {} messages", bodies.len()));
+                failure(self.without_secrets(&cause) + &partly.unwrap_or_default(), fix)
             })?;
         }
         Ok(())
@@ -75,12 +71,8 @@ impl Webhook {
 
     fn post(&self, agent: &Agent, body: &Value, within: Duration) -> Result<(), (String, &'static str)> {
         let service = self.service();
-        let unreachable = |error: ureq::Error| {
-            (
-                format!("no answer from {service}: {error}"),
-                "Check the network and any proxy, or raise --timeout.",
-            )
-        };
+        let fix = "Check the network and any proxy, or raise --timeout.";
+        let unreachable = |error: ureq::Error| (format!("no answer from {service}: {error}"), fix);
         let request = agent.post(&self.url).config().timeout_global(Some(within)).build();
         let mut response =
             request.content_type("application/json").send(body.to_string()).map_err(unreachable)?;
@@ -104,7 +96,7 @@ impl Webhook {
     /// An error page may quote the address that it was asked for, whole or in parts.
     fn without_secrets(&self, text: &str) -> String {
         let parts =
-            self.url.split(['/', ':', '?', '&', '=', '@']).filter(|part| part.len() >= SHORTEST_SECRET);
+            self.url.split(['/', ':', '?', '&', '=', '@']).filter(|part| part.len() >= MIN_SECRET_LENGTH);
         clean(&parts.fold(text.to_owned(), |text, part| text.replace(part, "…")), 300)
     }
 }

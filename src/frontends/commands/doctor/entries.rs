@@ -6,7 +6,7 @@ use analysis::text::count;
 use githook::Checkout;
 
 use super::Check;
-use crate::frontends::commands::connection::{Personal, is_in_project, state_of};
+use crate::frontends::commands::connection::{Personal, is_in_project, is_whole, state_of};
 use crate::frontends::commands::init::DEFAULT_AGENT;
 
 /// Whether some agent is connected for every repository, so that this one needs no `init`.
@@ -14,10 +14,6 @@ pub fn is_logged_in() -> bool {
     let is_connected =
         |personal: Personal| ALL.iter().any(|agent| is_whole(&personal.machine().settings(agent), true));
     Personal::find().is_ok_and(is_connected)
-}
-
-fn is_whole(settings: &[Setting], hooks_only: bool) -> bool {
-    matches!(state_of(settings, hooks_only), Ok(Installed::Complete))
 }
 
 pub fn checks(checkout: Option<&Checkout>) -> Vec<Check> {
@@ -44,35 +40,25 @@ fn of_agent(
     let name = format!("{id}-hooks");
     let project = checkout.map(|checkout| agent.project_settings(&checkout.top)).unwrap_or_default();
     let user = personal.machine().settings(agent);
-    let init = if *id == DEFAULT_AGENT.id {
-        "agentmash init".to_owned()
-    } else {
-        format!("agentmash init --tools {id}")
-    };
+    let tools = if *id == DEFAULT_AGENT.id { String::new() } else { format!(" --tools {id}") };
+    let init = format!("agentmash init{tools}");
     let add = format!("agentmash tools add {id}");
     let levels = [(&project, &init), (&user, &add)];
     let file_of = |settings: &[Setting]| {
-        let path = settings
-            .iter()
-            .find(|setting| setting.has_hooks())
-            .or(settings.first())
-            .map(|setting| &setting.path);
-        path.map(|path| super::shown(path, checkout)).unwrap_or_default()
+        let setting = settings.iter().find(|setting| setting.has_hooks()).or(settings.first());
+        setting.map(|setting| super::shown(&setting.path, checkout)).unwrap_or_default()
     };
     let serving = levels.iter().find(|(settings, _)| is_whole(settings, true));
 
     let fault = levels.iter().find_map(|(settings, mend)| {
+        let file = file_of(settings);
         let (message, fix) = match state_of(settings, true) {
             Ok(Installed::Disabled) => (
-                format!("{} turns all hooks off.", file_of(settings)),
+                format!("{file} turns all hooks off."),
                 "Remove that setting, such as `disableAllHooks`.".into(),
             ),
             Ok(Installed::Partial(parts)) if serving.is_none() => (
-                format!(
-                    "Of the hooks in {}, these are missing or altered: {}.",
-                    file_of(settings),
-                    parts.join(", ")
-                ),
+                format!("Of the hooks in {file}, these are missing or altered: {}.", parts.join(", ")),
                 format!("Run `{mend}`."),
             ),
             Err(error) => (error.to_string(), format!("Mend the file, then run `{mend}`.")),
@@ -84,11 +70,8 @@ fn of_agent(
         let absent = if is_needed {
             let message =
                 format!("{} has no agentmash hooks, so {title} gets no advice here.", file_of(&project));
-            Some(Check::fail(
-                &name,
-                message,
-                "Run `agentmash init`, or `agentmash login` for all your repositories.",
-            ))
+            let fix = "Run `agentmash init`, or `agentmash login` for all your repositories.";
+            Some(Check::fail(&name, message, fix))
         } else {
             let message = format!("{title} is on this machine and is not connected.");
             (personal.machine().has(agent) && !agent.by_name_only)
@@ -98,24 +81,18 @@ fn of_agent(
     };
 
     let has_hooks = settings.iter().any(Setting::has_hooks);
-    let blind = if agent.blind.is_empty() {
-        String::new()
-    } else {
-        format!(" Blind spots: {}", agent.blind.join(" "))
-    };
-    let message = format!(
-        "{title}'s {} in {} (tier: {}{}).{blind}",
-        if has_hooks { "hooks are" } else { "MCP server is" },
-        file_of(settings),
-        agent.can.tier().name(),
-        if has_hooks { format!("; {}", personal.heard(agent)) } else { String::new() },
-    );
+    let spots = agent.blind.join(" ");
+    let blind = if spots.is_empty() { spots } else { format!(" Blind spots: {spots}") };
+    let what = if has_hooks { "hooks are" } else { "MCP server is" };
+    let heard = if has_hooks { format!("; {}", personal.heard(agent)) } else { String::new() };
+    let tier = agent.can.tier().name();
+    let message = format!("{title}'s {what} in {} (tier: {tier}{heard}).{blind}", file_of(settings));
     // A hook that has run shows that the steps were taken.
-    let mut checks =
-        vec![match has_hooks && !agent.steps.is_empty() && personal.last_heard_ms(agent).is_none() {
-            true => Check::warn(&name, message, agent.steps.join(" ")),
-            false => Check::ok(&name, message),
-        }];
+    let has_steps_left = has_hooks && !agent.steps.is_empty() && personal.last_heard_ms(agent).is_none();
+    let mut checks = vec![match has_steps_left {
+        true => Check::warn(&name, message, agent.steps.join(" ")),
+        false => Check::ok(&name, message),
+    }];
     if !is_whole(&project, false) && !is_whole(&user, false) {
         let message = format!("{title} does not have the MCP server in all its settings.");
         checks.push(Check::warn(&format!("{id}-mcp"), message, format!("Run `{mend}`.")));
@@ -131,12 +108,8 @@ fn other_worktrees(agent: &'static Agent, checkout: &Checkout, file: &str, init:
         |other: &&Checkout| other.exists() && !is_whole(&agent.project_settings(&other.top), true);
     let bare: Vec<_> =
         checkout.siblings().iter().filter(lacks_them).map(|other| other.top.display().to_string()).collect();
-    let message = format!(
-        "{} sessions get no advice in {} without the hooks: {}.",
-        agent.name,
-        count(bare.len(), "worktree"),
-        bare.join(", ")
-    );
+    let (worktrees, tops) = (count(bare.len(), "worktree"), bare.join(", "));
+    let message = format!("{} sessions get no advice in {worktrees} without the hooks: {tops}.", agent.name);
     let fix = format!("Commit {file} and bring it into their branches, or run `{init}` in each.");
     (!bare.is_empty()).then(|| Check::warn(&format!("{}-hooks-worktrees", agent.id), message, fix))
 }

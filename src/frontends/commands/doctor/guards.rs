@@ -18,10 +18,10 @@ use crate::services::rules::trust::{HOW_TO_TRUST, Trust};
 pub fn checks(checkout: &Checkout, settings: Option<&Settings>) -> Vec<Check> {
     let written = settings.and_then(|settings| settings.rules.as_ref());
     let has_crew = checkout.top.join(manifest::PATH).exists();
-    [("rules", written.map(|written| rules(checkout, written))), ("crew", has_crew.then(|| crew(checkout)))]
-        .into_iter()
-        .filter_map(|(name, check)| Some(check?.unwrap_or_else(|error| Check::of_error(name, &error))))
-        .collect()
+    let rules =
+        written.map(|it| rules(checkout, it).unwrap_or_else(|error| Check::of_error("rules", &error)));
+    let crew = has_crew.then(|| crew(checkout).unwrap_or_else(|error| Check::of_error("crew", &error)));
+    rules.into_iter().chain(crew).collect()
 }
 
 fn rules(checkout: &Checkout, written: &serde_json::Value) -> Result<Check> {

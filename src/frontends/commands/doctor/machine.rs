@@ -11,28 +11,21 @@ use crate::base::{clock, faults};
 
 /// Editors and git clients that are started from a desktop have a bare `PATH`, and find the binary by its link.
 pub fn binary() -> Check {
-    let fix = "Run `agentmash doctor --fix`.";
     let Some(link) = Home::link() else {
         return Check::fail("binary", "There is no home directory.", "Set HOME.");
     };
     let version = Command::new(&link).arg("--version").stdin(Stdio::null()).output();
-    match version.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned()) {
+    let link = link.display();
+    let problem = match version.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned()) {
         Ok(version) if version == concat!("agentmash ", env!("CARGO_PKG_VERSION")) => {
-            Check::ok("binary", format!("Hooks find it at {}, even with a bare PATH.", link.display()))
+            return Check::ok("binary", format!("Hooks find it at {link}, even with a bare PATH."));
         }
-        Ok(version) => Check::warn(
-            "binary",
-            format!("{} is not this binary: it says \"{version}\".", link.display()),
-            fix,
+        Ok(version) => format!("is not this binary: it says \"{version}\"."),
+        Err(error) => format!(
+            "does not run ({error}), so an editor or git client with a bare PATH would miss agentmash."
         ),
-        Err(error) => {
-            let message = format!(
-                "{} does not run ({error}), so an editor or git client with a bare PATH would miss agentmash.",
-                link.display()
-            );
-            Check::warn("binary", message, fix)
-        }
-    }
+    };
+    Check::warn("binary", format!("{link} {problem}"), "Run `agentmash doctor --fix`.")
 }
 
 pub fn recent_faults() -> Check {
@@ -41,17 +34,10 @@ pub fn recent_faults() -> Check {
     let Some((file, last)) = faults.last() else {
         return Check::ok("hook-faults", "No hook has failed in the last day.");
     };
-    let message = format!(
-        "Hooks logged {} in the last day, so advice or reports may be missing. The last was `{}` in {}, {}: {}",
-        count(faults.len(), "fault"),
-        last.hook,
-        last.dir.display(),
-        ago(now - last.ts),
-        last.message
-    );
-    Check::warn(
-        "hook-faults",
-        message,
-        format!("Mend the cause. All of them are in {}, which you may then delete.", file.display()),
-    )
+    let (number, when) = (count(faults.len(), "fault"), ago(now - last.ts));
+    let last = format!("The last was `{}` in {}, {when}: {}", last.hook, last.dir.display(), last.message);
+    let message =
+        format!("Hooks logged {number} in the last day, so advice or reports may be missing. {last}");
+    let fix = format!("Mend the cause. All of them are in {}, which you may then delete.", file.display());
+    Check::warn("hook-faults", message, fix)
 }

@@ -16,11 +16,13 @@ use analysis::time::DAY;
 use anyhow::Result;
 use githook::{Checkout, Git};
 use serde::Serialize;
+use serde_json::json;
 
-use super::{RepoArg, git_hook, print_json, style};
+use super::{RepoArg, exit_code, git_hook, print_json, print_section, style};
+use crate::base::clock;
 use crate::base::failure::fix_of;
 use crate::base::home::Home;
-use crate::base::settings::{CONFIG_PATH, Settings};
+use crate::base::settings::{CONFIG_PATH, Settings, is_unknown_name};
 use crate::base::trouble::Trouble;
 use crate::services::trouble;
 use crate::workspace::Workspace;
@@ -66,11 +68,12 @@ impl Check {
     }
 
     fn of_error(name: &str, error: &anyhow::Error) -> Self {
-        Self::fail(
-            name,
-            format!("{error:#}"),
-            fix_of(error).unwrap_or("Mend that, then run `agentmash doctor` again."),
-        )
+        let fix = fix_of(error).unwrap_or("Mend that, then run `agentmash doctor` again.");
+        Self::fail(name, format!("{error:#}"), fix)
+    }
+
+    fn of_trouble(name: &str, Trouble { cause, fix, .. }: &Trouble, fails: bool) -> Self {
+        if fails { Self::fail(name, cause, fix) } else { Self::warn(name, cause, fix) }
     }
 }
 
@@ -130,20 +133,18 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
 
     let settings = shown.map(|settings| settings.report()).unwrap_or_default();
     if args.json {
-        let setting =
-            |(name, value, source)| serde_json::json!({ "name": name, "value": value, "source": source });
-        print_json(
-            out,
-            &serde_json::json!({ "checks": checks, "fixed": fixed, "settings": settings.into_iter().map(setting).collect::<Vec<_>>() }),
-        )?;
+        let setting = |(name, value, source)| json!({ "name": name, "value": value, "source": source });
+        let settings: Vec<_> = settings.into_iter().map(setting).collect();
+        print_json(out, &json!({ "checks": checks, "fixed": fixed, "settings": settings }))?;
     } else {
-        print(&checks, &fixed, &settings, out)?;
+        print_checks(&checks, &fixed, out)?;
+        let width = settings.iter().map(|(name, ..)| name.len()).max().unwrap_or(0);
+        let rows = settings.iter().map(|(name, value, source)| {
+            format!("{name:width$}  {}  {}", printable(value), style::faint(printable(source)))
+        });
+        print_section(out, &style::strong("Settings"), rows)?;
     }
-    Ok(if checks.iter().any(|check| check.status == Status::Fail) {
-        ExitCode::FAILURE
-    } else {
-        ExitCode::SUCCESS
-    })
+    Ok(exit_code(checks.iter().all(|check| check.status != Status::Fail)))
 }
 
 /// A file's path, from the top of the checkout if it is in one.
@@ -162,54 +163,35 @@ fn git(checkout: &Checkout) -> Check {
 }
 
 fn settings_checks(settings: &Settings) -> Vec<Check> {
-    let of_trouble = |trouble: &Trouble| match crate::base::settings::is_unknown_name(trouble) {
-        true => Check::warn("settings", &trouble.cause, &trouble.fix),
-        false => Check::fail("settings", &trouble.cause, &trouble.fix),
-    };
-    match settings.troubles.is_empty() {
-        true => vec![settings_check(settings)],
-        false => settings.troubles.iter().map(of_trouble).collect(),
+    if !settings.troubles.is_empty() {
+        let check = |trouble| Check::of_trouble("settings", trouble, !is_unknown_name(trouble));
+        return settings.troubles.iter().map(check).collect();
     }
-}
-
-fn settings_check(settings: &Settings) -> Check {
-    if settings.disabled {
-        Check::warn(
-            "settings",
-            "AGENTMASH_DISABLE is on, so hooks neither advise nor report.",
-            "Unset it where the list below says that it is set.",
-        )
-    } else if !settings.configured && entries::is_logged_in() {
-        Check::ok("settings", format!("There is no {CONFIG_PATH}, so the defaults apply."))
-    } else if !settings.configured {
-        Check::warn("settings", format!("There is no {CONFIG_PATH}."), "Run `agentmash init`.")
-    } else {
+    vec![if settings.disabled {
+        let message = "AGENTMASH_DISABLE is on, so hooks neither advise nor report.";
+        Check::warn("settings", message, "Unset it where the list below says that it is set.")
+    } else if settings.configured {
         Check::ok("settings", format!("{CONFIG_PATH} reads well."))
-    }
+    } else if entries::is_logged_in() {
+        Check::ok("settings", format!("There is no {CONFIG_PATH}, so the defaults apply."))
+    } else {
+        Check::warn("settings", format!("There is no {CONFIG_PATH}."), "Run `agentmash init`.")
+    }]
 }
 
 fn room(workspace: &Result<Workspace>) -> Check {
-    match workspace.as_ref().map(|workspace| (workspace, workspace.room.verify())) {
-        Ok((workspace, Ok(format))) => {
-            match trouble::of_fresh_start(&workspace.room, crate::base::clock::now() - DAY) {
-                Ok(Some(trouble)) => Check::warn("room", trouble.cause, trouble.fix),
-                _ => Check::ok(
-                    "room",
-                    format!("{} is sound (format {format}).", workspace.room.path.display()),
-                ),
-            }
-        }
-        Ok((_, Err(error))) => Check::of_error("room", &error),
-        Err(error) => Check::of_error("room", error),
+    let room = match workspace {
+        Ok(workspace) => &workspace.room,
+        Err(error) => return Check::of_error("room", error),
+    };
+    match room.verify().map(|format| (format, trouble::of_fresh_start(room, clock::now() - DAY))) {
+        Ok((_, Ok(Some(trouble)))) => Check::of_trouble("room", &trouble, false),
+        Ok((format, _)) => Check::ok("room", format!("{} is sound (format {format}).", room.path.display())),
+        Err(error) => Check::of_error("room", &error),
     }
 }
 
-fn print(
-    checks: &[Check],
-    fixed: &[String],
-    settings: &[(String, String, String)],
-    out: &mut dyn Write,
-) -> Result<()> {
+fn print_checks(checks: &[Check], fixed: &[String], out: &mut dyn Write) -> Result<()> {
     for sentence in fixed {
         writeln!(out, "{} {}", style::good("fixed"), printable(sentence))?;
     }
@@ -227,13 +209,6 @@ fn print(
         for line in check.fix.iter().filter(|_| check.status != Status::Ok).flat_map(|fix| fix.lines()) {
             writeln!(out, "      {:width$}  {}", "", style::strong(printable(line)))?;
         }
-    }
-    if !settings.is_empty() {
-        writeln!(out, "\n{}", style::strong("Settings"))?;
-    }
-    let width = settings.iter().map(|(name, ..)| name.len()).max().unwrap_or(0);
-    for (name, value, source) in settings {
-        writeln!(out, "  {name:width$}  {}  {}", printable(value), style::faint(printable(source)))?;
     }
     Ok(())
 }

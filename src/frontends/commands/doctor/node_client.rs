@@ -36,15 +36,9 @@ pub fn checks(checkout: Option<&Checkout>, workspace: Option<&Workspace>) -> Vec
     });
     let committed =
         entries("node-client-repository", &project, "Run `agentmash init`, and commit what it changes.");
-    [
-        committed.or_else(|| scripts(checkout?)),
-        entries("node-client-user", &user, "Run `agentmash login`."),
-        wrappers,
-        workspace.and_then(undelivered),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    let committed = committed.or_else(|| scripts(checkout?));
+    let personal = entries("node-client-user", &user, "Run `agentmash login`.");
+    [committed, personal, wrappers, workspace.and_then(undelivered)].into_iter().flatten().collect()
 }
 
 fn scripts(checkout: &Checkout) -> Option<Check> {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use githook::Checkout;
-use githook::hooks::{self, Finding, GitDirs, Severity};
+use githook::hooks::{self, Finding, Severity};
 
 use super::{Check, Status, entries};
 
@@ -11,14 +11,13 @@ const OVERALL: &str = "git-hook";
 
 /// A hook that is only absent is added only when it `is_wanted`.
 pub fn repair(checkout: &Checkout, is_wanted: bool) -> Result<Vec<String>> {
-    let dirs = GitDirs::of(checkout);
     let is_damage = |finding: &Finding| finding.repairable && finding.name != OVERALL;
-    let is_due = is_wanted || hooks::inspect(&dirs)?.findings.iter().any(is_damage);
-    Ok(if is_due { hooks::repair(&dirs)? } else { Vec::new() })
+    let is_due = is_wanted || hooks::inspect(checkout)?.findings.iter().any(is_damage);
+    Ok(if is_due { hooks::repair(checkout)? } else { Vec::new() })
 }
 
 pub fn checks(checkout: &Checkout, configured: bool, declined: bool) -> Vec<Check> {
-    let report = match hooks::inspect(&GitDirs::of(checkout)) {
+    let report = match hooks::inspect(checkout) {
         Ok(report) => report,
         Err(error) => return vec![Check::of_error(OVERALL, &error.into())],
     };
@@ -26,7 +25,7 @@ pub fn checks(checkout: &Checkout, configured: bool, declined: bool) -> Vec<Chec
         report.findings.iter().all(|finding| finding.severity == Severity::Ok || finding.name == OVERALL);
     let is_optional = || declined || (!configured && is_only_absent && entries::is_logged_in());
     let check = |mut finding: Finding| {
-        if finding.name == OVERALL && !report.runs && is_optional() {
+        if finding.name == OVERALL && report.how.is_none() && is_optional() {
             let why = if declined { ", by your choice" } else { "" };
             let message = format!(
                 "There is no post-commit hook{why}. Commits are noticed the next time agentmash runs."

@@ -23,10 +23,9 @@ pub(super) fn checks(workspace: &Workspace) -> Vec<Check> {
             let fix = team::how_to_accept(&workspace.settings);
             vec![Check::warn("server", invitation.trim_end_matches(fix).trim_end(), fix)]
         }
-        (None, None) => Vec::from_iter(workspace.cut_off.as_ref().map(|trouble| match trouble.blinds {
-            true => Check::fail("server", &trouble.cause, &trouble.fix),
-            false => Check::warn("server", &trouble.cause, &trouble.fix),
-        })),
+        (None, None) => {
+            workspace.cut_off.iter().map(|it| Check::of_trouble("server", it, it.blinds)).collect()
+        }
     }
 }
 
@@ -42,11 +41,8 @@ fn connected(workspace: &Workspace, link: &Link) -> Result<Vec<Check>> {
     if let Some(refusal) = state.refusal.filter(|refusal| clock::now() - refusal.ts < DAY) {
         let message =
             format!("The server refused a record {}: {}", ago(clock::now() - refusal.ts), refusal.message);
-        checks.push(Check::warn(
-            "server-refusals",
-            message,
-            "Later records were not held up. Upgrade the server if this goes on.",
-        ));
+        let fix = "Later records were not held up. Upgrade the server if this goes on.";
+        checks.push(Check::warn("server-refusals", message, fix));
     }
     Ok(checks)
 }

@@ -80,12 +80,8 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let generated = history.generated(&tip, &paths(&commits))?;
     drop(meter);
 
-    let accounts: Vec<[String; 2]> = args
-        .agent_bot
-        .iter()
-        .map(|name| name.to_lowercase())
-        .map(|name| [format!("{name}[bot]"), name])
-        .collect();
+    let names = args.agent_bot.iter().map(|name| name.to_lowercase());
+    let accounts: Vec<[String; 2]> = names.map(|name| [format!("{name}[bot]"), name]).collect();
     let accounts: Vec<[&str; 2]> = accounts.iter().map(|[bot, plain]| [&**bot, plain]).collect();
     let added = args.agent_bot.iter().zip(&accounts).map(|(name, accounts)| Signature::new(name, accounts));
     let known: Vec<Signature<'_>> = agents::SIGNATURES.iter().copied().chain(added).collect();

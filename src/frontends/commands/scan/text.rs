@@ -8,10 +8,10 @@ use analysis::time::span;
 use anyhow::Result;
 
 use super::Report;
-use crate::frontends::commands::style::{faint, strong};
+use crate::frontends::commands::print_section;
+use crate::frontends::commands::style::{faint, first_paths, strong};
 
 const MAX_MERGES: usize = 10;
-const MAX_PATHS: usize = 3;
 
 pub fn print(report: &Report<'_>, window: i64, out: &mut dyn Write) -> Result<()> {
     let Scan { commits, merges, .. } = &report.scan;
@@ -52,15 +52,12 @@ fn print_overlaps(scan: &Scan, window: i64, out: &mut dyn Write) -> Result<()> {
     let left_out =
         format!("Left out: lockfiles, changelogs, generated files, and {large} of over {MAX_FILES} files.");
     writeln!(out, "  {}", faint(left_out))?;
-    if !scan.hottest_files.is_empty() {
-        writeln!(out, "\n{}", strong("Hottest files"))?;
-    }
-    for file in &scan.hottest_files {
+    let rows = scan.hottest_files.iter().map(|file| {
         let (overlaps, with_agents) = (count(file.overlaps.total(), "overlap"), file.overlaps.with_agents());
         let facts = format!("{overlaps} ({with_agents} with an agent), {} sessions", file.sessions);
-        writeln!(out, "  {}  {}", printable(&file.path), faint(facts))?;
-    }
-    Ok(())
+        format!("{}  {}", printable(&file.path), faint(facts))
+    });
+    print_section(out, &strong("Hottest files"), rows)
 }
 
 fn print_merges(merges: &Merges, out: &mut dyn Write) -> Result<()> {
@@ -71,14 +68,11 @@ fn print_merges(merges: &Merges, out: &mut dyn Write) -> Result<()> {
     };
     writeln!(out, "\n{} {}", strong("Conflicted merges"), faint(summary))?;
     for merge in merges.conflicted.iter().take(MAX_MERGES) {
-        let mut files: Vec<String> = merge.files.iter().take(MAX_PATHS).map(|path| printable(path)).collect();
-        files.extend(
-            (merge.files.len() > MAX_PATHS).then(|| format!("{} more", merge.files.len() - MAX_PATHS)),
-        );
+        let files = first_paths(merge.files.iter(), merge.files.len());
         let agent = merge.resolved_with.as_ref().map(|agent| format!(" with {}", printable(agent)));
         writeln!(out, "  {:.7}  {:.10}  {}", merge.commit, merge.date, quote(&merge.subject, 72))?;
         let resolver = format!("resolved by {}{}", quote(&merge.resolved_by, 80), agent.unwrap_or_default());
-        writeln!(out, "           {}  {}", files.join(", "), faint(resolver))?;
+        writeln!(out, "           {files}  {}", faint(resolver))?;
     }
     if merges.conflicted.len() > MAX_MERGES {
         writeln!(out, "  and {} more, which --json lists", merges.conflicted.len() - MAX_MERGES)?;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::{Subcommand, ValueEnum};
 use serde_json::{Value, json};
 
-use super::{Connected, shown, workspace};
+use super::{Connected, items, shown, workspace};
 use crate::base::clock;
 use crate::base::failure::failure;
 use crate::base::ids::is_key;
@@ -89,40 +89,36 @@ fn retention(text: &str) -> Result<Value, &'static str> {
 }
 
 pub fn run(repo_arg: &RepoArg, command: Command, out: &mut dyn Write) -> Result<()> {
+    let connected = || Connected::at(repo_arg);
     match command {
         Command::Purge { yes: false, .. } | Command::Delete { yes: false } => {
             Err(failure("this cannot be undone", "Add --yes if you mean it."))
         }
         Command::Purge { scope, .. } => purge(repo_arg, scope, out),
-        Command::Delete { .. } => delete(&Connected::at(repo_arg)?, out),
+        Command::Delete { .. } => delete(&connected()?, out),
         Command::Rotate { grace_minutes, allow_public_key } => {
-            rotate(&Connected::at(repo_arg)?, grace_minutes, allow_public_key, out)
+            rotate(&connected()?, grace_minutes, allow_public_key, out)
         }
         Command::Revoke { developer: None } => {
-            let answer = Connected::at(repo_arg)?.post("/rooms/revoke", &json!({}))?;
+            let answer = connected()?.post("/rooms/revoke", &json!({}))?;
             Ok(writeln!(out, "Ended {}.", count(number(&answer["revoked"]), "old key"))?)
         }
         Command::Revoke { developer: Some(name) } => {
-            let answer =
-                Connected::at(repo_arg)?.post("/rooms/tokens/revoke", &json!({ "developer": name }))?;
+            let answer = connected()?.post("/rooms/tokens/revoke", &json!({ "developer": name }))?;
             Ok(match number(&answer["revoked"]) {
                 0 => writeln!(out, "That name has no token. `agentmash secure` lists those that have."),
                 revoked => writeln!(out, "Revoked {}.", count(revoked, "token")),
             }?)
         }
-        Command::Secure { mode, retention_days } => {
-            secure(&Connected::at(repo_arg)?, mode, retention_days, out)
-        }
+        Command::Secure { mode, retention_days } => secure(&connected()?, mode, retention_days, out),
         Command::Reconcile { mode } => reconcile(repo_arg, mode, out),
-        Command::Diffs { mode } => diffs(&Connected::at(repo_arg)?, mode.map(|mode| mode == "on"), out),
+        Command::Diffs { mode } => diffs(&connected()?, mode.map(|mode| mode == "on"), out),
         Command::Audit => {
-            for entry in Connected::at(repo_arg)?.get("/audit")?["entries"].as_array().into_iter().flatten() {
+            for entry in items(&connected()?.get("/audit")?["entries"]) {
                 let when = entry["ts"].as_i64().map_or_else(|| shown(&entry["ts"]), analysis::time::iso);
-                let facts: Vec<String> = ["action", "actor", "detail"]
-                    .iter()
-                    .filter(|name| !entry[name].is_null())
-                    .map(|name| shown(&entry[name]))
-                    .collect();
+                let facts = ["action", "actor", "detail"].map(|name| &entry[name]);
+                let facts: Vec<String> =
+                    facts.into_iter().filter(|fact| !fact.is_null()).map(shown).collect();
                 writeln!(out, "{when}  {}", facts.join("  "))?;
             }
             Ok(())
@@ -172,37 +168,27 @@ fn rotate(
     out: &mut dyn Write,
 ) -> Result<()> {
     let Connected { workspace, link, server } = connected;
-    let answer = connected.post(
-        "/rooms/rotate",
-        &grace_minutes.map_or(json!({}), |minutes| json!({ "grace_minutes": minutes })),
-    )?;
-    let rotated = link.rotated(
-        answer["room"].as_str().filter(|key| is_key(key)).ok_or_else(|| server.garbled())?.to_owned(),
-    );
+    let body = grace_minutes.map_or(json!({}), |minutes| json!({ "grace_minutes": minutes }));
+    let answer = connected.post("/rooms/rotate", &body)?;
+    let key = answer["room"].as_str().filter(|key| is_key(key)).ok_or_else(|| server.garbled())?;
+    let rotated = link.rotated(key.to_owned());
     // The key is shown before anything else can fail, since the server will not tell it again.
     writeln!(out, "The room has a new key. Teammates run:\n  agentmash join {}", rotated.join_link())?;
     if !link.is_guest {
         credentials::set_link(&workspace.home, &workspace.room.id, &rotated)?;
     }
+    let until = shown(&answer["previous_expires_at"]);
     match number(&answer["grace_minutes"]) {
         0 => writeln!(out, "The old key has stopped working.")?,
-        _ => writeln!(
-            out,
-            "The old key works until {}, or until you run `agentmash revoke`.",
-            shown(&answer["previous_expires_at"])
-        )?,
+        _ => writeln!(out, "The old key works until {until}, or until you run `agentmash revoke`.")?,
     }
     writeln!(
         out,
         "API and developer tokens still work. If the key leaked, review `agentmash token list` and `agentmash secure`."
     )?;
-    if config::set(&workspace.checkout().top, &[("room", allow_public_key.then_some(rotated.key.as_str()))])?
-    {
-        writeln!(
-            out,
-            "Commit {CONFIG_PATH}, which {}.",
-            if allow_public_key { "holds the new key" } else { "no longer holds a key" }
-        )?;
+    if config::set(&workspace.checkout().top, &[("room", allow_public_key.then_some(key))])? {
+        let holds = if allow_public_key { "holds the new key" } else { "no longer holds a key" };
+        writeln!(out, "Commit {CONFIG_PATH}, which {holds}.")?;
     }
     Ok(())
 }
@@ -221,19 +207,14 @@ fn secure(
     }
     mode.map(|mode| setting(connected, "token_mode", Some(mode.into()))).transpose()?;
     let answer = connected.get("/rooms/tokens")?;
-    match answer["token_mode"].as_str() {
-        Some("off") => writeln!(out, "Anyone with the room key writes under any name.")?,
-        _ => writeln!(
-            out,
-            "Writing takes a developer token, which each person gets with `agentmash login --room`."
-        )?,
-    }
-    for token in answer["tokens"].as_array().into_iter().flatten() {
-        let state = if token["revoked"] == true {
-            "revoked".to_owned()
-        } else {
-            format!("last used {}", shown(&token["last_used"]))
-        };
+    let rule = match answer["token_mode"].as_str() {
+        Some("off") => "Anyone with the room key writes under any name.",
+        _ => "Writing takes a developer token, which each person gets with `agentmash login --room`.",
+    };
+    writeln!(out, "{rule}")?;
+    for token in items(&answer["tokens"]) {
+        let last_used = format!("last used {}", shown(&token["last_used"]));
+        let state = if token["revoked"] == true { "revoked" } else { &last_used };
         writeln!(out, "  {}  {state}", shown(&token["developer"]))?;
     }
     Ok(())
@@ -269,31 +250,23 @@ fn purge(repo_arg: &RepoArg, scope: Scope, out: &mut dyn Write) -> Result<()> {
     };
     let is_unrelated = workspace.link.is_none() && workspace.settings.team.is_from_environment;
     if is_unrelated || named_server(&workspace.settings).is_none() {
-        return Ok(writeln!(
-            out,
-            "Deleted {} from the room on this machine.",
-            count(here(&workspace.room)?, noun)
-        )?);
+        let erased = count(here(&workspace.room)?, noun);
+        return Ok(writeln!(out, "Deleted {erased} from the room on this machine.")?);
     }
     let connected = Connected::of(workspace)?;
     let answer = connected.post("/rooms/purge", &json!({ "scope": name }))?;
     here(&connected.workspace.room)?;
     exchange::once(&connected.workspace, &connected.link, None)?;
-    Ok(writeln!(
-        out,
-        "Deleted {} from the server, and this machine's copies. Other machines delete theirs when they next sync.",
-        count(number(&answer["affected"]), noun)
-    )?)
+    let erased = count(number(&answer["affected"]), noun);
+    let others = "Other machines delete theirs when they next sync.";
+    Ok(writeln!(out, "Deleted {erased} from the server, and this machine's copies. {others}")?)
 }
 
 fn delete(connected: &Connected, out: &mut dyn Write) -> Result<()> {
     let (answer, workspace) = (connected.server.delete("/rooms")?, &connected.workspace);
     // The key stays, because it still opens the audit trail.
     workspace.room.write(|| workspace.room.leave_server())?;
-    writeln!(
-        out,
-        "Deleted the room and {}. `agentmash audit` still works for a while.",
-        count(number(&answer["events_removed"]), "event")
-    )?;
+    let events = count(number(&answer["events_removed"]), "event");
+    writeln!(out, "Deleted the room and {events}. `agentmash audit` still works for a while.")?;
     Ok(writeln!(out, "`agentmash leave` goes back to the room on this machine.")?)
 }

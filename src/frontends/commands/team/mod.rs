@@ -67,3 +67,8 @@ fn shown(value: &Value) -> String {
         other => analysis::text::cut(&analysis::text::printable(&other.to_string()), 200),
     }
 }
+
+/// The items of a list in a server's answer. Anything else has none.
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}

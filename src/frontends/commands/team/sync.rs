@@ -19,10 +19,8 @@ pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
     let moved = exchange::once(&workspace, &link, None)?;
     workspace.room.tidy()?;
     writeln!(out, "Sent {} to {} and received {}.", count(moved.sent, "record"), link.url, moved.received)?;
-    match State::of(&workspace.room)?.refusal.filter(|refusal| refusal.ts >= started) {
-        Some(refusal) => {
-            Ok(writeln!(out, "{} {}", style::caution("The server refused at least one:"), refusal.message)?)
-        }
-        None => Ok(()),
+    if let Some(refusal) = State::of(&workspace.room)?.refusal.filter(|refusal| refusal.ts >= started) {
+        writeln!(out, "{} {}", style::caution("The server refused at least one:"), refusal.message)?;
     }
+    Ok(())
 }

@@ -2,11 +2,14 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use analysis::text::printable;
+use analysis::time::iso;
+use anyhow::{Result, ensure};
 use clap::Subcommand;
 use serde_json::{Value, json};
 
-use super::{Connected, shown};
+use super::{Connected, items, shown};
+use crate::base::clock;
 use crate::base::failure::failure;
 use crate::frontends::commands::{RepoArg, print_json};
 use crate::team::http::escaped;
@@ -60,79 +63,47 @@ fn days(text: &str) -> Result<Value, &'static str> {
 
 pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let connected = Connected::at(repo_arg)?;
-    if args.server.as_ref().is_some_and(|url| url.trim_end_matches('/') != connected.link.url) {
-        return Err(failure(
-            format!("this repository's room is on {}, and its key goes nowhere else", connected.link.url),
-            "Leave --server out.",
-        ));
+    let url = &connected.link.url;
+    if args.server.as_ref().is_some_and(|given| given.trim_end_matches('/') != url) {
+        let cause = format!("this repository's room is on {url}, and its key goes nowhere else");
+        return Err(failure(cause, "Leave --server out."));
     }
     let (answer, text) = match &args.action {
         Action::Create { name, read_only, expires } => {
-            let name = name
-                .clone()
-                .unwrap_or_else(|| format!("cli {}", &analysis::time::iso(crate::base::clock::now())[..10]));
+            let name = name.clone().unwrap_or_else(|| format!("cli {}", &iso(clock::now())[..10]));
             let scopes = if *read_only { json!(["read"]) } else { json!(["read", "write"]) };
-            let answer = connected
-                .post(TOKENS, &json!({ "name": name, "scopes": scopes, "expires_in_days": expires }))?;
-            let token = answer["token"]
-                .as_str()
-                .map(analysis::text::printable)
-                .ok_or_else(|| connected.server.garbled())?;
+            let body = json!({ "name": name, "scopes": scopes, "expires_in_days": expires });
+            let answer = connected.post(TOKENS, &body)?;
+            let token = printable(answer["token"].as_str().ok_or_else(|| connected.server.garbled())?);
             (answer, token)
         }
         Action::List => {
             let answer = connected.get(TOKENS)?;
-            let line = |token: &Value| {
-                let state = if token["revoked_at"].is_null() {
-                    format!("expires {}", shown(&token["expires_at"]))
-                } else {
-                    "revoked".to_owned()
-                };
-                let access = if token["scopes"].as_array().is_some_and(|scopes| scopes.len() > 1) {
-                    "read and write"
-                } else {
-                    "read"
-                };
-                format!(
-                    "{}  {}  {access}  {state}  last used {}",
-                    shown(&token["id"]),
-                    shown(&token["name"]),
-                    shown(&token["last_used"])
-                )
-            };
-            let lines: Vec<String> = answer["tokens"].as_array().into_iter().flatten().map(line).collect();
-            (
-                answer,
-                if lines.is_empty() { "The room has no API tokens.".to_owned() } else { lines.join("\n") },
-            )
+            let lines = items(&answer["tokens"]).map(line).collect::<Vec<_>>().join("\n");
+            (answer, if lines.is_empty() { "The room has no API tokens.".to_owned() } else { lines })
         }
         Action::Revoke { token } => {
             let all = connected.get(TOKENS)?;
             let is_meant = |known: &&Value| {
                 known["id"] == *token || (known["name"] == *token && known["revoked_at"].is_null())
             };
-            let id = match all["tokens"].as_array().into_iter().flatten().filter(is_meant).collect::<Vec<_>>()
-                [..]
-            {
-                [found] => found["id"].as_str().unwrap_or_default(),
-                [] => {
-                    return Err(failure(
-                        "no token has that id or name",
-                        "`agentmash token list` shows them.",
-                    ));
-                }
-                _ => {
-                    return Err(failure(
-                        "several tokens have that name",
-                        "Give the id, which `agentmash token list` shows.",
-                    ));
-                }
-            };
-            (
-                connected.server.delete(&format!("{TOKENS}/{}", escaped(id)))?,
-                format!("Revoked {}.", shown(&id.into())),
-            )
+            let meant: Vec<_> = items(&all["tokens"]).filter(is_meant).collect();
+            let fix = "`agentmash token list` shows them.";
+            ensure!(!meant.is_empty(), failure("no token has that id or name", fix));
+            let fix = "Give the id, which `agentmash token list` shows.";
+            ensure!(meant.len() == 1, failure("several tokens have that name", fix));
+            let id = meant[0]["id"].as_str().unwrap_or_default();
+            let answer = connected.server.delete(&format!("{TOKENS}/{}", escaped(id)))?;
+            (answer, format!("Revoked {}.", shown(&id.into())))
         }
     };
     if args.json { print_json(out, &answer) } else { Ok(writeln!(out, "{text}")?) }
+}
+
+fn line(token: &Value) -> String {
+    let [id, name, expires, last_used] =
+        ["id", "name", "expires_at", "last_used"].map(|key| shown(&token[key]));
+    let state = if token["revoked_at"].is_null() { &format!("expires {expires}") } else { "revoked" };
+    let access = if items(&token["scopes"]).count() > 1 { "read and write" } else { "read" };
+    format!("{id}  {name}  {access}  {state}  last used {last_used}")
 }

@@ -83,10 +83,8 @@ impl Folders {
     pub fn wait(&mut self, workspace: &Workspace) -> Result<()> {
         let mut verdicts = HashMap::new();
         loop {
-            let event = self
-                .events
-                .recv()
-                .map_err(|_| failure("the file watcher has stopped", "Run `agentmash watch` again."))?;
+            let stopped = |_| failure("the file watcher has stopped", "Run `agentmash watch` again.");
+            let event = self.events.recv().map_err(stopped)?;
             if self.matters(event, workspace, &mut verdicts)? {
                 break;
             }

@@ -18,36 +18,29 @@ use super::{RepoArg, check, style};
 use crate::base::failure::failure;
 use crate::base::settings::Settings;
 use crate::base::{clock, faults};
+use crate::collisions::checking::examine;
 use crate::observe::saves;
 use crate::services::survey;
 use crate::workspace::Workspace;
+use crate::workspace::caller::Caller;
 
 /// The most records that are searched for one round's reports.
 const MAX_RECORDS: u32 = 5000;
-
-/// Report your own saves as they happen. Teammates then see your work before you commit it
-#[derive(clap::Args)]
-pub struct Args {}
 
 pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
     let mut workspace = repo_arg.surveyed_workspace()?;
     require_sharing(&workspace.settings)?;
     let only_one = workspace.home.lock_file(&format!("{}-watch", workspace.id))?;
     if only_one.try_lock().is_err() {
-        return Err(failure(
-            format!("{} is being watched already", workspace.checkout().top.display()),
-            "Leave the other `agentmash watch` running, or stop it first.",
-        ));
+        let cause = format!("{} is being watched already", workspace.checkout().top.display());
+        return Err(failure(cause, "Leave the other `agentmash watch` running, or stop it first."));
     }
     let mut folders = Folders::watch(workspace.checkout())?;
     let _claim = saves::claim(&workspace)?;
     let (began, mut printed) = (clock::now(), workspace.room.last_seq()?);
-    writeln!(
-        out,
-        "Watching {} and reporting saves as {}. Press Ctrl-C to stop.",
-        style::strong(printable(&workspace.checkout().top.to_string_lossy())),
-        style::strong(workspace.recorder.developer())
-    )?;
+    let top = style::strong(style::plain(workspace.checkout().top.display()));
+    let developer = style::strong(workspace.recorder.developer());
+    writeln!(out, "Watching {top} and reporting saves as {developer}. Press Ctrl-C to stop.")?;
     loop {
         out.flush()?;
         folders.wait(&workspace)?;
@@ -57,12 +50,7 @@ pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
         require_sharing(&workspace.settings)?;
         // The next save tries again, so a busy room or a git in mid-step is no reason to stop.
         if let Err(error) = survey::run(&workspace, None).and_then(|()| workspace.room.tidy()) {
-            writeln!(
-                anstream::stderr(),
-                "{} {}",
-                style::caution("warning:"),
-                printable(&format!("{error:#}"))
-            )?;
+            super::warn(&error)?;
             faults::fault(error);
         }
         crate::team::waking::wake(&workspace, None)?;
@@ -86,19 +74,13 @@ fn print_reports(workspace: &Workspace, began: i64, printed: i64, out: &mut dyn 
     records.sort_by_key(|(seq, _)| *seq);
     for (_, record) in &records {
         let is_ours = record.checkout_id.as_ref() == Some(&workspace.id) && record.owner().is_none();
-        let Some(edit) = record.edit().filter(|_| is_ours) else {
-            continue;
-        };
+        let Some(edit) = record.edit().filter(|_| is_ours) else { continue };
         let (path, mut facts) =
             (edit.file.path.clone(), quote(edit.summary.as_deref().unwrap_or_default(), 100));
         facts.extend(record.branch.as_deref().map(|branch| format!(" · {}", quote(branch, 120))));
         writeln!(out, "{}  {}", printable(&path), style::faint(facts))?;
         if record.author_kind() == AuthorKind::Person {
-            let file = crate::collisions::checking::examine(
-                workspace,
-                &crate::workspace::caller::Caller::of_command(workspace)?,
-                path,
-            )?;
+            let file = examine(workspace, &Caller::of_command(workspace)?, path)?;
             for holder in file.holders.iter().filter(|holder| holder.verdict == Verdict::Conflict) {
                 check::text::print_holder(holder, file.line_count, workspace.settings.share_hints, out)?;
             }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use analysis::hazard::{Action, Entry, Files, Hazard, Tree};
+use analysis::hazard::{Action, Entry, Hazard, Tree};
 use anyhow::Result;
 use githook::{Checkout, Status, StatusLine};
 
@@ -26,7 +26,7 @@ pub struct Reached<'a> {
     status: OnceCell<Status>,
 }
 
-pub fn reached<'a>(call: &Call<'_>, hazards: &'a [Hazard]) -> Result<Vec<Reached<'a>>> {
+pub fn reached<'a>(call: &Call, hazards: &'a [Hazard]) -> Result<Vec<Reached<'a>>> {
     let mut finder = Finder { call, all: Vec::new() };
     for hazard in hazards {
         let around = Checkout::containing(&hazard.dir);
@@ -34,8 +34,9 @@ pub fn reached<'a>(call: &Call<'_>, hazards: &'a [Hazard]) -> Result<Vec<Reached
             Action::Delete(files) | Action::Overwrite(files) => {
                 for root in files.roots().into_iter().filter(|root| root.symlink_metadata().is_ok()) {
                     finder.add(Checkout::containing(root), hazard)?;
-                    if is_folder(root) {
-                        finder.add_known_inside(root, files, hazard)?;
+                    let inside = if is_folder(root) { finder.known_inside(root)? } else { Vec::new() };
+                    for top in inside.iter().filter(|top| files.reaches_into(top)) {
+                        finder.add(Checkout::at(top), hazard)?;
                     }
                 }
             }
@@ -43,13 +44,11 @@ pub fn reached<'a>(call: &Call<'_>, hazards: &'a [Hazard]) -> Result<Vec<Reached
                 let all = around.iter().flat_map(|it| it.siblings().into_iter().chain([it.clone()]));
                 let mut linked: Vec<Checkout> = all.filter(|it| it.git_dir != it.common_dir).collect();
                 linked.sort_by_key(|it| it.top != *path);
-                finder
-                    .add(linked.into_iter().find(|it| it.top == *path || it.top.ends_with(name)), hazard)?;
+                let meant = linked.into_iter().find(|it| it.top == *path || it.top.ends_with(name));
+                finder.add(meant, hazard)?;
             }
             Action::DeleteRepositories { files, ignored_too } => {
-                let Some(workspace) = around.map(|it| call.workspace_of(it)).transpose()?.flatten() else {
-                    continue;
-                };
+                let Some(workspace) = call.workspace_of(around)? else { continue };
                 let (top, spared) = (&workspace.checkout().top, submodules(&workspace.repo));
                 let inside = finder.known_inside(top)?.into_iter().filter(|_| *ignored_too);
                 let untracked =
@@ -88,12 +87,9 @@ impl<'a> Finder<'a, '_> {
             }
             None if is_full => faults::fault(format!("had no time to guard {}", checkout.top.display())),
             None => {
-                let workspace = self.call.workspace_of(checkout)?;
-                self.all.extend(workspace.map(|workspace| Reached {
-                    workspace,
-                    hazards: vec![hazard],
-                    status: OnceCell::new(),
-                }));
+                let reached =
+                    |workspace| Reached { workspace, hazards: vec![hazard], status: OnceCell::new() };
+                self.all.extend(self.call.workspace_of(Some(checkout))?.map(reached));
             }
         }
         Ok(())
@@ -102,10 +98,10 @@ impl<'a> Finder<'a, '_> {
     /// The checkouts below a folder that can be named without a search: those where uncommitted work has been seen,
     /// and the worktrees and submodules of the repository around it and of the session's own.
     fn known_inside(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        let around = Checkout::containing(folder).map(|it| self.call.workspace_of(it)).transpose()?.flatten();
+        let around = self.call.workspace_of(Checkout::containing(folder))?;
         let mut tops: Vec<PathBuf> =
             Shelf::all(&crate::base::home::Home::find()?).into_iter().map(|it| it.top).collect();
-        for workspace in around.into_iter().chain(self.call.home()) {
+        for workspace in around.into_iter().chain(self.call.own()) {
             tops.extend(workspace.checkout().siblings().into_iter().map(|it| it.top));
             tops.extend(submodules(&workspace.repo).into_iter().chain([workspace.checkout().top.clone()]));
         }
@@ -113,13 +109,6 @@ impl<'a> Finder<'a, '_> {
         tops.sort();
         tops.dedup();
         Ok(tops)
-    }
-
-    fn add_known_inside(&mut self, folder: &Path, files: &Files, hazard: &'a Hazard) -> Result<()> {
-        let tops = self.known_inside(folder)?;
-        tops.iter()
-            .filter(|top| files.reaches_into(top))
-            .try_for_each(|top| self.add(Checkout::at(top), hazard))
     }
 
     /// A repository that merely lies in a folder is known only from the status of the checkout around it.
@@ -167,11 +156,8 @@ impl Reached<'_> {
         paths.retain(|path| !is_ignored(path));
         if paths.iter().any(|path| is_folder(&self.top().join(path))) {
             let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
-            return Ok(workspace.checkout().status(if paths.len() > MAX_PATHSPECS {
-                &[]
-            } else {
-                &paths
-            })?);
+            let pathspecs = if paths.len() > MAX_PATHSPECS { &[] } else { &paths[..] };
+            return Ok(workspace.checkout().status(pathspecs)?);
         }
         paths.sort();
         paths.dedup();
@@ -194,12 +180,8 @@ impl Tree for Reached<'_> {
     }
 
     fn status(&self) -> Vec<Entry> {
-        self.full_status()
-            .files
-            .iter()
-            .map(|line| line.entry.clone())
-            .filter(|it| !is_ours(&it.path))
-            .collect()
+        let entries = self.full_status().files.iter().map(|line| line.entry.clone());
+        entries.filter(|it| !is_ours(&it.path)).collect()
     }
 
     fn has_file(&self, revision: &str, path: &str) -> bool {

@@ -14,7 +14,7 @@ pub struct ThisMachine<'a>(pub &'a Call<'a>);
 
 impl ThisMachine<'_> {
     fn workspace(&self, dir: &Path) -> Option<Rc<Workspace>> {
-        self.0.workspace_of(Checkout::containing(&resolve_links(dir))?).map_err(faults::fault).ok()?
+        self.0.workspace_of(Checkout::containing(&resolve_links(dir))).map_err(faults::fault).ok()?
     }
 }
 

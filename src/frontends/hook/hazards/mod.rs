@@ -22,6 +22,7 @@ use crate::base::{clock, faults, ids};
 use crate::store::copies::Who;
 use crate::store::room::Actor;
 use crate::workspace::Workspace;
+use crate::workspace::strict::{issue, with_acks};
 
 /// A refused command passes if it is repeated within this time.
 const REPEAT_WITHIN: i64 = 10 * MINUTE;
@@ -43,7 +44,7 @@ impl Ruling {
 }
 
 /// For an edit tool that deletes these files.
-pub fn deletion(call: &Call<'_>, tool: &str, paths: Vec<PathBuf>) -> Ruling {
+pub fn deletion(call: &Call, tool: &str, paths: Vec<PathBuf>) -> Ruling {
     let spelled = format!("{tool} {paths:?}");
     let hazard = paths.first().cloned().map(|dir| Hazard {
         command: tool.to_owned(),
@@ -54,19 +55,17 @@ pub fn deletion(call: &Call<'_>, tool: &str, paths: Vec<PathBuf>) -> Ruling {
 }
 
 /// `spelled` tells the repeat of this call from another call. A fault is logged, and refuses nothing.
-pub fn rule(call: &Call<'_>, spelled: &str, hazards: &[Hazard]) -> Ruling {
+pub fn rule(call: &Call, spelled: &str, hazards: &[Hazard]) -> Ruling {
     let (mut ruling, mut risks, mut first) = (Ruling::default(), Vec::new(), None);
     if hazards.is_empty() {
         return ruling;
     }
     for reached in checkouts::reached(call, hazards).map_err(faults::fault).unwrap_or_default() {
         let found =
-            stakes::weigh(call, &reached, &mut ruling.threatened).map_err(faults::fault).unwrap_or_default();
-        if !found.is_empty() {
-            // Strict mode in any of them holds for the call.
-            first = first
-                .filter(|first: &Rc<Workspace>| first.settings.strict)
-                .or(Some(reached.workspace.clone()));
+            stakes::assess(call, &reached, &mut ruling.threatened).map_err(faults::fault).unwrap_or_default();
+        // Strict mode in any of them holds for the call.
+        if !found.is_empty() && first.as_ref().is_none_or(|first: &Rc<Workspace>| !first.settings.strict) {
+            first = Some(reached.workspace.clone());
         }
         risks.extend(found);
     }
@@ -74,28 +73,28 @@ pub fn rule(call: &Call<'_>, spelled: &str, hazards: &[Hazard]) -> Ruling {
         decide(call, &workspace, spelled, risks, &mut ruling).unwrap_or_else(faults::fault);
     }
     let ends_stash = |it: &Hazard| matches!(it.action, Action::DropStash(_) | Action::Unstash { .. });
-    if let Some(workspace) = call.home().filter(|_| !ruling.answer.refuse && hazards.iter().any(ends_stash)) {
+    if let Some(workspace) = call.own().filter(|_| !ruling.answer.refuse && hazards.iter().any(ends_stash)) {
         losses::forget_own_stashes(call, &workspace.home).unwrap_or_else(faults::fault);
     }
     ruling
 }
 
 fn decide(
-    call: &Call<'_>,
+    call: &Call,
     workspace: &Rc<Workspace>,
     spelled: &str,
     mut risks: Vec<Risk>,
     ruling: &mut Ruling,
 ) -> Result<()> {
     // The session's own room sees its acknowledgements, and the end of its commands.
-    let (home, now) = (call.home(), clock::now());
-    let is_strict = home.as_ref().is_some_and(|home| home.settings.strict || workspace.settings.strict);
-    let home = home.unwrap_or_else(|| workspace.clone());
-    let (actor, show_hints) = (call.actor(&home)?, home.settings.share_hints);
+    let (own, now) = (call.own(), clock::now());
+    let is_strict = own.as_ref().is_some_and(|own| own.settings.strict || workspace.settings.strict);
+    let own = own.unwrap_or_else(|| workspace.clone());
+    let (actor, show_hints) = (call.actor(&own)?, own.settings.share_hints);
 
     // Whoever insisted on staging a teammate's work need not insist again to commit it.
     let staged_key = format!("staged anyway {}", actor.key);
-    let staged: BTreeSet<String> = home.room.recall(&staged_key)?.unwrap_or_default();
+    let staged: BTreeSet<String> = own.room.recall(&staged_key)?.unwrap_or_default();
     risks.retain(|risk| {
         risk.subject != Subject::Files(Fate::Committed)
             || !stakes_of(risk, true).all(|it| staged.contains(&it))
@@ -107,20 +106,20 @@ fn decide(
         ruling.answer.note = warning(&risks, show_hints, false);
         None
     } else if is_strict {
-        block(call, &home, &actor, &risks)?
+        block(call, &own, &actor, &risks)?
     } else {
         let words: Vec<&str> = spelled.split_whitespace().collect();
         let key = format!("refused {} {}", actor.key, ids::derived(&words));
         let stakes: Vec<String> = risks.iter().flat_map(|risk| stakes_of(risk, false)).collect();
         let told =
-            home.room.recall::<(i64, Vec<String>)>(&key)?.filter(|(ts, _)| (now - ts).abs() < REPEAT_WITHIN);
+            own.room.recall::<(i64, Vec<String>)>(&key)?.filter(|(ts, _)| (now - ts).abs() < REPEAT_WITHIN);
         let mut told: BTreeSet<String> = told.into_iter().flat_map(|(_, told)| told).collect();
         if stakes.iter().all(|stake| told.contains(stake)) {
             ruling.excuse = Some(key);
             None
         } else {
             told.extend(stakes);
-            home.room.remember(&key, &(now, told))?;
+            own.room.remember(&key, &(now, told))?;
             warning(&risks, show_hints, true)
         }
     };
@@ -130,17 +129,14 @@ fn decide(
         return Ok(());
     }
     if let Some(risk) = risks.iter().find(|risk| risk.subject == Subject::Files(Fate::Staged)) {
-        home.room.remember(&staged_key, &stakes_of(risk, true).collect::<Vec<_>>())?;
+        own.room.remember(&staged_key, &stakes_of(risk, true).collect::<Vec<_>>())?;
     }
     for risk in &risks {
         if let Subject::DropStash { entry } | Subject::PopStash { entry, .. } = risk.subject
             && let Some(stash) = workspace.repo.stash(entry)?
         {
-            let who = Who {
-                developer: workspace.recorder.developer(),
-                session_id: Some(actor.session_id.clone()),
-                agent_id: None,
-            };
+            let session_id = Some(actor.session_id.clone());
+            let who = Who { developer: workspace.recorder.developer(), session_id, agent_id: None };
             workspace.room.remember(&losses::dropped_key(&stash.id.to_string()), &(now, who))?;
         }
     }
@@ -160,19 +156,19 @@ fn stakes_of(risk: &Risk, exact: bool) -> impl Iterator<Item = String> {
 }
 
 /// Strict mode's refusal, unless the session has given a reason that holds.
-fn block(call: &Call<'_>, home: &Workspace, actor: &Actor, risks: &[Risk]) -> Result<Option<String>> {
+fn block(call: &Call, own: &Workspace, actor: &Actor, risks: &[Risk]) -> Result<Option<String>> {
     let mut parts: Vec<String> = risks.iter().flat_map(|risk| stakes_of(risk, true)).collect();
     // A reason for taking the work is none for destroying it.
     parts.push(format!("{} {}", actor.session_id, risks.iter().any(|risk| risk.subject.discards())));
     let (token, terms) = (strict::token_of(&parts.join("\0")), strict::terms_at_risk(risks));
-    let task = call.edit_record(home, actor, "", false)?.body.task.hint.unwrap_or_default();
+    let task = call.edit_record(own, actor, "", false)?.body.task.hint.unwrap_or_default();
     let judge = |acks: &mut strict::Acks| acks.judge(&token, &terms, &task, clock::now());
-    let refusal = match crate::workspace::strict::with_acks(&home.room, &actor.session_id, judge)? {
+    let refusal = match with_acks(&own.room, &actor.session_id, judge)? {
         Judgement::Accepted { .. } => return Ok(None),
         Judgement::Refused(refusal) => Some(refusal),
         Judgement::Missing => None,
     };
-    crate::workspace::strict::issue(&home.room, &token, &actor.session_id)?;
-    let what = warning(risks, home.settings.share_hints, false).unwrap_or_default();
+    issue(&own.room, &token, &actor.session_id)?;
+    let what = warning(risks, own.settings.share_hints, false).unwrap_or_default();
     Ok(Some(format!("{what}\n\n{}", strict::instructions("command", &token, &terms, refusal))))
 }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::Instant;
 
+use analysis::blame::Piece;
 use analysis::collision::{Asker, Author};
+use analysis::content::Content;
 use analysis::fingerprint::Fingerprint;
 use analysis::hazard::{Action, Entry, Fate, Holding, Part, Risk, Subject, Threat, Tree, threats};
 use analysis::loss::{Transition, layout};
@@ -31,13 +33,13 @@ const MANY_FILES: usize = 100;
 
 /// The risks to others in one checkout. Adds the files whose uncommitted work goes to `threatened`, each of which
 /// has a copy by then.
-pub fn weigh(call: &Call<'_>, reached: &Reached<'_>, threatened: &mut Vec<Target>) -> Result<Vec<Risk>> {
+pub fn assess(call: &Call, reached: &Reached<'_>, threatened: &mut Vec<Target>) -> Result<Vec<Risk>> {
     let workspace = &*reached.workspace;
     let actor = call.actor(workspace)?;
     let asker = asker(workspace, &actor)?;
-    let mut scales = Scales { call, reached, workspace, asker, actor, teammates: Vec::new() };
-    scales.teammates = scales.active_teammates()?;
-    if scales.teammates.is_empty() && !reached.hazards.iter().any(|hazard| hazard.action.removes_work()) {
+    let mut assessor = Assessor { call, reached, workspace, asker, actor, teammates: Vec::new() };
+    assessor.teammates = assessor.active_teammates()?;
+    if assessor.teammates.is_empty() && !reached.hazards.iter().any(|hazard| hazard.action.removes_work()) {
         return Ok(Vec::new());
     }
     let (mut risks, mut files) = (Vec::new(), Vec::new());
@@ -47,32 +49,30 @@ pub fn weigh(call: &Call<'_>, reached: &Reached<'_>, threatened: &mut Vec<Target
                 files.push((at, entry, fate, part));
                 continue;
             }
-            Threat::Amend => (Subject::Amend, scales.commits(workspace.head.commit.into_iter())?),
-            Threat::Uncommit(to) => (Subject::Uncommit, scales.commits_after(&to)?),
+            Threat::Amend => (Subject::Amend, assessor.commits(workspace.head.commit.into_iter())?),
+            Threat::Uncommit(to) => (Subject::Uncommit, assessor.commits_after(&to)?),
             Threat::Switch { to, creates } => {
-                (Subject::Switch { from: workspace.head.label(), to, creates }, scales.at_work_here()?)
+                (Subject::Switch { from: workspace.head.label(), to, creates }, assessor.at_work_here()?)
             }
-            Threat::Rebase => (Subject::Rebase { branch: workspace.head.label() }, scales.at_work_here()?),
-            Threat::PopStash(entry) | Threat::DropStash(entry) => {
+            Threat::Rebase => (Subject::Rebase { branch: workspace.head.label() }, assessor.at_work_here()?),
+            Threat::DropStash(entry) => {
                 let Some(stash) = workspace.repo.stash(entry)? else { continue };
-                match threat {
-                    Threat::DropStash(_) => (Subject::DropStash { entry }, scales.stashed(&stash, true)?),
-                    _ => (
-                        Subject::PopStash { entry, branch: stash.branch.clone() },
-                        scales.stashed(&stash, false)?,
-                    ),
-                }
+                (Subject::DropStash { entry }, assessor.stashed(&stash, true)?)
+            }
+            Threat::PopStash(entry) => {
+                let Some(stash) = workspace.repo.stash(entry)? else { continue };
+                (Subject::PopStash { entry, branch: stash.branch.clone() }, assessor.stashed(&stash, false)?)
             }
         };
-        risks.push((at, Risk { holdings, ..scales.risk(at, subject) }));
+        risks.push((at, Risk { holdings, ..assessor.risk(at, subject) }));
     }
-    risks.extend(scales.files(files, threatened)?);
+    risks.extend(assessor.files(files, threatened)?);
     risks.retain(|(_, risk)| !risk.holdings.is_empty());
     risks.sort_by_key(|(at, _)| *at);
     Ok(risks.into_iter().map(|(_, risk)| risk).collect())
 }
 
-struct Scales<'a> {
+struct Assessor<'a> {
     call: &'a Call<'a>,
     reached: &'a Reached<'a>,
     workspace: &'a Workspace,
@@ -82,7 +82,7 @@ struct Scales<'a> {
     teammates: Vec<Actor>,
 }
 
-impl Scales<'_> {
+impl Assessor<'_> {
     fn active_teammates(&self) -> Result<Vec<Actor>> {
         let (now, mut active) = (clock::now(), Vec::new());
         for other in self.workspace.room.actors_since(now - Presence::SILENT_AFTER)? {
@@ -157,18 +157,12 @@ impl Scales<'_> {
             files.sort_by_key(|(_, entry, ..)| known.contains(&entry.path));
         }
         let removed = files.iter().filter(|(.., fate, _)| *fate <= Fate::Stashed);
-        threatened.extend(
-            removed.map(|(_, it, ..)| Target {
-                workspace: self.reached.workspace.clone(),
-                path: it.path.clone(),
-            }),
-        );
-        for (done, (at, entry, fate, part)) in files.iter().cloned().enumerate() {
+        let target = |path: &str| Target { workspace: self.reached.workspace.clone(), path: path.to_owned() };
+        threatened.extend(removed.map(|(_, entry, ..)| target(&entry.path)));
+        let total = files.len();
+        for (done, (at, entry, fate, part)) in files.into_iter().enumerate() {
             if Instant::now() > self.call.deadline() {
-                faults::fault(format!(
-                    "had time to guard only {done} of the command's {} files",
-                    files.len()
-                ));
+                faults::fault(format!("had time to guard only {done} of the command's {total} files"));
                 break;
             }
             let owned = match self.owners_of(&entry, part) {
@@ -191,9 +185,9 @@ impl Scales<'_> {
             if !at_stake.is_empty() && (risk.holdings.is_empty() || fate == Fate::Reverted) {
                 risk.subject = subject;
             }
-            at_stake
-                .iter()
-                .for_each(|it| self.hold(&mut risk.holdings, &it.author, &entry.path, entry.missing));
+            for owned in &at_stake {
+                self.hold(&mut risk.holdings, &owned.author, &entry.path, entry.missing);
+            }
             risk.shares_a_file |= !own.is_empty() && !at_stake.is_empty();
             risk.own.extend((!own.is_empty() && others.is_empty()).then_some((entry, fate, part)));
         }
@@ -205,9 +199,8 @@ impl Scales<'_> {
         let (workspace, changed) = (self.workspace, githook::changed_at(&self.reached.top().join(path)));
         let is_current = |seen: &Snapshot| changed.as_ref().is_some_and(|(_, when)| *when.end() < seen.ts);
         let head = workspace.repo.blob_id(workspace.head.commit, path)?;
-        if let Some(seen) =
-            workspace.room.snapshot(&workspace.id, path)?.filter(|it| is_current(it) && it.head == head)
-        {
+        let known = workspace.room.snapshot(&workspace.id, path)?;
+        if let Some(seen) = known.filter(|it| is_current(it) && it.head == head) {
             seen.dirty.then(|| lost::ensure_copy(workspace, path)).transpose()?;
             return Ok(Some(seen));
         }
@@ -217,7 +210,7 @@ impl Scales<'_> {
     }
 
     fn owners_of(&self, entry: &Entry, part: Part) -> Result<Vec<Owned>> {
-        let (workspace, path) = (self.workspace, &entry.path);
+        let (workspace, repo, path) = (self.workspace, &self.workspace.repo, &entry.path);
         let Some(mut seen) = self.seen(path)? else { return Ok(Vec::new()) };
         let lines = &self.reached.full_status().files;
         let line = lines.binary_search_by(|line| line.entry.path.cmp(path)).ok().map(|at| &lines[at]);
@@ -228,7 +221,7 @@ impl Scales<'_> {
         }
         let (base, print, state) = match (part, index) {
             (Part::Staged, Some(index)) => {
-                let staged = workspace.repo.blob(index)?;
+                let staged = repo.blob(index)?;
                 (seen.head, Fingerprint::of(&staged), staged.state())
             }
             (Part::Unstaged, Some(index)) => (index, seen.print, seen.state),
@@ -237,17 +230,11 @@ impl Scales<'_> {
         };
         let git_has_it = || {
             let file = WorkingFile::take(workspace, path)?;
-            let blob = file
-                .content
-                .bytes()
-                .or(file.raw.bytes())
-                .map(|bytes| workspace.repo.hash(bytes))
-                .transpose()?;
-            Ok(workspace.checkout().is_interrupted()
-                || entry.missing
-                || blob.is_some_and(|id| workspace.repo.has(id)))
+            let bytes = file.content.bytes().or(file.raw.bytes());
+            let blob = bytes.map(|bytes| repo.hash(bytes)).transpose()?;
+            Ok(repo.checkout.is_interrupted() || entry.missing || blob.is_some_and(|id| repo.has(id)))
         };
-        let base = Fingerprint::of(&workspace.repo.blob(base)?);
+        let base = Fingerprint::of(&repo.blob(base)?);
         owners(workspace, &edits, &base, (&print, state), git_has_it)
     }
 
@@ -272,11 +259,8 @@ impl Scales<'_> {
     }
 
     fn commits_after(&self, revision: &str) -> Result<Vec<Holding>> {
-        let repo = &self.workspace.repo;
-        let range = repo
-            .commit_named(revision)
-            .zip(self.workspace.head.commit)
-            .filter(|_| !self.teammates.is_empty());
+        let Workspace { repo, head, .. } = self.workspace;
+        let range = repo.commit_named(revision).zip(head.commit).filter(|_| !self.teammates.is_empty());
         let commits = range.map(|(to, head)| repo.commits_between(&[to], head)).transpose()?;
         self.commits(commits.into_iter().flatten().take(MAX_COMMITS).map(|(id, _)| id))
     }
@@ -310,9 +294,8 @@ impl Scales<'_> {
         }
         let checkouts: Vec<CheckoutId> = workspace.room.checkouts()?.into_iter().map(|(id, _)| id).collect();
         let runs = workspace.room.runs_during(&workspace.id, stash.ts, stash.ts + 999)?;
-        let made_it = runs
-            .iter()
-            .any(|run| run.author.session_id == self.actor.session_id && run.effect != Effect::ReadOnly);
+        let mut writers = runs.iter().filter(|run| run.effect != Effect::ReadOnly);
+        let made_it = writers.any(|run| run.author.session_id == self.actor.session_id);
         for path in workspace.repo.stashed_paths(stash)? {
             if Instant::now() > self.call.deadline() {
                 faults::fault("had no time to look at all of the stash's files");
@@ -329,13 +312,9 @@ impl Scales<'_> {
             let mut owned = owners(workspace, &edits, &base, (&print, content.state()), || Ok(true))?;
             // What no edit accounts for was stashed before agentmash saw it, unless this session stashed it.
             if owned.is_empty() && !made_it {
-                let piece =
-                    analysis::blame::Piece { author: None, lines: 0..print.line_count(), spots: Vec::new() };
-                owned.push(Owned {
-                    piece,
-                    author: Author::unknown(workspace.recorder.developer(), stash.ts),
-                    record: None,
-                });
+                let piece = Piece { author: None, lines: 0..print.line_count(), spots: Vec::new() };
+                let author = Author::unknown(workspace.recorder.developer(), stash.ts);
+                owned.push(Owned { piece, author, record: None });
             }
             let now = WorkingFile::take(workspace, &path)?;
             let has = |it: &Owned| {
@@ -348,13 +327,10 @@ impl Scales<'_> {
             for it in owned.iter().filter(|it| !self.asker.owns(&it.author)) {
                 let is_from_elsewhere =
                     it.record.as_ref().is_some_and(|it| it.checkout_id.as_ref() != Some(&workspace.id));
-                if if is_dropped { !has(it) } else { is_from_elsewhere && self.is_active(&it.author) } {
-                    self.hold(
-                        &mut holdings,
-                        &it.author,
-                        &path,
-                        content == analysis::content::Content::Absent,
-                    );
+                let is_at_stake =
+                    if is_dropped { !has(it) } else { is_from_elsewhere && self.is_active(&it.author) };
+                if is_at_stake {
+                    self.hold(&mut holdings, &it.author, &path, content == Content::Absent);
                 }
             }
         }
