@@ -33,6 +33,10 @@ pub fn merge(rules: Rules, a: &Reported<'_>, b: &Reported<'_>) -> Option<(Verdic
     if is_plain && (contains(&next, &base, &now) || contains(&now, &base, &next)) {
         return None;
     }
+    // Two new files conflict if their modes differ, and a footprint does not say that a file is new.
+    if ours.mode != theirs.mode && ends == [0] && next == now {
+        return unknown;
+    }
     // A footprint gives a mode if the file has a special one now, or had one in a base.
     let was = ours.mode.zip(theirs.mode).map(|(mode, _)| mode).unwrap_or_default();
     let forecast = Merge {

@@ -26,6 +26,11 @@ pub struct Reported<'a> {
     edits: Vec<&'a Record>,
 }
 
+/// A client that names no checkout is taken to have one for each developer.
+fn checkout_of(record: &Record) -> &str {
+    record.checkout_id.as_deref().unwrap_or(&record.developer)
+}
+
 /// The work that the records of one path tell of.
 ///
 /// A checkout's counter decides which record is newest, since its clock may be wrong. A refreshed footprint has no
@@ -33,8 +38,7 @@ pub struct Reported<'a> {
 pub fn by_tree<'a>(records: impl IntoIterator<Item = &'a Record>) -> Vec<Reported<'a>> {
     let order = |record: &&Record| record.file().and_then(|file| file.counter).unwrap_or(record.ts);
     let of_files = records.into_iter().filter(|record| record.file().is_some());
-    let checkouts =
-        group::by_key(of_files.map(|it| (it.checkout_id.as_deref().unwrap_or(&it.developer), it)));
+    let checkouts = group::by_key(of_files.map(|it| (checkout_of(it), it)));
     let mut trees = Vec::new();
     for mut records in checkouts.into_values() {
         records.sort_by_key(order);
@@ -63,7 +67,7 @@ impl<'a> Reported<'a> {
     }
 
     pub fn is_same_tree(&self, other: &Self) -> bool {
-        (&self.newest.checkout_id, &self.newest.branch) == (&other.newest.checkout_id, &other.newest.branch)
+        checkout_of(self.newest) == checkout_of(other.newest) && self.newest.branch == other.newest.branch
     }
 
     /// Where they moved the file, in a commit or not.

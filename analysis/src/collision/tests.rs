@@ -81,6 +81,8 @@ fn nothing_is_called_clean_or_a_conflict_on_a_guess() {
 
 #[test]
 fn paths_and_modes_conflict_as_they_do_for_a_checkout() {
+    let new = |who, more| wrote(who, &[(0, 0, "x")], more);
+    check(&[new("a", json!({"mode": "executable"})), new("b", json!({}))], "unknown[] a[(1, 1)] b[(1, 1)]");
     let moved = |who, start, to: &str| line(who, start, json!({"moved_to": to}));
     check(&[line("a", 4, json!({})), shaped("b", "deleted")], "conflict[] a[(5, 5)] b[]");
     check(&[moved("a", 4, "x"), moved("b", 9, "y")], "conflict[] a[(5, 5)] b[(10, 10)]");

@@ -8,8 +8,8 @@ use analysis::merge::{self, Mode};
 use anyhow::Result;
 use githook::{Changed, ObjectId, Repo, object_id};
 
-use super::glance::{committed_under, folders_above};
 use super::ours::{MergeBases, OurSide};
+use super::search::{committed_under, folders_above};
 use super::{Pending, moves};
 
 /// How many rounds of merges that cross each other are followed back.
@@ -28,7 +28,7 @@ pub fn stored(repo: &Repo, commit: Option<ObjectId>, path: &str) -> Result<Store
 
 /// What has become of a file's name, where that decides the merge.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tangle {
+pub enum RenameCase {
     /// A folder in another base took its path, so git gave it a name of its own making. Whoever has the file has moved it from there.
     SetAside,
     /// The merged bases have it under two names, and a side has moved one of them. Which one git will pick is not known.
@@ -136,32 +136,37 @@ impl OurSide<'_> {
         Ok(None)
     }
 
-    pub fn tangle(&self, bases: &MergeBases, repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
+    pub fn rename_case(
+        &self,
+        bases: &MergeBases,
+        repo: &Repo,
+        tip: Option<ObjectId>,
+    ) -> Result<Option<RenameCase>> {
         let MergeBases { all, base_path, .. } = bases;
         if bases.base == Some(Content::Absent) {
             return self.copied(all, repo, tip);
         }
         let (Some(tip), [_, _, ..], Some(_)) = (tip, &all[..], bases.base_mode) else { return Ok(None) };
         if self.names_in(all)?.len() > 1 {
-            return Ok(Some(Tangle::Doubled));
+            return Ok(Some(RenameCase::Doubled));
         }
         let to = self.new_name(all, repo, tip, base_path)?;
         for base in all {
             for (from, new) in self.history.renames(repo, *base, tip)? {
                 if Some(&new) == to.as_ref() && from != *base_path && self.is_in_base(all, &from)? {
-                    return Ok(Some(Tangle::Doubled));
+                    return Ok(Some(RenameCase::Doubled));
                 }
             }
             for inner in committed_under(self.repo, Some(*base), base_path, MAX_WITNESSES)? {
                 if self.is_in_base(all, &inner)? {
-                    return Ok(Some(Tangle::SetAside));
+                    return Ok(Some(RenameCase::SetAside));
                 }
             }
         }
         Ok(None)
     }
 
-    fn copied(&self, bases: &[ObjectId], repo: &Repo, tip: Option<ObjectId>) -> Result<Option<Tangle>> {
+    fn copied(&self, bases: &[ObjectId], repo: &Repo, tip: Option<ObjectId>) -> Result<Option<RenameCase>> {
         let Some(former) = self.names_in(bases)?.pop_first() else { return Ok(None) };
         let (base, kept) = (self.base_of(bases, &former)?.0, repo.content(tip, &former)?);
         let copy = repo.content(tip, self.path)?;
@@ -171,11 +176,11 @@ impl OurSide<'_> {
         let ours = match self.query.pending {
             Pending::Nothing => &self.file.content,
             Pending::Known { content, .. } => content,
-            Pending::Unknown => return Ok(Some(Tangle::Copied(Verdict::Unknown))),
+            Pending::Unknown => return Ok(Some(RenameCase::Copied(Verdict::Unknown))),
         };
         // Git settles two equal files before it follows the move.
         let is_same = *ours == copy || merge::common_base(self.rules()?, &base, ours, &kept) == copy;
-        Ok(Some(Tangle::Copied(if is_same { Verdict::Clean } else { Verdict::Conflict })))
+        Ok(Some(RenameCase::Copied(if is_same { Verdict::Clean } else { Verdict::Conflict })))
     }
 
     /// Whether a branch may have the file under a name that neither we nor trunk know. That is so if it got its path

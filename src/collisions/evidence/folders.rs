@@ -1,7 +1,7 @@
 //! Conflicts between different paths: a file where the other side has a folder, and a new file in a folder that the
 //! other side has moved.
 //!
-//! A glance at each source gives the paths that may be in the way. Who holds those is then asked as for any file.
+//! A search of each source gives the paths that may be in the way. Who holds those is then asked as for any file.
 
 use std::collections::BTreeSet;
 
@@ -14,8 +14,8 @@ use analysis::record::{FileState, Record};
 use anyhow::Result;
 use githook::{ObjectId, object_id};
 
-use super::glance::{Glance, MAX_LISTED, committed_under, folders_above, on_disk_under};
 use super::ours::{OurSide, Sought};
+use super::search::{MAX_LISTED, NameSearch, committed_under, folders_above, on_disk_under};
 use super::theirs::{Found, TheirTree};
 use super::{Pending, branches, checkouts, moves, received};
 use crate::store::room::quiet_path;
@@ -36,8 +36,8 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     {
         return Ok(());
     }
-    let glance = Glance::take(ours.workspace)?;
-    for holder in in_the_way(ours, &glance)?.into_iter().chain(moving_our_folder(ours, &glance)?) {
+    let search = NameSearch::take(ours.workspace)?;
+    for holder in in_the_way(ours, &search)?.into_iter().chain(moving_our_folder(ours, &search)?) {
         match found.holders.iter_mut().find(|known| known.key == holder.key) {
             Some(known) if holder.verdict > known.verdict => *known = holder,
             Some(_) => (),
@@ -48,11 +48,11 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
 }
 
 /// Those who have a file where we have a folder, or files below our file.
-fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
-    let mut paths: Vec<String> = glance.files_under(ours.path)?.into_iter().take(MAX_ASKED).collect();
+fn in_the_way(ours: &OurSide<'_>, search: &NameSearch<'_>) -> Result<Vec<Holder>> {
+    let mut paths: Vec<String> = search.files_under(ours.path)?.into_iter().take(MAX_ASKED).collect();
     let disputed: BTreeSet<String> = ours.disputed_paths()?.into_iter().map(|(path, _)| path).collect();
     for above in folders_above(ours.path) {
-        paths.extend((disputed.contains(above) || glance.may_have_file(above)?).then(|| above.to_owned()));
+        paths.extend((disputed.contains(above) || search.may_have_file(above)?).then(|| above.to_owned()));
     }
     let mut holders = Vec::new();
     for path in paths {
@@ -78,7 +78,7 @@ fn in_the_way(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
 }
 
 /// Those who have moved the folder that our new file is in. Git stops to ask whether the file should follow.
-fn moving_our_folder(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Holder>> {
+fn moving_our_folder(ours: &OurSide<'_>, search: &NameSearch<'_>) -> Result<Vec<Holder>> {
     let folder = folder_of(ours.path);
     if folder.is_empty() || !ours.repo.merge_stops_at_moved_folders() {
         return Ok(Vec::new());
@@ -93,7 +93,7 @@ fn moving_our_folder(ours: &OurSide<'_>, glance: &Glance<'_>) -> Result<Vec<Hold
     }
     let mut movers = Vec::new();
     for witness in files.iter().step_by(files.len().div_ceil(MAX_WITNESSES).max(1)) {
-        if glance.may_lack_folder(folder, witness)? {
+        if search.may_lack_folder(folder, witness)? {
             movers.extend(movers_of(ours, folder, witness)?);
         }
     }
@@ -181,9 +181,9 @@ pub fn stranded(workspace: &Workspace) -> Result<Vec<String>> {
     if gone.is_empty() {
         return Ok(Vec::new());
     }
-    let (glance, fork, mut paths) = (Glance::take(workspace)?, our_fork(workspace)?, Vec::new());
+    let (search, fork, mut paths) = (NameSearch::take(workspace)?, our_fork(workspace)?, Vec::new());
     for folder in gone {
-        for path in glance.files_under(folder)? {
+        for path in search.files_under(folder)? {
             if (workspace.repo.blob_id(fork, &path)?.is_none() || is_still_new(workspace, &path)?)
                 && is_in_a_folder_we_moved(workspace, &path)?
             {

@@ -9,7 +9,7 @@ use analysis::merge::Mode;
 use anyhow::Result;
 use githook::ObjectId;
 
-use super::bases::{Tangle, stored};
+use super::bases::{RenameCase, stored};
 use super::ours::{MergeBases, OurSide};
 use super::{Pending, folders};
 
@@ -66,20 +66,27 @@ impl OurSide<'_> {
                 are_ignored: (we_moved || moved) && !self.repo.merge_follows_moves(),
                 is_stranded: is_theirs_alone
                     && folders::is_in_a_folder_we_moved(self.workspace, &bases.path)?,
-                decided: self.verdict_on_tangle(bases, theirs, moved),
+                decided: self.verdict_on_rename_case(bases, theirs, moved),
             },
         };
         Ok(merge.judge())
     }
 
     /// The verdict, where the file's name decides it.
-    pub fn verdict_on_tangle(&self, bases: &MergeBases, theirs: &Version, moved: bool) -> Option<Verdict> {
+    pub fn verdict_on_rename_case(
+        &self,
+        bases: &MergeBases,
+        theirs: &Version,
+        moved: bool,
+    ) -> Option<Verdict> {
         let [we_keep, they_keep] = [self.next(), theirs].map(|side| *side != Version::Absent);
         let is_apart = moved || bases.path != self.path;
-        match bases.tangle? {
-            Tangle::Copied(verdict) => Some(verdict),
-            Tangle::Doubled => Some(Verdict::Unknown),
-            Tangle::SetAside => (we_keep != they_keep || (we_keep && is_apart)).then_some(Verdict::Conflict),
+        match bases.rename_case? {
+            RenameCase::Copied(verdict) => Some(verdict),
+            RenameCase::Doubled => Some(Verdict::Unknown),
+            RenameCase::SetAside => {
+                (we_keep != they_keep || (we_keep && is_apart)).then_some(Verdict::Conflict)
+            }
         }
     }
 

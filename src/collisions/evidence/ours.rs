@@ -7,7 +7,7 @@ use analysis::merge::{Mode, Rules};
 use anyhow::Result;
 use githook::{ObjectId, Repo};
 
-use super::bases::{Tangle, stored};
+use super::bases::{RenameCase, stored};
 use super::theirs::TheirTree;
 use super::{PathQuery, Pending, moves};
 use crate::base::once;
@@ -52,7 +52,7 @@ pub struct MergeBases {
     pub path: String,
     /// Newest first. There are several where merges have crossed.
     pub all: Vec<ObjectId>,
-    pub tangle: Option<Tangle>,
+    pub rename_case: Option<RenameCase>,
     pub base_commit: Option<ObjectId>,
     /// Its path in the base, which is not theirs if both sides have made the same move.
     pub base_path: String,
@@ -183,7 +183,7 @@ impl<'a> OurSide<'a> {
         let bases = MergeBases {
             path,
             all,
-            tangle: None,
+            rename_case: None,
             base_commit,
             base_path,
             base,
@@ -192,7 +192,7 @@ impl<'a> OurSide<'a> {
             start,
             start_mode,
         };
-        Ok(MergeBases { tangle: self.tangle(&bases, repo, tip)?, ..bases })
+        Ok(MergeBases { rename_case: self.rename_case(&bases, repo, tip)?, ..bases })
     }
 
     /// Names their work by its branch where that tells it from ours, so that it keeps its name when it is

@@ -71,9 +71,9 @@ impl TheirSide<'_> {
         let is_moved = self.moved_to.as_ref().is_some_and(|to| *to != file.path);
         let is_old_name = ours.is_old_name(self.moved_to.as_deref());
         let is_their_move = ours.is_their_move(bases, self.moved_to.as_deref())?;
-        if bases.tangle.is_some()
+        if bases.rename_case.is_some()
             && !is_old_name
-            && ours.verdict_on_tangle(bases, &self.content.version(), is_moved).is_some()
+            && ours.verdict_on_rename_case(bases, &self.content.version(), is_moved).is_some()
         {
             return Ok(true);
         }

@@ -8,7 +8,7 @@ use analysis::record::{Kind, Record, SessionId, Undone};
 use anyhow::Result;
 use githook::{ObjectId, OnDisk};
 
-use super::doer::Doer;
+use super::changer::Changer;
 use super::owners::{Owned, has_layout, owners};
 use super::review::{base_of, has_work};
 use super::shelf;
@@ -34,14 +34,16 @@ pub fn follow(
         for loss in close_what_is_back(workspace, &shelf, file)? {
             returned.push(Marks::of(&Fingerprint::of(&base_of(&workspace.repo, &loss)?), &loss.print()));
         }
-        let doer = Doer::of(workspace, file, &before.print, before.ts, cause)?;
+        let changer = Changer::of(workspace, file, &before.print, before.ts, cause)?;
         let ahead = copy_ahead_of(&shelf, before, file);
         let before = ahead.as_ref().unwrap_or(before);
         // The process that filed this loss may have been killed before the room heard of it.
         if before.dirty && shelf.losses_of(&file.path).iter().all(|loss| loss.file.state != before.state) {
-            Vanishing { workspace, before, file, doer: doer.as_ref() }.file(&shelf)?;
+            Vanishing { workspace, before, file, changer: changer.as_ref() }.file(&shelf)?;
         }
-        if let Some(session_id) = doer.and_then(|doer| doer.author.session_id).filter(|_| file.is_dirty()) {
+        if let Some(session_id) =
+            changer.and_then(|changer| changer.author.session_id).filter(|_| file.is_dirty())
+        {
             Watchlist::update(&workspace.home, &session_id, |list| list.watch(&shelf.top, &file.path))?;
         }
     } else if let Cause::Reported { record, .. } = cause {
@@ -158,13 +160,13 @@ struct Vanishing<'a> {
     workspace: &'a Workspace,
     before: &'a Snapshot,
     file: &'a WorkingFile,
-    doer: Option<&'a Doer>,
+    changer: Option<&'a Changer>,
 }
 
 impl Vanishing<'_> {
     /// Files a loss, if this is one.
     fn file(&self, shelf: &Shelf) -> Result<()> {
-        let Self { workspace, before, file, doer } = *self;
+        let Self { workspace, before, file, changer } = *self;
         let repo = &workspace.repo;
         let base = Fingerprint::of(&repo.blob(before.head.filter(|id| repo.has(*id)))?);
         let is_bare = !file.is_dirty() || file.print.line_count() == 0;
@@ -185,7 +187,7 @@ impl Vanishing<'_> {
         let was = typed.as_ref().filter(|typed| **typed == before.print).unwrap_or(&before.print);
         let owned = owners(workspace, &edits, &base, (was, before.state), git_has_it)?;
         let wiped = is_bare && saved.is_none();
-        let hand = |it: &Owned| doer.map_or(Hand::Unknown, |doer| doer.hand(&it.author));
+        let hand = |it: &Owned| changer.map_or(Hand::Unknown, |changer| changer.hand(&it.author));
         let pieces: Vec<_> = owned.iter().map(|it| (&it.piece, hand(it))).collect();
         let lacked_by = |now: &Fingerprint| Transition { base: &base, was, now }.lost(&pieces, wiped);
         let unsaved = saved.map(|saved| lacked_by(&Fingerprint::of(&saved)));
@@ -209,7 +211,7 @@ impl Vanishing<'_> {
             lost_ts: clock::now(),
             how: match file.content {
                 Content::Absent => How::Deleted,
-                _ if file.is_dirty() && doer.is_none_or(|doer| !doer.discards()) => How::Overwritten,
+                _ if file.is_dirty() && changer.is_none_or(|changer| !changer.discards()) => How::Overwritten,
                 _ => How::Discarded,
             },
             left_nothing: file.content == Content::Absent,
@@ -228,8 +230,10 @@ impl Vanishing<'_> {
         }
         let left = owned.iter().filter(|it| !lost.iter().any(|lost| std::ptr::eq(*lost, *it)));
         let mut staying: Vec<&SessionId> = left.filter_map(session_of).collect();
-        staying.extend(doer.and_then(|doer| doer.author.session_id.as_ref()).filter(|_| file.is_dirty()));
-        report(workspace, shelf, loss, &bytes, &lost, doer, &staying)
+        staying.extend(
+            changer.and_then(|changer| changer.author.session_id.as_ref()).filter(|_| file.is_dirty()),
+        );
+        report(workspace, shelf, loss, &bytes, &lost, changer, &staying)
     }
 
     /// The file's blob in the last of the commits that have changed it since it was seen, if any has.
@@ -256,14 +260,14 @@ pub(super) fn report(
     mut loss: Loss,
     bytes: &[u8],
     lost: &[&Owned],
-    doer: Option<&Doer>,
+    changer: Option<&Changer>,
     staying: &[&SessionId],
 ) -> Result<()> {
     let path = loss.file.path.clone();
     // Short enough to type, and never taken for an option.
     let name = format!("{}\0{path}\0{}\0{}", shelf.checkout_id, loss.file.state, loss.file.ts);
     loss.id = format!("{:010x}", xxhash_rust::xxh3::xxh3_64(name.as_bytes()) >> 24);
-    loss.by = doer.map(|doer| Who::of(&doer.author));
+    loss.by = changer.map(|changer| Who::of(&changer.author));
     let mut shown = workspace.edits_of(&path)?;
     shown.retain(|edit| edit.checkout_id.as_ref() == Some(&shelf.checkout_id));
     for owned in lost {
@@ -279,7 +283,7 @@ pub(super) fn report(
     record_undone(workspace, shelf, &loss, false)?;
     let stash = if loss.how == How::Stashed { workspace.repo.stash(0)? } else { None };
     for owner in &loss.owners {
-        let is_own_doing = doer.is_some_and(|doer| doer.owns(&owner.author(0)));
+        let is_own_doing = changer.is_some_and(|changer| changer.owns(&owner.author(0)));
         let Some(session_id) = owner.session_id.as_ref().filter(|_| !is_own_doing || stash.is_some()) else {
             continue;
         };
@@ -288,7 +292,7 @@ pub(super) fn report(
             path: path.clone(),
             loss_id: loss.id.clone(),
             agent_id: owner.agent_id.clone(),
-            person_knows: doer.is_none(),
+            person_knows: changer.is_none(),
             own_stash: stash.as_ref().filter(|_| is_own_doing).map(|stash| stash.id.to_string()),
         };
         Watchlist::update(&workspace.home, session_id, |list| {

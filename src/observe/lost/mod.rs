@@ -1,6 +1,6 @@
 //! Uncommitted work that vanishes: keeping a copy beforehand, and noticing the loss.
 
-mod doer;
+mod changer;
 mod follow;
 mod owners;
 mod review;

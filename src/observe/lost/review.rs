@@ -9,7 +9,7 @@ use analysis::loss::{How, Transition, layout};
 use anyhow::Result;
 use githook::{Branch, Checkout, OnDisk, Repo, object_id};
 
-use super::doer::Doer;
+use super::changer::Changer;
 use super::follow::{report, welcome_back};
 use super::owners::owners;
 use crate::base::{clock, once};
@@ -183,6 +183,7 @@ fn sweep(workspace: &Workspace, shelf: &Shelf, path: &str, living: &[Checkout]) 
     let owned = owners(workspace, &edits, &base, (&print, loss.file.state), || Ok(false))?;
     let mut runs = room.runs_during(&shelf.checkout_id, loss.file.ts, clock::now())?;
     runs.retain(|run| run.threatens.contains(&crate::store::room::Run::hash(path)));
-    let doer = runs.iter().max_by_key(|run| run.started).map(|it| Doer::of_run(workspace, it)).transpose()?;
-    report(workspace, shelf, loss, &bytes, &owned.iter().collect::<Vec<_>>(), doer.as_ref(), &[])
+    let changer =
+        runs.iter().max_by_key(|run| run.started).map(|it| Changer::of_run(workspace, it)).transpose()?;
+    report(workspace, shelf, loss, &bytes, &owned.iter().collect::<Vec<_>>(), changer.as_ref(), &[])
 }

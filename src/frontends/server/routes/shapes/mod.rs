@@ -11,78 +11,6 @@ pub use answers::*;
 pub use requests::*;
 
 #[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum EventType {
-    Edit,
-    Prompt,
-    SessionEnd,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum Status {
-    Stored,
-    Duplicate,
-    Purged,
-    Refused,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum MatchKind {
-    Symbol,
-    File,
-    Dir,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum Confidence {
-    High,
-    Medium,
-    Low,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum Presence {
-    Active,
-    Idle,
-    Stale,
-    Ended,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum Kind {
-    Branch,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum Until {
-    Merged,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum Level {
-    Claimed,
-    Nearby,
-    Recent,
-    Parallel,
-    Stale,
-    Active,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum Scope {
-    Read,
-    Write,
-}
-
-#[derive(ToSchema)]
 pub enum Switch {
     #[schema(rename = "0")]
     Off,
@@ -90,60 +18,31 @@ pub enum Switch {
     On,
 }
 
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum SelfIs {
-    Session,
+/// Fields that hold one of a few words, which JSON spells in snake case.
+macro_rules! words {
+    ($($name:ident: $($word:ident),+;)+) => {$(
+        #[derive(ToSchema)]
+        #[schema(rename_all = "snake_case")]
+        pub enum $name { $($word),+ }
+    )+};
 }
 
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum CheckScope {
-    File,
-    Dir,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum ReconcileMode {
-    Approve,
-    Auto,
-    Off,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum ReleaseOutcome {
-    Released,
-    AlreadyReleased,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum Outcome {
-    Pr,
-    Merged,
-    NoConflict,
-    Dismissed,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum TokenMode {
-    Off,
-    Any,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum BranchMemory {
-    On,
-    Off,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum CredentialKind {
-    RoomKey,
-    ApiToken,
+words! {
+    EventType: Edit, Prompt, SessionEnd;
+    Status: Stored, Duplicate, Purged, Refused;
+    MatchKind: Symbol, File, Dir;
+    Confidence: High, Medium, Low;
+    Presence: Active, Idle, Stale, Ended;
+    Kind: Branch;
+    Until: Merged;
+    Level: Claimed, Nearby, Recent, Parallel, Stale, Active;
+    Scope: Read, Write;
+    SelfIs: Session;
+    CheckScope: File, Dir;
+    ReconcileMode: Approve, Auto, Off;
+    ReleaseOutcome: Released, AlreadyReleased;
+    Outcome: Pr, Merged, NoConflict, Dismissed;
+    TokenMode: Off, Any;
+    BranchMemory: On, Off;
+    CredentialKind: RoomKey, ApiToken;
 }

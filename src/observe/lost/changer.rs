@@ -15,7 +15,7 @@ use crate::workspace::Workspace;
 use crate::workspace::caller::asker;
 use crate::workspace::working_file::WorkingFile;
 
-pub struct Doer {
+pub struct Changer {
     pub author: Author,
     asker: Option<Asker>,
     means: Means,
@@ -29,7 +29,7 @@ enum Means {
     },
 }
 
-impl Doer {
+impl Changer {
     /// The session behind the change from `was`, last seen at `since`, to `file`. `None` for a person, and where
     /// several sessions could have made it.
     pub fn of(

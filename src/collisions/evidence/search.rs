@@ -20,14 +20,14 @@ pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The other trees, for a look at names alone. The room stands for surveyed branches and other machines.
-pub struct Glance<'a> {
+pub struct NameSearch<'a> {
     workspace: &'a Workspace,
     checkouts: Vec<Checkout>,
     /// Trunk, and the branches that have moved since the survey.
     tips: Vec<ObjectId>,
 }
 
-impl<'a> Glance<'a> {
+impl<'a> NameSearch<'a> {
     pub fn take(workspace: &'a Workspace) -> Result<Self> {
         let Workspace { repo, lines, settings, .. } = workspace;
         let (_, moved) = branches::since_the_survey(workspace)?.unwrap_or_default();
