@@ -24,7 +24,6 @@ fn a_teammates_edit_is_told_on_the_read_and_only_once() {
         bob.set_line(line, &format!("bob {line}")).is_quiet();
     }
     bob.edit("notes.txt", "alice\n", "bob\n").notes(&["rewrites what they wrote (line 5)"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -41,7 +40,6 @@ fn a_write_from_an_old_read_is_refused_once() {
         "repeat",
     ]);
     bob.write("src/cart.ts", "export const items = [1];\n").is_quiet();
-    world.assert_no_faults();
 }
 
 #[test]
@@ -52,7 +50,6 @@ fn a_write_that_no_hook_reported_is_a_stale_read() {
     bob.read("notes.txt").is_quiet();
     world.sh(&shop, "sed -i 's/^line 7$/by hand/' notes.txt");
     bob.set_line(30, "bob").notes(&["[AgentMash: STALE READ]", "line 7", "after you read"]).lacks(&["agent"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -76,7 +73,6 @@ fn the_level_falls_as_the_teammate_leaves_and_time_passes() {
     dave.stop();
     let erin = world.teammate(&world.worktree(&shop, "other"), "erin");
     attempt(&erin).notes(&["[AgentMash: PARALLEL EDIT]", "Forecast: clean"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -154,9 +150,7 @@ fn the_last_file_of_a_long_patch_is_saved_from_being_erased() {
     assert_eq!(told.note.matches("[AgentMash").count(), 1 + 8 + 1);
 
     let payload = json!({"agentmash": 1, "session_id": "patcher", "patch": patch});
-    let line = format!(
-        "printf %s '{payload}' | AGENTMASH_TIMEOUT_MS=4000 agentmash hook pre_edit --client acme --dialect json"
-    );
+    let line = format!("printf %s '{payload}' | agentmash hook pre_edit --client acme --dialect json");
     let answer: Value = serde_json::from_str(&team.sh(&line)).unwrap();
     assert!(answer["action"] == "deny" && answer["text"].to_string().contains("notes.txt"), "{answer}");
 }

@@ -76,7 +76,6 @@ fn check_formatter(sample: &Sample, command: &str) {
         bob.write(path, &committed).refuses(&[ALICE]);
         carol.write(path, &committed).refuses(&[ALICE]);
         alice.write(path, &format!("{written}\n")).is_quiet();
-        world.assert_no_faults();
     }
 }
 
@@ -209,7 +208,6 @@ fn assert_followed(world: &World, shop: &Path, [alice, bob, carol]: &[Session<'_
     assert!(!erase(carol).refused);
     erase(alice).is_quiet();
     assert_eq!(authors(world, shop, to), [HERS]);
-    world.assert_no_faults();
 }
 
 #[test]

@@ -9,42 +9,49 @@ use crate::support::{World, binary};
 
 const PRE_EDIT: [&str; 4] = ["hook", "pre_edit", "--client", "claude"];
 
+/// Runs a hook that must print nothing, and gives the log.
 #[track_caller]
-fn check(world: &World, args: &[&str], input: &[u8], logged: &str) {
+fn run_silently(world: &World, args: &[&str], input: &[u8]) -> String {
     let ran = world.run(world.command(binary(), &world.root).args(args), input).ok();
     assert_eq!(ran.stdout + &ran.stderr, "");
-    let log = world.log();
-    assert!(
-        log.lines().last().is_some_and(|line| logged.split('|').any(|why| line.contains(why))),
-        "{logged} in {log}"
-    );
+    world.log()
+}
+
+#[track_caller]
+fn check(args: &[&str], input: &[u8], fault: &str) {
+    let world = World::new();
+    world.expects_fault(fault);
+    run_silently(&world, args, input);
 }
 
 #[test]
 fn bad_payloads_are_logged() {
+    check(&PRE_EDIT, b"", "the input is empty");
+    check(&PRE_EDIT, br#"{"session_id": "a"#, "in the middle");
+    check(&PRE_EDIT, b"\xFF\xFE\x00\x80", "not a JSON object");
+    check(&PRE_EDIT, b"{}", "session_id");
+    check(&PRE_EDIT, br#"{"session_id": "a", "tool_name": 7}"#, "tool_name");
+    let log =
+        run_silently(&World::new(), &["hook", "prompt", "--client", "claude"], br#"{"session_id": "a"}"#);
+    assert!(log.contains("not in a git repository"), "{log}");
+}
+
+#[test]
+fn a_huge_payload_is_logged() {
     let world = World::new();
-    check(&world, &PRE_EDIT, b"", "empty");
-    check(&world, &PRE_EDIT, br#"{"session_id": "a"#, "in the middle");
-    check(&world, &PRE_EDIT, b"\xFF\xFE\x00\x80", "not a JSON object");
-    check(&world, &PRE_EDIT, b"{}", "session_id");
-    check(&world, &PRE_EDIT, br#"{"session_id": "a", "tool_name": 7}"#, "tool_name");
-    let huge = format!(r#"{{"a": "{}"}}"#, "x".repeat(50 << 20));
-    check(&world, &PRE_EDIT, huge.as_bytes(), "larger than the limit|gave up");
-    check(
-        &world,
-        &["hook", "prompt", "--client", "claude"],
-        br#"{"session_id": "a"}"#,
-        "not in a git repository",
-    );
+    // The input is read before the settings, so the world's longer budget does not hold yet.
+    let endings = ["larger than the limit", "gave up after its budget"];
+    endings.iter().for_each(|fault| world.may_race_into_fault(fault));
+    let log = run_silently(&world, &PRE_EDIT, format!(r#"{{"a": "{}"}}"#, "x".repeat(50 << 20)).as_bytes());
+    assert!(endings.iter().any(|fault| log.contains(fault)), "{log}");
 }
 
 #[test]
 fn usage_errors_exit_0() {
-    let world = World::new();
-    check(&world, &["hook"], b"{}", "usage");
-    check(&world, &["hook", "pre_edit", "--client"], b"{}", "usage");
-    check(&world, &["hook", "later", "--client", "claude"], b"{}", "unknown event");
-    check(&world, &["hook", "pre_edit", "--client=Other", "--new-flag"], b"{}", "is no client id");
+    check(&["hook"], b"{}", "usage: ");
+    check(&["hook", "pre_edit", "--client"], b"{}", "usage: ");
+    check(&["hook", "later", "--client", "claude"], b"{}", "unknown event");
+    check(&["hook", "pre_edit", "--client=Other", "--new-flag"], b"{}", "is no client id");
 }
 
 #[test]
@@ -66,7 +73,7 @@ fn input_that_never_closes_holds_nobody_up() {
     };
     assert!(answer(&read.to_string()).contains("alice@example.com"));
     assert_eq!(answer("{"), "");
-    assert!(world.log().contains("gave up"));
+    world.expects_fault("gave up after its budget");
 }
 
 #[test]
@@ -93,7 +100,6 @@ fn odd_paths_are_followed_like_any_other() {
     assert_eq!(world.credits(&shop), paths.map(|path| format!("alice {path}")));
     crate::lost_work::insist(&bob, "echo x >>'a b/c d.txt'; rm -- -rf");
     assert_eq!(world.credits(&shop).iter().filter(|credit| credit.starts_with("bob ")).count(), 2);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -108,7 +114,6 @@ fn links_lead_to_the_real_file() {
     bob.read("pipe").is_quiet();
     bob.bash("rm alias.log").is_quiet();
     assert_eq!(world.credits(&shop), ["alice notes.txt"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -131,5 +136,4 @@ fn files_that_are_not_the_repositorys_are_passed_over() {
     }
     alice.bash("echo x >../lib/more.txt; git -C ../lib add .; git -C ../lib commit -qm More");
     assert_eq!(world.credits(&shop), before);
-    world.assert_no_faults();
 }

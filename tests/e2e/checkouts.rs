@@ -64,7 +64,6 @@ fn worktrees_authors_and_copies_follow_a_move() {
         assert_eq!(holders(&world, &now), ["conflict bob@example.com"], "{script}");
         assert!(lost(&world, &shop).is_empty(), "{script}");
         world.sh(&shop, "git restore notes.txt && agentmash rescue notes.txt && grep -q bob notes.txt");
-        world.assert_no_faults();
     }
 }
 
@@ -107,6 +106,10 @@ fn a_damaged_ref_hides_nothing() {
         );
 
         std::fs::write(&file, &absent).unwrap();
+        // `git status` fails in the checkout that is on this branch.
+        if ["heads/ours", "heads/theirs"].contains(&name) {
+            team.world.expects_fault("bad object HEAD");
+        }
         team.bob().edit("notes.txt", "mine", "better").notes(&["conflict", "theirs", "origin/topic"]);
     }
 }
@@ -119,7 +122,10 @@ fn a_ref_that_cannot_be_made_good_is_told_of() {
         let bob = team.bob();
         team.sh(&format!("rm -r .git/logs && echo junk >.git/{file}"));
         bob.set_line(5, "mine").notes(&["conflict", "theirs"]);
-        assert!(team.world.log().contains(&format!("{file} is damaged")), "{}", team.world.log());
+        team.world.expects_fault(&format!("{file} is damaged"));
+        if file == "packed-refs" {
+            team.world.expects_fault("packed-refs: junk");
+        }
     }
 }
 
@@ -140,5 +146,4 @@ fn what_a_reset_leaves_is_nobodys_edit_under_reftable() {
     world.teammate(&table, "bob");
     world.sh(&table, "git reset -q HEAD~");
     assert!(!world.credits(&table).contains(&"nobody notes.txt".to_owned()));
-    world.assert_no_faults();
 }

@@ -46,7 +46,6 @@ fn a_jump_prunes_nothing_and_leaves_no_dates_in_the_future() {
     assert_eq!(world.session_status(&team.shop, "bob")["presence"], "stale");
     assert_eq!(world.session_status(&team.shop, "alice")["task_hint"], "add soft deletes");
     assert!(!team.sh("agentmash status").contains("Meanwhile"));
-    world.assert_no_faults();
 }
 
 #[test]

@@ -100,6 +100,7 @@ fn an_error_says_what_to_do_next() {
     check(&world, "hook --print-command --client claude --event lunch", "hook --help");
     check(&world, "why HEAD --repo ..", "git status");
     world.set("PATH", world.bin.clone());
+    world.expects_fault("could not start git");
     for line in ["why HEAD", "status", "scan", "demo"] {
         check(&world, line, "Install git");
     }

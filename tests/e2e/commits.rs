@@ -34,7 +34,6 @@ fn a_plain_commit_shows_as_a_commit() {
         .lacks(&["agent"]);
     let commit = &world.edits(&shop)[0];
     assert_eq!((&commit["tool"], &commit["task_hint"]), (&"git-commit".into(), &"Fix seven".into()));
-    world.assert_no_faults();
 }
 
 #[test]
@@ -304,7 +303,6 @@ fn nobody_is_warned_about_a_commit_of_their_own_work() {
     let commits: Vec<_> =
         world.edits(&shop).into_iter().filter(|edit| edit["tool"] == "git-commit").collect();
     assert_eq!(commits.iter().map(|edit| &edit["author_session"]).collect::<Vec<_>>(), ["alice"; 4]);
-    world.assert_no_faults();
 }
 
 #[test]

@@ -15,8 +15,7 @@ use crate::support::{PROJECT, World, tick};
 
 /// A repository in which Alice has changed `hello`, in both places that the payloads name, in another worktree.
 pub fn contested() -> (World, PathBuf) {
-    let mut world = World::new();
-    world.set("AGENTMASH_TIMEOUT_MS", "4000");
+    let world = World::new();
     let files = r"mkdir src; printf 'hello\nworld\n' | tee app.txt >src/app.txt";
     world.sh(
         &world.root,
@@ -68,7 +67,7 @@ impl Driver<'_> {
         }
         if commands.is_empty() {
             assert!(["amp", "cline", "kilo", "opencode"].contains(&self.id), "{} has no {event}", self.id);
-            commands.push(format!("agentmash hook {event} --client {} --global", self.id));
+            commands.push(format!("agentmash hook {event} --client {} --global 2>/dev/null", self.id));
         }
         commands
     }
@@ -81,7 +80,8 @@ impl Driver<'_> {
             let mut command = self.world.command("sh", self.repo);
             command
                 .envs(vars.as_object().unwrap().iter().map(|(name, value)| (name, value.as_str().unwrap())));
-            command.args(["-c", &line]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+            command.args(["-c", &self.world.unmasked(&line)]);
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
             let mut child = command.spawn().unwrap();
             child.stdin.take().unwrap().write_all(payload.as_bytes()).unwrap();
             let output = child.wait_with_output().unwrap();
@@ -138,7 +138,6 @@ impl Driver<'_> {
         assert_eq!(count, Ok(1), "{id} was not reported before anyone looked");
         let reports = self.reports();
         assert!(reports.len() == 1 && reports[0]["file_path"] == self.file(), "{id}: {reports:#?}");
-        self.world.assert_no_faults();
     }
 }
 
@@ -226,7 +225,6 @@ fn every_agent_that_can_refuse_is_refused_a_wipe_once_and_hears_of_its_own_loss(
             first.refused && first.text.contains("WORK AT RISK") && !repeat.refused,
             "{id}: {first:?} {repeat:?}"
         );
-        world.assert_no_faults();
     }
 }
 
@@ -302,7 +300,6 @@ fn without_a_hook_after_the_tool_a_commands_writes_are_watched_until_the_next_ca
         workers.try_lock().is_ok()
     };
     assert!((0..600).any(has_ended), "the watcher outlived its command");
-    world.assert_no_faults();
 }
 
 #[test]
@@ -322,6 +319,7 @@ fn lesser_news_reaches_an_agent_that_can_only_refuse_after_its_edit() {
 fn an_edit_in_a_new_format_is_still_reported_and_shows_in_doctor() {
     for (old, new) in [("file_path", "novel"), ("\"edit\"", "\"edit_anew\""), ("ToolUse", "Tool")] {
         let (world, repo) = contested();
+        world.expects_fault("could not read the input of edit");
         world.agentmash(&repo, &["login", "--tools", "qwen"]).ok();
         let qwen = Driver { world: &world, repo: &repo, id: "qwen", runs: &["qwen"] };
         let changed = |step| qwen.case(step).map(|payload| payload.replace(old, new));
@@ -377,11 +375,13 @@ fn the_generic_hook_answers_in_each_dialect() {
     assert!(ask("claude").json()["hookSpecificOutput"]["additionalContext"].is_string());
     assert_eq!(ask("deny-once").json()["decision"], "deny");
     assert_eq!(ask("deny-once").json(), json!({}));
+    world.expects_fault("not a JSON object");
     assert_eq!(
         (run("json", "junk").json()["action"].take(), run("plain", "junk").stdout),
         (json!("allow"), String::new())
     );
 
+    world.expects_fault("unknown input `other`");
     let wrong = ["hook", "pre_edit", "--client", "acme", "--dialect", "json", "--input", "other"];
     assert_eq!(world.agentmash(&repo, &wrong).ok().json()["action"], "allow");
 
@@ -397,6 +397,8 @@ fn the_generic_hook_answers_in_each_dialect() {
 #[test]
 fn the_binary_itself_answers_cursor_whatever_happens() {
     let mut world = World::new();
+    world.expects_fault("the input is empty");
+    world.expects_fault("gave up after its budget");
     let allowed = json!({"permission": "allow"});
     let args = ["hook", "pre_edit", "--client", "cursor"];
     assert_eq!(world.agentmash(&world.root, &args).ok().json(), allowed);

@@ -27,6 +27,8 @@ fn thirty_two_hooks_at_once_lose_no_record_even_before_there_is_a_room() {
     let world = World::new();
     world.recipe("shop", &[]);
     let shop = world.root.join("shop");
+    // On a busy machine, some of the crowd leave their reports to a worker.
+    world.may_race_into_fault("gave up after its budget");
     let names: Vec<String> = (10..42).map(|number| format!("s{number}")).collect();
     let hooks: Vec<Child> = names.iter().map(|name| start_report(&world, &shop, name)).collect();
     hooks.into_iter().for_each(|mut hook| assert!(hook.wait().unwrap().success()));
@@ -66,7 +68,7 @@ fn a_locked_room_delays_a_report_and_never_an_agent() {
     let locker = world.room();
     locker.execute_batch("BEGIN IMMEDIATE").unwrap();
     world.session(&shop, "bob").begin_edit("notes.txt", "line 5\n", "bob\n").said.is_quiet();
-    assert!(world.log().contains("locked"), "{}", world.log());
+    world.expects_fault("database is locked");
     assert!(start_report(&world, &shop, "alice").wait().unwrap().success());
     drop(locker);
     world.settle();
@@ -82,7 +84,7 @@ fn a_report_that_runs_out_of_time_is_finished_in_the_background() {
     let rooms = File::create(world.home.join(".agentmash/run/rooms.lock")).unwrap();
     rooms.lock().unwrap();
     assert!(start_report(&world, &shop, "alice").wait().unwrap().success());
-    assert!(world.log().contains("gave up"));
+    world.expects_fault("gave up after its budget");
     rooms.unlock().unwrap();
     world.settle();
     assert_eq!(world.credits(&shop), ["alice alice"]);
@@ -91,6 +93,7 @@ fn a_report_that_runs_out_of_time_is_finished_in_the_background() {
 #[test]
 fn a_home_that_cannot_hold_a_room_is_logged_elsewhere() {
     let mut world = World::new();
+    world.expects_fault("Not a directory");
     let shop = world.shop();
     // Permissions do not stop root, but nobody can make a folder inside a file.
     world.set("AGENTMASH_HOME", shop.join("notes.txt"));
@@ -104,15 +107,15 @@ fn a_home_that_cannot_hold_a_room_is_logged_elsewhere() {
 
 /// Runs a write that deserves a refusal, and then doctor, with the home on a file system that `spoil` has had.
 /// After `mend`, the same write is refused.
-fn check_on_spoiled_disk(spoil: &str, mend: &str) {
+fn check_on_spoiled_disk(spoil: &str, mend: &str, fault: &str) {
     let world = World::new();
+    world.expects_fault(fault);
     let shop = world.shop();
     world.teammate(&shop, "alice").set_line(5, "alice");
     let input = json!({"file_path": "notes.txt", "content": "bob\n"});
     let payload = json!({"session_id": "bob", "tool_name": "Write", "tool_input": input});
     let script = format!(
-        r#"export AGENTMASH_TIMEOUT_MS=4000
-        hook() {{ printf %s "$PAYLOAD" | agentmash hook "$1" --client claude; }}
+        r#"hook() {{ printf %s "$PAYLOAD" | agentmash hook "$1" --client claude; }}
         agentmash status >/dev/null; cp -a ~ ../copy; mount -t tmpfs -o size=4m tmpfs ~; cp -a ../copy/. ~
         {spoil}
         said=$(hook pre_edit 2>&1)
@@ -134,11 +137,11 @@ fn check_on_spoiled_disk(spoil: &str, mend: &str) {
 #[test]
 #[ignore = "needs a mount namespace; tests/run checks for one"]
 fn mounted_read_only_home_is_told_and_refuses_nothing() {
-    check_on_spoiled_disk("mount -o remount,bind,ro ~", "mount -o remount,bind,rw ~");
+    check_on_spoiled_disk("mount -o remount,bind,ro ~", "mount -o remount,bind,rw ~", "readonly database");
 }
 
 #[test]
 #[ignore = "needs a mount namespace; tests/run checks for one"]
 fn mounted_full_disk_is_told_and_refuses_nothing() {
-    check_on_spoiled_disk("cat /dev/zero >~/filler 2>/dev/null || true", "rm ~/filler");
+    check_on_spoiled_disk("cat /dev/zero >~/filler 2>/dev/null || true", "rm ~/filler", "disk is full");
 }

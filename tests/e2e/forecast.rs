@@ -22,7 +22,6 @@ fn another_worktrees_uncommitted_lines_conflict() {
         "deletedAt: null",
     ]);
     assert!(bob.stop().message.contains("will conflict at line 2"));
-    world.assert_no_faults();
 }
 
 #[test]
@@ -33,7 +32,6 @@ fn a_worktree_changed_by_hand_conflicts_committed_or_not() {
     bob.set_line(5, "mine").notes(&["Someone", "dirty", "by hand", "conflict with your edit at line 5"]);
     team.in_worktree("done", &commit_line(20, "theirs"));
     bob.set_line(20, "mine").notes(&["committed", "done", "at line 20"]).lacks(&["agent"]);
-    team.world.assert_no_faults();
 }
 
 #[test]
@@ -52,7 +50,6 @@ fn another_clone_on_this_machine_conflicts() {
     bob.set_line(5, "mine").notes(&["(beside)", "conflict with your edit at line 5"]);
     alice.set_line(20, "hers");
     bob.set_line(20, "mine").notes(&["alice@example.com's agent", "(carol)", "at line 20"]);
-    team.world.assert_no_faults();
 }
 
 #[test]
@@ -70,7 +67,6 @@ fn a_fetched_branch_and_fetched_trunk_conflict_before_any_survey() {
     bob.set_line(12, "mine").notes(&["origin/feature/deep", "at lines 5, 12"]);
     team.carol_pushes("main", "echo '// hers' >src/cart.ts && git commit -qam Cart");
     bob.edit("src/cart.ts", "[]", "[1]").notes(&["on trunk (origin/main)", "conflict"]);
-    team.world.assert_no_faults();
 }
 
 #[test]
@@ -188,7 +184,6 @@ fn every_edit_shape_is_applied_before_the_forecast() {
                 .notes(&[forecast]);
         }
     }
-    team.world.assert_no_faults();
 }
 
 #[test]
@@ -236,5 +231,4 @@ fn a_shallow_or_partial_clone_never_fetches_and_still_sees_its_worktrees() {
         assert_eq!(fetched.unwrap()["forecast"], "unknown", "{name}");
         assert_eq!(objects(), before);
     }
-    team.world.assert_no_faults();
 }

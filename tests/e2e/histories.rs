@@ -395,7 +395,6 @@ impl Stage {
     fn forecasts(&self) -> [Vec<&'static str>; 2] {
         let world = &self.0[Ours as usize];
         let answer = world.agentmash(&self.top(Ours), &["check", "--json"]).ok().json();
-        world.assert_no_faults();
         ["main", "theirs"].map(|branch| {
             let gravest = |scene: usize| {
                 let files = answer["files"].as_array().unwrap().iter();

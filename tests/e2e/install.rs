@@ -76,10 +76,15 @@ fn entries_find_the_binary_by_its_link_and_survive_its_loss_or_crash() {
     world.teammate(&shop, "bob").read("notes.txt").notes(&["alice@example.com"]);
 
     fs::remove_file(world.home.join(".agentmash/bin/agentmash")).unwrap();
+    for fault in ["not found", "status 127", "it went boom", "status 2", "status 137"] {
+        world.expects_fault(fault);
+    }
+    // Some shells say this under the hook's redirection, and others after it.
+    world.may_race_into_fault("Killed");
     let carol = world.session(&shop, "carol");
     assert!(carol.start("startup").message.contains("install agentmash"));
     carol.set_line(6, "carol").is_quiet();
-    for (line, crash) in [(7, "echo boom >&2; exit 2"), (8, "kill -9 $$")] {
+    for (line, crash) in [(7, "echo it went boom >&2; exit 2"), (8, "kill -9 $$")] {
         world.sh(&world.bin, &format!("printf '#!/bin/sh\\n%s\\n' '{crash}' >agentmash; chmod +x agentmash"));
         carol.start("startup").is_quiet();
         carol.set_line(line, "carol").is_quiet();

@@ -22,7 +22,6 @@ fn a_heads_up_names_those_at_work_and_repeats_only_for_a_new_reason() {
     alice.end("other");
     bob.end("other");
     world.session(&shop, "carol").start("startup").is_quiet();
-    world.assert_no_faults();
 }
 
 #[test]
@@ -89,7 +88,6 @@ fn subagents_count_under_their_session_and_collide_only_side_by_side() {
             ["alice", "one", "first task"]
         );
     }
-    world.assert_no_faults();
 }
 
 #[test]
@@ -106,7 +104,6 @@ fn after_clear_ones_own_earlier_work_is_no_collision() {
     after.edit("notes.txt", "before\n", "after\n").is_quiet();
     after.write("new.txt", "other\n").is_quiet();
     after.stop().is_quiet();
-    world.assert_no_faults();
 }
 
 #[test]
@@ -141,7 +138,6 @@ fn the_person_hears_of_an_overlap_once_at_a_stop() {
     assert!(said.message.contains("notes.txt") && said.message.contains("alice@example.com"), "{said:?}");
     bob.stop().is_quiet();
     assert!(alice.stop().message.contains("bob@example.com"));
-    world.assert_no_faults();
 }
 
 #[test]
@@ -202,7 +198,6 @@ fn two_installs_record_and_say_everything_once() {
         status["events"].as_array().unwrap().iter().rev().filter(|event| event["session_id"] == "bob");
     let kinds: Vec<_> = events.map(|event| &event["event_type"]).collect();
     assert_eq!(kinds, ["prompt", "edit", "edit", "session_end"]);
-    world.assert_no_faults();
 }
 
 #[test]

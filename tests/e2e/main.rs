@@ -22,6 +22,7 @@ mod forecast;
 mod fuzz;
 mod gate;
 mod git_client;
+mod harness;
 mod histories;
 mod identity;
 mod install;

@@ -65,7 +65,6 @@ fn the_reading_tools_describe_the_room() {
     std::fs::write(shop.join(".env"), "AGENTMASH_HINTS=0\n").unwrap();
     assert!(!mcp.says("who_is_working_on_what", json!({}), &["alice"]).contains("deletes"));
     mcp.close();
-    world.assert_no_faults();
 }
 
 #[test]
@@ -175,7 +174,6 @@ fn a_resolved_collision_is_silent_until_a_newer_edit() {
     alice.set_line(20, "again");
     mcp.says("get_collisions", json!({}), &["will conflict at line 5"]);
     assert!(bob.stop().message.contains("OVERLAP"));
-    world.assert_no_faults();
 }
 
 #[test]

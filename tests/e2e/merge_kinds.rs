@@ -76,7 +76,6 @@ fn a_file_conflicts_with_a_folder_before_it_is_written() {
         bob.begin("Write", input).said.notes(&[theirs, "conflict", "both a file and a folder"]);
     }
     bob.write("empty", "mine\n").is_quiet();
-    team.world.assert_no_faults();
 }
 
 #[test]

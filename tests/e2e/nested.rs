@@ -40,7 +40,6 @@ fn work_inside_is_protected_and_its_session_is_followed_there() {
     assert_eq!(world.session_status(&lib, "alice")["presence"], "ended");
     alice.start("resume");
     assert_eq!(world.session_status(&lib, "alice")["presence"], "active");
-    world.assert_no_faults();
 }
 
 #[test]
@@ -88,7 +87,6 @@ fn commands_and_handwork_inside_are_found_from_the_top() {
             world.credits(&shop.join("lib")),
             ["nobody notes.txt", "alice made.txt", "alice named.txt"]
         );
-        world.assert_no_faults();
     }
 }
 

@@ -67,7 +67,6 @@ fn a_clean_checkout_behind_a_filter_holds_nothing() {
     let bob = holding(&team);
     bob.write("big.dat", "mine\n").is_quiet();
     bob.write("big.dat", "mine again\n").is_quiet();
-    team.world.assert_no_faults();
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn advice_for(world: &World, spoil: impl FnOnce()) -> String {
     let spoiled = fs::read(world.room_file()).unwrap();
     let said = world.session(&shop, "bob").set_line(30, "bob");
     assert!(said.note.is_empty() && said.message.contains("Upgrade agentmash"), "{said:?}");
-    assert!(world.log().contains(r#""kind":"fault""#));
+    world.expects_fault("written by a newer agentmash");
     for command in ["status", "init"] {
         assert_eq!(world.agentmash(&shop, &[command]).code, Some(1));
     }

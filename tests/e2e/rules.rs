@@ -48,7 +48,6 @@ fn a_rule_refuses_every_time_until_it_holds_even_with_a_broken_room() {
     world.sh(&shop, "touch .last-test-pass");
     ask(&bob, "git commit -m x").is_quiet();
     world.agentmash(&shop, &["rules", "--try", "git commit"]).ok();
-    world.assert_no_faults();
 
     world.sh(&shop, "rm .last-test-pass; cd ~/.agentmash; mv rooms away; echo >rooms");
     ask(&bob, "git commit -m x").refuses(&["Run the tests first"]);
@@ -131,7 +130,7 @@ fn a_timeout_lets_the_tool_through_unless_the_rule_fails_closed() {
     ]));
     let bob = world.teammate(&shop, "bob");
     ask(&bob, "open").is_quiet();
-    assert!(world.log().contains("rule 1 did not finish"), "{}", world.log());
+    world.expects_fault("rule 1 did not finish");
     ask(&bob, "closed").refuses(&["Be sure", "did not finish"]);
     world.sh(&shop, "flock -w 60 ../held true");
 }
@@ -148,7 +147,7 @@ fn rules_at_other_moments_speak_and_never_make_the_agent_go_on() {
     let stop = bob.stop();
     assert!(stop.note.is_empty() && stop.message.contains("Failed at stop"), "{stop:?}");
     bob.end("other").is_quiet();
-    assert!(world.log().contains("Failed at session_end"));
+    world.expects_fault("Failed at session_end");
     assert_eq!(world.edits(&shop).len(), 1);
 
     let listed = world.agentmash(&shop, &["rules", "--json"]).ok().json();
@@ -156,6 +155,7 @@ fn rules_at_other_moments_speak_and_never_make_the_agent_go_on() {
     assert!(enforces("codex") && !enforces("crush") && listed["trust"] == "trusted", "{listed}");
 
     world.sh(&shop, "cd ~/.agentmash; mv rooms away; echo >rooms");
+    world.expects_fault("rooms/aliases: Not a directory");
     bob.set_line(4, "bob").notes(&["Failed at after_edit"]);
 }
 
@@ -163,7 +163,7 @@ fn rules_at_other_moments_speak_and_never_make_the_agent_go_on() {
 fn a_mistake_in_another_setting_leaves_the_rules_on() {
     let (world, shop) = trusted(tests_first());
     let bob = world.teammate(&shop, "bob");
-    for mistake in ["echo AGENTMASH_TIMEOUT_MS=soon >.env", "rm .env; mkdir .claude/agentmash/.env"] {
+    for mistake in ["echo AGENTMASH_WINDOW_MIN=soon >.env", "rm .env; mkdir .claude/agentmash/.env"] {
         world.sh(&shop, mistake);
         assert_ne!(world.status(&shop)["warnings"], json!([]));
         ask(&bob, "git commit -m x").refuses(&["Run the tests first"]);
@@ -186,7 +186,9 @@ fn a_check_that_gives_no_answer_goes_by_the_rules_fail() {
     for command in ["missing", "plain", "crash"] {
         ask(&bob, command).is_quiet();
     }
-    assert!(world.log().contains("rule 1 could not run"), "{}", world.log());
+    for fault in ["rule 1 could not run", "rule 2 could not run", "rule 3 was ended by a signal"] {
+        world.expects_fault(fault);
+    }
     ask(&bob, "closed").refuses(&["could not run", "policy-checker"]);
 }
 
@@ -245,7 +247,6 @@ fn an_agent_that_hears_nothing_after_an_edit_gets_the_reason_by_one_refusal() {
     let held = next();
     assert!(held.contains("\"block\"") && held.contains("Format it"), "{held}");
     assert_eq!(next(), "");
-    world.assert_no_faults();
 }
 
 #[test]

@@ -47,5 +47,4 @@ fn disable_stops_advice_and_reports() {
     world.teammate(&shop, "carol").set_line(30, "carol").is_quiet();
     world.sh(&shop, "git commit -qam 'While off'");
     assert_eq!(world.credits(&shop), ["alice notes.txt"]);
-    world.assert_no_faults();
 }

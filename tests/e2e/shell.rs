@@ -42,7 +42,6 @@ fn changed_new_and_deleted_files_are_credited_even_if_the_command_fails() {
     let bob = world.teammate(&shop, "bob");
     bob.read("gen/new.ts").notes(&["alice@example.com's agent created"]);
     bob.write("src/cart.ts", "back\n").notes(&["alice@example.com's agent deleted"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -101,7 +100,6 @@ fn a_command_that_writes_and_commits_counts_and_is_not_held_against_its_session(
     assert_eq!(credits, ["alice notes.txt", "commit notes.txt"]);
     bob.begin_edit("notes.txt", "line 30\n", "bob\n").fail().notes(&["alice@example.com", "line 5"]);
     alice.set_line(20, "alice").is_quiet();
-    world.assert_no_faults();
 }
 
 #[test]
@@ -125,7 +123,6 @@ fn a_sessions_own_git_commands_raise_no_alarm() {
     }
     alice.stop().is_quiet();
     assert_eq!(world.credits(&shop), ["alice notes.txt"]);
-    world.assert_no_faults();
 }
 
 /// Bob has uncommitted work while someone else, a session or a person, moves the tree with git.
@@ -159,7 +156,6 @@ fn check_git_by_others(by_session: bool) {
     run("git checkout -q side -- notes.txt");
     attempt().is_quiet();
     assert_eq!(world.credits(&shop), ["bob notes.txt"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -184,7 +180,6 @@ fn a_conflicted_merge_is_nobodys_edit() {
     world.sh(&shop, "git merge --abort && ! git merge side");
     world.teammate(&shop, "bob").read("notes.txt").is_quiet();
     assert_eq!(world.credits(&shop), ["commit notes.txt"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -211,7 +206,6 @@ fn rewrapped_lines_stay_their_authors_whoever_runs_the_formatter() {
     bob.bash(&opaque(&world, r"sed -i 's/two, /two,\n  /' notes.txt"));
     alice.begin_edit("notes.txt", "line 30\n", "x\n").fail().is_quiet();
     carol.read("notes.txt").notes(&["alice@example.com's agent changed lines 5-7"]).lacks(&["Also"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -248,7 +242,6 @@ fn a_command_that_plainly_writes_gets_advice_first() {
         session.end("other");
     }
     world.session(&shop, "last").bash("ls notes.txt; echo 'rm notes.txt' >/dev/null").is_quiet();
-    world.assert_no_faults();
 }
 
 #[test]
@@ -279,7 +272,6 @@ fn a_repository_with_no_commit_is_followed_from_a_subfolder() {
     alice.bash("date >one.txt && mv one.txt two.txt");
     bob.bash("rm -r ../src").refuses(&["src/two.txt, by alice@example.com's agent"]);
     assert_eq!(world.credits(&src), ["alice src/two.txt"]);
-    world.assert_no_faults();
 }
 
 #[test]

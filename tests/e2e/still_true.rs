@@ -27,9 +27,7 @@ fn the_heads_up_names_no_work_that_was_undone_or_merged() {
         alice.set_line(5, "first");
         bob.set_line(30, "bob");
         then(&alice, &bob);
-        let note = bob.prompt("Go on with the notes").note;
-        world.assert_no_faults();
-        note
+        bob.prompt("Go on with the notes").note
     };
     assert!(heads_up(&|_, _| ()).contains("changed notes.txt, as you did"));
     for undo in UNDOINGS {
@@ -59,7 +57,6 @@ fn the_notice_names_work_that_was_written_over_and_none_that_was_undone() {
         alice.edit("notes.txt", "second", "third");
         assert!(alice.stop().message.contains("bob@example.com's agent in this working tree"));
         assert!(bob.stop().message.contains("alice@example.com's agent in this working tree"));
-        world.assert_no_faults();
     }
 }
 
@@ -111,5 +108,4 @@ fn lines_outside_the_part_that_was_read_are_still_unread() {
     read(&dave, 22, 10);
     erin.bash("head -n 25 notes.txt");
     assert!(!overwrite(&dave).refused && !overwrite(&erin).refused);
-    world.assert_no_faults();
 }

@@ -54,7 +54,6 @@ fn a_conflict_is_blocked_until_a_good_reason_which_the_report_carries() {
     alice.set_line(6, "alice again");
     bob.bash(&ack(&bob.set_line(6, "bob"), REASON));
     bob.set_line(6, "bob").refuses(&["(recycled"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -74,7 +73,6 @@ fn the_acknowledgement_needs_no_room_and_no_binary_in_the_shell() {
     assert!(
         world.edits(&bob.dir).pop().unwrap()["change_summary"].as_str().unwrap().contains("[overrode alice")
     );
-    world.assert_no_faults();
 }
 
 #[test]
@@ -99,7 +97,6 @@ fn mounted_read_only_home_and_git_folder_still_let_a_shell_acknowledge() {
     call.finish(json!({"stdout": run_sandboxed()}));
     bob.set_line(5, "bob").notes(&["Forecast: conflict"]);
     assert!(world.edits(&bob.dir).pop().unwrap()["change_summary"].as_str().unwrap().contains(REASON));
-    world.assert_no_faults();
 }
 
 #[test]
@@ -128,7 +125,6 @@ fn in_one_tree_only_unread_work_blocks_and_authorless_work_only_if_erased() {
     bob.write("src/user.ts", "\n").refuses(&["erase", "Strict mode"]);
     bob.bash(&ack(&bob.write("src/user.ts", "\n"), "the user asked for this file to be emptied"));
     bob.write("src/user.ts", "\n").notes(&["erase"]);
-    world.assert_no_faults();
 }
 
 #[test]

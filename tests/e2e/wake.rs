@@ -61,7 +61,6 @@ fn a_paused_session_is_woken_once_and_only_by_a_new_conflict() {
     assert!(text.contains("notes.txt: alice@example.com") && !text.contains("both.txt"), "{text}");
 
     assert_eq!(outcome(pause(&world, &bob)), (Some(0), String::new()));
-    world.assert_no_faults();
 }
 
 #[test]

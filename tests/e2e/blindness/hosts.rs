@@ -16,7 +16,7 @@ fn printed(event: &str, client: &[&str]) -> [String; 2] {
         json!({"agentmash": 1, "session_id": "bob", "cwd": shop, "files": ["notes.txt"]}).to_string();
     [(); 2].map(|()| {
         let mut command = world.command(binary(), &shop);
-        command.args(["hook", event, "--client"]).args(client).env("AGENTMASH_TIMEOUT_MS", "4000");
+        command.args(["hook", event, "--client"]).args(client);
         world.run(&mut command, payload.as_bytes()).ok().stdout
     })
 }

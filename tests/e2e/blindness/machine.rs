@@ -147,6 +147,7 @@ fn a_trunk_that_names_no_branch_is_told_and_advice_goes_on() {
 #[test]
 fn a_source_that_fails_does_not_pass_for_a_free_file() {
     let world = World::new();
+    world.expects_fault("unable to read tree");
     let shop = world.shop();
     world.sh(
         &shop,
@@ -168,6 +169,7 @@ fn a_source_that_fails_does_not_pass_for_a_free_file() {
 #[test]
 fn repeated_timeouts_are_told_and_a_single_one_is_not() {
     let world = World::new();
+    world.expects_fault("gave up after its budget of 700 ms");
     world.recipe("shop", &[]);
     let shop = world.root.join("shop");
     world.agentmash(&shop, &["init", "--no-git-hook"]).ok();

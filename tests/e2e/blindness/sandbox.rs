@@ -26,7 +26,7 @@ impl<'a> Sandbox<'a> {
         let as_a_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"];
         let mut command = self.0.command("env", dir);
         command.args(as_a_user.iter().filter(|_| rustix::process::geteuid().is_root()));
-        command.args(["sh", "-c", script]).env("AGENTMASH_TIMEOUT_MS", "4000");
+        command.args(["sh", "-c", script]);
         command
     }
 
@@ -97,6 +97,7 @@ fn rescue_puts_work_back() {
 #[test]
 fn a_hook_says_so_once_and_still_warns_of_a_conflict() {
     let world = World::new();
+    world.expects_fault("readonly database");
     let shop = rivals(&world);
     let sandbox = Sandbox::of(&world);
     let input = json!({"file_path": "notes.txt", "old_string": "line 5\n", "new_string": "bob\n"});

@@ -98,6 +98,7 @@ fn a_binary_that_a_bare_path_would_miss_is_linked() {
 #[test]
 fn a_failed_hook_is_silent_and_then_named() {
     let client = Client::installed();
+    client.world.expects_fault("not valid JSON");
     has(&client.check("hook-faults"), &["ok"]);
     let commit = "mkdir -p .claude/agentmash && echo '{' >.claude/agentmash/config.json && git commit -q --allow-empty -m Any";
     assert_eq!(client.try_sh(commit).ok().stderr, "");

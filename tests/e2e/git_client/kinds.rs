@@ -20,7 +20,6 @@ impl Client {
         ]);
         let edits = self.world.edits(&self.repo);
         assert!(edits.iter().all(|edit| edit["file_path"] == "notes.txt"), "{edits:#?}");
-        self.world.assert_no_faults();
     }
 }
 
@@ -228,7 +227,8 @@ fn check_refused(spoil: &str, reason: &str) -> Client {
 
 #[test]
 fn an_unknown_extension_is_explained() {
-    check_refused("git config core.repositoryFormatVersion 1 && git config extensions.future true", "future");
+    let spoil = "git config core.repositoryFormatVersion 1 && git config extensions.future true";
+    check_refused(spoil, "future").world.expects_fault("unknown repository extension");
 }
 
 #[test]
@@ -239,8 +239,7 @@ fn another_owners_repository_is_read_only_when_git_would_as_root() {
     assert_eq!(client.world.room().query_row(sql, [], |row| row.get(0)), Ok(0));
     has(&client.check("hook-faults"), &["warn", "not owned by the current user"]);
     assert!(!client.agentmash("doctor").stdout.contains('\u{fffd}'));
-    client.sh(
-        "git config --global safe.directory \"$PWD\" && git checkout -q notes.txt && rm -r ~/.agentmash/log",
-    );
+    client.world.expects_fault("not owned by the current user");
+    client.sh("git config --global safe.directory \"$PWD\" && git checkout -q notes.txt");
     client.works_on("main");
 }

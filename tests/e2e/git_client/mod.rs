@@ -32,8 +32,7 @@ pub struct Client {
 
 impl Client {
     pub fn new(git: Git, tools: &[&str]) -> Self {
-        let mut world = World::new();
-        world.set("AGENTMASH_TIMEOUT_MS", "4000");
+        let world = World::new();
         for name in tools.iter().chain((git == Git::New).then_some(&"git")) {
             symlink(tool(name), world.bin.join(name)).unwrap();
         }
@@ -116,7 +115,6 @@ impl Client {
     pub fn reported_by(&self, script: &str) -> Vec<String> {
         let before = self.records();
         self.sh(script);
-        self.world.assert_no_faults();
         let line = |record: &Value| {
             let change = record["change_summary"].as_str()?.split_once(" · ")?.1.replace(" lines", "");
             Some(format!("{} {} {change}", record["git_branch"].as_str()?, record["file_path"].as_str()?))

@@ -192,8 +192,7 @@ fn work_wiped_in_claude_code_is_guarded_and_rescued() {
 #[ignore = "needs Claude Code and a network namespace; run tests/run"]
 fn a_written_team_is_loaded_and_its_member_is_named_and_guarded() {
     offline(|offline| {
-        let mut world = World::new();
-        world.set("AGENTMASH_TIMEOUT_MS", "4000");
+        let world = World::new();
         let repo = repository(&world);
         world.agentmash(&repo, &["crew", "add", "Web", "--agents", "all"]).ok();
         let task = "Write the farewell page";

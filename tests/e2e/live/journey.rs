@@ -68,7 +68,7 @@ pub fn world_for(id: &str) -> World {
 
     let mut world = World::new();
     let path = format!("{}:{}", tool(id).parent().unwrap().display(), world.env["PATH"].display());
-    for (name, value) in [("PATH", path.as_str()), ("SHELL", "/bin/bash"), ("AGENTMASH_TIMEOUT_MS", "4000")] {
+    for (name, value) in [("PATH", path.as_str()), ("SHELL", "/bin/bash")] {
         world.set(name, value);
     }
     world.recipe("shop", &[]);
@@ -146,5 +146,4 @@ pub fn run(offline: &Offline, cli: &Cli, prepare: &str) {
     // Without a terminal, Droid fires no hook for the prompt.
     let hint = (cli.id != "droid").then_some(PROMPT);
     assert!(bobs[0]["client"] == cli.id && bobs[0]["task_hint"].as_str() == hint, "{bobs:#?}");
-    world.assert_no_faults();
 }

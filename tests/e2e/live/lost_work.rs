@@ -57,7 +57,6 @@ pub fn run(offline: &Offline, cli: &Cli, mcp: fn(Value) -> Step<'static>, sandbo
     heard_once(&alice, 3, "[AgentMash: WORK LOST]", &parts);
     assert_eq!(on_disk(), written, "{:#?}", [4, 5].map(|step| alice.new_in(alice.result_of(step))));
     assert_eq!(world.agentmash(&repo, &["rescue", "--json"]).ok().json()["lost"], json!([]));
-    world.assert_no_faults();
 }
 
 /// The model got one text under this heading, with the result of this step, and it holds all of `parts`.

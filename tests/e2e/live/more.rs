@@ -209,7 +209,6 @@ fn continue_asks_the_room_and_claims() {
         assert_eq!(transcript.first_with("alice@example.com"), Some(transcript.result_of(0)));
         let claims = transcript.new_in(transcript.result_of(2));
         assert!(claims.iter().any(|text| text.contains("Fill the cart")), "{claims:#?}");
-        world.assert_no_faults();
     });
 }
 

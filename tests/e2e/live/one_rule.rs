@@ -33,5 +33,4 @@ pub fn run(offline: &Offline, cli: &Cli) {
 
     assert_eq!(transcript.first_with(REASON), Some(transcript.result_of(0)));
     assert!(released.exists(), "{}", world.log());
-    world.assert_no_faults();
 }

@@ -67,5 +67,4 @@ fn a_refusal_names_exactly_the_files_whose_work_the_command_destroys() {
         assert_eq!(named, destroyed, "{command}: {said:?}");
         assert_eq!(said.refused, !destroyed.is_empty(), "{command}");
     }
-    world.assert_no_faults();
 }

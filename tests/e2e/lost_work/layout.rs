@@ -29,7 +29,6 @@ fn it_is_guarded_beside_the_callers_own_lines_and_stays_lost_until_it_is_back() 
     alice.read("src/cart.ts").notes(&["WORK LOST", FILE]);
     world.agentmash(&shop, &["rescue", FILE]).ok();
     assert_eq!(text(&shop, FILE), CODE.replace("    log(job)", FIXED).replace('1', "2"));
-    world.assert_no_faults();
 }
 
 #[test]

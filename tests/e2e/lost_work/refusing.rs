@@ -23,7 +23,6 @@ fn a_wipe_is_refused_once_though_the_work_was_read_and_again_when_there_is_new_w
     alice.edit("src/cart.ts", "[]", "[1]");
     insist(&bob, "git reset --hard").refuses(&["src/cart.ts"]);
     assert!(text(&shop, "notes.txt").contains("line 6\n"));
-    world.assert_no_faults();
 }
 
 #[test]
@@ -63,7 +62,6 @@ fn a_deletion_is_spoken_of_as_one_and_refused_only_once() {
     assert!(!shop.join(NEW).exists());
     alice.bash("rm src/cart.ts");
     ask(&bob, "git restore src").refuses(&["the deletion of src/cart.ts"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -98,7 +96,6 @@ fn handwork_and_a_finished_sessions_work_are_guarded_from_wipes_but_may_be_commi
     agent
         .bash("git stash -q && git stash pop -q && git switch -qc next && git add -A && git commit -qm All")
         .is_quiet();
-    world.assert_no_faults();
 }
 
 #[test]
@@ -126,7 +123,6 @@ fn an_agent_that_tidies_up_after_itself_never_hears_a_word() {
         agent.prompt("and once more").lacks(&["WORK LOST"]);
         assert!(!agent.stop().message.contains("WORK LOST"));
     }
-    world.assert_no_faults();
 }
 
 #[test]
@@ -202,7 +198,6 @@ fn stashes_and_worktrees_belong_to_whoever_has_work_in_them() {
     ask(&bob, "git stash pop").refuses(&["another worktree on branch accounts"]);
     ask(&bob, "git stash drop").refuses(&["would discard stash@{0}"]);
     alice.bash("git stash pop -q").is_quiet();
-    world.assert_no_faults();
 }
 
 #[test]
@@ -230,7 +225,6 @@ fn repositories_inside_the_checkout_are_guarded_too() {
     ask(&bob, "rm -r vendor").refuses(&["vendor/tool/notes.txt"]);
     ask(&bob, "git clean -ffd").refuses(&["vendor/tool/notes.txt"]).lacks(&["lib/"]);
     bob.bash("git reset --hard && git clean -fd && git submodule update").is_quiet();
-    world.assert_no_faults();
 }
 
 #[test]

@@ -25,7 +25,6 @@ fn every_kind_of_file_comes_back_byte_for_byte_after_a_person_wiped_it() {
     world.agentmash(&shop, &["rescue", "."]).ok();
     assert_eq!((state(), text(&shop, NEW).as_str()), (before, NEW_TEXT));
     assert_eq!(lost(&world, &shop), [""; 0]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -76,7 +75,6 @@ fn work_that_comes_back_from_a_patch_keeps_its_author() {
     bob.bash("git apply ../saved.patch");
     ask(&bob, "git reset --hard").refuses(&["notes.txt, by alice@example.com"]);
     ask(&alice, "git reset --hard").lacks(&["WORK"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -96,7 +94,6 @@ fn a_rescue_merges_with_newer_work_and_never_overwrites_it() {
     assert_eq!([text(&shop, NEW), text(&shop, "src/trash.ts.rescued")], ["another file\n", NEW_TEXT]);
     let unknown = world.agentmash(&shop, &["rescue", "src/cart.ts"]);
     assert!(unknown.code == Some(1) && unknown.stderr.contains("no lost work is known"), "{unknown:?}");
-    world.assert_no_faults();
 }
 
 #[test]
@@ -138,7 +135,6 @@ fn the_work_of_a_removed_worktree_or_nested_repository_is_rescued_from_the_check
     world.sh(&shop, "rm -rf tool");
     world.agentmash(&shop, &["rescue", "tool"]).ok();
     assert_eq!(text(&shop, "tool/main.py"), "print()\n");
-    world.assert_no_faults();
 }
 
 #[test]

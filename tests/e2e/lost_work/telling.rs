@@ -24,7 +24,6 @@ fn the_owner_hears_once_what_went_by_whom_and_how_to_get_it_back() {
     assert_eq!(world.sh(&shop, "git status --short"), " M notes.txt\n?? src/trash.ts");
     // The lines are hers again, whoever put them back.
     bob.bash("git reset --hard").refuses(&["alice@example.com"]);
-    world.assert_no_faults();
 }
 
 #[test]
@@ -39,7 +38,6 @@ fn a_wipe_with_no_hook_is_told_at_the_very_next_one() {
             .edit("src/cart.ts", "[]", "[1]")
             .notes(&["WORK LOST", "notes.txt", "by hand", "ask before"])
             .lacks(&[NEW]);
-        world.assert_no_faults();
     }
 }
 
@@ -77,7 +75,6 @@ fn work_that_is_committed_moved_back_or_only_edited_is_not_lost() {
         assert!(!alice.prompt("go on with the bin").note.contains("WORK LOST"), "{command}");
         assert!(!alice.bash("ls").note.contains("WORK LOST"), "{command}");
         assert_eq!(lost(&world, &shop), [""; 0], "{command}");
-        world.assert_no_faults();
     }
 }
 

@@ -35,7 +35,6 @@ fn a_file_in_the_middle_of_a_write_is_no_change() {
     }
     team.world.sh(&other, ": >notes.txt");
     bob.set_line(5, "his").notes(&["branch other", "Forecast: conflict"]);
-    team.world.assert_no_faults();
 }
 
 #[test]
@@ -174,7 +173,6 @@ fn a_commit_that_a_fetch_has_half_brought_is_no_base() {
     let bob = team.bob();
     team.world.receive_from(&far);
     bob.set_line(5, "his").notes(&["alice@example.com", "conflict with your edit at line 5"]);
-    team.world.assert_no_faults();
 
     team.sh(&format!("git fetch -q '{}' topic", shop.display()));
     let holders = team.world.holders(&team.shop, "notes.txt");
@@ -202,7 +200,6 @@ fn a_hook_that_is_killed_while_it_hands_over_is_no_fault_of_the_worker() {
     let team = Team::new();
     team.sh("agentmash hook prompt --client claude --late=1798190747304 </dev/null");
     assert!(team.world.log().contains("killed while it handed its work over"));
-    team.world.assert_no_faults();
 }
 
 #[test]

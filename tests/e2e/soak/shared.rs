@@ -14,8 +14,8 @@ fn agents_and_a_person_wipe_each_others_work_and_none_is_lost() {
 }
 
 /// The names of the checks that fail when agent 0 writes a line, `then` happens, and the audit follows.
-fn failed_checks(mut world: World, then: impl FnOnce(&mut Crowd)) -> Vec<String> {
-    let ledger = gathered(&mut world, 1, |crowd| {
+fn failed_checks(world: World, then: impl FnOnce(&mut Crowd)) -> Vec<String> {
+    let ledger = gathered(&world, 1, |crowd| {
         crowd.write(&[0]);
         crowd.pause();
         then(crowd);

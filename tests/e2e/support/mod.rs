@@ -3,6 +3,7 @@
 #![allow(dead_code, unused_imports, reason = "tests and benchmarks each use a part")]
 
 mod api;
+mod faults;
 pub mod machines;
 mod mcp;
 pub mod merges;

@@ -191,7 +191,6 @@ impl Machine {
         let args: Vec<&str> =
             ["check", "--json", "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
         let answer = self.world.agentmash(&self.repo, &args).ok().json();
-        self.world.assert_no_faults();
         let gravest = |path: &String| {
             let files = answer["files"].as_array().unwrap().iter();
             // A path that is a folder on our side is not listed.

@@ -109,10 +109,4 @@ impl World {
         }
         self.room().execute_batch(&sql).unwrap();
     }
-
-    /// No hook has logged a fault, so silence meant that there was nothing to say.
-    #[track_caller]
-    pub fn assert_no_faults(&self) {
-        assert!(!self.log().contains(r#""kind":"fault""#), "{}", self.log());
-    }
 }

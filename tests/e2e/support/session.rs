@@ -96,8 +96,7 @@ impl World {
             dir: dir.to_owned(),
             agent_id: None,
             agent_type: "general-purpose",
-            // A debug build on a busy machine can overrun the default budget.
-            env: vec![("AGENTMASH_TIMEOUT_MS".to_owned(), "4000".to_owned())],
+            env: Vec::new(),
             hooks,
         }
     }
@@ -169,7 +168,7 @@ impl<'a> Session<'a> {
     pub fn hook(&self, event: &str, fields: &Value) -> Said {
         let input = self.payload(event, fields).to_string();
         let answer = |entry: String| {
-            let ran = self.world.run(&mut self.command(&entry), input.as_bytes()).ok();
+            let ran = self.world.run(&mut self.command(&self.world.unmasked(&entry)), input.as_bytes()).ok();
             if ran.stdout.is_empty() {
                 return Said::default();
             }

@@ -25,8 +25,7 @@ pub struct Team {
 
 impl Team {
     pub fn new() -> Self {
-        let mut world = World::new();
-        world.set("AGENTMASH_TIMEOUT_MS", "4000");
+        let world = World::new();
         world.recipe("shop", &[]);
         let (shop, carol) = (world.root.join("shop"), world.root.join("far/carol"));
         world.agentmash(&shop, &["init", "--no-git-hook"]).ok();
@@ -41,8 +40,7 @@ impl Team {
 
     /// A second home, with a clone of the team's remote on `branch`.
     pub fn far_machine(&self, branch: &str) -> World {
-        let mut far = World::new();
-        far.set("AGENTMASH_TIMEOUT_MS", "4000");
+        let far = World::new();
         let origin = self.world.root.join("origin.git");
         far.sh(
             &far.root,

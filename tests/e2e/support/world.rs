@@ -6,9 +6,12 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+use super::faults::Declared;
 
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -17,6 +20,7 @@ pub fn binary() -> PathBuf {
     std::env::var_os("AGENTMASH_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_agentmash").into()).into()
 }
 
+/// When it is dropped, it fails its test on any logged fault that the test did not declare.
 pub struct World {
     dir: TempDir,
     pub root: PathBuf,
@@ -24,6 +28,7 @@ pub struct World {
     /// First on `PATH`; holds a link to the binary under test.
     pub bin: PathBuf,
     pub env: BTreeMap<String, OsString>,
+    pub(super) declared: Mutex<Vec<Declared>>,
 }
 
 impl World {
@@ -48,8 +53,11 @@ impl World {
             ("LANG", "C.UTF-8".into()),
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
             ("GIT_EDITOR", "true".into()),
+            // A debug build on a busy machine can overrun the default budget.
+            ("AGENTMASH_TIMEOUT_MS", "4000".into()),
         ];
-        Self { dir, root, home, bin, env: env.map(|(name, value)| (name.to_owned(), value)).into() }
+        let env = env.map(|(name, value)| (name.to_owned(), value)).into();
+        Self { dir, root, home, bin, env, declared: Mutex::default() }
     }
 
     /// Leaves the world's folder in place, for a look at what went wrong.
@@ -77,6 +85,9 @@ impl World {
             scope.spawn(move || pipe.write_all(stdin));
             child.wait_with_output().unwrap()
         });
+        if is_hook(command) {
+            self.note_manners(&output);
+        }
         self.settle();
         Ran {
             command: format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>()),
@@ -135,10 +146,20 @@ impl World {
     }
 }
 
+/// `hook --print-command` and `hook --help` are ordinary commands.
+fn is_hook(command: &Command) -> bool {
+    let words: Vec<_> = command.get_args().take(2).map(OsStr::to_string_lossy).collect();
+    matches!(&words[..], [first, event] if first == "hook" && !event.starts_with('-'))
+}
+
 impl Drop for World {
     fn drop(&mut self) {
         self.settle();
         self.kill_sync();
+        let surprises = self.surprises().join("\n");
+        // A second panic would abort every test, and the faults may well explain the first.
+        assert!(surprises.is_empty() || std::thread::panicking(), "{surprises}");
+        eprint!("{surprises}");
     }
 }
 

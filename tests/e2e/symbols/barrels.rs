@@ -43,7 +43,6 @@ fn a_lost_glob_is_seen_from_every_source() {
         let bob = team.bob();
         bob.write("src/signup.ts", CALL).notes(&["PARALLEL EDIT", place, "src/index.ts", REMOVED]);
         bob.write("src/direct.ts", &CALL.replace("./index", "./user")).is_quiet();
-        team.world.assert_no_faults();
     }
 }
 
@@ -58,7 +57,6 @@ fn in_one_tree_it_is_told_of_whoever_removed_the_line() {
         .write("src/signup.ts", CALL)
         .notes(&["ACTIVE COLLISION", "alice@example.com", REMOVED])
         .lacks(&["carol"]);
-    team.world.assert_no_faults();
 }
 
 #[test]

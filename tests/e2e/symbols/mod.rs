@@ -30,7 +30,6 @@ fn alice_apart(team: &Team) -> Session<'_> {
 #[track_caller]
 fn checked(team: &Team, path: &str) -> Vec<String> {
     let holders = team.world.holders(&team.shop, path);
-    team.world.assert_no_faults();
     holders
         .iter()
         .filter(|one| one["same_tree"] == false)
@@ -59,7 +58,6 @@ fn in_one_tree_it_is_an_active_collision_and_hold_refuses_once() {
     bob.write("src/signup.ts", CALL).refuses(&["ACTIVE COLLISION", "alice@example.com", RENAMED]);
     bob.write("src/signup.ts", CALL).is_quiet();
     bob.write("src/fixed.ts", &CALL.replace("createUser", "addUser")).is_quiet();
-    team.world.assert_no_faults();
 }
 
 #[test]
@@ -89,7 +87,6 @@ fn every_source_of_change_is_seen_with_nothing_installed() {
         let team = Team::new();
         change(&team);
         team.bob().write("src/signup.ts", CALL).notes(&["PARALLEL EDIT", place, RENAMED]);
-        team.world.assert_no_faults();
     }
 }
 
@@ -247,7 +244,6 @@ fn bad_input_neither_alarms_nor_blinds() {
     std::fs::write(team.shop.join("src/b.ts"), nested).unwrap();
     assert_eq!(checked(&team, "src/b.ts"), ["high src/user.ts [createUser]"]);
     team.bob().read("src/b.ts").notes(&[RENAMED]);
-    team.world.assert_no_faults();
 }
 
 #[test]
@@ -299,7 +295,6 @@ fn another_machine_sends_names_and_nothing_else() {
     );
     alice.bash("git restore src");
     told(&far, "src/b.ts").is_quiet();
-    team.world.assert_no_faults();
 }
 
 const SERVICE: &str = r"printf 'export class Service {\n  run() {\n    return 1;\n  }\n\n\n  stop() {\n    return 2;\n  }\n}\n' >src/service.ts";

@@ -13,5 +13,4 @@ fn every_rename_reaches_the_files_that_the_compiler_names() {
     let score = truth.score(&world, &repo, &truth.exports.iter().collect::<Vec<_>>());
     assert_eq!((score.false_alarms, score.missed), (Vec::new(), Vec::new()));
     assert!(score.right >= 14, "the compiler found only {} uses", score.right);
-    world.assert_no_faults();
 }

@@ -48,7 +48,6 @@ fn it_is_told_in_both_directions() {
         .edit("cart.ts", "export {", "export type {")
         .notes(&["begun to use `Cart`", "value.ts"])
         .lacks(&["typed.ts"]);
-    team.world.assert_no_faults();
 }
 
 #[test]

@@ -50,7 +50,6 @@ fn hooks_and_commits_carry_on_and_the_room_is_unknown() {
     eventually("the backlog being sent", || alice.count("server_seq <= 0") == 0);
     bob.sync();
     assert_eq!(bob.count(EDITS), 8);
-    alice.world.assert_no_faults();
 }
 
 #[test]

@@ -23,8 +23,6 @@ fn an_edit_arrives_by_itself_and_is_forecast_from_its_footprint() {
     hers.edit("src/user.ts", "active: true, deletedAt: null", "active: true");
     alice.sync();
     assert!(bob.world.holders(&bob.shop, "src/user.ts").iter().all(|holder| holder["same_tree"] == true));
-    alice.world.assert_no_faults();
-    bob.world.assert_no_faults();
 }
 
 #[test]
@@ -59,7 +57,6 @@ fn of_a_removed_worktree_only_what_its_branch_holds_is_still_seen() {
     assert_eq!(seen_after("true"), [1, 1]);
     assert_eq!(seen_after("git worktree remove --force ../side"), [1, 0]);
     assert_eq!(seen_after("git branch -qD side"), [0, 0]);
-    alice.world.assert_no_faults();
 }
 
 #[test]

@@ -18,7 +18,6 @@ fn assert_kept_back(team: &Fleet, machine: &Machine, secrets: &[&str]) {
     for secret in secrets {
         assert!(!traffic.contains(secret), "{secret} is in {traffic}");
     }
-    machine.world.assert_no_faults();
 }
 
 #[test]

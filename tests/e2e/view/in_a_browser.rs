@@ -82,7 +82,6 @@ fn the_local_view_follows_hooks_and_the_repository() {
     assert_inert(page);
     page.assert_accessible("hostile");
     page.assert_well_behaved();
-    world.assert_no_faults();
 }
 
 #[test]

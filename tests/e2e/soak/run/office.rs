@@ -59,9 +59,9 @@ impl Office {
         let (mut link, mut ledger) = (None, Ledger::default());
         let mut move_in = |person: &str| {
             let mut home = World::new();
-            if plan.is_paced_by_steps() {
-                // A debug build on a busy machine can overrun the default budget.
-                home.set("AGENTMASH_TIMEOUT_MS", "4000");
+            if !plan.is_paced_by_steps() {
+                // The long soak holds its hooks to the default budget.
+                home.env.remove("AGENTMASH_TIMEOUT_MS");
             }
             let (origin, shop) = (hub.root.join("origin.git"), home.root.join("shop"));
             home.sh(&home.root, &format!("git config --global user.email {person}@example.com"));

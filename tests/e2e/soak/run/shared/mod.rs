@@ -30,9 +30,7 @@ const ACTIVITY: [&str; 7] = [
 ];
 
 /// Lets a crowd do `work` in this world. Gives its ledger, with the hooks' faults among the failures.
-pub fn gathered(world: &mut World, seed: u64, work: impl FnOnce(&mut Crowd)) -> Ledger {
-    // This soak times nothing, and a hook that gave up on a busy machine would have seen nothing.
-    world.set("AGENTMASH_TIMEOUT_MS", "4000");
+pub fn gathered(world: &World, seed: u64, work: impl FnOnce(&mut Crowd)) -> Ledger {
     let hooks = Mutex::new(Hooks::default());
     let mut crowd = Crowd::gather(world, &hooks, seed);
     work(&mut crowd);
@@ -50,7 +48,7 @@ impl Plan {
     pub fn run_in_one_checkout(&self) {
         println!("Soak of one checkout with AGENTMASH_SOAK_SEED={}, for {:?}\n", self.seed, self.length);
         let (mut world, started, mut passes) = (World::new(), Instant::now(), 0);
-        let Ledger { counts, mut failures, .. } = gathered(&mut world, self.seed, |crowd| {
+        let Ledger { counts, mut failures, .. } = gathered(&world, self.seed, |crowd| {
             while match self.length {
                 Length::Steps(steps) => passes < steps,
                 Length::Seconds(seconds) => started.elapsed().as_secs() < seconds,
