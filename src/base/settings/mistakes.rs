@@ -38,14 +38,14 @@ pub fn unknown_names(files: &Files, exported: &[String], known: &[Name]) -> Vec<
         all.push(unknown(&Source::Variable(shown(variable)), variable, known, false));
     }
     for (path, read) in &files.dotenvs {
-        for line in read.iter().flatten().filter(|line| is_unknown(&line.name)) {
+        for line in read.iter().flatten().filter(|line| is_unknown(&line.name)).take(MAX_NAMED) {
             all.push(unknown(&Source::Line(path.clone(), line.line), &line.name, known, false));
         }
     }
     if let Some((path, Ok(members))) = &files.config {
         let is_setting = |key: &str| known.iter().any(|name| name.in_config && name.key == key);
         let is_key = |key: &str| is_setting(key) || OTHER_KEYS.contains(&key) || spelling::is_remark(key);
-        let members = members.iter().filter(|member| !is_key(&member.name));
+        let members = members.iter().filter(|member| !is_key(&member.name)).take(MAX_NAMED);
         all.extend(members.map(|it| unknown(&Source::Line(path.clone(), it.line), &it.name, known, true)));
     }
     all.truncate(MAX_NAMED);

@@ -154,6 +154,22 @@ fn errors_name_the_file_and_line_and_quote_nothing() {
 }
 
 #[test]
+fn each_mistake_is_one_trouble_and_only_a_broken_config_blinds() {
+    for (file, text, words, blinds) in [
+        (CONFIG_PATH, "{\n<<<<<<< HEAD\n}", "line 2: not valid JSON", true),
+        (CONFIG_PATH, r#"{"window_min": "1h"}"#, "window_min must be a number", false),
+        (CONFIG_PATH, r#"{"share_hint": 0}"#, "no setting share_hint. The nearest is share_hints.", false),
+        (".env", "<<<<<<< HEAD\nAGENTMASH_HINTS=0\n=======\n>>>>>>> a\n", "a merge conflict", false),
+    ] {
+        let troubles = load(&checkout(&[(file, text)]), &[]).troubles;
+        assert!(
+            matches!(&troubles[..], [it] if it.sentence().contains(words) && it.blinds == blinds),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn a_bad_setting_costs_only_itself() {
     let config = r#"{"window_min": "1h", "activity_min": 5, "memory_days": "a month", "share_worktree": []}"#;
     let top = checkout(&[(CONFIG_PATH, config), (DOTENV_PATH, "AGENTMASH_DEV=\"ann\nAGENTMASH_HOLD=1")]);

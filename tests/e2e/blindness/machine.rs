@@ -16,15 +16,7 @@ fn a_mistake_in_the_settings_is_told_once_and_again_when_it_recurs() {
     let mistakes = [
         (CONFIG, "{\n<<<<<<< HEAD\n}", "config.json, line 2: not valid JSON", 3),
         (CONFIG, "{\n<<<<<<< HEAD\n}", "config.json, line 2: not valid JSON", 3),
-        (CONFIG, r#"{"window_min": "1h"}"#, "window_min must be a number", 0),
-        (CONFIG, r#"{"share_hint": false}"#, "no setting share_hint. The nearest is share_hints.", 0),
         (".env", "A=1\nAGENTMASH_HOLD=\"open\n", ".env, line 2: the quote is not closed", 0),
-        (
-            ".env",
-            "<<<<<<< HEAD\nAGENTMASH_HINTS=0\n=======\nAGENTMASH_HINTS=1\n>>>>>>> a\n",
-            "a merge conflict",
-            0,
-        ),
     ];
     for (round, (path, text, told, status)) in mistakes.into_iter().enumerate() {
         fs::write(shop.join(path), text).unwrap();
