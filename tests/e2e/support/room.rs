@@ -1,6 +1,8 @@
 //! Setting a repository up, and looking into its room.
 
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -9,17 +11,32 @@ use serde_json::Value;
 
 use super::World;
 
+/// The files that `agentmash init` adds to `repos/shop.sh`. They are the same in every world, so it runs once.
+static ENTRIES: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
+    let world = World::new();
+    world.recipe("shop", &[]);
+    let shop = world.root.join("shop");
+    world.agentmash(&shop, &["init", "--no-git-hook"]).ok();
+    let added = world.sh(&shop, "git ls-files --others --modified --exclude-standard");
+    added.lines().map(|path| (path.to_owned(), fs::read(shop.join(path)).unwrap())).collect()
+});
+
 impl World {
-    /// `repos/shop.sh`, set up by `agentmash init`, with what that wrote committed.
-    pub fn shop(&self) -> PathBuf {
+    /// `repos/shop.sh` as a teammate clones it: what `agentmash init` writes is committed, and it has not run here.
+    pub(super) fn shop_with_entries(&self) -> PathBuf {
         self.recipe("shop", &[]);
         let shop = self.root.join("shop");
-        self.agentmash(&shop, &["init", "--no-git-hook"]).ok();
-        self.sh(&shop, "git add . && git commit -qm 'Add agentmash'");
-        // The room starts afresh, so that it does not hold the commit above.
-        for folder in [".agentmash/rooms", ".agentmash/run/rooms"] {
-            std::fs::remove_dir_all(self.home.join(folder)).unwrap();
+        for (path, content) in ENTRIES.iter() {
+            fs::create_dir_all(shop.join(path).parent().unwrap()).unwrap();
+            fs::write(shop.join(path), content).unwrap();
         }
+        self.sh(&shop, "git add . && git commit -qm 'Add agentmash'");
+        shop
+    }
+
+    /// `repos/shop.sh`, set up by `agentmash init`. Its files are committed, and the room does not hold that commit.
+    pub fn shop(&self) -> PathBuf {
+        let shop = self.shop_with_entries();
         self.agentmash(&shop, &["init"]).ok();
         shop
     }
@@ -70,7 +87,7 @@ impl World {
 
     /// The id that protocol 1 gives a folder of this machine.
     pub fn checkout_id(&self, top: &Path) -> String {
-        let key = std::fs::read(self.home.join(".agentmash/checkout-key")).unwrap();
+        let key = fs::read(self.home.join(".agentmash/checkout-key")).unwrap();
         let place = format!("{}\0{}", gethostname::gethostname().to_string_lossy(), top.display());
         let mac = Hmac::<sha2::Sha256>::new_from_slice(&key).unwrap().chain_update(place);
         format!("co_{}", &URL_SAFE_NO_PAD.encode(mac.finalize().into_bytes())[..22])
@@ -79,7 +96,7 @@ impl World {
     /// The file of this home's only room.
     pub fn room_file(&self) -> PathBuf {
         let entries =
-            std::fs::read_dir(self.home.join(".agentmash/rooms")).unwrap().map(|entry| entry.unwrap().path());
+            fs::read_dir(self.home.join(".agentmash/rooms")).unwrap().map(|entry| entry.unwrap().path());
         let rooms: Vec<PathBuf> =
             entries.filter(|path| path.extension().is_some_and(|ending| ending == "db")).collect();
         assert_eq!(rooms.len(), 1, "{rooms:?}");

@@ -26,13 +26,7 @@ pub struct Team {
 impl Team {
     pub fn new() -> Self {
         let world = World::new();
-        world.recipe("shop", &[]);
-        let (shop, carol) = (world.root.join("shop"), world.root.join("far/carol"));
-        world.agentmash(&shop, &["init", "--no-git-hook"]).ok();
-        world.sh(
-            &shop,
-            "git add . && git commit -qm 'Add agentmash' && rm -r ~/.agentmash/rooms ~/.agentmash/run/rooms",
-        );
+        let (shop, carol) = (world.shop_with_entries(), world.root.join("far/carol"));
         world.recipe("team", &[]);
         world.sh(&shop, "git switch -qc ours");
         Self { world, shop, carol }
