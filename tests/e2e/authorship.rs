@@ -38,11 +38,15 @@ struct Sample {
     added: &'static str,
 }
 
+/// The runners for which it matters how a formatter rewrites: one who has not read Alice's lines, and Alice herself
+/// in the command that writes them. Who else runs it changes only the bookkeeping, which one formatter shows.
+const BOB_AND_ALICE: &[&str] = &["bob", "alice"];
+
 /// Every line of Alice's has `ours` in it or is a bracket, and no committed one has.
-fn check_formatter(sample: &Sample, command: &str) {
+fn check_formatter(sample: &Sample, command: &str, runners: &[&str]) {
     let Sample { path, text, added } = *sample;
     let (committed, written) = (text.replace("@\n", ""), text.replace("@\n", added));
-    for runner in ["person", "bob", "carol", "alice"] {
+    for &runner in runners {
         let world = World::new();
         let shop = world.shop();
         fs::write(shop.join(path), &committed).unwrap();
@@ -82,7 +86,8 @@ fn check_formatter(sample: &Sample, command: &str) {
 #[test]
 fn other_quotes_and_commas_leave_lines_their_author() {
     let sample = Sample { path: "a.ts", text: "log('a')\n@\nlog('b')\n", added: "ours('x', [\n'ours'\n])\n" };
-    check_formatter(&sample, r#"sed -i "s/'/\"/g; s/)$/);/; s/\"$/\",/; s/, \[/,\n[/""#);
+    let command = r#"sed -i "s/'/\"/g; s/)$/);/; s/\"$/\",/; s/, \[/,\n[/""#;
+    check_formatter(&sample, command, &["person", "bob", "carol", "alice"]);
 }
 
 #[test]
@@ -101,7 +106,7 @@ export function first(row: Row) {
 "#;
     let added = "  const ours = ours_mark('ours-deleted-by-the-user', 'ours-soft-deleted', ours_row => ours_row.id)\n  ours('ours')\n";
     let command = format!("{} {} --write", tool("node").display(), tool("prettier").display());
-    check_formatter(&Sample { path: "a.ts", text, added }, &command);
+    check_formatter(&Sample { path: "a.ts", text, added }, &command, BOB_AND_ALICE);
 }
 
 #[test]
@@ -122,7 +127,11 @@ def first(row, a_very_long_name_of_an_argument, another_very_long_name_of_an_arg
     return (total)
 "#;
     let added = "    ours = ours_mark('ours-deleted-by-the-user-at-some-time', 'ours-soft-deleted-a-while-ago', 'ours-for-good-now')\n";
-    check_formatter(&Sample { path: "a.py", text, added }, &format!("{} -q", tool("black").display()));
+    check_formatter(
+        &Sample { path: "a.py", text, added },
+        &format!("{} -q", tool("black").display()),
+        BOB_AND_ALICE,
+    );
 }
 
 #[test]
@@ -141,7 +150,11 @@ fn first<T>(row: &Row, other: T) -> u32 where T: Debug {
 }
 "#;
     let added = "    let ours = ours_mark(\"ours-deleted-by-the-user-at-some-time\", \"ours-soft-deleted-a-while-ago\", ours);\n";
-    check_formatter(&Sample { path: "a.rs", text, added }, &tool("rustfmt").display().to_string());
+    check_formatter(
+        &Sample { path: "a.rs", text, added },
+        &tool("rustfmt").display().to_string(),
+        BOB_AND_ALICE,
+    );
 }
 
 #[test]
@@ -150,7 +163,7 @@ fn real_gofmt_takes_no_credit() {
     let text = "package shop\nimport (\n\"strings\"\n@\n\"fmt\"\n\"bytes\"\n)\nfunc first(id string) int {\n\
                 size := 0XFF; huge := 1E10;\nif (size > 1) { fmt.Println(id, huge,); }\nreturn size;\n}\n";
     let sample = Sample { path: "a.go", text, added: "\"a/ours\"\n" };
-    check_formatter(&sample, &format!("{} -w", tool("gofmt").display()));
+    check_formatter(&sample, &format!("{} -w", tool("gofmt").display()), BOB_AND_ALICE);
 }
 
 #[test]

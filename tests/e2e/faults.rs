@@ -77,7 +77,9 @@ fn a_locked_room_delays_a_report_and_never_an_agent() {
 
 #[test]
 fn a_report_that_runs_out_of_time_is_finished_in_the_background() {
-    let world = World::new();
+    let mut world = World::new();
+    // The hook is meant to wait its whole budget out.
+    world.env.remove("AGENTMASH_TIMEOUT_MS");
     world.recipe("shop", &[]);
     let shop = world.root.join("shop");
     fs::create_dir_all(world.home.join(".agentmash/run")).unwrap();

@@ -4,18 +4,18 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::stand_in::{SECRET, StandIn};
+use super::stand_in::{SECRET, StandIn, slack, telegram};
 use crate::support::{Ran, World};
 
-/// A room in which 30 people on other machines, whose every word is markup, crowd into 20 files.
-fn crowded(world: &World) -> PathBuf {
+/// A room in which people on other machines, whose every word is markup, each edit the same 20 files.
+fn crowded(world: &World, edits: i64) -> PathBuf {
     let shop = world.shop();
     let markup =
         format!("` <!channel> @here </code><a href=x> https://x.test \u{1b}[2J\n*_~{}", "&𝄞".repeat(30));
     let room = world.room();
     room.execute_batch("BEGIN").unwrap();
     let now = jiff::Timestamp::now().as_millisecond();
-    for n in 0..600 {
+    for n in 0..edits {
         let [developer, path, branch] = [n / 20, n % 20, n % 4].map(|n| format!("{n}{markup}"));
         let body = json!({"event_type": "edit", "developer": developer, "file_path": path, "git_branch": branch, "task_hint": markup});
         let sql = "INSERT INTO records (id, kind, ts, session, origin, stored, body) VALUES (?1, 'edit', ?2, ?1, 2, ?2, ?3)";
@@ -30,9 +30,28 @@ fn bodies(ran: &Ran) -> Vec<Value> {
 }
 
 #[test]
-fn a_crowded_and_hostile_room_arrives_within_the_limits_and_inert_as_the_dry_run_showed() {
+fn a_crowded_and_hostile_room_stays_within_the_limits_and_inert() {
+    let world = World::new();
+    let shop = crowded(&world, 600);
+    for (service, verdict) in [("slack", slack as fn(&Value) -> _), ("telegram", telegram)] {
+        let args = ["digest", "--to", service, "--chat-id", "-100", "--include-hints", "--dry-run"];
+        let tried = world.agentmash(&shop, &args).ok();
+        bodies(&tried).iter().for_each(|body| assert_eq!(verdict(body), Ok(()), "{body}"));
+        assert_eq!(bodies(&tried).len() > 1, service == "telegram");
+        assert!(
+            tried.stdout.contains("Hot zones") && tried.stdout.contains("&lt;!channel&gt;"),
+            "{}",
+            tried.stdout
+        );
+    }
+    assert!(!world.agentmash(&shop, &["digest", "--include-hints"]).ok().stdout.contains("[2J\n"));
+}
+
+#[test]
+fn a_digest_arrives_as_the_dry_run_showed() {
     let mut world = World::new();
-    let shop = crowded(&world);
+    // Telegram takes one message a second, so this room needs only a few.
+    let shop = crowded(&world, 80);
     world.set("AGENTMASH_DIGEST_CHAT_ID", "-100");
     for (service, path) in [("slack", "services/"), ("telegram", "bot1:")] {
         let stand_in = StandIn::start();
@@ -43,14 +62,8 @@ fn a_crowded_and_hostile_room_arrives_within_the_limits_and_inert_as_the_dry_run
         let sent = world.agentmash(&shop, &["digest", "--to", service, "--include-hints"]).ok();
         assert_eq!(stand_in.accepted(), bodies(&tried));
         assert_eq!(stand_in.accepted().len() > 1, service == "telegram");
-        assert!(
-            tried.stdout.contains("Hot zones") && tried.stdout.contains("&lt;!channel&gt;"),
-            "{}",
-            tried.stdout
-        );
         assert!(!format!("{}{}", tried.stdout, sent.stdout).contains(SECRET));
     }
-    assert!(!world.agentmash(&shop, &["digest", "--include-hints"]).ok().stdout.contains("[2J\n"));
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn is_live(text: &str) -> bool {
     text.contains(['@', '_', '~']) || text.contains("://")
 }
 
-fn slack(body: &Value) -> Result<(), &'static str> {
+pub fn slack(body: &Value) -> Result<(), &'static str> {
     let blocks = body["blocks"].as_array().ok_or("invalid_payload")?;
     require(body["text"].as_str().is_some_and(|text| is_escaped(text) && !is_live(text)), "no_text")?;
     require(blocks.len() <= 50, "invalid_blocks")?;
@@ -118,7 +118,7 @@ fn slack(body: &Value) -> Result<(), &'static str> {
     require(total < 13_000, "msg_blocks_too_long")
 }
 
-fn telegram(body: &Value) -> Result<(), &'static str> {
+pub fn telegram(body: &Value) -> Result<(), &'static str> {
     require(body["chat_id"] == "-100" && body["parse_mode"] == "HTML", "chat not found")?;
     let (mut rest, mut shown, mut entities) = (body["text"].as_str().unwrap_or_default(), String::new(), 0);
     while !rest.is_empty() {

@@ -183,13 +183,13 @@ fn a_commit_that_a_fetch_has_half_brought_is_no_base() {
 fn a_worker_that_takes_over_stores_nothing_again() {
     let team = Team::new();
     let session = team.world.session(&team.shop, "bob");
-    for _ in 0..2 {
+    for pause in [0, 1] {
+        std::thread::sleep(std::time::Duration::from_secs(pause));
         for (trigger, event) in [("SessionStart", "session_start"), ("UserPromptSubmit", "prompt")] {
             let payload = session.payload(trigger, &json!({"prompt": "Go on"})).to_string();
             let late = format!("agentmash hook {event} --client claude --late=1798190747304");
             team.world.run(&mut session.command(&late), payload.as_bytes()).ok();
         }
-        std::thread::sleep(std::time::Duration::from_secs(1));
     }
     let sql = "SELECT count(*) FROM records WHERE kind IN ('session_start', 'prompt')";
     assert_eq!(team.world.room().query_row(sql, [], |row| row.get(0)), Ok(2));

@@ -1,5 +1,6 @@
 //! Changes to what a barrel passes on, in which no declaration changes.
 
+use super::refactors::RESET;
 use super::{alice_apart, checked, team_with};
 use crate::support::Team;
 
@@ -10,12 +11,15 @@ const BARREL: &str =
     "printf \"export * from './user';\\nexport * from 'react';\\nexport * from './cart';\\n\" >src/index.ts";
 const DROP: &str = "sed -i /user/d src/index.ts";
 
-/// Main has what `start` writes, and another worktree has run `change`. What is the file `user` told?
-#[track_caller]
-fn check(start: &str, change: &str, user: &str, expected: &[&str]) {
+/// Main has what `start` writes. Gives a check of what the file `user` is told once another worktree, starting from
+/// main each time, has run `change`.
+fn starting_with(start: &str) -> impl Fn(&str, &str, &[&str]) + use<> {
     let team = team_with(start);
-    team.in_worktree("soft", change);
-    assert_eq!(checked(&team, user), expected, "after {change}");
+    let soft = team.in_worktree("soft", "");
+    move |change, user, expected| {
+        team.world.sh(&soft, &format!("{RESET}\n{change}"));
+        assert_eq!(checked(&team, user), expected, "{user} after {change}");
+    }
 }
 
 #[test]
@@ -76,19 +80,20 @@ fn what_takes_a_globs_place() {
     );
     let high = ["high src/index.ts [createUser]"];
     let replace = |line: &str| format!("sed -i \"s|.*user.*|{line}|\" src/index.ts");
-    check(&start, DROP, "app.ts", &high);
-    check(&start, "rm src/index.ts", "src/signup.ts", &high);
-    check(&start, &replace("export { findUser } from './user';"), "src/signup.ts", &high);
-    check(&start, &replace("export { createUser } from './user';"), "src/signup.ts", &[]);
+    let check = starting_with(&start);
+    check(DROP, "app.ts", &high);
+    check("rm src/index.ts", "src/signup.ts", &high);
+    check(&replace("export { findUser } from './user';"), "src/signup.ts", &high);
+    check(&replace("export { createUser } from './user';"), "src/signup.ts", &[]);
     let copy = format!("cp src/user.ts src/people.ts && {}", replace("export * from './people';"));
-    check(&start, &copy, "src/signup.ts", &[]);
-    check(&start, &format!("{copy} && sed -i s/createUser/addUser/ src/people.ts"), "src/signup.ts", &high);
+    check(&copy, "src/signup.ts", &[]);
+    check(&format!("{copy} && sed -i s/createUser/addUser/ src/people.ts"), "src/signup.ts", &high);
     // Nothing is known of a package, of a file that is yet to be written, or of a half-typed barrel.
     for line in ["export * from 'users';", "export * from './soon';", "export * fro"] {
-        check(&start, &replace(line), "src/signup.ts", &[]);
+        check(&replace(line), "src/signup.ts", &[]);
     }
     let lifted = format!("{DROP} && echo \"export * from './src/user';\" >>outer.ts");
-    check(&start, &lifted, "app.ts", &[]);
+    check(&lifted, "app.ts", &[]);
 }
 
 #[test]
@@ -105,12 +110,13 @@ fn a_reexport_that_points_elsewhere_changes_as_much_as_the_declarations_differ()
         )
     };
     let told = |confidence: &str, name: &str| format!("{confidence} src/index.ts [{name}]");
-    check(&start, &point(""), "src/signup.ts", &[]);
-    check(&start, &point("s/active: true/active: false/"), "src/signup.ts", &[&told("medium", "createUser")]);
-    check(&start, &point("s/name: string/name: Name/"), "src/signup.ts", &[&told("high", "createUser")]);
-    check(&start, &point("s/createUser/addUser/"), "src/signup.ts", &[&told("high", "createUser")]);
-    check(&start, &point("s/createUser/addUser/"), "src/page.ts", &[]);
-    check(&start, &point("s/findUser/getUser/"), "src/page.ts", &[&told("high", "users")]);
+    let check = starting_with(&start);
+    check(&point(""), "src/signup.ts", &[]);
+    check(&point("s/active: true/active: false/"), "src/signup.ts", &[&told("medium", "createUser")]);
+    check(&point("s/name: string/name: Name/"), "src/signup.ts", &[&told("high", "createUser")]);
+    check(&point("s/createUser/addUser/"), "src/signup.ts", &[&told("high", "createUser")]);
+    check(&point("s/createUser/addUser/"), "src/page.ts", &[]);
+    check(&point("s/findUser/getUser/"), "src/page.ts", &[&told("high", "users")]);
 }
 
 #[test]
@@ -131,9 +137,10 @@ fn a_declaration_that_moves_behind_a_glob_is_not_removed() {
     );
     let take = "sed -i /createUser/d src/index.ts";
     let put = "echo 'export function createUser(name) {}' >>src/cart.ts";
-    check(&start, &format!("{take} && {put}"), "src/signup.ts", &[]);
+    let check = starting_with(&start);
+    check(&format!("{take} && {put}"), "src/signup.ts", &[]);
     let new_glob = "echo \"export * from './empty';\" >>src/index.ts && : >src/empty.ts";
-    check(&start, &format!("{take} && {new_glob}"), "src/signup.ts", &["high src/index.ts [createUser]"]);
+    check(&format!("{take} && {new_glob}"), "src/signup.ts", &["high src/index.ts [createUser]"]);
 }
 
 #[test]
@@ -150,12 +157,14 @@ fn python_and_rust_globs() {
     let python = "mkdir p && echo 'from .cart import *' >p/__init__.py
         printf 'def total(a): pass\\ndef tax(a): pass\\n' >p/cart.py && echo 'from p import total' >a.py";
     let write = |text: &str, path: &str| format!("echo '{text}' >{path}");
-    check(python, &write("from .cart import tax", "p/__init__.py"), "a.py", &["high p/__init__.py [total]"]);
-    check(python, &write("from .cart import total", "p/__init__.py"), "a.py", &[]);
+    let check = starting_with(python);
+    check(&write("from .cart import tax", "p/__init__.py"), "a.py", &["high p/__init__.py [total]"]);
+    check(&write("from .cart import total", "p/__init__.py"), "a.py", &[]);
     let rust = "echo 'mod a; mod cart; pub use cart::*;' >src/lib.rs
         echo 'pub fn total() {} pub fn tax() {}' >src/cart.rs && echo 'fn f() { crate::total() }' >src/a.rs";
     let root = |rest: &str| write(&format!("mod a; mod cart; pub use {rest};"), "src/lib.rs");
-    check(rust, &root("cart::tax"), "src/a.rs", &["high src/lib.rs [total]"]);
-    check(rust, &root("cart::total"), "src/a.rs", &[]);
-    check(rust, &root("another_crate::*"), "src/a.rs", &[]);
+    let check = starting_with(rust);
+    check(&root("cart::tax"), "src/a.rs", &["high src/lib.rs [total]"]);
+    check(&root("cart::total"), "src/a.rs", &[]);
+    check(&root("another_crate::*"), "src/a.rs", &[]);
 }
