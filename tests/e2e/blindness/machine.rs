@@ -139,13 +139,13 @@ fn a_trunk_that_names_no_branch_is_told_and_advice_goes_on() {
 #[test]
 fn a_source_that_fails_does_not_pass_for_a_free_file() {
     let world = World::new();
-    world.expects_fault("unable to read tree");
     let shop = world.shop();
-    world.sh(
+    let tree = world.sh(
         &shop,
         "git switch -qc theirs && echo more >>notes.txt && git commit -qam More && git switch -q main
-         rm -f .git/objects/$(git rev-parse theirs: | sed 's|..|&/|')",
+         git rev-parse theirs: && rm -f .git/objects/$(git rev-parse theirs: | sed 's|..|&/|')",
     );
+    world.expects_fault(&tree);
     let ran = world.agentmash(&shop, &["check", "--exit-code", "notes.txt"]);
     assert!(
         ran.code == Some(3) && ran.stdout.contains("unseen") && !ran.stdout.contains("nobody else"),
