@@ -47,7 +47,7 @@ fn faults(files: &BTreeMap<String, String>) -> Vec<String> {
     let modules: BTreeSet<Module> = files.keys().map(|file| module_of(file)).collect();
     let rank = |module: &Module| LAYERS.iter().position(|layer| module.first().is_some_and(|it| it == layer));
     let (mut faults, mut edges) = (Vec::new(), BTreeSet::new());
-    for (file, code) in files.iter().filter(|(file, _)| *file != "main.rs" && !file.ends_with("tests.rs")) {
+    for (file, code) in files.iter().filter(|(file, _)| *file != "main.rs" && !file.ends_with("/tests.rs")) {
         let from = module_of(file);
         if rank(&from).is_none() {
             faults.push(format!("{file} is in no layer"));
