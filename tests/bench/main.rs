@@ -2,7 +2,11 @@
 
 mod accuracy;
 mod commit;
+#[cfg(target_os = "linux")]
+mod cost;
 mod load;
+#[cfg(target_os = "linux")]
+mod real;
 mod scan;
 mod shell;
 #[cfg(target_os = "linux")]
@@ -21,6 +25,8 @@ type Benchmark = fn(&[String]);
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     // One line for each benchmark.
     ("speed", speed::run),
+    #[cfg(target_os = "linux")]
+    ("real", real::run),
     ("commit", commit::run),
     ("scan", scan::run),
     ("sync", sync::run),
