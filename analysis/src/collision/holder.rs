@@ -14,18 +14,20 @@ use crate::text::quote;
 use crate::time::minutes_ago;
 
 /// The kind of evidence that shows a holder.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
+    #[default]
     Room,
     Worktree,
     Branch,
 }
 
 /// Where the teammate's version is.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Place {
     /// In the asker's own working tree.
+    #[default]
     Here,
     /// In another checkout on this machine, with its folder's name.
     Checkout(String),
@@ -35,8 +37,9 @@ pub enum Place {
     Trunk,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Act {
+    #[default]
     Changed,
     Created,
     Deleted,
@@ -129,7 +132,7 @@ impl Author {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Holder {
     /// The same for one teammate's work from check to check, however it is seen.
     pub key: String,
@@ -197,25 +200,8 @@ pub enum Urgency {
 impl Holder {
     /// A holder about whose lines nothing is known yet.
     pub fn new(key: String, author: Author, source: Source, place: Place, file_path: &str) -> Self {
-        Self {
-            key,
-            author,
-            source,
-            place,
-            checkout: None,
-            branch: None,
-            file_path: file_path.to_owned(),
-            act: Act::Changed,
-            verdict: Verdict::Unknown,
-            lines: Vec::new(),
-            conflicts: Vec::new(),
-            declaration: None,
-            excerpt: None,
-            sight: Sight::Read,
-            erases: false,
-            spots: Vec::new(),
-            overlaps: Vec::new(),
-        }
+        let file_path = file_path.to_owned();
+        Self { key, author, source, place, file_path, verdict: Verdict::Unknown, ..Self::default() }
     }
 
     pub fn confidence(&self) -> Confidence {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::blame::{Marks, Piece, blame};
-use crate::collision::{Asker, Author, Sight, Verdict};
+use crate::collision::{Asker, Author, Holder, Place, Sight, Source, Verdict};
 use crate::diff::{self, Hunk, Lines};
 use crate::fingerprint::Fingerprint;
 use crate::record::AuthorKind;
@@ -103,19 +103,6 @@ impl Tree<'_> {
     }
 }
 
-/// One teammate's part of the file.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Share {
-    pub key: String,
-    pub author: Author,
-    pub lines: Vec<Lines>,
-    pub conflicts: Vec<Lines>,
-    pub verdict: Verdict,
-    pub sight: Sight,
-    pub erases: bool,
-    pub spots: Vec<Vec<u32>>,
-}
-
 /// The holder key of a session, or of one of its subagents, in the asker's own tree.
 pub fn session_key(session: &str, agent_id: Option<&str>) -> String {
     format!("session:{session}:{}", agent_id.unwrap_or_default())
@@ -123,13 +110,14 @@ pub fn session_key(session: &str, agent_id: Option<&str>) -> String {
 
 /// Groups changes by teammate, leaving out what is no holder: the asker's own and inherited work, commits that
 /// it has read, and anything from before `horizon`.
-pub fn shares(
+pub fn holders(
+    path: &str,
     changes: Vec<(Change, Author)>,
     asker: &Asker,
     pending: Pending<'_>,
     horizon: i64,
-) -> Vec<Share> {
-    let mut shares: Vec<Share> = Vec::new();
+) -> Vec<Holder> {
+    let mut holders: Vec<Holder> = Vec::new();
     for (change, author) in changes {
         let saves_handwork = change.erased && author.kind.is_handwork();
         let background = (asker.inherits(&author) && !saves_handwork) || author.ts < horizon;
@@ -144,31 +132,32 @@ pub fn shares(
             (None, Some(commit)) => format!("commit:{commit}"),
             (None, None) => "unknown".to_owned(),
         };
-        let at = shares.iter().position(|share| share.key == key).unwrap_or_else(|| {
+        let at = holders.iter().position(|holder| holder.key == key).unwrap_or_else(|| {
             let verdict = if matches!(pending, Pending::Unknown) { Verdict::Unknown } else { Verdict::Clean };
-            shares.push(Share { key, author: author.clone(), verdict, ..Share::default() });
-            shares.len() - 1
+            let holder = Holder::new(key, author.clone(), Source::Room, Place::Here, path);
+            holders.push(Holder { verdict, ..holder });
+            holders.len() - 1
         });
-        let share = &mut shares[at];
-        if author.ts > share.author.ts {
-            share.author = author;
+        let holder = &mut holders[at];
+        if author.ts > holder.author.ts {
+            holder.author = author;
         }
         if change.rewritten {
-            share.verdict = Verdict::Conflict;
-            share.conflicts.push(change.piece.lines.clone());
+            holder.verdict = Verdict::Conflict;
+            holder.conflicts.push(change.piece.lines.clone());
         }
         if change.sight != Sight::Read {
-            share.sight = change.sight;
+            holder.sight = change.sight;
         }
-        share.erases |= change.erased;
-        share.lines.push(change.piece.lines);
-        share.spots.push(change.piece.spots);
+        holder.erases |= change.erased;
+        holder.lines.push(change.piece.lines);
+        holder.spots.push(change.piece.spots);
     }
-    for share in &mut shares {
-        share.lines = diff::coalesce(share.lines.drain(..));
-        share.conflicts = diff::coalesce(share.conflicts.drain(..));
+    for holder in &mut holders {
+        holder.lines = diff::coalesce(holder.lines.drain(..));
+        holder.conflicts = diff::coalesce(holder.conflicts.drain(..));
     }
-    shares
+    holders
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::collections::hash_map::{Entry, HashMap};
 
 use analysis::collision::same_tree::{self, Tree};
-use analysis::collision::{Act, Author, Holder, Place, Sight, Source};
+use analysis::collision::{Act, Author, Holder, Sight, Source};
 use analysis::content::Content;
 use analysis::declaration::enclosing;
 use analysis::record::AuthorKind;
@@ -56,33 +56,29 @@ pub fn gather(query: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
         changes.extend(author.map(|author| (change, author)));
     }
 
-    for share in same_tree::shares(changes, query.asker, pending, workspace.settings.horizon()) {
-        let is_whole = share.lines.iter().any(|lines| lines.len() as u32 == file.print.line_count());
-        let act = match file.content {
+    let horizon = workspace.settings.horizon();
+    for mut holder in same_tree::holders(&file.path, changes, query.asker, pending, horizon) {
+        let is_whole = holder.lines.iter().any(|lines| lines.len() as u32 == file.print.line_count());
+        holder.act = match file.content {
             Content::Absent => {
                 let before = view.as_ref().filter(|_| file.head.is_none()).map_or(&head, |view| &view.print);
-                moves::here(workspace, &file.path, before, share.author.commit.as_deref())?
+                moves::here(workspace, &file.path, before, holder.author.commit.as_deref())?
                     .map_or(Act::Deleted, Act::Moved)
             }
             _ if file.head.is_none() && is_whole => Act::Created,
             _ => Act::Changed,
         };
-        let source = if share.author.kind == AuthorKind::Unknown { Source::Worktree } else { Source::Room };
-        let has_lines = file.content.bytes().is_some();
-        let shown = |lines| if has_lines { lines } else { Vec::new() };
-        holders.push(Holder {
-            checkout: Some(workspace.id.clone()),
-            branch: workspace.head.label(),
-            act,
-            verdict: share.verdict,
-            declaration: share.conflicts.first().and_then(|lines| enclosing(&file.content, lines.start)),
-            lines: shown(share.lines),
-            conflicts: shown(share.conflicts),
-            sight: share.sight,
-            erases: share.erases,
-            spots: share.spots,
-            ..Holder::new(share.key, share.author, source, Place::Here, &file.path)
-        });
+        if holder.author.kind == AuthorKind::Unknown {
+            holder.source = Source::Worktree;
+        }
+        holder.declaration = holder.conflicts.first().and_then(|lines| enclosing(&file.content, lines.start));
+        if file.content.bytes().is_none() {
+            holder.lines.clear();
+            holder.conflicts.clear();
+        }
+        holder.checkout = Some(workspace.id.clone());
+        holder.branch = workspace.head.label();
+        holders.push(holder);
     }
     Ok(())
 }
