@@ -21,11 +21,9 @@ pub fn others_in(
     asker: &Asker,
     actor: Option<i64>,
     path: &str,
-    deadline: Option<Instant>,
 ) -> Result<(u32, Vec<Holder>)> {
     let file = observe(workspace, path, Cause::FOUND)?;
-    let query = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, actor, &file) };
-    Ok((file.line_count(), others(&query)?))
+    Ok((file.line_count(), others(&PathQuery::at_rest(workspace, asker, actor, &file))?))
 }
 
 /// The same for a file that the session has edited. Nobody overlaps work that it has undone, or that trunk has.

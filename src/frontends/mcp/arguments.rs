@@ -60,10 +60,8 @@ fn check(schema: &Value, value: &Value) -> Result<(), String> {
         (words.contains(value), format!("one of {}", listed.join(", ")))
     } else if schema["type"] == "integer" {
         let range = bounds("minimum", "maximum");
-        (
-            value.as_i64().is_some_and(|it| range.contains(&it)),
-            format!("a whole number from {}", span(&range)),
-        )
+        let fits = |number| range.contains(&number);
+        (value.as_i64().is_some_and(fits), format!("a whole number from {}", span(&range)))
     } else if schema["type"] == "string" {
         let range = bounds("minLength", "maxLength");
         let fits = |text: &str| range.contains(&(text.trim().chars().count() as i64));
@@ -74,10 +72,8 @@ fn check(schema: &Value, value: &Value) -> Result<(), String> {
             range.contains(&(items.len() as i64))
                 && items.iter().all(|it| check(&schema["items"], it).is_ok())
         };
-        (
-            value.as_array().is_some_and(fits),
-            format!("an array of {} strings that are not empty", span(&range)),
-        )
+        let wanted = format!("an array of {} strings that are not empty", span(&range));
+        (value.as_array().is_some_and(fits), wanted)
     } else {
         (value.is_boolean(), "true or false".to_owned())
     };

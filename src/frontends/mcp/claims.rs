@@ -91,7 +91,7 @@ pub struct List {
 
 pub fn list_claims(call: &Call<'_>, List { include_self }: List) -> Result<String> {
     let nothing = if include_self { "No claim stands." } else { "No teammate holds a claim." };
-    Ok(prose([claim_section(call, include_self, |_| true, MAX_LISTED)?], nothing.to_owned()))
+    Ok(prose([claim_section(call, include_self, |_| true, MAX_LISTED)?], nothing))
 }
 
 pub fn claim_section(
@@ -105,9 +105,6 @@ pub fn claim_section(
         let mark = if is_teammates { "" } else { " (yours)" };
         (is_teammates || include_self).then(|| format!("{}{mark}", claim.line(clock::now())))
     };
-    Ok(section(
-        "Claims:",
-        claims::live(&call.workspace.room)?.into_iter().filter(wanted).filter_map(line).collect(),
-        most,
-    ))
+    let live = claims::live(&call.workspace.room)?;
+    Ok(section("Claims:", live.into_iter().filter(wanted).filter_map(line), most))
 }

@@ -40,7 +40,7 @@ fn own_files(Call { workspace, caller, .. }: &Call<'_>) -> Result<BTreeMap<Strin
 }
 
 fn others_in(Call { workspace, caller, .. }: &Call<'_>, path: &str) -> Result<(u32, Vec<Holder>)> {
-    evidence::others_in(workspace, &caller.asker, caller.key(), path, None)
+    evidence::others_in(workspace, &caller.asker, caller.key(), path)
 }
 
 pub fn get_collisions(call: &Call<'_>, Lately { minutes }: Lately) -> Result<String> {
@@ -72,11 +72,9 @@ pub fn get_collisions(call: &Call<'_>, Lately { minutes }: Lately) -> Result<Str
             .to_owned()
     });
     let title = format!("Teammates also changed {} that you changed:", count(files.len(), "file"));
-    let listed = section(&title, files.into_iter().map(|(_, text)| text).collect(), MAX_SHOWN);
-    Ok(prose(
-        [listed, advice],
-        "No open collision: no teammate's unsettled work meets a file that you changed.".to_owned(),
-    ))
+    let listed = section(&title, files.into_iter().map(|(_, text)| text), MAX_SHOWN);
+    let nothing = "No open collision: no teammate's unsettled work meets a file that you changed.";
+    Ok(prose([listed, advice], nothing))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -132,6 +130,9 @@ pub struct Forecast {
 pub fn forecast_paths(Call { workspace, caller, .. }: &Call<'_>, asked: Forecast) -> Result<String> {
     let mut files =
         crate::services::check::examine_named(workspace, caller, &workspace.checkout().top, &asked.paths)?;
+    if files.is_empty() {
+        return Ok("Nobody has changed or claimed anything there.".to_owned());
+    }
     files.sort_by_key(|file| std::cmp::Reverse(file.holders.iter().map(|holder| holder.verdict).max()));
     let (mut advisories, mut free) = (Vec::new(), Vec::new());
     for file in &files {
@@ -143,9 +144,5 @@ pub fn forecast_paths(Call { workspace, caller, .. }: &Call<'_>, asked: Forecast
     let title = format!("Someone else is in {}:", count(advisories.len(), "file"));
     let free = (!free.is_empty()).then(|| format!("Nobody else is in: {}.", listed(&free, 50, 200)));
     let parts: Vec<String> = [section(&title, advisories, MAX_SHOWN), free].into_iter().flatten().collect();
-    Ok(if parts.is_empty() {
-        "Nobody has changed or claimed anything there.".to_owned()
-    } else {
-        parts.join("\n\n")
-    })
+    Ok(parts.join("\n\n"))
 }

@@ -14,6 +14,7 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use analysis::advisory::QUOTED_IS_DATA;
 use analysis::record::SessionId;
 use anyhow::{Context, Result};
 use githook::{Checkout, resolve_links};
@@ -30,6 +31,7 @@ use crate::base::failure::{failure, fix_of};
 use crate::base::home::env;
 use crate::base::platform;
 use crate::base::settings::Settings;
+use crate::services::check::nested_workspace;
 use crate::services::repo_arg::RepoArg;
 use crate::services::trouble::Caveats;
 use crate::store::stand_in::StandIn;
@@ -74,13 +76,10 @@ struct Made {
     ends_with_server: bool,
 }
 
-pub fn run(repo_arg: RepoArg) -> Result<()> {
-    let project = || agents::caller::project_variables().find_map(env).map(Into::into);
-    let repo_arg = if repo_arg.repo.is_some() || repo_arg.checkout().is_ok() {
-        repo_arg
-    } else {
-        RepoArg { repo: project() }
-    };
+pub fn run(mut repo_arg: RepoArg) -> Result<()> {
+    if repo_arg.repo.is_none() && repo_arg.checkout().is_err() {
+        repo_arg.repo = agents::caller::project_variables().find_map(env).map(Into::into);
+    }
     let server =
         Arc::new(Server { repo_arg, spare_session_id: spare_session_id()?, claims: Mutex::default() });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -133,10 +132,7 @@ impl Server {
         let (workspace, caller) = self.open(agents::caller::session_in_meta(meta)).context(unknown)?;
         let top = workspace.checkout().top.clone();
         let path = self.deciding_path(tool, &arguments, &top);
-        let inner = path
-            .map(|path| crate::services::check::nested_workspace(workspace.checkout(), &top, &path))
-            .transpose()?
-            .flatten();
+        let inner = path.map_or(Ok(None), |path| nested_workspace(workspace.checkout(), &top, &path))?;
         let (caller, workspace, heading) = match inner {
             Some((inner, folder)) => {
                 if tool.writes {
@@ -250,15 +246,17 @@ impl ServerHandler for Server {
 }
 
 /// A titled list of at most `most` items, or nothing when there are none.
-fn section(title: &str, items: Vec<String>, most: usize) -> Option<String> {
-    let rest = items.len().checked_sub(most).filter(|rest| *rest > 0).map(|rest| format!("and {rest} more"));
-    let lines: Vec<String> =
-        items.into_iter().take(most).chain(rest).map(|item| format!("- {item}")).collect();
+fn section(title: &str, items: impl IntoIterator<Item = String>, most: usize) -> Option<String> {
+    let mut lines: Vec<String> = items.into_iter().map(|item| format!("- {item}")).collect();
+    if lines.len() > most {
+        let rest = lines.drain(most..).count();
+        lines.push(format!("- and {rest} more"));
+    }
     (!lines.is_empty()).then(|| format!("{title}\n{}", lines.join("\n")))
 }
 
 /// The sections there are, closed by the line that marks quoted text as data, or else `nothing`.
-fn prose(sections: impl IntoIterator<Item = Option<String>>, nothing: String) -> String {
+fn prose(sections: impl IntoIterator<Item = Option<String>>, nothing: &str) -> String {
     let text = sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
-    if text.is_empty() { nothing } else { format!("{text}\n\n{}", analysis::advisory::QUOTED_IS_DATA) }
+    if text.is_empty() { nothing.to_owned() } else { format!("{text}\n\n{QUOTED_IS_DATA}") }
 }

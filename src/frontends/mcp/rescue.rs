@@ -27,21 +27,18 @@ pub fn rescue_lost_work(call: &Call<'_>, Rescue { target }: Rescue) -> Result<St
             let id = if listed.loss.can_be_rescued() { &listed.loss.id } else { "no copy was kept" };
             format!("{} ({id}): {}", printable(&listed.path), listed.facts())
         };
-        let lines = rescue::list(&call.workspace)?.iter().map(line).collect();
+        let lost = rescue::list(&call.workspace)?;
+        let title = "Lost work. Give an id or a path as `target` to put it back:";
         let nothing =
             format!("No uncommitted work is known to have been lost here in the last {KEPT_DAYS} days.");
-        return Ok(section("Lost work. Give an id or a path as `target` to put it back:", lines, 40)
-            .unwrap_or(nothing));
+        return Ok(section(title, lost.iter().map(line), 40).unwrap_or(nothing));
     };
-    let wanted: Vec<String> =
-        match target.split_whitespace().all(|word| word.bytes().all(|it| it.is_ascii_hexdigit())) {
-            true => target.split_whitespace().map(str::to_owned).collect(),
-            false => vec![target],
-        };
+    let is_ids = target.split_whitespace().all(|word| word.bytes().all(|it| it.is_ascii_hexdigit()));
+    let wanted = if is_ids { target.split_whitespace().map(str::to_owned).collect() } else { vec![target] };
     let line = |(listed, rescued): (Listed, Result<_>)| match rescued {
         Ok(rescued) => listed.outcome(&rescued),
         Err(error) => printable(&format!("Failed: {error:#}. {}", fix_of(&error).unwrap_or_default())),
     };
     let done = rescue::rescue(&call.workspace, &call.workspace.checkout().top, &wanted)?;
-    Ok(section("Done:", done.into_iter().map(line).collect(), 40).unwrap_or_default())
+    Ok(section("Done:", done.into_iter().map(line), 40).unwrap_or_default())
 }

@@ -1,5 +1,7 @@
 //! The tools that say who is at work, and where.
 
+use std::slice::from_ref;
+
 use analysis::activity::{MAX_RECORDS, Session, activity};
 use analysis::collision::Author;
 use analysis::path::{EVERYTHING, covers};
@@ -67,7 +69,7 @@ impl Call<'_> {
             })
         };
         let lines = unmerged::work(workspace, &unmerged::checkouts(workspace)?)?.into_iter().filter_map(line);
-        Ok(section("Unmerged branches:", lines.collect(), 8))
+        Ok(section("Unmerged branches:", lines, 8))
     }
 }
 
@@ -93,7 +95,7 @@ pub fn who_is_working_on_what(call: &Call<'_>, Who { minutes, include_self }: Wh
     let mut sessions = call.sessions(minutes, include_self)?;
     sessions.sort_by_key(|session| session.presence);
     let sections = [
-        section(&format!("At work in the last {minutes} min:"), sessions.iter().map(line).collect(), 12),
+        section(&format!("At work in the last {minutes} min:"), sessions.iter().map(line), 12),
         claim_section(call, include_self, |_| true, 8)?,
         contested_section(call, minutes, 5)?,
         call.unmerged_section(EVERYTHING, include_self)?,
@@ -101,7 +103,7 @@ pub fn who_is_working_on_what(call: &Call<'_>, Who { minutes, include_self }: Wh
     let nothing = format!(
         "Nobody else has reported work in the last {minutes} min, and no claim or unmerged branch is known."
     );
-    Ok(prose(sections, nothing))
+    Ok(prose(sections, &nothing))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -117,10 +119,8 @@ pub struct Touched {
     include_self: bool,
 }
 
-pub fn has_anyone_touched(
-    call: &Call<'_>,
-    Touched { path, minutes, include_self }: Touched,
-) -> Result<String> {
+pub fn has_anyone_touched(call: &Call<'_>, asked: Touched) -> Result<String> {
+    let Touched { path, minutes, include_self } = asked;
     let (path, minutes) = (call.path(&path)?, minutes.unwrap_or(480));
     let mut edits = Vec::new();
     for session in call.sessions(minutes, include_self)? {
@@ -134,26 +134,15 @@ pub fn has_anyone_touched(
     }
     edits.sort_by_key(|(ts, _)| std::cmp::Reverse(*ts));
     let sections = [
-        section(
-            &format!("Edits in the last {minutes} min:"),
-            edits.into_iter().map(|(_, line)| line).collect(),
-            20,
-        ),
+        section(&format!("Edits in the last {minutes} min:"), edits.into_iter().map(|(_, line)| line), 20),
         call.unmerged_section(&path, include_self)?,
-        claim_section(
-            call,
-            include_self,
-            |claim| claim.meeting(std::slice::from_ref(&path), &[]).is_some(),
-            8,
-        )?,
+        claim_section(call, include_self, |claim| claim.meeting(from_ref(&path), &[]).is_some(), 8)?,
     ];
     let path = quote(&path, 200);
-    Ok(prose(
-        sections,
-        format!(
-            "Nobody else has edited {path} in the last {minutes} min, and no claim or unmerged branch is known there."
-        ),
-    ))
+    let nothing = format!(
+        "Nobody else has edited {path} in the last {minutes} min, and no claim or unmerged branch is known there."
+    );
+    Ok(prose(sections, &nothing))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -175,5 +164,5 @@ fn contested_section(call: &Call<'_>, minutes: i64, most: usize) -> Result<Optio
     let line = |file: &ContestedFile| format!("{}: {}", quote(&file.file_path, 200), file.facts());
     let files =
         ContestedFile::all(&contests::in_repository(&call.workspace, clock::now() - minutes * MINUTE)?, &[]);
-    Ok(section("Changed by more than one:", files.iter().map(line).collect(), most))
+    Ok(section("Changed by more than one:", files.iter().map(line), most))
 }
