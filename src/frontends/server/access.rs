@@ -60,13 +60,10 @@ impl Access {
     }
 
     pub fn audit(&self, call: &Call) -> AuditContext<'_> {
-        let by_credential =
-            if self.credential().kind == Kind::Api { &self.credential().id } else { "room-key" };
-        AuditContext {
-            room: self.room().id,
-            actor: self.developer.as_deref().unwrap_or(by_credential),
-            now: call.now,
-        }
+        let credential = self.credential();
+        let by_credential = if credential.kind == Kind::Api { &credential.id } else { "room-key" };
+        let actor = self.developer.as_deref().unwrap_or(by_credential);
+        AuditContext { room: self.room().id, actor, now: call.now }
     }
 
     pub fn append(&self, call: &Call, drafts: Vec<Draft>) -> Result<Vec<Outcome>, Refusal> {
@@ -77,11 +74,8 @@ impl Access {
 }
 
 fn unauthorized() -> Refusal {
-    Refusal::new(
-        401,
-        "room_unauthorized",
-        "the room key is missing, unknown or no longer valid; ask a teammate for the join link",
-    )
+    let message = "the room key is missing, unknown or no longer valid; ask a teammate for the join link";
+    Refusal::new(401, "room_unauthorized", message)
 }
 
 /// The room's key or ref, as the header or else the URL gives it.
@@ -142,21 +136,18 @@ pub fn admit(call: &Call, right: Right) -> Result<Access, Refusal> {
         return Err(Refusal::deleted());
     }
     let is_api = credential.kind == Kind::Api;
+    let refuse = |status, code, message| Err(Refusal::new(status, code, message));
     match room_ref.map(|named| named == room.id.to_string()) {
         Some(false) if is_api => {
-            return Err(Refusal::new(403, "token_repo_forbidden", "the API token is for another room"));
+            return refuse(403, "token_repo_forbidden", "the API token is for another room");
         }
         Some(false) => return Err(unauthorized()),
         None if is_api && right != Right::Identity => {
-            return Err(Refusal::new(
-                400,
-                "room_required",
-                "name the room by its ref, in x-agentmash-room or ?room=",
-            ));
+            return refuse(400, "room_required", "name the room by its ref, in x-agentmash-room or ?room=");
         }
         _ => {}
     }
-    let lacks = |message| Err(Refusal::new(403, "insufficient_scope", message));
+    let lacks = |message| refuse(403, "insufficient_scope", message);
     match right {
         Right::Key | Right::Audit | Right::Admin if is_api => return lacks("this takes the room key"),
         Right::Admin if credential.expires.is_some() => {
@@ -165,27 +156,15 @@ pub fn admit(call: &Call, right: Right) -> Result<Access, Refusal> {
         _ if writes && !credential.writes => return lacks("the API token can only read"),
         _ => {}
     }
-    if !credential.repos.is_empty() {
-        let in_body = call.body().ok().and_then(|body| body.get("repo")?.as_str());
-        if call
-            .param("repo")
-            .or(in_body)
-            .is_some_and(|repo| !credential.repos.iter().any(|own| own.eq_ignore_ascii_case(repo)))
-        {
-            return Err(Refusal::new(
-                403,
-                "token_repo_forbidden",
-                "the API token is not for that repository",
-            ));
-        }
+    if !credential.repos.is_empty()
+        && let Some(repo) = call.param("repo").or_else(|| call.body().ok()?.get("repo")?.as_str())
+        && !credential.repos.iter().any(|own| own.eq_ignore_ascii_case(repo))
+    {
+        return refuse(403, "token_repo_forbidden", "the API token is not for that repository");
     }
     let developer = if writes || right == Right::Admin { developer(call, room)? } else { None };
     if writes && developer.is_none() && room.policy.settings.needs_token() {
-        return Err(Refusal::new(
-            401,
-            "token_required",
-            "this room takes writes only with a developer token",
-        ));
+        return refuse(401, "token_required", "this room takes writes only with a developer token");
     }
     Ok(Access { found, developer })
 }

@@ -77,16 +77,12 @@ impl Call {
     }
 
     pub fn body(&self) -> Result<&Body, Refusal> {
-        let is_json = self
-            .header("content-type")
-            .is_some_and(|kind| kind.to_lowercase().starts_with("application/json"));
+        let content_type = self.header("content-type").unwrap_or_default();
+        let is_json = content_type.to_lowercase().starts_with("application/json");
         if self.v1 && !is_json && !self.bytes.is_empty() {
             return Err(Refusal::new(415, "json_only", "send the body as application/json"));
         }
-        self.parsed
-            .get_or_init(|| Body::parse(&self.bytes))
-            .as_ref()
-            .map_err(|invalid| invalid.clone().into())
+        Ok(self.parsed.get_or_init(|| Body::parse(&self.bytes)).as_ref().map_err(Invalid::clone)?)
     }
 
     pub fn spend(&self, rate: Rate, who: &str) -> Result<(), Refusal> {
@@ -98,14 +94,9 @@ impl Call {
     /// The client's address. Of `x-forwarded-for` only the last entry is trusted: our proxy added it, and the
     /// client could have made up the others.
     pub fn address(&self) -> IpAddr {
-        let forwarded = self
-            .headers
-            .get_all("x-forwarded-for")
-            .iter()
-            .next_back()
-            .filter(|_| self.app.config.behind_proxy);
+        let forwarded = self.headers.get_all("x-forwarded-for").iter().next_back();
         let last = forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
-        last.unwrap_or(self.peer).to_canonical()
+        last.filter(|_| self.app.config.behind_proxy).unwrap_or(self.peer).to_canonical()
     }
 
     /// The server's address, as its clients should write it.

@@ -133,11 +133,10 @@ impl Follower {
                     (self.doubts.access, self.doubts.log, self.doubts.behind) = (true, true, true)
                 }
                 Some(Signal::Records(batch)) => {
-                    let (first, last) = (batch.entries.first(), batch.entries.last());
-                    let Some((first, last)) = first.zip(last).map(|(first, last)| (first.seq, last.seq))
-                    else {
+                    let Some((first, last)) = batch.entries.first().zip(batch.entries.last()) else {
                         continue;
                     };
+                    let (first, last) = (first.seq, last.seq);
                     if first == self.cursor + 1 && batch.entries.len() <= self.limit {
                         return Ok(self.step(batch, last, false));
                     }
@@ -161,12 +160,8 @@ impl Follower {
             let last: Option<Value> = last.and_then(|(_, json)| serde_json::from_str(json).ok());
             let epoch = self.epoch.clone();
             let same = move |app: &Arc<App>| {
-                app.store.recognises(
-                    room,
-                    &epoch,
-                    cursor,
-                    last.as_ref().and_then(|last| last["report_id"].as_str()),
-                )
+                let last_id = last.as_ref().and_then(|last| last["report_id"].as_str());
+                app.store.recognises(room, &epoch, cursor, last_id)
             };
             // The database was restored from a backup. The reader is told to start over when it reconnects.
             if !self.app.blocking(same).await?? {

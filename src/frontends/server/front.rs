@@ -116,12 +116,11 @@ async fn handle(
     let upgrade = WebSocketUpgrade::from_request_parts(&mut parts, &()).await.ok();
     let tail = Path::from_request_parts(&mut parts, &()).await.map(|Path(tail)| tail).unwrap_or_default();
     let handling = app.blocking(move |app| {
+        let query = parts.uri.query().unwrap_or_default();
         let call = Call {
             app: app.clone(),
             v1,
-            query: form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes())
-                .into_owned()
-                .collect(),
+            query: form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
             headers: parts.headers,
             tail,
             bytes,

@@ -79,9 +79,8 @@ impl Hub {
     pub fn seat(self: &Arc<Self>, room: RoomId, mut quotas: Vec<Quota>) -> Result<Seat, &'static str> {
         quotas.push(Quota::Room(room));
         let mut rooms = lock(&self.0);
-        if let Some(full) =
-            quotas.iter().find(|quota| rooms.taken.get(quota).is_some_and(|taken| *taken >= quota.most().0))
-        {
+        let is_full = |quota: &&Quota| rooms.taken.get(quota).is_some_and(|taken| *taken >= quota.most().0);
+        if let Some(full) = quotas.iter().find(is_full) {
             return Err(full.most().1);
         }
         quotas.iter().for_each(|quota| *rooms.taken.entry(quota.clone()).or_default() += 1);
@@ -96,14 +95,8 @@ impl Hub {
     /// The diffs of edits made after `since`, oldest first.
     pub fn recent_diffs(&self, room: RoomId, since: Option<i64>) -> Vec<Value> {
         let rooms = lock(&self.0);
-        rooms
-            .diffs
-            .get(&room)
-            .into_iter()
-            .flatten()
-            .filter(|diff| diff["ts"].as_i64() > since)
-            .cloned()
-            .collect()
+        let diffs = rooms.diffs.get(&room).into_iter().flatten();
+        diffs.filter(|diff| diff["ts"].as_i64() > since).cloned().collect()
     }
 
     pub fn forget_diffs(&self, room: RoomId) {

@@ -30,11 +30,8 @@ impl Known {
     /// This never blocks. The room's `seq` may be stale, since new records do not clear the cache.
     pub fn recall(&self, hash: &str) -> Option<Found> {
         let known = lock(&self.0);
-        known
-            .by_hash
-            .get(hash)
-            .filter(|(at, _)| at.elapsed() < REMEMBERED_FOR)
-            .map(|(_, found)| found.clone())
+        let (at, found) = known.by_hash.get(hash)?;
+        (at.elapsed() < REMEMBERED_FOR).then(|| found.clone())
     }
 
     pub fn hear(&self, signal: &Signal) {

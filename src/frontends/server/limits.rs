@@ -87,11 +87,7 @@ impl Limits {
         }
         let used = minute.used.entry((rate, who.to_owned())).or_default();
         *used = used.saturating_add(1);
-        Spent {
-            what: rate.what,
-            limit: rate.most * self.scale,
-            used: *used,
-            reset: 60 - now % MINUTE / SECOND,
-        }
+        let reset = 60 - now % MINUTE / SECOND;
+        Spent { what: rate.what, limit: rate.most * self.scale, used: *used, reset }
     }
 }

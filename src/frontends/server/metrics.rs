@@ -26,11 +26,9 @@ impl Metrics {
         let (mut counts, seconds) = (lock(&self.0), took.as_secs_f64());
         *counts.requests.entry((method, route, status)).or_default() += 1;
         counts.seconds += seconds;
-        counts
-            .within
-            .iter_mut()
-            .zip(BUCKETS)
-            .for_each(|(count, limit)| *count += u64::from(seconds <= limit));
+        for (count, limit) in counts.within.iter_mut().zip(BUCKETS) {
+            *count += u64::from(seconds <= limit);
+        }
     }
 
     pub fn records(&self, outcomes: &[Outcome]) {
@@ -65,12 +63,8 @@ pub fn text(app: &App) -> String {
     family("request_seconds", "histogram", "Time until the answer starts.", buckets.chain(ends).collect());
     let records = counts.records.iter().map(|(outcome, count)| format!("{{outcome=\"{outcome}\"}} {count}"));
     family("records_total", "counter", "Records offered to a log.", records.collect());
-    family(
-        "connections_refused_total",
-        "counter",
-        "Connections over the limit.",
-        vec![format!(" {}", counts.turned_away)],
-    );
+    let refused = vec![format!(" {}", counts.turned_away)];
+    family("connections_refused_total", "counter", "Connections over the limit.", refused);
     let open = app.config.max_connections as usize - app.limits.connections.available_permits();
     family("connections", "gauge", "Open connections.", vec![format!(" {open}")]);
     family("followers", "gauge", "Open streams of every kind.", vec![format!(" {}", app.hub.followers())]);

@@ -19,12 +19,14 @@ mod reply;
 mod routes;
 mod store;
 
+use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
+use tokio::runtime::Builder;
 use tokio::sync::watch;
 
 pub use store::Database;
@@ -96,28 +98,14 @@ impl Server {
         };
         let store = store::Store::open(database, Arc::new(listener))?;
         let (limits, metrics) = (limits::Limits::new(&config), metrics::Metrics::default());
-        Ok(Self(Arc::new(App {
-            config,
-            store,
-            hub,
-            known,
-            limits,
-            metrics,
-            stopping: watch::Sender::new(false),
-        })))
+        let stopping = watch::Sender::new(false);
+        Ok(Self(Arc::new(App { config, store, hub, known, limits, metrics, stopping })))
     }
 
     /// Serves until SIGTERM or SIGINT, and then finishes the requests in progress.
-    pub fn run(
-        self,
-        listener: TcpListener,
-        ready: impl FnOnce(SocketAddr) -> std::io::Result<()>,
-    ) -> Result<()> {
+    pub fn run(self, listener: TcpListener, ready: impl FnOnce(SocketAddr) -> io::Result<()>) -> Result<()> {
         let (app, router) = (&self.0, front::router(&self.0)?);
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .max_blocking_threads(MAX_THREADS)
-            .enable_all()
-            .build()?;
+        let runtime = Builder::new_multi_thread().max_blocking_threads(MAX_THREADS).enable_all().build()?;
         let served = runtime.block_on(async {
             let stop = crate::base::platform::asked_to_stop()?;
             connections::raise_file_limit(app.config.max_connections);

@@ -12,8 +12,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::facts::{self, Facts};
-use super::shapes;
-use super::{Access, Answer, Call, Refusal, reply};
+use super::{Access, Answer, Call, Refusal, reply, shapes};
 use crate::frontends::server::call::{fresh, fresh_id};
 
 /// A new record by the request's developer and session.

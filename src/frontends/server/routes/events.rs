@@ -10,8 +10,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::facts;
-use super::shapes;
-use super::{Access, Answer, Call, Refusal, reply};
+use super::{Access, Answer, Call, Refusal, reply, shapes};
 use crate::frontends::server::call::fresh_id;
 use crate::frontends::server::store::Outcome;
 

@@ -48,13 +48,8 @@ impl<'a> Facts<'a> {
     }
 
     fn and(mut self, kinds: &[&'static str], since: i64) -> Result<Self> {
-        self.entries.extend(self.call.app.store.newest(
-            self.access.room().id,
-            kinds,
-            since,
-            None,
-            MAX_RECORDS,
-        )?);
+        let room = self.access.room().id;
+        self.entries.extend(self.call.app.store.newest(room, kinds, since, None, MAX_RECORDS)?);
         Ok(self)
     }
 

@@ -48,10 +48,8 @@ fn hello(access: &Access) -> Value {
 /// Follow the room over a WebSocket
 #[utoipa::path(get, path = "/api/v1/live", responses((status = 101, description = "JSON frames")))]
 pub fn socket(call: &Call, access: &Access) -> Answer {
-    let upgrade = call
-        .upgrade
-        .take()
-        .ok_or_else(|| Refusal::new(426, "upgrade_required", "this route is a WebSocket"))?;
+    let not_upgraded = || Refusal::new(426, "upgrade_required", "this route is a WebSocket");
+    let upgrade = call.upgrade.take().ok_or_else(not_upgraded)?;
     let (follower, hello) = (from_now(call, access, Vec::new())?, hello(access));
     let upgrade = upgrade.read_buffer_size(MAX_RECEIVED_BYTES).write_buffer_size(0);
     let upgrade = upgrade.max_message_size(MAX_RECEIVED_BYTES).max_frame_size(MAX_RECEIVED_BYTES);

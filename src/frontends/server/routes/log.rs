@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use analysis::protocol::body::invalid;
-use analysis::protocol::draft::Effect;
+use analysis::protocol::draft::{Draft, Effect};
 use analysis::protocol::intake;
 use axum::body::Body;
 use axum::response::IntoResponse;
@@ -13,8 +13,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use super::shapes;
-use super::{Access, Answer, Call, Refusal, reply, reply_with};
+use super::{Access, Answer, Call, Refusal, reply, reply_with, shapes};
 use crate::base::clock;
 use crate::frontends::server::follower::{Follower, MAX_IN_A_PAGE};
 use crate::frontends::server::reply::JSON;
@@ -50,15 +49,15 @@ pub fn write(call: &Call, access: &Access) -> Answer {
     let body = call.body()?;
     body.get("records").ok_or_else(|| Refusal::invalid("records is required"))?;
     let skew = intake::skew(body.number("sent_at", i64::MIN..=i64::MAX)?, call.now);
+    let permitted = |draft: Draft| match draft.effect {
+        Effect::Purge(_) | Effect::Settings(_) if !access.is_admin() => {
+            invalid("this takes the room's current key")
+        }
+        _ => Ok(draft),
+    };
     let (mut results, mut drafts) = (Vec::new(), Vec::new());
     for record in body.list("records", MAX_IN_A_WRITE)? {
-        let draft =
-            intake::record(record.clone(), access.sender(call), skew).and_then(|draft| match draft.effect {
-                Effect::Purge(_) | Effect::Settings(_) if !access.is_admin() => {
-                    invalid("this takes the room's current key")
-                }
-                _ => Ok(draft),
-            });
+        let draft = intake::record(record.clone(), access.sender(call), skew).and_then(permitted);
         let report_id = record["report_id"].as_str().unwrap_or_default();
         let error = draft.map(|draft| drafts.push(draft)).err().map(|error| error.to_string());
         results.push(RecordResult { report_id, status: "refused", error });

@@ -10,8 +10,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::facts::{self, Facts};
-use super::shapes;
-use super::{Access, Answer, Call, reply};
+use super::{Access, Answer, Call, reply, shapes};
 
 const MAX_NAMES: usize = 60;
 const TEAM_MINUTES: i64 = 60;
@@ -37,15 +36,14 @@ pub fn check(call: &Call, access: &Access) -> Answer {
     let path = file_path(call.param("file_path"))?;
     let (settings, config, developer) =
         (&access.room().policy.settings, &call.app.config, call.name("developer"));
+    let session = call.param("session_id").filter(|_| call.param("self") == Some("session"));
     let ask = check::Ask {
         path,
         caller: Caller { developer: developer.as_deref(), checkout_id: call.param("checkout_id") },
         branch: call.param("branch"),
         symbols: call.list("symbols", MAX_NAMES),
         imports: call.list(if call.has_param("imports") { "imports" } else { "symbols" }, MAX_NAMES),
-        session: call
-            .param("session_id")
-            .filter(|id| call.param("self") == Some("session") && id.chars().count() <= 200),
+        session: session.filter(|id| id.chars().count() <= 200),
         lobby_session: call.param("lobby_session"),
         memory: call.is_on("memory"),
         window_minutes: settings.window_min.unwrap_or(config.window_minutes),

@@ -8,8 +8,7 @@ use analysis::time::{MINUTE, iso};
 use serde_json::{Value, json};
 
 use super::facts::Facts;
-use super::shapes;
-use super::{Access, Answer, Call, Refusal, reply};
+use super::{Access, Answer, Call, Refusal, reply, shapes};
 use crate::base::ids::is_key;
 use crate::frontends::server::access::{named_room, server_admin};
 use crate::frontends::server::call::{fresh, fresh_id};
@@ -32,13 +31,10 @@ pub fn create(call: &Call) -> Answer {
     call.spend(Rate::CREATE, &call.address().to_string())?;
     let (actor, body) = (server_admin(call)?, call.body()?);
     let label = body.text("label", 1000)?.map(|label| clean(label, 200)).filter(|label| !label.is_empty());
-    let key = match body.text("room", 200)? {
-        Some(key) if is_key(key) => key.to_owned(),
-        Some(_) => {
-            return Err(Refusal::invalid("room must be mash_ and then 16 to 64 letters, digits, `_` or `-`"));
-        }
-        None => fresh_key()?,
-    };
+    let key = body.text("room", 200)?.map_or_else(fresh_key, |key| Ok(key.to_owned()))?;
+    if !is_key(&key) {
+        return Err(Refusal::invalid("room must be mash_ and then 16 to 64 letters, digits, `_` or `-`"));
+    }
     let id = call.app.store.create_room(&key, label.as_deref(), actor, call.now)?;
     let id =
         id.ok_or_else(|| Refusal::new(409, "room_exists", "a room on this server has that key, or had it"))?;
@@ -148,8 +144,6 @@ pub fn audit(call: &Call, access: &Access) -> Answer {
         json!({"ts": iso(entry.ts), "action": entry.action, "actor": entry.actor, "detail": entry.detail})
     });
     let entries: Vec<Value> = entries.collect();
-    Ok(reply(
-        200,
-        json!({"room_ref": room.id.to_string(), "deleted_at": room.deleted.map(iso), "entries": entries}),
-    ))
+    let deleted_at = room.deleted.map(iso);
+    Ok(reply(200, json!({"room_ref": room.id.to_string(), "deleted_at": deleted_at, "entries": entries})))
 }

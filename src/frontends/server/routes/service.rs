@@ -5,8 +5,7 @@ use serde_json::json;
 
 use super::openapi;
 use super::rooms::{link, opened_by};
-use super::shapes;
-use super::{Answer, Call, Refusal, reply, reply_with};
+use super::{Answer, Call, Refusal, reply, reply_with, shapes};
 use crate::frontends::server::metrics;
 
 pub fn health(call: &Call) -> Answer {
@@ -42,10 +41,8 @@ pub fn no_sign_in(_: &Call) -> Answer {
 pub fn join_page(call: &Call) -> Answer {
     let (status, text) = match opened_by(call, &call.tail) {
         Ok(found) => {
-            let room =
-                found.1.label.as_ref().map_or("an agentmash room".to_owned(), |label| {
-                    format!("the agentmash room \"{label}\"")
-                });
+            let labelled = found.1.label.as_ref().map(|label| format!("the agentmash room \"{label}\""));
+            let room = labelled.as_deref().unwrap_or("an agentmash room");
             let text = format!(
                 "This link opens {room}.\n\nTo join, install agentmash and run this in your clone of the repository:\n\n    \
                  agentmash join {}\n\nAnyone who has the link can read and write the room, so share it only with your team.\n",

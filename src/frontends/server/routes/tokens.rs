@@ -6,8 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use super::shapes;
-use super::{Access, Answer, Call, Refusal, reply};
+use super::{Access, Answer, Call, Refusal, reply, shapes};
 use crate::frontends::server::call::fresh;
 use crate::frontends::server::store::{Credential, Kind, Minted};
 
@@ -34,10 +33,9 @@ pub fn mint_developer(call: &Call, access: &Access) -> Answer {
     let token = Credential { kind: Kind::Developer, name, ..Credential::key(&secret, call.now) };
     mint(call, access, &token)?;
     let room_ref = access.room().id.to_string();
-    Ok(reply(
-        201,
-        json!({"token": secret, "developer": token.name, "source": "room-key", "room_ref": room_ref}),
-    ))
+    let answer =
+        json!({"token": secret, "developer": token.name, "source": "room-key", "room_ref": room_ref});
+    Ok(reply(201, answer))
 }
 
 pub fn list_developers(call: &Call, access: &Access) -> Answer {
@@ -49,10 +47,8 @@ pub fn list_developers(call: &Call, access: &Access) -> Answer {
 
 pub fn revoke_developer(call: &Call, access: &Access) -> Answer {
     let name = call.body()?.name("developer", 200)?;
-    Ok(reply(
-        200,
-        json!({"ok": true, "revoked": call.app.store.revoke_token(access.audit(call), Kind::Developer, &name)?}),
-    ))
+    let revoked = call.app.store.revoke_token(access.audit(call), Kind::Developer, &name)?;
+    Ok(reply(200, json!({"ok": true, "revoked": revoked})))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -103,9 +99,8 @@ pub fn mint_api(call: &Call, access: &Access) -> Answer {
         [Some("read"), Some("write")] | [Some("write"), Some("read")] => true,
         _ => return Err(Refusal::invalid(r#"scopes must be ["read"] or ["read", "write"]"#)),
     };
-    let days = body
-        .number("expires_in_days", 1..=365)?
-        .or((!body.0.contains_key("expires_in_days")).then_some(DEFAULT_DAYS));
+    let default_days = (!body.0.contains_key("expires_in_days")).then_some(DEFAULT_DAYS);
+    let days = body.number("expires_in_days", 1..=365)?.or(default_days);
     let secret = fresh("amp_", SECRET_LENGTH)?;
     let token = Credential {
         kind: Kind::Api,
@@ -117,10 +112,8 @@ pub fn mint_api(call: &Call, access: &Access) -> Answer {
         ..Credential::key(&secret, call.now)
     };
     mint(call, access, &token)?;
-    Ok(reply(
-        201,
-        MintedToken { token: secret, room_ref: access.room().id.to_string(), described: described(&token) },
-    ))
+    let room_ref = access.room().id.to_string();
+    Ok(reply(201, MintedToken { token: secret, room_ref, described: described(&token) }))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -175,14 +168,10 @@ struct Me<'a> {
 #[utoipa::path(get, path = "/api/v1/me", responses((status = "2XX", description = "Done", body = Me)))]
 pub fn me(_: &Call, access: &Access) -> Answer {
     let (credential, room) = (access.credential(), access.room());
-    let (kind, token) = if credential.kind == Kind::Api {
-        ("api_token", Some(described(credential)))
-    } else {
-        ("room_key", None)
-    };
+    let is_api = credential.kind == Kind::Api;
     let answer = Me {
-        credential: kind,
-        token,
+        credential: if is_api { "api_token" } else { "room_key" },
+        token: is_api.then(|| described(credential)),
         scopes: described(credential).scopes,
         expires_at: credential.expires.map(iso),
         room_ref: room.id.to_string(),

@@ -4,6 +4,7 @@ use analysis::collision::reported::Log;
 use analysis::record::{Record, Tag};
 use analysis::time::{DAY, MINUTE};
 use analysis::view as model;
+use anyhow::Result;
 use futures_util::stream::unfold;
 
 use super::facts::{self, Facts};
@@ -40,13 +41,7 @@ pub fn join_link(call: &Call) -> Answer {
     }
 }
 
-fn newest(
-    call: &Call,
-    access: &Access,
-    kinds: &[Tag],
-    since: i64,
-    most: usize,
-) -> Result<Vec<Record>, Refusal> {
+fn newest(call: &Call, access: &Access, kinds: &[Tag], since: i64, most: usize) -> Result<Vec<Record>> {
     let kinds: Vec<&str> = kinds.iter().map(|kind| kind.name()).collect();
     let entries = call.app.store.newest(access.room().id, &kinds, since, None, most as i64)?;
     Ok(entries.iter().rev().filter_map(|entry| serde_json::from_str(&entry.json).ok()).collect())
@@ -57,13 +52,13 @@ fn snapshot(call: &Call, access: &Access) -> Answer {
         (access.room(), [&Tag::ACTIVITY[..], &[Tag::Footprint, Tag::Resolution, Tag::Settled]].concat());
     let since = call.now - facts::memory(call, access).days * DAY;
     let records = newest(call, access, &kinds, since, model::MAX_RECORDS)?;
+    let window_minutes = call.app.config.activity_minutes;
     let snapshot = model::snapshot(model::Facts {
-        contests: &Log::of(&records, call.now - call.app.config.activity_minutes * MINUTE, call.now)
-            .contests(),
+        contests: &Log::of(&records, call.now - window_minutes * MINUTE, call.now).contests(),
         records,
         claims: Facts::new(call, access)?.view().claims(),
         glimpses: &[],
-        window_minutes: call.app.config.activity_minutes,
+        window_minutes,
         now: call.now,
     });
     let diffs = room.policy.settings.stream_diffs.then(|| {

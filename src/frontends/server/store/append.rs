@@ -107,12 +107,8 @@ impl Store {
         let (answer, outcomes) = mpsc::sync_channel(1);
         let request =
             Request { room: audit.room, actor: audit.actor.to_owned(), now: audit.now, drafts, answer };
-        self.queue
-            .0
-            .send(request)
-            .ok()
-            .and_then(|()| outcomes.recv().ok())
-            .context("the writer has stopped")?
+        let sent = self.queue.0.send(request).ok();
+        sent.and_then(|()| outcomes.recv().ok()).context("the writer has stopped")?
     }
 }
 
@@ -262,18 +258,12 @@ impl NewRow {
 }
 
 fn purge(db: &mut dyn Sql, room: RoomId, scope: Scope, ts: i64) -> Result<u64> {
+    let kinds = kind_list(PURGED_KINDS);
     let sql = match scope {
-        Scope::Prompts => {
-            "UPDATE records SET hint = NULL WHERE room = $1 AND ts <= $2 AND hint IS NOT NULL".to_owned()
-        }
-        Scope::Events => {
-            format!(
-                "DELETE FROM records WHERE room = $1 AND ts <= $2 AND kind IN ({})",
-                kind_list(PURGED_KINDS)
-            )
-        }
+        Scope::Prompts => "UPDATE records SET hint = NULL WHERE room = $1 AND ts <= $2 AND hint IS NOT NULL",
+        Scope::Events => &format!("DELETE FROM records WHERE room = $1 AND ts <= $2 AND kind IN ({kinds})"),
     };
-    let (affected, erased) = (db.run(&sql, params![room.0, ts])?, erase_agreements(db, room, ts)?);
+    let (affected, erased) = (db.run(sql, params![room.0, ts])?, erase_agreements(db, room, ts)?);
     Ok(affected + if scope == Scope::Prompts { erased } else { 0 })
 }
 

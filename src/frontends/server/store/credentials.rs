@@ -13,8 +13,9 @@ const MAX_API_TOKENS: usize = 25;
 const MAX_NEW_IN_AN_HOUR: usize = 10;
 const MAX_DEVELOPER_TOKENS: usize = 1000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
+    #[default]
     Key,
     Developer,
     Api,
@@ -30,7 +31,7 @@ impl Kind {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Credential {
     pub hash: String,
     pub kind: Kind,
@@ -54,19 +55,7 @@ pub fn hash(secret: &str) -> String {
 
 impl Credential {
     pub fn key(secret: &str, now: i64) -> Self {
-        let (id, name, repos, expires, revoked, used) = Default::default();
-        Self {
-            hash: hash(secret),
-            kind: Kind::Key,
-            id,
-            name,
-            writes: true,
-            repos,
-            created: now,
-            expires,
-            revoked,
-            used,
-        }
+        Self { hash: hash(secret), kind: Kind::Key, writes: true, created: now, ..Self::default() }
     }
 
     pub fn is_live(&self, now: i64) -> bool {
@@ -107,18 +96,9 @@ fn credential(row: &mut Row) -> Result<Credential> {
 /// False when the hash is there already.
 pub(super) fn insert(db: &mut dyn Sql, room: RoomId, new: &Credential) -> Result<bool> {
     let sql = "INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, NULL) ON CONFLICT DO NOTHING";
+    let Credential { hash, kind, id, name, created, expires, .. } = new;
     let (repos, writes) = (json!(new.repos).to_string(), i64::from(new.writes));
-    let row = params![
-        &*new.hash,
-        room.0,
-        new.kind.name(),
-        &*new.id,
-        &*new.name,
-        writes,
-        &*repos,
-        new.created,
-        new.expires
-    ];
+    let row = params![&**hash, room.0, kind.name(), &**id, &**name, writes, &*repos, *created, *expires];
     Ok(db.run(sql, row)? > 0)
 }
 

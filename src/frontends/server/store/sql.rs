@@ -105,22 +105,14 @@ pub trait Sql: Send {
     fn lock_schema(&mut self) -> Result<()>;
 }
 
+type ReadRow<T> = fn(&mut Row) -> Result<T>;
+
 impl dyn Sql + '_ {
-    pub fn all<T>(
-        &mut self,
-        sql: &str,
-        params: Vec<Param<'_>>,
-        read: impl Fn(&mut Row) -> Result<T>,
-    ) -> Result<Vec<T>> {
+    pub fn all<T>(&mut self, sql: &str, params: Vec<Param<'_>>, read: ReadRow<T>) -> Result<Vec<T>> {
         self.query(sql, &params)?.iter_mut().map(read).collect()
     }
 
-    pub fn one<T>(
-        &mut self,
-        sql: &str,
-        params: Vec<Param<'_>>,
-        read: impl Fn(&mut Row) -> Result<T>,
-    ) -> Result<Option<T>> {
+    pub fn one<T>(&mut self, sql: &str, params: Vec<Param<'_>>, read: ReadRow<T>) -> Result<Option<T>> {
         Ok(self.all(sql, params, read)?.into_iter().next())
     }
 

@@ -58,8 +58,7 @@ pub struct Granted {
     overlaps: Vec<Claim>,
     #[schema(required = false)]
     renewed: bool,
-    #[schema(required = false)]
-    replaced: Value,
+    replaced: Option<Value>,
 }
 
 #[derive(ToSchema)]
@@ -108,16 +107,14 @@ pub struct Event {
     event_type: String,
     developer: Option<String>,
     session_id: Option<String>,
-    #[schema(required = false)]
-    tool: Value,
+    tool: Option<Value>,
     file_path: Option<String>,
     git_branch: Option<String>,
     task_hint: Option<String>,
     prompt_id: Option<String>,
     checkout_id: Option<String>,
     change_summary: Option<String>,
-    #[schema(required = false)]
-    symbols: Value,
+    symbols: Option<Value>,
 }
 
 #[derive(ToSchema)]
@@ -242,8 +239,7 @@ pub struct HotFile {
     developers: Vec<String>,
     count: i64,
     last_touched: String,
-    #[schema(required = false)]
-    resolution: Value,
+    resolution: Option<Value>,
 }
 
 #[derive(ToSchema)]

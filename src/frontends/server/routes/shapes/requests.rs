@@ -7,35 +7,27 @@ use super::{EventType, Outcome, Scope, Until};
 
 #[derive(ToSchema)]
 pub struct NewEvent {
-    #[schema(max_length = 200)]
-    developer: String,
-    #[schema(max_length = 200)]
-    session_id: String,
+    developer: Name,
+    session_id: Name,
     event_type: EventType,
     #[schema(max_length = 100)]
     tool: Option<String>,
     #[schema(max_length = 1024)]
     file_path: Option<String>,
-    #[schema(max_length = 200)]
-    git_branch: Option<String>,
+    git_branch: Option<Name>,
     #[schema(max_length = 500)]
     task_hint: Option<String>,
-    #[schema(max_length = 64)]
-    prompt_id: Option<String>,
-    #[schema(max_length = 64)]
-    checkout_id: Option<String>,
+    prompt_id: Option<Id>,
+    checkout_id: Option<Id>,
     #[schema(max_length = 300)]
     change_summary: Option<String>,
     symbols: Option<Vec<String>>,
-    #[schema(max_length = 64)]
-    agent_type: Option<String>,
+    agent_type: Option<Id>,
     #[schema(max_length = 50)]
     end_reason: Option<String>,
-    #[schema(required = false)]
-    timestamp: Value,
+    timestamp: Option<Value>,
     diff: Option<Diff>,
-    #[schema(max_length = 64)]
-    report_id: Option<String>,
+    report_id: Option<Id>,
 }
 
 #[derive(ToSchema)]
@@ -50,8 +42,7 @@ pub struct Diff {
 
 #[derive(ToSchema)]
 pub struct Record {
-    #[schema(max_length = 64)]
-    report_id: String,
+    report_id: Id,
     #[schema(max_length = 50)]
     event_type: String,
     #[schema(required = false)]
@@ -66,10 +57,8 @@ pub struct Record {
     git_branch: Option<String>,
     task_hint: Option<String>,
     change_summary: Option<String>,
-    #[schema(required = false)]
-    footprint: Value,
-    #[schema(required = false)]
-    claim: Value,
+    footprint: Option<Value>,
+    claim: Option<Value>,
     diff: Option<Diff>,
 }
 
@@ -81,26 +70,21 @@ pub struct NewRecords {
 
 #[derive(ToSchema)]
 pub struct NewClaim {
-    #[schema(max_length = 200)]
-    developer: String,
-    #[schema(max_length = 200)]
-    session_id: String,
+    developer: Name,
+    session_id: Name,
     #[schema(max_length = 300)]
     task: String,
     paths: Vec<String>,
     symbols: Option<Vec<String>>,
     ttl_minutes: Option<i64>,
-    #[schema(max_length = 200)]
-    branch: Option<String>,
+    branch: Option<Name>,
     until: Option<Until>,
 }
 
 #[derive(ToSchema)]
 pub struct Release {
-    #[schema(max_length = 200)]
-    developer: String,
-    #[schema(max_length = 200)]
-    session_id: String,
+    developer: Name,
+    session_id: Name,
     #[schema(max_length = 64, required = false)]
     claim_id: String,
     all: Option<bool>,
@@ -108,10 +92,8 @@ pub struct Release {
 
 #[derive(ToSchema)]
 pub struct NewResolution {
-    #[schema(max_length = 200)]
-    developer: String,
-    #[schema(max_length = 200)]
-    session_id: String,
+    developer: Name,
+    session_id: Name,
     #[schema(max_length = 1024)]
     file_path: String,
     outcome: Outcome,
@@ -133,3 +115,11 @@ pub struct NewToken {
 #[derive(ToSchema)]
 #[schema(max_length = 201)]
 pub struct RepoName(String);
+
+#[derive(ToSchema)]
+#[schema(max_length = 200)]
+pub struct Name(String);
+
+#[derive(ToSchema)]
+#[schema(max_length = 64)]
+pub struct Id(String);
