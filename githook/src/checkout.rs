@@ -52,9 +52,8 @@ impl Checkout {
     /// The checkouts of other repositories that this one lies in, innermost first. A home directory that is kept in
     /// git does not make nested repositories of all of its projects.
     pub fn around(&self) -> Vec<Self> {
-        let is_home = |top: &Path| {
-            std::env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == top)
-        };
+        let home = || std::env::home_dir()?.canonicalize().ok();
+        let is_home = |top: &Path| home().is_some_and(|home| home == top);
         let found = self.top.ancestors().skip(1).filter_map(Self::at);
         found.filter(|outer| outer.common_dir != self.common_dir && !is_home(&outer.top)).collect()
     }
@@ -91,9 +90,8 @@ impl Checkout {
 
     /// `path` as git names it, or `None` when it is outside, under `.git`, or not UTF-8.
     pub fn relative(&self, path: &Path) -> Option<String> {
-        let parts: Option<Vec<&str>> =
-            path.strip_prefix(&self.top).ok()?.iter().map(|part| part.to_str()).collect();
-        let parts = parts?;
+        let inside = path.strip_prefix(&self.top).ok()?;
+        let parts: Vec<&str> = inside.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
         let is_gits = parts.iter().any(|part| part.eq_ignore_ascii_case(".git"));
         (!parts.is_empty() && !is_gits).then(|| parts.join("/"))
     }
@@ -181,11 +179,8 @@ pub fn resolve_links(path: &Path) -> PathBuf {
     const MAX_LINKS: usize = 40;
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
-        let Some((existing, mut resolved)) =
-            path.ancestors().find_map(|dir| Some((dir, dir.canonicalize().ok()?)))
-        else {
-            break;
-        };
+        let nearest = path.ancestors().find_map(|dir| Some((dir, dir.canonicalize().ok()?)));
+        let Some((existing, mut resolved)) = nearest else { break };
         let mut missing = path.strip_prefix(existing).unwrap_or(Path::new("")).components();
         let dangling = missing.clone().next().and_then(|first| fs::read_link(resolved.join(first)).ok());
         if let Some(target) = dangling {

@@ -58,11 +58,8 @@ impl OnDisk {
 }
 
 fn modified_ms(metadata: &Metadata) -> i64 {
-    metadata
-        .modified()
-        .ok()
-        .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
-        .map_or(0, |time| time.as_millis() as i64)
+    let elapsed = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    elapsed.map_or(0, |time| time.as_millis() as i64)
 }
 
 /// When `path` last changed, from its modification time to its status time, which a move or a copy that keeps
@@ -104,22 +101,15 @@ impl Repo {
     ) -> Result<Content> {
         let committed = self.blob(head)?;
         let unless_clean = |dirty: Content| {
-            Ok(if head.is_some() && checkout.dirty(Some(path))?.is_empty() {
-                committed.clone()
-            } else {
-                dirty
-            })
+            let is_clean = head.is_some() && checkout.dirty(Some(path))?.is_empty();
+            Ok(if is_clean { committed.clone() } else { dirty })
         };
         match raw {
-            OnDisk::Missing if head.is_some() && !checkout.is_populated() => Ok(committed),
-            OnDisk::Missing if head.is_some() && checkout.was_ever_sparse() => {
-                if checkout.leaves_out(path) {
-                    Ok(committed)
-                } else {
-                    unless_clean(Content::Absent)
-                }
-            }
-            OnDisk::Missing => Ok(Content::Absent),
+            OnDisk::Missing if head.is_none() => Ok(Content::Absent),
+            OnDisk::Missing if !checkout.is_populated() => Ok(committed),
+            OnDisk::Missing if !checkout.was_ever_sparse() => Ok(Content::Absent),
+            OnDisk::Missing if checkout.leaves_out(path) => Ok(committed),
+            OnDisk::Missing => unless_clean(Content::Absent),
             OnDisk::Huge(identity) => unless_clean(Content::opaque(identity.as_bytes())),
             OnDisk::Bytes(bytes) if committed.bytes() == Some(bytes) => Ok(committed),
             OnDisk::Bytes(bytes) => match self.conversion(path)? {
@@ -165,10 +155,8 @@ impl Repo {
             ["clean", "process"].iter().any(|key| self.config(&format!("filter.{name}.{key}")).is_some())
         };
         let autocrlf = || {
-            let config = self.gix.config_snapshot();
-            config
-                .boolean("core.autocrlf")
-                .unwrap_or_else(|| self.config("core.autocrlf").is_some_and(|value| value == "input"))
+            let is_input = || self.config("core.autocrlf").is_some_and(|value| value == "input");
+            self.gix.config_snapshot().boolean("core.autocrlf").unwrap_or_else(is_input)
         };
         Ok(match text {
             _ if filter.as_bstr().is_some_and(has_driver) || ident.is_set() || encoding.is_set() => {
@@ -204,12 +192,9 @@ impl Repo {
             }
         }
         let Some(bytes) = content.bytes().filter(|bytes| !bytes.is_empty()) else { return Ok(false) };
-        let has_markers = || {
-            ["\n=======", "\n>>>>>>> "]
-                .iter()
-                .all(|marker| memchr::memmem::find(bytes, marker.as_bytes()).is_some())
-        };
-        if has_markers() && self.checkout.dirty(Some(path))?.iter().any(|entry| entry.unmerged) {
+        let has = |marker: &str| memchr::memmem::find(bytes, marker.as_bytes()).is_some();
+        let has_markers = has("\n=======") && has("\n>>>>>>> ");
+        if has_markers && self.checkout.dirty(Some(path))?.iter().any(|entry| entry.unmerged) {
             return Ok(true);
         }
         // A staged blob that is older than the file is where the file came from. `git add` makes a newer one.

@@ -83,12 +83,11 @@ impl Repo {
         let created = self.log_of(&Branch::local_ref(branch)).pop().map(|(_, message)| message);
         let named = created.as_deref().and_then(|message| message.strip_prefix("branch: Created from "));
         let switched = || {
+            let walk = ["log", "--walk-reflogs", "--format=%x09%gs", "HEAD", "--"];
             let log = match self.checkout.uses_reftable() {
-                true => {
-                    self.git().args(["log", "--walk-reflogs", "--format=%x09%gs", "HEAD", "--"]).bytes().ok()
-                }
-                false => fs::read(self.checkout.git_dir.join("logs/HEAD")).ok(),
-            }?;
+                true => self.git().args(walk).bytes().ok()?,
+                false => fs::read(self.checkout.git_dir.join("logs/HEAD")).ok()?,
+            };
             let (log, to) = (String::from_utf8_lossy(&log), format!(" to {branch}"));
             let mut moves = log.lines().filter_map(|line| line.split_once("\tcheckout: moving from "));
             let first = |(_, moved): (&str, &str)| moved.strip_suffix(&to).map(str::to_owned);

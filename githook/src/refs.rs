@@ -146,12 +146,8 @@ impl Repo {
     /// Every local and fetched branch.
     pub fn branches(&self) -> Result<Vec<Branch>> {
         if self.checkout.uses_reftable() {
-            return Ok(self
-                .listed()?
-                .iter()
-                .filter(|branch| !branch.name.ends_with("/HEAD"))
-                .cloned()
-                .collect());
+            let branches = self.listed()?.iter().filter(|branch| !branch.name.ends_with("/HEAD"));
+            return Ok(branches.cloned().collect());
         }
         if let Some(branches) = self.sound_branches() {
             return Ok(branches);
@@ -203,25 +199,15 @@ impl Repo {
 
     /// The `configured` branch, else the remote's HEAD, else its `main` or `master`, else the local one.
     pub fn trunk(&self, configured: Option<&str>) -> Result<Option<Branch>> {
-        let remote = self.remote().map(|remote| format!("{REMOTE}{remote}/"));
-        let on_remote = |short: &str| remote.as_ref().map(|remote| format!("{remote}{short}"));
-        let chosen = configured.into_iter().flat_map(|name| {
-            [
-                on_remote(name),
-                Some(format!("{REMOTE}{name}")),
-                Some(format!("{LOCAL}{name}")),
-                Some(name.to_owned()),
-            ]
-        });
+        let remote = self.remote();
+        let on_remote = |short: &str| remote.as_ref().map(|remote| Branch::remote_ref(remote, short));
+        let spellings = |name: &str| [REMOTE, LOCAL, ""].map(|prefix| format!("{prefix}{name}"));
+        let chosen =
+            configured.into_iter().flat_map(|name| on_remote(name).into_iter().chain(spellings(name)));
         let default = on_remote("HEAD").and_then(|name| self.symbolic_target(&name));
-        let usual = [
-            default,
-            on_remote("main"),
-            on_remote("master"),
-            Some(format!("{LOCAL}main")),
-            Some(format!("{LOCAL}master")),
-        ];
-        self.first_branch(chosen.chain(usual).flatten().filter(|name| name.starts_with("refs/")))
+        let usual = [default, on_remote("main"), on_remote("master")].into_iter().flatten();
+        let names = chosen.chain(usual).chain(["main", "master"].map(Branch::local_ref));
+        self.first_branch(names.filter(|name| name.starts_with("refs/")))
     }
 
     fn symbolic_target(&self, name: &str) -> Option<String> {
@@ -269,9 +255,8 @@ impl RefsStamp {
             stamp.push((name.clone(), modified(&path)));
             let entries = fs::read_dir(path).into_iter().flatten().flatten();
             let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-            pending.extend(
-                folders.map(|entry| name.join(entry.file_name())).filter(|name| name.to_str().is_some()),
-            );
+            let names = folders.map(|entry| name.join(entry.file_name()));
+            pending.extend(names.filter(|name| name.to_str().is_some()));
         }
         Self(stamp)
     }

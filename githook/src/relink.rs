@@ -65,8 +65,6 @@ pub(crate) fn git_dir_of(top: &Path) -> Option<PathBuf> {
 /// The worktree of `git_dir`, which is no longer at `old`.
 pub(crate) fn top_of(git_dir: &Path, old: &Path) -> Option<PathBuf> {
     let common_dir = git_dir.parent()?.parent()?;
-    carried_along(old, common_dir)
-        .find(|top| top.is_dir() && belong_together(top, git_dir))?
-        .canonicalize()
-        .ok()
+    let top = carried_along(old, common_dir).find(|top| top.is_dir() && belong_together(top, git_dir))?;
+    top.canonicalize().ok()
 }

@@ -10,18 +10,23 @@ use crate::{Checkout, Repo, object_id};
 
 const PACKED: &str = "packed-refs";
 
+fn text(file: &Path) -> Option<String> {
+    Some(String::from_utf8_lossy(&fs::read(file).ok()?).into_owned())
+}
+
+/// The commits that a reflog's ref has been at, newest first.
+fn logged(log: &str) -> impl Iterator<Item = ObjectId> {
+    log.lines().rev().filter_map(|line| object_id(line.split(' ').nth(1)?))
+}
+
 impl Checkout {
     /// The commit that HEAD's branch was last at, if the file of that branch no longer names any.
     pub(crate) fn lost_head(&self) -> Option<ObjectId> {
-        let text = |file| fs::read(file).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let head = text(self.git_dir.join("HEAD"))?;
+        let head = text(&self.git_dir.join("HEAD"))?;
         let name = head.trim().strip_prefix("ref: ")?;
-        text(self.common_dir.join(name))
+        text(&self.common_dir.join(name))
             .filter(|value| object_id(value).is_none() && !value.starts_with("ref:"))?;
-        text(self.common_dir.join("logs").join(name))?
-            .lines()
-            .rev()
-            .find_map(|line| object_id(line.split(' ').nth(1)?))
+        logged(&text(&self.common_dir.join("logs").join(name))?).next()
     }
 }
 
@@ -53,11 +58,11 @@ impl Repo {
     pub(crate) fn salvage(&self, name: &str) -> Option<ObjectId> {
         let dir = &self.checkout.common_dir;
         let packed = || self.packed().into_iter().find(|(packed, _)| packed == name).map(|(_, id)| id);
-        let Ok(loose) = fs::read(dir.join(name)) else {
+        let Some(loose) = text(&dir.join(name)) else {
             self.note_damage(PACKED);
             return packed();
         };
-        let loose = object_id(&String::from_utf8_lossy(&loose)).filter(|id| self.has(*id));
+        let loose = object_id(&loose).filter(|id| self.has(*id));
         loose.or_else(|| self.last_logged(&dir.join("logs").join(name))).or_else(|| {
             // The packed value may be older than the one that was lost.
             self.note_damage(name);
@@ -67,19 +72,16 @@ impl Repo {
 
     /// The newest commit in a reflog that is still there. Git writes the log before the ref.
     pub(crate) fn last_logged(&self, log: &Path) -> Option<ObjectId> {
-        let log = fs::read(log).ok()?;
-        let log = String::from_utf8_lossy(&log);
-        log.lines().rev().filter_map(|line| object_id(line.split(' ').nth(1)?)).find(|id| self.has(*id))
+        logged(&text(log)?).find(|id| self.has(*id))
     }
 
     /// The sound lines of `packed-refs`.
     fn packed(&self) -> Vec<(String, ObjectId)> {
-        let bytes = fs::read(self.checkout.common_dir.join(PACKED)).unwrap_or_default();
         let parse = |line: &str| {
             let (id, name) = line.split_once(' ')?;
             Some((name.to_owned(), object_id(id).filter(|id| self.has(*id))?))
         };
-        String::from_utf8_lossy(&bytes).lines().filter_map(parse).collect()
+        text(&self.checkout.common_dir.join(PACKED)).unwrap_or_default().lines().filter_map(parse).collect()
     }
 
     /// The names of all refs under some of `prefixes`, whether or not they can be read.

@@ -34,28 +34,28 @@ pub struct StatusLine {
 }
 
 impl Checkout {
+    /// Git for a command that reads the index, which must not start a file system monitor.
+    fn unmonitored_git(&self) -> Git {
+        self.git().args(["-c", "core.fsmonitor=false"])
+    }
+
     fn status_command(&self) -> Git {
-        self.git()
-            .args(["-c", "core.fsmonitor=false", "status", "--porcelain=v2", "-z", "--untracked-files=all"])
-            .args(["--no-renames", "--ignore-submodules=all"])
+        let git = self.unmonitored_git().args(["status", "--porcelain=v2", "-z", "--untracked-files=all"]);
+        git.args(["--no-renames", "--ignore-submodules=all"])
     }
 
     /// The folders that an ignore rule names and that hold nothing tracked.
     pub fn ignored_folders(&self) -> Result<Vec<String>> {
         let output = self.status_command().args(["--ignored=matching"]).text()?;
-        Ok(output
-            .split('\0')
-            .filter_map(|entry| Some(entry.strip_prefix("! ")?.strip_suffix('/')?.to_owned()))
-            .collect())
+        let folders = output.split('\0').filter_map(|entry| entry.strip_prefix("! ")?.strip_suffix('/'));
+        Ok(folders.map(str::to_owned).collect())
     }
 
     /// The status at and below `paths`, or with none of everything.
     pub fn status(&self, paths: &[&str]) -> Result<Status> {
         let output = self.status_command().args(["--"]).args(paths).bytes()?;
-        let (mut files, folders): (Vec<StatusLine>, Vec<StatusLine>) = output
-            .split(|&byte| byte == 0)
-            .filter_map(parse)
-            .partition(|line| !line.entry.path.ends_with('/'));
+        let lines = output.split(|&byte| byte == 0).filter_map(parse);
+        let (mut files, folders): (Vec<_>, Vec<_>) = lines.partition(|line| !line.entry.path.ends_with('/'));
         if let Some(head) = self.lost_head() {
             self.compare_index_with(head, paths, &mut files)?;
         }
@@ -78,16 +78,8 @@ impl Checkout {
 
     /// Git takes a branch whose ref is damaged for one without commits, and so every file for a newly staged one.
     fn compare_index_with(&self, head: ObjectId, paths: &[&str], files: &mut Vec<StatusLine>) -> Result<()> {
-        let asked = [
-            "-c",
-            "core.fsmonitor=false",
-            "diff-index",
-            "--cached",
-            "--name-status",
-            "--ignore-submodules",
-            "-z",
-        ];
-        let listing = self.git().args(asked).args([&head.to_string(), "--"]).args(paths).text()?;
+        let git = self.unmonitored_git().args(["diff-index", "--cached", "--name-status"]);
+        let listing = git.args(["--ignore-submodules", "-z", &head.to_string(), "--"]).args(paths).text()?;
         let fields: Vec<&str> = listing.split('\0').collect();
         let staged: HashMap<&str, &str> =
             fields.as_chunks().0.iter().map(|&[how, path]| (path, how)).collect();
@@ -118,11 +110,10 @@ impl Checkout {
 
     /// The folders that the index has as repositories of their own, whether or not they are checked out.
     pub fn submodules(&self) -> Result<Vec<String>> {
-        let output = self.git().args(["-c", "core.fsmonitor=false", "ls-files", "--stage", "-z"]).bytes()?;
+        let output = self.unmonitored_git().args(["ls-files", "--stage", "-z"]).bytes()?;
         let links = output.split(|&byte| byte == 0).filter(|entry| entry.starts_with(b"160000 "));
-        Ok(links
-            .filter_map(|entry| Some(str::from_utf8(entry).ok()?.split_once('\t')?.1.to_owned()))
-            .collect())
+        let paths = links.filter_map(|entry| Some(str::from_utf8(entry).ok()?.split_once('\t')?.1));
+        Ok(paths.map(str::to_owned).collect())
     }
 }
 

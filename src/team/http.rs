@@ -66,21 +66,19 @@ impl Server {
             let cause = "that is the Node client's hosted service, which agentmash never contacts";
             return Err(failure(cause, HOW_TO_MOVE));
         }
-        let address =
-            url.parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
-        if address.is_none_or(|uri| {
-            uri.query().is_some() || uri.authority().is_none_or(|host| host.as_str().contains('@'))
-        }) {
+        let is_plain = |uri: Uri| {
+            matches!(uri.scheme_str(), Some("http" | "https"))
+                && uri.query().is_none()
+                && uri.authority().is_some_and(|host| !host.as_str().contains('@'))
+        };
+        if !url.parse().is_ok_and(is_plain) {
             return Err(failure(
                 "the server's address is not a plain http or https URL",
                 "Write it like https://agentmash.example.com, with no password or query.",
             ));
         }
-        Ok(Self {
-            agent: agent_for(url),
-            url: url.to_owned(),
-            headers: vec![("x-agentmash-hooks", env!("CARGO_PKG_VERSION").to_owned())],
-        })
+        let headers = vec![("x-agentmash-hooks", env!("CARGO_PKG_VERSION").to_owned())];
+        Ok(Self { agent: agent_for(url), url: url.to_owned(), headers })
     }
 
     pub fn of(link: &Link) -> Result<Self> {
@@ -111,10 +109,8 @@ impl Server {
         route: &str,
         within: Duration,
     ) -> Result<impl Iterator<Item = Result<Value>> + use<>> {
-        let (server, mut body) = (
-            self.clone(),
-            BufReader::new(self.send(Method::GET, route, None, within)?.into_body().into_reader()),
-        );
+        let response = self.send(Method::GET, route, None, within)?;
+        let (server, mut body) = (self.clone(), BufReader::new(response.into_body().into_reader()));
         Ok(std::iter::from_fn(move || {
             let mut line = Vec::new();
             match (&mut body).take(MAX_BYTES).read_until(b'\n', &mut line) {
@@ -127,14 +123,8 @@ impl Server {
 
     fn call(&self, method: Method, route: &str, body: Option<&Value>, within: Duration) -> Result<Value> {
         let mut response = self.send(method, route, body, within)?;
-        self.parse(
-            &response
-                .body_mut()
-                .with_config()
-                .limit(MAX_BYTES)
-                .read_to_vec()
-                .map_err(|error| self.unreachable(error))?,
-        )
+        let bytes = response.body_mut().with_config().limit(MAX_BYTES).read_to_vec();
+        self.parse(&bytes.map_err(|error| self.unreachable(error))?)
     }
 
     fn send(
@@ -147,20 +137,13 @@ impl Server {
         let request = Request::builder().method(method).uri(format!("{}{route}", self.url));
         let request =
             self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
-        let unsendable = |_| {
-            failure(
-                "the key or token cannot be sent in a header",
-                "Run `agentmash join` with the room's link again.",
-            )
-        };
+        let fix = "Run `agentmash join` with the room's link again.";
+        let unsendable = |_| failure("the key or token cannot be sent in a header", fix);
         let sent = match body {
-            Some(body) => self.run(
-                request
-                    .header("content-type", "application/json")
-                    .body(serde_json::to_vec(body)?)
-                    .map_err(unsendable)?,
-                within,
-            ),
+            Some(body) => {
+                let request = request.header("content-type", "application/json");
+                self.run(request.body(serde_json::to_vec(body)?).map_err(unsendable)?, within)
+            }
             None => self.run(request.body(()).map_err(unsendable)?, within),
         };
         let mut response = sent.map_err(|error| self.unreachable(error))?;
@@ -181,13 +164,9 @@ impl Server {
             retry_after: retry_after.map(|seconds: u64| Duration::from_secs(seconds.min(120))),
         };
         if refusal.status == 404 && route.starts_with(LOG) && !refusal.code.starts_with("room_") {
-            return Err(failure(
-                format!(
-                    "{} has no {LOG}, like a server that speaks only protocol 1, which agentmash cannot use",
-                    self.url
-                ),
-                "Run `agentmash serve` in its place, then `agentmash init --server URL --force`.",
-            ));
+            let like = "like a server that speaks only protocol 1, which agentmash cannot use";
+            let fix = "Run `agentmash serve` in its place, then `agentmash init --server URL --force`.";
+            return Err(failure(format!("{} has no {LOG}, {like}", self.url), fix));
         }
         Err(refusal.into())
     }
@@ -205,10 +184,8 @@ impl Server {
     }
 
     pub fn garbled(&self) -> anyhow::Error {
-        failure(
-            format!("{} does not answer like an agentmash server", self.url),
-            "Check the address, and any proxy in between.",
-        )
+        let cause = format!("{} does not answer like an agentmash server", self.url);
+        failure(cause, "Check the address, and any proxy in between.")
     }
 
     fn unreachable(&self, error: impl std::fmt::Display) -> anyhow::Error {

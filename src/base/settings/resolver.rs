@@ -98,13 +98,9 @@ impl<'a> Resolver<'a> {
     /// that shares less, and a misspelt name or a broken file that may have asked for it gets it too.
     pub fn switch(&mut self, name: Name, default: bool, otherwise: bool) -> bool {
         let doubt = (otherwise != default).then(|| self.broken_before(name)).flatten();
-        match doubt {
-            Some(source) => {
-                self.note(name, switch_name(otherwise), Some(Found { text: None, source }));
-                otherwise
-            }
-            None => self.switch_as_written(name, default, otherwise),
-        }
+        let Some(source) = doubt else { return self.switch_as_written(name, default, otherwise) };
+        self.note(name, switch_name(otherwise), Some(source));
+        otherwise
     }
 
     /// The same, whatever a broken file may say.
@@ -112,7 +108,7 @@ impl<'a> Resolver<'a> {
         if otherwise != default
             && let Some(source) = self.slip(name, default)
         {
-            self.note(name, switch_name(otherwise), Some(Found { text: None, source }));
+            self.note(name, switch_name(otherwise), Some(source));
             return otherwise;
         }
         let unset = if self.find(name).is_some() { otherwise } else { default };
@@ -146,9 +142,7 @@ impl<'a> Resolver<'a> {
         };
         let is_slip = |written: &str| Some(written) != name.variable && name.is_meant_by(written);
         let mut exported = self.exported.iter().filter(|written| is_slip(written));
-        if let Some(written) =
-            exported.find(|written| (self.env)(written).is_some_and(|text| asks(Some(&text))))
-        {
+        if let Some(written) = exported.find(|it| (self.env)(it).is_some_and(|text| asks(Some(&text)))) {
             return Some(Source::Variable(written.clone()));
         }
         let assigned = self.layers(name).flat_map(|files| &files.dotenvs).find_map(|(path, read)| {
@@ -183,9 +177,8 @@ impl<'a> Resolver<'a> {
             let named = words.iter().copied().find(|word| word.eq_ignore_ascii_case(text));
             named.or(switched.map(|on| if on { words[0] } else { "off" }))
         };
-        self.parsed(name, words[0], &format!("one of: {}", words.join(", ")), parse, |word| {
-            (*word).to_owned()
-        })
+        let expected = format!("one of: {}", words.join(", "));
+        self.parsed(name, words[0], &expected, parse, |word| (*word).to_owned())
     }
 
     pub fn text(&mut self, name: Name) -> Option<String> {
@@ -233,7 +226,7 @@ impl<'a> Resolver<'a> {
             self.lost.push(name.key);
         }
         let value = value.flatten().unwrap_or(default);
-        self.note(name, &show(&value), found);
+        self.note(name, &show(&value), found.map(|found| found.source));
         value
     }
 
@@ -246,8 +239,8 @@ impl<'a> Resolver<'a> {
         read.iter().flatten().find(|it| it.line == *line)?.value.as_ref().err().copied()
     }
 
-    fn note(&mut self, name: Name, value: &str, found: Option<Found>) {
-        let source = found.map_or("default".to_owned(), |found| found.source.to_string());
+    fn note(&mut self, name: Name, value: &str, source: Option<Source>) {
+        let source = source.map_or("default".to_owned(), |source| source.to_string());
         self.report.push((name.key.to_owned(), value.to_owned(), source));
         self.asked.push(name);
     }

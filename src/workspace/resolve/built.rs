@@ -31,10 +31,8 @@ pub fn source_of(files: &Files, folder: &str, inner: &str) -> Option<String> {
     let is_own = || inner.starts_with("lib/") && files.has(&join(folder, inner));
     let as_entry =
         || (is_entry(files, folder, inner) && !is_own()).then(|| source(files, &src, "index")).flatten();
-    stems
-        .find_map(|stem| source(files, &src, stem))
-        .or_else(|| compiled(files, folder, inner))
-        .or_else(as_entry)
+    let by_layout = stems.find_map(|stem| source(files, &src, stem));
+    by_layout.or_else(|| compiled(files, folder, inner)).or_else(as_entry)
 }
 
 /// For any path, where the tsconfig beside its output folder says that the compiler writes it.

@@ -7,6 +7,8 @@ use std::sync::{Mutex, MutexGuard};
 use analysis::symbols::{Language, SIZE_LIMIT};
 use encoding_rs::UTF_8;
 
+use crate::base::disk;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     File,
@@ -57,10 +59,8 @@ impl Files {
         if self.assumed.iter().any(|assumed| assumed == path) {
             return Some(Kind::File);
         }
-        let metadata = self.top.join(path).metadata().ok();
-        let on_disk = metadata.and_then(|found| {
-            found.is_file().then_some(Kind::File).or(found.is_dir().then_some(Kind::Folder))
-        });
+        let found = self.top.join(path).metadata().ok().filter(|found| found.is_file() || found.is_dir());
+        let on_disk = found.map(|found| if found.is_file() { Kind::File } else { Kind::Folder });
         let is_settled = on_disk.is_some() && Language::of(path).is_none() || path.contains("node_modules");
         let Some(mut ledger) = self.ledger().filter(|_| !is_settled) else { return on_disk };
         ledger.kind(path).unwrap_or_else(|| {
@@ -79,7 +79,7 @@ impl Files {
 
     /// The paths of what is directly in `folder` on disk, sorted.
     pub fn list(&self, folder: &str) -> Vec<String> {
-        let entries = std::fs::read_dir(self.top.join(folder)).into_iter().flatten().flatten();
+        let entries = disk::entries(&self.top.join(folder));
         self.with_assumed(folder, entries.filter_map(|entry| Some(join(folder, entry.file_name().to_str()?))))
     }
 

@@ -39,11 +39,8 @@ impl Modules {
         let Ok(found) = self.resolver.resolve_dts(files.top.join(from), specifier) else {
             let is_member =
                 || self.tree.workspace().iter().any(|(name, _)| name == packages::split(specifier).0);
-            return if is_external(files, from, specifier) && !is_member() {
-                Module::External
-            } else {
-                Module::Unknown
-            };
+            let is_outside = is_external(files, from, specifier) && !is_member();
+            return if is_outside { Module::External } else { Module::Unknown };
         };
         let real = githook::resolve_links(&self.tree.real(found.path()));
         let Some(path) = real.strip_prefix(&files.top).ok().and_then(Path::to_str) else {
@@ -67,11 +64,9 @@ impl Modules {
 fn is_external(files: &Files, from: &str, specifier: &str) -> bool {
     let (name, _) = packages::split(specifier);
     let manifests = folders(from).filter_map(|folder| packages::manifest(files, folder));
+    let is_published = |range: &str| !range.starts_with("workspace:") && packages::linked(range).is_none();
     let is_dependency = |manifest: serde_json::Value| {
-        packages::DEPENDENCIES
-            .iter()
-            .filter_map(|list| manifest[list][name].as_str())
-            .any(|range| !range.starts_with("workspace:") && packages::linked(range).is_none())
+        packages::DEPENDENCIES.iter().filter_map(|list| manifest[list][name].as_str()).any(is_published)
     };
     specifier.contains(':')
         || nodejs_built_in_modules::is_nodejs_builtin_module(specifier)
@@ -145,11 +140,7 @@ impl FileSystem for Installed {
         let is_folder = holds_packages
             || is_unbuilt
             || files.assumed.iter().any(|assumed| Path::new(assumed).starts_with(inner));
-        if is_folder {
-            Ok(FileMetadata::new(false, true, false))
-        } else {
-            Err(io::ErrorKind::NotFound.into())
-        }
+        is_folder.then(|| FileMetadata::new(false, true, false)).ok_or(io::ErrorKind::NotFound.into())
     }
 
     fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {

@@ -140,14 +140,11 @@ impl Resolver<'_> {
     }
 
     fn module(&self, family: Family, from: &str, name: &str) -> Module {
+        let javascript = || self.javascript.get_or_init(|| javascript::Modules::new(&self.files));
         let find = || match family {
             Family::Go => go::module(&self.files, from, name),
             _ if name.is_empty() => Module::Files(vec![from.to_owned()]),
-            Family::JavaScript => self.javascript.get_or_init(|| javascript::Modules::new(&self.files)).find(
-                &self.files,
-                from,
-                name,
-            ),
+            Family::JavaScript => javascript().find(&self.files, from, name),
             Family::Python => python::module(&self.files, from, name),
             Family::Rust => Module::Unknown,
         };

@@ -1,5 +1,7 @@
 //! Rust modules, by Cargo's layout.
 
+use std::iter::successors;
+
 use super::{Files, folders, join, packages, parent};
 
 const ROOTS: [&str; 2] = ["lib.rs", "main.rs"];
@@ -11,14 +13,11 @@ pub fn module(files: &Files, file: &str, name: &str) -> Option<String> {
     match name {
         "self" => Some(file.to_owned()),
         "super" => enclosing(files, file),
-        "crate" => {
-            std::iter::successors(Some(file.to_owned()), |file| enclosing(files, file)).take(64).last()
-        }
+        "crate" => successors(Some(file.to_owned()), |file| enclosing(files, file)).take(64).last(),
         _ => {
             let stem = join(folder_of(files, file), name);
-            [format!("{stem}.rs"), join(&stem, "mod.rs")]
-                .into_iter()
-                .find(|child| child != file && files.has(child))
+            let children = [format!("{stem}.rs"), join(&stem, "mod.rs")];
+            children.into_iter().find(|child| child != file && files.has(child))
         }
     }
 }
@@ -78,13 +77,11 @@ pub fn crates(files: &Files, file: &str) -> Vec<(String, String)> {
             members.filter_map(|member| Some(join(folder, member.as_str()?))).collect();
         packages::expand(files, &patterns).iter().for_each(|member| add(None, member));
         let tables = [workspace("dependencies"), top.get("dependencies"), top.get("dev-dependencies")];
-        for (name, dependency) in
-            tables.into_iter().filter_map(|table| table?.as_table_like()).flat_map(|table| table.iter())
-        {
-            let path = dependency
-                .get("path")
-                .and_then(|path| files.top.join(folder).join(path.as_str()?).canonicalize().ok());
-            if let Some(path) = path.as_deref().and_then(|path| path.strip_prefix(&files.top).ok()?.to_str())
+        let tables = tables.into_iter().filter_map(|table| table?.as_table_like());
+        for (name, dependency) in tables.flat_map(|table| table.iter()) {
+            if let Some(path) = dependency.get("path").and_then(|path| path.as_str())
+                && let Ok(path) = files.top.join(folder).join(path).canonicalize()
+                && let Some(path) = path.strip_prefix(&files.top).ok().and_then(|path| path.to_str())
             {
                 add(Some(name), path);
             }

@@ -43,9 +43,7 @@ impl File<'_> {
     /// `before` is the same in a tree without it.
     pub fn outcome(&self, before: &Self, target: &Reference, export: &Export) -> Outcome {
         let trace = self.trace(target);
-        let Some(family) = Family::of(self.path) else {
-            return Outcome::Unsure;
-        };
+        let Some(family) = Family::of(self.path) else { return Outcome::Unsure };
         // Go declares one name in several files, each for another platform, and one does not stand in for another.
         let is_twin = || {
             let known = before.trace(target).exports;

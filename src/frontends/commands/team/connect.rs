@@ -100,67 +100,52 @@ pub fn find_or_create(
         .iter()
         .fold(Server::at(url)?, |server, token| server.with("authorization", &format!("Bearer {token}")));
     let adopted = workspace.settings.team.key.as_ref().filter(|key| admin.is_some() && !force && is_key(key));
+    let fix = "Set AGENTMASH_ADMIN_TOKEN to the server's admin token, then run the command again.";
+    let explain = |error| match Refusal::of(&error) {
+        Some(Refusal { status: 401 | 403, .. }) => failure(error, fix),
+        _ => error,
+    };
     let created =
-        server.post("/rooms", &json!({ "label": label, "room": adopted }), PATIENCE).map_err(|error| {
-            match Refusal::of(&error) {
-                Some(Refusal { status: 401 | 403, .. }) => failure(
-                    error,
-                    "Set AGENTMASH_ADMIN_TOKEN to the server's admin token, then run the command again.",
-                ),
-                _ => error,
-            }
-        })?;
-    look_up(url, created["room"].as_str().filter(|key| is_key(key)).ok_or_else(|| server.garbled())?)
-        .map(Some)
+        server.post("/rooms", &json!({ "label": label, "room": adopted }), PATIENCE).map_err(explain)?;
+    let key = created["room"].as_str().filter(|key| is_key(key)).ok_or_else(|| server.garbled())?;
+    look_up(url, key).map(Some)
 }
 
 /// Names the room in the repository, accepts it on this machine, and catches up with it.
 pub fn settle(repo_arg: &RepoArg, found: Found, args: &ServerArgs, out: &mut dyn Write) -> Result<()> {
     let (before, Found { link, label, needs_token }) = (workspace(repo_arg)?, found);
     // Settings may still name one of the room's former keys, which must not take the place of this one.
-    let link = match credentials::link_of(&before.home, &before.room.id)? {
-        Some(old) if old.url == link.url && old.room_ref == link.room_ref => {
-            if old.key == link.key {
-                old
-            } else {
-                old.rotated(link.key)
-            }
-        }
-        _ => link,
+    let old = credentials::link_of(&before.home, &before.room.id)?;
+    let link = match old.filter(|old| old.url == link.url && old.room_ref == link.room_ref) {
+        Some(old) if old.key == link.key => old,
+        Some(old) => old.rotated(link.key),
+        None => link,
     };
     // A key that is committed already stays, and one for another room goes.
     let commits_key = args.allow_public_key || before.settings.team.is_committed(&link.key);
     let names_this_room = before.settings.team.room_ref == link.room_ref;
     let mut members = vec![("url", Some(link.url.as_str())), ("room_ref", link.room_ref.as_deref())];
-    members.extend(
-        (commits_key || !names_this_room).then_some(("room", commits_key.then_some(link.key.as_str()))),
-    );
-    members.extend(
-        label.as_deref().filter(|_| before.settings.label.is_none()).map(|label| ("label", Some(label))),
-    );
+    if commits_key || !names_this_room {
+        members.push(("room", commits_key.then_some(link.key.as_str())));
+    }
+    if label.is_some() && before.settings.label.is_none() {
+        members.push(("label", label.as_deref()));
+    }
     let changed = config::set(&before.checkout().top, &members)?;
     link::accept(&before.home, &before.room, link.clone())?;
 
-    let connected = Connected::at(repo_arg).map_err(|_| {
-        failure(
-            "a variable or a .env file names another server or room than the one just joined",
-            "`agentmash doctor` shows where. Remove that setting.",
-        )
-    })?;
-    let connected = if needs_token && connected.link.token.is_none() {
-        log_in(connected, None, out).and_then(|()| Connected::at(repo_arg))?
-    } else {
-        connected
-    };
+    let overridden = "a variable or a .env file names another server or room than the one just joined";
+    let fix = "`agentmash doctor` shows where. Remove that setting.";
+    let mut connected = Connected::at(repo_arg).map_err(|_| failure(overridden, fix))?;
+    if needs_token && connected.link.token.is_none() {
+        log_in(connected, None, out)?;
+        connected = Connected::at(repo_arg)?;
+    }
     takeover::outbox(&connected.workspace, out)?;
     exchange::once(&connected.workspace, &connected.link, None)?;
 
-    writeln!(
-        out,
-        "\nThis machine now shares {} through {}.",
-        style::strong(label.as_deref().unwrap_or("the room")),
-        link.url
-    )?;
+    let name = style::strong(label.as_deref().unwrap_or("the room"));
+    writeln!(out, "\nThis machine now shares {name} through {}.", link.url)?;
     let prompts = if connected.workspace.settings.share_hints {
         "the start of each prompt (AGENTMASH_HINTS=0 keeps that out)"
     } else {
@@ -172,26 +157,15 @@ pub fn settle(repo_arg: &RepoArg, found: Found, args: &ServerArgs, out: &mut dyn
     };
     writeln!(out, "It sends file, branch and symbol names, line ranges, and {prompts}. {code}")?;
     if !is_https(&link.url) && !is_loopback(&link.url) {
-        writeln!(
-            out,
-            "{}",
-            style::caution(
-                "The address is plain http, so anyone on the way can read the key and the records."
-            )
-        )?;
+        let warning = "The address is plain http, so anyone on the way can read the key and the records.";
+        writeln!(out, "{}", style::caution(warning))?;
     }
     if changed {
-        writeln!(
-            out,
-            "Commit {CONFIG_PATH}, which now names the room{}.",
-            if commits_key { " and holds its key" } else { "" }
-        )?;
+        let and_key = if commits_key { " and holds its key" } else { "" };
+        writeln!(out, "Commit {CONFIG_PATH}, which now names the room{and_key}.")?;
     }
-    Ok(writeln!(
-        out,
-        "Teammates run this, with a link that is a secret:\n  agentmash join {}",
-        link.join_link()
-    )?)
+    let join_link = link.join_link();
+    Ok(writeln!(out, "Teammates run this, with a link that is a secret:\n  agentmash join {join_link}")?)
 }
 
 pub fn join(repo_arg: &RepoArg, args: &JoinArgs, out: &mut dyn Write) -> Result<()> {
@@ -200,21 +174,17 @@ pub fn join(repo_arg: &RepoArg, args: &JoinArgs, out: &mut dyn Write) -> Result<
     let (named, server) = (named_server(&workspace.settings), args.server.url());
     let (url, key) = match args.link.as_deref().map(address) {
         Some(given) if given.starts_with("rm_") => {
-            return Err(failure(
-                "that is the room's public name, which opens nothing",
-                "Ask a teammate for the join link.",
-            ));
+            let cause = "that is the room's public name, which opens nothing";
+            return Err(failure(cause, "Ask a teammate for the join link."));
         }
         Some(given) => match given.rsplit_once("/r/") {
             Some((url, key)) => (Some(url), key.split(['?', '#', '/']).next()),
             None => (server.as_deref().or(named), Some(given)),
         },
         None => {
-            let accepted = workspace
-                .link
-                .as_ref()
-                .filter(|link| workspace.settings.team.key.as_ref().is_none_or(|key| link.has_had(key)));
-            let key = accepted.map(|link| link.key.as_str()).or(workspace.settings.team.key.as_deref());
+            let written = workspace.settings.team.key.as_deref();
+            let accepted = workspace.link.as_ref().filter(|link| written.is_none_or(|key| link.has_had(key)));
+            let key = accepted.map(|link| link.key.as_str()).or(written);
             (named.or(server.as_deref()), key)
         }
     };
@@ -224,15 +194,11 @@ pub fn join(repo_arg: &RepoArg, args: &JoinArgs, out: &mut dyn Write) -> Result<
     if !is_key(key) {
         return Err(failure("that is not a join link or a room key", how));
     }
-    let found = look_up(
-        url.ok_or_else(|| {
-            failure(
-                "a room key alone does not say which server it is for",
-                "Give the whole link, or add --server URL.",
-            )
-        })?,
-        key,
-    )?;
+    let Some(url) = url else {
+        let cause = "a room key alone does not say which server it is for";
+        return Err(failure(cause, "Give the whole link, or add --server URL."));
+    };
+    let found = look_up(url, key)?;
     init::set_up(repo_arg, &args.setup, found.label.as_deref(), out)?;
     settle(repo_arg, found, &args.server, out)
 }
