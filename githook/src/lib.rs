@@ -8,7 +8,6 @@ mod disk;
 mod error;
 pub mod gate;
 mod history;
-mod history_scan;
 pub mod hooks;
 mod lines;
 mod merge;
@@ -16,35 +15,31 @@ mod merge_rules;
 mod modes;
 mod objects;
 mod program;
-mod reflog;
 mod refs;
 mod relink;
 pub mod remote;
 mod repo;
 mod salvage;
 mod sparse;
-mod squash;
 mod stash;
 mod status;
-mod tree_diff;
 
 pub use checkout::{Checkout, resolve_links};
 pub use disk::{OnDisk, changed_at};
 pub use error::{Error, Result};
 pub use gix::ObjectId;
-pub use history::Revision;
-pub use history_scan::HistoryScan;
+pub use history::{
+    Changed, Fork, Gained, HistoryScan, Likeness, Logged, MAX_COMMITS, Made, Reach, Reflog, Revision,
+};
 pub use lines::Role;
 pub use merge_rules::GitTraits;
 pub use objects::Commit;
 pub use program::{Git, REPOSITORY_VARIABLES};
-pub use reflog::{Logged, Made, Reflog};
 pub use refs::{Branch, Head, RefsStamp};
 pub use relink::folders_beside;
 pub use repo::Repo;
 pub use stash::Stash;
 pub use status::{Dirty, Status, StatusLine};
-pub use tree_diff::Changed;
 
 /// The seven digits by which the room names a commit or a detached HEAD.
 pub fn short_id(id: ObjectId) -> String {

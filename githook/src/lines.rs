@@ -38,6 +38,26 @@ impl Role {
         }
     }
 
+    /// Whether only its history can say if a branch of this name is where features gather.
+    pub fn may_be_develop(name: &str) -> bool {
+        matches!(name, "dev" | "devel")
+    }
+
+    /// A name such as `feature/search` says that it is somebody's work, whatever it holds.
+    pub fn may_be_release(name: &str) -> bool {
+        !name.contains('/') || starts_like_a_release(name)
+    }
+
+    /// The line among the short names of the branches that have a release. A fix that left the line has it too.
+    pub fn release_among(mut holders: Vec<&str>) -> Option<&str> {
+        holders.sort_unstable();
+        holders.dedup();
+        if holders.len() > 1 {
+            holders.retain(|name| starts_like_a_release(name));
+        }
+        holders.pop().filter(|_| holders.is_empty())
+    }
+
     /// Whether work on any two lines with such a role ends up together.
     pub fn flows_to_main(self) -> bool {
         matches!(self, Self::Main | Self::Develop)
@@ -113,47 +133,31 @@ impl Repo {
         Ok(false)
     }
 
-    /// Those of `others` whose names leave their role open, and whose history shows it: a `dev` that gathers
-    /// other branches or several people's work, and a branch that has a release which none of `lines` has.
-    pub fn lines_by_history(&self, lines: &[ObjectId], others: &[&Branch]) -> Result<Vec<(String, Role)>> {
-        let mut found = Vec::new();
-        for branch in others.iter().filter(|branch| matches!(branch.short(), "dev" | "devel")) {
-            let commits = self.commits_between(lines, branch.tip)?;
-            let own: HashSet<ObjectId> = commits.iter().map(|(id, _)| *id).collect();
-            let authors: HashSet<String> =
-                own.iter().filter_map(|id| Some(self.commit(*id).ok()?.author)).collect();
-            let gathers =
-                commits.iter().any(|(_, parents)| parents.get(1).is_some_and(|it| own.contains(it)));
-            if gathers || authors.len() > 1 {
-                found.push((branch.short().to_owned(), Role::Develop));
-            }
-        }
-        // A name such as `feature/search` says that it is somebody's work, whatever it holds.
-        let could_be =
-            |branch: &&&Branch| !branch.short().contains('/') || starts_like_a_release(branch.short());
-        let others: Vec<&Branch> = others.iter().filter(could_be).copied().collect();
-        if others.is_empty() {
-            return Ok(found);
-        }
-        let tips: Vec<ObjectId> = others.iter().map(|branch| branch.tip).collect();
-        for release in self.releases_outside(lines)? {
-            let bases = self.fork_points(release, &tips).into_iter().zip(&others);
-            let mut holding: Vec<&str> =
-                bases.filter(|(base, _)| *base == Some(release)).map(|(_, branch)| branch.short()).collect();
-            holding.sort_unstable();
-            holding.dedup();
-            // A fix that left the line has its releases too.
-            if holding.len() > 1 {
-                holding.retain(|name| starts_like_a_release(name));
-            }
-            if let [name] = holding[..] {
-                found.push((name.to_owned(), Role::Release));
-            }
-        }
-        Ok(found)
+    /// Whether a branch whose name leaves its role open is a `dev` that gathers other branches or several people's work.
+    pub fn is_a_develop(&self, lines: &[ObjectId], tip: ObjectId) -> Result<bool> {
+        let commits = self.commits_between(lines, tip)?;
+        let own: HashSet<ObjectId> = commits.iter().map(|(id, _)| *id).collect();
+        let authors: HashSet<String> =
+            own.iter().filter_map(|id| Some(self.commit(*id).ok()?.author)).collect();
+        let gathers = commits.iter().any(|(_, parents)| parents.get(1).is_some_and(|it| own.contains(it)));
+        Ok(gathers || authors.len() > 1)
     }
 
-    fn releases_outside(&self, lines: &[ObjectId]) -> Result<Vec<ObjectId>> {
+    /// Which of `releases` each of `tips` has, leaving out those that `lines` have.
+    pub fn releases_of(
+        &self,
+        tips: &[ObjectId],
+        releases: &[ObjectId],
+        lines: &[ObjectId],
+    ) -> Result<Vec<Vec<ObjectId>>> {
+        match tips.is_empty() || releases.is_empty() {
+            true => Ok(vec![Vec::new(); tips.len()]),
+            false => self.held_by(tips, releases, lines),
+        }
+    }
+
+    /// The newest commits that are tagged as a version and that none of `lines` has.
+    pub fn releases_outside(&self, lines: &[ObjectId]) -> Result<Vec<ObjectId>> {
         let format = "--format=%(refname:strip=2) %(objectname) %(*objectname)";
         let git = self.git().args(["for-each-ref", "--sort=-creatordate", format]);
         let listing =

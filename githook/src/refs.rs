@@ -261,8 +261,17 @@ fn modified(path: &Path) -> u64 {
 impl RefsStamp {
     /// Take it before reading the refs that it is to vouch for.
     pub fn take(common_dir: &Path) -> Self {
-        let mut pending =
-            ["packed-refs", "reftable", "refs/heads", "refs/remotes"].map(PathBuf::from).to_vec();
+        Self::of(common_dir, &["refs/heads", "refs/remotes"])
+    }
+
+    /// The same for tags.
+    pub fn of_tags(common_dir: &Path) -> Self {
+        Self::of(common_dir, &["refs/tags"])
+    }
+
+    fn of(common_dir: &Path, folders: &[&str]) -> Self {
+        let mut pending: Vec<PathBuf> =
+            ["packed-refs", "reftable"].iter().chain(folders).map(PathBuf::from).collect();
         let mut stamp = Vec::new();
         while let Some(name) = pending.pop() {
             let path = common_dir.join(&name);
@@ -274,6 +283,14 @@ impl RefsStamp {
             );
         }
         Self(stamp)
+    }
+
+    /// Whether any later change is sure to show. One that follows within a tick of the file system's clock may not.
+    pub fn is_settled(&self) -> bool {
+        const SECOND: u64 = 1_000_000_000;
+        let now = UNIX_EPOCH.elapsed().map_or(0, |now| now.as_nanos() as u64);
+        let tick = |time: u64| if time.is_multiple_of(SECOND) { 2 * SECOND } else { SECOND / 20 };
+        self.0.iter().all(|(_, time)| now.abs_diff(*time) > tick(*time))
     }
 
     pub fn is_current(&self, common_dir: &Path) -> bool {

@@ -9,9 +9,10 @@ use std::time::SystemTime;
 use analysis::content::Content;
 use gix::ObjectId;
 
+use crate::history::History;
 use crate::{Branch, Checkout, Error, Git, Reflog, Result, relink};
 
-/// How many bytes of objects gix keeps. Each teammate's history is walked, and they share most of their commits.
+/// How many bytes of objects gix keeps. Teammates' branches share most of their commits and trees.
 const OBJECT_CACHE: usize = 1 << 20;
 
 /// A repository as seen from one of its checkouts. It lives as long as one hook or command, and remembers
@@ -19,6 +20,7 @@ const OBJECT_CACHE: usize = 1 << 20;
 pub struct Repo {
     pub checkout: Checkout,
     pub(crate) gix: gix::Repository,
+    pub(crate) history: History,
     pub(crate) trees: RefCell<HashMap<ObjectId, Vec<u8>>>,
     pub(crate) commit_trees: RefCell<HashMap<ObjectId, ObjectId>>,
     pub(crate) blobs: RefCell<HashMap<ObjectId, Content>>,
@@ -48,7 +50,17 @@ impl Repo {
         }
         gix.object_cache_size(OBJECT_CACHE);
         let (trees, commit_trees, blobs, listed, reflog, damaged) = Default::default();
-        Ok(Self { checkout, gix, trees, commit_trees, blobs, listed, reflog, damaged })
+        Ok(Self {
+            history: History::of(&checkout),
+            checkout,
+            gix,
+            trees,
+            commit_trees,
+            blobs,
+            listed,
+            reflog,
+            damaged,
+        })
     }
 
     pub(crate) fn fault(&self, error: impl Display) -> Error {

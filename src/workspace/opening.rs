@@ -95,7 +95,7 @@ impl Workspace {
     ) -> Result<Self> {
         let (id, head, repo) = (ids.of(&repo.checkout.top), repo.head_of(&repo.checkout)?, Rc::new(repo));
         let history =
-            Rc::new(History { repo: repo.clone(), room: room.clone(), id: id.clone(), head: head.clone() });
+            Rc::new(History::new(repo.clone(), room.clone(), id.clone(), head.clone(), ids.clone()));
         let recorder = Recorder {
             repo: repo.clone(),
             room: room.clone(),

@@ -51,6 +51,7 @@ mod status;
 mod still_true;
 mod strict;
 mod support;
+mod survey;
 mod switching;
 mod symbols;
 mod team;

@@ -11,7 +11,7 @@ use super::Room;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Survey {
     pub stamp: RefsStamp,
-    /// The tips of the lines, and the horizon's length.
+    /// Stands for what else it depends on. It is empty if the next survey cannot go by the stamp alone.
     pub against: String,
     pub lines: Vec<NotedLine>,
 }
@@ -61,12 +61,17 @@ impl Room {
         for repo in &gone {
             self.run("DELETE FROM branches WHERE repo = ?", [repo])?;
             self.run("DELETE FROM branch_files WHERE repo = ?", [repo])?;
+            self.forget_forks(repo)?;
         }
         Ok(gone)
     }
 
     pub fn branches(&self, repo: &str) -> Result<Vec<Surveyed>> {
         self.all("SELECT name, tip, ts FROM branches WHERE repo = ?", [repo], surveyed)
+    }
+
+    pub fn branch(&self, repo: &str, name: &str) -> Result<Option<Surveyed>> {
+        self.one("SELECT name, tip, ts FROM branches WHERE repo = ? AND name = ?", [repo, name], surveyed)
     }
 
     /// The branches with unmerged changes to `path` since `horizon`, newest first.
@@ -89,26 +94,21 @@ impl Room {
         self.all(sql, [repo, folder], |row| row.get(0))
     }
 
-    /// Replaces the `changed` branches, each with its unmerged files, and forgets those that are `gone`.
-    pub fn update_branches(
-        &self,
-        repo: &str,
-        changed: &[(Surveyed, Vec<String>)],
-        gone: &[String],
-    ) -> Result<()> {
-        let names: Vec<&String> = changed.iter().map(|(found, _)| &found.branch.name).chain(gone).collect();
-        for table in ["branches", "branch_files"] {
+    /// It reads all the files of the repository's branches, so it is best given many names at once.
+    pub fn forget_branches(&self, repo: &str, names: &[&String]) -> Result<()> {
+        for table in ["branches", "branch_files"].into_iter().filter(|_| !names.is_empty()) {
             let sql =
                 format!("DELETE FROM {table} WHERE repo = ? AND name IN (SELECT value FROM json_each(?))");
             self.run(&sql, params![repo, super::to_json(&names)?])?;
         }
-        for (Surveyed { branch, ts }, paths) in changed {
-            let values = params![repo, branch.name, branch.tip.to_string(), ts];
-            self.run("INSERT INTO branches VALUES (?, ?, ?, ?)", values)?;
-            for path in paths {
-                self.run("INSERT OR IGNORE INTO branch_files VALUES (?, ?, ?)", [repo, path, &branch.name])?;
-            }
-        }
         Ok(())
+    }
+
+    /// Lists a branch with its unmerged files.
+    pub fn add_branch(&self, repo: &str, Surveyed { branch, ts }: &Surveyed, paths: &[String]) -> Result<()> {
+        let values = params![repo, branch.name, branch.tip.to_string(), ts];
+        self.run("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?)", values)?;
+        let sql = "INSERT OR IGNORE INTO branch_files VALUES (?, ?, ?)";
+        paths.iter().try_for_each(|path| self.run(sql, [repo, path, &branch.name]))
     }
 }

@@ -48,6 +48,11 @@ impl Room {
         })
     }
 
+    /// Whether [`Self::memo`] has an answer.
+    pub fn has_memo(&self, key: &str) -> Result<bool> {
+        self.exists("SELECT 1 FROM memos WHERE key = ?", [format!("{} {key}", env!("CARGO_PKG_VERSION"))])
+    }
+
     /// What `compute` gave before, in this version. Another version's answer may mean something else.
     pub fn memo<T: Serialize + DeserializeOwned>(
         &self,

@@ -1,19 +1,20 @@
 //! Finding a repository's long-lived lines. A survey notes them, so that a hook need not list its branches.
 
+mod proven;
 pub mod trunk;
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use githook::{Branch, Head, ObjectId, Repo, Role, object_id};
+use githook::{Branch, Head, Repo, Role, object_id};
 
 use super::history::History;
 use crate::base::checkout_ids::CheckoutIds;
 use crate::base::settings::Settings;
-use crate::base::{faults, ids, once};
-use crate::store::room::NotedLine;
-use crate::store::room::Room;
+use crate::base::{faults, once};
+use crate::store::room::{NotedLine, Room, Surveyed};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Line {
@@ -147,17 +148,15 @@ impl Lines {
         first.chain(found.into_iter().map(|(role, _, branch)| line(role, branch))).collect()
     }
 
-    /// The lines among `branches`, with the looks at history that only a survey has time for.
-    pub fn survey(&self, branches: &[Branch]) -> Result<Vec<Line>> {
+    /// The lines among `branches`, with the looks at history that only a survey has time for. `known` is where
+    /// the last survey found each branch.
+    pub fn survey(&self, branches: &[Branch], known: &HashMap<String, Surveyed>) -> Result<Vec<Line>> {
         let (noted, defaults) = (self.noted_lines()?, self.default_branches()?);
         let named = self.lines_among(branches, defaults.clone(), &noted, &[]);
         let is_line = |branch: &Branch| named.iter().any(|line| line.branch.short() == branch.short());
         let others: Vec<&Branch> =
             branches.iter().filter(|it| kept_with(&defaults, it).is_some() && !is_line(it)).collect();
-        let tips: Vec<ObjectId> = named.iter().map(|line| line.branch.tip).collect();
-        let key = format!("lines {}", ids::derived(&[&format!("{tips:?} {others:?}")]));
-        let proven = self.room.memo(&key, || Ok(self.repo.lines_by_history(&tips, &others)?));
-        let proven = proven.map_err(faults::fault).unwrap_or_default();
+        let proven = self.proven(&named, &others, known).map_err(faults::fault).unwrap_or_default();
 
         let mut lines = self.lines_among(branches, defaults, &noted, &proven);
         let Some((first, rest)) = lines.split_first_mut() else { return Ok(lines) };
@@ -168,10 +167,8 @@ impl Lines {
         let is_same_trunk = noted.first().is_some_and(|line| line.branch.name == first.branch.name);
         let is_known =
             |line: &Line| is_same_trunk && was_noted(line) && (was_noted(first) || is_at_rest(line));
-        let moved: Vec<&mut Line> =
-            rest.iter_mut().filter(|line| line.role != Role::Pages && !is_known(line)).collect();
-        let tips: Vec<ObjectId> = moved.iter().map(|line| line.branch.tip).collect();
-        for (line, fork) in moved.into_iter().zip(self.repo.fork_points(first.branch.tip, &tips)) {
+        for line in rest.iter_mut().filter(|line| line.role != Role::Pages && !is_known(line)) {
+            let fork = self.history.merge_base(first.branch.tip, &self.repo, line.branch.tip)?;
             line.parted = fork.map_or(Ok(i64::MIN), |fork| self.repo.commit(fork).map(|fork| fork.ts))?;
         }
         Ok(lines)

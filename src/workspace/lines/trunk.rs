@@ -19,7 +19,11 @@ pub struct Departure<'a> {
 impl Lines {
     /// The configured branch, else the line that HEAD is on or has left.
     pub fn trunk(&self) -> Result<Option<&Branch>> {
-        let choose = || Ok(self.choose_trunk()?.map(|line| line.branch.clone()));
+        let choose = || {
+            let trunk = self.choose_trunk()?.map(|line| line.branch.clone());
+            self.history.trunk_tip.set(trunk.as_ref().map(|trunk| trunk.tip));
+            Ok(trunk)
+        };
         Ok(once::get_or_try(&self.trunk, choose)?.as_ref())
     }
 
@@ -68,24 +72,22 @@ impl Lines {
 
     /// Where the work at `tip` of `repo` left the lines. `branch` is its short name, if that is known.
     pub fn departure(&self, repo: &Repo, tip: ObjectId, branch: Option<&str>) -> Result<Departure<'_>> {
-        self.departure_from(self.all()?, (repo, tip), branch, None)
+        self.departure_from(self.all()?, branch, |line| self.history.merge_base(line.branch.tip, repo, tip))
     }
 
-    /// The same among given `lines`. A caller that knows the fork from the first of them can pass it.
+    /// The same among given `lines`. `fork_from` gives the merge base of the work and one of them.
     pub fn departure_from<'a>(
         &self,
         lines: &'a [Line],
-        (repo, tip): (&Repo, ObjectId),
         branch: Option<&str>,
-        first_fork: Option<Option<ObjectId>>,
+        mut fork_from: impl FnMut(&Line) -> Result<Option<ObjectId>>,
     ) -> Result<Departure<'a>> {
         let is_its_own = |line: &&Line| Some(line.branch.short()) == branch;
         let is_on_a_line = lines.iter().any(|line| is_its_own(&line));
         let is_open = |line: &&Line| if is_on_a_line { is_its_own(line) } else { line.role != Role::Pages };
         let mut open = lines.iter().filter(is_open).peekable();
         let Some(first) = open.next() else { return Ok(Departure { fork: None, lines: Vec::new() }) };
-        let fork_from = |line: &Line| self.history.merge_base(line.branch.tip, repo, tip);
-        let fork = first_fork.filter(|_| !is_on_a_line).map_or_else(|| fork_from(first), Ok)?;
+        let fork = fork_from(first)?;
         let mut found = Departure { fork, lines: vec![first] };
         let left = fork.filter(|_| open.peek().is_some());
         let left = left.map_or(Ok(i64::MIN), |fork| self.repo.commit(fork).map(|fork| fork.ts))?;

@@ -1,18 +1,44 @@
 //! Questions about commits whose answers never change, so the room remembers them by object id.
 
+mod shortcuts;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use analysis::merge::Rules;
 use analysis::record::CheckoutId;
 use anyhow::Result;
-use githook::{Branch, GitTraits, Head, ObjectId, Repo, Revision, object_id};
+use githook::{Branch, Changed, GitTraits, Head, ObjectId, Repo, Revision, object_id};
 
+use crate::base::checkout_ids::CheckoutIds;
 use crate::base::disk;
-use crate::store::room::Room;
+use crate::store::room::{Hex, Room};
+
+/// The pairs of commits whose renames one run of git finds. Each may differ in thousands of files.
+const RENAMES_AT_ONCE: usize = 16;
 
 /// Enough of an id to tell it from every other in one room's keys.
 fn short(id: ObjectId) -> String {
     id.to_hex_with_len(16).to_string()
+}
+
+fn stored(revisions: &[Revision]) -> Vec<(Hex, Option<Hex>)> {
+    revisions.iter().map(|revision| (Hex(revision.commit), revision.blob.map(Hex))).collect()
+}
+
+fn revision((Hex(commit), blob): (Hex, Option<Hex>)) -> Revision {
+    Revision { commit, blob: blob.map(|blob| blob.0) }
+}
+
+fn renames_key(base: ObjectId, tip: ObjectId) -> String {
+    format!("renames {} {}", short(base), short(tip))
+}
+
+fn renames_among(changes: Vec<Changed>) -> Vec<(String, String)> {
+    // A merge does not take one empty file for another that has moved.
+    let changes = changes.into_iter().filter(|change| !change.old.is_some_and(|old| old.is_empty_blob()));
+    changes.filter_map(|change| Some((change.from?, change.path))).collect()
 }
 
 /// A checkout's history. A `repo` that is passed in may be another clone of the same project.
@@ -21,9 +47,27 @@ pub struct History {
     pub(super) room: Rc<Room>,
     pub(super) id: CheckoutId,
     pub(super) head: Head,
+    /// Known once the lines have chosen a trunk.
+    pub(super) trunk_tip: Cell<Option<ObjectId>>,
+    ids: Rc<CheckoutIds>,
+    repo_id: OnceCell<String>,
+    /// What [`Self::common_bases`] calls the commits that this checkout has had.
+    had: OnceCell<String>,
+    drifts: RefCell<HashMap<String, Option<Rc<shortcuts::Drift>>>>,
 }
 
 impl History {
+    pub(super) fn new(
+        repo: Rc<Repo>,
+        room: Rc<Room>,
+        id: CheckoutId,
+        head: Head,
+        ids: Rc<CheckoutIds>,
+    ) -> Self {
+        let (trunk_tip, repo_id, had, drifts) = Default::default();
+        Self { repo, room, id, head, trunk_tip, ids, repo_id, had, drifts }
+    }
+
     /// How git would merge the file at `path` here.
     pub fn merge_rules(&self, path: &str) -> Result<Rules> {
         let ask = || Ok(GitTraits::ask(&self.repo.checkout.top)?);
@@ -61,6 +105,13 @@ impl History {
         if ours == theirs {
             return Ok(vec![ours]);
         }
+        match self.bases_by_fork(&short(ours), || Ok(vec![ours]), theirs)? {
+            Some(bases) => Ok(bases),
+            None => self.walked_bases(ours, repo, theirs),
+        }
+    }
+
+    fn walked_bases(&self, ours: ObjectId, repo: &Repo, theirs: ObjectId) -> Result<Vec<ObjectId>> {
         let key = format!("bases {} {}", short(ours), short(theirs));
         self.base_memo(&key, (repo, theirs), || Ok(self.repo.merge_bases(&[ours], repo, theirs)?))
     }
@@ -85,17 +136,22 @@ impl History {
         let Some(branch) = self.head.branch.as_deref().filter(|_| head != theirs) else {
             return self.merge_bases(head, repo, theirs);
         };
-        let compute = || {
+        let had = || {
             let mut had = [vec![head], self.repo.former_tips(branch)].concat();
             // In mid-rebase the branch itself is still at the tip that is being given up.
             had.extend(self.repo.tip(&Branch::local_ref(branch))?.filter(|tip| *tip != head));
-            Ok(self.repo.merge_bases(&had, repo, theirs)?)
+            Ok(had)
         };
-        // The reflog can grow and come back to the same HEAD.
-        let log = std::fs::metadata(self.repo.checkout.common_dir.join("logs/refs/heads").join(branch))
-            .map_or(0, |log| log.len());
-        let key = format!("commons {} {} {} {log} {branch}", short(head), short(theirs), self.id);
-        self.base_memo(&key, (repo, theirs), compute)
+        let name = self.had.get_or_init(|| {
+            // The reflog can grow and come back to the same HEAD.
+            let log = std::fs::metadata(self.repo.checkout.common_dir.join("logs/refs/heads").join(branch));
+            format!("{} {} {} {branch}", short(head), self.id, log.map_or(0, |log| log.len()))
+        });
+        if let Some(bases) = self.bases_by_fork(name, had, theirs)? {
+            return Ok(bases);
+        }
+        let key = format!("commons {} {name}", short(theirs));
+        self.base_memo(&key, (repo, theirs), || Ok(self.repo.merge_bases(&had()?, repo, theirs)?))
     }
 
     /// Whether one of our commits is `tip` or comes before it.
@@ -119,16 +175,26 @@ impl History {
         if since == Some(tip) {
             return Ok(Vec::new());
         }
+        match Some(tip).filter(|_| std::ptr::eq(repo, &*self.repo)) {
+            None => self.walked_revisions(repo, since, tip, path),
+            own if own == self.trunk_tip.get() => self.revisions_of_moving_tip("trunk", since, tip, path),
+            own if own == self.head.commit => {
+                self.revisions_of_moving_tip(self.id.as_str(), since, tip, path)
+            }
+            Some(_) => self.walked_revisions(repo, since, tip, path),
+        }
+    }
+
+    fn walked_revisions(
+        &self,
+        repo: &Repo,
+        since: Option<ObjectId>,
+        tip: ObjectId,
+        path: &str,
+    ) -> Result<Vec<Revision>> {
         let key = format!("revisions {} {} {path}", since.map(short).unwrap_or_default(), short(tip));
-        let found: Vec<(String, String)> = self.room.memo(&key, || {
-            let revisions = repo.revisions(&repo.commits_between(since.as_slice(), tip)?, path)?;
-            let hex = |id: Option<ObjectId>| id.map(|id| id.to_string()).unwrap_or_default();
-            Ok(revisions.iter().map(|revision| (revision.commit.to_string(), hex(revision.blob))).collect())
-        })?;
-        let read = |(commit, blob): &(String, String)| {
-            Some(Revision { commit: object_id(commit)?, blob: object_id(blob) })
-        };
-        Ok(found.iter().filter_map(read).collect())
+        let walk = || Ok(stored(&repo.revisions(&repo.commits_between(since.as_slice(), tip)?, path)?));
+        Ok(self.room.memo(&key, walk)?.into_iter().map(revision).collect())
     }
 
     /// The old and new paths of the files of `repo` that were renamed between two commits.
@@ -136,12 +202,26 @@ impl History {
         if base == tip {
             return Ok(Vec::new());
         }
-        self.room.memo(&format!("renames {} {}", short(base), short(tip)), || {
-            let changes = repo.changes_between(&[(Some(base), tip)])?.into_iter().flatten();
-            // A merge does not take one empty file for another that has moved.
-            let changes = changes.filter(|change| !change.old.is_some_and(|old| old.is_empty_blob()));
-            Ok(changes.filter_map(|change| Some((change.from?, change.path))).collect())
-        })
+        let find =
+            || Ok(renames_among(repo.changes_between(&[(Some(base), tip)])?.pop().unwrap_or_default()));
+        self.room.memo(&renames_key(base, tip), find)
+    }
+
+    /// Finds the [`Self::renames`] of many pairs of a base and a tip together.
+    pub fn expect_renames(&self, spans: impl Iterator<Item = (ObjectId, ObjectId)>) -> Result<()> {
+        let mut unknown = Vec::new();
+        for (base, tip) in BTreeSet::from_iter(spans) {
+            if !self.room.has_memo(&renames_key(base, tip))? {
+                unknown.push((base, tip));
+            }
+        }
+        for spans in unknown.chunks(RENAMES_AT_ONCE) {
+            let pairs: Vec<_> = spans.iter().map(|(base, tip)| (Some(*base), *tip)).collect();
+            for ((base, tip), changes) in spans.iter().zip(self.repo.changes_between(&pairs)?) {
+                self.room.memo(&renames_key(*base, *tip), || Ok(renames_among(changes)))?;
+            }
+        }
+        Ok(())
     }
 
     /// Where `tip` has the file that `base` had at `path`, if it was renamed between them.

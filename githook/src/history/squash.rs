@@ -93,6 +93,10 @@ impl Repo {
 
     /// The tree of a clean merge. Its objects go to a temporary folder, never into the repository.
     fn merged_tree(&self, ours: ObjectId, theirs: ObjectId) -> Result<Option<ObjectId>> {
+        // A branch that is ahead of ours merges to its own tree.
+        if self.reach(&[theirs])?.contains(ours)? {
+            return Ok(self.tree_of(theirs).ok());
+        }
         let scratch = tempfile::tempdir().map_err(Error::io(std::env::temp_dir()))?;
         let git = self.git().objects_in(scratch.path(), &self.checkout.common_dir.join("objects"));
         // A conflict, a missing blob and a git older than 2.38 all mean that no squash can be shown.

@@ -1,19 +1,18 @@
 //! Reading a long history in bulk, and replaying its merges.
-//!
-//! Only plumbing is run, since a person's settings for `git log` would change what has to be parsed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use analysis::scan::Commit;
 
+use super::source::{Detail, Sources};
 use crate::hooks::Version;
 use crate::merge::Merge;
-use crate::{Error, Git, Result};
+use crate::{Error, Git, Result, object_id};
 
-/// Enough commits for one git to be worth starting, and few enough to share out and to show progress.
+/// Enough commits for the repository to be worth opening, and few enough to share out and to show progress.
 const BATCH: usize = 1000;
 const MAX_THREADS: usize = 8;
 
@@ -23,22 +22,31 @@ pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 /// The history of a repository, which may be bare.
 pub struct HistoryScan {
     dir: PathBuf,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
     objects: PathBuf,
     pub is_shallow: bool,
 }
 
 impl HistoryScan {
     pub fn containing(dir: &Path) -> Result<Self> {
-        let asked = ["rev-parse", "--is-shallow-repository", "--git-path", "objects", "--show-cdup"];
-        let answer = Git::at(dir).args(asked).text()?;
+        let git =
+            Git::at(dir).args(["rev-parse", "--is-shallow-repository", "--git-dir", "--git-common-dir"]);
+        let answer = git.args(["--git-path", "objects", "--show-cdup"]).text()?;
         let mut lines = answer.lines();
-        let mut next = || lines.next().unwrap_or_default();
-        Ok(Self { is_shallow: next() == "true", objects: dir.join(next()), dir: dir.join(next()) })
+        let is_shallow = lines.next() == Some("true");
+        let mut next = || dir.join(lines.next().unwrap_or_default());
+        Ok(Self { is_shallow, git_dir: next(), common_dir: next(), objects: next(), dir: next() })
     }
 
-    /// An older git knows no other way to keep a partial clone from fetching what it lacks.
     fn git(&self) -> Git {
-        Git::at(&self.dir).args(["-c", "protocol.allow=never"])
+        offline_git(&self.dir)
+    }
+
+    /// Each thread needs its own.
+    fn sources(&self) -> Sources {
+        let dir = self.dir.clone();
+        Sources::new(&self.git_dir, &self.common_dir, move || offline_git(&dir))
     }
 
     pub fn commit_named(&self, name: &str) -> Result<Option<String>> {
@@ -47,45 +55,22 @@ impl HistoryScan {
 
     /// What `tip` gained since `since`, beginning with the tip, and the files of all but the merges.
     pub fn commits(&self, tip: &str, since: i64, progress: Progress<'_>) -> Result<Vec<Commit>> {
-        let format = "--format=%x00%H%x00%P%x00%at%x00%aN%x00%aE%x00%cN%x00%cE%x00%B%x00";
-        let age = format!("--max-age={}", since.max(0) / 1000);
-        let listing = self.git().args(["rev-list", "--encoding=UTF-8", format, &age, tip, "--"]).text()?;
-        let fields: Vec<&str> = listing.split('\0').collect();
-        let read = |&[_, id, parents, time, name, email, committer, address, message]: &[&str; 9]| Commit {
-            id: id.to_owned(),
-            parents: parents.split_whitespace().map(str::to_owned).collect(),
-            ts: time.parse::<i64>().unwrap_or(0).saturating_mul(1000),
-            author_name: name.to_owned(),
-            author_email: email.to_owned(),
-            committer_name: committer.to_owned(),
-            committer_email: address.to_owned(),
-            message: message.to_owned(),
-            ..Commit::default()
-        };
-        let mut commits: Vec<Commit> = fields.as_chunks().0.iter().map(read).collect();
+        let Some(tip) = object_id(tip) else { return Ok(Vec::new()) };
+        let mut commits = self.sources().ask(|source| source.log(tip, since.max(0) / 1000))?;
         in_batches(&mut commits, BATCH, progress, |batch| self.add_files(batch))?;
         Ok(commits)
     }
 
     fn add_files(&self, commits: &mut [Commit]) -> Result<()> {
         // The oldest commits of a shallow clone would seem to add every file.
-        let wanted = commits.iter().filter(|commit| match commit.parents.len() {
+        let wanted = commits.iter_mut().filter(|commit| match commit.parents.len() {
             0 => !self.is_shallow,
             parents => parents == 1,
         });
-        let ids: String = wanted.flat_map(|commit| [&*commit.id, "\n"]).collect();
-        let asked = ["diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "--no-renames"];
-        let listing = self.git().args(asked).input(ids).text()?;
-        let mut files: HashMap<&str, Vec<String>> = HashMap::new();
-        let (mut fields, mut id) = (listing.split('\0'), "");
-        while let Some(field) = fields.next() {
-            match field.starts_with(':') {
-                true => files.entry(id).or_default().extend(fields.next().map(str::to_owned)),
-                false => id = field,
-            }
-        }
-        for commit in commits {
-            commit.files = files.remove(&*commit.id).unwrap_or_default();
+        let (pairs, wanted): (Vec<_>, Vec<_>) =
+            wanted.filter_map(|commit| Some(((None, object_id(&commit.id)?), commit))).unzip();
+        for (commit, changes) in wanted.into_iter().zip(self.sources().changes(&pairs, Detail::Entries)?) {
+            commit.files = changes.into_iter().map(|change| change.path).collect();
         }
         Ok(())
     }
@@ -127,6 +112,11 @@ impl HistoryScan {
             Ok(())
         })
     }
+}
+
+/// An older git knows no other way to keep a partial clone from fetching what it lacks.
+fn offline_git(dir: &Path) -> Git {
+    Git::at(dir).args(["-c", "protocol.allow=never"])
 }
 
 /// Shares `items` out among the processor's cores.

@@ -1,5 +1,6 @@
 //! Where HEAD and branches have been. The reflog is only a hint: it can be off, and its messages can be replaced.
 
+use std::collections::HashMap;
 use std::fs;
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -7,20 +8,20 @@ use gix::ObjectId;
 
 use crate::{Branch, Head, Repo, Result, object_id, short_id};
 
-const MAX_MOVES: &str = "--max-count=400";
+pub(super) const MAX_MOVES: usize = 400;
 const MAX_TIPS: usize = 32;
 /// A file that is younger than this can be written again without its time changing.
 const SAME_TICK: Duration = Duration::from_millis(10);
 
 /// One entry of a reflog.
-#[derive(Debug, Clone)]
-struct Move {
-    to: ObjectId,
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Move {
+    pub to: ObjectId,
     /// Epoch seconds.
-    time: i64,
-    message: String,
+    pub time: i64,
+    pub message: String,
     /// The subject of the commit that it moved to.
-    subject: String,
+    pub subject: String,
 }
 
 /// How a commit came to be made in this checkout.
@@ -225,25 +226,10 @@ impl Repo {
     }
 
     fn moves(&self, name: &str) -> Vec<Move> {
-        let git = self.git().args([
-            "log",
-            "--walk-reflogs",
-            "--no-show-signature",
-            "--date=unix",
-            "--format=%H %gd %gs%x00%s",
-            MAX_MOVES,
-        ]);
-        let parse = |line: &str| {
-            let (id, rest) = line.split_once(' ')?;
-            let (time, message) = rest.split_once("@{")?.1.split_once('}')?;
-            let (message, subject) = message.split_once('\0')?;
-            let (message, subject) = (message.trim().to_owned(), subject.to_owned());
-            Some(Move { to: object_id(id)?, time: time.parse().ok()?, message, subject })
-        };
-        git.args([name, "--"]).text().unwrap_or_default().lines().filter_map(parse).collect()
+        self.history.sources.ask(|source| source.reflog(name)).unwrap_or_default()
     }
 
-    /// Where a ref has pointed and why, newest first.
+    /// Where a ref has pointed and why, newest first. Hooks ask this before an edit, so it reads no commit.
     pub(crate) fn log_of(&self, name: &str) -> Vec<(ObjectId, String)> {
         if self.checkout.uses_reftable() {
             return self.moves(name).into_iter().map(|entry| (entry.to, entry.message)).collect();
@@ -255,7 +241,7 @@ impl Repo {
                 line.split_once('\t').unwrap_or_default().1.to_owned(),
             ))
         };
-        String::from_utf8_lossy(&log).lines().rev().take(400).filter_map(parse).collect()
+        String::from_utf8_lossy(&log).lines().rev().take(MAX_MOVES).filter_map(parse).collect()
     }
 
     /// The tips that `branch` gave up by an amend, a rebase or a reset, newest first.
@@ -271,17 +257,16 @@ impl Repo {
     /// be told without a reflog.
     pub fn made_since(&self, old: Option<ObjectId>, head: &Head) -> Vec<ObjectId> {
         let Some(tip) = head.commit else { return Vec::new() };
-        let git = self.git().args(["rev-list", "--first-parent", "--reverse", MAX_MOVES, &tip.to_string()]);
-        git.args(["--not", "--remotes"])
-            .args(head.branch.as_ref().map(|branch| format!("--exclude={branch}")))
-            .args(["--branches"])
-            .args(old.map(|old| old.to_string()))
-            .args(["--"])
-            .text()
-            .unwrap_or_default()
-            .lines()
-            .filter_map(object_id)
-            .collect()
+        let own = head.branch.as_deref().map(Branch::local_ref);
+        let others =
+            self.branches().unwrap_or_default().into_iter().filter(|it| Some(&it.name) != own.as_ref());
+        let hidden: Vec<ObjectId> = others.map(|branch| branch.tip).chain(old).collect();
+        let commits: HashMap<_, _> = self.commits_between(&hidden, tip).into_iter().flatten().collect();
+        let line = std::iter::successors(Some(tip), |id| commits.get(id)?.first().copied());
+        let mut made: Vec<ObjectId> =
+            line.take_while(|id| commits.contains_key(id)).take(MAX_MOVES).collect();
+        made.reverse();
+        made
     }
 }
 
