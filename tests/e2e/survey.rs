@@ -149,13 +149,14 @@ fn more_branches_take_no_more_runs_of_git_and_a_move_no_more_walks() {
         let walks = || {
             assert_eq!(team.holders("notes.txt").len(), branches);
             let kinds = "key GLOB 'bases *' OR key GLOB 'commons *' OR key GLOB '* revisions *' OR key GLOB '* drift *'";
-            rows(&team, &format!("SELECT key FROM memos WHERE {kinds}")).len()
+            rows(&team, &format!("SELECT key FROM memos WHERE {kinds}"))
         };
         let before = walks();
         team.world.sh(&team.carol, "echo '// more' >>src/cart.ts; git commit -qam Elsewhere; git push -q");
         team.sh("git fetch -q; echo ours >ours; git add ours; git commit -qm Ours");
         team.world.settle();
-        (runs, walks() - before)
+        (runs, Vec::from_iter(walks().into_iter().filter(|key| !before.contains(key))))
     });
-    assert_eq!(costs[0], costs[1]);
+    let [few, many] = costs.each_ref().map(|(runs, walks)| (runs, walks.len()));
+    assert_eq!(few, many, "{costs:#?}");
 }

@@ -53,6 +53,8 @@ pub struct History {
     repo_id: OnceCell<String>,
     /// What [`Self::common_bases`] calls the commits that this checkout has had.
     had: OnceCell<String>,
+    /// The forks that have been looked up, each with the tip of the line that it is on.
+    forks: RefCell<HashMap<ObjectId, ObjectId>>,
     drifts: RefCell<HashMap<String, Option<Rc<shortcuts::Drift>>>>,
 }
 
@@ -64,8 +66,8 @@ impl History {
         head: Head,
         ids: Rc<CheckoutIds>,
     ) -> Self {
-        let (trunk_tip, repo_id, had, drifts) = Default::default();
-        Self { repo, room, id, head, trunk_tip, ids, repo_id, had, drifts }
+        let (trunk_tip, repo_id, had, forks, drifts) = Default::default();
+        Self { repo, room, id, head, trunk_tip, ids, repo_id, had, forks, drifts }
     }
 
     /// How git would merge the file at `path` here.
@@ -102,17 +104,37 @@ impl History {
 
     /// The merge bases of one of our commits and a commit of `repo`, newest first.
     pub fn merge_bases(&self, ours: ObjectId, repo: &Repo, theirs: ObjectId) -> Result<Vec<ObjectId>> {
-        if ours == theirs {
-            return Ok(vec![ours]);
-        }
-        match self.bases_by_fork(&short(ours), || Ok(vec![ours]), theirs)? {
-            Some(bases) => Ok(bases),
-            None => self.walked_bases(ours, repo, theirs),
+        // The way over a stored fork pays only for a commit that many branches are held against.
+        match [self.head.commit, self.trunk_tip.get()].contains(&Some(ours)) {
+            true => self.bases_with_moving_tip(ours, repo, theirs),
+            false => self.walked_bases(ours, repo, theirs),
         }
     }
 
+    /// The newest merge base of a line's tip and a commit of `repo`.
+    pub(super) fn fork_from(
+        &self,
+        line: ObjectId,
+        repo: &Repo,
+        theirs: ObjectId,
+    ) -> Result<Option<ObjectId>> {
+        Ok(self.bases_with_moving_tip(line, repo, theirs)?.first().copied())
+    }
+
+    fn bases_with_moving_tip(&self, ours: ObjectId, repo: &Repo, theirs: ObjectId) -> Result<Vec<ObjectId>> {
+        if ours != theirs
+            && let Some(bases) = self.bases_by_fork(&short(ours), || Ok(vec![ours]), theirs)?
+        {
+            return Ok(bases);
+        }
+        self.walked_bases(ours, repo, theirs)
+    }
+
     fn walked_bases(&self, ours: ObjectId, repo: &Repo, theirs: ObjectId) -> Result<Vec<ObjectId>> {
-        let key = format!("bases {} {}", short(ours), short(theirs));
+        if ours == theirs {
+            return Ok(vec![ours]);
+        }
+        let key = format!("bases {} {}", short(ours.min(theirs)), short(ours.max(theirs)));
         self.base_memo(&key, (repo, theirs), || Ok(self.repo.merge_bases(&[ours], repo, theirs)?))
     }
 

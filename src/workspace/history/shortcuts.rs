@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{History, short};
 use crate::base::disk;
-use crate::store::room::Hex;
+use crate::store::room::{Hex, NotedFork};
 
 /// Revisions are stored anew once their tip is this many commits away.
 const MAX_DRIFT: usize = 200;
@@ -85,6 +85,11 @@ impl History {
         let repo_id = self.repo_id.get_or_init(|| self.ids.of_repo(&self.repo.checkout));
         let mut forks = self.room.forks_at(repo_id, theirs)?;
         forks.retain(|(_, fork)| !fork.bases.is_empty());
+        let mut on_lines = self.forks.borrow_mut();
+        if let Some(line) = on_lines.get(&theirs).filter(|_| forks.is_empty()) {
+            forks.push((*line, NotedFork { line: 0, bases: vec![Hex(theirs)], roots: Vec::new() }));
+        }
+        on_lines.extend(forks.iter().flat_map(|(line, fork)| fork.bases.iter().map(|base| (base.0, *line))));
         let plain = |ids: &[Hex]| Some(ids.iter().map(|id| id.0).collect());
         if let Some((_, fork)) = forks.iter().find(|(line, _)| short(*line) == name) {
             return Ok(plain(&fork.bases));

@@ -168,7 +168,7 @@ impl Lines {
         let is_known =
             |line: &Line| is_same_trunk && was_noted(line) && (was_noted(first) || is_at_rest(line));
         for line in rest.iter_mut().filter(|line| line.role != Role::Pages && !is_known(line)) {
-            let fork = self.history.merge_base(first.branch.tip, &self.repo, line.branch.tip)?;
+            let fork = self.history.fork_from(first.branch.tip, &self.repo, line.branch.tip)?;
             line.parted = fork.map_or(Ok(i64::MIN), |fork| self.repo.commit(fork).map(|fork| fork.ts))?;
         }
         Ok(lines)

@@ -72,7 +72,7 @@ impl Lines {
 
     /// Where the work at `tip` of `repo` left the lines. `branch` is its short name, if that is known.
     pub fn departure(&self, repo: &Repo, tip: ObjectId, branch: Option<&str>) -> Result<Departure<'_>> {
-        self.departure_from(self.all()?, branch, |line| self.history.merge_base(line.branch.tip, repo, tip))
+        self.departure_from(self.all()?, branch, |line| self.history.fork_from(line.branch.tip, repo, tip))
     }
 
     /// The same among given `lines`. `fork_from` gives the merge base of the work and one of them.
