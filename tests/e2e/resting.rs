@@ -25,6 +25,7 @@ fn every_verdict_is_the_one_that_git_gives() {
     let (team, mut rng) = (Team::new(), fastrand::Rng::with_seed(3));
     team.sh("git switch -q main && seq 80 | sed 's/.*[05]$/}/' >long.txt && git add . && git commit -qm Long
              git push -q && git switch -qC ours");
+    team.world.sh(&team.carol, "git pull -q");
     (0..6).for_each(|at| {
         team.carol_pushes(&format!("b{at}"), &format!("{} && git commit -qam Work", edit(&mut rng)))
     });
@@ -58,7 +59,7 @@ fn their_lines_move_with_our_edits_and_an_edit_of_them_conflicts() {
     bob.read("notes.txt").notes(&["line 20"]);
     bob.set_line(2, "one\ntwo\nthree").is_quiet();
     team.world.teammate(&team.shop, "second").read("notes.txt").notes(&["line 22"]);
-    bob.set_line(22, "ours").notes(&["conflict", "origin/topic"]);
+    bob.set_line(20, "ours").notes(&["conflict", "origin/topic"]);
 }
 
 #[test]

@@ -48,6 +48,13 @@ impl Sketch {
             let written = diff::slice(&new.lines, &hunk.after);
             sketch.written.extend(written.iter().flat_map(|line| words(line)).map(name_cue));
         }
+        // A new name hides one that a glob passed on.
+        let is_a_glob = |lines: std::ops::Range<usize>| {
+            old.lines[lines.clone()].iter().any(|line| passes_on_a_glob(family, old.lines[lines.start], line))
+        };
+        if !new_names.is_empty() && old.links().any(is_a_glob) {
+            sketch.altered.append(&mut new_names);
+        }
         sketch.added = &new_names - &sketch.altered;
         if !hunks.is_empty() {
             sketch.follow_links(path, &old, &new);
