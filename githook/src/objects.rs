@@ -7,8 +7,8 @@ use gix::objs::tree::EntryMode;
 
 use crate::{Repo, Result};
 
-/// The most that one [`Repo`] keeps of trees, and of blobs, so that a long survey stays small.
-const MAX_KEPT: usize = 4096;
+/// The bytes of trees and the number of blobs that one [`Repo`] keeps, so that a long survey stays small.
+const MAX_TREE_BYTES: usize = 8 << 20;
 const MAX_BLOBS: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -107,14 +107,16 @@ impl Repo {
     }
 
     fn read_tree<T>(&self, id: ObjectId, read: impl FnOnce(TreeRefIter<'_>) -> T) -> Result<T> {
-        let mut trees = self.trees.borrow_mut();
-        if trees.len() > MAX_KEPT {
-            trees.clear();
+        let (trees, bytes) = &mut *self.trees.borrow_mut();
+        if *bytes > MAX_TREE_BYTES {
+            (*trees, *bytes) = Default::default();
         }
         let data = match trees.entry(id) {
             std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
             std::collections::hash_map::Entry::Vacant(new) => {
-                new.insert(self.gix.find_object(id).map_err(|error| self.fault(error))?.detach().data)
+                let data = self.gix.find_object(id).map_err(|error| self.fault(error))?.detach().data;
+                *bytes += data.capacity();
+                new.insert(data)
             }
         };
         Ok(read(TreeRefIter::from_bytes(data, id.kind())))

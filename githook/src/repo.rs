@@ -21,7 +21,8 @@ pub struct Repo {
     pub checkout: Checkout,
     pub(crate) gix: gix::Repository,
     pub(crate) history: History,
-    pub(crate) trees: RefCell<HashMap<ObjectId, Vec<u8>>>,
+    /// With the bytes that they take.
+    pub(crate) trees: RefCell<(HashMap<ObjectId, Vec<u8>>, usize)>,
     pub(crate) commit_trees: RefCell<HashMap<ObjectId, ObjectId>>,
     pub(crate) blobs: RefCell<HashMap<ObjectId, Content>>,
     /// All branches, for a ref store that only the git program reads.

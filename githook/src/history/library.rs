@@ -119,6 +119,10 @@ impl Objects<'_> {
         self.blob(id, MAX_COMPARED)
     }
 
+    pub fn blob_id(&self, commit: ObjectId, path: &str) -> Result<Option<ObjectId>> {
+        trees::find(self, self.commit(commit)?.1, path)
+    }
+
     /// A commit and its tree.
     fn commit(&self, id: ObjectId) -> Result<(Node, ObjectId)> {
         let object = self.read(id, ObjectType::Commit)?;

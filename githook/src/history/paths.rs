@@ -76,7 +76,7 @@ impl Repo {
             for (node, changes) in nodes.iter().zip(self.paths_between(&pairs)?) {
                 for change in changes.into_iter().filter(|change| change.old != change.new) {
                     let had_it = |parent: &ObjectId| {
-                        self.blob_id(Some(*parent), &change.path).is_ok_and(|had| had == change.new)
+                        self.past_blob_id(*parent, &change.path).is_ok_and(|had| had == change.new)
                     };
                     if !node.parents.iter().skip(1).any(had_it) {
                         let revision = Revision { commit: node.id, blob: change.new };
@@ -100,7 +100,7 @@ impl Repo {
         let blobs = blobs.entry(path.to_owned()).or_default();
         let mut blob_at = |commit: ObjectId| match blobs.get(&commit) {
             Some(blob) => Ok(*blob),
-            None => self.blob_id(Some(commit), path).inspect(|blob| _ = blobs.insert(commit, *blob)),
+            None => self.past_blob_id(commit, path).inspect(|blob| _ = blobs.insert(commit, *blob)),
         };
         let mut revisions = Vec::new();
         for (commit, parents) in commits {
@@ -116,6 +116,13 @@ impl Repo {
             }
         }
         Ok(revisions)
+    }
+
+    /// As [`Repo::blob_id`], for a walk over many commits. gix would keep every page of a pack that it has touched.
+    fn past_blob_id(&self, commit: ObjectId, path: &str) -> Result<Option<ObjectId>> {
+        let found =
+            self.history.sources.library().and_then(|it| it.objects().ok()?.blob_id(commit, path).ok());
+        found.map_or_else(|| self.blob_id(Some(commit), path), Ok)
     }
 
     /// As [`Repo::blob`], for a caller that reads many versions of a file. libgit2 keeps the versions that others are

@@ -83,6 +83,23 @@ pub fn compare(
     Ok(comparison.found.into_iter().map(|(change, _)| change).collect())
 }
 
+/// The blob at `path` below `tree`. A folder or a submodule there is none.
+pub fn find(objects: &Objects<'_>, tree: ObjectId, path: &str) -> Result<Option<ObjectId>> {
+    let mut found = (Kind::Folder, tree);
+    for name in path.split('/') {
+        let (Kind::Folder, folder) = found else { return Ok(None) };
+        let folder = objects.read(folder, ObjectType::Tree)?;
+        let mut rest = folder.data();
+        let mut entries =
+            std::iter::from_fn(|| Entry::first_of(rest).inspect(|it| rest = &rest[it.0.len()..]));
+        let Some(entry) = entries.find(|entry| entry.mode_and_name().1 == name.as_bytes()) else {
+            return Ok(None);
+        };
+        found = (entry.kind(), entry.id());
+    }
+    Ok(matches!(found.0, Kind::File { .. } | Kind::Link).then_some(found.1))
+}
+
 impl Comparison<'_> {
     fn folders(&mut self, [old, new]: [Option<ObjectId>; 2], depth: usize) -> Result<()> {
         let objects = self.objects;

@@ -1,14 +1,14 @@
 //! Telling the changes of branches that have reached a line from those that have not.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::rc::Rc;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 
 use analysis::collision::forecast::contains;
-use analysis::content::Version;
 use anyhow::Result;
 use githook::{Changed, Gained, ObjectId, Revision};
 
 use super::routes::{Route, Target};
+use super::versions::Versions;
 use super::work::{Change, Finding, Work};
 use crate::store::room::{Basis, Hex};
 use crate::workspace::Workspace;
@@ -17,19 +17,16 @@ use crate::workspace::Workspace;
 const MAX_FILES: usize = 5000;
 /// The most commits of one branch that are searched for a change which it has undone.
 const MAX_COMMITS: usize = 200;
-/// The lines' versions of files are kept for the next branch, up to this many lines of them.
-const MAX_LINES: usize = 3 << 20;
 
 pub struct Landings<'a> {
     workspace: &'a Workspace,
     pub basis: &'a Basis,
-    versions: HashMap<Option<ObjectId>, Rc<Version>>,
-    kept_lines: usize,
+    versions: Versions<'a>,
 }
 
 impl<'a> Landings<'a> {
     pub fn new(workspace: &'a Workspace, basis: &'a Basis) -> Self {
-        Self { workspace, basis, versions: HashMap::new(), kept_lines: 0 }
+        Self { workspace, basis, versions: Versions::new(&workspace.repo) }
     }
 
     /// The work on each branch, from its route and what it changes.
@@ -100,12 +97,12 @@ impl<'a> Landings<'a> {
             if tip == route.surveyed.branch.tip {
                 return Ok(Some(target));
             }
-            if !gains.contains_key(&target) {
+            if let Entry::Vacant(new) = gains.entry(target) {
                 // What a local copy shares with its line has been searched there.
                 let line =
                     if let Target::Local(at) = target { Target::Line(at).tip(self.basis) } else { None };
                 let hidden = Vec::from_iter(line.into_iter().chain([route.start]));
-                gains.insert(target, self.workspace.repo.gained(&hidden, tip)?);
+                new.insert(self.workspace.repo.gained(&hidden, tip)?);
             }
             if self.is_held(change, &gains[&target].revisions(&change.path), |_| Ok(true))? {
                 return Ok(Some(target));
@@ -127,37 +124,21 @@ impl<'a> Landings<'a> {
                 return Ok(true);
             }
         }
-        let mut others = revisions.iter().filter(|it| it.blob.is_some() && it.blob != new).peekable();
-        if others.peek().is_none() || old.is_none() || new.is_none() {
-            return Ok(false);
-        }
-        let (base, theirs) = (self.version(old)?, self.version(new)?);
+        let others = revisions.iter().rev().filter(|it| it.blob != new);
+        let others: Vec<_> = others.filter_map(|it| Some((it.commit, it.blob?))).collect();
+        let (Some(old), Some(new), [_, ..]) = (old, new, &others[..]) else { return Ok(false) };
+        let (base, theirs) = (self.versions.get(old)?, self.versions.get(new)?);
         // A version that lacks a line which the change brings needs no merge to be ruled out.
-        let had: HashSet<u64> = base.lines().iter().copied().collect();
-        let brought: Vec<u64> = theirs.lines().iter().copied().filter(|line| !had.contains(line)).collect();
-        for revision in others.rev() {
-            let version = self.version(revision.blob)?;
-            if brought.iter().take(32).all(|line| version.lines().contains(line))
-                && contains(&version, &base, &theirs)
-                && counts(revision.commit)?
+        let brought = lines_brought(base.lines(), theirs.lines());
+        for (commit, blob) in others {
+            if self.versions.may_have(blob, &brought)?
+                && contains(&*self.versions.get(blob)?, &base, &theirs)
+                && counts(commit)?
             {
                 return Ok(true);
             }
         }
         Ok(false)
-    }
-
-    fn version(&mut self, blob: Option<ObjectId>) -> Result<Rc<Version>> {
-        if let Some(version) = self.versions.get(&blob) {
-            return Ok(version.clone());
-        }
-        if self.kept_lines > MAX_LINES {
-            (self.versions, self.kept_lines) = Default::default();
-        }
-        let version = Rc::new(self.workspace.repo.past_blob(blob)?.version());
-        self.kept_lines += version.lines().len() + 16;
-        self.versions.insert(blob, version.clone());
-        Ok(version)
     }
 
     /// Notes where trunk has moved the files that the branches changed, unless that is noted already.
@@ -183,4 +164,12 @@ impl<'a> Landings<'a> {
         }
         Ok(())
     }
+}
+
+/// The lines that `new` has and `old` has nowhere.
+fn lines_brought(old: &[u64], new: &[u64]) -> Vec<u64> {
+    let mut had = old.to_vec();
+    had.sort_unstable();
+    let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    new[same..].iter().copied().filter(|line| had.binary_search(line).is_err()).collect()
 }

@@ -5,6 +5,7 @@
 mod advance;
 mod landings;
 mod routes;
+mod versions;
 mod work;
 
 use std::collections::{HashMap, HashSet};
