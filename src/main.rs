@@ -16,7 +16,7 @@ use std::time::Duration;
 use frontends::{cli, hook};
 use services::worker;
 
-/// A worker that takes longer than this is stuck.
+/// A worker that takes longer than this over one job is stuck.
 const WORKER_BUDGET: Duration = Duration::from_secs(300);
 
 /// The next hook starts another sync process, which may be of a newer binary.
@@ -32,7 +32,9 @@ fn main() -> ExitCode {
     // Hooks and workers come before the argument parser, for speed and because they may never fail.
     match args.get(1).and_then(|arg| arg.to_str()) {
         Some("hook") if !only_prints => hook::main(&args[2..]),
-        Some(worker::COMMAND) => hook::guard::run(WORKER_BUDGET, |_| worker::run(&args[2..]).map(|()| None)),
+        Some(worker::COMMAND) => hook::guard::run(WORKER_BUDGET, |guard| {
+            worker::run(&args[2..], &|| guard.renew(WORKER_BUDGET)).map(|()| None)
+        }),
         Some(team::waking::COMMAND) if args.len() == 3 => {
             hook::guard::run(SYNC_LIFE, |_| team::daemon::run(args[2].as_ref()).map(|()| None))
         }

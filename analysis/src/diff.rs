@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use gix_imara_diff::{Algorithm, Diff, InternedInput};
 
+use crate::effort::Effort;
+
 /// Zero-based lines. An empty range is the gap before that line.
 pub type Lines = Range<u32>;
 
@@ -28,6 +30,7 @@ pub(crate) fn diff_by<T: Hash + Eq + Default>(
     before: impl Iterator<Item = T>,
     after: impl Iterator<Item = T>,
 ) -> Vec<Hunk> {
+    Effort::Diff.note();
     let mut input = InternedInput::default();
     input.reserve(before.size_hint().0 as u32, after.size_hint().0 as u32);
     input.update_before(before);

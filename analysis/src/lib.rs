@@ -14,6 +14,7 @@ pub mod declaration;
 pub mod diff;
 pub mod digest;
 pub mod edit;
+pub mod effort;
 pub mod fingerprint;
 pub mod footprint;
 pub mod gate;

@@ -74,6 +74,7 @@ impl Git {
     }
 
     fn run(self, expected: &[i32]) -> Result<(bool, Vec<u8>)> {
+        analysis::effort::Effort::GitProcess.note();
         let mut command = Command::new("git");
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);

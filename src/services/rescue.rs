@@ -159,33 +159,33 @@ fn put(workspace: &Workspace, Listed { loss, shelf: from, target, path, .. }: &L
     }
     // This copies what is there now, and the lock keeps any other look from crediting what comes back.
     observe(workspace, target, Cause::FOUND)?;
-    workspace.room.write(|| {
-        let now = WorkingFile::of(workspace, target, OnDisk::read(&full)?)?;
-        let rescued = match merged(&workspace.repo, loss, &bytes, &now, &full)? {
-            Some(_) if loss.file.form == Form::Deletion => {
-                (now.raw != OnDisk::Missing).then(|| fs::remove_file(&full)).transpose()?;
-                Rescued::Deleted
-            }
-            Some(merged) => {
-                write(&full, &merged, &loss.file, merged == bytes)?;
-                if merged == bytes { Rescued::PutBack } else { Rescued::Merged }
-            }
-            None if loss.file.form == Form::Deletion => {
-                let cause = format!("the lost work deleted {path}, which has been changed since");
-                return Err(failure(cause, "Delete it yourself if that is still right."));
-            }
-            None => return beside(workspace.checkout(), target, &bytes, &loss.file),
-        };
-        if from.checkout_id == workspace.id {
-            observe_restored(workspace, target)?;
-            if shelf(workspace).losses_of(target).iter().any(|open| open.id == loss.id) {
-                welcome_back(workspace, from, loss)?;
-            }
+    let _turn = workspace.lock_file(target)?;
+    workspace.room.await_turn()?;
+    let now = WorkingFile::of(workspace, target, OnDisk::read(&full)?)?;
+    let rescued = match merged(&workspace.repo, loss, &bytes, &now, &full)? {
+        Some(_) if loss.file.form == Form::Deletion => {
+            (now.raw != OnDisk::Missing).then(|| fs::remove_file(&full)).transpose()?;
+            Rescued::Deleted
         }
-        // The work is back even if the home cannot be written to say so.
-        from.close(loss).unwrap_or_else(faults::fault);
-        Ok(rescued)
-    })
+        Some(merged) => {
+            write(&full, &merged, &loss.file, merged == bytes)?;
+            if merged == bytes { Rescued::PutBack } else { Rescued::Merged }
+        }
+        None if loss.file.form == Form::Deletion => {
+            let cause = format!("the lost work deleted {path}, which has been changed since");
+            return Err(failure(cause, "Delete it yourself if that is still right."));
+        }
+        None => return beside(workspace.checkout(), target, &bytes, &loss.file),
+    };
+    if from.checkout_id == workspace.id {
+        observe_restored(workspace, target)?;
+        if shelf(workspace).losses_of(target).iter().any(|open| open.id == loss.id) {
+            welcome_back(workspace, from, loss)?;
+        }
+    }
+    // The work is back even if the home cannot be written to say so.
+    from.close(loss).unwrap_or_else(faults::fault);
+    Ok(rescued)
 }
 
 /// What the file is to hold. `None` where that would cost something that is there now.

@@ -29,7 +29,7 @@ use crate::base::settings::Settings;
 use crate::base::trouble::Trouble;
 use crate::store::link::Link;
 use crate::store::link::state::Freshness;
-use crate::store::room::Room;
+use crate::store::room::{FileLock, Room};
 use crate::workspace::history::History;
 use crate::workspace::lines::Lines;
 use crate::workspace::outlines::Outlines;
@@ -73,6 +73,11 @@ impl Workspace {
     /// HEAD as it is now. A worker may outlive a commit or a switch of branch.
     pub fn head_now(&self) -> Result<Head> {
         Ok(self.repo.head_of(self.checkout())?)
+    }
+
+    /// Waits for this process's turn to record what has become of a file of this checkout.
+    pub fn lock_file(&self, path: &str) -> Result<FileLock> {
+        FileLock::take(&self.home, &self.id, [path])
     }
 
     /// When a working file was last written, moved or deleted.

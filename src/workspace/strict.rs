@@ -6,7 +6,7 @@ use analysis::text::cut;
 use anyhow::Result;
 
 use crate::base::clock;
-use crate::store::room::Room;
+use crate::store::room::{Batch, Room};
 use crate::workspace::Workspace;
 
 const MAX_SUMMARY: usize = 300;
@@ -34,8 +34,8 @@ pub fn owe_note(workspace: &Workspace, session_id: &SessionId, path: &str, note:
     workspace.room.remember(&note_key(&workspace.id, session_id, path), &(clock::now(), note))
 }
 
-/// Adds to an edit's summary the note that its session owes for that file, once.
-pub fn add_owed_note(workspace: &Workspace, edit: &mut Record<Edit>) -> Result<()> {
+/// Adds to an edit's summary the note that its session owes for that file. The `batch` that stores the edit pays it off.
+pub fn add_owed_note<'a>(workspace: &'a Workspace, edit: &mut Record<Edit>, batch: &Batch<'a>) -> Result<()> {
     let key = note_key(&workspace.id, &edit.session_id, &edit.file.path);
     let Some((since, note)) = workspace.room.recall::<(i64, String)>(&key)? else { return Ok(()) };
     if clock::now() - since < VALID_FOR {
@@ -43,5 +43,6 @@ pub fn add_owed_note(workspace: &Workspace, edit: &mut Record<Edit>) -> Result<(
         let summary = cut(edit.summary.as_deref().unwrap_or_default(), space);
         edit.body.summary = Some(format!("{summary} {note}").trim_start().to_owned());
     }
-    workspace.room.remember(&key, &())
+    batch.add(move || workspace.room.remember(&key, &()));
+    Ok(())
 }

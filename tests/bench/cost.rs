@@ -31,7 +31,7 @@ pub fn of(command: &mut Command, stdin: &str) -> Cost {
 
 /// Waits for every child that is left.
 #[allow(unsafe_code)]
-fn of_the_rest() -> Cost {
+pub fn of_the_rest() -> Cost {
     let mut cost = Cost::default();
     loop {
         // SAFETY: all zeroes is a valid `rusage`, and `wait4` writes only to it.

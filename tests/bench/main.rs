@@ -4,6 +4,8 @@ mod accuracy;
 mod commit;
 #[cfg(target_os = "linux")]
 mod cost;
+#[cfg(target_os = "linux")]
+mod crowd;
 mod load;
 #[cfg(target_os = "linux")]
 mod real;
@@ -27,6 +29,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("speed", speed::run),
     #[cfg(target_os = "linux")]
     ("real", real::run),
+    #[cfg(target_os = "linux")]
+    ("crowd", crowd::run),
     ("commit", commit::run),
     ("scan", scan::run),
     ("sync", sync::run),

@@ -94,3 +94,57 @@ fn a_footprint_from_before_trunk_moved_the_file_still_counts() {
     bob.edit("moved.txt", "line 30\n", "mine\n").notes(&["line 5 of notes.txt", "Forecast: clean"]);
     bob.edit("moved.txt", "line 5\n", "mine\n").notes(&["conflict with your edit at line 5"]);
 }
+
+/// The paths that a machine's records name, after the first `skipped` records.
+fn paths_after(world: &World, skipped: i64) -> Vec<String> {
+    let room = world.room();
+    let mut query = room.prepare("SELECT path FROM records WHERE seq > ? AND path IS NOT NULL").unwrap();
+    query.query_map([skipped], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}
+
+fn last_seq(world: &World) -> i64 {
+    world.room().query_row("SELECT max(seq) FROM records", [], |row| row.get(0)).unwrap()
+}
+
+#[test]
+fn a_commit_reports_its_own_files_and_the_rest_of_its_branch_still_counts() {
+    let team = Team::new();
+    let far = team.far_machine("soft");
+    let alice = alice(&far);
+    alice.set_line(5, "hers");
+    alice.bash("sh -c 'for n in $(seq 60); do echo $n >$n.txt; done' && git add . && git commit -qm Many");
+    alice.set_line(10, "not committed");
+    for commit in ["-m One", "-m Two", "--amend -m Three"] {
+        alice.edit("src/cart.ts", "];", "1];");
+        let before = last_seq(&far);
+        alice.bash(&format!("git commit -q {commit} src/cart.ts"));
+        assert_eq!(paths_after(&far, before), ["src/cart.ts"], "{commit}");
+    }
+    let check = |lines: [u32; 3]| {
+        told(&team, &far, lines[0]).notes(&["conflict with your edit"]);
+        told(&team, &far, lines[1]).notes(&["conflict with your edit"]);
+        told(&team, &far, lines[2]).notes(&["Forecast: clean"]);
+    };
+    check([5, 10, 30]);
+    // Whoever builds on the pushed branch has the committed line, and lacks only the other.
+    alice.bash("git push -q origin soft");
+    team.sh("git fetch -q && git merge -q origin/soft");
+    check([9, 11, 6]);
+}
+
+#[test]
+fn a_footprint_is_replaced_when_its_newest_base_is_rewritten_or_pushed_past() {
+    let team = Team::new();
+    let far = team.far_machine("soft");
+    let alice = alice(&far);
+    let check = |script: &str| {
+        alice.bash(script);
+        let sql = "SELECT body ->> '$.footprint.bases[0].commit' FROM records WHERE path = 'notes.txt' ORDER BY seq DESC";
+        let base: String = far.room().query_row(sql, [], |row| row.get(0)).unwrap();
+        assert_eq!(base, far.sh(&alice.dir, "git rev-parse HEAD"), "{script}");
+    };
+    check(&commit_line(5, "hers"));
+    check("git commit -q --amend -m Reworded");
+    check("git commit -q --allow-empty -m Later && git push -q origin soft");
+    check("git merge -q --no-ff -m Merge $(git commit-tree -p main -m Side main^{tree})");
+}

@@ -14,6 +14,7 @@ mod command_line;
 mod commits;
 mod connected;
 mod crew;
+mod crowd;
 mod diffs;
 mod digest;
 mod faults;

@@ -14,6 +14,7 @@ use align::align;
 
 use crate::content::Content;
 use crate::diff::{self, Hunk, Lines};
+use crate::effort::Effort;
 
 const MULTIPLIER: u32 = 0x9E37_79B1;
 /// Ends a stored fingerprint that has gists. Release 0.1.0 stored only whole words.
@@ -95,7 +96,10 @@ impl Fingerprint {
     /// What each line says. Where that is not known, its ink stands in, and only whitespace is seen through.
     pub(crate) fn gists(&self) -> &[Ink] {
         match self.text.as_ref().and_then(Content::bytes) {
-            Some(text) => self.gists.get_or_init(|| gist::gists(text, self.lines.len())),
+            Some(text) => self.gists.get_or_init(|| {
+                Effort::Parse.note();
+                gist::gists(text, self.lines.len())
+            }),
             None => self.gists.get().unwrap_or(&self.lines),
         }
     }
@@ -195,6 +199,11 @@ impl Fingerprint {
         };
         let scored = candidates.into_iter().map(|(name, other)| (score(&other), name));
         scored.filter(|(score, _)| *score >= 50).max_by_key(|(score, _)| *score).map(|(_, name)| name)
+    }
+
+    /// Does the slow part of [`Self::to_bytes`] now, for this fingerprint and its later clones.
+    pub fn ready_to_store(&self) {
+        self.gists();
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

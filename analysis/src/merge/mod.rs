@@ -53,6 +53,7 @@ pub struct Rules {
 
 impl Rules {
     pub fn diff(&self, before: &[u64], after: &[u64]) -> Vec<Hunk> {
+        crate::effort::Effort::Diff.note();
         if before == after {
             return Vec::new();
         }

@@ -142,6 +142,7 @@ impl Outline {
         if bytes.len() > SIZE_LIMIT {
             return None;
         }
+        crate::effort::Effort::Parse.note();
         let text = String::from_utf8_lossy(bytes);
         let parsed = syntax::parse(language, &text, has_time)?;
         let tree = syntax::Tree::flatten(language, &parsed, &text)?;

@@ -19,6 +19,7 @@ use crate::base::home::Home;
 use crate::base::settings::CONFIG_PATH;
 use crate::observe::cause::Cause;
 use crate::observe::file::observe;
+use crate::services::survey::Reach;
 use crate::services::worker::{self, Job};
 use crate::store::room::Origin;
 use crate::team::personal_env::IGNORE_PATH;
@@ -103,7 +104,7 @@ pub fn set_up(repo_arg: &RepoArg, args: &Setup, label: Option<&str>, out: &mut d
     }
     let removed = takeover::scripts(top, out)?;
     takeover::outbox(&workspace, out)?;
-    worker::start(&workspace.home, top, &Job::Survey)?;
+    worker::start(&workspace.home, top, &Job::Survey(Reach::Everything))?;
 
     chosen.iter().try_for_each(|agent| print_steps(agent, true, out))?;
     let names: Vec<_> = chosen.iter().map(|agent| agent.name).collect();

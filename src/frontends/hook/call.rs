@@ -20,6 +20,7 @@ use crate::base::home::env;
 use crate::base::settings::Settings;
 use crate::base::{clock, faults};
 use crate::observe;
+use crate::services::survey::Reach;
 use crate::services::worker::{self, Job};
 use crate::store::room::{Actor, Origin, aliases};
 use crate::workspace::{Workspace, nested};
@@ -40,7 +41,7 @@ pub struct Call<'a> {
     own: Option<Rc<Workspace>>,
     /// That one, and the others that this call has met.
     workspaces: RefCell<Vec<Rc<Workspace>>>,
-    surveys: RefCell<Vec<Rc<Workspace>>>,
+    surveys: RefCell<Vec<(Rc<Workspace>, Reach)>>,
     checks_branches: Cell<bool>,
     guard: &'a Guard,
 }
@@ -231,12 +232,15 @@ impl<'a> Call<'a> {
 
     fn sign_in(&self, workspace: &Workspace, agent_id: Option<&str>) -> Result<Actor> {
         let (session_id, now) = (&self.session_id(), clock::now());
+        // Finding the name can take a git process.
+        let known = workspace.room.actor(session_id, agent_id)?;
+        let developer = known.map_or_else(|| workspace.recorder.developer(), |actor| actor.developer);
         workspace.room.write(|| {
             let mut actor = workspace.room.actor(session_id, agent_id)?.unwrap_or_else(|| Actor {
                 agent_type: crate::services::crew::acting(self.moment.agent_type.as_deref())
                     .map(|member| member.name.to_owned()),
                 client: self.agent.id.to_owned(),
-                developer: workspace.recorder.developer(),
+                developer,
                 began: self.began,
                 session_id: session_id.to_owned(),
                 agent_id: agent_id.map(str::to_owned),
@@ -280,11 +284,8 @@ impl<'a> Call<'a> {
     }
 
     /// Has a worker survey this workspace once the hook's own work is done.
-    pub fn survey_later(&self, workspace: &Rc<Workspace>) {
-        let mut surveys = self.surveys.borrow_mut();
-        if !surveys.iter().any(|known| Rc::ptr_eq(known, workspace)) {
-            surveys.push(workspace.clone());
-        }
+    pub fn survey_later(&self, workspace: &Rc<Workspace>, reach: Reach) {
+        self.surveys.borrow_mut().push((workspace.clone(), reach));
     }
 
     /// Has a worker survey any workspace whose branches have moved.
@@ -296,18 +297,16 @@ impl<'a> Call<'a> {
     pub fn finish(&self) {
         for workspace in self.workspaces.borrow().iter() {
             crate::team::waking::wake(workspace, None).unwrap_or_else(faults::fault);
-            let is_asked = self.surveys.borrow().iter().any(|known| Rc::ptr_eq(known, workspace));
-            let job = if is_asked
-                || workspace.outlines.wants_survey.get()
-                || (self.checks_branches.get() && !workspace.lines.is_surveyed().unwrap_or(true))
-            {
-                Job::Survey
-            } else if workspace.room.needs_tidying() {
-                Job::Tidy
-            } else {
-                continue;
-            };
-            worker::start(&workspace.home, &workspace.checkout().top, &job).unwrap_or_else(faults::fault);
+            let surveys = self.surveys.borrow();
+            let asked =
+                surveys.iter().filter(|(known, _)| Rc::ptr_eq(known, workspace)).map(|(_, reach)| *reach);
+            let have_moved = || self.checks_branches.get() && !workspace.lines.is_surveyed().unwrap_or(true);
+            let reach = asked.chain(workspace.outlines.wants_survey.get().then_some(Reach::Repository)).max();
+            let survey = reach.or_else(|| have_moved().then_some(Reach::Checkout)).map(Job::Survey);
+            let tidy = worker::is_tidying_due(workspace, survey.is_some()).then_some(Job::Tidy);
+            for job in survey.iter().chain(&tidy) {
+                worker::start(&workspace.home, &workspace.checkout().top, job).unwrap_or_else(faults::fault);
+            }
         }
     }
 }

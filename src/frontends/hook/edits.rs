@@ -20,7 +20,7 @@ use super::hazards::{self, Ruling};
 use crate::base::{faults, ids};
 use crate::collisions::evidence::Pending;
 use crate::observe::cause::Cause;
-use crate::observe::file::{advance, arrive, observe, see_parts};
+use crate::observe::file::{self, arrive, note_read, observe};
 use crate::observe::symbols;
 use crate::store::room::{Actor, Intent};
 use crate::team::diffs::{self, Diff};
@@ -153,29 +153,26 @@ pub fn after(
         let source = files.iter().find(|each| each.move_to.as_ref() == Some(path));
         let (moved_to, from) = (path_here(moved)?, path_here(source.map(|each| &each.path))?);
         symbols::prepare(workspace, &target.path, call.deadline()).unwrap_or_else(faults::fault);
-        workspace.room.write(|| {
-            // The tool has finished, so there is no write to wait for.
-            let on_disk = OnDisk::read(&workspace.checkout().top.join(&target.path))?;
-            let file = WorkingFile::of(workspace, &target.path, on_disk)?;
-            if let Some(original) = original {
-                catch_up_to(workspace, actor.key, &file, &change, original)?;
-            }
-            let summary = match &moved_to {
-                Some(to) => format!("moved to {to}"),
-                None => summary_of(&target, &actor, &file, &change, original)?,
-            };
-            let mut record = record(call, &target, &actor, tool, (&change, &summary), file.content.state())?;
-            record.body.moved_to = moved_to;
-            // The sync process gets the text first, so that it has it when it finds the record.
-            if files.len() == 1
-                && diffs::are_streamed(workspace, &file.path, [&file.committed, &file.content])?
-            {
-                crate::team::waking::wake(workspace, Diff::of(&record.id, &change).as_ref())?;
-            }
-            let cause =
-                Cause::Reported { actor: actor.key, record: &record, call: call.moment.call_id.as_deref() };
-            arrive(workspace, &file, from.as_deref(), || advance(workspace, &file, cause, call.began))
-        })?;
+        let _turn = file::lock(workspace, &target.path, from.as_deref())?;
+        // The tool has finished, so there is no write to wait for.
+        let on_disk = OnDisk::read(&workspace.checkout().top.join(&target.path))?;
+        let file = WorkingFile::of(workspace, &target.path, on_disk)?;
+        if let Some(original) = original {
+            catch_up_to(workspace, actor.key, &file, &change, original)?;
+        }
+        let summary = match &moved_to {
+            Some(to) => format!("moved to {to}"),
+            None => summary_of(&target, &actor, &file, &change, original)?,
+        };
+        let mut record = record(call, &target, &actor, tool, (&change, &summary), file.content.state())?;
+        record.body.moved_to = moved_to;
+        // The sync process gets the text first, so that it has it when it finds the record.
+        if files.len() == 1 && diffs::are_streamed(workspace, &file.path, [&file.committed, &file.content])? {
+            crate::team::waking::wake(workspace, Diff::of(&record.id, &change).as_ref())?;
+        }
+        let cause =
+            Cause::Reported { actor: actor.key, record: &record, call: call.moment.call_id.as_deref() };
+        arrive(workspace, &file, from.as_deref(), cause, call.began)?;
     }
     Ok(Answer::default())
 }
@@ -216,7 +213,7 @@ fn catch_up_to(
         return Ok(());
     }
     let before = WorkingFile::of(workspace, &file.path, OnDisk::Bytes(original.into()))?;
-    advance(workspace, &before, Cause::FOUND, 0)
+    file::pass_through(workspace, &before)
 }
 
 /// Advice on a read comes in time for the agent to choose differently. `shown` is false before the read has run.
@@ -231,18 +228,4 @@ pub fn read(call: &Call, paths: &[PathBuf], part: &Part, shown: bool) -> Result<
         subjects.push(subject);
     }
     advise(call, &subjects)
-}
-
-/// With no `parts`, all of the file was shown.
-pub fn note_read(workspace: &Workspace, actor: i64, file: &WorkingFile, parts: &[&Part]) -> Result<()> {
-    workspace.room.write(|| {
-        if !see_parts(workspace, actor, file, parts)? {
-            return Ok(());
-        }
-        for (holder, mut told) in workspace.room.told(actor, &workspace.id, &file.path)? {
-            told.file_was_read();
-            workspace.room.set_told(actor, &workspace.id, &file.path, &holder, &told)?;
-        }
-        Ok(())
-    })
 }

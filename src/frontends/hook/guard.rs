@@ -83,6 +83,11 @@ impl Guard {
         }
     }
 
+    /// Allows this much from now on.
+    pub fn renew(&self, budget: Duration) {
+        self.allow(self.started.elapsed() + budget);
+    }
+
     /// Runs work that keeps to a limit of its own, counted from the instant that it is given, outside the budget.
     pub fn aside<T>(&self, work: impl FnOnce(Instant) -> T) -> T {
         BUDGET.fetch_max(MAX_BUDGET.as_millis() as u64, Ordering::Relaxed);

@@ -74,6 +74,7 @@ pub fn main(args: &[OsString]) {
         guard::SILENCE.get_or_init(|| line);
     }
     let handed_over = time_after(LATE, args);
+    room::never_wait_for_the_disk();
     FIRED.get_or_init(|| handed_over.unwrap_or_else(clock::now));
     let budget = match time_after(WATCH, args) {
         Some(_) => LATE_BUDGET + watch::patience(),

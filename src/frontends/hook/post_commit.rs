@@ -9,6 +9,7 @@ use crate::base::{clock, faults, settings};
 use crate::observe::commits::Reported;
 use crate::observe::withheld::commits::{Seen, withhold_subject};
 use crate::observe::withheld::files;
+use crate::services::survey::Reach;
 use crate::services::worker::{self, Job};
 use crate::workspace::settings_of;
 
@@ -45,7 +46,7 @@ pub fn run() -> Result<()> {
     let session = agents::ALL.iter().find_map(|agent| env(agent.env.session_id?));
     // At an `edit` stop the replayed commit comes this way too, and only the reflog tells it from a new one.
     let job = if checkout.is_rebasing() {
-        Job::Survey
+        Job::Survey(Reach::Checkout)
     } else {
         Job::Commit(Reported { commit, branch: head.label(), session })
     };

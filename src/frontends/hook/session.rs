@@ -19,6 +19,7 @@ use super::{fired, shell, stop};
 use crate::base::{clock, faults, ids};
 use crate::collisions::evidence::sessions_in;
 use crate::observe::file::observe_announced;
+use crate::services::survey::Reach;
 use crate::store::room::{Actor, Origin};
 use crate::team;
 use crate::workspace::caller::asker;
@@ -33,7 +34,7 @@ const SAME_START: i64 = 5 * SECOND;
 
 pub fn start(call: &Call, cause: StartCause) -> Result<Answer> {
     let Some(workspace) = call.own() else { return Ok(Answer::default()) };
-    call.survey_later(&workspace);
+    call.survey_later(&workspace, Reach::Everything);
     let actor = call.actor(&workspace)?;
     host::note_session(&workspace, &actor.session_id)?;
     workspace.room.write(|| {
@@ -95,7 +96,7 @@ fn introduction(call: &Call, workspace: &Workspace) -> Result<Option<String>> {
 
 pub fn prompt(call: &Call, prompt: Option<&str>) -> Result<Answer> {
     let Some(workspace) = call.own() else { return Ok(Answer::default()) };
-    call.survey_later(&workspace);
+    call.survey_later(&workspace, Reach::Repository);
     let actor = call.actor(&workspace)?;
     host::note_session(&workspace, &actor.session_id)?;
     let Some(hint) = prompt.and_then(text::task_hint) else { return Ok(Answer::default()) };

@@ -18,8 +18,9 @@ use super::edits;
 use super::hazards::{self, Ruling, ThisMachine};
 use crate::base::{clock, ids};
 use crate::observe::cause::Cause;
-use crate::observe::file::observe;
+use crate::observe::file::{note_read, observe};
 use crate::observe::writes::{MAX_PATHS, writes};
+use crate::services::survey::Reach;
 use crate::store::room::Run;
 use crate::workspace::Workspace;
 
@@ -136,7 +137,7 @@ pub fn conclude(call: &Call, own: &Rc<Workspace>, run: &Run) -> Result<()> {
         if changed.is_some_and(|(_, when)| *when.start() <= run.started) {
             let parts = run.parts.iter().filter(|(hash, _)| *hash == Run::hash(path));
             let parts: Vec<_> = parts.map(|(_, part)| part).collect();
-            edits::note_read(&workspace, run.actor, &file, &parts)?;
+            note_read(&workspace, run.actor, &file, &parts)?;
         }
     }
     for path in &run.announced {
@@ -144,7 +145,7 @@ pub fn conclude(call: &Call, own: &Rc<Workspace>, run: &Run) -> Result<()> {
         workspace.room.drop_intents(run.actor, Some(path))?;
     }
     if run.effect != Effect::ReadOnly {
-        call.survey_later(&workspace);
+        call.survey_later(&workspace, Reach::Checkout);
     }
     Ok(())
 }

@@ -4,10 +4,13 @@ mod node_client;
 mod records;
 
 use anyhow::Result;
-use githook::{Commit, Logged, Made, ObjectId, Reflog, object_id};
+use githook::{Changed, Commit, Logged, Made, ObjectId, Reflog, object_id};
 
 use crate::observe::withheld;
 use crate::workspace::Workspace;
+
+/// So many of a commit's files are searched for a session's edit.
+const MAX_SAMPLED: usize = 20;
 
 /// What the post-commit hook saw at the moment of a commit.
 #[derive(Debug, Clone)]
@@ -84,9 +87,14 @@ fn report(workspace: &Workspace, logged: &Logged, session: Option<&str>, reflog:
     let amended = logged.previous.filter(is_amended);
     let changes = repo.commit_changes(amended.or(parent), commit.id)?;
     // A squash brings no new work.
-    let surveyed = room.branches(&workspace.repo_id())?.into_iter().map(|surveyed| surveyed.branch.tip);
-    let may_be_squash = amended.is_none() && logged.made == Made::ByCommit;
-    let is_squash = may_be_squash && repo.is_squash(&commit, &changes, reflog, surveyed)?;
+    let is_squash = amended.is_none()
+        && logged.made == Made::ByCommit
+        && !has_fresh_edit(workspace, logged, parent, &changes)?
+        && {
+            let surveyed =
+                room.branches(&workspace.repo_id())?.into_iter().map(|surveyed| surveyed.branch.tip);
+            repo.is_squash(&commit, &changes, reflog, surveyed)?
+        };
     let cleared = withheld::commits::clear(workspace, &commit, amended)?;
     if !is_squash {
         let branch = logged.branch.as_deref();
@@ -94,4 +102,27 @@ fn report(workspace: &Workspace, logged: &Logged, session: Option<&str>, reflog:
         room.keeping_back(!cleared.is_sent, append)?;
     }
     room.remember(&key, &true)
+}
+
+/// Whether the commit has a file just as a session left it, on this branch and after the `parent` was made. Then it is
+/// no squash, and the repository's other branches need not be read to see that.
+fn has_fresh_edit(
+    workspace: &Workspace,
+    logged: &Logged,
+    parent: Option<ObjectId>,
+    changes: &[Changed],
+) -> Result<bool> {
+    let Workspace { repo, room, id, .. } = workspace;
+    let since = parent.map_or(Ok(0), |parent| repo.commit(parent).map(|parent| parent.ts))?;
+    for change in changes.iter().take(MAX_SAMPLED).filter(|change| change.new.is_some()) {
+        if let Some(newest) = room.marked_in(id, &change.path)?.first()
+            && let Some(edit) = room.edit(newest.seq)?
+            && (edit.commit().is_none() && edit.owner().is_some())
+            && (edit.branch == logged.branch && edit.ts >= since)
+            && newest.state == repo.blob(change.new)?.state()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -5,7 +5,7 @@ use analysis::content::Content;
 use analysis::diff::{self, Lines};
 use analysis::edit::summary::{self, CommitFile};
 use analysis::fingerprint::Fingerprint;
-use analysis::record::{COMMIT_TOOL, FileState, Kind, Provenance, Record, SessionId, Task};
+use analysis::record::{COMMIT_TOOL, Kind, Provenance, Record, SessionId, Task};
 use analysis::shell::Effect;
 use analysis::text;
 use anyhow::Result;
@@ -13,9 +13,10 @@ use githook::{Changed, Commit, ObjectId, short_id};
 
 use crate::base::{clock, ids};
 use crate::observe::cause::credited;
+use crate::observe::footprints::Draft;
 use crate::observe::withheld::commits::Clearance;
 use crate::observe::{footprints, withheld};
-use crate::store::room::{Origin, Run};
+use crate::store::room::{Batch, Origin, Run};
 use crate::workspace::working_file::WorkingFile;
 use crate::workspace::{Workspace, is_ours};
 
@@ -68,8 +69,8 @@ pub fn append(
     let reporter = Reporter { workspace, commit, template: &template, committer };
     let branch = &template.branch;
     for file in files.iter().take(MAX_FILES) {
-        let report = || reporter.report_file(file, &short, files.len());
-        room.write(|| footprints::keeping_later_work(workspace, branch.as_deref(), &file.path, report))?;
+        let _turn = workspace.lock_file(&file.path)?;
+        reporter.report_file(file, &short, files.len())?;
     }
     room.write(|| {
         if !files.is_empty() {
@@ -114,7 +115,7 @@ struct Reporter<'a> {
 
 impl Reporter<'_> {
     /// Lines that a session has already reported stay that session's, and the commit answers for the rest.
-    fn report_file(&self, file: &File, short: &str, files: usize) -> Result<FileState> {
+    fn report_file(&self, file: &File, short: &str, files: usize) -> Result<()> {
         let (workspace, path) = (self.workspace, &file.path);
         let (old, content) = (workspace.repo.blob(file.old)?, workspace.repo.blob(file.new)?);
         withheld::pauses::withhold_swept(workspace, path, [&old, &content])?;
@@ -134,6 +135,12 @@ impl Reporter<'_> {
             Marks::within(&before, &after, |lines| pieces.iter().any(|piece| diff::overlaps(piece, lines)))
         };
         let id = |salt: &str| ids::of_record(&[&workspace.id, &self.commit.id.to_string(), path, salt]);
+        let (batch, room, state) = (Batch::default(), &workspace.room, content.state());
+        let draft = |edit| Draft::of_edit(workspace, edit, Some(self.commit.id), [&old, &content]);
+        let add = |draft, lines: &[Lines]| {
+            let marks = marks_of(lines);
+            batch.add(move || Draft::append(draft)?.map_or(Ok(()), |seq| room.mark(seq, state, &marks)));
+        };
 
         // A command that picks or applies somebody else's commit has not written its lines.
         if !unseen.is_empty()
@@ -142,11 +149,8 @@ impl Reporter<'_> {
             && let Some(run) = self.writer(path, &content)?
         {
             let edit = run.edit_of(path);
-            let mut edit = Record { id: id("written"), branch: self.template.branch.clone(), ..edit };
-            footprints::attach(workspace, &mut edit, Some(self.commit.id), &content)?;
-            if let Some(seq) = withheld::append(workspace, edit.clone().into(), &old, &content)? {
-                workspace.room.mark(seq, content.state(), &marks_of(&unseen))?;
-            }
+            let edit = Record { id: id("written"), branch: self.template.branch.clone(), ..edit };
+            add(draft(edit.clone())?, &unseen);
             owners.push(edit);
         } else {
             unowned.append(&mut unseen);
@@ -165,11 +169,11 @@ impl Reporter<'_> {
             (record.body.by.author_session, record.body.by.agent_id) =
                 (Some(writer.session_id.clone()), writer.by.agent_id.clone());
         }
-        footprints::attach(workspace, &mut record, Some(self.commit.id), &content)?;
-        if let Some(seq) = withheld::append(workspace, record.clone().into(), &old, &content)? {
-            workspace.room.mark(seq, content.state(), &marks_of(&unowned))?;
-        }
-        Ok(record.body.file)
+        let committed = draft(record)?;
+        let later = footprints::later_work(workspace, self.template.branch.as_deref(), path, &committed)?;
+        add(committed, &unowned);
+        batch.add(|| later.into_iter().try_for_each(|draft| draft.append().map(drop)));
+        batch.write(room)
     }
 
     /// The command that wrote this `content` before anything had looked: the committing one, or one that plainly

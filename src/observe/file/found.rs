@@ -37,8 +37,7 @@ impl Step<'_> {
         let is_new_work = file.is_dirty()
             && ((landed.is_empty() && self.returned.is_empty()) || marks != Marks::default())
             && run.as_ref().is_none_or(|(run, _)| run.effect != Effect::Git)
-            && (is_deleted_by_a_command
-                || !workspace.room.has_recorded(&workspace.id, &file.path, &file.content)?)
+            && (is_deleted_by_a_command || !self.is_recorded()?)
             && (is_plain_write
                 || !workspace.repo.made_by_git(&file.path, &file.content, file.head.is_some(), modified)?);
         if is_new_work {
@@ -56,7 +55,7 @@ impl Step<'_> {
             let is_kept_back = !is_plain_write
                 && (withheld::pauses::withhold_found(workspace, file, self.before.ts, ts)?
                     || link::is_before_acceptance(&workspace.room, ts)?);
-            workspace.room.keeping_back(is_kept_back, || self.append(record, origin, &marks))?;
+            self.append(record, origin, &marks, is_kept_back)?;
         }
         run.map_or(Ok(()), |(run, _)| self.note_own(run.actor, &[]))
     }

@@ -12,13 +12,12 @@ use githook::{ObjectId, object_id};
 
 use super::WorkingFile;
 use super::sources::Sources;
+use super::step::advance;
 use crate::base::{clock, faults, ids};
+use crate::observe::cause::Cause;
 use crate::observe::{lost, withheld};
-use crate::store::room::{Origin, Snapshot};
+use crate::store::room::{Batch, Marked, Origin, Snapshot};
 use crate::workspace::Workspace;
-
-/// Stands for a state that the file had under another path. It equals no content's, so the move is a change.
-pub(super) const ELSEWHERE: u64 = u64::MAX;
 
 fn origin_key(id: &CheckoutId, path: &str) -> String {
     format!("committed as {id} {path}")
@@ -67,8 +66,18 @@ pub(super) fn has_turned_up(workspace: &Workspace, path: &str, last: &Snapshot) 
 }
 
 /// Sets aside the `last` state of a file that is found missing, unless it has already turned up elsewhere.
-pub(super) fn depart(workspace: &Workspace, path: &str, last: &Snapshot) -> Result<()> {
-    if has_turned_up(workspace, path, last)? { Ok(()) } else { set_aside(workspace, path, last) }
+pub(super) fn depart<'a>(
+    workspace: &'a Workspace,
+    path: &'a str,
+    last: &Snapshot,
+    batch: &Batch<'a>,
+) -> Result<()> {
+    if !has_turned_up(workspace, path, last)? {
+        last.print.ready_to_store();
+        let last = last.clone();
+        batch.add(move || set_aside(workspace, path, &last));
+    }
+    Ok(())
 }
 
 fn set_aside(workspace: &Workspace, path: &str, last: &Snapshot) -> Result<()> {
@@ -104,17 +113,21 @@ pub(super) fn source(
     Ok(found.filter(|from| *from != file.path).map(str::to_owned))
 }
 
-/// Runs `advance` on a file that has come `from` another path, if it has. The caller is the room's writer.
+/// Records a file as it was taken at `ts`, having come `from` another path if it has. The caller has the lock of both.
 pub fn arrive(
     workspace: &Workspace,
     file: &WorkingFile,
     from: Option<&str>,
-    advance: impl FnOnce() -> Result<()>,
+    cause: Cause<'_>,
+    ts: i64,
 ) -> Result<()> {
     let Workspace { room, id, .. } = workspace;
+    room.await_turn()?;
     let (seen, state) = (room.snapshot(id, &file.path)?, file.content.state());
-    if file.content == Content::Absent || seen.as_ref().is_some_and(|seen| seen.state == state) {
-        return advance();
+    // A process that was killed may have carried everything over already.
+    let is_here = |seen: &Snapshot| [state, Snapshot::ELSEWHERE].contains(&seen.state);
+    if file.content == Content::Absent || seen.as_ref().is_some_and(is_here) {
+        return advance(workspace, file, cause, ts)?.write(room);
     }
     let last = from.map(|from| last_known(workspace, from)).transpose()?.flatten();
     let Some((from, last)) = from.zip(last) else {
@@ -125,57 +138,69 @@ pub fn arrive(
         {
             set_origin(workspace, file, None)?;
         }
-        return advance();
+        return advance(workspace, file, cause, ts)?.write(room);
     };
     let branch = workspace.head.branch.as_deref();
     withheld::follow_move(workspace, branch, [from, &file.path], || Ok(file.content.clone()))?;
-    if room.snapshot(id, from)?.is_none_or(|seen| seen.state != 0) {
-        set_aside(workspace, from, &last)?;
-    }
-    room.pass_views(id, from, &file.path, file.head)?;
-    // A file that only resembles it may be one of several that it was split into.
-    if last.state == state {
-        room.end_departure(id, from, clock::now())?;
-    }
     if last.dirty {
         lost::follow_move(workspace, from, file).unwrap_or_else(faults::fault);
     }
     let committed = origin(workspace, from, last.head)?.filter(|_| last.dirty).or(last.head);
-    set_origin(workspace, file, committed)?;
-    if seen.is_some_and(|seen| seen.dirty && seen.state != 0) {
+    let authors = authors(workspace, from, &last, committed)?;
+    let has_overwritten = seen.is_some_and(|seen| seen.dirty && seen.state != 0);
+    last.print.ready_to_store();
+    room.write(|| {
+        if room.snapshot(id, from)?.is_none_or(|seen| seen.state != 0) {
+            set_aside(workspace, from, &last)?;
+        }
+        room.pass_views(id, from, &file.path, file.head)?;
+        // A file that only resembles it may be one of several that it was split into.
+        if last.state == state {
+            room.end_departure(id, from, clock::now())?;
+        }
+        set_origin(workspace, file, committed)?;
+        if has_overwritten {
+            return Ok(());
+        }
+        copy_authors(workspace, &authors, &file.path)?;
+        room.set_snapshot(id, &file.path, &Snapshot { state: Snapshot::ELSEWHERE, head: file.head, ..last })
+    })?;
+    let batch = advance(workspace, file, cause, ts)?;
+    if has_overwritten {
         // The work that it overwrote has to be seen to go. The authors come last, and so outrank the mover.
-        advance()?;
-        return copy_authors(workspace, from, &last, committed, &file.path);
+        batch.add(move || copy_authors(workspace, &authors, &file.path));
     }
-    copy_authors(workspace, from, &last, committed, &file.path)?;
-    room.set_snapshot(id, &file.path, &Snapshot { state: ELSEWHERE, head: file.head, ..last })?;
-    advance()
+    batch.write(room)
 }
 
-/// Repeats under the new path, for this checkout alone, the edits whose lines the file holds.
-fn copy_authors(
+/// The edits whose lines the file held when it was `last` seen at the path that it came `from`, oldest first.
+fn authors(
     workspace: &Workspace,
     from: &str,
     last: &Snapshot,
     committed: Option<ObjectId>,
-    to: &str,
-) -> Result<()> {
+) -> Result<Vec<Marked>> {
     if !last.dirty {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let mut edits = workspace.room.marked_in(&workspace.id, from)?;
     edits.retain(|edit| edit.state != 0);
     let marks: Vec<_> = edits.iter().map(|edit| &edit.marks).collect();
     let pieces = blame(&Fingerprint::of(&workspace.repo.blob(committed)?), &last.print, &marks);
     let authors: BTreeSet<usize> = pieces.iter().filter_map(|piece| piece.author).collect();
+    Ok(authors.into_iter().rev().map(|at| edits[at].clone()).collect())
+}
+
+/// Repeats those edits under the new path, for this checkout alone.
+fn copy_authors(workspace: &Workspace, edits: &[Marked], to: &str) -> Result<()> {
     let moment = workspace.room.last_seq()?.to_string();
-    for edit in authors.into_iter().rev().map(|at| &edits[at]) {
+    for edit in edits {
         let Some(record) = workspace.room.edit(edit.seq)? else { continue };
         let id = ids::of_record(&[&record.id, to, &moment]);
         let copy =
             Record { id, ..record.map(|edit| Edit { file: FileState::at(to), moved_to: None, ..edit }) };
         if let Some(seq) = workspace.room.append(&copy, Origin::Private)? {
-            workspace.room.mark(seq, ELSEWHERE, &edit.marks)?;
+            workspace.room.mark(seq, Snapshot::ELSEWHERE, &edit.marks)?;
         }
     }
     Ok(())

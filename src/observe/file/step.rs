@@ -1,5 +1,8 @@
 //! Giving a file's change to the edits that were announced or reported for it.
 
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
 use analysis::blame::{Marks, blame, rewrapped};
 use analysis::content::Content;
 use analysis::diff::{self, Lines};
@@ -10,12 +13,18 @@ use anyhow::Result;
 
 use super::{Cause, WorkingFile, baseline, moved, rewrites, see};
 use crate::base::{clock, faults, ids};
-use crate::observe::{footprints, lost, withheld};
-use crate::store::room::{Intent, Origin, Snapshot, View};
+use crate::observe::{footprints, lost};
+use crate::store::room::{Batch, Intent, Origin, Snapshot, View};
 use crate::workspace::{Workspace, branch_of, strict};
 
-/// Moves the file's snapshot on to `file`, which was taken at `ts`. The caller is the room's writer.
-pub fn advance(workspace: &Workspace, file: &WorkingFile, cause: Cause<'_>, ts: i64) -> Result<()> {
+/// The writes that move the file's snapshot on to `file`, which was taken at `ts`. The caller has the file's lock.
+pub(super) fn advance<'a>(
+    workspace: &'a Workspace,
+    file: &'a WorkingFile,
+    cause: Cause<'_>,
+    ts: i64,
+) -> Result<Batch<'a>> {
+    file.print.ready_to_store();
     let seen = workspace.room.snapshot(&workspace.id, &file.path)?;
     let before = seen.unwrap_or_else(|| Snapshot {
         ts: 0,
@@ -24,7 +33,8 @@ pub fn advance(workspace: &Workspace, file: &WorkingFile, cause: Cause<'_>, ts: 
         dirty: false,
         print: Fingerprint::of(&file.committed),
     });
-    let mut step = Step { workspace, file, before, returned: Vec::new() };
+    let (returned, batch, views, has_appended) = Default::default();
+    let mut step = Step { workspace, file, before, returned, batch, views, has_appended };
     step.update_prints()?;
     // What a file lost while it moved is filed under its old path, which has the copy. One that has
     // already turned up whole has lost nothing.
@@ -40,7 +50,7 @@ pub fn advance(workspace: &Workspace, file: &WorkingFile, cause: Cause<'_>, ts: 
     if changed {
         step.follow_rewrapping()?;
         if file.content == Content::Absent {
-            moved::depart(workspace, &file.path, &step.before)?;
+            moved::depart(workspace, &file.path, &step.before, &step.batch)?;
         }
     }
     match cause {
@@ -60,7 +70,9 @@ pub fn advance(workspace: &Workspace, file: &WorkingFile, cause: Cause<'_>, ts: 
             step.reported(actor, record, own, &if changed { step.land(&others)? } else { Vec::new() })?;
         }
     }
-    workspace.room.set_snapshot(&workspace.id, &file.path, &file.snapshot(ts))
+    let snapshot = file.snapshot(ts);
+    step.batch.add(move || workspace.room.set_snapshot(&workspace.id, &file.path, &snapshot));
+    Ok(step.batch)
 }
 
 /// A file's move from one state to the next.
@@ -70,11 +82,22 @@ pub(super) struct Step<'a> {
     pub(super) before: Snapshot,
     /// Lost work that is in the file again, as from a patch. It keeps the authors that it had.
     pub(super) returned: Vec<Marks>,
+    batch: Batch<'a>,
+    /// The views in the batch, by actor.
+    views: RefCell<HashMap<i64, View>>,
+    /// The batch has an edit.
+    has_appended: Cell<bool>,
 }
 
 impl Step<'_> {
+    /// Whether some edit has left the file as it is now.
+    pub(super) fn is_recorded(&self) -> Result<bool> {
+        let (Workspace { room, id, .. }, file) = (self.workspace, self.file);
+        Ok(self.has_appended.get() || room.has_recorded(id, &file.path, &file.content)?)
+    }
+
     pub(super) fn is_move(&self) -> bool {
-        self.before.state == moved::ELSEWHERE
+        self.before.state == Snapshot::ELSEWHERE
     }
 
     /// Brings what release 0.1.0 stored of the file up to date, while the text of its lines is at hand.
@@ -108,8 +131,11 @@ impl Step<'_> {
             head => Fingerprint::of(&repo.blob(head.filter(|id| repo.has(*id)))?),
         };
         let pieces = blame(&committed, &self.before.print, &marks);
-        let followed = rewrapped(&self.file.print, &hunks, &pieces, &marks);
-        followed.iter().try_for_each(|(at, marks)| room.mark(edits[*at].seq, edits[*at].state, marks))
+        for (at, marks) in rewrapped(&self.file.print, &hunks, &pieces, &marks) {
+            let (seq, state) = (edits[at].seq, edits[at].state);
+            self.batch.add(move || room.mark(seq, state, &marks));
+        }
+        Ok(())
     }
 
     /// Records the edits that were let through, are now on disk, and have not reported yet.
@@ -126,7 +152,8 @@ impl Step<'_> {
                 let (ts, branch) = (clock::now(), branch_of(&self.workspace.head));
                 self.append_change(Record { ts, branch, ..intent.record.clone() }, &intent.marks)?;
                 self.note_own(intent.actor, &intent.quoted)?;
-                self.workspace.room.save_intent(&intent)?;
+                let (room, stored) = (&self.workspace.room, intent.clone());
+                self.batch.add(move || room.update_intent(&stored));
                 landed.push(intent);
             }
         }
@@ -157,7 +184,7 @@ impl Step<'_> {
         landed: &[Intent],
     ) -> Result<()> {
         let (workspace, path) = (self.workspace, &self.file.path);
-        workspace.room.drop_intents(actor, Some(path))?;
+        self.batch.add(move || workspace.room.drop_intents(actor, Some(path)));
         let changed = self.before.state != self.file.content.state();
         if intent.as_ref().is_some_and(|intent| intent.landed) {
             return if changed { self.found(landed, Origin::Here, 0) } else { Ok(()) };
@@ -171,8 +198,9 @@ impl Step<'_> {
         if changed {
             self.append_change(record.clone(), &marks)?;
             self.note_own(actor, intent.as_ref().map_or(&[], |intent| &intent.quoted))
-        } else if self.append(record.clone(), Origin::Here, &marks)? {
-            see(workspace, actor, self.file)
+        } else if self.append(record.clone(), Origin::Here, &marks, false)? {
+            self.sees_all(actor);
+            Ok(())
         } else {
             // A second install's report must not make the rest of the file count as read.
             Ok(())
@@ -187,7 +215,8 @@ impl Step<'_> {
         let found = self.workspace.room.edit(newest.seq)?;
         if found.as_ref().is_some_and(|record| record.author_kind() == AuthorKind::Unknown) {
             // Otherwise the one change would show as the work of two.
-            self.workspace.room.make_private(newest.seq)?;
+            let (room, seq) = (&self.workspace.room, newest.seq);
+            self.batch.add(move || room.make_private(seq));
         }
         let is_unclaimed = found.is_some_and(|record| record.owner().is_none());
         Ok(if is_unclaimed { newest.marks } else { Marks::default() })
@@ -196,8 +225,8 @@ impl Step<'_> {
     /// The file really changed, so an id that is taken is that of an earlier edit just like this one.
     fn append_change(&self, record: Record<Edit>, marks: &Marks) -> Result<()> {
         let marks = &self.or_layout(marks.clone());
-        if !self.append(record.clone(), Origin::Here, marks)? {
-            self.append(Record { id: ids::fresh_record()?, ..record }, Origin::Here, marks)?;
+        if !self.append(record.clone(), Origin::Here, marks, false)? {
+            self.append(Record { id: ids::fresh_record()?, ..record }, Origin::Here, marks, false)?;
         }
         Ok(())
     }
@@ -210,27 +239,50 @@ impl Step<'_> {
         layout::marks(&Fingerprint::of(&self.file.committed), &self.file.print)
     }
 
-    /// Whether the record was new.
-    pub(super) fn append(&self, mut record: Record<Edit>, origin: Origin, marks: &Marks) -> Result<bool> {
+    /// Whether the record is new. One that `is_kept_back` is sent to no server.
+    pub(super) fn append(
+        &self,
+        mut record: Record<Edit>,
+        origin: Origin,
+        marks: &Marks,
+        is_kept_back: bool,
+    ) -> Result<bool> {
         let Self { workspace, file, .. } = *self;
-        let appended = if origin == Origin::Here {
-            strict::add_owed_note(workspace, &mut record)?;
-            footprints::attach(workspace, &mut record, workspace.head.commit, &file.content)?;
-            withheld::append(workspace, record.clone().into(), &file.committed, &file.content)
-        } else {
-            workspace.room.append(&record, origin)
-        };
-        let Some(seq) = appended? else { return Ok(false) };
-        if self.before.dirty {
-            rewrites::note(self, seq, &record)?;
+        let room = &workspace.room;
+        if room.has_record(&record.id)? {
+            return Ok(false);
         }
-        self.workspace.room.mark(seq, self.file.content.state(), marks).map(|()| true)
+        let replaced = if self.before.dirty { rewrites::replaced(self, &record)? } else { Vec::new() };
+        let mut draft = None;
+        if origin == Origin::Here {
+            strict::add_owed_note(workspace, &mut record, &self.batch)?;
+            let versions = [&file.committed, &file.content];
+            draft =
+                Some(footprints::Draft::of_edit(workspace, record.clone(), workspace.head.commit, versions)?);
+        }
+        let (state, marks) = (file.content.state(), marks.clone());
+        self.batch.add(move || {
+            let append = || draft.map_or_else(|| room.append(&record, origin), footprints::Draft::append);
+            let Some(seq) = room.keeping_back(is_kept_back, append)? else { return Ok(()) };
+            rewrites::note(workspace, &file.path, &replaced, seq)?;
+            room.mark(seq, state, &marks)
+        });
+        self.has_appended.set(true);
+        Ok(true)
+    }
+
+    fn sees_all(&self, actor: i64) {
+        let Self { workspace, file, .. } = *self;
+        self.views.borrow_mut().insert(actor, View { seq: 0, head: file.head, print: file.print.clone() });
+        self.batch.add(move || see(workspace, actor, file));
     }
 
     /// An actor knows what its own edit or command made, but not the lines that it only moved or formatted.
     pub(super) fn note_own(&self, actor: i64, quoted: &[Lines]) -> Result<()> {
         let (workspace, file, before) = (self.workspace, self.file, &self.before);
-        let mut view = workspace.room.view(actor, &workspace.id, &file.path)?;
+        let (Workspace { room, id, .. }, drafted) = (workspace, self.views.borrow().get(&actor).cloned());
+        let is_drafted = drafted.is_some();
+        let mut view = if is_drafted { drafted } else { room.view(actor, id, &file.path)? };
         if view.is_none() && before.dirty && (self.is_move() || !before.print.rewraps(&file.print).is_empty())
         {
             if before.print.changes(&file.print).is_empty() {
@@ -238,13 +290,19 @@ impl Step<'_> {
             }
             view = Some(View { seq: 0, head: before.head, print: baseline(workspace, file)? });
         }
-        match view.filter(|view| view.print != before.print) {
-            None => see(workspace, actor, file),
-            Some(view) => {
-                let print = view.print.after_own_change(&self.before.print, &file.print, quoted);
-                let head = if view.head == self.before.head { file.head } else { view.head };
-                workspace.room.set_view(actor, &workspace.id, &file.path, &View { print, head, ..view })
-            }
-        }
+        let Some(view) = view.filter(|view| view.print != before.print) else {
+            self.sees_all(actor);
+            return Ok(());
+        };
+        let print = view.print.after_own_change(&before.print, &file.print, quoted);
+        let head = if view.head == before.head { file.head } else { view.head };
+        let view = View { print, head, ..view };
+        self.views.borrow_mut().insert(actor, view.clone());
+        self.batch.add(move || {
+            // A view that was only drafted has got its place in the log by now.
+            let stored = if is_drafted { room.view(actor, id, &file.path)? } else { None };
+            room.set_view(actor, id, &file.path, &View { seq: stored.map_or(view.seq, |it| it.seq), ..view })
+        });
+        Ok(())
     }
 }

@@ -21,7 +21,7 @@ use crate::store::room::{Origin, Snapshot};
 use crate::workspace::working_file::WorkingFile;
 use crate::workspace::{Workspace, branch_of};
 
-/// Runs before a file's snapshot moves on from `before` to `file`. The caller is the room's writer. Gives the
+/// Runs before a file's snapshot moves on from `before` to `file`. The caller has the file's lock. Gives the
 /// marks of the lost work that has come back with it.
 pub fn follow(
     workspace: &Workspace,
@@ -86,10 +86,11 @@ pub fn ensure_copy(workspace: &Workspace, path: &str) -> Result<()> {
         return Ok(());
     }
     let file = WorkingFile::take(workspace, path)?;
-    workspace.room.write(|| match workspace.room.snapshot(&workspace.id, path)? {
+    let _turn = workspace.lock_file(path)?;
+    match workspace.room.snapshot(&workspace.id, path)? {
         Some(seen) if seen.state == file.content.state() => keep(workspace, &shelf, &file),
         _ => Ok(()),
-    })
+    }
 }
 
 fn keep(workspace: &Workspace, shelf: &Shelf, file: &WorkingFile) -> Result<()> {

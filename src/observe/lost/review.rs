@@ -14,6 +14,7 @@ use super::follow::{report, welcome_back};
 use super::owners::owners;
 use crate::base::{clock, once};
 use crate::store::copies::{Form, Loss, Shelf};
+use crate::store::room::{FileLock, Run};
 use crate::workspace::working_file::name;
 use crate::workspace::{Workspace, neighbours};
 
@@ -76,8 +77,9 @@ impl<'a> Review<'a> {
         }
         let (repo, checkout) = (&workspace.repo, workspace.checkout());
         if has_work(repo, loss, &working_content(workspace, checkout, &loss.file.path)?)? {
-            // Under the room's lock no look at the file is half-way through, which would file the loss again.
-            workspace.room.write(|| welcome_back(workspace, shelf, loss))?;
+            // Under its lock no look at the file is half-way through, which would file the loss again.
+            let _turn = workspace.lock_file(&loss.file.path)?;
+            welcome_back(workspace, shelf, loss)?;
             return Ok(Standing::Closed);
         }
         if loss.how != How::Deleted {
@@ -139,8 +141,10 @@ pub fn sweep_removed(workspace: &Workspace) -> Result<()> {
         let others = neighbours::all(workspace)?;
         let living: Vec<Checkout> = others.chain([workspace.checkout().clone()]).collect();
         for path in paths {
-            let sweep_one = || sweep(workspace, shelf, &path, &living).and_then(|()| shelf.forget(&path));
-            workspace.room.write(sweep_one)?;
+            let _turn = FileLock::take(&workspace.home, &shelf.checkout_id, [path.as_str()])?;
+            workspace.room.await_turn()?;
+            sweep(workspace, shelf, &path, &living)?;
+            shelf.forget(&path)?;
         }
     }
     Ok(())
@@ -182,7 +186,7 @@ fn sweep(workspace: &Workspace, shelf: &Shelf, path: &str, living: &[Checkout]) 
     let base = Fingerprint::of(&base_of(repo, &loss)?);
     let owned = owners(workspace, &edits, &base, (&print, loss.file.state), || Ok(false))?;
     let mut runs = room.runs_during(&shelf.checkout_id, loss.file.ts, clock::now())?;
-    runs.retain(|run| run.threatens.contains(&crate::store::room::Run::hash(path)));
+    runs.retain(|run| run.threatens.contains(&Run::hash(path)));
     let changer =
         runs.iter().max_by_key(|run| run.started).map(|it| Changer::of_run(workspace, it)).transpose()?;
     report(workspace, shelf, loss, &bytes, &owned.iter().collect::<Vec<_>>(), changer.as_ref(), &[])

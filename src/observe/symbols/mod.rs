@@ -28,7 +28,7 @@ const MAX_SENT: usize = 200;
 const MAX_SYMBOLS: usize = 24;
 /// The most received records that one hook reads.
 const MAX_CAUGHT_UP: u32 = 200;
-/// How long a report may spend on names, during which it may be the room's writer.
+/// How long a report may spend on names, during which it may have the file's lock.
 const REPORT_TIME: Duration = Duration::from_millis(800);
 
 /// What it takes to turn `before` into `after`, with uses resolved in the `tree` that has the latter.
@@ -122,7 +122,7 @@ pub fn catch_up(workspace: &Workspace) -> Result<()> {
     if index.leads.is_empty() { Ok(()) } else { index.store(workspace) }
 }
 
-/// Parses what a report of `path` will need, so that other hooks do not wait for that while it writes.
+/// Parses what a report of `path` will need, before other hooks in that file have to wait for it.
 pub fn prepare(workspace: &Workspace, path: &str, deadline: Instant) -> Result<()> {
     if Language::of(path).is_some() {
         let file = WorkingFile::take(workspace, path)?;

@@ -14,7 +14,6 @@ use analysis::withheld::Telling;
 use anyhow::Result;
 use githook::ObjectId;
 
-use crate::store::room::Origin;
 use crate::workspace::Workspace;
 
 /// The commits that a remote has for this branch and for trunk.
@@ -58,15 +57,14 @@ pub fn follow_move(
     }
 }
 
-/// Appends the record of a file that went from `before` to `after`, and has as much of it sent as may be.
-pub fn append(
+/// As much of the record of a file that went from `before` to `after` as may be stored, and whether that may be sent.
+pub fn clear(
     workspace: &Workspace,
     record: Record,
     before: &Content,
     after: &Content,
-) -> Result<Option<i64>> {
-    let append = |record: &Record| workspace.room.append(record, Origin::Here);
-    let Some(file) = record.file().filter(|_| workspace.link.is_some()) else { return append(&record) };
+) -> Result<(Record, bool)> {
+    let Some(file) = record.file().filter(|_| workspace.link.is_some()) else { return Ok((record, true)) };
     let tell = |path: &str, content| telling(workspace, record.branch.as_deref(), path, content);
     // A file that a record only mentions may have a name that is itself kept back.
     let is_nameless =
@@ -89,10 +87,10 @@ pub fn append(
         }
         // With no footprint the forecast is `unknown`. One for the open part alone could say `clean` wrongly.
         (Telling::Name, Kind::Edit(edit)) if !is_withheld_work()? => {
-            edit.file = FileState { counter: file.counter, ..FileState::at(&file.path) };
+            edit.file = FileState::at(&file.path);
             (edit.moved_to, edit.summary) = (None, None);
         }
-        _ => return workspace.room.without_sending(|| append(&record)),
+        _ => return Ok((record, false)),
     }
-    append(&sent)
+    Ok((sent, true))
 }

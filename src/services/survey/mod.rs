@@ -1,5 +1,6 @@
 //! The survey: bringing the room up to date with a whole repository, in a worker or before a command answers.
 
+mod moves;
 mod nested;
 
 use analysis::time::{DAY, HOUR};
@@ -10,27 +11,61 @@ use crate::observe::{self, branches, clones, commits, footprints, lost, symbols,
 use crate::store::link::state::State;
 use crate::team::{claims, personal_env};
 use crate::workspace::Workspace;
+use moves::Moves;
 
-/// Everything that is too wide a look for a hook. A failed step does not keep the others from running.
+/// How far a survey looks for changes that no ref shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// After a command or a commit, which is taken to have changed only its own checkout.
+    Checkout,
+    /// At a prompt: the other checkouts and clones too.
+    Repository,
+    /// At a session's start and for a command of ours: every step, whether or not it seems due.
+    Everything,
+}
+
+/// Everything that is too wide a look for a hook.
 pub fn run(workspace: &Workspace, reported: Option<commits::Reported>) -> Result<()> {
+    within(workspace, Reach::Everything, reported)
+}
+
+/// The steps that are due. A failed one does not keep the others from running.
+pub fn within(workspace: &Workspace, reach: Reach, reported: Option<commits::Reported>) -> Result<()> {
+    let moves = Moves::of(workspace)?;
+    let still_since = moves.still_since.filter(|_| reach < Reach::Everything);
+    let survey_branches = || {
+        let is_due = reach == Reach::Everything || moves.has_own_moved || !workspace.lines.is_surveyed()?;
+        if is_due { branches::survey(workspace) } else { Ok(()) }
+    };
+    let survey_names = || {
+        // An edit that is listed in the room has put its own names in the index.
+        let has_changed = |since| workspace.room.has_unlisted_changes(&workspace.id, since);
+        let is_due = reach > Reach::Checkout
+            || workspace.outlines.wants_survey.get()
+            || still_since.map_or(Ok(true), has_changed)?;
+        if is_due { symbols::survey(workspace) } else { Ok(()) }
+    };
     let steps = [
         observe::checkout(workspace, reported),
         lost::survey(workspace),
-        branches::survey(workspace).and_then(|()| claims::settle(workspace)),
-        footprints::refresh(workspace),
+        survey_branches().and_then(|()| claims::settle(workspace)),
+        still_since.map_or_else(
+            || footprints::refresh(workspace),
+            |since| footprints::refresh_changed(workspace, since),
+        ),
         clones::forget_the_gone(workspace),
-        clones::find(workspace),
+        if reach > Reach::Checkout { clones::find(workspace) } else { Ok(()) },
         footprints::note_moves(workspace),
-        symbols::survey(workspace),
+        survey_names(),
         prune(workspace),
         withheld::pauses::prune(workspace),
         personal_env::exclude(workspace),
-        nested::survey(workspace),
+        nested::survey(workspace, reach),
     ];
     let mut failures = steps.into_iter().filter_map(Result::err);
     let first = failures.next();
     failures.for_each(faults::fault);
-    first.map_or(Ok(()), Err)
+    first.map_or_else(|| moves.note(workspace), Err)
 }
 
 fn prune(workspace: &Workspace) -> Result<()> {

@@ -4,6 +4,7 @@ use analysis::shell::Effect;
 use anyhow::{Context, Result};
 use githook::{Checkout, Status, resolve_links};
 
+use super::Reach;
 use crate::base::settings::Settings;
 use crate::base::{clock, faults};
 use crate::observe;
@@ -11,7 +12,7 @@ use crate::store::room::{Run, aliases};
 use crate::workspace::{Workspace, nested};
 
 /// Runs after the comparison of the working tree, which notes the repositories that git does not track.
-pub fn survey(workspace: &Workspace) -> Result<()> {
+pub fn survey(workspace: &Workspace, reach: Reach) -> Result<()> {
     let ours = workspace.checkout();
     let listed = std::fs::metadata(ours.top.join(".gitmodules")).and_then(|file| file.modified()).ok();
     let mut folders =
@@ -23,14 +24,14 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
     let tops = folders.iter().map(|folder| ours.top.join(folder)).filter(|top| *top == resolve_links(top));
     for inner in tops.filter_map(|top| Checkout::at(&top)).filter(|inner| nested::is_within(inner, ours)) {
         let top = inner.top.clone();
-        look_into(workspace, inner)
+        look_into(workspace, inner, reach)
             .with_context(|| format!("passed over {}", top.display()))
             .unwrap_or_else(faults::fault);
     }
     Ok(())
 }
 
-fn look_into(outer: &Workspace, checkout: Checkout) -> Result<()> {
+fn look_into(outer: &Workspace, checkout: Checkout, reach: Reach) -> Result<()> {
     let settings = Settings::of(&checkout);
     if settings.disabled {
         return Ok(());
@@ -51,7 +52,7 @@ fn look_into(outer: &Workspace, checkout: Checkout) -> Result<()> {
     }
     let now = clock::now();
     share_commands(outer, &inner, known.compared.unwrap_or(now - analysis::credit::MAX_COMMAND), now)?;
-    super::run(&inner, None).and(crate::team::waking::wake(&inner, None)).and(inner.room.tidy())
+    super::within(&inner, reach, None).and(crate::team::waking::wake(&inner, None)).and(inner.room.tidy())
 }
 
 /// A command that ran in the outer checkout may have written in the inner one without naming it, as a script does.

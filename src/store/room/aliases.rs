@@ -78,15 +78,19 @@ pub fn lineage(repo: &Repo) -> Vec<String> {
     if origins.is_empty() { vec![by_identity(&repo.checkout.common_dir)] } else { origins }
 }
 
+/// The id of the room that this repository was last opened in.
+pub fn known_room(home: &Home, checkout: &Checkout) -> Option<String> {
+    room_of(home, &by_identity(&checkout.common_dir))
+}
+
 /// Whether agentmash has opened this repository before.
 pub fn has_room(home: &Home, checkout: &Checkout) -> bool {
-    room_of(home, &by_identity(&checkout.common_dir)).is_some()
+    known_room(home, checkout).is_some()
 }
 
 /// The repository's room, made if there is none. Usually this reads one alias and no remote.
 pub fn open(home: &Home, repo: &Repo) -> Result<Room> {
-    let known = room_of(home, &by_identity(&repo.checkout.common_dir));
-    match known.filter(|id| room_file(home, id).exists()) {
+    match known_room(home, &repo.checkout).filter(|id| room_file(home, id).exists()) {
         Some(id) => Room::open(id.clone(), room_file(home, &id)),
         None => reconcile(home, repo).map(|(room, _)| room),
     }

@@ -15,7 +15,7 @@ fn code(error: &anyhow::Error) -> Option<ErrorCode> {
 }
 
 pub fn is_busy(error: &anyhow::Error) -> bool {
-    code(error) == Some(ErrorCode::DatabaseBusy)
+    code(error) == Some(ErrorCode::DatabaseBusy) || error.is::<super::file_lock::Taken>()
 }
 
 pub fn is_damaged(error: &anyhow::Error) -> bool {

@@ -28,6 +28,11 @@ pub struct Snapshot {
     pub print: Fingerprint,
 }
 
+impl Snapshot {
+    /// Stands for a state that the file had under another path. It equals no content's, so the move is a change.
+    pub const ELSEWHERE: u64 = u64::MAX;
+}
+
 /// A file as one actor knows it.
 #[derive(Debug, Clone)]
 pub struct View {
@@ -94,10 +99,19 @@ impl Room {
         Ok(dirty.filter_map(|(path, _, is_missing)| is_missing.then_some(path)).collect())
     }
 
-    /// The dirty files whose fingerprints are [outdated](Fingerprint::is_outdated).
+    /// Whether a file has been found changed since `since`, in a way that no edit in the log tells of.
+    pub fn has_unlisted_changes(&self, checkout: &CheckoutId, since: i64) -> Result<bool> {
+        let sql = "SELECT 1 FROM snapshots AS seen WHERE checkout = ?1 AND dirty AND ts >= ?2 AND NOT EXISTS (
+                       SELECT 1 FROM records INDEXED BY records_by_path CROSS JOIN marks USING (seq)
+                       WHERE path = seen.path AND origin = 0 AND checkout = ?1 AND stored >= ?2 AND marks.state = seen.state)";
+        self.exists(sql, params![checkout.as_str(), since])
+    }
+
+    /// The dirty files whose fingerprints are [outdated](Fingerprint::is_outdated), or whose move is half recorded.
     pub fn outdated_snapshots(&self, checkout: &CheckoutId) -> Result<Vec<String>> {
-        let sql = "SELECT path FROM snapshots WHERE checkout = ? AND dirty AND length(print) > 0 AND length(print) % 8 = 0";
-        self.all(sql, [checkout.as_str()], |row| row.get(0))
+        let sql = "SELECT path FROM snapshots WHERE checkout = ? AND dirty
+                   AND (state = ? OR length(print) > 0 AND length(print) % 8 = 0)";
+        self.all(sql, params![checkout.as_str(), Snapshot::ELSEWHERE as i64], |row| row.get(0))
     }
 
     /// The actors that have a view of a file.
@@ -154,6 +168,15 @@ impl Room {
         let version = intent.version.as_ref().map(Version::to_bytes).unwrap_or_default();
         let values = params![path, checkout, actor, record.ts, to_json(intent)?, version, marks.to_bytes()];
         self.run("INSERT INTO intents VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+    }
+
+    /// The same, unless this intent has been dropped or replaced since it was read.
+    pub fn update_intent(&self, intent: &Intent) -> Result<()> {
+        let Intent { actor, record, .. } = intent;
+        let sql = "SELECT 1 FROM intents WHERE path = ? AND checkout = ? AND actor = ? AND ts = ?";
+        let stands =
+            self.exists(sql, params![record.file.path, record.checkout_id.as_deref(), actor, record.ts])?;
+        if stands { self.save_intent(intent) } else { Ok(()) }
     }
 
     /// Drops an actor's intents: those for one path, or all.

@@ -34,6 +34,19 @@ impl Room {
         self.value(sql, [checkout.as_str(), branch, path])
     }
 
+    /// The newest base of that footprint, and whether the footprint was meant for a server.
+    pub fn footprint_tip(
+        &self,
+        checkout: &CheckoutId,
+        branch: &str,
+        path: &str,
+    ) -> Result<Option<(String, bool)>> {
+        let sql = "SELECT body ->> '$.footprint.bases[0].commit' AS tip, server_seq IS NOT NULL FROM records
+                   WHERE path = ?3 AND origin = 0 AND checkout = ?1 AND coalesce(branch, '') = ?2 AND tip IS NOT NULL
+                   ORDER BY seq DESC LIMIT 1";
+        self.one(sql, [checkout.as_str(), branch, path], |row| row.try_into())
+    }
+
     /// `None` for a footprint that has been emptied. Only new work, with its `ts`, puts off its expiry.
     pub fn set_footprint(
         &self,

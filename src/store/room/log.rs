@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use analysis::blame::Marks;
 use analysis::content::Content;
 use analysis::presence::Presence;
-use analysis::record::{Body, CheckoutId, Edit, Kind, Record, SessionId, Tag};
+use analysis::record::{Body, CheckoutId, Edit, Kind, Record, RecordId, SessionId, Tag};
 use anyhow::Result;
 use rusqlite::{Row, params};
 
@@ -68,6 +68,10 @@ impl Room {
             ],
         )?;
         Ok((added > 0).then(|| self.db.last_insert_rowid()))
+    }
+
+    pub fn has_record(&self, id: &RecordId) -> Result<bool> {
+        self.exists("SELECT 1 FROM records WHERE id = ?", [id.as_str()])
     }
 
     pub fn mark(&self, seq: i64, state: u64, marks: &Marks) -> Result<()> {

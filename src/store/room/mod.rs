@@ -4,6 +4,7 @@
 
 mod actors;
 pub mod aliases;
+mod batch;
 mod branches;
 mod checkouts;
 mod claims;
@@ -11,6 +12,7 @@ mod commands;
 mod dates;
 mod departures;
 mod errors;
+mod file_lock;
 mod files;
 mod footprints;
 mod log;
@@ -28,6 +30,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use analysis::effort::Effort;
 use anyhow::{Context, Result};
 use rusqlite::TransactionBehavior::Immediate;
 use rusqlite::config::DbConfig;
@@ -39,16 +42,19 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use actors::Actor;
+pub use batch::Batch;
 pub use branches::{NotedLine, Survey, Surveyed, quiet_path};
 pub use commands::Run;
 pub use errors::{is_busy, is_damaged};
+pub use file_lock::FileLock;
 pub use files::{Intent, Snapshot, View};
 pub use log::{Marked, Origin};
 pub use symbols::Leads;
 pub use sync::Sending;
+pub use upkeep::never_wait_for_the_disk;
 
 use crate::base::failure::failure;
-use crate::base::ids;
+use crate::base::{faults, ids};
 use errors::{damaged, explain};
 
 thread_local! {
@@ -79,6 +85,8 @@ pub struct Room {
     identity: recovery::Identity,
     /// New records are for a server too.
     sends: Cell<bool>,
+    /// The length that the write-ahead log was left with, when this last tried to fold it in.
+    unfolded: Cell<u64>,
 }
 
 impl Room {
@@ -120,7 +128,7 @@ impl Room {
             Ok(db)
         };
         let db = connect().map_err(|error| explain(&path, error))?;
-        Ok(Self { db, id, path, identity, sends: Cell::new(false) })
+        Ok(Self { db, id, path, identity, sends: Cell::new(false), unfolded: Cell::new(0) })
     }
 
     /// An empty room in `folder` that no repository leads to.
@@ -149,14 +157,30 @@ impl Room {
     }
 
     /// Runs `work` as the only writer, and keeps all of its writes or none.
+    ///
+    /// Every other hook waits meanwhile, so diffs, parses and git come before it, under a [`FileLock`] if need be.
+    #[track_caller]
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         if !self.db.is_autocommit() {
             return work();
         }
         let transaction = self.explained(|| Transaction::new_unchecked(&self.db, Immediate))?;
-        let value = work()?;
+        let (value, effort) = Effort::during(work);
+        if let Some(effort) = effort {
+            let place = std::panic::Location::caller();
+            faults::fault(format!(
+                "a bug in agentmash: slow work ({effort:?}) under the room's write lock at {place}"
+            ));
+        }
+        let value = value?;
         self.explained(|| transaction.commit())?;
+        self.keep_log_short()?;
         Ok(value)
+    }
+
+    /// Fails if the room stays locked. It comes before work that leaves traces elsewhere, and has to be stored.
+    pub fn await_turn(&self) -> Result<()> {
+        self.write(|| Ok(()))
     }
 
     /// Damage or a full disk can show at any statement, long after the file opened well.
@@ -191,7 +215,8 @@ impl Room {
 
     /// Gives the number of rows that were changed.
     fn run_counting(&self, sql: &str, params: impl Params) -> Result<usize> {
-        self.explained(|| self.db.prepare_cached(sql)?.execute(params))
+        let changed = self.explained(|| self.db.prepare_cached(sql)?.execute(params))?;
+        self.keep_log_short().map(|()| changed)
     }
 
     fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {

@@ -1,5 +1,6 @@
 //! Keeping the room's file small and sound.
 
+use std::cell::Cell;
 use std::fs;
 use std::time::Duration;
 
@@ -11,6 +12,20 @@ use crate::base::clock;
 
 /// Every process that opens the room reads the whole write-ahead log, so a longer one is worth folding in.
 const MAX_WAL: u64 = 384 << 10;
+/// A process that may wait for the disk stops to fold the log in whenever it has grown by this much.
+const LONG_WAL: u64 = 6 << 20;
+/// How long folding holds up writers for the sake of readers: as a rule, and for a log that it has failed to empty.
+const BRIEFLY: Duration = Duration::from_millis(20);
+const INSISTENTLY: Duration = Duration::from_millis(200);
+
+thread_local! {
+    static MAY_WAIT_FOR_DISK: Cell<bool> = const { Cell::new(true) };
+}
+
+/// For a hook, which leaves the write-ahead log to workers however long it is.
+pub fn never_wait_for_the_disk() {
+    MAY_WAIT_FOR_DISK.set(false);
+}
 
 /// Set by a purge, whose deleted text is still in the file's free space.
 pub(super) const MUST_SCRUB: &str = "must scrub";
@@ -39,8 +54,33 @@ impl Room {
         matches!(self.meta(MUST_SCRUB), Ok(Some(true)))
     }
 
+    fn log_length(&self) -> u64 {
+        fs::metadata(self.path.with_extension("db-wal")).map_or(0, |wal| wal.len())
+    }
+
     pub fn needs_tidying(&self) -> bool {
-        fs::metadata(format!("{}-wal", self.path.display())).is_ok_and(|wal| wal.len() > MAX_WAL)
+        self.log_length() > MAX_WAL
+    }
+
+    /// Whether tidying cannot wait for a worker to finish.
+    pub fn needs_tidying_now(&self) -> bool {
+        self.log_length() > LONG_WAL
+    }
+
+    /// Runs after each write, so that whoever writes much goes no faster than the log can be folded in.
+    pub(super) fn keep_log_short(&self) -> Result<()> {
+        if !MAY_WAIT_FOR_DISK.get() || !self.db.is_autocommit() {
+            return Ok(());
+        }
+        let length = self.log_length();
+        // Another process may have emptied it since.
+        let left = Some(self.unfolded.get()).filter(|left| *left <= length).unwrap_or(0);
+        self.unfolded.set(left);
+        if length - left > LONG_WAL / if left == 0 { 1 } else { 4 } {
+            self.fold_log()?;
+            self.unfolded.set(Some(self.log_length()).filter(|left| *left >= length).unwrap_or(0));
+        }
+        Ok(())
     }
 
     /// Folds the write-ahead log into the main file. It waits for the disk, so no hook calls it.
@@ -49,9 +89,13 @@ impl Room {
             self.db.execute_batch("VACUUM")?;
             self.set_meta(MUST_SCRUB, &false)?;
         }
+        self.fold_log()
+    }
+
+    fn fold_log(&self) -> Result<()> {
         self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
         // The first pass does the slow part without holding up writers, and the second gives way to readers.
-        let patience = PATIENCE.replace(Duration::from_millis(20));
+        let patience = PATIENCE.replace(if self.log_length() > 2 * LONG_WAL { INSISTENTLY } else { BRIEFLY });
         let fold = |mode| self.db.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |_| Ok(()));
         let folded = fold("PASSIVE").and_then(|()| fold("TRUNCATE"));
         PATIENCE.set(patience);

@@ -103,6 +103,15 @@ impl World {
         rooms[0].clone()
     }
 
+    /// Stands in for a worker that is serving the room, for as long as the file is open.
+    pub fn hold_workers(&self) -> fs::File {
+        let room = self.room_file().file_stem().unwrap().to_string_lossy().into_owned();
+        let running =
+            fs::File::create(self.home.join(format!(".agentmash/run/{room}-running.lock"))).unwrap();
+        running.lock().unwrap();
+        running
+    }
+
     pub fn room(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.room_file()).unwrap()
     }

@@ -116,10 +116,7 @@ fn a_subject_kept_back_at_the_commit_is_not_sent_by_another_process() {
     alice.sh("agentmash git-hook install");
     alice.world.settle();
     // With its worker held back, it is `status` that finds the commit.
-    let lock = format!("{}-running", alice.world.checkout_id(&alice.shop));
-    let lock = alice.sh(&format!("find ~/.agentmash -name '{lock}*'"));
-    let running = fs::File::open(lock).unwrap();
-    running.lock().unwrap();
+    let running = alice.world.hold_workers();
     let script = "echo a >a.txt; git add .; AGENTMASH_HINTS=0 git commit -qm Secret
         echo b >b.txt; git add .; git commit -qm Public; agentmash status";
     assert!(alice.world.command("sh", &alice.shop).args(["-ec", script]).output().unwrap().status.success());
