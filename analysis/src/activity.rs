@@ -1,5 +1,6 @@
 //! The room at a glance, in the shape of protocol 1's `/activity`.
 
+use std::borrow::Borrow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -13,7 +14,7 @@ use crate::time::iso;
 /// The room at a glance is worked out from this many of the newest records.
 pub const MAX_RECORDS: u32 = 50_000;
 /// Clients read this many events as "cut off".
-const MAX_EVENTS: usize = 150;
+pub(crate) const MAX_EVENTS: usize = 150;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Activity {
@@ -79,13 +80,15 @@ pub struct Event {
 }
 
 /// `records` are those of the window, each with its number in the log.
-pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
+pub fn activity(records: Vec<(i64, impl Borrow<Record>)>, now: i64) -> Activity {
+    let mut records: Vec<(i64, &Record)> =
+        records.iter().map(|(id, record)| (*id, record.borrow())).collect();
     records.sort_by_key(|(id, record)| Reverse((record.ts, *id)));
     let undone: Vec<_> = records.extract_if(.., |(_, record)| record.tag() == Tag::Undone).collect();
-    let gone = Gone::of(undone.iter().map(|(_, record)| record));
+    let gone = Gone::of(undone.iter().map(|(_, record)| *record));
     records.retain(|(_, record)| record.tag().is_work());
 
-    let all = || records.iter().map(|(_, record)| record);
+    let all = || records.iter().map(|(_, record)| *record);
     let by_session = group::by_key(all().map(|record| ((&record.session_id, &record.developer), record)));
     let mut sessions: Vec<_> = by_session.values().filter_map(|own| session(own, &gone, now)).collect();
     sessions.sort_by_key(|session| Reverse(session.last_seen_ts));
@@ -95,10 +98,13 @@ pub fn activity(mut records: Vec<(i64, Record)>, now: i64) -> Activity {
     let mut hot_files: Vec<HotFile> = by_file.iter().filter_map(|(path, edits)| hot(path, edits)).collect();
     hot_files.sort_by(|a, b| (b.parties, &b.last_touched).cmp(&(a.parties, &a.last_touched)));
 
-    let is_event = |record: &Record| matches!(record.tag(), Tag::Edit | Tag::Prompt | Tag::SessionEnd);
     let events = records.into_iter().filter(|(_, record)| is_event(record)).take(MAX_EVENTS);
-    let events = events.map(|(id, record)| Event { id, record }).collect();
+    let events = events.map(|(id, record)| Event { id, record: record.clone() }).collect();
     Activity { sessions, hot_files, events }
+}
+
+pub(crate) fn is_event(record: &Record) -> bool {
+    matches!(record.tag(), Tag::Edit | Tag::Prompt | Tag::SessionEnd)
 }
 
 /// A checkout, a file and a session.

@@ -232,7 +232,7 @@ fn proc_file(server: &Server, name: &str) -> String {
     std::fs::read_to_string(format!("/proc/{}/{name}", server.id())).expect("this benchmark needs Linux")
 }
 
-fn peak_kilobytes(server: &Server) -> u64 {
+pub fn peak_kilobytes(server: &Server) -> u64 {
     let status = proc_file(server, "status");
     status
         .lines()

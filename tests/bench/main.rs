@@ -7,6 +7,7 @@ mod cost;
 #[cfg(target_os = "linux")]
 mod crowd;
 mod load;
+mod reads;
 #[cfg(target_os = "linux")]
 mod real;
 mod scan;
@@ -37,6 +38,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("accuracy", accuracy::run),
     ("symbols", symbols::run),
     ("load", load::run),
+    ("reads", reads::run),
     #[cfg(target_os = "linux")]
     ("soak", soak::run),
 ];

@@ -6,9 +6,8 @@ use super::joined;
 use super::view::{Logged, View};
 use crate::claims::Claim;
 use crate::collision::resolutions::is_closed;
-use crate::footprint::Shape;
 use crate::group::grouped;
-use crate::record::{AuthorKind, Kind, Party, Record, Tag, same_developer};
+use crate::record::{AuthorKind, Party, Record, Tag, same_developer};
 use crate::time::{DAY, SECOND, iso};
 use crate::unmerged::{File, Work, at_a_glance, newest_first};
 
@@ -36,16 +35,6 @@ pub struct Row<'a> {
 fn commit_of(record: &Record) -> Option<&str> {
     let id = record.commit().or(record.session_id.strip_prefix("commit-"));
     id.filter(|id| record.author_kind() == AuthorKind::Commit && is_commit(id))
-}
-
-/// Our own client says that work is merged or undone by emptying its footprint.
-fn is_emptied(record: &Record) -> bool {
-    let is_empty = |shape: &Shape| match shape {
-        Shape::Text { hunks, .. } => hunks.is_empty(),
-        other => *other == Shape::Unchanged,
-    };
-    let Kind::Footprint(file) = &record.body else { return false };
-    file.footprint.as_ref().is_some_and(|print| print.bases.iter().all(|base| is_empty(&base.shape)))
 }
 
 impl<'a> Row<'a> {
@@ -143,7 +132,7 @@ impl Memory<'_> {
     /// Every row, settled or not, newest first.
     pub(super) fn rows<'v>(&self, view: &'v View) -> Vec<Row<'v>> {
         let can_settle = |logged: &&Logged| {
-            logged.settlement.is_some() || logged.record.tag() == Tag::Settled || is_emptied(&logged.record)
+            logged.settlement.is_some() || logged.record.tag() == Tag::Settled || logged.is_emptied
         };
         let ends: Vec<&Logged> = view.records.iter().filter(can_settle).collect();
         let key = |edit: &&'v Logged| (&edit.record.developer, &edit.record.branch, edit.path());

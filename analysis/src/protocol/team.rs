@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::joined;
 use super::view::{Logged, View};
-use crate::group::grouped;
+use crate::group::{by_key, grouped};
 use crate::record::{Record, Tag};
 use crate::time::minutes_ago;
 
@@ -46,10 +46,11 @@ pub fn developers(view: &View, caller: Option<&str>, since: i64) -> Vec<Value> {
 /// [`crate::activity::activity`] since `since`, with the resolution of each hot file that has no open pair.
 pub fn activity(view: &View, since: i64) -> Value {
     let recent = view.records.iter().take_while(|logged| logged.record.ts >= since);
-    let records = recent.map(|logged| (logged.seq, logged.record.clone())).collect();
-    let activity = crate::activity::activity(records, view.now);
-    let hot_files = activity.hot_files.iter().map(|file| {
-        let edits = view.edits(since).filter(|edit| edit.path() == file.file_path);
+    let records = recent.map(|logged| (logged.seq, &logged.record)).collect();
+    let mut activity = crate::activity::activity(records, view.now);
+    let by_file = by_key(view.edits(since).map(|edit| (edit.path(), edit)));
+    let hot_files = std::mem::take(&mut activity.hot_files).into_iter().map(|file| {
+        let edits = by_file.get(file.file_path.as_str()).into_iter().flatten().copied();
         let contest = view.contest(&file.file_path, &grouped(edits, |edit| &edit.record.developer));
         let newest = view.resolutions(&file.file_path).first().filter(|_| contest.worst().is_none());
         let resolution = newest.map(|record| {
@@ -58,5 +59,7 @@ pub fn activity(view: &View, since: i64) -> Value {
         });
         joined(json!(file), resolution.unwrap_or_default())
     });
-    joined(json!(activity), json!({"hot_files": hot_files.collect::<Vec<_>>()}))
+    let mut answer = json!(activity);
+    answer["hot_files"] = hot_files.collect();
+    answer
 }

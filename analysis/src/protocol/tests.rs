@@ -31,7 +31,9 @@ fn commit(minutes_ago: i64) -> Value {
 
 fn view(records: &[Value]) -> View {
     let served: Vec<String> = records.iter().map(Value::to_string).collect();
-    View::new((1..).zip(served.iter().map(String::as_str)), NOW)
+    let mut gathering = super::view::Gathering::default();
+    served.iter().enumerate().rev().for_each(|(at, json)| gathering.add(at as i64 + 1, json));
+    gathering.view(NOW)
 }
 
 fn bob() -> Ask<'static> {

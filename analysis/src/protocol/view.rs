@@ -5,17 +5,21 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::Value;
 
 use super::settlement::{SETTLEMENT_KIND, Settlement};
+use crate::activity::{MAX_EVENTS, is_event};
 use crate::claims::{self, Claim};
 use crate::collision::Contest;
+use crate::footprint::Shape;
 use crate::group::{self, distinct};
 use crate::presence::Presence;
-use crate::record::{AuthorKind, Record, Tag};
+use crate::record::{AuthorKind, Kind, Record, Tag};
 
 #[derive(Debug, Clone)]
 pub(super) struct Logged {
     pub seq: i64,
     pub record: Record,
     pub settlement: Option<Settlement>,
+    /// Our own client says that work is merged or undone by emptying its footprint.
+    pub is_emptied: bool,
 }
 
 impl Logged {
@@ -26,7 +30,8 @@ impl Logged {
             let said = (fields["event_type"] == SETTLEMENT_KIND).then(|| fields["settlement"].take())?;
             serde_json::from_value(said).ok()
         };
-        Some(Self { seq, settlement: (record.tag() == Tag::Other).then(settlement).flatten(), record })
+        let settlement = (record.tag() == Tag::Other).then(settlement).flatten();
+        Some(Self { seq, settlement, is_emptied: is_emptied(&record), record })
     }
 
     pub fn summary(&self) -> Option<&str> {
@@ -35,6 +40,40 @@ impl Logged {
 
     pub fn path(&self) -> &str {
         self.record.path().unwrap_or_default()
+    }
+}
+
+fn is_emptied(record: &Record) -> bool {
+    let is_empty = |shape: &Shape| match shape {
+        Shape::Text { hunks, .. } => hunks.is_empty(),
+        other => *other == Shape::Unchanged,
+    };
+    let Kind::Footprint(file) = &record.body else { return false };
+    file.footprint.as_ref().is_some_and(|print| print.bases.iter().all(|base| is_empty(&base.shape)))
+}
+
+/// The records of a view, as they are read. They come newest first, each once.
+#[derive(Default)]
+pub struct Gathering {
+    records: Vec<Logged>,
+    events: usize,
+}
+
+impl Gathering {
+    /// Takes a record as a server serves it. Only the newest events are ever shown whole, so the others lose the parts
+    /// that take most of their memory.
+    pub fn add(&mut self, seq: i64, json: &str) {
+        let Some(mut logged) = Logged::parse(seq, json) else { return };
+        let is_shown = is_event(&logged.record) && self.events < MAX_EVENTS;
+        self.events += usize::from(is_shown);
+        if let Some(file) = logged.record.body.file_mut().filter(|_| !is_shown) {
+            (file.footprint, file.exports) = (None, None);
+        }
+        self.records.push(logged);
+    }
+
+    pub fn view(self, now: i64) -> View {
+        View::of(self.records, now)
     }
 }
 
@@ -47,11 +86,7 @@ pub struct View {
 }
 
 impl View {
-    /// From records as a server serves them, each with its number. They may come in any order, and more than once.
-    pub fn new<'a>(served: impl IntoIterator<Item = (i64, &'a str)>, now: i64) -> Self {
-        let served: HashMap<i64, &str> = served.into_iter().collect();
-        let mut records: Vec<Logged> =
-            served.into_iter().filter_map(|(seq, json)| Logged::parse(seq, json)).collect();
+    fn of(mut records: Vec<Logged>, now: i64) -> Self {
         records.sort_by_key(|logged| std::cmp::Reverse((logged.record.ts, logged.seq)));
         let of_tag = |is_meant: fn(Tag) -> bool| records.iter().filter(move |it| is_meant(it.record.tag()));
         let resolutions = of_tag(|tag| tag == Tag::Resolution);

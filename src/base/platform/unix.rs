@@ -183,3 +183,16 @@ pub fn set_program(file: &std::fs::File, is_program: bool) -> io::Result<()> {
     let runs = if is_program { (mode & 0o444) >> 2 } else { 0 };
     file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode | runs))
 }
+
+/// Hands freed memory back to the system. The GNU C library would keep it for the thread that last had it.
+#[allow(unsafe_code)]
+pub fn give_memory_back() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: this is the function's signature, and any thread may call it at any time.
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}

@@ -158,3 +158,6 @@ impl Datagram {
         match *self {}
     }
 }
+
+/// All threads share one heap here.
+pub fn give_memory_back() {}

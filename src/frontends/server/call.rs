@@ -14,6 +14,7 @@ use super::App;
 use super::limits::{Rate, Spent};
 use super::refusal::Refusal;
 use super::store::RoomId;
+use super::turns::Turn;
 
 pub type Answer = Result<Response, Refusal>;
 
@@ -33,6 +34,8 @@ pub struct Call {
     /// Handling the request fills these in, for the rate limit headers and the log line.
     pub spent: Cell<Option<Spent>>,
     pub room: Cell<Option<RoomId>>,
+    /// It has one from when it reads many records until it is answered.
+    pub turn: OnceCell<Turn>,
 }
 
 impl Call {

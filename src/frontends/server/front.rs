@@ -130,6 +130,7 @@ async fn handle(
             parsed: OnceCell::new(),
             spent: Cell::new(None),
             room: Cell::new(None),
+            turn: OnceCell::new(),
         };
         let answer = match route.handler {
             Handler::Open(run) => run(&call),

@@ -18,6 +18,7 @@ mod refusal;
 mod reply;
 mod routes;
 mod store;
+mod turns;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
@@ -59,6 +60,7 @@ struct App {
     hub: Arc<hub::Hub>,
     known: Arc<known::Known>,
     limits: limits::Limits,
+    turns: Arc<turns::Turns>,
     metrics: metrics::Metrics,
     stopping: watch::Sender<bool>,
 }
@@ -99,7 +101,16 @@ impl Server {
         let store = store::Store::open(database, Arc::new(listener))?;
         let (limits, metrics) = (limits::Limits::new(&config), metrics::Metrics::default());
         let stopping = watch::Sender::new(false);
-        Ok(Self(Arc::new(App { config, store, hub, known, limits, metrics, stopping })))
+        Ok(Self(Arc::new(App {
+            turns: Arc::default(),
+            config,
+            store,
+            hub,
+            known,
+            limits,
+            metrics,
+            stopping,
+        })))
     }
 
     /// Serves until SIGTERM or SIGINT, and then finishes the requests in progress.

@@ -4,7 +4,6 @@ use axum::body::Body;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use serde_json::json;
 
 pub const JSON: &str = "application/json; charset=utf-8";
 
@@ -14,5 +13,5 @@ pub fn reply_with(status: u16, content_type: &'static str, body: impl Into<Body>
 }
 
 pub fn reply(status: u16, body: impl Serialize) -> Response {
-    reply_with(status, JSON, json!(body).to_string())
+    reply_with(status, JSON, serde_json::to_vec(&body).expect("an answer has only strings for keys"))
 }

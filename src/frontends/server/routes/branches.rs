@@ -10,7 +10,7 @@ use super::{Access, Answer, Call, Refusal, reply};
 
 pub fn list(call: &Call, access: &Access) -> Answer {
     let developer = call.name("developer").ok_or_else(|| Refusal::invalid("developer is required"))?;
-    let (memory, view) = (facts::memory(call, access), Facts::new(call, access)?.remembered()?.view());
+    let (memory, view) = (facts::memory(call, access), Facts::new(call, access)?.remembered()?.view()?);
     let claims = if call.is_on("claims") { view.claims() } else { Vec::new() };
     let branches = memory::branches(memory.open(&view), &developer, &claims);
     Ok(reply(200, json!({"memory_days": memory.days, "branches": branches})))
@@ -18,7 +18,7 @@ pub fn list(call: &Call, access: &Access) -> Answer {
 
 pub fn settle(call: &Call, access: &Access) -> Answer {
     let (settlement, by) = (Settlement::of(call.body()?)?, author(call, access)?);
-    let (memory, view) = (facts::memory(call, access), Facts::new(call, access)?.remembered()?.view());
+    let (memory, view) = (facts::memory(call, access), Facts::new(call, access)?.remembered()?.view()?);
     let (drafts, answer) = settlement::settle(&settlement, &by, &view, memory);
     access.append(call, drafts)?;
     Ok(reply(200, answer))

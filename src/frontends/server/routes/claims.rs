@@ -46,10 +46,10 @@ pub fn claim(call: &Call, access: &Access) -> Answer {
         ..author(call, access)?
     };
     let mut granted =
-        agreements::claim(body, by, &Facts::new(call, access)?.view(), facts::memory(call, access))?;
+        agreements::claim(body, by, &Facts::new(call, access)?.view()?, facts::memory(call, access))?;
     access.append(call, vec![Draft::of(&granted.record)])?;
     // Overlaps are read after the claim is in, so of two that race at least one learns of the other.
-    let (own, live) = (&granted.claim, Facts::new(call, access)?.view().claims());
+    let (own, live) = (&granted.claim, Facts::new(call, access)?.view()?.claims());
     granted.overlaps = own.overlaps(&live, |claim| !claim.is_by(&own.developer));
     Ok(reply(if granted.renewed { 200 } else { 201 }, ok(&granted)))
 }
@@ -84,7 +84,7 @@ pub fn list(call: &Call, access: &Access) -> Answer {
         () if asked.is_empty() && symbols.is_empty() => Some(json!(claim)),
         () => claim.meeting(&paths, &symbols).map(|found| json!(found)),
     };
-    let claims: Vec<Value> = Facts::new(call, access)?.view().claims().iter().filter_map(shown).collect();
+    let claims: Vec<Value> = Facts::new(call, access)?.view()?.claims().iter().filter_map(shown).collect();
     let you = call.name("developer").iter().map(|name| name.to_lowercase()).collect();
     Ok(reply(200, Claims { claims, you }))
 }
@@ -104,7 +104,7 @@ pub fn release(call: &Call, access: &Access) -> Answer {
         None if by.session_id.is_empty() => return Err(Refusal::invalid("session_id is required")),
         None => Which::Session { all: body.flag("all")?.unwrap_or(false) },
     };
-    let records = Facts::new(call, access)?.view().agreements();
+    let records = Facts::new(call, access)?.view()?.agreements();
     let released = claims::release(&records, which, by).map_err(|denied| match denied {
         Denied::Unknown => Refusal::not_found(denied),
         Denied::NotYours => Refusal::new(403, "not_yours", denied.to_string()),
@@ -122,7 +122,7 @@ pub fn release(call: &Call, access: &Access) -> Answer {
 pub fn resolve(call: &Call, access: &Access) -> Answer {
     let (body, by) = (call.body()?, author(call, access)?);
     let path = file_path(body.text("file_path", 1024)?)?;
-    let view = Facts::new(call, access)?.about(&path)?.view();
+    let view = Facts::new(call, access)?.about(&path)?.view()?;
     let resolved = agreements::resolve(body, by, &path, &view)?;
     access.append(call, vec![Draft::of(&resolved.record)])?;
     Ok(reply(201, ok(&resolved)))

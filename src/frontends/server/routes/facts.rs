@@ -4,16 +4,18 @@ use analysis::claims::MAX_TTL_MINUTES;
 use analysis::presence::Presence;
 use analysis::protocol::memory::{MAX_DAYS, Memory};
 use analysis::protocol::settlement::SETTLEMENT_KIND;
-use analysis::protocol::view::View;
+use analysis::protocol::view::{Gathering, View};
 use analysis::record::Tag;
 use analysis::time::{DAY, MINUTE};
 use anyhow::Result;
 
-use super::{Access, Call};
-use crate::frontends::server::store::Entry;
+use super::{Access, Call, Refusal};
+use crate::frontends::server::store::{Entry, Place};
 
 /// No answer looks at more than this many of the newest records of one sort.
 const MAX_RECORDS: i64 = 20_000;
+/// An answer from more records than this waits for its turn.
+const FEW: usize = 500;
 
 pub fn retention_days(call: &Call, access: &Access) -> i64 {
     access.room().policy.settings.retention_days.unwrap_or(call.app.config.retention_days)
@@ -33,23 +35,31 @@ pub fn memory<'a>(call: &Call, access: &'a Access) -> Memory<'a> {
     }
 }
 
+/// Hands over the room's records at these `places`, in that order.
+pub fn read(call: &Call, access: &Access, places: &[Place], take: impl FnMut(Entry)) -> Result<(), Refusal> {
+    if places.len() > FEW && call.turn.get().is_none() {
+        let _ = call.turn.set(call.app.turns.wait()?);
+    }
+    Ok(call.app.store.visit(access.room().id, places, take)?)
+}
+
 pub struct Facts<'a> {
     call: &'a Call,
     access: &'a Access,
-    entries: Vec<Entry>,
+    places: Vec<Place>,
 }
 
 impl<'a> Facts<'a> {
     /// Starts with what claims, resolutions and settled branches are known from.
     pub fn new(call: &'a Call, access: &'a Access) -> Result<Self> {
-        Self { call, access, entries: Vec::new() }
+        Self { call, access, places: Vec::new() }
             .and(&["claim", "release", "resolution", "settled", SETTLEMENT_KIND], call.now - MAX_DAYS * DAY)?
             .and(&["session_end"], call.now - MAX_TTL_MINUTES * MINUTE)
     }
 
     fn and(mut self, kinds: &[&'static str], since: i64) -> Result<Self> {
         let room = self.access.room().id;
-        self.entries.extend(self.call.app.store.newest(room, kinds, since, None, MAX_RECORDS)?);
+        self.places.extend(self.call.app.store.places(room, kinds, since, MAX_RECORDS)?);
         Ok(self)
     }
 
@@ -69,11 +79,20 @@ impl<'a> Facts<'a> {
     /// The remembered work in one file.
     pub fn about(mut self, path: &str) -> Result<Self> {
         let since = self.call.now - MAX_DAYS * DAY;
-        self.entries.extend(self.call.app.store.about(self.access.room().id, path, since, MAX_RECORDS)?);
+        self.places.extend(self.call.app.store.places_about(
+            self.access.room().id,
+            path,
+            since,
+            MAX_RECORDS,
+        )?);
         Ok(self)
     }
 
-    pub fn view(self) -> View {
-        View::new(self.entries.iter().map(|entry| (entry.seq, &*entry.json)), self.call.now)
+    pub fn view(mut self) -> Result<View, Refusal> {
+        self.places.sort_unstable_by_key(|place| std::cmp::Reverse(*place));
+        self.places.dedup();
+        let mut gathering = Gathering::default();
+        read(self.call, self.access, &self.places, |entry| gathering.add(entry.seq, &entry.json))?;
+        Ok(gathering.view(self.call.now))
     }
 }

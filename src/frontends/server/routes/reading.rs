@@ -51,11 +51,11 @@ pub fn check(call: &Call, access: &Access) -> Answer {
     };
     let memory = facts::memory(call, access);
     let gather = || Facts::new(call, access)?.recent(ask.window_minutes)?.about(&ask.path);
-    let mut view = gather()?.view();
+    let mut view = gather()?.view()?;
     // A Node client without `memory` is not told of a branch that its developer has been on. Finding that out
     // takes all the remembered records, so they are read only when there is such work to tell of.
     if !ask.memory && check::check(&view, &ask, memory).has_unmerged_work() {
-        view = gather()?.remembered()?.view();
+        view = gather()?.remembered()?.view()?;
     }
     let found = check::check(&view, &ask, memory);
     let mut answer = found.json(&view, &ask);
@@ -78,7 +78,7 @@ pub fn check(call: &Call, access: &Access) -> Answer {
 pub fn activity(call: &Call, access: &Access) -> Answer {
     let (room, memory) = (access.room(), facts::memory(call, access));
     let minutes = facts::minutes(call, access, call.app.config.activity_minutes);
-    let view = Facts::new(call, access)?.recent(minutes)?.remembered()?.view();
+    let view = Facts::new(call, access)?.recent(minutes)?.remembered()?.view()?;
     let stream_diffs = room.policy.settings.stream_diffs;
     let diffs = stream_diffs.then(|| call.app.hub.recent_diffs(room.id, room.policy.events_purged));
     let mut answer = json!({
@@ -108,7 +108,7 @@ struct Team {
 )]
 pub fn team(call: &Call, access: &Access) -> Answer {
     let (developer, view) =
-        (call.name("developer"), Facts::new(call, access)?.recent(TEAM_MINUTES)?.remembered()?.view());
+        (call.name("developer"), Facts::new(call, access)?.recent(TEAM_MINUTES)?.remembered()?.view()?);
     let caller = Caller { developer: developer.as_deref(), checkout_id: call.param("checkout_id") };
     let developers = team::developers(&view, caller.developer, call.now - TEAM_MINUTES * MINUTE);
     let unmerged = by_branch(facts::memory(call, access).shown_to(&view, caller), call.now);
@@ -146,7 +146,7 @@ pub fn collisions(call: &Call, access: &Access) -> Answer {
         memory: call.is_on("memory"),
     };
     let recent = Facts::new(call, access)?.recent(minutes)?;
-    let view = if ask.advisory && developer.is_some() { recent.remembered()? } else { recent }.view();
+    let view = if ask.advisory && developer.is_some() { recent.remembered()? } else { recent }.view()?;
     // An old Stop hook blocks its agent on any mode but this one.
     let mode = if ask.advisory { &access.room().policy.settings.reconcile_mode } else { "off" };
     let found = collisions::collisions(&view, ask, facts::memory(call, access));

@@ -118,7 +118,7 @@ pub fn purge(call: &Call, access: &Access) -> Answer {
     let mut drafts = Vec::new();
     if scope == Scope::Events {
         // The ends of sessions go with the events, and the claims that they ended must stay ended.
-        for claim in Facts::new(call, access)?.view().claims_ended_with_sessions() {
+        for claim in Facts::new(call, access)?.view()?.claims_ended_with_sessions() {
             let release = json!({"developer": claim.developer, "released": [claim.terms.id]});
             drafts.push(Draft::new(fresh_id()?, "release", call.now, release));
         }

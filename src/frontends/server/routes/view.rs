@@ -1,10 +1,9 @@
 //! The live view, at the join link.
 
 use analysis::collision::reported::Log;
-use analysis::record::{Record, Tag};
+use analysis::record::{FileState, Record, Tag};
 use analysis::time::{DAY, MINUTE};
 use analysis::view as model;
-use anyhow::Result;
 use futures_util::stream::unfold;
 
 use super::facts::{self, Facts};
@@ -28,10 +27,11 @@ pub fn join_link(call: &Call) -> Answer {
         Part::Page if is_browser && access.is_ok() => Ok(view::page()),
         Part::Page => join_page(call),
         Part::Snapshot => snapshot(call, &access?),
-        Part::History(question) => Ok(view::history(
-            &question,
-            &newest(call, &access?, &Tag::WORK, question.since, MAX_HISTORY_RECORDS)?,
-        )?),
+        Part::History(question) => {
+            let trim = |file: &mut FileState| (file.footprint, file.exports) = (None, None);
+            let records = newest((call, &access?), &Tag::WORK, question.since, MAX_HISTORY_RECORDS, trim)?;
+            Ok(view::history(&question, &records)?)
+        }
         Part::Events => {
             let follower = from_now(call, &access?, Vec::new())?.map_err(too_many_streams)?;
             Ok(view::events(unfold(follower, |mut follower| async {
@@ -41,22 +41,37 @@ pub fn join_link(call: &Call) -> Answer {
     }
 }
 
-fn newest(call: &Call, access: &Access, kinds: &[Tag], since: i64, most: usize) -> Result<Vec<Record>> {
+/// The newest `most` records, oldest first, each with what `trim` leaves of its file.
+fn newest(
+    (call, access): (&Call, &Access),
+    kinds: &[Tag],
+    since: i64,
+    most: usize,
+    trim: fn(&mut FileState),
+) -> Result<Vec<Record>, Refusal> {
     let kinds: Vec<&str> = kinds.iter().map(|kind| kind.name()).collect();
-    let entries = call.app.store.newest(access.room().id, &kinds, since, None, most as i64)?;
-    Ok(entries.iter().rev().filter_map(|entry| serde_json::from_str(&entry.json).ok()).collect())
+    let mut places = call.app.store.places(access.room().id, &kinds, since, most as i64)?;
+    places.reverse();
+    let mut records = Vec::with_capacity(places.len());
+    facts::read(call, access, &places, |entry| {
+        if let Ok(mut record) = serde_json::from_str::<Record>(&entry.json) {
+            record.body.file_mut().into_iter().for_each(trim);
+            records.push(record);
+        }
+    })?;
+    Ok(records)
 }
 
 fn snapshot(call: &Call, access: &Access) -> Answer {
     let (room, kinds) =
         (access.room(), [&Tag::ACTIVITY[..], &[Tag::Footprint, Tag::Resolution, Tag::Settled]].concat());
     let since = call.now - facts::memory(call, access).days * DAY;
-    let records = newest(call, access, &kinds, since, model::MAX_RECORDS)?;
+    let records = newest((call, access), &kinds, since, model::MAX_RECORDS, |file| file.exports = None)?;
     let window_minutes = call.app.config.activity_minutes;
     let snapshot = model::snapshot(model::Facts {
         contests: &Log::of(&records, call.now - window_minutes * MINUTE, call.now).contests(),
         records,
-        claims: Facts::new(call, access)?.view().claims(),
+        claims: Facts::new(call, access)?.view()?.claims(),
         glimpses: &[],
         window_minutes,
         now: call.now,

@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 pub use append::{Batch, Outcome};
 pub use credentials::{Credential, Kind, Minted, hash};
 use readers::{Connect, Readers};
-pub use records::Entry;
+pub use records::{Entry, Place};
 pub use rooms::{AuditContext, Room, RoomId};
 use sql::Sql;
 

@@ -1,11 +1,13 @@
 //! Reading logs.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
 use super::rooms::{self, RoomId};
-use super::sql::{Row, params};
+use super::sql::{Param, Row, params};
 
 /// A page ends once it has this many bytes.
 const PAGE_BYTES: usize = 1 << 20;
@@ -25,6 +27,13 @@ impl Entry {
         let fields = body.strip_prefix('{').unwrap_or("}");
         Self { seq, json: format!("{{\"seq\":{seq},\"task_hint\":{},{fields}", hint.unwrap_or("null")) }
     }
+}
+
+/// A record's time and number.
+pub type Place = (i64, i64);
+
+fn place(row: &mut Row) -> Result<Place> {
+    Ok((row.int()?, row.int()?))
 }
 
 #[derive(Debug, Default)]
@@ -92,14 +101,13 @@ impl Store {
         })
     }
 
-    /// The newest `most` records of some kinds since a time, newest first, that come before the record whose
-    /// time and number are `before`.
+    /// The newest `most` records of some kinds since a time, newest first, that come `before` another.
     pub fn newest(
         &self,
         room: RoomId,
         kinds: &[&'static str],
         since: i64,
-        before: Option<(i64, i64)>,
+        before: Option<Place>,
         most: i64,
     ) -> Result<Vec<Entry>> {
         let sql = format!(
@@ -111,9 +119,34 @@ impl Store {
         self.read(|db| db.all(&sql, params![room.0, since, ts, seq, most], entry))
     }
 
-    /// The newest `most` records about one file since a time. Very rarely, some are about another.
-    pub fn about(&self, room: RoomId, path: &str, since: i64, most: i64) -> Result<Vec<Entry>> {
-        let sql = "SELECT seq, hint, body FROM records WHERE room = $1 AND path = $2 AND ts >= $3 ORDER BY ts DESC LIMIT $4";
-        self.read(|db| db.all(sql, params![room.0, digest(path), since, most], entry))
+    /// Where the newest `most` records of some kinds since a time are.
+    pub fn places(&self, room: RoomId, kinds: &[&'static str], since: i64, most: i64) -> Result<Vec<Place>> {
+        let sql = format!(
+            "SELECT ts, seq FROM records WHERE room = $1 AND kind IN ({}) AND ts >= $2 ORDER BY ts DESC, seq DESC LIMIT $3",
+            kind_list(kinds)
+        );
+        self.read(|db| db.all(&sql, params![room.0, since, most], place))
+    }
+
+    /// The same for the records about one file. Very rarely, some are about another.
+    pub fn places_about(&self, room: RoomId, path: &str, since: i64, most: i64) -> Result<Vec<Place>> {
+        let sql = "SELECT ts, seq FROM records WHERE room = $1 AND path = $2 AND ts >= $3 ORDER BY ts DESC LIMIT $4";
+        self.read(|db| db.all(sql, params![room.0, digest(path), since, most], place))
+    }
+
+    /// Hands over the records at these `places` in that order, less any that have gone. Only a few are in memory at once.
+    pub fn visit(&self, room: RoomId, places: &[Place], mut take: impl FnMut(Entry)) -> Result<()> {
+        let marks: Vec<String> = (0..STEP).map(|at| format!("${}", at + 2)).collect();
+        let sql =
+            format!("SELECT seq, hint, body FROM records WHERE room = $1 AND seq IN ({})", marks.join(", "));
+        for some in places.chunks(STEP as usize) {
+            // A short step is filled up with repeats, so that there is one statement to prepare.
+            let mut params = params![room.0];
+            params.extend(some.iter().cycle().take(STEP as usize).map(|(_, seq)| Param::from(*seq)));
+            let found = self.read(|db| db.all(&sql, params, entry))?;
+            let mut found: HashMap<i64, Entry> = found.into_iter().map(|entry| (entry.seq, entry)).collect();
+            some.iter().filter_map(|(_, seq)| found.remove(seq)).for_each(&mut take);
+        }
+        Ok(())
     }
 }

@@ -28,7 +28,7 @@ impl Sqlite {
         // A record is on disk before it is acknowledged, and what is purged is overwritten.
         db.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
-                          PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -8000",
+                          PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -2000",
         )?;
         Ok(Self(db))
     }

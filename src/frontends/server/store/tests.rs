@@ -139,8 +139,10 @@ fn queries_find_their_records(store: &Store) {
         .unwrap();
     let newest = |before| field(&store.newest(audit.room, &["edit"], 10, before, 2).unwrap(), "report_id");
     assert_eq!([newest(None), newest(Some((30, 3)))], [json!(["c", "a"]), json!(["a", "b"])]);
-    assert_eq!(field(&store.about(audit.room, &long, 0, 10).unwrap(), "file_path"), json!([long]));
-    assert_eq!(store.about(audit.room, "x", 10, 10).unwrap().len(), 2);
+    let (places, mut about) = (store.places_about(audit.room, &long, 0, 10).unwrap(), Vec::new());
+    store.visit(audit.room, &places, |entry| about.push(entry)).unwrap();
+    assert_eq!(field(&about, "file_path"), json!([long]));
+    assert_eq!(store.places_about(audit.room, "x", 10, 10).unwrap().len(), 2);
 }
 
 fn a_purge_holds_against_resends(store: &Store) {
