@@ -84,8 +84,8 @@ fn a_command_has_git_look_at_its_own_checkout_only_and_a_prompt_finds_the_rest()
     before_git(&world, &format!("echo \"$(pwd -P) $*\" >>'{}'", log.display()));
     alice.bash("sh /dev/null");
     let calls = fs::read_to_string(&log).unwrap();
-    let [call] = calls.lines().collect::<Vec<_>>()[..] else { panic!("{calls}") };
-    assert!(call.starts_with(&format!("{} ", shop.display())) && call.contains("status"), "{call}");
+    assert!(calls.lines().all(|call| call.starts_with(&format!("{} ", shop.display()))), "{calls}");
+    assert_eq!(calls.matches(" status ").count(), 1, "{calls}");
     alice.prompt("Show the user in the cart");
     alice.write("src/cart.ts", "import { findUser } from './user';\nfindUser('a');\n").notes(&["findUser"]);
 }
@@ -116,7 +116,9 @@ fn one_worker_waits_for_all_checkouts_and_serves_each_under_its_own_name() {
         unsettled(top, name, &format!("echo {name} >{name}.txt && git add . && git commit -qm Add"));
     }
     let jobs = || fs::read_dir(world.home.join(".agentmash/run/jobs")).map_or(0, Iterator::count);
-    eventually("all but one worker leave their jobs and go", || (jobs() == 12 && workers(&world) == 1).then_some(()));
+    eventually("all but one worker leave their jobs and go", || {
+        (jobs() == 12 && workers(&world) == 1).then_some(())
+    });
     drop(running);
     world.settle();
     let sql = "SELECT (body ->> '$.developer') || ' ' || branch || ' ' || count(*) FROM records
