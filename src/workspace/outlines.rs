@@ -19,6 +19,7 @@ const MAX_KEPT: usize = 512;
 pub struct Outlines {
     room: Rc<Room>,
     kept: RefCell<HashMap<String, Option<Rc<Outline>>>>,
+    gave_up: Cell<bool>,
     /// An agent is waiting to edit, so a change that is noticed on the way is recorded without its names.
     pub is_hurried: Cell<bool>,
     /// An edit has changed names that barrels may pass on under others, which only a survey finds out.
@@ -27,7 +28,13 @@ pub struct Outlines {
 
 impl Outlines {
     pub(super) fn new(room: Rc<Room>) -> Self {
-        Self { room, kept: RefCell::default(), is_hurried: Cell::new(false), wants_survey: Cell::new(false) }
+        let (kept, gave_up, is_hurried, wants_survey) = Default::default();
+        Self { room, kept, gave_up, is_hurried, wants_survey }
+    }
+
+    /// Whether a parse has run out of time, so that what has been worked out since may not be all.
+    pub fn gave_up(&self) -> bool {
+        self.gave_up.get()
     }
 
     pub fn in_a_hurry<T>(&self, work: impl FnOnce() -> T) -> T {
@@ -57,6 +64,7 @@ impl Outlines {
             let mut has_time = || end.is_none_or(|end| Instant::now() < end) && !is_too_hard();
             let outline = Outline::of(language, bytes, &mut has_time);
             if outline.is_none() {
+                self.gave_up.set(true);
                 faults::skipped(format!("{path} took too long to parse, and was compared by its lines"));
             }
             if outline.is_some() || is_too_hard() {

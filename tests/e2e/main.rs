@@ -38,6 +38,7 @@ mod nested;
 mod plugins;
 mod quiet;
 mod released;
+mod resting;
 mod room;
 mod rules;
 mod scan;

@@ -11,6 +11,7 @@ mod footprints;
 pub mod forecast;
 pub mod holder;
 pub mod judge;
+pub mod margin;
 pub mod past;
 pub mod reported;
 pub mod resolutions;

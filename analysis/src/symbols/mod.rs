@@ -8,9 +8,11 @@ mod builder;
 mod compare;
 mod hash;
 mod languages;
+mod layout;
 pub mod migration;
 pub mod overlap;
 pub mod reexports;
+pub mod sketch;
 mod syntax;
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::words::{has_member, name_cue};
 use super::{Change, How, Outline, split_member};
@@ -11,7 +11,7 @@ use crate::diff;
 use crate::group::distinct;
 
 /// Only `High` raises a level or interrupts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
     Low,
@@ -19,7 +19,7 @@ pub enum Confidence {
     High,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Meets {
     /// Our file uses what they changed in this way.
     WeUse(How),
@@ -34,7 +34,7 @@ pub enum Meets {
     Named,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Overlap {
     /// The name before the change, or the number of a migration or a document.
     pub name: String,

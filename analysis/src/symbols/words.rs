@@ -1,22 +1,12 @@
 //! Tests on plain text that say whether a file is worth parsing. They may say yes in vain.
 
-use std::collections::HashSet;
-
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Family;
 use super::migration::Migration;
-use super::{Change, Family, How, Work};
-use crate::content::Content;
-use crate::diff::{self, Lines};
 
 /// The hash of something to look out for in a file that is about to be edited.
 pub type Cue = u32;
-
-/// Words that begin declarations without naming them.
-const KEYWORDS: &str = "export declare abstract async function class interface type enum const let var \
-    namespace module exports def pub crate fn struct trait impl static unsafe func import from use";
-/// How many words of a declaration's first line may be its name, allowing for a Go receiver.
-const NAMING_WORDS: usize = 3;
 
 fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
@@ -77,74 +67,31 @@ pub fn module_word(path: &str) -> &str {
     stem.split(|c: char| c.is_ascii() && !is_in_word(c as u8)).max_by_key(|word| word.len()).unwrap_or(stem)
 }
 
+/// Sorted cues, with one bit for each that turns away nearly every other word without a search.
+pub(super) struct Sieve<'a> {
+    cues: &'a [Cue],
+    bits: [u64; 1024],
+}
+
+impl<'a> Sieve<'a> {
+    pub fn of(cues: &'a [Cue]) -> Self {
+        let mut bits = [0; 1024];
+        cues.iter().for_each(|cue| bits[(cue >> 6) as usize % 1024] |= 1 << (cue % 64));
+        Self { cues, bits }
+    }
+
+    pub fn place(&self, cue: Cue) -> Option<usize> {
+        (self.bits[(cue >> 6) as usize % 1024] & 1 << (cue % 64) != 0)
+            .then(|| self.cues.binary_search(&cue).ok())?
+    }
+}
+
 /// Those of the sorted `cues` that are words of `text`.
 pub fn spelled(text: &[u8], cues: &[Cue]) -> Vec<Cue> {
-    // One bit for each cue turns away nearly every word without a search.
-    let mut bits = [0u64; 256];
-    let bit = |cue: Cue| ((cue >> 6) as usize % 256, 1 << (cue % 64));
-    cues.iter().map(|&cue| bit(cue)).for_each(|(at, mask)| bits[at] |= mask);
-    let is_cue = |cue: &Cue| bits[bit(*cue).0] & bit(*cue).1 != 0 && cues.binary_search(cue).is_ok();
-    let mut found: Vec<Cue> = words(text).map(name_cue).filter(is_cue).collect();
-    found.sort_unstable();
-    found.dedup();
-    found
-}
-
-/// Roughly what a change is about, going by indentation.
-#[derive(Default)]
-pub struct Sketch {
-    /// What may name the top-level declarations that it touches.
-    subjects: HashSet<Cue>,
-    /// Every word that it writes.
-    written: HashSet<Cue>,
-    /// It changes the first line of some declaration, and so more than a body.
-    pub changes_heading: bool,
-}
-
-impl Sketch {
-    pub fn of(before: &Content, after: &Content) -> Self {
-        let (old, new): (Vec<_>, Vec<_>) = (before.lines().collect(), after.lines().collect());
-        let mut sketch = Self::default();
-        for hunk in diff::diff(before.version().lines(), after.version().lines()) {
-            sketch.add_subjects(&old, &hunk.before);
-            sketch.add_subjects(&new, &hunk.after);
-            let written = diff::slice(&new, &hunk.after);
-            sketch.written.extend(written.iter().flat_map(|line| words(line)).map(name_cue));
-        }
-        sketch
+    if cues.is_empty() {
+        return Vec::new();
     }
-
-    /// For work on another machine, of which only names are known.
-    pub fn of_work(work: &Work) -> Self {
-        let written = work.uses.iter().map(|used| name_cue(&used.name)).collect();
-        Self { written, ..Self::default() }.with(&work.changes)
-    }
-
-    /// Adds changes that the text does not show.
-    pub fn with(mut self, changes: &[Change]) -> Self {
-        let names = changes.iter().flat_map(|change| [change.name.as_str(), change.new_name()]);
-        self.subjects.extend(names.flat_map(|name| name.split('.')).map(name_cue));
-        self.changes_heading |= changes.iter().any(|change| change.how != How::Body);
-        self
-    }
-
-    fn add_subjects(&mut self, lines: &[&[u8]], changed: &Lines) {
-        let is_heading = |line: &&&[u8]| line.first().is_some_and(|&byte| is_in_word(byte));
-        let (start, end) = (changed.start as usize, changed.end as usize);
-        let around = lines[..end.min(start + 1)].iter().rev().find(is_heading);
-        self.changes_heading |= lines[start..end].iter().any(|line| is_heading(&line));
-        for heading in lines[start..end].iter().filter(is_heading).chain(around) {
-            let is_keyword =
-                |word: &&[u8]| KEYWORDS.split_whitespace().any(|known| known.as_bytes() == *word);
-            let names = words(heading).filter(|word| !is_keyword(word)).take(NAMING_WORDS);
-            self.subjects.extend(names.chain([*heading]).map(name_cue));
-        }
-    }
-
-    /// Whether either change touches a declaration that the other touches or spells.
-    pub fn may_meet(&self, other: &Self) -> bool {
-        !(self.subjects.is_disjoint(&other.subjects)
-            && self.subjects.is_disjoint(&other.written)
-            && self.written.is_disjoint(&other.subjects))
-    }
+    let (sieve, mut is_spelled) = (Sieve::of(cues), vec![false; cues.len()]);
+    words(text).filter_map(|word| sieve.place(name_cue(word))).for_each(|at| is_spelled[at] = true);
+    cues.iter().zip(is_spelled).filter(|(_, is)| *is).map(|(cue, _)| *cue).collect()
 }

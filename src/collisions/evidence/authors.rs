@@ -75,9 +75,18 @@ impl OurSide<'_> {
         tip: ObjectId,
         path: &str,
     ) -> Result<Author> {
+        of_commit(&self.workspace.recorder, repo.commit(self.newest_commit(bases, repo, tip, path)?)?)
+    }
+
+    pub fn newest_commit(
+        &self,
+        bases: &MergeBases,
+        repo: &Repo,
+        tip: ObjectId,
+        path: &str,
+    ) -> Result<ObjectId> {
         let revisions = self.history.revisions(repo, bases.start_commit, tip, path)?;
-        let newest = revisions.first().map_or(tip, |revision| revision.commit);
-        of_commit(&self.workspace.recorder, repo.commit(newest)?)
+        Ok(revisions.first().map_or(tip, |revision| revision.commit))
     }
 }
 

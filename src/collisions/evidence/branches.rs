@@ -1,6 +1,6 @@
 //! Holders on trunk and on unmerged branches, local or fetched.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use analysis::collision::{Holder, Place, Source, Verdict, duplicates};
 use analysis::content::Content;
@@ -10,6 +10,7 @@ use githook::{Branch, ObjectId};
 use super::Pending;
 use super::authors::Authorship;
 use super::ours::OurSide;
+use super::resting::RestingMerges;
 use super::theirs::{Found, TheirSide};
 use crate::base::faults;
 use crate::store::room::quiet_path;
@@ -18,52 +19,88 @@ use crate::workspace::Workspace;
 /// A hook that has found this many branches in one file, and a conflict, has enough to say.
 const MAX_BRANCHES: usize = 24;
 
-pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
+pub fn gather(ours: &OurSide<'_>, only: Option<&BTreeSet<ObjectId>>, found: &mut Found) -> Result<()> {
     let workspace = ours.workspace;
     let trunk = workspace.lines.trunk()?;
     if let Some(trunk) = trunk.filter(|trunk| Some(trunk.tip) != workspace.head.commit) {
-        visit(ours, trunk, true, found);
+        add(trunk, examine(ours, trunk, Role::Trunk, found), found);
     }
-    let mut branches = candidates(ours)?;
+    let Candidates { mut branches, listed, moved } = candidates(ours)?;
     branches.retain(|branch| {
         Some(branch.tip) != workspace.head.commit && trunk.is_none_or(|trunk| trunk.name != branch.name)
     });
+    let is_wanted =
+        |branch: &&Branch| only.is_none_or(|tips| tips.contains(&branch.tip) || moved.contains(&branch.tip));
+    // One merge of another file costs less than to keep it.
+    let mut resting = if branches.is_empty() || only.is_some() { None } else { RestingMerges::open(ours)? };
+    let mut namesakes = HashMap::<&str, Vec<ObjectId>>::new();
+    branches.iter().for_each(|branch| namesakes.entry(branch.short()).or_default().push(branch.tip));
     let already = found.holders.len();
-    for branch in &branches {
+    let mut visit = |branch: &Branch| {
         ours.query.in_time()?;
         let seen = &found.holders[already..];
-        if ours.query.deadline.is_some()
+        let has_enough = ours.query.deadline.is_some()
             && seen.len() >= MAX_BRANCHES
-            && seen.iter().any(|holder| holder.verdict == Verdict::Conflict)
-        {
-            break;
+            && seen.iter().any(|holder| holder.verdict == Verdict::Conflict);
+        if has_enough || is_superseded(ours, branch, &namesakes[branch.short()], found)? {
+            return Ok(());
         }
-        if !is_superseded(ours, branch, &branches, found)? {
-            visit(ours, branch, false, found);
-        }
-    }
-    Ok(())
+        let is_listed = listed.contains(&branch.tip);
+        let mut holder = || {
+            if !is_to_merge(ours, branch)? {
+                return Ok(None);
+            }
+            match resting.as_mut().map_or(Ok(None), |resting| resting.holder(branch, is_listed, found))? {
+                Some(holder) => Ok(holder.filter(|holder| counts(ours, holder))),
+                None => examine(ours, branch, if is_listed { Role::Listed } else { Role::Other }, found),
+            }
+        };
+        add(branch, holder(), found);
+        Ok(())
+    };
+    let outcome = branches.iter().filter(is_wanted).try_for_each(&mut visit);
+    resting.map_or(Ok(()), |resting| resting.save(&branches)).and(outcome)
 }
 
-fn visit(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Found) {
-    match examine(ours, branch, is_trunk, found) {
+fn add(branch: &Branch, examined: Result<Option<Holder>>, found: &mut Found) {
+    match examined {
         Ok(Some(holder)) => duplicates::add_branch(&mut found.holders, holder),
         Ok(None) => (),
         Err(error) => faults::fault(error.context(format!("passed over the branch {}", branch.label()))),
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Trunk,
+    /// The survey has found that trunk lacks its change to the file.
+    Listed,
+    Other,
+}
+
+#[derive(Default)]
+struct Candidates {
+    branches: Vec<Branch>,
+    /// The tips of those whose change to the file trunk lacks, as far as the survey still holds.
+    listed: HashSet<ObjectId>,
+    /// The tips that no survey has seen.
+    moved: HashSet<ObjectId>,
+}
+
 /// The branches that may have changed the file, newest first: those that the survey says did, and any that have
 /// moved since it.
-fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
+fn candidates(ours: &OurSide<'_>) -> Result<Candidates> {
     let OurSide { workspace, file, .. } = *ours;
     let (repo_id, horizon) = (workspace.repo_id(), workspace.settings.horizon());
     let former = ours.former_name()?;
-    let mut branches = Vec::new();
+    let (mut branches, mut listed) = (Vec::new(), HashSet::new());
     let later = ours.names_on_trunk()?;
     let paths = || std::iter::once(&file.path).chain(former).chain(later);
     for path in paths().cloned().chain(paths().map(|path| quiet_path(path))) {
         branches.extend(ours.room.branches_in(&repo_id, &path, horizon)?.into_iter().map(|it| it.branch));
+        if path == file.path {
+            listed.extend(branches.iter().map(|branch| branch.tip));
+        }
     }
     let may_have_any_name = ours.may_have_any_name()?;
     if may_have_any_name {
@@ -72,8 +109,16 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
         recent.sort_by_key(|surveyed| std::cmp::Reverse(surveyed.ts));
         branches.extend(recent.into_iter().map(|surveyed| surveyed.branch));
     }
-    let Some((unmoved, moved)) = since_the_survey(workspace)? else { return Ok(branches) };
-    branches.retain(|branch| unmoved.contains(branch));
+    let Some((unmoved, moved)) = since_the_survey(workspace)? else {
+        return Ok(Candidates { branches, listed, ..Candidates::default() });
+    };
+    let unmoved: HashMap<&String, ObjectId> =
+        unmoved.iter().map(|branch| (&branch.name, branch.tip)).collect();
+    branches.retain(|branch| unmoved.get(&branch.name) == Some(&branch.tip));
+    let trunk = workspace.lines.trunk()?;
+    if moved.iter().any(|branch| trunk.is_some_and(|trunk| trunk.short() == branch.short())) {
+        listed.clear();
+    }
     let on_trunk = ours.on_trunk(&file.path)?;
     let may_be_moved = former.is_some() || !later.is_empty() || may_have_any_name;
     let mut fresh = Vec::new();
@@ -88,7 +133,12 @@ fn candidates(ours: &OurSide<'_>) -> Result<Vec<Branch>> {
         }
     }
     fresh.sort_by_key(|(ts, _)| *ts);
-    Ok(fresh.into_iter().map(|(_, branch)| branch).chain(branches).collect())
+    let moved = fresh.iter().map(|(_, branch)| branch.tip).collect();
+    Ok(Candidates {
+        branches: fresh.into_iter().map(|(_, branch)| branch).chain(branches).collect(),
+        listed,
+        moved,
+    })
 }
 
 /// The branches that are where the survey found them, and the rest. `None` if the survey is current.
@@ -119,11 +169,10 @@ fn has_our_file(ours: &OurSide<'_>, tip: Option<ObjectId>, is_trunk: bool) -> Re
 }
 
 /// Whether a checkout, or a ref of the same name, has gone further with this branch.
-fn is_superseded(ours: &OurSide<'_>, branch: &Branch, all: &[Branch], found: &Found) -> Result<bool> {
+fn is_superseded(ours: &OurSide<'_>, branch: &Branch, namesakes: &[ObjectId], found: &Found) -> Result<bool> {
     let (repo, short) = (ours.repo, branch.short());
     let checked_out = found.checked_out.iter().filter(|(name, _)| name == short).map(|(_, tip)| *tip);
-    let namesakes = all.iter().filter(|other| other.short() == short && other.tip != branch.tip);
-    for tip in checked_out.chain(namesakes.map(|other| other.tip)) {
+    for tip in checked_out.chain(namesakes.iter().copied().filter(|tip| *tip != branch.tip)) {
         if repo.has(tip) && ours.history.is_in(branch.tip, tip)? {
             return Ok(true);
         }
@@ -136,20 +185,36 @@ fn is_superseded(ours: &OurSide<'_>, branch: &Branch, all: &[Branch], found: &Fo
 /// The holder on the branch at `tip`, which the survey may not list for this path.
 pub fn holder_at(ours: &OurSide<'_>, tip: ObjectId) -> Result<Option<Holder>> {
     let branch = ours.repo.branches()?.into_iter().find(|branch| branch.tip == tip);
-    branch.map_or(Ok(None), |branch| examine(ours, &branch, false, &mut Found::default()))
+    match branch {
+        Some(branch) if is_to_merge(ours, &branch)? => {
+            examine(ours, &branch, Role::Other, &mut Found::default())
+        }
+        _ => Ok(None),
+    }
 }
 
-fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Found) -> Result<Option<Holder>> {
-    let workspace = ours.workspace;
+/// Whether a branch is somebody's work, and will be merged with ours.
+fn is_to_merge(ours: &OurSide<'_>, branch: &Branch) -> Result<bool> {
+    let lines = &ours.workspace.lines;
+    let is_a_line = lines.all()?.iter().any(|line| line.branch.name == branch.name);
+    Ok(!is_a_line && lines.will_meet(ours.repo, Some(branch.tip), Some(branch.short()))?)
+}
+
+/// The asker's own work does not count, nor does old work. A conflict with trunk does not go away with age.
+fn counts(ours: &OurSide<'_>, holder: &Holder) -> bool {
+    let is_lasting = holder.place == Place::Trunk && holder.verdict == Verdict::Conflict;
+    !ours.query.asker.owns(&holder.author)
+        && (is_lasting || holder.author.ts >= ours.workspace.settings.horizon())
+}
+
+fn examine(ours: &OurSide<'_>, branch: &Branch, role: Role, found: &mut Found) -> Result<Option<Holder>> {
+    let (workspace, is_trunk) = (ours.workspace, role == Role::Trunk);
     let (repo, tip) = (ours.repo, Some(branch.tip));
     if has_our_file(ours, tip, is_trunk)? {
         return Ok(None);
     }
-    let is_a_line = workspace.lines.all()?.iter().any(|line| line.branch.name == branch.name);
-    if !is_trunk && (is_a_line || !workspace.lines.will_meet(repo, tip, Some(branch.short()))?) {
-        return Ok(None);
-    }
     let mut bases = ours.meet(repo, tip, is_trunk)?;
+    bases.is_unmerged = role == Role::Listed;
     if bases.base.is_none() && !workspace.checkout().is_shallow() {
         return Ok(None);
     }
@@ -177,15 +242,12 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, is_trunk: bool, found: &mut Foun
     found.states.extend((!is_trunk).then(|| theirs.state()));
     let from_git = || ours.commit_author(&bases, repo, branch.tip, &bases.path);
     let edits = ours.room.marked_on(branch.short(), &bases.path)?;
+    found.has_reports |= !edits.is_empty();
     let reported = match ours.reported_author(&bases, &theirs.content, &edits)? {
         // Whoever wrote it, trunk's change is a commit now.
         Authorship::Teammate(_) if is_trunk => Authorship::Unreported,
         other => other,
     };
     let Some((author, source)) = reported.or_else(Source::Branch, from_git)? else { return Ok(None) };
-    let (is_old, is_own) = (author.ts < workspace.settings.horizon(), ours.query.asker.owns(&author));
-    let holder = theirs.into_holder(ours, &bases, author, source)?;
-    // A conflict with trunk does not go away with age.
-    let counts = !is_own && (!is_old || (is_trunk && holder.verdict == Verdict::Conflict));
-    Ok(counts.then_some(holder))
+    Ok(Some(theirs.into_holder(ours, &bases, author, source)?).filter(|holder| counts(ours, holder)))
 }

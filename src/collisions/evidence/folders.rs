@@ -251,7 +251,7 @@ fn holders_of(ours: &OurSide<'_>, path: &str, sought: Sought) -> Result<(Vec<Hol
         ours.seeks.set(Some(sought));
         let mut found = Found::default();
         checkouts::gather(ours, &mut found)?;
-        branches::gather(ours, &mut found)?;
+        branches::gather(ours, None, &mut found)?;
         received::gather(ours, &mut found)?;
         Ok((found.holders, ours.met.take()))
     })

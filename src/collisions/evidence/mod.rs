@@ -15,11 +15,13 @@ mod nearby;
 mod others;
 mod ours;
 mod received;
+mod resting;
 mod search;
 mod settled;
 mod symbols;
 mod theirs;
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use analysis::collision::{Asker, Author, Holder, holder};
@@ -107,7 +109,7 @@ impl<'a> PathQuery<'a> {
 
     /// Everyone else in the file, the one to describe first.
     pub fn holders(&self) -> Vec<Holder> {
-        let (mut holders, versions) = self.file_holders();
+        let (theirs::Found { mut holders, .. }, versions) = self.file_holders(None);
         if self.workspace.settings.scope_dir && holders.is_empty() {
             nearby::gather(self, &mut holders).unwrap_or_else(faults::fault);
         }
@@ -118,22 +120,23 @@ impl<'a> PathQuery<'a> {
 
     /// The same, less those who only share names with it.
     pub fn holders_of_the_file(&self) -> Vec<Holder> {
-        self.file_holders().0
+        self.file_holders(None).0.holders
     }
 
-    /// Those who changed the file itself, and the versions of it that they were found in.
-    fn file_holders(&self) -> (Vec<Holder>, Vec<theirs::TheirTree>) {
+    /// Those who changed the file itself, and the versions of it that they were found in. With `only`, the surveyed
+    /// branches at other tips are left out.
+    fn file_holders(&self, only: Option<&BTreeSet<ObjectId>>) -> (theirs::Found, Vec<theirs::TheirTree>) {
         let ours = ours::OurSide::new(self);
         let mut found = theirs::Found::default();
         let sources = [
             here::gather(self, &mut found.holders),
             checkouts::gather(&ours, &mut found),
-            branches::gather(&ours, &mut found),
+            branches::gather(&ours, only, &mut found),
             received::gather(&ours, &mut found),
             folders::gather(&ours, &mut found),
         ];
         sources.into_iter().filter_map(Result::err).for_each(faults::fault);
-        (found.holders, ours.met.take())
+        (found, ours.met.take())
     }
 
     fn in_time(&self) -> Result<()> {

@@ -63,6 +63,8 @@ pub struct MergeBases {
     pub start_commit: Option<ObjectId>,
     pub start: Content,
     pub start_mode: Option<Mode>,
+    /// It is known already that trunk has never had their work.
+    pub is_unmerged: bool,
 }
 
 impl<'a> OurSide<'a> {
@@ -191,6 +193,7 @@ impl<'a> OurSide<'a> {
             start_commit,
             start,
             start_mode,
+            is_unmerged: false,
         };
         Ok(MergeBases { rename_case: self.rename_case(&bases, repo, tip)?, ..bases })
     }

@@ -27,7 +27,15 @@ impl OurSide<'_> {
             return Ok(true);
         }
         let trunk = self.workspace.lines.trunk_tip()?.filter(|_| !is_trunk);
-        for (since, tip) in [(bases.base_commit, self.workspace.head.commit), (bases.start_commit, trunk)] {
+        // What trunk has never had can only have come in a commit of our own.
+        let spans = match bases.is_unmerged {
+            true => [
+                (self.query.later(bases.base_commit, self.fork()?)?, self.workspace.head.commit),
+                (None, None),
+            ],
+            false => [(bases.base_commit, self.workspace.head.commit), (bases.start_commit, trunk)],
+        };
+        for (since, tip) in spans {
             let Some(tip) = tip.filter(|_| since.is_some()) else { continue };
             let mut revisions = self.history.revisions(self.repo, since, tip, &bases.path)?;
             if bases.path != self.path {

@@ -20,6 +20,8 @@ pub struct Found {
     pub states: Vec<State>,
     /// The branches that other checkouts have out, with their HEADs.
     pub checked_out: Vec<(String, ObjectId)>,
+    /// An agent has reported edits of the file on one of the branches.
+    pub has_reports: bool,
 }
 
 /// A tree on this machine that a holder was found in.
@@ -27,12 +29,29 @@ pub struct TheirTree {
     pub key: String,
     /// The newest commit that it shares with the asker.
     pub base: Option<ObjectId>,
-    /// The file before their work, and now.
-    pub start: Content,
-    pub now: Content,
+    /// The commits at which their own work and ours begin.
+    pub their_start: Option<ObjectId>,
+    pub our_start: Option<ObjectId>,
+    pub file: TheirFile,
     /// Their other files are in the checkout at `top`, or else in the commit `tip`.
     pub top: Option<PathBuf>,
     pub tip: Option<ObjectId>,
+}
+
+/// The file before their work, and now.
+pub enum TheirFile {
+    Read([Content; 2]),
+    /// Two blobs, which cost more to read than all else about their holder.
+    Stored([ObjectId; 2]),
+}
+
+impl TheirFile {
+    pub fn contents(&self, repo: &Repo) -> Result<[Content; 2]> {
+        Ok(match self {
+            Self::Read(contents) => contents.clone(),
+            Self::Stored([start, now]) => [repo.blob(Some(*start))?, repo.blob(Some(*now))?],
+        })
+    }
 }
 
 /// A version of the file on this machine.
@@ -108,8 +127,9 @@ impl TheirSide<'_> {
         ours.met.borrow_mut().push(TheirTree {
             key: self.key.clone(),
             base: bases.base_commit,
-            start: bases.start.clone(),
-            now: self.content.clone(),
+            their_start: bases.start_commit,
+            our_start: ours.query.later(bases.base_commit, ours.fork()?)?,
+            file: TheirFile::Read([bases.start.clone(), self.content.clone()]),
             top: self.top.map(Path::to_owned),
             tip: self.tip,
         });

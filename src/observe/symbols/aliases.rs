@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use analysis::content::Content;
-use analysis::symbols::words::{Cue, module_word, name_cue, spelled};
+use analysis::symbols::sketch::{Cues, may_rename};
+use analysis::symbols::words::{Cue, module_word, name_cue};
 use analysis::symbols::{DEFAULT, Language};
 use anyhow::Result;
 use githook::{Checkout, OnDisk};
@@ -26,11 +27,37 @@ const MAX_BARRELS: usize = 5000;
 
 /// `dirty` are the files whose content HEAD does not vouch for.
 pub fn add(workspace: &Workspace, dirty: &[String], index: &mut Index) -> Result<()> {
-    let Some(head) = workspace.head.commit else { return Ok(()) };
-    let mut fresh: Vec<(String, String)> = index.words.iter().cloned().collect();
+    let words = index.words.clone();
+    let cues = words.iter().map(|(word, _)| name_cue(word)).collect();
+    for (alias, original) in find(workspace, cues, dirty)? {
+        for (_, path) in words.iter().filter(|(word, _)| name_cue(word) == original) {
+            index.add_word(&alias, path);
+        }
+    }
+    Ok(())
+}
+
+/// The cue of each other name of these words, with the cue of the word.
+pub fn of_committed(workspace: &Workspace, cues: &[Cue]) -> Result<Vec<(Cue, Cue)>> {
+    let found = find(workspace, cues.iter().copied().collect(), &[])?;
+    Ok(found.into_iter().map(|(alias, original)| (name_cue(alias), original)).collect())
+}
+
+/// These words and their other names.
+pub fn with_others(workspace: &Workspace, cues: &Cues) -> Result<Cues> {
+    let others = find(workspace, cues.clone(), &[])?.into_iter().map(|(alias, _)| name_cue(alias));
+    Ok(others.chain(cues.iter().copied()).collect())
+}
+
+/// Each other name of these words, with the cue of the word.
+fn find(workspace: &Workspace, cues: Cues, dirty: &[String]) -> Result<BTreeSet<(String, Cue)>> {
+    let (mut found, Some(head)) = (BTreeSet::new(), workspace.head.commit) else {
+        return Ok(BTreeSet::new());
+    };
+    // The cue of each word that is looked for, and that of the word that it stands for.
+    let mut fresh: Vec<(Cue, Cue)> = cues.into_iter().map(|cue| (cue, cue)).collect();
     for _ in 0..MAX_ROUNDS {
-        let cues: BTreeSet<Cue> = fresh.iter().map(|(word, _)| name_cue(word)).collect();
-        let cues: Vec<Cue> = cues.into_iter().collect();
+        let cues = Vec::from_iter(Cues::from_iter(fresh.iter().map(|(cue, _)| *cue)));
         if cues.is_empty() {
             break;
         }
@@ -41,13 +68,15 @@ pub fn add(workspace: &Workspace, dirty: &[String], index: &mut Index) -> Result
             Ok(renames(workspace, &barrels, &cues))
         })?;
         pairs.extend(renames(workspace, dirty, &cues));
-        let aliased = |(word, path): &(String, String)| {
-            let aliases = pairs.iter().filter(|(original, _)| original == word);
-            aliases.map(|(_, alias)| (alias.clone(), path.clone())).collect::<Vec<_>>()
-        };
-        fresh = fresh.iter().flat_map(aliased).filter(|(alias, path)| index.add_word(alias, path)).collect();
+        let sought = std::mem::take(&mut fresh);
+        for (word, alias) in &pairs {
+            let word = name_cue(word);
+            for (_, original) in sought.iter().filter(|(cue, _)| *cue == word) {
+                fresh.extend(found.insert((alias.clone(), *original)).then(|| (name_cue(alias), *original)));
+            }
+        }
     }
-    Ok(())
+    Ok(found)
 }
 
 fn barrels(checkout: &Checkout) -> Result<Vec<String>> {
@@ -64,8 +93,12 @@ fn renames(workspace: &Workspace, paths: &[String], cues: &[Cue]) -> BTreeSet<(S
     let mut pairs = BTreeSet::new();
     for path in paths {
         let raw = OnDisk::read(&workspace.checkout().top.join(path)).ok();
-        let text = raw.as_ref().and_then(OnDisk::bytes).filter(|text| !spelled(text, cues).is_empty());
-        let outline = text.and_then(|text| workspace.outlines.of(path, &Content::text(text), None));
+        let text = raw
+            .as_ref()
+            .and_then(OnDisk::bytes)
+            .map(Content::text)
+            .filter(|text| may_rename(path, text, cues));
+        let outline = text.and_then(|text| workspace.outlines.of(path, &text, None));
         for link in outline.iter().flat_map(|outline| &outline.links) {
             let original = match link.target.path.last().map(String::as_str) {
                 Some(DEFAULT) | None => module_word(&link.target.module),

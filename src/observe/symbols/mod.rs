@@ -1,7 +1,8 @@
 //! Working out which exports each piece of work changes and begins to use, so that a hook need not.
 
 mod aliases;
-mod reexports;
+pub mod ranges;
+pub mod reexports;
 mod survey;
 
 use std::collections::BTreeSet;
@@ -14,7 +15,6 @@ use analysis::symbols::words::{addition_cue, file_cue, kept_cue, migration_cue, 
 use analysis::symbols::{Change, DEFAULT, Export, How, Language, Work, compare, new_uses, split_member};
 use anyhow::Result;
 use githook::ObjectId;
-pub use reexports::recall as reexports;
 pub use survey::survey;
 
 use crate::store::room::Leads;
@@ -202,4 +202,28 @@ fn shared_base(workspace: &Workspace, tip: ObjectId, is_commit: bool) -> Result<
         fork if fork == tip && is_commit => Ok(workspace.repo.commit(tip)?.parents.first().copied()),
         fork => Ok(Some(fork)),
     }
+}
+
+/// Indexes the places in a range where a name that it removes has been added. Whether there are any.
+pub fn note_additions(
+    workspace: &Workspace,
+    range: ranges::Range,
+    name: &str,
+    deadline: Option<Instant>,
+) -> Result<bool> {
+    let ((owner, member), mut index) = (split_member(name), Index::default());
+    for path in ranges::writing_in(workspace, range, member.unwrap_or(owner))? {
+        let outline = |commit| {
+            anyhow::Ok(workspace.outlines.of(&path, &workspace.repo.content(Some(commit), &path)?, deadline))
+        };
+        if let Some((before, after)) = outline(range.base)?.zip(outline(range.tip)?)
+            && compare(&before, &after).iter().any(|change| change.how == How::Added && change.name == name)
+        {
+            index.leads.insert((addition_cue(name), path));
+        }
+    }
+    if !index.leads.is_empty() {
+        index.store(workspace)?;
+    }
+    Ok(!index.leads.is_empty())
 }

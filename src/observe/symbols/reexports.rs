@@ -4,9 +4,12 @@ use std::time::Instant;
 
 use analysis::content::Content;
 use analysis::symbols::reexports::{Reexports, Versions};
-use anyhow::Result;
+use analysis::symbols::words::{Cue, name_cue};
+use anyhow::{Context, Result};
+use githook::ObjectId;
 
-use super::Index;
+use super::ranges::Range;
+use super::{Index, word_of};
 use crate::base::faults;
 use crate::workspace::Workspace;
 use crate::workspace::resolve::Tree;
@@ -35,9 +38,48 @@ pub(super) fn follow(
     Versions { path, before: &*before?, after: &*after? }.follow([&was, &is], &has_time)
 }
 
-pub(super) fn may_differ(workspace: &Workspace, path: &str, versions: [&Content; 2]) -> bool {
-    let [old, new] = versions.map(|content| workspace.outlines.of(path, content, None));
+pub(super) fn may_differ(
+    workspace: &Workspace,
+    path: &str,
+    versions: [&Content; 2],
+    deadline: Option<Instant>,
+) -> bool {
+    let [old, new] = versions.map(|content| workspace.outlines.of(path, content, deadline));
     old.zip(new).is_some_and(|(old, new)| Versions { path, before: &old, after: &new }.may_differ())
+}
+
+/// Follows a file's names in the commits of a range, and keeps the result for [`recall`].
+pub fn of_range(
+    workspace: &Workspace,
+    Range { base, tip }: Range,
+    path: &str,
+    versions: [&Content; 2],
+    deadline: Option<Instant>,
+) -> Result<Reexports> {
+    if !may_differ(workspace, path, versions, deadline) {
+        return Ok(Reexports::default());
+    }
+    let top = &workspace.checkout().top;
+    let trees = [base, tip].map(|id| Tree::Commit { repo: &workspace.repo, commit: Some(id), top });
+    let followed =
+        || follow(workspace, path, versions, trees, deadline).context("ran out of time in a barrel");
+    let found = workspace.room.memo(&format!("followed {base} {tip} {path}"), followed)?;
+    Index::default().add_reexports(workspace, path, versions.map(Content::state), &found);
+    Ok(found)
+}
+
+/// The cues of the names that a working file passes on otherwise than it did in `commit`.
+pub fn passed_on(
+    workspace: &Workspace,
+    path: &str,
+    versions: [&Content; 2],
+    commit: Option<ObjectId>,
+    deadline: Option<Instant>,
+) -> Vec<Cue> {
+    let top = &workspace.checkout().top;
+    let trees = [Tree::Commit { repo: &workspace.repo, commit, top }, Tree::Disk(top)];
+    let changes = follow(workspace, path, versions, trees, deadline).unwrap_or_default().changes;
+    changes.iter().map(|change| name_cue(word_of(path, change))).collect()
 }
 
 impl Index {

@@ -1,4 +1,4 @@
-//! Rebuilding the index of names from every checkout, branch and received record, and from trunk.
+//! Rebuilding the index of names from every checkout and received record.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -7,16 +7,16 @@ use analysis::symbols::migration::Migration;
 use analysis::symbols::reexports::Reexports;
 use analysis::symbols::{Language, Work};
 use anyhow::{Context, Result};
-use githook::{Checkout, ObjectId, OnDisk, Repo, object_id};
+use githook::{Checkout, Head, ObjectId, OnDisk, Repo, object_id};
 use serde::{Deserialize, Serialize};
 
-use super::{Index, aliases, reexports, work};
+use super::{Index, aliases, ranges, reexports, work};
 use crate::base::{clock, faults};
 use crate::workspace::resolve::Tree;
 use crate::workspace::{Workspace, neighbours};
 
 /// The most source files of one piece of work that are outlined.
-const MAX_FILES: usize = 1000;
+pub(super) const MAX_FILES: usize = 1000;
 
 pub fn survey(workspace: &Workspace) -> Result<()> {
     let began = clock::now();
@@ -33,7 +33,7 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
             visit().with_context(passed_over).unwrap_or_else(faults::fault);
         }
     }
-    let sources = [survey.branches(), survey.arrivals(), survey.received()];
+    let sources = [ranges::survey(workspace), survey.arrivals(), survey.received()];
     sources.into_iter().filter_map(Result::err).for_each(faults::fault);
     let Survey { mut index, dirty, .. } = survey;
     aliases::add(workspace, &dirty, &mut index).unwrap_or_else(faults::fault);
@@ -41,8 +41,17 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
     workspace.room.replace_leads(&workspace.repo_id(), index.leads, began, horizon)
 }
 
-fn is_followed(path: &str) -> bool {
+pub(super) fn is_followed(path: &str) -> bool {
     Language::of(path).is_some() || Migration::of(path).is_some()
+}
+
+/// Where the work that ends at `tip` may be taken to begin: where it left trunk, and where it left us.
+pub(super) fn bases(workspace: &Workspace, repo: &Repo, tip: ObjectId) -> Result<BTreeSet<ObjectId>> {
+    let Workspace { history, lines, .. } = workspace;
+    let (fork, common) = (lines.fork(repo, tip)?, history.common_base(repo, tip)?);
+    // What lies between an older common base and the fork is trunk's work, and is added once as such.
+    let is_later = |common: &ObjectId| fork.is_none_or(|fork| history.is_in(fork, *common).unwrap_or(false));
+    Ok(fork.into_iter().chain(common.filter(is_later)).collect())
 }
 
 /// One file's work.
@@ -80,7 +89,7 @@ impl Survey<'_> {
         let key = format!("names {:x} {:x} {path}", before.state(), after.state());
         let compute = || {
             let work = work(workspace, path, versions, trees[1], None);
-            Ok((work, reexports::may_differ(workspace, path, versions)))
+            Ok((work, reexports::may_differ(workspace, path, versions, None)))
         };
         let (mut work, follows) =
             if before == after { (None, false) } else { workspace.room.memo(&key, compute)? };
@@ -95,16 +104,6 @@ impl Survey<'_> {
             work,
             reexports: followed.map(|followed| (versions.map(Content::state), followed)),
         })
-    }
-
-    /// Where the work that ends at `tip` may be taken to begin: where it left trunk, and where it left us.
-    fn bases(&self, repo: &Repo, tip: ObjectId) -> Result<BTreeSet<ObjectId>> {
-        let Workspace { history, lines, .. } = self.workspace;
-        let (fork, common) = (lines.fork(repo, tip)?, history.common_base(repo, tip)?);
-        // What lies between an older common base and the fork is trunk's work, and is added once as such.
-        let is_later =
-            |common: &ObjectId| fork.is_none_or(|fork| history.is_in(fork, *common).unwrap_or(false));
-        Ok(fork.into_iter().chain(common.filter(is_later)).collect())
     }
 
     /// What was committed from `base` to `tip`.
@@ -133,17 +132,16 @@ impl Survey<'_> {
     }
 
     fn checkout(&mut self, repo: &Repo, checkout: &Checkout) -> Result<()> {
-        let (workspace, tip) = (self.workspace, repo.head_of(checkout)?.commit);
-        let mut bases = BTreeSet::from([tip]);
+        let (workspace, Head { commit: tip, branch, .. }) = (self.workspace, repo.head_of(checkout)?);
+        // Work on another release line meets none of ours. A survey from there looks at its own.
+        if checkout != workspace.checkout() && !workspace.lines.will_meet(repo, tip, branch.as_deref())? {
+            return Ok(());
+        }
+        let mut starts = BTreeSet::from([tip]);
         if let Some(tip) = tip {
-            for base in self.bases(repo, tip)? {
+            for base in bases(workspace, repo, tip)? {
                 self.add_range(repo, base, tip)?;
-                bases.insert(Some(base));
-            }
-            let is_ours = checkout.common_dir == workspace.checkout().common_dir;
-            let span = workspace.lines.fork(repo, tip)?.zip(workspace.lines.trunk_tip()?);
-            if let Some((fork, trunk)) = span.filter(|_| is_ours) {
-                self.add_range(&workspace.repo, fork, trunk)?;
+                starts.insert(Some(base));
             }
         }
         let dirty = checkout.dirty(None)?.into_iter().map(|entry| entry.path);
@@ -152,33 +150,13 @@ impl Survey<'_> {
         for path in &dirty {
             let raw = OnDisk::read(&top.join(path))?;
             let now = repo.working_content(checkout, path, &raw, repo.blob_id(tip, path)?)?;
-            for &commit in &bases {
+            for &commit in &starts {
                 let trees = [Tree::Commit { repo, commit, top }, Tree::Disk(top)];
                 self.add(&self.file(path, [&repo.content(commit, path)?, &now], trees)?);
             }
         }
         if checkout == workspace.checkout() {
             self.dirty = dirty;
-        }
-        Ok(())
-    }
-
-    /// Only the files that the survey of branches found unmerged.
-    fn branches(&mut self) -> Result<()> {
-        let (workspace, repo_id) = (self.workspace, self.workspace.repo_id());
-        let unmerged: HashSet<(String, String)> =
-            workspace.room.branch_files(&repo_id)?.into_iter().collect();
-        let live: HashSet<&String> = unmerged.iter().map(|(name, _)| name).collect();
-        for known in workspace.room.branches(&repo_id)? {
-            let (name, tip) = (known.branch.name, known.branch.tip);
-            if known.ts < workspace.room.kept_since(&workspace.settings)? || !live.contains(&name) {
-                continue;
-            }
-            for base in self.bases(&workspace.repo, tip)? {
-                let files = self.range(&workspace.repo, base, tip)?;
-                let is_unmerged = |found: &&Found| unmerged.contains(&(name.clone(), found.path.clone()));
-                files.iter().filter(is_unmerged).for_each(|found| self.add(found));
-            }
         }
         Ok(())
     }

@@ -4,6 +4,7 @@
 
 mod actors;
 pub mod aliases;
+mod branch_names;
 mod branches;
 mod checkouts;
 mod claims;
@@ -40,6 +41,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use actors::Actor;
+pub use branch_names::NameCue;
 pub use branches::{NotedLine, Survey, Surveyed, quiet_path};
 pub use commands::Run;
 pub use errors::{is_busy, is_damaged};

@@ -22,15 +22,38 @@ pub type Leads = BTreeSet<(Cue, String)>;
 
 impl Room {
     pub fn cues(&self) -> Result<Vec<Cue>> {
-        let unpack = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|cue| Cue::from_le_bytes(*cue)).collect();
-        let read = |row: &rusqlite::Row| Ok(unpack(row.get_ref(0)?.as_bytes()?));
-        Ok(self.one("SELECT value FROM meta WHERE key = ?", [DIGEST], read)?.unwrap_or_default())
+        self.digest(DIGEST)
     }
 
-    /// The paths that any of these cues lead to, newest first.
-    pub fn paths_cued(&self, cues: &[Cue]) -> Result<Vec<String>> {
-        let sql = "SELECT path FROM symbols WHERE cue IN (SELECT value FROM json_each(?)) GROUP BY path ORDER BY max(ts) DESC";
-        self.all(sql, [to_json(&cues)?], |row| row.get(0))
+    pub(super) fn digest(&self, key: &str) -> Result<Vec<Cue>> {
+        let unpack = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|cue| Cue::from_le_bytes(*cue)).collect();
+        let read = |row: &rusqlite::Row| Ok(unpack(row.get_ref(0)?.as_bytes()?));
+        Ok(self.one("SELECT value FROM meta WHERE key = ?", [key], read)?.unwrap_or_default())
+    }
+
+    pub(super) fn set_digest(&self, key: &str, cues: &[Cue]) -> Result<()> {
+        if cues == self.digest(key)? {
+            return Ok(());
+        }
+        let packed: Vec<u8> = cues.iter().copied().flat_map(Cue::to_le_bytes).collect();
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", params![key, packed])
+    }
+
+    pub(super) fn add_to_digest(&self, key: &str, more: impl Iterator<Item = Cue>) -> Result<()> {
+        let mut cues = self.digest(key)?;
+        cues.extend(more);
+        cues.sort();
+        cues.dedup();
+        self.set_digest(key, &cues)
+    }
+
+    /// The paths that any of these cues lead to, each with the cue.
+    pub fn paths_cued(&self, cues: &[Cue]) -> Result<Vec<(String, Cue)>> {
+        if cues.is_empty() {
+            return Ok(Vec::new());
+        }
+        let sql = "SELECT DISTINCT path, cue FROM symbols WHERE cue IN (SELECT value FROM json_each(?))";
+        self.all(sql, [to_json(&cues)?], |row| row.try_into())
     }
 
     pub fn add_leads(&self, repo: &str, leads: &Leads) -> Result<()> {
@@ -39,28 +62,24 @@ impl Room {
                 let values = params![cue, path, repo, clock::now()];
                 self.run("INSERT OR REPLACE INTO symbols VALUES (?, ?, ?, ?)", values)?;
             }
-            let cues: Vec<Cue> =
-                self.all("SELECT DISTINCT cue FROM symbols ORDER BY cue", [], |row| row.get(0))?;
-            if cues != self.cues()? {
-                let packed: Vec<u8> = cues.into_iter().flat_map(Cue::to_le_bytes).collect();
-                self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", params![DIGEST, packed])?;
-            }
-            Ok(())
+            self.add_to_digest(DIGEST, leads.iter().map(|(cue, _)| *cue))
         })
     }
 
     /// Makes `leads` all that one repository's survey knows of. Edits reported since it `began` keep theirs.
     pub fn replace_leads(&self, repo: &str, mut leads: Leads, began: i64, horizon: i64) -> Result<()> {
         self.write(|| {
-            self.run("DELETE FROM symbols WHERE ts < ?", [horizon])?;
-            let sql = "SELECT cue, path FROM symbols WHERE repo = ? AND ts < ?";
+            self.run("DELETE FROM symbols WHERE cue >= 0 AND ts < ?", [horizon])?;
+            let sql = "SELECT cue, path FROM symbols WHERE cue >= 0 AND repo = ? AND ts < ?";
             for old in self.all(sql, params![repo, began], |row| Ok((row.get(0)?, row.get(1)?)))? {
                 if !leads.remove(&old) {
                     let sql = "DELETE FROM symbols WHERE cue = ? AND path = ? AND repo = ?";
                     self.run(sql, params![old.0, old.1, repo])?;
                 }
             }
-            self.add_leads(repo, &leads)
+            self.add_leads(repo, &leads)?;
+            let sql = "SELECT DISTINCT cue FROM symbols WHERE cue >= 0 ORDER BY cue";
+            self.set_digest(DIGEST, &self.all(sql, [], |row| row.get(0))?)
         })
     }
 

@@ -1,6 +1,7 @@
 //! Changes that merge cleanly and still break each other.
 
 mod barrels;
+mod branches;
 mod oracle;
 mod refactors;
 mod type_only;

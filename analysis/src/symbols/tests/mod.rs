@@ -1,7 +1,8 @@
 mod javascript;
+mod sketches;
 
 use super::overlap::{Meets, shared};
-use super::words::{Sketch, has_member, module_word, name_cue, spelled};
+use super::words::{has_member, module_word, name_cue, spelled};
 use super::*;
 use crate::content::Content;
 
@@ -291,9 +292,4 @@ fn plain_text_tests() {
     assert_eq!(spelled(b"createUsers(user)", &[name_cue("createUser")]), [0; 0]);
     assert_eq!(spelled(b"a.createUser(1)", &[name_cue("createUser")]), [name_cue("createUser")]);
     assert_eq!(["src/user-card.tsx", "ui/card/index.ts"].map(module_word), ["card", "card"]);
-    let base = "function a() {\n  one;\n  two;\n}\nfunction b() {\n  three;\n}\n";
-    let sketch = |old, new| Sketch::of(&Content::text(base), &Content::text(base.replace(old, new)));
-    assert!(sketch("one", "1").may_meet(&sketch("two", "2")));
-    assert!(sketch("one", "b()").may_meet(&sketch("three", "3")));
-    assert!(!sketch("one", "1").may_meet(&sketch("three", "3")));
 }

@@ -14,14 +14,14 @@ pub struct Mending<'a> {
     /// The lines of `ours` that the teammate's work did not start from.
     written: Vec<Lines>,
     /// Their version, unless it is on another machine.
-    theirs: Option<(&'a Content, Rc<Outline>)>,
+    theirs: Option<(Content, Rc<Outline>)>,
 }
 
 impl<'a> Mending<'a> {
     pub fn new(
         start: &Content,
         (ours, outline): (&'a Content, Rc<Outline>),
-        theirs: Option<(&'a Content, Rc<Outline>)>,
+        theirs: Option<(Content, Rc<Outline>)>,
     ) -> Self {
         let hunks = diff::diff(start.version().lines(), ours.version().lines());
         Self { ours, outline, written: hunks.into_iter().map(|hunk| hunk.after).collect(), theirs }
@@ -37,7 +37,7 @@ impl<'a> Mending<'a> {
                     .zip(self.ours.lines())
                     .any(|(line, text)| has_member(path, text, member) && is_written(&line))
             });
-        let is_left = |(text, outline): &(&Content, Rc<Outline>)| {
+        let is_left = |(text, outline): &(Content, Rc<Outline>)| {
             change.how != How::Signature
                 && outline.use_of(target).is_some_and(|found| change.how != How::TypeOnly || found.values > 0)
                 && member.is_none_or(|member| text.bytes().is_some_and(|text| has_member(path, text, member)))

@@ -4,26 +4,25 @@
 //! is undone, merged, the asker's own or too old is never spoken of, and the names come from the file as it is.
 
 mod comparison;
+mod leads;
 mod mending;
+mod neighbours;
 mod ours;
+mod remembered;
 mod uses;
 
 use analysis::collision::{Act, Holder, Sight, Verdict};
 use analysis::content::Content;
 use analysis::symbols::Language;
 use analysis::symbols::migration::Migration;
-use analysis::symbols::overlap::{self, Confidence, Meets, Overlap};
-use analysis::symbols::words::{Cue, file_cue, migration_cue, spelled};
+use analysis::symbols::overlap::{self, Confidence, Overlap};
 use anyhow::Result;
 
+use self::leads::Leads;
 use self::ours::Ours;
 use super::theirs::TheirTree;
 use super::{PathQuery, Pending};
 use crate::workspace::resolve::Tree;
-use crate::workspace::working_file::WorkingFile;
-
-/// With more files than this to look at, parsing the asker's file first is the cheaper way to rule them out.
-const MAX_UNFILTERED: usize = 2;
 
 /// Adds to the `holders` of the file what they share with the asker, and adds the holders of other files.
 pub fn gather(query: &PathQuery<'_>, versions: &[TheirTree], holders: &mut Vec<Holder>) -> Result<()> {
@@ -37,57 +36,34 @@ pub fn gather(query: &PathQuery<'_>, versions: &[TheirTree], holders: &mut Vec<H
         _ => &file.content,
     };
     crate::observe::symbols::catch_up(workspace)?;
-    let cues = workspace.room.cues()?;
-    let known = |cue: &Cue| cues.binary_search(cue).is_ok();
-    let text = next.bytes().filter(|_| language.is_some() && !cues.is_empty());
-    let hits = text.map(|text| spelled(text, &cues)).unwrap_or_default();
-    let place_hits: Vec<Cue> =
-        migration.iter().map(migration_cue).chain([file_cue(&file.path)]).filter(known).collect();
-    if hits.is_empty() && place_hits.is_empty() && holders.is_empty() {
+    let leads = Leads::find(query, next)?;
+    if leads.by_path.is_empty() && holders.is_empty() {
         return Ok(());
     }
-    let cued = |cues: &[Cue]| -> Result<Vec<String>> {
-        let mut paths = if cues.is_empty() { Vec::new() } else { workspace.room.paths_cued(cues)? };
-        paths.retain(|path| *path != file.path && is_inside(path));
-        Ok(paths)
-    };
-    let (mut changed, using) = (cued(&hits)?, cued(&place_hits)?);
-
     let outliner = |path: &str, content: &Content| workspace.outlines.of(path, content, query.deadline);
-    let assumed = changed.iter().chain(&using).chain([&file.path]).cloned().collect();
+    let assumed = leads.by_path.keys().chain([&file.path]).cloned().collect();
     let resolver = Tree::Disk(&workspace.checkout().top).resolver(assumed, &outliner);
     let sharers =
         holders.iter().filter(|holder| holder.act != Act::Neighbour).map(|holder| holder.key.clone());
-    let ours = Ours::new(query, next, &resolver, &hits, !using.is_empty(), (sharers.collect(), versions));
+    let is_used = leads.by_path.values().any(|lead| lead.is_using || !lead.using.is_empty());
+    let ours = Ours::new(query, next, &resolver, &leads.hits, is_used, (sharers.collect(), versions));
     for holder in holders.iter_mut().filter(|holder| language.is_some() && holder.act != Act::Neighbour) {
-        let overlaps = ours.meet(file, holder, versions)?;
+        let overlaps = ours.meet(file, holder, versions.iter().find(|version| version.key == holder.key))?;
         confirm(holder, overlaps);
     }
-
-    if changed.len() > MAX_UNFILTERED {
-        changed.retain(|path| ours.may_use(path));
-    }
-    changed.extend(using.into_iter().filter(|path| !changed.contains(path)).collect::<Vec<_>>());
-    for path in changed {
-        query.in_time()?;
-        let theirs = WorkingFile::take(workspace, &path)?;
-        let about = PathQuery { file: &theirs, pending: &Pending::Nothing, shown: false, ..*query };
-        let (found, versions) = about.file_holders();
-        for holder in found {
-            let mut overlaps = ours.meet(&theirs, &holder, &versions)?;
-            overlaps.extend(same_number(query, migration, &theirs, &holder)?);
-            // A name that may be another's is not worth an agent's attention unless neighbours are.
-            let wants_all = query.deadline.is_none() || workspace.settings.scope_dir;
-            overlaps.retain(|overlap| wants_all || overlap.confidence > Confidence::Low);
-            if !overlaps.is_empty() {
-                holders.retain(|known| {
-                    !(known.act == Act::Neighbour && known.overlaps.is_empty() && known.file_path == path)
-                });
-                holders.push(from_afar(holder, overlaps));
-            }
+    neighbours::find(&ours, &leads, |holder, mut overlaps| {
+        // A name that may be another's is not worth an agent's attention unless neighbours are.
+        let wants_all = query.deadline.is_none() || workspace.settings.scope_dir;
+        overlaps.retain(|overlap| wants_all || overlap.confidence > Confidence::Low);
+        if !overlaps.is_empty() {
+            holders.retain(|known| {
+                !(known.act == Act::Neighbour
+                    && known.overlaps.is_empty()
+                    && known.file_path == holder.file_path)
+            });
+            holders.push(from_afar(holder, overlaps));
         }
-    }
-    Ok(())
+    })
 }
 
 /// Paths in the index may come from another machine's records.
@@ -115,26 +91,4 @@ fn from_afar(holder: Holder, overlaps: Vec<Overlap>) -> Holder {
     };
     confirm(&mut afar, overlaps);
     afar
-}
-
-fn same_number(
-    query: &PathQuery<'_>,
-    ours: Option<Migration<'_>>,
-    theirs: &WorkingFile,
-    holder: &Holder,
-) -> Result<Option<Overlap>> {
-    let PathQuery { workspace, file, pending, .. } = query;
-    let Some((ours, their)) = ours.zip(Migration::of(&theirs.path)) else { return Ok(None) };
-    let is_leaving = matches!(pending, Pending::Known { content: Content::Absent, .. });
-    if !ours.clashes_with(&their) || is_leaving || matches!(holder.act, Act::Deleted | Act::Moved(_)) {
-        return Ok(None);
-    }
-    let fork = workspace.lines.own_fork()?.or(workspace.head.commit);
-    let are_new = workspace.repo.blob_id(fork, &file.path)?.is_none()
-        && workspace.repo.blob_id(fork, &theirs.path)?.is_none();
-    Ok(are_new.then(|| Overlap {
-        name: their.number.to_owned(),
-        meets: if their.is_document { Meets::SameDocument } else { Meets::SameMigration },
-        confidence: Confidence::High,
-    }))
 }

@@ -1,12 +1,14 @@
 //! The asker's file, and what is needed to set a holder's work against it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
-use analysis::collision::{Act, Holder, Place, Sight, Verdict};
+use analysis::collision::{Act, Holder, Place, Sight, Source, Verdict};
 use analysis::content::Content;
 use analysis::symbols::overlap::Overlap;
-use analysis::symbols::words::{Cue, Sketch, name_cue};
+use analysis::symbols::sketch::Sketch;
+use analysis::symbols::words::{Cue, name_cue};
 use analysis::symbols::{DEFAULT, Family, Outline};
 use anyhow::Result;
 use githook::ObjectId;
@@ -15,8 +17,8 @@ use super::comparison::{SymbolComparison, Theirs};
 use super::mending::Mending;
 use super::uses::Usage;
 use crate::collisions::evidence::PathQuery;
-use crate::collisions::evidence::theirs::TheirTree;
-use crate::observe::symbols::{received_work, reexports};
+use crate::collisions::evidence::theirs::{TheirFile, TheirTree};
+use crate::observe::symbols::{ranges, received_work, reexports};
 use crate::workspace::resolve::{Resolver, Tree};
 use crate::workspace::working_file::WorkingFile;
 
@@ -33,6 +35,8 @@ pub struct Ours<'a> {
     sharers: (Vec<String>, &'a [TheirTree]),
     /// Its uses of those names.
     usages: OnceCell<Vec<Usage>>,
+    /// Its work since each commit.
+    sketches: RefCell<HashMap<Option<ObjectId>, Rc<Sketch>>>,
 }
 
 impl<'a> Ours<'a> {
@@ -44,7 +48,16 @@ impl<'a> Ours<'a> {
         is_used: bool,
         sharers: (Vec<String>, &'a [TheirTree]),
     ) -> Self {
-        Self { query, next, resolver, hits, is_used, sharers, usages: OnceCell::new() }
+        Self {
+            query,
+            next,
+            resolver,
+            hits,
+            is_used,
+            sharers,
+            usages: OnceCell::new(),
+            sketches: RefCell::default(),
+        }
     }
 
     pub fn path(&self) -> &str {
@@ -69,20 +82,24 @@ impl<'a> Ours<'a> {
         })
     }
 
-    pub fn may_use(&self, path: &str) -> bool {
-        let mut traces = self.usages().iter().map(|usage| &usage.trace);
-        traces.any(|trace| trace.is_lost || trace.exports.iter().any(|export| export.path == path))
-    }
-
     /// The overlaps with `holder`, who holds the file that this checkout has as `file`.
-    pub fn meet(&self, file: &WorkingFile, holder: &Holder, versions: &[TheirTree]) -> Result<Vec<Overlap>> {
+    pub fn meet(
+        &self,
+        file: &WorkingFile,
+        holder: &Holder,
+        version: Option<&TheirTree>,
+    ) -> Result<Vec<Overlap>> {
         let workspace = self.query.workspace;
-        let version = versions.iter().find(|version| version.key == holder.key);
+        let commit = self.start(holder, version)?;
+        if let Some(version) = version.filter(|_| file.path == self.path() && holder.place == Place::Branch)
+            && !self.may_meet_branch(holder, commit, version)?
+        {
+            return Ok(Vec::new());
+        }
         let is_kin = Family::of(&file.path).is_some_and(|family| Family::of(self.path()) == Some(family));
         let Some(theirs) = is_kin.then(|| self.theirs(file, holder, version)).transpose()?.flatten() else {
             return Ok(Vec::new());
         };
-        let commit = self.start(holder, version.and_then(|version| version.base))?;
         let start = match holder.place {
             Place::Here => self.query.file.content.clone(),
             _ => workspace.repo.content(commit, self.path())?,
@@ -119,7 +136,7 @@ impl<'a> Ours<'a> {
     ) -> Result<Option<Theirs>> {
         let PathQuery { workspace, actor, .. } = self.query;
         let files = |start: Content, now: Content| {
-            let reexports = reexports(workspace, &file.path, [&start, &now])?;
+            let reexports = reexports::recall(workspace, &file.path, [&start, &now])?;
             Ok(Some(Theirs::Files { start, now, reexports }))
         };
         if holder.place == Place::Here {
@@ -130,10 +147,11 @@ impl<'a> Ours<'a> {
             let start = workspace.repo.blob(view.map_or(file.head, |view| view.head))?;
             return files(start, file.content.clone());
         }
-        if let Some(TheirTree { start, now, .. }) = version.filter(|_| holder.place != Place::Elsewhere) {
+        if let Some(version) = version.filter(|_| holder.place != Place::Elsewhere) {
+            let [start, now] = version.file.contents(&workspace.repo)?;
             // Git carries an edit across a move, but an import of the old path finds nothing.
             let is_gone = matches!(holder.act, Act::Moved(_)) && file.path != self.path();
-            return files(start.clone(), if is_gone { Content::Absent } else { now.clone() });
+            return files(start, if is_gone { Content::Absent } else { now });
         }
         let mut records = workspace.room.received_names(Some(&file.path), workspace.settings.horizon())?;
         records.retain(|record| record.branch == holder.branch && holder.place == Place::Elsewhere);
@@ -144,12 +162,13 @@ impl<'a> Ours<'a> {
     }
 
     /// The commit before the asker's work that `holder` lacks. In one tree, that work is only the pending edit.
-    fn start(&self, holder: &Holder, base: Option<ObjectId>) -> Result<Option<ObjectId>> {
+    fn start(&self, holder: &Holder, version: Option<&TheirTree>) -> Result<Option<ObjectId>> {
         let workspace = self.query.workspace;
         if holder.place == Place::Here || workspace.head.commit.is_none() {
             return Ok(workspace.head.commit);
         }
-        Ok(self.query.later(base, workspace.lines.own_fork()?)?.or(workspace.head.commit))
+        let start = version.map_or_else(|| workspace.lines.own_fork(), |version| Ok(version.our_start))?;
+        Ok(start.or(workspace.head.commit))
     }
 
     /// `None` unless `holder` has changed this file too, in another tree. `start` is it before the asker's work.
@@ -157,9 +176,34 @@ impl<'a> Ours<'a> {
         let (keys, versions) = &self.sharers;
         (holder.place != Place::Here && keys.contains(&holder.key)).then_some(())?;
         let version = versions.iter().find(|version| version.key == holder.key);
-        let outlined = |content| Some((content, self.outline(self.path(), content)?));
-        let theirs = version.and_then(|version| outlined(&version.now));
-        Some(Mending::new(version.map_or(start, |version| &version.start), outlined(self.next)?, theirs))
+        let contents = version.and_then(|version| version.file.contents(&self.query.workspace.repo).ok());
+        let theirs =
+            contents.as_ref().and_then(|[_, now]| Some((now.clone(), self.outline(self.path(), now)?)));
+        let ours = (self.next, self.outline(self.path(), self.next)?);
+        Some(Mending::new(contents.as_ref().map_or(start, |[start, _]| start), ours, theirs))
+    }
+
+    /// Whether a branch's change to our file is worth reading it for. Our work begins at `start`.
+    fn may_meet_branch(&self, holder: &Holder, start: Option<ObjectId>, version: &TheirTree) -> Result<bool> {
+        let (PathQuery { workspace, deadline, .. }, path) = (self.query, self.path());
+        let known = self.sketches.borrow().get(&start).cloned();
+        let ours = match known {
+            Some(sketch) => sketch,
+            None => Rc::new(Sketch::of(path, &workspace.repo.content(start, path)?, self.next)),
+        };
+        self.sketches.borrow_mut().insert(start, ours.clone());
+        if ours.is_empty() {
+            return Ok(false);
+        }
+        let theirs = match &version.file {
+            TheirFile::Read([start, now]) => Sketch::of(path, start, now),
+            TheirFile::Stored(blobs) => ranges::sketch(workspace, path, blobs.map(Some))?,
+        };
+        // A changed body in work that nobody is at needs nothing of an agent.
+        let counts_bodies = deadline.is_none() || holder.source != Source::Branch;
+        Ok(ours.changes_a_glob
+            || theirs.changes_a_glob
+            || if counts_bodies { ours.may_meet(&theirs) } else { ours.may_break(&theirs) })
     }
 
     /// Whether two changes to one file are worth parsing it for.
@@ -168,12 +212,15 @@ impl<'a> Ours<'a> {
             return start != self.next;
         }
         let theirs = match theirs {
-            Theirs::Files { start, now, reexports } => Sketch::of(start, now).with(&reexports.changes),
+            Theirs::Files { start, now, reexports } => {
+                Sketch::of(self.path(), start, now).with(&reexports.changes)
+            }
             Theirs::Names(work) => Sketch::of_work(work),
         };
-        let ours = Sketch::of(start, self.next);
+        let ours = Sketch::of(self.path(), start, self.next);
         // A conflict between two bodies is as loud as it can be already, and its advisory names the declaration.
         let is_told = holder.place != Place::Here && holder.verdict == Verdict::Conflict;
-        ours.may_meet(&theirs) && (!is_told || ours.changes_heading || theirs.changes_heading)
+        ours.may_meet(&theirs)
+            && (!is_told || ours.changes_more_than_bodies() || theirs.changes_more_than_bodies())
     }
 }

@@ -94,7 +94,11 @@ impl Changed<'_> {
         Ok(matches!(Family::of(self.path), Some(Family::Rust | Family::Go))
             && change.how == How::Removed
             && split_member(&change.name).1.is_some()
-            && self.room.paths_cued(&[addition_cue(&change.name)])?.iter().any(|other| other != self.path))
+            && self
+                .room
+                .paths_cued(&[addition_cue(&change.name)])?
+                .iter()
+                .any(|(other, _)| other != self.path))
     }
 
     /// Going by the index alone: a barrel on the way now comes by the name otherwise, or it has turned up in
@@ -105,7 +109,7 @@ impl Changed<'_> {
         if !cues.is_empty() && !self.room.paths_cued(&cues)?.is_empty() {
             return Ok(true);
         }
-        let may_stand_in = |other: &String| {
+        let may_stand_in = |(other, _): &(String, Cue)| {
             other != self.path && (!self.is_direct(export, usage) || module_of(other) == module_of(self.path))
         };
         Ok(change.how == How::Removed

@@ -1,0 +1,159 @@
+//! The holders of other files whose work meets the asker's in a name.
+
+use std::collections::BTreeSet;
+
+use analysis::collision::{Act, Holder, Place, Source};
+use analysis::content::Content;
+use analysis::symbols::migration::Migration;
+use analysis::symbols::overlap::{Confidence, Meets, Overlap};
+use analysis::symbols::words::{Cue, name_cue};
+use analysis::symbols::{DEFAULT, How, compare, split_member};
+use anyhow::Result;
+use githook::ObjectId;
+
+use super::leads::{Lead, Leads};
+use super::ours::Ours;
+use super::remembered::{Finding, Remembered};
+use super::uses::Usage;
+use crate::collisions::evidence::theirs::TheirTree;
+use crate::collisions::evidence::{PathQuery, Pending};
+use crate::observe::symbols::ranges::Range;
+use crate::observe::symbols::{note_additions, reexports};
+use crate::workspace::working_file::WorkingFile;
+
+/// Tells `add` of each as it is found, so that those count even if time runs out.
+pub fn find(ours: &Ours<'_>, leads: &Leads, mut add: impl FnMut(Holder, Vec<Overlap>)) -> Result<()> {
+    let mut remembered = Remembered::open(ours.query, ours.next, leads)?;
+    let is_live = |lead: &Lead| !lead.changed.is_empty() || lead.is_using;
+    let (live, resting): (Vec<_>, Vec<_>) = leads.by_path.iter().partition(|(_, lead)| is_live(lead));
+    let outcome = live.into_iter().chain(resting).try_for_each(|(path, lead)| {
+        // A number is compared whatever the file's lines say.
+        let memory = remembered.as_mut().filter(|_| Migration::of(path).is_none());
+        let recalled = memory.as_ref().map_or(Ok(None), |memory| memory.recall(path, lead))?;
+        if let Some(known) = recalled {
+            known.into_iter().for_each(|(holder, overlaps)| add(holder, overlaps));
+            return Ok(());
+        }
+        ours.query.in_time()?;
+        let finding = look(ours, path, lead)?;
+        ours.query.in_time()?;
+        // What a checkout or another machine holds may change at any moment. That we do not use it stays true.
+        if let Some(memory) = memory.filter(|_| !is_live(lead) || !finding.is_looked_at) {
+            memory.keep(path, lead, &finding)?;
+        }
+        finding.holders.into_iter().for_each(|(holder, _, overlaps)| add(holder, overlaps));
+        Ok(())
+    });
+    remembered.map_or(Ok(()), Remembered::save).and(outcome)
+}
+
+/// Whether a use may be of the name with this cue in the file at `path`.
+fn may_be_of(usage: &Usage, path: &str, cue: Cue) -> bool {
+    let is_it = |name: &String| name == DEFAULT || name_cue(name) == cue;
+    usage.trace.exports.iter().any(|export| export.path == path && is_it(&export.name))
+        || (usage.trace.is_lost && usage.target.path.iter().any(|name| name_cue(name) == cue))
+}
+
+fn look(ours: &Ours<'_>, path: &str, lead: &Lead) -> Result<Finding> {
+    let (query, mut finding) = (ours.query, Finding::default());
+    let cues: BTreeSet<Cue> =
+        lead.changing.iter().map(|(_, cue)| *cue).chain(lead.changed.iter().copied()).collect();
+    let usages = if cues.is_empty() { &[] } else { ours.usages() };
+    let is_spelled = |usage: &&Usage| {
+        let names = usage.target.path.iter().chain(usage.trace.exports.iter().map(|export| &export.name));
+        names.map(name_cue).any(|cue| cues.contains(&cue))
+            || usage.target.path.iter().any(|name| name == DEFAULT)
+    };
+    let on_the_way = usages.iter().filter(is_spelled).flat_map(|usage| &usage.trace.exports);
+    finding.files = on_the_way.map(|export| export.path.clone()).chain([path.to_owned()]).collect();
+    finding.files.remove(ours.path());
+
+    let changing =
+        lead.changing.iter().filter(|(_, cue)| usages.iter().any(|usage| may_be_of(usage, path, *cue)));
+    let tips: BTreeSet<ObjectId> =
+        changing.map(|(range, _)| range).chain(&lead.using).map(|range| range.tip).collect();
+    let leads_there = |usage: &Usage| usage.trace.exports.iter().any(|export| export.path == path);
+    let is_used = !lead.changed.is_empty()
+        && usages.iter().any(|usage| leads_there(usage) || (usage.trace.is_lost && is_spelled(&usage)));
+    if tips.is_empty() && !is_used && !lead.is_using {
+        return Ok(finding);
+    }
+    finding.is_looked_at = true;
+    let theirs = WorkingFile::take(query.workspace, path)?;
+    let about = PathQuery { file: &theirs, pending: &Pending::Nothing, shown: false, ..*query };
+    let (found, versions) = about.file_holders(Some(&tips));
+    finding.is_personal = found.has_reports;
+    for holder in found.holders {
+        let version = versions.iter().find(|version| version.key == holder.key);
+        let tip = version.and_then(|version| version.tip);
+        let is_resting =
+            matches!(holder.place, Place::Branch | Place::Trunk) && holder.source == Source::Branch;
+        let is_cued = tip.is_some_and(|tip| tips.contains(&tip));
+        if !(is_used || lead.is_using || is_cued) || (is_resting && holder.place == Place::Trunk && !is_cued)
+        {
+            continue;
+        }
+        let mut overlaps = match version.filter(|version| version.top.is_none()) {
+            Some(version) => meet_committed(ours, &theirs, &holder, version, &mut finding)?,
+            None => ours.meet(&theirs, &holder, version)?,
+        };
+        overlaps.extend(same_number(query, &theirs, &holder)?);
+        // A changed body in work that nobody is at needs nothing of an agent.
+        let is_a_body =
+            |overlap: &Overlap| matches!(&overlap.meets, Meets::WeUse(How::Body) | Meets::TheyUse(How::Body));
+        overlaps.retain(|overlap| !(is_resting && query.deadline.is_some() && is_a_body(overlap)));
+        if !overlaps.is_empty() {
+            finding.holders.push((holder, tip, overlaps));
+        }
+    }
+    Ok(finding)
+}
+
+/// No survey has parsed a branch's files, so this finds what one would have.
+fn meet_committed(
+    ours: &Ours<'_>,
+    file: &WorkingFile,
+    holder: &Holder,
+    version: &TheirTree,
+    finding: &mut Finding,
+) -> Result<Vec<Overlap>> {
+    let PathQuery { workspace, deadline, .. } = *ours.query;
+    let Some((base, tip)) = version.their_start.zip(version.tip) else {
+        return ours.meet(file, holder, Some(version));
+    };
+    let (range, contents) = (Range { base, tip }, version.file.contents(&workspace.repo)?);
+    reexports::of_range(workspace, range, &file.path, contents.each_ref(), deadline)?;
+    if let [Some(before), Some(after)] = contents.each_ref().map(|content| ours.outline(&file.path, content))
+    {
+        let changes = compare(&before, &after);
+        finding
+            .members
+            .extend(changes.iter().filter_map(|change| split_member(&change.name).1).map(name_cue));
+    }
+    let overlaps = ours.meet(file, holder, Some(version))?;
+    let removed = overlaps.iter().filter(|overlap| overlap.meets == Meets::WeUse(How::Removed));
+    let mut may_have_moved = false;
+    for overlap in removed {
+        may_have_moved |= note_additions(workspace, range, &overlap.name, deadline)?;
+    }
+    if may_have_moved { ours.meet(file, holder, Some(version)) } else { Ok(overlaps) }
+}
+
+fn same_number(query: &PathQuery<'_>, theirs: &WorkingFile, holder: &Holder) -> Result<Option<Overlap>> {
+    let PathQuery { workspace, file, pending, .. } = query;
+    let Some((ours, their)) = Migration::of(&file.path).zip(Migration::of(&theirs.path)) else {
+        return Ok(None);
+    };
+    let is_leaving = matches!(pending, Pending::Known { content: Content::Absent, .. });
+    if !ours.clashes_with(&their) || is_leaving || matches!(holder.act, Act::Deleted | Act::Moved(_)) {
+        return Ok(None);
+    }
+    let fork = workspace.lines.own_fork()?.or(workspace.head.commit);
+    let are_new = workspace.repo.blob_id(fork, &file.path)?.is_none()
+        && workspace.repo.blob_id(fork, &theirs.path)?.is_none();
+    Ok(are_new.then(|| Overlap {
+        name: their.number.to_owned(),
+        meets: if their.is_document { Meets::SameDocument } else { Meets::SameMigration },
+        confidence: Confidence::High,
+    }))
+}

@@ -1,0 +1,187 @@
+//! What branches' changes to other files mean for ours, kept until the lines that spell those names change.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use analysis::collision::{Holder, Place, Source};
+use analysis::content::Content;
+use analysis::symbols::overlap::Overlap;
+use analysis::symbols::sketch::{Cues, line_sums};
+use analysis::symbols::words::Cue;
+use anyhow::Result;
+use githook::{Branch, ObjectId, object_id};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::leads::{Lead, Leads};
+use crate::collisions::evidence::{PathQuery, authors};
+use crate::store::room::Hex;
+
+/// What was found in one other file.
+#[derive(Default)]
+pub struct Finding {
+    /// Each holder that meets the asker, with the commit that it was found in.
+    pub holders: Vec<(Holder, Option<ObjectId>, Vec<Overlap>)>,
+    /// The members that they changed. These count only where our file spells them.
+    pub members: Cues,
+    /// The files that our uses led through.
+    pub files: BTreeSet<String>,
+    /// An agent reported some of the work, so another asker may get another answer.
+    pub is_personal: bool,
+    /// Our file has to do with that one, so its holders were looked for.
+    pub is_looked_at: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// Stands for all that it depends on.
+    against: u64,
+    members: Cues,
+    files: BTreeSet<String>,
+    holders: Vec<KeptHolder>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct KeptHolder {
+    key: String,
+    branch: Option<String>,
+    is_trunk: bool,
+    tip: Hex,
+    commit: Hex,
+    overlaps: Vec<Overlap>,
+}
+
+pub struct Remembered<'a> {
+    query: &'a PathQuery<'a>,
+    next: &'a Content,
+    leads: &'a Leads,
+    key: String,
+    entries: BTreeMap<String, Entry>,
+    is_changed: bool,
+    /// The sorted cues that have been summed, their sums, and that of the imports.
+    sums: (Vec<Cue>, Vec<u64>, u64),
+}
+
+impl<'a> Remembered<'a> {
+    /// `None` while branches have moved that no survey has seen.
+    pub fn open(query: &'a PathQuery<'a>, next: &'a Content, leads: &'a Leads) -> Result<Option<Self>> {
+        let PathQuery { workspace, file, .. } = query;
+        if leads.by_path.is_empty() || !workspace.lines.is_surveyed()? {
+            return Ok(None);
+        }
+        let asker = if query.deadline.is_some() { "hook" } else { "command" };
+        let key = format!(
+            "neighbours {} {asker} {} {}",
+            env!("CARGO_PKG_VERSION"),
+            workspace.id.as_str(),
+            file.path
+        );
+        let entries = workspace.room.recall(&key)?.unwrap_or_default();
+        let mut remembered =
+            Self { query, next, leads, key, entries, is_changed: false, sums: Default::default() };
+        remembered.sum(&Cues::new());
+        Ok(Some(remembered))
+    }
+
+    fn sum(&mut self, more: &Cues) {
+        let members = self.entries.values().flat_map(|entry| &entry.members).chain(more);
+        let cues: Vec<Cue> =
+            Cues::from_iter(self.leads.hits.iter().chain(members).copied()).into_iter().collect();
+        let (sums, imports) = line_sums(&self.query.file.path, self.next, &cues);
+        self.sums = (cues, sums, imports);
+    }
+
+    fn against(&self, lead: &Lead, members: &Cues, files: &BTreeSet<String>) -> Result<u64> {
+        let (PathQuery { workspace, asker, deadline, .. }, (cues, sums, imports)) = (self.query, &self.sums);
+        let mut all = Vec::from(imports.to_le_bytes());
+        let names = lead
+            .changing
+            .iter()
+            .map(|(_, cue)| cue)
+            .chain(&lead.changed)
+            .chain(members)
+            .chain(&self.leads.aliases);
+        all.extend(
+            names.filter_map(|cue| cues.binary_search(cue).ok()).flat_map(|at| sums[at].to_le_bytes()),
+        );
+        let ranges = lead.changing.iter().map(|(range, _)| range).chain(&lead.using);
+        let commits = ranges.flat_map(|range| [range.base, range.tip]).chain(workspace.head.commit);
+        commits.for_each(|id| all.extend(id.as_bytes()));
+        let own_work = if deadline.is_some() { self.leads.own_work } else { self.next.state() };
+        let stamps = files.iter().map(|path| githook::changed_at(&workspace.checkout().top.join(path)));
+        let rest = (
+            lead.is_using,
+            &lead.changed,
+            (!lead.using.is_empty()).then_some(own_work),
+            asker.warn_self,
+            &asker.developer,
+            Vec::from_iter(stamps),
+        );
+        all.extend(format!("{rest:?}").bytes());
+        Ok(xxh3_64(&all))
+    }
+
+    /// The holders of `path` that meet the asker, unless anything has changed since they were found.
+    pub fn recall(&self, path: &str, lead: &Lead) -> Result<Option<Vec<(Holder, Vec<Overlap>)>>> {
+        let Some(entry) = self.entries.get(path) else { return Ok(None) };
+        if entry.against != self.against(lead, &entry.members, &entry.files)? {
+            return Ok(None);
+        }
+        let (workspace, mut holders) = (self.query.workspace, Vec::new());
+        let horizon = workspace.settings.horizon();
+        let listed = match entry.holders.is_empty() {
+            true => Vec::new(),
+            false => workspace.room.branches_in(&workspace.repo_id(), path, horizon)?,
+        };
+        for KeptHolder { key, branch, is_trunk, tip: Hex(tip), commit, overlaps } in &entry.holders {
+            let is_it = |other: &Branch| other.tip == *tip && Some(other.label()) == branch.as_deref();
+            let stands = match listed.iter().map(|it| &it.branch).find(|it| is_it(it)) {
+                _ if *is_trunk => workspace.lines.trunk()?.is_some_and(is_it),
+                // A local branch of the same name may have gone further.
+                Some(it) => {
+                    workspace.repo.tip(&Branch::local_ref(it.short()))?.is_none_or(|local| local == *tip)
+                }
+                None => false,
+            };
+            let author = authors::of_commit(&workspace.recorder, workspace.repo.commit(commit.0)?)?;
+            if !stands || author.ts < horizon {
+                return Ok(None);
+            }
+            let place = if *is_trunk { Place::Trunk } else { Place::Branch };
+            let holder = Holder::new(key.clone(), author, Source::Branch, place, path);
+            holders.push((Holder { branch: branch.clone(), ..holder }, overlaps.clone()));
+        }
+        Ok(Some(holders))
+    }
+
+    pub fn keep(&mut self, path: &str, lead: &Lead, finding: &Finding) -> Result<()> {
+        let kept = |(holder, tip, overlaps): &(Holder, Option<ObjectId>, Vec<Overlap>)| {
+            let commit = holder.author.commit.as_deref().filter(|_| holder.source == Source::Branch)?;
+            let (key, branch, is_trunk) =
+                (holder.key.clone(), holder.branch.clone(), holder.place == Place::Trunk);
+            let (tip, commit) = (Hex((*tip)?), Hex(object_id(commit)?));
+            Some(KeptHolder { key, branch, is_trunk, tip, commit, overlaps: overlaps.clone() })
+        };
+        let Finding { members, files, is_personal, .. } = finding;
+        let holders: Option<Vec<KeptHolder>> = finding.holders.iter().map(kept).collect();
+        // Past the deadline, a parse may have been given up.
+        let Some(holders) = holders.filter(|_| !is_personal && !self.query.workspace.outlines.gave_up())
+        else {
+            return Ok(());
+        };
+        if members.iter().any(|cue| self.sums.0.binary_search(cue).is_err()) {
+            self.sum(members);
+        }
+        let against = self.against(lead, members, files)?;
+        self.entries.insert(
+            path.to_owned(),
+            Entry { against, members: members.clone(), files: files.clone(), holders },
+        );
+        self.is_changed = true;
+        Ok(())
+    }
+
+    pub fn save(mut self) -> Result<()> {
+        self.entries.retain(|path, _| self.leads.by_path.contains_key(path));
+        if self.is_changed { self.query.workspace.room.remember(&self.key, &self.entries) } else { Ok(()) }
+    }
+}
