@@ -80,6 +80,8 @@ fn a_command_has_git_look_at_its_own_checkout_only_and_a_prompt_finds_the_rest()
     let shop = world.shop();
     let other = world.worktree(&shop, "other");
     let (alice, log) = (world.teammate(&shop, "alice"), world.root.join("calls"));
+    // Branches that had only just moved at the start are looked at once more.
+    alice.bash("sh /dev/null");
     world.sh(&other, "sed -i.log s/findUser/getUser/ src/user.ts");
     before_git(&world, &format!("echo \"$(pwd -P) $*\" >>'{}'", log.display()));
     alice.bash("sh /dev/null");

@@ -33,10 +33,6 @@ pub fn run(workspace: &Workspace, reported: Option<commits::Reported>) -> Result
 pub fn within(workspace: &Workspace, reach: Reach, reported: Option<commits::Reported>) -> Result<()> {
     let moves = Moves::of(workspace)?;
     let still_since = moves.still_since.filter(|_| reach < Reach::Everything);
-    let survey_branches = || {
-        let is_due = reach == Reach::Everything || moves.has_own_moved || !workspace.lines.is_surveyed()?;
-        if is_due { branches::survey(workspace) } else { Ok(()) }
-    };
     let survey_names = || {
         // An edit that is listed in the room has put its own names in the index.
         let has_changed = |since| workspace.room.has_unlisted_changes(&workspace.id, since);
@@ -48,7 +44,7 @@ pub fn within(workspace: &Workspace, reach: Reach, reported: Option<commits::Rep
     let steps = [
         observe::checkout(workspace, reported),
         lost::survey(workspace),
-        survey_branches().and_then(|()| claims::settle(workspace)),
+        branches::survey(workspace).and_then(|()| claims::settle(workspace)),
         still_since.map_or_else(
             || footprints::refresh(workspace),
             |since| footprints::refresh_changed(workspace, since),

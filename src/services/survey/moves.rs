@@ -18,9 +18,7 @@ struct Grounds {
 
 pub struct Moves {
     now: Grounds,
-    /// HEAD or the settings have changed, or there was no survey.
-    pub has_own_moved: bool,
-    /// When the last survey began, if neither they nor any branch has changed since.
+    /// When the last survey began, if neither HEAD, the settings nor any branch has changed since.
     pub still_since: Option<i64>,
 }
 
@@ -39,12 +37,15 @@ impl Moves {
             (ids::derived(&[env!("CARGO_PKG_VERSION"), &format!("{own:?}")]), clock::file_now());
         let last =
             room.recall::<Grounds>(&key(workspace))?.filter(|last| last.own == own && last.began <= began);
-        let has_own_moved = last.is_none();
         let (still_since, refs) = match last.filter(|last| last.refs.is_current(&checkout.common_dir)) {
             Some(last) => (Some(last.began), last.refs),
-            None => (None, RefsStamp::take(&checkout.common_dir)),
+            // A stamp that could miss the next change vouches for nothing.
+            None => (
+                None,
+                Some(RefsStamp::take(&checkout.common_dir)).filter(RefsStamp::is_settled).unwrap_or_default(),
+            ),
         };
-        Ok(Self { now: Grounds { began, own, refs }, has_own_moved, still_since })
+        Ok(Self { now: Grounds { began, own, refs }, still_since })
     }
 
     /// Notes that every step which was due has been taken.
