@@ -15,7 +15,8 @@ fn answer(team: &Team) -> Vec<Value> {
 /// A script that changes, adds or deletes a line or two of `long.txt`.
 fn edit(rng: &mut fastrand::Rng) -> String {
     let (line, text) = (rng.u32(1..60), rng.u32(..));
-    let action = ["$0 = \"T\"", "print \"T\"; print \"}\"", "next"][rng.usize(..3)].replace('T', &text.to_string());
+    let action =
+        ["$0 = \"T\"", "print \"T\"; print \"}\"", "next"][rng.usize(..3)].replace('T', &text.to_string());
     format!("awk 'NR == {line} {{ {action} }} 1' long.txt >.git/new && cp .git/new long.txt")
 }
 
@@ -24,7 +25,9 @@ fn every_verdict_is_the_one_that_git_gives() {
     let (team, mut rng) = (Team::new(), fastrand::Rng::with_seed(3));
     team.sh("git switch -q main && seq 80 | sed 's/.*[05]$/}/' >long.txt && git add . && git commit -qm Long
              git push -q && git switch -qC ours");
-    (0..6).for_each(|at| team.carol_pushes(&format!("b{at}"), &format!("{} && git commit -qam Work", edit(&mut rng))));
+    (0..6).for_each(|at| {
+        team.carol_pushes(&format!("b{at}"), &format!("{} && git commit -qam Work", edit(&mut rng)))
+    });
     let mut seen = Vec::new();
     for round in 0..14 {
         team.sh(&edit(&mut rng));
@@ -60,7 +63,10 @@ fn their_lines_move_with_our_edits_and_an_edit_of_them_conflicts() {
 
 #[test]
 fn a_branch_that_trunk_takes_in_or_that_we_copy_is_no_holder() {
-    for ending in ["git switch -q main && git merge -q --squash origin/topic && git commit -qm Squash && git push -q && git switch -q ours", "git checkout origin/topic -- notes.txt"] {
+    for ending in [
+        "git switch -q main && git merge -q --squash origin/topic && git commit -qm Squash && git push -q && git switch -q ours",
+        "git checkout origin/topic -- notes.txt",
+    ] {
         let team = Team::new();
         team.carol_pushes("topic", &commit_line(20, "theirs"));
         assert_eq!(team.holders("notes.txt"), ["clean branch origin/topic"]);
