@@ -17,6 +17,9 @@ const THINKING: Duration = Duration::from_millis(1000);
 /// How long the agents go on after the flood's command has ended, at least.
 const AFTERWARDS: Duration = Duration::from_secs(5);
 
+/// What a hook logs when it ran out of time, gave up waiting, or had to leave part of its work undone.
+const OVERRUNS: [&str; 4] = ["its budget", "keeps the room", "still recording", "had time to guard"];
+
 /// Each flood as its name and its commands.
 const FLOODS: [(&str, &[&str]); 4] = [
     ("Nothing", &[]),
@@ -157,8 +160,7 @@ fn flood(name: &str, commands: &[&str], agents: usize, files: usize) {
     let peak =
         hooks.iter().map(|hook| hook.peak_bytes as f64 / 1e6).fold(background.peak_megabytes, f64::max);
     let faults = world.log();
-    let is_overrun =
-        |line: &&str| ["its budget", "keeps the room", "still recording"].iter().any(|it| line.contains(it));
+    let is_overrun = |line: &&str| OVERRUNS.iter().any(|it| line.contains(it));
     let overruns: Vec<&str> = faults.lines().filter(is_overrun).collect();
     println!(
         "| {name} | {:.0} s | {} | {:.0} ms | {:.0} ms | {} | {:.1} MB | {peak:.0} MB |",
@@ -171,7 +173,7 @@ fn flood(name: &str, commands: &[&str], agents: usize, files: usize) {
     );
     overruns.iter().take(3).for_each(|line| eprintln!("{line}"));
     // They have been counted, and the next flood is still to run.
-    ["its budget", "keeps the room", "still recording"].iter().for_each(|it| world.may_race_into_fault(it));
+    OVERRUNS.iter().for_each(|it| world.may_race_into_fault(it));
 }
 
 pub fn run(args: &[String]) {

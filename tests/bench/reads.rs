@@ -33,26 +33,13 @@ fn record(number: i64, ts: i64) -> Value {
     record
 }
 
+/// Takes out what differs from run to run: times, what follows from the clock, and the room's own names.
 fn without_times(value: &mut Value) {
-    let is_time = |name: &str| {
-        name.ends_with("ts") && !name.ends_with("nts") && name != "conflicts" || name.ends_with("_ago")
-    };
+    const WORDS: [&str; 12] =
+        ["ts", "ago", "now", "since", "touched", "at", "start", "end", "presence", "label", "ref", "link"];
     match value {
         Value::Object(fields) => {
-            let differs = [
-                "now",
-                "since",
-                "last_touched",
-                "room_ref",
-                "join_link",
-                "cut_at",
-                "start",
-                "end",
-                "received",
-            ];
-            fields.retain(|name, value| {
-                !(is_time(name) && value.is_number()) && !differs.contains(&name.as_str())
-            });
+            fields.retain(|name, _| name.rsplit('_').next().is_none_or(|last| !WORDS.contains(&last)));
             fields.values_mut().for_each(without_times);
         }
         Value::Array(items) => items.iter_mut().for_each(without_times),

@@ -196,3 +196,22 @@ pub fn give_memory_back() {
         malloc_trim(0);
     }
 }
+
+/// Has large blocks go back to the system as they are freed. The GNU C library would otherwise learn to keep tens of
+/// megabytes for each thread.
+#[allow(unsafe_code)]
+pub fn keep_little_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        use std::ffi::c_int;
+
+        const M_TRIM_THRESHOLD: c_int = -1;
+        const M_MMAP_THRESHOLD: c_int = -3;
+        // SAFETY: this is the function's signature, and it refuses a value that it cannot use.
+        unsafe extern "C" {
+            safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+        }
+        mallopt(M_MMAP_THRESHOLD, 256 << 10);
+        mallopt(M_TRIM_THRESHOLD, 1 << 20);
+    }
+}

@@ -161,3 +161,6 @@ impl Datagram {
 
 /// All threads share one heap here.
 pub fn give_memory_back() {}
+
+/// The system's heap does that by itself.
+pub fn keep_little_free_memory() {}

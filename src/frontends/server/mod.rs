@@ -88,6 +88,7 @@ pub struct Server(Arc<App>);
 
 impl Server {
     pub fn new(config: Config, database: &Database) -> Result<Self> {
+        crate::base::platform::keep_little_free_memory();
         let (hub, known) = (Arc::new(hub::Hub::default()), Arc::new(known::Known::default()));
         let listener = {
             let (hub, known) = (hub.clone(), known.clone());

@@ -6,9 +6,10 @@ use super::lock;
 use super::refusal::Refusal;
 use crate::base::platform;
 
-const MAX_AT_ONCE: u64 = 2;
-/// Each has a thread while it waits, and writes need threads too.
-const MAX_WAITING: u64 = 64;
+/// The records of all the answers that are being worked out. An answer from more has the server to itself.
+const MAX_RECORDS: u64 = 20_000;
+/// The answers that have a turn or wait for one. Each has a thread, and writes need threads too.
+const MAX_OPEN: usize = 64;
 
 /// Turns are given in the order in which they were asked for.
 #[derive(Default)]
@@ -19,24 +20,30 @@ pub struct Turns {
 
 #[derive(Default)]
 struct Counts {
+    /// The records of all turns that were ever asked for, and of those that have ended.
     asked: u64,
     ended: u64,
+    open: usize,
 }
 
 /// It lasts until it is dropped.
-pub struct Turn(Arc<Turns>);
+pub struct Turn {
+    turns: Arc<Turns>,
+    records: u64,
+}
 
 impl Turns {
-    pub fn wait(self: &Arc<Self>) -> Result<Turn, Refusal> {
-        let mut counts = lock(&self.counts);
-        let number = counts.asked;
-        if number - counts.ended >= MAX_AT_ONCE + MAX_WAITING {
+    pub fn wait(self: &Arc<Self>, records: usize) -> Result<Turn, Refusal> {
+        let (mut counts, records) = (lock(&self.counts), MAX_RECORDS.min(records as u64));
+        if counts.open == MAX_OPEN {
             return Err(Refusal::busy("the server is reading too much at once; try again"));
         }
-        counts.asked += 1;
-        let is_early = |counts: &mut Counts| number >= counts.ended + MAX_AT_ONCE;
+        counts.open += 1;
+        counts.asked += records;
+        let end = counts.asked;
+        let is_early = |counts: &mut Counts| end > counts.ended + MAX_RECORDS;
         drop(self.ended.wait_while(counts, is_early).unwrap_or_else(PoisonError::into_inner));
-        Ok(Turn(self.clone()))
+        Ok(Turn { turns: self.clone(), records })
     }
 }
 
@@ -44,8 +51,10 @@ impl Drop for Turn {
     fn drop(&mut self) {
         // The next turn is another thread's, which would not use what this one has freed.
         platform::give_memory_back();
-        lock(&self.0.counts).ended += 1;
-        self.0.ended.notify_all();
+        let mut counts = lock(&self.turns.counts);
+        counts.open -= 1;
+        counts.ended += self.records;
+        self.turns.ended.notify_all();
     }
 }
 
@@ -54,16 +63,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn those_who_come_late_wait_for_a_turn_to_end_and_too_many_are_refused() {
+    fn small_answers_share_the_server_and_large_ones_wait_until_too_many_do() {
         let turns = Arc::new(Turns::default());
-        let mut running: Vec<Turn> = (0..MAX_AT_ONCE).filter_map(|_| turns.wait().ok()).collect();
+        let running = [turns.wait(5000).ok(), turns.wait(5000).ok()];
         std::thread::scope(|scope| {
-            let late: Vec<_> = (0..MAX_WAITING).map(|_| scope.spawn(|| turns.wait().is_ok())).collect();
-            while lock(&turns.counts).asked < MAX_AT_ONCE + MAX_WAITING {
+            let late: Vec<_> = (2..MAX_OPEN).map(|_| scope.spawn(|| turns.wait(60_000).is_ok())).collect();
+            while lock(&turns.counts).open < MAX_OPEN {
                 std::thread::yield_now();
             }
-            let (is_refused, ended) = (turns.wait().is_err(), lock(&turns.counts).ended);
-            running.pop();
+            let (is_refused, ended) = (turns.wait(1).is_err(), lock(&turns.counts).ended);
+            drop(running);
             assert!(late.into_iter().all(|thread| thread.join().unwrap()));
             assert_eq!((is_refused, ended), (true, 0));
         });

@@ -38,7 +38,7 @@ pub fn memory<'a>(call: &Call, access: &'a Access) -> Memory<'a> {
 /// Hands over the room's records at these `places`, in that order.
 pub fn read(call: &Call, access: &Access, places: &[Place], take: impl FnMut(Entry)) -> Result<(), Refusal> {
     if places.len() > FEW && call.turn.get().is_none() {
-        let _ = call.turn.set(call.app.turns.wait()?);
+        let _ = call.turn.set(call.app.turns.wait(places.len())?);
     }
     Ok(call.app.store.visit(access.room().id, places, take)?)
 }
