@@ -160,3 +160,13 @@ fn a_codemod_is_folded_into_the_room_as_it_is_recorded() {
     assert_eq!(rows(&world, "SELECT path FROM snapshots WHERE dirty").len(), 600);
     assert!(longest < 16 << 20, "{longest}");
 }
+
+#[test]
+fn the_lines_of_a_huge_committed_file_are_not_counted() {
+    let world = World::new();
+    let shop = world.shop();
+    world.sh(&shop, "seq 700000 >huge.txt && seq 3 >small.txt && git add . && git commit -qm Generate");
+    let summaries =
+        rows(&world, "SELECT body ->> '$.change_summary' FROM records WHERE kind = 'edit' ORDER BY path");
+    assert!(summaries[0].contains("binary file") && summaries[1].contains("+3"), "{summaries:?}");
+}

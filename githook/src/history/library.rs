@@ -24,7 +24,7 @@ const MAX_CACHED_TREE: usize = 256 << 10;
 const WINDOW: usize = 2 << 20;
 const MAX_MAPPED: usize = 40 << 20;
 /// A larger file is left to the git program, whose memory is given back when it ends.
-const MAX_COMPARED: usize = 4 << 20;
+pub(super) const MAX_COMPARED: usize = 4 << 20;
 
 pub struct Library {
     repo: Repository,

@@ -6,6 +6,7 @@ use analysis::scan;
 use gix::ObjectId;
 
 use super::Changed;
+use super::library::MAX_COMPARED;
 use super::reflog::{MAX_MOVES, Move};
 use super::source::{Detail, Node, Pair, Source};
 use crate::{Error, Git, Result, object_id};
@@ -55,7 +56,9 @@ impl Source for Program {
         }
         let line = |(base, tip): &Pair| base.map_or(format!("{tip}\n"), |base| format!("{tip} {base}\n"));
         let run = |options: &[&str]| {
-            let git = self.git().args(["diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "--always"]);
+            // Git counts no lines of a larger file, which for one of 50 MB would take most of a gigabyte.
+            let git = self.git().args(["-c", &format!("core.bigFileThreshold={MAX_COMPARED}")]);
+            let git = git.args(["diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "--always"]);
             git.args(["--no-abbrev", "--no-ext-diff", "--no-textconv"])
                 .args((detail > Detail::Entries).then_some("--ignore-submodules=all"))
                 .args(options)
