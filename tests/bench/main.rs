@@ -4,7 +4,10 @@ mod accuracy;
 mod commit;
 #[cfg(target_os = "linux")]
 mod cost;
+#[cfg(target_os = "linux")]
+mod crowd;
 mod load;
+mod reads;
 #[cfg(target_os = "linux")]
 mod real;
 mod scan;
@@ -27,12 +30,15 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("speed", speed::run),
     #[cfg(target_os = "linux")]
     ("real", real::run),
+    #[cfg(target_os = "linux")]
+    ("crowd", crowd::run),
     ("commit", commit::run),
     ("scan", scan::run),
     ("sync", sync::run),
     ("accuracy", accuracy::run),
     ("symbols", symbols::run),
     ("load", load::run),
+    ("reads", reads::run),
     #[cfg(target_os = "linux")]
     ("soak", soak::run),
 ];

@@ -158,3 +158,9 @@ impl Datagram {
         match *self {}
     }
 }
+
+/// All threads share one heap here.
+pub fn give_memory_back() {}
+
+/// The system's heap does that by itself.
+pub fn keep_little_free_memory() {}
