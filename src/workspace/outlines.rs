@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use analysis::content::Content;
 use analysis::symbols::{Language, Outline, SIZE_LIMIT};
 
+use super::resolve::Packages;
 use crate::base::{faults, platform};
 use crate::store::room::Room;
 
@@ -19,6 +20,7 @@ const MAX_KEPT: usize = 512;
 pub struct Outlines {
     room: Rc<Room>,
     kept: RefCell<HashMap<String, Option<Rc<Outline>>>>,
+    pub packages: Packages,
     gave_up: Cell<bool>,
     /// An agent is waiting to edit, so a change that is noticed on the way is recorded without its names.
     pub is_hurried: Cell<bool>,
@@ -28,8 +30,8 @@ pub struct Outlines {
 
 impl Outlines {
     pub(super) fn new(room: Rc<Room>) -> Self {
-        let (kept, gave_up, is_hurried, wants_survey) = Default::default();
-        Self { room, kept, gave_up, is_hurried, wants_survey }
+        let (kept, packages, gave_up, is_hurried, wants_survey) = Default::default();
+        Self { room, kept, packages, gave_up, is_hurried, wants_survey }
     }
 
     /// Whether a parse has run out of time, so that what has been worked out since may not be all.

@@ -194,7 +194,9 @@ pub fn run(args: &[String]) {
         if args.iter().any(|arg| arg == "--keep") {
             eprintln!("Keeping {}", project.world.keep().display());
         }
-        let ((busiest, in_it), (quiet, in_quiet)) = (&project.files[0], project.files.last().unwrap());
+        // A declaration file is all interface, so its users are in it even where nobody has changed it.
+        let quietest = project.files.iter().rfind(|(path, _)| !path.ends_with(".d.ts")).unwrap();
+        let ((busiest, in_it), (quiet, in_quiet)) = (&project.files[0], quietest);
         let unit = Cost::median((0..31).map(|_| project.program("git", &["rev-parse", "HEAD"])).collect());
         let (g, l) = (("G", unit.milliseconds), ("L", project.listing.milliseconds));
         println!(

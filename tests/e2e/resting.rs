@@ -14,7 +14,7 @@ fn answer(team: &Team) -> Vec<Value> {
 
 /// A script that changes, adds or deletes a line or two of `long.txt`.
 fn edit(rng: &mut fastrand::Rng) -> String {
-    let (line, text) = (rng.u32(1..60), rng.u32(..));
+    let (line, text) = (rng.u32(1..30), rng.u32(..));
     let action =
         ["$0 = \"T\"", "print \"T\"; print \"}\"", "next"][rng.usize(..3)].replace('T', &text.to_string());
     format!("awk 'NR == {line} {{ {action} }} 1' long.txt >.git/new && cp .git/new long.txt")

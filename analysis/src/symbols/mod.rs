@@ -13,6 +13,7 @@ pub mod migration;
 pub mod overlap;
 pub mod reexports;
 pub mod sketch;
+pub mod spelling;
 mod syntax;
 #[cfg(test)]
 mod tests;

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::layout::{Layout, Opening, declared, indent, is_a_link};
 use super::words::{Cue, has_word, module_word, name_cue, words};
-use super::{Change, Family, How, SIZE_LIMIT, Work};
+use super::{Change, DEFAULT, Family, How, SIZE_LIMIT, Work};
 use crate::content::Content;
 use crate::diff::{self, Hunk, Lines};
 
@@ -75,7 +75,7 @@ impl Sketch {
             let (outermost, is_a_body) = (statements[0], layout.is_a_body(around));
             let mut names = names_of(path, layout, at, &statements);
             if at == changed.start as usize && layout.family != Family::Python {
-                let hidden = layout.unclosed(at).into_iter().filter(|line| *line < outermost.at).last();
+                let hidden = layout.unclosed(at).into_iter().rfind(|line| *line < outermost.at);
                 names.extend(
                     hidden.into_iter().flat_map(|at| names_of(path, layout, at, &layout.statements(at))),
                 );
@@ -158,6 +158,20 @@ impl Sketch {
                 .extend(names.map(name_cue));
         }
         self
+    }
+
+    /// With the changes that a parse found in place of its own guesses.
+    pub fn confirmed(self, changes: &[Change]) -> Self {
+        let (added, rest): (Vec<Change>, Vec<Change>) =
+            changes.iter().cloned().partition(|it| it.how == How::Added);
+        let mut sketch = Self { written: self.written, ..Self::default() }.with(&rest);
+        sketch.added = added.iter().flat_map(|change| change.name.split('.')).map(name_cue).collect();
+        // Who changes a default export spells no name of it.
+        if changes.iter().any(|change| change.name.starts_with(DEFAULT)) {
+            sketch.altered.extend(self.altered);
+            sketch.bodies.extend(self.bodies);
+        }
+        sketch
     }
 
     pub fn is_empty(&self) -> bool {
@@ -274,20 +288,6 @@ fn passes_on_a_glob(family: Family, statement: &[u8], line: &[u8]) -> bool {
         Family::Rust => statement.starts_with(b"pub") && is_a_link(statement) && line.contains(&b'*'),
         Family::Go => false,
     }
-}
-
-/// For each of the sorted `cues`, a number that changes with the lines that spell it. Last, the same for all imports.
-pub fn line_sums(path: &str, content: &Content, cues: &[Cue]) -> (Vec<u64>, u64) {
-    let layout = Layout { lines: content.lines().collect(), family: Family::of(path).unwrap_or(Family::Go) };
-    let mut sums = vec![0_u64; cues.len()];
-    let sieve = super::words::Sieve::of(cues);
-    for line in &layout.lines {
-        for at in words(line).filter_map(|word| sieve.place(name_cue(word))) {
-            sums[at] = sums[at].wrapping_add(xxh3_64(line));
-        }
-    }
-    let links = layout.links().flat_map(|lines| &layout.lines[lines]).filter(|line| indent(line).is_some());
-    (sums, links.fold(0, |sum, line| sum.rotate_left(1) ^ xxh3_64(line)))
 }
 
 /// Whether a file may pass on any of the sorted `cues` under another name.

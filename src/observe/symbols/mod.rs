@@ -41,7 +41,7 @@ fn work(
 ) -> Option<Work> {
     let outliner = |path: &str, content: &Content| workspace.outlines.of(path, content, deadline);
     let (old, new) = (outliner(path, before)?, outliner(path, after)?);
-    let resolver = tree.resolver(vec![path.to_owned()], &outliner);
+    let resolver = tree.resolver(vec![path.to_owned()], &outliner).sharing(&workspace.outlines.packages);
     let uses: BTreeSet<Export> = new_uses(&old, &new)
         .into_iter()
         .take_while(|_| deadline.is_none_or(|deadline| Instant::now() < deadline))

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::survey::{MAX_FILES, bases, is_followed};
 use super::{aliases, reexports, word_of};
 use crate::base::faults;
-use crate::store::room::{NameCue, quiet_path};
+use crate::store::room::{BranchLeads, NameCue, quiet_path};
 use crate::workspace::Workspace;
 
 /// A transaction ends once it has this many rows, so that no hook waits long for it.
@@ -176,18 +176,16 @@ fn listed(workspace: &Workspace) -> Result<BTreeMap<ObjectId, BTreeSet<String>>>
     Ok(listed)
 }
 
-type Leads = Vec<(NameCue, String)>;
-
 /// Ranges that have been read, and not yet saved.
 struct Batch<'a> {
     workspace: &'a Workspace,
-    ranges: Vec<(Range, String, Leads)>,
+    ranges: Vec<(Range, String, BranchLeads)>,
 }
 
 impl Batch<'_> {
     fn add(&mut self, range: Range, files: String, paths: &BTreeSet<String>) -> Result<()> {
         let (workspace, repo) = (self.workspace, &self.workspace.repo);
-        let (mut leads, mut written) = (Leads::new(), Vec::new());
+        let (mut leads, mut written) = (BranchLeads::new(), Vec::new());
         for path in paths.iter().take(MAX_FILES) {
             let blobs @ [old, new] =
                 [repo.blob_id(Some(range.base), path)?, repo.blob_id(Some(range.tip), path)?];

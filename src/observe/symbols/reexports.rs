@@ -32,7 +32,8 @@ pub(super) fn follow(
 ) -> Option<Reexports> {
     let outliner = |path: &str, content: &Content| workspace.outlines.of(path, content, deadline);
     let [before, after] = versions.map(|content| outliner(path, content));
-    let [old, new] = trees.map(|tree| tree.resolver(Vec::new(), &outliner));
+    let [old, new] =
+        trees.map(|tree| tree.resolver(Vec::new(), &outliner).sharing(&workspace.outlines.packages));
     let (was, is) = (old.file(path, Some(versions[0])), new.file(path, Some(versions[1])));
     let has_time = || deadline.is_none_or(|end| Instant::now() < end);
     Versions { path, before: &*before?, after: &*after? }.follow([&was, &is], &has_time)

@@ -24,6 +24,9 @@ pub struct NameCue {
     pub is_body: bool,
 }
 
+/// Each cue with the path of the file that it leads to.
+pub type BranchLeads = Vec<(NameCue, String)>;
+
 impl NameCue {
     fn stored(self) -> i64 {
         !(i64::from(self.cue) | i64::from(self.is_body) << 32)
@@ -59,7 +62,7 @@ impl Room {
     }
 
     /// Adds ranges, each with the word for its files and its rows.
-    pub fn index_ranges(&self, ranges: &[(String, String, Vec<(NameCue, String)>)]) -> Result<()> {
+    pub fn index_ranges(&self, ranges: &[(String, String, BranchLeads)]) -> Result<()> {
         self.write(|| {
             for (range, files, leads) in ranges {
                 for (cue, path) in leads.iter().map(|(cue, path)| (cue.stored(), path)).chain([(DONE, files)])

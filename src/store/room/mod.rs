@@ -45,7 +45,7 @@ use serde::de::DeserializeOwned;
 
 pub use actors::Actor;
 pub use batch::Batch;
-pub use branch_names::NameCue;
+pub use branch_names::{BranchLeads, NameCue};
 pub use branches::{NotedLine, Survey, Surveyed, quiet_path};
 pub use commands::Run;
 pub use errors::{is_busy, is_damaged};

@@ -83,7 +83,19 @@ impl Files {
         self.with_assumed(folder, entries.filter_map(|entry| Some(join(folder, entry.file_name().to_str()?))))
     }
 
-    /// The same for a folder of source files, which may be a commit's.
+    /// Those of them that are folders.
+    pub fn folders_in(&self, folder: &str) -> Vec<String> {
+        let is_folder = |entry: &std::fs::DirEntry| {
+            entry.file_type().is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()))
+        };
+        let entries = disk::entries(&self.top.join(folder)).filter(is_folder);
+        let mut paths =
+            Vec::from_iter(entries.filter_map(|entry| Some(join(folder, entry.file_name().to_str()?))));
+        paths.sort();
+        paths
+    }
+
+    /// The paths in a folder of source files, which may be a commit's.
     pub fn sources(&self, folder: &str) -> Vec<String> {
         if let Some(mut ledger) = self.ledger() {
             if let Some(entries) = ledger.folders.get(folder) {

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use encoding_rs::UTF_8;
 use oxc_resolver::{
@@ -10,6 +10,7 @@ use oxc_resolver::{
 };
 use serde::de::IgnoredAny;
 
+use super::packages::{Members, Packages};
 use super::{Files, Kind, Module, built, folders, join, packages, read_small};
 
 pub struct Modules {
@@ -18,8 +19,8 @@ pub struct Modules {
 }
 
 impl Modules {
-    pub fn new(files: &Arc<Files>) -> Self {
-        let tree = Installed(Arc::new((files.clone(), OnceLock::new())));
+    pub fn new(files: &Arc<Files>, packages: &Packages) -> Self {
+        let tree = Installed(Arc::new((files.clone(), packages.clone())));
         let options = ResolveOptions {
             tsconfig: Some(TsconfigDiscovery::Auto),
             condition_names: ["import", "require", "node"].map(String::from).into(),
@@ -73,15 +74,13 @@ fn is_external(files: &Files, from: &str, specifier: &str) -> bool {
         || manifests.into_iter().any(is_dependency)
 }
 
-type Workspace = Vec<(String, String)>;
-
 /// The working tree as it would be with its workspace packages installed, and built by copying their source.
 #[derive(Clone)]
-struct Installed(Arc<(Arc<Files>, OnceLock<Workspace>)>);
+struct Installed(Arc<(Arc<Files>, Packages)>);
 
 impl Installed {
-    fn workspace(&self) -> &Workspace {
-        self.0.1.get_or_init(|| packages::workspace(&self.0.0))
+    fn workspace(&self) -> Members {
+        self.0.1.of(&self.0.0)
     }
 
     /// The file that stands in for `path`.
@@ -96,7 +95,8 @@ impl Installed {
         let (above, specifier) =
             path.strip_prefix(&files.top).ok()?.to_str()?.rsplit_once("node_modules/")?;
         let (name, inner) = packages::split(specifier);
-        let (_, folder) = self.workspace().iter().find(|(known, _)| known == name)?;
+        let members = self.workspace();
+        let (_, folder) = members.iter().find(|(known, _)| known == name)?;
         // A copy from a registry is another package of the same name.
         let is_linked = match files.top.join(above).join("node_modules").join(name).symlink_metadata() {
             Ok(entry) => entry.is_symlink(),

@@ -22,6 +22,7 @@ use analysis::symbols::words::has_word;
 use analysis::symbols::{DEFAULT, Export, Family, Language, Outline, Reference};
 use githook::{ObjectId, Repo};
 
+pub use packages::Packages;
 pub use scope::Outcome;
 
 use self::files::{Files, Kind, folders, join, parent, read_small};
@@ -78,8 +79,8 @@ impl<'a> Tree<'a> {
             Self::Disk(top) => Files::on_disk(top, assumed),
             Self::Commit { top, .. } => Files::in_commit(top, assumed),
         });
-        let (javascript, crates, contents, modules) = Default::default();
-        Resolver { tree: self, files, outliner, javascript, crates, contents, modules }
+        let (packages, javascript, crates, contents, modules) = Default::default();
+        Resolver { tree: self, files, outliner, packages, javascript, crates, contents, modules }
     }
 
     /// For the tree as it will be once `path` has this content.
@@ -95,6 +96,7 @@ pub struct Resolver<'a> {
     tree: Tree<'a>,
     files: Arc<Files>,
     outliner: Outliner<'a>,
+    packages: Packages,
     javascript: OnceCell<javascript::Modules>,
     crates: OnceCell<Vec<(String, String)>>,
     contents: RefCell<HashMap<String, Content>>,
@@ -102,6 +104,11 @@ pub struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
+    /// Has it find a workspace's packages together with the other resolvers that share these.
+    pub fn sharing(self, packages: &Packages) -> Self {
+        Self { packages: packages.clone(), ..self }
+    }
+
     /// Follows a use in the file at `from`, whose own links are taken from `content` and not from the tree.
     pub fn trace(&self, from: &str, content: &Content, target: &Reference) -> Trace {
         let Some(language) = Language::of(from) else { return Trace::default() };
@@ -140,7 +147,8 @@ impl Resolver<'_> {
     }
 
     fn module(&self, family: Family, from: &str, name: &str) -> Module {
-        let javascript = || self.javascript.get_or_init(|| javascript::Modules::new(&self.files));
+        let javascript =
+            || self.javascript.get_or_init(|| javascript::Modules::new(&self.files, &self.packages));
         let find = || match family {
             Family::Go => go::module(&self.files, from, name),
             _ if name.is_empty() => Module::Files(vec![from.to_owned()]),

@@ -1,6 +1,11 @@
 //! The packages of a JavaScript workspace, found from its manifests so that nothing need be installed.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use agents::install::yaml_list;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Files, join};
@@ -27,8 +32,27 @@ pub fn manifest(files: &Files, folder: &str) -> Option<Value> {
 }
 
 /// Each package's name and folder.
-pub fn workspace(files: &Files) -> Vec<(String, String)> {
-    let named = |folder: String| Some((manifest(files, &folder)?["name"].as_str()?.to_owned(), folder));
+pub type Members = Arc<Vec<(String, String)>>;
+
+/// The members of each working tree's workspace. Finding them may take a walk of hundreds of folders.
+#[derive(Clone, Default)]
+pub struct Packages(Arc<Mutex<HashMap<PathBuf, Members>>>);
+
+impl Packages {
+    pub(super) fn of(&self, files: &Files) -> Members {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(files.top.clone()).or_insert_with(|| Arc::new(members(files))).clone()
+    }
+}
+
+fn members(files: &Files) -> Vec<(String, String)> {
+    #[derive(Deserialize)]
+    struct Named {
+        name: String,
+    }
+    let named = |folder: String| {
+        Some((serde_json::from_str::<Named>(&files.text(&join(&folder, "package.json"))?).ok()?.name, folder))
+    };
     expand(files, &patterns(files)).into_iter().filter_map(named).collect()
 }
 
@@ -69,10 +93,9 @@ pub fn expand(files: &Files, patterns: &[String]) -> Vec<String> {
             name != "node_modules"
                 && !name.starts_with('.')
                 && (part == "**" || (name.starts_with(start) && name.ends_with(end)))
-                && files.top.join(path).is_dir()
         };
         let next = if part == "**" { parts } else { rest };
-        queue.extend(files.list(&folder).into_iter().filter(fits).map(|path| (path, next)));
+        queue.extend(files.folders_in(&folder).into_iter().filter(fits).map(|path| (path, next)));
         queue.extend((part == "**").then_some((folder, rest)));
     }
     found

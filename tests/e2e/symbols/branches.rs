@@ -40,15 +40,14 @@ fn parsed(team: &Team) -> i64 {
 fn no_file_is_parsed_until_one_that_spells_its_changed_names_is_asked_about() {
     let team = team_with(SHOP);
     carol_changes(&team, "dear", "s/item: string/item: string, count: number/");
-    team.carol_pushes("main", &format!("{RENAME} && git commit -qam Rename"));
-    let before = parsed(&team);
+    team.carol_pushes("topic", &format!("{RENAME} && git commit -qam Rename"));
     assert_eq!(checked(&team, "notes.txt"), [""; 0]);
-    assert_eq!(parsed(&team), before);
+    assert_eq!(parsed(&team), 0);
     assert_eq!(checked(&team, "src/till.ts"), [""; 0]);
-    assert_eq!(parsed(&team), before, "`price` is only mentioned");
+    assert_eq!(parsed(&team), 2, "only the asker's file, and the one that it imports");
     team.sh("echo \"import { price } from './shop';\" >src/cart.ts");
     assert_eq!(checked(&team, "src/cart.ts"), ["high src/shop.ts [price]"]);
-    assert_eq!(parsed(&team), before + 2, "the new file, and the branch's version of the one that it imports");
+    assert_eq!(parsed(&team), 4, "the new file, and the branch's version of the one that it imports");
 }
 
 #[test]
@@ -145,7 +144,6 @@ fn a_worktree_on_a_release_line_is_not_parsed() {
     team.carol_pushes("release/1.x", &format!("{RENAME} && git commit -qam Rename"));
     team.sh("git worktree add -q ../old release/1.x && echo 'export const fix = 1;' >>../old/src/shop.ts");
     team.carol_pushes("main", "echo 'export const more = 1;' >>src/till.ts && git commit -qam More");
-    let before = parsed(&team);
     assert_eq!(checked(&team, "notes.txt"), [""; 0]);
-    assert_eq!(parsed(&team), before);
+    assert_eq!(parsed(&team), 0);
 }

@@ -42,7 +42,9 @@ pub fn gather(query: &PathQuery<'_>, versions: &[TheirTree], holders: &mut Vec<H
     }
     let outliner = |path: &str, content: &Content| workspace.outlines.of(path, content, query.deadline);
     let assumed = leads.by_path.keys().chain([&file.path]).cloned().collect();
-    let resolver = Tree::Disk(&workspace.checkout().top).resolver(assumed, &outliner);
+    let resolver = Tree::Disk(&workspace.checkout().top)
+        .resolver(assumed, &outliner)
+        .sharing(&workspace.outlines.packages);
     let sharers =
         holders.iter().filter(|holder| holder.act != Act::Neighbour).map(|holder| holder.key.clone());
     let is_used = leads.by_path.values().any(|lead| lead.is_using || !lead.using.is_empty());

@@ -65,8 +65,8 @@ fn look(ours: &Ours<'_>, path: &str, lead: &Lead) -> Result<Finding> {
             || usage.target.path.iter().any(|name| name == DEFAULT)
     };
     let on_the_way = usages.iter().filter(is_spelled).flat_map(|usage| &usage.trace.exports);
-    finding.files = on_the_way.map(|export| export.path.clone()).chain([path.to_owned()]).collect();
-    finding.files.remove(ours.path());
+    finding.grounds.files = on_the_way.map(|export| export.path.clone()).chain([path.to_owned()]).collect();
+    finding.grounds.files.remove(ours.path());
 
     let changing =
         lead.changing.iter().filter(|(_, cue)| usages.iter().any(|usage| may_be_of(usage, path, *cue)));
@@ -102,6 +102,9 @@ fn look(ours: &Ours<'_>, path: &str, lead: &Lead) -> Result<Finding> {
         let is_a_body =
             |overlap: &Overlap| matches!(&overlap.meets, Meets::WeUse(How::Body) | Meets::TheyUse(How::Body));
         overlaps.retain(|overlap| !(is_resting && query.deadline.is_some() && is_a_body(overlap)));
+        // A break is less sure while they may have seen to all our uses themselves.
+        let is_mended = |overlap: &Overlap| overlap.confidence == Confidence::Medium && !is_a_body(overlap);
+        finding.grounds.has_fine_points |= overlaps.iter().any(is_mended);
         if !overlaps.is_empty() {
             finding.holders.push((holder, tip, overlaps));
         }
@@ -126,7 +129,9 @@ fn meet_committed(
     if let [Some(before), Some(after)] = contents.each_ref().map(|content| ours.outline(&file.path, content))
     {
         let changes = compare(&before, &after);
+        finding.grounds.has_fine_points |= changes.iter().any(|change| change.how == How::TypeOnly);
         finding
+            .grounds
             .members
             .extend(changes.iter().filter_map(|change| split_member(&change.name).1).map(name_cue));
     }

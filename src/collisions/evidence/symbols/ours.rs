@@ -7,9 +7,10 @@ use std::rc::Rc;
 use analysis::collision::{Act, Holder, Place, Sight, Source, Verdict};
 use analysis::content::Content;
 use analysis::symbols::overlap::Overlap;
+use analysis::symbols::reexports::Versions;
 use analysis::symbols::sketch::Sketch;
 use analysis::symbols::words::{Cue, name_cue};
-use analysis::symbols::{DEFAULT, Family, Outline};
+use analysis::symbols::{Change, DEFAULT, Family, Outline, compare};
 use anyhow::Result;
 use githook::ObjectId;
 
@@ -121,9 +122,12 @@ impl<'a> Ours<'a> {
             file,
             holder,
             theirs,
-            base: in_commit(commit).resolver(Vec::new(), &outliner),
-            our_tree: Tree::Disk(top).resolver_with(self.path(), self.next, &outliner),
-            their_tree: their_tree.map(|tree| tree.resolver(Vec::new(), &outliner)),
+            base: in_commit(commit).resolver(Vec::new(), &outliner).sharing(&workspace.outlines.packages),
+            our_tree: Tree::Disk(top)
+                .resolver_with(self.path(), self.next, &outliner)
+                .sharing(&workspace.outlines.packages),
+            their_tree: their_tree
+                .map(|tree| tree.resolver(Vec::new(), &outliner).sharing(&workspace.outlines.packages)),
         };
         comparison.overlaps(&start)
     }
@@ -201,9 +205,29 @@ impl<'a> Ours<'a> {
         };
         // A changed body in work that nobody is at needs nothing of an agent.
         let counts_bodies = deadline.is_none() || holder.source != Source::Branch;
-        Ok(ours.changes_a_glob
-            || theirs.changes_a_glob
-            || if counts_bodies { ours.may_meet(&theirs) } else { ours.may_break(&theirs) })
+        if ours.changes_a_glob || theirs.changes_a_glob || (counts_bodies && ours.may_meet(&theirs)) {
+            return Ok(true);
+        }
+        if !ours.may_break(&theirs) {
+            return Ok(false);
+        }
+        // Much of what looks like more than a body is private, or a value. One parse of theirs settles that for good.
+        let key = format!("breaks {:?} {:?} {path}", version.their_start, version.tip);
+        let changes = match workspace.room.recall::<Vec<Change>>(&key)? {
+            Some(changes) => changes,
+            None => {
+                let [start, now] = version.file.contents(&workspace.repo)?;
+                let Some((before, after)) = self.outline(path, &start).zip(self.outline(path, &now)) else {
+                    return Ok(true);
+                };
+                if (Versions { path, before: &before, after: &after }).may_differ() {
+                    return Ok(true);
+                }
+                let changes = compare(&before, &after);
+                workspace.room.remember(&key, &changes).map(|()| changes)?
+            }
+        };
+        Ok(ours.may_break(&theirs.confirmed(&changes)))
     }
 
     /// Whether two changes to one file are worth parsing it for.

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use analysis::collision::{Holder, Place, Source};
 use analysis::content::Content;
 use analysis::symbols::overlap::Overlap;
-use analysis::symbols::sketch::{Cues, line_sums};
-use analysis::symbols::words::Cue;
+use analysis::symbols::sketch::Cues;
+use analysis::symbols::spelling::Spellings;
 use anyhow::Result;
 use githook::{Branch, ObjectId, object_id};
 use serde::{Deserialize, Serialize};
@@ -16,15 +16,26 @@ use super::leads::{Lead, Leads};
 use crate::collisions::evidence::{PathQuery, authors};
 use crate::store::room::Hex;
 
+/// What a finding depends on, beside the commits that it is about.
+#[derive(Default, Clone, Serialize, Deserialize)]
+pub struct Grounds {
+    /// The members that they changed. These count only where our file spells them.
+    pub members: Cues,
+    /// The files that our uses led through.
+    pub files: BTreeSet<String>,
+    /// It matters on which lines we use a name, and not only whether we do.
+    pub has_fine_points: bool,
+}
+
+/// The holders of one other file, each with the names in which it meets the asker.
+pub type Met = Vec<(Holder, Vec<Overlap>)>;
+
 /// What was found in one other file.
 #[derive(Default)]
 pub struct Finding {
     /// Each holder that meets the asker, with the commit that it was found in.
     pub holders: Vec<(Holder, Option<ObjectId>, Vec<Overlap>)>,
-    /// The members that they changed. These count only where our file spells them.
-    pub members: Cues,
-    /// The files that our uses led through.
-    pub files: BTreeSet<String>,
+    pub grounds: Grounds,
     /// An agent reported some of the work, so another asker may get another answer.
     pub is_personal: bool,
     /// Our file has to do with that one, so its holders were looked for.
@@ -35,8 +46,7 @@ pub struct Finding {
 struct Entry {
     /// Stands for all that it depends on.
     against: u64,
-    members: Cues,
-    files: BTreeSet<String>,
+    grounds: Grounds,
     holders: Vec<KeptHolder>,
 }
 
@@ -57,8 +67,7 @@ pub struct Remembered<'a> {
     key: String,
     entries: BTreeMap<String, Entry>,
     is_changed: bool,
-    /// The sorted cues that have been summed, their sums, and that of the imports.
-    sums: (Vec<Cue>, Vec<u64>, u64),
+    spellings: Spellings,
 }
 
 impl<'a> Remembered<'a> {
@@ -77,22 +86,20 @@ impl<'a> Remembered<'a> {
         );
         let entries = workspace.room.recall(&key)?.unwrap_or_default();
         let mut remembered =
-            Self { query, next, leads, key, entries, is_changed: false, sums: Default::default() };
+            Self { query, next, leads, key, entries, is_changed: false, spellings: Spellings::default() };
         remembered.sum(&Cues::new());
         Ok(Some(remembered))
     }
 
     fn sum(&mut self, more: &Cues) {
-        let members = self.entries.values().flat_map(|entry| &entry.members).chain(more);
-        let cues: Vec<Cue> =
-            Cues::from_iter(self.leads.hits.iter().chain(members).copied()).into_iter().collect();
-        let (sums, imports) = line_sums(&self.query.file.path, self.next, &cues);
-        self.sums = (cues, sums, imports);
+        let members = self.entries.values().flat_map(|entry| &entry.grounds.members).chain(more);
+        let cues = Cues::from_iter(self.leads.hits.iter().chain(members).copied());
+        self.spellings = Spellings::of(&self.query.file.path, self.next, cues.into_iter().collect());
     }
 
-    fn against(&self, lead: &Lead, members: &Cues, files: &BTreeSet<String>) -> Result<u64> {
-        let (PathQuery { workspace, asker, deadline, .. }, (cues, sums, imports)) = (self.query, &self.sums);
-        let mut all = Vec::from(imports.to_le_bytes());
+    fn against(&self, lead: &Lead, Grounds { members, files, has_fine_points }: &Grounds) -> Result<u64> {
+        let PathQuery { workspace, asker, deadline, .. } = self.query;
+        let mut all = Vec::from(self.spellings.imports.to_le_bytes());
         let names = lead
             .changing
             .iter()
@@ -100,9 +107,9 @@ impl<'a> Remembered<'a> {
             .chain(&lead.changed)
             .chain(members)
             .chain(&self.leads.aliases);
-        all.extend(
-            names.filter_map(|cue| cues.binary_search(cue).ok()).flat_map(|at| sums[at].to_le_bytes()),
-        );
+        for spelling in names.filter_map(|cue| self.spellings.get(*cue)) {
+            all.extend(if *has_fine_points { spelling.lines } else { spelling.ways }.to_le_bytes());
+        }
         let ranges = lead.changing.iter().map(|(range, _)| range).chain(&lead.using);
         let commits = ranges.flat_map(|range| [range.base, range.tip]).chain(workspace.head.commit);
         commits.for_each(|id| all.extend(id.as_bytes()));
@@ -121,9 +128,9 @@ impl<'a> Remembered<'a> {
     }
 
     /// The holders of `path` that meet the asker, unless anything has changed since they were found.
-    pub fn recall(&self, path: &str, lead: &Lead) -> Result<Option<Vec<(Holder, Vec<Overlap>)>>> {
+    pub fn recall(&self, path: &str, lead: &Lead) -> Result<Option<Met>> {
         let Some(entry) = self.entries.get(path) else { return Ok(None) };
-        if entry.against != self.against(lead, &entry.members, &entry.files)? {
+        if entry.against != self.against(lead, &entry.grounds)? {
             return Ok(None);
         }
         let (workspace, mut holders) = (self.query.workspace, Vec::new());
@@ -161,21 +168,18 @@ impl<'a> Remembered<'a> {
             let (tip, commit) = (Hex((*tip)?), Hex(object_id(commit)?));
             Some(KeptHolder { key, branch, is_trunk, tip, commit, overlaps: overlaps.clone() })
         };
-        let Finding { members, files, is_personal, .. } = finding;
+        let Finding { grounds, is_personal, .. } = finding;
         let holders: Option<Vec<KeptHolder>> = finding.holders.iter().map(kept).collect();
         // Past the deadline, a parse may have been given up.
         let Some(holders) = holders.filter(|_| !is_personal && !self.query.workspace.outlines.gave_up())
         else {
             return Ok(());
         };
-        if members.iter().any(|cue| self.sums.0.binary_search(cue).is_err()) {
-            self.sum(members);
+        if grounds.members.iter().any(|cue| self.spellings.get(*cue).is_none()) {
+            self.sum(&grounds.members);
         }
-        let against = self.against(lead, members, files)?;
-        self.entries.insert(
-            path.to_owned(),
-            Entry { against, members: members.clone(), files: files.clone(), holders },
-        );
+        let against = self.against(lead, grounds)?;
+        self.entries.insert(path.to_owned(), Entry { against, grounds: grounds.clone(), holders });
         self.is_changed = true;
         Ok(())
     }

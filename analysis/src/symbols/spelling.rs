@@ -1,0 +1,76 @@
+//! How a file spells some names, as numbers. While they stay the same, so does what it uses by those names.
+
+use std::collections::BTreeSet;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::Family;
+use super::layout::{Layout, indent, is_a_link};
+use super::words::{Cue, Sieve, name_cue, words};
+use crate::content::Content;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Spelling {
+    /// Changes with any line that spells the name.
+    pub lines: u64,
+    /// Changes only with the ways in which the file may come by it.
+    pub ways: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Spellings {
+    cues: Vec<Cue>,
+    spellings: Vec<Spelling>,
+    /// Changes with the file's imports.
+    pub imports: u64,
+}
+
+impl Spellings {
+    /// The `cues` are sorted.
+    pub fn of(path: &str, content: &Content, cues: Vec<Cue>) -> Self {
+        let Some(family) = Family::of(path) else { return Self::default() };
+        let layout = Layout { lines: content.lines().collect(), family };
+        let links =
+            || layout.links().flat_map(|lines| &layout.lines[lines]).filter(|line| indent(line).is_some());
+        let is_a_glob = |line: &&[u8]| line.contains(&b'*') && is_a_link(line.trim_ascii_start());
+        // Elsewhere a word that stands alone is a name from another file only if an import spells it.
+        let has_open_scope = family == Family::Go
+            || (family != Family::JavaScript
+                && (layout.lines.iter().any(is_a_glob) || links().any(|it| it.contains(&b'*'))));
+        let (sieve, mut ways) = (Sieve::of(&cues), BTreeSet::new());
+        let mut spellings = vec![Spelling::default(); cues.len()];
+        for line in &layout.lines {
+            let mut before: &[u8] = &[];
+            for word in words(line) {
+                let owner = std::mem::replace(&mut before, word);
+                let Some(at) = sieve.place(name_cue(word)) else { continue };
+                spellings[at].lines = spellings[at].lines.wrapping_add(xxh3_64(line));
+                let start = &line[..word.as_ptr().addr() - line.as_ptr().addr()];
+                let way = if start.ends_with(b".") || start.ends_with(b"::") {
+                    owner
+                } else if has_open_scope || may_import(line) {
+                    line
+                } else {
+                    continue;
+                };
+                let way = xxh3_64_with_seed(way, u64::from(indent(line).is_some()));
+                if ways.insert((at, way)) {
+                    spellings[at].ways ^= way;
+                }
+            }
+        }
+        Self { spellings, imports: links().fold(0, |sum, line| sum.rotate_left(1) ^ xxh3_64(line)), cues }
+    }
+
+    pub fn get(&self, cue: Cue) -> Option<Spelling> {
+        self.cues.binary_search(&cue).ok().map(|at| self.spellings[at])
+    }
+}
+
+/// Whether a line may be part of an import inside a block, or may take names out of a module.
+fn may_import(line: &[u8]) -> bool {
+    let is_in_a_list = words(line).count() <= 3 && !line.iter().any(|byte| b"(=.".contains(byte));
+    is_in_a_list
+        || memchr::memmem::find(line, b"} =").is_some()
+        || words(line).any(|word| matches!(word, b"import" | b"require" | b"use"))
+}
