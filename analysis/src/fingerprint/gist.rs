@@ -11,8 +11,7 @@ use super::tokens::{Kind, Token, hash, tokens};
 use super::{Ink, mix};
 
 /// The gist of each of the `count` lines of `text`.
-pub(super) fn gists(text: &[u8], count: usize) -> Vec<Ink> {
-    let dialect = Dialect::of(text);
+pub(super) fn gists(text: &[u8], count: usize, dialect: Dialect) -> Vec<Ink> {
     let mut gists = vec![Ink::default(); count];
     let mut code = tokens(text, dialect);
     let comments: Vec<Token<'_>> = code.extract_if(.., |token| token.kind == Kind::Comment).collect();

@@ -1,6 +1,7 @@
 //! What is remembered of a file's state: enough to tell which lines changed, and none of its text.
 
 mod align;
+mod around;
 mod dialect;
 mod gist;
 mod optional;
@@ -98,7 +99,7 @@ impl Fingerprint {
         match self.text.as_ref().and_then(Content::bytes) {
             Some(text) => self.gists.get_or_init(|| {
                 Effort::Parse.note();
-                gist::gists(text, self.lines.len())
+                gist::gists(text, self.lines.len(), dialect::Dialect::of(text))
             }),
             None => self.gists.get().unwrap_or(&self.lines),
         }

@@ -1,8 +1,8 @@
 //! How a file spells some names, as numbers. While they stay the same, so does what it uses by those names.
 
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Family;
 use super::layout::{Layout, indent, is_a_link};
@@ -37,28 +37,27 @@ impl Spellings {
         let has_open_scope = family == Family::Go
             || (family != Family::JavaScript
                 && (layout.lines.iter().any(is_a_glob) || links().any(|it| it.contains(&b'*'))));
-        let (sieve, mut ways) = (Sieve::of(&cues), BTreeSet::new());
+        let (sieve, mut ways) = (Sieve::of(&cues), Vec::new());
         let mut spellings = vec![Spelling::default(); cues.len()];
         for line in &layout.lines {
             let mut before: &[u8] = &[];
+            let (hash, is_open) =
+                (LazyCell::new(|| xxh3_64(line)), LazyCell::new(|| has_open_scope || may_import(line)));
             for word in words(line) {
                 let owner = std::mem::replace(&mut before, word);
                 let Some(at) = sieve.place(name_cue(word)) else { continue };
-                spellings[at].lines = spellings[at].lines.wrapping_add(xxh3_64(line));
+                spellings[at].lines = spellings[at].lines.wrapping_add(*hash);
                 let start = &line[..word.as_ptr().addr() - line.as_ptr().addr()];
-                let way = if start.ends_with(b".") || start.ends_with(b"::") {
-                    owner
-                } else if has_open_scope || may_import(line) {
-                    line
-                } else {
-                    continue;
-                };
-                let way = xxh3_64_with_seed(way, u64::from(indent(line).is_some()));
-                if ways.insert((at, way)) {
-                    spellings[at].ways ^= way;
+                if start.ends_with(b".") || start.ends_with(b"::") {
+                    ways.push((at, xxh3_64(owner)));
+                } else if *is_open {
+                    ways.push((at, *hash));
                 }
             }
         }
+        ways.sort_unstable();
+        ways.dedup();
+        ways.into_iter().for_each(|(at, way)| spellings[at].ways ^= way);
         Self { spellings, imports: links().fold(0, |sum, line| sum.rotate_left(1) ^ xxh3_64(line)), cues }
     }
 
@@ -69,8 +68,8 @@ impl Spellings {
 
 /// Whether a line may be part of an import inside a block, or may take names out of a module.
 fn may_import(line: &[u8]) -> bool {
-    let is_in_a_list = words(line).count() <= 3 && !line.iter().any(|byte| b"(=.".contains(byte));
-    is_in_a_list
-        || memchr::memmem::find(line, b"} =").is_some()
-        || words(line).any(|word| matches!(word, b"import" | b"require" | b"use"))
+    let has = |part: &[u8]| line.windows(part.len()).any(|it| it[0] == part[0] && it == part);
+    let is_in_a_list =
+        !line.iter().any(|byte| matches!(byte, b'(' | b'=' | b'.')) && words(line).nth(3).is_none();
+    is_in_a_list || [&b"} ="[..], b"import", b"require", b"use "].into_iter().any(has)
 }

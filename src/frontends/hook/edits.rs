@@ -100,6 +100,8 @@ pub fn announce(call: &Call, subject: &Subject, tool: &str, change: &Change, sum
     if *content == file.content {
         return Ok(());
     }
+    let parts = file.print.around_change(print);
+    let [before, after] = parts.as_ref().map_or([&file.print, print], |parts| parts.each_ref());
     let intent = Intent {
         actor: actor.key,
         record: record(call, target, actor, tool, (change, summary), content.state())?,
@@ -108,7 +110,7 @@ pub fn announce(call: &Call, subject: &Subject, tool: &str, change: &Change, sum
         quoted: quoted.clone(),
         landed: false,
         version: Some(content.version()),
-        marks: Marks::of(&file.print, print),
+        marks: Marks::of(before, after),
     };
     target.workspace.room.write(|| target.workspace.room.save_intent(&intent))
 }

@@ -51,7 +51,7 @@ fn work(
 }
 
 /// The word that a file spells if it uses what `change`, in the file at `path`, is about.
-fn word_of<'a>(path: &'a str, change: &'a Change) -> &'a str {
+pub fn word_of<'a>(path: &'a str, change: &'a Change) -> &'a str {
     match split_member(&change.name).0 {
         DEFAULT => module_word(path),
         name => name,

@@ -3,19 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use analysis::content::Content;
-use analysis::symbols::Language;
 use analysis::symbols::migration::Migration;
+use analysis::symbols::reexports::Versions;
 use analysis::symbols::sketch::{Cues, Sketch};
 use analysis::symbols::words::{Cue, file_cue, migration_cue, name_cue, spelled, words};
+use analysis::symbols::{Change, Language, compare};
 use anyhow::Result;
 
 use crate::collisions::evidence::PathQuery;
 use crate::observe::symbols::ranges::{self, Range};
-use crate::observe::symbols::reexports;
+use crate::observe::symbols::{reexports, word_of};
 use crate::store::room::NameCue;
 
 /// Why one other file is worth a look.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Lead {
     /// The names that we spell and that work in a checkout or on another machine changes.
     pub changed: Cues,
@@ -102,15 +103,13 @@ impl Leads {
         let PathQuery { workspace, file, .. } = query;
         let fork = workspace.lines.own_fork()?.or(workspace.head.commit);
         let start = workspace.repo.content(fork, &file.path)?;
-        let mut names = Cues::new();
         // A branch that is built on ours has what we committed, so undoing that is a change too.
-        for start in [&start]
-            .into_iter()
-            .chain(Some(&file.committed).filter(|it| **it != start))
-            .filter(|it| *it != next)
-        {
-            let sketch = Sketch::of(&file.path, start, next);
-            if sketch.changes_a_glob {
+        let starts = [Some(&start), Some(&file.committed).filter(|committed| **committed != start)];
+        for start in starts.into_iter().flatten().filter(|start| *start != next) {
+            let Sketch { altered: mut names, bodies, changes_a_glob, outer_hash, .. } =
+                Sketch::of(&file.path, start, next);
+            self.own_work = self.own_work.rotate_left(1) ^ outer_hash;
+            if changes_a_glob {
                 names.extend(reexports::passed_on(
                     workspace,
                     &file.path,
@@ -118,20 +117,43 @@ impl Leads {
                     fork,
                     query.deadline,
                 ));
+            } else if query.deadline.is_none() {
+                names.extend(bodies);
+            } else if !names.is_empty() && !ranges::writing(workspace, &names)?.is_empty() {
+                // One parse of our file may save that of many of theirs.
+                let key = format!("breaks {:x} {outer_hash:x} {names:?} {}", start.state(), file.path);
+                if let Some(changes) = changes(query, &key, || Ok([start.clone(), next.clone()]))? {
+                    let breaks = changes.iter().filter(|change| change.how.breaks());
+                    names = breaks.map(|change| name_cue(word_of(&file.path, change))).collect();
+                }
             }
-            names.extend(
-                sketch
-                    .altered
-                    .into_iter()
-                    .chain(sketch.bodies.into_iter().filter(|_| query.deadline.is_none())),
-            );
-            self.own_work = self.own_work.rotate_left(1) ^ sketch.outer_hash;
-        }
-        if !names.is_empty() {
-            for (path, range) in ranges::writing(workspace, &names)? {
-                self.by_path.entry(path).or_default().using.insert(range);
+            if !names.is_empty() {
+                for (path, range) in ranges::writing(workspace, &names)? {
+                    self.by_path.entry(path).or_default().using.insert(range);
+                }
             }
         }
         Ok(())
     }
+}
+
+/// What a parse finds between two versions of the asker's file, kept under `key`. `None` if there is no parse, or if
+/// the names that the file passes on may differ too.
+pub fn changes(
+    PathQuery { workspace, file, deadline, .. }: &PathQuery<'_>,
+    key: &str,
+    versions: impl FnOnce() -> Result<[Content; 2]>,
+) -> Result<Option<Vec<Change>>> {
+    let key = &format!("{} {key}", env!("CARGO_PKG_VERSION"));
+    if let Some(known) = workspace.room.recall(key)? {
+        return Ok(known);
+    }
+    let [Some(before), Some(after)] =
+        versions()?.map(|content| workspace.outlines.of(&file.path, &content, *deadline))
+    else {
+        return Ok(None);
+    };
+    let is_plain = !Versions { path: &file.path, before: &before, after: &after }.may_differ();
+    let changes = is_plain.then(|| compare(&before, &after));
+    workspace.room.remember(key, &changes).map(|()| changes)
 }

@@ -1,5 +1,6 @@
 //! The holders of other files whose work meets the asker's in a name.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use analysis::collision::{Act, Holder, Place, Source};
@@ -29,11 +30,22 @@ pub fn find(ours: &Ours<'_>, leads: &Leads, mut add: impl FnMut(Holder, Vec<Over
     let outcome = live.into_iter().chain(resting).try_for_each(|(path, lead)| {
         // A number is compared whatever the file's lines say.
         let memory = remembered.as_mut().filter(|_| Migration::of(path).is_none());
-        let recalled = memory.as_ref().map_or(Ok(None), |memory| memory.recall(path, lead))?;
+        let recall = |lead: &Lead| memory.as_ref().map_or(Ok(None), |memory| memory.recall(path, lead));
+        let (mut lead, mut recalled) = (Cow::Borrowed(lead), recall(lead)?);
+        // Most live work near a file is the asker's own, and to see that takes no parse.
+        if recalled.is_none() && is_live(&lead) && !has_live_holders(ours.query, path)? {
+            lead = Cow::Owned(Lead { changed: Default::default(), is_using: false, ..lead.into_owned() });
+            recalled = if lead.changing.is_empty() && lead.using.is_empty() {
+                Some(Vec::new())
+            } else {
+                recall(&lead)?
+            };
+        }
         if let Some(known) = recalled {
             known.into_iter().for_each(|(holder, overlaps)| add(holder, overlaps));
             return Ok(());
         }
+        let lead = &*lead;
         ours.query.in_time()?;
         let finding = look(ours, path, lead)?;
         ours.query.in_time()?;
@@ -45,6 +57,14 @@ pub fn find(ours: &Ours<'_>, leads: &Leads, mut add: impl FnMut(Holder, Vec<Over
         Ok(())
     });
     remembered.map_or(Ok(()), Remembered::save).and(outcome)
+}
+
+/// Whether anyone holds `path` but trunk and the surveyed branches.
+fn has_live_holders(query: &PathQuery<'_>, path: &str) -> Result<bool> {
+    query.in_time()?;
+    let file = WorkingFile::take(query.workspace, path)?;
+    let about = PathQuery { file: &file, pending: &Pending::Nothing, shown: false, ..*query };
+    Ok(about.file_holders(Some(&BTreeSet::new())).0.holders.iter().any(|holder| holder.place != Place::Trunk))
 }
 
 /// Whether a use may be of the name with this cue in the file at `path`.

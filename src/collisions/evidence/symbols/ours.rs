@@ -7,10 +7,9 @@ use std::rc::Rc;
 use analysis::collision::{Act, Holder, Place, Sight, Source, Verdict};
 use analysis::content::Content;
 use analysis::symbols::overlap::Overlap;
-use analysis::symbols::reexports::Versions;
 use analysis::symbols::sketch::Sketch;
 use analysis::symbols::words::{Cue, name_cue};
-use analysis::symbols::{Change, DEFAULT, Family, Outline, compare};
+use analysis::symbols::{DEFAULT, Family, Outline};
 use anyhow::Result;
 use githook::ObjectId;
 
@@ -213,21 +212,8 @@ impl<'a> Ours<'a> {
         }
         // Much of what looks like more than a body is private, or a value. One parse of theirs settles that for good.
         let key = format!("breaks {:?} {:?} {path}", version.their_start, version.tip);
-        let changes = match workspace.room.recall::<Vec<Change>>(&key)? {
-            Some(changes) => changes,
-            None => {
-                let [start, now] = version.file.contents(&workspace.repo)?;
-                let Some((before, after)) = self.outline(path, &start).zip(self.outline(path, &now)) else {
-                    return Ok(true);
-                };
-                if (Versions { path, before: &before, after: &after }).may_differ() {
-                    return Ok(true);
-                }
-                let changes = compare(&before, &after);
-                workspace.room.remember(&key, &changes).map(|()| changes)?
-            }
-        };
-        Ok(ours.may_break(&theirs.confirmed(&changes)))
+        let changes = super::leads::changes(self.query, &key, || version.file.contents(&workspace.repo))?;
+        Ok(changes.is_none_or(|changes| ours.may_break(&theirs.confirmed(&changes))))
     }
 
     /// Whether two changes to one file are worth parsing it for.

@@ -1,6 +1,7 @@
 //! What branches' changes to other files mean for ours, kept until the lines that spell those names change.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use analysis::collision::{Holder, Place, Source};
 use analysis::content::Content;
@@ -66,8 +67,12 @@ pub struct Remembered<'a> {
     leads: &'a Leads,
     key: String,
     entries: BTreeMap<String, Entry>,
+    /// Where this checkout left trunk. Its own commits since then change no file, and so no finding.
+    fork: Option<ObjectId>,
     is_changed: bool,
     spellings: Spellings,
+    /// When each file last changed.
+    stamps: RefCell<HashMap<String, [i64; 2]>>,
 }
 
 impl<'a> Remembered<'a> {
@@ -85,8 +90,17 @@ impl<'a> Remembered<'a> {
             file.path
         );
         let entries = workspace.room.recall(&key)?.unwrap_or_default();
-        let mut remembered =
-            Self { query, next, leads, key, entries, is_changed: false, spellings: Spellings::default() };
+        let mut remembered = Self {
+            query,
+            next,
+            leads,
+            key,
+            entries,
+            fork: workspace.lines.own_fork()?,
+            is_changed: false,
+            spellings: Spellings::default(),
+            stamps: RefCell::default(),
+        };
         remembered.sum(&Cues::new());
         Ok(Some(remembered))
     }
@@ -111,19 +125,20 @@ impl<'a> Remembered<'a> {
             all.extend(if *has_fine_points { spelling.lines } else { spelling.ways }.to_le_bytes());
         }
         let ranges = lead.changing.iter().map(|(range, _)| range).chain(&lead.using);
-        let commits = ranges.flat_map(|range| [range.base, range.tip]).chain(workspace.head.commit);
+        let commits = ranges.flat_map(|range| [range.base, range.tip]).chain(self.fork);
         commits.for_each(|id| all.extend(id.as_bytes()));
-        let own_work = if deadline.is_some() { self.leads.own_work } else { self.next.state() };
-        let stamps = files.iter().map(|path| githook::changed_at(&workspace.checkout().top.join(path)));
-        let rest = (
-            lead.is_using,
-            &lead.changed,
-            (!lead.using.is_empty()).then_some(own_work),
-            asker.warn_self,
-            &asker.developer,
-            Vec::from_iter(stamps),
-        );
-        all.extend(format!("{rest:?}").bytes());
+        let own_work =
+            if deadline.is_some() || lead.using.is_empty() { self.leads.own_work } else { self.next.state() };
+        let stamp = |path: &String| {
+            let find = || {
+                githook::changed_at(&workspace.checkout().top.join(path)).map(|(at, when)| [at, *when.end()])
+            };
+            *self.stamps.borrow_mut().entry(path.clone()).or_insert_with(|| find().unwrap_or_default())
+        };
+        all.extend(files.iter().flat_map(stamp).flat_map(i64::to_le_bytes));
+        all.extend(if lead.using.is_empty() { 0 } else { own_work }.to_le_bytes());
+        all.extend(lead.changed.iter().flat_map(|cue| cue.to_le_bytes()));
+        all.extend([lead.is_using, asker.warn_self].map(u8::from).into_iter().chain(asker.developer.bytes()));
         Ok(xxh3_64(&all))
     }
 
