@@ -59,6 +59,9 @@ impl Opening<'_> {
                 self.first.starts_with(b"func ")
                     && !matches!(words(head).last(), Some(b"struct" | b"interface"))
             }
+            Family::JavaScript if is_a_call(self.first.trim_ascii_start()) && count(b'(') > count(b')') => {
+                head.trim_ascii_end().ends_with(b"=>")
+            }
             // After one of these signs, a brace begins a type or a value.
             Family::JavaScript => {
                 count(b')') >= count(b'(').max(usize::from(!declares(b"function")))
@@ -140,6 +143,16 @@ impl<'a> Layout<'a> {
     pub fn links(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
         (0..self.lines.len()).filter(|at| is_a_link(self.lines[*at])).map(|at| at..self.end_of(at))
     }
+}
+
+/// Whether a line of JavaScript begins with a call, such as `test(`, that is no wrapper around a module.
+pub fn is_a_call(line: &[u8]) -> bool {
+    let callee = line.split(|byte| *byte == b'(').next().filter(|callee| callee.len() < line.len());
+    let is_a_name =
+        |callee: &[u8]| callee.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(byte));
+    let is_plain = |word: &[u8]| !is_among(KEYWORDS, word) && !is_among(OF_BLOCKS, word) && word != b"define";
+    callee.is_some_and(|callee| is_a_name(callee) && words(callee).next().is_some_and(is_plain))
+        && !has_word(line, "exports")
 }
 
 fn is_a_statement(line: &[u8]) -> bool {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::layout::{Layout, Opening, declared, indent, is_a_link};
+use super::layout::{Layout, Opening, declared, indent, is_a_call, is_a_link};
 use super::words::{Cue, has_word, module_word, name_cue, words};
 use super::{Change, DEFAULT, Family, How, SIZE_LIMIT, Work};
 use crate::content::Content;
@@ -221,6 +221,9 @@ fn names_of(path: &str, layout: &Layout<'_>, at: usize, statements: &[Opening<'_
         return linked(path, layout, at, outermost).into_iter().map(|name| (at, name)).collect();
     }
     let mut names = Vec::new();
+    if layout.family == Family::JavaScript && is_a_call(outermost.first) {
+        return names;
+    }
     let is_decoration = |line: &[u8]| line.starts_with(b"@") || line.starts_with(b"#[");
     if is_decoration(outermost.first) {
         let is_decorated = |at: &usize| {

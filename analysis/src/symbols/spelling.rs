@@ -68,7 +68,8 @@ impl Spellings {
 
 /// Whether a line may be part of an import inside a block, or may take names out of a module.
 fn may_import(line: &[u8]) -> bool {
-    let has = |part: &[u8]| line.windows(part.len()).any(|it| it[0] == part[0] && it == part);
+    let has =
+        |part: &[u8]| line.windows(part.len()).any(|it| it[0] == part[0] && it[1] == part[1] && it == part);
     let is_in_a_list =
         !line.iter().any(|byte| matches!(byte, b'(' | b'=' | b'.')) && words(line).nth(3).is_none();
     is_in_a_list || [&b"} ="[..], b"import", b"require", b"use "].into_iter().any(has)

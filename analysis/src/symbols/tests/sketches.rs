@@ -57,6 +57,9 @@ const a = 1
     log(item)
   }
 }
+test('one', async () => {
+  BODY
+})
 export const type = 1
 export const first = 1, second = (a: A) => a
 function hidden(a: A) {
