@@ -69,10 +69,7 @@ export function follow(load, report) {
     stream.close();
     stream = null;
     clearTimeout(timer);
-    timer = setTimeout(
-      connect,
-      Math.min(500 * 2 ** failures++, MAX_RETRY_MS) * (0.5 + Math.random() / 2),
-    );
+    timer = setTimeout(connect, Math.min(500 * 2 ** failures++, MAX_RETRY_MS) * (0.5 + Math.random() / 2));
   }
 
   function expectMore() {
