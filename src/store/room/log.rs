@@ -166,6 +166,16 @@ impl Room {
         Ok(self.all(sql, [checkout.as_str(), session.as_str()], |row| row.get(0))?.into_iter().collect())
     }
 
+    /// The files of a checkout that any of these sessions has edited.
+    pub fn paths_edited_by(&self, checkout: &CheckoutId, sessions: &[&str]) -> Result<HashSet<String>> {
+        let sql = "SELECT path FROM records WHERE session IN (SELECT value FROM json_each(?))
+                   AND path IS NOT NULL AND +checkout = ? AND kind = 'edit'";
+        Ok(self
+            .all(sql, [&super::to_json(&sessions)?, checkout.as_str()], |row| row.get(0))?
+            .into_iter()
+            .collect())
+    }
+
     pub fn presence(&self, session: &SessionId, now: i64) -> Result<Option<Presence>> {
         let sql = format!(
             "SELECT kind = 'session_end', ts FROM records WHERE session = ? AND {EVENTS} ORDER BY ts DESC, seq DESC LIMIT 1"

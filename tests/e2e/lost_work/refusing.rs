@@ -126,6 +126,15 @@ fn an_agent_that_tidies_up_after_itself_never_hears_a_word() {
 }
 
 #[test]
+fn a_teammates_file_is_found_among_hundreds_that_a_commit_takes() {
+    let world = World::new();
+    let (_, _alice, bob) = shared(&world);
+    bob.bash("mkdir made && for at in $(seq 150); do echo $at >made/$at.txt; done");
+    ask(&bob, "git add made").is_quiet();
+    ask(&bob, "git add -A").refuses(&["alice@example.com", "notes.txt", NEW]);
+}
+
+#[test]
 fn taking_work_is_refused_only_while_its_owner_is_active() {
     let world = World::new();
     let (shop, _, bob) = shared(&world);

@@ -152,6 +152,10 @@ impl Assessor<'_> {
         let (workspace, mut risks) = (self.workspace, BTreeMap::<usize, Risk>::new());
         files.retain(|(.., fate, _)| *fate <= Fate::Stashed || !self.teammates.is_empty());
         if files.len() > MANY_FILES {
+            // A commit destroys nothing, and is stopped only for the lines of a teammate who is at work.
+            let sessions: Vec<&str> = self.teammates.iter().map(|it| it.session_id.as_str()).collect();
+            let theirs = workspace.room.paths_edited_by(&workspace.id, &sessions)?;
+            files.retain(|(_, entry, fate, _)| *fate <= Fate::Stashed || theirs.contains(&entry.path));
             let known: HashSet<String> =
                 workspace.room.paths_edited_only_by(&workspace.id, &self.actor.session_id)?;
             files.sort_by_key(|(_, entry, ..)| known.contains(&entry.path));
