@@ -23,9 +23,39 @@ impl OurSide<'_> {
         let start = bases.start.version();
         let holds =
             |version: &Version| theirs(version).is_some_and(|theirs| contains(version, &start, &theirs));
+        Ok(holds(self.now()) || self.has_had(bases, is_trunk, holds)?)
+    }
+
+    /// The same for a version on this machine. What history says of it is the same before every edit, so it is kept.
+    pub fn has_content(&self, bases: &MergeBases, is_trunk: bool, content: &Content) -> Result<bool> {
+        let (start, theirs) = (bases.start.version(), content.version());
+        let holds = |version: &Version| contains(version, &start, &theirs);
+        let search = || self.has_had(bases, is_trunk, holds);
         if holds(self.now()) {
             return Ok(true);
         }
+        if bases.is_unmerged || is_trunk {
+            return search();
+        }
+        let tips = [
+            bases.base_commit,
+            bases.start_commit,
+            self.workspace.head.commit,
+            self.workspace.lines.trunk_tip()?,
+        ];
+        let about = (
+            tips,
+            bases.start.state(),
+            content.state(),
+            self.query.deadline.is_some(),
+            &bases.path,
+            self.path,
+        );
+        self.room
+            .memo(&format!("had {:x}", xxhash_rust::xxh3::xxh3_128(format!("{about:?}").as_bytes())), search)
+    }
+
+    fn has_had(&self, bases: &MergeBases, is_trunk: bool, holds: impl Fn(&Version) -> bool) -> Result<bool> {
         let trunk = self.workspace.lines.trunk_tip()?.filter(|_| !is_trunk);
         // What trunk has never had can only have come in a commit of our own.
         let spans = match bases.is_unmerged {

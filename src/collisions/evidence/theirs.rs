@@ -106,7 +106,7 @@ impl TheirSide<'_> {
         let theirs = self.content.version();
         if !is_untouched
             && self.content != file.content
-            && !ours.has(bases, is_trunk, |_| Some(theirs.clone()))?
+            && !ours.has_content(bases, is_trunk, &self.content)?
         {
             return Ok(true);
         }
