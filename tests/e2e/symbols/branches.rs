@@ -45,8 +45,8 @@ fn no_file_is_parsed_until_one_that_spells_its_changed_names_is_asked_about() {
     assert_eq!(parsed(&team), 0);
     assert_eq!(checked(&team, "src/till.ts"), [""; 0]);
     assert_eq!(parsed(&team), 1, "the asker's file only mentions `price`");
-    team.sh("echo \"import { price } from './shop';\" >src/cart.ts");
-    assert_eq!(checked(&team, "src/cart.ts"), ["high src/shop.ts [price]"]);
+    team.sh("echo \"import { price } from './shop';\" >src/bill.ts");
+    assert_eq!(checked(&team, "src/bill.ts"), ["high src/shop.ts [price]"]);
     assert_eq!(parsed(&team), 4, "the new file, and both versions of the one that it imports");
 }
 
