@@ -15,6 +15,7 @@ use super::ours::OurSide;
 use super::theirs::{Found, TheirFile, TheirSide, TheirTree};
 use super::{PathQuery, Pending, authors};
 use crate::store::room::Hex;
+use crate::workspace::history::short;
 use crate::workspace::working_file::WorkingFile;
 
 /// Stands for all that the merges depend on but the branches, and then each by its tip.
@@ -122,7 +123,7 @@ impl<'a> RestingMerges<'a> {
         if !ours.room.marked_on(branch.short(), ours.path)?.is_empty() {
             return Ok(None);
         }
-        let name = tip.to_hex_with_len(16).to_string();
+        let name = short(tip);
         let known = self.kept.merges.get(&name).filter(|entry| entry.is_listed == is_listed);
         if known.is_none_or(|entry| entry.trunk != self.trunk) {
             let fork = ours.workspace.lines.fork(ours.repo, tip)?.map(Hex);
@@ -169,8 +170,7 @@ impl<'a> RestingMerges<'a> {
         if !self.is_changed {
             return Ok(());
         }
-        let tips: HashSet<String> =
-            branches.iter().map(|it| it.tip.to_hex_with_len(16).to_string()).collect();
+        let tips: HashSet<String> = branches.iter().map(|it| short(it.tip)).collect();
         self.kept.merges.retain(|tip, _| tips.contains(tip));
         self.ours.room.remember(&self.key, &self.kept)
     }

@@ -17,6 +17,7 @@ use super::{aliases, reexports, word_of};
 use crate::base::faults;
 use crate::store::room::{BranchLeads, NameCue, quiet_path};
 use crate::workspace::Workspace;
+use crate::workspace::history::short;
 
 /// A transaction ends once it has this many rows, so that no hook waits long for it.
 const MAX_ROWS: usize = 1000;
@@ -82,9 +83,9 @@ pub fn summary(workspace: &Workspace) -> Result<Summary> {
 
 /// The sketch of a change from one blob to another.
 pub fn sketch(workspace: &Workspace, path: &str, [old, new]: [Option<ObjectId>; 2]) -> Result<Sketch> {
-    let short = |id: Option<ObjectId>| id.map(|id| id.to_hex_with_len(16).to_string()).unwrap_or_default();
+    let name = |id: Option<ObjectId>| id.map(short).unwrap_or_default();
     let make = || Ok(Sketch::of(path, &workspace.repo.blob(old)?, &workspace.repo.blob(new)?));
-    workspace.room.memo(&format!("sketch {} {} {path}", short(old), short(new)), make)
+    workspace.room.memo(&format!("sketch {} {} {path}", name(old), name(new)), make)
 }
 
 /// The files that have been given any of these words on a branch or on trunk, each with its range.

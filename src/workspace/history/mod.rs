@@ -19,7 +19,7 @@ use crate::store::room::{Hex, Room};
 const RENAMES_AT_ONCE: usize = 16;
 
 /// Enough of an id to tell it from every other in one room's keys.
-fn short(id: ObjectId) -> String {
+pub fn short(id: ObjectId) -> String {
     id.to_hex_with_len(16).to_string()
 }
 
