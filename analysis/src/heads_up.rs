@@ -12,14 +12,6 @@ use crate::time::MINUTE;
 pub const PAUSE: i64 = 10 * MINUTE;
 const MAX_CHARS: usize = 500;
 
-/// A branch with unmerged changes to a file that the session has changed too.
-#[derive(Debug, Clone)]
-pub struct Unmerged {
-    pub branch: String,
-    pub developer: String,
-    pub file_path: String,
-}
-
 #[derive(Debug, Clone, Copy)]
 pub struct Surroundings<'a> {
     pub asker: &'a Asker,
@@ -27,7 +19,6 @@ pub struct Surroundings<'a> {
     /// The files that the asking session changed.
     pub files: &'a [String],
     pub sessions: &'a [Session],
-    pub unmerged: &'a [Unmerged],
     pub show_hints: bool,
 }
 
@@ -43,7 +34,6 @@ struct Item {
     text: [String; 2],
     reasons: Vec<String>,
     shares_files: bool,
-    is_branch: bool,
 }
 
 /// The files that a heads-up could name, those that the asker changed too coming first.
@@ -61,19 +51,12 @@ pub fn heads_up(around: Surroundings<'_>, known: &[String]) -> HeadsUp {
     let mut items: Vec<Item> =
         around.sessions.iter().filter_map(|session| teammate(session, around)).collect();
     items.sort_by_key(|item| !item.shares_files);
-    let is_named = |work: &&Unmerged| {
-        let on_it = around.sessions.iter().filter(|it| it.git_branch.as_ref() == Some(&work.branch));
-        on_it.filter_map(|session| teammate(session, around)).any(|item| item.shares_files)
-    };
-    items.extend(around.unmerged.iter().filter(|work| !is_named(work)).map(unmerged));
     let reasons = items.iter().flat_map(|item| item.reasons.clone()).collect();
     items.retain(|item| item.reasons.iter().any(|reason| !known.contains(reason)));
-    let (branches, people): (Vec<&Item>, Vec<&Item>) = items.iter().partition(|item| item.is_branch);
 
     // Each try gives up more: first the tasks, then the last names.
     let tries = [(0, 3), (1, 3), (1, 2), (1, 1)].into_iter().map(|(detail, most)| {
-        let shown = people.iter().take(most).chain(branches.iter().take(most));
-        let shown: Vec<&str> = shown.map(|item| &*item.text[detail]).collect();
+        let shown: Vec<&str> = items.iter().take(most).map(|item| &*item.text[detail]).collect();
         let more = match items.len() - shown.len() {
             0 => String::new(),
             more => format!(" And {more} more."),
@@ -125,15 +108,7 @@ fn teammate(session: &Session, around: Surroundings<'_>) -> Option<Item> {
         None => format!("{who}."),
     };
     let text = [with_task(120), with_task(30)];
-    Some(Item { text, reasons, shares_files: !shared.is_empty(), is_branch: false })
-}
-
-fn unmerged(work: &Unmerged) -> Item {
-    let (branch, who, path) =
-        (quote(&work.branch, 60), quote(&work.developer, 80), cut(&printable(&work.file_path), 80));
-    let text = format!("Branch {branch} ({who}) has unmerged changes to {path}, which you changed too.");
-    let reasons = vec![format!("unmerged\0{}\0{}", work.branch, work.file_path)];
-    Item { text: [text.clone(), text], reasons, shares_files: true, is_branch: true }
+    Some(Item { text, reasons, shares_files: !shared.is_empty() })
 }
 
 #[cfg(test)]
@@ -151,7 +126,6 @@ mod tests {
             branch: Some("main"),
             files: &files,
             sessions: &sessions,
-            unmerged: &[],
             show_hints: true,
         };
         heads_up(around, known)

@@ -28,7 +28,8 @@ const CONNECTIVES: &str = "the and but for nor yet not are was were has have had
     her she than then there here also just only both either neither any all some such though although however \
     therefore thus hence via per too very";
 
-/// The first two rows of the delivery table block. Claims, clean forecasts and changes already read do not.
+/// The first two rows of the delivery table block. Claims, clean forecasts, changes already read and
+/// resting work that cannot be compared do not.
 pub fn blocks(holder: &Holder) -> bool {
     holder.urgency() >= Urgency::Warn
 }

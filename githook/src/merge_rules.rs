@@ -67,6 +67,15 @@ impl Repo {
         })
     }
 
+    /// Whether the attributes say that a tool writes the file, in GitHub's or GitLab's word for it.
+    pub fn is_generated(&self, path: &str) -> Result<bool> {
+        let found = self.attributes(path, &["linguist-generated", "gitlab-generated"])?;
+        Ok(found.iter_selected().any(|found| match found.assignment.state {
+            StateRef::Value(word) => word.as_bstr() != "false",
+            state => state.is_set(),
+        }))
+    }
+
     /// Whether a merge carries one side's edits along with the other's move of the file.
     pub fn merge_follows_moves(&self) -> bool {
         let config = self.gix.config_snapshot();

@@ -44,7 +44,10 @@ impl OnDisk {
         found.add_checkout(workspace)?;
         for checkout in neighbours::all(workspace)? {
             let passed_over = format!("passed over the checkout {}", checkout.top.display());
-            let added = workspace.beside(checkout).and_then(|other| found.add_checkout(&other));
+            let added = workspace.beside(checkout).and_then(|other| {
+                let is_ignored = workspace.lines.ignores(other.head.branch.as_deref());
+                if is_ignored { Ok(()) } else { found.add_checkout(&other) }
+            });
             added.context(passed_over).unwrap_or_else(faults::fault);
         }
         Ok(found)
@@ -87,11 +90,12 @@ impl OnDisk {
         let (log, mut contests) = (Log::of(records, since, clock::now()), self.contests.clone());
         for path in log.paths() {
             let rules = || workspace.history.merge_rules(path).map_err(faults::fault).unwrap_or_default();
-            let is_on_disk = |it: &Record| {
-                self.examined.contains(&(it.checkout_id.clone(), it.branch.clone(), path.to_owned()))
+            let is_left_out = |it: &Record| {
+                workspace.ignores_work(it.branch.as_deref(), path)
+                    || self.examined.contains(&(it.checkout_id.clone(), it.branch.clone(), path.to_owned()))
             };
             let contest = contests.entry(path.to_owned()).or_insert_with(|| Contest::new(path));
-            log.add_to(contest, rules, is_on_disk);
+            log.add_to(contest, rules, is_left_out);
         }
         let sides = contests.values_mut().flat_map(|contest| &mut contest.sides);
         sides.filter(|_| !workspace.settings.share_hints).for_each(|side| side.author.hint = None);

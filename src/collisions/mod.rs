@@ -3,4 +3,5 @@
 pub mod checking;
 pub mod contests;
 pub mod evidence;
+pub mod follow_up;
 pub mod resolutions;

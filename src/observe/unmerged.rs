@@ -76,13 +76,17 @@ pub fn work(workspace: &Workspace, checkouts: &[Seen]) -> Result<Vec<Work>> {
         |developer: &str, branch: &str, hint| Work::new(&clean(developer, 200), branch, hint, Vec::new());
     let mut paths: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (name, path) in workspace.room.branch_files(&repo_id)? {
-        paths.entry(name).or_default().push(path);
+        if !workspace.settings.ignore.has_path(&path) {
+            paths.entry(name).or_default().push(path);
+        }
     }
     let mut branches = workspace.room.branches(&repo_id)?;
     branches.sort_by_key(|known| (std::cmp::Reverse(known.ts), known.branch.is_remote()));
 
     let mut all: BTreeMap<String, Work> = BTreeMap::new();
-    for known in branches.iter().filter(|known| known.ts >= horizon) {
+    for known in
+        branches.iter().filter(|known| known.ts >= horizon && !workspace.lines.ignores_branch(&known.branch))
+    {
         let is_first = !all.contains_key(known.branch.short());
         let Some(paths) = paths.remove(&known.branch.name).filter(|_| is_first) else { continue };
         let commit = workspace.repo.commit(known.branch.tip)?;
@@ -96,7 +100,9 @@ pub fn work(workspace: &Workspace, checkouts: &[Seen]) -> Result<Vec<Work>> {
     let unborn =
         workspace.head.branch.as_deref().filter(|_| workspace.lines.all().is_ok_and(<[_]>::is_empty));
     for seen in checkouts {
-        let Some(branch) = seen.branch.as_deref() else { continue };
+        let Some(branch) = seen.branch.as_deref().filter(|it| !workspace.lines.ignores(Some(it))) else {
+            continue;
+        };
         if (Some(branch) == unborn || workspace.lines.is_line(branch)?) && !all.contains_key(branch) {
             continue;
         }

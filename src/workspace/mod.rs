@@ -112,6 +112,11 @@ impl Workspace {
         of_server.unwrap_or_else(|| format!("rm_{}", self.room.id))
     }
 
+    /// Whether the `ignore` setting says that a change to `path` on `branch` is nobody's unmerged work.
+    pub fn ignores_work(&self, branch: Option<&str>, path: &str) -> bool {
+        self.lines.ignores(branch) || self.settings.ignore.has_path(path)
+    }
+
     /// Whether git would never commit `path`, or it is agentmash's own configuration.
     pub fn ignores(&self, path: &str) -> Result<bool> {
         Ok(is_ours(path)

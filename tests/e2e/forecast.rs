@@ -152,7 +152,7 @@ fn every_edit_shape_is_applied_before_the_forecast() {
 
     let (notes, book) = (team.shop.join("notes.txt"), team.shop.join("book.ipynb"));
     let whole = std::fs::read_to_string(&notes).unwrap();
-    for (line, cell, forecast) in [(5, "a", "Forecast: conflict"), (30, "b", "Forecast: clean")] {
+    for (line, cell, forecast) in [(5, "a", "will conflict"), (30, "b", "Forecast: clean")] {
         let old = format!("line {line}\n");
         let replace = |old: &str| json!({"file_path": notes, "old_string": old, "new_string": "mine\n"});
         let every = format!("{}\n", line % 10);

@@ -36,6 +36,7 @@ mod lost_work;
 mod mcp;
 mod merge_kinds;
 mod nested;
+mod noise;
 mod plugins;
 mod quiet;
 mod released;

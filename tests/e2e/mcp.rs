@@ -59,7 +59,7 @@ fn the_reading_tools_describe_the_room() {
         &["Nobody else has edited src in the last 480 min"],
     );
     mcp.says("list_contested_files", json!({"minutes": 5}), &["notes.txt: 2 teammates ("]);
-    let parts = ["Forecast: conflict", "line 5", "Nobody else is in: src/cart.ts."];
+    let parts = ["will conflict", "line 5", "Nobody else is in: src/cart.ts."];
     mcp.says("forecast_paths", json!({"paths": ["notes.txt", "src/cart.ts"]}), &parts);
 
     std::fs::write(shop.join(".env"), "AGENTMASH_HINTS=0\n").unwrap();

@@ -50,7 +50,7 @@ fn the_demo_shows_real_advisories_whatever_the_environment_and_leaves_nothing() 
     for part in [
         "ACTIVE COLLISION",
         "Forecast: clean",
-        "Forecast: conflict",
+        "will conflict",
         "dana@example.com committed a change",
         "was refused once",
         "roles carol@example.com",

@@ -29,7 +29,7 @@ fn a_conflict_is_blocked_until_a_good_reason_which_the_report_carries() {
     bob.read("notes.txt").notes(&["PARALLEL EDIT"]);
     bob.set_line(30, "clean").is_quiet();
     let blocked = bob.set_line(5, "bob");
-    blocked.refuses(&["Forecast: conflict", "naming one of: alice"]).lacks(&["if you repeat it"]);
+    blocked.refuses(&["will conflict", "naming one of: alice"]).lacks(&["if you repeat it"]);
     assert_eq!(bob.set_line(5, "bob").note.lines().last(), blocked.note.lines().last());
     for (reason, refusal) in [
         ("YOUR REASON HERE", "(placeholder"),
@@ -41,7 +41,7 @@ fn a_conflict_is_blocked_until_a_good_reason_which_the_report_carries() {
         bob.set_line(5, "bob").refuses(&[refusal]);
     }
     bob.bash(&ack(&blocked, REASON));
-    bob.set_line(5, "bob").notes(&["Forecast: conflict"]);
+    bob.set_line(5, "bob").notes(&["will conflict"]);
     let summary = || world.edits(&bob.dir).pop().unwrap()["change_summary"].as_str().unwrap().to_owned();
     assert!(summary().ends_with(&format!(" [overrode alice@example.com: {REASON}]")), "{}", summary());
     bob.edit("src/cart.ts", "[]", "[1]").is_quiet();
@@ -95,7 +95,7 @@ fn mounted_read_only_home_and_git_folder_still_let_a_shell_acknowledge() {
 
     let call = bob.begin("Bash", json!({"command": command}));
     call.finish(json!({"stdout": run_sandboxed()}));
-    bob.set_line(5, "bob").notes(&["Forecast: conflict"]);
+    bob.set_line(5, "bob").notes(&["will conflict"]);
     assert!(world.edits(&bob.dir).pop().unwrap()["change_summary"].as_str().unwrap().contains(REASON));
 }
 
@@ -139,6 +139,6 @@ fn work_that_nobody_reported_blocks_under_a_token_that_holds_still() {
         world.sh(&world.worktree(&shop, "quiet"), &script);
         let bob = world.session(&shop, "bob").with("AGENTMASH_STRICT", "1");
         bob.bash(&ack(&bob.set_line(5, "bob"), "the branch quiet has been abandoned"));
-        bob.set_line(5, "bob").notes(&["Forecast: conflict"]);
+        bob.set_line(5, "bob").notes(&["will conflict"]);
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::clash::{self, Clash};
 use crate::content::Version;
 use crate::diff::{self, Changed, Hunk, Lines, Region};
 use crate::merge::{Driver, Rules};
@@ -41,10 +42,18 @@ pub struct Forecast {
     pub lines: Vec<Lines>,
     /// Where the two sides conflict, in our present numbering.
     pub conflicts: Vec<Lines>,
-    /// Their side of the first conflict, in their numbering.
+    /// Their side of the first conflict that `clash` is about, in their numbering.
     pub their_side: Option<Lines>,
+    pub clash: Clash,
     /// For each of their hunks, names for its place that do not depend on line numbers.
     pub spots: Vec<Vec<u32>>,
+}
+
+impl Forecast {
+    /// With a verdict that the lines have no say in.
+    pub(super) fn overruled(self, verdict: Verdict) -> Self {
+        Self { verdict, lines: self.lines, spots: self.spots, ..Self::default() }
+    }
 }
 
 /// Whether `version` holds everything that `theirs` changed since `base`.
@@ -73,12 +82,12 @@ pub fn forecast(rules: Rules, base: &Version, ours: Ours<'_>, theirs: Theirs<'_>
         _ if !is_for_the_driver => return forecast,
         Driver::Text => return forecast,
         Driver::Binary => {
-            return Forecast { verdict: Verdict::Conflict, conflicts: forecast.lines.clone(), ..forecast };
+            return Forecast { conflicts: forecast.lines.clone(), ..forecast.overruled(Verdict::Conflict) };
         }
         Driver::Union if !base.is_opaque() && !sides.iter().any(|side| side.is_opaque()) => Verdict::Clean,
         Driver::Union | Driver::Program => Verdict::Unknown,
     };
-    Forecast { verdict, conflicts: Vec::new(), their_side: None, ..forecast }
+    forecast.overruled(verdict)
 }
 
 impl Ours<'_> {
@@ -121,7 +130,13 @@ fn as_text(rules: Rules, base: &Version, ours: Ours<'_>, theirs: Theirs<'_>) -> 
                 _ => Vec::new(),
             };
             let conflicts = if verdict == Verdict::Conflict { lines.clone() } else { Vec::new() };
-            Forecast { verdict, lines, conflicts, their_side: None, spots: vec![vec![u32::from(gone(now))]] }
+            Forecast {
+                verdict,
+                lines,
+                conflicts,
+                spots: vec![vec![u32::from(gone(now))]],
+                ..Forecast::default()
+            }
         }
     }
 }
@@ -150,15 +165,30 @@ fn by_lines(rules: Rules, base: &[u64], ours: Ours<'_>, theirs: Theirs<'_>) -> F
             || !is_there_without(ours.start, their_lines, region)
     };
 
-    let mut forecast = Forecast { verdict: Verdict::Conflict, ..Forecast::default() };
-    for region in rules.regions_from([&our_hunks, &their_hunks], next, their_lines) {
-        if region.changed == Changed::Both && is_theirs(&region) && is_ours(&region) {
-            forecast.conflicts.push(diff::backward(&pending, &region.ours));
-            // Our edit may stretch the region over lines that they never changed.
-            let first = their_hunks.iter().find(|hunk| diff::touches(&hunk.after, &region.theirs));
-            forecast.their_side.get_or_insert(first.map_or(&region.theirs, |hunk| &hunk.after).clone());
-        }
-    }
+    let mut regions = rules.regions_from([&our_hunks, &their_hunks], next, their_lines);
+    regions.retain(|region| region.changed == Changed::Both && is_theirs(region) && is_ours(region));
+    let places =
+        |regions: &[Region]| diff::coalesce(regions.iter().map(|it| diff::backward(&pending, &it.ours)));
+    let in_conflict = regions.iter().flat_map(|region| clash::within(&their_hunks, region));
+    let (conflicts, spots_in_conflict) =
+        (places(&regions), in_conflict.map(|it| spots(base, &it.before)).collect());
+    let is_attempt = regions.iter().any(|region| hits(&pending, &region.ours));
+    regions.retain(|region| !is_attempt || hits(&pending, &region.ours));
+    // Our edit may stretch a region over lines that they never changed.
+    let their_part = || regions.iter().flat_map(|region| clash::within(&their_hunks, region));
+    let both_texts = |hunk: &Hunk| [diff::slice(base, &hunk.before), diff::slice(their_lines, &hunk.after)];
+    let clash = Clash {
+        kind: regions.iter().map(|region| clash::kind(region, &our_hunks, &their_hunks)).max(),
+        at: places(&regions),
+        their_change: their_part().next().map(|_| clash::digest(their_part().flat_map(both_texts))),
+        attempt: is_attempt
+            .then(|| clash::digest(regions.iter().map(|region| diff::slice(next, &region.ours)))),
+        spots: spots_in_conflict,
+        ..Clash::default()
+    };
+    let their_side = their_part().next().map(|hunk| hunk.after.clone());
+    let mut forecast =
+        Forecast { verdict: Verdict::Conflict, conflicts, their_side, clash, ..Forecast::default() };
     // The places named are their hunks alone, whatever our edit adds to a conflict around them.
     let to_ours = if pending.is_empty() { our_hunks } else { rules.diff(base, ours.now.lines()) };
     for hunk in their_hunks {
@@ -177,7 +207,6 @@ fn by_lines(rules: Rules, base: &[u64], ours: Ours<'_>, theirs: Theirs<'_>) -> F
         forecast.spots.extend(forecast.conflicts.iter().map(|lines| spots(ours.now.lines(), lines)));
     }
     forecast.lines = diff::coalesce(forecast.lines);
-    forecast.conflicts = diff::coalesce(forecast.conflicts);
     forecast
 }
 
@@ -262,6 +291,30 @@ mod tests {
         assert_eq!((&forecast.lines[0], &forecast.conflicts[0]), (&(5..6), &(5..6)));
         assert_eq!(forecast.their_side, Some(3..4));
         assert_eq!(run("abcde", ["abcde", "abcde", "X"], ["abcde", "abcYe"], true).their_side, Some(3..4));
+    }
+
+    #[test]
+    fn a_conflict_has_a_kind() {
+        use clash::Kind::{BothAdd, SameLines, Touching};
+        let kind = |next, theirs| run("abcde", ["abcde", "abcde", next], ["abcde", theirs], true).clash.kind;
+        assert_eq!(kind("abXcde", "abYcde"), Some(BothAdd));
+        assert_eq!(kind("aXcde", "aYZde"), Some(SameLines));
+        assert_eq!(kind("acde", "aYcde"), Some(SameLines));
+        assert_eq!(kind("aXcde", "abYde"), Some(Touching));
+        assert_eq!(kind("abXcde", "aYZde"), Some(Touching));
+        assert_eq!((kind("aXcde", "abcYe"), kind("aXcde", "-")), (None, None));
+    }
+
+    #[test]
+    fn the_clash_is_about_what_the_pending_edit_touches() {
+        let clash = |next| run("abcdefg", ["abcdefg", "Xbcdefg", next], ["abcdefg", "YbcdefgZ"], true);
+        let (new, old) = (clash("XbcdefgN"), clash("XbcNefg"));
+        assert_eq!(
+            (new.conflicts.len(), new.clash.kind, new.their_side),
+            (2, Some(clash::Kind::BothAdd), Some(7..8))
+        );
+        assert_eq!((old.clash.attempt, old.their_side), (None, Some(0..1)));
+        assert!(new.clash.attempt.is_some() && new.clash.attempt != clash("XbcdefgM").clash.attempt);
     }
 
     #[test]

@@ -5,7 +5,9 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use crate::collision::Verdict;
+use crate::collision::clash::Clash;
 use crate::diff::Lines;
+use crate::generated::Generated;
 use crate::presence::Presence;
 use crate::record::{AuthorKind, Body, CheckoutId, Provenance, Record, SessionId};
 use crate::symbols::How;
@@ -142,20 +144,29 @@ pub struct Holder {
     /// The checkout that the work is in, where that is known.
     pub checkout: Option<CheckoutId>,
     pub branch: Option<String>,
+    /// Other branches that have the very same version of the file.
+    pub also_on: Vec<String>,
+    /// Somebody is at this work now. Any other is resting.
+    pub is_active: bool,
     /// The file they changed.
     pub file_path: String,
+    pub generated: Option<Generated>,
     pub act: Act,
     pub verdict: Verdict,
     /// What they changed, in the asker's numbering.
     pub lines: Vec<Lines>,
     pub conflicts: Vec<Lines>,
-    /// The declaration around the first conflict.
+    /// How work in another tree conflicts.
+    pub clash: Clash,
+    /// The declaration around the first conflict, of those that the pending edit has a part in if there are any.
     pub declaration: Option<String>,
-    /// Their side of the first conflict, when it is on this machine.
+    /// Their side of that conflict, when it is on this machine.
     pub excerpt: Option<String>,
     pub sight: Sight,
     /// The pending edit would erase uncommitted lines of theirs that the asker has not read.
     pub erases: bool,
+    /// Their change, in the asker's own tree, replaced lines that the asker had written.
+    pub replaces_ours: bool,
     /// See [`crate::collision::forecast::Forecast::spots`].
     pub spots: Vec<Vec<u32>>,
     /// The names in which their work meets the asker's, surest first.
@@ -187,9 +198,11 @@ impl Level {
 /// The rows of the delivery table, from mildest to gravest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
-    /// Worth a sentence or two.
+    /// It needs nothing of the asker.
+    Quiet,
+    /// Somebody is at work in the file, which is worth one line.
     Mention,
-    /// Worth a full note, but never a refusal: the change may be the asker's own.
+    /// Worth a note, but never a refusal: the harm is slight or unsure, or the change may be the asker's own.
     Inform,
     /// A full note, or one refusal where a note cannot be given or the person asked for that.
     Warn,
@@ -202,6 +215,11 @@ impl Holder {
     pub fn new(key: String, author: Author, source: Source, place: Place, file_path: &str) -> Self {
         let file_path = file_path.to_owned();
         Self { key, author, source, place, file_path, verdict: Verdict::Unknown, ..Self::default() }
+    }
+
+    /// Takes back a forecast that rests on a guess.
+    pub fn doubt(&mut self) {
+        (self.verdict, self.conflicts, self.clash) = (Verdict::Unknown, Vec::new(), Clash::default());
     }
 
     pub fn confidence(&self) -> Confidence {
@@ -241,19 +259,44 @@ impl Holder {
         }
     }
 
+    /// The names in which the two pieces of work will not fit together. That both change one declaration is left
+    /// to the forecast.
+    pub fn breaks(&self) -> impl Iterator<Item = &Overlap> {
+        self.overlaps
+            .iter()
+            .filter(|it| it.confidence == Confidence::High && !matches!(it.meets, Meets::BothChanged(_)))
+    }
+
+    pub fn is_breaking(&self) -> bool {
+        self.breaks().next().is_some()
+    }
+
+    /// Whether the author's session is there, or, for work of no session, whether it changed in a checkout lately.
+    pub fn shows_activity(&self, now: i64) -> bool {
+        let is_in_a_checkout = !matches!(self.place, Place::Branch | Place::Trunk);
+        let is_fresh = is_in_a_checkout && now.saturating_sub(self.author.ts) <= Presence::SILENT_AFTER;
+        self.author.presence.map_or(is_fresh, Presence::is_here)
+    }
+
     pub fn urgency(&self) -> Urgency {
-        let file_is_gone = matches!(self.act, Act::Deleted | Act::Moved(_));
-        if self.erases {
-            Urgency::Protect
-        } else if self.act == Act::Neighbour && !self.is_confirmed() {
-            Urgency::Mention
-        } else if self.is_confirmed() || self.verdict != Verdict::Clean || self.sight != Sight::Read {
-            let could_be_ours = self.place == Place::Here && self.author.kind == AuthorKind::Unknown;
-            if could_be_ours { Urgency::Inform } else { Urgency::Warn }
-        } else if file_is_gone {
-            Urgency::Inform
-        } else {
-            Urgency::Mention
+        let is_here = self.place == Place::Here;
+        let could_be_ours = is_here && self.author.kind == AuthorKind::Unknown;
+        let warning = if could_be_ours { Urgency::Inform } else { Urgency::Warn };
+        match self.verdict {
+            _ if self.erases => Urgency::Protect,
+            _ if self.is_breaking() => warning,
+            _ if self.act == Act::Neighbour => Urgency::Quiet,
+            _ if self.sight != Sight::Read => warning,
+            Verdict::Conflict | Verdict::Unknown if self.generated.is_some() => Urgency::Inform,
+            Verdict::Conflict => warning,
+            Verdict::Unknown if self.is_active => warning,
+            Verdict::Unknown => Urgency::Inform,
+            Verdict::Clean if is_here && matches!(self.act, Act::Deleted | Act::Moved(_)) => Urgency::Inform,
+            // Handwork in the asker's own tree is its own person's, and has been read.
+            Verdict::Clean if self.is_active && !(is_here && self.author.kind.is_handwork()) => {
+                Urgency::Mention
+            }
+            Verdict::Clean => Urgency::Quiet,
         }
     }
 }
@@ -283,6 +326,7 @@ pub(crate) mod tests {
         };
         Holder {
             branch: Some("main".into()),
+            is_active: true,
             verdict: Verdict::Clean,
             lines: vec![39..52, 60..61],
             sight: Sight::Stale,
@@ -326,6 +370,15 @@ pub(crate) mod tests {
         assert_eq!(unknown.urgency(), Urgency::Inform);
         assert_eq!(Holder { erases: true, ..unknown }.urgency(), Urgency::Protect);
         assert_eq!(agent().urgency(), Urgency::Warn);
-        assert_eq!(Holder { sight: Sight::Read, ..agent() }.urgency(), Urgency::Mention);
+    }
+
+    #[test]
+    fn resting_work_matters_only_if_it_may_conflict() {
+        let urgency = |verdict, is_active| {
+            Holder { verdict, is_active, place: Place::Branch, sight: Sight::Read, ..agent() }.urgency()
+        };
+        let verdicts = [Verdict::Clean, Verdict::Unknown, Verdict::Conflict];
+        assert_eq!(verdicts.map(|it| urgency(it, false)), [Urgency::Quiet, Urgency::Inform, Urgency::Warn]);
+        assert_eq!(verdicts.map(|it| urgency(it, true)), [Urgency::Mention, Urgency::Warn, Urgency::Warn]);
     }
 }

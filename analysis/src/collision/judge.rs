@@ -1,5 +1,6 @@
 //! The one place that decides whether two trees' changes to a file will merge.
 
+use super::clash::Clash;
 use super::forecast::{Forecast, Ours, Theirs, Verdict, forecast};
 use crate::content::Version;
 use crate::merge::{Entry, Mode, Rules, modes_conflict};
@@ -42,10 +43,11 @@ pub struct Moves {
 impl Merge<'_> {
     pub fn judge(&self) -> Forecast {
         let lines = forecast(self.rules, self.base, self.ours, self.theirs);
+        let in_the_tree = |lines| Forecast { verdict: Verdict::Conflict, clash: Clash::default(), ..lines };
         match self.moves.decided {
-            Some(Verdict::Conflict) => Forecast { verdict: Verdict::Conflict, ..lines },
-            Some(verdict) => Forecast { verdict, conflicts: Vec::new(), their_side: None, ..lines },
-            None if self.conflicts_in_the_tree() => Forecast { verdict: Verdict::Conflict, ..lines },
+            Some(Verdict::Conflict) => in_the_tree(lines),
+            Some(verdict) => lines.overruled(verdict),
+            None if self.conflicts_in_the_tree() => in_the_tree(lines),
             None => lines,
         }
     }

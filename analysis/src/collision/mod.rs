@@ -5,6 +5,7 @@
 //! for each file, which is made of holders and of what the log says. Every verdict between two trees comes from
 //! [`judge::Merge::judge`]. Hooks, commands, MCP, the view and the server only filter, group and word these answers.
 
+pub mod clash;
 mod contest;
 pub mod duplicates;
 mod footprints;
@@ -13,6 +14,7 @@ pub mod holder;
 pub mod judge;
 pub mod margin;
 pub mod past;
+pub mod placement;
 pub mod reported;
 pub mod resolutions;
 pub mod same_tree;

@@ -151,17 +151,17 @@ impl<'a> Log<'a> {
         super::worst_first(self.paths().map(contest), self.since)
     }
 
-    /// Adds the collisions among the trees that have reported work in the contest's file, less the trees that were
-    /// looked at on disk. `rules` tells how git merges that file.
+    /// Adds the collisions among the trees that have reported work in the contest's file, less those that are left out,
+    /// as when they were looked at on disk. `rules` tells how git merges that file.
     pub fn add_to(
         &self,
         contest: &mut Contest,
         rules: impl FnOnce() -> Rules,
-        is_on_disk: impl Fn(&Record) -> bool,
+        is_left_out: impl Fn(&Record) -> bool,
     ) {
         let Some((records, resolutions)) = self.files.get(contest.path.as_str()) else { return };
         let mut trees = by_tree(records.iter().copied());
-        trees.retain(|tree| self.is_open(tree) && !is_on_disk(tree.newest));
+        trees.retain(|tree| self.is_open(tree) && !is_left_out(tree.newest));
         trees.sort_by_key(|tree| Reverse(tree.edit.ts));
         trees.truncate(MAX_TREES);
         let rules = if trees.len() > 1 { rules() } else { Rules::default() };

@@ -100,6 +100,7 @@ fn writer(found: &Found<'_>, ask: &Ask<'_>) -> Holder {
     let overlap =
         |name: &&str| Overlap { name: (*name).to_owned(), meets: Meets::Named, confidence: Confidence::High };
     let holder = Holder {
+        is_active: found.presence.is_here(),
         author: Author::of(record, Some(found.presence)),
         overlaps: found.symbols.iter().map(overlap).collect(),
         ..holder(record, if elsewhere { Place::Elsewhere } else { Place::Here })

@@ -7,6 +7,7 @@
 
 mod dotenv;
 mod files;
+mod ignore;
 mod mistakes;
 mod resolver;
 mod server;
@@ -18,6 +19,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use agents::install::wake::MAX_MINUTES;
+use analysis::ignore::Ignore;
+use analysis::interest::Mention;
 use files::Files;
 use githook::Checkout;
 pub use mistakes::is_unknown_name;
@@ -55,6 +58,8 @@ pub struct Settings {
     pub hold: bool,
     /// Such an edit is blocked until the agent has given its reason.
     pub strict: bool,
+    pub mention: Mention,
+    pub ignore: Ignore,
     pub developer: Option<String>,
     pub timeout_ms: u64,
     pub window_min: u32,
@@ -119,6 +124,13 @@ impl Settings {
             warn_self: from.switch(name("warn_self", "AGENTMASH_WARN_SELF"), true, true),
             hold: from.switch(name("hold", "AGENTMASH_HOLD"), false, false),
             strict: from.switch(name("strict", "AGENTMASH_STRICT"), false, false),
+            mention: match from.choice(name("mention", "AGENTMASH_MENTION"), &["active", "conflicts", "all"])
+            {
+                "conflicts" => Mention::Conflicts,
+                "all" => Mention::All,
+                _ => Mention::Active,
+            },
+            ignore: from.structure(Name::shared("ignore").not_inherited(), ignore::read, ignore::show),
             developer: from.text(Name::personal("developer", "AGENTMASH_DEV")),
             timeout_ms: from.number(name("timeout_ms", "AGENTMASH_TIMEOUT_MS"), 1500, 50..=4000).into(),
             window_min: from.number(name("window_min", "AGENTMASH_WINDOW_MIN"), 30, 1..=YEAR_MINUTES),

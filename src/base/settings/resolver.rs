@@ -186,6 +186,26 @@ impl<'a> Resolver<'a> {
         self.parsed(name, None, "text", |text| Some(Some(text.to_owned())), show)
     }
 
+    /// A setting of the config that is a JSON object. `read` makes what it can of it, and says what it could not.
+    pub fn structure<T: Default>(
+        &mut self,
+        name: Name,
+        read: fn(&Value) -> (T, Vec<String>),
+        show: fn(&T) -> String,
+    ) -> T {
+        let found = self.configs(name).find_map(|(path, members)| {
+            let member = members.iter().flatten().rfind(|it| it.name == name.key && !it.value.is_null())?;
+            Some((read(&member.value), Source::Line(path.clone(), member.line)))
+        });
+        let (read, source) = found.unzip();
+        let (value, faults) = read.unwrap_or_default();
+        if let Some((source, fault)) = source.as_ref().zip(faults.first()) {
+            self.troubles.push(Trouble::new(format!("{source}: {fault}."), "Mend that setting."));
+        }
+        self.note(name, &show(&value), source);
+        value
+    }
+
     pub fn secret(&mut self, name: Name) -> Option<String> {
         let show = |text: &Option<String>| if text.is_some() { "set" } else { NOT_SET }.to_owned();
         self.parsed(name, None, "text", |text| Some(Some(text.to_owned())), show)

@@ -16,8 +16,8 @@ use crate::base::faults;
 use crate::store::room::quiet_path;
 use crate::workspace::Workspace;
 
-/// A hook that has found this many branches in one file, and a conflict, has enough to say.
-const MAX_BRANCHES: usize = 24;
+/// A hook that has found this many branches in conflict with its edit has enough to say.
+const MAX_CONFLICTS: usize = 12;
 
 pub fn gather(ours: &OurSide<'_>, only: Option<&BTreeSet<ObjectId>>, found: &mut Found) -> Result<()> {
     let workspace = ours.workspace;
@@ -38,10 +38,11 @@ pub fn gather(ours: &OurSide<'_>, only: Option<&BTreeSet<ObjectId>>, found: &mut
     let already = found.holders.len();
     let mut visit = |branch: &Branch| {
         ours.query.in_time()?;
-        let seen = &found.holders[already..];
-        let has_enough = ours.query.deadline.is_some()
-            && seen.len() >= MAX_BRANCHES
-            && seen.iter().any(|holder| holder.verdict == Verdict::Conflict);
+        let is_new = |holder: &&Holder| {
+            holder.clash.attempt.is_some() || matches!(ours.query.pending, Pending::Nothing)
+        };
+        let conflicts = found.holders[already..].iter().filter(|holder| holder.verdict == Verdict::Conflict);
+        let has_enough = ours.query.deadline.is_some() && conflicts.filter(is_new).count() >= MAX_CONFLICTS;
         if has_enough || is_superseded(ours, branch, &namesakes[branch.short()], found)? {
             return Ok(());
         }
@@ -197,7 +198,9 @@ pub fn holder_at(ours: &OurSide<'_>, tip: ObjectId) -> Result<Option<Holder>> {
 fn is_to_merge(ours: &OurSide<'_>, branch: &Branch) -> Result<bool> {
     let lines = &ours.workspace.lines;
     let is_a_line = lines.all()?.iter().any(|line| line.branch.name == branch.name);
-    Ok(!is_a_line && lines.will_meet(ours.repo, Some(branch.tip), Some(branch.short()))?)
+    Ok(!is_a_line
+        && !lines.ignores_branch(branch)
+        && lines.will_meet(ours.repo, Some(branch.tip), Some(branch.short()))?)
 }
 
 /// The asker's own work does not count, nor does old work. A conflict with trunk does not go away with age.
@@ -235,11 +238,12 @@ fn examine(ours: &OurSide<'_>, branch: &Branch, role: Role, found: &mut Found) -
     };
     let label = Some(branch.label().to_owned());
     let theirs = TheirSide { key, place, branch: label, repo, tip, top: None, content, moved_to };
-    if (!is_trunk && found.states.contains(&theirs.state())) || !theirs.has_news(ours, &bases)? {
+    let is_known = !is_trunk && found.takes_in(&theirs.state(), &theirs.key, Some(branch.label()));
+    if is_known || !theirs.has_news(ours, &bases)? {
         return Ok(None);
     }
     // A branch with trunk's version of the file is settled by that, unless it goes on.
-    found.states.extend((!is_trunk).then(|| theirs.state()));
+    found.states.extend((!is_trunk).then(|| (theirs.state(), Some(theirs.key.clone()))));
     let from_git = || ours.commit_author(&bases, repo, branch.tip, &bases.path);
     let edits = ours.room.marked_on(branch.short(), &bases.path)?;
     found.has_reports |= !edits.is_empty();

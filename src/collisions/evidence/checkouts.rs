@@ -115,12 +115,13 @@ impl<'a> Visit<'a> {
             moved_to,
         };
         let about_to = intent.map(|intent| self.about_to(&theirs, &bases, intent)).transpose()?.flatten();
-        let is_known = found.states.contains(&theirs.state()) && theirs.content == committed;
+        let is_known = theirs.content == committed
+            && found.takes_in(&theirs.state(), &theirs.key, theirs.branch.as_deref());
         // Only work counts as dealt with. A checkout from before the file began must not hide its deletion.
         let on_disk = if !is_known && theirs.has_news(self.ours, &bases)? {
-            found.states.push(theirs.state());
+            found.states.push((theirs.state(), Some(theirs.key.clone())));
             if committed != bases.start {
-                found.states.push((committed.state(), theirs.moved_to.clone()));
+                found.states.push(((committed.state(), theirs.moved_to.clone()), None));
             }
             self.on_disk(theirs, &bases, &id, &committed)?
         } else {

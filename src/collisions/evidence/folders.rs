@@ -259,5 +259,6 @@ fn holders_of(ours: &OurSide<'_>, path: &str, sought: Sought) -> Result<(Vec<Hol
 
 /// The lines of a holder of another path are not those of the asker's file.
 pub fn without_lines(holder: Holder, verdict: Verdict) -> Holder {
-    Holder { verdict, lines: Vec::new(), conflicts: Vec::new(), declaration: None, excerpt: None, ..holder }
+    let (lines, conflicts, clash) = Default::default();
+    Holder { verdict, lines, conflicts, clash, declaration: None, excerpt: None, ..holder }
 }

@@ -107,13 +107,14 @@ impl OurSide<'_> {
         let excerpt =
             forecast.their_side.zip(text).map(|(lines, text)| analysis::text::excerpt(text, &lines));
         let has_file = matches!(act, Act::Changed | Act::AboutToWrite | Act::Moved(_));
-        let conflict = forecast.conflicts.first().filter(|_| has_file);
+        let conflict = forecast.clash.at.first().or(forecast.conflicts.first()).filter(|_| has_file);
         Ok(Holder {
             declaration: conflict.and_then(|lines| enclosing(&self.file.content, lines.start)),
             act,
             verdict: forecast.verdict,
             lines: forecast.lines,
             conflicts: forecast.conflicts,
+            clash: forecast.clash,
             excerpt: excerpt.filter(|text| !text.is_empty()),
             spots: forecast.spots,
             ..holder

@@ -18,8 +18,10 @@ mod received;
 mod resting;
 mod search;
 mod settled;
+mod standing;
 mod symbols;
 mod theirs;
+mod way_out;
 
 use std::collections::BTreeSet;
 use std::time::Instant;
@@ -35,7 +37,7 @@ use githook::{ObjectId, Repo};
 
 pub use folders::stranded;
 pub use moves::former_name;
-pub use others::{others_in, overlap_in, sessions_in};
+pub use others::{others_in, overlap_in, sessions_in, since_written};
 
 use crate::base::{clock, faults};
 use crate::workspace::Workspace;
@@ -114,6 +116,7 @@ impl<'a> PathQuery<'a> {
             nearby::gather(self, &mut holders).unwrap_or_else(faults::fault);
         }
         symbols::gather(self, &versions, &mut holders).unwrap_or_else(faults::fault);
+        standing::add(self, &mut holders).unwrap_or_else(faults::fault);
         holder::sort(&mut holders, clock::now());
         holders
     }
@@ -128,8 +131,11 @@ impl<'a> PathQuery<'a> {
     fn file_holders(&self, only: Option<&BTreeSet<ObjectId>>) -> (theirs::Found, Vec<theirs::TheirTree>) {
         let ours = ours::OurSide::new(self);
         let mut found = theirs::Found::default();
+        here::gather(self, &mut found.holders).unwrap_or_else(faults::fault);
+        if self.workspace.settings.ignore.has_path(&self.file.path) {
+            return (found, Vec::new());
+        }
         let sources = [
-            here::gather(self, &mut found.holders),
             checkouts::gather(&ours, &mut found),
             branches::gather(&ours, only, &mut found),
             received::gather(&ours, &mut found),

@@ -19,6 +19,7 @@ pub fn gather(query: &PathQuery<'_>, holders: &mut Vec<Holder>) -> Result<()> {
         let commit = record.commit().and_then(githook::object_id);
         let is_in_head = commit.map_or(Ok(false), |commit| workspace.history.is_in_head(commit))?;
         if asker.owns(&author)
+            || (!is_here && workspace.ignores_work(record.branch.as_deref(), path))
             || is_in_head
             || (is_here && (asker.inherits(&author) || author.kind == AuthorKind::Unknown))
         {

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use analysis::blame::Marks;
 use analysis::collision::same_tree::session_key;
-use analysis::collision::{Asker, Author, Holder, Place, Source, Verdict};
+use analysis::collision::{Asker, Author, Holder, Place, Sight, Source, Verdict};
 use analysis::notice::{Overlap, concerns_the_person};
 use analysis::record::SessionId;
 use analysis::share::{Share, share};
@@ -50,6 +50,22 @@ pub fn overlap_in(
         }
     }
     Ok(Overlap { file_path: path.to_owned(), line_count: file.line_count(), mine, theirs })
+}
+
+/// Everyone else in a file that the asker has written, with those marked who have replaced its lines in this tree.
+pub fn since_written(query: &PathQuery<'_>) -> Result<Vec<Holder>> {
+    let mut holders = query.holders();
+    let is_unread = |holder: &Holder| holder.place == Place::Here && holder.sight != Sight::Read;
+    if holders.iter().any(is_unread) {
+        let mut writers = written_over(query)?;
+        writers.retain(|(earlier, _)| query.asker.owns(earlier));
+        for holder in holders.iter_mut().filter(|holder| is_unread(holder)) {
+            let is_it =
+                |later: &Author| later.session_id == holder.author.session_id && later.ts == holder.author.ts;
+            holder.replaces_ours = writers.iter().any(|(_, later)| is_it(later));
+        }
+    }
+    Ok(holders)
 }
 
 /// The sessions whose work in a file is still there, and not yet in this checkout's history.

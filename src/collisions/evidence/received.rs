@@ -47,7 +47,7 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     // Git compares their file at the new path with the merge of ours and their old one, which takes the text.
     let is_copier = |holder: &&mut Holder| holder.place == Place::Elsewhere && copiers.contains(&holder.key);
     for holder in found.holders.iter_mut().filter(is_copier) {
-        (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
+        holder.doubt();
     }
     if ours.shares_deletion_with_trunk()? {
         gather_savers(ours, found)?;
@@ -212,7 +212,10 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
     let Reported { edit, newest, file: state, .. } = *work;
     let OurSide { workspace, file, .. } = *ours;
     let author = ours.query.author(edit)?;
-    if ours.query.asker.owns(&author) || author.ts < workspace.settings.horizon() {
+    if ours.query.asker.owns(&author)
+        || author.ts < workspace.settings.horizon()
+        || workspace.lines.ignores(newest.branch.as_deref())
+    {
         return Ok(None);
     }
     let (path, followed_to) = (&state.path, state.moved_to());
@@ -296,7 +299,7 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
         holder.verdict = Verdict::Unknown;
     }
     if to.is_some() && work.has_uncommitted_move() {
-        (holder.verdict, holder.conflicts) = (Verdict::Unknown, Vec::new());
+        holder.doubt();
     }
     let is_sought = ours.is_sought(is_their_move, theirs != Version::Absent && to.is_none());
     Ok(match holder.verdict {

@@ -139,13 +139,11 @@ impl<'a> RestingMerges<'a> {
         let Some(merge) = merge.filter(|merge| !margin::touch(&merge.margins, &self.disturbed)) else {
             return Ok(None);
         };
-        let Some(news) = merge.news.as_ref().filter(|news| !found.states.contains(&(news.state, None)))
-        else {
-            return Ok(Some(None));
-        };
-        found.states.push((news.state, None));
-        let author = authors::of_commit(&ours.workspace.recorder, ours.repo.commit(news.commit.0)?)?;
         let key = ours.key(Some(branch.short()), &branch.name);
+        let is_new = |news: &&News| !found.takes_in(&(news.state, None), &key, Some(branch.label()));
+        let Some(news) = merge.news.as_ref().filter(is_new) else { return Ok(Some(None)) };
+        found.states.push(((news.state, None), Some(key.clone())));
+        let author = authors::of_commit(&ours.workspace.recorder, ours.repo.commit(news.commit.0)?)?;
         ours.met.borrow_mut().push(TheirTree {
             key: key.clone(),
             base: Some(news.base.0),

@@ -17,11 +17,29 @@ pub type State = (u64, Option<String>);
 pub struct Found {
     pub holders: Vec<Holder>,
     /// The states of the file that have been dealt with, so that one piece of work is one holder.
-    pub states: Vec<State>,
+    /// Each has the key of its work, if that is the state that the work is in now.
+    pub states: Vec<(State, Option<String>)>,
+    /// The keys of the work that is named beside another's holder.
+    named: Vec<String>,
     /// The branches that other checkouts have out, with their HEADs.
     pub checked_out: Vec<(String, ObjectId)>,
     /// An agent has reported edits of the file on one of the branches.
     pub has_reports: bool,
+}
+
+impl Found {
+    /// Whether this state has been dealt with. If so, the `branch` with this `key` is named beside its holder.
+    pub fn takes_in(&mut self, state: &State, key: &str, branch: Option<&str>) -> bool {
+        let Some((_, first)) = self.states.iter().find(|(known, _)| known == state) else { return false };
+        let holder = self.holders.iter_mut().find(|holder| Some(&holder.key) == first.as_ref());
+        if let Some((holder, branch)) = holder.zip(branch).filter(|(holder, _)| holder.key != key)
+            && !self.named.iter().any(|named| named == key)
+        {
+            holder.also_on.push(branch.to_owned());
+            self.named.push(key.to_owned());
+        }
+        true
+    }
 }
 
 /// A tree on this machine that a holder was found in.

@@ -3,17 +3,17 @@
 use std::cmp::Reverse;
 use std::time::Instant;
 
-use agents::{About, Answer};
-use analysis::advisory::{Context, Occasion, advisory};
+use agents::{About, Answer, Tool};
+use analysis::advisory::{Context, Occasion};
 use analysis::collision::{Act, Asker, Holder, Place};
+use analysis::interest::{Interest, Outcome};
 use analysis::ledger::{Channel, Delivery};
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
 use super::call::{Call, Target};
-use super::claims;
 use super::strict::{self, Gate};
-use super::turns::Unheard;
-use crate::base::{clock, faults, ids};
+use super::{claims, told};
+use crate::base::{clock, faults};
 use crate::collisions::evidence::{PathQuery, Pending};
 use crate::observe::writes::MAX_PATHS;
 use crate::store::room::Actor;
@@ -22,8 +22,6 @@ use crate::workspace::working_file::WorkingFile;
 
 /// The most files of one call whose holders are spoken of, and the same for claims.
 pub const MAX_FILES: usize = 8;
-
-const CANNOT_NOTE: &str = "cannot note what is about to be said";
 
 /// One file of a call.
 pub struct Subject {
@@ -41,11 +39,34 @@ impl Subject {
         let (Target { workspace, path }, line_count) = (&self.target, self.file.line_count());
         Context { path, line_count, occasion, now: clock::now(), show_hints: workspace.settings.share_hints }
     }
+
+    fn query<'a>(&'a self, call: &Call, asker: &'a Asker) -> PathQuery<'a> {
+        PathQuery {
+            workspace: &self.target.workspace,
+            asker,
+            actor: Some(self.actor.key),
+            shown: self.pending.is_none(),
+            file: &self.file,
+            pending: self.pending.as_ref().unwrap_or(&Pending::Nothing),
+            deadline: Some(call.deadline()),
+        }
+    }
+
+    fn interest(&self, call: &Call) -> Interest {
+        let (settings, is_command) =
+            (&self.target.workspace.settings, matches!(call.moment.kind.tool(), Some(Tool::Shell { .. })));
+        let outcome = match self.pending {
+            None => Outcome::Open,
+            Some(Pending::Unknown | Pending::Known { exact: false, .. }) if is_command => Outcome::Guessed,
+            Some(_) => Outcome::Known,
+        };
+        Interest { mention: settings.mention, in_neighbours: settings.scope_dir, outcome }
+    }
 }
 
 pub fn advise(call: &Call, subjects: &[Subject]) -> Result<Answer> {
     let can = call.agent.can;
-    let (mut news, mut blocked, mut unheard) = (Vec::new(), None, None);
+    let (mut news, mut blocked) = (Vec::new(), None);
     let (mut claims_told, mut files_told) = (0, 0);
     for (subject, asker, holders) in gravest_first(call, subjects)? {
         let Subject { target: Target { workspace, .. }, pending, .. } = subject;
@@ -69,32 +90,25 @@ pub fn advise(call: &Call, subjects: &[Subject]) -> Result<Answer> {
         if claims_told < MAX_FILES {
             claimed = claims::tell(subject, &asker, Channel { note: channel.note && in_time, ..channel })?;
         }
-        if !holders.is_empty() && files_told < MAX_FILES {
-            let unheard = match &mut unheard {
-                Some(unheard) => unheard,
-                None => unheard.insert(Unheard::open(&workspace.home, call.moment).context(CANNOT_NOTE)?),
-            };
-            told = decide(subject, holders, channel, unheard)?;
+        if files_told < MAX_FILES {
+            told = news_of(call, subject, &asker, &holders, channel)?;
         }
         claims_told += usize::from(claimed.is_some());
         files_told += usize::from(!told.is_empty());
         news.push((subject, told, claimed));
     }
-    unheard.into_iter().for_each(Unheard::clear_once_said);
 
     let (mut refuse, mut texts) = (blocked.is_some(), Vec::from_iter(blocked));
     let is_blocked = refuse;
-    for (subject, mut told, claimed) in news {
-        told.sort_by_key(|(delivery, _)| *delivery != Delivery::Refusal);
+    for (subject, told, claimed) in news {
         let occasion = match told.first() {
             _ if is_blocked => Occasion::Block,
-            Some((Delivery::Refusal, _)) => Occasion::Refusal,
+            Some(first) if first.delivery == Delivery::Refusal => Occasion::Refusal,
             _ if subject.pending.is_some() => Occasion::Edit,
             _ => Occasion::Look,
         };
         refuse |= occasion == Occasion::Refusal || matches!(claimed, Some((Delivery::Refusal, _)));
-        let holders: Vec<&Holder> = told.iter().map(|(_, holder)| holder).collect();
-        texts.extend((!holders.is_empty()).then(|| advisory(&holders, subject.context(occasion))).flatten());
+        texts.extend(told::words(subject, &told, occasion));
         texts.extend(claimed.map(|(_, text)| text));
     }
     let strict = subjects.iter().any(|subject| subject.target.workspace.settings.strict);
@@ -102,11 +116,31 @@ pub fn advise(call: &Call, subjects: &[Subject]) -> Result<Answer> {
     Ok(Answer { note: (!texts.is_empty()).then(|| texts.join("\n\n")), refuse, tell_person: None, about })
 }
 
+/// Those of a file's `holders` that matter now, and that its actor has not heard of.
+fn news_of(
+    call: &Call,
+    subject: &Subject,
+    asker: &Asker,
+    holders: &[Holder],
+    channel: Channel,
+) -> Result<Vec<told::News>> {
+    let interest = subject.interest(call);
+    if interest.outcome == Outcome::Known {
+        told::note_ended(subject, holders)?;
+    }
+    let weighed = holders.iter().filter_map(|holder| Some((interest.weigh(holder)?, holder.clone())));
+    let mut news = told::decide(call, subject, weighed.collect(), channel)?;
+    if let Some(first) = news.first_mut().filter(|_| call.has_time_to_spare()) {
+        first.holder.clash.way_out = subject.query(call, asker).way_out(&first.holder, holders);
+    }
+    Ok(news)
+}
+
 /// Each subject with its holders, so that what must refuse or block is never crowded out by lesser news.
 fn gravest_first<'a>(call: &Call, subjects: &'a [Subject]) -> Result<Vec<(&'a Subject, Asker, Vec<Holder>)>> {
     let mut found = Vec::new();
     for subject in subjects {
-        let Subject { target: Target { workspace, .. }, actor, file, pending, .. } = subject;
+        let Subject { target: Target { workspace, .. }, actor, pending, .. } = subject;
         if !found.is_empty() && Instant::now() >= call.deadline() {
             let (done, all) = (found.len(), subjects.len());
             faults::skipped(format!("had time for only {done} of this call's {all} files"));
@@ -116,17 +150,8 @@ fn gravest_first<'a>(call: &Call, subjects: &'a [Subject]) -> Result<Vec<(&'a Su
         if pending.is_some() {
             crate::team::exchange::catch_up_if_stale(workspace, call.server_deadline())?;
         }
-        let (asker, deadline) = (asker(workspace, actor)?, Some(call.deadline()));
-        let query = PathQuery {
-            workspace,
-            asker: &asker,
-            actor: Some(actor.key),
-            shown: pending.is_none(),
-            file,
-            pending: pending.as_ref().unwrap_or(&Pending::Nothing),
-            deadline,
-        };
-        let mut holders = query.holders();
+        let asker = asker(workspace, actor)?;
+        let mut holders = subject.query(call, &asker).holders();
         holders.retain(|it| !subject.is_guarded || it.place != Place::Here || it.act == Act::Neighbour);
         found.push((subject, asker, holders));
     }
@@ -141,31 +166,4 @@ pub fn can_look_past(call: &Call, files: usize) -> bool {
         faults::skipped(format!("only the first {files} files of this call were checked"));
     }
     can
-}
-
-/// The holders that are news to the subject's actor, and how each is told.
-fn decide(
-    Subject { target: Target { workspace, path }, actor, .. }: &Subject,
-    holders: Vec<Holder>,
-    channel: Channel,
-    unheard: &mut Unheard,
-) -> Result<Vec<(Delivery, Holder)>> {
-    // A refusal is written down before it is given. Otherwise the retry would be refused as well.
-    workspace.room.write(|| {
-        let ledger = workspace.room.told(actor.key, &workspace.id, path)?;
-        let mut told = Vec::new();
-        for holder in holders {
-            let name = ids::derived(&[&workspace.id, path, &holder.key]);
-            let was_lost = unheard.take(&name);
-            let known = ledger.iter().find(|(key, _)| *key == holder.key && !was_lost);
-            let mut entry = known.map(|(_, entry)| entry.clone()).unwrap_or_default();
-            let delivery = entry.decide(&holder, channel);
-            if delivery.is_some() || was_lost {
-                unheard.add(&name).context(CANNOT_NOTE)?;
-                workspace.room.set_told(actor.key, &workspace.id, path, &holder.key, &entry)?;
-            }
-            told.extend(delivery.map(|delivery| (delivery, holder)));
-        }
-        Ok(told)
-    })
 }

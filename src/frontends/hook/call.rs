@@ -15,6 +15,7 @@ use anyhow::Result;
 use githook::{Checkout, resolve_links};
 
 use super::guard::Guard;
+use super::turns::Unheard;
 use super::whereabouts::Whereabouts;
 use crate::base::home::env;
 use crate::base::settings::Settings;
@@ -37,6 +38,8 @@ pub struct Call<'a> {
     pub began: i64,
     /// A worker is handling the event. Nobody hears its answer, so nothing may be noted as said.
     pub is_late: bool,
+    /// What is about to be said. It is opened by the first advice, and locked from then on.
+    pub unheard: RefCell<Option<Unheard>>,
     /// The checkout that the session is in, if any.
     own: Option<Rc<Workspace>>,
     /// That one, and the others that this call has met.
@@ -69,8 +72,20 @@ impl<'a> Call<'a> {
         let own =
             own.map(|(checkout, settings)| Workspace::open(checkout, settings)).transpose()?.map(Rc::new);
         let workspaces = RefCell::new(Vec::from_iter(own.clone()));
-        let (surveys, checks_branches) = Default::default();
-        Ok(Self { agent, moment, cwd, began, is_late, own, workspaces, surveys, checks_branches, guard })
+        let (unheard, surveys, checks_branches) = Default::default();
+        Ok(Self {
+            agent,
+            moment,
+            cwd,
+            began,
+            is_late,
+            unheard,
+            own,
+            workspaces,
+            surveys,
+            checks_branches,
+            guard,
+        })
     }
 
     /// When to stop waiting for a server, which leaves time to look at what this machine knows.
@@ -91,6 +106,11 @@ impl<'a> Call<'a> {
         if self.own.is_none() {
             faults::skipped(format!("{} is not in a git repository", self.cwd.display()));
         }
+        self.own.clone()
+    }
+
+    /// The same, for a step that is no reason to run a hook.
+    pub fn own_if_any(&self) -> Option<Rc<Workspace>> {
         self.own.clone()
     }
 
@@ -295,6 +315,7 @@ impl<'a> Call<'a> {
 
     /// Starts the background work that this call has shown to be due.
     pub fn finish(&self) {
+        self.unheard.take().into_iter().for_each(Unheard::clear_once_said);
         for workspace in self.workspaces.borrow().iter() {
             crate::team::waking::wake(workspace, None).unwrap_or_else(faults::fault);
             let surveys = self.surveys.borrow();

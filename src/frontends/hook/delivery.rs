@@ -32,6 +32,23 @@ pub enum Way {
 }
 
 impl Way {
+    /// Who can hear at this hook, and how. When a turn is over that is the person, and the agent hears later.
+    /// `is_heard` tells whether anything of an answer would reach the agent or its person now.
+    pub fn of(call: &Call, is_heard: &dyn Fn(&Answer) -> bool) -> Option<Self> {
+        let can = call.agent.can;
+        let if_heard = |way: Self| is_heard(&way.answer("words".to_owned())).then_some(way);
+        match &call.moment.kind {
+            // Some agents run the hook after a command in the background, and may drop what it says.
+            _ if call.is_late => None,
+            Kind::AfterTool { tool: Tool::Shell { .. }, .. } | Kind::SessionEnd { .. } => None,
+            Kind::BeforeTool(_) if can.note_before_tool || can.note_after_read => Some(Self::Note),
+            Kind::BeforeTool(_) => can.refuse.then_some(Self::Refusal),
+            Kind::Stop { .. } if call.moment.agent_id.is_some() => None,
+            Kind::Stop { .. } => if_heard(Self::Person),
+            _ => if_heard(Self::Note),
+        }
+    }
+
     pub fn answer(self, words: String) -> Answer {
         match self {
             Self::Person => Answer::for_person(Some(words)),

@@ -19,11 +19,10 @@ use crate::store::copies::watchlist::{News, Watchlist, stamp};
 use crate::store::copies::{Loss, Shelf, Who};
 use crate::workspace::Workspace;
 
-/// `is_heard` tells whether anything of an answer would reach the agent or its person now.
-pub fn tell(call: &Call, home: &Home, is_heard: &dyn Fn(&Answer) -> bool) -> Result<Answer> {
+pub fn tell(call: &Call, home: &Home, way: Option<Way>) -> Result<Answer> {
     let session_id = call.session_id();
     let mut list = Watchlist::of(home, &session_id);
-    let Some(way) = way(call, is_heard).filter(|_| list != Watchlist::default()) else {
+    let Some(way) = way.filter(|_| list != Watchlist::default()) else {
         return Ok(Answer::default());
     };
     if look_again(call, home, &session_id, &list)? {
@@ -65,22 +64,6 @@ pub fn forget_own_stashes(call: &Call, home: &Home) -> Result<()> {
         return Ok(());
     }
     Watchlist::update(home, &session_id, |list| list.news.retain(|news| news.own_stash.is_none()))
-}
-
-/// Who can hear of a loss at this hook, and how. When a turn is over that is the person, and the agent hears later.
-fn way(call: &Call, is_heard: &dyn Fn(&Answer) -> bool) -> Option<Way> {
-    let can = call.agent.can;
-    let if_heard = |way: Way| is_heard(&way.answer("words".to_owned())).then_some(way);
-    match &call.moment.kind {
-        // Some agents run the hook after a command in the background, and may drop what it says.
-        _ if call.is_late => None,
-        Kind::AfterTool { tool: Tool::Shell { .. }, .. } | Kind::SessionEnd { .. } => None,
-        Kind::BeforeTool(_) if can.note_before_tool || can.note_after_read => Some(Way::Note),
-        Kind::BeforeTool(_) => can.refuse.then_some(Way::Refusal),
-        Kind::Stop { .. } if call.moment.agent_id.is_some() => None,
-        Kind::Stop { .. } => if_heard(Way::Person),
-        _ => if_heard(Way::Note),
-    }
 }
 
 /// Looks at the session's files that have been written since it last did, as by a person, whose commands run no hook.

@@ -6,8 +6,7 @@ use std::time::Instant;
 
 use agents::{Answer, Event, Kind as MomentKind, StartCause};
 use analysis::activity::activity;
-use analysis::collision::Place;
-use analysis::heads_up::{self, Surroundings, Unmerged, heads_up};
+use analysis::heads_up::{self, Surroundings, heads_up};
 use analysis::record::{Kind, Record, RecordId, Task};
 use analysis::share::Share;
 use analysis::text;
@@ -15,7 +14,7 @@ use analysis::time::{MINUTE, SECOND};
 use anyhow::Result;
 
 use super::call::{Call, has_a_terminal};
-use super::{fired, shell, stop};
+use super::{fired, shell};
 use crate::base::{clock, faults, ids};
 use crate::collisions::evidence::sessions_in;
 use crate::observe::file::observe_announced;
@@ -148,14 +147,6 @@ fn look_around(
     let window = workspace.room.window(workspace.settings.activity_start(), MAX_RECORDS)?;
     let edits = workspace.room.files_of(&actor.session_id, 200)?;
     let files: Vec<String> = edits.into_iter().map(|edit| edit.body.file.path).collect();
-    let mut unmerged = Vec::new();
-    for (_, overlap) in if at_prompt { stop::overlaps(call, workspace, actor, 8)? } else { Vec::new() } {
-        for holder in overlap.theirs.into_iter().filter(|it| !matches!(it.place, Place::Here | Place::Trunk))
-        {
-            let (developer, file_path) = (holder.author.developer, overlap.file_path.clone());
-            unmerged.extend(holder.branch.map(|branch| Unmerged { branch, developer, file_path }));
-        }
-    }
     let branch = workspace.head.label();
     let (asker, reported) = (asker(workspace, actor)?, activity(window, now).sessions);
     let around = Surroundings {
@@ -163,7 +154,6 @@ fn look_around(
         branch: branch.as_deref(),
         files: &files,
         sessions: &reported,
-        unmerged: &unmerged,
         show_hints: workspace.settings.share_hints,
     };
     // The log says what was done. Only the files show what has been undone or merged since.

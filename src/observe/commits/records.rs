@@ -142,6 +142,12 @@ impl Reporter<'_> {
             batch.add(move || Draft::append(draft)?.map_or(Ok(()), |seq| room.mark(seq, state, &marks)));
         };
 
+        if let Some(when) = workspace.changed_at(path).filter(|_| !unseen.is_empty())
+            && let Some((run, _)) = credited(workspace, path, &when, *when.start())?
+        {
+            // A command has brought lines of which nothing was forecast.
+            batch.add(move || room.set_due(run.actor, &workspace.id, path));
+        }
         // A command that picks or applies somebody else's commit has not written its lines.
         if !unseen.is_empty()
             && self.commit.author.eq_ignore_ascii_case(&self.commit.committer)

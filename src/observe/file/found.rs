@@ -57,7 +57,12 @@ impl Step<'_> {
                     || link::is_before_acceptance(&workspace.room, ts)?);
             self.append(record, origin, &marks, is_kept_back)?;
         }
-        run.map_or(Ok(()), |(run, _)| self.note_own(run.actor, &[]))
+        let Some((run, _)) = run else { return Ok(()) };
+        if file.is_dirty() {
+            // Nothing could be forecast of it beforehand.
+            self.batch.add(move || workspace.room.set_due(run.actor, &workspace.id, &file.path));
+        }
+        self.note_own(run.actor, &[])
     }
 
     fn credited_record(&self, run: &Run, ts: i64) -> Record<Edit> {

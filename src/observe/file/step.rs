@@ -82,7 +82,7 @@ pub(super) struct Step<'a> {
     pub(super) before: Snapshot,
     /// Lost work that is in the file again, as from a patch. It keeps the authors that it had.
     pub(super) returned: Vec<Marks>,
-    batch: Batch<'a>,
+    pub(super) batch: Batch<'a>,
     /// The views in the batch, by actor.
     views: RefCell<HashMap<i64, View>>,
     /// The batch has an edit.

@@ -176,6 +176,13 @@ impl Room {
             .collect())
     }
 
+    /// The sessions that have changed a file of a checkout since `since`.
+    pub fn editors_in(&self, checkout: &CheckoutId, since: i64) -> Result<Vec<SessionId>> {
+        let sql = "SELECT DISTINCT coalesce(body ->> '$.author_session', session) FROM records INDEXED BY records_by_time
+                   WHERE ts >= ? AND checkout = ? AND kind = 'edit' AND origin != 1";
+        self.all(sql, params![since, checkout.as_str()], |row| Ok(SessionId::new(row.get::<_, String>(0)?)))
+    }
+
     pub fn presence(&self, session: &SessionId, now: i64) -> Result<Option<Presence>> {
         let sql = format!(
             "SELECT kind = 'session_end', ts FROM records WHERE session = ? AND {EVENTS} ORDER BY ts DESC, seq DESC LIMIT 1"

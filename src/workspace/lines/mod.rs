@@ -59,6 +59,20 @@ impl Lines {
         self.settings.trunk.as_deref().is_some_and(|name| names.contains(&name))
     }
 
+    /// Whether the settings say that the work on a branch of this short name is nobody's. Our own always counts.
+    pub fn ignores(&self, short: Option<&str>) -> bool {
+        short.is_some_and(|short| self.ignores_any(&[short]))
+    }
+
+    /// The same for a ref, which a pattern may also name with its remote.
+    pub fn ignores_branch(&self, branch: &Branch) -> bool {
+        self.ignores_any(&[branch.short(), branch.label()])
+    }
+
+    fn ignores_any(&self, names: &[&str]) -> bool {
+        self.head.branch.as_deref() != Some(names[0]) && self.settings.ignore.has_branch(names)
+    }
+
     /// The repository's lines. The first is the configured or the default branch.
     pub fn all(&self) -> Result<&[Line]> {
         Ok(once::get_or_try(&self.all, || self.find())?)

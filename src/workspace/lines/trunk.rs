@@ -124,8 +124,12 @@ impl Lines {
         }
     }
 
-    /// Whether the work at `tip` and ours will ever be merged. Work for one release line meets no other line's.
+    /// Whether the work at `tip` and ours will ever be merged. Work for one release line meets no other line's,
+    /// and work on a branch that the settings ignore meets none.
     pub fn will_meet(&self, repo: &Repo, tip: Option<ObjectId>, branch: Option<&str>) -> Result<bool> {
+        if self.ignores(branch) {
+            return Ok(false);
+        }
         let has_side_lines = self.all()?.iter().any(|line| !line.role.flows_to_main());
         let (Some(head), Some(tip), true) = (self.head.commit, tip, has_side_lines) else { return Ok(true) };
         let (trunk, first) = (self.trunk()?, self.all()?.first());

@@ -34,7 +34,7 @@ fn a_file_in_the_middle_of_a_write_is_no_change() {
         assert_eq!(team.world.credits(&team.shop), [""; 0]);
     }
     team.world.sh(&other, ": >notes.txt");
-    bob.set_line(5, "his").notes(&["branch other", "Forecast: conflict"]);
+    bob.set_line(5, "his").notes(&["Branch other", "will conflict"]);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn a_warning_that_was_never_printed_is_given_again() {
         team.world.run(&mut session.command(&unheard), payload.to_string().as_bytes()).ok();
 
         let said = session.begin("Edit", input.clone()).said;
-        assert!(said.note.contains("Forecast: conflict") && said.refused == (hold == "1"), "{said:?}");
+        assert!(said.note.contains("will conflict") && said.refused == (hold == "1"), "{said:?}");
         session.begin("Edit", input).said.is_quiet();
     }
 }

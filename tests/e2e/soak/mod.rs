@@ -65,7 +65,7 @@ fn each_check_can_fail(good: &Outcome) {
     check("unwarned: Edit", &|run| run.ledger.advice.iter_mut().for_each(|advice| advice.at = i64::MAX));
     check("false alarm:", &|run| {
         let advice = run.ledger.advice.iter_mut();
-        advice.for_each(|advice| advice.text = advice.text.replace("Forecast: clean", "Forecast: conflict"));
+        advice.for_each(|advice| advice.text = advice.text.replace(" changed ", " will conflict "));
     });
     check("empty:", &|run| run.pairs.clear());
     check("empty:", &|run| run.ledger.counts.restarts = 0);
@@ -92,14 +92,10 @@ fn only_a_named_conflict_is_a_warning() {
         let advice = Advice { at: 0, branch: "topic-0-1".to_owned(), text: text.to_owned() };
         warnings_in(&advice).into_iter().filter_map(|warning| warning.other).collect::<Vec<_>>()
     };
-    let first =
-        "[AgentMash: PARALLEL EDIT] bob changed line 3 of src/module1.ts on branch topic-1-1 just now.";
-    let others =
-        "Also here: bob (origin/topic-2-1, line 3, conflict, just now); carol (topic-3-1, line 9); 2 more.";
-    assert_eq!(
-        named(&format!("{first} Forecast: conflict with your edit. {others}")),
-        ["topic-1-1", "topic-2-1"]
-    );
+    let first = "[AgentMash: PARALLEL EDIT] Branch topic-1-1: bob changed line 3 of src/module1.ts just now.";
+    let conflict = "[AgentMash: PARALLEL EDIT] Branches topic-1-1, topic-4-1 will conflict with your edit in src/module1.ts.";
+    let others = "Also here: origin/topic-2-1 (line 3, conflict); topic-3-1 (line 9); 2 more.";
+    assert_eq!(named(&format!("{conflict} {others}")), ["topic-1-1", "topic-4-1", "topic-2-1"]);
     assert_eq!(named(&format!("{first} Forecast: clean.")), [""; 0]);
     assert_eq!(named(&format!("{first} Forecast: unknown.")), [""; 0]);
 }

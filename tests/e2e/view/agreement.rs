@@ -70,6 +70,10 @@ fn of_page(api: &Api, path: &str) -> Verdicts {
 
 fn of_advisories(paths: &[&str], advisory: impl Fn(&str) -> String) -> Verdicts {
     let said: Vec<_> = paths.iter().map(|path| (*path, advisory(path))).collect();
+    let said: Vec<_> = said
+        .into_iter()
+        .map(|(path, text)| (path, text.replace("will conflict", "Forecast: conflict")))
+        .collect();
     gravest(
         said.iter().flat_map(|(path, text)| text.split("Forecast: ").skip(1).map(|rest| (*path, &rest[..8]))),
     )

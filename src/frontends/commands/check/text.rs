@@ -7,7 +7,7 @@ use analysis::collision::{Act, Holder, Place, Verdict};
 use analysis::presence::Presence;
 use analysis::record::AuthorKind;
 use analysis::symbols::wording;
-use analysis::text::{ago, clean, count, printable, quote};
+use analysis::text::{ago, clean, count, listed, printable, quote};
 use anyhow::Result;
 
 use super::Checked;
@@ -95,5 +95,7 @@ pub fn print_holder(holder: &Holder, line_count: u32, show_hints: bool, out: &mu
     let names = wording::what(holder.overlaps_to_tell(), 60);
     let hint = holder.author.hint.as_deref().filter(|_| show_hints);
     let hint = hint.map(|hint| style::faint(format!("\"{}\"", clean(hint, 100))));
-    print_lines(out, names.into_iter().chain(hint).map(|line| format!("            {line}")))
+    let twins = (!holder.also_on.is_empty())
+        .then(|| format!("The same version is on {}.", listed(&holder.also_on, 12, 120)));
+    print_lines(out, twins.into_iter().chain(names).chain(hint).map(|line| format!("            {line}")))
 }

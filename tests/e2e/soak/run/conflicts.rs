@@ -91,8 +91,9 @@ pub fn warnings_in(advice: &Advice) -> Vec<Warning> {
     for advisory in advice.text.split("[AgentMash: ") {
         let Some(path) = words(advisory).find(|word| word.starts_with("src/")) else { continue };
         let (first, rest) = advisory.split_once("Also here: ").unwrap_or((advisory, ""));
-        let mut others =
-            Vec::from_iter(first.contains("Forecast: conflict").then(|| branches_in(first).next()));
+        let sides = first.split_once(" will conflict ").or(first.split_once(" will still conflict "));
+        let mut others = Vec::from_iter(sides.iter().flat_map(|(sides, _)| branches_in(sides).map(Some)));
+        others.extend((sides.is_some() && others.is_empty()).then_some(None));
         for named in rest.split("; ").filter(|named| named.contains("conflict")) {
             others.extend(branches_in(named).map(Some));
         }
