@@ -16,7 +16,7 @@ pub enum Mention {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
     Known,
-    /// It is only being read, and an edit may or may not follow.
+    /// The asker has not changed it and is only reading it, so an edit may or may not follow.
     Open,
     /// A command is about to write it. What it wrote is looked at afterwards.
     Guessed,

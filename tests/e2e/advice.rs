@@ -71,7 +71,7 @@ fn the_level_falls_as_the_teammate_leaves_and_time_passes() {
     world.age(10);
     attempt(&dave).notes(&["[AgentMash: RECENT EDIT]", "10 min ago"]);
     dave.stop();
-    let erin = world.teammate(&world.worktree(&shop, "other"), "erin");
+    let erin = world.teammate(&world.worktree(&shop, "other"), "erin").with("AGENTMASH_MENTION", "all");
     attempt(&erin).notes(&["[AgentMash: PARALLEL EDIT]", "Forecast: clean"]);
 }
 
@@ -88,7 +88,7 @@ fn a_neighbouring_file_is_mentioned_only_with_the_folder_scope() {
 }
 
 #[test]
-fn new_lines_are_news_and_undone_work_is_not() {
+fn unread_lines_are_news_and_undone_work_is_not() {
     let world = World::new();
     let shop = world.shop();
     let (alice, bob) = (world.teammate(&shop, "alice"), world.teammate(&shop, "bob"));
@@ -96,7 +96,7 @@ fn new_lines_are_news_and_undone_work_is_not() {
     bob.read("notes.txt").notes(&["line 5"]);
     bob.read("notes.txt").is_quiet();
     alice.set_line(15, "more");
-    bob.read("notes.txt").notes(&["lines 5, 15"]);
+    bob.begin_edit("notes.txt", "line 30\n", "x\n").fail().notes(&["lines 5, 15", "after you read"]);
     alice.edit("notes.txt", "alice\n", "line 5\n");
     alice.edit("notes.txt", "more\n", "line 15\n");
     world.teammate(&shop, "carol").read("notes.txt").is_quiet();

@@ -109,7 +109,7 @@ fn links_lead_to_the_real_file() {
     world.sh(&shop, "ln -s notes.txt alias.log; ln -s loop.log loop.log; mkfifo pipe; ln -s shop ../door");
     world.teammate(&shop, "alice").edit("alias.log", "line 5\n", "alice\n");
     let bob = world.teammate(&world.root.join("door"), "bob");
-    bob.read("notes.txt").notes(&["line 5 of notes.txt in this working tree"]);
+    bob.read("notes.txt").notes(&["line 5 of notes.txt in this tree"]);
     bob.read("loop.log").is_quiet();
     bob.read("pipe").is_quiet();
     bob.bash("rm alias.log").is_quiet();

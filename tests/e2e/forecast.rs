@@ -18,7 +18,7 @@ fn another_worktrees_uncommitted_lines_conflict() {
         "alice@example.com",
         "soft",
         "conflict",
-        "line 2, in createUser",
+        "line 2 of src/user.ts, in createUser",
         "deletedAt: null",
     ]);
     assert!(bob.stop().message.contains("will conflict at line 2"));
@@ -39,7 +39,8 @@ fn an_agent_that_was_let_through_counts_before_it_writes() {
     let team = Team::new();
     let (alice, bob) = (team.world.teammate(&team.in_worktree("soft", ""), "alice"), team.bob());
     alice.begin_edit("notes.txt", "line 5\n", "hers\n").said.is_quiet();
-    bob.set_line(5, "mine").notes(&["alice@example.com's agent is about to change line 5", "conflict"]);
+    bob.set_line(5, "mine")
+        .notes(&["alice@example.com's agent is about to write", "conflict with your edit at line 5"]);
 }
 
 #[test]
@@ -64,17 +65,17 @@ fn a_fetched_branch_and_fetched_trunk_conflict_before_any_survey() {
         "hers",
     ]);
     team.carol_pushes("feature/deep", &commit_line(12, "more"));
-    bob.set_line(12, "mine").notes(&["origin/feature/deep", "at lines 5, 12"]);
+    bob.set_line(12, "mine").notes(&["origin/feature/deep", "at line 12"]);
     team.carol_pushes("main", "echo '// hers' >src/cart.ts && git commit -qam Cart");
-    bob.edit("src/cart.ts", "[]", "[1]").notes(&["on trunk (origin/main)", "conflict"]);
+    bob.edit("src/cart.ts", "[]", "[1]").notes(&["origin/main (trunk)", "conflict"]);
 }
 
 #[test]
 fn a_read_is_told_and_hold_refuses_the_conflict_once() {
     let team = Team::new();
     let bob = team.bob().with("AGENTMASH_HOLD", "1");
-    team.carol_pushes("topic", &commit_line(5, "hers"));
-    bob.read("notes.txt").notes(&["line 5", "keep away from their lines"]);
+    team.in_worktree("topic", &commit_line(5, "hers"));
+    bob.read("notes.txt").notes(&["line 5", "Keep off those lines"]);
     bob.set_line(30, "far").is_quiet();
     bob.set_line(5, "mine").refuses(&["conflict", "repeat it"]);
     bob.set_line(5, "mine").is_quiet();
@@ -87,7 +88,7 @@ fn two_new_files_at_one_path_conflict() {
     team.in_worktree("dirty", "mkdir -p new/dir && echo theirs >new/dir/a.txt");
     bob.write("new/dir/a.txt", "mine\n").notes(&["created new/dir/a.txt", "conflict"]);
     team.carol_pushes("topic", "mkdir lib && echo hers >lib/b.txt && git add . && git commit -qm Add");
-    bob.write("lib/b.txt", "mine\n").notes(&["a new file, lib/b.txt", "conflict"]);
+    bob.write("lib/b.txt", "mine\n").notes(&["created lib/b.txt", "conflict"]);
 }
 
 #[test]
@@ -106,7 +107,7 @@ fn a_deletion_conflicts_even_beside_a_checkout_from_before_the_file() {
 #[test]
 fn a_move_says_where_the_file_went() {
     let team = Team::new();
-    let bob = team.bob();
+    let bob = team.bob().with("AGENTMASH_MENTION", "all");
     team.in_worktree("dirty", "mkdir docs && mv notes.txt docs/");
     bob.set_line(5, "mine").notes(&["moved notes.txt to docs/notes.txt"]);
     team.carol_pushes("topic", "git mv src/user.ts src/people.ts && git commit -qm Move");
@@ -179,6 +180,7 @@ fn every_edit_shape_is_applied_before_the_forecast() {
         for (at, (tool, input)) in shapes.into_iter().enumerate() {
             team.world
                 .session(&team.shop, &format!("{line}-{at}"))
+                .with("AGENTMASH_MENTION", "all")
                 .begin(tool, input)
                 .said
                 .notes(&[forecast]);

@@ -110,5 +110,5 @@ fn an_edit_of_our_own_squashed_line_conflicts_with_trunk() {
     team.carol_pushes("main", &format!("{} && git commit -qam Squash", set_line(5, "shipped")));
     team.bob()
         .edit("notes.txt", "shipped\n", "later\n")
-        .notes(&["on trunk", "conflict with your edit at line 5"]);
+        .notes(&["(trunk)", "conflict with your edit at line 5"]);
 }

@@ -3,7 +3,7 @@
 use crate::support::{Session, Team, commit_line, set_line};
 
 fn holding(team: &Team) -> Session<'_> {
-    team.bob().with("AGENTMASH_HOLD", "1")
+    team.bob().with("AGENTMASH_HOLD", "1").with("AGENTMASH_MENTION", "all")
 }
 
 #[test]

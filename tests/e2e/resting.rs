@@ -55,10 +55,14 @@ fn every_verdict_is_the_one_that_git_gives() {
 fn their_lines_move_with_our_edits_and_an_edit_of_them_conflicts() {
     let team = Team::new();
     team.carol_pushes("topic", &commit_line(20, "theirs"));
-    let bob = team.bob();
+    let bob = team.bob().with("AGENTMASH_MENTION", "all");
     bob.read("notes.txt").notes(&["line 20"]);
     bob.set_line(2, "one\ntwo\nthree").is_quiet();
-    team.world.teammate(&team.shop, "second").read("notes.txt").notes(&["line 22"]);
+    team.world
+        .teammate(&team.shop, "second")
+        .with("AGENTMASH_MENTION", "all")
+        .read("notes.txt")
+        .notes(&["line 22"]);
     bob.set_line(20, "ours").notes(&["conflict", "origin/topic"]);
 }
 

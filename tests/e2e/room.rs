@@ -40,10 +40,10 @@ fn hooks_prune_the_room_after_seven_days() {
     };
     let all = kept();
     world.age(6 * 24 * 60);
-    world.teammate(&shop, "bob").read("notes.txt").notes(&["6 days ago"]);
+    world.teammate(&shop, "bob").with("AGENTMASH_MENTION", "all").read("notes.txt").notes(&["6 days ago"]);
     assert_eq!(kept(), all);
     world.age(2 * 24 * 60);
-    world.teammate(&shop, "carol").read("notes.txt").is_quiet();
+    world.teammate(&shop, "carol").with("AGENTMASH_MENTION", "all").read("notes.txt").is_quiet();
     assert_eq!(kept(), 0);
 }
 

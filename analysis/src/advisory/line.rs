@@ -4,14 +4,15 @@ use super::words::{Budget, Words, branches};
 use super::{Context, Occasion, first_that_fits};
 use crate::collision::{Act, Holder, Place, Verdict};
 use crate::generated::Generated;
+use crate::text::listed;
 
 pub const MAX_CHARS: usize = 240;
 
 const BUDGETS: [Budget; 6] = [
-    Budget { excerpt: 0, hint: 100, name: 60, others: 0, branches: 3 },
-    Budget { excerpt: 0, hint: 60, name: 60, others: 0, branches: 3 },
-    Budget { excerpt: 0, hint: 30, name: 60, others: 0, branches: 2 },
-    Budget { excerpt: 0, hint: 0, name: 60, others: 0, branches: 2 },
+    Budget { excerpt: 0, hint: 100, name: 60, others: 3, branches: 3 },
+    Budget { excerpt: 0, hint: 60, name: 60, others: 3, branches: 3 },
+    Budget { excerpt: 0, hint: 30, name: 60, others: 2, branches: 2 },
+    Budget { excerpt: 0, hint: 0, name: 60, others: 1, branches: 2 },
     Budget { excerpt: 0, hint: 0, name: 36, others: 0, branches: 1 },
     Budget { excerpt: 0, hint: 0, name: 18, others: 0, branches: 1 },
 ];
@@ -42,10 +43,13 @@ pub fn mention(holders: &[&Holder], context: Context<'_>) -> Option<String> {
             Act::Moved(_) if first.lines.is_empty() => " Keep your change small.",
             _ => " Keep off those lines.",
         };
-        let also = match (others.len(), branches(others).len()) {
-            (0, _) => String::new(),
-            (all, named) if named >= all => format!(" Also here: {}.", words.branch_list(others)),
-            (all, _) => format!(" Also here: {all} more."),
+        let name =
+            |it: &&Holder| branches(&[it]).first().map_or_else(|| words.who(it), |branch| (*branch).clone());
+        let names: Vec<String> = others.iter().map(name).collect();
+        let also = match words.budget.others {
+            _ if names.is_empty() => String::new(),
+            0 => format!(" Also here: {} more.", names.len()),
+            most => format!(" Also here: {}.", listed(&names, most, words.budget.name)),
         };
         format!("{} {side}{what}{advice}{also}", words.tag(first))
     })

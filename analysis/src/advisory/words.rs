@@ -78,7 +78,7 @@ impl Words<'_> {
         let names = self.branch_list(group);
         Some(match (&group.first()?.place, branches(group).len()) {
             (Place::Here, _) => return None,
-            (Place::Trunk, _) => format!("Trunk ({names})"),
+            (Place::Trunk, _) => format!("Branch {names} (trunk)"),
             (_, 0) => "Another checkout".to_owned(),
             (_, 1) => format!("Branch {names}"),
             _ => format!("Branches {names}"),

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use agents::{About, Answer, Tool};
 use analysis::advisory::{Context, Occasion};
-use analysis::collision::{Act, Asker, Holder, Place};
+use analysis::collision::{Act, Asker, Holder, Place, Verdict};
 use analysis::interest::{Interest, Outcome};
 use analysis::ledger::{Channel, Delivery};
 use anyhow::Result;
@@ -52,15 +52,24 @@ impl Subject {
         }
     }
 
-    fn interest(&self, call: &Call) -> Interest {
+    /// Whether this checkout has work of its own in the file.
+    fn is_changed(&self) -> Result<bool> {
+        let Target { workspace, path } = &self.target;
+        let start = workspace.lines.own_fork()?.or(workspace.head.commit);
+        Ok(self.file.is_dirty() || workspace.repo.blob_id(start, path)? != self.file.head)
+    }
+
+    fn interest(&self, call: &Call, holders: &[Holder]) -> Result<Interest> {
         let (settings, is_command) =
             (&self.target.workspace.settings, matches!(call.moment.kind.tool(), Some(Tool::Shell { .. })));
         let outcome = match self.pending {
-            None => Outcome::Open,
+            None if holders.iter().any(|it| it.verdict == Verdict::Unknown) && !self.is_changed()? => {
+                Outcome::Open
+            }
             Some(Pending::Unknown | Pending::Known { exact: false, .. }) if is_command => Outcome::Guessed,
-            Some(_) => Outcome::Known,
+            _ => Outcome::Known,
         };
-        Interest { mention: settings.mention, in_neighbours: settings.scope_dir, outcome }
+        Ok(Interest { mention: settings.mention, in_neighbours: settings.scope_dir, outcome })
     }
 }
 
@@ -124,8 +133,8 @@ fn news_of(
     holders: &[Holder],
     channel: Channel,
 ) -> Result<Vec<told::News>> {
-    let interest = subject.interest(call);
-    if interest.outcome == Outcome::Known {
+    let interest = subject.interest(call, holders)?;
+    if subject.pending.is_some() && interest.outcome == Outcome::Known {
         told::note_ended(subject, holders)?;
     }
     let weighed = holders.iter().filter_map(|holder| Some((interest.weigh(holder)?, holder.clone())));

@@ -83,10 +83,10 @@ fn a_teammates_edit_is_a_loss_only_where_it_was_blind() {
     let world = World::new();
     let (shop, alice, bob) = shared(&world);
     bob.edit("notes.txt", "soft deletes", "hard deletes");
-    alice.bash("ls").is_quiet();
+    alice.bash("ls").notes(&["replaced lines that you wrote"]).lacks(&["WORK LOST"]);
     bob.write(NEW, "bob\n").refuses(&["erase"]);
     bob.write(NEW, "bob\n");
-    alice.bash("ls").notes(&[NEW, "overwritten just now by bob@example.com's agent"]);
+    alice.bash("ls").notes(&[NEW, "overwritten just now by bob@example.com's agent"]).lacks(&["replaced"]);
     assert_eq!(lost(&world, &shop), ["src/trash.ts overwritten"]);
 }
 

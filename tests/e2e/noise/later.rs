@@ -42,7 +42,7 @@ fn a_fetch_a_commit_by_hand_and_another_machine_are_all_heard_of() {
     let bob = team.bob();
     bob.set_line(5, "mine");
     bob.bash("git commit -qam Mine");
-    for (branch, side) in [("topic", "Branch origin/topic"), ("main", "Trunk (origin/main)")] {
+    for (branch, side) in [("topic", "Branch origin/topic"), ("main", "Branch origin/main (trunk)")] {
         team.carol_pushes(branch, &commit_line(5, branch));
         // The first hook has the branches surveyed.
         let said = [elsewhere(&bob), elsewhere(&bob)].map(|said| said.note).concat();
