@@ -20,6 +20,7 @@ mod support;
 mod symbols;
 mod sync;
 mod timing;
+mod week;
 
 use std::process::ExitCode;
 
@@ -36,6 +37,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("scan", scan::run),
     ("sync", sync::run),
     ("accuracy", accuracy::run),
+    ("week", week::run),
     ("symbols", symbols::run),
     ("load", load::run),
     ("reads", reads::run),

@@ -36,6 +36,15 @@ impl World {
         self.declare(fragment, false);
     }
 
+    /// Gives the faults so far, for a benchmark that reports them, and does not fail on those.
+    pub fn excuse_faults(&self) -> Vec<String> {
+        let excuse = |Fault { message, line }| {
+            self.declared.lock().unwrap().push(Declared { fragment: message, must_come: false });
+            line
+        };
+        self.faults().into_iter().map(excuse).collect()
+    }
+
     fn declare(&self, fragment: &str, must_come: bool) {
         assert!(fragment.trim().len() > 5, "{fragment:?} would match faults that nobody meant");
         self.declared.lock().unwrap().push(Declared { fragment: fragment.to_owned(), must_come });

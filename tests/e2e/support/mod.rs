@@ -17,6 +17,7 @@ mod server;
 mod session;
 mod team;
 mod tools;
+pub mod week;
 mod world;
 
 pub use api::{Api, Reply};
