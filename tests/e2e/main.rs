@@ -61,3 +61,4 @@ mod trunk;
 mod view;
 mod wake;
 mod watch;
+mod week;

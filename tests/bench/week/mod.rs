@@ -8,7 +8,7 @@ use crate::support::binary;
 use crate::support::week::{History, Redone, Replay, Score, Share, WEEK};
 
 const USAGE: &str = "Usage: cargo bench -- week REPOSITORY [--week YYYY-MM-DD]… [--weeks N] [--pulls N] [--seed N] \
-                     [--only NUMBER]… [--against BINARY] [--compile COMMAND] [--dry] [--verbose]";
+                     [--only NUMBER]… [--against BINARY] [--compile COMMAND] [--dry] [--keep] [--verbose]";
 
 #[derive(Default)]
 struct Options {
@@ -20,6 +20,7 @@ struct Options {
     binaries: Vec<PathBuf>,
     compiler: Option<String>,
     is_dry: bool,
+    is_kept: bool,
     is_verbose: bool,
 }
 
@@ -41,6 +42,7 @@ impl Options {
                 "--against" => options.binaries.push(Path::new(args.next()?).canonicalize().ok()?),
                 "--compile" => options.compiler = Some(args.next()?.clone()),
                 "--dry" => options.is_dry = true,
+                "--keep" => options.is_kept = true,
                 "--verbose" => options.is_verbose = true,
                 _ => return None,
             }
@@ -62,6 +64,9 @@ pub fn run(args: &[String]) {
     }
     let mut replay = Replay::new(&history, if options.is_dry { &[] } else { &options.binaries });
     (replay.compiler, replay.only) = (options.compiler, options.only);
+    if options.is_kept {
+        eprintln!("Keeping {}", replay.keep().display());
+    }
     let mut all = Vec::new();
     for start in options.starts.iter().flat_map(|first| (0..options.weeks).map(move |nth| first + nth * WEEK))
     {

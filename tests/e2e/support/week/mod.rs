@@ -49,6 +49,12 @@ impl<'a> Replay<'a> {
         Self { history, stage: Stage::new(history), scores, compiler: None, only: Vec::new() }
     }
 
+    /// Leaves the checkout in place, as the last agent leaves it.
+    pub fn keep(&mut self) -> &Path {
+        self.stage.world.keep();
+        &self.stage.shop
+    }
+
     /// Redoes up to `most` pull requests of the week from `start`. The seed chooses them, blind to their conflicts.
     pub fn week(&mut self, start: i64, most: usize, seed: u64) -> Vec<Redone> {
         let mut moments = self.history.moments(start);
@@ -61,7 +67,7 @@ impl<'a> Replay<'a> {
         let stage = &self.stage;
         let [tip, trunk] = [moment.tip, moment.trunk].map(|at| &self.history.commits[at].id);
         let base = stage.git(&["merge-base", trunk, tip], "").trim_end().to_owned();
-        let work = script::changes(stage, &base, tip);
+        let work = script::changes(stage, &base, tip, &[]);
         let steps = script::steps(stage, &work)?;
         let scene = stage.scene(self.history, moment, &base, &steps);
         let truth = Truth::new(stage, &scene, &work, self.compiler.as_deref());

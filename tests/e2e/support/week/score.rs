@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::advisory::{Advisory, Claim};
 use super::script::Step;
+use super::stage::TRUNK;
 use super::truth::{Compiled, Conflict, Truth};
 
 /// Everything that reached the model in one session.
@@ -73,11 +74,17 @@ impl Score {
         for conflict in left {
             files.entry(&conflict.file).or_default().insert(&conflict.branch);
         }
-        for (file, branches) in files {
+        for (file, mut branches) in files {
+            // Every branch that has taken trunk's change repeats trunk's conflict.
+            if branches.contains(TRUNK) {
+                branches = [TRUNK].into();
+            }
             let named: Vec<&str> = told.iter().filter(|it| it.file == file).map(|it| &*it.branch).collect();
             self.files.count(!named.is_empty());
             branches.iter().for_each(|branch| self.pairs.count(named.contains(branch)));
-            let unnamed: Vec<&str> = branches.into_iter().filter(|branch| !named.contains(branch)).collect();
+            let unnamed = branches.into_iter().filter(|branch| !named.contains(branch));
+            let unnamed: Vec<String> =
+                unnamed.map(|branch| format!("{branch} ({:.12})", truth.scene.originals[branch])).collect();
             if !unnamed.is_empty() {
                 let what = if named.is_empty() { "Untold file" } else { "Unnamed branch" };
                 self.remarks.push(format!("{what}. {title}: {file} conflicts with {}", unnamed.join(", ")));

@@ -55,8 +55,10 @@ pub struct Change {
     blobs: [String; 2],
 }
 
-pub fn changes(stage: &Stage, from: &str, to: &str) -> Vec<Change> {
-    let listed = stage.git(&["diff-tree", "-r", "-z", "-M", from, to], "");
+/// With no `paths`, the whole trees are compared.
+pub fn changes(stage: &Stage, from: &str, to: &str, paths: &[&str]) -> Vec<Change> {
+    let args = ["--literal-pathspecs", "diff-tree", "-r", "-z", "-M", from, to, "--"];
+    let listed = stage.git(&[&args, paths].concat(), "");
     let (mut words, mut changes) = (listed.split('\0'), Vec::new());
     while let (Some(facts), Some(path)) = (words.next(), words.next()) {
         let facts: Vec<&str> = facts[1..].split(' ').collect();

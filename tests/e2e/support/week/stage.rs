@@ -24,6 +24,8 @@ pub struct Scene {
     pub after: Vec<String>,
     /// The tip of each fetched branch, trunk too, by its name without `origin/`.
     pub branches: BTreeMap<String, String>,
+    /// The same tips as the mirror knows them.
+    pub originals: BTreeMap<String, String>,
 }
 
 impl Stage {
@@ -105,6 +107,10 @@ impl Stage {
         let mut ids =
             wanted.into_iter().map(|it| if it.starts_with(':') { written.next().unwrap() } else { it });
         let scene = Scene {
+            originals: tips
+                .iter()
+                .map(|(name, at)| (name.clone(), history.commits[*at].id.clone()))
+                .collect(),
             branches: tips.into_iter().map(|(name, _)| (name, ids.next().unwrap())).collect(),
             base: ids.next().unwrap(),
             after: ids.collect(),

@@ -67,7 +67,9 @@ impl<'a> Truth<'a> {
         for ((branch, with), without) in
             branches.iter().zip(merges).zip(self.merges(&self.scene.base, &branches))
         {
-            let theirs = changes(self.stage, &self.scene.base, &self.scene.branches[*branch]);
+            let paths = self.work.iter().flat_map(|change| &change.paths).chain(&with.conflicts);
+            let paths: Vec<&str> = paths.map(String::as_str).collect();
+            let theirs = changes(self.stage, &self.scene.base, &self.scene.branches[*branch], &paths);
             for path in &with.conflicts {
                 let Some((file, paths)) = self.paths_of(path, &theirs, &without) else { continue };
                 let earlier = without.conflicts.iter().find(|path| paths.contains(*path));
