@@ -20,7 +20,7 @@ const PROJECT: &str = r#"
     mkdir to && mv moves.txt to/ && rm gone.txt && echo new >new.txt
     printf 'from lib import total\n\nprint(total(1))\n' >use.py; commit 03-04 'Do the task'; pull 1
     change s/^30$/stacked/ notes.txt; echo more >more.txt; commit 03-05 'Build on it'; pull 2
-    from base; change s/^10$/theirs/ notes.txt; commit 03-03 'Conflict with it'; pull 3
+    from base; change s/^10$/theirs/ notes.txt; mv notes.txt moved.txt; commit 03-03 'Move and conflict'; pull 3
     from start; change s/^5$/stale/ old.txt; commit 03-03 'Conflict with trunk alone'; pull 4
     from base; change s/^30$/old/ notes.txt; commit 02-01 'Be too old'; pull 5
     from start; change s/^30$/release/ notes.txt; commit 02-02 Release; git tag v1.0.1

@@ -50,7 +50,7 @@ impl Step {
 /// A file that differs between two commits. Both paths are the same unless it was moved.
 pub struct Change {
     pub paths: [String; 2],
-    status: char,
+    pub status: char,
     modes: [String; 2],
     blobs: [String; 2],
 }

@@ -67,11 +67,9 @@ impl<'a> Truth<'a> {
         for ((branch, with), without) in
             branches.iter().zip(merges).zip(self.merges(&self.scene.base, &branches))
         {
-            let paths = self.work.iter().flat_map(|change| &change.paths).chain(&with.conflicts);
-            let paths: Vec<&str> = paths.map(String::as_str).collect();
-            let theirs = changes(self.stage, &self.scene.base, &self.scene.branches[*branch], &paths);
+            let moves = self.moves(branch);
             for path in &with.conflicts {
-                let Some((file, paths)) = self.paths_of(path, &theirs, &without) else { continue };
+                let Some((file, paths)) = self.paths_of(path, &moves, &without) else { continue };
                 let earlier = without.conflicts.iter().find(|path| paths.contains(*path));
                 if earlier.is_none_or(|earlier| self.has_new_place((&with, path), (&without, earlier))) {
                     found.push(Conflict { file, paths, branch: (*branch).to_owned() });
@@ -81,16 +79,28 @@ impl<'a> Truth<'a> {
         found
     }
 
+    /// The paths in the base and on the branch of files that are at different ones, whichever side moved them.
+    fn moves(&self, branch: &str) -> Vec<[String; 2]> {
+        let compare =
+            |paths: &[&str]| changes(self.stage, &self.scene.base, &self.scene.branches[branch], paths);
+        // Looking for moves in the whole tree is slow, and only of use if the branch lacks one of the agent's files.
+        let ours: Vec<&str> = self.work.iter().map(|change| &*change.paths[0]).collect();
+        if !compare(&ours).iter().any(|change| matches!(change.status, 'D' | 'R')) {
+            return Vec::new();
+        }
+        compare(&[]).into_iter().filter(|change| change.status == 'R').map(|change| change.paths).collect()
+    }
+
     /// The agent's path for the file that git names `path`, and all of its paths. `None` for a file that the agent left
     /// alone, and that conflicts without its work.
     fn paths_of(
         &self,
         path: &String,
-        theirs: &[Change],
+        moves: &[[String; 2]],
         without: &Merge,
     ) -> Option<(String, BTreeSet<String>)> {
         let at = |path: &String| self.work.iter().find(|change| change.paths.contains(path));
-        let moved_by_them = || at(&theirs.iter().find(|change| change.paths[1] == *path)?.paths[0]);
+        let moved_by_them = || at(&moves.iter().find(|[_, to]| to == path)?[0]);
         // Git reports a new file in a folder that they moved at the path where it would go.
         let in_moved_folder =
             || self.work.iter().find(|change| change.paths[1].rsplit('/').next() == path.rsplit('/').next());
@@ -98,7 +108,9 @@ impl<'a> Truth<'a> {
             None if without.conflicts.contains(path) => return None,
             ours => ours.or_else(in_moved_folder),
         };
-        let paths = ours.iter().flat_map(|change| &change.paths).chain([path]).cloned().collect();
+        let theirs = ours.and_then(|change| moves.iter().find(|[from, _]| *from == change.paths[0]));
+        let paths = ours.map(|change| &change.paths).into_iter().chain(theirs).flatten();
+        let paths = paths.chain([path]).cloned().collect();
         Some((ours.map_or(path, |change| &change.paths[1]).clone(), paths))
     }
 
