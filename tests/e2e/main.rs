@@ -62,3 +62,4 @@ mod trunk;
 mod view;
 mod wake;
 mod watch;
+mod week;
