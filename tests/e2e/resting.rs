@@ -59,7 +59,9 @@ fn their_lines_move_with_our_edits_and_an_edit_of_them_conflicts() {
     bob.read("notes.txt").notes(&["line 20"]);
     bob.set_line(2, "one\ntwo\nthree").is_quiet();
     team.world
-        .teammate(&team.shop, "second")
+        .session(&team.shop, "second")
+        .with("AGENTMASH_DEV", "bob@example.com")
+        .with("AGENTMASH_WARN_SELF", "0")
         .with("AGENTMASH_MENTION", "all")
         .read("notes.txt")
         .notes(&["line 22"]);
