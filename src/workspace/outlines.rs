@@ -3,10 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use analysis::content::Content;
+use analysis::symbols::shape::Handling;
 use analysis::symbols::{Language, Outline, SIZE_LIMIT};
+use serde::Serialize;
 
 use super::resolve::Packages;
 use crate::base::{faults, platform};
@@ -52,28 +55,11 @@ impl Outlines {
         if *content == Content::Absent {
             return Some(Rc::default());
         }
-        let bytes = content.bytes().filter(|bytes| bytes.len() <= SIZE_LIMIT)?;
-        let key = format!("outline {} {} {:x}", env!("CARGO_PKG_VERSION"), language.name, content.state());
+        let (bytes, key) = source("outline", language, content)?;
         if let Some(kept) = self.kept.borrow().get(&key) {
             return kept.clone();
         }
-        let parse = || {
-            // Half of a hook's remaining time is left for saying what it knows without this file.
-            let end = deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 2);
-            // Giving up on a file is remembered, so it must not depend on how busy the machine was.
-            let began = platform::thread_time();
-            let is_too_hard = || platform::thread_time().saturating_sub(began) > MAX_PARSE;
-            let mut has_time = || end.is_none_or(|end| Instant::now() < end) && !is_too_hard();
-            let outline = Outline::of(language, bytes, &mut has_time);
-            if outline.is_none() {
-                self.gave_up.set(true);
-                faults::skipped(format!("{path} took too long to parse, and was compared by its lines"));
-            }
-            if outline.is_some() || is_too_hard() {
-                self.room.remember(&key, &outline).unwrap_or_else(faults::fault);
-            }
-            outline
-        };
+        let parse = || self.parse(path, (language, bytes), deadline, &key, Some);
         let recalled = self.room.recall::<Option<Outline>>(&key).map_err(faults::fault).ok().flatten();
         let outline = recalled.unwrap_or_else(parse).map(Rc::new);
         let mut kept = self.kept.borrow_mut();
@@ -83,4 +69,58 @@ impl Outlines {
         kept.insert(key, outline.clone());
         outline
     }
+
+    /// What a file does with the names that it uses. It is remembered only once it has cost a parse of its own.
+    pub fn handling(
+        &self,
+        path: &str,
+        content: &Content,
+        deadline: Option<Instant>,
+    ) -> Option<Arc<Handling>> {
+        let outline = self.of(path, content, deadline)?;
+        if outline.handling.is_some() || *content == Content::Absent {
+            return Some(outline.handling.clone().unwrap_or_default());
+        }
+        let language = Language::of(path)?;
+        let (bytes, key) = source("handling", language, content)?;
+        let own = |outline: Outline| outline.handling.map(Arc::unwrap_or_clone);
+        let recalled = self.room.recall::<Option<Handling>>(&key).map_err(faults::fault).ok().flatten();
+        let handling =
+            Arc::new(recalled.unwrap_or_else(|| self.parse(path, (language, bytes), deadline, &key, own))?);
+        let whole = Outline { handling: Some(handling.clone()), ..Outline::clone(&outline) };
+        self.kept.borrow_mut().insert(source("outline", language, content)?.1, Some(Rc::new(whole)));
+        Some(handling)
+    }
+
+    /// Parses a file, and remembers the `part` of its outline under `key`.
+    fn parse<T: Serialize>(
+        &self,
+        path: &str,
+        (language, bytes): (&Language, &[u8]),
+        deadline: Option<Instant>,
+        key: &str,
+        part: impl FnOnce(Outline) -> Option<T>,
+    ) -> Option<T> {
+        // Half of a hook's remaining time is left for saying what it knows without this file.
+        let end = deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 2);
+        // Giving up on a file is remembered, so it must not depend on how busy the machine was.
+        let began = platform::thread_time();
+        let is_too_hard = || platform::thread_time().saturating_sub(began) > MAX_PARSE;
+        let mut has_time = || end.is_none_or(|end| Instant::now() < end) && !is_too_hard();
+        let found = Outline::of(language, bytes, &mut has_time).and_then(part);
+        if found.is_none() {
+            self.gave_up.set(true);
+            faults::skipped(format!("{path} took too long to parse, and was compared by its lines"));
+        }
+        if found.is_some() || is_too_hard() {
+            self.room.remember(key, &found).unwrap_or_else(faults::fault);
+        }
+        found
+    }
+}
+
+/// The bytes to parse, and the key under which `what` is remembered of them.
+fn source<'a>(what: &str, language: &Language, content: &'a Content) -> Option<(&'a [u8], String)> {
+    let bytes = content.bytes().filter(|bytes| bytes.len() <= SIZE_LIMIT)?;
+    Some((bytes, format!("{what} {} {} {:x}", env!("CARGO_PKG_VERSION"), language.name, content.state())))
 }

@@ -97,8 +97,7 @@ fn writer(found: &Found<'_>, ask: &Ask<'_>) -> Holder {
     let differ = |ours: Option<&str>, theirs: Option<&str>| ours.zip(theirs).is_some_and(|(a, b)| a != b);
     let elsewhere = differ(ask.branch, record.branch.as_deref())
         || differ(ask.caller.checkout_id, record.checkout_id.as_deref());
-    let overlap =
-        |name: &&str| Overlap { name: (*name).to_owned(), meets: Meets::Named, confidence: Confidence::High };
+    let overlap = |name: &&str| Overlap::new(name, Meets::Named, Confidence::High);
     let holder = Holder {
         author: Author::of(record, Some(found.presence)),
         overlaps: found.symbols.iter().map(overlap).collect(),

@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::bindings::Bindings;
 use super::hash::{hashes, mix};
+use super::reading::{Actions, Reader};
+use super::shape::{Act, Handling, Site, Type, Word};
 use super::syntax::Node;
 use super::{DEFAULT, Declaration, Family, Language, Link, Outline, Reference, Use};
 
@@ -21,7 +24,9 @@ pub struct Builder<'a> {
     /// Every top-level declaration, exported or not.
     pub locals: HashMap<&'a str, Vec<Node<'a>>>,
     pub bindings: Bindings<'a>,
-    uses: BTreeMap<Reference, (Vec<u32>, usize)>,
+    /// The sites of each use, and how many of them stand for a value.
+    uses: BTreeMap<Reference, (Vec<Site>, usize)>,
+    actions: Actions<'a>,
     /// The import statements, whose names have been counted already.
     imports: Vec<Range<usize>>,
     /// What is being exported just now is exported as a type alone.
@@ -42,6 +47,7 @@ pub fn outline<'a>(language: &'a Language, root: Node<'a>) -> Outline {
         locals,
         bindings,
         uses,
+        actions: Actions::new(language, root),
         imports,
         is_type_only,
         type_bindings,
@@ -61,10 +67,19 @@ pub fn outline<'a>(language: &'a Language, root: Node<'a>) -> Outline {
         builder.read_private(&declared);
     }
 
+    let is_module = |token| builder.bindings.get(token).is_some_and(|bound| bound.path.is_empty());
+    let loose = builder.actions.loose(root, &is_module);
+
     let mut outline = builder.outline;
     outline.declarations.sort_by_key(|declaration| declaration.lines.start);
-    let uses = builder.uses.into_iter();
-    outline.uses = uses.map(|(target, (lines, values))| Use { target, lines, values }).collect();
+    let (uses, values): (_, Vec<usize>) =
+        builder.uses.into_iter().map(|(target, (sites, values))| ((target, sites), values)).unzip();
+    let handling = Handling { uses, loose };
+    for (((target, sites), values), manners) in handling.uses.iter().zip(values).zip(handling.manners()) {
+        let lines = sites.iter().map(|site| site.line).collect();
+        outline.uses.push(Use { target: target.clone(), lines, values, manners });
+    }
+    outline.handling = Some(Arc::new(handling));
     let mut flaw_end = 0;
     for flaw in root.walk().filter(|node| node.is_flaw() && !builder.excused.contains(&node.at)) {
         if flaw.at >= flaw_end {
@@ -106,7 +121,7 @@ impl<'a> Builder<'a> {
             return;
         }
         let (found, lines) = (hashes(self.language, node, local), node.lines());
-        let declarations = &mut self.outline.declarations;
+        let (is_first, declarations) = (!self.places.contains_key(name), &mut self.outline.declarations);
         let at = *self.places.entry(name.to_owned()).or_insert_with(|| {
             declarations.push(Declaration {
                 name: name.to_owned(),
@@ -118,7 +133,12 @@ impl<'a> Builder<'a> {
             });
             declarations.len() - 1
         });
-        let known = &mut declarations[at];
+        let (known, reader) = (&mut declarations[at], Reader::new(self.language));
+        match is_first {
+            true => known.shape = reader.shape(node),
+            false => known.shape.merge(reader.shape(node)),
+        }
+        known.is_type |= reader.is_type(node);
         known.signature = known.signature.wrapping_add(found.signature);
         known.body = known.body.wrapping_add(found.body);
         known.lines = known.lines.start.min(lines.start)..known.lines.end.max(lines.end);
@@ -145,7 +165,19 @@ impl<'a> Builder<'a> {
         }
         self.outline.private.truncate(noted);
         let private = self.outline.declarations.drain(exported..).filter(|found| !found.name.contains('.'));
-        self.outline.private.extend(private.map(|found| (found.name, found.signature)));
+        for found in private {
+            self.outline.private.push((found.name.clone(), found.signature));
+            self.outline.own_types.extend(found.is_type.then_some(found));
+        }
+    }
+
+    /// Notes that the file implements a Rust trait for one of its types.
+    pub fn note_trait(&mut self, owner: &str, name: &str) {
+        if let Some(&at) = self.places.get(owner)
+            && let Type::Record(record) = &mut self.outline.declarations[at].shape.kind
+        {
+            record.traits.push(Word::new(name));
+        }
     }
 
     /// Notes a member that `owner` has, though it is no export of its own.
@@ -184,12 +216,26 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn note_use(&mut self, mut target: Reference, at: Node<'a>) {
+    /// A place that only names `target`, as an import does.
+    pub fn note_use(&mut self, target: Reference, at: Node<'a>) {
+        self.note_act(target, at, Act::Nothing);
+    }
+
+    /// An expression that stands for `target`.
+    pub fn note_value(&mut self, target: Reference, value: Node<'a>) {
+        self.note_act(target, value, self.actions.site([value; 2], false).act);
+    }
+
+    pub fn note_act(&mut self, target: Reference, at: Node<'a>, act: Act) {
+        self.note_site(target, at, Site { line: at.line(), owners: Vec::new(), act });
+    }
+
+    fn note_site(&mut self, mut target: Reference, at: Node<'a>, site: Site) {
         target.path.truncate(MAX_SEGMENTS);
         if !target.path.is_empty() {
             let mut around = at.ancestors().take(MAX_SEGMENTS).chain([at]);
-            let (lines, values) = self.uses.entry(target).or_default();
-            lines.push(at.line());
+            let (sites, values) = self.uses.entry(target).or_default();
+            sites.push(site);
             *values += usize::from(!around.any(|node| self.language.is_type(node)));
         }
     }
@@ -222,6 +268,7 @@ impl<'a> Builder<'a> {
                 let name = token.text();
                 // A Rust path never starts at a variable, and may start at any module or crate.
                 let is_path = language.family == Family::Rust && !rest.is_empty();
+                let mut last = tokens[at + 2 * rest.len()];
                 let target = match self.bindings.get(token) {
                     // A module that is called is its own default export.
                     Some(module) if module.path.is_empty() && rest.is_empty() => {
@@ -230,12 +277,21 @@ impl<'a> Builder<'a> {
                     }
                     Some(bound) => bound.then(&rest),
                     None if variables.contains(name) && !is_path => continue,
-                    None if self.places.contains_key(name) => Reference::new("", &[name]),
+                    None if self.places.contains_key(name) => {
+                        last = token;
+                        Reference::new("", &[name])
+                    }
                     None if self.locals.contains_key(name) => continue,
                     None if is_open || is_path => Reference::new("", &[name]).then(&rest),
                     None => continue,
                 };
-                self.note_use(target, token);
+                let is_own = last.at == token.at
+                    || name.starts_with(char::is_uppercase)
+                    || self
+                        .bindings
+                        .get(token)
+                        .is_some_and(|bound| language.family == Family::JavaScript && !bound.path.is_empty());
+                self.note_site(target, token, self.actions.site([token, last], is_own));
             }
         }
     }

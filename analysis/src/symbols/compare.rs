@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::shape::{Reshaper, Reshaping, wire};
 use super::{Declaration, EVERYTHING, Link, MODULE, Outline, Use, split_member};
 use crate::diff::Lines;
 
@@ -25,16 +26,27 @@ pub struct Change {
     pub name: String,
     #[serde(flatten)]
     pub how: How,
-}
-
-impl How {
-    /// Whether code that uses the export may stop working.
-    pub fn breaks(&self) -> bool {
-        matches!(self, Self::Removed | Self::Renamed(_) | Self::Signature | Self::TypeOnly)
-    }
+    /// What uses are set against. A new signature without it breaks them all. A body has it where users may be
+    /// broken all the same, as by a data class's new field, or by a change to a type that a function takes.
+    #[serde(default, deserialize_with = "wire::if_readable", skip_serializing_if = "Option::is_none")]
+    pub shape: Option<Box<Reshaping>>,
 }
 
 impl Change {
+    pub fn new(name: &str, how: How) -> Self {
+        Self { name: name.to_owned(), how, shape: None }
+    }
+
+    /// Whether code that uses the export may stop working.
+    pub fn may_break(&self) -> bool {
+        self.shape.is_some() || !matches!(self.how, How::Body | How::Added)
+    }
+
+    /// Whether the declaration's own text is as it was.
+    pub fn is_indirect(&self) -> bool {
+        self.shape.as_ref().is_some_and(|shape| shape.is_indirect)
+    }
+
     /// Its name in the later version.
     pub fn new_name(&self) -> &str {
         if let How::Renamed(to) = &self.how { to } else { &self.name }
@@ -55,6 +67,15 @@ impl Change {
     /// Where it is in `after`. What was removed lies somewhere between the neighbours that are left.
     pub fn lines(&self, before: &Outline, after: &Outline) -> Lines {
         let name = self.new_name();
+        if let Some(shape) = self.shape.as_ref().filter(|shape| shape.is_indirect) {
+            let types = after.declarations.iter().chain(&after.own_types).filter(|found| found.is_type);
+            let causes = types.filter(|found| found.name == name || shape.rests_on(&found.name));
+            // Attributes and decorators stand above what they are about.
+            let lines = causes.map(|found| found.lines.start.saturating_sub(2)..found.lines.end);
+            return lines
+                .reduce(|all, one| all.start.min(one.start)..all.end.max(one.end))
+                .unwrap_or(0..u32::MAX);
+        }
         let statement = match after.declaration(split_member(name).0) {
             Some(found) => found.listed.clone().filter(|_| self.how == How::TypeOnly),
             None => after.link(split_member(name).0).map(|link| link.statement.clone()),
@@ -143,9 +164,7 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
     let mut renamed = renames(&gone, &mut added, sees_removals);
 
     let mut changes = Vec::new();
-    let mut note = |name: &str, how: Option<How>| {
-        changes.extend(how.map(|how| Change { name: name.to_owned(), how }));
-    };
+    let reshaper = Reshaper::new(before, after);
     for was in &before.declarations {
         let how = match new.get(was.name.as_str()) {
             Some(is) if (was.is_flawed || is.is_flawed) && !is_alike => None,
@@ -159,18 +178,23 @@ pub fn compare(before: &Outline, after: &Outline) -> Vec<Change> {
                 renamed.remove(was.name.as_str()).map(How::Renamed).or(removed)
             }
         };
-        note(&was.name, how);
+        let is_sound = |is: &&&Declaration| is_alike || !was.is_flawed && !is.is_flawed;
+        let is = new.get(was.name.as_str()).filter(is_sound).filter(|_| how != Some(How::TypeOnly));
+        let shape = is.and_then(|is| reshaper.reshaping(was, is)).map(Box::new);
+        let how = how.or(shape.as_ref().map(|_| How::Body));
+        changes.extend(how.map(|how| Change { name: was.name.clone(), how, shape }));
     }
+    let mut note = |name: &str, how: How| changes.push(Change::new(name, how));
     let fresh = new_links.values().filter(|link| !was_there(&link.name));
     let mut fresh: HashMap<_, _> = fresh.map(|link| (&link.target, &link.name)).collect();
     let mut seen = HashSet::new();
     for link in before.links.iter().filter(|link| link.name != EVERYTHING && !is_there(&link.name)) {
         if sees_removals && !old.contains_key(link.name.as_str()) && seen.insert(&link.name) {
-            note(&link.name, Some(fresh.remove(&link.target).cloned().map_or(How::Removed, How::Renamed)));
+            note(&link.name, fresh.remove(&link.target).cloned().map_or(How::Removed, How::Renamed));
         }
     }
     for found in added.iter().filter(|found| sees_additions && !found.is_flawed) {
-        note(&found.name, Some(How::Added));
+        note(&found.name, How::Added);
     }
     changes
 }
@@ -212,11 +236,15 @@ fn renames<'a>(
     pairs
 }
 
-/// The uses that `after` has more of than `before`.
+/// The uses that `after` has more of than `before`, or has in a new manner.
 pub fn new_uses<'a>(before: &Outline, after: &'a Outline) -> Vec<&'a Use> {
     let is_new = |found: &&Use| {
         let was = before.use_of(&found.target);
-        was.is_none_or(|was| found.lines.len() > was.lines.len() || found.values > was.values)
+        was.is_none_or(|was| {
+            found.lines.len() > was.lines.len()
+                || found.values > was.values
+                || found.manners.iter().any(|manner| was.manners.binary_search(manner).is_err())
+        })
     };
     after.uses.iter().filter(is_new).collect()
 }

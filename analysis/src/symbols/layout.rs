@@ -120,6 +120,20 @@ impl<'a> Layout<'a> {
         around.iter().take_while(is_code).any(|opening| opening.opens_a_body(self.family))
     }
 
+    /// The lines that a value which is spelled at `at` can be followed through: its outermost function, else its
+    /// declaration, and for a variable of the whole file, all of that.
+    pub fn passage(&self, at: usize) -> std::ops::Range<usize> {
+        let statements = self.statements(at);
+        let Some(outermost) = statements.first() else { return at..at + 1 };
+        let is_named = |word: &[u8]| is_among(NAMING_ONE, word) || matches!(word, b"impl" | b"func");
+        let is_closed = is_a_link(outermost.first) || outermost.leading_words().any(is_named);
+        let function = statements.iter().find(|opening| opening.opens_a_body(self.family));
+        let Some(opening) = function.or(is_closed.then_some(outermost)) else { return 0..self.lines.len() };
+        let depth = indent(opening.first);
+        let is_inside = |line: &&&[u8]| indent(line).is_none_or(|own| Some(own) > depth) || goes_on(line);
+        opening.at..at + 1 + self.lines[at + 1..].iter().take_while(is_inside).count()
+    }
+
     /// The unindented lines above `at` whose brackets are still open. A string that spans lines may hide them from
     /// [`Self::around`].
     pub fn unclosed(&self, at: usize) -> Vec<usize> {

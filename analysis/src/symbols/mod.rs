@@ -1,17 +1,20 @@
 //! What a source file exports and uses, and how two versions of it differ in that.
 //!
-//! An [`Outline`] holds names, hashes and line numbers, never code. Finding the file that an import means needs
-//! the disk, so that is the caller's job.
+//! An [`Outline`] holds names, shapes, hashes and line numbers, never code. Finding the file that an import means
+//! needs the disk, so that is the caller's job.
 
 mod bindings;
 mod builder;
 mod compare;
+pub mod fit;
 mod hash;
 mod languages;
 mod layout;
 pub mod migration;
 pub mod overlap;
+mod reading;
 pub mod reexports;
+pub mod shape;
 pub mod sketch;
 pub mod spelling;
 mod syntax;
@@ -20,11 +23,14 @@ mod tests;
 pub mod wording;
 pub mod words;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 pub use compare::{Change, How, compare, new_uses};
 pub use languages::{Family, Language};
 
+use self::shape::{Handling, Shape, Site, wire};
 use crate::diff::Lines;
 
 /// A larger file has no outline, and is compared by its lines alone.
@@ -50,6 +56,11 @@ pub struct Outline {
     pub private: Vec<(String, u64)>,
     /// A hash of the code through which it may export more than can be read, if there is any.
     pub openings: Option<u64>,
+    /// The types that it does not export, on which its exports may rest.
+    pub own_types: Vec<Declaration>,
+    /// It is large and seldom needed, so only an outline that has just been parsed has it.
+    #[serde(skip)]
+    pub handling: Option<Arc<Handling>>,
 }
 
 /// An export. A method is one of its own, named `Type.method`.
@@ -59,8 +70,11 @@ pub struct Declaration {
     /// Neither hash depends on layout, comments or the declaration's own name.
     pub signature: u64,
     pub body: u64,
+    pub shape: Shape,
     pub lines: Lines,
     pub is_function: bool,
+    /// An annotation can name it.
+    pub is_type: bool,
     /// It is only another name for something, or for a call's result, whose shape is not known here.
     pub is_alias: bool,
     /// It has the members of another type too.
@@ -99,6 +113,8 @@ pub struct Use {
     pub lines: Vec<u32>,
     /// How many of those times it stands for a value, and not just for a type.
     pub values: usize,
+    /// A sorted hash of each different thing that the file does with it.
+    pub manners: Vec<u32>,
 }
 
 /// An export and the file that has it.
@@ -108,13 +124,26 @@ pub struct Export {
     pub name: String,
 }
 
-/// What one checkout's unmerged work has done to one file, in names alone. This is all that other machines get.
+/// An export that some work has begun to use, or to use in a new way.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Used {
+    pub path: String,
+    pub name: String,
+    /// What the work does with it, if that is known.
+    #[serde(default, deserialize_with = "wire::if_readable", skip_serializing_if = "Option::is_none")]
+    pub sites: Option<Vec<Site>>,
+}
+
+/// What one checkout's unmerged work has done to one file, in names and shapes. This is all that other machines get.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Work {
     pub changes: Vec<Change>,
     /// The exports that it has begun to use.
-    pub uses: Vec<Export>,
+    pub uses: Vec<Used>,
+    /// What it has begun to do with values that may be of the types among those.
+    #[serde(deserialize_with = "wire::if_readable", skip_serializing_if = "Option::is_none")]
+    pub loose: Option<Vec<Site>>,
     /// The names that it still passes on, by a new way.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub kept: Vec<String>,

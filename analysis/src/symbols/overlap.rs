@@ -1,9 +1,12 @@
 //! How two pieces of work meet in a name, and how sure that is.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::fit::{self, Break, Manner};
+use super::shape::Reshaper;
 use super::words::{has_member, name_cue};
 use super::{Change, How, Outline, split_member};
 use crate::content::Content;
@@ -40,27 +43,56 @@ pub struct Overlap {
     pub name: String,
     pub meets: Meets,
     pub confidence: Confidence,
+    /// Where and why a use does not fit a new signature, if both are known.
+    pub broken: Option<Break>,
+}
+
+/// What is known of one use of an export.
+#[derive(Clone, Copy)]
+pub struct User<'a> {
+    /// The text of its file, unless that is on another machine.
+    pub text: Option<&'a [u8]>,
+    pub needs_value: bool,
+    pub manner: Option<Manner<'a>>,
 }
 
 impl Overlap {
-    /// A use, in the file with this `text`, of the export that a change at `path` is about. A method's change matters
-    /// only to a file that reaches for a member of that name, and a lost value only to a use that `needs_value`.
-    pub fn of_use(
-        (path, change): (&str, &Change),
-        text: Option<&[u8]>,
-        needs_value: bool,
-        meets: fn(How) -> Meets,
-    ) -> Option<Self> {
+    pub fn new(name: &str, meets: Meets, confidence: Confidence) -> Self {
+        Self { name: name.to_owned(), meets, confidence, broken: None }
+    }
+
+    /// A use of the export that a change at `path` is about. It is `High` if the use breaks. A method's change matters
+    /// only to a file that reaches for a member of that name, and a lost value only to a use that needs one.
+    pub fn of_use((path, change): (&str, &Change), user: User<'_>, meets: fn(How) -> Meets) -> Option<Self> {
+        let User { text, needs_value, manner } = user;
+        let judged = change.shape.as_deref().zip(manner);
+        if let Some((shape, manner)) = judged
+            && let broken @ Some(_) = fit::breaks(path, &change.name, shape, manner).into_iter().next()
+        {
+            return Some(Self { broken, ..Self::new(&change.name, meets(How::Signature), Confidence::High) });
+        }
         let confidence = match (&change.how, split_member(&change.name).1) {
+            _ if change.is_indirect() => return None,
             (How::Added, _) => return None,
             (_, Some(member)) if !text.is_some_and(|text| has_member(path, text, member)) => return None,
             // Another machine does not say how it uses a name.
             (How::TypeOnly, _) if text.is_none() => Confidence::Medium,
             (How::TypeOnly, _) if !needs_value => return None,
             (How::Body, _) => Confidence::Medium,
+            (How::Signature, _) if judged.is_some() => Confidence::Medium,
             _ => Confidence::High,
         };
-        Some(Self { name: change.name.clone(), meets: meets(change.how.clone()), confidence })
+        Some(Self::new(&change.name, meets(change.how.clone()), confidence))
+    }
+
+    /// For a use that may not be broken after all.
+    pub fn unsure(self) -> Self {
+        Self { confidence: self.confidence.min(Confidence::Medium), broken: None, ..self }
+    }
+
+    /// Whether it is of a use that no longer fits, whatever the types of its values are.
+    pub fn is_certain_break(&self) -> bool {
+        self.broken.as_ref().is_some_and(|broken| broken.why.is_certain())
     }
 
     /// Tells it from every other overlap with one holder, so that each is said once.
@@ -77,11 +109,15 @@ impl Overlap {
 
 /// The declarations of one file that both sides changed or added.
 pub fn shared(ours: &[Change], theirs: &[Change]) -> Vec<Overlap> {
+    let [ours, theirs] = [ours, theirs].map(|all| all.iter().filter(|change| !change.is_indirect()));
     // A class's body holds its methods, which are compared one by one.
-    let classes: HashSet<&str> =
-        ours.iter().chain(theirs).filter_map(|change| Some(change.name.split_once('.')?.0)).collect();
+    let classes: HashSet<&str> = ours
+        .clone()
+        .chain(theirs.clone())
+        .filter_map(|change| Some(change.name.split_once('.')?.0))
+        .collect();
     let ours: HashMap<&str, &Change> =
-        ours.iter().flat_map(|it| [(it.name.as_str(), it), (it.new_name(), it)]).collect();
+        ours.flat_map(|it| [(it.name.as_str(), it), (it.new_name(), it)]).collect();
     let overlap = |their: &Change| {
         let our = ours.get(their.name.as_str()).or(ours.get(their.new_name()))?;
         let both = |how: How| our.how == how && their.how == how;
@@ -92,9 +128,9 @@ pub fn shared(ours: &[Change], theirs: &[Change]) -> Vec<Overlap> {
             _ if our.new_name() == their.new_name() => (their.new_name(), Meets::BothAdded),
             _ => (their.new_name(), Meets::BothChanged(their.how.clone())),
         };
-        Some(Overlap { name: name.to_owned(), meets, confidence: Confidence::High })
+        Some(Overlap::new(name, meets, Confidence::High))
     };
-    theirs.iter().filter_map(overlap).collect()
+    theirs.filter_map(overlap).collect()
 }
 
 /// Whether `ours` has the outcome of a change already. `theirs` is known only for a version on this machine.
@@ -116,6 +152,12 @@ pub fn is_had(change: &Change, ours: &Outline, theirs: Option<&Outline>) -> bool
             let may_pass_it_on =
                 ours.link(owner).is_some() || is_passed_on(ours) && ours.globs().next().is_some();
             ours.flaws.is_none() && our.is_none() && !may_pass_it_on
+        }
+        How::Signature | How::Body
+            if let Some(((our, their), theirs)) = pair.zip(theirs).filter(|_| change.shape.is_some())
+                && Reshaper::new(ours, theirs).reshaping(our, their).is_some() =>
+        {
+            false
         }
         How::Signature => pair.is_some_and(|(our, their)| our.signature == their.signature),
         How::TypeOnly => {
@@ -141,7 +183,8 @@ pub fn is_added_apart(name: &str, start: &Content, sides: [(&Content, &Outline);
 
 /// Puts the surest first, and keeps one overlap for each name.
 pub fn settle(overlaps: &mut Vec<Overlap>) {
-    overlaps.sort_by_key(|overlap| std::cmp::Reverse(overlap.confidence));
+    // Hooks say nothing of a declaration that both sides changed, so that must not hide a use that breaks.
+    overlaps.sort_by_key(|it| (Reverse(it.confidence), matches!(it.meets, Meets::BothChanged(_))));
     let mut seen = HashSet::new();
     overlaps.retain(|overlap| seen.insert(overlap.name.clone()));
 }

@@ -141,7 +141,7 @@ impl<'a> Versions<'a> {
             if old.contains(name) || was.meaning(&own(name)).is_found() {
                 self.judge(name, [was, is], &mut found);
             } else if matches!(way(after, name), Way::Link(_)) {
-                found.changes.push(Change { name: name.clone(), how: How::Added });
+                found.changes.push(Change::new(name, How::Added));
             }
         }
         // A parse that was cut short looks like a file that cannot be read.
@@ -169,7 +169,7 @@ impl<'a> Versions<'a> {
                     _ => false,
                 };
                 let renamed = self.newly_spelled().find(successor).map(|to| How::Renamed(to.to_owned()));
-                found.changes.push(Change { name: name.to_owned(), how: renamed.unwrap_or(How::Removed) });
+                found.changes.push(Change::new(name, renamed.unwrap_or(How::Removed)));
             }
             (earlier, now, Some(family)) => {
                 found.changes.extend(differences(family, name, &own(name), [(was, earlier), (is, now)]));
@@ -204,11 +204,11 @@ pub fn differences(
         // A change to that declaration is its own file's, but the way there may have lost its value.
         (Meaning::Declared(old, was), Meaning::Declared(new, is)) if old == new => {
             let is_lost = is[0].is_type_only && !was[0].is_type_only;
-            return Vec::from_iter(is_lost.then(|| Change { name: name.to_owned(), how: How::TypeOnly }));
+            return Vec::from_iter(is_lost.then(|| Change::new(name, How::TypeOnly)));
         }
         (Meaning::Declared(..), Meaning::Declared(..)) | (Meaning::Module, Meaning::Module) => {}
         (Meaning::Module, Meaning::Declared(_, found)) if found[0].is_function => {
-            return vec![Change { name: name.to_owned(), how: How::Signature }];
+            return vec![Change::new(name, How::Signature)];
         }
         _ => return Vec::new(),
     }

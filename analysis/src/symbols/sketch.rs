@@ -11,6 +11,9 @@ use super::{Change, DEFAULT, Family, How, SIZE_LIMIT, Work};
 use crate::content::Content;
 use crate::diff::{self, Hunk, Lines};
 
+/// The most lines that are looked at for naming an altered type.
+const MAX_DEPENDANTS: usize = 1000;
+
 pub type Cues = BTreeSet<Cue>;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -143,6 +146,33 @@ impl Sketch {
         }
     }
 
+    /// Adds the declarations of `after` whose headings name a type that has been altered, and may change with it.
+    pub fn with_dependants(mut self, path: &str, after: &Content) -> Self {
+        let Some(family) = Family::of(path).filter(|_| self.changes_more_than_bodies()) else { return self };
+        let layout = Layout { lines: after.lines().collect(), family };
+        let mut fresh = &self.altered | &self.added;
+        // A function takes a type, which has a field of another, which has a field of the altered one.
+        for _ in 0..2 {
+            let is_fresh = |word: &[u8]| word[0].is_ascii_uppercase() && fresh.contains(&name_cue(word));
+            let mut found = Cues::new();
+            for at in (0..layout.lines.len())
+                .filter(|at| words(layout.lines[*at]).any(is_fresh))
+                .take(MAX_DEPENDANTS)
+            {
+                let statements = layout.statements(at);
+                if let [around @ .., _] = &statements[..]
+                    && !is_a_link(statements[0].first)
+                    && !layout.is_a_body(around)
+                {
+                    found.extend(names_of(path, &layout, at, &statements).into_iter().map(|(_, name)| name));
+                }
+            }
+            fresh = &(&found - &self.altered) - &self.added;
+            self.altered.extend(&fresh);
+        }
+        self
+    }
+
     /// For work on another machine, of which only names are known.
     pub fn of_work(work: &Work) -> Self {
         let written = work.uses.iter().map(|used| name_cue(&used.name)).collect();
@@ -154,7 +184,7 @@ impl Sketch {
         for change in changes {
             let names =
                 [change.name.as_str(), change.new_name()].into_iter().flat_map(|name| name.split('.'));
-            if change.how == How::Body { &mut self.bodies } else { &mut self.altered }
+            if change.how == How::Body && !change.may_break() { &mut self.bodies } else { &mut self.altered }
                 .extend(names.map(name_cue));
         }
         self

@@ -1,8 +1,9 @@
 //! How a file spells some names, as numbers. While they stay the same, so does what it uses by those names.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Family;
 use super::layout::{Layout, indent, is_a_link};
@@ -17,17 +18,20 @@ pub struct Spelling {
     pub ways: u64,
 }
 
-#[derive(Debug, Default)]
-pub struct Spellings {
+#[derive(Default)]
+pub struct Spellings<'a> {
+    layout: Option<Layout<'a>>,
     cues: Vec<Cue>,
     spellings: Vec<Spelling>,
+    /// The lines that spell each name.
+    places: Vec<Vec<usize>>,
     /// Changes with the file's imports.
     pub imports: u64,
 }
 
-impl Spellings {
+impl<'a> Spellings<'a> {
     /// The `cues` are sorted.
-    pub fn of(path: &str, content: &Content, cues: Vec<Cue>) -> Self {
+    pub fn of(path: &str, content: &'a Content, cues: Vec<Cue>) -> Self {
         let Some(family) = Family::of(path) else { return Self::default() };
         let layout = Layout { lines: content.lines().collect(), family };
         let links =
@@ -39,7 +43,8 @@ impl Spellings {
                 && (layout.lines.iter().any(is_a_glob) || links().any(|it| it.contains(&b'*'))));
         let (sieve, mut ways) = (Sieve::of(&cues), Vec::new());
         let mut spellings = vec![Spelling::default(); cues.len()];
-        for line in &layout.lines {
+        let mut places = vec![Vec::new(); cues.len()];
+        for (number, line) in layout.lines.iter().enumerate() {
             let mut before: &[u8] = &[];
             let (hash, is_open) =
                 (LazyCell::new(|| xxh3_64(line)), LazyCell::new(|| has_open_scope || may_import(line)));
@@ -47,6 +52,7 @@ impl Spellings {
                 let owner = std::mem::replace(&mut before, word);
                 let Some(at) = sieve.place(name_cue(word)) else { continue };
                 spellings[at].lines = spellings[at].lines.wrapping_add(*hash);
+                places[at].push(number);
                 let start = &line[..word.as_ptr().addr() - line.as_ptr().addr()];
                 if start.ends_with(b".") || start.ends_with(b"::") {
                     ways.push((at, xxh3_64(owner)));
@@ -58,7 +64,24 @@ impl Spellings {
         ways.sort_unstable();
         ways.dedup();
         ways.into_iter().for_each(|(at, way)| spellings[at].ways ^= way);
-        Self { spellings, imports: links().fold(0, |sum, line| sum.rotate_left(1) ^ xxh3_64(line)), cues }
+        let imports = links().fold(0, |sum: u64, line| sum.rotate_left(1) ^ xxh3_64(line));
+        Self { layout: Some(layout), spellings, places, imports, cues }
+    }
+
+    /// Changes with whatever the file may do with these names, and if `is_placed`, with the lines where it does.
+    pub fn passages(&self, cues: impl Iterator<Item = Cue>, is_placed: bool) -> u64 {
+        let Some(layout) = &self.layout else { return 0 };
+        let known = cues.filter_map(|cue| self.cues.binary_search(&cue).ok());
+        let lines: BTreeSet<usize> = known.flat_map(|at| &self.places[at]).copied().collect();
+        let (mut sum, mut end) = (0, 0);
+        for line in lines {
+            if line >= end {
+                let passage = layout.passage(line);
+                (sum, end) = (sum ^ if is_placed { passage.start as u64 } else { 0 }, passage.end);
+                sum = layout.lines[passage].iter().fold(sum, |sum, line| xxh3_64_with_seed(line, sum));
+            }
+        }
+        sum
     }
 
     pub fn get(&self, cue: Cue) -> Option<Spelling> {

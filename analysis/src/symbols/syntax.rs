@@ -172,6 +172,15 @@ impl<'a> Node<'a> {
         std::iter::successors(within(self.at + 1), move |child| within(child.end()))
     }
 
+    pub fn next(self) -> Option<Self> {
+        (self.end() < self.parent().end()).then_some(Self { at: self.end(), ..self })
+    }
+
+    pub fn previous(self) -> Option<Self> {
+        let (parent, last) = (self.parent().at, Self { at: self.at.checked_sub(1)?, ..self });
+        [last].into_iter().chain(last.ancestors()).take_while(|node| node.at > parent).last()
+    }
+
     pub fn named_children(self) -> impl Iterator<Item = Self> {
         self.children().filter(|child| child.is_named())
     }

@@ -1,6 +1,8 @@
 //! The sentences of an advisory that are about names.
 
+use super::fit::{Break, Why};
 use super::overlap::{Confidence, Meets, Overlap};
+use super::shape::Word;
 use super::{DEFAULT, How};
 use crate::text::{count, quote};
 
@@ -40,12 +42,75 @@ pub fn deed(name: &str, how: &How, room: usize) -> String {
     }
 }
 
+/// Why a use breaks, such as "it now needs 2 arguments, and line 12 passes 1". `whose` goes before "line".
+pub fn reason(Break { line, why }: &Break, whose: &str, room: usize) -> String {
+    // Another machine sends only the digest of a name.
+    let named = |word: &Word, otherwise: &str| {
+        let text = word.text().filter(|text| !text.is_empty());
+        text.map_or(otherwise.to_owned(), |text| format!("`{}`", quote(text, room).replace('`', "'")))
+    };
+    let (now, deed) = match why {
+        Why::TooFew { needed, given } => {
+            (format!("it now needs {}", count(*needed, "argument")), format!("passes {given}"))
+        }
+        Why::TooMany { taken, given } => {
+            (format!("it now takes {}", count(*taken, "argument")), format!("passes {given}"))
+        }
+        Why::Results { given, taken } => {
+            (format!("it now gives {}", count(*given, "result")), format!("takes {taken}"))
+        }
+        Why::Missing(name) => {
+            (format!("it now needs {}", named(name, "one more name")), "leaves that out".into())
+        }
+        Why::Gone(name) => (format!("{} is gone", named(name, "one of its names")), "uses that".into()),
+        Why::Moved(place) => (format!("argument {place} now means something else"), "passes it".into()),
+        Why::ArgumentType(place) => (format!("argument {place} has another type"), "passes it".into()),
+        Why::MemberType(name) => (format!("{} has another type", named(name, "a member")), "uses it".into()),
+        Why::ReadOnly(name) => (format!("{} is now read-only", named(name, "a member")), "sets it".into()),
+        Why::Lost(name) => {
+            (format!("it is no longer {}", named(name, "all that it was")), "may need that".into())
+        }
+        Why::Unmatched(name) => {
+            (format!("it has gained {}", named(name, "a case")), "matches without that".into())
+        }
+        Why::Unimplemented(name) => (
+            format!("it now requires {}", named(name, "another member")),
+            "implements it without that".into(),
+        ),
+        Why::Implemented(name) => {
+            (format!("{} has changed", named(name, "a member")), "implements the old one".into())
+        }
+        Why::TypeArguments => ("its type parameters have changed".into(), "gives the old ones".into()),
+        Why::Result => ("its result has another type".into(), "uses the result".into()),
+        Why::NowAsync => ("it is now async".into(), "does not await it".into()),
+        Why::NoLongerAsync => ("it is no longer async".into(), "treats it so".into()),
+        Why::Receiver => ("what it is called on has changed".into(), "calls it the old way".into()),
+        Why::Unsafe => ("it is now unsafe".into(), "calls it as safe".into()),
+        Why::Fields => ("its fields have changed".into(), "has to name them all".into()),
+        Why::Bases => ("it requires more of what implements it".into(), "implements it".into()),
+        Why::Hidden => ("it is less visible".into(), "can no longer reach it".into()),
+        Why::Value => ("not every old call fits".into(), "does not show its arguments".into()),
+        Why::Type => ("it has another type".into(), "uses it".into()),
+    };
+    format!("{now}, and {whose}line {} {deed}", line.saturating_add(1))
+}
+
 fn sentence(overlap: &Overlap, room: usize) -> String {
     let name = code(&overlap.name, room);
     let did = |how: &How| deed(&overlap.name, how, room);
     match &overlap.meets {
         Meets::WeUse(how) if overlap.confidence == Confidence::Low => {
             format!("They {}; this file imports that name from a module that could not be found.", did(how))
+        }
+        Meets::WeUse(how) if let Some(broken) = &overlap.broken => {
+            format!("They {}: {}.", did(how), reason(broken, "", room))
+        }
+        Meets::TheyUse(how) if let Some(broken) = &overlap.broken => {
+            format!(
+                "Their work has begun to use {name}, and your version has {}: {}.",
+                did(how),
+                reason(broken, "their ", room)
+            )
         }
         Meets::WeUse(how @ How::TypeOnly) => format!("They {}, and this file uses its value.", did(how)),
         Meets::WeUse(how) => format!("They {}, which this file uses.", did(how)),

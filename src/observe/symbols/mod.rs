@@ -5,14 +5,18 @@ pub mod ranges;
 pub mod reexports;
 mod survey;
 
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use analysis::content::Content;
 use analysis::record::{FileState, Provenance, Record};
 use analysis::symbols::migration::Migration;
+use analysis::symbols::shape::{Handling, Site, wire};
 use analysis::symbols::words::{addition_cue, file_cue, kept_cue, migration_cue, module_word, name_cue};
-use analysis::symbols::{Change, DEFAULT, Export, How, Language, Work, compare, new_uses, split_member};
+use analysis::symbols::{
+    Change, DEFAULT, Export, How, Language, Used, Work, compare, new_uses, split_member,
+};
 use anyhow::Result;
 use githook::ObjectId;
 pub use survey::survey;
@@ -31,23 +35,34 @@ const MAX_CAUGHT_UP: u32 = 200;
 /// How long a report may spend on names, during which it may have the file's lock.
 const REPORT_TIME: Duration = Duration::from_millis(800);
 
-/// What it takes to turn `before` into `after`, with uses resolved in the `tree` that has the latter.
+/// What it takes to turn `before` into `after`, with uses resolved in the `tree` that has the latter. It says what is
+/// done with them only if it is given the file's `handling` since `before`.
 fn work(
     workspace: &Workspace,
     path: &str,
     [before, after]: [&Content; 2],
     tree: Tree<'_>,
     deadline: Option<Instant>,
+    handling: &dyn Fn() -> Option<Handling>,
 ) -> Option<Work> {
     let outliner = |path: &str, content: &Content| workspace.outlines.of(path, content, deadline);
     let (old, new) = (outliner(path, before)?, outliner(path, after)?);
     let resolver = tree.resolver(vec![path.to_owned()], &outliner).sharing(&workspace.outlines.packages);
-    let uses: BTreeSet<Export> = new_uses(&old, &new)
-        .into_iter()
-        .take_while(|_| deadline.is_none_or(|deadline| Instant::now() < deadline))
-        .flat_map(|found| resolver.trace(path, after, &found.target).exports)
-        .collect();
-    Some(Work { changes: compare(&old, &new), uses: uses.into_iter().collect(), kept: Vec::new() })
+    let (handling, mut uses) = (LazyCell::new(handling), BTreeMap::<Export, Option<Vec<Site>>>::new());
+    for found in
+        new_uses(&old, &new).into_iter().take_while(|_| deadline.is_none_or(|end| Instant::now() < end))
+    {
+        let trace = resolver.trace(path, after, &found.target);
+        for export in &trace.exports {
+            let sites =
+                handling.as_ref().and_then(|handling| handling.sites(&found.target, trace.left_over()));
+            let known = uses.entry(export.clone()).or_default();
+            *known = sites.map(|sites| known.take().into_iter().flatten().chain(sites).collect());
+        }
+    }
+    let loose = (!uses.is_empty()).then(|| Some(handling.as_ref()?.loose.clone())).flatten();
+    let uses = uses.into_iter().map(|(Export { path, name }, sites)| Used { path, name, sites }).collect();
+    Some(Work { changes: compare(&old, &new), uses, loose, kept: Vec::new() })
 }
 
 /// The word that a file spells if it uses what `change`, in the file at `path`, is about.
@@ -110,7 +125,7 @@ impl Index {
 /// break.
 pub fn received_work(file: &FileState) -> Work {
     file.exports.clone().unwrap_or_else(|| Work {
-        changes: file.symbols.iter().map(|name| Change { name: name.clone(), how: How::Body }).collect(),
+        changes: file.symbols.iter().map(|name| Change::new(name, How::Body)).collect(),
         ..Work::default()
     })
 }
@@ -130,7 +145,7 @@ pub fn prepare(workspace: &Workspace, path: &str, deadline: Instant) -> Result<(
         let versions = [&file.committed, &file.content];
         let trees =
             [Tree::Commit { repo: &workspace.repo, commit: workspace.head.commit, top }, Tree::Disk(top)];
-        work(workspace, path, versions, trees[1], deadline);
+        work(workspace, path, versions, trees[1], deadline, &|| None);
         reexports::follow(workspace, path, versions, trees, deadline);
     }
     Ok(())
@@ -161,36 +176,44 @@ pub fn attach(
     if start == Content::Absent {
         index.add_new_file(&path);
     }
-    let [unmerged, uncommitted] = [(&start, base), (&committed, Some(tip))].map(|(before, commit)| {
-        if before == content || Language::of(&path).is_none() {
-            return Some(Work::default());
-        }
-        let top = &workspace.checkout().top;
-        let trees = [Tree::Commit { repo: &workspace.repo, commit, top }, Tree::Disk(top)];
-        let mut work = work(workspace, &path, [before, content], trees[1], deadline)?;
-        match reexports::follow(workspace, &path, [before, content], trees, deadline) {
-            Some(followed) => {
-                followed.amend_work(&mut work);
-                index.add_reexports(workspace, &path, [before.state(), content.state()], &followed);
+    let [unmerged, uncommitted] =
+        [(&start, base, true), (&committed, Some(tip), false)].map(|(before, commit, is_sent)| {
+            if before == content || Language::of(&path).is_none() {
+                return Some(Work::default());
             }
-            None => workspace.outlines.wants_survey.set(true),
-        }
-        Some(work)
-    });
+            let top = &workspace.checkout().top;
+            let trees = [Tree::Commit { repo: &workspace.repo, commit, top }, Tree::Disk(top)];
+            let of =
+                |content| is_sent.then(|| workspace.outlines.handling(&path, content, deadline)).flatten();
+            let handling = || Some(of(content)?.since(&*of(before)?));
+            let mut work = work(workspace, &path, [before, content], trees[1], deadline, &handling)?;
+            match reexports::follow(workspace, &path, [before, content], trees, deadline) {
+                Some(followed) => {
+                    followed.amend_work(&mut work);
+                    index.add_reexports(workspace, &path, [before.state(), content.state()], &followed);
+                }
+                None => workspace.outlines.wants_survey.set(true),
+            }
+            Some(work)
+        });
     unmerged.iter().chain(&uncommitted).for_each(|work| index.add(&path, work));
     if edited_by.is_some() {
         let changes =
             uncommitted.filter(|_| committed != *content).or(unmerged.clone()).unwrap_or_default().changes;
-        let names = changes.iter().flat_map(|change| [change.name.as_str(), change.new_name()]);
+        let names = changes
+            .iter()
+            .filter(|change| !change.is_indirect())
+            .flat_map(|change| [change.name.as_str(), change.new_name()]);
         let names: BTreeSet<&str> =
             names.map(|name| split_member(name).0).filter(|name| *name != DEFAULT).collect();
         file.symbols = names.into_iter().take(MAX_SYMBOLS).map(str::to_owned).collect();
     }
     file.exports = unmerged.map(|mut work| {
-        work.changes.sort_by_key(|change| !change.how.breaks());
+        work.changes.sort_by_key(|change| (change.is_indirect(), !change.may_break()));
         work.changes.truncate(MAX_SENT);
         work.uses.truncate(MAX_SENT);
         work.kept.truncate(MAX_SENT);
+        wire::veil(&mut work);
         work
     });
     index.store(workspace)

@@ -1,6 +1,7 @@
 //! The index of names for branches and trunk. It is made from sketches, so a file is parsed only when asked about.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::Instant;
 
 use analysis::content::Content;
 use analysis::symbols::Language;
@@ -21,6 +22,8 @@ use crate::workspace::history::short;
 
 /// A transaction ends once it has this many rows, so that no hook waits long for it.
 const MAX_ROWS: usize = 1000;
+/// The most searches that wait for a survey.
+const MAX_ASKED: usize = 32;
 /// Stands for the files of trunk's range, which are all that differ.
 const ALL: &str = "all";
 
@@ -84,28 +87,68 @@ pub fn summary(workspace: &Workspace) -> Result<Summary> {
 /// The sketch of a change from one blob to another.
 pub fn sketch(workspace: &Workspace, path: &str, [old, new]: [Option<ObjectId>; 2]) -> Result<Sketch> {
     let name = |id: Option<ObjectId>| id.map(short).unwrap_or_default();
-    let make = || Ok(Sketch::of(path, &workspace.repo.blob(old)?, &workspace.repo.blob(new)?));
+    let make = || {
+        let after = workspace.repo.blob(new)?;
+        Ok(Sketch::of(path, &workspace.repo.blob(old)?, &after).with_dependants(path, &after))
+    };
     workspace.room.memo(&format!("sketch {} {} {path}", name(old), name(new)), make)
 }
 
-/// The files that have been given any of these words on a branch or on trunk, each with its range.
-pub fn writing(workspace: &Workspace, words: &Cues) -> Result<Vec<(String, Range)>> {
+/// The files that have been given any of these words on a branch or on trunk, each with its range. Where there is a
+/// `deadline`, those that spell another name for one may be left for a survey to find.
+pub fn writing(
+    workspace: &Workspace,
+    words: &Cues,
+    deadline: Option<Instant>,
+) -> Result<Vec<(String, Range)>> {
     let (room, repo_id) = (&workspace.room, workspace.repo_id());
     let made_for = room.recall::<Summary>(&summary_key(workspace))?.unwrap_or_default().made_for;
     let key = format!("writing {made_for:x} {:x}", xxh3_64(&serde_json::to_vec(words)?));
-    let found: Vec<(String, String)> = room.memo(&key, || {
-        let words = aliases::with_others(workspace, words)?;
+    let search = |words: &Cues| {
         let mut found = Vec::new();
         for name in room.indexed_ranges()?.into_keys() {
             let Some(range) = Range::named(&name, &repo_id) else { continue };
             let files = range.written(workspace)?.into_iter();
             found.extend(
-                files.filter(|(_, own)| !own.is_disjoint(&words)).map(|(path, _)| (path, name.clone())),
+                files.filter(|(_, own)| !own.is_disjoint(words)).map(|(path, _)| (path, name.clone())),
             );
         }
         Ok(found)
-    })?;
+    };
+    let found: Vec<(String, String)> = if let Some(known) = room.recall(&key)? {
+        known
+    } else if let Some(all) = aliases::with_others(workspace, words, deadline)? {
+        room.memo(&key, || search(&all))?
+    } else {
+        ask_for(workspace, words)?;
+        room.memo(&format!("{key} as spelled"), || search(words))?
+    };
     Ok(found.into_iter().filter_map(|(path, name)| Some((path, Range::named(&name, &repo_id)?))).collect())
+}
+
+fn asked_key(workspace: &Workspace) -> String {
+    format!("names asked for {}", workspace.id.as_str())
+}
+
+/// Has the next survey find the files that spell these words by any name.
+fn ask_for(workspace: &Workspace, words: &Cues) -> Result<()> {
+    let mut asked: Vec<Cues> = workspace.room.recall(&asked_key(workspace))?.unwrap_or_default();
+    workspace.outlines.wants_survey.set(true);
+    if !asked.contains(words) {
+        asked.insert(0, words.clone());
+        asked.truncate(MAX_ASKED);
+        workspace.room.remember(&asked_key(workspace), &asked)?;
+    }
+    Ok(())
+}
+
+/// Does the searches that hooks had no time for.
+pub fn answer_hooks(workspace: &Workspace) -> Result<()> {
+    let asked: Vec<Cues> = workspace.room.recall(&asked_key(workspace))?.unwrap_or_default();
+    if !asked.is_empty() {
+        workspace.room.remember(&asked_key(workspace), &Vec::<Cues>::new())?;
+    }
+    asked.iter().try_for_each(|words| writing(workspace, words, None).map(drop))
 }
 
 /// The files of one range that have been given this word.
@@ -158,6 +201,9 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
         add().with_context(|| format!("passed over the names in {tip}")).unwrap_or_else(faults::fault);
     }
     batch.save()?;
+    if trunk.is_some() || !listed.is_empty() {
+        aliases::list_barrels(workspace)?;
+    }
     let aliases = aliases::of_committed(workspace, &room.all_branch_cues()?)?;
     room.remember(
         &summary_key(workspace),

@@ -33,7 +33,8 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
             visit().with_context(passed_over).unwrap_or_else(faults::fault);
         }
     }
-    let sources = [ranges::survey(workspace), survey.arrivals(), survey.received()];
+    let sources =
+        [ranges::survey(workspace), ranges::answer_hooks(workspace), survey.arrivals(), survey.received()];
     sources.into_iter().filter_map(Result::err).for_each(faults::fault);
     let Survey { mut index, dirty, .. } = survey;
     aliases::add(workspace, &dirty, &mut index).unwrap_or_else(faults::fault);
@@ -88,7 +89,7 @@ impl Survey<'_> {
         let (workspace, [before, after]) = (self.workspace, versions);
         let key = format!("names {:x} {:x} {path}", before.state(), after.state());
         let compute = || {
-            let work = work(workspace, path, versions, trees[1], None);
+            let work = work(workspace, path, versions, trees[1], None, &|| None);
             Ok((work, reexports::may_differ(workspace, path, versions, None)))
         };
         let (mut work, follows) =

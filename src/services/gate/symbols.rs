@@ -6,7 +6,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use analysis::content::Content;
-use analysis::symbols::overlap::{Meets, Overlap, is_had};
+use analysis::symbols::fit::Manner;
+use analysis::symbols::overlap::{Confidence, Meets, Overlap, User, is_had};
 use analysis::symbols::reexports::Versions;
 use analysis::symbols::{Change, Export, Language, Outline, compare, new_uses, split_member, wording};
 use anyhow::Result;
@@ -81,7 +82,7 @@ impl<'a> Merged<'a> {
                 let followed = versions.follow([&old.file(path, None), &new.file(path, None)], &|| true);
                 changes = followed.unwrap_or_default().amend(changes);
             }
-            changes.retain(|change| change.how.breaks() && !is_had(change, &theirs, Some(&after)));
+            changes.retain(|change| change.may_break() && !is_had(change, &theirs, Some(&after)));
             for change in changes {
                 let spares_own_file = change.spares_own_file(&before, &after);
                 found.push((path.clone(), change, spares_own_file));
@@ -105,27 +106,40 @@ impl<'a> Merged<'a> {
             let (user, content) = (&file.path, self.repo.blob(file.new)?);
             let before = self.outline(user, &self.repo.blob(file.old)?);
             let Some((before, after)) = before.zip(self.outline(user, &content)) else { continue };
+            let [earlier, later] =
+                [&before, &after].map(|outline| outline.handling.clone().unwrap_or_default());
+            let handling = later.since(&earlier);
             for found in new_uses(&before, &after) {
-                let reached = theirs.trace(user, &content, &found.target).exports;
+                let trace = theirs.trace(user, &content, &found.target);
+                let sites = handling.sites(&found.target, trace.left_over());
+                let manner = sites.as_ref().map(|sites| Manner {
+                    path: user,
+                    sites,
+                    loose: &handling.loose,
+                    is_veiled: false,
+                });
+                let using = User { text: content.bytes(), needs_value: found.values > 0, manner };
                 let [was, is] = [&base, &merged].map(|tree| tree.file(user, Some(&content)));
                 for (path, change, spares_own_file) in &changes {
                     let export = Export { path: path.clone(), name: split_member(&change.name).0.to_owned() };
-                    if !reached.contains(&export) || *spares_own_file && user == path {
+                    if !trace.exports.contains(&export) || *spares_own_file && user == path {
                         continue;
                     }
                     let changes = match is.outcome(&was, &found.target, &export) {
                         Outcome::Becomes(changes) => changes,
                         Outcome::Stands | Outcome::Unsure => vec![change.clone()],
                     };
-                    let as_value = found.values > 0;
-                    let is_break = |change: &Change| {
-                        change.how.breaks()
-                            && Overlap::of_use((path, change), content.bytes(), as_value, Meets::WeUse)
-                                .is_some()
-                    };
-                    for change in changes.into_iter().filter(is_break) {
-                        let what = wording::deed(&change.name, &change.how, MAX_NAME_CHARS);
-                        breaks.push(format!("{name} {what} in {path}, and {user} has begun to use it"));
+                    let overlaps = changes
+                        .iter()
+                        .filter_map(|change| Overlap::of_use((path, change), using, Meets::WeUse));
+                    for overlap in overlaps.filter(|overlap| overlap.confidence == Confidence::High) {
+                        let Meets::WeUse(how) = &overlap.meets else { continue };
+                        let what = wording::deed(&overlap.name, how, MAX_NAME_CHARS);
+                        let why = overlap
+                            .broken
+                            .map(|it| format!(": {}", wording::reason(&it, "", MAX_NAME_CHARS)));
+                        let why = why.unwrap_or_default();
+                        breaks.push(format!("{name} {what} in {path}, and {user} has begun to use it{why}"));
                     }
                 }
             }

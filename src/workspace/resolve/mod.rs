@@ -60,6 +60,13 @@ pub struct Trace {
     seen: HashSet<(String, Vec<String>)>,
 }
 
+impl Trace {
+    /// How many names of the use lie beyond the declaration that it leads to.
+    pub fn left_over(&self) -> usize {
+        self.reached.unwrap_or(0)
+    }
+}
+
 /// Where one version of a repository's files is.
 #[derive(Clone, Copy)]
 pub enum Tree<'a> {

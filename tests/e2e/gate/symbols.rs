@@ -113,3 +113,74 @@ fn a_barrel_that_stops_passing_a_name_on_is_a_break() {
         alice_lands(&gated, refusal);
     }
 }
+
+#[test]
+#[ignore = "needs ssh-keygen"]
+fn a_new_signature_is_refused_only_if_the_new_use_breaks() {
+    // Each row has a declaration before and after, a use of it, and whether that breaks.
+    let table = [
+        ("ts", "export function f(a: string) {}", "export function f(a: string, b?: 1) {}", "f('a');", false),
+        ("ts", "export function f(a: string) {}", "export function f(key: string | 1) {}", "f(x);", false),
+        ("ts", "export function f(): 1 {}", "export async function f(): Promise<1> {}", "f();", false),
+        (
+            "ts",
+            "export interface f { a: 1 }",
+            "export interface f { a: 1; b?: 1 }",
+            "let t: f = { a: 1 };",
+            false,
+        ),
+        ("ts", "export function f(a: string) {}", "export function f(a: string, b: 1) {}", "f('a');", true),
+        (
+            "ts",
+            "export interface f { a: 1 }",
+            "export interface f { a: 1; b: 1 }",
+            "let t: f = { a: 1 };",
+            true,
+        ),
+        ("js", "export function f(a) {}", "export function f(a, b = 1) {}", "f(1);", false),
+        ("js", "export function f({ a, b }) {}", "export function f({ a }) {}", "f({ b: 1 });", true),
+        ("py", "def f(a): pass", "def f(key: str, b=1): pass", "f(1)", false),
+        ("py", "def f(a): pass", "def f(key): pass", "f(a=1)", true),
+        ("rs", "pub fn f(a: &String) {}", "pub fn f(mut key: &str) {}", "fn g() { f(x) }", false),
+        ("rs", "pub enum f { A }", "pub enum f { A, B }", "fn g() { h(f::A) }", false),
+        ("rs", "pub enum f { A }", "pub enum f { A, B }", "fn g() { match x { f::A => 1 } }", true),
+        ("go", "type f struct { A int }", "type f struct { A, B int }", "var v = f{A: 1}", false),
+        ("go", "type f struct { A int }", "type f struct { A, B int }", "var v = f{1}", true),
+    ];
+    let gated = Gated::new();
+    let write = |who: &str, name: &str, part: &dyn Fn(usize) -> Option<String>| {
+        for (row, (language, ..)) in table.iter().enumerate() {
+            let folder = gated.dir(who).join(format!("row{row}/src"));
+            let package = if *language == "go" { "package src\n" } else { "" };
+            if let Some(text) = part(row) {
+                std::fs::create_dir_all(&folder).unwrap();
+                std::fs::write(folder.join(format!("{name}.{language}")), format!("{package}{text}\n"))
+                    .unwrap();
+            }
+        }
+        gated.commit(who, ":");
+    };
+    let use_of = |row: usize| {
+        let import = match table[row].0 {
+            "py" => "from .api import f",
+            "rs" => "use crate::api::f;",
+            "go" => "",
+            _ => "import { f } from './api';",
+        };
+        format!("{import}\n{}", table[row].3)
+    };
+    write("bob", "lib", &|row| (table[row].0 == "rs").then(|| "mod api;\nmod page;".into()));
+    write("bob", "api", &|row| Some(table[row].1.into()));
+    gated.land("bob").ok();
+    gated.sh("alice", "git pull -q origin main");
+    write("bob", "api", &|row| Some(table[row].2.into()));
+    gated.land("bob").ok();
+    write("alice", "page", &|row| (!table[row].4).then(|| use_of(row)));
+    for row in (0..table.len()).filter(|row| table[*row].4) {
+        write("alice", "page", &|other| (other == row).then(|| use_of(row)));
+        let refusal = format!("row{row}/src/page.{} has begun to use it: ", table[row].0);
+        gated.refuses(&refusal, || gated.land("alice"));
+        gated.sh("alice", "git reset -q --hard HEAD^");
+    }
+    gated.land("alice").ok();
+}

@@ -147,3 +147,15 @@ fn a_worktree_on_a_release_line_is_not_parsed() {
     assert_eq!(checked(&team, "notes.txt"), [""; 0]);
     assert_eq!(parsed(&team), 0);
 }
+
+#[test]
+fn a_search_through_many_barrels_is_left_to_the_worker() {
+    let barrels =
+        "for n in $(seq 40); do echo \"export { price as cost$n } from './shop';\" >src/barrel$n.ts; done";
+    let team = team_with(&format!("{SHOP}\n{barrels}"));
+    let uses = "printf \"import { cost7 } from './barrel7';\\ncost7('a');\\n\" >src/cart.ts";
+    team.carol_pushes("cart", &format!("{uses} && git add . && git commit -qm Cart"));
+    let bob = team.bob();
+    bob.edit("src/shop.ts", "item: string", "item: string, count: number").is_quiet();
+    bob.edit("src/shop.ts", "return 1", "return 2").notes(&["`price`", "src/cart.ts", "origin/cart"]);
+}

@@ -4,6 +4,7 @@ mod barrels;
 mod branches;
 mod oracle;
 mod refactors;
+mod signatures;
 mod type_only;
 
 use serde_json::json;
@@ -153,8 +154,9 @@ fn barrels_may_rename_it_and_a_default_goes_by_any_name() {
     alice.edit("src/user.ts", "createUser", "addUser");
     alice.edit("src/user-card.js", "(a)", "(a, b)");
     bob.write("a.ts", "import { make } from './src';").notes(&[RENAMED]);
-    bob.write("b.ts", "import { Card } from './src';").notes(&["signature of the default export"]);
-    bob.write("c.ts", "import Any from './src/user-card';").notes(&["signature of the default export"]);
+    bob.write("b.ts", "import { Card } from './src';\nCard(1);").notes(&["signature of the default export"]);
+    bob.write("c.ts", "import Any from './src/user-card';\nAny(1);")
+        .notes(&["signature of the default export"]);
 }
 
 #[test]

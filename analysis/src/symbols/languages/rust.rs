@@ -70,6 +70,9 @@ fn read_methods<'a>(root: Node<'a>, builder: &mut Builder<'a>) {
             continue;
         };
         let owner = owner.field("name").unwrap_or(owner).text();
+        if let Some(name) = block.field("trait") {
+            builder.note_trait(owner, name.field("name").unwrap_or(name).text());
+        }
         let items = block.field("body").into_iter().flat_map(Node::named_children);
         for (name, method) in items.filter_map(|item| Some((item.field("name")?.text(), item))) {
             if is_public(method) {

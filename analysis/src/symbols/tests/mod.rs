@@ -1,3 +1,4 @@
+mod fits;
 mod javascript;
 mod sketches;
 
@@ -57,7 +58,7 @@ fn what_cannot_break_a_user_is_no_new_signature() {
     changes("a.py", "def f(a=1): pass", "def f(a=2): pass", "f Body");
     changes("a.rs", "pub fn f(a: u8) {}", "pub fn f(mut a: u8) {}", "f Body");
     changes("a.rs", "pub fn f(a: &u8) {}", "pub fn f(a: &mut u8) {}", "f Signature");
-    changes("a.rs", "pub struct S { pub a: u8 }", "pub struct S { #[b] pub a: u8, #[c] d: u8 }", "");
+    changes("a.rs", "pub struct S { pub a: u8 }", "#[derive(C)] pub struct S { #[b] pub a: u8 }", "");
     let go = |before: &str, after: &str, expected| {
         changes("a.go", &format!("package a\n{before}\n"), &format!("package a\n{after}\n"), expected);
     };
@@ -206,7 +207,8 @@ fn rust() {
         "use crate::a::{self, B};\nfn f() { m!(a::c()); super::d(); }",
         ":crate.a :crate.a.B :crate.a.c :super.d",
     );
-    changes("a.rs", "pub struct S { pub a: u8 }", "pub struct S { pub a: u8, b: u8 }", "");
+    changes("a.rs", "pub struct S { a: u8 }", "pub struct S { a: u8, b: u8 }", "");
+    changes("a.rs", "pub struct S { pub a: u8 }", "pub struct S { pub a: u8, b: u8 }", "S Body");
     changes("a.rs", "pub fn f() {}", "fn f() {}", "f Removed");
     changes("a.rs", "pub fn f() {}", "use Kind::*;", "f Removed");
 }

@@ -5,7 +5,8 @@ use super::*;
 
 /// The changes that a parse finds and the sketch does not lead to.
 fn missed(path: &str, before: &str, after: &str) -> Vec<Change> {
-    let sketch = Sketch::of(path, &Content::text(before), &Content::text(after));
+    let sketch = Sketch::of(path, &Content::text(before), &Content::text(after))
+        .with_dependants(path, &Content::text(after));
     let is_missed = |change: &Change| {
         let owner = split_member(&change.name).0;
         let cue = name_cue(if owner == DEFAULT { module_word(path) } else { owner });

@@ -1,17 +1,19 @@
 //! Setting one holder's work on one file against the asker's file, name by name.
 
 use std::cell::LazyCell;
+use std::sync::Arc;
 
 use analysis::collision::{Holder, Place, Sight};
 use analysis::content::Content;
 use analysis::diff;
 use analysis::symbols::overlap::{Confidence, Meets, Overlap, is_added_apart, is_had, shared};
 use analysis::symbols::reexports::{Reexports, Versions};
+use analysis::symbols::shape::Handling;
 use analysis::symbols::{Change, Family, How, Use, Work, compare, new_uses, split_member};
 use anyhow::Result;
 
 use super::ours::Ours;
-use super::uses::{self, Changed, Usage};
+use super::uses::{self, Changed, Usage, UsingFile};
 use crate::workspace::resolve::Resolver;
 use crate::workspace::working_file::WorkingFile;
 
@@ -37,7 +39,7 @@ impl SymbolComparison<'_> {
     /// `start` is the asker's file before its own work.
     pub fn overlaps(&self, start: &Content) -> Result<Vec<Overlap>> {
         let Self { ours, file, holder, .. } = self;
-        let (path, text, is_same_file) = (ours.path(), ours.next.bytes(), file.path == ours.path());
+        let (path, is_same_file) = (ours.path(), file.path == ours.path());
         let room = &ours.query.workspace.room;
         let mut changes = self.their_changes().unwrap_or_default();
         let outlines = ((is_same_file || ours.is_used) && start != ours.next)
@@ -47,13 +49,8 @@ impl SymbolComparison<'_> {
             let our_changes = self.our_changes(start, Versions { path, before: &before, after: &after });
             if is_same_file {
                 overlaps = shared(&our_changes, &changes);
-                let own =
-                    new_uses(&before, &after).into_iter().filter(|found| found.target.module.is_empty());
-                let names: Vec<&String> = own.filter_map(|found| found.target.path.first()).collect();
-                changes.retain(|change| names.iter().any(|name| *name == split_member(&change.name).0));
                 changes.retain(|change| !self.spares_own_file(change));
-                let of_use = |change| Overlap::of_use((path, change), text, true, Meets::WeUse);
-                overlaps.extend(changes.iter().filter_map(of_use));
+                overlaps.extend(self.own_uses(start, new_uses(&before, &after), &changes));
             }
             if our_changes.iter().any(|change| change.how != How::Added) {
                 let changed = Changed {
@@ -63,12 +60,14 @@ impl SymbolComparison<'_> {
                     before: &self.base,
                     after: Some(&self.our_tree),
                     meets: Meets::TheyUse,
-                    is_mended: &|_, _| false,
+                    mended: &|_, _, overlap| overlap,
                 };
                 let (usages, text) = self.their_usages().unwrap_or_default();
+                let handling = LazyCell::new(|| self.their_handling().map(Arc::new));
+                let user = UsingFile { path: &file.path, text, handling: &|| handling.clone() };
                 let may_reach = |change: &&Change| !(is_same_file && change.spares_own_file(&before, &after));
                 for change in our_changes.iter().filter(may_reach) {
-                    let found = changed.overlap(change, &usages, text)?;
+                    let found = changed.overlap(change, &usages, &user)?;
                     overlaps.extend(found.filter(|overlap| overlap.confidence > Confidence::Low));
                 }
             }
@@ -76,21 +75,54 @@ impl SymbolComparison<'_> {
         let is_gone = matches!(self.theirs, Theirs::Files { now: Content::Absent, .. });
         let (before, after) = (&self.base, self.their_tree.as_ref());
         let mending = LazyCell::new(|| ours.mending(holder, start));
-        let is_mended = &|change: &Change, usage: &Usage| {
-            mending.as_ref().is_some_and(|mending| mending.covers((path, change), &usage.target))
+        let mended = &|change: &Change, usage: &Usage, overlap: Overlap| match &*mending {
+            Some(mending) => mending.left((&file.path, change), usage, overlap),
+            None => overlap,
         };
-        let changed =
-            Changed { room, path: &file.path, is_gone, before, after, meets: Meets::WeUse, is_mended };
+        let changed = Changed { room, path: &file.path, is_gone, before, after, meets: Meets::WeUse, mended };
+        let user = UsingFile { path, text: ours.next.bytes(), handling: &|| ours.handling(path, ours.next) };
         for change in changes.iter().filter(|change| !is_same_file && change.how != How::Added) {
-            overlaps.extend(changed.overlap(change, ours.usages(), text)?);
+            overlaps.extend(changed.overlap(change, ours.usages(), &user)?);
         }
-        // An asker who has read the new signature is writing against it.
+        // An asker who has read the new signature is writing against it, unless the use plainly does not fit.
         for overlap in overlaps.iter_mut().filter(|overlap| overlap.meets == Meets::WeUse(How::Signature)) {
-            if holder.place == Place::Here && holder.sight == Sight::Read {
-                overlap.confidence = overlap.confidence.min(Confidence::Medium);
+            if holder.place == Place::Here && holder.sight == Sight::Read && !overlap.is_certain_break() {
+                *overlap = overlap.clone().unsure();
             }
         }
         Ok(overlaps)
+    }
+
+    /// How their changes to the asker's file meet its new uses of its own names.
+    fn own_uses(&self, start: &Content, uses: Vec<&Use>, changes: &[Change]) -> Vec<Overlap> {
+        let (ours, path) = (self.ours, self.ours.path());
+        let handling = LazyCell::new(|| ours.handling_since(path, [start, ours.next]).map(Arc::new));
+        let user = UsingFile { path, text: ours.next.bytes(), handling: &|| handling.clone() };
+        let mut overlaps = Vec::new();
+        for found in uses.into_iter().filter(|found| found.target.module.is_empty()) {
+            let is_its = |change: &&Change| {
+                found.target.path.first().is_some_and(|name| name == split_member(&change.name).0)
+            };
+            let usage = LazyCell::new(|| Usage {
+                needs_value: true,
+                ..Usage::of(ours.resolver, path, ours.next, found)
+            });
+            overlaps.extend(
+                changes
+                    .iter()
+                    .filter(is_its)
+                    .filter_map(|change| usage.overlap((path, change), &user, Meets::WeUse)),
+            );
+        }
+        overlaps
+    }
+
+    /// What their file has begun to do with what it uses.
+    fn their_handling(&self) -> Option<Handling> {
+        match &self.theirs {
+            Theirs::Files { start, now, .. } => self.ours.handling_since(&self.file.path, [start, now]),
+            Theirs::Names(work) => Some(uses::received_handling(work)),
+        }
     }
 
     /// Which of their changes spare the file's own uses. Of another machine's, only the kind tells.
@@ -167,7 +199,7 @@ impl SymbolComparison<'_> {
         let (start, now) = match &self.theirs {
             Theirs::Files { start, now, .. } => (start, now),
             Theirs::Names(work) => {
-                return Some((uses::received(&work.uses, &self.base, &|| ours.has_time()), None));
+                return Some((uses::received(work, &self.base, &|| ours.has_time()), None));
             }
         };
         // In one tree, a file that the pending edit deletes must still be found.

@@ -107,7 +107,7 @@ impl Leads {
         let starts = [Some(&start), Some(&file.committed).filter(|committed| **committed != start)];
         for start in starts.into_iter().flatten().filter(|start| *start != next) {
             let Sketch { altered: mut names, bodies, changes_a_glob, outer_hash, .. } =
-                Sketch::of(&file.path, start, next);
+                Sketch::of(&file.path, start, next).with_dependants(&file.path, next);
             self.own_work = self.own_work.rotate_left(1) ^ outer_hash;
             if changes_a_glob {
                 names.extend(reexports::passed_on(
@@ -119,16 +119,16 @@ impl Leads {
                 ));
             } else if query.deadline.is_none() {
                 names.extend(bodies);
-            } else if !names.is_empty() && !ranges::writing(workspace, &names)?.is_empty() {
+            } else if !names.is_empty() && !ranges::writing(workspace, &names, query.deadline)?.is_empty() {
                 // One parse of our file may save that of many of theirs.
                 let key = format!("breaks {:x} {outer_hash:x} {names:?} {}", start.state(), file.path);
                 if let Some(changes) = changes(query, &key, || Ok([start.clone(), next.clone()]))? {
-                    let breaks = changes.iter().filter(|change| change.how.breaks());
+                    let breaks = changes.iter().filter(|change| change.may_break());
                     names = breaks.map(|change| name_cue(word_of(&file.path, change))).collect();
                 }
             }
             if !names.is_empty() {
-                for (path, range) in ranges::writing(workspace, &names)? {
+                for (path, range) in ranges::writing(workspace, &names, query.deadline)? {
                     self.by_path.entry(path).or_default().using.insert(range);
                 }
             }

@@ -7,14 +7,15 @@ use analysis::collision::{Act, Holder, Place, Source};
 use analysis::content::Content;
 use analysis::symbols::migration::Migration;
 use analysis::symbols::overlap::{Confidence, Meets, Overlap};
+use analysis::symbols::shape::Word;
 use analysis::symbols::words::{Cue, name_cue};
-use analysis::symbols::{DEFAULT, How, compare, split_member};
+use analysis::symbols::{Change, DEFAULT, Export, How, compare, split_member};
 use anyhow::Result;
 use githook::ObjectId;
 
 use super::leads::{Lead, Leads};
 use super::ours::Ours;
-use super::remembered::{Finding, Remembered};
+use super::remembered::{Finding, Grounds, Remembered};
 use super::uses::Usage;
 use crate::collisions::evidence::theirs::TheirTree;
 use crate::collisions::evidence::{PathQuery, Pending};
@@ -125,6 +126,9 @@ fn look(ours: &Ours<'_>, path: &str, lead: &Lead) -> Result<Finding> {
         // A break is less sure while they may have seen to all our uses themselves.
         let is_mended = |overlap: &Overlap| overlap.confidence == Confidence::Medium && !is_a_body(overlap);
         finding.grounds.has_fine_points |= overlaps.iter().any(is_mended);
+        let has_our_line =
+            |overlap: &Overlap| overlap.broken.is_some() && matches!(overlap.meets, Meets::WeUse(_));
+        finding.grounds.has_lines |= overlaps.iter().any(has_our_line);
         if !overlaps.is_empty() {
             finding.holders.push((holder, tip, overlaps));
         }
@@ -145,10 +149,11 @@ fn meet_committed(
         return ours.meet(file, holder, Some(version));
     };
     let (range, contents) = (Range { base, tip }, version.file.contents(&workspace.repo)?);
-    reexports::of_range(workspace, range, &file.path, contents.each_ref(), deadline)?;
+    let passed_on = reexports::of_range(workspace, range, &file.path, contents.each_ref(), deadline)?;
     if let [Some(before), Some(after)] = contents.each_ref().map(|content| ours.outline(&file.path, content))
     {
-        let changes = compare(&before, &after);
+        let changes = passed_on.amend(compare(&before, &after));
+        note_shapes(ours, &file.path, &changes, &mut finding.grounds);
         finding.grounds.has_fine_points |= changes.iter().any(|change| change.how == How::TypeOnly);
         finding
             .grounds
@@ -164,6 +169,20 @@ fn meet_committed(
     if may_have_moved { ours.meet(file, holder, Some(version)) } else { Ok(overlaps) }
 }
 
+/// Notes the words by which our file may touch the shapes that have changed in the file at `path`.
+fn note_shapes(ours: &Ours<'_>, path: &str, changes: &[Change], grounds: &mut Grounds) {
+    for (change, shape) in changes.iter().filter_map(|change| Some((change, change.shape.as_ref()?))) {
+        let is_it = |export: &Export| export.path == path && export.name == split_member(&change.name).0;
+        for usage in ours.usages().iter().filter(|usage| usage.trace.exports.iter().any(is_it)) {
+            let handling = ours.handling(ours.path(), ours.next);
+            let sites = handling.and_then(|handling| handling.sites(&usage.target, usage.trace.left_over()));
+            let names = sites.iter().flatten().flat_map(|site| &site.owners).map(Word::cue);
+            grounds.members.extend(names.chain(shape.cues()));
+            grounds.has_shapes = true;
+        }
+    }
+}
+
 fn same_number(query: &PathQuery<'_>, theirs: &WorkingFile, holder: &Holder) -> Result<Option<Overlap>> {
     let PathQuery { workspace, file, pending, .. } = query;
     let Some((ours, their)) = Migration::of(&file.path).zip(Migration::of(&theirs.path)) else {
@@ -176,9 +195,6 @@ fn same_number(query: &PathQuery<'_>, theirs: &WorkingFile, holder: &Holder) -> 
     let fork = workspace.lines.own_fork()?.or(workspace.head.commit);
     let are_new = workspace.repo.blob_id(fork, &file.path)?.is_none()
         && workspace.repo.blob_id(fork, &theirs.path)?.is_none();
-    Ok(are_new.then(|| Overlap {
-        name: their.number.to_owned(),
-        meets: if their.is_document { Meets::SameDocument } else { Meets::SameMigration },
-        confidence: Confidence::High,
-    }))
+    let meets = if their.is_document { Meets::SameDocument } else { Meets::SameMigration };
+    Ok(are_new.then(|| Overlap::new(their.number, meets, Confidence::High)))
 }

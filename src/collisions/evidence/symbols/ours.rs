@@ -3,10 +3,12 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use analysis::collision::{Act, Holder, Place, Sight, Source, Verdict};
 use analysis::content::Content;
 use analysis::symbols::overlap::Overlap;
+use analysis::symbols::shape::Handling;
 use analysis::symbols::sketch::Sketch;
 use analysis::symbols::words::{Cue, name_cue};
 use analysis::symbols::{DEFAULT, Family, Outline};
@@ -66,6 +68,15 @@ impl<'a> Ours<'a> {
 
     pub fn outline(&self, path: &str, content: &Content) -> Option<Rc<Outline>> {
         self.query.workspace.outlines.of(path, content, self.query.deadline)
+    }
+
+    pub fn handling(&self, path: &str, content: &Content) -> Option<Arc<Handling>> {
+        self.query.workspace.outlines.handling(path, content, self.query.deadline)
+    }
+
+    /// What the later of two versions of a file does beyond the earlier.
+    pub fn handling_since(&self, path: &str, [before, after]: [&Content; 2]) -> Option<Handling> {
+        Some(self.handling(path, after)?.since(&*self.handling(path, before)?))
     }
 
     pub fn has_time(&self) -> bool {
@@ -182,8 +193,7 @@ impl<'a> Ours<'a> {
         let contents = version.and_then(|version| version.file.contents(&self.query.workspace.repo).ok());
         let theirs =
             contents.as_ref().and_then(|[_, now]| Some((now.clone(), self.outline(self.path(), now)?)));
-        let ours = (self.next, self.outline(self.path(), self.next)?);
-        Some(Mending::new(contents.as_ref().map_or(start, |[start, _]| start), ours, theirs))
+        Mending::new(self, contents.as_ref().map_or(start, |[start, _]| start), theirs)
     }
 
     /// Whether a branch's change to our file is worth reading it for. Our work begins at `start`.

@@ -20,12 +20,17 @@ use crate::store::room::Hex;
 /// What a finding depends on, beside the commits that it is about.
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Grounds {
-    /// The members that they changed. These count only where our file spells them.
+    /// The members that they changed, and the words by which we may touch a changed shape. These count only where
+    /// our file spells them.
     pub members: Cues,
     /// The files that our uses led through.
     pub files: BTreeSet<String>,
     /// It matters on which lines we use a name, and not only whether we do.
     pub has_fine_points: bool,
+    /// A shape has changed, so it matters what we do with a name and with its members.
+    pub has_shapes: bool,
+    /// An overlap names a line of ours.
+    pub has_lines: bool,
 }
 
 /// The holders of one other file, each with the names in which it meets the asker.
@@ -70,7 +75,7 @@ pub struct Remembered<'a> {
     /// Where this checkout left trunk. Its own commits since then change no file, and so no finding.
     fork: Option<ObjectId>,
     is_changed: bool,
-    spellings: Spellings,
+    spellings: Spellings<'a>,
     /// When each file last changed.
     stamps: RefCell<HashMap<String, [i64; 2]>>,
 }
@@ -111,7 +116,8 @@ impl<'a> Remembered<'a> {
         self.spellings = Spellings::of(&self.query.file.path, self.next, cues.into_iter().collect());
     }
 
-    fn against(&self, lead: &Lead, Grounds { members, files, has_fine_points }: &Grounds) -> Result<u64> {
+    fn against(&self, lead: &Lead, grounds: &Grounds) -> Result<u64> {
+        let Grounds { members, files, has_fine_points, has_shapes, has_lines } = grounds;
         let PathQuery { workspace, asker, deadline, .. } = self.query;
         let mut all = Vec::from(self.spellings.imports.to_le_bytes());
         let names = lead
@@ -121,6 +127,9 @@ impl<'a> Remembered<'a> {
             .chain(&lead.changed)
             .chain(members)
             .chain(&self.leads.aliases);
+        if *has_shapes {
+            all.extend(self.spellings.passages(members.iter().copied(), *has_lines).to_le_bytes());
+        }
         for spelling in names.filter_map(|cue| self.spellings.get(*cue)) {
             all.extend(if *has_fine_points { spelling.lines } else { spelling.ways }.to_le_bytes());
         }

@@ -1,9 +1,13 @@
 //! Whether one side's change reaches a use on the other side.
 
+use std::sync::Arc;
+
 use analysis::content::Content;
-use analysis::symbols::overlap::{Confidence, Meets, Overlap};
+use analysis::symbols::fit::Manner;
+use analysis::symbols::overlap::{Confidence, Meets, Overlap, User};
+use analysis::symbols::shape::Handling;
 use analysis::symbols::words::{Cue, addition_cue, kept_cue};
-use analysis::symbols::{Change, DEFAULT, Export, Family, How, Reference, Use, split_member};
+use analysis::symbols::{Change, DEFAULT, Export, Family, How, Reference, Use, Used, Work, split_member};
 use anyhow::Result;
 
 use crate::store::room::Room;
@@ -25,6 +29,37 @@ impl Usage {
         let (path, content) = (path.to_owned(), Some(content.clone()));
         Self { path, content, target: found.target.clone(), needs_value: found.values > 0, trace }
     }
+
+    /// What it makes of a change to the file at `path`, if its own file is this one.
+    pub fn overlap(
+        &self,
+        changed: (&str, &Change),
+        file: &UsingFile<'_>,
+        meets: fn(How) -> Meets,
+    ) -> Option<Overlap> {
+        let handling = changed.1.shape.as_ref().and_then(|_| (file.handling)());
+        let sites = handling.as_ref().and_then(|handling| match self.content {
+            Some(_) => handling.sites(&self.target, self.trace.left_over()),
+            None => handling.sites(&Reference { module: self.path.clone(), ..self.target.clone() }, 0),
+        });
+        let manner = sites.as_ref().zip(handling.as_ref()).map(|(sites, handling)| Manner {
+            path: file.path,
+            sites,
+            loose: &handling.loose,
+            is_veiled: file.text.is_none(),
+        });
+        Overlap::of_use(changed, User { text: file.text, needs_value: self.needs_value, manner }, meets)
+    }
+}
+
+/// The file that has some uses.
+#[derive(Clone, Copy)]
+pub struct UsingFile<'a> {
+    pub path: &'a str,
+    /// None on another machine.
+    pub text: Option<&'a [u8]>,
+    /// It may cost a parse, so it is asked for only when a shape has changed.
+    pub handling: &'a dyn Fn() -> Option<Arc<Handling>>,
 }
 
 /// One side's changes to one file.
@@ -36,40 +71,54 @@ pub struct Changed<'a> {
     pub before: &'a Resolver<'a>,
     pub after: Option<&'a Resolver<'a>>,
     pub meets: fn(How) -> Meets,
-    /// Whether the side that made a change has seen to a use itself.
-    pub is_mended: &'a dyn Fn(&Change, &Usage) -> bool,
+    /// What is left of a break, once the side that made the change may have seen to the use itself.
+    pub mended: &'a dyn Fn(&Change, &Usage, Overlap) -> Overlap,
 }
 
 impl Changed<'_> {
-    /// The surest overlap of `change` with any of the `usages`, which are in a file with this `text`.
-    pub fn overlap(&self, change: &Change, usages: &[Usage], text: Option<&[u8]>) -> Result<Option<Overlap>> {
-        let of_use = |change: &Change, needs_value| {
-            Overlap::of_use((self.path, change), text, needs_value, self.meets)
-        };
-        let Some(overlap) = of_use(change, true) else { return Ok(None) };
+    /// The surest overlap of `change` with any of the `usages`, which are in this `file`.
+    pub fn overlap(
+        &self,
+        change: &Change,
+        usages: &[Usage],
+        file: &UsingFile<'_>,
+    ) -> Result<Option<Overlap>> {
         let export = Export { path: self.path.to_owned(), name: split_member(&change.name).0.to_owned() };
-        let mut found = Vec::new();
         let mut reaching = usages.iter().filter(|usage| usage.trace.exports.contains(&export)).peekable();
+        let by_name = User { text: file.text, needs_value: true, manner: None };
+        let by_name = Overlap::of_use((self.path, change), by_name, self.meets);
         if reaching.peek().is_none() {
             let may_be_it = |usage: &Usage| usage.trace.is_lost && usage.target.path.contains(&export.name);
             let is_namesake = export.name != DEFAULT && usages.iter().any(may_be_it);
-            return Ok(is_namesake.then_some(Overlap { confidence: Confidence::Low, ..overlap }));
+            return Ok(by_name
+                .filter(|_| is_namesake)
+                .map(|found| Overlap { confidence: Confidence::Low, ..found }));
         }
-        let unsure =
-            |overlap: Overlap| Overlap { confidence: overlap.confidence.min(Confidence::Medium), ..overlap };
-        for usage in reaching {
-            let is_mended = || change.how.breaks() && (self.is_mended)(change, usage);
+        let mut found = Vec::new();
+        for usage in reaching.filter(|_| by_name.is_some() || change.shape.is_some()) {
+            let of_use = |change: &Change| {
+                let overlap = usage.overlap((self.path, change), file, self.meets)?;
+                Some(if overlap.confidence == Confidence::High {
+                    (self.mended)(change, usage, overlap)
+                } else {
+                    overlap
+                })
+            };
             match self.outcome(change, &export, usage) {
-                Outcome::Becomes(changes) => {
-                    let overlaps = changes.iter().filter_map(|change| of_use(change, usage.needs_value));
-                    found.extend(overlaps.map(|found| if is_mended() { unsure(found) } else { found }));
+                Outcome::Becomes(changes) => found.extend(changes.iter().filter_map(of_use)),
+                outcome => {
+                    let Some(overlap) = of_use(change) else { continue };
+                    let is_unsure =
+                        matches!(outcome, Outcome::Unsure) && self.may_get_past(change, &export, usage)?;
+                    found.push(if is_unsure || self.has_moved_member(change)? {
+                        overlap.unsure()
+                    } else {
+                        overlap
+                    });
                 }
-                _ if of_use(change, usage.needs_value).is_none() => (),
-                Outcome::Unsure if self.may_get_past(change, &export, usage)? => {
-                    found.push(unsure(overlap.clone()))
-                }
-                _ if self.has_moved_member(change)? || is_mended() => found.push(unsure(overlap.clone())),
-                _ => return Ok(Some(overlap)),
+            }
+            if found.iter().any(|overlap| overlap.confidence == Confidence::High) {
+                break;
             }
         }
         Ok(found.into_iter().max_by_key(|overlap| overlap.confidence))
@@ -119,13 +168,13 @@ impl Changed<'_> {
 
 /// Another machine names the exports that a file's uses lead through, in no order. Each use begins at one that
 /// none of the others leads to in `tree`.
-pub fn received(exports: &[Export], tree: &Resolver<'_>, has_time: &dyn Fn() -> bool) -> Vec<Usage> {
-    let usage = |export: &Export| {
+pub fn received(work: &Work, tree: &Resolver<'_>, has_time: &dyn Fn() -> bool) -> Vec<Usage> {
+    let usage = |export: &Used| {
         let target = Reference::new("", &[&export.name]);
         let trace = tree.file(&export.path, None).trace(&target);
         Usage { path: export.path.clone(), content: None, target, needs_value: true, trace }
     };
-    let inside = exports.iter().filter(|export| super::is_inside(&export.path));
+    let inside = work.uses.iter().filter(|export| super::is_inside(&export.path));
     let mut usages: Vec<Usage> = inside.take_while(|_| has_time()).map(usage).collect();
     let inner: Vec<Export> =
         usages.iter().flat_map(|usage| usage.trace.exports.iter().skip(1)).cloned().collect();
@@ -136,6 +185,15 @@ pub fn received(exports: &[Export], tree: &Resolver<'_>, has_time: &dyn Fn() -> 
     };
     usages.retain(is_first);
     usages
+}
+
+/// What another machine says that it does with those, each under the path of its export.
+pub fn received_handling(work: &Work) -> Handling {
+    let known = |used: &Used| Some((Reference::new(&used.path, &[&used.name]), used.sites.clone()?));
+    let mut uses: Vec<_> = work.uses.iter().filter_map(known).collect();
+    uses.sort_by(|one, other| one.0.cmp(&other.0));
+    // Without the rest, the sites that spell a name are not all that is done with it.
+    work.loose.clone().map(|loose| Handling { uses, loose }).unwrap_or_default()
 }
 
 /// The same for the files that one import can lead to, such as `a.js`, `a.ts` and `a/index.ts`.

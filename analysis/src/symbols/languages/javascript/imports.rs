@@ -3,6 +3,7 @@
 use super::{is_function, says_type};
 use crate::symbols::builder::Builder;
 use crate::symbols::languages::names_in;
+use crate::symbols::shape::Act;
 use crate::symbols::syntax::Node;
 use crate::symbols::{DEFAULT, Reference};
 
@@ -111,11 +112,10 @@ fn read_value<'a>(mut value: Node<'a>, mut target: Reference, builder: &mut Buil
                 Some(place)
             }
             ("call_expression", "function") if target.path.is_empty() => {
-                target = target.then(&[DEFAULT]);
-                None
+                return builder.note_value(target.then(&[DEFAULT]), value);
             }
             ("arrow_function", "body") if target.path.is_empty() && is_lazy(parent.parent().parent()) => {
-                return builder.note_use(target.then(&[DEFAULT]), value);
+                return builder.note_act(target.then(&[DEFAULT]), value, Act::Whole);
             }
             _ => break,
         };
@@ -124,7 +124,7 @@ fn read_value<'a>(mut value: Node<'a>, mut target: Reference, builder: &mut Buil
         }
         value = parent;
     }
-    builder.note_use(target, value);
+    builder.note_value(target, value);
 }
 
 fn is_lazy(call: Node<'_>) -> bool {
