@@ -99,6 +99,7 @@ fn writer(found: &Found<'_>, ask: &Ask<'_>) -> Holder {
         || differ(ask.caller.checkout_id, record.checkout_id.as_deref());
     let overlap = |name: &&str| Overlap::new(name, Meets::Named, Confidence::High);
     let holder = Holder {
+        is_active: found.presence.is_here(),
         author: Author::of(record, Some(found.presence)),
         overlaps: found.symbols.iter().map(overlap).collect(),
         ..holder(record, if elsewhere { Place::Elsewhere } else { Place::Here })
