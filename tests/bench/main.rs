@@ -12,6 +12,7 @@ mod reads;
 mod real;
 mod scan;
 mod shell;
+mod signatures;
 #[cfg(target_os = "linux")]
 mod soak;
 mod speed;
@@ -37,6 +38,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("sync", sync::run),
     ("accuracy", accuracy::run),
     ("symbols", symbols::run),
+    ("signatures", signatures::run),
     ("load", load::run),
     ("reads", reads::run),
     #[cfg(target_os = "linux")]
