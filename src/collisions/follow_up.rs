@@ -105,7 +105,7 @@ fn new_names<'a>(foreign: &'a [Foreign], known: &mut BTreeMap<String, u64>) -> (
     let (mut breaks, mut used) = (Vec::new(), Vec::new());
     for Foreign { checkout, path, exports } in foreign {
         let Some(work) = exports else { continue };
-        let changes: Vec<_> = work.changes.iter().filter(|change| change.how.breaks()).collect();
+        let changes: Vec<_> = work.changes.iter().filter(|change| change.may_break()).collect();
         let key = format!("{} {path}", checkout.as_deref().unwrap_or_default());
         if changes.is_empty() && work.uses.is_empty() {
             known.remove(&key);
