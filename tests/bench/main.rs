@@ -12,6 +12,7 @@ mod reads;
 mod real;
 mod scan;
 mod shell;
+mod signatures;
 #[cfg(target_os = "linux")]
 mod soak;
 mod speed;
@@ -39,6 +40,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("accuracy", accuracy::run),
     ("week", week::run),
     ("symbols", symbols::run),
+    ("signatures", signatures::run),
     ("load", load::run),
     ("reads", reads::run),
     #[cfg(target_os = "linux")]
