@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::labels::{Compiler, Error, Errors, Kind};
 
-/// It is added to each file. Its warning comes from the check of types, so a file that gives none was never checked: the
-/// compiler stopped at an import, an earlier crate failed, or a `cfg` leaves the file out.
+/// It is added to each file. Its warning comes from the check of types, so a file that gives none was never
+/// checked: the compiler stopped at an import, an earlier crate failed, or a `cfg` leaves the file out.
 const CANARY: &str = "\n#[warn(deprecated)] fn _canary(text: &str) -> &str { text.trim_left() }\n";
 const UNRESOLVED: [&str; 9] =
     ["E0405", "E0412", "E0422", "E0425", "E0432", "E0433", "E0531", "E0583", "E0603"];
@@ -27,8 +27,8 @@ impl Rustc {
         Self { checkout: checkout.to_owned(), target, lock: None }
     }
 
-    /// It keeps this process's environment, which leads to the toolchain and the registry. It runs outside the checkout,
-    /// so that the project's own toolchain and cargo settings are not read.
+    /// It keeps this process's environment, which leads to the toolchain and the registry. It runs outside the
+    /// checkout, so that the project's own toolchain and cargo settings are not read.
     fn cargo(&self, args: &[&str]) -> Output {
         let mut cargo = Command::new("cargo");
         cargo.args(args).arg("--manifest-path").arg(self.checkout.join("Cargo.toml"));
@@ -84,7 +84,15 @@ impl Compiler for Rustc {
         let (mut errors, mut checked) = (Errors::new(), BTreeSet::new());
         for (package, targets) in self.targets(&files) {
             // The profile for tests takes in a file's own tests, which the product reads too.
-            let check = ["check", "--profile=test", "--keep-going", "--message-format=json", "-p", &package];
+            let check = [
+                "check",
+                "--profile=test",
+                "--keep-going",
+                "--ignore-rust-version",
+                "--message-format=json",
+                "-p",
+                &package,
+            ];
             let output =
                 self.cargo(&Vec::from_iter(check.into_iter().chain(targets.iter().map(String::as_str))));
             let lines = String::from_utf8_lossy(&output.stdout);
