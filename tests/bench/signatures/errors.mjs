@@ -86,7 +86,8 @@ function errorsOf(program, source) {
   return program.getSemanticDiagnostics(source).map(({ code, start, messageText }) => {
     const { line, character } = source.getLineAndCharacterOfPosition(start ?? 0);
     const kind = UNRESOLVED.has(code) ? "unresolved" : UNTYPED.has(code) ? "untyped" : "other";
-    const message = `TS${code} ${ts.flattenDiagnosticMessageText(messageText, "\n").replace(/\s+/g, " ").slice(0, 400)}`;
+    const words = ts.flattenDiagnosticMessageText(messageText, "\n").replace(/\s+/g, " ");
+    const message = `TS${code} ${words.slice(0, 400)}`;
     return { line: line + 1, column: character + 1, kind, message };
   });
 }

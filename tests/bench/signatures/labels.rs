@@ -80,69 +80,21 @@ pub fn label(change: &Change, checkout: &Checkout<'_>, compiler: &mut dyn Compil
         if pending.is_empty() || !is_alone && applied.len() == change.added.len() + 1 {
             break;
         }
-        let mut compile = |applied: &[String], users: &[&str]| {
+        let evidence = Evidence::gather(change, &applied, &users, |applied, users| {
             checkout.apply("main", &change.commit, applied);
             compiler.errors(&change.file, users)
-        };
-        let after = compile(&applied, &users);
-        // Compiling is dear, so only a file that has errors is asked about again.
-        let failing: Vec<&str> = users
-            .iter()
-            .copied()
-            .filter(|user| after.get(*user).is_some_and(|errors| !errors.is_empty()))
-            .collect();
-        let is_settled = failing.is_empty() && after.get(&change.file).is_none_or(Vec::is_empty);
-        let before = if is_settled { Errors::new() } else { compile(&[], &failing) };
-        let is_whole = after.contains_key(&change.file)
-            && unresolved(&after, &change.file)
-                .all(|new| unresolved(&before, &change.file).any(|old| old == new));
-        let mut of_file = [&before, &after].into_iter().flat_map(|errors| errors.get(&change.file)).flatten();
-        let is_foreign =
-            of_file.any(|error| error.kind == Kind::Uninstalled && change.words.contains(&error.message));
-        let broken: Vec<&str> =
-            failing.into_iter().filter(|user| first_new(&after, &before, user).is_some()).collect();
-        let without_file = match is_whole && !is_alone && !broken.is_empty() {
-            true => compile(
-                &Vec::from_iter(applied.iter().filter(|path| **path != change.file).cloned()),
-                &broken,
-            ),
-            false => Errors::new(),
-        };
-
-        let judge = |user: &User| {
-            let errors =
-                after.get(&user.path).ok_or("the compiler does not check it against the declaration")?;
-            if is_foreign {
-                return Err("the change is to a type from a dependency that is not installed");
-            }
-            if !is_whole {
-                return Err("the new declaration's file names something that is not there");
-            }
-            if !errors.is_empty() && !before.contains_key(&user.path) {
-                return Err("the compiler does not check it before the commit");
-            }
-            let new = || errors.iter().filter(|error| !is_in(&before, &user.path, error));
-            let Some(first) = new().find(|error| error.kind != Kind::Untyped) else {
-                return new()
-                    .next()
-                    .map_or(Ok((None, false)), |_| Err("its only new errors are of unknown types"));
-            };
-            if new().all(|error| is_in(&without_file, &user.path, error)) {
-                return Err("another part of the commit breaks it");
-            }
-            let error = format!("line {}: {}", first.line, first.message);
-            Ok((Some(error), new().any(|error| error.kind == Kind::Unresolved)))
-        };
+        });
         let mut samples = Vec::new();
-        pending.retain(|user| match judge(user) {
-            Ok((error, misses_a_name)) => {
+        pending.retain(|user| match evidence.judge(&user.path) {
+            Ok(errors) => {
+                let misses_a_name = errors.iter().any(|error| error.kind == Kind::Unresolved);
                 labelled.left_out.remove(&user.path);
                 samples.push(Sample {
                     user: user.path.clone(),
                     names: user.names.clone(),
                     updated: user.updated,
                     removal: misses_a_name || user.loses_from.iter().any(|file| applied.contains(file)),
-                    error,
+                    error: errors.first().map(|error| format!("line {}: {}", error.line, error.message)),
                 });
                 false
             }
@@ -152,28 +104,90 @@ pub fn label(change: &Change, checkout: &Checkout<'_>, compiler: &mut dyn Compil
             }
         });
         labelled.trials.extend((!samples.is_empty()).then_some(Trial { applied, samples }));
-        if is_foreign {
+        if evidence.is_foreign() {
             break;
         }
     }
     labelled
 }
 
-/// A name that is not found has a type that fits everything, which would hide a break.
-fn unresolved<'a>(errors: &'a Errors, file: &str) -> impl Iterator<Item = &'a String> {
-    let all = errors.get(file).into_iter().flatten();
-    all.filter(|error| error.kind == Kind::Unresolved).map(|error| &error.message)
+/// What the compiler says with a change applied, before it, and with all of it but the declaration's file.
+struct Evidence<'a> {
+    change: &'a Change,
+    after: Errors,
+    before: Errors,
+    without_file: Errors,
 }
 
-/// A user's text is the same in every tree, so its errors are known by their place. Their words may quote a changed type.
-fn is_in(errors: &Errors, user: &str, error: &Error) -> bool {
-    errors
-        .get(user)
-        .into_iter()
-        .flatten()
-        .any(|other| (other.line, other.column) == (error.line, error.column))
+impl<'a> Evidence<'a> {
+    /// Compiling is dear, so only a file that has errors is asked about again.
+    fn gather(
+        change: &'a Change,
+        applied: &[String],
+        users: &[&str],
+        mut compile: impl FnMut(&[String], &[&str]) -> Errors,
+    ) -> Self {
+        let after = compile(applied, users);
+        let mut evidence = Self { change, after, before: Errors::new(), without_file: Errors::new() };
+        let mut users = users.to_vec();
+        users.retain(|user| of(&evidence.after, user).next().is_some());
+        if !users.is_empty() || of(&evidence.after, &change.file).next().is_some() {
+            evidence.before = compile(&[], &users);
+        }
+        users.retain(|user| evidence.judge(user).is_ok_and(|errors| !errors.is_empty()));
+        let others: Vec<String> = applied.iter().filter(|path| **path != change.file).cloned().collect();
+        if !users.is_empty() && others.iter().any(|path| !change.added.contains(path)) {
+            evidence.without_file = compile(&others, &users);
+        }
+        evidence
+    }
+
+    /// The errors that the change gives `user`, or why the compiler's word on it cannot be taken.
+    fn judge(&self, user: &str) -> Result<Vec<&Error>, &'static str> {
+        let errors = self.after.get(user).ok_or("the compiler does not check it against the declaration")?;
+        if self.is_foreign() {
+            return Err("the change is to a type from a dependency that is not installed");
+        }
+        if !self.is_whole() {
+            return Err("the new declaration's file names something that is not there");
+        }
+        if !errors.is_empty() && !self.before.contains_key(user) {
+            return Err("the compiler does not check it before the commit");
+        }
+        // A user's text is the same in every tree, so an error is known by its place.
+        // Its words may quote a changed type.
+        let is_in = |errors, error: &Error| {
+            of(errors, user).any(|old| (old.line, old.column) == (error.line, error.column))
+        };
+        let new = || errors.iter().filter(|error| !is_in(&self.before, error));
+        if new().next().is_none() {
+            Ok(Vec::new())
+        } else if new().all(|error| error.kind == Kind::Untyped) {
+            Err("its only new errors are of unknown types")
+        } else if new().all(|error| is_in(&self.without_file, error)) {
+            Err("another part of the commit breaks it")
+        } else {
+            Ok(new().filter(|error| error.kind != Kind::Untyped).collect())
+        }
+    }
+
+    /// A name that is not found has a type that fits everything, which would hide a break.
+    fn is_whole(&self) -> bool {
+        let file = &self.change.file;
+        let mut unresolved = of(&self.after, file).filter(|error| error.kind == Kind::Unresolved);
+        self.after.contains_key(file)
+            && unresolved.all(|new| {
+                of(&self.before, file).any(|old| old.kind == new.kind && old.message == new.message)
+            })
+    }
+
+    /// Whether the change names a type of a missing dependency, which fits everything too.
+    fn is_foreign(&self) -> bool {
+        let mut errors = of(&self.before, &self.change.file).chain(of(&self.after, &self.change.file));
+        errors.any(|error| error.kind == Kind::Uninstalled && self.change.words.contains(&error.message))
+    }
 }
 
-fn first_new<'a>(after: &'a Errors, before: &Errors, user: &str) -> Option<&'a Error> {
-    after.get(user)?.iter().find(|error| !is_in(before, user, error))
+fn of<'a>(errors: &'a Errors, file: &str) -> std::slice::Iter<'a, Error> {
+    errors.get(file).map_or(&[][..], Vec::as_slice).iter()
 }
