@@ -25,8 +25,8 @@ impl<'a> Reply<'a> {
             Event::PreEdit => can.note_before_tool && !refuses,
             Event::PostEdit => can.note_after_read,
             Event::SessionStart | Event::Prompt => true,
-            // Context given at a stop starts another model request, and after the end nobody reads it.
-            Event::Stop | Event::SessionEnd => false,
+            Event::Stop => can.note_at_stop && entry.trigger == "Stop",
+            Event::SessionEnd => false,
         };
         Self {
             event: entry.event,

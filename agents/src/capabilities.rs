@@ -7,6 +7,8 @@ pub struct Capabilities {
     pub note_before_tool: bool,
     /// A note given after a read, or after any other tool, reaches the model.
     pub note_after_read: bool,
+    /// So does one at the end of a turn, which then goes on.
+    pub note_at_stop: bool,
     pub refuse: bool,
     pub reports_after_tool: bool,
     pub sees_prompts: bool,
@@ -19,6 +21,7 @@ impl Capabilities {
     pub(crate) const NONE: Self = Self {
         note_before_tool: false,
         note_after_read: false,
+        note_at_stop: false,
         refuse: false,
         reports_after_tool: false,
         sees_prompts: false,

@@ -1,6 +1,7 @@
 //! Declarations, found by their keywords and indentation, which needs no parser and works in any language.
 
 use crate::content::Content;
+use crate::diff::Lines;
 use crate::text::among;
 
 const KEYWORDS: &str =
@@ -46,7 +47,19 @@ pub fn enclosing(content: &Content, line: u32) -> Option<String> {
     None
 }
 
-fn declared(line: &str, top_level: bool) -> Option<&str> {
+/// The same for some lines. A gap lies in a declaration only if the lines on both sides of it do.
+pub fn around(content: &Content, lines: &Lines) -> Option<String> {
+    if !lines.is_empty() {
+        return enclosing(content, lines.start);
+    }
+    let written =
+        (0..).zip(content.lines()).skip(lines.start as usize).find(|(_, text)| !text.trim_ascii().is_empty());
+    enclosing(content, written?.0).filter(|name| {
+        lines.start.checked_sub(1).and_then(|at| enclosing(content, at)).as_ref() == Some(name)
+    })
+}
+
+pub(crate) fn declared(line: &str, top_level: bool) -> Option<&str> {
     if line.starts_with(['/', '#', '*', '"', '\'', '-']) {
         return None;
     }

@@ -24,6 +24,8 @@ struct Said {
     spots: Vec<u32>,
     /// The edits that were told of the newest conflict.
     attempts: Vec<u64>,
+    /// Our lines in conflict when that was last told. A command that leaves them so is no attempt.
+    our_change: Option<u64>,
 }
 
 const MAX_SPOTS: usize = 2048;
@@ -44,7 +46,16 @@ fn places(holder: &Holder) -> Vec<Vec<u32>> {
         _ if holder.generated.is_some() => Vec::new(),
         (_, Act::Neighbour) => breaks.collect(),
         (Place::Here, _) => holder.spots.clone(),
-        _ => holder.clash.spots.iter().cloned().chain(breaks).collect(),
+        (_, act) => {
+            // A file that is deleted, moved or made twice has no lines to name the conflict by.
+            let whole =
+                [Act::Deleted, Act::Created]
+                    .iter()
+                    .position(|it| it == act)
+                    .or(matches!(act, Act::Moved(_)).then_some(2));
+            let whole = whole.filter(|_| holder.verdict == Verdict::Conflict).map(|kind| vec![kind as u32]);
+            holder.clash.spots.iter().cloned().chain(whole).chain(breaks).collect()
+        }
     }
 }
 
@@ -63,6 +74,9 @@ impl Said {
         match attempt {
             _ if urgency <= Urgency::Mention => None,
             _ if !said.knows(holder) => Some(News::Fresh),
+            Some(_) if holder.clash.our_change.is_some() && holder.clash.our_change == said.our_change => {
+                None
+            }
             Some(attempt) => (said.attempts.len() < MAX_ATTEMPTS && !said.attempts.contains(&attempt))
                 .then_some(News::Repeat),
             None => (holder.verdict as u8 > said.verdict).then_some(News::Fresh),
@@ -86,6 +100,7 @@ impl Said {
             self.attempts.drain(..self.attempts.len().saturating_sub(1));
         }
         self.attempts.extend(holder.clash.attempt);
+        self.our_change = holder.clash.our_change;
     }
 }
 
@@ -135,9 +150,11 @@ impl Told {
 
     /// The conflict is gone, so it is news if it comes back.
     pub fn conflict_has_ended(&mut self) {
-        if let Some(said) = &mut self.said {
-            (said.verdict, said.attempts) = (Verdict::Clean as u8, Vec::new());
+        for said in self.said.iter_mut().chain(&mut self.refused) {
+            (said.verdict, said.our_change) = (Verdict::Clean as u8, None);
         }
+        // Those that were refused stay, since a refused call passes whenever it is repeated.
+        self.said.iter_mut().for_each(|said| said.attempts.clear());
     }
 
     /// The session has read the file, so the next unread change is news even on the same lines.

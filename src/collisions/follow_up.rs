@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use analysis::collision::{Act, Holder};
 use analysis::record::CheckoutId;
 use analysis::symbols::words::{Cue, name_cue, spelled};
 use analysis::symbols::{Language, SIZE_LIMIT};
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::observe::symbols::word_of;
-use crate::store::room::{Actor, Foreign};
+use crate::store::room::{Actor, Foreign, Reason};
 use crate::workspace::Workspace;
 
 /// An actor's newest files that are followed.
@@ -54,6 +55,10 @@ pub fn catch_up(workspace: &Workspace, actor: &Actor, at_a_prompt: bool) -> Resu
     }
     (seen.seq, seen.survey) = (seq, survey);
 
+    let mut changed: Vec<(&Foreign, String)> = foreign.iter().map(|it| (it, it.path.clone())).collect();
+    for it in &foreign {
+        changed.extend(room.recall(&move_key(id, &it.path))?.map(|ours| (it, ours)));
+    }
     let (breaks, used) = new_names(&foreign, &mut seen.names);
     let mut due = Vec::new();
     for (at, (checkout, path)) in room.work_of(actor, id, MAX_FILES)?.into_iter().enumerate() {
@@ -64,11 +69,16 @@ pub fn catch_up(workspace: &Workspace, actor: &Actor, at_a_prompt: bool) -> Resu
         };
         if has_new_branches
             || (at_a_prompt && at < AT_A_PROMPT)
-            || foreign.iter().any(|it| it.path == path && is_others(it))
+            || changed.iter().any(|(it, ours)| *ours == path && is_others(it))
             || used.contains(&&path)
             || (at < MAX_SEARCHED && spells(workspace, (&checkout, &path), &breaks))
         {
             due.push((checkout, path));
+        }
+    }
+    for (it, path) in changed.into_iter().filter(|_| actor.agent_id.is_none()) {
+        if it.checkout.as_ref() != Some(id) && room.has_left_work(&actor.developer, id, &path)? {
+            due.push((id.clone(), path));
         }
     }
     seen.branches.retain(|_, branches| *branches != 0);
@@ -76,9 +86,27 @@ pub fn catch_up(workspace: &Workspace, actor: &Actor, at_a_prompt: bool) -> Resu
         return Ok(());
     }
     room.write(|| {
-        due.iter().rev().try_for_each(|(checkout, path)| room.set_due(actor.key, checkout, path))?;
+        due.iter()
+            .rev()
+            .try_for_each(|(checkout, path)| room.set_due(actor.key, checkout, path, Reason::Others))?;
         room.remember(&key, &seen)
     })
+}
+
+/// Notes where these holders have moved our file at `path`, since their next changes to it are recorded there.
+pub fn note_moves(Workspace { room, id, .. }: &Workspace, path: &str, holders: &[Holder]) -> Result<()> {
+    for holder in holders {
+        if let Act::Moved(to) = &holder.act
+            && room.recall::<String>(&move_key(id, to))?.as_deref() != Some(path)
+        {
+            room.remember(&move_key(id, to), &path)?;
+        }
+    }
+    Ok(())
+}
+
+fn move_key(checkout: &CheckoutId, to: &str) -> String {
+    format!("moved by others {checkout} {to}")
 }
 
 fn digest(value: impl std::fmt::Debug) -> u64 {

@@ -5,7 +5,7 @@ use super::prelude::*;
 pub const CLAUDE: Agent = Agent {
     id: "claude",
     name: "Claude Code",
-    can: Capabilities::NOTES,
+    can: Capabilities { note_at_stop: true, ..Capabilities::NOTES },
     env: HostEnv {
         project_dir: Some("CLAUDE_PROJECT_DIR"),
         session_id: Some("CLAUDE_CODE_SESSION_ID"),

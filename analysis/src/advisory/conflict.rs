@@ -8,7 +8,7 @@ use crate::collision::{Act, Holder};
 use crate::path::are_nested;
 use crate::record::AuthorKind;
 use crate::symbols::wording;
-use crate::text::{count, fenced, quote};
+use crate::text::{count, cut, fenced, mask, printable, quote};
 
 impl Words<'_> {
     /// The sentences about a `group` that made one change, and whether they quote a teammate.
@@ -64,6 +64,15 @@ impl Words<'_> {
         let of_file = match &holder.act {
             Act::Deleted => Some(format!("They deleted {path}.")),
             Act::Moved(to) => Some(format!("They moved {path} to {}.", self.path(to))),
+            _ if holder.clash.we_delete
+                && holder.act == Act::Changed
+                && !are_nested(&holder.file_path, self.context.path) =>
+            {
+                Some(format!(
+                    "You delete it, and they changed {}.",
+                    self.lines(&holder.lines).map_or(path.clone(), |lines| format!("{lines} of {path}"))
+                ))
+            }
             _ if are_nested(&holder.file_path, self.context.path) => {
                 Some(format!("They have {path}, and one path cannot be both a file and a folder."))
             }
@@ -86,7 +95,10 @@ impl Words<'_> {
     fn remedy(&self, holder: &Holder) -> String {
         if let Some(Placement { is_higher, distance, beside }) = &holder.clash.way_out {
             let (direction, side) = if *is_higher { ("higher", "above") } else { ("lower", "below") };
-            let beside = beside.as_deref().map(|line| quote(line, self.budget.name / 2).replace('`', "'"));
+            // The line is the agent's own, and has to be spelt exactly or not at all.
+            let beside =
+                beside.as_deref().filter(|line| !line.contains(['`', '<']) && !line.contains("[AgentMash"));
+            let beside = beside.map(|line| cut(&printable(&mask(line)), self.budget.name / 2));
             let beside = beside.map(|line| format!(", {side} `{line}`")).unwrap_or_default();
             let distance = count(*distance, "line");
             return format!(
@@ -99,6 +111,9 @@ impl Words<'_> {
             }
             (Act::Created, _) => {
                 "Use another path if you can. Otherwise keep their work in mind, and tell the user."
+            }
+            _ if holder.clash.we_delete => {
+                "Keep the file if you can. Otherwise tell the user that their change needs a new home."
             }
             (_, Some(Kind::BothAdd)) => {
                 "Add yours somewhere else if you can. Otherwise tell the user to keep both."

@@ -12,7 +12,8 @@ use words::{Budget, Words, by_change};
 
 use crate::collision::{Holder, Place, Verdict};
 use crate::diff::{self, Lines};
-use crate::text::{count, cut};
+use crate::group::grouped;
+use crate::text::{count, cut, paths};
 
 /// Every advisory is shorter than 900 characters.
 pub(crate) const MAX_CHARS: usize = 899;
@@ -80,6 +81,23 @@ pub(crate) fn worded(holders: &[&Holder], context: Context<'_>, here: &str) -> O
         parts.into_iter().flatten().reduce(join).unwrap_or_default()
     };
     first_that_fits(BUDGETS.into_iter().map(draft), MAX_CHARS)
+}
+
+/// For further files in which holders conflict, once one has been described.
+pub fn also_in(files: &[(&str, &Holder)], context: Context<'_>) -> Option<String> {
+    let (_, first) = files.first()?;
+    let draft = |(budget, most): (Budget, usize)| {
+        let words = Words { context, budget, here: "" };
+        let sentence = |group: Vec<&(&str, &Holder)>| {
+            let (side, names) =
+                (words.side(&[group[0].1]), Vec::from_iter(group.iter().map(|(path, _)| path)));
+            format!("{} will also conflict in {}.", side.unwrap_or_default(), paths(&names, most))
+        };
+        let sentences: Vec<String> =
+            grouped(files, |(_, holder)| &holder.key).into_iter().map(sentence).collect();
+        format!("{} {} `agentmash check` has the lines.", words.tag(first), sentences.join(" "))
+    };
+    first_that_fits(BUDGETS.into_iter().zip([20, 12, 8, 4, 2, 1]).map(draft), MAX_CHARS)
 }
 
 /// The first of ever shorter drafts that has at most `most` characters, or else the last, cut to that.

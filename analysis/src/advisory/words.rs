@@ -8,6 +8,9 @@ use crate::record::AuthorKind;
 use crate::symbols::overlap;
 use crate::text::{ago, listed, printable, quote};
 
+/// A branch's name is cut last, since nothing else tells one person's agents apart.
+const MIN_BRANCH_CHARS: usize = 60;
+
 /// How much room the parts get.
 #[derive(Clone, Copy)]
 pub struct Budget {
@@ -70,7 +73,7 @@ impl Words<'_> {
     }
 
     pub fn branch_list(&self, holders: &[&Holder]) -> String {
-        listed(&branches(holders), self.budget.branches, self.budget.name)
+        listed(&branches(holders), self.budget.branches, self.budget.name.max(MIN_BRANCH_CHARS))
     }
 
     /// Where a group's work is, to begin a sentence with. `None` for the asker's own tree.

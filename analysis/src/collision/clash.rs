@@ -15,7 +15,7 @@ pub enum Kind {
     SameLines,
 }
 
-/// All but `spots` are about the conflicts that the pending edit has a part in, or about all if it has none.
+/// All but `spots` and `our_change` are about the conflicts that the pending edit has a part in, or about all if it has none.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Clash {
     /// `None` where lines do not decide, as for a deleted or a binary file.
@@ -26,6 +26,10 @@ pub struct Clash {
     pub their_change: Option<u64>,
     /// Stands for what the pending edit makes of those lines.
     pub attempt: Option<u64>,
+    /// Stands for our lines in all the conflicts.
+    pub our_change: Option<u64>,
+    /// Our side has no file.
+    pub we_delete: bool,
     /// For each hunk of theirs that conflicts, names for its place that do not depend on line numbers.
     pub spots: Vec<Vec<u32>>,
     /// Where the lines that the pending edit adds would merge.

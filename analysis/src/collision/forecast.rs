@@ -130,10 +130,12 @@ fn as_text(rules: Rules, base: &Version, ours: Ours<'_>, theirs: Theirs<'_>) -> 
                 _ => Vec::new(),
             };
             let conflicts = if verdict == Verdict::Conflict { lines.clone() } else { Vec::new() };
+            let clash = Clash { we_delete: gone(next), ..Clash::default() };
             Forecast {
                 verdict,
                 lines,
                 conflicts,
+                clash,
                 spots: vec![vec![u32::from(gone(now))]],
                 ..Forecast::default()
             }
@@ -172,6 +174,9 @@ fn by_lines(rules: Rules, base: &[u64], ours: Ours<'_>, theirs: Theirs<'_>) -> F
     let in_conflict = regions.iter().flat_map(|region| clash::within(&their_hunks, region));
     let (conflicts, spots_in_conflict) =
         (places(&regions), in_conflict.map(|it| spots(base, &it.before)).collect());
+    let our_side =
+        |regions: &[Region]| clash::digest(regions.iter().map(|region| diff::slice(next, &region.ours)));
+    let our_change = (!regions.is_empty()).then(|| our_side(&regions));
     let is_attempt = regions.iter().any(|region| hits(&pending, &region.ours));
     regions.retain(|region| !is_attempt || hits(&pending, &region.ours));
     // Our edit may stretch a region over lines that they never changed.
@@ -181,8 +186,8 @@ fn by_lines(rules: Rules, base: &[u64], ours: Ours<'_>, theirs: Theirs<'_>) -> F
         kind: regions.iter().map(|region| clash::kind(region, &our_hunks, &their_hunks)).max(),
         at: places(&regions),
         their_change: their_part().next().map(|_| clash::digest(their_part().flat_map(both_texts))),
-        attempt: is_attempt
-            .then(|| clash::digest(regions.iter().map(|region| diff::slice(next, &region.ours)))),
+        attempt: is_attempt.then(|| our_side(&regions)),
+        our_change,
         spots: spots_in_conflict,
         ..Clash::default()
     };

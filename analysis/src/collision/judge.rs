@@ -43,7 +43,10 @@ pub struct Moves {
 impl Merge<'_> {
     pub fn judge(&self) -> Forecast {
         let lines = forecast(self.rules, self.base, self.ours, self.theirs);
-        let in_the_tree = |lines| Forecast { verdict: Verdict::Conflict, clash: Clash::default(), ..lines };
+        let in_the_tree = |lines: Forecast| {
+            let clash = Clash { we_delete: lines.clash.we_delete, ..Clash::default() };
+            Forecast { verdict: Verdict::Conflict, clash, ..lines }
+        };
         match self.moves.decided {
             Some(Verdict::Conflict) => in_the_tree(lines),
             Some(verdict) => lines.overruled(verdict),

@@ -132,7 +132,7 @@ fn advice_words_shared_names_as_the_hook_does() {
     assert_eq!(
         text(&["total".into()], Some("co_a")),
         "[AgentMash: ACTIVE COLLISION] alice's agent changed src/b.ts in this working tree on branch tax 20 min ago, \
-         and has gone silent. They changed `total`, which your edit touches or uses. Read their file as it is now, \
+         and has gone silent. They changed `total`, which your edit touches or uses. Your file is src/a.ts. Read their file as it is now, \
          and keep their names and shapes."
     );
     let long = text(&names, Some("co_b"));

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::spelling;
 
+const MAX_ALTERNATIVES: usize = 256;
 const EXAMPLE: &str = r#"{"branches": ["renovate/*"], "paths": ["*.lock"]}"#;
 
 pub fn read(value: &Value) -> (Ignore, Vec<String>) {
@@ -25,7 +26,9 @@ pub fn read(value: &Value) -> (Ignore, Vec<String>) {
         for pattern in listed.as_array().map_or(std::slice::from_ref(listed), Vec::as_slice) {
             match pattern.as_str() {
                 // No branch has a backslash in its name, and a path that has one was typed on Windows.
-                Some(pattern) => patterns.push(pattern.trim().replace('\\', "/")),
+                Some(pattern) => {
+                    patterns.extend(alternatives(&plain(key, &pattern.trim().replace('\\', "/"))))
+                }
                 None => {
                     faults.push(format!("ignore.{key} has an entry that is not text, which is passed over"))
                 }
@@ -34,6 +37,26 @@ pub fn read(value: &Value) -> (Ignore, Vec<String>) {
         patterns.retain(|pattern| !pattern.is_empty());
     }
     (ignore, faults)
+}
+
+/// A branch without the start that `git branch -a` or a full ref gives it.
+fn plain(key: &str, pattern: &str) -> String {
+    let (sign, name) = pattern.split_at(usize::from(pattern.starts_with('!')));
+    let starts = ["refs/remotes/", "refs/heads/", "remotes/"].iter().filter(|_| key == "branches");
+    format!("{sign}{}", starts.into_iter().find_map(|start| name.strip_prefix(start)).unwrap_or(name))
+}
+
+/// One pattern for each choice in braces, as in `*.{ts,tsx}`.
+fn alternatives(pattern: &str) -> Vec<String> {
+    let braces = pattern.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+    let Some((before, (choices, after))) = braces.filter(|(_, (choices, _))| choices.contains(',')) else {
+        return vec![pattern.to_owned()];
+    };
+    let rests = alternatives(after);
+    let all = choices
+        .split(',')
+        .flat_map(|choice| rests.iter().map(move |rest| format!("{before}{}{rest}", choice.trim())));
+    all.take(MAX_ALTERNATIVES).collect()
 }
 
 pub fn show(Ignore { branches, paths }: &Ignore) -> String {

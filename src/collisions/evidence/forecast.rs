@@ -4,7 +4,7 @@ use analysis::collision::forecast::{Forecast, Ours, Theirs};
 use analysis::collision::judge::{Merge, Modes, Moves};
 use analysis::collision::{Act, Holder, Verdict};
 use analysis::content::{Content, Version};
-use analysis::declaration::enclosing;
+use analysis::declaration;
 use analysis::merge::Mode;
 use anyhow::Result;
 use githook::ObjectId;
@@ -109,7 +109,7 @@ impl OurSide<'_> {
         let has_file = matches!(act, Act::Changed | Act::AboutToWrite | Act::Moved(_));
         let conflict = forecast.clash.at.first().or(forecast.conflicts.first()).filter(|_| has_file);
         Ok(Holder {
-            declaration: conflict.and_then(|lines| enclosing(&self.file.content, lines.start)),
+            declaration: conflict.and_then(|lines| declaration::around(&self.file.content, lines)),
             act,
             verdict: forecast.verdict,
             lines: forecast.lines,

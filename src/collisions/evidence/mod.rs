@@ -36,7 +36,7 @@ use anyhow::{Result, ensure};
 use githook::{ObjectId, Repo};
 
 pub use folders::stranded;
-pub use moves::former_name;
+pub use moves::{former_name, moved_by_us};
 pub use others::{others_in, overlap_in, sessions_in, since_written};
 
 use crate::base::{clock, faults};

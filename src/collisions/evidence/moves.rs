@@ -52,6 +52,17 @@ pub fn here(
     }
 }
 
+/// Where a file that this checkout lacks has gone, if the checkout has moved it since it left trunk.
+pub fn moved_by_us(workspace: &Workspace, file: &WorkingFile) -> Result<Option<String>> {
+    match (&file.content, file.head, workspace.head.commit) {
+        (Content::Absent, Some(_), _) => here(workspace, &file.path, &Fingerprint::of(&file.committed), None),
+        (Content::Absent, None, Some(head)) if let Some(fork) = workspace.lines.own_fork()? => {
+            workspace.history.new_name(&workspace.repo, fork, head, &file.path)
+        }
+        _ => Ok(None),
+    }
+}
+
 /// Each path that trunk has given to the file that `fork` has at `path`.
 pub fn names_on_trunk(workspace: &Workspace, path: &str, fork: Option<ObjectId>) -> Result<Vec<String>> {
     let (repo, mut names) = (&workspace.repo, Vec::new());

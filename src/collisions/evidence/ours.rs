@@ -34,6 +34,7 @@ pub struct OurSide<'a> {
     former_name: OnceCell<Option<String>>,
     names_on_trunk: OnceCell<Vec<String>>,
     rules: OnceCell<Rules>,
+    incoming: OnceCell<Option<ObjectId>>,
 }
 
 /// Settled work that counts even without a conflict in this file, because it may cause one at another path.
@@ -85,6 +86,7 @@ impl<'a> OurSide<'a> {
             former_name: OnceCell::new(),
             names_on_trunk: OnceCell::new(),
             rules: OnceCell::new(),
+            incoming: OnceCell::new(),
         }
     }
 
@@ -102,6 +104,12 @@ impl<'a> OurSide<'a> {
         self.query.in_time()?;
         let file = WorkingFile::take(self.workspace, path)?;
         ask(&OurSide::new(&PathQuery { file: &file, pending: &Pending::Nothing, ..*self.query }))
+    }
+
+    /// Whether git has stopped in a merge that brings this very `content`. The file's edits then settle its conflicts.
+    pub fn is_being_merged(&self, path: &str, content: &Content) -> Result<bool> {
+        let incoming = *self.incoming.get_or_init(|| self.repo.checkout.merge_head());
+        Ok(incoming.is_some() && self.repo.content(incoming, path)? == *content)
     }
 
     /// Where we left trunk.

@@ -102,6 +102,9 @@ impl TheirSide<'_> {
     /// Whether there is work here that we lack, or work that we have and that git will conflict on all the same.
     pub fn has_news(&self, ours: &OurSide<'_>, bases: &MergeBases) -> Result<bool> {
         let (file, is_trunk) = (ours.file, self.place == Place::Trunk);
+        if self.moved_to.is_none() && ours.is_being_merged(&bases.path, &self.content)? {
+            return Ok(false);
+        }
         if ours.lacks_move(bases, self.moved_to.as_deref(), is_trunk)? {
             return Ok(true);
         }

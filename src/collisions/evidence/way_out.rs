@@ -22,7 +22,7 @@ impl PathQuery<'_> {
                 || other.verdict == Verdict::Clean
                 || (other.clash.attempt.is_none() && holders.iter().any(as_bad))
         };
-        placement::nearby(&self.file.content, next, &holder.clash.at).into_iter().find_map(
+        placement::nearby(&self.file.path, &self.file.content, next, &holder.clash.at).into_iter().find_map(
             |(placement, content)| {
                 self.in_time().ok()?;
                 let (print, quoted) = (Fingerprint::of(&content), quoted.clone());

@@ -15,6 +15,7 @@ use super::strict::{self, Gate};
 use super::{claims, told};
 use crate::base::{clock, faults};
 use crate::collisions::evidence::{PathQuery, Pending};
+use crate::collisions::follow_up;
 use crate::observe::writes::MAX_PATHS;
 use crate::store::room::Actor;
 use crate::workspace::caller::asker;
@@ -137,6 +138,7 @@ fn news_of(
     if subject.pending.is_some() && interest.outcome == Outcome::Known {
         told::note_ended(subject, holders)?;
     }
+    follow_up::note_moves(&subject.target.workspace, &subject.target.path, holders)?;
     let weighed = holders.iter().filter_map(|holder| Some((interest.weigh(holder)?, holder.clone())));
     let mut news = told::decide(call, subject, weighed.collect(), channel)?;
     if let Some(first) = news.first_mut().filter(|_| call.has_time_to_spare()) {

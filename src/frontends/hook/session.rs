@@ -7,6 +7,7 @@ use std::time::Instant;
 use agents::{Answer, Event, Kind as MomentKind, StartCause};
 use analysis::activity::activity;
 use analysis::heads_up::{self, Surroundings, heads_up};
+use analysis::interest::Mention;
 use analysis::record::{Kind, Record, RecordId, Task};
 use analysis::share::Share;
 use analysis::text;
@@ -143,10 +144,15 @@ fn look_around(
     actor: &Actor,
     at_prompt: bool,
 ) -> Result<Option<String>> {
+    if workspace.settings.mention == Mention::Conflicts {
+        return Ok(None);
+    }
     let now = clock::now();
     let window = workspace.room.window(workspace.settings.activity_start(), MAX_RECORDS)?;
     let edits = workspace.room.files_of(&actor.session_id, 200)?;
-    let files: Vec<String> = edits.into_iter().map(|edit| edit.body.file.path).collect();
+    let mut files: Vec<String> = edits.into_iter().map(|edit| edit.body.file.path).collect();
+    let advised = workspace.room.advised_paths(actor.key, &workspace.id)?;
+    files.retain(|path| !advised.contains(path));
     let branch = workspace.head.label();
     let (asker, reported) = (asker(workspace, actor)?, activity(window, now).sessions);
     let around = Surroundings {

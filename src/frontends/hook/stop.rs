@@ -11,6 +11,7 @@ use analysis::shell::Effect;
 use anyhow::Result;
 
 use super::call::Call;
+use super::follow_up;
 use super::session::close_open_work;
 use crate::base::{clock, faults};
 use crate::collisions::evidence::overlap_in;
@@ -40,7 +41,8 @@ pub fn run(call: &Call, continued: bool) -> Result<Answer> {
     for (room, actor) in call.everywhere(&workspace, &actor)? {
         news.extend(news_in(call, &workspace, &room, &actor)?);
     }
-    Ok(Answer::for_person(notice(news, clock::now(), workspace.settings.share_hints)))
+    let for_model = follow_up::tell_at_stop(call).map_err(faults::fault).unwrap_or_default();
+    Ok(for_model.and(Answer::for_person(notice(news, clock::now(), workspace.settings.share_hints))))
 }
 
 /// The overlaps in the room of `workspace` that the person has not heard of. `own` is the session's own checkout.

@@ -16,7 +16,7 @@ use crate::observe::cause::credited;
 use crate::observe::footprints::Draft;
 use crate::observe::withheld::commits::Clearance;
 use crate::observe::{footprints, withheld};
-use crate::store::room::{Batch, Origin, Run};
+use crate::store::room::{Batch, Origin, Reason, Run};
 use crate::workspace::working_file::WorkingFile;
 use crate::workspace::{Workspace, is_ours};
 
@@ -146,7 +146,7 @@ impl Reporter<'_> {
             && let Some((run, _)) = credited(workspace, path, &when, *when.start())?
         {
             // A command has brought lines of which nothing was forecast.
-            batch.add(move || room.set_due(run.actor, &workspace.id, path));
+            batch.add(move || room.set_due(run.actor, &workspace.id, path, Reason::Written));
         }
         // A command that picks or applies somebody else's commit has not written its lines.
         if !unseen.is_empty()

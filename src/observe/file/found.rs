@@ -14,7 +14,7 @@ use crate::base::{clock, ids};
 use crate::observe::cause::credited;
 use crate::observe::{saves, withheld};
 use crate::store::link;
-use crate::store::room::{Intent, Origin, Run};
+use crate::store::room::{Intent, Origin, Reason, Run};
 use crate::workspace::branch_of;
 
 impl Step<'_> {
@@ -58,9 +58,10 @@ impl Step<'_> {
             self.append(record, origin, &marks, is_kept_back)?;
         }
         let Some((run, _)) = run else { return Ok(()) };
-        if file.is_dirty() {
-            // Nothing could be forecast of it beforehand.
-            self.batch.add(move || workspace.room.set_due(run.actor, &workspace.id, &file.path));
+        if file.is_dirty() || self.before.dirty {
+            // Nothing could be forecast of it beforehand. It may also have ended a conflict.
+            self.batch
+                .add(move || workspace.room.set_due(run.actor, &workspace.id, &file.path, Reason::Written));
         }
         self.note_own(run.actor, &[])
     }

@@ -87,6 +87,12 @@ impl Room {
         Ok(self.all(sql, params![actor, checkout.as_str(), path], read)?.into_iter().flatten().collect())
     }
 
+    /// The files of whose holders an actor has been told.
+    pub fn advised_paths(&self, actor: i64, checkout: &CheckoutId) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT path FROM told WHERE actor = ? AND checkout = ? AND holder NOT GLOB 'notice *' AND holder NOT GLOB 'claim *'";
+        self.all(sql, params![actor, checkout.as_str()], |row| row.get(0))
+    }
+
     /// Keeps those of `items` whose key an actor has had no notice of for this file, and notes that it now has.
     /// Notices outlast the actor's context.
     pub fn keep_news<T>(

@@ -52,7 +52,7 @@ pub use commands::Run;
 pub use errors::{is_busy, is_damaged};
 pub use file_lock::FileLock;
 pub use files::{Intent, Snapshot, View};
-pub use follow_ups::Foreign;
+pub use follow_ups::{Due, Foreign, Reason};
 pub use forks::{Basis, Hex, LineTips, NotedFork, Standing};
 pub use log::{Marked, Origin};
 pub use symbols::Leads;

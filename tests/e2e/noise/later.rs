@@ -105,7 +105,7 @@ fn what_a_script_or_a_formatter_makes_conflict_reaches_the_model() {
         bob.bash("sh ../tool.sh").is_quiet();
         let said = elsewhere(&bob).note;
         assert!(
-            said.contains("Branch origin/topic will conflict with your work") && said.contains("notes.txt"),
+            said.contains("Branch origin/topic will conflict with your") && said.contains("notes.txt"),
             "{script}: {said}"
         );
         elsewhere(&bob).is_quiet();
@@ -129,7 +129,7 @@ fn the_one_conflict_of_a_wide_codemod_is_told_first_and_to_the_session_of_a_fini
     helper.bash("sh ../tool.sh").is_quiet();
     elsewhere(&bob).is_quiet();
     helper.stop();
-    elsewhere(&bob).notes(&["origin/topic", AT_LINE_5]);
+    elsewhere(&bob).notes(&["origin/topic", "will conflict", "line 5 of notes.txt"]);
 }
 
 #[test]
@@ -147,4 +147,74 @@ fn an_agent_that_can_only_refuse_has_one_call_held() {
     let held: Value = serde_json::from_str(&hook("pre_edit", ".gitignore", "*.log\n")).unwrap();
     assert!(held.to_string().contains(AT_LINE_5) && held.to_string().contains("deny"), "{held}");
     assert!(!hook("pre_edit", ".gitignore", "*.log\n").contains("deny"));
+}
+
+#[test]
+fn a_conflict_of_the_turns_last_command_is_told_as_it_stops_and_no_other_is() {
+    let team = Team::new();
+    team.carol_pushes("topic", &commit_line(5, "hers"));
+    let (alice, bob) = (alice(&team), team.bob());
+    bob.bash("sed -i 's/^line 30$/harmless/' notes.txt").is_quiet();
+    alice.set_line(30, "hers");
+    assert_eq!(bob.stop().note.matches("conflict").count(), 1, "its own command has a part in that one");
+    bob.prompt("Now line five");
+    bob.bash("sed -i 's/^line 5$/mine/' notes.txt");
+    let said = bob.stop();
+    assert!(said.notes(&["origin/topic will conflict"]).message.contains("notes.txt"), "{said:?}");
+    bob.bash("sed -i 's/^line 12$/far from both/' notes.txt");
+    assert_eq!(bob.stop().note, "");
+
+    bob.prompt("And the cart");
+    bob.edit("src/cart.ts", "[]", "[1]");
+    alice.edit("src/cart.ts", "[]", "[2]");
+    assert_eq!(bob.stop().note, "");
+}
+
+#[test]
+fn a_move_is_no_deletion_and_each_side_follows_the_others() {
+    let team = Team::new();
+    team.carol_pushes("topic", &commit_line(20, "hers"));
+    let (alice, bob) = (alice(&team), team.bob());
+    bob.bash("git mv notes.txt moved.txt");
+    elsewhere(&bob).is_quiet();
+    bob.bash("git commit -qm Move && git mv moved.txt notes.txt && git commit -qm Back");
+    elsewhere(&bob).is_quiet();
+
+    bob.set_line(5, "mine");
+    alice.bash("git mv notes.txt hers.txt");
+    elsewhere(&bob).is_quiet();
+    alice.edit("hers.txt", "line 5\n", "hers\n");
+    elsewhere(&bob).notes(&[AT_LINE_5, "moved notes.txt to hers.txt"]);
+
+    bob.edit("src/cart.ts", "[]", "[1]");
+    alice.edit("src/cart.ts", "[]", "[2]");
+    elsewhere(&bob).notes(&["same lines"]);
+    alice.bash("rm src/cart.ts");
+    elsewhere(&bob).notes(&["They deleted src/cart.ts"]);
+}
+
+#[test]
+fn a_session_after_a_clear_follows_what_the_one_before_left() {
+    let team = Team::new();
+    let (alice, bob) = (alice(&team), team.bob());
+    bob.set_line(5, "mine");
+    bob.end("clear");
+    let next = team.world.session(&team.shop, "next").with("AGENTMASH_DEV", "bob@example.com");
+    next.start("clear");
+    elsewhere(&next).is_quiet();
+    alice.set_line(5, "hers");
+    elsewhere(&next).notes(&[AT_LINE_5]);
+}
+
+#[test]
+fn a_codemods_conflicts_with_one_branch_are_described_once_and_then_listed() {
+    let team = Team::new();
+    team.carol_pushes("main", "for n in $(seq 6); do echo old >$n.txt; done; git add .; git commit -qm Many");
+    team.sh("git merge -q origin/main");
+    team.carol_pushes("topic", "sed -i s/old/hers/ [0-9].txt && git commit -qam Hers");
+    let bob = team.bob();
+    bob.bash("sed -i s/old/mine/ [0-9].txt");
+    let said: Vec<String> = (0..7).map(|_| elsewhere(&bob).note).collect();
+    assert!(said.iter().all(|note| note.matches("Their side").count() <= 1), "{said:#?}");
+    assert!((1..=6).all(|n| said.concat().matches(&format!("{n}.txt")).count() >= 1), "{said:#?}");
 }

@@ -1,6 +1,6 @@
 //! A conflict's advisory leads with the branch and with what to do.
 
-use super::alice;
+use super::{alice, elsewhere};
 use crate::support::{Team, commit_line};
 
 fn insert_after(line: u32, text: &str) -> String {
@@ -73,4 +73,28 @@ fn branches_with_the_same_change_are_one_sentence() {
         "{said:?}"
     );
     assert_eq!(said.note.matches("Their side").count(), 1);
+}
+
+#[test]
+fn an_attempt_by_a_command_counts_and_so_does_an_undo() {
+    let team = Team::new();
+    team.carol_pushes("topic", &commit_line(5, "hers"));
+    let bob = team.bob();
+    let after = |command: &str| [bob.bash(command).note, elsewhere(&bob).note].concat();
+    bob.set_line(5, "mine").notes(&["will conflict"]);
+    assert_eq!(after("sed -i 's/^line 30$/far/' notes.txt"), "");
+    assert!(after("sed -i 's/^mine$/again/' notes.txt").contains("will still conflict"));
+    assert_eq!(after("git checkout -- notes.txt"), "");
+    bob.set_line(5, "mine").notes(&["will still conflict"]);
+}
+
+#[test]
+fn settling_a_merge_is_not_told_that_it_conflicts() {
+    let team = Team::new();
+    team.carol_pushes("main", &commit_line(5, "hers"));
+    team.sh(&format!("{} && ! git merge origin/main", commit_line(5, "mine")));
+    let bob = team.bob().with("AGENTMASH_HOLD", "1");
+    let marked = team.sh("sed -n '/^<<<<<<</,/^>>>>>>>/p' notes.txt");
+    bob.read("notes.txt").is_quiet();
+    bob.edit("notes.txt", &marked, "both").is_quiet();
 }

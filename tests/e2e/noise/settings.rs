@@ -19,6 +19,8 @@ fn mention_moves_the_line_between_a_word_and_silence() {
     configure(&team, r#"{"mention": "conflicts"}"#);
     let bob = team.bob();
     bob.read("notes.txt").is_quiet();
+    bob.set_line(5, "far from hers").is_quiet();
+    bob.prompt("Finish the notes").is_quiet();
     bob.set_line(35, "mine").notes(&["soft-deletes will conflict"]);
 
     let dave = team.world.teammate(&team.shop, "dave").with("AGENTMASH_MENTION", "all");
@@ -71,7 +73,7 @@ fn a_mistake_in_ignore_is_named_and_costs_only_its_part() {
     let cases = [
         (r#"["topic"]"#, "ignore must be an object", 1),
         (r#"{"branch": ["topic"]}"#, "and no branch", 1),
-        (r#"{"branches": [7, " origin/top* "]}"#, "not text", 0),
+        (r#"{"branches": [7, " remotes/origin/{top,bottom}* "]}"#, "not text", 0),
     ];
     for (value, cause, holders) in cases {
         configure(&team, &format!("{{\n\"ignore\": {value}}}"));

@@ -39,6 +39,7 @@ fn an_active_teammate_gets_one_line_once_and_a_read_promises_nothing() {
     alice.set_line(25, "more");
     bob.read("notes.txt").is_quiet();
     bob.set_line(6, "mine too").is_quiet();
+    bob.prompt("Finish the notes").is_quiet();
     elsewhere(&bob).is_quiet();
 }
 
