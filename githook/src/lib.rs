@@ -23,6 +23,7 @@ mod salvage;
 mod sparse;
 mod stash;
 mod status;
+mod unified;
 
 pub use checkout::{Checkout, resolve_links};
 pub use disk::{OnDisk, changed_at};
@@ -40,6 +41,7 @@ pub use relink::folders_beside;
 pub use repo::Repo;
 pub use stash::Stash;
 pub use status::{Dirty, Status, StatusLine};
+pub use unified::unified_hunks;
 
 /// The seven digits by which the room names a commit or a detached HEAD.
 pub fn short_id(id: ObjectId) -> String {

@@ -4,4 +4,6 @@ pub mod checking;
 pub mod contests;
 pub mod evidence;
 pub mod follow_up;
+pub mod picture;
 pub mod resolutions;
+pub mod show;

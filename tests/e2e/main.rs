@@ -37,6 +37,7 @@ mod mcp;
 mod merge_kinds;
 mod nested;
 mod noise;
+mod picture;
 mod plugins;
 mod quiet;
 mod released;

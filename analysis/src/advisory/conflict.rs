@@ -4,11 +4,11 @@ use super::Occasion;
 use super::words::Words;
 use crate::collision::clash::Kind;
 use crate::collision::placement::Placement;
-use crate::collision::{Act, Holder};
+use crate::collision::{Act, Holder, Place};
 use crate::path::are_nested;
 use crate::record::AuthorKind;
 use crate::symbols::wording;
-use crate::text::{count, cut, fenced, mask, printable, quote};
+use crate::text::{count, cut, fenced, mask, printable, quote, shell_word};
 
 impl Words<'_> {
     /// The sentences about a `group` that made one change, and whether they quote a teammate.
@@ -24,16 +24,31 @@ impl Words<'_> {
             _ => "did that",
         };
         let names = wording::what(&holder.overlaps, self.budget.name / 2).filter(|_| holder.is_breaking());
-        let unseen = "Their version is not in this tree, so reading again will not show it.";
         let parts = vec![
             Some(self.headline(group)),
             self.cause(holder),
             Some(self.remedy(holder)),
             names.filter(|_| is_fresh),
             is_fresh.then(|| self.account(holder, verb)),
-            excerpt.or_else(|| (is_fresh && holder.clash.kind.is_some()).then(|| unseen.to_owned())),
+            excerpt,
+            self.pointer(holder).filter(|_| is_fresh),
         ];
         (parts, is_quoting)
+    }
+
+    /// Their version is not in this tree, so reading the file again would not show it.
+    fn pointer(&self, holder: &Holder) -> Option<String> {
+        let side = match (&holder.branch, &holder.place) {
+            (Some(side), _) | (None, Place::Checkout(side)) => side,
+            _ => return None,
+        };
+        // A name that had to be cut or cleaned would be no command to run.
+        let word = |name: &str| {
+            (quote(name, self.budget.name) == name && !name.contains('`') && !name.starts_with('-'))
+                .then(|| shell_word(name))
+        };
+        let path = word(&holder.file_path).map(|path| format!(" {path}")).unwrap_or_default();
+        Some(format!("See `agentmash show {}{path}`.", word(side)?))
     }
 
     fn ours(&self, holder: &Holder) -> &'static str {

@@ -36,17 +36,30 @@ pub fn fenced(title: &str, code: &str, most: usize) -> Option<String> {
     let lines: Vec<&str> =
         code.lines().zip(masked.lines()).take(MAX_LINES).take_while(is_showable).map(|it| it.0).collect();
     (1..=lines.len()).rev().find_map(|shown| {
-        let exact = lines[..shown].join("\n");
-        let (body, escapes) = match escaped(&exact) {
-            Some(body) => (body, r" (\u{…} and \\ are escapes)"),
-            None => (exact, ""),
-        };
-        let longest_run = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-        let fence = "`".repeat(3.max(longest_run + 1));
         let part = if shown < code.lines().count() { " begins" } else { "" };
-        (body.chars().count() <= most && !body.trim().is_empty())
-            .then(|| format!("{title}{part}{escapes}:\n{fence}\n{body}\n{fence}\n"))
+        let (fenced, body) = fence(&format!("{title}{part}"), lines[..shown].join("\n"));
+        (body.chars().count() <= most && !body.trim().is_empty()).then_some(fenced)
     })
+}
+
+/// The same for code that was asked for: with its secrets masked, and with as many lines as fit in `most` bytes.
+pub fn fenced_whole(title: &str, code: &str, most: usize) -> String {
+    let (masked, mut room) = (mask(code), most);
+    let fits = |line: &&str| room.checked_sub(line.len() + 1).inspect(|left| room = *left).is_some();
+    let lines: Vec<&str> = masked.lines().take_while(fits).collect();
+    let part = if lines.len() < masked.lines().count() { " begins" } else { "" };
+    fence(&format!("{title}{part}"), lines.join("\n")).0.trim_end().to_owned()
+}
+
+/// The whole quotation, and its body.
+fn fence(title: &str, exact: String) -> (String, String) {
+    let (body, escapes) = match escaped(&exact) {
+        Some(body) => (body, r" (\u{…} and \\ are escapes)"),
+        None => (exact, ""),
+    };
+    let longest_run = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(3.max(longest_run + 1));
+    (format!("{title}{escapes}:\n{fence}\n{body}\n{fence}\n"), body)
 }
 
 /// `None` when the code is harmless as it is. Backslashes are doubled, so that the escapes can be undone.

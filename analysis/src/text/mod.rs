@@ -8,7 +8,7 @@ mod json;
 mod mask;
 
 pub use english::{ago, count, listed, paths, percent};
-pub use fence::{excerpt, fenced};
+pub use fence::{excerpt, fenced, fenced_whole};
 pub use follow_up::is_follow_up;
 pub use hint::task_hint;
 pub use json::lenient_json;

@@ -4,13 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use analysis::collision::Verdict;
 use analysis::content::{Content, Version};
-use analysis::merge::{self, Mode};
+use analysis::merge::{self, Mode, Rules};
 use anyhow::Result;
 use githook::{Changed, ObjectId, Repo, object_id};
 
 use super::ours::{MergeBases, OurSide};
 use super::search::{committed_under, folders_above};
 use super::{Pending, moves};
+use crate::workspace::Workspace;
 
 /// How many rounds of merges that cross each other are followed back.
 const MAX_CROSSINGS: u32 = 6;
@@ -38,66 +39,78 @@ pub enum RenameCase {
     Copied(Verdict),
 }
 
+/// The file in the merge base. Of several bases git makes one, by merging them from the oldest on.
+pub fn merged_base(workspace: &Workspace, rules: Rules, bases: &[ObjectId], path: &str) -> Result<Stored> {
+    merged(workspace, rules, bases, path, MAX_CROSSINGS)
+}
+
+fn merged(
+    workspace: &Workspace,
+    rules: Rules,
+    bases: &[ObjectId],
+    path: &str,
+    crossings: u32,
+) -> Result<Stored> {
+    let Workspace { repo, history, .. } = workspace;
+    let Some((&tip, older @ [_, ..])) = bases.split_first().filter(|_| crossings > 0) else {
+        return stored(repo, bases.first().copied(), path);
+    };
+    let (mut newest, mut others) =
+        (stored(repo, Some(tip), path)?, merged(workspace, rules, older, path, crossings)?);
+    if others == newest {
+        return Ok(newest);
+    }
+    let roots = match older {
+        [only] => history.merge_bases(*only, repo, tip)?,
+        _ => repo.merge_bases(older, repo, tip)?,
+    };
+    // Either may have moved the file here. Where the other moved it elsewhere, both paths get the merged file.
+    let mut root_path = path.to_owned();
+    if let Some(&root) = roots.first() {
+        let (lacking, lacks, has) =
+            if newest.1.is_none() { (&mut newest, tip, older[0]) } else { (&mut others, older[0], tip) };
+        match (history.old_name(root, has, path)?, lacking.1) {
+            (Some(from), None) => {
+                let to = history.new_name(repo, root, lacks, &from)?;
+                *lacking = stored(repo, Some(lacks), to.as_ref().unwrap_or(&from))?;
+                root_path = from;
+            }
+            (Some(from), Some(_)) if history.new_name(repo, root, lacks, &from)?.as_deref() == Some(path) => {
+                root_path = from
+            }
+            (None, None) if history.new_name(repo, root, lacks, path)?.is_some() => {
+                return Ok((Content::Absent, None));
+            }
+            _ => (),
+        }
+    }
+    let root = merged(workspace, rules, &roots, &root_path, crossings - 1)?;
+    let has_no_lines = |(_, mode): &Stored| matches!(mode, None | Some(Mode::Link));
+    Ok(if root_path != path && (newest.1.is_none() || others.1.is_none()) {
+        // A move against a deletion leaves the file as it was, at its new path.
+        root
+    } else if newest == root {
+        others
+    } else if others == root {
+        newest
+    } else if has_no_lines(&newest) || has_no_lines(&others) {
+        root
+    } else {
+        let mode = if newest.1 == root.1 { others.1 } else { newest.1 };
+        (merge::common_base(rules, &root.0, &others.0, &newest.0), mode)
+    })
+}
+
 impl OurSide<'_> {
-    /// The file in the merge base. Of several bases git makes one, by merging them from the oldest on.
     pub fn base_of(&self, bases: &[ObjectId], path: &str) -> Result<Stored> {
-        self.merged(bases, path, MAX_CROSSINGS)
+        match bases {
+            [_, _, ..] => merged_base(self.workspace, self.rules()?, bases, path),
+            _ => stored(self.repo, bases.first().copied(), path),
+        }
     }
 
     fn is_in_base(&self, bases: &[ObjectId], path: &str) -> Result<bool> {
         Ok(self.base_of(bases, path)?.1.is_some())
-    }
-
-    fn merged(&self, bases: &[ObjectId], path: &str, crossings: u32) -> Result<Stored> {
-        let Self { repo, history, .. } = *self;
-        let Some((&tip, older @ [_, ..])) = bases.split_first().filter(|_| crossings > 0) else {
-            return stored(repo, bases.first().copied(), path);
-        };
-        let (mut newest, mut merged) = (stored(repo, Some(tip), path)?, self.merged(older, path, crossings)?);
-        if merged == newest {
-            return Ok(newest);
-        }
-        let roots = match older {
-            [only] => history.merge_bases(*only, repo, tip)?,
-            _ => repo.merge_bases(older, repo, tip)?,
-        };
-        // Either may have moved the file here. Where the other moved it elsewhere, both paths get the merged file.
-        let mut root_path = path.to_owned();
-        if let Some(&root) = roots.first() {
-            let (lacking, lacks, has) =
-                if newest.1.is_none() { (&mut newest, tip, older[0]) } else { (&mut merged, older[0], tip) };
-            match (history.old_name(root, has, path)?, lacking.1) {
-                (Some(from), None) => {
-                    let to = history.new_name(repo, root, lacks, &from)?;
-                    *lacking = stored(repo, Some(lacks), to.as_ref().unwrap_or(&from))?;
-                    root_path = from;
-                }
-                (Some(from), Some(_))
-                    if history.new_name(repo, root, lacks, &from)?.as_deref() == Some(path) =>
-                {
-                    root_path = from
-                }
-                (None, None) if history.new_name(repo, root, lacks, path)?.is_some() => {
-                    return Ok((Content::Absent, None));
-                }
-                _ => (),
-            }
-        }
-        let root = self.merged(&roots, &root_path, crossings - 1)?;
-        let has_no_lines = |(_, mode): &Stored| matches!(mode, None | Some(Mode::Link));
-        Ok(if root_path != path && (newest.1.is_none() || merged.1.is_none()) {
-            // A move against a deletion leaves the file as it was, at its new path.
-            root
-        } else if newest == root {
-            merged
-        } else if merged == root {
-            newest
-        } else if has_no_lines(&newest) || has_no_lines(&merged) {
-            root
-        } else {
-            let mode = if newest.1 == root.1 { merged.1 } else { newest.1 };
-            (merge::common_base(self.rules()?, &root.0, &merged.0, &newest.0), mode)
-        })
     }
 
     /// The paths that our file may have in the base, if we have moved it since. Only several bases give several.

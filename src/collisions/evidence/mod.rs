@@ -35,9 +35,15 @@ use analysis::record::{Body, Record};
 use anyhow::{Result, ensure};
 use githook::{ObjectId, Repo};
 
+pub use authors::of_commit as author_of_commit;
+pub use bases::merged_base;
 pub use folders::stranded;
-pub use moves::{former_name, moved_by_us};
+pub use moves::{former_name, moved_by_us, uncommitted as moved_uncommitted};
 pub use others::{others_in, overlap_in, sessions_in, since_written};
+pub use received::is_plain;
+pub use search::committed_under;
+pub use standing::generated;
+pub use symbols::uses;
 
 use crate::base::{clock, faults};
 use crate::workspace::Workspace;

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::PathQuery;
 use crate::base::clock;
+use crate::workspace::Workspace;
 
 pub fn add(PathQuery { workspace, file, .. }: &PathQuery<'_>, holders: &mut [Holder]) -> Result<()> {
     let now = clock::now();
@@ -21,13 +22,17 @@ pub fn add(PathQuery { workspace, file, .. }: &PathQuery<'_>, holders: &mut [Hol
 
     let is_apart = |holder: &Holder| holder.place != Place::Here && holder.act != Act::Neighbour;
     if holders.iter().any(|holder| is_apart(holder) && holder.urgency() > Urgency::Quiet) {
-        let generated = match is_lock_file(&file.path) {
-            true => Some(Generated::Lock),
-            false => workspace.repo.is_generated(&file.path)?.then_some(Generated::Marked),
-        };
+        let generated = generated(workspace, &file.path)?;
         for holder in holders.iter_mut().filter(|holder| is_apart(holder) && generated.is_some()) {
             (holder.generated, holder.excerpt) = (generated, None);
         }
     }
     Ok(())
+}
+
+pub fn generated(workspace: &Workspace, path: &str) -> Result<Option<Generated>> {
+    Ok(match is_lock_file(path) {
+        true => Some(Generated::Lock),
+        false => workspace.repo.is_generated(path)?.then_some(Generated::Marked),
+    })
 }

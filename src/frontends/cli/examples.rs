@@ -36,6 +36,10 @@ pub const TOPICS: &[(&str, &[Example])] = &[
         ("doctor --fix", "Mend what can safely be mended"),
     ]),
     ("See who is where", &[
+        ("conflicts", "See which branches conflict, and which to merge first"),
+        ("conflicts soft-deletes --markdown", "Write one branch's conflicts for its pull request"),
+        ("show soft-deletes", "Print all that a branch or its worktree has changed"),
+        ("show origin/audit-log src/user.ts", "Print their side of a conflict"),
         ("status", "See the last hour"),
         ("status --watch", "Keep it on the screen"),
         ("status --json --minutes 480", "Give a script the last eight hours"),

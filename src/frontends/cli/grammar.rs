@@ -31,6 +31,8 @@ pub enum Command {
     View(commands::view::Args),
     History(commands::history::Args),
     Check(commands::check::Args),
+    Conflicts(commands::conflicts::Args),
+    Show(commands::show::Args),
     /// Report your own saves as they happen. Teammates then see your work before you commit it
     Watch,
     Claim(commands::claim::Args),

@@ -69,6 +69,8 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::Status(args)) => commands::status::run(&repo_arg, &args, out)?,
         Some(Command::View(args)) => commands::view::run(&repo_arg, &args, out)?,
         Some(Command::History(args)) => commands::history::run(&repo_arg, &args, out)?,
+        Some(Command::Conflicts(args)) => return commands::conflicts::run(&repo_arg, &args, out),
+        Some(Command::Show(args)) => commands::show::run(&repo_arg, &args, out)?,
         Some(Command::Check(args)) => return commands::check::run(&repo_arg, &args, out),
         Some(Command::Watch) => commands::watch::run(&repo_arg, out)?,
         Some(Command::Claim(args)) => commands::claim::run(&repo_arg, &args, out)?,

@@ -3,6 +3,7 @@
 pub mod ack;
 pub mod check;
 pub mod claim;
+pub mod conflicts;
 mod connection;
 pub mod crew;
 pub mod demo;
@@ -20,6 +21,7 @@ pub mod rescue;
 pub mod rules;
 pub mod scan;
 pub mod serve;
+pub mod show;
 pub mod status;
 mod status_watch;
 pub mod style;

@@ -5,6 +5,7 @@
 mod arguments;
 mod claims;
 mod collisions;
+mod picture;
 mod rescue;
 mod room;
 mod tools;

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Call, arguments, claims, collisions, rescue, room};
+use super::{Call, arguments, claims, collisions, picture, rescue, room};
 
 type Run<A> = fn(&Call<'_>, A) -> Result<String>;
 type RunWithJson = dyn Fn(&Call<'_>, Value) -> Result<String>;
@@ -41,7 +41,7 @@ impl Tool {
     }
 }
 
-pub fn all() -> [Tool; 10] {
+pub fn all() -> [Tool; 12] {
     [
         Tool::new(
             "who_is_working_on_what",
@@ -95,6 +95,18 @@ pub fn all() -> [Tool; 10] {
              with this checkout's. It sees other checkouts and unmerged branches, and a folder stands for the \
              changed files in it.",
             collisions::forecast_paths,
+        ),
+        Tool::new(
+            "list_conflicts",
+            "Which branches and checkouts conflict with each other or with trunk, in which files and lines, \
+             and the order of merging that lands the most before any conflict. It includes uncommitted work.",
+            picture::list_conflicts,
+        ),
+        Tool::new(
+            "show_side",
+            "What another branch or checkout has changed, as a diff, uncommitted work included. Call it to \
+             see the other side of a conflict.",
+            picture::show_side,
         ),
         Tool::new(
             rescue::NAME,

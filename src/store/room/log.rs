@@ -176,6 +176,14 @@ impl Room {
             .collect())
     }
 
+    /// The newest edit since `since` of each agent's session on each branch of each checkout, and the newest commit
+    /// there. Newest first.
+    pub fn latest_edits(&self, since: i64) -> Result<Vec<Record>> {
+        let sql = "SELECT max(ts), body FROM records WHERE ts >= ? AND kind = 'edit' AND origin != 1
+                   GROUP BY checkout, branch, iif(session GLOB 'commit-*', '', session) ORDER BY 1 DESC";
+        self.all(sql, [since], record)
+    }
+
     /// The sessions that have changed a file of a checkout since `since`.
     pub fn editors_in(&self, checkout: &CheckoutId, since: i64) -> Result<Vec<SessionId>> {
         let sql = "SELECT DISTINCT coalesce(body ->> '$.author_session', session) FROM records INDEXED BY records_by_time

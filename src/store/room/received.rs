@@ -53,6 +53,15 @@ impl Room {
         self.all(&sql, [checkout, branch], |row| row.get(0))
     }
 
+    /// The paths of all such work.
+    pub fn received_files(&self) -> Result<Vec<String>> {
+        self.all(
+            &format!("SELECT DISTINCT path FROM records WHERE seq IN (SELECT seq FROM {LIVE})"),
+            [],
+            |row| row.get(0),
+        )
+    }
+
     /// The branches on which another machine has work that it has not said is merged or undone.
     pub fn received_branches(&self) -> Result<Vec<String>> {
         self.all(&format!("SELECT DISTINCT branch FROM {LIVE} AND branch IS NOT NULL"), [], |row| row.get(0))

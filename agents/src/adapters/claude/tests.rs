@@ -148,6 +148,7 @@ fn answers_take_the_shape_of_their_event() {
         said(Some("PreToolUse"), &everything),
         r#"{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"no"},"systemMessage":"hi"}"#
     );
+    assert!(said(Some("Stop"), &everything).contains(r#""hookEventName":"Stop","additionalContext":"no""#));
     for name in ["SubagentStop", "SessionEnd"] {
         assert_eq!(said(Some(name), &everything), r#"{"systemMessage":"hi"}"#);
     }

@@ -9,7 +9,7 @@ mod mending;
 mod neighbours;
 mod ours;
 mod remembered;
-mod uses;
+pub mod uses;
 
 use analysis::collision::{Act, Holder, Sight, Verdict};
 use analysis::content::Content;

@@ -53,9 +53,14 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
     }
     let conflicts =
         files.iter().flat_map(|file| &file.holders).any(|holder| holder.verdict == Verdict::Conflict);
-    Ok(match args.exit_code {
-        true if conflicts => ExitCode::FAILURE,
-        true if caveats.is_blind() => ExitCode::from(COULD_NOT_SEE),
-        _ => ExitCode::SUCCESS,
-    })
+    Ok(if args.exit_code { verdict_status(conflicts, &caveats) } else { ExitCode::SUCCESS })
+}
+
+/// The status that `--exit-code` asks for.
+pub(super) fn verdict_status(has_conflict: bool, caveats: &Caveats) -> ExitCode {
+    match has_conflict {
+        true => ExitCode::FAILURE,
+        false if caveats.is_blind() => ExitCode::from(COULD_NOT_SEE),
+        false => ExitCode::SUCCESS,
+    }
 }
