@@ -35,9 +35,9 @@ fn main() -> ExitCode {
         Some(worker::COMMAND) => hook::guard::run(WORKER_BUDGET, |guard| {
             worker::run(&args[2..], &|| guard.renew(WORKER_BUDGET)).map(|()| None)
         }),
-        Some(team::waking::COMMAND) if args.len() == 3 => {
-            hook::guard::run(SYNC_LIFE, |_| team::daemon::run(args[2].as_ref()).map(|()| None))
-        }
+        Some(team::waking::COMMAND) if args.len() == 3 => hook::guard::run(SYNC_LIFE, |_| {
+            team::daemon::run(args[2].as_ref(), services::verdicts::report_since).map(|()| None)
+        }),
         _ => return cli::main(args),
     }
     ExitCode::SUCCESS

@@ -9,5 +9,6 @@ pub mod rules;
 pub mod survey;
 pub mod switching;
 pub mod trouble;
+pub mod verdicts;
 pub mod view;
 pub mod worker;

@@ -29,7 +29,13 @@ const STREAM_LIFE: Duration = Duration::from_millis(2 * MAX_SILENCE as u64);
 const SOUND_CONNECTION: Duration = Duration::from_secs(3);
 const MAX_DIFFS: usize = 60;
 
-pub fn run(top: &Path) -> Result<()> {
+/// How long the log's news is gathered before anything is made of it.
+const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
+
+/// What to do about the log's records after some place in it.
+pub type OnNews = fn(&Workspace, i64) -> Result<()>;
+
+pub fn run(top: &Path, on_news: OnNews) -> Result<()> {
     let open = |top: &Path| -> Result<Option<Workspace>> {
         let Some(checkout) = Checkout::at(top) else { return Ok(None) };
         let settings = Settings::of(&checkout);
@@ -43,7 +49,7 @@ pub fn run(top: &Path) -> Result<()> {
     let top = top.to_owned();
     let follower = std::thread::spawn(move || open(&top)?.map_or(Ok(()), |workspace| follow(&workspace)));
 
-    let sent = send(&workspace, socket.as_ref(), || follower.is_finished());
+    let sent = send(&workspace, socket.as_ref(), on_news, || follower.is_finished());
     drop(socket);
     let _ = std::fs::remove_file(socket_path(&workspace));
     if follower.is_finished() {
@@ -71,11 +77,17 @@ fn backoff(failures: u32, error: &anyhow::Error) -> Duration {
     asked.unwrap_or_else(|| doubled.mul_f64(0.5 + (clock::now() % 100) as f64 / 200.0))
 }
 
-fn send(workspace: &Workspace, socket: Option<&Datagram>, must_stop: impl Fn() -> bool) -> Result<()> {
+fn send(
+    workspace: &Workspace,
+    socket: Option<&Datagram>,
+    on_news: OnNews,
+    must_stop: impl Fn() -> bool,
+) -> Result<()> {
     let lock = workspace.home.lock_file(&lock_name(&workspace.room))?;
     let (mut diffs, mut buffer) = (Vec::new(), vec![0; 64 << 10]);
     let (mut called, mut failures, mut not_before) = (clock::now(), 0, Instant::now());
     let mut connected: Option<(Link, Server)> = None;
+    let (mut seen, mut looked) = (workspace.room.last_seq()?.saturating_sub(1), Instant::now());
     while let Some(link) = current_link(workspace)?.filter(|_| !must_stop()) {
         let server = match connected.take().filter(|(known, _)| *known == link) {
             Some((_, server)) => server,
@@ -95,6 +107,13 @@ fn send(workspace: &Workspace, socket: Option<&Datagram>, must_stop: impl Fn() -
             }
         }
         connected = Some((link, server));
+        if looked.elapsed() >= BETWEEN_LOOKS {
+            let since = std::mem::replace(&mut seen, workspace.room.last_seq()?);
+            if seen > since {
+                on_news(workspace, since).unwrap_or_else(|error| faults::skipped(format!("{error:#}")));
+            }
+            looked = Instant::now();
+        }
         if workspace.room.needs_tidying() || workspace.room.must_scrub() {
             workspace.room.tidy().unwrap_or_else(faults::skipped);
         }

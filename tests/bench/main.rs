@@ -7,6 +7,8 @@ mod cost;
 #[cfg(target_os = "linux")]
 mod crowd;
 mod load;
+#[cfg(target_os = "linux")]
+mod pairs;
 mod reads;
 #[cfg(target_os = "linux")]
 mod real;
@@ -34,6 +36,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("real", real::run),
     #[cfg(target_os = "linux")]
     ("crowd", crowd::run),
+    #[cfg(target_os = "linux")]
+    ("pairs", pairs::run),
     ("commit", commit::run),
     ("scan", scan::run),
     ("sync", sync::run),

@@ -1,6 +1,6 @@
 //! Whether our version of a file and one in another tree will merge.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::clash::{self, Clash};
 use crate::content::Version;
@@ -8,7 +8,7 @@ use crate::diff::{self, Changed, Hunk, Lines, Region};
 use crate::merge::{Driver, Rules};
 
 /// From best to worst.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Clean,

@@ -8,6 +8,7 @@
 pub mod clash;
 mod contest;
 pub mod duplicates;
+pub mod finding;
 mod footprints;
 pub mod forecast;
 pub mod holder;

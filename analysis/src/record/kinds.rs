@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::agreements::{Resolution, Settled, Terms};
 use super::ids::SessionId;
 use super::wire::WireRecord;
+use crate::collision::finding::Finding;
 use crate::footprint::{Base, Footprint, Shape};
 use crate::symbols::Work;
 
@@ -71,6 +72,8 @@ pub struct FileState {
     pub symbols: Vec<String>,
     /// What became of each, and what the file has begun to use.
     pub exports: Option<Work>,
+    /// How it stands with trunk and with others' work, where footprints do not tell.
+    pub verdicts: Vec<Finding>,
 }
 
 /// How a change was made, and for what.

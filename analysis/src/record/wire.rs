@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::agreements::{Resolution, Settled, Terms};
 use super::ids::{CheckoutId, RecordId, SessionId};
 use super::kinds::{Edit, FileState, Kind, Provenance, Task, Undone, WORKTREE_TOOL};
+use crate::collision::finding::{Finding, MAX_FINDINGS};
 use crate::footprint::Footprint;
 use crate::symbols::Work;
 
@@ -100,6 +101,8 @@ pub struct WireRecord {
     symbols: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "work")]
     exports: Option<Work>,
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "findings")]
+    verdicts: Vec<Finding>,
     #[serde(skip_serializing_if = "Option::is_none")]
     claim: Option<Terms>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -122,6 +125,18 @@ fn names<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Er
 /// A later version may know kinds of change that this one does not.
 fn work<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Work>, D::Error> {
     Ok(serde_json::from_value(serde_json::Value::deserialize(from)?).ok())
+}
+
+/// The same goes for kinds of conflict.
+fn findings<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Finding>, D::Error> {
+    let value = serde_json::Value::deserialize(from)?;
+    Ok(value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|it| Finding::deserialize(it).ok())
+        .take(MAX_FINDINGS)
+        .collect())
 }
 
 /// What a record says besides who made it, where and when: any [`Kind`], or the one that is known to be there.
@@ -165,12 +180,13 @@ impl FileState {
             footprint: wire.footprint.take(),
             symbols: std::mem::take(&mut wire.symbols),
             exports: wire.exports.take(),
+            verdicts: std::mem::take(&mut wire.verdicts),
         })
     }
 
     fn write(self, wire: &mut WireRecord) {
         (wire.file_path, wire.counter, wire.footprint) = (Some(self.path), self.counter, self.footprint);
-        (wire.symbols, wire.exports) = (self.symbols, self.exports);
+        (wire.symbols, wire.exports, wire.verdicts) = (self.symbols, self.exports, self.verdicts);
     }
 }
 

@@ -253,6 +253,15 @@ impl Repo {
         given_up.filter(|id| self.has(*id)).take(MAX_TIPS).collect()
     }
 
+    /// What a local branch that is gone is called now, if it was renamed.
+    pub fn renamed_to(&self, old: &str) -> Result<Option<String>> {
+        let entry = format!("renamed {} to ", Branch::local_ref(old));
+        let was_it = |branch: &Branch| {
+            !branch.is_remote() && self.log_of(&branch.name).iter().any(|(_, why)| why.contains(&entry))
+        };
+        Ok(self.branches()?.into_iter().find(was_it).map(|branch| branch.short().to_owned()))
+    }
+
     /// The commits after `old` that only HEAD's own branch has, oldest first: what was made here, as far as can
     /// be told without a reflog.
     pub fn made_since(&self, old: Option<ObjectId>, head: &Head) -> Vec<ObjectId> {

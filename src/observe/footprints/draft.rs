@@ -52,6 +52,13 @@ impl<'a> Draft<'a> {
         Self::new(workspace, &workspace.checkout().top, edit.into(), made, versions)
     }
 
+    /// A footprint that has been sent, to be sent again with more said about it.
+    pub fn restating(workspace: &'a Workspace, record: Record) -> Result<Self> {
+        let footprint = record.file().and_then(|file| file.footprint.as_ref());
+        let given = footprint.map(digest).transpose()?.map(|digest| Given { digest, worked: None });
+        Ok(Self { workspace, top: &workspace.checkout().top, record, may_be_sent: true, given })
+    }
+
     pub(super) fn new(
         workspace: &'a Workspace,
         top: &'a Path,

@@ -50,8 +50,24 @@ fn refresh_where(workspace: &Workspace, may_differ: impl Fn(&str) -> bool) -> Re
             live.push((current.clone(), path, super::OWED));
         }
     }
+    live.extend(renamed(workspace, &live)?);
     live.retain(|(_, path, digest)| *digest == super::OWED || may_differ(path));
     Refresh::here(workspace).replace_all(&live)
+}
+
+/// The footprints that are owed under the new names of branches that were renamed. Those under the old ones are emptied.
+fn renamed(workspace: &Workspace, live: &[(String, String, u64)]) -> Result<Vec<(String, String, u64)>> {
+    let (mut successors, mut owed) = (HashMap::new(), Vec::new());
+    for (branch, path, _) in live.iter().filter(|(branch, ..)| !branch.is_empty()) {
+        if !successors.contains_key(branch) {
+            let is_gone = workspace.repo.tip(&Branch::local_ref(branch))?.is_none();
+            successors.insert(branch, if is_gone { workspace.repo.renamed_to(branch)? } else { None });
+        }
+        let new =
+            successors[branch].clone().filter(|new| !live.iter().any(|it| it.0 == *new && it.1 == *path));
+        owed.extend(new.map(|new| (new, path.clone(), super::OWED)));
+    }
+    Ok(owed)
 }
 
 /// Does what [`refresh`] does for a removed worktree of this repository, of whose work only what its branches hold is left.

@@ -53,6 +53,7 @@ pub fn within(workspace: &Workspace, reach: Reach, reported: Option<commits::Rep
         if reach > Reach::Checkout { clones::find(workspace) } else { Ok(()) },
         footprints::note_moves(workspace),
         survey_names(),
+        super::verdicts::report(workspace),
         prune(workspace),
         withheld::pauses::prune(workspace),
         personal_env::exclude(workspace),

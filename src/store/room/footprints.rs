@@ -1,6 +1,6 @@
 //! The footprints that this machine's checkouts have given out, so that one which no longer fits can be replaced.
 
-use analysis::record::CheckoutId;
+use analysis::record::{CheckoutId, Record};
 use anyhow::Result;
 use rusqlite::params;
 
@@ -63,5 +63,43 @@ impl Room {
         let sql = "INSERT INTO footprints VALUES (?1, ?2, ?3, coalesce(?4, ?5), ?6)
                    ON CONFLICT DO UPDATE SET ts = coalesce(?4, ts), digest = ?6";
         self.run(sql, params![checkout.as_str(), branch, path, ts, clock::now(), digest as i64])
+    }
+
+    /// What this machine has sent of a file, as [`Self::received_for`] gives another's. Work whose newest state stayed
+    /// here is left out.
+    pub fn sent_for(&self, path: &str) -> Result<Vec<Record>> {
+        let sql = "SELECT ts, body, max(counter) FROM records INDEXED BY records_by_path
+                   WHERE path = ? AND origin = 0 AND server_seq IS NOT NULL AND kind IN ('edit', 'footprint')
+                   GROUP BY checkout, branch, kind";
+        let mut records: Vec<Record> = self.all(sql, [path], super::log::record)?;
+        let mut kept_back = Vec::new();
+        for Record { checkout_id, branch, .. } in &records {
+            let is_of_it = |it: &&Record| it.checkout_id == *checkout_id && it.branch == *branch;
+            let sent = records.iter().filter(is_of_it).filter_map(|it| it.file()?.counter).max();
+            let newest = checkout_id
+                .as_ref()
+                .map_or(Ok(None), |id| self.newest_counter(id, branch.as_deref(), path))?;
+            kept_back.extend((sent != newest).then(|| (checkout_id.clone(), branch.clone())));
+        }
+        records.retain(|it| !kept_back.contains(&(it.checkout_id.clone(), it.branch.clone())));
+        Ok(records)
+    }
+
+    /// That of a checkout's newest footprint of a file on a branch.
+    pub fn newest_counter(
+        &self,
+        checkout: &CheckoutId,
+        branch: Option<&str>,
+        path: &str,
+    ) -> Result<Option<i64>> {
+        let sql =
+            "SELECT max(counter) FROM records WHERE path = ? AND origin = 0 AND checkout = ? AND branch IS ?";
+        self.value(sql, params![path, checkout.as_str(), branch])
+    }
+
+    /// The checkouts that have a footprint in a file of which the log has a record after `seq`.
+    pub fn footprints_changed_since(&self, seq: i64) -> Result<Vec<CheckoutId>> {
+        let sql = "SELECT DISTINCT checkout FROM footprints WHERE path IN (SELECT path FROM records NOT INDEXED WHERE seq > ?)";
+        self.all(sql, [seq], |row| Ok(CheckoutId::new(row.get::<_, String>(0)?)))
     }
 }

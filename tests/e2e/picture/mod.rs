@@ -2,6 +2,7 @@
 
 mod against_git;
 mod forms;
+mod server;
 mod show;
 mod sides;
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Connected;
 use crate::base::clock;
 use crate::frontends::commands::{RepoArg, style};
-use crate::services::survey;
+use crate::services::{survey, verdicts};
 use crate::store::link::state::State;
 use crate::team::exchange;
 
@@ -16,7 +16,12 @@ pub fn run(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
     let (Connected { workspace, link, .. }, started) = (Connected::at(repo_arg)?, clock::now());
     workspace.settings.require_enabled()?;
     survey::run(&workspace, None)?;
-    let moved = exchange::once(&workspace, &link, None)?;
+    let mut moved = exchange::once(&workspace, &link, None)?;
+    // What has just arrived may call for a verdict.
+    verdicts::report(&workspace)?;
+    if workspace.room.unsent_count()? > 0 {
+        moved.sent += exchange::once(&workspace, &link, None)?.sent;
+    }
     workspace.room.tidy()?;
     writeln!(out, "Sent {} to {} and received {}.", count(moved.sent, "record"), link.url, moved.received)?;
     if let Some(refusal) = State::of(&workspace.room)?.refusal.filter(|refusal| refusal.ts >= started) {

@@ -8,7 +8,7 @@ mod script;
 mod stage;
 mod truth;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -16,8 +16,9 @@ pub use history::{History, WEEK};
 use score::Heard;
 pub use score::{Score, Share};
 use script::Step;
-use stage::Stage;
+pub use stage::{Stage, TRUNK};
 use truth::Truth;
+pub use truth::has_new_place;
 
 use super::World;
 
@@ -63,10 +64,28 @@ impl<'a> Replay<'a> {
         moments.iter().filter_map(|moment| self.redo(moment)).take(most).collect()
     }
 
+    /// Sets the stage for the moment of a week with the most pull requests in flight. Gives each branch's tip, and trunk's.
+    pub fn fullest(&self, start: i64) -> Option<(&Stage, BTreeMap<String, String>)> {
+        let (stage, mut moments) = (&self.stage, self.history.moments(start));
+        moments.sort_by_key(|moment| std::cmp::Reverse(moment.others.len()));
+        let scene = moments.iter().find_map(|moment| {
+            let base = self.base_of(moment);
+            let work = script::changes(stage, &base, &self.history.commits[moment.tip].id, &[]);
+            Some(stage.scene(self.history, moment, &base, &script::steps(stage, &work)?))
+        })?;
+        stage.set(&scene);
+        Some((stage, scene.branches))
+    }
+
+    fn base_of(&self, moment: &history::Moment) -> String {
+        let [tip, trunk] = [moment.tip, moment.trunk].map(|at| &self.history.commits[at].id);
+        self.stage.git(&["merge-base", trunk, tip], "").trim_end().to_owned()
+    }
+
     fn redo(&mut self, moment: &history::Moment) -> Option<Redone> {
         let stage = &self.stage;
         let [tip, trunk] = [moment.tip, moment.trunk].map(|at| &self.history.commits[at].id);
-        let base = stage.git(&["merge-base", trunk, tip], "").trim_end().to_owned();
+        let base = self.base_of(moment);
         let work = script::changes(stage, &base, tip, &[]);
         let steps = script::steps(stage, &work)?;
         let scene = stage.scene(self.history, moment, &base, &steps);

@@ -71,7 +71,9 @@ impl<'a> Truth<'a> {
             for path in &with.conflicts {
                 let Some((file, paths)) = self.paths_of(path, &moves, &without) else { continue };
                 let earlier = without.conflicts.iter().find(|path| paths.contains(*path));
-                if earlier.is_none_or(|earlier| self.has_new_place((&with, path), (&without, earlier))) {
+                if earlier.is_none_or(|earlier| {
+                    has_new_place(self.stage, (&with.tree, path), (&without.tree, earlier))
+                }) {
                     found.push(Conflict { file, paths, branch: (*branch).to_owned() });
                 }
             }
@@ -114,19 +116,6 @@ impl<'a> Truth<'a> {
         Some((ours.map_or(path, |change| &change.paths[1]).clone(), paths))
     }
 
-    /// A place is known by the branch's lines between its markers, which the agent's work cannot shift.
-    fn has_new_place(&self, with: (&Merge, &str), without: (&Merge, &str)) -> bool {
-        let [with, without] = [with, without].map(|(merge, path)| {
-            let text = self.stage.git(&["cat-file", "--batch"], &format!("{}:{path}\n", merge.tree));
-            let theirs = |block: &str| {
-                let (_, rest) = block.split_once("\n=======")?;
-                Some(rest.split_once("\n>>>>>>> ")?.0.to_owned())
-            };
-            text.split("\n<<<<<<< ").skip(1).filter_map(theirs).collect::<Vec<_>>()
-        });
-        with.len() > without.len() || with.iter().any(|place| !without.contains(place))
-    }
-
     /// A break is a clean merge that fails to compile, of two sides that each compile.
     pub fn compile(&self, step: usize, branch: &str) -> Compiled {
         let Some(compiler) = self.compiler else { return Compiled::NotAsked };
@@ -155,4 +144,18 @@ impl<'a> Truth<'a> {
             world.run(world.command("sh", &build).args(["-c", compiler]), b"").code == Some(0)
         })
     }
+}
+
+/// Whether a file conflicts in one merged tree at a place where it does not in another.
+/// A place is known by the branch's lines between its markers, which the agent's work cannot shift.
+pub fn has_new_place(stage: &Stage, with: (&str, &str), without: (&str, &str)) -> bool {
+    let [with, without] = [with, without].map(|(tree, path)| {
+        let text = stage.git(&["cat-file", "--batch"], &format!("{tree}:{path}\n"));
+        let theirs = |block: &str| {
+            let (_, rest) = block.split_once("\n=======")?;
+            Some(rest.split_once("\n>>>>>>> ")?.0.to_owned())
+        };
+        text.split("\n<<<<<<< ").skip(1).filter_map(theirs).collect::<Vec<_>>()
+    });
+    with.len() > without.len() || with.iter().any(|place| !without.contains(place))
 }

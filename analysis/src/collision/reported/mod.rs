@@ -1,10 +1,11 @@
 //! Unmerged work as a room's log tells it, and the contests that follow from that alone.
 
-use std::cmp::Reverse;
+mod picture;
+
 use std::collections::{BTreeMap, HashMap};
 
 use super::resolutions::is_closed;
-use super::{Author, Collision, Contest, Side, footprints};
+use super::{Author, Collision, Contest, Side, finding, footprints};
 use crate::footprint::{Base, Shape};
 use crate::group;
 use crate::merge::Rules;
@@ -160,9 +161,8 @@ impl<'a> Log<'a> {
         is_left_out: impl Fn(&Record) -> bool,
     ) {
         let Some((records, resolutions)) = self.files.get(contest.path.as_str()) else { return };
-        let mut trees = by_tree(records.iter().copied());
-        trees.retain(|tree| self.is_open(tree) && !is_left_out(tree.newest));
-        trees.sort_by_key(|tree| Reverse(tree.edit.ts));
+        let mut trees = self.open_trees(records);
+        trees.retain(|tree| !is_left_out(tree.newest));
         trees.truncate(MAX_TREES);
         let rules = if trees.len() > 1 { rules() } else { Rules::default() };
         let is_resolved = |a: &Record, b: &Record| {
@@ -187,7 +187,14 @@ impl<'a> Log<'a> {
             };
             let place = contest.add_tree(&whole);
             for (other, &at) in trees.iter().zip(&places) {
-                if let Some((verdict, conflicts)) = footprints::merge(rules, other, tree) {
+                let of_finding = |it: &finding::Finding| {
+                    (
+                        it.verdict,
+                        it.lines.iter().map(|[first, last]| first.saturating_sub(1)..*last).collect(),
+                    )
+                };
+                let found = finding::between(other, tree).map(of_finding);
+                if let Some((verdict, conflicts)) = found.or_else(|| footprints::merge(rules, other, tree)) {
                     let resolved = is_resolved(other.edit, tree.edit);
                     let found = Collision::between([at, place], verdict, conflicts);
                     contest.add(Collision { resolved, ..found });
