@@ -227,7 +227,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn note_act(&mut self, target: Reference, at: Node<'a>, act: Act) {
-        self.note_site(target, at, Site { line: at.line(), owners: Vec::new(), act });
+        self.note_site(target, at, Site::new(at.line(), Vec::new(), act));
     }
 
     fn note_site(&mut self, mut target: Reference, at: Node<'a>, site: Site) {

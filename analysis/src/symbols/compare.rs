@@ -42,6 +42,11 @@ impl Change {
         self.shape.is_some() || !matches!(self.how, How::Body | How::Added)
     }
 
+    /// Whether what it breaks depends on what a file does with the export, and not only on its naming it.
+    pub fn needs_handling(&self) -> bool {
+        self.shape.is_some() || self.may_break() && split_member(&self.name).1.is_some()
+    }
+
     /// Whether the declaration's own text is as it was.
     pub fn is_indirect(&self) -> bool {
         self.shape.as_ref().is_some_and(|shape| shape.is_indirect)

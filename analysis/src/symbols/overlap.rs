@@ -71,10 +71,16 @@ impl Overlap {
         {
             return Some(Self { broken, ..Self::new(&change.name, meets(How::Signature), Confidence::High) });
         }
-        let confidence = match (&change.how, split_member(&change.name).1) {
+        let (owner, member) = split_member(&change.name);
+        let confidence = match (&change.how, member) {
             _ if change.is_indirect() => return None,
             (How::Added, _) => return None,
             (_, Some(member)) if !text.is_some_and(|text| has_member(path, text, member)) => return None,
+            (How::Removed | How::Renamed(_), Some(member))
+                if manner.is_some_and(|it| !it.touches(owner, member)) =>
+            {
+                Confidence::Medium
+            }
             // Another machine does not say how it uses a name.
             (How::TypeOnly, _) if text.is_none() => Confidence::Medium,
             (How::TypeOnly, _) if !needs_value => return None,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::layout::{Layout, Opening, declared, indent, is_a_call, is_a_link};
+use super::shape::MAX_DEPTH;
 use super::words::{Cue, has_word, module_word, name_cue, words};
 use super::{Change, DEFAULT, Family, How, SIZE_LIMIT, Work};
 use crate::content::Content;
@@ -152,7 +153,7 @@ impl Sketch {
         let layout = Layout { lines: after.lines().collect(), family };
         let mut fresh = &self.altered | &self.added;
         // A function takes a type, which has a field of another, which has a field of the altered one.
-        for _ in 0..2 {
+        for _ in 0..MAX_DEPTH {
             let is_fresh = |word: &[u8]| word[0].is_ascii_uppercase() && fresh.contains(&name_cue(word));
             let mut found = Cues::new();
             for at in (0..layout.lines.len())
@@ -161,13 +162,16 @@ impl Sketch {
             {
                 let statements = layout.statements(at);
                 if let [around @ .., _] = &statements[..]
-                    && !is_a_link(statements[0].first)
+                    && (!is_a_link(statements[0].first) || statements[0].first.starts_with(b"export default"))
                     && !layout.is_a_body(around)
                 {
                     found.extend(names_of(path, &layout, at, &statements).into_iter().map(|(_, name)| name));
                 }
             }
             fresh = &(&found - &self.altered) - &self.added;
+            if fresh.is_empty() {
+                break;
+            }
             self.altered.extend(&fresh);
         }
         self

@@ -86,6 +86,7 @@ pub fn reason(Break { line, why }: &Break, whose: &str, room: usize) -> String {
         Why::NoLongerAsync => ("it is no longer async".into(), "treats it so".into()),
         Why::Receiver => ("what it is called on has changed".into(), "calls it the old way".into()),
         Why::Unsafe => ("it is now unsafe".into(), "calls it as safe".into()),
+        Why::NotConstant => ("it is no longer const".into(), "needs it to be".into()),
         Why::Fields => ("its fields have changed".into(), "has to name them all".into()),
         Why::Bases => ("it requires more of what implements it".into(), "implements it".into()),
         Why::Hidden => ("it is less visible".into(), "can no longer reach it".into()),

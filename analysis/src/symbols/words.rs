@@ -104,3 +104,16 @@ pub fn spelled(text: &[u8], cues: &[Cue]) -> Vec<Cue> {
     words(text).filter_map(|word| sieve.place(name_cue(word))).for_each(|at| is_spelled[at] = true);
     cues.iter().zip(is_spelled).filter(|(_, is)| *is).map(|(cue, _)| *cue).collect()
 }
+
+/// The words in a name such as `ViteDevServer` or `get_name`.
+pub fn parts_of(name: &str) -> impl Iterator<Item = &str> {
+    name.split('_').flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let mut pairs = rest.char_indices().zip(rest.char_indices().skip(1));
+            let hump = pairs.find(|((_, one), (_, next))| one.is_lowercase() && next.is_uppercase());
+            let part;
+            (part, rest) = rest.split_at(hump.map_or(rest.len(), |(_, (at, _))| at));
+            (!part.is_empty()).then_some(part)
+        })
+    })
+}

@@ -45,7 +45,7 @@ fn no_file_is_parsed_until_one_that_spells_its_changed_names_is_asked_about() {
     assert_eq!(parsed(&team), 0);
     assert_eq!(checked(&team, "src/till.ts"), [""; 0]);
     assert_eq!(parsed(&team), 1, "the asker's file only mentions `price`");
-    team.sh("echo \"import { price } from './shop';\" >src/bill.ts");
+    team.sh("echo \"import { price } from './shop'; price('a');\" >src/bill.ts");
     assert_eq!(checked(&team, "src/bill.ts"), ["high src/shop.ts [price]"]);
     assert_eq!(parsed(&team), 4, "the new file, and both versions of the one that it imports");
 }
@@ -60,7 +60,8 @@ fn a_name_that_is_only_mentioned_costs_one_parse_and_a_new_use_of_it_is_told() {
     let edit = bob.begin_edit("src/till.ts", "return 1", "return 2");
     assert_eq!(parsed(&team), before);
     edit.fail().is_quiet();
-    bob.edit("src/till.ts", "{ Shop }", "{ Shop, price }").notes(&["`price`", "dear"]);
+    bob.edit("src/till.ts", "{ Shop } from './shop';", "{ Shop, price } from './shop';\nprice('a');")
+        .notes(&["`price`", "dear"]);
 }
 
 #[test]
@@ -157,5 +158,6 @@ fn a_search_through_many_barrels_is_left_to_the_worker() {
     team.carol_pushes("cart", &format!("{uses} && git add . && git commit -qm Cart"));
     let bob = team.bob();
     bob.edit("src/shop.ts", "item: string", "item: string, count: number").is_quiet();
+    team.world.settle();
     bob.edit("src/shop.ts", "return 1", "return 2").notes(&["`price`", "src/cart.ts", "origin/cart"]);
 }

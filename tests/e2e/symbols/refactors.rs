@@ -174,7 +174,7 @@ fn the_same_addition_breaks_only_at_another_place() {
 fn what_other_module_systems_allow() {
     let team = team_with(&script(
         r#"w p/a.py 'def load(x): pass'; w p/b.py 'def load(x, y): pass'
-        w p/__init__.py 'from . import a' 'from .a import *' 'from .b import *'; w app.py 'from p import a, load'
+        w p/__init__.py 'from . import a' 'from .a import *' 'from .b import *'; w app.py 'from p import a, load' 'load(1, 2)'
         w u.js 'exports.f = function (a) {};'; w all.js 'module.exports = { ...require("./u") };'
         w app.js 'const { f } = require("./all");'
         w src/lib.rs 'mod a; pub struct S;' 'impl S { pub fn m(&self) {} }'

@@ -22,6 +22,7 @@ fn sed((old, new): (&str, &str)) -> String {
 }
 
 fn on_a_branch(team: &Team, change: (&str, &str)) {
+    team.world.sh(&team.carol, "git pull -q");
     team.carol_pushes("topic", &format!("{} && git commit -qam Change", sed(change)));
 }
 

@@ -79,7 +79,7 @@ fn a_name_that_is_no_longer_exported_still_serves_its_own_file() {
 #[test]
 fn in_one_tree_it_is_told_of_whoever_changed_the_statement() {
     let files = r#"w cart.ts '// Carts.' 'class Cart {}' 'export {' '  Cart,' '};'; cp cart.ts next.ts
-        sed -i 's/Cart {}/Cart<T> {}/' next.ts; w index.ts '// Carts.' '' 'export {' '  Cart,' '} from "./cart";'"#;
+        sed -i 's/Cart {}/Cart { constructor(a) {} }/' next.ts; w index.ts '// Carts.' '' 'export {' '  Cart,' '} from "./cart";'"#;
     for (path, old, new) in [
         ("cart.ts", "export {", "export type {"),
         ("index.ts", "export {", "export type {"),

@@ -11,6 +11,8 @@ use crate::symbols::shape::{Act, FUTURE, LIST, Marks, Plain, TUPLE, Type, Word};
 const POINTERS: [&str; 6] = ["&", "&mut", "*", "Box", "Rc", "Arc"];
 const COLLECTIONS: [&str; 6] = [LIST, "ReadonlyArray", "Iterable", "Sequence", "Vec", "Iterator"];
 
+const MAPS: [&str; 3] = ["Map", "WeakMap", "ReadonlyMap"];
+
 fn is_absence(kind: &Type) -> bool {
     matches!(kind, Type::Plain(Plain::Nothing | Plain::Null, _))
 }
@@ -27,6 +29,10 @@ fn present(kind: &Type) -> Cow<'_, Type> {
 /// The first argument of a type that has one of these names.
 fn inside<'a>(kind: &'a Type, names: &[&str]) -> Option<&'a Type> {
     names.iter().find_map(|name| kind.arguments_of(name))?.first()
+}
+
+fn inside_last<'a>(kind: &'a Type, names: &[&str]) -> Option<&'a Type> {
+    names.iter().find_map(|name| kind.arguments_of(name))?.last()
 }
 
 /// What a type stands for, as far as its members go.
@@ -152,6 +158,29 @@ impl Judge {
             (Act::Part(name, _), Type::Record(was), _) if self.is_loose && was.member(name).is_none() => {
                 Ok(())
             }
+            (Act::Part(name, then), ..)
+                if let [Some(was), Some(is)] = [old, new].map(|it| inside_last(it, &MAPS)) =>
+            {
+                match &**then {
+                    Act::Call(call) if name.is("get") => self.act(was, is, &call.result),
+                    Act::Call(call) if name.is("set") => self.given(&call.arguments.get(1)?.kind, was, is),
+                    _ => return name.is_any(&["has", "delete", "clear", "keys", "size"]).then_some(Ok(())),
+                }
+            }
+            (Act::Part(name, _), Type::Named(was, _), Type::Named(is, _))
+                if [was, is].iter().all(|it| it.is_any(&MAPS) || it.is("Set"))
+                    && name.is_any(&["has", "delete", "clear", "size"]) =>
+            {
+                Ok(())
+            }
+            // Nearly everything can be made into text.
+            (Act::Part(name, _), ..)
+                if name.is_any(&["to_string", "toString"])
+                    && name_of(old) != name_of(new)
+                    && inside(new, &["Option", "Result"]).is_none() =>
+            {
+                Ok(())
+            }
             // A list's own members are the same whatever it holds.
             (Act::Part(name, _), Type::Named(was, _), Type::Named(is, _))
                 if was == is
@@ -236,6 +265,13 @@ impl Judge {
                     && let [Some(was), Some(is)] = [was, is].map(|it| inside(it, &COLLECTIONS)) =>
             {
                 elements.iter().try_for_each(|element| self.given(element, was, is))
+            }
+            // What is given for part of a type is one of the whole, as a rule.
+            (Type::Unknown | Type::Named(..), was, is)
+                if let Some(whole) = inside(is, &["Pick", "Omit", "Partial"]) =>
+            {
+                require(self.fits(inside(was, &["Pick", "Omit"]).unwrap_or(was), whole), || Why::Type)
+                    .or_else(|_| by_type())
             }
             _ => by_type(),
         }

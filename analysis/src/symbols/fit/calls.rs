@@ -123,6 +123,10 @@ impl Judge {
         let (was, is) = (bind(call, old)?, bind(call, new)?);
         let gained = |mark: Marks| new.marks.has(mark) && !old.marks.has(mark);
         require(!gained(Marks::UNSAFE) || call.marks.has(Marks::UNSAFE), || Why::Unsafe)?;
+        let is_constant = |marks: Marks| marks.has(Marks::CONSTANT);
+        require(is_constant(new.marks) || !is_constant(old.marks) || !is_constant(call.marks), || {
+            Why::NotConstant
+        })?;
         require(!gained(Marks::INNER) || call.marks.has(Marks::INNER), || Why::Hidden)?;
         let asks_more = gained(Marks::TAKES_RECEIVER) || gained(Marks::CHANGES_RECEIVER);
         require(!asks_more, || Why::Receiver)?;
@@ -197,7 +201,7 @@ impl Judge {
         let is_alike = |(one, other): (&Member, &Member)| {
             one.marks == other.marks && self.is_exactly(&one.kind, &other.kind)
         };
-        one.marks == other.marks
+        one.marks.without(Marks::CONSTANT) == other.marks.without(Marks::CONSTANT)
             && one.parameters.len() == other.parameters.len()
             && one.parameters.iter().zip(&other.parameters).all(is_alike)
             && self.is_exactly(&one.result, &other.result)

@@ -7,11 +7,15 @@ mod calls;
 mod records;
 mod widening;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 pub use widening::is_same;
 
-use super::shape::{Act, Marks, Member, Plain, Record, Reshaping, Shape, Site, Type, Word};
+use self::acts::opened;
+use super::shape::{Act, COMPUTED, Marks, Member, Plain, Record, Reshaping, Shape, Site, Type, Word};
+use super::words::parts_of;
 use super::{Family, split_member};
 
 /// Why a use breaks. Arguments are counted from 1.
@@ -42,6 +46,7 @@ pub enum Why {
     NoLongerAsync,
     Receiver,
     Unsafe,
+    NotConstant,
     ReadOnly(Word),
     /// A Rust type no longer has this trait.
     Lost(Word),
@@ -94,6 +99,21 @@ pub struct Manner<'a> {
     pub is_veiled: bool,
 }
 
+impl Manner<'_> {
+    /// What the file calls the export `name`, and its own heirs of that.
+    fn names(&self, name: &str) -> HashSet<Word> {
+        self.sites.iter().flat_map(|site| &site.owners).cloned().chain([Word::new(name)]).collect()
+    }
+
+    /// Whether it takes this member from anything that may be of the type `owner`.
+    pub fn touches(&self, owner: &str, member: &str) -> bool {
+        let (names, member) = (self.names(owner), Word::new(member));
+        let may_be_ours =
+            |site: &&Site| site.owners.is_empty() || site.owners.iter().any(|it| names.contains(it));
+        self.sites.iter().chain(self.loose.iter().filter(may_be_ours)).any(|site| site.act.touches(&member))
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Judge {
     family: Family,
@@ -122,8 +142,8 @@ pub fn breaks(path: &str, name: &str, change: &Reshaping, manner: Manner<'_>) ->
         Some(member) => as_member(member, shape),
         None => shape.clone(),
     });
-    let owner = Word::new(owner);
-    let is_ours = |name: &Word| *name == owner || manner.sites.iter().any(|site| site.owners.contains(name));
+    let names = manner.names(owner);
+    let is_ours = |name: &Word| names.contains(name);
     // A trait's methods are called on values of other types.
     let is_anyones =
         family == Family::Rust && matches!(&old.kind, Type::Record(it) if it.marks.has(Marks::CONTRACT));
@@ -135,7 +155,11 @@ pub fn breaks(path: &str, name: &str, change: &Reshaping, manner: Manner<'_>) ->
         .filter(|site| is_anyones || site.owners.is_empty() || site.owners.iter().any(is_ours));
     let loose = loose.map(|site| {
         let is_owned = site.owners.iter().any(is_ours);
-        (site, Judge { is_loose: !is_owned, ..judge }.loosely(&old.kind, &new.kind, &site.act))
+        let verdict = Judge { is_loose: !is_owned, ..judge }.loosely(&old.kind, &new.kind, &site.act);
+        // A common name on a value that is called something else is too little to doubt a type on.
+        let is_strange =
+            || !is_owned && !is_anyones && site.nickname.as_ref().is_some_and(|it| !may_stand_for(it, owner));
+        (site, verdict.or_else(|why| require(!why.is_certain() && is_strange(), || why)))
     });
     let found = direct
         .chain(loose)
@@ -150,6 +174,16 @@ pub fn breaks(path: &str, name: &str, change: &Reshaping, manner: Manner<'_>) ->
     found.sort_by_key(|found| (!found.why.is_certain(), found.line));
     found.dedup();
     found
+}
+
+/// Whether a variable's name is a word of a type's name, or short for one.
+fn may_stand_for(nickname: &str, name: &str) -> bool {
+    let short = nickname.strip_suffix('s').filter(|short| !short.is_empty()).unwrap_or(nickname);
+    parts_of(name).map(str::to_lowercase).any(|word| {
+        let mut letters = word.chars();
+        word.chars().next() == short.chars().next()
+            && short.chars().all(|letter| letters.any(|it| it == letter))
+    })
 }
 
 /// Goes by the usual layout, in which a test or an example is a crate of its own.
@@ -229,14 +263,10 @@ impl Judge {
     /// Naming a type is safe while values can be told by what is done with them. Of any other alias, it is all that
     /// can be seen.
     fn alias(self, old: &Type, new: &Type) -> Verdict {
-        let is_told_apart = |kind: &Type| {
-            kind.choices().iter().all(|choice| match choice {
-                Type::Plain(plain, _) => matches!(plain, Plain::Nothing | Plain::Null),
-                _ => matches!(
-                    choice,
-                    Type::Record(_) | Type::Function(_) | Type::Literal(..) | Type::Known(..)
-                ),
-            })
+        let is_told_apart = |kind: &Type| match opened(kind) {
+            Type::Union(choices) => !choices.iter().all(|choice| matches!(choice, Type::Plain(..))),
+            Type::Named(name, _) => name.is_any(&[COMPUTED, "Pick", "Omit", "Partial", "Required"]),
+            other => matches!(other, Type::Record(_) | Type::Function(_) | Type::Literal(..)),
         };
         require(is_told_apart(old) && is_told_apart(new) || self.fits(old, new), || Why::Type)
     }

@@ -134,7 +134,7 @@ impl Judge {
             return DEREFERENCED.iter().any(is_seen_as) && is_alike(old, new) || self.fits(old, new);
         }
         // `Result<T>` is an alias of `Result<T, E>` as a rule.
-        let is_as_long = old.len() == new.len() || was.is("Result");
+        let is_as_long = old.len() == new.len() || was.is("Result") || old.is_empty() || new.is_empty();
         let is_alike = |(old, new): (&Type, &Type)| {
             self.is_exactly(old, new) || matches!(new, Type::Generic(_)) && self.fits(old, new)
         };

@@ -65,7 +65,7 @@ impl<'a> Actions<'a> {
         let heir = self.heir(path).and_then(|class| class.field("name"));
         let own = Some(first).filter(|_| is_own);
         let owners = own.into_iter().chain(heir).map(|name| Word::new(name.text())).collect();
-        Site { line: first.line(), owners, act: self.act(path, 0) }
+        Site::new(first.line(), owners, self.act(path, 0))
     }
 
     /// For a value that is no longer spelled, such as what a call gives.
@@ -153,6 +153,9 @@ impl<'a> Actions<'a> {
                 let target = parent.field("left").or(parent.field("pattern"));
                 Act::Element(Box::new(target.map_or(Act::Whole, |target| self.pattern(target, steps + 1))))
             }
+            ("let_condition", "value") if let Some(inner) = parent.field("pattern").and_then(opened_by) => {
+                Act::Unwrap(Box::new(self.pattern(inner, steps + 1)))
+            }
             ("expression_list", _) if self.reader.is(Family::Go) => self.in_go_list(parent, node, steps),
             _ => Act::Whole,
         }
@@ -203,7 +206,7 @@ impl<'a> Actions<'a> {
             generics: given
                 .map_or(0, |list| list.named_children().filter(|it| it.kind() != "lifetime").count() as u8),
             marks: Marks::RECEIVER.when(callee.kind() == "field_expression")
-                | Marks::UNSAFE.when(self.reader.is(Family::Rust) && is_unsafe(node)),
+                | if self.reader.is(Family::Rust) { surroundings(node) } else { Marks::NONE },
             ..self.arguments(list)
         };
         let first = list.and_then(|list| list.named_children().next());
@@ -242,9 +245,24 @@ impl<'a> Actions<'a> {
     }
 }
 
-fn is_unsafe(node: Node<'_>) -> bool {
-    node.ancestors().take(32).any(|around| match around.kind() {
-        "function_item" => around.child("function_modifiers").is_some_and(|it| it.child("unsafe").is_some()),
-        kind => kind == "unsafe_block",
+/// What a Rust call may do, and may not, where it stands.
+fn surroundings(call: Node<'_>) -> Marks {
+    call.ancestors().take(32).fold(Marks::NONE, |marks, around| {
+        marks
+            | match around.kind() {
+                "function_item" => {
+                    let says =
+                        |word| around.child("function_modifiers").is_some_and(|it| it.child(word).is_some());
+                    Marks::UNSAFE.when(says("unsafe")) | Marks::CONSTANT.when(says("const"))
+                }
+                "unsafe_block" => Marks::UNSAFE,
+                "const_item" | "static_item" => Marks::CONSTANT,
+                _ => Marks::NONE,
+            }
     })
+}
+
+/// The inside of `Some(…)` or `Ok(…)`.
+fn opened_by(pattern: Node<'_>) -> Option<Node<'_>> {
+    pattern.field("type").filter(|name| matches!(name.text(), "Some" | "Ok"))?.next()?.next()
 }

@@ -12,6 +12,7 @@ impl<'a> Reader<'a> {
         let is_overload = matches!(function.kind(), "function_signature" | "method_signature")
             || is_decorated(function, &["overload"]);
         let marks = Marks::UNSAFE.when(says("unsafe"))
+            | Marks::CONSTANT.when(says("const"))
             | Marks::OVERLOAD.when(is_overload)
             | Marks::LAX.when(self.language.name == "javascript");
         let mut callable = Callable { generics: self.generics(function), marks, ..Callable::default() };

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::acts::{Actions, member_in};
-use super::variables::holder_of;
 use super::{is_capitalised, last_name};
 use crate::symbols::Family;
 use crate::symbols::shape::{Act, Marks, Record, Site, Word};
@@ -24,7 +23,7 @@ impl<'a> Actions<'a> {
             self.reader.is(Family::Rust) && root.walk().any(|node| node.kind() == "use_wildcard");
         for node in root.walk().filter(|node| node.is_named()) {
             self.begin();
-            let mut note = |at: Node<'a>, owners, act| sites.push(Site { line: at.line(), owners, act });
+            let mut note = |at: Node<'a>, owners, act| sites.push(Site::new(at.line(), owners, act));
             match node.kind() {
                 "scoped_identifier"
                 | "scoped_type_identifier"
@@ -33,7 +32,9 @@ impl<'a> Actions<'a> {
                 _ if let Some((name, value)) = member_in(node).zip(node.named_children().next()) => {
                     let owners =
                         if is_module(value) { vec![Word::new(value.text())] } else { self.owners(value) };
-                    note(name, owners, Act::part(name.unquoted(), self.act(node, 1)));
+                    let nickname = owners.is_empty().then(|| self.nickname(value, name.unquoted())).flatten();
+                    let act = Act::part(name.unquoted(), self.act(node, 1));
+                    sites.push(Site { line: name.line(), owners, nickname, act });
                 }
                 "identifier"
                     if node.parent().kind() == "token_tree"
@@ -58,7 +59,18 @@ impl<'a> Actions<'a> {
                 }
                 "object_pattern" if node.parent().field("type").is_none() => {
                     let value = node.parent().field("value").filter(|_| node.role() == "name");
-                    note(node, value.map_or(Vec::new(), |it| self.owners(it)), self.pattern(node, 0));
+                    let owners = value.map_or(Vec::new(), |it| self.owners(it));
+                    let acts = match self.pattern(node, 0) {
+                        Act::Several(acts) => acts,
+                        act => vec![act],
+                    };
+                    for act in acts {
+                        let Act::Part(name, _) = &act else { continue };
+                        let nickname = self.nickname(value.unwrap_or(node), name.text().unwrap_or_default());
+                        let nickname =
+                            nickname.map(|name| if value.is_some() { name } else { String::new() });
+                        sites.push(Site { line: node.line(), owners: owners.clone(), nickname, act });
+                    }
                 }
                 "object" | "dictionary" if is_unclaimed(node) => {
                     note(node, Vec::new(), Act::Set(self.value(node, 1)))
@@ -89,78 +101,9 @@ impl<'a> Actions<'a> {
         // A Go type implements an interface by having its methods.
         sites.extend(methods.into_values().map(|(line, record)| {
             let act = Act::Implement(Box::new(Record { marks: Marks::CONTRACT, ..record }));
-            Site { line, owners: Vec::new(), act }
+            Site::new(line, Vec::new(), act)
         }));
         sites
-    }
-
-    /// The names in the type of `value`, or none if the file does not say what that is.
-    fn owners(&self, value: Node<'a>) -> Vec<Word> {
-        let names = |kind: Node<'a>| {
-            let all: Vec<_> = kind
-                .walk()
-                .filter(|it| it.is_leaf() && (it.is_named() || it.parent().kind() == "predefined_type"))
-                .take(16)
-                .collect();
-            let is_open = |name: &Node<'a>| match name.text() {
-                "Self" | "any" | "Any" | "typeof" | "ReturnType" => true,
-                _ => self.reader.parameter_named(*name).is_some(),
-            };
-            // `Config["server"]` is some other type than those that it names.
-            let is_known = !all.iter().any(is_open) && !kind.walk().any(|it| it.kind() == "lookup_type");
-            all.iter().filter(|_| is_known).map(|name| Word::new(name.unquoted())).collect()
-        };
-        if matches!(value.text(), "this" | "self" | "Self" | "cls" | "super" | "super()") {
-            let is_home =
-                |it: &Node<'_>| it.kind() == "impl_item" || self.reader.language.classes.contains(&it.kind());
-            let Some(home) = value.ancestors().find(is_home) else { return Vec::new() };
-            let name = home.field("name").or(home.field("type"));
-            return name.map(|name| Word::new(last_name(name))).into_iter().collect();
-        }
-        if value.kind() != "identifier" {
-            return made_by(value).map(Word::new).into_iter().collect();
-        }
-        let Some(holder) = self.variables.binder(value).map(holder_of) else {
-            let is_global = self.reader.is(Family::JavaScript)
-                && matches!(value.text(), "console" | "process" | "document" | "window");
-            let is_type = is_capitalised(value.text())
-                && value.text().contains(char::is_lowercase)
-                && !self.reader.is(Family::Go);
-            return Vec::from_iter((is_type || is_global).then(|| Word::new(value.text())));
-        };
-        match holder.field("type").filter(|_| !holder.kind().ends_with("_pattern")) {
-            Some(kind) => names(kind),
-            None if holder.kind().starts_with("for_") => Vec::new(),
-            None => holder
-                .field("value")
-                .or(holder.field("right"))
-                .and_then(made_by)
-                .map(Word::new)
-                .into_iter()
-                .collect(),
-        }
-    }
-}
-
-/// The type that an expression plainly makes.
-fn made_by(value: Node<'_>) -> Option<&str> {
-    match value.kind() {
-        "new_expression" => value.field("constructor").map(last_name),
-        "struct_expression" => value.field("name").map(last_name).filter(|name| *name != "Self"),
-        "composite_literal" => value.field("type").map(last_name),
-        "unary_expression" | "expression_list" if value.named_children().nth(1).is_none() => {
-            value.named_children().next().filter(|inner| inner.kind() != value.kind()).and_then(made_by)
-        }
-        "call" => value.field("function").map(last_name).filter(|name| is_capitalised(name)),
-        "call_expression" => {
-            let path = value
-                .field("function")
-                .filter(|it| matches!(last_name(*it), "new" | "default"))?
-                .field("path")?;
-            Some(last_name(path)).filter(|name| !["Self", "Default", "Box", "Rc", "Arc"].contains(name))
-        }
-        kind @ ("array" | "string" | "list") => Some(kind),
-        _ => None,
     }
 }
 
@@ -174,5 +117,6 @@ fn is_bare(name: Node<'_>) -> bool {
 /// Whether a literal has no type of its own written beside it.
 fn is_unclaimed(literal: Node<'_>) -> bool {
     let parent = literal.parent();
-    parent.field("type").is_none() && !matches!(parent.kind(), "as_expression" | "satisfies_expression")
+    (literal.role().is_empty() || parent.field("type").is_none())
+        && !matches!(parent.kind(), "as_expression" | "satisfies_expression")
 }

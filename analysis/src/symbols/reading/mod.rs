@@ -5,6 +5,7 @@ mod callables;
 mod declarations;
 mod loose;
 mod macros;
+mod owners;
 mod patterns;
 mod typed;
 mod types;

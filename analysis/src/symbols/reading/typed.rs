@@ -82,6 +82,12 @@ impl<'a> Actions<'a> {
                     parent.named_children().all(|it| it.at == node.at || is_absence(it)).then_some(holding)
                 }
                 "array_type" | "slice_type" | "implicit_length_array_type" => as_elements,
+                "index_type_query"
+                    if parent.parent().kind() == "type_arguments"
+                        && parent.next().is_some_and(|it| it.kind() == ",") =>
+                {
+                    Some(holding)
+                }
                 "map_type" if node.role() == "value" => as_elements,
                 "type_arguments" | "type_parameter" => match last_name(parent.parent()) {
                     "Promise" | "Readonly" | "Optional" | "Box" | "Rc" | "Arc" => Some(holding),

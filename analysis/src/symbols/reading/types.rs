@@ -2,8 +2,13 @@
 
 use super::{MAX_DEPTH, MAX_MEMBERS, Reader, last_name};
 use crate::symbols::Family;
-use crate::symbols::shape::{Callable, FUTURE, LIST, Marks, Member, Plain, Record, TUPLE, Type, Word};
+use crate::symbols::shape::{
+    COMPUTED, Callable, FUTURE, LIST, Marks, Member, Plain, Record, TUPLE, Type, Word,
+};
 use crate::symbols::syntax::Node;
+
+/// The most nodes of a bound, which is written out wherever its type parameter is named.
+const MAX_BOUND: usize = 100;
 
 impl<'a> Reader<'a> {
     pub(super) fn annotation(self, node: Node<'a>) -> Type {
@@ -19,13 +24,11 @@ impl<'a> Reader<'a> {
         let parts = || node.named_children().filter(|part| part.kind() != "lifetime").take(MAX_MEMBERS);
         let all = || parts().map(|part| inner.type_of(part)).collect::<Vec<_>>();
         match node.kind() {
-            "type_annotation"
-            | "parenthesized_type"
-            | "type"
-            | "constraint"
-            | "parenthesized_expression"
-            | "type_elem"
-            | "type_constraint" => Type::either(parts().map(|part| self.type_of(part))),
+            "type_annotation" | "type" | "constraint" | "type_elem" | "type_constraint" => {
+                Type::either(parts().map(|part| self.type_of(part)))
+            }
+            "parenthesized_type" | "parenthesized_expression" => Type::either(all()),
+            "conditional_type" => Type::named(COMPUTED, all()),
             "identifier" | "type_identifier" => {
                 self.parameter_named(node).unwrap_or_else(|| self.by_name(node.text()))
             }
@@ -152,7 +155,7 @@ impl<'a> Reader<'a> {
         let mut around = name.ancestors().take_while(|node| node.at > 0).take(32);
         if name.text() == "Self" {
             let owner = around.find(|node| node.kind() == "impl_item")?.field("type")?;
-            return (!self.is_in_bound).then(|| Self { is_in_bound: true, ..self }.type_of(owner));
+            return Some(self.by_name(last_name(owner)));
         }
         let lists =
             around.filter_map(|node| node.children().take(8).find(|it| it.role() == "type_parameters"));
@@ -171,6 +174,7 @@ impl<'a> Reader<'a> {
         let lists = [parameter].into_iter().chain(predicates);
         let lists = lists.filter_map(|it| it.field("bounds").or(it.field("constraint")).or(it.field("type")));
         let reader = Self { is_in_bound: true, ..self };
+        let lists = lists.filter(|list| list.end() - list.at <= MAX_BOUND);
         Type::Generic(lists.flat_map(|list| reader.bounds(list)).collect())
     }
 

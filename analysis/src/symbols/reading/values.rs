@@ -97,6 +97,7 @@ impl<'a> Actions<'a> {
             key.kind() == "string"
         } else {
             key.kind() != "computed_property_name"
+                || key.child("identifier").is_some_and(|it| self.variables.binder(it).is_none())
         }
     }
 

@@ -39,7 +39,18 @@ const SCOPES: [&str; 14] = [
     "method_signature",
 ];
 
+const MEMBERS: [&str; 6] = [
+    "field_declaration",
+    "function_item",
+    "public_field_definition",
+    "property_signature",
+    "method_definition",
+    "method_declaration",
+];
+
 pub struct Variables<'a> {
+    /// The first declaration of each field and method.
+    members: HashMap<&'a str, Node<'a>>,
     tokens: HashMap<&'a str, Vec<Node<'a>>>,
     /// Each token that declares a name, with the scope that it has it in.
     binders: HashMap<&'a str, Vec<(Node<'a>, Node<'a>)>>,
@@ -71,7 +82,11 @@ fn is_binder(token: Node<'_>) -> bool {
 impl<'a> Variables<'a> {
     pub fn of(root: Node<'a>) -> Self {
         let (mut tokens, mut binders) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        let mut members = HashMap::new();
         for token in root.walk() {
+            if token.role() == "name" && MEMBERS.contains(&token.parent().kind()) {
+                members.entry(token.text()).or_insert(token.parent());
+            }
             match token.kind() {
                 "identifier" if is_binder(token) => {
                     binders.entry(token.text()).or_default().push((token, scope_of(token)))
@@ -83,7 +98,11 @@ impl<'a> Variables<'a> {
                 _ => (),
             }
         }
-        Self { tokens, binders }
+        Self { members, tokens, binders }
+    }
+
+    pub fn member(&self, name: &str) -> Option<Node<'a>> {
+        self.members.get(name).copied()
     }
 
     /// The places that spell the variable which `binder` declares.

@@ -65,6 +65,9 @@ pub struct Site {
     /// What the file calls the type that is acted on, as far as it says.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub owners: Vec<Word>,
+    /// What it calls a value of no known type, where the member's name alone says little.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nickname: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub act: Act,
 }
@@ -78,7 +81,25 @@ pub struct Handling {
     pub loose: Vec<Site>,
 }
 
+impl Site {
+    pub fn new(line: u32, owners: Vec<Word>, act: Act) -> Self {
+        Self { line, owners, nickname: None, act }
+    }
+}
+
 impl Act {
+    /// Whether it takes, or sets in a literal, a member of this name.
+    pub fn touches(&self, member: &Word) -> bool {
+        match self {
+            Self::Part(name, _) => name == member,
+            Self::Call(call) => call.result.touches(member),
+            Self::Guard(then) | Self::Hold(then) => then.touches(member),
+            Self::Several(acts) => acts.iter().any(|act| act.touches(member)),
+            Self::Set(Type::Record(record)) => record.member(member).is_some(),
+            _ => false,
+        }
+    }
+
     pub fn part(name: &str, then: Self) -> Self {
         Self::Part(Word::new(name), Box::new(then))
     }
@@ -101,6 +122,7 @@ impl Handling {
         let (within, beyond) = target.path.split_at(target.path.len().saturating_sub(left));
         let on_export = |site: &Site| Site {
             line: site.line,
+            nickname: None,
             owners: site.owners.iter().cloned().chain(within.last().map(|name| Word::new(name))).collect(),
             act: beyond.iter().rfold(site.act.clone(), |act, name| Act::part(name, act)),
         };
@@ -142,7 +164,7 @@ fn beyond(sites: &[Site], earlier: &[Site]) -> Vec<Site> {
         match counts.get_mut(&(&site.owners, &site.act)).filter(|count| **count > 0) {
             Some(count) => {
                 *count -= 1;
-                fresh.push(Site { line: site.line, owners: site.owners.clone(), act: Act::Nothing });
+                fresh.push(Site::new(site.line, site.owners.clone(), Act::Nothing));
             }
             None => fresh.push(site.clone()),
         }

@@ -7,7 +7,7 @@ pub mod wire;
 use serde::{Deserialize, Serialize};
 
 pub use acts::{Act, Call, Handling, Site};
-pub use reshaping::{Reshaper, Reshaping};
+pub use reshaping::{MAX_DEPTH, Reshaper, Reshaping};
 
 use super::words::{Cue, name_cue};
 
@@ -15,6 +15,8 @@ use super::words::{Cue, name_cue};
 pub const LIST: &str = "Array";
 pub const TUPLE: &str = "tuple";
 pub const FUTURE: &str = "Promise";
+/// A type that the compiler works out from others.
+pub const COMPUTED: &str = "extends ?";
 /// Begins a word of which only the digest is known.
 const VEILED: char = '~';
 
@@ -116,6 +118,8 @@ impl Marks {
     /// Its members go by their places.
     pub const ORDERED: Self = Self(1 << 22);
     pub const ABSTRACT: Self = Self(1 << 23);
+    /// A Rust function may run while compiling, or a call does.
+    pub const CONSTANT: Self = Self(1 << 24);
 
     pub fn has(self, any: Self) -> bool {
         self.0 & any.0 != 0
@@ -299,9 +303,9 @@ impl Type {
             Self::Known(_, inner) => visit(inner),
             Self::Function(calls) => in_calls(calls, visit),
             Self::Record(record) => {
-                record.members.iter_mut().for_each(|member| visit(&mut member.kind));
+                record.bases.iter_mut().for_each(&mut *visit);
                 in_calls(&mut record.calls, visit);
-                record.bases.iter_mut().for_each(visit);
+                record.members.iter_mut().for_each(|member| visit(&mut member.kind));
             }
         }
     }

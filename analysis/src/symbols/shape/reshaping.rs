@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Marks, Member, Shape, Type, Word, is_default};
+use super::{Marks, Member, Record, Shape, Type, Word, is_default};
 use crate::symbols::fit::is_same;
 use crate::symbols::sketch::Cues;
 use crate::symbols::words::{name_cue, words};
 use crate::symbols::{Declaration, Outline, split_member};
 
 /// How many named types in a row are written out.
-const MAX_DEPTH: usize = 2;
+pub const MAX_DEPTH: usize = 4;
 /// The most that are written out in one shape.
 const MAX_WRITTEN: usize = 12;
 
@@ -64,11 +64,17 @@ impl Reshaper {
         };
         let mut changed: HashSet<Word> =
             types.iter().flat_map(HashMap::keys).filter(differs).cloned().collect();
-        let mut resting = Vec::new();
-        for (name, kind) in types.iter_mut().flatten().filter(|_| !changed.is_empty()) {
-            resting.extend(names_any(kind, &changed).then(|| name.clone()));
+        let mut fresh = changed.clone();
+        for _ in 1..MAX_DEPTH {
+            let mut resting = HashSet::new();
+            for (name, kind) in
+                types.iter_mut().flatten().filter(|(name, _)| !fresh.is_empty() && !changed.contains(name))
+            {
+                resting.extend(names_any(kind, &fresh).then(|| name.clone()));
+            }
+            changed.extend(resting.iter().cloned());
+            fresh = resting;
         }
-        changed.extend(resting);
         Self { types, changed }
     }
 
@@ -110,8 +116,36 @@ impl Reshaper {
             *kind = Type::Known(within.pop().unwrap_or_default(), Box::new(inner));
         } else {
             kind.each_inner(&mut |inner| self.write_out(inner, types, within, room));
+            if let Some(record) = derived(kind) {
+                *kind = record.into();
+            }
         }
     }
+}
+
+/// What one of TypeScript's `Partial`, `Required`, `Pick` and `Omit` makes of a record that is known.
+fn derived(kind: &Type) -> Option<Record> {
+    let Type::Named(name, arguments) = kind else { return None };
+    let inner = if let Type::Known(_, inner) = arguments.first()? { inner } else { &arguments[0] };
+    let Type::Record(record) = inner else { return None };
+    name.is_any(&["Partial", "Required", "Pick", "Omit"]).then_some(())?;
+    let mut record = Record::clone(record);
+    let is_named = |member: &Member| {
+        let mut keys = arguments.get(1).into_iter().flat_map(Type::choices);
+        keys.any(|key| matches!(key, Type::Literal(_, word) if *word == member.name))
+    };
+    record.members.retain(|member| if name.is("Pick") { is_named(member) } else { !is_named(member) });
+    for member in &mut record.members {
+        member.marks = (member.marks | Marks::OPTIONAL.when(name.is("Partial")))
+            .without(Marks::OPTIONAL.when(name.is("Required")));
+    }
+    // The same is done to its bases.
+    for base in &mut record.bases {
+        let applied =
+            Type::Named(name.clone(), [base.clone()].into_iter().chain(arguments.get(1).cloned()).collect());
+        *base = derived(&applied).map_or(applied, Type::from);
+    }
+    Some(record)
 }
 
 fn names_any(kind: &mut Type, names: &HashSet<Word>) -> bool {

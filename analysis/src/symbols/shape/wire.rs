@@ -16,7 +16,9 @@ const MAX_NESTING: usize = 48;
 
 /// A form that this version does not know counts as absent, and the rest of its record is still read.
 pub fn if_readable<'de, D: Deserializer<'de>, T: DeserializeOwned>(from: D) -> Result<Option<T>, D::Error> {
-    Ok(serde_json::from_value(serde_json::Value::deserialize(from)?).ok())
+    let value = serde_json::Value::deserialize(from)?;
+    // Setting one type against another takes time that doubles with their depth.
+    Ok(size_of(&value).and_then(|_| serde_json::from_value(value).ok()))
 }
 
 /// Takes all text out of the shapes and uses of `work`, and drops those for which there is no room.
@@ -78,6 +80,7 @@ fn veil_shape(Reshaping { before, after, .. }: &mut Reshaping) {
 
 fn veil_site(site: &mut Site) {
     site.owners.iter_mut().for_each(veil_word);
+    site.nickname = None;
     veil_act(&mut site.act);
 }
 

@@ -171,13 +171,13 @@ fn meet_committed(
 
 /// Notes the words by which our file may touch the shapes that have changed in the file at `path`.
 fn note_shapes(ours: &Ours<'_>, path: &str, changes: &[Change], grounds: &mut Grounds) {
-    for (change, shape) in changes.iter().filter_map(|change| Some((change, change.shape.as_ref()?))) {
+    for change in changes.iter().filter(|change| change.needs_handling()) {
         let is_it = |export: &Export| export.path == path && export.name == split_member(&change.name).0;
         for usage in ours.usages().iter().filter(|usage| usage.trace.exports.iter().any(is_it)) {
             let handling = ours.handling(ours.path(), ours.next);
             let sites = handling.and_then(|handling| handling.sites(&usage.target, usage.trace.left_over()));
             let names = sites.iter().flatten().flat_map(|site| &site.owners).map(Word::cue);
-            grounds.members.extend(names.chain(shape.cues()));
+            grounds.members.extend(names.chain(change.shape.iter().flat_map(|shape| shape.cues())));
             grounds.has_shapes = true;
         }
     }

@@ -37,7 +37,7 @@ impl Usage {
         file: &UsingFile<'_>,
         meets: fn(How) -> Meets,
     ) -> Option<Overlap> {
-        let handling = changed.1.shape.as_ref().and_then(|_| (file.handling)());
+        let handling = changed.1.needs_handling().then(file.handling).flatten();
         let sites = handling.as_ref().and_then(|handling| match self.content {
             Some(_) => handling.sites(&self.target, self.trace.left_over()),
             None => handling.sites(&Reference { module: self.path.clone(), ..self.target.clone() }, 0),
@@ -58,7 +58,7 @@ pub struct UsingFile<'a> {
     pub path: &'a str,
     /// None on another machine.
     pub text: Option<&'a [u8]>,
-    /// It may cost a parse, so it is asked for only when a shape has changed.
+    /// It may cost a parse, so it is asked for only when a change needs it.
     pub handling: &'a dyn Fn() -> Option<Arc<Handling>>,
 }
 

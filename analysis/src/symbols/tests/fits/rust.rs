@@ -52,6 +52,11 @@ pub «¦async »fn f() {}
 pub «¦unsafe »fn f() {}
   Unsafe fn g() { f(); }
   ok fn g() { unsafe { f(); } }
+pub «const ¦»fn f() {}
+  ok fn g() { f(); }
+  NotConstant const K: () = f();
+pub struct T«¦<A = u8>»; impl«¦<A>» T«¦<A>» { pub fn new() -> Self {} }
+  ok fn g() { h(T::new()); }
 pub «¦const »fn f() {}
   ok fn g() { f(); }
 pub«¦(crate)» fn f() {}
@@ -110,6 +115,8 @@ pub struct T; impl T { pub fn new(«¦a: u8») -> Self {} pub fn m(&self«¦, a:
   TooFew fn g(t: T) { T::m(&t); }
   ok fn g(t: T) { T::m(&t, 1); Vec::new(); }
   ok fn g(t: T, other: &Other) { other.m(); }
+  ok struct K { t: T, other: Other } impl K { fn g(&self) { self.other.m(); } }
+  TooFew struct K { t: T, other: Other } impl K { fn g(&self) { self.t.m(); } }
 pub struct T; impl T { pub fn m(«&self¦&mut self») {} pub fn n(«&mut self¦&self») -> «T¦Self» {} }
   Receiver fn g(t: &T) { t.m(); }
   ok fn g(t: &mut T) { h(t.n()); }

@@ -105,6 +105,12 @@ function f(): Own { return x; } interface Own { a: string«; b: number¦» }
   ok f().a;
   ok use(f());
   Gone const { b } = f();
+function f(o: All) {} interface All extends Required<Own> {} interface Own { a?: 1«¦; b?: 1» }
+  Missing f({ a: 1 });
+function f(o: Omit<Own, 'b'>, p: Partial<Own>) {} interface Own { a: 1«¦; b: 1» }
+  ok f({ a: 1 }, {});
+function f(o: Pick<Other, 'a'«¦ | 'b'»>) {}
+  ok f(other);
 function f(all: Own[]) {} type Own = { inner: Inner }; type Inner = { a: «string¦number» }
   MemberType f([{ inner: { a: "" } }]);
   ok f([{ inner: { a: 1 } }]);
@@ -147,6 +153,9 @@ function f(): { a: string«; b: string¦; c: string» } { return x; }
   Result use(f());
 function f(): [string«¦, number»] { return x; }
   ok const [a] = f(); use(a);
+const f: Map<string, «string¦number»> = x;
+  ok f.has("a"); f.set("a", 1);
+  Type use(f.get("a"));
 const f: «string¦number» = x;
   Type use(f);
   ok export default f;
@@ -185,6 +194,14 @@ interface T { a: string«; b: string¦» }
   Gone type B = Pick<T, "b">;
   ok function g(t: T, other: Other) { return other.b; }
   ok class K { b = 1; g(t: T) { return this.b; } }
+interface T { a?: 1«¦; b?: 1» }
+  Missing const all = { a: "" } satisfies Record<keyof T, string>;
+interface T { [one]: 1«¦; [two]: 1» }
+  Missing const t: T = { [one]: 1 };
+interface T { name: «string¦number»; fullName: «string¦number» }
+  MemberType let all: T[]; all.map((t) => t.name);
+  MemberType let all: T[]; use(other.fullName);
+  ok let all: T[]; use(error.name);
 interface T { a«¦?»: string }
   ok const t: T = { a: "" };
   ok function g(t: T) { return t.a?.length; }
