@@ -174,7 +174,8 @@ fn is_a_statement(line: &[u8]) -> bool {
     is_a_link(line)
         || words(line).next().is_some_and(|word| is_among(KEYWORDS, word) || is_among(OF_BLOCKS, word))
         || second.is_some_and(|byte| b"=:(![".contains(byte))
-        || line.starts_with(b"@") || line.starts_with(b"#[")
+        || line.starts_with(b"@")
+        || line.starts_with(b"#[")
 }
 
 /// Whether this line begins an import, or a statement that exports what is declared elsewhere.

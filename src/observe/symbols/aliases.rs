@@ -48,7 +48,7 @@ pub fn of_committed(workspace: &Workspace, cues: &[Cue]) -> Result<Vec<(Cue, Cue
 /// These words and their other names. `None` if there is a `deadline`, and the search is one for the worker.
 pub fn with_others(workspace: &Workspace, cues: &Cues, deadline: Option<Instant>) -> Result<Option<Cues>> {
     if let Some(head) = workspace.head.commit.filter(|_| deadline.is_some()) {
-        let listed = workspace.room.recall::<Vec<String>>(&barrels_key(head))?;
+        let listed = workspace.room.memoised::<Vec<String>>(&barrels_key(head))?;
         if listed.is_none_or(|barrels| barrels.len() > MAX_BARRELS_IN_A_HOOK) {
             return Ok(None);
         }

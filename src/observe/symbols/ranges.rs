@@ -115,7 +115,7 @@ pub fn writing(
         }
         Ok(found)
     };
-    let found: Vec<(String, String)> = if let Some(known) = room.recall(&key)? {
+    let found: Vec<(String, String)> = if let Some(known) = room.memoised(&key)? {
         known
     } else if let Some(all) = aliases::with_others(workspace, words, deadline)? {
         room.memo(&key, || search(&all))?

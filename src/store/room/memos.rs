@@ -59,12 +59,20 @@ impl Room {
         key: &str,
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let key = &format!("{} {key}", env!("CARGO_PKG_VERSION"));
-        if let Some(value) = self.recall(key)? {
+        if let Some(value) = self.memoised(key)? {
             return Ok(value);
         }
         let value = compute()?;
-        self.remember(key, &value)?;
+        self.remember(&of_this_version(key), &value)?;
         Ok(value)
     }
+
+    /// What [`Self::memo`] has worked out already.
+    pub fn memoised<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        self.recall(&of_this_version(key))
+    }
+}
+
+fn of_this_version(key: &str) -> String {
+    format!("{} {key}", env!("CARGO_PKG_VERSION"))
 }

@@ -9,8 +9,12 @@ use crate::symbols::shape::{Act, FUTURE, LIST, Marks, Plain, TUPLE, Type, Word};
 
 /// Types whose members are those of what they hold.
 const POINTERS: [&str; 6] = ["&", "&mut", "*", "Box", "Rc", "Arc"];
-const COLLECTIONS: [&str; 6] = [LIST, "ReadonlyArray", "Iterable", "Sequence", "Vec", "Iterator"];
+const COLLECTIONS: [&str; 7] =
+    [LIST, "IntoIterator", "ReadonlyArray", "Iterable", "Sequence", "Vec", "Iterator"];
 
+/// The methods by which any collection is read.
+const READERS: [&str; 10] =
+    ["iter", "contains", "len", "is_empty", "join", "map", "forEach", "filter", "includes", "length"];
 const MAPS: [&str; 3] = ["Map", "WeakMap", "ReadonlyMap"];
 
 fn is_absence(kind: &Type) -> bool {
@@ -33,6 +37,18 @@ fn inside<'a>(kind: &'a Type, names: &[&str]) -> Option<&'a Type> {
 
 fn inside_last<'a>(kind: &'a Type, names: &[&str]) -> Option<&'a Type> {
     names.iter().find_map(|name| kind.arguments_of(name))?.last()
+}
+
+/// What a collection or an iterator holds.
+fn element(kind: &Type) -> Option<&Type> {
+    match opened(kind) {
+        Type::Generic(bounds) => bounds.iter().find_map(element),
+        // What can be looped over and has one type argument is a collection of that.
+        Type::Named(name, held) if held.len() == 1 && !name.is_any(&["Option", "Result", FUTURE]) => {
+            held.first()
+        }
+        kind => inside(kind, &COLLECTIONS),
+    }
 }
 
 /// What a type stands for, as far as its members go.
@@ -78,7 +94,7 @@ impl Judge {
                 [Some(was), Some(is)] if name_of(old) == name_of(new) => self.act(was, is, then),
                 _ => whole(),
             },
-            Act::Element(then) => match [old, new].map(|kind| inside(opened(kind), &COLLECTIONS)) {
+            Act::Element(then) => match [old, new].map(element) {
                 [Some(was), Some(is)] => self.act(was, is, then),
                 _ => whole(),
             },
@@ -86,7 +102,7 @@ impl Judge {
             Act::Spell(word) => require(self.has_literal(new, word) || !self.has_literal(old, word), || {
                 Why::Gone(word.clone())
             }),
-            Act::Name(..) => Ok(()),
+            Act::Name(..) | Act::Earlier => Ok(()),
             Act::Whole => match (old, new) {
                 (Type::Record(was), Type::Record(is)) if self.is(Family::Rust) => {
                     require(was.members == is.members && was.calls == is.calls, || Why::Fields)
@@ -170,6 +186,12 @@ impl Judge {
             (Act::Part(name, _), Type::Named(was, _), Type::Named(is, _))
                 if [was, is].iter().all(|it| it.is_any(&MAPS) || it.is("Set"))
                     && name.is_any(&["has", "delete", "clear", "size"]) =>
+            {
+                Ok(())
+            }
+            (Act::Part(name, _), Type::Named(..), Type::Named(..))
+                if name.is_any(&READERS)
+                    && element(old).zip(element(new)).is_some_and(|(was, is)| self.still_gives(was, is)) =>
             {
                 Ok(())
             }

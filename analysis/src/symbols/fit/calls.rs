@@ -94,8 +94,8 @@ impl Judge {
             ([], [old]) if old.marks.has(Marks::LAX) => {
                 new.iter().map(|new| self.lax(old, new, call)).collect()
             }
-            _ if self.is_loose => Vec::new(),
-            // It was written for the new signature, or for neither.
+            // It was written for the new signature, or is not what it seems, as with a decorated function.
+            _ if self.is_loose || !old.is_empty() => Vec::new(),
             _ => new.iter().map(|new| bind(call, new).map(drop)).collect(),
         };
         let closest = verdicts.into_iter().min_by_key(|verdict| verdict.as_ref().err().map(Why::is_certain));

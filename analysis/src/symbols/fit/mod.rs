@@ -134,7 +134,7 @@ pub fn breaks(path: &str, name: &str, change: &Reshaping, manner: Manner<'_>) ->
     let Some(family) = Family::of(path) else { return Vec::new() };
     let judge = Judge {
         family,
-        is_foreign: family == Family::Rust && crate_of(path) != crate_of(manner.path),
+        is_foreign: family == Family::Rust && is_in_another_crate(manner.path, path),
         is_loose: false,
     };
     let (owner, member) = split_member(name);
@@ -147,8 +147,11 @@ pub fn breaks(path: &str, name: &str, change: &Reshaping, manner: Manner<'_>) ->
     // A trait's methods are called on values of other types.
     let is_anyones =
         family == Family::Rust && matches!(&old.kind, Type::Record(it) if it.marks.has(Marks::CONTRACT));
-    let direct =
-        manner.sites.iter().map(|site| (site, judge.declaration(&old, &new, &site.act, member.is_some())));
+    let direct = manner
+        .sites
+        .iter()
+        .filter(|site| site.act != Act::Earlier)
+        .map(|site| (site, judge.declaration(&old, &new, &site.act, member.is_some())));
     let loose = manner
         .loose
         .iter()
@@ -161,17 +164,22 @@ pub fn breaks(path: &str, name: &str, change: &Reshaping, manner: Manner<'_>) ->
             || !is_owned && !is_anyones && site.nickname.as_ref().is_some_and(|it| !may_stand_for(it, owner));
         (site, verdict.or_else(|why| require(!why.is_certain() && is_strange(), || why)))
     });
-    let found = direct
-        .chain(loose)
-        .filter_map(|(site, verdict)| Some(Break { line: site.line, why: verdict.err()? }));
-    let mut found: Vec<Break> = found.collect();
+    // What is done with a variable is noted where that is declared, and as a rule also at the very place.
+    let is_held = |site: &Site| match &site.act {
+        Act::Several(acts) => acts.iter().any(|act| matches!(act, Act::Hold(_))),
+        act => matches!(act, Act::Hold(_)),
+    };
+    let mut verdicts: Vec<_> =
+        direct.chain(loose).filter_map(|(site, verdict)| Some((site, verdict.err()?))).collect();
+    verdicts.sort_by_key(|(site, why)| (!why.is_certain(), is_held(site), site.line));
+    let mut found: Vec<Break> =
+        verdicts.into_iter().map(|(site, why)| Break { line: site.line, why }).collect();
     if manner.is_veiled
         && let Some(lost) = literals(&old.kind).find(|word| !judge.has_literal(&new.kind, word))
-        && let Some(site) = manner.sites.iter().find(|site| site.act != Act::Nothing)
+        && let Some(site) = manner.sites.iter().find(|site| !matches!(site.act, Act::Nothing | Act::Earlier))
     {
         found.push(Break { line: site.line, why: Why::MemberType(lost.clone()) });
     }
-    found.sort_by_key(|found| (!found.why.is_certain(), found.line));
     found.dedup();
     found
 }
@@ -187,8 +195,9 @@ fn may_stand_for(nickname: &str, name: &str) -> bool {
 }
 
 /// Goes by the usual layout, in which a test or an example is a crate of its own.
-fn crate_of(path: &str) -> &str {
-    path.rfind("/src/").map_or(if path.starts_with("src/") { "" } else { path }, |at| &path[..at])
+fn is_in_another_crate(user: &str, path: &str) -> bool {
+    let root = format!("/{path}").rfind("/src/").map(|at| &path[..at + "src/".len()]);
+    root.is_some_and(|root| user.strip_prefix(root).is_none_or(|inside| inside.starts_with("bin/")))
 }
 
 /// A method or a class's field is judged as the one member of its type.

@@ -98,6 +98,7 @@ impl Judge {
             let was_inherited = self.bases_beyond(old, new) > 0
                 && self.bases_beyond(new, old) == 0
                 && !old.marks.has(Marks::CLASS)
+                && !self.is_exact()
                 && new.member(name).is_none();
             return require(self.is_loose || !(DERIVED.iter().any(is_lost) || was_inherited), || {
                 Why::Gone(name.clone())

@@ -17,8 +17,8 @@ const WIDER: [(&str, &[&str]); 9] = [
     ("Promise", &["PromiseLike"]),
 ];
 /// What a Rust reference to the first is taken for without a word.
-const DEREFERENCED: [(&str, &str); 4] =
-    [("Vec", LIST), ("PathBuf", "Path"), ("OsString", "OsStr"), ("String", "str")];
+const DEREFERENCED: [(&str, &str); 5] =
+    [("Vec", LIST), (LIST, LIST), ("PathBuf", "Path"), ("OsString", "OsStr"), ("String", "str")];
 
 fn all_same(old: &[Type], new: &[Type]) -> bool {
     old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_same(old, new))
@@ -79,6 +79,14 @@ impl Judge {
             {
                 true
             }
+            // A type that has only been renamed, and a new Go interface in the place of what implements it.
+            (Type::Known(_, one), Type::Known(_, other)) if is_same(one, other) => true,
+            (Type::Named(..), Type::Known(_, inner))
+                if self.is(Family::Go)
+                    && matches!(&**inner, Type::Record(it) if it.marks.has(Marks::CONTRACT)) =>
+            {
+                true
+            }
             (Type::Union(choices), _) => choices.iter().all(|choice| self.fits(choice, to)),
             (Type::Generic(has), Type::Generic(needs)) => {
                 needs.iter().all(|need| has.iter().any(|bound| self.fits(bound, need)))
@@ -95,6 +103,14 @@ impl Judge {
             (Type::Named(was, old), Type::Named(is, new)) => self.named_fits((was, old), (is, new)),
             (Type::Function(from), Type::Function(to)) => self.serves_all(from, to),
             (Type::Record(from), Type::Record(to)) if !self.is_exact() => self.record_fits(from, to),
+            // A type that has gained only what may be left out takes what it took.
+            (Type::Named(..), Type::Record(to)) if self.is(Family::JavaScript) && !to.bases.is_empty() => {
+                let is_had = |base: &Type| base.arguments_of("Partial").is_some() || self.fits(from, base);
+                to.bases.iter().all(is_had) && !to.members.iter().any(Member::is_required)
+            }
+            (Type::Record(from), Type::Named(..)) if self.is(Family::JavaScript) => {
+                from.bases.iter().any(|base| self.fits(base, to))
+            }
             (Type::Named(name, _), _) if name.is("never") => true,
             _ => is_same(from, to),
         }
@@ -128,7 +144,7 @@ impl Judge {
                 name_of(old).is_some_and(|it| it.is(owned)) && name_of(new).is_some_and(|it| it.is(seen))
             };
             let is_alike = |old: &Type, new: &Type| match (old, new) {
-                (Type::Named(_, old), Type::Named(_, new)) => all_same(old, new),
+                (Type::Named(_, old), Type::Named(_, new)) => all_same(&old[..old.len().min(1)], new),
                 _ => true,
             };
             return DEREFERENCED.iter().any(is_seen_as) && is_alike(old, new) || self.fits(old, new);

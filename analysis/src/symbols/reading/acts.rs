@@ -95,6 +95,9 @@ impl<'a> Actions<'a> {
             {
                 self.act(parent, steps)
             }
+            ("reference_expression", _) if parent.parent().kind() == "for_expression" => {
+                self.act(parent, steps)
+            }
             ("index_expression", "operand") if parent.role() == "function" => self.act(parent, steps),
             ("call_expression" | "call", "function") | ("new_expression", "constructor") => {
                 self.call(parent, node, steps)
@@ -128,18 +131,24 @@ impl<'a> Actions<'a> {
             | ("ternary_expression", "condition")
                 if is_script =>
             {
-                Act::Nothing
+                if parent.kind() == "unary_expression" && parent.child("void").is_some() {
+                    Act::Nothing
+                } else {
+                    tested()
+                }
             }
             ("binary_expression", side) if is_script => match parent.children().nth(1).map_or("", Node::kind)
             {
-                "&&" if side == "left" => Act::Nothing,
+                "&&" if side == "left" => tested(),
                 "&&" => self.act(parent, steps + 1),
                 "??" | "||" if side == "left" => Act::Guard(then()),
                 "instanceof" => Act::Nothing,
                 "==" | "===" | "!=" | "!==" => self.compared(parent, node),
                 _ => Act::Whole,
             },
-            ("return_statement", _) if is_script && node.scopes().any(|it| it.child("async").is_some()) => {
+            ("return_statement", _)
+                if is_script && self.function_around(node).is_some_and(|it| it.child("async").is_some()) =>
+            {
                 Act::Await(Box::new(Act::Whole))
             }
             ("assignment_expression" | "assignment", "left") => self.assigned(parent.field("right")),
@@ -161,6 +170,10 @@ impl<'a> Actions<'a> {
         }
     }
 
+    pub(super) fn function_around(&self, node: Node<'a>) -> Option<Node<'a>> {
+        node.scopes().find(|scope| self.reader.language.functions.contains(&scope.kind()))
+    }
+
     fn assigned(&self, value: Option<Node<'a>>) -> Act {
         Act::Set(value.map(|value| self.value(value, 0)).unwrap_or_default())
     }
@@ -169,7 +182,7 @@ impl<'a> Actions<'a> {
     fn compared(&self, comparison: Node<'a>, side: Node<'a>) -> Act {
         match comparison.named_children().find(|other| other.at != side.at) {
             Some(other) if other.kind() == "string" => Act::Spell(Word::new(other.unquoted())),
-            Some(other) if matches!(other.kind(), "null" | "undefined") => Act::Nothing,
+            Some(other) if matches!(other.kind(), "null" | "undefined") => tested(),
             _ => Act::Guard(Box::new(Act::Whole)),
         }
     }
@@ -243,6 +256,11 @@ impl<'a> Actions<'a> {
         let is_lost = all.len() > MAX_SPELLINGS || all.is_empty() && !binder.text().starts_with('_');
         Act::several(acts.chain(is_lost.then_some(Act::Whole)))
     }
+}
+
+/// A value is looked at in a way that any type allows, though a promise would give the wrong answer.
+pub(super) fn tested() -> Act {
+    Act::Guard(Box::new(Act::Nothing))
 }
 
 /// What a Rust call may do, and may not, where it stands.

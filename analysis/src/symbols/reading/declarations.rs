@@ -68,6 +68,13 @@ impl<'a> Reader<'a> {
             | "trait_item" => self.record(node).into(),
             "type_alias_declaration" => typed("value"),
             "type_alias_statement" => typed("right"),
+            // A constant with no annotation has the kind of its literal.
+            _ if is_plain && self.is(Family::JavaScript) => {
+                match self.language.value_of(node).map(|value| self.literal(value)) {
+                    Some(Type::Literal(plain, _)) => Type::Plain(plain, Word::default()),
+                    _ => Type::Unknown,
+                }
+            }
             _ => typed("type"),
         };
         if self.is_type(node) {

@@ -1,6 +1,6 @@
 //! The arguments of a Rust macro are not parsed, so acts in them are read from the tokens.
 
-use super::acts::Actions;
+use super::acts::{Actions, tested};
 use crate::symbols::shape::{Act, Call, Marks, Member, Record, Type};
 use crate::symbols::syntax::Node;
 
@@ -49,9 +49,21 @@ impl<'a> Actions<'a> {
                 }
                 Act::Set(record.into())
             }
+            ("," | ")", _) if is_printed(token.parent()) => tested(),
             _ => Act::Whole,
         }
     }
+}
+
+/// Whether these are the arguments of a macro that makes text of whatever it is given.
+fn is_printed(group: Node<'_>) -> bool {
+    let mut format = group.named_children().take(3).filter(|it| it.kind() == "string_literal");
+    group.parent().kind() == "macro_invocation"
+        && format.any(|it| it.text().contains('{'))
+        && group
+            .parent()
+            .field("macro")
+            .is_some_and(|name| !name.text().contains("assert") && name.text() != "vec")
 }
 
 /// The tokens between the commas of a group, less those of a closure's parameters and of type arguments.

@@ -137,10 +137,7 @@ impl<'a> Actions<'a> {
         if !body.kind().ends_with("block") {
             return vec![body];
         }
-        let is_own = |node: &Node<'_>| {
-            let around = node.scopes().find(|scope| self.reader.language.functions.contains(&scope.kind()));
-            around.is_some_and(|around| around.at == function.at)
-        };
+        let is_own = |node: &Node<'a>| self.function_around(*node).is_some_and(|it| it.at == function.at);
         let statements = body.walk().filter(|node| node.kind() == "return_statement").filter(is_own);
         statements.filter_map(|statement| statement.named_children().next()).take(16).collect()
     }

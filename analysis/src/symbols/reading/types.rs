@@ -54,7 +54,10 @@ impl<'a> Reader<'a> {
             "literal_type" => parts().next().map_or(Type::Unknown, |value| self.literal(value)),
             "string" => self.by_name(node.unquoted()),
             "type_predicate_annotation" | "type_predicate" => self.by_name("boolean"),
-            "array_type" | "slice_type" if node.field("length").is_none() => Type::named(LIST, all()),
+            "array_type" | "slice_type" if node.field("length").is_none() || self.is(Family::Rust) => {
+                Type::named(LIST, all())
+            }
+            "type_binding" => inner.annotation(node),
             "readonly_type" => match all().pop() {
                 Some(Type::Named(name, items)) if name.is(LIST) => Type::named("ReadonlyArray", items),
                 other => other.unwrap_or_default(),

@@ -13,9 +13,11 @@ use crate::symbols::Reference;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Act {
-    /// It is only imported, dropped or tested.
+    /// It is only imported, or dropped.
     #[default]
     Nothing,
+    /// Whatever is done was done before the work in question, and is not its concern.
+    Earlier,
     /// It goes where it cannot be followed.
     Whole,
     Part(Word, Box<Act>),
@@ -124,19 +126,22 @@ impl Handling {
             line: site.line,
             nickname: None,
             owners: site.owners.iter().cloned().chain(within.last().map(|name| Word::new(name))).collect(),
-            act: beyond.iter().rfold(site.act.clone(), |act, name| Act::part(name, act)),
+            act: beyond
+                .iter()
+                .filter(|_| site.act != Act::Earlier)
+                .rfold(site.act.clone(), |act, name| Act::part(name, act)),
         };
         Some(self.uses[found].1.iter().map(on_export).collect())
     }
 
-    /// What it does beyond what `before` did. An old site stays, with no act, to say what the file calls things.
+    /// What it does beyond what `before` did. An old site stays only to say what the file calls things.
     pub fn since(&self, before: &Self) -> Self {
         let earlier: HashMap<_, _> = before.uses.iter().map(|(target, sites)| (target, &sites[..])).collect();
         let uses = self.uses.iter().map(|(target, sites)| {
             (target.clone(), beyond(sites, earlier.get(target).copied().unwrap_or_default()))
         });
         let mut loose = beyond(&self.loose, &before.loose);
-        loose.retain(|site| site.act != Act::Nothing);
+        loose.retain(|site| site.act != Act::Earlier);
         Self { uses: uses.collect(), loose }
     }
 
@@ -164,7 +169,7 @@ fn beyond(sites: &[Site], earlier: &[Site]) -> Vec<Site> {
         match counts.get_mut(&(&site.owners, &site.act)).filter(|count| **count > 0) {
             Some(count) => {
                 *count -= 1;
-                fresh.push(Site::new(site.line, site.owners.clone(), Act::Nothing));
+                fresh.push(Site::new(site.line, site.owners.clone(), Act::Earlier));
             }
             None => fresh.push(site.clone()),
         }

@@ -20,6 +20,8 @@ func F(a «int¦int64») {}
   ArgumentType func g() { F(x) }
 func F(a «string¦any», b «int¦interface{}») {}
   ok func g() { F(x, y) }
+func F(a «*File¦Source») {}«¦¶type Source interface { Read() }»
+  ok func g() { F(x) }
 func F()«¦ error» {}
   ok func g() { F(); defer F() }
 func F() «int¦(int, error)» {}

@@ -90,4 +90,33 @@ fn a_break_is_worded_with_its_line() {
         said("export interface T { «¦b: 1» }", "import { T } from './a';\nlet t: T = {};"),
         "They changed the signature of `T`: it now needs `b`, and line 2 leaves that out."
     );
+    assert_eq!(
+        said("export interface T { «b: 1¦» }", "import { T } from './a';\nfunction g(t: T) {\n  t.b;\n}"),
+        "They changed the signature of `T`: `b` is gone, and line 3 uses that."
+    );
+}
+
+#[test]
+fn a_use_that_was_there_before_is_no_concern_of_later_work() {
+    let change = &changes_in("a.ts", "export enum T { A«, B¦» }")[0];
+    let count = |text: &str| {
+        let [before, after] =
+            versions(text).map(|text| outline("b.ts", &format!("import {{ T }} from './a';\n{text}")));
+        let fresh = after.handling.as_ref().unwrap().since(before.handling.as_ref().unwrap());
+        let sites = sites_of(&Outline { handling: Some(fresh.clone().into()), ..after }, "T");
+        let manner = Manner { path: "b.ts", sites: &sites, loose: &fresh.loose, is_veiled: false };
+        crate::symbols::fit::breaks("a.ts", "T", change.shape.as_ref().unwrap(), manner).len()
+    };
+    assert_eq!(count("«¦use(T.A);¶»use(T.B);"), 0);
+    assert_eq!(count("use(T.B);«¦¶use(T.B);»"), 1);
+}
+
+#[test]
+fn hostile_types_and_uses_are_read_in_bounds() {
+    let nested = |open: &str, close: &str| format!("{}a{}", open.repeat(450), close.repeat(450));
+    for kind in [nested("(", ")"), nested("Array<", ">"), nested("() => ", ""), nested("a | ", "")] {
+        let changes = changes_in("a.ts", &format!("export function f(a: {kind}«¦, b: 1») {{}}"));
+        let text = format!("import {{ f }} from './a';\nf({}){};", nested("[", "]"), ".a".repeat(50));
+        assert!(broken("a.ts", &changes, ("b.ts", &text)).unwrap().is_certain_break());
+    }
 }

@@ -46,6 +46,8 @@ def f(a, «¦first=0, »b=1): pass
 def f(«a, b¦b, a»): pass
   ok f(a=1, b=2)
   Moved f(1, 2)
+@command¶def f(context«¦, b=1»): pass
+  ok f()
 def f(a«=1¦»): pass
   TooFew f()
 def f(a: «int¦str», b: int = 1): pass

@@ -61,12 +61,25 @@ pub «¦const »fn f() {}
   ok fn g() { f(); }
 pub«¦(crate)» fn f() {}
   ok fn g() { f(); }
+pub const f: [u8; «1¦2»] = x;
+  ok fn g() { f.iter(); for a in f { h(a); } }
+  Type fn g() { h(f); }
+pub fn f() -> «Vec<u8>¦impl Iterator<Item = u8>» {}
+  ok fn g() { for a in f() { h(a); } }
+  Result fn g() { f().len(); }
+pub fn f() -> «FlatSet¦Vec»<u8> {}
+  ok fn g() { let all = f(); for a in &all { h(a); } }
+pub fn f() -> «Old¦New» {} pub struct «Old¦New» { pub a: u8 }
+  ok fn g() { h(f()); }
 pub const f: «u8¦u16» = 1;
+  ok fn g() { println!("{}", f); }
   Type fn g() { h(f); }
 "#,
     );
     let narrowed = "pub«¦(crate)» fn f() {}\n  Hidden fn g() { f(); }";
     check(["one/src/a.rs", "two/src/b.rs"], FRAMES, narrowed);
+    check(["src/a.rs", "src/bin/b.rs"], FRAMES, narrowed);
+    check(["core/a.rs", "core/b.rs"], FRAMES, &narrowed.replace("Hidden", "ok"));
 }
 
 #[test]

@@ -111,6 +111,10 @@ function f(o: Omit<Own, 'b'>, p: Partial<Own>) {} interface Own { a: 1«¦; b: 1
   ok f({ a: 1 }, {});
 function f(o: Pick<Other, 'a'«¦ | 'b'»>) {}
   ok f(other);
+function f(o: Other«¦ & { more?: 1 }») {}
+  ok f(other);
+function f(o: Other«¦ & { more: 1 }») {}
+  ArgumentType f(other);
 function f(all: Own[]) {} type Own = { inner: Inner }; type Inner = { a: «string¦number» }
   MemberType f([{ inner: { a: "" } }]);
   ok f([{ inner: { a: 1 } }]);
@@ -142,6 +146,8 @@ function f(): «void¦boolean» {}
   ok use(await f());
   ok async function g() { return f(); }
   NowAsync use(f());
+  NowAsync if (!f()) {}
+  ok void f();
   NowAsync const a = f(); a.trim();
 «async ¦»function f() {}
   ok use(await f());
@@ -156,6 +162,14 @@ function f(): [string«¦, number»] { return x; }
 const f: Map<string, «string¦number»> = x;
   ok f.has("a"); f.set("a", 1);
   Type use(f.get("a"));
+const f = «1¦"a"»;
+  Type use(f);
+const f = «1¦2»;
+  ok use(f);
+«function f() {}¦const f = 1;»
+  Type f();
+function f(): «Other¦Other & { more: 1 }» { return x; }
+  ok use(f());
 const f: «string¦number» = x;
   Type use(f);
   ok export default f;
