@@ -50,6 +50,10 @@ pub fn reason(Break { line, why }: &Break, whose: &str, room: usize) -> String {
         text.map_or(otherwise.to_owned(), |text| format!("`{}`", quote(text, room).replace('`', "'")))
     };
     let (now, deed) = match why {
+        Why::In(name, why) => {
+            let inner = reason(&Break { line: *line, why: Why::clone(why) }, whose, room);
+            return format!("as to {}, {inner}", named(name, "one member"));
+        }
         Why::TooFew { needed, given } => {
             (format!("it now needs {}", count(*needed, "argument")), format!("passes {given}"))
         }

@@ -33,7 +33,7 @@ fn a_lost_glob_is_seen_from_every_source() {
             drop(team.sh(&format!("git clone -q ../origin.git ../twin && cd ../twin\n{commit}")))
         }),
         ("origin/topic", &|team| team.carol_pushes("topic", &commit)),
-        ("on trunk", &|team| team.carol_pushes("main", &commit)),
+        ("(trunk)", &|team| team.carol_pushes("main", &commit)),
         ("alice@example.com", &|team| {
             let far = team.far_machine("soft");
             team.bob().read("src/cart.ts").is_quiet();

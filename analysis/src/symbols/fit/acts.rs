@@ -88,6 +88,12 @@ impl Judge {
             Act::Set(value) => self.given(value, old, new),
             _ if is_later.is_some() && was_later.is_none() && *old != Type::Any => Err(Why::NowAsync),
             _ if was_later.is_some() && is_later.is_none() && *new != Type::Any => Err(Why::NoLongerAsync),
+            // A record's index signature and operators are not read, and Python gives type arguments this way.
+            Act::Element(_) | Act::Items(_) | Act::Unwrap(_)
+                if matches!((old, new), (Type::Record(_), Type::Record(_))) =>
+            {
+                Ok(())
+            }
             Act::Hold(then) => self.held(old, new, then),
             Act::Guard(then) => self.act(&present(old), &present(new), then),
             Act::Unwrap(then) => match [old, new].map(|kind| inside(kind, &["Result", "Option"])) {
@@ -133,7 +139,10 @@ impl Judge {
                     .find(|it| !is.traits.contains(it) && it.is_any(&["Copy", "PartialEq", "Debug"]));
                 lost.map_or(Ok(()), |name| Err(Why::Lost(name.clone())))
             }
-            (Act::Whole | Act::Nothing | Act::Await(_), ..) => Ok(()),
+            (Act::Whole | Act::Nothing | Act::Await(_) | Act::Set(Type::Unknown | Type::Named(..)), ..) => {
+                Ok(())
+            }
+            (Act::Set(value), Type::Record(_), _) if !matches!(value, Type::Record(_)) => Ok(()),
             (Act::Call(_), Type::Record(was), _) if was.calls.is_empty() || was.marks.has(Marks::CLASS) => {
                 Ok(())
             }

@@ -60,6 +60,8 @@ pub enum Why {
     /// A function is used as a value, and not every old call would fit.
     Value,
     Type,
+    /// The reason lies in this member.
+    In(Word, Box<Why>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,6 +75,9 @@ impl Why {
     /// Whether the use is wrong whatever the types of its values are. If not, it may have been adapted already.
     pub fn is_certain(&self) -> bool {
         use Why::*;
+        if let In(_, inner) = self {
+            return inner.is_certain();
+        }
         !matches!(
             self,
             Moved(_)
@@ -172,8 +177,16 @@ pub fn breaks(path: &str, name: &str, change: &Reshaping, manner: Manner<'_>) ->
     let mut verdicts: Vec<_> =
         direct.chain(loose).filter_map(|(site, verdict)| Some((site, verdict.err()?))).collect();
     verdicts.sort_by_key(|(site, why)| (!why.is_certain(), is_held(site), site.line));
-    let mut found: Vec<Break> =
-        verdicts.into_iter().map(|(site, why)| Break { line: site.line, why }).collect();
+    let mut found: Vec<Break> = verdicts
+        .into_iter()
+        .map(|(site, why)| match why {
+            // The change is named after the member already.
+            Why::In(name, why) if member.is_some_and(|member| name.is(member)) => {
+                Break { line: site.line, why: *why }
+            }
+            why => Break { line: site.line, why },
+        })
+        .collect();
     if manner.is_veiled
         && let Some(lost) = literals(&old.kind).find(|word| !judge.has_literal(&new.kind, word))
         && let Some(site) = manner.sites.iter().find(|site| !matches!(site.act, Act::Nothing | Act::Earlier))

@@ -114,7 +114,11 @@ impl Judge {
         let is_frozen = is.marks.has(Marks::READ_ONLY) && !was.marks.has(Marks::READ_ONLY);
         require(!is_frozen || !matches!(then, Act::Set(_)), || Why::ReadOnly(name.clone()))?;
         let verdict = self.act(&self.read(was), &self.read(is), then);
-        verdict.map_err(|why| if why == Why::Type { Why::MemberType(name.clone()) } else { why })
+        verdict.map_err(|why| match why {
+            Why::Type => Why::MemberType(name.clone()),
+            why @ Why::In(..) => why,
+            why => Why::In(name.clone(), Box::new(why)),
+        })
     }
 
     /// An optional field of TypeScript's may be `undefined`.

@@ -80,10 +80,8 @@ impl<'a> Actions<'a> {
                 {
                     self.cover(node).into_iter().for_each(|act| note(node.parent(), Vec::new(), act));
                 }
-                "string" if is_structural && node.text().len() <= MAX_SPELLED && node.role() != "source" => {
-                    if strings.insert(node.unquoted()) {
-                        note(node, Vec::new(), Act::Spell(Word::new(node.unquoted())));
-                    }
+                "string" if is_structural && may_be_a_member(node) && strings.insert(node.unquoted()) => {
+                    note(node, Vec::new(), Act::Spell(Word::new(node.unquoted())));
                 }
                 "method_declaration" => {
                     let receiver =
@@ -119,4 +117,8 @@ fn is_unclaimed(literal: Node<'_>) -> bool {
     let parent = literal.parent();
     (literal.role().is_empty() || parent.field("type").is_none())
         && !matches!(parent.kind(), "as_expression" | "satisfies_expression")
+}
+
+fn may_be_a_member(string: Node<'_>) -> bool {
+    string.text().len() <= MAX_SPELLED && string.role() != "source"
 }

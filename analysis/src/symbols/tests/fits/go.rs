@@ -47,6 +47,7 @@ fn types() {
 type T struct { A string«¦; B string» }
   ok var t = T{A: "a"}
   ok var t = &T{}
+  ok func g() { var t *T; t = load(); t = nil; use(t) }
   Fields var t = T{"a"}
   Fields var all = []T{{"a"}}
   ok func g(t *T) string { return t.A }

@@ -10,7 +10,7 @@ mod scripts;
 mod wire;
 
 use super::outline;
-use crate::symbols::fit::Manner;
+use crate::symbols::fit::{Manner, Why};
 use crate::symbols::overlap::{Confidence, Meets, Overlap, User};
 use crate::symbols::shape::Site;
 use crate::symbols::{Change, Outline, compare, split_member};
@@ -67,7 +67,10 @@ fn check([path, user]: [&str; 2], frames: [&str; 2], table: &str) {
         let (expected, code) = row.split_once(' ').unwrap();
         let text = frames[1].replace('@', code.trim()).replace('¶', "\n");
         let found = broken(path, &changes, (user, &text)).map_or("ok".to_owned(), |overlap| {
-            overlap.broken.map_or(format!("{:?}", overlap.meets), |broken| format!("{:?}", broken.why))
+            overlap.broken.map_or(format!("{:?}", overlap.meets), |broken| match broken.why {
+                Why::In(_, why) => format!("{why:?}"),
+                why => format!("{why:?}"),
+            })
         });
         if found.split(['(', ' ']).next() != Some(expected) {
             wrong.push(format!("{declaration}\n{line}\n  but is {found}"));
@@ -93,6 +96,10 @@ fn a_break_is_worded_with_its_line() {
     assert_eq!(
         said("export interface T { «b: 1¦» }", "import { T } from './a';\nfunction g(t: T) {\n  t.b;\n}"),
         "They changed the signature of `T`: `b` is gone, and line 3 uses that."
+    );
+    assert_eq!(
+        said("export interface T { m(«¦a: 1»): 1 }", "import { T } from './a';\nlet t: T;\nt.m();"),
+        "They changed the signature of `T`: as to `m`, it now needs 1 argument, and line 3 passes 0."
     );
 }
 

@@ -93,6 +93,7 @@ class C:¶  def m(«self¦this», a«¦, b»): pass
   TooFew C().m(1)
   TooFew def g(c: C):¶  c.m(1)
   ok C().m(1, 2)
+  ok Both = C[int] | None
   ok c = C(); other = Other(); other.m(1)
   Implemented class K(C):¶  def m(self, a): pass
 class C:¶  «@staticmethod¦@classmethod»¶  def m(«¦cls, »a): pass

@@ -197,6 +197,8 @@ interface T { a: string«¦; b: string» }
   ok const t: T = { ...other, a: "" };
   ok const t: Partial<T> = { a: "" };
   ok const t = { a: "" } as T;
+  ok let t: T | null; t = load(); t = null; use(t[key]);
+  Missing let t: T; t = { a: "" };
   ok function g(t: T) { return t.a; }
 interface T { a: string«; b: string¦» }
   ok function g(t: T) { return t.a; }
