@@ -35,6 +35,10 @@ fn inside<'a>(kind: &'a Type, names: &[&str]) -> Option<&'a Type> {
     names.iter().find_map(|name| kind.arguments_of(name))?.first()
 }
 
+fn awaited(kind: &Type) -> Type {
+    Type::either(kind.choices().iter().map(|choice| inside(choice, &[FUTURE]).unwrap_or(choice).clone()))
+}
+
 fn inside_last<'a>(kind: &'a Type, names: &[&str]) -> Option<&'a Type> {
     names.iter().find_map(|name| kind.arguments_of(name))?.last()
 }
@@ -74,7 +78,7 @@ impl Judge {
             Act::Await(then) => {
                 let is_plain = is_later.is_none() && was_later.is_some() && !self.is(Family::JavaScript);
                 require(!is_plain, || Why::NoLongerAsync)?;
-                self.act(was_later.unwrap_or(old), is_later.unwrap_or(new), then)
+                self.act(&awaited(old), &awaited(new), then)
             }
             // Elsewhere than in JavaScript, what is not awaited never runs.
             Act::Nothing => {
@@ -155,7 +159,9 @@ impl Judge {
         Some(match (act, old, new) {
             _ if is_same(old, new) => Ok(()),
             (Act::Call(call), Type::Function(was), Type::Function(is)) => self.call(was, is, call),
-            (Act::Call(call), Type::Unknown, Type::Function(is)) => self.call(&[], is, call),
+            (Act::Call(call), Type::Unknown | Type::Named(..), Type::Function(is)) => {
+                self.call(&[], is, call)
+            }
             (_, Type::Record(was), Type::Record(is)) => self.on_record(&self.flat(was), &self.flat(is), act),
             (Act::Cover(names), Type::Union(_) | Type::Literal(..), _) => {
                 let [was, is] = [old, new].map(cases);
@@ -258,6 +264,10 @@ impl Judge {
             })
         };
         match (value, opened(&was), opened(&is)) {
+            // The annotation around a record's name has allowed for this.
+            (_, Type::Record(_), Type::Record(_)) if is_absence(value) && matches!(old, Type::Record(_)) => {
+                Ok(())
+            }
             (Type::Literal(..) | Type::Plain(..), ..)
                 if !self.is_exact() || name_of(value).is_none_or(|it| *it == Word::default()) =>
             {

@@ -30,15 +30,19 @@ impl<'a> Actions<'a> {
                 .ancestors()
                 .take(6)
                 .any(|it| matches!(it.kind(), "type" | "except_clause") && it.line() == node.line());
-        let is_tested = parent.kind() == "argument_list"
-            && parent
+        let tested = if parent.kind() == "tuple" { parent } else { node };
+        let is_tested = tested.parent().kind() == "argument_list"
+            && tested
+                .parent()
                 .parent()
                 .field("function")
                 .is_some_and(|it| matches!(it.text(), "isinstance" | "issubclass"));
         let is_built =
             matches!(parent.kind(), "struct_expression" | "struct_pattern" | "generic_type_with_turbofish");
         if is_built
-            || !(is_type || is_annotation || is_tested && node.previous().is_some_and(|it| it.kind() == ","))
+            || !(is_type
+                || is_annotation
+                || is_tested && tested.previous().is_some_and(|it| it.kind() == ","))
         {
             return None;
         }
@@ -118,7 +122,11 @@ impl<'a> Actions<'a> {
             }
             _ => Vec::new(),
         };
-        let sets = values.into_iter().flat_map(|value| self.sets(value, holding));
+        // Go has even one value in a list.
+        let values = values
+            .into_iter()
+            .map(|it| it.named_children().next().filter(|_| it.kind() == "expression_list").unwrap_or(it));
+        let sets = values.flat_map(|value| self.sets(value, holding));
         let binder = ["pattern", "name", "left"].iter().find_map(|role| holder.field(role));
         let binder = binder.or(holder.named_children().next().filter(|_| holder.kind() == "typed_parameter"));
         let is_variable = |it: &Node<'_>| {

@@ -45,7 +45,7 @@ impl<'a> Actions<'a> {
                 let elements = node.named_children().take(MAX_ELEMENTS);
                 Type::named(LIST, elements.map(|element| self.value(element, depth + 1)).collect())
             }
-            "arrow_function" | "function_expression" | "method_definition" | "lambda" => {
+            "arrow_function" | "function_expression" | "method_definition" | "lambda" | "func_literal" => {
                 let mut callable = self.reader.callable(node);
                 callable.parameters.iter_mut().for_each(|parameter| parameter.name = Word::default());
                 Type::Function(vec![callable])

@@ -74,6 +74,14 @@ type T interface { M()«¦; N()» }
 type T interface { M(«¦a int») }
   TooFew func g(t T) { t.M() }
   Implemented var _ T = K{}¶func (k K) M() {}
+type T interface { M(«a¦b» int) }
+  ok var _ T = K{}¶func (k K) M(a int) {}¶func g(t T) { t.M(1) }
+type T struct { «A int; B int¦B int; A int» }
+  ok var t = T{A: 1, B: 2}
+  Fields var t = T{1, 2}
+type T func(a int«¦, b int»)
+  TooFew func g(t T) { t(1) }
+  Type var t T = func(a int) {}
 type T «int¦string»
   Type var t T
 "#);

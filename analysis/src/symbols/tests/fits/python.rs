@@ -112,6 +112,7 @@ class C:¶  «@staticmethod¦@classmethod»¶  def m(«¦cls, »a): pass
 class C(TypedDict):¶  a: int«¦¶  b: int»
   Missing c: C = {"a": 1}
   ok def g(c: C):¶  return c["a"]
+  ok def g(c: C | None = None): pass
 class C(TypedDict):¶  a: int«¦¶  b: NotRequired[int]»
   ok c: C = {"a": 1}
 class C(ABC):¶  x = 1«¦¶  @abstractmethod¶  def m(self): pass»
@@ -119,6 +120,17 @@ class C(ABC):¶  x = 1«¦¶  @abstractmethod¶  def m(self): pass»
   ok class K(C):¶  def m(self): pass
 class C(ABC):¶  x = 1«¦¶  def m(self): pass»
   ok class K(C): pass
+class C(NamedTuple):¶  a: int«¦¶  b: int = 0»
+  ok C(1).a
+class C(BaseModel):¶  a: int«¦¶  b: int = Field(description="b")»
+  Missing C(a=1)
+class C(Exception):¶  def __init__(self, a«¦, b»): pass
+  TooFew raise C(1)
+  ok try: pass¶except C as error: pass
+  ok try: pass¶except (C, Other): pass
+  ok isinstance(x, (C, Other))
+class C(Protocol):¶  x = 1«¦¶  def m(self): ...»
+  Unimplemented class K(C): pass
 class C«¦(Base)»:¶  def __init__(self): pass
   ok C()
 class C(Enum):¶  A = 1«¦¶  B = 2»

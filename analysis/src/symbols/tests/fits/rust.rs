@@ -190,3 +190,41 @@ pub type T = «Vec<u8>¦Vec<u16>»;
 "#;
     check(["src/a.rs", "tests/b.rs"], FRAMES, closed);
 }
+
+#[test]
+fn less_usual_rust() {
+    rust(
+        r#"
+pub enum T { A, B«¦, C» }
+  ok fn g(t: &mut T) { *t = T::A; let mut u: T = load(); u = h(u); }
+  ok fn g(t: T) -> bool { t == T::A || matches!(t, T::A | T::B) }
+  Unmatched use T::*; fn g(t: T) { match t { A => 1, B => 2 }; }
+  Unmatched impl Show for T { fn g(&self) { match self { Self::A => 1, Self::B => 2 }; } }
+pub struct T { pub a: u8«¦, pub b: u8» }
+  ok fn g(t: T) -> Vec<T> { let u: T = T::default(); vec![t, u] }
+  ok fn g() { T { a: 1, b: 2 }; }
+  Missing fn g() { crate::a::T { a: 1 }; }
+pub struct T { pub a: «u8¦u16» }
+  ok fn g(t: &mut T) { t.a = 1; T { a: 2 }; }
+pub struct T«;¦ { pub a: u8 }»
+  Fields fn g() { h(T); }
+  ok fn g(t: T) { h(t); }
+pub fn f«(a: impl Read)¦<R: Read>(a: R)» {}
+  ok fn g() { f(x); }
+pub fn f«<'a>(a: &'a str) -> &'a str¦(a: &str) -> &str» {}
+  ok fn g() { h(f(x)); all.map(f); }
+pub fn f(a: «u8¦Option<u8>») {}
+  ArgumentType fn g() { f(1); }
+pub fn f() -> «u8¦Result<u8, Error>» {}
+  Result fn g() -> u8 { f() + 1 }
+pub struct T; impl T { pub fn m(«&self¦») {} }
+  Receiver fn g(t: T) { t.m(); }
+pub trait T { fn m(&self)«;¦ {}» fn n(&self)« {}¦;» }
+  Unimplemented impl T for K { fn m(&self) {} }
+  ok impl T for K { fn n(&self) {} }
+  ok fn g<A: T>(a: A) { a.m(); a.n(); }
+pub trait T { fn m(&self) { «1¦2» } }
+  ok impl T for K { fn m(&self) {} }
+"#,
+    );
+}

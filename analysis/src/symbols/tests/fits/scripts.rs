@@ -364,3 +364,64 @@ class C { constructor(a«¦, b») {} m(«¦a») {} }
 "#;
     check(["a.js", "b.js"], FRAMES, table);
 }
+
+#[test]
+fn less_usual_typescript() {
+    typescript(
+        r#"
+interface T { a: string«¦; b: string» }
+  ok let t: T | null = null;
+  ok function g(): T | undefined { return undefined; }
+  ok function g(t?: T): T { return t ?? load(); }
+  ok class K { private t: T; constructor(t: T) { this.t = t; } }
+  ok const all = new Map<string, T>(); let keys: keyof T;
+  Missing class K { t: T = { a: "" }; }
+  Missing const g = (): T => ({ a: "" });
+  Missing const byName: Record<string, T> = { one: { a: "" } };
+  Missing function g(t: T = { a: "" }) {}
+function f(): «Promise<string>¦string | Promise<string>» { return x; }
+  ok use(await f());
+function f(a: «Item¦Item | null», «b: number¦b?: number», c: «number¦any») {}
+  ok f(x, y, z); run(f);
+function f(«a: string¦...all: string[]») {}
+  ok f(x);
+function f(«...all: string[]¦a: string») {}
+  ok f(x);
+  TooMany f(x, y);
+function f(a: string«¦ = "a"») {}
+  ok f(x);
+function f(«¦this: Window, »a: string) {}
+  ok f(x);
+function f(a: string«¦, b: number») {}
+  TooFew import * as api from './a'; api.f("a");
+  TooFew const { f: g } = await import('./a'); g("a");
+  ok function g(f: (a: string) => void) { f("a"); }
+const f: «Handler¦(a: string) => void» = x;
+  ok f("a");
+  TooFew f();
+class C<A«¦, B = A»> { constructor(a: A) {} }
+  ok let c: C<string> = new C<string>("");
+class C { get a(): string { return x; } «set a(value: string) {}¦» }
+  ok use(new C().a);
+  ReadOnly new C().a = "";
+class C { «¦async »m() {} «¦static »n() {} }
+  ok new C().m();
+  NowAsync use(new C().m());
+  Receiver new C().n();
+class C { m(a: «string¦number») {} }
+  Implemented class K extends C { m(a: string) {} }
+«¦abstract »class C {}
+  Hidden new C();
+  ok class K extends C { constructor() { super(); } }
+enum T { A = «1¦2» }
+  ok use(T.A, Object.values(T));
+type T = { a: string } & { b«¦?»: 1 };
+  ok const t: T = { a: "", b: 1 };
+interface T { «a: string; b: 1¦b: 1; a: string» }
+  ok const t: T = { a: "", b: 1 }; use(t);
+interface T { inner: { a: string«¦; b: 1» } }
+  ok function g(t: T) { use(t.inner.a, t.inner); }
+  Missing const t: T = { inner: { a: "" } };
+"#,
+    );
+}
