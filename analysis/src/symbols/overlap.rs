@@ -189,8 +189,13 @@ pub fn is_added_apart(name: &str, start: &Content, sides: [(&Content, &Outline);
 
 /// Puts the surest first, and keeps one overlap for each name.
 pub fn settle(overlaps: &mut Vec<Overlap>) {
+    overlaps.sort_by_key(|overlap| Reverse(overlap.confidence));
     // Hooks say nothing of a declaration that both sides changed, so that must not hide a use that breaks.
-    overlaps.sort_by_key(|it| (Reverse(it.confidence), matches!(it.meets, Meets::BothChanged(_))));
+    let is_shared = |overlap: &Overlap| matches!(overlap.meets, Meets::BothChanged(_));
+    let loud =
+        overlaps.iter().filter(|overlap| overlap.confidence == Confidence::High && !is_shared(overlap));
+    let loud: HashSet<String> = loud.map(|overlap| overlap.name.clone()).collect();
+    overlaps.retain(|overlap| !is_shared(overlap) || !loud.contains(&overlap.name));
     let mut seen = HashSet::new();
     overlaps.retain(|overlap| seen.insert(overlap.name.clone()));
 }
