@@ -7,11 +7,15 @@ mod calls;
 mod records;
 mod widening;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 pub use widening::is_same;
 
-use super::shape::{Act, Marks, Member, Plain, Record, Reshaping, Shape, Site, Type, Word};
+use self::acts::opened;
+use super::shape::{Act, COMPUTED, Marks, Member, Plain, Record, Reshaping, Shape, Site, Type, Word};
+use super::words::parts_of;
 use super::{Family, split_member};
 
 /// Why a use breaks. Arguments are counted from 1.
@@ -42,6 +46,7 @@ pub enum Why {
     NoLongerAsync,
     Receiver,
     Unsafe,
+    NotConstant,
     ReadOnly(Word),
     /// A Rust type no longer has this trait.
     Lost(Word),
@@ -55,6 +60,8 @@ pub enum Why {
     /// A function is used as a value, and not every old call would fit.
     Value,
     Type,
+    /// The reason lies in this member.
+    In(Word, Box<Why>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,6 +75,9 @@ impl Why {
     /// Whether the use is wrong whatever the types of its values are. If not, it may have been adapted already.
     pub fn is_certain(&self) -> bool {
         use Why::*;
+        if let In(_, inner) = self {
+            return inner.is_certain();
+        }
         !matches!(
             self,
             Moved(_)
@@ -94,6 +104,21 @@ pub struct Manner<'a> {
     pub is_veiled: bool,
 }
 
+impl Manner<'_> {
+    /// What the file calls the export `name`, and its own heirs of that.
+    fn names(&self, name: &str) -> HashSet<Word> {
+        self.sites.iter().flat_map(|site| &site.owners).cloned().chain([Word::new(name)]).collect()
+    }
+
+    /// Whether it takes this member from anything that may be of the type `owner`.
+    pub fn touches(&self, owner: &str, member: &str) -> bool {
+        let (names, member) = (self.names(owner), Word::new(member));
+        let may_be_ours =
+            |site: &&Site| site.owners.is_empty() || site.owners.iter().any(|it| names.contains(it));
+        self.sites.iter().chain(self.loose.iter().filter(may_be_ours)).any(|site| site.act.touches(&member))
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Judge {
     family: Family,
@@ -114,7 +139,7 @@ pub fn breaks(path: &str, name: &str, change: &Reshaping, manner: Manner<'_>) ->
     let Some(family) = Family::of(path) else { return Vec::new() };
     let judge = Judge {
         family,
-        is_foreign: family == Family::Rust && crate_of(path) != crate_of(manner.path),
+        is_foreign: family == Family::Rust && is_in_another_crate(manner.path, path),
         is_loose: false,
     };
     let (owner, member) = split_member(name);
@@ -122,39 +147,70 @@ pub fn breaks(path: &str, name: &str, change: &Reshaping, manner: Manner<'_>) ->
         Some(member) => as_member(member, shape),
         None => shape.clone(),
     });
-    let owner = Word::new(owner);
-    let is_ours = |name: &Word| *name == owner || manner.sites.iter().any(|site| site.owners.contains(name));
+    let names = manner.names(owner);
+    let is_ours = |name: &Word| names.contains(name);
     // A trait's methods are called on values of other types.
     let is_anyones =
         family == Family::Rust && matches!(&old.kind, Type::Record(it) if it.marks.has(Marks::CONTRACT));
-    let direct =
-        manner.sites.iter().map(|site| (site, judge.declaration(&old, &new, &site.act, member.is_some())));
+    let direct = manner
+        .sites
+        .iter()
+        .filter(|site| site.act != Act::Earlier)
+        .map(|site| (site, judge.declaration(&old, &new, &site.act, member.is_some())));
     let loose = manner
         .loose
         .iter()
         .filter(|site| is_anyones || site.owners.is_empty() || site.owners.iter().any(is_ours));
     let loose = loose.map(|site| {
         let is_owned = site.owners.iter().any(is_ours);
-        (site, Judge { is_loose: !is_owned, ..judge }.loosely(&old.kind, &new.kind, &site.act))
+        let verdict = Judge { is_loose: !is_owned, ..judge }.loosely(&old.kind, &new.kind, &site.act);
+        // A common name on a value that is called something else is too little to doubt a type on.
+        let is_strange =
+            || !is_owned && !is_anyones && site.nickname.as_ref().is_some_and(|it| !may_stand_for(it, owner));
+        (site, verdict.or_else(|why| require(!why.is_certain() && is_strange(), || why)))
     });
-    let found = direct
-        .chain(loose)
-        .filter_map(|(site, verdict)| Some(Break { line: site.line, why: verdict.err()? }));
-    let mut found: Vec<Break> = found.collect();
+    // What is done with a variable is noted where that is declared, and as a rule also at the very place.
+    let is_held = |site: &Site| match &site.act {
+        Act::Several(acts) => acts.iter().any(|act| matches!(act, Act::Hold(_))),
+        act => matches!(act, Act::Hold(_)),
+    };
+    let mut verdicts: Vec<_> =
+        direct.chain(loose).filter_map(|(site, verdict)| Some((site, verdict.err()?))).collect();
+    verdicts.sort_by_key(|(site, why)| (!why.is_certain(), is_held(site), site.line));
+    let mut found: Vec<Break> = verdicts
+        .into_iter()
+        .map(|(site, why)| match why {
+            // The change is named after the member already.
+            Why::In(name, why) if member.is_some_and(|member| name.is(member)) => {
+                Break { line: site.line, why: *why }
+            }
+            why => Break { line: site.line, why },
+        })
+        .collect();
     if manner.is_veiled
         && let Some(lost) = literals(&old.kind).find(|word| !judge.has_literal(&new.kind, word))
-        && let Some(site) = manner.sites.iter().find(|site| site.act != Act::Nothing)
+        && let Some(site) = manner.sites.iter().find(|site| !matches!(site.act, Act::Nothing | Act::Earlier))
     {
         found.push(Break { line: site.line, why: Why::MemberType(lost.clone()) });
     }
-    found.sort_by_key(|found| (!found.why.is_certain(), found.line));
     found.dedup();
     found
 }
 
+/// Whether a variable's name is a word of a type's name, or short for one.
+fn may_stand_for(nickname: &str, name: &str) -> bool {
+    let short = nickname.strip_suffix('s').filter(|short| !short.is_empty()).unwrap_or(nickname);
+    parts_of(name).map(str::to_lowercase).any(|word| {
+        let mut letters = word.chars();
+        word.chars().next() == short.chars().next()
+            && short.chars().all(|letter| letters.any(|it| it == letter))
+    })
+}
+
 /// Goes by the usual layout, in which a test or an example is a crate of its own.
-fn crate_of(path: &str) -> &str {
-    path.rfind("/src/").map_or(if path.starts_with("src/") { "" } else { path }, |at| &path[..at])
+fn is_in_another_crate(user: &str, path: &str) -> bool {
+    let root = format!("/{path}").rfind("/src/").map(|at| &path[..at + "src/".len()]);
+    root.is_some_and(|root| user.strip_prefix(root).is_none_or(|inside| inside.starts_with("bin/")))
 }
 
 /// A method or a class's field is judged as the one member of its type.
@@ -229,14 +285,10 @@ impl Judge {
     /// Naming a type is safe while values can be told by what is done with them. Of any other alias, it is all that
     /// can be seen.
     fn alias(self, old: &Type, new: &Type) -> Verdict {
-        let is_told_apart = |kind: &Type| {
-            kind.choices().iter().all(|choice| match choice {
-                Type::Plain(plain, _) => matches!(plain, Plain::Nothing | Plain::Null),
-                _ => matches!(
-                    choice,
-                    Type::Record(_) | Type::Function(_) | Type::Literal(..) | Type::Known(..)
-                ),
-            })
+        let is_told_apart = |kind: &Type| match opened(kind) {
+            Type::Union(choices) => !choices.iter().all(|choice| matches!(choice, Type::Plain(..))),
+            Type::Named(name, _) => name.is_any(&[COMPUTED, "Pick", "Omit", "Partial", "Required"]),
+            other => matches!(other, Type::Record(_) | Type::Function(_) | Type::Literal(..)),
         };
         require(is_told_apart(old) && is_told_apart(new) || self.fits(old, new), || Why::Type)
     }

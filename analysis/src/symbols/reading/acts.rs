@@ -65,7 +65,7 @@ impl<'a> Actions<'a> {
         let heir = self.heir(path).and_then(|class| class.field("name"));
         let own = Some(first).filter(|_| is_own);
         let owners = own.into_iter().chain(heir).map(|name| Word::new(name.text())).collect();
-        Site { line: first.line(), owners, act: self.act(path, 0) }
+        Site::new(first.line(), owners, self.act(path, 0))
     }
 
     /// For a value that is no longer spelled, such as what a call gives.
@@ -93,6 +93,9 @@ impl<'a> Actions<'a> {
             ("parenthesized_expression", _) | ("generic_function" | "generic_type_with_turbofish", _)
                 if is_first =>
             {
+                self.act(parent, steps)
+            }
+            ("reference_expression", _) if parent.parent().kind() == "for_expression" => {
                 self.act(parent, steps)
             }
             ("index_expression", "operand") if parent.role() == "function" => self.act(parent, steps),
@@ -128,18 +131,24 @@ impl<'a> Actions<'a> {
             | ("ternary_expression", "condition")
                 if is_script =>
             {
-                Act::Nothing
+                if parent.kind() == "unary_expression" && parent.child("void").is_some() {
+                    Act::Nothing
+                } else {
+                    tested()
+                }
             }
             ("binary_expression", side) if is_script => match parent.children().nth(1).map_or("", Node::kind)
             {
-                "&&" if side == "left" => Act::Nothing,
+                "&&" if side == "left" => tested(),
                 "&&" => self.act(parent, steps + 1),
                 "??" | "||" if side == "left" => Act::Guard(then()),
                 "instanceof" => Act::Nothing,
                 "==" | "===" | "!=" | "!==" => self.compared(parent, node),
                 _ => Act::Whole,
             },
-            ("return_statement", _) if is_script && node.scopes().any(|it| it.child("async").is_some()) => {
+            ("return_statement", _)
+                if is_script && self.function_around(node).is_some_and(|it| it.child("async").is_some()) =>
+            {
                 Act::Await(Box::new(Act::Whole))
             }
             ("assignment_expression" | "assignment", "left") => self.assigned(parent.field("right")),
@@ -153,9 +162,16 @@ impl<'a> Actions<'a> {
                 let target = parent.field("left").or(parent.field("pattern"));
                 Act::Element(Box::new(target.map_or(Act::Whole, |target| self.pattern(target, steps + 1))))
             }
+            ("let_condition", "value") if let Some(inner) = parent.field("pattern").and_then(opened_by) => {
+                Act::Unwrap(Box::new(self.pattern(inner, steps + 1)))
+            }
             ("expression_list", _) if self.reader.is(Family::Go) => self.in_go_list(parent, node, steps),
             _ => Act::Whole,
         }
+    }
+
+    pub(super) fn function_around(&self, node: Node<'a>) -> Option<Node<'a>> {
+        node.scopes().find(|scope| self.reader.language.functions.contains(&scope.kind()))
     }
 
     fn assigned(&self, value: Option<Node<'a>>) -> Act {
@@ -166,7 +182,7 @@ impl<'a> Actions<'a> {
     fn compared(&self, comparison: Node<'a>, side: Node<'a>) -> Act {
         match comparison.named_children().find(|other| other.at != side.at) {
             Some(other) if other.kind() == "string" => Act::Spell(Word::new(other.unquoted())),
-            Some(other) if matches!(other.kind(), "null" | "undefined") => Act::Nothing,
+            Some(other) if matches!(other.kind(), "null" | "undefined") => tested(),
             _ => Act::Guard(Box::new(Act::Whole)),
         }
     }
@@ -203,7 +219,7 @@ impl<'a> Actions<'a> {
             generics: given
                 .map_or(0, |list| list.named_children().filter(|it| it.kind() != "lifetime").count() as u8),
             marks: Marks::RECEIVER.when(callee.kind() == "field_expression")
-                | Marks::UNSAFE.when(self.reader.is(Family::Rust) && is_unsafe(node)),
+                | if self.reader.is(Family::Rust) { surroundings(node) } else { Marks::NONE },
             ..self.arguments(list)
         };
         let first = list.and_then(|list| list.named_children().next());
@@ -242,9 +258,29 @@ impl<'a> Actions<'a> {
     }
 }
 
-fn is_unsafe(node: Node<'_>) -> bool {
-    node.ancestors().take(32).any(|around| match around.kind() {
-        "function_item" => around.child("function_modifiers").is_some_and(|it| it.child("unsafe").is_some()),
-        kind => kind == "unsafe_block",
+/// A value is looked at in a way that any type allows, though a promise would give the wrong answer.
+pub(super) fn tested() -> Act {
+    Act::Guard(Box::new(Act::Nothing))
+}
+
+/// What a Rust call may do, and may not, where it stands.
+fn surroundings(call: Node<'_>) -> Marks {
+    call.ancestors().take(32).fold(Marks::NONE, |marks, around| {
+        marks
+            | match around.kind() {
+                "function_item" => {
+                    let says =
+                        |word| around.child("function_modifiers").is_some_and(|it| it.child(word).is_some());
+                    Marks::UNSAFE.when(says("unsafe")) | Marks::CONSTANT.when(says("const"))
+                }
+                "unsafe_block" => Marks::UNSAFE,
+                "const_item" | "static_item" => Marks::CONSTANT,
+                _ => Marks::NONE,
+            }
     })
+}
+
+/// The inside of `Some(…)` or `Ok(…)`.
+fn opened_by(pattern: Node<'_>) -> Option<Node<'_>> {
+    pattern.field("type").filter(|name| matches!(name.text(), "Some" | "Ok"))?.next()?.next()
 }

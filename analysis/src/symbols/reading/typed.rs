@@ -30,15 +30,19 @@ impl<'a> Actions<'a> {
                 .ancestors()
                 .take(6)
                 .any(|it| matches!(it.kind(), "type" | "except_clause") && it.line() == node.line());
-        let is_tested = parent.kind() == "argument_list"
-            && parent
+        let tested = if parent.kind() == "tuple" { parent } else { node };
+        let is_tested = tested.parent().kind() == "argument_list"
+            && tested
+                .parent()
                 .parent()
                 .field("function")
                 .is_some_and(|it| matches!(it.text(), "isinstance" | "issubclass"));
         let is_built =
             matches!(parent.kind(), "struct_expression" | "struct_pattern" | "generic_type_with_turbofish");
         if is_built
-            || !(is_type || is_annotation || is_tested && node.previous().is_some_and(|it| it.kind() == ","))
+            || !(is_type
+                || is_annotation
+                || is_tested && tested.previous().is_some_and(|it| it.kind() == ","))
         {
             return None;
         }
@@ -82,6 +86,12 @@ impl<'a> Actions<'a> {
                     parent.named_children().all(|it| it.at == node.at || is_absence(it)).then_some(holding)
                 }
                 "array_type" | "slice_type" | "implicit_length_array_type" => as_elements,
+                "index_type_query"
+                    if parent.parent().kind() == "type_arguments"
+                        && parent.next().is_some_and(|it| it.kind() == ",") =>
+                {
+                    Some(holding)
+                }
                 "map_type" if node.role() == "value" => as_elements,
                 "type_arguments" | "type_parameter" => match last_name(parent.parent()) {
                     "Promise" | "Readonly" | "Optional" | "Box" | "Rc" | "Arc" => Some(holding),
@@ -112,7 +122,11 @@ impl<'a> Actions<'a> {
             }
             _ => Vec::new(),
         };
-        let sets = values.into_iter().flat_map(|value| self.sets(value, holding));
+        // Go has even one value in a list.
+        let values = values
+            .into_iter()
+            .map(|it| it.named_children().next().filter(|_| it.kind() == "expression_list").unwrap_or(it));
+        let sets = values.flat_map(|value| self.sets(value, holding));
         let binder = ["pattern", "name", "left"].iter().find_map(|role| holder.field(role));
         let binder = binder.or(holder.named_children().next().filter(|_| holder.kind() == "typed_parameter"));
         let is_variable = |it: &Node<'_>| {
@@ -131,10 +145,7 @@ impl<'a> Actions<'a> {
         if !body.kind().ends_with("block") {
             return vec![body];
         }
-        let is_own = |node: &Node<'_>| {
-            let around = node.scopes().find(|scope| self.reader.language.functions.contains(&scope.kind()));
-            around.is_some_and(|around| around.at == function.at)
-        };
+        let is_own = |node: &Node<'a>| self.function_around(*node).is_some_and(|it| it.at == function.at);
         let statements = body.walk().filter(|node| node.kind() == "return_statement").filter(is_own);
         statements.filter_map(|statement| statement.named_children().next()).take(16).collect()
     }

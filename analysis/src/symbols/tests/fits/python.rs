@@ -46,6 +46,8 @@ def f(a, «¦first=0, »b=1): pass
 def f(«a, b¦b, a»): pass
   ok f(a=1, b=2)
   Moved f(1, 2)
+@command¶def f(context«¦, b=1»): pass
+  ok f()
 def f(a«=1¦»): pass
   TooFew f()
 def f(a: «int¦str», b: int = 1): pass
@@ -91,6 +93,7 @@ class C:¶  def m(«self¦this», a«¦, b»): pass
   TooFew C().m(1)
   TooFew def g(c: C):¶  c.m(1)
   ok C().m(1, 2)
+  ok Both = C[int] | None
   ok c = C(); other = Other(); other.m(1)
   Implemented class K(C):¶  def m(self, a): pass
 class C:¶  «@staticmethod¦@classmethod»¶  def m(«¦cls, »a): pass
@@ -109,6 +112,7 @@ class C:¶  «@staticmethod¦@classmethod»¶  def m(«¦cls, »a): pass
 class C(TypedDict):¶  a: int«¦¶  b: int»
   Missing c: C = {"a": 1}
   ok def g(c: C):¶  return c["a"]
+  ok def g(c: C | None = None): pass
 class C(TypedDict):¶  a: int«¦¶  b: NotRequired[int]»
   ok c: C = {"a": 1}
 class C(ABC):¶  x = 1«¦¶  @abstractmethod¶  def m(self): pass»
@@ -116,6 +120,17 @@ class C(ABC):¶  x = 1«¦¶  @abstractmethod¶  def m(self): pass»
   ok class K(C):¶  def m(self): pass
 class C(ABC):¶  x = 1«¦¶  def m(self): pass»
   ok class K(C): pass
+class C(NamedTuple):¶  a: int«¦¶  b: int = 0»
+  ok C(1).a
+class C(BaseModel):¶  a: int«¦¶  b: int = Field(description="b")»
+  Missing C(a=1)
+class C(Exception):¶  def __init__(self, a«¦, b»): pass
+  TooFew raise C(1)
+  ok try: pass¶except C as error: pass
+  ok try: pass¶except (C, Other): pass
+  ok isinstance(x, (C, Other))
+class C(Protocol):¶  x = 1«¦¶  def m(self): ...»
+  Unimplemented class K(C): pass
 class C«¦(Base)»:¶  def __init__(self): pass
   ok C()
 class C(Enum):¶  A = 1«¦¶  B = 2»

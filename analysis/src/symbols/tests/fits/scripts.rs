@@ -105,6 +105,16 @@ function f(): Own { return x; } interface Own { a: string«; b: number¦» }
   ok f().a;
   ok use(f());
   Gone const { b } = f();
+function f(o: All) {} interface All extends Required<Own> {} interface Own { a?: 1«¦; b?: 1» }
+  Missing f({ a: 1 });
+function f(o: Omit<Own, 'b'>, p: Partial<Own>) {} interface Own { a: 1«¦; b: 1» }
+  ok f({ a: 1 }, {});
+function f(o: Pick<Other, 'a'«¦ | 'b'»>) {}
+  ok f(other);
+function f(o: Other«¦ & { more?: 1 }») {}
+  ok f(other);
+function f(o: Other«¦ & { more: 1 }») {}
+  ArgumentType f(other);
 function f(all: Own[]) {} type Own = { inner: Inner }; type Inner = { a: «string¦number» }
   MemberType f([{ inner: { a: "" } }]);
   ok f([{ inner: { a: 1 } }]);
@@ -136,6 +146,8 @@ function f(): «void¦boolean» {}
   ok use(await f());
   ok async function g() { return f(); }
   NowAsync use(f());
+  NowAsync if (!f()) {}
+  ok void f();
   NowAsync const a = f(); a.trim();
 «async ¦»function f() {}
   ok use(await f());
@@ -147,6 +159,17 @@ function f(): { a: string«; b: string¦; c: string» } { return x; }
   Result use(f());
 function f(): [string«¦, number»] { return x; }
   ok const [a] = f(); use(a);
+const f: Map<string, «string¦number»> = x;
+  ok f.has("a"); f.set("a", 1);
+  Type use(f.get("a"));
+const f = «1¦"a"»;
+  Type use(f);
+const f = «1¦2»;
+  ok use(f);
+«function f() {}¦const f = 1;»
+  Type f();
+function f(): «Other¦Other & { more: 1 }» { return x; }
+  ok use(f());
 const f: «string¦number» = x;
   Type use(f);
   ok export default f;
@@ -174,6 +197,8 @@ interface T { a: string«¦; b: string» }
   ok const t: T = { ...other, a: "" };
   ok const t: Partial<T> = { a: "" };
   ok const t = { a: "" } as T;
+  ok let t: T | null; t = load(); t = null; use(t[key]);
+  Missing let t: T; t = { a: "" };
   ok function g(t: T) { return t.a; }
 interface T { a: string«; b: string¦» }
   ok function g(t: T) { return t.a; }
@@ -185,6 +210,14 @@ interface T { a: string«; b: string¦» }
   Gone type B = Pick<T, "b">;
   ok function g(t: T, other: Other) { return other.b; }
   ok class K { b = 1; g(t: T) { return this.b; } }
+interface T { a?: 1«¦; b?: 1» }
+  Missing const all = { a: "" } satisfies Record<keyof T, string>;
+interface T { [one]: 1«¦; [two]: 1» }
+  Missing const t: T = { [one]: 1 };
+interface T { name: «string¦number»; fullName: «string¦number» }
+  MemberType let all: T[]; all.map((t) => t.name);
+  MemberType let all: T[]; use(other.fullName);
+  ok let all: T[]; use(error.name);
 interface T { a«¦?»: string }
   ok const t: T = { a: "" };
   ok function g(t: T) { return t.a?.length; }
@@ -330,4 +363,65 @@ class C { constructor(a«¦, b») {} m(«¦a») {} }
   TooFew new C(1, 2).m();
 "#;
     check(["a.js", "b.js"], FRAMES, table);
+}
+
+#[test]
+fn less_usual_typescript() {
+    typescript(
+        r#"
+interface T { a: string«¦; b: string» }
+  ok let t: T | null = null;
+  ok function g(): T | undefined { return undefined; }
+  ok function g(t?: T): T { return t ?? load(); }
+  ok class K { private t: T; constructor(t: T) { this.t = t; } }
+  ok const all = new Map<string, T>(); let keys: keyof T;
+  Missing class K { t: T = { a: "" }; }
+  Missing const g = (): T => ({ a: "" });
+  Missing const byName: Record<string, T> = { one: { a: "" } };
+  Missing function g(t: T = { a: "" }) {}
+function f(): «Promise<string>¦string | Promise<string>» { return x; }
+  ok use(await f());
+function f(a: «Item¦Item | null», «b: number¦b?: number», c: «number¦any») {}
+  ok f(x, y, z); run(f);
+function f(«a: string¦...all: string[]») {}
+  ok f(x);
+function f(«...all: string[]¦a: string») {}
+  ok f(x);
+  TooMany f(x, y);
+function f(a: string«¦ = "a"») {}
+  ok f(x);
+function f(«¦this: Window, »a: string) {}
+  ok f(x);
+function f(a: string«¦, b: number») {}
+  TooFew import * as api from './a'; api.f("a");
+  TooFew const { f: g } = await import('./a'); g("a");
+  ok function g(f: (a: string) => void) { f("a"); }
+const f: «Handler¦(a: string) => void» = x;
+  ok f("a");
+  TooFew f();
+class C<A«¦, B = A»> { constructor(a: A) {} }
+  ok let c: C<string> = new C<string>("");
+class C { get a(): string { return x; } «set a(value: string) {}¦» }
+  ok use(new C().a);
+  ReadOnly new C().a = "";
+class C { «¦async »m() {} «¦static »n() {} }
+  ok new C().m();
+  NowAsync use(new C().m());
+  Receiver new C().n();
+class C { m(a: «string¦number») {} }
+  Implemented class K extends C { m(a: string) {} }
+«¦abstract »class C {}
+  Hidden new C();
+  ok class K extends C { constructor() { super(); } }
+enum T { A = «1¦2» }
+  ok use(T.A, Object.values(T));
+type T = { a: string } & { b«¦?»: 1 };
+  ok const t: T = { a: "", b: 1 };
+interface T { «a: string; b: 1¦b: 1; a: string» }
+  ok const t: T = { a: "", b: 1 }; use(t);
+interface T { inner: { a: string«¦; b: 1» } }
+  ok function g(t: T) { use(t.inner.a, t.inner); }
+  Missing const t: T = { inner: { a: "" } };
+"#,
+    );
 }
