@@ -1,10 +1,11 @@
 //! `agentmash history`
 
 use std::io::Write;
+use std::path::{Component, Path};
 
 use analysis::claims::relative_path;
 use analysis::text::count;
-use analysis::time::{duration, iso};
+use analysis::time::{MINUTE, duration, iso};
 use analysis::view::blocks::{Block, Filter, blocks};
 use anyhow::Result;
 use serde_json::json;
@@ -23,7 +24,7 @@ pub struct Args {
     /// Only developers with this in their name
     #[arg(long, value_name = "NAME")]
     person: Option<String>,
-    /// Only work in this file or folder, which need not exist any more
+    /// Only work in files with this in their path. With ./ in front, exactly this file or folder
     #[arg(long)]
     path: Option<String>,
     /// An age such as 90m, 6h or 3d, a date in UTC, or a time such as 2026-03-01T09:00Z
@@ -56,12 +57,16 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     if args.until.is_some_and(|until| until <= args.since) {
         return Err(failure("the period ends before it begins", "Give a --since that is before --until."));
     }
-    let workspace = repo_arg.surveyed_workspace()?;
+    let (began, workspace) = (clock::now(), repo_arg.surveyed_workspace()?);
     let in_repository = |given: &String| {
-        let full = repo_arg.dir()?.join(given);
+        let path = Path::new(given);
+        if path.components().all(|part| matches!(part, Component::Normal(_))) {
+            return Ok(given.clone());
+        }
+        let full = repo_arg.dir()?.join(path);
         let inside =
             full.strip_prefix(&workspace.checkout().top).ok().map(|it| format!("./{}", it.display()));
-        inside.as_deref().and_then(relative_path).ok_or_else(|| {
+        inside.as_deref().and_then(relative_path).map(|exact| format!("./{exact}")).ok_or_else(|| {
             failure(format!("{given} is not a path in this repository"), "Name one without `..` in it.")
         })
     };
@@ -70,9 +75,15 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let records = records(&workspace, args.since, args.until.unwrap_or(i64::MAX), MAX_RECORDS)?;
     let found = blocks(&records, &filter, args.limit, if args.json { usize::MAX } else { MAX_FILES });
     let truncated = records.len() >= MAX_RECORDS;
+    let kept_days = workspace.settings.memory_days;
+    // `--since 7d` was read a moment ago, and is not more than 7 days.
+    let exceeds_kept = args.since < began - workspace.settings.memory() - MINUTE;
     if args.json {
         let until = args.until.unwrap_or_else(clock::now);
-        let answer = json!({"since": args.since, "until": until, "truncated": truncated, "blocks": found});
+        let answer = json!({
+            "since": args.since, "until": until, "truncated": truncated, "kept_days": kept_days,
+            "exceeds_kept": exceeds_kept, "blocks": found,
+        });
         return print_json(out, &answer);
     }
 
@@ -86,11 +97,15 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
         print_block(block, out)?;
     }
     if found.total == 0 {
-        let days = count(workspace.settings.memory_days as usize, "day");
-        writeln!(out, "No work matches. The room keeps {days}.")?;
+        writeln!(out, "No work matches.")?;
     } else if found.total > found.items.len() {
         let rest = count(found.total - found.items.len(), "earlier block");
         writeln!(out, "\n{}", style::faint(format!("and {rest}; --limit shows more")))?;
+    }
+    if exceeds_kept {
+        let days = count(kept_days as usize, "day");
+        let warning = format!("The room keeps {days}, so this period reaches back further than its records.");
+        writeln!(out, "{}{}", if found.total == 0 { "" } else { "\n" }, style::caution(warning))?;
     }
     if truncated {
         writeln!(out, "{}", style::caution(format!("Only the newest {MAX_RECORDS} records were read.")))?;
