@@ -2,7 +2,7 @@
 # Chromium, and the packages that drive it and check a page's accessibility.
 
 # shellcheck disable=SC2034 # tests/run reads it.
-tests=view::in_a_browser::
+tests=::in_a_browser
 
 prepare() {
     need_program chromium chromium

@@ -1,6 +1,5 @@
 //! Serves this machine's copy of the room on loopback.
 
-use std::net::TcpListener;
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -8,16 +7,17 @@ use std::time::{Duration, Instant};
 use analysis::text::printable;
 use anyhow::Result;
 use axum::Router;
-use axum::extract::{Path, Request, State};
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::extract::{Path, Request, State, WebSocketUpgrade};
 use axum::http::uri::Authority;
 use axum::http::{StatusCode, Uri};
 use axum::middleware::map_request;
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use futures_util::stream::unfold;
-use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 
+use super::address::{Address, Listening};
 use super::survey::Survey;
 use super::{About, MAX_HISTORY_RECORDS, Part, survey};
 use crate::base::clock;
@@ -39,16 +39,16 @@ struct Known {
 
 struct Local {
     repo_arg: RepoArg,
-    /// The page's path, which holds the token.
-    path: String,
+    address: Address,
     /// Each open page holds a receiver. While there is none, the repository is left alone.
     known: watch::Sender<Known>,
 }
 
-/// Serves the page at `path` until the process is ended.
-pub fn serve(repo_arg: RepoArg, listener: TcpListener, path: String) -> Result<()> {
+/// Serves the page until the process is ended.
+pub fn serve(repo_arg: RepoArg, listening: Listening, address: Address) -> Result<()> {
+    let Listening { listener, _lock } = listening;
     let known = watch::Sender::new(Known::default());
-    let local = Arc::new(Local { repo_arg, path, known });
+    let local = Arc::new(Local { repo_arg, address, known });
     for work in [Local::follow_log, Local::survey] {
         let local = local.clone();
         thread::spawn(move || {
@@ -60,6 +60,7 @@ pub fn serve(repo_arg: RepoArg, listener: TcpListener, path: String) -> Result<(
     listener.set_nonblocking(true)?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let routes = Router::new().route("/assets/{name}", get(asset)).fallback(get(part));
+        let routes = routes.route("/proof/{challenge}", get(proof)).route("/open/{ticket}", get(open));
         let routes = routes.layer(map_request(from_this_machine)).with_state(local);
         Ok(axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).await?)
     })
@@ -95,7 +96,7 @@ impl Local {
         survey::rest_after(began)
     }
 
-    fn answer(&self, part: Part) -> Result<Response> {
+    fn answer(&self, part: Part, upgrade: Option<WebSocketUpgrade>) -> Result<Response> {
         match part {
             Part::Page => Ok(super::page()),
             Part::Snapshot => {
@@ -118,17 +119,16 @@ impl Local {
                 super::snapshot(&about, &survey::snapshot(&workspace, &known.survey)?)
             }
             Part::History(question) => {
-                let records = survey::records(
-                    &self.repo_arg.workspace()?,
-                    question.since,
-                    i64::MAX,
-                    MAX_HISTORY_RECORDS,
-                )?;
-                super::history(&question, &records)
+                let workspace = self.repo_arg.workspace()?;
+                let records = survey::records(&workspace, question.since, i64::MAX, MAX_HISTORY_RECORDS)?;
+                super::history(&question, &records, workspace.settings.memory_days.into())
             }
-            Part::Events => Ok(super::events(unfold(self.known.subscribe(), |mut known| async {
-                Some((tokio::time::timeout(PULSE, known.changed()).await.is_ok(), known))
-            }))),
+            Part::Events => {
+                let changes = unfold(self.known.subscribe(), |mut known| async {
+                    Some((tokio::time::timeout(PULSE, known.changed()).await.is_ok(), known))
+                });
+                Ok(super::events(changes, upgrade))
+            }
         }
     }
 }
@@ -147,15 +147,30 @@ async fn asset(Path(name): Path<String>) -> Response {
     super::asset(&name).unwrap_or_else(|| NOT_FOUND.into_response())
 }
 
-async fn part(State(local): State<Arc<Local>>, uri: Uri) -> Response {
+async fn proof(State(local): State<Arc<Local>>, Path(challenge): Path<String>) -> Response {
+    local.address.proof(&challenge).map_err(|_| NOT_FOUND).into_response()
+}
+
+async fn open(State(local): State<Arc<Local>>, Path(ticket): Path<String>) -> Response {
+    let page = local.address.redeems(&ticket).then(|| Redirect::to(&local.address.path()));
+    page.ok_or(NOT_FOUND).into_response()
+}
+
+async fn part(
+    State(local): State<Arc<Local>>,
+    uri: Uri,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Response {
     // The secret path is no route, since the time that matching takes would say how much of a guess was right.
-    let has_token = Sha256::digest(uri.path()) == Sha256::digest(&local.path);
+    let has_token = local.address.is_at(uri.path());
     let query: Vec<_> =
         form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
     let Some(part) = Part::of(&query, clock::now()).filter(|_| has_token) else {
         return NOT_FOUND.into_response();
     };
-    let answer = tokio::task::spawn_blocking(move || local.answer(part)).await.map_err(anyhow::Error::from);
+    let answer = tokio::task::spawn_blocking(move || local.answer(part, upgrade.ok()))
+        .await
+        .map_err(anyhow::Error::from);
     answer.flatten().unwrap_or_else(|error| {
         (StatusCode::SERVICE_UNAVAILABLE, printable(&format!("{error:#}"))).into_response()
     })

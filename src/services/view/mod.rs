@@ -3,6 +3,7 @@
 //! `agentmash view` and the team server both serve it. The page is at a secret address, and asks that same
 //! address for a [`Part`]. Its files hold nothing of any room, and are at `../assets/`.
 
+pub mod address;
 pub mod local;
 pub mod survey;
 
@@ -15,6 +16,7 @@ use analysis::view::Snapshot;
 use analysis::view::blocks::{Filter, blocks};
 use anyhow::Result;
 use axum::body::Body;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::{Stream, StreamExt};
@@ -25,9 +27,13 @@ use serde_json::{Value, json};
 pub const MAX_HISTORY_RECORDS: usize = 50_000;
 const MAX_BLOCKS: usize = 300;
 const MAX_BLOCK_FILES: usize = 4;
+/// The page sends no messages, so this only has to fit a control frame.
+const MAX_RECEIVED_BYTES: usize = 4096;
+
+const HTML: &str = "text/html; charset=utf-8";
 
 /// The page may run and fetch only what its own server gives it, and cannot turn text into markup.
-const HEADERS: [(&str, &str); 6] = [
+const HEADERS: [(&str, &str); 7] = [
     (
         "content-security-policy",
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
@@ -40,6 +46,8 @@ const HEADERS: [(&str, &str); 6] = [
     ("cache-control", "no-store"),
     // Without this, nginx would hold a stream back until its buffer is full.
     ("x-accel-buffering", "no"),
+    // A page that outlives an upgrade loads itself again.
+    ("x-agentmash-version", env!("CARGO_PKG_VERSION")),
 ];
 
 fn respond(content_type: &'static str, body: impl Into<Body>) -> Response {
@@ -47,7 +55,12 @@ fn respond(content_type: &'static str, body: impl Into<Body>) -> Response {
 }
 
 pub fn page() -> Response {
-    respond("text/html; charset=utf-8", include_str!("page/index.html"))
+    respond(HTML, include_str!("page/index.html"))
+}
+
+/// What a team server shows to someone who has no join link.
+pub fn front_page() -> Response {
+    respond(HTML, include_str!("page/front.html"))
 }
 
 pub fn asset(name: &str) -> Option<Response> {
@@ -57,9 +70,11 @@ pub fn asset(name: &str) -> Option<Response> {
         "style.css" => (STYLE, include_str!("page/style.css")),
         "now.css" => (STYLE, include_str!("page/now.css")),
         "timeline.css" => (STYLE, include_str!("page/timeline.css")),
+        "join.css" => (STYLE, include_str!("page/join.css")),
         "icon.svg" => ("image/svg+xml", include_str!("page/icon.svg")),
         "app.js" => (SCRIPT, include_str!("page/app.js")),
         "dom.js" => (SCRIPT, include_str!("page/dom.js")),
+        "join.js" => (SCRIPT, include_str!("page/join.js")),
         "link.js" => (SCRIPT, include_str!("page/link.js")),
         "now.js" => (SCRIPT, include_str!("page/now.js")),
         "timeline.js" => (SCRIPT, include_str!("page/timeline.js")),
@@ -125,20 +140,51 @@ pub fn snapshot(about: &About, snapshot: &Snapshot) -> Result<Response> {
     json(&json!({"about": about, "agents": agents, "room": snapshot}))
 }
 
-/// `records` are the newest [`MAX_HISTORY_RECORDS`] since the question's time.
-pub fn history(question: &Question, records: &[Record]) -> Result<Response> {
+/// `records` are the newest [`MAX_HISTORY_RECORDS`] since the question's time, in a room that keeps `kept_days`.
+pub fn history(question: &Question, records: &[Record], kept_days: i64) -> Result<Response> {
     let oldest = records.iter().map(|record| record.ts).min();
     json(&json!({
         "since": question.since,
         "now": question.now,
+        "kept_days": kept_days,
         "cut_at": oldest.filter(|_| records.len() >= MAX_HISTORY_RECORDS),
         "blocks": blocks(records, &question.filter, MAX_BLOCKS, MAX_BLOCK_FILES),
     }))
 }
 
-/// Server-sent events, from a stream that says at least every ten seconds whether the room has changed.
-pub fn events(changes: impl Stream<Item = bool> + Send + 'static) -> Response {
-    let event = |changed| Event::default().data(if changed { "changed" } else { "alive" });
-    let events = futures_util::stream::iter([true]).chain(changes).map(event);
-    (HEADERS, Sse::new(events.map(Ok::<_, Infallible>))).into_response()
+/// Passes on a stream that says at least every ten seconds whether the room has changed: over a WebSocket if the
+/// request asks for one, and otherwise as server-sent events.
+///
+/// The page asks for a WebSocket. A browser has six connections for all its other requests to one host, which six tabs
+/// with an event stream each would use up.
+pub fn events(
+    changes: impl Stream<Item = bool> + Send + 'static,
+    upgrade: Option<WebSocketUpgrade>,
+) -> Response {
+    let words = futures_util::stream::iter([true]).chain(changes);
+    let words = words.map(|changed| if changed { "changed" } else { "alive" });
+    let Some(upgrade) = upgrade else {
+        let events = words.map(|word| Ok::<_, Infallible>(Event::default().data(word)));
+        return (HEADERS, Sse::new(events)).into_response();
+    };
+    let upgrade = upgrade.read_buffer_size(MAX_RECEIVED_BYTES).write_buffer_size(0);
+    let upgrade = upgrade.max_message_size(MAX_RECEIVED_BYTES).max_frame_size(MAX_RECEIVED_BYTES);
+    upgrade.on_upgrade(|socket| tell(socket, words))
+}
+
+/// Ends with the words, or when the page goes.
+async fn tell(mut socket: WebSocket, words: impl Stream<Item = &'static str>) {
+    let mut words = std::pin::pin!(words);
+    loop {
+        let goes_on = tokio::select! {
+            word = words.next() => match word {
+                Some(word) => socket.send(Message::text(word)).await.is_ok(),
+                None => false,
+            },
+            received = socket.recv() => matches!(received, Some(Ok(_))),
+        };
+        if !goes_on {
+            return;
+        }
+    }
 }

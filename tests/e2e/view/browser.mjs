@@ -9,12 +9,13 @@ const [executablePath, packages] = process.argv.slice(2);
 const require = createRequire(`${packages}/`);
 const args = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
 const browser = await require("playwright-core").chromium.launch({ executablePath, args });
-const page = await browser.newPage({
+const context = await browser.newContext({
   viewport: { width: 1280, height: 800 },
   timezoneId: "UTC",
   locale: "en-GB",
 });
-page.setDefaultTimeout(90_000);
+context.setDefaultTimeout(90_000);
+const page = await context.newPage();
 
 /** What a well-behaved page never does. */
 const faults = [];
@@ -23,7 +24,7 @@ page.on("load", () => loads++);
 page.on("pageerror", (error) => faults.push(`error: ${error}`));
 page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
 page.on("console", (message) => {
-  const isFault = message.type() === "error" && !message.text().startsWith("Failed to load resource");
+  const isFault = message.type() === "error" && !/^(Failed to load resource|WebSocket connection)/.test(message.text());
   if (isFault) faults.push(`console: ${message.text()}`);
 });
 
@@ -40,6 +41,13 @@ const actions = {
   misses: (selector, text) => having(selector, text).first().waitFor({ state: "detached" }),
   click: (selector, text) => having(selector, text).first().click(),
   fill: (selector, text) => page.fill(selector, text),
+  choose: (selector, label) => page.selectOption(selector, { label }),
+  async duplicate(times) {
+    for (let n = 0; n < times; n++) await (await context.newPage()).goto(page.url());
+  },
+  async allSee(selector, text) {
+    for (const tab of context.pages()) await tab.locator(selector).filter({ hasText: text }).first().waitFor();
+  },
   press: (key) => page.keyboard.press(key),
   evaluate: (script) => page.evaluate(script),
   async look(colorScheme, width, height) {

@@ -14,7 +14,14 @@ pub struct Browser {
 }
 
 impl Browser {
+    /// At the live view, once that is up to date.
     pub fn open(world: &World, link: &str) -> Self {
+        let mut browser = Self::at(world, link);
+        browser.sees("#link", "Live");
+        browser
+    }
+
+    pub fn at(world: &World, link: &str) -> Self {
         let chromium = tool("chromium");
         let packages = chromium.ancestors().nth(2).unwrap().join("npm-browser");
         let mut command = world.command(tool("browser-node"), &world.root);
@@ -23,7 +30,6 @@ impl Browser {
         let answers = BufReader::new(child.stdout.take().unwrap()).lines();
         let mut browser = Self { child, answers };
         browser.act(json!(["open", link]));
-        browser.sees("#link", "Live");
         browser
     }
 

@@ -2,7 +2,10 @@
 
 mod agreement;
 mod browser;
+mod front;
+mod history;
 mod in_a_browser;
+mod reconnecting;
 mod routes;
 mod terminal;
 

@@ -82,6 +82,7 @@ pub const ROUTES: &[Route] = &[
     route(TOP, "POST", "/rooms/tokens/revoke", Room(Right::Admin, tokens::revoke_developer)),
     route(TOP, "GET", "/rooms/{key}", Open(rooms::by_key)),
     route(TOP, "GET", "/audit", Room(Right::Audit, rooms::audit)),
+    route(TOP, "GET", "/", Open(view::front)),
     route(TOP, "GET", "/r/{key}", Open(view::join_link)),
     route(TOP, "GET", "/assets/{name}", Open(view::asset)),
     // This is where the page looks when its link ends in a slash.

@@ -45,7 +45,12 @@ pub fn join_page(call: &Call) -> Answer {
             let room = labelled.as_deref().unwrap_or("an agentmash room");
             let text = format!(
                 "This link opens {room}.\n\nTo join, install agentmash and run this in your clone of the repository:\n\n    \
-                 agentmash join {}\n\nAnyone who has the link can read and write the room, so share it only with your team.\n",
+                 agentmash join {}\n\n\
+                 It connects new sessions of the agents that the repository is set up for, or else of Claude Code.\n\
+                 For any other agent, run `agentmash login` too. From then on your machine sends file, branch and\n\
+                 symbol names, line ranges, commit subjects and the start of each prompt. It sends no code unless\n\
+                 you run `agentmash diffs on`.\n\n\
+                 Anyone who has the link can read, write and manage the room, so share it only with your team.\n",
                 link(call, &call.tail)
             );
             (200, text)

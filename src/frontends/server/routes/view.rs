@@ -20,23 +20,33 @@ pub fn asset(call: &Call) -> Answer {
     view::asset(&call.tail).ok_or_else(|| Refusal::not_found("there is no such file"))
 }
 
+fn is_browser(call: &Call) -> bool {
+    call.header("accept").is_some_and(|accepted| accepted.contains("text/html"))
+}
+
+/// To a program this is no route, as protocol 1 has it.
+pub fn front(call: &Call) -> Answer {
+    is_browser(call).then(view::front_page).ok_or_else(|| Refusal::not_found("there is no such route"))
+}
+
 pub fn join_link(call: &Call) -> Answer {
     let access = opened_by(call, &call.tail).map(Access::reading);
-    let is_browser = call.header("accept").is_some_and(|accepted| accepted.contains("text/html"));
     match Part::of(&call.query, call.now).ok_or_else(|| Refusal::not_found("the view has no such part"))? {
-        Part::Page if is_browser && access.is_ok() => Ok(view::page()),
+        Part::Page if is_browser(call) && access.is_ok() => Ok(view::page()),
         Part::Page => join_page(call),
         Part::Snapshot => snapshot(call, &access?),
         Part::History(question) => {
             let trim = |file: &mut FileState| (file.footprint, file.exports) = (None, None);
-            let records = newest((call, &access?), &Tag::WORK, question.since, MAX_HISTORY_RECORDS, trim)?;
-            Ok(view::history(&question, &records)?)
+            let access = access?;
+            let records = newest((call, &access), &Tag::WORK, question.since, MAX_HISTORY_RECORDS, trim)?;
+            Ok(view::history(&question, &records, facts::retention_days(call, &access))?)
         }
         Part::Events => {
             let follower = from_now(call, &access?, Vec::new())?.map_err(too_many_streams)?;
-            Ok(view::events(unfold(follower, |mut follower| async {
+            let changes = unfold(follower, |mut follower| async {
                 Some((!follower.next().await.ok()?.batch.entries.is_empty(), follower))
-            })))
+            });
+            Ok(view::events(changes, call.upgrade.take()))
         }
     }
 }

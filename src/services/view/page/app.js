@@ -3,7 +3,7 @@
 import { byId, el, show } from "./dom.js";
 import { ask, follow, Refused } from "./link.js";
 import { now } from "./now.js";
-import { timeline } from "./timeline.js";
+import { carryPeriod, timeline } from "./timeline.js";
 import { clock, count } from "./words.js";
 
 const THEMES = ["auto", "light", "dark"];
@@ -24,6 +24,12 @@ function filters() {
   return Object.fromEntries(Object.entries(FILTERS).map(([name, unset]) => [name, given.get(name) ?? unset]));
 }
 
+/** The form holds the period, also while the history is not shown. */
+function keepPeriod() {
+  const minutes = String(new FormData(form).get("minutes") ?? "");
+  carryPeriod(minutes === FILTERS.minutes ? "" : minutes);
+}
+
 async function load() {
   /** @type {[Snapshot, Past | false]} */
   const [fresh, past] = await Promise.all([
@@ -35,6 +41,7 @@ async function load() {
   show(byId("label"), [fresh.about.label]);
   show(byId("now"), now(fresh));
   if (past) show(byId("timeline"), timeline(past, fresh.agents));
+  keepPeriod();
   announce();
 }
 
@@ -58,9 +65,10 @@ function announce() {
   const renewal = snapshot?.about.join_link
     ? "Ask a teammate for a current one."
     : "Run agentmash view for a new one.";
+  const restart = snapshot?.about.join_link === null ? "If agentmash view has stopped, run it again." : "";
   const [word, trouble] = {
     live: ["Live"],
-    stale: ["Out of date", `${age}Trying to reconnect. ${reason}`],
+    stale: ["Out of date", `${age}Trying to reconnect. ${reason || restart}`],
     gone: ["Out of date", `${age}This link no longer opens it. ${renewal}`],
   }[state] ?? ["Connecting"];
   byId("link").dataset.state = state;
@@ -81,10 +89,11 @@ function route() {
     byId(view).hidden = !isShown;
     byId(`to-${view}`).ariaCurrent = isShown ? "page" : null;
   }
-  for (const [name, value] of Object.entries(filters())) {
+  for (const [name, value] of Object.entries(isHistory() ? filters() : {})) {
     const field = form.elements.namedItem(name);
     if (field instanceof HTMLInputElement || field instanceof HTMLSelectElement) field.value = value;
   }
+  keepPeriod();
 }
 
 /** @param {string} theme */
@@ -120,6 +129,7 @@ form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", () => {
   const given = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
   history.replaceState(null, "", `#history?${new URLSearchParams(given.filter(([, value]) => value))}`);
+  keepPeriod();
   refresh();
 });
 byId("theme").addEventListener("click", () => {

@@ -1,6 +1,7 @@
 // The room as it is now.
 
 import { along, el, keyed, set } from "./dom.js";
+import { invitation, welcome } from "./join.js";
 import { agent, ago, branch, clock, count, duration, file, hue, person, rest } from "./words.js";
 
 /** @type {Record<Outlook, string>} */
@@ -221,25 +222,4 @@ function glimpses({ about, room }) {
     : "Work that is neither reported, on this machine nor fetched cannot be seen.";
   shown.append(el("p.note", limit));
   return shown;
-}
-
-/** @param {string} link */
-function invitation(link) {
-  const how = el("details", el("summary", "Show the command"), el("pre.command", `agentmash join ${link}`));
-  const warning = el("p.note", "Anyone who has this page's link can read and write the room.");
-  return keyed("join", el("section", el("h2", "Join this room"), how, warning));
-}
-
-/** @param {Snapshot} snapshot */
-function welcome({ about, room }) {
-  const command = about.join_link ? `agentmash join ${about.join_link}` : "agentmash init";
-  const steps = el(
-    "ol",
-    el("li", "Run this once in your clone of the repository:", el("pre.command", command)),
-    el("li", "Start a coding agent there. It appears here at once, with its task and its files."),
-    el("li", "To show work that you do by hand, keep ", el("code", "agentmash watch"), " running."),
-  );
-  const title = el("h2", `No agent has been at work in the last ${room.window_minutes} min`);
-  const earlier = el("p", "Earlier work is in the ", set(el("a", "history"), { href: "#history" }), ".");
-  return keyed("welcome", el("section.card.welcome", title, steps, earlier));
 }

@@ -4,6 +4,7 @@ import { along, el, keyed, set } from "./dom.js";
 import { agent, branch, clock, count, date, duration, file, hue, person, rest } from "./words.js";
 
 const HOUR = 3_600_000;
+const DAY = 24 * HOUR;
 const MAX_LANES = 16;
 /** Blocks of one person that overlap are stacked in up to this many rows. */
 const MAX_ROWS = 4;
@@ -17,15 +18,33 @@ const MAKERS = { agent: "", commit: "", person: "By hand", unknown: "Found on di
 export function timeline(past, agents) {
   const { blocks, cut_at } = past;
   const cut = cut_at && `Only the newest records were read, back to ${date(cut_at)}, ${clock(cut_at)}.`;
-  const warning = cut ? el("p.note", cut) : null;
+  const isTooLong = past.now - past.since > past.kept_days * DAY;
+  const kept = `The room keeps ${count(past.kept_days, "day")}, so this period reaches back further than its records.`;
+  const limit = cut || (isTooLong && kept);
+  const warning = limit ? keyed("limit", el("p.notice", limit)) : null;
   if (blocks.total === 0) {
-    return [el("p.card.nothing", "No work matches. Try a longer period, or clear a filter."), warning];
+    const advice = isTooLong ? "" : " Try a longer period, or clear a filter.";
+    return [warning, el("p.card.nothing", `No work matches.${advice}`)];
   }
   const days = [...grouped(blocks.items, (it) => date(it.end))].map(([day, items]) => {
     const rows = items.map((it) => row(it, agents));
     return keyed(day, el("section.day", el("h3", day), el("ul.panel", rows)));
   });
-  return [chart(past), warning, ...days, rest(blocks, "block")];
+  return [warning, chart(past), ...days, rest(blocks, "block")];
+}
+
+/**
+ * Puts a period into every link to the history, so that it is kept in a new tab too.
+ * @param {string} minutes Empty for the usual one.
+ */
+export function carryPeriod(minutes) {
+  for (const link of document.querySelectorAll('a[href^="#history"]')) {
+    const filter = new URLSearchParams(link.getAttribute("href")?.slice("#history?".length));
+    if ((filter.get("minutes") ?? "") === minutes) continue;
+    if (minutes) filter.set("minutes", minutes);
+    else filter.delete("minutes");
+    link.setAttribute("href", `#history?${filter}`);
+  }
 }
 
 /**
@@ -54,7 +73,7 @@ function ticks(since, now) {
   const offset = new Date(now).getTimezoneOffset() * 60_000;
   const found = [];
   for (let ts = Math.ceil((since - offset) / step) * step + offset; ts < now; ts += step) {
-    found.push({ ts, label: step < 24 * HOUR ? clock(ts) : date(ts) });
+    found.push({ ts, label: step < DAY ? clock(ts) : date(ts) });
   }
   return found;
 }

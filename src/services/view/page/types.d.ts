@@ -92,6 +92,7 @@ interface Block {
 interface Past {
   since: number;
   now: number;
+  kept_days: number;
   cut_at: number | null;
   blocks: Few<Block>;
 }
