@@ -57,11 +57,10 @@ fn a_checkout_keeps_its_address_until_the_port_is_taken() {
     let (address, path) = view.link();
     let port = address.port().to_string();
     for more in [&[][..], &["--port", &port]] {
-        let again = world.agentmash(shop, &[&["view", "--no-open"], more].concat()).ok().stdout;
-        assert!(
-            again.starts_with(&format!("http://{address}{path}\n")) && again.contains("already"),
-            "{again}"
-        );
+        let mut again = start(shop, more);
+        assert_eq!(again.link(), (address, path.clone()));
+        again.printed("running there already");
+        assert!(again.child.wait().unwrap().success());
     }
     let other = start(&team.in_worktree("other", ""), &[]).link();
     assert!(other.0 != address && other.1 != path);

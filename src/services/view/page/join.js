@@ -39,7 +39,8 @@ export function invitation(link) {
 /** @param {Snapshot} snapshot */
 export function welcome({ about, room }) {
   const title = el("h2", `No agent has been at work in the last ${room.window_minutes} min`);
-  const earlier = el("p", "Earlier work is in the ", set(el("a", "history"), { href: "#history" }), ".");
+  const history = set(el("a", "history"), { href: "#history" });
+  const earlier = el("p", "Earlier work is in the ", history, ". To show your own work here:");
   const link = about.join_link;
   return keyed("welcome", el("section.card.welcome", title, earlier, steps(link), link && warning()));
 }
