@@ -78,26 +78,36 @@ fn week(history: &History, start: i64) {
     };
     let truth: BTreeSet<Pair> = in_git.iter().filter(is_own).map(|pair| pair.map(String::clone)).collect();
 
-    let right = told.intersection(&truth).count() as f64;
+    // Two branches may change the very lines over which one of them quarrels with trunk. Git cannot merge those either.
+    let is_confirmed = |pair: &&Pair| in_git.contains(&pair.each_ref());
+    let (confirmed, found) = (told.iter().filter(is_confirmed).count(), told.intersection(&truth).count());
+    let script = format!(
+        "while read pair; do git merge-tree --write-tree $pair; done <'{}/asked'",
+        world.root.display()
+    );
+    let one_by_one = cost::of(stage.world.command("sh", &stage.shop).args(["-c", &script]), "").milliseconds;
     println!(
-        "| {:.10} | {} | {} | {} | {} | {:.3} | {:.3} | {:.0} ms | {:.0} ms ({:.3}) | {:.0} ms ({:.3}) | {:.0} MB |",
+        "| {:.10} | {} | {} | {} | {} | {:.3} | {:.3} | {:.1} s | {:.1} s | {:.2} s ({:.2}) | {:.2} s ({:.2}) | {:.0} MB |",
         jiff::Timestamp::from_second(start).unwrap().to_string(),
         names.len() - 1,
-        pairs.len(),
         truth.len(),
         in_git.len() - truth.len(),
-        right / told.len() as f64,
-        right / truth.len() as f64,
-        merging.milliseconds,
-        first.milliseconds,
-        first.milliseconds / merging.milliseconds,
-        again.milliseconds,
-        again.milliseconds / merging.milliseconds,
+        confirmed - found,
+        confirmed as f64 / told.len() as f64,
+        found as f64 / truth.len() as f64,
+        one_by_one / 1000.0,
+        merging.milliseconds / 1000.0,
+        first.milliseconds / 1000.0,
+        first.milliseconds / one_by_one,
+        again.milliseconds / 1000.0,
+        again.milliseconds / one_by_one,
         first.peak_megabytes,
     );
     let tips =
         |pair: &Pair| pair.each_ref().map(|name| branches.get(name).cloned().unwrap_or_default()).join(" ");
-    told.difference(&truth).for_each(|pair| eprintln!("false alarm: {pair:?} {}", tips(pair)));
+    told.iter()
+        .filter(|pair| !is_confirmed(pair))
+        .for_each(|pair| eprintln!("false alarm: {pair:?} {}", tips(pair)));
     truth.difference(&told).for_each(|pair| eprintln!("missed: {pair:?} {}", tips(pair)));
     world.excuse_faults().iter().for_each(|fault| eprintln!("fault: {fault}"));
 }
@@ -116,8 +126,8 @@ pub fn run(args: &[String]) {
     let starts: Vec<i64> =
         if weeks.is_empty() { vec![history.busiest_week()] } else { weeks.iter().map(day).collect() };
     println!(
-        "| Week | Branches | Pairs | Conflict | Only by trunk | Precision | Recall | Merging all | First run | Next run | Peak |"
+        "| Week | Branches | Conflict | By trunk | Of those, listed | Precision | Recall | Each pair | One batch | First run | Next run | Peak |"
     );
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
     starts.into_iter().for_each(|start| week(&history, start));
 }

@@ -13,8 +13,8 @@ fn a_heads_up_names_those_at_work_and_repeats_only_for_a_new_reason() {
     alice.prompt("add soft deletes");
     bob.prompt("one").notes(&["alice@example.com's agent is working on this branch", "add soft deletes"]);
     bob.prompt("two").is_quiet();
-    alice.set_line(5, "alice");
     bob.set_line(30, "bob");
+    alice.set_line(5, "alice");
     bob.prompt("inside the pause").is_quiet();
     world.age(11);
     bob.prompt("after the pause").notes(&["is idle", "changed notes.txt, as you did"]);

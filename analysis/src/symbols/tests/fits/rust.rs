@@ -72,7 +72,7 @@ pub fn f() -> «FlatSet¦Vec»<u8> {}
 pub fn f() -> «Old¦New» {} pub struct «Old¦New» { pub a: u8 }
   ok fn g() { h(f()); }
 pub const f: «u8¦u16» = 1;
-  ok fn g() { println!("{}", f); }
+  ok fn g() { panic!("{}", f); }
   Type fn g() { h(f); }
 "#,
     );
@@ -103,7 +103,7 @@ pub struct T { pub a: u8, «pub ¦»b: u8 }
   ok fn g(t: T, other: Other) -> u8 { other.b }
 pub struct T { pub a: «u8¦String», pub b: u8 }
   MemberType fn g(t: T) -> u8 { t.a }
-  MemberType fn g(t: T) { println!("{}", t.a + 1); }
+  MemberType fn g(t: T) { panic!("{}", t.a + 1); }
   ok fn g(t: T) -> u8 { t.b }
 pub struct T(pub u8«¦, pub u8»);
   TooFew fn g() { T(1); }
