@@ -48,6 +48,12 @@ impl Repo {
         })
     }
 
+    /// A commit's subject and body.
+    pub fn message(&self, id: ObjectId) -> Result<String> {
+        let object = self.gix.find_commit(id).map_err(|error| self.fault(error))?;
+        Ok(object.message_raw().map_err(|error| self.fault(error))?.to_string())
+    }
+
     pub fn tree_of(&self, commit: ObjectId) -> Result<ObjectId> {
         if let Some(tree) = self.commit_trees.borrow().get(&commit) {
             return Ok(*tree);

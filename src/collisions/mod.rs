@@ -7,3 +7,4 @@ pub mod follow_up;
 pub mod picture;
 pub mod resolutions;
 pub mod show;
+pub mod tickets;

@@ -6,6 +6,7 @@ mod commit;
 mod cost;
 #[cfg(target_os = "linux")]
 mod crowd;
+mod duplicates;
 mod load;
 mod reads;
 #[cfg(target_os = "linux")]
@@ -39,6 +40,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("sync", sync::run),
     ("accuracy", accuracy::run),
     ("week", week::run),
+    ("duplicates", duplicates::run),
     ("symbols", symbols::run),
     ("signatures", signatures::run),
     ("load", load::run),

@@ -17,6 +17,7 @@ mod crew;
 mod crowd;
 mod diffs;
 mod digest;
+mod duplicates;
 mod faults;
 mod footprints;
 mod forecast;

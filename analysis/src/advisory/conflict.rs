@@ -10,6 +10,8 @@ use crate::record::AuthorKind;
 use crate::symbols::wording;
 use crate::text::{count, cut, fenced, mask, printable, quote, shell_word};
 
+const SAME_CHANGE: &str = "They made largely the same change to this file, so this may be duplicate work.";
+
 impl Words<'_> {
     /// The sentences about a `group` that made one change, and whether they quote a teammate.
     pub(super) fn conflict(&self, group: &[&Holder]) -> (Vec<Option<String>>, bool) {
@@ -28,6 +30,8 @@ impl Words<'_> {
             Some(self.headline(group)),
             self.cause(holder),
             Some(self.remedy(holder)),
+            (is_fresh && holder.clash.is_duplicate && holder.generated.is_none())
+                .then(|| SAME_CHANGE.to_owned()),
             names.filter(|_| is_fresh),
             is_fresh.then(|| self.account(holder, verb)),
             excerpt,

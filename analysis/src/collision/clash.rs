@@ -34,6 +34,8 @@ pub struct Clash {
     pub spots: Vec<Vec<u32>>,
     /// Where the lines that the pending edit adds would merge.
     pub way_out: Option<Placement>,
+    /// The two sides make largely the same change to the file.
+    pub is_duplicate: bool,
     /// The asker has been told of this conflict, and is trying again.
     pub is_repeat: bool,
 }

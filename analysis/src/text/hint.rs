@@ -23,6 +23,11 @@ const RELAYED_OPENINGS: &[&str] = &[
 
 /// The task a prompt states, ready to store, or `None` when no person wrote any of it.
 pub fn task_hint(prompt: &str) -> Option<String> {
+    Some(super::clean(&task_text(prompt)?, MAX_HINT_CHARS)).filter(|hint| !hint.is_empty())
+}
+
+/// The same at full length and with nothing masked, so it is not to be stored.
+pub fn task_text(prompt: &str) -> Option<String> {
     let prompt = prompt.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
     let (typed, pasted) = without_blocks(&prompt);
     let text = if typed.trim().is_empty() { pasted.trim() } else { typed.trim() };
@@ -31,7 +36,7 @@ pub fn task_hint(prompt: &str) -> Option<String> {
     {
         return None;
     }
-    Some(super::clean(text, MAX_HINT_CHARS)).filter(|hint| !hint.is_empty())
+    Some(text.to_owned())
 }
 
 /// The text outside all blocks, and the text inside pasted ones.

@@ -10,7 +10,7 @@ mod mask;
 pub use english::{ago, count, listed, paths, percent};
 pub use fence::{excerpt, fenced, fenced_whole};
 pub use follow_up::is_follow_up;
-pub use hint::task_hint;
+pub use hint::{task_hint, task_text};
 pub use json::lenient_json;
 pub use mask::{mask, mask_start};
 

@@ -6,6 +6,7 @@ use analysis::collision::{Act, Holder, Verdict};
 use analysis::content::{Content, Version};
 use analysis::declaration;
 use analysis::merge::Mode;
+use analysis::same_change::{is_same_in, readable};
 use anyhow::Result;
 use githook::ObjectId;
 
@@ -90,6 +91,21 @@ impl OurSide<'_> {
         }
     }
 
+    /// Whether their work on the file is largely what ours is, or will be after the pending edit.
+    fn is_same_change(&self, bases: &MergeBases, theirs: &Version, text: Option<&Content>) -> Result<bool> {
+        let ours = match self.query.pending {
+            Pending::Known { content, exact: true, .. } => content,
+            _ => &self.file.content,
+        };
+        let (commit, path) = self.start(bases)?;
+        let start = match &bases.base {
+            Some(base) if commit == bases.base_commit => base.clone(),
+            _ => self.repo.content(commit, path)?,
+        };
+        let theirs = text.cloned().unwrap_or_else(|| readable(theirs, &[&bases.start, ours]));
+        Ok(is_same_in(self.path, [[&start, ours], [&bases.start, &theirs]]))
+    }
+
     /// Completes a holder with the forecast against `theirs`, whose text is given where it is on this machine.
     pub fn holder(
         &self,
@@ -98,7 +114,9 @@ impl OurSide<'_> {
         (theirs, mode): (&Version, Option<Mode>),
         text: Option<&Content>,
     ) -> Result<Holder> {
-        let forecast = self.forecast(bases, theirs, mode, matches!(holder.act, Act::Moved(_)))?;
+        let mut forecast = self.forecast(bases, theirs, mode, matches!(holder.act, Act::Moved(_)))?;
+        forecast.clash.is_duplicate =
+            forecast.verdict == Verdict::Conflict && self.is_same_change(bases, theirs, text)?;
         let act = match holder.act {
             Act::Changed if *theirs == Version::Absent => Act::Deleted,
             Act::Changed if bases.base == Some(Content::Absent) => Act::Created,

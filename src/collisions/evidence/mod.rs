@@ -37,9 +37,10 @@ use githook::{ObjectId, Repo};
 
 pub use authors::of_commit as author_of_commit;
 pub use bases::merged_base;
+pub use branches::since_the_survey;
 pub use folders::stranded;
 pub use moves::{former_name, moved_by_us, uncommitted as moved_uncommitted};
-pub use others::{others_in, overlap_in, sessions_in, since_written};
+pub use others::{others_in, overlap_in, sessions_in, since_written, unmerged_in};
 pub use received::is_plain;
 pub use search::committed_under;
 pub use standing::generated;

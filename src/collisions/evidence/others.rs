@@ -1,5 +1,6 @@
 //! The others in a file that the asker has changed, as a person should hear of them.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use analysis::blame::Marks;
@@ -9,6 +10,7 @@ use analysis::notice::{Overlap, concerns_the_person};
 use analysis::record::SessionId;
 use analysis::share::{Share, share};
 use anyhow::Result;
+use githook::ObjectId;
 
 use super::PathQuery;
 use crate::observe::cause::Cause;
@@ -80,6 +82,23 @@ pub fn sessions_in(
     let query = PathQuery { deadline, ..PathQuery::at_rest(workspace, asker, Some(actor), &file) };
     let sessions = query.holders_of_the_file().into_iter().filter(|holder| holder.place != Place::Trunk);
     Ok((own_share(&query)?, sessions.filter_map(|holder| holder.author.session_id).collect()))
+}
+
+/// Everyone whose work in a file is neither on trunk nor in this checkout's history. With `only`, the surveyed branches
+/// at other tips are left out.
+pub fn unmerged_in(
+    workspace: &Workspace,
+    (asker, actor): (&Asker, i64),
+    path: &str,
+    only: Option<&BTreeSet<ObjectId>>,
+    deadline: Instant,
+) -> Result<Vec<Holder>> {
+    let file = observe(workspace, path, Cause::FOUND)?;
+    let query =
+        PathQuery { deadline: Some(deadline), ..PathQuery::at_rest(workspace, asker, Some(actor), &file) };
+    let mut holders = query.file_holders(only).0.holders;
+    holders.retain(|holder| holder.place != Place::Trunk && (holder.place != Place::Here || file.is_dirty()));
+    Ok(holders)
 }
 
 fn others(query: &PathQuery<'_>) -> Result<Vec<Holder>> {

@@ -2,6 +2,7 @@
 //!
 //! Only sides that change one file are merged, and only in that file, so the cost follows how much they overlap.
 
+mod duplicates;
 mod merges;
 mod names;
 mod paths;
@@ -64,6 +65,9 @@ pub fn of_works(workspace: &Workspace, works: &[Work]) -> Result<Picture> {
     Paths::of(workspace, works)?.compare(&ancestry, &mut found)?;
     Names { workspace, works, ancestry: &ancestry }.compare(&mut found).unwrap_or_else(faults::fault);
 
+    let duplicates = duplicates::among(workspace, works, &ancestry, &found.shares);
+    duplicates.iter().for_each(|sides| _ = found.meetings.entry(*sides).or_default());
+
     let mut kinds = HashMap::new();
     for file in found.meetings.values_mut().flatten().filter(|file| file.kind != Kind::Symbol) {
         if !kinds.contains_key(&file.path) {
@@ -75,7 +79,7 @@ pub fn of_works(workspace: &Workspace, works: &[Work]) -> Result<Picture> {
         files.sort_by_cached_key(|file| {
             (std::cmp::Reverse(file.verdict), file.generated.is_some(), file.path.clone())
         });
-        Pair { sides, files, duplicate: false }
+        Pair { sides, files, duplicate: duplicates.contains(&sides) }
     };
     Ok(Picture {
         sides: works.iter().map(|work| work.side.clone()).collect(),

@@ -11,6 +11,7 @@ use analysis::interest::Mention;
 use analysis::record::{Kind, Record, RecordId, Task};
 use analysis::share::Share;
 use analysis::text;
+use analysis::ticket::{self, Ticket};
 use analysis::time::{MINUTE, SECOND};
 use anyhow::Result;
 
@@ -18,6 +19,7 @@ use super::call::{Call, has_a_terminal};
 use super::{fired, shell};
 use crate::base::{clock, faults, ids};
 use crate::collisions::evidence::sessions_in;
+use crate::collisions::tickets;
 use crate::observe::file::observe_announced;
 use crate::services::survey::Reach;
 use crate::store::room::{Actor, Origin};
@@ -109,6 +111,7 @@ pub fn prompt(call: &Call, prompt: Option<&str>) -> Result<Answer> {
     };
     // A follow-up is a new turn at the task that stands.
     let standing = actor.task.as_ref().filter(|_| text::is_follow_up(&hint));
+    let is_a_task = standing.is_none();
     let hint = standing.map_or(Some(hint), |task| task.hint.clone());
     let task = Task {
         prompt_id: Some(format!("p_{}", &ids::derived(&[&seed])[..12])),
@@ -123,8 +126,37 @@ pub fn prompt(call: &Call, prompt: Option<&str>) -> Result<Answer> {
             false => drop(report_task(call, inner, actor, &seed, &task)?),
         }
     }
-    let is_due = is_new && !call.is_late && (clock::now() - actor.heads_up_at).abs() >= heads_up::PAUSE;
-    Ok(Answer::for_model(if is_due { look_around(call, &workspace, &actor, true)? } else { None }))
+    let named = ticket::in_task(&prompt.and_then(text::task_text).unwrap_or_default());
+    if let Some(id) = task.prompt_id.as_deref().filter(|_| task.hint.is_some() && !named.is_empty()) {
+        workspace.room.note_prompt_tickets(&actor.session_id, id, &named)?;
+    }
+    if !is_new || call.is_late {
+        return Ok(Answer::default());
+    }
+    let rivals = is_a_task.then(|| same_ticket(call, &workspace, &actor, named).map_err(faults::fault).ok());
+    let is_due = (clock::now() - actor.heads_up_at).abs() >= heads_up::PAUSE;
+    let around = if is_due { look_around(call, &workspace, &actor, true)? } else { None };
+    let notes = rivals.flatten().flatten().into_iter().chain(around);
+    Ok(Answer::for_model(notes.reduce(|first, second| format!("{first}\n{second}"))))
+}
+
+/// The others at work on the tickets that the prompt has `named`, or that our branch is named for.
+fn same_ticket(
+    call: &Call,
+    workspace: &Workspace,
+    actor: &Actor,
+    mut named: Vec<Ticket>,
+) -> Result<Option<String>> {
+    if named.iter().all(|ticket| ticket.is_guess) {
+        let of_branch = ticket::in_branch(workspace.head.branch.as_deref().unwrap_or_default());
+        named.extend(of_branch.into_iter().filter(|ticket| !ticket.is_guess));
+    }
+    if named.is_empty() {
+        return Ok(None);
+    }
+    team::exchange::catch_up_if_stale(workspace, call.server_deadline())?;
+    let rivals = tickets::news(workspace, &asker(workspace, actor)?, actor.key, &named, call.deadline())?;
+    Ok(ticket::notice(&rivals, clock::now(), workspace.settings.share_hints))
 }
 
 /// Tells whether the room had not heard of this prompt.

@@ -5,6 +5,7 @@
 mod advance;
 mod landings;
 mod routes;
+mod tickets;
 mod versions;
 mod work;
 
@@ -16,6 +17,7 @@ use githook::{Branch, Changed, RefsStamp, Role};
 
 use self::landings::Landings;
 use self::routes::{Route, Routes};
+pub use self::tickets::references;
 use self::work::Finding;
 use crate::base::{disk, faults, ids};
 use crate::store::room::{Basis, Hex, LineTips, Standing, Survey, Surveyed};
@@ -50,6 +52,7 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
     if let Some(basis) = basis(workspace, &lines, &branches)? {
         bring_up_to_date(workspace, (&lines, &basis), &branches, known, horizon)?;
     }
+    tickets::index(workspace)?;
     // Without any line HEAD stands in for trunk, and it can move with no branch moving.
     let against = if is_settled && !lines.is_empty() { inputs } else { String::new() };
     room.set_survey(&repo_id, &Survey { stamp, against, lines: lines.iter().map(Line::noted).collect() })

@@ -62,6 +62,7 @@ impl Room {
             self.run("DELETE FROM branches WHERE repo = ?", [repo])?;
             self.run("DELETE FROM branch_files WHERE repo = ?", [repo])?;
             self.forget_forks(repo)?;
+            self.forget_tickets(repo)?;
         }
         Ok(gone)
     }
@@ -85,6 +86,16 @@ impl Room {
     pub fn branch_files(&self, repo: &str) -> Result<Vec<(String, String)>> {
         let sql = "SELECT name, path FROM branch_files WHERE repo = ? AND path NOT GLOB '/*'";
         self.all(sql, [repo], |row| row.try_into())
+    }
+
+    /// The names of the branches that have any.
+    pub fn unmerged_branches(&self, repo: &str) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT name FROM branch_files WHERE repo = ? AND path NOT GLOB '/*'";
+        self.all(sql, [repo], |row| row.get(0))
+    }
+
+    pub fn has_unmerged(&self, repo: &str, name: &str, path: &str) -> Result<bool> {
+        self.exists("SELECT 1 FROM branch_files WHERE repo = ? AND path = ? AND name = ?", [repo, path, name])
     }
 
     /// The paths below `folder` that some branch has unmerged changes to.

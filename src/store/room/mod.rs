@@ -26,6 +26,7 @@ mod recovery;
 mod schema;
 mod symbols;
 mod sync;
+mod tickets;
 mod upkeep;
 
 use std::cell::Cell;
@@ -57,6 +58,7 @@ pub use forks::{Basis, Hex, LineTips, NotedFork, Standing};
 pub use log::{Marked, Origin};
 pub use symbols::Leads;
 pub use sync::Sending;
+pub use tickets::{ReadBranch, ReadBranches, Reference};
 pub use upkeep::never_wait_for_the_disk;
 
 use crate::base::failure::failure;

@@ -192,6 +192,7 @@ impl Room {
             let purged = format!("FROM records WHERE ts <= ? AND {EVENTS}");
             self.run(&format!("DELETE FROM marks WHERE seq IN (SELECT seq {purged})"), [ts])?;
             self.run("DELETE FROM footprints WHERE ts <= ?", [ts])?;
+            self.run("DELETE FROM memos WHERE key GLOB 'prompt tickets *' AND ts <= ?", [ts])?;
             self.forget_past(ts)?;
             self.run_counting(&format!("DELETE {purged}"), [ts])
         })

@@ -63,6 +63,17 @@ pub struct Moment {
     pub others: Vec<(u32, usize)>,
 }
 
+/// A person's pull request as it was in the end.
+pub struct Finished {
+    pub number: u32,
+    pub tip: usize,
+    pub fork: usize,
+    /// Its commits, oldest first.
+    pub own: Vec<usize>,
+    /// The commit of trunk that took it in.
+    pub landing: Option<usize>,
+}
+
 pub struct History {
     pub objects: PathBuf,
     pub commits: Vec<Commit>,
@@ -176,6 +187,37 @@ impl History {
             Some(Pull { number, landing, own, versions, is_stacked })
         };
         heads.iter().filter_map(pull).collect()
+    }
+
+    /// Those that got their last commit in trunk's last `weeks`, in that order, and each two of them that were in
+    /// flight together and have no commit in common.
+    pub fn contemporaries(&self, weeks: i64) -> (Vec<Finished>, Vec<[usize; 2]>) {
+        let time = |at: usize| self.commits[at].time;
+        let start = time(*self.trunk.last().unwrap()) - weeks * WEEK;
+        let finished = |pull: &Pull| {
+            let &(tip, fork) = pull.versions.first()?;
+            let (own, landing) = (pull.own.iter().copied().collect(), pull.landing.map(|at| self.trunk[at]));
+            (time(tip) >= start && !self.commits[tip].author.contains("[bot]")).then_some(Finished {
+                number: pull.number,
+                tip,
+                fork: self.trunk[fork],
+                own,
+                landing,
+            })
+        };
+        let mut pulls: Vec<Finished> = self.pulls.iter().filter_map(finished).collect();
+        pulls.sort_by_key(|pull| time(pull.tip));
+        let identities = |pull: &Finished| pull.own.iter().map(|&at| self.commits[at].identity()).collect();
+        let identities: Vec<HashSet<_>> = pulls.iter().map(identities).collect();
+        let mut pairs = Vec::new();
+        for (later, now) in pulls.iter().map(|pull| time(pull.tip)).enumerate() {
+            let recent = (0..later).rev().take_while(|&at| time(pulls[at].tip) > now - HORIZON);
+            let open = recent.filter(|&at| pulls[at].landing.is_none_or(|landing| time(landing) > now));
+            pairs.extend(
+                open.filter(|&at| identities[at].is_disjoint(&identities[later])).map(|at| [at, later]),
+            );
+        }
+        (pulls, pairs)
     }
 
     /// The Monday of the week in which most pull requests got their last commit, in trunk's last year.

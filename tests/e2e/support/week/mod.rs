@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use history::{History, WEEK};
+pub use history::{Finished, History, WEEK};
 use score::Heard;
 pub use score::{Score, Share};
 use script::Step;
