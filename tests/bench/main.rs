@@ -8,6 +8,8 @@ mod cost;
 mod crowd;
 mod duplicates;
 mod load;
+#[cfg(target_os = "linux")]
+mod pairs;
 mod reads;
 #[cfg(target_os = "linux")]
 mod real;
@@ -35,6 +37,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("real", real::run),
     #[cfg(target_os = "linux")]
     ("crowd", crowd::run),
+    #[cfg(target_os = "linux")]
+    ("pairs", pairs::run),
     ("commit", commit::run),
     ("scan", scan::run),
     ("sync", sync::run),
