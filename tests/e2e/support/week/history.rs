@@ -195,15 +195,17 @@ impl History {
         let time = |at: usize| self.commits[at].time;
         let start = time(*self.trunk.last().unwrap()) - weeks * WEEK;
         let finished = |pull: &Pull| {
-            let &(tip, fork) = pull.versions.first()?;
+            let (tip, _) = *pull.versions.first()?;
+            // Where trunk was once fast-forwarded to another line, the merge base is not among its first parents.
+            let parents = pull.own.iter().flat_map(|&at| &self.commits[at].parents);
+            let fork = *parents.filter(|at| !pull.own.contains(at)).max()?;
             let (own, landing) = (pull.own.iter().copied().collect(), pull.landing.map(|at| self.trunk[at]));
-            (time(tip) >= start && !self.commits[tip].author.contains("[bot]")).then_some(Finished {
-                number: pull.number,
-                tip,
-                fork: self.trunk[fork],
-                own,
-                landing,
-            })
+            // One that has other pull requests' landings was for a line that trunk has taken in since.
+            let lands =
+                |at: &usize| self.commits[*at].lands().filter(|_| self.commits[*at].arrival.is_some());
+            let is_for_trunk = pull.own.iter().filter_map(lands).all(|number| number == pull.number);
+            (is_for_trunk && time(tip) >= start && !self.commits[tip].author.contains("[bot]"))
+                .then_some(Finished { number: pull.number, tip, fork, own, landing })
         };
         let mut pulls: Vec<Finished> = self.pulls.iter().filter_map(finished).collect();
         pulls.sort_by_key(|pull| time(pull.tip));
