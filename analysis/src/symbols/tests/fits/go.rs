@@ -20,6 +20,8 @@ func F(a «int¦int64») {}
   ArgumentType func g() { F(x) }
 func F(a «string¦any», b «int¦interface{}») {}
   ok func g() { F(x, y) }
+func F(a «*File¦Source») {}«¦¶type Source interface { Read() }»
+  ok func g() { F(x) }
 func F()«¦ error» {}
   ok func g() { F(); defer F() }
 func F() «int¦(int, error)» {}
@@ -45,6 +47,7 @@ fn types() {
 type T struct { A string«¦; B string» }
   ok var t = T{A: "a"}
   ok var t = &T{}
+  ok func g() { var t *T; t = load(); t = nil; use(t) }
   Fields var t = T{"a"}
   Fields var all = []T{{"a"}}
   ok func g(t *T) string { return t.A }
@@ -71,6 +74,14 @@ type T interface { M()«¦; N()» }
 type T interface { M(«¦a int») }
   TooFew func g(t T) { t.M() }
   Implemented var _ T = K{}¶func (k K) M() {}
+type T interface { M(«a¦b» int) }
+  ok var _ T = K{}¶func (k K) M(a int) {}¶func g(t T) { t.M(1) }
+type T struct { «A int; B int¦B int; A int» }
+  ok var t = T{A: 1, B: 2}
+  Fields var t = T{1, 2}
+type T func(a int«¦, b int»)
+  TooFew func g(t T) { t(1) }
+  Type var t T = func(a int) {}
 type T «int¦string»
   Type var t T
 "#);

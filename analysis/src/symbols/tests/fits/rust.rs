@@ -52,16 +52,34 @@ pub «¦async »fn f() {}
 pub «¦unsafe »fn f() {}
   Unsafe fn g() { f(); }
   ok fn g() { unsafe { f(); } }
+pub «const ¦»fn f() {}
+  ok fn g() { f(); }
+  NotConstant const K: () = f();
+pub struct T«¦<A = u8>»; impl«¦<A>» T«¦<A>» { pub fn new() -> Self {} }
+  ok fn g() { h(T::new()); }
 pub «¦const »fn f() {}
   ok fn g() { f(); }
 pub«¦(crate)» fn f() {}
   ok fn g() { f(); }
+pub const f: [u8; «1¦2»] = x;
+  ok fn g() { f.iter(); for a in f { h(a); } }
+  Type fn g() { h(f); }
+pub fn f() -> «Vec<u8>¦impl Iterator<Item = u8>» {}
+  ok fn g() { for a in f() { h(a); } }
+  Result fn g() { f().len(); }
+pub fn f() -> «FlatSet¦Vec»<u8> {}
+  ok fn g() { let all = f(); for a in &all { h(a); } }
+pub fn f() -> «Old¦New» {} pub struct «Old¦New» { pub a: u8 }
+  ok fn g() { h(f()); }
 pub const f: «u8¦u16» = 1;
+  ok fn g() { println!("{}", f); }
   Type fn g() { h(f); }
 "#,
     );
     let narrowed = "pub«¦(crate)» fn f() {}\n  Hidden fn g() { f(); }";
     check(["one/src/a.rs", "two/src/b.rs"], FRAMES, narrowed);
+    check(["src/a.rs", "src/bin/b.rs"], FRAMES, narrowed);
+    check(["core/a.rs", "core/b.rs"], FRAMES, &narrowed.replace("Hidden", "ok"));
 }
 
 #[test]
@@ -110,6 +128,8 @@ pub struct T; impl T { pub fn new(«¦a: u8») -> Self {} pub fn m(&self«¦, a:
   TooFew fn g(t: T) { T::m(&t); }
   ok fn g(t: T) { T::m(&t, 1); Vec::new(); }
   ok fn g(t: T, other: &Other) { other.m(); }
+  ok struct K { t: T, other: Other } impl K { fn g(&self) { self.other.m(); } }
+  TooFew struct K { t: T, other: Other } impl K { fn g(&self) { self.t.m(); } }
 pub struct T; impl T { pub fn m(«&self¦&mut self») {} pub fn n(«&mut self¦&self») -> «T¦Self» {} }
   Receiver fn g(t: &T) { t.m(); }
   ok fn g(t: &mut T) { h(t.n()); }
@@ -169,4 +189,42 @@ pub type T = «Vec<u8>¦Vec<u16>»;
   ok fn g(t: T) -> u8 { t.a }
 "#;
     check(["src/a.rs", "tests/b.rs"], FRAMES, closed);
+}
+
+#[test]
+fn less_usual_rust() {
+    rust(
+        r#"
+pub enum T { A, B«¦, C» }
+  ok fn g(t: &mut T) { *t = T::A; let mut u: T = load(); u = h(u); }
+  ok fn g(t: T) -> bool { t == T::A || matches!(t, T::A | T::B) }
+  Unmatched use T::*; fn g(t: T) { match t { A => 1, B => 2 }; }
+  Unmatched impl Show for T { fn g(&self) { match self { Self::A => 1, Self::B => 2 }; } }
+pub struct T { pub a: u8«¦, pub b: u8» }
+  ok fn g(t: T) -> Vec<T> { let u: T = T::default(); vec![t, u] }
+  ok fn g() { T { a: 1, b: 2 }; }
+  Missing fn g() { crate::a::T { a: 1 }; }
+pub struct T { pub a: «u8¦u16» }
+  ok fn g(t: &mut T) { t.a = 1; T { a: 2 }; }
+pub struct T«;¦ { pub a: u8 }»
+  Fields fn g() { h(T); }
+  ok fn g(t: T) { h(t); }
+pub fn f«(a: impl Read)¦<R: Read>(a: R)» {}
+  ok fn g() { f(x); }
+pub fn f«<'a>(a: &'a str) -> &'a str¦(a: &str) -> &str» {}
+  ok fn g() { h(f(x)); all.map(f); }
+pub fn f(a: «u8¦Option<u8>») {}
+  ArgumentType fn g() { f(1); }
+pub fn f() -> «u8¦Result<u8, Error>» {}
+  Result fn g() -> u8 { f() + 1 }
+pub struct T; impl T { pub fn m(«&self¦») {} }
+  Receiver fn g(t: T) { t.m(); }
+pub trait T { fn m(&self)«;¦ {}» fn n(&self)« {}¦;» }
+  Unimplemented impl T for K { fn m(&self) {} }
+  ok impl T for K { fn n(&self) {} }
+  ok fn g<A: T>(a: A) { a.m(); a.n(); }
+pub trait T { fn m(&self) { «1¦2» } }
+  ok impl T for K { fn m(&self) {} }
+"#,
+    );
 }
