@@ -109,6 +109,13 @@ impl Judge {
                 _ => whole(),
             },
             Act::Items(acts) => self.items(old, new, acts).unwrap_or_else(whole),
+            Act::Demand => match (opened(old), opened(new)) {
+                (Type::Record(was), Type::Record(is)) => {
+                    let added = is.members.iter().find(|member| was.member(&member.name).is_none());
+                    added.map_or(Ok(()), |member| Err(Why::Missing(member.name.clone())))
+                }
+                _ => Ok(()),
+            },
             Act::Spell(word) => require(self.has_literal(new, word) || !self.has_literal(old, word), || {
                 Why::Gone(word.clone())
             }),

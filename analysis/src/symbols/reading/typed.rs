@@ -50,7 +50,19 @@ impl<'a> Actions<'a> {
         if whole.role() == "path" {
             return Some(Act::several([self.naming(node), self.act(whole, steps + 1)]));
         }
-        Some(Act::several([self.naming(node), self.annotated(whole, steps)]))
+        Some(Act::several([self.naming(node), self.annotated(whole, steps), self.demanded(whole)]))
+    }
+
+    /// Whoever only receives a `Required<T>` has nothing to supply.
+    fn demanded(&self, whole: Node<'a>) -> Act {
+        let list = whole.parent();
+        let is_required = list.kind() == "type_arguments" && last_name(list.parent()) == "Required";
+        let is_received = || whole.ancestors().take(8).any(|it| it.kind().ends_with("_parameter"));
+        if self.reader.is(Family::JavaScript) && is_required && !is_received() {
+            Act::Demand
+        } else {
+            Act::Nothing
+        }
     }
 
     fn naming(&self, node: Node<'a>) -> Act {

@@ -42,6 +42,8 @@ pub enum Act {
     Implement(Box<Record>),
     /// A match or a pattern names these members, and allows for no other.
     Cover(Vec<Word>),
+    /// Values are built that must have even its optional members, as with `Required<T>`.
+    Demand,
     /// A string is spelled, which may be a member of a union.
     Spell(Word),
 }

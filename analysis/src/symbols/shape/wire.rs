@@ -98,7 +98,7 @@ fn veil_value(value: &mut Type) {
 
 fn veil_act(act: &mut Act) {
     match act {
-        Act::Nothing | Act::Earlier | Act::Whole | Act::Name(..) => (),
+        Act::Nothing | Act::Earlier | Act::Demand | Act::Whole | Act::Name(..) => (),
         Act::Spell(_) => *act = Act::Nothing,
         Act::Part(name, then) => {
             veil_word(name);

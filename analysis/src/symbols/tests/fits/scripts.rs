@@ -200,6 +200,10 @@ interface T { a: string«¦; b: string» }
   ok let t: T | null; t = load(); t = null; use(t[key]);
   Missing let t: T; t = { a: "" };
   ok function g(t: T) { return t.a; }
+interface T { a?: string«¦; b?: string» }
+  Missing interface K extends Required<T> { c: 1 } const k: K = { a: "", c: 1 };
+  Missing const t: Omit<Required<T>, "c"> = { a: "" };
+  ok function g(t: Required<T>) { return t.a; }
 interface T { a: string«; b: string¦» }
   ok function g(t: T) { return t.a; }
   Gone function g(t: T) { return t.b; }
