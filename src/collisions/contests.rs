@@ -1,4 +1,4 @@
-//! Every collision in the repository, for `status`, the view and MCP.
+//! Every collision in the repository, for `status` and MCP.
 //!
 //! Each checkout on this machine is asked what `check` would say there. The log speaks for the trees that cannot be
 //! asked: those on other machines, and branches that no checkout has out.
@@ -40,25 +40,30 @@ pub fn in_repository(workspace: &Workspace, since: i64) -> Result<Vec<Contest>> 
 impl OnDisk {
     /// A checkout or a file that cannot be read is logged, and left to the log.
     pub fn gather(workspace: &Workspace) -> Result<Self> {
+        Self::gather_in(workspace, &|_| true)
+    }
+
+    /// The same for only some files.
+    pub fn gather_in(workspace: &Workspace, is_wanted: &dyn Fn(&String) -> bool) -> Result<Self> {
         let mut found = Self::default();
-        found.add_checkout(workspace)?;
+        found.add_checkout(workspace, is_wanted)?;
         for checkout in neighbours::all(workspace)? {
             let passed_over = format!("passed over the checkout {}", checkout.top.display());
             let added = workspace.beside(checkout).and_then(|other| {
                 let is_ignored = workspace.lines.ignores(other.head.branch.as_deref());
-                if is_ignored { Ok(()) } else { found.add_checkout(&other) }
+                if is_ignored { Ok(()) } else { found.add_checkout(&other, is_wanted) }
             });
             added.context(passed_over).unwrap_or_else(faults::fault);
         }
         Ok(found)
     }
 
-    fn add_checkout(&mut self, workspace: &Workspace) -> Result<()> {
+    fn add_checkout(&mut self, workspace: &Workspace, is_wanted: &dyn Fn(&String) -> bool) -> Result<()> {
         // In mid-rebase its files hold half of its branch. The other checkouts look at the whole.
         if workspace.checkout().is_rebasing() {
             return Ok(());
         }
-        for path in changed_here(workspace)?.into_iter().take(MAX_EXAMINED) {
+        for path in changed_here(workspace)?.into_iter().filter(is_wanted).take(MAX_EXAMINED) {
             self.add_file(workspace, path).unwrap_or_else(faults::fault);
         }
         Ok(())

@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::reported::{Log, by_tree};
+use super::{Contest, Side};
 use crate::record::Record;
 use crate::record::tests::{record, with};
 use crate::time::MINUTE;
-use crate::view::contests::Contest;
+use crate::view::contested::spans;
 
 pub(crate) const NOW: i64 = 1000 * MINUTE;
 
@@ -45,12 +46,17 @@ fn line(who: &str, start: u32, more: Value) -> Record {
 
 #[track_caller]
 fn check(records: &[Record], expected: &str) {
-    let words = |contest: Contest| {
-        let parties = contest.parties.items.iter().map(|it| format!(" {}{:?}", it.developer, it.lines));
-        format!("{}{:?}{}", contest.outlook, contest.conflicts, parties.collect::<String>())
+    let words = |contest: &Contest| {
+        let worst = contest.worst()?;
+        let outlook =
+            if worst.same_tree { "shared".to_owned() } else { format!("{:?}", worst.verdict).to_lowercase() };
+        let party =
+            |(side, _): (&Side, _)| format!(" {}{:?}", side.author.developer, spans(side.lines.clone()));
+        let parties: String = contest.parties().into_iter().map(party).collect();
+        Some(format!("{outlook}{:?}{parties}", spans(contest.conflicts())))
     };
     let contests = Log::of(records, NOW - 60 * MINUTE, NOW).contests();
-    assert_eq!(contests.iter().filter_map(Contest::of).map(words).collect::<String>(), expected);
+    assert_eq!(contests.iter().filter_map(words).collect::<String>(), expected);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 mod markdown;
 pub mod naming;
 pub mod order;
-mod report;
+pub(crate) mod report;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -4,12 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::contests::{Span, spans};
 use crate::collision::{Contest, Verdict};
+use crate::diff::{self, Lines};
 use crate::group;
 use crate::record::Record;
 use crate::text::{count, listed};
 use crate::time::iso;
+
+const MAX_RANGES: usize = 60;
+
+/// The first and the last line, counted from 1.
+pub type Span = (u32, u32);
 
 #[derive(Debug, Clone, Serialize)]
 pub struct ContestedFile {
@@ -69,4 +74,15 @@ impl ContestedFile {
         };
         format!("{} ({}): {outcome}", count(self.parties, "teammate"), listed(&self.developers, 5, 80))
     }
+}
+
+/// An insertion is shown at the line before it. Ranges beyond the limit become one.
+pub fn spans(lines: Vec<Lines>) -> Vec<Span> {
+    let span = |lines: Lines| (lines.start.saturating_add(1).min(lines.end).max(1), lines.end.max(1));
+    let mut spans: Vec<Span> = diff::coalesce(lines).into_iter().map(span).collect();
+    if spans.len() > MAX_RANGES {
+        spans[MAX_RANGES - 1].1 = spans[spans.len() - 1].1;
+        spans.truncate(MAX_RANGES);
+    }
+    spans
 }

@@ -4,8 +4,11 @@
 //! terminal here, so no reader has to.
 
 pub mod blocks;
+pub mod comparison;
 pub mod contested;
-pub mod contests;
+pub mod overview;
+mod resolved;
+pub mod shared;
 #[cfg(test)]
 mod tests;
 
@@ -14,8 +17,11 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use self::contests::Contest;
+use self::overview::Overview;
+use self::resolved::Resolved;
+use self::shared::SharedFile;
 use crate::activity::{self, activity};
+use crate::picture::Picture;
 use crate::presence::Presence;
 use crate::record::{AuthorKind, Record, Tag};
 use crate::text::{cut, printable, quote};
@@ -26,7 +32,7 @@ use crate::{claims, collision};
 pub const MAX_RECORDS: usize = 10_000;
 const MAX_SESSIONS: usize = 120;
 const MAX_FILES: usize = 4;
-const MAX_CONTESTS: usize = 30;
+const MAX_SHARED_FILES: usize = 30;
 const MAX_CLAIMS: usize = 50;
 const MAX_CLAIMED_PATHS: usize = 6;
 const MAX_GLIMPSES: usize = 50;
@@ -57,8 +63,10 @@ pub struct Snapshot {
     pub window_minutes: i64,
     /// When there were more records than a snapshot reads, the time of the oldest that it did.
     pub cut_at: Option<i64>,
-    /// Conflicts first.
-    pub contests: Few<Contest>,
+    /// Absent until the repository has been looked at.
+    pub overview: Option<Overview>,
+    pub shared: Few<SharedFile>,
+    /// Of pairs of sides.
     pub conflict_count: usize,
     /// By presence and then by name, so that a session keeps its place while it works.
     pub sessions: Few<Session>,
@@ -125,7 +133,8 @@ pub struct Facts<'a> {
     /// The newest [`MAX_RECORDS`] within the room's memory, in any order.
     pub records: Vec<Record>,
     pub claims: Vec<claims::Claim>,
-    /// The gravest first.
+    pub picture: Option<&'a Picture>,
+    /// Of any age. They tell only who shares a working tree and what is resolved: every verdict is the picture's.
     pub contests: &'a [collision::Contest],
     /// Those whom only a machine with the repository knows of.
     pub glimpses: &'a [Glimpse],
@@ -143,12 +152,19 @@ pub fn snapshot(facts: Facts<'_>) -> Snapshot {
     let mut sessions = activity((0..).zip(recent.cloned()).collect(), now).sessions;
     sessions.retain(|session| session.author_kind == AuthorKind::Agent);
     sessions.sort_by_cached_key(|it| (it.presence, it.developer.clone(), it.session_id.clone()));
+    let resolved = Resolved::of(contests, &records);
+    let overview =
+        facts.picture.map(|picture| Overview::of(picture, |sides, file| resolved.has(sides, file)));
     Snapshot {
         now,
         window_minutes,
         cut_at,
-        conflict_count: contests.iter().filter(|contest| contest.is_conflict()).count(),
-        contests: Few::of(contests.iter().filter_map(Contest::of).collect(), MAX_CONTESTS),
+        conflict_count: overview.as_ref().map_or(0, |overview| overview.counts.conflicts),
+        overview,
+        shared: Few::of(
+            contests.iter().filter_map(|it| SharedFile::of(it, since)).collect(),
+            MAX_SHARED_FILES,
+        ),
         glimpses: Few::of(glimpses(&records, &sessions, facts.glimpses), MAX_GLIMPSES),
         sessions: Few::of_mapped(&sessions, MAX_SESSIONS, session),
         claims: Few::of_mapped(&claims, MAX_CLAIMS, claim),

@@ -12,7 +12,15 @@ fn prompt(minutes_ago: i64, who: &str, text: &str) -> Record {
 
 fn view(records: &[Record]) -> Snapshot {
     let (records, claims) = (records.to_vec(), Vec::new());
-    snapshot(Facts { records, claims, contests: &[], glimpses: &[], window_minutes: 60, now: NOW })
+    snapshot(Facts {
+        records,
+        claims,
+        picture: None,
+        contests: &[],
+        glimpses: &[],
+        window_minutes: 60,
+        now: NOW,
+    })
 }
 
 #[test]

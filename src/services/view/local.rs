@@ -6,6 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use analysis::text::printable;
+use analysis::view::overview;
 use anyhow::Result;
 use axum::Router;
 use axum::extract::{Path, Request, State};
@@ -19,7 +20,7 @@ use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 
 use super::survey::Survey;
-use super::{About, MAX_HISTORY_RECORDS, Part, survey};
+use super::{About, MAX_HISTORY_RECORDS, Part, comparison, survey};
 use crate::base::clock;
 use crate::services::repo_arg::RepoArg;
 
@@ -88,11 +89,19 @@ impl Local {
 
     fn survey(&self) -> Duration {
         let began = Instant::now();
-        let found = self.repo_arg.surveyed_workspace().and_then(|workspace| survey::survey(&workspace));
+        let workspace = self.repo_arg.surveyed_workspace();
+        let seen = workspace.as_ref().ok().and_then(|workspace| workspace.room.last_seq().ok());
+        let found = workspace.and_then(|workspace| survey::survey(&workspace));
         let trouble =
             found.as_ref().err().map(|it| printable(&format!("Git's side could not be read: {it:#}")));
         self.update(|known| (known.survey, known.trouble) = (Arc::new(found.unwrap_or_default()), trouble));
-        survey::rest_after(began)
+        // New records cut the rest short, though never to less than the look took.
+        let next = Instant::now() + survey::rest_after(began);
+        thread::sleep(began.elapsed());
+        while Instant::now() < next && seen.is_none_or(|seen| self.known.borrow().last_seq <= seen) {
+            thread::sleep(POLL);
+        }
+        POLL
     }
 
     fn answer(&self, part: Part) -> Result<Response> {
@@ -116,6 +125,17 @@ impl Local {
                     diffs: None,
                 };
                 super::snapshot(&about, &survey::snapshot(&workspace, &known.survey)?)
+            }
+            Part::Comparison(id) => {
+                let survey = self.known.borrow().survey.clone();
+                super::comparison(
+                    match survey.picture.as_ref().and_then(|picture| overview::find(picture, &id)) {
+                        Some((sides, meeting)) => {
+                            comparison::of(&self.repo_arg.workspace()?, sides, meeting)?
+                        }
+                        None => None,
+                    },
+                )
             }
             Part::History(question) => {
                 let records = survey::records(

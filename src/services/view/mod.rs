@@ -3,6 +3,7 @@
 //! `agentmash view` and the team server both serve it. The page is at a secret address, and asks that same
 //! address for a [`Part`]. Its files hold nothing of any room, and are at `../assets/`.
 
+mod comparison;
 pub mod local;
 pub mod survey;
 
@@ -13,8 +14,10 @@ use analysis::record::Record;
 use analysis::time::{DAY, MINUTE};
 use analysis::view::Snapshot;
 use analysis::view::blocks::{Filter, blocks};
+use analysis::view::comparison::Half;
 use anyhow::Result;
 use axum::body::Body;
+use axum::http::StatusCode;
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::{Stream, StreamExt};
@@ -56,12 +59,19 @@ pub fn asset(name: &str) -> Option<Response> {
     let (content_type, text) = match name {
         "style.css" => (STYLE, include_str!("page/style.css")),
         "now.css" => (STYLE, include_str!("page/now.css")),
+        "sides.css" => (STYLE, include_str!("page/sides.css")),
+        "pairs.css" => (STYLE, include_str!("page/pairs.css")),
         "timeline.css" => (STYLE, include_str!("page/timeline.css")),
         "icon.svg" => ("image/svg+xml", include_str!("page/icon.svg")),
         "app.js" => (SCRIPT, include_str!("page/app.js")),
         "dom.js" => (SCRIPT, include_str!("page/dom.js")),
         "link.js" => (SCRIPT, include_str!("page/link.js")),
         "now.js" => (SCRIPT, include_str!("page/now.js")),
+        "comparison.js" => (SCRIPT, include_str!("page/comparison.js")),
+        "lanes.js" => (SCRIPT, include_str!("page/lanes.js")),
+        "pairs.js" => (SCRIPT, include_str!("page/pairs.js")),
+        "reader.js" => (SCRIPT, include_str!("page/reader.js")),
+        "sides.js" => (SCRIPT, include_str!("page/sides.js")),
         "timeline.js" => (SCRIPT, include_str!("page/timeline.js")),
         "words.js" => (SCRIPT, include_str!("page/words.js")),
         _ => return None,
@@ -73,6 +83,8 @@ pub fn asset(name: &str) -> Option<Response> {
 pub enum Part {
     Page,
     Snapshot,
+    /// Both sides' changes to a file of the snapshot's pairs, by its id.
+    Comparison(String),
     History(Question),
     Events,
 }
@@ -92,6 +104,7 @@ impl Part {
         Some(match param("part").as_deref() {
             None => Self::Page,
             Some("snapshot") => Self::Snapshot,
+            Some("comparison") => Self::Comparison(param("id")?),
             Some("events") => Self::Events,
             Some("history") => {
                 let minutes = param("minutes").and_then(|text| text.parse::<i64>().ok());
@@ -123,6 +136,11 @@ fn json(value: &impl Serialize) -> Result<Response> {
 pub fn snapshot(about: &About, snapshot: &Snapshot) -> Result<Response> {
     let agents: BTreeMap<&str, &str> = agents::ALL.iter().map(|agent| (agent.id, agent.name)).collect();
     json(&json!({"about": about, "agents": agents, "room": snapshot}))
+}
+
+pub fn comparison(halves: Option<[Half; 2]>) -> Result<Response> {
+    let gone = || (StatusCode::NOT_FOUND, "The two sides no longer meet in this file.\n").into_response();
+    halves.map_or_else(|| Ok(gone()), |halves| json(&halves))
 }
 
 /// `records` are the newest [`MAX_HISTORY_RECORDS`] since the question's time.

@@ -1,13 +1,16 @@
-//! What this machine adds to the room's records: its repository's word on conflicts, and on who is unseen.
+//! What this machine adds to the room's records: its repository's picture, and who is unseen.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
+use analysis::picture::Picture;
 use analysis::record::Record;
 use analysis::view::{self, Facts, Glimpse, Sight, Snapshot};
 use anyhow::Result;
 
 use crate::base::clock;
 use crate::collisions::contests::OnDisk;
+use crate::collisions::picture;
 use crate::observe::unmerged;
 use crate::team::claims;
 use crate::workspace::Workspace;
@@ -23,13 +26,27 @@ pub fn rest_after(began: Instant) -> Duration {
 /// What only a machine with the repository can know.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Survey {
+    pub picture: Option<Picture>,
+    /// Only of the picture's files that have a resolution, to tell whether it still holds.
     on_disk: OnDisk,
     glimpses: Vec<Glimpse>,
 }
 
 /// `workspace` has just been surveyed.
 pub fn survey(workspace: &Workspace) -> Result<Survey> {
-    Ok(Survey { on_disk: OnDisk::gather(workspace)?, glimpses: glimpses(workspace)? })
+    let (picture, _) = picture::around(workspace, None)?;
+    let files = picture.pairs.iter().flat_map(|pair| &pair.files);
+    let mut resolved = BTreeSet::new();
+    for path in
+        BTreeSet::from_iter(files.flat_map(|file| std::iter::once(&file.path).chain(&file.other_path)))
+    {
+        resolved.extend(workspace.room.resolutions_of(path)?.first().map(|_| path));
+    }
+    let on_disk = match resolved.is_empty() {
+        true => OnDisk::default(),
+        false => OnDisk::gather_in(workspace, &|path| resolved.contains(path))?,
+    };
+    Ok(Survey { picture: Some(picture), on_disk, glimpses: glimpses(workspace)? })
 }
 
 fn glimpses(workspace: &Workspace) -> Result<Vec<Glimpse>> {
@@ -79,7 +96,8 @@ pub fn snapshot(workspace: &Workspace, survey: &Survey) -> Result<Snapshot> {
     let records = records(workspace, workspace.settings.horizon(), i64::MAX, view::MAX_RECORDS)?;
     Ok(view::snapshot(Facts {
         claims: claims::live(&workspace.room)?,
-        contests: &survey.on_disk.with_log(workspace, &records, workspace.settings.activity_start()),
+        picture: survey.picture.as_ref(),
+        contests: &survey.on_disk.with_log(workspace, &records, workspace.settings.horizon()),
         records,
         glimpses: &survey.glimpses,
         window_minutes: workspace.settings.activity_min.into(),

@@ -1,4 +1,4 @@
-//! The hook, `check`, `status`, MCP, the view and the server give one verdict.
+//! The hook, `check`, `status`, `conflicts`, MCP, the view and the server give one verdict.
 //!
 //! Each numbered folder is a scene, and each answer is boiled down to the gravest verdict in each scene.
 
@@ -8,10 +8,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::Running;
+use super::sides::Page;
 use crate::histories::seeds;
 use crate::support::machines::{Fleet, Machine, eventually};
-use crate::support::{Api, scenes};
+use crate::support::scenes;
 
 /// Few enough for every list to show them all.
 const SCENES: usize = 14;
@@ -60,12 +60,9 @@ fn of_list(list: &Value, path: &str, verdict: &str) -> Verdicts {
     )
 }
 
-fn of_page(api: &Api, path: &str) -> Verdicts {
-    of_list(
-        &api.get(&format!("{path}?part=snapshot")).is(200)["room"]["contests"]["items"],
-        "path",
-        "outlook",
-    )
+/// `None` until the view has looked at the repository.
+fn of_page(page: &Page) -> Option<Verdicts> {
+    Some(of_list(&page.files()?.into_iter().map(|(_, file)| file).collect(), "path", "trouble"))
 }
 
 fn of_advisories(paths: &[&str], advisory: impl Fn(&str) -> String) -> Verdicts {
@@ -147,13 +144,13 @@ fn ask_everyone(
     agree("forecast_paths", by_tool);
     mcp.close();
 
-    let view = Running::start(&alice.world, &alice.shop, &["view", "--no-open"]);
-    let (address, path) = view.link();
-    let local = Api::new(&format!("http://{address}"));
-    // The view looks at the repository only while a page is listening.
-    let _page = local.try_lines(&format!("{path}?part=events")).unwrap();
-    eventually(&format!("the view's agreement with {agreed:?}"), || of_page(&local, &path) == agreed);
-    [agreed, of_page(&server.anonymous(), &link[link.find("/r/").unwrap()..])]
+    let pairs = alice.run(&["conflicts", "--json"]).ok().json()["pairs"].take();
+    let met = pairs.as_array().unwrap().iter().flat_map(|pair| pair["files"].as_array().unwrap().clone());
+    agree("conflicts", of_list(&met.collect(), "path", "forecast"));
+
+    let page = Page::local(&alice.world, &alice.shop);
+    eventually(&format!("the view's agreement with {agreed:?}"), || of_page(&page).as_ref() == Some(&agreed));
+    [agreed, of_page(&Page::at_join_link(server.anonymous(), &link)).unwrap()]
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The page, in Chromium, while real hooks report.
 
+use std::path::Path;
+
 use serde_json::json;
 
 use super::browser::Browser;
@@ -48,14 +50,19 @@ fn the_local_view_follows_hooks_and_the_repository() {
     let bob = team.bob();
     bob.prompt("Write an audit entry whenever a user is changed");
     bob.edit("src/user.ts", "  save(user);", "  save(audited(user));");
-    page.sees(".contest.clean", "src/user.ts");
+    page.sees(".side:has-text('ours')", "Write an audit entry");
+    page.sees(".summary", "No conflict");
     bob.edit("src/user.ts", "  remove(id);", "  remove(audited(id));");
-    page.sees(".contest.conflict:first-child", "Conflict at line 8");
+    page.sees(".meeting.conflict", "line 8 in deleteUser");
 
     // Carol has installed nothing, so only the repository knows of her.
     bob.set_line(6, "audits");
     team.carol_pushes("roles", &commit_line(18, "Describe roles"));
-    page.sees(".contest.clean .party:has-text('carol')", "line 18");
+    page.sees(".side:has-text('carol')", "Describe roles");
+    let dave = world.teammate(shop, "dave");
+    dave.prompt("Explain the audit log");
+    dave.set_line(24, "explains");
+    page.sees(".shared .party:has-text('Explain the audit log')", "line 24");
     page.sees(".glimpse:has-text('carol')", "Seen only through a branch");
     world.agentmash(shop, &["claim", "src/cart.ts", "-m", "Move the cart to the server"]).ok();
     page.sees(".claim", "Move the cart to the server");
@@ -77,11 +84,102 @@ fn the_local_view_follows_hooks_and_the_repository() {
     receive(world, hostile_records());
     page.sees(".block", "evil/<img src=x onerror=alert(1)>");
     page.act(json!(["click", "nav a", "Now"]));
-    page.sees(".contest.conflict", "evil/<img src=x onerror=alert(1)>");
+    page.act(json!(["click", ".opener", "evil/<img src=x onerror=alert(1)>"]));
+    page.sees(".half", "line 3 replaced by 1 line");
     page.sees(".session .task", "onerror=alert(1)");
     assert_inert(page);
     page.assert_accessible("hostile");
     page.assert_well_behaved();
+}
+
+fn open_view(world: &World, dir: &Path) -> (Running, Browser) {
+    let view = Running::start(world, dir, &["view", "--no-open"]);
+    let (address, path) = view.link();
+    (view, Browser::open(world, &format!("http://{address}{path}")))
+}
+
+/// Its picture `five-sides-light-1280` is the README's.
+#[test]
+#[ignore = "needs Chromium"]
+fn one_persons_agents_are_told_apart_and_a_conflict_opens_by_keyboard_and_stays_open() {
+    let team = Team::new();
+    let agent = |branch: &str, task: &str| {
+        let session = team.world.session(&team.in_worktree(branch, ""), branch);
+        session.prompt(task);
+        session
+    };
+    let deletes = agent("soft-deletes", "Add soft deletes for users");
+    deletes.edit("src/user.ts", "  remove(id);", "  update(id, { deletedAt: now() });");
+    deletes.bash("git commit -qam 'Keep deleted users'");
+    let audit = agent("audit-log", "Write an audit entry whenever a user is removed");
+    audit.edit("src/user.ts", "  remove(id);", "  const user = remove(id);\n  audit('user.deleted', user);");
+    let cart = agent("cart-on-server", "Move the cart to the server");
+    cart.write("src/cart.ts", "export const items = await fetchCart();\n");
+    let (_view, mut page) = open_view(&team.world, &team.shop);
+    page.sees(".summary", "3 sides");
+    page.assert_accessible("three-sides");
+
+    page.evaluate("document.querySelector('.chip').focus()");
+    page.act(json!(["press", "Enter"]));
+    page.sees(".half:has-text('soft-deletes') .marked.is-added", "deletedAt");
+    page.sees(".half:has-text('audit-log') .marked.is-added", "user.deleted");
+    let places = "[...document.querySelectorAll('.half')].map((it) => it.getBoundingClientRect())";
+    assert_eq!(page.evaluate(&format!("(([a, b]) => a.top === b.top && a.right < b.left)({places})")), true);
+
+    cart.bash("git commit -qam 'Fetch the cart'");
+    let rename = agent("rename-cart-items", "Call the cart's contents lines everywhere");
+    rename.edit("src/cart.ts", "items", "lines");
+    let checkout = agent("checkout-page", "Show the order's total at the checkout");
+    checkout
+        .write("src/checkout.ts", "import { items } from './cart';\n\nexport const total = sum(items);\n");
+    audit.edit("src/user.ts", "user.deleted", "user.removed");
+    page.sees(".pair .verdict", "Broken name");
+    page.sees(".half .marked", "user.removed");
+    assert_eq!(page.evaluate("document.activeElement.ariaExpanded"), "true");
+    assert_eq!(page.evaluate("document.getElementById('now').innerText.includes('@example.com')"), false);
+    page.assert_accessible("five-sides");
+    page.act(json!(["look", "light", 375, 700]));
+    assert_eq!(
+        page.evaluate(&format!("(([a, b]) => a.left === b.left && a.bottom < b.top)({places})")),
+        true
+    );
+
+    page.act(json!(["press", "Space"]));
+    page.act(json!(["misses", ".half", "user.removed"]));
+    page.assert_well_behaved();
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn twenty_sides_are_all_drawn_and_three_hundred_are_searched() {
+    let rows = "document.querySelectorAll('.side').length";
+    for sides in [20, 300] {
+        let world = World::new();
+        let shop = world.shop();
+        world.recipe("sides", &[&sides.to_string()]);
+        let pairs =
+            world.agentmash(&shop, &["conflicts", "--json"]).ok().json()["pairs"].as_array().unwrap().len();
+        let (_view, mut page) = open_view(&world, &shop);
+        page.sees(".summary", &format!("{sides} sides"));
+        page.sees(".summary", &format!("{pairs} pairs in conflict"));
+        assert_eq!(page.evaluate(rows), (sides + 1).min(30));
+        if sides == 20 {
+            assert_eq!(page.evaluate("document.querySelectorAll('.lanes .sign').length"), pairs);
+        }
+        let is_cut = "(name) => name.scrollWidth > name.clientWidth";
+        assert_eq!(
+            page.evaluate(&format!("[...document.querySelectorAll('.side .name')].some({is_cut})")),
+            false
+        );
+        page.assert_accessible(&format!("{sides}-sides"));
+
+        let last = format!("ticket-{}", 99 + sides);
+        page.act(json!(["fill", ".find", last]));
+        page.act(json!(["click", ".lanes .sign", ""]));
+        page.sees(".half", &last);
+        assert!(page.evaluate(rows).as_u64().unwrap() < 6);
+        page.assert_well_behaved();
+    }
 }
 
 #[test]
@@ -101,7 +199,9 @@ fn the_join_link_follows_hooks_on_other_machines() {
     page.sees(".session", "Add soft deletes for users");
     hers.edit("src/user.ts", "  remove(id);", &format!("  markDeleted(id); // {HOSTILE}"));
     his.edit("src/user.ts", "  remove(id);", "  remove(audited(id));");
-    page.sees(".contest.conflict", "Conflict at line 8");
+    page.act(json!(["click", ".meeting.conflict .opener", "line 8"]));
+    page.sees(".half:has-text('Add soft deletes') .marked", "line 8 replaced by 1 line");
+    page.sees(".limit", "No code leaves a machine");
     page.act(json!(["click", ".diff summary", "alice@example.com"]));
     bob.run(&["claim", "src/cart.ts", "-m", &format!("Move the cart {HOSTILE}")]).ok();
     bob.sync();
@@ -137,9 +237,7 @@ fn a_crowded_room_makes_a_bounded_page_that_changes_only_where_it_must() {
         edit(&format!("dev{:02}", n % 100), began - n * 30, &format!("src/{}.ts", n % 997), n % 300 + 1)
     };
     receive(&world, (0..100_000).rev().map(record));
-    let view = Running::start(&world, &shop, &["view", "--no-open"]);
-    let (address, path) = view.link();
-    let page = &mut Browser::open(&world, &format!("http://{address}{path}"));
+    let (_view, mut page) = open_view(&world, &shop);
     assert_eq!(page.evaluate("(window.cards = [...document.querySelectorAll('.session')]).length"), 100);
     assert!(page.evaluate("document.querySelectorAll('*').length").as_u64().unwrap() < 8000);
 

@@ -4,6 +4,7 @@ mod agreement;
 mod browser;
 mod in_a_browser;
 mod routes;
+mod sides;
 mod terminal;
 
 use std::fs::{self, File};

@@ -1,9 +1,10 @@
 //! The live view, at the join link.
 
 use analysis::collision::reported::Log;
+use analysis::picture::Picture;
 use analysis::record::{FileState, Record, Tag};
-use analysis::time::{DAY, MINUTE};
-use analysis::view as model;
+use analysis::time::DAY;
+use analysis::view::{self as model, comparison, overview};
 use futures_util::stream::unfold;
 
 use super::facts::{self, Facts};
@@ -27,6 +28,12 @@ pub fn join_link(call: &Call) -> Answer {
         Part::Page if is_browser && access.is_ok() => Ok(view::page()),
         Part::Page => join_page(call),
         Part::Snapshot => snapshot(call, &access?),
+        Part::Comparison(id) => {
+            let (records, picture) = present(call, &access?)?;
+            let halves =
+                overview::find(&picture, &id).map(|(sides, file)| comparison::of_log(&records, sides, file));
+            Ok(view::comparison(halves)?)
+        }
         Part::History(question) => {
             let trim = |file: &mut FileState| (file.footprint, file.exports) = (None, None);
             let records = newest((call, &access?), &Tag::WORK, question.since, MAX_HISTORY_RECORDS, trim)?;
@@ -62,14 +69,21 @@ fn newest(
     Ok(records)
 }
 
-fn snapshot(call: &Call, access: &Access) -> Answer {
-    let (room, kinds) =
-        (access.room(), [&Tag::ACTIVITY[..], &[Tag::Footprint, Tag::Resolution, Tag::Settled]].concat());
+/// The records that the present is worked out from, and their picture.
+fn present(call: &Call, access: &Access) -> Result<(Vec<Record>, Picture), Refusal> {
+    let kinds = [&Tag::ACTIVITY[..], &[Tag::Footprint, Tag::Resolution, Tag::Settled]].concat();
     let since = call.now - facts::memory(call, access).days * DAY;
     let records = newest((call, access), &kinds, since, model::MAX_RECORDS, |file| file.exports = None)?;
+    let picture = Picture::default(); // WIRE
+    Ok((records, picture))
+}
+
+fn snapshot(call: &Call, access: &Access) -> Answer {
+    let (room, (records, picture)) = (access.room(), present(call, access)?);
     let window_minutes = call.app.config.activity_minutes;
     let snapshot = model::snapshot(model::Facts {
-        contests: &Log::of(&records, call.now - window_minutes * MINUTE, call.now).contests(),
+        picture: Some(&picture),
+        contests: &Log::of(&records, i64::MIN, call.now).contests(),
         records,
         claims: Facts::new(call, access)?.view()?.claims(),
         glimpses: &[],

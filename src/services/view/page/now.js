@@ -1,15 +1,9 @@
 // The room as it is now.
 
-import { along, el, keyed, set } from "./dom.js";
-import { agent, ago, branch, clock, count, duration, file, hue, person, rest } from "./words.js";
-
-/** @type {Record<Outlook, string>} */
-const OUTLOOKS = {
-  conflict: "Conflict",
-  unknown: "No forecast",
-  shared: "Same working tree",
-  clean: "Merges cleanly",
-};
+import { along, byId, el, keyed, set, show } from "./dom.js";
+import { listen } from "./reader.js";
+import { picture } from "./sides.js";
+import { agent, ago, branch, clock, count, duration, file, hue, namer, person, rest } from "./words.js";
 
 /** @type {Record<Sight, string>} */
 const SIGHTS = {
@@ -21,16 +15,26 @@ const SIGHTS = {
   unseen: "Not seen at all, but commits to trunk",
 };
 
+/** @type {Snapshot | null} */
+let latest = null;
+listen(() => latest && show(byId("now"), now(latest)));
+
 /** @param {Snapshot} snapshot */
 export function now(snapshot) {
+  latest = snapshot;
   const { about, room } = snapshot;
-  const { contests, sessions, claims } = room;
+  const { overview, shared, sessions, claims } = room;
+  const who = namer(sessions.items.map((it) => it.developer));
+  const isShort = room.cut_at !== null && room.cut_at > room.now - room.window_minutes * 60_000;
+  const period = isShort
+    ? `the newest records, since ${clock(room.cut_at ?? 0)}`
+    : `the last ${room.window_minutes} min`;
   const main = el(
     "div.column",
-    contests.total > 0 &&
-      section("Contested files", contests, "file", "stack", contest, "whose lines lie where"),
+    shared.total > 0 &&
+      section("In one working tree", shared, "file", "stack", sharedFile, "whose lines lie where"),
     sessions.total > 0
-      ? section("Sessions", sessions, "session", "cards", (it) => session(it, snapshot))
+      ? section("Sessions", sessions, "session", "cards", (it) => session(it, snapshot, who), period)
       : welcome(snapshot),
   );
   const side = el(
@@ -40,7 +44,12 @@ export function now(snapshot) {
     glimpses(snapshot),
     about.join_link && sessions.total > 0 && invitation(about.join_link),
   );
-  return [summary(snapshot), el("div.columns", main, side)];
+  const hasWork = overview?.sides.items.some((it) => !it.is_trunk);
+  return [
+    summary(snapshot),
+    overview && hasWork && keyed("picture", el("div.picture", picture(overview, snapshot))),
+    keyed("columns", el("div.columns", main, side)),
+  ];
 }
 
 /**
@@ -60,23 +69,35 @@ function section(title, few, noun, look, draw, aside) {
 
 /** @param {Snapshot} snapshot */
 function summary({ room }) {
+  const { overview } = room;
   const [working, idle] = ["working", "idle"].map(
     (presence) => room.sessions.items.filter((it) => it.presence === presence).length,
   );
   const isCut =
     room.sessions.total > room.sessions.items.length && working + idle === room.sessions.items.length;
-  const conflicts = room.conflict_count;
-  const isShort = room.cut_at !== null && room.cut_at > room.now - room.window_minutes * 60_000;
-  const period = isShort
-    ? `The newest records, since ${clock(room.cut_at ?? 0)}`
-    : `The last ${room.window_minutes} min`;
+  const sessions = `${isCut ? "At least " : ""}${count(working, "session")} working`;
   return el(
     "p.summary",
-    conflicts > 0 && el("strong.alarm", `${count(conflicts, "conflict")} forecast`),
-    el("strong", `${isCut ? "At least " : ""}${count(working, "session")} working`),
-    idle > 0 && el("span", `${idle} idle`),
-    el("span.period", period),
+    overview ? outcome(overview) : el("span", "The sides have not been read yet"),
+    el("span.period", sessions, idle > 0 && `, ${idle} idle`),
   );
+}
+
+/** @param {Overview} overview */
+function outcome({ sides, counts }) {
+  const unmerged = sides.total - sides.items.filter((side) => side.is_trunk).length;
+  if (unmerged === 0) return [el("strong", "Nobody has unmerged work")];
+  const { conflicts, breaks, duplicates, unknown } = counts;
+  const isResolved = sides.items.some((side) => side.has_resolved);
+  return [
+    el("strong", count(unmerged, "side")),
+    conflicts > 0
+      ? el("strong.alarm", `${count(conflicts, "pair")} in conflict`)
+      : el("strong", `No ${isResolved ? "open " : unknown > 0 ? "known " : ""}conflict`),
+    breaks > 0 && el("span", `${breaks} with a broken name`),
+    duplicates > 0 && el("span", count(duplicates, "duplicate")),
+    unknown > 0 && el("span", `${unknown} with no forecast`),
+  ];
 }
 
 /** @param {Span[]} spans */
@@ -86,38 +107,26 @@ function lines(spans) {
   return `${isOne ? "line" : "lines"} ${shown.join(", ")}${spans.length > 3 ? ", …" : ""}`;
 }
 
-/** @param {Contest} it */
-function contest(it) {
-  const last = Math.max(1, ...it.parties.items.flatMap((party) => party.lines.map((span) => span[1])));
-  const length = Math.max(last, it.line_count ?? Math.ceil(last * 1.15));
-  /** @type {(kind: string, spans: Span[]) => HTMLElement[]} */
-  const marks = (kind, spans) =>
-    spans.map(([first, last]) => along(el(`span.${kind}`), (first - 1) / length, Math.min(1, last / length)));
-
-  /** @param {Party} party */
-  const row = (party) => {
-    const isClashing = party.outlook === "conflict";
-    const strip = el(
-      "div.strip",
-      isClashing && marks("clash", it.conflicts),
-      party.deleted ? marks("mark.deleted", [[1, length]]) : marks("mark", party.lines),
+/** @param {SharedFile} it */
+function sharedFile(it) {
+  const writers = it.writers.items;
+  const length = 1.15 * Math.max(1, ...writers.flatMap((writer) => writer.lines.map((span) => span[1])));
+  const who = namer(writers.map((writer) => writer.developer));
+  /** @param {Writer} writer */
+  const row = (writer) => {
+    const marks = writer.lines.map(([first, last]) =>
+      along(el("span.mark"), (first - 1) / length, last / length),
     );
-    const where = party.deleted
-      ? "deleted it"
-      : party.lines.length > 0
-        ? lines(party.lines)
-        : "lines not known";
     return el(
-      `li.party.${hue(party.developer)}`,
-      el("div.who", person(party.developer), branch(party.branch)),
-      set(strip, { "aria-hidden": "true", title: party.task ?? "" }),
-      el("span.where", where, isClashing && el("span.unseen", ", in conflict")),
+      `li.party.${hue(writer.developer)}`,
+      el("div.who", who(writer.developer) && person(writer.developer), writer.task ?? "No task reported"),
+      set(el("div.strip", marks), { "aria-hidden": "true" }),
+      el("span.where", writer.lines.length > 0 ? lines(writer.lines) : "lines not known"),
     );
   };
-  const place = it.conflicts.length > 0 && ` at ${lines(it.conflicts)}`;
-  const head = el("div.head", el("h3", file(it.path)), el("span.badge", OUTLOOKS[it.outlook], place));
-  const parties = el("ul", it.parties.items.map(row));
-  return keyed(it.path, el(`li.card.contest.${it.outlook}`, head, parties, rest(it.parties, "teammate")));
+  const branches = [...new Set(writers.map((writer) => writer.branch))];
+  const head = el("div.head", el("h3", file(it.path)), el("div.facts", branches.map(branch)));
+  return keyed(it.path, el("li.card.shared", head, el("ul", writers.map(row)), rest(it.writers, "teammate")));
 }
 
 /**
@@ -132,27 +141,28 @@ function change(summary) {
 /**
  * @param {Session} it
  * @param {Snapshot} snapshot
+ * @param {(developer: string) => string | false} who
  */
-function session(it, { agents, room }) {
+function session(it, { agents, room }, who) {
+  const sides = room.overview?.sides.items ?? [];
+  const onBranch = sides.filter((side) => !side.is_trunk && side.branch === it.branch);
+  const own = onBranch.length > 1 ? onBranch.find((side) => side.developer === it.developer) : onBranch[0];
+  const pairs = room.overview?.pairs.items.filter((pair) => pair.sides.some((at) => sides[at] === own)) ?? [];
+  const conflicts = pairs.flatMap((pair) => pair.files.items).filter((file) => file.trouble === "conflict");
   const files = it.files.items.map(({ path, summary }) => {
-    const isConflict = room.contests.items.some(
-      (other) =>
-        other.path === path &&
-        other.parties.items.some(
-          (party) =>
-            party.outlook === "conflict" && party.developer === it.developer && party.branch === it.branch,
-        ),
-    );
+    const isConflict = conflicts.some((file) => [file.path, file.other_path].includes(path));
     const note = isConflict ? el("span.flag", "conflict") : summary && change(summary);
     return keyed(path, el("li", file(path), note));
   });
+  const title = el("h3", it.branch ? el("span.name", it.branch) : person(it.developer));
+  const by = !!it.branch && who(it.developer) && person(it.developer);
   const card = el(
     `li.card.session.${it.presence}`,
-    el("div.head", el("h3", person(it.developer)), el("span.presence", it.presence)),
+    el("div.head", title, el("span.presence", it.presence)),
     it.task ? el("p.task", it.task) : el("p.task.none", "No task reported"),
     files.length > 0 && el("ul.files", files),
     rest(it.files, "file"),
-    el("div.facts", branch(it.branch), agent(it.client, agents), el("span", ago(it.ts, room.now))),
+    el("div.facts", by, agent(it.client, agents), el("span", ago(it.ts, room.now))),
   );
   return keyed(`${it.developer} ${it.id}`, card);
 }

@@ -2,25 +2,86 @@
 
 type Few<T> = { items: T[]; total: number };
 type Span = [first: number, last: number];
-type Outlook = "clean" | "shared" | "unknown" | "conflict";
+type Trouble = "conflict" | "break" | "duplicate" | "generated" | "unknown";
 type Sight = "saves" | "disk" | "commits" | "branch" | "quiet" | "unseen";
 
-interface Party {
+interface Side {
+  name: string;
+  branch: string | null;
+  is_trunk: boolean;
+  is_ours: boolean;
+  is_elsewhere: boolean;
+  developer: string;
+  task: string | null;
+  presence: "active" | "idle" | "resting";
+  ts: number;
+  files: number;
+  has_uncommitted: boolean;
+  rebase: Few<string>;
+  has_resolved: boolean;
+}
+
+interface Meeting {
+  id: string;
+  path: string;
+  other_path: string | null;
+  trouble: Trouble;
+  place: string | null;
+  why: string;
+}
+
+interface Pair {
+  sides: [earlier: number, later: number];
+  troubles: Trouble[];
+  files: Few<Meeting>;
+}
+
+interface Overview {
+  sides: Few<Side>;
+  pairs: Few<Pair>;
+  counts: { conflicts: number; breaks: number; duplicates: number; unknown: number };
+}
+
+/** Made by the page: a pair with its sides looked up. */
+interface Link {
+  pair: Pair;
+  key: string;
+  sides: [earlier: Side, later: Side];
+  label: string;
+  /** The attributes that make an element lead to the pair. */
+  handle: Record<string, string>;
+  isLit: boolean;
+}
+
+interface Row {
+  sign: "same" | "removed" | "added" | "range";
+  line: number;
+  text: string;
+  is_marked: boolean;
+}
+
+interface Change {
+  path: string;
+  notes: string[];
+  rows: Few<Row>;
+}
+
+interface Half {
+  side: string;
+  changes: Change[];
+  limit: string | null;
+}
+
+interface Writer {
   developer: string;
   branch: string | null;
   task: string | null;
   lines: Span[];
-  deleted: boolean;
-  outlook: Outlook;
-  ts: number;
 }
 
-interface Contest {
+interface SharedFile {
   path: string;
-  outlook: Outlook;
-  parties: Few<Party>;
-  conflicts: Span[];
-  line_count: number | null;
+  writers: Few<Writer>;
 }
 
 interface Session {
@@ -67,7 +128,8 @@ interface Snapshot {
     now: number;
     window_minutes: number;
     cut_at: number | null;
-    contests: Few<Contest>;
+    overview: Overview | null;
+    shared: Few<SharedFile>;
     conflict_count: number;
     sessions: Few<Session>;
     claims: Few<Claim>;

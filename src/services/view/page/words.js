@@ -5,16 +5,25 @@ import { el, set } from "./dom.js";
 const MINUTE = 60_000;
 const HUES = 8;
 
+/** @type {Record<Trouble, string>} */
+export const TROUBLES = {
+  conflict: "Conflict",
+  break: "Broken name",
+  duplicate: "Largely the same change",
+  generated: "Conflict in a generated file",
+  unknown: "No forecast",
+};
+
 /** @type {Map<string, number>} */
 const hues = new Map();
 
 /**
- * The class that gives a person their colour. Colours are dealt in turn, so the first few people never share one.
- * @param {string} developer
+ * The class that gives a person or a side its colour. Colours are dealt in turn, so the first few never share one.
+ * @param {string} name
  */
-export function hue(developer) {
-  if (!hues.has(developer)) hues.set(developer, hues.size % HUES);
-  return `hue-${hues.get(developer)}`;
+export function hue(name) {
+  if (!hues.has(name)) hues.set(name, hues.size % HUES);
+  return `hue-${hues.get(name)}`;
 }
 
 /**
@@ -69,13 +78,37 @@ export function person(developer) {
   return toHistory({ person: developer }, el(`a.person.${hue(developer)}`, parts));
 }
 
+/**
+ * What to call each of some developers: the start of the address where that is enough, and nothing if all are one.
+ * @param {string[]} developers
+ * @returns {(developer: string) => string | false}
+ */
+export function namer(developers) {
+  const all = [...new Set(developers.map((it) => it.toLowerCase()))];
+  /** @param {string} developer */
+  const short = (developer) => developer.split("@")[0] || developer;
+  return (developer) => {
+    const namesakes = all.filter((it) => short(it) === short(developer.toLowerCase()));
+    return (
+      (all.length > 1 || developers.length === 1) && (namesakes.length > 1 ? developer : short(developer))
+    );
+  };
+}
+
+/** @param {string} path */
+export function spelt(path) {
+  const name = path.lastIndexOf("/") + 1;
+  return [name > 0 && el("span.folder", path.slice(0, name)), path.slice(name)];
+}
+
 /** @param {string} path */
 export function file(path) {
-  const name = path.lastIndexOf("/") + 1;
-  return toHistory(
-    { path },
-    el("a.path", name > 0 && el("span.folder", path.slice(0, name)), path.slice(name)),
-  );
+  return toHistory({ path }, el("a.path", spelt(path)));
+}
+
+/** @param {Trouble} trouble */
+export function sign(trouble) {
+  return el(`span.sign.${trouble}`);
 }
 
 /** @param {string | null} name */
