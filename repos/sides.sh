@@ -17,7 +17,7 @@ while [ "$n" -lt "$1" ]; do
     3) topic=session-expiry file=src/session.ts task='Expire idle sessions' ;;
     *) topic=search-by-tag file=src/routes.ts task='Let the catalogue be searched by tag' ;;
     esac
-    line=$((10 + 4 * (n * 7 % (2 + $1 / 5))))
+    line=$((10 + 4 * (n * 7 % (2 + $1 / 20))))
     echo "commit refs/heads/agent/ticket-$((100 + n))-$topic"
     echo "committer Dev <dev@example.com> $(date +%s) +0000"
     printf 'data <<END\n%s (part %s)\nEND\nfrom refs/heads/main^0\n' "$task" $((n / 5 + 1))

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::resolved::is_of;
 use super::{Few, path};
+use crate::collision::finding::Against;
 use crate::collision::reported::{Reported, by_tree};
 use crate::collision::{self, Author, Verdict};
 use crate::footprint::Print;
@@ -87,6 +88,17 @@ impl<'a> Marks<'a> {
         matches!(self, Self::Lines(lines) if lines.iter().any(|[start, end]| *start <= to && from <= *end))
     }
 
+    /// Whether they reach each hunk, whose place follows from what those before it added and removed.
+    fn of_hunks(self, hunks: &[Print]) -> Vec<bool> {
+        let mut shift = 0;
+        let is_marked = |hunk: &Print| {
+            let first = u32::try_from(i64::from(hunk.0) + shift + 1).unwrap_or(u32::MAX);
+            shift += i64::from(hunk.2) - i64::from(hunk.1);
+            self.reach(first, hunk.2)
+        };
+        hunks.iter().map(is_marked).collect()
+    }
+
     fn apply(self, rows: &mut [Row]) {
         let runs = rows.chunk_by_mut(|a, b| (a.sign == Sign::Same) == (b.sign == Sign::Same));
         for run in runs.filter(|run| run[0].sign != Sign::Same) {
@@ -113,63 +125,52 @@ impl Half {
         let mut half = Self { side: path(&side.name), changes: Vec::new(), limit: None };
         for (patch, hunks) in patches {
             half.limit = half.limit.or(matches!(patch.body, Body::Ranges(_)).then_some(WHY_NO_TEXT));
-            // A hunk's place in the side's own version follows from what those before it added and removed.
-            let mut shift = 0;
-            let is_marked = |hunk: &Print| {
-                let first = u32::try_from(i64::from(hunk.0) + shift + 1).unwrap_or(u32::MAX);
-                shift += i64::from(hunk.2) - i64::from(hunk.1);
-                marks.reach(first, hunk.2)
-            };
-            half.changes.push(change(patch, marks, &Vec::from_iter(hunks.iter().map(is_marked))));
+            half.changes.push(change(patch, marks, &marks.of_hunks(hunks)));
         }
         half
     }
 }
 
-/// The comparison for one who has nothing but the log. Hunks can be marked only where the two share a base.
+/// The comparison for one who has nothing but the log.
 pub fn of_log(records: &[Record], sides: [&Side; 2], meeting: &Meeting) -> [Half; 2] {
-    let paths = [Some(meeting.path.as_str()), meeting.other_path.as_deref()];
-    let by_path = crate::group::by_key(records.iter().filter_map(|record| Some((record.path()?, record))));
-    let mut trees: Vec<Reported<'_>> = by_path.into_values().flat_map(by_tree).collect();
-    trees.retain(|it| {
-        [Some(&it.file.path), it.moved_to()].into_iter().flatten().any(|it| paths.contains(&Some(it)))
-    });
-    // Work that has been undone or merged has no bases.
-    trees.retain(|tree| tree.file.footprint.is_none() || !tree.bases().is_empty());
-    let of = |side: &Side| {
-        let is_its = |tree: &&Reported<'_>| {
-            is_of(side, &collision::Side::of(tree.newest, Author::of(tree.edit, None)))
-        };
-        Vec::from_iter(trees.iter().filter(is_its).filter(|_| !side.is_trunk()))
+    let trees = by_tree(records.iter().filter(|record| record.path() == Some(&meeting.path)));
+    let tree_of = |side: &Side| {
+        let is_its =
+            |it: &&Reported<'_>| is_of(side, &collision::Side::of(it.newest, Author::of(it.edit, None)));
+        trees.iter().find(is_its).filter(|_| !side.is_trunk())
     };
-    let half = |side: &Side, other: &Side| {
-        let others = of(other);
-        let change = |tree: &Reported<'_>| {
-            let rival = others.iter().find(|other| other.file.path == tree.file.path);
-            let shared =
-                tree.bases().iter().rev().find_map(|base| {
-                    Some((base, rival?.bases().iter().find(|it| it.commit == base.commit)?))
-                });
-            let base = shared.map(|(ours, _)| ours).or(tree.bases().last());
-            let theirs = shared.map_or(&[][..], |(_, theirs)| theirs.shape.hunks());
-            let is_marked = |ours: &Print| {
-                let touches = |it: &Print| it != ours && it.0 <= ours.lines().end && ours.0 <= it.lines().end;
-                meeting.verdict == Verdict::Conflict
-                    && (meeting.kind == Kind::Delete || theirs.iter().any(touches))
+    [sides, [sides[1], sides[0]]].map(|[side, other]| Half {
+        side: path(&side.name),
+        changes: Vec::from_iter(tree_of(side).map(|tree| of_tree(tree, tree_of(other), meeting))),
+        limit: Some(WHY_NONE_ON_A_SERVER),
+    })
+}
+
+/// With no `rival`, the other side is trunk. Where the two share no base, only the tree's own machine can have said
+/// which of its hunks conflict.
+fn of_tree(tree: &Reported<'_>, rival: Option<&Reported<'_>>, meeting: &Meeting) -> Change {
+    let theirs = |commit: &str| rival?.bases().iter().find(|base| base.commit == commit);
+    let shared = tree.bases().iter().find_map(|base| Some((base, theirs(&base.commit)?)));
+    let base = shared.map(|(ours, _)| ours).or(tree.bases().last());
+    let hunks = base.map_or(&[][..], |base| base.shape.hunks());
+    let marked = match shared.filter(|_| meeting.verdict == Verdict::Conflict && meeting.kind != Kind::Delete)
+    {
+        Some((_, theirs)) => {
+            let touch = |a: &Print, b: &Print| a != b && a.0 <= b.lines().end && b.0 <= a.lines().end;
+            hunks.iter().map(|ours| theirs.shape.hunks().iter().any(|it| touch(ours, it))).collect()
+        }
+        None => {
+            let is_about_it = |against: &Against| match rival {
+                Some(rival) => *against == Against::work(rival),
+                None => matches!(against, Against::Trunk(_)),
             };
-            let marked = Vec::from_iter(base.iter().flat_map(|base| base.shape.hunks()).map(is_marked));
-            let (was, (commit, shape)) =
-                (&tree.file.path, base.map(|it| (it.commit.as_str(), &it.shape)).unzip());
-            let patch = patch::of_footprint(Some(was), tree.moved_to().unwrap_or(was), commit, shape);
-            change(&patch, Marks::Lines(&[]), &marked)
-        };
-        Half {
-            side: path(&side.name),
-            changes: of(side).into_iter().map(change).collect(),
-            limit: Some(WHY_NONE_ON_A_SERVER),
+            let finding = tree.file.verdicts.iter().find(|finding| is_about_it(&finding.against));
+            Marks::of(meeting, finding.map_or(&[], |finding| &finding.lines)).of_hunks(hunks)
         }
     };
-    [half(sides[0], sides[1]), half(sides[1], sides[0])]
+    let (was, (commit, shape)) = (&tree.file.path, base.map(|it| (it.commit.as_str(), &it.shape)).unzip());
+    let patch = patch::of_footprint(Some(was), tree.moved_to().unwrap_or(was), commit, shape);
+    change(&patch, Marks::Lines(&[]), &marked)
 }
 
 /// `marks` are for a diff, and `marked` tells of each range whether it is.

@@ -134,7 +134,7 @@ pub struct Facts<'a> {
     pub records: Vec<Record>,
     pub claims: Vec<claims::Claim>,
     pub picture: Option<&'a Picture>,
-    /// Of any age. They tell only who shares a working tree and what is resolved: every verdict is the picture's.
+    /// They tell only who shares a working tree and what is resolved: every verdict is the picture's.
     pub contests: &'a [collision::Contest],
     /// Those whom only a machine with the repository knows of.
     pub glimpses: &'a [Glimpse],

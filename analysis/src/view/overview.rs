@@ -47,6 +47,8 @@ pub struct Side {
     pub ts: i64,
     pub files: usize,
     pub has_uncommitted: bool,
+    /// How many of the sides before it it is in a pair with.
+    pub meets: usize,
     /// The files that it will have to resolve when its turn comes.
     pub rebase: Few<String>,
     /// Git will stop at some file that the page leaves out, since it was marked as resolved.
@@ -136,8 +138,14 @@ impl Overview {
         let (mut pairs, mut seen) =
             ([conflicts, breaks, duplicates, regenerated, unknown].concat(), HashSet::new());
         pairs.retain(|pair| seen.insert(pair.sides) && pair.sides.iter().all(|at| places[*at] < MAX_SIDES));
+        let mut meets = vec![0; whole.sides.len()];
+        pairs.iter().for_each(|pair| {
+            meets[std::cmp::max_by_key(pair.sides[0], pair.sides[1], |at| places[*at])] += 1
+        });
+        let pairs = fair_share(pairs, whole.sides.len());
         let pairs = Few::of_mapped(&pairs, MAX_PAIRS, |it| pair(whole, it, it.sides.map(|at| places[at])));
         let side = |step: &Step<'_>| Side {
+            meets: meets[step.side],
             has_resolved: step.meets.iter().any(|pair| resolved.contains(&pair.sides)),
             ..side(&whole.sides[step.side], step)
         };
@@ -147,6 +155,20 @@ impl Overview {
             counts,
         }
     }
+}
+
+/// Of too many pairs, each side keeps its gravest, so that none seems to meet nobody.
+fn fair_share(pairs: Vec<&picture::Pair>, sides: usize) -> Vec<&picture::Pair> {
+    let mut counts = vec![0; sides];
+    let mut turn = |pair: &picture::Pair| {
+        pair.sides.iter().for_each(|at| counts[*at] += 1);
+        counts[pair.sides[0]].min(counts[pair.sides[1]])
+    };
+    let mut ranked = Vec::from_iter(pairs.into_iter().enumerate().map(|(at, pair)| (turn(pair), at, pair)));
+    ranked.sort_by_key(|(turn, ..)| *turn);
+    ranked.truncate(MAX_PAIRS);
+    ranked.sort_by_key(|(_, at, _)| *at);
+    ranked.into_iter().map(|(.., pair)| pair).collect()
 }
 
 fn side(side: &picture::Side, step: &Step<'_>) -> Side {
@@ -163,6 +185,7 @@ fn side(side: &picture::Side, step: &Step<'_>) -> Side {
         files: side.files,
         has_uncommitted: side.has_uncommitted,
         rebase: Few::of_mapped(&Vec::from_iter(step.files().into_keys()), MAX_REBASED_FILES, |it| path(it)),
+        meets: 0,
         has_resolved: false,
     }
 }
@@ -173,7 +196,11 @@ fn pair(picture: &Picture, pair: &picture::Pair, [a, b]: [usize; 2]) -> Pair {
         path: path(&meeting.path),
         other_path: meeting.other_path.as_deref().filter(|_| meeting.kind != Kind::Symbol).map(path),
         trouble: trouble(meeting),
-        place: place(meeting).as_deref().map(path),
+        // A broken name's declaration is the name itself, which its cause gives.
+        place: match meeting.kind {
+            Kind::Symbol => place(&Meeting { declarations: Vec::new(), ..Meeting::clone(meeting) }),
+            _ => place(meeting).as_deref().map(path),
+        },
         why: path(meeting.cause.as_deref().unwrap_or(nature(meeting))),
     };
     let mut files = Vec::from_iter(&pair.files);

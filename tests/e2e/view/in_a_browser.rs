@@ -98,7 +98,7 @@ fn open_view(world: &World, dir: &Path) -> (Running, Browser) {
     (view, Browser::open(world, &format!("http://{address}{path}")))
 }
 
-/// Its picture `five-sides-light-1280` is the README's.
+/// The top of its picture `five-sides-light-1280` is the README's.
 #[test]
 #[ignore = "needs Chromium"]
 fn one_persons_agents_are_told_apart_and_a_conflict_opens_by_keyboard_and_stays_open() {
@@ -137,6 +137,7 @@ fn one_persons_agents_are_told_apart_and_a_conflict_opens_by_keyboard_and_stays_
     page.sees(".half .marked", "user.removed");
     assert_eq!(page.evaluate("document.activeElement.ariaExpanded"), "true");
     assert_eq!(page.evaluate("document.getElementById('now').innerText.includes('@example.com')"), false);
+    page.evaluate("(window.opened = document.activeElement).blur(), scrollTo(0, 0)");
     page.assert_accessible("five-sides");
     page.act(json!(["look", "light", 375, 700]));
     assert_eq!(
@@ -144,6 +145,7 @@ fn one_persons_agents_are_told_apart_and_a_conflict_opens_by_keyboard_and_stays_
         true
     );
 
+    page.evaluate("opened.focus()");
     page.act(json!(["press", "Space"]));
     page.act(json!(["misses", ".half", "user.removed"]));
     page.assert_well_behaved();
@@ -177,7 +179,7 @@ fn twenty_sides_are_all_drawn_and_three_hundred_are_searched() {
         page.act(json!(["fill", ".find", last]));
         page.act(json!(["click", ".lanes .sign", ""]));
         page.sees(".half", &last);
-        assert!(page.evaluate(rows).as_u64().unwrap() < 6);
+        assert!(page.evaluate(rows).as_u64().unwrap() < 12);
         page.assert_well_behaved();
     }
 }

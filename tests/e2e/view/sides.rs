@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::Running;
-use crate::support::machines::eventually;
+use crate::support::machines::{Fleet, eventually};
 use crate::support::{Api, Team, World, commit_line, set_line};
 
 /// A running view, with a page listening, since only then does it look at the repository.
@@ -249,4 +249,41 @@ fn agents_in_one_working_tree_are_one_side_and_are_listed_apart() {
     let lines = Vec::from_iter(writers.map(|it| format!("{} {}", text(&it["developer"]), it["lines"])));
     assert_eq!(lines, ["alice@example.com [[5,5]]", "bob@example.com [[20,20]]"]);
     assert_eq!(room["overview"]["sides"]["total"], 2);
+}
+
+#[test]
+fn the_server_shows_what_members_found_across_fork_points_and_with_trunk_until_it_is_resolved() {
+    let (fleet, server) = Fleet::on("server.db");
+    let (alice, link) = fleet.founder(&[]);
+    let bob = fleet.member("bob", &link);
+    alice.sh("git switch -qc soft");
+    bob.sh(&format!("{} && {GROW_TRUNK} && git push -q && git switch -qc audit", set_line(30, "trunk")));
+    alice.sh("git fetch -q");
+    let (hers, his) = (alice.session(), bob.session());
+    his.edit("notes.txt", "line 5\n", "his\n");
+    bob.sync();
+    alice.sync();
+    for line in [5, 20, 30] {
+        hers.set_line(line, "hers");
+    }
+    let page = Page::at_join_link(server.anonymous(), &link);
+    page.comes_to_show(&["audit soft notes.txt conflict", "main soft notes.txt conflict"]);
+    let marked = |sides| {
+        Vec::from_iter(
+            changed(&page.half(sides, "notes.txt", "soft")).into_iter().filter(|row| row.starts_with('!')),
+        )
+    };
+    eventually("her machine's word on her hunks", || {
+        marked("audit soft") == ["!range line 5 replaced by 1 line"]
+    });
+    assert_eq!(marked("main soft"), ["!range line 30 replaced by 1 line"]);
+    assert!(text(&page.half("main soft", "notes.txt", "main")["limit"]).contains("No code leaves a machine"));
+
+    hers.mcp().says(
+        "mark_resolved",
+        json!({"file_path": "notes.txt", "outcome": "dismissed"}),
+        &["settled with"],
+    );
+    alice.sync();
+    page.comes_to_show(&[]);
 }

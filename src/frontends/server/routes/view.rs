@@ -3,7 +3,7 @@
 use analysis::collision::reported::Log;
 use analysis::picture::Picture;
 use analysis::record::{FileState, Record, Tag};
-use analysis::time::DAY;
+use analysis::time::{DAY, MINUTE};
 use analysis::view::{self as model, comparison, overview};
 use futures_util::stream::unfold;
 
@@ -74,20 +74,23 @@ fn present(call: &Call, access: &Access) -> Result<(Vec<Record>, Picture), Refus
     let kinds = [&Tag::ACTIVITY[..], &[Tag::Footprint, Tag::Resolution, Tag::Settled]].concat();
     let since = call.now - facts::memory(call, access).days * DAY;
     let records = newest((call, access), &kinds, since, model::MAX_RECORDS, |file| file.exports = None)?;
-    let picture = Picture::default(); // WIRE
+    let picture = log(call, &records).picture();
     Ok((records, picture))
+}
+
+fn log<'a>(call: &Call, records: &'a [Record]) -> Log<'a> {
+    Log::of(records, call.now - call.app.config.activity_minutes * MINUTE, call.now)
 }
 
 fn snapshot(call: &Call, access: &Access) -> Answer {
     let (room, (records, picture)) = (access.room(), present(call, access)?);
-    let window_minutes = call.app.config.activity_minutes;
     let snapshot = model::snapshot(model::Facts {
         picture: Some(&picture),
-        contests: &Log::of(&records, i64::MIN, call.now).contests(),
+        contests: &log(call, &records).contests(),
         records,
         claims: Facts::new(call, access)?.view()?.claims(),
         glimpses: &[],
-        window_minutes,
+        window_minutes: call.app.config.activity_minutes,
         now: call.now,
     });
     let diffs = room.policy.settings.stream_diffs.then(|| {

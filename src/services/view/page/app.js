@@ -3,6 +3,7 @@
 import { byId, el, show } from "./dom.js";
 import { ask, follow, Refused } from "./link.js";
 import { now } from "./now.js";
+import { listen } from "./reader.js";
 import { timeline } from "./timeline.js";
 import { clock, count } from "./words.js";
 
@@ -105,6 +106,7 @@ function storage() {
 const form = document.forms[0];
 const refresh = follow(load, report);
 
+listen(() => snapshot && show(byId("now"), now(snapshot)));
 route();
 wear(THEMES.find((theme) => theme === storage()?.getItem("theme")) ?? "auto");
 

@@ -65,9 +65,7 @@ export function comparison(file, { sides }) {
  * @param {Meeting} file
  */
 function half(it, side, file) {
-  const nothing = it.limit
-    ? "It has reported no lines of this file."
-    : "It has no change to show in this file.";
+  const nothing = it.limit ? "Its lines are not known here." : "It has no change to show in this file.";
   const column = el(
     "div.half",
     el("h4", el("span.name", side.name), " ", el("span.task", side.is_trunk ? "Trunk" : side.task)),

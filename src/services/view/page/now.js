@@ -1,7 +1,6 @@
 // The room as it is now.
 
-import { along, byId, el, keyed, set, show } from "./dom.js";
-import { listen } from "./reader.js";
+import { along, el, keyed, set } from "./dom.js";
 import { picture } from "./sides.js";
 import { agent, ago, branch, clock, count, duration, file, hue, namer, person, rest } from "./words.js";
 
@@ -15,13 +14,8 @@ const SIGHTS = {
   unseen: "Not seen at all, but commits to trunk",
 };
 
-/** @type {Snapshot | null} */
-let latest = null;
-listen(() => latest && show(byId("now"), now(latest)));
-
 /** @param {Snapshot} snapshot */
 export function now(snapshot) {
-  latest = snapshot;
   const { about, room } = snapshot;
   const { overview, shared, sessions, claims } = room;
   const who = namer(sessions.items.map((it) => it.developer));

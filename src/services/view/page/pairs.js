@@ -59,11 +59,12 @@ function pair(link) {
  * @param {Link} link
  */
 function meeting(file, link) {
+  const why = file.why.split("`").map((part, at) => (at % 2 === 1 ? el("code", part) : part));
   const button = el(
     "button.opener",
     el("span.path", spelt(file.path), file.other_path ? [" or ", ...spelt(file.other_path)] : []),
     " ",
-    el("span.why", [file.place, file.why].filter(Boolean).join(" · ")),
+    el("span.why", file.place && `${file.place} · `, why),
   );
   const item = el(
     `div.meeting.${file.trouble}`,

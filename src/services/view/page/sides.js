@@ -7,6 +7,8 @@ import { reader, unfold } from "./reader.js";
 import { ago, count, hue, namer, rest, sign, TROUBLES } from "./words.js";
 
 const MAX_ROWS = 30;
+/** With more, the rows lie closer and can be searched. */
+const MAX_ROOMY_ROWS = 12;
 const MAX_CHIPS = 4;
 
 /**
@@ -89,7 +91,7 @@ export function picture(overview, snapshot) {
     ];
   };
   const order = el(
-    "div.order.panel",
+    shown.size > MAX_ROOMY_ROWS ? "div.order.panel.dense" : "div.order.panel",
     stage("", (side) => side.is_trunk),
     stage("Merge first, with no conflict", (side) => !side.is_trunk && side.rebase.total === 0),
     stage("Then rebase, and merge", (side) => side.rebase.total > 0),
@@ -99,7 +101,7 @@ export function picture(overview, snapshot) {
     "section",
     el("div.title", el("h2", "Sides, in the order to merge them"), legend(links), search(all)),
     drawn.fit(order),
-    wanted.length > MAX_ROWS && unfold("sides", `Show all ${count(wanted.length, "side")}`),
+    wanted.length > MAX_ROWS && unfold("sides", `Show ${count(wanted.length - MAX_ROWS, "more side")}`),
     rest(overview.sides, "side"),
   );
   return [keyed("sides", section), links.length > 0 && pairs(links, overview)];
@@ -123,7 +125,7 @@ function search(sides) {
     "aria-label": "Find a side",
     autocomplete: "off",
   };
-  return (sides.length > MAX_ROWS / 3 || reader.search !== "") && set(el("input.find"), about);
+  return (sides.length > MAX_ROOMY_ROWS || reader.search !== "") && set(el("input.find"), about);
 }
 
 /**
@@ -162,13 +164,14 @@ function meets(side, links) {
     const button = el("button.chip", sign(trouble), unseen, link.sides[0].name);
     return keyed(link.key, set(button, { type: "button", ...link.handle }));
   };
+  const chips = links.slice(0, MAX_CHIPS).map(chip);
   const left = side.rebase.total - side.rebase.items.length;
   const files = `${side.rebase.items.join(", ")}${left > 0 ? ` and ${count(left, "more file")}` : ""}`;
   return el(
     "div.meets",
-    links.slice(0, MAX_CHIPS).map(chip),
-    links.length > MAX_CHIPS && el("span", `and ${links.length - MAX_CHIPS} more`),
-    side.rebase.total > 0 && el("span", `to resolve: ${files}`),
+    chips,
+    side.meets > chips.length && el("span", `+${count(side.meets - chips.length, "side")}`),
+    side.rebase.total > 0 && el("span", `Resolve ${files}`),
     side.has_resolved && el("span", "(a conflict is marked as resolved, and git will still stop at it)"),
   );
 }
