@@ -75,8 +75,9 @@ fn report_file(workspace: &Workspace, branch: &Option<String>, path: &str) -> Re
     if room.recall(&key)? == Some(grounds(ours.file.counter)) {
         return Ok(());
     }
-    let file = WorkingFile::take(workspace, path)?;
-    if room.snapshot(id, path)?.is_some_and(|seen| seen.state != file.content.state()) {
+    // At the path that it has left, a moved file would be judged as deleted.
+    let file = WorkingFile::take(workspace, ours.moved_to().map_or(path, String::as_str))?;
+    if room.snapshot(id, &file.path)?.is_some_and(|seen| seen.state != file.content.state()) {
         // Its footprint is about to be replaced.
         return Ok(());
     }
