@@ -19,8 +19,8 @@ use crate::text::{cut, mask, printable};
 const MAX_ROWS: usize = 300;
 const MAX_ROW_CHARS: usize = 300;
 
-const WHY_NONE_ON_A_SERVER: &str = "No code leaves a machine, so the server knows only the line ranges that were \
-    reported to it. To read the change, run agentmash view in a clone that has it.";
+const WHY_NONE_ON_A_SERVER: &str = "The server has no repository and stores no code, so it knows only the line \
+    ranges that were reported to it. To read the change, run agentmash view in a clone that has it.";
 
 /// One side's part of a comparison.
 #[derive(Debug, Clone, PartialEq, Serialize)]

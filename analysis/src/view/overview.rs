@@ -1,5 +1,6 @@
 //! The picture as the page draws it: the sides in the order to merge them, and the pairs that need attention.
 
+use std::cmp::max_by_key;
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -7,6 +8,7 @@ use serde::Serialize;
 
 use super::{Few, name, path, words};
 use crate::collision::{Place, Verdict};
+use crate::group;
 use crate::picture::order::{Step, order};
 use crate::picture::report::{Sections, nature, place};
 use crate::picture::{self, Kind, Meeting, Picture};
@@ -47,7 +49,8 @@ pub struct Side {
     pub ts: i64,
     pub files: usize,
     pub has_uncommitted: bool,
-    /// How many of the sides before it it is in a pair with.
+    /// How many pairs it is in, and how many of those are with a side before it.
+    pub pairs: usize,
     pub meets: usize,
     /// The files that it will have to resolve when its turn comes.
     pub rebase: Few<String>,
@@ -138,14 +141,14 @@ impl Overview {
         let (mut pairs, mut seen) =
             ([conflicts, breaks, duplicates, regenerated, unknown].concat(), HashSet::new());
         pairs.retain(|pair| seen.insert(pair.sides) && pair.sides.iter().all(|at| places[*at] < MAX_SIDES));
-        let mut meets = vec![0; whole.sides.len()];
-        pairs.iter().for_each(|pair| {
-            meets[std::cmp::max_by_key(pair.sides[0], pair.sides[1], |at| places[*at])] += 1
-        });
+        let later = |pair: &&picture::Pair| max_by_key(pair.sides[0], pair.sides[1], |at| places[*at]);
+        let (meets, is_in) =
+            (group::counts(pairs.iter().map(later)), group::counts(pairs.iter().flat_map(|it| it.sides)));
         let pairs = fair_share(pairs, whole.sides.len());
         let pairs = Few::of_mapped(&pairs, MAX_PAIRS, |it| pair(whole, it, it.sides.map(|at| places[at])));
         let side = |step: &Step<'_>| Side {
-            meets: meets[step.side],
+            pairs: is_in.get(&step.side).copied().unwrap_or(0),
+            meets: meets.get(&step.side).copied().unwrap_or(0),
             has_resolved: step.meets.iter().any(|pair| resolved.contains(&pair.sides)),
             ..side(&whole.sides[step.side], step)
         };
@@ -185,6 +188,7 @@ fn side(side: &picture::Side, step: &Step<'_>) -> Side {
         files: side.files,
         has_uncommitted: side.has_uncommitted,
         rebase: Few::of_mapped(&Vec::from_iter(step.files().into_keys()), MAX_REBASED_FILES, |it| path(it)),
+        pairs: 0,
         meets: 0,
         has_resolved: false,
     }

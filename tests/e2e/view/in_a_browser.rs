@@ -175,6 +175,8 @@ fn twenty_sides_are_all_drawn_and_three_hundred_are_searched() {
         );
         page.assert_accessible(&format!("{sides}-sides"));
 
+        page.act(json!(["click", ".alarm", ""]));
+        assert_eq!(page.evaluate("document.activeElement.matches('.pair:first-child .opener')"), true);
         let last = format!("ticket-{}", 99 + sides);
         page.act(json!(["fill", ".find", last]));
         page.act(json!(["click", ".lanes .sign", ""]));
@@ -203,7 +205,7 @@ fn the_join_link_follows_hooks_on_other_machines() {
     his.edit("src/user.ts", "  remove(id);", "  remove(audited(id));");
     page.act(json!(["click", ".meeting.conflict .opener", "line 8"]));
     page.sees(".half:has-text('Add soft deletes') .marked", "line 8 replaced by 1 line");
-    page.sees(".limit", "No code leaves a machine");
+    page.sees(".limit", "stores no code");
     page.act(json!(["click", ".diff summary", "alice@example.com"]));
     bob.run(&["claim", "src/cart.ts", "-m", &format!("Move the cart {HOSTILE}")]).ok();
     bob.sync();

@@ -277,7 +277,7 @@ fn the_server_shows_what_members_found_across_fork_points_and_with_trunk_until_i
         marked("audit soft") == ["!range line 5 replaced by 1 line"]
     });
     assert_eq!(marked("main soft"), ["!range line 30 replaced by 1 line"]);
-    assert!(text(&page.half("main soft", "notes.txt", "main")["limit"]).contains("No code leaves a machine"));
+    assert!(text(&page.half("main soft", "notes.txt", "main")["limit"]).contains("stores no code"));
 
     hers.mcp().says(
         "mark_resolved",

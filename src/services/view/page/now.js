@@ -86,7 +86,10 @@ function outcome({ sides, counts }) {
   return [
     el("strong", count(unmerged, "side")),
     conflicts > 0
-      ? el("strong.alarm", `${count(conflicts, "pair")} in conflict`)
+      ? set(el("button.alarm", `${count(conflicts, "pair")} in conflict`), {
+          type: "button",
+          "data-pair": "first",
+        })
       : el("strong", `No ${isResolved ? "open " : unknown > 0 ? "known " : ""}conflict`),
     breaks > 0 && el("span", `${breaks} with a broken name`),
     duplicates > 0 && el("span", count(duplicates, "duplicate")),
@@ -148,7 +151,7 @@ function session(it, { agents, room }, who) {
     const note = isConflict ? el("span.flag", "conflict") : summary && change(summary);
     return keyed(path, el("li", file(path), note));
   });
-  const title = el("h3", it.branch ? el("span.name", it.branch) : person(it.developer));
+  const title = el("h3", it.branch ? el("span.name", own?.name ?? it.branch) : person(it.developer));
   const by = !!it.branch && who(it.developer) && person(it.developer);
   const card = el(
     `li.card.session.${it.presence}`,

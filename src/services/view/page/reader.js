@@ -49,9 +49,9 @@ function click(event) {
   if (pair) reader.chosen = pair;
   if (key || pair) reader.redraw();
   if (!pair) return;
-  const card = [...byId("now").querySelectorAll("li.pair")].find(
-    (it) => it.getAttribute("data-key") === pair,
-  );
+  const cards = [...byId("now").querySelectorAll("li.pair")];
+  // The summary names no pair, and so leads to the first.
+  const card = cards.find((it) => it.getAttribute("data-key") === pair) ?? cards.at(0);
   const first = card?.querySelector("button") ?? card;
   if (first instanceof HTMLElement) first.focus({ preventScroll: true });
   card?.scrollIntoView({ block: "center" });

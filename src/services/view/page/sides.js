@@ -59,6 +59,8 @@ export function picture(overview, snapshot) {
   const shown = new Set(reader.open.has("sides") ? wanted : wanted.slice(0, MAX_ROWS));
   const drawn = lanes(links.filter((link) => link.sides.every((side) => shown.has(side))));
   const who = namer(all.filter((side) => !side.is_trunk).map((side) => side.developer));
+  // With some sides left out, a row without a line may yet meet one of them.
+  const isCut = shown.size < overview.sides.total;
   const hasTrunk = all[0].is_trunk;
 
   /** @param {Side} side */
@@ -73,7 +75,11 @@ export function picture(overview, snapshot) {
       el(turn, !side.is_trunk && String(hasTrunk ? at : at + 1)),
       el("span.name", side.name),
       el("span.task", side.is_trunk ? "Trunk" : side.task),
-      facts(side, who(side.developer), snapshot),
+      facts(
+        side,
+        [who(side.developer), isCut && side.pairs > 0 && `in ${count(side.pairs, "pair")}`],
+        snapshot,
+      ),
       (behind.length > 0 || side.rebase.total > 0) && meets(side, behind),
     );
     return keyed(side.name, item);
@@ -130,17 +136,17 @@ function search(sides) {
 
 /**
  * @param {Side} side
- * @param {string | false} who
+ * @param {(string | false)[]} notes
  * @param {Snapshot} snapshot
  */
-function facts(side, who, { about, room }) {
+function facts(side, notes, { about, room }) {
   const when = side.presence === "resting" ? el("span", ago(side.ts, room.now)) : presence(side);
   if (side.is_trunk) return el("span.facts", side.ts > 0 && when);
   const place = side.is_ours ? "this checkout" : side.is_elsewhere && !about.join_link && "another machine";
   const size = side.files > 0 && `${count(side.files, "file")}${side.has_uncommitted ? ", uncommitted" : ""}`;
   return el(
     "span.facts",
-    [place, who, size].map((text) => text && el("span", text)),
+    [place, ...notes, size].map((text) => text && el("span", text)),
     side.ts > 0 && when,
   );
 }

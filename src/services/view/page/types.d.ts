@@ -17,6 +17,7 @@ interface Side {
   ts: number;
   files: number;
   has_uncommitted: boolean;
+  pairs: number;
   meets: number;
   rebase: Few<string>;
   has_resolved: boolean;
