@@ -71,10 +71,16 @@ impl Overlap {
         {
             return Some(Self { broken, ..Self::new(&change.name, meets(How::Signature), Confidence::High) });
         }
-        let confidence = match (&change.how, split_member(&change.name).1) {
+        let (owner, member) = split_member(&change.name);
+        let confidence = match (&change.how, member) {
             _ if change.is_indirect() => return None,
             (How::Added, _) => return None,
             (_, Some(member)) if !text.is_some_and(|text| has_member(path, text, member)) => return None,
+            (How::Removed | How::Renamed(_), Some(member))
+                if manner.is_some_and(|it| !it.touches(owner, member)) =>
+            {
+                Confidence::Medium
+            }
             // Another machine does not say how it uses a name.
             (How::TypeOnly, _) if text.is_none() => Confidence::Medium,
             (How::TypeOnly, _) if !needs_value => return None,
@@ -183,8 +189,13 @@ pub fn is_added_apart(name: &str, start: &Content, sides: [(&Content, &Outline);
 
 /// Puts the surest first, and keeps one overlap for each name.
 pub fn settle(overlaps: &mut Vec<Overlap>) {
+    overlaps.sort_by_key(|overlap| Reverse(overlap.confidence));
     // Hooks say nothing of a declaration that both sides changed, so that must not hide a use that breaks.
-    overlaps.sort_by_key(|it| (Reverse(it.confidence), matches!(it.meets, Meets::BothChanged(_))));
+    let is_shared = |overlap: &Overlap| matches!(overlap.meets, Meets::BothChanged(_));
+    let loud =
+        overlaps.iter().filter(|overlap| overlap.confidence == Confidence::High && !is_shared(overlap));
+    let loud: HashSet<String> = loud.map(|overlap| overlap.name.clone()).collect();
+    overlaps.retain(|overlap| !is_shared(overlap) || !loud.contains(&overlap.name));
     let mut seen = HashSet::new();
     overlaps.retain(|overlap| seen.insert(overlap.name.clone()));
 }

@@ -9,7 +9,13 @@ use crate::symbols::shape::{Act, FUTURE, LIST, Marks, Plain, TUPLE, Type, Word};
 
 /// Types whose members are those of what they hold.
 const POINTERS: [&str; 6] = ["&", "&mut", "*", "Box", "Rc", "Arc"];
-const COLLECTIONS: [&str; 6] = [LIST, "ReadonlyArray", "Iterable", "Sequence", "Vec", "Iterator"];
+const COLLECTIONS: [&str; 7] =
+    [LIST, "IntoIterator", "ReadonlyArray", "Iterable", "Sequence", "Vec", "Iterator"];
+
+/// The methods by which any collection is read.
+const READERS: [&str; 10] =
+    ["iter", "contains", "len", "is_empty", "join", "map", "forEach", "filter", "includes", "length"];
+const MAPS: [&str; 3] = ["Map", "WeakMap", "ReadonlyMap"];
 
 fn is_absence(kind: &Type) -> bool {
     matches!(kind, Type::Plain(Plain::Nothing | Plain::Null, _))
@@ -27,6 +33,26 @@ fn present(kind: &Type) -> Cow<'_, Type> {
 /// The first argument of a type that has one of these names.
 fn inside<'a>(kind: &'a Type, names: &[&str]) -> Option<&'a Type> {
     names.iter().find_map(|name| kind.arguments_of(name))?.first()
+}
+
+fn awaited(kind: &Type) -> Type {
+    Type::either(kind.choices().iter().map(|choice| inside(choice, &[FUTURE]).unwrap_or(choice).clone()))
+}
+
+fn inside_last<'a>(kind: &'a Type, names: &[&str]) -> Option<&'a Type> {
+    names.iter().find_map(|name| kind.arguments_of(name))?.last()
+}
+
+/// What a collection or an iterator holds.
+fn element(kind: &Type) -> Option<&Type> {
+    match opened(kind) {
+        Type::Generic(bounds) => bounds.iter().find_map(element),
+        // What can be looped over and has one type argument is a collection of that.
+        Type::Named(name, held) if held.len() == 1 && !name.is_any(&["Option", "Result", FUTURE]) => {
+            held.first()
+        }
+        kind => inside(kind, &COLLECTIONS),
+    }
 }
 
 /// What a type stands for, as far as its members go.
@@ -52,7 +78,7 @@ impl Judge {
             Act::Await(then) => {
                 let is_plain = is_later.is_none() && was_later.is_some() && !self.is(Family::JavaScript);
                 require(!is_plain, || Why::NoLongerAsync)?;
-                self.act(was_later.unwrap_or(old), is_later.unwrap_or(new), then)
+                self.act(&awaited(old), &awaited(new), then)
             }
             // Elsewhere than in JavaScript, what is not awaited never runs.
             Act::Nothing => {
@@ -66,13 +92,19 @@ impl Judge {
             Act::Set(value) => self.given(value, old, new),
             _ if is_later.is_some() && was_later.is_none() && *old != Type::Any => Err(Why::NowAsync),
             _ if was_later.is_some() && is_later.is_none() && *new != Type::Any => Err(Why::NoLongerAsync),
+            // A record's index signature and operators are not read, and Python gives type arguments this way.
+            Act::Element(_) | Act::Items(_) | Act::Unwrap(_)
+                if matches!((old, new), (Type::Record(_), Type::Record(_))) =>
+            {
+                Ok(())
+            }
             Act::Hold(then) => self.held(old, new, then),
             Act::Guard(then) => self.act(&present(old), &present(new), then),
             Act::Unwrap(then) => match [old, new].map(|kind| inside(kind, &["Result", "Option"])) {
                 [Some(was), Some(is)] if name_of(old) == name_of(new) => self.act(was, is, then),
                 _ => whole(),
             },
-            Act::Element(then) => match [old, new].map(|kind| inside(opened(kind), &COLLECTIONS)) {
+            Act::Element(then) => match [old, new].map(element) {
                 [Some(was), Some(is)] => self.act(was, is, then),
                 _ => whole(),
             },
@@ -80,7 +112,7 @@ impl Judge {
             Act::Spell(word) => require(self.has_literal(new, word) || !self.has_literal(old, word), || {
                 Why::Gone(word.clone())
             }),
-            Act::Name(..) => Ok(()),
+            Act::Name(..) | Act::Earlier => Ok(()),
             Act::Whole => match (old, new) {
                 (Type::Record(was), Type::Record(is)) if self.is(Family::Rust) => {
                     require(was.members == is.members && was.calls == is.calls, || Why::Fields)
@@ -111,7 +143,10 @@ impl Judge {
                     .find(|it| !is.traits.contains(it) && it.is_any(&["Copy", "PartialEq", "Debug"]));
                 lost.map_or(Ok(()), |name| Err(Why::Lost(name.clone())))
             }
-            (Act::Whole | Act::Nothing | Act::Await(_), ..) => Ok(()),
+            (Act::Whole | Act::Nothing | Act::Await(_) | Act::Set(Type::Unknown | Type::Named(..)), ..) => {
+                Ok(())
+            }
+            (Act::Set(value), Type::Record(_), _) if !matches!(value, Type::Record(_)) => Ok(()),
             (Act::Call(_), Type::Record(was), _) if was.calls.is_empty() || was.marks.has(Marks::CLASS) => {
                 Ok(())
             }
@@ -124,7 +159,9 @@ impl Judge {
         Some(match (act, old, new) {
             _ if is_same(old, new) => Ok(()),
             (Act::Call(call), Type::Function(was), Type::Function(is)) => self.call(was, is, call),
-            (Act::Call(call), Type::Unknown, Type::Function(is)) => self.call(&[], is, call),
+            (Act::Call(call), Type::Unknown | Type::Named(..), Type::Function(is)) => {
+                self.call(&[], is, call)
+            }
             (_, Type::Record(was), Type::Record(is)) => self.on_record(&self.flat(was), &self.flat(is), act),
             (Act::Cover(names), Type::Union(_) | Type::Literal(..), _) => {
                 let [was, is] = [old, new].map(cases);
@@ -150,6 +187,35 @@ impl Judge {
                     .unwrap_or_else(|| require(is_open, || Why::Gone(name.clone())))
             }
             (Act::Part(name, _), Type::Record(was), _) if self.is_loose && was.member(name).is_none() => {
+                Ok(())
+            }
+            (Act::Part(name, then), ..)
+                if let [Some(was), Some(is)] = [old, new].map(|it| inside_last(it, &MAPS)) =>
+            {
+                match &**then {
+                    Act::Call(call) if name.is("get") => self.act(was, is, &call.result),
+                    Act::Call(call) if name.is("set") => self.given(&call.arguments.get(1)?.kind, was, is),
+                    _ => return name.is_any(&["has", "delete", "clear", "keys", "size"]).then_some(Ok(())),
+                }
+            }
+            (Act::Part(name, _), Type::Named(was, _), Type::Named(is, _))
+                if [was, is].iter().all(|it| it.is_any(&MAPS) || it.is("Set"))
+                    && name.is_any(&["has", "delete", "clear", "size"]) =>
+            {
+                Ok(())
+            }
+            (Act::Part(name, _), Type::Named(..), Type::Named(..))
+                if name.is_any(&READERS)
+                    && element(old).zip(element(new)).is_some_and(|(was, is)| self.still_gives(was, is)) =>
+            {
+                Ok(())
+            }
+            // Nearly everything can be made into text.
+            (Act::Part(name, _), ..)
+                if name.is_any(&["to_string", "toString"])
+                    && name_of(old) != name_of(new)
+                    && inside(new, &["Option", "Result"]).is_none() =>
+            {
                 Ok(())
             }
             // A list's own members are the same whatever it holds.
@@ -198,6 +264,10 @@ impl Judge {
             })
         };
         match (value, opened(&was), opened(&is)) {
+            // The annotation around a record's name has allowed for this.
+            (_, Type::Record(_), Type::Record(_)) if is_absence(value) && matches!(old, Type::Record(_)) => {
+                Ok(())
+            }
             (Type::Literal(..) | Type::Plain(..), ..)
                 if !self.is_exact() || name_of(value).is_none_or(|it| *it == Word::default()) =>
             {
@@ -236,6 +306,13 @@ impl Judge {
                     && let [Some(was), Some(is)] = [was, is].map(|it| inside(it, &COLLECTIONS)) =>
             {
                 elements.iter().try_for_each(|element| self.given(element, was, is))
+            }
+            // What is given for part of a type is one of the whole, as a rule.
+            (Type::Unknown | Type::Named(..), was, is)
+                if let Some(whole) = inside(is, &["Pick", "Omit", "Partial"]) =>
+            {
+                require(self.fits(inside(was, &["Pick", "Omit"]).unwrap_or(was), whole), || Why::Type)
+                    .or_else(|_| by_type())
             }
             _ => by_type(),
         }
