@@ -215,3 +215,40 @@ fn pair(picture: &Picture, pair: &picture::Pair, [a, b]: [usize; 2]) -> Pair {
     troubles.dedup();
     Pair { sides: [a.min(b), a.max(b)], troubles, files: Few::of_mapped(&files, MAX_FILES, file) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn overview(sides: usize, pairs: Vec<picture::Pair>) -> Overview {
+        let side = |n| picture::Side { name: format!("{n:03}"), ..picture::Side::default() };
+        Overview::of(&Picture { sides: (0..sides).map(side).collect(), pairs }, |_, _| false)
+    }
+
+    fn meeting(sides: [usize; 2], verdict: Verdict) -> picture::Pair {
+        picture::Pair { sides, files: vec![Meeting::new("a", verdict, Kind::SameLines)], duplicate: false }
+    }
+
+    #[test]
+    fn pairs_come_gravest_first_and_a_duplicate_needs_no_file() {
+        let duplicate = |pair| picture::Pair { duplicate: true, ..pair };
+        let alike = duplicate(picture::Pair { sides: [0, 2], ..picture::Pair::default() });
+        let found = overview(
+            3,
+            vec![meeting([0, 1], Verdict::Unknown), alike, duplicate(meeting([1, 2], Verdict::Conflict))],
+        );
+        let troubles = Vec::from_iter(found.pairs.items.into_iter().map(|pair| pair.troubles));
+        assert_eq!(
+            troubles,
+            [&[Trouble::Conflict, Trouble::Duplicate][..], &[Trouble::Duplicate], &[Trouble::Unknown]]
+        );
+    }
+
+    #[test]
+    fn of_too_many_pairs_every_side_keeps_one() {
+        let all = (0..100).flat_map(|b| (0..b).map(move |a| meeting([a, b], Verdict::Conflict)));
+        let found = overview(100, all.collect());
+        let shown: HashSet<usize> = found.pairs.items.iter().flat_map(|pair| pair.sides).collect();
+        assert_eq!((found.pairs.items.len(), found.pairs.total, shown.len()), (MAX_PAIRS, 4950, 100));
+    }
+}
