@@ -4,7 +4,7 @@ import { byId, el, show } from "./dom.js";
 import { ask, follow, Refused } from "./link.js";
 import { now } from "./now.js";
 import { listen } from "./reader.js";
-import { timeline } from "./timeline.js";
+import { carryPeriod, timeline } from "./timeline.js";
 import { clock, count } from "./words.js";
 
 const THEMES = ["auto", "light", "dark"];
@@ -25,6 +25,12 @@ function filters() {
   return Object.fromEntries(Object.entries(FILTERS).map(([name, unset]) => [name, given.get(name) ?? unset]));
 }
 
+/** The form holds the period, also while the history is not shown. */
+function keepPeriod() {
+  const minutes = String(new FormData(form).get("minutes") ?? "");
+  carryPeriod(minutes === FILTERS.minutes ? "" : minutes);
+}
+
 async function load() {
   /** @type {[Snapshot, Past | false]} */
   const [fresh, past] = await Promise.all([
@@ -36,6 +42,7 @@ async function load() {
   show(byId("label"), [fresh.about.label]);
   show(byId("now"), now(fresh));
   if (past) show(byId("timeline"), timeline(past, fresh.agents));
+  keepPeriod();
   announce();
 }
 
@@ -59,9 +66,10 @@ function announce() {
   const renewal = snapshot?.about.join_link
     ? "Ask a teammate for a current one."
     : "Run agentmash view for a new one.";
+  const restart = snapshot?.about.join_link === null ? "If agentmash view has stopped, run it again." : "";
   const [word, trouble] = {
     live: ["Live"],
-    stale: ["Out of date", `${age}Trying to reconnect. ${reason}`],
+    stale: ["Out of date", `${age}Trying to reconnect. ${reason || restart}`],
     gone: ["Out of date", `${age}This link no longer opens it. ${renewal}`],
   }[state] ?? ["Connecting"];
   byId("link").dataset.state = state;
@@ -82,10 +90,11 @@ function route() {
     byId(view).hidden = !isShown;
     byId(`to-${view}`).ariaCurrent = isShown ? "page" : null;
   }
-  for (const [name, value] of Object.entries(filters())) {
+  for (const [name, value] of Object.entries(isHistory() ? filters() : {})) {
     const field = form.elements.namedItem(name);
     if (field instanceof HTMLInputElement || field instanceof HTMLSelectElement) field.value = value;
   }
+  keepPeriod();
 }
 
 /** @param {string} theme */
@@ -106,7 +115,10 @@ function storage() {
 const form = document.forms[0];
 const refresh = follow(load, report);
 
-listen(() => snapshot && show(byId("now"), now(snapshot)));
+listen(() => {
+  if (snapshot) show(byId("now"), now(snapshot));
+  keepPeriod();
+});
 route();
 wear(THEMES.find((theme) => theme === storage()?.getItem("theme")) ?? "auto");
 
@@ -122,6 +134,7 @@ form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", () => {
   const given = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
   history.replaceState(null, "", `#history?${new URLSearchParams(given.filter(([, value]) => value))}`);
+  keepPeriod();
   refresh();
 });
 byId("theme").addEventListener("click", () => {
