@@ -6,6 +6,7 @@ mod commit;
 mod cost;
 #[cfg(target_os = "linux")]
 mod crowd;
+mod duplicates;
 mod load;
 #[cfg(target_os = "linux")]
 mod pairs;
@@ -43,6 +44,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("sync", sync::run),
     ("accuracy", accuracy::run),
     ("week", week::run),
+    ("duplicates", duplicates::run),
     ("symbols", symbols::run),
     ("signatures", signatures::run),
     ("load", load::run),
