@@ -148,6 +148,14 @@ fn one_persons_agents_are_told_apart_and_a_conflict_opens_by_keyboard_and_stays_
     page.evaluate("opened.focus()");
     page.act(json!(["press", "Space"]));
     page.act(json!(["misses", ".half", "user.removed"]));
+
+    // The same change merges, so the pair has no file to open.
+    for branch in ["stock", "stock-again"] {
+        team.in_worktree(branch, "seq 1 20 | sed 's/.*/export const shelf& = countStock(&);/' >src/stock.ts");
+    }
+    page.act(json!(["click", ".chip", "Largely the same change"]));
+    page.sees(".pair:focus:has-text('stock-again') .verdict", "Largely the same change");
+    page.assert_accessible("duplicate");
     page.assert_well_behaved();
 }
 
