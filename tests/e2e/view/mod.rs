@@ -7,6 +7,7 @@ mod history;
 mod in_a_browser;
 mod reconnecting;
 mod routes;
+mod sides;
 mod terminal;
 
 use std::fs::{self, File};

@@ -3,6 +3,7 @@
 import { byId, el, show } from "./dom.js";
 import { ask, follow, Refused } from "./link.js";
 import { now } from "./now.js";
+import { listen } from "./reader.js";
 import { carryPeriod, timeline } from "./timeline.js";
 import { clock, count } from "./words.js";
 
@@ -114,6 +115,10 @@ function storage() {
 const form = document.forms[0];
 const refresh = follow(load, report);
 
+listen(() => {
+  if (snapshot) show(byId("now"), now(snapshot));
+  keepPeriod();
+});
 route();
 wear(THEMES.find((theme) => theme === storage()?.getItem("theme")) ?? "auto");
 
