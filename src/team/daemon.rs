@@ -8,8 +8,9 @@ use anyhow::Result;
 use githook::Checkout;
 
 use super::diffs::Diff;
+use super::enrolment;
 use super::exchange::{Exchange, follow_rotation};
-use super::http::Server;
+use super::http::{PATIENCE, Server};
 use super::waking::{lock_name, socket_path};
 use crate::base::platform::Datagram;
 use crate::base::refusal::Refusal;
@@ -158,7 +159,11 @@ fn follow(workspace: &Workspace) -> Result<()> {
 
 /// Follows the server for the life of one stream.
 fn follow_once(workspace: &Workspace, link: &Link, exchange: &Exchange<'_>) -> Result<()> {
-    exchange.catch_up()?;
+    let caught_up = exchange.catch_up();
+    if enrolment::mend(workspace, link, &caught_up, PATIENCE)?.is_some_and(|enrolled| enrolled != *link) {
+        return Ok(());
+    }
+    caught_up?;
     // What the server accepted and does not have in its log was lost with a restore.
     workspace.room.resend_accepted()?;
     if link.room_ref.is_none() && !link.is_guest {

@@ -14,9 +14,10 @@ use ureq::{Agent, Body};
 
 use super::tls;
 use crate::base::failure::failure;
+use crate::base::home::Home;
 use crate::base::refusal::Refusal;
 use crate::base::settings::{HOW_TO_MOVE, is_hosted};
-use crate::store::link::Link;
+use crate::store::link::{Link, credentials};
 
 /// The route that records are sent to and read from.
 pub const LOG: &str = "/api/v1/log";
@@ -83,7 +84,17 @@ impl Server {
 
     pub fn of(link: &Link) -> Result<Self> {
         let server = Self::at(&link.url)?.with("x-agentmash-room", &link.key);
-        Ok(link.token.iter().fold(server, |server, token| server.with("x-agentmash-token", token)))
+        let known = [("x-agentmash-token", &link.token), ("x-agentmash-room-ref", &link.room_ref)];
+        let known = known.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
+        Ok(known.fold(server.as_this_machine(), |server, (name, value)| server.with(name, value)))
+    }
+
+    /// A home that cannot be written only goes unrecognised.
+    pub fn as_this_machine(self) -> Self {
+        match Home::find().and_then(|home| credentials::machine_secret(&home, &self.url)) {
+            Ok(secret) => self.with("x-agentmash-machine", &secret),
+            Err(_) => self,
+        }
     }
 
     pub fn with(mut self, header: &'static str, value: &str) -> Self {

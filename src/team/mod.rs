@@ -7,6 +7,7 @@ pub mod claims;
 pub mod config;
 pub mod daemon;
 pub mod diffs;
+pub mod enrolment;
 pub mod exchange;
 pub mod http;
 pub mod personal_env;
@@ -44,6 +45,6 @@ pub fn how_to_accept(settings: &Settings) -> &'static str {
     match settings.team.key {
         _ if named_server(settings).is_some_and(is_hosted) => HOW_TO_MOVE,
         Some(_) => "If you trust it, run `agentmash join`.",
-        None => "Ask a teammate for the join link, and run `agentmash join LINK`.",
+        None => "Ask an admin of the room for a link, and run `agentmash join LINK`.",
     }
 }

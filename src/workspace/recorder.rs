@@ -22,6 +22,11 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn developer(&self) -> String {
+        self.settings.filed_as.clone().unwrap_or_else(|| self.chosen_name())
+    }
+
+    /// The name that this person goes by, whatever a server calls them.
+    pub fn chosen_name(&self) -> String {
         let login = || env("USER").or_else(|| env("LOGNAME"));
         let name = self.settings.developer.clone().or_else(|| self.email()).or_else(login);
         let name = name.map(|name| text::quote(&name, 200)).filter(|name| !name.is_empty());

@@ -101,7 +101,11 @@ impl Claim {
             // A release names its claims, so it holds whatever the clocks say.
             Kind::Release(ids) => ids.contains(&self.terms.id) && self.is_by(&record.developer),
             _ if record.ts < self.ts => false,
-            Kind::SessionEnd { .. } => !self.is_until_merged() && record.session_id == self.session_id,
+            Kind::SessionEnd { .. } => {
+                !self.is_until_merged()
+                    && record.session_id == self.session_id
+                    && self.is_by(&record.developer)
+            }
             Kind::Settled(_) => {
                 self.is_until_merged() && record.branch == self.branch && self.is_by(&record.developer)
             }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::body::Body;
-use super::policy::Scope;
+use super::policy::{ERASURE_KIND, Scope};
 use crate::record::Record;
 
 /// What a record does to its room, besides being in the log.
@@ -11,6 +11,8 @@ use crate::record::Record;
 pub enum Effect {
     None,
     Purge(Scope),
+    /// A purge of one developer's records.
+    Erase(Scope, String),
     Settings(Map<String, Value>),
 }
 
@@ -45,6 +47,12 @@ impl Draft {
 
     pub fn purge(id: String, scope: Scope, ts: i64) -> Self {
         Self { effect: Effect::Purge(scope), ..Self::new(id, "purge", ts, json!({"scope": scope.name()})) }
+    }
+
+    /// It is a kind of its own, because a reader that overlooked the name on a purge would erase everyone's records.
+    pub fn erasure(id: String, scope: Scope, developer: &str, ts: i64) -> Self {
+        let fields = json!({"scope": scope.name(), "developer": developer});
+        Self { effect: Effect::Erase(scope, developer.to_owned()), ..Self::new(id, ERASURE_KIND, ts, fields) }
     }
 
     pub fn settings(id: String, changes: Map<String, Value>, ts: i64) -> Self {

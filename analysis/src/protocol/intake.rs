@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::body::{Body, Invalid, invalid, relative, whole};
 use super::draft::Draft;
-use super::policy::{Scope, Settings};
+use super::members::Names;
+use super::policy::{ERASURE_KIND, Scope, Settings};
 use crate::claims::MAX_TASK_CHARS;
 use crate::collision::resolutions::MAX_NOTE_CHARS;
 use crate::group::distinct;
@@ -26,14 +27,27 @@ const CREW: &str = "mash-coordinator tally-planner scout-explorer flex-frontend 
 /// Who is writing, and when it arrived.
 #[derive(Debug, Clone, Copy)]
 pub struct Sender<'a> {
-    /// The owner of the developer token, whose name replaces the body's.
+    /// Whose credential it is. Their name replaces the body's.
     pub developer: Option<&'a str>,
+    /// The names that a sender without one may not take.
+    pub members: Option<&'a Names>,
+    /// It may settle only its own work, and set no default branch.
+    pub is_confined: bool,
     pub now: i64,
 }
 
 impl Sender<'_> {
+    /// One whose word is taken for everything.
+    pub const fn anyone(now: i64) -> Self {
+        Self { developer: None, members: None, is_confined: false, now }
+    }
+
     pub fn name(&self, body: &Body) -> Result<String, Invalid> {
-        self.developer.map_or_else(|| body.name("developer", 200), |name| Ok(name.to_owned()))
+        match (self.developer, self.members) {
+            (Some(name), _) => Ok(name.to_owned()),
+            (None, Some(members)) => Ok(members.unproven(body.name("developer", 200)?)),
+            (None, None) => body.name("developer", 200),
+        }
     }
 }
 
@@ -107,6 +121,10 @@ pub fn record(value: Value, sender: Sender<'_>, skew: i64) -> Result<Draft, Inva
     let ts = sent.map_or(sender.now, |ts| ts.saturating_add(skew).min(sender.now));
     let draft = match kind.as_str() {
         "purge" => Draft::purge(id, Scope::of(&body)?, ts),
+        ERASURE_KIND => match sender.developer {
+            Some(developer) => Draft::erasure(id, Scope::of(&body)?, developer, ts),
+            None => return invalid("erasing one's own records takes a personal credential"),
+        },
         "settings" => {
             let asked = Body::of(body.get("settings").cloned().unwrap_or_default())?;
             let mut changes = Settings::changes(&asked)?;
@@ -158,6 +176,9 @@ fn cleaned(mut body: Body, kind: &str, sender: Sender<'_>, skew: i64) -> Result<
         if let Some(time) = fields.pointer_mut(place) {
             *time = whole(time).unwrap_or(0).saturating_add(skew).into();
         }
+    }
+    if let (true, Some(Value::Object(settlement))) = (sender.is_confined, fields.get_mut("settlement")) {
+        settlement.insert("own_only".to_owned(), true.into());
     }
     // What no reader could decode is refused here, where its sender learns of it.
     match WireRecord::deserialize(&fields) {

@@ -10,6 +10,7 @@ pub mod collisions;
 pub mod draft;
 pub mod frames;
 pub mod intake;
+pub mod members;
 pub mod memory;
 pub mod policy;
 pub mod settlement;

@@ -1,5 +1,7 @@
 //! What a room's settings and purges mean for the records that come after them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -11,6 +13,8 @@ pub const PURGED_KINDS: &[&str] =
     &["edit", "prompt", "footprint", "undone", "session_start", "session_end", "heartbeat", "other"];
 /// The kinds that [`erase_text`] changes.
 pub const WORDED_KINDS: &[&str] = &["claim", "resolution"];
+/// The kind of the record by which a developer purges their own.
+pub const ERASURE_KIND: &str = "erasure";
 pub const MAX_MINUTES: i64 = 365 * 24 * 60;
 
 /// Takes what was typed out of a claim's or a resolution's fields, and tells whether there was any. Either kind of
@@ -111,6 +115,22 @@ impl Settings {
     }
 }
 
+/// For each developer who has erased their own records, the times up to which they have.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Erased(BTreeMap<String, [Option<i64>; 2]>);
+
+impl Erased {
+    pub fn until(&self, developer: &str, scope: Scope) -> Option<i64> {
+        if self.0.is_empty() { None } else { self.0.get(&developer.to_lowercase())?[scope as usize] }
+    }
+
+    /// Tells whether that reaches further than before.
+    pub fn raise(&mut self, developer: &str, scope: Scope, ts: i64) -> bool {
+        let until = &mut self.0.entry(developer.to_lowercase()).or_default()[scope as usize];
+        std::mem::replace(until, (*until).max(Some(ts))) < Some(ts)
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Policy {
@@ -120,16 +140,20 @@ pub struct Policy {
     pub settings_ts: i64,
     pub prompts_purged: Option<i64>,
     pub events_purged: Option<i64>,
+    pub erased: Erased,
 }
 
 impl Policy {
     /// Takes in the record that would get the number `seq`. False when it is not to be stored.
     pub fn admit(&mut self, draft: &mut Draft, seq: i64) -> bool {
         let ts = Some(draft.ts);
-        if ts <= self.events_purged && PURGED_KINDS.contains(&draft.kind.as_str()) {
+        let erased = |scope| self.erased.until(draft.text("developer")?, scope);
+        let events = self.events_purged.max(erased(Scope::Events));
+        let prompts = self.prompts_purged.max(erased(Scope::Prompts));
+        if ts <= events && PURGED_KINDS.contains(&draft.kind.as_str()) {
             return false;
         }
-        if ts <= self.prompts_purged.max(self.events_purged) {
+        if ts <= prompts.max(events) {
             draft.hint = None;
             erase_text(&mut draft.fields);
         }
@@ -140,6 +164,7 @@ impl Policy {
             Effect::None => {}
             Effect::Purge(Scope::Prompts) => self.prompts_purged = self.prompts_purged.max(ts),
             Effect::Purge(Scope::Events) => self.events_purged = self.events_purged.max(ts),
+            Effect::Erase(scope, developer) => drop(self.erased.raise(developer, *scope, draft.ts)),
             // Settings that are sent again must not undo newer ones.
             Effect::Settings(_) if draft.relayed && draft.ts < self.settings_ts => return false,
             Effect::Settings(changes) => {

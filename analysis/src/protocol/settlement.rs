@@ -24,6 +24,9 @@ pub struct Settlement {
     into: Option<String>,
     checkout_id: Option<CheckoutId>,
     pub(super) at: Option<String>,
+    /// Its commits settle nobody's work but its sender's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub own_only: bool,
 }
 
 impl Settlement {
@@ -50,6 +53,7 @@ impl Settlement {
             into: body.branch("into")?,
             checkout_id: body.id("checkout_id").map(CheckoutId::new),
             at: body.get("at").map(commit).transpose()?,
+            own_only: false,
         })
     }
 
@@ -61,7 +65,8 @@ impl Settlement {
             && same_developer(by, &theirs.developer)
             && checkouts.is_none_or(|(one, other)| one == other);
         let is_listed = |id: &str| self.commits.iter().any(|other| id.get(..7) == other.get(..7));
-        let by_commit = row.whole_commit().is_some_and(is_listed);
+        let by_commit = row.whole_commit().is_some_and(is_listed)
+            && (!self.own_only || same_developer(by, &theirs.developer));
         let names = |paths: &[String]| paths.iter().any(|path| path == row.last.path());
         match self.state {
             Settled::Merged => by_commit || (by_branch && !names(&self.dirty)),
@@ -84,7 +89,7 @@ pub fn settle(
     let said = json!({"developer": by.developer, "session_id": by.session_id, "settlement": settlement});
     let mut drafts = vec![Draft::new(by.id.to_string(), SETTLEMENT_KIND, by.ts, said)];
     let next_id = |drafts: &[Draft]| format!("{}-{}", by.id, drafts.len());
-    if let (None, Some(into)) = (memory.default_branch, &settlement.into) {
+    if let (None, Some(into), false) = (memory.default_branch, &settlement.into, settlement.own_only) {
         let changes = Map::from_iter([("default_branch".to_owned(), json!(into))]);
         drafts.push(Draft::settings(next_id(&drafts), changes, by.ts));
     }

@@ -14,7 +14,7 @@ use crate::time::{DAY, MINUTE};
 
 const NOW: i64 = 20_000 * DAY;
 const MEMORY: Memory<'_> = Memory { on: true, days: 7, default_branch: None };
-const SENDER: Sender<'_> = Sender { developer: None, now: NOW };
+const SENDER: Sender<'_> = Sender::anyone(NOW);
 
 /// Alice's edit of `src/a.ts` on the branch `tax`, but for what `more` says.
 fn edit(minutes_ago: i64, more: Value) -> Value {

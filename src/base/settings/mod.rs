@@ -25,7 +25,7 @@ use files::Files;
 use githook::Checkout;
 pub use mistakes::is_unknown_name;
 use resolver::{Name, Resolver, switch_word};
-pub use server::{HOW_TO_MOVE, is_hosted, named_server};
+pub use server::{HOW_TO_MOVE, is_hosted, named_server, split_link};
 
 use crate::base::failure::failure;
 use crate::base::home::env;
@@ -61,6 +61,8 @@ pub struct Settings {
     pub mention: Mention,
     pub ignore: Ignore,
     pub developer: Option<String>,
+    /// The name under which the team's server files this machine's records, which takes the place of any other.
+    pub filed_as: Option<String>,
     pub timeout_ms: u64,
     pub window_min: u32,
     pub activity_min: u32,
@@ -115,6 +117,7 @@ impl Settings {
         let url = name("url", "AGENTMASH_URL").not_inherited();
         let memory = name("memory_days", "AGENTMASH_MEMORY_DAYS");
         let reconcile = name("reconcile_mode", "AGENTMASH_RECONCILE");
+        let (named_url, team) = (from.url(url), team::Team::resolve(&mut from, url, !files.outer.is_empty()));
         // A word that is neither on nor off errs towards sharing less, and otherwise changes nothing.
         Self {
             disabled: from.switch_as_written(disabled(), false, true),
@@ -143,8 +146,9 @@ impl Settings {
             wake_min: from.number(Name::personal("wake_min", "AGENTMASH_WAKE_MIN"), 60, 0..=MAX_MINUTES),
             trunk: from.text(name("trunk", "AGENTMASH_TRUNK").not_inherited()),
             label: from.text(Name::shared("label").not_inherited()),
-            url: from.url(url),
-            team: team::Team::resolve(&mut from, url, !files.outer.is_empty()),
+            url: team.url_in_link.clone().or(named_url),
+            team,
+            filed_as: None,
             configured: files.config.is_some(),
             config_is_broken: files.config.as_ref().is_some_and(|(_, read)| read.is_err()),
             sends_nothing: from.broken_before(disabled()).is_some(),

@@ -10,6 +10,12 @@ pub fn named_server(settings: &Settings) -> Option<&str> {
     settings.url.as_deref().or(settings.team.key.as_ref().map(|_| DEFAULT_SERVER))
 }
 
+/// The server's address and the secret in a link to a room.
+pub fn split_link(link: &str) -> Option<(&str, &str)> {
+    let (url, rest) = link.trim().rsplit_once("/r/")?;
+    Some((url, rest.split(['?', '#', '/']).next()?))
+}
+
 /// Whether `url` is at the Node client's hosted service, which is never contacted.
 pub fn is_hosted(url: &str) -> bool {
     let is_its = |host: &str| host == "agentmash.dev" || host.ends_with(".agentmash.dev");

@@ -57,10 +57,12 @@ pub enum Command {
     Serve(commands::serve::Args),
     Uninstall(commands::uninstall::Args),
     Join(commands::team::connect::JoinArgs),
-    /// Stop sharing this repository with its team, and forget the room's key
+    /// Stop sharing this repository with its team, and end this machine's credential
     Leave,
     /// Send to the team server and catch up with it, once. Hooks do this by themselves
     Sync,
+    Invite(commands::team::invite::Args),
+    Members(commands::team::members::Args),
     #[command(flatten)]
     Admin(commands::team::admin::Command),
     Token(commands::team::token::Args),

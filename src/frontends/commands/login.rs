@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::RepoArg;
 use super::connection::{Personal, agent_named};
-use super::team::{Connected, connect};
+use super::team::{Connected, leaving};
 
 /// Connect every agent on this machine, for all your repositories. It needs no account, and is safe to run again
 #[derive(clap::Args)]
@@ -18,17 +18,17 @@ pub struct Args {
     /// Leave these agents alone
     #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = agent_named)]
     skip: Vec<&'static Agent>,
-    /// Instead, get a developer token for this repository's team room
+    /// Instead, get this machine its own credential for this repository's team room, as `join` does
     #[arg(long, conflicts_with_all = ["tools", "skip"])]
     room: bool,
-    /// The name that the token is for [default: git's user.email]
+    /// The name that it is for [default: git's user.email]
     #[arg(long, value_name = "NAME", requires = "room")]
     developer: Option<String>,
 }
 
 pub fn login(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     if args.room {
-        return connect::log_in(Connected::at(repo_arg)?, args.developer.as_deref(), out);
+        return leaving::log_in(Connected::at(repo_arg)?, args.developer.as_deref(), out);
     }
     let personal = Personal::find()?;
     let among = |list: &[&Agent], agent: &Agent| list.iter().any(|listed| listed.id == agent.id);

@@ -4,11 +4,13 @@ use std::io::Write;
 use std::net::{TcpListener, ToSocketAddrs};
 
 use analysis::protocol::policy::MAX_MINUTES;
+use analysis::text::{listed, quote};
 use anyhow::Result;
 use clap::value_parser;
 
 use crate::base::failure::failure;
 use crate::base::home::{Home, env};
+use crate::frontends::server::operator::{self, Named};
 use crate::frontends::server::{Config, Database, Server};
 
 const MIN_ADMIN_TOKEN_LENGTH: usize = 16;
@@ -19,11 +21,13 @@ const MIN_ADMIN_TOKEN_LENGTH: usize = 16;
 /// reached from this machine.
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
     /// Where to listen. Port 0 takes any free one
     #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:8787")]
     listen: String,
     /// A SQLite file or a postgres:// URL [default: AGENTMASH_DATABASE, else ~/.agentmash/server/server.db]
-    #[arg(long, value_name = "FILE|URL")]
+    #[arg(long, global = true, value_name = "FILE|URL")]
     database: Option<String>,
     /// The address that clients use, for join links [default: the one in each request]
     #[arg(long, value_name = "URL")]
@@ -45,16 +49,45 @@ pub struct Args {
     log_requests: bool,
 }
 
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Make someone an admin of a room, in the database itself. The server may be running
+    Admin {
+        /// Their name in the room, which is usually git's user.email
+        name: String,
+        /// The room's public name, `room_ref` in its repository's config.json [default: the only room]
+        #[arg(long, value_name = "REF")]
+        room: Option<String>,
+    },
+}
+
+fn database(args: &Args) -> Result<Database> {
+    match args.database.clone().or_else(|| env("AGENTMASH_DATABASE")) {
+        Some(text) => Database::parse(&text),
+        None => Ok(Database::Sqlite(Home::find()?.folder("server")?.join("server.db"))),
+    }
+}
+
+fn name_admin(database: &Database, room: Option<&str>, name: &str, out: &mut dyn Write) -> Result<()> {
+    let Named { room, machines, invitation } = operator::name_admin(database, room, name)?;
+    writeln!(out, "{} is now an admin of {room}.", quote(name, 200))?;
+    if !machines.is_empty() {
+        writeln!(out, "That holds at once on {}.", listed(&machines, 20, 80))?;
+    }
+    let how = "On a machine that is not in the room under that name, they run this in their clone. It works once, within a day";
+    Ok(writeln!(out, "{how}:\n  agentmash join {invitation}")?)
+}
+
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
+    if let Some(Action::Admin { name, room }) = &args.action {
+        return name_admin(&database(args)?, room.as_deref(), name, out);
+    }
     let cannot_listen = |error, fix| failure(format!("cannot listen on {}: {error}", args.listen), fix);
     let addresses = args.listen.to_socket_addrs();
     let addresses: Vec<_> =
         addresses.map_err(|error| cannot_listen(error, "Give --listen as in 127.0.0.1:8787."))?.collect();
     let config = config(args, addresses.iter().all(|address| address.ip().is_loopback()))?;
-    let database = match args.database.clone().or_else(|| env("AGENTMASH_DATABASE")) {
-        Some(text) => Database::parse(&text)?,
-        None => Database::Sqlite(Home::find()?.folder("server")?.join("server.db")),
-    };
+    let database = database(args)?;
     let listener = TcpListener::bind(&addresses[..])
         .map_err(|error| cannot_listen(error, "Choose another address with --listen."))?;
     let server = Server::new(config, &database).map_err(|error| {

@@ -13,7 +13,7 @@ use axum::response::Response;
 use super::App;
 use super::limits::{Rate, Spent};
 use super::refusal::Refusal;
-use super::store::RoomId;
+use super::store::{RoomId, hash};
 use super::turns::Turn;
 
 pub type Answer = Result<Response, Refusal>;
@@ -26,6 +26,7 @@ pub struct Call {
     pub query: Vec<(String, String)>,
     /// The value of the `{name}` in the route's path, if it has one.
     pub tail: String,
+    pub ends_in_slash: bool,
     pub bytes: Vec<u8>,
     pub peer: IpAddr,
     pub now: i64,
@@ -39,6 +40,9 @@ pub struct Call {
 }
 
 impl Call {
+    /// Holds a secret of the client's machine, by which that is known again after it has lost its credential.
+    pub const MACHINE: &str = "x-agentmash-machine";
+
     /// An empty header counts as absent, as does an empty query parameter.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok().map(str::trim).filter(|value| !value.is_empty())
@@ -47,6 +51,16 @@ impl Call {
     pub fn bearer(&self) -> Option<&str> {
         let (scheme, token) = self.header("authorization")?.split_once(' ')?;
         scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+    }
+
+    /// The hash of the machine's secret.
+    pub fn machine(&self) -> Option<String> {
+        self.header(Self::MACHINE).filter(|secret| secret.len() >= 16).map(hash)
+    }
+
+    pub fn version(&self) -> Option<&str> {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b".-+".contains(&byte);
+        self.header("x-agentmash-hooks").filter(|text| text.len() <= 32 && text.bytes().all(is_plain))
     }
 
     pub fn has_param(&self, name: &str) -> bool {
@@ -118,6 +132,10 @@ impl Call {
 /// A new secret or id, with the prefix that says what it is.
 pub fn fresh(prefix: &str, length: usize) -> Result<String, Refusal> {
     Ok(format!("{prefix}{}", crate::base::ids::random(length).map_err(anyhow::Error::from)?))
+}
+
+pub fn fresh_key() -> Result<String, Refusal> {
+    fresh("mash_", 32)
 }
 
 pub fn fresh_id() -> Result<String, Refusal> {

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::App;
-use super::access::Access;
+use super::access::{Access, standing};
 use super::call::Call;
 use super::hub::{Quota, Seat};
 use super::known::look_up;
@@ -48,6 +48,8 @@ pub struct Follower {
     pub epoch: String,
     pub cursor: i64,
     pub stream_diffs: bool,
+    /// How the reader stands, as JSON.
+    pub you: String,
     pub limit: usize,
     /// The last record sent. If the store has another under its number, the database was restored from a backup.
     last: Option<(i64, String)>,
@@ -85,6 +87,7 @@ impl Follower {
             epoch: room.epoch.clone(),
             cursor: 0,
             stream_diffs: room.policy.settings.stream_diffs,
+            you: standing(access.found()).to_string(),
             limit: MAX_IN_A_PAGE,
             last: None,
             pulse: Instant::now() + PULSE,
@@ -185,16 +188,18 @@ impl Follower {
     async fn check_access(&mut self) -> Result<Option<Close>> {
         let (room, hash, now) = (self.room, self.credential.clone(), clock::now());
         let found = match self.app.known.recall(&hash) {
-            None => self.app.blocking(move |app| look_up(app, &hash, now)).await??,
+            None => self.app.blocking(move |app| look_up(app, &hash)).await??,
             found => found,
         };
-        let Some(found) = found.filter(|found| found.0.is_live(now) && found.1.deleted.is_none()) else {
+        let Some(found) = found.filter(|found| found.credential.is_live(now) && found.room.deleted.is_none())
+        else {
             // A deleted room's tokens are gone, so only the room can tell which of the two it is.
             let room = self.app.blocking(move |app| app.store.room(room)).await??;
             let is_deleted = room.is_some_and(|room| room.deleted.is_some());
             return Ok(Some(if is_deleted { Close::DELETED } else { Close::REVOKED }));
         };
-        let room = &found.1;
+        let (room, you) = (&found.room, standing(&found).to_string());
+        self.doubts.silent |= std::mem::replace(&mut self.you, you) != self.you;
         self.stream_diffs = room.policy.settings.stream_diffs;
         self.doubts.behind |= room.seq > self.cursor;
         // The cached `seq` may lag behind the cursor, but not behind the cursor of the previous check.

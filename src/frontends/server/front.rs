@@ -123,6 +123,7 @@ async fn handle(
             query: form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
             headers: parts.headers,
             tail,
+            ends_in_slash: parts.uri.path().ends_with('/'),
             bytes,
             peer,
             now: clock::now(),

@@ -1,20 +1,44 @@
 //! A cache of credentials and their rooms, so that most requests are admitted without a query.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use analysis::time::MINUTE;
+use analysis::protocol::members::Names;
 use anyhow::Result;
 
-use super::store::{Credential, Kind, Room, Signal};
+use super::store::{Holding, Signal};
 use super::{App, lock};
 
 /// A signal clears the cache at every change. Entries also expire, in case the signal is late.
 const REMEMBERED_FOR: Duration = Duration::from_secs(2);
 const MAX_REMEMBERED: usize = 20_000;
 
-pub type Found = Arc<(Credential, Room)>;
+pub type Found = Arc<Cached>;
+
+pub struct Cached {
+    holding: Holding,
+    names: OnceLock<Names>,
+}
+
+impl std::ops::Deref for Cached {
+    type Target = Holding;
+
+    fn deref(&self) -> &Holding {
+        &self.holding
+    }
+}
+
+impl Cached {
+    /// The names of the room's members. They are read only for a credential that writes under any name.
+    pub fn names(&self, app: &App) -> Result<&Names> {
+        if let Some(names) = self.names.get() {
+            return Ok(names);
+        }
+        let members = app.store.members(self.room.id)?;
+        Ok(self.names.get_or_init(|| Names::of(members.iter().map(|member| member.name.as_str()))))
+    }
+}
 
 #[derive(Default)]
 pub struct Known(Mutex<Remembered>);
@@ -42,19 +66,19 @@ impl Known {
         };
         let mut known = lock(&self.0);
         known.changes += 1;
-        known.by_hash.retain(|_, (_, found)| changed.is_some_and(|room| room != found.1.id));
+        known.by_hash.retain(|_, (_, found)| changed.is_some_and(|room| room != found.room.id));
     }
 }
 
-pub fn look_up(app: &App, hash: &str, now: i64) -> Result<Option<Found>> {
-    if let Some(found) = app.known.recall(hash) {
-        return Ok(Some(found));
-    }
+pub fn look_up(app: &App, hash: &str) -> Result<Option<Found>> {
+    app.known.recall(hash).map_or_else(|| look_up_afresh(app, hash), |found| Ok(Some(found)))
+}
+
+/// Sees too what another process has just done to a SQLite file, of which no signal tells.
+pub fn look_up_afresh(app: &App, hash: &str) -> Result<Option<Found>> {
     let changes = lock(&app.known.0).changes;
-    let Some(found) = app.store.credential(hash)?.map(Arc::new) else { return Ok(None) };
-    if found.0.kind != Kind::Key && found.0.is_live(now) && found.0.used < Some(now - MINUTE) {
-        app.store.mark_used(hash, now)?;
-    }
+    let Some(holding) = app.store.credential(hash)? else { return Ok(None) };
+    let found = Arc::new(Cached { holding, names: OnceLock::new() });
     let mut known = lock(&app.known.0);
     if known.by_hash.len() >= MAX_REMEMBERED {
         known.by_hash.clear();

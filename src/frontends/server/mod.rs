@@ -10,15 +10,19 @@ mod connections;
 mod follower;
 mod front;
 mod hub;
+mod identity;
 mod journal;
 mod known;
 mod limits;
 mod metrics;
+pub mod operator;
+mod owners;
 mod refusal;
 mod reply;
 mod routes;
 mod store;
 mod turns;
+mod uses;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
@@ -59,6 +63,8 @@ struct App {
     store: store::Store,
     hub: Arc<hub::Hub>,
     known: Arc<known::Known>,
+    owners: owners::Owners,
+    uses: uses::Uses,
     limits: limits::Limits,
     turns: Arc<turns::Turns>,
     metrics: metrics::Metrics,
@@ -104,6 +110,8 @@ impl Server {
         let stopping = watch::Sender::new(false);
         Ok(Self(Arc::new(App {
             turns: Arc::default(),
+            owners: owners::Owners::default(),
+            uses: uses::Uses::default(),
             config,
             store,
             hub,
@@ -132,6 +140,7 @@ impl Server {
             tokio::select! {
                 () = connections::accept(app, router, listener) => {}
                 () = prune(app) => {}
+                () = uses::keep_saving(app) => {}
                 () = stop => {}
             }
             app.stopping.send_replace(true);

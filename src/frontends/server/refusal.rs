@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::journal;
 use super::reply::reply;
+use super::store::Denied;
 
 #[derive(Debug)]
 pub struct Refusal {
@@ -70,6 +71,18 @@ impl From<Invalid> for Refusal {
 /// The cause goes to the log. The client only needs to know that it should send the request again.
 impl From<anyhow::Error> for Refusal {
     fn from(error: anyhow::Error) -> Self {
+        if let Some(denied) = error.downcast_ref::<Denied>() {
+            let (status, code) = match denied {
+                Denied::Lapsed => (409, "credential_changed"),
+                Denied::NameTaken => (409, "name_taken"),
+                Denied::Removed => (403, "member_removed"),
+                Denied::NoSuchMember => (404, "member_unknown"),
+                Denied::NoSuchCredential => (404, "credential_unknown"),
+                Denied::LastAdmin => (409, "last_admin"),
+                Denied::TooMany => (409, "token_limit"),
+            };
+            return Self::new(status, code, denied.to_string());
+        }
         journal::error("a request failed", &error);
         Self::busy("the server cannot use its database just now; try again")
     }

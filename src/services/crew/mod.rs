@@ -86,7 +86,7 @@ mod tests {
         use analysis::protocol::intake;
         for Member { name, .. } in &MEMBERS {
             let event = format!(r#"{{"event_type": "edit", "session_id": "s", "agent_type": "{name}"}}"#);
-            let sender = intake::Sender { developer: Some("ann"), now: 0 };
+            let sender = intake::Sender { developer: Some("ann"), ..intake::Sender::anyone(0) };
             let draft = intake::event(&Body::parse(event.as_bytes()).unwrap(), sender, "id".into()).unwrap();
             assert_eq!(draft.text("agent_type"), Some(*name));
         }

@@ -41,8 +41,7 @@ impl Report {
     }
 
     fn record(&self) -> Option<Record> {
-        let (body, sender) =
-            (Body(self.body.as_object()?.clone()), Sender { developer: None, now: clock::now() });
+        let (body, sender) = (Body(self.body.as_object()?.clone()), Sender::anyone(clock::now()));
         let draft = intake::event(&body, sender, String::new()).ok().filter(|draft| !draft.id.is_empty())?;
         let fields = joined(serde_json::from_str(&draft.body()).ok()?, json!({"task_hint": draft.hint}));
         serde_json::from_value(fields).ok()

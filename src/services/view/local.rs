@@ -121,7 +121,7 @@ impl Local {
                 ];
                 let about = About {
                     label: analysis::view::name(&workspace.label()),
-                    join_link: None,
+                    is_on_server: false,
                     warnings: warnings.into_iter().flatten().collect(),
                     diffs: None,
                 };

@@ -136,8 +136,7 @@ impl Part {
 #[derive(Serialize)]
 pub struct About {
     pub label: String,
-    /// On a team server, the link that `agentmash join` takes.
-    pub join_link: Option<String>,
+    pub is_on_server: bool,
     /// Why the picture may be incomplete.
     pub warnings: Vec<String>,
     /// The latest streamed diffs, or nothing where they are not streamed.

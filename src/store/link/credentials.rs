@@ -6,7 +6,7 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -24,7 +24,7 @@ pub struct Link {
     /// Digests of the keys that rotations have replaced. Settings that still name one mean this room.
     #[serde(default)]
     pub former_keys: Vec<String>,
-    /// The developer token, which is stored apart.
+    /// This machine's own credential, which is stored apart.
     #[serde(skip)]
     pub token: Option<String>,
     /// Only the environment gives it, so it is never stored.
@@ -100,6 +100,21 @@ pub fn with_token(home: &Home, link: Link) -> Result<Link> {
     Ok(add_token(&read(home)?, link))
 }
 
+/// A secret by which one server knows this machine again, after it has left or lost its credentials. It is made when
+/// a server is first spoken to, so that an image in which agentmash was only set up gives no two people the same.
+pub fn machine_secret(home: &Home, url: &str) -> Result<String> {
+    let path = home.dir.join("machine-key");
+    if !path.exists() {
+        let mut file = tempfile::NamedTempFile::new_in(home.folder("")?)?;
+        writeln!(file, "{}", ids::hex(&ids::random_bytes()?))?;
+        // Of two processes that make one at once, both read the winner's.
+        let _ = file.persist_noclobber(&path);
+    }
+    let key = fs::read_to_string(&path)?;
+    ensure!(key.trim().len() >= 64, "{} is damaged", path.display());
+    Ok(ids::derived(&[key.trim(), url]))
+}
+
 fn add_token(all: &Value, link: Link) -> Link {
     let stored = || all["tokens"][link.token_name()]["token"].as_str().map(str::to_owned);
     Link { token: env("AGENTMASH_TOKEN").or_else(stored), ..link }
@@ -124,6 +139,16 @@ pub fn forget_token(home: &Home, link: &Link) -> Result<Option<String>> {
         all.get_mut("tokens").filter(|_| !is_shared)?.as_object_mut()?.remove(&name)
     })?;
     Ok(forgotten.and_then(|token| Some(token["developer"].as_str()?.to_owned())))
+}
+
+/// For a token that the server no longer takes.
+pub fn drop_token(home: &Home, link: &Link) -> Result<()> {
+    update(home, |all| all.get_mut("tokens")?.as_object_mut()?.remove(&link.token_name())).map(drop)
+}
+
+/// The name that the stored token was given for.
+pub fn developer_of(home: &Home, link: &Link) -> Result<Option<String>> {
+    Ok(read(home)?["tokens"][link.token_name()]["developer"].as_str().map(str::to_owned))
 }
 
 pub fn set_token(home: &Home, link: &Link, token: &str, developer: &str) -> Result<()> {

@@ -40,8 +40,12 @@ fn accepted_link(home: &Home, room: &Room, settings: &mut Settings) -> Result<Op
         None => guest::link(home, room, settings, url)?,
     };
     let Some(link) = link else { return Ok(None) };
-    room.send_new_records();
-    State::of(room)?.settings.apply(settings);
+    let state = State::of(room)?;
+    if !state.is_viewer() {
+        room.send_new_records();
+    }
+    state.settings.apply(settings);
+    settings.filed_as = state.filed_as();
     Ok(Some(link))
 }
 
@@ -54,7 +58,7 @@ pub fn accept(home: &Home, room: &Room, link: Link) -> Result<Link> {
             && (before.key == link.key || (before.room_ref.is_some() && before.room_ref == link.room_ref))
     };
     room.write(|| match before.as_ref().is_some_and(is_same_room) {
-        true => State::update(room, |state| state.failure = None),
+        true => State::update(room, |state| (state.failure, state.you, state.unnamed) = (None, None, None)),
         false => start_afresh(room),
     })?;
     credentials::set_link(home, &room.id, &link)?;

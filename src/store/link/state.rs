@@ -1,6 +1,8 @@
 //! How far this machine's copy has followed the server, and whether it can be trusted to be current.
 
-use analysis::text::{ago, count};
+use analysis::protocol::members::{Role, unverified};
+use analysis::protocol::policy::Erased;
+use analysis::text::{ago, count, quote};
 use analysis::time::{MINUTE, SECOND};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -35,7 +37,39 @@ pub struct State {
     /// Records up to these times, by this machine's clock, have lost their prompts, or are gone.
     pub prompts_purged: i64,
     pub events_purged: i64,
+    /// The same for single developers.
+    pub erased: Erased,
     pub settings: RoomSettings,
+    /// A server of release 0.1.0 does not say.
+    pub you: Option<Standing>,
+    pub unnamed: Option<Unnamed>,
+}
+
+/// What the server takes this machine for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Standing {
+    /// Its kind, such as `personal`, or `key` for the room's shared one.
+    pub credential: String,
+    pub role: Role,
+    pub developer: Option<String>,
+}
+
+/// The server would not give this machine a credential for the name, so it goes on with the shared key.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unnamed {
+    pub name: String,
+    pub why: SyncError,
+}
+
+impl Unnamed {
+    pub fn sentence(&self) -> String {
+        let Self { name, why } = self;
+        format!(
+            "This machine has no credential for {name}, so its work is shown as {}: {}.",
+            unverified(name),
+            why.message
+        )
+    }
 }
 
 /// A failed exchange with the server, kept so that hooks and commands can tell of it.
@@ -108,6 +142,16 @@ impl State {
             change(&mut state);
             state.save(room)
         })
+    }
+
+    pub fn is_viewer(&self) -> bool {
+        self.you.as_ref().is_some_and(|you| you.role == Role::Viewer)
+    }
+
+    /// The name under which the server files this machine's records, where they do not choose it.
+    pub fn filed_as(&self) -> Option<String> {
+        let name = self.you.as_ref()?.developer.as_deref().map(|name| quote(name, 200));
+        name.or_else(|| Some(unverified(&self.unnamed.as_ref()?.name)))
     }
 
     pub fn is_current(&self, now: i64) -> bool {

@@ -192,8 +192,11 @@ impl Room {
     }
 
     pub fn presence(&self, session: &SessionId, now: i64) -> Result<Option<Presence>> {
+        // Nobody on another machine can end a session that someone else began.
+        let began = "SELECT body ->> '$.developer' FROM records WHERE session = ?1 ORDER BY ts LIMIT 1";
         let sql = format!(
-            "SELECT kind = 'session_end', ts FROM records WHERE session = ? AND {EVENTS} ORDER BY ts DESC, seq DESC LIMIT 1"
+            "SELECT kind = 'session_end', ts FROM records WHERE session = ?1 AND {EVENTS}
+             AND (kind != 'session_end' OR origin != 2 OR body ->> '$.developer' = ({began})) ORDER BY ts DESC, seq DESC LIMIT 1"
         );
         let kind = |ended: bool| if ended { Tag::SessionEnd } else { Tag::Heartbeat };
         self.one(&sql, [session.as_str()], |row| Ok(Presence::of(kind(row.get(0)?), row.get(1)?, now)))

@@ -1,11 +1,10 @@
-//! What the log needs for a server: records on their way out, records coming in, and purges.
+//! What the log needs for a server: records on their way out, and records coming in.
 
 use analysis::record::{Record, SessionId, Tag, WireRecord};
 use anyhow::Result;
 use rusqlite::params;
 use serde_json::Value;
 
-use super::upkeep::MUST_SCRUB;
 use super::{Origin, Room, from_json, to_json};
 
 /// Where a record of ours stands with the server. It is kept in `server_seq`, which is null for a record that
@@ -144,8 +143,10 @@ impl Room {
     pub fn receive(&self, record: &Record, body: &Value, place: i64) -> Result<bool> {
         let text = to_json(body)?;
         let values = params![record.id.as_str(), text, place];
-        let sql = "SELECT body = ?2 AND server_seq = ?3 FROM records WHERE id = ?1";
-        let known = self.one(sql, values, |row| row.get::<_, Option<bool>>(0))?;
+        // Once a record has left the server, its id is free there, and someone else's must not take its place here.
+        let sql = "SELECT (body = ?2 AND server_seq = ?3) OR checkout IS NOT ?4 FROM records WHERE id = ?1";
+        let asked = params![record.id.as_str(), text, place, record.checkout_id.as_deref()];
+        let known = self.one(sql, asked, |row| row.get::<_, Option<bool>>(0))?;
         if known.is_none() {
             if self.has_own_account_of(record)? {
                 return Ok(false);
@@ -165,41 +166,5 @@ impl Room {
         self.run("DELETE FROM records WHERE origin = 2", [])?;
         self.run("DELETE FROM past_edits WHERE origin = 2", [])?;
         self.run("UPDATE records SET server_seq = NULL WHERE server_seq IS NOT NULL", [])
-    }
-
-    /// Erases every prompt and the text of every claim and resolution up to `ts`, wherever this machine keeps one,
-    /// and gives the number of records.
-    pub fn purge_prompts(&self, ts: i64) -> Result<usize> {
-        self.erase_set_aside()?;
-        self.erasing(|| {
-            self.run("UPDATE commands SET body = json_set(body, '$.author.task_hint', NULL) WHERE ts <= ?", [ts])?;
-            self.run("UPDATE intents SET body = json_set(body, '$.record.task_hint', NULL) WHERE ts <= ?", [ts])?;
-            // Later edits carry the prompt that they were made for.
-            let purged = "SELECT body ->> '$.prompt_id' FROM records WHERE kind = 'prompt' AND ts <= ?1";
-            self.run(&format!("UPDATE records SET body = json_set(body, '$.task_hint', NULL) WHERE ts > ?1 AND body ->> '$.prompt_id' IN ({purged})"), [ts])?;
-            let newer = "SELECT session FROM records WHERE ts > ? AND kind = 'prompt'";
-            self.run(&format!("UPDATE actors SET body = json_replace(body, '$.task.hint', NULL) WHERE session NOT IN ({newer})"), [ts])?;
-            let sql = "UPDATE records SET body = json_remove(json_replace(body, '$.task_hint', NULL, '$.claim.task', ''), '$.resolution.note', '$.resolution.url')
-                       WHERE ts <= ? AND coalesce(body ->> '$.task_hint', nullif(body ->> '$.claim.task', ''), body ->> '$.resolution.note', body ->> '$.resolution.url') IS NOT NULL";
-            self.run_counting(sql, [ts])
-        })
-    }
-
-    /// Erases every event up to `ts`, and gives their number. Claims and resolutions stay, less their text.
-    pub fn purge_events(&self, ts: i64) -> Result<usize> {
-        self.purge_prompts(ts)?;
-        self.erasing(|| {
-            let purged = format!("FROM records WHERE ts <= ? AND {EVENTS}");
-            self.run(&format!("DELETE FROM marks WHERE seq IN (SELECT seq {purged})"), [ts])?;
-            self.run("DELETE FROM footprints WHERE ts <= ?", [ts])?;
-            self.run("DELETE FROM memos WHERE key GLOB 'prompt tickets *' AND ts <= ?", [ts])?;
-            self.forget_past(ts)?;
-            self.run_counting(&format!("DELETE {purged}"), [ts])
-        })
-    }
-
-    /// Has the next tidying rebuild the file, so that nothing of what `work` deletes stays in its free space.
-    fn erasing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.write(|| self.set_meta(MUST_SCRUB, &true).and_then(|()| work()))
     }
 }

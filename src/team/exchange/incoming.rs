@@ -1,7 +1,7 @@
 //! Taking in the server's log.
 
-use analysis::protocol::policy::erase_text;
-use analysis::record::{Kind, Record};
+use analysis::protocol::policy::{ERASURE_KIND, Scope, erase_text};
+use analysis::record::{Kind, Record, same_developer};
 use analysis::time::SECOND;
 use anyhow::Result;
 use serde::Deserialize;
@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::{Exchange, PURGES_LOST};
 use crate::base::{clock, faults};
-use crate::store::link::state::{State, SyncError};
-use crate::store::room::Room;
+use crate::store::link::state::{Standing, State, SyncError};
+use crate::store::room::{Room, Whose};
 use crate::team::http::{LOG, escaped};
 
 /// Clocks that differ by less than this are taken to agree, since the network's delay is not known.
@@ -28,6 +28,7 @@ struct Page {
     now: i64,
     #[serde(default)]
     stream_diffs: bool,
+    you: Option<Value>,
 }
 
 impl Exchange<'_> {
@@ -84,6 +85,10 @@ impl Exchange<'_> {
             if starts_over || page.cursor > state.cursor {
                 (state.cursor, state.last) = (page.cursor, last);
             }
+            state.you = page.you.and_then(|you| Standing::deserialize(you).ok());
+            if state.you.as_ref().is_some_and(|you| you.developer.is_some()) {
+                state.unnamed = None;
+            }
             let mut new = 0;
             for record in page.records {
                 new += usize::from(take_record(self.room, &mut state, record, skew)?);
@@ -108,23 +113,37 @@ fn take_record(room: &Room, state: &mut State, mut body: Value, skew: i64) -> Re
         }
     }
     let ts = body["ts"].as_i64().unwrap_or(0);
+    let developer = &body["developer"].as_str().unwrap_or_default().to_owned();
     match (body["event_type"].as_str(), body["scope"].as_str()) {
         (Some("settings"), _) => {
             state.settings = Deserialize::deserialize(&body["settings"]).unwrap_or_default()
         }
         (Some("purge"), Some("prompts")) if ts > state.prompts_purged => {
-            state.prompts_purged = room.purge_prompts(ts).map(|_| ts)?
+            state.prompts_purged = room.purge_prompts(ts, Whose::Everyone).map(|_| ts)?
         }
         (Some("purge"), Some("events")) if ts > state.events_purged => {
-            state.events_purged = room.purge_events(ts).map(|_| ts)?
+            state.events_purged = room.purge_events(ts, Whose::Everyone).map(|_| ts)?
         }
         (Some("purge"), _) => (),
+        (Some(ERASURE_KIND), scope) => {
+            let scope = [Scope::Prompts, Scope::Events].into_iter().find(|known| Some(known.name()) == scope);
+            if let Some(scope) = scope.filter(|scope| state.erased.raise(developer, *scope, ts)) {
+                let is_ours = state.filed_as().is_some_and(|own| same_developer(&own, developer));
+                room.purge(
+                    scope,
+                    ts,
+                    if is_ours { Whose::Ours(developer) } else { Whose::Theirs(developer) },
+                )?;
+            }
+        }
         _ => {
-            if ts <= state.prompts_purged.max(state.events_purged) {
+            let erased = |scope| state.erased.until(developer, scope).unwrap_or(0);
+            let events_purged = state.events_purged.max(erased(Scope::Events));
+            if ts <= state.prompts_purged.max(erased(Scope::Prompts)).max(events_purged) {
                 body["task_hint"] = Value::Null;
                 body.as_object_mut().map(erase_text);
             }
-            let is_purged = |record: &Record| ts <= state.events_purged && !record.tag().is_agreement();
+            let is_purged = |record: &Record| ts <= events_purged && !record.tag().is_agreement();
             match Record::<Kind>::deserialize(&body) {
                 Ok(record) if record.id.is_empty() || is_purged(&record) => (),
                 Ok(record) => return room.receive(&record, &body, place),

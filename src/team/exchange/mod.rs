@@ -11,7 +11,7 @@ use serde_json::Value;
 pub use outgoing::is_about_the_record;
 
 use super::http::{PATIENCE, Server};
-use super::waking;
+use super::{enrolment, waking};
 use crate::base::clock;
 use crate::base::refusal::Refusal;
 use crate::store::link::state::State;
@@ -42,11 +42,18 @@ pub struct Moved {
 pub fn once(workspace: &Workspace, link: &Link, budget: Option<Duration>) -> Result<Moved> {
     let deadline = budget.map(|budget| Instant::now() + budget);
     let mut exchange = Exchange::new(workspace, Server::of(link)?, deadline);
-    let received = exchange.catch_up().or_else(|error| {
-        let rotated = follow_rotation(workspace, link, &error, deadline)?.ok_or(error)?;
-        exchange.server = Server::of(&rotated)?;
+    let mut link = link.clone();
+    let mut received = exchange.catch_up().or_else(|error| {
+        link = follow_rotation(workspace, &link, &error, deadline)?.ok_or(error)?;
+        exchange.server = Server::of(&link)?;
         exchange.catch_up()
-    })?;
+    });
+    let within = budget.unwrap_or(PATIENCE);
+    if let Some(enrolled) = enrolment::mend(workspace, &link, &received, within)? {
+        exchange.server = Server::of(&enrolled)?;
+        received = received.or_else(|_| exchange.catch_up());
+    }
+    let received = received?;
     workspace.room.resend_accepted()?;
     let sent = exchange.send(&mut Vec::new())?;
     // What others wrote just before ours was stored is now certain to be there.

@@ -1,5 +1,6 @@
 //! Sending this machine's records.
 
+use analysis::protocol::policy::{ERASURE_KIND, Scope};
 use analysis::record::SessionId;
 use analysis::text;
 use anyhow::Result;
@@ -38,7 +39,7 @@ impl Exchange<'_> {
             return Ok(0);
         }
         self.repeat_purges()?;
-        if self.room.unsent_count()? == 0 {
+        if self.room.unsent_count()? == 0 || State::of(self.room)?.is_viewer() {
             return Ok(0);
         }
         self.confirm()?;
@@ -58,10 +59,16 @@ impl Exchange<'_> {
         let state = State::of(self.room)?;
         let purges = [("prompts", state.prompts_purged), ("events", state.events_purged)];
         let record = |(scope, ts): (&str, i64)| json!({ "report_id": ids::derived(&[scope, &ts.to_string()]), "event_type": "purge", "scope": scope, "ts": ts });
-        let records: Vec<Value> = purges.into_iter().filter(|(_, ts)| *ts > 0).map(record).collect();
+        let mut records: Vec<Value> = purges.into_iter().filter(|(_, ts)| *ts > 0).map(record).collect();
+        if let Some(own) = state.filed_as() {
+            for scope in [Scope::Prompts, Scope::Events] {
+                let erasure = |ts: i64| json!({ "report_id": ids::derived(&[&own, scope.name(), &ts.to_string()]), "event_type": ERASURE_KIND, "scope": scope.name(), "ts": ts });
+                records.extend(state.erased.until(&own, scope).map(erasure));
+            }
+        }
         if !records.is_empty() {
             match self.post(LOG, &json!({ "sent_at": clock::now(), "records": records })) {
-                // A key that may not purge leaves that to a teammate's.
+                // A machine that may not purge leaves that to an admin's.
                 Err(error) if Refusal::of(&error).is_some_and(|refusal| refusal.status == 403) => (),
                 answer => drop(answer?),
             }

@@ -17,7 +17,7 @@ pub const INTAKE: Target = Target {
             \"timestamp\":¦\"seq\":1,¦null¦-9223372036854775808¦1e308¦../¦./¦~/¦C:\\\\¦\\ud83d¦\\u202e¦password=",
 };
 
-const SENDER: Sender = Sender { developer: None, now: 1_800_000_000_000 };
+const SENDER: Sender = Sender::anyone(1_800_000_000_000);
 
 fn body(input: &[u8]) {
     let Ok(body) = Body::parse(input) else { return };

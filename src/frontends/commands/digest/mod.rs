@@ -20,6 +20,7 @@ use crate::base::clock;
 use crate::base::failure::misuse;
 use crate::base::home::env;
 use crate::base::ids::is_key;
+use crate::base::settings::split_link;
 use crate::observe::{self, unmerged, withheld};
 use crate::store::link::state::Freshness;
 use crate::store::link::{Link, credentials};
@@ -136,7 +137,10 @@ fn other_room(workspace: &Workspace, args: &Args) -> Result<Option<Link>> {
     let (url, key) = (args.server.as_deref().map(address), args.room.as_deref());
     let is_asked =
         |link: &Link| url.is_none_or(|url| url == link.url) && key.is_none_or(|key| link.has_had(key));
-    let is_exported = workspace.settings.team.is_from_environment && env("AGENTMASH_URL").is_some();
+    let (named, room) = (env("AGENTMASH_URL"), env("AGENTMASH_ROOM"));
+    let link = room.as_deref().and_then(split_link);
+    let (named, room) = link.map_or((named.as_deref(), room.as_deref()), |(url, key)| (Some(url), Some(key)));
+    let is_exported = workspace.settings.team.is_from_environment && named.is_some();
     if workspace.link.as_ref().map_or(url.or(key).is_none() && !is_exported, is_asked) {
         return Ok(None);
     }
@@ -144,9 +148,8 @@ fn other_room(workspace: &Workspace, args: &Args) -> Result<Option<Link>> {
         let fix = "Leave --server and --room out, or run `agentmash leave` first.";
         return Err(misuse("this repository has joined another room", fix));
     }
-    let url = url.map(str::to_owned).or_else(|| env("AGENTMASH_URL"));
-    let key = key.map(str::to_owned).or_else(|| env("AGENTMASH_ROOM"));
-    let link = url.zip(key).map(|(url, key)| Some(Link::new(address(&url), None, key)));
+    let link = url.or(named).zip(key.or(room));
+    let link = link.map(|(url, key)| Some(Link::new(address(url), None, key.to_owned())));
     link.ok_or_else(|| misuse("a room needs its server and its key", "Give both --server and --room."))
 }
 

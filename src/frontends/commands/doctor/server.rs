@@ -38,6 +38,13 @@ fn connected(workspace: &Workspace, link: &Link) -> Result<Vec<Check>> {
         Ok(_) => Check::ok("server", format!("{} Syncing took {took} ms.", copy.sentence())),
         Err(error) => Check { message: copy.sentence(), ..Check::of_error("server", &error) },
     }];
+    if let Some(unnamed) = &state.unnamed {
+        checks.push(Check::warn(
+            "server-credential",
+            unnamed.sentence(),
+            unnamed.why.fix.as_deref().unwrap_or_default(),
+        ));
+    }
     if let Some(refusal) = state.refusal.filter(|refusal| clock::now() - refusal.ts < DAY) {
         let message =
             format!("The server refused a record {}: {}", ago(clock::now() - refusal.ts), refusal.message);

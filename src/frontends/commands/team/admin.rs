@@ -1,24 +1,25 @@
-//! Managing a room with its key: `rotate`, `revoke`, `secure`, `reconcile`, `diffs`, `audit`, `purge` and `delete`.
+//! Managing a room: `rotate`, `revoke`, `secure`, `reconcile`, `diffs`, `audit`, `purge` and `delete`.
 
 use std::io::Write;
 
 use analysis::text::count;
 use anyhow::Result;
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use serde_json::{Value, json};
 
+use super::purge::{self, Scope};
 use super::{Connected, items, shown, workspace};
-use crate::base::clock;
 use crate::base::failure::failure;
 use crate::base::ids::is_key;
-use crate::base::settings::{CONFIG_PATH, named_server};
+use crate::base::refusal::Refusal;
+use crate::base::settings::CONFIG_PATH;
 use crate::frontends::commands::RepoArg;
 use crate::store::link::{credentials, diff_consent};
 use crate::team::{self, config, exchange};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Give the team's room a new key. The old one works for a grace period
+    /// Replace the teammates' link. The old one works for a grace period, and members carry on
     Rotate {
         /// How long the old key still works; 0 ends it now [default: three days]
         #[arg(long, value_name = "N")]
@@ -35,7 +36,7 @@ pub enum Command {
     },
     /// Demand developer tokens, or set how long the room keeps records. Alone, list its tokens
     Secure {
-        /// With `any`, every write needs a developer token
+        /// With `any`, the room key alone can no longer write
         #[arg(value_parser = ["off", "any"])]
         mode: Option<String>,
         /// 1 to 365, or `default`
@@ -61,6 +62,9 @@ pub enum Command {
         /// What to delete
         #[arg(value_enum)]
         scope: Scope,
+        /// Only your own, which takes no admin
+        #[arg(long)]
+        mine: bool,
         /// Confirm that this cannot be undone
         #[arg(long)]
         yes: bool,
@@ -71,13 +75,6 @@ pub enum Command {
         #[arg(long)]
         yes: bool,
     },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Scope {
-    Prompts,
-    Events,
-    Copies,
 }
 
 fn retention(text: &str) -> Result<Value, &'static str> {
@@ -94,7 +91,7 @@ pub fn run(repo_arg: &RepoArg, command: Command, out: &mut dyn Write) -> Result<
         Command::Purge { yes: false, .. } | Command::Delete { yes: false } => {
             Err(failure("this cannot be undone", "Add --yes if you mean it."))
         }
-        Command::Purge { scope, .. } => purge(repo_arg, scope, out),
+        Command::Purge { scope, mine, .. } => purge::run(repo_arg, scope, mine, out),
         Command::Delete { .. } => delete(&connected()?, out),
         Command::Rotate { grace_minutes, allow_public_key } => {
             rotate(&connected()?, grace_minutes, allow_public_key, out)
@@ -145,7 +142,17 @@ fn diffs(connected: &Connected, wanted: Option<bool>, out: &mut dyn Write) -> Re
     if wanted == Some(false) {
         diff_consent::set(&workspace.room, false)?;
     }
-    let is_on = setting(connected, "stream_diffs", wanted.map(Value::from))? == true;
+    // A member gives or takes back only their own consent.
+    let was_on = setting(connected, "stream_diffs", None)? == true;
+    let is_on = match wanted
+        .filter(|wanted| *wanted != was_on)
+        .map(|on| setting(connected, "stream_diffs", Some(on.into())))
+    {
+        Some(Err(error)) if was_on && Refusal::of(&error).is_some_and(|refusal| refusal.status == 403) => {
+            true
+        }
+        changed => changed.transpose()?.map_or(was_on, |is_on| is_on == true),
+    };
     if wanted == Some(true) {
         diff_consent::set(&workspace.room, true)?;
     }
@@ -167,27 +174,35 @@ fn rotate(
     allow_public_key: bool,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let Connected { workspace, link, server } = connected;
     let body = grace_minutes.map_or(json!({}), |minutes| json!({ "grace_minutes": minutes }));
     let answer = connected.post("/rooms/rotate", &body)?;
-    let key = answer["room"].as_str().filter(|key| is_key(key)).ok_or_else(|| server.garbled())?;
-    let rotated = link.rotated(key.to_owned());
-    // The key is shown before anything else can fail, since the server will not tell it again.
-    writeln!(out, "The room has a new key. Teammates run:\n  agentmash join {}", rotated.join_link())?;
-    if !link.is_guest {
-        credentials::set_link(&workspace.home, &workspace.room.id, &rotated)?;
-    }
+    take_new_key(connected, &answer, allow_public_key, out)?;
     let until = shown(&answer["previous_expires_at"]);
     match number(&answer["grace_minutes"]) {
         0 => writeln!(out, "The old key has stopped working.")?,
         _ => writeln!(out, "The old key works until {until}, or until you run `agentmash revoke`.")?,
     }
-    writeln!(
-        out,
-        "API and developer tokens still work. If the key leaked, review `agentmash token list` and `agentmash secure`."
-    )?;
-    if config::set(&workspace.checkout().top, &[("room", allow_public_key.then_some(key))])? {
-        let holds = if allow_public_key { "holds the new key" } else { "no longer holds a key" };
+    let review = "If the key leaked, review `agentmash members` and `agentmash token list`.";
+    Ok(writeln!(out, "Members, their links and API tokens still work. {review}")?)
+}
+
+/// Shows the key that an answer holds, and has this machine and the repository's config follow it.
+pub(super) fn take_new_key(
+    connected: &Connected,
+    answer: &Value,
+    commits_it: bool,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let Connected { workspace, link, server } = connected;
+    let key = answer["room"].as_str().filter(|key| is_key(key)).ok_or_else(|| server.garbled())?;
+    let rotated = link.rotated(key.to_owned());
+    // The key is shown before anything else can fail, since the server will not tell it again.
+    writeln!(out, "The room has a new key. New teammates run:\n  agentmash join {}", rotated.join_link())?;
+    if !link.is_guest {
+        credentials::set_link(&workspace.home, &workspace.room.id, &rotated)?;
+    }
+    if config::set(&workspace.checkout().top, &[("room", commits_it.then_some(key))])? {
+        let holds = if commits_it { "holds the new key" } else { "no longer holds a key" };
         writeln!(out, "Commit {CONFIG_PATH}, which {holds}.")?;
     }
     Ok(())
@@ -208,8 +223,10 @@ fn secure(
     mode.map(|mode| setting(connected, "token_mode", Some(mode.into()))).transpose()?;
     let answer = connected.get("/rooms/tokens")?;
     let rule = match answer["token_mode"].as_str() {
-        Some("off") => "Anyone with the room key writes under any name.",
-        _ => "Writing takes a developer token, which each person gets with `agentmash login --room`.",
+        Some("off") => {
+            "The room key alone can write too. Once the room has an admin, that is never under a member's name."
+        }
+        _ => "Writing takes a credential of one's own, which `agentmash join` gets.",
     };
     writeln!(out, "{rule}")?;
     for token in items(&answer["tokens"]) {
@@ -232,34 +249,6 @@ fn reconcile(repo_arg: &RepoArg, mode: Option<String>, out: &mut dyn Write) -> R
         (None, None) => workspace.settings.overlap_notice,
     };
     Ok(writeln!(out, "The overlap notice is {}.", if is_on { "on" } else { "off" })?)
-}
-
-fn purge(repo_arg: &RepoArg, scope: Scope, out: &mut dyn Write) -> Result<()> {
-    let (workspace, now) = (workspace(repo_arg)?, clock::now());
-    if scope != Scope::Prompts {
-        let erased = count(crate::observe::lost::erase_copies(&workspace)?, "uncommitted file");
-        writeln!(out, "Deleted this machine's copies of {erased}.")?;
-    }
-    if scope == Scope::Copies {
-        return Ok(());
-    }
-    let (name, noun) = if scope == Scope::Prompts { ("prompts", "prompt text") } else { ("events", "event") };
-    let here = |room: &crate::store::room::Room| {
-        let erased = if scope == Scope::Prompts { room.purge_prompts(now) } else { room.purge_events(now) }?;
-        room.tidy().map(|()| erased)
-    };
-    let is_unrelated = workspace.link.is_none() && workspace.settings.team.is_from_environment;
-    if is_unrelated || named_server(&workspace.settings).is_none() {
-        let erased = count(here(&workspace.room)?, noun);
-        return Ok(writeln!(out, "Deleted {erased} from the room on this machine.")?);
-    }
-    let connected = Connected::of(workspace)?;
-    let answer = connected.post("/rooms/purge", &json!({ "scope": name }))?;
-    here(&connected.workspace.room)?;
-    exchange::once(&connected.workspace, &connected.link, None)?;
-    let erased = count(number(&answer["affected"]), noun);
-    let others = "Other machines delete theirs when they next sync.";
-    Ok(writeln!(out, "Deleted {erased} from the server, and this machine's copies. {others}")?)
 }
 
 fn delete(connected: &Connected, out: &mut dyn Write) -> Result<()> {

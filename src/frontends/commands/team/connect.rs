@@ -1,28 +1,32 @@
-//! `agentmash init --server`, `agentmash join` and `agentmash login --room`.
+//! `agentmash init --server` and `agentmash join`.
 
 use std::io::Write;
 
+use analysis::protocol::joined;
+use analysis::protocol::members::Role;
 use analysis::text::quote;
-use anyhow::Result;
-use serde_json::{Value, json};
+use anyhow::{Result, ensure};
+use serde_json::json;
 
-use super::{Connected, shown, workspace};
+use super::{Connected, workspace};
 use crate::base::failure::failure;
-use crate::base::home::{Home, env};
+use crate::base::home::env;
 use crate::base::ids::is_key;
 use crate::base::refusal::Refusal;
-use crate::base::settings::{CONFIG_PATH, named_server};
-use crate::frontends::commands::{RepoArg, init, style, takeover};
+use crate::base::settings::{CONFIG_PATH, named_server, split_link};
+use crate::frontends::commands::{RepoArg, init, print_lines, style, takeover};
+use crate::store::link::state::{Standing, State};
 use crate::store::link::{self, Link, credentials};
 use crate::team::http::{LOG, PATIENCE, Server, is_https, is_loopback};
-use crate::team::{self, config, exchange};
+use crate::team::{self, config, enrolment, exchange};
+use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct ServerArgs {
     /// The team server [default: AGENTMASH_SERVER]. `init` creates a room there, which off loopback takes AGENTMASH_ADMIN_TOKEN
     #[arg(long, value_name = "URL")]
     server: Option<String>,
-    /// Commit the room key too, so that anyone who can read the repository can read and write the room
+    /// Commit the room key too, so that anyone who can read the repository can read the room and join it
     #[arg(long)]
     allow_public_key: bool,
 }
@@ -36,7 +40,7 @@ impl ServerArgs {
 /// Join a team's room, and set this repository up as `init` does
 #[derive(clap::Args)]
 pub struct JoinArgs {
-    /// The join link, or the room key [default: the key in the repository's settings]
+    /// The teammates' link, an invitation, or the last part of either [default: the key in the repository's settings]
     #[arg(value_name = "LINK")]
     link: Option<String>,
     #[command(flatten)]
@@ -54,10 +58,12 @@ pub struct Found {
     link: Link,
     label: Option<String>,
     needs_token: bool,
+    /// Its key is the one that teammates share, and not one person's link or one that has ended.
+    is_shared: bool,
 }
 
-fn look_up(url: &str, key: &str) -> Result<Found> {
-    let server = Server::at(url)?.with("x-agentmash-room", key);
+fn describe(link: Link) -> Result<Found> {
+    let server = Server::of(&link)?;
     let room = server.get("/rooms/self", PATIENCE)?;
     let room_ref = room["room_ref"].as_str().ok_or_else(|| server.garbled())?;
     // A server with no log is found out before anything is written. One that wants a token first has a log.
@@ -67,10 +73,24 @@ fn look_up(url: &str, key: &str) -> Result<Found> {
         return Err(error);
     }
     Ok(Found {
-        link: Link::new(url, Some(quote(room_ref, 80)), key.to_owned()),
+        link: Link { room_ref: Some(quote(room_ref, 80)), ..link },
         label: room["label"].as_str().map(|label| quote(label, 80)),
         needs_token: room["token_mode"].as_str().is_some_and(|mode| mode != "off"),
+        is_shared: room.get("link").is_none_or(|kind| kind == "key"),
     })
+}
+
+fn look_up(workspace: &Workspace, url: &str, key: &str, args: &ServerArgs) -> Result<Found> {
+    let found = describe(Link::new(url, None, key.to_owned())).or_else(|error| {
+        // A member's own credential outlives the links that they have had.
+        let is_former =
+            |own: &Link| own.url == url && (own.has_had(key) || workspace.settings.team.is_committed(key));
+        let own = credentials::link_of(&workspace.home, &workspace.room.id)?.filter(is_former);
+        describe(own.filter(|own| own.token.is_some() && Refusal::of(&error).is_some()).ok_or(error)?)
+    })?;
+    let cause = "only the teammates' link can be committed, and this is not the current one";
+    ensure!(found.is_shared || !args.allow_public_key, failure(cause, "Leave --allow-public-key out."));
+    Ok(found)
 }
 
 /// For `init --server`: the repository's room on that server, which is created unless there is one already.
@@ -88,7 +108,7 @@ pub fn find_or_create(
     let accepted = workspace.link.as_ref().filter(|link| link.url == url).map(|link| &link.key);
     let known = accepted.or(workspace.settings.team.key.as_ref().filter(|_| is_named)).filter(|_| !force);
     match known {
-        Some(key) => return look_up(url, key).map(Some),
+        Some(key) => return look_up(&workspace, url, key, args).map(Some),
         None if is_named && !force && workspace.settings.team.room_ref.is_some() => {
             let fix = "Ask a teammate for its link and run `agentmash join LINK`, or add --force to start another room.";
             return Err(failure("the repository already names a room on that server", fix));
@@ -105,15 +125,49 @@ pub fn find_or_create(
         Some(Refusal { status: 401 | 403, .. }) => failure(error, fix),
         _ => error,
     };
-    let created =
-        server.post("/rooms", &json!({ "label": label, "room": adopted }), PATIENCE).map_err(explain)?;
+    let admin = enrolment::introduction(&workspace.recorder.chosen_name());
+    let body = joined(admin, json!({ "label": label, "room": adopted }));
+    let server = server.as_this_machine();
+    let created = server.post("/rooms", &body, PATIENCE).map_err(explain)?;
     let key = created["room"].as_str().filter(|key| is_key(key)).ok_or_else(|| server.garbled())?;
-    look_up(url, key).map(Some)
+    let found = look_up(&workspace, url, key, args)?;
+    enrolment::keep(&workspace.home, &found.link, &created).map(|()| Some(found))
+}
+
+/// Exchanges the link for this machine's own credential. The shared key serves without one where it may, as it does
+/// for someone whose name is taken.
+fn enrol(workspace: &Workspace, found: &Found) -> Result<()> {
+    if found.is_shared && env("AGENTMASH_TOKEN").is_some() {
+        return Ok(());
+    }
+    let body = enrolment::introduction(&workspace.recorder.chosen_name());
+    let is_tolerable =
+        |refusal: &Refusal| refusal.status == 404 || (refusal.code == "name_taken" && !found.needs_token);
+    let stored = credentials::with_token(&workspace.home, found.link.clone())?;
+    match enrolment::enrol(&workspace.home, &found.link, &body, PATIENCE) {
+        // A token that was revoked would be refused beside any key.
+        Err(error) if Refusal::of(&error).is_some_and(is_tolerable) && found.is_shared => {
+            let refused = Server::of(&stored)?.get("/rooms/self", PATIENCE).is_err();
+            if refused { Err(error) } else { Ok(()) }
+        }
+        enrolled => enrolled.map(drop),
+    }
+}
+
+fn tell_standing(state: &State, out: &mut dyn Write) -> Result<()> {
+    if let Some(unnamed) = &state.unnamed {
+        writeln!(out, "{}", style::caution(unnamed.sentence()))?;
+        return print_lines(out, unnamed.why.fix.iter().cloned());
+    }
+    let Some(Standing { developer: Some(name), role, .. }) = &state.you else { return Ok(()) };
+    Ok(writeln!(out, "You are in it as {}, with the role {}.", quote(name, 200), role.name())?)
 }
 
 /// Names the room in the repository, accepts it on this machine, and catches up with it.
 pub fn settle(repo_arg: &RepoArg, found: Found, args: &ServerArgs, out: &mut dyn Write) -> Result<()> {
-    let (before, Found { link, label, needs_token }) = (workspace(repo_arg)?, found);
+    let before = workspace(repo_arg)?;
+    enrol(&before, &found)?;
+    let Found { link, label, is_shared, .. } = found;
     // Settings may still name one of the room's former keys, which must not take the place of this one.
     let old = credentials::link_of(&before.home, &before.room.id)?;
     let link = match old.filter(|old| old.url == link.url && old.room_ref == link.room_ref) {
@@ -136,16 +190,17 @@ pub fn settle(repo_arg: &RepoArg, found: Found, args: &ServerArgs, out: &mut dyn
 
     let overridden = "a variable or a .env file names another server or room than the one just joined";
     let fix = "`agentmash doctor` shows where. Remove that setting.";
-    let mut connected = Connected::at(repo_arg).map_err(|_| failure(overridden, fix))?;
-    if needs_token && connected.link.token.is_none() {
-        log_in(connected, None, out)?;
-        connected = Connected::at(repo_arg)?;
-    }
+    let connected = Connected::at(repo_arg).map_err(|_| failure(overridden, fix))?;
     takeover::outbox(&connected.workspace, out)?;
     exchange::once(&connected.workspace, &connected.link, None)?;
 
     let name = style::strong(label.as_deref().unwrap_or("the room"));
     writeln!(out, "\nThis machine now shares {name} through {}.", link.url)?;
+    let state = State::of(&connected.workspace.room)?;
+    tell_standing(&state, out)?;
+    if state.is_viewer() {
+        return Ok(writeln!(out, "It only reads the room, and sends nothing.")?);
+    }
     let prompts = if connected.workspace.settings.share_hints {
         "the start of each prompt (AGENTMASH_HINTS=0 keeps that out)"
     } else {
@@ -164,8 +219,17 @@ pub fn settle(repo_arg: &RepoArg, found: Found, args: &ServerArgs, out: &mut dyn
         let and_key = if commits_key { " and holds its key" } else { "" };
         writeln!(out, "Commit {CONFIG_PATH}, which now names the room{and_key}.")?;
     }
-    let join_link = link.join_link();
-    Ok(writeln!(out, "Teammates run this, with a link that is a secret:\n  agentmash join {join_link}")?)
+    if is_shared {
+        writeln!(
+            out,
+            "Teammates run this, with a link that is a secret:\n  agentmash join {}",
+            link.join_link()
+        )?;
+    }
+    if state.you.is_some_and(|you| you.role == Role::Admin) {
+        writeln!(out, "`agentmash invite` makes a link for one person, for a shared screen or for CI.")?;
+    }
+    Ok(())
 }
 
 pub fn join(repo_arg: &RepoArg, args: &JoinArgs, out: &mut dyn Write) -> Result<()> {
@@ -177,8 +241,8 @@ pub fn join(repo_arg: &RepoArg, args: &JoinArgs, out: &mut dyn Write) -> Result<
             let cause = "that is the room's public name, which opens nothing";
             return Err(failure(cause, "Ask a teammate for the join link."));
         }
-        Some(given) => match given.rsplit_once("/r/") {
-            Some((url, key)) => (Some(url), key.split(['?', '#', '/']).next()),
+        Some(given) => match split_link(given) {
+            Some((url, key)) => (Some(url), Some(key)),
             None => (server.as_deref().or(named), Some(given)),
         },
         None => {
@@ -198,61 +262,7 @@ pub fn join(repo_arg: &RepoArg, args: &JoinArgs, out: &mut dyn Write) -> Result<
         let cause = "a room key alone does not say which server it is for";
         return Err(failure(cause, "Give the whole link, or add --server URL."));
     };
-    let found = look_up(url, key)?;
+    let found = look_up(&workspace, url, key, &args.server)?;
     init::set_up(repo_arg, &args.setup, found.label.as_deref(), out)?;
     settle(repo_arg, found, &args.server, out)
-}
-
-/// Gets a developer token, after which the server files this machine's records under that name.
-pub fn log_in(connected: Connected, developer: Option<&str>, out: &mut dyn Write) -> Result<()> {
-    let developer = developer.map_or_else(|| connected.workspace.recorder.developer(), str::to_owned);
-    let server = Server::of(&Link { token: None, ..connected.link.clone() })?;
-    let answer = server.post("/rooms/tokens", &json!({ "developer": developer, "alias": developer }), PATIENCE).map_err(|error| match Refusal::of(&error) {
-        Some(Refusal { status: 409, .. }) => {
-            let fix = "Set AGENTMASH_TOKEN to that token, free the name with `agentmash revoke --developer NAME`, or choose another with `agentmash login --room --developer NAME`.";
-            failure(format!("{developer} already has a token in this room"), fix)
-        }
-        _ => error,
-    })?;
-    let Value::String(token) = &answer["token"] else { return Err(server.garbled()) };
-    credentials::set_token(&connected.workspace.home, &connected.link, token, &developer)?;
-    Ok(writeln!(out, "This machine now writes to the room as {}.", shown(&answer["developer"]))?)
-}
-
-/// The token is revoked as well as forgotten, since its name could otherwise never be had again.
-fn log_out(home: &Home, link: &Link, out: &mut dyn Write) -> Result<()> {
-    let Some(developer) = credentials::forget_token(home, link)? else { return Ok(()) };
-    let revoke =
-        |server: Server| server.post("/rooms/tokens/revoke", &json!({ "developer": developer }), PATIENCE);
-    Ok(match Server::of(link).and_then(revoke) {
-        Ok(_) => writeln!(out, "Your developer token is revoked."),
-        Err(_) => writeln!(
-            out,
-            "Your developer token is forgotten, but the server did not revoke it. A teammate can, with \
-             `agentmash revoke --developer {}`.",
-            quote(&developer, 200)
-        ),
-    }?)
-}
-
-/// Goes back to the room on this machine alone. What came from the server is forgotten, since it would go stale.
-pub fn leave(repo_arg: &RepoArg, out: &mut dyn Write) -> Result<()> {
-    let workspace = workspace(repo_arg)?;
-    let joined = credentials::link_of(&workspace.home, &workspace.room.id)?.or(workspace.link.clone());
-    if joined.is_none() && named_server(&workspace.settings).is_none() {
-        return Ok(writeln!(out, "This repository has no team server, so there is nothing to leave.")?);
-    }
-    let changed = workspace.settings.configured
-        && config::set(&workspace.checkout().top, &[("url", None), ("room", None), ("room_ref", None)])?;
-    credentials::forget_link(&workspace.home, &workspace.room.id)?;
-    workspace.room.write(|| link::forget_server(&workspace.room))?;
-    writeln!(out, "This machine no longer sends to a server, or follows one, for this repository.")?;
-    joined.map_or(Ok(()), |link| log_out(&workspace.home, &link, out))?;
-    if changed {
-        writeln!(
-            out,
-            "{CONFIG_PATH} no longer names the room. Commit that only if the whole team is leaving."
-        )?;
-    }
-    Ok(())
 }

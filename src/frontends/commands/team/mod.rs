@@ -2,6 +2,10 @@
 
 pub mod admin;
 pub mod connect;
+pub mod invite;
+pub mod leaving;
+pub mod members;
+mod purge;
 pub mod sync;
 pub mod token;
 

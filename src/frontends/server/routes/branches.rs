@@ -17,7 +17,8 @@ pub fn list(call: &Call, access: &Access) -> Answer {
 }
 
 pub fn settle(call: &Call, access: &Access) -> Answer {
-    let (settlement, by) = (Settlement::of(call.body()?)?, author(call, access)?);
+    let (mut settlement, by) = (Settlement::of(call.body()?)?, author(call, access)?);
+    settlement.own_only = access.sender(call)?.is_confined;
     let (memory, view) = (facts::memory(call, access), Facts::new(call, access)?.remembered()?.view()?);
     let (drafts, answer) = settlement::settle(&settlement, &by, &view, memory);
     access.append(call, drafts)?;

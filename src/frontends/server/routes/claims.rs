@@ -21,7 +21,7 @@ pub fn author(call: &Call, access: &Access) -> Result<Record<()>, Refusal> {
     Ok(Record {
         id: RecordId::new(fresh_id()?),
         ts: call.now,
-        developer: access.sender(call).name(body)?,
+        developer: access.sender(call)?.name(body)?,
         session_id: SessionId::new(sanitise(body.text("session_id", 200)?.unwrap_or_default())),
         ..Record::default()
     })

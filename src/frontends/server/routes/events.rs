@@ -12,6 +12,7 @@ use utoipa::ToSchema;
 use super::facts;
 use super::{Access, Answer, Call, Refusal, reply, shapes};
 use crate::frontends::server::call::fresh_id;
+use crate::frontends::server::owners;
 use crate::frontends::server::store::Outcome;
 
 #[derive(Default, Serialize, ToSchema)]
@@ -31,7 +32,10 @@ struct Reported {
     responses((status = "2XX", description = "Done", body = Reported))
 )]
 pub fn write(call: &Call, access: &Access) -> Answer {
-    let draft = intake::event(call.body()?, access.sender(call), fresh_id()?)?;
+    let draft = intake::event(call.body()?, access.sender(call)?, fresh_id()?)?;
+    if !owners::may_write(call, access, &draft)? {
+        return Err(Refusal::new(403, "not_yours", owners::NOT_THEIRS));
+    }
     let ok = Reported { ok: true, ..Reported::default() };
     Ok(match access.append(call, vec![draft])?[..] {
         [Outcome::Stored { seq, .. }] => reply(201, Reported { id: seq, ..ok }),

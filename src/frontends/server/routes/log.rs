@@ -15,9 +15,11 @@ use utoipa::ToSchema;
 
 use super::{Access, Answer, Call, Refusal, reply, reply_with, shapes};
 use crate::base::clock;
+use crate::frontends::server::access::standing;
 use crate::frontends::server::follower::{Follower, MAX_IN_A_PAGE};
+use crate::frontends::server::owners;
 use crate::frontends::server::reply::JSON;
-use crate::frontends::server::store::Entry;
+use crate::frontends::server::store::{Entry, Kind};
 
 const MAX_IN_A_WRITE: usize = 500;
 /// Without this header, nginx would hold a stream back until its buffer is full.
@@ -51,13 +53,19 @@ pub fn write(call: &Call, access: &Access) -> Answer {
     let skew = intake::skew(body.number("sent_at", i64::MIN..=i64::MAX)?, call.now);
     let permitted = |draft: Draft| match draft.effect {
         Effect::Purge(_) | Effect::Settings(_) if !access.is_admin() => {
-            invalid("this takes the room's current key")
+            invalid("this takes an admin of the room")
+        }
+        Effect::Erase(..) if access.credential().kind != Kind::Personal => {
+            invalid("this takes a member's own machine")
         }
         _ => Ok(draft),
     };
-    let (mut results, mut drafts) = (Vec::new(), Vec::new());
+    let (sender, mut results, mut drafts) = (access.sender(call)?, Vec::new(), Vec::new());
     for record in body.list("records", MAX_IN_A_WRITE)? {
-        let draft = intake::record(record.clone(), access.sender(call), skew).and_then(permitted);
+        let draft = match intake::record(record.clone(), sender, skew).and_then(permitted) {
+            Ok(draft) if !owners::may_write(call, access, &draft)? => invalid(owners::NOT_THEIRS),
+            draft => draft,
+        };
         let report_id = record["report_id"].as_str().unwrap_or_default();
         let error = draft.map(|draft| drafts.push(draft)).err().map(|error| error.to_string());
         results.push(RecordResult { report_id, status: "refused", error });
@@ -75,15 +83,16 @@ struct Page<'a> {
     cursor: i64,
     more: bool,
     stream_diffs: bool,
+    you: &'a str,
 }
 
 impl Page<'_> {
     /// The records are JSON already, and every follower gets the same text of them.
     fn line(&self) -> String {
-        let Self { epoch, reset, cursor, more, stream_diffs, .. } = self;
+        let Self { epoch, reset, cursor, more, stream_diffs, you, .. } = self;
         let mut line = format!(
             "{{\"epoch\":\"{epoch}\",\"reset\":{reset},\"cursor\":{cursor},\"more\":{more},\"now\":{},\
-             \"stream_diffs\":{stream_diffs},\"records\":[",
+             \"stream_diffs\":{stream_diffs},\"you\":{you},\"records\":[",
             clock::now()
         );
         for (index, entry) in self.entries.iter().enumerate() {
@@ -127,9 +136,17 @@ pub fn read(call: &Call, access: &Access) -> Answer {
     }
     let found = store.page(room.id, after, limit)?;
     let stream_diffs = room.policy.settings.stream_diffs;
-    let (cursor, more) = (found.cursor, found.more);
-    let page =
-        Page { epoch: &room.epoch, reset, entries: &found.entries, diffs: &[], cursor, more, stream_diffs };
+    let (cursor, more, you) = (found.cursor, found.more, &standing(access.found()).to_string());
+    let page = Page {
+        epoch: &room.epoch,
+        reset,
+        entries: &found.entries,
+        diffs: &[],
+        cursor,
+        more,
+        stream_diffs,
+        you,
+    };
     Ok(reply_with(200, JSON, page.line()))
 }
 
@@ -143,6 +160,7 @@ async fn next_line((mut follower, reset): (Follower, bool)) -> Option<(String, (
         cursor: follower.cursor,
         more: step.more,
         stream_diffs: follower.stream_diffs,
+        you: &follower.you,
     };
     Some((page.line(), (follower, false)))
 }

@@ -4,9 +4,12 @@ mod branches;
 mod claims;
 mod events;
 mod facts;
+mod joining;
 mod live;
 mod log;
+mod members;
 mod openapi;
+mod purges;
 mod reading;
 mod rooms;
 mod service;
@@ -67,7 +70,7 @@ pub const ROUTES: &[Route] = &[
     route(API, "GET", "/room", Room(Right::Read, rooms::describe)),
     route(API, "GET", "/me", Room(Right::Identity, tokens::me)),
     route(API, "POST", "/tokens", Room(Right::Admin, tokens::mint_api)),
-    route(API, "GET", "/tokens", Room(Right::Key, tokens::list_api)),
+    route(API, "GET", "/tokens", Room(Right::Team, tokens::list_api)),
     route(API, "DELETE", "/tokens/{id}", Room(Right::Admin, tokens::revoke_api)),
     route(API, "GET", "/openapi.json", Open(service::openapi)),
     route(TOP, "POST", "/rooms", Open(rooms::create)),
@@ -76,10 +79,16 @@ pub const ROUTES: &[Route] = &[
     route(TOP, "POST", "/rooms/settings", Room(Right::Admin, rooms::settings)),
     route(TOP, "POST", "/rooms/rotate", Room(Right::Admin, rooms::rotate)),
     route(TOP, "POST", "/rooms/revoke", Room(Right::Admin, rooms::revoke)),
-    route(TOP, "POST", "/rooms/purge", Room(Right::Admin, rooms::purge)),
-    route(TOP, "POST", "/rooms/tokens", Room(Right::Key, tokens::mint_developer)),
-    route(TOP, "GET", "/rooms/tokens", Room(Right::Key, tokens::list_developers)),
-    route(TOP, "POST", "/rooms/tokens/revoke", Room(Right::Admin, tokens::revoke_developer)),
+    route(TOP, "POST", "/rooms/purge", Room(Right::Own, purges::purge)),
+    route(TOP, "POST", "/rooms/tokens", Room(Right::Team, tokens::mint_developer)),
+    route(TOP, "GET", "/rooms/tokens", Room(Right::Team, tokens::list_developers)),
+    route(TOP, "POST", "/rooms/tokens/revoke", Room(Right::Leave, tokens::revoke_developer)),
+    route(TOP, "POST", "/rooms/join", Open(joining::join)),
+    route(TOP, "POST", "/rooms/invitations", Room(Right::Own, joining::invite)),
+    route(TOP, "GET", "/rooms/members", Room(Right::Team, members::list)),
+    route(TOP, "POST", "/rooms/members/role", Room(Right::Admin, members::set_role)),
+    route(TOP, "POST", "/rooms/members/remove", Room(Right::Admin, members::remove)),
+    route(TOP, "POST", "/rooms/members/revoke", Room(Right::Own, members::revoke)),
     route(TOP, "GET", "/rooms/{key}", Open(rooms::by_key)),
     route(TOP, "GET", "/audit", Room(Right::Audit, rooms::audit)),
     route(TOP, "GET", "/", Open(view::front)),

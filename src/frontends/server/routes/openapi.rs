@@ -41,7 +41,7 @@ pub fn document() -> utoipa::openapi::OpenApi {
         .name("x-agentmash-token")
         .parameter_in(ParameterIn::Header)
         .schema(Some(String::schema()))
-        .description(Some("A developer token. The write is stored under its developer."))
+        .description(Some("A member's credential or a developer token. The write is stored under its name."))
         .build();
     for route in ROUTES.iter().filter(|route| route.prefixes.contains(&V1)) {
         let item = document.paths.paths.get_mut(&format!("{V1}{}", route.path));

@@ -1,26 +1,24 @@
-//! Creating a room, and what its key can do to it.
+//! Creating a room, and what its admins can do to it.
 
 use analysis::protocol::draft::Draft;
 use analysis::protocol::joined;
-use analysis::protocol::policy::{MAX_MINUTES, Scope, Settings};
+use analysis::protocol::members::name_in;
+use analysis::protocol::policy::{MAX_MINUTES, Settings};
 use analysis::text::clean;
 use analysis::time::{MINUTE, iso};
 use serde_json::{Value, json};
 
-use super::facts::Facts;
+use super::joining::personal;
 use super::{Access, Answer, Call, Refusal, reply, shapes};
 use crate::base::ids::is_key;
-use crate::frontends::server::access::{named_room, server_admin};
-use crate::frontends::server::call::{fresh, fresh_id};
-use crate::frontends::server::known::{Found, look_up};
+use crate::frontends::server::access::server_admin;
+use crate::frontends::server::call::{fresh_id, fresh_key};
+use crate::frontends::server::identity::{Shown, named_room};
+use crate::frontends::server::known::Found;
 use crate::frontends::server::limits::Rate;
-use crate::frontends::server::store::{Kind, Outcome, Room, Store, hash};
+use crate::frontends::server::store::{Kind, Room, Store};
 
 const DEFAULT_GRACE_MINUTES: i64 = 3 * 24 * 60;
-
-fn fresh_key() -> Result<String, Refusal> {
-    fresh("mash_", 32)
-}
 
 pub fn link(call: &Call, key: &str) -> String {
     format!("{}/r/{key}", call.server_url())
@@ -35,7 +33,10 @@ pub fn create(call: &Call) -> Answer {
     if !is_key(&key) {
         return Err(Refusal::invalid("room must be mash_ and then 16 to 64 letters, digits, `_` or `-`"));
     }
-    let id = call.app.store.create_room(&key, label.as_deref(), actor, call.now)?;
+    let admin = body.get("developer").map(|_| name_in(body, "developer")).transpose()?;
+    let (token, credential) = personal(call)?;
+    let founder = admin.as_deref().map(|name| (name, credential));
+    let id = call.app.store.create_room(&key, label.as_deref(), actor, founder, call.now)?;
     let id =
         id.ok_or_else(|| Refusal::new(409, "room_exists", "a room on this server has that key, or had it"))?;
     call.room.set(Some(id));
@@ -43,7 +44,8 @@ pub fn create(call: &Call) -> Answer {
         "room": key, "room_ref": id.to_string(), "label": label, "server_url": call.server_url(),
         "dashboard_url": link(call, &key),
     });
-    Ok(reply(201, answer))
+    let admin = admin.map(|name| json!({"developer": name, "token": token}));
+    Ok(reply(201, joined(answer, admin.unwrap_or_default())))
 }
 
 fn description(call: &Call, room: &Room) -> Value {
@@ -55,29 +57,37 @@ fn description(call: &Call, room: &Room) -> Value {
     )
 }
 
-/// Clients tell these refusals apart by their code, and all are 404.
-pub fn opened_by(call: &Call, key: &str) -> Result<Found, Refusal> {
+/// What the secret opens, or the token beside it. Clients tell the refusals of a key apart by their code, and all
+/// are 404.
+pub fn opened_by(call: &Call, shown: &Shown) -> Result<Found, Refusal> {
     let gone = |code, message| Err(Refusal::new(404, code, message));
-    match look_up(&call.app, &hash(key), call.now)?.filter(|found| found.0.kind == Kind::Key) {
-        None => gone("room_unknown", "this server has no room with that key"),
-        Some(found) if found.1.deleted.is_some() => gone("room_deleted", "this room was deleted"),
-        Some(found) if !found.0.is_live(call.now) => {
-            gone("room_rotated", "this room has a new key; ask a teammate for the join link")
-        }
-        Some(found) => {
-            call.room.set(Some(found.1.id));
-            call.spend(Rate::READ, &found.0.hash).map(|()| found)
-        }
+    let named =
+        shown.link.as_ref().or(shown.token.as_ref()).filter(|found| found.credential.kind != Kind::Api);
+    let Some(named) = named else { return gone("room_unknown", "this server has no room with that key") };
+    if named.room.deleted.is_some() {
+        return gone("room_deleted", "this room was deleted");
     }
+    let Some(found) = shown.deciding(call.now)? else {
+        return gone("room_rotated", "this room has a new key; ask an admin for an invitation");
+    };
+    call.room.set(Some(found.room.id));
+    call.spend(Rate::READ, &found.credential.hash).map(|()| found.clone())
+}
+
+/// For the secret in the route's path.
+pub fn opened_by_path(call: &Call) -> Result<Found, Refusal> {
+    opened_by(call, &Shown { token: None, ..Shown::of(call, Some(&call.tail), None, false)? })
 }
 
 pub fn own(call: &Call) -> Answer {
-    let key = named_room(call).or(call.bearer()).unwrap_or_default();
-    Ok(reply(200, description(call, &opened_by(call, key)?.1)))
+    let shown = Shown::of(call, named_room(call).or(call.bearer()), None, false)?;
+    let (found, link) =
+        (opened_by(call, &shown)?, shown.live_link(call.now).map(|link| link.credential.kind.name()));
+    Ok(reply(200, joined(description(call, &found.room), json!({ "link": link }))))
 }
 
 pub fn by_key(call: &Call) -> Answer {
-    Ok(reply(200, joined(description(call, &opened_by(call, &call.tail)?.1), json!({"room": call.tail}))))
+    Ok(reply(200, joined(description(call, &opened_by_path(call)?.room), json!({"room": call.tail}))))
 }
 
 /// Describe the room
@@ -111,24 +121,6 @@ pub fn rotate(call: &Call, access: &Access) -> Answer {
 
 pub fn revoke(call: &Call, access: &Access) -> Answer {
     Ok(reply(200, json!({"ok": true, "revoked": call.app.store.revoke_old_keys(access.audit(call))?})))
-}
-
-pub fn purge(call: &Call, access: &Access) -> Answer {
-    let scope = Scope::of(call.body()?)?;
-    let mut drafts = Vec::new();
-    if scope == Scope::Events {
-        // The ends of sessions go with the events, and the claims that they ended must stay ended.
-        for claim in Facts::new(call, access)?.view()?.claims_ended_with_sessions() {
-            let release = json!({"developer": claim.developer, "released": [claim.terms.id]});
-            drafts.push(Draft::new(fresh_id()?, "release", call.now, release));
-        }
-    }
-    drafts.push(Draft::purge(fresh_id()?, scope, call.now));
-    let affected = match access.append(call, drafts)?[..] {
-        [.., Outcome::Stored { affected, .. }] => affected,
-        _ => 0,
-    };
-    Ok(reply(200, json!({"ok": true, "scope": scope.name(), "affected": affected})))
 }
 
 pub fn delete(call: &Call, access: &Access) -> Answer {

@@ -4,9 +4,10 @@ use axum::response::IntoResponse;
 use serde_json::json;
 
 use super::openapi;
-use super::rooms::{link, opened_by};
+use super::rooms::{link, opened_by_path};
 use super::{Answer, Call, Refusal, reply, reply_with, shapes};
 use crate::frontends::server::metrics;
+use crate::frontends::server::store::Kind;
 
 pub fn health(call: &Call) -> Answer {
     call.app.store.ping()?;
@@ -39,10 +40,20 @@ pub fn no_sign_in(_: &Call) -> Answer {
 
 /// What a join link says to a program that is no browser, and to anyone when it opens no room.
 pub fn join_page(call: &Call) -> Answer {
-    let (status, text) = match opened_by(call, &call.tail) {
+    let (status, text) = match opened_by_path(call) {
         Ok(found) => {
-            let labelled = found.1.label.as_ref().map(|label| format!("the agentmash room \"{label}\""));
+            let labelled = found.room.label.as_ref().map(|label| format!("the agentmash room \"{label}\""));
             let room = labelled.as_deref().unwrap_or("an agentmash room");
+            let gives = match found.credential.kind {
+                Kind::Key => {
+                    "Anyone who has the link can read the room and join it, so share it only with your team."
+                }
+                Kind::Invitation => "The link works once.",
+                Kind::Ci => {
+                    "This link is for CI jobs and cloud agents, which need only have it in AGENTMASH_ROOM."
+                }
+                _ => "But this link can only read, so a machine that joins with it sends nothing.",
+            };
             let text = format!(
                 "This link opens {room}.\n\nTo join, install agentmash and run this in your clone of the repository:\n\n    \
                  agentmash join {}\n\n\
@@ -50,13 +61,13 @@ pub fn join_page(call: &Call) -> Answer {
                  For any other agent, run `agentmash login` too. From then on your machine sends file, branch and\n\
                  symbol names, line ranges, commit subjects and the start of each prompt. It sends no code unless\n\
                  you run `agentmash diffs on`.\n\n\
-                 Anyone who has the link can read, write and manage the room, so share it only with your team.\n",
+                 {gives}\n",
                 link(call, &call.tail)
             );
             (200, text)
         }
-        Err(refusal) if refusal.status == 404 => {
-            (404, "This link opens no room. Ask a teammate for a current one.\n".to_owned())
+        Err(refusal) if matches!(refusal.status, 401 | 404) => {
+            (404, "This link opens no room. Ask an admin of the room for a current one.\n".to_owned())
         }
         Err(refusal) => return Err(refusal),
     };

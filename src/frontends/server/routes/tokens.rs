@@ -1,14 +1,19 @@
 //! Developer tokens, which put a name on writes, and API tokens, which stand in for the key.
 
+use analysis::protocol::members::{Role, name_in};
+use analysis::record::same_developer;
 use analysis::text::sanitise;
 use analysis::time::{DAY, iso};
 use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
+use super::joining::personal;
 use super::{Access, Answer, Call, Refusal, reply, shapes};
+use crate::frontends::server::access::needs_admin;
 use crate::frontends::server::call::fresh;
-use crate::frontends::server::store::{Credential, Kind, Minted};
+use crate::frontends::server::store::{Credential, Joining, Kind, Minted};
+use crate::frontends::server::uses;
 
 const SECRET_LENGTH: usize = 40;
 const DEFAULT_DAYS: i64 = 90;
@@ -28,27 +33,59 @@ fn mint(call: &Call, access: &Access, token: &Credential) -> Result<(), Refusal>
     })
 }
 
+/// This is how the Node client joins. In a room that has an admin, the token is a member's own credential.
 pub fn mint_developer(call: &Call, access: &Access) -> Answer {
-    let (name, secret) = (call.body()?.name("developer", 200)?, fresh("amt_", SECRET_LENGTH)?);
-    let token = Credential { kind: Kind::Developer, name, ..Credential::key(&secret, call.now) };
-    mint(call, access, &token)?;
+    let (name, (secret, new)) = (name_in(call.body()?, "developer")?, personal(call)?);
+    if !access.has_admin() && (access.is_admin() || access.credential().kind == Kind::Key) {
+        mint(
+            call,
+            access,
+            &Credential { kind: Kind::Developer, name: name.clone(), ..Credential::key(&secret, call.now) },
+        )?;
+    } else if access.credential().kind == Kind::Key || access.is_admin() {
+        let joining = Joining {
+            link: access.credential(),
+            name: &name,
+            is_proven: false,
+            new: Some(new),
+            former: None,
+        };
+        call.app.store.join(access.audit(call), joining)?;
+    } else {
+        return Err(needs_admin());
+    }
     let room_ref = access.room().id.to_string();
-    let answer =
-        json!({"token": secret, "developer": token.name, "source": "room-key", "room_ref": room_ref});
-    Ok(reply(201, answer))
+    Ok(reply(201, json!({"token": secret, "developer": name, "source": "room-key", "room_ref": room_ref})))
 }
 
 pub fn list_developers(call: &Call, access: &Access) -> Answer {
-    let listed = |token: &Credential| json!({"developer": token.name, "source": "room-key", "revoked": token.revoked.is_some(), "last_used": token.used.map(iso)});
-    let tokens: Vec<Value> =
-        call.app.store.credentials(access.room().id, Kind::Developer)?.iter().map(listed).collect();
+    uses::save(&call.app)?;
+    let (members, all) =
+        (call.app.store.members(access.room().id)?, call.app.store.credentials(access.room().id)?);
+    let listed = |token: &Credential| {
+        let member = members.iter().find(|member| Some(&member.id) == token.member.as_ref());
+        let name = member.map_or(&token.name, |member| &member.name);
+        json!({"developer": name, "source": "room-key", "revoked": token.revoked.is_some(), "last_used": token.used.map(iso)})
+    };
+    let tokens: Vec<Value> = all.iter().filter(|token| token.kind.is_token()).map(listed).collect();
     Ok(reply(200, json!({"token_mode": access.room().policy.settings.token_mode, "tokens": tokens})))
 }
 
+/// With `own`, or for anyone but an admin who names themselves, this ends only the token that the request shows.
 pub fn revoke_developer(call: &Call, access: &Access) -> Answer {
-    let name = call.body()?.name("developer", 200)?;
-    let revoked = call.app.store.revoke_token(access.audit(call), Kind::Developer, &name)?;
-    Ok(reply(200, json!({"ok": true, "revoked": revoked})))
+    let (body, store) = (call.body()?, &call.app.store);
+    let name = body.name("developer", 200)?;
+    let is_named = access.developer().is_some_and(|own| same_developer(own, &name));
+    if body.flag("own")? == Some(true) || (is_named && !access.is_admin()) {
+        let token =
+            access.token().ok_or_else(|| Refusal::invalid("the request has no live token of its own"))?;
+        let was_last = !store.leave(access.audit(call), token)? && access.has_admin() && access.is_admin();
+        return Ok(reply(200, json!({"ok": true, "revoked": 1, "was_last_admin": was_last})));
+    }
+    if !access.is_admin() {
+        return Err(needs_admin());
+    }
+    Ok(reply(200, json!({"ok": true, "revoked": store.revoke_developer(access.audit(call), &name)?})))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -107,6 +144,7 @@ pub fn mint_api(call: &Call, access: &Access) -> Answer {
         id: fresh("tok_", 12)?,
         name: body.name("name", 60)?,
         writes,
+        maker: access.member().map(|member| member.id.clone()),
         repos: body.texts("repos", 50)?.map(|repo| analysis::text::quote(repo, 201)).collect(),
         expires: days.map(|days| call.now + days * DAY),
         ..Credential::key(&secret, call.now)
@@ -127,7 +165,9 @@ struct Tokens<'a> {
     responses((status = "2XX", description = "Done", body = Tokens))
 )]
 pub fn list_api(call: &Call, access: &Access) -> Answer {
-    let tokens = call.app.store.credentials(access.room().id, Kind::Api)?;
+    uses::save(&call.app)?;
+    let mut tokens = call.app.store.credentials(access.room().id)?;
+    tokens.retain(|token| token.kind == Kind::Api);
     Ok(reply(200, Tokens { tokens: tokens.iter().map(described).collect() }))
 }
 
@@ -146,9 +186,9 @@ struct Revoked {
 )]
 pub fn revoke_api(call: &Call, access: &Access) -> Answer {
     let id = sanitise(&call.tail);
-    match call.app.store.revoke_token(access.audit(call), Kind::Api, &id)? {
-        0 => Err(Refusal::not_found("the room has no live token with that id")),
-        revoked => Ok(reply(200, Revoked { ok: true, id, revoked })),
+    match call.app.store.revoke_api_token(access.audit(call), &id)? {
+        false => Err(Refusal::not_found("the room has no live token with that id")),
+        true => Ok(reply(200, Revoked { ok: true, id, revoked: 1 })),
     }
 }
 
@@ -162,6 +202,9 @@ struct Me<'a> {
     expires_at: Option<String>,
     room_ref: String,
     label: Option<&'a str>,
+    #[schema(value_type = shapes::Role)]
+    role: Role,
+    developer: Option<&'a str>,
 }
 
 /// Describe the credential
@@ -170,9 +213,16 @@ pub fn me(_: &Call, access: &Access) -> Answer {
     let (credential, room) = (access.credential(), access.room());
     let is_api = credential.kind == Kind::Api;
     let answer = Me {
-        credential: if is_api { "api_token" } else { "room_key" },
+        credential: match credential.kind {
+            Kind::Api => "api_token",
+            Kind::Key => "room_key",
+            Kind::Page => Kind::Viewer.name(),
+            kind => kind.name(),
+        },
+        role: access.role(),
+        developer: access.developer(),
         token: is_api.then(|| described(credential)),
-        scopes: described(credential).scopes,
+        scopes: if access.role() == Role::Viewer { &["read"] } else { &["read", "write"] },
         expires_at: credential.expires.map(iso),
         room_ref: room.id.to_string(),
         label: room.label.as_deref(),

@@ -1,18 +1,22 @@
-//! The live view, at the join link.
+//! The live view, at a link to the room.
 
 use analysis::collision::reported::Log;
 use analysis::picture::Picture;
 use analysis::record::{FileState, Record, Tag};
 use analysis::time::{DAY, MINUTE};
 use analysis::view::{self as model, comparison, overview};
+use axum::response::{IntoResponse, Redirect};
 use futures_util::stream::unfold;
 
 use super::facts::{self, Facts};
 use super::live::from_now;
 use super::log::too_many_streams;
-use super::rooms::{link, opened_by};
+use super::rooms::opened_by_path;
 use super::service::join_page;
 use super::{Access, Answer, Call, Refusal};
+use crate::frontends::server::known::look_up;
+use crate::frontends::server::store::{Kind, hash};
+use crate::frontends::server::uses;
 use crate::services::view::{self, About, MAX_HISTORY_RECORDS, Part};
 
 const MAX_DIFFS: usize = 12;
@@ -31,9 +35,19 @@ pub fn front(call: &Call) -> Answer {
 }
 
 pub fn join_link(call: &Call) -> Answer {
-    let access = opened_by(call, &call.tail).map(Access::reading);
+    let access = opened_by_path(call).and_then(|found| match found.credential.kind {
+        Kind::Key | Kind::Page | Kind::Viewer => {
+            uses::note(call, &found.credential);
+            Ok(Access::alone(found))
+        }
+        _ => Err(Refusal::not_found("this link does not show the room")),
+    });
+    // The page gives up on a 404, and tries again after anything else.
+    let access = access.map_err(|refusal| {
+        if refusal.status == 401 { Refusal::not_found("this link has ended") } else { refusal }
+    });
     match Part::of(&call.query, call.now).ok_or_else(|| Refusal::not_found("the view has no such part"))? {
-        Part::Page if is_browser(call) && access.is_ok() => Ok(view::page()),
+        Part::Page if is_browser(call) && access.is_ok() => page(call, &access?),
         Part::Page => join_page(call),
         Part::Snapshot => snapshot(call, &access?),
         Part::Comparison(id) => {
@@ -56,6 +70,21 @@ pub fn join_link(call: &Call) -> Answer {
             Ok(view::events(changes, call.upgrade.take()))
         }
     }
+}
+
+/// The room's key can write and join, so a browser is sent on to an address that can do neither.
+fn page(call: &Call, access: &Access) -> Answer {
+    let key = access.credential();
+    if key.kind != Kind::Key {
+        return Ok(view::page());
+    }
+    let secret = format!("mash_{}", &hash(&format!("page {}", call.tail))[..32]);
+    if look_up(&call.app, &hash(&secret))?.is_none() {
+        call.app.store.add_page(access.audit(call), &key.hash, &secret)?;
+    }
+    // A relative address is right behind any proxy.
+    let address = if call.ends_in_slash { format!("../{secret}") } else { secret };
+    Ok(([("referrer-policy", "no-referrer")], Redirect::to(&address)).into_response())
 }
 
 /// The newest `most` records, oldest first, each with what `trim` leaves of its file.
@@ -111,7 +140,7 @@ fn snapshot(call: &Call, access: &Access) -> Answer {
     });
     let about = About {
         label: model::name(room.label.as_deref().unwrap_or("Team room")),
-        join_link: Some(link(call, &call.tail)),
+        is_on_server: true,
         warnings: Vec::new(),
         diffs,
     };

@@ -6,12 +6,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 
 use analysis::protocol::draft::{Draft, Effect};
-use analysis::protocol::policy::{PURGED_KINDS, Scope, WORDED_KINDS, erase_text};
+use analysis::protocol::policy::Scope;
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::records::{Entry, digest, kind_list};
+use super::purges::purge;
+use super::records::{Entry, digest};
 use super::rooms::{self, AuditContext, Room, RoomId, note};
 use super::sql::{Bulk, Param, Sql, params};
 use super::{Signal, Store, Writer};
@@ -138,6 +139,8 @@ struct Open {
 struct Purge {
     scope: Scope,
     ts: i64,
+    /// The one developer whose records it is about.
+    whose: Option<String>,
     /// The request and the record in it.
     place: (usize, usize),
 }
@@ -147,7 +150,7 @@ fn append(db: &mut dyn Sql, group: &mut [Request], signals: &mut Vec<Signal>) ->
     let mut outcomes = Vec::new();
     for (index, request) in group.iter_mut().enumerate() {
         let mut own = Vec::new();
-        let audit = AuditContext { room: request.room, actor: &request.actor, now: request.now };
+        let audit = AuditContext::new(request.room, &request.actor, request.now);
         for draft in request.drafts.drain(..) {
             own.push(match open.get_mut(&request.room).filter(|open| open.room.deleted.is_none()) {
                 Some(open) => open.add(db, audit, draft, (index, own.len()))?,
@@ -164,10 +167,11 @@ fn append(db: &mut dyn Sql, group: &mut [Request], signals: &mut Vec<Signal>) ->
     db.bulk(&RAISE_HEADS, &heads)?;
 
     for (id, open) in open {
-        for Purge { scope, ts, place: (request, record) } in &open.purges {
-            let count = purge(db, id, *scope, *ts)?;
-            let audit = AuditContext { room: id, actor: &group[*request].actor, now: group[*request].now };
-            note(db, audit, "purge", &format!("{}, {count} affected", scope.name()))?;
+        for Purge { scope, ts, whose, place: (request, record) } in &open.purges {
+            let count = purge(db, id, *scope, *ts, whose.as_deref())?;
+            let audit = AuditContext::new(id, &group[*request].actor, group[*request].now);
+            let action = if whose.is_some() { "purge_own" } else { "purge" };
+            note(db, audit, action, &format!("{}, {count} affected", scope.name()))?;
             if let Outcome::Stored { affected, .. } = &mut outcomes[*request][*record] {
                 *affected = count;
             }
@@ -224,11 +228,18 @@ impl Open {
         match &draft.effect {
             Effect::None => {}
             Effect::Settings(changes) => note(db, audit, "settings", &json!(changes).to_string())?,
-            Effect::Purge(scope) => self.purges.push(Purge { scope: *scope, ts: draft.ts, place }),
+            Effect::Purge(scope) => {
+                self.purges.push(Purge { scope: *scope, ts: draft.ts, whose: None, place })
+            }
+            Effect::Erase(scope, name) => {
+                self.purges.push(Purge { scope: *scope, ts: draft.ts, whose: Some(name.clone()), place })
+            }
         }
         if draft.effect != Effect::None {
             self.changed = true;
-            if draft.effect == Effect::Purge(Scope::Events) || !self.room.policy.settings.stream_diffs {
+            let ends_events =
+                matches!(draft.effect, Effect::Purge(Scope::Events) | Effect::Erase(Scope::Events, _));
+            if ends_events || !self.room.policy.settings.stream_diffs {
                 self.forget_diffs = true;
                 self.diffs.clear();
             }
@@ -255,32 +266,6 @@ impl NewRow {
         let Self { seq, id, kind, ts, received, path, hint, body } = self;
         params![room.0, *seq, &**id, &**kind, *ts, *received, *path, hint.as_deref(), &**body]
     }
-}
-
-fn purge(db: &mut dyn Sql, room: RoomId, scope: Scope, ts: i64) -> Result<u64> {
-    let kinds = kind_list(PURGED_KINDS);
-    let sql = match scope {
-        Scope::Prompts => "UPDATE records SET hint = NULL WHERE room = $1 AND ts <= $2 AND hint IS NOT NULL",
-        Scope::Events => &format!("DELETE FROM records WHERE room = $1 AND ts <= $2 AND kind IN ({kinds})"),
-    };
-    let (affected, erased) = (db.run(sql, params![room.0, ts])?, erase_agreements(db, room, ts)?);
-    Ok(affected + if scope == Scope::Prompts { erased } else { 0 })
-}
-
-/// The two databases share no JSON functions, so each body is rewritten here.
-fn erase_agreements(db: &mut dyn Sql, room: RoomId, ts: i64) -> Result<u64> {
-    let kinds = kind_list(WORDED_KINDS);
-    let sql = format!("SELECT seq, body FROM records WHERE room = $1 AND ts <= $2 AND kind IN ({kinds})");
-    let mut erased = 0;
-    for row in &mut db.query(&sql, &[room.0.into(), ts.into()])? {
-        let (seq, mut fields) = (row.int()?, serde_json::from_str(&row.text()?)?);
-        if erase_text(&mut fields) {
-            let body = Value::Object(fields).to_string();
-            let sql = "UPDATE records SET hint = NULL, body = $3 WHERE room = $1 AND seq = $2";
-            erased += db.run(sql, params![room.0, seq, body.as_str()])?;
-        }
-    }
-    Ok(erased)
 }
 
 impl Outcome {

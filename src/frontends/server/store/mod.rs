@@ -1,9 +1,15 @@
 //! Everything the server keeps, as operations on rooms, credentials and logs. All of them block.
 
 mod append;
+mod checkouts;
 mod credentials;
 mod dates;
+mod denied;
+mod joining;
+mod keys;
+mod members;
 mod postgres;
+mod purges;
 mod readers;
 mod records;
 mod rooms;
@@ -21,10 +27,13 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 pub use append::{Batch, Outcome};
-pub use credentials::{Credential, Kind, Minted, hash};
+pub use credentials::{Credential, Holding, Kind, Minted, Use, hash};
+pub use denied::Denied;
+pub use joining::Joining;
+pub use members::{Member, member_id};
 use readers::{Connect, Readers};
 pub use records::{Entry, Place};
-pub use rooms::{AuditContext, Room, RoomId};
+pub use rooms::{Admitted, AuditContext, Room, RoomId};
 use sql::Sql;
 
 #[derive(Clone)]

@@ -2,15 +2,18 @@
 
 use std::fmt;
 
+use analysis::protocol::members::Role;
 use analysis::protocol::policy::Policy;
+use analysis::text::mask;
 use analysis::time::DAY;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::credentials::{Credential, insert};
+use super::credentials::{Credential, holding, insert};
+use super::members::{self, Member};
 use super::sql::{Bulk, Row, Sql, params};
-use super::{Signal, Store};
+use super::{Denied, Signal, Store, joining};
 use crate::base::ids;
 
 const MAX_AUDIT_ENTRIES: i64 = 1000;
@@ -69,12 +72,30 @@ pub struct AuditContext<'a> {
     pub room: RoomId,
     pub actor: &'a str,
     pub now: i64,
+    pub admitted: Option<Admitted<'a>>,
+}
+
+/// What a request was admitted on. Someone who is being removed must not slip one more change in behind that.
+#[derive(Clone, Copy)]
+pub struct Admitted<'a> {
+    /// The credential's.
+    pub hash: &'a str,
+    /// Its member's.
+    pub role: Option<Role>,
+    pub has_admin: bool,
+}
+
+impl<'a> AuditContext<'a> {
+    pub fn new(room: RoomId, actor: &'a str, now: i64) -> Self {
+        Self { room, actor, now, admitted: None }
+    }
 }
 
 /// The caller holds the room's lock.
 pub(super) fn note(db: &mut dyn Sql, audit: AuditContext<'_>, action: &str, detail: &str) -> Result<()> {
     let last = db.number("SELECT max(seq) FROM audit WHERE room = $1", params![audit.room.0])?.unwrap_or(0);
-    let entry = params![audit.room.0, last + 1, audit.now, action, audit.actor, detail];
+    let (actor, detail) = (mask(audit.actor), mask(detail));
+    let entry = params![audit.room.0, last + 1, audit.now, action, &*actor, &*detail];
     db.run("INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6)", entry).map(drop)
 }
 
@@ -83,20 +104,30 @@ impl Store {
     pub const AUDIT_DAYS: i64 = 90;
 
     /// A transaction under the room's lock, after which every server checks the room's credentials again.
-    pub(super) fn change<T>(&self, id: RoomId, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
+    pub(super) fn change<T>(
+        &self,
+        audit: AuditContext<'_>,
+        work: impl FnOnce(&mut dyn Sql) -> Result<T>,
+    ) -> Result<T> {
         self.writer.write(|db, signals| {
-            db.bulk(&LOCK, &[params![id.0]])?;
-            signals.push(Signal::Changed(id));
+            db.bulk(&LOCK, &[params![audit.room.0]])?;
+            if let Some(Admitted { hash, role, has_admin }) = audit.admitted {
+                let now = holding(db, hash)?.filter(|now| now.credential.is_live(audit.now));
+                let now = now.map(|now| (now.member.map(|member| member.role), now.has_admin));
+                ensure!(now.is_some_and(|now| now.0 >= role && now.1 == has_admin), Denied::Lapsed);
+            }
+            signals.push(Signal::Changed(audit.room));
             work(db)
         })
     }
 
-    /// `None` when a room has that key, or had it.
+    /// `founder` is its first admin's name and credential. `None` when a room has that key, or had it.
     pub fn create_room(
         &self,
         key: &str,
         label: Option<&str>,
         actor: &str,
+        founder: Option<(&str, Credential)>,
         now: i64,
     ) -> Result<Option<RoomId>> {
         let [a, b, c, d, e, f, g, h, ..] = ids::random_bytes()?;
@@ -108,7 +139,12 @@ impl Store {
             }
             let row = params![id.0, label, epoch.as_str(), policy.as_str()];
             db.run("INSERT INTO rooms VALUES ($1, $2, $3, 0, $4, NULL)", row)?;
-            note(db, AuditContext { room: id, actor, now }, "create", label.unwrap_or_default())?;
+            let audit = AuditContext::new(id, founder.as_ref().map_or(actor, |(name, _)| name), now);
+            note(db, audit, "create", label.unwrap_or_default())?;
+            if let Some((name, credential)) = founder {
+                let admin = Member { role: Role::Admin, ..members::known_or_new(db, audit, name)?.0 };
+                joining::add(db, id, Some(&admin), credential)?;
+            }
             Ok(Some(id))
         })
     }
@@ -117,12 +153,22 @@ impl Store {
         self.read(|db| db.one(&format!("SELECT {COLUMNS} FROM rooms WHERE id = $1"), params![id.0], room))
     }
 
-    /// Gives the number of records removed. The keys stay, to read the audit trail.
+    /// Those that have not been deleted.
+    pub fn rooms(&self) -> Result<Vec<Room>> {
+        let sql = format!("SELECT {COLUMNS} FROM rooms WHERE deleted IS NULL ORDER BY label, id");
+        self.read(|db| db.all(&sql, params![], room))
+    }
+
+    /// Gives the number of records removed. The keys and the members' own credentials stay, to read the audit trail.
     pub fn delete_room(&self, audit: AuditContext<'_>) -> Result<u64> {
         let id = audit.room.0;
-        self.change(audit.room, |db| {
+        self.change(audit, |db| {
             let removed = db.run("DELETE FROM records WHERE room = $1", params![id])?;
-            db.run("DELETE FROM credentials WHERE room = $1 AND kind != 'key'", params![id])?;
+            db.run(
+                "DELETE FROM credentials WHERE room = $1 AND kind NOT IN ('key', 'personal')",
+                params![id],
+            )?;
+            db.run("DELETE FROM checkouts WHERE room = $1", params![id])?;
             db.run("UPDATE rooms SET deleted = $2 WHERE id = $1", params![id, audit.now])?;
             note(db, audit, "delete", &analysis::text::count(removed as usize, "record"))?;
             Ok(removed)
@@ -150,6 +196,11 @@ impl Store {
             let sql = "DELETE FROM credentials WHERE room IN (SELECT id FROM rooms WHERE deleted < $1)
                        OR (kind != 'key' AND (revoked < $1 OR expires < $1))";
             db.run(sql, params![forgotten])?;
+            db.run(
+                "DELETE FROM members WHERE room IN (SELECT id FROM rooms WHERE deleted < $1)",
+                params![forgotten],
+            )?;
+            db.run("DELETE FROM checkouts WHERE seen < $1", params![forgotten])?;
             db.run("DELETE FROM rooms WHERE deleted < $1", params![forgotten])?;
             db.run("DELETE FROM audit WHERE ts < $1", params![forgotten])
         })?;
@@ -162,7 +213,7 @@ impl Store {
         let sql = "SELECT seq FROM records WHERE room = $1 AND received >= $2 ORDER BY seq LIMIT 1";
         let first_kept = self.read(|db| db.number(sql, params![id, before]))?.unwrap_or(room.seq + 1);
         let sql = "DELETE FROM records WHERE room = $1 AND seq IN (
-                       SELECT seq FROM records WHERE room = $1 AND seq < $2 AND kind != 'purge' AND seq != $3
+                       SELECT seq FROM records WHERE room = $1 AND seq < $2 AND kind NOT IN ('purge', 'erasure') AND seq != $3
                        ORDER BY seq LIMIT $4)";
         let mut pruned = 0;
         loop {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use super::Signal;
 
 /// A released migration is never edited: a change is one more entry.
-pub const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
+pub const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql"), include_str!("migrations/002.sql")];
 
 #[derive(Debug, Clone, Copy)]
 pub enum Param<'a> {

@@ -64,16 +64,14 @@ fn check(database: &Database) {
     queries_find_their_records(&store);
     a_purge_holds_against_resends(&store);
     keys_rotate_and_tokens_end(&store);
+    an_erasure_takes_one_developers_records(&store);
+    a_change_needs_its_credential_to_the_last(&store);
     retention_keeps_what_a_late_copy_needs(&store);
     migrations_are_all_or_none(&store, database);
 }
 
 fn new_room(store: &Store, key: &str) -> AuditContext<'static> {
-    AuditContext {
-        room: store.create_room(key, Some("shop"), "admin", NOW).unwrap().unwrap(),
-        actor: "test",
-        now: NOW,
-    }
+    AuditContext::new(store.create_room(key, Some("shop"), "admin", None, NOW).unwrap().unwrap(), "test", NOW)
 }
 
 fn edit(id: &str, path: &str, ts: i64) -> Draft {
@@ -181,9 +179,9 @@ fn a_purge_holds_against_resends(store: &Store) {
 fn keys_rotate_and_tokens_end(store: &Store) {
     let audit = new_room(store, "first");
     let is_live = |secret: &str, now| {
-        store.credential(&hash(secret)).unwrap().is_some_and(|(found, _)| found.is_live(now))
+        store.credential(&hash(secret)).unwrap().is_some_and(|found| found.credential.is_live(now))
     };
-    assert_eq!(store.create_room("first", None, "admin", NOW).unwrap(), None);
+    assert_eq!(store.create_room("first", None, "admin", None, NOW).unwrap(), None);
     store.rotate(audit, "second", NOW + DAY).unwrap();
     assert!(is_live("first", NOW) && !is_live("first", NOW + DAY) && is_live("second", NOW + DAY));
     assert_eq!(store.revoke_old_keys(audit).unwrap(), 1);
@@ -195,7 +193,7 @@ fn keys_rotate_and_tokens_end(store: &Store) {
         ["one", "two"].map(|secret| store.mint(audit, &token(secret)).unwrap()),
         [Minted::Yes, Minted::NameTaken]
     );
-    assert_eq!(store.revoke_token(audit, Kind::Developer, "ann").unwrap(), 1);
+    assert_eq!(store.revoke_developer(audit, "ann").unwrap(), 1);
     assert_eq!(store.mint(audit, &token("two")).unwrap(), Minted::Yes);
     assert!(!is_live("one", NOW) && is_live("two", NOW));
 
@@ -205,6 +203,42 @@ fn keys_rotate_and_tokens_end(store: &Store) {
     assert_eq!(store.audit(audit.room).unwrap()[0].action, "delete");
     store.prune(7, NOW + 91 * DAY).unwrap();
     assert!(store.room(audit.room).unwrap().is_none() && !is_live("second", NOW));
+}
+
+fn an_erasure_takes_one_developers_records(store: &Store) {
+    let (audit, name) = (new_room(store, "erasures"), r"Zoë_%\x");
+    let by = |id: &str, developer: &str, ts| {
+        let fields = json!({"developer": developer, "task_hint": "Why", "about": {"developer": name}});
+        Draft::new(id.into(), "edit", ts, fields)
+    };
+    let append = |drafts| store.append(audit, drafts).unwrap();
+    append(vec![
+        by("a", name, 10),
+        by("b", &name.to_uppercase(), 10),
+        by("c", r"Zoë-ab\x", 10),
+        by("d", name, 30),
+    ]);
+    append(vec![Draft::erasure("p".into(), Scope::Prompts, name, 20)]);
+    assert_eq!(logged(store, audit, "task_hint"), json!([null, null, "Why", "Why", null]));
+    append(vec![Draft::erasure("q".into(), Scope::Events, name, 20)]);
+    append(vec![by("a", name, 10), by("e", "ann", 10)]);
+    assert_eq!(logged(store, audit, "report_id"), json!(["c", "d", "p", "q", "e"]));
+}
+
+fn a_change_needs_its_credential_to_the_last(store: &Store) {
+    let (audit, key) = (new_room(store, "lapsing"), hash("lapsing"));
+    let late =
+        AuditContext { admitted: Some(Admitted { hash: &key, role: None, has_admin: false }), ..audit };
+    store.rotate(late, "taken over", NOW).unwrap();
+    assert_eq!(store.rotate(late, "taken back", NOW).unwrap_err().downcast_ref(), Some(&Denied::Lapsed));
+    assert!(store.credential(&hash("taken back")).unwrap().is_none());
+
+    let used = |ts, version: &str| {
+        store.note_uses(&[(key.clone(), Use { ts, version: version.to_owned() })]).unwrap();
+        let found = store.credential(&key).unwrap().unwrap().credential;
+        (found.used.unwrap(), found.version.unwrap())
+    };
+    assert_eq!([used(1, "0.2.0"), used(2, "")], [(1, "0.2.0".to_owned()), (2, "0.2.0".to_owned())]);
 }
 
 fn retention_keeps_what_a_late_copy_needs(store: &Store) {

@@ -63,10 +63,10 @@ function report(isLive, cause) {
 
 function announce() {
   const age = heard > 0 ? `This is the room as it was at ${clock(heard)}. ` : "";
-  const renewal = snapshot?.about.join_link
-    ? "Ask a teammate for a current one."
+  const renewal = snapshot?.about.is_on_server
+    ? "Ask an admin of the room for a current one."
     : "Run agentmash view for a new one.";
-  const restart = snapshot?.about.join_link === null ? "If agentmash view has stopped, run it again." : "";
+  const restart = snapshot?.about.is_on_server === false ? "If agentmash view has stopped, run it again." : "";
   const [word, trouble] = {
     live: ["Live"],
     stale: ["Out of date", `${age}Trying to reconnect. ${reason || restart}`],

@@ -5,10 +5,10 @@ import { el, keyed, set } from "./dom.js";
 /** @param {string} text */
 const code = (text) => el("code", text);
 
-/** @param {string | null} link */
-function steps(link) {
-  const command = el("pre.command", link ? `agentmash join ${link}` : "agentmash init");
-  const how = `${link ? "Install agentmash, and run" : "Run"} this in your clone of the repository:`;
+/** @param {boolean} isTeam */
+function steps(isTeam) {
+  const command = el("pre.command", isTeam ? "agentmash join LINK" : "agentmash init");
+  const how = `${isTeam ? "Install agentmash, and run" : "Run"} this in your clone of the repository:`;
   const effect =
     "It writes hooks for the agents that the repository is set up for, or else for Claude Code, and one for git.";
   const list = el(
@@ -25,15 +25,15 @@ function steps(link) {
     code("agentmash diffs on"),
     ".",
   );
-  return [list, link && sent];
+  return [list, isTeam && sent];
 }
 
-const warning = () => el("p.note", "Anyone who has this page's link can read, write and manage the room.");
+const whichLink = () =>
+  el("p.note", "LINK is the invitation that an admin gave you. This page's own address can only read.");
 
-/** @param {string} link */
-export function invitation(link) {
-  const how = el("details", el("summary", "Show how"), steps(link));
-  return keyed("join", el("section", el("h2", "Join this room"), how, warning()));
+export function invitation() {
+  const how = el("details", el("summary", "Show how"), steps(true));
+  return keyed("join", el("section", el("h2", "Join this room"), how, whichLink()));
 }
 
 /** @param {Snapshot} snapshot */
@@ -41,6 +41,6 @@ export function welcome({ about, room }) {
   const title = el("h2", `No agent has been at work in the last ${room.window_minutes} min`);
   const history = set(el("a", "history"), { href: "#history" });
   const earlier = el("p", "Earlier work is in the ", history, ". To show your own work here:");
-  const link = about.join_link;
-  return keyed("welcome", el("section.card.welcome", title, earlier, steps(link), link && warning()));
+  const isTeam = about.is_on_server;
+  return keyed("welcome", el("section.card.welcome", title, earlier, steps(isTeam), isTeam && whichLink()));
 }

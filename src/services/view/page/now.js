@@ -37,7 +37,7 @@ export function now(snapshot) {
     claims.total > 0 && section("Claims", claims, "claim", "panel", (it) => claim(it, room.now)),
     about.diffs && diffs(about.diffs, room.now),
     glimpses(snapshot),
-    about.join_link && sessions.total > 0 && invitation(about.join_link),
+    about.is_on_server && sessions.total > 0 && invitation(),
   );
   const hasWork = overview?.sides.items.some((it) => !it.is_trunk);
   return [
@@ -224,7 +224,7 @@ function glimpses({ about, room }) {
   const shown = section("Out of sight", room.glimpses, "teammate", "panel", (it) =>
     keyed(it.name, glimpse(it)),
   );
-  const limit = about.join_link
+  const limit = about.is_on_server
     ? "The server cannot see anyone who has not joined this room."
     : "Work that is neither reported, on this machine nor fetched cannot be seen.";
   shown.append(el("p.note", limit));

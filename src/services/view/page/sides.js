@@ -142,7 +142,9 @@ function search(sides) {
 function facts(side, notes, { about, room }) {
   const when = side.presence === "resting" ? el("span", ago(side.ts, room.now)) : presence(side);
   if (side.is_trunk) return el("span.facts", side.ts > 0 && when);
-  const place = side.is_ours ? "this checkout" : side.is_elsewhere && !about.join_link && "another machine";
+  const place = side.is_ours
+    ? "this checkout"
+    : side.is_elsewhere && !about.is_on_server && "another machine";
   const size = side.files > 0 && `${count(side.files, "file")}${side.has_uncommitted ? ", uncommitted" : ""}`;
   return el(
     "span.facts",

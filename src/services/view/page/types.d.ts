@@ -124,7 +124,7 @@ interface Diff {
 }
 
 interface Snapshot {
-  about: { label: string; join_link: string | null; warnings: string[]; diffs: Diff[] | null };
+  about: { label: string; is_on_server: boolean; warnings: string[]; diffs: Diff[] | null };
   agents: Record<string, string>;
   room: {
     now: number;

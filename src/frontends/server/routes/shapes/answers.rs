@@ -16,6 +16,14 @@ pub struct LogPage {
     stream_diffs: bool,
     #[schema(required = false)]
     diffs: Vec<Value>,
+    you: Standing,
+}
+
+#[derive(ToSchema)]
+pub struct Standing {
+    credential: String,
+    role: Role,
+    developer: Option<String>,
 }
 
 #[derive(ToSchema)]

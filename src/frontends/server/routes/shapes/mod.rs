@@ -44,5 +44,6 @@ words! {
     Outcome: Pr, Merged, NoConflict, Dismissed;
     TokenMode: Off, Any;
     BranchMemory: On, Off;
-    CredentialKind: RoomKey, ApiToken;
+    CredentialKind: RoomKey, ApiToken, Personal, Ci, Viewer;
+    Role: Viewer, Member, Admin;
 }
