@@ -1,9 +1,13 @@
-//! `load [--rooms 100] [--followers 10] [--rate 2000] [--seconds 20] [--only sqlite|postgres]`
+//! `load [--rooms 100] [--followers 10] [--rate 2000] [--seconds 20] [--only sqlite|postgres] [--pages 0]`
 //!
 //! Servers on loopback take records at a steady rate, one to a request, and push each to every follower of its
 //! room. A record's latency runs from when it was due to be sent, so a server that falls behind cannot hide that
 //! by slowing the sender. The same is then run with a tenth of the rooms and a tenth of the rate.
+//!
+//! Every follower and writer has a member's own credential. With `--pages`, the first room starts with 200,000 records,
+//! and that many pages keep loading it as a browser would.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -12,7 +16,9 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use crate::support::{Postgres, Server, World};
+use crate::support::{Api, Postgres, Server, World};
+
+const RECORDS_UNDER_PAGES: i64 = 200_000;
 
 /// Records of the first second are delivered and counted, but not timed.
 const WARM_UP: Duration = Duration::from_secs(1);
@@ -29,6 +35,7 @@ struct Load {
     /// Records a second, in all rooms together.
     rate: u64,
     seconds: u64,
+    pages: u64,
 }
 
 impl Load {
@@ -77,6 +84,7 @@ pub fn run(args: &[String]) {
         followers: number("--followers", 10, 20),
         rate: number("--rate", 2000, 10_000),
         seconds: number("--seconds", 20, 120),
+        pages: given("--pages").map_or(0, |_| number("--pages", 0, 100)),
     };
     let tenth = Load { rooms: full.rooms.div_ceil(10), rate: full.rate.div_ceil(10), ..full };
     let files = rustix::process::getrlimit(rustix::process::Resource::Nofile);
@@ -85,9 +93,9 @@ pub fn run(args: &[String]) {
         rustix::process::Rlimit { current: files.maximum, ..files },
     );
     println!(
-        "| Database | Followers | Records/s | Delivered p50 | p99 | max | Acknowledged p99 | Lost | Refused | Peak memory | CPU |"
+        "| Database | Followers | Records/s | Delivered p50 | p99 | max | Acknowledged p99 | Lost | Refused | Peak memory | CPU | Page load p50 |"
     );
-    println!("|---|---|---|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|---|---|---|---|");
     for database in
         ["sqlite", "postgres"].into_iter().filter(|name| given("--only").is_none_or(|only| only == *name))
     {
@@ -105,16 +113,35 @@ fn measure(database: &str, load: Load) {
         Some(postgres) => vec![start(&postgres.url()), start(&postgres.url())],
         None => vec![start("server.db")],
     };
-    let keys: Vec<String> = (0..load.rooms).map(|_| servers[0].room().key().to_owned()).collect();
+    let members = load.followers.max(crate::reads::MEMBERS);
+    let rooms: Vec<_> = (0..load.rooms).map(|_| servers[0].company(members)).collect();
+    let headers = |(room, tokens): &(Api, Vec<String>)| {
+        let of_member = |token| {
+            format!(
+                "x-agentmash-room: {}\r\nx-agentmash-token: {token}\r\nx-agentmash-hooks: 1.0.0",
+                room.key()
+            )
+        };
+        tokens.iter().map(of_member).collect()
+    };
+    let keys: Vec<Vec<String>> = rooms.iter().map(headers).collect();
+    let backlog = if load.pages > 0 { RECORDS_UNDER_PAGES } else { 0 };
+    crate::reads::fill(&rooms[0].0, &rooms[0].1, backlog);
     let addresses: Vec<&str> =
         servers.iter().map(|server| server.url.trim_start_matches("http://")).collect();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let (mut tally, cores) = runtime.block_on(drive(load, &keys, &addresses, &servers));
+    let is_over = AtomicBool::new(false);
+    let ((mut tally, cores), mut loads) = std::thread::scope(|scope| {
+        let pages: Vec<_> = (0..load.pages).map(|_| scope.spawn(|| watch(&rooms[0].0, &is_over))).collect();
+        let driven = runtime.block_on(drive(load, &keys, backlog, &addresses, &servers));
+        is_over.store(true, Ordering::Relaxed);
+        (driven, Vec::from_iter(pages.into_iter().flat_map(|page| page.join().unwrap())))
+    });
 
     let memory: Vec<String> =
         servers.iter().map(|server| format!("{} MB", peak_kilobytes(server) / 1024)).collect();
     println!(
-        "| {} | {} in {} rooms | {} | {} | {} | {} | {} | {} | {} | {} | {cores:.2} cores |",
+        "| {} | {} in {} rooms | {} | {} | {} | {} | {} | {} | {} | {} | {cores:.2} cores | {} |",
         if postgres.is_some() { "PostgreSQL, two servers" } else { "SQLite" },
         load.rooms * load.followers,
         load.rooms,
@@ -126,30 +153,49 @@ fn measure(database: &str, load: Load) {
         load.records() * load.followers - tally.deliveries,
         tally.refused,
         memory.join(" + "),
+        percentile(&mut loads, 50),
     );
 }
 
+/// Loads a room that never rests at the pace of the page's own script, and gives how long each load took.
+fn watch(room: &Api, is_over: &AtomicBool) -> Vec<Duration> {
+    let (page, mut loads) = (room.at(&room.url), Vec::new());
+    while !is_over.load(Ordering::Relaxed) {
+        let began = std::time::Instant::now();
+        assert_eq!(page.get(&format!("/r/{}?part=snapshot", room.key())).status, 200);
+        loads.push(began.elapsed());
+        std::thread::sleep((2 * began.elapsed()).clamp(Duration::from_millis(250), Duration::from_secs(5)));
+    }
+    loads
+}
+
 /// Gives the tally, and how many cores the servers kept busy.
-async fn drive(load: Load, keys: &[String], addresses: &[&str], servers: &[Server]) -> (Tally, f64) {
+async fn drive(
+    load: Load,
+    keys: &[Vec<String>],
+    backlog: i64,
+    addresses: &[&str],
+    servers: &[Server],
+) -> (Tally, f64) {
     let connect = async |index: u64| {
         let stream = TcpStream::connect(addresses[index as usize % addresses.len()]).await.unwrap();
         stream.set_nodelay(true).unwrap();
         BufReader::new(stream)
     };
     let (mut followers, mut writers) = (Vec::new(), Vec::new());
-    for (room, key) in (0..).zip(keys) {
-        for index in 0..load.followers {
+    for (room, keys) in (0..).zip(keys) {
+        let after = if room == 0 { backlog } else { 0 };
+        for (index, key) in (0..load.followers).zip(keys) {
             let mut stream = connect(room + index).await;
-            let request = format!(
-                "GET /api/v1/log?follow=1 HTTP/1.1\r\nhost: bench\r\nx-agentmash-room: {key}\r\n\r\n"
-            );
+            let request =
+                format!("GET /api/v1/log?follow=1&after={after} HTTP/1.1\r\nhost: bench\r\n{key}\r\n\r\n");
             stream.write_all(request.as_bytes()).await.unwrap();
             assert_eq!(head(&mut stream).await.map(|(ok, _)| ok), Some(true), "a follower was refused");
             followers.push(stream);
         }
     }
-    for (room, key) in (0..).zip(keys) {
-        for index in 0..WRITERS {
+    for (room, keys) in (0..).zip(keys) {
+        for (index, key) in (0..WRITERS).zip(keys) {
             writers.push((connect(room + index).await, key.clone(), room + index * load.rooms));
         }
     }
@@ -192,7 +238,7 @@ async fn write(mut stream: BufReader<TcpStream>, key: String, first: u64, run: R
         });
         let body = json!({"records": [record]}).to_string();
         let request = format!(
-            "POST /api/v1/log HTTP/1.1\r\nhost: bench\r\nx-agentmash-room: {key}\r\ncontent-type: application/json\r\n\
+            "POST /api/v1/log HTTP/1.1\r\nhost: bench\r\n{key}\r\ncontent-type: application/json\r\n\
              content-length: {}\r\n\r\n{body}",
             body.len()
         );

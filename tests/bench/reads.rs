@@ -7,7 +7,9 @@ use std::time::{Instant, UNIX_EPOCH};
 use serde_json::{Value, json};
 
 use crate::load::peak_kilobytes;
-use crate::support::{Server, World};
+use crate::support::{Api, Server, World};
+
+pub const MEMBERS: u64 = 20;
 
 /// An edit as our own client reports it on a branch, or now and then a footprint that was replaced.
 fn record(number: i64, ts: i64) -> Value {
@@ -17,9 +19,9 @@ fn record(number: i64, ts: i64) -> Value {
     );
     let base = |commit: i64| json!({"commit": format!("{commit:040x}"), "state": "text", "hunks": hunks, "echoes": [[41, 7, 2]]});
     let mut record = json!({
-        "report_id": format!("{number:022}"), "event_type": "footprint", "developer": format!("dev{who}@example.com"),
+        "report_id": format!("r{number:021}"), "event_type": "footprint", "developer": format!("dev{who}@example.com"),
         "session_id": format!("{session:036}"), "file_path": format!("src/module{}/index.ts", number % 997), "ts": ts,
-        "git_branch": format!("feature-{who}"), "checkout_id": format!("co_{who:022}"), "counter": number,
+        "git_branch": format!("feature-{who}"), "checkout_id": format!("co_r{who:021}"), "counter": number,
         "footprint": {"bases": [base(100 + who), base(1)], "commits": [format!("{:040x}", 100 + who)]},
     });
     if number % 10 != 7 {
@@ -31,6 +33,20 @@ fn record(number: i64, ts: i64) -> Value {
         record.as_object_mut().unwrap().extend(edit.as_object().unwrap().clone());
     }
     record
+}
+
+/// Has each of the [`MEMBERS`] write their share of a room's records.
+pub fn fill(room: &Api, tokens: &[String], records: i64) {
+    let now = UNIX_EPOCH.elapsed().unwrap().as_millis() as i64;
+    for first in (0..records).step_by(100 * MEMBERS as usize) {
+        for (who, token) in (0..).zip(tokens) {
+            let numbers = (first + who..records).step_by(MEMBERS as usize).take(100);
+            let batch = numbers.map(|number| record(number, now - records + number)).collect();
+            assert!(
+                room.with("x-agentmash-token", token).append(batch).iter().all(|status| status == "stored")
+            );
+        }
+    }
 }
 
 /// Takes out what differs from run to run: times, what follows from the clock, and the room's own names.
@@ -55,11 +71,9 @@ pub fn run(args: &[String]) {
         (given("--records").unwrap_or(20_000), given("--clients").unwrap_or(8));
     let world = World::new();
     let mut server = Server::with(&world, "server.db", &["--rate-scale", "100"]);
-    let (room, now) = (server.room(), UNIX_EPOCH.elapsed().unwrap().as_millis() as i64);
-    for first in (0..records).step_by(100) {
-        let batch = (first..records.min(first + 100)).map(|number| record(number, now - records + number));
-        assert!(room.append(batch.collect()).iter().all(|status| status == "stored"));
-    }
+    let (room, tokens) = server.company(MEMBERS);
+    fill(&room, &tokens, records);
+    let room = room.with("x-agentmash-token", &tokens[1]);
     println!("{clients} clients at once, three times over, on {records} records.\n");
     println!("| Route | Answer | Digest | Time for each round | Peak memory |\n|---|--:|---|--:|--:|");
     for route in [

@@ -51,13 +51,14 @@ fn a_dead_key_and_a_dead_token_are_told_with_their_cures() {
     let (team, _server) = Fleet::on("server.db");
     let (alice, link) = team.founder(&[]);
     alice.run(&["secure", "any"]).ok();
-    let bob = team.member("bob", &link);
+    let (bob, mut cloud) = (team.member("bob", &link), team.machine("cloud"));
     let session = bob.session();
     alice.run(&["revoke", "--developer", "bob@example.com"]).ok();
-    is_told_once(&session, &["does not reach your team", "agentmash login --room"]);
-    alice.run(&["rotate", "--grace-minutes", "0"]).ok();
     bob.world.kill_sync();
-    is_told_once(&session, &["is unknown", "agentmash join LINK"]);
+    is_told_once(&session, &["credential was revoked", "agentmash invite --for NAME"]);
+    cloud.world.set("AGENTMASH_ROOM", &link);
+    alice.run(&["rotate", "--grace-minutes", "0"]).ok();
+    is_told_once(&cloud.world.session(&cloud.shop, "cloud"), &["is unknown", "agentmash join LINK"]);
 }
 
 #[test]

@@ -133,6 +133,7 @@ fn answers(story: &Story) -> Facts {
         "doctor",
         "token create --name spare",
         "token list",
+        "members",
         "token revoke spare",
         "hook --print-command --client acme --event stop",
     ] {

@@ -142,6 +142,14 @@ pub fn check(release: &Path) {
         &bodies.map(|body| serde_json::from_str(&body.unwrap()).unwrap()).collect::<Vec<_>>(),
     );
     let records = check_server(&server, &log);
+    // The machine has its own credential by now, with no step of hers, and the operator can make her an admin.
+    let member = &alice.run(&["members", "--json"]).ok().json()["members"][0];
+    assert_eq!(
+        (&member["developer"], member["machines"].as_array().unwrap().len()),
+        (&json!("alice@example.com"), 1)
+    );
+    check_operator(&alice.world, "server.db", &server, &log);
+    alice.run(&["invite"]).ok();
     assert_has(&json!(records), json!({"task_hint": "Written during an outage", "event_type": "prompt"}));
 }
 
@@ -173,7 +181,23 @@ pub fn check_postgres(release: &Path) {
     let (world, cluster) = (World::new(), Postgres::start());
     let log = Dump::load(&release.join(POSTGRES), &Locals::new());
     client(&world, "psql", &["--set", "ON_ERROR_STOP=1", &cluster.url()], &log.sql);
-    check_server(&Server::with(&world, &cluster.url(), &[]), &log);
+    let server = Server::with(&world, &cluster.url(), &[]);
+    check_server(&server, &log);
+    check_operator(&world, &cluster.url(), &server, &log);
+}
+
+/// Once the operator has named an admin, the key still reports, and manages nothing.
+fn check_operator(world: &World, database: &str, server: &Server, log: &Dump) {
+    let named = world
+        .agentmash(&world.root, &["serve", "admin", "alice@example.com", "--database", database])
+        .ok()
+        .stdout;
+    let with = |key: &str| server.anonymous().with("x-agentmash-room", key);
+    let joined = with(named.split_whitespace().last().unwrap()).post("/rooms/join", json!({})).is(201);
+    assert_eq!([&joined["developer"], &joined["role"]], ["alice@example.com", "admin"]);
+    let key = with(log.about["key"].as_str().unwrap());
+    key.post("/rooms/rotate", json!({})).is(403);
+    key.post("/events", json!({"developer": "erin", "session_id": "erin", "event_type": "prompt"})).is(201);
 }
 
 /// Gives the server's log.

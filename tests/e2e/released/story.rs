@@ -62,6 +62,7 @@ impl Story {
         bob.run(&["join", "--no-git-hook", &format!("{}/r/{key}", server.url)]).ok();
         bob_works(&bob);
         carol_reports(&room);
+        alice.sh("agentmash invite --ci --for builds");
         alice_works(&alice);
         let secrets =
             json!({"key": key, "former_key": former_key, "api_token": api_token, "room_ref": room_ref});

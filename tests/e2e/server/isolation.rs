@@ -2,19 +2,6 @@
 
 use super::*;
 
-/// Every route in the server's own table, so that a new one cannot be forgotten here.
-fn routes() -> Vec<(&'static str, String)> {
-    let table = include_str!("../../../src/frontends/server/routes/mod.rs");
-    let mut routes = Vec::new();
-    for line in table.lines().filter_map(|line| line.trim().strip_prefix("route(")) {
-        let quoted: Vec<&str> = line.split('"').collect();
-        routes.extend((!line.starts_with("Api")).then(|| (quoted[1], quoted[3].to_owned())));
-        routes.extend((!line.starts_with("Top")).then(|| (quoted[1], format!("/api/v1{}", quoted[3]))));
-    }
-    assert!(routes.len() >= 50, "{routes:?}");
-    routes
-}
-
 #[test]
 fn on_every_route() {
     let world = World::new();

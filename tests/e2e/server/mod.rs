@@ -1,12 +1,15 @@
 //! The team server, through HTTP.
 
 mod api_v1;
+mod company;
 mod crashes;
 mod fuzz;
 mod isolation;
 mod log;
+mod members;
 mod node_client;
 mod operation;
+mod roles;
 mod rooms;
 mod streams;
 
@@ -82,4 +85,17 @@ fn developer_token(room: &Api, developer: &str) -> String {
 /// The next page of a stream that has records.
 fn next_records(pages: &mut impl Iterator<Item = Value>) -> Value {
     pages.find(|page| page["records"] != json!([])).expect("the stream ended")
+}
+
+/// Every route in the server's own table, so that a test of all of them cannot forget a new one.
+fn routes() -> Vec<(&'static str, String)> {
+    let table = include_str!("../../../src/frontends/server/routes/mod.rs");
+    let mut routes = Vec::new();
+    for entry in table.split("pub const ROUTES").nth(1).unwrap().split("route(").skip(1).map(str::trim) {
+        let quoted: Vec<&str> = entry.split('"').collect();
+        routes.extend((!entry.starts_with("API")).then(|| (quoted[1], quoted[3].to_owned())));
+        routes.extend((!entry.starts_with("TOP")).then(|| (quoted[1], format!("/api/v1{}", quoted[3]))));
+    }
+    assert!(routes.len() >= 50, "{routes:?}");
+    routes
 }

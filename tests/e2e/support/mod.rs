@@ -2,7 +2,7 @@
 
 #![allow(dead_code, unused_imports, reason = "tests and benchmarks each use a part")]
 
-mod api;
+pub mod api;
 mod faults;
 pub mod machines;
 mod mcp;

@@ -50,6 +50,18 @@ impl Server {
         self.anonymous().with("x-agentmash-room", created["room"].as_str().unwrap())
     }
 
+    /// The same for a room that has an admin, and one member's own credential for each number up to `members`.
+    #[allow(dead_code, reason = "the benchmarks use it")]
+    pub fn company(&self, members: u64) -> (Api, Vec<String>) {
+        let created = self.anonymous().post("/rooms", json!({"label": "shop", "developer": "lead"})).is(201);
+        let room = self.anonymous().with("x-agentmash-room", created["room"].as_str().unwrap());
+        let join = |number| {
+            room.post("/rooms/join", json!({"developer": format!("dev{number}@example.com")})).is(201)
+        };
+        let tokens = (0..members).map(|number| join(number)["token"].as_str().unwrap().to_owned()).collect();
+        (room, tokens)
+    }
+
     pub fn id(&self) -> u32 {
         self.child.id()
     }

@@ -7,46 +7,46 @@ use crate::support::machines::{eventually, link_in};
 use crate::support::relay::Mode;
 
 #[test]
-fn a_rotated_key_locks_a_teammate_out_until_they_join_again_and_loses_nothing() {
+fn a_rotated_key_shuts_out_newcomers_and_no_member() {
     let (team, _server) = team();
-    let (alice, bob) = team.alice_and_bob();
+    let (alice, old) = team.founder(&[]);
+    let bob = team.member("bob", &old);
     let link = link_in(&alice.run(&["rotate"]).ok().stdout);
-    bob.sync();
     assert!(alice.run(&["revoke"]).ok().stdout.contains("1 old key"));
-    assert_eq!(bob.session().set_line(3, "bob").note, "");
-    assert!(bob.check("server")["fix"].as_str().unwrap().contains("agentmash join LINK"));
-    bob.run(&["join", &link]).ok();
-    alice.sync();
-    assert_eq!(alice.count("origin = 2 AND kind = 'edit' AND path = 'notes.txt'"), 1);
+    bob.session().set_line(3, "bob");
+    assert!(!bob.run(&["join"]).ok().stdout.contains("mash_"));
+    let carol = team.machine("carol");
+    assert!(carol.run(&["join", &old]).stderr.contains("agentmash join LINK"));
+    carol.run(&["join", &link]).ok();
+    assert_eq!(carol.count("origin = 2 AND kind = 'edit' AND path = 'notes.txt'"), 1);
 }
 
 #[test]
 fn a_committed_new_key_is_picked_up_by_a_pull() {
     let (team, _server) = team();
     let (alice, link) = team.founder(&["--allow-public-key"]);
-    let bob = team.member("bob", &link);
+    // The name is taken, so this machine has only the key.
+    let second = team.member("alice", &link);
     alice.run(&["rotate", "--grace-minutes", "0", "--allow-public-key"]).ok();
     alice.sh("git commit -qam 'Rotate the key' && git push -q");
-    assert_eq!(bob.run(&["sync"]).code, Some(1));
-    bob.sh("git pull -q");
-    bob.sync();
+    assert_eq!(second.run(&["sync"]).code, Some(1));
+    second.sh("git pull -q");
+    second.sync();
 }
 
 #[test]
-fn a_secured_room_waits_for_a_token_and_files_records_under_its_name() {
+fn a_secured_room_files_records_under_the_name_of_their_credential() {
     let (team, _server) = team();
     let (alice, bob) = team.alice_and_bob();
     alice.run(&["login", "--room"]).ok();
     assert!(alice.run(&["secure", "any", "--retention-days", "30"]).ok().stdout.contains("30 days"));
-    bob.session().set_line(3, "bob");
-    assert!(bob.run(&["sync"]).stderr.contains("agentmash login --room"));
     assert!(
-        bob.run(&["login", "--room", "--developer", "alice@example.com"])
-            .stderr
-            .contains("already has a token")
+        bob.run(&["login", "--room", "--developer", "alice@example.com"]).stderr.contains("has that name")
     );
     bob.run(&["login", "--room", "--developer", "robert"]).ok();
-    bob.sync();
+    bob.session().set_line(3, "bob");
+    bob.sh("agentmash claim notes.txt -m Renumbering; agentmash sync");
+    assert!(bob.sh("agentmash release").contains("Released notes.txt"));
     for machine in [&alice, &bob] {
         let edit = machine.world.edits(&machine.shop).pop().unwrap();
         assert_eq!((&edit["developer"], &edit["file_path"]), (&"robert".into(), &"notes.txt".into()));
@@ -185,7 +185,7 @@ fn leaving_forgets_the_key_and_what_would_go_stale() {
 }
 
 #[test]
-fn leaving_ends_the_developer_token_and_frees_its_name() {
+fn leaving_ends_the_credential_and_the_machine_can_come_back() {
     let (team, _server) = team();
     let (alice, link) = team.founder(&[]);
     alice.run(&["secure", "any"]).ok();

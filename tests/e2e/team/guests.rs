@@ -3,6 +3,7 @@
 use super::privacy::is_stored;
 use super::team;
 use crate::support::machines::{Machine, link_in};
+use crate::support::relay::Relay;
 
 fn export(machine: &mut Machine, link: &str) {
     let (url, key) = link.split_once("/r/").unwrap();
@@ -67,4 +68,31 @@ fn a_digest_from_a_server_leaves_nothing_behind() {
     job.session().set_line(9, "job");
     assert!(job.run(&["sync"]).stderr.contains("has not accepted"));
     assert!(!is_stored(&job, key) && !is_stored(&job, "Renumber") && !team.relay.traffic().contains("job@"));
+}
+
+#[test]
+fn one_variable_connects_many_fresh_containers_and_goes_to_no_other_server() {
+    let (team, server) = team();
+    let (alice, _) = team.founder(&[]);
+    let link = link_in(&alice.sh("agentmash secure any; agentmash invite --ci --for builds"));
+    let mut jobs = ["one", "two", "three"].map(|name| team.machine(name));
+    jobs.iter_mut().for_each(|job| job.world.set("AGENTMASH_ROOM", &link));
+    let elsewhere = Relay::to(&server);
+    jobs[0].sh(&format!(
+        "sed -i 's|{}|{}|' .claude/agentmash/config.json",
+        team.relay.url(),
+        elsewhere.url()
+    ));
+    std::thread::scope(|scope| {
+        for job in &jobs {
+            scope.spawn(move || {
+                job.session().write("built.txt", "x\n");
+                job.sync();
+            });
+        }
+    });
+    alice.sync();
+    assert_eq!(alice.count("kind = 'edit' AND path = 'built.txt' AND body ->> '$.developer' = 'builds'"), 3);
+    assert!(elsewhere.connections() == 0 && !is_stored(&jobs[1], "mash_"));
+    assert!(jobs[1].run(&["invite", "--me"]).stderr.contains("takes an admin"));
 }

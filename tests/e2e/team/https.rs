@@ -14,7 +14,7 @@ use crate::support::machines::{eventually, link_in};
 use crate::support::{Server, World};
 
 /// Writes `ours.pem` and `other.pem`, two authorities, and gives the port of a proxy that the first vouches for.
-fn proxy(world: &World, server: &Server) -> u16 {
+pub fn proxy(world: &World, server: &Server) -> u16 {
     let request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2";
     world.sh(
         &world.root,

@@ -2,8 +2,10 @@
 
 mod admin;
 mod guests;
+mod guide;
 mod https;
 mod joining;
+mod members;
 mod outages;
 mod privacy;
 mod sharing;

@@ -202,7 +202,9 @@ fn the_join_link_follows_hooks_on_other_machines() {
     let bob = fleet.member("bob", &link);
     let relay = Relay::to(&server);
     let page = &mut Browser::open(&fleet.hub, &link.replace(&fleet.relay.url(), &relay.url()));
-    page.sees(".welcome", "agentmash join http");
+    page.sees(".welcome", "agentmash join LINK");
+    let held = page.evaluate("location.href + document.documentElement.outerHTML").to_string();
+    assert!(held.contains("/r/mash_") && !held.contains(link.rsplit('/').next().unwrap()));
 
     alice.run(&["diffs", "on"]).ok();
     alice.sync();
