@@ -150,8 +150,7 @@ impl Server {
         if response.status().is_success() {
             return Ok(response);
         }
-        let retry_after =
-            response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
+        let retry_after = retry_after(response.headers());
         let text = response.body_mut().with_config().limit(64 << 10).read_to_vec().unwrap_or_default();
         let answer: Value = serde_json::from_slice(&text).unwrap_or_default();
         let message =
@@ -161,7 +160,7 @@ impl Server {
             code: clean(answer["code"].as_str().unwrap_or_default(), 60),
             message: clean(message, 300),
             is_explained: answer["error"].is_string(),
-            retry_after: retry_after.map(|seconds: u64| Duration::from_secs(seconds.min(120))),
+            retry_after: retry_after.map(|wait| wait.min(Duration::from_secs(120))),
         };
         if refusal.status == 404 && route.starts_with(LOG) && !refusal.code.starts_with("room_") {
             let like = "like a server that speaks only protocol 1, which agentmash cannot use";
@@ -203,6 +202,15 @@ impl Server {
 pub fn escaped(text: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
     utf8_percent_encode(text, ESCAPED).to_string()
+}
+
+/// How long an answer's `Retry-After` asks to be left alone, which it gives in seconds or as a date.
+pub fn retry_after(headers: &ureq::http::HeaderMap) -> Option<Duration> {
+    let value = headers.get("retry-after")?.to_str().ok()?.trim();
+    value.parse().map(Duration::from_secs).ok().or_else(|| {
+        let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok()?;
+        Some(date.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
+    })
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! The digest in Slack and Telegram.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
 
@@ -67,6 +68,22 @@ fn a_digest_arrives_as_the_dry_run_showed() {
 }
 
 #[test]
+fn a_rate_limit_is_waited_out_and_the_digest_arrives_once() {
+    let world = World::new();
+    let shop = world.shop();
+    for (service, path) in [
+        ("slack", "limited/seconds/services/"),
+        ("slack", "limited/date/services/"),
+        ("telegram", "limited/body/bot1:"),
+    ] {
+        let stand_in = StandIn::start();
+        let webhook = stand_in.webhook(path);
+        world.agentmash(&shop, &["digest", "--to", service, "--webhook", &webhook, "--chat-id", "-100"]).ok();
+        assert_eq!((stand_in.refusals.load(Ordering::Relaxed), stand_in.accepted().len()), (1, 1), "{path}");
+    }
+}
+
+#[test]
 fn a_failed_delivery_exits_1_with_the_reason_and_without_the_secret() {
     let (world, stand_in) = (World::new(), StandIn::start());
     let shop = world.shop();
@@ -75,6 +92,7 @@ fn a_failed_delivery_exits_1_with_the_reason_and_without_the_secret() {
         ("slack", "moved/", "9000", "never follows a redirect"),
         ("telegram", "declining/bot1:", "9000", "chat not found"),
         ("telegram", "services/", "9000", "(404)"),
+        ("slack", "limited/hour/services/", "9000", "(429), and asks for a wait of 3600 s"),
         ("slack", "silent/", "500", "no answer from Slack"),
     ] {
         let webhook = stand_in.webhook(path);

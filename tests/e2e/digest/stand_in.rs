@@ -3,30 +3,47 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 pub const SECRET: &str = "Hush0hush0hush";
+const LIMITED_FOR: Duration = Duration::from_secs(2);
 
 pub struct StandIn {
     url: String,
     accepted: Arc<Mutex<Vec<Value>>>,
+    pub refusals: Arc<AtomicUsize>,
 }
 
 impl StandIn {
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let stand_in =
-            Self { url: format!("http://{}", listener.local_addr().unwrap()), accepted: Arc::default() };
-        let accepted = Arc::clone(&stand_in.accepted);
+        let stand_in = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            accepted: Arc::default(),
+            refusals: Arc::default(),
+        };
+        let (accepted, refusals) = (Arc::clone(&stand_in.accepted), Arc::clone(&stand_in.refusals));
         std::thread::spawn(move || {
-            let (mut last, mut unanswered) = (None::<Instant>, Vec::new());
+            let (mut last, mut limited, mut unanswered) = (None::<Instant>, None::<Instant>, Vec::new());
             for mut stream in listener.incoming().flatten() {
                 let (path, body) = request(&stream);
                 let is_hasty = last.is_some_and(|last| last.elapsed() < Duration::from_secs(1));
                 last = Some(Instant::now());
+                // Under /limited/HOW/, the first request is refused, as is any that comes too soon after it.
+                let path = match path.strip_prefix("/limited/").and_then(|rest| rest.split_once('/')) {
+                    Some((how, _)) if limited.is_none_or(|since| since.elapsed() < LIMITED_FOR) => {
+                        refusals.fetch_add(1, Ordering::Relaxed);
+                        limited = Some(Instant::now());
+                        let _ = stream.write_all(too_many_requests(how).as_bytes());
+                        continue;
+                    }
+                    Some((_, rest)) => format!("/{rest}"),
+                    None => path,
+                };
                 let (status, answer) = match path.split('/').collect::<Vec<_>>()[1..] {
                     ["services", SECRET] => {
                         slack(&body).map_or_else(|why| (400, why.into()), |()| (200, "ok".into()))
@@ -67,6 +84,19 @@ impl StandIn {
     pub fn accepted(&self) -> Vec<Value> {
         self.accepted.lock().unwrap().clone()
     }
+}
+
+fn too_many_requests(how: &str) -> String {
+    let date = jiff::Timestamp::now() + LIMITED_FOR + Duration::from_secs(1);
+    let date = jiff::fmt::rfc2822::DateTimePrinter::new().timestamp_to_rfc9110_string(&date).unwrap();
+    let (header, body) = match how {
+        "seconds" => ("retry-after: 2\r\n".to_owned(), json!("rate_limited")),
+        "date" => (format!("retry-after: {date}\r\n"), json!("rate_limited")),
+        "body" => (String::new(), json!({"ok": false, "parameters": {"retry_after": 2}})),
+        _ => ("retry-after: 3600\r\n".to_owned(), json!("rate_limited")),
+    };
+    let length = body.to_string().len();
+    format!("HTTP/1.1 429 X\r\n{header}connection: close\r\ncontent-length: {length}\r\n\r\n{body}")
 }
 
 fn request(stream: &TcpStream) -> (String, Value) {

@@ -9,15 +9,30 @@ use ureq::Agent;
 use ureq::http::Uri;
 
 use crate::base::failure::{failure, misuse};
+use crate::frontends::commands::warn;
+use crate::team::http;
 
 /// Telegram takes one message a second for each chat.
 const PAUSE: Duration = Duration::from_millis(1100);
+/// How often one message is sent again after a 429, and the longest wait for that.
+const MAX_RETRIES: u32 = 5;
+const MAX_WAIT: Duration = Duration::from_secs(120);
+/// The wait after a 429 that names none.
+const DEFAULT_WAIT: Duration = Duration::from_secs(5);
 /// A shorter part of a URL is a word such as `bot`, and hiding it would garble the service's answer.
 const MIN_SECRET_LENGTH: usize = 6;
 
 pub struct Webhook {
     url: String,
     is_telegram: bool,
+}
+
+/// Why a message was not taken.
+struct Undelivered {
+    cause: String,
+    fix: &'static str,
+    /// How long the service asks us to wait, if it refused only because of its rate limit.
+    wait: Option<Duration>,
 }
 
 fn is_url(text: &str) -> bool {
@@ -54,14 +69,14 @@ impl Webhook {
         if self.is_telegram { "Telegram" } else { "Slack" }
     }
 
-    /// Stops at the first failure and never tries again, since a message that timed out may have arrived.
+    /// Stops at the first failure. Only a 429 is tried again, since after any other the message may have arrived.
     pub fn send(&self, bodies: &[Value], within: Duration) -> Result<()> {
-        let agent = crate::team::http::agent_for(&self.url);
+        let agent = http::agent_for(&self.url);
         for (sent, body) in bodies.iter().enumerate() {
             if sent > 0 {
                 std::thread::sleep(PAUSE);
             }
-            self.post(&agent, body, within).map_err(|(cause, fix)| {
+            self.deliver(&agent, body, within).map_err(|Undelivered { cause, fix, .. }| {
                 let partly = (sent > 0).then(|| format!(", after {sent} of {} messages", bodies.len()));
                 failure(self.without_secrets(&cause) + &partly.unwrap_or_default(), fix)
             })?;
@@ -69,10 +84,28 @@ impl Webhook {
         Ok(())
     }
 
-    fn post(&self, agent: &Agent, body: &Value, within: Duration) -> Result<(), (String, &'static str)> {
+    fn deliver(&self, agent: &Agent, body: &Value, within: Duration) -> Result<(), Undelivered> {
+        for _ in 0..MAX_RETRIES {
+            match self.post(agent, body, within) {
+                Err(Undelivered { wait: Some(wait), .. }) if wait <= MAX_WAIT => {
+                    let wait = wait.max(PAUSE);
+                    let _ = warn(&format!("{} asks for a wait of {} s", self.service(), wait.as_secs()));
+                    std::thread::sleep(wait);
+                }
+                outcome => return outcome,
+            }
+        }
+        self.post(agent, body, within)
+    }
+
+    fn post(&self, agent: &Agent, body: &Value, within: Duration) -> Result<(), Undelivered> {
         let service = self.service();
         let fix = "Check the network and any proxy, or raise --timeout.";
-        let unreachable = |error: ureq::Error| (format!("no answer from {service}: {error}"), fix);
+        let unreachable = |error: ureq::Error| Undelivered {
+            cause: format!("no answer from {service}: {error}"),
+            fix,
+            wait: None,
+        };
         let request = agent.post(&self.url).config().timeout_global(Some(within)).build();
         let mut response =
             request.content_type("application/json").send(body.to_string()).map_err(unreachable)?;
@@ -86,11 +119,17 @@ impl Webhook {
         let reason = answer["description"].as_str().or(answer["error"].as_str()).unwrap_or(&text);
         let fix = match status.as_u16() {
             300..400 => "A secret never follows a redirect. Give the final address.",
-            429 | 500.. => "Wait a minute, then try again.",
+            429 | 500.. => "Try again later.",
             _ if self.is_telegram => "Check the token and the chat id, and that the bot is in the chat.",
             _ => "Check that the webhook and its channel still exist.",
         };
-        Err((format!("{service} refused the digest ({}): {reason}", status.as_u16()), fix))
+        // Telegram may say how long in the body alone.
+        let in_body = answer["parameters"]["retry_after"].as_u64().map(Duration::from_secs);
+        let asked = http::retry_after(response.headers()).max(in_body);
+        let how_long =
+            asked.map(|wait| format!(", and asks for a wait of {} s", wait.as_secs())).unwrap_or_default();
+        let cause = format!("{service} refused the digest ({}){how_long}: {reason}", status.as_u16());
+        Err(Undelivered { cause, fix, wait: (status == 429).then(|| asked.unwrap_or(DEFAULT_WAIT)) })
     }
 
     /// An error page may quote the address that it was asked for, whole or in parts.
