@@ -124,3 +124,25 @@ fn another_machine_sends_shapes_in_both_directions() {
     let sent: String = team.world.room().query_row(sql, [], |row| row.get(0)).unwrap();
     assert!(sent.contains("\"shape\"") && !sent.to_lowercase().contains("secret"), "{sent}");
 }
+
+#[test]
+fn a_resting_branch_answers_for_the_uses_that_are_not_ours() {
+    let team = team_with(&format!("{API}\nprintf \"{SAVE}\" >src/run.ts"));
+    on_a_branch(&team, ("id: string", "id: Key"));
+    let bob = team.bob();
+    bob.read("src/run.ts").is_quiet();
+    bob.edit("src/run.ts", "function run", "function start").is_quiet();
+    assert_eq!(checked(&team, "src/run.ts"), ["high src/api.ts [save]"]);
+    bob.edit("src/run.ts", "save('a');", "save('a');\n  save(other);")
+        .notes(&["argument 1 has another type, and line 5 passes it"]);
+
+    // It plainly breaks a use that it has, but one that trunk gained since is between it and trunk.
+    let team = team_with(&format!("{API}\nprintf \"{SAVE}\" >src/run.ts"));
+    on_a_branch(&team, REQUIRED);
+    team.sh("git switch -q main && cp src/run.ts src/later.ts && git add . && git commit -qm Later
+        git push -q && git switch -qC ours");
+    let bob = team.bob();
+    bob.read("src/run.ts").notes(&[TOO_FEW]);
+    bob.read("src/later.ts").is_quiet();
+    bob.edit("src/later.ts", "save('a');", "save('a');\n  save(1);").notes(&["now needs 2"]);
+}

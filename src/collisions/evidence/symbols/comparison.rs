@@ -11,6 +11,7 @@ use analysis::symbols::reexports::{Reexports, Versions};
 use analysis::symbols::shape::Handling;
 use analysis::symbols::{Change, Family, How, Use, Work, compare, new_uses, split_member};
 use anyhow::Result;
+use githook::ObjectId;
 
 use super::ours::Ours;
 use super::uses::{self, Changed, Usage, UsingFile};
@@ -29,6 +30,8 @@ pub struct SymbolComparison<'a> {
     pub file: &'a WorkingFile,
     pub holder: &'a Holder,
     pub theirs: Theirs,
+    /// Their commit, if that is all of their work.
+    pub their_tip: Option<ObjectId>,
     /// The tree before the work of either, the asker's with the pending edit, and theirs if it is on this machine.
     pub base: Resolver<'a>,
     pub our_tree: Resolver<'a>,
@@ -74,7 +77,7 @@ impl SymbolComparison<'_> {
         }
         let is_gone = matches!(self.theirs, Theirs::Files { now: Content::Absent, .. });
         let (before, after) = (&self.base, self.their_tree.as_ref());
-        let mending = LazyCell::new(|| ours.mending(holder, start));
+        let mending = LazyCell::new(|| ours.mending(holder, start, self.their_tip));
         let mended = &|change: &Change, usage: &Usage, overlap: Overlap| match &*mending {
             Some(mending) => mending.left((&file.path, change), usage, overlap),
             None => overlap,

@@ -13,7 +13,7 @@ use analysis::symbols::{Change, How, Outline, Reference, split_member};
 use super::ours::Ours;
 use super::uses::{Usage, UsingFile};
 
-/// The asker's file, where the same teammate has changed it too.
+/// The asker's file, beside the teammate's version of it.
 pub struct Mending<'a> {
     ours: &'a Ours<'a>,
     outline: Rc<Outline>,

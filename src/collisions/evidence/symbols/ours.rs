@@ -132,6 +132,7 @@ impl<'a> Ours<'a> {
             file,
             holder,
             theirs,
+            their_tip: version.filter(|version| version.top.is_none()).and_then(|version| version.tip),
             base: in_commit(commit).resolver(Vec::new(), &outliner).sharing(&workspace.outlines.packages),
             our_tree: Tree::Disk(top)
                 .resolver_with(self.path(), self.next, &outliner)
@@ -185,12 +186,21 @@ impl<'a> Ours<'a> {
         Ok(start.or(workspace.head.commit))
     }
 
-    /// `None` unless `holder` has changed this file too, in another tree. `start` is it before the asker's work.
-    pub fn mending(&self, holder: &Holder, start: &Content) -> Option<Mending<'_>> {
+    /// `None` unless `holder` answers for the older uses in this file. `start` is it before the asker's work.
+    ///
+    /// They do if they have changed the file too, in another tree. So does a resting branch at `tip`, as far as an
+    /// agent cares: its own build has met the uses that it has, and those that trunk gained are not the agent's doing.
+    pub fn mending(&self, holder: &Holder, start: &Content, tip: Option<ObjectId>) -> Option<Mending<'_>> {
+        let PathQuery { workspace, deadline, .. } = self.query;
+        if tip.is_some() && holder.source == Source::Branch && deadline.is_some() {
+            let now = workspace.repo.content(tip, self.path()).ok()?;
+            let outline = self.outline(self.path(), &now)?;
+            return Mending::new(self, start, Some((now, outline)));
+        }
         let (keys, versions) = &self.sharers;
         (holder.place != Place::Here && keys.contains(&holder.key)).then_some(())?;
         let version = versions.iter().find(|version| version.key == holder.key);
-        let contents = version.and_then(|version| version.file.contents(&self.query.workspace.repo).ok());
+        let contents = version.and_then(|version| version.file.contents(&workspace.repo).ok());
         let theirs =
             contents.as_ref().and_then(|[_, now]| Some((now.clone(), self.outline(self.path(), now)?)));
         Mending::new(self, contents.as_ref().map_or(start, |[start, _]| start), theirs)
