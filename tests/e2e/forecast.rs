@@ -31,7 +31,7 @@ fn a_worktree_changed_by_hand_conflicts_committed_or_not() {
     team.in_worktree("dirty", &set_line(5, "theirs"));
     bob.set_line(5, "mine").notes(&["Someone", "dirty", "by hand", "conflict with your edit at line 5"]);
     team.in_worktree("done", &commit_line(20, "theirs"));
-    bob.set_line(20, "mine").notes(&["committed", "done", "at line 20"]).lacks(&["agent"]);
+    bob.set_line(20, "mine").notes(&["committed", "done", "at line 20"]).lacks(&["'s agent"]);
 }
 
 #[test]

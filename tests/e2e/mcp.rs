@@ -25,7 +25,7 @@ fn the_reading_tools_describe_the_room() {
     assert_eq!(
         names.join(" "),
         "who_is_working_on_what has_anyone_touched list_contested_files claim_work release_claim list_claims \
-         get_collisions mark_resolved forecast_paths rescue_lost_work"
+         get_collisions mark_resolved forecast_paths list_conflicts show_side rescue_lost_work"
     );
     let minutes = json!({
         "type": "integer", "minimum": 1, "maximum": 10_080, "description": "How far back to look. Default 60.",

@@ -24,8 +24,9 @@ fn the_heads_up_names_no_work_that_was_undone_or_merged() {
         let shop = world.shop();
         let (alice, bob) =
             (world.teammate(&world.worktree(&shop, "hers"), "alice"), world.teammate(&shop, "bob"));
-        alice.set_line(5, "first");
+        // Had she come first, his edit would have told him of her already.
         bob.set_line(30, "bob");
+        alice.set_line(5, "first");
         then(&alice, &bob);
         bob.prompt("Go on with the notes").note
     };

@@ -53,7 +53,7 @@ fn a_save_is_reported_as_the_persons_with_its_conflicts() {
 
     let said = team.world.teammate(&other, "bob").set_line(20, "bob's");
     said.notes(&["dana did that", "by hand", "conflict with your edit at line 20"])
-        .lacks(&["agent", "Someone"]);
+        .lacks(&["'s agent", "Someone"]);
     let status = team.world.status(&team.shop);
     let dana = status["sessions"].as_array().unwrap().iter().find(|session| session["developer"] == "dana");
     assert_eq!(dana.unwrap()["kind"], "person");

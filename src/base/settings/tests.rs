@@ -52,6 +52,7 @@ fn an_empty_checkout_has_the_defaults() {
     assert_eq!(
         values(&settings),
         "disabled=off, share_hints=on, share_worktree=on, keep_copies=on, warn_self=on, hold=off, strict=off, \
+         mention=active, ignore=0 patterns of branches, 0 of paths, \
          developer=not set, timeout_ms=1500, window_min=30, activity_min=60, memory_days=7, scope=file, reconcile_mode=approve, \
          crew_guard=on, wake_min=60, trunk=not set, label=not set, url=not set, room=not set, \
          room_ref=not set, stream_diffs=on"

@@ -68,7 +68,7 @@ fn a_check_comes_with_advice() {
         found["text"]
             .as_str()
             .unwrap()
-            .starts_with("[AgentMash: PARALLEL EDIT] alice's agent changed a.ts on branch tax")
+            .starts_with("[AgentMash: PARALLEL EDIT] Branch tax: alice's agent changed a.ts")
     );
     assert!(
         found.to_string().contains("Add tax")
