@@ -19,7 +19,7 @@ pub mod fingerprint;
 pub mod footprint;
 pub mod gate;
 pub mod generated;
-mod group;
+pub mod group;
 pub mod hazard;
 pub mod heads_up;
 pub mod ignore;

@@ -26,3 +26,8 @@ pub(crate) fn normalised(path: &str) -> Option<String> {
     let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     (!has_drive && !path.starts_with(['/', '\\']) && !parts.contains(&"..")).then(|| parts.join("/"))
 }
+
+/// Whether a path stays inside the folder that it starts from. One in a teammate's record could lead anywhere.
+pub fn is_plain(path: &str) -> bool {
+    std::path::Path::new(path).components().all(|part| matches!(part, std::path::Component::Normal(_)))
+}

@@ -6,6 +6,7 @@
 mod checkout;
 mod disk;
 mod error;
+mod fetches;
 pub mod gate;
 mod history;
 pub mod hooks;

@@ -7,6 +7,7 @@ pub mod branches;
 pub mod cause;
 pub mod clones;
 pub mod commits;
+pub mod endings;
 pub mod file;
 pub mod footprints;
 pub mod lost;

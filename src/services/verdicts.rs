@@ -5,7 +5,7 @@
 use analysis::collision::Asker;
 use analysis::collision::finding::{Against, findings};
 use analysis::collision::reported::{Reported, by_tree};
-use analysis::record::{FileState, Kind, Record};
+use analysis::record::{CheckoutId, FileState, Kind, Record};
 use anyhow::Result;
 use githook::Checkout;
 use xxhash_rust::xxh3::xxh3_64;
@@ -13,20 +13,30 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::base::faults;
 use crate::base::settings::Settings;
 use crate::collisions::evidence::PathQuery;
-use crate::observe::footprints::Draft;
+use crate::observe::endings;
+use crate::observe::footprints::{self, Draft};
 use crate::workspace::working_file::WorkingFile;
 use crate::workspace::{Workspace, branch_of};
 
 /// The most files of one checkout that get verdicts.
 const MAX_FILES: usize = 200;
 
-/// For every checkout of the room that has work in a file which the log has news of after `seq`.
+/// For every checkout of the room that has work in a file which the log has news of after `seq`. One whose work
+/// somebody has taken for over reports it again first.
 pub fn report_since(workspace: &Workspace, seq: i64) -> Result<()> {
-    for id in workspace.room.footprints_changed_since(seq)? {
-        if let Some(checkout) = workspace.room.top_of(&id)?.and_then(|top| Checkout::at(&top)) {
-            let settings = Settings::of(&checkout);
-            report(&Workspace::open(checkout, settings)?)?;
+    let open = |id: &CheckoutId| {
+        let checkout = workspace.room.top_of(id)?.and_then(|top| Checkout::at(&top));
+        checkout.map(|checkout| Workspace::open(checkout.clone(), Settings::of(&checkout))).transpose()
+    };
+    for record in workspace.room.endings(workspace.settings.horizon(), seq)? {
+        if let Some(ours) = record.ending().map_or(Ok(None), |ending| open(&ending.checkout))?
+            && endings::answer(&ours, std::slice::from_ref(&record))?
+        {
+            footprints::refresh(&ours)?;
         }
+    }
+    for id in workspace.room.footprints_changed_since(seq)? {
+        open(&id)?.map_or(Ok(()), |ours| report(&ours))?;
     }
     Ok(())
 }
@@ -53,7 +63,7 @@ fn report_file(workspace: &Workspace, branch: &Option<String>, path: &str) -> Re
     let Workspace { repo, room, lines, id, settings, .. } = workspace;
     let records = [room.sent_for(path)?, room.received_for(path)?].concat();
     let mut trees = by_tree(&records);
-    trees.retain(|tree| !tree.bases().is_empty() && tree.edit.ts >= settings.horizon());
+    trees.retain(|tree| tree.file.is_open() && tree.edit.ts >= settings.horizon());
     let is_ours =
         |tree: &Reported<'_>| tree.newest.checkout_id.as_ref() == Some(id) && tree.newest.branch == *branch;
     let Some(ours) = trees.iter().position(is_ours).map(|at| trees.remove(at)) else { return Ok(()) };

@@ -59,15 +59,6 @@ fn two_people_on_one_branch_are_compared_from_its_pushed_tip() {
 }
 
 #[test]
-fn a_footprint_against_a_commit_that_we_lack_is_unknown() {
-    let team = Team::new();
-    team.world.sh(&team.carol, &format!("{} && git push -q", commit_line(30, "not fetched")));
-    let far = team.far_machine("soft");
-    alice(&far).set_line(5, "hers");
-    told(&team, &far, 20).notes(&["Forecast: unknown"]);
-}
-
-#[test]
 fn a_footprint_follows_their_move_and_ours() {
     let team = Team::new();
     let far = team.far_machine("soft");

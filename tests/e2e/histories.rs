@@ -87,6 +87,38 @@ fn we_go_on_after_a_squash() {
     ]);
 }
 
+/// We lack the commit at which they left trunk, and trunk has changed most files several times since ours.
+#[test]
+fn they_are_ahead_of_our_last_fetch() {
+    let steps = [
+        Commits(Trunk),
+        MergesTrunk(Ours),
+        Commits(Ours),
+        Commits(Trunk),
+        Commits(Trunk),
+        MergesTrunk(Theirs),
+        Commits(Theirs),
+        Commits(Ours),
+    ];
+    for seed in seeds() {
+        let (stage, mut rng) = (Stage::new(), Rng::with_seed(seed));
+        scenes::lay_out(&stage.top(Trunk), &mut rng);
+        stage.play(&steps, |who, top| scenes::work(top, if who == Trunk { 40 } else { 75 }, &mut rng));
+        stage.sh(Ours, "agentmash check --json nothing");
+        stage.0[Ours as usize].receive_from(&stage.0[Theirs as usize]);
+        let [trunk, theirs] = stage.forecasts();
+        stage.sh(Ours, "git fetch -q");
+        stage.fetch(Ours, Theirs, "refs/incoming");
+        let [with_trunk, with_them] = ["origin/main", "refs/incoming"].map(|it| stage.conflicts("HEAD", it));
+        let judged = (0..SCENES).filter(|scene| !with_trunk.contains(scene));
+        let git = |scene| if with_them.contains(&scene) { "conflict" } else { "clean" };
+        let wrong = judged.clone().filter(|at| theirs[*at] != git(*at) || trunk[*at] != "clean");
+        let wrong: Vec<_> = wrong.map(|at| (at, scenes::theme(at), git(at), theirs[at], trunk[at])).collect();
+        assert_eq!(wrong, [], "seed {seed}");
+        assert!(["clean", "conflict"].iter().all(|word| judged.clone().any(|at| git(at) == *word)));
+    }
+}
+
 #[test]
 fn merges_cross() {
     replay(&[Commits(Ours), Commits(Theirs), Cross, Commits(Ours), Commits(Theirs)]);
@@ -388,7 +420,6 @@ impl Stage {
                 report();
             }
         }
-        self.sh(Ours, "git fetch -q");
     }
 
     /// The gravest forecast in each scene, for trunk and for their branch.
@@ -418,7 +449,7 @@ impl Stage {
 
     fn disagreements(&self, steps: &[Step], unknown: &[(&str, usize)]) -> Vec<String> {
         let our_world = &self.0[Ours as usize];
-        self.sh(Ours, "agentmash check --json nothing");
+        self.sh(Ours, "git fetch -q && agentmash check --json nothing");
         our_world.receive_from(&self.0[Theirs as usize]);
         let [trunk, footprints] = self.forecasts();
         our_world.room().execute("DELETE FROM records WHERE origin = 2", []).unwrap();

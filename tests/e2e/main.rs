@@ -1,6 +1,7 @@
 //! End-to-end tests: the real binary, real git and real agents, each in a sealed throwaway world.
 
 mod accuracy;
+mod across;
 mod advice;
 mod authorship;
 mod bad_input;

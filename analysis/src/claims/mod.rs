@@ -105,6 +105,12 @@ impl Claim {
             Kind::Settled(_) => {
                 self.is_until_merged() && record.branch == self.branch && self.is_by(&record.developer)
             }
+            Kind::Ended(ending) => {
+                self.is_until_merged()
+                    && !ending.taken_over
+                    && record.branch == self.branch
+                    && self.checkout_id.as_ref() == Some(&ending.checkout)
+            }
             _ => false,
         }
     }

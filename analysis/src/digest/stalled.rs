@@ -46,7 +46,8 @@ impl Stalled {
             // Committing earlier edits adds none, and still shows that the branch is alive.
             let latest = |kind| {
                 let own = records.iter().filter(|record| record.branch.as_deref() == Some(branch));
-                own.filter(|record| record.tag() == kind).map(|record| record.ts).max()
+                let goes_on = |record: &Record| record.ending().is_some_and(|it| it.taken_over);
+                own.filter(|record| record.tag() == kind && !goes_on(record)).map(|record| record.ts).max()
             };
             let last = latest(Tag::Edit).max(on_it.last().map(|touch| touch.ts));
             let idle_days = (now - last?) / DAY;

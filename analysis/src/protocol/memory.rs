@@ -63,6 +63,7 @@ impl<'a> Row<'a> {
                     (row.settled, row.landed_at) = (true, row.landed_at.or(settlement.at.as_deref()));
                 }
                 Some(_) => {}
+                None if end.ending().is_some() => row.settled |= end.ends(&last.record),
                 None => row.settled |= theirs && (end.tag() == Tag::Settled || same_copy),
             }
         }

@@ -49,7 +49,9 @@ fn is_emptied(record: &Record) -> bool {
         other => *other == Shape::Unchanged,
     };
     let Kind::Footprint(file) = &record.body else { return false };
-    file.footprint.as_ref().is_some_and(|print| print.bases.iter().all(|base| is_empty(&base.shape)))
+    file.footprint
+        .as_ref()
+        .is_some_and(|print| !print.is_open() || print.bases.iter().all(|base| is_empty(&base.shape)))
 }
 
 /// The records of a view, as they are read. They come newest first, each once.

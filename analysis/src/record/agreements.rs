@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ids::SessionId;
+use super::ids::{CheckoutId, SessionId};
+use crate::footprint::Landing;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -92,6 +93,22 @@ pub enum Settled {
     /// Its changes reached trunk in other commits, as by a squash or a rebase.
     Landed,
     Gone,
+}
+
+/// Word from one machine that another checkout's work on the record's branch is over. That checkout may be gone, and
+/// if it is not, it can report the work again.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ending {
+    pub checkout: CheckoutId,
+    /// That of the checkout's newest record on the branch. Later ones are not ended.
+    pub counter: i64,
+    pub paths: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub landed: Option<Landing>,
+    /// The work goes on in the record's own checkout.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub taken_over: bool,
 }
 
 /// Git and the forges take an address in any case for the same person, so one person's records may differ in it.

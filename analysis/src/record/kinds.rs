@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::agreements::{Resolution, Settled, Terms};
+use super::agreements::{Ending, Resolution, Settled, Terms};
 use super::ids::SessionId;
 use super::wire::WireRecord;
 use crate::collision::finding::Finding;
@@ -49,6 +49,8 @@ pub enum Kind {
     },
     /// The developer's branch has no unmerged work left.
     Settled(Option<Settled>),
+    /// Somebody else's has none left in some files. It is a `settled` record too.
+    Ended(Box<Ending>),
     /// A kind that this version does not know, or a record that lacks what its kind needs. Known fields are kept.
     Unknown(Box<WireRecord>),
 }
@@ -144,6 +146,11 @@ impl FileState {
         self.footprint.as_ref().map_or(&[], |footprint| &footprint.bases)
     }
 
+    /// Whether it has a footprint of work that has yet to be merged.
+    pub fn is_open(&self) -> bool {
+        self.footprint.as_ref().is_some_and(Footprint::is_open)
+    }
+
     /// Whether the file was moved or deleted.
     pub fn has_left(&self) -> bool {
         self.moved_to().is_some() || self.bases().first().is_some_and(|base| base.shape == Shape::Deleted)
@@ -174,6 +181,10 @@ impl Provenance {
 impl Kind {
     pub fn edit(&self) -> Option<&Edit> {
         if let Self::Edit(edit) = self { Some(edit) } else { None }
+    }
+
+    pub fn ending(&self) -> Option<&Ending> {
+        if let Self::Ended(ending) = self { Some(ending) } else { None }
     }
 
     pub fn file(&self) -> Option<&FileState> {

@@ -7,7 +7,7 @@ mod kinds;
 pub(crate) mod tests;
 mod wire;
 
-pub use agreements::{Outcome, Party, Resolution, Ruling, Settled, Terms, Until, same_developer};
+pub use agreements::{Ending, Outcome, Party, Resolution, Ruling, Settled, Terms, Until, same_developer};
 pub use ids::{CheckoutId, RecordId, SessionId};
 pub use kinds::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -46,6 +46,18 @@ impl Record<Provenance> {
     /// The edit that this writer made of the file at `path`.
     pub fn editing(self, path: &str, summary: Option<String>) -> Record<Edit> {
         self.map(|by| Edit { file: FileState::at(path), by, summary, moved_to: None })
+    }
+}
+
+impl Record {
+    /// Whether this is word from another checkout that the work in `other` is over.
+    pub fn ends(&self, other: &Self) -> bool {
+        self.ending().zip(other.file()).is_some_and(|(ending, file)| {
+            other.checkout_id.as_ref() == Some(&ending.checkout)
+                && other.branch == self.branch
+                && file.counter.is_some_and(|counter| counter <= ending.counter)
+                && ending.paths.contains(&file.path)
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::agreements::{Resolution, Settled, Terms};
+use super::agreements::{Ending, Resolution, Settled, Terms};
 use super::ids::{CheckoutId, RecordId, SessionId};
 use super::kinds::{Edit, FileState, Kind, Provenance, Task, Undone, WORKTREE_TOOL};
 use crate::collision::finding::{Finding, MAX_FINDINGS};
@@ -111,6 +111,8 @@ pub struct WireRecord {
     resolution: Option<Resolution>,
     #[serde(skip_serializing_if = "Option::is_none")]
     settled: Option<Settled>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ended: Option<Box<Ending>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     undone: Option<Undone>,
 }
@@ -221,7 +223,7 @@ impl Kind {
             Self::Claim(_) => Tag::Claim,
             Self::Release(_) => Tag::Release,
             Self::Resolution { .. } => Tag::Resolution,
-            Self::Settled(_) => Tag::Settled,
+            Self::Settled(_) | Self::Ended(_) => Tag::Settled,
             Self::Unknown(wire) => wire.event_type,
         }
     }
@@ -243,7 +245,7 @@ impl Kind {
             Tag::Resolution => {
                 Self::Resolution { path: wire.file_path.clone()?, resolution: wire.resolution.take()? }
             }
-            Tag::Settled => Self::Settled(wire.settled),
+            Tag::Settled => wire.ended.take().map_or(Self::Settled(wire.settled), Self::Ended),
             Tag::Other => return None,
         })
     }
@@ -273,6 +275,7 @@ impl Body for Kind {
                 (wire.file_path, wire.resolution) = (Some(path), Some(resolution))
             }
             Self::Settled(how) => wire.settled = how,
+            Self::Ended(ending) => wire.ended = Some(ending),
             Self::Unknown(whole) => *wire = *whole,
         }
         wire.event_type = tag;

@@ -21,6 +21,7 @@ mod settled;
 mod standing;
 mod symbols;
 mod theirs;
+mod unfetched;
 mod way_out;
 
 use std::collections::BTreeSet;
@@ -41,7 +42,6 @@ pub use branches::since_the_survey;
 pub use folders::stranded;
 pub use moves::{former_name, moved_by_us, uncommitted as moved_uncommitted};
 pub use others::{others_in, overlap_in, sessions_in, since_written, unmerged_in};
-pub use received::is_plain;
 pub use search::committed_under;
 pub use standing::generated;
 pub use symbols::uses;

@@ -9,6 +9,7 @@ use githook::{ObjectId, Repo};
 
 use super::bases::{RenameCase, stored};
 use super::theirs::TheirTree;
+use super::unfetched::Unfetched;
 use super::{PathQuery, Pending, moves};
 use crate::base::once;
 use crate::store::room::Room;
@@ -28,6 +29,7 @@ pub struct OurSide<'a> {
     pub path: &'a str,
     /// The trees in which holders have been found.
     pub met: RefCell<Vec<TheirTree>>,
+    pub unfetched: RefCell<Unfetched>,
     pub seeks: Cell<Option<Sought>>,
     now: OnceCell<Version>,
     next: OnceCell<Version>,
@@ -80,6 +82,7 @@ impl<'a> OurSide<'a> {
             file: query.file,
             path: &query.file.path,
             met: RefCell::default(),
+            unfetched: RefCell::default(),
             seeks: Cell::new(None),
             now: OnceCell::new(),
             next: OnceCell::new(),

@@ -1,20 +1,22 @@
 //! Holders on other machines, of whose files the room has only footprints.
 
 use std::collections::HashMap;
-use std::path::{Component, Path};
 
 use analysis::collision::reported::{Reported, by_tree};
 use analysis::collision::{Act, Holder, Place, Source, Verdict, duplicates};
 use analysis::content::{Content, Version};
-use analysis::footprint::{Footprint, Shape};
+use analysis::footprint::{Base, Footprint, Shape};
+use analysis::path::is_plain;
 use analysis::record::{Edit, FileState, Record};
 use anyhow::Result;
 use githook::{ObjectId, Repo, object_id};
 
 use super::ours::OurSide;
 use super::theirs::Found;
+use super::unfetched;
 use crate::base::faults;
-use crate::observe::footprints;
+use crate::observe::endings;
+use crate::observe::footprints::{self, Bridge};
 
 pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let (room, path) = (ours.room, &ours.file.path);
@@ -24,8 +26,8 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     let mut names: Vec<String> = ours.former_name()?.cloned().into_iter().chain(moved_by_trunk).collect();
     names.dedup();
     let mut copiers = Vec::new();
-    for former in names {
-        let before_our_move = room.received_for(&former)?;
+    for former in &names {
+        let before_our_move = room.received_for(former)?;
         // Where they made the same move, the old path's footprint has their lines and the new one's has none.
         let moved_alike = |old: &&Record| old.file().and_then(FileState::moved_to) == Some(path);
         records.retain(|new| {
@@ -34,7 +36,7 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
         let old = by_tree(&before_our_move);
         for new in by_tree(&records) {
             let is_gone = old.iter().any(|old| old.is_same_tree(&new) && old.file.has_left());
-            if !is_gone && is_another_new_file(ours, &new, &former)? {
+            if !is_gone && is_another_new_file(ours, &new, former)? {
                 copiers.push(key(ours, new.newest));
             }
         }
@@ -44,6 +46,13 @@ pub fn gather(ours: &OurSide<'_>, found: &mut Found) -> Result<()> {
     for later in ours.names_on_trunk()? {
         gather_from(ours, &room.received_for(later)?, found)?;
     }
+    if let Some(later) = footprints::unfetched_name(ours.workspace, path)?
+        && !names.contains(&later)
+        && !ours.names_on_trunk()?.contains(&later)
+    {
+        gather_from(ours, &room.received_for(&later)?, found)?;
+    }
+    unfetched::gather(ours, found)?;
     // Git compares their file at the new path with the merge of ours and their old one, which takes the text.
     let is_copier = |holder: &&mut Holder| holder.place == Place::Elsewhere && copiers.contains(&holder.key);
     for holder in found.holders.iter_mut().filter(is_copier) {
@@ -198,11 +207,6 @@ fn goes_on(ours: &OurSide<'_>, known: &Reported<'_>) -> Result<bool> {
     Ok(false)
 }
 
-/// A path in a teammate's record could lead anywhere.
-pub fn is_plain(path: &str) -> bool {
-    Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
-}
-
 /// The name of a record's work among the holders.
 pub fn key(ours: &OurSide<'_>, record: &Record) -> String {
     ours.key(record.branch.as_deref(), record.checkout_id.as_deref().unwrap_or(&record.session_id))
@@ -237,10 +241,13 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
             None => is_fresh.then_some(Standing::Lacked(unknown)),
         });
     };
-    if footprint.bases.is_empty() {
+    if footprint.bases.is_empty()
+        || footprints::is_fetched(workspace, footprint)?
+        || (footprint.is_open() && endings::is_predecessor(workspace, newest)?)
+    {
         return Ok(None);
     }
-    let Some((commit, shape)) = usable_base(ours, footprint, path)? else {
+    let Some(Footing { commit, shape, bridge }) = usable_base(ours, footprint, path)? else {
         return Ok(Some(Standing::Lacked(unknown)));
     };
     if !workspace.lines.will_meet(ours.repo, Some(commit), newest.branch.as_deref())? {
@@ -249,8 +256,15 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
     let mut bases = ours.meet(ours.repo, Some(commit), false)?;
     // They took a move from trunk that we lack, and the record is of the file's new path.
     let is_theirs = |new: String| new == *path || Some(&new) == followed_to;
-    let took_move = ours.names_on_trunk()?.contains(path)
-        && ours.new_name(&bases.all, ours.repo, commit, &bases.path)?.is_some_and(is_theirs);
+    let took_move = match bridge.as_ref().filter(|bridge| bridge.path != *path) {
+        Some(bridge) if bridge.path == bases.path || ours.names_on_trunk()?.contains(&bridge.path) => true,
+        // Our file at that path is not the one that trunk has moved there.
+        Some(_) => return Ok(Some(Standing::Lacked(unknown))),
+        None => {
+            ours.names_on_trunk()?.contains(path)
+                && ours.new_name(&bases.all, ours.repo, commit, &bases.path)?.is_some_and(is_theirs)
+        }
+    };
     if !took_move && bases.path != *path && *path != file.path && followed_to != Some(&file.path) {
         // They have the move too, so what they keep at the old path is another file.
         return Ok(None);
@@ -261,13 +275,20 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
             *content = ours.repo.content(commit, to)?;
         }
     }
-    let (base, tree) = (base.version(), ours.repo.tree_of(commit)?);
-    let rebuild = |donor: &Version| shape.rebuild(&base, tree.as_bytes(), &[donor]);
+    let mut key = ours.repo.tree_of(commit)?.as_bytes().to_vec();
+    let is_apart =
+        bases.base_commit != Some(commit) || bridge.as_ref().is_some_and(|bridge| bridge.steps > 0);
+    if let Some(bridge) = bridge {
+        (base, key) = (bridge.start.clone(), bridge.key.clone());
+        unfetched::cross(ours, &mut bases, bridge, footprint);
+    }
+    let base = base.version();
+    let rebuild = |donor: &Version| shape.rebuild(&base, &key, &[donor]);
     // Where they undo something from before their base, the text is in the base that we share.
-    let shared = bases.base.as_ref().filter(|_| bases.base_commit != Some(commit)).map(Content::version);
+    let shared = bases.base.as_ref().filter(|_| is_apart).map(Content::version);
     let mut donors: Vec<&Version> = [ours.next(), ours.now()].into_iter().chain(&shared).collect();
     donors.dedup();
-    let Some(theirs) = shape.rebuild(&base, tree.as_bytes(), &donors) else {
+    let Some(theirs) = shape.rebuild(&base, &key, &donors) else {
         return Ok(Some(Standing::Lacked(unknown)));
     };
     // A footprint from before modes were sent has none.
@@ -302,8 +323,12 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
         holder.doubt();
     }
     let is_sought = ours.is_sought(is_their_move, theirs != Version::Absent && to.is_none());
+    if footprint.landed.is_some() {
+        ours.unfetched.borrow_mut().landed.extend(holder.conflicts.iter().filter(|_| !is_had).cloned());
+    }
     Ok(match holder.verdict {
         _ if !is_had => Some(Standing::Lacked(holder)),
+        _ if footprint.landed.is_some() => None,
         Verdict::Conflict if lacks_mode => Some(Standing::Lacked(holder)),
         Verdict::Conflict => Some(Standing::Had(holder)),
         _ => is_sought.then_some(Standing::Had(holder)),
@@ -319,20 +344,33 @@ fn is_rewritten(old: &Version, new: &Version) -> bool {
     new.iter().filter_map(&mut take).count() * 3 < old.len().max(new.len()) * 2
 }
 
-/// The newest base that we have, unless it hides commits of theirs that are in our history too: their hunks
+/// Where a footprint meets this clone's history.
+struct Footing<'a> {
+    commit: ObjectId,
+    shape: &'a Shape,
+    /// For a base that we lack, and that `commit` stands for.
+    bridge: Option<Bridge>,
+}
+
+/// The newest base that we have or can reach, unless it hides commits of theirs that are in our history too: their hunks
 /// would then seem to conflict with our copy of them.
-fn usable_base<'a>(
-    ours: &OurSide<'_>,
-    footprint: &'a Footprint,
-    path: &str,
-) -> Result<Option<(ObjectId, &'a Shape)>> {
-    let mut bases = footprint.bases.iter().take(3);
-    let found = bases.find_map(|base| Some((fetched(ours.repo, &base.commit, path)?, &base.shape)));
-    let Some((base, shape)) = found else { return Ok(None) };
+fn usable_base<'a>(ours: &OurSide<'_>, footprint: &'a Footprint, path: &str) -> Result<Option<Footing<'a>>> {
+    let had = |base: &'a Base| {
+        Some(Footing { commit: fetched(ours.repo, &base.commit, path)?, shape: &base.shape, bridge: None })
+    };
+    let footing = match (footprint.bases.iter().take(3).find_map(had), footprint.bases.last()) {
+        (None, Some(fork)) => unfetched::bridge(ours, footprint, path)?.map(|bridge| Footing {
+            commit: bridge.commit,
+            shape: &fork.shape,
+            bridge: Some(bridge),
+        }),
+        (footing, _) => footing,
+    };
+    let Some(footing) = footing else { return Ok(None) };
     for commit in footprint.commits.iter().take(32).filter_map(|hex| object_id(hex)) {
-        if ours.history.is_in_head(commit)? && !ours.history.is_in(commit, base)? {
+        if ours.history.is_in_head(commit)? && !ours.history.is_in(commit, footing.commit)? {
             return Ok(None);
         }
     }
-    Ok(Some((base, shape)))
+    Ok(Some(footing))
 }

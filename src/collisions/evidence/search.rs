@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use analysis::path::is_plain;
 use anyhow::Result;
 use githook::{Checkout, ObjectId, Repo};
 
-use super::{branches, received};
+use super::branches;
 use crate::base::disk;
 use crate::store::room::quiet_path;
 use crate::workspace::{Workspace, neighbours};
@@ -69,7 +70,7 @@ impl<'a> NameSearch<'a> {
         paths.extend(quiet.iter().filter_map(|path| path.strip_prefix(&quiet_path(""))).map(str::to_owned));
         let reported =
             room.received_under(folder)?.into_iter().filter_map(|record| record.path().map(str::to_owned));
-        paths.extend(reported.filter(|path| received::is_plain(path)));
+        paths.extend(reported.filter(|path| is_plain(path)));
         paths.extend(self.checkouts.iter().flat_map(|checkout| on_disk_under(&checkout.top, folder)));
         for tip in &self.tips {
             paths.extend(committed_under(repo, Some(*tip), folder, MAX_LISTED).unwrap_or_default());

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use analysis::collision::forecast::{Forecast, Ours, Theirs};
 use analysis::collision::judge::{Merge, Modes, Moves};
+use analysis::collision::reported::{Reported, by_tree};
 use analysis::collision::{Verdict, clash};
 use analysis::content::{Content, Version};
 use analysis::declaration;
@@ -18,6 +19,7 @@ use githook::{ObjectId, Repo};
 use super::work::{File, Work};
 use crate::base::once;
 use crate::collisions::evidence::merged_base;
+use crate::observe::footprints::Bridge;
 use crate::workspace::Workspace;
 
 /// One side's version of a file.
@@ -38,6 +40,10 @@ impl<'a> Entry<'a> {
     fn loaded(&self) -> Result<Option<&(Content, Version)>> {
         let load = || Ok(self.work.content(&self.file)?.map(|content| (content.clone(), content.version())));
         Ok(once::get_or_try(&self.loaded, load)?.as_ref())
+    }
+
+    fn reported(&self) -> Option<Reported<'_>> {
+        by_tree(&self.file.report()?.record).pop()
     }
 
     /// `other` is the other side's version, in which the same change can be recognised.
@@ -149,8 +155,14 @@ impl<'a> Merges<'a> {
             ..Meeting::new(&a.file.path, verdict, kind)
         };
         let unknown = || Ok(Some(meeting(Verdict::Unknown, Kind::SameLines)));
-        let Some(ours) = a.version(b.loaded()?.map(|(_, version)| version))? else { return unknown() };
-        let Some(theirs) = b.version(Some(&ours))? else { return unknown() };
+        let by_footprints = || match (a.reported(), b.reported()) {
+            (Some(one), Some(other)) => {
+                Ok(one.meeting(self.rules, &other).filter(|it| it.verdict != Verdict::Clean))
+            }
+            _ => unknown(),
+        };
+        let Some(ours) = a.version(b.loaded()?.map(|(_, version)| version))? else { return by_footprints() };
+        let Some(theirs) = b.version(Some(&ours))? else { return by_footprints() };
         let modes = [a.work.mode(&a.file)?, b.work.mode(&b.file)?];
         let is_one_path = a.file.path == b.file.path;
         if ours == theirs && (*ours == Version::Absent || (is_one_path && modes[0] == modes[1])) {
@@ -173,11 +185,23 @@ impl<'a> Merges<'a> {
                 merged_base(workspace, self.rules, &[&[base_commit], older].concat(), base_path)?;
             base = Rc::new((content.version(), mode));
         }
+        let (at_commit, bridges) = (base.clone(), [a.file.bridge(), b.file.bridge()]);
+        let across = |bridge: &Bridge| {
+            let mode = (bridge.start != Content::Absent).then(|| at_commit.1.unwrap_or_default());
+            Rc::new((bridge.start.version(), mode))
+        };
+        if let Some(earlier) = Bridge::shared(bridges) {
+            base = across(earlier);
+        }
         let forks = [a.work.fork_of(&a.file), b.work.fork_of(&b.file)];
         let start = |entry: &Entry<'_>, forks| {
             let (repo, file) = (&*entry.work.repo, &entry.file);
             match self.ancestry.start(repo, base_commit, forks)? {
-                start if start == base_commit => anyhow::Ok((base.clone(), base_path.clone())),
+                _ if let Some(bridge) = file.bridge() => Ok((
+                    across(bridge),
+                    file.report().and_then(|it| it.record.as_ref()?.path()).unwrap_or(&file.path).to_owned(),
+                )),
+                start if start == base_commit => anyhow::Ok((at_commit.clone(), base_path.clone())),
                 start => {
                     let (stored, path) =
                         self.find(repo, start, &[file.was.as_ref().unwrap_or(&file.path)])?;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use analysis::collision::reported::{Reported, by_tree};
 use analysis::collision::{Author, Place};
+use analysis::path::is_plain;
 use analysis::picture::Side;
 use analysis::presence::Presence;
 use analysis::record::{CheckoutId, Record};
@@ -14,7 +15,7 @@ use githook::{ObjectId, object_id};
 use super::sides::Finder;
 use super::work::{File, Report, State, Work};
 use crate::base::clock;
-use crate::collisions::evidence::is_plain;
+use crate::observe::footprints::{self, Bridge};
 use crate::workspace::Workspace;
 
 /// Their fetched branch is the same work, so it is brought up to date where there is one.
@@ -78,26 +79,30 @@ fn file_of(workspace: &Workspace, reported: &Reported<'_>) -> Result<Option<File
         return Ok(None);
     }
     let fetched = |hex: &str| object_id(hex).filter(|commit| repo.can_look_up(*commit, &state.path));
+    let footprint = state.footprint.clone().unwrap_or_default();
+    if footprints::is_fetched(workspace, &footprint)? {
+        return Ok(None);
+    }
     let against =
         reported.bases().iter().take(3).find_map(|base| Some((fetched(&base.commit)?, base.shape.clone())));
+    let bridge = if against.is_none() { Bridge::to(workspace, &footprint, &state.path, &[])? } else { None };
+    let against = against.or_else(|| Some((bridge.as_ref()?.commit, footprint.bases.last()?.shape.clone())));
+    let was = bridge.as_ref().map_or(&state.path, |bridge| &bridge.path).clone();
     let fork: Option<ObjectId> =
         against.as_ref().map_or(Ok(None), |(commit, _)| workspace.lines.fork(repo, *commit))?;
-    let footprint = state.footprint.clone().unwrap_or_default();
     let report = Report {
         against: against.filter(|_| !reported.has_uncommitted_move()),
         fork,
+        bridge,
+        record: (!reported.has_uncommitted_move()).then(|| reported.newest.clone()),
         commits: footprint.commits.iter().take(32).filter_map(|hex| object_id(hex)).collect(),
         mode: footprint.mode,
         exports: state.exports.clone(),
         fallback: footprint.bases.into_iter().last().map(|base| (base.commit, base.shape)),
     };
-    let is_new = fork.is_some() && repo.blob_id(fork, &state.path)?.is_none();
+    let is_new = fork.is_some() && repo.blob_id(fork, &was)?.is_none();
     let path = reported.moved_to().filter(|to| is_plain(to)).unwrap_or(&state.path).clone();
-    Ok(Some(File {
-        was: (!is_new).then(|| state.path.clone()),
-        path,
-        state: State::Reported(Rc::new(report)),
-    }))
+    Ok(Some(File { was: (!is_new).then_some(was), path, state: State::Reported(Rc::new(report)) }))
 }
 
 /// A file keeps its fetched text, unless the other machine has changed it since.

@@ -7,9 +7,12 @@ use analysis::content::{Content, Version};
 use analysis::footprint::Shape;
 use analysis::merge::Mode;
 use analysis::picture::Side;
+use analysis::record::Record;
 use analysis::symbols;
 use anyhow::Result;
 use githook::{Changed, ObjectId, OnDisk, Repo};
+
+use crate::observe::footprints::Bridge;
 
 pub struct Work {
     pub side: Side,
@@ -49,6 +52,10 @@ pub struct Report {
     /// Its changes since the newest of its commits that this machine has. `None` where that leaves nothing to compare.
     pub against: Option<(ObjectId, Shape)>,
     pub fork: Option<ObjectId>,
+    /// For a fork that this machine lacks, and that the commit in `against` stands for.
+    pub bridge: Option<Bridge>,
+    /// The record itself, where that can be held against another's with no repository.
+    pub record: Option<Record>,
     /// Its unmerged commits that changed the file.
     pub commits: Vec<ObjectId>,
     pub mode: Option<Mode>,
@@ -65,6 +72,10 @@ impl File {
 
     pub fn report(&self) -> Option<&Report> {
         if let State::Reported(report) = &self.state { Some(report) } else { None }
+    }
+
+    pub fn bridge(&self) -> Option<&Bridge> {
+        self.report()?.bridge.as_ref()
     }
 
     pub fn is_moved(&self) -> bool {
@@ -84,6 +95,9 @@ impl Work {
 
     /// The file where the side left trunk.
     pub fn start(&self, file: &File) -> Result<Content> {
+        if let Some(bridge) = file.bridge() {
+            return Ok(bridge.start.clone());
+        }
         Ok(file.was.as_ref().map_or(Ok(Content::Absent), |was| self.repo.content(self.fork_of(file), was))?)
     }
 
@@ -113,6 +127,9 @@ impl Work {
         let Some((commit, shape)) = file.report().and_then(|report| report.against.as_ref()) else {
             return Ok(None);
         };
+        if let Some(bridge) = file.bridge() {
+            return Ok(shape.rebuild(&bridge.start.version(), &bridge.key, donors));
+        }
         let mut base = self.repo.content(Some(*commit), file.was.as_ref().unwrap_or(&file.path))?;
         if base == Content::Absent {
             base = self.repo.content(Some(*commit), &file.path)?;

@@ -15,9 +15,10 @@ use analysis::ticket::{Rival, Ticket};
 use anyhow::Result;
 use githook::ObjectId;
 
-use super::evidence::{is_plain, unmerged_in};
+use super::evidence::unmerged_in;
 use crate::base::{faults, ids};
 use crate::workspace::Workspace;
+use analysis::path::is_plain;
 
 /// The most files of one side that are looked at.
 const MAX_FILES: usize = 4;

@@ -16,15 +16,18 @@ use super::{RepoArg, git_hook, takeover};
 use crate::base::checkout_ids::CheckoutIds;
 use crate::base::failure::failure;
 use crate::base::home::Home;
+use crate::base::ids;
 use crate::base::settings::CONFIG_PATH;
 use crate::observe::cause::Cause;
 use crate::observe::file::observe;
+use crate::observe::footprints::SALT_PATH;
 use crate::services::survey::Reach;
 use crate::services::worker::{self, Job};
 use crate::store::room::Origin;
 use crate::team::personal_env::IGNORE_PATH;
 use crate::team::{config, personal_env};
 use crate::workspace::{Workspace, settings_of};
+use githook::Repo;
 
 /// The agent that `init` sets up when none is named.
 pub const DEFAULT_AGENT: &Agent = &agents::CLAUDE;
@@ -75,7 +78,25 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     // The server is asked first, so that nothing is written if it cannot be reached.
     let found = connect::find_or_create(repo_arg, &args.server, args.label.as_deref(), args.force)?;
     set_up(repo_arg, &args.setup, args.label.as_deref(), out)?;
-    found.map_or(Ok(()), |found| connect::settle(repo_arg, found, &args.server, out))
+    let Some(found) = found else { return Ok(()) };
+    write_salt(&repo_arg.project()?, out)?;
+    connect::settle(repo_arg, found, &args.server, out)
+}
+
+/// A repository keeps the salt that it has, here or on trunk.
+fn write_salt(checkout: &Checkout, out: &mut dyn Write) -> Result<()> {
+    let (path, repo) = (checkout.top.join(SALT_PATH), Repo::open(checkout.clone())?);
+    let on_trunk = repo.blob_id(repo.trunk(None)?.map(|trunk| trunk.tip), SALT_PATH)?;
+    if on_trunk.is_some() || path.symlink_metadata().is_ok() {
+        return Ok(());
+    }
+    let salt = format!("{}\n", ids::hex(&ids::random_bytes()?));
+    agents::write_atomically(&path, salt.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(writeln!(
+        out,
+        "Wrote {SALT_PATH}. Commit it, so that shallow clones can be compared with the others."
+    )?)
 }
 
 pub fn set_up(repo_arg: &RepoArg, args: &Setup, label: Option<&str>, out: &mut dyn Write) -> Result<()> {

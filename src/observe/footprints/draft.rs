@@ -8,7 +8,7 @@ use analysis::record::{Edit, Record};
 use anyhow::Result;
 use githook::ObjectId;
 
-use super::make::{digest, footprint};
+use super::make::{digest, footprint, of_landed_commit};
 use crate::base::faults;
 use crate::observe::{symbols, withheld};
 use crate::store::room::Origin;
@@ -28,7 +28,7 @@ pub struct Draft<'a> {
 /// What the room notes of a footprint, even of one that is kept out of its record.
 #[derive(Clone, Copy)]
 pub(super) struct Given {
-    /// `None` for an empty footprint.
+    /// `None` for a footprint that is empty or has landed.
     pub digest: Option<u64>,
     /// When the file was edited, if it has just been.
     worked: Option<i64>,
@@ -46,7 +46,12 @@ impl<'a> Draft<'a> {
         if let Some(tip) = tip {
             let (branch, Edit { file, by, .. }) =
                 (edit.branch.as_deref().unwrap_or_default(), &mut edit.body);
-            made = Some(footprint(workspace, branch, [tip; 2], &file.path, versions[1])?);
+            made = Some(match footprint(workspace, branch, [tip; 2], &file.path, versions[1])? {
+                none if none.bases.is_empty() && by.commit.is_some() => {
+                    of_landed_commit(workspace, tip, &file.path)?
+                }
+                made => made,
+            });
             symbols::attach(workspace, file, Some(by), tip, versions[1]).unwrap_or_else(faults::fault);
         }
         Self::new(workspace, &workspace.checkout().top, edit.into(), made, versions)

@@ -1,17 +1,22 @@
 //! Making footprints, and keeping them true as HEAD, the upstream and trunk move.
 
 mod draft;
+mod landing;
 mod make;
 mod refresh;
+mod trail;
 
 use std::collections::HashSet;
 
 use analysis::record::CheckoutId;
 use anyhow::Result;
-use githook::object_id;
+use githook::{ObjectId, object_id};
 
 pub use draft::Draft;
+pub use landing::{Arrival, arrival, is_fetched};
+pub use make::{digest_of_remote, note_deleted};
 pub use refresh::{later_work, refresh, refresh_changed, refresh_removed};
+pub use trail::{Bridge, SALT_PATH};
 
 use crate::workspace::Workspace;
 
@@ -20,7 +25,7 @@ const MAX_FOLLOWED: usize = 1000;
 /// Stands for the digest of a footprint that has yet to be made.
 const OWED: u64 = 0;
 
-/// Has the next refresh give footprints to files that got no record of their own.
+/// Has the next refresh give out new footprints of these files, as for those that got no record of their own.
 pub fn follow<'a>(
     workspace: &Workspace,
     branch: Option<&str>,
@@ -40,7 +45,10 @@ pub fn note_moves(workspace: &Workspace) -> Result<()> {
     let Workspace { repo, room, history, id, .. } = workspace;
     let Some(head) = workspace.head.commit else { return Ok(()) };
     for paths in room.received_forks()?.chunk_by(|(one, _), (other, _)| one == other) {
-        let Some(fork) = object_id(&paths[0].0).filter(|fork| repo.commit(*fork).is_ok()) else { continue };
+        let Some(fork) = object_id(&paths[0].0).filter(|fork| repo.commit(*fork).is_ok()) else {
+            paths.iter().try_for_each(|(_, path)| note_unfetched_move(workspace, head, path))?;
+            continue;
+        };
         let mut lost = HashSet::new();
         for (_, path) in paths {
             if repo.blob_id(Some(head), path)?.is_none()
@@ -57,6 +65,36 @@ pub fn note_moves(workspace: &Workspace) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The same for a file that others have at `path`, after a move that this clone has yet to fetch.
+fn note_unfetched_move(
+    Workspace { repo, room, id, .. }: &Workspace,
+    head: ObjectId,
+    path: &str,
+) -> Result<()> {
+    if repo.blob_id(Some(head), path)?.is_some() {
+        return Ok(());
+    }
+    for record in room.received_for(path)? {
+        let trail = record.file().and_then(|file| file.footprint.as_ref()?.trail.as_ref());
+        for former in trail.iter().flat_map(|trail| trail.former_paths()) {
+            let key = unfetched_key(id, former);
+            if room.recall::<String>(&key)?.as_deref() != Some(path) {
+                room.remember(&key, &path)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn unfetched_key(id: &CheckoutId, path: &str) -> String {
+    format!("moved to {id} {path}")
+}
+
+/// The name that an unfetched trunk has for the file at `path`, as [`note_moves`] last found.
+pub fn unfetched_name(workspace: &Workspace, path: &str) -> Result<Option<String>> {
+    workspace.room.recall(&unfetched_key(&workspace.id, path))
 }
 
 /// The name under which other machines change the file at `path`, as [`note_moves`] last found.

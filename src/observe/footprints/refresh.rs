@@ -11,6 +11,7 @@ use anyhow::Result;
 use githook::{Branch, Head, ObjectId, object_id};
 
 use super::draft::Draft;
+use super::landing::{Arrival, arrival};
 use super::make::{digest, footprint};
 use crate::base::faults;
 use crate::observe::{symbols, withheld};
@@ -183,8 +184,11 @@ impl<'a> Refresh<'a> {
         {
             due = self.due(branch, &to, None)?;
         }
+        if made.bases.is_empty() {
+            made = self.landed(branch, path, tip.is_none())?.unwrap_or(made);
+        }
         let mut file = FileState::at(path);
-        if let Some(tip) = tip {
+        if let Some(tip) = tip.filter(|_| made.landed.is_none()) {
             symbols::attach(workspace, &mut file, None, tip, &content).unwrap_or_else(faults::fault);
         }
         let record = Record {
@@ -195,6 +199,31 @@ impl<'a> Refresh<'a> {
         let draft = Draft::new(workspace, self.top, record, Some(made), [&content; 2])?;
         due.push(Replacement { path: path.to_owned(), draft, seen: head.map(|head| (head, content)) });
         Ok(due)
+    }
+
+    /// The footprint that was last given out, if its work has gone because trunk has it. Teammates lack that work until
+    /// they fetch. A merge into the local trunk counts, since nothing is reported when that is pushed.
+    fn landed(&self, branch: &str, path: &str, is_deleted: bool) -> Result<Option<Footprint>> {
+        let Workspace { repo, room, lines, link, .. } = self.workspace;
+        let last =
+            room.last_footprint(self.id, branch, path)?.filter(|(_, is_sent)| *is_sent || link.is_none());
+        let Some(((last, _), trunk)) = last.filter(|(last, _)| last.is_open()).zip(lines.trunk()?) else {
+            return Ok(None);
+        };
+        if !trunk.is_remote() {
+            return Ok(None);
+        }
+        let left = last.trail.as_ref().map(|trail| trail.line.as_str());
+        let line = lines.all()?.iter().map(|line| &line.branch).find(|line| Some(line.short()) == left);
+        let line = line.unwrap_or(trunk);
+        for tip in [line.tip].into_iter().chain(repo.tip(&Branch::local_ref(line.short()))?) {
+            if let Some(Arrival { landing, is_exact }) = arrival(self.workspace, path, &last, tip)?
+                && (is_exact || (is_deleted && last.pushed.is_some()))
+            {
+                return Ok(Some(Footprint { landed: Some(landing), pushed: None, ..last }));
+            }
+        }
+        Ok(None)
     }
 
     /// The digest of the footprint against the tip that it was last made on, if that says as much as one against `tip`.

@@ -7,7 +7,7 @@ use analysis::time::{DAY, HOUR};
 use anyhow::Result;
 
 use crate::base::{clock, faults};
-use crate::observe::{self, branches, clones, commits, footprints, lost, symbols, withheld};
+use crate::observe::{self, branches, clones, commits, endings, footprints, lost, symbols, withheld};
 use crate::store::link::state::State;
 use crate::team::{claims, personal_env};
 use crate::workspace::Workspace;
@@ -45,6 +45,7 @@ pub fn within(workspace: &Workspace, reach: Reach, reported: Option<commits::Rep
         observe::checkout(workspace, reported),
         lost::survey(workspace),
         branches::survey(workspace).and_then(|()| claims::settle(workspace)),
+        if still_since.is_none() || reach > Reach::Checkout { endings::survey(workspace) } else { Ok(()) },
         still_since.map_or_else(
             || footprints::refresh(workspace),
             |since| footprints::refresh_changed(workspace, since),

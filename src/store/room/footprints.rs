@@ -1,5 +1,6 @@
 //! The footprints that this machine's checkouts have given out, so that one which no longer fits can be replaced.
 
+use analysis::footprint::Footprint;
 use analysis::record::{CheckoutId, Record};
 use anyhow::Result;
 use rusqlite::params;
@@ -45,6 +46,19 @@ impl Room {
                    WHERE path = ?3 AND origin = 0 AND checkout = ?1 AND coalesce(branch, '') = ?2 AND tip IS NOT NULL
                    ORDER BY seq DESC LIMIT 1";
         self.one(sql, [checkout.as_str(), branch, path], |row| row.try_into())
+    }
+
+    /// That footprint itself, and the same. There is none if the newest record went without one.
+    pub fn last_footprint(
+        &self,
+        checkout: &CheckoutId,
+        branch: &str,
+        path: &str,
+    ) -> Result<Option<(Footprint, bool)>> {
+        let sql = "SELECT coalesce(body -> '$.footprint', '{}'), server_seq IS NOT NULL FROM records
+                   WHERE path = ?3 AND origin = 0 AND checkout = ?1 AND coalesce(branch, '') = ?2 AND counter IS NOT NULL
+                   ORDER BY counter DESC LIMIT 1";
+        self.one(sql, [checkout.as_str(), branch, path], |row| Ok((super::from_json(row, 0)?, row.get(1)?)))
     }
 
     /// `None` for a footprint that has been emptied. Only new work, with its `ts`, puts off its expiry.

@@ -67,7 +67,9 @@ impl Room {
                 to_json(&wire)?
             ],
         )?;
-        Ok((added > 0).then(|| self.db.last_insert_rowid()))
+        let seq = (added > 0).then(|| self.db.last_insert_rowid());
+        wire.ended.map_or(Ok(()), |ending| self.apply_ending(wire.git_branch.as_deref(), &ending))?;
+        Ok(seq)
     }
 
     pub fn has_record(&self, id: &RecordId) -> Result<bool> {

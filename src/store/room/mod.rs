@@ -12,6 +12,7 @@ mod claims;
 mod commands;
 mod dates;
 mod departures;
+mod endings;
 mod errors;
 mod file_lock;
 mod files;

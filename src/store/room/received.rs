@@ -1,8 +1,9 @@
 //! The work that other machines have reported.
 
+use analysis::footprint::Footprint;
 use analysis::record::{CheckoutId, Record};
 use anyhow::Result;
-use rusqlite::params;
+use rusqlite::{Row, params};
 
 use super::Room;
 use super::log::record;
@@ -22,10 +23,18 @@ impl Room {
         let mut live: Vec<_> =
             newest.into_iter().filter_map(|(id, emptied, _)| (!emptied).then_some(id)).collect();
         live.dedup();
-        let sql = "SELECT ts, body, max(coalesce(counter, ts)) FROM records
+        let sql = "SELECT ts, body, emptied, max(coalesce(counter, ts)) FROM records
                    WHERE path = ? AND origin = 2 AND checkout IS ? AND kind IN ('edit', 'footprint')
                    GROUP BY coalesce(checkout, session), branch, kind, session GLOB 'commit-*'";
-        let of_checkout = |checkout| self.all(sql, params![path, checkout], record);
+        let read = |row: &Row<'_>| {
+            let (mut record, is_emptied): (Record, bool) = (record(row)?, row.get(2)?);
+            // Work that was seen to be over reads as if its own checkout had said so.
+            if let Some(file) = record.body.file_mut().filter(|_| is_emptied) {
+                file.footprint = Some(Footprint::default());
+            }
+            Ok(record)
+        };
+        let of_checkout = |checkout| self.all(sql, params![path, checkout], read);
         Ok(live.into_iter().map(of_checkout).collect::<Result<Vec<_>>>()?.concat())
     }
 
@@ -64,7 +73,19 @@ impl Room {
 
     /// The branches on which another machine has work that it has not said is merged or undone.
     pub fn received_branches(&self) -> Result<Vec<String>> {
-        self.all(&format!("SELECT DISTINCT branch FROM {LIVE} AND branch IS NOT NULL"), [], |row| row.get(0))
+        let sql = format!(
+            "SELECT DISTINCT branch FROM records WHERE seq IN (SELECT seq FROM {LIVE})
+             AND branch IS NOT NULL AND body -> '$.footprint.landed' IS NULL"
+        );
+        self.all(&sql, [], |row| row.get(0))
+    }
+
+    /// The newest record of all work that is not merged or undone, or has landed where some clone here may lack it.
+    pub fn received_work(&self) -> Result<Vec<Record>> {
+        let sql = format!(
+            "SELECT ts, body FROM records WHERE seq IN (SELECT seq FROM {LIVE}) AND counter IS NOT NULL"
+        );
+        self.all(&sql, [], record)
     }
 
     /// Each path of such work, after the commit at which that work left trunk.

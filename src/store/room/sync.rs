@@ -157,6 +157,10 @@ impl Room {
         if known != Some(Some(true)) {
             self.run("UPDATE records SET body = ?2, server_seq = ?3 WHERE id = ?1", values)?;
         }
+        if let Some(ending) = record.ending().filter(|_| known.is_some()) {
+            // A log that is read again has just replaced the records that this marked.
+            self.apply_ending(record.branch.as_deref(), ending)?;
+        }
         Ok(known.is_none())
     }
 

@@ -1,6 +1,7 @@
 //! Questions about commits whose answers never change, so the room remembers them by object id.
 
 mod shortcuts;
+mod spine;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
@@ -56,6 +57,7 @@ pub struct History {
     /// The forks that have been looked up, each with the tip of the line that it is on.
     forks: RefCell<HashMap<ObjectId, ObjectId>>,
     drifts: RefCell<HashMap<String, Option<Rc<shortcuts::Drift>>>>,
+    spines: RefCell<HashMap<ObjectId, Rc<[ObjectId]>>>,
 }
 
 impl History {
@@ -66,8 +68,8 @@ impl History {
         head: Head,
         ids: Rc<CheckoutIds>,
     ) -> Self {
-        let (trunk_tip, repo_id, had, forks, drifts) = Default::default();
-        Self { repo, room, id, head, trunk_tip, ids, repo_id, had, forks, drifts }
+        let (trunk_tip, repo_id, had, forks, drifts, spines) = Default::default();
+        Self { repo, room, id, head, trunk_tip, ids, repo_id, had, forks, drifts, spines }
     }
 
     /// How git would merge the file at `path` here.

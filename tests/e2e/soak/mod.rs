@@ -67,6 +67,7 @@ fn each_check_can_fail(good: &Outcome) {
         let advice = run.ledger.advice.iter_mut();
         advice.for_each(|advice| advice.text = advice.text.replace(" changed ", " will conflict "));
     });
+    check("wrong:", &|run| run.forecasts.iter_mut().for_each(|(_, verdict)| *verdict = "clean".to_owned()));
     check("empty:", &|run| run.pairs.clear());
     check("empty:", &|run| run.ledger.counts.restarts = 0);
 }

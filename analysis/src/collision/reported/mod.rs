@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::resolutions::is_closed;
 use super::{Author, Collision, Contest, Side, finding, footprints};
-use crate::footprint::{Base, Shape};
+use crate::footprint::{Base, Footprint, Shape};
 use crate::group;
 use crate::merge::Rules;
 use crate::presence::Presence;
@@ -210,9 +210,11 @@ impl<'a> Log<'a> {
     }
 
     fn is_open(&self, Reported { newest, file, .. }: &Reported<'_>) -> bool {
-        let on_branch = self.settled.iter().filter(|end| end.branch == newest.branch);
-        let mut later = on_branch.filter(|end| end.ts >= newest.ts);
-        file.footprint.as_ref().map_or(newest.ts >= self.since, |it| !it.bases.is_empty())
-            && !later.any(|end| same_developer(&end.developer, &newest.developer))
+        let mut on_branch = self.settled.iter().filter(|end| end.branch == newest.branch);
+        let ends_it = |end: &&Record| match end.ending() {
+            Some(_) => end.ends(newest),
+            None => end.ts >= newest.ts && same_developer(&end.developer, &newest.developer),
+        };
+        file.footprint.as_ref().map_or(newest.ts >= self.since, Footprint::is_open) && !on_branch.any(ends_it)
     }
 }

@@ -14,6 +14,16 @@ use crate::picture::{Meeting, Pair, Picture, Side, naming};
 use crate::presence::Presence;
 use crate::record::{AuthorKind, Record};
 
+impl Reported<'_> {
+    /// What the two footprints alone say of a merge. `None` when one side has all that the other has.
+    pub fn meeting(&self, rules: Rules, other: &Reported<'_>) -> Option<Meeting> {
+        let (verdict, lines) = footprints::merge(rules, self, other)?;
+        let numbered = lines.iter().map(|lines| diff::numbered(lines, u32::MAX)).collect();
+        let kind = finding::kind_of([self, other], &lines);
+        Some(Meeting { lines: numbered, ..Meeting::new(&self.file.path, verdict, kind) })
+    }
+}
+
 impl<'a> Log<'a> {
     pub fn picture(&self) -> Picture {
         let files: Vec<(&str, Vec<Reported<'a>>, &[Record])> = self
@@ -56,11 +66,8 @@ impl<'a> Log<'a> {
                     .iter()
                     .filter(|other| !is_closed(resolutions, &other.edit.editor(), &tree.edit.editor()))
                 {
-                    let by_footprints = || {
-                        let (verdict, lines) = footprints::merge(Rules::default(), other, tree)?;
-                        let numbered = lines.iter().map(|lines| diff::numbered(lines, u32::MAX)).collect();
-                        Some(meeting(verdict, finding::kind_of([other, tree], &lines), numbered))
-                    };
+                    let by_footprints =
+                        || Some(Meeting { generated, ..other.meeting(Rules::default(), tree)? });
                     let meeting = finding::between(other, tree).map(found).or_else(by_footprints);
                     if let Some(meeting) = meeting.filter(|meeting| meeting.verdict != Verdict::Clean) {
                         let other = places[&tree_of(other)];

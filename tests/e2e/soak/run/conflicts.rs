@@ -108,20 +108,27 @@ pub fn warnings_in(advice: &Advice) -> Vec<Warning> {
     warnings
 }
 
-/// The conflicts that `agentmash check` shows a person.
-pub fn checked_by(desk: &Desk<'_>) -> BTreeSet<Warning> {
+/// Two branches in a file, and the verdict of `agentmash check` on them.
+pub type Forecast = (Warning, String);
+
+pub fn forecasts_at(desk: &Desk<'_>) -> Vec<Forecast> {
     let answer = desk.at.world.agentmash(&desk.at.dir, &["check", "--json"]).ok().json();
-    let mut warnings = BTreeSet::new();
+    let mut forecasts = Vec::new();
     for file in answer["files"].as_array().unwrap() {
-        for holder in
-            file["holders"].as_array().unwrap().iter().filter(|holder| holder["forecast"] == "conflict")
-        {
+        for holder in file["holders"].as_array().unwrap() {
             let other = branches_in(holder["branch"].as_str().unwrap_or_default()).next();
             let path = file["path"].as_str().unwrap().to_owned();
-            warnings.insert(Warning { at: i64::MAX, branch: desk.at.branch.clone(), other, path });
+            let about = Warning { at: i64::MAX, branch: desk.at.branch.clone(), other, path };
+            forecasts.push((about, holder["forecast"].as_str().unwrap_or_default().to_owned()));
         }
     }
-    warnings
+    forecasts
+}
+
+/// The conflicts that `agentmash check` shows a person.
+pub fn checked_by(desk: &Desk<'_>) -> BTreeSet<Warning> {
+    let conflicts = forecasts_at(desk).into_iter().filter(|(_, verdict)| verdict == "conflict");
+    conflicts.map(|(warning, _)| warning).collect()
 }
 
 /// How a pair was warned, or why that could not be by the time of the edit that made the conflict.
@@ -147,7 +154,9 @@ impl How {
             Self::AfterAPersonsEdit => "later: the second edit was a person's",
             Self::AfterAKilledHook => "later: a hook of the second edit was killed",
             Self::AfterAnOpaqueCommand => "later: the second edit was a `sed -i`",
-            Self::AfterAFetch => "later: the first edit was on a trunk that had not been fetched",
+            Self::AfterAFetch => {
+                "later: the first edit had landed from this machine, and had not been fetched"
+            }
             Self::AfterTheRecordCame => "later: the first edit had not reached that machine",
         }
     }
@@ -178,8 +187,8 @@ impl Judge<'_> {
             Report::None => Some(How::AfterAPersonsEdit),
             _ if second.has_killed_hook => Some(How::AfterAKilledHook),
             _ if second.is_opaque => Some(How::AfterAnOpaqueCommand),
-            _ if !is_fetched && (has_landed || !is_near) => Some(How::AfterAFetch),
-            _ if first.ended >= second.began || !(is_near || has_landed || has_come) => {
+            _ if !is_fetched && has_landed && is_near => Some(How::AfterAFetch),
+            _ if first.ended >= second.began || !(is_near || (has_landed && is_fetched) || has_come) => {
                 Some(How::AfterTheRecordCame)
             }
             _ => None,
@@ -222,6 +231,25 @@ impl Judge<'_> {
             }
             (None, _) => Err(format!("unwarned: nobody was ever told of {pair:?}")),
         }
+    }
+
+    /// Each forecast about an open branch on another machine, and the verdict that git gives.
+    pub fn across_machines<'f>(
+        &self,
+        forecasts: &'f [Forecast],
+        pairs: &[Pair],
+    ) -> Vec<(&'f Forecast, &'static str)> {
+        let judged = |forecast: &'f Forecast| {
+            let (about, ours) = (&forecast.0, self.ledger.branch(&forecast.0.branch)?);
+            self.ledger
+                .branch(about.other.as_ref()?)
+                .filter(|it| it.home != ours.home && it.landed.is_none())?;
+            Some((
+                forecast,
+                if pairs.iter().any(|pair| self.is_about(about, pair)) { "conflict" } else { "clean" },
+            ))
+        };
+        forecasts.iter().filter_map(judged).collect()
     }
 
     /// The warnings about two branches that had never changed the same function.

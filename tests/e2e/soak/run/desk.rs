@@ -293,11 +293,16 @@ impl Desk<'_> {
         self.take_up_work(squashes);
     }
 
-    /// Commits and fetches, out of danger. A person also looks at the room, which catches up on whatever a killed
-    /// worker of theirs had left undone, as an agent's next command does.
-    pub fn wind_down(&mut self) {
+    /// Commits, out of danger, and catches up on whatever a killed worker had left undone.
+    pub fn finish(&mut self) {
         self.agent.iter_mut().for_each(|agent| agent.is_in_danger = false);
         self.commit_under_fire(None);
+        self.at.sh("agentmash check --json nothing >/dev/null");
+    }
+
+    /// Fetches. A person also looks at the room, which catches up on whatever a killed
+    /// worker of theirs had left undone, as an agent's next command does.
+    pub fn wind_down(&mut self) {
         self.fetch();
         match self.agent {
             // Without a hook after a command, only the next call shows that it has ended.

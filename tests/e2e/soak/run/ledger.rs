@@ -100,6 +100,7 @@ pub struct Counts {
     pub killed_workers: usize,
     pub killed_syncs: usize,
     pub restarts: usize,
+    pub rebuilds: usize,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -3,6 +3,7 @@
 mod agent;
 mod code;
 pub mod conflicts;
+mod container;
 mod desk;
 mod dialect;
 pub mod ledger;
@@ -19,6 +20,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 
 use agent::Agent;
+use container::Container;
 use desk::Desk;
 use office::Office;
 use outcome::{Outcome, leftovers};
@@ -88,23 +90,46 @@ impl Plan {
         let mut random = Rng::with_seed(self.seed);
         let desks = &mut desk::furnish(office, &mut random)[..];
         each(desks, AT_ONCE, |desk| desk.take_up_work(0));
-        match self.length {
-            Length::Steps(steps) => (0..steps).for_each(|_| {
-                random.shuffle(desks);
-                each(desks, AT_ONCE, Desk::step);
-            }),
-            Length::Seconds(seconds) => {
+        let container = Container::start(office);
+        let container = match self.length {
+            Length::Steps(steps) => {
+                let mut take = |steps| {
+                    for _ in 0..steps {
+                        random.shuffle(desks);
+                        each(desks, AT_ONCE, Desk::step);
+                    }
+                };
+                take(steps / 2);
+                let container = container.rebuild(office);
+                take(steps - steps / 2);
+                container
+            }
+            Length::Seconds(seconds) => std::thread::scope(|scope| {
                 let started = Instant::now();
+                let rebuilt = scope.spawn(move || {
+                    std::thread::sleep(Duration::from_secs(seconds / 2));
+                    container.rebuild(office)
+                });
                 each(desks, desks.len(), |desk| {
                     while desk.think(started, seconds) {
                         desk.step();
                     }
                 });
-            }
-        }
+                rebuilt.join().unwrap()
+            }),
+        };
+        container.vanish();
 
         office.end_outage();
         office.ledger().note("everyone", "commits and fetches, and nothing more is killed");
+        each(desks, AT_ONCE, Desk::finish);
+        settle(office);
+        let forecasts = Mutex::new(Vec::new());
+        each(desks, AT_ONCE, |desk| {
+            let found = conflicts::forecasts_at(desk);
+            forecasts.lock().unwrap().extend(found);
+        });
+        let forecasts = forecasts.into_inner().unwrap();
         each(desks, AT_ONCE, Desk::wind_down);
         settle(office);
         let pairs = conflicts::pairs(office, desks);
@@ -115,6 +140,7 @@ impl Plan {
         });
         let people = desks.iter().filter(|desk| desk.agent.is_none());
         let checked = people.flat_map(conflicts::checked_by).collect();
+        let container_errors = container::errors(&office.homes[0]);
         let logs = settle(office);
         office.homes.iter().for_each(|home| office.measure_disk(home));
         let log: String = office.homes.iter().map(|home| home.log()).collect();
@@ -122,7 +148,18 @@ impl Plan {
             log.lines().filter(|line| line.contains(r#""kind":"fault""#)).map(str::to_owned).collect();
         let (leftovers, expired_room) = close(office);
         let (ledger, is_timed) = (office.ledger().clone(), !self.is_paced_by_steps());
-        Outcome { ledger, logs, pairs, checked, faults, is_timed, leftovers, expired_room }
+        Outcome {
+            ledger,
+            logs,
+            pairs,
+            forecasts,
+            checked,
+            container_errors,
+            faults,
+            is_timed,
+            leftovers,
+            expired_room,
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 use super::dialect::Dialect;
 use super::ledger::{Commit, Ledger};
-use super::{Plan, code, processes};
+use super::{Plan, code, container, processes};
 use crate::support::machines::link_in;
 use crate::support::{Api, Server, World};
 
@@ -38,6 +38,7 @@ pub struct Office {
     /// Holds the remote and the server's database.
     pub hub: World,
     pub api: Api,
+    link: String,
     /// How many squashes trunk has. It is held for every fetch and push, as git fails those that race.
     pub trunk: Mutex<usize>,
     pub ledger: Mutex<Ledger>,
@@ -51,6 +52,8 @@ impl Office {
         for file in 0..code::FILES {
             fs::write(hub.root.join("start").join(code::path(file)), code::first_version()).unwrap();
         }
+        let lines: String = (1..=30).map(|line| format!("line {line}\n")).collect();
+        fs::write(hub.root.join("start").join(container::PATH), lines).unwrap();
         let first_commit =
             "git init -q && git add . && git commit -qm Start && git clone -q --bare . ../origin.git";
         hub.sh(&hub.root.join("start"), first_commit);
@@ -80,11 +83,21 @@ impl Office {
             home
         };
         let homes = PEOPLE.map(&mut move_in).into();
-        let api = server.anonymous().with("x-agentmash-room", link.unwrap().rsplit('/').next().unwrap());
+        let link = link.unwrap();
+        let api = server.anonymous().with("x-agentmash-room", link.rsplit('/').next().unwrap());
         let harm =
             Harm { server, random: Rng::with_seed(plan.seed), steps: 0, outage_until: None, due: Vec::new() };
         let (harm, trunk, ledger) = (Mutex::new(harm), Mutex::new(0), Mutex::new(ledger));
-        Self { harm, homes, hub, api, trunk, ledger, steps_between_outages: plan.steps_between_outages() }
+        Self {
+            harm,
+            homes,
+            hub,
+            api,
+            link,
+            trunk,
+            ledger,
+            steps_between_outages: plan.steps_between_outages(),
+        }
     }
 
     pub fn ledger(&self) -> MutexGuard<'_, Ledger> {
@@ -142,6 +155,13 @@ impl Office {
             ledger.counts.restarts += 1;
             ledger.note("server", "started again");
         }
+    }
+
+    /// Keeps the server up for `work`, which is given the link to join by.
+    pub fn with_server<T>(&self, work: impl FnOnce(&str) -> T) -> T {
+        let mut harm = self.harm.lock().unwrap();
+        self.restart(&mut harm);
+        work(&self.link)
     }
 
     pub fn end_outage(&self) {

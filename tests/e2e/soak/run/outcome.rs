@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
 
-use super::conflicts::{How, Judge, Pair, Warning, warnings_in};
-use super::ledger::Ledger;
+use super::conflicts::{Forecast, How, Judge, Pair, Warning, warnings_in};
+use super::ledger::{Advice, Ledger};
 use super::office::files_in;
 use super::processes;
 use super::records::Logs;
@@ -21,7 +21,10 @@ pub struct Outcome {
     pub ledger: Ledger,
     pub logs: Logs,
     pub pairs: Vec<Pair>,
+    /// What `agentmash check` said in every checkout, before their last fetch.
+    pub forecasts: Vec<Forecast>,
     pub checked: BTreeSet<Warning>,
+    pub container_errors: Vec<String>,
     /// The faults in the homes' logs, which is where a hook notes that it failed or ran out of time.
     pub faults: Vec<String>,
     /// Whether hooks are also held to their budgets by the soak's own clock.
@@ -58,7 +61,7 @@ impl Outcome {
     }
 
     /// What every run must have had some of.
-    fn activity(&self) -> [(&'static str, usize); 11] {
+    fn activity(&self) -> [(&'static str, usize); 13] {
         let Ledger { edits, commits, counts, .. } = &self.ledger;
         [
             ("Edits", edits.len()),
@@ -70,6 +73,11 @@ impl Outcome {
             ("Workers killed", counts.killed_workers),
             ("Sync processes killed", counts.killed_syncs),
             ("Server kills and restarts", counts.restarts),
+            ("Containers rebuilt", counts.rebuilds),
+            (
+                "Forecasts across machines that were held to git",
+                self.judge().across_machines(&self.forecasts, &self.pairs).len(),
+            ),
             ("Records", self.logs.server.len()),
             ("Conflicting pairs, for each file", self.pairs.len()),
         ]
@@ -90,6 +98,13 @@ impl Outcome {
         }
         found.extend(self.pairs.iter().filter_map(|pair| judge.verdict(pair).err()));
         found.extend(judge.false_alarms());
+        found.extend(self.container_errors.iter().cloned());
+        for (forecast, git) in judge.across_machines(&self.forecasts, &self.pairs) {
+            found.extend(
+                (![git, "unknown"].contains(&forecast.1.as_str()))
+                    .then(|| format!("wrong: {forecast:?}, but git says {git}")),
+            );
+        }
 
         let warned = self.warned();
         let in_time = [How::InTimeOnOneMachine, How::InTimeAcrossMachines]
@@ -111,7 +126,17 @@ impl Outcome {
         let unknown = ledger.advice.iter().filter(|advice| advice.text.contains("Forecast: unknown"));
         row(
             "Advisories that lead with an `unknown` forecast",
-            &format!("{} of {}", unknown.count(), ledger.advice.len()),
+            &format!("{} of {}", unknown.clone().count(), ledger.advice.len()),
+        );
+        let is_before_sed = |advice: &&Advice| {
+            let mut edits = ledger.edits.iter().filter(|edit| edit.is_opaque && edit.branch == advice.branch);
+            edits.any(|edit| (edit.began..=edit.writing).contains(&advice.at))
+        };
+        row("Those that came before a `sed -i`", &unknown.filter(is_before_sed).count());
+        let across = judge.across_machines(&self.forecasts, &self.pairs);
+        row(
+            "Forecasts across machines that were `unknown`",
+            &across.iter().filter(|(it, _)| it.1 == "unknown").count(),
         );
         row("Rebases given up at a conflict", &ledger.counts.aborted_rebases);
         row("Edits with a killed hook", &ledger.edits.iter().filter(|edit| edit.has_killed_hook).count());

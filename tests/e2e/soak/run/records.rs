@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
+use super::container;
 use super::ledger::{Edit, Ledger, Report};
 use super::office::{Office, PEOPLE};
 use crate::support::World;
@@ -89,7 +90,9 @@ impl Logs {
 
     /// Where the server's log disagrees with the ledger.
     pub fn errors(&self, ledger: &Ledger) -> Vec<String> {
-        [self.edit_errors(ledger), self.commit_errors(ledger), self.event_errors(ledger)].concat()
+        let mut logs = self.clone();
+        logs.server.retain(|entry| entry.text("file_path") != container::PATH);
+        [logs.edit_errors(ledger), logs.commit_errors(ledger), logs.event_errors(ledger)].concat()
     }
 
     /// An edit that a hook announced has one record, under its session. Any other may have one: it can be

@@ -1,9 +1,13 @@
 //! Where a checkout changed a file, in a form that can leave the machine: line ranges and digests, no code.
 
+mod trail;
+
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+pub use trail::{Side, Step, Trail, WrappedKey};
 
 use crate::content::Version;
 use crate::diff::{self, Hunk, Lines};
@@ -16,7 +20,7 @@ const MAX_ECHOES: usize = 1000;
 /// No text file within the size limit has more lines.
 const MAX_LINES: u64 = crate::content::TEXT_LIMIT as u64;
 
-/// No bases means that the work was undone, or has reached trunk.
+/// No bases means that the work was undone or given up.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Footprint {
@@ -32,6 +36,41 @@ pub struct Footprint {
     /// Left out for a file that is plain, and was so in every base.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<Mode>,
+    /// Leads to the file in the last base, for a receiver who lacks that commit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trail: Option<Trail>,
+    /// The branch has been pushed with this very file, to the remote of which this is the [`remote_digest`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pushed: Option<String>,
+    /// The work has reached trunk, and counts only for those who have yet to fetch that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub landed: Option<Landing>,
+}
+
+/// The commit with which trunk has some work.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Landing {
+    pub commit: String,
+    /// The committer's time, which is all that a shallow clone can go by.
+    pub ts: i64,
+}
+
+impl Footprint {
+    /// Whether the work has yet to be merged.
+    pub fn is_open(&self) -> bool {
+        !self.bases.is_empty() && self.landed.is_none()
+    }
+
+    /// The commit that holds all of the work, unless some of it is uncommitted.
+    pub fn whole_commit(&self) -> Option<&str> {
+        let [newest, _, ..] = &self.bases[..] else { return None };
+        let is_committed = match &newest.shape {
+            Shape::Text { hunks, .. } => hunks.is_empty(),
+            Shape::Deleted => !self.commits.is_empty(),
+            shape => *shape == Shape::Unchanged,
+        };
+        is_committed.then_some(&newest.commit)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,7 +131,21 @@ fn echoes(base: &[u64], lines: &[u64], hunks: &[Hunk]) -> Vec<Echo> {
 fn digest(key: &[u8], lines: &[u64]) -> String {
     let mut hash = Sha256::new_with_prefix(key);
     lines.iter().for_each(|line| hash.update(line.to_le_bytes()));
-    hash.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&hash.finalize()[..8])
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A digest of anything but a hunk. `what` keeps the kinds apart.
+fn keyed(key: &[u8], what: &str, bytes: &[u8]) -> String {
+    hex(&Sha256::new_with_prefix(what).chain_update(key).chain_update(bytes).finalize()[..8])
+}
+
+/// Tells a remote from a fork of it without giving its address away. `key` is the last base's tree id.
+pub fn remote_digest(key: &[u8], address: &[u8]) -> String {
+    keyed(key, "remote", address)
 }
 
 impl Print {
@@ -129,6 +182,17 @@ impl Shape {
     /// `base`, its lines are used, so that the same change on both sides is no conflict. `None` when the
     /// footprint does not say enough, or does not fit the base.
     pub fn rebuild(&self, base: &Version, key: &[u8], donors: &[&Version]) -> Option<Version> {
+        self.rebuild_with(base, key, donors, |print| xxhash_rust::xxh3::xxh3_64(print.3.as_bytes()))
+    }
+
+    /// The same, where `seed` gives the first placeholder of a hunk.
+    fn rebuild_with(
+        &self,
+        base: &Version,
+        key: &[u8],
+        donors: &[&Version],
+        seed: impl Fn(&Print) -> u64,
+    ) -> Option<Version> {
         let (hunks, echoes) = match self {
             Self::Deleted => return Some(Version::Absent),
             Self::Unchanged => return Some(base.clone()),
@@ -146,7 +210,7 @@ impl Shape {
             donors.iter().map(|donor| (donor.lines(), diff::diff(base, donor.lines()))).collect();
         let mut lines = Vec::with_capacity(base.len());
         let mut copied = 0;
-        for Print(start, old_len, new_len, text) in hunks {
+        for print @ Print(start, old_len, new_len, text) in hunks {
             let replaced = *start..start.checked_add(*old_len)?;
             lines.extend(base.get(copied..*start as usize)?);
             copied = replaced.end as usize;
@@ -155,7 +219,7 @@ impl Shape {
             {
                 Some(known) => lines.extend(known),
                 None => {
-                    let seed = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
+                    let seed = seed(print);
                     lines.extend((0..u64::from(*new_len)).map(|line| seed.wrapping_add(line)));
                 }
             }

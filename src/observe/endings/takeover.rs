@@ -1,0 +1,65 @@
+//! A rebuilt container is a new checkout, which takes over what its person left on the branch in the old one.
+
+use analysis::path::is_plain;
+use analysis::record::{Ending, Record, same_developer};
+use anyhow::Result;
+use githook::object_id;
+
+use super::{Tree, Work, end};
+use crate::observe::footprints;
+use crate::workspace::Workspace;
+use crate::workspace::working_file::WorkingFile;
+
+/// Whether a record from another machine is of this checkout's own earlier work: its person's, on its branch, and from a
+/// checkout that has not been heard from since this one began. On a line, that is so of unrelated work too.
+pub fn is_predecessor(workspace: &Workspace, record: &Record) -> Result<bool> {
+    let branch = record.branch.as_deref().unwrap_or_default();
+    Ok(came_before(workspace, record)? && !workspace.lines.is_line(branch)?)
+}
+
+fn came_before(workspace: &Workspace, record: &Record) -> Result<bool> {
+    let Workspace { room, id, head, recorder, .. } = workspace;
+    let is_on_our_branch = head.branch.is_some() && head.branch == record.branch;
+    let Some(checkout) = record.checkout_id.as_ref().filter(|_| is_on_our_branch) else { return Ok(false) };
+    let Some(since) = room.checkout(id)?.and_then(|known| known.since).filter(|since| record.ts < *since)
+    else {
+        return Ok(false);
+    };
+    let is_theirs = |name: &str| same_developer(name, &record.developer);
+    Ok((is_theirs(&recorder.developer()) || room.filed_name(id, since)?.as_deref().is_some_and(is_theirs))
+        && !room.has_heard_from(checkout, since)?)
+}
+
+/// Ends the tree's work if it is this checkout's own, and has this checkout report what is left of it.
+pub(super) fn take_over(workspace: &Workspace, tree: &Tree<'_>) -> Result<()> {
+    // A commit may be filed under its author, who is not always the one at work.
+    let mut newest_first: Vec<&Work<'_>> = tree.files.iter().collect();
+    newest_first.sort_by_key(|work| (work.record.commit().is_some(), std::cmp::Reverse(work.file.counter)));
+    if !newest_first.first().map_or(Ok(false), |work| came_before(workspace, work.record))? {
+        return Ok(());
+    }
+    let (is_line, mut files) = (workspace.lines.is_line(tree.branch)?, Vec::new());
+    for work in newest_first {
+        if is_plain(&work.file.path) && (!is_line || is_here(workspace, work)?) {
+            files.push(work);
+        }
+    }
+    let mut paths = Vec::new();
+    for work in &files {
+        paths.extend((!workspace.ignores(&work.file.path)?).then_some(work.file.path.as_str()));
+    }
+    workspace.room.write(|| footprints::follow(workspace, Some(tree.branch), paths.iter().copied()))?;
+    end(workspace, tree, &files, Ending { taken_over: true, ..tree.ending() })
+}
+
+/// Whether the working file is the very one that they reported, as when the folder outlived its container.
+fn is_here(workspace: &Workspace, Work { file, footprint, .. }: &Work<'_>) -> Result<bool> {
+    let repo = &workspace.repo;
+    let Some(base) = footprint.bases.first() else { return Ok(false) };
+    let Some(commit) = object_id(&base.commit).filter(|id| repo.can_look_up(*id, &file.path)) else {
+        return Ok(false);
+    };
+    let ours = WorkingFile::take(workspace, &file.path)?.content.version();
+    let start = repo.content(Some(commit), &file.path)?.version();
+    Ok(base.shape.rebuild(&start, repo.tree_of(commit)?.as_bytes(), &[&ours]).as_ref() == Some(&ours))
+}
