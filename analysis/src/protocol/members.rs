@@ -80,6 +80,11 @@ pub fn unverified(name: &str) -> String {
     UNVERIFIED.chars().chain(name.chars()).take(200).collect()
 }
 
+/// The name that a record's sender gave, whether or not that was proved.
+pub fn claimed(name: &str) -> &str {
+    name.strip_prefix(UNVERIFIED).unwrap_or(name)
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

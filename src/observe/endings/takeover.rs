@@ -1,6 +1,7 @@
 //! A rebuilt container is a new checkout, which takes over what its person left on the branch in the old one.
 
 use analysis::path::is_plain;
+use analysis::protocol::members::claimed;
 use analysis::record::{Ending, Record, same_developer};
 use anyhow::Result;
 use githook::object_id;
@@ -25,7 +26,8 @@ fn came_before(workspace: &Workspace, record: &Record) -> Result<bool> {
     else {
         return Ok(false);
     };
-    let is_theirs = |name: &str| same_developer(name, &record.developer);
+    // A container that joins with the teammates' link again cannot prove its name. Any member may end work, so it need not.
+    let is_theirs = |name: &str| same_developer(claimed(name), claimed(&record.developer));
     Ok((is_theirs(&recorder.developer()) || room.filed_name(id, since)?.as_deref().is_some_and(is_theirs))
         && !room.has_heard_from(checkout, since)?)
 }

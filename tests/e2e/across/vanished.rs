@@ -133,9 +133,21 @@ fn a_rebuilt_container_takes_over_its_own_work_and_nobody_else_s() {
     let others = |machine, line| at_line(machine, line).iter().filter(|it| it.ends_with("conflict")).count();
     assert_eq!([others(&rebuilt, 10), others(&bob, 10), others(&bob, 15)], [0; 3]);
     let holders = || bob.world.holders(&bob.shop, "notes.txt");
-    assert_eq!(holders().iter().filter(|it| it["developer"] == "cloud@example.com").count(), 1);
+    assert_eq!(
+        holders()
+            .iter()
+            .filter(|it| it["developer"].as_str().unwrap().ends_with("cloud@example.com"))
+            .count(),
+        1
+    );
     does(&rebuilt, "git revert --no-edit HEAD");
-    assert_eq!(holders().iter().filter(|it| it["developer"] == "cloud@example.com").count(), 0);
+    assert_eq!(
+        holders()
+            .iter()
+            .filter(|it| it["developer"].as_str().unwrap().ends_with("cloud@example.com"))
+            .count(),
+        0
+    );
 }
 
 #[test]

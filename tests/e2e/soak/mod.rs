@@ -68,6 +68,7 @@ fn each_check_can_fail(good: &Outcome) {
         advice.for_each(|advice| advice.text = advice.text.replace(" changed ", " will conflict "));
     });
     check("wrong:", &|run| run.forecasts.iter_mut().for_each(|(_, verdict)| *verdict = "clean".to_owned()));
+    check("removal:", &|run| run.logs.server[0].body["file_path"] = "after-removal.txt".into());
     check("empty:", &|run| run.pairs.clear());
     check("empty:", &|run| run.ledger.counts.restarts = 0);
 }

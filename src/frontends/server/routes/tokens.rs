@@ -43,6 +43,7 @@ pub fn mint_developer(call: &Call, access: &Access) -> Answer {
             &Credential { kind: Kind::Developer, name: name.clone(), ..Credential::key(&secret, call.now) },
         )?;
     } else if access.credential().kind == Kind::Key || access.is_admin() {
+        let new = Credential { maker: access.member().map(|member| member.id.clone()), ..new };
         let joining = Joining {
             link: access.credential(),
             name: &name,

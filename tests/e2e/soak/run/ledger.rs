@@ -101,6 +101,7 @@ pub struct Counts {
     pub killed_syncs: usize,
     pub restarts: usize,
     pub rebuilds: usize,
+    pub removals: usize,
 }
 
 #[derive(Debug, Clone, Default)]

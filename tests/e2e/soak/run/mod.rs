@@ -6,6 +6,7 @@ pub mod conflicts;
 mod container;
 mod desk;
 mod dialect;
+mod leaver;
 pub mod ledger;
 mod office;
 pub mod outcome;
@@ -22,6 +23,7 @@ use fastrand::Rng;
 use agent::Agent;
 use container::Container;
 use desk::Desk;
+use leaver::Leaver;
 use office::Office;
 use outcome::{Outcome, leftovers};
 use records::Logs;
@@ -91,7 +93,8 @@ impl Plan {
         let desks = &mut desk::furnish(office, &mut random)[..];
         each(desks, AT_ONCE, |desk| desk.take_up_work(0));
         let container = Container::start(office);
-        let container = match self.length {
+        let leaver = Leaver::join(office);
+        let (container, ways_back) = match self.length {
             Length::Steps(steps) => {
                 let mut take = |steps| {
                     for _ in 0..steps {
@@ -100,15 +103,15 @@ impl Plan {
                     }
                 };
                 take(steps / 2);
-                let container = container.rebuild(office);
+                let halfway = (container.rebuild(office), leaver.remove(office));
                 take(steps - steps / 2);
-                container
+                halfway
             }
             Length::Seconds(seconds) => std::thread::scope(|scope| {
-                let started = Instant::now();
+                let (started, leaver) = (Instant::now(), &leaver);
                 let rebuilt = scope.spawn(move || {
                     std::thread::sleep(Duration::from_secs(seconds / 2));
-                    container.rebuild(office)
+                    (container.rebuild(office), leaver.remove(office))
                 });
                 each(desks, desks.len(), |desk| {
                     while desk.think(started, seconds) {
@@ -119,6 +122,7 @@ impl Plan {
             }),
         };
         container.vanish();
+        leaver.vanish();
 
         office.end_outage();
         office.ledger().note("everyone", "commits and fetches, and nothing more is killed");
@@ -155,6 +159,7 @@ impl Plan {
             forecasts,
             checked,
             container_errors,
+            ways_back,
             faults,
             is_timed,
             leftovers,

@@ -38,7 +38,9 @@ pub struct Office {
     /// Holds the remote and the server's database.
     pub hub: World,
     pub api: Api,
+    /// The container's credential, which outlasts the teammates' link.
     link: String,
+    pub teammates_link: String,
     /// How many squashes trunk has. It is held for every fetch and push, as git fails those that race.
     pub trunk: Mutex<usize>,
     pub ledger: Mutex<Ledger>,
@@ -82,9 +84,13 @@ impl Office {
             home.agentmash(&shop, &["git-hook", "install"]).ok();
             home
         };
-        let homes = PEOPLE.map(&mut move_in).into();
-        let link = link.unwrap();
-        let api = server.anonymous().with("x-agentmash-room", link.rsplit('/').next().unwrap());
+        let homes: Vec<World> = PEOPLE.map(&mut move_in).into();
+        let invite = |how: &str| {
+            link_in(&homes[0].sh(&homes[0].root.join("shop"), &format!("agentmash invite {how}")))
+        };
+        let (teammates_link, link) = (link.unwrap(), invite(&format!("--ci --for {}", container::DEVELOPER)));
+        let api =
+            server.anonymous().with("x-agentmash-room", invite("--role viewer").rsplit('/').next().unwrap());
         let harm =
             Harm { server, random: Rng::with_seed(plan.seed), steps: 0, outage_until: None, due: Vec::new() };
         let (harm, trunk, ledger) = (Mutex::new(harm), Mutex::new(0), Mutex::new(ledger));
@@ -94,6 +100,7 @@ impl Office {
             hub,
             api,
             link,
+            teammates_link,
             trunk,
             ledger,
             steps_between_outages: plan.steps_between_outages(),

@@ -7,8 +7,8 @@ use std::path::Path;
 use super::conflicts::{Forecast, How, Judge, Pair, Warning, warnings_in};
 use super::ledger::{Advice, Ledger};
 use super::office::files_in;
-use super::processes;
 use super::records::Logs;
+use super::{leaver, processes};
 
 /// A home may hold this much, and [`DISK_PER_RECORD`] for each record of the room.
 const DISK_AT_REST: u64 = 8 << 20;
@@ -25,6 +25,8 @@ pub struct Outcome {
     pub forecasts: Vec<Forecast>,
     pub checked: BTreeSet<Warning>,
     pub container_errors: Vec<String>,
+    /// What still worked for the member who was removed.
+    pub ways_back: Vec<String>,
     /// The faults in the homes' logs, which is where a hook notes that it failed or ran out of time.
     pub faults: Vec<String>,
     /// Whether hooks are also held to their budgets by the soak's own clock.
@@ -61,7 +63,7 @@ impl Outcome {
     }
 
     /// What every run must have had some of.
-    fn activity(&self) -> [(&'static str, usize); 13] {
+    fn activity(&self) -> [(&'static str, usize); 14] {
         let Ledger { edits, commits, counts, .. } = &self.ledger;
         [
             ("Edits", edits.len()),
@@ -74,6 +76,7 @@ impl Outcome {
             ("Sync processes killed", counts.killed_syncs),
             ("Server kills and restarts", counts.restarts),
             ("Containers rebuilt", counts.rebuilds),
+            ("Members removed", counts.removals),
             (
                 "Forecasts across machines that were held to git",
                 self.judge().across_machines(&self.forecasts, &self.pairs).len(),
@@ -98,7 +101,8 @@ impl Outcome {
         }
         found.extend(self.pairs.iter().filter_map(|pair| judge.verdict(pair).err()));
         found.extend(judge.false_alarms());
-        found.extend(self.container_errors.iter().cloned());
+        found.extend(self.container_errors.iter().chain(&self.ways_back).cloned());
+        found.extend(leaver::errors(&self.logs));
         for (forecast, git) in judge.across_machines(&self.forecasts, &self.pairs) {
             found.extend(
                 (![git, "unknown"].contains(&forecast.1.as_str()))

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::container;
 use super::ledger::{Edit, Ledger, Report};
 use super::office::{Office, PEOPLE};
+use super::{container, leaver};
 use crate::support::World;
 
 /// A record in the server's log or in a home's room.
@@ -91,7 +91,9 @@ impl Logs {
     /// Where the server's log disagrees with the ledger.
     pub fn errors(&self, ledger: &Ledger) -> Vec<String> {
         let mut logs = self.clone();
-        logs.server.retain(|entry| entry.text("file_path") != container::PATH);
+        logs.server.retain(|entry| {
+            ![container::PATH, leaver::BEFORE, leaver::AFTER].contains(&entry.text("file_path"))
+        });
         [logs.edit_errors(ledger), logs.commit_errors(ledger), logs.event_errors(ledger)].concat()
     }
 
