@@ -116,7 +116,7 @@ fn bad_links_are_explained_and_write_nothing() {
         (&["join", "rm_0123"], "public name"),
         (&["join", "nonsense"], "not a join link"),
         (&["join", "mash_0123456789abcdefghij"], "--server"),
-        (&["join", &unknown], "Ask a teammate"),
+        (&["join", &unknown], "Ask an admin"),
         (&["init", "--server", "example"], "http or https"),
     ] {
         let ran = bob.run(args);

@@ -86,6 +86,7 @@ fn a_diff_takes_both_consents_is_masked_and_is_stored_nowhere() {
     all_sent();
     session.set_line(1, "roomSaidNo");
     all_sent();
+    alice.run(&["members", "role", "bob@example.com", "admin"]).ok();
     bob.run(&["diffs", "on"]).ok();
     alice.sync();
     // A repository's files can set an agent's environment, so the variable is no consent.

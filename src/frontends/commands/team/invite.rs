@@ -57,7 +57,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     match answer["kind"].as_str() {
         _ if args.ci => writeln!(
             out,
-            "Set this secret where the jobs run. They act as {name}, with the role {role}:\n  AGENTMASH_ROOM={link}"
+            "Jobs that have this secret in AGENTMASH_ROOM act as {name}, with the role {role}:\n  {link}"
         ),
         Some("viewer") => {
             writeln!(out, "This link shows the room in a browser, and can change nothing:\n  {link}")
