@@ -114,7 +114,10 @@ fn they_are_ahead_of_our_last_fetch() {
         let git = |scene| if with_them.contains(&scene) { "conflict" } else { "clean" };
         let wrong = judged.clone().filter(|at| theirs[*at] != git(*at) || trunk[*at] != "clean");
         let wrong: Vec<_> = wrong.map(|at| (at, scenes::theme(at), git(at), theirs[at], trunk[at])).collect();
-        assert_eq!(wrong, [], "seed {seed}");
+        let story = |(at, ..): &(usize, _, _, _, _)| {
+            stage.sh(Ours, &format!("git log --all --graph -m -M --raw --abbrev=4 --format=%s -- {at}"))
+        };
+        assert_eq!(wrong, [], "seed {seed}\n{}", wrong.iter().map(story).collect::<Vec<_>>().join("\n\n"));
         assert!(["clean", "conflict"].iter().all(|word| judged.clone().any(|at| git(at) == *word)));
     }
 }

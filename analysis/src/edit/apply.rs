@@ -42,6 +42,7 @@ impl Change {
             Self::Opaque(_) => return Err(ApplyError::Opaque),
             Self::Write(text) => return Ok(whole(Some(text.clone().into_bytes()))),
             Self::Append(text) => return Ok(whole(Some([content, text.as_bytes()].concat()))),
+            Self::Lines(edit) => return edit.apply(existing()?).map(|text| whole(Some(text))),
             Self::Delete => return existing().map(|_| whole(None)),
             Self::Keep => return existing().map(|text| whole(Some(text.to_vec()))),
             Self::Steps(steps) => return in_turn(steps, before),

@@ -4,6 +4,7 @@ mod apply;
 mod envelope;
 mod hunks;
 mod notebook;
+mod numbered;
 mod replace;
 pub mod summary;
 mod unified;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 
 pub use apply::{Applied, ApplyError};
 pub use envelope::parse_envelope;
+pub use numbered::LineEdit;
 pub use unified::parse_unified;
 pub(crate) use unified::parse_unified_stripping;
 
@@ -40,6 +42,8 @@ pub enum Change {
     Write(String),
     /// This text is added at the end.
     Append(String),
+    /// Lines that are named by their numbers.
+    Lines(LineEdit),
     /// One cell of a Jupyter notebook.
     Cell(CellEdit),
     /// Hunks from an `apply_patch` envelope or a unified diff.

@@ -100,7 +100,7 @@ pub fn of_result(change: &Change, counts: Option<Counts>) -> String {
         Change::Delete => "deleted".to_owned(),
         Change::Keep => "content unchanged".to_owned(),
         Change::Opaque(Reach::End) => "appended to".to_owned(),
-        Change::Opaque(Reach::InPlace) => "edited in place".to_owned(),
+        Change::Lines(_) | Change::Opaque(Reach::InPlace) => "edited in place".to_owned(),
         Change::Opaque(Reach::Whole) => "rewritten".to_owned(),
     }
 }

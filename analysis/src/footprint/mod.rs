@@ -61,15 +61,16 @@ impl Footprint {
         !self.bases.is_empty() && self.landed.is_none()
     }
 
-    /// The commit that holds all of the work, unless some of it is uncommitted.
-    pub fn whole_commit(&self) -> Option<&str> {
-        let [newest, _, ..] = &self.bases[..] else { return None };
-        let is_committed = match &newest.shape {
+    /// The unmerged commits that have the file just as it is, newest first.
+    pub fn whole_commits(&self) -> impl Iterator<Item = &str> {
+        let is_whole = |(at, base): &(usize, &Base)| match &base.shape {
             Shape::Text { hunks, .. } => hunks.is_empty(),
-            Shape::Deleted => !self.commits.is_empty(),
+            // Every base says so of a deleted file, so this goes by whether a commit has touched it.
+            Shape::Deleted => *at == 0 && !self.commits.is_empty(),
             shape => *shape == Shape::Unchanged,
         };
-        is_committed.then_some(&newest.commit)
+        let unmerged = self.bases.iter().take(self.bases.len().saturating_sub(1).min(2));
+        unmerged.enumerate().filter(is_whole).map(|(_, base)| base.commit.as_str())
     }
 }
 

@@ -142,6 +142,7 @@ impl Findings {
                 file.change = Change::Opaque(Reach::InPlace);
             }
             Change::Append(_) if scope.repeated => file.change = Change::Opaque(Reach::End),
+            Change::Lines(_) if scope.repeated => file.change = Change::Opaque(Reach::InPlace),
             _ => {}
         }
         if self.destinations.contains(&file.path) {

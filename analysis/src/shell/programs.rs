@@ -8,7 +8,7 @@ use super::findings::{Findings, Scope};
 use super::walk::{Stream, files};
 use super::word::Word;
 use super::{Effect, among};
-use crate::edit::{Change, FileChange, Reach, parse_envelope, parse_unified_stripping};
+use crate::edit::{Change, FileChange, LineEdit, Reach, parse_envelope, parse_unified_stripping};
 use crate::hazard::Files;
 use crate::part::Part;
 
@@ -158,9 +158,11 @@ impl<'a> Call<'a, '_> {
             }
             "sed" | "gsed" => {
                 let mut arguments = self.sed();
-                arguments.take_script("-e -f --expression --file");
+                let script = arguments.take_script("-e -f --expression --file");
                 if arguments.has("-i -I --in-place") {
-                    self.write(&arguments.operands, in_place);
+                    let script = script.filter(|_| arguments.has_only("-i --in-place")).and_then(Word::known);
+                    let edit = script.and_then(LineEdit::of_sed);
+                    self.write(&arguments.operands, edit.map_or(in_place, Change::Lines));
                 }
             }
             "rm" | "unlink" => self.write(&self.arguments("").operands, Change::Delete),

@@ -37,6 +37,7 @@ const WRITES: &[(&str, &str)] = &[
     ("for x in a b; do echo a >> f; done > g", "f End, g Whole"),
     ("if [[ a > b ]]; then rm a; else rm b; fi", "a Delete, b Delete"),
     ("case $x in a|b) rm c;; *) rm d;; esac", "c Delete, d Delete"),
+    ("for n in $all; do sed -i 1d f; done; sed -ni 1d g; sed -i 1d h h", "f InPlace, g InPlace, h InPlace"),
     ("sed -i.bak -e s/a/b/ f g", "f InPlace, g InPlace"),
     ("LC_ALL=C timeout 5 sed -i '' \"s/$a/b/\" f", "f InPlace"),
     ("perl -0pi -e 's/a/b/' f; ruby -i -pe x g", "f InPlace, g InPlace"),

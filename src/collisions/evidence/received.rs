@@ -306,7 +306,8 @@ fn examine(ours: &OurSide<'_>, work: &Reported<'_>) -> Result<Option<Standing>> 
     let mut holder = unknown;
     if took_move {
         holder.file_path = bases.path.clone();
-        if to.is_none() && theirs != Version::Absent {
+        // We may have moved it to the same place ourselves.
+        if to.is_none() && theirs != Version::Absent && *followed_to.unwrap_or(path) != file.path {
             holder.act = Act::Moved(path.clone());
         }
     }

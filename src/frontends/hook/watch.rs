@@ -84,7 +84,7 @@ fn watch_edit(call: Call, open: Open, tool: &str, files: &[FileChange], since: i
 /// An edit whose result was known is recorded only if that result is on disk. Of any other, only the time tells.
 fn has_landed(call: &Call, tool: &str, file: &FileChange, since: i64) -> Result<bool> {
     let Ok(target) = call.target(&file.path)? else { return Ok(true) };
-    if matches!(file.change, Change::Opaque(_)) {
+    if matches!(file.change, Change::Opaque(_) | Change::Lines(_)) {
         let path = call.cwd.join(&file.path);
         let changed =
             path.exists() && githook::changed_at(&path).is_some_and(|(_, when)| *when.end() > since);

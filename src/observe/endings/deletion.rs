@@ -60,7 +60,7 @@ impl<'a> Remote<'a> {
             sighting.filter(|seen| is_there(seen) && !self.has_outlived(tree)).map(|seen| seen.tip.0);
         let mut files = Vec::new();
         for work in &tree.files {
-            let commit = work.footprint.whole_commit().and_then(object_id);
+            let commit = work.footprint.whole_commits().last().and_then(object_id);
             let was_seen = commit.zip(last_tip).map_or(Ok(false), |(commit, tip)| self.holds(tip, commit))?;
             files.push((work, was_seen || self.was_missed(work)?));
         }

@@ -42,7 +42,7 @@ pub fn arrival(
         return Ok(None);
     }
     let found = |commit, is_exact| Ok(Some(Arrival { landing: landing_at(workspace, commit)?, is_exact }));
-    if let Some(commit) = footprint.whole_commit().and_then(object_id)
+    if let Some(commit) = footprint.whole_commits().last().and_then(object_id)
         && history.is_in(commit, tip)?
     {
         return found(commit, true);
@@ -69,14 +69,19 @@ pub fn arrival(
 
 /// Whether the work has landed, and this checkout or its trunk has that. Git then tells all there is to know.
 pub fn is_fetched(workspace: &Workspace, footprint: &Footprint) -> Result<bool> {
-    let Workspace { repo, history, lines, .. } = workspace;
+    let Workspace { repo, room, history, lines, .. } = workspace;
     let Some(landing) = &footprint.landed else { return Ok(false) };
+    // Once that is so it stays so, and is not worth a walk whenever trunk moves.
+    let key = format!("fetched {} {}", workspace.repo_id(), landing.commit);
+    if room.recall::<bool>(&key)?.is_some() {
+        return Ok(true);
+    }
     let trunk = lines.trunk_tip()?;
     match object_id(&landing.commit).filter(|commit| repo.can_look_up(*commit, "")) {
         Some(commit) => {
             for line in lines.all()? {
                 if history.is_in(commit, line.branch.tip)? {
-                    return Ok(true);
+                    return room.remember(&key, &true).map(|()| true);
                 }
             }
             history.is_in_head(commit)

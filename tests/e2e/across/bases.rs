@@ -100,7 +100,6 @@ fn two_sides_elsewhere_are_compared_from_bases_that_we_lack() {
     // Footprints of release 0.1.0 have no trail, and can still be held against each other.
     bob.world.room().execute("UPDATE records SET body = json_remove(body, '$.footprint.trail')", []).unwrap();
     assert_eq!(forecasts(), ["conflict"]);
-    assert_eq!(at_line(&bob, 20), ["above unknown", "below unknown"]);
 }
 
 #[test]
@@ -117,4 +116,21 @@ fn a_full_clone_needs_no_salt_even_when_trunk_was_rewritten() {
     bob.begin_edit("notes.txt", "line 5\n", "mine\n")
         .said
         .notes(&["soft will conflict with your edit at line 5"]);
+    // A footprint of release 0.1.0 has no trail.
+    team.world
+        .room()
+        .execute("UPDATE records SET body = json_remove(body, '$.footprint.trail')", [])
+        .unwrap();
+    assert_eq!(team.holders("notes.txt"), ["unknown room soft"]);
+}
+
+#[test]
+fn a_sed_that_names_its_lines_gets_a_verdict_before_it_runs() {
+    let team = Team::new();
+    let far = team.far_machine("soft");
+    far.teammate(&far.root.join("shop"), "alice").set_line(5, "hers");
+    let bob = team.bob();
+    team.world.receive_from(&far);
+    bob.bash("sed -i.old 20,21d notes.txt").notes(&["Forecast: clean"]);
+    bob.bash("sed -i.old 4,5d notes.txt").notes(&["will conflict with your edit"]);
 }

@@ -33,7 +33,7 @@ fn landed_work_is_a_holder_until_our_trunk_has_it() {
     does(alice, &unreported.replace("git commit", "git -c core.hooksPath=/dev/null commit"));
     assert_eq!(at_line(&bob, 2), ["main conflict"]);
     office.forge(&format!(
-        "GIT_COMMITTER_DATE=2100-01-01T00:00:00Z; export GIT_COMMITTER_DATE; {} && git push -q",
+        "GIT_COMMITTER_DATE=2090-01-01T00:00:00Z; export GIT_COMMITTER_DATE; {} && git push -q",
         commit_line(2, "again")
     ));
     assert_eq!(at_line(&office.shallow_member("cloud"), 2), NOBODY);

@@ -42,7 +42,7 @@ fn whoever_sees_a_branch_deleted_ends_its_work_for_everyone() {
     does(&bob, "git fetch -q --prune");
     assert_eq!([at_line(&bob, 5), at_line(alice, 5)], [NOBODY; 2]);
     assert_eq!(
-        alice.count("body -> '$.ended' IS NOT NULL AND body ->> '$.developer' = 'bob@example.com'"),
+        alice.count("branch = 'cloud' AND kind = 'settled' AND body ->> '$.developer' = 'bob@example.com'"),
         1
     );
 
@@ -111,7 +111,7 @@ fn a_checkout_that_is_still_there_reports_its_work_again() {
     does(alice, "true");
     fetches_later(&bob, "git fetch -q --prune");
     assert_eq!(at_line(&bob, 5), ["topic conflict"]);
-    assert_eq!(bob.count("body -> '$.ended' IS NOT NULL"), 1);
+    assert_eq!(bob.count("branch = 'topic' AND kind = 'settled'"), 1);
 }
 
 #[test]
