@@ -86,11 +86,11 @@ impl Server {
         let server = Self::at(&link.url)?.with("x-agentmash-room", &link.key);
         let known = [("x-agentmash-token", &link.token), ("x-agentmash-room-ref", &link.room_ref)];
         let known = known.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
-        Ok(known.fold(server.as_this_machine(), |server, (name, value)| server.with(name, value)))
+        Ok(known.fold(server.with_machine_secret(), |server, (name, value)| server.with(name, value)))
     }
 
     /// A home that cannot be written only goes unrecognised.
-    pub fn as_this_machine(self) -> Self {
+    pub fn with_machine_secret(self) -> Self {
         match Home::find().and_then(|home| credentials::machine_secret(&home, &self.url)) {
             Ok(secret) => self.with("x-agentmash-machine", &secret),
             Err(_) => self,

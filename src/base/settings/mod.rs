@@ -117,9 +117,8 @@ impl Settings {
         let url = name("url", "AGENTMASH_URL").not_inherited();
         let memory = name("memory_days", "AGENTMASH_MEMORY_DAYS");
         let reconcile = name("reconcile_mode", "AGENTMASH_RECONCILE");
-        let (named_url, team) = (from.url(url), team::Team::resolve(&mut from, url, !files.outer.is_empty()));
         // A word that is neither on nor off errs towards sharing less, and otherwise changes nothing.
-        Self {
+        let settings = Self {
             disabled: from.switch_as_written(disabled(), false, true),
             share_hints: from.switch(name("share_hints", "AGENTMASH_HINTS"), true, false),
             share_worktree: from.switch(name("share_worktree", "AGENTMASH_WORKTREE"), true, false),
@@ -146,8 +145,8 @@ impl Settings {
             wake_min: from.number(Name::personal("wake_min", "AGENTMASH_WAKE_MIN"), 60, 0..=MAX_MINUTES),
             trunk: from.text(name("trunk", "AGENTMASH_TRUNK").not_inherited()),
             label: from.text(Name::shared("label").not_inherited()),
-            url: team.url_in_link.clone().or(named_url),
-            team,
+            url: from.url(url),
+            team: team::Team::resolve(&mut from, url, !files.outer.is_empty()),
             filed_as: None,
             configured: files.config.is_some(),
             config_is_broken: files.config.as_ref().is_some_and(|(_, read)| read.is_err()),
@@ -155,7 +154,8 @@ impl Settings {
             memory_is_in_doubt: from.is_in_doubt(memory),
             troubles: from.troubles(),
             report: from.into_report(),
-        }
+        };
+        Self { url: settings.team.url_in_link.clone().or(settings.url.clone()), ..settings }
     }
 
     /// Each setting's name, value and source, then any file that was not read in full. It holds no secret.

@@ -127,7 +127,7 @@ pub fn find_or_create(
     };
     let admin = enrolment::introduction(&workspace.recorder.chosen_name());
     let body = joined(admin, json!({ "label": label, "room": adopted }));
-    let server = server.as_this_machine();
+    let server = server.with_machine_secret();
     let created = server.post("/rooms", &body, PATIENCE).map_err(explain)?;
     let key = created["room"].as_str().filter(|key| is_key(key)).ok_or_else(|| server.garbled())?;
     let found = look_up(&workspace, url, key, args)?;

@@ -59,7 +59,9 @@ fn records_of(db: &mut dyn Sql, room: RoomId, ts: i64, among: &str, developer: &
     let plain = |c: char| if c.is_ascii() && c != '\\' { c.to_ascii_lowercase() } else { '%' };
     let pattern: String = format!("%\"developer\":{}%", json!(developer)).chars().map(plain).collect();
     let (mut found, mut after) = (Vec::new(), 0);
-    while let rows @ [_, ..] = &mut db.query(&sql, &params![room.0, after, ts, pattern.as_str()])?[..] {
+    while let rows @ [_, ..] =
+        &mut db.query(&sql, &[room.0.into(), after.into(), ts.into(), pattern.as_str().into()])?[..]
+    {
         for row in rows {
             after = row.int()?;
             found.extend(is_by(&serde_json::from_str(&row.text()?)?, developer).then_some(after));

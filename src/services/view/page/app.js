@@ -66,7 +66,8 @@ function announce() {
   const renewal = snapshot?.about.is_on_server
     ? "Ask an admin of the room for a current one."
     : "Run agentmash view for a new one.";
-  const restart = snapshot?.about.is_on_server === false ? "If agentmash view has stopped, run it again." : "";
+  const restart =
+    snapshot?.about.is_on_server === false ? "If agentmash view has stopped, run it again." : "";
   const [word, trouble] = {
     live: ["Live"],
     stale: ["Out of date", `${age}Trying to reconnect. ${reason || restart}`],
