@@ -111,6 +111,8 @@ fn bring_up_to_date(
     if !(outdated.is_empty() && known.is_empty()) {
         room.write(|| {
             outdated.iter().try_for_each(|branch| room.forget_standing(&repo_id, branch))?;
+            let mut pruned = known.values().map(|gone| &gone.branch).filter(|gone| gone.is_remote());
+            pruned.try_for_each(|branch| room.note_pruned(&repo_id, branch))?;
             room.forget_branches(&repo_id, &Vec::from_iter(known.keys()))
         })?;
     }

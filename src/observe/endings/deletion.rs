@@ -54,10 +54,14 @@ impl<'a> Remote<'a> {
             }
             return Ok(Vec::new());
         }
+        // Their records may have come only after the branch went. Newer ones could be of a push that followed.
+        let pruned = room.pruned(&self.workspace.repo_id(), tree.branch)?;
+        let pruned = pruned.filter(|(_, ts)| tree.files.iter().all(|work| work.record.ts <= *ts));
+        let sighting = self.sighting(tree, pruned.iter().map(|(branch, _)| branch))?.or(sighting);
         // Removing a remote takes its branches along. A checkout that has outlived a deletion answers for itself.
         let is_there = |seen: &Sighting| repo.config(&format!("remote.{}.url", seen.remote)).is_some();
-        let last_tip =
-            sighting.filter(|seen| is_there(seen) && !self.has_outlived(tree)).map(|seen| seen.tip.0);
+        let has_outlived = self.ended_at(tree).any(|counter| counter < tree.counter());
+        let last_tip = sighting.filter(|seen| is_there(seen) && !has_outlived).map(|seen| seen.tip.0);
         let mut files = Vec::new();
         for work in &tree.files {
             let commit = work.footprint.whole_commits().last().and_then(object_id);
@@ -65,6 +69,7 @@ impl<'a> Remote<'a> {
             files.push((work, was_seen || self.was_missed(work)?));
         }
         let is_deleted = files.iter().any(|(_, is_whole)| *is_whole)
+            || self.ended_at(tree).any(|counter| counter >= tree.counter())
             || last_tip.map_or(Ok(false), |tip| self.is_of(tree, tip))?;
         if !is_deleted || room.has_heard_from(tree.checkout, clock::now() - Presence::SILENT_AFTER)? {
             files.retain(|(_, is_whole)| *is_whole);
@@ -103,10 +108,11 @@ impl<'a> Remote<'a> {
         Ok(None)
     }
 
-    fn has_outlived(&self, tree: &Tree<'_>) -> bool {
+    /// The counters at which the tree's branch has been seen merged or deleted.
+    fn ended_at(&self, tree: &Tree<'_>) -> impl Iterator<Item = i64> {
         let on_branch = self.endings.iter().filter(|record| record.branch.as_deref() == Some(tree.branch));
-        let mut endings = on_branch.filter_map(|record| record.ending());
-        endings.any(|it| it.checkout == *tree.checkout && !it.taken_over && it.counter < tree.counter())
+        let endings = on_branch.filter_map(|record| record.ending());
+        endings.filter(|it| it.checkout == *tree.checkout && !it.taken_over).map(|it| it.counter)
     }
 
     /// Whether the work was pushed to our remote before a fetch of everything that did not bring its branch.

@@ -2,15 +2,31 @@
 
 use analysis::record::{CheckoutId, Ending, Record};
 use anyhow::Result;
+use githook::Branch;
 use rusqlite::params;
 
 use super::log::record;
-use super::{Room, to_json};
+use super::{Hex, Room, to_json};
+use crate::base::clock;
 
 /// The received records that an ending covers.
 const COVERED: &str = "path IN (SELECT value FROM json_each(?1)) AND origin = 2 AND checkout = ?2 AND branch IS ?3 AND counter <= ?4";
 
 impl Room {
+    /// Notes that a clone has just been found to have lost a fetched branch.
+    pub fn note_pruned(&self, repo: &str, branch: &Branch) -> Result<()> {
+        self.remember(
+            &format!("pruned {repo} {}", branch.short()),
+            &(&branch.name, Hex(branch.tip), clock::now()),
+        )
+    }
+
+    /// The last such branch with this short name, and when that was.
+    pub fn pruned(&self, repo: &str, short: &str) -> Result<Option<(Branch, i64)>> {
+        let noted = self.recall(&format!("pruned {repo} {short}"))?;
+        Ok(noted.map(|(name, Hex(tip), ts)| (Branch { name, tip }, ts)))
+    }
+
     /// Marks the records that an ending on `branch` covers, so that no query of received work need look for endings.
     pub fn apply_ending(&self, branch: Option<&str>, ending: &Ending) -> Result<()> {
         let (paths, checkout) = (to_json(&ending.paths)?, ending.checkout.as_str());

@@ -121,7 +121,7 @@ fn a_full_clone_needs_no_salt_even_when_trunk_was_rewritten() {
         .room()
         .execute("UPDATE records SET body = json_remove(body, '$.footprint.trail')", [])
         .unwrap();
-    assert_eq!(team.holders("notes.txt"), ["unknown room soft"]);
+    assert_eq!(team.holders("notes.txt"), ["unknown room soft", "clean branch origin/main"]);
 }
 
 #[test]

@@ -87,7 +87,6 @@ impl Outcome {
     pub fn failures(&self) -> Vec<String> {
         let (ledger, judge) = (&self.ledger, self.judge());
         let mut found = [self.logs.differences(), self.logs.errors(ledger), self.leftovers.clone()].concat();
-        found.extend(ledger.misbehaved.iter().chain(&self.faults).map(|fault| format!("hook: {fault}")));
         let slow = ledger.hooks.iter().filter(|hook| self.is_timed && hook.took > hook.budget);
         found.extend(slow.map(|hook| format!("overrun: {hook:?}")));
         if ledger.peak_disk > DISK_AT_REST + DISK_PER_RECORD * self.logs.server.len() as u64 {
@@ -111,6 +110,8 @@ impl Outcome {
             .map(|how| (how.describe(), warned.get(&how).copied().unwrap_or(0)));
         let missing = self.activity().into_iter().chain(in_time).filter(|(_, count)| *count == 0);
         found.extend(missing.map(|(what, _)| format!("empty: the run shows nothing without any of: {what}")));
+        // On a busy machine there are hundreds of these, which would hide the rest.
+        found.extend(ledger.misbehaved.iter().chain(&self.faults).map(|fault| format!("hook: {fault}")));
         found
     }
 
