@@ -45,7 +45,7 @@ pub fn frame(record: Value, diffs: &[Value]) -> Option<Value> {
         SETTLEMENT_KIND => {
             joined(json!({"type": "branch_settled", "developer": developer}), record["settlement"].clone())
         }
-        "settled" if record["cause"].is_null() => {
+        "settled" if record["cause"].is_null() && record["ended"].is_null() => {
             json!({"type": "branch_settled", "developer": developer, "branch": branch, "state": record["settled"]})
         }
         _ => return None,

@@ -60,11 +60,11 @@ impl Tree<'_> {
 /// Comes before footprints are refreshed, since it may leave some of them owed.
 pub fn survey(workspace: &Workspace) -> Result<()> {
     let Workspace { room, settings, lines, .. } = workspace;
-    let records = if settings.disabled { return Ok(()) } else { room.received_work()? };
-    if records.is_empty() && workspace.link.is_none() {
+    // A worker that began before `join` ended sees the team's records, and could not send its own.
+    if settings.disabled || workspace.link.is_none() {
         return Ok(());
     }
-    let endings = room.endings(settings.horizon(), 0)?;
+    let (records, endings) = (room.received_work()?, room.endings(settings.horizon(), 0)?);
     answer(workspace, &endings)?;
     let (open, landed): (Vec<_>, Vec<_>) =
         records.iter().filter_map(Work::of).partition(|work| work.footprint.is_open());
