@@ -80,6 +80,23 @@ pub fn of_versions(old: Version<'_>, new: Version<'_>, hunks: Vec<u8>) -> Option
     Some(FilePatch { path: to.to_owned(), body: Body::Diff(diff) })
 }
 
+/// For a submodule that pointed at the commit `old`, and points at `new`.
+pub fn of_submodule(path: &str, old: Option<String>, new: Option<String>) -> FilePatch {
+    let (a, b) = (spelt("a/", path), spelt("b/", path));
+    let (state, from, to, hunk) = match (&old, &new) {
+        (Some(old), Some(new)) => (format!("index {old}..{new}"), &*a, &*b, "-1 +1"),
+        (None, _) => ("new file mode".to_owned(), "/dev/null", &*b, "-0,0 +1"),
+        (_, None) => ("deleted file mode".to_owned(), &*a, "/dev/null", "-1 +0,0"),
+    };
+    let mut diff = format!("diff --git {a} {b}\n{state} 160000\n--- {from}\n+++ {to}\n@@ {hunk} @@\n");
+    diff.extend(
+        [('-', old), ('+', new)]
+            .into_iter()
+            .filter_map(|(sign, id)| Some(format!("{sign}Subproject commit {}\n", id?))),
+    );
+    FilePatch { path: path.to_owned(), body: Body::Diff(diff.into_bytes()) }
+}
+
 /// For a file that was at `was` in the commit `base`, and has since got this `shape`.
 pub fn of_footprint(was: Option<&str>, path: &str, base: Option<&str>, shape: Option<&Shape>) -> FilePatch {
     let base = base.map(|commit| quote(commit, 64).chars().take(7).collect::<String>()).unwrap_or_default();

@@ -1,5 +1,7 @@
 //! Commits, trees and blobs, read by id.
 
+use std::collections::HashMap;
+
 use analysis::content::{Content, TEXT_LIMIT};
 use gix::ObjectId;
 use gix::objs::TreeRefIter;
@@ -22,6 +24,20 @@ pub struct Commit {
     pub subject: String,
     /// The committer's time, in epoch milliseconds.
     pub ts: i64,
+}
+
+#[derive(Default)]
+pub(crate) struct Blobs {
+    kept: HashMap<ObjectId, Content>,
+    bytes: usize,
+    allowance: usize,
+}
+
+/// A name that is not UTF-8 has been passed on with replacement characters, and is found by those.
+fn named(entries: TreeRefIter<'_>, name: &str) -> Option<(ObjectId, EntryMode)> {
+    let is_lossy = name.contains(char::REPLACEMENT_CHARACTER);
+    let is_it = |own: &[u8]| own == name.as_bytes() || (is_lossy && String::from_utf8_lossy(own) == name);
+    entries.flatten().find(|entry| is_it(entry.filename)).map(|entry| (entry.oid.to_owned(), entry.mode))
 }
 
 impl Repo {
@@ -78,12 +94,18 @@ impl Repo {
         commit: Option<ObjectId>,
         path: &str,
     ) -> Result<Option<(ObjectId, EntryMode)>> {
+        Ok(self.entry(commit, path)?.filter(|(_, mode)| mode.is_blob_or_symlink()))
+    }
+
+    /// The commit that a submodule at `path` points at.
+    pub fn submodule_at(&self, commit: Option<ObjectId>, path: &str) -> Result<Option<ObjectId>> {
+        Ok(self.entry(commit, path)?.filter(|(_, mode)| mode.is_commit()).map(|(id, _)| id))
+    }
+
+    fn entry(&self, commit: Option<ObjectId>, path: &str) -> Result<Option<(ObjectId, EntryMode)>> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         let Some(tree) = self.folder_id(commit, folder)? else { return Ok(None) };
-        self.read_tree(tree, |entries| {
-            let entry = entries.flatten().find(|entry| entry.filename == name)?;
-            entry.mode.is_blob_or_symlink().then(|| (entry.oid.to_owned(), entry.mode))
-        })
+        self.read_tree(tree, |entries| named(entries, name))
     }
 
     /// Whether the trees that lead to `path` are here. A fetch that is under way, or was cut short, has brought
@@ -104,10 +126,8 @@ impl Repo {
         let mut id = commit.map(|commit| self.tree_of(commit)).transpose()?;
         for name in folder.split('/').filter(|_| !folder.is_empty()) {
             let Some(tree) = id else { break };
-            id = self.read_tree(tree, |entries| {
-                let entry = entries.flatten().find(|entry| entry.filename == name)?;
-                entry.mode.is_tree().then(|| entry.oid.to_owned())
-            })?;
+            let entry = self.read_tree(tree, |entries| named(entries, name))?;
+            id = entry.filter(|(_, mode)| mode.is_tree()).map(|(id, _)| id);
         }
         Ok(id)
     }
@@ -131,7 +151,7 @@ impl Repo {
     /// A blob's content. One that a partial clone lacks is opaque, like a binary one.
     pub fn blob(&self, id: Option<ObjectId>) -> Result<Content> {
         let Some(id) = id else { return Ok(Content::Absent) };
-        if let Some(content) = self.blobs.borrow().get(&id) {
+        if let Some(content) = self.blobs.borrow().kept.get(&id) {
             return Ok(content.clone());
         }
         let header = self.gix.try_find_header(id).map_err(|error| self.fault(error))?;
@@ -144,12 +164,18 @@ impl Repo {
         let content = data
             .filter(|data| Content::is_text(data))
             .map_or_else(|| Content::opaque(id.as_bytes()), Content::text);
-        let mut blobs = self.blobs.borrow_mut();
-        if blobs.len() > MAX_BLOBS {
-            blobs.clear();
+        let Blobs { kept, bytes, allowance } = &mut *self.blobs.borrow_mut();
+        if kept.len() > MAX_BLOBS && *bytes >= *allowance {
+            (*kept, *bytes) = Default::default();
         }
-        blobs.insert(id, content.clone());
+        *bytes += content.bytes().map_or(0, <[u8]>::len) + size_of::<(ObjectId, Content)>();
+        kept.insert(id, content.clone());
         Ok(content)
+    }
+
+    /// Has it keep up to this many bytes of blobs, for work that comes back to many of them.
+    pub fn keep_blobs(&self, bytes: usize) {
+        self.blobs.borrow_mut().allowance = bytes;
     }
 
     pub fn content(&self, commit: Option<ObjectId>, path: &str) -> Result<Content> {

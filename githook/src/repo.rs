@@ -6,10 +6,10 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use analysis::content::Content;
 use gix::ObjectId;
 
 use crate::history::History;
+use crate::objects::Blobs;
 use crate::{Branch, Checkout, Error, Git, Reflog, Result, relink};
 
 /// How many bytes of objects gix keeps. Teammates' branches share most of their commits and trees.
@@ -24,7 +24,7 @@ pub struct Repo {
     /// With the bytes that they take.
     pub(crate) trees: RefCell<(HashMap<ObjectId, Vec<u8>>, usize)>,
     pub(crate) commit_trees: RefCell<HashMap<ObjectId, ObjectId>>,
-    pub(crate) blobs: RefCell<HashMap<ObjectId, Content>>,
+    pub(crate) blobs: RefCell<Blobs>,
     /// All branches, for a ref store that only the git program reads.
     pub(crate) listed: OnceCell<Vec<Branch>>,
     /// HEAD's reflog, and when its file had last been written.

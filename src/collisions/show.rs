@@ -7,10 +7,10 @@ use analysis::patch::{self, FilePatch, Version};
 use analysis::path::covers;
 use analysis::picture::Side;
 use anyhow::Result;
-use githook::ObjectId;
+use githook::{Changed, ObjectId};
 
-use super::picture::sides;
 use super::picture::work::{File, State, Work};
+use super::picture::{ask_for, sides};
 use crate::workspace::Workspace;
 
 pub struct Shown {
@@ -21,7 +21,7 @@ pub struct Shown {
 /// What the side called `name` has changed in `paths`, or everywhere if there are none.
 pub fn show(workspace: &Workspace, name: &str, paths: &[String]) -> Result<Shown> {
     let mut works = sides::gather(workspace)?;
-    let at = sides::ask_for(workspace, &mut works, name)?;
+    let at = ask_for(workspace, &mut works, name)?;
     let work = works.swap_remove(at);
     let base = match (work.tip, workspace.head.commit) {
         (Some(tip), Some(head)) => workspace.history.merge_base(head, &work.repo, tip)?,
@@ -60,7 +60,13 @@ pub fn since(work: &Work, base: Option<ObjectId>, paths: &[String]) -> Result<Ve
     files.retain(|file| is_asked(&file.path) || file.was.as_ref().is_some_and(is_asked));
     files.sort_by(|a, b| a.path.cmp(&b.path));
     let patches = files.iter().map(|file| patch_of(work, start.or(work.fork_of(file)), file));
-    patches.filter_map(Result::transpose).collect()
+    let mut patches: Vec<FilePatch> = patches.filter_map(Result::transpose).collect::<Result<_>>()?;
+    let submodules =
+        work.tip.map_or(Ok(Vec::new()), |tip| repo.submodules_between(start.or(work.fork), tip))?;
+    for Changed { path, old, new, .. } in submodules.into_iter().filter(|change| is_asked(&change.path)) {
+        patches.push(patch::of_submodule(&path, old.map(|id| id.to_string()), new.map(|id| id.to_string())));
+    }
+    Ok(patches)
 }
 
 fn patch_of(work: &Work, start: Option<ObjectId>, file: &File) -> Result<Option<FilePatch>> {

@@ -9,7 +9,7 @@ use crate::base::failure::failure;
 use crate::base::faults;
 use crate::base::settings::Settings;
 use crate::observe;
-use crate::services::survey;
+use crate::services::survey::{self, Reach};
 use crate::store::room;
 use crate::workspace::{Workspace, neighbours};
 
@@ -57,11 +57,15 @@ impl RepoArg {
 
     /// Works an answer out after a survey of whatever can be seen. What cannot is logged, for the answer's caveats.
     pub fn look<T>(&self, work: impl Fn(Workspace) -> Result<T>) -> Result<T> {
+        self.look_within(Reach::Everything, work)
+    }
+
+    pub fn look_within<T>(&self, reach: Reach, work: impl Fn(Workspace) -> Result<T>) -> Result<T> {
         let met_before = faults::take();
         once_more_if_damaged(|| {
             faults::replace(met_before.clone());
             let workspace = self.careful_workspace()?;
-            match survey::run(&workspace, None) {
+            match survey::within(&workspace, reach, None) {
                 // Without git there is next to nothing left to see with.
                 Err(error) if matches!(error.downcast_ref(), Some(githook::Error::Spawn(_))) => {
                     return Err(error);

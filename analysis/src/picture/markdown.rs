@@ -3,7 +3,7 @@
 //! Whatever a teammate wrote is inside a code span, so that it cannot mention anyone, link anywhere or end a table.
 
 use super::order::order;
-use super::report::{Options, Sections, nature, place};
+use super::report::{NOT_ALL_COMPARED, Options, Sections, nature, place};
 use super::{Kind, Meeting, Pair, Picture};
 use crate::collision::Verdict;
 use crate::text::{count, cut, printable};
@@ -51,7 +51,12 @@ pub fn markdown(picture: &Picture, Options { only, show_hints, .. }: Options) ->
             let files: Vec<String> = pair.files.iter().filter(|file| is_shown(file)).map(describe).collect();
             let more = (files.len() > MAX_FILES)
                 .then(|| format!("and {}", count(files.len() - MAX_FILES, "more file")));
-            let files: Vec<String> = files.into_iter().take(MAX_FILES).chain(more).collect();
+            let files: Vec<String> = files
+                .into_iter()
+                .take(MAX_FILES)
+                .chain(more)
+                .chain(pair.is_cut.then(|| NOT_ALL_COMPARED.to_owned()))
+                .collect();
             format!("| {} | {} | {} |", name(pair.sides[0]), name(pair.sides[1]), files.join("<br>"))
         };
         part(title, "| Side | And | Where |\n|---|---|---|\n", pairs.iter().map(row).collect())

@@ -74,6 +74,10 @@ pub struct Pair {
     pub files: Vec<Meeting>,
     /// They make largely the same change.
     pub duplicate: bool,
+    /// For a duplicate, some more files that both change, which merge.
+    pub alike: Vec<Meeting>,
+    /// The picture was so large that their other common files were passed over.
+    pub is_cut: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -7,6 +7,8 @@ use crate::collision::{Place, Verdict};
 use crate::record::AuthorKind;
 use crate::text::{ago, count, listed};
 
+pub const NOT_ALL_COMPARED: &str = "their other common files were not compared";
+
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
     /// Only this side's pairs are wanted.
@@ -62,6 +64,9 @@ impl<'a> Sections<'a> {
     pub fn summary(&self, picture: &Picture, only: Option<usize>, name: &dyn Fn(&str) -> String) -> String {
         let conflicts = self.conflicts.len() + self.regenerated.len();
         let unmerged = picture.sides.iter().filter(|side| !side.is_trunk()).count();
+        if let Some(side) = only.map(|at| &picture.sides[at]).filter(|it| it.files == 0 && !it.is_trunk()) {
+            return format!("{} has no unmerged work.", name(&side.name));
+        }
         let trunk = picture.sides.iter().find(|side| side.is_trunk()).map(|trunk| name(&trunk.name));
         let known = if self.unknown.is_empty() { "" } else { " as far as is known" };
         let outcome = match (only, conflicts) {
@@ -103,6 +108,7 @@ pub fn nature(file: &Meeting) -> &'static str {
     match file.kind {
         _ if file.verdict == Verdict::Unknown => "cannot be compared",
         Kind::Symbol => "merges, and breaks",
+        _ if file.verdict == Verdict::Clean => "both change it, and it merges",
         _ if file.generated.is_some() => "regenerate it",
         Kind::SameLines if file.lines.is_empty() => "both change it",
         Kind::SameLines => "both change these lines",

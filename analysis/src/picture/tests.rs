@@ -7,11 +7,12 @@ fn picture(count: usize, rivals: &[[usize; 2]]) -> Picture {
         name: format!("side-{at}"),
         place: if at == count { Place::Trunk } else { Place::Branch },
         author: Author { hint: Some(format!("Task {at}")), ..Author::unknown("dev@example.com".into(), 0) },
+        files: 1,
         ..Side::default()
     };
     let pair = |sides: &[usize; 2]| {
         let file = Meeting::new(&format!("src/{}.ts", sides[0] % 7), Verdict::Conflict, Kind::SameLines);
-        Pair { sides: *sides, files: vec![Meeting { lines: vec![[4, 6]], ..file }], duplicate: false }
+        Pair { sides: *sides, files: vec![Meeting { lines: vec![[4, 6]], ..file }], ..Pair::default() }
     };
     Picture { sides: (0..=count).map(side).collect(), pairs: rivals.iter().map(pair).collect() }
 }

@@ -1,7 +1,7 @@
 //! The picture as lines of text, for a terminal or an agent. Past a screenful it shows the gravest and counts the rest.
 
 use super::order::{Step, order};
-use super::report::{Options, Sections, facts, nature, place};
+use super::report::{NOT_ALL_COMPARED, Options, Sections, facts, nature, place};
 use super::{Kind, Meeting, Pair, Picture};
 use crate::collision::Verdict;
 use crate::text::{count, cut, listed, paths, printable, quote};
@@ -106,6 +106,9 @@ impl Page<'_> {
                 self.lines.push(format!("    {path}{place}  {}", (self.paint)(Tone::Faint, why)));
             }
             self.more("    ", (files.len(), MAX_FILES), "file");
+            if pair.is_cut && !files.is_empty() {
+                self.lines.push(format!("    {}", (self.paint)(Tone::Faint, NOT_ALL_COMPARED.to_owned())));
+            }
         }
         self.more("  ", (pairs.len(), most), "pair");
     }
@@ -117,11 +120,10 @@ impl Page<'_> {
         let (late, free): (Vec<_>, Vec<_>) =
             steps.iter().filter(is_wanted).partition(|(_, step)| step.must_rebase());
         if !free.is_empty() {
-            self.title(if late.is_empty() {
-                "Merge with no conflict"
-            } else {
-                "Merge first, with no conflict"
-            });
+            let mut meetings = free.iter().flat_map(|(_, step)| &step.meets).flat_map(|pair| &pair.files);
+            let known = if meetings.any(|file| file.verdict == Verdict::Unknown) { "known " } else { "" };
+            let first = if late.is_empty() { "" } else { " first," };
+            self.title(&format!("Merge{first} with no {known}conflict"));
         }
         if free.len() > MAX_STEPS {
             let mut names: Vec<_> = free.iter().map(|(_, step)| &self.picture.sides[step.side]).collect();

@@ -12,6 +12,9 @@ const NAMING_ONE: &str = "function class interface type enum namespace def fn st
 const OF_TYPES: &str = "interface type struct enum";
 /// These take brackets and a block, and are no functions.
 const OF_BLOCKS: &str = "if else for while switch catch with class impl trait";
+/// These declare something that is used by its name alone, unlike a variable or a module.
+const OF_DECLARATIONS: &str = "function class interface def fn struct enum trait impl func";
+const OF_TESTS: &str = "describe test it";
 /// How many words after `func` may name it, allowing for a receiver.
 const GO_NAMES: usize = 5;
 
@@ -72,6 +75,14 @@ impl Opening<'_> {
     }
 }
 
+/// Whose bodies are asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cut {
+    Functions,
+    /// Those of types too.
+    Types,
+}
+
 pub struct Layout<'a> {
     pub lines: Vec<&'a [u8]>,
     pub family: Family,
@@ -118,6 +129,52 @@ impl<'a> Layout<'a> {
     pub fn is_a_body(&self, around: &[Opening<'_>]) -> bool {
         let is_code = |opening: &&Opening<'_>| !opening.leading_words().any(|word| is_among(OF_TYPES, word));
         around.iter().take_while(is_code).any(|opening| opening.opens_a_body(self.family))
+    }
+
+    /// The lines of each unindented function, type or test, with its decorations.
+    pub fn declarations(&self) -> Vec<std::ops::Range<usize>> {
+        let (mut found, mut at, mut decorated) = (Vec::new(), 0, None);
+        while let Some(line) = self.lines.get(at) {
+            if indent(line) != Some(0) {
+                at += 1;
+                continue;
+            }
+            let (start, end) = (decorated.take().unwrap_or(at), self.end_of(at));
+            let mut leading = words(line).take_while(|word| is_among(KEYWORDS, word));
+            if line.starts_with(b"@") || line.starts_with(b"#[") {
+                decorated = Some(start);
+            } else if !is_a_link(line) && leading.any(|word| is_among(OF_DECLARATIONS, word))
+                || self.family == Family::JavaScript
+                    && words(line).next().is_some_and(|it| is_among(OF_TESTS, it))
+            {
+                found.push(start..end);
+            }
+            at = end;
+        }
+        found
+    }
+
+    /// The first line of each outermost function or type, and the lines of its body.
+    pub fn bodies(&self, cut: Cut) -> Vec<(usize, std::ops::Range<usize>)> {
+        let (mut bodies, mut at) = (Vec::new(), 0);
+        let sign = if self.family == Family::Python { b":" } else { b"{" };
+        while let Some(line) = self.lines.get(at) {
+            at += 1;
+            let Some(depth) = line.trim_ascii_end().ends_with(sign).then(|| indent(line)).flatten() else {
+                continue;
+            };
+            let opening = self.opening(at - 1, depth);
+            let is_a_type = opening.leading_words().any(|word| is_among(OF_TYPES, word));
+            let has_members = || opening.leading_words().any(|word| is_among("class impl trait", word));
+            if is_a_type || opening.opens_a_body(self.family) || (cut == Cut::Types && has_members()) {
+                let is_inside = |line: &&&[u8]| indent(line).is_none_or(|own| own > depth);
+                let end = at + self.lines[at..].iter().take_while(is_inside).count();
+                bodies
+                    .extend(((cut == Cut::Types || !is_a_type) && end > at).then_some((opening.at, at..end)));
+                at = end;
+            }
+        }
+        bodies
     }
 
     /// The lines that a value which is spelled at `at` can be followed through: its outermost function, else its

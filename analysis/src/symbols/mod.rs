@@ -3,6 +3,7 @@
 //! An [`Outline`] holds names, shapes, hashes and line numbers, never code. Finding the file that an import means
 //! needs the disk, so that is the caller's job.
 
+pub mod abridge;
 mod bindings;
 mod builder;
 mod compare;

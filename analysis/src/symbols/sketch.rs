@@ -24,7 +24,7 @@ pub struct Sketch {
     /// The same for those in which it changes or removes anything else.
     pub altered: Cues,
     /// The same for those that it adds.
-    added: Cues,
+    pub added: Cues,
     /// Every word that it writes, and the names that those are imported by.
     pub written: Cues,
     /// It changes a statement that passes on a whole module, whose names only a parse can find.
@@ -237,7 +237,7 @@ impl Sketch {
 }
 
 /// Most changes are small, so what both versions begin and end with is left out of the diff.
-fn hunks(old: &[&[u8]], new: &[&[u8]]) -> Vec<Hunk> {
+pub(super) fn hunks(old: &[&[u8]], new: &[&[u8]]) -> Vec<Hunk> {
     let start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
     let end =
         old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(old, new)| old == new).count();

@@ -102,7 +102,10 @@ fn id(picture: &Picture, pair: &picture::Pair, meeting: &Meeting) -> String {
 
 /// The two sides and the file that a page asks about. It gives no name or path, so it gets nothing outside the picture.
 pub fn find<'a>(picture: &'a Picture, asked: &str) -> Option<([&'a picture::Side; 2], &'a Meeting)> {
-    let mut all = picture.pairs.iter().flat_map(|pair| pair.files.iter().map(move |file| (pair, file)));
+    let mut all = picture
+        .pairs
+        .iter()
+        .flat_map(|pair| pair.files.iter().chain(&pair.alike).map(move |file| (pair, file)));
     let (pair, meeting) = all.find(|(pair, file)| id(picture, pair, file) == asked)?;
     Some((pair.sides.map(|at| &picture.sides[at]), meeting))
 }
@@ -112,7 +115,8 @@ fn trouble(meeting: &Meeting) -> Trouble {
         _ if meeting.kind == Kind::Symbol => Trouble::Break,
         Verdict::Conflict if meeting.generated.is_some() => Trouble::Generated,
         Verdict::Conflict => Trouble::Conflict,
-        _ => Trouble::Unknown,
+        Verdict::Clean => Trouble::Duplicate,
+        Verdict::Unknown => Trouble::Unknown,
     }
 }
 
@@ -207,7 +211,7 @@ fn pair(picture: &Picture, pair: &picture::Pair, [a, b]: [usize; 2]) -> Pair {
         },
         why: path(meeting.cause.as_deref().unwrap_or(nature(meeting))),
     };
-    let mut files = Vec::from_iter(&pair.files);
+    let mut files = Vec::from_iter(pair.files.iter().chain(&pair.alike));
     files.sort_by_key(|file| trouble(file));
     let mut troubles: Vec<Trouble> =
         pair.files.iter().map(trouble).chain(pair.duplicate.then_some(Trouble::Duplicate)).collect();
@@ -226,7 +230,11 @@ mod tests {
     }
 
     fn meeting(sides: [usize; 2], verdict: Verdict) -> picture::Pair {
-        picture::Pair { sides, files: vec![Meeting::new("a", verdict, Kind::SameLines)], duplicate: false }
+        picture::Pair {
+            sides,
+            files: vec![Meeting::new("a", verdict, Kind::SameLines)],
+            ..picture::Pair::default()
+        }
     }
 
     #[test]

@@ -58,4 +58,19 @@ impl Repo {
     pub fn paths_between(&self, pairs: &[Pair]) -> Result<Vec<Vec<Changed>>> {
         self.history.sources.changes(pairs, Detail::Files)
     }
+
+    /// The submodules that `tip` has added, removed or pointed at another commit since `base`.
+    pub fn submodules_between(&self, base: Option<ObjectId>, tip: ObjectId) -> Result<Vec<Changed>> {
+        let lists_any = |commit| self.blob_id(commit, ".gitmodules").map(|blob| blob.is_some());
+        let mut found = Vec::new();
+        if base.is_some() && (lists_any(Some(tip))? || lists_any(base)?) {
+            for change in self.history.sources.changes(&[(base, tip)], Detail::Entries)?.into_iter().flatten()
+            {
+                let (old, new) =
+                    (self.submodule_at(base, &change.path)?, self.submodule_at(Some(tip), &change.path)?);
+                found.extend((old != new).then_some(Changed { old, new, ..change }));
+            }
+        }
+        Ok(found)
+    }
 }

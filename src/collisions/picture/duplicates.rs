@@ -5,23 +5,30 @@ use std::rc::Rc;
 
 use analysis::collision::Place;
 use analysis::content::Content;
-use analysis::same_change::{FileChange, is_same, readable};
+use analysis::same_change::{FileChange, is_same, is_telling, readable};
 use anyhow::Result;
 use githook::ObjectId;
 
+use super::found::Found;
 use super::merges::Ancestry;
 use super::work::{File, Work};
 use crate::base::faults;
 use crate::collisions::evidence::generated;
 use crate::workspace::Workspace;
 
-/// Those of `pairs` that do. One that cannot be compared is logged and left out.
+/// Two sides that share more files are compared in full only if they are alike in a sample of those.
+const MAX_UNSAMPLED: u16 = 100;
+const SAMPLE: usize = 16;
+/// The most common files that are named for one pair.
+const MAX_NAMED: usize = 30;
+
+/// Those that do, each with files that both change. One that cannot be compared is logged and left out.
 pub fn among(
     workspace: &Workspace,
     works: &[Work],
     ancestry: &Ancestry<'_>,
-    pairs: &BTreeSet<[usize; 2]>,
-) -> BTreeSet<[usize; 2]> {
+    found: &Found,
+) -> BTreeMap<[usize; 2], Vec<String>> {
     let files: Vec<BTreeMap<&str, &File>> = works
         .iter()
         .map(|work| {
@@ -30,16 +37,34 @@ pub fn among(
         .collect();
     let paths: Vec<BTreeSet<&str>> = files.iter().map(|files| files.keys().copied().collect()).collect();
     let mut changes = Changes { workspace, works, ancestry, files: &files, known: HashMap::new() };
+    let is_placed = Vec::from_iter(
+        works.iter().map(|work| work.top.is_some() || work.files.iter().any(|it| work.fork_of(it).is_some())),
+    );
+    let common =
+        |[a, b]: [usize; 2]| paths[a].intersection(&paths[b]).copied().filter(|path| is_telling(path));
     let is_duplicate = |sides: &[usize; 2]| {
         let [a, b] = sides.map(|at| &works[at]);
         // A branch and its pushed copy from before a rebase are one piece of work.
         let are_copies =
             a.short.is_some() && a.short == b.short && [a, b].iter().any(|it| it.side.place == Place::Branch);
-        let change = |side: usize, path: &str| changes.of([sides[side], sides[1 - side]], path);
-        !(a.side.is_trunk() || b.side.is_trunk() || are_copies)
-            && is_same(sides.map(|at| &paths[at]), change).map_err(faults::fault).unwrap_or(false)
+        if are_copies || sides.iter().any(|at| !is_placed[*at]) {
+            return false;
+        }
+        let mut are_alike = |paths: [&BTreeSet<&str>; 2]| {
+            let change = |side: usize, path: &str| changes.of([sides[side], sides[1 - side]], path);
+            is_same(paths, change).map_err(faults::fault).unwrap_or(false)
+        };
+        let shared = found.tally(*sides).shared;
+        let sample = || {
+            let both = paths[sides[0]].intersection(&paths[sides[1]]).copied();
+            BTreeSet::from_iter(both.step_by(usize::from(shared) / SAMPLE))
+        };
+        (shared <= MAX_UNSAMPLED || are_alike([&sample(); 2])) && are_alike(sides.map(|at| &paths[at]))
     };
-    pairs.iter().copied().filter(is_duplicate).collect()
+    let named = |sides: [usize; 2]| {
+        (sides, common(sides).take(MAX_NAMED).map(|path| files[sides[0]][path].path.clone()).collect())
+    };
+    found.sharing().filter(is_duplicate).map(named).collect()
 }
 
 struct Changes<'a> {
@@ -59,12 +84,13 @@ impl Changes<'_> {
         let (file, theirs) = (self.files[at][path], self.files[other_at].get(path).copied());
         let start = self.start((work, file), (other, theirs))?;
         let key = (at, start, path.to_owned());
-        if let Some(known) = self.known.get(&key) {
+        let has_donor = file.report().is_some() && theirs.is_some_and(|theirs| theirs.report().is_none());
+        if self.share_unfetched_commits((work, file), (other, theirs))? {
+            return Ok(Rc::default());
+        } else if let Some(known) = self.known.get(&key).filter(|_| !has_donor) {
             return Ok(known.clone());
         }
-        if generated(self.workspace, &file.path)?.is_some()
-            || self.share_unfetched_commits((work, file), (other, theirs))?
-        {
+        if generated(self.workspace, &file.path)?.is_some() {
             return Ok(Rc::default());
         }
         let before = match work.repo.content(start, path)? {
@@ -85,7 +111,11 @@ impl Changes<'_> {
             work.rebuilt(file, &[&donor.version()])?.map(|it| readable(&it, &[&before, &fetched, &donor]));
         let after = after.filter(|_| start.is_some());
         let unknown = || Content::opaque(&at.to_le_bytes());
-        Ok(Rc::new(FileChange::of(path, &before, &after.unwrap_or_else(unknown))))
+        let change = Rc::new(FileChange::of(path, &before, &after.unwrap_or_else(unknown)));
+        if !has_donor {
+            self.known.insert(key, change.clone());
+        }
+        Ok(change)
     }
 
     fn start(

@@ -1,7 +1,7 @@
 //! Merging two sides' versions of one file.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, hash_map};
 use std::rc::Rc;
 
 use analysis::collision::forecast::{Forecast, Ours, Theirs};
@@ -9,8 +9,8 @@ use analysis::collision::judge::{Merge, Modes, Moves};
 use analysis::collision::{Verdict, clash};
 use analysis::content::{Content, Version};
 use analysis::declaration;
-use analysis::diff;
-use analysis::merge::{Mode, Rules};
+use analysis::diff::{self, Lines};
+use analysis::merge::{Driver, Mode, Rules};
 use analysis::picture::{Kind, Meeting};
 use anyhow::Result;
 use githook::{ObjectId, Repo};
@@ -26,13 +26,24 @@ pub struct Entry<'a> {
     pub at: usize,
     pub work: &'a Work,
     pub file: File,
+    /// Another machine has said too little of it for any verdict.
+    pub is_blind: bool,
     /// `None` on another machine.
-    loaded: std::cell::OnceCell<Option<(Content, Version)>>,
+    loaded: OnceCell<Option<(Content, Version)>>,
+    mode: OnceCell<Mode>,
+    /// For a text that has stayed at its path: its blob where the side left trunk, and the lines of that which it changes.
+    changed: OnceCell<Option<(ObjectId, Vec<Lines>)>>,
 }
 
 impl<'a> Entry<'a> {
     pub fn new(at: usize, work: &'a Work, file: File) -> Self {
-        Self { at, work, file, loaded: Default::default() }
+        let is_blind = file.report().is_some_and(|report| report.against.is_none());
+        let (loaded, mode, changed) = Default::default();
+        Self { at, work, file, is_blind, loaded, mode, changed }
+    }
+
+    fn mode(&self) -> Result<Mode> {
+        once::get_or_try(&self.mode, || self.work.mode(&self.file)).copied()
     }
 
     fn loaded(&self) -> Result<Option<&(Content, Version)>> {
@@ -96,16 +107,21 @@ impl<'a> Ancestry<'a> {
 /// The merges of one file. Many pairs share a base, so its versions are kept.
 pub struct Merges<'a> {
     ancestry: &'a Ancestry<'a>,
+    path: &'a str,
     rules: Rules,
+    /// What each base has at that path.
+    blobs: RefCell<HashMap<ObjectId, Option<ObjectId>>>,
     versions: RefCell<HashMap<(ObjectId, String), Rc<Stored>>>,
 }
 
 type Stored = (Version, Option<Mode>);
 
 impl<'a> Merges<'a> {
-    pub fn new(ancestry: &'a Ancestry<'a>, path: &str) -> Result<Self> {
+    pub fn new(ancestry: &'a Ancestry<'a>, path: &'a str) -> Result<Self> {
         Ok(Self {
             ancestry,
+            path,
+            blobs: RefCell::default(),
             rules: ancestry.workspace.history.merge_rules(path)?,
             versions: RefCell::default(),
         })
@@ -141,8 +157,50 @@ impl<'a> Merges<'a> {
         Ok((Rc::new((Version::Absent, None)), paths[0]))
     }
 
+    fn changed<'e>(&self, entry: &'e Entry<'_>) -> Result<Option<&'e (ObjectId, Vec<Lines>)>> {
+        let Entry { work, file, .. } = entry;
+        let find = || {
+            let fork = work.fork_of(file).filter(|_| file.path == self.path && !file.is_moved());
+            let Some((fork, blob)) = fork.zip(work.repo.blob_id(fork, self.path)?) else { return Ok(None) };
+            let (start, now) = (self.stored(&work.repo, fork, self.path)?, entry.version(None)?);
+            let (Version::Lines(start), Some(Version::Lines(now))) = (&start.0, now.as_deref()) else {
+                return Ok(None);
+            };
+            Ok(Some((blob, self.rules.diff(start, now).into_iter().map(|hunk| hunk.before).collect())))
+        };
+        Ok(once::get_or_try(&entry.changed, find)?.as_ref())
+    }
+
+    /// Whether both change one version of a text, in lines that do not touch. Most pairs do, and need no diff of their own.
+    fn lie_apart(&self, a: &Entry<'_>, b: &Entry<'_>) -> Result<bool> {
+        let (Driver::Text, Some((blob, ours)), Some((other_blob, theirs))) =
+            (self.rules.driver, self.changed(a)?, self.changed(b)?)
+        else {
+            return Ok(false);
+        };
+        let touches = |lines: &Lines| {
+            let next = theirs.get(theirs.partition_point(|it| it.end < lines.start));
+            next.is_some_and(|it| diff::touches(it, lines))
+        };
+        let tips = a.work.tip_of(&a.file).zip(b.work.tip_of(&b.file));
+        let Some((one, other)) = tips.filter(|_| blob == other_blob && !ours.iter().any(touches)) else {
+            return Ok(false);
+        };
+        let [base] = self.ancestry.bases((&a.work.repo, one), (&b.work.repo, other))?[..] else {
+            return Ok(false);
+        };
+        let in_base = match self.blobs.borrow_mut().entry(base) {
+            hash_map::Entry::Occupied(known) => *known.get(),
+            hash_map::Entry::Vacant(new) => *new.insert(a.work.repo.blob_id(Some(base), self.path)?),
+        };
+        Ok(in_base == Some(*blob) && a.mode()? == b.mode()?)
+    }
+
     /// What is wrong between two sides' versions of one file, if anything.
     pub fn meet(&self, a: &Entry<'_>, b: &Entry<'_>) -> Result<Option<Meeting>> {
+        if self.lie_apart(a, b)? {
+            return Ok(None);
+        }
         let (Ancestry { workspace, .. }, repo) = (self.ancestry, &*a.work.repo);
         let meeting = |verdict, kind| Meeting {
             other_path: (b.file.path != a.file.path).then(|| b.file.path.clone()),
@@ -151,7 +209,7 @@ impl<'a> Merges<'a> {
         let unknown = || Ok(Some(meeting(Verdict::Unknown, Kind::SameLines)));
         let Some(ours) = a.version(b.loaded()?.map(|(_, version)| version))? else { return unknown() };
         let Some(theirs) = b.version(Some(&ours))? else { return unknown() };
-        let modes = [a.work.mode(&a.file)?, b.work.mode(&b.file)?];
+        let modes = [a.mode()?, b.mode()?];
         let is_one_path = a.file.path == b.file.path;
         if ours == theirs && (*ours == Version::Absent || (is_one_path && modes[0] == modes[1])) {
             return Ok(None);

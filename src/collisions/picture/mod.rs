@@ -2,87 +2,91 @@
 //!
 //! Only sides that change one file are merged, and only in that file, so the cost follows how much they overlap.
 
+mod asked;
 mod duplicates;
+mod found;
+mod landed;
 mod merges;
 mod names;
 mod paths;
 mod received;
 pub mod sides;
+mod submodules;
 pub mod work;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 
 use analysis::collision::Verdict;
 use analysis::picture::{Kind, Meeting, Pair, Picture};
+use analysis::text::count;
 use anyhow::Result;
 
+pub use self::asked::ask_for;
+use self::found::Found;
 use self::merges::Ancestry;
-use self::names::Names;
 use self::paths::Paths;
 use self::work::Work;
 use super::evidence::generated;
 use crate::base::faults;
 use crate::workspace::Workspace;
 
-#[derive(Default)]
-struct Found {
-    /// By the places of the two sides, the lower first.
-    meetings: BTreeMap<[usize; 2], Vec<Meeting>>,
-    /// The pairs that change some file, whatever comes of it.
-    shares: BTreeSet<[usize; 2]>,
-}
-
-impl Found {
-    fn add(&mut self, sides: [usize; 2], meeting: Meeting) {
-        let known = self.meetings.entry(sides).or_default();
-        let is_same = |it: &Meeting| {
-            it.path == meeting.path && it.verdict == meeting.verdict && it.cause == meeting.cause
-        };
-        if !known.iter().any(is_same) {
-            known.push(meeting);
-        }
-    }
-
-    /// A conflict of paths, between two sides in either order.
-    fn add_unordered(&mut self, mut sides: [(usize, &String); 2], kind: Kind) {
-        sides.sort();
-        let [(a, path), (b, other)] = sides;
-        let other_path = (other != path).then(|| other.clone());
-        self.add([a, b], Meeting { other_path, ..Meeting::new(path, Verdict::Conflict, kind) });
-    }
-}
+/// Merges, names and duplicates each read every changed file, and unpacking it takes longer than most of what they do.
+const KEPT_BYTES: usize = 32 << 20;
 
 /// The picture, and the place in it of the side called `name`. A branch that is asked for is a side however old it is.
 pub fn around(workspace: &Workspace, name: Option<&str>) -> Result<(Picture, Option<usize>)> {
     let mut works = sides::gather(workspace)?;
-    let only = name.map(|name| sides::ask_for(workspace, &mut works, name)).transpose()?;
+    let only = name.map(|name| ask_for(workspace, &mut works, name)).transpose()?;
     Ok((of_works(workspace, &works)?, only))
 }
 
 /// The repository's branches must have been surveyed.
 pub fn of_works(workspace: &Workspace, works: &[Work]) -> Result<Picture> {
-    let (ancestry, mut found) = (Ancestry::new(workspace), Found::default());
+    let (ancestry, mut found) = (Ancestry::new(workspace), Found::among(works.len()));
+    workspace.repo.keep_blobs(KEPT_BYTES);
     Paths::of(workspace, works)?.compare(&ancestry, &mut found)?;
-    Names { workspace, works, ancestry: &ancestry }.compare(&mut found).unwrap_or_else(faults::fault);
+    submodules::compare(workspace, works, &ancestry, &mut found).unwrap_or_else(faults::fault);
+    names::compare_all(workspace, works, &ancestry, &mut found).unwrap_or_else(faults::fault);
 
-    let duplicates = duplicates::among(workspace, works, &ancestry, &found.shares);
-    duplicates.iter().for_each(|sides| _ = found.meetings.entry(*sides).or_default());
+    let mut duplicates = duplicates::among(workspace, works, &ancestry, &found);
+    let mut meetings = std::mem::take(&mut found.meetings);
+    duplicates.keys().for_each(|sides| _ = meetings.entry(*sides).or_default());
 
     let mut kinds = HashMap::new();
-    for file in found.meetings.values_mut().flatten().filter(|file| file.kind != Kind::Symbol) {
+    for file in meetings.values_mut().flatten().filter(|file| file.kind != Kind::Symbol) {
         if !kinds.contains_key(&file.path) {
             kinds.insert(file.path.clone(), generated(workspace, &file.path)?);
         }
         file.generated = kinds[&file.path];
     }
     let pair = |(sides, mut files): (_, Vec<Meeting>)| {
-        files.sort_by_cached_key(|file| {
-            (std::cmp::Reverse(file.verdict), file.generated.is_some(), file.path.clone())
+        files.sort_by_cached_key(|it| {
+            (Reverse(it.verdict), it.generated.is_some(), it.path.clone(), it.cause.clone())
         });
-        Pair { sides, files, duplicate: duplicates.contains(&sides) }
+        files.dedup_by(|a, b| (a.verdict, &a.path, &a.cause) == (b.verdict, &b.path, &b.cause));
+        let common = duplicates.remove(&sides);
+        let others = common.iter().flatten().filter(|path| files.iter().all(|file| file.path != **path));
+        let alike = others.map(|path| Meeting::new(path, Verdict::Clean, Kind::SameLines)).collect();
+        Pair { sides, files, duplicate: common.is_some(), alike, is_cut: found.tally(sides).is_cut }
     };
     Ok(Picture {
         sides: works.iter().map(|work| work.side.clone()).collect(),
-        pairs: found.meetings.into_iter().map(pair).collect(),
+        pairs: meetings.into_iter().map(pair).collect(),
     })
+}
+
+/// A sentence on the branches that are too old to have been looked at, if there are any.
+pub fn left_out(workspace: &Workspace) -> Result<Option<String>> {
+    let Workspace { room, lines, settings, .. } = workspace;
+    let (recent, old): (Vec<_>, Vec<_>) =
+        room.branches(&workspace.repo_id())?.into_iter().partition(|it| it.ts >= settings.horizon());
+    let mut names = BTreeSet::from_iter(
+        old.iter().filter(|it| !lines.ignores_branch(&it.branch)).map(|it| it.branch.short()),
+    );
+    let others = recent.iter().map(|it| &it.branch).chain(lines.all()?.iter().map(|line| &line.branch));
+    others.for_each(|branch| _ = names.remove(branch.short()));
+    let branches = if names.len() == 1 { "1 branch".to_owned() } else { format!("{} branches", names.len()) };
+    let days = count(settings.memory_days as usize, "day");
+    Ok((!names.is_empty()).then(|| format!("This leaves out {branches} with no commit in {days}. AGENTMASH_MEMORY_DAYS sets how far to look back.")))
 }

@@ -8,7 +8,7 @@ use analysis::path::{covers, folder};
 use analysis::picture::{Kind, Meeting};
 use anyhow::{Context, Result};
 
-use super::Found;
+use super::found::Found;
 use super::merges::{Ancestry, Entry, Merges};
 use super::work::{File, State, Work};
 use crate::base::faults;
@@ -99,8 +99,8 @@ impl<'a> Paths<'a> {
         for (at, entry) in entries.iter().enumerate() {
             for other in entries[at + 1..].iter().chain(trunk.as_ref().filter(|_| behind[at])) {
                 let [a, b] = if entry.at < other.at { [entry, other] } else { [other, entry] };
-                if a.at != b.at {
-                    found.shares.insert([a.at, b.at]);
+                let worst = if a.is_blind || b.is_blind { Verdict::Unknown } else { Verdict::Conflict };
+                if a.at != b.at && found.share([a.at, b.at], worst) {
                     merges.meet(a, b)?.into_iter().for_each(|meeting| found.add([a.at, b.at], meeting));
                 }
             }

@@ -23,7 +23,7 @@ pub fn add(finder: &Finder<'_>, works: &mut Vec<Work>) -> Result<()> {
     let mut trees = BTreeMap::<(Option<CheckoutId>, Option<String>), (Author, Vec<File>)>::new();
     for path in workspace.room.received_files()?.iter().filter(|path| is_plain(path)) {
         for reported in by_tree(&workspace.room.received_for(path)?) {
-            let Some(file) = file_of(workspace, &reported)? else { continue };
+            let Some(file) = file_of(finder, &reported)? else { continue };
             let tree = (reported.newest.checkout_id.clone(), reported.newest.branch.clone());
             trees.entry(tree).or_insert_with(|| (Author::of(reported.edit, None), Vec::new())).1.push(file);
         }
@@ -42,7 +42,16 @@ pub fn add(finder: &Finder<'_>, works: &mut Vec<Work>) -> Result<()> {
             ..Side::default()
         };
         let repo = workspace.repo.clone();
-        let mut work = Work { side, short: branch, repo, tip: None, fork: None, top: None, files };
+        let mut work = Work {
+            side,
+            short: branch,
+            repo,
+            tip: None,
+            fork: None,
+            top: None,
+            files,
+            submodules: Vec::new(),
+        };
         let tip = work.files.iter().find_map(|file| work.tip_of(file));
         if !workspace.lines.will_meet(&workspace.repo, tip, work.short.as_deref())? {
             continue;
@@ -68,8 +77,8 @@ pub fn add(finder: &Finder<'_>, works: &mut Vec<Work>) -> Result<()> {
 }
 
 /// `None` for work that is undone, merged or too old.
-fn file_of(workspace: &Workspace, reported: &Reported<'_>) -> Result<Option<File>> {
-    let (Workspace { repo, settings, .. }, state) = (workspace, reported.file);
+fn file_of(finder: &Finder<'_>, reported: &Reported<'_>) -> Result<Option<File>> {
+    let (Workspace { repo, settings, .. }, state) = (finder.workspace, reported.file);
     // Without a footprint, work cannot be seen to land, so it counts only while it is fresh.
     let since = if state.footprint.is_some() { settings.horizon() } else { settings.window_start() };
     if reported.edit.ts < since
@@ -81,7 +90,7 @@ fn file_of(workspace: &Workspace, reported: &Reported<'_>) -> Result<Option<File
     let against =
         reported.bases().iter().take(3).find_map(|base| Some((fetched(&base.commit)?, base.shape.clone())));
     let fork: Option<ObjectId> =
-        against.as_ref().map_or(Ok(None), |(commit, _)| workspace.lines.fork(repo, *commit))?;
+        against.as_ref().map_or(Ok(None), |(commit, _)| finder.fork(repo, *commit))?;
     let footprint = state.footprint.clone().unwrap_or_default();
     let report = Report {
         against: against.filter(|_| !reported.has_uncommitted_move()),

@@ -1,30 +1,24 @@
 //! Finding every side: checkouts, branches, other machines' work and trunk, each piece of work once.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use analysis::collision::forecast::contains;
 use analysis::collision::{Author, Place};
-use analysis::content::Version;
 use analysis::fingerprint::Fingerprint;
 use analysis::picture::{Side, naming};
 use analysis::presence::Presence;
 use analysis::record::{AuthorKind, Record};
-use analysis::text::{listed, quote};
 use anyhow::{Context, Result};
 use githook::{Branch, Checkout, ObjectId, Repo};
 
 use super::received;
 use super::work::{File, State, Work};
-use crate::base::failure::failure;
 use crate::base::{clock, faults};
 use crate::collisions::evidence::{author_of_commit, moved_uncommitted};
 use crate::workspace::{Workspace, is_ours, neighbours};
 
 /// The most missing files of one checkout that are looked for at other paths.
 const MAX_MOVES: usize = 64;
-/// The most of trunk's versions of a file that are searched for work which it has taken in.
-const MAX_REVISIONS: usize = 100;
 
 /// Those on this machine come first, and trunk last. One that cannot be read is logged and left out.
 pub fn gather(workspace: &Workspace) -> Result<Vec<Work>> {
@@ -40,9 +34,10 @@ pub fn gather(workspace: &Workspace) -> Result<Vec<Work>> {
     received::add(&finder, &mut works).unwrap_or_else(faults::fault);
     for work in &mut works {
         work.files.retain(|file| !workspace.settings.ignore.has_path(&file.path));
-        work.side.files = work.files.len();
+        work.submodules.retain(|change| !workspace.settings.ignore.has_path(&change.path));
+        work.side.files = work.files.len() + work.submodules.len();
     }
-    works.retain(|work| !work.files.is_empty());
+    works.retain(|work| work.side.files > 0);
     works.extend(finder.of_trunk()?);
 
     let (mut sides, shorts): (Vec<Side>, Vec<_>) =
@@ -55,52 +50,48 @@ pub fn gather(workspace: &Workspace) -> Result<Vec<Work>> {
     Ok(works)
 }
 
-/// The place among `works` of the side that is meant by `name`. A branch that is too old or merged to be one is added.
-pub fn ask_for(workspace: &Workspace, works: &mut Vec<Work>, name: &str) -> Result<usize> {
-    let mut found = naming::find(works.iter().map(|work| &work.side), name);
-    // Nobody asks for their own work by a name that a teammate's has too.
-    let is_shared = found.len() > 1;
-    found.retain(|at| !(is_shared && works[*at].side.is_ours));
-    let names: Vec<&String> = found.iter().map(|at| &works[*at].side.name).collect();
-    match found[..] {
-        [] => (),
-        [at] => return Ok(at),
-        _ => {
-            return Err(failure(
-                format!("{} could mean {}", quote(name, 200), listed(&names, 8, 200)),
-                "Give one of those names.",
-            ));
-        }
-    }
-    let branches = workspace.repo.branches()?;
-    let named = |spelt: fn(&Branch) -> &str| branches.iter().find(|branch| spelt(branch) == name);
-    let asked = Vec::from_iter(named(Branch::label).or(named(Branch::short)));
-    let Some(mut work) = Finder::new(workspace)?.of_branches(&asked)?.pop() else {
-        return Err(failure(
-            format!("no side is called {}", quote(name, 200)),
-            "`agentmash conflicts --json` lists them all.",
-        ));
-    };
-    (work.side.name, work.side.files) = (name.to_owned(), work.files.len());
-    // Trunk stays last, and sides on other machines stay after those whose text is here.
-    works.insert(0, work);
-    Ok(0)
-}
-
 pub(super) struct Finder<'a> {
     pub workspace: &'a Workspace,
     /// The newest edit of each session on each branch of each checkout, newest first.
     edits: Vec<Record>,
     /// The refs that the survey has found unmerged work on.
-    unmerged: HashSet<String>,
+    pub unmerged: HashSet<String>,
+    /// The recent branches at each commit, without their remotes.
+    tips: HashMap<ObjectId, Vec<String>>,
+    /// In a repository without a trunk, the newest commit that all its work shares.
+    root: Option<ObjectId>,
 }
 
 impl<'a> Finder<'a> {
-    fn new(workspace: &'a Workspace) -> Result<Self> {
+    pub fn new(workspace: &'a Workspace) -> Result<Self> {
         let edits = workspace.room.latest_edits(workspace.settings.horizon())?;
-        let unmerged =
-            workspace.room.branch_files(&workspace.repo_id())?.into_iter().map(|(name, _)| name).collect();
-        Ok(Self { workspace, edits, unmerged })
+        let (Workspace { repo, room, lines, history, settings, .. }, repo_id) =
+            (workspace, workspace.repo_id());
+        let unmerged = room.unmerged_branches(&repo_id)?.into_iter().collect();
+        let recent = room.branches(&repo_id)?.into_iter().filter(|it| it.ts >= settings.horizon());
+        let mut tips = HashMap::<_, Vec<_>>::new();
+        recent.for_each(|it| tips.entry(it.branch.tip).or_default().push(it.branch.short().to_owned()));
+        let mut root = None;
+        if let (None, Some(mut shared)) = (lines.trunk()?, workspace.head.commit) {
+            let heads =
+                neighbours::all(workspace)?.into_iter().filter_map(|it| repo.head_of(&it).ok()?.commit);
+            for tip in BTreeSet::from_iter(tips.keys().copied().chain(heads))
+                .into_iter()
+                .filter(|tip| repo.has(*tip))
+            {
+                shared = history.merge_base(shared, repo, tip)?.unwrap_or(shared);
+            }
+            root = Some(shared);
+        }
+        Ok(Self { workspace, edits, unmerged, tips, root })
+    }
+
+    /// Where the work at a commit of `repo` begins.
+    pub fn fork(&self, repo: &Repo, tip: ObjectId) -> Result<Option<ObjectId>> {
+        match self.root {
+            Some(root) => self.workspace.history.merge_base(root, repo, tip),
+            None => self.workspace.lines.fork(repo, tip),
+        }
     }
 
     /// The agent that last worked where `is_there` says, since it knows the task. Else whoever last reported there.
@@ -118,12 +109,23 @@ impl<'a> Finder<'a> {
         self.workspace.lines.will_meet(repo, tip, short)
     }
 
-    /// The side that the commits after `fork` make, named for the first of them, which says what the branch is for.
-    fn of_commits(&self, repo: &Repo, fork: Option<ObjectId>, tip: ObjectId) -> Result<Side> {
+    /// The side that the commits after `fork` make. The first that is not of a branch which it is built on says what it is for.
+    fn of_commits(
+        &self,
+        repo: &Repo,
+        (fork, tip): (Option<ObjectId>, ObjectId),
+        short: Option<&str>,
+    ) -> Result<Side> {
         let mut commits = repo.commits_between(fork.as_slice(), tip)?;
+        let is_anothers = |commit: &ObjectId| {
+            *commit != tip
+                && self.tips.get(commit).is_some_and(|all| all.iter().all(|it| Some(&**it) != short))
+        };
+        let own = commits.iter().take_while(|(commit, _)| !is_anothers(commit));
+        let first = own.filter(|(_, parents)| parents.len() < 2).last().map(|(commit, _)| *commit);
         commits.retain(|(_, parents)| parents.len() < 2);
         let mut author = author_of_commit(&self.workspace.recorder, repo.commit(tip)?)?;
-        if let Some((first, _)) = commits.last() {
+        if let Some(first) = first.as_ref().or(commits.last().map(|(commit, _)| commit)) {
             author.hint = Some(repo.commit(*first)?.subject);
         }
         Ok(Side { author, commits: commits.len(), ..Side::default() })
@@ -136,7 +138,16 @@ impl<'a> Finder<'a> {
         let side =
             Side { branch: Some(trunk.label().to_owned()), place: Place::Trunk, author, ..Side::default() };
         let (short, tip) = (Some(trunk.short().to_owned()), Some(trunk.tip));
-        Ok(Some(Work { side, short, repo: repo.clone(), tip, fork: None, top: None, files: Vec::new() }))
+        Ok(Some(Work {
+            side,
+            short,
+            repo: repo.clone(),
+            tip,
+            fork: None,
+            top: None,
+            files: Vec::new(),
+            submodules: Vec::new(),
+        }))
     }
 
     fn of_checkout(&self, checkout: Checkout) -> Result<Option<Work>> {
@@ -151,14 +162,14 @@ impl<'a> Finder<'a> {
         if !is_ours && !self.counts(&repo, tip, short.as_deref())? {
             return Ok(None);
         }
-        let fork = tip.map_or(Ok(None), |tip| workspace.lines.fork(&repo, tip))?;
+        let fork = tip.map_or(Ok(None), |tip| self.fork(&repo, tip))?;
         let fork = fork.or(tip.filter(|_| workspace.lines.trunk_tip().is_ok_and(|trunk| trunk.is_none())));
         if tip.is_some() && fork.is_none() {
             // It has no history in common with trunk, as far as this clone reaches.
             return Ok(None);
         }
         let mut side = match tip.filter(|tip| Some(*tip) != fork) {
-            Some(tip) => self.of_commits(&repo, fork, tip)?,
+            Some(tip) => self.of_commits(&repo, (fork, tip), short.as_deref())?,
             None => {
                 let developer = repo.user_email().unwrap_or_else(|| workspace.recorder.developer());
                 Side { author: Author::unknown(developer, 0), ..Side::default() }
@@ -171,8 +182,13 @@ impl<'a> Finder<'a> {
             .filter(|tip| Some(*tip) != fork)
             .map_or(Ok(Vec::new()), |tip| repo.changes_between(&[(fork, tip)]))?;
         let files = changes.into_iter().flatten().map(File::committed).collect();
-        let mut work = Work { side, short, repo, tip, fork, top: Some(checkout.top.clone()), files };
-        let has_landed = !work.files.is_empty() && self.has_landed(&work)?;
+        let submodules = tip.map_or(Ok(Vec::new()), |tip| repo.submodules_between(fork, tip))?;
+        let mut work =
+            Work { side, short, repo, tip, fork, top: Some(checkout.top.clone()), files, submodules };
+        let has_landed = self.root.is_none()
+            && !(work.files.is_empty() && work.submodules.is_empty())
+            && self.has_landed(&work)?
+            && !self.has_work_without_lines(&work)?;
 
         // While git is merging other people's lines into the files, only what is committed is this checkout's.
         let is_merging = checkout.is_rebasing() || checkout.merge_head().is_some();
@@ -190,52 +206,12 @@ impl<'a> Finder<'a> {
         Ok((is_open && (is_ours || work.side.author.ts >= workspace.settings.horizon())).then_some(work))
     }
 
-    /// Whether trunk has all that a checkout has committed, as after a squash.
-    fn has_landed(&self, work: &Work) -> Result<bool> {
-        let Workspace { room, lines, .. } = self.workspace;
-        if let Some(short) = work.short.as_deref()
-            && let Some(surveyed) = room.branch(&self.workspace.repo_id(), &Branch::local_ref(short))?
-            && Some(surveyed.branch.tip) == work.tip
-            && surveyed.ts >= self.workspace.settings.horizon()
-            && !lines.is_line(short)?
-        {
-            return Ok(!self.unmerged.contains(&surveyed.branch.name));
-        }
-        for file in &work.files {
-            let now = work.content(file)?.map(|content| content.version());
-            if !self.trunk_has(work, file, |_| Ok(now.clone()))? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// Whether trunk has ever had a side's change to a file. `theirs` gives the side's version, given one of trunk's.
-    pub fn trunk_has(
-        &self,
-        work: &Work,
-        file: &File,
-        theirs: impl Fn(&Version) -> Result<Option<Version>>,
-    ) -> Result<bool> {
-        let Workspace { repo, history, lines, .. } = self.workspace;
-        let (Some(trunk), Some(fork)) = (lines.trunk_tip()?, work.fork_of(file)) else { return Ok(false) };
-        let start = work.start(file)?.version();
-        for revision in history.revisions(repo, Some(fork), trunk, &file.path)?.iter().take(MAX_REVISIONS) {
-            let version = repo.past_blob(revision.blob)?.version();
-            if theirs(&version)?.is_some_and(|theirs| contains(&version, &start, &theirs)) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     /// Gives the time of the newest change.
     fn add_uncommitted(&self, work: &mut Work, checkout: &Checkout) -> Result<i64> {
         let mut dirty = checkout.dirty(None)?;
         dirty.retain(|entry| !is_ours(&entry.path));
         let (mut written, mut missing) = (0, Vec::new());
-        let known: std::collections::HashMap<String, usize> =
-            work.files.iter().map(|it| it.path.clone()).zip(0..).collect();
+        let known: HashMap<String, usize> = work.files.iter().map(|it| it.path.clone()).zip(0..).collect();
         for entry in &dirty {
             written =
                 written.max(githook::changed_at(&checkout.top.join(&entry.path)).map_or(0, |(at, _)| at));
@@ -264,15 +240,16 @@ impl<'a> Finder<'a> {
         Ok(written.min(clock::now()))
     }
 
-    fn of_branches(&self, branches: &[&Branch]) -> Result<Vec<Work>> {
-        let Workspace { repo, lines, .. } = self.workspace;
+    pub fn of_branches(&self, branches: &[&Branch]) -> Result<Vec<Work>> {
+        let repo = &self.workspace.repo;
         let mut forked = Vec::new();
         for branch in branches {
-            forked.extend(lines.fork(repo, branch.tip)?.map(|fork| (*branch, fork)));
+            forked.extend(self.fork(repo, branch.tip)?.map(|fork| (*branch, fork)));
         }
         let spans: Vec<_> = forked.iter().map(|(branch, fork)| (Some(*fork), branch.tip)).collect();
         let work = |((branch, fork), changes): ((&Branch, ObjectId), Vec<_>)| {
-            let (side, short) = (self.of_commits(repo, Some(fork), branch.tip)?, branch.short());
+            let (side, short) =
+                (self.of_commits(repo, (Some(fork), branch.tip), Some(branch.short()))?, branch.short());
             let agent = self
                 .reporter(|edit| edit.branch.as_deref() == Some(short))?
                 .filter(|it| it.kind == AuthorKind::Agent);
@@ -289,6 +266,7 @@ impl<'a> Finder<'a> {
                 fork: Some(fork),
                 top: None,
                 files: changes.into_iter().map(File::committed).collect(),
+                submodules: repo.submodules_between(Some(fork), branch.tip)?,
             })
         };
         forked.iter().copied().zip(repo.changes_between(&spans)?).map(work).collect()
@@ -298,7 +276,19 @@ impl<'a> Finder<'a> {
     fn add_branches(&self, works: &mut Vec<Work>) -> Result<()> {
         let Workspace { repo, room, lines, history, settings, .. } = self.workspace;
         let mut surveyed = room.branches(&self.workspace.repo_id())?;
-        surveyed.retain(|it| it.ts >= settings.horizon() && self.unmerged.contains(&it.branch.name));
+        surveyed.retain(|it| it.ts >= settings.horizon());
+        let is_listed = |branch: &Branch| self.unmerged.contains(&branch.name);
+        let unlisted = Vec::from_iter(surveyed.iter().map(|it| &it.branch).filter(|it| !is_listed(it)));
+        let mut others = HashSet::new();
+        for work in self.of_branches(&unlisted)? {
+            others.extend(
+                work.side
+                    .branch
+                    .clone()
+                    .filter(|_| self.has_work_without_lines(&work).map_err(faults::fault) == Ok(true)),
+            );
+        }
+        surveyed.retain(|it| is_listed(&it.branch) || others.contains(it.branch.label()));
         surveyed.sort_by(|a, b| {
             (a.branch.is_remote(), b.ts, &a.branch.name).cmp(&(b.branch.is_remote(), a.ts, &b.branch.name))
         });

@@ -23,6 +23,8 @@ pub struct Work {
     /// The working tree that has its uncommitted files.
     pub top: Option<PathBuf>,
     pub files: Vec<File>,
+    /// What its commits do to submodules.
+    pub submodules: Vec<Changed>,
 }
 
 #[derive(Debug, Clone)]

@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::{RepoArg, style, warn};
 use crate::collisions::show::show;
+use crate::services::survey::Reach;
 use crate::services::trouble::Caveats;
 use crate::store::stand_in::StandIn;
 use crate::workspace::inside;
@@ -26,7 +27,7 @@ pub struct Args {
 
 pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let _stand_in = StandIn::if_needed(&repo_arg.checkout()?)?;
-    let (shown, caveats) = repo_arg.look(|workspace| {
+    let (shown, caveats) = repo_arg.look_within(Reach::Sides, |workspace| {
         let (checkout, dir) = (workspace.checkout(), repo_arg.dir()?);
         let paths: Vec<String> =
             args.paths.iter().map(|path| inside(checkout, &dir, path)).collect::<Result<_>>()?;

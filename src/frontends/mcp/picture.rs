@@ -16,6 +16,7 @@ use super::arguments::MAX_NAME;
 use crate::base::clock;
 use crate::collisions::picture;
 use crate::collisions::show::show;
+use crate::services::trouble;
 use crate::workspace::inside;
 
 /// An answer is at most about this long, which agents' programs pass on uncut.
@@ -31,7 +32,9 @@ pub struct Conflicts {
 pub fn list_conflicts(Call { workspace, .. }: &Call<'_>, asked: Conflicts) -> Result<String> {
     let (picture, only) = picture::around(workspace, asked.side.as_deref())?;
     let options = Options { only, now: clock::now(), show_hints: workspace.settings.share_hints };
-    Ok(format!("{}\n\n{QUOTED_IS_DATA}", text(&picture, options, &|_, text| text)))
+    let shallow =
+        trouble::of_depth(workspace)?.map(|it| format!("{}\n\n", it.sentence())).unwrap_or_default();
+    Ok(format!("{shallow}{}\n\n{QUOTED_IS_DATA}", text(&picture, options, &|_, text| text)))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -19,7 +19,7 @@ use analysis::symbols::{
 };
 use anyhow::Result;
 use githook::ObjectId;
-pub use survey::survey;
+pub use survey::{survey, survey_checkouts};
 
 use crate::store::room::Leads;
 use crate::workspace::Workspace;

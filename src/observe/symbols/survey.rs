@@ -19,6 +19,15 @@ use crate::workspace::{Workspace, neighbours};
 pub(super) const MAX_FILES: usize = 1000;
 
 pub fn survey(workspace: &Workspace) -> Result<()> {
+    [ranges::survey(workspace), ranges::answer_hooks(workspace)]
+        .into_iter()
+        .filter_map(Result::err)
+        .for_each(faults::fault);
+    survey_checkouts(workspace)
+}
+
+/// The same without the branches and trunk, whose index serves only questions about one file.
+pub fn survey_checkouts(workspace: &Workspace) -> Result<()> {
     let began = clock::now();
     let mut survey = Survey { workspace, index: Index::default(), ranges: HashSet::new(), dirty: Vec::new() };
     let mut groups = neighbours::by_repository(workspace)?;
@@ -33,8 +42,7 @@ pub fn survey(workspace: &Workspace) -> Result<()> {
             visit().with_context(passed_over).unwrap_or_else(faults::fault);
         }
     }
-    let sources =
-        [ranges::survey(workspace), ranges::answer_hooks(workspace), survey.arrivals(), survey.received()];
+    let sources = [survey.arrivals(), survey.received()];
     sources.into_iter().filter_map(Result::err).for_each(faults::fault);
     let Survey { mut index, dirty, .. } = survey;
     aliases::add(workspace, &dirty, &mut index).unwrap_or_else(faults::fault);

@@ -20,6 +20,8 @@ pub enum Reach {
     Checkout,
     /// At a prompt: the other checkouts and clones too.
     Repository,
+    /// For the picture of all sides: every step but the index of branches' names, which it does not read.
+    Sides,
     /// At a session's start and for a command of ours: every step, whether or not it seems due.
     Everything,
 }
@@ -32,14 +34,18 @@ pub fn run(workspace: &Workspace, reported: Option<commits::Reported>) -> Result
 /// The steps that are due. A failed one does not keep the others from running.
 pub fn within(workspace: &Workspace, reach: Reach, reported: Option<commits::Reported>) -> Result<()> {
     let moves = Moves::of(workspace)?;
-    let still_since = moves.still_since.filter(|_| reach < Reach::Everything);
+    let still_since = moves.still_since.filter(|_| reach < Reach::Sides);
     let survey_names = || {
         // An edit that is listed in the room has put its own names in the index.
         let has_changed = |since| workspace.room.has_unlisted_changes(&workspace.id, since);
         let is_due = reach > Reach::Checkout
             || workspace.outlines.wants_survey.get()
             || still_since.map_or(Ok(true), has_changed)?;
-        if is_due { symbols::survey(workspace) } else { Ok(()) }
+        match reach {
+            Reach::Sides => symbols::survey_checkouts(workspace),
+            _ if is_due => symbols::survey(workspace),
+            _ => Ok(()),
+        }
     };
     let steps = [
         observe::checkout(workspace, reported),
@@ -62,7 +68,8 @@ pub fn within(workspace: &Workspace, reach: Reach, reported: Option<commits::Rep
     let mut failures = steps.into_iter().filter_map(Result::err);
     let first = failures.next();
     failures.for_each(faults::fault);
-    first.map_or_else(|| moves.note(workspace), Err)
+    // What has moved stays due for as long as a step has yet to see it.
+    first.map_or_else(|| if reach == Reach::Sides { Ok(()) } else { moves.note(workspace) }, Err)
 }
 
 fn prune(workspace: &Workspace) -> Result<()> {

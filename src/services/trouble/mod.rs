@@ -26,6 +26,26 @@ pub fn of_trunk(workspace: &Workspace) -> Option<Trouble> {
     })
 }
 
+/// That a shallow clone has too little history to set its branches against each other.
+pub fn of_depth(workspace: &Workspace) -> Result<Option<Trouble>> {
+    let Workspace { repo, room, lines, settings, head, .. } = workspace;
+    if !repo.checkout.is_shallow() {
+        return Ok(None);
+    }
+    let branches = room.branches(&workspace.repo_id())?;
+    let recent =
+        branches.iter().filter(|it| it.ts >= settings.horizon() && !lines.ignores_branch(&it.branch));
+    let mut is_cut = lines.trunk()?.is_none();
+    for tip in recent.map(|it| it.branch.tip).chain(head.commit) {
+        is_cut = is_cut || lines.fork(repo, tip)?.is_none();
+    }
+    let trouble = Trouble::new(
+        "This clone is too shallow to show where some work left trunk, so that work is not compared.",
+        "Run `git fetch --unshallow`, or in GitHub Actions check out with `fetch-depth: 0`.",
+    );
+    Ok(is_cut.then(|| trouble.blinding()))
+}
+
 /// That the room has started afresh, if that was since `since`.
 pub fn of_fresh_start(room: &Room, since: i64) -> Result<Option<Trouble>> {
     let Some(start) = room.fresh_start()?.filter(|start| start.ts >= since) else { return Ok(None) };

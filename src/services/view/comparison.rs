@@ -26,6 +26,7 @@ pub fn of(workspace: &Workspace, asked: [&Side; 2], meeting: &Meeting) -> Result
         work.files.retain(|file| {
             paths.contains(&file.path) || file.was.as_ref().is_some_and(|was| paths.contains(was))
         });
+        work.submodules.retain(|change| paths.contains(&change.path));
         // Both are shown from where they part, whichever checkout the view was started in.
         work.side.is_ours = false;
     }

@@ -122,7 +122,13 @@ impl Local {
                 let about = About {
                     label: analysis::view::name(&workspace.label()),
                     join_link: None,
-                    warnings: warnings.into_iter().flatten().collect(),
+                    warnings: known
+                        .survey
+                        .unseen
+                        .iter()
+                        .cloned()
+                        .chain(warnings.into_iter().flatten())
+                        .collect(),
                     diffs: None,
                 };
                 super::snapshot(&about, &survey::snapshot(&workspace, &known.survey)?)

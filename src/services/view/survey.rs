@@ -5,13 +5,16 @@ use std::time::{Duration, Instant};
 
 use analysis::picture::Picture;
 use analysis::record::Record;
+use analysis::text::printable;
 use analysis::view::{self, Facts, Glimpse, Sight, Snapshot};
 use anyhow::Result;
 
-use crate::base::clock;
+use crate::base::trouble::Trouble;
+use crate::base::{clock, faults};
 use crate::collisions::contests::OnDisk;
 use crate::collisions::picture;
 use crate::observe::unmerged;
+use crate::services::trouble;
 use crate::team::claims;
 use crate::workspace::Workspace;
 
@@ -30,6 +33,8 @@ pub struct Survey {
     /// Only of the picture's files that have a resolution, to tell whether it still holds.
     on_disk: OnDisk,
     glimpses: Vec<Glimpse>,
+    /// Why some work may be missing from the picture.
+    pub unseen: Vec<String>,
 }
 
 /// `workspace` has just been surveyed.
@@ -46,7 +51,11 @@ pub fn survey(workspace: &Workspace) -> Result<Survey> {
         true => OnDisk::default(),
         false => OnDisk::gather_in(workspace, &|path| resolved.contains(path))?,
     };
-    Ok(Survey { picture: Some(picture), on_disk, glimpses: glimpses(workspace)? })
+    let (glimpses, shallow) = (glimpses(workspace)?, trouble::of_depth(workspace)?);
+    let unseen =
+        shallow.into_iter().chain(faults::take().into_iter().map(|message| Trouble::of_fault(&message)));
+    let unseen = unseen.map(|trouble| printable(&trouble.sentence())).collect();
+    Ok(Survey { picture: Some(picture), on_disk, glimpses, unseen })
 }
 
 fn glimpses(workspace: &Workspace) -> Result<Vec<Glimpse>> {

@@ -44,7 +44,7 @@ pub fn start(home: &Home, top: &Path, job: &Job) -> Result<()> {
     match job {
         Job::Survey(Reach::Checkout) => args.push("compare".into()),
         Job::Survey(Reach::Repository) => args.push("look-around".into()),
-        Job::Survey(Reach::Everything) => args.push("survey".into()),
+        Job::Survey(Reach::Sides | Reach::Everything) => args.push("survey".into()),
         Job::Tidy => args.push("tidy".into()),
         Job::Commit(Reported { commit, branch, session }) => {
             args.extend(["commit".into(), commit.to_string().into()]);

@@ -2,6 +2,8 @@
 
 mod against_git;
 mod forms;
+mod names;
+mod repositories;
 mod server;
 mod show;
 mod sides;

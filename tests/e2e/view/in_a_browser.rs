@@ -149,12 +149,13 @@ fn one_persons_agents_are_told_apart_and_a_conflict_opens_by_keyboard_and_stays_
     page.act(json!(["press", "Space"]));
     page.act(json!(["misses", ".half", "user.removed"]));
 
-    // The same change merges, so the pair has no file to open.
+    // The same change merges, and opens all the same.
     for branch in ["stock", "stock-again"] {
         team.in_worktree(branch, "seq 1 20 | sed 's/.*/export const shelf& = countStock(&);/' >src/stock.ts");
     }
     page.act(json!(["click", ".chip", "Largely the same change"]));
-    page.sees(".pair:focus:has-text('stock-again') .verdict", "Largely the same change");
+    page.sees(".pair:focus-within:has-text('stock-again') .verdict", "Largely the same change");
+    page.sees(".half:has-text('stock-again') .row", "countStock(20)");
     page.assert_accessible("duplicate");
     page.assert_well_behaved();
 }
@@ -246,7 +247,7 @@ fn a_crowded_room_makes_a_bounded_page_that_changes_only_where_it_must() {
     world.status(&shop);
     let began = now();
     let record = |n: i64| {
-        edit(&format!("dev{:02}", n % 100), began - n * 30, &format!("src/{}.ts", n % 125), n % 300 + 1)
+        edit(&format!("dev{:02}", n % 100), began - n * 30, &format!("src/{}.ts", n % 997), n % 300 + 1)
     };
     receive(&world, (0..100_000).rev().map(record));
     let (_view, mut page) = open_view(&world, &shop);

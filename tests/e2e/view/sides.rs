@@ -91,6 +91,24 @@ fn changed(half: &Value) -> Vec<String> {
     rows.filter(|row| row["sign"] != "same").map(words).collect()
 }
 
+#[test]
+fn a_side_that_cannot_be_read_is_said_to_be_missing_until_it_can() {
+    let team = Team::new();
+    team.carol_pushes("topic", &commit_line(5, "hers"));
+    team.in_worktree("broken", &set_line(5, "mine"));
+    team.sh("mv .git/worktrees/broken/index ../index && echo damaged >.git/worktrees/broken/index");
+    team.world.expects_fault("index file");
+    let page = Page::local(&team.world, &team.shop);
+    let warnings =
+        || page.api.get(&format!("{}?part=snapshot", page.path)).is(200)["about"]["warnings"].to_string();
+    eventually("a warning", || {
+        warnings().contains("passed over the checkout") && warnings().contains("broken")
+    });
+    team.sh("mv ../index .git/worktrees/broken/index");
+    page.comes_to_show(&["broken topic notes.txt conflict"]);
+    eventually("no warning", || warnings() == "[]");
+}
+
 const GROW_TRUNK: &str = "seq 1 10 | cat - notes.txt >new && mv new notes.txt && git commit -qam Grow";
 
 #[test]

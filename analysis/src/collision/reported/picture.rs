@@ -73,7 +73,7 @@ impl<'a> Log<'a> {
         naming::name(&mut sides, &shorts);
         Picture {
             sides,
-            pairs: pairs.into_iter().map(|(sides, files)| Pair { sides, files, duplicate: false }).collect(),
+            pairs: pairs.into_iter().map(|(sides, files)| Pair { sides, files, ..Pair::default() }).collect(),
         }
     }
 

@@ -39,6 +39,7 @@ struct WirePair<'a> {
     b: &'a str,
     duplicate: bool,
     files: Vec<WireFile<'a>>,
+    truncated: bool,
 }
 
 #[derive(Serialize)]
@@ -69,7 +70,13 @@ pub fn answer<'a>(picture: &'a Picture, only: Option<usize>, caveats: &'a Caveat
     let (name, steps) = (|at: usize| picture.sides[at].name.as_str(), order(picture));
     let pair = |pair: &'a Pair| {
         let [a, b] = pair.sides.map(name);
-        WirePair { a, b, duplicate: pair.duplicate, files: pair.files.iter().map(file).collect() }
+        WirePair {
+            a,
+            b,
+            duplicate: pair.duplicate,
+            files: pair.files.iter().map(file).collect(),
+            truncated: pair.is_cut,
+        }
     };
     let rebases = steps.iter().filter(|step| step.must_rebase()).map(|step| {
         let file = |(path, others): (&str, Vec<usize>)| RebasedFile {

@@ -12,7 +12,8 @@ use super::check::verdict_status;
 use super::{RepoArg, print_json, print_lines, style};
 use crate::base::clock;
 use crate::collisions::picture;
-use crate::services::trouble::Caveats;
+use crate::services::survey::Reach;
+use crate::services::trouble::{self, Caveats};
 use crate::store::stand_in::StandIn;
 
 /// Show which branches and checkouts conflict with each other, and in what order to merge them
@@ -34,11 +35,12 @@ pub struct Args {
 
 pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     let _stand_in = StandIn::if_needed(&repo_arg.checkout()?)?;
-    let (workspace, (picture, only)) = repo_arg.look(|workspace| {
+    let (workspace, (picture, only)) = repo_arg.look_within(Reach::Sides, |workspace| {
         let drawn = picture::around(&workspace, args.side.as_deref())?;
         workspace.room.require_in_place().map(|()| (workspace, drawn))
     })?;
-    let caveats = Caveats::of(&workspace)?;
+    let mut caveats = Caveats::of(&workspace)?;
+    caveats.unseen.extend(trouble::of_depth(&workspace)?);
     let options = Options { only, now: clock::now(), show_hints: workspace.settings.share_hints };
     let paint = |tone, text| match tone {
         Tone::Title => style::strong(text),
@@ -55,6 +57,9 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
     } else {
         print_lines(out, caveats.sentences().map(|sentence| format!("{}\n", style::caution(sentence))))?;
         writeln!(out, "{}", text(&picture, options, &paint))?;
+        if let Some(note) = picture::left_out(&workspace)?.filter(|_| only.is_none()) {
+            writeln!(out, "\n{}", style::faint(note))?;
+        }
         if !picture.pairs.is_empty() {
             let more = "`agentmash show SIDE PATH` prints a side's change, and `--json` has everything.";
             writeln!(out, "\n{}", style::faint(more))?;
