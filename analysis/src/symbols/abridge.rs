@@ -122,6 +122,12 @@ mod tests {
     }
 
     #[test]
+    fn headings_keep_the_types_that_are_passed_on() {
+        let barrel = Content::text("export type {\n  A,\n} from './a'\nimport type {\n  B,\n} from './b'\n");
+        assert_eq!(headings("index.ts", &barrel), barrel);
+    }
+
+    #[test]
     fn a_body_with_an_unindented_string_stays() {
         let source = "def f():\n    run(\"\"\"\nx = 1\n\"\"\")\n";
         check("a.py", source, source);

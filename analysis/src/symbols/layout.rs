@@ -164,7 +164,9 @@ impl<'a> Layout<'a> {
                 continue;
             };
             let opening = self.opening(at - 1, depth);
-            let is_a_type = opening.leading_words().any(|word| is_among(OF_TYPES, word));
+            // `export type {` lists names, and declares none.
+            let is_a_type =
+                !is_a_link(opening.first) && opening.leading_words().any(|word| is_among(OF_TYPES, word));
             let has_members = || opening.leading_words().any(|word| is_among("class impl trait", word));
             if is_a_type || opening.opens_a_body(self.family) || (cut == Cut::Types && has_members()) {
                 let is_inside = |line: &&&[u8]| indent(line).is_none_or(|own| own > depth);
