@@ -247,7 +247,7 @@ fn a_crowded_room_makes_a_bounded_page_that_changes_only_where_it_must() {
     world.status(&shop);
     let began = now();
     let record = |n: i64| {
-        edit(&format!("dev{:02}", n % 100), began - n * 30, &format!("src/{}.ts", n % 997), n % 300 + 1)
+        edit(&format!("dev{:02}", n % 100), began - n * 30, &format!("src/{}.ts", n % 125), n % 300 + 1)
     };
     receive(&world, (0..100_000).rev().map(record));
     let (_view, mut page) = open_view(&world, &shop);
