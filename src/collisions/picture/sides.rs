@@ -73,8 +73,7 @@ impl<'a> Finder<'a> {
         recent.for_each(|it| tips.entry(it.branch.tip).or_default().push(it.branch.short().to_owned()));
         let mut root = None;
         if let (None, Some(mut shared)) = (lines.trunk()?, workspace.head.commit) {
-            let heads =
-                neighbours::all(workspace)?.into_iter().filter_map(|it| repo.head_of(&it).ok()?.commit);
+            let heads = neighbours::all(workspace)?.filter_map(|it| repo.head_of(&it).ok()?.commit);
             for tip in BTreeSet::from_iter(tips.keys().copied().chain(heads))
                 .into_iter()
                 .filter(|tip| repo.has(*tip))
