@@ -89,7 +89,7 @@ impl Webhook {
             match self.post(agent, body, within) {
                 Err(Undelivered { wait: Some(wait), .. }) if wait <= MAX_WAIT => {
                     let wait = wait.max(PAUSE);
-                    let _ = warn(&format!("{} asks for a wait of {} s", self.service(), wait.as_secs()));
+                    let _ = warn(format!("{} asks for a wait of {} s", self.service(), wait.as_secs()));
                     std::thread::sleep(wait);
                 }
                 outcome => return outcome,
