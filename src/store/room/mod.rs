@@ -160,7 +160,8 @@ impl Room {
         schema::migrate(&mut db, schema::MIGRATIONS)?;
         db.pragma_update(None, "journal_mode", "WAL")?;
         drop(db);
-        fs::File::open(sibling(".new"))?.sync_all()?;
+        // Windows syncs no file that is open only for reading.
+        fs::File::options().write(true).open(sibling(".new"))?.sync_all()?;
         Ok(fs::rename(sibling(".new"), path)?)
     }
 
