@@ -92,7 +92,10 @@ fn two_servers_on_postgres_act_as_one_over_tls() {
     let url = postgres.url();
     let untrusting = url.split("&sslrootcert").next().unwrap();
     let ran = world.agentmash(&world.root, &["serve", "--listen", "127.0.0.1:0", "--database", untrusting]);
-    assert!(ran.stderr.contains("certificate"), "{ran:?}");
+    assert!(
+        ran.stderr.contains("invalid peer certificate") && ran.stderr.contains("sslrootcert=FILE"),
+        "{ran:?}"
+    );
 
     // They start together, and so both try to migrate.
     let [one, other] = std::thread::scope(|scope| {

@@ -35,7 +35,8 @@ struct Link {
 impl Link {
     async fn open(target: &Target) -> Result<Self> {
         let connecting = timeout(CONNECT_WITHIN, target.config.connect(target.tls.clone()));
-        let (client, mut connection) = connecting.await.context("PostgreSQL did not answer")??;
+        let (client, mut connection) =
+            connecting.await.context("PostgreSQL did not answer")?.map_err(super::tls::explained)?;
         let (sender, notifications) = mpsc::unbounded_channel();
         tokio::spawn(async move {
             while let Some(Ok(message)) = std::future::poll_fn(|cx| connection.poll_message(cx)).await {

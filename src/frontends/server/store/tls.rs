@@ -72,6 +72,22 @@ impl Target {
     }
 }
 
+/// Adds the way out to a refused certificate, which `psql` may well accept from the same URL.
+pub fn explained(error: tokio_postgres::Error) -> anyhow::Error {
+    let error = anyhow::Error::from(error);
+    let refusal = |cause: &(dyn std::error::Error + 'static)| {
+        let inner = cause.downcast_ref::<std::io::Error>().and_then(|error| error.get_ref()?.downcast_ref());
+        matches!(inner, Some(rustls::Error::InvalidCertificate(_)))
+    };
+    if !error.chain().any(refusal) {
+        return error;
+    }
+    error.context(
+        "unlike psql, agentmash checks the certificate and the host name in every sslmode: name the certificate's \
+         authority with sslrootcert=FILE in the URL, and use a host name that the certificate has",
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
