@@ -93,7 +93,22 @@ impl Checkout {
         let inside = path.strip_prefix(&self.top).ok()?;
         let parts: Vec<&str> = inside.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
         let is_gits = parts.iter().any(|part| part.eq_ignore_ascii_case(".git"));
-        (!parts.is_empty() && !is_gits).then(|| parts.join("/"))
+        (!parts.is_empty() && !is_gits).then(|| self.composed(parts.join("/")))
+    }
+
+    /// Under `core.precomposeUnicode` git names a file by its composed spelling, whichever the file system gives.
+    fn composed(&self, name: String) -> String {
+        let composed = gix::utils::str::precompose(name.as_str().into());
+        if composed == name {
+            return name;
+        }
+        // The setting travels with a copied repository, to systems where the two spellings are two files.
+        let exists = |name: &str| self.top.join(name).symlink_metadata().is_ok();
+        let is_on = || {
+            let repo = crate::Repo::open(self.clone());
+            repo.is_ok_and(|repo| repo.gix.config_snapshot().boolean("core.precomposeUnicode") == Some(true))
+        };
+        if (exists(&composed) || !exists(&name)) && is_on() { composed.into_owned() } else { name }
     }
 
     pub fn folder_name(&self) -> String {
