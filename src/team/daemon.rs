@@ -10,8 +10,8 @@ use githook::Checkout;
 use super::diffs::Diff;
 use super::exchange::{Exchange, follow_rotation};
 use super::http::Server;
-use super::waking::{lock_name, socket_path};
-use crate::base::platform::Datagram;
+use super::waking::{MAX_MESSAGE, lock_name, socket_path};
+use crate::base::platform::{Datagram, widen};
 use crate::base::refusal::Refusal;
 use crate::base::settings::Settings;
 use crate::base::{clock, faults};
@@ -44,7 +44,9 @@ pub fn run(top: &Path, on_news: OnNews) -> Result<()> {
     let Some(workspace) = open(top)? else { return Ok(()) };
     let _ = std::fs::remove_file(socket_path(&workspace));
     let socket = Datagram::bind(socket_path(&workspace))
-        .and_then(|socket| socket.set_read_timeout(Some(TICK)).map(|()| socket))
+        .and_then(|socket| {
+            widen(&socket, MAX_MESSAGE).and(socket.set_read_timeout(Some(TICK))).map(|()| socket)
+        })
         .ok();
     let top = top.to_owned();
     let follower = std::thread::spawn(move || open(&top)?.map_or(Ok(()), |workspace| follow(&workspace)));
@@ -84,7 +86,7 @@ fn send(
     must_stop: impl Fn() -> bool,
 ) -> Result<()> {
     let lock = workspace.home.lock_file(&lock_name(&workspace.room))?;
-    let (mut diffs, mut buffer) = (Vec::new(), vec![0; 64 << 10]);
+    let (mut diffs, mut buffer) = (Vec::new(), vec![0; MAX_MESSAGE]);
     let (mut called, mut failures, mut not_before) = (clock::now(), 0, Instant::now());
     let mut connected: Option<(Link, Server)> = None;
     let (mut seen, mut looked) = (workspace.room.last_seq()?.saturating_sub(1), Instant::now());

@@ -7,12 +7,14 @@ use anyhow::{Context, Result};
 
 use super::diffs::Diff;
 use crate::base::background;
-use crate::base::platform::Datagram;
+use crate::base::platform::{Datagram, widen};
 use crate::store::room::Room;
 use crate::workspace::Workspace;
 
 /// The first argument of the sync process. It is not for people, and may change with the binary.
 pub const COMMAND: &str = "--sync";
+/// Enough for a diff of the greatest length, even if JSON escapes every character.
+pub const MAX_MESSAGE: usize = 64 << 10;
 
 pub fn socket_path(workspace: &Workspace) -> PathBuf {
     workspace.home.dir.join(format!("run/{}.sync", &workspace.room.id[..12]))
@@ -33,6 +35,9 @@ pub fn wake(workspace: &Workspace, diff: Option<&Diff>) -> Result<()> {
     }
     let message = diff.map(serde_json::to_vec).transpose()?.unwrap_or_default();
     let send = |socket: Datagram| {
+        if diff.is_some() {
+            widen(&socket, MAX_MESSAGE)?;
+        }
         socket.set_nonblocking(true).and_then(|()| socket.send_to(&message, socket_path(workspace)))
     };
     if Datagram::unbound().and_then(send).is_ok() {

@@ -1,6 +1,8 @@
 //! Everything in the binary that differs between operating systems. Both files offer the same items.
 
 #[cfg(unix)]
+mod mounts;
+#[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;

@@ -35,6 +35,24 @@ pub fn kill_group(leader: u32) {
     }
 }
 
+/// Lets a socket send a datagram of this size, and hold a few. macOS starts with room for 2,048 bytes.
+pub fn widen(socket: &Datagram, bytes: usize) -> io::Result<()> {
+    let socket = socket2::SockRef::from(socket);
+    if socket.send_buffer_size()? < bytes {
+        socket.set_send_buffer_size(bytes)?;
+    }
+    if socket.recv_buffer_size()? < 3 * bytes { socket.set_recv_buffer_size(3 * bytes) } else { Ok(()) }
+}
+
+/// The kind of file system that holds this canonical path, if other machines can share it.
+pub fn network_file_system(path: &Path) -> Option<String> {
+    #[cfg(target_os = "linux")]
+    let mounts = std::fs::read("/proc/self/mounts").ok()?;
+    #[cfg(not(target_os = "linux"))]
+    let mounts = Command::new("/sbin/mount").output().ok()?.stdout;
+    super::mounts::network_kind(&String::from_utf8_lossy(&mounts), path).map(str::to_owned)
+}
+
 pub fn parent_id() -> Option<u32> {
     Some(std::os::unix::process::parent_id())
 }
@@ -213,5 +231,19 @@ pub fn keep_little_free_memory() {
         }
         mallopt(M_MMAP_THRESHOLD, 256 << 10);
         mallopt(M_TRIM_THRESHOLD, 1 << 20);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_socket_as_narrow_as_on_macos_carries_a_large_datagram_once_widened() {
+        let ((sender, receiver), mut message) = (Datagram::pair().unwrap(), vec![1; 48_000]);
+        socket2::SockRef::from(&sender).set_send_buffer_size(2048).unwrap();
+        assert!(sender.send(&message).is_err());
+        widen(&sender, 64 << 10).and(widen(&receiver, 64 << 10)).and(sender.send(&message)).unwrap();
+        assert_eq!(receiver.recv(&mut message).unwrap(), 48_000);
     }
 }

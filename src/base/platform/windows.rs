@@ -159,6 +159,17 @@ impl Datagram {
     }
 }
 
+pub fn widen(_: &Datagram, _: usize) -> io::Result<()> {
+    Ok(())
+}
+
+/// The canonical path of a mapped drive names its share too.
+pub fn network_file_system(path: &Path) -> Option<String> {
+    use std::path::{Component, Prefix};
+    let Component::Prefix(prefix) = path.components().next()? else { return None };
+    matches!(prefix.kind(), Prefix::UNC(..) | Prefix::VerbatimUNC(..)).then(|| "a share".to_owned())
+}
+
 /// All threads share one heap here.
 pub fn give_memory_back() {}
 
