@@ -108,7 +108,7 @@ impl<'a> Work<'a> {
                 self.clear(self.survey.nearby_dirs())?;
             }
             (Way::Config, _) => {
-                if facts.registration != Registration::Complete {
+                if facts.registration != Registration::Complete || self.survey.config.is_outdated() {
                     config::register(self.survey.checkout)?;
                     self.done.push("Registered the config hook hook.agentmash.".to_owned());
                 }

@@ -1,7 +1,7 @@
 //! What git's config says about hooks, and our own section of it.
 
 use super::manager::Manager;
-use super::shim::{COMMAND, calls_client};
+use super::shim::{COMMAND, calls_client, renewed};
 use crate::{Checkout, Git, Result};
 
 const SECTION: &str = "hook.agentmash";
@@ -63,11 +63,17 @@ impl Config {
         let local = |key| self.0.iter().rfind(|entry| entry.scope == "local" && entry.key == key);
         match (local(COMMAND_KEY), local(EVENT_KEY)) {
             (None, None) => Registration::Absent,
-            (Some(command), Some(event)) if command.value == COMMAND && event.value == EVENT => {
+            (Some(command), Some(event)) if renewed(&command.value) == COMMAND && event.value == EVENT => {
                 Registration::Complete
             }
             _ => Registration::Damaged,
         }
+    }
+
+    /// Whether our config hook is as an earlier release wrote it.
+    pub fn is_outdated(&self) -> bool {
+        self.registration() == Registration::Complete
+            && self.last(COMMAND_KEY).is_some_and(|it| renewed(&it.value) != it.value)
     }
 
     /// The setting by which the user turned our config hook off.

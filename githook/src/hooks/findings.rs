@@ -5,7 +5,7 @@ use super::file::HookFile;
 use super::folder::{Folder, Local};
 use super::ledger::Deed;
 use super::manager::Manager;
-use super::shim::Shim;
+use super::shim::{Shim, renewed};
 use super::survey::Survey;
 use super::way::{self, Way};
 use super::{Finding, Report, Severity, exclude, husky, version};
@@ -123,6 +123,10 @@ impl Doctor<'_> {
                     format!("The git on PATH is {}, which ignores the config hook.", survey.version);
                 self.add("git-hook-older-git", self.broken(), message, Remedy::Install);
             }
+            Registration::Complete if survey.config.is_outdated() => {
+                let message = "The config hook is from an earlier release.".to_owned();
+                self.add("git-hook-outdated", Severity::Warn, message, Remedy::Install);
+            }
             Registration::Complete => {
                 let older = version::older_gits();
                 let gits: Vec<_> =
@@ -169,7 +173,10 @@ impl Doctor<'_> {
             let message = format!("{} is not executable, so git skips it.", culprit.path.display());
             self.add("git-hook-run-bit", self.broken(), message, remedy(chmod(culprit)));
         } else if changeable && slot.text != folder.wanted_shim() {
-            let message = format!("post-commit.local has changed since the shim {path} was fitted to it.");
+            let message = match renewed(&slot.text) == slot.text {
+                true => format!("post-commit.local has changed since the shim {path} was fitted to it."),
+                false => format!("The shim {path} is from an earlier release."),
+            };
             self.add("git-hook-outdated", Severity::Warn, message, Remedy::Install);
         } else if survey.shows_in_status(&slot.path)? {
             let fix = format!("Remove the .gitignore rule that brings {path} back, then install again.");

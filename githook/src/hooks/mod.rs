@@ -28,7 +28,7 @@ pub use file::path_from_bytes;
 pub use findings::inspect;
 pub(crate) use version::{Version, on_path as programs_named};
 
-/// Every text that goes into other people's repositories, by its name. None may change once it is released.
+/// Every text that goes into other people's repositories, by its name. Each is still recognised after it has changed.
 pub const FROZEN: [(&str, &str); 4] = [
     ("post-commit shim", shim::TEMPLATE.text),
     ("config hook", shim::COMMAND),

@@ -1,4 +1,4 @@
-//! The texts that go into other people's repositories. They are frozen once released.
+//! The texts that go into other people's repositories. One that was released must always be recognised.
 
 use super::chain::Chain;
 use super::template::Template;
@@ -6,10 +6,10 @@ use super::template::Template;
 pub const MARKER: &str = "agentmash-git-hook";
 
 /// What a user adds to their own hook. It has no marker, so that their file never looks like ours.
-pub const LINE: &str = r#"{ PATH="$PATH:$HOME/.agentmash/bin" agentmash hook post_commit --client git; } </dev/null >/dev/null 2>&1 || true"#;
+pub const LINE: &str = r#"{ PATH="$HOME/.agentmash/bin:$PATH" agentmash hook post_commit --client git; } </dev/null >/dev/null 2>&1 || true"#;
 
 /// The config hook. Git appends the hook's arguments, which the closing `:` swallows.
-pub const COMMAND: &str = r#"{ PATH="$PATH:$HOME/.agentmash/bin" agentmash hook post_commit --client git; } </dev/null >/dev/null 2>&1; : agentmash-git-hook"#;
+pub const COMMAND: &str = r#"{ PATH="$HOME/.agentmash/bin:$PATH" agentmash hook post_commit --client git; } </dev/null >/dev/null 2>&1; : agentmash-git-hook"#;
 
 pub const TEMPLATE: Template<0> = Template { text: include_str!("shim.sh"), blanks: [] };
 
@@ -20,12 +20,17 @@ pub enum Shim {
     Node,
 }
 
+/// The text as it is written today. Release 0.1.0 looked on `PATH` first, where a package may have put a launcher.
+pub fn renewed(text: &str) -> String {
+    text.replace("$PATH:$HOME/.agentmash/bin", "$HOME/.agentmash/bin:$PATH")
+}
+
 pub fn render(chain: &Chain) -> String {
     TEMPLATE.fill([], chain)
 }
 
 pub fn recognise(text: &str) -> Option<Shim> {
-    if TEMPLATE.wrote(text) {
+    if TEMPLATE.wrote(&renewed(text)) {
         Some(Shim::Current)
     } else {
         (text.contains(MARKER) && !text.contains("hook post_commit")).then_some(Shim::Node)

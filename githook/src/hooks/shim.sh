@@ -30,5 +30,5 @@ fi
 agentmash_status=$?
 
 # With exec, git itself would report a crash.
-{ PATH="$PATH:$HOME/.agentmash/bin" agentmash hook post_commit --client git; } </dev/null >/dev/null 2>&1
+{ PATH="$HOME/.agentmash/bin:$PATH" agentmash hook post_commit --client git; } </dev/null >/dev/null 2>&1
 exit "$agentmash_status"

@@ -133,6 +133,7 @@ fn a_global_folder_is_untouched_on_new_git() {
     client.round_trip("install", "client team");
     client.hook("install").ok();
     assert_eq!(client.sh(REGISTERED), "post-commit");
+    client.sh("rm ~/.agentmash/bin/agentmash");
     let elsewhere = ": >~/ran && git -C ../other commit -q --allow-empty -m Other && ls ~/hooks && cat ~/ran";
     assert_eq!(client.sh(elsewhere), "post-commit\nteam");
 }
@@ -190,8 +191,9 @@ fn is_inert(client: &Client) {
     commit();
     let reported = client.records();
     client.script(&client.world.bin.join("agentmash"), "echo out; echo err >&2; kill -KILL $$");
+    client.sh("rm ~/.agentmash/bin/agentmash");
     commit();
-    client.sh("rm ../bin/agentmash ~/.agentmash/bin/agentmash");
+    client.sh("rm ../bin/agentmash");
     commit();
     assert_eq!(client.records(), reported);
 }

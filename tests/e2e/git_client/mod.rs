@@ -135,7 +135,9 @@ impl Client {
     /// and exactly then the hook is said to be installed.
     #[track_caller]
     pub fn commit_runs(&self, expected: &str) {
-        let commit = ": >~/ran; echo more >>notes.txt; git add notes.txt; git commit -qm More";
+        let commit = ": >~/ran; echo more >>notes.txt; git add notes.txt
+            # The stand-in on PATH is run only while the kept binary is away.
+            mkdir -p ~/.agentmash/bin; mv ~/.agentmash/bin ~/kept; git commit -qm More; mv ~/kept ~/.agentmash/bin";
         let (reported, runs) = (self.reported_by(commit), expected.contains("client"));
         assert_eq!(self.sh("xargs <~/ran"), expected);
         assert_eq!(reported.len(), usize::from(runs), "{reported:?}");
