@@ -40,7 +40,11 @@ pub enum Command {
     Ack(commands::ack::Args),
     Rescue(commands::rescue::Args),
     /// Serve the room's tools to an agent, over standard input and output
-    Mcp,
+    Mcp {
+        /// The editor's open folder, which is passed over if it is in no repository
+        #[arg(long, hide = true)]
+        workspace: Option<String>,
+    },
     /// Merge this branch with trunk, check the result, sign it and push it
     Land,
     Gate(commands::gate::Args),

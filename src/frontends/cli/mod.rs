@@ -77,7 +77,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::Release(args)) => commands::claim::release(&repo_arg, &args, out)?,
         Some(Command::Ack(args)) => commands::ack::run(&repo_arg, &args, out)?,
         Some(Command::Rescue(args)) => return commands::rescue::run(&repo_arg, &args, out),
-        Some(Command::Mcp) => crate::frontends::mcp::run(repo_arg)?,
+        Some(Command::Mcp { workspace }) => crate::frontends::mcp::run(repo_arg, workspace)?,
         Some(Command::Land) => commands::land::run(&repo_arg, out)?,
         Some(Command::Gate(args)) => commands::gate::run(&repo_arg, &args, out)?,
         Some(Command::Why(args)) => return commands::why::run(&repo_arg, &args, out),

@@ -6,6 +6,7 @@ mod arguments;
 mod claims;
 mod collisions;
 mod picture;
+mod place;
 mod rescue;
 mod room;
 mod tools;
@@ -29,7 +30,6 @@ use serde_json::{Map, Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 
 use crate::base::failure::{failure, fix_of};
-use crate::base::home::env;
 use crate::base::platform;
 use crate::base::settings::Settings;
 use crate::services::check::nested_workspace;
@@ -38,6 +38,7 @@ use crate::services::trouble::Caveats;
 use crate::store::stand_in::StandIn;
 use crate::workspace::Workspace;
 use crate::workspace::caller::{Caller, spare_session_id};
+use place::Place;
 use tools::Tool;
 
 const INSTRUCTIONS: &str = "agentmash knows who else is changing this repository: other agents, people, and \
@@ -63,7 +64,9 @@ struct Call<'a> {
 }
 
 struct Server {
-    repo_arg: RepoArg,
+    place: Place,
+    /// Where the latest call was answered.
+    latest: Mutex<RepoArg>,
     spare_session_id: String,
     claims: Mutex<Vec<Made>>,
 }
@@ -77,12 +80,10 @@ struct Made {
     ends_with_server: bool,
 }
 
-pub fn run(mut repo_arg: RepoArg) -> Result<()> {
-    if repo_arg.repo.is_none() && repo_arg.checkout().is_err() {
-        repo_arg.repo = agents::caller::project_variables().find_map(env).map(Into::into);
-    }
+pub fn run(repo_arg: RepoArg, workspace: Option<String>) -> Result<()> {
+    let (place, latest) = (Place::new(repo_arg.clone(), workspace), Mutex::new(repo_arg));
     let server =
-        Arc::new(Server { repo_arg, spare_session_id: spare_session_id()?, claims: Mutex::default() });
+        Arc::new(Server { place, latest, spare_session_id: spare_session_id()?, claims: Mutex::default() });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         let (stop, hangup) = (platform::asked_to_stop()?, platform::hung_up()?);
@@ -124,6 +125,10 @@ async fn after_discovery() -> Result<impl AsyncRead + Send + Unpin + 'static> {
 }
 
 impl Server {
+    fn repo_arg(&self) -> RepoArg {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     fn answer(&self, tool: &Tool, given: Map<String, Value>, meta: &Map<String, Value>) -> Result<String> {
         let arguments = arguments::checked(&(tool.schema)(), given)?;
         // Faults of an earlier call are not this one's.
@@ -158,7 +163,7 @@ impl Server {
 
     /// A claim or a resolution in a copy of the home would reach nobody, so those tools get none, and fail.
     fn stand_in(&self, tool: &Tool) -> Result<Option<StandIn>> {
-        let checkout = self.repo_arg.checkout()?;
+        let checkout = self.repo_arg().checkout()?;
         match tool.name {
             rescue::NAME => Ok(StandIn::if_needed(&checkout)?.inspect(|it| it.add_copies(&checkout))),
             _ if tool.writes => Ok(None),
@@ -167,10 +172,10 @@ impl Server {
     }
 
     fn open(&self, named: Option<&str>) -> Result<(Workspace, Caller)> {
-        Settings::of(&self.repo_arg.checkout()?).require_enabled()?;
-        let workspace = self.repo_arg.look(Ok)?;
+        Settings::of(&self.repo_arg().checkout()?).require_enabled()?;
+        let workspace = self.repo_arg().look(Ok)?;
         let (caller, moved_to) = Caller::of_tool_call(&workspace, named, &self.spare_session_id)?;
-        match moved_to.filter(|top| self.repo_arg.repo.is_none() && Checkout::at(top).is_some()) {
+        match moved_to.filter(|top| self.repo_arg().repo.is_none() && Checkout::at(top).is_some()) {
             Some(top) => Ok((RepoArg { repo: Some(top) }.look(Ok)?, caller)),
             None => Ok((workspace, caller)),
         }
@@ -194,7 +199,7 @@ impl Server {
         let claims = std::mem::take(&mut *self.claims.lock().unwrap_or_else(PoisonError::into_inner));
         for made in claims.iter().filter(|made| made.ends_with_server) {
             // A worktree that has been removed shared its room with the server's own checkout.
-            let checkout = Checkout::at(&made.top).map_or_else(|| self.repo_arg.checkout(), Ok)?;
+            let checkout = Checkout::at(&made.top).map_or_else(|| self.repo_arg().checkout(), Ok)?;
             let workspace = Workspace::open(checkout.clone(), Settings::of(&checkout))?;
             if crate::team::claims::live(&workspace.room)?.iter().any(|claim| claim.terms.id == made.id) {
                 let (caller, _) =
@@ -232,9 +237,13 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let arguments = request.arguments.unwrap_or_default();
+        let repo_arg = self.place.of_call(&context.peer, &arguments).await;
+        // One thread runs every call, and nothing below yields it.
+        *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = repo_arg;
         let unknown = || ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None);
         let tool = tools::all().into_iter().find(|tool| tool.name == request.name).ok_or_else(unknown)?;
-        let result = match self.answer(&tool, request.arguments.unwrap_or_default(), &context.meta) {
+        let result = match self.answer(&tool, arguments, &context.meta) {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(error) => {
                 let fix = fix_of(&error).map(|fix| format!(" {fix}")).unwrap_or_default();
