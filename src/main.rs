@@ -13,6 +13,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use base::program::{self, Absent};
 use frontends::{cli, hook};
 use services::worker;
 
@@ -38,7 +39,15 @@ fn main() -> ExitCode {
         Some(team::waking::COMMAND) if args.len() == 3 => hook::guard::run(SYNC_LIFE, |_| {
             team::daemon::run(args[2].as_ref(), services::verdicts::report_since).map(|()| None)
         }),
-        _ => return cli::main(args),
+        Some(program::COMMAND) => hook::guard::run(WORKER_BUDGET, |_| {
+            program::keep().unwrap_or_else(base::faults::skipped);
+            Ok(None)
+        }),
+        _ => {
+            // The command does not depend on it, and `doctor` tells if hooks are left with another version.
+            let _ = program::is_due(Absent::Leave).then(program::keep);
+            return cli::main(args);
+        }
     }
     ExitCode::SUCCESS
 }

@@ -1,5 +1,7 @@
 // Written by `agentmash login`, which replaces this file. It only forwards to the agentmash binary.
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 
 /** @typedef {{ refusal?: string, note?: string, message?: string }} Answer */
 
@@ -12,13 +14,13 @@ import { spawn } from "node:child_process";
  * @returns {(event: string, payload: object) => Promise<Answer>}
  */
 export function asker(client, patienceMs) {
-  const run = 'PATH="$PATH:$HOME/.agentmash/bin"; exec agentmash hook "$1" --client "$2" --global';
   return (event, payload) =>
     new Promise((done) => {
       try {
         const input = JSON.stringify(payload);
-        const child = spawn("/bin/sh", ["-c", run, "sh", event, client], {
+        const child = spawn(binary(), ["hook", event, "--client", client, "--global"], {
           stdio: ["pipe", "pipe", "ignore"],
+          windowsHide: true,
         });
         const timer = setTimeout(() => {
           child.kill("SIGKILL");
@@ -40,6 +42,13 @@ export function asker(client, patienceMs) {
         done({});
       }
     });
+}
+
+/** The one that `login` keeps, or else the one on PATH. Windows would look for that in the project first. */
+function binary() {
+  const kept = `${homedir()}/.agentmash/bin/agentmash`;
+  if (process.platform === "win32") return `${kept}.exe`;
+  return existsSync(kept) ? kept : "agentmash";
 }
 
 /**

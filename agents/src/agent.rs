@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::answers::Reply;
 use crate::decode::Wire;
-use crate::install::{Guard, Part};
+use crate::install::{Guard, Part, Shells};
 use crate::tools::{Shape, shapes_of};
 use crate::{Answer, Capabilities, DecodeError, Event, Moment, generic, wire};
 
@@ -39,6 +39,7 @@ pub struct Agent {
     /// The event after which a hook may wait in the background, and wake the session by its exit status.
     pub(crate) wakes_after: Option<&'static str>,
     pub(crate) guard: Guard,
+    pub(crate) shells: Shells,
     /// Its own timeout is not known to end a hanging hook and let the tool run, so the command line does that.
     pub(crate) needs_timer: bool,
     pub(crate) wire: Wire,
@@ -81,6 +82,7 @@ impl Agent {
         borrows: None,
         wakes_after: None,
         guard: Guard::Quiet,
+        shells: Shells::Usual,
         needs_timer: false,
         wire: Wire::USUAL,
         encode: |_| None,
@@ -162,8 +164,8 @@ impl std::fmt::Display for Checked {
 pub struct HostEnv {
     pub project_dir: Option<&'static str>,
     pub session_id: Option<&'static str>,
-    /// A variable, and the value it has when a person is at the terminal.
-    pub interactive: Option<(&'static str, &'static str)>,
+    /// A variable, and the values it has when a person is watching.
+    pub interactive: Option<(&'static str, &'static [&'static str])>,
 }
 
 impl HostEnv {

@@ -9,6 +9,8 @@ pub struct Capabilities {
     pub note_after_read: bool,
     /// So does one at the end of a turn, which then goes on.
     pub note_at_stop: bool,
+    /// Some of its releases accept a note and then drop it, so whatever must be heard is still a refusal.
+    pub may_drop_notes: bool,
     pub refuse: bool,
     pub reports_after_tool: bool,
     pub sees_prompts: bool,
@@ -22,6 +24,7 @@ impl Capabilities {
         note_before_tool: false,
         note_after_read: false,
         note_at_stop: false,
+        may_drop_notes: false,
         refuse: false,
         reports_after_tool: false,
         sees_prompts: false,
@@ -39,6 +42,11 @@ impl Capabilities {
     /// The same, but a note can follow a tool.
     pub(crate) const NOTES_AFTER: Self = Self { note_after_read: true, ..Self::REFUSES };
     pub(crate) const NOTES: Self = Self { note_before_tool: true, ..Self::NOTES_AFTER };
+
+    /// Whether a note around a tool can be counted on to reach the model.
+    pub fn surely_takes_notes(self) -> bool {
+        (self.note_before_tool || self.note_after_read) && !self.may_drop_notes
+    }
 
     pub fn tier(self) -> Tier {
         match self {

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::{ALL, Agent, Answer, CLAUDE, Event, Kind, Moment, Tool, by_id};
 
 mod commands;
+mod shells;
 
 const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests-data");
 
@@ -105,7 +106,7 @@ fn answers_have_the_documented_form() {
             );
         }
         let event = if agent.can.note_before_tool { Event::PreEdit } else { Event::PostEdit };
-        let takes_notes = agent.can.note_before_tool || agent.can.note_after_read;
+        let takes_notes = agent.can.surely_takes_notes();
         assert_eq!(takes_notes.then(|| said(event, &note).unwrap()), case(agent, "note"), "{}", agent.id);
     }
 }
@@ -125,6 +126,41 @@ fn each_payload_is_handled_under_its_own_agents_name() {
     assert_eq!(host(by_id("cursor").unwrap(), "grok"), Some("grok"));
     assert_eq!(host(&CLAUDE, "cursor"), None);
     assert_eq!(host(by_id("goose").unwrap(), "openhands"), None);
+}
+
+#[test]
+fn cursor_gets_notes_wherever_it_has_a_place_for_them() {
+    let note = Answer { note: Some("TEXT".into()), ..Answer::default() };
+    let said =
+        |event, name: &str| by_id("cursor").unwrap().encode(event, &json!({"hook_event_name": name}), &note);
+    for (event, name) in [
+        (Event::SessionStart, "sessionStart"),
+        (Event::Prompt, "beforeSubmitPrompt"),
+        (Event::PostEdit, "postToolUse"),
+    ] {
+        assert_eq!(said(event, name).unwrap(), r#"{"additional_context":"TEXT"}"#);
+    }
+    assert_eq!(
+        (said(Event::PreEdit, "preToolUse").unwrap().as_str(), said(Event::PostEdit, "afterFileEdit")),
+        ("{}", None)
+    );
+}
+
+#[test]
+fn several_replacements_are_grouped_by_their_file() {
+    let change = |path, old, new| json!({"filePath": path, "oldString": old, "newString": new});
+    let replacements = [change("a", "one", "1"), change("b", "one", "I"), change("a", "1 two", "1 2")];
+    let payload = json!({"sessionId": "s", "tool_name": "multi_replace_string_in_file", "tool_input": {"replacements": replacements}});
+    let Kind::BeforeTool(Tool::Edit { files, .. }) =
+        moment("copilot", Event::PreEdit, &payload).unwrap().kind
+    else {
+        panic!()
+    };
+    let results: Vec<_> = files
+        .iter()
+        .map(|file| (file.path.to_str().unwrap(), file.change.apply(Some(b"one two")).unwrap().text.unwrap()))
+        .collect();
+    assert_eq!(results, [("a", b"1 2".to_vec()), ("b", b"I two".to_vec())]);
 }
 
 #[test]

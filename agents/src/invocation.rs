@@ -60,7 +60,7 @@ impl<'a> Invocation<'a> {
         self.dialect.unwrap_or_else(|| default_dialect(self.agent.id))
     }
 
-    /// The line to register with an agent. It is the same in every release.
+    /// The line to register with an agent.
     pub fn command(&self) -> String {
         let given = [("dialect", self.dialect), ("input", self.input)];
         let flags: String =

@@ -20,6 +20,8 @@ pub(crate) enum Shape {
     Replace(Keys, Keys, Keys),
     /// A list, and in each of its items the old text and the new.
     Replacements(Keys, Keys, Keys, Keys),
+    /// The same, where each item names its own file.
+    Scattered(Keys, Keys, Keys, Keys),
     Write(Keys, Keys),
     Append(Keys, Keys),
     Delete(Keys),
@@ -63,7 +65,7 @@ pub(crate) fn shapes_of(tools: Tools) -> impl Iterator<Item = &'static Shape> {
 fn looks_like_an_edit(tools: Tools, name: &str, input: &Value) -> bool {
     let lower = name.to_lowercase();
     let is_telling = |shape: &&Shape| match shape {
-        Shape::Replace(..) | Shape::Replacements(..) | Shape::Patch(_) => true,
+        Shape::Replace(..) | Shape::Replacements(..) | Shape::Scattered(..) | Shape::Patch(_) => true,
         // Many tools take a path and some content.
         Shape::Write(..) => lower.contains("write") || lower.contains("edit"),
         _ => false,
@@ -78,8 +80,16 @@ impl Shape {
         let files = match *self {
             Self::Replace(path, old, new) => one(path, replacements(std::slice::from_ref(input), old, new)?)?,
             Self::Replacements(path, list, old, new) => {
-                let edits = field(input, list).as_array().filter(|edits| !edits.is_empty());
-                one(path, replacements(edits.ok_or(DecodeError::Missing(list))?, old, new)?)?
+                one(path, replacements(items(input, list)?, old, new)?)?
+            }
+            Self::Scattered(path, list, old, new) => {
+                let change = |(file, edits): (&str, Vec<Value>)| {
+                    Ok(FileChange::new(file, replacements(&edits, old, new)?))
+                };
+                by_file(items(input, list)?, path)?
+                    .into_iter()
+                    .map(change)
+                    .collect::<Result<_, DecodeError>>()?
             }
             Self::Write(path, content) => one(path, Change::Write(text(input, content)?.to_owned()))?,
             Self::Append(path, content) => one(path, Change::Append(text(input, content)?.to_owned()))?,
@@ -141,6 +151,23 @@ pub(crate) fn as_shown(tool: Tool, payload: &Value) -> Tool {
         }
         (tool, _) => tool,
     }
+}
+
+fn items(input: &Value, list: Keys) -> Result<&Vec<Value>, DecodeError> {
+    field(input, list).as_array().filter(|items| !items.is_empty()).ok_or(DecodeError::Missing(list))
+}
+
+/// Each file that the items name, in the order of its first, with all of them.
+fn by_file(items: &[Value], path: Keys) -> Result<Vec<(&str, Vec<Value>)>, DecodeError> {
+    let mut files: Vec<(&str, Vec<Value>)> = Vec::new();
+    for item in items {
+        let file = required(item, path)?;
+        match files.iter_mut().find(|(known, _)| *known == file) {
+            Some((_, edits)) => edits.push(item.clone()),
+            None => files.push((file, vec![item.clone()])),
+        }
+    }
+    Ok(files)
 }
 
 /// One text, or a list whose items are texts or objects that name a file.

@@ -6,9 +6,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 
+use crate::base::disk;
 use crate::base::failure::{failure, unwritable};
 pub use crate::base::platform::create_private;
-use crate::base::{disk, platform};
 
 const MAKE_WRITABLE: &str = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
 
@@ -89,25 +89,5 @@ impl Home {
                 let _ = fs::remove_file(entry.path());
             }
         }
-    }
-
-    /// Where hook commands look for the binary when `PATH` is bare. They name `$HOME`, whatever `AGENTMASH_HOME` says.
-    pub fn link() -> Option<PathBuf> {
-        let link = std::env::home_dir()?.join(".agentmash/bin/agentmash");
-        Some(link.with_extension(std::env::consts::EXE_EXTENSION))
-    }
-
-    /// Points [`Self::link`] at this binary.
-    pub fn keep_link() -> Result<()> {
-        let link = Self::link().context("there is no home directory")?;
-        let binary = std::env::current_exe().and_then(fs::canonicalize).context("cannot find this binary")?;
-        if link.canonicalize().is_ok_and(|target| target == binary) {
-            return Ok(());
-        }
-        let draft = link.with_extension(std::process::id().to_string());
-        disk::make_folder_of(&link)
-            .and_then(|_| platform::link_program(&binary, &draft))
-            .and_then(|()| fs::rename(&draft, &link))
-            .with_context(|| format!("cannot link {}", link.display()))
     }
 }

@@ -11,6 +11,7 @@ pub mod ids;
 pub mod machine;
 pub mod once;
 pub mod platform;
+pub mod program;
 pub mod refusal;
 pub mod settings;
 pub mod trouble;

@@ -316,6 +316,29 @@ fn lesser_news_reaches_an_agent_that_can_only_refuse_after_its_edit() {
 }
 
 #[test]
+fn cursor_gets_notes_after_a_tool_and_is_still_refused_a_conflict() {
+    let (world, repo) = contested();
+    world.sh(&repo, "seq 9 >>src/app.txt; git commit -qam Longer");
+    world.agentmash(&repo, &["login", "--tools", "cursor"]).ok();
+    let cursor = Driver { world: &world, repo: &repo, id: "cursor", runs: &["cursor"] };
+    let tool = |event: &str, name: &str, input: Value| {
+        let payload = json!({"hook_event_name": event, "conversation_id": "s1", "workspace_roots": [repo], "tool_name": name, "tool_input": input});
+        Some(payload.to_string())
+    };
+    let read = cursor.send("post_edit", tool("postToolUse", "Read", json!({"path": "app.txt"})));
+    assert!(read.text.starts_with(r#"{"additional_context":"#) && read.text.contains("alice@"), "{read:?}");
+    assert!(cursor.send("pre_edit", cursor.case("before")).refused);
+
+    // The report of an edit has no place for a note, so lesser news waits for the next tool.
+    let far_away = json!({"file_path": repo.join("src/app.txt"), "old_string": "9", "new_string": "nine"});
+    assert!(!cursor.send("pre_edit", tool("preToolUse", "StrReplace", far_away.clone())).refused);
+    world.sh(&repo, "sed -i s/9/nine/ src/app.txt");
+    cursor.send("post_edit", tool("afterFileEdit", "afterFileEdit", far_away));
+    let next = cursor.send("post_edit", tool("postToolUse", "Shell", json!({"command": "ls"})));
+    assert!(next.text.contains("src/app.txt"), "{next:?}");
+}
+
+#[test]
 fn an_edit_in_a_new_format_is_still_reported_and_shows_in_doctor() {
     for (old, new) in [("file_path", "novel"), ("\"edit\"", "\"edit_anew\""), ("ToolUse", "Tool")] {
         let (world, repo) = contested();
@@ -399,14 +422,17 @@ fn the_binary_itself_answers_cursor_whatever_happens() {
     let mut world = World::new();
     world.expects_fault("the input is empty");
     world.expects_fault("gave up after its budget");
-    let allowed = json!({"permission": "allow"});
+    let no_opinion = json!({});
     let args = ["hook", "pre_edit", "--client", "cursor"];
-    assert_eq!(world.agentmash(&world.root, &args).ok().json(), allowed);
+    assert_eq!(world.agentmash(&world.root, &args).ok().json(), no_opinion);
     // Its input stays open and empty, so only the watchdog can answer.
     let mut command = world.command(crate::support::binary(), &world.root);
     let mut child = command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let _open = child.stdin.take();
-    assert_eq!(serde_json::from_slice::<Value>(&child.wait_with_output().unwrap().stdout).unwrap(), allowed);
+    assert_eq!(
+        serde_json::from_slice::<Value>(&child.wait_with_output().unwrap().stdout).unwrap(),
+        no_opinion
+    );
     world.set("AGENTMASH_DISABLE", "1");
-    assert_eq!(world.agentmash(&world.root, &args).ok().json(), allowed);
+    assert_eq!(world.agentmash(&world.root, &args).ok().json(), no_opinion);
 }

@@ -72,11 +72,16 @@ fn a_test_that_has_failed_keeps_its_own_reason() {
     });
 }
 
-/// Puts a script in the place of the binary on `PATH`.
+/// Puts a script on `PATH`, in the place of the binary that hooks would run.
 fn replace_binary(world: &World, script: &str) -> PathBuf {
     let path = world.bin.join("agentmash");
     // A shell writes it, because a file that this process has open for writing may not be run yet.
-    world.sh(&world.bin, &format!("rm agentmash; printf '#!/bin/sh\\n%s\\n' '{script}' >agentmash"));
+    world.sh(
+        &world.bin,
+        &format!(
+            "rm -f agentmash ~/.agentmash/bin/agentmash; printf '#!/bin/sh\\n%s\\n' '{script}' >agentmash"
+        ),
+    );
     fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
     path
 }

@@ -44,8 +44,8 @@ fn githook_and_agents_know_neither_each_other_nor_the_store() {
         "agents/src",
         &["analysis::collision::holder", "analysis::ledger", "analysis::collision::forecast"],
     );
-    // Cursor blocks a tool unless it is told "allow", and the word is part of the generic JSON dialect.
-    let is_exempt = |file: &PathBuf| file.ends_with("cursor.rs") || file.ends_with("generic.rs");
+    // The word is part of the generic JSON dialect, and of a line that is only recognised.
+    let is_exempt = |file: &PathBuf| file.ends_with("generic.rs") || file.ends_with("former.rs");
     for file in sources(&Path::new(PROJECT).join("agents/src")).iter().filter(|file| !is_exempt(file)) {
         check(file.to_str().unwrap(), &["\"allow\""]);
     }

@@ -74,10 +74,8 @@ fn the_entry_comes_and_goes_beside_the_others() {
 
     world.sh(&world.home, "agentmash tools add claude; agentmash wake on; agentmash tools add claude");
     let text = fs::read_to_string(&path).unwrap();
-    assert_eq!(
-        (text.matches("--wake").count(), text.matches("hook stop --client claude --global").count()),
-        (1, 2)
-    );
+    let lines_with = |words| text.lines().filter(|line| line.contains(words)).count();
+    assert_eq!((lines_with("--wake"), lines_with("hook stop --client claude --global")), (1, 2));
     world.sh(&world.home, "agentmash logout");
     assert_eq!(fs::read_to_string(&path).unwrap(), original);
 }

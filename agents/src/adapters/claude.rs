@@ -9,7 +9,7 @@ pub const CLAUDE: Agent = Agent {
     env: HostEnv {
         project_dir: Some("CLAUDE_PROJECT_DIR"),
         session_id: Some("CLAUDE_CODE_SESSION_ID"),
-        interactive: Some(("CLAUDE_CODE_ENTRYPOINT", "cli")),
+        interactive: Some(("CLAUDE_CODE_ENTRYPOINT", &["cli", "claude-vscode", "claude-desktop"])),
     },
     blind: &["Sessions started with `--bare` run no hooks."],
     checked: Checked::Live("2.1.358"),
@@ -17,7 +17,7 @@ pub const CLAUDE: Agent = Agent {
     traces: &[FOLDER],
     user: &[
         Part::hooks(FOLDER, "settings.json", Hooks::GROUPED),
-        Part::new("$CLAUDE_CONFIG_DIR|~", ".claude.json", Content::TYPED_MCP),
+        Part::new("$CLAUDE_CONFIG_DIR|~", ".claude.json", Content::TYPED_MCP).under_its_lock(),
     ],
     project: &[
         Part::hooks(".claude", "settings.json", Hooks::GROUPED),

@@ -24,6 +24,7 @@ pub const CLINE_VSCODE: Agent = Agent {
     ],
     // A hook file has no timeout to set, and the CLI waits two minutes for one.
     needs_timer: true,
+    shells: Shells::Posix,
     wire: Wire {
         entries: &[PROMPT, BEFORE_TOOL, AFTER_TOOL],
         // The CLI runs these files too, under other names for the events, and is left to its plugin.

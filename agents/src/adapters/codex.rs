@@ -35,7 +35,11 @@ pub const CODEX: Agent = Agent {
 };
 
 const FOLDER: &str = "$CODEX_HOME|~/.codex";
-const HOOKS: Hooks = Hooks { pinned: true, ..Hooks::GROUPED };
+const HOOKS: Hooks = Hooks {
+    pinned: true,
+    feature: Some(("config.toml", "features", &["hooks", "codex_hooks"])),
+    ..Hooks::GROUPED
+};
 
 /// Codex takes such a command over: it arrives again as `apply_patch`, and no end of the command is ever reported.
 fn is_only_a_patch(command: &str) -> bool {

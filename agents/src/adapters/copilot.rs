@@ -48,7 +48,10 @@ pub const COPILOT: Agent = Agent {
             ("Write|create_file", &[Write("path|filePath", "file_text|content")]),
             ("Bash|run_in_terminal", &[Shell("command", "")]),
             ("replace_string_in_file", &[Replace("filePath", "oldString", "newString")]),
-            ("multi_replace_string_in_file", &[Touch("replacements")]),
+            (
+                "multi_replace_string_in_file",
+                &[Scattered("filePath", "replacements", "oldString", "newString"), Touch("replacements")],
+            ),
             ("insert_edit_into_file|edit_notebook_file|editFiles", &[Touch("filePath|files")]),
             ("apply_patch", &[Patch("input|.")]),
         ],

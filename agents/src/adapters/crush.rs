@@ -16,6 +16,8 @@ pub const CRUSH: Agent = Agent {
     traces: &[FOLDER],
     user: &[Part::hooks(FOLDER, "crush.json", HOOKS), Part::new(FOLDER, "crush.json", SERVER)],
     project: &[Part::hooks("", PROJECT_FILES, HOOKS), Part::new("", PROJECT_FILES, SERVER)],
+    // It has a shell built in.
+    shells: Shells::Posix,
     wire: Wire {
         entries: &[BEFORE_TOOL.matching("^(edit|multiedit|write|lsp_replace_symbol|download|view|bash)$")],
         tools: &[

@@ -5,12 +5,12 @@ use super::prelude::*;
 pub const CURSOR: Agent = Agent {
     id: "cursor",
     name: "Cursor",
-    can: Capabilities { fails_closed: true, ..Capabilities::REFUSES },
+    can: Capabilities { fails_closed: true, may_drop_notes: true, ..Capabilities::NOTES_AFTER },
     env: HostEnv::project("CURSOR_PROJECT_DIR"),
     blind: &["Tab completions are found only by comparing the working tree."],
     programs: &["cursor", "cursor-agent"],
     traces: &["~/.cursor", "mac:/Applications/Cursor.app"],
-    user: &[Part::hooks("~/.cursor", "hooks.json", HOOKS), Part::mcp("~/.cursor", "mcp.json")],
+    user: &[Part::hooks("~/.cursor", "hooks.json", HOOKS), Part::new("~/.cursor", "mcp.json", SERVER)],
     project: &[Part::hooks(".cursor", "hooks.json", HOOKS), Part::mcp(".cursor", "mcp.json")],
     // What it makes of an answer given through Claude Code's entries is not documented.
     borrows: Some(Borrows {
@@ -53,11 +53,19 @@ pub const CURSOR: Agent = Agent {
 
 const PATH: &str = "path|file_path|target_file";
 const HOOKS: Hooks = Hooks { versioned: true, ..Hooks::FLAT };
+/// It starts a user-level server in the home folder.
+const SERVER: Content =
+    Content::Server("mcpServers", |server| server.in_workspace("${workspaceFolder}").plain());
 
-/// Before a tool, no output blocks it. The CLI gives its model the message for the user, so both carry the reason.
+/// Before a tool, no output blocks it, and an empty object is no opinion. The CLI gives its model the message for
+/// the user, so both carry the reason.
 fn encode(reply: &Reply) -> Option<Value> {
-    (reply.event == Event::PreEdit).then(|| match reply.refusal {
-        Some(reason) => json!({"permission": "deny", "agent_message": reason, "user_message": reason}),
-        None => json!({"permission": "allow"}),
-    })
+    match (reply.trigger, reply.refusal) {
+        (_, Some(reason)) => {
+            Some(json!({"permission": "deny", "agent_message": reason, "user_message": reason}))
+        }
+        ("preToolUse", None) => Some(json!({})),
+        ("afterFileEdit", None) => None,
+        _ => reply.note_under("additional_context"),
+    }
 }

@@ -25,6 +25,7 @@ pub const DROID: Agent = Agent {
         },
         serves: true,
     }),
+    shells: Shells::AlsoCmd,
     wire: Wire {
         entries: &usual_entries("Create|Edit|ApplyPatch|Execute", "Create|Edit|ApplyPatch|Execute|Read"),
         tools: &[

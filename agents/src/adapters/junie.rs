@@ -16,6 +16,7 @@ pub const JUNIE: Agent = Agent {
     user: &[Part::hooks(FOLDER, "config.json", Hooks::GROUPED), Part::mcp(FOLDER, "mcp/mcp.json")],
     // What its timeout does is not documented.
     needs_timer: true,
+    shells: Shells::AlsoCmd,
     wire: Wire {
         entries: &[SESSION_START, PROMPT, BEFORE_TOOL.matching("Edit|Write|Read|Bash")],
         // The keys of its edit tools are not documented.

@@ -61,7 +61,9 @@ mod prelude {
     pub(crate) use crate::agent::Borrows;
     pub(crate) use crate::answers::{Reply, like_claude, object, only_specific};
     pub(crate) use crate::decode::{Wire, between};
-    pub(crate) use crate::install::{Content, Entry, Guard, Hooks, Part, Server, Setting, WRITTEN_BY_US};
+    pub(crate) use crate::install::{
+        Content, Entry, Guard, Hooks, Part, Server, Setting, Shells, WRITTEN_BY_US,
+    };
     pub(crate) use crate::plugin;
     pub(crate) use crate::tools::Shape::*;
     pub(crate) use crate::tools::{Shape, Tools};

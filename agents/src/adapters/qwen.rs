@@ -13,6 +13,7 @@ pub const QWEN: Agent = Agent {
     traces: &[FOLDER],
     user: &[Part::hooks(FOLDER, "settings.json", HOOKS), Part::mcp(FOLDER, "settings.json")],
     project: &[Part::hooks(".qwen", "settings.json", HOOKS), Part::mcp(".qwen", "settings.json")],
+    shells: Shells::AlsoCmd,
     wire: Wire {
         entries: &[
             SESSION_START,

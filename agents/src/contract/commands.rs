@@ -34,22 +34,44 @@ fn commands() -> Vec<(&'static Agent, Event, String)> {
     commands
 }
 
+/// The lines of one agent differ only in their event, so the file has Claude Code's and one of each other shape.
 #[test]
 fn the_command_lines_are_frozen() {
-    let pinned = fs::read_to_string(format!("{DATA}/commands.txt")).unwrap();
-    let written: String = commands().iter().map(|(.., command)| format!("{command}\n")).collect();
+    let file = format!("{DATA}/commands.txt");
+    let claudes =
+        commands().into_iter().filter(|(agent, _, line)| agent.id == "claude" && !line.contains("--global"));
+    let others =
+        shapes().into_iter().filter(|(agent, _, line)| agent.id != "claude" || line.contains("--wake"));
+    let written: String = claudes.chain(others).map(|(.., command)| format!("{command}\n")).collect();
     assert!(
-        written == pinned,
-        "A released line may never change. A new agent's are added to commands.txt:\n{written}"
+        written == fs::read_to_string(file).unwrap(),
+        "A line that has to change goes to former.rs first. Then commands.txt becomes:\n{written}"
     );
 }
 
+/// Every line, the wake entry's included.
+pub(super) fn all_lines() -> Vec<(&'static Agent, Event, String)> {
+    [commands(), vec![(&crate::CLAUDE, Event::Stop, crate::install::wake::command(&crate::CLAUDE))]].concat()
+}
+
+/// The first of the lines that differ only in the binary's arguments.
+pub(super) fn shapes() -> Vec<(&'static Agent, Event, String)> {
+    let (mut lines, mut seen) = (all_lines(), std::collections::HashSet::new());
+    lines.retain(|(.., line)| seen.insert(line.replace(arguments(line), "")));
+    lines
+}
+
+pub(super) fn arguments(line: &str) -> &str {
+    let from = &line[line.rfind("agentmash hook ").unwrap() + "agentmash ".len()..];
+    from.split_once(" 2>").unwrap().0
+}
+
 /// A home whose `bin` holds this script as the binary, or no binary.
-fn home_with(script: Option<&str>) -> TempDir {
+pub(super) fn home_with(script: Option<&str>) -> TempDir {
     let home = tempfile::tempdir().unwrap();
     let bin = home.path().join("bin");
     fs::create_dir(&bin).unwrap();
-    for name in ["sleep", "pkill", "cat"] {
+    for name in ["sleep", "pkill", "cat", "dirname"] {
         let folders = std::env::var_os("PATH").unwrap();
         let found =
             std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.exists());
@@ -64,12 +86,20 @@ fn home_with(script: Option<&str>) -> TempDir {
 
 /// Runs a line as an agent does, until its streams close. Also gives the id of its process group.
 fn run(shell: &str, home: &TempDir, line: &str) -> (Output, u32) {
-    let mut command = Command::new(shell);
-    command.args(["-c", line]).env_clear().env("HOME", home.path()).env("PATH", home.path().join("bin"));
+    run_with(Command::new(shell), home, line, "payload\n")
+}
+
+pub(super) fn run_with(mut command: Command, home: &TempDir, line: &str, input: &str) -> (Output, u32) {
+    command
+        .args(["-c", line])
+        .env_clear()
+        .env("POWERSHELL_TELEMETRY_OPTOUT", "1")
+        .env("POWERSHELL_UPDATECHECK", "Off");
+    command.env("HOME", home.path()).env("PATH", home.path().join("bin"));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.current_dir(home.path()).process_group(0).spawn().unwrap();
     // The line may have ended already.
-    let _ = child.stdin.take().unwrap().write_all(b"payload\n");
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     let (group, (sender, ended)) = (child.id(), mpsc::channel());
     thread::spawn(move || sender.send(child.wait_with_output().unwrap()));
     let Ok(output) = ended.recv_timeout(Duration::from_secs(120)) else {

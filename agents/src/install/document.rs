@@ -71,6 +71,19 @@ impl<'a> Document<'a> {
         for_event().find(wraps).or_else(|| for_event().find(equals))
     }
 
+    /// Whether an entry's job is done, if only by the line that an earlier release wrote for it.
+    pub fn is_served(&self, entry: &Entry) -> bool {
+        let call = super::entry::call(self.setting.agent, entry.event, "");
+        let was_written = |found: &Handler| {
+            let runs_it = found.value["command"].as_str().is_some_and(|line| line.contains(&call));
+            found.owner == Owner::Former
+                && runs_it
+                && self.is_for(&found.trigger, entry)
+                && found.has_matcher_of(entry)
+        };
+        self.serving(entry).is_some() || self.handlers.iter().any(was_written)
+    }
+
     /// The Node client's handlers, and those of ours that are altered, misplaced or doubled.
     pub fn outdated(&self) -> impl Iterator<Item = &Handler> {
         let entries = self.setting.agent.wire.entries;
@@ -84,7 +97,10 @@ impl<'a> Document<'a> {
     pub fn insert(&self, entry: &Entry) -> Result<String, SettingsError> {
         let Self { setting, hooks, text, layout, .. } = self;
         let item = hooks.item(setting, entry);
-        for old in self.outdated().filter(|old| self.is_for(&old.trigger, entry)) {
+        // One with the same matcher goes first, so that two entries for one event keep their places.
+        let mut candidates: Vec<_> = self.outdated().filter(|old| self.is_for(&old.trigger, entry)).collect();
+        candidates.sort_by_key(|old| !old.has_matcher_of(entry));
+        for old in candidates {
             let replace =
                 |depth: usize, value| layout.replace(text, &old.places[depth].0, old.places[depth].1, value);
             if old.is_flat {

@@ -1,18 +1,16 @@
-//! The hooks that agents are asked to run, and their command lines.
+//! The hooks that agents are asked to run.
 //!
-//! These strings are committed in people's repositories, and some agents approve a hook by its text. So they
-//! never change: change the binary.
+//! Their lines are committed in people's repositories, and some agents approve a hook by its text. So a fix belongs
+//! in the binary wherever it can, and a line that had to change is kept in [`super::former`].
 
 use serde_json::json;
 
+use super::line::{Ending, TIMER_SECONDS, line};
 use super::{Scope, Setting};
 use crate::{Agent, CLAUDE, Event};
 
-pub(super) const SEARCH_PATH: &str = r#"PATH="$PATH:$HOME/.agentmash/bin""#;
 const HOW_TO_INSTALL: &str = "This repository uses agentmash, which is missing on this machine: \
                               install agentmash (see its README), then run `agentmash init`";
-/// How long a timed line waits for the binary, whose own watchdog ends it sooner.
-const TIMER_SECONDS: u64 = 5;
 
 /// One hook that an agent is asked to run.
 #[derive(Debug)]
@@ -69,12 +67,10 @@ impl Entry {
 
     pub fn command_at(&self, agent: &Agent, scope: Scope) -> String {
         if scope == Scope::Project && self.event == Event::SessionStart && agent.id == CLAUDE.id {
-            // The exit status cannot tell a missing binary from a broken one, so the shell looks for it.
-            let exists = format!("({SEARCH_PATH}; command -v agentmash) >/dev/null 2>&1");
-            let message = json!({"systemMessage": HOW_TO_INSTALL});
-            return format!("{} || {exists} || echo '{message}'", run(agent, self.event, ""));
+            let message = json!({"systemMessage": HOW_TO_INSTALL}).to_string();
+            return line(agent, &call(agent, self.event, ""), Ending::Missing(&message));
         }
-        command(agent, self.event, if scope == Scope::User { " --global" } else { "" })
+        command(agent, self.event, scope.flags())
     }
 
     /// Whether a group with this matcher may fire for one of the entry's tools. A real regex is assumed to.
@@ -87,44 +83,18 @@ impl Entry {
     }
 }
 
-pub(super) fn run(agent: &Agent, event: Event, flags: &str) -> String {
-    format!("{SEARCH_PATH} agentmash hook {} --client {}{flags} 2>/dev/null", event.name(), agent.id)
+pub(super) fn call(agent: &Agent, event: Event, flags: &str) -> String {
+    format!("agentmash hook {} --client {}{flags}", event.name(), agent.id)
 }
 
 pub(crate) fn command(agent: &Agent, event: Event, flags: &str) -> String {
-    let run = run(agent, event, flags);
-    let run = if agent.needs_timer { timed(&run) } else { run };
-    match agent.silence(event) {
-        Some(silence) => {
-            format!(r#"said=$({run}) && [ -n "$said" ] || said='{silence}'; printf '%s\n' "$said""#)
-        }
+    let silence = agent.silence(event);
+    let ending = match &silence {
+        Some(silence) => Ending::Silence(silence),
         None if agent.guard == Guard::RefusesByStatus && event == Event::PreEdit => {
-            signalling(&run, Guard::REFUSAL)
+            Ending::Signal(Guard::REFUSAL)
         }
-        None if agent.needs_timer => format!("({run}) || true"),
-        None => format!("{run} || true"),
-    }
-}
-
-/// The body of a subshell that ends as `run` does, or kills it and fails when the time is up.
-///
-/// macOS has no `timeout`, and sh cannot wait for the first of two jobs. So the subshell waits for a `sleep`,
-/// which a second job cuts short when the binary ends. If the `sleep` runs out, that job is told to kill the
-/// binary, and first its children, which would hold the output open if it is a script. A job in the background
-/// loses standard input, so that travels as descriptor 3. It also ignores Ctrl-C, so the subshell has to outlive that.
-fn timed(run: &str) -> String {
-    let job = format!(
-        r#"{run} <&3 3<&- & trap "pkill -9 -P $!; kill -9 $!; exit 1" ALRM; wait $!; ended=$?; kill -9 $timer; exit $ended"#
-    );
-    format!(
-        "trap \"\" INT QUIT; exec 2>/dev/null 3<&0; sleep {TIMER_SECONDS} >/dev/null 3<&- & timer=$!; \
-         {{ {job}; }} & wait $timer && kill -ALRM $!; wait $!"
-    )
-}
-
-/// A line that turns an answer beginning with `mark` into text on standard error and the exit status 2.
-pub(super) fn signalling(run: &str, mark: &str) -> String {
-    format!(
-        r#"said=$({run}) && case "$said" in {mark}*) printf '%s\n' "${{said#{mark}}}" >&2; exit 2;; esac; exit 0"#
-    )
+        None => Ending::Quiet,
+    };
+    line(agent, &call(agent, event, flags), ending)
 }

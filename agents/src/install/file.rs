@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::lock::Lock;
 use super::{Content, Installed, Setting, SettingsError};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,7 +22,12 @@ pub enum FileError {
     Broken { path: PathBuf, error: SettingsError },
     #[error("could not {action} {}: {error}", path.display())]
     Io { action: &'static str, path: PathBuf, error: io::Error },
+    #[error("another program keeps rewriting {}. The file was left alone; run the command again", .0.display())]
+    Contended(PathBuf),
 }
+
+/// How often a file is read anew when another program has written it in the meantime.
+const TRIES: usize = 5;
 
 /// What a file was before our entries went in.
 #[derive(Serialize, Deserialize)]
@@ -44,6 +50,19 @@ impl Setting {
 
     /// Adds our entries. `memo_dir` is a private folder outside the repository, made if need be.
     pub fn install(&self, memo_dir: &Path) -> Result<Outcome, FileError> {
+        self.renewing_wake(|| self.undisturbed(|| self.try_install(memo_dir)))
+    }
+
+    /// Runs `edit` under the agent's own lock if it has one, and again whenever the file changed beneath it.
+    fn undisturbed<T>(&self, edit: impl Fn() -> Result<T, FileError>) -> Result<T, FileError> {
+        let lock = self.parts.iter().any(|part| part.has_lock).then(|| Lock::take(&self.path));
+        let _held = lock.transpose().map_err(failed("lock", &self.path))?;
+        let mut tries = std::iter::repeat_with(edit).take(TRIES);
+        let outcome = tries.find(|outcome| !matches!(outcome, Err(FileError::Contended(_))));
+        outcome.unwrap_or_else(|| Err(FileError::Contended(self.path.clone())))
+    }
+
+    fn try_install(&self, memo_dir: &Path) -> Result<Outcome, FileError> {
         let (path, folder) = (&self.path, folder_of(&self.path));
         let current = read(path)?;
         let start = || self.parts.iter().find_map(|part| (part.start)(folder)).unwrap_or_default();
@@ -71,8 +90,7 @@ impl Setting {
         }
         memo.save(&memo_path).map_err(failed("write", &memo_path))?;
         let is_script = self.contents().any(|content| matches!(content, Content::Script(_)));
-        write_with_mode(path, memo.installed.as_bytes(), if is_script { 0o777 } else { 0o666 })
-            .map_err(failed("write", path))?;
+        replace(path, current.as_deref(), &memo.installed, if is_script { 0o777 } else { 0o666 })?;
         Ok(if current.is_some() { Outcome::Updated } else { Outcome::Created })
     }
 
@@ -81,6 +99,10 @@ impl Setting {
     /// The file is deleted when nothing is left of it and it is not known to have existed before us, and so are
     /// the folders that were made for it if they are then empty.
     pub fn uninstall(&self, memo_dir: &Path) -> Result<bool, FileError> {
+        self.undisturbed(|| self.try_uninstall(memo_dir))
+    }
+
+    fn try_uninstall(&self, memo_dir: &Path) -> Result<bool, FileError> {
         let path = &self.path;
         // A file that does not mention us is none of our business, even when it is broken.
         let Some(current) = read(path)?.filter(|text| text.contains("agentmash")) else {
@@ -108,7 +130,7 @@ impl Setting {
                 let _ = fs::remove_dir(folder);
             }
         } else if changed {
-            write_atomically(path, restored.as_bytes()).map_err(failed("write", path))?;
+            replace(path, Some(&current), &restored, 0o666)?;
         }
         // A memo that cannot be deleted does no harm: the next install replaces it.
         let _ = fs::remove_file(memo_path);
@@ -129,8 +151,22 @@ fn draft_in(folder: &Path, mode: u32) -> io::Result<tempfile::NamedTempFile> {
     builder.prefix(".agentmash-").tempfile_in(folder)
 }
 
-/// `new_mode`, less the umask, is for a file that does not exist yet.
 fn write_with_mode(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
+    let (draft, target) = draft_for(path, bytes, new_mode)?;
+    Ok(draft.persist(target).map(drop)?)
+}
+
+/// Writes `new` only if the file still is `old` once the slow part, the wait for the disk, is over.
+fn replace(path: &Path, old: Option<&str>, new: &str, new_mode: u32) -> Result<(), FileError> {
+    let (draft, target) = draft_for(path, new.as_bytes(), new_mode).map_err(failed("write", path))?;
+    if read(path)?.as_deref() != old {
+        return Err(FileError::Contended(path.to_owned()));
+    }
+    draft.persist(target).map(drop).map_err(|failure| failed("write", path)(failure.error))
+}
+
+/// The bytes on disk, and the file that they are to replace. `new_mode`, less the umask, is for one that is not there.
+fn draft_for(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<(tempfile::NamedTempFile, PathBuf)> {
     let target = follow_links(path)?;
     let existing = fs::metadata(&target).ok();
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
@@ -142,8 +178,7 @@ fn write_with_mode(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
         file.as_file().set_permissions(existing.permissions())?;
     }
     file.as_file().sync_all()?;
-    file.persist(target)?;
-    Ok(())
+    Ok((file, target))
 }
 
 /// Unlike `canonicalize`, this also follows a link whose target does not exist yet.
@@ -305,6 +340,35 @@ mod tests {
         assert_eq!(mode(&memo_path(&place.path, &place.dir.path().join("memos")).unwrap()), 0o600);
         assert!(place.uninstall());
         assert_eq!((place.path.is_symlink(), mode(&real), place.text().as_str()), (true, 0o640, "{}"));
+    }
+
+    #[test]
+    fn a_write_by_another_program_in_between_is_kept() {
+        let place = Place::new(Some("{}"));
+        let setting = CLAUDE.project_settings(place.dir.path()).remove(0);
+        let edited = setting.undisturbed(|| {
+            let old = place.text();
+            place.change("{}", "theirs");
+            replace(&place.path, Some(&old), &format!("{old}, ours"), 0o666)
+        });
+        assert_eq!((edited.is_ok(), place.text().as_str()), (true, "theirs, ours"));
+    }
+
+    #[test]
+    fn the_agents_lock_is_waited_for_until_it_is_stale() {
+        let home = tempfile::tempdir().unwrap();
+        let setting = super::super::Machine { home: home.path(), env: &|_| None }.settings(&CLAUDE).remove(1);
+        let lock = home.path().join(".claude.json.lock");
+        fs::create_dir(&lock).unwrap();
+        std::thread::scope(|scope| {
+            let installing = scope.spawn(|| setting.install(&home.path().join("memos")));
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            assert!(!setting.path.exists());
+            fs::write(&setting.path, r#"{"numStartups": 2}"#).unwrap();
+            fs::File::open(&lock).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+            assert_eq!(installing.join().unwrap().unwrap(), Outcome::Updated);
+        });
+        assert!(fs::read_to_string(&setting.path).unwrap().contains("numStartups") && !lock.exists());
     }
 
     #[test]

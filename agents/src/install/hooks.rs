@@ -23,6 +23,8 @@ pub(crate) struct Hooks {
     pub follows_style: bool,
     /// A setting, and the value with which it turns every hook off.
     pub switch: (Keys, bool),
+    /// A TOML file beside this one, a table in it, and the keys there that turn every hook off when false.
+    pub feature: Option<(&'static str, &'static str, &'static [&'static str])>,
 }
 
 impl Hooks {
@@ -35,6 +37,7 @@ impl Hooks {
         pinned: false,
         follows_style: false,
         switch: ("disableAllHooks", true),
+        feature: None,
     };
     pub const FLAT: Self = Self { is_flat: |_| true, ..Self::GROUPED };
 
@@ -90,7 +93,7 @@ impl Hooks {
         if document.handlers.iter().all(|handler| handler.owner == Owner::NodeClient) {
             return Ok(Installed::Absent);
         }
-        let missing = setting.agent.wire.entries.iter().filter(|entry| document.serving(entry).is_none());
+        let missing = setting.agent.wire.entries.iter().filter(|entry| !document.is_served(entry));
         let mut events: Vec<_> = missing.map(|entry| entry.trigger.to_owned()).collect();
         events.dedup();
         Ok(if events.is_empty() { Installed::Complete } else { Installed::Partial(events) })

@@ -7,13 +7,17 @@ mod document;
 mod entry;
 pub mod extra;
 pub mod file;
+mod former;
 mod hooks;
+mod line;
+mod lock;
 mod member;
 pub mod node;
 mod owner;
 mod part;
 mod server;
 mod splice;
+mod switch;
 mod toml;
 pub mod wake;
 mod yaml;
@@ -22,9 +26,11 @@ use std::path::PathBuf;
 
 pub(crate) use entry::{Entry, Guard, command};
 pub(crate) use hooks::Hooks;
+pub(crate) use line::Shells;
 pub(crate) use part::{Content, Part};
 pub use part::{Machine, Scope};
 pub(crate) use server::Server;
+pub use switch::switched_off;
 pub use yaml::yaml_list;
 
 use crate::Agent;
@@ -78,6 +84,11 @@ impl Setting {
         self.contents().any(|content| !content.is_server())
     }
 
+    /// Whether the agent runs these hooks only after the person has approved their text.
+    pub fn needs_approval(&self) -> bool {
+        self.contents().any(|content| matches!(content, Content::Hooks(hooks) if hooks.pinned))
+    }
+
     /// The text with everything present once. `None` stands for a file that does not exist.
     pub fn add(&self, text: Option<&str>) -> Result<String, SettingsError> {
         let (bom, body) = split_bom(text.unwrap_or_default());
@@ -89,21 +100,18 @@ impl Setting {
     /// The text without our entries and the Node client's. Wrappers stay.
     pub fn remove(&self, text: &str) -> Result<String, SettingsError> {
         let (bom, body) = split_bom(text);
-        let mut rest = body.to_owned();
-        for content in self.contents().rev() {
-            rest = match content {
-                Content::Hooks(hooks) => hooks.remove(self, &rest)?,
-                Content::Server(key, _) => member::remove_server(&rest, key)?,
-                Content::Listed(key, file) => member::unlist(&rest, key, file)?,
-                Content::Toml => toml::remove(&rest)?,
-                Content::Yaml(key, _) => yaml::remove(&rest, *key)?,
-                Content::Whole(_) | Content::Script(_) if self.owns_whole(&rest) => return Ok(String::new()),
-                Content::Whole(_) | Content::Script(_) => rest,
-            };
-        }
-        Ok(format!("{bom}{rest}"))
+        let rest = self
+            .contents()
+            .rev()
+            .try_fold(body.to_owned(), |text, content| self.remove_one(content, &text))?;
+        Ok(if rest.is_empty() && self.contents().any(Content::is_whole) {
+            rest
+        } else {
+            format!("{bom}{rest}")
+        })
     }
 
+    /// Entries that an earlier release wrote count as present: see [`Self::is_outdated`].
     pub fn inspect(&self, text: &str) -> Result<Installed, SettingsError> {
         let body = split_bom(text).1;
         let mut states = Vec::new();
@@ -112,7 +120,9 @@ impl Setting {
             let state = match content {
                 Content::Hooks(hooks) => hooks.inspect(self, body)?,
                 _ if content.is_whole() && !self.owns_whole(body) => Installed::Absent,
-                _ if self.add_one(content, body)? == body => Installed::Complete,
+                _ if self.add_one(content, body)? == body || self.has_former(content, body)? => {
+                    Installed::Complete
+                }
                 _ if content.is_whole() && !body.is_empty() && !node::names_personal_scripts(body) => {
                     Installed::Partial(vec![name.to_owned()])
                 }
@@ -139,6 +149,18 @@ impl Setting {
                 let cause = "it holds a hook of your own, where agentmash needs the whole file";
                 Err(SettingsError::at(text, 0, cause))
             }
+        }
+    }
+
+    fn remove_one(&self, content: &Content, text: &str) -> Result<String, SettingsError> {
+        match content {
+            Content::Hooks(hooks) => hooks.remove(self, text),
+            Content::Server(key, _) => member::remove_server(text, key),
+            Content::Listed(key, file) => member::unlist(text, key, file),
+            Content::Toml => toml::remove(text),
+            Content::Yaml(key, _) => yaml::remove(text, *key),
+            Content::Whole(_) | Content::Script(_) if self.owns_whole(text) => Ok(String::new()),
+            Content::Whole(_) | Content::Script(_) => Ok(text.to_owned()),
         }
     }
 

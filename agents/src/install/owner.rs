@@ -2,11 +2,13 @@
 
 use serde_json::Value;
 
-use super::{Scope, Setting, node};
+use super::{Scope, Setting, entry, former, node};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Owner {
     Us,
+    /// Ours, as an earlier release wrote it.
+    Former,
     NodeClient,
     /// A person's own command that runs our hook.
     Wrapper,
@@ -20,12 +22,20 @@ pub fn owner(setting: &Setting, handler: &Value) -> Owner {
         std::iter::once(command).chain(arguments).filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
     let words: Vec<_> = line.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect();
     // An entry that was copied from the other level, or imported from Claude Code, is still ours.
-    let is_ours = [setting.agent, &crate::CLAUDE].iter().any(|agent| {
-        let at = |scope| agent.wire.entries.iter().any(|entry| entry.command_at(agent, scope) == line);
-        at(Scope::User) || at(Scope::Project)
+    let entries = [setting.agent, &crate::CLAUDE].into_iter().flat_map(|agent| {
+        agent
+            .wire
+            .entries
+            .iter()
+            .flat_map(move |entry| [Scope::User, Scope::Project].map(|scope| (agent, entry, scope)))
     });
-    if is_ours {
+    if entries.clone().any(|(agent, entry, scope)| entry.command_at(agent, scope) == line) {
         Owner::Us
+    } else if entries
+        .map(|(agent, it, scope)| entry::call(agent, it.event, scope.flags()))
+        .any(|call| former::is_line(&line, &call))
+    {
+        Owner::Former
     } else if words.contains(&super::wake::FLAG) {
         // The wake entry does none of the usual entries' jobs, and comes and goes by itself.
         Owner::Other

@@ -14,6 +14,13 @@ pub enum Scope {
     Project,
 }
 
+impl Scope {
+    /// What tells the binary that an entry is at this level.
+    pub(super) fn flags(self) -> &'static str {
+        if self == Self::User { " --global" } else { "" }
+    }
+}
+
 /// What decides where user-level settings are.
 #[derive(Clone, Copy)]
 pub struct Machine<'a> {
@@ -32,6 +39,8 @@ pub(crate) struct Part {
     needs: Needs,
     /// What a new file starts from, given its folder.
     pub start: fn(&Path) -> Option<String>,
+    /// The agent rewrites the file while it runs, under a [`super::lock::Lock`].
+    pub has_lock: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -71,7 +80,7 @@ impl Content {
 
 impl Part {
     pub const fn new(folder: &'static str, files: &'static str, content: Content) -> Self {
-        Self { folder, files, content, needs: Needs::Nothing, start: |_| None }
+        Self { folder, files, content, needs: Needs::Nothing, start: |_| None, has_lock: false }
     }
 
     pub const fn hooks(folder: &'static str, files: &'static str, hooks: Hooks) -> Self {
@@ -89,6 +98,10 @@ impl Part {
 
     pub const fn if_file_exists(self) -> Self {
         Self { needs: Needs::File, ..self }
+    }
+
+    pub const fn under_its_lock(self) -> Self {
+        Self { has_lock: true, ..self }
     }
 
     pub const fn starting_from(self, start: fn(&Path) -> Option<String>) -> Self {

@@ -4,11 +4,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::entry::SEARCH_PATH;
-
 /// The server's name in every agent.
 pub const NAME: &str = "agentmash";
 const LINK: &str = ".agentmash/bin/agentmash";
+const ALIAS: &str = "agentmash-mcp";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Server {
@@ -22,10 +21,22 @@ impl Server {
         Self { command: home.join(LINK).to_string_lossy().into_owned(), args: vec!["mcp".into()] }
     }
 
-    /// For committed files, which can name nobody's home.
+    /// For committed files, which can name nobody's home or system. Agents start a server with no shell, and git is
+    /// the one program that finds a POSIX shell everywhere, Windows included.
     pub fn portable() -> Self {
-        let script = format!("{SEARCH_PATH}; exec agentmash mcp");
-        Self { command: "/bin/sh".into(), args: vec!["-c".into(), script] }
+        let script = format!(r#"test -x "$HOME/{LINK}" && exec "$HOME/{LINK}" mcp; exec agentmash mcp"#);
+        Self {
+            command: "git".into(),
+            args: vec!["-c".into(), format!("alias.{ALIAS}=!{script}"), ALIAS.into()],
+        }
+    }
+
+    /// The same, told the editor's open folder by a variable that the editor expands.
+    pub fn in_workspace(&self, variable: &str) -> Self {
+        Self {
+            command: self.command.clone(),
+            args: [&self.args[..], &["--workspace".into(), variable.into()]].concat(),
+        }
     }
 
     pub fn plain(&self) -> Value {
@@ -39,7 +50,9 @@ impl Server {
 
 /// Whether the source of a server's entry is one that we wrote, perhaps under another home.
 pub fn is_ours(source: &str) -> bool {
-    source.contains(&format!("/{LINK}\""))
+    ["\"", "'"].iter().any(|quote| source.contains(&format!("{LINK}{quote}")))
+        || source.contains(&format!("alias.{ALIAS}=!"))
+        // These two are how release 0.1.0 wrote a committed entry.
         || source.contains("/.agentmash/bin\\\"; exec agentmash mcp\"")
         || source.contains("/.agentmash/bin\"; exec agentmash mcp'")
 }

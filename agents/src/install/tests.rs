@@ -32,14 +32,12 @@ fn check_round_trip(text: &str) {
 
 #[test]
 fn the_entries_are_frozen() {
+    let pinned = include_str!("../../tests-data/commands.txt");
     let run = |event: &str| {
-        let command = format!(
-            r#"PATH="$PATH:$HOME/.agentmash/bin" agentmash hook {event} --client claude 2>/dev/null || true"#
-        );
-        json!({"type": "command", "command": command, "timeout": 5})
+        let command = pinned.lines().find(|line| line.contains(&format!("hook {event} --client claude 2>")));
+        json!({"type": "command", "command": command.unwrap(), "timeout": 5})
     };
-    let mut start = run("session_start");
-    start["command"] = r#"PATH="$PATH:$HOME/.agentmash/bin" agentmash hook session_start --client claude 2>/dev/null || (PATH="$PATH:$HOME/.agentmash/bin"; command -v agentmash) >/dev/null 2>&1 || echo '{"systemMessage":"This repository uses agentmash, which is missing on this machine: install agentmash (see its README), then run `agentmash init`"}'"#.into();
+    let start = run("session_start");
     let mut after_shell = json!({"matcher": "Bash|PowerShell|exec", "hooks": [run("post_edit")]});
     after_shell["hooks"][0]["async"] = true.into();
     let expected = json!({"hooks": {

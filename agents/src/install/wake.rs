@@ -4,8 +4,9 @@ use std::fs;
 
 use serde_json::json;
 
-use super::file::{FileError, broken, failed, folder_of, read, write_atomically};
-use super::{Setting, entry, extra};
+use super::file::{FileError, Outcome, broken, failed, folder_of, read, write_atomically};
+use super::line::{Ending, line};
+use super::{Setting, entry, extra, former};
 use crate::{Agent, Event};
 
 /// The flag that marks the entry's hook.
@@ -15,8 +16,12 @@ pub const MARK: &str = "wake:";
 /// The longest that the hook waits. The entry's timeout is a minute more.
 pub const MAX_MINUTES: u32 = 240;
 
-pub(super) fn command(agent: &Agent) -> String {
-    entry::signalling(&entry::run(agent, Event::Stop, &format!(" {FLAG}")), MARK)
+fn call(agent: &Agent) -> String {
+    entry::call(agent, Event::Stop, &format!(" {FLAG}"))
+}
+
+pub(crate) fn command(agent: &Agent) -> String {
+    line(agent, &call(agent), Ending::Signal(MARK))
 }
 
 impl Setting {
@@ -26,22 +31,45 @@ impl Setting {
 
     /// Whether this file has the wake entry.
     pub fn wakes(&self) -> Result<bool, FileError> {
+        Ok(self.wakes_by(&command(self.agent))? || self.wakes_as_formerly()?)
+    }
+
+    pub(super) fn wakes_as_formerly(&self) -> Result<bool, FileError> {
+        self.wakes_by(&former::wake_line(&call(self.agent)))
+    }
+
+    fn wakes_by(&self, command: &str) -> Result<bool, FileError> {
         let Some(trigger) = self.wake_trigger() else { return Ok(false) };
         let Some(text) = read(&self.path)?.filter(|text| text.contains(FLAG)) else { return Ok(false) };
-        Ok(extra::remove(&text, trigger, &command(self.agent)).map_err(broken(&self.path))? != text)
+        Ok(extra::remove(&text, trigger, command).map_err(broken(&self.path))? != text)
+    }
+
+    /// Takes a former wake entry out for as long as `install` runs, whose memo must not hold it, and adds today's.
+    pub(super) fn renewing_wake(
+        &self,
+        install: impl FnOnce() -> Result<Outcome, FileError>,
+    ) -> Result<Outcome, FileError> {
+        if !self.wakes_as_formerly()? {
+            return install();
+        }
+        self.set_wake(false)?;
+        let installed = install();
+        self.set_wake(true)?;
+        installed.map(|_| Outcome::Updated)
     }
 
     /// Adds or removes the wake entry, if this is the file for it, and tells whether that changed anything.
     pub fn set_wake(&self, on: bool) -> Result<bool, FileError> {
         let (path, command) = (&self.path, command(self.agent));
         let Some(trigger) = self.wake_trigger() else { return Ok(false) };
-        if self.wakes()? == on {
+        if self.wakes_by(&command)? == on && !self.wakes_as_formerly()? {
             return Ok(false);
         }
         let text = read(path)?.unwrap_or_default();
         let handler = json!({"type": "command", "command": command, "timeout": (MAX_MINUTES + 1) * 60, "asyncRewake": true});
-        let changed =
-            if on { extra::add(&text, trigger, &handler) } else { extra::remove(&text, trigger, &command) };
+        let changed = extra::remove(&text, trigger, &former::wake_line(&call(self.agent))).and_then(|text| {
+            if on { extra::add(&text, trigger, &handler) } else { extra::remove(&text, trigger, &command) }
+        });
         let changed = changed.map_err(broken(path))?;
         let written = if !on && changed.trim() == "{}" && !path.is_symlink() {
             fs::remove_file(path)

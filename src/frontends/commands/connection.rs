@@ -12,7 +12,11 @@ use anyhow::{Context, Result, ensure};
 use super::{places, print_lines, style};
 use crate::base::failure::failure;
 use crate::base::home::{Home, env};
+use crate::base::program;
 use crate::frontends::hook::turns;
+
+const WHAT_IS_KEPT: &str = "agentmash keeps which files each session changes, on which branch, and the start of each prompt \
+    with secrets masked.\nSet AGENTMASH_HINTS=0 to keep prompts out. Nothing leaves this machine until you accept a team's server.";
 
 /// Reads an agent's id on the command line.
 pub fn agent_named(id: &str) -> Result<&'static Agent, String> {
@@ -85,7 +89,7 @@ impl Personal {
 
     /// Connects each agent as far as it can, and fails afterwards if some file had to be left alone.
     pub fn connect(&self, agents: &[&'static Agent], out: &mut dyn Write) -> Result<()> {
-        Home::keep_link()?;
+        program::keep()?;
         let (memos, mut failed) = (memo_dir(&self.home)?, Vec::new());
         for &agent in agents {
             writeln!(out, "{}", style::titled(agent.name, format!("({})", agent.can.tier().name())))?;
@@ -107,6 +111,8 @@ impl Personal {
             }
             print_steps(agent, !self.machine().settings(agent).is_empty(), out)?;
         }
+        // Few agents can show this in a session.
+        writeln!(out, "\n{WHAT_IS_KEPT}")?;
         conclude("connect", failed)
     }
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use analysis::text::printable;
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use githook::gate::Store;
 use githook::hooks::{self, Installation};
 use githook::{Branch, ObjectId, Repo, object_id};
@@ -59,7 +59,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
                 tip.ok_or_else(|| failure(format!("there is no {trunk}"), "Push it, or use --trunk."))?;
             // The hook makes no exception for a first push, so trunk has to be ready for it.
             Terms::of_trunk(&store, &trunk, tip)?;
-            let program = std::env::current_exe().context("cannot find this program's own path")?;
+            let program = crate::base::program::lasting_path()?;
             hooks::gate::install(&store, &program, &trunk)?
         }
         Action::Uninstall => hooks::gate::uninstall(&store)?,

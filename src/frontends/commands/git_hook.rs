@@ -10,7 +10,7 @@ use githook::hooks::{self, Installation, Options, Severity};
 
 use super::connection::wrote_or_kept;
 use super::{RepoArg, style};
-use crate::base::home::Home;
+use crate::base::program;
 use crate::workspace::{Workspace, settings_of};
 
 /// Install, remove or inspect the post-commit hook. Through it the room sees commits made by anyone
@@ -37,7 +37,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
         Action::Install => {
             let checkout = repo_arg.project()?;
             set_declined(&workspace(&checkout)?, false)?;
-            Home::keep_link()?;
+            program::keep()?;
             if !install(&checkout, args.force_hooks_path, out)? {
                 return Ok(ExitCode::FAILURE);
             }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::print_json;
 use crate::base::failure::failure;
-use crate::base::home::Home;
+use crate::base::program;
 
 /// Handle one event from an agent or from git. It also prints the line that registers such a hook
 #[derive(clap::Args)]
@@ -54,7 +54,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     if !args.json {
         return Ok(writeln!(out, "{}", hook.command())?);
     }
-    let installed = Home::link().is_some_and(|link| link.exists());
+    let installed = program::kept_path().is_some_and(|link| link.exists());
     let (event, client, dialect) = (hook.event.name(), hook.agent.id, hook.dialect());
     let command = hook.command();
     let answer = json!({"command": command, "event": event, "client": client, "dialect": dialect, "installed": installed});

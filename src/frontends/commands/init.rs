@@ -16,6 +16,7 @@ use super::{RepoArg, git_hook, takeover};
 use crate::base::checkout_ids::CheckoutIds;
 use crate::base::failure::failure;
 use crate::base::home::Home;
+use crate::base::program;
 use crate::base::settings::CONFIG_PATH;
 use crate::observe::cause::Cause;
 use crate::observe::file::observe;
@@ -82,7 +83,7 @@ pub fn set_up(repo_arg: &RepoArg, args: &Setup, label: Option<&str>, out: &mut d
     let checkout = repo_arg.project()?;
     let (top, workspace) =
         (&checkout.top, Workspace::open_carefully(checkout.clone(), settings_of(&checkout)?)?);
-    Home::keep_link()?;
+    program::keep()?;
     let has_entries = |&agent: &&'static Agent| {
         is_in_project(agent, top) || node::has_hooks_in(&agent.project_settings(top))
     };

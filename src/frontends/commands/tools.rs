@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use agents::install::Installed;
+use agents::install::{Installed, switched_off};
 use agents::{ALL, Agent};
 use anyhow::Result;
 use serde_json::json;
@@ -51,6 +51,7 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
 fn list(repo_arg: &RepoArg, personal: &Personal, as_json: bool, out: &mut dyn Write) -> Result<()> {
     let (machine, checkout) = (personal.machine(), repo_arg.checkout().ok());
     let standing = |agent: &'static Agent| match state_of(&machine.settings(agent), false) {
+        Ok(Installed::Complete) if switched_off(&machine.settings(agent)).is_some() => "hooks turned off",
         Ok(Installed::Complete) => "connected",
         Ok(Installed::Partial(_)) => "partly connected",
         Ok(Installed::Disabled) => "hooks turned off",

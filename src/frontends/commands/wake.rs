@@ -18,7 +18,7 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let (personal, wanted) = (Personal::find()?, args.switch.as_ref().map(|word| word == "on"));
     if wanted == Some(true) {
-        crate::base::home::Home::keep_link()?;
+        crate::base::program::keep()?;
     }
     for &agent in ALL.iter().filter(|agent| agent.can_wake()) {
         for setting in personal.machine().settings(agent).iter().filter(|setting| setting.has_hooks()) {

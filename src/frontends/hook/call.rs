@@ -339,5 +339,8 @@ fn is_current(actor: &Actor, now: i64) -> bool {
 
 /// Whether a person is watching this agent.
 pub fn has_a_terminal(agent: &Agent) -> bool {
-    agent.env.interactive.is_some_and(|(name, value)| env(name).as_deref() == Some(value))
+    agent
+        .env
+        .interactive
+        .is_some_and(|(name, values)| env(name).is_some_and(|value| values.contains(&value.as_str())))
 }

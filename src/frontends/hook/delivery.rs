@@ -41,11 +41,11 @@ impl Way {
             // Some agents run the hook after a command in the background, and may drop what it says.
             _ if call.is_late => None,
             Kind::AfterTool { tool: Tool::Shell { .. }, .. } | Kind::SessionEnd { .. } => None,
-            Kind::BeforeTool(_) if can.note_before_tool || can.note_after_read => Some(Self::Note),
+            Kind::BeforeTool(_) if can.surely_takes_notes() => Some(Self::Note),
             Kind::BeforeTool(_) => can.refuse.then_some(Self::Refusal),
             Kind::Stop { .. } if call.moment.agent_id.is_some() => None,
             Kind::Stop { .. } => if_heard(Self::Person),
-            _ => if_heard(Self::Note),
+            _ => if_heard(Self::Note).filter(|_| !can.may_drop_notes),
         }
     }
 
@@ -72,7 +72,12 @@ pub fn prepare(call: &Call) -> Result<()> {
 }
 
 /// Moves a note that the agent would drop before a tool to the hook after it, and says which files it is about.
-pub fn deliver(call: &Call, home: &Home, mut answer: Answer) -> Result<Answer> {
+pub fn deliver(
+    call: &Call,
+    home: &Home,
+    mut answer: Answer,
+    is_heard: &dyn Fn(&Answer) -> bool,
+) -> Result<Answer> {
     let (can, moment) = (call.agent.can, call.moment);
     if !can.note_before_tool && can.note_after_read && !call.is_late {
         match moment.kind {
@@ -80,7 +85,8 @@ pub fn deliver(call: &Call, home: &Home, mut answer: Answer) -> Result<Answer> {
                 let kept = answer.note.take().map(|note| turns::keep(home, moment, Kept::Note, &note));
                 kept.transpose().context("cannot keep a note for after the tool")?;
             }
-            Kind::AfterTool { .. } => {
+            // The hook after an edit may have no place for a note, which then waits for the next tool.
+            Kind::AfterTool { .. } if is_heard(&Way::Note.answer("words".to_owned())) => {
                 let kept =
                     turns::take(home, moment, Kept::Note).context("cannot read the notes that were kept")?;
                 let notes = kept + answer.note.as_deref().unwrap_or_default();

@@ -35,6 +35,7 @@ use agents::{Agent, Answer, Invocation, Kind, Moment, Tool};
 use anyhow::Result;
 
 use crate::base::home::{Home, env};
+use crate::base::program::{self, Absent};
 use crate::base::{clock, failure, faults, settings};
 use crate::services::worker;
 use crate::store::room;
@@ -130,6 +131,10 @@ fn run(args: &[OsString], entry: &Invocation, guard: &Guard) -> Result<Option<St
         return Ok(agent.silence(entry.event));
     }
     turns::note_heard(&home, agent);
+    // A copy can take longer than a hook may.
+    if matches!(moment.kind, Kind::SessionStart(_)) && program::is_due(Absent::Keep) {
+        worker::spawn(&home, &[program::COMMAND.into()], None).unwrap_or_else(faults::skipped);
+    }
 
     // Advice that comes late is useless, but a report is not. A read is no report: by the time that a worker
     // looked, the file might hold lines that the agent never saw.
@@ -177,7 +182,7 @@ fn run(args: &[OsString], entry: &Invocation, guard: &Guard) -> Result<Option<St
         }
         teller.look_at(&call)?;
         call.finish();
-        delivery::deliver(&call, &home, answer)
+        delivery::deliver(&call, &home, answer, &is_heard)
     };
     let handled = handle().or_else(|error| {
         guard::unsay();

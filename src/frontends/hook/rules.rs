@@ -156,7 +156,7 @@ impl Inquiry<'_> {
         let to = |note, tell_person| Answer { note, tell_person, ..Answer::default() };
         let more = match on {
             On::Shell | On::Edit => refusal(message),
-            On::AfterEdit if self.agent.can.note_after_read => to(Some(message), None),
+            On::AfterEdit if self.agent.can.surely_takes_notes() => to(Some(message), None),
             On::AfterEdit if self.agent.can.refuse && !(self.is_heard)(&to(None, Some(message.clone()))) => {
                 return turns::keep(self.home, self.moment, Kept::Reason, &message)
                     .context("cannot keep a rule's reason for the next tool");
@@ -175,7 +175,7 @@ impl Inquiry<'_> {
     /// An agent that hears nothing after a tool learns of a broken `after_edit` rule by one refusal of its next.
     /// Tells whether this is that call.
     fn tell_what_was_kept(&mut self) -> bool {
-        if self.agent.can.note_after_read || !self.agent.can.refuse {
+        if self.agent.can.surely_takes_notes() || !self.agent.can.refuse {
             return false;
         }
         let reasons = turns::take(self.home, self.moment, Kept::Reason).unwrap_or_default();

@@ -103,6 +103,12 @@ impl Facts {
         self
     }
 
+    /// Keeps of these subjects only that they exist.
+    pub fn only_naming(mut self, is_one: impl Fn(&str) -> bool) -> Self {
+        self.0.iter_mut().filter(|(subject, _)| is_one(subject)).for_each(|(_, facts)| facts.clear());
+        self
+    }
+
     /// What a program that was written against these facts would find wrong with the `current` ones.
     pub fn broken_by(&self, current: &Self) -> Vec<String> {
         let is_type = |fact: &&String| TYPES.contains(&fact.as_str());

@@ -66,6 +66,15 @@ pub fn check(release: &Path) {
     add_rules(&repo);
     assert_eq!(world.agentmash(&repo, &["rules", "--json"]).ok().json()["trust"], "trusted");
 
+    // The original has to outlive the replacing of the release's lines.
+    world.agentmash(&repo, &["doctor", "--fix"]);
+    assert_eq!(
+        world.sh(
+            &world.home,
+            "grep -rlF --exclude-dir=.agentmash --exclude-dir=elsewhere '$PATH:$HOME' . || true"
+        ),
+        ""
+    );
     world.agentmash(&repo, &["logout"]).ok();
     assert_eq!(fs::read_to_string(world.home.join(SETTINGS)).unwrap(), ORIGINAL);
     assert_eq!(world.sh(&world.home, "find . -name 'agentmash.[jt]s' -o -name hooks.json"), "");

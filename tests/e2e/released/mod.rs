@@ -6,6 +6,7 @@ mod dump;
 mod facts;
 mod installed;
 mod interface;
+mod lines;
 mod stored;
 mod story;
 
@@ -95,9 +96,12 @@ fn the_interface_has_lost_only_what_the_changelog_gives_a_step_for() {
     let current = interface::of(&Story::tell("server.db"));
     for release in releases() {
         let removals = removals_since(&changelog, release.file_name().unwrap().to_str().unwrap());
-        let breaks = current
-            .iter()
-            .flat_map(|(name, facts)| Facts::load(&release, name).without(&removals, facts).broken_by(facts));
+        let breaks = current.iter().flat_map(|(name, facts)| {
+            let released = Facts::load(&release, name).without(&removals, facts);
+            // A line may change if the released one still works and is replaced, which `lines` checks.
+            let may_change = |subject: &str| *name == "commands" && subject != "git: pre-receive gate";
+            released.only_naming(may_change).broken_by(facts)
+        });
         let breaks = breaks.collect::<Vec<_>>().join("\n");
         assert!(
             breaks.is_empty(),
@@ -116,6 +120,11 @@ fn no_released_migration_was_edited_and_each_format_has_a_fixture() {
         assert_eq!(release.broken_by(&current), [""; 0], "A change to a format is one more migration.");
     }
     assert!(released.contains(&current), "This format has no fixture: see docs/compatibility.md.");
+}
+
+#[test]
+fn released_lines_still_warn_and_are_replaced() {
+    releases().iter().for_each(|release| lines::check(release));
 }
 
 #[test]

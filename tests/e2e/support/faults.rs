@@ -56,10 +56,10 @@ impl World {
     pub fn unmasked(&self, entry: &str) -> String {
         assert!(entry.contains(" 2>/dev/null"), "{entry}");
         let file = self.root.join(STRAY).display().to_string();
-        let told = format!(r#" 2>>'{file}' || {{ echo "{ENDED} $?" >>'{file}'; false; }}"#);
+        let told = format!(r#" 2>>"{file}" || {{ echo "{ENDED} $?" >>"{file}"; false; }}"#);
         // A line with a timer has to know the hook's own process, so it shows only standard error.
-        let told = if entry.contains("timer=$!") { format!(" 2>>'{file}'") } else { told };
-        let hook = entry.find("agentmash hook ").expect(entry);
+        let told = if entry.contains("timer=$!") { format!(r#" 2>>"{file}""#) } else { told };
+        let hook = entry.rfind("agentmash hook ").expect(entry);
         entry[..hook].to_owned() + &entry[hook..].replacen(" 2>/dev/null", &told, 1)
     }
 

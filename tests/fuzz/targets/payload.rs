@@ -78,8 +78,8 @@ fn payload(input: &[u8]) {
         // Whether the answer is JSON must not depend on the note.
         if say("", refuse).unwrap().starts_with('{') {
             assert!(line.is_ascii() && !line.contains('\n'), "{line}");
-            // These two have to be told "allow" whenever a call is not refused.
-            let needs_the_word = host.id == "cursor" || call.dialect() == "json";
+            // This dialect says "allow" whenever a call is not refused.
+            let needs_the_word = call.dialect() == "json";
             assert!(needs_the_word || !approves(&serde_json::from_str(&line).unwrap()), "{line}");
         }
     }

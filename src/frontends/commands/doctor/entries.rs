@@ -1,6 +1,6 @@
 //! The checks of each agent's entries. User-level hooks do as well as a project's.
 
-use agents::install::{Installed, Setting};
+use agents::install::{Installed, Setting, switched_off};
 use agents::{ALL, Agent};
 use analysis::text::count;
 use githook::Checkout;
@@ -66,6 +66,12 @@ fn of_agent(
         };
         Some(Check::fail(&name, message, fix))
     });
+    let fault = fault.or_else(|| {
+        let (file, how) = serving.and(switched_off(project.iter().chain(&user)))?;
+        let message =
+            format!("{} turns all of {title}'s hooks off, with {how}.", super::shown(&file, checkout));
+        Some(Check::fail(&name, message, "Remove that setting."))
+    });
     let Some((settings, mend)) = serving.filter(|_| fault.is_none()) else {
         let absent = if is_needed {
             let message =
@@ -87,8 +93,15 @@ fn of_agent(
     let heard = if has_hooks { format!("; {}", personal.heard(agent)) } else { String::new() };
     let tier = agent.can.tier().name();
     let message = format!("{title}'s {what} in {} (tier: {tier}{heard}).{blind}", file_of(settings));
-    // A hook that has run shows that the steps were taken.
-    let has_steps_left = has_hooks && !agent.steps.is_empty() && personal.last_heard_ms(agent).is_none();
+    // A hook that has run shows that the steps were taken, but an approval lapses when the lines change.
+    let changed_within = |setting: &Setting, ms: i64| {
+        let age =
+            setting.path.metadata().and_then(|found| found.modified()).ok().and_then(|at| at.elapsed().ok());
+        setting.needs_approval() && age.is_some_and(|age| (age.as_millis() as i64) < ms)
+    };
+    let is_unheard =
+        personal.last_heard_ms(agent).is_none_or(|ms| settings.iter().any(|it| changed_within(it, ms)));
+    let has_steps_left = has_hooks && !agent.steps.is_empty() && is_unheard;
     let mut checks = vec![match has_steps_left {
         true => Check::warn(&name, message, agent.steps.join(" ")),
         false => Check::ok(&name, message),

@@ -7,11 +7,12 @@ use analysis::time::DAY;
 
 use super::Check;
 use crate::base::home::Home;
-use crate::base::{clock, faults};
+use crate::base::program;
+use crate::base::{clock, faults, platform};
 
 /// Editors and git clients that are started from a desktop have a bare `PATH`, and find the binary by its link.
 pub fn binary() -> Check {
-    let Some(link) = Home::link() else {
+    let Some(link) = program::kept_path() else {
         return Check::fail("binary", "There is no home directory.", "Set HOME.");
     };
     let version = Command::new(&link).arg("--version").stdin(Stdio::null()).output();
@@ -40,4 +41,19 @@ pub fn recent_faults() -> Check {
         format!("Hooks logged {number} in the last day, so advice or reports may be missing. {last}");
     let fix = format!("Mend the cause. All of them are in {}, which you may then delete.", file.display());
     Check::warn("hook-faults", message, fix)
+}
+
+/// A room's write-ahead log lives partly in shared memory, which processes on two machines do not share.
+pub fn network_home() -> Option<Check> {
+    let dir = Home::find().ok()?.dir;
+    let kind = platform::network_file_system(&githook::resolve_links(&dir))?;
+    let message = format!(
+        "{} is on a network file system ({kind}), where a room can be damaged if two machines use it.",
+        dir.display()
+    );
+    Some(Check::warn(
+        "home",
+        message,
+        "Set AGENTMASH_HOME to a folder on a local disk, for your agents as well.",
+    ))
 }

@@ -4,6 +4,7 @@ mod entries;
 mod guards;
 mod machine;
 mod node_client;
+mod outdated;
 mod post_commit;
 mod server;
 
@@ -21,7 +22,7 @@ use serde_json::json;
 use super::{RepoArg, exit_code, git_hook, print_json, print_section, style};
 use crate::base::clock;
 use crate::base::failure::fix_of;
-use crate::base::home::Home;
+use crate::base::program;
 use crate::base::settings::{CONFIG_PATH, Settings, is_unknown_name};
 use crate::base::trouble::Trouble;
 use crate::services::trouble;
@@ -80,10 +81,14 @@ impl Check {
 pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     let (mut checks, mut fixed, mut shown) = (Vec::new(), Vec::new(), None);
     if args.fix && machine::binary().status != Status::Ok {
-        match Home::keep_link() {
-            Ok(()) => fixed.push("Linked this binary into ~/.agentmash/bin.".to_owned()),
+        match program::keep() {
+            Ok(()) => fixed.push("Put this binary in ~/.agentmash/bin.".to_owned()),
             Err(error) => checks.push(Check::of_error("fix", &error)),
         }
+    }
+    let project = repo_arg.project().ok();
+    if args.fix {
+        checks.extend(outdated::renew(project.as_ref(), &mut fixed));
     }
     match repo_arg.checkout() {
         Err(_) if repo_arg.repo.is_none() && entries::is_logged_in() => {
@@ -129,6 +134,8 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<ExitC
             checks.extend(post_commit::checks(&checkout, configured, declined));
         }
     }
+    checks.extend(outdated::checks(project.as_ref()));
+    checks.extend(machine::network_home());
     checks.push(machine::recent_faults());
 
     let settings = shown.map(|settings| settings.report()).unwrap_or_default();

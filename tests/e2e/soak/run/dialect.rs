@@ -259,7 +259,8 @@ impl Dialect {
         let answer: Value = serde_json::from_str(output).ok()?;
         let specific = &answer["hookSpecificOutput"];
         let decisions = ["decision", "permission", "action"].map(|key| &answer[key]);
-        let texts = ["reason", "agent_message", "context", "text"].map(|key| &answer[key]);
+        let texts =
+            ["reason", "agent_message", "context", "additional_context", "text"].map(|key| &answer[key]);
         let mut texts =
             texts.into_iter().chain([&specific["additionalContext"], &specific["permissionDecisionReason"]]);
         Some(Answer {
