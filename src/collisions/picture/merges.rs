@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use analysis::collision::forecast::{Forecast, Ours, Theirs};
 use analysis::collision::judge::{Merge, Modes, Moves};
+use analysis::collision::reported::{Reported, by_tree};
 use analysis::collision::{Verdict, clash};
 use analysis::content::{Content, Version};
 use analysis::declaration;
@@ -18,6 +19,7 @@ use githook::{ObjectId, Repo};
 use super::work::{File, Work};
 use crate::base::once;
 use crate::collisions::evidence::merged_base;
+use crate::observe::footprints::Bridge;
 use crate::workspace::Workspace;
 
 /// One side's version of a file.
@@ -49,6 +51,10 @@ impl<'a> Entry<'a> {
     fn loaded(&self) -> Result<Option<&(Content, Version)>> {
         let load = || Ok(self.work.content(&self.file)?.map(|content| (content.clone(), content.version())));
         Ok(once::get_or_try(&self.loaded, load)?.as_ref())
+    }
+
+    fn reported(&self) -> Option<Reported<'_>> {
+        by_tree(&self.file.report()?.record).pop()
     }
 
     /// `other` is the other side's version, in which the same change can be recognised.
@@ -160,7 +166,9 @@ impl<'a> Merges<'a> {
     fn changed<'e>(&self, entry: &'e Entry<'_>) -> Result<Option<&'e (ObjectId, Vec<Lines>)>> {
         let Entry { work, file, .. } = entry;
         let find = || {
-            let fork = work.fork_of(file).filter(|_| file.path == self.path && !file.is_moved());
+            let fork = work
+                .fork_of(file)
+                .filter(|_| file.path == self.path && !file.is_moved() && file.bridge().is_none());
             let Some((fork, blob)) = fork.zip(work.repo.blob_id(fork, self.path)?) else { return Ok(None) };
             let (start, now) = (self.stored(&work.repo, fork, self.path)?, entry.version(None)?);
             let (Version::Lines(start), Some(Version::Lines(now))) = (&start.0, now.as_deref()) else {
@@ -207,8 +215,14 @@ impl<'a> Merges<'a> {
             ..Meeting::new(&a.file.path, verdict, kind)
         };
         let unknown = || Ok(Some(meeting(Verdict::Unknown, Kind::SameLines)));
-        let Some(ours) = a.version(b.loaded()?.map(|(_, version)| version))? else { return unknown() };
-        let Some(theirs) = b.version(Some(&ours))? else { return unknown() };
+        let by_footprints = || match (a.reported(), b.reported()) {
+            (Some(one), Some(other)) => {
+                Ok(one.meeting(self.rules, &other).filter(|it| it.verdict != Verdict::Clean))
+            }
+            _ => unknown(),
+        };
+        let Some(ours) = a.version(b.loaded()?.map(|(_, version)| version))? else { return by_footprints() };
+        let Some(theirs) = b.version(Some(&ours))? else { return by_footprints() };
         let modes = [a.mode()?, b.mode()?];
         let is_one_path = a.file.path == b.file.path;
         if ours == theirs && (*ours == Version::Absent || (is_one_path && modes[0] == modes[1])) {
@@ -231,11 +245,23 @@ impl<'a> Merges<'a> {
                 merged_base(workspace, self.rules, &[&[base_commit], older].concat(), base_path)?;
             base = Rc::new((content.version(), mode));
         }
+        let (at_commit, bridges) = (base.clone(), [a.file.bridge(), b.file.bridge()]);
+        let across = |bridge: &Bridge| {
+            let mode = (bridge.start != Content::Absent).then(|| at_commit.1.unwrap_or_default());
+            Rc::new((bridge.start.version(), mode))
+        };
+        if let Some(earlier) = Bridge::shared(bridges) {
+            base = across(earlier);
+        }
         let forks = [a.work.fork_of(&a.file), b.work.fork_of(&b.file)];
         let start = |entry: &Entry<'_>, forks| {
             let (repo, file) = (&*entry.work.repo, &entry.file);
             match self.ancestry.start(repo, base_commit, forks)? {
-                start if start == base_commit => anyhow::Ok((base.clone(), base_path.clone())),
+                _ if let Some(bridge) = file.bridge() => Ok((
+                    across(bridge),
+                    file.report().and_then(|it| it.record.as_ref()?.path()).unwrap_or(&file.path).to_owned(),
+                )),
+                start if start == base_commit => anyhow::Ok((at_commit.clone(), base_path.clone())),
                 start => {
                     let (stored, path) =
                         self.find(repo, start, &[file.was.as_ref().unwrap_or(&file.path)])?;

@@ -99,7 +99,13 @@ impl<'a> Paths<'a> {
         for (at, entry) in entries.iter().enumerate() {
             for other in entries[at + 1..].iter().chain(trunk.as_ref().filter(|_| behind[at])) {
                 let [a, b] = if entry.at < other.at { [entry, other] } else { [other, entry] };
-                let worst = if a.is_blind || b.is_blind { Verdict::Unknown } else { Verdict::Conflict };
+                // Two footprints may share a base that this clone lacks.
+                let are_reports = a.file.report().and(b.file.report()).is_some();
+                let worst = if (a.is_blind || b.is_blind) && !are_reports {
+                    Verdict::Unknown
+                } else {
+                    Verdict::Conflict
+                };
                 if a.at != b.at && found.share([a.at, b.at], worst) {
                     merges.meet(a, b)?.into_iter().for_each(|meeting| found.add([a.at, b.at], meeting));
                 }
