@@ -1,4 +1,4 @@
-//! The invariants of docs/architecture.md that the compiler does not hold.
+//! The invariants of docs/internals/architecture.md that the compiler does not hold.
 
 use std::fs;
 use std::path::{Path, PathBuf};

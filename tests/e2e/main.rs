@@ -36,6 +36,7 @@ mod life_cycle;
 mod live;
 mod login;
 mod lost_work;
+mod manual;
 mod mcp;
 mod merge_kinds;
 mod nested;

@@ -1,4 +1,4 @@
-//! The examples that help and the man pages show.
+//! The examples that help, the man pages and docs/commands.md show.
 //!
 //! An example belongs to the command that its first words name, and to that one's parent. This table also gives
 //! `agentmash --help` its headings, and the order of the commands under them.
@@ -8,14 +8,30 @@ pub type Example = (&'static str, &'static str);
 
 /// For `agentmash --help` itself.
 pub const FIRST_STEPS: &[Example] = &[
+    ("conflicts", "See which branches conflict, in any repository"),
     ("demo", "See what agents are told, without changing anything"),
     ("login", "Connect every agent on this machine"),
-    ("status", "See who is working on what"),
     ("check --help", "See a command's options and examples"),
 ];
 
 #[rustfmt::skip]
 pub const TOPICS: &[(&str, &[Example])] = &[
+    ("Every day", &[
+        ("conflicts", "See which branches conflict, and which to merge first"),
+        ("conflicts soft-deletes --markdown", "Write one branch's conflicts for its pull request"),
+        ("check", "Forecast conflicts for everything that this branch has changed"),
+        ("check src/user.ts src/billing", "See who else is in a file and a folder"),
+        ("check --exit-code", "Fail a script if a conflict is forecast"),
+        ("status", "See the last hour"),
+        ("status --watch", "Keep it on the screen"),
+        ("status --json --minutes 480", "Give a script the last eight hours"),
+        ("show soft-deletes", "Print all that a branch or its worktree has changed"),
+        ("show origin/audit-log src/user.ts", "Print their side of a conflict"),
+        ("view", "Open the live view"),
+        ("view --port 8080 --no-open", "Serve it on a fixed port, as for an SSH tunnel"),
+        ("rescue", "List the uncommitted work that was wiped"),
+        ("rescue src/user.ts", "Merge that file's lost work back in"),
+    ]),
     ("Set up", &[
         ("demo", "See five short scenes, with the hooks' real answers"),
         ("login", "Connect every agent that is installed"),
@@ -35,19 +51,7 @@ pub const TOPICS: &[(&str, &[Example])] = &[
         ("doctor", "Find out why an agent hears nothing"),
         ("doctor --fix", "Mend what can safely be mended"),
     ]),
-    ("See who is where", &[
-        ("conflicts", "See which branches conflict, and which to merge first"),
-        ("conflicts soft-deletes --markdown", "Write one branch's conflicts for its pull request"),
-        ("show soft-deletes", "Print all that a branch or its worktree has changed"),
-        ("show origin/audit-log src/user.ts", "Print their side of a conflict"),
-        ("status", "See the last hour"),
-        ("status --watch", "Keep it on the screen"),
-        ("status --json --minutes 480", "Give a script the last eight hours"),
-        ("check", "Forecast conflicts for everything that this branch has changed"),
-        ("check src/user.ts src/billing", "See who else is in a file and a folder"),
-        ("check --exit-code", "Fail a script if a conflict is forecast"),
-        ("view", "Open the live view"),
-        ("view --port 8080 --no-open", "Serve it on a fixed port, as for an SSH tunnel"),
+    ("Look back", &[
         ("history", "See the last 24 hours"),
         ("history --since 3d --person alice --path src/billing", "See what one person did in a folder"),
         ("digest", "Print the last seven days"),
@@ -63,8 +67,6 @@ pub const TOPICS: &[(&str, &[Example])] = &[
         ("release src/billing", "End those inside a folder"),
         ("watch", "Report your saves until you press Ctrl-C"),
         ("ack TOKEN \"Alice asked me to finish this function\"", "Answer a refusal, with the token that it gave"),
-        ("rescue", "List the uncommitted work that was wiped"),
-        ("rescue src/user.ts", "Merge that file's lost work back in"),
         ("wake on", "Have new sessions woken by conflicts"),
         ("wake", "See whether that is on"),
     ]),

@@ -6,6 +6,8 @@ mod help;
 mod manuals;
 mod node_only;
 #[cfg(test)]
+mod reference;
+#[cfg(test)]
 mod tests;
 
 use std::ffi::OsString;

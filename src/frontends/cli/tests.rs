@@ -1,6 +1,5 @@
-//! The examples and the manual, held against the grammar.
+//! The examples, held against the grammar.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 
 use clap::Command;
@@ -45,7 +44,7 @@ fn check_is_accepted(line: &str) {
 fn every_command_has_examples_and_explains_its_arguments() {
     help::command().debug_assert();
     for (path, command) in commands() {
-        assert!(!examples::of(&path).is_empty(), "{path:?} has no example in src/cli/examples.rs");
+        assert!(!examples::of(&path).is_empty(), "{path:?} has no example in src/frontends/cli/examples.rs");
         assert!(command.get_about().is_some(), "{path:?} has no summary");
         for argument in command.get_arguments().filter(|argument| !argument.is_hide_set()) {
             assert!(argument.get_help().is_some(), "{path:?} does not explain {}", argument.get_id());
@@ -97,63 +96,5 @@ fn a_name_of_the_node_client_counts_only_in_its_place() {
         ["check observe", "--repo inbox status", "secure --repo github", "scan -- --card", "ack x --all"]
     {
         check_is_accepted(line);
-    }
-}
-
-fn page(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-}
-
-fn flags_in(text: &str) -> BTreeSet<&str> {
-    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-');
-    words.filter_map(|word| word.strip_prefix("--")).collect()
-}
-
-/// A row is a command's if a code span in its first cell begins with the command's name.
-#[test]
-fn the_reference_has_every_command_and_flag_and_invents_none() {
-    let (reference, commands) = (page("commands.md"), commands());
-    let table = reference.lines().take_while(|line| !line.starts_with("## "));
-    let rows: Vec<&str> = table.filter(|line| line.starts_with("| `")).collect();
-    let usages = |row: &str| -> Vec<String> {
-        row.split(" | ")
-            .next()
-            .unwrap()
-            .split('`')
-            .skip(1)
-            .step_by(2)
-            .map(|span| format!("{span} "))
-            .collect()
-    };
-    let flags_of = |command: &Command| -> Vec<String> {
-        let shown = command.get_arguments().filter(|argument| !argument.is_hide_set());
-        shown.filter_map(|argument| argument.get_long()).map(str::to_owned).collect()
-    };
-    for usage in rows.iter().flat_map(|row| usages(row)) {
-        let family = commands
-            .iter()
-            .filter(|(path, _)| path.first().is_some_and(|name| usage.starts_with(&format!("{name} "))));
-        let flags: Vec<Vec<String>> = family.map(|(_, command)| flags_of(command)).collect();
-        assert!(!flags.is_empty(), "docs/commands.md: `{usage}` is no command");
-        for flag in flags_in(&usage) {
-            assert!(
-                flags.concat().iter().any(|known| known == flag),
-                "docs/commands.md: `{usage}` has no --{flag}"
-            );
-        }
-    }
-    for (path, command) in &commands[1..] {
-        let is_its = |usage: &String| usage.starts_with(&format!("{} ", path[0]));
-        let text: String = rows.iter().copied().filter(|row| usages(row).iter().any(is_its)).collect();
-        assert!(path.iter().all(|word| text.contains(word)), "docs/commands.md has no row for {path:?}");
-        let linked = text.split("](").skip(1).map(|link| page(link.split(['#', ')']).next().unwrap()));
-        let text = linked.fold(text.clone(), |all, page| all + &page);
-        for flag in flags_of(command) {
-            let is_named = flags_in(&text).contains(flag.as_str());
-            assert!(
-                is_named,
-                "neither the row of {path:?} in docs/commands.md nor a page it links has --{flag}"
-            );
-        }
     }
 }

@@ -84,7 +84,7 @@ impl Gated {
         self.refuses(reason, || self.run(name, &format!("git push origin {refspec}")));
     }
 
-    /// Makes a landing of `name`'s branch on `onto` without the product, as docs/gate.md describes one. The sed
+    /// Makes a landing of `name`'s branch on `onto` without the product, as docs/internals/gate.md describes one. The sed
     /// script `edit` changes the statement before it is signed.
     fn craft(&self, name: &str, onto: &str, edit: &str) -> String {
         let script = format!(

@@ -81,7 +81,9 @@ fn files_of(world: &World, repo: &Path, developer: &str) -> Vec<String> {
 #[ignore = "needs Claude Code and a network namespace; run tests/run"]
 fn a_teammates_edit_reaches_the_model_before_its_own_edit_which_reaches_the_room() {
     offline(|offline| {
-        let world = World::new();
+        let mut world = World::new();
+        // Her session has ended before his begins, and by default that is not worth a word.
+        world.set("AGENTMASH_MENTION", "all");
         let repo = repository(&world);
         let greeting = repo.join("greeting.txt");
 

@@ -1,6 +1,6 @@
 //! What each release promised, in a folder for each, and the checks that this version still keeps it.
 //!
-//! docs/compatibility.md says what is promised, and how a release is recorded.
+//! docs/internals/compatibility.md says what is promised, and how a release is recorded.
 
 mod dump;
 mod facts;
@@ -105,7 +105,7 @@ fn the_interface_has_lost_only_what_the_changelog_gives_a_step_for() {
         let breaks = breaks.collect::<Vec<_>>().join("\n");
         assert!(
             breaks.is_empty(),
-            "this breaks {} (see docs/compatibility.md):\n{breaks}",
+            "this breaks {} (see docs/internals/compatibility.md):\n{breaks}",
             release.display()
         );
     }
@@ -119,7 +119,7 @@ fn no_released_migration_was_edited_and_each_format_has_a_fixture() {
     for release in &released {
         assert_eq!(release.broken_by(&current), [""; 0], "A change to a format is one more migration.");
     }
-    assert!(released.contains(&current), "This format has no fixture: see docs/compatibility.md.");
+    assert!(released.contains(&current), "This format has no fixture: see docs/internals/compatibility.md.");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A team's day in miniature, while processes are killed under it. docs/performance.md has the method.
+//! A team's day in miniature, while processes are killed under it. docs/internals/soak.md has the method.
 
 mod agent;
 mod code;

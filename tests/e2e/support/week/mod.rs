@@ -1,5 +1,5 @@
 //! A week of a real project, in which a scripted agent redoes pull requests through the installed hooks.
-//! `docs/noise.md` has the method.
+//! `docs/internals/noise.md` has the method.
 
 pub mod advisory;
 mod history;

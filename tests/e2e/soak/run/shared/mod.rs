@@ -1,4 +1,4 @@
-//! Agents and a person who wipe each other's work in one checkout. docs/performance.md has the method.
+//! Agents and a person who wipe each other's work in one checkout. docs/internals/soak.md has the method.
 
 pub mod commands;
 pub mod crowd;
