@@ -22,7 +22,9 @@ fn row(argument: &Arg) -> String {
         if !choices.is_empty() {
             help += &format!(". It is one of {}", choices.join(", "));
         }
-        if let [default] = argument.get_default_values() {
+        if let [default] = argument.get_default_values()
+            && !argument.is_hide_default_value_set()
+        {
             help += &format!(". The default is `{}`", default.display());
         }
     }
