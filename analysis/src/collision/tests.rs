@@ -131,3 +131,19 @@ fn a_refreshed_footprint_has_the_author_of_its_edit() {
         by_tree(&records).into_iter().map(|work| [work.edit, work.newest].map(|it| (NOW - it.ts) / MINUTE));
     assert_eq!(Vec::from_iter(found), [[1, 2], [1, 3]]);
 }
+
+#[test]
+fn nobody_s_records_pass_for_another_s() {
+    let (a, b) = (with(&line("a", 4, json!({})), json!({"counter": 1})), line("b", 4, json!({})));
+    let stands = "conflict[(5, 5)] a[(5, 5)] b[(5, 5)]";
+    let mut named_like_her_checkout = with(&at(0, "a", "footprint"), json!({"footprint": {}}));
+    named_like_her_checkout.checkout_id = None;
+    check(&[a.clone(), b.clone(), named_like_her_checkout], stands);
+
+    let ended = json!({"ended": {"checkout": "a", "counter": 1, "paths": ["src/a.rs"]}});
+    check(&[a.clone(), b.clone(), with(&at(0, "b", "settled"), ended.clone())], "");
+    check(&[a.clone(), b, with(&at(10, "b", "settled"), ended)], stands);
+
+    let records = [a, with(&at(0, "b", "session_end"), json!({"session_id": "a"}))];
+    assert!(Log::of(&records, 0, NOW).picture().sides[0].is_active);
+}

@@ -45,6 +45,9 @@ pub struct Footprint {
     /// The work has reached trunk, and counts only for those who have yet to fetch that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub landed: Option<Landing>,
+    /// The checkout is in a container or a job, and its work goes with that.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub disposable: bool,
 }
 
 /// The commit with which trunk has some work.

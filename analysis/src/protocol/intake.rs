@@ -182,6 +182,11 @@ fn cleaned(mut body: Body, kind: &str, sender: Sender<'_>, skew: i64) -> Result<
     }
     // What no reader could decode is refused here, where its sender learns of it.
     match WireRecord::deserialize(&fields) {
+        Ok(WireRecord { ended: Some(ending), git_branch, .. })
+            if git_branch.is_none() || !ending.can_be_answered(sender.now) =>
+        {
+            invalid("an ending needs a branch, and a counter that its checkout has reported")
+        }
         Ok(_) => Ok(fields),
         Err(error) => invalid(clean(&format!("not a record: {error}"), 200)),
     }

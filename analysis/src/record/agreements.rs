@@ -111,6 +111,19 @@ pub struct Ending {
     pub taken_over: bool,
 }
 
+impl Ending {
+    /// The time of the newest work that an ending made at `ts` can cover, allowing for clocks. One that is dated back
+    /// covers nothing, since its checkout would never come across it and answer.
+    pub fn reach(ts: i64) -> i64 {
+        ts.saturating_add(crate::time::MINUTE)
+    }
+
+    /// Whether a checkout can still answer it with a higher counter. Counters start from a clock, which may be far ahead.
+    pub fn can_be_answered(&self, now: i64) -> bool {
+        self.counter <= now.saturating_mul(2)
+    }
+}
+
 /// Git and the forges take an address in any case for the same person, so one person's records may differ in it.
 pub fn same_developer(a: &str, b: &str) -> bool {
     a == b || a.to_lowercase() == b.to_lowercase()

@@ -55,6 +55,7 @@ impl Record {
         self.ending().zip(other.file()).is_some_and(|(ending, file)| {
             other.checkout_id.as_ref() == Some(&ending.checkout)
                 && other.branch == self.branch
+                && other.ts <= Ending::reach(self.ts)
                 && file.counter.is_some_and(|counter| counter <= ending.counter)
                 && ending.paths.contains(&file.path)
         })

@@ -3,6 +3,7 @@
 //! Whoever sees such work merged or deleted says so, in a record of their own. Nobody can know that a checkout is gone,
 //! so one that is still there answers by reporting its work again.
 
+mod answer;
 mod deletion;
 mod takeover;
 
@@ -14,6 +15,7 @@ use analysis::record::{CheckoutId, Ending, FileState, Kind, Record};
 use anyhow::Result;
 use githook::{Checkout, Repo, object_id};
 
+pub use answer::answer;
 pub use takeover::is_predecessor;
 
 use super::footprints::{self, Arrival};
@@ -114,11 +116,15 @@ fn settle(workspace: &Workspace, tree: &Tree<'_>, remote: &deletion::Remote<'_>)
 
 /// What the line that the work left has made of it.
 fn arrival(workspace: &Workspace, work: &Work<'_>) -> Result<Option<Arrival>> {
+    arrival_of(workspace, &work.file.path, work.footprint)
+}
+
+fn arrival_of(workspace: &Workspace, path: &str, footprint: &Footprint) -> Result<Option<Arrival>> {
     let lines = workspace.lines.all()?;
-    let left = work.footprint.trail.as_ref().map(|trail| trail.line.as_str());
+    let left = footprint.trail.as_ref().map(|trail| trail.line.as_str());
     let line = lines.iter().find(|line| Some(line.branch.short()) == left).or(lines.first());
     match line.filter(|line| line.branch.is_remote()) {
-        Some(line) => footprints::arrival(workspace, &work.file.path, work.footprint, line.branch.tip),
+        Some(line) => footprints::arrival(workspace, path, footprint, line.branch.tip),
         None => Ok(None),
     }
 }
@@ -136,33 +142,6 @@ fn end(workspace: &Workspace, tree: &Tree<'_>, files: &[&Work<'_>], ending: Endi
         workspace.room.write(|| workspace.room.append(&record, Origin::Here))?;
     }
     Ok(())
-}
-
-/// Has this checkout report its work again where one of the `endings` took it for over. Work that was seen to land stays
-/// so, unless its branch goes on. Tells whether any footprint is owed.
-pub fn answer(workspace: &Workspace, endings: &[Record]) -> Result<bool> {
-    let (Workspace { room, id, .. }, mut is_owed) = (workspace, false);
-    for record in endings {
-        let ours = record.ending().filter(|ending| ending.checkout == *id);
-        let Some((ending, branch)) = ours.zip(record.branch.as_deref()) else { continue };
-        let key = format!("answered {}", record.id);
-        if room.recall::<bool>(&key)?.is_some()
-            || (ending.landed.is_some() && !room.has_edited_after(id, branch, ending.counter)?)
-        {
-            continue;
-        }
-        if !ending.taken_over {
-            footprints::note_deleted(workspace, branch)?;
-        }
-        let mut open = room.footprints(id)?;
-        open.retain(|(on, path, _)| on == branch && ending.paths.contains(path));
-        is_owed |= !open.is_empty();
-        room.write(|| {
-            footprints::follow(workspace, Some(branch), open.iter().map(|(_, path, _)| path.as_str()))?;
-            room.remember(&key, &true)
-        })?;
-    }
-    Ok(is_owed)
 }
 
 /// Takes landed work out of every hook's way, once all the clones on this machine have it.
@@ -184,7 +163,7 @@ fn retire(workspace: &Workspace, landed: &[Work<'_>]) -> Result<()> {
     for Work { record, file, .. } in fetched {
         let Some((checkout, counter)) = record.checkout_id.clone().zip(file.counter) else { continue };
         let ending = Ending { checkout, counter, paths: vec![file.path.clone()], ..Ending::default() };
-        workspace.room.apply_ending(record.branch.as_deref(), &ending)?;
+        workspace.room.apply_ending(record.branch.as_deref(), record.ts, &ending)?;
     }
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! A rebuilt container is a new checkout, which takes over what its person left on the branch in the old one.
+//! A rebuilt container is a new checkout, which takes over what its person left on the branch in the old one. A
+//! computer that has fallen silent may only be asleep, so of its work only what is here too is taken over.
 
 use analysis::path::is_plain;
 use analysis::protocol::members::claimed;
@@ -11,13 +12,19 @@ use crate::observe::footprints;
 use crate::workspace::Workspace;
 use crate::workspace::working_file::WorkingFile;
 
-/// Whether a record from another machine is of this checkout's own earlier work: its person's, on its branch, and from a
-/// checkout that has not been heard from since this one began. On a line, that is so of unrelated work too.
+/// Whether a record from another machine is of this checkout's own earlier work, before it was rebuilt.
 pub fn is_predecessor(workspace: &Workspace, record: &Record) -> Result<bool> {
-    let branch = record.branch.as_deref().unwrap_or_default();
-    Ok(came_before(workspace, record)? && !workspace.lines.is_line(branch)?)
+    Ok(came_before(workspace, record)? && could_be_rebuilt(workspace, record)?)
 }
 
+/// On a line, one person's containers have unrelated work.
+fn could_be_rebuilt(workspace: &Workspace, record: &Record) -> Result<bool> {
+    Ok(Work::of(record).is_some_and(|work| work.footprint.disposable)
+        && footprints::is_disposable(workspace)
+        && !workspace.lines.is_line(record.branch.as_deref().unwrap_or_default())?)
+}
+
+/// Whether the record is this person's, on this branch, from a checkout that has been silent since this one began.
 fn came_before(workspace: &Workspace, record: &Record) -> Result<bool> {
     let Workspace { room, id, head, recorder, .. } = workspace;
     let is_on_our_branch = head.branch.is_some() && head.branch == record.branch;
@@ -40,9 +47,11 @@ pub(super) fn take_over(workspace: &Workspace, tree: &Tree<'_>) -> Result<()> {
     if !newest_first.first().map_or(Ok(false), |work| came_before(workspace, work.record))? {
         return Ok(());
     }
-    let (is_line, mut files) = (workspace.lines.is_line(tree.branch)?, Vec::new());
+    let mut files = Vec::new();
     for work in newest_first {
-        if is_plain(&work.file.path) && (!is_line || is_here(workspace, work)?) {
+        if is_plain(&work.file.path)
+            && (could_be_rebuilt(workspace, work.record)? || is_here(workspace, work)?)
+        {
             files.push(work);
         }
     }

@@ -8,6 +8,7 @@ use analysis::record::{Edit, Record};
 use anyhow::Result;
 use githook::ObjectId;
 
+use super::is_disposable;
 use super::make::{digest, footprint, of_landed_commit};
 use crate::base::faults;
 use crate::observe::{symbols, withheld};
@@ -60,7 +61,8 @@ impl<'a> Draft<'a> {
     /// A footprint that has been sent, to be sent again with more said about it.
     pub fn restating(workspace: &'a Workspace, record: Record) -> Result<Self> {
         let footprint = record.file().and_then(|file| file.footprint.as_ref());
-        let given = footprint.map(digest).transpose()?.map(|digest| Given { digest, worked: None });
+        let as_made = footprint.map(|footprint| Footprint { disposable: false, ..footprint.clone() });
+        let given = as_made.as_ref().map(digest).transpose()?.map(|digest| Given { digest, worked: None });
         Ok(Self { workspace, top: &workspace.checkout().top, record, may_be_sent: true, given })
     }
 
@@ -74,7 +76,10 @@ impl<'a> Draft<'a> {
         let worked = record.edit().map(|_| record.ts);
         let given = footprint.as_ref().map(digest).transpose()?.map(|digest| Given { digest, worked });
         if let Some(file) = record.body.file_mut() {
-            file.footprint = footprint;
+            // This is no part of the digest, so that joining a room replaces no footprint.
+            let marked =
+                |it: Footprint| Footprint { disposable: it.is_open() && is_disposable(workspace), ..it };
+            file.footprint = footprint.map(marked);
         }
         let (record, may_be_sent) = withheld::clear(workspace, record, before, after)?;
         Ok(Self { workspace, top, record, may_be_sent, given })

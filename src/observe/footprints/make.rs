@@ -79,7 +79,15 @@ pub(super) fn footprint(
     }
     let commits = unmerged.iter().map(|revision| revision.commit.to_string()).collect();
     let is_plain = modes.iter().flatten().chain([&mode]).all(|mode| *mode == Mode::Plain);
-    Ok(Footprint { bases, commits, moved_to, mode: (!is_plain).then_some(mode), trail, pushed, landed: None })
+    Ok(Footprint {
+        bases,
+        commits,
+        moved_to,
+        mode: (!is_plain).then_some(mode),
+        trail,
+        pushed,
+        ..Footprint::default()
+    })
 }
 
 fn trail_of(workspace: &Workspace, tip: ObjectId, fork: ObjectId, path: &str) -> Result<Option<Trail>> {

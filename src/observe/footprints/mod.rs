@@ -18,12 +18,21 @@ pub use make::{digest_of_remote, note_deleted};
 pub use refresh::{later_work, refresh, refresh_changed, refresh_removed};
 pub use trail::{Bridge, SALT_PATH};
 
+use crate::base::home::env;
+use crate::base::platform;
 use crate::workspace::Workspace;
 
 /// The most files of one commit that get a footprint without being listed.
 const MAX_FOLLOWED: usize = 1000;
 /// Stands for the digest of a footprint that has yet to be made.
 const OWED: u64 = 0;
+
+/// Whether this checkout reports to a server from a container, or from a job that has only `AGENTMASH_ROOM`.
+pub fn is_disposable(workspace: &Workspace) -> bool {
+    // LXC and systemd-nspawn leave no file, and set this variable.
+    let is_container = || platform::container_root().is_some() || env("container").is_some();
+    workspace.link.as_ref().is_some_and(|link| link.is_guest || is_container())
+}
 
 /// Has the next refresh give out new footprints of these files, as for those that got no record of their own.
 pub fn follow<'a>(

@@ -10,7 +10,7 @@ use super::{Hex, Room, to_json};
 use crate::base::clock;
 
 /// The received records that an ending covers.
-const COVERED: &str = "path IN (SELECT value FROM json_each(?1)) AND origin = 2 AND checkout = ?2 AND branch IS ?3 AND counter <= ?4";
+const COVERED: &str = "path IN (SELECT value FROM json_each(?1)) AND origin = 2 AND checkout = ?2 AND branch IS ?3 AND counter <= ?4 AND ts <= ?5";
 
 impl Room {
     /// Notes that a clone has just been found to have lost a fetched branch.
@@ -27,17 +27,17 @@ impl Room {
         Ok(noted.map(|(name, Hex(tip), ts)| (Branch { name, tip }, ts)))
     }
 
-    /// Marks the records that an ending on `branch` covers, so that no query of received work need look for endings.
-    pub fn apply_ending(&self, branch: Option<&str>, ending: &Ending) -> Result<()> {
+    /// Marks the records that an ending on `branch` at `ts` covers, so that no query of received work need look for endings.
+    pub fn apply_ending(&self, branch: Option<&str>, ts: i64, ending: &Ending) -> Result<()> {
         let (paths, checkout) = (to_json(&ending.paths)?, ending.checkout.as_str());
         match &ending.landed {
             Some(landing) => self.run(
-                &format!("UPDATE records SET body = json_insert(body, '$.footprint.landed', json(?5)) WHERE {COVERED} AND NOT emptied"),
-                params![paths, checkout, branch, ending.counter, to_json(landing)?],
+                &format!("UPDATE records SET body = json_insert(body, '$.footprint.landed', json(?6)) WHERE {COVERED} AND NOT emptied"),
+                params![paths, checkout, branch, ending.counter, Ending::reach(ts), to_json(landing)?],
             ),
             None => self.run(
                 &format!("UPDATE records SET emptied = 1 WHERE {COVERED}"),
-                params![paths, checkout, branch, ending.counter],
+                params![paths, checkout, branch, ending.counter, Ending::reach(ts)],
             ),
         }
     }

@@ -68,7 +68,8 @@ impl Room {
             ],
         )?;
         let seq = (added > 0).then(|| self.db.last_insert_rowid());
-        wire.ended.map_or(Ok(()), |ending| self.apply_ending(wire.git_branch.as_deref(), &ending))?;
+        wire.ended
+            .map_or(Ok(()), |ending| self.apply_ending(wire.git_branch.as_deref(), wire.ts, &ending))?;
         Ok(seq)
     }
 
@@ -194,8 +195,9 @@ impl Room {
     }
 
     pub fn presence(&self, session: &SessionId, now: i64) -> Result<Option<Presence>> {
-        // Nobody on another machine can end a session that someone else began.
-        let began = "SELECT body ->> '$.developer' FROM records WHERE session = ?1 ORDER BY ts LIMIT 1";
+        // Nobody on another machine can end a session that someone else began. A sender chooses a record's time,
+        // so the first to arrive tells who that was.
+        let began = "SELECT body ->> '$.developer' FROM records WHERE session = ?1 ORDER BY +seq LIMIT 1";
         let sql = format!(
             "SELECT kind = 'session_end', ts FROM records WHERE session = ?1 AND {EVENTS}
              AND (kind != 'session_end' OR origin != 2 OR body ->> '$.developer' = ({began})) ORDER BY ts DESC, seq DESC LIMIT 1"

@@ -93,7 +93,7 @@ impl Room {
         let sql = format!(
             "SELECT body, max(coalesce(counter, ts)) FROM records WHERE {among} AND origin = 2 AND ts >= ?2
              AND (emptied OR body -> 'exports' IS NOT NULL OR body -> 'symbols' IS NOT NULL)
-             GROUP BY path, coalesce(checkout, session), branch HAVING NOT emptied"
+             GROUP BY path, checkout, iif(checkout IS NULL, session, NULL), branch HAVING NOT emptied"
         );
         self.all(&sql, params![path, horizon], |row| from_json(row, 0))
     }

@@ -160,7 +160,7 @@ impl Room {
         }
         if let Some(ending) = record.ending().filter(|_| known.is_some()) {
             // A log that is read again has just replaced the records that this marked.
-            self.apply_ending(record.branch.as_deref(), ending)?;
+            self.apply_ending(record.branch.as_deref(), record.ts, ending)?;
         }
         Ok(known.is_none())
     }

@@ -1,5 +1,7 @@
 //! Containers and cloud agents, which go without a word.
 
+use serde_json::json;
+
 use super::{NOBODY, Office, at_line, does};
 use crate::support::machines::{Machine, eventually};
 use crate::support::{commit_line, set_line};
@@ -161,4 +163,50 @@ fn a_second_machine_does_not_silence_one_that_is_at_work() {
     does(&second, "git switch -q topic");
     assert_eq!(second.count("body ->> '$.ended.taken_over'"), 1);
     eventually("her first machine answers", || at_line(&second, 10) == ["topic conflict"]);
+}
+
+#[test]
+fn a_computer_that_is_asleep_keeps_what_only_it_has() {
+    let office = Office::open();
+    office.cloud("topic", &format!("{} && echo more >>src/cart.ts && git commit -qam Unpushed", pushed(5)));
+    let second = office.member("cloud");
+    // The tests may be running in a container, which every machine then says.
+    let sql = "UPDATE records SET body = json_remove(body, '$.footprint.disposable') WHERE branch = 'topic'";
+    assert!(second.world.room().execute(sql, []).unwrap() > 0);
+    does(&second, "git switch -q topic");
+    assert_eq!(second.count("body -> '$.ended.paths' = '[\"notes.txt\"]'"), 1);
+    for machine in [&second, &office.alice] {
+        assert_eq!(machine.world.holders(&machine.shop, "src/cart.ts").len(), 1);
+    }
+}
+
+#[test]
+fn a_false_ending_does_not_hide_a_checkout_that_is_there() {
+    let office = Office::open();
+    let (alice, bob) = (&office.alice, office.member("bob"));
+    does(alice, &format!("git switch -qc topic && {}", commit_line(5, "hers")));
+    let api = office.server.anonymous().with("x-agentmash-room", office.link.rsplit('/').next().unwrap());
+    let landed = json!({"commit": alice.sh("git rev-parse main").trim(), "ts": 0});
+    for (id, ahead, landed, age) in
+        [("landed", 0, landed, 0), ("ahead", 1000, json!(null), 0), ("old", 0, json!(null), 30)]
+    {
+        let mut records = api.records().into_iter();
+        let hers = records.rfind(|it| it["git_branch"] == "topic" && it["counter"].is_i64()).unwrap();
+        let counter = hers["counter"].as_i64().unwrap() + ahead;
+        let ending = json!({
+            "report_id": id, "event_type": "settled", "developer": "eve", "git_branch": "topic",
+            "ts": hers["ts"].as_i64().unwrap() - age * analysis::time::DAY,
+            "ended": {"checkout": hers["checkout_id"], "counter": counter, "paths": ["notes.txt"], "landed": landed},
+        });
+        assert_eq!(api.append(json!([ending])), ["stored"]);
+        does(alice, "agentmash sync");
+        assert_eq!(at_line(&bob, 5), ["topic conflict"], "{id}");
+        let newest = api
+            .records()
+            .iter()
+            .filter(|it| it["git_branch"] == "topic")
+            .filter_map(|it| it["counter"].as_i64())
+            .max();
+        assert!(age > 0 || newest > Some(counter), "{id}");
+    }
 }

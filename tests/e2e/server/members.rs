@@ -81,6 +81,8 @@ fn nobody_writes_over_another(room: Company) {
         (json!({"event_type": "session_end", "session_id": "s"}), "stored"),
         (json!({"event_type": "release", "released": [claim["claim"]["id"]]}), "stored"),
         (json!({"event_type": "settled", "git_branch": "tax"}), "stored"),
+        (json!({"event_type": "settled", "ended": {"checkout": "co_hers"}}), "refused"),
+        (json!({"event_type": "settled", "git_branch": "tax", "ended": {"counter": i64::MAX}}), "refused"),
         (json!({"event_type": "branch_settled", "settlement": settlement}), "stored"),
     ];
     for (who, forger) in [("bob", &bob), ("key", &room.key)] {
@@ -189,9 +191,15 @@ fn a_key_manages_a_room_until_it_has_an_admin(server: &Server) {
     let (token, ann) = (developer_token(&old, "gone"), join(&old, "ann"));
     let rotated = old.post("/rooms/rotate", json!({"grace_minutes": 0})).is(200);
     let key = old.with("x-agentmash-room", rotated["room"].as_str().unwrap());
+    let [stays, leaves] =
+        ["stays", "leaves"].map(|name| key.with("x-agentmash-token", &developer_token(&key, name)));
     key.post("/rooms/members/role", json!({"developer": "ann", "role": "admin"})).is(200);
     key.post("/rooms/rotate", json!({})).is(403);
     ann.post("/rooms/settings", json!({"scope": "dir"})).is(200);
+    ann.post("/rooms/members/remove", json!({"developer": "leaves"})).is(200);
+    leaves.get("/activity").is(401);
+    assert_eq!(stays.append(json!([record("afterwards")])), ["stored"]);
+    has(&stays.get("/api/v1/me").is(200), json!({"developer": "stays", "role": "member"}));
     // Rotating was the only way to shut someone out of such a room, and it holds.
     old.with("x-agentmash-token", &token).get("/activity").is(401);
     try_join(&old.with("x-agentmash-token", &token), "gone").is(401);

@@ -73,7 +73,9 @@ impl Fleet {
 
     /// A new home with a fresh clone, and nothing set up.
     pub fn machine(&self, name: &str) -> Machine {
-        let world = World::new();
+        let mut world = World::new();
+        // Tests may run in a container or not, and must come out the same.
+        world.set("container", "test");
         let clone = format!(
             "git config --global user.email {name}@example.com && git clone -q '{}/origin.git' shop",
             self.hub.root.display()

@@ -27,9 +27,9 @@ pub struct Reported<'a> {
     edits: Vec<&'a Record>,
 }
 
-/// A client that names no checkout is taken to have one for each developer.
-fn checkout_of(record: &Record) -> &str {
-    record.checkout_id.as_deref().unwrap_or(&record.developer)
+/// A client that names no checkout is taken to have one for each developer. A name never passes for a checkout's id.
+fn checkout_of(record: &Record) -> (&str, bool) {
+    record.checkout_id.as_deref().map_or((&record.developer, false), |id| (id, true))
 }
 
 /// The work that the records of one path tell of.
@@ -112,8 +112,8 @@ pub struct Log<'a> {
     /// Each file's edits and footprints, and its resolutions.
     files: BTreeMap<&'a str, (Vec<&'a Record>, Vec<Record>)>,
     settled: Vec<&'a Record>,
-    /// The newest sign of each session.
-    heard: HashMap<&'a SessionId, &'a Record>,
+    /// The newest sign of each session, by its developer, since anyone can name another's session.
+    heard: HashMap<(&'a str, &'a SessionId), &'a Record>,
     /// Work without a footprint cannot be seen to land, so it counts only if it was done since this time.
     since: i64,
     now: i64,
@@ -131,7 +131,7 @@ impl<'a> Log<'a> {
                 _ => (),
             }
             if record.tag().is_work() {
-                let newest = log.heard.entry(&record.session_id).or_insert(record);
+                let newest = log.heard.entry((&record.developer, &record.session_id)).or_insert(record);
                 *newest = std::cmp::max_by_key(*newest, record, |it| order(it));
             }
         }
@@ -205,7 +205,7 @@ impl<'a> Log<'a> {
     }
 
     fn author(&self, edit: &Record) -> Author {
-        let last = self.heard.get(&edit.session_id);
+        let last = self.heard.get(&(edit.developer.as_str(), &edit.session_id));
         Author::of(edit, last.map(|last| Presence::of(last.tag(), last.ts, self.now)))
     }
 

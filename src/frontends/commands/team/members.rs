@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 use super::admin::take_new_key;
 use super::{Connected, items, shown};
 use crate::base::clock;
+use crate::base::failure::failure;
+use crate::base::refusal::Refusal;
 use crate::frontends::commands::{RepoArg, print_json, print_lines, style};
 
 /// List the people in the team's room with their machines, change a role, or remove someone
@@ -55,7 +57,16 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let connected = Connected::at(repo_arg)?;
     match args.action.as_ref().unwrap_or(&Action::List { json: false }) {
         Action::List { json } => {
-            let answer = connected.get("/rooms/members")?;
+            let answer = connected.get("/rooms/members").map_err(|error| {
+                // Release 0.1.0 takes the route's last word for a room's key.
+                let is_missing = Refusal::of(&error).is_some_and(|refusal| refusal.status == 404);
+                match is_missing && connected.get("/rooms/self").is_ok() {
+                    true => {
+                        failure("the server keeps no members", "It is older than this agentmash. Upgrade it.")
+                    }
+                    false => error,
+                }
+            })?;
             if *json || args.json { print_json(out, &answer) } else { list(&answer, out) }
         }
         Action::Role { name, role } => {
@@ -86,7 +97,7 @@ fn remove(connected: &Connected, name: &str, out: &mut dyn Write) -> Result<()> 
     }
     writeln!(
         out,
-        "The teammates' link has stopped working, also for programs that have no credential of their own."
+        "The teammates' link has stopped working, also for programs that have no credential of their own, such as agentmash 0.1.0."
     )?;
     take_new_key(connected, &answer, false, out)
 }

@@ -64,6 +64,8 @@ pub fn remove(call: &Call, access: &Access) -> Answer {
     if access.member().is_some_and(|own| own.id == member_id(&name)) {
         return Err(Refusal::new(409, "last_admin", "nobody can remove themselves; another admin has to"));
     }
+    // Which developer tokens carry on goes by when they were last used.
+    uses::save(&call.app)?;
     let (key, store) = (fresh_key()?, &call.app.store);
     let (members, held) = (store.members(access.room().id)?, store.credentials(access.room().id)?);
     let is_unowned = |it: &&Credential| it.kind == Kind::Api && it.maker.is_none() && it.is_live(call.now);

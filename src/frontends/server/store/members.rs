@@ -94,6 +94,30 @@ impl Credential {
     }
 }
 
+/// Makes members' own credentials of the developer tokens from before the room had an admin, which open nothing without
+/// the key. One that has not been used since an earlier key ended may have been shut out by that, and stays so.
+fn adopt_developer_tokens(db: &mut dyn Sql, audit: AuditContext<'_>) -> Result<()> {
+    let held = credentials::all(db, audit.room)?;
+    let old_keys = held.iter().filter(|it| it.kind == Kind::Key);
+    let last_end = old_keys.filter_map(|key| key.revoked.or(key.expires)).max();
+    let is_in_use = |it: &Credential| last_end.is_none_or(|end| it.used.unwrap_or(it.created) > end);
+    for token in held.iter().filter(|it| it.kind == Kind::Developer && it.is_live(audit.now) && is_in_use(it))
+    {
+        let member = match known_or_new(db, audit, &token.name) {
+            Ok((member, _)) if member.removed.is_none() && member.role != Role::Admin => member,
+            Err(error) if !error.is::<Denied>() => return Err(error),
+            _ => continue,
+        };
+        save(db, audit.room, &member)?;
+        let sql = "UPDATE credentials SET kind = 'personal', id = $2, member = $3, name = 'an unnamed machine' WHERE hash = $1";
+        let id = Credential::new(Kind::Personal, &token.hash, audit.now).id;
+        db.run(sql, params![token.hash.as_str(), id.as_str(), member.id.as_str()])?;
+        let detail = format!("as {}, with a developer token", member.role.name());
+        note(db, AuditContext { actor: &member.name, ..audit }, "join", &detail)?;
+    }
+    Ok(())
+}
+
 /// How many machines can manage the room.
 fn admins_machines(db: &mut dyn Sql, room: RoomId) -> Result<i64> {
     let sql = format!(
@@ -177,6 +201,7 @@ impl Store {
                 "remove",
                 &format!("{}, {} ended", member.name, count(ended.len(), "credential")),
             )?;
+            adopt_developer_tokens(db, audit)?;
             keys::rotate(db, audit, key, audit.now)?;
             Ok((member, ended))
         })

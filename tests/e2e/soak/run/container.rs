@@ -21,7 +21,8 @@ pub struct Container(World);
 
 impl Container {
     fn build(office: &Office, checkout: &str) -> Self {
-        let container = Self(World::new());
+        let mut container = Self(World::new());
+        container.0.set("container", "soak");
         let (world, origin) = (&container.0, office.origin());
         let clone = format!("git clone -q --depth 1 --no-single-branch 'file://{}' shop", origin.display());
         let trunk = office.trunk.lock().unwrap();
