@@ -1,10 +1,16 @@
-//! How the binary is linked on Linux. A hook is a new process every time, so the loader's work is paid at each edit.
+//! How the binary is linked. A hook is a new process every time, so the loader's work is paid at each edit.
 
 use std::env;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=AGENTMASH_PIE");
+    // Windows gives the main thread 1 MB, and the limits on nesting are set for the 8 MB of the other systems.
+    match env::var("TARGET").unwrap_or_default().rsplit_once("-windows-") {
+        Some((_, "msvc")) => println!("cargo::rustc-link-arg-bins=/STACK:8388608"),
+        Some(_) => println!("cargo::rustc-link-arg-bins=-Wl,--stack,8388608"),
+        None => {}
+    }
     let is_glibc = env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu"));
     let is_static =
         env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));

@@ -23,6 +23,7 @@ const WORKER_BUDGET: Duration = Duration::from_secs(300);
 const SYNC_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
 
 fn main() -> ExitCode {
+    base::platform::keep_streams_from_children();
     let args: Vec<OsString> = std::env::args_os().collect();
     let only_prints = args.iter().any(|arg| arg == "--help" || arg == "-h" || arg == "--print-command");
     // The gate needs git's variables to see the objects of a push that is still in quarantine.

@@ -1,7 +1,7 @@
 //! Working trees and their git directories, found from the file system alone.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use gix::discover::path::from_plain_file_relative_to_file;
 
@@ -29,13 +29,13 @@ impl Checkout {
         let git_dir = if kind.is_dir() {
             dot_git
         } else if dot_git.is_file() {
-            relink::named_git_dir(top)?.canonicalize().ok().or_else(|| relink::git_dir_of(top))?
+            canonical(relink::named_git_dir(top)?).ok().or_else(|| relink::git_dir_of(top))?
         } else {
-            dot_git.canonicalize().ok()?
+            canonical(dot_git).ok()?
         };
         let common_dir =
             match from_plain_file_relative_to_file(&git_dir.join("commondir")).and_then(Result::ok) {
-                Some(common_dir) => common_dir.canonicalize().ok()?,
+                Some(common_dir) => canonical(common_dir).ok()?,
                 None => git_dir.join("HEAD").exists().then(|| git_dir.clone())?,
             };
         Some(Self { top: top.to_owned(), git_dir, common_dir })
@@ -52,7 +52,7 @@ impl Checkout {
     /// The checkouts of other repositories that this one lies in, innermost first. A home directory that is kept in
     /// git does not make nested repositories of all of its projects.
     pub fn around(&self) -> Vec<Self> {
-        let home = || std::env::home_dir()?.canonicalize().ok();
+        let home = || canonical(std::env::home_dir()?).ok();
         let is_home = |top: &Path| home().is_some_and(|home| home == top);
         let found = self.top.ancestors().skip(1).filter_map(Self::at);
         found.filter(|outer| outer.common_dir != self.common_dir && !is_home(&outer.top)).collect()
@@ -68,9 +68,10 @@ impl Checkout {
                 let git_dir = entry.ok()?.path();
                 let named = relink::named_top(&git_dir)?;
                 let top = if named.components().any(|part| part == Component::ParentDir) {
-                    named.canonicalize().ok()?
+                    canonical(named).ok()?
                 } else if named.join(".git").exists() {
-                    named
+                    // Git spells it with `/`, and a checkout is known by the bytes of its path.
+                    if cfg!(windows) { canonical(named).ok()? } else { named }
                 } else {
                     relink::top_of(&git_dir, &named).unwrap_or(named)
                 };
@@ -174,12 +175,20 @@ impl Checkout {
     }
 }
 
+/// The one spelling of a path that exists. Use it in place of [`Path::canonicalize`], whose answer on Windows begins
+/// with `\\?\`: git does not read that form, and no path that an agent or a person gives begins with it.
+pub fn canonical(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    let real = fs::canonicalize(path)?;
+    let plain = real.to_str().filter(|_| cfg!(windows)).and_then(analysis::path::without_verbatim_prefix);
+    Ok(plain.map_or(real, PathBuf::from))
+}
+
 /// An absolute path with every link followed, as a write to it would. Its last parts need not exist.
 pub fn resolve_links(path: &Path) -> PathBuf {
     const MAX_LINKS: usize = 40;
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
-        let nearest = path.ancestors().find_map(|dir| Some((dir, dir.canonicalize().ok()?)));
+        let nearest = path.ancestors().find_map(|dir| Some((dir, canonical(dir).ok()?)));
         let Some((existing, mut resolved)) = nearest else { break };
         let mut missing = path.strip_prefix(existing).unwrap_or(Path::new("")).components();
         let dangling = missing.clone().next().and_then(|first| fs::read_link(resolved.join(first)).ok());

@@ -59,12 +59,12 @@ pub(crate) fn git_dir_of(top: &Path) -> Option<PathBuf> {
     let found =
         carried_along(&old, top).chain(renamed).find(|dir| dir.is_dir() && belong_together(top, dir))?;
     // Git is told of it by `GIT_DIR`, which skips its own check of the owner.
-    gix::sec::identity::is_path_owned_by_current_user(&found).ok()?.then(|| found.canonicalize().ok())?
+    gix::sec::identity::is_path_owned_by_current_user(&found).ok()?.then(|| crate::canonical(found).ok())?
 }
 
 /// The worktree of `git_dir`, which is no longer at `old`.
 pub(crate) fn top_of(git_dir: &Path, old: &Path) -> Option<PathBuf> {
     let common_dir = git_dir.parent()?.parent()?;
     let top = carried_along(old, common_dir).find(|top| top.is_dir() && belong_together(top, git_dir))?;
-    top.canonicalize().ok()
+    crate::canonical(top).ok()
 }

@@ -17,9 +17,9 @@ pub fn identify(url: &str, top: &Path) -> Option<Remote> {
     if let Some(name) = hosted(url) {
         return Some(Remote::Hosted(name));
     }
-    let path = top.join(url.strip_prefix("file://").unwrap_or(url));
+    let path = top.join(analysis::path::native(url.strip_prefix("file://").unwrap_or(url)));
     let bare = PathBuf::from(format!("{}.git", path.display()));
-    let path = path.canonicalize().or_else(|_| bare.canonicalize()).ok()?;
+    let path = crate::canonical(path).or_else(|_| crate::canonical(bare)).ok()?;
     Some(Remote::Local(Checkout::at(&path).map_or(path, |checkout| checkout.common_dir)))
 }
 

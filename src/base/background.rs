@@ -12,6 +12,6 @@ use super::platform::OwnGroup;
 /// Its standard error is `lock`, so a lock that is held on that file stays held until the child exits.
 pub fn detached(lock: File) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe().context("cannot find this binary")?);
-    command.in_own_group().stdin(Stdio::null()).stdout(Stdio::null()).stderr(lock);
+    command.in_background().stdin(Stdio::null()).stdout(Stdio::null()).stderr(lock);
     Ok(command)
 }

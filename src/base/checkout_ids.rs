@@ -49,7 +49,7 @@ impl Traits {
         let inode = match birth(&dir) {
             Some((inode, born)) => format!("{kind} {inode} {born}"),
             // An inode's number alone is soon used again.
-            None => format!("{kind} {:?} {made:?}", platform::inode(&fs::metadata(&dir).ok()?)),
+            None => format!("{kind} {:?} {made:?}", platform::inode(&dir, &fs::metadata(&dir).ok()?)),
         };
         Some(Self { inode, made })
     }

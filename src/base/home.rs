@@ -1,7 +1,8 @@
 //! `~/.agentmash`, which holds everything that agentmash keeps.
 
-use std::fs::{self, File, TryLockError};
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
@@ -53,14 +54,23 @@ impl Home {
         Ok(dir)
     }
 
-    fn lock_path(&self, name: &str) -> PathBuf {
+    pub fn lock_path(&self, name: &str) -> PathBuf {
         self.dir.join(format!("run/{name}.lock"))
     }
 
     /// A file to take a lock on. The system releases the lock when its holder dies, so none is ever stale.
     pub fn lock_file(&self, name: &str) -> Result<File> {
         // Windows locks no file that is open only for appending.
-        let open = || File::options().create(true).read(true).append(true).open(self.lock_path(name));
+        self.open_lock(name, |path| File::options().create(true).read(true).append(true).open(path))
+    }
+
+    /// Takes a lock that a detached child will keep, unless it is taken. Such a lock is opened in no other way.
+    pub fn try_lock_for_child(&self, name: &str) -> Result<Option<File>> {
+        self.open_lock(name, platform::try_lock_for_child)
+    }
+
+    fn open_lock<T>(&self, name: &str, open: fn(&Path) -> io::Result<T>) -> Result<T> {
+        let open = || open(&self.lock_path(name));
         open().or_else(|_| {
             let dir = self.folder("run")?;
             open().map_err(|error| {
@@ -77,8 +87,7 @@ impl Home {
     }
 
     pub fn is_locked(&self, name: &str) -> bool {
-        File::open(self.lock_path(name))
-            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        platform::is_locked(&self.lock_path(name))
     }
 
     /// Deletes the lock files of a checkout or a repository that is gone, unless they are still held.

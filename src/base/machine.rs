@@ -25,7 +25,7 @@ pub struct Machine {
 pub fn birth(path: &Path) -> Option<(u64, u128)> {
     let found = fs::metadata(path).ok()?;
     let born = found.created().ok()?.duration_since(UNIX_EPOCH).ok().filter(|age| !age.is_zero())?;
-    Some((platform::inode(&found).unwrap_or(0), born.as_nanos()))
+    Some((platform::inode(path, &found).unwrap_or(0), born.as_nanos()))
 }
 
 impl Machine {

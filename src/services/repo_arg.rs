@@ -24,7 +24,8 @@ impl RepoArg {
     pub fn dir(&self) -> Result<PathBuf> {
         let dir = self.repo.clone().unwrap_or_else(|| ".".into());
         let fix = "Run this in a repository, or give the path of one that exists.";
-        dir.canonicalize().map_err(|error| failure(format!("cannot open {}: {error}", dir.display()), fix))
+        githook::canonical(&dir)
+            .map_err(|error| failure(format!("cannot open {}: {error}", dir.display()), fix))
     }
 
     pub fn checkout(&self) -> Result<Checkout> {
@@ -37,7 +38,8 @@ impl RepoArg {
     /// The checkout, for a command that writes files into it.
     pub fn project(&self) -> Result<Checkout> {
         let checkout = self.checkout()?;
-        if std::env::home_dir().and_then(|home| home.canonicalize().ok()).as_ref() == Some(&checkout.top) {
+        if std::env::home_dir().and_then(|home| githook::canonical(home).ok()).as_ref() == Some(&checkout.top)
+        {
             let cause = "the enclosing repository is your home directory, where the settings of all your projects are kept";
             return Err(failure(cause, "Run this inside a project, or name one with --repo."));
         }

@@ -83,7 +83,7 @@ fn send(
     on_news: OnNews,
     must_stop: impl Fn() -> bool,
 ) -> Result<()> {
-    let lock = workspace.home.lock_file(&lock_name(&workspace.room))?;
+    let lock = std::fs::File::open(workspace.home.lock_path(&lock_name(&workspace.room)))?;
     let (mut diffs, mut buffer) = (Vec::new(), vec![0; 64 << 10]);
     let (mut called, mut failures, mut not_before) = (clock::now(), 0, Instant::now());
     let mut connected: Option<(Link, Server)> = None;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::diffs::Diff;
 use crate::base::background;
-use crate::base::platform::Datagram;
+use crate::base::platform::{self, Datagram};
 use crate::store::room::Room;
 use crate::workspace::Workspace;
 
@@ -39,11 +39,10 @@ pub fn wake(workspace: &Workspace, diff: Option<&Diff>) -> Result<()> {
         return Ok(());
     }
     // It may be starting, busy, or in a home whose path is too long for a socket. The lock's time says that we called.
-    let lock = workspace.home.lock_file(&lock_name(&workspace.room))?;
-    lock.set_modified(std::time::SystemTime::now())?;
-    if lock.try_lock().is_err() {
-        return Ok(());
-    }
+    let name = lock_name(&workspace.room);
+    let lock = workspace.home.try_lock_for_child(&name)?;
+    platform::touch(&workspace.home.lock_path(&name))?;
+    let Some(lock) = lock else { return Ok(()) };
     let mut command = background::detached(lock.try_clone()?)?;
     command.arg(COMMAND).arg(&workspace.checkout().top).current_dir("/");
     let child = command.spawn().context("cannot start the sync process")?;

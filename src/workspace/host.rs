@@ -16,8 +16,22 @@ use crate::store::room::Room;
 use crate::workspace::Workspace;
 
 /// Programs that only stand between an agent and what it starts.
-const GO_BETWEENS: [&str; 12] =
-    ["sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "pwsh", "busybox", "env", "timeout", "agentmash"];
+const GO_BETWEENS: [&str; 14] = [
+    "sh",
+    "bash",
+    "dash",
+    "ash",
+    "zsh",
+    "ksh",
+    "fish",
+    "pwsh",
+    "powershell",
+    "cmd",
+    "busybox",
+    "env",
+    "timeout",
+    "agentmash",
+];
 const MAX_STEPS: usize = 6;
 const MAX_SESSIONS: usize = 32;
 

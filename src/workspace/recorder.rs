@@ -22,7 +22,7 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn developer(&self) -> String {
-        let login = || env("USER").or_else(|| env("LOGNAME"));
+        let login = || ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(env);
         let name = self.settings.developer.clone().or_else(|| self.email()).or_else(login);
         let name = name.map(|name| text::quote(&name, 200)).filter(|name| !name.is_empty());
         name.unwrap_or_else(|| "unknown".to_owned())

@@ -74,7 +74,11 @@ fn position_of(list: &ast::Array, file: &str) -> Option<usize> {
 
 pub fn list(text: &str, key: &str, file: &Path) -> Result<String, SettingsError> {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-    let url = json!(format!("file://{}", percent_encode(file.as_os_str().as_encoded_bytes(), ESCAPED)));
+    let path = match analysis::path::slashed(file).split_once(":/").filter(|_| cfg!(windows)) {
+        Some((drive, rest)) => format!("/{drive}:/{}", percent_encode(rest.as_bytes(), ESCAPED)),
+        None => percent_encode(file.as_os_str().as_encoded_bytes(), ESCAPED).to_string(),
+    };
+    let url = json!(format!("file://{path}"));
     edit(text, key, &json!([url]), |layout, list| {
         let wrong = || SettingsError::at(text, list.start(), format!("\"{key}\" must be an array"));
         let list = list.as_array().ok_or_else(wrong)?;

@@ -141,8 +141,10 @@ impl Machine<'_> {
     /// Whether the agent seems to be installed.
     pub fn has(&self, agent: &Agent) -> bool {
         let path = (self.env)("PATH").unwrap_or_default();
+        let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+        let is_in = |dir: &Path, name| endings.iter().any(|end| dir.join(format!("{name}{end}")).is_file());
         let is_on_path =
-            |name| std::env::split_paths(&path).any(|dir| dir.is_absolute() && dir.join(name).is_file());
+            |name| std::env::split_paths(&path).any(|dir| dir.is_absolute() && is_in(&dir, name));
         agent.programs.iter().any(is_on_path)
             || agent.traces.iter().filter_map(|trace| self.resolve(trace)).any(|path| path.exists())
     }

@@ -5,6 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::path::slashed;
+
 use gix_glob::wildmatch::Mode;
 
 use super::Entry;
@@ -145,10 +147,6 @@ impl Files {
             Self::All(sets) => sets.first().map(Self::roots).unwrap_or_default(),
         }
     }
-}
-
-fn slashed(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 impl Glob {

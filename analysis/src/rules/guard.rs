@@ -121,7 +121,8 @@ impl Guard {
 pub fn against(line: &str, top: Option<&std::path::Path>) -> Option<&'static Guard> {
     // The checkout at `top`, and any folder above it, is everything however it is spelled.
     let is_top = |word: &String| {
-        word.starts_with('/') && top.is_some_and(|top| top.starts_with(word.trim_end_matches("/*")))
+        let folder = crate::path::native(word.trim_end_matches("/*"));
+        std::path::Path::new(word).has_root() && top.is_some_and(|top| top.starts_with(folder))
     };
     shell::plain_commands(line).iter_mut().find_map(|words| {
         words.iter_mut().skip(1).filter(|word| is_top(word)).for_each(|word| ".".clone_into(word));

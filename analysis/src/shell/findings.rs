@@ -34,7 +34,7 @@ impl Scope<'_> {
         let path = match text.strip_prefix('~').filter(|_| word.tilde) {
             Some("") => self.home?.to_owned(),
             Some(rest) => self.home?.join(rest.strip_prefix('/')?),
-            None if Path::new(text).has_root() => text.into(),
+            None if Path::new(text).has_root() => crate::path::native(text),
             None => self.cwd.as_ref()?.join(text),
         };
         (path.as_os_str().len() <= MAX_PATH_BYTES).then(|| normalised(&path))

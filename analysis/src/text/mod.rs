@@ -36,15 +36,16 @@ pub fn sanitise(text: &str) -> String {
 
 /// Text that is about to leave the machine, with paths made relative to the `checkouts` or to `home`.
 pub fn without_folders(text: &str, checkouts: &[String], home: Option<&str>) -> String {
-    let mut folders: Vec<(&str, &str)> =
-        checkouts.iter().map(|top| (top.as_str(), ".")).chain(home.map(|home| (home, "~"))).collect();
+    let folders = checkouts.iter().map(|top| (top.as_str(), ".")).chain(home.map(|home| (home, "~")));
+    let spelled = |(folder, short)| crate::path::spellings(folder).into_iter().map(move |it| (it, short));
+    let mut folders: Vec<(String, &str)> = folders.flat_map(spelled).collect();
     folders.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
     // A longer name that begins alike is another folder.
     let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-');
-    let shorten = |text: String, (folder, short): &(&str, &str)| {
-        let mut parts = text.split(folder);
+    let shorten = |text: String, (folder, short): &(String, &str)| {
+        let mut parts = text.split(folder.as_str());
         let first = parts.next().unwrap_or_default().to_owned();
-        parts.fold(first, |done, rest| done + if goes_on(rest) { folder } else { short } + rest)
+        parts.fold(first, |done, rest| done + if goes_on(rest) { folder.as_str() } else { short } + rest)
     };
     folders.iter().filter(|(folder, _)| folder.len() > 1).fold(text.to_owned(), shorten)
 }

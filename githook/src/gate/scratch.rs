@@ -38,7 +38,7 @@ impl Scratch {
     /// The files are written by the person's repository, so its filters apply and a partial clone is filled in.
     pub fn of(checkout: &Checkout, commit: ObjectId) -> Result<Self> {
         let folder = private_folder()?;
-        let top = folder.path().canonicalize().map_err(Error::io(folder.path()))?.join("tree");
+        let top = crate::canonical(folder.path()).map_err(Error::io(folder.path()))?.join("tree");
         fs::create_dir(&top).map_err(Error::io(&top))?;
         let scratch = Self { folder, git_dir: checkout.git_dir.clone(), top };
         scratch.git(&["read-tree", "--reset", "-u", &commit.to_string()]).bytes()?;

@@ -115,7 +115,7 @@ impl Signer {
 /// The first key that `gpg.ssh.defaultKeyCommand` prints.
 fn default_key(store: &Store) -> Result<Option<String>> {
     let Some(line) = store.config("gpg.ssh.defaultKeyCommand", None)? else { return Ok(None) };
-    let output = Command::new("sh").args(["-c", &line]).current_dir(&store.dir).output();
+    let output = crate::shell(&line).and_then(|mut shell| shell.current_dir(&store.dir).output());
     let output = output.map_err(|cause| Error::Signing(format!("could not run `{line}`: {cause}")))?;
     let keys = String::from_utf8_lossy(&output.stdout);
     Ok(keys.lines().next().filter(|key| literal(key).is_some()).map(str::to_owned))

@@ -118,7 +118,7 @@ pub fn remove(path: &Path) -> Result<()> {
 
 /// Resolves symlinks in as much of the path as exists.
 pub fn resolve(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (fs::read_link(path), path.parent(), path.file_name()) {
+    crate::canonical(path).unwrap_or_else(|_| match (fs::read_link(path), path.parent(), path.file_name()) {
         (Err(_), Some(parent), Some(name)) => resolve(parent).join(name),
         _ => path.to_owned(),
     })

@@ -65,7 +65,7 @@ pub fn install(store: &Store, program: &Path, trunk: &str) -> Result<Installatio
         None if moves => return refuse("depends on its own name, so it cannot be moved aside"),
         None => Chain::Direct,
     };
-    let text = TEMPLATE.fill([&program.to_string_lossy(), trunk], &chain);
+    let text = TEMPLATE.fill([&analysis::path::slashed(program), trunk], &chain);
     let changed = hook.text != text || !hook.executable;
     if changed {
         let folder = hook.path.parent().unwrap_or(&hook.path);

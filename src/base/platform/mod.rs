@@ -1,4 +1,4 @@
-//! Everything in the binary that differs between operating systems. Both files offer the same items.
+//! Everything in the binary that differs between operating systems. Both modules offer the same items.
 
 #[cfg(unix)]
 mod unix;
@@ -20,4 +20,9 @@ pub struct Process {
 pub trait OwnGroup {
     /// Starts the child in a process group of its own, which the terminal's Ctrl-C does not reach.
     fn in_own_group(&mut self) -> &mut Self;
+
+    /// The same for a child that outlives this process and shows nothing.
+    fn in_background(&mut self) -> &mut Self {
+        self.in_own_group()
+    }
 }

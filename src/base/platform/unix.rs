@@ -1,12 +1,12 @@
 //! Linux, macOS and their kin.
 
-use std::fs::{DirBuilder, Metadata, OpenOptions};
+use std::fs::{DirBuilder, File, Metadata, OpenOptions, TryLockError};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
+use std::process::{Child, Command};
+use std::time::{Duration, SystemTime};
 
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, getuid, kill_process_group, setrlimit};
 use rustix::time::{ClockId, clock_gettime};
@@ -17,10 +17,11 @@ use super::{OwnGroup, Process};
 
 pub use std::os::unix::net::UnixDatagram as Datagram;
 
-pub const SHELL: &str = "/bin/sh";
 pub const BROWSER_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
 pub const STOP_SIGNALS: &[i32] = &[SIGINT, SIGTERM, SIGHUP];
 pub const TOO_MANY_OPEN_FILES: i32 = rustix::io::Errno::MFILE.raw_os_error();
+/// Whether a file can be renamed while SQLite has it open.
+pub const MOVES_OPEN_DATABASES: bool = true;
 
 impl OwnGroup for Command {
     fn in_own_group(&mut self) -> &mut Self {
@@ -28,11 +29,42 @@ impl OwnGroup for Command {
     }
 }
 
-/// Ends what is left of the group that this process was started in. Usually there is nothing.
-pub fn kill_group(leader: u32) {
-    if let Some(group) = i32::try_from(leader).ok().and_then(Pid::from_raw) {
-        let _ = kill_process_group(group, Signal::KILL);
+/// A child that was started in a group of its own, and all that it starts.
+pub struct Group(Pid);
+
+impl Group {
+    pub fn of(leader: &Child) -> Self {
+        Self(Pid::from_child(leader))
     }
+
+    /// Ends what is left of it. Usually there is nothing.
+    pub fn kill(self) {
+        let _ = kill_process_group(self.0, Signal::KILL);
+    }
+}
+
+/// A child's own streams take the place of ours, so there is nothing to do.
+pub fn keep_streams_from_children() {}
+
+/// Takes a lock unless it is taken. A child that is given the file as a stream holds it until it exits.
+pub fn try_lock_for_child(path: &Path) -> io::Result<Option<File>> {
+    let file = File::options().create(true).append(true).open(path)?;
+    Ok(file.try_lock().is_ok().then_some(file))
+}
+
+/// Whether somebody holds a lock of either kind alone.
+pub fn is_locked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// Waits until every child that was given this lock file has exited.
+pub fn wait_for_holders(path: &Path) -> io::Result<()> {
+    File::open(path)?.lock()
+}
+
+/// Sets the time of a file that may be locked.
+pub fn touch(path: &Path) -> io::Result<()> {
+    File::open(path)?.set_modified(SystemTime::now())
 }
 
 pub fn parent_id() -> Option<u32> {
@@ -139,7 +171,7 @@ pub fn is_owned(found: &Metadata) -> bool {
     found.uid() == user_id()
 }
 
-pub fn inode(found: &Metadata) -> Option<u64> {
+pub fn inode(_: &Path, found: &Metadata) -> Option<u64> {
     Some(found.ino())
 }
 
@@ -178,7 +210,7 @@ pub fn is_private(found: &Metadata) -> bool {
 }
 
 /// Lets whoever can read the file run it, or nobody.
-pub fn set_program(file: &std::fs::File, is_program: bool) -> io::Result<()> {
+pub fn set_program(file: &File, is_program: bool) -> io::Result<()> {
     let mode = file.metadata()?.mode() & 0o666;
     let runs = if is_program { (mode & 0o444) >> 2 } else { 0 };
     file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode | runs))

@@ -61,11 +61,13 @@ pub fn run(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()> {
     let in_repository = |given: &String| {
         let path = Path::new(given);
         if path.components().all(|part| matches!(part, Component::Normal(_))) {
-            return Ok(given.clone());
+            return Ok(analysis::path::slashed(path));
         }
         let full = repo_arg.dir()?.join(path);
-        let inside =
-            full.strip_prefix(&workspace.checkout().top).ok().map(|it| format!("./{}", it.display()));
+        let inside = full
+            .strip_prefix(&workspace.checkout().top)
+            .ok()
+            .map(|it| format!("./{}", analysis::path::slashed(it)));
         inside.as_deref().and_then(relative_path).map(|exact| format!("./{exact}")).ok_or_else(|| {
             failure(format!("{given} is not a path in this repository"), "Name one without `..` in it.")
         })

@@ -135,7 +135,7 @@ fn write_entries(workspace: &Workspace, agents: &[&'static Agent], out: &mut dyn
     let mut wrote = false;
     for (agent, file) in &files {
         let changed = file.install(&memo_dir(&workspace.home)?).map_err(left_alone)? != Outcome::Unchanged;
-        let path = file.path.strip_prefix(top).unwrap_or(&file.path).to_string_lossy();
+        let path = analysis::path::slashed(file.path.strip_prefix(top).unwrap_or(&file.path));
         // Our own write to the settings is nobody's edit.
         if changed && !workspace.ignores(&path)? {
             observe(workspace, &path, Cause::Found { origin: Origin::Private, more: 0 })?;

@@ -127,7 +127,7 @@ impl Inquiry<'_> {
         }
         let needs_files = rules.iter().any(|rule| rule.on != On::Shell);
         let mut files = names(&written_by(tool.filter(|_| needs_files), &self.at.cwd), checkout);
-        files.retain(|name| is_own || !name.starts_with('/'));
+        files.retain(|name| is_own || !std::path::Path::new(name).has_root());
         let command = match tool {
             Some(Tool::Shell { command, .. }) => Some(command.as_str()),
             _ => None,

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use githook::gate::Scratch;
 
 use crate::base::failure::failure;
-use crate::base::platform::{self, OwnGroup};
+use crate::base::platform::{self, Group, OwnGroup};
 
 const POLL: Duration = Duration::from_millis(20);
 
@@ -38,14 +38,16 @@ impl Interrupt {
 /// Succeeds if the check does, and leaves the tree's files as they were.
 pub fn run(check: &Check, scratch: &Scratch, interrupt: &Interrupt) -> Result<()> {
     let name = &check.name;
-    let mut command = Command::new("sh");
-    command.args(["-c", &check.command]).current_dir(&scratch.top).stdin(Stdio::null()).in_own_group();
-    let mut child = command.spawn().with_context(|| format!("could not start the check `{name}`"))?;
+    let start =
+        |mut shell: Command| shell.current_dir(&scratch.top).stdin(Stdio::null()).in_own_group().spawn();
+    let started = githook::shell(&check.command).and_then(start);
+    let mut child = started.with_context(|| format!("could not start the check `{name}`"))?;
+    let group = Group::of(&child);
     while matches!(child.try_wait(), Ok(None)) && interrupt.check().is_ok() {
         std::thread::sleep(POLL);
     }
     // Whatever the check left running could still write to the tree.
-    platform::kill_group(child.id());
+    group.kill();
     let status = child.wait()?;
     interrupt.check()?;
     if !status.success() {

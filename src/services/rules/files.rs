@@ -30,7 +30,7 @@ pub fn names(paths: &[PathBuf], checkout: &Checkout) -> Vec<String> {
         let worktree =
             path.parent().and_then(Checkout::containing).filter(|it| it.common_dir == checkout.common_dir);
         let top = worktree.as_ref().map_or(&checkout.top, |worktree| &worktree.top);
-        path.strip_prefix(top).unwrap_or(&path).to_string_lossy().into_owned()
+        analysis::path::slashed(path.strip_prefix(top).unwrap_or(&path))
     };
     let spellings = paths.iter().flat_map(|path| {
         let link = path.parent().zip(path.file_name()).map(|(folder, name)| resolve_links(folder).join(name));

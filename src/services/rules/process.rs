@@ -2,12 +2,12 @@
 
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc;
 use std::thread::Builder;
 use std::time::Duration;
 
-use crate::base::platform::{self, OwnGroup};
+use crate::base::platform::{Group, OwnGroup};
 
 const MAX_OUTPUT_BYTES: usize = 16 << 10;
 /// A child that left the process group can keep the output open, and is not waited for beyond this.
@@ -37,8 +37,7 @@ pub fn run(line: &str, dir: &Path, input: String, allowed: Duration) -> io::Resu
         }
         output_sender.send(String::from_utf8_lossy(&kept).into_owned())
     })?;
-    let mut child = Command::new(platform::SHELL)
-        .args(["-c", line])
+    let mut child = githook::shell(line)?
         .current_dir(dir)
         .env(super::INSIDE, "1")
         .in_own_group()
@@ -46,14 +45,14 @@ pub fn run(line: &str, dir: &Path, input: String, allowed: Duration) -> io::Resu
         .stdout(writer.try_clone()?)
         .stderr(writer)
         .spawn()?;
-    let (group, stdin) = (child.id(), child.stdin.take());
+    let (group, stdin) = (Group::of(&child), child.stdin.take());
     let (status_sender, status) = mpsc::channel();
     // A command need not read its input, so writing it may block or fail.
     let ended = Builder::new()
         .spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())))
         .and_then(|_| Builder::new().spawn(move || status_sender.send(child.wait())))
         .map(|_| status.recv_timeout(allowed));
-    platform::kill_group(group);
+    group.kill();
     Ok(match ended?.ok().transpose()? {
         None => Ending::TimedOut,
         Some(status) if status.success() => Ending::Passed,

@@ -101,6 +101,9 @@ impl Room {
     /// Opens the file, or a fresh one in the place of a damaged one.
     fn open(id: String, path: PathBuf) -> Result<Self> {
         let found = recovery::identity(&path);
+        if recovery::is_given_up(&path, found) {
+            recovery::set_aside(&path, found)?;
+        }
         match Self::connect(id.clone(), path.clone()) {
             // Another process may be in the middle of setting it aside, which this waits for.
             Err(error) if is_damaged(&error) || recovery::identity(&path) != found => {
@@ -160,7 +163,7 @@ impl Room {
         schema::migrate(&mut db, schema::MIGRATIONS)?;
         db.pragma_update(None, "journal_mode", "WAL")?;
         drop(db);
-        fs::File::open(sibling(".new"))?.sync_all()?;
+        fs::File::options().write(true).open(sibling(".new"))?.sync_all()?;
         Ok(fs::rename(sibling(".new"), path)?)
     }
 
@@ -202,7 +205,7 @@ impl Room {
     /// Explains an error, and sets the file aside if it shows damage, so that the next to open the room finds it sound.
     fn failed(&self, error: anyhow::Error) -> anyhow::Error {
         let error = explain(&self.path, error);
-        match is_damaged(&error).then(|| recovery::set_aside(&self.path, self.identity)) {
+        match is_damaged(&error).then(|| recovery::give_up(&self.path, self.identity)) {
             Some(Err(stuck)) => stuck,
             _ => error,
         }

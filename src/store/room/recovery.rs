@@ -26,11 +26,28 @@ pub struct FreshStart {
 pub(super) type Identity = Option<(Option<u64>, Option<std::time::SystemTime>)>;
 
 pub(super) fn identity(path: &Path) -> Identity {
-    fs::metadata(path).ok().map(|found| (platform::inode(&found), found.created().ok()))
+    fs::metadata(path).ok().map(|found| (platform::inode(path, &found), found.created().ok()))
 }
 
 fn home_of(room: &Path) -> Home {
     Home { dir: room.ancestors().nth(2).unwrap_or(room).to_owned() }
+}
+
+fn verdict(path: &Path) -> PathBuf {
+    path.with_extension("db.given-up")
+}
+
+/// Sets aside a file that this process has open. Where that cannot be done, it is left to the next that opens it.
+pub(super) fn give_up(path: &Path, opened: Identity) -> Result<()> {
+    match platform::MOVES_OPEN_DATABASES {
+        true => set_aside(path, opened),
+        false => Ok(fs::write(verdict(path), format!("{opened:?}"))?),
+    }
+}
+
+pub(super) fn is_given_up(path: &Path, opened: Identity) -> bool {
+    !platform::MOVES_OPEN_DATABASES
+        && fs::read_to_string(verdict(path)).is_ok_and(|it| it == format!("{opened:?}"))
 }
 
 /// Moves the file away and starts a fresh one, unless another process has done so since it was `opened`.
@@ -43,6 +60,7 @@ pub(super) fn set_aside(path: &Path, opened: Identity) -> Result<()> {
     fs::rename(path, &aside).with_context(|| format!("cannot move the damaged room {}", path.display()))?;
     // The log holds the newest records, and SQLite finds it by this name.
     let _ = fs::rename(path.with_extension("db-wal"), aside.with_extension("damaged-wal"));
+    let _ = fs::remove_file(verdict(path));
     start_afresh(path, Some(aside))
 }
 
@@ -88,7 +106,7 @@ impl Room {
 
     /// False once the file that this has open was deleted or set aside.
     pub fn is_in_place(&self) -> bool {
-        identity(&self.path) == self.identity
+        identity(&self.path) == self.identity && !is_given_up(&self.path, self.identity)
     }
 
     /// For after work that passes over its errors, one of which may have had the file set aside.

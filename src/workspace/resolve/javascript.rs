@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use analysis::path::below;
 use encoding_rs::UTF_8;
 use oxc_resolver::{
     FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
@@ -44,7 +45,7 @@ impl Modules {
             return if is_outside { Module::External } else { Module::Unknown };
         };
         let real = githook::resolve_links(&self.tree.real(found.path()));
-        let Some(path) = real.strip_prefix(&files.top).ok().and_then(Path::to_str) else {
+        let Some(path) = below(&files.top, &real) else {
             return Module::External;
         };
         if path.split('/').any(|part| part == "node_modules") {
@@ -55,8 +56,8 @@ impl Modules {
             .into_iter()
             .find_map(|(types, script)| Some(format!("{}{script}", path.strip_suffix(types)?)));
         match script.filter(|script| files.has(script)) {
-            Some(script) => Module::Twins(path.to_owned(), script),
-            None => Module::Files(vec![path.to_owned()]),
+            Some(script) => Module::Twins(path, script),
+            None => Module::Files(vec![path]),
         }
     }
 }
@@ -86,14 +87,14 @@ impl Installed {
     /// The file that stands in for `path`.
     fn real(&self, path: &Path) -> PathBuf {
         let files = &self.0.0;
-        let compiled = || built::compiled_from(files, path.strip_prefix(&files.top).ok()?.to_str()?);
+        let compiled = || built::compiled_from(files, &below(&files.top, path)?);
         self.in_workspace(path).or_else(compiled).map_or_else(|| path.to_owned(), |path| files.top.join(path))
     }
 
     fn in_workspace(&self, path: &Path) -> Option<String> {
         let files = &self.0.0;
-        let (above, specifier) =
-            path.strip_prefix(&files.top).ok()?.to_str()?.rsplit_once("node_modules/")?;
+        let inside = below(&files.top, path)?;
+        let (above, specifier) = inside.rsplit_once("node_modules/")?;
         let (name, inner) = packages::split(specifier);
         let members = self.workspace();
         let (_, folder) = members.iter().find(|(known, _)| known == name)?;
@@ -124,16 +125,16 @@ impl FileSystem for Installed {
 
     fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
         let (files, real) = (&self.0.0, self.real(path));
-        let Some(name) = real.strip_prefix(&files.top).ok().and_then(Path::to_str) else {
+        let Some(name) = below(&files.top, &real) else {
             return real.metadata().map(|found| FileMetadata::new(found.is_file(), found.is_dir(), false));
         };
-        if let Some(kind) = files.kind(name) {
+        if let Some(kind) = files.kind(&name) {
             return Ok(FileMetadata::new(kind == Kind::File, kind == Kind::Folder, false));
         }
-        let inner = Path::new(name);
+        let inner = Path::new(&name);
         let holds_packages = inner
             .strip_prefix("node_modules")
-            .is_ok_and(|scope| self.workspace().iter().any(|(name, _)| Path::new(name).starts_with(scope)));
+            .is_ok_and(|scope| self.workspace().iter().any(|(name, _)| Path::new(&name).starts_with(scope)));
         let is_unbuilt = real != path
             && real.extension().is_none()
             && inner.iter().any(|part| built::FOLDERS.iter().any(|built| part == *built));
@@ -152,6 +153,6 @@ impl FileSystem for Installed {
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        self.real(path).canonicalize()
+        githook::canonical(self.real(path))
     }
 }

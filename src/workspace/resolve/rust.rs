@@ -80,10 +80,10 @@ pub fn crates(files: &Files, file: &str) -> Vec<(String, String)> {
         let tables = tables.into_iter().filter_map(|table| table?.as_table_like());
         for (name, dependency) in tables.flat_map(|table| table.iter()) {
             if let Some(path) = dependency.get("path").and_then(|path| path.as_str())
-                && let Ok(path) = files.top.join(folder).join(path).canonicalize()
-                && let Some(path) = path.strip_prefix(&files.top).ok().and_then(|path| path.to_str())
+                && let Ok(path) = githook::canonical(files.top.join(folder).join(path))
+                && let Some(path) = analysis::path::below(&files.top, &path)
             {
-                add(Some(name), path);
+                add(Some(name), &path);
             }
         }
     }

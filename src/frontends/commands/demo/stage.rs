@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -38,7 +38,8 @@ impl Stage {
         for folder in ["home", "bin", "shop/src"] {
             fs::create_dir_all(stage.path(folder))?;
         }
-        platform::link_program(&std::env::current_exe()?, &stage.path("bin/agentmash"))?;
+        let link = stage.path("bin/agentmash").with_extension(std::env::consts::EXE_EXTENSION);
+        platform::link_program(&std::env::current_exe()?, &link)?;
         let config = "[user]\nname = Dana\nemail = dana@example.com\n[maintenance]\nauto = false\n";
         fs::write(stage.path("home/.gitconfig"), config)?;
         files.iter().try_for_each(|(path, text)| fs::write(stage.path("shop").join(path), text))?;
@@ -63,13 +64,16 @@ impl Stage {
         let inherited = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
         let path =
             std::env::join_paths(std::iter::once(self.path("bin")).chain(std::env::split_paths(&inherited)))?;
-        let mut child = Command::new(platform::SHELL)
-            .args(["-c", script])
+        let mut shell = githook::shell(script)?;
+        // Windows cannot start a program without `SYSTEMROOT`.
+        for (name, _) in std::env::vars_os().filter(|(name, _)| !name.eq_ignore_ascii_case("SYSTEMROOT")) {
+            shell.env_remove(name);
+        }
+        let mut child = shell
             .current_dir(dir)
-            .env_clear()
             .env("PATH", path)
-            .env("HOME", self.path("home"))
-            .env("TMPDIR", self.dir.path())
+            .envs(["HOME", "USERPROFILE"].map(|name| (name, self.path("home"))))
+            .envs(["TMPDIR", "TMP"].map(|name| (name, self.dir.path())))
             .envs([("GIT_CONFIG_NOSYSTEM", "1"), ("AGENTMASH_TIMEOUT_MS", "4000")])
             .envs(env.iter().copied())
             .stdin(Stdio::piped())
@@ -79,8 +83,9 @@ impl Stage {
             .context("cannot start a shell")?;
         child.stdin.take().map_or(Ok(()), |mut pipe| pipe.write_all(input.as_bytes()))?;
         let output = child.wait_with_output()?;
-        if let Ok(workers) = File::open(self.path("home/.agentmash/run/workers.lock")) {
-            workers.lock().context("cannot wait for the background workers")?;
+        let workers = self.path("home/.agentmash/run/workers.lock");
+        if workers.exists() {
+            platform::wait_for_holders(&workers).context("cannot wait for the background workers")?;
         }
         let stderr = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success(), "a step of the demo failed: {}", stderr.trim());

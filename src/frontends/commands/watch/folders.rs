@@ -20,8 +20,8 @@ use crate::workspace::Workspace;
 const QUIET: Duration = Duration::from_millis(750);
 /// A file that is written without pause does not keep the others from being reported.
 const MAX_BURST: Duration = Duration::from_secs(5);
-/// macOS follows a whole tree with one stream. Elsewhere each folder costs a watch, so ignored ones are left out.
-const WATCHES_TREES: bool = cfg!(target_os = "macos");
+/// macOS and Windows follow a whole tree at once. Elsewhere each folder costs a watch, so ignored ones are left out.
+const WATCHES_TREES: bool = cfg!(any(target_os = "macos", windows));
 
 pub struct Folders {
     checkout: Checkout,

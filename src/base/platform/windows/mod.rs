@@ -1,45 +1,30 @@
-//! Windows. What is missing here is listed under Platforms in docs/install.md.
+//! Windows. `unix.rs` says what each item is for.
 
-use std::fs::{self, Metadata, OpenOptions};
+mod datagram;
+mod locks;
+mod processes;
+
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
-use std::os::windows::fs::MetadataExt;
-use std::os::windows::process::CommandExt;
+use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
+use std::os::windows::io::AsRawHandle;
 use std::path::Path;
-use std::process::Command;
-use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+pub use datagram::Datagram;
+pub use locks::*;
+pub use processes::*;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use tokio::signal::windows::{ctrl_c, ctrl_close};
+use windows_sys::Win32::Storage::FileSystem::{
+    BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, GetFileInformationByHandle,
+};
+use windows_sys::Win32::System::SystemInformation::GetTickCount64;
 
-use super::{OwnGroup, Process};
-
-/// Git for Windows brings one.
-pub const SHELL: &str = "sh";
 pub const BROWSER_OPENER: &str = "explorer";
 pub const STOP_SIGNALS: &[i32] = &[SIGINT, SIGTERM];
 pub const TOO_MANY_OPEN_FILES: i32 = 4;
-
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-
-impl OwnGroup for Command {
-    fn in_own_group(&mut self) -> &mut Self {
-        self.creation_flags(CREATE_NEW_PROCESS_GROUP)
-    }
-}
-
-/// Children are found through their parent, so those of a leader that has exited are missed.
-pub fn kill_group(leader: u32) {
-    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
-}
-
-pub fn parent_id() -> Option<u32> {
-    None
-}
-
-pub fn process(_: u32) -> Option<Process> {
-    None
-}
+pub const MOVES_OPEN_DATABASES: bool = false;
 
 pub fn asked_to_stop() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = ctrl_c()?;
@@ -60,15 +45,10 @@ pub fn file_clock() -> Option<i64> {
     None
 }
 
-/// The standard library does not tell, so no time is vouched for and pruning comes later.
+#[allow(unsafe_code)]
 pub fn uptime() -> Duration {
-    Duration::ZERO
-}
-
-/// Elapsed time, which is never less than a thread's own.
-pub fn thread_time() -> Duration {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    START.elapsed()
+    // SAFETY: it takes nothing and cannot fail.
+    Duration::from_millis(unsafe { GetTickCount64() })
 }
 
 /// Each user has a temporary folder and a home that others cannot read, so owners and modes are left to those.
@@ -100,8 +80,14 @@ pub fn container_root() -> Option<(u64, u64)> {
     None
 }
 
-pub fn inode(_: &Metadata) -> Option<u64> {
-    None
+/// The time of creation would not do, since a file inherits that from one which had its name a moment ago.
+#[allow(unsafe_code)]
+pub fn inode(path: &Path, _: &Metadata) -> Option<u64> {
+    let file = File::options().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path).ok()?;
+    let mut found = BY_HANDLE_FILE_INFORMATION::default();
+    // SAFETY: the handle is open, and the answer is of this type.
+    let is_known = unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut found) } != 0;
+    is_known.then(|| u64::from(found.nFileIndexHigh) << 32 | u64::from(found.nFileIndexLow))
 }
 
 pub fn change_stamp(found: &Metadata) -> u64 {
@@ -128,35 +114,6 @@ pub fn is_private(_: &Metadata) -> bool {
 
 pub fn set_program(_: &fs::File, _: bool) -> io::Result<()> {
     Ok(())
-}
-
-/// There are no datagram sockets with a path, so none can be made, and the sync process polls.
-pub enum Datagram {}
-
-impl Datagram {
-    pub fn unbound() -> io::Result<Self> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    pub fn bind(_: impl AsRef<Path>) -> io::Result<Self> {
-        Self::unbound()
-    }
-
-    pub fn set_nonblocking(&self, _: bool) -> io::Result<()> {
-        match *self {}
-    }
-
-    pub fn set_read_timeout(&self, _: Option<Duration>) -> io::Result<()> {
-        match *self {}
-    }
-
-    pub fn send_to(&self, _: &[u8], _: impl AsRef<Path>) -> io::Result<usize> {
-        match *self {}
-    }
-
-    pub fn recv(&self, _: &mut [u8]) -> io::Result<usize> {
-        match *self {}
-    }
 }
 
 /// All threads share one heap here.
