@@ -38,20 +38,26 @@ jobs:
       - name: Look for advisories
         run: target/tools/bin/cargo-deny check advisories
 
-  # The tests need Linux. Elsewhere the archive is built, and on macOS it does its main job.
+  # tests/e2e needs Linux: /proc, namespaces and GNU tools. tests/portable runs everywhere. So do the unit tests,
+  # except on Windows, since many of them are written with Unix paths, modes and shell scripts.
   other-systems:
     strategy:
       fail-fast: false
       matrix:
         include:
-          - { os: macos-15, script: .ci/check-install --dev archive }
-          - { os: windows-2025, script: .ci/release --dev }
+          - { os: macos-15, tests: --workspace --lib --bins --test portable, script: .ci/check-install --dev archive }
+          - { os: ubuntu-24.04-arm, tests: --workspace --lib --bins --test portable, script: .ci/check-install --dev archive }
+          - { os: windows-2025, tests: --test portable, script: .ci/release --dev }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: rustup default 1.95
+      - run: rustup default 1.95 && rustup component add clippy
+      - run: cargo clippy --locked --workspace -- -D warnings
+      - run: cargo test --locked --no-fail-fast ${{ matrix.tests }}
       - run: ${{ matrix.script }}
-        shell: bash
