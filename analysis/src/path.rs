@@ -30,6 +30,11 @@ pub(crate) fn normalised(path: &str) -> Option<String> {
     (!has_drive && !path.starts_with(['/', '\\']) && !parts.contains(&"..")).then(|| parts.join("/"))
 }
 
+/// Whether a path stays inside the folder that it starts from. One in a teammate's record could lead anywhere.
+pub fn is_plain(path: &str) -> bool {
+    Path::new(path).components().all(|part| matches!(part, std::path::Component::Normal(_)))
+}
+
 /// With `/` between its parts on every system.
 pub fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")

@@ -16,7 +16,7 @@ use crate::store::room::Room;
 use crate::workspace::Workspace;
 
 /// Programs that only stand between an agent and what it starts.
-const GO_BETWEENS: [&str; 14] = [
+const GO_BETWEENS: [&str; 15] = [
     "sh",
     "bash",
     "dash",
@@ -30,6 +30,7 @@ const GO_BETWEENS: [&str; 14] = [
     "busybox",
     "env",
     "timeout",
+    "git",
     "agentmash",
 ];
 const MAX_STEPS: usize = 6;

@@ -1,6 +1,7 @@
 //! End-to-end tests: the real binary, real git and real agents, each in a sealed throwaway world.
 
 mod accuracy;
+mod across;
 mod advice;
 mod authorship;
 mod bad_input;
@@ -26,6 +27,7 @@ mod gate;
 mod git_client;
 mod harness;
 mod histories;
+mod hosts;
 mod identity;
 mod install;
 mod layers;
@@ -34,10 +36,12 @@ mod life_cycle;
 mod live;
 mod login;
 mod lost_work;
+mod manual;
 mod mcp;
 mod merge_kinds;
 mod nested;
 mod noise;
+mod packages;
 mod picture;
 mod plugins;
 mod quiet;

@@ -25,7 +25,7 @@ use files::Files;
 use githook::Checkout;
 pub use mistakes::is_unknown_name;
 use resolver::{Name, Resolver, switch_word};
-pub use server::{HOW_TO_MOVE, is_hosted, named_server};
+pub use server::{HOW_TO_MOVE, is_hosted, named_server, split_link};
 
 use crate::base::failure::failure;
 use crate::base::home::env;
@@ -61,6 +61,8 @@ pub struct Settings {
     pub mention: Mention,
     pub ignore: Ignore,
     pub developer: Option<String>,
+    /// The name under which the team's server files this machine's records, which takes the place of any other.
+    pub filed_as: Option<String>,
     pub timeout_ms: u64,
     pub window_min: u32,
     pub activity_min: u32,
@@ -116,7 +118,7 @@ impl Settings {
         let memory = name("memory_days", "AGENTMASH_MEMORY_DAYS");
         let reconcile = name("reconcile_mode", "AGENTMASH_RECONCILE");
         // A word that is neither on nor off errs towards sharing less, and otherwise changes nothing.
-        Self {
+        let settings = Self {
             disabled: from.switch_as_written(disabled(), false, true),
             share_hints: from.switch(name("share_hints", "AGENTMASH_HINTS"), true, false),
             share_worktree: from.switch(name("share_worktree", "AGENTMASH_WORKTREE"), true, false),
@@ -145,13 +147,15 @@ impl Settings {
             label: from.text(Name::shared("label").not_inherited()),
             url: from.url(url),
             team: team::Team::resolve(&mut from, url, !files.outer.is_empty()),
+            filed_as: None,
             configured: files.config.is_some(),
             config_is_broken: files.config.as_ref().is_some_and(|(_, read)| read.is_err()),
             sends_nothing: from.broken_before(disabled()).is_some(),
             memory_is_in_doubt: from.is_in_doubt(memory),
             troubles: from.troubles(),
             report: from.into_report(),
-        }
+        };
+        Self { url: settings.team.url_in_link.clone().or(settings.url.clone()), ..settings }
     }
 
     /// Each setting's name, value and source, then any file that was not read in full. It holds no secret.

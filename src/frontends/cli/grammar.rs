@@ -40,7 +40,11 @@ pub enum Command {
     Ack(commands::ack::Args),
     Rescue(commands::rescue::Args),
     /// Serve the room's tools to an agent, over standard input and output
-    Mcp,
+    Mcp {
+        /// The editor's open folder, which is passed over if it is in no repository
+        #[arg(long, hide = true)]
+        workspace: Option<String>,
+    },
     /// Merge this branch with trunk, check the result, sign it and push it
     Land,
     Gate(commands::gate::Args),
@@ -57,10 +61,12 @@ pub enum Command {
     Serve(commands::serve::Args),
     Uninstall(commands::uninstall::Args),
     Join(commands::team::connect::JoinArgs),
-    /// Stop sharing this repository with its team, and forget the room's key
+    /// Stop sharing this repository with its team, and end this machine's credential
     Leave,
     /// Send to the team server and catch up with it, once. Hooks do this by themselves
     Sync,
+    Invite(commands::team::invite::Args),
+    Members(commands::team::members::Args),
     #[command(flatten)]
     Admin(commands::team::admin::Command),
     Token(commands::team::token::Args),

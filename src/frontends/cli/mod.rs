@@ -6,6 +6,8 @@ mod help;
 mod manuals;
 mod node_only;
 #[cfg(test)]
+mod reference;
+#[cfg(test)]
 mod tests;
 
 use std::ffi::OsString;
@@ -77,7 +79,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::Release(args)) => commands::claim::release(&repo_arg, &args, out)?,
         Some(Command::Ack(args)) => commands::ack::run(&repo_arg, &args, out)?,
         Some(Command::Rescue(args)) => return commands::rescue::run(&repo_arg, &args, out),
-        Some(Command::Mcp) => crate::frontends::mcp::run(repo_arg)?,
+        Some(Command::Mcp { workspace }) => crate::frontends::mcp::run(repo_arg, workspace)?,
         Some(Command::Land) => commands::land::run(&repo_arg, out)?,
         Some(Command::Gate(args)) => commands::gate::run(&repo_arg, &args, out)?,
         Some(Command::Why(args)) => return commands::why::run(&repo_arg, &args, out),
@@ -92,8 +94,10 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<ExitCode> {
         Some(Command::Serve(args)) => commands::serve::run(&args, out)?,
         Some(Command::Uninstall(args)) => commands::uninstall::run(&repo_arg, &args, out)?,
         Some(Command::Join(args)) => commands::team::connect::join(&repo_arg, &args, out)?,
-        Some(Command::Leave) => commands::team::connect::leave(&repo_arg, out)?,
+        Some(Command::Leave) => commands::team::leaving::leave(&repo_arg, out)?,
         Some(Command::Sync) => commands::team::sync::run(&repo_arg, out)?,
+        Some(Command::Invite(args)) => commands::team::invite::run(&repo_arg, &args, out)?,
+        Some(Command::Members(args)) => commands::team::members::run(&repo_arg, &args, out)?,
         Some(Command::Admin(command)) => commands::team::admin::run(&repo_arg, command, out)?,
         Some(Command::Token(args)) => commands::team::token::run(&repo_arg, &args, out)?,
         Some(Command::Demo) => commands::demo::run(out)?,

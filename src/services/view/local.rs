@@ -121,8 +121,14 @@ impl Local {
                 ];
                 let about = About {
                     label: analysis::view::name(&workspace.label()),
-                    join_link: None,
-                    warnings: warnings.into_iter().flatten().collect(),
+                    is_on_server: false,
+                    warnings: known
+                        .survey
+                        .unseen
+                        .iter()
+                        .cloned()
+                        .chain(warnings.into_iter().flatten())
+                        .collect(),
                     diffs: None,
                 };
                 super::snapshot(&about, &survey::snapshot(&workspace, &known.survey)?)

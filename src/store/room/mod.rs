@@ -12,6 +12,7 @@ mod claims;
 mod commands;
 mod dates;
 mod departures;
+mod endings;
 mod errors;
 mod file_lock;
 mod files;
@@ -21,6 +22,7 @@ mod forks;
 mod log;
 mod memos;
 mod past;
+mod purges;
 mod received;
 mod recovery;
 mod schema;
@@ -56,6 +58,7 @@ pub use files::{Intent, Snapshot, View};
 pub use follow_ups::{Due, Foreign, Reason};
 pub use forks::{Basis, Hex, LineTips, NotedFork, Standing};
 pub use log::{Marked, Origin};
+pub use purges::Whose;
 pub use symbols::Leads;
 pub use sync::Sending;
 pub use tickets::{ReadBranch, ReadBranches, Reference};
@@ -163,6 +166,7 @@ impl Room {
         schema::migrate(&mut db, schema::MIGRATIONS)?;
         db.pragma_update(None, "journal_mode", "WAL")?;
         drop(db);
+        // Windows syncs no file that is open only for reading.
         fs::File::options().write(true).open(sibling(".new"))?.sync_all()?;
         Ok(fs::rename(sibling(".new"), path)?)
     }

@@ -1,11 +1,12 @@
 //! What each release promised, in a folder for each, and the checks that this version still keeps it.
 //!
-//! docs/compatibility.md says what is promised, and how a release is recorded.
+//! docs/internals/compatibility.md says what is promised, and how a release is recorded.
 
 mod dump;
 mod facts;
 mod installed;
 mod interface;
+mod lines;
 mod stored;
 mod story;
 
@@ -95,13 +96,16 @@ fn the_interface_has_lost_only_what_the_changelog_gives_a_step_for() {
     let current = interface::of(&Story::tell("server.db"));
     for release in releases() {
         let removals = removals_since(&changelog, release.file_name().unwrap().to_str().unwrap());
-        let breaks = current
-            .iter()
-            .flat_map(|(name, facts)| Facts::load(&release, name).without(&removals, facts).broken_by(facts));
+        let breaks = current.iter().flat_map(|(name, facts)| {
+            let released = Facts::load(&release, name).without(&removals, facts);
+            // A line may change if the released one still works and is replaced, which `lines` checks.
+            let may_change = |subject: &str| *name == "commands" && subject != "git: pre-receive gate";
+            released.only_naming(may_change).broken_by(facts)
+        });
         let breaks = breaks.collect::<Vec<_>>().join("\n");
         assert!(
             breaks.is_empty(),
-            "this breaks {} (see docs/compatibility.md):\n{breaks}",
+            "this breaks {} (see docs/internals/compatibility.md):\n{breaks}",
             release.display()
         );
     }
@@ -115,7 +119,12 @@ fn no_released_migration_was_edited_and_each_format_has_a_fixture() {
     for release in &released {
         assert_eq!(release.broken_by(&current), [""; 0], "A change to a format is one more migration.");
     }
-    assert!(released.contains(&current), "This format has no fixture: see docs/compatibility.md.");
+    assert!(released.contains(&current), "This format has no fixture: see docs/internals/compatibility.md.");
+}
+
+#[test]
+fn released_lines_still_warn_and_are_replaced() {
+    releases().iter().for_each(|release| lines::check(release));
 }
 
 #[test]

@@ -149,12 +149,13 @@ fn one_persons_agents_are_told_apart_and_a_conflict_opens_by_keyboard_and_stays_
     page.act(json!(["press", "Space"]));
     page.act(json!(["misses", ".half", "user.removed"]));
 
-    // The same change merges, so the pair has no file to open.
+    // The same change merges, and opens all the same.
     for branch in ["stock", "stock-again"] {
         team.in_worktree(branch, "seq 1 20 | sed 's/.*/export const shelf& = countStock(&);/' >src/stock.ts");
     }
     page.act(json!(["click", ".chip", "Largely the same change"]));
-    page.sees(".pair:focus:has-text('stock-again') .verdict", "Largely the same change");
+    page.sees(".pair:focus-within:has-text('stock-again') .verdict", "Largely the same change");
+    page.sees(".half:has-text('stock-again') .row", "countStock(20)");
     page.assert_accessible("duplicate");
     page.assert_well_behaved();
 }
@@ -202,7 +203,9 @@ fn the_join_link_follows_hooks_on_other_machines() {
     let bob = fleet.member("bob", &link);
     let relay = Relay::to(&server);
     let page = &mut Browser::open(&fleet.hub, &link.replace(&fleet.relay.url(), &relay.url()));
-    page.sees(".welcome", "agentmash join http");
+    page.sees(".welcome", "agentmash join LINK");
+    let held = page.evaluate("location.href + document.documentElement.outerHTML").to_string();
+    assert!(held.contains("/r/mash_") && !held.contains(link.rsplit('/').next().unwrap()));
 
     alice.run(&["diffs", "on"]).ok();
     alice.sync();

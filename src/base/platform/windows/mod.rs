@@ -116,6 +116,18 @@ pub fn set_program(_: &fs::File, _: bool) -> io::Result<()> {
     Ok(())
 }
 
+/// A socket has room for the largest datagram from the start.
+pub fn widen(_: &Datagram, _: usize) -> io::Result<()> {
+    Ok(())
+}
+
+/// The canonical path of a mapped drive names its share too.
+pub fn network_file_system(path: &Path) -> Option<String> {
+    use std::path::{Component, Prefix};
+    let Component::Prefix(prefix) = path.components().next()? else { return None };
+    matches!(prefix.kind(), Prefix::UNC(..) | Prefix::VerbatimUNC(..)).then(|| "a share".to_owned())
+}
+
 /// All threads share one heap here.
 pub fn give_memory_back() {}
 

@@ -100,6 +100,8 @@ pub struct Counts {
     pub killed_workers: usize,
     pub killed_syncs: usize,
     pub restarts: usize,
+    pub rebuilds: usize,
+    pub removals: usize,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::ledger::{Edit, Ledger, Report};
 use super::office::{Office, PEOPLE};
+use super::{container, leaver};
 use crate::support::World;
 
 /// A record in the server's log or in a home's room.
@@ -89,7 +90,11 @@ impl Logs {
 
     /// Where the server's log disagrees with the ledger.
     pub fn errors(&self, ledger: &Ledger) -> Vec<String> {
-        [self.edit_errors(ledger), self.commit_errors(ledger), self.event_errors(ledger)].concat()
+        let mut logs = self.clone();
+        logs.server.retain(|entry| {
+            ![container::PATH, leaver::BEFORE, leaver::AFTER].contains(&entry.text("file_path"))
+        });
+        [logs.edit_errors(ledger), logs.commit_errors(ledger), logs.event_errors(ledger)].concat()
     }
 
     /// An edit that a hook announced has one record, under its session. Any other may have one: it can be
