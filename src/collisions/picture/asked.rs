@@ -1,7 +1,5 @@
 //! The side that somebody means by a name.
 
-use std::path::Path;
-
 use analysis::picture::naming;
 use analysis::text::{listed, quote};
 use anyhow::Result;
