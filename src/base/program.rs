@@ -52,7 +52,7 @@ struct Note {
 
 impl Build {
     fn running() -> Result<Self> {
-        let path = std::env::current_exe().and_then(fs::canonicalize).context("cannot find this binary")?;
+        let path = std::env::current_exe().and_then(githook::canonical).context("cannot find this binary")?;
         Ok(Self { version: VERSION.into(), stamp: stamp(&path)?, path })
     }
 
@@ -83,7 +83,7 @@ impl Build {
     }
 
     fn is_at(&self, path: &Path) -> bool {
-        path.canonicalize().is_ok_and(|target| target == self.path)
+        githook::canonical(path).is_ok_and(|target| target == self.path)
     }
 
     /// Whether `kept` leads to it by a path that may not last, as a link of release 0.1.0 may.

@@ -16,7 +16,7 @@ use crate::store::room::Room;
 use crate::workspace::Workspace;
 
 /// Programs that only stand between an agent and what it starts.
-const GO_BETWEENS: [&str; 13] = [
+const GO_BETWEENS: [&str; 15] = [
     "sh",
     "bash",
     "dash",
@@ -25,6 +25,8 @@ const GO_BETWEENS: [&str; 13] = [
     "ksh",
     "fish",
     "pwsh",
+    "powershell",
+    "cmd",
     "busybox",
     "env",
     "timeout",

@@ -27,7 +27,7 @@ impl Recorder {
 
     /// The name that this person goes by, whatever a server calls them.
     pub fn chosen_name(&self) -> String {
-        let login = || env("USER").or_else(|| env("LOGNAME"));
+        let login = || ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(env);
         let name = self.settings.developer.clone().or_else(|| self.email()).or_else(login);
         let name = name.map(|name| text::quote(&name, 200)).filter(|name| !name.is_empty());
         name.unwrap_or_else(|| "unknown".to_owned())

@@ -1,7 +1,5 @@
 //! The side that somebody means by a name.
 
-use std::path::Path;
-
 use analysis::picture::naming;
 use analysis::text::{listed, quote};
 use anyhow::Result;
@@ -31,7 +29,7 @@ pub fn ask_for(workspace: &Workspace, works: &mut Vec<Work>, name: &str) -> Resu
     let branches = workspace.repo.branches()?;
     let named = |spelt: fn(&Branch) -> &str| branches.iter().find(|branch| spelt(branch) == name);
     let Some(branch) = named(Branch::label).or(named(Branch::short)) else {
-        let folder = Path::new(name).canonicalize().ok();
+        let folder = githook::canonical(name).ok();
         return works.iter().position(|work| folder.is_some() && work.top == folder).ok_or_else(|| {
             let cause = format!("no side is called {}", quote(name, 200));
             failure(cause, "`agentmash conflicts --json` lists them all.")

@@ -104,6 +104,9 @@ impl Room {
     /// Opens the file, or a fresh one in the place of a damaged one.
     fn open(id: String, path: PathBuf) -> Result<Self> {
         let found = recovery::identity(&path);
+        if recovery::is_given_up(&path, found) {
+            recovery::set_aside(&path, found)?;
+        }
         match Self::connect(id.clone(), path.clone()) {
             // Another process may be in the middle of setting it aside, which this waits for.
             Err(error) if is_damaged(&error) || recovery::identity(&path) != found => {
@@ -206,7 +209,7 @@ impl Room {
     /// Explains an error, and sets the file aside if it shows damage, so that the next to open the room finds it sound.
     fn failed(&self, error: anyhow::Error) -> anyhow::Error {
         let error = explain(&self.path, error);
-        match is_damaged(&error).then(|| recovery::set_aside(&self.path, self.identity)) {
+        match is_damaged(&error).then(|| recovery::give_up(&self.path, self.identity)) {
             Some(Err(stuck)) => stuck,
             _ => error,
         }
