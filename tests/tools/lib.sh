@@ -73,12 +73,14 @@ need_conda_package() {
     link_tool "${3:-$1}" "$folder/bin/${3:-$1}"
 }
 
-# Installs what requirements.txt pins into $AGENTMASH_TEST_TOOLS/python, unless that is already done.
+# need_python_packages [NAME PINS]: installs what requirements.txt or PINS pins into $AGENTMASH_TEST_TOOLS/python or
+# /NAME, unless that is already done.
+# shellcheck disable=SC2120 # .ci/check-install passes the arguments.
 need_python_packages() {
-    local folder=$AGENTMASH_TEST_TOOLS/python
-    cmp -s tests/tools/requirements.txt "$folder/installed.txt" && return
+    local folder=$AGENTMASH_TEST_TOOLS/${1:-python} pins=${2:-tests/tools/requirements.txt}
+    cmp -s "$pins" "$folder/installed.txt" && return
     need_program python3 python3
     python3 -m venv --clear "$folder" || fail "python3 cannot make a virtual environment. Install python3-venv."
-    "$folder/bin/pip" install --quiet --disable-pip-version-check --no-deps -r tests/tools/requirements.txt
-    cp tests/tools/requirements.txt "$folder/installed.txt"
+    "$folder/bin/pip" install --quiet --disable-pip-version-check --no-deps -r "$pins"
+    cp "$pins" "$folder/installed.txt"
 }
