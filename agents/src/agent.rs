@@ -35,6 +35,8 @@ pub struct Agent {
     pub(crate) traces: &'static [&'static str],
     pub(crate) user: &'static [Part],
     pub(crate) project: &'static [Part],
+    /// The key beside its hooks under which it says which plugins are on, if the release has a plugin for it.
+    pub(crate) lists_plugins_under: Option<&'static str>,
     pub(crate) borrows: Option<Borrows>,
     /// The event after which a hook may wait in the background, and wake the session by its exit status.
     pub(crate) wakes_after: Option<&'static str>,
@@ -79,6 +81,7 @@ impl Agent {
         traces: &[],
         user: &[],
         project: &[],
+        lists_plugins_under: None,
         borrows: None,
         wakes_after: None,
         guard: Guard::Quiet,

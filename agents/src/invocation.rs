@@ -25,6 +25,8 @@ pub struct Invocation<'a> {
     pub agent: &'static Agent,
     /// The entry is at user level.
     pub global: bool,
+    /// The entry is our plugin's.
+    pub plugin: bool,
     dialect: Option<&'a str>,
     input: Option<&'a str>,
 }
@@ -46,7 +48,8 @@ impl<'a> Invocation<'a> {
             return Err(UsageError::Input(input.into()));
         }
         let agent = agent(client, dialect)?;
-        Ok(Self { event, agent, global: words.contains(&"--global"), dialect, input })
+        let (global, plugin) = (words.contains(&"--global"), words.contains(&crate::install::bundle::FLAG));
+        Ok(Self { event, agent, global, plugin, dialect, input })
     }
 
     /// The line that means "nothing to say" to whoever gave these words, even if their `--input` is wrong.

@@ -163,6 +163,8 @@ pub enum Absent {
     Leave,
     /// Keep one from a package, since a hook that runs it has probably come through a launcher.
     Keep,
+    /// Keep this one wherever it is, since committed entries and git's hook would not find a plugin's.
+    KeepAny,
 }
 
 /// Whether this binary should be kept without being asked to, because the one that hooks run is older or gone.
@@ -173,6 +175,7 @@ pub fn is_due(absent: Absent) -> bool {
         Ok(now) => note_of(&kept).is_some_and(|note| build.supersedes(&note, now)),
         Err(_) => {
             kept.is_symlink()
+                || absent == Absent::KeepAny
                 || (absent == Absent::Keep && build.lasting_path().as_ref() != Some(&build.path))
         }
     }

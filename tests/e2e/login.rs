@@ -61,6 +61,40 @@ fn login_connects_what_it_finds_and_logout_restores_the_bytes() {
 }
 
 #[test]
+fn claude_code_is_left_to_its_plugin_only_while_that_is_on() {
+    let (world, settings) = (world(), ".claude/settings.json");
+    let shop = world.root.join("shop");
+    let with = |plugins: &str| {
+        world.sh(
+            &world.home,
+            &format!("mkdir -p .claude; echo '{{\"enabledPlugins\": {plugins}}}' >{settings}"),
+        );
+    };
+    let login_writes = || {
+        world.agentmash(&shop, &["login"]).ok();
+        fs::read_to_string(world.home.join(settings)).unwrap().contains("agentmash hook")
+    };
+    let doctor =
+        || row(&world.agentmash(&shop, &["doctor", "--json"]).json()["checks"], "name", "claude-hooks");
+
+    with(r#"{"agentmash@old": false, "agentmash@ours": true}"#);
+    assert!(!login_writes());
+    assert_eq!(state(&world, "claude"), "connected by its plugin");
+    assert_eq!(doctor()["status"], "ok");
+    assert!(world.agentmash(&shop, &["logout"]).ok().stdout.contains("stays connected"));
+
+    world.sh(
+        &shop,
+        &format!(r#"mkdir .claude; echo '{{"enabledPlugins": {{"agentmash@ours": false}}}}' >{settings}"#),
+    );
+    assert_ne!(doctor()["status"], "ok", "this repository turns the plugin off");
+
+    with(r#"{"agentmash@ours": false, "other@agentmash": true}"#);
+    assert_eq!(state(&world, "claude"), "not connected");
+    assert!(login_writes());
+}
+
+#[test]
 fn logout_finds_the_folders_that_variables_named_at_login() {
     let world = world();
     let script = "CODEX_HOME=$PWD/other agentmash login --tools codex; agentmash login --tools codex";

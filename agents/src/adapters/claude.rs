@@ -23,6 +23,7 @@ pub const CLAUDE: Agent = Agent {
         Part::hooks(".claude", "settings.json", Hooks::GROUPED),
         Part::new("", ".mcp.json", Content::TYPED_MCP),
     ],
+    lists_plugins_under: Some("enabledPlugins"),
     wire: Wire {
         entries: ENTRIES,
         tools: &[

@@ -120,3 +120,15 @@ fn timed(run: &str) -> String {
          {{ {job}; }} & wait $timer && kill -ALRM $!; wait $!"
     )
 }
+
+/// A plugin's form of a line. Where the agentmash home has no binary, it runs the one under the folder that this
+/// variable names. That folder stays off `PATH`, because on Windows its name has a colon.
+#[cfg(test)]
+pub(super) fn or_else_in(line: &str, root: &str) -> String {
+    let sh = format!(
+        r#"test -x "${{HOME-}}/.agentmash/bin/agentmash" || agentmash() {{ "${root}/bin/agentmash" "$@"; }}"#
+    );
+    let powershell = format!(r#"sal agentmash "$env:{root}/bin/agentmash.exe""#);
+    line.replace(SEARCH_PATH, &format!("{sh}; {SEARCH_PATH}"))
+        .replace(SEARCH_PATH_IN_POWERSHELL, &format!("{powershell}; {SEARCH_PATH_IN_POWERSHELL}"))
+}

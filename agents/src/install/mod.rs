@@ -3,6 +3,7 @@
 //! The text alone cannot tell whether an empty `hooks` object or event array was there before our entries,
 //! so [`Setting::remove`] drops what it empties. [`file`] remembers the original and restores it exactly.
 
+pub(crate) mod bundle;
 mod document;
 mod entry;
 pub mod extra;
@@ -24,6 +25,7 @@ mod yaml;
 
 use std::path::PathBuf;
 
+pub use bundle::has_plugin;
 pub(crate) use entry::{Entry, Guard, command};
 pub(crate) use hooks::Hooks;
 pub(crate) use line::Shells;

@@ -73,6 +73,11 @@ impl Personal {
         Machine { home: &self.dir, env: &env }
     }
 
+    /// Whether the agent gets our hooks from our plugin, in every repository.
+    pub fn has_plugin(&self, agent: &'static Agent) -> bool {
+        agents::install::has_plugin(&self.machine().settings(agent))
+    }
+
     /// The agent's files that still run the Node client.
     pub fn with_node_entries(&self, agent: &'static Agent) -> Vec<Setting> {
         self.machine().possible_settings(agent).into_iter().filter(Setting::has_node_entries).collect()

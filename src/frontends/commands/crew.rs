@@ -107,7 +107,9 @@ const NO_TEAM: &str = "This repository has no team. `agentmash crew add NAME --a
 
 /// Whether the crew's agent runs our hooks here, from the repository's entries or the person's.
 pub fn is_connected(top: &Path) -> bool {
-    let has_own = |personal: Personal| is_whole(&personal.machine().settings(DEFAULT_AGENT), true);
+    let has_own = |personal: Personal| {
+        personal.has_plugin(DEFAULT_AGENT) || is_whole(&personal.machine().settings(DEFAULT_AGENT), true)
+    };
     is_in_project(DEFAULT_AGENT, top) || Personal::find().is_ok_and(has_own)
 }
 

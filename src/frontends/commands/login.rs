@@ -2,11 +2,12 @@
 
 use std::io::Write;
 
+use agents::install::Installed;
 use agents::{ALL, Agent};
 use anyhow::Result;
 
 use super::RepoArg;
-use super::connection::{Personal, agent_named};
+use super::connection::{Personal, agent_named, state_of};
 use super::team::{Connected, connect};
 
 /// Connect every agent on this machine, for all your repositories. It needs no account, and is safe to run again
@@ -44,7 +45,17 @@ pub fn login(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()>
     for Agent { name, id, .. } in held_back {
         writeln!(out, "{name} is connected only when you ask: `agentmash tools add {id}`.")?;
     }
-    if chosen.is_empty() {
+    // Entries beside the plugin's would only list the MCP tools twice. Those that are there already are kept current.
+    let is_left_to_plugin = |agent: &&'static Agent| {
+        let is_bare =
+            || matches!(state_of(&personal.machine().settings(agent), false), Ok(Installed::Absent));
+        args.tools.is_empty() && personal.has_plugin(agent) && !is_switching(agent) && is_bare()
+    };
+    let (by_plugin, chosen): (Vec<&Agent>, Vec<&Agent>) = chosen.into_iter().partition(is_left_to_plugin);
+    for Agent { name, .. } in &by_plugin {
+        writeln!(out, "{name} is connected by its agentmash plugin.")?;
+    }
+    if chosen.is_empty() && by_plugin.is_empty() {
         return Ok(writeln!(
             out,
             "Found no agent to connect. `agentmash tools` lists them, and `--tools` names some."
@@ -59,8 +70,13 @@ pub fn login(repo_arg: &RepoArg, args: &Args, out: &mut dyn Write) -> Result<()>
 }
 
 pub fn logout(out: &mut dyn Write) -> Result<()> {
-    if !Personal::find()?.disconnect(ALL, out)? {
+    let personal = Personal::find()?;
+    let by_plugin: Vec<_> = ALL.iter().filter(|agent| personal.has_plugin(agent)).collect();
+    if !personal.disconnect(ALL, out)? && by_plugin.is_empty() {
         writeln!(out, "No agent was connected.")?;
+    }
+    for Agent { name, .. } in by_plugin {
+        writeln!(out, "{name} stays connected until you uninstall its agentmash plugin there.")?;
     }
     Ok(())
 }

@@ -53,6 +53,9 @@ fn list(repo_arg: &RepoArg, personal: &Personal, as_json: bool, out: &mut dyn Wr
     let standing = |agent: &'static Agent| match state_of(&machine.settings(agent), false) {
         Ok(Installed::Complete) if switched_off(&machine.settings(agent)).is_some() => "hooks turned off",
         Ok(Installed::Complete) => "connected",
+        Ok(Installed::Absent | Installed::Partial(_)) if personal.has_plugin(agent) => {
+            "connected by its plugin"
+        }
         Ok(Installed::Partial(_)) => "partly connected",
         Ok(Installed::Disabled) => "hooks turned off",
         Err(_) => "settings unreadable",

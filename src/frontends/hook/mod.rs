@@ -131,8 +131,9 @@ fn run(args: &[OsString], entry: &Invocation, guard: &Guard) -> Result<Option<St
         return Ok(agent.silence(entry.event));
     }
     turns::note_heard(&home, agent);
+    let absent = if entry.plugin { Absent::KeepAny } else { Absent::Keep };
     // A copy can take longer than a hook may.
-    if matches!(moment.kind, Kind::SessionStart(_)) && program::is_due(Absent::Keep) {
+    if matches!(moment.kind, Kind::SessionStart(_)) && program::is_due(absent) {
         worker::spawn(&home, &[program::COMMAND.into()], None).unwrap_or_else(faults::skipped);
     }
 

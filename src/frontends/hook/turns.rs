@@ -40,7 +40,8 @@ pub fn is_ours(home: &Home, entry: &Invocation, moment: &Moment) -> bool {
     let tool = moment.kind.tool().and_then(Tool::name).unwrap_or_default();
     let take = || {
         let (mut file, holder) = locked(home, moment, &format!("{} {tool}", moment.kind.event().name()))?;
-        let ours = format!("{:21} {:5}", entry.agent.id, entry.global);
+        let level = if entry.plugin { "plug".to_owned() } else { entry.global.to_string() };
+        let ours = format!("{:21} {level:5}", entry.agent.id);
         let is_held =
             || Ok::<_, io::Error>(file.metadata()?.modified()?.elapsed().is_ok_and(|age| age < LEASE));
         if !holder.is_empty() && holder != ours && is_held()? {

@@ -1,6 +1,6 @@
 //! The checks of each agent's entries. User-level hooks do as well as a project's.
 
-use agents::install::{Installed, Setting, switched_off};
+use agents::install::{Installed, Setting, has_plugin, switched_off};
 use agents::{ALL, Agent};
 use analysis::text::count;
 use githook::Checkout;
@@ -11,8 +11,10 @@ use crate::frontends::commands::init::DEFAULT_AGENT;
 
 /// Whether some agent is connected for every repository, so that this one needs no `init`.
 pub fn is_logged_in() -> bool {
-    let is_connected =
-        |personal: Personal| ALL.iter().any(|agent| is_whole(&personal.machine().settings(agent), true));
+    let is_connected = |personal: Personal| {
+        ALL.iter()
+            .any(|agent| personal.has_plugin(agent) || is_whole(&personal.machine().settings(agent), true))
+    };
     Personal::find().is_ok_and(is_connected)
 }
 
@@ -49,6 +51,7 @@ fn of_agent(
         setting.map(|setting| super::shown(&setting.path, checkout)).unwrap_or_default()
     };
     let serving = levels.iter().find(|(settings, _)| is_whole(settings, true));
+    let by_plugin = has_plugin(project.iter().chain(&user));
 
     let fault = levels.iter().find_map(|(settings, mend)| {
         let file = file_of(settings);
@@ -57,7 +60,7 @@ fn of_agent(
                 format!("{file} turns all hooks off."),
                 "Remove that setting, such as `disableAllHooks`.".into(),
             ),
-            Ok(Installed::Partial(parts)) if serving.is_none() => (
+            Ok(Installed::Partial(parts)) if serving.is_none() && !by_plugin => (
                 format!("Of the hooks in {file}, these are missing or altered: {}.", parts.join(", ")),
                 format!("Run `{mend}`."),
             ),
@@ -72,6 +75,10 @@ fn of_agent(
             format!("{} turns all of {title}'s hooks off, with {how}.", super::shown(&file, checkout));
         Some(Check::fail(&name, message, "Remove that setting."))
     });
+    if by_plugin && fault.is_none() {
+        let message = format!("{title}'s hooks come from its agentmash plugin ({}).", personal.heard(agent));
+        return vec![Check::ok(&name, message)];
+    }
     let Some((settings, mend)) = serving.filter(|_| fault.is_none()) else {
         let absent = if is_needed {
             let message =
