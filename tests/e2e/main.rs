@@ -44,6 +44,8 @@ mod noise;
 mod packages;
 mod picture;
 mod plugins;
+#[path = "../portable/main.rs"]
+mod portable;
 mod quiet;
 mod released;
 mod resting;

@@ -8,7 +8,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
-use machine::{Machine, NOTES, eventually};
+use self::machine::{Machine, NOTES, eventually};
 use serde_json::{Value, json};
 
 #[test]
