@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 
+use super::platform;
 use crate::base::disk;
 use crate::base::failure::{failure, unwritable};
 pub use crate::base::platform::create_private;
