@@ -7,10 +7,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 
-use super::platform;
-use crate::base::disk;
 use crate::base::failure::{failure, unwritable};
 pub use crate::base::platform::create_private;
+use crate::base::{disk, platform};
 
 const MAKE_WRITABLE: &str = "Make that folder writable, or set AGENTMASH_HOME to one that is.";
 

@@ -109,5 +109,7 @@ fn catch_up(workspace: &Workspace) -> Result<()> {
         }
     }
     crate::team::exchange::refresh(workspace);
+    // What has just arrived may be under a name that the file does not have here.
+    observe::footprints::note_moves(workspace)?;
     workspace.room.tidy()
 }
