@@ -139,6 +139,8 @@ fn a_rebase_of_a_hundred_commits_starts_no_worker() {
     client.hook("install").ok();
     // Every worker takes a lock on this file, and creates it if need be.
     let lock = "~/.agentmash/run/workers.lock";
+    // The stand-in on PATH, which counts the calls, is run only while the kept binary is away.
+    client.sh("rm -r ~/.agentmash/bin");
     client.reports(&format!("rm -f {lock} && git rebase -q main && test ! -e {lock}"), &[]);
     assert_eq!(client.sh("grep -c client ~/ran"), "100");
     client.reports("agentmash status", &[]);

@@ -66,8 +66,10 @@ pub(super) fn take_over(workspace: &Workspace, tree: &Tree<'_>) -> Result<()> {
 /// Whether the working file is the very one that they reported, as when the folder outlived its container.
 fn is_here(workspace: &Workspace, Work { file, footprint, .. }: &Work<'_>) -> Result<bool> {
     let repo = &workspace.repo;
-    let Some(base) = footprint.bases.first() else { return Ok(false) };
-    let Some(commit) = object_id(&base.commit).filter(|id| repo.can_look_up(*id, &file.path)) else {
+    // Their newest bases may be commits that they never pushed.
+    let had = |commit: &str| object_id(commit).filter(|id| repo.can_look_up(*id, &file.path));
+    let Some((base, commit)) = footprint.bases.iter().find_map(|base| Some((base, had(&base.commit)?)))
+    else {
         return Ok(false);
     };
     let ours = WorkingFile::take(workspace, &file.path)?.content.version();
