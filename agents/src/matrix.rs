@@ -1,12 +1,13 @@
-//! The tables of `docs/agents.md`, made from the adapters' data.
+//! The tables of `docs/agents.md` and `docs/internals/agents.md`, made from the adapters' data.
 
 use crate::install::{Part, Scope};
 use crate::{ALL, Agent};
 
-/// Markdown: what each agent can do, where it is connected, and what is left to say about it.
-fn markdown() -> String {
+/// Each page under `docs/`, with its tables in Markdown.
+fn pages() -> [(&'static str, String); 2] {
+    let support = |agent: &Agent| format!("`{}` | {} | {}", agent.id, agent.can.tier().name(), agent.checked);
     let can = |agent: &Agent| {
-        let (can, id) = (agent.can, agent.id);
+        let can = agent.can;
         let flags = [
             can.note_before_tool,
             can.note_after_read,
@@ -16,8 +17,7 @@ fn markdown() -> String {
             can.ends_sessions,
             can.fails_closed,
         ];
-        let flags = flags.map(|flag| if flag { "yes" } else { "" }).join(" | ");
-        format!("`{id}` | {} | {flags} | {}", can.tier().name(), agent.checked)
+        flags.map(|flag| if flag { "yes" } else { "" }).join(" | ")
     };
     let files = |agent: &Agent| {
         let names = |scope| {
@@ -28,14 +28,17 @@ fn markdown() -> String {
         format!("{} | {}", names(Scope::User), names(Scope::Project))
     };
     let limits = |agent: &Agent| format!("{} | {}", agent.to_do(false).join(" "), agent.blind.join(" "));
-    let abilities = "Id | Tier | Note before a tool | Note after a read | Can refuse | Reports after a tool | \
-                     Sees prompts | Ends sessions | Fails closed | Checked";
-    [
-        table("What each agent can do", abilities, &can),
+    let abilities = "Note before a tool | Note after a read | Can refuse | Reports after a tool | \
+                     Sees prompts | Ends sessions | Fails closed";
+    let for_users = [
+        table("Supported agents", "Id | Tier | Checked", &support),
         table("Steps and blind spots", "Left to you | Not seen", &limits),
+    ];
+    let for_maintainers = [
+        table("What each agent can do", abilities, &can),
         table("Files", "`login` writes | `init --tools` writes", &files),
-    ]
-    .join("\n")
+    ];
+    [("agents.md", for_users.join("\n")), ("internals/agents.md", for_maintainers.join("\n"))]
 }
 
 fn table(title: &str, columns: &str, row: &dyn Fn(&Agent) -> String) -> String {
@@ -51,12 +54,15 @@ mod tests {
 
     #[test]
     fn the_documented_matrix_is_current() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/agents.md");
-        let page = std::fs::read_to_string(path).unwrap();
-        let current = format!("{}{MARK}{}", page.split_once(MARK).unwrap().0, super::markdown());
-        if std::env::var_os("AGENTMASH_UPDATE_DOCS").is_some() {
-            return std::fs::write(path, current).unwrap();
+        for (name, tables) in super::pages() {
+            let path = format!("{}/../docs/{name}", env!("CARGO_MANIFEST_DIR"));
+            let page = std::fs::read_to_string(&path).unwrap();
+            let current = format!("{}{MARK}{tables}", page.split_once(MARK).unwrap().0);
+            if std::env::var_os("AGENTMASH_UPDATE_DOCS").is_some() {
+                std::fs::write(path, current).unwrap();
+            } else {
+                assert!(page == current, "docs/{name} is stale. {MARK}");
+            }
         }
-        assert!(page == current, "docs/agents.md is stale. {MARK}");
     }
 }
