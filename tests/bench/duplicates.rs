@@ -1,5 +1,5 @@
 //! `duplicates REPOSITORY [--weeks N] [--verbose]`: how often the two signs of duplicate work are right, among pull
-//! requests that were in flight together. `docs/duplicates.md` has the method.
+//! requests that were in flight together. `docs/internals/duplicates.md` has the method.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{BufRead, BufReader, Read, Write};

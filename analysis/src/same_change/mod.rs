@@ -1,4 +1,4 @@
-//! Whether two sides make largely the same change. `docs/duplicates.md` has the method and how well it does.
+//! Whether two sides make largely the same change. `docs/internals/duplicates.md` has the method and figures.
 
 mod change;
 #[cfg(test)]
