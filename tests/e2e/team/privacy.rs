@@ -44,9 +44,9 @@ fn no_code_no_absolute_path_and_no_secret_crosses_the_wire() {
     assert!(
         ["hunks", "changes", "paths", "released"].iter().all(|deep| fields.iter().any(|one| one == deep))
     );
-    let page = fs::read_to_string(format!("{PROJECT}/docs/privacy.md")).unwrap();
+    let page = fs::read_to_string(format!("{PROJECT}/docs/internals/privacy.md")).unwrap();
     for field in fields {
-        assert!(page.contains(&format!("`{field}`")), "docs/privacy.md does not name {field}");
+        assert!(page.contains(&format!("`{field}`")), "docs/internals/privacy.md does not name {field}");
     }
 
     let traffic = team.relay.traffic();
