@@ -2,15 +2,16 @@
 
 use analysis::text::{mask, quote};
 
-use super::Source;
 use super::files::{Broken, Files};
 use super::resolver::Name;
 use super::spelling::{self, ENVIRONMENT_ONLY, OTHER_KEYS, PREFIX};
+use super::{DOTENV_PATH, Source};
 use crate::base::trouble::Trouble;
 
 /// A file with more unknown names than this is not ours at all.
 const MAX_NAMED: usize = 6;
 const RENAME: &str = "Rename or remove it.";
+const EXPORT: &str = "Export it in your shell, and remove the line.";
 
 pub fn broken_files(files: &Files) -> Vec<Trouble> {
     let described = |Broken { place, cause, fix }: &Broken, kept: &str| {
@@ -41,6 +42,12 @@ pub fn unknown_names(files: &Files, exported: &[String], known: &[Name]) -> Vec<
         for line in read.iter().flatten().filter(|line| is_unknown(&line.name)).take(MAX_NAMED) {
             all.push(unknown(&Source::Line(path.clone(), line.line), &line.name, known, false));
         }
+        // The application's `.env` may hold these for a program that exports it.
+        let lines = read.iter().flatten().filter(|_| path.ends_with(DOTENV_PATH));
+        all.extend(lines.filter(|line| spelling::has_other_use(&line.name)).map(|line| {
+            let place = Source::Line(path.clone(), line.line);
+            Trouble::new(format!("{place}: {} is read only from the environment.", line.name), EXPORT)
+        }));
     }
     if let Some((path, Ok(members))) = &files.config {
         let is_setting = |key: &str| known.iter().any(|name| name.in_config && name.key == key);

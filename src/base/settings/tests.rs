@@ -220,6 +220,14 @@ fn a_misspelt_name_is_given_with_the_nearest_and_shares_less() {
 }
 
 #[test]
+fn a_variable_that_our_own_file_cannot_set_is_named() {
+    let told_of = |file| told(&load(&checkout(&[(file, "AGENTMASH_TOKEN=s3cret")]), &[]));
+    let said = told_of(DOTENV_PATH);
+    assert!(said.contains("AGENTMASH_TOKEN is read only from the environment") && !said.contains("s3cret"));
+    assert_eq!(told_of(".env"), "");
+}
+
+#[test]
 fn the_report_holds_no_secret() {
     let top = checkout(&[(".env", "AGENTMASH_TOKEN=s3cret"), (CONFIG_PATH, r#"{"room": "s3cret"}"#)]);
     let slashed = load(&top, &[("AGENTMASH_URL", "https://s3cret:1/2@room.test")]);

@@ -1,4 +1,4 @@
-// What the server sends. The Rust types are in analysis/src/view and src/view/mod.rs.
+// What the server sends. The Rust types are in analysis/src/view and src/services/view/mod.rs.
 
 type Few<T> = { items: T[]; total: number };
 type Span = [first: number, last: number];
