@@ -193,6 +193,46 @@ impl<'a> Layout<'a> {
         opening.at..at + 1 + self.lines[at + 1..].iter().take_while(is_inside).count()
     }
 
+    /// The lines of the expression that the line at `at` begins or ends, with its arguments, fields or cases. The block
+    /// of a function, a condition or a loop is no part of it.
+    pub fn expression(&self, at: usize) -> std::ops::Range<usize> {
+        let Some(depth) = indent(self.lines[at]) else { return at..at };
+        let opening = self.opening(at, depth);
+        let is_assigned = opening.at > 0 && self.lines[opening.at - 1].trim_ascii_end().ends_with(b"=");
+        let is_plain = |word: &[u8]| is_among("if else elif for while", word);
+        let has_block = opening.opens_a_body(self.family)
+            || words(opening.first).next().is_some_and(is_plain)
+                && opening.last.trim_ascii_end().last().is_some_and(|byte| b"{:".contains(byte));
+        let is_inside = |line: &&&[u8]| {
+            !has_block
+                && (indent(line).is_none_or(|own| own > depth)
+                    || indent(line) == Some(depth) && goes_on(line))
+        };
+        opening.at - usize::from(is_assigned)
+            ..at + 1 + self.lines[at + 1..].iter().take_while(is_inside).count()
+    }
+
+    /// The variables that an expression on these lines is given to.
+    pub fn variables(&self, lines: std::ops::Range<usize>) -> Vec<&'a [u8]> {
+        let mut found = Vec::new();
+        for line in &self.lines[lines] {
+            let ends = [" =", " :=", " of ", " in "]
+                .iter()
+                .filter_map(|sign| memchr::memmem::find(line, sign.as_bytes()));
+            let end = ends.min();
+            let is_a_name = |word: &&[u8]| !is_among(KEYWORDS, word) && !is_among("if for while mut", word);
+            found.extend(words(&line[..end.unwrap_or(line.len())]).filter(is_a_name));
+            if end.is_some() {
+                return found;
+            }
+            // Only a pattern that takes a value apart goes on over several lines.
+            if line.contains(&b'(') || line.contains(&b'.') {
+                break;
+            }
+        }
+        Vec::new()
+    }
+
     /// The unindented lines above `at` whose brackets are still open. A string that spans lines may hide them from
     /// [`Self::around`].
     pub fn unclosed(&self, at: usize) -> Vec<usize> {

@@ -1,12 +1,14 @@
 //! How a file spells some names, as numbers. While they stay the same, so does what it uses by those names.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Family;
 use super::layout::{Layout, indent, is_a_link};
+use super::sketch::Cues;
 use super::words::{Cue, Sieve, name_cue, words};
 use crate::content::Content;
 
@@ -71,10 +73,8 @@ impl<'a> Spellings<'a> {
     /// Changes with whatever the file may do with these names, and if `is_placed`, with the lines where it does.
     pub fn passages(&self, cues: impl Iterator<Item = Cue>, is_placed: bool) -> u64 {
         let Some(layout) = &self.layout else { return 0 };
-        let known = cues.filter_map(|cue| self.cues.binary_search(&cue).ok());
-        let lines: BTreeSet<usize> = known.flat_map(|at| &self.places[at]).copied().collect();
         let (mut sum, mut end) = (0, 0);
-        for line in lines {
+        for line in self.lines_of(cues) {
             if line >= end {
                 let passage = layout.passage(line);
                 (sum, end) = (sum ^ if is_placed { passage.start as u64 } else { 0 }, passage.end);
@@ -82,6 +82,33 @@ impl<'a> Spellings<'a> {
             }
         }
         sum
+    }
+
+    /// Changes with the expressions that spell these names, or a variable that one of those is given to. Far fewer edits
+    /// change it than [`Self::passages`], but it does not follow a value on into a second variable.
+    pub fn expressions(&self, cues: impl Iterator<Item = Cue>) -> u64 {
+        let Some(layout) = &self.layout else { return 0 };
+        let mut lines = BTreeSet::new();
+        let mut variables: HashMap<Range<usize>, Cues> = HashMap::new();
+        for line in self.lines_of(cues) {
+            let expression = layout.expression(line);
+            let names = layout.variables(expression.start..expression.end.min(line + 1));
+            if !names.is_empty() {
+                variables.entry(layout.passage(line)).or_default().extend(names.into_iter().map(name_cue));
+            }
+            lines.extend(expression);
+        }
+        for (passage, names) in variables {
+            let spells_one =
+                |at: &usize| words(layout.lines[*at]).any(|word| names.contains(&name_cue(word)));
+            lines.extend(passage.filter(spells_one).flat_map(|at| layout.expression(at)));
+        }
+        lines.into_iter().fold(0, |sum, at| xxh3_64_with_seed(layout.lines[at], sum))
+    }
+
+    fn lines_of(&self, cues: impl Iterator<Item = Cue>) -> BTreeSet<usize> {
+        let known = cues.filter_map(|cue| self.cues.binary_search(&cue).ok());
+        known.flat_map(|at| &self.places[at]).copied().collect()
     }
 
     pub fn get(&self, cue: Cue) -> Option<Spelling> {
@@ -96,4 +123,30 @@ fn may_import(line: &[u8]) -> bool {
     let is_in_a_list =
         !line.iter().any(|byte| matches!(byte, b'(' | b'=' | b'.')) && words(line).nth(3).is_none();
     is_in_a_list || [&b"} ="[..], b"import", b"require", b"use "].into_iter().any(has)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn expressions_change_with_what_is_done_to_a_value_and_with_nothing_else() {
+        let text = "function run(given) {\n  const loaded =\n    load(\n      first,\n    );\n  const {\n    part,\n  } = load();\n  \
+                    if (load()) {\n    other();\n  }\n  switch (loaded.kind) {\n    case 1:\n  }\n  use(part);\n}\n";
+        let sum = |text: &str| {
+            let (content, cue) = (Content::text(text.as_bytes().to_vec()), name_cue("load"));
+            Spellings::of("a.ts", &content, vec![cue]).expressions([cue].into_iter())
+        };
+        for (old, new, matters) in [
+            ("      first,\n", "", true),
+            ("other();", "other(loaded.root);", true),
+            ("case 1:", "case 2:", true),
+            ("use(part)", "use(part.inner)", true),
+            ("    part,\n", "    part,\n    more,\n", true),
+            ("other();", "other(given);\n    more();", false),
+            ("function", "// Runs.\nfunction", false),
+        ] {
+            assert_eq!(sum(text) != sum(&text.replacen(old, new, 1)), matters, "{new}");
+        }
+    }
 }

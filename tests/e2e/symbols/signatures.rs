@@ -146,3 +146,28 @@ fn a_resting_branch_answers_for_the_uses_that_are_not_ours() {
     bob.read("src/later.ts").is_quiet();
     bob.edit("src/later.ts", "save('a');", "save('a');\n  save(1);").notes(&["now needs 2"]);
 }
+
+#[test]
+fn a_hook_looks_again_at_each_edit_that_can_touch_a_changed_shape() {
+    let api =
+        format!("{API}\necho 'export function load(): Options {{ return {{ root: \"\" }}; }}' >>src/api.ts");
+    let run = "import { load, open, Options } from './api';\n\nexport function run(given) {\n  const loaded =\n    load();\n  log(loaded.size);\n  \
+               open({\n    ...given,\n  });\n  if (given) {\n    work();\n  }\n}\n";
+    for (change, (old, new), said) in [
+        (("root: string;", "base: string;"), ("work();", "work(loaded.root);"), "`root`"),
+        (("root: string;", "root: string; base: string;"), ("...given,", "root: given,"), "`base`"),
+        (
+            ("root: string;", "root: string; base?: string;"),
+            ("work();", "const all: Required<Options> = { root: '' };"),
+            "`base`",
+        ),
+    ] {
+        let team = team_with(&api);
+        on_a_branch(&team, change);
+        let bob = team.bob();
+        bob.write("src/run.ts", run).is_quiet();
+        bob.read("src/run.ts").is_quiet();
+        bob.edit("src/run.ts", "if (given)", "if (!given)").is_quiet();
+        bob.edit("src/run.ts", old, new).notes(&[said]);
+    }
+}

@@ -181,7 +181,8 @@ impl Judge {
             }
             // Which member of a union a value is cannot be seen, so one in which the act still fits will do.
             (Act::Part(name, _), Type::Union(_), _) | (Act::Part(name, _), _, Type::Union(_)) => {
-                let has = |kind: &&Type| matches!(opened(kind), Type::Record(it) if self.flat(it).member(name).is_some());
+                let has =
+                    |kind: &&Type| matches!(opened(kind), Type::Record(it) if super::records::has(it, name));
                 let Some(was) = old.choices().iter().find(has) else {
                     return (self.is_loose || literals(old).next().is_some() || old.choices().len() > 1)
                         .then_some(Ok(()));

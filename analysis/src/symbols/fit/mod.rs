@@ -308,9 +308,7 @@ impl Judge {
         match (act, old) {
             (Act::Several(acts), _) => acts.iter().try_for_each(|act| self.loosely(old, new, act)),
             // Most of a file's members are some other type's, and are turned away at little cost.
-            (Act::Part(name, _), Type::Record(record))
-                if self.is_loose && record.bases.is_empty() && record.member(name).is_none() =>
-            {
+            (Act::Part(name, _), Type::Record(record)) if self.is_loose && !records::has(record, name) => {
                 Ok(())
             }
             (Act::Part(..), Type::Record(_) | Type::Union(_)) => self.act(old, new, act),

@@ -20,6 +20,12 @@ pub(super) fn resembles(value: &Record, record: &Record) -> bool {
         && required().all(|member| value.member(&member.name).is_some())
 }
 
+/// Whether it has a member of this name, or one of its known bases has.
+pub(super) fn has(record: &Record, name: &Word) -> bool {
+    record.member(name).is_some()
+        || record.bases.iter().any(|base| matches!(opened(base), Type::Record(inner) if has(inner, name)))
+}
+
 impl Judge {
     /// With the members of those bases that are known.
     pub(super) fn flat(self, record: &Record) -> Cow<'_, Record> {
@@ -113,6 +119,9 @@ impl Judge {
         let Some(is) = self.successor(old, new, was)? else { return Ok(()) };
         let is_frozen = is.marks.has(Marks::READ_ONLY) && !was.marks.has(Marks::READ_ONLY);
         require(!is_frozen || !matches!(then, Act::Set(_)), || Why::ReadOnly(name.clone()))?;
+        if was.marks == is.marks && is_same(&was.kind, &is.kind) {
+            return Ok(());
+        }
         let verdict = self.act(&self.read(was), &self.read(is), then);
         verdict.map_err(|why| match why {
             Why::Type => Why::MemberType(name.clone()),

@@ -1,6 +1,7 @@
 //! What a declaration offers and what a file does with it, in a form that is the same for every language.
 
 mod acts;
+mod cues;
 mod reshaping;
 pub mod wire;
 

@@ -6,8 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Marks, Member, Record, Shape, Type, Word, is_default};
 use crate::symbols::fit::is_same;
-use crate::symbols::sketch::Cues;
-use crate::symbols::words::{name_cue, words};
 use crate::symbols::{Declaration, Outline, split_member};
 
 /// How many named types in a row are written out.
@@ -28,23 +26,6 @@ impl Reshaping {
     /// Whether it has the type of this name written out.
     pub fn rests_on(&self, name: &str) -> bool {
         names_any(&mut self.after.kind.clone(), &HashSet::from([Word::new(name)]))
-    }
-
-    /// The words by which a file may touch it without spelling its name.
-    pub fn cues(&self) -> Cues {
-        fn note(kind: &mut Type, cues: &mut Cues) {
-            match kind {
-                Type::Record(record) => cues.extend(record.members.iter().map(|member| member.name.digest)),
-                Type::Literal(_, word) => {
-                    cues.extend(words(word.text().unwrap_or_default().as_bytes()).map(name_cue));
-                }
-                _ => (),
-            }
-            kind.each_inner(&mut |inner| note(inner, cues));
-        }
-        let mut cues = Cues::new();
-        [&self.before, &self.after].into_iter().for_each(|shape| note(&mut shape.kind.clone(), &mut cues));
-        cues
     }
 }
 

@@ -9,7 +9,7 @@ use analysis::symbols::migration::Migration;
 use analysis::symbols::overlap::{Confidence, Meets, Overlap};
 use analysis::symbols::shape::Word;
 use analysis::symbols::words::{Cue, name_cue};
-use analysis::symbols::{Change, DEFAULT, Export, How, compare, split_member};
+use analysis::symbols::{Change, DEFAULT, Export, Family, How, compare, split_member};
 use anyhow::Result;
 use githook::ObjectId;
 
@@ -177,7 +177,10 @@ fn note_shapes(ours: &Ours<'_>, path: &str, changes: &[Change], grounds: &mut Gr
             let handling = ours.handling(ours.path(), ours.next);
             let sites = handling.and_then(|handling| handling.sites(&usage.target, usage.trace.left_over()));
             let names = sites.iter().flatten().flat_map(|site| &site.owners).map(Word::cue);
-            grounds.members.extend(names.chain(change.shape.iter().flat_map(|shape| shape.cues())));
+            match change.shape.as_ref().zip(Family::of(path)) {
+                Some((shape, family)) => grounds.members.extend(shape.cues(family, names)),
+                None => grounds.members.extend(names),
+            }
             grounds.has_shapes = true;
         }
     }

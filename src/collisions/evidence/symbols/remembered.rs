@@ -128,7 +128,13 @@ impl<'a> Remembered<'a> {
             .chain(members)
             .chain(&self.leads.aliases);
         if *has_shapes {
-            all.extend(self.spellings.passages(members.iter().copied(), *has_lines).to_le_bytes());
+            let cues = members.iter().copied();
+            // In a long file nearly every edit is in some passage, and a hook cannot afford a parse for each.
+            let sum = match deadline.is_some() && !has_lines {
+                true => self.spellings.expressions(cues),
+                false => self.spellings.passages(cues, *has_lines),
+            };
+            all.extend(sum.to_le_bytes());
         }
         for spelling in names.filter_map(|cue| self.spellings.get(*cue)) {
             all.extend(if *has_fine_points { spelling.lines } else { spelling.ways }.to_le_bytes());
