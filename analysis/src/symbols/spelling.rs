@@ -1,7 +1,7 @@
 //! How a file spells some names, as numbers. While they stay the same, so does what it uses by those names.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -88,22 +88,36 @@ impl<'a> Spellings<'a> {
     /// change it than [`Self::passages`], but it does not follow a value on into a second variable.
     pub fn expressions(&self, cues: impl Iterator<Item = Cue>) -> u64 {
         let Some(layout) = &self.layout else { return 0 };
-        let mut lines = BTreeSet::new();
-        let mut variables: HashMap<Range<usize>, Cues> = HashMap::new();
+        let mut is_used = vec![false; layout.lines.len()];
+        let mut variables: Vec<(Range<usize>, Cues)> = Vec::new();
         for line in self.lines_of(cues) {
             let expression = layout.expression(line);
             let names = layout.variables(expression.start..expression.end.min(line + 1));
-            if !names.is_empty() {
-                variables.entry(layout.passage(line)).or_default().extend(names.into_iter().map(name_cue));
+            is_used[expression].fill(true);
+            if names.is_empty() {
+                continue;
             }
-            lines.extend(expression);
+            // A passage of the whole file must not widen those of the lines that follow.
+            let is_around = |passage: &Range<usize>| passage.contains(&line) && passage.len() < is_used.len();
+            let passage = variables.last().map(|(passage, _)| passage.clone()).filter(is_around);
+            let (passage, names) =
+                (passage.unwrap_or_else(|| layout.passage(line)), names.into_iter().map(name_cue));
+            match variables.iter_mut().find(|(known, _)| *known == passage) {
+                Some((_, known)) => known.extend(names),
+                None => variables.push((passage, names.collect())),
+            }
         }
         for (passage, names) in variables {
-            let spells_one =
-                |at: &usize| words(layout.lines[*at]).any(|word| names.contains(&name_cue(word)));
-            lines.extend(passage.filter(spells_one).flat_map(|at| layout.expression(at)));
+            let names = Vec::from_iter(names);
+            let sieve = Sieve::of(&names);
+            for at in passage {
+                if words(layout.lines[at]).any(|word| sieve.place(name_cue(word)).is_some()) {
+                    is_used[layout.expression(at)].fill(true);
+                }
+            }
         }
-        lines.into_iter().fold(0, |sum, at| xxh3_64_with_seed(layout.lines[at], sum))
+        let used = layout.lines.iter().zip(is_used).filter(|(_, is_used)| *is_used);
+        used.fold(0, |sum, (line, _)| xxh3_64_with_seed(line, sum))
     }
 
     fn lines_of(&self, cues: impl Iterator<Item = Cue>) -> BTreeSet<usize> {

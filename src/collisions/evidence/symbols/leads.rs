@@ -138,7 +138,7 @@ impl Leads {
 }
 
 /// What a parse finds between two versions of the asker's file, kept under `key`. `None` if there is no parse, or if
-/// the names that the file passes on may differ too.
+/// the names that the file passes on may differ too. Shapes are left empty, since they are slow to read back.
 pub fn changes(
     PathQuery { workspace, file, deadline, .. }: &PathQuery<'_>,
     key: &str,
@@ -154,6 +154,9 @@ pub fn changes(
         return Ok(None);
     };
     let is_plain = !Versions { path: &file.path, before: &before, after: &after }.may_differ();
-    let changes = is_plain.then(|| compare(&before, &after));
+    let mut changes = is_plain.then(|| compare(&before, &after));
+    for shape in changes.iter_mut().flatten().filter_map(|change| change.shape.as_deref_mut()) {
+        (shape.before, shape.after) = Default::default();
+    }
     workspace.room.remember(key, &changes).map(|()| changes)
 }
