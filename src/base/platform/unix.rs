@@ -234,6 +234,12 @@ pub fn set_program(file: &File, is_program: bool) -> io::Result<()> {
     file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode | runs))
 }
 
+/// Has this thread give way to the others, for good. Only Linux has a nice value for each thread.
+pub fn give_way() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(15);
+}
+
 /// Hands freed memory back to the system. The GNU C library would keep it for the thread that last had it.
 #[allow(unsafe_code)]
 pub fn give_memory_back() {

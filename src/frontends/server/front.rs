@@ -115,7 +115,10 @@ async fn handle(
         reading.await.map_err(|_| Refusal::new(408, "timeout", "the body came too slowly"))??;
     let upgrade = WebSocketUpgrade::from_request_parts(&mut parts, &()).await.ok();
     let tail = Path::from_request_parts(&mut parts, &()).await.map(|Path(tail)| tail).unwrap_or_default();
-    let handling = app.blocking(move |app| {
+    // Open pages ask again whenever the room changes.
+    let is_for_a_page =
+        route.path == "/r/{key}" && parts.uri.query().is_some_and(|it| it.contains("part=snapshot"));
+    let work = move |app: &Arc<App>| {
         let query = parts.uri.query().unwrap_or_default();
         let call = Call {
             app: app.clone(),
@@ -138,7 +141,9 @@ async fn handle(
             Handler::Room(right, run) => access::admit(&call, right).and_then(|access| run(&call, &access)),
         };
         (answer, call.spent.get(), call.room.get())
-    });
+    };
+    let handling = app
+        .blocking(move |app| if is_for_a_page { super::turns::at_leisure(|| work(app)) } else { work(app) });
     handling.await.map_err(|error| {
         journal::error("a handler panicked", &error);
         Refusal::new(500, "internal", "the server failed; its log says why")

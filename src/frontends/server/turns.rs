@@ -58,6 +58,19 @@ impl Drop for Turn {
     }
 }
 
+/// Does `work` with the processor time that reports and streams leave over. That takes a thread of its own, because one
+/// that has given way cannot have its priority back.
+pub fn at_leisure<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let runtime = tokio::runtime::Handle::current();
+    let work = || {
+        let _inside = runtime.enter();
+        platform::give_way();
+        work()
+    };
+    std::thread::scope(|scope| scope.spawn(work).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

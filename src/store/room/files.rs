@@ -107,6 +107,13 @@ impl Room {
         self.exists(sql, params![checkout.as_str(), since])
     }
 
+    /// Whether any other checkout has reported on `path` since then.
+    pub fn has_news_from_others(&self, checkout: &CheckoutId, path: &str, since: i64) -> Result<bool> {
+        let sql =
+            "SELECT 1 FROM records INDEXED BY records_by_path WHERE path = ? AND checkout != ? AND ts >= ?";
+        self.exists(sql, params![path, checkout.as_str(), since])
+    }
+
     /// The dirty files whose fingerprints are [outdated](Fingerprint::is_outdated), or whose move is half recorded.
     pub fn outdated_snapshots(&self, checkout: &CheckoutId) -> Result<Vec<String>> {
         let sql = "SELECT path FROM snapshots WHERE checkout = ? AND dirty

@@ -128,6 +128,9 @@ pub fn network_file_system(path: &Path) -> Option<String> {
     matches!(prefix.kind(), Prefix::UNC(..) | Prefix::VerbatimUNC(..)).then(|| "a share".to_owned())
 }
 
+/// A server is not tuned for load here.
+pub fn give_way() {}
+
 /// All threads share one heap here.
 pub fn give_memory_back() {}
 

@@ -10,6 +10,7 @@ use analysis::symbols::overlap::{Confidence, Meets, Overlap};
 use analysis::symbols::shape::Word;
 use analysis::symbols::words::{Cue, name_cue};
 use analysis::symbols::{Change, DEFAULT, Export, Family, How, compare, split_member};
+use analysis::time::MINUTE;
 use anyhow::Result;
 use githook::ObjectId;
 
@@ -17,6 +18,7 @@ use super::leads::{Lead, Leads};
 use super::ours::Ours;
 use super::remembered::{Finding, Grounds, Remembered};
 use super::uses::Usage;
+use crate::base::clock;
 use crate::collisions::evidence::theirs::TheirTree;
 use crate::collisions::evidence::{PathQuery, Pending};
 use crate::observe::symbols::ranges::Range;
@@ -60,9 +62,12 @@ pub fn find(ours: &Ours<'_>, leads: &Leads, mut add: impl FnMut(Holder, Vec<Over
     remembered.map_or(Ok(()), Remembered::save).and(outcome)
 }
 
-/// Whether anyone holds `path` but trunk and the surveyed branches.
+/// Whether anyone may hold `path` but trunk and the surveyed branches.
 fn has_live_holders(query: &PathQuery<'_>, path: &str) -> Result<bool> {
     query.in_time()?;
+    if query.workspace.room.has_news_from_others(&query.workspace.id, path, clock::now() - 10 * MINUTE)? {
+        return Ok(true);
+    }
     let file = WorkingFile::take(query.workspace, path)?;
     let about = PathQuery { file: &file, pending: &Pending::Nothing, shown: false, ..*query };
     Ok(about.file_holders(Some(&BTreeSet::new())).0.holders.iter().any(|holder| holder.place != Place::Trunk))
