@@ -90,8 +90,8 @@ pub fn inode(path: &Path, _: &Metadata) -> Option<u64> {
     is_known.then(|| u64::from(found.nFileIndexHigh) << 32 | u64::from(found.nFileIndexLow))
 }
 
-pub fn change_stamp(found: &Metadata) -> u64 {
-    found.last_write_time()
+pub fn change_stamp(found: &Metadata) -> (i64, i64) {
+    (found.last_write_time().cast_signed(), 0)
 }
 
 /// A symbolic link takes a privilege that most accounts lack.
