@@ -193,6 +193,11 @@ pub fn inode(_: &Path, found: &Metadata) -> Option<u64> {
     Some(found.ino())
 }
 
+/// Tells a file from an earlier one that had its inode.
+pub fn birth(found: &Metadata) -> Option<std::time::SystemTime> {
+    found.created().ok()
+}
+
 /// A value that every write to the file changes.
 pub fn change_stamp(found: &Metadata) -> (i64, i64) {
     (found.ctime(), found.ctime_nsec())

@@ -26,7 +26,7 @@ pub struct FreshStart {
 pub(super) type Identity = Option<(Option<u64>, Option<std::time::SystemTime>)>;
 
 pub(super) fn identity(path: &Path) -> Identity {
-    fs::metadata(path).ok().map(|found| (platform::inode(path, &found), found.created().ok()))
+    fs::metadata(path).ok().map(|found| (platform::inode(path, &found), platform::birth(&found)))
 }
 
 fn home_of(room: &Path) -> Home {

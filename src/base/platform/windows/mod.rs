@@ -80,7 +80,11 @@ pub fn container_root() -> Option<(u64, u64)> {
     None
 }
 
-/// The time of creation would not do, since a file inherits that from one which had its name a moment ago.
+/// The time of creation says nothing here, since a file inherits that from one which had its name a moment ago.
+pub fn birth(_: &Metadata) -> Option<std::time::SystemTime> {
+    None
+}
+
 #[allow(unsafe_code)]
 pub fn inode(path: &Path, _: &Metadata) -> Option<u64> {
     let file = File::options().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path).ok()?;
@@ -94,9 +98,9 @@ pub fn change_stamp(found: &Metadata) -> (i64, i64) {
     (found.last_write_time().cast_signed(), 0)
 }
 
-/// A symbolic link takes a privilege that most accounts lack.
+/// Makes a copy, because a symbolic link takes a privilege that most accounts lack.
 pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
-    std::os::windows::fs::symlink_file(program, link).or_else(|_| fs::copy(program, link).map(drop))
+    fs::copy(program, link).map(drop)
 }
 
 pub fn link(target: &Path, link: &Path) -> io::Result<()> {
