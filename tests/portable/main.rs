@@ -131,7 +131,10 @@ fn one_sync_process_carries_edits_and_diffs_through_a_server() {
     alice.git(&hers, &["commit", "-qm", "Add agentmash"]);
     alice.agentmash(&hers, &["diffs", "on"]);
     let his = bob.home.join("shop");
-    bob.git(&bob.home, &["clone", "-q", hers.to_str().unwrap(), "shop"]);
+    // Cloning a folder goes through a shell, which cannot fork under Wine.
+    let bundle = bob.home.join("shop.bundle");
+    alice.git(&hers, &["bundle", "create", "-q", bundle.to_str().unwrap(), "HEAD", "main"]);
+    bob.git(&bob.home, &["clone", "-q", "shop.bundle", "shop"]);
     bob.git(&his, &["remote", "remove", "origin"]);
     bob.agentmash(&his, &["join", link, "--no-git-hook"]);
 
