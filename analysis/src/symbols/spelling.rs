@@ -148,7 +148,7 @@ mod tests {
         let text = "function run(given) {\n  const loaded =\n    load(\n      first,\n    );\n  const {\n    part,\n  } = load();\n  \
                     if (load()) {\n    other();\n  }\n  switch (loaded.kind) {\n    case 1:\n  }\n  use(part);\n}\n";
         let sum = |text: &str| {
-            let (content, cue) = (Content::text(text.as_bytes().to_vec()), name_cue("load"));
+            let (content, cue) = (Content::text(text.as_bytes()), name_cue("load"));
             Spellings::of("a.ts", &content, vec![cue]).expressions([cue].into_iter())
         };
         for (old, new, matters) in [
