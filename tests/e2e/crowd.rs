@@ -93,14 +93,12 @@ fn a_command_has_git_look_at_its_own_checkout_only_and_a_prompt_finds_the_rest()
 }
 
 /// The workers of this world that are alive.
-#[cfg(target_os = "linux")]
 fn workers(world: &World) -> usize {
     let words = |entry: fs::DirEntry| fs::read_to_string(entry.path().join("cmdline")).ok();
     let all = fs::read_dir("/proc").unwrap().flatten().filter_map(words);
     all.filter(|words| words.contains(&format!("--worker\0{}/", world.root.display()))).count()
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn one_worker_waits_for_all_checkouts_and_serves_each_under_its_own_name() {
     let world = World::new();

@@ -15,6 +15,7 @@ mod command_line;
 mod commits;
 mod connected;
 mod crew;
+#[cfg(target_os = "linux")]
 mod crowd;
 mod diffs;
 mod digest;
