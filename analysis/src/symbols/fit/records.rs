@@ -182,10 +182,8 @@ impl Judge {
         }
         // A member that may have come from a lost base is not new.
         let may_have_moved = self.bases_beyond(old, new) > 0;
-        let is_due = |is: &&Member| {
-            is.is_required() && old.member(&is.name).map_or(!may_have_moved, |was| !was.is_required())
-        };
-        let missing = new.members.iter().filter(is_due).find(|is| value.member(&is.name).is_none());
+        let is_due = |is: &&Member| !may_have_moved || old.member(&is.name).is_some();
+        let missing = new.newly_required(old).filter(is_due).find(|is| value.member(&is.name).is_none());
         missing
             .filter(|_| !value.marks.has(Marks::OPEN))
             .map_or(Ok(()), |is| Err(Why::Missing(is.name.clone())))
@@ -207,9 +205,7 @@ impl Judge {
     }
 
     fn implemented(self, ours: &Record, old: &Record, new: &Record) -> Verdict {
-        let is_due =
-            |is: &&Member| is.is_required() && old.member(&is.name).is_none_or(|was| !was.is_required());
-        let missing = new.members.iter().filter(is_due).find(|is| ours.member(&is.name).is_none());
+        let missing = new.newly_required(old).find(|is| ours.member(&is.name).is_none());
         let is_excused = ours.marks.has(Marks::ABSTRACT | Marks::OPEN) || self.bases_beyond(old, new) > 0;
         missing.filter(|_| !is_excused).map_or(Ok(()), |is| Err(Why::Unimplemented(is.name.clone())))?;
         for own in &ours.members {

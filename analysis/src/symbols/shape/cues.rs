@@ -62,8 +62,7 @@ fn are_alike(old: &Record, new: &Record) -> bool {
 
 fn note_members(old: &Record, new: &Record, cues: &mut Cues) -> bool {
     cues.extend(new.members.iter().filter(|is| old.member(&is.name).is_none()).map(|is| is.name.digest));
-    let is_due = |is: &Member| is.is_required() && old.member(&is.name).is_none_or(|was| !was.is_required());
-    let mut has_only_gained = !new.members.iter().any(is_due);
+    let mut has_only_gained = new.newly_required(old).next().is_none();
     if !has_only_gained {
         // A literal that now lacks a member has all that used to be required, or if none was, any of the others.
         let has_required = old.members.iter().any(Member::is_required);

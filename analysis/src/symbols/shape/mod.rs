@@ -250,6 +250,12 @@ impl Record {
     pub fn member(&self, name: &Word) -> Option<&Member> {
         self.members.iter().find(|member| member.name == *name)
     }
+
+    /// The members that it requires, and that `old` did not.
+    pub fn newly_required<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = &'a Member> {
+        let was_required = |is: &Member| old.member(&is.name).is_some_and(Member::is_required);
+        self.members.iter().filter(move |is| is.is_required() && !was_required(is))
+    }
 }
 
 impl From<Record> for Type {
